@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(tnp VERSION 0.1.0 DESCRIPTION "NumPy as a compiler" LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -ffunction-sections -fdata-sections)
+add_link_options(-fuse-ld=lld LINKER:--gc-sections,--as-needed)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CTest)
+include(StaticMLIR)
+include(Layers)
+
+add_subdirectory(dialects)
+add_subdirectory(lib)
+add_subdirectory(tools)
+add_subdirectory(examples)
+
+if(BUILD_TESTING)
+  add_subdirectory(test)
+  add_subdirectory(unittests)
+endif()

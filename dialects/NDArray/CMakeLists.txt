@@ -1,0 +1,29 @@
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.h.inc -gen-dialect-decls)
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.cpp.inc -gen-dialect-defs)
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Enums.h.inc -gen-enum-decls)
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Enums.cpp.inc -gen-enum-defs)
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Ops.h.inc -gen-op-decls)
+tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Ops.cpp.inc -gen-op-defs)
+tnp_tablegen(generated IR/NDArrayInterfaces.td NDArray/IR/Interfaces.h.inc -gen-op-interface-decls)
+tnp_tablegen(generated IR/NDArrayInterfaces.td NDArray/IR/Interfaces.cpp.inc -gen-op-interface-defs)
+tnp_tablegen(generated Transforms/Passes.td NDArray/Transforms/Passes.h.inc -gen-pass-decls -name NDArray)
+
+tnp_add_layer(NDArray
+  SOURCES
+    ${generated}
+    IR/Folders.cpp
+    IR/NDArray.cpp
+    IR/Primitives.cpp
+    IR/Programs.cpp
+    IR/Types.cpp
+    Rules/BatchingRules.cpp
+    Rules/JvpRules.cpp
+    Rules/Tensor.cpp
+    Rules/TransposeRules.cpp
+    Transforms/Jvp.cpp
+    Transforms/Split.cpp
+    Transforms/Transpose.cpp
+    Transforms/Utils.cpp
+    Transforms/Vectorize.cpp
+  EXPOSES TnpCore tnp_mlir)
+tnp_use_mlir_headers(TnpNDArray)

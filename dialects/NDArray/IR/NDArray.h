@@ -1,0 +1,38 @@
+// The `ndarray` dialect and its ops.
+#pragma once
+
+#include "Core/Primitives.h"
+#include "NDArray/IR/Types.h"
+#include "NDArray/Rules/Tensor.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace tnp::nd {
+
+/// Checks the op against the type rule of its primitive.
+mlir::LogicalResult verifyTypeRule(mlir::Operation *op);
+
+/// Creates the op for `primitive`, whose type rule the operands must satisfy.
+mlir::Value createOp(mlir::ImplicitLocOpBuilder &builder, const core::Primitive &primitive,
+                     mlir::ValueRange operands);
+
+} // namespace tnp::nd
+
+#include "NDArray/IR/Dialect.h.inc"
+#include "NDArray/IR/Enums.h.inc"
+#include "NDArray/IR/Interfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "NDArray/IR/Ops.h.inc"
+
+namespace tnp::nd {
+
+/// The primitive of an op whose kind is known.
+template <class P> P primitiveOf(PrimitiveOp op) { return std::get<P>(op.getPrimitive()); }
+
+} // namespace tnp::nd

@@ -1,0 +1,85 @@
+// The `ndarray` dialect, its types and enums, and the classes of its ops.
+#ifndef TNP_NDARRAY_BASE_TD
+#define TNP_NDARRAY_BASE_TD
+
+include "NDArray/IR/NDArrayInterfaces.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def NDArray_Dialect : Dialect {
+  let name = "ndarray";
+  let cppNamespace = "::tnp::nd";
+  let summary = "The primitives of NumPy, on tensors of static shape";
+  let description = [{
+    Programs are traced into this dialect, and are differentiated and vectorized in it. Each op
+    costs a type rule, a lowering, a derivative and a batching rule, so there are few, and none
+    promotes or broadcasts its operands. Whatever can be composed of them is left out: `mean` is a
+    `reduce` and a `divide`, and a reversal is a `slice` with step -1.
+
+    Arithmetic is IEEE 754's for floats and wraps for integers. No input is undefined behaviour,
+    and no rewrite may change an elementwise result, not even the sign of a zero.
+  }];
+  let hasConstantMaterializer = 1;
+}
+
+def NDArray_Tensor : StaticShapeTensorOf<[I1, UI8, I32, I64, F32, F64]>;
+
+// The cases' numbers are those of core::Comparison and core::Combiner.
+def NDArray_Comparison : I32EnumAttr<"ComparisonKind", "comparison", [
+    I32EnumAttrCase<"eq", 0>, I32EnumAttrCase<"ne", 1>, I32EnumAttrCase<"lt", 2>,
+    I32EnumAttrCase<"le", 3>, I32EnumAttrCase<"gt", 4>, I32EnumAttrCase<"ge", 5>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def NDArray_Combiner : I32EnumAttr<"CombinerKind", "combiner", [
+    I32EnumAttrCase<"sum", 0>, I32EnumAttrCase<"prod", 1>,
+    I32EnumAttrCase<"max", 2>, I32EnumAttrCase<"min", 3>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+// Each of these declares a rule, so a rule that is left out fails to link.
+defvar Differentiable = DeclareOpInterfaceMethods<DifferentiableOp>;
+defvar Linear = DeclareOpInterfaceMethods<LinearOp>;
+defvar Batchable = DeclareOpInterfaceMethods<BatchableOp>;
+
+class NDArray_Op<string mnemonic, list<Trait> traits = []>
+    : Op<NDArray_Dialect, mnemonic, traits # [Pure, DeclareOpInterfaceMethods<PrimitiveOp>]> {
+  let results = (outs NDArray_Tensor:$result);
+}
+
+// An op of one operand whose result has another type. `syntax` covers all but the types.
+class NDArray_MappingOp<string mnemonic, string syntax, list<Trait> traits>
+    : NDArray_Op<mnemonic, traits # [Batchable]> {
+  let assemblyFormat = syntax # " attr-dict `:` type($input) `->` type($result)";
+}
+
+// A core::Arithmetic. The def's name, less its "Op", is the opcode.
+class NDArray_ArithmeticOp<string mnemonic, list<Trait> traits>
+    : NDArray_Op<mnemonic, traits # [Batchable]> {
+  let extraClassDefinition = [{
+    core::Primitive $cppClass::getPrimitive() {
+      return core::Arithmetic{core::Opcode::}] # !subst("Op", "", NAME) # [{};
+    }
+    Tensor $cppClass::batch(const Batch &batch) { return batch.applyElementwise(getPrimitive()); }
+  }];
+}
+
+class NDArray_UnaryOp<string mnemonic, list<Trait> traits>
+    : NDArray_ArithmeticOp<mnemonic, traits # [AllTypesMatch<["input", "result"]>]> {
+  let arguments = (ins NDArray_Tensor:$input);
+  let assemblyFormat = "$input attr-dict `:` type($result)";
+}
+
+class NDArray_BinaryOp<string mnemonic, list<Trait> traits>
+    : NDArray_ArithmeticOp<mnemonic, traits # [AllTypesMatch<["lhs", "rhs", "result"]>]> {
+  let arguments = (ins NDArray_Tensor:$lhs, NDArray_Tensor:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
+class BoolsShapedLike<string source, string target>
+    : TypesMatchWith<target # " is a bool tensor with the shape of " # source, source, target,
+        "::llvm::cast<::mlir::ShapedType>($_self).clone(::mlir::IntegerType::get($_ctxt, 1))">;
+
+#endif

@@ -1,0 +1,54 @@
+// What each op tells the passes: its primitive, its derivative, its transpose and its batched form.
+#ifndef TNP_NDARRAY_INTERFACES_TD
+#define TNP_NDARRAY_INTERFACES_TD
+
+include "mlir/IR/Interfaces.td"
+
+class NDArray_Interface<string name> : OpInterface<name> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def PrimitiveOp : NDArray_Interface<"PrimitiveOp"> {
+  let description = "An op that stands for a `core::Primitive`, whose type rule verifies it.";
+  let methods = [
+    InterfaceMethod<"The op's parameters, as a plain value.",
+      "::tnp::core::Primitive", "getPrimitive">
+  ];
+  let verify = [{ return ::tnp::nd::verifyTypeRule($_op); }];
+}
+
+def DifferentiableOp : NDArray_Interface<"DifferentiableOp"> {
+  let description = "An op that can have a float operand and a float result.";
+  let methods = [
+    InterfaceMethod<[{
+        What the tangent of one operand adds to the tangent of the result, or null for nothing.
+        It may pass the tangent through linear ops only.
+      }],
+      "::tnp::nd::Tensor", "jvp",
+      (ins "const ::tnp::nd::Primals &":$primals, "unsigned":$operand,
+           "::tnp::nd::Tensor":$tangent)>
+  ];
+}
+
+def LinearOp : NDArray_Interface<"LinearOp"> {
+  let description = "An op that can be linear in an operand.";
+  let methods = [
+    InterfaceMethod<[{
+        What the cotangent of the result adds to the cotangent of one operand, or null if the op
+        is not linear in that operand.
+      }],
+      "::tnp::nd::Tensor", "transpose",
+      (ins "const ::tnp::nd::Primals &":$primals, "unsigned":$operand,
+           "::tnp::nd::Tensor":$cotangent)>
+  ];
+}
+
+def BatchableOp : NDArray_Interface<"BatchableOp"> {
+  let description = "An op that has operands.";
+  let methods = [
+    InterfaceMethod<"The op's result for every row of `batch`, stacked along a new first axis.",
+      "::tnp::nd::Tensor", "batch", (ins "const ::tnp::nd::Batch &":$batch)>
+  ];
+}
+
+#endif

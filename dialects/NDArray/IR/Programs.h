@@ -1,0 +1,18 @@
+// Converts between instruction lists and functions in the dialect.
+#pragma once
+
+#include "Core/Program.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tnp::nd {
+
+/// A module whose one function, `@main`, is `program`.
+mlir::OwningOpRef<mlir::ModuleOp> importProgram(mlir::MLIRContext &context,
+                                                const core::Program &program);
+
+/// The instructions of `function`, which holds `ndarray` ops alone.
+core::Program exportProgram(mlir::func::FuncOp function);
+
+} // namespace tnp::nd

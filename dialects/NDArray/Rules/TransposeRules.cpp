@@ -1,0 +1,77 @@
+// The transposes of the linear ops. Each rule gives what `ct`, the result's cotangent, adds to
+// that of one operand. Of that operand it may read the type alone.
+#include "NDArray/IR/NDArray.h"
+
+namespace tnp::nd {
+using core::concat;
+using core::Dims;
+using core::range;
+
+Tensor AddOp::transpose(const Primals &, unsigned, Tensor ct) { return ct; }
+Tensor SubtractOp::transpose(const Primals &, unsigned operand, Tensor ct) {
+  return operand == 0 ? ct : -ct;
+}
+Tensor MultiplyOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  return ct * (operand == 0 ? p.y : p.x);
+}
+Tensor DivideOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  return operand == 0 ? ct / p.y : Tensor();
+}
+Tensor NegativeOp::transpose(const Primals &, unsigned, Tensor ct) { return -ct; }
+Tensor SelectOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  return operand == 0 ? Tensor() : jvp(p, operand, ct);
+}
+Tensor ConvertOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  return ct.convert(p.x.dtype());
+}
+
+Tensor BroadcastOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  Dims unstretched;
+  for (auto [extent, axis] : llvm::zip_equal(p.x.shape(), getAxes()))
+    if (extent == ct.shape()[axis])
+      unstretched.push_back(axis);
+  return ct.sum(core::otherAxes(unstretched, ct.rank())).reshape(p.x.shape());
+}
+Tensor ReshapeOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  return ct.reshape(p.x.shape());
+}
+Tensor TransposeOp::transpose(const Primals &, unsigned, Tensor ct) {
+  return ct.transpose(core::inversePermutation(dimsOf(getPermutation())));
+}
+Tensor SliceOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  return ct.apply(core::Pad{p.x.shape(), dimsOf(getStarts()), dimsOf(getSteps())});
+}
+Tensor PadOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  return ct.apply(core::StridedSlice{p.x.shape(), dimsOf(getStarts()), dimsOf(getSteps())});
+}
+
+Tensor ReduceOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  if (getCombiner() != CombinerKind::sum)
+    return {};
+  return ct.convert(p.x.dtype()).repeatAlong(dimsOf(getAxes()), p.x.shape());
+}
+
+/// `axes`, reordered as sorting their `partners` would.
+static Dims orderedBy(const Dims &axes, const Dims &partners) {
+  Dims order = range(0, core::rankOf(axes));
+  llvm::sort(order, [&](int64_t a, int64_t b) { return partners[a] < partners[b]; });
+  return core::pick(axes, order);
+}
+
+// The cotangent takes the place of its operand, so a plain matmul needs no final transpose.
+Tensor DotGeneralOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  const auto [lhs, rhs] = primitiveOf<core::DotGeneral>(*this);
+  const Dims lhsFree = lhs.freeAxes(p.x.rank()), rhsFree = rhs.freeAxes(p.y.rank());
+  const int64_t lhsBegin = core::rankOf(lhs.batch), rhsBegin = lhsBegin + core::rankOf(lhsFree);
+  const Dims batch = range(0, lhsBegin);
+  if (operand == 0) {
+    const core::DotGeneral dot{{batch, range(rhsBegin, ct.rank())}, {rhs.batch, rhsFree}};
+    const Dims axes = concat(lhs.batch, lhsFree, orderedBy(lhs.contracting, rhs.contracting));
+    return ct.apply(dot, p.y).transpose(core::inversePermutation(axes));
+  }
+  const core::DotGeneral dot{{lhs.batch, lhsFree}, {batch, range(lhsBegin, rhsBegin)}};
+  const Dims axes = concat(rhs.batch, orderedBy(rhs.contracting, lhs.contracting), rhsFree);
+  return p.x.apply(dot, ct).transpose(core::inversePermutation(axes));
+}
+
+} // namespace tnp::nd

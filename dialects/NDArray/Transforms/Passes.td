@@ -1,0 +1,46 @@
+// The transformations of the `ndarray` dialect. Reverse mode is jvp, then split, then transpose.
+include "mlir/Pass/PassBase.td"
+
+def JvpPass : Pass<"ndarray-jvp", "::mlir::func::FuncOp"> {
+  let summary = "Forward-mode differentiation";
+  let description = [{
+    Appends an argument for the tangent of each chosen argument, and a result for the tangent of
+    each chosen result, all marked `ndarray.linear`. A tangent that is zero creates no ops.
+  }];
+  let options = [
+    ListOption<"arguments", "arguments", "unsigned", "The arguments that get a tangent">,
+    ListOption<"results", "results", "unsigned", "The results that get a tangent">
+  ];
+  let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
+def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
+  let summary = "Separates what is known from what is linear";
+  let description = [{
+    Moves all that depends on the `ndarray.linear` arguments of a function `@f` into `@f_linear`.
+    The known values that it needs, the residuals, become the last results of `@f` and the first
+    arguments of `@f_linear`.
+  }];
+}
+
+def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
+  let summary = "Transposes a linear function";
+  let description = [{
+    Takes a function whose results are linear in its `ndarray.linear` arguments. Afterwards it has
+    a cotangent for each former result in place of those arguments, and returns their cotangents.
+  }];
+  let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
+def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
+  let summary = "Makes a function of one row work on many";
+  let description = [{
+    Gives the chosen arguments and all results a new first axis. What depends on no chosen argument
+    is still computed once.
+  }];
+  let options = [
+    ListOption<"arguments", "arguments", "unsigned", "The arguments that differ by row">,
+    Option<"size", "size", "int64_t", "1", "The number of rows">
+  ];
+  let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}

@@ -1,0 +1,64 @@
+// Transposes a linear function: runs its ops' transposes from the last to the first.
+#include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Utils.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+#define GEN_PASS_DEF_TRANSPOSEPASS
+#include "NDArray/Transforms/Passes.h.inc"
+
+static LogicalResult transpose(func::FuncOp function) {
+  const SmallVector<Value> arguments = linearArguments(function);
+  const DenseSet<Value> linear = linearValues(function);
+  const auto isLinear = [&](Value value) { return linear.contains(value); };
+  const SmallVector<Operation *> ops = opsOf(function);
+
+  ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
+  DenseMap<Value, Tensor> cotangents;
+  const auto accumulate = [&](Value value, Tensor term) {
+    cotangents[value] = cotangents.lookup(value) + term;
+  };
+  for (Value result : resultsOf(function))
+    accumulate(result, {builder, addLinearArgument(function, result.getType())});
+  setResults(function, {});
+
+  for (Operation *op : llvm::reverse(ops)) {
+    if (!isLinear(op->getResult(0)))
+      continue;
+    builder.setLoc(op->getLoc());
+    auto rule = dyn_cast<LinearOp>(op);
+    if (isa<MultiplyOp, DotGeneralOp>(op) && llvm::all_of(op->getOperands(), isLinear))
+      return op->emitOpError("is not linear in both operands at once");
+    const Tensor cotangent = cotangents.lookup(op->getResult(0));
+    for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
+      if (!cotangent || !isLinear(operand))
+        continue;
+      const Tensor term =
+          rule ? rule.transpose(Primals(builder, op), position, cotangent) : Tensor();
+      if (!term)
+        return op->emitOpError("is not linear in operand ") << position;
+      accumulate(operand, term);
+    }
+    op->erase();
+  }
+
+  setResults(function, {}, llvm::map_to_vector(arguments, [&](Value argument) {
+               const Tensor cotangent = cotangents.lookup(argument);
+               return (cotangent ? cotangent : Tensor(builder, argument).filledWith(0)).value();
+             }));
+  eraseArguments(function, arguments);
+  return success();
+}
+
+namespace {
+struct TransposePass : impl::TransposePassBase<TransposePass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!linearArguments(function).empty() &&
+        (failed(verifyTransformable(function)) || failed(transpose(function))))
+      signalPassFailure();
+  }
+};
+} // namespace
+} // namespace tnp::nd

@@ -1,0 +1,89 @@
+// Checks and edits the signatures of the functions that are transformed.
+#include "NDArray/Transforms/Utils.h"
+
+#include "NDArray/IR/NDArray.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+
+LogicalResult verifyTransformable(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock())
+    return function.emitOpError("must have a body of one block");
+  for (Type type : function.getArgumentTypes())
+    if (!isArrayType(type))
+      return function.emitOpError("has an argument that is no array: ") << type;
+  for (Operation *op : opsOf(function))
+    if (!isa<PrimitiveOp>(op))
+      return op->emitOpError("is no ndarray op");
+  return success();
+}
+
+LogicalResult verifyPositions(func::FuncOp function, ArrayRef<unsigned> positions, unsigned count,
+                              StringRef what) {
+  llvm::BitVector seen(count);
+  for (unsigned position : positions) {
+    if (position >= count)
+      return function.emitOpError("has no ") << what << " " << position;
+    if (seen.test(position))
+      return function.emitOpError("is given ") << what << " " << position << " twice";
+    seen.set(position);
+  }
+  return success();
+}
+
+SmallVector<Operation *> opsOf(func::FuncOp function) {
+  return llvm::to_vector(llvm::make_pointer_range(function.front().without_terminator()));
+}
+
+SmallVector<Value> resultsOf(func::FuncOp function) {
+  return function.front().getTerminator()->getOperands();
+}
+
+SmallVector<Value> linearArguments(func::FuncOp function) {
+  SmallVector<Value> found;
+  for (BlockArgument argument : function.getArguments())
+    if (function.getArgAttr(argument.getArgNumber(), kLinearAttribute))
+      found.push_back(argument);
+  return found;
+}
+
+DenseSet<Value> linearValues(func::FuncOp function) {
+  DenseSet<Value> linear(llvm::from_range, linearArguments(function));
+  for (Operation *op : opsOf(function))
+    if (llvm::any_of(op->getOperands(), [&](Value operand) { return linear.contains(operand); }))
+      linear.insert(op->getResult(0));
+  return linear;
+}
+
+static DictionaryAttr linearMark(Builder builder) {
+  return builder.getDictionaryAttr({{kLinearAttribute, builder.getUnitAttr()}});
+}
+
+Value addLinearArgument(func::FuncOp function, Type type) {
+  (void)function.insertArgument(function.getNumArguments(), type, linearMark(Builder(function)),
+                                function.getLoc());
+  return function.getArguments().back();
+}
+
+void eraseArguments(func::FuncOp function, ArrayRef<Value> arguments) {
+  llvm::BitVector positions(function.getNumArguments());
+  for (Value argument : arguments)
+    positions.set(cast<BlockArgument>(argument).getArgNumber());
+  (void)function.eraseArguments(positions);
+}
+
+void setResults(func::FuncOp function, ValueRange known, ValueRange linear) {
+  Builder builder(function);
+  Operation *terminator = function.front().getTerminator();
+  terminator->setOperands(llvm::to_vector(llvm::concat<Value>(known, linear)));
+  function.setFunctionType(
+      builder.getFunctionType(function.front().getArgumentTypes(), terminator->getOperandTypes()));
+  SmallVector<DictionaryAttr> marks(known.size(), builder.getDictionaryAttr({}));
+  marks.append(linear.size(), linearMark(builder));
+  function.removeResAttrsAttr();
+  if (!linear.empty())
+    function.setAllResultAttrs(marks);
+}
+
+} // namespace tnp::nd

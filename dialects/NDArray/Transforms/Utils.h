@@ -1,0 +1,30 @@
+// What the transformations share.
+#pragma once
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace tnp::nd {
+
+/// Marks the arguments and results that are tangents or cotangents.
+inline constexpr llvm::StringLiteral kLinearAttribute = "ndarray.linear";
+
+/// Fails, with a diagnostic, unless `function` is one block of `ndarray` ops on their tensors.
+mlir::LogicalResult verifyTransformable(mlir::func::FuncOp function);
+/// Fails, with a diagnostic, unless `positions` are distinct and below `count`.
+mlir::LogicalResult verifyPositions(mlir::func::FuncOp function, llvm::ArrayRef<unsigned> positions,
+                                    unsigned count, llvm::StringRef what);
+
+/// The function's ops as they are now, without the terminator.
+llvm::SmallVector<mlir::Operation *> opsOf(mlir::func::FuncOp function);
+llvm::SmallVector<mlir::Value> resultsOf(mlir::func::FuncOp function);
+llvm::SmallVector<mlir::Value> linearArguments(mlir::func::FuncOp function);
+/// The linear arguments, and every value that depends on one.
+llvm::DenseSet<mlir::Value> linearValues(mlir::func::FuncOp function);
+
+mlir::Value addLinearArgument(mlir::func::FuncOp function, mlir::Type type);
+/// Removes the linear arguments `arguments`, which nothing may use any more.
+void eraseArguments(mlir::func::FuncOp function, llvm::ArrayRef<mlir::Value> arguments);
+/// Makes `function` return `known` and then `linear`, and brings its type up to date.
+void setResults(mlir::func::FuncOp function, mlir::ValueRange known, mlir::ValueRange linear = {});
+
+} // namespace tnp::nd

@@ -1,0 +1,123 @@
+// The array: an immutable, strided view of shared memory.
+#pragma once
+
+#include "tnp/detail/export.h"
+#include "tnp/dtype.h"
+#include "tnp/index.h"
+#include "tnp/scalar.h"
+#include "tnp/shape.h"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace tnp {
+
+namespace detail {
+/// The part of an array's state that inline code reads.
+struct ArrayHeader {
+  Spec spec;
+  bool weak = false;
+  mutable std::atomic<std::uint32_t> references = 1;
+};
+
+TNP_API const ArrayHeader &empty_array_header();
+TNP_API void destroy(const ArrayHeader *header) noexcept;
+} // namespace detail
+
+/// An immutable n-dimensional array. Copies share their elements, and any thread may use one.
+/// Inside a traced function an array stands for values that do not exist yet.
+class TNP_API Array {
+public:
+  /// An empty float64 array of shape (0,).
+  Array() = default;
+  /// A weak array: like a Python number, it takes the dtype of the array that it meets.
+  Array(Scalar value);
+  /// The same, from a C++ number.
+  template <Number T> Array(T value) : Array(Scalar(value)) {}
+
+  Array(const Array &other) noexcept : header_(other.header_) {
+    if (header_)
+      header_->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Array(Array &&other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+  /// Rebinds a variable. A temporary cannot be assigned to, so `a(0) = 1` does not compile.
+  Array &operator=(Array other) & noexcept {
+    std::swap(header_, other.header_);
+    return *this;
+  }
+  ~Array() {
+    // A sole owner can skip the locked instruction.
+    if (header_ && (header_->references.load(std::memory_order_acquire) == 1 ||
+                    header_->references.fetch_sub(1, std::memory_order_acq_rel) == 1))
+      detail::destroy(header_);
+  }
+
+  /// The shape and dtype together.
+  const Spec &spec() const { return header().spec; }
+  /// The extent of each axis.
+  const Shape &shape() const { return spec().shape; }
+  /// The type of the elements.
+  DType dtype() const { return spec().dtype; }
+  /// The number of axes.
+  std::int64_t ndim() const { return static_cast<std::int64_t>(shape().size()); }
+  /// The number of elements.
+  std::int64_t size() const;
+  /// Whether the array promotes like a C++ number.
+  bool weak() const { return header().weak; }
+
+  /// Basic indexing: `a(1, newaxis, slice(1, 3), ellipsis)` is NumPy's `a[1, None, 1:3, ...]`.
+  template <std::convertible_to<Index>... Items>
+  [[nodiscard]] Array operator()(const Items &...items) const {
+    return index(std::array<Index, sizeof...(Items)>{items...});
+  }
+  /// Indexing with a list of items that is made at run time.
+  [[nodiscard]] Array index(std::span<const Index> items) const;
+
+  /// See `tnp::astype`.
+  [[nodiscard]] Array astype(DType dtype) const;
+  /// See `tnp::reshape`.
+  [[nodiscard]] Array reshape(const Shape &shape) const;
+  /// The array with its axes reversed.
+  [[nodiscard]] Array T() const;
+  /// The array with its last two axes swapped.
+  [[nodiscard]] Array mT() const;
+
+  /// The only element, cast to `E`.
+  template <Element E> E item() const { return single_element(dtype_of<E>).template as<E>(); }
+  /// The elements in row-major order, cast to `E`.
+  template <Element E> std::vector<E> to_vector() const {
+    const Array dense = dense_values(dtype_of<E>);
+    const std::span<const E> values = dense.span<E>();
+    return {values.begin(), values.end()};
+  }
+  /// The elements without a copy, valid while the array lives. The array must hold `E`s in
+  /// row-major order; `ascontiguousarray` gives one that does.
+  template <Element E> std::span<const E> span() const {
+    return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
+  }
+  /// Whether the only element is not zero.
+  explicit operator bool() const { return item<bool>(); }
+
+  /// For tnp's own use: takes over one reference to `header`.
+  explicit Array(const detail::ArrayHeader *header) : header_(header) {}
+  /// For tnp's own use.
+  const detail::ArrayHeader &header() const {
+    return header_ ? *header_ : detail::empty_array_header();
+  }
+
+private:
+  Scalar single_element(DType dtype) const;
+  Array dense_values(DType dtype) const;
+  const void *dense_data(DType dtype) const;
+
+  const detail::ArrayHeader *header_ = nullptr;
+};
+
+/// NumPy's name for `Array`.
+using ndarray = Array;
+
+} // namespace tnp

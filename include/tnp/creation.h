@@ -1,0 +1,96 @@
+// Making arrays: from C++ data, filled with one value, or counting.
+#pragma once
+
+#include "tnp/array.h"
+
+#include <initializer_list>
+#include <optional>
+#include <ranges>
+
+namespace tnp {
+
+namespace detail {
+/// Copies row-major elements of type `spec.dtype`, then casts them to `dtype`.
+TNP_API Array copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype);
+
+/// Gathers the numbers of nested braces.
+class TNP_API NestedList {
+public:
+  template <Number T> void add(T number, std::size_t) {
+    numbers_.emplace_back(number);
+    dtype_ = std::same_as<T, float> ? float32 : numbers_.back().dtype();
+  }
+  template <class T> void add(std::initializer_list<T> items, std::size_t axis) {
+    note_extent(axis, items.size());
+    for (const T &item : items)
+      add(item, axis + 1);
+  }
+  Array finish(std::optional<DType> dtype) const;
+
+private:
+  void note_extent(std::size_t axis, std::size_t extent);
+
+  std::vector<Scalar> numbers_;
+  Shape shape_;
+  DType dtype_ = float64;
+};
+
+template <class T> Array from_literal(T literal, std::optional<DType> dtype) {
+  NestedList list;
+  list.add(literal, 0);
+  return list.finish(dtype);
+}
+
+template <class T> using List = std::initializer_list<T>;
+} // namespace detail
+
+/// `a` itself, cast to `dtype` if one is given. The result is never weak.
+TNP_API Array asarray(const Array &a, std::optional<DType> dtype = {});
+
+/// An array of no axes. Integers give int64, a `float` float32 and a `double` float64.
+template <Number T> Array asarray(T number, std::optional<DType> dtype = {}) {
+  return detail::from_literal(number, dtype);
+}
+/// An array from braces, with the same dtypes: `asarray({1, 2, 3})`.
+template <Number T> Array asarray(detail::List<T> numbers, std::optional<DType> dtype = {}) {
+  return detail::from_literal(numbers, dtype);
+}
+/// A matrix from braces: `asarray({{1.0, 2.0}, {3.0, 4.0}})`.
+template <Number T>
+Array asarray(detail::List<detail::List<T>> rows, std::optional<DType> dtype = {}) {
+  return detail::from_literal(rows, dtype);
+}
+/// An array of three axes from braces.
+template <Number T>
+Array asarray(detail::List<detail::List<detail::List<T>>> matrices,
+              std::optional<DType> dtype = {}) {
+  return detail::from_literal(matrices, dtype);
+}
+
+/// A copy of a span, a vector or another contiguous range, as one axis of the range's own type.
+template <std::ranges::contiguous_range Range>
+  requires Element<std::ranges::range_value_t<Range>>
+Array asarray(const Range &values, std::optional<DType> dtype = {}) {
+  const Spec spec{std::ranges::size(values), dtype_of<std::ranges::range_value_t<Range>>};
+  return detail::copy_in(std::ranges::data(values), spec, dtype);
+}
+/// A copy of a vector of bools.
+TNP_API Array asarray(const std::vector<bool> &values, std::optional<DType> dtype = {});
+
+/// `fill_value` broadcast to `shape`.
+TNP_API Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype = {});
+/// An array of zeros.
+TNP_API Array zeros(const Shape &shape, DType dtype = float64);
+/// An array of ones.
+TNP_API Array ones(const Shape &shape, DType dtype = float64);
+/// Zeros with the shape of `a`, and its dtype unless another is given.
+TNP_API Array zeros_like(const Array &a, std::optional<DType> dtype = {});
+/// Ones with the shape of `a`, and its dtype unless another is given.
+TNP_API Array ones_like(const Array &a, std::optional<DType> dtype = {});
+
+/// `0, 1, ...` up to but without `stop`.
+TNP_API Array arange(Scalar stop, std::optional<DType> dtype = {});
+/// `start, start + step, ...` up to but without `stop`.
+TNP_API Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {});
+
+} // namespace tnp

@@ -1,0 +1,82 @@
+// What tells one trace of a function from another.
+#pragma once
+
+#include "tnp/detail/small_vector.h"
+#include "tnp/tree.h"
+
+#include <any>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <typeinfo>
+#include <vector>
+
+namespace tnp::detail {
+
+/// The types, tree structures, array specs and static values of a call's arguments.
+struct Signature {
+  /// A `Static<T>` that only its own `==` can compare.
+  struct Opaque {
+    std::any value;
+    bool (*equal)(const std::any &, const std::any &);
+
+    friend bool operator==(const Opaque &a, const Opaque &b) {
+      return a.value.type() == b.value.type() && a.equal(a.value, b.value);
+    }
+  };
+
+  /// Where an argument's part of `words` and of `opaque` ends.
+  struct End {
+    std::uint32_t words, opaque;
+  };
+
+  SmallVector<std::int64_t, 32> words;
+  std::vector<Opaque> opaque;
+  SmallVector<End, 8> ends;
+
+  /// Describes the next argument, and appends its arrays to `arrays`.
+  template <class T> void add_argument(const T &argument, std::vector<Array> &arrays) {
+    words.push_back(reinterpret_cast<std::intptr_t>(&typeid(T)));
+    const auto on_array = [&](const Array &array) {
+      arrays.push_back(array);
+      words.push_back((static_cast<std::int64_t>(array.dtype()) << 1) + (array.weak() ? 1 : 0));
+      add_sequence(array.shape());
+    };
+    walk(argument, on_array, [&](const auto &value) { add_static(value); });
+    ends.push_back({.words = static_cast<std::uint32_t>(words.size()),
+                    .opaque = static_cast<std::uint32_t>(opaque.size())});
+  }
+
+  friend bool operator==(const Signature &a, const Signature &b) {
+    return a.words == b.words && a.opaque == b.opaque;
+  }
+
+private:
+  void add_sequence(const auto &values) {
+    words.push_back(static_cast<std::int64_t>(values.size()));
+    for (const auto value : values)
+      words.push_back(static_cast<std::int64_t>(value));
+  }
+
+  template <class T> void add_static(const T &value) {
+    if constexpr (is_wrapped_static<T>) {
+      add_static(value.value);
+    } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
+      words.push_back(static_cast<std::int64_t>(value));
+    } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+      // By its bits, so that -0.0 differs from 0.0 and a NaN equals itself.
+      words.push_back(std::bit_cast<std::int64_t>(static_cast<double>(value)));
+    } else if constexpr (std::convertible_to<const T &, std::string_view>) {
+      add_sequence(std::string_view(value));
+    } else if constexpr (StaticValue<T>) {
+      add_sequence(value);
+    } else {
+      static_assert(std::equality_comparable<T>, "tnp: Static<T> needs a T that has ==");
+      opaque.push_back({value, [](const std::any &a, const std::any &b) -> bool {
+                          return std::any_cast<const T &>(a) == std::any_cast<const T &>(b);
+                        }});
+    }
+  }
+};
+
+} // namespace tnp::detail

@@ -1,0 +1,82 @@
+// Functions of one element at a time. Operands promote and broadcast as in NumPy 2.
+#pragma once
+
+#include "tnp/array.h"
+
+namespace tnp {
+
+/// `a + b`. Integers wrap.
+TNP_API Array add(const Array &a, const Array &b);
+/// `a - b`
+TNP_API Array subtract(const Array &a, const Array &b);
+/// `a * b`
+TNP_API Array multiply(const Array &a, const Array &b);
+/// `a / b`, in float64 for integers.
+TNP_API Array divide(const Array &a, const Array &b);
+/// `a / b` rounded down. An integer divided by zero is 0.
+TNP_API Array floor_divide(const Array &a, const Array &b);
+/// `a % b`, with the sign of `b`.
+TNP_API Array remainder(const Array &a, const Array &b);
+/// `-x`
+TNP_API Array negative(const Array &x);
+/// The magnitude of `x`. Its gradient at 0 is 0.
+TNP_API Array abs(const Array &x);
+/// `x * x`
+TNP_API Array square(const Array &x);
+/// The larger operand, or NaN if either is. A tie shares the gradient evenly.
+TNP_API Array maximum(const Array &a, const Array &b);
+/// The smaller operand, or NaN if either is. A tie shares the gradient evenly.
+TNP_API Array minimum(const Array &a, const Array &b);
+
+/// e to the power `x`.
+TNP_API Array exp(const Array &x);
+/// The natural logarithm.
+TNP_API Array log(const Array &x);
+/// The hyperbolic tangent.
+TNP_API Array tanh(const Array &x);
+/// The square root.
+TNP_API Array sqrt(const Array &x);
+
+/// `a == b`
+TNP_API Array equal(const Array &a, const Array &b);
+/// `a != b`
+TNP_API Array not_equal(const Array &a, const Array &b);
+/// `a < b`
+TNP_API Array less(const Array &a, const Array &b);
+/// `a <= b`
+TNP_API Array less_equal(const Array &a, const Array &b);
+/// `a > b`
+TNP_API Array greater(const Array &a, const Array &b);
+/// `a >= b`
+TNP_API Array greater_equal(const Array &a, const Array &b);
+/// Whether neither operand is zero.
+TNP_API Array logical_and(const Array &a, const Array &b);
+/// Whether either operand is not zero.
+TNP_API Array logical_or(const Array &a, const Array &b);
+/// Whether `x` is zero.
+TNP_API Array logical_not(const Array &x);
+/// `x` where `condition` holds, and `y` elsewhere.
+TNP_API Array where(const Array &condition, const Array &x, const Array &y);
+
+/// The operators are the functions above. `a += b` rebinds `a`.
+/// @{
+inline Array operator-(const Array &x) { return negative(x); }
+inline Array operator+(const Array &a, const Array &b) { return add(a, b); }
+inline Array operator-(const Array &a, const Array &b) { return subtract(a, b); }
+inline Array operator*(const Array &a, const Array &b) { return multiply(a, b); }
+inline Array operator/(const Array &a, const Array &b) { return divide(a, b); }
+inline Array operator%(const Array &a, const Array &b) { return remainder(a, b); }
+inline Array operator==(const Array &a, const Array &b) { return equal(a, b); }
+inline Array operator!=(const Array &a, const Array &b) { return not_equal(a, b); }
+inline Array operator<(const Array &a, const Array &b) { return less(a, b); }
+inline Array operator<=(const Array &a, const Array &b) { return less_equal(a, b); }
+inline Array operator>(const Array &a, const Array &b) { return greater(a, b); }
+inline Array operator>=(const Array &a, const Array &b) { return greater_equal(a, b); }
+inline Array &operator+=(Array &a, const Array &b) { return a = a + b; }
+inline Array &operator-=(Array &a, const Array &b) { return a = a - b; }
+inline Array &operator*=(Array &a, const Array &b) { return a = a * b; }
+inline Array &operator/=(Array &a, const Array &b) { return a = a / b; }
+inline Array &operator%=(Array &a, const Array &b) { return a = a % b; }
+/// @}
+
+} // namespace tnp

@@ -1,0 +1,46 @@
+// The exceptions that tnp throws. The library works as before after any of them.
+#pragma once
+
+#include "tnp/detail/export.h"
+
+#include <stdexcept>
+
+namespace tnp {
+
+/// The base of every error that tnp throws.
+class TNP_API Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An argument has the right type but a wrong shape, axis or value.
+class TNP_API ValueError : public Error {
+public:
+  using Error::Error;
+};
+
+/// An argument has a dtype that the function does not take.
+class TNP_API TypeError : public Error {
+public:
+  using Error::Error;
+};
+
+/// An index is out of range, or there are too many.
+class TNP_API IndexError : public Error {
+public:
+  using Error::Error;
+};
+
+/// An array is too large to allocate.
+class TNP_API MemoryError : public Error {
+public:
+  using Error::Error;
+};
+
+/// A traced value was read, or was used after its trace had ended.
+class TNP_API TracerError : public Error {
+public:
+  using Error::Error;
+};
+
+} // namespace tnp

@@ -1,0 +1,120 @@
+// `function`: traces a callable once per signature and runs it as compiled code.
+#pragma once
+
+#include "tnp/detail/callable.h"
+#include "tnp/detail/signature.h"
+#include "tnp/tree.h"
+
+#include <any>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tnp {
+
+/// The keywords of `function`.
+struct FunctionOptions {
+  /// What errors, warnings and dumps call the function.
+  std::string name = "function";
+};
+
+namespace detail {
+
+/// The traces of one function. It deals in lists of arrays; its callers handle the trees.
+class TNP_API TraceCache {
+public:
+  /// Runs the callable on traced arrays, and leaves its result's structure in the `any`.
+  using Body = std::function<std::vector<Array>(std::vector<Array>, std::any &)>;
+
+  struct Result {
+    std::vector<Array> arrays;
+    std::shared_ptr<const std::any> structure;
+  };
+
+  explicit TraceCache(FunctionOptions options);
+
+  Result call(const Signature &signature, std::vector<Array> arrays, const Body &body) const;
+  std::string ir(std::string_view stage, const Signature &signature,
+                 const std::vector<Array> &arrays, const Body &body) const;
+  std::int64_t trace_count() const;
+  void clear() const;
+
+private:
+  class State;
+  std::shared_ptr<State> state_;
+};
+
+template <class F> class Compilation {
+public:
+  Compilation(F callable, FunctionOptions options)
+      : callable_(std::make_shared<F>(std::move(callable))), cache_(std::move(options)) {}
+
+protected:
+  template <class... Ts> auto call(const Ts &...arguments) const {
+    using Tree = std::remove_cvref_t<std::invoke_result_t<F &, Ts...>>;
+    return with_flat_call(
+        [&](const Signature &signature, std::vector<Array> arrays, const TraceCache::Body &body) {
+          TraceCache::Result result = cache_.call(signature, std::move(arrays), body);
+          return tree::unflatten(std::any_cast<const Tree &>(*result.structure),
+                                 std::move(result.arrays));
+        },
+        arguments...);
+  }
+
+  /// Calls `use` with the signature and the arrays of `arguments`, and a body to trace.
+  template <class... Ts> auto with_flat_call(const auto &use, const Ts &...arguments) const {
+    static_assert(!std::is_void_v<std::invoke_result_t<F &, Ts...>>,
+                  "tnp: a compiled function must return its results, as an Array or a tree");
+    Signature signature;
+    std::vector<Array> arrays;
+    arrays.reserve(sizeof...(Ts));
+    (signature.add_argument(arguments, arrays), ...);
+    const auto body = [&](std::vector<Array> traced, std::any &structure) {
+      const auto result = std::apply(
+          *callable_, tree::unflatten(std::tuple<Ts...>(arguments...), std::move(traced)));
+      structure = tree::map([](const Array &) { return Array(); }, result);
+      return tree::leaves(result);
+    };
+    return use(signature, std::move(arrays), std::cref(body));
+  }
+
+  const TraceCache &cache() const { return cache_; }
+
+private:
+  std::shared_ptr<F> callable_;
+  TraceCache cache_;
+};
+
+} // namespace detail
+
+/// A callable with the parameters of `F` that runs as compiled code. Copies share their traces,
+/// and many threads may call one at once.
+template <class F> class Function : public detail::WithParametersOf<detail::Compilation<F>, F> {
+public:
+  using detail::WithParametersOf<detail::Compilation<F>, F>::WithParametersOf;
+
+  /// The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm".
+  template <class... Ts> std::string ir(std::string_view stage, const Ts &...arguments) const {
+    const auto print = [&](const detail::Signature &signature, const std::vector<Array> &arrays,
+                           const detail::TraceCache::Body &body) {
+      return this->cache().ir(stage, signature, arrays, body);
+    };
+    return this->convert(
+        [&](const auto &...converted) { return this->with_flat_call(print, converted...); },
+        arguments...);
+  }
+
+  /// How often the callable has been traced.
+  std::int64_t trace_count() const { return this->cache().trace_count(); }
+  /// Forgets every trace, and with them the arrays that they captured.
+  void clear_cache() const { this->cache().clear(); }
+};
+
+/// Compiles `callable`, whose arguments and result are trees. It is traced once for each
+/// signature: the trees' structure, each array's shape and dtype, and each static value.
+/// Arrays that it closes over are captured as they are at that time.
+template <class F> Function<F> function(F callable, FunctionOptions options = {}) {
+  return Function<F>(std::move(callable), std::move(options));
+}
+
+} // namespace tnp

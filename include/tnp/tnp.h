@@ -1,0 +1,21 @@
+// All of tnp's API.
+#pragma once
+
+#include "tnp/array.h"
+#include "tnp/creation.h"
+#include "tnp/dtype.h"
+#include "tnp/elementwise.h"
+#include "tnp/error.h"
+#include "tnp/function.h"
+#include "tnp/gradients.h"
+#include "tnp/index.h"
+#include "tnp/manipulation.h"
+#include "tnp/printing.h"
+#include "tnp/products.h"
+#include "tnp/random.h"
+#include "tnp/reductions.h"
+#include "tnp/scalar.h"
+#include "tnp/settings.h"
+#include "tnp/shape.h"
+#include "tnp/tree.h"
+#include "tnp/vectorized_map.h"

@@ -1,0 +1,18 @@
+add_subdirectory(Core)
+add_subdirectory(Runtime)
+add_subdirectory(Codegen)
+add_subdirectory(Jit)
+add_subdirectory(Trace)
+add_subdirectory(NumPy)
+
+# libtnp.so. The layers that define public functions go in whole, and the rest as needed.
+# Workers run its code until the process ends, so dlclose must leave it loaded.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+add_library(tnp SHARED
+  $<TARGET_OBJECTS:TnpCore> $<TARGET_OBJECTS:TnpRuntime>
+  $<TARGET_OBJECTS:TnpTrace> $<TARGET_OBJECTS:TnpNumPy>)
+add_library(tnp::tnp ALIAS tnp)
+target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit)
+target_link_options(tnp PRIVATE
+  LINKER:--version-script=${exports},-Bsymbolic-functions,--no-undefined,-z,nodelete)
+set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports})

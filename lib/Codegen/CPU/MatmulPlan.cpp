@@ -1,0 +1,90 @@
+// The blocking of a matrix product, after Goto and van de Geijn: a tile of the result in
+// registers, a panel of the left operand in L1, and a block of the right operand in L2.
+#include "Codegen/CPU/MatmulPlan.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// It decides the order of the sums, so it is the same on every machine. A panel this deep takes
+/// a small part of L1, and the result is passed over only once for this many steps.
+constexpr int64_t kBlockDepth = 256;
+/// Keeps the packed block within the workspace, and a row of tiles within L1.
+constexpr int64_t kMostBlockColumns = 256;
+/// Enough independent sums for two FMA units of latency 4, with a margin.
+constexpr int64_t kMostTileRows = 12;
+/// About 4 us of multiply-adds: the least that is worth another thread.
+constexpr int64_t kProductsPerThread = int64_t{160} << 10;
+/// Small matrices of a long batch share a task, each thread taking about this many tasks.
+constexpr int64_t kTasksPerThread = 8;
+
+MatmulPlan::MatmulPlan(KernelGraph &graph, CpuTarget target)
+    : store(*graph.stores().front()), contraction(*store.operands[0].node),
+      lhs(contraction.operands[0]), rhs(contraction.operands[1]), element(store.buffer->element) {
+  assignLoops(graph);
+  sizeTiles(graph, target);
+  divideWork(graph, target);
+}
+
+void MatmulPlan::assignLoops(KernelGraph &graph) {
+  // Takes out the innermost of `loops` along which `invariant` does not vary.
+  const auto take = [&](SmallVector<LoopId> &loops, const Node *invariant) {
+    const auto found = llvm::find_if(llvm::reverse(loops), [&](LoopId loop) {
+      return !invariant || !invariant->variesAlong(loop);
+    });
+    if (found == loops.rend())
+      return graph.addUnitLoop();
+    const LoopId loop = *found;
+    llvm::erase(loops, loop);
+    return loop;
+  };
+  batchLoops = llvm::to_vector(graph.loops());
+  outerDepthLoops = contraction.loops;
+  n = take(batchLoops, lhs.node);
+  m = take(batchLoops, rhs.node);
+  k = take(outerDepthLoops, nullptr);
+}
+
+/// `extent` if it is known and less than `limit`, else `limit`.
+static int64_t capped(Int extent, int64_t limit) {
+  return std::min(extent.known().value_or(limit), limit);
+}
+
+void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
+  const int64_t bytes = element.getIntOrFloatBitWidth() / 8;
+  lanes = target.vectorBytes / bytes;
+  // Beside the sums, the registers hold a row of the right operand and one broadcast element.
+  const int64_t registers = target.vectorRegisters();
+  const int64_t vectors =
+      llvm::divideCeilSigned(capped(graph.extent(n), registers / 8 * lanes), lanes);
+  tileColumns = vectors * lanes;
+  tileRows = capped(graph.extent(m), std::min((registers - vectors - 1) / vectors, kMostTileRows));
+
+  // Half of the cache is left to the left operand and the result, which stream through it.
+  blockDepth = capped(graph.extent(k), kBlockDepth);
+  const int64_t fitting = std::min(target.cacheBytes / 2 / (blockDepth * bytes), kMostBlockColumns);
+  blockColumns = std::max<int64_t>(fitting / tileColumns, 1) * tileColumns;
+}
+
+void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
+  const Int rows = graph.extent(m), columns = graph.extent(n);
+  Int products = rows * columns;
+  for (LoopId loop : llvm::concat<const LoopId>(batchLoops, contraction.loops))
+    products = products * graph.extent(loop);
+  for (LoopId loop : batchLoops)
+    units = units * unitGrid.emplace_back(graph.extent(loop));
+
+  // Threads that share a matrix each pack the operand that is not cut, so cut the longer side.
+  const Int threads = clamp(products / kProductsPerThread, 1, target.threads);
+  const Int sharing = ceilDiv(threads, units), shortSide = min(rows, blockColumns);
+  const Int columnParts =
+      ifLess(shortSide, columns, roundUp(ceilDiv(columns, blockColumns), sharing), 1);
+  const Int rowParts = ifLess(shortSide, columns, 1, sharing);
+  unitColumns = roundUp(ceilDiv(columns, columnParts), tileColumns);
+  unitRows = roundUp(ceilDiv(rows, rowParts), tileRows);
+  units = units * unitGrid.emplace_back(ceilDiv(columns, unitColumns));
+  units = units * unitGrid.emplace_back(ceilDiv(rows, unitRows));
+  tasks = ifLess(1, threads, min(units, threads * kTasksPerThread), 1);
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,16 @@
+// What code that runs as a task relies on: its stack, and the runtime's functions.
+#pragma once
+
+#include "mlir/IR/Builders.h"
+
+namespace tnp::codegen {
+
+/// A pointer to `count` values of `type`, reserved once by the task or function that encloses
+/// the builder's insertion point, however many loops lie between.
+mlir::Value allocateInTask(mlir::ImplicitLocOpBuilder &builder, mlir::Type type, int64_t count);
+
+/// Calls the runtime's function `name`, and declares it in the enclosing module if need be.
+mlir::ValueRange callRuntime(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
+                             mlir::TypeRange results, mlir::ValueRange arguments);
+
+} // namespace tnp::codegen

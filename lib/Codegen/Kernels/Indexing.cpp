@@ -1,0 +1,88 @@
+// Composes linalg's indexing maps with linear positions.
+#include "Codegen/Kernels/Indexing.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+static bool isLinear(AffineMap map) {
+  return map.getNumSymbols() == 0 && llvm::all_of(map.getResults(), [](AffineExpr expr) {
+           const auto divides = [](AffineExpr part) {
+             return isa<AffineBinaryOpExpr>(part) && part.getKind() != AffineExprKind::Add &&
+                            part.getKind() != AffineExprKind::Mul
+                        ? WalkResult::interrupt()
+                        : WalkResult::advance();
+           };
+           return expr.isPureAffine() && !expr.walk(divides).wasInterrupted();
+         });
+}
+
+LogicalResult verifyFusible(linalg::LinalgOp op) {
+  if (!isa<linalg::GenericOp, linalg::ReduceOp, linalg::ContractOp>(op) ||
+      !op.hasPureTensorSemantics())
+    return op.emitOpError("must be a generic, a reduce or a contract, on tensors");
+  if (!llvm::all_of(op.getIndexingMapsArray(), isLinear))
+    return op.emitOpError("must have linear indexing maps");
+  if (isa<linalg::GenericOp>(op) &&
+      (op.getNumDpsInits() != 1 || !op.getIndexingMapsArray().back().isIdentity() ||
+       op.payloadUsesValueFromOperand(op.getDpsInitOperand(0))))
+    return op.emitOpError("must write each element of one new result");
+  return success();
+}
+
+/// Adds `factor` times the value of `expr` at `iteration` to `sum`.
+static void accumulate(LinearIndex &sum, int64_t factor, AffineExpr expr,
+                       const Position &iteration) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
+    sum.offset += factor * constant.getValue();
+  } else if (auto dim = dyn_cast<AffineDimExpr>(expr)) {
+    const LinearIndex &index = iteration[dim.getPosition()];
+    sum.offset += factor * index.offset;
+    for (auto [loop, step] : index.steps)
+      if ((sum.steps[loop] += factor * step) == 0)
+        sum.steps.erase(loop);
+  } else if (auto binary = cast<AffineBinaryOpExpr>(expr); expr.getKind() == AffineExprKind::Add) {
+    accumulate(sum, factor, binary.getLHS(), iteration);
+    accumulate(sum, factor, binary.getRHS(), iteration);
+  } else {
+    const int64_t multiplier = cast<AffineConstantExpr>(binary.getRHS()).getValue();
+    accumulate(sum, factor * multiplier, binary.getLHS(), iteration);
+  }
+}
+
+Position iterationAt(linalg::LinalgOp op, const Position &result,
+                     function_ref<LinearIndex(unsigned loop)> newLoop) {
+  const AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  Position iteration;
+  for (unsigned loop = 0; loop < map.getNumDims(); ++loop) {
+    const std::optional<unsigned> axis =
+        map.getResultPosition(getAffineDimExpr(loop, op.getContext()));
+    iteration.push_back(axis ? result[*axis] : newLoop(loop));
+  }
+  return iteration;
+}
+
+Position operandAt(linalg::LinalgOp op, OpOperand *operand, const Position &iteration) {
+  Position position;
+  for (AffineExpr expr : op.getMatchingIndexingMap(operand).getResults())
+    accumulate(position.emplace_back(), 1, expr, iteration);
+  return position;
+}
+
+int64_t instructionsPerPoint(linalg::LinalgOp op) {
+  int64_t total = 0;
+  for (Operation &inner : op.getBlock()->without_terminator())
+    total +=
+        TypeSwitch<Operation *, int64_t>(&inner)
+            .Case<arith::ConstantOp, arith::IndexCastOp, linalg::IndexOp>([](auto) { return 0; })
+            .Case<arith::DivFOp, math::SqrtOp, tensor::ExtractOp>([](auto) { return 8; })
+            .Case<math::ExpOp, math::LogOp, math::TanhOp, arith::RemFOp, arith::DivSIOp,
+                  arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>([](auto) { return 24; })
+            .Default(int64_t{1});
+  return total;
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,47 @@
+// Index arithmetic that is the same source for static and for run-time shapes.
+#pragma once
+
+#include "mlir/IR/Builders.h"
+
+#include <optional>
+
+namespace tnp::codegen {
+
+/// A 64-bit integer that is either known now or computed by the generated code. Operations on
+/// known values create no ops; others go to the insertion point of their operand's builder.
+class Int {
+public:
+  Int(int64_t constant = 0) : constant(constant) {}
+  Int(mlir::ImplicitLocOpBuilder &builder, mlir::Value value) : builder(&builder), ssa(value) {}
+
+  std::optional<int64_t> known() const { return ssa ? std::nullopt : std::optional(constant); }
+  bool is(int64_t value) const { return known() == value; }
+  /// Whether it is known, and no more than `limit`.
+  bool isAtMost(int64_t limit) const { return !ssa && constant <= limit; }
+  mlir::Value materialize(mlir::ImplicitLocOpBuilder &b) const;
+
+  friend Int operator+(Int a, Int b);
+  friend Int operator-(Int a, Int b);
+  /// Known products saturate, so that estimates of work can be as large as they like.
+  friend Int operator*(Int a, Int b);
+  /// Neither operand may be negative.
+  friend Int operator/(Int a, Int b);
+  friend Int operator%(Int a, Int b);
+  friend Int min(Int a, Int b);
+  friend Int max(Int a, Int b);
+  /// `a < b ? then : otherwise`
+  friend Int ifLess(Int a, Int b, Int then, Int otherwise);
+
+private:
+  template <class Op> static Int combine(Int a, Int b, auto fold);
+
+  mlir::ImplicitLocOpBuilder *builder = nullptr;
+  mlir::Value ssa;
+  int64_t constant = 0;
+};
+
+inline Int ceilDiv(Int a, Int b) { return (a + (b - 1)) / b; }
+inline Int roundUp(Int a, Int multiple) { return ceilDiv(a, multiple) * multiple; }
+inline Int clamp(Int a, Int lowest, Int highest) { return max(min(a, highest), lowest); }
+
+} // namespace tnp::codegen

@@ -1,0 +1,30 @@
+// What marks a kernel, and how it takes its buffers.
+#pragma once
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace tnp::codegen {
+
+/// On a function of linalg ops that becomes one loop nest.
+inline constexpr llvm::StringLiteral kKernelAttribute = "tnp.kernel";
+/// On an argument or result of an eager kernel: a strided layout.
+inline constexpr llvm::StringLiteral kStridesAttribute = "tnp.strides";
+/// On the argument that holds a function's intermediate values.
+inline constexpr llvm::StringLiteral kArenaAttribute = "tnp.arena";
+
+inline bool isKernel(mlir::func::FuncOp function) { return function->hasAttr(kKernelAttribute); }
+
+/// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape.
+mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
+
+/// The value whose memory `tensor` is another shape of.
+mlir::Value ownerOf(mlir::Value tensor);
+
+/// The buffer that holds a `tensor`; row-major if there is no `layout`.
+mlir::MemRefType bufferType(mlir::Type tensor, mlir::MemRefLayoutAttrInterface layout = {});
+
+/// Makes `kernel` read its arguments from buffers, and write its results to further ones that
+/// follow them. Its ops stay on tensors.
+void passBuffers(mlir::func::FuncOp kernel);
+
+} // namespace tnp::codegen

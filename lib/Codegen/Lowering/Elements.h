@@ -1,0 +1,26 @@
+// The arithmetic of the primitives, on one element. This is its only definition.
+#pragma once
+
+#include "Codegen/Expr.h"
+#include "Core/Primitives.h"
+
+#include <utility>
+
+namespace tnp::codegen {
+
+/// How memory holds `dtype`: signless, and a bool as an i8 that is 0 or 1.
+mlir::Type storageType(mlir::MLIRContext *context, DType dtype);
+
+Expr emitConstant(mlir::ImplicitLocOpBuilder &builder, Scalar value, DType dtype);
+Expr emitArithmetic(core::Opcode opcode, DType dtype, llvm::ArrayRef<Expr> operands);
+/// Gives an i1.
+Expr emitComparison(core::Comparison comparison, DType dtype, Expr a, Expr b);
+Expr emitConversion(Expr x, DType from, DType to);
+Expr emitCombination(core::Combiner combiner, DType dtype, Expr a, Expr b);
+
+/// An element and its position.
+using Candidate = std::pair<Expr, Expr>;
+/// The one that `arg_reduce` prefers, in whichever order they come.
+Candidate emitContest(core::Combiner combiner, DType dtype, Candidate a, Candidate b);
+
+} // namespace tnp::codegen

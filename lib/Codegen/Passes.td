@@ -1,0 +1,99 @@
+// The passes from the `ndarray` dialect down to LLVM, in the order in which they run.
+include "mlir/Pass/PassBase.td"
+
+def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lowers each ndarray op to linalg on tensors";
+  let description = [{
+    Views become copies with linear indexing maps, which fusion folds away. Element types become
+    those that memory holds: signless, and i8 for bool.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def ExpandThinContractionsPass : Pass<"tnp-expand-thin-contractions", "::mlir::func::FuncOp"> {
+  let summary = "Turns products that no register tile would help into a multiply and a sum";
+  let description = [{
+    A product with one row, one column or very few terms reuses nothing that is worth packing. As
+    a multiply and a sum it can fuse with its neighbours.
+  }];
+}
+
+def FuseKernelsPass : Pass<"tnp-fuse-kernels", "::mlir::ModuleOp"> {
+  let summary = "Groups linalg ops into kernels";
+  let description = [{
+    A kernel is a function marked `tnp.kernel`. Only its results are ever stored: its other ops are
+    evaluated element by element, where they are needed. What is left of the original function calls
+    the kernels.
+  }];
+}
+
+def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
+  let summary = "Gives every value that passes between kernels a place in memory";
+  let description = [{
+    Results go straight to the caller's buffers, which follow the arguments. Everything else gets an
+    offset in one arena, the last argument, that it shares with values of other lifetimes.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def MakeStridedKernelPass : Pass<"tnp-make-strided-kernel", "::mlir::func::FuncOp"> {
+  let summary = "Makes a whole function one kernel for any extents and strides";
+  let description = [{
+    This is how eager kernels enter. Each extent other than 1 is a placeholder, and equal ones stand
+    for the same run-time extent. An argument or result has the strides of its `tnp.strides`
+    attribute.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def ExpandMathPass : Pass<"tnp-expand-math", "::mlir::func::FuncOp"> {
+  let summary = "Replaces exp, log and tanh by arithmetic";
+  let description = [{
+    Each function has this one implementation, so it gives the same bits at every vector width and
+    on every CPU. It must run before anything folds, since a fold would use the host's libm.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turns each kernel into vectorized, parallel loops";
+  let description = [{
+    A `linalg.reduce` must start from the identity of an associative and commutative combiner. A
+    `linalg.contract` must start from zero, and give the kernel's only result.
+  }];
+  let options = [
+    Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">,
+    Option<"cacheBytes", "cache-bytes", "int64_t", "524288", "The size of a core's L2 cache">,
+    Option<"threads", "threads", "int64_t", "1", "The threads to divide a matrix product among">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
+  let summary = "Hands each scf.forall to the runtime's threads";
+  let description = [{
+    The body becomes a function of a closure and an index, which `tnp_parallel_for` calls.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
+  let summary = "Wraps @main in the one signature that all compiled code has";
+  let description = [{
+    `tnp_entry` takes an array of buffers and an array of their run-time extents and strides.
+    `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}

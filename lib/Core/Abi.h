@@ -1,0 +1,29 @@
+// The contract between generated code and the runtime.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace tnp::abi {
+
+/// The one function that a compiled module offers. `buffers` holds the address of each input,
+/// each output and, for a whole function, the arena. `layout` holds, for each buffer whose type
+/// leaves anything open, all its extents and then all its strides, in elements.
+using Entry = void (*)(void *const *buffers, const std::int64_t *layout);
+inline constexpr std::string_view kEntryName = "tnp_entry";
+
+/// A constant `int64_t` beside the entry: the bytes of arena that a call needs.
+inline constexpr std::string_view kArenaBytesName = "tnp_arena_bytes";
+
+/// `void (Task, void *closure, int64_t count)`: runs tasks 0 to count - 1, in any order.
+using Task = void (*)(void *closure, std::int64_t index);
+inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
+
+/// `void *()`: memory of the current thread, in which a matrix product packs its operands.
+inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
+inline constexpr std::int64_t kWorkspaceBytes = std::int64_t{640} << 10;
+
+/// A cache line, and the widest vector. The workspace and each value in an arena start on one.
+inline constexpr std::int64_t kAlignment = 64;
+
+} // namespace tnp::abi

@@ -1,0 +1,38 @@
+// Turns structured values into cache keys.
+#pragma once
+
+#include "Core/DTypes.h"
+#include "tnp/shape.h"
+
+#include <cstdint>
+#include <ranges>
+#include <string>
+#include <tuple>
+#include <type_traits>
+
+namespace tnp::core {
+
+/// Appends `value` to `key`. Two values of one type give the same bytes only if they are equal.
+template <class T> void appendToKey(std::string &key, const T &value) {
+  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    key.append(reinterpret_cast<const char *>(&value), sizeof value);
+  } else if constexpr (std::same_as<T, Scalar>) {
+    appendToKey(key, std::tuple(value.dtype(), bitsOf(value)));
+  } else if constexpr (std::same_as<T, Spec>) {
+    appendToKey(key, std::tie(value.shape, value.dtype));
+  } else if constexpr (std::ranges::sized_range<T>) {
+    appendToKey(key, std::ranges::size(value));
+    for (const auto &element : value)
+      appendToKey(key, element);
+  } else {
+    std::apply([&](const auto &...elements) { (appendToKey(key, elements), ...); }, value);
+  }
+}
+
+template <class... Ts> std::string keyOf(const Ts &...values) {
+  std::string key;
+  appendToKey(key, std::tie(values...));
+  return key;
+}
+
+} // namespace tnp::core

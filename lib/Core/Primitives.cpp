@@ -1,0 +1,197 @@
+// The primitives' names and type rules.
+#include "Core/Primitives.h"
+
+#include "Core/Text.h"
+#include "tnp/error.h"
+
+#include <functional>
+
+namespace tnp::core {
+
+Scalar identityOf(Combiner combiner, DType dtype) {
+  if (combiner == Combiner::Max)
+    return lowest(dtype);
+  if (combiner == Combiner::Min)
+    return highest(dtype);
+  return convertScalar(combiner == Combiner::Prod ? 1 : 0, dtype);
+}
+
+static std::string_view name(const Arithmetic &p) { return infoOf(p.opcode).name; }
+template <class P> static std::string_view name(const P &) { return P::kName; }
+
+std::string_view nameOf(const Primitive &primitive) {
+  return std::visit([](const auto &p) { return name(p); }, primitive);
+}
+
+namespace {
+/// One `operator()` for each primitive.
+class TypeRule {
+public:
+  TypeRule(std::string_view name, std::span<const Spec *const> operands)
+      : name(name), operands(operands) {}
+
+  Spec operator()(const Arithmetic &p) const {
+    requireDomain(operand(0).dtype, infoOf(p.opcode).domain);
+    if (infoOf(p.opcode).arity == 2)
+      requireSame(operand(0), operand(1));
+    return operand(0);
+  }
+
+  Spec operator()(const Compare &) const {
+    requireSame(operand(0), operand(1));
+    return {operand(0).shape, bool_};
+  }
+
+  Spec operator()(const Select &) const {
+    require<TypeError>(operand(0).dtype == bool_, "needs a bool condition, got ", operand(0).dtype);
+    requireSameShape(operand(0), operand(1));
+    requireSame(operand(1), operand(2));
+    return operand(1);
+  }
+
+  Spec operator()(const Convert &p) const { return checked({operand(0).shape, p.dtype}); }
+  Spec operator()(const Constant &p) const { return checked(p.spec); }
+  Spec operator()(const Iota &p) const { return checked({p.size, int64}); }
+
+  Spec operator()(const Broadcast &p) const {
+    const Shape &from = operand(0).shape;
+    requireOnePerAxis(p.axes, from, "axis");
+    requireAscendingAxes(p.axes, p.shape);
+    for (std::size_t axis = 0; axis < from.size(); ++axis)
+      require(from[axis] == 1 || from[axis] == p.shape[p.axes[axis]], "cannot stretch ", from,
+              " to ", p.shape);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Reshape &p) const {
+    Spec result = checked({p.shape, operand(0).dtype});
+    require(elementCount(p.shape) == elementCount(operand(0).shape), "cannot turn shape ",
+            operand(0).shape, " into ", p.shape, ": the sizes differ");
+    return result;
+  }
+
+  Spec operator()(const Transpose &p) const {
+    requireOnePerAxis(p.permutation, operand(0).shape, "axis");
+    requireAxes(p.permutation, operand(0).shape);
+    return {pick(operand(0).shape, p.permutation), operand(0).dtype};
+  }
+
+  Spec operator()(const StridedSlice &p) const {
+    requireWindow(operand(0).shape, p.shape, p.starts, p.steps);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Pad &p) const {
+    requireWindow(p.shape, operand(0).shape, p.starts, p.steps);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Reduce &p) const {
+    if (p.combiner == Combiner::Sum || p.combiner == Combiner::Prod)
+      requireDomain(p.accumulator, Domain::Numbers);
+    return checked({reducedShape(p.axes), p.accumulator});
+  }
+
+  Spec operator()(const ArgReduce &p) const {
+    require(p.combiner == Combiner::Max || p.combiner == Combiner::Min, "needs max or min");
+    Spec result = checked({reducedShape(p.axis), int64});
+    require(operand(0).shape[p.axis] > 0, "axis ", p.axis, " of ", operand(0).shape, " is empty");
+    return result;
+  }
+
+  Spec operator()(const DotGeneral &p) const {
+    const Shape &lhs = operand(0).shape, &rhs = operand(1).shape;
+    requireSameDType(operand(0), operand(1));
+    requireDomain(operand(0).dtype, Domain::Numbers);
+    requireAxes(concat(p.lhs.batch, p.lhs.contracting), lhs);
+    requireAxes(concat(p.rhs.batch, p.rhs.contracting), rhs);
+    require(pick(lhs, p.lhs.batch) == pick(rhs, p.rhs.batch), "batch extents differ: ", lhs,
+            " and ", rhs);
+    require(pick(lhs, p.lhs.contracting) == pick(rhs, p.rhs.contracting),
+            "contracting extents differ: ", lhs, " and ", rhs);
+    return checked({concat(pick(lhs, p.lhs.batch), pick(lhs, p.lhs.freeAxes(rankOf(lhs))),
+                           pick(rhs, p.rhs.freeAxes(rankOf(rhs)))),
+                    operand(0).dtype});
+  }
+
+private:
+  const Spec &operand(std::size_t position) const { return *operands[position]; }
+
+  template <class E = ValueError> void require(bool condition, const auto &...message) const {
+    if (!condition)
+      fail<E>(name, ": ", message...);
+  }
+
+  Spec checked(Spec spec) const {
+    checkSpec(name, spec);
+    return spec;
+  }
+
+  void requireDomain(DType dtype, Domain domain) const {
+    require<TypeError>(domain != Domain::Numbers || dtype != bool_, "needs numbers, got bool");
+    require<TypeError>(domain != Domain::Floats || isFloat(dtype), "needs floats, got ", dtype);
+    require<TypeError>(domain != Domain::Int64 || dtype == int64, "needs int64, got ", dtype);
+  }
+
+  void requireSameDType(const Spec &a, const Spec &b) const {
+    require<TypeError>(a.dtype == b.dtype, "dtypes differ: ", a.dtype, " and ", b.dtype);
+  }
+
+  void requireSameShape(const Spec &a, const Spec &b) const {
+    require(a.shape == b.shape, "shapes differ: ", a.shape, " and ", b.shape);
+  }
+
+  void requireSame(const Spec &a, const Spec &b) const {
+    requireSameDType(a, b);
+    requireSameShape(a, b);
+  }
+
+  void requireOnePerAxis(const Dims &values, const Shape &shape, std::string_view what) const {
+    require(values.size() == shape.size(), "needs one ", what, " for each axis of ", shape,
+            ", got ", values);
+  }
+
+  void requireAxes(const Dims &axes, const Shape &shape) const {
+    for (std::int64_t axis : axes) {
+      require(axis >= 0 && axis < rankOf(shape), "axis ", axis, " is out of range for ", shape);
+      require(std::ranges::count(axes, axis) == 1, "axis ", axis, " is repeated");
+    }
+  }
+
+  void requireAscendingAxes(const Dims &axes, const Shape &shape) const {
+    requireAxes(axes, shape);
+    require(std::ranges::is_sorted(axes), "axes must ascend, got ", axes);
+  }
+
+  Shape reducedShape(const Dims &axes) const {
+    const Shape &shape = operand(0).shape;
+    requireAscendingAxes(axes, shape);
+    return pick(shape, otherAxes(axes, rankOf(shape)));
+  }
+
+  void requireWindow(const Shape &whole, const Shape &window, const Dims &starts,
+                     const Dims &steps) const {
+    requireOnePerAxis(window, whole, "extent");
+    requireOnePerAxis(starts, whole, "start");
+    requireOnePerAxis(steps, whole, "step");
+    for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+      require(steps[axis] != 0, "a step cannot be zero");
+      const auto inside = [&](__int128 position) {
+        const __int128 index = starts[axis] + position * steps[axis];
+        return index >= 0 && index < whole[axis];
+      };
+      require(window[axis] == 0 || (inside(0) && inside(window[axis] - 1)), "the window ", window,
+              " leaves axis ", axis, " of ", whole);
+    }
+  }
+
+  std::string_view name;
+  std::span<const Spec *const> operands;
+};
+} // namespace
+
+Spec inferSpec(const Primitive &primitive, std::span<const Spec *const> operands) {
+  return std::visit([&](const auto &p) { return TypeRule(name(p), operands)(p); }, primitive);
+}
+
+} // namespace tnp::core

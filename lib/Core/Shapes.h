@@ -1,0 +1,56 @@
+// Arithmetic on shapes, strides and lists of axes.
+#pragma once
+
+#include "tnp/shape.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+namespace tnp::core {
+
+/// A short list of integers that is no shape: axes, strides or offsets.
+using Dims = Shape;
+
+inline constexpr std::int64_t kMaxRank = 32;
+
+inline std::int64_t rankOf(const Shape &shape) { return static_cast<std::int64_t>(shape.size()); }
+
+inline std::int64_t elementCount(const Shape &shape) {
+  std::int64_t count = 1;
+  for (std::int64_t extent : shape)
+    count *= extent;
+  return count;
+}
+
+inline bool contains(const Dims &axes, std::int64_t axis) {
+  return std::ranges::find(axes, axis) != axes.end();
+}
+
+/// Throws a ValueError in the name of `function` unless such an array can exist.
+void checkSpec(std::string_view function, const Spec &spec);
+
+/// Row-major strides, in elements.
+inline Dims denseStrides(const Shape &shape) {
+  Dims strides = shape;
+  std::int64_t stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis])
+    strides[axis] = stride;
+  return strides;
+}
+
+/// `begin, begin + 1, ...` up to but without `end`.
+Dims range(std::int64_t begin, std::int64_t end);
+Dims repeated(std::int64_t value, std::int64_t count);
+/// `values[i]` for each `i` of `positions`.
+Dims pick(const Dims &values, const Dims &positions);
+/// The axes below `rank` that are not among `axes`, in order.
+Dims otherAxes(const Dims &axes, std::int64_t rank);
+Dims inversePermutation(const Dims &permutation);
+
+template <class... Lists> Dims concat(Dims first, const Lists &...rest) {
+  (first.append(Dims(rest)), ...);
+  return first;
+}
+
+} // namespace tnp::core

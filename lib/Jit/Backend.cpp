@@ -1,0 +1,140 @@
+// Runs LLVM. The loops arrive tiled and vectorized, so its optimizer has only to tidy up.
+#include "Jit/Backend.h"
+
+#include "Core/Text.h"
+#include "Runtime/Threads.h"
+#include "tnp/error.h"
+#include "tnp/settings.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+#include <deque>
+#include <mutex>
+
+using namespace mlir;
+
+namespace tnp::jit {
+
+/// Setting up the back end for one more part takes about as long as compiling this many ops.
+constexpr size_t kOpsPerPart = 200;
+
+static std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+  llvm::orc::JITTargetMachineBuilder builder(llvm::Triple("x86_64-unknown-linux-gnu"));
+  builder.setCPU(cpu.str())
+      .setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeModel(llvm::CodeModel::Small);
+  builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  return llvm::cantFail(builder.createTargetMachine());
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  module.setDataLayout(machine.createDataLayout());
+  module.setTargetTriple(machine.getTargetTriple());
+  for (llvm::Function &function : module) {
+    function.setDoesNotThrow();
+    function.addFnAttr("prefer-vector-width", "512");
+  }
+
+  llvm::LoopAnalysisManager loopAnalyses;
+  llvm::FunctionAnalysisManager functionAnalyses;
+  llvm::CGSCCAnalysisManager callAnalyses;
+  llvm::ModuleAnalysisManager moduleAnalyses;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(moduleAnalyses);
+  builder.registerFunctionAnalyses(functionAnalyses);
+  builder.registerLoopAnalyses(loopAnalyses);
+  builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callAnalyses, moduleAnalyses);
+
+  llvm::LoopPassManager loops;
+  loops.addPass(llvm::LoopRotatePass());
+  loops.addPass(llvm::LICMPass(llvm::LICMOptions()));
+  llvm::FunctionPassManager passes;
+  passes.addPass(llvm::EarlyCSEPass());
+  passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(loops), /*UseMemorySSA=*/true));
+  passes.addPass(llvm::ADCEPass());
+  passes.addPass(llvm::SimplifyCFGPass());
+  llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, moduleAnalyses);
+}
+
+namespace {
+/// Some of a module's functions, in a context of their own, so that any thread can compile them.
+struct Part {
+  explicit Part(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {
+    if (!module)
+      core::fail<Error>("a compiled module could not be translated to LLVM IR");
+  }
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+};
+} // namespace
+
+/// Moves the definitions of `module` into modules of about equal size, which declare the others.
+static SmallVector<OwningOpRef<ModuleOp>> partition(ModuleOp module) {
+  SmallVector<std::pair<size_t, Operation *>> definitions;
+  size_t total = 0;
+  for (Operation &op : *module.getBody()) {
+    size_t size = 0;
+    op.walk([&](Operation *) { ++size; });
+    definitions.emplace_back(size, &op);
+    total += size;
+  }
+  llvm::sort(definitions, [](const auto &a, const auto &b) { return a.first > b.first; });
+
+  // The largest function bounds the time, so more parts than it goes into the total gain nothing.
+  const size_t useful =
+      llvm::divideNearest(total, std::max(definitions.front().first, kOpsPerPart));
+  SmallVector<size_t> loads(std::clamp<size_t>(useful, 1, get_num_threads()));
+  auto parts = llvm::map_to_vector(
+      loads, [&](size_t) { return OwningOpRef(ModuleOp::create(module.getLoc())); });
+  for (auto [size, op] : definitions) {
+    const size_t lightest = llvm::min_element(loads) - loads.begin();
+    loads[lightest] += size;
+    op->moveBefore(parts[lightest]->getBody(), parts[lightest]->end());
+    for (auto [index, part] : llvm::enumerate(parts))
+      if (index != lightest && isa<LLVM::LLVMFuncOp>(op))
+        part->push_back(op->cloneWithoutRegions());
+  }
+  return parts;
+}
+
+Objects generateObjects(ModuleOp module, StringRef cpu) {
+  std::deque<Part> parts;
+  for (const OwningOpRef<ModuleOp> &part : partition(module))
+    parts.emplace_back(*part);
+  Objects objects(parts.size());
+  runtime::parallelFor(std::ssize(parts), [&](int64_t index) {
+    const std::unique_ptr<llvm::TargetMachine> machine = createMachine(cpu);
+    optimize(*parts[index].module, *machine);
+    objects[index] =
+        llvm::cantFail(llvm::orc::SimpleCompiler(*machine)(*parts[index].module))->getBuffer();
+  });
+  return objects;
+}
+
+std::string printLLVM(ModuleOp module, StringRef cpu) {
+  const Part whole(module);
+  optimize(*whole.module, *createMachine(cpu));
+  std::string text;
+  llvm::raw_string_ostream(text) << *whole.module;
+  return text;
+}
+
+} // namespace tnp::jit

@@ -1,0 +1,101 @@
+// Takes a program through the disk cache or a pipeline, and loads the result.
+#include "Jit/Compile.h"
+
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Pipelines.h"
+#include "Core/Fingerprint.h"
+#include "Core/Text.h"
+#include "Jit/Backend.h"
+#include "Jit/DiskCache.h"
+#include "Jit/Loader.h"
+#include "Jit/Module.h"
+#include "Runtime/Host.h"
+#include "tnp/error.h"
+#include "tnp/settings.h"
+
+using namespace mlir;
+
+namespace tnp::jit {
+using codegen::Pipeline;
+
+static_assert(kAnyStride == ShapedType::kDynamic);
+
+namespace {
+/// All that decides what code comes out.
+struct Request {
+  const core::Program &program;
+  Pipeline pipeline;
+  std::span<const core::Dims> strides = {};
+  std::string cpu = runtime::cpuLevel();
+  codegen::CpuTarget target{cpu == "x86-64-v4"   ? 64
+                            : cpu == "x86-64-v3" ? 32
+                                                 : 16,
+                            runtime::l2CacheBytes(), get_num_threads()};
+
+  std::string key() const {
+    return core::keyOf(program.fingerprint(), pipeline, strides, cpu, target.cacheBytes,
+                       target.threads);
+  }
+};
+} // namespace
+
+static void setStrides(func::FuncOp function, std::span<const core::Dims> strides) {
+  for (auto [buffer, list] : llvm::enumerate(strides)) {
+    const auto layout = StridedLayoutAttr::get(function.getContext(), 0, list);
+    if (buffer < function.getNumArguments())
+      function.setArgAttr(buffer, codegen::kStridesAttribute, layout);
+    else
+      function.setResultAttr(buffer - function.getNumArguments(), codegen::kStridesAttribute,
+                             layout);
+  }
+}
+
+static void lower(Module &module, const Request &request, StringRef lastStage = "llvm") {
+  DialectRegistry registry;
+  codegen::registerDialects(registry);
+  module.op().getContext()->appendDialectRegistry(registry);
+  setStrides(module.function("main"), request.strides);
+  for (const codegen::Stage &stage : codegen::stagesOf(request.pipeline)) {
+    module.run(stage.name, [&](OpPassManager &passes) { stage.addPasses(passes, request.target); });
+    if (stage.name == lastStage)
+      return;
+  }
+}
+
+static Executable compile(const Request &request, std::string_view name) {
+  const CacheEntry entry(request.key());
+  // Whoever asks for dumps wants them for a program that is cached, too.
+  if (!Module::isDumping())
+    if (const std::optional<Objects> cached = entry.read())
+      return load(*cached);
+  Module module(request.program, name);
+  lower(module, request);
+  const Objects objects = generateObjects(module.op(), request.cpu);
+  entry.write(objects);
+  return load(objects);
+}
+
+Executable compileFunction(const core::Program &program, std::string_view name) {
+  return compile({program, Pipeline::Cpu}, name);
+}
+
+Executable compileOracle(const core::Program &program) {
+  return compile({program, Pipeline::Plain}, "oracle");
+}
+
+Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides) {
+  return compile({program, Pipeline::Eager, strides}, core::nameOf(program.body.back().primitive));
+}
+
+std::string printStage(const core::Program &program, std::string_view name,
+                       std::string_view stage) {
+  if (stage != "ndarray" && stage != "linalg" && stage != "llvm")
+    core::fail<ValueError>(R"(ir: the stage must be "ndarray", "linalg" or "llvm", got ")", stage,
+                           '"');
+  const Request request{program, Pipeline::Cpu};
+  Module module(program, name);
+  lower(module, request, stage);
+  return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
+}
+
+} // namespace tnp::jit

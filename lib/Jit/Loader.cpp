@@ -1,0 +1,103 @@
+// ORC's linker, with a library for each executable and one for the runtime.
+#include "Jit/Loader.h"
+
+#include "Core/Text.h"
+#include "Runtime/Threads.h"
+#include "tnp/error.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/Core.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+using namespace llvm;
+
+namespace tnp::jit {
+namespace {
+
+class Linker {
+public:
+  /// Never destroyed: a host's static objects may own executables.
+  static Linker &instance() {
+    static auto *const linker = new Linker;
+    return *linker;
+  }
+
+  Executable load(const Objects &objects) {
+    orc::JITDylib &library = createLibrary();
+    Executable executable;
+    executable.code.reset(&library, [this](orc::JITDylib *unused) {
+      const std::scoped_lock lock(mutex);
+      consumeError(session.removeJITDylib(*unused));
+    });
+
+    const std::scoped_lock lock(mutex);
+    for (const std::string &object : objects)
+      check(layer.add(library, MemoryBuffer::getMemBufferCopy(object)));
+    executable.entry = lookUp(library, abi::kEntryName).toPtr<abi::Entry>();
+    executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
+    return executable;
+  }
+
+private:
+  Linker() {
+    session.setErrorReporter([this](llvm::Error error) { cause = toString(std::move(error)); });
+    orc::SymbolMap symbols;
+    const auto offer = [&]<class F>(StringRef name, F *function) {
+      symbols[session.intern(name)] =
+          orc::ExecutorSymbolDef::fromPtr(function, JITSymbolFlags::Exported);
+    };
+    offer(abi::kParallelForName, runtime::runTasks);
+    offer(abi::kWorkspaceName, runtime::workspace);
+    // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.
+    offer("floor", static_cast<double (*)(double)>(::floor));
+    offer("fma", static_cast<double (*)(double, double, double)>(::fma));
+    offer("fmod", static_cast<double (*)(double, double)>(::fmod));
+    offer("floorf", ::floorf);
+    offer("fmaf", ::fmaf);
+    offer("fmodf", ::fmodf);
+    // For the plain pipeline.
+    offer("malloc", ::malloc);
+    offer("free", ::free);
+    offer("memcpy", ::memcpy);
+    cantFail(runtimeLibrary.define(orc::absoluteSymbols(std::move(symbols))));
+  }
+
+  orc::JITDylib &createLibrary() {
+    const std::scoped_lock lock(mutex);
+    orc::JITDylib &library = session.createBareJITDylib(std::to_string(++libraries));
+    library.addToLinkOrder(runtimeLibrary);
+    return library;
+  }
+
+  orc::ExecutorAddr lookUp(orc::JITDylib &library, StringRef name) {
+    Expected<orc::ExecutorSymbolDef> symbol = session.lookup({&library}, name);
+    check(symbol.takeError());
+    return symbol->getAddress();
+  }
+
+  void check(llvm::Error error) {
+    if (error)
+      core::fail<tnp::Error>("cannot load compiled code: ", toString(std::move(error)), ". ",
+                             std::exchange(cause, ""));
+  }
+
+  std::mutex mutex;
+  orc::ExecutionSession session{cantFail(orc::SelfExecutorProcessControl::Create())};
+  orc::ObjectLinkingLayer layer{session};
+  orc::JITDylib &runtimeLibrary = session.createBareJITDylib("runtime");
+  uint64_t libraries = 0;
+  /// ORC reports why a link failed here, and only that it failed to the caller.
+  std::string cause;
+};
+
+} // namespace
+
+Executable load(const Objects &objects) { return Linker::instance().load(objects); }
+
+} // namespace tnp::jit

@@ -1,0 +1,69 @@
+// Runs passes, turns their diagnostics into exceptions, and writes dumps.
+#include "Jit/Module.h"
+
+#include "Core/Text.h"
+#include "Jit/Compile.h"
+#include "NDArray/IR/Programs.h"
+#include "tnp/error.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/xxhash.h"
+
+#include <atomic>
+
+using namespace mlir;
+
+namespace tnp::jit {
+
+static std::atomic<bool> verifying = false;
+void verifyEachPass() { verifying = true; }
+
+static std::string dumpFolder() { return llvm::sys::Process::GetEnv("TNP_DUMP_DIR").value_or(""); }
+bool Module::isDumping() { return !dumpFolder().empty(); }
+
+Module::Module(const core::Program &program, std::string_view name)
+    : module(nd::importProgram(context, program)), name(name) {
+  context.getDiagEngine().registerHandler(
+      [this](Diagnostic &diagnostic) { diagnostics += diagnostic.str(); });
+  if (!isDumping())
+    return;
+  if (const std::error_code error = llvm::sys::fs::create_directories(dumpFolder()))
+    core::fail<Error>("TNP_DUMP_DIR: cannot make '", dumpFolder(), "': ", error.message());
+  constexpr size_t kLongestStem = 64;
+  std::string stem(name.substr(0, kLongestStem));
+  std::ranges::replace_if(stem, std::not_fn(llvm::isAlnum), '_');
+  dumpPrefix = dumpFolder() + "/" + stem;
+}
+
+void Module::dump(StringRef stage, PassManager &passes) {
+  if (stagesRun == 0)
+    dumpPrefix +=
+        "-" + llvm::utohexstr(llvm::xxh3_64bits(text()), /*LowerCase=*/true, /*Width=*/16);
+  const std::string path = llvm::formatv("{0}-{1}-to-{2}.mlir", dumpPrefix, stagesRun, stage);
+  const std::string outcome = makeReproducer(ModuleOp::getOperationName(), passes.getPasses(), op(),
+                                             path, /*disableThreads=*/true, /*verifyPasses=*/true);
+  if (!llvm::sys::fs::exists(path))
+    core::fail<Error>("TNP_DUMP_DIR: ", outcome);
+}
+
+void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
+  auto passes = PassManager::on<ModuleOp>(&context);
+  passes.enableVerifier(verifying || isDumping());
+  build(passes);
+  if (!dumpPrefix.empty())
+    dump(stage, passes);
+  ++stagesRun;
+  if (failed(passes.run(op())))
+    core::fail<Error>(name, ": ", diagnostics);
+}
+
+std::string Module::text() {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  module->print(out);
+  return result;
+}
+
+} // namespace tnp::jit

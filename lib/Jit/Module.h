@@ -1,0 +1,42 @@
+// A program on its way through passes, in an MLIR context of its own.
+#pragma once
+
+#include "Core/Program.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace tnp::jit {
+
+/// A context never frees what it has uniqued and is not for sharing between threads, so each
+/// compile has its own.
+class Module {
+public:
+  /// `program` becomes `@main`. Errors and dumps go by `name`.
+  Module(const core::Program &program, std::string_view name);
+
+  /// Runs the passes that `build` adds, and throws an Error with their diagnostics if they fail.
+  /// Under `TNP_DUMP_DIR` it first writes a file that `tnp-opt --run-reproducer` replays.
+  void run(llvm::StringRef stage, llvm::function_ref<void(mlir::OpPassManager &)> build);
+
+  mlir::ModuleOp op() { return *module; }
+  mlir::func::FuncOp function(llvm::StringRef symbol) {
+    return module->lookupSymbol<mlir::func::FuncOp>(symbol);
+  }
+  std::string text();
+
+  static bool isDumping();
+
+private:
+  void dump(llvm::StringRef stage, mlir::PassManager &passes);
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::string name, diagnostics;
+  /// What its dumps' paths start with; empty if there are none.
+  std::string dumpPrefix;
+  int stagesRun = 0;
+};
+
+} // namespace tnp::jit

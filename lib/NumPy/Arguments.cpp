@@ -1,0 +1,83 @@
+// NumPy's rules for arguments: promotion, broadcasting and axes.
+#include "NumPy/Arguments.h"
+
+#include <algorithm>
+
+namespace tnp::numpy {
+
+DType resultType(const Array &a, const Array &b) {
+  if (a.weak() != b.weak()) {
+    const auto level = [](DType dtype) {
+      return core::isFloat(dtype) ? 2 : dtype == bool_ ? 0 : 1;
+    };
+    const DType weak = (a.weak() ? a : b).dtype(), strong = (a.weak() ? b : a).dtype();
+    if (level(weak) <= level(strong))
+      return strong;
+  }
+  return promote_types(a.dtype(), b.dtype());
+}
+
+bool fits(Scalar value, DType dtype) {
+  return value.dtype() != int64 || !core::isInteger(dtype) ||
+         core::convertScalar(value, dtype).as<std::int64_t>() == value.as<std::int64_t>();
+}
+
+void checkFits(std::string_view function, Scalar value, DType dtype) {
+  if (!fits(value, dtype))
+    fail<ValueError>(function, ": the integer ", value.as<std::int64_t>(), " is out of bounds for ",
+                     dtype);
+}
+
+Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b) {
+  const Shape &shorter = a.size() < b.size() ? a : b;
+  Shape shape = a.size() < b.size() ? b : a;
+  std::int64_t *extent = shape.end() - shorter.size();
+  for (const std::int64_t other : shorter) {
+    if (*extent != 1 && other != 1 && *extent != other)
+      fail<ValueError>(function, ": shapes do not broadcast: ", a, " and ", b);
+    *extent = other == 1 ? *extent : other;
+    ++extent;
+  }
+  return shape;
+}
+
+void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to) {
+  if (broadcastShapes(function, from, to) != to)
+    fail<ValueError>(function, ": cannot broadcast ", from, " to ", to);
+}
+
+Array conform(std::string_view function, const Array &x, const Spec &spec) {
+  if (x.spec() == spec)
+    return x;
+  core::checkSpec(function, spec);
+  if (const std::optional<Scalar> literal = trace::literalOf(x)) {
+    checkFits(function, *literal, spec.dtype);
+    return bind(core::Constant{*literal, spec});
+  }
+  const Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
+  if (x.shape() == spec.shape)
+    return cast;
+  const std::int64_t rank = core::rankOf(spec.shape);
+  return bind(core::Broadcast{spec.shape, core::range(rank - x.ndim(), rank)}, cast);
+}
+
+std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::int64_t rank) {
+  if (axis < -rank || axis >= rank)
+    fail<ValueError>(function, ": axis ", axis, " is out of range for ", rank, " axes");
+  return axis < 0 ? axis + rank : axis;
+}
+
+Dims normalizeAxes(std::string_view function, const Axes &axes, std::int64_t rank) {
+  const std::optional<Shape> &given = axes.list();
+  if (!given)
+    return core::range(0, rank);
+  Dims normal;
+  for (const std::int64_t axis : *given) {
+    if (core::contains(normal, normalizeAxis(function, axis, rank)))
+      fail<ValueError>(function, ": an axis is repeated in ", *given);
+    normal.push_back(normalizeAxis(function, axis, rank));
+  }
+  return normal;
+}
+
+} // namespace tnp::numpy

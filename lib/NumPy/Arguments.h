@@ -1,0 +1,35 @@
+// NumPy's rules for arguments: promotion, broadcasting and axes.
+// `function` is always the public function, which an error names.
+#pragma once
+
+#include "Core/Text.h"
+#include "Trace/Bind.h"
+
+#include <string_view>
+
+namespace tnp::numpy {
+using core::Dims;
+using core::fail;
+using trace::bind;
+
+/// The dtype of `a + b`. A weak operand decides it only if it is of a higher kind.
+DType resultType(const Array &a, const Array &b);
+
+/// Whether `dtype` can hold `value`, if both are integers.
+bool fits(Scalar value, DType dtype);
+/// Throws unless it can.
+void checkFits(std::string_view function, Scalar value, DType dtype);
+
+Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b);
+void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to);
+
+/// `x` as an array of `spec`, whose shape it must broadcast to. Never weak, unless `x` is
+/// returned as it is.
+Array conform(std::string_view function, const Array &x, const Spec &spec);
+
+/// `axis` counted from the front.
+std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::int64_t rank);
+/// In the order given; all of them, in order, if none are.
+Dims normalizeAxes(std::string_view function, const Axes &axes, std::int64_t rank);
+
+} // namespace tnp::numpy

@@ -1,0 +1,92 @@
+// Making arrays: from C++ data, filled with one value, or counting.
+#include "tnp/creation.h"
+
+#include "NumPy/Arguments.h"
+#include "tnp/elementwise.h"
+#include "tnp/manipulation.h"
+
+#include <cmath>
+#include <utility>
+
+namespace tnp {
+using namespace numpy;
+
+Array::Array(Scalar value)
+    : Array(trace::bindAll(core::Constant{value, {{}, value.dtype()}}, {}, /*weak=*/true)) {}
+
+Array detail::copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype) {
+  return asarray(trace::copyOf(elements, spec), dtype);
+}
+
+void detail::NestedList::note_extent(std::size_t axis, std::size_t extent) {
+  if (axis == shape_.size())
+    shape_.push_back(static_cast<std::int64_t>(extent));
+  else if (std::cmp_not_equal(shape_[axis], extent))
+    fail<ValueError>("asarray: the list is ragged: axis ", axis, " has both ", shape_[axis],
+                     " and ", extent, " items");
+}
+
+Array detail::NestedList::finish(std::optional<DType> dtype) const {
+  const Spec spec{shape_, dtype.value_or(dtype_)};
+  std::vector<std::byte> elements(numbers_.size() * itemsize(spec.dtype));
+  for (std::size_t i = 0; i < numbers_.size(); ++i) {
+    checkFits("asarray", numbers_[i], spec.dtype);
+    core::storeScalar(&elements[i * itemsize(spec.dtype)], spec.dtype, numbers_[i]);
+  }
+  return trace::copyOf(elements.data(), spec);
+}
+
+Array asarray(const Array &a, std::optional<DType> dtype) {
+  return astype(conform("asarray", a, {a.shape(), dtype.value_or(a.dtype())}),
+                dtype.value_or(a.dtype()));
+}
+
+Array asarray(const std::vector<bool> &values, std::optional<DType> dtype) {
+  const std::vector<std::uint8_t> bytes(values.begin(), values.end());
+  return detail::copy_in(bytes.data(), {bytes.size(), bool_}, dtype);
+}
+
+Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype) {
+  const Spec spec{shape, dtype.value_or(fill_value.dtype())};
+  checkBroadcastsTo("full", fill_value.shape(), shape);
+  return astype(conform("full", fill_value, spec), spec.dtype);
+}
+
+static Array constant(std::string_view function, int value, const Spec &spec) {
+  core::checkSpec(function, spec);
+  return bind(core::Constant{value, spec});
+}
+
+Array zeros(const Shape &shape, DType dtype) { return constant("zeros", 0, {shape, dtype}); }
+Array ones(const Shape &shape, DType dtype) { return constant("ones", 1, {shape, dtype}); }
+Array zeros_like(const Array &a, std::optional<DType> dtype) {
+  return zeros(a.shape(), dtype.value_or(a.dtype()));
+}
+Array ones_like(const Array &a, std::optional<DType> dtype) {
+  return ones(a.shape(), dtype.value_or(a.dtype()));
+}
+
+Array arange(Scalar stop, std::optional<DType> dtype) { return arange(0, stop, 1, dtype); }
+
+/// `Real` holds each argument exactly: a long double does that for int64.
+template <class Real> static std::int64_t countSteps(Scalar start, Scalar stop, Scalar step) {
+  const Real count = std::ceil((stop.as<Real>() - start.as<Real>()) / step.as<Real>());
+  if (step.as<Real>() == 0 || std::isnan(count) || count >= Real(0x1p60))
+    fail<ValueError>("arange: cannot count from ", start.as<Real>(), " to ", stop.as<Real>(),
+                     " in steps of ", step.as<Real>());
+  return count > 0 ? static_cast<std::int64_t>(count) : 0;
+}
+
+Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
+  const bool real = start.dtype() == float64 || stop.dtype() == float64 || step.dtype() == float64;
+  const DType result = dtype.value_or(real ? float64 : int64);
+  const Array counts = bind(core::Iota{real ? countSteps<double>(start, stop, step)
+                                            : countSteps<long double>(start, stop, step)});
+  if (!real && start.as<std::int64_t>() == 0 && step.as<std::int64_t>() == 1)
+    return astype(counts, result);
+  // As in NumPy, the spacing is that of the first two elements in the result's own dtype.
+  const Array first = astype(start, result), second = astype(Array(start) + Array(step), result);
+  return astype(counts, result) * (second - first) + first;
+}
+
+} // namespace tnp

@@ -1,0 +1,73 @@
+// Reads the CPU's features and the process's share of the machine.
+#include "Runtime/Host.h"
+
+#include "Core/Text.h"
+#include "tnp/error.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <sched.h>
+#include <string_view>
+#include <thread>
+#include <unistd.h>
+
+namespace tnp::runtime {
+
+static std::string_view setting(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string cpuLevel() {
+  constexpr std::array<std::string_view, 3> kLevels{"x86-64", "x86-64-v3", "x86-64-v4"};
+  __builtin_cpu_init();
+  const bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                  __builtin_cpu_supports("bmi2");
+  const bool v4 = v3 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  const auto *level = kLevels.begin() + int{v3} + int{v4};
+  if (const std::string_view wanted = setting("TNP_CPU"); !wanted.empty()) {
+    const auto *cap = std::ranges::find(kLevels, wanted);
+    if (cap == kLevels.end())
+      core::fail<ValueError>("TNP_CPU must be x86-64, x86-64-v3 or x86-64-v4, got '", wanted, "'");
+    level = std::min(level, cap);
+  }
+  return std::string(*level);
+}
+
+std::int64_t l2CacheBytes() {
+  // The smallest among CPUs with AVX2, for a virtual machine that reports none.
+  constexpr std::int64_t kAtLeast = std::int64_t{256} << 10;
+  return std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), kAtLeast);
+}
+
+/// The CPU quota of the process's container, rounded up.
+static int cgroupCpuLimit() {
+  std::int64_t quota = 0, period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? static_cast<int>((quota + period - 1) / period)
+                                 : std::numeric_limits<int>::max();
+}
+
+int defaultThreadCount() {
+  if (const std::string_view wanted = setting("TNP_NUM_THREADS"); !wanted.empty()) {
+    int count = 0;
+    if (std::from_chars(wanted.begin(), wanted.end(), count).ptr != wanted.end() || count < 1)
+      core::fail<ValueError>("TNP_NUM_THREADS must be a positive integer, got '", wanted, "'");
+    return count;
+  }
+  cpu_set_t allowed;
+  const int cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                       ? CPU_COUNT(&allowed)
+                       : static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(1, std::min(cpus, cgroupCpuLimit()));
+}
+
+} // namespace tnp::runtime

@@ -1,0 +1,20 @@
+// What this machine offers, within the limits that the environment sets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tnp::runtime {
+
+/// The highest x86-64 level that the CPU has and `TNP_CPU` allows, by LLVM's name for it.
+/// Throws a ValueError for an unknown `TNP_CPU`.
+std::string cpuLevel();
+
+/// The size of one core's second-level cache.
+std::int64_t l2CacheBytes();
+
+/// `TNP_NUM_THREADS`, or the CPUs that affinity and the cgroup allow.
+/// Throws a ValueError if the variable holds no positive integer.
+int defaultThreadCount();
+
+} // namespace tnp::runtime

@@ -1,0 +1,137 @@
+// Free lists by size class: small blocks stay with their thread, and large ones are shared.
+//
+// malloc would do for neither. It takes several times as long for an aligned small block, and it
+// hands large ones back to the system, so that each new result pays for its page faults again.
+#include "Runtime/Memory.h"
+
+#include "Core/Abi.h"
+#include "Core/Text.h"
+#include "tnp/error.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+namespace tnp::runtime {
+namespace {
+
+/// An array's header and a few elements.
+constexpr std::size_t kSmallestBlock = 256;
+/// Up to here, a lock would show beside the work on the block's elements.
+constexpr std::size_t kLargestSmallBlock = std::size_t{64} << 10;
+/// What idle blocks may add to the host's footprint: for each thread, and in all.
+constexpr std::size_t kThreadBudget = std::size_t{2} << 20;
+constexpr std::size_t kSharedBudget = std::size_t{256} << 20;
+
+/// There are four classes to each doubling, so a block wastes under a fifth of itself.
+struct SizeClass {
+  explicit SizeClass(std::size_t requested) {
+    const std::size_t last = std::max(requested, kSmallestBlock) - 1;
+    const std::size_t shift = std::bit_width(last) - 3;
+    const std::size_t steps = (last >> shift) + 1;
+    index = 4 * shift + steps;
+    bytes = steps << shift;
+  }
+
+  std::size_t index, bytes;
+};
+
+template <std::size_t LargestBlock, std::size_t Budget> class FreeLists {
+public:
+  void *take(SizeClass size) {
+    void *block = heads[size.index];
+    if (block) {
+      heads[size.index] = next(block);
+      held -= size.bytes;
+    }
+    return block;
+  }
+
+  bool keep(void *block, SizeClass size) {
+    if (held + size.bytes > Budget)
+      return false;
+    next(block) = std::exchange(heads[size.index], block);
+    held += size.bytes;
+    return true;
+  }
+
+  void clear() {
+    for (void *&head : heads)
+      while (head)
+        std::free(std::exchange(head, next(head)));
+    held = 0;
+  }
+
+private:
+  static void *&next(void *&block) { return *static_cast<void **>(block); }
+
+  std::array<void *, 4 * std::bit_width(LargestBlock)> heads{};
+  std::size_t held = 0;
+};
+
+/// It has no destructor, so that arrays can still be released while their thread exits.
+struct ThreadCache {
+  FreeLists<kLargestSmallBlock, kThreadBudget> lists;
+  bool open = false;
+};
+constinit thread_local ThreadCache threadCache;
+
+struct ThreadCacheLifetime {
+  ThreadCacheLifetime() { threadCache.open = true; }
+  ~ThreadCacheLifetime() {
+    threadCache.open = false;
+    threadCache.lists.clear();
+  }
+};
+
+// The lock is only ever tried: nobody waits for it, not even the child of an ill-timed fork.
+std::mutex sharedMutex;
+FreeLists<kSharedBudget, kSharedBudget> sharedLists;
+
+[[gnu::noinline]] void *allocateSlowly(SizeClass size) {
+  static thread_local const ThreadCacheLifetime lifetime;
+  if (size.bytes > kLargestSmallBlock && size.bytes <= kSharedBudget)
+    if (const std::unique_lock lock(sharedMutex, std::try_to_lock); lock)
+      if (void *block = sharedLists.take(size))
+        return block;
+  void *block = nullptr;
+  if (posix_memalign(&block, abi::kAlignment, size.bytes) != 0)
+    core::fail<MemoryError>("cannot allocate ", size.bytes, " bytes for an array");
+  return block;
+}
+
+[[gnu::noinline]] bool keepShared(void *block, SizeClass size) {
+  const std::unique_lock lock(sharedMutex, std::try_to_lock);
+  if (!lock || size.bytes > kSharedBudget)
+    return false;
+  // A full pool holds the sizes of an earlier phase of the program, so it starts over.
+  if (!sharedLists.keep(block, size)) {
+    sharedLists.clear();
+    sharedLists.keep(block, size);
+  }
+  return true;
+}
+
+} // namespace
+
+void *allocate(std::size_t bytes) {
+  const SizeClass size(bytes);
+  if (size.bytes <= kLargestSmallBlock)
+    if (void *block = threadCache.lists.take(size))
+      return block;
+  return allocateSlowly(size);
+}
+
+void release(void *block, std::size_t bytes) noexcept {
+  const SizeClass size(bytes);
+  const bool kept = size.bytes <= kLargestSmallBlock
+                        ? threadCache.open && threadCache.lists.keep(block, size)
+                        : keepShared(block, size);
+  if (!kept)
+    std::free(block);
+}
+
+} // namespace tnp::runtime

@@ -1,0 +1,196 @@
+// The thread pool. Workers spin briefly between loops, then sleep; a forked child starts its own.
+#include "Runtime/Threads.h"
+
+#include "Core/Text.h"
+#include "Runtime/Host.h"
+#include "Runtime/Memory.h"
+#include "tnp/error.h"
+#include "tnp/settings.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <immintrin.h>
+#include <pthread.h>
+#include <thread>
+
+namespace tnp {
+namespace runtime {
+namespace {
+
+constexpr int kMaxThreads = 256;
+/// Long enough to span the serial work between two kernels, which would otherwise pay some 50 us
+/// for a wake-up; short enough not to show in an idle host.
+constexpr std::chrono::microseconds kSpinTime{200};
+
+constinit thread_local void *threadWorkspace = nullptr;
+/// Zero until it has been read from the environment or set.
+std::atomic<int> threadLimit = 0;
+
+/// Spins until `done()`, for `kSpinTime` at most, and returns whether it is.
+bool spinUntil(const auto &done) {
+  constexpr int kPollsPerClockRead = 32;
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  do {
+    for (int poll = 0; poll < kPollsPerClockRead; ++poll, _mm_pause())
+      if (done())
+        return true;
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+class ThreadPool {
+public:
+  /// Returns false, having run nothing, if another loop has the workers.
+  bool tryRun(abi::Task newTask, void *newClosure, std::int64_t count, int threads) {
+    if (busy.load(std::memory_order_relaxed) || busy.exchange(true, std::memory_order_acquire))
+      return false;
+    startWorkers(threads - 1);
+    task = newTask;
+    closure = newClosure;
+    participants = std::min(threads, workers + 1);
+    for (int i = 0; i < participants; ++i) {
+      shares[i].next.store(count * i / participants, std::memory_order_relaxed);
+      shares[i].end = count * (i + 1) / participants;
+    }
+
+    state.fetch_add(kNextLoop + kOpen);
+    if (sleepers.load() > 0)
+      state.notify_all();
+    takeShares(0);
+    // Only workers that have joined are waited for, so one that wakes late delays nobody.
+    const auto allLeft = [&] { return (state.load() & kJoinedMask) == 0; };
+    if ((state.fetch_sub(kOpen) & kJoinedMask) != 0)
+      while (!spinUntil(allLeft))
+        std::this_thread::yield();
+    busy.store(false, std::memory_order_release);
+    return true;
+  }
+
+private:
+  // `state` holds, from its low bits up: the workers inside the loop, whether more may join, and
+  // the loop's number.
+  static constexpr std::uint32_t kOpen = kMaxThreads;
+  static constexpr std::uint32_t kJoinedMask = kOpen - 1;
+  static constexpr std::uint32_t kNextLoop = 2 * kOpen;
+
+  /// The tasks that one thread takes first. The same ones each time keep its cache warm.
+  struct alignas(abi::kAlignment) Share {
+    std::atomic<std::int64_t> next;
+    std::int64_t end;
+  };
+
+  void startWorkers(int wanted) {
+    try {
+      for (; workers < wanted; ++workers)
+        std::thread([this, self = workers + 1, memory = allocateBlock(abi::kWorkspaceBytes)] {
+          threadWorkspace = memory.get();
+          work(self);
+        }).detach();
+    } catch (const std::exception &) {
+      // The system has no more threads or memory to give, so make do with those that run.
+      threadLimit = workers + 1;
+    }
+  }
+
+  void takeShares(int self) {
+    for (int i = 0; i < participants; ++i) {
+      Share &share = shares[(self + i) % participants];
+      while (share.next.load(std::memory_order_relaxed) < share.end)
+        if (const std::int64_t index = share.next.fetch_add(1, std::memory_order_relaxed);
+            index < share.end)
+          task(closure, index);
+    }
+  }
+
+  [[noreturn]] void work(int self) {
+    std::uint32_t lastLoop = 0;
+    while (true) {
+      std::uint32_t seen = 0;
+      const auto hasNewLoop = [&] {
+        seen = state.load();
+        return seen / kNextLoop != lastLoop;
+      };
+      if (self >= threadLimit.load() ? !hasNewLoop() : !spinUntil(hasNewLoop)) {
+        ++sleepers;
+        state.wait(seen);
+        --sleepers;
+      } else if ((seen & kOpen) == 0) {
+        lastLoop = seen / kNextLoop;
+      } else if (state.compare_exchange_weak(seen, seen + 1)) {
+        lastLoop = seen / kNextLoop;
+        if (self < participants)
+          takeShares(self);
+        --state;
+      }
+    }
+  }
+
+  alignas(abi::kAlignment) std::atomic<bool> busy = false;
+  int workers = 0;
+
+  alignas(abi::kAlignment) std::atomic<std::uint32_t> state = 0;
+  std::atomic<int> sleepers = 0;
+  abi::Task task = nullptr;
+  void *closure = nullptr;
+  int participants = 0;
+
+  std::array<Share, kMaxThreads> shares{};
+};
+
+/// It has no destructor: its workers may outlive `main`.
+constinit ThreadPool pool;
+
+[[gnu::constructor]] void restartPoolAfterFork() {
+  pthread_atfork(nullptr, nullptr, [] { std::construct_at(&pool); });
+}
+
+} // namespace
+
+void prepareThread() {
+  if (threadWorkspace)
+    return;
+  get_num_threads();
+  // A thread-specific key, unlike a thread_local's destructor, also serves a thread that
+  // computes while it exits.
+  static const pthread_key_t owner = [] {
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void *memory) {
+      threadWorkspace = nullptr;
+      release(memory, abi::kWorkspaceBytes);
+    });
+    return key;
+  }();
+  threadWorkspace = allocate(abi::kWorkspaceBytes);
+  pthread_setspecific(owner, threadWorkspace);
+}
+
+void *workspace() noexcept { return threadWorkspace; }
+
+void runTasks(abi::Task task, void *closure, std::int64_t count) noexcept {
+  const auto threads =
+      static_cast<int>(std::min<std::int64_t>(count, threadLimit.load(std::memory_order_relaxed)));
+  if (threads > 1 && pool.tryRun(task, closure, count, threads))
+    return;
+  for (std::int64_t index = 0; index < count; ++index)
+    task(closure, index);
+}
+
+} // namespace runtime
+
+int get_num_threads() {
+  using runtime::threadLimit;
+  if (int unset = 0; threadLimit == unset)
+    threadLimit.compare_exchange_strong(
+        unset, std::min(runtime::defaultThreadCount(), runtime::kMaxThreads));
+  return threadLimit;
+}
+
+void set_num_threads(int count) {
+  if (count < 1)
+    core::fail<ValueError>("set_num_threads: needs at least 1, got ", count);
+  runtime::threadLimit = std::min(count, runtime::kMaxThreads);
+}
+
+} // namespace tnp

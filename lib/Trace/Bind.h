@@ -1,0 +1,36 @@
+// `bind`: the one door from NumPy's functions to the primitives.
+#pragma once
+
+#include "Core/Primitives.h"
+#include "tnp/array.h"
+
+#include <array>
+#include <optional>
+#include <span>
+
+namespace tnp::trace {
+
+using Operands = std::span<const Array *const>;
+
+/// Runs `primitive`, or appends it to the innermost trace, and tells the tapes inside that trace.
+Array bindAll(const core::Primitive &primitive, Operands operands, bool weak = false);
+
+template <std::same_as<Array>... Arrays>
+Array bind(const core::Primitive &primitive, const Arrays &...operands) {
+  return bindAll(primitive, std::array<const Array *, sizeof...(Arrays)>{&operands...});
+}
+
+/// The number that `x` was made from, if a constant of that value may stand in for it: if it is
+/// weak, and no gradient can flow to it.
+std::optional<Scalar> literalOf(const Array &x);
+
+/// A new array with a copy of row-major `elements`.
+Array copyOf(const void *elements, const Spec &spec);
+/// `x`, in row-major order in memory if it has any.
+Array makeRowMajor(const Array &x);
+
+/// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
+Array drawKey();
+void seedKeys(std::uint64_t seed);
+
+} // namespace tnp::trace

@@ -1,0 +1,61 @@
+// Keeps the results of transformations, so that a loop enters MLIR once.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+namespace tnp::trace {
+
+/// One for each `T`, shared by all threads. It drops the entry that was used longest ago.
+template <class T> class BoundedCache {
+public:
+  /// The entry for `key`, which `make()` supplies if it is missing.
+  static std::shared_ptr<const T> get(std::string key, const auto &make) {
+    // Never destroyed: other threads may still be at work when `main` returns.
+    static auto *const cache = new BoundedCache;
+    if (std::shared_ptr<const T> found = cache->find(key))
+      return found;
+    return cache->insert(std::move(key), std::make_shared<const T>(make()));
+  }
+
+private:
+  /// More programs than a training loop cycles through. Keys grow with their programs, so a
+  /// bound on their bytes bounds the entries' too.
+  static constexpr std::size_t kMostKeyBytes = std::size_t{4} << 20;
+
+  using Entries = std::list<std::pair<std::string, std::shared_ptr<const T>>>;
+
+  std::shared_ptr<const T> find(std::string_view key) {
+    const std::scoped_lock lock(mutex);
+    const auto found = index.find(key);
+    if (found == index.end())
+      return nullptr;
+    entries.splice(entries.begin(), entries, found->second);
+    return found->second->second;
+  }
+
+  std::shared_ptr<const T> insert(std::string key, std::shared_ptr<const T> value) {
+    const std::scoped_lock lock(mutex);
+    if (index.contains(key))
+      return value;
+    for (keyBytes += key.size(); keyBytes > kMostKeyBytes && !entries.empty(); entries.pop_back()) {
+      keyBytes -= entries.back().first.size();
+      index.erase(entries.back().first);
+    }
+    entries.emplace_front(std::move(key), value);
+    index.emplace(entries.front().first, entries.begin());
+    return value;
+  }
+
+  std::mutex mutex;
+  Entries entries;
+  std::unordered_map<std::string_view, typename Entries::iterator> index;
+  std::size_t keyBytes = 0;
+};
+
+} // namespace tnp::trace

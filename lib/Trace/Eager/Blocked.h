@@ -1,0 +1,13 @@
+// Launches the kernels that have a fixed number of axes: reductions, products and iota.
+#pragma once
+
+#include "Trace/Bind.h"
+
+namespace tnp::trace::eager {
+
+/// Each operand has three axes, the first of which the result shares. The kernel writes `result`
+/// as a row-major array of `resultShape`.
+void runBlocked(const core::Primitive &primitive, Operands operands, const Array &result,
+                const Shape &resultShape);
+
+} // namespace tnp::trace::eager

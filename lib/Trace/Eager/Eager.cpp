@@ -1,0 +1,132 @@
+// What each primitive does eagerly: make a view, or bring its operands into the form of a kernel.
+#include "Trace/Eager/Eager.h"
+
+#include "Trace/Eager/Blocked.h"
+#include "Trace/Eager/Elementwise.h"
+#include "Trace/Eager/Views.h"
+
+#include <cstring>
+#include <utility>
+
+namespace tnp::trace::eager {
+using core::concat;
+using core::Dims;
+using core::elementCount;
+using core::pick;
+
+Array rowMajor(const Array &x) {
+  if (isRowMajor(concreteNodeOf(x)))
+    return x;
+  Array dense = allocateArray(x.spec());
+  copyElements(x, dense);
+  return dense;
+}
+
+static Array reshape(const Array &x, const Shape &shape) {
+  if (std::optional<Dims> strides = stridesAfterReshape(concreteNodeOf(x), shape))
+    return makeView(x, shape, std::move(*strides));
+  return makeView(rowMajor(x), shape, core::denseStrides(shape));
+}
+
+/// `x` with three axes, each made of the given ones.
+static Array regroup(const Array &x, const Dims &first, const Dims &second, const Dims &third) {
+  const auto extentOf = [&](const Dims &axes) { return elementCount(pick(x.shape(), axes)); };
+  return reshape(transposeView(x, concat(first, second, third)),
+                 {extentOf(first), extentOf(second), extentOf(third)});
+}
+
+/// Applies `primitive`, which reduces axis 1 of three, to the axes from `begin` up to `end`.
+static Array reduceRun(const core::Primitive &primitive, const Array &x, std::int64_t begin,
+                       std::int64_t end, DType dtype) {
+  const Dims outer = core::range(0, begin), inner = core::range(end, x.ndim());
+  const Array terms = regroup(x, outer, core::range(begin, end), inner);
+  Array result = allocateArray({pick(x.shape(), concat(outer, inner)), dtype});
+  runBlocked(primitive, std::array{&terms}, result, {terms.shape()[0], terms.shape()[2]});
+  return result;
+}
+
+namespace {
+/// One `operator()` for each primitive.
+struct Dispatch {
+  Array operator()(const core::Arithmetic &) const { return elementwise(); }
+  Array operator()(const core::Compare &) const { return elementwise(); }
+  Array operator()(const core::Select &) const { return elementwise(); }
+  Array operator()(const core::Convert &) const { return elementwise(); }
+  Array operator()(const core::Constant &p) const { return makeConstant(p.value, std::move(spec)); }
+
+  Array operator()(const core::Iota &p) const {
+    Array result = allocateArray(std::move(spec));
+    runBlocked(primitive, {}, result, p.size);
+    return result;
+  }
+
+  Array operator()(const core::Broadcast &p) const { return broadcastView(x(), p); }
+  Array operator()(const core::Reshape &p) const { return reshape(x(), p.shape); }
+  Array operator()(const core::Transpose &p) const { return transposeView(x(), p.permutation); }
+  Array operator()(const core::StridedSlice &p) const { return sliceView(x(), p); }
+
+  Array operator()(const core::Pad &p) const {
+    Array result = allocateArray(std::move(spec));
+    std::memset(nodeOf(result).data, 0, result.size() * itemsize(result.dtype()));
+    copyElements(x(), sliceView(result, {x().shape(), p.starts, p.steps}));
+    return result;
+  }
+
+  /// Each run of neighbouring axes is one pass, the innermost first.
+  Array operator()(const core::Reduce &p) const {
+    if (x().size() == 0)
+      return makeConstant(core::identityOf(p.combiner, p.accumulator), std::move(spec));
+    Array partial = x();
+    Dims axes = p.axes;
+    do {
+      const std::int64_t end = axes.empty() ? 0 : axes.back() + 1;
+      std::int64_t begin = end;
+      for (; !axes.empty() && axes.back() == begin - 1; --begin)
+        axes.pop_back();
+      partial =
+          reduceRun(core::Reduce{p.combiner, 1, p.accumulator}, partial, begin, end, p.accumulator);
+    } while (!axes.empty());
+    return partial;
+  }
+
+  Array operator()(const core::ArgReduce &p) const {
+    return reduceRun(core::ArgReduce{p.combiner, 1}, x(), p.axis, p.axis + 1, int64);
+  }
+
+  Array operator()(const core::DotGeneral &p) const {
+    const Array &y = *operands[1];
+    if (x().size() == 0 || y.size() == 0)
+      return makeConstant(0, std::move(spec));
+    const Array lhs = regroup(x(), p.lhs.batch, p.lhs.freeAxes(x().ndim()), p.lhs.contracting);
+    const Array rhs = regroup(y, p.rhs.batch, p.rhs.contracting, p.rhs.freeAxes(y.ndim()));
+    Array result = allocateArray(std::move(spec));
+    runBlocked(core::DotGeneral{{0, 2}, {0, 1}}, std::array{&lhs, &rhs}, result,
+               {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
+    return result;
+  }
+
+  const Array &x() const { return *operands[0]; }
+
+  Array elementwise() const {
+    Array result = allocateArray(std::move(spec));
+    runElementwise(primitive, operands, result);
+    return result;
+  }
+
+  const core::Primitive &primitive;
+  Operands operands;
+  Spec &spec;
+};
+} // namespace
+
+Array run(const core::Primitive &primitive, Operands operands, bool weak) {
+  detail::SmallVector<const Spec *, 4> specs;
+  for (const Array *operand : operands)
+    specs.push_back(&concreteNodeOf(*operand).spec);
+  Spec spec = core::inferSpec(primitive, specs);
+  Array result = std::visit(Dispatch{primitive, operands, spec}, primitive);
+  setWeak(result, weak);
+  return result;
+}
+
+} // namespace tnp::trace::eager

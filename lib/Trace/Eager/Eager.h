@@ -1,0 +1,14 @@
+// Runs primitives at once.
+#pragma once
+
+#include "Trace/Bind.h"
+
+namespace tnp::trace::eager {
+
+/// The operands must have memory.
+Array run(const core::Primitive &primitive, Operands operands, bool weak);
+
+/// `x` if it is row-major, else a copy that is.
+Array rowMajor(const Array &x);
+
+} // namespace tnp::trace::eager

@@ -1,0 +1,149 @@
+// Merges axes, picks the kernel for the innermost one or two, and loops over any others.
+#include "Trace/Eager/Elementwise.h"
+
+#include "Jit/Compile.h"
+#include "Runtime/Threads.h"
+#include "Trace/Eager/Kernels.h"
+#include "Trace/Node.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tnp::trace::eager {
+namespace {
+
+/// The operands of `select`, and its result.
+constexpr std::size_t kMostBuffers = 4;
+constexpr std::size_t kKernelRank = 2;
+/// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
+constexpr std::int64_t kElementsPerTask = 16 << 10;
+
+/// The innermost stride of a buffer is one of these in each kernel.
+constexpr std::array<std::int64_t, 3> kStrideClasses{0, 1, jit::kAnyStride};
+std::uint32_t classOf(std::int64_t stride) { return stride == 0 || stride == 1 ? stride : 2; }
+
+class Launch {
+public:
+  Launch(Operands operands, const Array &result) : count(operands.size() + 1) {
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      nodes[buffer] = &nodeOf(buffer < operands.size() ? *operands[buffer] : result);
+    mergeAxes(result.shape());
+  }
+
+  /// With `as`, the kernel takes every buffer to hold that dtype.
+  void run(const core::Primitive &primitive, std::optional<DType> as = {}) const {
+    const abi::Entry kernel = kernelFor(primitive, as);
+    // Left unset: this is the path of every small operation.
+    std::array<std::int64_t, kMostBuffers * 2 * kKernelRank> layout; // NOLINT(*-member-init)
+    auto *word = layout.begin();
+    for (std::size_t buffer = 0; buffer < count; ++buffer) {
+      for (std::size_t axis = kernelRank(); axis-- > 0;)
+        *word++ = axes[axis].extent;
+      for (std::size_t axis = kernelRank(); axis-- > 0;)
+        *word++ = axes[axis].strides[buffer];
+    }
+
+    runtime::prepareThread();
+    if (rank <= kKernelRank)
+      return kernel(buffersAt(0).data(), layout.data());
+    const std::int64_t size = core::elementCount(nodes[0]->spec.shape),
+                       inner = axes[0].extent * axes[1].extent;
+    const std::int64_t calls = size / inner,
+                       callsPerTask = std::max<std::int64_t>(kElementsPerTask / inner, 1);
+    runtime::parallelFor((calls + callsPerTask - 1) / callsPerTask, [&](std::int64_t task) {
+      for (std::int64_t call = task * callsPerTask;
+           call < std::min((task + 1) * callsPerTask, calls); ++call)
+        kernel(buffersAt(call).data(), layout.data());
+    });
+  }
+
+private:
+  struct Axis {
+    std::int64_t extent;
+    std::array<std::int64_t, kMostBuffers> strides;
+  };
+
+  std::size_t kernelRank() const { return std::min(rank, kKernelRank); }
+
+  void mergeAxes(const Shape &shape) {
+    for (std::size_t source = shape.size(); source-- > 0;) {
+      if (shape[source] == 1)
+        continue;
+      Axis &next = axes[rank];
+      next.extent = shape[source];
+      bool continues = rank > 0;
+      for (std::size_t buffer = 0; buffer < count; ++buffer) {
+        next.strides[buffer] = nodes[buffer]->strides[source];
+        continues = continues &&
+                    next.strides[buffer] == axes[rank - 1].strides[buffer] * axes[rank - 1].extent;
+      }
+      if (continues)
+        axes[rank - 1].extent *= next.extent;
+      else
+        ++rank;
+    }
+    if (rank > 0)
+      return;
+    // A single element takes the kernel that longer arrays of the same layout would.
+    axes[rank++].extent = 1;
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      axes[0].strides[buffer] = !shape.empty() && nodes[buffer]->strides.back() == 0 ? 0 : 1;
+  }
+
+  abi::Entry kernelFor(const core::Primitive &primitive, std::optional<DType> as) const {
+    std::uint32_t layoutClass = kernelRank();
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      layoutClass = layoutClass * kStrideClasses.size() + classOf(axes[0].strides[buffer]);
+    const std::uint64_t key =
+        kernelKey(primitive, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
+    if (const abi::Entry kernel = findKernel(key)) [[likely]]
+      return kernel;
+
+    const Shape shape = core::range(placeholderExtent(0),
+                                    placeholderExtent(static_cast<std::int64_t>(kernelRank())));
+    std::vector<Spec> operands;
+    std::vector<core::Dims> strides;
+    for (std::size_t buffer = 0; buffer < count; ++buffer) {
+      operands.push_back({shape, as.value_or(nodes[buffer]->spec.dtype)});
+      strides.push_back(core::repeated(jit::kAnyStride, core::rankOf(shape)));
+      strides.back().back() = kStrideClasses[classOf(axes[0].strides[buffer])];
+    }
+    operands.pop_back();
+    return addKernel(key, primitive, operands, strides);
+  }
+
+  std::array<void *, kMostBuffers> buffersAt(std::int64_t call) const {
+    std::array<std::int64_t, kMostBuffers> offsets{};
+    for (std::size_t axis = kKernelRank; axis < rank; call /= axes[axis++].extent)
+      for (std::size_t buffer = 0; buffer < count; ++buffer)
+        offsets[buffer] += call % axes[axis].extent * axes[axis].strides[buffer];
+    std::array<void *, kMostBuffers> buffers{};
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      buffers[buffer] =
+          nodes[buffer]->data + offsets[buffer] * core::infoOf(nodes[buffer]->spec.dtype).bytes;
+    return buffers;
+  }
+
+  std::size_t count, rank = 0;
+  std::array<const Node *, kMostBuffers> nodes{};
+  /// Innermost first. Only the first `rank` are set.
+  std::array<Axis, core::kMaxRank> axes;
+};
+
+} // namespace
+
+void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result) {
+  if (core::elementCount(result.shape()) > 0)
+    Launch(operands, result).run(primitive);
+}
+
+void copyElements(const Array &from, const Array &to) {
+  // All dtypes of one size share their copy kernels.
+  const DType carrier = std::ranges::find(core::kDTypes.begin() + 1, core::kDTypes.end(),
+                                          core::infoOf(from.dtype()).bytes, &core::DTypeInfo::bytes)
+                            ->dtype;
+  if (to.size() > 0)
+    Launch(std::array{&from}, to).run(core::Convert{carrier}, carrier);
+}
+
+} // namespace tnp::trace::eager

@@ -1,0 +1,13 @@
+// Launches elementwise kernels on views of any layout.
+#pragma once
+
+#include "Trace/Bind.h"
+
+namespace tnp::trace::eager {
+
+/// Writes the elements of `result`, which may be a view of a new array.
+void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result);
+
+void copyElements(const Array &from, const Array &to);
+
+} // namespace tnp::trace::eager

@@ -1,0 +1,70 @@
+// A hash table that only grows, so that readers need no lock.
+#include "Trace/Eager/Kernels.h"
+
+#include "Jit/Compile.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+namespace tnp::trace::eager {
+namespace {
+
+struct Kernel {
+  std::uint64_t key;
+  jit::Executable executable;
+  const Kernel *next;
+};
+
+/// A process seldom uses more kernels than there are buckets.
+constexpr int kBucketBits = 10;
+std::array<std::atomic<const Kernel *>, 1 << kBucketBits> buckets;
+std::mutex compileMutex;
+
+std::atomic<const Kernel *> &bucketOf(std::uint64_t key) {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return buckets[key * kGoldenRatio >> (64 - kBucketBits)];
+}
+
+} // namespace
+
+std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass) {
+  std::uint64_t key = layoutClass;
+  // Dispatch has brought axes and extents into one form, so only a primitive's enums vary.
+  const auto add = [&]<class Field>(const Field &field) {
+    if constexpr (std::is_enum_v<Field>)
+      key = key << 8 | static_cast<std::uint8_t>(field);
+  };
+  std::visit(
+      [&](const auto &p) {
+        std::apply([&](const auto &...fields) { (add(fields), ...); }, p.fields());
+      },
+      primitive);
+  add(dtype);
+  return key << 8 | primitive.index();
+}
+
+abi::Entry findKernel(std::uint64_t key) {
+  for (const Kernel *kernel = bucketOf(key).load(std::memory_order_acquire); kernel;
+       kernel = kernel->next)
+    if (kernel->key == key)
+      return kernel->executable.entry;
+  return nullptr;
+}
+
+abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
+                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
+  const std::scoped_lock lock(compileMutex);
+  if (const abi::Entry entry = findKernel(key))
+    return entry;
+  core::Program program;
+  core::ValueIds ids;
+  for (const Spec &operand : operands)
+    ids.push_back(program.addInput(operand));
+  program.outputs = {program.append(primitive, ids)};
+  const auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
+  bucketOf(key).store(kernel, std::memory_order_release);
+  return kernel->executable.entry;
+}
+
+} // namespace tnp::trace::eager

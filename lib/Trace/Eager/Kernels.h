@@ -1,0 +1,27 @@
+// The table of eager kernels. They come from the compiler, on first use.
+#pragma once
+
+#include "Core/Abi.h"
+#include "Core/Primitives.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace tnp::trace::eager {
+
+/// Tells kernels apart: a primitive, the dtype of its last operand, and a layout class. The code
+/// that launches a primitive's kernels numbers their layout classes.
+std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass);
+
+/// Null if it has not been compiled yet. This takes no lock.
+abi::Entry findKernel(std::uint64_t key);
+
+/// Stands for the `number`th run-time extent of a kernel. It is long enough that no pass treats
+/// it as small.
+constexpr std::int64_t placeholderExtent(std::int64_t number) { return 1000 + number; }
+
+/// Compiles the kernel for `key`. `strides` covers the operands and then the result.
+abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
+                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides);
+
+} // namespace tnp::trace::eager

@@ -1,0 +1,17 @@
+// The primitives that change only strides.
+#pragma once
+
+#include "Trace/Node.h"
+
+#include <optional>
+
+namespace tnp::trace::eager {
+
+Array broadcastView(const Array &x, const core::Broadcast &broadcast);
+Array transposeView(const Array &x, const core::Dims &permutation);
+Array sliceView(const Array &x, const core::StridedSlice &slice);
+
+/// The strides that give `node`'s elements `shape`, if there are any.
+std::optional<core::Dims> stridesAfterReshape(const Node &node, const Shape &shape);
+
+} // namespace tnp::trace::eager

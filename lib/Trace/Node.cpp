@@ -1,0 +1,89 @@
+// Makes and destroys arrays' nodes, each with one pooled allocation.
+#include "Trace/Node.h"
+
+#include "Core/Abi.h"
+#include "Core/Text.h"
+#include "Runtime/Memory.h"
+
+#include <utility>
+
+namespace tnp {
+namespace trace {
+
+constexpr std::size_t kNodeBytes =
+    (sizeof(Node) + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
+
+void failLeaked(const Node &node) {
+  core::fail<TracerError>(*node.trace,
+                          ": a traced value was used after its trace had ended, or on "
+                          "another thread; return it from the function instead of storing it");
+}
+
+static Node *newNode(Spec &&spec, std::size_t elementBytes) {
+  void *block = runtime::allocate(kNodeBytes + elementBytes);
+  auto *node = new (block) Node;
+  node->spec = std::move(spec);
+  node->data = static_cast<std::byte *>(block) + kNodeBytes;
+  node->blockBytes = kNodeBytes + elementBytes;
+  return node;
+}
+
+Array allocateArray(Spec spec) {
+  core::Dims strides = core::denseStrides(spec.shape);
+  const std::size_t bytes = core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes;
+  Node *node = newNode(std::move(spec), bytes);
+  node->strides = std::move(strides);
+  return Array(node);
+}
+
+Array makeConstant(Scalar value, Spec spec) {
+  core::Dims strides = core::repeated(0, core::rankOf(spec.shape));
+  const DType dtype = spec.dtype;
+  Node *node = newNode(std::move(spec), core::infoOf(dtype).bytes);
+  node->strides = std::move(strides);
+  core::storeScalar(node->data, dtype, value);
+  return Array(node);
+}
+
+Array makeView(const Array &source, Shape shape, core::Dims strides, std::int64_t offset) {
+  const Node &viewed = concreteNodeOf(source);
+  Node *node = newNode({std::move(shape), source.dtype()}, 0);
+  node->data = viewed.data + offset * core::infoOf(source.dtype()).bytes;
+  node->strides = std::move(strides);
+  // Views never chain, so destroying one cannot recurse.
+  node->base = &viewed.base.header() == &detail::empty_array_header() ? source : viewed.base;
+  return Array(node);
+}
+
+Array makeTraced(Spec spec, TraceLabel trace, core::ValueId value) {
+  Node *node = newNode(std::move(spec), 0);
+  node->trace = std::move(trace);
+  node->value = value;
+  return Array(node);
+}
+
+bool isRowMajor(const Node &node) {
+  const Shape &shape = node.spec.shape;
+  std::int64_t expected = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; expected *= shape[axis])
+    if (shape[axis] > 1 && node.strides[axis] != expected)
+      return core::elementCount(shape) == 0;
+  return true;
+}
+
+} // namespace trace
+
+const detail::ArrayHeader &detail::empty_array_header() {
+  // Never destroyed, since a host's static arrays may be read until the very end.
+  static const auto *const empty = new Array(trace::allocateArray({0, float64}));
+  return empty->header();
+}
+
+void detail::destroy(const ArrayHeader *header) noexcept {
+  auto *node = const_cast<trace::Node *>(static_cast<const trace::Node *>(header));
+  const std::size_t bytes = node->blockBytes;
+  node->~Node();
+  runtime::release(node, bytes);
+}
+
+} // namespace tnp

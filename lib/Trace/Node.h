@@ -1,0 +1,59 @@
+// What an `Array` points to: memory and strides, or a value of a trace.
+#pragma once
+
+#include "Core/Program.h"
+#include "tnp/array.h"
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+namespace tnp::trace {
+
+/// The name of a trace's function. Its address identifies the trace, even after its end.
+using TraceLabel = std::shared_ptr<const std::string>;
+
+/// An array that owns its elements has them right behind its node, in the same block.
+struct Node : detail::ArrayHeader {
+  std::byte *data = nullptr;
+  /// In elements.
+  core::Dims strides;
+  /// For a view, the array that owns its elements. For a traced value, itself once it was read.
+  mutable Array base;
+  std::size_t blockBytes = 0;
+
+  /// Set for a traced value, which has no memory.
+  TraceLabel trace;
+  core::ValueId value = 0;
+};
+
+inline const Node &nodeOf(const Array &array) { return static_cast<const Node &>(array.header()); }
+inline bool isTraced(const Array &array) { return nodeOf(array).trace != nullptr; }
+
+/// Throws the TracerError for a value that is used outside its trace.
+[[noreturn]] void failLeaked(const Node &node);
+
+/// The node of an array that must have memory.
+inline const Node &concreteNodeOf(const Array &array) {
+  const Node &node = nodeOf(array);
+  if (node.trace)
+    failLeaked(node);
+  return node;
+}
+
+/// A row-major array whose elements are yet to be written.
+Array allocateArray(Spec spec);
+/// One element, repeated.
+Array makeConstant(Scalar value, Spec spec);
+/// A view of `source` that starts `offset` elements from it.
+Array makeView(const Array &source, Shape shape, core::Dims strides, std::int64_t offset = 0);
+Array makeTraced(Spec spec, TraceLabel trace, core::ValueId value);
+
+/// For a new array that nobody else has seen yet.
+inline void setWeak(const Array &array, bool weak) {
+  const_cast<Node &>(nodeOf(array)).weak = weak;
+}
+
+bool isRowMajor(const Node &node);
+
+} // namespace tnp::trace

@@ -1,0 +1,36 @@
+// Getting values out of an array.
+#include "Core/Text.h"
+#include "Trace/Eager/Eager.h"
+#include "Trace/Trace.h"
+
+namespace tnp {
+using namespace trace;
+
+std::int64_t Array::size() const { return core::elementCount(shape()); }
+
+Scalar Array::single_element(DType wanted) const {
+  if (size() != 1)
+    core::fail<ValueError>("item: needs an array of one element, got shape ", shape(),
+                           "; reduce it first, as with any() or all()");
+  return core::convertScalar(core::loadScalar(nodeOf(Trace::valueOf(*this)).data, dtype()), wanted);
+}
+
+Array Array::dense_values(DType wanted) const {
+  const Array &known = Trace::valueOf(*this);
+  if (wanted == dtype())
+    return eager::rowMajor(known);
+  return eager::run(core::Convert{wanted}, std::array{&known}, false);
+}
+
+const void *Array::dense_data(DType wanted) const {
+  if (wanted != dtype())
+    core::fail<TypeError>("span: asked for ", wanted, " from an array of ", dtype(),
+                          "; use astype or to_vector");
+  const Node &node = nodeOf(Trace::valueOf(*this));
+  if (!isRowMajor(node))
+    core::fail<ValueError>("span: the array is a view whose elements are not in row-major order; "
+                           "use ascontiguousarray or to_vector");
+  return node.data;
+}
+
+} // namespace tnp

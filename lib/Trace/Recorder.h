@@ -1,0 +1,42 @@
+// Each thread's stack of the traces and tapes that are recording.
+#pragma once
+
+#include <cstdint>
+
+namespace tnp::trace {
+
+class Recorder {
+public:
+  enum class Kind : std::uint8_t { Trace, Tape };
+
+  Recorder(const Recorder &) = delete;
+  Recorder &operator=(const Recorder &) = delete;
+
+  static Recorder *innermost() { return top; }
+  Recorder *outer() const { return next; }
+  Kind kind() const { return recorderKind; }
+
+  /// Leaves the stack, from wherever in it: a host may end its tapes in any order.
+  void stop() {
+    for (Recorder **link = stack; link && *link; link = &(*link)->next)
+      if (*link == this) {
+        *link = next;
+        break;
+      }
+    stack = nullptr;
+  }
+  bool isRecording() const { return stack != nullptr; }
+
+protected:
+  explicit Recorder(Kind kind) : recorderKind(kind) { top = this; }
+  ~Recorder() { stop(); }
+
+private:
+  static inline constinit thread_local Recorder *top = nullptr;
+
+  Kind recorderKind;
+  Recorder *next = top;
+  Recorder **stack = &top;
+};
+
+} // namespace tnp::trace

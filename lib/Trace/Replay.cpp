@@ -1,0 +1,40 @@
+// Runs a program one primitive at a time, and drops each value after its last use.
+#include "Trace/Replay.h"
+
+#include <utility>
+
+namespace tnp::trace {
+
+std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs,
+                          Interpreter interpret) {
+  std::vector<int> usesLeft(program.specs.size());
+  for (const core::Instruction &step : program.body)
+    for (core::ValueId operand : step.operands)
+      ++usesLeft[operand];
+  for (core::ValueId output : program.outputs)
+    ++usesLeft[output];
+
+  std::vector<Array> values(program.specs.size());
+  for (std::size_t input = 0; input < inputs.size(); ++input)
+    if (usesLeft[program.inputs[input]] > 0)
+      values[program.inputs[input]] = std::move(inputs[input]);
+  inputs.clear();
+
+  for (const core::Instruction &step : program.body) {
+    detail::SmallVector<const Array *, 4> operands;
+    for (core::ValueId operand : step.operands)
+      operands.push_back(&values[operand]);
+    values[step.result] = interpret(step.primitive, operands, step.weak);
+    for (core::ValueId operand : step.operands)
+      if (--usesLeft[operand] == 0)
+        values[operand] = Array();
+  }
+
+  std::vector<Array> outputs;
+  outputs.reserve(program.outputs.size());
+  for (core::ValueId output : program.outputs)
+    outputs.push_back(values[output]);
+  return outputs;
+}
+
+} // namespace tnp::trace

@@ -1,0 +1,124 @@
+// Records on tapes, has the passes differentiate a record, and replays the result.
+#include "Trace/Tape.h"
+
+#include "Core/Fingerprint.h"
+#include "Jit/Transform.h"
+#include "Trace/BoundedCache.h"
+#include "Trace/Replay.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tnp::trace {
+using core::Program;
+using core::ValueId;
+
+static Tape *asTape(Recorder *recorder) {
+  return recorder && recorder->kind() == Recorder::Kind::Tape ? static_cast<Tape *>(recorder)
+                                                              : nullptr;
+}
+
+void Tape::noteOnAll(const core::Primitive &primitive, Operands operands, const Array &result) {
+  if (core::isFloat(result.dtype()))
+    for (Tape *tape = asTape(innermost()); tape; tape = asTape(tape->outer()))
+      tape->note(primitive, operands, result);
+}
+
+bool Tape::anyFollows(const Array &x) {
+  for (const Tape *tape = asTape(innermost()); tape; tape = asTape(tape->outer()))
+    if (tape->follows(x))
+      return true;
+  return false;
+}
+
+ValueId Tape::addInput(const Array &x) {
+  values.push_back(x);
+  return program.addInput(x.spec());
+}
+
+void Tape::watch(const Array &source) {
+  if (core::isFloat(source.dtype()) && !follows(source))
+    followed.emplace(&nodeOf(source), addInput(source));
+}
+
+void Tape::note(const core::Primitive &primitive, Operands operands, const Array &result) {
+  if (std::ranges::none_of(operands, [&](const Array *operand) { return follows(*operand); }))
+    return;
+  core::ValueIds ids;
+  for (const Array *operand : operands)
+    ids.push_back(follows(*operand) ? followed.at(&nodeOf(*operand)) : addInput(*operand));
+  values.push_back(result);
+  followed.emplace(&nodeOf(result), program.append(primitive, ids));
+}
+
+/// The input whose gradient is that of `source`. For a value that was computed on the tape, it is
+/// a new one that gets added to that value. The sum is among the recorded values, so never runs.
+ValueId Tape::inputFor(ValueId source) {
+  const auto step = std::ranges::find(program.body, source, &core::Instruction::result);
+  if (step == program.body.end())
+    return source;
+  const Array value = values[source];
+  const ValueId nudge = addInput(value);
+  values.push_back(value);
+  step->result = program.addValue(value.spec());
+  program.body.insert(step + 1,
+                      {core::Arithmetic{core::Opcode::Add}, {step->result, nudge}, source});
+  return nudge;
+}
+
+/// Differentiates `record`, whose outputs are the target and then every value that it computes.
+/// The forward part takes those values as further inputs, so it computes only what is new.
+static jit::Pullback pullbackOf(const Program &record, std::span<const unsigned> sources) {
+  jit::Pullback pullback = jit::differentiate(record, sources);
+  Program &forward = pullback.forward;
+  const auto residuals = forward.outputs.begin() + std::ssize(record.outputs);
+  forward.inputs.insert(forward.inputs.end(), forward.outputs.begin(), residuals);
+  forward.outputs.erase(forward.outputs.begin(), residuals);
+  forward.prune();
+  return pullback;
+}
+
+std::vector<Array> Tape::gradient(const Array &target, const std::vector<Array> &sources) {
+  stop();
+  // Each distinct source that is on the tape gets one slot among the cotangents.
+  std::vector<unsigned> positions;
+  std::unordered_map<const Node *, std::size_t> slots;
+  for (const Array &source : sources)
+    if (follows(target) && follows(source) &&
+        slots.emplace(&nodeOf(source), positions.size()).second) {
+      const ValueId input = inputFor(followed.at(&nodeOf(source)));
+      positions.push_back(std::ranges::lower_bound(program.inputs, input) - program.inputs.begin());
+    }
+
+  std::vector<Array> cotangents;
+  if (!positions.empty()) {
+    program.outputs = {followed.at(&nodeOf(target))};
+    program.prune();
+    for (const core::Instruction &step : program.body)
+      program.outputs.push_back(step.result);
+    const auto pullback =
+        BoundedCache<jit::Pullback>::get(program.fingerprint() + core::keyOf(positions),
+                                         [&] { return pullbackOf(program, positions); });
+
+    std::vector<Array> recorded;
+    for (const std::vector<ValueId> *ids : {&program.inputs, &program.outputs})
+      for (ValueId id : *ids)
+        recorded.push_back(values[id]);
+    values.clear();
+    std::vector<Array> residuals = replay(pullback->forward, std::move(recorded));
+    residuals.push_back(bind(core::Constant{1, target.spec()}));
+    cotangents = replay(pullback->backward, std::move(residuals));
+  }
+  values.clear();
+
+  std::vector<Array> gradients;
+  gradients.reserve(sources.size());
+  for (const Array &source : sources) {
+    const auto slot = slots.find(&nodeOf(source));
+    gradients.push_back(slot == slots.end() ? bind(core::Constant{0, source.spec()})
+                                            : cotangents[slot->second]);
+  }
+  return gradients;
+}
+
+} // namespace tnp::trace

@@ -1,0 +1,6 @@
+add_executable(tnp-opt tnp-opt/tnp-opt.cpp)
+target_link_libraries(tnp-opt PRIVATE TnpCodegen)
+
+find_package(benchmark REQUIRED)
+add_executable(tnp-bench tnp-bench/tnp-bench.cpp ${PROJECT_SOURCE_DIR}/benchmarks/Workloads.cpp)
+target_link_libraries(tnp-bench PRIVATE tnp::tnp benchmark::benchmark)
