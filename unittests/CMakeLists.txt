@@ -9,4 +9,23 @@ function(tnp_add_unittests name)
 endfunction()
 
 tnp_add_unittests(API tnp::tnp)
+tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
 tnp_add_unittests(Examples IdxFile)
+add_test(NAME Examples COMMAND TnpExamplesTests)
+
+# What depends on generated code runs at each level that this machine has, and compiles all of it.
+set(levels x86-64)
+file(READ /proc/cpuinfo cpuinfo)
+if(cpuinfo MATCHES " avx2 ")
+  list(APPEND levels x86-64-v3)
+endif()
+if(cpuinfo MATCHES " avx512vl ")
+  list(APPEND levels x86-64-v4)
+endif()
+foreach(level IN LISTS levels)
+  foreach(suite API Compiler)
+    add_test(NAME ${suite}.${level} COMMAND Tnp${suite}Tests --gtest_brief)
+    set_tests_properties(${suite}.${level} PROPERTIES
+      ENVIRONMENT "TNP_CPU=${level};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
+  endforeach()
+endforeach()

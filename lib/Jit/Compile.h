@@ -35,7 +35,4 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
 /// The text of `program` after `stage` of `compileFunction`: "ndarray", "linalg" or "llvm".
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage);
 
-/// Makes every later compile verify the IR after each pass. That takes time, so only tests do it.
-void verifyEachPass();
-
 } // namespace tnp::jit

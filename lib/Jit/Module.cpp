@@ -2,7 +2,6 @@
 #include "Jit/Module.h"
 
 #include "Core/Text.h"
-#include "Jit/Compile.h"
 #include "NDArray/IR/Programs.h"
 #include "tnp/error.h"
 
@@ -11,14 +10,9 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
-#include <atomic>
-
 using namespace mlir;
 
 namespace tnp::jit {
-
-static std::atomic<bool> verifying = false;
-void verifyEachPass() { verifying = true; }
 
 static std::string dumpFolder() { return llvm::sys::Process::GetEnv("TNP_DUMP_DIR").value_or(""); }
 bool Module::isDumping() { return !dumpFolder().empty(); }
@@ -50,7 +44,7 @@ void Module::dump(StringRef stage, PassManager &passes) {
 
 void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
   auto passes = PassManager::on<ModuleOp>(&context);
-  passes.enableVerifier(verifying || isDumping());
+  passes.enableVerifier(llvm::sys::Process::GetEnv("TNP_VERIFY_IR") == "1");
   build(passes);
   if (!dumpPrefix.empty())
     dump(stage, passes);

@@ -71,10 +71,20 @@ public:
     return view(operands[0], [&](int64_t axis) { return loop(inverse[axis]); });
   }
 
+  /// Linalg takes an axis that a bare loop indexes to be as long as that loop. So a prefix of an
+  /// axis is read backwards and then turned around, which fusion composes to nothing.
   Value operator()(const core::StridedSlice &p) {
-    return view(operands[0], [&](int64_t axis) {
-      return loop(axis) * (p.shape[axis] == 1 ? 0 : p.steps[axis]) + p.starts[axis];
+    const auto isPrefix = [&](int64_t axis) {
+      return p.starts[axis] == 0 && p.steps[axis] == 1 && p.shape[axis] > 1 &&
+             p.shape[axis] < specs[0].shape[axis];
+    };
+    const auto turned = [&](int64_t axis) {
+      return isPrefix(axis) ? p.shape[axis] - 1 - loop(axis) : loop(axis);
+    };
+    const Value window = view(operands[0], [&](int64_t axis) {
+      return turned(axis) * (p.shape[axis] == 1 ? 0 : p.steps[axis]) + p.starts[axis];
     });
+    return llvm::any_of(core::range(0, rankOf(p.shape)), isPrefix) ? view(window, turned) : window;
   }
 
   /// Splitting an axis is linear indexing. Merging axes would need a division for each element,
@@ -173,6 +183,12 @@ public:
          {mapOf(p.lhs, specs[0].shape), mapOf(p.rhs, specs[1].shape), core::range(0, rank)})
       maps.push_back(AffineMap::getMultiDimMapWithTargets(
           loops, SmallVector<unsigned>(axes.begin(), axes.end()), b.getContext()));
+    // linalg.contract needs an axis to sum over. A sum of one term still starts from zero.
+    if (loops == rank)
+      return generic(result, operands, {maps[0], maps[1]}, [](Elements in) {
+        const Expr product = in[0] * in[1];
+        return product + product.zero();
+      });
     const Value zeros = fill(result, 0);
     return linalg::ContractOp::create(b, zeros.getType(), operands, zeros,
                                       b.getAffineMapArrayAttr(maps))

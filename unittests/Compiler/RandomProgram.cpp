@@ -1,0 +1,263 @@
+// Grows a program by applying random primitives to the values that it has so far.
+#include "RandomProgram.h"
+
+#include "Trace/Bind.h"
+
+#include <algorithm>
+#include <limits>
+#include <random>
+
+namespace tnp::test {
+namespace {
+using namespace core;
+
+/// Large enough for several tasks, and for more than one block of a product.
+constexpr std::int64_t kMostElements = 150'000;
+
+class Generator {
+public:
+  explicit Generator(unsigned seed) : engine(seed) {}
+
+  RandomProgram run() {
+    values = {input({shape(), dtype()})};
+    for (std::int64_t steps = between(3, 14); steps > 0; --steps) {
+      // Mostly a recent value, so that chains grow.
+      const ValueId x = chance(3) ? any(values) : values.back();
+      values.push_back(step(x));
+    }
+    result.program.outputs = {values.back()};
+    for (std::int64_t more = between(0, 3); more > 0; --more)
+      result.program.outputs.push_back(any(values));
+    return std::move(result);
+  }
+
+private:
+  std::int64_t between(std::int64_t lowest, std::int64_t highest) {
+    return lowest + static_cast<std::int64_t>(engine() % (highest - lowest + 1));
+  }
+  bool chance(int oneIn) { return between(1, oneIn) == 1; }
+  template <class Range> std::ranges::range_value_t<Range> any(const Range &options) {
+    return options[between(0, std::ssize(options) - 1)];
+  }
+  DType dtype() { return chance(2) ? any(std::array{float32, float64}) : any(kDTypes).dtype; }
+  Spec specOf(ValueId x) const { return result.program.specs[x]; }
+  std::int64_t sizeOf(ValueId x) const {
+    return std::max<std::int64_t>(elementCount(specOf(x).shape), 1);
+  }
+
+  /// An extent for a new axis of something that has `size` elements without it.
+  std::int64_t extent(std::int64_t size) {
+    const std::int64_t wanted =
+        chance(40) ? 0 : any(std::array{1, 2, 3, 4, 5, 6, 7, 12, 17, 33, 64, 67, 130, 300, 4099});
+    return std::min(wanted, std::max<std::int64_t>(kMostElements / size, 1));
+  }
+
+  Shape shape() {
+    Shape extents;
+    for (std::int64_t rank = between(0, 4); rank > 0; --rank)
+      extents.push_back(extent(std::max<std::int64_t>(elementCount(extents), 1)));
+    return extents;
+  }
+
+  Dims shuffled(Dims axes) {
+    std::ranges::shuffle(axes, engine);
+    return axes;
+  }
+
+  Dims subset(const Dims &axes) {
+    Dims chosen;
+    std::ranges::copy_if(axes, std::back_inserter(chosen), [&](std::int64_t) { return chance(2); });
+    return chosen;
+  }
+
+  Scalar number(DType type) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    if (chance(50))
+      return convertScalar(any(std::array{0.0, -0.0, 1.0, -1.0, 1e-40, 1e30, kInfinity, -kInfinity,
+                                          std::numeric_limits<double>::quiet_NaN()}),
+                           type);
+    return isFloat(type) ? static_cast<double>(between(-4000, 4000)) / 999
+                         : convertScalar(between(-9, 9) * between(0, 1), type);
+  }
+
+  ValueId input(const Spec &spec) {
+    std::vector<std::byte> bytes(elementCount(spec.shape) * itemsize(spec.dtype));
+    for (std::size_t offset = 0; offset < bytes.size(); offset += itemsize(spec.dtype))
+      storeScalar(&bytes[offset], spec.dtype, number(spec.dtype));
+    result.inputs.push_back(trace::copyOf(bytes.data(), spec));
+    return result.program.addInput(spec);
+  }
+
+  ValueId add(const Primitive &primitive, const ValueIds &operands = {}) {
+    return result.program.append(primitive, operands);
+  }
+  ValueId convert(ValueId x, DType type) {
+    return specOf(x).dtype == type ? x : add(Convert{type}, {x});
+  }
+
+  /// Some value of `spec`: an earlier one if there is one, or a constant, or a new input.
+  ValueId partner(const Spec &spec) {
+    for (const ValueId earlier : values)
+      if (specOf(earlier).shape == spec.shape && chance(3))
+        return convert(earlier, spec.dtype);
+    if (chance(4))
+      return add(Constant{number(spec.dtype), spec});
+    const Dims axes = subset(range(0, rankOf(spec.shape)));
+    return chance(2)
+               ? input(spec)
+               : add(Broadcast{spec.shape, axes}, {input({pick(spec.shape, axes), spec.dtype})});
+  }
+
+  /// `x` as numbers below `limit`, in `type`.
+  ValueId wholeBelow(int limit, ValueId x, DType type) {
+    const ValueId whole = convert(x, int32);
+    return convert(add(Arithmetic{Opcode::Remainder}, {whole, add(Constant{limit, specOf(whole)})}),
+                   type);
+  }
+
+  /// Hides the sign of a zero, which a maximum of both zeros may take from either.
+  ValueId withoutNegativeZero(ValueId x) {
+    return isFloat(specOf(x).dtype) ? add(Arithmetic{Opcode::Add}, {x, add(Constant{0, specOf(x)})})
+                                    : x;
+  }
+
+  ValueId arithmetic(ValueId x) {
+    const auto opcode = static_cast<Opcode>(between(0, kOpcodes.size() - 1));
+    const Domain domain = infoOf(opcode).domain;
+    if (domain == Domain::Int64)
+      x = convert(x, int64);
+    else if ((domain == Domain::Floats && !isFloat(specOf(x).dtype)) ||
+             (domain == Domain::Numbers && specOf(x).dtype == bool_))
+      x = convert(x, float32);
+    return add(Arithmetic{opcode},
+               infoOf(opcode).arity == 1 ? ValueIds{x} : ValueIds{x, partner(specOf(x))});
+  }
+
+  ValueId reshape(ValueId x) {
+    Shape extents;
+    std::int64_t left = elementCount(specOf(x).shape);
+    for (std::int64_t tries = between(0, 6); tries > 0 && extents.size() < 3; --tries)
+      if (const std::int64_t factor = any(std::array{1, 2, 3, 4, 5, 6, 17, 67});
+          left % factor == 0) {
+        extents.push_back(factor);
+        left /= factor;
+      }
+    return add(Reshape{shuffled(concat(extents, left))}, {x});
+  }
+
+  ValueId broadcast(ValueId x) {
+    Broadcast p{specOf(x).shape, {}};
+    const std::int64_t position = between(0, rankOf(p.shape));
+    p.shape.insert(position, extent(sizeOf(x)));
+    p.axes = otherAxes(position, rankOf(p.shape));
+    return add(p, {x});
+  }
+
+  ValueId slice(ValueId x) {
+    const auto margin = [&](std::int64_t whole) { return chance(2) ? 0 : between(0, whole / 2); };
+    StridedSlice p;
+    for (const std::int64_t whole : specOf(x).shape) {
+      const std::int64_t step = any(std::array{1, 1, 1, 2, 3, -1, -2}), skipped = margin(whole),
+                         length = whole - skipped - margin(whole);
+      p.shape.push_back((length + std::abs(step) - 1) / std::abs(step));
+      p.starts.push_back(step > 0 ? skipped : whole - 1 - skipped);
+      p.steps.push_back(step);
+    }
+    return add(p, {x});
+  }
+
+  ValueId pad(ValueId x) {
+    Pad p;
+    for (const std::int64_t part : specOf(x).shape) {
+      const bool grows = sizeOf(x) < kMostElements / 16 && chance(2);
+      const std::int64_t step = grows ? any(std::array{1, 2, -2}) : any(std::array{1, -1}),
+                         margin = grows ? between(0, 2) : 0;
+      p.shape.push_back(part * std::abs(step) + margin);
+      p.starts.push_back(step > 0 ? between(0, margin) : p.shape.back() - 1);
+      p.steps.push_back(step);
+    }
+    return add(p, {x});
+  }
+
+  ValueId reduce(ValueId x) {
+    const Spec spec = specOf(x);
+    const Dims axes = subset(range(0, rankOf(spec.shape)));
+    const auto combiner = static_cast<Combiner>(between(0, 3));
+    if (combiner == Combiner::Max || combiner == Combiner::Min) {
+      if (axes.size() == 1 && spec.shape[axes[0]] > 0 && chance(2))
+        return add(ArgReduce{combiner, axes[0]}, {x});
+      return withoutNegativeZero(add(Reduce{combiner, axes, spec.dtype}, {x}));
+    }
+    if (!isFloat(spec.dtype))
+      return add(Reduce{combiner, axes, any(std::array{uint8, int32, int64})}, {x});
+    return add(Reduce{combiner, axes, spec.dtype},
+               {wholeBelow(combiner == Combiner::Sum ? 5 : 2, x, spec.dtype)});
+  }
+
+  ValueId dot(ValueId x) {
+    const Spec spec = specOf(x);
+    const DType type = spec.dtype == bool_ ? int32 : spec.dtype;
+    const Dims all = range(0, rankOf(spec.shape)), contracting = shuffled(subset(all));
+    const Dims batch = chance(2) ? Dims() : shuffled(subset(otherAxes(contracting, rankOf(all))));
+    Shape other = pick(spec.shape, concat(batch, contracting));
+    // New axes enlarge the other operand, the result and the work alike.
+    const std::int64_t kept = elementCount(pick(spec.shape, otherAxes(contracting, rankOf(all))));
+    std::int64_t largest = std::max({elementCount(other), kept, sizeOf(x) / 64, std::int64_t{1}});
+    for (std::int64_t free = any(std::array{0, 1, 1, 1, 2}); free > 0; --free) {
+      other.push_back(extent(largest));
+      largest *= std::max<std::int64_t>(other.back(), 1);
+    }
+    const Dims order = shuffled(range(0, rankOf(other))), where = inversePermutation(order);
+    const DotGeneral::Side side{
+        pick(where, range(0, rankOf(batch))),
+        pick(where, range(rankOf(batch), rankOf(batch) + rankOf(contracting)))};
+    const ValueId y = wholeBelow(3, partner({pick(other, order), int32}), type);
+    x = wholeBelow(5, x, type);
+    return chance(2) ? add(DotGeneral{{batch, contracting}, side}, {x, y})
+                     : add(DotGeneral{side, {batch, contracting}}, {y, x});
+  }
+
+  ValueId step(ValueId x) {
+    const Spec spec = specOf(x);
+    switch (between(0, 15)) {
+    case 0:
+      return add(Compare{static_cast<Comparison>(between(0, 5))}, {x, partner(spec)});
+    case 1:
+      return add(Select{}, {partner({spec.shape, bool_}), x, partner(spec)});
+    case 2:
+      return add(Convert{dtype()}, {x});
+    case 3:
+      return reshape(x);
+    case 4:
+      return spec.shape.size() < 4 ? broadcast(x) : reshape(x);
+    case 5:
+      return add(Transpose{shuffled(range(0, rankOf(spec.shape)))}, {x});
+    case 6:
+      return slice(x);
+    case 7:
+      return pad(x);
+    case 8:
+    case 9:
+      return reduce(x);
+    case 10:
+    case 11:
+      return dot(x);
+    case 12: {
+      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{elementCount(spec.shape)})});
+      return add(Arithmetic{Opcode::Maximum}, {x, convert(counts, spec.dtype)});
+    }
+    default:
+      return arithmetic(x);
+    }
+  }
+
+  std::mt19937_64 engine;
+  RandomProgram result;
+  std::vector<ValueId> values;
+};
+
+} // namespace
+
+RandomProgram makeRandomProgram(unsigned seed) { return Generator(seed).run(); }
+
+} // namespace tnp::test

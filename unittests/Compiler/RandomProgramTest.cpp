@@ -1,0 +1,80 @@
+// Holds the tuned pipeline and the eager kernels against the plain pipeline.
+//
+// To look further than the suite does, run it with --gtest_repeat: each repeat takes new seeds.
+#include "RandomProgram.h"
+
+#include "Jit/Compile.h"
+#include "Runtime/Memory.h"
+#include "Runtime/Threads.h"
+#include "Trace/Eager/Eager.h"
+#include "Trace/Node.h"
+#include "Trace/Replay.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace tnp::test {
+namespace {
+
+constexpr unsigned kProgramsPerRepeat = 200;
+
+std::vector<Array> execute(const jit::Executable &executable, const RandomProgram &random) {
+  // Garbage shows up whatever a kernel leaves unwritten.
+  constexpr int kGarbage = 0x5A;
+  std::vector<Array> outputs;
+  std::vector<void *> buffers;
+  for (const Array &input : random.inputs)
+    buffers.push_back(trace::nodeOf(input).data);
+  for (const core::ValueId id : random.program.outputs) {
+    const Array &output = outputs.emplace_back(trace::allocateArray(random.program.specs[id]));
+    buffers.push_back(std::memset(trace::nodeOf(output).data, kGarbage,
+                                  output.size() * itemsize(output.dtype())));
+  }
+  const runtime::Block arena = runtime::allocateBlock(executable.arenaBytes);
+  buffers.push_back(std::memset(arena.get(), kGarbage, executable.arenaBytes));
+  runtime::prepareThread();
+  executable.entry(buffers.data(), nullptr);
+  return outputs;
+}
+
+testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
+                                      const std::vector<Array> &expected) {
+  for (std::size_t output = 0; output < expected.size(); ++output) {
+    const Array dense = trace::eager::rowMajor(actual[output]);
+    if (dense.spec() != expected[output].spec())
+      return testing::AssertionFailure() << "output " << output << " has another type";
+    for (std::int64_t i = 0; i < dense.size(); ++i) {
+      const auto element = [&](const Array &array) {
+        return core::loadScalar(trace::nodeOf(array).data + i * itemsize(array.dtype()),
+                                array.dtype());
+      };
+      const Scalar a = element(dense), b = element(expected[output]);
+      if (core::bitsOf(a) != core::bitsOf(b) &&
+          !(std::isnan(a.as<double>()) && std::isnan(b.as<double>())))
+        return testing::AssertionFailure() << "output " << output << " has " << a.as<double>()
+                                           << " at " << i << ", not " << b.as<double>();
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+TEST(RandomPrograms, AgreeWithThePlainPipeline) {
+  static unsigned seed = 0;
+  for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    const RandomProgram random = makeRandomProgram(seed);
+    const auto text = [&] { return jit::printStage(random.program, "random", "ndarray"); };
+    const std::vector<Array> expected = execute(jit::compileOracle(random.program), random);
+    EXPECT_TRUE(
+        haveSameBits(execute(jit::compileFunction(random.program, "random"), random), expected))
+        << "compiled:\n"
+        << text();
+    EXPECT_TRUE(haveSameBits(trace::replay(random.program, random.inputs), expected)) << "eager:\n"
+                                                                                      << text();
+  }
+}
+
+} // namespace
+} // namespace tnp::test
