@@ -1,0 +1,4 @@
+add_test(NAME lit COMMAND ${LLVM_BIN_DIR}/lit -sv
+  --param tools=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_BIN_DIR}
+  --param output=${CMAKE_CURRENT_BINARY_DIR}
+  ${CMAKE_CURRENT_SOURCE_DIR})

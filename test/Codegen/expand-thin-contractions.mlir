@@ -1,0 +1,72 @@
+// Which products become a multiply and a sum.
+// RUN: tnp-opt %s -tnp-ndarray-to-linalg -tnp-expand-thin-contractions | FileCheck %s
+
+// One row.
+// CHECK-LABEL: func.func @one_row(
+// CHECK: [[ZEROS:%.+]] = linalg.generic
+// CHECK: [[TERMS:%.+]] = linalg.generic {{.*}} ins(%arg0, %arg1 : {{.*}} : tensor<1x32x64xf32>)
+// CHECK: arith.mulf
+// CHECK: [[R:%.+]] = linalg.reduce ins([[TERMS]] : {{.*}}) outs([[ZEROS]] :
+// CHECK-SAME: dimensions = [2]
+// CHECK: arith.addf
+// CHECK: return [[R]]
+func.func @one_row(%x: tensor<1x64xf32>, %y: tensor<64x32xf32>) -> tensor<1x32xf32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<1x64xf32>, tensor<64x32xf32>) -> tensor<1x32xf32>
+  return %r : tensor<1x32xf32>
+}
+
+// One column, here of integers.
+// CHECK-LABEL: func.func @one_column(
+// CHECK: [[ZEROS:%.+]] = linalg.generic
+// CHECK: [[TERMS:%.+]] = linalg.generic {{.*}} ins(%arg0, %arg1 : {{.*}} : tensor<32x64xi32>)
+// CHECK: arith.muli
+// CHECK: [[R:%.+]] = linalg.reduce ins([[TERMS]] : {{.*}}) outs([[ZEROS]] :
+// CHECK-SAME: dimensions = [1]
+// CHECK: arith.addi
+// CHECK: return [[R]]
+func.func @one_column(%x: tensor<32x64xi32>, %y: tensor<64xi32>) -> tensor<32xi32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<32x64xi32>, tensor<64xi32>) -> tensor<32xi32>
+  return %r : tensor<32xi32>
+}
+
+// Very few terms.
+// CHECK-LABEL: func.func @few_terms(
+// CHECK: [[ZEROS:%.+]] = linalg.generic
+// CHECK: [[TERMS:%.+]] = linalg.generic {{.*}} ins(%arg0, %arg1 : {{.*}} : tensor<32x64x2xf32>)
+// CHECK: arith.mulf
+// CHECK: [[R:%.+]] = linalg.reduce ins([[TERMS]] : {{.*}}) outs([[ZEROS]] :
+// CHECK-SAME: dimensions = [2]
+// CHECK: arith.addf
+// CHECK: return [[R]]
+func.func @few_terms(%x: tensor<32x2xf32>, %y: tensor<2x64xf32>) -> tensor<32x64xf32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<32x2xf32>, tensor<2x64xf32>) -> tensor<32x64xf32>
+  return %r : tensor<32x64xf32>
+}
+
+// Batch axes are neither rows nor columns.
+// CHECK-LABEL: func.func @batch(
+// CHECK: [[ZEROS:%.+]] = linalg.generic
+// CHECK: [[TERMS:%.+]] = linalg.generic {{.*}} ins(%arg0, %arg1 : {{.*}} : tensor<32x64xf32>)
+// CHECK: arith.mulf
+// CHECK: [[R:%.+]] = linalg.reduce ins([[TERMS]] : {{.*}}) outs([[ZEROS]] :
+// CHECK-SAME: dimensions = [1]
+// CHECK: arith.addf
+// CHECK: return [[R]]
+func.func @batch(%x: tensor<32x64xf32>, %y: tensor<32x64xf32>) -> tensor<32xf32> {
+  %r = ndarray.dot_general %x, %y batch [0] by [0] contract [1] by [1]
+      : (tensor<32x64xf32>, tensor<32x64xf32>) -> tensor<32xf32>
+  return %r : tensor<32xf32>
+}
+
+// A product that is wide in each direction stays.
+// CHECK-LABEL: func.func @wide(
+// CHECK: [[R:%.+]] = linalg.contract
+// CHECK-NEXT: return [[R]]
+func.func @wide(%x: tensor<32x64xf32>, %y: tensor<64x32xf32>) -> tensor<32x32xf32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<32x64xf32>, tensor<64x32xf32>) -> tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}

@@ -1,0 +1,346 @@
+// The fusion policy. The inputs are lowered first, as ndarray ops are shorter to read.
+// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-fuse-kernels \
+// RUN:   | FileCheck %s -implicit-check-not='call @'
+
+// A chain of elementwise ops is one kernel, which the function calls.
+// CHECK-LABEL: func.func @chain(
+// CHECK-NEXT: [[R:%.+]] = call @kernel0(%arg0)
+// CHECK-NEXT: return [[R]]
+// CHECK: private @kernel0(
+// CHECK-SAME: attributes {tnp.kernel}
+// CHECK: math.exp
+// CHECK: arith.negf
+func.func @chain(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %r = ndarray.negative %e : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// What reaches no result is dropped.
+// CHECK-LABEL: func.func @dead(
+// CHECK-NOT: math.exp
+// CHECK: call @kernel0(
+// CHECK-NOT: math.exp
+func.func @dead(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %r = ndarray.negative %x : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// Views that read each element once fuse, even with a costly producer.
+// CHECK-LABEL: func.func @views(
+// CHECK: call @kernel0(
+func.func @views(%x: tensor<32x32xf32>) -> tensor<16x32xf32> {
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %t = ndarray.transpose %e permutation [1, 0] : tensor<32x32xf32> -> tensor<32x32xf32>
+  %s = ndarray.slice %t starts [0, 0] steps [2, 1] : tensor<32x32xf32> -> tensor<16x32xf32>
+  %r = ndarray.negative %s : tensor<16x32xf32>
+  return %r : tensor<16x32xf32>
+}
+
+// -----
+
+// A value that is read twice at the same position is computed once.
+// CHECK-LABEL: func.func @diamond(
+// CHECK: call @kernel0(
+// CHECK: private @kernel0(
+// CHECK-SAME: -> tensor<4xf32>
+// CHECK: math.exp
+// CHECK-NOT: math.exp
+func.func @diamond(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %n = ndarray.negative %e : tensor<4xf32>
+  %r = ndarray.add %e, %n : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// A cheap op is recomputed under a broadcast.
+// CHECK-LABEL: func.func @cheap_repeat(
+// CHECK: call @kernel0(
+func.func @cheap_repeat(%x: tensor<32xf32>) -> tensor<32x32xf32> {
+  %n = ndarray.negative %x : tensor<32xf32>
+  %r = ndarray.broadcast %n axes [1] : tensor<32xf32> -> tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// A costly one is stored.
+// CHECK-LABEL: func.func @costly_repeat(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: math.exp
+func.func @costly_repeat(%x: tensor<32xf32>) -> tensor<32x32xf32> {
+  %e = ndarray.exp %x : tensor<32xf32>
+  %r = ndarray.broadcast %e axes [1] : tensor<32xf32> -> tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// So is a costly one that is read at two positions.
+// CHECK-LABEL: func.func @two_positions(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: private @kernel1(
+// CHECK: arith.addf
+func.func @two_positions(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %t = ndarray.transpose %e permutation [1, 0] : tensor<32x32xf32> -> tensor<32x32xf32>
+  %r = ndarray.add %e, %t : tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// A cheap op is copied into each kernel that reads it.
+// CHECK-LABEL: func.func @cheap_shared(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: arith.negf
+// CHECK: private @kernel1(
+// CHECK: arith.negf
+func.func @cheap_shared(%x: tensor<32x32xf32>) -> (tensor<32xf32>, tensor<32xf32>) {
+  %v = ndarray.negative %x : tensor<32x32xf32>
+  %a = ndarray.reduce sum %v axes [0] : tensor<32x32xf32> -> tensor<32xf32>
+  %b = ndarray.reduce sum %v axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  return %a, %b : tensor<32xf32>, tensor<32xf32>
+}
+
+// -----
+
+// A costly one gets its own kernel.
+// CHECK-LABEL: func.func @costly_shared(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: call @kernel2(
+// CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: private @kernel1(
+// CHECK-NOT: math.exp
+func.func @costly_shared(%x: tensor<32x32xf32>) -> (tensor<32xf32>, tensor<32xf32>) {
+  %v = ndarray.exp %x : tensor<32x32xf32>
+  %a = ndarray.reduce sum %v axes [0] : tensor<32x32xf32> -> tensor<32xf32>
+  %b = ndarray.reduce sum %v axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  return %a, %b : tensor<32xf32>, tensor<32xf32>
+}
+
+// -----
+
+// Elementwise work on both sides of a reduction fuses with it.
+// CHECK-LABEL: func.func @around_reduce(
+// CHECK: call @kernel0(
+// CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: linalg.reduce
+// CHECK: math.log
+func.func @around_reduce(%x: tensor<32x32xf32>) -> tensor<32xf32> {
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %s = ndarray.reduce sum %e axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  %r = ndarray.log %s : tensor<32xf32>
+  return %r : tensor<32xf32>
+}
+
+// -----
+
+// A reduction is never recomputed.
+// CHECK-LABEL: func.func @repeated_reduce(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: linalg.reduce
+// CHECK: private @kernel1(
+// CHECK: arith.subf
+func.func @repeated_reduce(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
+  %s = ndarray.reduce sum %x axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  %b = ndarray.broadcast %s axes [0] : tensor<32xf32> -> tensor<32x32xf32>
+  %r = ndarray.subtract %x, %b : tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// A reduction fuses into another.
+// CHECK-LABEL: func.func @nested_reduce(
+// CHECK: call @kernel0(
+func.func @nested_reduce(%x: tensor<32x32xf32>) -> tensor<f32> {
+  %s = ndarray.reduce sum %x axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  %r = ndarray.reduce max %s axes [0] : tensor<32xf32> -> tensor<f32>
+  return %r : tensor<f32>
+}
+
+// -----
+
+// But only to a small depth.
+// CHECK-LABEL: func.func @deep_reduce(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+func.func @deep_reduce(%x: tensor<8x8x8xf32>) -> tensor<f32> {
+  %a = ndarray.reduce sum %x axes [2] : tensor<8x8x8xf32> -> tensor<8x8xf32>
+  %b = ndarray.reduce max %a axes [1] : tensor<8x8xf32> -> tensor<8xf32>
+  %r = ndarray.reduce min %b axes [0] : tensor<8xf32> -> tensor<f32>
+  return %r : tensor<f32>
+}
+
+// -----
+
+// A product takes in a cheap operand, but its result is stored.
+// CHECK-LABEL: func.func @product(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: arith.negf
+// CHECK: linalg.contract
+// CHECK: private @kernel1(
+// CHECK: math.absf
+func.func @product(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
+  %n = ndarray.negative %x : tensor<32x32xf32>
+  %p = ndarray.dot_general %n, %x batch [] by [] contract [1] by [0]
+      : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
+  %r = ndarray.abs %p : tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// A product reads each element many times, so a costly operand is stored.
+// CHECK-LABEL: func.func @product_of_costly(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: private @kernel1(
+// CHECK: linalg.contract
+func.func @product_of_costly(%x: tensor<32x32xf32>, %y: tensor<32x32xf32>) -> tensor<32x32xf32> {
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %r = ndarray.dot_general %e, %y batch [] by [] contract [1] by [0]
+      : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
+  return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// So is a reduction that a product reads, even if only once.
+// CHECK-LABEL: func.func @product_of_reduce(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: linalg.reduce
+// CHECK: private @kernel1(
+// CHECK: linalg.contract
+func.func @product_of_reduce(%x: tensor<32x32x8xf32>, %y: tensor<32x1xf32>) -> tensor<32x1xf32> {
+  %s = ndarray.reduce sum %x axes [2] : tensor<32x32x8xf32> -> tensor<32x32xf32>
+  %r = ndarray.dot_general %s, %y batch [] by [] contract [1] by [0]
+      : (tensor<32x32xf32>, tensor<32x1xf32>) -> tensor<32x1xf32>
+  return %r : tensor<32x1xf32>
+}
+
+// -----
+
+// A result that another one reads in step is stored by the same kernel.
+// CHECK-LABEL: func.func @two_results(
+// CHECK: [[R:%.+]]:2 = call @kernel0(%arg0)
+// CHECK-NEXT: return [[R]]#0, [[R]]#1
+func.func @two_results(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %r = ndarray.negative %e : tensor<4xf32>
+  return %e, %r : tensor<4xf32>, tensor<4xf32>
+}
+
+// -----
+
+// Not if it is read at other positions.
+// CHECK-LABEL: func.func @out_of_step(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+func.func @out_of_step(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %r = ndarray.slice %e starts [3] steps [-1] : tensor<4xf32> -> tensor<4xf32>
+  return %e, %r : tensor<4xf32>, tensor<4xf32>
+}
+
+// -----
+
+// Not if the shapes differ.
+// CHECK-LABEL: func.func @other_shape(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+func.func @other_shape(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4x1xf32>) {
+  %e = ndarray.exp %x : tensor<4xf32>
+  %r = ndarray.broadcast %e axes [0] : tensor<4xf32> -> tensor<4x1xf32>
+  return %e, %r : tensor<4xf32>, tensor<4x1xf32>
+}
+
+// -----
+
+// Not if it is needed in memory before that kernel runs.
+// CHECK-LABEL: func.func @needed_earlier(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+func.func @needed_earlier(%x: tensor<32x32xf32>) -> (tensor<1024xf32>, tensor<32x32xf32>) {
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %flat = ndarray.reshape %e : tensor<32x32xf32> -> tensor<1024xf32>
+  %r = ndarray.negative %e : tensor<32x32xf32>
+  return %flat, %r : tensor<1024xf32>, tensor<32x32xf32>
+}
+
+// -----
+
+// Merging axes needs its operand in memory.
+// CHECK-LABEL: func.func @collapse(
+// CHECK: [[N:%.+]] = call @kernel0(%arg0)
+// CHECK-NEXT: [[FLAT:%.+]] = tensor.collapse_shape [[N]]
+// CHECK-NEXT: call @kernel1([[FLAT]])
+func.func @collapse(%x: tensor<2x3xf32>) -> tensor<6xf32> {
+  %n = ndarray.negative %x : tensor<2x3xf32>
+  %flat = ndarray.reshape %n : tensor<2x3xf32> -> tensor<6xf32>
+  %r = ndarray.abs %flat : tensor<6xf32>
+  return %r : tensor<6xf32>
+}
+
+// -----
+
+// So does a pad.
+// CHECK-LABEL: func.func @pad(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: arith.negf
+// CHECK: private @kernel1(
+// CHECK: tensor.extract
+func.func @pad(%x: tensor<3xf32>) -> tensor<7xf32> {
+  %n = ndarray.negative %x : tensor<3xf32>
+  %r = ndarray.pad %n starts [1] steps [2] : tensor<3xf32> -> tensor<7xf32>
+  return %r : tensor<7xf32>
+}
+
+// -----
+
+// A returned argument is copied, since each result has its own buffer.
+// CHECK-LABEL: func.func @returns_argument(
+// CHECK-NEXT: [[COPY:%.+]] = call @kernel0(%arg0)
+// CHECK-NEXT: return [[COPY]]
+func.func @returns_argument(%x: tensor<4xf32>) -> tensor<4xf32> {
+  return %x : tensor<4xf32>
+}
+
+// -----
+
+// So is a value that is returned twice.
+// CHECK-LABEL: func.func @returns_twice(
+// CHECK: [[R:%.+]]:2 = call @kernel0(%arg0)
+// CHECK-NEXT: return [[R]]#0, [[R]]#1
+func.func @returns_twice(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %r = ndarray.exp %x : tensor<4xf32>
+  return %r, %r : tensor<4xf32>, tensor<4xf32>
+}

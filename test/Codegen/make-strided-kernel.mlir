@@ -1,0 +1,42 @@
+// Turning placeholder extents into run-time ones.
+// RUN: tnp-opt %s -split-input-file -verify-diagnostics -tnp-make-strided-kernel | FileCheck %s
+
+// Each extent but 1 becomes dynamic, and the result becomes a buffer.
+// CHECK-LABEL: @extents(
+// CHECK-SAME: %arg0: memref<?x1xf32>, %arg1: memref<?x1xf32>) attributes {tnp.kernel}
+// CHECK: [[X:%.+]] = bufferization.to_tensor %arg0 {{.*}} to tensor<?x1xf32>
+// CHECK: bufferization.materialize_in_destination [[X]] in writable %arg1
+func.func @extents(%x: tensor<2x1xf32>) -> tensor<2x1xf32> {
+  return %x : tensor<2x1xf32>
+}
+
+// -----
+
+// Strides come from the attributes.
+// CHECK-LABEL: @strides(
+// CHECK-SAME: %arg0: memref<?xf32, strided<[?]>>, %arg1: memref<?xf32, strided<[1]>>)
+func.func @strides(%x: tensor<2xf32> {tnp.strides = strided<[?]>})
+    -> (tensor<2xf32> {tnp.strides = strided<[1]>}) {
+  return %x : tensor<2xf32>
+}
+
+// -----
+
+// A placeholder stands for the extent of a buffer that has it, be that a result.
+// CHECK-LABEL: @placeholders(
+// CHECK-DAG: [[TWO:%.+]] = memref.dim %arg0, %c0
+// CHECK-DAG: [[THREE:%.+]] = memref.dim %arg1, %c0
+// CHECK: tensor.empty([[THREE]], [[TWO]]) : tensor<?x1x?xf32>
+func.func @placeholders(%x: tensor<2xf32>) -> tensor<3x1x2xf32> {
+  %r = tensor.empty() : tensor<3x1x2xf32>
+  return %r : tensor<3x1x2xf32>
+}
+
+// -----
+
+// Any other extent cannot be known.
+func.func @f(%x: tensor<2xf32>) {
+  // expected-error @below {{has an extent that no argument or result has: 5}}
+  %r = tensor.empty() : tensor<5xf32>
+  return
+}
