@@ -1,4 +1,9 @@
 add_test(NAME lit COMMAND ${LLVM_BIN_DIR}/lit -sv
   --param tools=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_BIN_DIR}
+  --param libraries=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
   --param output=${CMAKE_CURRENT_BINARY_DIR}
   ${CMAKE_CURRENT_SOURCE_DIR})
+
+# A program like a user's, for the tests that need a process of their own.
+add_executable(tnp-test-host Host/Inputs/host.cpp)
+target_link_libraries(tnp-test-host PRIVATE tnp::tnp)

@@ -1,6 +1,7 @@
-"""Configures lit for the tests of the dialect and the passes.
+"""Configures lit for the tests of the dialect, the passes and whole host programs.
 
-Parameters: `tools`, a colon-separated prefix of PATH, and `output`, a folder to run in.
+Parameters: `tools`, a colon-separated prefix of PATH; `libraries`, the folder of libtnp.so; and
+`output`, a folder to run in.
 """
 # ruff: noqa: F821
 
@@ -9,7 +10,7 @@ import sys
 
 import lit.formats
 
-for name in ("tools", "output"):
+for name in ("tools", "libraries", "output"):
     if name not in lit_config.params:
         lit_config.fatal(f"needs --param {name}=...")
 
@@ -22,3 +23,14 @@ config.test_exec_root = os.path.abspath(lit_config.params["output"])
 
 tools = [os.path.abspath(folder) for folder in lit_config.params["tools"].split(":")]
 config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
+config.environment["TNP_CACHE_DIR"] = ""
+
+root = os.path.dirname(config.test_source_root)
+libraries = os.path.abspath(lit_config.params["libraries"])
+config.excludes = ["Inputs"]
+config.substitutions += [
+    ("%root", root),
+    ("%libtnp", f"{libraries}/libtnp.so"),
+    # Hosts need not share tnp's compiler.
+    ("%cxx", f"g++ -std=c++20 -Wall -Wextra -Werror -I{root}/include -Wl,-rpath,{libraries}"),
+]

@@ -58,8 +58,7 @@ struct AddEntryPointPass : impl::AddEntryPointPassBase<AddEntryPointPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto main = module.lookupSymbol<func::FuncOp>("main");
-    if (!main || main.getNumResults() > 0 ||
-        !llvm::all_of(main.getArgumentTypes(), llvm::IsaPred<MemRefType>)) {
+    if (!main || main.getNumResults() > 0 || !llvm::all_of(main.getArgumentTypes(), isBufferType)) {
       module.emitError("needs a function @main that takes only buffers and returns nothing");
       return signalPassFailure();
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace tnp::core {
 
@@ -30,13 +31,16 @@ inline bool contains(const Dims &axes, std::int64_t axis) {
 /// Throws a ValueError in the name of `function` unless such an array can exist.
 void checkSpec(std::string_view function, const Spec &spec);
 
-/// Row-major strides, in elements.
-inline Dims denseStrides(const Shape &shape) {
-  Dims strides = shape;
+/// Replaces each extent by its row-major stride, in elements.
+inline void makeDenseStrides(Dims &extents) {
   std::int64_t stride = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis])
-    strides[axis] = stride;
-  return strides;
+  for (std::int64_t *axis = extents.end(); axis-- != extents.begin();)
+    stride *= std::exchange(*axis, stride);
+}
+
+inline Dims denseStrides(Shape shape) {
+  makeDenseStrides(shape);
+  return shape;
 }
 
 /// `begin, begin + 1, ...` up to but without `end`.

@@ -52,7 +52,7 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
   core::checkSpec(function, spec);
   if (const std::optional<Scalar> literal = trace::literalOf(x)) {
     checkFits(function, *literal, spec.dtype);
-    return bind(core::Constant{*literal, spec});
+    return trace::constant(*literal, spec);
   }
   const Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
   if (x.shape() == spec.shape)

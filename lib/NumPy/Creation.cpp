@@ -11,8 +11,7 @@
 namespace tnp {
 using namespace numpy;
 
-Array::Array(Scalar value)
-    : Array(trace::bindAll(core::Constant{value, {{}, value.dtype()}}, {}, /*weak=*/true)) {}
+Array::Array(Scalar value) : Array(trace::constant(value, {{}, value.dtype()}, /*weak=*/true)) {}
 
 Array detail::copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype) {
   return asarray(trace::copyOf(elements, spec), dtype);
@@ -54,7 +53,7 @@ Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dty
 
 static Array constant(std::string_view function, int value, const Spec &spec) {
   core::checkSpec(function, spec);
-  return bind(core::Constant{value, spec});
+  return trace::constant(value, spec);
 }
 
 Array zeros(const Shape &shape, DType dtype) { return constant("zeros", 0, {shape, dtype}); }

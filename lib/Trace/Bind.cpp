@@ -19,6 +19,15 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   return result;
 }
 
+Array constant(Scalar value, const Spec &spec, bool weak) {
+  if (Recorder::innermost())
+    if (Trace *trace = Trace::current())
+      return trace->append(core::Constant{value, spec}, {}, weak);
+  Array result = makeConstant(value, spec);
+  setWeak(result, weak);
+  return result;
+}
+
 std::optional<Scalar> literalOf(const Array &x) {
   if (!x.weak() || x.ndim() > 0)
     return std::nullopt;

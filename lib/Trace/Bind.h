@@ -20,6 +20,10 @@ Array bind(const core::Primitive &primitive, const Arrays &...operands) {
   return bindAll(primitive, std::array<const Array *, sizeof...(Arrays)>{&operands...});
 }
 
+/// Binds a `Constant`, whose spec has been checked. Every C++ number comes this way, so where
+/// there is no trace it skips the dispatch. No tape needs to know.
+Array constant(Scalar value, const Spec &spec, bool weak = false);
+
 /// The number that `x` was made from, if a constant of that value may stand in for it: if it is
 /// weak, and no gradient can flow to it.
 std::optional<Scalar> literalOf(const Array &x);

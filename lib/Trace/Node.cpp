@@ -19,35 +19,30 @@ void failLeaked(const Node &node) {
                           "another thread; return it from the function instead of storing it");
 }
 
-static Node *newNode(Spec &&spec, std::size_t elementBytes) {
-  void *block = runtime::allocate(kNodeBytes + elementBytes);
-  auto *node = new (block) Node;
-  node->spec = std::move(spec);
-  node->data = static_cast<std::byte *>(block) + kNodeBytes;
-  node->blockBytes = kNodeBytes + elementBytes;
-  return node;
+static Node *newNode(const Shape &shape, DType dtype, std::size_t elementBytes) {
+  const std::size_t blockBytes = kNodeBytes + elementBytes;
+  auto *block = static_cast<std::byte *>(runtime::allocate(blockBytes));
+  return new (block) Node{{{shape, dtype}}, block + kNodeBytes, shape, blockBytes};
 }
 
-Array allocateArray(Spec spec) {
-  core::Dims strides = core::denseStrides(spec.shape);
-  const std::size_t bytes = core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes;
-  Node *node = newNode(std::move(spec), bytes);
-  node->strides = std::move(strides);
+Array allocateArray(const Spec &spec) {
+  Node *node = newNode(spec.shape, spec.dtype,
+                       core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes);
+  core::makeDenseStrides(node->strides);
   return Array(node);
 }
 
-Array makeConstant(Scalar value, Spec spec) {
-  core::Dims strides = core::repeated(0, core::rankOf(spec.shape));
-  const DType dtype = spec.dtype;
-  Node *node = newNode(std::move(spec), core::infoOf(dtype).bytes);
-  node->strides = std::move(strides);
-  core::storeScalar(node->data, dtype, value);
+Array makeConstant(Scalar value, const Spec &spec) {
+  Node *node = newNode(spec.shape, spec.dtype, core::infoOf(spec.dtype).bytes);
+  for (std::int64_t &stride : node->strides)
+    stride = 0;
+  core::storeScalar(node->data, spec.dtype, value);
   return Array(node);
 }
 
-Array makeView(const Array &source, Shape shape, core::Dims strides, std::int64_t offset) {
+Array makeView(const Array &source, const Shape &shape, core::Dims strides, std::int64_t offset) {
   const Node &viewed = concreteNodeOf(source);
-  Node *node = newNode({std::move(shape), source.dtype()}, 0);
+  Node *node = newNode(shape, source.dtype(), 0);
   node->data = viewed.data + offset * core::infoOf(source.dtype()).bytes;
   node->strides = std::move(strides);
   // Views never chain, so destroying one cannot recurse.
@@ -55,8 +50,8 @@ Array makeView(const Array &source, Shape shape, core::Dims strides, std::int64_
   return Array(node);
 }
 
-Array makeTraced(Spec spec, TraceLabel trace, core::ValueId value) {
-  Node *node = newNode(std::move(spec), 0);
+Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value) {
+  Node *node = newNode(spec.shape, spec.dtype, 0);
   node->trace = std::move(trace);
   node->value = value;
   return Array(node);

@@ -15,15 +15,15 @@ using TraceLabel = std::shared_ptr<const std::string>;
 
 /// An array that owns its elements has them right behind its node, in the same block.
 struct Node : detail::ArrayHeader {
-  std::byte *data = nullptr;
+  std::byte *data;
   /// In elements.
   core::Dims strides;
+  std::size_t blockBytes;
   /// For a view, the array that owns its elements. For a traced value, itself once it was read.
-  mutable Array base;
-  std::size_t blockBytes = 0;
+  mutable Array base = {};
 
   /// Set for a traced value, which has no memory.
-  TraceLabel trace;
+  TraceLabel trace = {};
   core::ValueId value = 0;
 };
 
@@ -42,12 +42,13 @@ inline const Node &concreteNodeOf(const Array &array) {
 }
 
 /// A row-major array whose elements are yet to be written.
-Array allocateArray(Spec spec);
+Array allocateArray(const Spec &spec);
 /// One element, repeated.
-Array makeConstant(Scalar value, Spec spec);
+Array makeConstant(Scalar value, const Spec &spec);
 /// A view of `source` that starts `offset` elements from it.
-Array makeView(const Array &source, Shape shape, core::Dims strides, std::int64_t offset = 0);
-Array makeTraced(Spec spec, TraceLabel trace, core::ValueId value);
+Array makeView(const Array &source, const Shape &shape, core::Dims strides,
+               std::int64_t offset = 0);
+Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value);
 
 /// For a new array that nobody else has seen yet.
 inline void setWeak(const Array &array, bool weak) {

@@ -106,7 +106,7 @@ std::vector<Array> Tape::gradient(const Array &target, const std::vector<Array> 
         recorded.push_back(values[id]);
     values.clear();
     std::vector<Array> residuals = replay(pullback->forward, std::move(recorded));
-    residuals.push_back(bind(core::Constant{1, target.spec()}));
+    residuals.push_back(constant(1, target.spec()));
     cotangents = replay(pullback->backward, std::move(residuals));
   }
   values.clear();
@@ -115,7 +115,7 @@ std::vector<Array> Tape::gradient(const Array &target, const std::vector<Array> 
   gradients.reserve(sources.size());
   for (const Array &source : sources) {
     const auto slot = slots.find(&nodeOf(source));
-    gradients.push_back(slot == slots.end() ? bind(core::Constant{0, source.spec()})
+    gradients.push_back(slot == slots.end() ? constant(0, source.spec())
                                             : cotangents[slot->second]);
   }
   return gradients;

@@ -93,3 +93,27 @@ func.func @f(%in: memref<4x4xf32>, %a: memref<4x4xf32>, %b: memref<4x4xf32>)
       : (tensor<4x4xf32>, memref<4x4xf32>) -> ()
   return
 }
+
+// -----
+
+// Results go to the kernel's arguments.
+func.func @kernel(%x: memref<4xf32>) attributes {tnp.kernel} {
+  %t = bufferization.to_tensor %x restrict : memref<4xf32> to tensor<4xf32>
+  %local = memref.alloc() : memref<4xf32>
+  // expected-error @below {{must write to an argument of the kernel}}
+  bufferization.materialize_in_destination %t in writable %local : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+// A product overwrites its result.
+func.func @kernel(%x: memref<8x8xf32>, %out: memref<8x8xf32>) attributes {tnp.kernel} {
+  %t = bufferization.to_tensor %x restrict : memref<8x8xf32> to tensor<8x8xf32>
+  // expected-error @below {{must start from zero}}
+  %r = linalg.contract indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+      affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
+      ins(%t, %t : tensor<8x8xf32>, tensor<8x8xf32>) outs(%t : tensor<8x8xf32>) -> tensor<8x8xf32>
+  bufferization.materialize_in_destination %r in writable %out : (tensor<8x8xf32>, memref<8x8xf32>) -> ()
+  return
+}

@@ -22,7 +22,7 @@
 
 // RUN: not %{emit}=vector-bytes=24 2>&1 | FileCheck %s -check-prefix=REFUSED
 // RUN: not %{emit}=threads=0 2>&1 | FileCheck %s -check-prefix=REFUSED
-// REFUSED: error: vector-bytes must be 16, 32 or 64, and threads at least 1
+// REFUSED: error: vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1
 
 func.func @main(%x: tensor<512x512xf32>) -> tensor<512x512xf32> {
   %r = ndarray.dot_general %x, %x batch [] by [] contract [1] by [0]

@@ -170,3 +170,21 @@ func.func @empty_operand(%x: tensor<0x3xf32>) -> tensor<3xf32> {
   %r = ndarray.reduce prod %x axes [0] : tensor<0x3xf32> -> tensor<3xf32>
   return %r : tensor<3xf32>
 }
+
+// A prefix is read backwards and turned around, since a bare d0 would have to span the operand.
+// CHECK-LABEL: func.func @prefix(
+// CHECK-COUNT-2: indexing_maps = [affine_map<(d0) -> (-d0 + 2)>,
+func.func @prefix(%x: tensor<6xf32>) -> tensor<3xf32> {
+  %r = ndarray.slice %x starts [0] steps [1] : tensor<6xf32> -> tensor<3xf32>
+  return %r : tensor<3xf32>
+}
+
+// A product that sums over nothing is elementwise.
+// CHECK-LABEL: func.func @outer_product(
+// CHECK: linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d1)>,
+// CHECK: arith.mulf
+func.func @outer_product(%x: tensor<4xf32>) -> tensor<4x4xf32> {
+  %r = ndarray.dot_general %x, %x batch [] by [] contract [] by []
+      : (tensor<4xf32>, tensor<4xf32>) -> tensor<4x4xf32>
+  return %r : tensor<4x4xf32>
+}

@@ -22,7 +22,7 @@
 
 // RUN: not tnp-opt %s -ndarray-vectorize='arguments=0 size=-1' 2>&1 \
 // RUN:   | FileCheck %s -check-prefix=NEGATIVE
-// NEGATIVE: error: a batched argument: extents cannot be negative, got shape (-1, 4)
+// NEGATIVE: error: the rows: extents cannot be negative, got shape (-1,)
 
 func.func @f(%x: tensor<4xf32>, %i: tensor<4xi32>) -> (tensor<4xf32>, tensor<4xi32>) {
   return %x, %i : tensor<4xf32>, tensor<4xi32>

@@ -20,8 +20,8 @@ func.func @f(%k: tensor<4xf32>, %x: tensor<4xf32> {ndarray.linear}) -> tensor<4x
 // -----
 
 // Nor is select in its condition.
+// expected-error @below {{has a linear value that is no float}}
 func.func @f(%k: tensor<4xf32>, %c: tensor<4xi1> {ndarray.linear}) -> tensor<4xf32> {
-  // expected-error @below {{is not linear in operand 0}}
   %r = ndarray.select %c, %k, %k : tensor<4xf32>
   return %r : tensor<4xf32>
 }
@@ -52,4 +52,30 @@ func.func @f(%x: tensor<4xf32> {ndarray.linear}) -> tensor<f32> {
   %r = ndarray.dot_general %x, %x batch [] by [] contract [0] by [0]
       : (tensor<4xf32>, tensor<4xf32>) -> tensor<f32>
   return %r : tensor<f32>
+}
+
+// -----
+
+// Adding a known value is affine.
+func.func @f(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{has a term that is neither linear nor zero}}
+  %r = ndarray.add %x, %known : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// So is returning one.
+// expected-error @below {{has a result that is neither linear nor zero}}
+func.func @f(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>) -> tensor<4xf32> {
+  return %known : tensor<4xf32>
+}
+
+// -----
+
+// Rounding is not linear.
+// expected-error @below {{has a linear value that is no float}}
+func.func @f(%x: tensor<4xf32> {ndarray.linear}) -> tensor<4xi32> {
+  %r = ndarray.convert %x : tensor<4xf32> -> tensor<4xi32>
+  return %r : tensor<4xi32>
 }

@@ -68,7 +68,7 @@ func.func @f() {
 
 // A constant is one number.
 func.func @f() {
-  // expected-error @below {{value has the element type}}
+  // expected-error @below {{that is a number}}
   %r = ndarray.constant dense<[1, 2]> : tensor<2xi32> -> tensor<2xi32>
   return
 }
@@ -88,5 +88,23 @@ func.func @f() {
 func.func @f() {
   // expected-error @below {{must have the result type 'tensor<4xi64>'}}
   %r = ndarray.iota : tensor<2x2xi64>
+  return
+}
+
+// -----
+
+// A constant is a number.
+func.func @f() {
+  // expected-error @below {{that is a number}}
+  %r = ndarray.constant "one" : f32 -> tensor<4xf32>
+  return
+}
+
+// -----
+
+// Arrays have no encoding.
+func.func @f(%x: tensor<4xf32, "sparse">) {
+  // expected-error @below {{takes no tensor with an encoding}}
+  %r = ndarray.convert %x : tensor<4xf32, "sparse"> -> tensor<4xf64>
   return
 }

@@ -26,6 +26,9 @@ def NDArray_Dialect : Dialect {
 
 def NDArray_Tensor : StaticShapeTensorOf<[I1, UI8, I32, I64, F32, F64]>;
 
+def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
+    CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr>($_self)">, "that is a number">]>;
+
 // The cases' numbers are those of core::Comparison and core::Combiner.
 def NDArray_Comparison : I32EnumAttr<"ComparisonKind", "comparison", [
     I32EnumAttrCase<"eq", 0>, I32EnumAttrCase<"ne", 1>, I32EnumAttrCase<"lt", 2>,

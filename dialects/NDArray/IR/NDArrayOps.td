@@ -205,7 +205,7 @@ def ConstantOp : NDArray_Op<"constant", [ConstantLike, PredOpTrait<"value has th
     %r = ndarray.constant 0.5 : f32 -> tensor<2x3xf32>
     ```
   }];
-  let arguments = (ins TypedAttrInterface:$value);
+  let arguments = (ins NDArray_Number:$value);
   let assemblyFormat = "attr-dict $value `->` type($result)";
   let hasFolder = 1;
 }

@@ -101,6 +101,8 @@ Value createOp(ImplicitLocOpBuilder &builder, const core::Primitive &primitive,
 }
 
 LogicalResult verifyTypeRule(Operation *op) {
+  if (!llvm::all_of(op->getOperandTypes(), isArrayType))
+    return op->emitOpError("takes no tensor with an encoding");
   const core::Primitive primitive = cast<PrimitiveOp>(op).getPrimitive();
   try {
     for (Value operand : op->getOperands())

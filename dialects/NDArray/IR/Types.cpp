@@ -34,7 +34,7 @@ static const core::DTypeInfo *findDType(Type elementType) {
 
 bool isArrayType(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && tensor.hasStaticShape() &&
+  return tensor && tensor.hasStaticShape() && !tensor.getEncoding() &&
          findDType(tensor.getElementType()) != core::kDTypes.end();
 }
 

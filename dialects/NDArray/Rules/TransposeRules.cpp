@@ -19,7 +19,7 @@ Tensor DivideOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
 }
 Tensor NegativeOp::transpose(const Primals &, unsigned, Tensor ct) { return -ct; }
 Tensor SelectOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
-  return operand == 0 ? Tensor() : jvp(p, operand, ct);
+  return jvp(p, operand, ct);
 }
 Tensor ConvertOp::transpose(const Primals &p, unsigned, Tensor ct) {
   return ct.convert(p.x.dtype());

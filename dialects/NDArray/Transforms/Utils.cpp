@@ -13,6 +13,12 @@ LogicalResult verifyTransformable(func::FuncOp function) {
   for (Type type : function.getArgumentTypes())
     if (!isArrayType(type))
       return function.emitOpError("has an argument that is no array: ") << type;
+  try {
+    for (Value argument : function.getArguments())
+      core::checkSpec("has an impossible argument", specOf(argument));
+  } catch (const Error &error) {
+    return function.emitOpError(error.what());
+  }
   for (Operation *op : opsOf(function))
     if (!isa<PrimitiveOp>(op))
       return op->emitOpError("is no ndarray op");

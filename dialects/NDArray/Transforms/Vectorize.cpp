@@ -11,6 +11,7 @@ namespace tnp::nd {
 
 /// Throws a ValueError if a batched value would have too many axes or bytes.
 static void vectorize(func::FuncOp function, ArrayRef<unsigned> arguments, int64_t size) {
+  core::checkSpec("the rows", {size, bool_});
   ImplicitLocOpBuilder builder(function.getLoc(), function.getContext());
   DenseSet<Value> stacked;
   const auto batchOf = [&](ValueRange values) {

@@ -26,7 +26,11 @@ public:
     for (; first != last; ++first)
       push_back(static_cast<T>(*first));
   }
-  SmallVector(const SmallVector &other) { copy(other); }
+  SmallVector(const SmallVector &other)
+      : size_(other.heap_ ? 0 : other.size_), inline_(other.inline_) {
+    if (other.heap_) [[unlikely]]
+      spill(other);
+  }
   SmallVector(SmallVector &&other) noexcept { take(other); }
   ~SmallVector() { delete[] heap_; }
 
@@ -82,12 +86,7 @@ public:
   }
 
 private:
-  void copy(const SmallVector &other) {
-    if (other.heap_)
-      return append(other);
-    inline_ = other.inline_;
-    size_ = other.size_;
-  }
+  [[gnu::noinline]] void spill(const SmallVector &other) { append(other); }
   void take(SmallVector &other) {
     inline_ = other.inline_;
     heap_ = std::exchange(other.heap_, nullptr);

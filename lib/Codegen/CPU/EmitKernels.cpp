@@ -36,8 +36,10 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
   using EmitCpuKernelsPassBase::EmitCpuKernelsPassBase;
 
   void runOnOperation() override {
-    if (!llvm::is_contained({16, 32, 64}, vectorBytes.getValue()) || threads < 1) {
-      getOperation().emitError("vector-bytes must be 16, 32 or 64, and threads at least 1");
+    if (!llvm::is_contained({16, 32, 64}, vectorBytes.getValue()) || threads < 1 ||
+        cacheBytes < 1) {
+      getOperation().emitError(
+          "vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1");
       return signalPassFailure();
     }
     for (func::FuncOp kernel :

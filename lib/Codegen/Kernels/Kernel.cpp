@@ -23,6 +23,11 @@ Value ownerOf(Value tensor) {
   return tensor;
 }
 
+bool isBufferType(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && memref.isStrided() && memref.getStridesAndOffset().second == 0;
+}
+
 MemRefType bufferType(Type tensor, MemRefLayoutAttrInterface layout) {
   auto shaped = cast<ShapedType>(tensor);
   return MemRefType::get(shaped.getShape(), shaped.getElementType(), layout);

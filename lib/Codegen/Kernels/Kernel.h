@@ -20,6 +20,9 @@ mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
 /// The value whose memory `tensor` is another shape of.
 mlir::Value ownerOf(mlir::Value tensor);
 
+/// Whether `type` is a strided memref that starts at its address.
+bool isBufferType(mlir::Type type);
+
 /// The buffer that holds a `tensor`; row-major if there is no `layout`.
 mlir::MemRefType bufferType(mlir::Type tensor, mlir::MemRefLayoutAttrInterface layout = {});
 

@@ -1,9 +1,12 @@
 // Builds the graph by following each of a kernel's results back to its arguments.
 #include "Codegen/Kernels/KernelGraph.h"
 
+#include "Codegen/Kernels/Kernel.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
@@ -17,12 +20,21 @@ static bool isArgument(Value tensor) {
   return wrapper && isa<BlockArgument>(wrapper.getBuffer());
 }
 
+static bool isZero(Value tensor) {
+  auto fill = tensor.getDefiningOp<linalg::GenericOp>();
+  const Value element = fill ? fill.getBody()->getTerminator()->getOperand(0) : Value();
+  return element && (matchPattern(element, m_AnyZeroFloat()) || matchPattern(element, m_Zero()));
+}
+
 static LogicalResult verifyOp(Operation *op, size_t storeCount) {
   if (auto extract = dyn_cast<tensor::ExtractOp>(op); extract && !isArgument(extract.getTensor()))
     return op->emitOpError("must read an argument of the kernel");
   if (isa<linalg::ContractOp>(op) &&
       (storeCount != 1 || !llvm::all_of(op->getUsers(), llvm::IsaPred<MaterializeInDestinationOp>)))
     return op->emitOpError("must give the kernel's only result");
+  if (auto contract = dyn_cast<linalg::ContractOp>(op);
+      contract && !isZero(contract.getOutputs()[0]))
+    return op->emitOpError("must start from zero");
   SmallVector<Value> read;
   if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
     if (failed(verifyFusible(structured)))
@@ -30,6 +42,8 @@ static LogicalResult verifyOp(Operation *op, size_t storeCount) {
     read = isa<linalg::GenericOp>(op) ? structured.getDpsInputs()
                                       : SmallVector<Value>(op->getOperands());
   } else if (auto store = dyn_cast<MaterializeInDestinationOp>(op)) {
+    if (!isa<BlockArgument>(store.getDest()))
+      return op->emitOpError("must write to an argument of the kernel");
     read = {store.getSource()};
   }
   for (Value tensor : read)
@@ -39,8 +53,7 @@ static LogicalResult verifyOp(Operation *op, size_t storeCount) {
 }
 
 LogicalResult KernelGraph::verify(func::FuncOp kernel) {
-  if (!kernel.getBody().hasOneBlock() ||
-      !llvm::all_of(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>))
+  if (!kernel.getBody().hasOneBlock() || !llvm::all_of(kernel.getArgumentTypes(), isBufferType))
     return kernel.emitOpError("must be one block, on buffers");
   const auto shapes =
       llvm::map_to_vector(kernel.getOps<MaterializeInDestinationOp>(), [](auto store) {

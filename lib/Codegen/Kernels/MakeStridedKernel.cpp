@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -21,6 +22,10 @@ static void forgetExtents(Value value) {
 
 static LogicalResult generalize(func::FuncOp kernel) {
   Block &body = kernel.front();
+  for (auto op : body.getOps<linalg::LinalgOp>())
+    for (AffineMap map : op.getIndexingMapsArray())
+      if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+        return op.emitOpError("has an index that holds for one extent only");
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &body);
   DenseMap<int64_t, Value> extents;
   for (Value buffer : body.getArguments())

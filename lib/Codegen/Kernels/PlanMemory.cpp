@@ -124,6 +124,11 @@ LogicalResult verifyFused(func::FuncOp function) {
   for (Operation &op : function.front().without_terminator())
     if (!isKernel(function) && !isa<func::CallOp, tensor::CollapseShapeOp, tensor::EmptyOp>(op))
       return op.emitOpError("is outside any kernel");
+  DenseSet<Value> returned;
+  for (Value result : function.front().getTerminator()->getOperands())
+    if (!isKernel(function) && cast<ShapedType>(result.getType()).getNumElements() > 0 &&
+        !(ownerOf(result).getDefiningOp<func::CallOp>() && returned.insert(ownerOf(result)).second))
+      return function.emitOpError("must return distinct results of kernels");
   return success();
 }
 

@@ -52,10 +52,10 @@ struct Dispatch {
   Array operator()(const core::Compare &) const { return elementwise(); }
   Array operator()(const core::Select &) const { return elementwise(); }
   Array operator()(const core::Convert &) const { return elementwise(); }
-  Array operator()(const core::Constant &p) const { return makeConstant(p.value, std::move(spec)); }
+  Array operator()(const core::Constant &p) const { return makeConstant(p.value, spec); }
 
   Array operator()(const core::Iota &p) const {
-    Array result = allocateArray(std::move(spec));
+    Array result = allocateArray(spec);
     runBlocked(primitive, {}, result, p.size);
     return result;
   }
@@ -66,7 +66,7 @@ struct Dispatch {
   Array operator()(const core::StridedSlice &p) const { return sliceView(x(), p); }
 
   Array operator()(const core::Pad &p) const {
-    Array result = allocateArray(std::move(spec));
+    Array result = allocateArray(spec);
     std::memset(nodeOf(result).data, 0, result.size() * itemsize(result.dtype()));
     copyElements(x(), sliceView(result, {x().shape(), p.starts, p.steps}));
     return result;
@@ -75,7 +75,7 @@ struct Dispatch {
   /// Each run of neighbouring axes is one pass, the innermost first.
   Array operator()(const core::Reduce &p) const {
     if (x().size() == 0)
-      return makeConstant(core::identityOf(p.combiner, p.accumulator), std::move(spec));
+      return makeConstant(core::identityOf(p.combiner, p.accumulator), spec);
     Array partial = x();
     Dims axes = p.axes;
     do {
@@ -96,10 +96,10 @@ struct Dispatch {
   Array operator()(const core::DotGeneral &p) const {
     const Array &y = *operands[1];
     if (x().size() == 0 || y.size() == 0)
-      return makeConstant(0, std::move(spec));
+      return makeConstant(0, spec);
     const Array lhs = regroup(x(), p.lhs.batch, p.lhs.freeAxes(x().ndim()), p.lhs.contracting);
     const Array rhs = regroup(y, p.rhs.batch, p.rhs.contracting, p.rhs.freeAxes(y.ndim()));
-    Array result = allocateArray(std::move(spec));
+    Array result = allocateArray(spec);
     runBlocked(core::DotGeneral{{0, 2}, {0, 1}}, std::array{&lhs, &rhs}, result,
                {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
     return result;
@@ -108,14 +108,14 @@ struct Dispatch {
   const Array &x() const { return *operands[0]; }
 
   Array elementwise() const {
-    Array result = allocateArray(std::move(spec));
+    Array result = allocateArray(spec);
     runElementwise(primitive, operands, result);
     return result;
   }
 
   const core::Primitive &primitive;
   Operands operands;
-  Spec &spec;
+  const Spec &spec;
 };
 } // namespace
 
@@ -123,7 +123,7 @@ Array run(const core::Primitive &primitive, Operands operands, bool weak) {
   detail::SmallVector<const Spec *, 4> specs;
   for (const Array *operand : operands)
     specs.push_back(&concreteNodeOf(*operand).spec);
-  Spec spec = core::inferSpec(primitive, specs);
+  const Spec spec = core::inferSpec(primitive, specs);
   Array result = std::visit(Dispatch{primitive, operands, spec}, primitive);
   setWeak(result, weak);
   return result;

@@ -44,8 +44,17 @@ public:
     }
 
     runtime::prepareThread();
+    std::array<void *, kMostBuffers> first{};
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      first[buffer] = nodes[buffer]->data;
     if (rank <= kKernelRank)
-      return kernel(buffersAt(0).data(), layout.data());
+      kernel(first.data(), layout.data());
+    else
+      loopAround(kernel, layout.data());
+  }
+
+private:
+  void loopAround(abi::Entry kernel, const std::int64_t *layout) const {
     const std::int64_t size = core::elementCount(nodes[0]->spec.shape),
                        inner = axes[0].extent * axes[1].extent;
     const std::int64_t calls = size / inner,
@@ -53,11 +62,10 @@ public:
     runtime::parallelFor((calls + callsPerTask - 1) / callsPerTask, [&](std::int64_t task) {
       for (std::int64_t call = task * callsPerTask;
            call < std::min((task + 1) * callsPerTask, calls); ++call)
-        kernel(buffersAt(call).data(), layout.data());
+        kernel(buffersAt(call).data(), layout);
     });
   }
 
-private:
   struct Axis {
     std::int64_t extent;
     std::array<std::int64_t, kMostBuffers> strides;
@@ -96,8 +104,12 @@ private:
       layoutClass = layoutClass * kStrideClasses.size() + classOf(axes[0].strides[buffer]);
     const std::uint64_t key =
         kernelKey(primitive, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
-    if (const abi::Entry kernel = findKernel(key)) [[likely]]
-      return kernel;
+    const abi::Entry kernel = findKernel(key);
+    return kernel ? kernel : compile(key, primitive, as);
+  }
+
+  [[gnu::cold, gnu::noinline]] abi::Entry
+  compile(std::uint64_t key, const core::Primitive &primitive, std::optional<DType> as) const {
 
     const Shape shape = core::range(placeholderExtent(0),
                                     placeholderExtent(static_cast<std::int64_t>(kernelRank())));

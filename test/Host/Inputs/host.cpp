@@ -1,0 +1,22 @@
+// Prints sums over arrays of the length in its second argument: computed eagerly if its first is
+// "eager", and otherwise by a compiled gradient of a map.
+#include <tnp/tnp.h>
+
+#include <iostream>
+#include <string>
+
+int main(int, char **argv) {
+  using tnp::Array;
+  const auto sumOfSquares = [](const Array &x) {
+    return tnp::sum(tnp::vectorized_map([](const Array &row) { return row * row; }, x));
+  };
+  try {
+    const Array x = tnp::arange(std::stoi(argv[2]), tnp::float64);
+    if (std::string(argv[1]) == "eager")
+      std::cout << tnp::sum(x * x) << '\n';
+    else
+      std::cout << tnp::function(tnp::grad(sumOfSquares), {.name = "../slope"})(x) << '\n';
+  } catch (const tnp::Error &error) {
+    std::cout << "error: " << error.what() << '\n';
+  }
+}
