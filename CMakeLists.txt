@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(tnp VERSION 0.1.0 DESCRIPTION "NumPy as a compiler" LANGUAGES C CXX)
 
+option(TNP_TOOLS "Build tnp-opt, the benchmarks, the examples and their tests" ON)
+option(TNP_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -21,10 +24,15 @@ include(Layers)
 
 add_subdirectory(dialects)
 add_subdirectory(lib)
-add_subdirectory(tools)
-add_subdirectory(examples)
 
-if(BUILD_TESTING)
+if(TNP_TOOLS)
+  add_subdirectory(tools)
+  add_subdirectory(examples)
+endif()
+if(TNP_PYTHON)
+  add_subdirectory(python)
+endif()
+if(TNP_TOOLS AND BUILD_TESTING)
   add_subdirectory(test)
   add_subdirectory(unittests)
 endif()

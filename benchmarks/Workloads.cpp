@@ -94,7 +94,7 @@ std::array<tnp::Shape, 5> denseShapes(std::int64_t batch) {
 
 std::array<tnp::Shape, 2> squareShapes(std::int64_t side) { return {{{side, side}, {side, side}}}; }
 
-bool addWorkloads() {
+bool addWorkloads() noexcept {
   constexpr std::array kSigmoidSizes{1 << 0, 1 << 5, 1 << 10, 1 << 15, 1 << 20};
   for (const int size : kSigmoidSizes)
     add("sigmoid_eager_" + std::to_string(size), sigmoid, std::array{tnp::Shape(size)});

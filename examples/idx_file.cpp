@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 namespace tour {
 namespace {
@@ -75,7 +76,7 @@ IdxFile readIdxFile(const std::filesystem::path &path, int rank) {
   const std::vector<std::uint8_t> magic = reader.read(4, "header");
   if (magic[0] != 0 || magic[1] != 0 || magic[2] != kUnsignedByteType)
     throw DataError(path, "not an IDX file of unsigned bytes");
-  if (magic[3] != rank)
+  if (std::cmp_not_equal(magic[3], rank))
     throw DataError(path, "needs an array of rank " + std::to_string(rank) + ", got rank " +
                               std::to_string(magic[3]));
 

@@ -99,6 +99,15 @@ public:
   template <Element E> std::span<const E> span() const {
     return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
   }
+  /// Where the elements are, for reading while the array lives.
+  struct Memory {
+    const void *data;
+    /// In elements. A stride may be negative, or zero.
+    Shape strides;
+  };
+  Memory memory() const;
+  /// Whether the elements belong to the host, and show what it writes to them.
+  bool is_lent() const;
   /// Whether the only element is not zero.
   explicit operator bool() const { return item<bool>(); }
 

@@ -3,6 +3,7 @@
 
 #include "tnp/array.h"
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <ranges>
@@ -77,12 +78,21 @@ Array asarray(const Range &values, std::optional<DType> dtype = {}) {
 /// A copy of a vector of bools.
 TNP_API Array asarray(const std::vector<bool> &values, std::optional<DType> dtype = {});
 
+/// The host's memory without a copy, unless it is misaligned. `strides` count elements. tnp never
+/// writes to it, shows the host's later writes, and calls `deleter`, which must not throw, when
+/// nothing uses it any more. Tapes and traces keep copies.
+TNP_API Array asarray(const void *data, const Spec &spec, const Shape &strides,
+                      std::function<void()> deleter);
+
+/// A row-major copy of `a`, which shares no memory with it.
+TNP_API Array array(const Array &a);
+
 /// `fill_value` broadcast to `shape`.
 TNP_API Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype = {});
-/// An array of zeros.
-TNP_API Array zeros(const Shape &shape, DType dtype = float64);
-/// An array of ones.
-TNP_API Array ones(const Shape &shape, DType dtype = float64);
+/// An array of zeros; float64 by default.
+TNP_API Array zeros(const Shape &shape, std::optional<DType> dtype = {});
+/// An array of ones; float64 by default.
+TNP_API Array ones(const Shape &shape, std::optional<DType> dtype = {});
 /// Zeros with the shape of `a`, and its dtype unless another is given.
 TNP_API Array zeros_like(const Array &a, std::optional<DType> dtype = {});
 /// Ones with the shape of `a`, and its dtype unless another is given.

@@ -19,6 +19,12 @@ public:
   using Error::Error;
 };
 
+/// A C++ integer is too large for the dtype that it is to take.
+class TNP_API OverflowError : public ValueError {
+public:
+  using ValueError::ValueError;
+};
+
 /// An argument has a dtype that the function does not take.
 class TNP_API TypeError : public Error {
 public:

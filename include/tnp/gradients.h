@@ -5,6 +5,7 @@
 #include "tnp/tree.h"
 
 #include <memory>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -27,6 +28,15 @@ public:
   template <class Tree> Tree gradient(const Array &target, const Tree &sources) {
     return tree::unflatten(sources, gradient_arrays(target, tree::leaves(sources)));
   }
+
+  /// The same for a list of arrays, but a source that is unconnected or no float gets nothing.
+  std::vector<std::optional<Array>> gradient_if_connected(const Array &target,
+                                                          const std::vector<Array> &sources);
+
+  /// Stops recording, and keeps what has been recorded.
+  void pause();
+  /// Records again, on the calling thread.
+  void resume();
 
 private:
   void watch_arrays(const std::vector<Array> &sources);

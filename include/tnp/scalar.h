@@ -27,7 +27,8 @@ public:
     } else {
       if constexpr (std::unsigned_integral<T> && sizeof(T) == sizeof(std::int64_t))
         if (number > T{std::numeric_limits<std::int64_t>::max()})
-          throw ValueError("the integer " + std::to_string(number) + " is out of bounds for int64");
+          throw OverflowError("the integer " + std::to_string(number) +
+                              " is out of bounds for int64");
       value_ = static_cast<std::int64_t>(number);
     }
   }

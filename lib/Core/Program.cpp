@@ -3,6 +3,7 @@
 
 #include "Core/Fingerprint.h"
 
+#include <ranges>
 #include <utility>
 
 namespace tnp::core {
@@ -32,9 +33,9 @@ std::vector<bool> Program::prune() {
   const auto isDead = [&](const Instruction &step) {
     return given[step.result] || !needed[step.result];
   };
-  for (auto step = body.rbegin(); step != body.rend(); ++step)
-    if (!isDead(*step))
-      for (ValueId operand : step->operands)
+  for (const Instruction &step : std::views::reverse(body))
+    if (!isDead(step))
+      for (ValueId operand : step.operands)
         needed[operand] = true;
   std::erase_if(body, isDead);
   return needed;

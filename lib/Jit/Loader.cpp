@@ -2,6 +2,7 @@
 #include "Jit/Loader.h"
 
 #include "Core/Text.h"
+#include "Jit/ForkGuard.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
@@ -32,6 +33,7 @@ public:
     orc::JITDylib &library = createLibrary();
     Executable executable;
     executable.code.reset(&library, [this](orc::JITDylib *unused) {
+      const auto forkDelay = delayFork();
       const std::scoped_lock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
     });
@@ -98,6 +100,9 @@ private:
 
 } // namespace
 
-Executable load(const Objects &objects) { return Linker::instance().load(objects); }
+Executable load(const Objects &objects) {
+  const auto forkDelay = delayFork();
+  return Linker::instance().load(objects);
+}
 
 } // namespace tnp::jit

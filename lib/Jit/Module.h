@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/Program.h"
+#include "Jit/ForkGuard.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -31,6 +32,7 @@ public:
 private:
   void dump(llvm::StringRef stage, mlir::PassManager &passes);
 
+  std::shared_lock<std::shared_mutex> forkDelay = delayFork();
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::string name, diagnostics;

@@ -24,8 +24,8 @@ bool fits(Scalar value, DType dtype) {
 
 void checkFits(std::string_view function, Scalar value, DType dtype) {
   if (!fits(value, dtype))
-    fail<ValueError>(function, ": the integer ", value.as<std::int64_t>(), " is out of bounds for ",
-                     dtype);
+    fail<OverflowError>(function, ": the integer ", value.as<std::int64_t>(),
+                        " is out of bounds for ", dtype);
 }
 
 Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b) {
@@ -54,7 +54,7 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
     checkFits(function, *literal, spec.dtype);
     return trace::constant(*literal, spec);
   }
-  const Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
+  Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
   if (x.shape() == spec.shape)
     return cast;
   const std::int64_t rank = core::rankOf(spec.shape);

@@ -5,6 +5,7 @@ tnp_add_layer(NumPy
     ElementFormat.cpp
     Elementwise.cpp
     Indexing.cpp
+    Joining.cpp
     Manipulation.cpp
     Printing.cpp
     Products.cpp

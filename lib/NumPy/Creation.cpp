@@ -45,6 +45,23 @@ Array asarray(const std::vector<bool> &values, std::optional<DType> dtype) {
   return detail::copy_in(bytes.data(), {bytes.size(), bool_}, dtype);
 }
 
+Array asarray(const void *data, const Spec &spec, const Shape &strides,
+              std::function<void()> deleter) {
+  std::shared_ptr<const void> lender(data, [release = std::move(deleter)](const void *) {
+    if (release)
+      release();
+  });
+  core::checkSpec("asarray", spec);
+  if (strides.size() != spec.shape.size())
+    fail<ValueError>("asarray: needs a stride for each axis of ", spec.shape, ", got ", strides);
+  if (!data && core::elementCount(spec.shape) > 0)
+    fail<ValueError>("asarray: the pointer is null");
+  return trace::borrow(std::move(lender), spec, strides);
+}
+
+// A conversion always makes a new array, and tapes can follow it.
+Array array(const Array &a) { return bind(core::Convert{a.dtype()}, a); }
+
 Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype) {
   const Spec spec{shape, dtype.value_or(fill_value.dtype())};
   checkBroadcastsTo("full", fill_value.shape(), shape);
@@ -56,8 +73,12 @@ static Array constant(std::string_view function, int value, const Spec &spec) {
   return trace::constant(value, spec);
 }
 
-Array zeros(const Shape &shape, DType dtype) { return constant("zeros", 0, {shape, dtype}); }
-Array ones(const Shape &shape, DType dtype) { return constant("ones", 1, {shape, dtype}); }
+Array zeros(const Shape &shape, std::optional<DType> dtype) {
+  return constant("zeros", 0, {shape, dtype.value_or(float64)});
+}
+Array ones(const Shape &shape, std::optional<DType> dtype) {
+  return constant("ones", 1, {shape, dtype.value_or(float64)});
+}
 Array zeros_like(const Array &a, std::optional<DType> dtype) {
   return zeros(a.shape(), dtype.value_or(a.dtype()));
 }

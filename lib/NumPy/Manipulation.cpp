@@ -54,6 +54,13 @@ Array swapaxes(const Array &a, std::int64_t axis1, std::int64_t axis2) {
   return bind(core::Transpose{order}, a);
 }
 
+Array moveaxis(const Array &a, std::int64_t source, std::int64_t destination) {
+  source = normalizeAxis("moveaxis", source, a.ndim());
+  Dims order = core::otherAxes(source, a.ndim());
+  order.insert(normalizeAxis("moveaxis", destination, a.ndim()), source);
+  return bind(core::Transpose{order}, a);
+}
+
 Array expand_dims(const Array &a, std::int64_t axis) {
   Spec spec = a.spec();
   spec.shape.insert(normalizeAxis("expand_dims", axis, a.ndim() + 1), 1);

@@ -1,1 +1,2 @@
-tnp_add_layer(Runtime SOURCES Host.cpp Memory.cpp Threads.cpp EXPOSES TnpCore USES Threads::Threads)
+tnp_add_layer(Runtime SOURCES Blocking.cpp Host.cpp Memory.cpp Threads.cpp
+  EXPOSES TnpCore USES Threads::Threads)

@@ -5,14 +5,34 @@
 #include "Trace/Tape.h"
 #include "Trace/Trace.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace tnp::trace {
+
+/// A tape keeps an operation's operands, and the host may change those that it has lent. So the
+/// operation gets copies. Copying is linear, so its own derivative reads no operand.
+static Array bindOnCopies(const core::Primitive &primitive, Operands operands, bool weak) {
+  std::vector<Array> safe;
+  detail::SmallVector<const Array *, 4> pointers;
+  safe.reserve(operands.size());
+  for (const Array *operand : operands)
+    pointers.push_back(&safe.emplace_back(
+        isLent(*operand) ? bind(core::Convert{operand->dtype()}, *operand) : *operand));
+  return bindAll(primitive, pointers, weak);
+}
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   if (!Recorder::innermost())
     return eager::run(primitive, operands, weak);
   Trace *trace = Trace::current();
+  const auto anyOperand = [&](bool (*holds)(const Array &)) {
+    return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
+  };
+  if (!trace && anyOperand(isLent) && !std::holds_alternative<core::Convert>(primitive) &&
+      anyOperand(Tape::anyFollows))
+    return bindOnCopies(primitive, operands, weak);
   Array result =
       trace ? trace->append(primitive, operands, weak) : eager::run(primitive, operands, weak);
   Tape::noteOnAll(primitive, operands, result);
@@ -51,9 +71,17 @@ Array copyOf(const void *elements, const Spec &spec) {
   return copy;
 }
 
+Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
+  const bool aligned = reinterpret_cast<std::uintptr_t>(elements.get()) % itemsize(spec.dtype) == 0;
+  const Array lent = makeLent(std::move(elements), spec, strides);
+  return aligned ? lent : eager::copy(lent);
+}
+
+Array alias(const Array &x) { return bindAll(core::Reshape{x.shape()}, std::array{&x}, x.weak()); }
+
 Array makeRowMajor(const Array &x) {
   // Eagerly, a conversion always makes a new row-major array, and tapes can follow it.
-  return isTraced(x) || !isRowMajor(nodeOf(x)) ? bind(core::Convert{x.dtype()}, x) : x;
+  return isTraced(x) || isRowMajor(nodeOf(x)) ? x : bind(core::Convert{x.dtype()}, x);
 }
 
 } // namespace tnp::trace

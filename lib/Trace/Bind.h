@@ -5,6 +5,7 @@
 #include "tnp/array.h"
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -30,6 +31,10 @@ std::optional<Scalar> literalOf(const Array &x);
 
 /// A new array with a copy of row-major `elements`.
 Array copyOf(const void *elements, const Spec &spec);
+/// An array on the host's `elements`, or on a copy if they are misaligned.
+Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
+/// A new array with the value of `x`, which a tape can tell from `x`.
+Array alias(const Array &x);
 /// `x`, in row-major order in memory if it has any.
 Array makeRowMajor(const Array &x);
 

@@ -1,6 +1,8 @@
 // Keeps the results of transformations, so that a loop enters MLIR once.
 #pragma once
 
+#include "Runtime/Blocking.h"
+
 #include <list>
 #include <memory>
 #include <mutex>
@@ -20,6 +22,7 @@ public:
     static auto *const cache = new BoundedCache;
     if (std::shared_ptr<const T> found = cache->find(key))
       return found;
+    const runtime::BlockingSection transforming;
     return cache->insert(std::move(key), std::make_shared<const T>(make()));
   }
 

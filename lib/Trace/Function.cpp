@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Core/Warnings.h"
+#include "Runtime/Blocking.h"
 #include "Trace/Specialization.h"
 
 #include <algorithm>
@@ -41,49 +42,55 @@ public:
                                              const std::vector<Array> &arrays, const Body &body) {
     if (auto found = find(signature))
       return found;
-    // Callers with a new signature queue here, so that one of them traces it.
-    const std::scoped_lock tracing(tracingMutex);
+    // Callers with a new signature queue here, so that one of them traces it. One that is inside a
+    // trace does not: it may hold this lock already, or one that this lock's holder needs.
+    const auto tracing = trace::Trace::current() ? std::unique_lock<std::mutex>()
+                                                 : runtime::lockBlocking(tracingMutex);
     if (auto found = find(signature))
       return found;
     auto made = std::make_shared<Specialization>(options.name, arrays, body);
     ++traces;
-    if (!made->capturesTracedValue()) {
-      warnIfUnstable(signature);
-      const std::scoped_lock lock(tableMutex);
-      table.emplace(signature, made);
-    }
+    if (!made->capturesTracedValue())
+      if (const std::optional<std::size_t> culprit = insert(signature, made))
+        core::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
+                              " times, because argument ", *culprit,
+                              " keeps changing; keep its shape and dtype fixed, and pass a number "
+                              "that varies as an array"));
     return made;
   }
 
   void clear() {
-    const std::scoped_lock lock(tableMutex);
-    table.clear();
+    // The traces are destroyed once the lock is free again, since that can run user code.
+    Table dropped;
+    const auto lock = runtime::lockBlocking(tableMutex);
+    dropped.swap(table);
   }
 
   const FunctionOptions options;
   std::atomic<std::int64_t> traces = 0;
 
 private:
+  using Table = std::unordered_map<Signature, std::shared_ptr<Specialization>, HashSignature>;
+
   std::shared_ptr<Specialization> find(const Signature &signature) {
-    const std::scoped_lock lock(tableMutex);
+    const auto lock = runtime::lockBlocking(tableMutex);
     const auto found = table.find(signature);
     return found == table.end() ? nullptr : found->second;
   }
 
-  void warnIfUnstable(const Signature &signature) {
+  /// Returns the argument to warn about, if this is one retrace too many.
+  std::optional<std::size_t> insert(const Signature &signature,
+                                    std::shared_ptr<Specialization> made) {
+    const auto lock = runtime::lockBlocking(tableMutex);
+    table.emplace(signature, std::move(made));
     const std::optional<Signature> previous = std::exchange(latest, signature);
     if (previous && *previous != signature && ++retraces == kRetracesBeforeWarning)
-      core::warn(core::text(options.name, ": traced again ", retraces, " times, because argument ",
-                            firstDifferentArgument(signature, *previous),
-                            " keeps changing; keep its shape and dtype fixed, and pass a number "
-                            "that varies as an Array"));
+      return firstDifferentArgument(signature, *previous);
+    return std::nullopt;
   }
 
-  std::mutex tableMutex;
-  std::unordered_map<Signature, std::shared_ptr<Specialization>, HashSignature> table;
-
-  /// A function may call itself while it is traced, with other static arguments.
-  std::recursive_mutex tracingMutex;
+  std::mutex tracingMutex, tableMutex;
+  Table table;
   std::optional<Signature> latest;
   std::int64_t retraces = 0;
 };
@@ -100,8 +107,10 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
 
 std::string TraceCache::ir(std::string_view stage, const Signature &signature,
                            const std::vector<Array> &arrays, const Body &body) const {
-  return jit::printStage(state_->specialize(signature, arrays, body)->program(),
-                         state_->options.name, stage);
+  const std::shared_ptr<Specialization> specialization =
+      state_->specialize(signature, arrays, body);
+  const runtime::BlockingSection compiling;
+  return jit::printStage(specialization->program(), state_->options.name, stage);
 }
 
 std::int64_t TraceCache::trace_count() const { return state_->traces; }

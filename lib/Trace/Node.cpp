@@ -45,8 +45,17 @@ Array makeView(const Array &source, const Shape &shape, core::Dims strides, std:
   Node *node = newNode(shape, source.dtype(), 0);
   node->data = viewed.data + offset * core::infoOf(source.dtype()).bytes;
   node->strides = std::move(strides);
+  node->lender = viewed.lender;
   // Views never chain, so destroying one cannot recurse.
   node->base = &viewed.base.header() == &detail::empty_array_header() ? source : viewed.base;
+  return Array(node);
+}
+
+Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
+  Node *node = newNode(spec.shape, spec.dtype, 0);
+  node->data = static_cast<std::byte *>(const_cast<void *>(elements.get()));
+  node->strides = strides;
+  node->lender = std::move(elements);
   return Array(node);
 }
 

@@ -22,6 +22,9 @@ struct Node : detail::ArrayHeader {
   /// For a view, the array that owns its elements. For a traced value, itself once it was read.
   mutable Array base = {};
 
+  /// Set if the elements are the host's. Its last owner gives them back.
+  std::shared_ptr<const void> lender = {};
+
   /// Set for a traced value, which has no memory.
   TraceLabel trace = {};
   core::ValueId value = 0;
@@ -29,6 +32,8 @@ struct Node : detail::ArrayHeader {
 
 inline const Node &nodeOf(const Array &array) { return static_cast<const Node &>(array.header()); }
 inline bool isTraced(const Array &array) { return nodeOf(array).trace != nullptr; }
+
+inline bool isLent(const Array &array) { return nodeOf(array).lender.use_count() > 0; }
 
 /// Throws the TracerError for a value that is used outside its trace.
 [[noreturn]] void failLeaked(const Node &node);
@@ -48,6 +53,7 @@ Array makeConstant(Scalar value, const Spec &spec);
 /// A view of `source` that starts `offset` elements from it.
 Array makeView(const Array &source, const Shape &shape, core::Dims strides,
                std::int64_t offset = 0);
+Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
 Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value);
 
 /// For a new array that nobody else has seen yet.

@@ -8,6 +8,14 @@ using namespace trace;
 
 std::int64_t Array::size() const { return core::elementCount(shape()); }
 
+bool Array::is_lent() const { return isLent(*this); }
+
+Array::Memory Array::memory() const {
+  const Array known = Trace::valueOf(*this);
+  const Node &node = nodeOf(known);
+  return {.data = node.data, .strides = node.strides};
+}
+
 Scalar Array::single_element(DType wanted) const {
   if (size() != 1)
     core::fail<ValueError>("item: needs an array of one element, got shape ", shape(),
@@ -16,7 +24,7 @@ Scalar Array::single_element(DType wanted) const {
 }
 
 Array Array::dense_values(DType wanted) const {
-  const Array &known = Trace::valueOf(*this);
+  const Array known = Trace::valueOf(*this);
   if (wanted == dtype())
     return eager::rowMajor(known);
   return eager::run(core::Convert{wanted}, std::array{&known}, false);
@@ -26,7 +34,8 @@ const void *Array::dense_data(DType wanted) const {
   if (wanted != dtype())
     core::fail<TypeError>("span: asked for ", wanted, " from an array of ", dtype(),
                           "; use astype or to_vector");
-  const Node &node = nodeOf(Trace::valueOf(*this));
+  const Array known = Trace::valueOf(*this);
+  const Node &node = nodeOf(known);
   if (!isRowMajor(node))
     core::fail<ValueError>("span: the array is a view whose elements are not in row-major order; "
                            "use ascontiguousarray or to_vector");

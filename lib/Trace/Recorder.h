@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace tnp::trace {
 
@@ -16,6 +17,13 @@ public:
   Recorder *outer() const { return next; }
   Kind kind() const { return recorderKind; }
 
+  /// Becomes the innermost of the calling thread.
+  void start() {
+    stop();
+    stack = &top;
+    next = std::exchange(top, this);
+  }
+
   /// Leaves the stack, from wherever in it: a host may end its tapes in any order.
   void stop() {
     for (Recorder **link = stack; link && *link; link = &(*link)->next)
@@ -25,18 +33,17 @@ public:
       }
     stack = nullptr;
   }
-  bool isRecording() const { return stack != nullptr; }
 
 protected:
-  explicit Recorder(Kind kind) : recorderKind(kind) { top = this; }
+  explicit Recorder(Kind kind) : recorderKind(kind) { start(); }
   ~Recorder() { stop(); }
 
 private:
   static inline constinit thread_local Recorder *top = nullptr;
 
   Kind recorderKind;
-  Recorder *next = top;
-  Recorder **stack = &top;
+  Recorder *next = nullptr;
+  Recorder **stack = nullptr;
 };
 
 } // namespace tnp::trace

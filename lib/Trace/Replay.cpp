@@ -5,8 +5,7 @@
 
 namespace tnp::trace {
 
-std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs,
-                          Interpreter interpret) {
+std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs) {
   std::vector<int> usesLeft(program.specs.size());
   for (const core::Instruction &step : program.body)
     for (core::ValueId operand : step.operands)
@@ -24,7 +23,7 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
     detail::SmallVector<const Array *, 4> operands;
     for (core::ValueId operand : step.operands)
       operands.push_back(&values[operand]);
-    values[step.result] = interpret(step.primitive, operands, step.weak);
+    values[step.result] = bindAll(step.primitive, operands, step.weak);
     for (core::ValueId operand : step.operands)
       if (--usesLeft[operand] == 0)
         values[operand] = Array();
@@ -34,6 +33,13 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
   outputs.reserve(program.outputs.size());
   for (core::ValueId output : program.outputs)
     outputs.push_back(values[output]);
+  return outputs;
+}
+
+std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs) {
+  std::vector<Array> outputs = replay(program, std::move(inputs));
+  for (Array &output : outputs)
+    output = alias(output);
   return outputs;
 }
 

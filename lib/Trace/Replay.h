@@ -8,11 +8,12 @@
 
 namespace tnp::trace {
 
-using Interpreter = Array (*)(const core::Primitive &, Operands, bool weak);
-
 /// Going through `bind` makes the program visible to the traces and tapes around the caller.
 /// That is all that it takes for transformations to nest in any order.
-std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs,
-                          Interpreter interpret = bindAll);
+std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs);
+
+/// The same, for results that a user gets. Each is a new array, even where simplifying has made it
+/// equal to an input or to another, so that a tape can watch it by itself.
+std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs);
 
 } // namespace tnp::trace

@@ -1,6 +1,7 @@
 // Traces a function, compiles it on its first call, and gives the machine code its buffers.
 #include "Trace/Specialization.h"
 
+#include "Runtime/Blocking.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Eager.h"
@@ -21,6 +22,16 @@ Specialization::Specialization(std::string name, const std::vector<Array> &argum
   for (const Array &argument : arguments)
     standIns.push_back(trace.addArgument(argument.spec(), argument.weak()));
   traced = trace.finish(body(std::move(standIns), structure));
+
+  kept = traced.hidden;
+  for (std::optional<Array> &captured : kept)
+    if (captured && isLent(*captured))
+      captured = eager::copy(*captured);
+  double elements = 0;
+  for (const core::Instruction &step : traced.program.body)
+    for (const core::ValueId operand : step.operands)
+      elements += static_cast<double>(core::elementCount(traced.program.specs[operand].shape));
+  isLong = elements >= runtime::kLongWorkElements;
 }
 
 static bool anyCaptured(const HiddenInputs &hidden, bool (*predicate)(const Array &)) {
@@ -35,30 +46,39 @@ bool Specialization::isObserved(const std::vector<Array> &arguments) const {
           anyCaptured(traced.hidden, Tape::anyFollows));
 }
 
-static void appendHidden(std::vector<Array> &inputs, const HiddenInputs &hidden) {
-  for (const std::optional<Array> &captured : hidden)
-    inputs.push_back(captured ? *captured : drawKey());
+static Array orFreshKey(const std::optional<Array> &captured) {
+  return captured ? *captured : drawKey();
 }
 
 std::vector<Array> Specialization::call(std::vector<Array> arguments) {
   if (isObserved(arguments)) {
-    appendHidden(arguments, traced.hidden);
-    return replay(traced.program, std::move(arguments));
+    // Gradients flow to the array that was captured, and not to its copy.
+    for (std::size_t input = 0; input < kept.size(); ++input) {
+      const std::optional<Array> &original = traced.hidden[input];
+      const bool needsOriginal = original && (Trace::current() || Tape::anyFollows(*original));
+      arguments.push_back(orFreshKey(needsOriginal ? original : kept[input]));
+    }
+    return replayAsCall(traced.program, std::move(arguments));
   }
   for (Array &argument : arguments)
     if (!isRowMajor(concreteNodeOf(argument)))
       argument = eager::rowMajor(argument);
-  std::call_once(compiled, [&] { compile(); });
-  appendHidden(arguments, rowMajorHidden);
+  if (!compiled.load(std::memory_order_acquire)) {
+    const runtime::BlockingSection waiting;
+    std::call_once(compiling, [&] { compile(); });
+  }
+  for (const std::optional<Array> &captured : rowMajorHidden)
+    arguments.push_back(orFreshKey(captured));
   return execute(arguments);
 }
 
 void Specialization::compile() {
-  rowMajorHidden = traced.hidden;
+  rowMajorHidden = kept;
   for (std::optional<Array> &captured : rowMajorHidden)
     if (captured)
       captured = eager::rowMajor(*captured);
   executable = jit::compileFunction(traced.program, name);
+  compiled.store(true, std::memory_order_release);
 }
 
 std::vector<Array> Specialization::execute(const std::vector<Array> &inputs) const {
@@ -79,6 +99,7 @@ std::vector<Array> Specialization::execute(const std::vector<Array> &inputs) con
       executable.arenaBytes > 0 ? runtime::allocateBlock(executable.arenaBytes) : nullptr;
   buffers.push_back(arena.get());
   runtime::prepareThread();
+  const runtime::BlockingSection running(isLong);
   executable.entry(buffers.data(), nullptr);
   return outputs;
 }

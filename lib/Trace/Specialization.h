@@ -6,6 +6,7 @@
 #include "tnp/function.h"
 
 #include <any>
+#include <atomic>
 #include <mutex>
 
 namespace tnp::trace {
@@ -33,9 +34,14 @@ private:
   Traced traced;
   std::any structure;
 
-  std::once_flag compiled;
+  /// The hidden inputs, with a copy in place of each array that the host may write to.
+  HiddenInputs kept;
+  bool isLong = false;
+
+  std::once_flag compiling;
+  std::atomic<bool> compiled = false;
   jit::Executable executable;
-  /// The captured arrays, in the layout that the machine code reads.
+  /// What was kept, in the layout that the machine code reads.
   HiddenInputs rowMajorHidden;
 };
 

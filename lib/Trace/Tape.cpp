@@ -51,19 +51,30 @@ void Tape::note(const core::Primitive &primitive, Operands operands, const Array
   followed.emplace(&nodeOf(result), program.append(primitive, ids));
 }
 
-/// The input whose gradient is that of `source`. For a value that was computed on the tape, it is
-/// a new one that gets added to that value. The sum is among the recorded values, so never runs.
-ValueId Tape::inputFor(ValueId source) {
-  const auto step = std::ranges::find(program.body, source, &core::Instruction::result);
-  if (step == program.body.end())
-    return source;
-  const Array value = values[source];
-  const ValueId nudge = addInput(value);
-  values.push_back(value);
-  step->result = program.addValue(value.spec());
-  program.body.insert(step + 1,
-                      {core::Arithmetic{core::Opcode::Add}, {step->result, nudge}, source});
-  return nudge;
+/// The position of the input whose gradient is that of each source. For a value that was computed
+/// on the tape, it is a new input that gets added to that value. The sum is among the recorded
+/// values, so it never runs.
+std::vector<unsigned> Tape::inputsFor(const std::vector<ValueId> &sources) {
+  std::unordered_map<ValueId, ValueId> inputOf;
+  for (const ValueId source : sources)
+    inputOf.emplace(source, source);
+  for (core::Instruction &step : std::exchange(program.body, {})) {
+    const ValueId result = step.result;
+    program.body.push_back(std::move(step));
+    if (!inputOf.contains(result))
+      continue;
+    const Array value = values[result];
+    const ValueId nudge = inputOf[result] = addInput(value);
+    values.push_back(value);
+    const ValueId plain = program.body.back().result = program.addValue(value.spec());
+    program.body.push_back({core::Arithmetic{core::Opcode::Add}, {plain, nudge}, result});
+  }
+  std::vector<unsigned> positions;
+  positions.reserve(sources.size());
+  for (const ValueId source : sources)
+    positions.push_back(std::ranges::lower_bound(program.inputs, inputOf[source]) -
+                        program.inputs.begin());
+  return positions;
 }
 
 /// Differentiates `record`, whose outputs are the target and then every value that it computes.
@@ -78,45 +89,48 @@ static jit::Pullback pullbackOf(const Program &record, std::span<const unsigned>
   return pullback;
 }
 
-std::vector<Array> Tape::gradient(const Array &target, const std::vector<Array> &sources) {
+std::vector<Array> Tape::pullBack(const std::vector<unsigned> &positions, const Spec &target) {
+  for (const core::Instruction &step : program.body)
+    program.outputs.push_back(step.result);
+  const auto pullback =
+      BoundedCache<jit::Pullback>::get(program.fingerprint() + core::keyOf(positions),
+                                       [&] { return pullbackOf(program, positions); });
+
+  std::vector<Array> recorded;
+  for (const std::vector<ValueId> *ids : {&program.inputs, &program.outputs})
+    for (ValueId id : *ids)
+      recorded.push_back(values[id]);
+  values.clear();
+  std::vector<Array> residuals = replay(pullback->forward, std::move(recorded));
+  residuals.push_back(constant(1, target));
+  return replayAsCall(pullback->backward, std::move(residuals));
+}
+
+std::vector<std::optional<Array>> Tape::gradient(const Array &target,
+                                                 const std::vector<Array> &sources) {
   stop();
-  // Each distinct source that is on the tape gets one slot among the cotangents.
-  std::vector<unsigned> positions;
+  // Each distinct source that the target depends on gets one slot among the cotangents.
+  std::vector<ValueId> connected;
   std::unordered_map<const Node *, std::size_t> slots;
-  for (const Array &source : sources)
-    if (follows(target) && follows(source) &&
-        slots.emplace(&nodeOf(source), positions.size()).second) {
-      const ValueId input = inputFor(followed.at(&nodeOf(source)));
-      positions.push_back(std::ranges::lower_bound(program.inputs, input) - program.inputs.begin());
-    }
-
-  std::vector<Array> cotangents;
-  if (!positions.empty()) {
+  if (follows(target)) {
     program.outputs = {followed.at(&nodeOf(target))};
-    program.prune();
-    for (const core::Instruction &step : program.body)
-      program.outputs.push_back(step.result);
-    const auto pullback =
-        BoundedCache<jit::Pullback>::get(program.fingerprint() + core::keyOf(positions),
-                                         [&] { return pullbackOf(program, positions); });
-
-    std::vector<Array> recorded;
-    for (const std::vector<ValueId> *ids : {&program.inputs, &program.outputs})
-      for (ValueId id : *ids)
-        recorded.push_back(values[id]);
-    values.clear();
-    std::vector<Array> residuals = replay(pullback->forward, std::move(recorded));
-    residuals.push_back(constant(1, target.spec()));
-    cotangents = replay(pullback->backward, std::move(residuals));
+    const std::vector<bool> needed = program.prune();
+    for (const Array &source : sources)
+      if (const auto found = followed.find(&nodeOf(source));
+          found != followed.end() && needed[found->second] &&
+          slots.emplace(found->first, connected.size()).second)
+        connected.push_back(found->second);
   }
+  const std::vector<Array> cotangents =
+      connected.empty() ? std::vector<Array>() : pullBack(inputsFor(connected), target.spec());
   values.clear();
 
-  std::vector<Array> gradients;
+  std::vector<std::optional<Array>> gradients;
   gradients.reserve(sources.size());
   for (const Array &source : sources) {
     const auto slot = slots.find(&nodeOf(source));
-    gradients.push_back(slot == slots.end() ? constant(0, source.spec())
-                                            : cotangents[slot->second]);
+    gradients.push_back(slot == slots.end() ? std::nullopt
+                                            : std::optional(cotangents[slot->second]));
   }
   return gradients;
 }

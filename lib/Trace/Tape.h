@@ -19,14 +19,16 @@ public:
   static bool anyFollows(const Array &x);
 
   void watch(const Array &source);
-  /// Stops recording, and gives up the record.
-  std::vector<Array> gradient(const Array &target, const std::vector<Array> &sources);
+  /// Stops recording, and gives up the record. An unconnected source gets nothing.
+  std::vector<std::optional<Array>> gradient(const Array &target,
+                                             const std::vector<Array> &sources);
 
 private:
   bool follows(const Array &x) const { return followed.contains(&nodeOf(x)); }
   void note(const core::Primitive &primitive, Operands operands, const Array &result);
   core::ValueId addInput(const Array &x);
-  core::ValueId inputFor(core::ValueId source);
+  std::vector<unsigned> inputsFor(const std::vector<core::ValueId> &sources);
+  std::vector<Array> pullBack(const std::vector<unsigned> &positions, const Spec &target);
 
   core::Program program;
   /// By `ValueId`. Holding them also keeps their addresses from being used again.

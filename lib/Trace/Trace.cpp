@@ -3,8 +3,9 @@
 
 #include "Core/Text.h"
 #include "Trace/Eager/Eager.h"
-#include "Trace/Replay.h"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 namespace tnp::trace {
@@ -19,11 +20,10 @@ Trace *Trace::current() {
   return static_cast<Trace *>(recorder);
 }
 
-const Trace &Trace::ownerOf(const Node &node) {
-  for (const Recorder *recorder = innermost(); recorder; recorder = recorder->outer())
-    if (recorder->kind() == Kind::Trace &&
-        static_cast<const Trace *>(recorder)->label == node.trace)
-      return *static_cast<const Trace *>(recorder);
+Trace &Trace::ownerOf(const Node &node) {
+  for (Recorder *recorder = innermost(); recorder; recorder = recorder->outer())
+    if (recorder->kind() == Kind::Trace && static_cast<Trace *>(recorder)->label == node.trace)
+      return *static_cast<Trace *>(recorder);
   failLeaked(node);
 }
 
@@ -80,31 +80,51 @@ std::optional<Scalar> Trace::constantOf(const Array &x) const {
                                                               : std::nullopt;
 }
 
-const Array &Trace::valueOf(const Array &x) {
+Array Trace::valueOf(const Array &x) {
   const Node &node = nodeOf(x);
   if (!node.trace)
     return x;
-  const Traced &sofar = ownerOf(node).traced;
-  if (node.base.size() > 0)
-    return node.base;
+  // Whoever asked may keep a pointer to the elements for as long as `x` lives.
+  node.base = ownerOf(node).evaluate(node.value);
+  return node.base;
+}
 
-  core::Program ancestors = sofar.program;
-  ancestors.outputs = {node.value};
-  const std::vector<bool> needed = ancestors.prune();
-  std::vector<Array> inputs(ancestors.inputs.size());
-  const std::size_t arguments = inputs.size() - sofar.hidden.size();
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    if (!needed[ancestors.inputs[input]])
-      continue;
-    const std::optional<Array> capture =
-        input < arguments ? std::nullopt : sofar.hidden[input - arguments];
-    if (!capture)
-      core::fail<TracerError>(*node.trace, ": cannot read a traced value, since it depends on ",
-                              input < arguments ? "an array argument" : "a random draw",
-                              "; choose with where(), return the value, or pass a static argument");
-    inputs[input] = valueOf(*capture);
+Array Trace::inputValue(core::ValueId input) const {
+  const std::vector<core::ValueId> &inputs = traced.program.inputs;
+  const auto fromEnd =
+      static_cast<std::size_t>(inputs.end() - std::ranges::lower_bound(inputs, input));
+  const bool isArgument = fromEnd > traced.hidden.size();
+  const std::optional<Array> capture = isArgument ? std::nullopt : *(traced.hidden.end() - fromEnd);
+  if (!capture)
+    core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
+                            isArgument ? "an array argument" : "a random draw",
+                            "; choose with where(), return the value, or pass a static argument");
+  return valueOf(*capture);
+}
+
+// It goes back no further than to values that were read before, so a loop of reads stays linear.
+const Array &Trace::evaluate(core::ValueId value) {
+  const std::vector<core::Instruction> &body = traced.program.body;
+  std::map<core::ValueId, Array> values;
+  std::map<core::ValueId, const core::Instruction *> steps;
+  for (std::vector pending{value}; !pending.empty();) {
+    const core::ValueId id = pending.back();
+    pending.pop_back();
+    const auto step = std::ranges::lower_bound(body, id, {}, &core::Instruction::result);
+    if (known.contains(id))
+      values[id] = known.at(id);
+    else if (step == body.end() || step->result != id)
+      values[id] = inputValue(id);
+    else if (steps.emplace(id, &*step).second)
+      pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }
-  return node.base = eager::rowMajor(replay(ancestors, std::move(inputs), eager::run).front());
+  for (const auto &[id, step] : steps) {
+    detail::SmallVector<const Array *, 4> operands;
+    for (const core::ValueId operand : step->operands)
+      operands.push_back(&values[operand]);
+    values[id] = eager::run(step->primitive, operands, step->weak);
+  }
+  return known[value] = eager::rowMajor(values[value]);
 }
 
 } // namespace tnp::trace

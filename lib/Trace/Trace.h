@@ -39,10 +39,12 @@ public:
 
   /// An array with memory and the value of `x`. If `x` is traced, that takes running its
   /// ancestors, none of which may be an argument or a key.
-  static const Array &valueOf(const Array &x);
+  static Array valueOf(const Array &x);
 
 private:
-  static const Trace &ownerOf(const Node &node);
+  static Trace &ownerOf(const Node &node);
+  const Array &evaluate(core::ValueId value);
+  Array inputValue(core::ValueId input) const;
   Array wrap(core::ValueId value, bool weak) const;
   core::ValueId idOf(const Array &x);
 
@@ -50,6 +52,8 @@ private:
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
   std::unordered_map<core::ValueId, Scalar> constants;
+  /// The values that have been read.
+  std::unordered_map<core::ValueId, Array> known;
 };
 
 } // namespace tnp::trace

@@ -68,7 +68,7 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
   };
   const auto batched = BoundedCache<core::Program>::get(
       row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
-  return replay(*batched, std::move(inputs));
+  return replayAsCall(*batched, std::move(inputs));
 }
 
 } // namespace tnp

@@ -36,10 +36,10 @@ struct JvpPass : impl::JvpPassBase<JvpPass> {
     function.removeArgAttrsAttr();
     ImplicitLocOpBuilder builder(function.getLoc(), function.getContext());
     DenseMap<Value, Tensor> tangents;
-    for (unsigned position : arguments) {
-      const Value primal = function.getArgument(position);
-      tangents[primal] = {builder, addLinearArgument(function, primal.getType())};
-    }
+    const auto sources = llvm::map_to_vector(
+        *arguments, [&](unsigned position) -> Value { return function.getArgument(position); });
+    for (auto [primal, tangent] : llvm::zip_equal(sources, addLinearArguments(function, sources)))
+      tangents[primal] = {builder, tangent};
 
     for (Operation *op : opsOf(function)) {
       auto rule = dyn_cast<DifferentiableOp>(op);

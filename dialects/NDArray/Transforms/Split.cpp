@@ -29,29 +29,30 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
 
   IRMapping mapping;
   const SmallVector<Value> arguments = linearArguments(function);
-  for (Value argument : arguments)
-    mapping.map(argument, addLinearArgument(part, argument.getType()));
+  const auto linearOps = llvm::filter_to_vector(
+      opsOf(function), [&](Operation *op) { return linear.contains(op->getResult(0)); });
 
   // A known value crosses over as a residual, but a constant is cheaper to make again.
   SmallVector<Value> residuals;
   const auto bringOver = [&](Value value) {
-    if (mapping.contains(value))
-      return mapping.lookup(value);
+    if (linear.contains(value) || mapping.contains(value))
+      return;
     if (auto constant = value.getDefiningOp<ConstantOp>())
-      return Value(builder.clone(*constant, mapping)->getResult(0));
-    (void)part.insertArgument(residuals.size(), value.getType(), {}, value.getLoc());
-    mapping.map(value, part.getArgument(residuals.size()));
-    residuals.push_back(value);
-    return mapping.lookup(value);
+      builder.clone(*constant, mapping);
+    else
+      mapping.map(residuals.emplace_back(value),
+                  part.front().addArgument(value.getType(), value.getLoc()));
   };
-
-  const auto linearOps = llvm::filter_to_vector(
-      opsOf(function), [&](Operation *op) { return linear.contains(op->getResult(0)); });
-  for (Operation *op : linearOps) {
+  for (Operation *op : linearOps)
     llvm::for_each(op->getOperands(), bringOver);
+  llvm::for_each(linearResults, bringOver);
+  part.setFunctionType(builder.getFunctionType(ValueRange(residuals), {}));
+  mapping.map(arguments, addLinearArguments(part, arguments));
+
+  for (Operation *op : linearOps)
     builder.clone(*op, mapping);
-  }
-  const SmallVector<Value> returned = llvm::map_to_vector(linearResults, bringOver);
+  const auto returned =
+      llvm::map_to_vector(linearResults, [&](Value result) { return mapping.lookup(result); });
   func::ReturnOp::create(builder);
   setResults(part, {}, returned);
 

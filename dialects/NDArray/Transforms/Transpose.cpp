@@ -44,8 +44,9 @@ static LogicalResult transpose(func::FuncOp function) {
   const auto accumulate = [&](Value value, Tensor term) {
     cotangents[value] = cotangents.lookup(value) + term;
   };
-  for (Value result : resultsOf(function))
-    accumulate(result, {builder, addLinearArgument(function, result.getType())});
+  const SmallVector<Value> results = resultsOf(function);
+  for (auto [result, cotangent] : llvm::zip_equal(results, addLinearArguments(function, results)))
+    accumulate(result, {builder, cotangent});
   setResults(function, {});
 
   for (Operation *op : llvm::reverse(ops)) {

@@ -66,10 +66,13 @@ static DictionaryAttr linearMark(Builder builder) {
   return builder.getDictionaryAttr({{kLinearAttribute, builder.getUnitAttr()}});
 }
 
-Value addLinearArgument(func::FuncOp function, Type type) {
-  (void)function.insertArgument(function.getNumArguments(), type, linearMark(Builder(function)),
-                                function.getLoc());
-  return function.getArguments().back();
+SmallVector<Value> addLinearArguments(func::FuncOp function, ValueRange like) {
+  const size_t count = like.size();
+  (void)function.insertArguments(SmallVector<unsigned>(count, function.getNumArguments()),
+                                 like.getTypes(),
+                                 SmallVector<DictionaryAttr>(count, linearMark(Builder(function))),
+                                 SmallVector<Location>(count, function.getLoc()));
+  return llvm::to_vector_of<Value>(function.getArguments().take_back(count));
 }
 
 void eraseArguments(func::FuncOp function, ArrayRef<Value> arguments) {

@@ -21,7 +21,10 @@ llvm::SmallVector<mlir::Value> linearArguments(mlir::func::FuncOp function);
 /// The linear arguments, and every value that depends on one.
 llvm::DenseSet<mlir::Value> linearValues(mlir::func::FuncOp function);
 
-mlir::Value addLinearArgument(mlir::func::FuncOp function, mlir::Type type);
+/// Appends a linear argument of the type of each of `like`. Adding them one by one would leave a
+/// function type in the context for each.
+llvm::SmallVector<mlir::Value> addLinearArguments(mlir::func::FuncOp function,
+                                                  mlir::ValueRange like);
 /// Removes the linear arguments `arguments`, which nothing may use any more.
 void eraseArguments(mlir::func::FuncOp function, llvm::ArrayRef<mlir::Value> arguments);
 /// Makes `function` return `known` and then `linear`, and brings its type up to date.

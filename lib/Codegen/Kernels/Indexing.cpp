@@ -42,8 +42,8 @@ static void accumulate(LinearIndex &sum, int64_t factor, AffineExpr expr,
     const LinearIndex &index = iteration[dim.getPosition()];
     sum.offset += factor * index.offset;
     for (auto [loop, step] : index.steps)
-      if ((sum.steps[loop] += factor * step) == 0)
-        sum.steps.erase(loop);
+      sum.steps[loop] += factor * step;
+    std::erase_if(sum.steps, [](const auto &entry) { return entry.second == 0; });
   } else if (auto binary = cast<AffineBinaryOpExpr>(expr); expr.getKind() == AffineExprKind::Add) {
     accumulate(sum, factor, binary.getLHS(), iteration);
     accumulate(sum, factor, binary.getRHS(), iteration);

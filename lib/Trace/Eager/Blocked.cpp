@@ -3,6 +3,7 @@
 #include "Trace/Eager/Blocked.h"
 
 #include "Jit/Compile.h"
+#include "Runtime/Blocking.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Kernels.h"
 #include "Trace/Node.h"
@@ -51,8 +52,10 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
   detail::SmallVector<void *, 3> buffers;
   detail::SmallVector<std::int64_t, 18> layout;
   std::uint32_t layoutClass = 0;
+  std::int64_t largest = result.size();
   for (const Array *operand : operands) {
     const Node &node = nodeOf(*operand);
+    largest = std::max(largest, operand->size());
     buffers.push_back(node.data);
     layout.append(node.spec.shape);
     layout.append(node.strides);
@@ -71,6 +74,7 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
   if (!kernel)
     kernel = compile(key, primitive, operands, core::rankOf(resultShape));
   runtime::prepareThread();
+  const runtime::BlockingSection running(largest >= runtime::kLongWorkElements);
   kernel(buffers.data(), layout.data());
 }
 

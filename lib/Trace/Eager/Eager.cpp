@@ -14,13 +14,14 @@ using core::Dims;
 using core::elementCount;
 using core::pick;
 
-Array rowMajor(const Array &x) {
-  if (isRowMajor(concreteNodeOf(x)))
-    return x;
-  Array dense = allocateArray(x.spec());
+Array copy(const Array &x) {
+  Array dense = allocateArray(concreteNodeOf(x).spec);
+
   copyElements(x, dense);
   return dense;
 }
+
+Array rowMajor(const Array &x) { return isRowMajor(concreteNodeOf(x)) ? x : copy(x); }
 
 static Array reshape(const Array &x, const Shape &shape) {
   if (std::optional<Dims> strides = stridesAfterReshape(concreteNodeOf(x), shape))

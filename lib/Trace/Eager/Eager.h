@@ -8,6 +8,8 @@ namespace tnp::trace::eager {
 /// The operands must have memory.
 Array run(const core::Primitive &primitive, Operands operands, bool weak);
 
+/// A row-major copy of `x`.
+Array copy(const Array &x);
 /// `x` if it is row-major, else a copy that is.
 Array rowMajor(const Array &x);
 

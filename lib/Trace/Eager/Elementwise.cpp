@@ -2,6 +2,7 @@
 #include "Trace/Eager/Elementwise.h"
 
 #include "Jit/Compile.h"
+#include "Runtime/Blocking.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Kernels.h"
 #include "Trace/Node.h"
@@ -145,7 +146,9 @@ private:
 } // namespace
 
 void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result) {
-  if (core::elementCount(result.shape()) > 0)
+  const std::int64_t size = core::elementCount(result.shape());
+  const runtime::BlockingSection running(size >= runtime::kLongWorkElements);
+  if (size > 0)
     Launch(operands, result).run(primitive);
 }
 
@@ -154,6 +157,7 @@ void copyElements(const Array &from, const Array &to) {
   const DType carrier = std::ranges::find(core::kDTypes.begin() + 1, core::kDTypes.end(),
                                           core::infoOf(from.dtype()).bytes, &core::DTypeInfo::bytes)
                             ->dtype;
+  const runtime::BlockingSection running(to.size() >= runtime::kLongWorkElements);
   if (to.size() > 0)
     Launch(std::array{&from}, to).run(core::Convert{carrier}, carrier);
 }

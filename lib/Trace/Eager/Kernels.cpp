@@ -1,11 +1,12 @@
-// A hash table that only grows, so that readers need no lock.
+// A hash table that only grows, so that it needs no lock. Threads that miss the same
+// kernel at once each compile it.
 #include "Trace/Eager/Kernels.h"
 
 #include "Jit/Compile.h"
+#include "Runtime/Blocking.h"
 
 #include <array>
 #include <atomic>
-#include <mutex>
 
 namespace tnp::trace::eager {
 namespace {
@@ -19,7 +20,6 @@ struct Kernel {
 /// A process seldom uses more kernels than there are buckets.
 constexpr int kBucketBits = 10;
 std::array<std::atomic<const Kernel *>, 1 << kBucketBits> buckets;
-std::mutex compileMutex;
 
 std::atomic<const Kernel *> &bucketOf(std::uint64_t key) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
@@ -54,16 +54,15 @@ abi::Entry findKernel(std::uint64_t key) {
 
 abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
                      const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
-  const std::scoped_lock lock(compileMutex);
-  if (const abi::Entry entry = findKernel(key))
-    return entry;
+  const runtime::BlockingSection compiling;
   core::Program program;
   core::ValueIds ids;
   for (const Spec &operand : operands)
     ids.push_back(program.addInput(operand));
   program.outputs = {program.append(primitive, ids)};
-  const auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
-  bucketOf(key).store(kernel, std::memory_order_release);
+  auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
+  while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
+  }
   return kernel->executable.entry;
 }
 

@@ -1,0 +1,122 @@
+"""One adapter for each library, so that workloads.py reads the same on all of them."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any  # the libraries' array types have no common base
+Program: TypeAlias = Callable[..., Any]
+
+
+class Backend:
+    """NumPy, and the defaults that the other adapters override."""
+
+    xp: Any = np
+
+    def array(self, value: NDArray[Any]) -> Array:
+        return self.xp.asarray(value)
+
+    def compile(self, function: Program) -> Program:
+        return function
+
+    def wait(self, result: Any) -> Any:
+        return result
+
+    def relu(self, x: Array) -> Array:
+        return self.xp.maximum(x, 0.0)
+
+    def max_last(self, x: Array) -> Array:
+        return self.xp.max(x, axis=-1, keepdims=True)
+
+
+class Transforming(Backend):
+    """A library that compiles, differentiates and maps functions, which NumPy does not."""
+
+    grad: Callable[[Program], Program]
+    vmap: Callable[[Program], Program]
+    jit: Callable[[Program], Program]
+
+    def compile(self, function: Program) -> Program:
+        return self.jit(function)
+
+
+class Tnp(Transforming):
+    def __init__(self) -> None:
+        import tnp
+
+        self.xp = tnp
+        self.jit, self.grad, self.vmap = tnp.function, tnp.grad, tnp.vmap
+
+
+class Jax(Transforming):
+    def __init__(self) -> None:
+        import jax
+
+        jax.config.update("jax_enable_x64", True)
+        jax.config.update("jax_cpu_enable_async_dispatch", False)  # the lowest latency per call
+        self.xp = jax.numpy
+        self.jit, self.grad, self.vmap = jax.jit, jax.grad, jax.vmap
+
+    def wait(self, result: Any) -> Any:
+        (result[0] if isinstance(result, tuple) else result).block_until_ready()
+        return result
+
+
+class TensorFlow(Transforming):
+    def __init__(self) -> None:
+        import tensorflow as tf
+
+        def grad(loss: Program) -> Program:
+            def gradient(weights: tuple[Array, ...], *rest: Array) -> tuple[Array, ...]:
+                with tf.GradientTape() as tape:
+                    tape.watch(weights)
+                    value = loss(weights, *rest)
+                return tuple(map(tf.convert_to_tensor, tape.gradient(value, weights)))
+
+            return gradient
+
+        def vmap(function: Program) -> Program:
+            return lambda *rows: tf.vectorized_map(lambda row: function(*row), rows)
+
+        self.xp = tf.experimental.numpy
+        self.xp.experimental_enable_numpy_behavior()
+        self.jit, self.grad, self.vmap = tf.function, grad, vmap
+
+
+class Torch(Transforming):
+    def __init__(self) -> None:
+        import torch
+
+        def jit(function: Program) -> Any:
+            torch.compiler.reset()  # workloads share code, and would reach the recompile limit
+            return torch.compile(function, dynamic=False)
+
+        self.xp = torch
+        self.jit, self.grad, self.vmap = jit, torch.func.grad, torch.func.vmap
+
+    def relu(self, x: Array) -> Array:
+        return self.xp.relu(x)
+
+    def max_last(self, x: Array) -> Array:
+        return self.xp.amax(x, dim=-1, keepdim=True)
+
+
+BACKENDS: dict[str, Callable[[], Backend]] = {
+    "numpy": Backend,
+    "jax": Jax,
+    "torch": Torch,
+    "tensorflow": TensorFlow,
+    "numba": Backend,  # numba_loops.py brings programs that are compiled already
+    "tnp": Tnp,
+}
+
+LABELS = {
+    "numpy": "NumPy",
+    "jax": "JAX",
+    "torch": "PyTorch",
+    "tensorflow": "TensorFlow",
+    "numba": "Numba",
+    "tnp": "tnp",
+}

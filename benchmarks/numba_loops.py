@@ -1,0 +1,86 @@
+"""Some workloads as explicit loops for Numba: what a user writes when array code is too slow."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from backends import Program
+from numba import njit, prange
+from numpy.typing import NDArray
+
+serial: Callable[[Program], Program] = njit(fastmath=True, error_model="numpy")
+parallel: Callable[[Program], Program] = njit(fastmath=True, error_model="numpy", parallel=True)
+
+
+def sigmoid(y: NDArray[Any]) -> NDArray[Any]:
+    out = np.empty_like(y)
+    one = np.float32(1)
+    for i in prange(y.size):
+        out[i] = one / (one + np.exp(-y[i]))
+    return out
+
+
+@parallel
+def softmax(x: NDArray[Any]) -> NDArray[Any]:
+    out = np.empty_like(x)
+    for i in prange(x.shape[0]):
+        top, total = x[i].max(), np.float32(0)
+        for j in range(x.shape[1]):
+            out[i, j] = np.exp(x[i, j] - top)
+            total += out[i, j]
+        for j in range(x.shape[1]):
+            out[i, j] /= total
+    return out
+
+
+@serial
+def column_variance(x: NDArray[Any]) -> NDArray[Any]:
+    rows, columns = x.shape
+    mean, spread = np.zeros(columns), np.zeros(columns)
+    for i in range(rows):
+        for j in range(columns):
+            mean[j] += x[i, j]
+    mean /= rows
+    for i in range(rows):
+        for j in range(columns):
+            spread[j] += (x[i, j] - mean[j]) ** 2
+    spread /= rows
+    return spread
+
+
+@parallel
+def n_body(position: NDArray[Any], mass: NDArray[Any]) -> NDArray[Any]:
+    x, y, z = position[:, 0].copy(), position[:, 1].copy(), position[:, 2].copy()
+    out = np.empty_like(position)
+    for i in prange(mass.size):
+        ax = ay = az = 0.0
+        for j in range(mass.size):
+            dx, dy, dz = x[j] - x[i], y[j] - y[i], z[j] - z[i]
+            squared = dx * dx + dy * dy + dz * dz + 0.01
+            pull = mass[j] * mass[j] / (squared * np.sqrt(squared))
+            ax, ay, az = ax + dx * pull, ay + dy * pull, az + dz * pull
+        out[i, 0], out[i, 1], out[i, 2] = ax, ay, az
+    return out
+
+
+@parallel
+def nearest_centroid(points: NDArray[Any], centroids: NDArray[Any]) -> NDArray[Any]:
+    out = np.empty(points.shape[0], np.int64)
+    for i in prange(points.shape[0]):
+        low, nearest = np.float32(1e38), 0
+        for j in range(centroids.shape[0]):
+            distance = np.float32(0)
+            for k in range(points.shape[1]):
+                offset = points[i, k] - centroids[j, k]
+                distance += offset * offset
+            if distance < low:
+                low, nearest = distance, j
+        out[i] = nearest
+    return out
+
+
+LOOPS: dict[str, Program] = {
+    **{f"sigmoid_{n}": serial(sigmoid) for n in (1, 32, 1024)},
+    **{f"sigmoid_{n}": parallel(sigmoid) for n in (2**15, 2**20)},
+    **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid)},
+}

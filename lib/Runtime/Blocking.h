@@ -1,0 +1,43 @@
+// Lets a host give up a lock of its own, such as Python's, while tnp works or waits at length.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+
+namespace tnp::runtime {
+
+/// Work on fewer elements is over before a host's lock could have changed hands to any gain.
+inline constexpr std::int64_t kLongWorkElements = 16 << 10;
+
+/// Calls the hooks of `set_blocking_hooks`, if `isLong`. No user code may run inside one.
+class BlockingSection {
+public:
+  explicit BlockingSection(bool isLong = true) {
+    if (isLong)
+      enter();
+  }
+  BlockingSection(const BlockingSection &) = delete;
+  BlockingSection &operator=(const BlockingSection &) = delete;
+  ~BlockingSection() {
+    if (after)
+      after(token);
+  }
+
+private:
+  void enter();
+
+  void (*after)(void *) = nullptr;
+  void *token = nullptr;
+};
+
+/// Locks a mutex whose holder may be running user code, and so be waiting for the host's lock.
+inline std::unique_lock<std::mutex> lockBlocking(std::mutex &mutex) {
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock) {
+    const BlockingSection waiting;
+    lock.lock();
+  }
+  return lock;
+}
+
+} // namespace tnp::runtime

@@ -1,0 +1,45 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+# build/python/tnp is the package as it is installed, with links to the Python sources.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tnp)
+file(MAKE_DIRECTORY ${package})
+file(GLOB old_links ${package}/*.py)
+file(REMOVE ${old_links} ${package}/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tnp tnp/*.py tnp/py.typed)
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tnp/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
+  bindings/Array.cpp
+  bindings/Casters.cpp
+  bindings/Export.cpp
+  bindings/Functions.cpp
+  bindings/Import.cpp
+  bindings/Module.cpp
+  bindings/Operators.cpp
+  bindings/Transformations.cpp)
+target_link_libraries(_core PRIVATE tnp::tnp)
+target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+
+nanobind_add_stub(tnp-python
+  MODULE tnp._core
+  OUTPUT ${package}/_core.pyi
+  PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
+  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub_patterns.txt
+  INCLUDE_PRIVATE
+  DEPENDS _core)
+
+install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
+
+if(BUILD_TESTING)
+  add_test(NAME Python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
+endif()

@@ -1,0 +1,130 @@
+// `tnp.ndarray`: its attributes, its indexing, and Python's protocols.
+#include "Bindings.h"
+
+#include <nanobind/stl/string.h>
+
+namespace tnp::python {
+using namespace nb::literals;
+
+/// Python's own rule for a slice's bounds: an integer of any size, clamped.
+static std::optional<std::int64_t> toBound(nb::handle bound) {
+  if (bound.is_none())
+    return std::nullopt;
+  const std::int64_t value = PyNumber_AsSsize_t(bound.ptr(), nullptr);
+  if (value == -1 && PyErr_Occurred())
+    nb::raise_python_error();
+  return value;
+}
+
+static Index toIndex(nb::handle item) {
+  if (item.is_none())
+    return newaxis;
+  if (item.is(Py_Ellipsis))
+    return ellipsis;
+  if (PySlice_Check(item.ptr()))
+    return slice(toBound(item.attr("start")), toBound(item.attr("stop")),
+                 toBound(item.attr("step")).value_or(1));
+  if (!PyIndex_Check(item.ptr()) || PyBool_Check(item.ptr()))
+    throw IndexError(std::string("index: takes integers, slices, ... and None, got ") +
+                     nb::inst_name(item).c_str());
+  return toBound(item).value_or(0);
+}
+
+static Array getItem(const Array &a, nb::handle key) {
+  if (!PyTuple_Check(key.ptr()))
+    return a(toIndex(key));
+  std::vector<Index> items;
+  for (const nb::handle item : key)
+    items.push_back(toIndex(item));
+  return a.index(items);
+}
+
+static nb::object item(const Array &a) {
+  if (a.dtype() == bool_)
+    return nb::bool_(a.item<bool>());
+  if (a.dtype() == float32 || a.dtype() == float64)
+    return nb::float_(a.item<double>());
+  return nb::int_(a.item<std::int64_t>());
+}
+
+/// The value of an array of no axes, for `conversion`.
+static nb::object number(const Array &a, const char *conversion) {
+  if (a.ndim() > 0)
+    throw TypeError(std::string(conversion) + ": needs an array of no axes; use item()");
+  return item(a);
+}
+
+static std::int64_t length(const Array &a) {
+  if (a.ndim() == 0)
+    throw TypeError("an array of no axes has no length, and cannot be iterated over");
+  return a.shape()[0];
+}
+
+static void bindAttributes(ArrayClass &ndarray) {
+  using ShapeTuple = nb::typed<nb::tuple, int, nb::ellipsis>;
+  const auto shape = [](const Array &a) -> ShapeTuple {
+    return nb::tuple(nb::cast(std::vector(a.shape().begin(), a.shape().end())));
+  };
+  ndarray.def_prop_ro("shape", shape, "The extent of each axis.")
+      .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
+      .def_prop_ro("size", &Array::size, "The number of elements.")
+      .def_prop_ro(
+          "dtype", [](const Array &a) { return fromDType(a.dtype()); },
+          nb::sig("def dtype(self) -> numpy.dtype[typing.Any]"), "The type of the elements.")
+      .def_prop_ro(
+          "itemsize", [](const Array &a) { return itemsize(a.dtype()); },
+          "The bytes of one element.")
+      .def_prop_ro(
+          "nbytes", [](const Array &a) { return a.size() * itemsize(a.dtype()); },
+          "The bytes of all elements.")
+      .def_prop_ro("T", &Array::T, "The array with its axes reversed.")
+      .def_prop_ro("mT", &Array::mT, "The array with its last two axes swapped.");
+}
+
+static void bindConversions(ArrayClass &ndarray) {
+  const auto index = [](const Array &a) {
+    if (a.dtype() == bool_ || a.dtype() == float32 || a.dtype() == float64)
+      throw TypeError("only an integer array can be an index, got " + std::string(name(a.dtype())));
+    return nb::int_(number(a, "index"));
+  };
+  const auto format = [](const Array &a, const nb::str &spec) {
+    return nb::len(spec) == 0 ? array_str(a)
+                              : nb::cast<std::string>(number(a, "format").attr("__format__")(spec));
+  };
+  ndarray
+      .def("item", item, nb::sig("def item(self) -> typing.Any"),
+           "The only element, as a Python number.")
+      .def("__bool__", [](const Array &a) { return static_cast<bool>(a); })
+      .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
+      .def("__float__", [](const Array &a) { return nb::float_(number(a, "float")); })
+      .def("__index__", index)
+      .def("__format__", format)
+      .def("__str__", array_str)
+      .def("__repr__", array_repr);
+}
+
+ArrayClass bindArray(nb::module_ &module) {
+  ArrayClass ndarray(module, "ndarray", nb::type_slots(bufferSlots()), nb::is_final(),
+                     "An immutable n-dimensional array. Make one with `asarray`.");
+  bindAttributes(ndarray);
+  bindConversions(ndarray);
+
+  const auto iterate = [](nb::pointer_and_handle<Array> self) -> nb::typed<nb::iterator, Array> {
+    const nb::dict builtins = nb::builtins();
+    return nb::iter(
+        builtins["map"](self.h.attr("__getitem__"), builtins["range"](length(*self.p))));
+  };
+  const auto setItem = [](const Array &, nb::handle, nb::handle) {
+    throw TypeError("tnp arrays are immutable; make a new one, as with tnp.where(mask, value, x)");
+  };
+  ndarray.def("__getitem__", getItem, "key"_a.none())
+      .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
+      .def("__len__", length)
+      .def("__iter__", iterate)
+      .def(
+          "block_until_ready", [](nb::handle_t<Array> self) { return self; },
+          "The array itself: on the CPU, every result is ready when it is returned.");
+  return ndarray;
+}
+
+} // namespace tnp::python

@@ -1,0 +1,161 @@
+// Lends memory to other libraries: the buffer protocol, DLPack, and NumPy's hooks.
+#include "Bindings.h"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+
+#include <memory>
+
+namespace tnp::python {
+using namespace nb::literals;
+
+/// Each dtype as the buffer protocol and DLPack name it.
+static std::pair<const char *, nb::dlpack::dtype> describe(DType dtype) {
+  switch (dtype) {
+  case bool_:
+    return {"?", nb::dtype<bool>()};
+  case uint8:
+    return {"B", nb::dtype<std::uint8_t>()};
+  case int32:
+    return {"i", nb::dtype<std::int32_t>()};
+  case int64:
+    return {"l", nb::dtype<std::int64_t>()};
+  case float32:
+    return {"f", nb::dtype<float>()};
+  case float64:
+    break;
+  }
+  return {"d", nb::dtype<double>()};
+}
+
+static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
+  view->obj = nullptr;
+  try {
+    const Array &a = *nb::inst_ptr<Array>(self);
+    Array::Memory memory = a.memory();
+    const auto size = static_cast<Py_ssize_t>(itemsize(a.dtype()));
+    for (std::int64_t &stride : memory.strides)
+      stride *= size;
+    auto strides = std::make_unique<Shape>(std::move(memory.strides));
+    *view = {.buf = const_cast<void *>(memory.data),
+             .obj = nullptr,
+             .len = a.size() * size,
+             .itemsize = size,
+             .readonly = 1,
+             .ndim = static_cast<int>(a.ndim()),
+             .format = const_cast<char *>(describe(a.dtype()).first),
+             .shape = const_cast<Py_ssize_t *>(a.shape().data()),
+             .strides = strides->data(),
+             .suboffsets = nullptr,
+             .internal = nullptr};
+
+    const auto asks = [&](int request) { return (flags & request) == request; };
+    const char order = asks(PyBUF_F_CONTIGUOUS) ? 'F' : asks(PyBUF_ANY_CONTIGUOUS) ? 'A' : 'C';
+    if (asks(PyBUF_WRITABLE))
+      throw ValueError("tnp arrays are read-only");
+    if ((order != 'C' || asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES)) &&
+        !PyBuffer_IsContiguous(view, order))
+      throw ValueError("the array is not contiguous; use tnp.ascontiguousarray");
+    if (!asks(PyBUF_ND))
+      view->ndim = 1;
+    view->internal = strides.release();
+    view->obj = Py_NewRef(self);
+    return 0;
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_BufferError, error.what());
+    return -1;
+  }
+}
+
+static void releaseBuffer(PyObject *, Py_buffer *view) {
+  delete static_cast<Shape *>(view->internal);
+}
+
+const PyType_Slot *bufferSlots() {
+  static const auto kSlots =
+      std::to_array<PyType_Slot>({{Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},
+                                  {Py_bf_releasebuffer, reinterpret_cast<void *>(releaseBuffer)},
+                                  {0, nullptr}});
+  return kSlots.data();
+}
+
+static nb::object toNumPy(nb::handle_t<Array> self) {
+  // NumPy would swallow the error of a traced value, and see a sequence instead.
+  nb::inst_ptr<Array>(self)->memory();
+  return numpy().attr("asarray")(self);
+}
+
+/// Libraries refuse a stride that is negative or repeats elements, and some abort on one. Those
+/// that speak only the first version of DLPack may need row-major order.
+static bool canExport(const Array &a, bool anyOrder) {
+  const Shape strides = a.memory().strides;
+  std::int64_t rowMajor = 1;
+  for (std::size_t axis = strides.size(); axis-- > 0; rowMajor *= a.shape()[axis])
+    if (a.shape()[axis] > 1 && (anyOrder ? strides[axis] <= 0 : strides[axis] != rowMajor))
+      return a.size() == 0;
+  return true;
+}
+
+static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle version,
+                           nb::handle device, std::optional<bool> copy) {
+  if (!stream.is_none())
+    throw ValueError("__dlpack__: an array on the CPU takes no stream");
+  const bool shares = canExport(self, !version.is_none());
+  if (copy == false && !shares)
+    throw nb::buffer_error("__dlpack__: an array with these strides cannot avoid a copy");
+  const nb::object owner = nb::cast(copy == true || !shares ? array(self) : self);
+  const Array &a = *nb::inst_ptr<Array>(owner);
+  const std::vector<std::size_t> shape(a.shape().begin(), a.shape().end());
+  const Array::Memory memory = a.memory();
+  nb::ndarray<nb::array_api, nb::ro> exported(memory.data, shape.size(), shape.data(), owner,
+                                              memory.strides.data(), describe(a.dtype()).second,
+                                              nb::device::cpu::value);
+  return exported.cast(nb::rv_policy::reference)
+      .attr("__dlpack__")("max_version"_a = version, "dl_device"_a = device);
+}
+
+/// `value` with a NumPy view in the place of each tnp array.
+static nb::object forNumPy(nb::handle value) {
+  if (arrayIn(value))
+    return toNumPy(value);
+  if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr()))
+    return nb::borrow(value);
+  nb::list items;
+  for (const nb::handle item : value)
+    items.append(forNumPy(item));
+  return PyList_Check(value.ptr()) ? nb::object(items) : nb::tuple(items);
+}
+
+/// Gives NumPy's function views, or it would call tnp's methods and return tnp's arrays.
+static nb::object callNumPy(nb::handle, nb::handle function, nb::handle, nb::handle args,
+                            const nb::dict &kwargs) {
+  nb::dict named;
+  for (const auto [name, value] : kwargs)
+    named[name] = forNumPy(value);
+  // The function itself would come back here for an array in a container of any other kind.
+  return nb::getattr(function, "_implementation", function)(*forNumPy(args), **named);
+}
+
+void bindExport(ArrayClass &ndarray) {
+  const auto convert = [](nb::handle_t<Array> self, nb::handle dtype, nb::handle copy) {
+    return numpy().attr("array")(toNumPy(self), "dtype"_a = dtype, "copy"_a = copy);
+  };
+  const auto none = nb::none();
+  ndarray
+      .def("numpy", toNumPy, nb::sig("def numpy(self) -> numpy.typing.NDArray[typing.Any]"),
+           "A read-only NumPy view of the array.")
+      .def(
+          "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
+          nb::sig("def tolist(self) -> typing.Any"),
+          "The elements as nested lists of Python numbers.")
+      .def("__array__", convert, "dtype"_a = none, "copy"_a = none,
+           nb::sig("def __array__(self, dtype: numpy.typing.DTypeLike | None = None, copy: bool | "
+                   "None = None) -> numpy.typing.NDArray[typing.Any]"))
+      .def("__array_function__", callNumPy,
+           nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
+      .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,
+           "dl_device"_a = none, "copy"_a = none)
+      .def("__dlpack_device__", [](const Array &) { return std::pair(nb::device::cpu::value, 0); });
+}
+
+} // namespace tnp::python

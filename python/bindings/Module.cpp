@@ -1,0 +1,69 @@
+// The module, and what it tells the library about its host: errors, warnings and the GIL.
+#include "Bindings.h"
+
+#include <cxxabi.h>
+#include <unistd.h>
+
+namespace tnp::python {
+
+template <class E> static void translate(PyObject *type) {
+  nb::register_exception_translator(
+      [](const std::exception_ptr &thrown, void *raised) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const E &error) {
+          PyErr_SetString(static_cast<PyObject *>(raised), error.what());
+        }
+      },
+      type);
+}
+
+static void *releaseGil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
+
+static void retakeGil(void *state) {
+  try {
+    if (state)
+      PyEval_RestoreThread(static_cast<PyThreadState *>(state));
+  } catch (const abi::__forced_unwind &) {
+    // Python ends a daemon thread here once the interpreter exits. Unwinding through tnp's
+    // destructors would abort the process, so the thread waits for the end instead.
+    while (true)
+      pause();
+  }
+}
+
+static void warn(std::string_view message) {
+  if (PyErr_WarnEx(PyExc_RuntimeWarning, std::string(message).c_str(), 1) != 0)
+    nb::raise_python_error();
+}
+
+} // namespace tnp::python
+
+NB_MODULE(_core, module) {
+  using namespace tnp::python;
+  module.doc() = "The glue between Python and libtnp.";
+
+  module.attr("__version__") = TNP_VERSION;
+  // A daemon thread may still hold an array at exit, which is no reason to print anything.
+  nb::set_leak_warnings(nb::cast<bool>(nb::module_::import_("sys").attr("flags").attr("dev_mode")));
+
+  // The last to be registered is tried first.
+  translate<tnp::Error>(PyExc_RuntimeError);
+  translate<tnp::IndexError>(PyExc_IndexError);
+  translate<tnp::MemoryError>(PyExc_MemoryError);
+  translate<tnp::TypeError>(PyExc_TypeError);
+  translate<tnp::ValueError>(PyExc_ValueError);
+  translate<tnp::OverflowError>(PyExc_OverflowError);
+  nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
+      "A traced value was read, or was used after its trace had ended.";
+
+  tnp::set_blocking_hooks({.before = releaseGil, .after = retakeGil});
+  tnp::set_warning_handler(warn);
+
+  ArrayClass ndarray = bindArray(module);
+  bindOperators(ndarray);
+  bindFunctions(module, ndarray);
+  bindImport(module);
+  bindExport(ndarray);
+  bindTransformations(module);
+}

@@ -1,0 +1,50 @@
+"""What the test files share."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+import tnp
+
+DTYPES = ["bool", "uint8", "int32", "int64", "float32", "float64"]
+IMPORT_ROOT = str(Path(tnp.__file__).parent.parent)
+
+
+def sample(*shape, dtype="float64"):
+    """Seeded NumPy values between 0.5 and 9."""
+    return np.random.default_rng(shape).uniform(0.5, 9, shape).astype(dtype)
+
+
+def check(actual, expected):
+    """Asserts that `actual` is a tnp array with the shape, dtype and values of `expected`."""
+    assert isinstance(actual, tnp.ndarray)
+    expected = np.asarray(expected)
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    if expected.dtype.kind == "f":
+        tolerance = 64 * np.finfo(expected.dtype).eps
+        np.testing.assert_allclose(np.asarray(actual), expected, rtol=tolerance)
+    else:
+        np.testing.assert_array_equal(np.asarray(actual), expected)
+
+
+def run_python(*arguments, **variables):
+    """Runs a new interpreter that imports this tnp. The timeout only turns a hang into an error."""
+    path = os.pathsep.join(filter(None, [IMPORT_ROOT, os.environ.get("PYTHONPATH")]))
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        env={**os.environ, "PYTHONPATH": path, **variables},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def run_program(source, **variables):
+    """Runs `source` in a new interpreter, which must end cleanly, and returns what it printed."""
+    result = run_python("-c", "import numpy as np, tnp\n" + textwrap.dedent(source), **variables)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout

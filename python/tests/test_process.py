@@ -1,0 +1,72 @@
+"""Whole processes: a silent exit, and the cache that they share."""
+
+import pytest
+from helpers import run_program
+
+DAEMON = """
+    import threading
+    started = threading.Event()
+    def work():
+        for size in range(1, 10**9):
+            {}
+            started.set()
+    threading.Thread(target=work, daemon=True).start()
+    assert started.wait(120)
+"""
+PROGRAMS = {
+    "import": "",
+    "arrays": """
+        x, shared = tnp.ones(3) + 1, tnp.asarray(np.ones(3))
+        lent = tnp.from_dlpack(np.ones(3))
+        views = np.asarray(x), memoryview(x), np.from_dlpack(x), x.__dlpack__(max_version=(1, 0))
+    """,
+    "functions": """
+        w = tnp.asarray(np.ones(3))
+        class Model:
+            @tnp.function
+            def apply(self, x, mode):
+                return {"y": x * w}
+        model, f = Model(), tnp.jit(tnp.vmap(tnp.grad(lambda x: tnp.sum(x * w))))
+        results = model.apply(w, "fast"), f(np.ones((2, 3)))
+    """,
+    "registered class": """
+        class Box:
+            default = tnp.ones(2)
+        tnp.tree.register(Box, lambda box: ([box.default], None), lambda aux, children: Box())
+        leaves, structure = tnp.tree.flatten(Box())
+    """,
+    "open tape": """
+        x = tnp.asarray(np.ones(3))
+        tape = tnp.GradientTape().__enter__()
+        tape.watch(x)
+        y = x * x
+    """,
+    "daemon computing": DAEMON.format("tnp.tanh(np.ones(2**20))"),
+    "daemon compiling": DAEMON.format("tnp.function(lambda x: tnp.tanh(x) * x)(np.ones(size))"),
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_exit_is_silent(name):
+    # Python's development mode turns on the report of leaked objects.
+    settings = {"TNP_CACHE_DIR": ""} if name.startswith("daemon") else {"PYTHONDEVMODE": "1"}
+    assert run_program(PROGRAMS[name], **settings) == ""
+
+
+def test_warm_cache_compiles_nothing(tmp_path):
+    program = """
+        def loss(w, x):
+            return tnp.sum(tnp.square(tnp.maximum(x @ w, 0)))
+        tnp.random.seed(0)
+        w, xs = tnp.random.randn(3, 2), tnp.random.randn(4, 3)
+        print(tnp.function(tnp.grad(loss))(w, xs).tolist())
+        print(tnp.function(tnp.vmap(tnp.grad(loss), in_axes=(None, 0)))(w, xs).tolist())
+    """
+
+    def run():
+        output = run_program(program, TNP_CACHE_DIR=str(tmp_path))
+        return output, {f: (f.stat().st_ino, f.stat().st_mtime_ns) for f in tmp_path.iterdir()}
+
+    output, entries = run()
+    assert entries
+    assert run() == (output, entries)

@@ -1,0 +1,88 @@
+"""Long work releases the GIL, and threads can share a function."""
+
+import sys
+import threading
+
+import pytest
+from helpers import run_program
+
+import tnp
+
+
+def lets_another_thread_run(work):
+    """With so long a switch interval, the other thread runs only if `work` gives up the GIL."""
+    go, ran = threading.Event(), []
+    thread = threading.Thread(target=lambda: ran.append(go.wait()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        go.set()
+        for _ in range(20):  # The system may be slow to wake the thread.
+            work()
+            if ran:
+                return True
+        return False
+    finally:
+        sys.setswitchinterval(interval)
+        go.set()
+        thread.join()
+
+
+def test_the_probe_notices_a_held_gil():
+    assert not lets_another_thread_run(lambda: sum(range(100_000)))
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [tnp.tanh, tnp.sum, lambda x: x * x, lambda x: x @ x[0], tnp.function(lambda x: tnp.exp(x))],
+    ids=["tanh", "sum", "operator", "matmul", "compiled"],
+)
+def test_long_kernel_releases_the_gil(kernel):
+    x = tnp.arange(2.0**22).reshape(2048, 2048) / 2**22
+    kernel(x)
+    assert lets_another_thread_run(lambda: kernel(x))
+
+
+def test_compile_releases_the_gil(monkeypatch):
+    monkeypatch.setenv("TNP_CACHE_DIR", "")
+    inputs = iter([tnp.ones(size) for size in range(1, 22)])
+
+    def compile_anew():
+        tnp.function(lambda x: tnp.tanh(x * 0.731) - tnp.exp(x))(next(inputs))
+
+    compile_anew()
+    assert lets_another_thread_run(compile_anew)
+
+
+def test_many_threads_trace_once():
+    """Runs in its own process, so that a deadlock fails the test and does not hang the suite."""
+    program = """
+        import threading, time
+        from concurrent.futures import ThreadPoolExecutor
+
+        @tnp.function
+        def f(x):
+            time.sleep(0.05)  # Lets the others arrive during the trace.
+            return tnp.sum(x * x)
+
+        def work(i):
+            barrier.wait()
+            return {f(np.full(4, i)).item() for _ in range(100)}
+
+        barrier = threading.Barrier(8)
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(work, range(8))) == [{4 * i * i} for i in range(8)]
+        print(f.trace_count)
+    """
+    assert run_program(program) == "1\n"
+
+
+def test_a_tape_belongs_to_its_thread():
+    x, results = tnp.ones(2), []
+    with tnp.GradientTape() as tape:
+        tape.watch(x)
+        thread = threading.Thread(target=lambda: results.append(x * x))
+        thread.start()
+        thread.join()
+    assert tape.gradient(results[0], x) is None

@@ -1,0 +1,89 @@
+"""`vectorized_map` and `vmap`, on trees."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from tnp import _core, tree
+from tnp._core import ndarray
+
+
+def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
+    """The results of `fn` on each row of the tree `elems`, stacked.
+
+    `fn` is traced once and its program is rewritten to work on whole batches; there is no loop.
+    The arrays share their first extent, or have 1 there and broadcast.
+    """
+    leaves, structure = tree.flatten(elems)
+    returned = []
+
+    def one_row(rows: list[ndarray]) -> list[ndarray]:
+        results, result_structure = tree.flatten(fn(tree.unflatten(structure, rows)))
+        returned.append(result_structure)
+        return [_core._operand(result) for result in results]
+
+    # The result may be a view of an argument, so another library's array is copied.
+    arrays = [x if isinstance(x, ndarray) else _core.array(x) for x in leaves]
+    stacked = _core._map_rows(one_row, arrays)
+    return tree.unflatten(returned[0], stacked)
+
+
+def _count_leaves(structure: tree.Structure) -> int:
+    return sum(map(_count_leaves, structure.children)) if structure.kind else 1
+
+
+def _axis_per_leaf(name: str, axes: Any, structure: tree.Structure) -> list[int | None]:
+    """Spreads `axes`, a tree that may end above the leaves of `structure`, over those leaves."""
+    given, prefix = tree.flatten(axes)
+    remaining = iter(given)
+
+    def spread(part: tree.Structure, whole: tree.Structure) -> list[int | None]:
+        if part.kind is None or part.kind is type(None):
+            return [next(remaining) if part.kind is None else None] * _count_leaves(whole)
+        if part[:2] != whole[:2] or len(part.children) != len(whole.children):
+            raise ValueError(f"vmap: {name} does not match the structure of its tree: {axes}")
+        pairs = zip(part.children, whole.children, strict=True)
+        return [axis for pair in pairs for axis in spread(*pair)]
+
+    return spread(prefix, structure)
+
+
+def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
+    """`fn`, mapped as by `vectorized_map` over the given axis of each argument.
+
+    `in_axes` and `out_axes` are integers, or trees of them that match the top of the arguments and
+    of the result. An argument whose axis is None is passed as it is. Keyword arguments are mapped
+    over their first axis.
+    """
+    argument_axes = tuple(in_axes) if isinstance(in_axes, list) else in_axes
+
+    @functools.wraps(fn, updated=())
+    def mapped(*args: Any, **kwargs: Any) -> Any:
+        leaves, structure = tree.flatten((args, kwargs))
+        axes = _axis_per_leaf("in_axes", argument_axes, structure.children[0])
+        axes += [0] * (len(leaves) - len(axes))
+        batches = {
+            i: _core.moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None
+        }
+        sizes = sorted({len(batch) for batch in batches.values()})
+        if len(sizes) != 1:
+            raise ValueError(f"vmap: needs mapped axes of one size, got {sizes}")
+
+        def one_row(rows: dict[int, ndarray]) -> Any:
+            row = [rows.get(i, leaf) for i, leaf in enumerate(leaves)]
+            row_args, row_kwargs = tree.unflatten(structure, row)
+            return fn(*row_args, **row_kwargs)
+
+        results, result_structure = tree.flatten(vectorized_map(one_row, batches))
+        moved = []
+        for result, axis in zip(
+            results, _axis_per_leaf("out_axes", out_axes, result_structure), strict=True
+        ):
+            if axis is None:
+                raise TypeError("vmap: out_axes must be integers, got None")
+            moved.append(_core.moveaxis(result, 0, axis))
+        return tree.unflatten(result_structure, moved)
+
+    return mapped
