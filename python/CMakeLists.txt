@@ -32,7 +32,7 @@ nanobind_add_stub(tnp-python
   PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
   PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/bindings/stub_patterns.txt
   INCLUDE_PRIVATE
-  DEPENDS _core)
+  DEPENDS _core bindings/stub_patterns.txt)
 
 install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)

@@ -104,7 +104,10 @@ static void bindConversions(ArrayClass &ndarray) {
 }
 
 ArrayClass bindArray(nb::module_ &module) {
-  ArrayClass ndarray(module, "ndarray", nb::type_slots(bufferSlots()), nb::is_final(),
+  std::vector<PyType_Slot> slots = operatorSlots();
+  std::ranges::copy(bufferSlots(), std::back_inserter(slots));
+  slots.emplace_back();
+  ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
                      "An immutable n-dimensional array. Make one with `asarray`.");
   bindAttributes(ndarray);
   bindConversions(ndarray);

@@ -3,6 +3,7 @@
 
 #include "Casters.h"
 
+#include <cxxabi.h>
 #include <type_traits>
 
 namespace tnp::python {
@@ -10,14 +11,28 @@ namespace tnp::python {
 using ArrayClass = nb::class_<Array>;
 
 ArrayClass bindArray(nb::module_ &module);
-void bindOperators(ArrayClass &ndarray);
 void bindFunctions(nb::module_ &module, ArrayClass &ndarray);
 void bindImport(nb::module_ &module);
 void bindExport(ArrayClass &ndarray);
 void bindTransformations(nb::module_ &module);
 
-/// The slots of the buffer protocol, which a type must have when it is made.
-const PyType_Slot *bufferSlots();
+// A type must have its slots when it is made.
+std::vector<PyType_Slot> bufferSlots();
+std::vector<PyType_Slot> operatorSlots();
+
+/// Raises the exception in flight as a bound function would, and returns null.
+PyObject *raiseCurrentException() noexcept;
+
+/// What a slot returns for the object that `body` gives, or for what it throws.
+PyObject *inSlot(const auto &body) {
+  try {
+    return body().release().ptr();
+  } catch (const abi::__forced_unwind &) {
+    throw;
+  } catch (...) {
+    return raiseCurrentException();
+  }
+}
 
 /// What Python passes for a C++ parameter.
 template <class T> struct Passed : std::type_identity<T> {};
@@ -27,11 +42,11 @@ template <> struct Passed<DType> : std::type_identity<DTypeLike> {};
 template <> struct Passed<Scalar> : std::type_identity<ScalarLike> {};
 template <> struct Passed<Shape> : std::type_identity<ShapeLike> {};
 template <> struct Passed<std::optional<DType>> : std::type_identity<OptionalDType> {};
-template <class T> using PassedFor = typename Passed<std::remove_cvref_t<T>>::type;
+template <class T> using PassedFor = Passed<std::remove_cvref_t<T>>::type;
 
 inline const Array &unwrap(const Operand &operand) { return operand.get(); }
 template <class T, T (*Convert)(nb::handle)> T unwrap(const Lazy<T, Convert> &lazy) { return lazy; }
-template <class T> const T &unwrap(const T &value) { return value; }
+template <class T> T unwrap(const T &value) { return value; }
 
 /// `function`, taking what NumPy's function of that name takes. Its result aliases no array of
 /// another library.

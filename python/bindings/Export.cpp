@@ -71,12 +71,9 @@ static void releaseBuffer(PyObject *, Py_buffer *view) {
   delete static_cast<Shape *>(view->internal);
 }
 
-const PyType_Slot *bufferSlots() {
-  static const auto kSlots =
-      std::to_array<PyType_Slot>({{Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},
-                                  {Py_bf_releasebuffer, reinterpret_cast<void *>(releaseBuffer)},
-                                  {0, nullptr}});
-  return kSlots.data();
+std::vector<PyType_Slot> bufferSlots() {
+  return {{Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},
+          {Py_bf_releasebuffer, reinterpret_cast<void *>(releaseBuffer)}};
 }
 
 static nb::object toNumPy(nb::handle_t<Array> self) {
@@ -140,17 +137,15 @@ void bindExport(ArrayClass &ndarray) {
   const auto convert = [](nb::handle_t<Array> self, nb::handle dtype, nb::handle copy) {
     return numpy().attr("array")(toNumPy(self), "dtype"_a = dtype, "copy"_a = copy);
   };
+  // NumPy's operators step aside for a higher priority, so `numpy_array + x` is a tnp array.
+  ndarray.attr("__array_priority__") = 100;
   const auto none = nb::none();
-  ndarray
-      .def("numpy", toNumPy, nb::sig("def numpy(self) -> numpy.typing.NDArray[typing.Any]"),
-           "A read-only NumPy view of the array.")
+  ndarray.def("numpy", toNumPy, "A read-only NumPy view of the array.")
       .def(
           "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
           nb::sig("def tolist(self) -> typing.Any"),
           "The elements as nested lists of Python numbers.")
-      .def("__array__", convert, "dtype"_a = none, "copy"_a = none,
-           nb::sig("def __array__(self, dtype: numpy.typing.DTypeLike | None = None, copy: bool | "
-                   "None = None) -> numpy.typing.NDArray[typing.Any]"))
+      .def("__array__", convert, "dtype"_a = none, "copy"_a = none)
       .def("__array_function__", callNumPy,
            nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
       .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,

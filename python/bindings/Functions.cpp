@@ -95,6 +95,7 @@ static void bindManipulation(nb::module_ &m, ArrayClass &ndarray) {
   ndarray.def(
       "reshape",
       [](const Array &a, const nb::args &shape) { return reshape(a, toShape(spread(shape))); },
+      nb::sig("def reshape(self, *shape: int | collections.abc.Sequence[int]) -> ndarray"),
       kReshape);
   constexpr const char *kTranspose =
       "The array with its axes in the given order; reversed by default.";
@@ -102,8 +103,9 @@ static void bindManipulation(nb::module_ &m, ArrayClass &ndarray) {
   ndarray.def(
       "transpose",
       [](const Array &a, const nb::args &axes) {
-        return axes.size() == 0 ? a.T() : transpose(a, toAxes(spread(axes)));
+        return axes.empty() ? a.T() : transpose(a, toAxes(spread(axes)));
       },
+      nb::sig("def transpose(self, *axes: int | collections.abc.Sequence[int] | None) -> ndarray"),
       kTranspose);
 
   m.def("moveaxis", glue(moveaxis), "a"_a, "source"_a, "destination"_a, "`a` with one axis moved.");

@@ -1,7 +1,6 @@
 // The module, and what it tells the library about its host: errors, warnings and the GIL.
 #include "Bindings.h"
 
-#include <cxxabi.h>
 #include <unistd.h>
 
 namespace tnp::python {
@@ -16,6 +15,12 @@ template <class E> static void translate(PyObject *type) {
         }
       },
       type);
+}
+
+PyObject *raiseCurrentException() noexcept {
+  const nb::object rethrow =
+      nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
+  return PyObject_CallNoArgs(rethrow.ptr());
 }
 
 static void *releaseGil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
@@ -61,7 +66,6 @@ NB_MODULE(_core, module) {
   tnp::set_warning_handler(warn);
 
   ArrayClass ndarray = bindArray(module);
-  bindOperators(ndarray);
   bindFunctions(module, ndarray);
   bindImport(module);
   bindExport(ndarray);

@@ -1,9 +1,10 @@
-// The operators of `tnp.ndarray`.
+// The operators of `tnp.ndarray`. They are slots, since looking a method up and dispatching its
+// arguments takes as long as a small operation. stub_patterns.txt has their signatures.
 #include "Bindings.h"
 
 namespace tnp::python {
-using namespace nb::literals;
 
+using Unary = Array (*)(const Array &);
 using Binary = Array (*)(const Array &, const Array &);
 
 /// Whether `other` is left to answer for itself, as None and a stranger's class are.
@@ -14,50 +15,46 @@ static bool isForeign(nb::handle other) {
          !nb::hasattr(other, "__array__");
 }
 
-template <Binary Function, bool Reflected>
-static nb::object apply(const Array &self, nb::handle other) {
-  if (isForeign(other))
-    return nb::not_implemented();
-  const Operand operand(other);
-  return nb::cast(Reflected ? Function(operand.get(), self) : Function(self, operand.get()));
-}
-
-template <Binary Function, bool Reflected = false>
-static void bindOperator(ArrayClass &ndarray, const std::string &name) {
-  const std::string signature =
-      "def " + name + "(self, other: numpy.typing.ArrayLike, /) -> ndarray";
-  ndarray.def(name.c_str(), apply<Function, Reflected>, "other"_a.none(),
-              nb::sig(signature.c_str()));
-}
-
-template <Binary Function> static void bindBothWays(ArrayClass &ndarray, const std::string &stem) {
-  bindOperator<Function>(ndarray, "__" + stem + "__");
-  bindOperator<Function, true>(ndarray, "__r" + stem + "__");
-}
-
-void bindOperators(ArrayClass &ndarray) {
-  bindBothWays<add>(ndarray, "add");
-  bindBothWays<subtract>(ndarray, "sub");
-  bindBothWays<multiply>(ndarray, "mul");
-  bindBothWays<divide>(ndarray, "truediv");
-  bindBothWays<floor_divide>(ndarray, "floordiv");
-  bindBothWays<remainder>(ndarray, "mod");
-  bindBothWays<matmul>(ndarray, "matmul");
-
-  bindOperator<equal>(ndarray, "__eq__");
-  bindOperator<not_equal>(ndarray, "__ne__");
-  bindOperator<less>(ndarray, "__lt__");
-  bindOperator<less_equal>(ndarray, "__le__");
-  bindOperator<greater>(ndarray, "__gt__");
-  bindOperator<greater_equal>(ndarray, "__ge__");
-  ndarray.attr("__hash__") = nb::none();
-
-  ndarray.def("__neg__", negative).def("__abs__", abs).def("__pos__", [](const Array &x) {
-    return x;
+static PyObject *applyBinary(Binary function, nb::handle left, nb::handle right) {
+  return inSlot([&]() -> nb::object {
+    if (isForeign(left) || isForeign(right))
+      return nb::not_implemented();
+    return nb::cast(function(Operand(left).get(), Operand(right).get()));
   });
+}
 
-  // NumPy's operators step aside for a higher priority, so `numpy_array + x` is a tnp array.
-  ndarray.attr("__array_priority__") = 100;
+template <Unary Function> static PyType_Slot unary(int slot) {
+  const unaryfunc apply = [](PyObject *x) {
+    return inSlot([&] { return nb::cast(Function(*nb::inst_ptr<Array>(x))); });
+  };
+  return {slot, reinterpret_cast<void *>(apply)};
+}
+
+template <Binary Function> static PyType_Slot binary(int slot) {
+  const binaryfunc apply = [](PyObject *a, PyObject *b) { return applyBinary(Function, a, b); };
+  return {slot, reinterpret_cast<void *>(apply)};
+}
+
+static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
+  static constexpr auto kFromLtToGe =
+      std::to_array<Binary>({less, less_equal, equal, not_equal, greater, greater_equal});
+  return applyBinary(kFromLtToGe[comparison], left, right);
+}
+
+static Array positive(const Array &x) { return x; }
+
+std::vector<PyType_Slot> operatorSlots() {
+  return {binary<add>(Py_nb_add),
+          binary<subtract>(Py_nb_subtract),
+          binary<multiply>(Py_nb_multiply),
+          binary<divide>(Py_nb_true_divide),
+          binary<floor_divide>(Py_nb_floor_divide),
+          binary<remainder>(Py_nb_remainder),
+          binary<matmul>(Py_nb_matrix_multiply),
+          unary<negative>(Py_nb_negative),
+          unary<positive>(Py_nb_positive),
+          unary<abs>(Py_nb_absolute),
+          {Py_tp_richcompare, reinterpret_cast<void *>(compare)}};
 }
 
 } // namespace tnp::python

@@ -9,6 +9,7 @@
 namespace tnp::python {
 using namespace nb::literals;
 using Arrays = std::vector<Array>;
+using Callback = nb::typed<nb::callable, nb::object(nb::typed<nb::list, Array>)>;
 
 namespace {
 
@@ -80,16 +81,9 @@ private:
   }
 };
 
-/// A slot spares the call nanobind's dispatch, which takes as long as a small function. Errors
-/// still go through it, so that its translators apply.
+/// A slot spares the call nanobind's dispatch, which takes as long as a small function.
 PyObject *callSlot(PyObject *self, PyObject *args, PyObject *kwargs) {
-  try {
-    return Compiled::call(self, args, kwargs).release().ptr();
-  } catch (...) {
-    const nb::object rethrow =
-        nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
-    return PyObject_CallNoArgs(rethrow.ptr());
-  }
+  return inSlot([&] { return Compiled::call(self, args, kwargs); });
 }
 
 } // namespace
@@ -116,11 +110,11 @@ void bindTransformations(nb::module_ &module) {
       .def("gradient", &GradientTape::gradient_if_connected);
 
   module.def("_operand", [](const Operand &x) { return x.get(); });
-  module.def("_value_and_gradient", [](const nb::callable &f, Arrays arrays) {
+  module.def("_value_and_gradient", [](const Callback &f, Arrays arrays) {
     return detail::value_and_gradient(
         [&](Arrays watched) { return nb::cast<Array>(f(std::move(watched))); }, std::move(arrays));
   });
-  module.def("_map_rows", [](const nb::callable &f, const Arrays &arrays) {
+  module.def("_map_rows", [](const Callback &f, const Arrays &arrays) {
     return detail::map_rows([&](Arrays rows) { return nb::cast<Arrays>(f(std::move(rows))); },
                             arrays);
   });

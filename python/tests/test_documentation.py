@@ -1,6 +1,7 @@
-"""Docstrings and type stubs."""
+"""Docstrings, type stubs, and the samples in the docs."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,3 +72,13 @@ def test_mypy_accepts_a_right_program_and_rejects_each_mistake(tmp_path):
     bad = mypy("bad.py", GOOD + "\n".join(MISTAKES))
     lines = {int(line) for line in re.findall(r"bad\.py:(\d+): error", bad.stdout)}
     assert lines == {GOOD.count("\n") + 1 + i for i in range(len(MISTAKES))}, bad.stdout
+
+
+def test_samples_in_the_docs_print_what_follows_them():
+    root = Path(__file__).parents[2]
+    text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
+    samples = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", text)
+    assert len(samples) == text.count("```python") > 0, "each sample needs its output after it"
+    for code, expected in samples:
+        result = run_python("-c", code)
+        assert (result.stdout, result.stderr) == (expected, ""), code

@@ -94,11 +94,11 @@ TEST(VectorizedMap, Nests) {
 TEST(VectorizedMap, ComposesInEveryOrder) {
   const Array w = reals({4, 2}, 1);
   const auto f = [&](const Array &x) { return sum(square(matmul(x, w))); };
-  const auto map = [](auto g) {
+  const auto map = [](const auto &g) {
     return [g](const Array &rows) { return vectorized_map(g, rows); };
   };
   // Rows are independent, so the gradient of their sum is the stack of their gradients.
-  const auto diff = [](auto g) { return grad([g](const Array &x) { return sum(g(x)); }); };
+  const auto diff = [](const auto &g) { return grad([g](const Array &x) { return sum(g(x)); }); };
 
   const Array xs = reals({kBatch, 4}, 2);
   const auto expected = IsClose(2 * matmul(matmul(xs, w), w.T()));

@@ -25,6 +25,7 @@ std::vector<Array> execute(const jit::Executable &executable, const RandomProgra
   constexpr int kGarbage = 0x5A;
   std::vector<Array> outputs;
   std::vector<void *> buffers;
+  buffers.reserve(random.inputs.size());
   for (const Array &input : random.inputs)
     buffers.push_back(trace::nodeOf(input).data);
   for (const core::ValueId id : random.program.outputs) {
