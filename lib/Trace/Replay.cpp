@@ -1,6 +1,8 @@
 // Runs a program one primitive at a time, and drops each value after its last use.
 #include "Trace/Replay.h"
 
+#include "Trace/Node.h"
+
 #include <utility>
 
 namespace tnp::trace {
@@ -39,7 +41,7 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
 std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs) {
   std::vector<Array> outputs = replay(program, std::move(inputs));
   for (Array &output : outputs)
-    output = alias(output);
+    output = isLent(output) ? bind(core::Convert{output.dtype()}, output) : alias(output);
   return outputs;
 }
 

@@ -13,7 +13,8 @@ namespace tnp::trace {
 std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs);
 
 /// The same, for results that a user gets. Each is a new array, even where simplifying has made it
-/// equal to an input or to another, so that a tape can watch it by itself.
+/// equal to an input or to another, so that a tape can watch it by itself. None shows the
+/// host's later writes.
 std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs);
 
 } // namespace tnp::trace

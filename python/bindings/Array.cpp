@@ -124,6 +124,10 @@ ArrayClass bindArray(nb::module_ &module) {
       .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
       .def("__len__", length)
       .def("__iter__", iterate)
+      .def("__contains__",
+           [](const Array &a, const Operand &x) { return static_cast<bool>(any(a == x.get())); })
+      .def("__copy__", array)
+      .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); })
       .def(
           "block_until_ready", [](nb::handle_t<Array> self) { return self; },
           "The array itself: on the CPU, every result is ready when it is returned.");

@@ -3,7 +3,6 @@
 
 #include "Casters.h"
 
-#include <cxxabi.h>
 #include <type_traits>
 
 namespace tnp::python {
@@ -27,8 +26,6 @@ PyObject *raiseCurrentException() noexcept;
 PyObject *inSlot(const auto &body) {
   try {
     return body().release().ptr();
-  } catch (const abi::__forced_unwind &) {
-    throw;
   } catch (...) {
     return raiseCurrentException();
   }

@@ -33,7 +33,9 @@ Scalar toScalar(nb::handle number) {
     return toInteger(number);
   if (!nb::hasattr(number, "item"))
     throw TypeError(std::string("needs a number, got ") + nb::inst_name(number).c_str());
-  return toScalar(number.attr("item")());
+  const nb::object item = number.attr("item")();
+  // The item of a long double is that same number.
+  return toScalar(item.type().is(number.type()) ? nb::float_(item) : item);
 }
 
 const Array &Operand::get() const {

@@ -112,25 +112,34 @@ static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle vers
 }
 
 /// `value` with a NumPy view in the place of each tnp array.
-static nb::object forNumPy(nb::handle value) {
+static nb::object forNumPy(nb::handle value, int depth = 0) {
+  // Deeper lists are no arrays to NumPy, and may hold themselves.
+  constexpr int kDeepest = 65;
+  if (depth > kDeepest)
+    throw ValueError("a list is nested too deep for NumPy, or holds itself");
   if (arrayIn(value))
     return toNumPy(value);
   if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr()))
     return nb::borrow(value);
   nb::list items;
   for (const nb::handle item : value)
-    items.append(forNumPy(item));
+    items.append(forNumPy(item, depth + 1));
   return PyList_Check(value.ptr()) ? nb::object(items) : nb::tuple(items);
 }
 
 /// Gives NumPy's function views, or it would call tnp's methods and return tnp's arrays.
 static nb::object callNumPy(nb::handle, nb::handle function, nb::handle, nb::handle args,
                             const nb::dict &kwargs) {
+  // The function itself would come back here for an array in a container of any other kind.
+  const nb::object implementation = nb::getattr(function, "_implementation", function);
+  // These read no values, so they work in a trace.
+  for (const char *name : {"shape", "ndim", "size"})
+    if (function.is(numpy().attr(name)))
+      return implementation(*args, **kwargs);
   nb::dict named;
   for (const auto [name, value] : kwargs)
     named[name] = forNumPy(value);
-  // The function itself would come back here for an array in a container of any other kind.
-  return nb::getattr(function, "_implementation", function)(*forNumPy(args), **named);
+  return implementation(*forNumPy(args), **named);
 }
 
 void bindExport(ArrayClass &ndarray) {
@@ -141,6 +150,7 @@ void bindExport(ArrayClass &ndarray) {
   ndarray.attr("__array_priority__") = 100;
   const auto none = nb::none();
   ndarray.def("numpy", toNumPy, "A read-only NumPy view of the array.")
+      .def("to_numpy", toNumPy, "The same as `numpy`, by the name that Matplotlib looks for.")
       .def(
           "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
           nb::sig("def tolist(self) -> typing.Any"),

@@ -74,12 +74,12 @@ static nb::object spread(const nb::args &items) {
 }
 
 template <Array (*Join)(const std::vector<Array> &, std::int64_t)>
-static Array join(const std::vector<Operand> &operands, std::int64_t axis) {
+static Array join(const nb::typed<nb::iterable, Operand> &operands, std::int64_t axis) {
   std::vector<Array> arrays;
-  arrays.reserve(operands.size());
-  for (const Operand &operand : operands)
-    arrays.push_back(operand.get());
-  return operands.empty() ? Join(arrays, axis) : operands.front().unaliased(Join(arrays, axis));
+  for (const nb::handle operand : operands)
+    arrays.push_back(Operand(operand).get());
+  const Array joined = Join(arrays, axis);
+  return joined.is_lent() ? array(joined) : joined;
 }
 
 static void bindManipulation(nb::module_ &m, ArrayClass &ndarray) {

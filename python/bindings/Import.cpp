@@ -32,12 +32,17 @@ static bool isList(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
 
+/// It looks at every item, so a list that holds itself gets no further.
 static bool holdsArray(nb::handle items, int depth = 0) {
   constexpr int kMostAxes = 32;
-  if (!isList(items) || depth > kMostAxes)
-    return false;
-  return std::any_of(items.begin(), items.end(),
-                     [&](nb::handle item) { return arrayIn(item) || holdsArray(item, depth + 1); });
+  if (!isList(items))
+    return arrayIn(items) != nullptr;
+  if (depth == kMostAxes)
+    throw ValueError("asarray: a list is nested more than 32 deep, or holds itself");
+  bool found = false;
+  for (const nb::handle item : items)
+    found |= holdsArray(item, depth + 1);
+  return found;
 }
 
 static void requireNumbers(nb::handle dtype) {
@@ -62,7 +67,7 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
 Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
   if (const Array *own = arrayIn(object))
     return castOrCopy(*own, dtype, copy);
-  if (copy != false && holdsArray(object)) {
+  if (holdsArray(object) && copy != false) {
     // NumPy would read their values, which loses gradients and fails in a trace.
     std::vector<Array> rows;
     for (const nb::handle item : object)

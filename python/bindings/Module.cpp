@@ -1,9 +1,24 @@
 // The module, and what it tells the library about its host: errors, warnings and the GIL.
 #include "Bindings.h"
 
+#include <cxxabi.h>
 #include <unistd.h>
 
 namespace tnp::python {
+
+/// Once the interpreter exits, Python ends a daemon thread by unwinding it. Going on through tnp's
+/// frames would abort the process, so the thread waits for the end instead.
+[[noreturn]] static void waitForExit() {
+  while (true)
+    pause();
+}
+
+/// Such an unwinding is the one exception that leaves no pointer.
+static void stopUnwinding(const std::exception_ptr &thrown, void *) {
+  if (!thrown)
+    waitForExit();
+  std::rethrow_exception(thrown);
+}
 
 template <class E> static void translate(PyObject *type) {
   nb::register_exception_translator(
@@ -18,6 +33,8 @@ template <class E> static void translate(PyObject *type) {
 }
 
 PyObject *raiseCurrentException() noexcept {
+  if (!std::current_exception())
+    waitForExit();
   const nb::object rethrow =
       nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   return PyObject_CallNoArgs(rethrow.ptr());
@@ -30,10 +47,7 @@ static void retakeGil(void *state) {
     if (state)
       PyEval_RestoreThread(static_cast<PyThreadState *>(state));
   } catch (const abi::__forced_unwind &) {
-    // Python ends a daemon thread here once the interpreter exits. Unwinding through tnp's
-    // destructors would abort the process, so the thread waits for the end instead.
-    while (true)
-      pause();
+    waitForExit();
   }
 }
 
@@ -61,6 +75,8 @@ NB_MODULE(_core, module) {
   translate<tnp::OverflowError>(PyExc_OverflowError);
   nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
       "A traced value was read, or was used after its trace had ended.";
+
+  nb::register_exception_translator(stopUnwinding);
 
   tnp::set_blocking_hooks({.before = releaseGil, .after = retakeGil});
   tnp::set_warning_handler(warn);

@@ -11,8 +11,12 @@ using Binary = Array (*)(const Array &, const Array &);
 static bool isForeign(nb::handle other) {
   if (arrayIn(other) || PyFloat_Check(other.ptr()) || PyLong_Check(other.ptr()))
     return false;
-  return !PySequence_Check(other.ptr()) && !PyObject_CheckBuffer(other.ptr()) &&
-         !nb::hasattr(other, "__array__");
+  if (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr()) || PyRange_Check(other.ptr()))
+    return false;
+  // NumPy's convention for a class that wants its own operators to run.
+  if (nb::getattr(other.type(), "__array_ufunc__", Py_True).is_none())
+    return true;
+  return !PyObject_CheckBuffer(other.ptr()) && !nb::hasattr(other, "__array__");
 }
 
 static PyObject *applyBinary(Binary function, nb::handle left, nb::handle right) {

@@ -29,10 +29,6 @@ public:
     return withFlatCall(self, args, kwargs, [](const detail::TraceCache &cache, auto &&...flat) {
       auto [arrays, structure] = cache.call(std::forward<decltype(flat)>(flat)...);
       const auto &rebuild = std::any_cast<const nb::object &>(*structure);
-      // Only a replay under a tape can hand back an argument, and that may be NumPy's.
-      for (Array &result : arrays)
-        if (result.is_lent())
-          result = array(result);
       return rebuild.is_none() ? nb::cast(std::move(arrays.front())) : rebuild(std::move(arrays));
     });
   }
@@ -109,7 +105,8 @@ void bindTransformations(nb::module_ &module) {
       .def("resume", &GradientTape::resume)
       .def("gradient", &GradientTape::gradient_if_connected);
 
-  module.def("_operand", [](const Operand &x) { return x.get(); });
+  module.def("_operand", [](const Operand &x) { return x.get(); }, "x"_a.none());
+  module.def("_owned", [](const Operand &x) { return x.unaliased(x.get()); }, "x"_a.none());
   module.def("_value_and_gradient", [](const Callback &f, Arrays arrays) {
     return detail::value_and_gradient(
         [&](Arrays watched) { return nb::cast<Array>(f(std::move(watched))); }, std::move(arrays));

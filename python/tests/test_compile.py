@@ -1,6 +1,9 @@
 """`function` and `jit`: signatures, methods, captures and the limits of a trace."""
 
+import copy
 import gc
+import inspect
+import pickle
 import warnings
 import weakref
 
@@ -191,3 +194,65 @@ def test_draws_are_fresh_and_equal_the_eager_ones():
         runs.append([f().tolist(), f().tolist()])
     assert runs[0] == runs[1]
     assert runs[1][0] != runs[1][1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_each_instance_has_its_own_traces():
+    class Model:
+        @tnp.function
+        def apply(self, x):
+            """Negates."""
+            return -x
+
+    for model in [Model() for _ in range(8)]:
+        check(model.apply(A), -A)
+        assert model.apply.trace_count == 1
+    assert model.apply == model.apply != Model().apply
+    assert (model.apply.__doc__, str(inspect.signature(model.apply))) == ("Negates.", "(x)")
+
+
+def test_static_method_argument_is_not_kept_alive():
+    class Model:
+        def scale(self, x):
+            return x * 2
+
+    f, model = tnp.function(lambda method, x: method(x)), Model()
+    check(f(model.scale, A), A * 2)
+    instance = weakref.ref(model)
+    del model
+    assert instance() is None
+
+
+def test_numpy_scalar_can_be_static():
+    check(tnp.jit(lambda x, n: x[:n], static_argnums=1)(A, np.int64(2)), A[:2])
+
+
+@pytest.mark.parametrize("static", [{"static_argnums": 2}, {"static_argnames": "m"}])
+def test_static_parameter_must_exist(static):
+    with pytest.raises(ValueError, match="no parameter"):
+        tnp.jit(lambda x, n: x, **static)
+
+
+def test_keywords_keep_their_order():
+    f = tnp.function(lambda **named: tnp.stack(list(named.values())))
+    check(f(b=A, a=-A), [A, -A])
+    check(f(a=-A, b=A), [-A, A])
+
+
+@tnp.function
+def decorated(x):
+    return -x
+
+
+def plain(x):
+    return -x
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda f: pickle.loads(pickle.dumps(f))])
+def test_functions_can_be_copied_and_pickled(clone):
+    assert clone(decorated) is decorated
+    check(clone(tnp.jit(plain))(A), -A)
+
+
+def test_numpy_can_ask_for_a_traced_shape():
+    check(tnp.function(lambda x: x * np.shape(x)[0] * np.ndim(x))(A), A * 3)

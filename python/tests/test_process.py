@@ -42,6 +42,8 @@ PROGRAMS = {
         y = x * x
     """,
     "daemon computing": DAEMON.format("tnp.tanh(np.ones(2**20))"),
+    "daemon tracing": DAEMON.format("tnp.grad(lambda x: x * sum(range(10**5)))(1.0)"),
+    "daemon converting": DAEMON.format("tnp.ones(2**16) + np.arange(2**16, dtype='>f8')"),
     "daemon compiling": DAEMON.format("tnp.function(lambda x: tnp.tanh(x) * x)(np.ones(size))"),
 }
 

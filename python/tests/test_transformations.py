@@ -151,3 +151,16 @@ def test_vmap_prefix_trees():
 def test_vmap_refuses(in_axes, args):
     with pytest.raises(ValueError):
         tnp.vmap(tnp.add, in_axes=in_axes)(*args)
+
+
+def test_results_alias_no_numpy_array():
+    a, scalar = np.ones(3), np.ones(())
+    (value, aux), _ = tnp.value_and_grad(lambda x: (x, x), has_aux=True)(scalar)
+    results = [value, aux, tnp.vmap(lambda _, x: x, (0, None))(XS, a), tnp.concatenate([a])]
+    a[:] = scalar[...] = 0
+    assert all(tnp.all(result == 1) for result in results)
+
+
+def test_tape_cannot_be_entered_twice():
+    with tnp.GradientTape() as tape, pytest.raises(ValueError, match="already"), tape:
+        pass

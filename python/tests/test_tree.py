@@ -1,5 +1,6 @@
 """`tnp.tree`."""
 
+from collections import OrderedDict, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +43,8 @@ tnp.tree.register(Tagged, lambda t: ([t.value], t.tag), lambda tag, values: Tagg
         ((1, [2, (3,)]), [1, 2, 3]),
         (Pair(1, {"a": 2}), [1, 2]),
         (Layer(1, [2, None]), [1, 2]),
+        (OrderedDict(b=1, a=2), [1, 2]),
+        (defaultdict(list, a=1), [1]),
         (Tagged("a", (1, 2)), [1, 2]),
     ],
     ids=repr,
@@ -112,3 +115,19 @@ def test_depth_limit():
                 use(tree)
         with pytest.raises(ValueError):
             tnp.asarray(tree)
+
+
+def test_dataclass_keeps_what_is_no_field():
+    @dataclass
+    class Scaled:
+        value: object
+
+        def __post_init__(self):
+            self.twice = self.value * 2
+
+    check(tnp.function(lambda s: s.twice + s.value)(Scaled(tnp.ones(2))), [3.0, 3.0])
+
+
+def test_keys_must_be_sortable():
+    with pytest.raises(TypeError, match="sortable"):
+        tnp.tree.leaves({1: 0, "a": 0})

@@ -13,6 +13,7 @@ from numpy import newaxis as newaxis
 from numpy import pi as pi
 from numpy import uint8 as uint8
 
+from tnp import _pickling as _pickling
 from tnp import random as random
 from tnp import tree as tree
 from tnp._core import *  # noqa: F403

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import functools
+import sys
+import types
 import weakref
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
+
+import numpy as np
 
 from tnp import _core, tree
 from tnp._core import ndarray
@@ -21,15 +25,19 @@ def _is_array(leaf: object) -> bool:
     return hasattr(kind, "__array__") and not issubclass(kind, str | bytes)
 
 
-def _static_key(leaf: object) -> Hashable:
-    """Tells 1 from 1.0 and True, and 0.0 from -0.0."""
+def _goes_by_identity(leaf: object) -> bool:
     kind: Any = type(leaf)
-    if isinstance(leaf, float | complex):
+    return kind.__eq__ is object.__eq__ and bool(kind.__weakrefoffset__)
+
+
+def _static_key(leaf: object) -> Hashable:
+    """Tells 1 from 1.0 and True, and 0.0 from -0.0. It keeps no plain object alive."""
+    kind: Any = type(leaf)
+    if isinstance(leaf, float | complex | np.inexact):
         return kind, repr(leaf)
-    if kind.__eq__ is object.__eq__ and kind.__weakrefoffset__:
-        # A trace must not keep alive the instance of a method.
-        return weakref.ref(leaf)
-    return kind, leaf
+    if isinstance(leaf, types.MethodType):
+        return _static_key(leaf.__self__), leaf.__func__
+    return weakref.ref(leaf) if _goes_by_identity(leaf) else (kind, leaf)
 
 
 class Function(_core._Compiled, Generic[_P, _R]):
@@ -42,6 +50,8 @@ class Function(_core._Compiled, Generic[_P, _R]):
         functools.update_wrapper(self, fn, updated=())
         self._fn: Callable[..., _R] = fn
         self._static = static
+        self._instances: weakref.WeakKeyDictionary[Any, Function[_P, _R]]
+        self._instances = weakref.WeakKeyDictionary()
 
     if TYPE_CHECKING:
 
@@ -54,7 +64,22 @@ class Function(_core._Compiled, Generic[_P, _R]):
         self: Function[Concatenate[Any, _Q], _R], instance: object, owner: type, /
     ) -> Function[_Q, _R]: ...
     def __get__(self, instance: object, owner: type | None = None, /) -> Any:
-        return self if instance is None else _Method(self, instance)
+        if instance is None:
+            return self
+        if not _goes_by_identity(instance):
+            return _Method(self, instance)
+        # An instance has traces of its own, which end when it does.
+        if instance not in self._instances:
+            self._instances.setdefault(instance, Function(self._fn, self._static))
+        return _Method(self._instances[instance], instance)
+
+    def __reduce__(self) -> Any:
+        """By name, as for a plain function, if a decorator has put it in the place of one."""
+        name = getattr(self, "__qualname__", "")
+        found: Any = sys.modules.get(self.__module__)
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        return name if found is self else (Function, (self._fn, self._static))
 
     def ir(self, *args: Any, stage: str = "ndarray", **kwargs: Any) -> str:
         """The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm"."""
@@ -66,11 +91,13 @@ class Function(_core._Compiled, Generic[_P, _R]):
         parts = sorted(argument.items()) if position == _KEYWORDS else [(position, argument)]
         traced: list[bool] = []
         for name, part in parts:
-            numbers = self._static is not None and name not in self._static
-            traced += [
-                _is_array(leaf) or (numbers and type(leaf) in (bool, int, float))
-                for leaf in (tree.leaves(part) if position == _KEYWORDS else leaves)
-            ]
+            own = tree.leaves(part) if position == _KEYWORDS else leaves
+            if self._static is None:
+                traced += map(_is_array, own)
+            elif name in self._static:
+                traced += [_is_array(leaf) and not isinstance(leaf, np.generic) for leaf in own]
+            else:
+                traced += [_is_array(leaf) or type(leaf) in (bool, int, float) for leaf in own]
         return leaves, traced, structure
 
     def _describe(self, position: int, argument: Any) -> tuple[Hashable, list[ndarray]]:
@@ -81,7 +108,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         if structure.kind is None and arrays:
             return None, arrays
         statics = tuple([None if is_traced else _static_key(leaf) for leaf, is_traced in pairs])
-        key = (position == _KEYWORDS, structure, statics)
+        key = (position == _KEYWORDS and tuple(argument), structure, statics)
         try:
             hash(key)
         except TypeError as error:
@@ -104,13 +131,24 @@ class Function(_core._Compiled, Generic[_P, _R]):
             return tree.unflatten(structure, [next(remaining) if t else leaf for leaf, t in pairs])
 
         positional = [substitute(*numbered) for numbered in enumerate(args)]
-        leaves, structure = tree.flatten(self._fn(*positional, **substitute(_KEYWORDS, kwargs)))
+        named = kwargs | substitute(_KEYWORDS, kwargs)  # In the caller's order.
+        leaves, structure = tree.flatten(self._fn(*positional, **named))
         rebuild = functools.partial(tree.unflatten, structure) if structure.kind else None
         return [_core._operand(leaf) for leaf in leaves], rebuild
 
 
 class _Method(functools.partial[Any]):
-    """A `Function` bound to an instance. All instances share its traces' table."""
+    """A `Function` bound to an instance."""
+
+    def __init__(self, function: Function[..., Any], instance: object) -> None:
+        self.__doc__ = function.__doc__
+        self.__wrapped__ = types.MethodType(function._fn, instance)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Method) and self.__wrapped__ == other.__wrapped__
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
 
     def ir(self, *args: Any, **kwargs: Any) -> Any:
         return self.func.ir(*self.args, *args, **kwargs)  # type: ignore[attr-defined]
@@ -129,6 +167,32 @@ def function(fn: Callable[_P, _R]) -> Function[_P, _R]:
     return Function(fn, None)
 
 
+def _by_position_and_name(
+    fn: Callable[..., Any], static: frozenset[int | str]
+) -> frozenset[int | str]:
+    """An argument is static whether it is passed by position or by name."""
+    import inspect  # Slow to import, and seldom needed.
+
+    try:
+        parameters = inspect.signature(fn).parameters
+    except ValueError:  # A builtin that declares none.
+        return static
+    kinds = {parameter.kind for parameter in parameters.values()}
+    ordered = [name for name, p in parameters.items() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    both = set(static)
+    for given in static:
+        if isinstance(given, str):
+            exists = given in parameters or inspect.Parameter.VAR_KEYWORD in kinds
+            both.update([ordered.index(given)] if given in ordered else [])
+        elif exists := -len(ordered) <= given < len(ordered):
+            both.update([given % len(ordered), ordered[given]])
+        else:
+            exists = given >= 0 and inspect.Parameter.VAR_POSITIONAL in kinds
+        if not exists:
+            raise ValueError(f"jit: the function has no parameter {given!r} to make static")
+    return frozenset(both - {_KEYWORDS})
+
+
 def jit(
     fn: Callable[_P, _R],
     static_argnums: int | Iterable[int] = (),
@@ -137,14 +201,5 @@ def jit(
     """Like `function`, but Python numbers are traced, except in the arguments that are named."""
     positions = [static_argnums] if isinstance(static_argnums, int) else list(static_argnums)
     names = [static_argnames] if isinstance(static_argnames, str) else list(static_argnames)
-    static: set[int | str] = {*positions, *names}
-    if static:
-        import inspect  # Slow to import, and seldom needed.
-
-        # An argument is static whether it is passed by position or by name.
-        parameters = inspect.signature(fn).parameters.values()
-        ordered = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
-        for position, name in enumerate(ordered):
-            if static & {position, position - len(ordered), name}:
-                static |= {position, name}
-    return Function(fn, frozenset(static))
+    static: frozenset[int | str] = frozenset([*positions, *names])
+    return Function(fn, _by_position_and_name(fn, static) if static else static)

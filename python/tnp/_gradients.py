@@ -30,12 +30,17 @@ class GradientTape:
     def __init__(self) -> None:
         self._tape = _core._Tape()
         self._tape.pause()
+        self._entered = False
 
     def __enter__(self) -> Self:
+        if self._entered:
+            raise ValueError("GradientTape: this tape is recording already; make another to nest")
         self._tape.resume()
+        self._entered = True
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._entered = False
         self._tape.pause()
 
     def watch(self, sources: Any) -> None:
@@ -76,9 +81,9 @@ def value_and_grad(
                 if not isinstance(result, tuple | list) or len(result) != 2:
                     raise TypeError("grad: with has_aux, the function must return a pair")
                 result, aux = result
-            return _core._operand(result)
+            return _core._owned(result)
 
-        value, arrays = _core._value_and_gradient(scalar, [_core._operand(x) for x in leaves])
+        value, arrays = _core._value_and_gradient(scalar, [_core._owned(x) for x in leaves])
         gradients = tree.unflatten(structure, arrays)
         return (
             (value, aux) if has_aux else value,

@@ -24,9 +24,7 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
         returned.append(result_structure)
         return [_core._operand(result) for result in results]
 
-    # The result may be a view of an argument, so another library's array is copied.
-    arrays = [x if isinstance(x, ndarray) else _core.array(x) for x in leaves]
-    stacked = _core._map_rows(one_row, arrays)
+    stacked = _core._map_rows(one_row, [_core._operand(leaf) for leaf in leaves])
     return tree.unflatten(returned[0], stacked)
 
 

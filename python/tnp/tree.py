@@ -7,6 +7,7 @@ anything else is a leaf. A dict's leaves come in the order of its sorted keys.
 from __future__ import annotations
 
 import builtins
+import collections
 import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -33,8 +34,16 @@ class _Container(NamedTuple):
 
 
 def _flatten_dict(tree: dict[Any, Any]) -> tuple[Iterable[Any], Hashable]:
-    keys = tuple(sorted(tree))
+    try:
+        keys = tuple(sorted(tree))
+    except TypeError as error:
+        raise TypeError(f"the keys of a dict in a tree must be sortable ({error})") from None
     return [tree[key] for key in keys], keys
+
+
+def _flatten_defaultdict(tree: Any) -> tuple[Iterable[Any], Hashable]:
+    values, keys = _flatten_dict(tree)
+    return values, (tree.default_factory, keys)
 
 
 _LEAF = Structure(None, None, ())
@@ -42,6 +51,14 @@ _registered: dict[type, _Container] = {
     tuple: _Container(lambda tree: (tree, None), lambda _, children: tuple(children)),
     list: _Container(lambda tree: (tree, None), lambda _, children: list(children)),
     dict: _Container(_flatten_dict, lambda keys, values: dict(zip(keys, values, strict=True))),
+    collections.OrderedDict: _Container(
+        lambda tree: (tree.values(), tuple(tree)),
+        lambda keys, values: collections.OrderedDict(zip(keys, values, strict=True)),
+    ),
+    collections.defaultdict: _Container(
+        _flatten_defaultdict,
+        lambda kept, values: collections.defaultdict(kept[0], zip(kept[1], values, strict=True)),
+    ),
     type(None): _Container(lambda _: ((), None), lambda *_: None),
 }
 
@@ -65,16 +82,21 @@ def register(
 def _dataclass_container(cls: type) -> _Container:
     import dataclasses  # Whoever has a dataclass has paid for this import already.
 
-    names = [field.name for field in dataclasses.fields(cls)]
+    fields = tuple(field.name for field in dataclasses.fields(cls))
 
-    def rebuild(_: None, children: Sequence[Any]) -> Any:
+    def children_of(tree: Any) -> tuple[Iterable[Any], Hashable]:
+        # __post_init__ may have set more than the fields.
+        names = (*fields, *sorted(getattr(tree, "__dict__", {}).keys() - fields))
+        return [getattr(tree, name) for name in names], names
+
+    def rebuild(names: tuple[str, ...], children: Sequence[Any]) -> Any:
         # __init__ and __post_init__ have done their work on the original.
         tree: Any = object.__new__(cls)
         for name, child in zip(names, children, strict=True):
             object.__setattr__(tree, name, child)
         return tree
 
-    return _Container(lambda tree: ([getattr(tree, name) for name in names], None), rebuild)
+    return _Container(children_of, rebuild)
 
 
 @functools.lru_cache(maxsize=256)

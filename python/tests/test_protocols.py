@@ -1,0 +1,72 @@
+"""Arrays in the hands of Python's own machinery, and of other libraries' operators."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from helpers import DTYPES, check, sample
+from matplotlib import pyplot
+
+import tnp
+
+M = sample(3, 2)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_copies_own_their_elements(clone, dtype):
+    source = M.astype(dtype)
+    copied = clone(tnp.asarray(source).T)
+    source[:] = 0
+    check(copied, M.astype(dtype).T)
+
+
+def test_stored_pickle_opens():
+    stored = b"ctnp._pickling\nload_array\n(cnumpy\narange\n(I3\ntRtR."
+    check(pickle.loads(stored), [0, 1, 2])
+
+
+def test_joining_the_rows_of_one_array():
+    check(tnp.concatenate(tnp.asarray(M)), M.ravel())
+    check(tnp.stack(M, axis=1), M.T)
+
+
+def test_membership():
+    assert M[2, 1] in tnp.asarray(M)
+    assert 0 not in tnp.asarray(M)
+
+
+def test_operators_defer_to_strangers():
+    class Unit:
+        __array_ufunc__ = None
+
+        def __array__(self):
+            raise AssertionError
+
+        def __rmul__(self, other):
+            return "unit"
+
+    assert tnp.ones(2) * Unit() == "unit"
+    assert (tnp.ones(2) == "a") is False
+
+
+@pytest.mark.parametrize("use", [tnp.asarray, lambda items: np.append(tnp.ones(1), items)])
+def test_list_that_holds_itself(use):
+    items = [tnp.ones(1)]
+    items += [items, items]
+    with pytest.raises(ValueError, match="holds itself"):
+        use(items)
+
+
+def test_long_double_bound():
+    check(tnp.arange(np.longdouble(2)), [0.0, 1.0])
+
+
+def test_matplotlib_takes_matrices():
+    axes = pyplot.figure().subplots()
+    assert len(axes.plot(tnp.asarray(M))) == 2
+    np.testing.assert_array_equal(axes.hist(tnp.asarray(M))[0], axes.hist(M)[0])
+    pyplot.close()
