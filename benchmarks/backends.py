@@ -14,6 +14,7 @@ class Backend:
     """NumPy, and the defaults that the other adapters override."""
 
     xp: Any = np
+    cannot_run: tuple[str, ...] = ()  # workloads that it lacks the means for, or would unroll
 
     def array(self, value: NDArray[Any]) -> Array:
         return self.xp.asarray(value)
@@ -30,6 +31,21 @@ class Backend:
     def max_last(self, x: Array) -> Array:
         return self.xp.max(x, axis=-1, keepdims=True)
 
+    def rows(self, table: Array, indices: Array) -> Array:
+        return table[indices]
+
+    def sort(self, x: Array) -> Array:
+        return self.xp.sort(x, axis=-1)
+
+    def set(self, x: Array, index: tuple[Any, ...], value: Array) -> Array:
+        x[index] = value
+        return x
+
+    def fori_loop(self, lower: int, upper: int, body: Program, state: Any) -> Any:
+        for i in range(lower, upper):
+            state = body(i, state)
+        return state
+
 
 class Transforming(Backend):
     """A library that compiles, differentiates and maps functions, which NumPy does not."""
@@ -42,21 +58,33 @@ class Transforming(Backend):
         return self.jit(function)
 
 
-class Tnp(Transforming):
+class Functional(Transforming):
+    """A library whose arrays are immutable, and whose loops are compiled."""
+
+    loop: Callable[[int, int, Program, Any], Any]
+
+    def set(self, x: Array, index: tuple[Any, ...], value: Array) -> Array:
+        return x.at[index].set(value)
+
+    def fori_loop(self, lower: int, upper: int, body: Program, state: Any) -> Any:
+        return self.loop(lower, upper, body, state)
+
+
+class Tnp(Functional):
     def __init__(self) -> None:
         import tnp
 
-        self.xp = tnp
+        self.xp, self.loop = tnp, tnp.fori_loop
         self.jit, self.grad, self.vmap = tnp.function, tnp.grad, tnp.vmap
 
 
-class Jax(Transforming):
+class Jax(Functional):
     def __init__(self) -> None:
         import jax
 
         jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_cpu_enable_async_dispatch", False)  # the lowest latency per call
-        self.xp = jax.numpy
+        self.xp, self.loop = jax.numpy, jax.lax.fori_loop
         self.jit, self.grad, self.vmap = jax.jit, jax.grad, jax.vmap
 
     def wait(self, result: Any) -> Any:
@@ -65,6 +93,8 @@ class Jax(Transforming):
 
 
 class TensorFlow(Transforming):
+    cannot_run = ("gauss_seidel",)
+
     def __init__(self) -> None:
         import tensorflow as tf
 
@@ -80,12 +110,22 @@ class TensorFlow(Transforming):
         def vmap(function: Program) -> Program:
             return lambda *rows: tf.vectorized_map(lambda row: function(*row), rows)
 
-        self.xp = tf.experimental.numpy
+        self.tf, self.xp = tf, tf.experimental.numpy
         self.xp.experimental_enable_numpy_behavior()
         self.jit, self.grad, self.vmap = tf.function, grad, vmap
 
+    def rows(self, table: Array, indices: Array) -> Array:
+        return self.tf.gather(table, indices)
+
+    def fori_loop(self, lower: int, upper: int, body: Program, state: Any) -> Any:
+        return self.tf.while_loop(
+            lambda i, _: i < upper, lambda i, carry: (i + 1, body(i, carry)), (lower, state)
+        )[1]
+
 
 class Torch(Transforming):
+    cannot_run = ("gauss_seidel", "oscillator_gradient")
+
     def __init__(self) -> None:
         import torch
 
@@ -101,6 +141,9 @@ class Torch(Transforming):
 
     def max_last(self, x: Array) -> Array:
         return self.xp.amax(x, dim=-1, keepdim=True)
+
+    def sort(self, x: Array) -> Array:
+        return self.xp.sort(x).values
 
 
 BACKENDS: dict[str, Callable[[], Backend]] = {

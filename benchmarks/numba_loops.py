@@ -79,8 +79,18 @@ def nearest_centroid(points: NDArray[Any], centroids: NDArray[Any]) -> NDArray[A
     return out
 
 
+@serial
+def gauss_seidel(grid: NDArray[Any]) -> NDArray[Any]:
+    u = grid.copy()
+    for i in range(1, len(u) - 1):
+        above, row, below = u[i - 1], u[i], u[i + 1]
+        for j in range(1, len(row) - 1):
+            row[j] = 0.25 * (above[j] + below[j] + row[j - 1] + row[j + 1])
+    return u
+
+
 LOOPS: dict[str, Program] = {
     **{f"sigmoid_{n}": serial(sigmoid) for n in (1, 32, 1024)},
     **{f"sigmoid_{n}": parallel(sigmoid) for n in (2**15, 2**20)},
-    **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid)},
+    **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid, gauss_seidel)},
 }

@@ -47,6 +47,8 @@ def program(name: str, backend: Backend, workload: Workload) -> Program | None:
         from numba_loops import LOOPS
 
         return LOOPS.get(workload.name)
+    if workload.name in backend.cannot_run:
+        return None
     if workload.transforms and not isinstance(backend, Transforming):
         return None
     function = workload.build(backend)

@@ -120,6 +120,43 @@ def nearest_centroid(b: Backend) -> Program:
     return assign
 
 
+def oscillator_gradient(b: Transforming) -> Program:
+    """Eight damped pendulums, differentiated through 2,000 steps of the midpoint rule."""
+
+    def energy(parameters: tuple[Array], angle: Array, speed: Array) -> Array:
+        def force(q: Array, v: Array) -> Array:
+            return -b.xp.sin(q) - 0.1 * parameters[0] * parameters[0] * v
+
+        def step(_: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+            q, v = state
+            halfway = q + 0.0025 * v, v + 0.0025 * force(q, v)
+            return q + 0.005 * halfway[1], v + 0.005 * force(*halfway)
+
+        q, v = b.fori_loop(0, 2000, step, (angle, speed))
+        return b.xp.sum(q * q + v * v)
+
+    gradient = b.grad(energy)
+    return lambda damping, angle, speed: gradient((damping,), angle, speed)
+
+
+def gauss_seidel(b: Backend) -> Program:
+    """A sweep that writes one element at a time."""
+
+    def relax(i: Array, j: Array, u: Array) -> Array:
+        return b.set(u, (i, j), 0.25 * (u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]))
+
+    def relax_row(i: Array, u: Array) -> Array:
+        return b.fori_loop(1, u.shape[1] - 1, lambda j, v: relax(i, j, v), u)
+
+    return lambda grid: b.fori_loop(1, grid.shape[0] - 1, relax_row, grid + 0.0)
+
+
+def embedding_gradient(b: Transforming) -> Program:
+    tokens = b.array(np.random.default_rng(2).integers(0, 5000, 8192))
+    gradient = b.grad(lambda p, up: b.xp.sum(b.xp.tanh(b.rows(p[0], tokens)) * up))
+    return lambda table, up: gradient((table,), up)
+
+
 def laplacian(b: Backend) -> Program:
     return lambda u: u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4.0 * u[1:-1, 1:-1]
 
@@ -146,6 +183,7 @@ WORKLOADS = [
     Workload("laplacian_eager", laplacian, ((300, 300),), "float64", eager=True),
     Workload("standardize_eager", standardize, ((1000, 20),), "float64", eager=True),
     Workload("add_transpose_eager", add_transpose, ((1000, 1000),), eager=True),
+    Workload("sort_rows_eager", lambda b: b.sort, ((100, 5000),), eager=True),
     Workload(
         "dense_gradients_eager",
         dense_gradients,
@@ -174,6 +212,9 @@ WORKLOADS = [
     Workload("transformer_block_gradients", transformer_block_gradients, _BLOCK, transforms=True),
     Workload("n_body", n_body, ((1024, 3), (1024,)), "float64"),
     Workload("nearest_centroid", nearest_centroid, ((20000, 16), (32, 16))),
+    Workload("oscillator_gradient", oscillator_gradient, ((8,),) * 3, "float64", transforms=True),
+    Workload("gauss_seidel", gauss_seidel, ((300, 300),), "float64"),
+    Workload("embedding_gradient", embedding_gradient, ((5000, 128), (8192, 128)), transforms=True),
 ]
 
 

@@ -1,1 +1,2 @@
 add_subdirectory(NDArray)
+add_subdirectory(Ordered)

@@ -21,9 +21,12 @@ struct Weights {
   auto leaves() { return std::tie(w1, bias, w2); }
 };
 
+Array predict(const Weights &w, const Array &x) {
+  return tnp::matmul(tnp::maximum(tnp::matmul(x, w.w1) + w.bias, 0), w.w2);
+}
+
 Array loss(const Weights &w, const Array &x, const Array &y) {
-  const Array hidden = tnp::maximum(tnp::matmul(x, w.w1) + w.bias, 0);
-  return tnp::sum(tnp::square(tnp::matmul(hidden, w.w2) - y));
+  return tnp::sum(tnp::square(predict(w, x) - y));
 }
 
 Weights tapeGradients(const Weights &w, const Array &x, const Array &y) {
@@ -32,11 +35,20 @@ Weights tapeGradients(const Weights &w, const Array &x, const Array &y) {
   return tape.gradient(loss(w, x, y), w);
 }
 
-Weights perExampleGradients(const Weights &w, const Array &xs, const Array &ys) {
-  const auto ofOneExample = [&](const Array &x, const Array &y) {
-    return tnp::grad(loss)(w, x(tnp::newaxis), y(tnp::newaxis));
-  };
-  return tnp::vectorized_map(ofOneExample, xs, ys);
+Weights gradientsAtOnce(const Weights &w, const Array &xs, const Array &ys) {
+  return tnp::vectorized_map([&](const Array &x, const Array &y) { return tapeGradients(w, x, y); },
+                             xs, ys);
+}
+
+Weights gradientsInTurn(const Weights &w, const Array &xs, const Array &ys) {
+  return tnp::map_fn([&](const Array &x, const Array &y) { return tapeGradients(w, x, y); }, xs,
+                     ys);
+}
+
+Array inputJacobian(const Weights &w, const Array &x) {
+  tnp::GradientTape tape;
+  tape.watch(x);
+  return tape.batch_jacobian(predict(w, x), x);
 }
 
 Array sigmoid(const Array &x) { return 1.0 / (1.0 + tnp::exp(-x)); }
@@ -107,12 +119,23 @@ void showGradients() {
   std::cout << "compiled: bias starts " << compiled(w, x, y).bias(tnp::slice(3)) << ", "
             << microsecondsPerCall(compiled, w, x, y) << " us\n";
 
-  std::cout << "\n== Per-example gradients from vectorized_map, at batch 128 ==\n";
+  std::cout << "\n== Per-example gradients from a tape, compiled, at batch 128 ==\n";
   const Array xs = x(tnp::slice(128));
   const Array ys = y(tnp::slice(128));
-  const auto perExample = tnp::function(perExampleGradients);
-  showShapes(perExample(w, xs, ys));
-  std::cout << "compiled: " << microsecondsPerCall(perExample, w, xs, ys) << " us\n";
+  const auto atOnce = tnp::function(gradientsAtOnce), inTurn = tnp::function(gradientsInTurn);
+  showShapes(atOnce(w, xs, ys));
+  for (const auto &[name, f] : {std::pair("vectorized_map:", atOnce), {"map_fn:        ", inTurn}})
+    std::cout << name << " the last bias starts " << f(w, xs, ys).bias(-1, tnp::slice(3)) << ", "
+              << microsecondsPerCall(f, w, xs, ys) << " us\n";
+
+  std::cout << "\n== batch_jacobian of the prediction by the inputs, compiled, at batch 16 ==\n";
+  const Array few = x(tnp::slice(16));
+  const auto jacobian = tnp::function(inputJacobian);
+  const Array isActive = tnp::matmul(few, w.w1) + w.bias > 0;
+  const Array byHand = tnp::matmul(isActive(tnp::slice(), tnp::newaxis) * w.w2.T(), w.w1.T());
+  std::cout << "shape " << jacobian(w, few).shape() << ", at most "
+            << tnp::max(tnp::abs(jacobian(w, few) - byHand)) << " from the derivation by hand, "
+            << microsecondsPerCall(jacobian, w, few) << " us\n";
 }
 
 void showSigmoid() {

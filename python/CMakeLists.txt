@@ -19,8 +19,10 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/Export.cpp
   bindings/Functions.cpp
   bindings/Import.cpp
+  bindings/Indexing.cpp
   bindings/Module.cpp
   bindings/Operators.cpp
+  bindings/Random.cpp
   bindings/Transformations.cpp)
 target_link_libraries(_core PRIVATE tnp::tnp)
 target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")

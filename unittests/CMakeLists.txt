@@ -10,6 +10,9 @@ endfunction()
 
 tnp_add_unittests(API tnp::tnp)
 tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
+tnp_add_unittests(Rules TnpNumPy TnpTrace)
+add_test(NAME Rules COMMAND TnpRulesTests --gtest_brief)
+set_tests_properties(Rules PROPERTIES ENVIRONMENT "TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
 tnp_add_unittests(Examples IdxFile)
 add_test(NAME Examples COMMAND TnpExamplesTests)
 

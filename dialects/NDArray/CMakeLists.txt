@@ -11,18 +11,26 @@ tnp_tablegen(generated Transforms/Passes.td NDArray/Transforms/Passes.h.inc -gen
 tnp_add_layer(NDArray
   SOURCES
     ${generated}
+    IR/Control.cpp
     IR/Folders.cpp
     IR/NDArray.cpp
     IR/Primitives.cpp
     IR/Programs.cpp
     IR/Types.cpp
     Rules/BatchingRules.cpp
+    Rules/CombinerJvpRules.cpp
     Rules/JvpRules.cpp
     Rules/Tensor.cpp
     Rules/TransposeRules.cpp
+    Transforms/Dependence.cpp
+    Transforms/DropChecks.cpp
     Transforms/Jvp.cpp
+    Transforms/Reversal.cpp
+    Transforms/SimplifyControl.cpp
     Transforms/Split.cpp
+    Transforms/StripDerivatives.cpp
     Transforms/Transpose.cpp
+    Transforms/Unzip.cpp
     Transforms/Utils.cpp
     Transforms/Vectorize.cpp
   EXPOSES TnpCore tnp_mlir)

@@ -3,7 +3,6 @@
 
 #include "tnp/detail/export.h"
 #include "tnp/dtype.h"
-#include "tnp/index.h"
 #include "tnp/scalar.h"
 #include "tnp/shape.h"
 
@@ -15,6 +14,9 @@
 #include <vector>
 
 namespace tnp {
+
+class Index;
+class Selection;
 
 namespace detail {
 /// The part of an array's state that inline code reads.
@@ -69,13 +71,16 @@ public:
   /// Whether the array promotes like a C++ number.
   bool weak() const { return header().weak; }
 
-  /// Basic indexing: `a(1, newaxis, slice(1, 3), ellipsis)` is NumPy's `a[1, None, 1:3, ...]`.
+  /// `a(1, newaxis, slice(1, 3), ellipsis, rows)` is NumPy's `a[1, None, 1:3, ..., rows]`.
   template <std::convertible_to<Index>... Items>
   [[nodiscard]] Array operator()(const Items &...items) const {
     return index(std::array<Index, sizeof...(Items)>{items...});
   }
   /// Indexing with a list of items that is made at run time.
   [[nodiscard]] Array index(std::span<const Index> items) const;
+  /// The elements that those items index, for an update: `a = a.at(0, slice(2)).add(1)`.
+  template <std::convertible_to<Index>... Items>
+  [[nodiscard]] Selection at(const Items &...items) const;
 
   /// See `tnp::astype`.
   [[nodiscard]] Array astype(DType dtype) const;

@@ -28,15 +28,6 @@ TNP_API Array maximum(const Array &a, const Array &b);
 /// The smaller operand, or NaN if either is. A tie shares the gradient evenly.
 TNP_API Array minimum(const Array &a, const Array &b);
 
-/// e to the power `x`.
-TNP_API Array exp(const Array &x);
-/// The natural logarithm.
-TNP_API Array log(const Array &x);
-/// The hyperbolic tangent.
-TNP_API Array tanh(const Array &x);
-/// The square root.
-TNP_API Array sqrt(const Array &x);
-
 /// `a == b`
 TNP_API Array equal(const Array &a, const Array &b);
 /// `a != b`

@@ -1,8 +1,7 @@
-// Reverse-mode differentiation: the tape, and `grad` on top of it.
+// Derivatives of functions: `grad`, `jvp` and `vjp`. They nest to any order.
 #pragma once
 
 #include "tnp/detail/callable.h"
-#include "tnp/tree.h"
 
 #include <memory>
 #include <optional>
@@ -11,40 +10,10 @@
 
 namespace tnp {
 
-/// Records what its thread computes from the watched arrays, from its construction until
-/// `gradient` is called. Tapes nest, and work around and inside `function`.
-class TNP_API GradientTape {
-public:
-  GradientTape();
-  GradientTape(const GradientTape &) = delete;
-  GradientTape &operator=(const GradientTape &) = delete;
-  ~GradientTape();
-
-  /// Starts to follow each array of `sources`.
-  template <class Tree> void watch(const Tree &sources) { watch_arrays(tree::leaves(sources)); }
-
-  /// The gradient of the sum of `target` with respect to each array of `sources`, in their
-  /// structure. A source that is unconnected or no float gets zeros. This spends the tape.
-  template <class Tree> Tree gradient(const Array &target, const Tree &sources) {
-    return tree::unflatten(sources, gradient_arrays(target, tree::leaves(sources)));
-  }
-
-  /// The same for a list of arrays, but a source that is unconnected or no float gets nothing.
-  std::vector<std::optional<Array>> gradient_if_connected(const Array &target,
-                                                          const std::vector<Array> &sources);
-
-  /// Stops recording, and keeps what has been recorded.
-  void pause();
-  /// Records again, on the calling thread.
-  void resume();
-
-private:
-  void watch_arrays(const std::vector<Array> &sources);
-  std::vector<Array> gradient_arrays(const Array &target, const std::vector<Array> &sources);
-
-  class Recorder;
-  std::unique_ptr<Recorder> recorder_;
-};
+/// The type of `has_aux`.
+struct HasAux {};
+/// Tells `grad` that the function returns a pair, whose second item is only passed along.
+inline constexpr HasAux has_aux;
 
 namespace detail {
 
@@ -52,53 +21,114 @@ namespace detail {
 TNP_API std::pair<Array, std::vector<Array>>
 value_and_gradient(const std::function<Array(std::vector<Array>)> &f, std::vector<Array> arrays);
 
-template <class F, bool WithValue, std::size_t... Argnums> class Differentiation {
+TNP_API std::pair<std::vector<Array>, std::vector<Array>>
+value_and_tangents(const FlatFunction &f, std::vector<Array> primals, std::vector<Array> tangents);
+
+TNP_API std::pair<std::vector<Array>, FlatFunction> value_and_pullback(const FlatFunction &f,
+                                                                       std::vector<Array> primals);
+
+TNP_API Array stop_gradient(const Array &x);
+
+/// Gives `Rule::apply` a function of the arguments at `Argnums` alone, and those arguments.
+template <class F, class Rule, std::size_t... Argnums> class Differentiation {
 public:
   explicit Differentiation(F callable) : callable_(std::make_shared<F>(std::move(callable))) {}
 
 protected:
   template <class... Ts> auto call(const Ts &...arguments) const {
     static_assert(((Argnums < sizeof...(Ts)) && ...), "tnp: grad names an argument past the last");
-    static_assert(std::convertible_to<std::invoke_result_t<F &, Ts...>, Array>,
-                  "tnp: grad needs a function that returns an Array");
     std::tuple<Ts...> all(arguments...);
-    const auto sources = std::make_tuple(std::get<Argnums>(all)...);
-    const auto body = [&](std::vector<Array> watched) -> Array {
-      std::tie(std::get<Argnums>(all)...) = tree::unflatten(sources, std::move(watched));
+    const auto partial = [&](auto chosen) {
+      if constexpr (sizeof...(Argnums) == 1)
+        std::get<Argnums...>(all) = std::move(chosen);
+      else
+        std::tie(std::get<Argnums>(all)...) = std::move(chosen);
       return std::apply(*callable_, std::move(all));
     };
-    auto [value, arrays] = value_and_gradient(std::cref(body), tree::leaves(sources));
-    auto gradients = unwrap_single(tree::unflatten(sources, std::move(arrays)));
-    if constexpr (WithValue)
-      return std::pair(std::move(value), std::move(gradients));
+    if constexpr (sizeof...(Argnums) == 1)
+      return Rule::apply(partial, copy_of(std::get<Argnums...>(all)));
     else
-      return gradients;
+      return Rule::apply(partial, std::make_tuple(std::get<Argnums>(all)...));
   }
 
 private:
-  static auto unwrap_single(auto gradients) {
-    if constexpr (sizeof...(Argnums) == 1)
-      return std::get<0>(std::move(gradients));
-    else
-      return gradients;
-  }
+  static auto copy_of(const auto &value) { return value; }
 
   std::shared_ptr<F> callable_;
 };
+
+template <bool WithValue, bool WithAux> struct GradientRule {
+  template <class F, class Tree> static auto apply(const F &f, const Tree &sources) {
+    using Result = std::invoke_result_t<const F &, Tree>;
+    static_assert(WithAux || std::convertible_to<Result, Array>,
+                  "tnp: grad needs a function that returns an Array");
+    std::optional<Result> result;
+    const auto body = [&](std::vector<Array> watched) -> Array {
+      result.emplace(f(tree::unflatten(sources, std::move(watched))));
+      if constexpr (WithAux)
+        return std::get<0>(*result);
+      else
+        return *result;
+    };
+    Tree gradients =
+        tree::unflatten(sources, value_and_gradient(std::cref(body), tree::leaves(sources)).second);
+    if constexpr (WithValue)
+      return std::pair(TreeOf<Result>(std::move(result).value()), std::move(gradients));
+    else if constexpr (WithAux)
+      return std::pair(std::move(gradients), std::get<1>(std::move(result).value()));
+    else
+      return gradients;
+  }
+};
+
+template <class Rule, std::size_t... Argnums, class F> auto differentiate(F f) {
+  return WithParametersOf<Differentiation<F, Rule, Argnums...>, F>(std::move(f));
+}
 
 } // namespace detail
 
 /// The gradient of `f`, which returns a float scalar, with respect to its first argument.
 /// `grad<1>(f)` picks another argument, and `grad<0, 1>(f)` returns a tuple of gradients.
-template <std::size_t First = 0, std::size_t... Rest, class F> auto grad(F f) {
-  return detail::WithParametersOf<detail::Differentiation<F, false, First, Rest...>, F>(
+/// With `has_aux`, the result is a pair of that and the second item of `f`'s.
+template <std::size_t First = 0, std::size_t... Rest, class F, std::same_as<HasAux>... Aux>
+auto grad(F f, Aux...) {
+  return detail::differentiate<detail::GradientRule<false, sizeof...(Aux) != 0>, First, Rest...>(
       std::move(f));
 }
 
-/// Like `grad`, but the result is a pair of `f`'s value and the gradient.
-template <std::size_t First = 0, std::size_t... Rest, class F> auto value_and_grad(F f) {
-  return detail::WithParametersOf<detail::Differentiation<F, true, First, Rest...>, F>(
+/// Like `grad`, but the result is a pair of what `f` returns and the gradient.
+template <std::size_t First = 0, std::size_t... Rest, class F, std::same_as<HasAux>... Aux>
+auto value_and_grad(F f, Aux...) {
+  return detail::differentiate<detail::GradientRule<true, sizeof...(Aux) != 0>, First, Rest...>(
       std::move(f));
+}
+
+/// Forward mode: `f` of `primals`, and its derivative in the direction of `tangents`.
+template <class F, class... Trees>
+auto jvp(F &&f, const std::tuple<Trees...> &primals,
+         const std::type_identity_t<std::tuple<Trees...>> &tangents) {
+  auto flat =
+      std::apply([&](const Trees &...each) { return detail::Flattened(f, each...); }, primals);
+  auto [values, slopes] =
+      detail::value_and_tangents(std::ref(flat), tree::leaves(primals), tree::leaves(tangents));
+  return std::pair(flat.rebuild(std::move(values)), flat.rebuild(std::move(slopes)));
+}
+
+/// Reverse mode: `f` of `primals`, and the function from a cotangent of that to a tuple of theirs.
+template <class F, class... Trees> auto vjp(F &&f, const Trees &...primals) {
+  detail::Flattened flat(f, primals...);
+  auto [values, backward] =
+      detail::value_and_pullback(std::ref(flat), tree::leaves(flat.arguments()));
+  auto pullback = [backward = std::move(backward),
+                   like = flat.arguments()](const typename decltype(flat)::Result &cotangent) {
+    return tree::unflatten(like, backward(tree::leaves(cotangent)));
+  };
+  return std::pair(flat.rebuild(std::move(values)), std::move(pullback));
+}
+
+/// `tree`, as a constant to every derivative.
+template <class Tree> Tree stop_gradient(const Tree &tree) {
+  return tree::map(detail::stop_gradient, tree);
 }
 
 } // namespace tnp

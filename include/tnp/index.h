@@ -1,10 +1,15 @@
-// What goes between the brackets of NumPy's `a[...]`.
+// What goes between the brackets of NumPy's `a[...]`, and updates of what that selects.
 #pragma once
+
+#include "tnp/array.h"
+#include "tnp/creation.h"
 
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 namespace tnp {
 
@@ -34,17 +39,33 @@ struct Ellipsis {};
 /// `...`: as many `:` as the other indices leave axes.
 inline constexpr Ellipsis ellipsis;
 
-/// One item of an index.
+/// `size` elements from a start that may be traced. A negative start counts from the end, and the
+/// slice is then moved so that it fits.
+struct DynamicSlice {
+  Array start;
+  std::int64_t size;
+};
+
+/// A `DynamicSlice`.
+inline DynamicSlice ds(Array start, std::int64_t size) {
+  return {.start = std::move(start), .size = size};
+}
+
+/// One item of an index. An array or a vector holds positions, or is a mask of bools.
 class Index {
 public:
-  using Item = std::variant<std::int64_t, Slice, NewAxis, Ellipsis>;
+  using Item = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, DynamicSlice, Array>;
 
   template <std::integral T>
     requires(!std::same_as<T, bool>)
-  Index(T position) : item_(static_cast<std::int64_t>(position)) {}
+  Index(T position)
+      : item_(std::in_place_type<std::int64_t>, static_cast<std::int64_t>(position)) {}
   Index(Slice range) : item_(range) {}
   Index(NewAxis marker) : item_(marker) {}
   Index(Ellipsis marker) : item_(marker) {}
+  Index(DynamicSlice range) : item_(std::move(range)) {}
+  template <std::same_as<Array> T> Index(T array) : item_(std::move(array)) {}
+  template <std::integral T> Index(const std::vector<T> &values) : item_(asarray(values)) {}
 
   /// What the item holds.
   const Item &item() const { return item_; }
@@ -52,5 +73,48 @@ public:
 private:
   Item item_;
 };
+
+/// The keywords of a `Selection`'s functions.
+struct IndexOptions {
+  /// What becomes of a position out of range: "raise" an IndexError, "clip" it or "wrap" it.
+  std::string_view mode = "raise";
+};
+
+/// Some elements of an array. Each update gives a new array, which compiled code makes in the place
+/// of the old one if nothing else needs that. Repeated positions take their turns in order.
+class TNP_API Selection {
+public:
+  Selection(Array array, std::vector<Index> items)
+      : array_(std::move(array)), items_(std::move(items)) {}
+
+  /// The elements themselves.
+  [[nodiscard]] Array get(IndexOptions options = {}) const;
+  /// The array, with `values` in their place.
+  [[nodiscard]] Array set(const Array &values, IndexOptions options = {}) const;
+  /// The array, with `values` added to them.
+  [[nodiscard]] Array add(const Array &values, IndexOptions options = {}) const;
+  /// The array, with them multiplied by `values`.
+  [[nodiscard]] Array multiply(const Array &values, IndexOptions options = {}) const;
+  /// The array, with them lowered to `values`.
+  [[nodiscard]] Array min(const Array &values, IndexOptions options = {}) const;
+  /// The array, with them raised to `values`.
+  [[nodiscard]] Array max(const Array &values, IndexOptions options = {}) const;
+
+private:
+  Array array_;
+  std::vector<Index> items_;
+};
+
+template <std::convertible_to<Index>... Items> Selection Array::at(const Items &...items) const {
+  return {*this, {Index(items)...}};
+}
+
+/// `operand(ds(start, size)...)`, with a start and a size for each axis.
+TNP_API Array dynamic_slice(const Array &operand, const std::vector<Array> &start_indices,
+                            const Shape &slice_sizes);
+
+/// `operand`, with `update` where `dynamic_slice` would read an array of its shape.
+TNP_API Array dynamic_update_slice(const Array &operand, const Array &update,
+                                   const std::vector<Array> &start_indices);
 
 } // namespace tnp

@@ -1,19 +1,92 @@
-// Random numbers from a global seed. A compiled function draws fresh ones on each call, and a
-// map on each row. After the same seed, eager and compiled code draw the same numbers.
+// Random numbers. A compiled function draws fresh ones on each call, a loop on each trip and a map
+// on each row. After the same seed, straight-line code draws the same numbers eager and compiled.
 #pragma once
 
 #include "tnp/array.h"
 
-namespace tnp::random {
+#include <memory>
+#include <optional>
 
-/// Restarts the stream. Until it is called, the seed comes from the operating system.
+namespace tnp {
+
+namespace detail {
+struct KeyStream;
+} // namespace detail
+
+namespace random {
+
+/// A stream of random numbers, which its copies share. One that is passed to a compiled function,
+/// or is captured by it, advances on each call, with no retrace. Without a `size`, a sample has the
+/// shape of its parameters.
+class TNP_API Generator {
+public:
+  using Size = std::optional<Shape>;
+
+  /// Without a seed, the operating system gives one.
+  explicit Generator(std::optional<std::uint64_t> seed = {});
+
+  /// `count` new generators, independent of this one and of each other.
+  std::vector<Generator> spawn(std::int64_t count) const;
+
+  /// float64 samples from 0 up to but without 1.
+  Array random(const Shape &size = {}) const;
+  /// float64 samples from `low` up to `high`.
+  Array uniform(const Array &low = 0.0, const Array &high = 1.0, const Size &size = {}) const;
+  /// float64 samples of the standard normal distribution.
+  Array standard_normal(const Shape &size = {}) const;
+  /// Normal samples with mean `loc` and standard deviation `scale`.
+  Array normal(const Array &loc = 0.0, const Array &scale = 1.0, const Size &size = {}) const;
+  /// int64 samples from `low` up to but without `high`.
+  Array integers(const Array &low, const Array &high, const Size &size = {}) const;
+  /// The rows of `x` in random order; those of `arange(x)` if it has no axes.
+  Array permutation(const Array &x) const;
+
+  /// For tnp's own use.
+  /// @{
+  explicit Generator(std::shared_ptr<detail::KeyStream> stream) : stream_(std::move(stream)) {}
+  const std::shared_ptr<detail::KeyStream> &stream() const { return stream_; }
+  /// @}
+
+private:
+  std::shared_ptr<detail::KeyStream> stream_;
+};
+
+/// A new generator.
+inline Generator default_rng(std::optional<std::uint64_t> seed = {}) { return Generator(seed); }
+
+/// The generator of the functions below.
+TNP_API Generator global();
+
+/// Restarts the global stream. Until it is called, the seed comes from the operating system.
 TNP_API void seed(std::uint64_t value);
 
-/// float64 samples of the standard normal distribution.
-TNP_API Array standard_normal(const Shape &size = {});
-/// `standard_normal` with the extents as arguments: `randn(32, 64)`.
+/// The members of `Generator` of the same names. `randint` is `integers`.
+/// @{
+inline Array random(const Shape &size = {}) { return global().random(size); }
+inline Array uniform(const Array &low = 0.0, const Array &high = 1.0,
+                     const Generator::Size &size = {}) {
+  return global().uniform(low, high, size);
+}
+inline Array standard_normal(const Shape &size = {}) { return global().standard_normal(size); }
+inline Array normal(const Array &loc = 0.0, const Array &scale = 1.0,
+                    const Generator::Size &size = {}) {
+  return global().normal(loc, scale, size);
+}
+inline Array randint(const Array &low, const Array &high, const Generator::Size &size = {}) {
+  return global().integers(low, high, size);
+}
+inline Array permutation(const Array &x) { return global().permutation(x); }
+/// @}
+
+/// `random` with the extents as arguments: `rand(32, 64)`.
+template <std::integral... Extents> Array rand(Extents... extents) {
+  return random(Shape{static_cast<std::int64_t>(extents)...});
+}
+
+/// `standard_normal` with the extents as arguments.
 template <std::integral... Extents> Array randn(Extents... extents) {
   return standard_normal(Shape{static_cast<std::int64_t>(extents)...});
 }
 
-} // namespace tnp::random
+} // namespace random
+} // namespace tnp

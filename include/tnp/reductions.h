@@ -43,4 +43,11 @@ TNP_API Array argmax(const Array &a, std::optional<std::int64_t> axis = {},
 TNP_API Array argmin(const Array &a, std::optional<std::int64_t> axis = {},
                      ReduceOptions options = {});
 
+/// The running sum along `axis`, or along `ravel(a)`; in int64 for bools and integers.
+TNP_API Array cumsum(const Array &a, std::optional<std::int64_t> axis = {},
+                     std::optional<DType> dtype = {});
+/// The running product, likewise.
+TNP_API Array cumprod(const Array &a, std::optional<std::int64_t> axis = {},
+                      std::optional<DType> dtype = {});
+
 } // namespace tnp

@@ -16,6 +16,10 @@
 
 namespace tnp {
 
+namespace random {
+class Generator;
+} // namespace random
+
 /// Makes a value static: a traced function sees the value itself, and is traced again for each
 /// different one. `T` needs `==`. Integers, enums and strings are static without it.
 template <class T> struct Static {
@@ -96,8 +100,8 @@ template <class T> inline constexpr bool is_wrapped_static<Static<T>> = true;
 
 template <class T>
 concept StaticValue = std::integral<T> || std::is_enum_v<T> || std::same_as<T, Shape> ||
-                      std::same_as<T, std::vector<bool>> || is_wrapped_static<T> ||
-                      std::convertible_to<const T &, std::string_view>;
+                      std::same_as<T, std::vector<bool>> || std::same_as<T, random::Generator> ||
+                      is_wrapped_static<T> || std::convertible_to<const T &, std::string_view>;
 
 /// Deeper trees are refused before they can overflow the stack.
 inline constexpr int max_tree_depth = 200;

@@ -16,7 +16,8 @@ namespace tnp::codegen {
 
 static void addEntry(ImplicitLocOpBuilder &b, func::FuncOp main) {
   const Type pointer = b.getType<LLVM::LLVMPointerType>(), i64 = b.getI64Type();
-  auto entry = func::FuncOp::create(b, abi::kEntryName, b.getFunctionType({pointer, pointer}, {}));
+  auto entry =
+      func::FuncOp::create(b, abi::kEntryName, b.getFunctionType({pointer, pointer, pointer}, {}));
   const OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(entry.addEntryBlock());
   const auto element = [&](unsigned array, Type type, size_t index) -> Value {
@@ -29,7 +30,11 @@ static void addEntry(ImplicitLocOpBuilder &b, func::FuncOp main) {
   SmallVector<Value> buffers;
   size_t nextLayoutWord = 0;
   for (Type argument : main.getArgumentTypes()) {
-    auto type = cast<MemRefType>(argument);
+    auto type = dyn_cast<MemRefType>(argument);
+    if (!type) {
+      buffers.push_back(entry.getArguments().back());
+      continue;
+    }
     const Value data = element(0, pointer, buffers.size());
     const Shape shape = nd::dimsOf(type.getShape());
     SmallVector<Value> fields{data, data, LLVM::ConstantOp::create(b, i64, 0)};
@@ -58,7 +63,9 @@ struct AddEntryPointPass : impl::AddEntryPointPassBase<AddEntryPointPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto main = module.lookupSymbol<func::FuncOp>("main");
-    if (!main || main.getNumResults() > 0 || !llvm::all_of(main.getArgumentTypes(), isBufferType)) {
+    if (!main || main.getNumResults() > 0 || !llvm::all_of(main.getArgumentTypes(), [](Type type) {
+          return isBufferType(type) || isa<LLVM::LLVMPointerType>(type);
+        })) {
       module.emitError("needs a function @main that takes only buffers and returns nothing");
       return signalPassFailure();
     }
@@ -67,8 +74,8 @@ struct AddEntryPointPass : impl::AddEntryPointPassBase<AddEntryPointPass> {
     auto b = ImplicitLocOpBuilder::atBlockEnd(main.getLoc(), module.getBody());
     for (func::FuncOp function : module.getOps<func::FuncOp>())
       if (llvm::all_of(function.getArgumentTypes(), [](Type type) {
-            return isa<MemRefType>(type) &&
-                   LLVMTypeConverter::canConvertToBarePtr(cast<MemRefType>(type));
+            auto memref = dyn_cast<MemRefType>(type);
+            return !memref || LLVMTypeConverter::canConvertToBarePtr(memref);
           }))
         function->setAttr("llvm.bareptr", b.getUnitAttr());
 

@@ -4,9 +4,11 @@ tnp_add_layer(Codegen
   SOURCES
     ${generated}
     AddEntryPoint.cpp
+    CPU/CallMathLibrary.cpp
     CPU/CostModel.cpp
     CPU/EmitKernels.cpp
     CPU/Evaluator.cpp
+    CPU/InlineSmallKernels.cpp
     CPU/LoopBuilder.cpp
     CPU/LoopNest.cpp
     CPU/Matmul.cpp
@@ -21,12 +23,20 @@ tnp_add_layer(Codegen
     Kernels/Int.cpp
     Kernels/Kernel.cpp
     Kernels/KernelGraph.cpp
+    Kernels/Lifetimes.cpp
     Kernels/MakeStridedKernel.cpp
     Kernels/PlanMemory.cpp
+    Kernels/Storage.cpp
+    LowerRaises.cpp
+    Lowering/ArrangeOps.cpp
+    Lowering/ControlToSCF.cpp
     Lowering/Elements.cpp
     Lowering/ExpandMath.cpp
+    Lowering/ExpandOrderedOps.cpp
     Lowering/ExpandThinContractions.cpp
+    Lowering/ExtendMathRange.cpp
+    Lowering/LinalgBuilder.cpp
     Lowering/NDArrayToLinalg.cpp
     Pipelines.cpp
-  EXPOSES TnpNDArray)
+  EXPOSES TnpNDArray TnpOrdered)
 tnp_use_mlir_headers(TnpCodegen)

@@ -1,14 +1,28 @@
 // The passes from the `ndarray` dialect down to LLVM, in the order in which they run.
 include "mlir/Pass/PassBase.td"
 
+def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
+  let summary = "Sinks views into the regions that use them, and hoists reads above updates";
+}
+
 def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Lowers each ndarray op to linalg on tensors";
   let description = [{
     Views become copies with linear indexing maps, which fusion folds away. Element types become
-    those that memory holds: signless, and i8 for bool.
+    those that memory holds: signless, and i8 for bool. Control flow becomes `scf`, and what linalg
+    cannot express `ordered`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect", "::tnp::ordered::OrderedDialect"
+  ];
+}
+
+def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {
+  let summary = "Turns scatters and running combinations into scalar loops, and sorts into calls";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::tensor::TensorDialect"
   ];
 }
@@ -35,10 +49,11 @@ def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
   let description = [{
     Results go straight to the caller's buffers, which follow the arguments. Everything else gets an
     offset in one arena, the last argument, that it shares with values of other lifetimes.
+    A scatter, a loop or a branch updates a value in place if nothing needs the old one.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
-    "::mlir::memref::MemRefDialect"
+    "::mlir::LLVM::LLVMDialect",     "::mlir::memref::MemRefDialect"
   ];
 }
 
@@ -64,6 +79,11 @@ def ExpandMathPass : Pass<"tnp-expand-math", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def ExtendMathRangePass : Pass<"tnp-extend-math-range", "::mlir::func::FuncOp"> {
+  let summary = "Rescales the arguments that are too large for the math library";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
   let summary = "Turns each kernel into vectorized, parallel loops";
   let description = [{
@@ -81,6 +101,25 @@ def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
   ];
 }
 
+def CallMathLibraryPass : Pass<"tnp-call-math-library", "::mlir::ModuleOp"> {
+  let summary = "Replaces the remaining elementary functions by calls of SLEEF";
+  let description = [{
+    Its functions give the same bits at every width. Like `tnp-expand-math`, this must run before
+    anything folds.
+  }];
+  let options = [
+    Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">
+  ];
+  let dependentDialects = ["::mlir::vector::VectorDialect"];
+}
+
+def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"> {
+  let summary = "Copies the kernels that have no loop into the loops that call them";
+  let description = [{
+    LLVM then keeps the values between them in registers.
+  }];
+}
+
 def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
   let summary = "Hands each scf.forall to the runtime's threads";
   let description = [{
@@ -89,11 +128,22 @@ def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
 
+def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
+  let summary = "Makes each ordered.raise an early return";
+  let description = [{
+    If there is any, `@main` gets a last argument, the address of an `abi::Failure`. This follows
+    the lowering of `scf` to branches.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
 def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
   let summary = "Wraps @main in the one signature that all compiled code has";
   let description = [{
-    `tnp_entry` takes an array of buffers and an array of their run-time extents and strides.
-    `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
+    `tnp_entry` takes an array of buffers, an array of their run-time extents and strides, and the
+    place for a failure. `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

@@ -21,11 +21,22 @@ namespace tnp::codegen {
 void addSimplifyPasses(OpPassManager &passes) {
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
+  passes.addNestedPass<func::FuncOp>(nd::createDropChecksPass());
+  passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCSEPass());
 }
 
 static void simplify(OpPassManager &passes, const CpuTarget &) { addSimplifyPasses(passes); }
 
+static void expandMath(OpPassManager &passes) {
+  passes.addNestedPass<func::FuncOp>(createExtendMathRangePass());
+  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+}
+
 static void fuse(OpPassManager &passes, const CpuTarget &) {
+  passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
+  passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addPass(createFuseKernelsPass());
@@ -43,16 +54,23 @@ static void makeStridedKernel(OpPassManager &passes, const CpuTarget &) {
 }
 
 static void emitLoops(OpPassManager &passes, const CpuTarget &target) {
-  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+  expandMath(passes);
   passes.addPass(createEmitCpuKernelsPass({target.vectorBytes, target.cacheBytes, target.threads}));
+  passes.addPass(createCallMathLibraryPass({target.vectorBytes}));
+  passes.addPass(createInlineSmallKernelsPass());
 }
 
-static void emitPlainLoops(OpPassManager &passes, const CpuTarget &) {
+static void emitPlainLoops(OpPassManager &passes, const CpuTarget &target) {
+  passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addPass(createNDArrayToLinalgPass());
-  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+  passes.addPass(createExpandOrderedOpsPass());
+  expandMath(passes);
+  passes.addPass(createCallMathLibraryPass({target.vectorBytes}));
   passes.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;
+  bufferize.allowReturnAllocsFromLoops = true;
+  bufferize.unknownTypeConversion = bufferization::LayoutMapOption::IdentityLayoutMap;
   bufferize.functionBoundaryTypeConversion = bufferization::LayoutMapOption::IdentityLayoutMap;
   passes.addPass(bufferization::createOneShotBufferizePass(bufferize));
   bufferization::BufferResultsToOutParamsPassOptions outParams;
@@ -69,8 +87,9 @@ static void emitPlainLoops(OpPassManager &passes, const CpuTarget &) {
 
 static void convertToLLVM(OpPassManager &passes, const CpuTarget &) {
   passes.addPass(createOutlineTasksPass());
-  passes.addPass(createAddEntryPointPass());
   passes.addPass(createSCFToControlFlowPass());
+  passes.addPass(createLowerRaisesPass());
+  passes.addPass(createAddEntryPointPass());
   passes.addPass(createConvertToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
 }

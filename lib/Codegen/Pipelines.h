@@ -26,7 +26,7 @@ struct Stage {
 /// From a module in the `ndarray` dialect to one in the LLVM dialect.
 llvm::ArrayRef<Stage> stagesOf(Pipeline pipeline);
 
-/// Folds, and removes dead and repeated ops.
+/// Folds, removes dead and repeated ops and proven checks, and hoists out of loops.
 void addSimplifyPasses(mlir::OpPassManager &passes);
 
 /// Every dialect and interface that the pipelines need.

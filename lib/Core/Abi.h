@@ -6,10 +6,21 @@
 
 namespace tnp::abi {
 
+enum class ErrorKind : std::uint8_t { Value, Index };
+
+/// What a function leaves behind when one of its checks fails. It then returns at once.
+struct Failure {
+  /// Null while nothing has failed.
+  const char *message = nullptr;
+  /// An `ErrorKind`.
+  std::int64_t error = 0;
+  std::int64_t element = 0;
+};
+
 /// The one function that a compiled module offers. `buffers` holds the address of each input,
 /// each output and, for a whole function, the arena. `layout` holds, for each buffer whose type
 /// leaves anything open, all its extents and then all its strides, in elements.
-using Entry = void (*)(void *const *buffers, const std::int64_t *layout);
+using Entry = void (*)(void *const *buffers, const std::int64_t *layout, Failure *failure);
 inline constexpr std::string_view kEntryName = "tnp_entry";
 
 /// A constant `int64_t` beside the entry: the bytes of arena that a call needs.
@@ -22,6 +33,14 @@ inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
 /// `void *()`: memory of the current thread, in which a matrix product packs its operands.
 inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
 inline constexpr std::int64_t kWorkspaceBytes = std::int64_t{640} << 10;
+
+/// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:
+/// sorts each row of the first buffer into the second.
+inline constexpr std::string_view kSortName = "tnp_sort";
+
+/// The library of the functions whose names start with `kMathPrefix`.
+inline constexpr const char *kMathLibrary = "libsleef.so.3";
+inline constexpr std::string_view kMathPrefix = "Sleef_";
 
 /// A cache line, and the widest vector. The workspace and each value in an arena start on one.
 inline constexpr std::int64_t kAlignment = 64;

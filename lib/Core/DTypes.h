@@ -34,6 +34,8 @@ constexpr const DTypeInfo &infoOf(DType dtype) { return kDTypes[static_cast<std:
 constexpr Kind kindOf(DType dtype) { return infoOf(dtype).kind; }
 constexpr bool isFloat(DType dtype) { return kindOf(dtype) == Kind::Float; }
 constexpr bool isInteger(DType dtype) { return dtype != bool_ && !isFloat(dtype); }
+/// Bools, integers, floats: a weak array takes any dtype that is not of a lower level.
+constexpr int levelOf(DType dtype) { return isFloat(dtype) ? 2 : dtype == bool_ ? 0 : 1; }
 
 /// The ends of a dtype's range; the infinities for floats.
 Scalar lowest(DType dtype);

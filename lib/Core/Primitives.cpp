@@ -16,6 +16,24 @@ Scalar identityOf(Combiner combiner, DType dtype) {
   return convertScalar(combiner == Combiner::Prod ? 1 : 0, dtype);
 }
 
+bool admits(Domain domain, DType dtype) {
+  switch (domain) {
+  case Domain::Any:
+    return true;
+  case Domain::Numbers:
+    return dtype != bool_;
+  case Domain::Floats:
+    return isFloat(dtype);
+  case Domain::Integers:
+    return isInteger(dtype);
+  case Domain::Bits:
+    return isInteger(dtype) || dtype == bool_;
+  case Domain::Int64:
+    break;
+  }
+  return dtype == int64;
+}
+
 static std::string_view name(const Arithmetic &p) { return infoOf(p.opcode).name; }
 template <class P> static std::string_view name(const P &) { return P::kName; }
 
@@ -50,6 +68,16 @@ public:
   }
 
   Spec operator()(const Convert &p) const { return checked({operand(0).shape, p.dtype}); }
+
+  Spec operator()(const Bitcast &p) const {
+    requireDomain(operand(0).dtype, Domain::Numbers);
+    requireDomain(p.dtype, Domain::Numbers);
+    require<TypeError>(itemsize(operand(0).dtype) == itemsize(p.dtype),
+                       "sizes differ: ", operand(0).dtype, " and ", p.dtype);
+    return {operand(0).shape, p.dtype};
+  }
+
+  Spec operator()(const StopGradient &) const { return operand(0); }
   Spec operator()(const Constant &p) const { return checked(p.spec); }
   Spec operator()(const Iota &p) const { return checked({p.size, int64}); }
 
@@ -86,9 +114,54 @@ public:
     return checked({p.shape, operand(0).dtype});
   }
 
+  Spec operator()(const Concat &p) const {
+    require(!operands.empty(), "needs an operand");
+    Spec result = operand(0);
+    requireAxes(p.axis, result.shape);
+    const Dims others = otherAxes(p.axis, rankOf(result.shape));
+    for (const Spec *next : operands.subspan(1)) {
+      requireSameDType(result, *next);
+      require(next->shape.size() == result.shape.size() &&
+                  pick(next->shape, others) == pick(result.shape, others),
+              "shapes do not match: ", operand(0).shape, " and ", next->shape);
+      require(
+          !__builtin_add_overflow(result.shape[p.axis], next->shape[p.axis], &result.shape[p.axis]),
+          "the result is too big");
+    }
+    return checked(result);
+  }
+
+  Spec operator()(const Gather &p) const {
+    return checked(
+        {concat(requireStarts(p.axes, p.window, operands.subspan(1)), p.window), operand(0).dtype});
+  }
+
+  Spec operator()(const Scatter &p) const {
+    const Shape &updates = operand(1).shape;
+    requireSameDType(operand(0), operand(1));
+    if (p.update != Update::Set)
+      requireCombinable(static_cast<Combiner>(p.update), operand(0).dtype);
+    const Shape window(updates.end() - std::min(updates.size(), operand(0).shape.size()),
+                       updates.end());
+    const Shape starts = requireStarts(p.axes, window, operands.subspan(2));
+    require(updates == concat(starts, window), "needs a window for each start of ", starts,
+            ", got ", updates);
+    return operand(0);
+  }
+
+  Spec operator()(const Cumulative &p) const {
+    requireCombinable(p.combiner, operand(0).dtype);
+    requireAxes(p.axis, operand(0).shape);
+    return operand(0);
+  }
+
+  Spec operator()(const Sort &p) const {
+    require(!operand(0).shape.empty(), "needs an axis");
+    return checked({operand(0).shape, p.positions ? int64 : operand(0).dtype});
+  }
+
   Spec operator()(const Reduce &p) const {
-    if (p.combiner == Combiner::Sum || p.combiner == Combiner::Prod)
-      requireDomain(p.accumulator, Domain::Numbers);
+    requireCombinable(p.combiner, p.accumulator);
     return checked({reducedShape(p.axes), p.accumulator});
   }
 
@@ -128,9 +201,31 @@ private:
   }
 
   void requireDomain(DType dtype, Domain domain) const {
-    require<TypeError>(domain != Domain::Numbers || dtype != bool_, "needs numbers, got bool");
-    require<TypeError>(domain != Domain::Floats || isFloat(dtype), "needs floats, got ", dtype);
-    require<TypeError>(domain != Domain::Int64 || dtype == int64, "needs int64, got ", dtype);
+    constexpr auto kWanted = std::to_array<std::string_view>(
+        {"", "numbers", "floats", "integers", "bools or integers", "int64"});
+    require<TypeError>(admits(domain, dtype), "needs ", kWanted[static_cast<std::size_t>(domain)],
+                       ", got ", dtype);
+  }
+
+  void requireCombinable(Combiner combiner, DType dtype) const {
+    if (combiner == Combiner::Sum || combiner == Combiner::Prod)
+      requireDomain(dtype, Domain::Numbers);
+  }
+
+  /// Returns the shape that the starts of a gather or a scatter share.
+  Shape requireStarts(const Dims &axes, const Shape &window,
+                      std::span<const Spec *const> starts) const {
+    const Shape &whole = operand(0).shape;
+    requireAscendingAxes(axes, whole);
+    require(starts.size() == axes.size(), "needs a start for each of the axes ", axes);
+    requireOnePerAxis(window, whole, "extent");
+    const Shape shape = starts.empty() ? Shape() : starts.front()->shape;
+    for (const Spec *start : starts)
+      requireSame(*start, {shape, int64});
+    for (std::size_t axis = 0; axis < whole.size(); ++axis)
+      require(window[axis] <= whole[axis] || contains(shape, 0), "the window ", window,
+              " is larger than ", whole);
+    return shape;
   }
 
   void requireSameDType(const Spec &a, const Spec &b) const {

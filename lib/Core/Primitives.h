@@ -5,6 +5,7 @@
 #pragma once
 
 #include "Core/DTypes.h"
+#include "Core/Opcodes.h"
 #include "Core/Shapes.h"
 #include "tnp/scalar.h"
 
@@ -16,56 +17,6 @@
 #include <variant>
 
 namespace tnp::core {
-
-enum class Opcode : std::uint8_t {
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  FloorDivide,
-  Remainder,
-  Maximum,
-  Minimum,
-  Negative,
-  Abs,
-  Exp,
-  Log,
-  Tanh,
-  Sqrt,
-  RandomBits,
-};
-
-/// The dtypes that an operation takes.
-enum class Domain : std::uint8_t { Any, Numbers, Floats, Int64 };
-
-struct OpcodeInfo {
-  std::string_view name;
-  int arity;
-  Domain domain;
-};
-
-/// Indexed by `Opcode`.
-inline constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
-    {"add", 2, Domain::Numbers},
-    {"subtract", 2, Domain::Numbers},
-    {"multiply", 2, Domain::Numbers},
-    {"divide", 2, Domain::Floats},
-    {"floor_divide", 2, Domain::Numbers},
-    {"remainder", 2, Domain::Numbers},
-    {"maximum", 2, Domain::Any},
-    {"minimum", 2, Domain::Any},
-    {"negative", 1, Domain::Numbers},
-    {"abs", 1, Domain::Numbers},
-    {"exp", 1, Domain::Floats},
-    {"log", 1, Domain::Floats},
-    {"tanh", 1, Domain::Floats},
-    {"sqrt", 1, Domain::Floats},
-    {"random_bits", 2, Domain::Int64},
-});
-
-constexpr const OpcodeInfo &infoOf(Opcode opcode) {
-  return kOpcodes[static_cast<std::size_t>(opcode)];
-}
 
 enum class Comparison : std::uint8_t { Eq, Ne, Lt, Le, Gt, Ge };
 enum class Combiner : std::uint8_t { Sum, Prod, Max, Min };
@@ -96,6 +47,18 @@ struct Convert {
   static constexpr std::string_view kName = "convert";
   DType dtype;
   auto fields() const { return std::tie(dtype); }
+};
+
+/// The same bits, as another dtype of the same size.
+struct Bitcast {
+  static constexpr std::string_view kName = "bitcast";
+  DType dtype;
+  auto fields() const { return std::tie(dtype); }
+};
+
+struct StopGradient {
+  static constexpr std::string_view kName = "stop_gradient";
+  static auto fields() { return std::tie(); }
 };
 
 struct Constant {
@@ -146,6 +109,50 @@ struct Pad {
   auto fields() const { return std::tie(shape, starts, steps); }
 };
 
+struct Concat {
+  static constexpr std::string_view kName = "concat";
+  std::int64_t axis;
+  auto fields() const { return std::tie(axis); }
+};
+
+/// A window of the first operand for each element of the others, which say where it starts along
+/// `axes`. The result has their axes, then the window's.
+struct Gather {
+  static constexpr std::string_view kName = "gather";
+  Dims axes;
+  Shape window;
+  /// A promise that no two windows overlap.
+  bool unique = false;
+  auto fields() const { return std::tie(axes, window, unique); }
+};
+
+/// How a scatter treats what it finds. The first four are the `Combiner`s.
+enum class Update : std::uint8_t { Sum, Prod, Max, Min, Set };
+
+/// The first operand, with the second written where a `Gather` by the others would read it.
+struct Scatter {
+  static constexpr std::string_view kName = "scatter";
+  Update update;
+  Dims axes;
+  bool unique = false;
+  auto fields() const { return std::tie(update, axes, unique); }
+};
+
+struct Cumulative {
+  static constexpr std::string_view kName = "cumulative";
+  Combiner combiner;
+  std::int64_t axis;
+  auto fields() const { return std::tie(combiner, axis); }
+};
+
+/// Along the last axis.
+struct Sort {
+  static constexpr std::string_view kName = "sort";
+  /// Whether it gives the elements' old positions instead.
+  bool positions;
+  auto fields() const { return std::tie(positions); }
+};
+
 struct Reduce {
   static constexpr std::string_view kName = "reduce";
   Combiner combiner;
@@ -175,11 +182,15 @@ struct DotGeneral {
 };
 
 using Primitive =
-    std::variant<Arithmetic, Compare, Select, Convert, Constant, Iota, Broadcast, Reshape,
-                 Transpose, StridedSlice, Pad, Reduce, ArgReduce, DotGeneral>;
+    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, StopGradient, Constant, Iota,
+                 Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat, Gather, Scatter,
+                 Cumulative, Sort, Reduce, ArgReduce, DotGeneral>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);
+
+/// Whether `dtype` is among those that `domain` stands for.
+bool admits(Domain domain, DType dtype);
 
 /// The type rule, for eager dispatch, tracing and the dialect's verifiers alike.
 /// Throws a TypeError or a ValueError for operands that the primitive does not take.

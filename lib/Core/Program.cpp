@@ -20,18 +20,39 @@ ValueId Program::append(const Primitive &primitive, const ValueIds &operands, bo
   for (ValueId operand : operands)
     operandSpecs.push_back(&specs[operand]);
   const ValueId result = addValue(inferSpec(primitive, operandSpecs));
-  body.push_back({primitive, operands, result, weak});
+  body.push_back({primitive, operands, {result}, weak});
   return result;
 }
 
-std::vector<bool> Program::prune() {
+const ValueIds &Program::append(const Check &check, const ValueIds &operands) {
+  return body.emplace_back(check, operands).results;
+}
+
+const ValueIds &Program::append(const Control &control, const ValueIds &operands) {
+  ValueIds results;
+  for (const Spec &spec : control.results)
+    results.push_back(addValue(spec));
+  return body.emplace_back(control, operands, results).results;
+}
+
+static bool canFail(const Instruction &step) {
+  const auto *control = std::get_if<Control>(&step.operation);
+  return control ? std::ranges::any_of(control->bodies, &Program::canFail)
+                 : std::holds_alternative<Check>(step.operation);
+}
+
+bool Program::canFail() const { return std::ranges::any_of(body, core::canFail); }
+
+std::vector<bool> Program::prune(Checks checks) {
   std::vector<bool> given(specs.size()), needed(specs.size());
   for (ValueId input : inputs)
     given[input] = true;
   for (ValueId output : outputs)
     needed[output] = true;
   const auto isDead = [&](const Instruction &step) {
-    return given[step.result] || !needed[step.result];
+    return std::ranges::none_of(step.results,
+                                [&](ValueId id) { return needed[id] && !given[id]; }) &&
+           !(checks == Checks::Keep && core::canFail(step));
   };
   for (const Instruction &step : std::views::reverse(body))
     if (!isDead(step))
@@ -41,15 +62,61 @@ std::vector<bool> Program::prune() {
   return needed;
 }
 
+void Program::substitute(const std::unordered_map<ValueId, ValueId> &replacements) {
+  const auto update = [&](ValueId &id) {
+    while (replacements.contains(id))
+      id = replacements.at(id);
+  };
+  std::ranges::for_each(outputs, update);
+  std::vector<Instruction> old = std::exchange(body, {});
+  std::vector<Instruction *> waiting(specs.size());
+  for (Instruction &step : old) {
+    std::ranges::for_each(step.operands, update);
+    for (const ValueId result : step.results)
+      waiting[result] = &step;
+  }
+
+  for (Instruction &step : old) {
+    if (!step.results.empty() && !waiting[step.results[0]])
+      continue;
+    for (std::vector path{&step}; !path.empty();) {
+      const Instruction &next = *path.back();
+      const ValueId *missing =
+          std::ranges::find_if(next.operands, [&](ValueId id) { return waiting[id] != nullptr; });
+      if (missing != next.operands.end()) {
+        path.push_back(waiting[*missing]);
+        continue;
+      }
+      for (const ValueId result : next.results)
+        waiting[result] = nullptr;
+      body.push_back(next);
+      path.pop_back();
+    }
+  }
+}
+
+static void describe(std::string &key, const Primitive &primitive) {
+  appendToKey(key, static_cast<std::uint8_t>(primitive.index()));
+  std::visit([&](const auto &p) { appendToKey(key, p.fields()); }, primitive);
+}
+
+static void describe(std::string &key, const Check &check) { appendToKey(key, check.fields()); }
+
+static void describe(std::string &key, const Control &control) {
+  appendToKey(key, std::tie(control.kind, control.number, control.arity, control.results));
+  appendToKey(key, control.bodies.size());
+  for (const auto &nested : control.bodies)
+    key += nested->fingerprint();
+}
+
 std::string Program::fingerprint() const {
   std::string key = keyOf(inputs, outputs, body.size());
   for (ValueId input : inputs)
     appendToKey(key, specs[input]);
   for (const Instruction &step : body) {
-    appendToKey(key, std::tie(step.operands, step.result, step.weak));
-    appendToKey(key, static_cast<std::uint8_t>(step.primitive.index()));
-    std::visit([&](const auto &primitive) { appendToKey(key, primitive.fields()); },
-               step.primitive);
+    appendToKey(key, std::tie(step.operands, step.results, step.weak));
+    appendToKey(key, static_cast<std::uint8_t>(step.operation.index()));
+    std::visit([&](const auto &operation) { describe(key, operation); }, step.operation);
   }
   return key;
 }

@@ -1,10 +1,11 @@
-// A straight-line program of primitives, as a plain list: what traces and tapes record.
+// A program as a plain list of instructions: what traces and tapes record.
 #pragma once
 
-#include "Core/Primitives.h"
+#include "Core/Control.h"
 
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace tnp::core {
@@ -14,9 +15,8 @@ using ValueId = std::int32_t;
 using ValueIds = detail::SmallVector<ValueId, 4>;
 
 struct Instruction {
-  Primitive primitive;
-  ValueIds operands;
-  ValueId result;
+  Operation operation;
+  ValueIds operands, results;
   /// Whether a replay gives a weak array. The compiler ignores it.
   bool weak = false;
 };
@@ -34,9 +34,21 @@ struct Program {
   /// Throws what the primitive's type rule throws.
   ValueId append(const Primitive &primitive, const ValueIds &operands, bool weak = false);
 
-  /// Drops the instructions that no output needs, and those whose result is also an input.
+  /// Each of these returns the new instruction's results.
+  const ValueIds &append(const Check &check, const ValueIds &operands);
+  const ValueIds &append(const Control &control, const ValueIds &operands);
+
+  /// Whether it holds a check, at any depth.
+  bool canFail() const;
+
+  enum class Checks : bool { Drop, Keep };
+  /// Drops the instructions that no output needs. An input needs none, even if it is also a result.
   /// Returns whether each value is still needed.
-  std::vector<bool> prune();
+  std::vector<bool> prune(Checks checks);
+
+  /// Makes the users of each key of `replacements` use its value, and moves the instructions that
+  /// this takes forward. No value may depend on its key.
+  void substitute(const std::unordered_map<ValueId, ValueId> &replacements);
 
   /// Bytes that are equal for two programs only if they compute the same.
   std::string fingerprint() const;

@@ -13,11 +13,15 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/IndVarSimplify.h"
 #include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopLoadElimination.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
+#include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 #include <deque>
@@ -50,6 +54,10 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   for (llvm::Function &function : module) {
     function.setDoesNotThrow();
     function.addFnAttr("prefer-vector-width", "512");
+    if (function.getName().starts_with(abi::kMathPrefix)) {
+      function.setDoesNotAccessMemory();
+      function.setWillReturn();
+    }
   }
 
   llvm::LoopAnalysisManager loopAnalyses;
@@ -67,10 +75,28 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   loops.addPass(llvm::LICMPass(llvm::LICMOptions()));
   llvm::FunctionPassManager passes;
   passes.addPass(llvm::EarlyCSEPass());
+  // The descriptors of small buffers must be gone before those can become registers.
+  passes.addPass(llvm::ADCEPass());
+  passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
+  passes.addPass(llvm::EarlyCSEPass());
   passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(loops), /*UseMemorySSA=*/true));
   passes.addPass(llvm::ADCEPass());
   passes.addPass(llvm::SimplifyCFGPass());
   llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, moduleAnalyses);
+
+  // The user's own loops work on single elements. Their indices need no clamping where the bounds
+  // show that, and what one trip stores the next need not load.
+  llvm::Function *main = module.getFunction("main");
+  if (!main || main->isDeclaration() ||
+      functionAnalyses.getResult<llvm::LoopAnalysis>(*main).empty())
+    return;
+  llvm::FunctionPassManager scalar;
+  scalar.addPass(llvm::createFunctionToLoopPassAdaptor(llvm::IndVarSimplifyPass()));
+  scalar.addPass(llvm::EarlyCSEPass());
+  scalar.addPass(llvm::InstCombinePass());
+  scalar.addPass(llvm::LoopLoadEliminationPass());
+  scalar.addPass(llvm::ADCEPass());
+  scalar.run(*main, functionAnalyses);
 }
 
 namespace {
@@ -85,6 +111,13 @@ struct Part {
   std::unique_ptr<llvm::Module> module;
 };
 } // namespace
+
+static Operation *declarationOf(Operation *definition) {
+  Operation *declaration = definition->cloneWithoutRegions();
+  if (auto global = dyn_cast<LLVM::GlobalOp>(declaration))
+    global.removeValueAttr();
+  return declaration;
+}
 
 /// Moves the definitions of `module` into modules of about equal size, which declare the others.
 static SmallVector<OwningOpRef<ModuleOp>> partition(ModuleOp module) {
@@ -109,8 +142,8 @@ static SmallVector<OwningOpRef<ModuleOp>> partition(ModuleOp module) {
     loads[lightest] += size;
     op->moveBefore(parts[lightest]->getBody(), parts[lightest]->end());
     for (auto [index, part] : llvm::enumerate(parts))
-      if (index != lightest && isa<LLVM::LLVMFuncOp>(op))
-        part->push_back(op->cloneWithoutRegions());
+      if (index != lightest)
+        part->push_back(declarationOf(op));
   }
   return parts;
 }

@@ -84,7 +84,8 @@ Executable compileOracle(const core::Program &program) {
 }
 
 Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides) {
-  return compile({program, Pipeline::Eager, strides}, core::nameOf(program.body.back().primitive));
+  return compile({program, Pipeline::Eager, strides},
+                 core::nameOf(std::get<core::Primitive>(program.body.back().operation)));
 }
 
 std::string printStage(const core::Program &program, std::string_view name,

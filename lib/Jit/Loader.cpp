@@ -3,23 +3,37 @@
 
 #include "Core/Text.h"
 #include "Jit/ForkGuard.h"
+#include "Runtime/Sort.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <mutex>
 
 using namespace llvm;
 
 namespace tnp::jit {
 namespace {
+
+struct Rounding {
+  StringRef name;
+  double (*wide)(double);
+  float (*narrow)(float);
+};
+
+constexpr auto kRoundings = std::to_array<Rounding>({{"floor", ::floor, ::floorf},
+                                                     {"ceil", ::ceil, ::ceilf},
+                                                     {"trunc", ::trunc, ::truncf},
+                                                     {"roundeven", ::roundeven, ::roundevenf}});
 
 class Linker {
 public:
@@ -56,18 +70,29 @@ private:
     };
     offer(abi::kParallelForName, runtime::runTasks);
     offer(abi::kWorkspaceName, runtime::workspace);
+    offer(abi::kSortName, runtime::sortRows);
     // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.
-    offer("floor", static_cast<double (*)(double)>(::floor));
+    for (const auto &[name, wide, narrow] : kRoundings) {
+      offer(name, wide);
+      offer(name.str() + "f", narrow);
+    }
     offer("fma", static_cast<double (*)(double, double, double)>(::fma));
     offer("fmod", static_cast<double (*)(double, double)>(::fmod));
-    offer("floorf", ::floorf);
     offer("fmaf", ::fmaf);
     offer("fmodf", ::fmodf);
+    offer("memcpy", ::memcpy);
     // For the plain pipeline.
     offer("malloc", ::malloc);
     offer("free", ::free);
-    offer("memcpy", ::memcpy);
     cantFail(runtimeLibrary.define(orc::absoluteSymbols(std::move(symbols))));
+
+    // It stays out of the global scope, where it would displace the copy that PyTorch has.
+    void *math = dlopen(abi::kMathLibrary, RTLD_LAZY | RTLD_LOCAL);
+    if (!math)
+      core::fail<tnp::Error>("cannot load the math library: ", dlerror());
+    runtimeLibrary.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
+        sys::DynamicLibrary(math), '\0',
+        [](const orc::SymbolStringPtr &name) { return (*name).starts_with(abi::kMathPrefix); }));
   }
 
   orc::JITDylib &createLibrary() {

@@ -12,12 +12,27 @@ using namespace mlir;
 
 namespace tnp::jit {
 
-Pullback differentiate(const core::Program &program, std::span<const unsigned> sources) {
+static void addJvpPass(OpPassManager &passes, const Variables &variables) {
+  passes.addNestedPass<func::FuncOp>(
+      nd::createJvpPass({llvm::to_vector(variables.sources), llvm::to_vector(variables.targets)}));
+}
+
+core::Program pushForward(const core::Program &program, const Variables &variables) {
+  Module module(program, "jvp");
+  module.run("tangents", [&](OpPassManager &passes) {
+    addJvpPass(passes, variables);
+    passes.addNestedPass<func::FuncOp>(nd::createExpandAdjointsPass());
+    codegen::addSimplifyPasses(passes);
+  });
+  return nd::exportProgram(module.function("main"));
+}
+
+Pullback pullBack(const core::Program &program, const Variables &variables) {
   Module module(program, "gradient");
   module.run("transposed", [&](OpPassManager &passes) {
-    passes.addNestedPass<func::FuncOp>(nd::createJvpPass({{sources.begin(), sources.end()}, {0}}));
+    addJvpPass(passes, variables);
     // Tangents that lead nowhere go before the split, or they would ask for residuals.
-    passes.addPass(createCSEPass());
+    codegen::addSimplifyPasses(passes);
     passes.addPass(nd::createSplitPass());
     passes.addNestedPass<func::FuncOp>(nd::createTransposePass());
     codegen::addSimplifyPasses(passes);

@@ -7,15 +7,23 @@
 
 namespace tnp::jit {
 
+/// The inputs and the outputs of a program that a derivative is about. All are floats.
+struct Variables {
+  std::vector<unsigned> sources, targets;
+};
+
+/// Forward mode: the sources' tangents follow the inputs, and the targets' follow the outputs.
+core::Program pushForward(const core::Program &program, const Variables &variables);
+
 struct Pullback {
   /// From the program's inputs to its outputs, followed by the residuals.
   core::Program forward;
-  /// From the residuals, followed by the first output's cotangent, to the sources' cotangents.
+  /// From the residuals, followed by the targets' cotangents, to the sources' cotangents.
   core::Program backward;
 };
 
-/// Reverse mode, for the first output and the inputs at `sources`, all of which are floats.
-Pullback differentiate(const core::Program &program, std::span<const unsigned> sources);
+/// Reverse mode.
+Pullback pullBack(const core::Program &program, const Variables &variables);
 
 /// `program` on `size` rows of the inputs at `stacked`.
 core::Program vectorize(const core::Program &program, std::span<const unsigned> stacked,

@@ -7,11 +7,8 @@ namespace tnp::numpy {
 
 DType resultType(const Array &a, const Array &b) {
   if (a.weak() != b.weak()) {
-    const auto level = [](DType dtype) {
-      return core::isFloat(dtype) ? 2 : dtype == bool_ ? 0 : 1;
-    };
     const DType weak = (a.weak() ? a : b).dtype(), strong = (a.weak() ? b : a).dtype();
-    if (level(weak) <= level(strong))
+    if (core::levelOf(weak) <= core::levelOf(strong))
       return strong;
   }
   return promote_types(a.dtype(), b.dtype());

@@ -1,14 +1,2 @@
-tnp_add_layer(NumPy
-  SOURCES
-    Arguments.cpp
-    Creation.cpp
-    ElementFormat.cpp
-    Elementwise.cpp
-    Indexing.cpp
-    Joining.cpp
-    Manipulation.cpp
-    Printing.cpp
-    Products.cpp
-    Random.cpp
-    Reductions.cpp
-  USES TnpTrace)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tnp_add_layer(NumPy SOURCES ${sources} USES TnpTrace)

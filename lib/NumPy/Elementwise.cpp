@@ -1,42 +1,11 @@
 // Functions of one element at a time.
 #include "tnp/elementwise.h"
 
-#include "NumPy/Arguments.h"
+#include "NumPy/Elementwise.h"
 
 namespace tnp {
 using namespace numpy;
-using core::Arithmetic;
 using core::Comparison;
-using core::Opcode;
-
-/// Brings all operands to `spec` and applies `primitive`. Arithmetic among weak arrays is weak.
-template <class... Arrays>
-static Array apply(std::string_view function, const core::Primitive &primitive, const Spec &spec,
-                   const Arrays &...operands) {
-  // An operand that is right as it is costs no reference count.
-  const auto prepare = [&](const Array &x, Array &&conformed) {
-    return x.spec() == spec ? &x : &(conformed = conform(function, x, spec));
-  };
-  return trace::bindAll(primitive, std::array{prepare(operands, Array())...},
-                        (operands.weak() && ...));
-}
-
-static Array unary(Opcode opcode, const Array &x, DType dtype) {
-  return apply(core::infoOf(opcode).name, Arithmetic{opcode}, {x.shape(), dtype}, x);
-}
-
-static Array binary(std::string_view function, const core::Primitive &primitive, const Array &a,
-                    const Array &b, DType dtype) {
-  return apply(function, primitive, {broadcastShapes(function, a.shape(), b.shape()), dtype}, a, b);
-}
-
-static Array binary(Opcode opcode, const Array &a, const Array &b, DType dtype) {
-  return binary(core::infoOf(opcode).name, Arithmetic{opcode}, a, b, dtype);
-}
-
-/// NumPy computes on bools as on its narrowest integers.
-static DType atLeastInteger(DType dtype) { return promote_types(dtype, uint8); }
-static DType atLeastFloat(DType dtype) { return promote_types(dtype, float32); }
 
 Array add(const Array &a, const Array &b) {
   const DType dtype = resultType(a, b);
@@ -74,11 +43,6 @@ Array minimum(const Array &a, const Array &b) {
 Array negative(const Array &x) { return unary(Opcode::Negative, x, x.dtype()); }
 Array abs(const Array &x) { return x.dtype() == bool_ ? x : unary(Opcode::Abs, x, x.dtype()); }
 Array square(const Array &x) { return binary(Opcode::Multiply, x, x, atLeastInteger(x.dtype())); }
-
-Array exp(const Array &x) { return unary(Opcode::Exp, x, atLeastFloat(x.dtype())); }
-Array log(const Array &x) { return unary(Opcode::Log, x, atLeastFloat(x.dtype())); }
-Array tanh(const Array &x) { return unary(Opcode::Tanh, x, atLeastFloat(x.dtype())); }
-Array sqrt(const Array &x) { return unary(Opcode::Sqrt, x, atLeastFloat(x.dtype())); }
 
 /// A weak integer that the other operand's dtype may not hold is compared exactly all the same.
 static Array compare(std::string_view function, Comparison comparison, const Array &a,

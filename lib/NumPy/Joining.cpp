@@ -1,26 +1,9 @@
 // Joining arrays along an axis.
 #include "NumPy/Arguments.h"
-#include "tnp/creation.h"
-#include "tnp/elementwise.h"
 #include "tnp/manipulation.h"
 
 namespace tnp {
 using namespace numpy;
-
-/// Pads each half to the whole, and selects. Adding the halves would lose the sign of a zero.
-static Array join(std::span<const Array> arrays, std::int64_t axis) {
-  if (arrays.size() == 1)
-    return arrays.front();
-  const Array first = join(arrays.first(arrays.size() / 2), axis);
-  const Array second = join(arrays.subspan(arrays.size() / 2), axis);
-  const std::int64_t boundary = first.shape()[axis];
-  core::Pad pad{first.shape(), core::repeated(0, first.ndim()), core::repeated(1, first.ndim())};
-  pad.shape[axis] += second.shape()[axis];
-  const Array inFirst = bind(core::Broadcast{pad.shape, axis}, arange(pad.shape[axis]) < boundary);
-  const Array padded = bind(pad, first);
-  pad.starts[axis] = boundary;
-  return where(inFirst, padded, bind(pad, second));
-}
 
 /// Casts `arrays` to one dtype. Their shapes must agree on every axis but `free`.
 static std::vector<Array> align(std::string_view function, std::vector<Array> arrays,
@@ -48,7 +31,7 @@ static std::int64_t rankOfFirst(std::string_view function, const std::vector<Arr
 Array concatenate(const std::vector<Array> &arrays, std::int64_t axis) {
   constexpr std::string_view kName = "concatenate";
   axis = normalizeAxis(kName, axis, rankOfFirst(kName, arrays));
-  return join(align(kName, arrays, axis), axis);
+  return bindAll(core::Concat{axis}, align(kName, arrays, axis));
 }
 
 Array stack(const std::vector<Array> &arrays, std::int64_t axis) {
@@ -58,7 +41,7 @@ Array stack(const std::vector<Array> &arrays, std::int64_t axis) {
   std::vector<Array> rows = align(kName, arrays, rank);
   for (Array &row : rows)
     row = expand_dims(row, axis);
-  return join(rows, axis);
+  return bindAll(core::Concat{axis}, rows);
 }
 
 } // namespace tnp

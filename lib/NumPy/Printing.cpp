@@ -3,6 +3,7 @@
 
 #include "NumPy/ElementFormat.h"
 #include "tnp/error.h"
+#include "tnp/index.h"
 
 #include <algorithm>
 #include <locale>

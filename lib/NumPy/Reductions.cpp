@@ -12,6 +12,13 @@ using namespace numpy;
 using core::Combiner;
 
 namespace {
+/// A sum of bools is their maximum, and a product their minimum.
+Combiner onDType(Combiner combiner, DType dtype) {
+  if (dtype != bool_ || combiner == Combiner::Max || combiner == Combiner::Min)
+    return combiner;
+  return combiner == Combiner::Sum ? Combiner::Max : Combiner::Min;
+}
+
 /// The axes of one call, checked.
 class Reduction {
 public:
@@ -24,9 +31,7 @@ public:
   std::int64_t termCount() const { return core::elementCount(core::pick(a.shape(), axes)); }
 
   Array combine(Combiner combiner, DType dtype) const {
-    if (dtype == bool_ && (combiner == Combiner::Sum || combiner == Combiner::Prod))
-      combiner = combiner == Combiner::Sum ? Combiner::Max : Combiner::Min;
-    return finish(bind(core::Reduce{combiner, axes, dtype}, a));
+    return finish(bind(core::Reduce{onDType(combiner, dtype), axes, dtype}, a));
   }
 
   Array extreme(Combiner combiner) const {
@@ -108,6 +113,23 @@ Array argmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions opt
 
 Array argmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
   return Reduction("argmin", a, oneOrAll(axis), options.keepdims).position(Combiner::Min);
+}
+
+static Array running(std::string_view function, Combiner combiner, const Array &a,
+                     std::optional<std::int64_t> axis, std::optional<DType> wanted) {
+  const DType dtype = accumulatorFor(a, {.dtype = wanted}, int64);
+  const Array terms = astype(axis && a.ndim() > 0 ? a : ravel(a), dtype);
+  return bind(core::Cumulative{onDType(combiner, dtype),
+                               normalizeAxis(function, axis.value_or(0), terms.ndim())},
+              terms);
+}
+
+Array cumsum(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return running("cumsum", Combiner::Sum, a, axis, dtype);
+}
+
+Array cumprod(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return running("cumprod", Combiner::Prod, a, axis, dtype);
 }
 
 } // namespace tnp

@@ -1,2 +1,4 @@
-tnp_add_layer(Runtime SOURCES Blocking.cpp Host.cpp Memory.cpp Threads.cpp
-  EXPOSES TnpCore USES Threads::Threads)
+find_library(HIGHWAY_SORT_LIBRARY hwy_contrib REQUIRED)
+
+tnp_add_layer(Runtime SOURCES Blocking.cpp Host.cpp Memory.cpp Sort.cpp Threads.cpp
+  EXPOSES TnpCore USES Threads::Threads ${HIGHWAY_SORT_LIBRARY})

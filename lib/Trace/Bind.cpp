@@ -1,6 +1,7 @@
 // Sends each primitive to the eager kernels or to a trace, and past the tapes.
 #include "Trace/Bind.h"
 
+#include "Trace/Eager/Control.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Tape.h"
 #include "Trace/Trace.h"
@@ -13,14 +14,12 @@ namespace tnp::trace {
 
 /// A tape keeps an operation's operands, and the host may change those that it has lent. So the
 /// operation gets copies. Copying is linear, so its own derivative reads no operand.
-static Array bindOnCopies(const core::Primitive &primitive, Operands operands, bool weak) {
-  std::vector<Array> safe;
-  detail::SmallVector<const Array *, 4> pointers;
+static Arrays withoutLent(Operands operands) {
+  Arrays safe;
   safe.reserve(operands.size());
   for (const Array *operand : operands)
-    pointers.push_back(&safe.emplace_back(
-        isLent(*operand) ? bind(core::Convert{operand->dtype()}, *operand) : *operand));
-  return bindAll(primitive, pointers, weak);
+    safe.push_back(isLent(*operand) ? bind(core::Convert{operand->dtype()}, *operand) : *operand);
+  return safe;
 }
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
@@ -32,11 +31,28 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   };
   if (!trace && anyOperand(isLent) && !std::holds_alternative<core::Convert>(primitive) &&
       anyOperand(Tape::anyFollows))
-    return bindOnCopies(primitive, operands, weak);
+    return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
   Array result =
       trace ? trace->append(primitive, operands, weak) : eager::run(primitive, operands, weak);
-  Tape::noteOnAll(primitive, operands, result);
+  if (!std::holds_alternative<core::StopGradient>(primitive))
+    Tape::noteOnAll(primitive, operands, {&result, 1});
   return result;
+}
+
+void bindCheck(const core::Check &check, const Array &x) {
+  if (Trace *trace = Trace::current())
+    trace->append(check, x);
+  else
+    eager::run(check, x);
+}
+
+Arrays bindControl(const core::Control &control, Arrays operands) {
+  Trace *trace = Trace::current();
+  if (!trace && std::ranges::any_of(operands, Tape::anyFollows))
+    operands = withoutLent(pointersTo(operands));
+  Arrays results = trace ? trace->append(control, operands) : eager::run(control, operands);
+  Tape::noteOnAll(control, pointersTo(operands), results);
+  return results;
 }
 
 Array constant(Scalar value, const Spec &spec, bool weak) {
@@ -77,7 +93,17 @@ Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core:
   return aligned ? lent : eager::copy(lent);
 }
 
-Array alias(const Array &x) { return bindAll(core::Reshape{x.shape()}, std::array{&x}, x.weak()); }
+Array alias(const Array &x, bool weak) {
+  return bindAll(core::Reshape{x.shape()}, std::array{&x}, weak);
+}
+
+std::optional<Array> knownValueOf(const Array &x) {
+  try {
+    return Trace::valueOf(x);
+  } catch (const TracerError &) {
+    return std::nullopt;
+  }
+}
 
 Array makeRowMajor(const Array &x) {
   // Eagerly, a conversion always makes a new row-major array, and tapes can follow it.

@@ -1,25 +1,42 @@
 // `bind`: the one door from NumPy's functions to the primitives.
 #pragma once
 
-#include "Core/Primitives.h"
+#include "Core/Control.h"
 #include "tnp/array.h"
 
 #include <array>
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace tnp::trace {
 
 using Operands = std::span<const Array *const>;
+using Arrays = std::vector<Array>;
 
 /// Runs `primitive`, or appends it to the innermost trace, and tells the tapes inside that trace.
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak = false);
 
-template <std::same_as<Array>... Arrays>
-Array bind(const core::Primitive &primitive, const Arrays &...operands) {
-  return bindAll(primitive, std::array<const Array *, sizeof...(Arrays)>{&operands...});
+template <std::same_as<Array>... Each>
+Array bind(const core::Primitive &primitive, const Each &...operands) {
+  return bindAll(primitive, std::array<const Array *, sizeof...(Each)>{&operands...});
 }
+
+inline detail::SmallVector<const Array *, 4> pointersTo(const Arrays &arrays) {
+  detail::SmallVector<const Array *, 4> pointers;
+  for (const Array &array : arrays)
+    pointers.push_back(&array);
+  return pointers;
+}
+
+inline Array bindAll(const core::Primitive &primitive, const Arrays &operands) {
+  return bindAll(primitive, pointersTo(operands));
+}
+
+/// The same for the operations that are no primitives.
+void bindCheck(const core::Check &check, const Array &x);
+Arrays bindControl(const core::Control &control, Arrays operands);
 
 /// Binds a `Constant`, whose spec has been checked. Every C++ number comes this way, so where
 /// there is no trace it skips the dispatch. No tape needs to know.
@@ -34,12 +51,12 @@ Array copyOf(const void *elements, const Spec &spec);
 /// An array on the host's `elements`, or on a copy if they are misaligned.
 Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
 /// A new array with the value of `x`, which a tape can tell from `x`.
-Array alias(const Array &x);
+Array alias(const Array &x, bool weak);
+inline Array alias(const Array &x) { return alias(x, x.weak()); }
+
+/// `x` with memory, unless it depends on an argument of a trace or on a random draw.
+std::optional<Array> knownValueOf(const Array &x);
 /// `x`, in row-major order in memory if it has any.
 Array makeRowMajor(const Array &x);
-
-/// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
-Array drawKey();
-void seedKeys(std::uint64_t seed);
 
 } // namespace tnp::trace

@@ -48,7 +48,7 @@ public:
                                                  : runtime::lockBlocking(tracingMutex);
     if (auto found = find(signature))
       return found;
-    auto made = std::make_shared<Specialization>(options.name, arrays, body);
+    auto made = std::make_shared<Specialization>(options.name, arrays, signature.streams, body);
     ++traces;
     if (!made->capturesTracedValue())
       if (const std::optional<std::size_t> culprit = insert(signature, made))
@@ -102,7 +102,8 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
                                     const Body &body) const {
   std::shared_ptr<Specialization> specialization = state_->specialize(signature, arrays, body);
   const std::any *structure = &specialization->resultStructure();
-  return {specialization->call(std::move(arrays)), {std::move(specialization), structure}};
+  return {specialization->call(std::move(arrays), signature.streams),
+          {std::move(specialization), structure}};
 }
 
 std::string TraceCache::ir(std::string_view stage, const Signature &signature,

@@ -1,31 +1,55 @@
-// The stream of random keys. Each draw takes the next, so a compiled function that draws its keys
-// when it is called gets those that the same code would get eagerly.
-#include "Trace/Bind.h"
+// Seeds, spawns and draws from streams of keys.
+#include "Trace/Keys.h"
+
 #include "Trace/Trace.h"
 
-#include <atomic>
 #include <bit>
 #include <random>
 
 namespace tnp::trace {
 
-/// Scatters seeds, so that the streams of neighbouring ones do not overlap.
-static std::uint64_t firstKey(std::uint64_t seed) { return std::mt19937_64(seed)(); }
-
-static std::atomic<std::uint64_t> &nextKey() {
-  static std::atomic<std::uint64_t> next = [] {
-    std::random_device entropy;
-    return std::uniform_int_distribution<std::uint64_t>()(entropy);
-  }();
-  return next;
+static Array keyFor(std::uint64_t number) {
+  return constant(std::bit_cast<std::int64_t>(number), {{}, int64});
 }
 
-void seedKeys(std::uint64_t seed) { nextKey() = firstKey(seed); }
+/// Scatters seeds, so that the streams of neighbouring ones do not overlap.
+void reseed(const Stream &stream, std::uint64_t seed) { stream->next = std::mt19937_64(seed)(); }
 
-Array drawKey() {
-  if (Trace *trace = Trace::current())
-    return trace->addKey();
-  return makeConstant(std::bit_cast<std::int64_t>(nextKey()++), {{}, int64});
+Stream makeStream(std::optional<std::uint64_t> seed) {
+  Stream stream = std::make_shared<detail::KeyStream>();
+  if (!seed) {
+    std::random_device entropy;
+    reseed(stream, std::uniform_int_distribution<std::uint64_t>()(entropy));
+    return stream;
+  }
+  reseed(stream, *seed);
+  if (const Trace *trace = Trace::current())
+    stream->maker = trace->identity();
+  return stream;
+}
+
+const Stream &globalStream() {
+  // Never destroyed: other threads may still draw when `main` returns.
+  static const auto *const stream = new Stream(makeStream(std::nullopt));
+  return *stream;
+}
+
+Stream spawnStream(const Stream &parent) {
+  // No array is long enough for a draw to use this counter.
+  const Array key = drawKey(parent);
+  const Array base = bind(core::Arithmetic{core::Opcode::RandomBits}, key, keyFor(~0ULL));
+  Stream child = makeStream(0);
+  child->next = isTraced(base) ? 0 : base.item<std::int64_t>();
+  if (isTraced(base))
+    child->base = base;
+  return child;
+}
+
+Array drawKey(const Stream &stream) {
+  if (Trace *trace = Trace::current(); trace && trace->identity() != stream->maker)
+    return trace->addKey(stream);
+  const Array key = keyFor(stream->next++);
+  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
 }
 
 } // namespace tnp::trace

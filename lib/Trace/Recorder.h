@@ -34,6 +34,18 @@ public:
     stack = nullptr;
   }
 
+  /// While one lives, the calling thread's recorders see nothing.
+  class Blindfold {
+  public:
+    Blindfold() = default;
+    Blindfold(const Blindfold &) = delete;
+    Blindfold &operator=(const Blindfold &) = delete;
+    ~Blindfold() { top = hidden; }
+
+  private:
+    Recorder *hidden = std::exchange(top, nullptr);
+  };
+
 protected:
   explicit Recorder(Kind kind) : recorderKind(kind) { start(); }
   ~Recorder() { stop(); }

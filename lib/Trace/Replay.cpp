@@ -22,10 +22,7 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
   inputs.clear();
 
   for (const core::Instruction &step : program.body) {
-    detail::SmallVector<const Array *, 4> operands;
-    for (core::ValueId operand : step.operands)
-      operands.push_back(&values[operand]);
-    values[step.result] = bindAll(step.primitive, operands, step.weak);
+    replayStep(step, [&](core::ValueId id) -> Array & { return values[id]; });
     for (core::ValueId operand : step.operands)
       if (--usesLeft[operand] == 0)
         values[operand] = Array();

@@ -8,6 +8,25 @@
 
 namespace tnp::trace {
 
+/// Binds one instruction. `valueOf(id)` is the variable that holds a value.
+void replayStep(const core::Instruction &step, const auto &valueOf) {
+  detail::SmallVector<const Array *, 4> operands;
+  for (const core::ValueId operand : step.operands)
+    operands.push_back(&valueOf(operand));
+  if (const auto *primitive = std::get_if<core::Primitive>(&step.operation)) {
+    valueOf(step.results[0]) = bindAll(*primitive, operands, step.weak);
+  } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
+    bindCheck(*check, *operands[0]);
+  } else {
+    Arrays arrays;
+    for (const Array *operand : operands)
+      arrays.push_back(*operand);
+    arrays = bindControl(std::get<core::Control>(step.operation), std::move(arrays));
+    for (std::size_t result = 0; result < arrays.size(); ++result)
+      valueOf(step.results[result]) = std::move(arrays[result]);
+  }
+}
+
 /// Going through `bind` makes the program visible to the traces and tapes around the caller.
 /// That is all that it takes for transformations to nest in any order.
 std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs);

@@ -1,9 +1,7 @@
-// Traces a function, compiles it on its first call, and gives the machine code its buffers.
+// Traces a function, compiles it on its first call, and supplies its hidden inputs.
 #include "Trace/Specialization.h"
 
 #include "Runtime/Blocking.h"
-#include "Runtime/Memory.h"
-#include "Runtime/Threads.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Replay.h"
 #include "Trace/Tape.h"
@@ -13,95 +11,71 @@
 
 namespace tnp::trace {
 
-Specialization::Specialization(std::string name, const std::vector<Array> &arguments,
+Specialization::Specialization(std::string name, const Arrays &arguments,
+                               const std::vector<Stream> &streams,
                                const detail::TraceCache::Body &body)
-    : name(std::move(name)) {
+    : name(std::move(name)), passed(streams) {
   Trace trace(this->name);
-  std::vector<Array> standIns;
-  standIns.reserve(arguments.size());
-  for (const Array &argument : arguments)
-    standIns.push_back(trace.addArgument(argument.spec(), argument.weak()));
-  traced = trace.finish(body(std::move(standIns), structure));
-
+  traced = trace.finish(body(trace.addArguments(arguments), structure));
   kept = traced.hidden;
-  for (std::optional<Array> &captured : kept)
-    if (captured && isLent(*captured))
-      captured = eager::copy(*captured);
-  double elements = 0;
-  for (const core::Instruction &step : traced.program.body)
-    for (const core::ValueId operand : step.operands)
-      elements += static_cast<double>(core::elementCount(traced.program.specs[operand].shape));
-  isLong = elements >= runtime::kLongWorkElements;
+  for (HiddenInput &input : kept)
+    if (auto *captured = std::get_if<Array>(&input); captured && isLent(*captured))
+      *captured = eager::copy(*captured);
 }
 
 static bool anyCaptured(const HiddenInputs &hidden, bool (*predicate)(const Array &)) {
-  return std::ranges::any_of(hidden, [&](const auto &input) { return input && predicate(*input); });
+  return std::ranges::any_of(hidden, [&](const HiddenInput &input) {
+    if (const auto *stream = std::get_if<Stream>(&input))
+      return (*stream)->base && predicate(*(*stream)->base);
+    return predicate(std::get<Array>(input));
+  });
 }
 
 bool Specialization::capturesTracedValue() const { return anyCaptured(traced.hidden, isTraced); }
 
-bool Specialization::isObserved(const std::vector<Array> &arguments) const {
+bool Specialization::isObserved(const Arrays &arguments) const {
   return Recorder::innermost() &&
          (Trace::current() || std::ranges::any_of(arguments, Tape::anyFollows) ||
           anyCaptured(traced.hidden, Tape::anyFollows));
 }
 
-static Array orFreshKey(const std::optional<Array> &captured) {
-  return captured ? *captured : drawKey();
+Array Specialization::hiddenValue(const HiddenInput &input,
+                                  const std::vector<Stream> &streams) const {
+  if (const auto *stream = std::get_if<Stream>(&input))
+    if (const auto found = std::ranges::find(passed, *stream); found != passed.end())
+      return drawKey(streams[found - passed.begin()]);
+  return valueFor(input);
 }
 
-std::vector<Array> Specialization::call(std::vector<Array> arguments) {
+Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams) {
   if (isObserved(arguments)) {
     // Gradients flow to the array that was captured, and not to its copy.
     for (std::size_t input = 0; input < kept.size(); ++input) {
-      const std::optional<Array> &original = traced.hidden[input];
+      const auto *original = std::get_if<Array>(&traced.hidden[input]);
       const bool needsOriginal = original && (Trace::current() || Tape::anyFollows(*original));
-      arguments.push_back(orFreshKey(needsOriginal ? original : kept[input]));
+      arguments.push_back(needsOriginal ? *original : hiddenValue(kept[input], streams));
     }
     return replayAsCall(traced.program, std::move(arguments));
   }
-  for (Array &argument : arguments)
-    if (!isRowMajor(concreteNodeOf(argument)))
-      argument = eager::rowMajor(argument);
-  if (!compiled.load(std::memory_order_acquire)) {
+  if (!isCompiled.load(std::memory_order_acquire)) {
     const runtime::BlockingSection waiting;
     std::call_once(compiling, [&] { compile(); });
   }
-  for (const std::optional<Array> &captured : rowMajorHidden)
-    arguments.push_back(orFreshKey(captured));
-  return execute(arguments);
+  for (const HiddenInput &input : rowMajorHidden)
+    arguments.push_back(hiddenValue(input, streams));
+  Arrays outputs = (*compiled)(std::move(arguments));
+  for (std::size_t output = 0; output < outputs.size(); ++output)
+    setWeak(outputs[output], traced.weakOutputs[output]);
+  return outputs;
 }
 
 void Specialization::compile() {
   rowMajorHidden = kept;
-  for (std::optional<Array> &captured : rowMajorHidden)
-    if (captured)
-      captured = eager::rowMajor(*captured);
-  executable = jit::compileFunction(traced.program, name);
-  compiled.store(true, std::memory_order_release);
-}
-
-std::vector<Array> Specialization::execute(const std::vector<Array> &inputs) const {
-  detail::SmallVector<void *, 16> buffers;
-  for (const Array &input : inputs)
-    buffers.push_back(nodeOf(input).data);
-
-  std::vector<Array> outputs;
-  outputs.reserve(traced.program.outputs.size());
-  for (core::ValueId id : traced.program.outputs) {
-    const bool weak = traced.weakOutputs[outputs.size()];
-    const Array &output = outputs.emplace_back(allocateArray(traced.program.specs[id]));
-    setWeak(output, weak);
-    buffers.push_back(nodeOf(output).data);
-  }
-
-  const runtime::Block arena =
-      executable.arenaBytes > 0 ? runtime::allocateBlock(executable.arenaBytes) : nullptr;
-  buffers.push_back(arena.get());
-  runtime::prepareThread();
-  const runtime::BlockingSection running(isLong);
-  executable.entry(buffers.data(), nullptr);
-  return outputs;
+  for (HiddenInput &input : rowMajorHidden)
+    if (auto *captured = std::get_if<Array>(&input))
+      *captured = eager::rowMajor(*captured);
+  compiled = std::make_unique<Compiled>(traced.program, name);
+  isCompiled.store(true, std::memory_order_release);
 }
 
 } // namespace tnp::trace

@@ -1,7 +1,7 @@
 // A function for one signature: its trace and, once it is called, its machine code.
 #pragma once
 
-#include "Jit/Compile.h"
+#include "Trace/Compiled.h"
 #include "Trace/Trace.h"
 #include "tnp/function.h"
 
@@ -13,12 +13,12 @@ namespace tnp::trace {
 
 class Specialization {
 public:
-  /// Traces `body` on arrays like `arguments`.
-  Specialization(std::string name, const std::vector<Array> &arguments,
+  /// Traces `body` on arrays like `arguments`. `streams` are those of the generators among them.
+  Specialization(std::string name, const Arrays &arguments, const std::vector<Stream> &streams,
                  const detail::TraceCache::Body &body);
 
   /// Runs the machine code; or replays the trace, if another trace or a tape has to see it.
-  std::vector<Array> call(std::vector<Array> arguments);
+  Arrays call(Arrays arguments, const std::vector<Stream> &streams);
 
   /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
   bool capturesTracedValue() const;
@@ -28,7 +28,7 @@ public:
 private:
   bool isObserved(const std::vector<Array> &arguments) const;
   void compile();
-  std::vector<Array> execute(const std::vector<Array> &inputs) const;
+  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams) const;
 
   std::string name;
   Traced traced;
@@ -36,11 +36,12 @@ private:
 
   /// The hidden inputs, with a copy in place of each array that the host may write to.
   HiddenInputs kept;
-  bool isLong = false;
+  /// The streams that were arguments of the call that was traced.
+  std::vector<Stream> passed;
 
   std::once_flag compiling;
-  std::atomic<bool> compiled = false;
-  jit::Executable executable;
+  std::atomic<bool> isCompiled = false;
+  std::unique_ptr<Compiled> compiled;
   /// What was kept, in the layout that the machine code reads.
   HiddenInputs rowMajorHidden;
 };

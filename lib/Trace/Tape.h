@@ -1,4 +1,4 @@
-// A tape's record: the primitives that depend on a watched array, with their values.
+// A tape's record: the operations that depend on a watched array, with their values.
 #pragma once
 
 #include "Trace/Bind.h"
@@ -9,31 +9,49 @@
 
 namespace tnp::trace {
 
+struct Record {
+  /// Nothing if `x` depends on no watched array.
+  std::optional<core::ValueId> find(const Array &x) const {
+    const auto found = followed.find(&nodeOf(x));
+    return found == followed.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  core::ValueId addInput(const Array &x) {
+    values.push_back(x);
+    return program.addInput(x.spec());
+  }
+
+  core::Program program;
+  /// By `ValueId`. Holding them also keeps their addresses from being used again.
+  Arrays values;
+  std::unordered_map<const Node *, core::ValueId> followed;
+};
+
 class Tape : public Recorder {
 public:
   Tape() : Recorder(Kind::Tape) {}
 
   // These concern the tapes inside the innermost trace. Those outside it get to see its
-  // primitives when its program is replayed.
-  static void noteOnAll(const core::Primitive &primitive, Operands operands, const Array &result);
+  // operations when its program is replayed.
+  template <class Operation>
+  static void noteOnAll(const Operation &operation, Operands operands,
+                        std::span<const Array> results);
   static bool anyFollows(const Array &x);
 
   void watch(const Array &source);
-  /// Stops recording, and gives up the record. An unconnected source gets nothing.
-  std::vector<std::optional<Array>> gradient(const Array &target,
-                                             const std::vector<Array> &sources);
+
+  const Record &record() const { return recorded; }
+  /// Stops recording, and gives up the record.
+  Record finish() {
+    stop();
+    return std::exchange(recorded, {});
+  }
 
 private:
-  bool follows(const Array &x) const { return followed.contains(&nodeOf(x)); }
-  void note(const core::Primitive &primitive, Operands operands, const Array &result);
-  core::ValueId addInput(const Array &x);
-  std::vector<unsigned> inputsFor(const std::vector<core::ValueId> &sources);
-  std::vector<Array> pullBack(const std::vector<unsigned> &positions, const Spec &target);
+  bool follows(const Array &x) const { return recorded.followed.contains(&nodeOf(x)); }
+  void note(core::Operation operation, Operands operands, std::span<const Array> results);
 
-  core::Program program;
-  /// By `ValueId`. Holding them also keeps their addresses from being used again.
-  std::vector<Array> values;
-  std::unordered_map<const Node *, core::ValueId> followed;
+  Record recorded;
 };
 
 } // namespace tnp::trace

@@ -3,9 +3,11 @@
 
 #include "Core/Text.h"
 #include "Trace/Eager/Eager.h"
+#include "Trace/Replay.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace tnp::trace {
@@ -37,9 +39,18 @@ Array Trace::addArgument(Spec spec, bool weak) {
   return wrap(traced.program.addInput(std::move(spec)), weak);
 }
 
-Array Trace::addKey() {
-  traced.hidden.emplace_back();
-  return addArgument({{}, int64}, false);
+Arrays Trace::addArguments(const Arrays &like) {
+  Arrays standIns;
+  standIns.reserve(like.size());
+  for (const Array &array : like)
+    standIns.push_back(addArgument(array.spec(), array.weak()));
+  return standIns;
+}
+
+Array Trace::addKey(const Stream &stream) {
+  traced.hidden.emplace_back(stream);
+  const Array key = addArgument({{}, int64}, false);
+  return salt ? bind(core::Arithmetic{core::Opcode::RandomBits}, key, *salt) : key;
 }
 
 core::ValueId Trace::idOf(const Array &x) {
@@ -54,14 +65,34 @@ core::ValueId Trace::idOf(const Array &x) {
   return entry->second;
 }
 
-Array Trace::append(const core::Primitive &primitive, Operands operands, bool weak) {
+core::ValueIds Trace::idsOf(Operands operands) {
   core::ValueIds ids;
   for (const Array *operand : operands)
     ids.push_back(idOf(*operand));
-  const core::ValueId result = traced.program.append(primitive, ids, weak);
+  return ids;
+}
+
+Array Trace::append(const core::Primitive &primitive, Operands operands, bool weak) {
+  const core::ValueId result = traced.program.append(primitive, idsOf(operands), weak);
   if (const auto *constant = std::get_if<core::Constant>(&primitive))
     constants.emplace(result, constant->value);
   return wrap(result, weak);
+}
+
+void Trace::append(const core::Check &check, const Array &x) {
+  traced.program.append(check, {idOf(x)});
+}
+
+Arrays Trace::append(const core::Control &control, const Arrays &operands) {
+  Arrays results;
+  for (const core::ValueId id : traced.program.append(control, idsOf(pointersTo(operands))))
+    results.push_back(wrap(id, false));
+  return results;
+}
+
+void Trace::supersede(const Array &earlier, const Array &later) {
+  if (nodeOf(earlier).trace == label && nodeOf(later).trace == label)
+    superseded.emplace(nodeOf(earlier).value, nodeOf(later).value);
 }
 
 Traced Trace::finish(const std::vector<Array> &outputs) {
@@ -70,7 +101,9 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
     traced.weakOutputs.push_back(output.weak());
   }
   stop();
-  traced.program.prune();
+  if (!superseded.empty())
+    traced.program.substitute(superseded);
+  traced.program.prune(core::Program::Checks::Keep);
   return std::move(traced);
 }
 
@@ -94,36 +127,50 @@ Array Trace::inputValue(core::ValueId input) const {
   const auto fromEnd =
       static_cast<std::size_t>(inputs.end() - std::ranges::lower_bound(inputs, input));
   const bool isArgument = fromEnd > traced.hidden.size();
-  const std::optional<Array> capture = isArgument ? std::nullopt : *(traced.hidden.end() - fromEnd);
+  const Array *capture =
+      isArgument ? nullptr : std::get_if<Array>(&*(traced.hidden.end() - fromEnd));
   if (!capture)
     core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
                             isArgument ? "an array argument" : "a random draw",
-                            "; choose with where(), return the value, or pass a static argument");
+                            "; choose with where() or cond(), loop with while_loop(), or pass a "
+                            "static argument");
   return valueOf(*capture);
+}
+
+/// Null for an input. Results ascend along `body`, and a check has none.
+static const core::Instruction *producerOf(const std::vector<core::Instruction> &body,
+                                           core::ValueId value) {
+  const auto withResults = [&](const core::Instruction *step) {
+    return std::find_if(step, body.data() + body.size(),
+                        [](const core::Instruction &next) { return !next.results.empty(); });
+  };
+  const core::Instruction *end = body.data() + body.size();
+  const core::Instruction *found =
+      withResults(std::partition_point(body.data(), end, [&](const core::Instruction &step) {
+        const core::Instruction *next = withResults(&step);
+        return next != end && next->results.back() < value;
+      }));
+  return found != end && found->results[0] <= value ? found : nullptr;
 }
 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 const Array &Trace::evaluate(core::ValueId value) {
-  const std::vector<core::Instruction> &body = traced.program.body;
   std::map<core::ValueId, Array> values;
-  std::map<core::ValueId, const core::Instruction *> steps;
+  std::set<const core::Instruction *> steps;
   for (std::vector pending{value}; !pending.empty();) {
     const core::ValueId id = pending.back();
     pending.pop_back();
-    const auto step = std::ranges::lower_bound(body, id, {}, &core::Instruction::result);
+    const core::Instruction *step = producerOf(traced.program.body, id);
     if (known.contains(id))
       values[id] = known.at(id);
-    else if (step == body.end() || step->result != id)
+    else if (!step)
       values[id] = inputValue(id);
-    else if (steps.emplace(id, &*step).second)
+    else if (steps.insert(step).second)
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }
-  for (const auto &[id, step] : steps) {
-    detail::SmallVector<const Array *, 4> operands;
-    for (const core::ValueId operand : step->operands)
-      operands.push_back(&values[operand]);
-    values[id] = eager::run(step->primitive, operands, step->weak);
-  }
+  const Blindfold eagerly;
+  for (const core::Instruction *step : steps)
+    replayStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
   return known[value] = eager::rowMajor(values[value]);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Trace/Bind.h"
+#include "Trace/Keys.h"
 #include "Trace/Node.h"
 #include "Trace/Recorder.h"
 #include "tnp/detail/callable.h"
@@ -10,9 +11,16 @@
 
 namespace tnp::trace {
 
-/// The inputs of a traced program that follow the arguments: each is an array that the function
-/// captured, or nothing, for a random key that each run draws afresh.
-using HiddenInputs = std::vector<std::optional<Array>>;
+/// An input of a traced program that follows the arguments: an array that the function captured,
+/// or the stream of a random key that each run draws afresh.
+using HiddenInput = std::variant<Array, Stream>;
+using HiddenInputs = std::vector<HiddenInput>;
+
+/// The captured array, or a new key.
+inline Array valueFor(const HiddenInput &input) {
+  const auto *stream = std::get_if<Stream>(&input);
+  return stream ? drawKey(*stream) : std::get<Array>(input);
+}
 
 struct Traced {
   core::Program program;
@@ -24,13 +32,28 @@ class Trace : public Recorder {
 public:
   /// Starts to record. Errors go by `name`.
   explicit Trace(std::string name);
+  virtual ~Trace() = default;
 
   /// The innermost trace of this thread, if any.
   static Trace *current();
 
+  const TraceLabel &identity() const { return label; }
+
   Array addArgument(Spec spec, bool weak);
-  Array addKey();
+  /// Stand-ins for arrays like those.
+  Arrays addArguments(const Arrays &like);
+  Array addKey(const Stream &stream);
+  /// Makes each key from now on differ with `counter`, as those of a loop's body must.
+  void varyKeysWith(Array counter) { salt = std::move(counter); }
+
   Array append(const core::Primitive &primitive, Operands operands, bool weak);
+  void append(const core::Check &check, const Array &x);
+  Arrays append(const core::Control &control, const Arrays &operands);
+
+  /// Notes that `later` has the value of `earlier`, and is computed from none of its descendants.
+  /// The finished program uses it for both, which spares running a loop twice.
+  void supersede(const Array &earlier, const Array &later);
+
   /// Ends the trace.
   Traced finish(const std::vector<Array> &outputs);
 
@@ -47,11 +70,14 @@ private:
   Array inputValue(core::ValueId input) const;
   Array wrap(core::ValueId value, bool weak) const;
   core::ValueId idOf(const Array &x);
+  core::ValueIds idsOf(Operands operands);
 
   TraceLabel label;
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
   std::unordered_map<core::ValueId, Scalar> constants;
+  std::unordered_map<core::ValueId, core::ValueId> superseded;
+  std::optional<Array> salt;
   /// The values that have been read.
   std::unordered_map<core::ValueId, Array> known;
 };

@@ -33,9 +33,9 @@ static Shape rowShape(const Array &array) {
   return {array.shape().begin() + 1, array.shape().end()};
 }
 
-static Array drawKeyPerRow(std::int64_t rows) {
+static Array drawKeyPerRow(const Stream &stream, std::int64_t rows) {
   return bind(core::Arithmetic{core::Opcode::RandomBits},
-              bind(core::Broadcast{rows, {}}, drawKey()), bind(core::Iota{rows}));
+              bind(core::Broadcast{rows, {}}, drawKey(stream)), bind(core::Iota{rows}));
 }
 
 std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
@@ -58,8 +58,10 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
     const bool differs = array.shape()[0] == rows;
     addInput(differs ? array : bind(core::Reshape{rowShape(array)}, array), differs);
   }
-  for (const std::optional<Array> &captured : row.hidden)
-    addInput(captured ? *captured : drawKeyPerRow(rows), !captured);
+  for (const HiddenInput &input : row.hidden) {
+    const auto *stream = std::get_if<Stream>(&input);
+    addInput(stream ? drawKeyPerRow(*stream, rows) : std::get<Array>(input), stream != nullptr);
+  }
 
   const auto vectorize = [&] {
     for (const Spec &spec : row.program.specs)

@@ -1,43 +1,10 @@
-// `tnp.ndarray`: its attributes, its indexing, and Python's protocols.
+// `tnp.ndarray`: its attributes, and Python's protocols.
 #include "Bindings.h"
 
 #include <nanobind/stl/string.h>
 
 namespace tnp::python {
 using namespace nb::literals;
-
-/// Python's own rule for a slice's bounds: an integer of any size, clamped.
-static std::optional<std::int64_t> toBound(nb::handle bound) {
-  if (bound.is_none())
-    return std::nullopt;
-  const std::int64_t value = PyNumber_AsSsize_t(bound.ptr(), nullptr);
-  if (value == -1 && PyErr_Occurred())
-    nb::raise_python_error();
-  return value;
-}
-
-static Index toIndex(nb::handle item) {
-  if (item.is_none())
-    return newaxis;
-  if (item.is(Py_Ellipsis))
-    return ellipsis;
-  if (PySlice_Check(item.ptr()))
-    return slice(toBound(item.attr("start")), toBound(item.attr("stop")),
-                 toBound(item.attr("step")).value_or(1));
-  if (!PyIndex_Check(item.ptr()) || PyBool_Check(item.ptr()))
-    throw IndexError(std::string("index: takes integers, slices, ... and None, got ") +
-                     nb::inst_name(item).c_str());
-  return toBound(item).value_or(0);
-}
-
-static Array getItem(const Array &a, nb::handle key) {
-  if (!PyTuple_Check(key.ptr()))
-    return a(toIndex(key));
-  std::vector<Index> items;
-  for (const nb::handle item : key)
-    items.push_back(toIndex(item));
-  return a.index(items);
-}
 
 static nb::object item(const Array &a) {
   if (a.dtype() == bool_)
@@ -117,12 +84,7 @@ ArrayClass bindArray(nb::module_ &module) {
     return nb::iter(
         builtins["map"](self.h.attr("__getitem__"), builtins["range"](length(*self.p))));
   };
-  const auto setItem = [](const Array &, nb::handle, nb::handle) {
-    throw TypeError("tnp arrays are immutable; make a new one, as with tnp.where(mask, value, x)");
-  };
-  ndarray.def("__getitem__", getItem, "key"_a.none())
-      .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
-      .def("__len__", length)
+  ndarray.def("__len__", length)
       .def("__iter__", iterate)
       .def("__contains__",
            [](const Array &a, const Operand &x) { return static_cast<bool>(any(a == x.get())); })

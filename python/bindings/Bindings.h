@@ -12,6 +12,8 @@ using ArrayClass = nb::class_<Array>;
 ArrayClass bindArray(nb::module_ &module);
 void bindFunctions(nb::module_ &module, ArrayClass &ndarray);
 void bindImport(nb::module_ &module);
+void bindIndexing(nb::module_ &module, ArrayClass &ndarray);
+void bindRandom(nb::module_ &module);
 void bindExport(ArrayClass &ndarray);
 void bindTransformations(nb::module_ &module);
 

@@ -49,6 +49,13 @@ const Array &Operand::get() const {
   return converted.emplace(toArray(object));
 }
 
+Arrays toArrays(const Operands &items) {
+  Arrays arrays;
+  for (const nb::handle item : items)
+    arrays.push_back(Operand(item).get());
+  return arrays;
+}
+
 Array Operand::unaliased(Array result) const {
   return converted && result.is_lent() ? array(result) : std::move(result);
 }

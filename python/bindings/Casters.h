@@ -33,6 +33,9 @@ nb::handle numpy();
 const Array *arrayIn(nb::handle object);
 /// NumPy's `asarray`.
 Array toArray(nb::handle object, std::optional<DType> dtype = {}, std::optional<bool> copy = {});
+using Arrays = std::vector<Array>;
+using Operands = nb::typed<nb::iterable, Operand>;
+Arrays toArrays(const Operands &items);
 Scalar toScalar(nb::handle number);
 /// Nothing if tnp has no such dtype.
 std::optional<DType> findDType(nb::handle dtype);
@@ -59,9 +62,14 @@ inline std::optional<DType> toOptionalDType(nb::handle dtype) {
   return dtype.is_none() ? std::nullopt : std::optional(toDType(dtype));
 }
 
+inline std::optional<Shape> toOptionalShape(nb::handle extents) {
+  return extents.is_none() ? std::nullopt : std::optional(toShape(extents));
+}
+
 using AxesLike = Lazy<Axes, toAxes>;
 using DTypeLike = Lazy<DType, toDType>;
 using OptionalDType = Lazy<std::optional<DType>, toOptionalDType>;
+using OptionalShape = Lazy<std::optional<Shape>, toOptionalShape>;
 using ScalarLike = Lazy<Scalar, toScalar>;
 using ShapeLike = Lazy<Shape, toShape>;
 
@@ -81,5 +89,6 @@ TNP_ANY_OBJECT_CASTER(AxesLike, "int | collections.abc.Sequence[int]");
 TNP_ANY_OBJECT_CASTER(DTypeLike, "numpy.typing.DTypeLike");
 TNP_ANY_OBJECT_CASTER(Operand, "numpy.typing.ArrayLike");
 TNP_ANY_OBJECT_CASTER(OptionalDType, "numpy.typing.DTypeLike");
+TNP_ANY_OBJECT_CASTER(OptionalShape, "int | collections.abc.Sequence[int]");
 TNP_ANY_OBJECT_CASTER(ScalarLike, "float");
 TNP_ANY_OBJECT_CASTER(ShapeLike, "int | collections.abc.Sequence[int]");

@@ -32,10 +32,42 @@ static void bindElementwise(nb::module_ &m) {
   m.def("square", glue(square), "`x * x`.");
   m.def("maximum", glue(maximum), "The larger operand, or NaN if either is.");
   m.def("minimum", glue(minimum), "The smaller operand, or NaN if either is.");
-  m.def("exp", glue(exp), "e to the power of each element.");
+  m.def("exp", glue(exp), "e to the power `x`.");
+  m.def("exp2", glue(exp2), "2 to the power `x`.");
+  m.def("expm1", glue(expm1), "`exp(x) - 1`, accurate near 0.");
   m.def("log", glue(log), "The natural logarithm.");
-  m.def("tanh", glue(tanh), "The hyperbolic tangent.");
+  m.def("log2", glue(log2), "The logarithm to base 2.");
+  m.def("log10", glue(log10), "The logarithm to base 10.");
+  m.def("log1p", glue(log1p), "`log(1 + x)`, accurate near 0.");
   m.def("sqrt", glue(sqrt), "The square root.");
+  m.def("cbrt", glue(cbrt), "The cube root.");
+  m.def("sin", glue(sin), "The sine.");
+  m.def("cos", glue(cos), "The cosine.");
+  m.def("tan", glue(tan), "The tangent.");
+  m.def("arcsin", glue(arcsin), "The inverse sine.");
+  m.def("arccos", glue(arccos), "The inverse cosine.");
+  m.def("arctan", glue(arctan), "The inverse tangent.");
+  m.def("sinh", glue(sinh), "The hyperbolic sine.");
+  m.def("cosh", glue(cosh), "The hyperbolic cosine.");
+  m.def("tanh", glue(tanh), "The hyperbolic tangent.");
+  m.def("arcsinh", glue(arcsinh), "The inverse hyperbolic sine.");
+  m.def("arccosh", glue(arccosh), "The inverse hyperbolic cosine.");
+  m.def("arctanh", glue(arctanh), "The inverse hyperbolic tangent.");
+  m.def("rint", glue(rint), "The nearest whole float, or the even one of two.");
+  m.def("arctan2", glue(arctan2), "The angle of the point `(b, a)`.");
+  m.def("hypot", glue(hypot), "`sqrt(a * a + b * b)`, without overflow.");
+  m.def("copysign", glue(copysign), "`a` with the sign of `b`.");
+  m.def("power", glue(power),
+        "`a` to the power `b`. Integers give integers, and their exponent cannot be negative.");
+  m.def("floor", glue(floor), "`x` rounded down.");
+  m.def("ceil", glue(ceil), "`x` rounded up.");
+  m.def("trunc", glue(trunc), "`x` rounded towards zero.");
+  m.def("bitwise_and", glue(bitwise_and), "`a & b`.");
+  m.def("bitwise_or", glue(bitwise_or), "`a | b`.");
+  m.def("bitwise_xor", glue(bitwise_xor), "`a ^ b`.");
+  m.def("left_shift", glue(left_shift), "`a << b`; 0 for a count out of range.");
+  m.def("right_shift", glue(right_shift), "`a >> b`; the sign of `a` for a count out of range.");
+  m.def("invert", glue(invert), "`~x`.");
   m.def("equal", glue(equal), "`a == b`.");
   m.def("not_equal", glue(not_equal), "`a != b`.");
   m.def("less", glue(less), "`a < b`.");
@@ -74,12 +106,8 @@ static nb::object spread(const nb::args &items) {
 }
 
 template <Array (*Join)(const std::vector<Array> &, std::int64_t)>
-static Array join(const nb::typed<nb::iterable, Operand> &operands, std::int64_t axis) {
-  std::vector<Array> arrays;
-  for (const nb::handle operand : operands)
-    arrays.push_back(Operand(operand).get());
-  const Array joined = Join(arrays, axis);
-  return joined.is_lent() ? array(joined) : joined;
+static Array join(const Operands &operands, std::int64_t axis) {
+  return Join(toArrays(operands), axis);
 }
 
 static void bindManipulation(nb::module_ &m, ArrayClass &ndarray) {
@@ -147,6 +175,12 @@ static void bindReductions(nb::module_ &m, ArrayClass &ndarray) {
        "The position of the first largest element.");
   both("argmin", reduce<argmin, OptionalAxis>, axis, named, keepdims,
        "The position of the first smallest element.");
+  both("cumsum", cumsum, axis, dtype, "The running sum; in int64 for integers.");
+  both("cumprod", cumprod, axis, dtype, "The running product; in int64 for integers.");
+}
+
+template <auto Sort> static Array sorted(const Array &a, OptionalAxis axis, bool descending) {
+  return Sort(a, axis, {.descending = descending});
 }
 
 static Array contract(const Array &a, const Array &b, nb::handle axes) {
@@ -163,6 +197,12 @@ void bindFunctions(nb::module_ &m, ArrayClass &ndarray) {
   bindManipulation(m, ndarray);
   bindReductions(m, ndarray);
 
+  const auto lastAxis = "axis"_a.none() = -1;
+  const auto descending = "descending"_a = false;
+  m.def("sort", glue(sorted<sort>), "a"_a, lastAxis, nb::kw_only(), descending,
+        "The elements in ascending order. NaN comes last.");
+  m.def("argsort", glue(sorted<argsort>), "a"_a, lastAxis, nb::kw_only(), descending,
+        "The positions that `sort` takes its elements from. Equal ones keep their order.");
   m.def("matmul", glue(matmul), "`a @ b`: the matrix product over the last two axes.");
   m.def("tensordot", glue(contract), "a"_a, "b"_a, "axes"_a = 2,
         "The sum of products over paired axes.");
@@ -174,9 +214,6 @@ void bindFunctions(nb::module_ &m, ArrayClass &ndarray) {
   m.def("get_num_threads", get_num_threads, "The most threads that one operation uses.");
   m.def("set_num_threads", set_num_threads, "count"_a,
         "Sets the most threads that one operation uses.");
-
-  m.def("_seed", random::seed);
-  m.def("_standard_normal", glue(random::standard_normal));
 }
 
 } // namespace tnp::python

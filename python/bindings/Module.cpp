@@ -84,6 +84,8 @@ NB_MODULE(_core, module) {
   ArrayClass ndarray = bindArray(module);
   bindFunctions(module, ndarray);
   bindImport(module);
+  bindIndexing(module, ndarray);
+  bindRandom(module);
   bindExport(ndarray);
   bindTransformations(module);
 }

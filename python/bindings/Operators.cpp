@@ -45,6 +45,10 @@ static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
   return applyBinary(kFromLtToGe[comparison], left, right);
 }
 
+static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus) {
+  return modulus == Py_None ? applyBinary(power, base, exponent) : Py_NewRef(Py_NotImplemented);
+}
+
 static Array positive(const Array &x) { return x; }
 
 std::vector<PyType_Slot> operatorSlots() {
@@ -55,6 +59,13 @@ std::vector<PyType_Slot> operatorSlots() {
           binary<floor_divide>(Py_nb_floor_divide),
           binary<remainder>(Py_nb_remainder),
           binary<matmul>(Py_nb_matrix_multiply),
+          binary<bitwise_and>(Py_nb_and),
+          binary<bitwise_or>(Py_nb_or),
+          binary<bitwise_xor>(Py_nb_xor),
+          binary<left_shift>(Py_nb_lshift),
+          binary<right_shift>(Py_nb_rshift),
+          {Py_nb_power, reinterpret_cast<void *>(powerSlot)},
+          unary<invert>(Py_nb_invert),
           unary<negative>(Py_nb_negative),
           unary<positive>(Py_nb_positive),
           unary<abs>(Py_nb_absolute),

@@ -1,6 +1,7 @@
 // The transformations, on flat lists of arrays. The Python package handles the trees.
 #include "Bindings.h"
 
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -8,9 +9,6 @@
 
 namespace tnp::python {
 using namespace nb::literals;
-using Arrays = std::vector<Array>;
-using Callback = nb::typed<nb::callable, nb::object(nb::typed<nb::list, Array>)>;
-
 namespace {
 
 /// The structure and static values of an argument, which Python compares.
@@ -52,12 +50,14 @@ private:
     const auto add = [&](std::int64_t position, nb::handle argument) {
       if (const Array *plain = arrayIn(argument))
         return signature.add_argument(*plain, arrays);
-      auto [key, leaves] =
-          nb::cast<std::pair<nb::object, Arrays>>(self.attr("_describe")(position, argument));
+      auto [key, leaves, generators] =
+          nb::cast<std::tuple<nb::object, Arrays, std::vector<random::Generator>>>(
+              self.attr("_describe")(position, argument));
       if (key.is_none())
         return signature.add_argument(leaves.front(), arrays);
-      signature.add_argument(std::tuple(nb::hash(key), Static(Key{key}), std::move(leaves)),
-                             arrays);
+      signature.add_argument(
+          std::tuple(nb::hash(key), Static(Key{key}), std::move(leaves), std::move(generators)),
+          arrays);
     };
     const std::int64_t count = PyTuple_GET_SIZE(args.ptr());
     arrays.reserve(count);
@@ -82,6 +82,21 @@ PyObject *callSlot(PyObject *self, PyObject *args, PyObject *kwargs) {
   return inSlot([&] { return Compiled::call(self, args, kwargs); });
 }
 
+/// `f` also gives the structure of its results, and so does this.
+std::pair<Arrays, nb::object> withJvp(std::string name, nb::object identity, const Arrays &arrays,
+                                      const std::function<std::pair<Arrays, nb::object>(Arrays)> &f,
+                                      const detail::JvpRule &rule) {
+  detail::CustomCall call{.name = std::move(name)};
+  call.signature.add_argument(std::pair(Static(Key{std::move(identity)}), arrays), call.arrays);
+  const auto body = [&](Arrays arguments, std::any &structure) {
+    auto [results, given] = f(std::move(arguments));
+    structure = std::move(given);
+    return std::move(results);
+  };
+  auto [results, structure] = detail::with_jvp(call, body, rule);
+  return {std::move(results), std::any_cast<nb::object>(structure)};
+}
+
 } // namespace
 
 void bindTransformations(nb::module_ &module) {
@@ -99,22 +114,47 @@ void bindTransformations(nb::module_ &module) {
           "Forgets every trace, and with them the arrays that they captured.");
 
   nb::class_<GradientTape>(module, "_Tape")
-      .def(nb::init())
+      .def("__init__", [](GradientTape *self,
+                          bool persistent) { new (self) GradientTape({.persistent = persistent}); })
       .def("watch", &GradientTape::watch<Arrays>)
       .def("pause", &GradientTape::pause)
       .def("resume", &GradientTape::resume)
-      .def("gradient", &GradientTape::gradient_if_connected);
+      .def("resume_unless_spent",
+           [](GradientTape &tape) { const auto ending = tape.stop_recording(); })
+      .def("gradient", &GradientTape::gradient_if_connected, "targets"_a, "sources"_a,
+           "output_gradients"_a.none())
+      .def("jacobian", &GradientTape::jacobian_if_connected)
+      .def("batch_jacobian", &GradientTape::batch_jacobian_if_connected);
 
   module.def("_operand", [](const Operand &x) { return x.get(); }, "x"_a.none());
   module.def("_owned", [](const Operand &x) { return x.unaliased(x.get()); }, "x"_a.none());
-  module.def("_value_and_gradient", [](const Callback &f, Arrays arrays) {
-    return detail::value_and_gradient(
-        [&](Arrays watched) { return nb::cast<Array>(f(std::move(watched))); }, std::move(arrays));
+  module.def("_value_and_gradient", detail::value_and_gradient);
+  module.def("_value_and_tangents", detail::value_and_tangents);
+  module.def("_value_and_pullback", detail::value_and_pullback);
+  module.def("_jacobians", [](const detail::FlatFunction &f, Arrays arrays, bool forward) {
+    return detail::jacobians(f, std::move(arrays),
+                             forward ? detail::Mode::forward : detail::Mode::reverse);
   });
-  module.def("_map_rows", [](const Callback &f, const Arrays &arrays) {
-    return detail::map_rows([&](Arrays rows) { return nb::cast<Arrays>(f(std::move(rows))); },
-                            arrays);
-  });
+  module.def("_stop_gradient", detail::stop_gradient);
+  module.def("_with_jvp", withJvp);
+  module.def("_adjoint", detail::adjoint);
+  module.def("_checkpoint", detail::checkpoint);
+  module.def("_map_rows", detail::map_rows);
+  module.def("_cond", detail::cond);
+  module.def("_while_loop", detail::while_loop);
+  module.def("_fori_loop", detail::fori_loop);
+  module.def(
+      "_scan",
+      [](std::string_view name, const detail::FlatFunction &f, Arrays initial, const Arrays &xs,
+         std::optional<std::int64_t> length,
+         bool reverse) { return detail::scan(name, f, std::move(initial), xs, {length, reverse}); },
+      "name"_a, "f"_a, "initial"_a, "xs"_a, "length"_a.none(), "reverse"_a);
+  module.def(
+      "check",
+      [](const Operand &condition, std::string_view message) { check(condition.get(), message); },
+      "condition"_a, "message"_a,
+      "Raises a ValueError with `message` unless all of `condition` holds; in compiled code, when "
+      "it runs.");
 }
 
 } // namespace tnp::python

@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import tnp
 
@@ -48,3 +49,8 @@ def run_program(source, **variables):
     result = run_python("-c", "import numpy as np, tnp\n" + textwrap.dedent(source), **variables)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
+
+
+eager_and_compiled = pytest.mark.parametrize(
+    "wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"]
+)

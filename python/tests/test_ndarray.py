@@ -95,7 +95,7 @@ def test_basic_indexing(index):
     ("index", "error"),
     [
         *[(index, IndexError) for index in [2, -3, (0, 0, 0, 0), (..., ...)]],
-        *[(index, (TypeError, IndexError)) for index in [1.0, "a", [0, 1], np.array([0, 1])]],
+        *[(index, IndexError) for index in [1.0, "a", [0, 2], np.array([0.0]), [True]]],
         (np.s_[::0], ValueError),
         (np.s_[0.5:], TypeError),
     ],

@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from helpers import check, sample
+from helpers import check, eager_and_compiled, sample
 
 import tnp
 
 W, X, XS = sample(3), sample(3) + 1, sample(4, 3)
-eager_and_compiled = pytest.mark.parametrize(
-    "wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"]
-)
 
 
 def loss(w, x, scale=1.0):

@@ -13,6 +13,7 @@ import numpy as np
 
 from tnp import _core, tree
 from tnp._core import ndarray
+from tnp.random import Generator
 
 _P = ParamSpec("_P")
 _Q = ParamSpec("_Q")
@@ -35,6 +36,8 @@ def _static_key(leaf: object) -> Hashable:
     kind: Any = type(leaf)
     if isinstance(leaf, float | complex | np.inexact):
         return kind, repr(leaf)
+    if kind is Generator:
+        return Generator  # Any other one can take its place.
     if isinstance(leaf, types.MethodType):
         return _static_key(leaf.__self__), leaf.__func__
     return weakref.ref(leaf) if _goes_by_identity(leaf) else (kind, leaf)
@@ -100,13 +103,15 @@ class Function(_core._Compiled, Generic[_P, _R]):
                 traced += [_is_array(leaf) or type(leaf) in (bool, int, float) for leaf in own]
         return leaves, traced, structure
 
-    def _describe(self, position: int, argument: Any) -> tuple[Hashable, list[ndarray]]:
-        """All but the arrays of an argument that is no tnp array, and those arrays."""
+    def _describe(
+        self, position: int, argument: Any
+    ) -> tuple[Hashable, list[ndarray], list[Generator]]:
+        """For an argument that is no tnp array: all but its arrays, those, and its generators."""
         leaves, traced, structure = self._flatten(position, argument)
         pairs = list(zip(leaves, traced, strict=True))
         arrays = [_core._operand(leaf) for leaf, is_traced in pairs if is_traced]
         if structure.kind is None and arrays:
-            return None, arrays
+            return None, arrays, []
         statics = tuple([None if is_traced else _static_key(leaf) for leaf, is_traced in pairs])
         key = (position == _KEYWORDS and tuple(argument), structure, statics)
         try:
@@ -117,7 +122,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
                 f"{self.__name__}: {where} holds a value that is neither an array nor hashable "
                 f"({error}); register its class with tnp.tree.register"
             ) from None
-        return key, arrays
+        return key, arrays, [leaf for leaf in leaves if type(leaf) is Generator]
 
     def _trace(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], arrays: list[ndarray]

@@ -1,101 +1,67 @@
-"""`GradientTape` and `grad`, on trees."""
+"""Derivatives of functions, on trees. They nest to any order."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any
 
-from tnp import _core, tree
-from tnp._core import ndarray
+from tnp import _core, _flat, tree
 
-
-def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], tree.Structure]:
-    leaves, structure = tree.flatten(sources)
-    for leaf in leaves:
-        if not isinstance(leaf, ndarray):
-            raise TypeError(
-                f"GradientTape.{function}: needs tnp arrays, got {type(leaf).__name__}; "
-                "convert it with tnp.asarray before you compute with it"
-            )
-    return leaves, structure
+Argnums = int | Sequence[int]
 
 
-class GradientTape:
-    """Records what its thread computes from the watched arrays inside a `with` block.
+class _Partial:
+    """A call of `fn`, as a function of the arrays of the arguments at `argnums`."""
 
-    Tapes nest, and work around and inside `function`.
-    """
-
-    def __init__(self) -> None:
-        self._tape = _core._Tape()
-        self._tape.pause()
-        self._entered = False
-
-    def __enter__(self) -> Self:
-        if self._entered:
-            raise ValueError("GradientTape: this tape is recording already; make another to nest")
-        self._tape.resume()
-        self._entered = True
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._entered = False
-        self._tape.pause()
-
-    def watch(self, sources: Any) -> None:
-        """Starts to follow each array of the tree `sources`."""
-        self._tape.watch(_arrays_of("watch", sources)[0])
-
-    def gradient(self, target: ndarray, sources: Any) -> Any:
-        """The gradient of the sum of `target` for each array of `sources`, in their structure.
-
-        A source that is unconnected or no float gets None. This spends the tape.
-        """
-        leaves, structure = _arrays_of("gradient", sources)
-        return tree.unflatten(structure, self._tape.gradient(_core._operand(target), leaves))
-
-
-def value_and_grad(
-    fn: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
-) -> Callable[..., tuple[Any, Any]]:
-    """Like `grad`, but the result is a pair of what `fn` returns and the gradient."""
-    positions = [argnums] if isinstance(argnums, int) else list(argnums)
-
-    @functools.wraps(fn, updated=())
-    def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+    def __init__(
+        self, fn: Callable[..., Any], argnums: Argnums, has_aux: bool, args: Any, kwargs: Any
+    ) -> None:
+        positions = [argnums] if isinstance(argnums, int) else list(argnums)
         if not all(-len(args) <= position < len(args) for position in positions):
             raise TypeError(f"grad: argnums is {argnums}, but there are {len(args)} arguments")
         if len({position % len(args) for position in positions}) < len(positions):
             raise ValueError(f"grad: argnums names an argument twice: {argnums}")
-        leaves, structure = tree.flatten(tuple([args[position] for position in positions]))
-        aux = None
+        self._single = isinstance(argnums, int)
+        self.sources, self._structure = _flat.flatten(tuple([args[i] for i in positions]))
+        self._call = fn, positions, has_aux, args, kwargs
 
-        def scalar(watched: list[ndarray]) -> ndarray:
-            nonlocal aux
-            arguments = list(args)
-            for position, source in zip(positions, tree.unflatten(structure, watched), strict=True):
-                arguments[position] = source
-            result = fn(*arguments, **kwargs)
-            if has_aux:
-                if not isinstance(result, tuple | list) or len(result) != 2:
-                    raise TypeError("grad: with has_aux, the function must return a pair")
-                result, aux = result
-            return _core._owned(result)
+    def __call__(self, arrays: _flat.Arrays) -> Any:
+        fn, positions, has_aux, args, kwargs = self._call
+        arguments = list(args)
+        for position, value in zip(positions, tree.unflatten(self._structure, arrays), strict=True):
+            arguments[position] = value
+        result = fn(*arguments, **kwargs)
+        if has_aux:
+            result, self.aux = _split_aux(result)
+        return result
 
-        value, arrays = _core._value_and_gradient(scalar, [_core._owned(x) for x in leaves])
-        gradients = tree.unflatten(structure, arrays)
-        return (
-            (value, aux) if has_aux else value,
-            gradients[0] if isinstance(argnums, int) else gradients,
-        )
+    def like_sources(self, arrays: _flat.Arrays) -> Any:
+        trees = tree.unflatten(self._structure, arrays)
+        return trees[0] if self._single else trees
+
+
+def _split_aux(result: Any) -> Any:
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise TypeError("with has_aux, the function must return a pair")
+    return result
+
+
+def value_and_grad(
+    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., tuple[Any, Any]]:
+    """Like `grad`, but the result is a pair of what `fn` returns and the gradient."""
+
+    @functools.wraps(fn, updated=())
+    def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        call = _Partial(fn, argnums, has_aux, args, kwargs)
+        value, arrays = _core._value_and_gradient(lambda x: _core._owned(call(x)), call.sources)
+        return (value, call.aux) if has_aux else value, call.like_sources(arrays)
 
     return differentiated
 
 
-def grad(
-    fn: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
-) -> Callable[..., Any]:
+def grad(fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False) -> Callable[..., Any]:
     """The gradient of `fn`, which returns a float scalar, for the arguments at `argnums`.
 
     With `has_aux`, `fn` returns a pair, and its second item comes back after the gradient.
@@ -108,3 +74,83 @@ def grad(
         return (gradients, value[1]) if has_aux else gradients
 
     return gradient
+
+
+def _jacobian(
+    fn: Callable[..., Any], argnums: Argnums, has_aux: bool, forward: bool
+) -> Callable[..., Any]:
+    @functools.wraps(fn, updated=())
+    def jacobian(*args: Any, **kwargs: Any) -> Any:
+        call = _Partial(fn, argnums, has_aux, args, kwargs)
+        flat = _flat.Flattened(call, tree.flatten(call.sources)[1])
+        rows = _core._jacobians(flat, call.sources, forward)
+        blocks = flat.rebuild([call.like_sources(row) for row in rows])
+        return (blocks, call.aux) if has_aux else blocks
+
+    return jacobian
+
+
+def jacfwd(
+    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """The Jacobian of `fn`: for each array of its result, a tree like the arguments at `argnums`.
+
+    Each block has the result's axes, and then the argument's. Forward mode costs as much as a call
+    for each element of the arguments.
+    """
+    return _jacobian(fn, argnums, has_aux, forward=True)
+
+
+def jacrev(
+    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """As `jacfwd`, in reverse mode: it costs a gradient for each element of the result."""
+    return _jacobian(fn, argnums, has_aux, forward=False)
+
+
+def hessian(
+    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """The second derivatives of `fn`: the Jacobian of its Jacobian."""
+    return jacfwd(jacrev(fn, argnums, has_aux), argnums, has_aux)
+
+
+def _of_all(
+    fn: Callable[..., Any], primals: Any, has_aux: bool
+) -> tuple[_Partial, _flat.Flattened]:
+    call = _Partial(fn, range(len(primals)), has_aux, primals, {})
+    return call, _flat.Flattened(call, tree.flatten(call.sources)[1])
+
+
+def jvp(
+    fn: Callable[..., Any], primals: Sequence[Any], tangents: Sequence[Any], has_aux: bool = False
+) -> tuple[Any, ...]:
+    """Forward mode: `fn(*primals)`, its derivative in the direction of `tangents`, and any aux."""
+    if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
+        raise TypeError(
+            "jvp: the primals and the tangents must be tuples, with an item to each argument"
+        )
+    call, flat = _of_all(fn, primals, has_aux)
+    seeds = _flat.arrays_like(tuple(tangents), tree.flatten(tuple(primals))[1], "jvp: the tangents")
+    values, slopes = _core._value_and_tangents(flat, call.sources, seeds)
+    return flat.rebuild(values), flat.rebuild(slopes), *([call.aux] if has_aux else [])
+
+
+def vjp(fn: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
+    """Reverse mode: `fn(*primals)`, its pullback, and any aux.
+
+    The pullback takes a cotangent of the result to a tuple of those of `primals`.
+    """
+    call, flat = _of_all(fn, primals, has_aux)
+    values, backward = _core._value_and_pullback(flat, call.sources)
+
+    def pullback(cotangent: Any) -> Any:
+        seeds = _flat.arrays_like(cotangent, flat.result, "vjp: the cotangent")
+        return call.like_sources(backward(list(seeds)))
+
+    return flat.rebuild(values), pullback, *([call.aux] if has_aux else [])
+
+
+def stop_gradient(x: Any) -> Any:
+    """The tree `x`, as a constant to every derivative."""
+    return tree.map(lambda leaf: _core._stop_gradient(_core._owned(leaf)), x)

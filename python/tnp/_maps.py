@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tnp import _core, tree
+from tnp import _core, _flat, tree
 from tnp._core import ndarray
 
 
@@ -17,15 +17,8 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     The arrays share their first extent, or have 1 there and broadcast.
     """
     leaves, structure = tree.flatten(elems)
-    returned = []
-
-    def one_row(rows: list[ndarray]) -> list[ndarray]:
-        results, result_structure = tree.flatten(fn(tree.unflatten(structure, rows)))
-        returned.append(result_structure)
-        return [_core._operand(result) for result in results]
-
-    stacked = _core._map_rows(one_row, [_core._operand(leaf) for leaf in leaves])
-    return tree.unflatten(returned[0], stacked)
+    row = _flat.Flattened(fn, structure)
+    return row.rebuild(_core._map_rows(row, [_core._operand(leaf) for leaf in leaves]))
 
 
 def _count_leaves(structure: tree.Structure) -> int:

@@ -1,20 +1,37 @@
-"""Random numbers from a global seed: fresh on each call of a compiled function, and on each row."""
+"""Random numbers: fresh on each call of a compiled function, each trip of a loop and each row.
 
-from collections.abc import Sequence
+The functions draw from one global generator.
+"""
 
 from tnp import _core
+
+Generator = _core._Generator
+
+_global = _core._global_generator()
+random = _global.random
+uniform = _global.uniform
+standard_normal = _global.standard_normal
+normal = _global.normal
+randint = _global.integers
+permutation = _global.permutation
+
+
+def default_rng(seed: int | Generator | None = None) -> Generator:
+    """A new generator. Without a seed, the operating system gives one.
+
+    One that is passed to a compiled function, or is captured by it, advances on each call.
+    """
+    return seed if isinstance(seed, Generator) else _core._new_generator(seed)
 
 
 def seed(seed: int) -> None:
     """Restarts the stream. After the same seed, eager and compiled code draw the same numbers."""
-    if not 0 <= seed < 2**64:
-        raise ValueError(f"seed: needs an integer from 0 to 2**64 - 1, got {seed}")
     _core._seed(seed)
 
 
-def standard_normal(size: int | Sequence[int] | None = None) -> _core.ndarray:
-    """float64 samples of the standard normal distribution."""
-    return _core._standard_normal(() if size is None else size)
+def rand(*extents: int) -> _core.ndarray:
+    """`random`, with the extents as arguments."""
+    return random(extents)
 
 
 def randn(*extents: int) -> _core.ndarray:

@@ -14,10 +14,19 @@ struct MathFunction {
 };
 
 constexpr MathFunction kFunctions[] = {
-    {"exp", exp, expl, 1},
-    {"log", log, logl, 1},
-    {"tanh", tanh, tanhl, 2},
-    {"sqrt", sqrt, sqrtl, 0.5},
+    {"exp", exp, expl, 1},           {"log", log, logl, 1},
+    {"tanh", tanh, tanhl, 2},        {"sqrt", sqrt, sqrtl, 0.5},
+    {"exp2", exp2, exp2l, 1},        {"expm1", expm1, expm1l, 1},
+    {"log2", log2, log2l, 1},        {"log10", log10, log10l, 1},
+    {"log1p", log1p, log1pl, 2},     {"cbrt", cbrt, cbrtl, 1},
+    {"sin", sin, sinl, 1},           {"cos", cos, cosl, 1},
+    {"tan", tan, tanl, 1},           {"arcsin", arcsin, asinl, 1},
+    {"arccos", arccos, acosl, 1},    {"arctan", arctan, atanl, 1},
+    {"sinh", sinh, sinhl, 2},        {"cosh", cosh, coshl, 2},
+    {"arcsinh", arcsinh, asinhl, 2}, {"arccosh", arccosh, acoshl, 1},
+    {"arctanh", arctanh, atanhl, 2}, {"floor", floor, floorl, 0},
+    {"ceil", ceil, ceill, 0},        {"trunc", trunc, truncl, 0},
+    {"rint", rint, rintl, 0},
 };
 
 template <class T> class MathAccuracy : public testing::Test {
@@ -80,6 +89,29 @@ TYPED_TEST(MathAccuracy, StaysWithinItsBound) {
     const auto worst = std::ranges::max_element(errors) - errors.begin();
     EXPECT_LE(errors[worst], maxUlps)
         << what << '(' << asarray(inputs[worst]) << ") gave " << asarray(outputs[worst]);
+  }
+}
+
+TYPED_TEST(MathAccuracy, FunctionsOfTwoStayWithinTwoUlps) {
+  struct Binary {
+    const char *name;
+    Array (*f)(const Array &, const Array &);
+    long double (*exact)(long double, long double);
+  };
+  std::vector<TypeParam> a = this->samples(), b = a;
+  std::ranges::shuffle(b, std::mt19937(0));
+  for (const TypeParam first : this->specialValues())
+    for (const TypeParam second : this->specialValues()) {
+      a.push_back(first);
+      b.push_back(second);
+    }
+  for (const auto &[what, f, exact] :
+       {Binary{"hypot", hypot, hypotl}, {"arctan2", arctan2, atan2l}, {"power", power, powl}}) {
+    const std::vector<TypeParam> outputs =
+        f(asarray(a), asarray(b)).template to_vector<TypeParam>();
+    for (std::size_t i = 0; i < a.size(); ++i)
+      ASSERT_LE(this->ulps(outputs[i], exact(a[i], b[i])), 2)
+          << what << '(' << a[i] << ", " << b[i] << ") gave " << outputs[i];
   }
 }
 

@@ -16,15 +16,11 @@ constexpr std::int64_t kMostElements = 150'000;
 
 class Generator {
 public:
-  explicit Generator(unsigned seed) : engine(seed) {}
+  explicit Generator(std::uint64_t seed, int depth = 0) : engine(seed), depth(depth) {}
 
   RandomProgram run() {
     values = {input({shape(), dtype()})};
-    for (std::int64_t steps = between(3, 14); steps > 0; --steps) {
-      // Mostly a recent value, so that chains grow.
-      const ValueId x = chance(3) ? any(values) : values.back();
-      values.push_back(step(x));
-    }
+    grow(between(3, 14));
     result.program.outputs = {values.back()};
     for (std::int64_t more = between(0, 3); more > 0; --more)
       result.program.outputs.push_back(any(values));
@@ -32,6 +28,12 @@ public:
   }
 
 private:
+  void grow(std::int64_t steps) {
+    // Mostly from a recent value, so that chains grow.
+    for (; steps > 0; --steps)
+      values.push_back(step(chance(3) ? any(values) : values.back()));
+  }
+
   std::int64_t between(std::int64_t lowest, std::int64_t highest) {
     return lowest + static_cast<std::int64_t>(engine() % (highest - lowest + 1));
   }
@@ -81,6 +83,10 @@ private:
   }
 
   ValueId input(const Spec &spec) {
+    if (depth > 0) {
+      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{elementCount(spec.shape)})});
+      return wholeBelow(static_cast<int>(between(2, 11)), counts, spec.dtype);
+    }
     std::vector<std::byte> bytes(elementCount(spec.shape) * itemsize(spec.dtype));
     for (std::size_t offset = 0; offset < bytes.size(); offset += itemsize(spec.dtype))
       storeScalar(&bytes[offset], spec.dtype, number(spec.dtype));
@@ -122,15 +128,16 @@ private:
   }
 
   ValueId arithmetic(ValueId x) {
-    const auto opcode = static_cast<Opcode>(between(0, kOpcodes.size() - 1));
-    const Domain domain = infoOf(opcode).domain;
-    if (domain == Domain::Int64)
-      x = convert(x, int64);
-    else if ((domain == Domain::Floats && !isFloat(specOf(x).dtype)) ||
-             (domain == Domain::Numbers && specOf(x).dtype == bool_))
-      x = convert(x, float32);
-    return add(Arithmetic{opcode},
-               infoOf(opcode).arity == 1 ? ValueIds{x} : ValueIds{x, partner(specOf(x))});
+    const auto opcode = static_cast<Opcode>(between(0, chance(2) ? 8 : kOpcodes.size() - 1));
+    while (!admits(infoOf(opcode).domain, specOf(x).dtype))
+      x = convert(x, dtype());
+    if (infoOf(opcode).arity == 1)
+      return add(Arithmetic{opcode}, {x});
+    ValueId y = partner(specOf(x));
+    // The sign of a NaN is as free as its payload.
+    if (opcode == Opcode::Copysign)
+      y = add(Select{}, {add(Compare{Comparison::Eq}, {y, y}), y, add(Constant{1, specOf(y)})});
+    return add(Arithmetic{opcode}, {x, y});
   }
 
   ValueId reshape(ValueId x) {
@@ -217,9 +224,102 @@ private:
                      : add(DotGeneral{side, {batch, contracting}}, {y, x});
   }
 
+  /// A gather from `x`, and its operands. Starts may be negative or too large.
+  std::pair<Gather, ValueIds> windows(ValueId x) {
+    const Shape whole = specOf(x).shape;
+    Gather p{subset(range(0, rankOf(whole))), whole};
+    for (std::int64_t axis = 0; axis < rankOf(whole); ++axis)
+      if (whole[axis] > 0 && (contains(p.axes, axis) || chance(4)))
+        p.window[axis] = chance(2) ? 1 : between(1, whole[axis]);
+    Shape starts;
+    for (std::int64_t rank = whole.size() < 4 ? between(0, 2) : 0; rank > 0; --rank)
+      starts.push_back(extent(std::max<std::int64_t>(elementCount(concat(starts, p.window)), 1)));
+    ValueIds operands{x};
+    while (operands.size() <= p.axes.size())
+      operands.push_back(partner({starts, int64}));
+    p.unique = starts.empty();
+    return {p, operands};
+  }
+
+  ValueId scatter(ValueId x) {
+    auto [gather, operands] = windows(x);
+    operands.insert(1, partner(specOf(values.emplace_back(add(gather, operands)))));
+    const auto update = static_cast<Update>(between(specOf(x).dtype == bool_ ? 2 : 0, 4));
+    return add(Scatter{update, gather.axes, gather.unique}, operands);
+  }
+
+  ValueId alongAxis(ValueId x) {
+    const Spec spec = specOf(x);
+    const std::int64_t axis = between(0, rankOf(spec.shape) - 1);
+    if (chance(3))
+      return add(Sort{chance(2)}, {x});
+    if (chance(2) || sizeOf(x) > kMostElements / 3)
+      return add(Cumulative{static_cast<Combiner>(between(spec.dtype == bool_ ? 2 : 0, 3)), axis},
+                 {x});
+    Spec piece = spec;
+    piece.shape[axis] = between(0, 3);
+    return add(Concat{axis}, {x, partner(piece), x});
+  }
+
+  /// A program of `inputs`. For each of `results` it gives some value of that spec, or an update.
+  std::shared_ptr<Program> body(const std::vector<Spec> &inputs, const std::vector<Spec> &results,
+                                std::optional<std::int64_t> limit = {}) {
+    Generator inner(engine(), depth + 1);
+    Program &program = inner.result.program;
+    for (const Spec &spec : inputs)
+      inner.values.push_back(program.addInput(spec));
+    std::ranges::shuffle(inner.values, engine);
+    inner.grow(between(0, 5));
+    for (const Spec &spec : results) {
+      std::vector<ValueId> fitting;
+      std::ranges::copy_if(inner.values, std::back_inserter(fitting),
+                           [&](ValueId id) { return program.specs[id].shape == spec.shape; });
+      const ValueId chosen = inner.convert(chance(2) ? fitting.back() : any(fitting), spec.dtype);
+      program.outputs.push_back(chance(3) ? inner.scatter(chosen) : chosen);
+    }
+    // A `while` counts in its second carry.
+    if (limit) {
+      const Spec count{{}, int64};
+      program.outputs[1] =
+          inner.add(Arithmetic{Opcode::Add}, {program.inputs[1], inner.add(Constant{1, count})});
+      program.outputs[0] = inner.add(Compare{Comparison::Lt},
+                                     {program.outputs[1], inner.add(Constant{*limit, count})});
+    }
+    return std::make_shared<Program>(std::move(program));
+  }
+
+  ValueId control(ValueId x) {
+    Control op{any(std::array{Control::Kind::Cond, Control::Kind::For, Control::Kind::While})};
+    ValueIds own;
+    if (op.kind == Control::Kind::While)
+      own = {partner({{}, bool_}), add(Constant{0, {{}, int64}})};
+    own.append(ValueIds{x, partner(specOf(x)), any(values)});
+    for (const ValueId id : own)
+      op.results.push_back(specOf(id));
+    std::vector<Spec> inputs = op.results;
+    op.arity = op.kind == Control::Kind::Cond ? 1 : own.size();
+    if (op.kind == Control::Kind::Cond) {
+      own.insert(0, partner({{}, bool_}));
+      op.bodies = {body(inputs, op.results), body(inputs, op.results)};
+    } else {
+      if (op.kind == Control::Kind::For) {
+        op.number = between(0, 4);
+        inputs.push_back({{}, int64});
+      }
+      own.push_back(any(values));
+      inputs.push_back(specOf(own.back()));
+      op.bodies = {
+          body(inputs, op.results,
+               op.kind == Control::Kind::While ? std::optional(between(1, 4)) : std::nullopt)};
+    }
+    const ValueIds results = result.program.append(op, own);
+    values.insert(values.end(), results.end() - 2, results.end());
+    return *(results.end() - 3);
+  }
+
   ValueId step(ValueId x) {
     const Spec spec = specOf(x);
-    switch (between(0, 15)) {
+    switch (between(0, 22)) {
     case 0:
       return add(Compare{static_cast<Comparison>(between(0, 5))}, {x, partner(spec)});
     case 1:
@@ -246,12 +346,28 @@ private:
       const ValueId counts = add(Reshape{spec.shape}, {add(Iota{elementCount(spec.shape)})});
       return add(Arithmetic{Opcode::Maximum}, {x, convert(counts, spec.dtype)});
     }
+    case 13: {
+      const auto [gather, operands] = windows(x);
+      return add(gather, operands);
+    }
+    case 14:
+      return scatter(x);
+    case 15:
+    case 16:
+      return spec.shape.empty() ? broadcast(x) : alongAxis(x);
+    case 17:
+    case 18:
+      return depth < 2 ? control(x) : scatter(x);
+    case 19:
+      return add(Bitcast{float32}, {convert(add(StopGradient{}, {x}), int32)});
     default:
       return arithmetic(x);
     }
   }
 
   std::mt19937_64 engine;
+  /// The regions around the program.
+  int depth;
   RandomProgram result;
   std::vector<ValueId> values;
 };

@@ -36,7 +36,7 @@ std::vector<Array> execute(const jit::Executable &executable, const RandomProgra
   const runtime::Block arena = runtime::allocateBlock(executable.arenaBytes);
   buffers.push_back(std::memset(arena.get(), kGarbage, executable.arenaBytes));
   runtime::prepareThread();
-  executable.entry(buffers.data(), nullptr);
+  executable.entry(buffers.data(), nullptr, nullptr);
   return outputs;
 }
 

@@ -1,7 +1,7 @@
 // The `ndarray` dialect and its ops.
 #pragma once
 
-#include "Core/Primitives.h"
+#include "Core/Control.h"
 #include "NDArray/IR/Types.h"
 #include "NDArray/Rules/Tensor.h"
 
@@ -10,6 +10,7 @@
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace tnp::nd {
@@ -34,5 +35,11 @@ namespace tnp::nd {
 
 /// The primitive of an op whose kind is known.
 template <class P> P primitiveOf(PrimitiveOp op) { return std::get<P>(op.getPrimitive()); }
+
+/// The gather that reads what `op` writes.
+core::Gather gatherOf(ScatterOp op);
+
+/// Whether `value` is a constant zero.
+bool isZero(mlir::Value value);
 
 } // namespace tnp::nd

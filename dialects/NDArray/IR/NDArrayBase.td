@@ -16,7 +16,8 @@ def NDArray_Dialect : Dialect {
     Programs are traced into this dialect, and are differentiated and vectorized in it. Each op
     costs a type rule, a lowering, a derivative and a batching rule, so there are few, and none
     promotes or broadcasts its operands. Whatever can be composed of them is left out: `mean` is a
-    `reduce` and a `divide`, and a reversal is a `slice` with step -1.
+    `reduce` and a `divide`, a reversal is a `slice` with step -1, a dynamic slice is a `gather`,
+    and a scan is a `for` that gathers its inputs and scatters its outputs.
 
     Arithmetic is IEEE 754's for floats and wraps for integers. No input is undefined behaviour,
     and no rewrite may change an elementwise result, not even the sign of a zero.
@@ -29,7 +30,7 @@ def NDArray_Tensor : StaticShapeTensorOf<[I1, UI8, I32, I64, F32, F64]>;
 def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
     CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr>($_self)">, "that is a number">]>;
 
-// The cases' numbers are those of core::Comparison and core::Combiner.
+// The cases' numbers are those of the enums in Core.
 def NDArray_Comparison : I32EnumAttr<"ComparisonKind", "comparison", [
     I32EnumAttrCase<"eq", 0>, I32EnumAttrCase<"ne", 1>, I32EnumAttrCase<"lt", 2>,
     I32EnumAttrCase<"le", 3>, I32EnumAttrCase<"gt", 4>, I32EnumAttrCase<"ge", 5>]> {
@@ -42,8 +43,20 @@ def NDArray_Combiner : I32EnumAttr<"CombinerKind", "combiner", [
   let cppNamespace = "::tnp::nd";
 }
 
+def NDArray_Update : I32EnumAttr<"UpdateKind", "update", [
+    I32EnumAttrCase<"sum", 0>, I32EnumAttrCase<"prod", 1>,
+    I32EnumAttrCase<"max", 2>, I32EnumAttrCase<"min", 3>, I32EnumAttrCase<"set", 4>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def NDArray_Error : I32EnumAttr<"ErrorKind", "error", [
+    I32EnumAttrCase<"value_error", 0>, I32EnumAttrCase<"index_error", 1>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
 // Each of these declares a rule, so a rule that is left out fails to link.
 defvar Differentiable = DeclareOpInterfaceMethods<DifferentiableOp>;
+defvar JointlyDifferentiable = DeclareOpInterfaceMethods<JointlyDifferentiableOp>;
 defvar Linear = DeclareOpInterfaceMethods<LinearOp>;
 defvar Batchable = DeclareOpInterfaceMethods<BatchableOp>;
 
@@ -65,18 +78,22 @@ class NDArray_ArithmeticOp<string mnemonic, list<Trait> traits>
     core::Primitive $cppClass::getPrimitive() {
       return core::Arithmetic{core::Opcode::}] # !subst("Op", "", NAME) # [{};
     }
-    Tensor $cppClass::batch(const Batch &batch) { return batch.applyElementwise(getPrimitive()); }
+    Tensor $cppClass::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
   }];
 }
 
-class NDArray_UnaryOp<string mnemonic, list<Trait> traits>
+class NDArray_UnaryOp<string mnemonic, list<Trait> traits, string meaning>
     : NDArray_ArithmeticOp<mnemonic, traits # [AllTypesMatch<["input", "result"]>]> {
+  let summary = meaning;
+  let description = "```mlir\n%r = ndarray." # mnemonic # " %a : tensor<4xT>\n```";
   let arguments = (ins NDArray_Tensor:$input);
   let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
-class NDArray_BinaryOp<string mnemonic, list<Trait> traits>
+class NDArray_BinaryOp<string mnemonic, list<Trait> traits, string meaning>
     : NDArray_ArithmeticOp<mnemonic, traits # [AllTypesMatch<["lhs", "rhs", "result"]>]> {
+  let summary = meaning;
+  let description = "```mlir\n%r = ndarray." # mnemonic # " %a, %b : tensor<4xT>\n```";
   let arguments = (ins NDArray_Tensor:$lhs, NDArray_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
 }

@@ -30,6 +30,16 @@ def DifferentiableOp : NDArray_Interface<"DifferentiableOp"> {
   ];
 }
 
+def JointlyDifferentiableOp : NDArray_Interface<"JointlyDifferentiableOp"> {
+  let description = "An op whose derivative is far cheaper than the sum of its partial ones.";
+  let methods = [
+    InterfaceMethod<"The tangent of the result. A float operand's tangent is never null.",
+      "::tnp::nd::Tensor", "jvp",
+      (ins "const ::tnp::nd::Primals &":$primals,
+           "::llvm::ArrayRef<::tnp::nd::Tensor>":$tangents)>
+  ];
+}
+
 def LinearOp : NDArray_Interface<"LinearOp"> {
   let description = "An op that can be linear in an operand.";
   let methods = [
@@ -49,6 +59,22 @@ def BatchableOp : NDArray_Interface<"BatchableOp"> {
     InterfaceMethod<"The op's result for every row of `batch`, stacked along a new first axis.",
       "::tnp::nd::Tensor", "batch", (ins "const ::tnp::nd::Batch &":$batch)>
   ];
+}
+
+def ControlOp : NDArray_Interface<"ControlOp"> {
+  let description = [{
+    An op that stands for a `core::Control`. Each of its regions is one block, which may use any
+    value from above, or is empty.
+  }];
+  let methods = [
+    InterfaceMethod<"Which one it is.", "::tnp::core::Control::Kind", "getKind">
+  ];
+  let extraClassDeclaration = [{
+    /// Whether operand, argument, yielded value and result of one position are one carry.
+    bool isLoop() {
+      return getKind() == core::Control::Kind::For || getKind() == core::Control::Kind::While;
+    }
+  }];
 }
 
 #endif

@@ -2,156 +2,10 @@
 #ifndef TNP_NDARRAY_OPS_TD
 #define TNP_NDARRAY_OPS_TD
 
-include "NDArray/IR/NDArrayBase.td"
+include "NDArray/IR/NDArrayArithmeticOps.td"
+include "NDArray/IR/NDArrayControlOps.td"
 
 //===--- Elementwise ---===//
-
-def AddOp : NDArray_BinaryOp<"add", [Differentiable, Linear]> {
-  let summary = "Sum of two numbers";
-  let description = [{
-    ```mlir
-    %r = ndarray.add %a, %b : tensor<4xf32>
-    ```
-  }];
-  let hasFolder = 1;
-}
-
-def SubtractOp : NDArray_BinaryOp<"subtract", [Differentiable, Linear]> {
-  let summary = "Difference of two numbers";
-  let description = [{
-    ```mlir
-    %r = ndarray.subtract %a, %b : tensor<4xf32>
-    ```
-  }];
-  let hasFolder = 1;
-}
-
-def MultiplyOp : NDArray_BinaryOp<"multiply", [Differentiable, Linear]> {
-  let summary = "Product of two numbers";
-  let description = [{
-    ```mlir
-    %r = ndarray.multiply %a, %b : tensor<4xf32>
-    ```
-  }];
-  let hasFolder = 1;
-}
-
-def DivideOp : NDArray_BinaryOp<"divide", [Differentiable, Linear]> {
-  let summary = "Quotient of two floats";
-  let description = [{
-    ```mlir
-    %r = ndarray.divide %a, %b : tensor<4xf32>
-    ```
-  }];
-  let hasFolder = 1;
-}
-
-def FloorDivideOp : NDArray_BinaryOp<"floor_divide", [Differentiable]> {
-  let summary = "Quotient of two numbers, rounded down";
-  let description = [{
-    An integer divided by zero is 0.
-
-    ```mlir
-    %r = ndarray.floor_divide %a, %b : tensor<4xi32>
-    ```
-  }];
-}
-
-def RemainderOp : NDArray_BinaryOp<"remainder", [Differentiable]> {
-  let summary = "What floor_divide leaves over";
-  let description = [{
-    It has the sign of the divisor. An integer divided by zero leaves 0.
-
-    ```mlir
-    %r = ndarray.remainder %a, %b : tensor<4xi32>
-    ```
-  }];
-}
-
-def MaximumOp : NDArray_BinaryOp<"maximum", [Differentiable]> {
-  let summary = "The larger operand, or NaN if either is";
-  let description = [{
-    ```mlir
-    %r = ndarray.maximum %a, %b : tensor<4xf32>
-    ```
-  }];
-}
-
-def MinimumOp : NDArray_BinaryOp<"minimum", [Differentiable]> {
-  let summary = "The smaller operand, or NaN if either is";
-  let description = [{
-    ```mlir
-    %r = ndarray.minimum %a, %b : tensor<4xf32>
-    ```
-  }];
-}
-
-def NegativeOp : NDArray_UnaryOp<"negative", [Differentiable, Linear]> {
-  let summary = "A number with its sign flipped";
-  let description = [{
-    ```mlir
-    %r = ndarray.negative %a : tensor<4xf32>
-    ```
-  }];
-  let hasFolder = 1;
-}
-
-def AbsOp : NDArray_UnaryOp<"abs", [Differentiable]> {
-  let summary = "Magnitude of a number";
-  let description = [{
-    ```mlir
-    %r = ndarray.abs %a : tensor<4xf32>
-    ```
-  }];
-}
-
-def ExpOp : NDArray_UnaryOp<"exp", [Differentiable]> {
-  let summary = "e to the power of a float";
-  let description = [{
-    ```mlir
-    %r = ndarray.exp %a : tensor<4xf32>
-    ```
-  }];
-}
-
-def LogOp : NDArray_UnaryOp<"log", [Differentiable]> {
-  let summary = "Natural logarithm of a float";
-  let description = [{
-    ```mlir
-    %r = ndarray.log %a : tensor<4xf32>
-    ```
-  }];
-}
-
-def TanhOp : NDArray_UnaryOp<"tanh", [Differentiable]> {
-  let summary = "Hyperbolic tangent of a float";
-  let description = [{
-    ```mlir
-    %r = ndarray.tanh %a : tensor<4xf32>
-    ```
-  }];
-}
-
-def SqrtOp : NDArray_UnaryOp<"sqrt", [Differentiable]> {
-  let summary = "Square root of a float";
-  let description = [{
-    ```mlir
-    %r = ndarray.sqrt %a : tensor<4xf32>
-    ```
-  }];
-}
-
-def RandomBitsOp : NDArray_BinaryOp<"random_bits", []> {
-  let summary = "64 random bits for each pair of a key and a counter";
-  let description = [{
-    The Threefry-2x32 cipher of 20 rounds, on int64. As a pure elementwise function it fuses and
-    batches like any other.
-
-    ```mlir
-    %r = ndarray.random_bits %key, %counter : tensor<4xi64>
-    ```
-  }];
-}
 
 def CompareOp : NDArray_Op<"compare",
     [Batchable, AllTypesMatch<["lhs", "rhs"]>, BoolsShapedLike<"lhs", "result">]> {
@@ -191,6 +45,28 @@ def ConvertOp : NDArray_MappingOp<"convert", "$input", [Differentiable, Linear]>
   }];
   let arguments = (ins NDArray_Tensor:$input);
   let hasFolder = 1;
+}
+
+def BitcastOp : NDArray_MappingOp<"bitcast", "$input", [Differentiable]> {
+  let summary = "The same bits, as numbers of another type of the same size";
+  let description = [{
+    ```mlir
+    %r = ndarray.bitcast %a : tensor<4xf32> -> tensor<4xi32>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input);
+}
+
+def StopGradientOp : NDArray_Op<"stop_gradient",
+    [Differentiable, Batchable, AllTypesMatch<["input", "result"]>]> {
+  let summary = "The operand, as a constant to every derivative";
+  let description = [{
+    ```mlir
+    %r = ndarray.stop_gradient %a : tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input);
+  let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
 //===--- Sources ---===//
@@ -291,7 +167,89 @@ def PadOp : NDArray_MappingOp<"pad", "$input `starts` $starts `steps` $steps",
   let hasFolder = 1;
 }
 
+def ConcatOp : NDArray_Op<"concat", [JointlyDifferentiable, Linear, Batchable]> {
+  let summary = "The operands, one after another along an axis";
+  let description = [{
+    They agree in element type and in their other extents.
+
+    ```mlir
+    %r = ndarray.concat %a, %b axis 0 : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>
+    ```
+  }];
+  let arguments = (ins Variadic<NDArray_Tensor>:$inputs, I64Attr:$axis);
+  let assemblyFormat = "$inputs `axis` $axis attr-dict `:` functional-type(operands, $result)";
+}
+
+def GatherOp : NDArray_Op<"gather", [Differentiable, Linear, Batchable]> {
+  let summary = "Windows of the operand, at starts that are computed";
+  let description = [{
+    There is an int64 tensor of starts for each of `axes`, which ascends, and all have one shape.
+    The result has their axes and then the window's, one for each of the operand's. Along other
+    axes a window starts at 0. A negative start counts from the end, and is then clamped so that
+    the window fits. `unique` promises that no two windows overlap.
+
+    With starts of no axes, this is a dynamic slice.
+
+    ```mlir
+    %r = ndarray.gather %a[%rows] axes [0] : (tensor<9x4xf32>, tensor<5xi64>) -> tensor<5x1x4xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input, Variadic<NDArray_Tensor>:$starts,
+    DenseI64ArrayAttr:$axes, UnitAttr:$unique);
+  let assemblyFormat = [{
+    (`unique` $unique^)? $input `[` $starts `]` `axes` $axes
+    attr-dict `:` functional-type(operands, $result)
+  }];
+}
+
+def ScatterOp : NDArray_Op<"scatter", [JointlyDifferentiable, Linear, Batchable]> {
+  let summary = "The operand, with windows updated at starts that are computed";
+  let description = [{
+    `updates` has the type of a `gather` by the same starts, and goes where that would read. The
+    windows take their turns in row-major order, so with `set` the last one wins.
+
+    With starts of no axes and `set`, this is a dynamic update of a slice.
+
+    ```mlir
+    %r = ndarray.scatter sum %a, %u[%rows] axes [0]
+        : (tensor<9x4xf32>, tensor<5x1x4xf32>, tensor<5xi64>) -> tensor<9x4xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Update:$update, NDArray_Tensor:$input, NDArray_Tensor:$updates,
+    Variadic<NDArray_Tensor>:$starts, DenseI64ArrayAttr:$axes, UnitAttr:$unique);
+  let assemblyFormat = [{
+    $update (`unique` $unique^)? $input `,` $updates `[` $starts `]` `axes` $axes
+    attr-dict `:` functional-type(operands, $result)
+  }];
+}
+
+def SortOp : NDArray_MappingOp<"sort", "(`positions` $positions^)? $input", [Differentiable]> {
+  let summary = "The elements in ascending order along the last axis, or where they came from";
+  let description = [{
+    NaN comes last. Equal elements keep the order of their positions.
+
+    ```mlir
+    %r = ndarray.sort positions %a : tensor<2x3xf32> -> tensor<2x3xi64>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input, UnitAttr:$positions);
+}
+
 //===--- Reductions ---===//
+
+def CumulativeOp : NDArray_Op<"cumulative",
+    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+  let summary = "The running sum, product, maximum or minimum along one axis";
+  let description = [{
+    Elements are combined one by one, in order.
+
+    ```mlir
+    %r = ndarray.cumulative sum %a axis 1 : tensor<2x3xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Combiner:$combiner, NDArray_Tensor:$input, I64Attr:$axis);
+  let assemblyFormat = "$combiner $input `axis` $axis attr-dict `:` type($result)";
+}
 
 def ReduceOp : NDArray_MappingOp<"reduce", "$combiner $input `axes` $axes",
     [Differentiable, Linear]> {

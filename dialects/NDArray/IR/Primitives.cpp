@@ -13,6 +13,8 @@ core::Primitive CompareOp::getPrimitive() {
 }
 core::Primitive SelectOp::getPrimitive() { return core::Select{}; }
 core::Primitive ConvertOp::getPrimitive() { return core::Convert{specOf(*this).dtype}; }
+core::Primitive BitcastOp::getPrimitive() { return core::Bitcast{specOf(*this).dtype}; }
+core::Primitive StopGradientOp::getPrimitive() { return core::StopGradient{}; }
 core::Primitive ConstantOp::getPrimitive() {
   return core::Constant{scalarOf(getValue()), specOf(*this)};
 }
@@ -28,6 +30,18 @@ core::Primitive SliceOp::getPrimitive() {
 core::Primitive PadOp::getPrimitive() {
   return core::Pad{specOf(*this).shape, dimsOf(getStarts()), dimsOf(getSteps())};
 }
+core::Primitive ConcatOp::getPrimitive() { return core::Concat{getAxisAttr().getInt()}; }
+core::Primitive GatherOp::getPrimitive() {
+  const size_t rank = specOf(getInput()).shape.size();
+  return core::Gather{dimsOf(getAxes()), dimsOf(getType().getShape().take_back(rank)), getUnique()};
+}
+core::Primitive ScatterOp::getPrimitive() {
+  return core::Scatter{static_cast<core::Update>(getUpdate()), dimsOf(getAxes()), getUnique()};
+}
+core::Primitive CumulativeOp::getPrimitive() {
+  return core::Cumulative{static_cast<core::Combiner>(getCombiner()), getAxisAttr().getInt()};
+}
+core::Primitive SortOp::getPrimitive() { return core::Sort{getPositions()}; }
 core::Primitive ReduceOp::getPrimitive() {
   return core::Reduce{static_cast<core::Combiner>(getCombiner()), dimsOf(getAxes()),
                       specOf(*this).dtype};
@@ -38,6 +52,17 @@ core::Primitive ArgReduceOp::getPrimitive() {
 core::Primitive DotGeneralOp::getPrimitive() {
   return core::DotGeneral{{dimsOf(getLhsBatch()), dimsOf(getLhsContracting())},
                           {dimsOf(getRhsBatch()), dimsOf(getRhsContracting())}};
+}
+
+core::Gather gatherOf(ScatterOp op) {
+  const ArrayRef<int64_t> window =
+      op.getUpdates().getType().getShape().take_back(op.getType().getRank());
+  return {dimsOf(op.getAxes()), dimsOf(window), op.getUnique()};
+}
+
+bool isZero(Value value) {
+  auto constant = value.getDefiningOp<ConstantOp>();
+  return constant && scalarOf(constant.getValue()).as<double>() == 0;
 }
 
 //===--- From primitives to ops ---===//
@@ -54,6 +79,8 @@ struct OpFactory {
   }
   Value operator()(const core::Select &) const { return SelectOp::create(b, type, in); }
   Value operator()(const core::Convert &) const { return ConvertOp::create(b, type, in); }
+  Value operator()(const core::Bitcast &) const { return BitcastOp::create(b, type, in); }
+  Value operator()(const core::StopGradient &) const { return StopGradientOp::create(b, type, in); }
   Value operator()(const core::Constant &p) const {
     return ConstantOp::create(b, type, attributeOf(b.getContext(), p.value, p.spec.dtype));
   }
@@ -70,6 +97,20 @@ struct OpFactory {
   }
   Value operator()(const core::Pad &p) const {
     return PadOp::create(b, type, in[0], ArrayRef<int64_t>(p.starts), p.steps);
+  }
+  Value operator()(const core::Concat &p) const { return ConcatOp::create(b, type, in, p.axis); }
+  Value operator()(const core::Gather &p) const {
+    return GatherOp::create(b, type, in[0], in.drop_front(), ArrayRef<int64_t>(p.axes), p.unique);
+  }
+  Value operator()(const core::Scatter &p) const {
+    return ScatterOp::create(b, type, static_cast<UpdateKind>(p.update), in[0], in[1],
+                             in.drop_front(2), p.axes, p.unique);
+  }
+  Value operator()(const core::Cumulative &p) const {
+    return CumulativeOp::create(b, type, static_cast<CombinerKind>(p.combiner), in[0], p.axis);
+  }
+  Value operator()(const core::Sort &p) const {
+    return SortOp::create(b, type, in[0], p.positions);
   }
   Value operator()(const core::Reduce &p) const {
     return ReduceOp::create(b, type, static_cast<CombinerKind>(p.combiner), in[0], p.axes);

@@ -1,11 +1,43 @@
 // Converts between instruction lists and functions in the dialect.
 #include "NDArray/IR/Programs.h"
 
-#include "NDArray/IR/NDArray.h"
+#include "NDArray/IR/Control.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
+
+/// Creates the ops of `program`, and returns its outputs.
+static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
+                          const Tensors &inputs) {
+  std::vector<Tensor> values(program.specs.size());
+  const auto lookUp = [&](ArrayRef<core::ValueId> ids) -> Tensors {
+    return llvm::map_to_vector(ids, [&](core::ValueId id) { return values[id]; });
+  };
+  for (auto [id, input] : llvm::zip_equal(program.inputs, inputs))
+    values[id] = input;
+
+  for (const core::Instruction &step : program.body) {
+    const Tensors operands = lookUp(step.operands);
+    Tensors results;
+    if (const auto *primitive = std::get_if<core::Primitive>(&step.operation)) {
+      results = {{b, createOp(b, *primitive, valuesOf(operands))}};
+    } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
+      CheckOp::create(b, operands[0].value(), check->lowest, check->highest,
+                      static_cast<ErrorKind>(check->error), check->message);
+    } else {
+      const auto &control = std::get<core::Control>(step.operation);
+      const Tensors own(ArrayRef(operands).take_front(control.arity));
+      const Tensors captures(ArrayRef(operands).drop_front(control.arity));
+      results = createControl(b, control, own, [&](unsigned region, const Tensors &arguments) {
+        return importBody(b, *control.bodies[region], join(arguments, captures));
+      });
+    }
+    for (auto [id, result] : llvm::zip_equal(step.results, results))
+      values[id] = result;
+  }
+  return lookUp(program.outputs);
+}
 
 OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &program) {
   context.loadDialect<NDArrayDialect, func::FuncDialect>();
@@ -21,32 +53,58 @@ OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &p
       builder, "main", builder.getFunctionType(typesOf(program.inputs), typesOf(program.outputs)));
   builder.setInsertionPointToEnd(function.addEntryBlock());
 
-  std::vector<Value> values(program.specs.size());
-  const auto valuesOf = [&](ArrayRef<core::ValueId> ids) {
-    return llvm::map_to_vector(ids, [&](core::ValueId id) { return values[id]; });
-  };
-  for (auto [id, argument] : llvm::zip_equal(program.inputs, function.getArguments()))
-    values[id] = argument;
-  for (const core::Instruction &step : program.body)
-    values[step.result] = createOp(builder, step.primitive, valuesOf(step.operands));
-  func::ReturnOp::create(builder, valuesOf(program.outputs));
+  const Tensors inputs = tensorsOf(builder, function.getArguments());
+  func::ReturnOp::create(builder, valuesOf(importBody(builder, program, inputs)));
   return module;
 }
 
-core::Program exportProgram(func::FuncOp function) {
+/// The program's inputs are the arguments of `block`, and then `captures`.
+static core::Program exportBody(Block &block, ArrayRef<Value> captures) {
   core::Program program;
   DenseMap<Value, core::ValueId> ids;
-  for (Value argument : function.getArguments())
-    ids[argument] = program.addInput(specOf(argument));
-  for (PrimitiveOp op : function.getOps<PrimitiveOp>()) {
-    core::ValueIds operands;
-    for (Value operand : op->getOperands())
-      operands.push_back(ids.at(operand));
-    ids[op->getResult(0)] = program.append(op.getPrimitive(), operands);
+  for (Value input : llvm::concat<const Value>(ValueRange(block.getArguments()), captures))
+    ids[input] = program.addInput(specOf(input));
+  // Folding hoists constants out of regions. They go back in, to stay constants.
+  const auto lookUp = [&](ValueRange values) {
+    core::ValueIds found;
+    for (Value value : values) {
+      if (!ids.contains(value))
+        ids[value] = program.append(value.getDefiningOp<ConstantOp>().getPrimitive(), {});
+      found.push_back(ids[value]);
+    }
+    return found;
+  };
+
+  for (Operation &op : block.without_terminator()) {
+    if (isa<ConstantOp>(op))
+      continue;
+    SmallVector<Value> operands = op.getOperands();
+    if (auto primitive = dyn_cast<PrimitiveOp>(op)) {
+      program.append(primitive.getPrimitive(), lookUp(operands));
+    } else if (auto check = dyn_cast<CheckOp>(op)) {
+      program.append(core::Check{check.getLowestAttr().getInt(), check.getHighestAttr().getInt(),
+                                 static_cast<abi::ErrorKind>(check.getError()),
+                                 check.getMessage().str()},
+                     lookUp(operands));
+    } else {
+      auto source = cast<ControlOp>(op);
+      core::Control control{source.getKind(), numberOf(source), operands.size()};
+      SmallVector<Value> used = capturesOf(&op);
+      llvm::erase_if(used, [](Value value) { return value.getDefiningOp<ConstantOp>(); });
+      for (Region &region : op.getRegions())
+        for (Block &body : region)
+          control.bodies.push_back(std::make_shared<core::Program>(exportBody(body, used)));
+      llvm::append_range(control.results, llvm::map_range(op.getResults(), specOf));
+      operands.append(used);
+      program.append(control, lookUp(operands));
+    }
+    for (auto [result, id] : llvm::zip_equal(op.getResults(), program.body.back().results))
+      ids[result] = id;
   }
-  for (Value result : function.front().getTerminator()->getOperands())
-    program.outputs.push_back(ids.at(result));
+  llvm::append_range(program.outputs, lookUp(yieldedBy(block)));
   return program;
 }
+
+core::Program exportProgram(func::FuncOp function) { return exportBody(function.front(), {}); }
 
 } // namespace tnp::nd

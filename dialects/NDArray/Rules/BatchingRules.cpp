@@ -13,9 +13,13 @@ static Dims shifted(Dims axes) {
   return axes;
 }
 
-Tensor CompareOp::batch(const Batch &batch) { return batch.applyElementwise(getPrimitive()); }
-Tensor SelectOp::batch(const Batch &batch) { return batch.applyElementwise(getPrimitive()); }
-Tensor ConvertOp::batch(const Batch &batch) { return batch.applyElementwise(getPrimitive()); }
+Tensor CompareOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor SelectOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor ConvertOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+
+Tensor BitcastOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor StopGradientOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor SortOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 
 Tensor BroadcastOp::batch(const Batch &batch) {
   const auto [shape, axes] = primitiveOf<core::Broadcast>(*this);
@@ -39,6 +43,62 @@ template <class Window> static Tensor batchWindow(const Batch &batch, PrimitiveO
 
 Tensor SliceOp::batch(const Batch &batch) { return batchWindow<core::StridedSlice>(batch, *this); }
 Tensor PadOp::batch(const Batch &batch) { return batchWindow<core::Pad>(batch, *this); }
+
+Tensor ConcatOp::batch(const Batch &batch) {
+  return batch.applyToStacked(core::Concat{static_cast<int64_t>(getAxis()) + 1});
+}
+
+/// The stacked starts, which follow `skipped` other operands; nothing if all rows share them.
+static Tensors stackedStarts(const Batch &batch, unsigned skipped) {
+  Tensors starts;
+  if (llvm::any_of(llvm::drop_begin(batch.operands, skipped),
+                   [](auto &each) { return each.stacked; }))
+    for (unsigned operand = skipped; operand < batch.operands.size(); ++operand)
+      starts.push_back(batch.stacked(operand));
+  return starts;
+}
+
+static Tensors sharedStarts(const Batch &batch, unsigned skipped) {
+  return llvm::map_to_vector<4>(llvm::drop_begin(batch.operands, skipped),
+                                [](const Batch::Operand &each) { return each.tensor; });
+}
+
+// Where the starts differ by row, the row's number is one more start. Else a window spans all rows.
+Tensor GatherOp::batch(const Batch &batch) {
+  const auto [axes, window, unique] = primitiveOf<core::Gather>(*this);
+  const auto [x, isStacked] = batch.operands[0];
+  const Tensors starts = stackedStarts(batch, 1);
+  if (!isStacked)
+    return x.apply(core::Gather{axes, window, false}, starts);
+  if (starts.empty())
+    return x
+        .apply(core::Gather{shifted(axes), concat(batch.size, window), unique},
+               sharedStarts(batch, 1))
+        .moveAxis(getType().getRank() - core::rankOf(window), 0);
+  return x
+      .apply(core::Gather{concat(0, shifted(axes)), concat(1, window), unique},
+             join(starts[0].positionsAlong(0), starts))
+      .reshape(concat(batch.size, specOf(*this).shape));
+}
+
+Tensor ScatterOp::batch(const Batch &batch) {
+  const auto [update, axes, unique] = primitiveOf<core::Scatter>(*this);
+  const Tensor x = batch.stacked(0), updates = batch.stacked(1);
+  const int64_t startRank = updates.rank() - x.rank();
+  const Tensors starts = stackedStarts(batch, 2);
+  if (starts.empty())
+    return x.apply(core::Scatter{update, shifted(axes), unique},
+                   join(updates.moveAxis(0, startRank), sharedStarts(batch, 2)));
+  Shape shape = updates.shape();
+  shape.insert(1 + startRank, 1);
+  return x.apply(core::Scatter{update, concat(0, shifted(axes)), unique},
+                 join(updates.reshape(shape), starts[0].positionsAlong(0), starts));
+}
+
+Tensor CumulativeOp::batch(const Batch &batch) {
+  const auto [combiner, axis] = primitiveOf<core::Cumulative>(*this);
+  return batch.stacked().apply(core::Cumulative{combiner, axis + 1});
+}
 
 Tensor ReduceOp::batch(const Batch &batch) {
   const auto [combiner, axes, accumulator] = primitiveOf<core::Reduce>(*this);
@@ -67,7 +127,7 @@ Tensor DotGeneralOp::batch(const Batch &batch) {
   const Tensor product = lhs.apply(dot, rhs);
   const int64_t rows =
       lhsStacked ? core::rankOf(dot.lhs.batch) : lhs.rank() - core::rankOf(dot.lhs.contracting);
-  return product.transpose(concat(rows, core::otherAxes(rows, product.rank())));
+  return product.moveAxis(rows, 0);
 }
 
 } // namespace tnp::nd

@@ -1,16 +1,22 @@
 // The derivatives. Each rule gives what `d`, the tangent of one operand, adds to the result's.
 #include "NDArray/IR/NDArray.h"
 
+#include <numbers>
+
 namespace tnp::nd {
-using core::Dims;
+using enum core::Opcode;
 
 //===--- Elementwise ---===//
 
 /// 1 where `a < b`, a half where they tie, and 0 elsewhere.
 static Tensor shareIfLess(Tensor a, Tensor b) {
-  const Tensor otherwise = select(a == b, a.filledWith(0.5), a.filledWith(0));
-  return select(a < b, a.filledWith(1), otherwise);
+  return select(a < b, 1, select(a == b, 0.5, a.filledWith(0)));
 }
+
+static Tensor sign(Tensor x) { return select(0 < x, 1, select(x < 0, -1, x.filledWith(0))); }
+static Tensor bothZero(Tensor a, Tensor b) { return (a == 0).apply(BitwiseAnd, b == 0); }
+/// 1 - x^2, without cancellation near 1.
+static Tensor oneLessSquare(Tensor x) { return (1 - x) * (x + 1); }
 
 Tensor AddOp::jvp(const Primals &, unsigned, Tensor d) { return d; }
 Tensor SubtractOp::jvp(const Primals &, unsigned operand, Tensor d) {
@@ -22,9 +28,14 @@ Tensor MultiplyOp::jvp(const Primals &p, unsigned operand, Tensor d) {
 Tensor DivideOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return operand == 0 ? d / p.y : d * -(p.result / p.y);
 }
-Tensor FloorDivideOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor RemainderOp::jvp(const Primals &p, unsigned operand, Tensor d) {
-  return operand == 0 ? d : d * -p.x.apply(core::Arithmetic{core::Opcode::FloorDivide}, p.y);
+  return operand == 0 ? d : d * -p.x.apply(FloorDivide, p.y);
+}
+// Where a factor is 0 the other may be infinite, so each keeps its argument off that point.
+Tensor PowerOp::jvp(const Primals &p, unsigned operand, Tensor d) {
+  if (operand == 0)
+    return d * (p.y * select(bothZero(p.x, p.y), 1, p.x).apply(Power, p.y - 1));
+  return d * (p.result * select(p.x == 0, 1, p.x).apply(Log));
 }
 Tensor MaximumOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return d * (operand == 0 ? shareIfLess(p.y, p.x) : shareIfLess(p.x, p.y));
@@ -33,22 +44,62 @@ Tensor MinimumOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return d * (operand == 0 ? shareIfLess(p.x, p.y) : shareIfLess(p.y, p.x));
 }
 Tensor NegativeOp::jvp(const Primals &, unsigned, Tensor d) { return -d; }
-Tensor AbsOp::jvp(const Primals &p, unsigned, Tensor d) {
-  const Tensor zero = d.filledWith(0);
-  const Tensor otherwise = select(p.x < zero, d.filledWith(-1), zero);
-  return d * select(zero < p.x, d.filledWith(1), otherwise);
-}
-Tensor ExpOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.result; }
-Tensor LogOp::jvp(const Primals &p, unsigned, Tensor d) { return d / p.x; }
-Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) {
-  const Tensor one = d.filledWith(1);
-  return d * ((one - p.result) * (one + p.result));
+Tensor AbsOp::jvp(const Primals &p, unsigned, Tensor d) { return d * sign(p.x); }
+Tensor CopysignOp::jvp(const Primals &p, unsigned operand, Tensor d) {
+  return operand == 0 ? d * (sign(p.x) * d.filledWith(1).apply(Copysign, p.y)) : Tensor();
 }
 Tensor SqrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result + p.result); }
+Tensor CbrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result * p.result * 3); }
+Tensor HypotOp::jvp(const Primals &p, unsigned operand, Tensor d) {
+  return d * (p.operands[operand] / select(p.result == 0, 1, p.result));
+}
+Tensor ExpOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.result; }
+Tensor Exp2Op::jvp(const Primals &p, unsigned, Tensor d) {
+  return d * (p.result * std::numbers::ln2);
+}
+Tensor Expm1Op::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Exp); }
+Tensor LogOp::jvp(const Primals &p, unsigned, Tensor d) { return d / p.x; }
+Tensor Log2Op::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x * std::numbers::ln2); }
+Tensor Log10Op::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x * std::numbers::ln10); }
+Tensor Log1pOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x + 1); }
+Tensor SinOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Cos); }
+Tensor CosOp::jvp(const Primals &p, unsigned, Tensor d) { return d * -p.x.apply(Sin); }
+Tensor TanOp::jvp(const Primals &p, unsigned, Tensor d) { return d * (p.result * p.result + 1); }
+Tensor AsinOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d / oneLessSquare(p.x).apply(Sqrt);
+}
+Tensor AcosOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d / -oneLessSquare(p.x).apply(Sqrt);
+}
+Tensor AtanOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x * p.x + 1); }
+Tensor Atan2Op::jvp(const Primals &p, unsigned operand, Tensor d) {
+  const Tensor length = p.x.apply(Hypot, p.y);
+  return d * ((operand == 0 ? p.y : -p.x) / length / length);
+}
+Tensor SinhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Cosh); }
+Tensor CoshOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Sinh); }
+Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * oneLessSquare(p.result); }
+Tensor AsinhOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d / p.x.apply(Hypot, d.filledWith(1));
+}
+Tensor AcoshOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d / ((p.x - 1).apply(Sqrt) * (p.x + 1).apply(Sqrt));
+}
+Tensor AtanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d / oneLessSquare(p.x); }
 Tensor SelectOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   const Tensor zero = d.filledWith(0);
   return operand == 1 ? select(p.x, d, zero) : select(p.x, zero, d);
 }
+
+//===--- Steps, and what has no derivative ---===//
+
+Tensor FloorDivideOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor FloorOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor CeilOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor TruncOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor RintOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor BitcastOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor StopGradientOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 
 //===--- Linear ops are their own derivatives ---===//
 
@@ -58,60 +109,17 @@ Tensor ReshapeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getP
 Tensor TransposeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor SliceOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor PadOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
+Tensor ConcatOp::jvp(const Primals &, llvm::ArrayRef<Tensor> d) {
+  return d[0].apply(getPrimitive(), d.drop_front());
+}
+Tensor GatherOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d.apply(getPrimitive(), llvm::ArrayRef(p.operands).drop_front());
+}
+Tensor SortOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return d.takeAlong(d.rank() - 1, p.x.apply(core::Sort{true}), /*unique=*/true);
+}
 Tensor DotGeneralOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return operand == 0 ? d.apply(getPrimitive(), p.y) : p.x.apply(getPrimitive(), d);
-}
-
-//===--- Reductions ---===//
-
-namespace {
-/// A value and its tangent, whose first axis holds the factors of a product.
-struct Factors {
-  Factors slice(int64_t start, int64_t count) const {
-    core::StridedSlice window{x.shape(), core::repeated(0, x.rank()), core::repeated(1, x.rank())};
-    window.shape[0] = count;
-    window.starts[0] = start;
-    return {x.apply(window), d.apply(window)};
-  }
-
-  Factors operator*(const Factors &other) const { return {x * other.x, d * other.x + other.d * x}; }
-
-  /// Multiplies halves, and so never divides by a factor, which may be zero.
-  Factors product() const {
-    const int64_t count = x.shape()[0], half = count / 2;
-    if (count == 1)
-      return *this;
-    const Factors paired = (slice(0, half) * slice(half, half)).product();
-    return count % 2 == 0 ? paired : paired * slice(count - 1, 1);
-  }
-
-  Tensor x, d;
-};
-} // namespace
-
-static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
-  const Dims kept = core::otherAxes(axes, x.rank());
-  const Shape keptShape = core::pick(x.shape(), kept);
-  const int64_t count = core::elementCount(core::pick(x.shape(), axes));
-  if (count == 0)
-    return {};
-  const auto gather = [&](Tensor tensor) {
-    return tensor.transpose(core::concat(axes, kept))
-        .reshape({count, core::elementCount(keptShape)});
-  };
-  return Factors{gather(x), gather(d)}.product().d.reshape(keptShape);
-}
-
-Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
-  if (getCombiner() == CombinerKind::sum)
-    return d.apply(getPrimitive());
-  const Dims axes = dimsOf(getAxes());
-  const DType dtype = p.result.dtype();
-  const Tensor x = p.x.convert(dtype);
-  if (getCombiner() == CombinerKind::prod)
-    return productTangent(x, d.convert(dtype), axes);
-  const Tensor winners = (x == p.result.repeatAlong(axes, x.shape())).convert(dtype);
-  return (d.convert(dtype) * winners).sum(axes) / winners.sum(axes);
 }
 
 } // namespace tnp::nd

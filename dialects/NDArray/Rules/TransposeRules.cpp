@@ -45,6 +45,51 @@ Tensor PadOp::transpose(const Primals &p, unsigned, Tensor ct) {
   return ct.apply(core::StridedSlice{p.x.shape(), dimsOf(getStarts()), dimsOf(getSteps())});
 }
 
+Tensor ConcatOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  const auto axis = static_cast<int64_t>(getAxis());
+  int64_t start = 0;
+  for (mlir::Value earlier : getInputs().take_front(operand))
+    start += mlir::cast<mlir::ShapedType>(earlier.getType()).getDimSize(axis);
+  return ct.slice(axis, start, p.operands[operand].shape()[axis]);
+}
+
+Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
+  return p.x.filledWith(0).apply(core::Scatter{core::Update::Sum, dimsOf(getAxes()), getUnique()},
+                                 join(ct, llvm::ArrayRef(p.operands).drop_front()));
+}
+
+Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  const Tensors starts(llvm::drop_begin(p.operands, 2));
+  if (getUpdate() == UpdateKind::sum)
+    return operand == 0 ? ct : ct.apply(gatherOf(*this), starts);
+  if (getUpdate() != UpdateKind::set)
+    return {};
+  if (operand == 0)
+    return ct.apply(getPrimitive(), join(p.y.filledWith(0), starts));
+  const Tensor read = ct.apply(gatherOf(*this), starts);
+  if (getUnique() || starts.empty())
+    return read;
+  // An update that was overwritten gets nothing. Scattering their numbers shows which were not.
+  const Shape shape = starts[0].shape();
+  const Tensor numbers = starts[0]
+                             .reshape(core::elementCount(shape))
+                             .positionsAlong(0)
+                             .reshape(shape)
+                             .repeatAlong(range(core::rankOf(shape), read.rank()), read.shape());
+  const Tensor last = constant(ct.builder(), 0, {ct.shape(), int64})
+                          .apply(getPrimitive(), join(numbers, starts))
+                          .apply(gatherOf(*this), starts);
+  return select(last == numbers, read, read.filledWith(0));
+}
+
+Tensor CumulativeOp::transpose(const Primals &, unsigned, Tensor ct) {
+  const auto axis = static_cast<int64_t>(getAxis());
+  const auto flip = [&](Tensor t) {
+    return t.slice(axis, t.shape()[axis] - 1, t.shape()[axis], -1);
+  };
+  return getCombiner() == CombinerKind::sum ? flip(flip(ct).apply(getPrimitive())) : Tensor();
+}
+
 Tensor ReduceOp::transpose(const Primals &p, unsigned, Tensor ct) {
   if (getCombiner() != CombinerKind::sum)
     return {};

@@ -1,4 +1,6 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
+#include "Core/Text.h"
+#include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Utils.h"
 
@@ -22,6 +24,134 @@ static LogicalResult verifyFloats(func::FuncOp function, ArrayRef<unsigned> posi
 }
 
 namespace {
+
+class Differentiator : public Cloner {
+public:
+  Differentiator(ImplicitLocOpBuilder &builder, ValueRange sources, ValueRange sourceTangents)
+      : Cloner(builder), active(dependents(sources, Flow::Tangents)) {
+    setTangents(sources, tensorsOf(b, sourceTangents));
+  }
+
+  /// Throws an Error for a `custom` op without a rule.
+  void differentiate(Operation *op) {
+    b.setLoc(op->getLoc());
+    if (positionsOf(op->getResults(), active).empty())
+      copy(op);
+    else if (auto custom = dyn_cast<CustomOp>(op))
+      followRule(custom);
+    else if (isa<RecurOp, AdjointOp>(op))
+      core::fail<Error>("cannot differentiate ", op->getName().getStringRef().str(), " by itself");
+    else if (auto control = dyn_cast<ControlOp>(op))
+      differentiateControl(control);
+    else
+      differentiatePrimitive(op);
+  }
+
+  Tensors tangentsOrZeros(ValueRange values) const {
+    return llvm::map_to_vector<4>(
+        values, [&](Value value) { return tangents.lookup(value).orZerosLike(lookUp(value)); });
+  }
+
+private:
+  void setTangents(ValueRange values, ArrayRef<Tensor> theirs) {
+    for (auto [value, tangent] : llvm::zip_equal(values, theirs))
+      tangents[value] = isFloat(value) ? tangent : Tensor();
+  }
+
+  bool anyHasTangent(ValueRange values) const {
+    return llvm::any_of(values, [&](Value value) { return bool(tangents.lookup(value)); });
+  }
+
+  void differentiatePrimitive(Operation *source) {
+    Operation *op = copy(source);
+    const Primals primals(tensorsOf(b, op->getOperands()), {b, op->getResult(0)});
+    Tensor total;
+    if (auto rule = dyn_cast<DifferentiableOp>(op)) {
+      for (auto [position, operand] : llvm::enumerate(source->getOperands()))
+        if (const Tensor tangent = tangents.lookup(operand))
+          total = total + rule.jvp(primals, position, tangent);
+    } else if (anyHasTangent(source->getOperands())) {
+      const auto floats = llvm::filter_to_vector(ValueRange(source->getOperands()), isFloat);
+      total = cast<JointlyDifferentiableOp>(op).jvp(primals, tangentsOrZeros(floats));
+    }
+    tangents[source->getResult(0)] = total;
+  }
+
+  /// The tangents become further results, and in a loop further carries.
+  void differentiateControl(ControlOp op) {
+    const SmallVector<unsigned> moving = positionsOf(op->getResults(), active);
+    const unsigned count = op->getNumResults();
+    Tensors inputs = lookUp(op->getOperands());
+    if (op.isLoop())
+      inputs.append(tangentsOrZeros(pick(op->getOperands(), moving)));
+
+    const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
+      Block &body = bodyOf(op, region);
+      if (op.isLoop()) {
+        auto *const first = arguments.begin() + count;
+        setTangents(pick(body.getArguments(), moving), ArrayRef(first, moving.size()));
+        arguments.erase(first, first + moving.size());
+      }
+      define(body.getArguments(), arguments);
+      for (Operation &inner : body.without_terminator())
+        differentiate(&inner);
+      return join(lookUp(yieldedBy(body)), tangentsOrZeros(pick(yieldedBy(body), moving)));
+    });
+    define(op->getResults(), ArrayRef(results).take_front(count));
+    setTangents(pick(op->getResults(), moving), ArrayRef(results).drop_front(count));
+  }
+
+  /// The rule covers the inputs. What the body captures is differentiated as it stands.
+  void followRule(CustomOp op) {
+    const unsigned count = op.getNumResults();
+    const Tensors inputs = lookUp(op.getInputs());
+    Tensors total(count);
+    if (anyHasTangent(op.getInputs())) {
+      const Tensors results = unrollRule(op, join(inputs, tangentsOrZeros(op.getInputs())));
+      define(op.getResults(), ArrayRef(results).take_front(count));
+      total.assign(results.begin() + count, results.end());
+    } else {
+      copy(op);
+    }
+    if (anyHasTangent(capturesOf(op))) {
+      Block &body = bodyOf(op);
+      define(body.getArguments(), inputs);
+      for (Operation &inner : body.without_terminator())
+        differentiate(&inner);
+      for (auto [sum, yielded] : llvm::zip_equal(total, yieldedBy(body)))
+        sum = sum + tangents.lookup(yielded);
+    }
+    setTangents(op.getResults(), total);
+  }
+
+  /// Copies the rule, with the whole op in the place of each call of itself.
+  Tensors unrollRule(CustomOp op, const Tensors &arguments) {
+    if (op.getRule().empty())
+      core::fail<Error>("a custom derivative has no rule of this order");
+    Operation *whole = copy(op);
+    SmallVector<RecurOp> calls;
+    whole->walk([&](RecurOp call) {
+      if (call.getCallee() == whole)
+        calls.push_back(call);
+    });
+    for (RecurOp call : calls) {
+      const OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPoint(call);
+      Operation *again = copy(op);
+      again->setOperands(call.getInputs());
+      call->replaceAllUsesWith(again);
+      call.erase();
+    }
+    const Tensors results = Cloner(b).call(bodyOf(whole, 1), arguments);
+    whole->erase();
+    return results;
+  }
+
+  const ValueSet active;
+  /// By the values of the ops that are read. A tangent that is zero is null.
+  DenseMap<Value, Tensor> tangents;
+};
+
 struct JvpPass : impl::JvpPassBase<JvpPass> {
   using JvpPassBase::JvpPassBase;
 
@@ -29,41 +159,27 @@ struct JvpPass : impl::JvpPassBase<JvpPass> {
     func::FuncOp function = getOperation();
     if (failed(verifyTransformable(function)) ||
         failed(verifyFloats(function, *arguments, function.getArguments(), "argument")) ||
-        failed(verifyFloats(function, *results, resultsOf(function), "result")))
-      return signalPassFailure();
+        failed(verifyFloats(function, *results, resultsOf(function), "result")) ||
+        failed(reportingErrors(function, [&] { return differentiate(function); })))
+      signalPassFailure();
+  }
 
+  LogicalResult differentiate(func::FuncOp function) {
     // What an earlier run marked as linear is a primal to this one.
     function.removeArgAttrsAttr();
-    ImplicitLocOpBuilder builder(function.getLoc(), function.getContext());
-    DenseMap<Value, Tensor> tangents;
-    const auto sources = llvm::map_to_vector(
-        *arguments, [&](unsigned position) -> Value { return function.getArgument(position); });
-    for (auto [primal, tangent] : llvm::zip_equal(sources, addLinearArguments(function, sources)))
-      tangents[primal] = {builder, tangent};
-
-    for (Operation *op : opsOf(function)) {
-      auto rule = dyn_cast<DifferentiableOp>(op);
-      if (!rule || !isFloat(op->getResult(0)))
-        continue;
-      builder.setLoc(op->getLoc());
-      builder.setInsertionPointAfter(op);
-      Tensor total;
-      for (OpOperand &operand : op->getOpOperands())
-        if (const Tensor tangent = tangents.lookup(operand.get()))
-          total = total + rule.jvp(Primals(builder, op), operand.getOperandNumber(), tangent);
-      tangents[op->getResult(0)] = total;
-    }
-
-    builder.setInsertionPoint(function.front().getTerminator());
+    const auto sources = pick(function.getArguments(), *arguments);
+    ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
+    Differentiator differentiator(builder, sources, addLinearArguments(function, sources));
+    const SmallVector<Operation *> ops = opsOf(function);
+    for (Operation *op : ops)
+      differentiator.differentiate(op);
     const SmallVector<Value> primals = resultsOf(function);
-    SmallVector<Value> linear;
-    for (unsigned position : results) {
-      const Tensor tangent = tangents.lookup(primals[position]);
-      linear.push_back(
-          (tangent ? tangent : Tensor(builder, primals[position]).filledWith(0)).value());
-    }
-    setResults(function, primals, linear);
+    setResults(function, valuesOf(differentiator.lookUp(primals)),
+               valuesOf(differentiator.tangentsOrZeros(pick(primals, *results))));
+    eraseOps(ops);
+    return success();
   }
 };
+
 } // namespace
 } // namespace tnp::nd

@@ -19,7 +19,8 @@ def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
   let description = [{
     Moves all that depends on the `ndarray.linear` arguments of a function `@f` into `@f_linear`.
     The known values that it needs, the residuals, become the last results of `@f` and the first
-    arguments of `@f_linear`.
+    arguments of `@f_linear`. A `for` stacks those of its trips. A `cond`, a `while` and a
+    `checkpoint` keep only what they capture, and compute the rest again.
   }];
 }
 
@@ -28,6 +29,16 @@ def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
   let description = [{
     Takes a function whose results are linear in its `ndarray.linear` arguments. Afterwards it has
     a cotangent for each former result in place of those arguments, and returns their cotangents.
+    A term that depends on none of them counts as zero, as one does that a custom rule makes of a
+    tangent that is zero.
+  }];
+  let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
+def ExpandAdjointsPass : Pass<"ndarray-expand-adjoints", "::mlir::func::FuncOp"> {
+  let summary = "Replaces each adjoint op by the transpose of its region";
+  let description = [{
+    This follows `ndarray-jvp` in forward mode, and fails for a region that is not linear.
   }];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }
@@ -36,11 +47,28 @@ def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
   let summary = "Makes a function of one row work on many";
   let description = [{
     Gives the chosen arguments and all results a new first axis. What depends on no chosen argument
-    is still computed once.
+    is still computed once. A `cond` that differs by row runs each branch that some row takes, and
+    a `while` runs until its last row is done.
   }];
   let options = [
     ListOption<"arguments", "arguments", "unsigned", "The arguments that differ by row">,
     Option<"size", "size", "int64_t", "1", "The number of rows">
   ];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
+def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp"> {
+  let summary = "Removes decided branches, constant carries, and all that nothing needs";
+}
+
+def DropChecksPass : Pass<"ndarray-drop-checks", "::mlir::func::FuncOp"> {
+  let summary = "Removes the checks that the ranges of their operands prove";
+}
+
+def StripDerivativesPass : Pass<"ndarray-strip-derivatives", "::mlir::func::FuncOp"> {
+  let summary = "Removes what only differentiation heeds";
+  let description = [{
+    A `custom` and a `checkpoint` become their bodies, and a `stop_gradient` its operand. No CSE may
+    follow: it would keep the values that a checkpoint computes again.
+  }];
 }

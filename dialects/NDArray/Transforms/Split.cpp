@@ -1,5 +1,6 @@
 // Splits a differentiated function into its known part and its linear part.
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Unzip.h"
 #include "NDArray/Transforms/Utils.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -11,7 +12,10 @@ namespace tnp::nd {
 #include "NDArray/Transforms/Passes.h.inc"
 
 static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
-  const DenseSet<Value> linear = linearValues(function);
+  const SmallVector<Value> arguments = linearArguments(function);
+  const ValueSet linear = unzip(function.front(), arguments);
+  if (failed(verifyLinear(function.front(), linear)))
+    return failure();
   SmallVector<Value> knownResults, linearResults;
   for (auto [position, result] : llvm::enumerate(resultsOf(function))) {
     const bool marked = function.getResultAttr(position, kLinearAttribute) != nullptr;
@@ -28,9 +32,8 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
   builder.setInsertionPointToEnd(part.addEntryBlock());
 
   IRMapping mapping;
-  const SmallVector<Value> arguments = linearArguments(function);
-  const auto linearOps = llvm::filter_to_vector(
-      opsOf(function), [&](Operation *op) { return linear.contains(op->getResult(0)); });
+  const auto linearOps =
+      llvm::filter_to_vector(opsOf(function), [&](Operation *op) { return usesAny(op, linear); });
 
   // A known value crosses over as a residual, but a constant is cheaper to make again.
   SmallVector<Value> residuals;
@@ -43,8 +46,10 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
       mapping.map(residuals.emplace_back(value),
                   part.front().addArgument(value.getType(), value.getLoc()));
   };
-  for (Operation *op : linearOps)
+  for (Operation *op : linearOps) {
     llvm::for_each(op->getOperands(), bringOver);
+    llvm::for_each(capturesOf(op), bringOver);
+  }
   llvm::for_each(linearResults, bringOver);
   part.setFunctionType(builder.getFunctionType(ValueRange(residuals), {}));
   mapping.map(arguments, addLinearArguments(part, arguments));
@@ -58,8 +63,7 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
 
   knownResults.append(residuals);
   setResults(function, knownResults);
-  for (Operation *op : llvm::reverse(linearOps))
-    op->erase();
+  eraseOps(linearOps);
   eraseArguments(function, arguments);
   return success();
 }
@@ -70,7 +74,8 @@ struct SplitPass : impl::SplitPassBase<SplitPass> {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
       if (!linearArguments(function).empty() &&
-          (failed(verifyTransformable(function)) || failed(split(function, symbols))))
+          (failed(verifyTransformable(function)) ||
+           failed(reportingErrors(function, [&] { return split(function, symbols); }))))
         return signalPassFailure();
   }
 };

@@ -1,88 +1,212 @@
-// Transposes a linear function: runs its ops' transposes from the last to the first.
+// Transposes linear code: runs its ops' transposes from the last to the first.
+#include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Reversal.h"
+#include "NDArray/Transforms/Unzip.h"
 #include "NDArray/Transforms/Utils.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
+#define GEN_PASS_DEF_EXPANDADJOINTSPASS
 #define GEN_PASS_DEF_TRANSPOSEPASS
 #include "NDArray/Transforms/Passes.h.inc"
 
-/// What no single rule can see: whether an op's linear operands make a linear whole.
-static LogicalResult verifyLinear(func::FuncOp function, const DenseSet<Value> &linear) {
-  const auto isLinear = [&](Value value) { return linear.contains(value); };
-  const auto isLinearOrZero = [&](Value value) {
-    auto constant = value.getDefiningOp<ConstantOp>();
-    return isLinear(value) || (constant && scalarOf(constant.getValue()).as<double>() == 0);
-  };
-  if (!llvm::all_of(linear, [](Value value) { return core::isFloat(specOf(value).dtype); }))
-    return function.emitOpError("has a linear value that is no float");
-  for (Operation *op : opsOf(function)) {
-    if (!isLinear(op->getResult(0)))
-      continue;
-    if (isa<MultiplyOp, DotGeneralOp>(op) && llvm::all_of(op->getOperands(), isLinear))
-      return op->emitOpError("is not linear in both operands at once");
-    if (isa<AddOp, SubtractOp, SelectOp>(op) &&
-        !llvm::all_of(op->getOperands().take_back(2), isLinearOrZero))
-      return op->emitOpError("has a term that is neither linear nor zero");
-  }
-  if (!llvm::all_of(resultsOf(function), isLinearOrZero))
-    return function.emitOpError("has a result that is neither linear nor zero");
-  return success();
-}
-
-static LogicalResult transpose(func::FuncOp function) {
-  const SmallVector<Value> arguments = linearArguments(function);
-  const DenseSet<Value> linear = linearValues(function);
-  const auto isLinear = [&](Value value) { return linear.contains(value); };
-  if (failed(verifyLinear(function, linear)))
-    return failure();
-  const SmallVector<Operation *> ops = opsOf(function);
-
-  ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
-  DenseMap<Value, Tensor> cotangents;
-  const auto accumulate = [&](Value value, Tensor term) {
-    cotangents[value] = cotangents.lookup(value) + term;
-  };
-  const SmallVector<Value> results = resultsOf(function);
-  for (auto [result, cotangent] : llvm::zip_equal(results, addLinearArguments(function, results)))
-    accumulate(result, {builder, cotangent});
-  setResults(function, {});
-
-  for (Operation *op : llvm::reverse(ops)) {
-    if (!isLinear(op->getResult(0)))
-      continue;
-    builder.setLoc(op->getLoc());
-    auto rule = dyn_cast<LinearOp>(op);
-    const Tensor cotangent = cotangents.lookup(op->getResult(0));
-    for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
-      if (!cotangent || !isLinear(operand))
-        continue;
-      const Tensor term =
-          rule ? rule.transpose(Primals(builder, op), position, cotangent) : Tensor();
-      if (!term)
-        return op->emitOpError("is not linear in operand ") << position;
-      accumulate(operand, term);
-    }
-    op->erase();
-  }
-
-  setResults(function, {}, llvm::map_to_vector(arguments, [&](Value argument) {
-               const Tensor cotangent = cotangents.lookup(argument);
-               return (cotangent ? cotangent : Tensor(builder, argument).filledWith(0)).value();
-             }));
-  eraseArguments(function, arguments);
-  return success();
-}
-
 namespace {
+
+/// The sums so far. Null stands for zero.
+class Cotangents {
+public:
+  /// What a gather gives back goes into the sum itself, at a cost that is not that of its size.
+  void add(Value value, Tensor term) {
+    Tensor &sum = sums[value];
+    auto scatter = term ? term.value().getDefiningOp<ScatterOp>() : nullptr;
+    if (sum && scatter && scatter.getUpdate() == UpdateKind::sum && isZero(scatter.getInput()))
+      sum = sum.apply(scatter.getPrimitive(),
+                      tensorsOf(sum.builder(), scatter.getOperands().drop_front()));
+    else
+      sum = sum + term;
+  }
+  void add(ValueRange values, ArrayRef<Tensor> terms) {
+    for (auto [value, term] : llvm::zip_equal(values, terms))
+      add(value, term);
+  }
+
+  Tensor take(Value value) { return std::exchange(sums[value], Tensor()); }
+  Tensors take(ValueRange values) {
+    return llvm::map_to_vector<4>(values, [&](Value value) { return take(value); });
+  }
+
+private:
+  DenseMap<Value, Tensor> sums;
+};
+
+class Transposer : public Cloner {
+public:
+  Transposer(ImplicitLocOpBuilder &builder, ValueSet linear)
+      : Cloner(builder), linear(std::move(linear)) {}
+
+  /// The cotangents of `wanted`, once `seeds` have got `terms`. The known ops of `block` must have
+  /// been copied, or be in scope.
+  Tensors pullBack(Block &block, ValueRange seeds, ArrayRef<Tensor> terms, ValueRange wanted) {
+    Cotangents cotangents;
+    cotangents.add(seeds, terms);
+    const auto ops = llvm::to_vector(llvm::make_pointer_range(block.without_terminator()));
+    for (Operation *op : llvm::reverse(ops))
+      transpose(op, cotangents);
+    return orZeros(cotangents.take(wanted), wanted);
+  }
+
+  void copyKnownOps(Block &block) { copyOps(block, linear); }
+  LogicalResult outcome() const { return status; }
+
+private:
+  Tensors orZeros(Tensors tensors, ValueRange like) {
+    for (auto [tensor, value] : llvm::zip_equal(tensors, like))
+      tensor = tensor.orZerosLike({b, value});
+    return tensors;
+  }
+
+  void transpose(Operation *op, Cotangents &cotangents) {
+    const Tensors given = cotangents.take(op->getResults());
+    if (!usesAny(op, linear) || llvm::none_of(given, [](Tensor term) { return bool(term); }))
+      return;
+    b.setLoc(op->getLoc());
+    if (isa<AdjointOp>(op))
+      return cotangents.add(op->getOperands(), call(bodyOf(op), orZeros(given, op->getResults())));
+    if (auto control = dyn_cast<ControlOp>(op))
+      return transposeControl(control, given, cotangents);
+
+    // The first operand goes last: a scatter can then update its cotangent in place.
+    auto rule = dyn_cast<LinearOp>(op);
+    const Primals primals(lookUp(op->getOperands()), {b, op->getResult(0)});
+    for (const unsigned position : llvm::reverse(positionsOf(op->getOperands(), linear))) {
+      const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
+      if (!term)
+        status = op->emitOpError("is not linear in operand ") << position;
+      cotangents.add(op->getOperand(position), term);
+    }
+  }
+
+  /// The sums of the linear values that `op` captures pass through the new op, and grow in it.
+  void transposeControl(ControlOp op, const Tensors &given, Cotangents &cotangents) {
+    const SmallVector<unsigned> moving = positionsOf(op->getResults(), linear);
+    const SmallVector<Value> all = capturesOf(op);
+    const auto captures = pick(all, positionsOf(all, linear));
+    const auto withCaptures = [&](ValueRange values) {
+      return llvm::to_vector(
+          llvm::concat<Value>(ValueRange(captures), ValueRange(pick(values, moving))));
+    };
+    const Tensors terms = join(cotangents.take(captures), pick(given, moving));
+    const auto backward = [&](Block &body, ArrayRef<Tensor> incoming) {
+      copyKnownOps(body);
+      return pullBack(body, withCaptures(yieldedBy(body)), incoming,
+                      op.isLoop() ? ValueRange(withCaptures(body.getArguments()))
+                                  : ValueRange(captures));
+    };
+    if (!op.isLoop())
+      return cotangents.add(captures, createLike(b, op, lookUp(op->getOperands()),
+                                                 [&](unsigned region, const Tensors &) {
+                                                   return backward(bodyOf(op, region), terms);
+                                                 }));
+
+    Block &body = bodyOf(op);
+    const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
+    const auto state = pick(body.getArguments(), known);
+    const Tensors initial = lookUp(pick(op->getOperands(), known));
+    const Tensors carries = orZeros(terms, withCaptures(op->getResults()));
+    Tensors results;
+    if (isa<ForOp>(op)) {
+      results = createLike(b, op, carries, [&](unsigned, const Tensors &arguments) {
+        const Tensor index = arguments.back();
+        define(state, initial);
+        define(body.getArguments().back(), index.filledWith(numberOf(op) - 1) - index);
+        return backward(body, ArrayRef(arguments).drop_back());
+      });
+    } else {
+      const auto step = [&](const Tensors &before) {
+        define(state, before);
+        copyKnownOps(body);
+        return lookUp(pick(yieldedBy(body), known));
+      };
+      results =
+          visitBackwards(initial, step, carries, [&](const Tensors &at, const Tensors &incoming) {
+            define(state, at);
+            return backward(body, incoming);
+          });
+    }
+    cotangents.add(withCaptures(op->getOperands()), results);
+  }
+
+  const ValueSet linear;
+  LogicalResult status = success();
+};
+
+LogicalResult transposeFunction(func::FuncOp function) {
+  Block &body = function.front();
+  const SmallVector<Value> arguments = linearArguments(function);
+  if (!llvm::all_of(arguments, [](Value value) { return core::isFloat(specOf(value).dtype); }))
+    return function.emitOpError("has a linear value that is no float");
+  const ValueSet linear = unzip(body, arguments);
+  if (failed(verifyLinear(body, linear)))
+    return failure();
+  const auto linearOps =
+      llvm::filter_to_vector(opsOf(function), [&](Operation *op) { return usesAny(op, linear); });
+
+  ImplicitLocOpBuilder builder(function.getLoc(), body.getTerminator());
+  const SmallVector<Value> results = resultsOf(function);
+  Transposer transposer(builder, linear);
+  const Tensors given = tensorsOf(builder, addLinearArguments(function, results));
+  setResults(function, {}, valuesOf(transposer.pullBack(body, results, given, arguments)));
+  eraseOps(linearOps);
+  eraseArguments(function, arguments);
+  return transposer.outcome();
+}
+
+LogicalResult expand(AdjointOp op) {
+  Block &body = bodyOf(op);
+  const ValueSet linear = unzip(body, body.getArguments());
+  if (failed(verifyLinear(body, linear)))
+    return failure();
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Transposer transposer(builder, linear);
+  for (Value argument : pick(body.getArguments(), positionsOf(body.getArguments(), linear, false)))
+    transposer.define(argument, Tensor(builder, argument).filledWith(0));
+  transposer.copyKnownOps(body);
+  op->replaceAllUsesWith(valuesOf(transposer.pullBack(
+      body, yieldedBy(body), tensorsOf(builder, op.getInputs()), body.getArguments())));
+  op.erase();
+  return transposer.outcome();
+}
+
 struct TransposePass : impl::TransposePassBase<TransposePass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     if (!linearArguments(function).empty() &&
-        (failed(verifyTransformable(function)) || failed(transpose(function))))
+        (failed(verifyTransformable(function)) ||
+         failed(reportingErrors(function, [&] { return transposeFunction(function); }))))
       signalPassFailure();
   }
 };
+
+struct ExpandAdjointsPass : impl::ExpandAdjointsPassBase<ExpandAdjointsPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (failed(verifyTransformable(function)))
+      return signalPassFailure();
+    SmallVector<AdjointOp> adjoints;
+    function.walk([&](AdjointOp op) {
+      if (!op->getParentOfType<CustomOp>())
+        adjoints.push_back(op);
+    });
+    for (AdjointOp op : adjoints)
+      if (failed(reportingErrors(function, [&] { return expand(op); }))) {
+        emitError(function.getLoc(),
+                  "forward mode needs a custom_vjp rule to be linear in its cotangent");
+        return signalPassFailure();
+      }
+  }
+};
+
 } // namespace
 } // namespace tnp::nd

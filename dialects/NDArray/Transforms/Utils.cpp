@@ -19,10 +19,12 @@ LogicalResult verifyTransformable(func::FuncOp function) {
   } catch (const Error &error) {
     return function.emitOpError(error.what());
   }
-  for (Operation *op : opsOf(function))
-    if (!isa<PrimitiveOp>(op))
-      return op->emitOpError("is no ndarray op");
-  return success();
+  const auto isOurs = [](Operation *op) -> WalkResult {
+    if (isa<func::FuncOp, func::ReturnOp>(op) || isa_and_present<NDArrayDialect>(op->getDialect()))
+      return WalkResult::advance();
+    return op->emitOpError("is no ndarray op");
+  };
+  return failure(function.walk(isOurs).wasInterrupted());
 }
 
 LogicalResult verifyPositions(func::FuncOp function, ArrayRef<unsigned> positions, unsigned count,
@@ -54,12 +56,17 @@ SmallVector<Value> linearArguments(func::FuncOp function) {
   return found;
 }
 
-DenseSet<Value> linearValues(func::FuncOp function) {
-  DenseSet<Value> linear(llvm::from_range, linearArguments(function));
-  for (Operation *op : opsOf(function))
-    if (llvm::any_of(op->getOperands(), [&](Value operand) { return linear.contains(operand); }))
-      linear.insert(op->getResult(0));
-  return linear;
+void eraseOps(ArrayRef<Operation *> ops) {
+  for (Operation *op : llvm::reverse(ops))
+    op->erase();
+}
+
+LogicalResult reportingErrors(Operation *op, function_ref<LogicalResult()> transform) {
+  try {
+    return transform();
+  } catch (const Error &error) {
+    return emitError(op->getLoc(), error.what());
+  }
 }
 
 static DictionaryAttr linearMark(Builder builder) {

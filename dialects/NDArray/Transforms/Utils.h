@@ -18,8 +18,12 @@ mlir::LogicalResult verifyPositions(mlir::func::FuncOp function, llvm::ArrayRef<
 llvm::SmallVector<mlir::Operation *> opsOf(mlir::func::FuncOp function);
 llvm::SmallVector<mlir::Value> resultsOf(mlir::func::FuncOp function);
 llvm::SmallVector<mlir::Value> linearArguments(mlir::func::FuncOp function);
-/// The linear arguments, and every value that depends on one.
-llvm::DenseSet<mlir::Value> linearValues(mlir::func::FuncOp function);
+void eraseOps(llvm::ArrayRef<mlir::Operation *> ops);
+
+/// Runs `transform`, and turns the error of a type rule into a diagnostic: a new value may have too
+/// many axes or bytes.
+mlir::LogicalResult reportingErrors(mlir::Operation *op,
+                                    llvm::function_ref<mlir::LogicalResult()> transform);
 
 /// Appends a linear argument of the type of each of `like`. Adding them one by one would leave a
 /// function type in the context for each.

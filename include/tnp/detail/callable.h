@@ -1,9 +1,10 @@
 // Lets a transformed callable keep the parameter list of the original.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/tree.h"
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -14,6 +15,36 @@ namespace tnp::detail {
 
 /// A traced body, from the arrays of its arguments to the arrays of its result.
 using FlatFunction = std::function<std::vector<Array>(std::vector<Array>)>;
+
+/// What a transformation makes of a result or a carry of type `T`: an `Array` of a number.
+template <class T>
+using TreeOf = std::conditional_t<Number<std::remove_cvref_t<T>>, Array, std::remove_cvref_t<T>>;
+
+/// `f` as a function of the arrays of its arguments, which remembers the structure of its result.
+template <class F, class... Trees> class Flattened {
+public:
+  using Result = TreeOf<std::invoke_result_t<F &, Trees...>>;
+
+  explicit Flattened(F &f, const Trees &...arguments) : f_(f), arguments_(arguments...) {}
+
+  std::vector<Array> operator()(std::vector<Array> arrays) {
+    return tree::leaves(
+        result_.emplace(std::apply(f_, tree::unflatten(arguments_, std::move(arrays)))));
+  }
+
+  const std::tuple<Trees...> &arguments() const { return arguments_; }
+  /// The last result.
+  const Result &result() const { return result_.value(); }
+  /// A tree like that one, of `arrays`.
+  Result rebuild(std::vector<Array> arrays) const {
+    return tree::unflatten(result(), std::move(arrays));
+  }
+
+private:
+  F &f_;
+  std::tuple<Trees...> arguments_;
+  std::optional<Result> result_;
+};
 
 /// Stands for the parameters of a generic or overloaded callable, which each call decides.
 struct Deduced {};

@@ -7,11 +7,14 @@
 #include <any>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <typeinfo>
 #include <vector>
 
 namespace tnp::detail {
+
+struct KeyStream;
 
 /// The types, tree structures, array specs and static values of a call's arguments.
 struct Signature {
@@ -33,6 +36,8 @@ struct Signature {
   SmallVector<std::int64_t, 32> words;
   std::vector<Opaque> opaque;
   SmallVector<End, 8> ends;
+  /// Those of the generators. Which ones they are does not tell signatures apart.
+  std::vector<std::shared_ptr<KeyStream>> streams;
 
   /// Describes the next argument, and appends its arrays to `arrays`.
   template <class T> void add_argument(const T &argument, std::vector<Array> &arrays) {
@@ -61,6 +66,9 @@ private:
   template <class T> void add_static(const T &value) {
     if constexpr (is_wrapped_static<T>) {
       add_static(value.value);
+    } else if constexpr (std::same_as<T, random::Generator>) {
+      words.push_back(std::ranges::find(streams, value.stream()) - streams.begin());
+      streams.push_back(value.stream());
     } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
       words.push_back(static_cast<std::int64_t>(value));
     } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
@@ -78,5 +86,18 @@ private:
     }
   }
 };
+
+/// Throws a TypeError with `message` unless the trees differ in their arrays alone.
+template <class Tree>
+void require_same_structure(const Tree &a, const Tree &b, const char *message) {
+  const auto describe = [](const Tree &tree) {
+    Signature signature;
+    std::vector<Array> unused;
+    signature.add_argument(tree::map([](const Array &) { return Array(); }, tree), unused);
+    return signature;
+  };
+  if (describe(a) != describe(b))
+    throw TypeError(message);
+}
 
 } // namespace tnp::detail

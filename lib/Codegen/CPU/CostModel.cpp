@@ -37,7 +37,7 @@ static SetVector<const Node *> reachable(ArrayRef<const Node *> roots, bool deep
 }
 
 static int64_t instructionsOf(const Node &node) {
-  return node.op ? instructionsPerPoint(node.op) : kAccessWork;
+  return (node.op ? instructionsPerPoint(node.op) : 0) + (node.buffer ? kAccessWork : 0);
 }
 
 double CostModel::likelyExtent(LoopId loop) const {
@@ -52,12 +52,13 @@ double CostModel::likelyTrips(ArrayRef<LoopId> loops) const {
   return trips;
 }
 
-int64_t CostModel::registerLanes(ArrayRef<const Node *> roots) const {
+int64_t CostModel::registerLanes(ArrayRef<const Node *> roots, LoopId loop) const {
   int64_t widestBits = 8;
   for (const Node *node : reachable(roots, true)) {
     const Type type =
         node->op ? getElementTypeOrSelf(node->op->getResult(0)) : node->buffer->element;
-    widestBits = std::max<int64_t>(widestBits, type.getIntOrFloatBitWidth());
+    if (node->variesAlong(loop) || llvm::is_contained(roots, node))
+      widestBits = std::max<int64_t>(widestBits, type.getIntOrFloatBitWidth());
   }
   return target.vectorBytes * 8 / widestBits;
 }
@@ -70,7 +71,8 @@ double CostModel::costPerPoint(ArrayRef<const Node *> roots, std::optional<Lanes
     if (node->kind == Node::Kind::Reduce)
       cost += inLanes ? likelyTrips(node->loops) * (own + costPerPoint(operandsOf(*node), lanes))
                       : choose(node->loops, operandsOf(*node), true).cost;
-    else if (inLanes && node->buffer && !node->address.strideAlong(lanes->loop).is(1))
+    else if (inLanes && node->buffer &&
+             !(node->address.strideAlong(lanes->loop).is(1) && node->isEvenAlong(lanes->loop)))
       cost += lanes->count * kStridedLaneCost * own;
     else
       cost += own;
@@ -83,8 +85,8 @@ CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, ArrayRef<const Node 
   const double trips = likelyTrips(loops);
   Choice best{std::nullopt,
               trips * (costPerPoint(roots, std::nullopt) + (reduces ? kCombineLatency : 0))};
-  const auto available = static_cast<double>(registerLanes(roots));
   for (LoopId loop : llvm::reverse(loops)) {
+    const auto available = static_cast<double>(registerLanes(roots, loop));
     const double extent = likelyExtent(loop), lanes = std::min(available, extent);
     const double row = std::ceil(extent / lanes) * costPerPoint(roots, Lanes{loop, lanes});
     const double cost = trips / extent * (row + (reduces ? kHorizontalCost : 0));
@@ -110,7 +112,7 @@ Schedule CostModel::schedule(ArrayRef<LoopId> loops, ArrayRef<const Node *> root
     body += instructionsOf(*node);
     reduces |= node->kind == Node::Kind::Reduce;
   }
-  const int64_t lanes = registerLanes(roots);
+  const int64_t lanes = registerLanes(roots, *vectorLoop);
   if (reduces)
     result.widths = {lanes * (body <= kTinyBody ? 4 : body <= kSmallBody ? 2 : 1), lanes};
   else

@@ -49,7 +49,7 @@ private:
   double costPerPoint(llvm::ArrayRef<const Node *> roots, std::optional<Lanes> lanes) const;
   double likelyExtent(LoopId loop) const;
   double likelyTrips(llvm::ArrayRef<LoopId> loops) const;
-  int64_t registerLanes(llvm::ArrayRef<const Node *> roots) const;
+  int64_t registerLanes(llvm::ArrayRef<const Node *> roots, LoopId loop) const;
 
   const KernelGraph &graph;
   CpuTarget target;

@@ -50,17 +50,44 @@ Int Evaluator::laneStride(const Progression &progression) const {
 }
 
 Value Evaluator::pointerTo(const Node &access) {
-  return b.advance(access.buffer->pointer, access.buffer->element, locate(access.address));
+  Int offset = locate(access.address);
+  for (auto [start, stride] : llvm::zip_equal(access.starts(), access.startStrides))
+    if (widthOf(*start.node) == 1)
+      offset = offset + Int(b, evaluate(start)) * stride;
+  return b.advance(access.buffer->pointer, access.buffer->element, offset);
+}
+
+SmallVector<Value> Evaluator::lanePointers(const Node &access) {
+  const Value first = pointerTo(access);
+  return llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+    Int offset = laneStride(access.address) * lane;
+    for (auto [start, stride] : llvm::zip_equal(access.starts(), access.startStrides))
+      if (widthOf(*start.node) > 1)
+        offset = offset + Int(b, b.lane(evaluate(start), lane)) * stride;
+    return b.advance(first, access.buffer->element, offset);
+  });
 }
 
 Value Evaluator::read(const Node &access) {
-  return b.load(pointerTo(access), access.buffer->element, widthOf(access),
-                laneStride(access.address));
+  const Type element = access.buffer->element;
+  if (hasLanes() && !access.isEvenAlong(vectorLoop))
+    return b.loadEach(lanePointers(access), element);
+  return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address));
 }
 
 void Evaluator::write(const Node &store, Value value) {
   value = b.widen(value, width);
   b.store(value, pointerTo(store), laneStride(store.address));
+}
+
+void Evaluator::scatter(const Node &node, Value update) {
+  if (!hasLanes() || (node.isEvenAlong(vectorLoop) && !laneStride(node.address).is(0)))
+    return write(node, applyBody(node, {update, read(node)}).front());
+  // Lanes may meet in one element, so each takes its turn.
+  for (auto [lane, pointer] : llvm::enumerate(lanePointers(node))) {
+    const Value old = b.load(pointer, node.buffer->element, 1);
+    b.store(applyBody(node, {b.lane(update, lane), old}).front(), pointer);
+  }
 }
 
 Value Evaluator::emitIndex(const Progression &index) {

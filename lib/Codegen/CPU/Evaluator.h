@@ -28,6 +28,8 @@ public:
   /// What is now in memory where `store` writes.
   mlir::Value read(const Node &access);
   void write(const Node &store, mlir::Value value);
+  /// Combines `update` with what is in memory.
+  void scatter(const Node &node, mlir::Value update);
 
   /// What the region of `node`'s op yields for `arguments`, which may be scalars or vectors.
   Values applyBody(const Node &node, mlir::ValueRange arguments);
@@ -40,7 +42,9 @@ private:
   Values compute(const Node &node);
   Int locate(const Progression &progression) const;
   Int laneStride(const Progression &progression) const;
+  /// It leaves out the starts that differ by lane.
   mlir::Value pointerTo(const Node &access);
+  llvm::SmallVector<mlir::Value> lanePointers(const Node &access);
   mlir::Value emitIndex(const Progression &index);
   mlir::Value emitExtract(mlir::Value tensor, mlir::ValueRange indices);
 

@@ -113,10 +113,20 @@ Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride) 
   const Type type = typeAtWidth(element, width);
   if (width == 1 || stride.is(1))
     return LLVM::LoadOp::create(*this, type, pointer, alignmentOf(element));
-  const auto lanes = llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
-    return load(advance(pointer, element, stride * lane), element, 1);
-  });
-  return vector::FromElementsOp::create(*this, type, lanes);
+  return loadEach(
+      llvm::map_to_vector(llvm::seq(width),
+                          [&](int64_t index) { return advance(pointer, element, stride * index); }),
+      element);
+}
+
+Value LoopBuilder::loadEach(ValueRange pointers, Type element) {
+  const auto lanes =
+      llvm::map_to_vector(pointers, [&](Value pointer) { return load(pointer, element, 1); });
+  return vector::FromElementsOp::create(*this, typeAtWidth(element, std::ssize(lanes)), lanes);
+}
+
+Value LoopBuilder::lane(Value value, int64_t index) {
+  return widthOf(value) == 1 ? value : vector::ExtractOp::create(*this, value, index);
 }
 
 void LoopBuilder::store(Value value, Value pointer, Int stride) {
@@ -125,18 +135,15 @@ void LoopBuilder::store(Value value, Value pointer, Int stride) {
     LLVM::StoreOp::create(*this, value, pointer, alignmentOf(element));
     return;
   }
-  for (int64_t lane = 0; lane < widthOf(value); ++lane)
-    store(vector::ExtractOp::create(*this, value, lane), advance(pointer, element, stride * lane));
+  for (int64_t index = 0; index < widthOf(value); ++index)
+    store(lane(value, index), advance(pointer, element, stride * index));
 }
 
 Value LoopBuilder::gather(Value pointer, Type element, Value offsets) {
-  const int64_t width = widthOf(offsets);
-  if (width == 1)
-    return load(advance(pointer, element, Int(*this, offsets)), element, 1);
-  const auto lanes = llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
-    return gather(pointer, element, vector::ExtractOp::create(*this, offsets, lane));
+  const auto pointers = llvm::map_to_vector(llvm::seq(widthOf(offsets)), [&](int64_t index) {
+    return advance(pointer, element, Int(*this, lane(offsets, index)));
   });
-  return vector::FromElementsOp::create(*this, typeAtWidth(element, width), lanes);
+  return pointers.size() == 1 ? load(pointers[0], element, 1) : loadEach(pointers, element);
 }
 
 Value LoopBuilder::widen(Value value, int64_t width) {

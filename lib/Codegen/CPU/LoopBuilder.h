@@ -51,9 +51,13 @@ public:
   /// `width` elements that lie `stride` apart; a scalar if `width` is 1.
   mlir::Value load(mlir::Value pointer, mlir::Type element, int64_t width, Int stride = 1);
   void store(mlir::Value value, mlir::Value pointer, Int stride = 1);
+  /// A vector of the element at each of `pointers`.
+  mlir::Value loadEach(mlir::ValueRange pointers, mlir::Type element);
   /// The elements at `offsets`, an i64 or a vector of them.
   mlir::Value gather(mlir::Value pointer, mlir::Type element, mlir::Value offsets);
 
+  /// One lane of a vector. A scalar is the same in all.
+  mlir::Value lane(mlir::Value value, int64_t index);
   /// `value` in each of `width` lanes, unless it has lanes already.
   mlir::Value widen(mlir::Value value, int64_t width);
   mlir::Value zeros(mlir::Type element, int64_t width);

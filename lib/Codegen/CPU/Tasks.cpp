@@ -1,9 +1,12 @@
 // Stack space for tasks, and calls of the runtime.
 #include "Codegen/CPU/Tasks.h"
 
+#include "Core/Abi.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -27,6 +30,21 @@ ValueRange callRuntime(ImplicitLocOpBuilder &builder, StringRef name, TypeRange 
     func::FuncOp::create(b, name, b.getFunctionType(arguments, results)).setPrivate();
   }
   return func::CallOp::create(builder, name, results, arguments).getResults();
+}
+
+Value pointerOf(ImplicitLocOpBuilder &b, Value memref) {
+  const Value address = arith::IndexCastOp::create(
+      b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+  return LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(), address);
+}
+
+void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value output) {
+  const ArrayRef<int64_t> shape = op.getType().getShape();
+  SmallVector<Value> arguments{pointerOf(b, input), pointerOf(b, output)};
+  for (const int64_t number : {ShapedType::getNumElements(shape.drop_back()), shape.back(),
+                               op.getDtypeAttr().getInt(), int64_t{op.getPositions()}})
+    arguments.push_back(arith::ConstantIntOp::create(b, number, 64));
+  callRuntime(b, abi::kSortName, {}, arguments);
 }
 
 } // namespace tnp::codegen

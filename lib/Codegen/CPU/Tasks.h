@@ -1,6 +1,8 @@
 // What code that runs as a task relies on: its stack, and the runtime's functions.
 #pragma once
 
+#include "Ordered/Ordered.h"
+
 #include "mlir/IR/Builders.h"
 
 namespace tnp::codegen {
@@ -12,5 +14,12 @@ mlir::Value allocateInTask(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
 /// Calls the runtime's function `name`, and declares it in the enclosing module if need be.
 mlir::ValueRange callRuntime(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
                              mlir::TypeRange results, mlir::ValueRange arguments);
+
+/// The address of a memref's first element.
+mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref);
+
+/// Has the runtime do what `op` does, from one row-major buffer to another.
+void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,
+              mlir::Value output);
 
 } // namespace tnp::codegen

@@ -3,7 +3,9 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
+#include "Ordered/Ordered.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -13,38 +15,26 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_FUSEKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-static LogicalResult verifyHost(func::FuncOp function) {
+/// The blocks that call kernels, each after those inside it.
+static FailureOr<SmallVector<Block *>> hostBlocks(func::FuncOp function) {
   if (failed(verifyOnTensors(function)))
     return failure();
-  for (Operation &op : function.front().without_terminator()) {
-    if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-      if (failed(verifyFusible(structured)))
-        return failure();
-    } else if (!isa<tensor::EmptyOp, tensor::CollapseShapeOp, arith::ConstantOp>(op)) {
-      return op.emitOpError("cannot be part of a kernel");
-    }
-  }
-  return success();
-}
-
-/// Each result needs a buffer of its own, so an argument or a repeated value is copied.
-static void copySharedResults(Operation *terminator) {
-  ImplicitLocOpBuilder b(terminator->getLoc(), terminator);
-  DenseSet<Value> returned;
-  for (OpOperand &result : terminator->getOpOperands()) {
-    const Value stored = ownerOf(result.get());
-    auto type = cast<RankedTensorType>(result.get().getType());
-    if (type.getNumElements() == 0 || (stored.getDefiningOp() && returned.insert(stored).second))
-      continue;
-    const Value empty = tensor::EmptyOp::create(b, type.getShape(), type.getElementType());
-    const SmallVector maps(2, b.getMultiDimIdentityMap(type.getRank()));
-    const SmallVector iterators(type.getRank(), utils::IteratorType::parallel);
-    const auto body = [](OpBuilder &nested, Location location, ValueRange in) {
-      linalg::YieldOp::create(nested, location, in.front());
-    };
-    result.set(linalg::GenericOp::create(b, type, result.get(), empty, maps, iterators, body)
-                   .getResult(0));
-  }
+  SmallVector<Block *> blocks;
+  const auto visit = [&](Operation *op) -> WalkResult {
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+      return failed(verifyFusible(structured)) ? WalkResult::interrupt() : WalkResult::skip();
+    if (goesIntoKernel(op))
+      return WalkResult::skip();
+    if (!isa<func::FuncOp, func::ReturnOp>(op) && !staysInHost(op))
+      return op->emitOpError("cannot be part of a kernel");
+    for (Region &region : op->getRegions())
+      llvm::append_range(blocks, llvm::make_pointer_range(region));
+    return WalkResult::advance();
+  };
+  if (function->walk<WalkOrder::PreOrder>(visit).wasInterrupted())
+    return failure();
+  std::ranges::reverse(blocks);
+  return blocks;
 }
 
 /// Copies `kernel` into the empty `function`, and returns a call that stands for it.
@@ -52,38 +42,47 @@ static func::CallOp outline(const FusedKernel &kernel, func::FuncOp function, Va
   auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), function.addEntryBlock());
   IRMapping mapping;
   SmallVector<Value> arguments;
+  const auto addArgument = [&](Value value) {
+    arguments.push_back(value);
+    return function.front().addArgument(value.getType(), value.getLoc());
+  };
+  // A target has an argument to itself, so that the memory plan can tell whether it is also read.
+  auto scatter = dyn_cast<ordered::ScatterOp>(kernel.stored.front());
+  const Value target = scatter ? addArgument(scatter.getTarget()) : Value();
   const auto bringIn = [&](Value value) {
     if (mapping.contains(value))
       return;
-    if (isa_and_present<tensor::EmptyOp, arith::ConstantOp>(value.getDefiningOp())) {
+    if (isa_and_present<tensor::EmptyOp, arith::ConstantOp>(value.getDefiningOp()))
       b.clone(*value.getDefiningOp(), mapping);
-    } else {
-      mapping.map(value, function.front().addArgument(value.getType(), value.getLoc()));
-      arguments.push_back(value);
-    }
+    else
+      mapping.map(value, addArgument(value));
   };
   for (Operation *op : llvm::reverse(kernel.ops)) {
-    llvm::for_each(op->getOperands(), bringIn);
+    llvm::for_each(op->getOperands().drop_front(op == scatter ? 1 : 0), bringIn);
     visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) { bringIn(use->get()); });
-    b.clone(*op, mapping);
+    Operation *copy = b.clone(*op, mapping);
+    if (op == scatter)
+      copy->setOperand(0, target);
   }
   func::ReturnOp::create(
       b, llvm::map_to_vector(results, [&](Value result) { return mapping.lookup(result); }));
   function.setFunctionType(b.getFunctionType(ValueRange(arguments), results));
 
   b.setInsertionPointAfter(kernel.stored.front());
-  return func::CallOp::create(b, function, arguments);
+  auto call = func::CallOp::create(b, function, arguments);
+  if (scatter)
+    call->setAttr(kUpdatedAttribute, b.getUnitAttr());
+  return call;
 }
 
-static void fuse(func::FuncOp host, SymbolTable &symbols) {
-  copySharedResults(host.front().getTerminator());
-  const std::vector<FusedKernel> kernels = planKernels(host.front());
+static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount) {
+  const std::vector<FusedKernel> kernels = planKernels(host);
   SmallVector<std::pair<Value, Value>> replacements;
-  OpBuilder b(host.getContext());
-  for (auto [number, kernel] : llvm::enumerate(llvm::reverse(kernels))) {
+  OpBuilder b(host.getParentOp()->getContext());
+  for (const FusedKernel &kernel : llvm::reverse(kernels)) {
     auto function =
-        func::FuncOp::create(b, kernel.stored.front()->getLoc(), ("kernel" + Twine(number)).str(),
-                             b.getFunctionType({}, {}));
+        func::FuncOp::create(b, kernel.stored.front()->getLoc(),
+                             ("kernel" + Twine(kernelCount++)).str(), b.getFunctionType({}, {}));
     function.setPrivate();
     function->setAttr(kKernelAttribute, b.getUnitAttr());
     symbols.insert(function);
@@ -97,10 +96,10 @@ static void fuse(func::FuncOp host, SymbolTable &symbols) {
   }
 
   for (auto [original, stored] : replacements)
-    original.replaceUsesWithIf(stored, [](OpOperand &use) {
-      return isa<func::CallOp, func::ReturnOp, tensor::CollapseShapeOp>(use.getOwner());
+    original.replaceUsesWithIf(stored, [&](OpOperand &use) {
+      return !goesIntoKernel(host.findAncestorOpInBlock(*use.getOwner()));
     });
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(host.front())))
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(host)))
     if (isOpTriviallyDead(&op))
       op.erase();
 }
@@ -112,9 +111,12 @@ struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (isKernel(function))
         continue;
-      if (failed(verifyHost(function)))
+      const FailureOr<SmallVector<Block *>> blocks = hostBlocks(function);
+      if (failed(blocks))
         return signalPassFailure();
-      fuse(function, symbols);
+      size_t kernelCount = 0;
+      for (Block *block : *blocks)
+        fuse(*block, symbols, kernelCount);
     }
   }
 };

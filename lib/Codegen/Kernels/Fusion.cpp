@@ -2,6 +2,8 @@
 #include "Codegen/Kernels/Fusion.h"
 
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Ordered/Ordered.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -51,9 +53,14 @@ public:
     for (Operation &op : llvm::reverse(block)) {
       if (auto structured = dyn_cast<linalg::LinalgOp>(op))
         place(structured);
+      else if (goesIntoKernel(&op))
+        placeOrdered(&op);
       else
-        for (Value operand : op.getOperands())
-          noteReadFromMemory(operand, &op);
+        for (Value value : valuesUsedBy(&op))
+          noteReadFromMemory(value, &op);
+      for (OpResult result : op.getResults())
+        if (const Value origin = originOf(result))
+          nextUpdate[ownerOf(origin)] = &op;
     }
     std::vector<FusedKernel> planned;
     planned.reserve(kernels.size());
@@ -74,13 +81,43 @@ private:
       return;
     }
     const unsigned kernel = findHost(op, opReads).value_or(kernels.size());
-    if (kernel == kernels.size()) {
-      KernelState &state = kernels.emplace_back();
-      for (int64_t extent : shapeOf(op))
-        state.output.push_back(newLoop(state, extent));
-    }
+    if (kernel == kernels.size())
+      addKernel(shapeOf(op));
     kernels[kernel].fused.stored.push_back(op);
     add(op, {kernel, kernels[kernel].output, sizeOf(op)});
+  }
+
+  /// It ends a kernel, which runs over the elements that it combines.
+  void placeOrdered(Operation *op) {
+    const unsigned targets = isa<ordered::ScatterOp>(op) ? 1 : 0;
+    KernelState &kernel = addKernel(cast<ShapedType>(op->getOperand(targets).getType()).getShape());
+    kernel.fused.stored.push_back(op);
+    kernel.fused.ops.insert(op);
+    if (targets > 0)
+      noteReadFromMemory(op->getOperand(0), op);
+    for (Value operand : op->getOperands().drop_front(targets)) {
+      auto type = cast<ShapedType>(operand.getType());
+      noteRead(operand, {static_cast<unsigned>(kernels.size() - 1),
+                         {kernel.output.begin(), kernel.output.begin() + type.getRank()},
+                         static_cast<double>(type.getNumElements())});
+    }
+  }
+
+  KernelState &addKernel(ArrayRef<int64_t> shape) {
+    KernelState &state = kernels.emplace_back();
+    for (int64_t extent : shape)
+      state.output.push_back(newLoop(state, extent));
+    return state;
+  }
+
+  /// Whether running `op` as late as `kernel` would keep an array from being updated in place.
+  /// Storing its result instead must cost less than the copy.
+  bool outlivesOperand(linalg::LinalgOp op, unsigned kernel) const {
+    return llvm::any_of(valuesUsedBy(op), [&](Value value) {
+      Operation *update = nextUpdate.lookup(ownerOf(value));
+      return update && !kernels[kernel].fused.stored.front()->isBeforeInBlock(update) &&
+             sizeOf(op) < static_cast<double>(cast<ShapedType>(value.getType()).getNumElements());
+    });
   }
 
   static bool isRepeated(linalg::LinalgOp op, ArrayRef<Read> opReads) {
@@ -91,6 +128,8 @@ private:
     const int64_t instructions = instructionsPerPoint(op);
     const bool reduces = !isa<linalg::GenericOp>(op);
     return llvm::all_of(opReads, [&](const Read &read) {
+      if (outlivesOperand(op, read.kernel))
+        return false;
       if (!reduces && instructions == 0)
         return op.getNumDpsInputs() == 0 || read.chain < kLongestChain;
       if (isa<linalg::ContractOp>(op) || read.chain >= kLongestChain ||
@@ -113,13 +152,14 @@ private:
                                 return a.kernel < b.kernel;
                               })->kernel;
     const KernelState &host = kernels[earliest];
-    auto root = cast<linalg::LinalgOp>(host.fused.stored.front());
+    auto root = dyn_cast<linalg::LinalgOp>(host.fused.stored.front());
     Operation *memoryReader = firstMemoryReader.lookup(op);
     const bool readsInStep = llvm::all_of(opReads, [&](const Read &read) {
       return read.kernel != earliest ||
              (read.position == host.output && read.reductions == 0 && read.chain < kLongestChain);
     });
-    if (!readsInStep || shapeOf(root) != shapeOf(op) || isa<linalg::ContractOp>(root) ||
+    if (!root || !readsInStep || outlivesOperand(op, earliest) || shapeOf(root) != shapeOf(op) ||
+        isa<linalg::ContractOp>(root) ||
         host.instructions + instructionsPerPoint(op) > kMostInstructions ||
         (memoryReader && !root->isBeforeInBlock(memoryReader)))
       return std::nullopt;
@@ -186,6 +226,8 @@ private:
   DenseMap<Operation *, SmallVector<Read>> reads;
   /// For a result that must be in memory: the earliest place where it is read from there.
   DenseMap<Operation *, Operation *> firstMemoryReader;
+  /// The next op that can take over the memory of a value.
+  DenseMap<Value, Operation *> nextUpdate;
 };
 
 } // namespace

@@ -2,7 +2,6 @@
 #include "Codegen/Kernels/Indexing.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -72,16 +71,23 @@ Position operandAt(linalg::LinalgOp op, OpOperand *operand, const Position &iter
   return position;
 }
 
-int64_t instructionsPerPoint(linalg::LinalgOp op) {
+static int64_t instructionsOf(Operation *op) {
+  if (isa<arith::ConstantOp, arith::IndexCastOp, linalg::IndexOp>(op))
+    return 0;
+  if (isa<arith::DivFOp, math::SqrtOp, tensor::ExtractOp>(op))
+    return 8;
+  const bool isOneInstruction = isa<math::AbsFOp, math::CopySignOp, math::FmaOp, math::FloorOp,
+                                    math::CeilOp, math::TruncOp, math::RoundEvenOp>(op);
+  const bool isSlow =
+      isa<arith::RemFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) ||
+      (isa_and_present<math::MathDialect>(op->getDialect()) && !isOneInstruction);
+  return isSlow ? 24 : 1;
+}
+
+int64_t instructionsPerPoint(Operation *op) {
   int64_t total = 0;
-  for (Operation &inner : op.getBlock()->without_terminator())
-    total +=
-        TypeSwitch<Operation *, int64_t>(&inner)
-            .Case<arith::ConstantOp, arith::IndexCastOp, linalg::IndexOp>([](auto) { return 0; })
-            .Case<arith::DivFOp, math::SqrtOp, tensor::ExtractOp>([](auto) { return 8; })
-            .Case<math::ExpOp, math::LogOp, math::TanhOp, arith::RemFOp, arith::DivSIOp,
-                  arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>([](auto) { return 24; })
-            .Default(int64_t{1});
+  for (Operation &inner : op->getRegion(0).front().without_terminator())
+    total += instructionsOf(&inner);
   return total;
 }
 

@@ -37,6 +37,6 @@ Position iterationAt(mlir::linalg::LinalgOp op, const Position &result,
 Position operandAt(mlir::linalg::LinalgOp op, mlir::OpOperand *operand, const Position &iteration);
 
 /// Roughly how many instructions one point of `op` takes. Views and constants take none.
-int64_t instructionsPerPoint(mlir::linalg::LinalgOp op);
+int64_t instructionsPerPoint(mlir::Operation *op);
 
 } // namespace tnp::codegen

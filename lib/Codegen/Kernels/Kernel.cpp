@@ -1,12 +1,34 @@
-// Puts a kernel's boundary on buffers.
+// What belongs in a kernel, what shares memory, and how a kernel's boundary goes onto buffers.
 #include "Codegen/Kernels/Kernel.h"
 
+#include "Ordered/Ordered.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
+
+bool goesIntoKernel(Operation *op) {
+  return isa<linalg::LinalgOp, ordered::ScatterOp, ordered::CumulativeOp>(op);
+}
+
+bool staysInHost(Operation *op) {
+  if (isa_and_present<arith::ArithDialect>(op->getDialect()))
+    return llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+  if (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op))
+    return llvm::all_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+  if (auto condition = dyn_cast<scf::ConditionOp>(op))
+    return llvm::equal(condition.getArgs(), op->getBlock()->getArguments());
+  if (auto pack = dyn_cast<tensor::FromElementsOp>(op))
+    return pack.getType().getRank() == 0;
+  return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
+             ordered::SortOp, ordered::RaiseOp>(op);
+}
 
 LogicalResult verifyOnTensors(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
@@ -17,10 +39,40 @@ LogicalResult verifyOnTensors(func::FuncOp function) {
   return success();
 }
 
+SmallVector<Value> valuesUsedBy(Operation *op) {
+  SmallVector<Value> values = op->getOperands();
+  visitUsedValuesDefinedAbove(op->getRegions(),
+                              [&](OpOperand *use) { values.push_back(use->get()); });
+  return values;
+}
+
 Value ownerOf(Value tensor) {
   while (auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>())
     tensor = collapse.getSrc();
   return tensor;
+}
+
+static Value originIn(Region &branch, unsigned position) {
+  Value value = branch.front().getTerminator()->getOperand(position);
+  while (value && ownerOf(value).getParentRegion() == &branch)
+    value = originOf(cast<OpResult>(ownerOf(value)));
+  return value;
+}
+
+Value originOf(OpResult result) {
+  Operation *op = result.getOwner();
+  const unsigned position = result.getResultNumber();
+  if (auto scatter = dyn_cast<ordered::ScatterOp>(op))
+    return scatter.getTarget();
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+    return loop.getInits()[position];
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return call->hasAttr(kUpdatedAttribute) ? call.getOperand(0) : Value();
+  if (isa<scf::IfOp>(op))
+    for (Region &branch : op->getRegions())
+      if (const Value origin = originIn(branch, position))
+        return origin;
+  return {};
 }
 
 bool isBufferType(Type type) {

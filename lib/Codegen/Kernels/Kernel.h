@@ -9,16 +9,33 @@ namespace tnp::codegen {
 inline constexpr llvm::StringLiteral kKernelAttribute = "tnp.kernel";
 /// On an argument or result of an eager kernel: a strided layout.
 inline constexpr llvm::StringLiteral kStridesAttribute = "tnp.strides";
+/// On a call whose result is an update of its first operand. The kernel writes only what changes,
+/// so the result's buffer must hold the rest.
+inline constexpr llvm::StringLiteral kUpdatedAttribute = "tnp.updated";
 /// On the argument that holds a function's intermediate values.
 inline constexpr llvm::StringLiteral kArenaAttribute = "tnp.arena";
 
 inline bool isKernel(mlir::func::FuncOp function) { return function->hasAttr(kKernelAttribute); }
 
+/// Whether `op` computes elements, which only kernels do.
+bool goesIntoKernel(mlir::Operation *op);
+
+/// Whether `op` can stand between the calls of kernels: control flow, and the scalars that steer
+/// it.
+bool staysInHost(mlir::Operation *op);
+
 /// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape.
 mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
 
+/// The operands of `op`, and then each use in its regions of a value from outside.
+llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op);
+
 /// The value whose memory `tensor` is another shape of.
 mlir::Value ownerOf(mlir::Value tensor);
+
+/// The tensor that `result` starts out as, and whose memory it can take over: the target of a
+/// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
+mlir::Value originOf(mlir::OpResult result);
 
 /// Whether `type` is a strided memref that starts at its address.
 bool isBufferType(mlir::Type type);

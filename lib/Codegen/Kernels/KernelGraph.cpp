@@ -1,6 +1,7 @@
 // Builds the graph by following each of a kernel's results back to its arguments.
 #include "Codegen/Kernels/KernelGraph.h"
 
+#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -29,7 +30,7 @@ static bool isZero(Value tensor) {
 static LogicalResult verifyOp(Operation *op, size_t storeCount) {
   if (auto extract = dyn_cast<tensor::ExtractOp>(op); extract && !isArgument(extract.getTensor()))
     return op->emitOpError("must read an argument of the kernel");
-  if (isa<linalg::ContractOp>(op) &&
+  if (isa<linalg::ContractOp, ordered::ScatterOp, ordered::CumulativeOp>(op) &&
       (storeCount != 1 || !llvm::all_of(op->getUsers(), llvm::IsaPred<MaterializeInDestinationOp>)))
     return op->emitOpError("must give the kernel's only result");
   if (auto contract = dyn_cast<linalg::ContractOp>(op);
@@ -41,13 +42,15 @@ static LogicalResult verifyOp(Operation *op, size_t storeCount) {
       return failure();
     read = isa<linalg::GenericOp>(op) ? structured.getDpsInputs()
                                       : SmallVector<Value>(op->getOperands());
+  } else if (goesIntoKernel(op)) {
+    read = op->getOperands();
   } else if (auto store = dyn_cast<MaterializeInDestinationOp>(op)) {
     if (!isa<BlockArgument>(store.getDest()))
       return op->emitOpError("must write to an argument of the kernel");
     read = {store.getSource()};
   }
   for (Value tensor : read)
-    if (!isArgument(tensor) && !tensor.getDefiningOp<linalg::LinalgOp>())
+    if (!isArgument(tensor) && !(tensor.getDefiningOp() && goesIntoKernel(tensor.getDefiningOp())))
       return op->emitOpError("must read arguments of the kernel or results of linalg ops");
   return success();
 }
@@ -70,12 +73,7 @@ static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
   const auto asInt = [&](Value index) {
     return Int(b, arith::IndexCastOp::create(b, b.getI64Type(), index));
   };
-  const Int address = asInt(memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
-  Buffer buffer{
-      LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(), address.materialize(b)),
-      type.getElementType(),
-      {},
-      {}};
+  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
   memref::ExtractStridedMetadataOp metadata;
   const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
     return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
@@ -98,6 +96,14 @@ KernelGraph::KernelGraph(ImplicitLocOpBuilder &builder, func::FuncOp kernel) {
   Position output;
   for (auto store : kernel.getOps<MaterializeInDestinationOp>()) {
     const Buffer &buffer = buffers[cast<BlockArgument>(store.getDest()).getArgNumber()];
+    if (auto scatter = store.getSource().getDefiningOp<ordered::ScatterOp>()) {
+      storeNodes = {addScatter(scatter, buffer)};
+      break;
+    }
+    if (auto cumulative = store.getSource().getDefiningOp<ordered::CumulativeOp>()) {
+      storeNodes = {addCumulative(cumulative, buffer)};
+      break;
+    }
     if (storeNodes.empty())
       for (Int extent : buffer.extents)
         output.push_back(addLoop(extent, outerLoops));
@@ -161,6 +167,71 @@ Node &KernelGraph::addAccess(Node::Kind kind, const Buffer &buffer, const Positi
   return node;
 }
 
+void KernelGraph::addStart(Node &access, Use start, Int stride) {
+  access.operands.push_back(start);
+  access.startStrides.push_back(stride);
+  llvm::set_union(access.varying, start.node->varying);
+}
+
+const Node *KernelGraph::addScatter(ordered::ScatterOp op, const Buffer &buffer) {
+  Position all;
+  for (const int64_t axis : llvm::seq(op.getUpdates().getType().getRank()))
+    all.push_back(addLoop(extentOf(op.getUpdates(), axis), outerLoops));
+  const auto window = all.begin() + op.getStartRank();
+  Node &node = addAccess(Node::Kind::Scatter, buffer, {window, all.end()});
+  node.op = op;
+  node.operands = {useAt(op.getUpdates(), all)};
+  for (auto [axis, starts] : llvm::zip_equal(op.getAxes(), op.getStarts()))
+    addStart(node, useAt(starts, {all.begin(), window}), buffer.strides[axis]);
+  return &node;
+}
+
+const Node *KernelGraph::addCumulative(ordered::CumulativeOp op, const Buffer &buffer) {
+  SmallVector<LoopId> along;
+  Position all;
+  for (auto [axis, extent] : llvm::enumerate(buffer.extents))
+    all.push_back(addLoop(extent, axis == op.getAxis() ? along : outerLoops));
+  Node &node = addAccess(along.empty() ? Node::Kind::Store : Node::Kind::Cumulative, buffer, all);
+  node.op = op;
+  node.loops = along;
+  node.operands = {useAt(op.getInput(), all)};
+  return &node;
+}
+
+/// Appends the operands and the loop indices that `index` is the sum of. Fails for anything else.
+static bool collectTerms(Value index, SmallVectorImpl<Value> &terms) {
+  if (isa<BlockArgument>(index) || index.getDefiningOp<linalg::IndexOp>()) {
+    terms.push_back(index);
+    return true;
+  }
+  Operation *op = index.getDefiningOp();
+  return isa<arith::AddIOp, arith::IndexCastOp>(op) &&
+         llvm::all_of(op->getOperands(), [&](Value part) { return collectTerms(part, terms); });
+}
+
+/// A load, if all that `op` does is read windows at the starts that its operands give.
+const Node *KernelGraph::addGather(linalg::LinalgOp op, const Position &position) {
+  auto extract = op.getBlock()->getTerminator()->getOperand(0).getDefiningOp<tensor::ExtractOp>();
+  if (!extract || !isa<linalg::GenericOp>(op))
+    return nullptr;
+  SmallVector<SmallVector<Value>> sums(extract.getIndices().size());
+  for (auto [index, terms] : llvm::zip_equal(extract.getIndices(), sums))
+    if (!collectTerms(index, terms))
+      return nullptr;
+  Node &node = nodes.emplace_back(Node::Kind::Load);
+  node.buffer = &bufferOf(extract.getTensor());
+  for (auto [terms, stride] : llvm::zip_equal(sums, node.buffer->strides))
+    for (Value term : terms) {
+      if (auto index = term.getDefiningOp<linalg::IndexOp>()) {
+        accumulate(node.address, position[index.getDim()], stride, node.varying);
+        continue;
+      }
+      OpOperand *starts = op.getMatchingOpOperand(cast<BlockArgument>(term));
+      addStart(node, useAt(starts->get(), operandAt(op, starts, position)), stride);
+    }
+  return &node;
+}
+
 Use KernelGraph::useAt(Value tensor, const Position &position) {
   auto op = tensor.getDefiningOp<linalg::LinalgOp>();
   if (op && isa<linalg::GenericOp>(op))
@@ -175,6 +246,8 @@ Use KernelGraph::useAt(Value tensor, const Position &position) {
 }
 
 const Node *KernelGraph::addOp(linalg::LinalgOp op, const Position &position) {
+  if (const Node *gather = addGather(op, position))
+    return gather;
   Node &node = nodes.emplace_back(isa<linalg::GenericOp>(op)  ? Node::Kind::Map
                                   : isa<linalg::ReduceOp>(op) ? Node::Kind::Reduce
                                                               : Node::Kind::Contract);

@@ -3,6 +3,7 @@
 
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Int.h"
+#include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -39,20 +40,30 @@ struct Use {
 };
 
 struct Node {
-  enum class Kind : uint8_t { Load, Store, Map, Reduce, Contract };
+  enum class Kind : uint8_t { Load, Store, Scatter, Cumulative, Map, Reduce, Contract };
 
   bool variesAlong(LoopId loop) const { return varying.contains(loop); }
+  /// The operands of an access that say where it starts.
+  llvm::ArrayRef<Use> starts() const {
+    return llvm::ArrayRef(operands).take_back(startStrides.size());
+  }
+  /// Whether an access moves by the stride of its address alone along `loop`.
+  bool isEvenAlong(LoopId loop) const {
+    return llvm::none_of(starts(), [&](Use start) { return start.node->variesAlong(loop); });
+  }
 
   Kind kind;
   /// All but loads and stores.
-  mlir::linalg::LinalgOp op;
+  mlir::Operation *op = nullptr;
   llvm::SmallVector<Use, 2> operands;
-  /// Loads and stores.
+  /// Accesses, which are the first four kinds. Each start adds to the address, times its stride.
   const Buffer *buffer = nullptr;
   Progression address;
+  llvm::SmallVector<Int, 0> startStrides;
   /// Maps: the value of each `linalg.index`.
   std::map<uint64_t, Progression> indices;
-  /// Reductions and contractions: the loops that they run, outermost first, and where they start.
+  /// Reductions, running ones and contractions: the loops that they run, outermost first, and where
+  /// they start.
   llvm::SmallVector<LoopId> loops;
   llvm::SmallVector<Use, 2> identities;
   /// The loops around it that its value depends on.
@@ -85,6 +96,10 @@ private:
   Use useAt(mlir::Value tensor, const Position &position);
   Node &addAccess(Node::Kind kind, const Buffer &buffer, const Position &position);
   const Node *addOp(mlir::linalg::LinalgOp op, const Position &position);
+  const Node *addGather(mlir::linalg::LinalgOp op, const Position &position);
+  void addStart(Node &access, Use start, Int stride);
+  const Node *addScatter(ordered::ScatterOp op, const Buffer &buffer);
+  const Node *addCumulative(ordered::CumulativeOp op, const Buffer &buffer);
   bool canMerge(LoopId outer, LoopId inner) const;
   void mergeLoops(llvm::SmallVectorImpl<LoopId> &nest);
 

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <array>
+#include <cmath>
 
 using namespace mlir;
 
@@ -21,12 +22,15 @@ Type storageType(MLIRContext *context, DType dtype) {
   return IntegerType::get(context, 8 * core::infoOf(dtype).bytes);
 }
 
-Expr emitConstant(ImplicitLocOpBuilder &builder, Scalar value, DType dtype) {
+TypedAttr storageAttribute(Builder &builder, Scalar value, DType dtype) {
   const Type type = storageType(builder.getContext(), dtype);
-  const TypedAttr attribute = core::isFloat(dtype)
-                                  ? TypedAttr(builder.getFloatAttr(type, value.as<double>()))
-                                  : builder.getIntegerAttr(type, value.as<int64_t>());
-  return {builder, arith::ConstantOp::create(builder, attribute)};
+  if (core::isFloat(dtype))
+    return builder.getFloatAttr(type, value.as<double>());
+  return builder.getIntegerAttr(type, value.as<int64_t>());
+}
+
+Expr emitConstant(ImplicitLocOpBuilder &builder, Scalar value, DType dtype) {
+  return {builder, arith::ConstantOp::create(builder, storageAttribute(builder, value, dtype))};
 }
 
 Expr emitComparison(Comparison comparison, DType dtype, Expr a, Expr b) {
@@ -95,6 +99,44 @@ static Division divide(DType dtype, Expr a, Expr b) {
   return core::isFloat(dtype) ? divideFloats(a, b) : divideIntegers(dtype, a, b);
 }
 
+/// Squares and multiplies, for each bit of the exponent.
+static Expr integerPower(DType dtype, Expr base, Expr exponent) {
+  const Expr zero = base.zero(), one = base.integer(1);
+  Expr power = one, square = base;
+  for (int bit = 0; bit < 8 * core::infoOf(dtype).bytes; ++bit, square = square * square)
+    power = select(((exponent >> bit) & one) == one, power * square, power);
+  if (isUnsigned(dtype))
+    return power;
+  return select((exponent < zero) & (base != one) & (base != base.integer(-1)), zero, power);
+}
+
+/// Scales by a power of two, so that no square overflows or vanishes. One Newton step on the exact
+/// residual then rounds all but correctly.
+static Expr hypot(Expr a, Expr b) {
+  const Expr x = a.apply<math::AbsFOp>(), y = b.apply<math::AbsFOp>(), one = a.real(1);
+  const Expr larger = select(x < y, y, x), smaller = select(x < y, x, y);
+  const int limit = a.type().isF32() ? 30 : 400, shift = a.type().isF32() ? 90 : 700;
+  const auto power = [&](int exponent) { return a.real(std::ldexp(1, exponent)); };
+  const Expr scale = select(larger > power(limit), power(-shift),
+                            select(larger < power(-limit), power(shift), one));
+  const Expr p = larger * scale, q = smaller * scale, pp = p * p;
+  const auto fma = [](Expr u, Expr v, Expr w) { return u.apply<math::FmaOp>(v, w); };
+  const Expr root = fma(q, q, pp).apply<math::SqrtOp>();
+  const Expr residual = fma(q, q, fma(-root, root, pp)) + fma(p, p, -pp);
+  const Expr length = select(root == a.zero(), root, (root + residual / (root + root)) / scale);
+  const Expr infinity = a.real(std::numeric_limits<double>::infinity());
+  return select((x == infinity) | (y == infinity), infinity, length);
+}
+
+/// The hardware takes the count modulo the width.
+template <class Shift> static Expr shift(Expr x, Expr count) {
+  const Expr last = x.integer(x.type().getIntOrFloatBitWidth() - 1);
+  const Expr shifted = x.apply<Shift>(count.apply<arith::MinUIOp>(last));
+  if (std::same_as<Shift, arith::ShRSIOp>)
+    return shifted;
+  return select(count.compare(arith::CmpIPredicate::ugt, last), x.zero(), shifted);
+}
+
 /// Threefry-2x32-20 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3"). It needs only
 /// 32-bit additions and rotations, which every vector unit has.
 static Expr threefry(Expr key, Expr counter) {
@@ -152,6 +194,66 @@ Expr emitArithmetic(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
     return a.apply<math::TanhOp>();
   case Opcode::Sqrt:
     return a.apply<math::SqrtOp>();
+  case Opcode::Floor:
+    return a.apply<math::FloorOp>();
+  case Opcode::Ceil:
+    return a.apply<math::CeilOp>();
+  case Opcode::Trunc:
+    return a.apply<math::TruncOp>();
+  case Opcode::Rint:
+    return a.apply<math::RoundEvenOp>();
+  case Opcode::Cbrt:
+    return a.apply<math::CbrtOp>();
+  case Opcode::Exp2:
+    return a.apply<math::Exp2Op>();
+  case Opcode::Expm1:
+    return a.apply<math::ExpM1Op>();
+  case Opcode::Log2:
+    return a.apply<math::Log2Op>();
+  case Opcode::Log10:
+    return a.apply<math::Log10Op>();
+  case Opcode::Log1p:
+    return a.apply<math::Log1pOp>();
+  case Opcode::Sin:
+    return a.apply<math::SinOp>();
+  case Opcode::Cos:
+    return a.apply<math::CosOp>();
+  case Opcode::Tan:
+    return a.apply<math::TanOp>();
+  case Opcode::Asin:
+    return a.apply<math::AsinOp>();
+  case Opcode::Acos:
+    return a.apply<math::AcosOp>();
+  case Opcode::Atan:
+    return a.apply<math::AtanOp>();
+  case Opcode::Sinh:
+    return a.apply<math::SinhOp>();
+  case Opcode::Cosh:
+    return a.apply<math::CoshOp>();
+  case Opcode::Asinh:
+    return a.apply<math::AsinhOp>();
+  case Opcode::Acosh:
+    return a.apply<math::AcoshOp>();
+  case Opcode::Atanh:
+    return a.apply<math::AtanhOp>();
+  case Opcode::Atan2:
+    return a.apply<math::Atan2Op>(b);
+  case Opcode::Copysign:
+    return a.apply<math::CopySignOp>(b);
+  case Opcode::Hypot:
+    return hypot(a, b);
+  case Opcode::Power:
+    return core::isFloat(dtype) ? a.apply<math::PowFOp>(b) : integerPower(dtype, a, b);
+  case Opcode::BitwiseAnd:
+    return a & b;
+  case Opcode::BitwiseOr:
+    return a | b;
+  case Opcode::BitwiseXor:
+    return a ^ b;
+  case Opcode::LeftShift:
+    return shift<arith::ShLIOp>(a, b);
+  case Opcode::RightShift:
+    return isUnsigned(dtype) ? shift<arith::ShRUIOp>(a, b) : shift<arith::ShRSIOp>(a, b);
   case Opcode::RandomBits:
     return threefry(a, b);
   }

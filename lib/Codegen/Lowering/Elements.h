@@ -11,6 +11,7 @@ namespace tnp::codegen {
 /// How memory holds `dtype`: signless, and a bool as an i8 that is 0 or 1.
 mlir::Type storageType(mlir::MLIRContext *context, DType dtype);
 
+mlir::TypedAttr storageAttribute(mlir::Builder &builder, Scalar value, DType dtype);
 Expr emitConstant(mlir::ImplicitLocOpBuilder &builder, Scalar value, DType dtype);
 Expr emitArithmetic(core::Opcode opcode, DType dtype, llvm::ArrayRef<Expr> operands);
 /// Gives an i1.

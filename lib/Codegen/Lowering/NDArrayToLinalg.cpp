@@ -1,11 +1,14 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
-#include "Codegen/Lowering/Elements.h"
+#include "Codegen/Lowering/ControlToSCF.h"
+#include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "NDArray/IR/NDArray.h"
+#include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/DialectConversion.h"
 
@@ -20,19 +23,23 @@ using core::rankOf;
 
 namespace {
 
+bool isEmpty(const Spec &spec) { return core::elementCount(spec.shape) == 0; }
+
 /// Lowers one op: one `operator()` for each primitive.
-class Lowering {
+class Lowering : LinalgBuilder {
 public:
   Lowering(ImplicitLocOpBuilder &builder, Operation *op, ValueRange operands)
-      : b(builder), operands(operands),
+      : LinalgBuilder(builder), operands(operands),
         specs(llvm::map_to_vector<3>(op->getOperands(), nd::specOf)),
         result(nd::specOf(op->getResult(0))) {}
 
   Value lower(const core::Primitive &primitive) {
     // No loop may touch an empty tensor, so the results that have no elements to read are fills.
-    if (core::elementCount(result.shape) == 0)
+    if (isEmpty(result))
       return empty(result);
-    if (llvm::any_of(specs, [](const Spec &spec) { return core::elementCount(spec.shape) == 0; })) {
+    if (!std::holds_alternative<core::Concat>(primitive) && llvm::any_of(specs, isEmpty)) {
+      if (std::holds_alternative<core::Scatter>(primitive))
+        return operands[0];
       const auto *reduce = std::get_if<core::Reduce>(&primitive);
       return fill(result, reduce ? core::identityOf(reduce->combiner, result.dtype) : 0);
     }
@@ -57,18 +64,26 @@ public:
   }
 
   Value operator()(const core::Convert &p) { return converted(p.dtype); }
+  Value operator()(const core::Bitcast &p) {
+    return map(result, operands, [&](Elements in) {
+      return in[0].cast<arith::BitcastOp>(storageType(b.getContext(), p.dtype));
+    });
+  }
+
+  Value operator()(const core::StopGradient &) { return operands[0]; }
+
   Value operator()(const core::Constant &p) { return fill(result, p.value); }
   Value operator()(const core::Iota &) { return positions(result.shape, 0); }
 
   Value operator()(const core::Broadcast &p) {
-    return view(operands[0], [&](int64_t axis) {
+    return view(result, operands[0], [&](int64_t axis) {
       return specs[0].shape[axis] == 1 ? b.getAffineConstantExpr(0) : loop(p.axes[axis]);
     });
   }
 
   Value operator()(const core::Transpose &p) {
     const Dims inverse = core::inversePermutation(p.permutation);
-    return view(operands[0], [&](int64_t axis) { return loop(inverse[axis]); });
+    return view(result, operands[0], [&](int64_t axis) { return loop(inverse[axis]); });
   }
 
   /// Linalg takes an axis that a bare loop indexes to be as long as that loop. So a prefix of an
@@ -81,10 +96,11 @@ public:
     const auto turned = [&](int64_t axis) {
       return isPrefix(axis) ? p.shape[axis] - 1 - loop(axis) : loop(axis);
     };
-    const Value window = view(operands[0], [&](int64_t axis) {
+    const Value window = view(result, operands[0], [&](int64_t axis) {
       return turned(axis) * (p.shape[axis] == 1 ? 0 : p.steps[axis]) + p.starts[axis];
     });
-    return llvm::any_of(core::range(0, rankOf(p.shape)), isPrefix) ? view(window, turned) : window;
+    return llvm::any_of(core::range(0, rankOf(p.shape)), isPrefix) ? view(result, window, turned)
+                                                                   : window;
   }
 
   /// Splitting an axis is linear indexing. Merging axes would need a division for each element,
@@ -114,7 +130,7 @@ public:
     const ArrayRef<int64_t> extents = cast<ShapedType>(source.getType()).getShape();
     if (nd::dimsOf(extents) == p.shape)
       return source;
-    return view(source, [&](int64_t group) {
+    return view(result, source, [&](int64_t group) {
       const int64_t unit = merges ? groupStrides[group] : fromStrides[group];
       AffineExpr index = b.getAffineConstantExpr(0);
       for (int64_t axis = 0; axis < rankOf(p.shape); ++axis)
@@ -144,6 +160,53 @@ public:
       const Expr element(b, tensor::ExtractOp::create(b, operands[0], indices));
       return select(inside, element, element.zero());
     });
+  }
+
+  /// Each piece is computed straight into its place.
+  Value operator()(const core::Concat &p) {
+    Value whole = empty(result);
+    int64_t start = 0;
+    for (auto [piece, spec] : llvm::zip_equal(operands, specs)) {
+      if (!isEmpty(spec))
+        whole = scatter({core::Update::Set, p.axis, true}, whole, piece, fill({{}, int64}, start));
+      start += spec.shape[p.axis];
+    }
+    return whole;
+  }
+
+  Value operator()(const core::Gather &p) {
+    const int64_t startRank = rankOf(result.shape) - rankOf(p.window);
+    return map(result, startsOf(p.axes, p.window), [&](Elements starts) {
+      SmallVector<Value> indices;
+      for (int64_t axis = 0; axis < rankOf(p.window); ++axis)
+        indices.push_back(linalg::IndexOp::create(b, startRank + axis));
+      for (auto [axis, start] : llvm::zip_equal(p.axes, starts))
+        indices[axis] = start.cast<arith::IndexCastOp>(b.getIndexType()) + Expr(b, indices[axis]);
+      return tensor::ExtractOp::create(b, operands[0], indices);
+    });
+  }
+
+  Value operator()(const core::Scatter &p) {
+    const Shape window(specs[1].shape.end() - result.shape.size(), specs[1].shape.end());
+    return scatter(p, operands[0], operands[1], startsOf(p.axes, window));
+  }
+
+  Value operator()(const core::Cumulative &p) {
+    // Starting from +0.0 would turn a first -0.0 into that.
+    const Scalar identity = p.combiner == core::Combiner::Sum
+                                ? core::convertScalar(-0.0, result.dtype)
+                                : core::identityOf(p.combiner, result.dtype);
+    return withCombiner(
+        ordered::CumulativeOp::create(b, operands[0].getType(), operands[0], p.axis,
+                                      storageAttribute(b, identity, result.dtype)),
+        [&](Elements in) { return emitCombination(p.combiner, result.dtype, in[1], in[0]); });
+  }
+
+  Value operator()(const core::Sort &p) {
+    const auto type =
+        RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
+    return ordered::SortOp::create(b, type, operands[0], llvm::to_underlying(specs[0].dtype),
+                                   p.positions);
   }
 
   Value operator()(const core::Reduce &p) {
@@ -196,62 +259,6 @@ public:
   }
 
 private:
-  using Elements = ArrayRef<Expr>;
-
-  AffineExpr loop(int64_t axis) { return b.getAffineDimExpr(axis); }
-  Expr position(uint64_t axis) {
-    return Expr(b, linalg::IndexOp::create(b, axis)).cast<arith::IndexCastOp>(b.getI64Type());
-  }
-
-  Value empty(const Spec &spec) {
-    return tensor::EmptyOp::create(b, ArrayRef<int64_t>(spec.shape),
-                                   storageType(b.getContext(), spec.dtype));
-  }
-
-  /// Adapts `body`, a function of elements, to build the region of a linalg op.
-  auto region(const auto &body) {
-    return [&](OpBuilder &nested, Location, ValueRange arguments) {
-      const OpBuilder::InsertionGuard guard(b);
-      b.setInsertionPointToEnd(nested.getInsertionBlock());
-      const auto elements =
-          llvm::map_to_vector<4>(arguments, [&](Value value) { return Expr(b, value); });
-      linalg::YieldOp::create(b, SmallVector<Value>{body(Elements(elements))});
-    };
-  }
-
-  Value generic(const Spec &spec, ValueRange inputs, SmallVector<AffineMap> maps,
-                const auto &body) {
-    const Value output = empty(spec);
-    maps.push_back(b.getMultiDimIdentityMap(spec.shape.size()));
-    const SmallVector iterators(spec.shape.size(), utils::IteratorType::parallel);
-    const auto withoutOutput = [&](Elements all) -> Value { return body(all.drop_back()); };
-    return linalg::GenericOp::create(b, output.getType(), inputs, output, maps, iterators,
-                                     region(withoutOutput))
-        .getResult(0);
-  }
-
-  Value map(const Spec &spec, ValueRange inputs, const auto &body) {
-    const SmallVector<AffineMap> maps(inputs.size(), b.getMultiDimIdentityMap(spec.shape.size()));
-    return generic(spec, inputs, maps, body);
-  }
-
-  /// A copy of `source` that reads each of its axes at `indexOf(axis)`.
-  Value view(Value source, function_ref<AffineExpr(int64_t)> indexOf) {
-    const auto indices =
-        llvm::map_to_vector(llvm::seq(cast<ShapedType>(source.getType()).getRank()), indexOf);
-    return generic(result, source,
-                   {AffineMap::get(result.shape.size(), 0, indices, b.getContext())},
-                   [](Elements in) { return in[0]; });
-  }
-
-  Value fill(const Spec &spec, Scalar value) {
-    return map(spec, {}, [&](Elements) { return emitConstant(b, value, spec.dtype); });
-  }
-
-  Value positions(const Shape &shape, int64_t axis) {
-    return map({shape, int64}, {}, [&](Elements) { return position(axis); });
-  }
-
   Value converted(DType dtype) {
     if (dtype == specs[0].dtype)
       return operands[0];
@@ -259,13 +266,31 @@ private:
                [&](Elements in) { return emitConversion(in[0], specs[0].dtype, dtype); });
   }
 
-  Value reduce(ValueRange terms, ValueRange starts, const Dims &axes, const auto &body) {
-    return linalg::ReduceOp::create(b, terms, starts, ArrayRef<int64_t>(axes), region(body))
-        .getResults()
-        .back();
+  /// The last operands, wrapped and then clamped so that each window lies inside the first.
+  SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
+    SmallVector<Value> starts = operands.take_back(axes.size());
+    for (auto [axis, start] : llvm::zip_equal(axes, starts))
+      start = map(specs.back(), start, [&](Elements in) {
+        const int64_t extent = specs[0].shape[axis];
+        const Expr zero = in[0].zero();
+        const Expr wrapped = select(in[0] < zero, in[0] + zero.integer(extent), in[0]);
+        return wrapped.apply<arith::MaxSIOp>(zero).apply<arith::MinSIOp>(
+            zero.integer(extent - window[axis]));
+      });
+    return starts;
   }
 
-  ImplicitLocOpBuilder &b;
+  Value scatter(const core::Scatter &p, Value target, Value updates, ValueRange starts) {
+    return withCombiner(ordered::ScatterOp::create(b, target.getType(), target, updates, starts,
+                                                   ArrayRef<int64_t>(p.axes), p.unique),
+                        [&](Elements in) {
+                          return p.update == core::Update::Set
+                                     ? in[0]
+                                     : emitCombination(static_cast<core::Combiner>(p.update),
+                                                       result.dtype, in[1], in[0]);
+                        });
+  }
+
   ValueRange operands;
   SmallVector<Spec, 3> specs;
   Spec result;
@@ -301,6 +326,7 @@ struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> 
 
     RewritePatternSet patterns(context);
     patterns.add<LowerPrimitive>(types, context);
+    populateControlToSCFPatterns(types, patterns);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns, types);
     populateReturnOpTypeConversionPattern(patterns, types);
     ConversionConfig config;

@@ -75,7 +75,7 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
     kernel = compile(key, primitive, operands, core::rankOf(resultShape));
   runtime::prepareThread();
   const runtime::BlockingSection running(largest >= runtime::kLongWorkElements);
-  kernel(buffers.data(), layout.data());
+  kernel(buffers.data(), layout.data(), nullptr);
 }
 
 } // namespace tnp::trace::eager

@@ -1,8 +1,11 @@
 // What each primitive does eagerly: make a view, or bring its operands into the form of a kernel.
 #include "Trace/Eager/Eager.h"
 
+#include "Runtime/Blocking.h"
+#include "Runtime/Sort.h"
 #include "Trace/Eager/Blocked.h"
 #include "Trace/Eager/Elementwise.h"
+#include "Trace/Eager/Indexed.h"
 #include "Trace/Eager/Views.h"
 
 #include <cstring>
@@ -53,6 +56,16 @@ struct Dispatch {
   Array operator()(const core::Compare &) const { return elementwise(); }
   Array operator()(const core::Select &) const { return elementwise(); }
   Array operator()(const core::Convert &) const { return elementwise(); }
+  Array operator()(const core::Bitcast &p) const {
+    Array view = makeView(x(), spec.shape, nodeOf(x()).strides);
+    const_cast<Node &>(nodeOf(view)).spec.dtype = p.dtype;
+    return view;
+  }
+
+  Array operator()(const core::StopGradient &) const {
+    return makeView(x(), spec.shape, nodeOf(x()).strides);
+  }
+
   Array operator()(const core::Constant &p) const { return makeConstant(p.value, spec); }
 
   Array operator()(const core::Iota &p) const {
@@ -70,6 +83,38 @@ struct Dispatch {
     Array result = allocateArray(spec);
     std::memset(nodeOf(result).data, 0, result.size() * itemsize(result.dtype()));
     copyElements(x(), sliceView(result, {x().shape(), p.starts, p.steps}));
+    return result;
+  }
+
+  Array operator()(const core::Concat &p) const {
+    Array result = allocateArray(spec);
+    std::int64_t offset = 0;
+    for (const Array *piece : operands) {
+      copyElements(*piece, makeView(result, piece->shape(), nodeOf(result).strides, offset));
+      offset += piece->shape()[p.axis] * nodeOf(result).strides[p.axis];
+    }
+    return result;
+  }
+
+  Array operator()(const core::Gather &p) const { return gather(p, operands, spec); }
+  Array operator()(const core::Scatter &p) const { return scatter(p, operands); }
+
+  Array operator()(const core::Cumulative &p) const {
+    const Array terms =
+        regroup(x(), core::range(0, p.axis), p.axis, core::range(p.axis + 1, x().ndim()));
+    Array result = allocateArray(spec);
+    runBlocked(core::Cumulative{p.combiner, 1}, std::array{&terms}, result, terms.shape());
+    return result;
+  }
+
+  Array operator()(const core::Sort &p) const {
+    const Array rows = rowMajor(x());
+    Array result = allocateArray(spec);
+    const std::int64_t length = spec.shape.back();
+    const runtime::BlockingSection running(rows.size() >= runtime::kLongWorkElements);
+    if (rows.size() > 0)
+      runtime::sortRows(nodeOf(rows).data, nodeOf(result).data, rows.size() / length, length,
+                        static_cast<std::int64_t>(rows.dtype()), p.positions ? 1 : 0);
     return result;
   }
 

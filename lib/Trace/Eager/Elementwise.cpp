@@ -49,7 +49,7 @@ public:
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       first[buffer] = nodes[buffer]->data;
     if (rank <= kKernelRank)
-      kernel(first.data(), layout.data());
+      kernel(first.data(), layout.data(), nullptr);
     else
       loopAround(kernel, layout.data());
   }
@@ -63,7 +63,7 @@ private:
     runtime::parallelFor((calls + callsPerTask - 1) / callsPerTask, [&](std::int64_t task) {
       for (std::int64_t call = task * callsPerTask;
            call < std::min((task + 1) * callsPerTask, calls); ++call)
-        kernel(buffersAt(call).data(), layout);
+        kernel(buffersAt(call).data(), layout, nullptr);
     });
   }
 

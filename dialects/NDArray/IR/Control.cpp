@@ -1,0 +1,165 @@
+// Verifies, builds and edits the ops that have regions.
+#include "NDArray/IR/Control.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+using Kind = core::Control::Kind;
+using Types = SmallVector<Type>;
+
+static Types twice(TypeRange types) { return llvm::to_vector(llvm::concat<Type>(types, types)); }
+
+/// What region `region` of a `kind` takes.
+static Types argumentTypes(MLIRContext *context, Kind kind, unsigned region, TypeRange inputs,
+                           TypeRange results) {
+  if (kind == Kind::Cond)
+    return {};
+  if (kind == Kind::Adjoint)
+    return llvm::to_vector(results);
+  Types types = region == 0 ? llvm::to_vector(inputs) : twice(inputs);
+  if (kind == Kind::For)
+    types.push_back(typeOf(context, Spec{{}, int64}));
+  return types;
+}
+
+//===--- Verifiers ---===//
+
+static LogicalResult verifyBodies(ControlOp op) {
+  const TypeRange inputs = op->getOperandTypes(), results = op->getResultTypes();
+  if (!llvm::all_of(llvm::concat<Type>(inputs, results), isArrayType))
+    return op->emitOpError("takes no tensor with an encoding");
+  if (op.isLoop() && inputs != results)
+    return op->emitOpError("must have a result of the type of each carry");
+  for (Region &region : op->getRegions()) {
+    if (region.empty())
+      continue;
+    const unsigned number = region.getRegionNumber();
+    const Types takes = argumentTypes(op->getContext(), op.getKind(), number, inputs, results);
+    const Types yields = op.getKind() == Kind::Adjoint                ? llvm::to_vector(inputs)
+                         : op.getKind() == Kind::Custom && number > 0 ? twice(results)
+                                                                      : llvm::to_vector(results);
+    if (region.getArgumentTypes() != takes)
+      return op->emitOpError("region ") << number << " must take (" << takes << ")";
+    if (region.front().empty() || !isa<YieldOp>(region.front().back()) ||
+        region.front().back().getOperandTypes() != yields)
+      return op->emitOpError("region ") << number << " must yield (" << yields << ")";
+  }
+  return success();
+}
+
+LogicalResult CondOp::verify() { return verifyBodies(*this); }
+LogicalResult ForOp::verify() { return verifyBodies(*this); }
+LogicalResult CheckpointOp::verify() { return verifyBodies(*this); }
+LogicalResult CustomOp::verify() { return verifyBodies(*this); }
+LogicalResult AdjointOp::verify() { return verifyBodies(*this); }
+
+LogicalResult WhileOp::verify() {
+  if (getInputs().empty() || getInputs()[0].getType() != typeOf(getContext(), Spec{{}, bool_}))
+    return emitOpError("needs a first carry that is one bool");
+  return verifyBodies(*this);
+}
+
+Operation *RecurOp::getCallee() {
+  int64_t between = getNumber();
+  for (Region *region = (*this)->getParentRegion(); region; region = region->getParentRegion())
+    if (isa<CustomOp>(region->getParentOp()) && between-- == 0)
+      return region->getRegionNumber() > 0 ? region->getParentOp() : nullptr;
+  return nullptr;
+}
+
+LogicalResult RecurOp::verify() {
+  Operation *callee = getCallee();
+  if (!callee)
+    return emitOpError("must be in the rule of the custom op that it calls");
+  if (callee->getOperandTypes() != getOperandTypes() ||
+      callee->getResultTypes() != getResultTypes())
+    return emitOpError("must have the types of the custom op that it calls");
+  return success();
+}
+
+//===--- Building ---===//
+
+static Tensors create(ImplicitLocOpBuilder &builder, Kind kind, int64_t number, unsigned filled,
+                      const Tensors &inputs, RegionBuilder build,
+                      std::optional<TypeRange> results) {
+  const StringRef name = core::Control::kNames[llvm::to_underlying(kind)];
+  OperationState state(builder.getLoc(), ("ndarray." + name).str(), valuesOf(inputs), {});
+  if (kind == Kind::For || kind == Kind::Recur)
+    state.addAttribute("number", builder.getI64IntegerAttr(number));
+  const unsigned regions = kind == Kind::Recur                          ? 0
+                           : kind == Kind::Cond || kind == Kind::Custom ? 2
+                                                                        : 1;
+  while (state.regions.size() < regions)
+    state.addRegion();
+  // The results' types may be known only afterwards, but what is built needs a parent all along.
+  Operation *scaffold = builder.OpBuilder::create(state);
+  if (results)
+    state.addTypes(*results);
+  for (Region &region : scaffold->getRegions().take_front(filled)) {
+    const unsigned index = region.getRegionNumber();
+    const OpBuilder::InsertionGuard guard(builder);
+    const Types types =
+        argumentTypes(builder.getContext(), kind, index, scaffold->getOperandTypes(), state.types);
+    Block *block =
+        builder.createBlock(&region, {}, types, SmallVector(types.size(), state.location));
+    auto yield =
+        YieldOp::create(builder, valuesOf(build(index, tensorsOf(builder, block->getArguments()))));
+    if (!results && index == 0)
+      state.addTypes(yield.getOperandTypes());
+  }
+  for (auto [from, to] : llvm::zip_equal(scaffold->getRegions(), state.regions))
+    to->takeBody(from);
+  scaffold->erase();
+  return tensorsOf(builder, builder.OpBuilder::create(state)->getResults());
+}
+
+Tensors createControl(ImplicitLocOpBuilder &builder, const core::Control &control,
+                      const Tensors &inputs, RegionBuilder build) {
+  const Types results = llvm::map_to_vector(control.results, [&](const Spec &spec) -> Type {
+    return typeOf(builder.getContext(), spec);
+  });
+  return create(builder, control.kind, control.number, control.bodies.size(), inputs, build,
+                results);
+}
+
+Tensors createControl(ImplicitLocOpBuilder &builder, Kind kind, int64_t number,
+                      const Tensors &inputs, RegionBuilder build) {
+  return create(builder, kind, number, 2, inputs, build, std::nullopt);
+}
+
+Tensors createLike(ImplicitLocOpBuilder &builder, ControlOp like, const Tensors &inputs,
+                   RegionBuilder build, std::optional<TypeRange> results) {
+  const unsigned filled = llvm::count_if(like->getRegions(), [](Region &r) { return !r.empty(); });
+  return create(builder, like.getKind(), numberOf(like), filled, inputs, build, results);
+}
+
+Tensors whileLoop(Tensor condition, const Tensors &carries, function_ref<Tensors(Tensors)> body) {
+  const auto withoutFirst = [](const Tensors &all) { return Tensors(llvm::drop_begin(all)); };
+  return withoutFirst(
+      createControl(condition.builder(), Kind::While, 0, join(condition, carries),
+                    [&](unsigned, const Tensors &all) { return body(withoutFirst(all)); }));
+}
+
+int64_t numberOf(ControlOp op) {
+  auto number = op->getAttrOfType<IntegerAttr>("number");
+  return number ? number.getInt() : 0;
+}
+
+SmallVector<Value> capturesOf(Operation *op) {
+  SetVector<Value> captures;
+  getUsedValuesDefinedAbove(op->getRegions(), captures);
+  return captures.takeVector();
+}
+
+void inlineRegion(Operation *op, unsigned region) {
+  Block &body = bodyOf(op, region);
+  Operation *yield = body.getTerminator();
+  IRRewriter rewriter(op);
+  rewriter.inlineBlockBefore(&body, op, op->getOperands().take_front(body.getNumArguments()));
+  rewriter.replaceOp(op, yield->getOperands());
+  yield->erase();
+}
+
+} // namespace tnp::nd

@@ -1,0 +1,44 @@
+// Building and editing the ops that have regions.
+#pragma once
+
+#include "NDArray/IR/NDArray.h"
+
+namespace tnp::nd {
+
+/// Creates the ops of one region from its arguments, and returns what it yields.
+using RegionBuilder = llvm::function_ref<Tensors(unsigned region, Tensors arguments)>;
+
+/// Creates the op for `control`, with a region from `build` for each of its bodies.
+Tensors createControl(mlir::ImplicitLocOpBuilder &builder, const core::Control &control,
+                      const Tensors &inputs, RegionBuilder build);
+
+/// Creates a control op whose results have the types that its first region yields.
+Tensors createControl(mlir::ImplicitLocOpBuilder &builder, core::Control::Kind kind, int64_t number,
+                      const Tensors &inputs, RegionBuilder build);
+
+/// The same, with the kind and the number of `like`, and perhaps other types for its `results`.
+/// A region that is empty there stays so.
+Tensors createLike(mlir::ImplicitLocOpBuilder &builder, ControlOp like, const Tensors &inputs,
+                   RegionBuilder build, std::optional<mlir::TypeRange> results = std::nullopt);
+
+/// `body` gives the next condition, and then the next carries. Returns the last carries.
+Tensors whileLoop(Tensor condition, const Tensors &carries,
+                  llvm::function_ref<Tensors(Tensors)> body);
+
+/// The trips of a `for`, or the depth of a `recur`.
+int64_t numberOf(ControlOp op);
+
+inline mlir::Block &bodyOf(mlir::Operation *op, unsigned region = 0) {
+  return op->getRegion(region).front();
+}
+inline mlir::OperandRange yieldedBy(mlir::Block &block) {
+  return block.getTerminator()->getOperands();
+}
+
+/// The values from above that the regions of `op` use.
+llvm::SmallVector<mlir::Value> capturesOf(mlir::Operation *op);
+
+/// Replaces `op` by the ops of one of its regions, whose arguments become its operands.
+void inlineRegion(mlir::Operation *op, unsigned region = 0);
+
+} // namespace tnp::nd

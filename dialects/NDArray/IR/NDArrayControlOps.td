@@ -1,0 +1,184 @@
+// The ops of the `ndarray` dialect that can fail or that have regions. Control.cpp verifies them.
+#ifndef TNP_NDARRAY_CONTROL_OPS_TD
+#define TNP_NDARRAY_CONTROL_OPS_TD
+
+include "NDArray/IR/NDArrayBase.td"
+include "mlir/Interfaces/LoopLikeInterface.td"
+
+def NDArray_Predicate : 0DTensorOf<[I1]>,
+    BuildableType<"::mlir::RankedTensorType::get({}, $_builder.getI1Type())">;
+
+def CheckOp : Op<NDArray_Dialect, "check", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends the function with an error, unless each element is within a range";
+  let description = [{
+    The earliest check that fails gives the error, and its first element that is out of range
+    takes the place of `{}` in the message of an `index_error`.
+
+    ```mlir
+    ndarray.check %i from -3 to 2 index_error "{} is out of range" : tensor<4xi64>
+    ```
+  }];
+  let arguments = (ins StaticShapeTensorOf<[I64]>:$input, I64Attr:$lowest, I64Attr:$highest,
+    NDArray_Error:$error, StrAttr:$message);
+  let assemblyFormat = "$input `from` $lowest `to` $highest $error $message attr-dict `:` type($input)";
+}
+
+def YieldOp : Op<NDArray_Dialect, "yield", [Pure, Terminator]> {
+  let summary = "Ends a region with its results";
+  let arguments = (ins Variadic<NDArray_Tensor>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+// The def's name, less its "Op", is the kind.
+class NDArray_ControlOp<string mnemonic, list<Trait> traits = []>
+    : Op<NDArray_Dialect, mnemonic,
+         traits # [RecursiveMemoryEffects, DeclareOpInterfaceMethods<ControlOp>]> {
+  let results = (outs Variadic<NDArray_Tensor>:$results);
+  let hasVerifier = 1;
+  code kindDefinition = [{
+    core::Control::Kind $cppClass::getKind() {
+      return core::Control::Kind::}] # !subst("Op", "", NAME) # [{;
+    }
+  }];
+  let extraClassDefinition = kindDefinition;
+}
+
+class NDArray_LoopOp<string mnemonic, list<Trait> traits = []>
+    : NDArray_ControlOp<mnemonic, traits # [DeclareOpInterfaceMethods<LoopLikeOpInterface>]> {
+  let regions = (region SizedRegion<1>:$body);
+  let extraClassDefinition = kindDefinition # [{
+    ::llvm::SmallVector<::mlir::Region *> $cppClass::getLoopRegions() { return {&getBody()}; }
+  }];
+}
+
+defvar kSignature = " `(` $inputs `)` `:` functional-type($inputs, $results) ";
+
+def CondOp : NDArray_ControlOp<"cond", [RecursivelySpeculatable]> {
+  let summary = "The results of one of two regions";
+  let description = [{
+    ```mlir
+    %r = ndarray.cond %p -> (tensor<f32>) {
+      ndarray.yield %a : tensor<f32>
+    } else {
+      ndarray.yield %b : tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins NDArray_Predicate:$predicate);
+  let regions = (region SizedRegion<1>:$on_true, SizedRegion<1>:$on_false);
+  let assemblyFormat = "$predicate `->` `(` type($results) `)` $on_true `else` $on_false attr-dict";
+}
+
+def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable]> {
+  let summary = "A loop whose number of trips is known";
+  let description = [{
+    The region takes the carries and then the index, which counts from 0, and yields the next
+    carries.
+
+    ```mlir
+    %r = ndarray.for 10 (%x) : (tensor<f32>) -> tensor<f32> {
+    ^bb0(%carry: tensor<f32>, %index: tensor<i64>):
+      %next = ndarray.exp %carry : tensor<f32>
+      ndarray.yield %next : tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$number,
+    Variadic<NDArray_Tensor>:$inputs);
+  let assemblyFormat = !strconcat("$number", kSignature, "$body attr-dict");
+}
+
+def WhileOp : NDArray_LoopOp<"while"> {
+  let summary = "A loop that runs while its first carry holds";
+  let description = [{
+    The region takes the carries and yields the next ones. With the condition among them, one
+    region does, and both loops share their rules.
+
+    ```mlir
+    %r:2 = ndarray.while (%go, %x) : (tensor<i1>, tensor<f32>) -> (tensor<i1>, tensor<f32>) {
+    ^bb0(%holds: tensor<i1>, %carry: tensor<f32>):
+      %next = ndarray.exp %carry : tensor<f32>
+      %again = ndarray.compare lt %next, %limit : tensor<f32>
+      ndarray.yield %again, %next : tensor<i1>, tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<NDArray_Tensor>:$inputs);
+  let assemblyFormat = kSignature # "$body attr-dict";
+}
+
+def CheckpointOp : NDArray_ControlOp<"checkpoint"> {
+  let summary = "A region that reverse mode computes again, instead of keeping its values";
+  let description = [{
+    ```mlir
+    %r = ndarray.checkpoint -> (tensor<f32>) {
+      %y = ndarray.exp %x : tensor<f32>
+      ndarray.yield %y : tensor<f32>
+    }
+    ```
+  }];
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "`->` `(` type($results) `)` $body attr-dict";
+}
+
+def CustomOp : NDArray_ControlOp<"custom"> {
+  let summary = "A function with a derivative of its own";
+  let description = [{
+    `body` takes the inputs and yields the results. `rule` takes the inputs and then their
+    tangents, and yields the results and then theirs. If it is empty, there is no derivative.
+
+    ```mlir
+    %r = ndarray.custom (%x) : (tensor<f32>) -> tensor<f32> {
+    ^bb0(%a: tensor<f32>):
+      ndarray.yield %a : tensor<f32>
+    } jvp {
+    ^bb0(%a: tensor<f32>, %da: tensor<f32>):
+      %twice = ndarray.add %da, %da : tensor<f32>
+      ndarray.yield %a, %twice : tensor<f32>, tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<NDArray_Tensor>:$inputs);
+  let regions = (region SizedRegion<1>:$body, MaxSizedRegion<1>:$rule);
+  let assemblyFormat = kSignature # "$body `jvp` $rule attr-dict";
+}
+
+def RecurOp : NDArray_ControlOp<"recur"> {
+  let summary = "In the rule of a `custom`, a call of that same function";
+  let description = [{
+    `number` is how many other `custom` ops lie between. Differentiating unrolls it once, which is
+    how a finite rule gives derivatives of every order.
+
+    ```mlir
+    %r = ndarray.recur 0 (%a) : (tensor<f32>) -> tensor<f32>
+    ```
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$number,
+    Variadic<NDArray_Tensor>:$inputs);
+  let assemblyFormat = !strconcat("$number", kSignature, "attr-dict");
+  let extraClassDeclaration = [{
+    /// The `custom` op that it calls; null if there is none.
+    ::mlir::Operation *getCallee();
+  }];
+}
+
+def AdjointOp : NDArray_ControlOp<"adjoint"> {
+  let summary = "A linear function that is given by its transpose";
+  let description = [{
+    The region takes cotangents of the results, and yields those of the inputs. In the rule of a
+    `custom`, it makes that a rule for reverse mode.
+
+    ```mlir
+    %r = ndarray.adjoint (%da) : (tensor<f32>) -> tensor<f32> {
+    ^bb0(%ct: tensor<f32>):
+      %clipped = ndarray.minimum %ct, %limit : tensor<f32>
+      ndarray.yield %clipped : tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<NDArray_Tensor>:$inputs);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = kSignature # "$body attr-dict";
+}
+
+#endif

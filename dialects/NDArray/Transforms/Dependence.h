@@ -1,0 +1,33 @@
+// Which values depend on which, through regions and around loops.
+#pragma once
+
+#include "NDArray/IR/Control.h"
+
+namespace tnp::nd {
+
+using ValueSet = llvm::DenseSet<mlir::Value>;
+
+enum class Flow : uint8_t {
+  /// Through floats alone, and not through a choice of branch.
+  Tangents,
+  /// Through everything. All of a `custom` op depends on whatever any part of it does.
+  Rows,
+};
+
+/// `seeds`, and every value that they flow to.
+ValueSet dependents(mlir::ValueRange seeds, Flow flow);
+
+/// Whether `op` or anything in it uses one of `values` from outside it.
+bool usesAny(mlir::Operation *op, const ValueSet &values);
+
+/// The positions in `range` of those that are among `values`, or of those that are not.
+llvm::SmallVector<unsigned> positionsOf(mlir::ValueRange range, const ValueSet &values,
+                                        bool among = true);
+
+/// The elements of `range` at `positions`.
+template <class Range> auto pick(const Range &range, llvm::ArrayRef<unsigned> positions) {
+  using Element = std::conditional_t<std::same_as<Range, Tensors>, Tensor, mlir::Value>;
+  return llvm::map_to_vector<4>(positions, [&](unsigned i) -> Element { return range[i]; });
+}
+
+} // namespace tnp::nd

@@ -1,0 +1,88 @@
+// Bounds each int64 value, and drops the checks that its bounds prove.
+#include "NDArray/IR/Control.h"
+#include "NDArray/Transforms/Passes.h"
+
+#include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+#define GEN_PASS_DEF_DROPCHECKSPASS
+#include "NDArray/Transforms/Passes.h.inc"
+
+namespace {
+
+using Range = ConstantIntRanges;
+
+Range between(int64_t lowest, int64_t highest) {
+  return Range::fromSigned(APInt(64, lowest, true), APInt(64, highest, true));
+}
+
+/// The indices of the last axis of `value`, or of another.
+Range indicesOf(Value value, std::optional<uint64_t> axis = {}) {
+  const Shape shape = specOf(value).shape;
+  return between(0, std::max<int64_t>(axis ? shape[*axis] : shape.back(), 1) - 1);
+}
+
+class Ranges {
+public:
+  void visit(Operation *op) {
+    if (auto loop = dyn_cast<ForOp>(op); loop && numberOf(loop) > 0)
+      known.try_emplace(bodyOf(op).getArguments().back(), between(0, numberOf(loop) - 1));
+    else if (isa<PrimitiveOp>(op) && specOf(op->getResult(0)).dtype == int64)
+      known.try_emplace(op->getResult(0), infer(op));
+  }
+
+  Range of(Value value) const {
+    const auto found = known.find(value);
+    return found == known.end() ? Range::maxRange(64) : found->second;
+  }
+
+private:
+  Range infer(Operation *op) const {
+    const auto in = llvm::map_to_vector(op->getOperands(), [&](Value value) { return of(value); });
+    return TypeSwitch<Operation *, Range>(op)
+        .Case([](ConstantOp constant) {
+          return Range::constant(cast<IntegerAttr>(constant.getValue()).getValue());
+        })
+        .Case([](IotaOp iota) { return indicesOf(iota); })
+        .Case([](ArgReduceOp best) { return indicesOf(best.getInput(), best.getAxis()); })
+        .Case([&](SortOp sort) { return sort.getPositions() ? indicesOf(sort) : in[0]; })
+        .Case([&](AddOp) { return intrange::inferAdd(in); })
+        .Case([&](SubtractOp) { return intrange::inferSub(in); })
+        .Case([&](MultiplyOp) { return intrange::inferMul(in); })
+        .Case([&](MaximumOp) { return intrange::inferMaxS(in); })
+        .Case([&](MinimumOp) { return intrange::inferMinS(in); })
+        .Case([&](RemainderOp) {
+          return in[1].smin().isStrictlyPositive() ? between(0, in[1].smax().getSExtValue() - 1)
+                                                   : Range::maxRange(64);
+        })
+        .Case([&](SelectOp) { return in[1].rangeUnion(in[2]); })
+        .Case<BroadcastOp, ReshapeOp, TransposeOp, SliceOp, GatherOp, StopGradientOp>(
+            [&](auto) { return in[0]; })
+        .Default(Range::maxRange(64));
+  }
+
+  DenseMap<Value, Range> known;
+};
+
+struct DropChecksPass : impl::DropChecksPassBase<DropChecksPass> {
+  void runOnOperation() override {
+    Ranges ranges;
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      ranges.visit(op);
+      auto check = dyn_cast<CheckOp>(op);
+      if (!check)
+        return WalkResult::advance();
+      const Range range = ranges.of(check.getInput());
+      if (range.smin().sge(check.getLowestAttr().getValue()) &&
+          range.smax().sle(check.getHighestAttr().getValue()))
+        check.erase();
+      return WalkResult::skip();
+    });
+  }
+};
+
+} // namespace
+} // namespace tnp::nd

@@ -1,0 +1,157 @@
+// Removes the control flow that is decided, and the carries and results that nothing needs.
+#include "NDArray/Transforms/Dependence.h"
+#include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Utils.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+#define GEN_PASS_DEF_SIMPLIFYCONTROLPASS
+#include "NDArray/Transforms/Passes.h.inc"
+
+namespace {
+
+void forwardKnownResults(ControlOp op) {
+  if (BoolAttr taken; isa<CondOp>(op) && matchPattern(op->getOperand(0), m_Constant(&taken)))
+    return inlineRegion(op, taken.getValue() ? 0 : 1);
+  if (isa<ForOp>(op) && numberOf(op) == 0) {
+    op->replaceAllUsesWith(op->getOperands());
+    return op->erase();
+  }
+  for (auto [position, result] : llvm::enumerate(op->getResults())) {
+    if (isa<CondOp>(op) && yieldedBy(bodyOf(op, 0))[position] == yieldedBy(bodyOf(op, 1))[position])
+      result.replaceAllUsesWith(yieldedBy(bodyOf(op))[position]);
+    if (!op.isLoop())
+      continue;
+    Value carry = bodyOf(op).getArgument(position), initial = op->getOperand(position);
+    if (llvm::is_contained({carry, initial}, yieldedBy(bodyOf(op))[position])) {
+      carry.replaceAllUsesWith(initial);
+      result.replaceAllUsesWith(initial);
+    }
+  }
+}
+
+/// What the results and the checks need. A carry that only feeds itself is not among that.
+class Liveness {
+public:
+  explicit Liveness(func::FuncOp function) {
+    function.walk([&](Operation *op) {
+      if (isa<CheckOp, func::ReturnOp>(op))
+        keep(op);
+    });
+    while (!pending.empty())
+      follow(pending.pop_back_val());
+  }
+
+  DenseSet<Operation *> ops;
+  ValueSet values;
+
+private:
+  void need(ValueRange needed) {
+    for (Value value : needed)
+      if (values.insert(value).second)
+        pending.push_back(value);
+  }
+
+  void keep(Operation *op) {
+    if (isa<func::FuncOp>(op) || !ops.insert(op).second)
+      return;
+    keep(op->getParentOp());
+    if (isa<WhileOp>(op))
+      need(op->getResult(0));
+    else if (!isa<ForOp>(op))
+      need(op->getOperands());
+    if (!isa<CustomOp, RecurOp, AdjointOp>(op))
+      return;
+    need(op->getResults());
+    for (Region &region : op->getRegions())
+      for (Block &body : region)
+        need(yieldedBy(body));
+  }
+
+  void follow(Value value) {
+    if (auto argument = dyn_cast<BlockArgument>(value)) {
+      Operation *op = argument.getOwner()->getParentOp();
+      if (isa<ForOp, WhileOp>(op) && argument.getArgNumber() < op->getNumResults())
+        need(op->getResult(argument.getArgNumber()));
+      return;
+    }
+    Operation *op = value.getDefiningOp();
+    const unsigned position = cast<OpResult>(value).getResultNumber();
+    keep(op);
+    if (isa<ForOp, WhileOp>(op))
+      need(op->getOperand(position));
+    if (isa<ForOp, WhileOp, CondOp, CheckpointOp>(op))
+      for (Region &region : op->getRegions())
+        need(yieldedBy(region.front())[position]);
+  }
+
+  SmallVector<Value> pending;
+};
+
+/// Replaces `op` by one without the results at `dead`, whose users are dead too.
+void dropResults(ControlOp op, const llvm::BitVector &dead) {
+  OperationState state(op.getLoc(), op->getName(), {}, {}, op->getAttrs());
+  for (Region &region : op->getRegions()) {
+    region.front().getTerminator()->eraseOperands(dead);
+    if (op.isLoop())
+      region.front().eraseArguments([&](BlockArgument argument) {
+        return argument.getArgNumber() < dead.size() && dead[argument.getArgNumber()];
+      });
+    state.addRegion()->takeBody(region);
+  }
+  if (op.isLoop())
+    op->eraseOperands(dead);
+  state.addOperands(op->getOperands());
+  const auto kept = llvm::filter_to_vector(
+      op->getResults(), [&](OpResult result) { return !dead[result.getResultNumber()]; });
+  llvm::append_range(state.types,
+                     llvm::map_range(kept, [](Value value) { return value.getType(); }));
+  for (auto [old, result] : llvm::zip_equal(kept, OpBuilder(op).create(state)->getResults()))
+    Value(old).replaceAllUsesWith(result);
+  op->erase();
+}
+
+struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!function.walk([](ControlOp) { return WalkResult::interrupt(); }).wasInterrupted())
+      return markAllAnalysesPreserved();
+    if (failed(verifyTransformable(function)))
+      return signalPassFailure();
+    function.walk(forwardKnownResults);
+
+    const Liveness live(function);
+    SmallVector<Operation *> deadOps;
+    SmallVector<std::pair<ControlOp, llvm::BitVector>> thinned;
+    function.walk([&](Operation *op) {
+      if (!isa<PrimitiveOp, ControlOp>(op))
+        return;
+      llvm::BitVector dead(op->getNumResults());
+      for (const unsigned position : positionsOf(op->getResults(), live.values, false))
+        dead.set(position);
+      if (!live.ops.contains(op))
+        deadOps.push_back(op);
+      else if (dead.any())
+        thinned.emplace_back(op, dead);
+    });
+    for (Operation *op : deadOps) {
+      op->dropAllUses();
+      op->erase();
+    }
+    // A dead carry may be the last user of another, in any loop.
+    for (auto &[op, dead] : thinned)
+      for (const unsigned position : dead.set_bits()) {
+        op->getResult(position).dropAllUses();
+        if (op.isLoop())
+          bodyOf(op).getArgument(position).dropAllUses();
+      }
+    for (auto &[op, dead] : thinned)
+      dropResults(op, dead);
+  }
+};
+
+} // namespace
+} // namespace tnp::nd

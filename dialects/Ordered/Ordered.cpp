@@ -1,0 +1,52 @@
+// Defines the dialect, and verifies its ops.
+#include "Ordered/Ordered.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include "Ordered/Dialect.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "Ordered/Ops.cpp.inc"
+
+using namespace mlir;
+
+namespace tnp::ordered {
+
+void OrderedDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "Ordered/Ops.cpp.inc"
+      >();
+}
+
+static LogicalResult verifyCombiner(Operation *op, Type terms) {
+  const Type element = getElementTypeOrSelf(op->getResult(0));
+  Block &body = op->getRegion(0).front();
+  auto yield = body.empty() ? nullptr : dyn_cast<YieldOp>(body.back());
+  if (terms != element || body.getArgumentTypes() != TypeRange{element, element} || !yield ||
+      yield.getValue().getType() != element)
+    return op->emitOpError("must combine two elements of the result's type into one");
+  return success();
+}
+
+LogicalResult ScatterOp::verify() {
+  const auto isAxis = [&](int64_t axis) { return axis >= 0 && axis < getType().getRank(); };
+  if (getAxes().size() != getStarts().size() || !llvm::all_of(getAxes(), isAxis))
+    return emitOpError("needs a start for each of its axes, which the target must have");
+  const auto leadsUpdates = [&](Type start) {
+    return cast<ShapedType>(start).getShape() ==
+           getUpdates().getType().getShape().take_front(getStartRank());
+  };
+  if (getStartRank() < 0 || !llvm::all_of(getStarts().getTypes(), leadsUpdates))
+    return emitOpError("needs a window for each start");
+  return verifyCombiner(*this, getUpdates().getType().getElementType());
+}
+
+LogicalResult CumulativeOp::verify() {
+  if (getAxis() >= getType().getShape().size())
+    return emitOpError("has no axis ") << getAxis();
+  return verifyCombiner(*this, getIdentity().getType());
+}
+
+} // namespace tnp::ordered

@@ -1,0 +1,96 @@
+// The `ordered` dialect: what the lowering needs beside linalg.
+
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Ordered_Dialect : Dialect {
+  let name = "ordered";
+  let cppNamespace = "::tnp::ordered";
+  let summary = "The ops that linalg cannot express, since their steps have an order";
+  let description = [{
+    They stand beside linalg ops, on the same tensors. A region holds scalar arithmetic, so nothing
+    here depends on a dtype's meaning but `sort`.
+  }];
+}
+
+class Ordered_CombiningOp<string mnemonic, list<Trait> traits>
+    : Op<Ordered_Dialect, mnemonic, traits # [Pure]> {
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region SizedRegion<1>:$combiner);
+  let hasVerifier = 1;
+}
+
+def ScatterOp : Ordered_CombiningOp<"scatter", [AllTypesMatch<["target", "result"]>]> {
+  let summary = "The target, with windows combined into it one after another";
+  let description = [{
+    As `ndarray.scatter`, but each window must lie inside the target. The region takes an update
+    and the element that it meets.
+
+    ```mlir
+    %r = ordered.scatter %a, %u[%rows] axes [0]
+        : (tensor<9xf32>, tensor<5x1xf32>, tensor<5xi64>) -> tensor<9xf32> {
+    ^bb0(%update: f32, %old: f32):
+      ordered.yield %update : f32
+    }
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$target, AnyRankedTensor:$updates,
+    Variadic<RankedTensorOf<[I64]>>:$starts, DenseI64ArrayAttr:$axes, UnitAttr:$unique);
+  let assemblyFormat = [{
+    (`unique` $unique^)? $target `,` $updates `[` $starts `]` `axes` $axes
+    `:` functional-type(operands, $result) $combiner attr-dict
+  }];
+  let extraClassDeclaration = [{
+    /// How many axes of the updates come before the window's.
+    int64_t getStartRank() { return getUpdates().getType().getRank() - getType().getRank(); }
+  }];
+}
+
+def CumulativeOp : Ordered_CombiningOp<"cumulative", [AllTypesMatch<["input", "result"]>]> {
+  let summary = "The running combination along one axis";
+  let description = [{
+    The region takes an element and the result so far, which is `identity` at first.
+
+    ```mlir
+    %r = ordered.cumulative %a axis 0 from 0 : i32 : tensor<9xi32> {
+    ^bb0(%term: i32, %sofar: i32):
+      %sum = arith.addi %term, %sofar : i32
+      ordered.yield %sum : i32
+    }
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$input, I64Attr:$axis, TypedAttrInterface:$identity);
+  let assemblyFormat = "$input `axis` $axis `from` $identity `:` type($result) $combiner attr-dict";
+}
+
+def YieldOp : Op<Ordered_Dialect, "yield", [Pure, Terminator]> {
+  let summary = "Ends a region with its element";
+  let arguments = (ins AnyType:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result"]>]> {
+  let summary = "As `ndarray.sort`, for elements that hold the `tnp::DType` numbered `dtype`";
+  let description = [{
+    ```mlir
+    %r = ordered.sort positions %a dtype 1 : tensor<3xi8> -> tensor<3xi64>
+    ```
+  }];
+  let arguments = (ins Non0RankedTensorOf<[AnyType]>:$input, I64Attr:$dtype, UnitAttr:$positions);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let assemblyFormat = [{
+    (`positions` $positions^)? $input `dtype` $dtype attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def RaiseOp : Op<Ordered_Dialect, "raise", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends the function with an `abi::Failure`, if a condition holds";
+  let description = [{
+    ```mlir
+    ordered.raise if %outside error 1 "{} is out of range" (%index)
+    ```
+  }];
+  let arguments = (ins I1:$condition, I64Attr:$error, StrAttr:$message, I64:$element);
+  let assemblyFormat = "`if` $condition `error` $error $message `(` $element `)` attr-dict";
+}

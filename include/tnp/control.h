@@ -1,0 +1,113 @@
+// Branches and loops on traced values. Each traces its callables, and compiles to native control
+// flow. A loop is compiled even when it is called eagerly.
+#pragma once
+
+#include "tnp/detail/callable.h"
+#include "tnp/detail/signature.h"
+
+#include <string_view>
+
+namespace tnp {
+
+/// The keywords of `scan`.
+struct ScanOptions {
+  /// The number of steps, for when there is nothing to scan over.
+  std::optional<std::int64_t> length = std::nullopt;
+  /// Goes from the last row to the first.
+  bool reverse = false;
+};
+
+namespace detail {
+
+using Thunk = std::function<std::vector<Array>()>;
+using Step = std::function<std::vector<Array>(const Array &, std::vector<Array>)>;
+
+TNP_API std::vector<Array> cond(const Array &pred, const Thunk &on_true, const Thunk &on_false);
+TNP_API std::vector<Array> while_loop(const std::function<Array(std::vector<Array>)> &holds,
+                                      const FlatFunction &body, std::vector<Array> initial);
+TNP_API std::vector<Array> fori_loop(const Array &lower, const Array &upper, const Step &body,
+                                     std::vector<Array> initial);
+/// `f` takes the carries and then a row of each of `xs`. It gives the carries and then its rows.
+TNP_API std::vector<Array> scan(std::string_view name, const FlatFunction &f,
+                                std::vector<Array> initial, const std::vector<Array> &xs,
+                                ScanOptions options);
+
+template <class Carry> std::vector<Array> carry_leaves(const Carry &initial, const Carry &next) {
+  require_same_structure(
+      initial, next,
+      "a loop's carry must keep its structure; a number that changes must be an Array");
+  return tree::leaves(next);
+}
+
+} // namespace detail
+
+/// `true_fun(operands...)` if `pred` is not zero, else `false_fun(operands...)`. The two must agree
+/// in structure, dtypes and shapes. The other one raises nothing, and adds nothing to a gradient.
+template <class True, class False, class... Operands>
+auto cond(const Array &pred, True &&true_fun, False &&false_fun, const Operands &...operands) {
+  std::optional<detail::TreeOf<std::invoke_result_t<True &, const Operands &...>>> first;
+  const auto on_true = [&] { return tree::leaves(first.emplace(true_fun(operands...))); };
+  const auto on_false = [&] {
+    const typename decltype(first)::value_type second = false_fun(operands...);
+    detail::require_same_structure(first.value(), second,
+                                   "cond: the branches must agree in structure");
+    return tree::leaves(second);
+  };
+  std::vector<Array> results = detail::cond(pred, on_true, on_false);
+  return tree::unflatten(std::move(first).value(), std::move(results));
+}
+
+/// Applies `body_fun` to the carry for as long as `cond_fun` of it holds. The carry is a tree that
+/// keeps its dtypes and shapes; a weak array in it takes the dtype that the body gives it.
+template <class Cond, class Body, class T>
+auto while_loop(Cond &&cond_fun, Body &&body_fun, const T &init_val) {
+  const detail::TreeOf<T> &initial = init_val;
+  const auto holds = [&](std::vector<Array> carry) -> Array {
+    return cond_fun(tree::unflatten(initial, std::move(carry)));
+  };
+  const auto body = [&](std::vector<Array> carry) {
+    return detail::carry_leaves<detail::TreeOf<T>>(
+        initial, body_fun(tree::unflatten(initial, std::move(carry))));
+  };
+  return tree::unflatten(initial, detail::while_loop(holds, body, tree::leaves(initial)));
+}
+
+/// `carry = body_fun(i, carry)` for each `i` from `lower` up to but without `upper`, which may be
+/// traced. `i` is a weak `Array`.
+template <class Body, class T>
+auto fori_loop(const Array &lower, const Array &upper, Body &&body_fun, const T &init_val) {
+  const detail::TreeOf<T> &initial = init_val;
+  const auto body = [&](const Array &i, std::vector<Array> carry) {
+    return detail::carry_leaves<detail::TreeOf<T>>(
+        initial, body_fun(i, tree::unflatten(initial, std::move(carry))));
+  };
+  return tree::unflatten(initial, detail::fori_loop(lower, upper, body, tree::leaves(initial)));
+}
+
+/// `[carry, y] = f(carry, x)` for each row `x` of the tree `xs`. Gives a pair of the last carry and
+/// the `y`s, stacked.
+template <class F, class T, class Xs>
+auto scan(F &&f, const T &init, const Xs &xs, ScanOptions options = {}) {
+  using Carry = detail::TreeOf<T>;
+  const Carry &initial = init;
+  const auto step = [&](const Carry &carry, const Xs &x) {
+    auto [next, y] = f(carry, x);
+    detail::carry_leaves<Carry>(initial, next);
+    return std::pair<Carry, detail::TreeOf<decltype(y)>>(std::move(next), std::move(y));
+  };
+  detail::Flattened flat(step, initial, xs);
+  return flat.rebuild(
+      detail::scan("scan", std::ref(flat), tree::leaves(initial), tree::leaves(xs), options));
+}
+
+/// What `vectorized_map` gives, but computed one row after another.
+template <class F, class... Trees> auto map_fn(F &&f, const Trees &...elems) {
+  detail::Flattened row(f, elems...);
+  return row.rebuild(detail::scan("map_fn", std::ref(row), {}, tree::leaves(row.arguments()), {}));
+}
+
+/// Throws a ValueError with `message` unless every element of `condition` holds. In compiled code
+/// that happens when the function runs.
+TNP_API void check(const Array &condition, std::string_view message);
+
+} // namespace tnp

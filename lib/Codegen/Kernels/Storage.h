@@ -1,0 +1,33 @@
+// Where a function's intermediate values live: in its arena, or on its stack.
+#pragma once
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+
+#include <map>
+
+namespace tnp::codegen {
+
+class Storage {
+public:
+  /// Appends the arena to the arguments of `entry`, a function's block.
+  explicit Storage(mlir::Block &entry);
+
+  /// Whether a value of `type` is worth keeping in registers from one trip of a loop to the next.
+  static bool isSmall(mlir::MemRefType type);
+
+  /// A buffer at the lowest offset where it fits. A small one that is `inLoop` goes on the stack
+  /// instead, where LLVM can dissolve it.
+  mlir::Value allocate(mlir::ImplicitLocOpBuilder &b, mlir::MemRefType type, bool inLoop);
+  void release(mlir::Value buffer);
+
+private:
+  mlir::Block &entry;
+  mlir::Value arena;
+  /// The ranges of the arena that are in use, and the start of each buffer's.
+  std::map<int64_t, int64_t> taken;
+  llvm::DenseMap<mlir::Value, int64_t> offsets;
+  int64_t stackBytes = 0;
+};
+
+} // namespace tnp::codegen

@@ -1,0 +1,62 @@
+// Turns each `ordered.raise` into a branch to a block that fills the `abi::Failure` and returns.
+#include "Codegen/Passes.h"
+#include "Ordered/Ordered.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+#define GEN_PASS_DEF_LOWERRAISESPASS
+#include "Codegen/Passes.h.inc"
+
+static void lower(ordered::RaiseOp raise, Value failure, size_t number) {
+  ImplicitLocOpBuilder b(raise.getLoc(), raise);
+  Block *before = raise->getBlock(), *after = before->splitBlock(raise);
+  Block *exit = b.createBlock(before->getParent(), before->getParent()->end());
+  const Value message =
+      LLVM::createGlobalString(b.getLoc(), b, ("message" + Twine(number)).str(),
+                               raise.getMessage().str() + '\0', LLVM::Linkage::External);
+  const Value error = arith::ConstantOp::create(b, raise.getErrorAttr());
+  const std::array<Value, 3> fields{message, error, raise.getElement()};
+  for (auto [word, field] : llvm::enumerate(fields)) {
+    const LLVM::GEPArg offset = static_cast<int32_t>(word);
+    LLVM::StoreOp::create(
+        b, field,
+        LLVM::GEPOp::create(b, failure.getType(), b.getI64Type(), failure, ArrayRef(offset)));
+  }
+  func::ReturnOp::create(b);
+  b.setInsertionPointToEnd(before);
+  cf::CondBranchOp::create(b, raise.getCondition(), exit, after);
+  raise.erase();
+}
+
+namespace {
+
+struct LowerRaisesPass : impl::LowerRaisesPassBase<LowerRaisesPass> {
+  void runOnOperation() override {
+    SmallVector<ordered::RaiseOp> raises;
+    getOperation().walk([&](ordered::RaiseOp raise) { raises.push_back(raise); });
+    Value failure;
+    // From the last to the first, so that each op is moved to a new block once.
+    for (auto [number, raise] : llvm::enumerate(llvm::reverse(raises))) {
+      auto main = dyn_cast<func::FuncOp>(raise->getParentOp());
+      if (!main || main.getName() != "main" || main.getNumResults() > 0) {
+        raise.emitOpError("must be directly in a @main that returns nothing");
+        return signalPassFailure();
+      }
+      if (!failure) {
+        (void)main.insertArgument(main.getNumArguments(), LLVM::LLVMPointerType::get(&getContext()),
+                                  {}, main.getLoc());
+        failure = main.getArguments().back();
+      }
+      lower(raise, failure, number);
+    }
+  }
+};
+
+} // namespace
+} // namespace tnp::codegen

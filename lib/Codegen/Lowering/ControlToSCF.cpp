@@ -1,0 +1,123 @@
+// Lowers branches and loops to `scf` on tensors, and a check to a reduction and a `raise`.
+#include "Codegen/Lowering/ControlToSCF.h"
+
+#include "Codegen/Lowering/LinalgBuilder.h"
+#include "NDArray/IR/Control.h"
+#include "Ordered/Ordered.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+namespace {
+
+Expr elementOf(ImplicitLocOpBuilder &b, Value tensor) {
+  return {b, tensor::ExtractOp::create(b, tensor, ValueRange())};
+}
+
+Value holds(ImplicitLocOpBuilder &b, Value predicate) {
+  const Expr byte = elementOf(b, predicate);
+  return byte != byte.zero();
+}
+
+/// One `operator()` for each op. It gives the values that replace the op's results.
+struct Lowering {
+  ValueRange operator()(nd::CondOp op) {
+    SmallVector<Type> results;
+    (void)types.convertTypes(op.getResultTypes(), results);
+    auto branch = scf::IfOp::create(b, results, holds(b, operands[0]), /*addThenBlock=*/false,
+                                    /*addElseBlock=*/false);
+    for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions()))
+      rewriter.inlineRegionBefore(from, to, to.end());
+    return branch.getResults();
+  }
+
+  ValueRange operator()(nd::ForOp op) {
+    const auto number = [&](int64_t value) { return Value(emitConstant(b, value, int64)); };
+    const Value first = number(0), trips = number(nd::numberOf(op));
+    auto loop = scf::ForOp::create(b, first, trips, number(1), operands,
+                                   [](OpBuilder &, Location, Value, ValueRange) {});
+    b.setInsertionPointToEnd(loop.getBody());
+    SmallVector<Value> arguments(loop.getRegionIterArgs());
+    arguments.push_back(tensor::FromElementsOp::create(b, RankedTensorType::get({}, b.getI64Type()),
+                                                       loop.getInductionVar()));
+    rewriter.mergeBlocks(&nd::bodyOf(op), loop.getBody(), arguments);
+    return loop.getResults();
+  }
+
+  ValueRange operator()(nd::WhileOp op) {
+    const auto test = [&](OpBuilder &nested, Location location, ValueRange carries) {
+      ImplicitLocOpBuilder inner(location, nested);
+      scf::ConditionOp::create(inner, holds(inner, carries[0]), carries);
+    };
+    auto loop = scf::WhileOp::create(b, operands.getTypes(), operands, test, nullptr);
+    rewriter.mergeBlocks(&nd::bodyOf(op), loop.getAfterBody(), loop.getAfterArguments());
+    return loop.getResults();
+  }
+
+  ValueRange operator()(nd::YieldOp) { return scf::YieldOp::create(b, operands)->getResults(); }
+
+  ValueRange operator()(nd::CheckOp op) {
+    const Shape shape = nd::specOf(op.getInput()).shape;
+    if (core::elementCount(shape) == 0)
+      return {};
+    const int64_t lowest = op.getLowestAttr().getInt(), highest = op.getHighestAttr().getInt();
+    const auto isOutside = [&](Expr x) {
+      const Expr below = x < x.integer(lowest);
+      return below | (x > x.integer(highest));
+    };
+    const Expr suspect =
+        elementOf(b, shape.empty() ? operands[0] : firstWhere(isOutside, shape, lowest));
+    ordered::RaiseOp::create(b, isOutside(suspect), llvm::to_underlying(op.getError()),
+                             op.getMessage(), suspect);
+    return {};
+  }
+
+  /// The operand's first element that passes `test`, or else `otherwise`.
+  Value firstWhere(function_ref<Expr(Expr)> test, const Shape &shape, int64_t otherwise) {
+    using Elements = LinalgBuilder::Elements;
+    LinalgBuilder linalg(b);
+    const Scalar never = core::highest(int64);
+    const Value ranks = linalg.map({shape, int64}, operands, [&](Elements in) {
+      Expr rank = in[0].zero();
+      for (auto [axis, stride] : llvm::enumerate(core::denseStrides(shape)))
+        rank = rank + linalg.position(axis) * rank.integer(stride);
+      return select(test(in[0]), rank, emitConstant(b, never, int64));
+    });
+    const Value none = linalg.fill({{}, int64}, never);
+    return linalg.reduce({ranks, operands[0]}, {none, linalg.fill({{}, int64}, otherwise)},
+                         core::range(0, core::rankOf(shape)),
+                         [](Elements in) -> SmallVector<Value> {
+                           const Expr earlier = in[0] < in[2];
+                           return {select(earlier, in[0], in[2]), select(earlier, in[1], in[3])};
+                         });
+  }
+
+  ConversionPatternRewriter &rewriter;
+  const TypeConverter &types;
+  ImplicitLocOpBuilder b;
+  ValueRange operands;
+};
+
+template <class Op> struct Lower : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult matchAndRewrite(Op op, Op::Adaptor adaptor,
+                                ConversionPatternRewriter &rewriter) const override {
+    Lowering lower{
+        rewriter, *this->getTypeConverter(), {op.getLoc(), rewriter}, adaptor.getOperands()};
+    rewriter.replaceOp(op, lower(op));
+    return success();
+  }
+};
+
+} // namespace
+
+void populateControlToSCFPatterns(const TypeConverter &types, RewritePatternSet &patterns) {
+  patterns.add<Lower<nd::CondOp>, Lower<nd::ForOp>, Lower<nd::WhileOp>, Lower<nd::YieldOp>,
+               Lower<nd::CheckOp>>(types, patterns.getContext());
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,106 @@
+// The plain pipeline's form of the `ordered` ops: scalar loops on tensors.
+#include "Codegen/CPU/Tasks.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Passes.h"
+#include "Ordered/Ordered.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+#define GEN_PASS_DEF_EXPANDORDEREDOPSPASS
+#include "Codegen/Passes.h.inc"
+
+namespace {
+
+/// One `operator()` for each op. It gives the op's result.
+struct Expansion {
+  Value operator()(ordered::ScatterOp op) {
+    return forEachIndex(op.getUpdates(), op.getTarget(), [&](ValueRange indices, Value target) {
+      SmallVector<Value> place = indices.drop_front(op.getStartRank());
+      for (auto [axis, starts] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
+        const Value start = at(starts, indices.take_front(op.getStartRank()));
+        place[axis] = arith::AddIOp::create(b, place[axis],
+                                            arith::IndexCastOp::create(b, b.getIndexType(), start));
+      }
+      const Value combined = combine(op, {at(op.getUpdates(), indices), at(target, place)});
+      return tensor::InsertOp::create(b, combined, target, place);
+    });
+  }
+
+  Value operator()(ordered::CumulativeOp op) {
+    return forEachIndex(op.getInput(), op.getInput(), [&](ValueRange indices, Value running) {
+      const Value step = indices[op.getAxis()];
+      SmallVector<Value> previous = indices;
+      previous[op.getAxis()] =
+          arith::MaxSIOp::create(b, arith::SubIOp::create(b, step, index(1)), index(0));
+      const Value sofar = arith::SelectOp::create(
+          b, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, step, index(0)),
+          arith::ConstantOp::create(b, op.getIdentity()), at(running, previous));
+      return tensor::InsertOp::create(b, combine(op, {at(running, indices), sofar}), running,
+                                      indices);
+    });
+  }
+
+  Value operator()(ordered::SortOp op) {
+    const Value input = bufferization::ToBufferOp::create(b, bufferType(op.getInput().getType()),
+                                                          op.getInput(), /*read_only=*/true);
+    const Value output = memref::AllocOp::create(b, bufferType(op.getType()));
+    callSort(b, op, input, output);
+    return bufferization::ToTensorOp::create(b, op.getType(), output, /*restrict=*/true);
+  }
+
+  Value index(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
+  Value at(Value tensor, ValueRange indices) {
+    return tensor::ExtractOp::create(b, tensor, indices);
+  }
+
+  Value combine(Operation *op, ValueRange arguments) {
+    Block &body = op->getRegion(0).front();
+    IRMapping mapping;
+    mapping.map(body.getArguments(), arguments);
+    for (Operation &inner : body.without_terminator())
+      b.clone(inner, mapping);
+    return mapping.lookupOrDefault(body.getTerminator()->getOperand(0));
+  }
+
+  /// Carries `initial` through `step` at each index of `domain`, in row-major order.
+  Value forEachIndex(Value domain, Value initial, function_ref<Value(ValueRange, Value)> step) {
+    const auto ends = llvm::map_to_vector(cast<ShapedType>(domain.getType()).getShape(),
+                                          [&](int64_t extent) { return index(extent); });
+    const SmallVector<Value> zeros(ends.size(), index(0)), ones(ends.size(), index(1));
+    const auto body = [&](OpBuilder &, Location, ValueRange indices, ValueRange carried) {
+      return scf::ValueVector{step(indices, carried[0])};
+    };
+    return scf::buildLoopNest(b, b.getLoc(), zeros, ends, ones, initial, body).results[0];
+  }
+
+  ImplicitLocOpBuilder b;
+};
+
+struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPass> {
+  void runOnOperation() override {
+    // Or bufferization would update the caller's arrays in place.
+    for (func::FuncOp function : getOperation().getOps<func::FuncOp>())
+      for (const unsigned argument : llvm::seq(function.getNumArguments()))
+        function.setArgAttr(argument, bufferization::BufferizationDialect::kWritableAttrName,
+                            BoolAttr::get(&getContext(), false));
+    getOperation().walk([](Operation *op) {
+      TypeSwitch<Operation *>(op).Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp>(
+          [](auto source) {
+            IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+          });
+    });
+  }
+};
+
+} // namespace
+} // namespace tnp::codegen

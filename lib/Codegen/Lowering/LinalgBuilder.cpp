@@ -1,0 +1,84 @@
+// Creates linalg ops from functions of single elements.
+#include "Codegen/Lowering/LinalgBuilder.h"
+
+#include "Ordered/Ordered.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+template <class Yield> void LinalgBuilder::fillBlock(Block *block, const auto &body) {
+  const OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToEnd(block);
+  Yield::create(b, body(llvm::map_to_vector<4>(block->getArguments(),
+                                               [&](Value value) { return Expr(b, value); })));
+}
+
+Expr LinalgBuilder::position(uint64_t axis) {
+  return Expr(b, linalg::IndexOp::create(b, axis)).cast<arith::IndexCastOp>(b.getI64Type());
+}
+
+Value LinalgBuilder::empty(const Spec &spec) {
+  return tensor::EmptyOp::create(b, ArrayRef<int64_t>(spec.shape),
+                                 storageType(b.getContext(), spec.dtype));
+}
+
+Value LinalgBuilder::generic(const Spec &spec, ValueRange inputs, SmallVector<AffineMap> maps,
+                             Body body) {
+  const Value output = empty(spec);
+  maps.push_back(b.getMultiDimIdentityMap(spec.shape.size()));
+  const SmallVector iterators(spec.shape.size(), utils::IteratorType::parallel);
+  const auto region = [&](OpBuilder &nested, Location, ValueRange) {
+    fillBlock<linalg::YieldOp>(nested.getInsertionBlock(),
+                               [&](Elements all) { return body(all.drop_back()); });
+  };
+  return linalg::GenericOp::create(b, output.getType(), inputs, output, maps, iterators, region)
+      .getResult(0);
+}
+
+Value LinalgBuilder::map(const Spec &spec, ValueRange inputs, Body body) {
+  const auto maps = llvm::map_to_vector(inputs.getTypes(), [&](Type input) {
+    const int64_t rank = core::rankOf(spec.shape);
+    return b.getMultiDimIdentityMap(rank).getSliceMap(0, cast<ShapedType>(input).getRank());
+  });
+  return generic(spec, inputs, maps, body);
+}
+
+Value LinalgBuilder::view(const Spec &spec, Value source,
+                          function_ref<AffineExpr(int64_t)> indexOf) {
+  const auto indices =
+      llvm::map_to_vector(llvm::seq(cast<ShapedType>(source.getType()).getRank()), indexOf);
+  return generic(spec, source, {AffineMap::get(spec.shape.size(), 0, indices, b.getContext())},
+                 [](Elements in) { return in[0]; });
+}
+
+Value LinalgBuilder::fill(const Spec &spec, Scalar value) {
+  return map(spec, {}, [&](Elements) { return emitConstant(b, value, spec.dtype); });
+}
+
+Value LinalgBuilder::positions(const Shape &shape, int64_t axis) {
+  return map({shape, int64}, {}, [&](Elements) { return position(axis); });
+}
+
+Value LinalgBuilder::reduce(ValueRange terms, ValueRange starts, const core::Dims &axes,
+                            function_ref<SmallVector<Value>(Elements)> body) {
+  const auto region = [&](OpBuilder &nested, Location, ValueRange) {
+    fillBlock<linalg::YieldOp>(nested.getInsertionBlock(), body);
+  };
+  return linalg::ReduceOp::create(b, terms, starts, ArrayRef<int64_t>(axes), region)
+      .getResults()
+      .back();
+}
+
+Value LinalgBuilder::withCombiner(Operation *op, Body body) {
+  const OpBuilder::InsertionGuard guard(b);
+  const Type element = getElementTypeOrSelf(op->getResult(0));
+  fillBlock<ordered::YieldOp>(
+      b.createBlock(&op->getRegion(0), {}, {element, element}, {b.getLoc(), b.getLoc()}), body);
+  return op->getResult(0);
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,45 @@
+// Creates linalg ops from functions of single elements.
+#pragma once
+
+#include "Codegen/Lowering/Elements.h"
+
+namespace tnp::codegen {
+
+class LinalgBuilder {
+public:
+  using Elements = llvm::ArrayRef<Expr>;
+  using Body = llvm::function_ref<mlir::Value(Elements)>;
+
+  explicit LinalgBuilder(mlir::ImplicitLocOpBuilder &builder) : b(builder) {}
+
+  mlir::Value empty(const Spec &spec);
+  /// A new tensor, whose elements `body` makes from those that `maps` picks of `inputs`.
+  mlir::Value generic(const Spec &spec, mlir::ValueRange inputs,
+                      llvm::SmallVector<mlir::AffineMap> maps, Body body);
+  /// The same for inputs of the result's shape, or of its leading axes.
+  mlir::Value map(const Spec &spec, mlir::ValueRange inputs, Body body);
+  /// A copy of `source` that reads each of its axes at `indexOf(axis)`.
+  mlir::Value view(const Spec &spec, mlir::Value source,
+                   llvm::function_ref<mlir::AffineExpr(int64_t)> indexOf);
+  mlir::Value fill(const Spec &spec, Scalar value);
+  /// Each element's index along `axis`.
+  mlir::Value positions(const Shape &shape, int64_t axis);
+  /// Gives the last of the results.
+  mlir::Value reduce(mlir::ValueRange terms, mlir::ValueRange starts, const core::Dims &axes,
+                     llvm::function_ref<llvm::SmallVector<mlir::Value>(Elements)> body);
+  /// Fills the region of an `ordered` op, and gives the op's result.
+  mlir::Value withCombiner(mlir::Operation *op, Body body);
+
+  mlir::AffineExpr loop(int64_t axis) { return b.getAffineDimExpr(axis); }
+  /// Inside a body: the index along `axis`, as an i64.
+  Expr position(uint64_t axis);
+
+protected:
+  mlir::ImplicitLocOpBuilder &b;
+
+private:
+  /// Calls `body` on the arguments of `block`, with the builder at its end.
+  template <class Yield> void fillBlock(mlir::Block *block, const auto &body);
+};
+
+} // namespace tnp::codegen

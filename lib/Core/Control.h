@@ -1,0 +1,46 @@
+// The operations that are no primitives: those that can fail, and those that hold programs.
+// NDArrayControlOps.td documents each one.
+#pragma once
+
+#include "Core/Abi.h"
+#include "Core/Primitives.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tnp::core {
+
+struct Program;
+
+/// Fails unless each element of its int64 operand is from `lowest` to `highest`.
+struct Check {
+  std::int64_t lowest, highest;
+  abi::ErrorKind error;
+  /// For an IndexError, the element that failed takes the place of "{}".
+  std::string message;
+  auto fields() const { return std::tie(lowest, highest, error, message); }
+};
+
+/// Throws the error of a check that has failed.
+[[noreturn]] void raise(const abi::Failure &failure);
+
+/// An operation on programs. Its first `arity` operands are its own. The rest are what its bodies
+/// capture, and are the last inputs of each.
+struct Control {
+  enum class Kind : std::uint8_t { Cond, For, While, Checkpoint, Custom, Recur, Adjoint };
+  /// Indexed by `Kind`.
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"cond", "for", "while", "checkpoint", "custom", "recur", "adjoint"});
+
+  Kind kind;
+  /// The trips of a `For`, or the depth of a `Recur`.
+  std::int64_t number = 0;
+  std::size_t arity = 0;
+  std::vector<std::shared_ptr<const Program>> bodies = {};
+  std::vector<Spec> results = {};
+};
+
+using Operation = std::variant<Primitive, Check, Control>;
+
+} // namespace tnp::core

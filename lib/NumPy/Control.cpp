@@ -1,0 +1,118 @@
+// Brings the arguments of branches, loops and maps into the form in which they are traced.
+#include "tnp/control.h"
+
+#include "NumPy/Arguments.h"
+#include "Trace/Regions.h"
+#include "tnp/elementwise.h"
+#include "tnp/vectorized_map.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+static Array scalarOf(std::string_view function, std::string_view what, const Array &x) {
+  if (x.ndim() > 0)
+    fail<TypeError>(function, ": ", what, " must have no axes, got shape ", x.shape());
+  return x;
+}
+
+Arrays detail::cond(const Array &pred, const Thunk &on_true, const Thunk &on_false) {
+  return trace::branch("cond", astype(scalarOf("cond", "the predicate", pred), bool_), on_true,
+                       on_false);
+}
+
+Arrays detail::while_loop(const std::function<Array(Arrays)> &holds, const FlatFunction &body,
+                          Arrays initial) {
+  constexpr std::string_view kName = "while_loop";
+  return trace::repeatWhile(
+      kName,
+      [&](const Array &, const Arrays &carries) {
+        return astype(scalarOf(kName, "the condition", holds(carries)), bool_);
+      },
+      [&](const Array &, Arrays carries) { return body(std::move(carries)); }, std::move(initial));
+}
+
+Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &body, Arrays initial) {
+  constexpr std::string_view kName = "fori_loop";
+  const auto boundOf = [&](const Array &given) {
+    const Array bound = integersOf(kName, scalarOf(kName, "a bound", given));
+    return bound.weak() ? bound : trace::alias(bound, /*weak=*/true);
+  };
+  const Array first = boundOf(lower), end = boundOf(upper);
+  const std::optional<Array> knownFirst = trace::knownValueOf(first),
+                             knownEnd = trace::knownValueOf(end);
+  if (!knownFirst || !knownEnd)
+    return trace::repeatWhile(
+        kName, [&](const Array &count, const Arrays &) { return first + count < end; },
+        [&](const Array &count, Arrays carries) { return body(first + count, std::move(carries)); },
+        std::move(initial));
+  const auto from = knownFirst->item<std::int64_t>(), to = knownEnd->item<std::int64_t>();
+  std::int64_t trips = 0;
+  if (from < to && __builtin_sub_overflow(to, from, &trips))
+    fail<OverflowError>(kName, ": cannot count from ", from, " to ", to);
+  return trace::repeat(
+      kName, trips,
+      [&](const Array &count, Arrays carries) { return body(count + from, std::move(carries)); },
+      std::move(initial));
+}
+
+static std::int64_t countRows(std::string_view name, const Arrays &xs,
+                              std::optional<std::int64_t> rows) {
+  for (const Array &x : xs) {
+    if (x.ndim() == 0)
+      fail<ValueError>(name, ": needs an axis to go along, got an array of shape ()");
+    if (rows.value_or(x.shape()[0]) != x.shape()[0])
+      fail<ValueError>(name, ": the numbers of rows differ: ", *rows, " and ", x.shape()[0]);
+    rows = x.shape()[0];
+  }
+  if (!rows || *rows < 0)
+    fail<ValueError>(name, ": needs an array to go along, or a length that is not negative");
+  return *rows;
+}
+
+Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial, const Arrays &xs,
+                    ScanOptions options) {
+  const std::int64_t rows = countRows(name, xs, options.length);
+  const std::size_t carried = initial.size();
+  const auto step = [&](const Array &count, Arrays arguments) {
+    const Array row = options.reverse ? rows - 1 - count : count;
+    for (const Array &x : xs) {
+      const Shape shape(x.shape().begin() + 1, x.shape().end());
+      arguments.push_back(
+          rows == 0 ? zeros(shape, x.dtype())
+                    : bind(core::Gather{0, core::concat(1, shape), true}, x, row).reshape(shape));
+    }
+    return f(std::move(arguments));
+  };
+  Arrays results = trace::repeat(name, rows, step, std::move(initial));
+  if (options.reverse)
+    for (Array &stacked : std::span(results).subspan(carried))
+      stacked = stacked(slice({}, {}, -1));
+  return results;
+}
+
+Arrays detail::map_axes(const FlatFunction &f, const Arrays &arrays,
+                        const std::vector<std::optional<std::int64_t>> &in_axes) {
+  Arrays batches;
+  for (std::size_t position = 0; position < arrays.size(); ++position)
+    if (const std::optional<std::int64_t> axis = in_axes[position])
+      batches.push_back(
+          moveaxis(arrays[position], normalizeAxis("vmap", *axis, arrays[position].ndim()), 0));
+  countRows("vmap", batches, std::nullopt);
+  const auto onRow = [&](const Arrays &rows) {
+    Arrays arguments = arrays;
+    auto row = rows.begin();
+    for (std::size_t position = 0; position < arrays.size(); ++position)
+      if (in_axes[position])
+        arguments[position] = *row++;
+    return f(std::move(arguments));
+  };
+  return map_rows(onRow, batches);
+}
+
+void check(const Array &condition, std::string_view message) {
+  requireRange(astype(astype(condition, bool_), int64), 1, 1, abi::ErrorKind::Value,
+               std::string(message));
+}
+
+} // namespace tnp

@@ -1,0 +1,65 @@
+// The elementary functions, and rounding.
+#include "tnp/elementary.h"
+
+#include "NumPy/Elementwise.h"
+#include "tnp/elementwise.h"
+#include "tnp/manipulation.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+static Array inFloats(Opcode opcode, const Array &x) {
+  return unary(opcode, x, atLeastFloat(x.dtype()));
+}
+
+static Array inFloats(Opcode opcode, const Array &a, const Array &b) {
+  return binary(opcode, a, b, atLeastFloat(resultType(a, b)));
+}
+
+static Array rounded(Opcode opcode, const Array &x) {
+  return core::isFloat(x.dtype()) ? unary(opcode, x, x.dtype()) : x;
+}
+
+Array exp(const Array &x) { return inFloats(Opcode::Exp, x); }
+Array exp2(const Array &x) { return inFloats(Opcode::Exp2, x); }
+Array expm1(const Array &x) { return inFloats(Opcode::Expm1, x); }
+Array log(const Array &x) { return inFloats(Opcode::Log, x); }
+Array log2(const Array &x) { return inFloats(Opcode::Log2, x); }
+Array log10(const Array &x) { return inFloats(Opcode::Log10, x); }
+Array log1p(const Array &x) { return inFloats(Opcode::Log1p, x); }
+Array sqrt(const Array &x) { return inFloats(Opcode::Sqrt, x); }
+Array cbrt(const Array &x) { return inFloats(Opcode::Cbrt, x); }
+Array sin(const Array &x) { return inFloats(Opcode::Sin, x); }
+Array cos(const Array &x) { return inFloats(Opcode::Cos, x); }
+Array tan(const Array &x) { return inFloats(Opcode::Tan, x); }
+Array arcsin(const Array &x) { return inFloats(Opcode::Asin, x); }
+Array arccos(const Array &x) { return inFloats(Opcode::Acos, x); }
+Array arctan(const Array &x) { return inFloats(Opcode::Atan, x); }
+Array sinh(const Array &x) { return inFloats(Opcode::Sinh, x); }
+Array cosh(const Array &x) { return inFloats(Opcode::Cosh, x); }
+Array tanh(const Array &x) { return inFloats(Opcode::Tanh, x); }
+Array arcsinh(const Array &x) { return inFloats(Opcode::Asinh, x); }
+Array arccosh(const Array &x) { return inFloats(Opcode::Acosh, x); }
+Array arctanh(const Array &x) { return inFloats(Opcode::Atanh, x); }
+Array rint(const Array &x) { return inFloats(Opcode::Rint, x); }
+Array arctan2(const Array &a, const Array &b) { return inFloats(Opcode::Atan2, a, b); }
+Array hypot(const Array &a, const Array &b) { return inFloats(Opcode::Hypot, a, b); }
+Array copysign(const Array &a, const Array &b) { return inFloats(Opcode::Copysign, a, b); }
+Array floor(const Array &x) { return rounded(Opcode::Floor, x); }
+Array ceil(const Array &x) { return rounded(Opcode::Ceil, x); }
+Array trunc(const Array &x) { return rounded(Opcode::Trunc, x); }
+
+Array power(const Array &a, const Array &b) {
+  const DType dtype = atLeastInteger(resultType(a, b));
+  if (const std::optional<Scalar> exponent = trace::literalOf(b);
+      exponent && exponent->as<double>() == 2)
+    return binary(Opcode::Multiply, a, a, dtype);
+  if (core::kindOf(dtype) == core::Kind::Signed && a.size() > 0)
+    requireRange(astype(b, int64), 0, core::highest(int64).as<std::int64_t>(),
+                 abi::ErrorKind::Value,
+                 "power: an integer cannot have a negative power; cast it to a float");
+  return binary(Opcode::Power, a, b, dtype);
+}
+
+} // namespace tnp

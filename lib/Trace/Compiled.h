@@ -1,0 +1,22 @@
+// A program as machine code, called on arrays.
+#pragma once
+
+#include "Jit/Compile.h"
+#include "Trace/Bind.h"
+
+namespace tnp::trace {
+
+class Compiled {
+public:
+  Compiled(const core::Program &program, std::string_view name);
+
+  /// The inputs must have memory. Throws the error of a check that fails.
+  Arrays operator()(Arrays inputs) const;
+
+private:
+  jit::Executable executable;
+  std::vector<Spec> outputSpecs;
+  bool isLong = false;
+};
+
+} // namespace tnp::trace

@@ -1,0 +1,48 @@
+// A loop is compiled as a whole. Any other operation replays one of its bodies.
+#include "Trace/Eager/Control.h"
+
+#include "Core/Text.h"
+#include "Trace/BoundedCache.h"
+#include "Trace/Compiled.h"
+#include "Trace/Eager/Eager.h"
+#include "Trace/Node.h"
+#include "Trace/Recorder.h"
+#include "Trace/Replay.h"
+
+namespace tnp::trace::eager {
+
+using Kind = core::Control::Kind;
+
+void run(const core::Check &check, const Array &x) {
+  const Array dense = rowMajor(x);
+  for (const std::int64_t element : dense.span<std::int64_t>())
+    if (element < check.lowest || element > check.highest)
+      core::raise({check.message.c_str(), static_cast<std::int64_t>(check.error), element});
+}
+
+static Arrays runLoop(const core::Control &loop, Arrays operands) {
+  core::Program program;
+  core::ValueIds inputs;
+  for (const Array &operand : operands)
+    inputs.push_back(program.addInput(operand.spec()));
+  const core::ValueIds &results = program.append(loop, inputs);
+  program.outputs.assign(results.begin(), results.end());
+  const auto compiled =
+      BoundedCache<Compiled>::get(program.fingerprint(), [&] { return Compiled(program, "loop"); });
+  return (*compiled)(std::move(operands));
+}
+
+Arrays run(const core::Control &control, Arrays operands) {
+  const Recorder::Blindfold unobserved;
+  if (control.kind == Kind::For || control.kind == Kind::While)
+    return runLoop(control, std::move(operands));
+  if (control.kind == Kind::Recur || control.kind == Kind::Adjoint)
+    core::fail<TracerError>("a custom derivative cannot read the values that it is defining");
+  if (control.kind != Kind::Cond)
+    return replayAsCall(*control.bodies[0], std::move(operands));
+  const bool holds = operands[0].item<bool>();
+  operands.erase(operands.begin());
+  return replayAsCall(*control.bodies[holds ? 0 : 1], std::move(operands));
+}
+
+} // namespace tnp::trace::eager

@@ -1,0 +1,37 @@
+// Streams of random keys. Each draw takes the next, so a compiled function that draws its keys
+// when it is called gets those that the same code would get eagerly.
+#pragma once
+
+#include "Trace/Bind.h"
+
+#include <atomic>
+#include <string>
+
+namespace tnp::detail {
+
+struct KeyStream {
+  /// The next key; or what to add to `base` for it, if there is one.
+  std::atomic<std::uint64_t> next;
+  /// For a stream that was spawned in a trace.
+  std::optional<Array> base = {};
+  /// The label of the trace that made it, whose every run starts it anew.
+  std::shared_ptr<const std::string> maker = {};
+};
+
+} // namespace tnp::detail
+
+namespace tnp::trace {
+
+using Stream = std::shared_ptr<detail::KeyStream>;
+
+/// What `tnp::random`'s functions draw from.
+const Stream &globalStream();
+void reseed(const Stream &stream, std::uint64_t seed);
+/// Without a seed, the operating system gives one.
+Stream makeStream(std::optional<std::uint64_t> seed);
+Stream spawnStream(const Stream &parent);
+
+/// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
+Array drawKey(const Stream &stream);
+
+} // namespace tnp::trace

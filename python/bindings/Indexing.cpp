@@ -1,0 +1,124 @@
+// Indexing, and `x.at[...]`.
+#include "Bindings.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+namespace tnp::python {
+
+using namespace nb::literals;
+
+/// Python's own rule for a slice's bounds: an integer of any size, clamped.
+static std::optional<std::int64_t> toBound(nb::handle bound) {
+  if (bound.is_none())
+    return std::nullopt;
+  const std::int64_t value = PyNumber_AsSsize_t(bound.ptr(), nullptr);
+  if (value == -1 && PyErr_Occurred())
+    nb::raise_python_error();
+  return value;
+}
+
+static Index toIndex(nb::handle item) {
+  if (PyLong_CheckExact(item.ptr()))
+    return toBound(item).value_or(0);
+  if (item.is_none())
+    return newaxis;
+  if (item.is(Py_Ellipsis))
+    return ellipsis;
+  if (PySlice_Check(item.ptr())) {
+    const auto *range = reinterpret_cast<PySliceObject *>(item.ptr());
+    return slice(toBound(range->start), toBound(range->stop), toBound(range->step).value_or(1));
+  }
+  if (const Array *array = arrayIn(item))
+    return *array;
+  if (nb::isinstance<DynamicSlice>(item))
+    return nb::cast<DynamicSlice>(item);
+  const bool isArray = PyBool_Check(item.ptr()) || nb::hasattr(item, "__array__");
+  if (!isArray && PyIndex_Check(item.ptr()))
+    return toBound(item).value_or(0);
+  if (!isArray && (!PySequence_Check(item.ptr()) || PyUnicode_Check(item.ptr())))
+    throw IndexError(std::string("index: takes integers, slices, ..., None and arrays, got ") +
+                     nb::inst_name(item).c_str());
+  const Array positions = toArray(item);
+  return isArray || positions.size() > 0 ? positions : positions.astype(int64);
+}
+
+static std::vector<Index> toIndices(nb::handle key) {
+  if (!PyTuple_Check(key.ptr()))
+    return {toIndex(key)};
+  std::vector<Index> items;
+  items.reserve(PyTuple_GET_SIZE(key.ptr()));
+  for (const nb::handle item : key)
+    items.push_back(toIndex(item));
+  return items;
+}
+
+namespace {
+
+struct At {
+  Array array;
+};
+
+} // namespace
+
+void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
+  nb::class_<Selection> selection(m, "Selection", "Some elements of an array, from `x.at[...]`.");
+  const auto mode = "mode"_a = "raise";
+  selection.def(
+      "get", [](const Selection &self, std::string_view how) { return self.get({how}); },
+      nb::kw_only(), mode,
+      "The elements. `mode` says what becomes of a position out of range: \"raise\", \"clip\" or "
+      "\"wrap\".");
+  const auto update = [&](const char *name, auto method, const char *doc) {
+    selection.def(
+        name,
+        [method](const Selection &self, const Operand &values, std::string_view how) {
+          return (self.*method)(values.get(), {how});
+        },
+        "values"_a, nb::kw_only(), mode, doc);
+  };
+  update("set", &Selection::set,
+         "The array, with `values` in their place. The last of repeats wins.");
+  update("add", &Selection::add, "The array, with `values` added to them, once for each repeat.");
+  update("multiply", &Selection::multiply, "The array, with them multiplied by `values`.");
+  update("min", &Selection::min, "The array, with them lowered to `values`.");
+  update("max", &Selection::max, "The array, with them raised to `values`.");
+
+  nb::class_<At>(m, "_At").def(
+      "__getitem__",
+      [](const At &at, nb::handle key) { return Selection(at.array, toIndices(key)); },
+      "key"_a.none());
+  const auto setItem = [](const Array &, nb::handle, nb::handle) {
+    throw TypeError("tnp arrays are immutable; make a new one with x = x.at[index].set(value)");
+  };
+  ndarray
+      .def(
+          "__getitem__", [](const Array &a, nb::handle key) { return a.index(toIndices(key)); },
+          "key"_a.none())
+      .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
+      .def_prop_ro(
+          "at", [](const Array &a) { return At{a}; },
+          "Updates by index: `x.at[i].add(1)` is a new array.");
+
+  const nb::class_<DynamicSlice> dynamicSlice(m, "DynamicSlice", "What `ds` gives.");
+  m.def(
+      "ds", [](const Operand &start, std::int64_t size) { return ds(start.get(), size); },
+      "start"_a, "size"_a,
+      "An index for `size` elements from a start that may be traced. It moves to fit.");
+  m.def(
+      "dynamic_slice",
+      [](const Operand &x, const Operands &starts, ShapeLike sizes) {
+        return x.unaliased(dynamic_slice(x.get(), toArrays(starts), sizes));
+      },
+      "operand"_a, "start_indices"_a, "slice_sizes"_a,
+      "`operand[ds(start, size), ...]`, for each axis.");
+  m.def(
+      "dynamic_update_slice",
+      [](const Operand &x, const Operand &update, const Operands &starts) {
+        return x.unaliased(dynamic_update_slice(x.get(), update.get(), toArrays(starts)));
+      },
+      "operand"_a, "update"_a, "start_indices"_a,
+      "`operand`, with `update` where `dynamic_slice` would read an array of its shape.");
+}
+
+} // namespace tnp::python

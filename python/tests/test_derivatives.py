@@ -1,0 +1,156 @@
+"""The whole tape, the functional forms, and custom rules."""
+
+import numpy as np
+import pytest
+from helpers import check, eager_and_compiled, sample
+
+import tnp
+
+X, M = tnp.asarray(sample(3)), tnp.asarray(sample(2, 3))
+
+
+@eager_and_compiled
+def test_persistent_tape(wrap):
+    def f(x, unused):
+        with tnp.GradientTape(persistent=True) as tape:
+            tape.watch([x, unused])
+            y, z = x * x, M @ x
+            with tape.stop_recording():
+                hidden = x * 3
+            second = tape.gradient(y * x, x)
+        return (
+            tape.gradient([y, z], x),
+            tape.gradient(y, x, output_gradients=x),
+            tape.gradient(hidden * x, [x, unused]),
+            tape.jacobian(z, {"x": x, "unused": unused}),
+            tape.gradient(second, x),
+        )
+
+    both, weighted, unrecorded, jacobians, second = wrap(f)(X, -M)
+    check(both, 2 * X + M.sum(0))
+    check(weighted, 2 * X * X)
+    assert unrecorded == [None, None] and jacobians["unused"] is None
+    check(jacobians["x"], M)
+    check(second, 6 * X)
+
+
+@pytest.mark.parametrize("second_use", ["gradient", "jacobian", "batch_jacobian"])
+def test_spent_tape(second_use):
+    with tnp.GradientTape() as tape:
+        tape.watch(M)
+        y = M * M
+    tape.jacobian(y, M)
+    with pytest.raises(RuntimeError, match="persistent"):
+        getattr(tape, second_use)(y, M)
+
+
+@eager_and_compiled
+def test_jacobians_of_trees(wrap):
+    def f(p, scale):
+        return {"y": p[0] @ p[1] * scale, "z": tnp.sum(p[1] ** 3)}
+
+    for jacobian in tnp.jacfwd, tnp.jacrev:
+        blocks = wrap(jacobian(f))((M, X), 2.0)
+        check(blocks["y"][0], 2 * np.eye(2)[:, :, None] * X.numpy())
+        check(blocks["y"][1], 2 * M)
+        check(blocks["z"][0], np.zeros((2, 3)))
+        check(blocks["z"][1], 3 * X * X)
+    second, aux = wrap(tnp.hessian(lambda x: (tnp.sum(x**3), -x), has_aux=True))(X)
+    check(second, np.diag(6 * X))
+    check(aux, -X)
+
+
+@eager_and_compiled
+def test_jvp_and_vjp(wrap):
+    def f(a, b):
+        return [a * b, tnp.stop_gradient(a) * a], b
+
+    _, (first, second), aux = wrap(lambda x: tnp.jvp(f, (x, 2.0), (x, 1.0), has_aux=True))(X)
+    check(first, 3 * X)
+    check(second, X * X)
+    check(aux, 2.0)
+    _, pullback, _ = tnp.vjp(f, X, 2.0, has_aux=True)
+    for _ in range(2):
+        da, db = wrap(pullback)([X, X])
+        check(da, 2 * X + X * X)
+        check(db, np.sum(X * X))
+    with pytest.raises(ValueError, match="shape"):
+        tnp.jvp(tnp.sin, (X,), (M,))
+
+
+def test_derivatives_at_zeros():
+    powers = tnp.grad(lambda x: tnp.sum(x ** tnp.asarray([0.0, 1.0, 2.0])))
+    check(powers(tnp.zeros(3)), [0.0, 1.0, 0.0])
+    check(tnp.grad(lambda x: x.cumprod().sum())(tnp.asarray([3.0, 0.0, 5.0])), [1.0, 18.0, 0.0])
+    scaled = tnp.grad(lambda u: tnp.asarray([2.0]).at[[0, 0, 0]].multiply(u)[0])
+    check(scaled(tnp.asarray([3.0, 0.0, 5.0])), [0.0, 30.0, 0.0])
+
+
+@tnp.custom_jvp
+def growth(x):
+    return tnp.exp(x)
+
+
+@growth.defjvp
+def _(primals, tangents):
+    y = growth(*primals)
+    return y, 2 * y * tangents[0]
+
+
+@eager_and_compiled
+def test_custom_jvp_to_any_order(wrap):
+    f, x = growth, tnp.asarray(0.5)
+    for order in range(1, 9):
+        f = (tnp.grad if order % 3 else tnp.jacfwd)(f)
+        check(wrap(f)(x), 2**order * np.exp(0.5))
+    looped = tnp.vmap(lambda x: tnp.fori_loop(0, 1, lambda _, y: growth(y), x))
+    check(wrap(tnp.grad(lambda x: looped(x).sum()))(X), 2 * np.exp(X))
+
+
+def _limited(limit, x, other):
+    return x * other
+
+
+limited = tnp.custom_vjp(_limited, nondiff_argnums=(0,))
+limited.defvjp(
+    lambda limit, x, other: (limited(limit, x, other), other),
+    lambda limit, other, cotangent: (tnp.minimum(cotangent * other, limit), None),
+)
+
+
+@eager_and_compiled
+def test_custom_vjp(wrap):
+    def f(x, other):
+        return limited(5.0, x, other=other).sum()
+
+    dx, dother = wrap(tnp.grad(f, (0, 1)))(X, X)
+    check(dx, np.minimum(X, 5))
+    check(dother, np.zeros(3))
+    check(wrap(tnp.vmap(tnp.grad(f)))(M, M), np.minimum(M, 5))
+    with pytest.raises(RuntimeError, match="linear"):
+        tnp.jvp(f, (X, X), (X, X))
+
+
+def test_rule_of_the_wrong_shape():
+    f = tnp.custom_jvp(tnp.sum)
+    f.defjvp(lambda primals, tangents: (f(*primals), tangents[0]))
+    with pytest.raises(TypeError, match="tangents must be float64"):
+        tnp.grad(f)(X)
+
+
+def test_checkpoint_computes_again():
+    def loss(wrap):
+        return lambda x: wrap(lambda y: tnp.exp(tnp.exp(y) * 1e-4))(x).prod()
+
+    plain, saving = (tnp.function(tnp.grad(loss(wrap))) for wrap in (lambda f: f, tnp.checkpoint))
+    check(saving(X), plain(X))
+    check(tnp.grad(loss(tnp.checkpoint))(X), plain(X))
+    assert saving.ir(X).count("ndarray.exp") == 2 * plain.ir(X).count("ndarray.exp")
+
+
+def test_gradients_reach_what_a_loop_captures():
+    f = tnp.function(lambda y: tnp.fori_loop(0, 3, lambda _, a: a * X, y))
+    with tnp.GradientTape() as tape:
+        tape.watch(X)
+        y = f(tnp.ones(3))
+    check(tape.gradient(y, X), 3 * X * X)

@@ -1,0 +1,94 @@
+"""Indexing and `at[...]`, against NumPy, on indices that Hypothesis makes."""
+
+import numpy as np
+import pytest
+from helpers import check, eager_and_compiled
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+import tnp
+
+X = np.arange(24.0).reshape(2, 3, 4)
+quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)
+
+
+@st.composite
+def indexed(draw):
+    """An array, and an index of any mix of items."""
+    shape = draw(npst.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=4))
+    items, axis = [], 0
+    while axis < len(shape) and draw(st.integers(0, 5)):
+        extent, kind = shape[axis], draw(st.integers(0, 7))
+        position = st.integers(-extent, max(extent - 1, -extent))
+        used = 1
+        if kind == 0:
+            item, used = draw(st.sampled_from([None, True])), 0
+        elif kind == 1 and not any(item is ... for item in items):
+            item, used = ..., draw(st.integers(0, len(shape) - axis))
+        elif kind == 2:
+            item = draw(position)
+        elif kind == 3:
+            used = draw(st.integers(1, min(2, len(shape) - axis)))
+            item = draw(npst.arrays(bool, shape[axis : axis + used]))
+        elif kind <= 5:
+            item = draw(
+                npst.arrays("int32", st.sampled_from([(), (2,), (3, 1)]), elements=position)
+            )
+        else:
+            item = draw(st.slices(extent))
+        items.append(item)
+        axis += used
+    return np.arange(np.prod(shape), dtype=float).reshape(shape), tuple(items)
+
+
+def updated(x, index, ufunc, values):
+    x = x.copy()
+    if ufunc is None:
+        x[index] = values
+    else:
+        ufunc.at(x, index, values)
+    return x
+
+
+@eager_and_compiled
+@quick
+@given(indexed(), st.sampled_from(["set", "add", "multiply", "min", "max"]), st.booleans())
+def test_agrees_with_numpy(wrap, case, method, scalar):
+    x, index = case
+    try:
+        expected = x[index]
+    except IndexError:
+        with pytest.raises(IndexError):
+            wrap(lambda a: a[index])(tnp.asarray(x))
+        return
+    values = 2.5 if scalar else np.cos(np.arange(expected.size)).reshape(expected.shape) * 9
+    f = wrap(lambda a: (a[index], getattr(a.at[index], method)(values)))
+    got, written = f(tnp.asarray(np.asfortranarray(x).reshape(x.shape)))
+    check(got, expected)
+    ufunc = {"add": np.add, "multiply": np.multiply, "min": np.minimum, "max": np.maximum}
+    check(written, updated(x, index, ufunc.get(method), values))
+
+
+@eager_and_compiled
+def test_modes_and_dynamic_slices(wrap):
+    def f(x, i):
+        return (
+            x.at[i].get(mode="clip"),
+            x.at[:, i].set(0, mode="wrap"),
+            x[1, :, tnp.ds(i[0], 2)],
+            tnp.dynamic_update_slice(x, -tnp.dynamic_slice(x, (0, i[1], 0), (2, 1, 4)), (0, 9, 0)),
+            x.at[x > 5].set(0),
+        )
+
+    clipped, wrapped, sliced, moved, masked = wrap(f)(tnp.asarray(X), tnp.asarray([7, -3]))
+    check(clipped, X[[1, 0]])
+    check(wrapped, updated(X, np.s_[:, :2], None, 0))
+    check(sliced, X[1, :, 2:])
+    check(moved, updated(X, np.s_[:, 2], None, -X[:, 0]))
+    check(masked, np.where(X > 5, 0, X))
+
+
+def test_traced_mask_has_no_shape():
+    with pytest.raises(tnp.TracerError):
+        tnp.function(lambda x: x[x > 0])(X)

@@ -1,0 +1,81 @@
+"""Random numbers are fresh wherever code repeats, and the same wherever it is replayed."""
+
+import numpy as np
+import pytest
+from helpers import check, eager_and_compiled
+
+import tnp
+
+
+def assert_distinct(*arrays):
+    values = np.concatenate([np.ravel(array) for array in arrays])
+    assert len(np.unique(values)) == len(values)
+
+
+@eager_and_compiled
+def test_fresh_on_each_call_trip_and_row(wrap):
+    def row(_):
+        def trip(state):
+            draws = tnp.map_fn(lambda _: tnp.random.rand(), tnp.zeros(2))
+            return state[0] + 1, state[1].at[state[0]].set(draws)
+
+        return tnp.while_loop(lambda state: state[0] < 3, trip, (0, tnp.zeros((3, 2))))[1]
+
+    f = wrap(tnp.vmap(row))
+    assert_distinct(f(tnp.zeros(4)), f(tnp.zeros(4)))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda f, x: tnp.checkpoint(f)(x),
+        lambda f, x: tnp.cond(x > 0, f, f, x),
+        lambda f, x: tnp.fori_loop(0, 3, lambda _, y: f(y), x),
+        lambda f, x: tnp.fori_loop(0, 50 * x.astype(int), lambda _, y: f(y), x),
+    ],
+)
+def test_derivative_reuses_the_draws(wrap, run):
+    both = tnp.value_and_grad(lambda x: run(lambda y: y * (0.5 + tnp.random.rand()), x))
+    value, gradient = wrap(both)(tnp.asarray(1.0))
+    check(gradient, value)
+
+
+def test_generators_advance_without_a_retrace():
+    captured = tnp.random.default_rng(1)
+    f = tnp.function(lambda rng: tnp.stack([rng["a"].normal(), captured.random()]))
+    first, second = tnp.random.default_rng(2), tnp.random.default_rng(3)
+    drawn = [f({"a": rng}) for rng in (first, second, first)]
+    assert f.trace_count == 1
+    captured, first, second = map(tnp.random.default_rng, (1, 2, 3))
+    for rng, pair in zip((first, second, first), drawn, strict=True):
+        check(pair, [rng.normal(), captured.random()])
+
+
+@eager_and_compiled
+def test_spawn(wrap):
+    f = wrap(lambda rng: [child.random(2) for child in rng.spawn(3)])
+    rng = tnp.random.default_rng(0)
+    first = f(rng)
+    assert_distinct(*first, *f(rng), rng.random(2))
+    check(tnp.random.default_rng(0).spawn(2)[1].random(2), first[1])
+
+
+def test_generator_made_in_a_function_starts_anew():
+    f = tnp.function(lambda: tnp.random.default_rng(5).random(3))
+    for _ in range(2):
+        check(f(), tnp.random.default_rng(5).random(3))
+
+
+def test_distributions():
+    rng, count = tnp.random.default_rng(0), 100_000
+    for drawn, mean, deviation in [
+        (rng.uniform(2, 5, count), 3.5, 0.866),
+        (rng.normal(1, 2, count), 1, 2),
+        (rng.integers(-1, 3, count), 0.5, 1.118),
+    ]:
+        np.testing.assert_allclose([np.mean(drawn), np.std(drawn)], [mean, deviation], atol=0.02)
+    shuffled = rng.permutation(50).tolist()
+    assert sorted(shuffled) == list(range(50)) != shuffled
+    with pytest.raises(ValueError, match="low < high"):
+        rng.integers(3, 3)

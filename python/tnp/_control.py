@@ -1,0 +1,108 @@
+"""Branches and loops on traced values. They trace their callables, and compile to native code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tnp import _core, _flat, tree
+from tnp._flat import Arrays
+
+
+def cond(
+    pred: ArrayLike, true_fun: Callable[..., Any], false_fun: Callable[..., Any], *operands: Any
+) -> Any:
+    """`true_fun(*operands)` if `pred` is not zero, else `false_fun(*operands)`.
+
+    The two must agree in structure, dtypes and shapes. The one that is not taken raises nothing,
+    and adds nothing to a gradient.
+    """
+    arrays, structure = _flat.flatten(operands)
+    first = _flat.Flattened(lambda given: true_fun(*given), structure)
+
+    def second() -> Arrays:
+        result = false_fun(*tree.unflatten(structure, arrays))
+        return _flat.arrays_like(result, first.result, "cond: the second branch")
+
+    return first.rebuild(_core._cond(_core._operand(pred), lambda: first(arrays), second))
+
+
+def while_loop(
+    cond_fun: Callable[[Any], Any], body_fun: Callable[[Any], Any], init_val: Any
+) -> Any:
+    """Applies `body_fun` to the carry for as long as `cond_fun` of it holds.
+
+    The carry is a tree that keeps its dtypes and shapes. A Python number in it takes the dtype that
+    the body gives it.
+    """
+    initial, structure = _flat.flatten(init_val)
+
+    def holds(carry: Arrays) -> _core.ndarray:
+        return _core._operand(cond_fun(tree.unflatten(structure, carry)))
+
+    def body(carry: Arrays) -> Arrays:
+        following = body_fun(tree.unflatten(structure, carry))
+        return _flat.arrays_like(following, structure, "while_loop: the carry")
+
+    return tree.unflatten(structure, _core._while_loop(holds, body, initial))
+
+
+def fori_loop(
+    lower: ArrayLike, upper: ArrayLike, body_fun: Callable[[Any, Any], Any], init_val: Any
+) -> Any:
+    """`carry = body_fun(i, carry)` for each `i` of `range(lower, upper)`. Both may be traced."""
+    initial, structure = _flat.flatten(init_val)
+
+    def body(i: _core.ndarray, carry: Arrays) -> Arrays:
+        following = body_fun(i, tree.unflatten(structure, carry))
+        return _flat.arrays_like(following, structure, "fori_loop: the carry")
+
+    bounds = _core._operand(lower), _core._operand(upper)
+    return tree.unflatten(structure, _core._fori_loop(*bounds, body, initial))
+
+
+def _scan(
+    name: str, f: Callable[[Any, Any], Any], init: Any, xs: Any, length: int | None, reverse: bool
+) -> tuple[Any, Any]:
+    initial, carried = _flat.flatten(init)
+
+    def step(both: Any) -> Any:
+        result = f(*both)
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            raise TypeError("scan: the function must return a pair of the carry and a row")
+        return _flat.arrays_like(result[0], carried, "scan: the carry"), result[1]
+
+    flat = _flat.Flattened(step, tree.flatten((init, xs))[1])
+    rows = [_core._operand(leaf) for leaf in tree.leaves(xs)]
+    carry, ys = flat.rebuild(_core._scan(name, flat, initial, rows, length, reverse))
+    return tree.unflatten(carried, carry), ys
+
+
+def scan(
+    f: Callable[[Any, Any], Any],
+    init: Any,
+    xs: Any = None,
+    length: int | None = None,
+    reverse: bool = False,
+) -> tuple[Any, Any]:
+    """`carry, y = f(carry, x)` for each row `x` of the tree `xs`, or `length` times.
+
+    Gives the last carry, and the `y`s stacked.
+    """
+    return _scan("scan", f, init, xs, length, reverse)
+
+
+def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None) -> Any:
+    """What `vectorized_map` gives, but computed one row after another.
+
+    Tracing finds the type of the result. If a tree of dtypes is given, the result must have those.
+    """
+    _, results = _scan("map_fn", lambda _, row: (None, fn(row)), None, elems, None, False)
+    if fn_output_signature is not None:
+        dtypes = tree.map(lambda result: result.dtype, results)
+        if tree.leaves(dtypes) != [np.dtype(dtype) for dtype in tree.leaves(fn_output_signature)]:
+            raise TypeError(f"map_fn: needs results of {fn_output_signature}, got {dtypes}")
+    return results

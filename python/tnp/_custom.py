@@ -1,0 +1,134 @@
+"""Ways to tell differentiation what to do: rules of one's own, and checkpoints."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeVar
+
+from tnp import _core, _flat, tree
+from tnp._flat import Arrays
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+class _Custom:
+    """A function with a rule. Its arguments are trees, but for those at `nondiff_argnums`."""
+
+    def __init__(self, fn: Callable[..., Any], nondiff_argnums: Sequence[int] = ()) -> None:
+        functools.update_wrapper(self, fn, updated=())
+        self._fn, self._static = fn, sorted(nondiff_argnums)
+        self._rules: tuple[Callable[..., Any], ...] = ()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        name = type(self).__name__
+        if not self._rules:
+            raise AttributeError(f"{name}: give the function its rule first, with def{name[-3:]}")
+        args = self._positional(args, kwargs)
+        statics = [args[position] for position in self._static]
+        arrays, structure = _flat.flatten(self._without_statics(args))
+        flat = _flat.Flattened(lambda rest: self._fn(*self._all(statics, rest)), structure)
+
+        def rule(primals: Arrays, tangents: Arrays) -> tuple[Arrays, Arrays]:
+            return self._rule(statics, tree.unflatten(structure, primals), tangents, flat.result)
+
+        identity = id(self), structure, *map(id, statics)
+        results, like = _core._with_jvp(
+            name, identity, arrays, lambda x: (flat(x), flat.result), rule
+        )
+        assert isinstance(like, tree.Structure)
+        return tree.unflatten(like, results)
+
+    def _rule(
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+    ) -> tuple[Arrays, Arrays]:
+        raise NotImplementedError
+
+    def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        """A rule takes every argument by position, defaults included."""
+        if not kwargs and not getattr(self._fn, "__defaults__", None):
+            return args
+        import inspect  # Slow to import, and seldom needed.
+
+        bound = inspect.signature(self._fn).bind(*args, **kwargs)
+        bound.apply_defaults()
+        if bound.kwargs:
+            raise TypeError(f"{type(self).__name__}: takes no keyword-only argument")
+        return bound.args
+
+    def _without_statics(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(value for position, value in enumerate(args) if position not in self._static)
+
+    def _all(self, statics: list[Any], rest: Sequence[Any]) -> list[Any]:
+        args = list(rest)
+        for position, value in zip(self._static, statics, strict=True):
+            args.insert(position, value)
+        return args
+
+
+class custom_jvp(_Custom):
+    """A decorator that gives a function a derivative of its own, for both modes."""
+
+    def defjvp(self, rule: _F) -> _F:
+        """`rule(*nondiff, primals, tangents)` gives the result and its tangent.
+
+        That must be linear in `tangents`. The rule may call the function itself.
+        """
+        self._rules = (rule,)
+        return rule
+
+    def _rule(
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+    ) -> tuple[Arrays, Arrays]:
+        seeds = tree.unflatten(tree.flatten(primals)[1], tangents)
+        value, tangent = self._rules[0](*statics, primals, seeds)
+        return (
+            _flat.arrays_like(value, result, "custom_jvp: the rule's result"),
+            _flat.arrays_like(tangent, result, "custom_jvp: the rule's tangent"),
+        )
+
+
+class custom_vjp(_Custom):
+    """A decorator that gives a function a rule of its own for reverse mode."""
+
+    def defvjp(self, fwd: Callable[..., Any], bwd: Callable[..., Any]) -> None:
+        """`fwd(*args)` gives the result and any residuals.
+
+        `bwd(*nondiff, residuals, cotangent)` gives a tuple with the cotangent of each other
+        argument, or None for zero.
+        """
+        self._rules = fwd, bwd
+
+    def _rule(
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+    ) -> tuple[Arrays, Arrays]:
+        fwd, bwd = self._rules
+        value, residuals = fwd(*self._all(statics, primals))
+        results = _flat.arrays_like(value, result, "custom_vjp: the result of fwd")
+
+        def backward(cotangents: Arrays) -> Arrays:
+            given = bwd(*statics, residuals, tree.unflatten(result, cotangents))
+            if not isinstance(given, tuple | list) or len(given) != len(primals):
+                raise TypeError(f"custom_vjp: bwd must return a tuple of {len(primals)} items")
+            filled = tuple(
+                tree.map(_core.zeros_like, primal) if cotangent is None else cotangent
+                for cotangent, primal in zip(given, primals, strict=True)
+            )
+            return _flat.arrays_like(
+                filled, tree.flatten(primals)[1], "custom_vjp: the result of bwd"
+            )
+
+        return results, _core._adjoint("custom_vjp", tangents, results, backward)
+
+
+def checkpoint(fn: Callable[_P, _R]) -> Callable[_P, _R]:
+    """`fn`, whose values reverse mode computes again instead of keeping them."""
+
+    @functools.wraps(fn, updated=())
+    def recomputed(*args: _P.args, **kwargs: _P.kwargs) -> Any:
+        flat = _flat.Flattened(lambda _: fn(*args, **kwargs), tree.flatten(None)[1])
+        return flat.rebuild(_core._checkpoint(lambda: flat([])))
+
+    return recomputed

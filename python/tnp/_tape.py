@@ -1,0 +1,84 @@
+"""`GradientTape`, on trees."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, Self
+
+from tnp import _core, _flat, tree
+from tnp._core import ndarray
+
+
+def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], tree.Structure]:
+    leaves, structure = tree.flatten(sources)
+    for leaf in leaves:
+        if not isinstance(leaf, ndarray):
+            raise TypeError(
+                f"GradientTape.{function}: needs tnp arrays, got {type(leaf).__name__}; "
+                "convert it with tnp.asarray before you compute with it"
+            )
+    return leaves, structure
+
+
+class GradientTape:
+    """Records what its thread computes from the watched arrays inside a `with` block.
+
+    It gives one gradient or Jacobian, unless it is `persistent`. A source that is unconnected or no
+    float gets None. Tapes nest, and work around and inside `function`.
+    """
+
+    def __init__(self, persistent: bool = False) -> None:
+        self._tape = _core._Tape(persistent)
+        self._tape.pause()
+        self._recording = False
+
+    def __enter__(self) -> Self:
+        if self._recording:
+            raise ValueError("GradientTape: this tape is recording already; make another to nest")
+        self._tape.resume()
+        self._recording = True
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._recording = False
+        self._tape.pause()
+
+    @contextlib.contextmanager
+    def stop_recording(self) -> Iterator[None]:
+        """A context in which this tape records nothing."""
+        if not self._recording:
+            raise ValueError("GradientTape.stop_recording: the tape is not recording")
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self._tape.resume_unless_spent()
+            self._recording = True
+
+    def watch(self, sources: Any) -> None:
+        """Starts to follow each array of the tree `sources`."""
+        self._tape.watch(_arrays_of("watch", sources)[0])
+
+    def gradient(self, target: Any, sources: Any, output_gradients: Any = None) -> Any:
+        """The gradient of the sum of all of `target` for each array of `sources`.
+
+        `output_gradients`, a tree like `target`, weights its elements.
+        """
+        leaves, structure = _arrays_of("gradient", sources)
+        targets = _flat.flatten(target)[0]
+        seeds = None if output_gradients is None else _flat.flatten(output_gradients)[0]
+        return tree.unflatten(structure, self._tape.gradient(targets, leaves, seeds))
+
+    def jacobian(self, target: ndarray, sources: Any) -> Any:
+        """For each array of `sources`, the derivatives of `target`: its axes, then the source's."""
+        leaves, structure = _arrays_of("jacobian", sources)
+        return tree.unflatten(structure, self._tape.jacobian(_core._operand(target), leaves))
+
+    def batch_jacobian(self, target: ndarray, source: ndarray) -> ndarray | None:
+        """The Jacobian of each row of `target` for that row of `source`, on which alone it depends.
+
+        (b, m) by (b, n) gives (b, m, n).
+        """
+        (array,), _ = _arrays_of("batch_jacobian", source)
+        return self._tape.batch_jacobian(_core._operand(target), array)

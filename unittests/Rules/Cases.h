@@ -1,0 +1,99 @@
+// A use of each primitive, for the tests of its kernel, its lowering and its rules.
+#pragma once
+
+#include "../API/TestUtil.h"
+#include "Trace/Bind.h"
+
+namespace tnp::test {
+
+struct Case {
+  /// An operand of the dtype under test, or a fixed one.
+  using Operand = std::variant<Shape, Array>;
+
+  core::Primitive primitive;
+  std::vector<Operand> operands;
+  /// What is added to the samples, which lie between 0.1 and 0.9.
+  double shift = 0;
+
+  std::vector<Array> sample(DType dtype, unsigned seed) const {
+    std::vector<Array> arrays;
+    for (const Operand &operand : operands) {
+      const auto *shape = std::get_if<Shape>(&operand);
+      const std::vector<double> reals =
+          shape ? valuesOf(test::reals(*shape, ++seed)) : std::vector<double>();
+      arrays.push_back(!shape                  ? std::get<Array>(operand)
+                       : !core::isFloat(dtype) ? digits(*shape, seed, dtype)
+                                               : tabulate(*shape, dtype, [&](std::size_t i) {
+                                                   return (reals[i] - 0.3) * 0.5 + shift;
+                                                 }));
+    }
+    return arrays;
+  }
+
+  bool takes(DType dtype) const {
+    std::vector<Spec> specs;
+    for (const Array &array : sample(dtype, 0))
+      specs.push_back(array.spec());
+    std::vector<const Spec *> pointers;
+    pointers.reserve(specs.size());
+    for (const Spec &spec : specs)
+      pointers.push_back(&spec);
+    try {
+      core::inferSpec(primitive, pointers);
+      return true;
+    } catch (const TypeError &) {
+      return false;
+    }
+  }
+
+  Array operator()(const std::vector<Array> &arrays) const {
+    return trace::bindAll(primitive, arrays);
+  }
+
+  friend void PrintTo(const Case &use, std::ostream *out) { *out << core::nameOf(use.primitive); }
+};
+
+inline std::vector<Case> allCases() {
+  using namespace core;
+  const Shape m{3, 4};
+  const Array rows = asarray({{2, 0}, {-1, 9}}), columns = asarray({{1, 1}, {1, 0}});
+  std::vector<Case> cases{
+      {Compare{Comparison::Le}, {m, m}},
+      {Select{}, {digits(m, 0, bool_), m, m}},
+      {Convert{float64}, {m}},
+      {Convert{int32}, {m}},
+      {Bitcast{int32}, {m}},
+      {Bitcast{int64}, {m}},
+      {StopGradient{}, {m}},
+      {Constant{2.5, {m, float32}}, {}},
+      {Iota{5}, {}},
+      {Broadcast{{2, 3, 4}, {1, 2}}, {Shape{3, 1}}},
+      {Reshape{{2, 6}}, {m}},
+      {Transpose{{2, 0, 1}}, {Shape{2, 3, 2}}},
+      {StridedSlice{{2, 2}, {2, 0}, {-1, 3}}, {m}},
+      {Pad{{5, 9}, {3, 1}, {-1, 2}}, {m}},
+      {Concat{1}, {m, Shape{3, 1}, m}},
+      {Gather{{0, 1}, {1, 2}}, {m, rows, columns}},
+      {Gather{1, {3, 2}, true}, {m, asarray(1)}},
+      {Scatter{Update::Set, 1, true}, {m, Shape{3, 2}, asarray(1)}},
+      {Sort{false}, {m}},
+      {Sort{true}, {m}},
+      {ArgReduce{Combiner::Max, 0}, {m}},
+      {ArgReduce{Combiner::Min, 1}, {m}},
+      {DotGeneral{{0, 1}, {1, 0}}, {Shape{2, 3, 2}, Shape{3, 2, 2}}},
+  };
+  for (std::size_t number = 0; number < kOpcodes.size(); ++number) {
+    const auto opcode = static_cast<Opcode>(number);
+    cases.push_back({Arithmetic{opcode}, std::vector<Case::Operand>(infoOf(opcode).arity, m),
+                     opcode == Opcode::Acosh ? 1.0 : 0.0});
+  }
+  for (const Combiner combiner : {Combiner::Sum, Combiner::Prod, Combiner::Max, Combiner::Min}) {
+    cases.push_back({Reduce{combiner, {0, 2}, float64}, {Shape{2, 2, 3}}});
+    cases.push_back({Cumulative{combiner, 0}, {m}});
+  }
+  for (const Update update : {Update::Sum, Update::Prod, Update::Max, Update::Min, Update::Set})
+    cases.push_back({Scatter{update, {0, 1}}, {m, Shape{2, 2, 1, 2}, rows, columns}});
+  return cases;
+}
+
+} // namespace tnp::test
