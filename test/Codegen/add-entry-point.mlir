@@ -5,7 +5,7 @@
 // CHECK-LABEL: func.func @main(%arg0: memref<4xf32>, %arg1: memref<192xi8>)
 // CHECK-SAME: attributes {llvm.bareptr}
 // CHECK: llvm.mlir.global external constant @tnp_arena_bytes(192 : i64)
-// CHECK: func.func @tnp_entry(%arg0: !llvm.ptr, %arg1: !llvm.ptr)
+// CHECK: func.func @tnp_entry(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr)
 // CHECK-NOT: llvm.getelementptr %arg1
 // CHECK: [[X:%.+]] = builtin.unrealized_conversion_cast {{.*}} to memref<4xf32>
 // CHECK: llvm.getelementptr %arg0[1]
@@ -32,6 +32,15 @@ func.func @main(%x: memref<4xf32>, %arena: memref<192xi8> {tnp.arena}) {
 // CHECK: llvm.insertvalue [[EXTENT]], %{{.+}}[3, 0]
 // CHECK: llvm.insertvalue [[STRIDE]], %{{.+}}[4, 0]
 func.func @main(%x: memref<?xf32>, %fixed: memref<4xf32>, %y: memref<4xf32, strided<[?]>>) {
+  return
+}
+
+// -----
+
+// A pointer is the place for a failure.
+// CHECK-LABEL: func.func @main(%arg0: !llvm.ptr)
+// CHECK: call @main(%arg2)
+func.func @main(%failure: !llvm.ptr) {
   return
 }
 

@@ -326,20 +326,19 @@ func.func @pad(%x: tensor<3xf32>) -> tensor<7xf32> {
 
 // -----
 
-// A returned argument is copied, since each result has its own buffer.
+// A returned argument needs no kernel: the memory plan copies it.
 // CHECK-LABEL: func.func @returns_argument(
-// CHECK-NEXT: [[COPY:%.+]] = call @kernel0(%arg0)
-// CHECK-NEXT: return [[COPY]]
+// CHECK-NEXT: return %arg0
 func.func @returns_argument(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %x : tensor<4xf32>
 }
 
 // -----
 
-// So is a value that is returned twice.
+// A value that is returned twice is stored once.
 // CHECK-LABEL: func.func @returns_twice(
-// CHECK: [[R:%.+]]:2 = call @kernel0(%arg0)
-// CHECK-NEXT: return [[R]]#0, [[R]]#1
+// CHECK-NEXT: [[R:%.+]] = call @kernel0(%arg0)
+// CHECK-NEXT: return [[R]], [[R]]
 func.func @returns_twice(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   %r = ndarray.exp %x : tensor<4xf32>
   return %r, %r : tensor<4xf32>, tensor<4xf32>

@@ -6,11 +6,3 @@ func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
   %r = arith.negf %x : tensor<4xf32>
   return %r : tensor<4xf32>
 }
-
-// -----
-
-// Nothing would write this result.
-// expected-error @below {{must return distinct results of kernels}}
-func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
-  return %x : tensor<4xf32>
-}

@@ -75,10 +75,10 @@ func.func @remainder(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<4xf32> {
 // CHECK-LABEL: @maximum(
 func.func @maximum(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: [[R:%.+]] = ndarray.maximum %arg0, %arg1
+  // CHECK-DAG: [[X_WINS:%.+]] = ndarray.compare lt %arg1, %arg0
   // CHECK-DAG: [[TIE:%.+]] = ndarray.compare eq
   // CHECK-DAG: [[HALF:%.+]] = ndarray.constant 5.000000e-01
   // CHECK: ndarray.select [[TIE]], [[HALF]],
-  // CHECK: [[X_WINS:%.+]] = ndarray.compare lt %arg1, %arg0
   // CHECK: [[X_SHARE:%.+]] = ndarray.select [[X_WINS]],
   // CHECK-NEXT: [[A:%.+]] = ndarray.multiply %arg2, [[X_SHARE]]
   // CHECK: [[Y_WINS:%.+]] = ndarray.compare lt %arg0, %arg1

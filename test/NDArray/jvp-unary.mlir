@@ -15,12 +15,14 @@ func.func @negative(%x: tensor<4xf32>) -> tensor<4xf32> {
 // CHECK-LABEL: @abs(
 func.func @abs(%x: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: [[R:%.+]] = ndarray.abs %arg0
-  // CHECK-DAG: [[ZERO:%.+]] = ndarray.constant 0.0
-  // CHECK-DAG: [[MINUS:%.+]] = ndarray.constant -1.0
-  // CHECK-DAG: [[PLUS:%.+]] = ndarray.constant 1.0
-  // CHECK-DAG: [[BELOW:%.+]] = ndarray.compare lt %arg0, [[ZERO]]
-  // CHECK-DAG: [[ABOVE:%.+]] = ndarray.compare lt [[ZERO]], %arg0
-  // CHECK-DAG: [[REST:%.+]] = ndarray.select [[BELOW]], [[MINUS]], [[ZERO]]
+  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
+  // CHECK-NEXT: [[ABOVE:%.+]] = ndarray.compare lt [[ZERO]], %arg0
+  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
+  // CHECK-NEXT: [[BELOW:%.+]] = ndarray.compare lt %arg0, [[ZERO]]
+  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
+  // CHECK-NEXT: [[MINUS:%.+]] = ndarray.constant -1.0
+  // CHECK-NEXT: [[REST:%.+]] = ndarray.select [[BELOW]], [[MINUS]], [[ZERO]]
+  // CHECK-NEXT: [[PLUS:%.+]] = ndarray.constant 1.0
   // CHECK: [[SIGN:%.+]] = ndarray.select [[ABOVE]], [[PLUS]], [[REST]]
   // CHECK-NEXT: [[D:%.+]] = ndarray.multiply %arg1, [[SIGN]]
   // CHECK-NEXT: return [[R]], [[D]] :
@@ -53,8 +55,9 @@ func.func @log(%x: tensor<4xf32>) -> tensor<4xf32> {
 func.func @tanh(%x: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: [[R:%.+]] = ndarray.tanh %arg0
   // CHECK-NEXT: [[ONE:%.+]] = ndarray.constant 1.0
-  // CHECK-DAG: [[A:%.+]] = ndarray.subtract [[ONE]], [[R]]
-  // CHECK-DAG: [[B:%.+]] = ndarray.add [[ONE]], [[R]]
+  // CHECK-NEXT: [[A:%.+]] = ndarray.subtract [[ONE]], [[R]]
+  // CHECK-NEXT: [[ONE:%.+]] = ndarray.constant 1.0
+  // CHECK-NEXT: [[B:%.+]] = ndarray.add [[R]], [[ONE]]
   // CHECK: [[SLOPE:%.+]] = ndarray.multiply [[A]], [[B]]
   // CHECK-NEXT: [[D:%.+]] = ndarray.multiply %arg1, [[SLOPE]]
   // CHECK-NEXT: return [[R]], [[D]] :

@@ -132,3 +132,52 @@ func.func @dot_general(%arg0: tensor<5x2x3xf32>, %arg1: tensor<3x5x4xf32>) {
       : (tensor<5x2x3xf32>, tensor<3x5x4xf32>) -> tensor<5x2x4xf32>
   return
 }
+
+// Starts stand in brackets, and flags before the operands.
+// CHECK-LABEL: @indexed(
+func.func @indexed(%arg0: tensor<4xf32>, %arg1: tensor<i64>) {
+  // CHECK: ndarray.concat %arg0, %arg0 axis 0 : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %0 = ndarray.concat %arg0, %arg0 axis 0 : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  // CHECK: ndarray.gather unique %arg0[%arg1] axes [0]
+  // CHECK-SAME: : (tensor<4xf32>, tensor<i64>) -> tensor<2xf32>
+  %1 = ndarray.gather unique %arg0[%arg1] axes [0] : (tensor<4xf32>, tensor<i64>) -> tensor<2xf32>
+  // CHECK: ndarray.scatter max unique %arg0, %arg0[%arg1] axes [0]
+  %2 = ndarray.scatter max unique %arg0, %arg0[%arg1] axes [0]
+      : (tensor<4xf32>, tensor<4xf32>, tensor<i64>) -> tensor<4xf32>
+  // CHECK: ndarray.sort positions %arg0 : tensor<4xf32> -> tensor<4xi64>
+  %3 = ndarray.sort positions %arg0 : tensor<4xf32> -> tensor<4xi64>
+  // CHECK: ndarray.cumulative prod %arg0 axis 0 : tensor<4xf32>
+  %4 = ndarray.cumulative prod %arg0 axis 0 : tensor<4xf32>
+  // CHECK: ndarray.bitcast %arg0 : tensor<4xf32> -> tensor<4xi32>
+  %5 = ndarray.bitcast %arg0 : tensor<4xf32> -> tensor<4xi32>
+  // CHECK: ndarray.check %arg1 from -3 to 2 index_error "{} is out" : tensor<i64>
+  ndarray.check %arg1 from -3 to 2 index_error "{} is out" : tensor<i64>
+  return
+}
+
+// A loop may carry nothing, and a custom op may have no rule.
+// CHECK-LABEL: @control(
+func.func @control(%arg0: tensor<i1>) {
+  // CHECK: ndarray.cond %arg0 -> (tensor<i1>) {
+  %0 = ndarray.cond %arg0 -> (tensor<i1>) {
+    ndarray.yield %arg0 : tensor<i1>
+  } else {
+    ndarray.yield %arg0 : tensor<i1>
+  }
+  // CHECK: ndarray.for 3() : () -> () {
+  ndarray.for 3() : () -> () {
+  ^bb0(%i: tensor<i64>):
+    ndarray.yield
+  }
+  // CHECK: ndarray.while(%arg0) : (tensor<i1>) -> tensor<i1> {
+  %1 = ndarray.while(%arg0) : (tensor<i1>) -> tensor<i1> {
+  ^bb0(%go: tensor<i1>):
+    ndarray.yield %go : tensor<i1>
+  }
+  // CHECK: ndarray.custom() : () -> () {
+  ndarray.custom() : () -> () {
+    ndarray.yield
+  } jvp {
+  }
+  return
+}

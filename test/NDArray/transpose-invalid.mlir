@@ -56,26 +56,9 @@ func.func @f(%x: tensor<4xf32> {ndarray.linear}) -> tensor<f32> {
 
 // -----
 
-// Adding a known value is affine.
-func.func @f(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{has a term that is neither linear nor zero}}
-  %r = ndarray.add %x, %known : tensor<4xf32>
-  return %r : tensor<4xf32>
-}
-
-// -----
-
-// So is returning one.
-// expected-error @below {{has a result that is neither linear nor zero}}
-func.func @f(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>) -> tensor<4xf32> {
-  return %known : tensor<4xf32>
-}
-
-// -----
-
 // Rounding is not linear.
-// expected-error @below {{has a linear value that is no float}}
 func.func @f(%x: tensor<4xf32> {ndarray.linear}) -> tensor<4xi32> {
+  // expected-error @below {{makes no float of a linear value}}
   %r = ndarray.convert %x : tensor<4xf32> -> tensor<4xi32>
   return %r : tensor<4xi32>
 }

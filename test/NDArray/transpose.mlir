@@ -81,9 +81,9 @@ func.func @select(%c: tensor<4xi1>, %x: tensor<4xf32> {ndarray.linear},
     %y: tensor<4xf32> {ndarray.linear})
     -> tensor<4xf32> {
   // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
-  // CHECK-NEXT: [[X:%.+]] = ndarray.select %arg0, %arg1, [[ZERO]]
-  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
   // CHECK-NEXT: [[Y:%.+]] = ndarray.select %arg0, [[ZERO]], %arg1
+  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
+  // CHECK-NEXT: [[X:%.+]] = ndarray.select %arg0, %arg1, [[ZERO]]
   // CHECK-NEXT: return [[X]], [[Y]] :
   %r = ndarray.select %c, %x, %y : tensor<4xf32>
   return %r : tensor<4xf32>
@@ -188,4 +188,21 @@ func.func @not_linear(%x: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: return [[D]] :
   %r = ndarray.exp %x : tensor<4xf32>
   return %r : tensor<4xf32>
+}
+
+// A term that depends on no linear argument counts as zero.
+// CHECK-LABEL: @known_term(
+func.func @known_term(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>) -> tensor<4xf32> {
+  // CHECK-NEXT: return %arg1 :
+  %r = ndarray.add %x, %known : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// So does such a result.
+// CHECK-LABEL: @known_result(
+func.func @known_result(%x: tensor<4xf32> {ndarray.linear}, %known: tensor<4xf32>)
+    -> tensor<4xf32> {
+  // CHECK-NEXT: [[ZERO:%.+]] = ndarray.constant 0.0
+  // CHECK-NEXT: return [[ZERO]] :
+  return %known : tensor<4xf32>
 }

@@ -3,7 +3,7 @@
 // RUN:   -ndarray-vectorize='arguments=0 size=4294967296'
 
 // An argument overflows.
-// expected-error @below {{a batched argument: an array of shape (4294967296, 4294967296)}}
+// expected-error @below {{a batched value: an array of shape (4294967296, 4294967296)}}
 func.func @f(%x: tensor<4294967296xf32>) {
   return
 }

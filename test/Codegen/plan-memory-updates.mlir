@@ -1,0 +1,98 @@
+// When a value is updated in place. The kernels are stand-ins: only their signatures matter.
+// RUN: tnp-opt %s -tnp-plan-memory | FileCheck %s
+
+!big = tensor<1024xf32>
+
+func.func private @step(%x: !big) -> !big attributes {tnp.kernel} {
+  return %x : !big
+}
+
+func.func private @small(%x: tensor<f32>) -> tensor<f32> attributes {tnp.kernel} {
+  return %x : tensor<f32>
+}
+
+// A scatter works in the buffer of a target that nothing else needs.
+// CHECK-LABEL: func.func @in_place(
+// CHECK-NEXT: call @step(%arg0, %arg1)
+// CHECK-NEXT: call @step(%arg1, %arg1)
+// CHECK-NEXT: return
+func.func @in_place(%x: !big) -> !big {
+  %a = call @step(%x) : (!big) -> !big
+  %r = call @step(%a) {tnp.updated} : (!big) -> !big
+  return %r : !big
+}
+
+// It works on a copy if the old value is still needed.
+// CHECK-LABEL: func.func @old_is_live(
+// CHECK: call @step(%arg0, [[A:%.+]]) :
+// CHECK-NEXT: memref.copy [[A]], %arg1
+// CHECK-NEXT: call @step([[A]], %arg1)
+// CHECK-NEXT: call @step([[A]], %arg2)
+func.func @old_is_live(%x: !big) -> (!big, !big) {
+  %a = call @step(%x) : (!big) -> !big
+  %r = call @step(%a) {tnp.updated} : (!big) -> !big
+  %old = call @step(%a) : (!big) -> !big
+  return %r, %old : !big, !big
+}
+
+// A small carry lives on the stack.
+// CHECK-LABEL: func.func @small_carry(
+// CHECK-SAME: memref<0xi8> {tnp.arena}
+// CHECK-NEXT: [[NEXT:%.+]] = memref.alloca()
+// CHECK-NEXT: [[CARRY:%.+]] = memref.alloca()
+// CHECK: call @small([[CARRY]], [[NEXT]])
+// CHECK-NEXT: memref.copy [[NEXT]], [[CARRY]]
+// CHECK: memref.copy [[CARRY]], %arg1
+func.func @small_carry(%x: tensor<f32>) -> tensor<f32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %c1 step %c1 iter_args(%c = %x) -> tensor<f32> {
+    %n = func.call @small(%c) : (tensor<f32>) -> tensor<f32>
+    scf.yield %n : tensor<f32>
+  }
+  return %r : tensor<f32>
+}
+
+// A large one takes turns between two buffers, and is copied only if it ends in the spare one.
+// CHECK-LABEL: func.func @alternates(
+// CHECK: [[LAST:%.+]]:2 = scf.for {{.*}} iter_args([[A:%.+]] = %arg1, [[B:%.+]] = %view)
+// CHECK-NEXT: call @step([[A]], [[B]])
+// CHECK-NEXT: scf.yield [[B]], [[A]]
+// CHECK: scf.if
+// CHECK-NEXT: memref.copy [[LAST]]#0, %arg1
+func.func @alternates(%x: !big) -> !big {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %c1 step %c1 iter_args(%c = %x) -> !big {
+    %n = func.call @step(%c) : (!big) -> !big
+    scf.yield %n : !big
+  }
+  return %r : !big
+}
+
+// A branch updates in place, so the one that changes nothing copies nothing.
+// CHECK-LABEL: func.func @branch(
+// CHECK-NOT: memref.copy
+// CHECK: call @step(%arg1, %arg1)
+// CHECK-NOT: memref.copy
+func.func @branch(%x: !big) -> !big {
+  %p = arith.constant true
+  %a = call @step(%x) : (!big) -> !big
+  %r = scf.if %p -> !big {
+    %n = func.call @step(%a) {tnp.updated} : (!big) -> !big
+    scf.yield %n : !big
+  } else {
+    scf.yield %a : !big
+  }
+  return %r : !big
+}
+
+// An argument that is returned is copied, and so is a value that is returned twice.
+// CHECK-LABEL: func.func @shared_results(
+// CHECK-NEXT: call @step(%arg0, %arg2)
+// CHECK-NEXT: memref.copy %arg0, %arg1
+// CHECK-NEXT: memref.copy %arg2, %arg3
+func.func @shared_results(%x: !big) -> (!big, !big, !big) {
+  %a = call @step(%x) : (!big) -> !big
+  return %x, %a, %a : !big, !big, !big
+}

@@ -1,0 +1,37 @@
+// What the ops that have regions keep for their linear parts.
+// RUN: tnp-opt %s -ndarray-split -ndarray-simplify-control | FileCheck %s
+
+// A for stacks the residuals of its trips.
+// CHECK-LABEL: func.func @for(
+// CHECK: [[E:%.+]] = ndarray.exp
+// CHECK-NEXT: [[ROW:%.+]] = ndarray.reshape [[E]]
+// CHECK-NEXT: ndarray.scatter set unique %arg2, [[ROW]][%arg3] {{.*}} -> tensor<3xf32>
+// CHECK: func.func @for_linear(
+// CHECK: ndarray.gather unique %arg1[%arg4]
+// CHECK-NOT: ndarray.exp
+func.func @for(%x: tensor<f32>, %d: tensor<f32> {ndarray.linear})
+    -> (tensor<f32> {ndarray.linear}) {
+  %r:2 = ndarray.for 3 (%x, %d) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  ^bb0(%c: tensor<f32>, %dc: tensor<f32>, %i: tensor<i64>):
+    %e = ndarray.exp %c : tensor<f32>
+    %de = ndarray.multiply %dc, %e : tensor<f32>
+    ndarray.yield %e, %de : tensor<f32>, tensor<f32>
+  }
+  return %r#1 : tensor<f32>
+}
+
+// A checkpoint keeps what it captures, and computes the rest again.
+// CHECK-LABEL: func.func @checkpoint(
+// CHECK-NEXT: return %arg0 :
+// CHECK: func.func @checkpoint_linear(
+// CHECK: [[E:%.+]] = ndarray.exp %arg0
+// CHECK-NEXT: ndarray.multiply %arg1, [[E]]
+func.func @checkpoint(%x: tensor<f32>, %d: tensor<f32> {ndarray.linear})
+    -> (tensor<f32> {ndarray.linear}) {
+  %r = ndarray.checkpoint -> (tensor<f32>) {
+    %e = ndarray.exp %x : tensor<f32>
+    %de = ndarray.multiply %d, %e : tensor<f32>
+    ndarray.yield %de : tensor<f32>
+  }
+  return %r : tensor<f32>
+}

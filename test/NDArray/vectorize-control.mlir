@@ -1,0 +1,65 @@
+// Control flow over many rows.
+// RUN: tnp-opt %s -ndarray-vectorize='arguments=0 size=5' | FileCheck %s
+
+// Where the predicate differs by row, each branch runs if some row takes it.
+// CHECK-LABEL: func.func @cond(
+// CHECK-NEXT: [[ANY:%.+]] = ndarray.reduce max %arg0
+// CHECK-NEXT: [[TAKEN:%.+]] = ndarray.cond [[ANY]]
+// CHECK: ndarray.exp %arg1 : tensor<f32>
+// CHECK: ndarray.select %{{.+}}, [[TAKEN]],
+func.func @cond(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
+  %r = ndarray.cond %p -> (tensor<f32>) {
+    %e = ndarray.exp %x : tensor<f32>
+    ndarray.yield %e : tensor<f32>
+  } else {
+    ndarray.yield %x : tensor<f32>
+  }
+  return %r : tensor<f32>
+}
+
+// A carry gets rows only if it comes to differ by row.
+// CHECK-LABEL: func.func @for(
+// CHECK-NEXT: [[ROWS:%.+]] = ndarray.broadcast %arg1
+// CHECK-NEXT: ndarray.for 3([[ROWS]], %arg1) : (tensor<5xf32>, tensor<f32>)
+func.func @for(%x: tensor<f32>, %k: tensor<f32>) -> tensor<f32> {
+  %r:2 = ndarray.for 3 (%k, %k) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>, %i: tensor<i64>):
+    %n = ndarray.add %a, %x : tensor<f32>
+    ndarray.yield %n, %b : tensor<f32>, tensor<f32>
+  }
+  return %r#0 : tensor<f32>
+}
+
+// A while runs until its last row is done, and the rows that are done keep their carries.
+// CHECK-LABEL: func.func @while(
+// CHECK: [[ANY:%.+]] = ndarray.reduce max %arg0
+// CHECK-NEXT: ndarray.while([[ANY]], %arg0,
+// CHECK: [[N:%.+]] = ndarray.log
+// CHECK: [[KEPT:%.+]] = ndarray.select %{{.+}}, [[N]], %arg4
+// CHECK-NEXT: [[ANY:%.+]] = ndarray.reduce max [[AGAIN:%.+]] axes
+// CHECK-NEXT: ndarray.yield [[ANY]], [[AGAIN]], [[KEPT]] :
+func.func @while(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
+  %r:2 = ndarray.while (%p, %x) : (tensor<i1>, tensor<f32>) -> (tensor<i1>, tensor<f32>) {
+  ^bb0(%go: tensor<i1>, %c: tensor<f32>):
+    %n = ndarray.log %c : tensor<f32>
+    %again = ndarray.compare lt %x, %n : tensor<f32>
+    ndarray.yield %again, %n : tensor<i1>, tensor<f32>
+  }
+  return %r#1 : tensor<f32>
+}
+
+// A custom op keeps its rule, which gets rows too.
+// CHECK-LABEL: func.func @custom(
+// CHECK-NEXT: ndarray.custom(%arg0) : (tensor<5xf32>)
+// CHECK: } jvp {
+// CHECK-NEXT: ^bb0(%arg1: tensor<5xf32>, %arg2: tensor<5xf32>)
+func.func @custom(%x: tensor<f32>) -> tensor<f32> {
+  %r = ndarray.custom (%x) : (tensor<f32>) -> tensor<f32> {
+  ^bb0(%a: tensor<f32>):
+    ndarray.yield %a : tensor<f32>
+  } jvp {
+  ^bb0(%a: tensor<f32>, %da: tensor<f32>):
+    ndarray.yield %a, %da : tensor<f32>, tensor<f32>
+  }
+  return %r : tensor<f32>
+}

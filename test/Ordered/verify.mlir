@@ -1,0 +1,50 @@
+// The constraints of the ordered ops.
+// RUN: tnp-opt %s -split-input-file -verify-diagnostics
+
+// scatter's axes are the target's.
+func.func @f(%a: tensor<4xf32>, %i: tensor<i64>) {
+  // expected-error @below {{needs a start for each of its axes, which the target must have}}
+  %r = ordered.scatter %a, %a[%i] axes [1]
+      : (tensor<4xf32>, tensor<4xf32>, tensor<i64>) -> tensor<4xf32> {
+  ^bb0(%x: f32, %y: f32):
+    ordered.yield %x : f32
+  }
+  return
+}
+
+// -----
+
+// scatter has a window for each start.
+func.func @f(%a: tensor<4xf32>, %i: tensor<2xi64>) {
+  // expected-error @below {{needs a window for each start}}
+  %r = ordered.scatter %a, %a[%i] axes [0]
+      : (tensor<4xf32>, tensor<4xf32>, tensor<2xi64>) -> tensor<4xf32> {
+  ^bb0(%x: f32, %y: f32):
+    ordered.yield %x : f32
+  }
+  return
+}
+
+// -----
+
+// cumulative's axis exists.
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{has no axis 1}}
+  %r = ordered.cumulative %a axis 1 from 0.0 : f32 : tensor<4xf32> {
+  ^bb0(%x: f32, %y: f32):
+    ordered.yield %x : f32
+  }
+  return
+}
+
+// -----
+
+// A region works on the result's elements.
+func.func @f(%a: tensor<4xi32>) {
+  // expected-error @below {{must combine two elements of the result's type into one}}
+  %r = ordered.cumulative %a axis 0 from 0 : i32 : tensor<4xi32> {
+  ^bb0(%x: f32, %y: f32):
+    ordered.yield %x : f32
+  }
+  return
+}
