@@ -13,17 +13,14 @@ foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tnp/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
-  bindings/Array.cpp
-  bindings/Casters.cpp
-  bindings/Export.cpp
-  bindings/Functions.cpp
-  bindings/Import.cpp
-  bindings/Indexing.cpp
-  bindings/Module.cpp
-  bindings/Operators.cpp
-  bindings/Random.cpp
-  bindings/Transformations.cpp)
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/tnp/*.h)
+add_custom_command(OUTPUT Docstrings.inc
+  COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/bindings/docstrings.py Docstrings.inc ${headers}
+  DEPENDS bindings/docstrings.py ${headers})
+
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings} Docstrings.inc)
+target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_core PRIVATE tnp::tnp)
 target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)

@@ -3,5 +3,5 @@ tnp_tablegen(generated Ordered.td Ordered/Dialect.cpp.inc -gen-dialect-defs)
 tnp_tablegen(generated Ordered.td Ordered/Ops.h.inc -gen-op-decls)
 tnp_tablegen(generated Ordered.td Ordered/Ops.cpp.inc -gen-op-defs)
 
-tnp_add_layer(Ordered SOURCES ${generated} Ordered.cpp EXPOSES tnp_mlir)
+tnp_add_layer(Ordered SOURCES ${generated} Ordered.cpp EXPOSES tnp_mlir USES TnpCore)
 tnp_use_mlir_headers(TnpOrdered)

@@ -1,6 +1,8 @@
 // Defines the dialect, and verifies its ops.
 #include "Ordered/Ordered.h"
 
+#include "Core/DTypes.h"
+
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -31,7 +33,9 @@ static LogicalResult verifyCombiner(Operation *op, Type terms) {
 }
 
 LogicalResult ScatterOp::verify() {
-  const auto isAxis = [&](int64_t axis) { return axis >= 0 && axis < getType().getRank(); };
+  const auto isAxis = [&](int64_t axis) {
+    return axis >= 0 && axis < getType().getRank() && llvm::count(getAxes(), axis) == 1;
+  };
   if (getAxes().size() != getStarts().size() || !llvm::all_of(getAxes(), isAxis))
     return emitOpError("needs a start for each of its axes, which the target must have");
   const auto leadsUpdates = [&](Type start) {
@@ -41,6 +45,19 @@ LogicalResult ScatterOp::verify() {
   if (getStartRank() < 0 || !llvm::all_of(getStarts().getTypes(), leadsUpdates))
     return emitOpError("needs a window for each start");
   return verifyCombiner(*this, getUpdates().getType().getElementType());
+}
+
+LogicalResult SortOp::verify() {
+  const auto bitsOf = [](ShapedType type) {
+    return type.getElementType().isIntOrFloat() ? type.getElementTypeBitWidth() : 0;
+  };
+  const uint64_t dtype = getDtype();
+  if (dtype >= core::kDTypes.size() || core::isComplex(core::kDTypes[dtype].dtype) ||
+      bitsOf(getInput().getType()) != 8U * core::kDTypes[dtype].bytes)
+    return emitOpError("needs the number of a real dtype of its elements' size");
+  if (bitsOf(getType()) != (getPositions() ? 64 : bitsOf(getInput().getType())))
+    return emitOpError("must give its elements, or positions of 64 bits");
+  return success();
 }
 
 LogicalResult CumulativeOp::verify() {

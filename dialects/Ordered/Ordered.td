@@ -2,6 +2,7 @@
 
 include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Ordered_Dialect : Dialect {
@@ -74,14 +75,30 @@ def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result
   let summary = "As `ndarray.sort`, for elements that hold the `tnp::DType` numbered `dtype`";
   let description = [{
     ```mlir
-    %r = ordered.sort positions %a dtype 1 : tensor<3xi8> -> tensor<3xi64>
+    %r = ordered.sort positions %a dtype 5 : tensor<3xi8> -> tensor<3xi64>
     ```
   }];
   let arguments = (ins Non0RankedTensorOf<[AnyType]>:$input, I64Attr:$dtype, UnitAttr:$positions);
   let results = (outs AnyStaticShapeTensor:$result);
+  let hasVerifier = 1;
   let assemblyFormat = [{
     (`positions` $positions^)? $input `dtype` $dtype attr-dict `:` type($input) `->` type($result)
   }];
+}
+
+def ApplyOp : Op<Ordered_Dialect, "apply", [Pure, SameOperandsAndResultType]> {
+  let summary = "A function of the runtime, on one lane after another";
+  let description = [{
+    It stands in the body of a linalg op, for what cannot be computed without branches. A
+    function of one number ignores the second.
+
+    ```mlir
+    %r = ordered.apply "gcd" (%a, %b) : i64
+    ```
+  }];
+  let arguments = (ins StrAttr:$function, SignlessIntegerLike:$first, SignlessIntegerLike:$second);
+  let results = (outs SignlessIntegerLike:$result);
+  let assemblyFormat = "$function `(` $first `,` $second `)` attr-dict `:` type($result)";
 }
 
 def RaiseOp : Op<Ordered_Dialect, "raise", [MemoryEffects<[MemWrite]>]> {

@@ -84,6 +84,8 @@ public:
 
   /// See `tnp::astype`.
   [[nodiscard]] Array astype(DType dtype) const;
+  /// The same bits as another real dtype of the same size.
+  [[nodiscard]] Array view(DType dtype) const;
   /// See `tnp::reshape`.
   [[nodiscard]] Array reshape(const Shape &shape) const;
   /// The array with its axes reversed.

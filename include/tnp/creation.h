@@ -19,7 +19,9 @@ class TNP_API NestedList {
 public:
   template <Number T> void add(T number, std::size_t) {
     numbers_.emplace_back(number);
-    dtype_ = std::same_as<T, float> ? float32 : numbers_.back().dtype();
+    dtype_ = std::same_as<T, float> || std::same_as<T, std::complex<float>>
+                 ? (Complex<T> ? complex64 : float32)
+                 : (dtype_ == uint64 ? uint64 : numbers_.back().dtype());
   }
   template <class T> void add(std::initializer_list<T> items, std::size_t axis) {
     note_extent(axis, items.size());
@@ -102,5 +104,8 @@ TNP_API Array ones_like(const Array &a, std::optional<DType> dtype = {});
 TNP_API Array arange(Scalar stop, std::optional<DType> dtype = {});
 /// `start, start + step, ...` up to but without `stop`.
 TNP_API Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {});
+
+/// `fill_value` with the shape of `a`, and its dtype unless another is given.
+TNP_API Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dtype = {});
 
 } // namespace tnp

@@ -44,6 +44,8 @@ TNP_API Array greater_equal(const Array &a, const Array &b);
 TNP_API Array logical_and(const Array &a, const Array &b);
 /// Whether either operand is not zero.
 TNP_API Array logical_or(const Array &a, const Array &b);
+/// Whether exactly one operand is zero.
+TNP_API Array logical_xor(const Array &a, const Array &b);
 /// Whether `x` is zero.
 TNP_API Array logical_not(const Array &x);
 /// `x` where `condition` holds, and `y` elsewhere.

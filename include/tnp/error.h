@@ -25,6 +25,12 @@ public:
   using ValueError::ValueError;
 };
 
+/// An axis is out of range.
+class TNP_API AxisError : public ValueError {
+public:
+  using ValueError::ValueError;
+};
+
 /// An argument has a dtype that the function does not take.
 class TNP_API TypeError : public Error {
 public:
@@ -39,6 +45,21 @@ public:
 
 /// An array is too large to allocate.
 class TNP_API MemoryError : public Error {
+public:
+  using Error::Error;
+};
+
+/// A file cannot be read or written.
+class TNP_API OSError : public Error {
+public:
+  OSError(const std::string &message, int code) : Error(message), code(code) {}
+
+  /// An `errno`.
+  int code;
+};
+
+/// There is no such device.
+class TNP_API DeviceError : public Error {
 public:
   using Error::Error;
 };

@@ -120,7 +120,7 @@ template <class F, class... Trees> auto vjp(F &&f, const Trees &...primals) {
   auto [values, backward] =
       detail::value_and_pullback(std::ref(flat), tree::leaves(flat.arguments()));
   auto pullback = [backward = std::move(backward),
-                   like = flat.arguments()](const typename decltype(flat)::Result &cotangent) {
+                   like = flat.arguments()](const decltype(flat)::Result &cotangent) {
     return tree::unflatten(like, backward(tree::leaves(cotangent)));
   };
   return std::pair(flat.rebuild(std::move(values)), std::move(pullback));

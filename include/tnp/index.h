@@ -46,7 +46,7 @@ struct DynamicSlice {
   std::int64_t size;
 };
 
-/// A `DynamicSlice`.
+/// An index for `size` elements from a start that may be traced. It moves to fit.
 inline DynamicSlice ds(Array start, std::int64_t size) {
   return {.start = std::move(start), .size = size};
 }

@@ -3,7 +3,8 @@
 
 #include "tnp/array.h"
 
-#include <utility>
+#include <optional>
+#include <string_view>
 
 namespace tnp {
 
@@ -14,5 +15,28 @@ TNP_API Array matmul(const Array &a, const Array &b);
 TNP_API Array tensordot(const Array &a, const Array &b, std::int64_t axes = 2);
 /// The sum of products over `axes_a` of `a`, paired in order with `axes_b` of `b`.
 TNP_API Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &axes_b);
+
+/// The sum of products over the last axis of `a` and the second last of `b`, or its only one.
+TNP_API Array dot(const Array &a, const Array &b);
+/// The sum of products over the last axis of each.
+TNP_API Array inner(const Array &a, const Array &b);
+/// The sum of the products of all elements, those of `a` conjugated.
+TNP_API Array vdot(const Array &a, const Array &b);
+/// `vdot` along `axis`, broadcast over the others.
+TNP_API Array vecdot(const Array &x1, const Array &x2, std::int64_t axis = -1);
+/// The product of each element of `a` with each of `b`, as a matrix.
+TNP_API Array outer(const Array &a, const Array &b);
+/// A copy of `b` for each element of `a`, scaled by it and laid out as `a` is.
+TNP_API Array kron(const Array &a, const Array &b);
+/// The cross product of the vectors along `axisa` and `axisb`, along `axisc`; `axis` sets all
+/// three. A vector of two elements has a third that is 0, and two of those give only that third.
+TNP_API Array cross(const Array &a, const Array &b, std::int64_t axisa = -1,
+                    std::int64_t axisb = -1, std::int64_t axisc = -1,
+                    std::optional<std::int64_t> axis = {});
+/// The polynomial with the coefficients `p`, highest power first, at `x`.
+TNP_API Array polyval(const Array &p, const Array &x);
+/// Sums of products in Einstein's notation: `einsum("ij,jk->ik", {a, b})`. It contracts the
+/// operands in pairs, in a cheap order.
+TNP_API Array einsum(std::string_view subscripts, const std::vector<Array> &operands);
 
 } // namespace tnp

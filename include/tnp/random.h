@@ -28,18 +28,30 @@ public:
   /// `count` new generators, independent of this one and of each other.
   std::vector<Generator> spawn(std::int64_t count) const;
 
-  /// float64 samples from 0 up to but without 1.
-  Array random(const Shape &size = {}) const;
+  /// Samples from 0 up to but without 1.
+  Array random(const Shape &size = {}, DType dtype = float64) const;
   /// float64 samples from `low` up to `high`.
   Array uniform(const Array &low = 0.0, const Array &high = 1.0, const Size &size = {}) const;
-  /// float64 samples of the standard normal distribution.
-  Array standard_normal(const Shape &size = {}) const;
+  /// Samples of the standard normal distribution.
+  Array standard_normal(const Shape &size = {}, DType dtype = float64) const;
   /// Normal samples with mean `loc` and standard deviation `scale`.
   Array normal(const Array &loc = 0.0, const Array &scale = 1.0, const Size &size = {}) const;
-  /// int64 samples from `low` up to but without `high`.
-  Array integers(const Array &low, const Array &high, const Size &size = {}) const;
+  /// Samples from `low` up to `high`, which only comes up with `endpoint`. `dtype` must hold them.
+  Array integers(const Array &low, const Array &high, const Size &size = {}, DType dtype = int64,
+                 bool endpoint = false) const;
   /// The rows of `x` in random order; those of `arange(x)` if it has no axes.
   Array permutation(const Array &x) const;
+
+  /// Rows of `a`, or of `arange(a)` if it has no axes, with the probabilities `p`.
+  Array choice(const Array &a, const Shape &size = {}, bool replace = true,
+               const std::optional<Array> &p = {}) const;
+  /// int64 samples of the Poisson distribution with mean `lam`.
+  Array poisson(const Array &lam = 1.0, const Size &size = {}) const;
+
+  /// Restarts the stream, for all its copies.
+  void seed(std::optional<std::uint64_t> value = {}) const;
+  /// A generator that will draw the same numbers, apart from this one.
+  Generator clone() const;
 
   /// For tnp's own use.
   /// @{
@@ -51,6 +63,9 @@ private:
   std::shared_ptr<detail::KeyStream> stream_;
 };
 
+/// NumPy's older name. Python has the older names of its methods, too.
+using RandomState = Generator;
+
 /// A new generator.
 inline Generator default_rng(std::optional<std::uint64_t> seed = {}) { return Generator(seed); }
 
@@ -58,7 +73,7 @@ inline Generator default_rng(std::optional<std::uint64_t> seed = {}) { return Ge
 TNP_API Generator global();
 
 /// Restarts the global stream. Until it is called, the seed comes from the operating system.
-TNP_API void seed(std::uint64_t value);
+inline void seed(std::optional<std::uint64_t> value = {}) { global().seed(value); }
 
 /// The members of `Generator` of the same names. `randint` is `integers`.
 /// @{
@@ -76,6 +91,13 @@ inline Array randint(const Array &low, const Array &high, const Generator::Size 
   return global().integers(low, high, size);
 }
 inline Array permutation(const Array &x) { return global().permutation(x); }
+inline Array choice(const Array &a, const Shape &size = {}, bool replace = true,
+                    const std::optional<Array> &p = {}) {
+  return global().choice(a, size, replace, p);
+}
+inline Array poisson(const Array &lam = 1.0, const Generator::Size &size = {}) {
+  return global().poisson(lam, size);
+}
 /// @}
 
 /// `random` with the extents as arguments: `rand(32, 64)`.

@@ -13,6 +13,23 @@ TNP_API int get_num_threads();
 /// Overrides `TNP_NUM_THREADS`. Results do not depend on the count.
 TNP_API void set_num_threads(int count);
 
+/// The keywords of `experimental_enable_numpy_behavior`.
+struct BehaviorOptions {
+  /// Makes float32 and complex64 of the literals that meet no array, as in `asarray(1.0)`.
+  bool prefer_float32 = false;
+  /// How dtypes promote: "legacy" (or "numpy") as in NumPy 2, "all" as in JAX, "safe" only where no
+  /// value is lost, or "off".
+  std::string_view dtype_conversion_mode = "legacy";
+};
+
+/// Sets how dtypes promote. Compiled functions are traced again.
+TNP_API void experimental_enable_numpy_behavior(BehaviorOptions options = {});
+
+namespace detail {
+/// A number that differs with those options.
+TNP_API int promotion_settings();
+} // namespace detail
+
 /// Sends warnings to `handler`; to standard error again if it is empty.
 TNP_API void set_warning_handler(std::function<void(std::string_view)> handler);
 

@@ -74,7 +74,7 @@ public:
   /// What `stop_recording` returns.
   class TNP_API Pause {
   public:
-    explicit Pause(GradientTape &tape) : tape_(tape) { tape.pause(); }
+    explicit Pause(GradientTape &tape);
     Pause(const Pause &) = delete;
     Pause &operator=(const Pause &) = delete;
     ~Pause();

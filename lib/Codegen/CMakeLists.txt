@@ -37,6 +37,7 @@ tnp_add_layer(Codegen
     Lowering/ExtendMathRange.cpp
     Lowering/LinalgBuilder.cpp
     Lowering/NDArrayToLinalg.cpp
+    Lowering/Reals.cpp
     Pipelines.cpp
   EXPOSES TnpNDArray TnpOrdered)
 tnp_use_mlir_headers(TnpCodegen)

@@ -6,7 +6,7 @@
 
 namespace tnp::abi {
 
-enum class ErrorKind : std::uint8_t { Value, Index };
+enum class ErrorKind : std::uint8_t { Value, Index, Overflow };
 
 /// What a function leaves behind when one of its checks fails. It then returns at once.
 struct Failure {
@@ -37,6 +37,10 @@ inline constexpr std::int64_t kWorkspaceBytes = std::int64_t{640} << 10;
 /// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:
 /// sorts each row of the first buffer into the second.
 inline constexpr std::string_view kSortName = "tnp_sort";
+
+/// What `ordered.apply` calls, with a function's name behind it. A complex128 passes as an i128
+/// whose low half is the real part.
+inline constexpr std::string_view kApplyPrefix = "tnp_apply_";
 
 /// The library of the functions whose names start with `kMathPrefix`.
 inline constexpr const char *kMathLibrary = "libsleef.so.3";

@@ -6,6 +6,7 @@
 #include "Core/Primitives.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,10 +18,13 @@ struct Program;
 struct Check {
   std::int64_t lowest, highest;
   abi::ErrorKind error;
-  /// For an IndexError, the element that failed takes the place of "{}".
+  /// Unless it is a ValueError, the element that failed takes the place of "{}".
   std::string message;
   auto fields() const { return std::tie(lowest, highest, error, message); }
 };
+
+/// The check that a weak array of `from` needs before it takes the dtype `to`, if it needs one.
+std::optional<Check> overflowCheck(DType from, DType to);
 
 /// Throws the error of a check that has failed.
 [[noreturn]] void raise(const abi::Failure &failure);

@@ -1,4 +1,4 @@
-// Promotion of dtypes, and conversion of single values between them.
+// NumPy's promotion of dtypes, and conversion of single values between them.
 #include "Core/DTypes.h"
 
 #include <algorithm>
@@ -7,62 +7,62 @@
 #include <cstring>
 #include <limits>
 #include <ostream>
+#include <tuple>
 
 namespace tnp {
+
 using namespace core;
 
 std::string_view name(DType dtype) { return infoOf(dtype).name; }
 std::size_t itemsize(DType dtype) { return infoOf(dtype).bytes; }
 std::ostream &operator<<(std::ostream &out, DType dtype) { return out << name(dtype); }
 
-/// NumPy's "safe" casts. It counts int64 to float64 among them, for want of a wider float.
-static bool castsSafely(const DTypeInfo &from, const DTypeInfo &to) {
-  if (from.kind == to.kind)
-    return from.bytes <= to.bytes;
-  return from.kind < to.kind &&
-         (from.kind == Kind::Bool || from.bytes < to.bytes || to.dtype == float64);
+bool core::castsExactly(DType from, DType to) {
+  // bfloat16 has the fewer digits, and the wider range.
+  return kindOf(from) <= kindOf(to) && infoOf(from).digits <= infoOf(to).digits &&
+         (from != bfloat16 || to != float16);
 }
 
 DType promote_types(DType a, DType b) {
-  if (a == b)
-    return a;
-  return std::ranges::find_if(kDTypes,
-                              [&](const DTypeInfo &to) {
-                                return castsSafely(infoOf(a), to) && castsSafely(infoOf(b), to);
-                              })
-      ->dtype;
+  if (castsExactly(a, b) || castsExactly(b, a))
+    return castsExactly(a, b) ? b : a;
+  const auto *found = std::ranges::find_if(kDTypes, [&](const DTypeInfo &to) {
+    return castsExactly(a, to.dtype) && castsExactly(b, to.dtype);
+  });
+  // For want of a wider float.
+  return found != kDTypes.end()         ? found->dtype
+         : isComplex(a) || isComplex(b) ? complex128
+                                        : float64;
 }
+
+namespace {
+
+/// The upper half of a float32.
+struct BFloat16 {
+  BFloat16() = default;
+  explicit BFloat16(double value) {
+    const auto wide = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    bits = (std::isnan(value) ? wide | 0x400000 : wide + 0x7FFF + (wide >> 16 & 1)) >> 16;
+  }
+  explicit operator double() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+
+  std::uint16_t bits;
+};
 
 /// Calls `use` with a zero of the C++ type that stores `dtype`.
-static auto withType(DType dtype, const auto &use) {
-  switch (dtype) {
-  case bool_:
-    return use(bool{});
-  case uint8:
-    return use(std::uint8_t{});
-  case int32:
-    return use(std::int32_t{});
-  case int64:
-    return use(std::int64_t{});
-  case float32:
-    return use(float{});
-  case float64:
-    break;
-  }
-  return use(double{});
+template <std::size_t Next = 0> auto withType(DType dtype, const auto &use) {
+  using Types = std::tuple<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
+                           std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, _Float16,
+                           BFloat16, float, double, std::complex<float>, std::complex<double>>;
+  if constexpr (Next + 1 < kDTypes.size())
+    if (static_cast<std::size_t>(dtype) != Next)
+      return withType<Next + 1>(dtype, use);
+  return use(std::tuple_element_t<Next, Types>{});
 }
 
-Scalar core::lowest(DType dtype) {
-  return convertScalar(dtype == bool_ ? 0 : -std::numeric_limits<double>::infinity(), dtype);
-}
-
-Scalar core::highest(DType dtype) {
-  return convertScalar(std::numeric_limits<double>::infinity(), dtype);
-}
-
-template <class T> static T convertTo(Scalar value) {
+template <class T> T convertTo(Scalar value) {
   if constexpr (std::integral<T> && !std::same_as<T, bool>) {
-    if (value.dtype() == float64) {
+    if (isInexact(value.dtype())) {
       using Limits = std::numeric_limits<T>;
       const auto real = value.as<double>();
       if (std::isnan(real))
@@ -73,22 +73,47 @@ template <class T> static T convertTo(Scalar value) {
         return Limits::max();
     }
   }
-  return value.as<T>();
+  if constexpr (Element<T>)
+    return value.as<T>();
+  else
+    return static_cast<T>(isInexact(value.dtype()) ? value.as<double>() : value.as<float>());
+}
+
+template <class T> Scalar scalarOf(T element) {
+  if constexpr (Element<T>)
+    return element;
+  else
+    return static_cast<double>(element);
+}
+
+Scalar extreme(DType dtype, double infinity) {
+  return convertScalar(std::complex(infinity, isComplex(dtype) ? infinity : 0), dtype);
+}
+
+} // namespace
+
+Scalar core::lowest(DType dtype) {
+  return extreme(dtype, dtype == bool_ ? 0 : -std::numeric_limits<double>::infinity());
+}
+
+Scalar core::highest(DType dtype) {
+  return extreme(dtype, std::numeric_limits<double>::infinity());
 }
 
 Scalar core::convertScalar(Scalar value, DType dtype) {
-  return withType(dtype, [&]<class T>(T) { return Scalar(convertTo<T>(value)); });
+  return withType(dtype, [&]<class T>(T) { return scalarOf(convertTo<T>(value)); });
 }
 
-std::int64_t core::bitsOf(Scalar value) {
-  return value.dtype() == float64 ? std::bit_cast<std::int64_t>(value.as<double>())
-                                  : value.as<std::int64_t>();
+std::array<std::int64_t, 2> core::bitsOf(Scalar value) {
+  if (!isInexact(value.dtype()))
+    return {value.as<std::int64_t>(), 0};
+  return std::bit_cast<std::array<std::int64_t, 2>>(value.as<std::complex<double>>());
 }
 
 Scalar core::loadScalar(const void *address, DType dtype) {
   return withType(dtype, [&](auto element) {
     std::memcpy(&element, address, sizeof element);
-    return Scalar(element);
+    return scalarOf(element);
   });
 }
 

@@ -52,11 +52,13 @@ enum class Opcode : std::uint8_t {
   BitwiseXor,
   LeftShift,
   RightShift,
+  Gcd,
   RandomBits,
 };
 
-/// The dtypes that an operation takes. `Bits` are bools and integers.
-enum class Domain : std::uint8_t { Any, Numbers, Floats, Integers, Bits, Int64 };
+/// The dtypes that an operation takes. `Reals` are integers and floats, `Inexact` floats and
+/// complex numbers, and `Bits` bools and integers.
+enum class Domain : std::uint8_t { Any, Numbers, Reals, Inexact, Floats, Integers, Bits, Int64 };
 
 struct OpcodeInfo {
   std::string_view name;
@@ -66,29 +68,29 @@ struct OpcodeInfo {
 
 /// Indexed by `Opcode`.
 inline constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
-    {"add", 2, Domain::Numbers},          {"subtract", 2, Domain::Numbers},
-    {"multiply", 2, Domain::Numbers},     {"divide", 2, Domain::Floats},
-    {"floor_divide", 2, Domain::Numbers}, {"remainder", 2, Domain::Numbers},
-    {"power", 2, Domain::Numbers},        {"maximum", 2, Domain::Any},
-    {"minimum", 2, Domain::Any},          {"negative", 1, Domain::Numbers},
-    {"abs", 1, Domain::Numbers},          {"copysign", 2, Domain::Floats},
-    {"floor", 1, Domain::Floats},         {"ceil", 1, Domain::Floats},
-    {"trunc", 1, Domain::Floats},         {"rint", 1, Domain::Floats},
-    {"sqrt", 1, Domain::Floats},          {"cbrt", 1, Domain::Floats},
-    {"hypot", 2, Domain::Floats},         {"exp", 1, Domain::Floats},
-    {"exp2", 1, Domain::Floats},          {"expm1", 1, Domain::Floats},
-    {"log", 1, Domain::Floats},           {"log2", 1, Domain::Floats},
-    {"log10", 1, Domain::Floats},         {"log1p", 1, Domain::Floats},
-    {"sin", 1, Domain::Floats},           {"cos", 1, Domain::Floats},
-    {"tan", 1, Domain::Floats},           {"asin", 1, Domain::Floats},
-    {"acos", 1, Domain::Floats},          {"atan", 1, Domain::Floats},
-    {"atan2", 2, Domain::Floats},         {"sinh", 1, Domain::Floats},
-    {"cosh", 1, Domain::Floats},          {"tanh", 1, Domain::Floats},
-    {"asinh", 1, Domain::Floats},         {"acosh", 1, Domain::Floats},
-    {"atanh", 1, Domain::Floats},         {"bitwise_and", 2, Domain::Bits},
-    {"bitwise_or", 2, Domain::Bits},      {"bitwise_xor", 2, Domain::Bits},
-    {"left_shift", 2, Domain::Integers},  {"right_shift", 2, Domain::Integers},
-    {"random_bits", 2, Domain::Int64},
+    {"add", 2, Domain::Numbers},         {"subtract", 2, Domain::Numbers},
+    {"multiply", 2, Domain::Numbers},    {"divide", 2, Domain::Inexact},
+    {"floor_divide", 2, Domain::Reals},  {"remainder", 2, Domain::Reals},
+    {"power", 2, Domain::Numbers},       {"maximum", 2, Domain::Any},
+    {"minimum", 2, Domain::Any},         {"negative", 1, Domain::Numbers},
+    {"abs", 1, Domain::Reals},           {"copysign", 2, Domain::Floats},
+    {"floor", 1, Domain::Floats},        {"ceil", 1, Domain::Floats},
+    {"trunc", 1, Domain::Floats},        {"rint", 1, Domain::Inexact},
+    {"sqrt", 1, Domain::Inexact},        {"cbrt", 1, Domain::Floats},
+    {"hypot", 2, Domain::Floats},        {"exp", 1, Domain::Inexact},
+    {"exp2", 1, Domain::Inexact},        {"expm1", 1, Domain::Inexact},
+    {"log", 1, Domain::Inexact},         {"log2", 1, Domain::Inexact},
+    {"log10", 1, Domain::Inexact},       {"log1p", 1, Domain::Inexact},
+    {"sin", 1, Domain::Inexact},         {"cos", 1, Domain::Inexact},
+    {"tan", 1, Domain::Inexact},         {"asin", 1, Domain::Inexact},
+    {"acos", 1, Domain::Inexact},        {"atan", 1, Domain::Inexact},
+    {"atan2", 2, Domain::Floats},        {"sinh", 1, Domain::Inexact},
+    {"cosh", 1, Domain::Inexact},        {"tanh", 1, Domain::Inexact},
+    {"asinh", 1, Domain::Inexact},       {"acosh", 1, Domain::Inexact},
+    {"atanh", 1, Domain::Inexact},       {"bitwise_and", 2, Domain::Bits},
+    {"bitwise_or", 2, Domain::Bits},     {"bitwise_xor", 2, Domain::Bits},
+    {"left_shift", 2, Domain::Integers}, {"right_shift", 2, Domain::Integers},
+    {"gcd", 2, Domain::Integers},        {"random_bits", 2, Domain::Int64},
 });
 
 constexpr const OpcodeInfo &infoOf(Opcode opcode) {

@@ -22,6 +22,10 @@ bool admits(Domain domain, DType dtype) {
     return true;
   case Domain::Numbers:
     return dtype != bool_;
+  case Domain::Reals:
+    return isInteger(dtype) || isFloat(dtype);
+  case Domain::Inexact:
+    return isInexact(dtype);
   case Domain::Floats:
     return isFloat(dtype);
   case Domain::Integers:
@@ -70,11 +74,25 @@ public:
   Spec operator()(const Convert &p) const { return checked({operand(0).shape, p.dtype}); }
 
   Spec operator()(const Bitcast &p) const {
-    requireDomain(operand(0).dtype, Domain::Numbers);
-    requireDomain(p.dtype, Domain::Numbers);
+    requireDomain(operand(0).dtype, Domain::Reals);
+    requireDomain(p.dtype, Domain::Reals);
     require<TypeError>(itemsize(operand(0).dtype) == itemsize(p.dtype),
                        "sizes differ: ", operand(0).dtype, " and ", p.dtype);
     return {operand(0).shape, p.dtype};
+  }
+
+  Spec operator()(const Part &) const {
+    require<TypeError>(isComplex(operand(0).dtype), "needs complex numbers, got ",
+                       operand(0).dtype);
+    return {operand(0).shape, realOf(operand(0).dtype)};
+  }
+
+  Spec operator()(const MakeComplex &) const {
+    const DType dtype = operand(0).dtype;
+    requireSame(operand(0), operand(1));
+    require<TypeError>(dtype == float32 || dtype == float64, "needs float32 or float64, got ",
+                       dtype);
+    return checked({operand(0).shape, promote_types(dtype, complex64)});
   }
 
   Spec operator()(const StopGradient &) const { return operand(0); }
@@ -157,6 +175,7 @@ public:
 
   Spec operator()(const Sort &p) const {
     require(!operand(0).shape.empty(), "needs an axis");
+    require<TypeError>(!isComplex(operand(0).dtype), "needs real elements");
     return checked({operand(0).shape, p.positions ? int64 : operand(0).dtype});
   }
 
@@ -201,8 +220,9 @@ private:
   }
 
   void requireDomain(DType dtype, Domain domain) const {
-    constexpr auto kWanted = std::to_array<std::string_view>(
-        {"", "numbers", "floats", "integers", "bools or integers", "int64"});
+    constexpr auto kWanted =
+        std::to_array<std::string_view>({"", "numbers", "real numbers", "floats", "real floats",
+                                         "integers", "bools or integers", "int64"});
     require<TypeError>(admits(domain, dtype), "needs ", kWanted[static_cast<std::size_t>(domain)],
                        ", got ", dtype);
   }

@@ -56,6 +56,19 @@ struct Bitcast {
   auto fields() const { return std::tie(dtype); }
 };
 
+/// The real or the imaginary part.
+struct Part {
+  static constexpr std::string_view kName = "part";
+  bool imaginary;
+  auto fields() const { return std::tie(imaginary); }
+};
+
+/// From a real and an imaginary part.
+struct MakeComplex {
+  static constexpr std::string_view kName = "complex";
+  static auto fields() { return std::tie(); }
+};
+
 struct StopGradient {
   static constexpr std::string_view kName = "stop_gradient";
   static auto fields() { return std::tie(); }
@@ -182,9 +195,9 @@ struct DotGeneral {
 };
 
 using Primitive =
-    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, StopGradient, Constant, Iota,
-                 Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat, Gather, Scatter,
-                 Cumulative, Sort, Reduce, ArgReduce, DotGeneral>;
+    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient,
+                 Constant, Iota, Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat, Gather,
+                 Scatter, Cumulative, Sort, Reduce, ArgReduce, DotGeneral>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

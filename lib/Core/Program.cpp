@@ -52,7 +52,7 @@ std::vector<bool> Program::prune(Checks checks) {
   const auto isDead = [&](const Instruction &step) {
     return std::ranges::none_of(step.results,
                                 [&](ValueId id) { return needed[id] && !given[id]; }) &&
-           !(checks == Checks::Keep && core::canFail(step));
+           (checks == Checks::Drop || !core::canFail(step));
   };
   for (const Instruction &step : std::views::reverse(body))
     if (!isDead(step))

@@ -54,7 +54,8 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   for (llvm::Function &function : module) {
     function.setDoesNotThrow();
     function.addFnAttr("prefer-vector-width", "512");
-    if (function.getName().starts_with(abi::kMathPrefix)) {
+    if (function.getName().starts_with(abi::kMathPrefix) ||
+        function.getName().starts_with(abi::kApplyPrefix)) {
       function.setDoesNotAccessMemory();
       function.setWillReturn();
     }

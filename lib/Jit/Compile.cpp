@@ -85,7 +85,9 @@ Executable compileOracle(const core::Program &program) {
 
 Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides) {
   return compile({program, Pipeline::Eager, strides},
-                 core::nameOf(std::get<core::Primitive>(program.body.back().operation)));
+                 program.body.size() == 1
+                     ? core::nameOf(std::get<core::Primitive>(program.body[0].operation))
+                     : "composite");
 }
 
 std::string printStage(const core::Program &program, std::string_view name,

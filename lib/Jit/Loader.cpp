@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Jit/ForkGuard.h"
+#include "Runtime/Scalars.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
@@ -71,6 +72,8 @@ private:
     offer(abi::kParallelForName, runtime::runTasks);
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
+    for (const auto [name, address] : runtime::scalarFunctions())
+      offer(std::string(abi::kApplyPrefix).append(name), address);
     // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.
     for (const auto &[name, wide, narrow] : kRoundings) {
       offer(name, wide);
@@ -81,6 +84,9 @@ private:
     offer("fmaf", ::fmaf);
     offer("fmodf", ::fmodf);
     offer("memcpy", ::memcpy);
+    offer("memset", ::memset);
+    offer("__extendhfsf2", +[](_Float16 x) -> float { return x; });
+    offer("__truncsfhf2", +[](float x) { return static_cast<_Float16>(x); });
     // For the plain pipeline.
     offer("malloc", ::malloc);
     offer("free", ::free);

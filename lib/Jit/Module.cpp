@@ -19,8 +19,9 @@ bool Module::isDumping() { return !dumpFolder().empty(); }
 
 Module::Module(const core::Program &program, std::string_view name)
     : module(nd::importProgram(context, program)), name(name) {
-  context.getDiagEngine().registerHandler(
-      [this](Diagnostic &diagnostic) { diagnostics += diagnostic.str(); });
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    diagnostics += (diagnostics.empty() ? "" : "; ") + diagnostic.str();
+  });
   if (!isDumping())
     return;
   if (const std::error_code error = llvm::sys::fs::create_directories(dumpFolder()))

@@ -5,23 +5,39 @@
 
 namespace tnp::numpy {
 
-DType resultType(const Array &a, const Array &b) {
-  if (a.weak() != b.weak()) {
-    const DType weak = (a.weak() ? a : b).dtype(), strong = (a.weak() ? b : a).dtype();
-    if (core::levelOf(weak) <= core::levelOf(strong))
-      return strong;
-  }
-  return promote_types(a.dtype(), b.dtype());
+core::WeakDType promoted(std::string_view function, core::WeakDType a, core::WeakDType b) {
+  const std::optional<core::WeakDType> result = core::promote(a, b);
+  if (!result)
+    fail<TypeError>(function, ": ", a.dtype, " and ", b.dtype, " do not promote in the mode \"",
+                    core::promotionMode(), "\"; use astype");
+  return *result;
+}
+
+DType resultType(std::string_view function, const Arrays &arrays) {
+  if (arrays.empty())
+    fail<ValueError>(function, ": needs at least one array");
+  // The weak ones go last, so that they meet the dtype of all the others.
+  const auto first = std::ranges::find_if_not(arrays, &Array::weak);
+  core::WeakDType type = typeOf(first == arrays.end() ? arrays.front() : *first);
+  for (const bool weak : {false, true})
+    for (const Array &array : arrays)
+      if (array.weak() == weak)
+        type = promoted(function, type, typeOf(array));
+  return type.dtype;
 }
 
 bool fits(Scalar value, DType dtype) {
-  return value.dtype() != int64 || !core::isInteger(dtype) ||
-         core::convertScalar(value, dtype).as<std::int64_t>() == value.as<std::int64_t>();
+  if (value.dtype() == dtype || !core::isInteger(value.dtype()) || !core::isInteger(dtype))
+    return true;
+  const Scalar cast = core::convertScalar(value, dtype);
+  return cast.dtype() == value.dtype() && cast.as<std::int64_t>() == value.as<std::int64_t>();
 }
 
 void checkFits(std::string_view function, Scalar value, DType dtype) {
   if (!fits(value, dtype))
-    fail<OverflowError>(function, ": the integer ", value.as<std::int64_t>(),
+    fail<OverflowError>(function, ": the integer ",
+                        value.dtype() == uint64 ? std::to_string(value.as<std::uint64_t>())
+                                                : std::to_string(value.as<std::int64_t>()),
                         " is out of bounds for ", dtype);
 }
 
@@ -47,10 +63,12 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
   if (x.spec() == spec)
     return x;
   core::checkSpec(function, spec);
-  if (const std::optional<Scalar> literal = trace::literalOf(x)) {
+  if (const std::optional<Scalar> literal = tracing::literalOf(x)) {
     checkFits(function, *literal, spec.dtype);
-    return trace::constant(*literal, spec);
+    return tracing::constant(*literal, spec);
   }
+  if (const auto check = x.weak() ? core::overflowCheck(x.dtype(), spec.dtype) : std::nullopt)
+    tracing::bindCheck(*check, x);
   Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
   if (x.shape() == spec.shape)
     return cast;
@@ -60,7 +78,7 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
 
 std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::int64_t rank) {
   if (axis < -rank || axis >= rank)
-    fail<ValueError>(function, ": axis ", axis, " is out of range for ", rank, " axes");
+    fail<AxisError>(function, ": axis ", axis, " is out of range for ", rank, " axes");
   return axis < 0 ? axis + rank : axis;
 }
 

@@ -2,6 +2,7 @@
 // `function` is always the public function, which an error names.
 #pragma once
 
+#include "Core/Promotion.h"
 #include "Core/Text.h"
 #include "Trace/Bind.h"
 #include "tnp/index.h"
@@ -11,12 +12,29 @@
 namespace tnp::numpy {
 using core::Dims;
 using core::fail;
-using trace::Arrays;
-using trace::bind;
-using trace::bindAll;
+using tracing::Arrays;
+using tracing::bind;
+using tracing::bindAll;
 
-/// The dtype of `a + b`. A weak operand decides it only if it is of a higher kind.
-DType resultType(const Array &a, const Array &b);
+/// The dtype of `a + b`, and whether that is weak. Throws a TypeError if the mode refuses the pair.
+core::WeakDType promoted(std::string_view function, core::WeakDType a, core::WeakDType b);
+inline core::WeakDType typeOf(const Array &x) { return {x.dtype(), x.weak()}; }
+
+inline DType resultType(std::string_view function, const Array &a, const Array &b) {
+  return a.dtype() == b.dtype() && !a.weak() ? a.dtype()
+                                             : promoted(function, typeOf(a), typeOf(b)).dtype;
+}
+
+/// The same for one or more arrays.
+DType resultType(std::string_view function, const Arrays &arrays);
+
+/// NumPy computes on bools as on its narrowest integers, and on those as on its narrowest floats.
+inline DType atLeastInteger(DType dtype) { return dtype == bool_ ? int8 : dtype; }
+inline DType atLeastFloat(DType dtype) {
+  return core::isInexact(dtype) ? dtype : promote_types(dtype, float16);
+}
+/// What a true division gives.
+inline DType orFloat64(DType dtype) { return core::isInexact(dtype) ? dtype : float64; }
 
 /// Whether `dtype` can hold `value`, if both are integers.
 bool fits(Scalar value, DType dtype);
@@ -33,13 +51,17 @@ Array conform(std::string_view function, const Array &x, const Spec &spec);
 /// Raises `error` unless each element of the int64 `x` is in the range, when `x` is computed.
 inline void requireRange(const Array &x, std::int64_t lowest, std::int64_t highest,
                          abi::ErrorKind error, std::string message) {
-  trace::bindCheck({lowest, highest, error, std::move(message)}, x);
+  tracing::bindCheck({lowest, highest, error, std::move(message)}, x);
 }
 
 /// `x` as int64. Throws an `E` unless it holds integers.
 template <class E = TypeError> Array integersOf(std::string_view function, const Array &x) {
   if (!core::isInteger(x.dtype()))
     fail<E>(function, ": needs integers, got ", x.dtype());
+  if (x.dtype() ==
+      uint64) // What would turn negative is as far out of any range as the largest int64.
+    return bind(core::Convert{int64}, bind(core::Arithmetic{core::Opcode::Minimum}, x,
+                                           tracing::constant(core::highest(int64), x.spec())));
   return x.dtype() == int64 ? x : bind(core::Convert{int64}, x);
 }
 

@@ -7,25 +7,19 @@ namespace tnp {
 
 using namespace numpy;
 
-Array bitwise_and(const Array &a, const Array &b) {
-  return binary(Opcode::BitwiseAnd, a, b, resultType(a, b));
-}
-Array bitwise_or(const Array &a, const Array &b) {
-  return binary(Opcode::BitwiseOr, a, b, resultType(a, b));
-}
-Array bitwise_xor(const Array &a, const Array &b) {
-  return binary(Opcode::BitwiseXor, a, b, resultType(a, b));
-}
+Array bitwise_and(const Array &a, const Array &b) { return binary(Opcode::BitwiseAnd, a, b); }
+Array bitwise_or(const Array &a, const Array &b) { return binary(Opcode::BitwiseOr, a, b); }
+Array bitwise_xor(const Array &a, const Array &b) { return binary(Opcode::BitwiseXor, a, b); }
 Array left_shift(const Array &a, const Array &b) {
-  return binary(Opcode::LeftShift, a, b, atLeastInteger(resultType(a, b)));
+  return binary(Opcode::LeftShift, a, b, atLeastInteger);
 }
 Array right_shift(const Array &a, const Array &b) {
-  return binary(Opcode::RightShift, a, b, atLeastInteger(resultType(a, b)));
+  return binary(Opcode::RightShift, a, b, atLeastInteger);
 }
 
 Array invert(const Array &x) {
-  const Array ones = trace::constant(core::convertScalar(-1, x.dtype()), x.spec(), /*weak=*/true);
-  return binary(Opcode::BitwiseXor, x, ones, x.dtype());
+  const Array ones = tracing::constant(-1, x.spec(), x.weak());
+  return binary(Opcode::BitwiseXor, x, ones);
 }
 
 } // namespace tnp

@@ -1,10 +1,8 @@
 // Brings the arguments of branches, loops and maps into the form in which they are traced.
 #include "tnp/control.h"
 
-#include "NumPy/Arguments.h"
+#include "NumPy/Library.h"
 #include "Trace/Regions.h"
-#include "tnp/elementwise.h"
-#include "tnp/vectorized_map.h"
 
 namespace tnp {
 
@@ -17,14 +15,14 @@ static Array scalarOf(std::string_view function, std::string_view what, const Ar
 }
 
 Arrays detail::cond(const Array &pred, const Thunk &on_true, const Thunk &on_false) {
-  return trace::branch("cond", astype(scalarOf("cond", "the predicate", pred), bool_), on_true,
-                       on_false);
+  return tracing::branch("cond", astype(scalarOf("cond", "the predicate", pred), bool_), on_true,
+                         on_false);
 }
 
 Arrays detail::while_loop(const std::function<Array(Arrays)> &holds, const FlatFunction &body,
                           Arrays initial) {
   constexpr std::string_view kName = "while_loop";
-  return trace::repeatWhile(
+  return tracing::repeatWhile(
       kName,
       [&](const Array &, const Arrays &carries) {
         return astype(scalarOf(kName, "the condition", holds(carries)), bool_);
@@ -36,13 +34,13 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
   constexpr std::string_view kName = "fori_loop";
   const auto boundOf = [&](const Array &given) {
     const Array bound = integersOf(kName, scalarOf(kName, "a bound", given));
-    return bound.weak() ? bound : trace::alias(bound, /*weak=*/true);
+    return bound.weak() ? bound : tracing::alias(bound, /*weak=*/true);
   };
   const Array first = boundOf(lower), end = boundOf(upper);
-  const std::optional<Array> knownFirst = trace::knownValueOf(first),
-                             knownEnd = trace::knownValueOf(end);
+  const std::optional<Array> knownFirst = tracing::knownValueOf(first),
+                             knownEnd = tracing::knownValueOf(end);
   if (!knownFirst || !knownEnd)
-    return trace::repeatWhile(
+    return tracing::repeatWhile(
         kName, [&](const Array &count, const Arrays &) { return first + count < end; },
         [&](const Array &count, Arrays carries) { return body(first + count, std::move(carries)); },
         std::move(initial));
@@ -50,7 +48,7 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
   std::int64_t trips = 0;
   if (from < to && __builtin_sub_overflow(to, from, &trips))
     fail<OverflowError>(kName, ": cannot count from ", from, " to ", to);
-  return trace::repeat(
+  return tracing::repeat(
       kName, trips,
       [&](const Array &count, Arrays carries) { return body(count + from, std::move(carries)); },
       std::move(initial));
@@ -61,7 +59,7 @@ static std::int64_t countRows(std::string_view name, const Arrays &xs,
   for (const Array &x : xs) {
     if (x.ndim() == 0)
       fail<ValueError>(name, ": needs an axis to go along, got an array of shape ()");
-    if (rows.value_or(x.shape()[0]) != x.shape()[0])
+    if (rows && *rows != x.shape()[0])
       fail<ValueError>(name, ": the numbers of rows differ: ", *rows, " and ", x.shape()[0]);
     rows = x.shape()[0];
   }
@@ -84,7 +82,7 @@ Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial
     }
     return f(std::move(arguments));
   };
-  Arrays results = trace::repeat(name, rows, step, std::move(initial));
+  Arrays results = tracing::repeat(name, rows, step, std::move(initial));
   if (options.reverse)
     for (Array &stacked : std::span(results).subspan(carried))
       stacked = stacked(slice({}, {}, -1));

@@ -1,9 +1,7 @@
 // Making arrays: from C++ data, filled with one value, or counting.
 #include "tnp/creation.h"
 
-#include "NumPy/Arguments.h"
-#include "tnp/elementwise.h"
-#include "tnp/manipulation.h"
+#include "NumPy/Library.h"
 
 #include <cmath>
 #include <utility>
@@ -11,10 +9,10 @@
 namespace tnp {
 using namespace numpy;
 
-Array::Array(Scalar value) : Array(trace::constant(value, {{}, value.dtype()}, /*weak=*/true)) {}
+Array::Array(Scalar value) : Array(tracing::constant(value, {{}, value.dtype()}, /*weak=*/true)) {}
 
 Array detail::copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype) {
-  return asarray(trace::copyOf(elements, spec), dtype);
+  return asarray(tracing::copyOf(elements, spec), dtype);
 }
 
 void detail::NestedList::note_extent(std::size_t axis, std::size_t extent) {
@@ -26,18 +24,18 @@ void detail::NestedList::note_extent(std::size_t axis, std::size_t extent) {
 }
 
 Array detail::NestedList::finish(std::optional<DType> dtype) const {
-  const Spec spec{shape_, dtype.value_or(dtype_)};
+  const Spec spec{shape_, dtype.value_or(core::literalDType(dtype_))};
   std::vector<std::byte> elements(numbers_.size() * itemsize(spec.dtype));
   for (std::size_t i = 0; i < numbers_.size(); ++i) {
     checkFits("asarray", numbers_[i], spec.dtype);
     core::storeScalar(&elements[i * itemsize(spec.dtype)], spec.dtype, numbers_[i]);
   }
-  return trace::copyOf(elements.data(), spec);
+  return tracing::copyOf(elements.data(), spec);
 }
 
 Array asarray(const Array &a, std::optional<DType> dtype) {
-  return astype(conform("asarray", a, {a.shape(), dtype.value_or(a.dtype())}),
-                dtype.value_or(a.dtype()));
+  const DType wanted = dtype.value_or(a.weak() ? core::literalDType(a.dtype()) : a.dtype());
+  return astype(conform("asarray", a, {a.shape(), wanted}), wanted);
 }
 
 Array asarray(const std::vector<bool> &values, std::optional<DType> dtype) {
@@ -56,21 +54,22 @@ Array asarray(const void *data, const Spec &spec, const Shape &strides,
     fail<ValueError>("asarray: needs a stride for each axis of ", spec.shape, ", got ", strides);
   if (!data && core::elementCount(spec.shape) > 0)
     fail<ValueError>("asarray: the pointer is null");
-  return trace::borrow(std::move(lender), spec, strides);
+  return tracing::borrow(std::move(lender), spec, strides);
 }
 
 // A conversion always makes a new array, and tapes can follow it.
 Array array(const Array &a) { return bind(core::Convert{a.dtype()}, a); }
 
 Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype) {
-  const Spec spec{shape, dtype.value_or(fill_value.dtype())};
+  const DType own = fill_value.weak() ? core::literalDType(fill_value.dtype()) : fill_value.dtype();
+  const Spec spec{shape, dtype.value_or(own)};
   checkBroadcastsTo("full", fill_value.shape(), shape);
   return astype(conform("full", fill_value, spec), spec.dtype);
 }
 
 static Array constant(std::string_view function, int value, const Spec &spec) {
   core::checkSpec(function, spec);
-  return trace::constant(value, spec);
+  return tracing::constant(value, spec);
 }
 
 Array zeros(const Shape &shape, std::optional<DType> dtype) {
@@ -99,14 +98,29 @@ template <class Real> static std::int64_t countSteps(Scalar start, Scalar stop, 
 
 Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
   const bool real = start.dtype() == float64 || stop.dtype() == float64 || step.dtype() == float64;
-  const DType result = dtype.value_or(real ? float64 : int64);
+  const DType result = dtype.value_or(real ? core::literalDType(float64) : int64);
+  if (core::isComplex(promote_types(promote_types(start.dtype(), stop.dtype()), step.dtype())))
+    fail<TypeError>("arange: needs real bounds");
   const Array counts = bind(core::Iota{real ? countSteps<double>(start, stop, step)
                                             : countSteps<long double>(start, stop, step)});
   if (!real && start.as<std::int64_t>() == 0 && step.as<std::int64_t>() == 1)
     return astype(counts, result);
+  if (result == bool_ && counts.size() > 2)
+    fail<TypeError>("arange: there are only two bools");
   // As in NumPy, the spacing is that of the first two elements in the result's own dtype.
-  const Array first = astype(start, result), second = astype(Array(start) + Array(step), result);
-  return astype(counts, result) * (second - first) + first;
+  const DType wide = core::isHalf(result) ? float32 : atLeastInteger(result);
+  const auto element = [&](Scalar value) {
+    return astype(core::convertScalar(value, result), wide);
+  };
+  const Array first = element(start);
+  const Array second = element(real ? Scalar(start.as<double>() + step.as<double>())
+                                    : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() +
+                                                                       step.as<std::uint64_t>())));
+  return astype(astype(counts, wide) * (second - first) + first, result);
+}
+
+Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dtype) {
+  return full(a.shape(), fill_value, dtype.value_or(a.dtype()));
 }
 
 } // namespace tnp

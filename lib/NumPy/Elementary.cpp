@@ -1,9 +1,7 @@
 // The elementary functions, and rounding.
 #include "tnp/elementary.h"
 
-#include "NumPy/Elementwise.h"
-#include "tnp/elementwise.h"
-#include "tnp/manipulation.h"
+#include "NumPy/Library.h"
 
 namespace tnp {
 
@@ -14,11 +12,12 @@ static Array inFloats(Opcode opcode, const Array &x) {
 }
 
 static Array inFloats(Opcode opcode, const Array &a, const Array &b) {
-  return binary(opcode, a, b, atLeastFloat(resultType(a, b)));
+  const std::string_view name = core::infoOf(opcode).name;
+  return binary(name, Arithmetic{opcode}, a, b, {floatType(name, a, b), a.weak() && b.weak()});
 }
 
 static Array rounded(Opcode opcode, const Array &x) {
-  return core::isFloat(x.dtype()) ? unary(opcode, x, x.dtype()) : x;
+  return core::isInexact(x.dtype()) ? unary(opcode, x, x.dtype()) : x;
 }
 
 Array exp(const Array &x) { return inFloats(Opcode::Exp, x); }
@@ -51,15 +50,15 @@ Array ceil(const Array &x) { return rounded(Opcode::Ceil, x); }
 Array trunc(const Array &x) { return rounded(Opcode::Trunc, x); }
 
 Array power(const Array &a, const Array &b) {
-  const DType dtype = atLeastInteger(resultType(a, b));
-  if (const std::optional<Scalar> exponent = trace::literalOf(b);
-      exponent && exponent->as<double>() == 2)
-    return binary(Opcode::Multiply, a, a, dtype);
+  const DType dtype = atLeastInteger(resultType("power", a, b));
+  const std::optional<Scalar> exponent = tracing::literalOf(b);
+  if (exponent && exponent->as<std::complex<double>>() == 2.0 && dtype == a.dtype())
+    return a * a;
   if (core::kindOf(dtype) == core::Kind::Signed && a.size() > 0)
     requireRange(astype(b, int64), 0, core::highest(int64).as<std::int64_t>(),
                  abi::ErrorKind::Value,
                  "power: an integer cannot have a negative power; cast it to a float");
-  return binary(Opcode::Power, a, b, dtype);
+  return binary(Opcode::Power, a, b, atLeastInteger);
 }
 
 } // namespace tnp

@@ -8,33 +8,68 @@ namespace tnp::numpy {
 using core::Arithmetic;
 using core::Opcode;
 
-/// Brings all operands to `spec` and applies `primitive`. Arithmetic among weak arrays is weak.
-template <class... Arrays>
-Array apply(std::string_view function, const core::Primitive &primitive, const Spec &spec,
-            const Arrays &...operands) {
-  // An operand that is right as it is costs no reference count.
-  const auto prepare = [&](const Array &x, Array &&conformed) {
-    return x.spec() == spec ? &x : &(conformed = conform(function, x, spec));
-  };
-  return trace::bindAll(primitive, std::array{prepare(operands, Array())...},
-                        (operands.weak() && ...));
+/// `x` itself if it has `spec`, which costs no reference count; else `conformed`, made to have it.
+inline const Array *prepare(std::string_view function, const Array &x, const Spec &spec,
+                            Array &&conformed = Array()) {
+  return x.spec() == spec ? &x : &(conformed = conform(function, x, spec));
 }
 
+/// Arithmetic on a weak array is weak.
 inline Array unary(Opcode opcode, const Array &x, DType dtype) {
-  return apply(core::infoOf(opcode).name, Arithmetic{opcode}, {x.shape(), dtype}, x);
+  return bindAll(Arithmetic{opcode},
+                 std::array{prepare(core::infoOf(opcode).name, x,
+                                    {x.shape(), x.weak() ? core::literalDType(dtype) : dtype})},
+                 x.weak());
 }
 
+/// Brings both operands to `dtype` and to one shape, and applies `primitive`.
 inline Array binary(std::string_view function, const core::Primitive &primitive, const Array &a,
-                    const Array &b, DType dtype) {
-  return apply(function, primitive, {broadcastShapes(function, a.shape(), b.shape()), dtype}, a, b);
+                    const Array &b, core::WeakDType type) {
+  const Spec spec{broadcastShapes(function, a.shape(), b.shape()), type.dtype};
+  return bindAll(primitive, std::array{prepare(function, a, spec), prepare(function, b, spec)},
+                 type.weak);
 }
 
-inline Array binary(Opcode opcode, const Array &a, const Array &b, DType dtype) {
-  return binary(core::infoOf(opcode).name, Arithmetic{opcode}, a, b, dtype);
+/// The same, in the dtype that `lift` makes of the operands' common one.
+inline Array binary(Opcode opcode, const Array &a, const Array &b, DType (*lift)(DType) = nullptr) {
+  const std::string_view name = core::infoOf(opcode).name;
+  core::WeakDType type =
+      a.dtype() == b.dtype() && !a.weak() ? typeOf(a) : promoted(name, typeOf(a), typeOf(b));
+  if (lift)
+    type.dtype = a.weak() && b.weak() ? core::literalDType(lift(type.dtype)) : lift(type.dtype);
+  return binary(name, Arithmetic{opcode}, a, b, type);
 }
 
-/// NumPy computes on bools as on its narrowest integers.
-inline DType atLeastInteger(DType dtype) { return promote_types(dtype, uint8); }
-inline DType atLeastFloat(DType dtype) { return promote_types(dtype, float32); }
+/// The float dtype for a function of two operands. Each of two integers finds its own first.
+inline DType floatType(std::string_view function, const Array &a, const Array &b) {
+  const DType dtype = resultType(function, a, b);
+  return core::isInexact(dtype) || a.weak() || b.weak()
+             ? atLeastFloat(dtype)
+             : promote_types(atLeastFloat(a.dtype()), atLeastFloat(b.dtype()));
+}
+
+inline DType requireReal(std::string_view function, DType dtype) {
+  if (core::isComplex(dtype))
+    fail<TypeError>(function, ": needs real numbers, got ", dtype);
+  return dtype;
+}
+
+/// `Body` of the operands, in `dtype` and broadcast, as one eager kernel that gives `result`.
+/// With `Widens`, 16-bit floats compute in float32 all the way, and round once.
+template <auto Body, bool Widens = true, std::same_as<Array>... Each>
+Array composite(std::string_view function, DType dtype, DType result, const Each &...operands) {
+  static constexpr tracing::Composite kComposite{[](const Arrays &in) {
+    const DType given = in[0].dtype();
+    const bool widens = Widens && core::isHalf(given);
+    const Array value = [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return Body((widens ? in[I].astype(float32) : in[I])...);
+    }(std::index_sequence_for<Each...>());
+    return widens && value.dtype() == float32 ? value.astype(given) : value;
+  }};
+  Spec spec{{}, dtype};
+  ((spec.shape = broadcastShapes(function, spec.shape, operands.shape())), ...);
+  return tracing::bindComposite(kComposite, std::array{prepare(function, operands, spec)...},
+                                result);
+}
 
 } // namespace tnp::numpy

@@ -9,7 +9,14 @@
 namespace tnp::numpy {
 
 Arrays coordinatesOf(const Array &mask) {
-  const std::vector<std::uint8_t> flags = mask.to_vector<std::uint8_t>();
+  std::vector<std::uint8_t> flags;
+  try {
+    flags = mask.to_vector<std::uint8_t>();
+  } catch (const TracerError &error) {
+    fail<TracerError>(
+        error.what(),
+        ". Here a mask's values would decide a shape; use where(), x.at[mask].set(), or size=");
+  }
   std::vector<std::int64_t> found(std::ranges::count(flags, 1) + 1);
   std::size_t count = 0;
   for (std::size_t position = 0; position < flags.size(); count += flags[position++])
@@ -178,7 +185,7 @@ ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std:
   // As in NumPy, positions that broadcast to nothing are never looked at.
   if (core::elementCount(arrayShape) > 0)
     for (const auto &[check, positions] : parser.checks)
-      trace::bindCheck(check, positions);
+      tracing::bindCheck(check, positions);
   for (const std::int64_t extent : arrayShape)
     shape.insert(parser.place++, extent);
 }

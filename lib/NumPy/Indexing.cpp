@@ -1,15 +1,13 @@
 // Reading and updating what an index selects: by a slice if that will do, else by a gather or a
 // scatter.
 #include "NumPy/Index.h"
-#include "tnp/elementwise.h"
-#include "tnp/manipulation.h"
+#include "NumPy/Library.h"
 
 #include <algorithm>
 
 namespace tnp {
 
 using namespace numpy;
-using core::concat;
 using core::rankOf;
 using core::Update;
 
@@ -50,7 +48,7 @@ struct Windows {
   }
 
   /// What a gather gives, without the axes that the index drops.
-  Shape gatheredShape() const { return concat(startShape, keptWindow); }
+  Shape gatheredShape() const { return core::concat(startShape, keptWindow); }
 
   Shape startShape, window, keptWindow;
   Dims axes;
@@ -95,36 +93,52 @@ Array combine(Update update, const Array &old, const Array &values) {
   return update == Update::Set ? values : kCombiners[static_cast<std::size_t>(update)](old, values);
 }
 
-/// The elements that `items` selects, if those are one mask among whole axes.
-std::optional<Array> maskOf(const Array &x, std::span<const Index> items) {
-  const auto isWhole = [](const Index &index) {
-    const auto *range = std::get_if<Slice>(&index.item());
-    return range ? !range->start && !range->stop && range->step == 1
-                 : std::holds_alternative<Ellipsis>(index.item());
+/// If `items` holds one mask and no other array: puts whole slices in its place, and gives the
+/// mask, stretched over what those items select.
+std::optional<Array> takeOutMask(const Array &x, std::vector<Index> &items) {
+  const auto isArray = [](const Index &index) {
+    return std::holds_alternative<Array>(index.item());
   };
-  const auto found = std::ranges::find_if_not(items, isWhole);
-  const Array *mask = found == items.end() ? nullptr : std::get_if<Array>(&found->item());
-  if (!mask || mask->dtype() != bool_ || !std::all_of(found + 1, items.end(), isWhole))
+  const auto found = std::ranges::find_if(items, isArray);
+  if (std::ranges::count_if(items, isArray) != 1 || std::get<Array>(found->item()).dtype() != bool_)
     return std::nullopt;
-  const bool followsEllipsis = std::any_of(items.begin(), found, [](const Index &index) {
+  const Array mask = std::get<Array>(found->item());
+  const auto place = items.insert(items.erase(found), mask.ndim(), slice());
+  const Shape shape = ParsedIndex(x.shape(), items, "clip").shape;
+  const auto givesAxis = [](const Index &index) {
+    return !std::holds_alternative<std::int64_t>(index.item());
+  };
+  const bool followsEllipsis = std::any_of(items.begin(), place, [](const Index &index) {
     return std::holds_alternative<Ellipsis>(index.item());
   });
-  const std::int64_t first =
-      followsEllipsis ? x.ndim() - mask->ndim() - (items.end() - found - 1) : found - items.begin();
-  const Dims axes = core::range(first, first + mask->ndim());
-  if (std::ssize(items) + mask->ndim() - 1 > x.ndim() + (followsEllipsis ? 1 : 0) ||
-      core::pick(x.shape(), axes) != mask->shape())
+  const std::int64_t first = followsEllipsis
+                                 ? rankOf(shape) - std::count_if(place, items.end(), givesAxis)
+                                 : std::count_if(items.begin(), place, givesAxis);
+  const Dims axes = core::range(first, first + mask.ndim());
+  if (core::pick(shape, axes) != mask.shape())
     return std::nullopt;
-  return bind(core::Broadcast{x.shape(), axes}, *mask);
+  return bind(core::Broadcast{shape, axes}, mask);
 }
 
 Array write(std::string_view function, Update update, const Array &x, std::span<const Index> items,
             Array values, IndexOptions options) {
   if (x.dtype() == bool_ && (update == Update::Sum || update == Update::Prod))
     update = update == Update::Sum ? Update::Max : Update::Min;
+  if (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype()))
+    fail<TypeError>(function, ": cannot combine ", x.dtype(), " with ", values.dtype(),
+                    " in place; use astype");
+  if (const DType common = promote_types(x.dtype(), values.dtype());
+      (update == Update::Max || update == Update::Min) && !values.weak() && common != x.dtype() &&
+      core::isInteger(common))
+    return astype(write(function, update, astype(x, common), items, values, options), x.dtype());
   // This needs no count of the mask's elements, so it compiles.
-  if (const std::optional<Array> mask = values.ndim() == 0 ? maskOf(x, items) : std::nullopt)
-    return where(*mask, combine(update, x, conform(function, values, x.spec())), x);
+  if (std::vector<Index> basic(items.begin(), items.end()); values.ndim() == 0)
+    if (const std::optional<Array> mask = takeOutMask(x, basic)) {
+      const Array old = read(x, basic, options);
+      const Array updated =
+          where(*mask, combine(update, old, conform(function, values, old.spec())), old);
+      return write(function, Update::Set, x, basic, updated, options);
+    }
 
   const ParsedIndex index(x.shape(), items, options.mode);
   while (values.ndim() > rankOf(index.shape) && values.shape()[0] == 1)
@@ -132,12 +146,16 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
   checkBroadcastsTo(function, values.shape(), index.shape);
   values = conform(function, values, {index.shape, x.dtype()});
   if (x.size() == 0 || values.size() == 0)
-    return trace::alias(x, /*weak=*/false);
+    return tracing::alias(x, /*weak=*/false);
+  const auto isWhole = [](const ParsedIndex::Axis &axis) { return axis.step == 1; };
+  if (!index.hasPositions() && values.size() == x.size() &&
+      std::ranges::all_of(index.axes, isWhole) && !values.is_lent())
+    return tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false);
   Windows windows(index);
   const Array ordered = reshapeIfNeeded(values, core::pick(windows.gatheredShape(), windows.order));
   const Array updates = reshapeIfNeeded(
       reorder(ordered, core::inversePermutation(windows.order)),
-      concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
+      core::concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
   windows.starts.insert(windows.starts.begin(), {x, updates});
   return bindAll(core::Scatter{update, windows.axes, index.isUnique}, windows.starts);
 }

@@ -1,47 +1,111 @@
-// Joining arrays along an axis.
-#include "NumPy/Arguments.h"
-#include "tnp/manipulation.h"
+// Joining arrays along an axis, and cutting them apart.
+#include "tnp/joining.h"
+
+#include "NumPy/Library.h"
 
 namespace tnp {
+
 using namespace numpy;
 
 /// Casts `arrays` to one dtype. Their shapes must agree on every axis but `free`.
-static std::vector<Array> align(std::string_view function, std::vector<Array> arrays,
-                                std::int64_t free) {
-  const Spec first = arrays.front().spec();
-  const Dims fixed = core::otherAxes(free, core::rankOf(first.shape));
-  DType dtype = first.dtype;
-  for (const Array &array : arrays) {
-    if (array.shape().size() != first.shape.size() ||
-        core::pick(array.shape(), fixed) != core::pick(first.shape, fixed))
-      fail<ValueError>(function, ": shapes do not match: ", first.shape, " and ", array.shape());
-    dtype = promote_types(dtype, array.dtype());
+static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
+                    std::optional<DType> wanted) {
+  const Shape first = arrays.front().shape();
+  const Dims fixed = core::otherAxes(free, core::rankOf(first));
+  for (Array &array : arrays) {
+    if (array.shape().size() != first.size() ||
+        core::pick(array.shape(), fixed) != core::pick(first, fixed))
+      fail<ValueError>(function, ": shapes do not match: ", first, " and ", array.shape());
+    array = array.weak() ? asarray(array) : array;
   }
-  for (Array &array : arrays)
+  const DType dtype = wanted ? *wanted : resultType(function, arrays);
+  for (Array &array : arrays) {
+    if (wanted && !can_cast(array.dtype(), dtype, "same_kind"))
+      fail<TypeError>(function, ": cannot cast ", array.dtype(), " to ", dtype, "; use astype");
     array = astype(array, dtype);
+  }
   return arrays;
 }
 
-static std::int64_t rankOfFirst(std::string_view function, const std::vector<Array> &arrays) {
+static std::int64_t rankOfFirst(std::string_view function, const Arrays &arrays) {
   if (arrays.empty())
     fail<ValueError>(function, ": needs at least one array");
   return arrays.front().ndim();
 }
 
-Array concatenate(const std::vector<Array> &arrays, std::int64_t axis) {
+Array concatenate(const std::vector<Array> &arrays, std::optional<std::int64_t> axis,
+                  std::optional<DType> dtype) {
   constexpr std::string_view kName = "concatenate";
-  axis = normalizeAxis(kName, axis, rankOfFirst(kName, arrays));
-  return bindAll(core::Concat{axis}, align(kName, arrays, axis));
+  if (!axis)
+    return concatenate(tree::map([](const Array &a) { return ravel(a); }, arrays), 0, dtype);
+  const std::int64_t joined = normalizeAxis(kName, *axis, rankOfFirst(kName, arrays));
+  return bindAll(core::Concat{joined}, align(kName, arrays, joined, dtype));
 }
 
-Array stack(const std::vector<Array> &arrays, std::int64_t axis) {
+Array stack(const std::vector<Array> &arrays, std::int64_t axis, std::optional<DType> dtype) {
   constexpr std::string_view kName = "stack";
   const std::int64_t rank = rankOfFirst(kName, arrays);
   axis = normalizeAxis(kName, axis, rank + 1);
-  std::vector<Array> rows = align(kName, arrays, rank);
+  Arrays rows = align(kName, arrays, rank, dtype);
   for (Array &row : rows)
     row = expand_dims(row, axis);
   return bindAll(core::Concat{axis}, rows);
+}
+
+Array hstack(const std::vector<Array> &tup, std::optional<DType> dtype) {
+  return concatenate(tree::map(atleast_1d, tup), rankOfFirst("hstack", tup) > 1 ? 1 : 0, dtype);
+}
+
+Array vstack(const std::vector<Array> &tup, std::optional<DType> dtype) {
+  return concatenate(tree::map(atleast_2d, tup), 0, dtype);
+}
+
+Array dstack(const std::vector<Array> &tup) { return concatenate(tree::map(atleast_3d, tup), 2); }
+
+Array append(const Array &arr, const Array &values, std::optional<std::int64_t> axis) {
+  return concatenate({arr, values}, axis);
+}
+
+std::vector<Array> split(const Array &ary, const Sections &indices_or_sections, std::int64_t axis) {
+  axis = normalizeAxis("split", axis, ary.ndim());
+  const std::int64_t extent = ary.shape()[axis];
+  std::vector<std::int64_t> ends;
+  if (const auto *count = std::get_if<std::int64_t>(&indices_or_sections.cuts())) {
+    if (*count <= 0 || extent % *count != 0)
+      fail<ValueError>("split: cannot cut ", extent, " into ", *count, " equal parts");
+    for (std::int64_t part = 1; part < *count; ++part)
+      ends.push_back(extent / *count * part);
+  } else {
+    ends = std::get<1>(indices_or_sections.cuts());
+  }
+  ends.push_back(extent);
+  Arrays parts;
+  for (std::int64_t start = 0; const std::int64_t end : ends)
+    parts.push_back(along(ary, axis, slice(std::exchange(start, end), end)));
+  return parts;
+}
+
+std::vector<Array> hsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("hsplit", ary, 1);
+  return split(ary, indices_or_sections, ary.ndim() > 1 ? 1 : 0);
+}
+
+std::vector<Array> vsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("vsplit", ary, 2);
+  return split(ary, indices_or_sections, 0);
+}
+
+std::vector<Array> dsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("dsplit", ary, 3);
+  return split(ary, indices_or_sections, 2);
+}
+
+std::vector<Array> unstack(const Array &x, std::int64_t axis) {
+  axis = normalizeAxis("unstack", axis, x.ndim());
+  Arrays rows;
+  while (std::ssize(rows) < x.shape()[axis])
+    rows.push_back(along(x, axis, rows.size()));
+  return rows;
 }
 
 } // namespace tnp

@@ -1,7 +1,7 @@
 // Changing an array's shape, axis order or dtype.
 #include "tnp/manipulation.h"
 
-#include "NumPy/Arguments.h"
+#include "NumPy/Library.h"
 
 #include <algorithm>
 
@@ -9,6 +9,9 @@ namespace tnp {
 using namespace numpy;
 
 Array Array::astype(DType dtype) const { return tnp::astype(*this, dtype); }
+Array Array::view(DType dtype) const {
+  return dtype == this->dtype() ? astype(dtype) : bind(core::Bitcast{dtype}, *this);
+}
 Array Array::reshape(const Shape &shape) const { return tnp::reshape(*this, shape); }
 Array Array::T() const { return transpose(*this); }
 Array Array::mT() const {
@@ -23,7 +26,14 @@ Array astype(const Array &x, DType dtype) {
   return x.weak() ? bind(core::Reshape{x.shape()}, x) : x;
 }
 
-Array reshape(const Array &a, const Shape &shape) {
+Array reshape(const Array &a, const Shape &shape, std::string_view order) {
+  if (order == "F")
+    return a.T()
+        .reshape({std::reverse_iterator(shape.end()), std::reverse_iterator(shape.begin())})
+        .T();
+  if (order != "C")
+    fail<TypeError>(R"(reshape: the order must be "C" or "F", since layouts are tnp's own; got ")",
+                    order, '"');
   Shape resolved = shape;
   if (std::int64_t *unknown = std::ranges::find(resolved, -1); unknown != resolved.end()) {
     *unknown = 1;
@@ -38,7 +48,7 @@ Array reshape(const Array &a, const Shape &shape) {
   return bind(core::Reshape{resolved}, a);
 }
 
-Array ravel(const Array &a) { return reshape(a, a.size()); }
+Array ravel(const Array &a, std::string_view order) { return reshape(a, a.size(), order); }
 
 Array transpose(const Array &a, const Axes &axes) {
   Dims order = normalizeAxes("transpose", axes, a.ndim());
@@ -54,16 +64,33 @@ Array swapaxes(const Array &a, std::int64_t axis1, std::int64_t axis2) {
   return bind(core::Transpose{order}, a);
 }
 
-Array moveaxis(const Array &a, std::int64_t source, std::int64_t destination) {
-  source = normalizeAxis("moveaxis", source, a.ndim());
-  Dims order = core::otherAxes(source, a.ndim());
-  order.insert(normalizeAxis("moveaxis", destination, a.ndim()), source);
-  return bind(core::Transpose{order}, a);
+static const Shape &listed(std::string_view function, const Axes &axes) {
+  const std::optional<Shape> &list = axes.list();
+  if (!list)
+    fail<TypeError>(function, ": needs an axis, or a list of them");
+  return *list;
 }
 
-Array expand_dims(const Array &a, std::int64_t axis) {
+Array moveaxis(const Array &a, const Axes &source, const Axes &destination) {
+  constexpr std::string_view kName = "moveaxis";
+  if (listed(kName, source).size() != listed(kName, destination).size())
+    fail<ValueError>(kName, ": needs a destination for each source");
+  const Dims from = normalizeAxes(kName, source, a.ndim()),
+             to = normalizeAxes(kName, destination, a.ndim());
+  const auto thenOthers = [&](const Dims &axes) {
+    return core::concat(axes, core::otherAxes(axes, a.ndim()));
+  };
+  return bind(
+      core::Transpose{core::pick(thenOthers(from), core::inversePermutation(thenOthers(to)))}, a);
+}
+
+Array expand_dims(const Array &a, const Axes &axis) {
+  Dims added =
+      normalizeAxes("expand_dims", axis, a.ndim() + core::rankOf(listed("expand_dims", axis)));
+  std::ranges::sort(added);
   Spec spec = a.spec();
-  spec.shape.insert(normalizeAxis("expand_dims", axis, a.ndim() + 1), 1);
+  for (const std::int64_t position : added)
+    spec.shape.insert(position, 1);
   core::checkSpec("expand_dims", spec);
   return reshape(a, spec.shape);
 }
@@ -85,7 +112,30 @@ Array broadcast_to(const Array &a, const Shape &shape) {
 }
 
 Array ascontiguousarray(const Array &a) {
-  return trace::makeRowMajor(a.ndim() == 0 ? ravel(a) : a);
+  return tracing::makeRowMajor(a.ndim() == 0 ? ravel(a) : a);
 }
+
+Array matrix_transpose(const Array &x) { return x.mT(); }
+
+Shape broadcast_shapes(const std::vector<Shape> &shapes) {
+  Shape common;
+  for (const Shape &shape : shapes)
+    common = broadcastShapes("broadcast_shapes", common, shape);
+  core::checkSpec("broadcast_shapes", {common, bool_});
+  return common;
+}
+
+std::vector<Array> broadcast_arrays(const std::vector<Array> &arrays) {
+  Shape common;
+  for (const Array &array : arrays)
+    common = broadcastShapes("broadcast_arrays", common, array.shape());
+  return tree::map([&](const Array &array) { return broadcast_to(array, common); }, arrays);
+}
+
+Array atleast_1d(const Array &a) { return withRank(a, 1); }
+
+Array atleast_2d(const Array &a) { return withRank(a, 2); }
+
+Array atleast_3d(const Array &a) { return a.ndim() >= 3 ? a : withRank(a, 2)(ellipsis, newaxis); }
 
 } // namespace tnp

@@ -1,23 +1,22 @@
 // Matrix and tensor products.
 #include "tnp/products.h"
 
-#include "NumPy/Arguments.h"
-#include "tnp/manipulation.h"
+#include "NumPy/Library.h"
 
 namespace tnp {
 using namespace numpy;
-using core::concat;
 using core::pick;
 using core::range;
 
 /// `dot` of `a` and `b`, broadcast to the given shapes. Bools count their true terms.
 static Array contract(std::string_view function, const core::DotGeneral &dot, const Array &a,
                       const Shape &aShape, const Array &b, const Shape &bShape) {
-  const DType dtype = resultType(a, b), terms = dtype == bool_ ? int64 : dtype;
-  core::checkSpec(function,
-                  {concat(pick(aShape, core::otherAxes(dot.lhs.contracting, core::rankOf(aShape))),
-                          pick(bShape, dot.rhs.freeAxes(core::rankOf(bShape)))),
-                   terms});
+  const DType dtype = resultType(function, a, b), terms = dtype == bool_ ? int64 : dtype;
+  core::checkSpec(
+      function,
+      {core::concat(pick(aShape, core::otherAxes(dot.lhs.contracting, core::rankOf(aShape))),
+                    pick(bShape, dot.rhs.freeAxes(core::rankOf(bShape)))),
+       terms});
   const Array lhs = conform(function, a, {aShape, terms});
   return astype(bind(dot, lhs, conform(function, b, {bShape, terms})), dtype);
 }
@@ -39,7 +38,7 @@ Array matmul(const Array &a, const Array &b) {
   const Shape batch = broadcastShapes(kName, batchOf(a), batchOf(b));
   const std::int64_t rank = core::rankOf(batch);
   return contract(kName, {{range(0, rank), rank + 1}, {range(0, rank), rank}}, a,
-                  concat(batch, matrixOf(a)), b, concat(batch, matrixOf(b)));
+                  core::concat(batch, matrixOf(a)), b, core::concat(batch, matrixOf(b)));
 }
 
 Array tensordot(const Array &a, const Array &b, std::int64_t axes) {
@@ -58,6 +57,82 @@ Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &
     fail<ValueError>("tensordot: axes ", left, " of ", a.shape(), " do not match axes ", right,
                      " of ", b.shape());
   return contract(kName, {{{}, left}, {{}, right}}, a, a.shape(), b, b.shape());
+}
+
+Array dot(const Array &a, const Array &b) {
+  if (a.ndim() == 0 || b.ndim() == 0)
+    return asarray(a) * asarray(b);
+  return tensordot(a, b, -1, b.ndim() == 1 ? -1 : -2);
+}
+
+Array inner(const Array &a, const Array &b) {
+  return a.ndim() == 0 || b.ndim() == 0 ? dot(a, b) : tensordot(a, b, -1, -1);
+}
+
+static Array conjugated(const Array &x) { return iscomplexobj(x) ? conjugate(x) : x; }
+
+Array vdot(const Array &a, const Array &b) { return dot(conjugated(ravel(a)), ravel(b)); }
+
+Array vecdot(const Array &x1, const Array &x2, std::int64_t axis) {
+  requireRank("vecdot", x1, 1);
+  requireRank("vecdot", x2, 1);
+  const Array a = conjugated(moveaxis(x1, axis, -1)), b = moveaxis(x2, axis, -1);
+  if (a.shape().back() != b.shape().back())
+    fail<ValueError>("vecdot: the vectors' lengths differ: ", x1.shape(), " and ", x2.shape());
+  const Shape shape = broadcastShapes("vecdot", a.shape(), b.shape());
+  const core::DotGeneral::Side side{range(0, core::rankOf(shape) - 1), core::rankOf(shape) - 1};
+  return contract("vecdot", {side, side}, a, shape, b, shape);
+}
+
+Array outer(const Array &a, const Array &b) { return ravel(a)(slice(), newaxis) * ravel(b); }
+
+Array kron(const Array &a, const Array &b) {
+  const std::int64_t rank = std::max(a.ndim(), b.ndim());
+  const Array left = withRank(a, rank), right = withRank(b, rank);
+  Shape outside, inside, shape;
+  for (std::int64_t axis = 0; axis < rank; ++axis) {
+    outside.append(Shape{left.shape()[axis], 1});
+    inside.append(Shape{1, right.shape()[axis]});
+  }
+  const Array blocks = left.reshape(outside) * right.reshape(inside);
+  for (std::int64_t axis = 0; axis < rank; ++axis)
+    shape.push_back(left.shape()[axis] * right.shape()[axis]);
+  return blocks.reshape(shape);
+}
+
+Array cross(const Array &a, const Array &b, std::int64_t axisa, std::int64_t axisb,
+            std::int64_t axisc, std::optional<std::int64_t> axis) {
+  const auto components = [&](const Array &x, std::int64_t own) {
+    const std::int64_t length = x.shape()[normalizeAxis("cross", axis.value_or(own), x.ndim())];
+    if (length != 2 && length != 3)
+      fail<ValueError>("cross: needs vectors of 2 or 3 elements, got shape ", x.shape());
+    return unstack(x, axis.value_or(own));
+  };
+  Arrays u = components(a, axisa), v = components(b, axisb);
+  const auto component = [&](std::size_t i, std::size_t j) {
+    constexpr auto body = [](const Array &p, const Array &q, const Array &r, const Array &s) {
+      return p * q - r * s;
+    };
+    const DType dtype = resultType("cross", a, b);
+    return composite<body>("cross", dtype, dtype, u[i], v[j], u[j], v[i]);
+  };
+  if (u.size() + v.size() == 4)
+    return component(0, 1);
+  u.resize(3, false);
+  v.resize(3, false);
+  return stack({component(1, 2), component(2, 0), component(0, 1)}, axis.value_or(axisc));
+}
+
+Array polyval(const Array &p, const Array &x) {
+  requireRank("polyval", p, 1);
+  constexpr auto step = [](const Array &sofar, const Array &at, const Array &next) {
+    return sofar * at + next;
+  };
+  const DType dtype = resultType("polyval", p, asarray(x));
+  Array value = zeros_like(x);
+  for (const Array &coefficient : unstack(p))
+    value = composite<step>("polyval", dtype, dtype, value, x, coefficient);
+  return value;
 }
 
 } // namespace tnp

@@ -1,37 +1,57 @@
 // Distributions, as compositions on `random_bits`.
 #include "tnp/random.h"
 
-#include "NumPy/Arguments.h"
+#include "NumPy/Library.h"
 #include "Trace/Keys.h"
-#include "tnp/tnp.h"
-
-#include <numbers>
 
 namespace tnp::random {
 
 using namespace numpy;
 
-Generator::Generator(std::optional<std::uint64_t> seed) : stream_(trace::makeStream(seed)) {}
+Generator::Generator(std::optional<std::uint64_t> seed) : stream_(tracing::makeStream(seed)) {}
 
-Generator global() { return Generator(trace::globalStream()); }
+Generator global() { return Generator(tracing::globalStream()); }
 
-void seed(std::uint64_t value) { trace::reseed(trace::globalStream(), value); }
+void Generator::seed(std::optional<std::uint64_t> value) const { tracing::reseed(stream_, value); }
+
+Generator Generator::clone() const {
+  return Generator(
+      std::make_shared<detail::KeyStream>(stream_->next.load(), stream_->base, stream_->maker));
+}
 
 std::vector<Generator> Generator::spawn(std::int64_t count) const {
   if (count < 0)
     fail<ValueError>("spawn: the count cannot be negative, got ", count);
   std::vector<Generator> children;
   while (std::ssize(children) < count)
-    children.emplace_back(trace::spawnStream(stream_));
+    children.emplace_back(tracing::spawnStream(stream_));
   return children;
 }
 
-/// An int64 of 64 random bits for each element.
-static Array bits(std::string_view function, const Generator &source, const Shape &size) {
+/// Makes `Body` of 64 random bits for each element, as one kernel.
+template <auto Body>
+static Array sample(std::string_view function, const Generator &source, const Shape &size,
+                    DType dtype) {
   core::checkSpec(function, {size, int64});
-  const Array key = broadcast_to(trace::drawKey(source.stream()), size);
-  return bind(core::Arithmetic{core::Opcode::RandomBits}, key,
-              arange(core::elementCount(size)).reshape(size));
+  constexpr auto body = [](const Array &key, const Array &counter) {
+    return Body([&](std::int64_t draw) {
+      // No array is long enough for its counters to meet those of another draw.
+      return bind(Arithmetic{Opcode::RandomBits}, key, counter + (draw << 60));
+    });
+  };
+  const Array key = tracing::drawKey(source.stream());
+  return composite<body>(function, int64, dtype, key,
+                         arange(core::elementCount(size)).reshape(size));
+}
+
+static Array bits(std::string_view function, const Generator &source, const Shape &size) {
+  return sample<[](const auto &draw) { return draw(0); }>(function, source, size, int64);
+}
+
+/// A float64 from 1 up to 2, whose mantissa is random.
+static Array oneToTwo(const Array &bits) {
+  constexpr std::int64_t kMantissa = (std::int64_t{1} << 52) - 1, kOne = std::int64_t{1023} << 52;
+  return bind(core::Bitcast{float64}, (bits & kMantissa) | kOne);
 }
 
 static Shape sampleShape(std::string_view function, const Array &a, const Array &b,
@@ -42,38 +62,153 @@ static Shape sampleShape(std::string_view function, const Array &a, const Array 
   return size.value_or(shape);
 }
 
-Array Generator::random(const Shape &size) const {
-  constexpr std::int64_t kMantissa = (std::int64_t{1} << 53) - 1;
-  return astype(bits("random", *this, size) & kMantissa, float64) * 0x1p-53;
+static DType requireFloat(std::string_view function, DType dtype) {
+  if (dtype != float32 && dtype != float64)
+    fail<TypeError>(function, ": needs float32 or float64, got ", dtype);
+  return dtype;
+}
+
+Array Generator::random(const Shape &size, DType dtype) const {
+  // Rounding a float64 could give 1.
+  constexpr auto narrow = [](const auto &draw) {
+    return astype(astype(draw(0), int32) & 0xFFFFFF, float32) * 0x1p-24;
+  };
+  if (requireFloat("random", dtype) == float32)
+    return sample<narrow>("random", *this, size, float32);
+  return sample<[](const auto &draw) { return oneToTwo(draw(0)) - 1; }>("random", *this, size,
+                                                                        float64);
 }
 
 Array Generator::uniform(const Array &low, const Array &high, const Size &size) const {
-  return random(sampleShape("uniform", low, high, size)) * (astype(high, float64) - low) + low;
+  return random(sampleShape("uniform", low, high, size)) *
+             (astype(high, float64) - astype(low, float64)) +
+         astype(low, float64);
 }
 
 // Box and Muller's transform. A sine has the same distribution over half a turn as over a whole.
-Array Generator::standard_normal(const Shape &size) const {
-  const auto nonzeroUniform = [&] {
-    return (astype(bits("standard_normal", *this, size), float64) + 0.5) * 0x1p-63;
+Array Generator::standard_normal(const Shape &size, DType dtype) const {
+  constexpr auto body = [](const auto &draw) {
+    const Array radius = sqrt(-2.0 * log(2 - oneToTwo(draw(0))));
+    return radius * sin((oneToTwo(draw(1)) - 1.5) * pi);
   };
-  const Array radius = sqrt(-2.0 * log(abs(nonzeroUniform())));
-  return radius * sin(nonzeroUniform() * (std::numbers::pi / 2));
+  requireFloat("standard_normal", dtype);
+  return astype(sample<body>("standard_normal", *this, size, float64), dtype);
 }
 
 Array Generator::normal(const Array &loc, const Array &scale, const Size &size) const {
   check(logical_not(scale < 0), "normal: the scale cannot be negative");
-  return standard_normal(sampleShape("normal", loc, scale, size)) * scale + loc;
+  return standard_normal(sampleShape("normal", loc, scale, size)) * astype(scale, float64) +
+         astype(loc, float64);
 }
 
-Array Generator::integers(const Array &low, const Array &high, const Size &size) const {
+Array Generator::integers(const Array &low, const Array &high, const Size &size, DType dtype,
+                          bool endpoint) const {
   constexpr std::string_view kName = "integers";
-  const Array first = integersOf(kName, low), count = integersOf(kName, high) - first;
-  check(count > 0, "integers: needs low < high, and fewer than 2**63 values between");
-  return bits(kName, *this, sampleShape(kName, low, high, size)) % count + first;
+  if (core::isInexact(promote_types(dtype, bool_)) || core::isInexact(low.dtype()) ||
+      core::isInexact(high.dtype()))
+    fail<TypeError>(kName, ": needs integer bounds and an integer dtype");
+  const Array last = endpoint ? high : high - 1;
+  check(endpoint ? low <= high : low < high, "integers: the range is empty");
+  check((low >= core::lowest(atLeastInteger(dtype))) & (last <= core::highest(dtype)),
+        "integers: the dtype does not hold the range");
+  // The high half of a product, which needs no division. Its bias is below count / 2**64.
+  constexpr auto body = [](const Array &x, const Array &first, const Array &final) {
+    const auto upper = [](const Array &n) { return right_shift(n, 32); };
+    const auto lower = [](const Array &n) { return n & 0xFFFFFFFF; };
+    const Array count = final - first + 1,
+                middle = upper(x) * lower(count) + upper(lower(x) * lower(count));
+    const Array scaled =
+        upper(x) * upper(count) + upper(middle) + upper(lower(middle) + lower(x) * upper(count));
+    return where(count == 0, x, scaled) + first;
+  };
+  const Array x =
+      bind(core::Bitcast{uint64}, bits(kName, *this, sampleShape(kName, low, high, size)));
+  return astype(
+      composite<body>(kName, uint64, uint64, x, astype(low, uint64), astype(last, uint64)), dtype);
+}
+
+static Array rowsOf(std::string_view function, const Array &x) {
+  return x.ndim() > 0 ? x : arange(integersOf(function, x).item<std::int64_t>());
+}
+
+Array Generator::choice(const Array &a, const Shape &size, bool replace,
+                        const std::optional<Array> &p) const {
+  constexpr std::string_view kName = "choice";
+  core::checkSpec(kName, {size, int64});
+  const Array rows = rowsOf(kName, a);
+  const std::int64_t count = rows.shape()[0], wanted = core::elementCount(size);
+  if (wanted > (replace && count > 0 ? wanted : count))
+    fail<ValueError>(kName, ": cannot take ", wanted, " samples from ", count, " rows");
+  if (!p)
+    return replace ? rows(integers(0, std::max<std::int64_t>(count, 1), size))
+                   : rows(permutation(count)(slice(wanted)).reshape(size));
+  if (p->shape() != Shape(count))
+    fail<ValueError>(kName, ": needs a probability for each of ", count, " rows, got shape ",
+                     p->shape());
+  const Array weights = astype(*p, float64), totals = cumsum(weights);
+  check(all(weights >= 0) & (abs(sum(weights) - 1) <= std::sqrt(finfo(orFloat64(p->dtype())).eps)),
+        "choice: the probabilities must sum to 1, and none can be negative");
+  if (replace)
+    return rows(searchsorted(totals, random(size) * totals(-1), "right"));
+  // Those that arrive first, with exponential waits at the rates `p`.
+  check(count_nonzero(weights) >= wanted, "choice: too few probabilities are above zero");
+  return rows(argsort(-log1p(-random(count)) / weights)(slice(wanted)).reshape(size));
+}
+
+/// Within 1e-10 for any `k` from 0: Stirling's series, eight steps further up.
+static Array logFactorial(const Array &k) {
+  Array passed = k + 1;
+  for (int step = 2; step <= 8; ++step)
+    passed *= k + step;
+  const Array x = k + 9, r = 1 / (x * x);
+  return (x - 0.5) * log(x) - x + 0.5 * std::log(2 * pi) +
+         (1.0 / 12 - r * (1.0 / 360 - r / 1260)) / x - log(passed);
+}
+
+/// One try of Hörmann's "transformed rejection method for generating Poisson random variables",
+/// which needs a mean of at least 10. It gives -1 for a sample that is rejected.
+static Array tryPoisson(const Array &mean, const Array &first, const Array &v) {
+  const Array b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
+  const Array u = first - 0.5, margin = 0.5 - abs(u),
+              k = floor((2 * a / margin + b) * u + mean + 0.43);
+  const Array height = log(v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b));
+  return where((k >= 0) & (height <= k * log(mean) - mean - logFactorial(k)), k, -1);
+}
+
+/// Counts the terms of the distribution that `u` exceeds. Past these, a mean under 10 leaves 1e-18.
+static Array invertPoisson(const Array &mean, const Array &u) {
+  constexpr int kTerms = 48;
+  Array term = exp(-mean), left = u, count = zeros_like(u);
+  for (int k = 1; k <= kTerms; term *= mean * (1.0 / k++)) {
+    left -= term;
+    count += astype(left > 0, float64);
+  }
+  return count;
+}
+
+Array Generator::poisson(const Array &lam, const Size &size) const {
+  constexpr std::string_view kName = "poisson";
+  constexpr double kLargeMean = 10, kHighestMean = 1e18;
+  const Shape shape = sampleShape(kName, lam, lam, size);
+  const Array mean = astype(lam, float64);
+  check((mean >= 0) & (mean <= kHighestMean), "poisson: needs a mean from 0 to 1e18");
+  const Array small = composite<invertPoisson>(kName, float64, float64, mean, random(shape));
+  const Generator tries = spawn(1)[0];
+  if (const std::optional<Array> isSmall = tracing::knownValueOf(all(mean < kLargeMean));
+      isSmall && *isSmall)
+    return astype(small, int64);
+  const auto retry = [&](const Array &drawn) {
+    const Array first = tries.random(shape);
+    return where(drawn < 0,
+                 composite<tryPoisson>(kName, float64, float64, mean, first, tries.random(shape)),
+                 drawn);
+  };
+  const auto isPending = [](const Array &drawn) { return any(drawn < 0); };
+  return astype(while_loop(isPending, retry, where(mean < kLargeMean, small, -1)), int64);
 }
 
 Array Generator::permutation(const Array &x) const {
-  const Array rows = x.ndim() > 0 ? x : arange(integersOf("permutation", x).item<std::int64_t>());
+  const Array rows = rowsOf("permutation", x);
   return rows(argsort(bits("permutation", *this, rows.shape()[0])));
 }
 

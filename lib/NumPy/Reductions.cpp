@@ -1,135 +1,79 @@
 // Functions that combine the elements along some axes.
 #include "tnp/reductions.h"
 
-#include "NumPy/Arguments.h"
-#include "tnp/elementwise.h"
-#include "tnp/manipulation.h"
-
-#include <algorithm>
+#include "NumPy/Library.h"
+#include "NumPy/Reduction.h"
 
 namespace tnp {
+
 using namespace numpy;
-using core::Combiner;
 
-namespace {
-/// A sum of bools is their maximum, and a product their minimum.
-Combiner onDType(Combiner combiner, DType dtype) {
-  if (dtype != bool_ || combiner == Combiner::Max || combiner == Combiner::Min)
-    return combiner;
-  return combiner == Combiner::Sum ? Combiner::Max : Combiner::Min;
-}
-
-/// The axes of one call, checked.
-class Reduction {
-public:
-  Reduction(std::string_view function, const Array &a, const Axes &axis, bool keepdims)
-      : function(function), a(a), axes(normalizeAxes(function, axis, a.ndim())),
-        keepdims(keepdims) {
-    std::ranges::sort(axes);
-  }
-
-  std::int64_t termCount() const { return core::elementCount(core::pick(a.shape(), axes)); }
-
-  Array combine(Combiner combiner, DType dtype) const {
-    return finish(bind(core::Reduce{onDType(combiner, dtype), axes, dtype}, a));
-  }
-
-  Array extreme(Combiner combiner) const {
-    requireTerms();
-    return combine(combiner, a.dtype());
-  }
-
-  /// The axes are one, or all.
-  Array position(Combiner combiner) const {
-    requireTerms();
-    return finish(axes.size() == 1 ? bind(core::ArgReduce{combiner, axes[0]}, a)
-                                   : bind(core::ArgReduce{combiner, 0}, ravel(a)));
-  }
-
-private:
-  void requireTerms() const {
-    if (termCount() == 0)
-      fail<ValueError>(function, ": needs at least one element, but axes ", axes, " of shape ",
-                       a.shape(), " hold none");
-  }
-
-  Array finish(const Array &reduced) const {
-    if (!keepdims)
-      return reduced;
-    Shape shape = a.shape();
-    for (const std::int64_t axis : axes)
-      shape[axis] = 1;
-    return reshape(reduced, shape);
-  }
-
-  std::string_view function;
-  const Array &a;
-  Dims axes;
-  bool keepdims;
-};
-
-DType accumulatorFor(const Array &a, const AccumulateOptions &options, DType forIntegers) {
-  return options.dtype.value_or(core::isFloat(a.dtype()) ? a.dtype() : forIntegers);
-}
-
-Axes oneOrAll(std::optional<std::int64_t> axis) { return axis ? Axes(*axis) : Axes(); }
-} // namespace
-
-Array sum(const Array &a, const Axes &axis, AccumulateOptions options) {
+Array sum(const Array &a, const Axes &axis, const AccumulateOptions &options) {
   return Reduction("sum", a, axis, options.keepdims)
-      .combine(Combiner::Sum, accumulatorFor(a, options, int64));
+      .combine(Combiner::Sum, accumulatorFor(a, options.dtype), options.initial, options.where);
 }
 
-Array prod(const Array &a, const Axes &axis, AccumulateOptions options) {
+Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
   return Reduction("prod", a, axis, options.keepdims)
-      .combine(Combiner::Prod, accumulatorFor(a, options, int64));
+      .combine(Combiner::Prod, accumulatorFor(a, options.dtype), options.initial, options.where);
 }
 
-Array mean(const Array &a, const Axes &axis, AccumulateOptions options) {
-  const Reduction reduction("mean", a, axis, options.keepdims);
-  const DType dtype = accumulatorFor(a, options, float64);
-  return astype(reduction.combine(Combiner::Sum, dtype) / reduction.termCount(), dtype);
+Array nansum(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return sum(withoutNan(a, 0), axis, options);
 }
 
-Array max(const Array &a, const Axes &axis, ReduceOptions options) {
-  return Reduction("max", a, axis, options.keepdims).extreme(Combiner::Max);
+Array nanprod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return prod(withoutNan(a, 1), axis, options);
 }
 
-Array min(const Array &a, const Axes &axis, ReduceOptions options) {
-  return Reduction("min", a, axis, options.keepdims).extreme(Combiner::Min);
+static Array extreme(std::string_view function, Combiner combiner, const Array &a, const Axes &axis,
+                     const ExtremeOptions &options) {
+  const Reduction reduction(function, a, axis, options.keepdims);
+  if (!options.initial && options.where)
+    fail<ValueError>(function, ": needs an initial value together with where");
+  if (!options.initial)
+    reduction.requireTerms();
+  return reduction.combine(combiner, a.dtype(), options.initial, options.where);
 }
 
-Array all(const Array &a, const Axes &axis, ReduceOptions options) {
-  return Reduction("all", a, axis, options.keepdims).combine(Combiner::Min, bool_);
+Array max(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extreme("max", Combiner::Max, a, axis, options);
 }
 
-Array any(const Array &a, const Axes &axis, ReduceOptions options) {
-  return Reduction("any", a, axis, options.keepdims).combine(Combiner::Max, bool_);
+Array min(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extreme("min", Combiner::Min, a, axis, options);
+}
+
+Array ptp(const Array &a, const Axes &axis, ReduceOptions options) {
+  return max(a, axis, {options.keepdims}) - min(a, axis, {options.keepdims});
+}
+
+Array all(const Array &a, const Axes &axis, const LogicOptions &options) {
+  return Reduction("all", a, axis, options.keepdims)
+      .combine(Combiner::Min, bool_, {}, options.where);
+}
+
+Array any(const Array &a, const Axes &axis, const LogicOptions &options) {
+  return Reduction("any", a, axis, options.keepdims)
+      .combine(Combiner::Max, bool_, {}, options.where);
+}
+
+Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
+  const Array flags = astype(a, bool_);
+  const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
+  // Narrow counts fill more lanes.
+  const bool isShort = reduction.termCount() <= std::numeric_limits<std::int32_t>::max();
+  return astype(reduction.combine(Combiner::Sum, isShort ? int32 : int64), int64);
 }
 
 Array argmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
-  return Reduction("argmax", a, oneOrAll(axis), options.keepdims).position(Combiner::Max);
+  return Reduction("argmax", a, axis ? Axes(*axis) : Axes(), options.keepdims)
+      .position(Combiner::Max);
 }
 
 Array argmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
-  return Reduction("argmin", a, oneOrAll(axis), options.keepdims).position(Combiner::Min);
-}
-
-static Array running(std::string_view function, Combiner combiner, const Array &a,
-                     std::optional<std::int64_t> axis, std::optional<DType> wanted) {
-  const DType dtype = accumulatorFor(a, {.dtype = wanted}, int64);
-  const Array terms = astype(axis && a.ndim() > 0 ? a : ravel(a), dtype);
-  return bind(core::Cumulative{onDType(combiner, dtype),
-                               normalizeAxis(function, axis.value_or(0), terms.ndim())},
-              terms);
-}
-
-Array cumsum(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
-  return running("cumsum", Combiner::Sum, a, axis, dtype);
-}
-
-Array cumprod(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
-  return running("cumprod", Combiner::Prod, a, axis, dtype);
+  return Reduction("argmin", a, axis ? Axes(*axis) : Axes(), options.keepdims)
+      .position(Combiner::Min);
 }
 
 } // namespace tnp

@@ -1,23 +1,30 @@
 // Sorting along any axis.
 #include "tnp/sorting.h"
 
-#include "NumPy/Arguments.h"
-#include "tnp/elementwise.h"
-#include "tnp/manipulation.h"
+#include "NumPy/Library.h"
 
 namespace tnp {
 
 using namespace numpy;
+
+/// Complex numbers go by their NaNs, then by their real parts, and then by the others.
+static Array sortLastAxis(bool positions, const Array &rows) {
+  if (!iscomplexobj(rows))
+    return bind(core::Sort{positions}, rows);
+  Array order = argsort(imag(rows));
+  for (const Array &key : {real(rows), isnan(rows)})
+    order = take_along_axis(order, argsort(take_along_axis(key, order)));
+  return positions ? order : take_along_axis(rows, order);
+}
 
 static Array sortAlong(std::string_view function, bool positions, const Array &a,
                        std::optional<std::int64_t> axis, SortOptions options) {
   const std::int64_t along = axis ? normalizeAxis(function, *axis, a.ndim()) : 0;
   const Array rows = axis ? moveaxis(a, along, -1) : ravel(a);
   if (!options.descending)
-    return moveaxis(bind(core::Sort{positions}, rows), -1, along);
+    return moveaxis(sortLastAxis(positions, rows), -1, along);
   // Reversing twice leaves equal elements in their order.
-  const Slice backwards = slice({}, {}, -1);
-  const Array sorted = bind(core::Sort{positions}, rows(ellipsis, backwards))(ellipsis, backwards);
+  const Array sorted = flip(sortLastAxis(positions, flip(rows, -1)), -1);
   return moveaxis(positions ? rows.shape().back() - 1 - sorted : sorted, -1, along);
 }
 

@@ -3,6 +3,7 @@
 
 #include "Trace/Eager/Control.h"
 #include "Trace/Eager/Eager.h"
+#include "Trace/Eager/Elementwise.h"
 #include "Trace/Tape.h"
 #include "Trace/Trace.h"
 
@@ -10,7 +11,7 @@
 #include <cstring>
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// A tape keeps an operation's operands, and the host may change those that it has lent. So the
 /// operation gets copies. Copying is linear, so its own derivative reads no operand.
@@ -37,6 +38,15 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   if (!std::holds_alternative<core::StopGradient>(primitive))
     Tape::noteOnAll(primitive, operands, {&result, 1});
   return result;
+}
+
+Array bindComposite(const Composite &composite, Operands operands, DType dtype) {
+  if (!Recorder::innermost())
+    return eager::runComposite(composite, operands, dtype);
+  Arrays arrays;
+  for (const Array *operand : operands)
+    arrays.push_back(operand->weak() ? alias(*operand, false) : *operand);
+  return composite.body(arrays);
 }
 
 void bindCheck(const core::Check &check, const Array &x) {
@@ -74,7 +84,7 @@ std::optional<Scalar> literalOf(const Array &x) {
     if (trace && isTraced(x))
       return trace->constantOf(x);
     // A trace is kept, and a tape may come to watch what it captured.
-    if (trace && core::isFloat(x.dtype()))
+    if (trace && core::isInexact(x.dtype()))
       return std::nullopt;
   }
   return core::loadScalar(concreteNodeOf(x).data, x.dtype());
@@ -88,7 +98,8 @@ Array copyOf(const void *elements, const Spec &spec) {
 }
 
 Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
-  const bool aligned = reinterpret_cast<std::uintptr_t>(elements.get()) % itemsize(spec.dtype) == 0;
+  const bool aligned =
+      reinterpret_cast<std::uintptr_t>(elements.get()) % itemsize(core::realOf(spec.dtype)) == 0;
   const Array lent = makeLent(std::move(elements), spec, strides);
   return aligned ? lent : eager::copy(lent);
 }
@@ -110,4 +121,4 @@ Array makeRowMajor(const Array &x) {
   return isTraced(x) || isRowMajor(nodeOf(x)) ? x : bind(core::Convert{x.dtype()}, x);
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

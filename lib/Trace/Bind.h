@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 using Operands = std::span<const Array *const>;
 using Arrays = std::vector<Array>;
@@ -38,6 +38,15 @@ inline Array bindAll(const core::Primitive &primitive, const Arrays &operands) {
 void bindCheck(const core::Check &check, const Array &x);
 Arrays bindControl(const core::Control &control, Arrays operands);
 
+/// An elementwise function of up to four arrays of one spec, made of primitives. It must live as
+/// long as the process, and do the same for all arrays of a dtype.
+struct Composite {
+  Array (*body)(const Arrays &);
+};
+
+/// Binds its primitives; or, where nothing records, runs them as one kernel that gives `dtype`.
+Array bindComposite(const Composite &composite, Operands operands, DType dtype);
+
 /// Binds a `Constant`, whose spec has been checked. Every C++ number comes this way, so where
 /// there is no trace it skips the dispatch. No tape needs to know.
 Array constant(Scalar value, const Spec &spec, bool weak = false);
@@ -59,4 +68,4 @@ std::optional<Array> knownValueOf(const Array &x);
 /// `x`, in row-major order in memory if it has any.
 Array makeRowMajor(const Array &x);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// One for each `T`, shared by all threads. It drops the entry that was used longest ago.
 template <class T> class BoundedCache {
@@ -61,4 +61,4 @@ private:
   std::size_t keyBytes = 0;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

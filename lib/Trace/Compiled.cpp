@@ -7,7 +7,7 @@
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 Compiled::Compiled(const core::Program &program, std::string_view name)
     : executable(jit::compileFunction(program, name)) {
@@ -47,4 +47,4 @@ Arrays Compiled::operator()(Arrays inputs) const {
   return outputs;
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

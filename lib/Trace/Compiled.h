@@ -4,7 +4,7 @@
 #include "Jit/Compile.h"
 #include "Trace/Bind.h"
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 class Compiled {
 public:
@@ -19,4 +19,4 @@ private:
   bool isLong = false;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -6,7 +6,7 @@
 
 namespace tnp {
 
-using namespace trace;
+using namespace tracing;
 using Kind = core::Control::Kind;
 
 namespace {
@@ -17,6 +17,7 @@ constexpr int kDeepestRule = 6;
 struct Results {
   std::vector<Spec> specs;
   std::any structure;
+  HiddenInputs hidden;
 };
 
 class CustomTrace : public RegionTrace {
@@ -64,7 +65,7 @@ Arrays conform(std::string_view name, std::string_view what, Arrays given,
   for (std::size_t position = 0; position < specs.size(); ++position) {
     Array &x = given[position];
     const Spec &spec = specs[position];
-    if (areTangents && !core::isFloat(spec.dtype))
+    if (areTangents && !core::isInexact(spec.dtype))
       x = constant(0, spec);
     if (x.weak() && x.ndim() == 0)
       x = bind(core::Broadcast{spec.shape, {}}, bind(core::Convert{spec.dtype}, x));
@@ -85,6 +86,10 @@ std::pair<Arrays, std::any> detail::with_jvp(const CustomCall &call, const Trace
     return {std::move(results), own.structure};
   }
   if (const auto [outer, between] = findRecursion(call); outer) {
+    // The call uses the function's draws, so the rule's next ones are others.
+    for (const HiddenInput &input : outer->results->hidden)
+      if (const auto *stream = std::get_if<Stream>(&input))
+        drawKey(*stream);
     const core::Control recursion{
         .kind = Kind::Recur, .number = between, .results = outer->results->specs};
     return {bindRegions(recursion, call.arrays, {}), outer->results->structure};
@@ -94,7 +99,7 @@ std::pair<Arrays, std::any> detail::with_jvp(const CustomCall &call, const Trace
     CustomTrace trace(call, nullptr);
     const Arrays results = f(trace.addArguments(call.arrays), own.structure);
     own.specs = specsOf(results);
-    bodies.push_back(trace.finish(results));
+    own.hidden = bodies.emplace_back(trace.finish(results)).hidden;
   }
   if (rulesBeingTraced() < kDeepestRule) {
     CustomTrace trace(call, &own);

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 using core::Program;
 using core::ValueId;
@@ -92,6 +92,18 @@ struct Continuation {
   std::vector<ValueId> repeated;
 };
 
+/// Whether the derivative of `program` has checks that `program` itself has not run.
+bool rulesCanFail(const Program &program) {
+  return std::ranges::any_of(program.body, [](const core::Instruction &step) {
+    const auto *control = std::get_if<core::Control>(&step.operation);
+    return control && std::ranges::any_of(control->bodies, [&](const auto &body) {
+             const bool isRule =
+                 control->kind == core::Control::Kind::Custom && body != control->bodies[0];
+             return isRule ? body->canFail() : rulesCanFail(*body);
+           });
+  });
+}
+
 /// `extended` starts with the inputs and the outputs of `record`. The result takes all of those
 /// first, and so computes only what is new. Where values are equal, the earliest is used.
 Continuation continuationOf(const Program &record, Program extended) {
@@ -105,7 +117,7 @@ Continuation continuationOf(const Program &record, Program extended) {
     }
   extended.outputs.erase(extended.outputs.begin(),
                          extended.outputs.begin() + std::ssize(record.outputs));
-  extended.prune(Program::Checks::Drop);
+  extended.prune(rulesCanFail(record) ? Program::Checks::Keep : Program::Checks::Drop);
   for (const core::Instruction &step : extended.body)
     for (const ValueId id : step.results)
       if (recordedAs.contains(id)) {
@@ -210,4 +222,4 @@ Recording::Recording(const std::function<Arrays(Arrays)> &f, Arrays arrays)
   record = tape.finish();
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

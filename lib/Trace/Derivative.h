@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 class Derivative {
 public:
@@ -36,4 +36,4 @@ struct Recording {
   Record record;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

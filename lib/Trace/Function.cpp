@@ -11,7 +11,7 @@
 #include <unordered_map>
 
 namespace tnp::detail {
-using trace::Specialization;
+using tracing::Specialization;
 
 /// A few signatures are normal, as for a last, shorter batch. This many suggest a mistake.
 constexpr std::int64_t kRetracesBeforeWarning = 5;
@@ -44,8 +44,8 @@ public:
       return found;
     // Callers with a new signature queue here, so that one of them traces it. One that is inside a
     // trace does not: it may hold this lock already, or one that this lock's holder needs.
-    const auto tracing = trace::Trace::current() ? std::unique_lock<std::mutex>()
-                                                 : runtime::lockBlocking(tracingMutex);
+    const auto tracing = tracing::Trace::current() ? std::unique_lock<std::mutex>()
+                                                   : runtime::lockBlocking(tracingMutex);
     if (auto found = find(signature))
       return found;
     auto made = std::make_shared<Specialization>(options.name, arrays, signature.streams, body);

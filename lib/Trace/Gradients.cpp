@@ -8,7 +8,7 @@
 
 namespace tnp {
 
-using namespace trace;
+using namespace tracing;
 using Optionals = std::vector<std::optional<Array>>;
 
 /// `seeds` with the specs of `like`. A weak number is cast and repeated.
@@ -20,9 +20,9 @@ static Arrays conformSeeds(std::string_view function, std::string_view what, Arr
   for (std::size_t position = 0; position < seeds.size(); ++position) {
     Array &seed = seeds[position];
     const Spec &spec = like[position].spec();
-    if (!core::isFloat(spec.dtype) || seed.spec() == spec)
+    if (!core::isInexact(spec.dtype) || seed.spec() == spec)
       continue;
-    if (seed.shape() != spec.shape && !(seed.weak() && seed.ndim() == 0))
+    if (seed.shape() != spec.shape && (!seed.weak() || seed.ndim() > 0))
       core::fail<ValueError>(function, ": ", what, " must have shape ", spec.shape, ", got ",
                              seed.shape());
     seed = bind(core::Broadcast{spec.shape, core::range(0, seed.ndim())},
@@ -71,6 +71,10 @@ void GradientTape::watch_arrays(const Arrays &sources) {
 
 void GradientTape::pause() { recorder_->stop(); }
 void GradientTape::resume() { recorder_->checked("resume").start(); }
+
+GradientTape::Pause::Pause(GradientTape &tape) : tape_(tape) {
+  tape.recorder_->checked("stop_recording").stop();
+}
 
 GradientTape::Pause::~Pause() {
   if (!tape_.recorder_->spent)

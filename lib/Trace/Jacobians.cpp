@@ -7,7 +7,7 @@
 
 namespace tnp {
 
-using namespace trace;
+using namespace tracing;
 
 static Array identity(std::int64_t size, DType dtype) {
   core::checkSpec("jacobian", {{size, size}, dtype});
@@ -19,9 +19,9 @@ static Array identity(std::int64_t size, DType dtype) {
   return bind(core::Convert{dtype}, bind(core::Compare{core::Comparison::Eq}, rows, along(1)));
 }
 
-std::vector<std::optional<Array>> trace::applyToBasis(const Derivative &derivative,
-                                                      const Arrays &seeds, std::size_t seed,
-                                                      std::int64_t sharedAxes) {
+std::vector<std::optional<Array>> tracing::applyToBasis(const Derivative &derivative,
+                                                        const Arrays &seeds, std::size_t seed,
+                                                        std::int64_t sharedAxes) {
   const Spec &spec = seeds[seed].spec();
   const core::Dims own = core::range(sharedAxes, core::rankOf(spec.shape));
   const Shape basis = core::pick(spec.shape, own);
@@ -45,7 +45,7 @@ std::vector<std::optional<Array>> trace::applyToBasis(const Derivative &derivati
   return results;
 }
 
-Array trace::moveLeadingAxes(const Array &x, std::int64_t count, std::int64_t past) {
+Array tracing::moveLeadingAxes(const Array &x, std::int64_t count, std::int64_t past) {
   return bind(core::Transpose{core::concat(core::range(count, count + past), core::range(0, count),
                                            core::range(count + past, x.ndim()))},
               x);

@@ -3,7 +3,7 @@
 
 #include "Trace/Derivative.h"
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// The results of `derivative` for each unit seed at position `seed` among arrays like `seeds`,
 /// with that seed's axes first. The first `sharedAxes` of the seed are left out: it is a unit along
@@ -14,4 +14,4 @@ std::vector<std::optional<Array>> applyToBasis(const Derivative &derivative, con
 /// `x` with `count` axes moved from the front to behind the next `past`.
 Array moveLeadingAxes(const Array &x, std::int64_t count, std::int64_t past);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

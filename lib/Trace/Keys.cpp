@@ -6,24 +6,25 @@
 #include <bit>
 #include <random>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 static Array keyFor(std::uint64_t number) {
   return constant(std::bit_cast<std::int64_t>(number), {{}, int64});
 }
 
 /// Scatters seeds, so that the streams of neighbouring ones do not overlap.
-void reseed(const Stream &stream, std::uint64_t seed) { stream->next = std::mt19937_64(seed)(); }
+void reseed(const Stream &stream, std::optional<std::uint64_t> seed) {
+  if (!seed) {
+    std::random_device entropy;
+    seed = std::uniform_int_distribution<std::uint64_t>()(entropy);
+  }
+  stream->next = std::mt19937_64(*seed)();
+}
 
 Stream makeStream(std::optional<std::uint64_t> seed) {
   Stream stream = std::make_shared<detail::KeyStream>();
-  if (!seed) {
-    std::random_device entropy;
-    reseed(stream, std::uniform_int_distribution<std::uint64_t>()(entropy));
-    return stream;
-  }
-  reseed(stream, *seed);
-  if (const Trace *trace = Trace::current())
+  reseed(stream, seed);
+  if (const Trace *trace = Trace::current(); trace && seed)
     stream->maker = trace->identity();
   return stream;
 }
@@ -52,4 +53,4 @@ Array drawKey(const Stream &stream) {
   return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -20,18 +20,18 @@ struct KeyStream {
 
 } // namespace tnp::detail
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 using Stream = std::shared_ptr<detail::KeyStream>;
 
 /// What `tnp::random`'s functions draw from.
 const Stream &globalStream();
-void reseed(const Stream &stream, std::uint64_t seed);
 /// Without a seed, the operating system gives one.
+void reseed(const Stream &stream, std::optional<std::uint64_t> seed);
 Stream makeStream(std::optional<std::uint64_t> seed);
 Stream spawnStream(const Stream &parent);
 
 /// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
 Array drawKey(const Stream &stream);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

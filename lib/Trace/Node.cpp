@@ -8,7 +8,7 @@
 #include <utility>
 
 namespace tnp {
-namespace trace {
+namespace tracing {
 
 constexpr std::size_t kNodeBytes =
     (sizeof(Node) + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
@@ -75,16 +75,16 @@ bool isRowMajor(const Node &node) {
   return true;
 }
 
-} // namespace trace
+} // namespace tracing
 
 const detail::ArrayHeader &detail::empty_array_header() {
   // Never destroyed, since a host's static arrays may be read until the very end.
-  static const auto *const empty = new Array(trace::allocateArray({0, float64}));
+  static const auto *const empty = new Array(tracing::allocateArray({0, float64}));
   return empty->header();
 }
 
 void detail::destroy(const ArrayHeader *header) noexcept {
-  auto *node = const_cast<trace::Node *>(static_cast<const trace::Node *>(header));
+  auto *node = const_cast<tracing::Node *>(static_cast<const tracing::Node *>(header));
   const std::size_t bytes = node->blockBytes;
   node->~Node();
   runtime::release(node, bytes);

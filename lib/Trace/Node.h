@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// The name of a trace's function. Its address identifies the trace, even after its end.
 using TraceLabel = std::shared_ptr<const std::string>;
@@ -63,4 +63,4 @@ inline void setWeak(const Array &array, bool weak) {
 
 bool isRowMajor(const Node &node);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

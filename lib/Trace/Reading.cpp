@@ -4,7 +4,7 @@
 #include "Trace/Trace.h"
 
 namespace tnp {
-using namespace trace;
+using namespace tracing;
 
 std::int64_t Array::size() const { return core::elementCount(shape()); }
 

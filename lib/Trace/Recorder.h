@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 class Recorder {
 public:
@@ -58,4 +58,4 @@ private:
   Recorder **stack = nullptr;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -5,8 +5,9 @@
 #include "tnp/custom.h"
 
 #include <algorithm>
+#include <map>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 using core::Program;
 using core::ValueId;
@@ -23,16 +24,21 @@ std::vector<Spec> specsOf(const Arrays &arrays) {
 Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies, bool shareKeys) {
   Arrays captures;
   std::unordered_map<const Node *, std::size_t> captured;
-  std::vector<std::size_t> keys;
+  std::map<Stream, std::vector<std::size_t>> keys;
   std::vector<std::vector<std::size_t>> slots(bodies.size());
   for (std::size_t body = 0; body < bodies.size(); ++body) {
-    std::size_t draw = shareKeys ? 0 : keys.size();
+    std::map<Stream, std::size_t> draws;
+    if (!shareKeys)
+      keys.clear();
     for (const HiddenInput &input : bodies[body].hidden) {
-      const auto *array = std::get_if<Array>(&input);
-      if (!array && draw == keys.size())
-        keys.push_back(captures.size());
-      const std::size_t slot =
-          array ? captured.emplace(&nodeOf(*array), captures.size()).first->second : keys[draw++];
+      std::size_t slot = captures.size();
+      if (const auto *stream = std::get_if<Stream>(&input)) {
+        if (draws[*stream] == keys[*stream].size())
+          keys[*stream].push_back(slot);
+        slot = keys[*stream][draws[*stream]++];
+      } else {
+        slot = captured.emplace(&nodeOf(std::get<Array>(input)), slot).first->second;
+      }
       if (slot == captures.size())
         captures.push_back(valueFor(input));
       slots[body].push_back(slot);
@@ -84,11 +90,15 @@ Type commonType(std::string_view name, std::string_view what, const Type &a, con
 
 void convertOutput(Traced &body, std::size_t output, DType dtype) {
   ValueId &id = body.program.outputs[output];
+  if (const auto check = core::overflowCheck(body.program.specs[id].dtype, dtype))
+    body.program.append(*check, {id});
   if (body.program.specs[id].dtype != dtype)
     id = body.program.append(core::Convert{dtype}, {id});
 }
 
 Array withType(const Array &x, const Type &type) {
+  if (const auto check = core::overflowCheck(x.dtype(), type.spec.dtype))
+    bindCheck(*check, x);
   if (x.dtype() != type.spec.dtype)
     return bindAll(core::Convert{type.spec.dtype}, std::array{&x}, type.weak);
   return x.weak() == type.weak ? x : alias(x, type.weak);
@@ -204,10 +214,10 @@ Arrays repeatWhile(std::string_view name,
   return results;
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing
 
 std::vector<tnp::Array> tnp::detail::checkpoint(const std::function<std::vector<Array>()> &f) {
-  using namespace trace;
+  using namespace tracing;
   if (!Recorder::innermost())
     return f();
   const Traced body = traceThunk("checkpoint", f);

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// The trace of a body that stays a part of the program around it.
 class RegionTrace : public Trace {
@@ -14,7 +14,7 @@ public:
 };
 
 /// Binds `control` on `own` operands and on what `bodies` capture. With `shareKeys`, the nth draw
-/// of each body is the same one.
+/// from a stream is the same one in each body.
 Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies,
                    bool shareKeys = false);
 
@@ -35,4 +35,4 @@ Arrays repeatWhile(std::string_view name,
                    const std::function<Array(const Array &index, const Arrays &carries)> &holds,
                    const LoopBody &body, Arrays initial);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

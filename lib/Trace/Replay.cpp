@@ -5,7 +5,7 @@
 
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 std::vector<Array> replay(const core::Program &program, std::vector<Array> inputs) {
   std::vector<int> usesLeft(program.specs.size());
@@ -42,4 +42,4 @@ std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array>
   return outputs;
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

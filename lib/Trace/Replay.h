@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// Binds one instruction. `valueOf(id)` is the variable that holds a value.
 void replayStep(const core::Instruction &step, const auto &valueOf) {
@@ -36,4 +36,4 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
 /// host's later writes.
 std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs);
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 Specialization::Specialization(std::string name, const Arrays &arguments,
                                const std::vector<Stream> &streams,
@@ -78,4 +78,4 @@ void Specialization::compile() {
   isCompiled.store(true, std::memory_order_release);
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

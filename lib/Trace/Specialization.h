@@ -9,7 +9,7 @@
 #include <atomic>
 #include <mutex>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 class Specialization {
 public:
@@ -46,4 +46,4 @@ private:
   HiddenInputs rowMajorHidden;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 static Tape *asTape(Recorder *recorder) {
   return recorder && recorder->kind() == Recorder::Kind::Tape ? static_cast<Tape *>(recorder)
                                                               : nullptr;
 }
 
-static bool hasTangents(const Array &x) { return core::isFloat(x.dtype()); }
+static bool hasTangents(const Array &x) { return core::isInexact(x.dtype()); }
 
 template <class Operation>
 void Tape::noteOnAll(const Operation &operation, Operands operands,
@@ -59,4 +59,4 @@ void Tape::note(core::Operation operation, Operands operands, std::span<const Ar
   copy = recorded.program.append(core::Arithmetic{core::Opcode::Add}, terms);
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

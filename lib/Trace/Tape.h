@@ -7,7 +7,7 @@
 
 #include <unordered_map>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 struct Record {
   /// Nothing if `x` depends on no watched array.
@@ -54,4 +54,4 @@ private:
   Record recorded;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

@@ -10,7 +10,7 @@
 #include <set>
 #include <utility>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 Trace::Trace(std::string name)
     : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))) {}
@@ -131,7 +131,8 @@ Array Trace::inputValue(core::ValueId input) const {
       isArgument ? nullptr : std::get_if<Array>(&*(traced.hidden.end() - fromEnd));
   if (!capture)
     core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
-                            isArgument ? "an array argument" : "a random draw",
+                            isArgument ? "an array argument, or on a loop's index or carry"
+                                       : "a random draw",
                             "; choose with where() or cond(), loop with while_loop(), or pass a "
                             "static argument");
   return valueOf(*capture);
@@ -174,4 +175,4 @@ const Array &Trace::evaluate(core::ValueId value) {
   return known[value] = eager::rowMajor(values[value]);
 }
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

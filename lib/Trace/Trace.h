@@ -9,7 +9,7 @@
 
 #include <unordered_map>
 
-namespace tnp::trace {
+namespace tnp::tracing {
 
 /// An input of a traced program that follows the arguments: an array that the function captured,
 /// or the stream of a random key that each run draws afresh.
@@ -82,4 +82,4 @@ private:
   std::unordered_map<core::ValueId, Array> known;
 };
 
-} // namespace tnp::trace
+} // namespace tnp::tracing

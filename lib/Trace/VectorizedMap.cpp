@@ -9,7 +9,7 @@
 #include "Trace/Trace.h"
 
 namespace tnp {
-using namespace trace;
+using namespace tracing;
 
 constexpr std::string_view kName = "vectorized_map";
 

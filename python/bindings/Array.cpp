@@ -1,17 +1,26 @@
 // `tnp.ndarray`: its attributes, and Python's protocols.
 #include "Bindings.h"
 
-#include <nanobind/stl/string.h>
+#include <nanobind/stl/complex.h>
 
 namespace tnp::python {
-using namespace nb::literals;
 
 static nb::object item(const Array &a) {
   if (a.dtype() == bool_)
     return nb::bool_(a.item<bool>());
-  if (a.dtype() == float32 || a.dtype() == float64)
+  if (issubdtype(a.dtype(), floating))
     return nb::float_(a.item<double>());
-  return nb::int_(a.item<std::int64_t>());
+  if (iscomplexobj(a))
+    return nb::cast(a.item<std::complex<double>>());
+  return a.dtype() == uint64 ? nb::int_(a.item<std::uint64_t>()) : nb::int_(a.item<std::int64_t>());
+}
+
+static nb::object itemAt(const Array &a, const nb::args &index) {
+  if (index.empty())
+    return item(a);
+  const Shape position = toShape(index.size() == 1 ? nb::object(index[0]) : nb::object(index));
+  return item(position.size() == 1 ? ravel(a)(position[0])
+                                   : a.index(std::vector<Index>(position.begin(), position.end())));
 }
 
 /// The value of an array of no axes, for `conversion`.
@@ -28,11 +37,18 @@ static std::int64_t length(const Array &a) {
 }
 
 static void bindAttributes(ArrayClass &ndarray) {
-  using ShapeTuple = nb::typed<nb::tuple, int, nb::ellipsis>;
-  const auto shape = [](const Array &a) -> ShapeTuple {
-    return nb::tuple(nb::cast(std::vector(a.shape().begin(), a.shape().end())));
+  const auto strides = [](const Array &a) {
+    Shape bytes = a.memory().strides;
+    for (std::int64_t &stride : bytes)
+      stride *= static_cast<std::int64_t>(itemsize(a.dtype()));
+    return tupleOf(bytes);
   };
-  ndarray.def_prop_ro("shape", shape, "The extent of each axis.")
+  ndarray.def_prop_ro("shape", glue(shape), "The extent of each axis.")
+      .def_prop_ro("strides", strides, "The bytes between neighbours along each axis.")
+      .def_prop_ro("real", real, docOf("real"))
+      .def_prop_ro("imag", imag, docOf("imag"))
+      .def_prop_ro(
+          "flat", [](const Array &a) { return ravel(a); }, docOf("ravel"))
       .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
       .def_prop_ro("size", &Array::size, "The number of elements.")
       .def_prop_ro(
@@ -50,7 +66,7 @@ static void bindAttributes(ArrayClass &ndarray) {
 
 static void bindConversions(ArrayClass &ndarray) {
   const auto index = [](const Array &a) {
-    if (a.dtype() == bool_ || a.dtype() == float32 || a.dtype() == float64)
+    if (!issubdtype(a.dtype(), integer))
       throw TypeError("only an integer array can be an index, got " + std::string(name(a.dtype())));
     return nb::int_(number(a, "index"));
   };
@@ -59,8 +75,19 @@ static void bindConversions(ArrayClass &ndarray) {
                               : nb::cast<std::string>(number(a, "format").attr("__format__")(spec));
   };
   ndarray
-      .def("item", item, nb::sig("def item(self) -> typing.Any"),
-           "The only element, as a Python number.")
+      .def("item", itemAt, nb::sig("def item(self, *index: int | tuple[int, ...]) -> typing.Any"),
+           "The only element, or the one at `index`, as a Python number.")
+      .def("__complex__",
+           [](const Array &a) { return nb::cast<std::complex<double>>(number(a, "complex")); })
+      .def(
+          "__round__",
+          [](const Array &a, MaybeInt digits) {
+            return digits ? nb::cast(round(a, *digits)) : number(a, "round").attr("__round__")();
+          },
+          optional("ndigits"))
+      .def("__trunc__", [](const Array &a) { return nb::int_(number(a, "trunc")); })
+      // Arrays of no axes take the place of NumPy's scalars, as keys too.
+      .def("__hash__", [](const Array &a) { return nb::hash(number(a, "hash")); })
       .def("__bool__", [](const Array &a) { return static_cast<bool>(a); })
       .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
       .def("__float__", [](const Array &a) { return nb::float_(number(a, "float")); })
@@ -93,6 +120,21 @@ ArrayClass bindArray(nb::module_ &module) {
       .def(
           "block_until_ready", [](nb::handle_t<Array> self) { return self; },
           "The array itself: on the CPU, every result is ready when it is returned.");
+  ndarray.def(
+      "__array_namespace__",
+      [](const Array &, nb::handle version) {
+        return nb::module_::import_("tnp._array_api").attr("namespace")(version);
+      },
+      nb::kw_only(), optional("api_version"));
+  for (const char *name : {"fill", "partition", "put", "resize", "sort"})
+    ndarray.def(
+        name,
+        [name](const Array &, const nb::args &, const nb::kwargs &) {
+          throw TypeError(
+              std::string(name) +
+              ": tnp arrays are immutable; use a function that gives a new one, or x.at[...]");
+        },
+        "A TypeError: tnp arrays are immutable.");
   return ndarray;
 }
 

@@ -1,21 +1,24 @@
-// The parts of the module, and the adapter that lets each function be bound in one line.
+// The parts of the module.
 #pragma once
 
-#include "Casters.h"
-
-#include <type_traits>
+#include "Glue.h"
 
 namespace tnp::python {
 
-using ArrayClass = nb::class_<Array>;
-
 ArrayClass bindArray(nb::module_ &module);
-void bindFunctions(nb::module_ &module, ArrayClass &ndarray);
+void bindCreation(const Binder &bind);
+void bindElementwise(const Binder &bind);
+void bindExport(ArrayClass &ndarray);
 void bindImport(nb::module_ &module);
 void bindIndexing(nb::module_ &module, ArrayClass &ndarray);
+void bindManipulation(const Binder &bind);
+void bindProducts(const Binder &bind);
 void bindRandom(nb::module_ &module);
-void bindExport(ArrayClass &ndarray);
+void bindReductions(const Binder &bind);
+void bindSearching(const Binder &bind);
+void bindSettings(const Binder &bind);
 void bindTransformations(nb::module_ &module);
+void bindTypeInfo(const Binder &bind);
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();
@@ -31,34 +34,6 @@ PyObject *inSlot(const auto &body) {
   } catch (...) {
     return raiseCurrentException();
   }
-}
-
-/// What Python passes for a C++ parameter.
-template <class T> struct Passed : std::type_identity<T> {};
-template <> struct Passed<Array> : std::type_identity<Operand> {};
-template <> struct Passed<Axes> : std::type_identity<AxesLike> {};
-template <> struct Passed<DType> : std::type_identity<DTypeLike> {};
-template <> struct Passed<Scalar> : std::type_identity<ScalarLike> {};
-template <> struct Passed<Shape> : std::type_identity<ShapeLike> {};
-template <> struct Passed<std::optional<DType>> : std::type_identity<OptionalDType> {};
-template <class T> using PassedFor = Passed<std::remove_cvref_t<T>>::type;
-
-inline const Array &unwrap(const Operand &operand) { return operand.get(); }
-template <class T, T (*Convert)(nb::handle)> T unwrap(const Lazy<T, Convert> &lazy) { return lazy; }
-template <class T> T unwrap(const T &value) { return value; }
-
-/// `function`, taking what NumPy's function of that name takes. Its result aliases no array of
-/// another library.
-template <class... Ps> auto glue(Array (*function)(Ps...)) {
-  return [function](const PassedFor<Ps> &...arguments) {
-    Array result = function(unwrap(arguments)...);
-    const auto unalias = [&]<class T>(const T &argument) {
-      if constexpr (std::same_as<T, Operand>)
-        result = argument.unaliased(std::move(result));
-    };
-    (unalias(arguments), ...);
-    return result;
-  };
 }
 
 } // namespace tnp::python

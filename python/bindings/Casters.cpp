@@ -1,8 +1,6 @@
 // Converts numbers, dtypes, shapes and arrays.
 #include "Casters.h"
 
-#include <nanobind/stl/string.h>
-
 #include <array>
 
 namespace tnp::python {
@@ -24,13 +22,31 @@ static std::int64_t toInteger(nb::handle object) {
   return value;
 }
 
+bool isPythonNumber(nb::handle object) {
+  return PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()) ||
+         PyComplex_CheckExact(object.ptr());
+}
+
+static std::optional<Scalar> within64Bits(nb::handle integer) {
+  if (std::int64_t value = 0; nb::try_cast(integer, value))
+    return value;
+  if (std::uint64_t value = 0; nb::try_cast(integer, value))
+    return value;
+  return std::nullopt;
+}
+
 Scalar toScalar(nb::handle number) {
   if (PyFloat_CheckExact(number.ptr()))
     return PyFloat_AS_DOUBLE(number.ptr());
   if (PyBool_Check(number.ptr()))
     return number.is(Py_True);
-  if (PyLong_Check(number.ptr()))
-    return toInteger(number);
+  if (PyComplex_CheckExact(number.ptr()))
+    return std::complex(PyComplex_RealAsDouble(number.ptr()), PyComplex_ImagAsDouble(number.ptr()));
+  if (PyLong_Check(number.ptr())) {
+    if (const std::optional<Scalar> value = within64Bits(number))
+      return *value;
+    throw OverflowError("a Python integer does not fit in 64 bits; make it a float");
+  }
   if (!nb::hasattr(number, "item"))
     throw TypeError(std::string("needs a number, got ") + nb::inst_name(number).c_str());
   const nb::object item = number.attr("item")();
@@ -43,55 +59,71 @@ const Array &Operand::get() const {
     return *array;
   if (converted)
     return *converted;
-  // NumPy's float64 derives from Python's float, but is not weak.
-  if (PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()))
+  if (isPythonNumber(object))
     return converted.emplace(toScalar(object));
   return converted.emplace(toArray(object));
 }
 
-Arrays toArrays(const Operands &items) {
+const Array &Operand::beside(const Operand &other) const {
+  if (PyLong_CheckExact(object.ptr()) && !within64Bits(object) &&
+      issubdtype(other.get().dtype(), inexact))
+    return converted.emplace(toScalar(nb::float_(object)));
+  return get();
+}
+
+Arrays toArrays(nb::handle items) {
   Arrays arrays;
   for (const nb::handle item : items)
-    arrays.push_back(Operand(item).get());
+    arrays.push_back(toOperand(item));
   return arrays;
 }
 
-Array Operand::unaliased(Array result) const {
-  return converted && result.is_lent() ? array(result) : std::move(result);
-}
-
-constexpr std::array kDTypes{bool_, uint8, int32, int64, float32, float64};
+constexpr std::size_t kDTypeCount = static_cast<std::size_t>(complex128) + 1;
 
 static nb::object numpyDType(nb::handle description) { return numpy().attr("dtype")(description); }
 
+/// The `DType` for each of the usual ways to write one.
+static nb::handle spellings() {
+  static const nb::handle table = nb::dict().release();
+  return table;
+}
+
 nb::handle fromDType(DType dtype) {
   // NumPy keeps these for as long as the interpreter lives.
-  static std::array<nb::handle, kDTypes.size()> known;
+  static std::array<nb::handle, kDTypeCount> known;
   nb::handle &entry = known[static_cast<std::size_t>(dtype)];
-  if (!entry)
-    entry = numpyDType(nb::str(name(dtype).data(), name(dtype).size())).release();
+  if (!entry) {
+    // Importing it teaches NumPy the name. Few programs need it, so none waits for it at start-up.
+    if (dtype == bfloat16)
+      nb::module_::import_("ml_dtypes");
+    const nb::object spelled = nb::cast(name(dtype));
+    entry = numpyDType(spelled).release();
+    for (const nb::handle spelling : {entry, nb::handle(spelled), nb::handle(entry.attr("type"))})
+      spellings()[spelling] = static_cast<int>(dtype);
+  }
   return entry;
 }
 
-std::optional<DType> findDType(nb::handle dtype) {
-  for (const DType candidate : kDTypes)
-    if (dtype.is(fromDType(candidate)))
-      return candidate;
+MaybeDType findDType(nb::handle dtype) {
+  if (const nb::handle known = PyDict_GetItem(spellings().ptr(), dtype.ptr()))
+    return static_cast<DType>(nb::cast<int>(known));
+  if (PyUnicode_Check(dtype.ptr()) && nb::cast<std::string_view>(dtype) == name(bfloat16))
+    return bfloat16;
   const nb::object given = numpyDType(dtype);
-  for (const DType candidate : kDTypes)
-    if (given.equal(fromDType(candidate)))
+  const bool isExtension = nb::cast<char>(given.attr("kind")) == 'V';
+  for (std::size_t each = 0; each < kDTypeCount; ++each)
+    if (const auto candidate = static_cast<DType>(each);
+        (candidate == bfloat16) == isExtension && given.equal(fromDType(candidate)))
       return candidate;
   return std::nullopt;
 }
 
 DType toDType(nb::handle dtype) {
-  if (const std::optional<DType> found = findDType(dtype))
+  if (const MaybeDType found = findDType(dtype))
     return *found;
-  std::string offered;
-  for (const DType candidate : kDTypes)
-    offered.append(" ").append(name(candidate));
-  throw TypeError(std::string("tnp has no dtype ") + nb::str(numpyDType(dtype)).c_str() +
-                  "; it has" + offered);
+  throw TypeError(
+      std::string("tnp has no dtype ") + nb::str(numpyDType(dtype)).c_str() +
+      "; it has bool, the integers, and floats and complex numbers of up to 64 bits a part");
 }
 
 Shape toShape(nb::handle extents) {
@@ -103,6 +135,21 @@ Shape toShape(nb::handle extents) {
   for (const nb::handle extent : extents)
     shape.push_back(toInteger(extent));
   return shape;
+}
+
+void Out::check() const {
+  if (!object.is_none())
+    throw TypeError("tnp arrays are immutable, so there is no out=; assign the result instead");
+}
+
+void Order::check() const {
+  if (!object.is_none() && !object.equal(nb::str("C")) && !object.equal(nb::str("K")))
+    throw TypeError("tnp picks the layout of its arrays, so order= can only be \"C\" or \"K\"");
+}
+
+void Placement::check() const {
+  if (!object.is_none() && !nb::isinstance<Device>(object))
+    static_cast<void>(Device(nb::str(object).c_str()));
 }
 
 } // namespace tnp::python

@@ -5,11 +5,20 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 namespace tnp::python {
 namespace nb = nanobind;
+
+using Arrays = std::vector<Array>;
+using MaybeArray = std::optional<Array>;
+using MaybeDType = std::optional<DType>;
+using MaybeInt = std::optional<std::int64_t>;
+using MaybeShape = std::optional<Shape>;
 
 /// Anything that `asarray` takes. Conversion waits until `get`, so that its errors keep their
 /// cause.
@@ -19,9 +28,9 @@ public:
 
   /// A Python number is weak, and another library's array is shared.
   const Array &get() const;
+  /// The same, but an integer beyond 64 bits can become a float to meet a float.
+  const Array &beside(const Operand &other) const;
   nb::handle source() const { return object; }
-  /// `result`, or a copy if it might show the later writes of another library's array.
-  Array unaliased(Array result) const;
 
 private:
   nb::handle object;
@@ -33,9 +42,9 @@ nb::handle numpy();
 const Array *arrayIn(nb::handle object);
 /// NumPy's `asarray`.
 Array toArray(nb::handle object, std::optional<DType> dtype = {}, std::optional<bool> copy = {});
-using Arrays = std::vector<Array>;
-using Operands = nb::typed<nb::iterable, Operand>;
-Arrays toArrays(const Operands &items);
+Arrays toArrays(nb::handle items);
+/// Whether it is one of Python's own numbers, which are weak. NumPy's float64 derives from one.
+bool isPythonNumber(nb::handle object);
 Scalar toScalar(nb::handle number);
 /// Nothing if tnp has no such dtype.
 std::optional<DType> findDType(nb::handle dtype);
@@ -58,20 +67,41 @@ inline Axes toAxes(nb::handle axes) {
   return std::vector(list.begin(), list.end());
 }
 
-inline std::optional<DType> toOptionalDType(nb::handle dtype) {
-  return dtype.is_none() ? std::nullopt : std::optional(toDType(dtype));
+inline Array toOperand(nb::handle object) { return Operand(object).get(); }
+inline bool toFlag(nb::handle object) { return static_cast<bool>(nb::bool_(object)); }
+
+template <auto Convert> auto unlessNone(nb::handle object) {
+  return object.is_none() ? std::nullopt : std::optional(Convert(object));
 }
 
-inline std::optional<Shape> toOptionalShape(nb::handle extents) {
-  return extents.is_none() ? std::nullopt : std::optional(toShape(extents));
-}
-
+using ArrayList = Lazy<Arrays, toArrays>;
 using AxesLike = Lazy<Axes, toAxes>;
 using DTypeLike = Lazy<DType, toDType>;
-using OptionalDType = Lazy<std::optional<DType>, toOptionalDType>;
-using OptionalShape = Lazy<std::optional<Shape>, toOptionalShape>;
-using ScalarLike = Lazy<Scalar, toScalar>;
+using Flag = Lazy<bool, toFlag>;
+using OptionalDType = Lazy<MaybeDType, unlessNone<toDType>>;
+using OptionalOperand = Lazy<MaybeArray, unlessNone<toOperand>>;
+using OptionalShape = Lazy<MaybeShape, unlessNone<toShape>>;
 using ShapeLike = Lazy<Shape, toShape>;
+
+// Keywords that change no result. Each refuses the values that tnp cannot honour.
+
+struct Out {
+  static constexpr const char *kName = "out";
+  void check() const;
+  nb::handle object;
+};
+
+struct Order {
+  static constexpr const char *kName = "order";
+  void check() const;
+  nb::handle object;
+};
+
+struct Placement {
+  static constexpr const char *kName = "device";
+  void check() const;
+  nb::handle object;
+};
 
 } // namespace tnp::python
 
@@ -90,5 +120,10 @@ TNP_ANY_OBJECT_CASTER(DTypeLike, "numpy.typing.DTypeLike");
 TNP_ANY_OBJECT_CASTER(Operand, "numpy.typing.ArrayLike");
 TNP_ANY_OBJECT_CASTER(OptionalDType, "numpy.typing.DTypeLike");
 TNP_ANY_OBJECT_CASTER(OptionalShape, "int | collections.abc.Sequence[int]");
-TNP_ANY_OBJECT_CASTER(ScalarLike, "float");
 TNP_ANY_OBJECT_CASTER(ShapeLike, "int | collections.abc.Sequence[int]");
+TNP_ANY_OBJECT_CASTER(ArrayList, "collections.abc.Iterable[numpy.typing.ArrayLike]");
+TNP_ANY_OBJECT_CASTER(Flag, "bool");
+TNP_ANY_OBJECT_CASTER(OptionalOperand, "numpy.typing.ArrayLike");
+TNP_ANY_OBJECT_CASTER(Order, "str");
+TNP_ANY_OBJECT_CASTER(Out, "typing.Never");
+TNP_ANY_OBJECT_CASTER(Placement, "Device | str");

@@ -2,30 +2,37 @@
 #include "Bindings.h"
 
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
 
 #include <memory>
 
 namespace tnp::python {
-using namespace nb::literals;
 
-/// Each dtype as the buffer protocol and DLPack name it.
-static std::pair<const char *, nb::dlpack::dtype> describe(DType dtype) {
-  switch (dtype) {
-  case bool_:
-    return {"?", nb::dtype<bool>()};
-  case uint8:
-    return {"B", nb::dtype<std::uint8_t>()};
-  case int32:
-    return {"i", nb::dtype<std::int32_t>()};
-  case int64:
-    return {"l", nb::dtype<std::int64_t>()};
-  case float32:
-    return {"f", nb::dtype<float>()};
-  case float64:
-    break;
-  }
-  return {"d", nb::dtype<double>()};
+/// Each dtype as the buffer protocol names it. It has no name for bfloat16.
+constexpr auto kFormats = std::to_array<const char *>(
+    {"?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d", "Zf", "Zd"});
+
+static nb::dlpack::dtype forDLPack(DType dtype) {
+  using enum nb::dlpack::dtype_code;
+  const auto code = dtype == bool_                       ? Bool
+                    : dtype == bfloat16                  ? Bfloat
+                    : issubdtype(dtype, floating)        ? Float
+                    : issubdtype(dtype, complexfloating) ? Complex
+                    : issubdtype(dtype, signedinteger)   ? Int
+                                                         : UInt;
+  return {.code = static_cast<std::uint8_t>(code),
+          .bits = static_cast<std::uint8_t>(8 * itemsize(dtype)),
+          .lanes = 1};
+}
+
+/// A view of the array that `owner` holds, as `dtype`.
+template <class Framework> static nb::object lendAs(nb::handle owner, DType dtype) {
+  const Array &a = *nb::inst_ptr<Array>(owner);
+  const std::vector<std::size_t> shape(a.shape().begin(), a.shape().end());
+  const Array::Memory memory = a.memory();
+  nb::ndarray<Framework, nb::ro> view(memory.data, shape.size(), shape.data(), owner,
+                                      memory.strides.data(), forDLPack(dtype),
+                                      nb::device::cpu::value);
+  return view.cast(nb::rv_policy::reference);
 }
 
 static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
@@ -43,7 +50,7 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
              .itemsize = size,
              .readonly = 1,
              .ndim = static_cast<int>(a.ndim()),
-             .format = const_cast<char *>(describe(a.dtype()).first),
+             .format = const_cast<char *>(kFormats[static_cast<std::size_t>(a.dtype())]),
              .shape = const_cast<Py_ssize_t *>(a.shape().data()),
              .strides = strides->data(),
              .suboffsets = nullptr,
@@ -51,6 +58,8 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
 
     const auto asks = [&](int request) { return (flags & request) == request; };
     const char order = asks(PyBUF_F_CONTIGUOUS) ? 'F' : asks(PyBUF_ANY_CONTIGUOUS) ? 'A' : 'C';
+    if (!view->format)
+      throw TypeError("the buffer protocol has no bfloat16; use numpy()");
     if (asks(PyBUF_WRITABLE))
       throw ValueError("tnp arrays are read-only");
     if ((order != 'C' || asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES)) &&
@@ -77,6 +86,8 @@ std::vector<PyType_Slot> bufferSlots() {
 }
 
 static nb::object toNumPy(nb::handle_t<Array> self) {
+  if (nb::inst_ptr<Array>(self)->dtype() == bfloat16)
+    return lendAs<nb::numpy>(self, uint16).attr("view")(fromDType(bfloat16));
   // NumPy would swallow the error of a traced value, and see a sequence instead.
   nb::inst_ptr<Array>(self)->memory();
   return numpy().attr("asarray")(self);
@@ -101,13 +112,7 @@ static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle vers
   if (copy == false && !shares)
     throw nb::buffer_error("__dlpack__: an array with these strides cannot avoid a copy");
   const nb::object owner = nb::cast(copy == true || !shares ? array(self) : self);
-  const Array &a = *nb::inst_ptr<Array>(owner);
-  const std::vector<std::size_t> shape(a.shape().begin(), a.shape().end());
-  const Array::Memory memory = a.memory();
-  nb::ndarray<nb::array_api, nb::ro> exported(memory.data, shape.size(), shape.data(), owner,
-                                              memory.strides.data(), describe(a.dtype()).second,
-                                              nb::device::cpu::value);
-  return exported.cast(nb::rv_policy::reference)
+  return lendAs<nb::array_api>(owner, self.dtype())
       .attr("__dlpack__")("max_version"_a = version, "dl_device"_a = device);
 }
 
@@ -155,6 +160,12 @@ void bindExport(ArrayClass &ndarray) {
           "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
           nb::sig("def tolist(self) -> typing.Any"),
           "The elements as nested lists of Python numbers.")
+      .def(
+          "tobytes",
+          [](nb::handle_t<Array> self, std::string_view order) {
+            return nb::bytes(toNumPy(self).attr("tobytes")(order));
+          },
+          "order"_a = "C", "The bytes of the elements.")
       .def("__array__", convert, "dtype"_a = none, "copy"_a = none)
       .def("__array_function__", callNumPy,
            nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))

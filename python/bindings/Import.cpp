@@ -1,12 +1,11 @@
 // Takes in other libraries' arrays by way of NumPy, which speaks all their protocols.
 #include "Bindings.h"
 
-#include <nanobind/stl/string.h>
+#include <nanobind/ndarray.h>
 
 #include <memory>
 
 namespace tnp::python {
-using namespace nb::literals;
 
 /// Shares the memory of a NumPy array that is aligned and in native byte order.
 static Array lend(nb::handle source) {
@@ -47,12 +46,20 @@ static bool holdsArray(nb::handle items, int depth = 0) {
 
 static void requireNumbers(nb::handle dtype) {
   const auto kind = nb::cast<char>(dtype.attr("kind"));
-  if (std::string_view("biufc").find(kind) == std::string_view::npos)
+  if (std::string_view("biufc").find(kind) == std::string_view::npos && !findDType(dtype))
     throw TypeError(std::string("asarray: needs numbers, got ") +
                     (kind == 'O'                  ? "Python objects"
                      : kind == 'S' || kind == 'U' ? "strings"
                                                   : "others") +
                     " of dtype " + nb::str(dtype).c_str());
+}
+
+/// NumPy calls complex numbers aligned when their parts are, but tnp's strides count elements.
+static bool isAligned(nb::handle source) {
+  const auto size = nb::cast<std::int64_t>(source.attr("itemsize"));
+  return nb::cast<bool>(source.attr("flags").attr("aligned")) &&
+         std::ranges::all_of(toShape(source.attr("strides")),
+                             [=](std::int64_t stride) { return stride % size == 0; });
 }
 
 static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optional<bool> copy) {
@@ -67,6 +74,8 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
 Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
   if (const Array *own = arrayIn(object))
     return castOrCopy(*own, dtype, copy);
+  if (!dtype && copy != false && isPythonNumber(object))
+    return asarray(Array(toScalar(object)));
   if (holdsArray(object) && copy != false) {
     // NumPy would read their values, which loses gradients and fails in a trace.
     std::vector<Array> rows;
@@ -76,8 +85,7 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   }
 
   // NumPy checks a literal against the dtype. For arrays tnp's cast is defined for all values.
-  const bool isLiteral =
-      isList(object) || PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr());
+  const bool isLiteral = isList(object) || isPythonNumber(object);
   const nb::handle none = Py_None, wanted = dtype ? fromDType(*dtype) : none;
   const nb::object convert = numpy().attr("asarray");
   const nb::handle sharing = copy == false ? Py_False : Py_None;
@@ -86,38 +94,64 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   if (dtype && !findDType(source.attr("dtype")))
     source = convert(source, wanted, "copy"_a = sharing);
   const nb::object found = source.attr("dtype");
-  if (!nb::cast<bool>(found.attr("isnative")) ||
-      !nb::cast<bool>(source.attr("flags").attr("aligned"))) {
+  if (!nb::cast<bool>(found.attr("isnative")) || !isAligned(source)) {
     if (copy == false)
       throw ValueError("asarray: misaligned or byte-swapped memory cannot avoid a copy");
     source = source.attr("astype")(found.attr("newbyteorder")("="));
   }
-  return castOrCopy(lend(source), dtype, isLiteral ? true : copy);
+  const Array lent = lend(source);
+  // A list of floats gets the dtype that one of them would.
+  if (isLiteral && !dtype && (lent.dtype() == float64 || lent.dtype() == complex128))
+    dtype = (iscomplexobj(lent) ? asarray(std::complex<double>()) : asarray(0.0)).dtype();
+  return castOrCopy(lent, dtype, isLiteral ? true : copy);
+}
+
+static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
+  if (!nb::cast<std::string>(nb::str(nb::getattr(x, "dtype", nb::none())))
+           .ends_with(name(bfloat16)))
+    return toArray(numpy().attr("from_dlpack")(x), {}, copy);
+  // The one dtype that NumPy does not take.
+  const auto held = nb::cast<nb::ndarray<nb::ro, nb::device::cpu>>(x);
+  const Array lent =
+      asarray(held.data(), {{held.shape_ptr(), held.shape_ptr() + held.ndim()}, bfloat16},
+              {held.stride_ptr(), held.stride_ptr() + held.ndim()}, [held] {});
+  return castOrCopy(lent, {}, copy);
 }
 
 void bindImport(nb::module_ &module) {
-  const auto none = nb::none();
   module.def(
       "asarray",
-      [](const Operand &a, OptionalDType dtype, std::optional<bool> copy) {
+      [](const Operand &a, OptionalDType dtype, Order order, Placement device,
+         std::optional<bool> copy) {
+        order.check();
+        device.check();
         return toArray(a.source(), dtype, copy);
       },
-      "a"_a.none(), "dtype"_a = none, nb::kw_only(), "copy"_a = none,
+      "a"_a.none(), optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
+      optional("copy"),
       "`a` as a tnp array.\n\n"
       "Memory that is aligned and in native byte order is shared, and shows its owner's later\n"
       "writes. Any other is copied, unless `copy` is False, which makes that a ValueError.");
   module.def(
       "array",
-      [](const Operand &object, OptionalDType dtype) {
-        return toArray(object.source(), dtype, true);
+      [](const Operand &object, OptionalDType dtype, std::optional<bool> copy, Order order,
+         std::int64_t ndmin) {
+        order.check();
+        Array made = toArray(object.source(), dtype, copy);
+        while (made.ndim() < ndmin)
+          made = made(newaxis);
+        return made;
       },
-      "object"_a.none(), "dtype"_a = none, "A copy of `object`, as a tnp array.");
+      "object"_a.none(), optional("dtype"), nb::kw_only(), "copy"_a.none() = true,
+      optional("order"), "ndmin"_a = 0,
+      "A copy of `object`, as a tnp array of at least `ndmin` axes.");
   module.def(
       "from_dlpack",
-      [](nb::handle x, std::optional<bool> copy) {
-        return toArray(numpy().attr("from_dlpack")(x), {}, copy);
+      [](nb::handle x, Placement device, std::optional<bool> copy) {
+        device.check();
+        return fromDLPack(x, copy);
       },
-      "x"_a, nb::kw_only(), "copy"_a = none,
+      "x"_a, nb::kw_only(), optional("device"), optional("copy"),
       "The array that `x.__dlpack__` exports, sharing its memory as `asarray` does.");
 }
 

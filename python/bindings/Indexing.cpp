@@ -1,12 +1,7 @@
 // Indexing, and `x.at[...]`.
 #include "Bindings.h"
 
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-
 namespace tnp::python {
-
-using namespace nb::literals;
 
 /// Python's own rule for a slice's bounds: an integer of any size, clamped.
 static std::optional<std::int64_t> toBound(nb::handle bound) {
@@ -101,24 +96,11 @@ void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
           "Updates by index: `x.at[i].add(1)` is a new array.");
 
   const nb::class_<DynamicSlice> dynamicSlice(m, "DynamicSlice", "What `ds` gives.");
-  m.def(
-      "ds", [](const Operand &start, std::int64_t size) { return ds(start.get(), size); },
-      "start"_a, "size"_a,
-      "An index for `size` elements from a start that may be traced. It moves to fit.");
-  m.def(
-      "dynamic_slice",
-      [](const Operand &x, const Operands &starts, ShapeLike sizes) {
-        return x.unaliased(dynamic_slice(x.get(), toArrays(starts), sizes));
-      },
-      "operand"_a, "start_indices"_a, "slice_sizes"_a,
-      "`operand[ds(start, size), ...]`, for each axis.");
-  m.def(
-      "dynamic_update_slice",
-      [](const Operand &x, const Operand &update, const Operands &starts) {
-        return x.unaliased(dynamic_update_slice(x.get(), update.get(), toArrays(starts)));
-      },
-      "operand"_a, "update"_a, "start_indices"_a,
-      "`operand`, with `update` where `dynamic_slice` would read an array of its shape.");
+  const Binder bind{m, ndarray};
+  bind.function("ds", ds, "start"_a, "size"_a);
+  bind.function("dynamic_slice", dynamic_slice, "operand"_a, "start_indices"_a, "slice_sizes"_a);
+  bind.function("dynamic_update_slice", dynamic_update_slice, "operand"_a, "update"_a,
+                "start_indices"_a);
 }
 
 } // namespace tnp::python

@@ -32,6 +32,16 @@ template <class E> static void translate(PyObject *type) {
       type);
 }
 
+/// Python picks the subclass, such as FileNotFoundError, from the code.
+static void translateOSError(const std::exception_ptr &thrown, void *) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const OSError &error) {
+    const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(error.what()));
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, message).ptr());
+  }
+}
+
 PyObject *raiseCurrentException() noexcept {
   if (!std::current_exception())
     waitForExit();
@@ -73,6 +83,10 @@ NB_MODULE(_core, module) {
   translate<tnp::TypeError>(PyExc_TypeError);
   translate<tnp::ValueError>(PyExc_ValueError);
   translate<tnp::OverflowError>(PyExc_OverflowError);
+  translate<tnp::AxisError>(numpy().attr("exceptions").attr("AxisError").ptr());
+  nb::register_exception_translator(translateOSError);
+  nb::exception<tnp::DeviceError>(module, "DeviceError", PyExc_RuntimeError).doc() =
+      "There is no such device.";
   nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
       "A traced value was read, or was used after its trace had ended.";
 
@@ -82,7 +96,9 @@ NB_MODULE(_core, module) {
   tnp::set_warning_handler(warn);
 
   ArrayClass ndarray = bindArray(module);
-  bindFunctions(module, ndarray);
+  for (const auto bindPart : {bindSettings, bindCreation, bindElementwise, bindManipulation,
+                              bindProducts, bindReductions, bindSearching, bindTypeInfo})
+    bindPart({module, ndarray});
   bindImport(module);
   bindIndexing(module, ndarray);
   bindRandom(module);

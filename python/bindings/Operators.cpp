@@ -9,7 +9,7 @@ using Binary = Array (*)(const Array &, const Array &);
 
 /// Whether `other` is left to answer for itself, as None and a stranger's class are.
 static bool isForeign(nb::handle other) {
-  if (arrayIn(other) || PyFloat_Check(other.ptr()) || PyLong_Check(other.ptr()))
+  if (arrayIn(other) || isPythonNumber(other))
     return false;
   if (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr()) || PyRange_Check(other.ptr()))
     return false;
@@ -19,11 +19,12 @@ static bool isForeign(nb::handle other) {
   return !PyObject_CheckBuffer(other.ptr()) && !nb::hasattr(other, "__array__");
 }
 
-static PyObject *applyBinary(Binary function, nb::handle left, nb::handle right) {
+static PyObject *applyBinary(auto function, nb::handle left, nb::handle right) {
   return inSlot([&]() -> nb::object {
     if (isForeign(left) || isForeign(right))
       return nb::not_implemented();
-    return nb::cast(function(Operand(left).get(), Operand(right).get()));
+    const Operand a(left), b(right);
+    return nb::cast(function(a.beside(b), b.beside(a)));
   });
 }
 
@@ -34,7 +35,7 @@ template <Unary Function> static PyType_Slot unary(int slot) {
   return {slot, reinterpret_cast<void *>(apply)};
 }
 
-template <Binary Function> static PyType_Slot binary(int slot) {
+template <auto Function> static PyType_Slot binary(int slot) {
   const binaryfunc apply = [](PyObject *a, PyObject *b) { return applyBinary(Function, a, b); };
   return {slot, reinterpret_cast<void *>(apply)};
 }
@@ -49,8 +50,6 @@ static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus
   return modulus == Py_None ? applyBinary(power, base, exponent) : Py_NewRef(Py_NotImplemented);
 }
 
-static Array positive(const Array &x) { return x; }
-
 std::vector<PyType_Slot> operatorSlots() {
   return {binary<add>(Py_nb_add),
           binary<subtract>(Py_nb_subtract),
@@ -58,6 +57,7 @@ std::vector<PyType_Slot> operatorSlots() {
           binary<divide>(Py_nb_true_divide),
           binary<floor_divide>(Py_nb_floor_divide),
           binary<remainder>(Py_nb_remainder),
+          binary<divmod>(Py_nb_divmod),
           binary<matmul>(Py_nb_matrix_multiply),
           binary<bitwise_and>(Py_nb_and),
           binary<bitwise_or>(Py_nb_or),

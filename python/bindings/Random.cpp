@@ -3,7 +3,6 @@
 
 namespace tnp::python {
 
-using namespace nb::literals;
 using random::Generator;
 
 static std::uint64_t toSeed(nb::handle seed) {
@@ -16,46 +15,64 @@ static std::uint64_t toSeed(nb::handle seed) {
                    nb::str(number).c_str());
 }
 
-template <auto Draw> static Array ofSize(const Generator &self, OptionalShape size) {
-  return (self.*Draw)(unwrap(size).value_or(Shape()));
+template <auto Draw>
+static Array ofSize(const Generator &self, const MaybeShape &size, MaybeDType dtype) {
+  return (self.*Draw)(size.value_or(Shape()), dtype.value_or(float64));
 }
 
-template <auto Draw>
-static Array ofTwo(const Generator &self, const Operand &a, const Operand &b, OptionalShape size) {
-  return (self.*Draw)(a.get(), b.get(), size);
+template <auto Draw, class... Parameters>
+static Array member(const Generator &self, const Parameters &...parameters) {
+  return (self.*Draw)(parameters...);
+}
+
+static Array integers(const Generator &self, const Array &low, const MaybeArray &high,
+                      const MaybeShape &size, MaybeDType dtype, bool endpoint) {
+  return self.integers(high ? low : 0, high.value_or(low), size, dtype.value_or(int64), endpoint);
+}
+
+static Array choice(const Generator &self, const Array &a, const MaybeShape &size, bool replace,
+                    const MaybeArray &p, std::int64_t axis) {
+  if (axis == 0)
+    return self.choice(a, size.value_or(Shape()), replace, p);
+  return take(a, self.choice(tnp::size(a, axis), size.value_or(Shape()), replace, p), axis);
+}
+
+static Array permutation(const Generator &self, const Array &x, std::int64_t axis) {
+  return axis == 0 ? self.permutation(x) : take(x, self.permutation(size(x, axis)), axis);
 }
 
 void bindRandom(nb::module_ &m) {
-  const auto size = "size"_a = nb::none();
-  const auto integers = [](const Generator &self, const Operand &low, const Operand &high,
-                           OptionalShape shape, OptionalDType dtype) {
-    const Array drawn = high.source().is_none() ? self.integers(0, low.get(), shape)
-                                                : self.integers(low.get(), high.get(), shape);
-    return astype(drawn, unwrap(dtype).value_or(int64));
+  const auto size = optional("size"), dtype = optional("dtype"), seed = optional("seed");
+  const auto axis = "axis"_a = 0;
+  nb::class_<Generator> generator(m, "_Generator",
+                                  "A stream of random numbers. Make one with `default_rng`.");
+  const auto def = [&](const char *name, auto function, const auto &...arguments) {
+    generator.def(name, glue(function), docOf(name), arguments...);
   };
-  nb::class_<Generator>(m, "_Generator", "A stream of random numbers. Make one with `default_rng`.")
-      .def("spawn", &Generator::spawn, "n_children"_a,
-           "New generators, independent of this one and of each other.")
-      .def("random", ofSize<&Generator::random>, size,
-           "float64 samples from 0 up to but without 1.")
-      .def("standard_normal", ofSize<&Generator::standard_normal>, size,
-           "float64 samples of the standard normal distribution.")
-      .def("uniform", ofTwo<&Generator::uniform>, "low"_a = 0.0, "high"_a = 1.0, size,
-           "float64 samples from `low` up to `high`.")
-      .def("normal", ofTwo<&Generator::normal>, "loc"_a = 0.0, "scale"_a = 1.0, size,
-           "Normal samples with mean `loc` and standard deviation `scale`.")
-      .def("integers", integers, "low"_a, "high"_a = nb::none(), size, "dtype"_a = nb::none(),
-           "Integers from `low` up to but without `high`; from 0 if only one is given.")
+  def("random", ofSize<&Generator::random>, size, dtype);
+  def("standard_normal", ofSize<&Generator::standard_normal>, size, dtype);
+  def("uniform", member<&Generator::uniform, Array, Array, MaybeShape>, "low"_a = 0.0,
+      "high"_a = 1.0, size);
+  def("normal", member<&Generator::normal, Array, Array, MaybeShape>, "loc"_a = 0.0,
+      "scale"_a = 1.0, size);
+  def("poisson", member<&Generator::poisson, Array, MaybeShape>, "lam"_a = 1.0, size);
+  def("integers", integers, "low"_a, optional("high"), size, dtype, "endpoint"_a = false);
+  def("choice", choice, "a"_a, size, "replace"_a = true, optional("p"), axis);
+  def("permutation", permutation, "x"_a, axis);
+  generator
       .def(
-          "permutation",
-          [](const Generator &self, const Operand &x) { return self.permutation(x.get()); }, "x"_a,
-          "The rows of `x` in random order; those of `arange(x)` for an integer.");
+          "__init__",
+          [](Generator *self, nb::handle value) {
+            new (self) Generator(unlessNone<toSeed>(value));
+          },
+          seed)
+      .def(
+          "seed",
+          [](const Generator &self, nb::handle value) { self.seed(unlessNone<toSeed>(value)); },
+          docOf("seed"), seed)
+      .def("spawn", &Generator::spawn, docOf("spawn"), "n_children"_a)
+      .def("__deepcopy__", [](const Generator &self, nb::handle) { return self.clone(); });
   m.def("_global_generator", random::global);
-  m.def(
-      "_new_generator",
-      [](nb::handle seed) { return seed.is_none() ? Generator() : Generator(toSeed(seed)); },
-      "seed"_a.none());
-  m.def("_seed", [](nb::handle seed) { random::seed(toSeed(seed)); });
 }
 
 } // namespace tnp::python

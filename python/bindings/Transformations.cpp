@@ -2,13 +2,10 @@
 #include "Bindings.h"
 
 #include <nanobind/stl/function.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/unique_ptr.h>
 
 namespace tnp::python {
-using namespace nb::literals;
 namespace {
 
 /// The structure and static values of an argument, which Python compares.
@@ -113,21 +110,24 @@ void bindTransformations(nb::module_ &module) {
           "clear_cache", [](const Compiled &self) { self.cache.clear(); },
           "Forgets every trace, and with them the arrays that they captured.");
 
+  const nb::class_<GradientTape::Pause> pause(module, "_Pause");
   nb::class_<GradientTape>(module, "_Tape")
       .def("__init__", [](GradientTape *self,
                           bool persistent) { new (self) GradientTape({.persistent = persistent}); })
       .def("watch", &GradientTape::watch<Arrays>)
       .def("pause", &GradientTape::pause)
       .def("resume", &GradientTape::resume)
-      .def("resume_unless_spent",
-           [](GradientTape &tape) { const auto ending = tape.stop_recording(); })
+      .def(
+          "stop_recording",
+          [](GradientTape &tape) { return std::make_unique<GradientTape::Pause>(tape); },
+          nb::keep_alive<0, 1>())
       .def("gradient", &GradientTape::gradient_if_connected, "targets"_a, "sources"_a,
            "output_gradients"_a.none())
       .def("jacobian", &GradientTape::jacobian_if_connected)
       .def("batch_jacobian", &GradientTape::batch_jacobian_if_connected);
 
   module.def("_operand", [](const Operand &x) { return x.get(); }, "x"_a.none());
-  module.def("_owned", [](const Operand &x) { return x.unaliased(x.get()); }, "x"_a.none());
+  module.def("_owned", glue(+[](const Array &x) { return x; }), "x"_a.none());
   module.def("_value_and_gradient", detail::value_and_gradient);
   module.def("_value_and_tangents", detail::value_and_tangents);
   module.def("_value_and_pullback", detail::value_and_pullback);

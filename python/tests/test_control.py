@@ -127,6 +127,8 @@ def test_failed_check_ends_an_endless_loop():
         (lambda: tnp.cond(X > 0, lambda: 1, lambda: 2), TypeError, "no axes"),
         (lambda: tnp.cond(True, lambda: X, lambda: X[0]), TypeError, "agree"),
         (lambda: tnp.cond(True, lambda: X, lambda: (X,)), TypeError, "tuple"),
+        (lambda: tnp.cond(True, lambda: 300, lambda: X[0].astype("uint8")), OverflowError, "300"),
+        (lambda: tnp.jit(lambda n: X.astype("uint8") + n)(300), OverflowError, "300"),
         (lambda: tnp.scan(lambda c, x: c, 0.0, X), TypeError, "pair"),
         (lambda: tnp.scan(lambda c, x: (c, c), 0.0, (X, X[1:])), ValueError, "3 and 2"),
         (lambda: tnp.scan(lambda c, x: (c, c), 0.0), ValueError, "length"),

@@ -154,3 +154,40 @@ def test_gradients_reach_what_a_loop_captures():
         tape.watch(X)
         y = f(tnp.ones(3))
     check(tape.gradient(y, X), 3 * X * X)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("around", [lambda f: f, tnp.checkpoint], ids=["plain", "region"])
+def test_rule_gives_tangents_alone_and_runs_its_checks(wrap, around):
+    f = tnp.custom_vjp(lambda p, i: p["x"])
+    f.defvjp(lambda p, i: (2 * p["x"], X[i]), lambda r, g: ({"x": r * g, "unused": None}, None))
+    both = wrap(tnp.value_and_grad(around(lambda x, i: f({"x": x, "unused": X.cumsum()}, i) ** 2)))
+    value, gradient = both(tnp.asarray(3.0), tnp.asarray(1))
+    check(value, 9.0)
+    check(gradient, 6 * X[1])
+    with pytest.raises(IndexError):
+        both(tnp.asarray(3.0), tnp.asarray(7))
+
+
+def test_rule_draws_its_own_numbers():
+    f = tnp.custom_vjp(lambda x: x * tnp.random.rand())
+    f.defvjp(lambda x: (f(x), None), lambda _, g: (g * tnp.random.rand(),))
+    value, gradient = tnp.value_and_grad(f)(1.0)
+    assert value != gradient
+
+
+@pytest.mark.parametrize("method", ["multiply", "max", "min"])
+def test_update_in_a_loop_keeps_single_elements(method):
+    def f(x):
+        return tnp.fori_loop(1, len(x), lambda i, c: getattr(c.at[i], method)(c[i - 1]), x).sum()
+
+    x = tnp.asarray(sample(7))
+    running = {"multiply": np.multiply, "max": np.maximum, "min": np.minimum}[method].accumulate
+    slopes = [(running(x + d).sum() - running(x - d).sum()) / 2e-6 for d in 1e-6 * np.eye(7)]
+    np.testing.assert_allclose(tnp.grad(f)(x), slopes, rtol=1e-6, atol=1e-6)
+    assert "6x7x" not in tnp.function(tnp.grad(f)).ir(x)
+
+
+def test_tape_cannot_stop_inside_a_trace():
+    with tnp.GradientTape() as tape, pytest.raises(tnp.TracerError, match="boundary"):
+        tnp.function(lambda: tape.stop_recording().__enter__())()

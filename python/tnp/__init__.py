@@ -1,21 +1,14 @@
 """NumPy as a compiler: array code that runs eagerly, or is differentiated, mapped and compiled."""
 
-from numpy import bool as bool
-from numpy import bool_ as bool_
-from numpy import e as e
-from numpy import float32 as float32
-from numpy import float64 as float64
-from numpy import inf as inf
-from numpy import int32 as int32
-from numpy import int64 as int64
-from numpy import nan as nan
-from numpy import newaxis as newaxis
-from numpy import pi as pi
-from numpy import uint8 as uint8
+import typing as _typing
 
+from tnp import _array_api, _core
 from tnp import _pickling as _pickling
 from tnp import random as random
 from tnp import tree as tree
+from tnp._array_api import unique_all as unique_all
+from tnp._array_api import unique_counts as unique_counts
+from tnp._array_api import unique_inverse as unique_inverse
 from tnp._control import cond as cond
 from tnp._control import fori_loop as fori_loop
 from tnp._control import map_fn as map_fn
@@ -39,4 +32,18 @@ from tnp._gradients import value_and_grad as value_and_grad
 from tnp._gradients import vjp as vjp
 from tnp._maps import vectorized_map as vectorized_map
 from tnp._maps import vmap as vmap
+from tnp._numpy import *  # noqa: F403
 from tnp._tape import GradientTape as GradientTape
+
+__array_api_version__ = _array_api.VERSIONS[-1]
+__array_namespace_info__ = _array_api.Info
+
+if _typing.TYPE_CHECKING:
+    bfloat16: type[_typing.Any]
+else:
+
+    def __getattr__(name: str) -> type:
+        # Few programs need ml_dtypes, so none waits for it at start-up.
+        if name == "bfloat16":
+            return _core.zeros((), name).dtype.type
+        raise AttributeError(f"module 'tnp' has no attribute {name!r}")

@@ -112,15 +112,23 @@ class custom_vjp(_Custom):
             given = bwd(*statics, residuals, tree.unflatten(result, cotangents))
             if not isinstance(given, tuple | list) or len(given) != len(primals):
                 raise TypeError(f"custom_vjp: bwd must return a tuple of {len(primals)} items")
-            filled = tuple(
-                tree.map(_core.zeros_like, primal) if cotangent is None else cotangent
-                for cotangent, primal in zip(given, primals, strict=True)
-            )
+            filled = _with_zeros(tuple(given), primals)
             return _flat.arrays_like(
                 filled, tree.flatten(primals)[1], "custom_vjp: the result of bwd"
             )
 
         return results, _core._adjoint("custom_vjp", tangents, results, backward)
+
+
+def _with_zeros(cotangent: Any, primal: Any) -> Any:
+    """`cotangent`, with zeros for each part of `primal` where it has None."""
+    if cotangent is None:
+        return tree.map(_core.zeros_like, primal)
+    if isinstance(cotangent, dict) and isinstance(primal, dict) and cotangent.keys() == primal.keys():
+        return {key: _with_zeros(cotangent[key], primal[key]) for key in primal}
+    if type(cotangent) in (tuple, list) and type(cotangent) is type(primal) and len(cotangent) == len(primal):
+        return type(primal)(map(_with_zeros, cotangent, primal))
+    return cotangent
 
 
 def checkpoint(fn: Callable[_P, _R]) -> Callable[_P, _R]:

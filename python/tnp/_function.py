@@ -36,8 +36,8 @@ def _static_key(leaf: object) -> Hashable:
     kind: Any = type(leaf)
     if isinstance(leaf, float | complex | np.inexact):
         return kind, repr(leaf)
-    if kind is Generator:
-        return Generator  # Any other one can take its place.
+    if issubclass(kind, Generator):
+        return kind  # Any other one can take its place.
     if isinstance(leaf, types.MethodType):
         return _static_key(leaf.__self__), leaf.__func__
     return weakref.ref(leaf) if _goes_by_identity(leaf) else (kind, leaf)
@@ -100,7 +100,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
             elif name in self._static:
                 traced += [_is_array(leaf) and not isinstance(leaf, np.generic) for leaf in own]
             else:
-                traced += [_is_array(leaf) or type(leaf) in (bool, int, float) for leaf in own]
+                traced += [_is_array(leaf) or type(leaf) in (bool, int, float, complex) for leaf in own]
         return leaves, traced, structure
 
     def _describe(
@@ -122,7 +122,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
                 f"{self.__name__}: {where} holds a value that is neither an array nor hashable "
                 f"({error}); register its class with tnp.tree.register"
             ) from None
-        return key, arrays, [leaf for leaf in leaves if type(leaf) is Generator]
+        return key, arrays, [leaf for leaf in leaves if isinstance(leaf, Generator)]
 
     def _trace(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], arrays: list[ndarray]

@@ -49,11 +49,12 @@ class GradientTape:
         """A context in which this tape records nothing."""
         if not self._recording:
             raise ValueError("GradientTape.stop_recording: the tape is not recording")
-        self.__exit__()
+        self._pause = self._tape.stop_recording()
+        self._recording = False
         try:
             yield
         finally:
-            self._tape.resume_unless_spent()
+            del self._pause  # Its end resumes the tape.
             self._recording = True
 
     def watch(self, sources: Any) -> None:

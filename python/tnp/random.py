@@ -7,13 +7,20 @@ from tnp import _core
 
 Generator = _core._Generator
 
-_global = _core._global_generator()
-random = _global.random
-uniform = _global.uniform
-standard_normal = _global.standard_normal
-normal = _global.normal
-randint = _global.integers
-permutation = _global.permutation
+
+class RandomState(Generator):
+    """A generator that also has the older names of NumPy's methods."""
+
+    randint = Generator.integers
+    random_sample = Generator.random
+
+    def rand(self, *extents: int) -> _core.ndarray:
+        """`random`, with the extents as arguments."""
+        return self.random(extents)
+
+    def randn(self, *extents: int) -> _core.ndarray:
+        """`standard_normal`, with the extents as arguments."""
+        return self.standard_normal(extents)
 
 
 def default_rng(seed: int | Generator | None = None) -> Generator:
@@ -21,12 +28,19 @@ def default_rng(seed: int | Generator | None = None) -> Generator:
 
     One that is passed to a compiled function, or is captured by it, advances on each call.
     """
-    return seed if isinstance(seed, Generator) else _core._new_generator(seed)
+    return seed if isinstance(seed, Generator) else Generator(seed)
 
 
-def seed(seed: int) -> None:
-    """Restarts the stream. After the same seed, eager and compiled code draw the same numbers."""
-    _core._seed(seed)
+_global = _core._global_generator()
+choice = _global.choice
+normal = _global.normal
+permutation = _global.permutation
+poisson = _global.poisson
+randint = _global.integers
+random = _global.random
+seed = _global.seed
+standard_normal = _global.standard_normal
+uniform = _global.uniform
 
 
 def rand(*extents: int) -> _core.ndarray:

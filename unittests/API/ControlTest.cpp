@@ -63,6 +63,7 @@ TYPED_TEST_SUITE(Sorting, ElementTypes);
 
 TYPED_TEST(Sorting, AgreesWithAStableSort) {
   std::vector<TypeParam> values;
+  values.reserve(3000);
   std::mt19937 engine(0);
   const std::vector<TypeParam> edges = reference::edgeValues<TypeParam>();
   for (int i = 0; i < 3000; ++i)

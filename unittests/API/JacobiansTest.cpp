@@ -41,12 +41,13 @@ TEST(Jacobians, BothMapsOfATapeAgree) {
   }
 }
 
-Array doubling(const Array &x);
-const auto kDoubling = custom_jvp(square, [](const auto &primals, const auto &tangents) {
-  const Array y = doubling(std::get<0>(primals));
-  return std::pair(y, 2 * y * std::get<0>(tangents));
-});
-Array doubling(const Array &x) { return kDoubling(x); }
+Array doubling(const Array &x) {
+  static const auto withRule = custom_jvp(square, [](const auto &primals, const auto &tangents) {
+    const Array y = doubling(std::get<0>(primals));
+    return std::pair(y, 2 * y * std::get<0>(tangents));
+  });
+  return withRule(x);
+}
 
 TEST(Jacobians, FunctionalForms) {
   const auto checks = [](const Array &x) {

@@ -7,8 +7,8 @@ namespace tnp::test {
 namespace {
 
 std::uint64_t randomBits(std::uint64_t key, std::uint64_t counter) {
-  const auto array = [](std::uint64_t bits) { return trace::copyOf(&bits, {{}, int64}); };
-  return trace::bind(core::Arithmetic{core::Opcode::RandomBits}, array(key), array(counter))
+  const auto array = [](std::uint64_t bits) { return tracing::copyOf(&bits, {{}, int64}); };
+  return tracing::bind(core::Arithmetic{core::Opcode::RandomBits}, array(key), array(counter))
       .item<std::int64_t>();
 }
 

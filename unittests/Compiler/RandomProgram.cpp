@@ -90,7 +90,7 @@ private:
     std::vector<std::byte> bytes(elementCount(spec.shape) * itemsize(spec.dtype));
     for (std::size_t offset = 0; offset < bytes.size(); offset += itemsize(spec.dtype))
       storeScalar(&bytes[offset], spec.dtype, number(spec.dtype));
-    result.inputs.push_back(trace::copyOf(bytes.data(), spec));
+    result.inputs.push_back(tracing::copyOf(bytes.data(), spec));
     return result.program.addInput(spec);
   }
 

@@ -27,10 +27,10 @@ std::vector<Array> execute(const jit::Executable &executable, const RandomProgra
   std::vector<void *> buffers;
   buffers.reserve(random.inputs.size());
   for (const Array &input : random.inputs)
-    buffers.push_back(trace::nodeOf(input).data);
+    buffers.push_back(tracing::nodeOf(input).data);
   for (const core::ValueId id : random.program.outputs) {
-    const Array &output = outputs.emplace_back(trace::allocateArray(random.program.specs[id]));
-    buffers.push_back(std::memset(trace::nodeOf(output).data, kGarbage,
+    const Array &output = outputs.emplace_back(tracing::allocateArray(random.program.specs[id]));
+    buffers.push_back(std::memset(tracing::nodeOf(output).data, kGarbage,
                                   output.size() * itemsize(output.dtype())));
   }
   const runtime::Block arena = runtime::allocateBlock(executable.arenaBytes);
@@ -43,12 +43,12 @@ std::vector<Array> execute(const jit::Executable &executable, const RandomProgra
 testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
                                       const std::vector<Array> &expected) {
   for (std::size_t output = 0; output < expected.size(); ++output) {
-    const Array dense = trace::eager::rowMajor(actual[output]);
+    const Array dense = tracing::eager::rowMajor(actual[output]);
     if (dense.spec() != expected[output].spec())
       return testing::AssertionFailure() << "output " << output << " has another type";
     for (std::int64_t i = 0; i < dense.size(); ++i) {
       const auto element = [&](const Array &array) {
-        return core::loadScalar(trace::nodeOf(array).data + i * itemsize(array.dtype()),
+        return core::loadScalar(tracing::nodeOf(array).data + i * itemsize(array.dtype()),
                                 array.dtype());
       };
       const Scalar a = element(dense), b = element(expected[output]);
@@ -72,8 +72,9 @@ TEST(RandomPrograms, AgreeWithThePlainPipeline) {
         haveSameBits(execute(jit::compileFunction(random.program, "random"), random), expected))
         << "compiled:\n"
         << text();
-    EXPECT_TRUE(haveSameBits(trace::replay(random.program, random.inputs), expected)) << "eager:\n"
-                                                                                      << text();
+    EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected))
+        << "eager:\n"
+        << text();
   }
 }
 

@@ -47,7 +47,7 @@ struct Case {
   }
 
   Array operator()(const std::vector<Array> &arrays) const {
-    return trace::bindAll(primitive, arrays);
+    return tracing::bindAll(primitive, arrays);
   }
 
   friend void PrintTo(const Case &use, std::ostream *out) { *out << core::nameOf(use.primitive); }

@@ -7,10 +7,12 @@ using namespace mlir;
 
 namespace tnp::nd {
 
-/// Whether `constant` is `value` in its own type, bit for bit.
+/// Whether `constant` is `value` in its own type, bit for bit. A complex one is never an
+/// identity, since its zero part meets infinities.
 static bool isExactly(Attribute constant, double value) {
   auto typed = dyn_cast_if_present<TypedAttr>(constant);
-  return typed && typed == attributeOf(typed.getContext(), value, dtypeOf(typed.getType()));
+  return typed && !isa<ComplexType>(typed.getType()) &&
+         typed == attributeOf(typed.getContext(), value, dtypeOf(typed.getType()));
 }
 
 /// The other operand, if one is `identity`.

@@ -65,6 +65,7 @@ def LeftShiftOp : NDArray_BinaryOp<"left_shift", [],
 def RightShiftOp : NDArray_BinaryOp<"right_shift", [],
     "An integer, shifted down; to its sign by a count out of range">;
 
+def GcdOp : NDArray_BinaryOp<"gcd", [], "The greatest common divisor of two magnitudes">;
 def RandomBitsOp : NDArray_BinaryOp<"random_bits", [],
     "64 random bits for each pair of a key and a counter"> {
   let description = [{

@@ -23,12 +23,15 @@ def NDArray_Dialect : Dialect {
     and no rewrite may change an elementwise result, not even the sign of a zero.
   }];
   let hasConstantMaterializer = 1;
+  // For the attribute of a complex constant alone.
+  let dependentDialects = ["::mlir::complex::ComplexDialect"];
 }
 
-def NDArray_Tensor : StaticShapeTensorOf<[I1, UI8, I32, I64, F32, F64]>;
+def NDArray_Tensor : StaticShapeTensorOf<[
+  I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, Complex<F32>, Complex<F64>]>;
 
 def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
-    CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr>($_self)">, "that is a number">]>;
+    CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr, ::mlir::complex::NumberAttr>($_self)">, "that is a number">]>;
 
 // The cases' numbers are those of the enums in Core.
 def NDArray_Comparison : I32EnumAttr<"ComparisonKind", "comparison", [
@@ -50,7 +53,8 @@ def NDArray_Update : I32EnumAttr<"UpdateKind", "update", [
 }
 
 def NDArray_Error : I32EnumAttr<"ErrorKind", "error", [
-    I32EnumAttrCase<"value_error", 0>, I32EnumAttrCase<"index_error", 1>]> {
+    I32EnumAttrCase<"value_error", 0>, I32EnumAttrCase<"index_error", 1>,
+    I32EnumAttrCase<"overflow_error", 2>]> {
   let cppNamespace = "::tnp::nd";
 }
 

@@ -66,7 +66,7 @@ def CondOp : NDArray_ControlOp<"cond", [RecursivelySpeculatable]> {
   }];
   let arguments = (ins NDArray_Predicate:$predicate);
   let regions = (region SizedRegion<1>:$on_true, SizedRegion<1>:$on_false);
-  let assemblyFormat = "$predicate `->` `(` type($results) `)` $on_true `else` $on_false attr-dict";
+  let assemblyFormat = "$predicate (`->` `(` type($results)^ `)`)? $on_true `else` $on_false attr-dict";
 }
 
 def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable]> {
@@ -118,14 +118,14 @@ def CheckpointOp : NDArray_ControlOp<"checkpoint"> {
     ```
   }];
   let regions = (region SizedRegion<1>:$body);
-  let assemblyFormat = "`->` `(` type($results) `)` $body attr-dict";
+  let assemblyFormat = "(`->` `(` type($results)^ `)`)? $body attr-dict";
 }
 
 def CustomOp : NDArray_ControlOp<"custom"> {
   let summary = "A function with a derivative of its own";
   let description = [{
     `body` takes the inputs and yields the results. `rule` takes the inputs and then their
-    tangents, and yields the results and then theirs. If it is empty, there is no derivative.
+    tangents, and yields the results, which go unused, and then theirs. If it is empty, there is no derivative.
 
     ```mlir
     %r = ndarray.custom (%x) : (tensor<f32>) -> tensor<f32> {

@@ -11,7 +11,7 @@ def CompareOp : NDArray_Op<"compare",
     [Batchable, AllTypesMatch<["lhs", "rhs"]>, BoolsShapedLike<"lhs", "result">]> {
   let summary = "Comparison of two operands of one type";
   let description = [{
-    Only `ne` holds for a NaN.
+    Only `ne` holds for a NaN. Complex numbers go by their real parts, and then by the others.
 
     ```mlir
     %r = ndarray.compare lt %a, %b : tensor<4xf32>
@@ -38,6 +38,7 @@ def ConvertOp : NDArray_MappingOp<"convert", "$input", [Differentiable, Linear]>
   let summary = "A cast to another element type";
   let description = [{
     The shape stays. Integers wrap. Floats saturate when they become integers, and NaN gives 0.
+    A complex number gives its real part, but is true if either part is.
 
     ```mlir
     %r = ndarray.convert %a : tensor<4xf32> -> tensor<4xi32>
@@ -55,6 +56,27 @@ def BitcastOp : NDArray_MappingOp<"bitcast", "$input", [Differentiable]> {
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input);
+}
+
+def PartOp : NDArray_MappingOp<"part", "(`imaginary` $imaginary^)? $input", [Differentiable, Linear]> {
+  let summary = "The real or the imaginary part of complex numbers";
+  let description = [{
+    ```mlir
+    %r = ndarray.part imaginary %z : tensor<4xcomplex<f32>> -> tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input, UnitAttr:$imaginary);
+}
+
+def ComplexOp : NDArray_Op<"complex", [JointlyDifferentiable, Linear, Batchable]> {
+  let summary = "Complex numbers from their parts, which are float32 or float64";
+  let description = [{
+    ```mlir
+    %z = ndarray.complex %a, %b : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xcomplex<f32>>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$real, NDArray_Tensor:$imaginary);
+  let assemblyFormat = "$real `,` $imaginary attr-dict `:` functional-type(operands, $result)";
 }
 
 def StopGradientOp : NDArray_Op<"stop_gradient",

@@ -14,6 +14,8 @@ core::Primitive CompareOp::getPrimitive() {
 core::Primitive SelectOp::getPrimitive() { return core::Select{}; }
 core::Primitive ConvertOp::getPrimitive() { return core::Convert{specOf(*this).dtype}; }
 core::Primitive BitcastOp::getPrimitive() { return core::Bitcast{specOf(*this).dtype}; }
+core::Primitive PartOp::getPrimitive() { return core::Part{getImaginary()}; }
+core::Primitive ComplexOp::getPrimitive() { return core::MakeComplex{}; }
 core::Primitive StopGradientOp::getPrimitive() { return core::StopGradient{}; }
 core::Primitive ConstantOp::getPrimitive() {
   return core::Constant{scalarOf(getValue()), specOf(*this)};
@@ -62,7 +64,7 @@ core::Gather gatherOf(ScatterOp op) {
 
 bool isZero(Value value) {
   auto constant = value.getDefiningOp<ConstantOp>();
-  return constant && scalarOf(constant.getValue()).as<double>() == 0;
+  return constant && !scalarOf(constant.getValue()).as<bool>();
 }
 
 //===--- From primitives to ops ---===//
@@ -80,6 +82,10 @@ struct OpFactory {
   Value operator()(const core::Select &) const { return SelectOp::create(b, type, in); }
   Value operator()(const core::Convert &) const { return ConvertOp::create(b, type, in); }
   Value operator()(const core::Bitcast &) const { return BitcastOp::create(b, type, in); }
+  Value operator()(const core::Part &p) const {
+    return PartOp::create(b, type, in[0], p.imaginary);
+  }
+  Value operator()(const core::MakeComplex &) const { return ComplexOp::create(b, type, in); }
   Value operator()(const core::StopGradient &) const { return StopGradientOp::create(b, type, in); }
   Value operator()(const core::Constant &p) const {
     return ConstantOp::create(b, type, attributeOf(b.getContext(), p.value, p.spec.dtype));

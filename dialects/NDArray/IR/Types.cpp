@@ -3,6 +3,8 @@
 
 #include "Core/DTypes.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
 using namespace mlir;
 
 namespace tnp::nd {
@@ -16,10 +18,16 @@ Type typeOf(MLIRContext *context, DType dtype) {
     return IntegerType::get(context, bits, IntegerType::Unsigned);
   case core::Kind::Signed:
     return IntegerType::get(context, bits);
+  case core::Kind::Complex:
+    return ComplexType::get(typeOf(context, core::realOf(dtype)));
   case core::Kind::Float:
     break;
   }
-  return dtype == float32 ? Type(Float32Type::get(context)) : Float64Type::get(context);
+  Builder b(context);
+  return dtype == bfloat16 ? b.getBF16Type()
+         : bits == 16      ? b.getF16Type()
+         : bits == 32      ? b.getF32Type()
+                           : b.getF64Type();
 }
 
 RankedTensorType typeOf(MLIRContext *context, const Spec &spec) {
@@ -48,6 +56,9 @@ Spec specOf(Value tensor) {
 TypedAttr attributeOf(MLIRContext *context, Scalar value, DType dtype) {
   const Type type = typeOf(context, dtype);
   value = core::convertScalar(value, dtype);
+  if (core::isComplex(dtype))
+    return complex::NumberAttr::get(cast<ComplexType>(type), value.as<double>(),
+                                    value.as<std::complex<double>>().imag());
   if (core::isFloat(dtype))
     return FloatAttr::get(type, value.as<double>());
   return IntegerAttr::get(type, value.as<int64_t>());
@@ -58,9 +69,10 @@ Scalar scalarOf(Attribute attribute) {
     return real.getValueAsDouble();
   if (auto truth = dyn_cast<BoolAttr>(attribute))
     return truth.getValue();
-  return cast<IntegerAttr>(attribute).getType().isUnsignedInteger()
-             ? static_cast<int64_t>(cast<IntegerAttr>(attribute).getUInt())
-             : cast<IntegerAttr>(attribute).getInt();
+  if (auto number = dyn_cast<complex::NumberAttr>(attribute))
+    return std::complex(number.getReal().convertToDouble(), number.getImag().convertToDouble());
+  auto integer = cast<IntegerAttr>(attribute);
+  return integer.getType().isUnsignedInteger() ? Scalar(integer.getUInt()) : integer.getInt();
 }
 
 } // namespace tnp::nd

@@ -18,6 +18,8 @@ Tensor SelectOp::batch(const Batch &batch) { return batch.applyToStacked(getPrim
 Tensor ConvertOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 
 Tensor BitcastOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor PartOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor ComplexOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor StopGradientOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor SortOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 

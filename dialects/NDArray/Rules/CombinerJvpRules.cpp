@@ -86,6 +86,14 @@ Tensor ScatterOp::jvp(const Primals &p, llvm::ArrayRef<Tensor> d) {
   if (update == Set || update == Sum)
     return scatter(update, d[0], d[1]);
 
+  // Without rivals, nothing as large as the whole array is needed.
+  if (unique) {
+    const Tensor old = gather(p.x), dOld = gather(d[0]);
+    if (update == Prod)
+      return scatter(Set, d[0], dOld * p.y + d[1] * old);
+    const Tensor won = update == Max ? shareIfLess(old, p.y) : shareIfLess(p.y, old);
+    return scatter(Set, d[0], dOld * (1 - won) + d[1] * won);
+  }
   const Tensor zeros = p.x.filledWith(0), ones = p.x.filledWith(1);
   if (update != Prod) {
     const Tensor kept = (p.x == p.result).convert(p.x.dtype());

@@ -8,11 +8,6 @@ using enum core::Opcode;
 
 //===--- Elementwise ---===//
 
-/// 1 where `a < b`, a half where they tie, and 0 elsewhere.
-static Tensor shareIfLess(Tensor a, Tensor b) {
-  return select(a < b, 1, select(a == b, 0.5, a.filledWith(0)));
-}
-
 static Tensor sign(Tensor x) { return select(0 < x, 1, select(x < 0, -1, x.filledWith(0))); }
 static Tensor bothZero(Tensor a, Tensor b) { return (a == 0).apply(BitwiseAnd, b == 0); }
 /// 1 - x^2, without cancellation near 1.
@@ -80,7 +75,8 @@ Tensor SinhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(
 Tensor CoshOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Sinh); }
 Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * oneLessSquare(p.result); }
 Tensor AsinhOp::jvp(const Primals &p, unsigned, Tensor d) {
-  return d / p.x.apply(Hypot, d.filledWith(1));
+  return d / (core::isComplex(d.dtype()) ? (p.x * p.x + 1).apply(Sqrt)
+                                         : p.x.apply(Hypot, d.filledWith(1)));
 }
 Tensor AcoshOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / ((p.x - 1).apply(Sqrt) * (p.x + 1).apply(Sqrt));
@@ -104,11 +100,16 @@ Tensor StopGradientOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 //===--- Linear ops are their own derivatives ---===//
 
 Tensor ConvertOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
+Tensor PartOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor BroadcastOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor ReshapeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor TransposeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor SliceOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor PadOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
+Tensor ComplexOp::jvp(const Primals &, llvm::ArrayRef<Tensor> d) {
+  return d[0].apply(getPrimitive(), d[1]);
+}
+
 Tensor ConcatOp::jvp(const Primals &, llvm::ArrayRef<Tensor> d) {
   return d[0].apply(getPrimitive(), d.drop_front());
 }

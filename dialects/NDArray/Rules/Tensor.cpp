@@ -70,6 +70,13 @@ Tensor Tensor::takeAlong(int64_t axis, Tensor positions, bool unique) const {
       .reshape(positions.shape());
 }
 
+Tensor Tensor::conjugate() const {
+  if (!core::isComplex(dtype()))
+    return *this;
+  const Tensor real = apply(core::Part{false});
+  return real.apply(core::MakeComplex{}, -apply(core::Part{true}));
+}
+
 Tensor Tensor::sum(const core::Dims &axes) const {
   return axes.empty() ? *this : apply(core::Reduce{core::Combiner::Sum, axes, dtype()});
 }

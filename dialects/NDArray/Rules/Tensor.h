@@ -36,6 +36,7 @@ public:
   Tensor reshape(const Shape &shape) const { return apply(core::Reshape{shape}); }
   Tensor transpose(const core::Dims &order) const { return apply(core::Transpose{order}); }
   Tensor sum(const core::Dims &axes) const;
+  Tensor conjugate() const;
   Tensor moveAxis(int64_t from, int64_t to) const;
   /// `count` elements along `axis`, from `start` on.
   Tensor slice(int64_t axis, int64_t start, int64_t count, int64_t step = 1) const;
@@ -85,6 +86,11 @@ inline Tensor operator<(Tensor a, double b) { return a < a.filledWith(b); }
 inline Tensor operator<(double a, Tensor b) { return b.filledWith(a) < b; }
 inline Tensor select(Tensor condition, double onTrue, Tensor onFalse) {
   return select(condition, onFalse.filledWith(onTrue), onFalse);
+}
+
+/// 1 where `a < b`, a half where they tie, and 0 elsewhere.
+inline Tensor shareIfLess(Tensor a, Tensor b) {
+  return select(a < b, 1, select(a == b, 0.5, a.filledWith(0)));
 }
 
 /// The operands and the result of the op that a rule is about. `x` and `y` are the first two.

@@ -1,5 +1,7 @@
 // The transposes of the linear ops. Each rule gives what `ct`, the result's cotangent, adds to
 // that of one operand. Of that operand it may read the type alone.
+//
+// A complex number counts as a pair of reals, so a factor turns into its conjugate.
 #include "NDArray/IR/NDArray.h"
 
 namespace tnp::nd {
@@ -12,10 +14,10 @@ Tensor SubtractOp::transpose(const Primals &, unsigned operand, Tensor ct) {
   return operand == 0 ? ct : -ct;
 }
 Tensor MultiplyOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
-  return ct * (operand == 0 ? p.y : p.x);
+  return ct * (operand == 0 ? p.y : p.x).conjugate();
 }
 Tensor DivideOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
-  return operand == 0 ? ct / p.y : Tensor();
+  return operand == 0 ? ct / p.y.conjugate() : Tensor();
 }
 Tensor NegativeOp::transpose(const Primals &, unsigned, Tensor ct) { return -ct; }
 Tensor SelectOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
@@ -23,6 +25,15 @@ Tensor SelectOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
 }
 Tensor ConvertOp::transpose(const Primals &p, unsigned, Tensor ct) {
   return ct.convert(p.x.dtype());
+}
+
+Tensor PartOp::transpose(const Primals &, unsigned, Tensor ct) {
+  const Tensor zero = ct.filledWith(0);
+  return getImaginary() ? zero.apply(core::MakeComplex{}, ct) : ct.apply(core::MakeComplex{}, zero);
+}
+
+Tensor ComplexOp::transpose(const Primals &, unsigned operand, Tensor ct) {
+  return ct.apply(core::Part{operand == 1});
 }
 
 Tensor BroadcastOp::transpose(const Primals &p, unsigned, Tensor ct) {
@@ -112,11 +123,11 @@ Tensor DotGeneralOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   if (operand == 0) {
     const core::DotGeneral dot{{batch, range(rhsBegin, ct.rank())}, {rhs.batch, rhsFree}};
     const Dims axes = concat(lhs.batch, lhsFree, orderedBy(lhs.contracting, rhs.contracting));
-    return ct.apply(dot, p.y).transpose(core::inversePermutation(axes));
+    return ct.apply(dot, p.y.conjugate()).transpose(core::inversePermutation(axes));
   }
   const core::DotGeneral dot{{lhs.batch, lhsFree}, {batch, range(lhsBegin, rhsBegin)}};
   const Dims axes = concat(rhs.batch, orderedBy(rhs.contracting, lhs.contracting), rhsFree);
-  return p.x.apply(dot, ct).transpose(core::inversePermutation(axes));
+  return p.x.conjugate().apply(dot, ct).transpose(core::inversePermutation(axes));
 }
 
 } // namespace tnp::nd

@@ -62,7 +62,8 @@ private:
 
   void mark(ValueRange values) {
     for (Value value : values)
-      if ((flow == Flow::Rows || core::isFloat(specOf(value).dtype)) && found.insert(value).second)
+      if ((flow == Flow::Rows || core::isInexact(specOf(value).dtype)) &&
+          found.insert(value).second)
         pending.push_back(value);
   }
 

@@ -10,7 +10,7 @@ namespace tnp::nd {
 #define GEN_PASS_DEF_JVPPASS
 #include "NDArray/Transforms/Passes.h.inc"
 
-static bool isFloat(Value value) { return core::isFloat(specOf(value).dtype); }
+static bool isFloat(Value value) { return core::isInexact(specOf(value).dtype); }
 
 static LogicalResult verifyFloats(func::FuncOp function, ArrayRef<unsigned> positions,
                                   ValueRange values, StringRef what) {
@@ -59,7 +59,8 @@ private:
   }
 
   bool anyHasTangent(ValueRange values) const {
-    return llvm::any_of(values, [&](Value value) { return bool(tangents.lookup(value)); });
+    return llvm::any_of(values,
+                        [&](Value value) { return static_cast<bool>(tangents.lookup(value)); });
   }
 
   void differentiatePrimitive(Operation *source) {
@@ -101,18 +102,16 @@ private:
     setTangents(pick(op->getResults(), moving), ArrayRef(results).drop_front(count));
   }
 
-  /// The rule covers the inputs. What the body captures is differentiated as it stands.
+  /// The rule covers the inputs. What the body captures is differentiated as it stands. The
+  /// results are the function's own, as they are where a tape has recorded them.
   void followRule(CustomOp op) {
     const unsigned count = op.getNumResults();
     const Tensors inputs = lookUp(op.getInputs());
     Tensors total(count);
-    if (anyHasTangent(op.getInputs())) {
-      const Tensors results = unrollRule(op, join(inputs, tangentsOrZeros(op.getInputs())));
-      define(op.getResults(), ArrayRef(results).take_front(count));
-      total.assign(results.begin() + count, results.end());
-    } else {
-      copy(op);
-    }
+    if (anyHasTangent(op.getInputs()))
+      total.assign(ArrayRef(unrollRule(op, join(inputs, tangentsOrZeros(op.getInputs()))))
+                       .drop_front(count));
+    copy(op);
     if (anyHasTangent(capturesOf(op))) {
       Block &body = bodyOf(op);
       define(body.getArguments(), inputs);

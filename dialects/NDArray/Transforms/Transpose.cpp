@@ -69,7 +69,8 @@ private:
 
   void transpose(Operation *op, Cotangents &cotangents) {
     const Tensors given = cotangents.take(op->getResults());
-    if (!usesAny(op, linear) || llvm::none_of(given, [](Tensor term) { return bool(term); }))
+    if (!usesAny(op, linear) ||
+        llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }))
       return;
     b.setLoc(op->getLoc());
     if (isa<AdjointOp>(op))
@@ -145,7 +146,7 @@ private:
 LogicalResult transposeFunction(func::FuncOp function) {
   Block &body = function.front();
   const SmallVector<Value> arguments = linearArguments(function);
-  if (!llvm::all_of(arguments, [](Value value) { return core::isFloat(specOf(value).dtype); }))
+  if (!llvm::all_of(arguments, [](Value value) { return core::isInexact(specOf(value).dtype); }))
     return function.emitOpError("has a linear value that is no float");
   const ValueSet linear = unzip(body, arguments);
   if (failed(verifyLinear(body, linear)))

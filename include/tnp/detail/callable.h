@@ -64,7 +64,7 @@ struct ParametersOf<F> {
 /// What a generic callable receives: a float as a weak array, and text as a string.
 template <class T>
 using DeducedParameter = std::conditional_t<
-    std::floating_point<T>, Array,
+    std::floating_point<T> || Complex<T>, Array,
     std::conditional_t<std::convertible_to<const T &, std::string_view>, std::string, T>>;
 
 template <class Parameter, class T> decltype(auto) as_parameter(const T &argument) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/detail/small_vector.h"
+#include "tnp/settings.h"
 #include "tnp/tree.h"
 
 #include <any>
@@ -33,7 +34,7 @@ struct Signature {
     std::uint32_t words, opaque;
   };
 
-  SmallVector<std::int64_t, 32> words;
+  SmallVector<std::int64_t, 32> words{promotion_settings()};
   std::vector<Opaque> opaque;
   SmallVector<End, 8> ends;
   /// Those of the generators. Which ones they are does not tell signatures apart.

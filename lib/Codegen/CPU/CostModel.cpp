@@ -58,7 +58,7 @@ int64_t CostModel::registerLanes(ArrayRef<const Node *> roots, LoopId loop) cons
     const Type type =
         node->op ? getElementTypeOrSelf(node->op->getResult(0)) : node->buffer->element;
     if (node->variesAlong(loop) || llvm::is_contained(roots, node))
-      widestBits = std::max<int64_t>(widestBits, type.getIntOrFloatBitWidth());
+      widestBits = std::clamp<int64_t>(type.getIntOrFloatBitWidth(), widestBits, 64);
   }
   return target.vectorBytes * 8 / widestBits;
 }

@@ -106,7 +106,11 @@ Value LoopBuilder::advance(Value pointer, Type element, Int count) {
                              ValueRange(count.materialize(*this)));
 }
 
-static unsigned alignmentOf(Type element) { return element.getIntOrFloatBitWidth() / 8; }
+/// A wide integer may hold a complex number, which is aligned only as its parts are.
+static unsigned alignmentOf(Type element) {
+  const unsigned bytes = element.getIntOrFloatBitWidth() / 8;
+  return element.isInteger() && bytes >= 8 ? bytes / 2 : bytes;
+}
 
 // Scalar loads beat the gather instruction on most CPUs, and work for bytes too.
 Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride) {

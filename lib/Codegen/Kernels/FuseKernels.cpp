@@ -115,7 +115,7 @@ struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
       if (failed(blocks))
         return signalPassFailure();
       size_t kernelCount = 0;
-      for (Block *block : *blocks)
+      for (Block *block : blocks.value())
         fuse(*block, symbols, kernelCount);
     }
   }

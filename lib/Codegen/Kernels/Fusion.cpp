@@ -53,6 +53,8 @@ public:
     for (Operation &op : llvm::reverse(block)) {
       if (auto structured = dyn_cast<linalg::LinalgOp>(op))
         place(structured);
+      else if (isOpTriviallyDead(&op))
+        continue;
       else if (goesIntoKernel(&op))
         placeOrdered(&op);
       else

@@ -1,6 +1,8 @@
 // Composes linalg's indexing maps with linear positions.
 #include "Codegen/Kernels/Indexing.h"
 
+#include "Ordered/Ordered.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -78,9 +80,9 @@ static int64_t instructionsOf(Operation *op) {
     return 8;
   const bool isOneInstruction = isa<math::AbsFOp, math::CopySignOp, math::FmaOp, math::FloorOp,
                                     math::CeilOp, math::TruncOp, math::RoundEvenOp>(op);
-  const bool isSlow =
-      isa<arith::RemFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) ||
-      (isa_and_present<math::MathDialect>(op->getDialect()) && !isOneInstruction);
+  const bool isSlow = isa<ordered::ApplyOp, arith::RemFOp, arith::DivSIOp, arith::DivUIOp,
+                          arith::RemSIOp, arith::RemUIOp>(op) ||
+                      (isa_and_present<math::MathDialect>(op->getDialect()) && !isOneInstruction);
   return isSlow ? 24 : 1;
 }
 

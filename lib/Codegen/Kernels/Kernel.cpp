@@ -67,7 +67,8 @@ Value originOf(OpResult result) {
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     return loop.getInits()[position];
   if (auto call = dyn_cast<func::CallOp>(op))
-    return call->hasAttr(kUpdatedAttribute) ? call.getOperand(0) : Value();
+    return call->hasAttr(kUpdatedAttribute) && call.getNumOperands() > 0 ? call.getOperand(0)
+                                                                         : Value();
   if (isa<scf::IfOp>(op))
     for (Region &branch : op->getRegions())
       if (const Value origin = originIn(branch, position))

@@ -1,290 +1,190 @@
-// The arithmetic of the primitives, on one element.
+// Unpacks the dtypes that no register holds, and leaves the rest to Reals.cpp.
 #include "Codegen/Lowering/Elements.h"
+
+#include "Codegen/Lowering/Reals.h"
+#include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <array>
-#include <cmath>
 
 using namespace mlir;
 
 namespace tnp::codegen {
+
 using core::Combiner;
 using core::Comparison;
-using core::Kind;
+using core::isComplex;
+using core::isHalf;
 using core::Opcode;
 
-static bool isUnsigned(DType dtype) { return core::kindOf(dtype) < Kind::Signed; }
-
 Type storageType(MLIRContext *context, DType dtype) {
-  if (core::isFloat(dtype))
+  if (dtype == float32 || dtype == float64)
     return dtype == float32 ? Type(Float32Type::get(context)) : Float64Type::get(context);
   return IntegerType::get(context, 8 * core::infoOf(dtype).bytes);
 }
 
 TypedAttr storageAttribute(Builder &builder, Scalar value, DType dtype) {
   const Type type = storageType(builder.getContext(), dtype);
-  if (core::isFloat(dtype))
-    return builder.getFloatAttr(type, value.as<double>());
-  return builder.getIntegerAttr(type, value.as<int64_t>());
+  if (isa<FloatType>(type))
+    return builder.getFloatAttr(type, core::convertScalar(value, dtype).as<double>());
+  std::array<uint64_t, 2> words{};
+  core::storeScalar(words.data(), dtype, value);
+  return builder.getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), words));
 }
 
 Expr emitConstant(ImplicitLocOpBuilder &builder, Scalar value, DType dtype) {
   return {builder, arith::ConstantOp::create(builder, storageAttribute(builder, value, dtype))};
 }
 
-Expr emitComparison(Comparison comparison, DType dtype, Expr a, Expr b) {
-  using arith::CmpIPredicate;
-  switch (comparison) {
-  case Comparison::Eq:
-    return a == b;
-  case Comparison::Ne:
-    return a != b;
-  case Comparison::Lt:
-    return isUnsigned(dtype) ? a.compare(CmpIPredicate::ult, b) : a < b;
-  case Comparison::Le:
-    return isUnsigned(dtype) ? a.compare(CmpIPredicate::ule, b) : a <= b;
-  case Comparison::Gt:
-    return isUnsigned(dtype) ? a.compare(CmpIPredicate::ugt, b) : a > b;
-  case Comparison::Ge:
-    return isUnsigned(dtype) ? a.compare(CmpIPredicate::uge, b) : a >= b;
+Expr applyInRuntime(Opcode opcode, Expr a, Expr b) {
+  return {a.builder(),
+          ordered::ApplyOp::create(a.builder(), a.type(), core::infoOf(opcode).name, a, b)};
+}
+
+//===--- 16-bit floats ---===//
+
+static Expr widen(Expr bits, DType dtype) {
+  Builder &b = bits.builder();
+  if (dtype == float16)
+    return bits.cast<arith::BitcastOp>(b.getF16Type()).cast<arith::ExtFOp>(b.getF32Type());
+  return (bits.cast<arith::ExtUIOp>(b.getI32Type()) << 16).cast<arith::BitcastOp>(b.getF32Type());
+}
+
+static Expr narrow(Expr x, DType dtype) {
+  Builder &b = x.builder();
+  if (dtype == float16)
+    return x.cast<arith::TruncFOp>(b.getF16Type()).cast<arith::BitcastOp>(b.getI16Type());
+  const Expr bits = x.cast<arith::BitcastOp>(b.getI32Type());
+  const Expr nearest = bits + bits.integer(0x7FFF) + ((bits >> 16) & bits.integer(1));
+  return (select(x.isNan(), bits | bits.integer(0x400000), nearest) >> 16)
+      .cast<arith::TruncIOp>(b.getI16Type());
+}
+
+/// A float64 as a float32 whose last bit shows whether it is inexact, so that rounding that again
+/// gives what rounding once would.
+static Expr roundToOdd(Expr x) {
+  Builder &b = x.builder();
+  const Expr nearest = x.cast<arith::TruncFOp>(b.getF32Type()),
+             back = nearest.cast<arith::ExtFOp>(x.type());
+  const Expr bits = nearest.cast<arith::BitcastOp>(b.getI32Type()), one = bits.integer(1);
+  const Expr truncated =
+      select(back.apply<math::AbsFOp>() > x.apply<math::AbsFOp>(), bits - one, bits);
+  return select(back == x, bits, truncated | one).cast<arith::BitcastOp>(b.getF32Type());
+}
+
+//===--- Complex numbers ---===//
+
+Expr emitPart(Expr z, bool imaginary) {
+  Builder &b = z.builder();
+  const int bits = static_cast<int>(z.type().getIntOrFloatBitWidth() / 2);
+  return (imaginary ? z >> bits : z)
+      .cast<arith::TruncIOp>(b.getIntegerType(bits))
+      .cast<arith::BitcastOp>(bits == 32 ? b.getF32Type() : b.getF64Type());
+}
+
+Expr emitComplex(Expr real, Expr imaginary) {
+  Builder &b = real.builder();
+  const int bits = static_cast<int>(real.type().getIntOrFloatBitWidth());
+  const auto spread = [&](Expr part) {
+    return part.cast<arith::BitcastOp>(b.getIntegerType(bits))
+        .cast<arith::ExtUIOp>(b.getIntegerType(2 * bits));
+  };
+  const Expr low = spread(real);
+  return low | (spread(imaginary) << bits);
+}
+
+static std::pair<Expr, Expr> partsOf(Expr z) { return {emitPart(z, false), emitPart(z, true)}; }
+
+/// Smith's method, which divides by the larger part first so that nothing overflows early.
+static Expr divideComplex(Expr dividend, Expr divisor) {
+  const auto [a, b] = partsOf(dividend);
+  const auto [c, d] = partsOf(divisor);
+  const Expr isWide = c.apply<math::AbsFOp>() >= d.apply<math::AbsFOp>(), zero = a.zero();
+  const Expr larger = select(isWide, c, d), smaller = select(isWide, d, c);
+  const Expr ratio = smaller / larger, scale = a.real(1) / (larger + smaller * ratio);
+  const Expr isZero = (c == zero) & (d == zero);
+  const Expr real = select(isZero, a / zero, select(isWide, a + b * ratio, a * ratio + b) * scale);
+  return emitComplex(
+      real, select(isZero, b / zero, select(isWide, b - a * ratio, b * ratio - a) * scale));
+}
+
+static Expr computeComplex(Opcode opcode, DType dtype, Expr x, Expr y) {
+  if (opcode == Opcode::Maximum || opcode == Opcode::Minimum)
+    return extremum(opcode == Opcode::Maximum ? Comparison::Gt : Comparison::Lt, dtype, x, y);
+  if (opcode == Opcode::Divide)
+    return divideComplex(x, y);
+  if (!llvm::is_contained(
+          {Opcode::Add, Opcode::Subtract, Opcode::Negative, Opcode::Rint, Opcode::Multiply},
+          opcode)) {
+    const Expr first = emitConversion(x, dtype, complex128);
+    return emitConversion(applyInRuntime(opcode, first, emitConversion(y, dtype, complex128)),
+                          complex128, dtype);
   }
-  llvm_unreachable("unknown comparison");
+  const auto [a, b] = partsOf(x);
+  const auto [c, d] = partsOf(y);
+  const bool multiplies = opcode == Opcode::Multiply;
+  const Expr real = multiplies ? a * c - b * d : computeReals(opcode, core::realOf(dtype), {a, c});
+  return emitComplex(real, multiplies ? a * d + b * c
+                                      : computeReals(opcode, core::realOf(dtype), {b, d}));
 }
 
-/// `a` if it beats `b` or is NaN, else `b`. On x86 that is half the cost of arith.maximumf.
-static Expr extremum(Comparison beats, DType dtype, Expr a, Expr b) {
-  const Expr winner = select(emitComparison(beats, dtype, a, b), a, b);
-  return core::isFloat(dtype) ? select(a.isNan(), a, winner) : winner;
+static Expr compareComplex(Comparison comparison, Expr x, Expr y) {
+  const auto [a, b] = partsOf(x);
+  const auto [c, d] = partsOf(y);
+  if (comparison == Comparison::Eq || comparison == Comparison::Ne)
+    return comparison == Comparison::Eq ? (a == c) & (b == d) : (a != c) | (b != d);
+  const Expr isOrdered = b.compare(arith::CmpFPredicate::ORD, d);
+  return select(a == c, compareReals(comparison, float64, b, d),
+                compareReals(comparison, float64, a, c) & isOrdered);
 }
 
-namespace {
-struct Division {
-  Expr quotient, remainder;
-};
-} // namespace
-
-/// Python's divmod: it derives the quotient from the exact remainder, so that the two agree.
-static Division divideFloats(Expr a, Expr b) {
-  const Expr zero = a.zero(), one = a.real(1);
-  const Expr truncated = a % b;
-  const Expr wrongSign = (truncated != zero) & ((b < zero) ^ (truncated < zero));
-  const Expr estimate = (a - truncated) / b - select(wrongSign, one, zero);
-  const Expr below = estimate.apply<math::FloorOp>();
-  const Expr nearest = select(estimate - below > a.real(0.5), below + one, below);
-  const Expr exact = a / b;
-  const Expr quotient = select(estimate == zero, zero.apply<math::CopySignOp>(exact), nearest);
-  const Expr remainder = select(wrongSign, truncated + b, truncated);
-  return {select(b == zero, exact, quotient),
-          select(truncated == zero, zero.apply<math::CopySignOp>(b), remainder)};
-}
-
-/// The hardware traps on a divisor of 0, and on -1 under the most negative integer.
-static Division divideIntegers(DType dtype, Expr a, Expr b) {
-  const Expr zero = a.zero(), one = a.integer(1);
-  if (isUnsigned(dtype)) {
-    const Expr divisor = select(b == zero, one, b);
-    return {select(b == zero, zero, a.apply<arith::DivUIOp>(divisor)),
-            a.apply<arith::RemUIOp>(divisor)};
-  }
-  const Expr traps = (b == zero) | (b == a.integer(-1));
-  const Expr divisor = select(traps, one, b);
-  const Expr truncated = a % divisor;
-  const Expr wrongSign = (truncated != zero) & ((truncated ^ b) < zero);
-  return {select(traps, a * b, a / divisor - select(wrongSign, one, zero)),
-          truncated + select(wrongSign, b, zero)};
-}
-
-static Division divide(DType dtype, Expr a, Expr b) {
-  return core::isFloat(dtype) ? divideFloats(a, b) : divideIntegers(dtype, a, b);
-}
-
-/// Squares and multiplies, for each bit of the exponent.
-static Expr integerPower(DType dtype, Expr base, Expr exponent) {
-  const Expr zero = base.zero(), one = base.integer(1);
-  Expr power = one, square = base;
-  for (int bit = 0; bit < 8 * core::infoOf(dtype).bytes; ++bit, square = square * square)
-    power = select(((exponent >> bit) & one) == one, power * square, power);
-  if (isUnsigned(dtype))
-    return power;
-  return select((exponent < zero) & (base != one) & (base != base.integer(-1)), zero, power);
-}
-
-/// Scales by a power of two, so that no square overflows or vanishes. One Newton step on the exact
-/// residual then rounds all but correctly.
-static Expr hypot(Expr a, Expr b) {
-  const Expr x = a.apply<math::AbsFOp>(), y = b.apply<math::AbsFOp>(), one = a.real(1);
-  const Expr larger = select(x < y, y, x), smaller = select(x < y, x, y);
-  const int limit = a.type().isF32() ? 30 : 400, shift = a.type().isF32() ? 90 : 700;
-  const auto power = [&](int exponent) { return a.real(std::ldexp(1, exponent)); };
-  const Expr scale = select(larger > power(limit), power(-shift),
-                            select(larger < power(-limit), power(shift), one));
-  const Expr p = larger * scale, q = smaller * scale, pp = p * p;
-  const auto fma = [](Expr u, Expr v, Expr w) { return u.apply<math::FmaOp>(v, w); };
-  const Expr root = fma(q, q, pp).apply<math::SqrtOp>();
-  const Expr residual = fma(q, q, fma(-root, root, pp)) + fma(p, p, -pp);
-  const Expr length = select(root == a.zero(), root, (root + residual / (root + root)) / scale);
-  const Expr infinity = a.real(std::numeric_limits<double>::infinity());
-  return select((x == infinity) | (y == infinity), infinity, length);
-}
-
-/// The hardware takes the count modulo the width.
-template <class Shift> static Expr shift(Expr x, Expr count) {
-  const Expr last = x.integer(x.type().getIntOrFloatBitWidth() - 1);
-  const Expr shifted = x.apply<Shift>(count.apply<arith::MinUIOp>(last));
-  if (std::same_as<Shift, arith::ShRSIOp>)
-    return shifted;
-  return select(count.compare(arith::CmpIPredicate::ugt, last), x.zero(), shifted);
-}
-
-/// Threefry-2x32-20 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3"). It needs only
-/// 32-bit additions and rotations, which every vector unit has.
-static Expr threefry(Expr key, Expr counter) {
-  constexpr std::array kRotations{13, 15, 26, 6, 17, 29, 16, 24};
-  constexpr int64_t kParity = 0x1BD11BDA;
-  const Type word = key.builder().getI32Type();
-  const auto low = [&](Expr x) { return x.cast<arith::TruncIOp>(word); };
-  const auto widen = [&](Expr x) { return x.cast<arith::ExtUIOp>(key.type()); };
-
-  const Expr k0 = low(key), k1 = low(key >> 32);
-  const std::array keys{k0, k1, k0 ^ k1 ^ k0.integer(kParity)};
-  Expr x0 = low(counter) + k0, x1 = low(counter >> 32) + k1;
-  for (int round = 0; round < 20; ++round) {
-    const int rotation = kRotations[round % 8];
-    x0 = x0 + x1;
-    x1 = ((x1 << rotation) | (x1 >> (32 - rotation))) ^ x0;
-    if (const int injection = (round + 1) / 4; round % 4 == 3) {
-      x0 = x0 + keys[injection % 3];
-      x1 = x1 + keys[(injection + 1) % 3] + x1.integer(injection);
-    }
-  }
-  return widen(x0) | (widen(x1) << 32);
-}
+//===--- Every dtype ---===//
 
 Expr emitArithmetic(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
-  const Expr a = operands.front(), b = operands.back();
-  switch (opcode) {
-  case Opcode::Add:
-    return a + b;
-  case Opcode::Subtract:
-    return a - b;
-  case Opcode::Multiply:
-    return a * b;
-  case Opcode::Divide:
-    return a / b;
-  case Opcode::FloorDivide:
-    return divide(dtype, a, b).quotient;
-  case Opcode::Remainder:
-    return divide(dtype, a, b).remainder;
-  case Opcode::Maximum:
-    return extremum(Comparison::Gt, dtype, a, b);
-  case Opcode::Minimum:
-    return extremum(Comparison::Lt, dtype, a, b);
-  case Opcode::Negative:
-    return -a;
-  case Opcode::Abs:
-    if (core::isFloat(dtype))
-      return a.apply<math::AbsFOp>();
-    return isUnsigned(dtype) ? a : a.apply<arith::MaxSIOp>(-a);
-  case Opcode::Exp:
-    return a.apply<math::ExpOp>();
-  case Opcode::Log:
-    return a.apply<math::LogOp>();
-  case Opcode::Tanh:
-    return a.apply<math::TanhOp>();
-  case Opcode::Sqrt:
-    return a.apply<math::SqrtOp>();
-  case Opcode::Floor:
-    return a.apply<math::FloorOp>();
-  case Opcode::Ceil:
-    return a.apply<math::CeilOp>();
-  case Opcode::Trunc:
-    return a.apply<math::TruncOp>();
-  case Opcode::Rint:
-    return a.apply<math::RoundEvenOp>();
-  case Opcode::Cbrt:
-    return a.apply<math::CbrtOp>();
-  case Opcode::Exp2:
-    return a.apply<math::Exp2Op>();
-  case Opcode::Expm1:
-    return a.apply<math::ExpM1Op>();
-  case Opcode::Log2:
-    return a.apply<math::Log2Op>();
-  case Opcode::Log10:
-    return a.apply<math::Log10Op>();
-  case Opcode::Log1p:
-    return a.apply<math::Log1pOp>();
-  case Opcode::Sin:
-    return a.apply<math::SinOp>();
-  case Opcode::Cos:
-    return a.apply<math::CosOp>();
-  case Opcode::Tan:
-    return a.apply<math::TanOp>();
-  case Opcode::Asin:
-    return a.apply<math::AsinOp>();
-  case Opcode::Acos:
-    return a.apply<math::AcosOp>();
-  case Opcode::Atan:
-    return a.apply<math::AtanOp>();
-  case Opcode::Sinh:
-    return a.apply<math::SinhOp>();
-  case Opcode::Cosh:
-    return a.apply<math::CoshOp>();
-  case Opcode::Asinh:
-    return a.apply<math::AsinhOp>();
-  case Opcode::Acosh:
-    return a.apply<math::AcoshOp>();
-  case Opcode::Atanh:
-    return a.apply<math::AtanhOp>();
-  case Opcode::Atan2:
-    return a.apply<math::Atan2Op>(b);
-  case Opcode::Copysign:
-    return a.apply<math::CopySignOp>(b);
-  case Opcode::Hypot:
-    return hypot(a, b);
-  case Opcode::Power:
-    return core::isFloat(dtype) ? a.apply<math::PowFOp>(b) : integerPower(dtype, a, b);
-  case Opcode::BitwiseAnd:
-    return a & b;
-  case Opcode::BitwiseOr:
-    return a | b;
-  case Opcode::BitwiseXor:
-    return a ^ b;
-  case Opcode::LeftShift:
-    return shift<arith::ShLIOp>(a, b);
-  case Opcode::RightShift:
-    return isUnsigned(dtype) ? shift<arith::ShRUIOp>(a, b) : shift<arith::ShRSIOp>(a, b);
-  case Opcode::RandomBits:
-    return threefry(a, b);
-  }
-  llvm_unreachable("unknown opcode");
+  if (isComplex(dtype))
+    return computeComplex(opcode, dtype, operands.front(), operands.back());
+  if (!isHalf(dtype))
+    return computeReals(opcode, dtype, operands);
+  const auto wide = llvm::map_to_vector(operands, [&](Expr x) { return widen(x, dtype); });
+  return narrow(computeReals(opcode, float32, wide), dtype);
 }
 
-/// LLVM's own saturating casts are not vectorized on x86.
-static Expr saturate(Expr x, DType to, Type type) {
-  const Expr cast = isUnsigned(to) ? x.cast<arith::FPToUIOp>(type) : x.cast<arith::FPToSIOp>(type);
-  const Scalar lowest = core::lowest(to), highest = core::highest(to);
-  Expr result = select(x.isNan(), cast.zero(), cast);
-  result = select(x <= x.real(lowest.as<double>()), emitConstant(x.builder(), lowest, to), result);
-  return select(x >= x.real(highest.as<double>()), emitConstant(x.builder(), highest, to), result);
+Expr emitComparison(Comparison comparison, DType dtype, Expr a, Expr b) {
+  if (isComplex(dtype))
+    return compareComplex(comparison, a, b);
+  return isHalf(dtype) ? compareReals(comparison, float32, widen(a, dtype), widen(b, dtype))
+                       : compareReals(comparison, dtype, a, b);
 }
 
 Expr emitConversion(Expr x, DType from, DType to) {
-  const Type type = storageType(x.type().getContext(), to);
-  const bool widens = core::infoOf(to).bytes > core::infoOf(from).bytes;
-  if (to == bool_)
-    return (x != x.zero()).cast<arith::ExtUIOp>(type);
-  if (type == x.type())
+  if (from == to && to != bool_)
     return x;
-  if (core::isFloat(from) && core::isFloat(to))
-    return widens ? x.cast<arith::ExtFOp>(type) : x.cast<arith::TruncFOp>(type);
-  if (core::isFloat(from))
-    return saturate(x, to, type);
-  if (core::isFloat(to))
-    return isUnsigned(from) ? x.cast<arith::UIToFPOp>(type) : x.cast<arith::SIToFPOp>(type);
-  if (!widens)
-    return x.cast<arith::TruncIOp>(type);
-  return isUnsigned(from) ? x.cast<arith::ExtUIOp>(type) : x.cast<arith::ExtSIOp>(type);
+  if (isHalf(from))
+    return emitConversion(widen(x, from), float32, to);
+  if (isComplex(to)) {
+    const DType source = core::realOf(from), part = core::realOf(to);
+    const Expr real = emitConversion(isComplex(from) ? emitPart(x, false) : x, source, part);
+    return emitComplex(real, isComplex(from) ? emitConversion(emitPart(x, true), source, part)
+                                             : real.zero());
+  }
+  if (isComplex(from)) {
+    const Expr real = emitConversion(emitPart(x, false), core::realOf(from), to);
+    return to == bool_ ? real | emitConversion(emitPart(x, true), core::realOf(from), to) : real;
+  }
+  if (isHalf(to))
+    return narrow(from == float64 && to == float16 ? roundToOdd(x) : convertReal(x, from, float32),
+                  to);
+  return convertReal(x, from, to);
+}
+
+static Expr isNan(DType dtype, Expr x) {
+  return isa<FloatType>(x.type()) ? x.isNan() : emitComparison(Comparison::Ne, dtype, x, x);
+}
+
+Expr extremum(Comparison beats, DType dtype, Expr a, Expr b) {
+  const Expr winner = select(emitComparison(beats, dtype, a, b), a, b);
+  return core::isInexact(dtype) ? select(isNan(dtype, a), a, winner) : winner;
 }
 
 Expr emitCombination(Combiner combiner, DType dtype, Expr a, Expr b) {
@@ -294,10 +194,11 @@ Expr emitCombination(Combiner combiner, DType dtype, Expr a, Expr b) {
 
 Candidate emitContest(Combiner combiner, DType dtype, Candidate a, Candidate b) {
   const Comparison beats = combiner == Combiner::Max ? Comparison::Gt : Comparison::Lt;
+  const auto equal = [&](Expr x, Expr y) { return emitComparison(Comparison::Eq, dtype, x, y); };
   const Expr earlier = a.second < b.second;
-  Expr wins = emitComparison(beats, dtype, a.first, b.first) | ((a.first == b.first) & earlier);
-  if (core::isFloat(dtype))
-    wins = wins | (a.first.isNan() & (earlier | (b.first == b.first)));
+  Expr wins = emitComparison(beats, dtype, a.first, b.first) | (equal(a.first, b.first) & earlier);
+  if (core::isInexact(dtype))
+    wins = wins | (isNan(dtype, a.first) & (earlier | equal(b.first, b.first)));
   return {select(wins, a.first, b.first), select(wins, a.second, b.second)};
 }
 

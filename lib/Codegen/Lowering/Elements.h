@@ -8,7 +8,8 @@
 
 namespace tnp::codegen {
 
-/// How memory holds `dtype`: signless, and a bool as an i8 that is 0 or 1.
+/// How memory holds `dtype`: signless, and a bool as an i8 that is 0 or 1. A 16-bit float and a
+/// complex number are the integer of their bits, which only their arithmetic takes apart.
 mlir::Type storageType(mlir::MLIRContext *context, DType dtype);
 
 mlir::TypedAttr storageAttribute(mlir::Builder &builder, Scalar value, DType dtype);
@@ -18,6 +19,13 @@ Expr emitArithmetic(core::Opcode opcode, DType dtype, llvm::ArrayRef<Expr> opera
 Expr emitComparison(core::Comparison comparison, DType dtype, Expr a, Expr b);
 Expr emitConversion(Expr x, DType from, DType to);
 Expr emitCombination(core::Combiner combiner, DType dtype, Expr a, Expr b);
+
+Expr emitPart(Expr z, bool imaginary);
+Expr emitComplex(Expr real, Expr imaginary);
+/// `a` if it beats `b` or is NaN, else `b`. On x86 that is half the cost of arith.maximumf.
+Expr extremum(core::Comparison beats, DType dtype, Expr a, Expr b);
+/// The runtime's function for `opcode`.
+Expr applyInRuntime(core::Opcode opcode, Expr a, Expr b);
 
 /// An element and its position.
 using Candidate = std::pair<Expr, Expr>;

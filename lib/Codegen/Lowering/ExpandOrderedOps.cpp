@@ -90,7 +90,8 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
   void runOnOperation() override {
     // Or bufferization would update the caller's arrays in place.
     for (func::FuncOp function : getOperation().getOps<func::FuncOp>())
-      for (const unsigned argument : llvm::seq(function.getNumArguments()))
+      for (const unsigned argument :
+           llvm::seq(function.isExternal() ? 0 : function.getNumArguments()))
         function.setArgAttr(argument, bufferization::BufferizationDialect::kWritableAttrName,
                             BoolAttr::get(&getContext(), false));
     getOperation().walk([](Operation *op) {

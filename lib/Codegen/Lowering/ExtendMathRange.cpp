@@ -42,16 +42,10 @@ static void extendPower(math::PowFOp op) {
   const Expr isWhole = y.apply<math::FloorOp>() == y, isOdd = half.apply<math::FloorOp>() != half;
   const Expr isLarge = (y * size.apply<math::LogOp>() > x.real(709.78)) &
                        ((x > x.zero()) | isWhole) & (size > x.zero());
-  op->setOperands({select(isLarge, size, x), select(isLarge, half, y)});
-  b.setInsertionPointAfter(op);
-  const Expr root(b, op.getResult());
+  const Expr root = select(isLarge, size, x).apply<math::PowFOp>(select(isLarge, half, y));
   const Expr factor = select(isLarge, select((x < x.zero()) & isOdd, -root, root), one);
   // Squaring could round the largest float up.
-  const Value power = select(y == one, x, root * factor);
-  op.getResult().replaceUsesWithIf(power, [&](OpOperand &use) {
-    return power.getDefiningOp()->isBeforeInBlock(
-        op->getBlock()->findAncestorOpInBlock(*use.getOwner()));
-  });
+  IRRewriter(op).replaceOp(op, Value(select(y == one, x, root * factor)));
 }
 
 namespace {

@@ -2,6 +2,7 @@
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
+#include "Core/Decompose.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
 
@@ -68,6 +69,14 @@ public:
     return map(result, operands, [&](Elements in) {
       return in[0].cast<arith::BitcastOp>(storageType(b.getContext(), p.dtype));
     });
+  }
+
+  Value operator()(const core::Part &p) {
+    return map(result, operands, [&](Elements in) { return emitPart(in[0], p.imaginary); });
+  }
+
+  Value operator()(const core::MakeComplex &) {
+    return map(result, operands, [](Elements in) { return emitComplex(in[0], in[1]); });
   }
 
   Value operator()(const core::StopGradient &) { return operands[0]; }
@@ -194,7 +203,7 @@ public:
   Value operator()(const core::Cumulative &p) {
     // Starting from +0.0 would turn a first -0.0 into that.
     const Scalar identity = p.combiner == core::Combiner::Sum
-                                ? core::convertScalar(-0.0, result.dtype)
+                                ? core::convertScalar(std::complex(-0.0, -0.0), result.dtype)
                                 : core::identityOf(p.combiner, result.dtype);
     return withCombiner(
         ordered::CumulativeOp::create(b, operands[0].getType(), operands[0], p.axis,
@@ -307,9 +316,22 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
   }
 };
 
+void decompose(nd::PrimitiveOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  const auto apply = [&](const core::Primitive &primitive, auto... operands) {
+    return nd::createOp(b, primitive, {operands...});
+  };
+  if (op->getNumOperands() > 0)
+    if (const std::optional<Value> parts =
+            core::decompose<Value>(op.getPrimitive(), nd::specOf(op->getResult(0)).dtype,
+                                   op->getOperand(0), op->getOperands().back(), apply))
+      IRRewriter(op).replaceOp(op, *parts);
+}
+
 struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
+    getOperation().walk(decompose);
     TypeConverter types;
     types.addConversion([&](Type type) -> Type {
       if (!nd::isArrayType(type))

@@ -8,7 +8,7 @@
 #include "Trace/Eager/Kernels.h"
 #include "Trace/Node.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 constexpr std::uint32_t kRank = 3, kNoAxis = kRank;
 
@@ -78,4 +78,4 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
   kernel(buffers.data(), layout.data(), nullptr);
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -3,11 +3,11 @@
 
 #include "Trace/Bind.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 /// Each operand has three axes, the first of which the result shares. The kernel writes `result`
 /// as a row-major array of `resultShape`.
 void runBlocked(const core::Primitive &primitive, Operands operands, const Array &result,
                 const Shape &resultShape);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -9,7 +9,7 @@
 #include "Trace/Recorder.h"
 #include "Trace/Replay.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 using Kind = core::Control::Kind;
 
@@ -45,4 +45,4 @@ Arrays run(const core::Control &control, Arrays operands) {
   return replayAsCall(*control.bodies[holds ? 0 : 1], std::move(operands));
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

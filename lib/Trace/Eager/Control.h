@@ -3,11 +3,11 @@
 
 #include "Trace/Bind.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 void run(const core::Check &check, const Array &x);
 
 /// No tape sees what happens inside.
 Arrays run(const core::Control &control, Arrays operands);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -1,6 +1,7 @@
 // What each primitive does eagerly: make a view, or bring its operands into the form of a kernel.
 #include "Trace/Eager/Eager.h"
 
+#include "Core/Decompose.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Sort.h"
 #include "Trace/Eager/Blocked.h"
@@ -11,7 +12,7 @@
 #include <cstring>
 #include <utility>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 using core::concat;
 using core::Dims;
 using core::elementCount;
@@ -61,6 +62,18 @@ struct Dispatch {
     const_cast<Node &>(nodeOf(view)).spec.dtype = p.dtype;
     return view;
   }
+
+  Array operator()(const core::Part &p) const {
+    Array view = makeView(x(), spec.shape, nodeOf(x()).strides);
+    Node &node = const_cast<Node &>(nodeOf(view));
+    node.spec.dtype = spec.dtype;
+    node.data += p.imaginary ? itemsize(spec.dtype) : 0;
+    for (std::int64_t &stride : node.strides)
+      stride *= 2;
+    return view;
+  }
+
+  Array operator()(const core::MakeComplex &) const { return elementwise(); }
 
   Array operator()(const core::StopGradient &) const {
     return makeView(x(), spec.shape, nodeOf(x()).strides);
@@ -170,9 +183,16 @@ Array run(const core::Primitive &primitive, Operands operands, bool weak) {
   for (const Array *operand : operands)
     specs.push_back(&concreteNodeOf(*operand).spec);
   const Spec spec = core::inferSpec(primitive, specs);
-  Array result = std::visit(Dispatch{primitive, operands, spec}, primitive);
+  const auto apply = [](const core::Primitive &step, const auto &...arrays) {
+    return run(step, std::array{&arrays...}, false);
+  };
+  std::optional<Array> parts;
+  if (!operands.empty())
+    parts = core::decompose(primitive, spec.dtype, *operands.front(), *operands.back(), apply);
+  Array result =
+      parts ? std::move(*parts) : std::visit(Dispatch{primitive, operands, spec}, primitive);
   setWeak(result, weak);
   return result;
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

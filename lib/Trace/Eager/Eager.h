@@ -3,7 +3,7 @@
 
 #include "Trace/Bind.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 /// The operands must have memory.
 Array run(const core::Primitive &primitive, Operands operands, bool weak);
@@ -13,4 +13,4 @@ Array copy(const Array &x);
 /// `x` if it is row-major, else a copy that is.
 Array rowMajor(const Array &x);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -10,11 +10,11 @@
 #include <algorithm>
 #include <array>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 namespace {
 
-/// The operands of `select`, and its result.
-constexpr std::size_t kMostBuffers = 4;
+/// The operands of the largest composite, and its result.
+constexpr std::size_t kMostBuffers = 5;
 constexpr std::size_t kKernelRank = 2;
 /// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
 constexpr std::int64_t kElementsPerTask = 16 << 10;
@@ -32,8 +32,8 @@ public:
   }
 
   /// With `as`, the kernel takes every buffer to hold that dtype.
-  void run(const core::Primitive &primitive, std::optional<DType> as = {}) const {
-    const abi::Entry kernel = kernelFor(primitive, as);
+  void run(const auto &function, std::optional<DType> as = {}) const {
+    const abi::Entry kernel = kernelFor(function, as);
     // Left unset: this is the path of every small operation.
     std::array<std::int64_t, kMostBuffers * 2 * kKernelRank> layout; // NOLINT(*-member-init)
     auto *word = layout.begin();
@@ -99,18 +99,18 @@ private:
       axes[0].strides[buffer] = !shape.empty() && nodes[buffer]->strides.back() == 0 ? 0 : 1;
   }
 
-  abi::Entry kernelFor(const core::Primitive &primitive, std::optional<DType> as) const {
+  abi::Entry kernelFor(const auto &function, std::optional<DType> as) const {
     std::uint32_t layoutClass = kernelRank();
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       layoutClass = layoutClass * kStrideClasses.size() + classOf(axes[0].strides[buffer]);
     const std::uint64_t key =
-        kernelKey(primitive, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
+        kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
     const abi::Entry kernel = findKernel(key);
-    return kernel ? kernel : compile(key, primitive, as);
+    return kernel ? kernel : compile(key, function, as);
   }
 
-  [[gnu::cold, gnu::noinline]] abi::Entry
-  compile(std::uint64_t key, const core::Primitive &primitive, std::optional<DType> as) const {
+  [[gnu::cold, gnu::noinline]] abi::Entry compile(std::uint64_t key, const auto &function,
+                                                  std::optional<DType> as) const {
 
     const Shape shape = core::range(placeholderExtent(0),
                                     placeholderExtent(static_cast<std::int64_t>(kernelRank())));
@@ -122,7 +122,7 @@ private:
       strides.back().back() = kStrideClasses[classOf(axes[0].strides[buffer])];
     }
     operands.pop_back();
-    return addKernel(key, primitive, operands, strides);
+    return addKernel(key, function, operands, strides);
   }
 
   std::array<void *, kMostBuffers> buffersAt(std::int64_t call) const {
@@ -152,6 +152,16 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
     Launch(operands, result).run(primitive);
 }
 
+Array runComposite(const Composite &composite, Operands operands, DType dtype) {
+  for (const Array *operand : operands)
+    concreteNodeOf(*operand);
+  Array result = allocateArray({operands[0]->shape(), dtype});
+  const runtime::BlockingSection running(result.size() >= runtime::kLongWorkElements);
+  if (result.size() > 0)
+    Launch(operands, result).run(composite);
+  return result;
+}
+
 void copyElements(const Array &from, const Array &to) {
   // All dtypes of one size share their copy kernels.
   const DType carrier = std::ranges::find(core::kDTypes.begin() + 1, core::kDTypes.end(),
@@ -159,7 +169,7 @@ void copyElements(const Array &from, const Array &to) {
                             ->dtype;
   const runtime::BlockingSection running(to.size() >= runtime::kLongWorkElements);
   if (to.size() > 0)
-    Launch(std::array{&from}, to).run(core::Convert{carrier}, carrier);
+    Launch(std::array{&from}, to).run(core::Primitive(core::Convert{carrier}), carrier);
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -3,11 +3,14 @@
 
 #include "Trace/Bind.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 /// Writes the elements of `result`, which may be a view of a new array.
 void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result);
 
+/// The result has `dtype`.
+Array runComposite(const Composite &composite, Operands operands, DType dtype);
+
 void copyElements(const Array &from, const Array &to);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -12,7 +12,7 @@
 
 #include <numeric>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 using core::Dims;
 
@@ -155,4 +155,4 @@ Array scatter(const core::Scatter &primitive, Operands operands) {
   return result;
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -3,10 +3,10 @@
 
 #include "Trace/Bind.h"
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 /// Each takes the operands of its primitive.
 Array gather(const core::Gather &primitive, Operands operands, const Spec &result);
 Array scatter(const core::Scatter &primitive, Operands operands);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

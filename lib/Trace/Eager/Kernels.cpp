@@ -4,11 +4,12 @@
 
 #include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
+#include "Trace/Trace.h"
 
 #include <array>
 #include <atomic>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 namespace {
 
 struct Kernel {
@@ -44,6 +45,22 @@ std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint
   return key << 8 | primitive.index();
 }
 
+std::uint64_t kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass) {
+  // Composites all lie in this library, so the low bits of their addresses tell them apart.
+  const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&composite));
+  return std::uint64_t{address} << 32 | layoutClass << 16 | static_cast<std::uint32_t>(dtype) << 8 |
+         std::variant_size_v<core::Primitive>;
+}
+
+static abi::Entry insert(std::uint64_t key, const core::Program &program,
+                         const std::vector<core::Dims> &strides) {
+  const runtime::BlockingSection compiling;
+  auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
+  while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
+  }
+  return kernel->executable.entry;
+}
+
 abi::Entry findKernel(std::uint64_t key) {
   for (const Kernel *kernel = bucketOf(key).load(std::memory_order_acquire); kernel;
        kernel = kernel->next)
@@ -54,16 +71,21 @@ abi::Entry findKernel(std::uint64_t key) {
 
 abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
                      const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
-  const runtime::BlockingSection compiling;
   core::Program program;
   core::ValueIds ids;
   for (const Spec &operand : operands)
     ids.push_back(program.addInput(operand));
   program.outputs = {program.append(primitive, ids)};
-  auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
-  while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
-  }
-  return kernel->executable.entry;
+  return insert(key, program, strides);
 }
 
-} // namespace tnp::trace::eager
+abi::Entry addKernel(std::uint64_t key, const Composite &composite,
+                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
+  Trace trace("composite");
+  Arrays arguments;
+  for (const Spec &operand : operands)
+    arguments.push_back(trace.addArgument(operand, false));
+  return insert(key, trace.finish({composite.body(arguments)}).program, strides);
+}
+
+} // namespace tnp::tracing::eager

@@ -2,16 +2,18 @@
 #pragma once
 
 #include "Core/Abi.h"
-#include "Core/Primitives.h"
+#include "Trace/Bind.h"
 
 #include <cstdint>
 #include <vector>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 /// Tells kernels apart: a primitive, the dtype of its last operand, and a layout class. The code
 /// that launches a primitive's kernels numbers their layout classes.
 std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass);
+
+std::uint64_t kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass);
 
 /// Null if it has not been compiled yet. This takes no lock.
 abi::Entry findKernel(std::uint64_t key);
@@ -24,4 +26,7 @@ constexpr std::int64_t placeholderExtent(std::int64_t number) { return 1000 + nu
 abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
                      const std::vector<Spec> &operands, const std::vector<core::Dims> &strides);
 
-} // namespace tnp::trace::eager
+abi::Entry addKernel(std::uint64_t key, const Composite &composite,
+                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides);
+
+} // namespace tnp::tracing::eager

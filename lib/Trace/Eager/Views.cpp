@@ -3,7 +3,7 @@
 
 #include <utility>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 using core::Dims;
 
 Array broadcastView(const Array &x, const core::Broadcast &broadcast) {
@@ -53,4 +53,4 @@ std::optional<Dims> stridesAfterReshape(const Node &node, const Shape &shape) {
   return strides;
 }
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace tnp::trace::eager {
+namespace tnp::tracing::eager {
 
 Array broadcastView(const Array &x, const core::Broadcast &broadcast);
 Array transposeView(const Array &x, const core::Dims &permutation);
@@ -14,4 +14,4 @@ Array sliceView(const Array &x, const core::StridedSlice &slice);
 /// The strides that give `node`'s elements `shape`, if there are any.
 std::optional<core::Dims> stridesAfterReshape(const Node &node, const Shape &shape);
 
-} // namespace tnp::trace::eager
+} // namespace tnp::tracing::eager

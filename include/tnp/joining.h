@@ -1,0 +1,52 @@
+// Joining arrays along an axis, and cutting them apart.
+#pragma once
+
+#include "tnp/array.h"
+
+#include <optional>
+#include <variant>
+
+namespace tnp {
+
+/// The arrays one after another along `axis`; flattened, for `std::nullopt`. Their other extents
+/// must agree.
+TNP_API Array concatenate(const std::vector<Array> &arrays, std::optional<std::int64_t> axis = 0,
+                          std::optional<DType> dtype = {});
+/// The arrays, which have one shape, along a new axis.
+TNP_API Array stack(const std::vector<Array> &arrays, std::int64_t axis = 0,
+                    std::optional<DType> dtype = {});
+/// The arrays side by side: along their second axis, or their only one.
+TNP_API Array hstack(const std::vector<Array> &tup, std::optional<DType> dtype = {});
+/// The arrays one below another. A vector is a row.
+TNP_API Array vstack(const std::vector<Array> &tup, std::optional<DType> dtype = {});
+/// The arrays along their third axis.
+TNP_API Array dstack(const std::vector<Array> &tup);
+/// `arr` and then `values`, along `axis`; flattened without one.
+TNP_API Array append(const Array &arr, const Array &values, std::optional<std::int64_t> axis = {});
+/// How to cut an axis: into a number of equal parts, or at a list of positions.
+class Sections {
+public:
+  template <std::integral T> Sections(T count) : cuts_(static_cast<std::int64_t>(count)) {}
+  Sections(std::initializer_list<std::int64_t> positions) : cuts_(std::vector(positions)) {}
+  Sections(std::vector<std::int64_t> positions) : cuts_(std::move(positions)) {}
+
+  /// Which of the two it is.
+  const std::variant<std::int64_t, std::vector<std::int64_t>> &cuts() const { return cuts_; }
+
+private:
+  std::variant<std::int64_t, std::vector<std::int64_t>> cuts_;
+};
+
+/// The parts of `ary` along `axis`.
+TNP_API std::vector<Array> split(const Array &ary, const Sections &indices_or_sections,
+                                 std::int64_t axis = 0);
+/// `split` along the second axis, or the only one.
+TNP_API std::vector<Array> hsplit(const Array &ary, const Sections &indices_or_sections);
+/// `split` along the first of two or more axes.
+TNP_API std::vector<Array> vsplit(const Array &ary, const Sections &indices_or_sections);
+/// `split` along the third axis.
+TNP_API std::vector<Array> dsplit(const Array &ary, const Sections &indices_or_sections);
+/// The arrays that `stack` along `axis` would join into `x`.
+TNP_API std::vector<Array> unstack(const Array &x, std::int64_t axis = 0);
+
+} // namespace tnp

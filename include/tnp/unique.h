@@ -1,0 +1,52 @@
+// The distinct elements of an array, in ascending order.
+#pragma once
+
+#include "tnp/array.h"
+
+#include <optional>
+#include <tuple>
+
+namespace tnp {
+
+/// The keywords of `unique`.
+struct UniqueOptions {
+  /// Compares whole slices along this axis.
+  std::optional<std::int64_t> axis = std::nullopt;
+  /// Whether all NaNs count as one.
+  bool equal_nan = true;
+  /// A number of results to cut or pad to, which lets it compile.
+  std::optional<std::int64_t> size = std::nullopt;
+  /// What it pads with; by default, the first result.
+  std::optional<Array> fill_value = std::nullopt;
+};
+
+/// The distinct elements, and how they relate to the array.
+struct Unique {
+  Array values;
+  /// Where each first occurs.
+  Array indices;
+  /// Which of them each element of the array is.
+  Array inverse_indices;
+  /// How often each occurs.
+  Array counts;
+
+  auto leaves() { return std::tie(values, indices, inverse_indices, counts); }
+};
+
+namespace detail {
+/// Without `positions` it leaves out both kinds of indices, which are the slow part.
+TNP_API Unique unique(const Array &ar, const UniqueOptions &options, bool positions);
+} // namespace detail
+
+/// The distinct elements.
+TNP_API Array unique(const Array &ar, const UniqueOptions &options = {});
+/// The distinct elements, each NaN among them, with their indices, the inverse and their counts.
+TNP_API Unique unique_all(const Array &x);
+/// The values of `unique_all`.
+TNP_API Array unique_values(const Array &x);
+/// The values and the counts of `unique_all`.
+TNP_API std::pair<Array, Array> unique_counts(const Array &x);
+/// The values and the inverse indices of `unique_all`.
+TNP_API std::pair<Array, Array> unique_inverse(const Array &x);
+
+} // namespace tnp

@@ -1,0 +1,55 @@
+// Tests of single elements, and of whole arrays.
+#include "tnp/predicates.h"
+
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+Array isnan(const Array &x) {
+  return core::isInexact(x.dtype()) ? not_equal(x, x) : zeros_like(x, bool_);
+}
+
+Array isinf(const Array &x) {
+  constexpr auto body = [](const Array &a) {
+    return iscomplexobj(a) ? isinf(real(a)) | isinf(imag(a)) : abs(a) == inf;
+  };
+  return core::isInexact(x.dtype()) ? composite<body>("isinf", x.dtype(), bool_, x)
+                                    : zeros_like(x, bool_);
+}
+
+Array isfinite(const Array &x) {
+  constexpr auto body = [](const Array &a) { return subtract(a, a) == 0; };
+  return core::isInexact(x.dtype()) ? composite<body>("isfinite", x.dtype(), bool_, x)
+                                    : ones_like(x, bool_);
+}
+
+Array isposinf(const Array &x) {
+  return core::isFloat(requireReal("isposinf", x.dtype())) ? x == inf : zeros_like(x, bool_);
+}
+
+Array isneginf(const Array &x) {
+  return core::isFloat(requireReal("isneginf", x.dtype())) ? x == -inf : zeros_like(x, bool_);
+}
+
+Array isclose(const Array &a, const Array &b, const CloseOptions &options) {
+  constexpr auto body = [](const Array &x, const Array &y, const Array &rtol, const Array &atol) {
+    return ((abs(x - y) <= real(atol) + real(rtol) * abs(y)) & isfinite(y)) | (x == y);
+  };
+  const Array close = composite<body>("isclose", orFloat64(resultType("isclose", a, b)), bool_, a,
+                                      b, options.rtol, options.atol);
+  return options.equal_nan ? close | (isnan(a) & isnan(b)) : close;
+}
+
+Array allclose(const Array &a, const Array &b, const CloseOptions &options) {
+  return all(isclose(a, b, options));
+}
+
+Array array_equal(const Array &a1, const Array &a2, bool equal_nan) {
+  if (a1.shape() != a2.shape())
+    return asarray(false);
+  return all(equal_nan ? (a1 == a2) | (isnan(a1) & isnan(a2)) : a1 == a2);
+}
+
+} // namespace tnp

@@ -1,0 +1,113 @@
+// Finding and picking elements.
+#include "tnp/searching.h"
+
+#include "NumPy/Index.h"
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+Array take(const Array &a, const Array &indices, std::optional<std::int64_t> axis,
+           std::string_view mode) {
+  const auto [x, taken] = axisOrFlat("take", a, axis);
+  const Array positions = integersOf(
+      "take", indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64) : indices);
+  std::vector<Index> items(taken, slice());
+  items.emplace_back(mode == "clip" ? maximum(positions, 0) : positions);
+  return Selection(x, std::move(items)).get({mode});
+}
+
+Array take_along_axis(const Array &arr, const Array &indices, std::optional<std::int64_t> axis) {
+  const auto [x, taken] = axisOrFlat("take_along_axis", arr, axis);
+  requireRank("take_along_axis", indices, x.ndim(), x.ndim());
+  std::vector<Index> items;
+  for (std::int64_t each = 0; each < x.ndim(); ++each)
+    items.emplace_back(each == taken ? integersOf<IndexError>("take_along_axis", indices)
+                                     : lyingAlong(arange(x.shape()[each]), each, x.ndim()));
+  return x.index(items);
+}
+
+std::vector<Array> nonzero(const Array &a, NonzeroOptions options) {
+  requireRank("nonzero", a, 1);
+  if (!options.size)
+    return coordinatesOf(astype(a, bool_));
+  const std::int64_t size = *options.size;
+  core::checkSpec("nonzero", {size, int64});
+  // What is zero, or comes too late, goes to one place past the end.
+  const Array mask = ravel(astype(a, bool_)), places = where(mask, cumsum(mask) - 1, size);
+  Array flat = full(size + 1, -1).at(places).set(arange(a.size()), {"clip"})(slice(size));
+  const Array isFound = flat >= 0;
+  Arrays coordinates(a.ndim());
+  for (std::int64_t axis = a.ndim(); axis-- > 0; flat = floor_divide(flat, a.shape()[axis]))
+    coordinates[axis] = where(isFound, flat % a.shape()[axis], options.fill_value);
+  return coordinates;
+}
+
+Array compress(const Array &condition, const Array &a, std::optional<std::int64_t> axis) {
+  requireRank("compress", condition, 1, 1);
+  return take(a, nonzero(condition)[0], axis);
+}
+
+Array select(const std::vector<Array> &condlist, const std::vector<Array> &choicelist,
+             const Array &otherwise) {
+  if (condlist.empty() || condlist.size() != choicelist.size())
+    fail<ValueError>("select: needs a choice for each of one or more conditions, got ",
+                     choicelist.size(), " for ", condlist.size());
+  Arrays all = choicelist;
+  all.push_back(otherwise);
+  const DType dtype = resultType("select", all);
+  Array chosen = asarray(otherwise, dtype);
+  for (std::size_t i = condlist.size(); i-- > 0;) {
+    if (condlist[i].dtype() != bool_)
+      fail<TypeError>("select: needs conditions of bools, got ", condlist[i].dtype());
+    chosen = where(condlist[i], asarray(choicelist[i], dtype), chosen);
+  }
+  return chosen;
+}
+
+/// Up to this many pairs, comparing them all takes less than the steps of a search.
+constexpr double kMostPairs = 1 << 15;
+
+/// Whether `a` comes before `b` in a sort.
+static Array precedes(const Array &a, const Array &b) { return (a < b) | (isnan(b) & ~isnan(a)); }
+
+Array searchsorted(const Array &a, const Array &v, std::string_view side,
+                   const std::optional<Array> &sorter) {
+  constexpr std::string_view kName = "searchsorted";
+  requireRank(kName, a, 1, 1);
+  if (side != "left" && side != "right")
+    fail<ValueError>(kName, R"(: the side must be "left" or "right", got ")", side, '"');
+  const DType dtype = promote_types(a.dtype(), v.dtype());
+  const Array sorted = astype(sorter ? take(a, *sorter) : a, dtype), keys = astype(v, dtype);
+  const auto isPassed = [&](const Array &element, const Array &key) {
+    constexpr auto notAfter = [](const Array &x, const Array &y) { return ~precedes(y, x); };
+    return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)
+                          : composite<notAfter>(kName, dtype, bool_, element, key);
+  };
+  if (static_cast<double>(a.size()) * static_cast<double>(v.size()) <= kMostPairs)
+    return astype(sum(isPassed(withRank(sorted, v.ndim() + 1).T(), keys), 0, {.dtype = uint16}),
+                  int64);
+  Array passed = zeros(v.shape(), int64);
+  for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2) {
+    const Array element = sorted(slice(left / 2 - 1, {})).at(passed).get({"clip"});
+    passed = where(isPassed(element, keys), passed + left / 2, passed);
+  }
+  return passed;
+}
+
+Array isin(const Array &element, const Array &test_elements, bool invert) {
+  constexpr std::int64_t kFewTests = 16;
+  const Array tests = ravel(test_elements), keys = asarray(element);
+  Array found;
+  if (tests.size() <= kFewTests ||
+      static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
+    found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
+  } else {
+    const Array sorted = sort(tests);
+    found = sorted.at(searchsorted(sorted, keys)).get({"clip"}) == keys;
+  }
+  return invert ? ~found : found;
+}
+
+} // namespace tnp

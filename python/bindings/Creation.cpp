@@ -1,0 +1,92 @@
+// Filled arrays, ranges, grids and special matrices.
+#include "Bindings.h"
+
+namespace tnp::python {
+
+template <auto Fill> static Array like(const Array &a, MaybeDType dtype, const MaybeShape &shape) {
+  return Fill(shape.value_or(a.shape()), dtype.value_or(a.dtype()));
+}
+
+static void bindFilled(const Binder &bind) {
+  const auto dtype = optional("dtype"), shape = optional("shape");
+  const nb::kw_only named;
+  bind.function<Order, Placement>("full", full, "shape"_a, "fill_value"_a, dtype);
+  bind.function<Order, Placement>("zeros", zeros, "shape"_a, dtype);
+  bind.function<Order, Placement>("ones", ones, "shape"_a, dtype);
+  bind.function<Order, Placement>("zeros_like", like<zeros>, "a"_a, dtype, named, shape);
+  bind.function<Order, Placement>("ones_like", like<ones>, "a"_a, dtype, named, shape);
+  const auto fullLike = [](const Array &a, const Array &value, MaybeDType type,
+                           const MaybeShape &extents) {
+    return full(extents.value_or(a.shape()), value, type.value_or(a.dtype()));
+  };
+  bind.function<Order, Placement>("full_like", fullLike, "a"_a, "fill_value"_a, dtype, named,
+                                  shape);
+}
+
+static void bindRanges(const Binder &bind) {
+  const auto count = [](nb::handle start, nb::handle stop, nb::handle step, MaybeDType type) {
+    const auto given = [](nb::handle bound, Scalar otherwise) {
+      return unlessNone<toScalar>(bound).value_or(otherwise);
+    };
+    return stop.is_none() ? arange(0, toScalar(start), given(step, 1), type)
+                          : arange(given(start, 0), toScalar(stop), given(step, 1), type);
+  };
+  const auto dtype = optional("dtype");
+  const auto num = "num"_a = 50, endpoint = "endpoint"_a = true, axis = "axis"_a = 0;
+  bind.function<Placement>("arange", count, optional("start"), optional("stop"), optional("step"),
+                           dtype);
+
+  const auto linear = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+                         bool retstep, MaybeDType type, std::int64_t along) {
+    const Array samples =
+        linspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
+    const std::int64_t steps = last ? n - 1 : n;
+    return retstep
+               ? nb::make_tuple(samples, steps > 0 ? (stop * 1.0 - start) / steps : asarray(nan))
+               : nb::cast(samples);
+  };
+  bind.function<Placement>("linspace", linear, "start"_a, "stop"_a, num, endpoint,
+                           "retstep"_a = false, dtype, axis);
+  const auto powers = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+                         const Array &base, MaybeDType type, std::int64_t along) {
+    return logspace(start, stop, n, base, {.endpoint = last, .dtype = type, .axis = along});
+  };
+  bind.function("logspace", powers, "start"_a, "stop"_a, num, endpoint, "base"_a = 10.0, dtype,
+                axis);
+  const auto geometric = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+                            MaybeDType type, std::int64_t along) {
+    return geomspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
+  };
+  bind.function("geomspace", geometric, "start"_a, "stop"_a, num, endpoint, dtype, axis);
+
+  // No array can change, so a copy is no different.
+  const auto grid = [](const nb::args &xi, bool, bool sparse, std::string_view indexing) {
+    return meshgrid(toArrays(xi), {.sparse = sparse, .indexing = indexing});
+  };
+  bind.function("meshgrid", grid, "xi"_a, "copy"_a = true, "sparse"_a = false, "indexing"_a = "xy");
+  bind.function("ix_", [](const nb::args &vectors) { return ix_(toArrays(vectors)); });
+}
+
+static void bindMatrices(const Binder &bind) {
+  const auto dtype = optional("dtype");
+  const auto k = "k"_a = 0, offset = "offset"_a = 0, axis1 = "axis1"_a = 0, axis2 = "axis2"_a = 1;
+  bind.function<Order, Placement>("eye", eye, "N"_a, optional("M"), k, dtype);
+  bind.function("identity", identity, "n"_a, dtype);
+  bind.function("tri", tri, "N"_a, optional("M"), k, dtype);
+  bind.function("tril", tril, "m"_a, k);
+  bind.function("triu", triu, "m"_a, k);
+  bind.both("diagonal", diagonal, offset, axis1, axis2);
+  bind.both<Out>("trace", trace, offset, axis1, axis2, dtype);
+  bind.function("diagflat", diagflat, "v"_a, k);
+  bind.function("diag", diag, "v"_a, k);
+  bind.function("diag_indices", diag_indices, "n"_a, "ndim"_a = 2);
+  bind.function("vander", vander, "x"_a, optional("N"), "increasing"_a = false);
+}
+
+void bindCreation(const Binder &bind) {
+  bindFilled(bind);
+  bindRanges(bind);
+  bindMatrices(bind);
+}
+
+} // namespace tnp::python

@@ -1,0 +1,97 @@
+// The adapter that lets each function be bound in one line.
+#pragma once
+
+#include "Casters.h"
+
+#include <type_traits>
+
+namespace tnp::python {
+using namespace nb::literals;
+
+using ArrayClass = nb::class_<Array>;
+template <class T> using Tuple = nb::typed<nb::tuple, T, nb::ellipsis>;
+
+/// What Python passes for a C++ parameter.
+template <class T> struct Passed : std::type_identity<T> {};
+template <> struct Passed<bool> : std::type_identity<Flag> {};
+template <> struct Passed<Array> : std::type_identity<Operand> {};
+template <> struct Passed<Arrays> : std::type_identity<ArrayList> {};
+template <> struct Passed<Axes> : std::type_identity<AxesLike> {};
+template <> struct Passed<DType> : std::type_identity<DTypeLike> {};
+template <> struct Passed<MaybeArray> : std::type_identity<OptionalOperand> {};
+template <> struct Passed<MaybeDType> : std::type_identity<OptionalDType> {};
+template <> struct Passed<MaybeShape> : std::type_identity<OptionalShape> {};
+template <> struct Passed<Shape> : std::type_identity<ShapeLike> {};
+template <class T> using PassedFor = Passed<std::remove_cvref_t<T>>::type;
+
+inline const Array &unwrap(const Operand &operand) { return operand.get(); }
+template <class T, T (*Convert)(nb::handle)> T unwrap(const Lazy<T, Convert> &lazy) { return lazy; }
+template <class T> T unwrap(const T &value) { return value; }
+
+/// Whether the argument may have brought in the memory of another library.
+template <class T> bool mayLend(const T &argument) {
+  if constexpr (std::same_as<T, Operand>)
+    return !arrayIn(argument.source());
+  else
+    return std::same_as<T, ArrayList> || std::same_as<T, nb::args>;
+}
+
+template <class T> Tuple<T> tupleOf(const std::vector<T> &items) {
+  return nb::tuple(nb::cast(items));
+}
+inline Tuple<std::int64_t> tupleOf(const Shape &shape) {
+  return tupleOf(std::vector(shape.begin(), shape.end()));
+}
+
+inline Array unaliased(Array result) {
+  return result.is_lent() ? array(result) : std::move(result);
+}
+
+/// `function`, taking what NumPy's function of that name takes, and then the `Checked` keywords.
+/// Its result aliases no array of another library, and several come as a tuple.
+template <class... Checked, class Result, class... Ps> auto glue(Result (*function)(Ps...)) {
+  return [function](const PassedFor<Ps> &...arguments, Checked... keywords) {
+    (keywords.check(), ...);
+    Result result = function(unwrap(arguments)...);
+    if constexpr (std::same_as<Result, Array> || std::same_as<Result, Arrays>)
+      if ((mayLend(arguments) || ...))
+        result = tree::map(unaliased, result);
+    if constexpr (std::same_as<Result, Arrays> || std::same_as<Result, Shape>)
+      return tupleOf(result);
+    else
+      return result;
+  };
+}
+
+/// The doc comment of the C++ function of that name.
+const char *docOf(std::string_view name);
+
+/// Defines functions and methods. `arguments` are nanobind's annotations for the parameters.
+struct Binder {
+  template <class... Checked>
+  void function(const char *name, const auto &callable, const auto &...arguments) const {
+    module.def(name, glue<Checked...>(+callable), docOf(name), arguments...,
+               (nb::arg(Checked::kName) = nb::none())...);
+  }
+
+  template <class... Checked>
+  void method(const char *name, const auto &callable, const auto &...arguments) const {
+    ndarray.def(name, glue<Checked...>(+callable), docOf(name), arguments...,
+                (nb::arg(Checked::kName) = nb::none())...);
+  }
+
+  /// A function whose first argument is `a`, and the method of the same name.
+  template <class... Checked>
+  void both(const char *name, const auto &callable, const auto &...arguments) const {
+    function<Checked...>(name, callable, "a"_a, arguments...);
+    method<Checked...>(name, callable, arguments...);
+  }
+
+  nb::module_ &module;
+  ArrayClass &ndarray;
+};
+
+/// A keyword that is None by default.
+inline auto optional(const char *name) { return nb::arg(name) = nb::none(); }
+
+} // namespace tnp::python

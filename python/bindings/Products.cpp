@@ -1,0 +1,58 @@
+// Matrix and tensor products.
+#include "Bindings.h"
+
+namespace tnp::python {
+
+static Array contract(const Array &a, const Array &b, nb::handle axes) {
+  if (!PySequence_Check(axes.ptr()))
+    return tensordot(a, b, toShape(axes)[0]);
+  if (nb::len(axes) != 2)
+    throw ValueError("tensordot: axes must be a number or a pair of lists");
+  return tensordot(a, b, toAxes(axes[0]), toAxes(axes[1]));
+}
+
+/// A list of NumPy's integer labels, as letters that sort as they do.
+static std::string spell(nb::handle labels) {
+  constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  std::string letters;
+  for (const nb::handle label : labels) {
+    const std::size_t position = label.is(Py_Ellipsis) ? 0 : toShape(label)[0];
+    if (position >= kLetters.size())
+      throw ValueError("einsum: a label must be from 0 to 51");
+    letters += label.is(Py_Ellipsis) ? "..." : kLetters.substr(position, 1);
+  }
+  return letters;
+}
+
+/// The order of the contractions is always optimized.
+static Array sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
+  const bool hasText = !items.empty() && PyUnicode_Check(items[0].ptr());
+  std::string subscripts = hasText ? nb::cast<std::string>(items[0]) : "";
+  Arrays operands;
+  for (std::size_t i = hasText ? 1 : 0; i < items.size(); ++i) {
+    if (!hasText && i % 2 == 1)
+      subscripts += (i > 1 ? "," : "") + spell(items[i]);
+    else if (!hasText && i + 1 == items.size())
+      subscripts += "->" + spell(items[i]);
+    else
+      operands.push_back(asarray(toOperand(items[i]), dtype));
+  }
+  return einsum(subscripts, operands);
+}
+
+void bindProducts(const Binder &bind) {
+  bind.function("tensordot", contract, "a"_a, "b"_a, "axes"_a = 2);
+  bind.both<Out>("dot", dot, "b"_a);
+  bind.function("inner", inner, "a"_a, "b"_a);
+  bind.function("vdot", vdot, "a"_a, "b"_a);
+  bind.function<Out>("vecdot", vecdot, "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1);
+  bind.function<Out>("outer", outer, "a"_a, "b"_a);
+  bind.function("kron", kron, "a"_a, "b"_a);
+  bind.function("cross", cross, "a"_a, "b"_a, "axisa"_a = -1, "axisb"_a = -1, "axisc"_a = -1,
+                optional("axis"));
+  bind.function("polyval", polyval, "p"_a, "x"_a);
+  bind.function<Out>("einsum", sumOfProducts, "operands"_a, optional("dtype"),
+                     optional("optimize"));
+}
+
+} // namespace tnp::python

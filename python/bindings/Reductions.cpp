@@ -1,0 +1,81 @@
+// Reductions, statistics and running totals. What NumPy has after `out` must be named.
+#include "Bindings.h"
+
+namespace tnp::python {
+
+/// Spreads the options of `Function` over its last parameters, in the order of their fields.
+template <auto Function, class Axis, class... Fields>
+static Array spread(const Array &a, Axis axis, Fields... fields) {
+  return Function(a, axis, {std::move(fields)...});
+}
+
+template <auto Function>
+constexpr auto kAccumulation = spread<Function, Axes, MaybeDType, bool, MaybeArray, MaybeArray>;
+template <auto Function>
+constexpr auto kMean = spread<Function, Axes, MaybeDType, bool, MaybeArray>;
+
+template <auto Function>
+static Array variance(const Array &a, const Axes &axis, MaybeDType dtype, double ddof,
+                      bool keepdims, const MaybeArray &where, std::optional<double> correction) {
+  if (correction && ddof != 0)
+    throw ValueError("ddof and correction are one setting, so give only one");
+  return Function(a, axis, {dtype, correction.value_or(ddof), keepdims, where});
+}
+
+template <auto Function>
+static Array cumulative(const Array &x, MaybeInt axis, MaybeDType dtype, bool includeInitial) {
+  return Function(x, {axis, dtype, includeInitial});
+}
+
+void bindReductions(const Binder &bind) {
+  const auto axis = optional("axis"), dtype = optional("dtype"), initial = optional("initial"),
+             where = optional("where");
+  const auto keepdims = "keepdims"_a = false;
+  const nb::kw_only named;
+  bind.both<Out>("sum", kAccumulation<sum>, axis, dtype, named, keepdims, initial, where);
+  bind.both<Out>("prod", kAccumulation<prod>, axis, dtype, named, keepdims, initial, where);
+  bind.function<Out>("nansum", kAccumulation<nansum>, "a"_a, axis, dtype, named, keepdims, initial,
+                     where);
+  bind.function<Out>("nanprod", kAccumulation<nanprod>, "a"_a, axis, dtype, named, keepdims,
+                     initial, where);
+  bind.both<Out>("max", spread<max, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
+                 initial, where);
+  bind.both<Out>("min", spread<min, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
+                 initial, where);
+  bind.both<Out>("all", spread<all, Axes, bool, MaybeArray>, axis, named, keepdims, where);
+  bind.both<Out>("any", spread<any, Axes, bool, MaybeArray>, axis, named, keepdims, where);
+  bind.both<Out>("argmax", spread<argmax, MaybeInt, bool>, axis, named, keepdims);
+  bind.both<Out>("argmin", spread<argmin, MaybeInt, bool>, axis, named, keepdims);
+  bind.function<Out>("ptp", spread<ptp, Axes, bool>, "a"_a, axis, named, keepdims);
+  bind.function("count_nonzero", spread<count_nonzero, Axes, bool>, "a"_a, axis, named, keepdims);
+
+  const auto ddof = "ddof"_a = 0;
+  const auto correction = optional("correction");
+  bind.both<Out>("mean", kMean<mean>, axis, dtype, named, keepdims, where);
+  bind.function<Out>("nanmean", kMean<nanmean>, "a"_a, axis, dtype, named, keepdims, where);
+  bind.both<Out>("var", variance<var>, axis, dtype, named, ddof, keepdims, where, correction);
+  bind.both<Out>("std", variance<tnp::std>, axis, dtype, named, ddof, keepdims, where, correction);
+  const auto weighted = [](const Array &a, const Axes &axes, const MaybeArray &weights,
+                           bool returned, bool keeps) {
+    return returned ? nb::cast(detail::average(a, axes, weights, keeps))
+                    : nb::cast(average(a, axes, weights, {keeps}));
+  };
+  bind.function("average", weighted, "a"_a, axis, optional("weights"), "returned"_a = false, named,
+                keepdims);
+
+  const auto includeInitial = "include_initial"_a = false;
+  bind.both<Out>("cumsum", cumsum, axis, dtype);
+  bind.both<Out>("cumprod", cumprod, axis, dtype);
+  bind.function<Out>("cumulative_sum", cumulative<cumulative_sum>, "x"_a, named, axis, dtype,
+                     includeInitial);
+  bind.function<Out>("cumulative_prod", cumulative<cumulative_prod>, "x"_a, named, axis, dtype,
+                     includeInitial);
+  const auto differences = [](const Array &a, std::int64_t n, std::int64_t along,
+                              const MaybeArray &before, const MaybeArray &after) {
+    return diff(a, n, along, {before, after});
+  };
+  bind.function("diff", differences, "a"_a, "n"_a = 1, "axis"_a = -1, optional("prepend"),
+                optional("append"));
+}
+
+} // namespace tnp::python

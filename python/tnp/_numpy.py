@@ -1,0 +1,63 @@
+"""The names that are NumPy's own objects, and the other names of tnp's functions."""
+
+from numpy import bool as bool
+from numpy import bool_ as bool_
+from numpy import complex128 as complex128
+from numpy import complex64 as complex64
+from numpy import complexfloating as complexfloating
+from numpy import dtype as dtype
+from numpy import e as e
+from numpy import exceptions as exceptions
+from numpy import float16 as float16
+from numpy import float32 as float32
+from numpy import float64 as float64
+from numpy import floating as floating
+from numpy import inexact as inexact
+from numpy import inf as inf
+from numpy import int16 as int16
+from numpy import int32 as int32
+from numpy import int64 as int64
+from numpy import int8 as int8
+from numpy import int_ as int_
+from numpy import integer as integer
+from numpy import intp as intp
+from numpy import nan as nan
+from numpy import newaxis as newaxis
+from numpy import number as number
+from numpy import pi as pi
+from numpy import signedinteger as signedinteger
+from numpy import uint16 as uint16
+from numpy import uint32 as uint32
+from numpy import uint64 as uint64
+from numpy import uint8 as uint8
+from numpy import unsignedinteger as unsignedinteger
+
+from tnp import _core
+
+float_, complex_ = float64, complex128
+
+absolute = _core.abs
+acos = _core.arccos
+acosh = _core.arccosh
+amax = _core.max
+amin = _core.min
+around = _core.round
+asanyarray = _core.asarray
+asin = _core.arcsin
+asinh = _core.arcsinh
+atan = _core.arctan
+atan2 = _core.arctan2
+atanh = _core.arctanh
+bitwise_invert = _core.invert
+bitwise_left_shift = _core.left_shift
+bitwise_not = _core.invert
+bitwise_right_shift = _core.right_shift
+concat = _core.concatenate
+conj = _core.conjugate
+empty = _core.zeros
+empty_like = _core.zeros_like
+fix = _core.trunc
+mod = _core.remainder
+permute_dims = _core.transpose
+pow = _core.power
+true_divide = _core.divide
