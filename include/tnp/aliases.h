@@ -25,6 +25,7 @@ inline Array bitwise_invert(const Array &x) { return invert(x); }
 inline Array bitwise_not(const Array &x) { return invert(x); }
 inline Array bitwise_left_shift(const Array &a, const Array &b) { return left_shift(a, b); }
 inline Array bitwise_right_shift(const Array &a, const Array &b) { return right_shift(a, b); }
+/// The complex conjugate.
 inline Array conj(const Array &x) { return conjugate(x); }
 inline Array fix(const Array &x) { return trunc(x); }
 inline Array mod(const Array &a, const Array &b) { return remainder(a, b); }

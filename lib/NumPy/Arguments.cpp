@@ -67,6 +67,11 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
     checkFits(function, *literal, spec.dtype);
     return tracing::constant(*literal, spec);
   }
+  // A number too large for int64 shows as a negative one.
+  if (x.weak() && x.dtype() == uint64 && core::isInteger(spec.dtype) && spec.dtype != uint64)
+    requireRange(bind(core::Bitcast{int64}, x), 0, core::highest(spec.dtype).as<std::int64_t>(),
+                 abi::ErrorKind::Overflow,
+                 "an integer is out of bounds for " + std::string(name(spec.dtype)));
   if (const auto check = x.weak() ? core::overflowCheck(x.dtype(), spec.dtype) : std::nullopt)
     tracing::bindCheck(*check, x);
   Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);

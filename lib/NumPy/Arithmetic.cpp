@@ -20,8 +20,18 @@ Array fabs(const Array &x) { return unary(Opcode::Abs, x, atLeastFloat(x.dtype()
 
 Array reciprocal(const Array &x) {
   constexpr auto whole = [](const Array &n) { return where(abs(n) == 1, n, 0); };
+  // Dividing by the larger part first lets nothing overflow early.
+  constexpr auto ofComplex = [](const Array &z) {
+    const Array isWide = abs(imag(z)) <= abs(real(z));
+    const Array larger = where(isWide, real(z), imag(z)), smaller = where(isWide, imag(z), real(z));
+    const Array ratio = smaller / larger, size = larger + smaller * ratio;
+    return bind(core::MakeComplex{}, where(isWide, 1, ratio) / size,
+                -where(isWide, ratio, 1) / size);
+  };
   const DType dtype = atLeastInteger(x.dtype());
-  return core::isInexact(dtype) ? 1 / x : composite<whole>("reciprocal", dtype, dtype, x);
+  if (core::isComplex(dtype))
+    return composite<ofComplex>("reciprocal", dtype, dtype, x);
+  return core::isFloat(dtype) ? 1 / x : composite<whole>("reciprocal", dtype, dtype, x);
 }
 
 std::pair<Array, Array> divmod(const Array &a, const Array &b) {
@@ -41,9 +51,8 @@ static Array signOf(const Array &x) {
   // Beside an infinite part, a finite one counts for nothing.
   const auto part = [&](const Array &own, const Array &other) {
     const Array length = abs(x);
-    const Array limit = where(isinf(own) & ~isinf(other), sign(own), own / length);
-    return where(isinf(length), where(isinf(own) == isinf(other), nan, limit),
-                 own / where(length == 0, 1, length));
+    const Array limit = where(isinf(own), where(isinf(other), nan, sign(own)), 0);
+    return where(isinf(length) | (length == 0), limit, own / where(length == 0, 1, length));
   };
   const Array first = part(real(x), imag(x));
   return bind(core::MakeComplex{}, first, part(imag(x), real(x)));
@@ -69,8 +78,10 @@ Array nextafter(const Array &a, const Array &b) {
     const DType whole = itemsize(x.dtype()) == 2 ? int16 : itemsize(x.dtype()) == 4 ? int32 : int64;
     const Array from = where(x == 0, copysign(x, to), x), bits = bind(core::Bitcast{whole}, from);
     const Array next = where((x == 0) | ((x < to) == (x > 0)), bits + 1, bits - 1);
+    // Bits have no derivative, so this zero brings that of `x`.
+    const Array zero = where(isinf(x), 0, stop_gradient(x) - x);
     return where(isnan(x) | isnan(to), x + to,
-                 where(x == to, to, bind(core::Bitcast{x.dtype()}, next)));
+                 where(x == to, to, bind(core::Bitcast{x.dtype()}, next) - zero));
   };
   const DType dtype = requireReal("nextafter", floatType("nextafter", a, b));
   return composite<body, false>("nextafter", dtype, dtype, a, b);
@@ -91,8 +102,8 @@ Array clip(const Array &a, std::optional<Array> min, std::optional<Array> max) {
   dropIfIdle(min, false);
   dropIfIdle(max, true);
   constexpr auto body = [](const Array &x, const Array &low, const Array &high) {
-    const Array raised = where((x < low) | isnan(low), low, x);
-    return where((raised > high) | isnan(high), high, raised);
+    const Array raised = where((x >= low) | isnan(x), x, low);
+    return where((raised <= high) | isnan(raised), raised, high);
   };
   const DType dtype = resultType(kName, {a, min.value_or(a), max.value_or(a)});
   return composite<body>(kName, dtype, dtype, a, min.value_or(core::lowest(dtype)),
@@ -110,7 +121,9 @@ Array round(const Array &a, std::int64_t decimals) {
   constexpr auto coarser = [](const Array &x, const Array &scale) {
     return rint(x / scale) * scale;
   };
-  const DType dtype = atLeastFloat(a.dtype());
+  const DType dtype = a.dtype();
+  if (dtype == bool_)
+    fail<TypeError>("round: bools have no decimals");
   const Array scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   return decimals > 0 ? composite<finer, false>("round", dtype, dtype, a, scale)
                       : composite<coarser, false>("round", dtype, dtype, a, scale);

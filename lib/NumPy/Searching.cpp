@@ -70,7 +70,13 @@ Array select(const std::vector<Array> &condlist, const std::vector<Array> &choic
 constexpr double kMostPairs = 1 << 15;
 
 /// Whether `a` comes before `b` in a sort.
-static Array precedes(const Array &a, const Array &b) { return (a < b) | (isnan(b) & ~isnan(a)); }
+static Array precedes(const Array &a, const Array &b) {
+  if (!iscomplexobj(a))
+    return (a < b) | (isnan(b) & ~isnan(a));
+  const Array byParts =
+      precedes(real(a), real(b)) | (~precedes(real(b), real(a)) & precedes(imag(a), imag(b)));
+  return where(isnan(a) == isnan(b), byParts, isnan(b));
+}
 
 Array searchsorted(const Array &a, const Array &v, std::string_view side,
                    const std::optional<Array> &sorter) {

@@ -44,7 +44,11 @@ static Array variance(std::string_view function, const Array &a, const Axes &axi
   const Array spread =
       dividedBy(sum(squares, axis, {.keepdims = options.keepdims, .where = options.where}), count,
                 squares.dtype());
-  return astype(takesRoot ? sqrt(spread) : spread, options.dtype.value_or(core::realOf(dtype)));
+  // As for `abs`, the derivative at 0 is 0.
+  constexpr auto root = [](const Array &x) { return where(x == 0, 0, sqrt(where(x == 0, 1, x))); };
+  return astype(takesRoot ? composite<root>(function, spread.dtype(), spread.dtype(), spread)
+                          : spread,
+                options.dtype.value_or(core::realOf(dtype)));
 }
 
 Array var(const Array &a, const Axes &axis, const VarianceOptions &options) {

@@ -70,6 +70,12 @@ static void bindConversions(ArrayClass &ndarray) {
       throw TypeError("only an integer array can be an index, got " + std::string(name(a.dtype())));
     return nb::int_(number(a, "index"));
   };
+  // Arrays of no axes take the place of NumPy's scalars, as keys too.
+  const auto hash = [](const Array &a) {
+    if (a.ndim() > 0)
+      throw TypeError("an array with axes is unhashable");
+    return nb::hash(item(a));
+  };
   const auto format = [](const Array &a, const nb::str &spec) {
     return nb::len(spec) == 0 ? array_str(a)
                               : nb::cast<std::string>(number(a, "format").attr("__format__")(spec));
@@ -86,8 +92,7 @@ static void bindConversions(ArrayClass &ndarray) {
           },
           optional("ndigits"))
       .def("__trunc__", [](const Array &a) { return nb::int_(number(a, "trunc")); })
-      // Arrays of no axes take the place of NumPy's scalars, as keys too.
-      .def("__hash__", [](const Array &a) { return nb::hash(number(a, "hash")); })
+      .def("__hash__", hash)
       .def("__bool__", [](const Array &a) { return static_cast<bool>(a); })
       .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
       .def("__float__", [](const Array &a) { return nb::float_(number(a, "float")); })

@@ -24,6 +24,10 @@ void bindTypeInfo(const Binder &bind);
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> operatorSlots();
 
+/// Once the interpreter exits, Python ends a daemon thread by unwinding it. Going on through tnp's
+/// frames would abort the process, so the thread waits for the end instead.
+[[noreturn]] void waitForExit();
+
 /// Raises the exception in flight as a bound function would, and returns null.
 PyObject *raiseCurrentException() noexcept;
 

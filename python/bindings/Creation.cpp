@@ -40,9 +40,14 @@ static void bindRanges(const Binder &bind) {
                          bool retstep, MaybeDType type, std::int64_t along) {
     const Array samples =
         linspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
+    const auto inSampleType = [&](const Array &bound) {
+      return astype(bound, linspace(start, stop, 0).dtype());
+    };
     const std::int64_t steps = last ? n - 1 : n;
     return retstep
-               ? nb::make_tuple(samples, steps > 0 ? (stop * 1.0 - start) / steps : asarray(nan))
+               ? nb::make_tuple(
+                     samples, steps > 0 ? subtract(inSampleType(stop), inSampleType(start)) / steps
+                                        : asarray(nan))
                : nb::cast(samples);
   };
   bind.function<Placement>("linspace", linear, "start"_a, "stop"_a, num, endpoint,

@@ -6,9 +6,7 @@
 
 namespace tnp::python {
 
-/// Once the interpreter exits, Python ends a daemon thread by unwinding it. Going on through tnp's
-/// frames would abort the process, so the thread waits for the end instead.
-[[noreturn]] static void waitForExit() {
+void waitForExit() {
   while (true)
     pause();
 }

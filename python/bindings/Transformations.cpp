@@ -1,7 +1,7 @@
 // The transformations, on flat lists of arrays. The Python package handles the trees.
 #include "Bindings.h"
+#include "Callables.h"
 
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
 

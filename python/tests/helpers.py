@@ -25,7 +25,7 @@ def check(actual, expected):
     assert isinstance(actual, tnp.ndarray)
     expected = np.asarray(expected)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
-    if expected.dtype.kind == "f":
+    if expected.dtype.kind in "fc":
         tolerance = 64 * np.finfo(expected.dtype).eps
         np.testing.assert_allclose(np.asarray(actual), expected, rtol=tolerance)
     else:

@@ -1,24 +1,21 @@
 """Each function takes NumPy's arguments and reaches the right operation."""
 
+import re
+from pathlib import Path
+
+import ml_dtypes
 import numpy as np
 import pytest
-from helpers import DTYPES, check, sample
+from helpers import check, sample
+from table import DTYPES, DYNAMIC, ELEMENTWISE, STATIC
 
 import tnp
 
 A, B = sample(2, 3), sample(3)
 MIXED = np.array([[-2.5, 0.0, 1.5], [4.0, 0.0, -1.0]])
-ROW = np.array([1.5, 0.0, 1.5])
 CUBE = sample(2, 3, 4)
 
-UNARY = ["negative", "abs", "square", "exp", "tanh", "logical_not"]
-BINARY = ["add", "subtract", "multiply", "maximum", "minimum", "logical_and", "logical_or"]
-BINARY += ["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"]
 CALLS = [
-    *[(name, (MIXED,), {}) for name in UNARY],
-    *[(name, (MIXED, ROW), {}) for name in BINARY],
-    *[(name, (A,), {}) for name in ["log", "sqrt", "ravel", "transpose", "ones_like"]],
-    *[(name, (MIXED, B), {}) for name in ["divide", "floor_divide", "remainder", "matmul"]],
     ("add", (1, 2.5), {}),
     ("add", ([1, 2], (3, 4)), {}),
     ("where", (MIXED > 0, A, -1), {}),
@@ -79,19 +76,83 @@ def test_reduction_as_function_and_method(name):
 
 @pytest.mark.parametrize("name", DTYPES)
 def test_dtypes_are_numpys(name):
-    assert getattr(tnp, name) is getattr(np, name)
+    assert getattr(tnp, name) is getattr(ml_dtypes if name == "bfloat16" else np, name)
     for spelling in name, np.dtype(name), getattr(tnp, name):
         check(tnp.ones(2, dtype=spelling), np.ones(2, name))
-    for other in DTYPES:
-        assert tnp.promote_types(name, other) == np.promote_types(name, other)
+    for other in DTYPES if name != "bfloat16" else []:
+        if other != "bfloat16":
+            assert tnp.promote_types(name, other) == np.promote_types(name, other)
+            for casting in "no", "safe", "same_kind":
+                assert tnp.can_cast(name, other, casting) == np.can_cast(name, other, casting)
+    model = "float16" if name == "bfloat16" else name
+    for family in np.number, np.integer, np.signedinteger, np.inexact, np.floating:
+        assert tnp.issubdtype(np.dtype(name), family) == tnp.issubdtype(getattr(tnp, name), family) == np.issubdtype(model, family)
+    for kind in "bool", "integral", "real floating", ("complex floating", "unsigned integer"):
+        assert tnp.isdtype(name, kind) == np.isdtype(np.dtype(model), kind)
 
 
-@pytest.mark.parametrize("name", ["int8", "uint64", "float16", "complex128"])
+@pytest.mark.parametrize("name", [name for name in DTYPES if name != "bool"])
+def test_limits(name):
+    kind = "iinfo" if "int" in name else "finfo"
+    ours, theirs = getattr(tnp, kind)(tnp.ones(1, name)), getattr(ml_dtypes, kind)(name)
+    for field in [field for field in dir(ours) if not field.startswith("_")]:
+        assert getattr(ours, field) == getattr(theirs, field), field
+
+
+@pytest.mark.parametrize("name", ["timedelta64", "object"])
 def test_other_dtypes_are_named(name):
     with pytest.raises(TypeError, match=name):
         tnp.zeros(2, dtype=name)
     with pytest.raises(TypeError, match=name):
         tnp.asarray(np.zeros(2, name))
+
+
+def test_every_function_is_in_the_table():
+    called = set(re.findall(r"\w+", " ".join(ELEMENTWISE + STATIC + DYNAMIC)))
+    tested = [getattr(tnp, name) for name in called if hasattr(tnp, name)]
+    # These take no array of each dtype, and have tests of their own.
+    others = "broadcast_shapes can_cast from_dlpack isdtype isscalar issubdtype promote_types result_type load save savez savez_compressed get_printoptions set_printoptions printoptions".split()
+    functions = {name: f for name, f in vars(tnp).items() if callable(f) and not isinstance(f, type)}
+    assert [name for name, f in functions.items() if hasattr(np, name) and name[0] != "_" and f not in tested and name not in others] == []
+
+
+def test_every_core_name_is_offered():
+    names = (Path(__file__).parent / "data" / "names.txt").read_text(encoding="utf-8").split()
+    assert all(eval(f"tnp.{name}") is not None or name == "newaxis" for name in names)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: tnp.add(x, x, out=x),
+        lambda x: tnp.exp(x, x),
+        lambda x: tnp.exp(x, where=x > 0),
+        lambda x: x.sum(out=x),
+        lambda x: tnp.sum(x, 0, None, x),
+        lambda x: tnp.concatenate([x], out=x),
+        lambda x: tnp.zeros(2, order="F"),
+        lambda x: x.ravel("K"),
+        lambda x: tnp.asarray(x, like=x),
+        lambda x: tnp.add(x, x, dtype=int),
+        lambda x: x.astype(int, casting="safe"),
+        lambda x: x.sort(),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(call):
+    with pytest.raises(TypeError):
+        call(tnp.ones(2))
+
+
+def test_arrays_of_no_axes_serve_as_scalars():
+    x = tnp.asarray([2.5, 7.25])
+    assert ({2.5: "found"}[x[0]], round(x[0]), round(x[1], 1), complex(x[0])) == ("found", 2, 7.2, 2.5)
+    assert (tnp.isscalar(x[0]), tnp.isscalar(x), tnp.isscalar(1), x.item(1)) == (True, False, True, 7.25)
+
+
+def test_a_missing_device_is_an_error():
+    assert tnp.zeros(1, device="cpu:0").device == tnp.Device("/device:CPU:0")
+    with pytest.raises(tnp.DeviceError, match="CPU:0"):
+        tnp.zeros(1, device="TPU:0")
 
 
 def test_constants():

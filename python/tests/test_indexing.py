@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from helpers import check, eager_and_compiled
+from helpers import check, eager_and_compiled, sample
+from table import DTYPES, operands
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
@@ -92,3 +93,43 @@ def test_modes_and_dynamic_slices(wrap):
 def test_traced_mask_has_no_shape():
     with pytest.raises(tnp.TracerError):
         tnp.function(lambda x: x[x > 0])(X)
+
+
+@eager_and_compiled
+def test_sequences_are_indices(wrap):
+    f = wrap(lambda x: (x[1, tnp.newaxis, 1:3, ...], x[:, (True, False, True)], x[1, (0, 0, 1), tnp.asarray([0, 1, 1])]))
+    sliced, masked, picked = f(tnp.arange(24).reshape(2, 3, 4))
+    assert (sliced.shape, masked.shape, picked.tolist()) == ((1, 2, 4), (2, 2, 4), [12, 13, 17])
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["int8", "int16", "uint8", "uint16", "uint32", "uint64"])
+def test_any_integers_are_positions(wrap, dtype):
+    f = wrap(lambda x, i: tnp.asarray(x)[i])
+    check(f(X, np.array([1, 0], dtype)), X[[1, 0]])
+    with pytest.raises(IndexError):
+        f(X, np.array([np.iinfo(dtype).max], dtype))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_updates_in_every_dtype(wrap, dtype):
+    x, v = operands(dtype)["a"], operands(dtype)["v"]
+    index = np.s_[[0, 2, 0], ::-1]
+    ufuncs = {"set": None, "add": np.add, "multiply": np.multiply, "min": np.minimum, "max": np.maximum}
+    results = wrap(lambda a, b: [getattr(a.at[index], name)(b) for name in ufuncs])(tnp.asarray(x), v)
+    for result, ufunc in zip(results, ufuncs.values(), strict=True):
+        check(result, updated(x, index, ufunc, v))
+
+
+@eager_and_compiled
+@settings(quick, max_examples=40)
+@given(npst.mutually_broadcastable_shapes(num_shapes=3, min_side=0, max_dims=4))
+def test_broadcasting(wrap, shapes):
+    def f(xp, a, b, c):
+        return xp.where(a > 4, b - c, a), xp.clip(a, b, c), xp.vecdot(a[..., None], b[..., None])
+
+    arrays = [sample(*shape) for shape in shapes.input_shapes]
+    assert tnp.broadcast_shapes(*shapes.input_shapes) == shapes.result_shape
+    for actual, expected in zip(wrap(lambda *xs: f(tnp, *xs))(*map(tnp.asarray, arrays)), f(np, *arrays), strict=True):
+        check(actual, expected)

@@ -1,5 +1,7 @@
 """Random numbers are fresh wherever code repeats, and the same wherever it is replayed."""
 
+import copy
+
 import numpy as np
 import pytest
 from helpers import check, eager_and_compiled
@@ -77,5 +79,42 @@ def test_distributions():
         np.testing.assert_allclose([np.mean(drawn), np.std(drawn)], [mean, deviation], atol=0.02)
     shuffled = rng.permutation(50).tolist()
     assert sorted(shuffled) == list(range(50)) != shuffled
-    with pytest.raises(ValueError, match="low < high"):
+    with pytest.raises(ValueError, match="range is empty"):
         rng.integers(3, 3)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("mean", [0, 0.3, 9.9, 10, 64.5])
+def test_poisson_has_its_distribution(wrap, mean):
+    count = 100_000
+    drawn = wrap(lambda lam: tnp.random.default_rng(0).poisson(lam, count))(tnp.asarray(mean))
+    expected = np.exp(-mean) * np.cumprod([1, *(mean / np.arange(1, 150))]) * count
+    assert np.all(abs(np.bincount(drawn, minlength=150) - expected) <= 4.5 * np.sqrt(expected + 1))
+
+
+@eager_and_compiled
+def test_choice(wrap):
+    p, rng = np.array([0.1, 0, 0.6, 0.3]), tnp.random.RandomState(1)
+    drawn, distinct, columns = wrap(
+        lambda p: (rng.choice(4, 50_000, p=p), rng.choice(4, 3, False, p), rng.choice([[1, 2]], 5, axis=1))
+    )(p)
+    np.testing.assert_allclose(np.bincount(drawn) / 50_000, p, atol=0.01)
+    assert (sorted(distinct.tolist()), columns.shape) == ([0, 2, 3], (1, 5))
+    for bad in [{"p": [0.5, 0.6]}, {"p": [1.0]}, {"size": 3, "replace": False}]:
+        with pytest.raises(ValueError, match="choice"):
+            rng.choice(2, **bad)
+
+
+def test_dtypes_and_the_whole_range():
+    rng = tnp.random.default_rng(0)
+    assert set(rng.integers(254, 255, 99, "uint8", endpoint=True).tolist()) == {254, 255}
+    assert rng.integers(0, 2**64 - 1, 99, "uint64", endpoint=True).max() > 2**63
+    narrow = rng.random(100_000, "float32")
+    assert (narrow.dtype, bool(narrow.max() < 1), round(float(narrow.mean()), 2)) == ("f", True, 0.5)
+    with pytest.raises(ValueError, match="does not hold"):
+        rng.integers(300, dtype="uint8")
+
+
+def test_a_deep_copy_draws_the_same_numbers():
+    rng = tnp.random.default_rng()
+    check(copy.deepcopy(rng).random(3), rng.random(3))

@@ -101,7 +101,7 @@ TEST(Promotion, AScalarMustFitAnIntegerArray) {
   EXPECT_THROW(bytes + 256, ValueError);
   EXPECT_THROW(bytes * -1, ValueError);
   EXPECT_THROW(ones(1, int32) + (1L << 31), ValueError);
-  EXPECT_THROW(asarray(std::numeric_limits<std::uint64_t>::max()), ValueError);
+  EXPECT_THROW(ones(1, int64) + std::numeric_limits<std::uint64_t>::max(), ValueError);
 }
 
 TEST(Promotion, ComparisonsAndDivisionTakeAnyScalar) {

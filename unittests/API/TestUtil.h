@@ -19,12 +19,13 @@ namespace tnp::test {
 
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double kInf = std::numeric_limits<double>::infinity();
+/// One of each kind and alignment. The Python tests hold every dtype against NumPy.
 inline constexpr std::array kDTypes{bool_, uint8, int32, int64, float32, float64};
 inline constexpr Slice kReversed = slice({}, {}, -1);
 
 using ElementTypes = testing::Types<bool, std::uint8_t, std::int32_t, std::int64_t, float, double>;
 
-/// Calls `use` with a zero of the C++ type that stores `dtype`.
+/// Calls `use` with a zero of the C++ type that stores `dtype`, or else of `double`.
 auto withType(DType dtype, const auto &use) {
   switch (dtype) {
   case bool_:
@@ -37,10 +38,9 @@ auto withType(DType dtype, const auto &use) {
     return use(std::int64_t{});
   case float32:
     return use(float{});
-  case float64:
-    break;
+  default:
+    return use(double{});
   }
-  return use(double{});
 }
 
 inline std::int64_t sizeOf(const Shape &shape) {
@@ -53,7 +53,7 @@ Array tabulate(const Shape &shape, DType dtype, auto element) {
     std::vector<T> values(sizeOf(shape));
     for (std::size_t i = 0; i < values.size(); ++i)
       values[i] = static_cast<T>(element(i));
-    return asarray(values).reshape(shape);
+    return asarray(values, dtype).reshape(shape);
   });
 }
 
@@ -95,6 +95,9 @@ bool compare(const Array &actual, const Array &expected, testing::MatchResultLis
         << expected.shape();
     return false;
   }
+  if (iscomplexobj(actual))
+    return compare(real(actual), real(expected), why, alike) &&
+           compare(imag(actual), imag(expected), why, alike);
   return withType(actual.dtype(), [&]<class T>(T) {
     const std::vector<T> got = actual.to_vector<T>();
     const std::vector<T> wanted = expected.to_vector<T>();

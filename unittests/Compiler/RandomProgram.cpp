@@ -78,6 +78,8 @@ private:
       return convertScalar(any(std::array{0.0, -0.0, 1.0, -1.0, 1e-40, 1e30, kInfinity, -kInfinity,
                                           std::numeric_limits<double>::quiet_NaN()}),
                            type);
+    if (isComplex(type))
+      return std::complex(number(realOf(type)).as<double>(), number(realOf(type)).as<double>());
     return isFloat(type) ? static_cast<double>(between(-4000, 4000)) / 999
                          : convertScalar(between(-9, 9) * between(0, 1), type);
   }
@@ -191,11 +193,14 @@ private:
     const Dims axes = subset(range(0, rankOf(spec.shape)));
     const auto combiner = static_cast<Combiner>(between(0, 3));
     if (combiner == Combiner::Max || combiner == Combiner::Min) {
+      // Which of several complex NaNs wins depends on the order.
+      if (isComplex(spec.dtype))
+        return add(Part{chance(2)}, {x});
       if (axes.size() == 1 && spec.shape[axes[0]] > 0 && chance(2))
         return add(ArgReduce{combiner, axes[0]}, {x});
       return withoutNegativeZero(add(Reduce{combiner, axes, spec.dtype}, {x}));
     }
-    if (!isFloat(spec.dtype))
+    if (!isInexact(spec.dtype))
       return add(Reduce{combiner, axes, any(std::array{uint8, int32, int64})}, {x});
     return add(Reduce{combiner, axes, spec.dtype},
                {wholeBelow(combiner == Combiner::Sum ? 5 : 2, x, spec.dtype)});
@@ -252,7 +257,7 @@ private:
     const Spec spec = specOf(x);
     const std::int64_t axis = between(0, rankOf(spec.shape) - 1);
     if (chance(3))
-      return add(Sort{chance(2)}, {x});
+      return add(Sort{chance(2)}, {convert(x, realOf(spec.dtype))});
     if (chance(2) || sizeOf(x) > kMostElements / 3)
       return add(Cumulative{static_cast<Combiner>(between(spec.dtype == bool_ ? 2 : 0, 3)), axis},
                  {x});
@@ -319,7 +324,7 @@ private:
 
   ValueId step(ValueId x) {
     const Spec spec = specOf(x);
-    switch (between(0, 22)) {
+    switch (between(0, 23)) {
     case 0:
       return add(Compare{static_cast<Comparison>(between(0, 5))}, {x, partner(spec)});
     case 1:
@@ -360,6 +365,10 @@ private:
       return depth < 2 ? control(x) : scatter(x);
     case 19:
       return add(Bitcast{float32}, {convert(add(StopGradient{}, {x}), int32)});
+    case 20:
+      if (spec.dtype == float32 || spec.dtype == float64)
+        return add(MakeComplex{}, {x, partner(spec)});
+      return arithmetic(x);
     default:
       return arithmetic(x);
     }

@@ -46,10 +46,10 @@ testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
     const Array dense = tracing::eager::rowMajor(actual[output]);
     if (dense.spec() != expected[output].spec())
       return testing::AssertionFailure() << "output " << output << " has another type";
-    for (std::int64_t i = 0; i < dense.size(); ++i) {
+    for (std::int64_t i = 0; i < dense.size() * (core::isComplex(dense.dtype()) ? 2 : 1); ++i) {
       const auto element = [&](const Array &array) {
-        return core::loadScalar(tracing::nodeOf(array).data + i * itemsize(array.dtype()),
-                                array.dtype());
+        const DType part = core::realOf(array.dtype());
+        return core::loadScalar(tracing::nodeOf(array).data + i * itemsize(part), part);
       };
       const Scalar a = element(dense), b = element(expected[output]);
       if (core::bitsOf(a) != core::bitsOf(b) &&

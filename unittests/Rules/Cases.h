@@ -21,11 +21,12 @@ struct Case {
       const auto *shape = std::get_if<Shape>(&operand);
       const std::vector<double> reals =
           shape ? valuesOf(test::reals(*shape, ++seed)) : std::vector<double>();
-      arrays.push_back(!shape                  ? std::get<Array>(operand)
-                       : !core::isFloat(dtype) ? digits(*shape, seed, dtype)
-                                               : tabulate(*shape, dtype, [&](std::size_t i) {
-                                                   return (reals[i] - 0.3) * 0.5 + shift;
-                                                 }));
+      const auto smooth = [&](std::size_t i) { return (reals[i] - 0.3) * 0.5 + shift; };
+      const Array sampled = !shape                    ? std::get<Array>(operand)
+                            : !core::isInexact(dtype) ? digits(*shape, seed, dtype)
+                                                      : tabulate(*shape, dtype, smooth);
+      arrays.push_back(shape && core::isComplex(dtype) ? sampled * std::complex(1.0, 0.25)
+                                                       : sampled);
     }
     return arrays;
   }
@@ -64,6 +65,9 @@ inline std::vector<Case> allCases() {
       {Convert{int32}, {m}},
       {Bitcast{int32}, {m}},
       {Bitcast{int64}, {m}},
+      {Part{false}, {m}},
+      {Part{true}, {m}},
+      {MakeComplex{}, {m, m}},
       {StopGradient{}, {m}},
       {Constant{2.5, {m, float32}}, {}},
       {Iota{5}, {}},

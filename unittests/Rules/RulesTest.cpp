@@ -13,27 +13,31 @@ TEST(Primitives, EachHasACase) {
   std::set<std::size_t> kinds;
   for (const Case &use : allCases()) {
     kinds.insert(use.primitive.index());
-    EXPECT_TRUE(std::ranges::any_of(kDTypes, [&](DType dtype) { return use.takes(dtype); }));
+    EXPECT_TRUE(std::ranges::any_of(core::kDTypes,
+                                    [&](const auto &info) { return use.takes(info.dtype); }));
   }
   EXPECT_EQ(kinds.size(), std::variant_size_v<core::Primitive>);
 }
 
 class EachPrimitive : public testing::TestWithParam<Case> {
 protected:
-  static void forEachDType(bool onlyFloats, const std::function<void(DType)> &test) {
-    for (const DType dtype : kDTypes)
-      if (GetParam().takes(dtype) && (!onlyFloats || core::isFloat(dtype))) {
+  /// Differences need more digits than the narrowest floats have.
+  static void forEachDType(bool forSlopes, const std::function<void(DType)> &test) {
+    for (const core::DTypeInfo &info : core::kDTypes)
+      if (const DType dtype = info.dtype;
+          GetParam().takes(dtype) &&
+          (!forSlopes || dtype == float32 || dtype == float64 || dtype == complex128)) {
         SCOPED_TRACE(dtype);
         test(dtype);
       }
   }
 
   static bool hasSlope(const Array &result) {
-    return core::isFloat(result.dtype()) &&
+    return core::isInexact(result.dtype()) &&
            !std::holds_alternative<core::StopGradient>(GetParam().primitive);
   }
 
-  static double toleranceFor(DType dtype) { return itemsize(dtype) == 8 ? 1e-6 : 1e-4; }
+  static double toleranceFor(DType dtype) { return itemsize(dtype) >= 8 ? 1e-6 : 1e-4; }
 };
 
 INSTANTIATE_TEST_SUITE_P(, EachPrimitive, testing::ValuesIn(allCases()), [](const auto &info) {
@@ -44,12 +48,14 @@ Array slopeOf(const Function &f, const Arrays &x, const Arrays &direction) {
   return jvp(f, std::tuple(x), std::tuple(direction)).second;
 }
 
+Array widened(const Array &a) { return a.astype(promote_types(a.dtype(), float64)); }
+
 /// By central differences, in float64.
 Array differences(const Function &f, const Arrays &x, const Arrays &direction) {
   constexpr double kStep = 1e-6;
   const auto moved = [&](double step) {
     const auto move = [&](const Array &a, const Array &d) {
-      return core::isFloat(a.dtype()) ? a.astype(float64) + d.astype(float64) * step : a;
+      return core::isInexact(a.dtype()) ? widened(a) + widened(d) * step : a;
     };
     return f(tree::map(move, x, direction));
   };
@@ -59,7 +65,7 @@ Array differences(const Function &f, const Arrays &x, const Arrays &direction) {
 Array inner(const Arrays &a, const Arrays &b) {
   Array total = zeros({});
   for (std::size_t i = 0; i < a.size(); ++i)
-    total += sum(a[i].astype(float64) * b[i].astype(float64));
+    total += real(vdot(widened(a[i]), widened(b[i])));
   return total;
 }
 
@@ -84,7 +90,7 @@ TEST_P(EachPrimitive, HasSecondDerivatives) {
       return;
     // The square gives a linear primitive a second derivative to pass on.
     const Function energy = [&](const Arrays &at) {
-      return sum(square(GetParam()(at))).astype(float64);
+      return real(sum(square(GetParam()(at)))).astype(float64);
     };
     const Function reverse = [&](const Arrays &at) { return inner(grad(energy)(at), w); };
     const Function forward = [&](const Arrays &at) { return slopeOf(energy, at, w); };
@@ -147,7 +153,8 @@ TEST_P(EachPrimitive, MapEqualsStackedCalls) {
       return results;
     })(rows);
     for (std::size_t map = 0; map < maps.size(); ++map)
-      EXPECT_THAT(actual[map], IsNear(expected[map], itemsize(dtype) == 8 ? 1e-12 : 1e-5)) << map;
+      EXPECT_THAT(actual[map], IsNear(expected[map], core::realOf(dtype) == float64 ? 1e-12 : 1e-5))
+          << map;
   });
 }
 

@@ -42,8 +42,6 @@ static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
   const Dims kept = core::otherAxes(axes, x.rank());
   const Shape keptShape = core::pick(x.shape(), kept);
   const int64_t count = core::elementCount(core::pick(x.shape(), axes));
-  if (count == 0)
-    return {};
   const auto gather = [&](Tensor tensor) {
     return tensor.transpose(core::concat(axes, kept))
         .reshape({count, core::elementCount(keptShape)});
@@ -54,6 +52,8 @@ static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
 Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
   if (getCombiner() == CombinerKind::sum)
     return d.apply(getPrimitive());
+  if (core::elementCount(d.shape()) == 0)
+    return {};
   const Dims axes = dimsOf(getAxes());
   const DType dtype = p.result.dtype();
   const Tensor x = p.x.convert(dtype);

@@ -1,0 +1,28 @@
+"""The math functions on the validation points that NumPy installs with itself."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import eager_and_compiled
+
+import tnp
+
+FOLDER = Path(np.__file__).parent / "_core" / "tests" / "data"
+NAMES = """arccos arccosh arcsin arcsinh arctan arctanh cbrt cos cosh exp exp2 expm1 log log10 log1p
+log2 sin sinh tan tanh""".split()
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("name", NAMES)
+def test_validation_set(wrap, dtype, name):
+    lines = (FOLDER / f"umath-validation-set-{name}.csv").read_text(encoding="utf-8").splitlines()
+    rows = [line.split(",")[1:] for line in lines if line.startswith(f"np.{dtype},")]
+    bits = np.array([[int(field, 0) for field in row] for row in rows], dtype.replace("float", "uint"))
+    x, expected = (bits[:, column].copy().view(dtype) for column in (0, 1))
+    actual = np.asarray(wrap(getattr(tnp, name))(x))
+    np.testing.assert_array_equal(np.isnan(actual), np.isnan(expected))
+    numbers = ~np.isnan(expected)
+    errors = np.testing.assert_array_max_ulp(actual[numbers], expected[numbers], maxulp=4)
+    assert x[numbers][errors.ravel() > bits[numbers, 2]].tolist() == []

@@ -1,0 +1,108 @@
+"""Promotion in each mode of `experimental_enable_numpy_behavior`."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import check, eager_and_compiled
+from table import DYNAMIC, ELEMENTWISE, STATIC, Call, operands
+
+import tnp
+
+NUMBERS = {"scalar_bool": True, "scalar_int": 1, "scalar_float": 1.0, "scalar_complex": 1j}
+with (Path(__file__).parent / "data" / "promotion.csv").open(encoding="utf-8") as table:
+    ROWS = list(csv.DictReader(table))
+
+
+@pytest.fixture(autouse=True)
+def restore_the_default():
+    yield
+    tnp.experimental_enable_numpy_behavior()
+
+
+def type_of_sum(left, right):
+    """As the table writes it: a weak type has a star."""
+    try:
+        total = left + right
+    except TypeError:
+        return "error"
+    narrow = "complex64" if total.dtype.kind == "c" else "float32" if total.dtype == "d" else "int8"
+    is_weak = tnp.result_type(total, narrow) == narrow if total.dtype in ("l", "d", "D") and can_mix(total, narrow) else False
+    return f"{total.dtype}{'*' * is_weak}"
+
+
+def can_mix(x, dtype):
+    try:
+        tnp.result_type(x, dtype)
+    except TypeError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("mode", ["legacy", "all", "safe", "off"])
+def test_every_cell(mode):
+    tnp.experimental_enable_numpy_behavior(dtype_conversion_mode=mode)
+    names = {row[side] for row in ROWS for side in ("left", "right")}
+    values = {name: NUMBERS.get(name) or tnp.ones(2, name) for name in names}
+
+    def cells(given):
+        pairs = [(given[row["left"]], given[row["right"]]) for row in ROWS]
+        return [(type_of_sum(a, b), type_of_sum(b, a)) for a, b in pairs]
+
+    expected = [(row[mode], row[mode]) for row in ROWS]
+    assert cells(values) == expected
+    # `jit` traces the numbers too.
+    traced = []
+    tnp.jit(lambda given: traced.extend(cells(given)))(values)
+    assert traced == expected
+
+
+@eager_and_compiled
+def test_prefer_float32_is_for_literals_alone(wrap):
+    def f():
+        narrow = [tnp.asarray(1.0), tnp.array([1.0]), tnp.add(1.0, 2.0), tnp.full(2, 1.0)]
+        narrow += [tnp.arange(2.0), tnp.linspace(0, 1), tnp.asarray(1j).real]
+        return narrow, [tnp.ones(2), tnp.random.rand(), tnp.arange(2) * 0.5, tnp.asarray(np.ones(2))]
+
+    run = wrap(f)
+    assert {x.dtype.name for x in tnp.tree.leaves(run())} == {"float64"}
+    tnp.experimental_enable_numpy_behavior(prefer_float32=True)
+    assert [{x.dtype.name for x in part} for part in run()] == [{"float32"}, {"float64"}]
+
+
+# These mix dtypes themselves.
+MIXING = ("(a * k)", "2.5", "1j", "** 0.5", "/ True", "1.5, v", "v / 4")
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("dtype", ["int32", "float32"])
+def test_no_mode_refuses_operands_of_one_dtype(dtype):
+    failures = []
+    for expression in ELEMENTWISE + STATIC + DYNAMIC:
+        call = Call(expression)
+        arrays = [tnp.asarray(operands(dtype)[name]) for name in call.names]
+        tnp.experimental_enable_numpy_behavior()
+        try:
+            call(tnp, arrays)
+        except (IndexError, OverflowError, TypeError, ValueError):
+            continue
+        tnp.experimental_enable_numpy_behavior(dtype_conversion_mode="off")
+        try:
+            call(tnp, arrays)
+        except TypeError as error:
+            failures += [] if any(part in expression for part in MIXING) else [(expression, error)]
+    assert failures == [], "\n".join(map(str, failures))
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function, tnp.jit])
+def test_a_number_must_fit(wrap):
+    add = wrap(lambda x, n: x + n)
+    check(add(tnp.ones(1, "uint64"), 2**63), np.array([2**63 + 1], "uint64"))
+    for dtype, number in [("uint8", -1), ("int8", 128), ("int64", 2**63), ("int64", 2**70)]:
+        with pytest.raises(OverflowError):
+            add(tnp.ones(1, dtype), number)
+
+
+def test_a_huge_integer_meets_floats():
+    check(tnp.ones(1) * 10**30, [1e30])
