@@ -4,9 +4,36 @@
 #include "tnp/array.h"
 
 #include <iosfwd>
+#include <optional>
 #include <string>
 
 namespace tnp {
+
+/// The keywords of `set_printoptions`. The defaults are NumPy's.
+struct PrintOptions {
+  /// The most digits after the point.
+  std::optional<std::int64_t> precision = {};
+  /// An array of more elements is summarized.
+  std::optional<std::int64_t> threshold = {};
+  /// The items that a summary shows at each end of an axis.
+  std::optional<std::int64_t> edgeitems = {};
+  /// The characters of a line.
+  std::optional<std::int64_t> linewidth = {};
+  /// Keeps small numbers from turning an array to scientific notation.
+  std::optional<bool> suppress = {};
+  /// The words for NaN and for infinity.
+  std::optional<std::string> nanstr = {}, infstr = {};
+  /// What a positive number starts with: "+", " ", or "-" for nothing.
+  std::optional<std::string> sign = {};
+  /// The digits after the point. "fixed": `precision` of them. "unique": those that identify the
+  /// value. "maxprec": those, up to `precision`. "maxprec_equal": the same, but as many for all.
+  std::optional<std::string> floatmode = {};
+};
+
+/// Sets how arrays print, in every thread. An option that is not given keeps its value.
+TNP_API void set_printoptions(const PrintOptions &options);
+/// The value of every option of `set_printoptions`.
+TNP_API PrintOptions get_printoptions();
 
 /// The text of Python's `str(a)`. A traced array without a known value gives its shape and dtype.
 TNP_API std::string array_str(const Array &a);

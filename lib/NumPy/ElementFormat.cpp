@@ -1,181 +1,200 @@
 // Chooses the notation, digits and padding of printed elements.
 #include "NumPy/ElementFormat.h"
 
+#include "Core/DTypes.h"
+#include "NumPy/Digits.h"
+#include "tnp/type_info.h"
+
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
-#include <concepts>
-#include <limits>
-#include <string_view>
 
 namespace tnp::numpy {
+
+/// NumPy turns to scientific notation below this magnitude, and for an array whose magnitudes
+/// differ by more than this ratio.
+constexpr double kSmallestPositional = 1e-4, kWidestPositionalRatio = 1000;
+/// It also does where a dtype runs out of digits. For float64 that is here.
+constexpr double kArrayPositionalLimit = 1e8, kScalarPositionalLimit = 1e16;
+
+static double positionalLimit(DType dtype, double ofFloat64) {
+  return dtype == float64 ? ofFloat64 : std::pow(10.0, finfo(dtype).precision);
+}
+
+std::int64_t widthOf(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+static std::string padding(std::string_view text, std::int64_t width, char fill = ' ') {
+  return std::string(std::max<std::int64_t>(width - widthOf(text), 0), fill);
+}
+
+static std::string withSign(const std::string &number, std::string_view plus) {
+  return number.starts_with('-') ? number : std::string(plus) + number;
+}
+
 namespace {
 
-/// NumPy's `precision` option: the most digits after the point.
-constexpr std::size_t kPrecision = 8;
+/// The notation and the widths that the floats of one array share.
+class FloatFormat {
+public:
+  FloatFormat(const std::vector<double> &values, DType dtype, const PrintOptions &options)
+      : dtype(dtype), options(options), plus(options.sign == "+" ? "+" : "") {
+    std::vector<double> finite = values;
+    std::erase_if(finite, [](double value) { return !std::isfinite(value); });
+    scientific = needsScientific(finite);
+    for (double value : finite) {
+      const Digits digits = digitsOf(value);
+      whole = std::max(whole, widthOf(withSign(digits.whole, plus)));
+      fraction = std::max(fraction, widthOf(digits.fraction));
+      exponent = std::max(exponent, widthOf(digits.exponent));
+    }
+    if (options.sign == " " &&
+        std::ranges::none_of(finite, [](double x) { return std::signbit(x); }))
+      ++whole;
+    if (finite.size() < values.size()) {
+      const bool signedInf = options.sign != "-" || std::ranges::count(values, -inf) > 0;
+      whole = std::max({whole, widthOf(options.nanstr.value()) - tail(),
+                        widthOf(options.infstr.value()) + signedInf - tail()});
+    }
+  }
 
-/// NumPy turns to scientific notation outside these magnitudes, and for an array whose
-/// magnitudes differ by more than this ratio.
-constexpr double kSmallestPositional = 1e-4;
-template <class T> constexpr T kArrayPositionalLimit = std::same_as<T, float> ? 1e6 : 1e8;
-template <class T> constexpr T kScalarPositionalLimit = std::same_as<T, float> ? 1e6 : 1e16;
-constexpr int kWidestPositionalRatio = 1000;
+  std::string word(double value) const {
+    if (!std::isfinite(value)) {
+      const std::string name = std::string(value < 0 ? "-" : plus) +
+                               (std::isnan(value) ? options.nanstr : options.infstr).value();
+      return padding(name, whole + tail()) + name;
+    }
+    Digits digits = digitsOf(value);
+    if (widthOf(digits.fraction) < fraction && (scientific || options.floatmode == "maxprec_equal"))
+      digits = widthOf(shortestDigits(value, notation(), dtype).fraction) < fraction
+                   ? extendedDigits(value, notation(), dtype, fraction)
+                   : roundedDigits(value, notation(), fraction);
+    const std::string start = withSign(digits.whole, plus);
+    const std::string number = padding(start, whole) + start + '.' + digits.fraction;
+    if (!scientific)
+      return number + padding(digits.fraction, fraction);
+    return number + 'e' + digits.exponent.insert(1, padding(digits.exponent, exponent, '0'));
+  }
 
-/// Within the limits above, no number needs more characters than this.
-constexpr std::size_t kLongestNumber = 32;
+private:
+  /// NumPy compares in the array's own dtype, which moves the thresholds by a rounding.
+  bool needsScientific(const std::vector<double> &finite) const {
+    double smallest = inf, largest = 0;
+    for (double value : finite) {
+      smallest = std::min(smallest, value == 0 ? inf : std::abs(value));
+      largest = std::max(largest, std::abs(value));
+    }
+    const auto rounded = [&](double x) { return core::convertScalar(x, dtype).as<double>(); };
+    return largest >= positionalLimit(dtype, kArrayPositionalLimit) ||
+           (!options.suppress.value() && (smallest < rounded(kSmallestPositional) ||
+                                          rounded(largest / smallest) > kWidestPositionalRatio));
+  }
 
-/// A finite number, cut where columns align: -1.25e+03 is "-1", "25" and "+03".
-struct Digits {
-  std::string whole, fraction, exponent;
-};
+  Digits digitsOf(double value) const {
+    const std::int64_t precision = options.precision.value();
+    if (options.floatmode == "fixed")
+      return roundedDigits(value, notation(), precision);
+    Digits digits = shortestDigits(value, notation(), dtype);
+    if (options.floatmode != "unique" && widthOf(digits.fraction) > precision) {
+      digits = roundedDigits(value, notation(), precision);
+      digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
+    }
+    return digits;
+  }
 
-/// The longest fraction and exponent in an array. Padding to them aligns the points.
-struct Widths {
-  std::size_t fraction = 0, exponent = 0;
+  std::chars_format notation() const {
+    return scientific ? std::chars_format::scientific : std::chars_format::fixed;
+  }
+  /// The width from the point on.
+  std::int64_t tail() const { return 1 + fraction + (scientific ? 1 + exponent : 0); }
+
+  DType dtype;
+  const PrintOptions &options;
+  std::string_view plus;
+  bool scientific = false;
+  std::int64_t whole = 0, fraction = 0, exponent = 0;
 };
 
 } // namespace
 
-template <class... Options> static std::string toChars(auto value, Options... options) {
-  std::array<char, kLongestNumber> buffer{};
-  const auto result =
-      std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, options...);
-  return {buffer.data(), result.ptr};
+/// Formats the real parts of `values`, or the imaginary ones.
+static std::vector<std::string> formatFloats(const std::vector<Scalar> &values, bool imaginary,
+                                             DType dtype, const PrintOptions &options) {
+  std::vector<double> parts(values.size());
+  std::ranges::transform(values, parts.begin(), [&](Scalar value) {
+    return imaginary ? value.as<std::complex<double>>().imag() : value.as<double>();
+  });
+  const FloatFormat format(parts, core::realOf(dtype), options);
+  std::vector<std::string> words(values.size());
+  std::ranges::transform(parts, words.begin(), [&](double part) { return format.word(part); });
+  return words;
 }
 
-static Digits split(std::string_view number) {
-  const auto cutAfter = [&](char mark) {
-    const std::size_t position = number.find(mark);
-    if (position == std::string_view::npos)
-      return std::string();
-    std::string tail(number.substr(position + 1));
-    number = number.substr(0, position);
-    return tail;
-  };
-  Digits digits;
-  digits.exponent = cutAfter('e');
-  digits.fraction = cutAfter('.');
-  digits.whole = number;
-  return digits;
+static std::vector<std::string> formatComplex(const std::vector<Scalar> &values, DType dtype,
+                                              PrintOptions options) {
+  std::vector<std::string> words = formatFloats(values, /*imaginary=*/false, dtype, options);
+  options.sign = "+";
+  std::vector<std::string> ends = formatFloats(values, /*imaginary=*/true, dtype, options);
+  for (std::size_t i = 0; i < words.size(); ++i)
+    words[i] += ends[i].insert(ends[i].find_last_not_of(' ') + 1, "j");
+  return words;
 }
 
-/// The fewest digits that identify `value`, rounded if they are more than the precision allows.
-static Digits shortestDigits(auto value, std::chars_format notation) {
-  Digits digits = split(toChars(value, notation));
-  if (digits.fraction.size() > kPrecision) {
-    digits = split(toChars(value, notation, int{kPrecision}));
-    digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
-  }
-  return digits;
-}
-
-static std::string nonFiniteWord(double value) {
-  if (std::isnan(value))
-    return "nan";
-  return value < 0 ? "-inf" : "inf";
-}
-
-/// NumPy compares in the array's own type, which moves float32's thresholds by a rounding.
-template <class T> static std::chars_format chooseNotation(const std::vector<T> &values) {
-  T smallest = std::numeric_limits<T>::infinity();
-  T largest = 0;
-  for (T value : values) {
-    if (std::isfinite(value) && value != 0) {
-      smallest = std::min(smallest, std::abs(value));
-      largest = std::max(largest, std::abs(value));
-    }
-  }
-  const bool positional = largest < kArrayPositionalLimit<T> &&
-                          smallest >= static_cast<T>(kSmallestPositional) &&
-                          largest / smallest <= kWidestPositionalRatio;
-  return positional ? std::chars_format::fixed : std::chars_format::scientific;
-}
-
-static std::string positionalWord(const Digits &digits, const Widths &widths) {
-  const std::string padding(widths.fraction - digits.fraction.size(), ' ');
-  return digits.whole + '.' + digits.fraction + padding;
-}
-
-static std::string scientificWord(auto value, Digits digits, const Widths &widths) {
-  // A short fraction is extended with the value's true digits, which need not be zeros.
-  if (digits.fraction.size() < widths.fraction)
-    digits =
-        split(toChars(value, std::chars_format::scientific, static_cast<int>(widths.fraction)));
-  if (digits.exponent.size() < widths.exponent)
-    digits.exponent.insert(1, widths.exponent - digits.exponent.size(), '0');
-  return digits.whole + '.' + digits.fraction + 'e' + digits.exponent;
-}
-
-static std::vector<std::string> alignRight(std::vector<std::string> words) {
-  std::size_t width = 0;
-  for (const std::string &word : words)
-    width = std::max(width, word.size());
+static std::vector<std::string> formatIntegers(const std::vector<Scalar> &values, DType dtype,
+                                               std::string_view sign) {
+  const auto isNegative = [](Scalar value) { return value.as<double>() < 0; };
+  if (sign == "-" || (sign == " " && std::ranges::any_of(values, isNegative)))
+    sign = "";
+  std::vector<std::string> words;
+  std::int64_t width = 0;
+  for (Scalar value : values)
+    width =
+        std::max(width, widthOf(words.emplace_back(withSign(formatScalar(value, dtype), sign))));
   for (std::string &word : words)
-    word.insert(0, width - word.size(), ' ');
+    word.insert(0, padding(word, width));
   return words;
 }
 
-template <class T> static std::vector<std::string> formatFloats(const std::vector<T> &values) {
-  const std::chars_format notation = chooseNotation(values);
-  Widths widths;
-  for (T value : values) {
-    if (std::isfinite(value)) {
-      const Digits digits = shortestDigits(value, notation);
-      widths.fraction = std::max(widths.fraction, digits.fraction.size());
-      widths.exponent = std::max(widths.exponent, digits.exponent.size());
-    }
-  }
-
-  std::vector<std::string> words;
-  for (T value : values) {
-    if (!std::isfinite(value))
-      words.push_back(nonFiniteWord(value));
-    else if (notation == std::chars_format::fixed)
-      words.push_back(positionalWord(shortestDigits(value, notation), widths));
-    else
-      words.push_back(scientificWord(value, shortestDigits(value, notation), widths));
-  }
-  return alignRight(std::move(words));
+std::vector<std::string> formatElements(const std::vector<Scalar> &values, DType dtype,
+                                        const PrintOptions &options) {
+  if (core::isInteger(dtype))
+    return formatIntegers(values, dtype, options.sign.value());
+  if (core::isFloat(dtype))
+    return formatFloats(values, /*imaginary=*/false, dtype, options);
+  if (core::isComplex(dtype))
+    return formatComplex(values, dtype, options);
+  std::vector<std::string> words(values.size());
+  std::ranges::transform(values, words.begin(),
+                         [](Scalar value) { return value.as<bool>() ? " True" : "False"; });
+  return words;
 }
 
-template <class T> static std::string formatFloat(T value) {
+/// A whole number in positional notation ends in `wholeEnding`.
+static std::string formatFloat(double value, DType dtype, const char *wholeEnding = "") {
   if (!std::isfinite(value))
-    return nonFiniteWord(value);
-  const double magnitude = std::abs(value);
-  if (value != 0 && (magnitude < kSmallestPositional || magnitude >= kScalarPositionalLimit<T>))
-    return toChars(value, std::chars_format::scientific);
-  const std::string number = toChars(value, std::chars_format::fixed);
-  return number.find('.') == std::string::npos ? number + ".0" : number;
+    return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
+  const bool positional =
+      value == 0 || (std::abs(value) >= kSmallestPositional &&
+                     std::abs(value) < positionalLimit(dtype, kScalarPositionalLimit));
+  const auto [whole, fraction, exponent] = shortestDigits(
+      value, positional ? std::chars_format::fixed : std::chars_format::scientific, dtype);
+  const std::string number = fraction.empty() ? whole : whole + '.' + fraction;
+  return positional ? number + (fraction.empty() ? wholeEnding : "") : number + 'e' + exponent;
 }
 
-std::string formatScalar(bool value) { return value ? "True" : "False"; }
-std::string formatScalar(std::int64_t value) { return std::to_string(value); }
-std::string formatScalar(float value) { return formatFloat(value); }
-std::string formatScalar(double value) { return formatFloat(value); }
-
-std::vector<std::string> formatElements(const std::vector<bool> &values) {
-  std::vector<std::string> words;
-  words.reserve(values.size());
-  for (bool value : values)
-    words.emplace_back(value ? " True" : "False");
-  return words;
-}
-
-std::vector<std::string> formatElements(const std::vector<std::int64_t> &values) {
-  std::vector<std::string> words;
-  words.reserve(values.size());
-  for (std::int64_t value : values)
-    words.push_back(formatScalar(value));
-  return alignRight(std::move(words));
-}
-
-std::vector<std::string> formatElements(const std::vector<float> &values) {
-  return formatFloats(values);
-}
-
-std::vector<std::string> formatElements(const std::vector<double> &values) {
-  return formatFloats(values);
+std::string formatScalar(Scalar value, DType dtype) {
+  if (dtype == bool_)
+    return value.as<bool>() ? "True" : "False";
+  if (core::isInteger(dtype))
+    return dtype == uint64 ? std::to_string(value.as<std::uint64_t>())
+                           : std::to_string(value.as<std::int64_t>());
+  if (core::isFloat(dtype))
+    return formatFloat(value.as<double>(), dtype, ".0");
+  const auto z = value.as<std::complex<double>>();
+  std::string imaginary = formatFloat(z.imag(), core::realOf(dtype)) + 'j';
+  if (z.real() == 0 && !std::signbit(z.real()))
+    return imaginary;
+  return '(' + formatFloat(z.real(), core::realOf(dtype)) + withSign(imaginary, "+") + ')';
 }
 
 } // namespace tnp::numpy

@@ -1,23 +1,27 @@
 // Lays arrays out as text, the way NumPy's `str` and `repr` do.
 #include "tnp/printing.h"
 
+#include "Core/DTypes.h"
+#include "Core/Shapes.h"
+#include "Core/Text.h"
 #include "NumPy/ElementFormat.h"
-#include "tnp/error.h"
-#include "tnp/index.h"
 
 #include <algorithm>
-#include <locale>
 #include <ostream>
-#include <sstream>
 #include <string_view>
 
 namespace tnp {
-namespace {
+using numpy::widthOf;
 
-/// NumPy's `linewidth`, `threshold` and `edgeitems` options.
-constexpr std::size_t kLineWidth = 75;
-constexpr std::int64_t kThreshold = 1000;
-constexpr std::int64_t kEdgeItems = 3;
+static bool isSummarized(const Array &a, const PrintOptions &options) {
+  return a.size() > options.threshold.value();
+}
+
+static std::int64_t lastLineWidth(std::string_view text) {
+  return widthOf(text.substr(text.rfind('\n') + 1));
+}
+
+namespace {
 
 /// What tells `str` from `repr`. A `comma` is followed by a space or by a line break.
 struct Style {
@@ -26,131 +30,128 @@ struct Style {
 constexpr Style kStr{.prefix = "", .comma = "", .suffix = ""};
 constexpr Style kRepr{.prefix = "array(", .comma = ",", .suffix = ")"};
 
-bool isSummarized(const Array &a) { return a.size() > kThreshold; }
-bool isLong(std::int64_t extent) { return extent > 2 * kEdgeItems; }
-
-std::size_t lastLineLength(std::string_view text) { return text.size() - (text.rfind('\n') + 1); }
-
-/// Writes the nested brackets of a non-empty array around the words of its shown elements.
+/// Writes the nested brackets of a non-empty array around the words of its elements. Of a
+/// summarized array it reads only the edges, however large the array is.
 class Layout {
 public:
-  Layout(const Array &a, const std::vector<std::string> &words, const Style &style)
-      : shape(a.shape()), summarized(isSummarized(a)), nextWord(words.begin()), style(style),
-        text(style.prefix) {}
+  Layout(const Array &a, const PrintOptions &options, const Style &style)
+      : a(a), memory(a.memory()), options(options), edge(options.edgeitems.value()), style(style),
+        kept(a.shape()), text(style.prefix), column(widthOf(text)) {
+    // With no edge items NumPy shows the last one, and chooses its format from all of them.
+    for (std::size_t axis = 0; axis < kept.size(); ++axis)
+      if (isElided(axis) && edge > 0)
+        kept[axis] = 2 * edge;
+  }
 
   std::string write() && {
-    writeAxis(0);
+    std::vector<Scalar> values;
+    try {
+      values.reserve(core::elementCount(kept));
+    } catch (const std::exception &) {
+      core::fail<MemoryError>("printing: the elements of shape ", kept,
+                              " are too many; set a lower threshold, and a few edgeitems");
+    }
+    gather(0, 0, values);
+    words = numpy::formatElements(values, a.dtype(), options);
+    if (a.ndim() == 0) // A lone True has no False to line up with.
+      return text + (a.dtype() == bool_ ? numpy::formatScalar(values[0], bool_) : words[0]);
+    writeAxis(0, 0);
     return std::move(text);
   }
 
 private:
-  void writeAxis(std::size_t axis) {
-    const bool innermost = axis + 1 == shape.size();
-    const bool elided = summarized && isLong(shape[axis]);
-    const std::int64_t items = elided ? (2 * kEdgeItems) + 1 : shape[axis];
-    text += '[';
-    for (std::int64_t item = 0; item < items; ++item) {
-      const bool gap = elided && item == kEdgeItems;
-      const std::string_view word = gap ? "..." : innermost ? std::string_view(*nextWord++) : "";
-      if (item > 0)
-        separate(axis, innermost && fits(word));
-      if (word.empty())
-        writeAxis(axis + 1);
-      text += word;
+  bool isElided(std::size_t axis) const {
+    return isSummarized(a, options) && a.shape()[axis] - edge > edge;
+  }
+
+  void gather(std::size_t axis, std::int64_t offset, std::vector<Scalar> &values) const {
+    if (axis == kept.size()) {
+      const auto *data = static_cast<const std::byte *>(memory.data);
+      values.push_back(
+          core::loadScalar(data + (offset * core::infoOf(a.dtype()).bytes), a.dtype()));
+      return;
     }
-    text += ']';
+    for (std::int64_t item = 0; item < kept[axis]; ++item) {
+      const std::int64_t skipped = item < edge ? 0 : a.shape()[axis] - kept[axis];
+      gather(axis + 1, offset + ((item + skipped) * memory.strides[axis]), values);
+    }
+  }
+
+  /// `row` counts the kept rows of this axis, in row-major order.
+  void writeAxis(std::size_t axis, std::int64_t row) {
+    append("[");
+    for (std::int64_t item = 0; item < kept[axis]; ++item) {
+      const bool gap = isElided(axis) && item == edge;
+      if (gap) {
+        writeItem(axis, item == 0, "...");
+        item = kept[axis] - std::max<std::int64_t>(edge, 1);
+      }
+      const std::int64_t position = (row * kept[axis]) + item;
+      const bool innermost = axis + 1 == kept.size();
+      writeItem(axis, item == 0 && !gap, innermost ? std::string_view(words[position]) : "");
+      if (!innermost)
+        writeAxis(axis + 1, position);
+    }
+    append("]");
+  }
+
+  void writeItem(std::size_t axis, bool first, std::string_view word) {
+    if (!first) {
+      append(style.comma);
+      if (axis + 1 == kept.size() && fits(word))
+        append(" ");
+      else
+        breakLine(axis);
+    }
+    append(word);
   }
 
   /// Every line keeps room for all the closing brackets, whether or not they end up on it.
   bool fits(std::string_view word) const {
-    const std::size_t closing = shape.size() + style.suffix.size();
-    return lastLineLength(text) + style.comma.size() + 1 + word.size() + closing <= kLineWidth;
+    return column + 1 + widthOf(word) + a.ndim() + widthOf(style.suffix) <=
+           options.linewidth.value();
   }
 
-  void separate(std::size_t axis, bool sameLine) {
-    text += style.comma;
-    if (sameLine) {
-      text += ' ';
-      return;
-    }
+  void breakLine(std::size_t axis) {
     text.erase(text.find_last_not_of(' ') + 1);
-    text.append(std::max<std::size_t>(shape.size() - axis - 1, 1), '\n');
-    text.append(style.prefix.size() + axis + 1, ' ');
+    text.append(std::max<std::size_t>(kept.size() - axis - 1, 1), '\n');
+    column = 0;
+    append(std::string(style.prefix.size() + axis + 1, ' '));
   }
 
-  const Shape &shape;
-  bool summarized;
-  std::vector<std::string>::const_iterator nextWord;
+  void append(std::string_view part) {
+    text += part;
+    column += widthOf(part);
+  }
+
+  const Array &a;
+  Array::Memory memory;
+  const PrintOptions &options;
+  std::int64_t edge;
   Style style;
+  /// The shape of the elements that are read, and of their `words`.
+  Shape kept;
+  std::vector<std::string> words;
   std::string text;
+  std::int64_t column;
 };
 
 } // namespace
 
-/// Calls `use` with a zero of the C++ type that elements of `dtype` are formatted as.
-static auto withPrintedType(DType dtype, const auto &use) {
-  switch (dtype) {
-  case bool_:
-    return use(bool{});
-  case float32:
-    return use(float{});
-  case float64:
-    return use(double{});
-  default:
-    return use(std::int64_t{});
-  }
-}
-
-/// Appends the elements that a summary shows. Only they are read, however large `a` is.
-template <class T> static void appendEdges(const Array &a, std::vector<T> &values) {
-  if (std::ranges::none_of(a.shape(), isLong)) {
-    const std::vector<T> block = a.to_vector<T>();
-    values.insert(values.end(), block.begin(), block.end());
-    return;
-  }
-  const std::int64_t extent = a.shape()[0];
-  for (std::int64_t row = 0; row < extent; ++row) {
-    if (row == kEdgeItems && isLong(extent))
-      row = extent - kEdgeItems;
-    appendEdges(a(row), values);
-  }
-}
-
-static std::vector<std::string> shownWords(const Array &a) {
-  return withPrintedType(a.dtype(), [&]<class T>(T) {
-    std::vector<T> values;
-    if (isSummarized(a))
-      appendEdges(a, values);
-    else
-      values = a.to_vector<T>();
-    return numpy::formatElements(values);
-  });
-}
-
 /// The prefix and the elements.
-static std::string body(const Array &a, const Style &style) {
-  const std::vector<std::string> words = shownWords(a);
-  if (words.empty())
-    return std::string(style.prefix) + "[]";
-  // A lone True has no False to line up with.
-  if (a.ndim() == 0)
-    return std::string(style.prefix) + words[0].substr(words[0].find_first_not_of(' '));
-  return Layout(a, words, style).write();
+static std::string body(const Array &a, const PrintOptions &options, const Style &style) {
+  Layout layout(a, options, style);
+  return a.size() == 0 ? std::string(style.prefix) + "[]" : std::move(layout).write();
 }
 
 /// What `repr` adds when the elements do not tell the shape or the dtype.
-static std::string keywords(const Array &a) {
+static std::string keywords(const Array &a, const PrintOptions &options) {
   const bool empty = a.size() == 0;
-  const bool needsShape = isSummarized(a) || (empty && a.ndim() > 1);
-  const bool needsDType =
-      empty || (a.dtype() != bool_ && a.dtype() != int64 && a.dtype() != float64);
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  if (needsShape)
-    out << "shape=" << a.shape() << (needsDType ? ", " : "");
-  if (needsDType)
-    out << "dtype=" << a.dtype();
-  return out.str();
+  const bool needsShape = isSummarized(a, options) || (empty && a.ndim() > 1);
+  const bool needsDType = empty || (a.dtype() != bool_ && a.dtype() != int64 &&
+                                    a.dtype() != float64 && a.dtype() != complex128);
+  return (needsShape ? core::text("shape=", a.shape(), needsDType ? ", " : "") : "") +
+         (needsDType ? core::text("dtype=", a.dtype()) : "");
 }
 
 static std::string describeTraced(const Array &a) {
@@ -163,8 +164,8 @@ static std::string describeTraced(const Array &a) {
 std::string array_str(const Array &a) {
   try {
     if (a.ndim() > 0)
-      return body(a, kStr);
-    return withPrintedType(a.dtype(), [&]<class T>(T) { return numpy::formatScalar(a.item<T>()); });
+      return body(a, get_printoptions(), kStr);
+    return numpy::formatScalar(core::loadScalar(a.memory().data, a.dtype()), a.dtype());
   } catch (const TracerError &) {
     return describeTraced(a);
   }
@@ -172,9 +173,11 @@ std::string array_str(const Array &a) {
 
 std::string array_repr(const Array &a) {
   try {
-    std::string text = body(a, kRepr);
-    if (const std::string extras = keywords(a); !extras.empty()) {
-      const bool fits = lastLineLength(text) + (", " + extras + ")").size() <= kLineWidth;
+    const PrintOptions options = get_printoptions();
+    std::string text = body(a, options, kRepr);
+    if (const std::string extras = keywords(a, options); !extras.empty()) {
+      const bool fits =
+          lastLineWidth(text) + widthOf(", " + extras + ")") <= options.linewidth.value();
       text += (fits ? ", " : ",\n" + std::string(kRepr.prefix.size(), ' ')) + extras;
     }
     return text.append(kRepr.suffix);
