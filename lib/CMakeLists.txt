@@ -12,7 +12,7 @@ add_library(tnp SHARED
   $<TARGET_OBJECTS:TnpCore> $<TARGET_OBJECTS:TnpRuntime>
   $<TARGET_OBJECTS:TnpTrace> $<TARGET_OBJECTS:TnpNumPy>)
 add_library(tnp::tnp ALIAS tnp)
-target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit)
+target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
 target_link_options(tnp PRIVATE
   LINKER:--version-script=${exports},-Bsymbolic-functions,--no-undefined,-z,nodelete)
 set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports})

@@ -14,6 +14,7 @@
 #include "tnp/elementary.h"
 #include "tnp/elementwise.h"
 #include "tnp/error.h"
+#include "tnp/files.h"
 #include "tnp/function.h"
 #include "tnp/gradients.h"
 #include "tnp/index.h"
