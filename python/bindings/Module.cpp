@@ -26,7 +26,8 @@ template <class E> static void translate(PyObject *type) {
         try {
           std::rethrow_exception(thrown);
         } catch (const E &error) {
-          PyErr_SetString(static_cast<PyObject *>(raised), error.what());
+          // Unlike PyErr_SetString, it takes a file name that is not UTF-8.
+          PyErr_Format(static_cast<PyObject *>(raised), "%s", error.what());
         }
       },
       type);
@@ -82,6 +83,7 @@ NB_MODULE(_core, module) {
   translate<tnp::MemoryError>(PyExc_MemoryError);
   translate<tnp::TypeError>(PyExc_TypeError);
   translate<tnp::ValueError>(PyExc_ValueError);
+  translate<tnp::EOFError>(PyExc_EOFError);
   translate<tnp::OverflowError>(PyExc_OverflowError);
   translate<tnp::AxisError>(numpy().attr("exceptions").attr("AxisError").ptr());
   nb::register_exception_translator(translateOSError);
@@ -96,8 +98,9 @@ NB_MODULE(_core, module) {
   tnp::set_warning_handler(warn);
 
   ArrayClass ndarray = bindArray(module);
-  for (const auto bindPart : {bindSettings, bindCreation, bindElementwise, bindManipulation,
-                              bindProducts, bindReductions, bindSearching, bindTypeInfo})
+  for (const auto bindPart :
+       {bindSettings, bindCreation, bindElementwise, bindFiles, bindManipulation, bindPrinting,
+        bindProducts, bindReductions, bindSearching, bindTypeInfo})
     bindPart({module, ndarray});
   bindImport(module);
   bindIndexing(module, ndarray);

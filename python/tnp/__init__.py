@@ -19,6 +19,11 @@ from tnp._core import __version__ as __version__
 from tnp._custom import checkpoint as checkpoint
 from tnp._custom import custom_jvp as custom_jvp
 from tnp._custom import custom_vjp as custom_vjp
+from tnp._files import NpzFile as NpzFile
+from tnp._files import load as load
+from tnp._files import save as save
+from tnp._files import savez as savez
+from tnp._files import savez_compressed as savez_compressed
 from tnp._function import Function as Function
 from tnp._function import function as function
 from tnp._function import jit as jit
@@ -33,6 +38,7 @@ from tnp._gradients import vjp as vjp
 from tnp._maps import vectorized_map as vectorized_map
 from tnp._maps import vmap as vmap
 from tnp._numpy import *  # noqa: F403
+from tnp._printing import printoptions as printoptions
 from tnp._tape import GradientTape as GradientTape
 
 __array_api_version__ = _array_api.VERSIONS[-1]
