@@ -13,7 +13,7 @@ import numpy as np
 import tnp
 
 SIZES = (100, 1_000_000)
-ROUNDS = 5
+ROUNDS = 3
 BATCH_SECONDS = 0.004
 
 # `x` and `y` are floats between 0 and 1, `m` and `w` the same as square matrices, `i` and `j`
@@ -22,7 +22,7 @@ _FORMS = {
     "(x)": """abs all any arccos arcsin arcsinh arctan arctanh argmax argmin argsort array asarray
         ascontiguousarray atleast_1d atleast_2d atleast_3d average cbrt ceil copy cos cosh
         count_nonzero cumsum cumulative_sum deg2rad diff empty_like exp exp2 expm1 fabs flip floor
-        from_dlpack isfinite isinf isnan isneginf isposinf log log10 log1p log2 max mean min
+        isfinite isinf isnan isneginf isposinf log log10 log1p log2 max mean min
         nanmean nansum ndim negative ones_like positive ptp rad2deg reciprocal rint round shape
         sign signbit sin sinc sinh size sort sqrt square std sum tan tanh trunc var zeros_like""",
     "(u)": "arccosh cumprod cumulative_prod nanprod prod",
@@ -63,6 +63,7 @@ CALLS = [name + form for form, names in _FORMS.items() for name in names.split()
     "einsum('ij,ij->i', m, w)",
     "expand_dims(x, 0)",
     "finfo(x.dtype)",
+    "from_dlpack(foreign)",
     "full(n, 2.5)",
     "iinfo(i.dtype)",
     "isdtype(x.dtype, 'numeric')",
@@ -98,38 +99,49 @@ def namespace(module: ModuleType, n: int) -> dict[str, Any]:
     arrays |= {"u": 1 + x / n, "v": 1 + x[:r] / r}
     saved = io.BytesIO()
     np.save(saved, x)
-    others = {"n": n, "r": r, "stream": io.BytesIO, "saved": saved.getvalue()}
-    return vars(module) | {"random": module.random} | others | {k: module.array(a) for k, a in arrays.items()}
+    others = {"n": n, "r": r, "stream": io.BytesIO, "saved": saved.getvalue(), "foreign": x}
+    return (
+        vars(module)
+        | {"random": module.random}
+        | others
+        | {k: module.array(a) for k, a in arrays.items()}
+    )
 
 
-def seconds(call: str, namespaces: list[dict[str, Any]]) -> list[float]:
-    """For each namespace, the best of several batches, which take turns."""
-    timers = [timeit.Timer(call, globals=each) for each in namespaces]
-    counts = [math.ceil(BATCH_SECONDS / min(timer.repeat(3, 1))) for timer in timers]
-    rounds = [[t.timeit(count) / count for t, count in zip(timers, counts, strict=True)] for _ in range(ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+def seconds(call: str, names: dict[str, Any]) -> float:
+    timer = timeit.Timer(call, globals=names)
+    count = math.ceil(BATCH_SECONDS / min(timer.repeat(2, 1)))
+    return min(timer.repeat(2, count)) / count
+
+
+def measure(calls: list[str], n: int) -> list[tuple[float, ...]]:
+    """NumPy's and tnp's best time for each call.
+
+    Each runs all calls in its turn, since the other's threads spin for a while after their work.
+    """
+    namespaces = [namespace(module, n) for module in (np, tnp)]
+    rounds = [[[seconds(call, names) for call in calls] for names in namespaces] for _ in range(ROUNDS)]
+    return [tuple(pair) for pair in np.min(rounds, axis=0).T]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench sweep", description=__doc__)
     parser.add_argument("names", nargs="*", help="only calls that contain one of these")
     names = parser.parse_args().names
-    namespaces = [[namespace(np, n), namespace(tnp, n)] for n in SIZES]
-    print("Microseconds per call.\n\n| call |", *(f"NumPy, {n:,} | tnp | NumPy / tnp |" for n in SIZES))
+    calls = sorted(call for call in CALLS if not names or any(name in call for name in names))
+    times = [measure(calls, n) for n in SIZES]
+    print("Microseconds per call.\n")
+    print("| call |", *(f"NumPy, {n:,} | tnp | NumPy / tnp |" for n in SIZES))
     print("| --- |" + " ---: |" * 3 * len(SIZES))
-    ratios: list[dict[str, float]] = [{} for _ in SIZES]
-    for call in sorted(c for c in CALLS if not names or any(name in c for name in names)):
-        cells = []
-        for pair, found in zip(namespaces, ratios, strict=True):
-            theirs, ours = seconds(call, pair)
-            found[call] = theirs / ours
-            cells.append(f"{theirs * 1e6:.2f} | {ours * 1e6:.2f} | {found[call]:.2f} |")
-        print(f"| `{call}` |", *cells, flush=True)
-    for n, found in zip(SIZES, ratios, strict=True):
-        mean, median = statistics.geometric_mean(found.values()), statistics.median(found.values())
-        lowest = ", ".join(f"`{c}` {found[c]:.2f}" for c in sorted(found, key=found.__getitem__)[:3])
-        print(f"\nAt {n:,} elements, NumPy / tnp over {len(found)} calls has a geometric mean of {mean:.2f}")
-        print(f"and a median of {median:.2f}. The lowest: {lowest}.")
+    for call, *pairs in zip(calls, *times, strict=True):
+        print(f"| `{call}` |", *(f"{a * 1e6:.2f} | {b * 1e6:.2f} | {a / b:.2f} |" for a, b in pairs))
+    print(f"\nNumPy / tnp over {len(calls)} calls:\n")
+    print("| elements | geometric mean | median | lowest |\n| ---: | ---: | ---: | --- |")
+    for n, pairs in zip(SIZES, times, strict=True):
+        ratios = [theirs / ours for theirs, ours in pairs]
+        lowest = ", ".join(f"`{call}` {r:.2f}" for r, call in sorted(zip(ratios, calls, strict=True))[:3])
+        mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+        print(f"| {n:,} | {mean:.2f} | {median:.2f} | {lowest} |")
 
 
 if __name__ == "__main__":

@@ -37,8 +37,10 @@ install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_
 install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)
-  add_test(NAME Python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(Python PROPERTIES
+  # The table takes as long as all the rest, so the two run side by side.
+  set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
+  add_test(NAME Python COMMAND ${pytest} --ignore python/tests/test_table.py)
+  add_test(NAME Python.table COMMAND ${pytest} python/tests/test_table.py)
+  set_tests_properties(Python Python.table PROPERTIES COST 200 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
 endif()

@@ -113,6 +113,8 @@ public:
     Shape strides;
   };
   Memory memory() const;
+  /// Whether the elements lie in row-major order in memory. Those of a traced array will.
+  bool is_contiguous() const;
   /// Whether the elements belong to the host, and show what it writes to them.
   bool is_lent() const;
   /// Whether the only element is not zero.

@@ -44,7 +44,7 @@ public:
 private:
   template <class T, class From> static T cast(From value) {
     if constexpr (Complex<T> && !Complex<From>)
-      return static_cast<typename T::value_type>(value);
+      return T(static_cast<decltype(T().real())>(value));
     else if constexpr (Complex<From> && std::same_as<T, bool>)
       return value != From();
     else if constexpr (Complex<From> && !Complex<T>)

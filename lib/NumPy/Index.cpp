@@ -1,10 +1,12 @@
 // Reads the items of an index, by NumPy's rules.
 #include "NumPy/Index.h"
 
+#include "Trace/Node.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace tnp::numpy {
 
@@ -17,18 +19,22 @@ Arrays coordinatesOf(const Array &mask) {
         error.what(),
         ". Here a mask's values would decide a shape; use where(), x.at[mask].set(), or size=");
   }
-  std::vector<std::int64_t> found(std::ranges::count(flags, 1) + 1);
-  std::size_t count = 0;
-  for (std::size_t position = 0; position < flags.size(); count += flags[position++])
-    found[count] = static_cast<std::int64_t>(position);
-  Arrays coordinates(mask.ndim());
-  std::vector<std::int64_t> digits(mask.ndim() > 1 ? count : 0);
-  for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
-    for (std::size_t i = 0; i < count; found[i++] /= mask.shape()[axis])
-      digits[i] = found[i] % mask.shape()[axis];
-    coordinates[axis] = asarray(digits);
+  // Each position is written, and kept only if its flag is set. So the last may be one too many.
+  const std::int64_t count = std::reduce(flags.begin(), flags.end(), std::int64_t{0});
+  const Array list = tracing::allocateArray({count + 1, int64});
+  auto *next = reinterpret_cast<std::int64_t *>(tracing::nodeOf(list).data);
+#pragma unroll 8
+  for (std::int64_t position = 0; const std::uint8_t flag : flags) {
+    *next = position++;
+    next += flag;
   }
-  coordinates[0] = asarray(std::span(found).first(count));
+  Array flat = tracing::makeView(list, count, 1);
+  Arrays coordinates(mask.ndim());
+  for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
+    const Array above = floor_divide(flat, mask.shape()[axis]);
+    coordinates[axis] = std::exchange(flat, above) - above * mask.shape()[axis];
+  }
+  coordinates[0] = flat;
   return coordinates;
 }
 

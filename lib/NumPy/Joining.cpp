@@ -102,9 +102,20 @@ std::vector<Array> dsplit(const Array &ary, const Sections &indices_or_sections)
 
 std::vector<Array> unstack(const Array &x, std::int64_t axis) {
   axis = normalizeAxis("unstack", axis, x.ndim());
-  Arrays rows;
-  while (std::ssize(rows) < x.shape()[axis])
-    rows.push_back(along(x, axis, rows.size()));
+  const std::int64_t count = x.shape()[axis];
+  // With the rows end to end, each is one slice.
+  const Array moved = moveaxis(x, axis, 0);
+  core::StridedSlice row{{moved.shape().begin() + 1, moved.shape().end()},
+                         core::repeated(0, x.ndim() - 1),
+                         core::repeated(1, x.ndim() - 1)};
+  const Array joined =
+      x.ndim() > 1 ? moved.reshape(withExtent(row.shape, 0, count * row.shape[0])) : x;
+  Arrays rows(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (x.ndim() > 1)
+      row.starts[0] = i * row.shape[0];
+    rows[i] = x.ndim() > 1 ? bind(row, joined) : x(i);
+  }
   return rows;
 }
 

@@ -61,9 +61,11 @@ Array any(const Array &a, const Axes &axis, const LogicOptions &options) {
 Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
   const Array flags = astype(a, bool_);
   const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
-  // Narrow counts fill more lanes.
-  const bool isShort = reduction.termCount() <= std::numeric_limits<std::int32_t>::max();
-  return astype(reduction.combine(Combiner::Sum, isShort ? int32 : int64), int64);
+  // Narrow counts fill more lanes, which pays for a cast only if there are many.
+  constexpr std::int64_t kMany = 1000;
+  const bool narrows =
+      a.size() > kMany && reduction.termCount() <= std::numeric_limits<std::int32_t>::max();
+  return astype(reduction.combine(Combiner::Sum, narrows ? int32 : int64), int64);
 }
 
 Array argmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {

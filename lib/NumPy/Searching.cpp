@@ -46,7 +46,10 @@ std::vector<Array> nonzero(const Array &a, NonzeroOptions options) {
 
 Array compress(const Array &condition, const Array &a, std::optional<std::int64_t> axis) {
   requireRank("compress", condition, 1, 1);
-  return take(a, nonzero(condition)[0], axis);
+  const auto [x, taken] = axisOrFlat("compress", a, axis);
+  // A mask that fits needs no check of its positions.
+  return condition.size() == x.shape()[taken] ? along(x, taken, astype(condition, bool_))
+                                              : take(x, nonzero(condition)[0], taken);
 }
 
 Array select(const std::vector<Array> &condlist, const std::vector<Array> &choicelist,
@@ -72,7 +75,7 @@ constexpr double kMostPairs = 1 << 15;
 /// Whether `a` comes before `b` in a sort.
 static Array precedes(const Array &a, const Array &b) {
   if (!iscomplexobj(a))
-    return (a < b) | (isnan(b) & ~isnan(a));
+    return ~((a >= b) | isnan(a));
   const Array byParts =
       precedes(real(a), real(b)) | (~precedes(real(b), real(a)) & precedes(imag(a), imag(b)));
   return where(isnan(a) == isnan(b), byParts, isnan(b));
@@ -92,7 +95,8 @@ Array searchsorted(const Array &a, const Array &v, std::string_view side,
                           : composite<notAfter>(kName, dtype, bool_, element, key);
   };
   if (static_cast<double>(a.size()) * static_cast<double>(v.size()) <= kMostPairs)
-    return astype(sum(isPassed(withRank(sorted, v.ndim() + 1).T(), keys), 0, {.dtype = uint16}),
+    return astype(sum(isPassed(withRank(sorted, v.ndim() + 1).T(), keys), 0,
+                      {.dtype = a.size() < 256 ? uint8 : uint16}),
                   int64);
   Array passed = zeros(v.shape(), int64);
   for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2) {
@@ -102,6 +106,31 @@ Array searchsorted(const Array &a, const Array &v, std::string_view side,
   return passed;
 }
 
+/// Looks integers up in a table of their whole range, if that is known and is not much longer.
+static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
+  constexpr std::int64_t kEntriesPerElement = 8;
+  if (!core::isInteger(promote_types(keys.dtype(), tests.dtype())) ||
+      !core::castsExactly(keys.dtype(), int64) || !core::castsExactly(tests.dtype(), int64))
+    return std::nullopt;
+  const std::optional<Array> lowest = tracing::knownValueOf(min(tests)),
+                             highest = tracing::knownValueOf(max(tests));
+  if (!lowest || !highest)
+    return std::nullopt;
+  const auto first = lowest->item<std::int64_t>();
+  const std::uint64_t last = highest->item<std::uint64_t>() - static_cast<std::uint64_t>(first);
+  if (std::cmp_greater(last, kEntriesPerElement * (keys.size() + tests.size())))
+    return std::nullopt;
+  // What is out of range finds the spare entry at the end.
+  const auto entries = [&](const Array &x) {
+    return minimum((astype(x, int64) - first).view(uint64), last + 1).view(int64);
+  };
+  return zeros(last + 2, bool_)
+      .at(entries(tests))
+      .set(true, {"clip"})
+      .at(entries(keys))
+      .get({"clip"});
+}
+
 Array isin(const Array &element, const Array &test_elements, bool invert) {
   constexpr std::int64_t kFewTests = 16;
   const Array tests = ravel(test_elements), keys = asarray(element);
@@ -109,6 +138,8 @@ Array isin(const Array &element, const Array &test_elements, bool invert) {
   if (tests.size() <= kFewTests ||
       static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
     found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
+  } else if (const std::optional<Array> listed = lookUp(keys, tests)) {
+    found = *listed;
   } else {
     const Array sorted = sort(tests);
     found = sorted.at(searchsorted(sorted, keys)).get({"clip"}) == keys;

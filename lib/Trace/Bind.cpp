@@ -118,7 +118,7 @@ std::optional<Array> knownValueOf(const Array &x) {
 
 Array makeRowMajor(const Array &x) {
   // Eagerly, a conversion always makes a new row-major array, and tapes can follow it.
-  return isTraced(x) || isRowMajor(nodeOf(x)) ? x : bind(core::Convert{x.dtype()}, x);
+  return x.is_contiguous() ? x : bind(core::Convert{x.dtype()}, x);
 }
 
 } // namespace tnp::tracing

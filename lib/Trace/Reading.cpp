@@ -8,6 +8,10 @@ using namespace tracing;
 
 std::int64_t Array::size() const { return core::elementCount(shape()); }
 
+bool Array::is_contiguous() const {
+  return tracing::isTraced(*this) || tracing::isRowMajor(tracing::nodeOf(*this));
+}
+
 bool Array::is_lent() const { return isLent(*this); }
 
 Array::Memory Array::memory() const {

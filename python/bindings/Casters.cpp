@@ -15,12 +15,14 @@ const Array *arrayIn(nb::handle object) {
   return object.type().is(type) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 
-static std::int64_t toInteger(nb::handle object) {
-  const std::int64_t value = PyNumber_AsSsize_t(object.ptr(), PyExc_OverflowError);
+static std::int64_t toInteger(nb::handle object, PyObject *onOverflow = PyExc_OverflowError) {
+  const std::int64_t value = PyNumber_AsSsize_t(object.ptr(), onOverflow);
   if (value == -1 && PyErr_Occurred())
     nb::raise_python_error();
   return value;
 }
+
+std::int64_t toClamped(nb::handle integer) { return toInteger(integer, nullptr); }
 
 bool isPythonNumber(nb::handle object) {
   return PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()) ||

@@ -50,6 +50,8 @@ Scalar toScalar(nb::handle number);
 std::optional<DType> findDType(nb::handle dtype);
 DType toDType(nb::handle dtype);
 nb::handle fromDType(DType dtype);
+/// An integer of any size, as the nearest of 64 bits.
+std::int64_t toClamped(nb::handle integer);
 /// An integer, or an iterable of integers.
 Shape toShape(nb::handle extents);
 
@@ -76,6 +78,7 @@ template <auto Convert> auto unlessNone(nb::handle object) {
 
 using ArrayList = Lazy<Arrays, toArrays>;
 using AxesLike = Lazy<Axes, toAxes>;
+using Count = Lazy<std::int64_t, toClamped>;
 using DTypeLike = Lazy<DType, toDType>;
 using Flag = Lazy<bool, toFlag>;
 using OptionalDType = Lazy<MaybeDType, unlessNone<toDType>>;
@@ -127,3 +130,4 @@ TNP_ANY_OBJECT_CASTER(OptionalOperand, "numpy.typing.ArrayLike");
 TNP_ANY_OBJECT_CASTER(Order, "str");
 TNP_ANY_OBJECT_CASTER(Out, "typing.Never");
 TNP_ANY_OBJECT_CASTER(Placement, "Device | str");
+TNP_ANY_OBJECT_CASTER(Count, "int");

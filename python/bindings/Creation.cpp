@@ -37,7 +37,7 @@ static void bindRanges(const Binder &bind) {
                            dtype);
 
   const auto linear = [](const Array &start, const Array &stop, std::int64_t n, bool last,
-                         bool retstep, MaybeDType type, std::int64_t along) {
+                         bool retstep, MaybeDType type, std::int64_t along) -> nb::object {
     const Array samples =
         linspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
     const auto inSampleType = [&](const Array &bound) {

@@ -78,14 +78,7 @@ void bindElementwise(const Binder &bind) {
   for (const auto &[name, function] : kBinary)
     bindUfunc(bind.module, name, function);
 
-  const auto clipBetween = [](const Array &a, const MaybeArray &low, const MaybeArray &high,
-                              const MaybeArray &min, const MaybeArray &max) {
-    if ((low && min) || (high && max))
-      throw ValueError("clip: got a bound under both of its names");
-    return clip(a, low ? low : min, high ? high : max);
-  };
-  bind.both<Out>("clip", clipBetween, optional("a_min"), optional("a_max"), nb::kw_only(),
-                 optional("min"), optional("max"));
+  bind.method<Out>("clip", clip, optional("min"), optional("max"));
   bind.both<Out>("round", round, "decimals"_a = 0);
   bind.function<Out>("divmod", divmod, "x1"_a, "x2"_a);
   bind.function("sinc", sinc, "x"_a);

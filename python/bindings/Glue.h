@@ -3,6 +3,8 @@
 
 #include "Casters.h"
 
+#include <nanobind/typing.h>
+
 #include <type_traits>
 
 namespace tnp::python {
@@ -14,6 +16,7 @@ template <class T> using Tuple = nb::typed<nb::tuple, T, nb::ellipsis>;
 /// What Python passes for a C++ parameter.
 template <class T> struct Passed : std::type_identity<T> {};
 template <> struct Passed<bool> : std::type_identity<Flag> {};
+template <> struct Passed<std::int64_t> : std::type_identity<Count> {};
 template <> struct Passed<Array> : std::type_identity<Operand> {};
 template <> struct Passed<Arrays> : std::type_identity<ArrayList> {};
 template <> struct Passed<Axes> : std::type_identity<AxesLike> {};
@@ -58,6 +61,8 @@ template <class... Checked, class Result, class... Ps> auto glue(Result (*functi
         result = tree::map(unaliased, result);
     if constexpr (std::same_as<Result, Arrays> || std::same_as<Result, Shape>)
       return tupleOf(result);
+    else if constexpr (std::same_as<Result, nb::object>)
+      return nb::borrow<nb::any>(result); // Its type depends on the arguments.
     else
       return result;
   };

@@ -7,24 +7,33 @@
 
 namespace tnp::python {
 
-/// Shares the memory of a NumPy array that is aligned and in native byte order.
-static Array lend(nb::handle source) {
-  const DType dtype = toDType(source.attr("dtype"));
+/// Shares the memory of a NumPy array, if tnp has its dtype, byte order included, and it is
+/// aligned.
+static MaybeArray lend(nb::handle source) {
+  static const nb::handle kDType = PyUnicode_InternFromString("dtype");
+  const MaybeDType dtype = findDType(source.attr(kDType));
+  if (!dtype)
+    return std::nullopt;
   auto buffer = std::make_unique<Py_buffer>();
   if (PyObject_GetBuffer(source.ptr(), buffer.get(), PyBUF_STRIDES) != 0)
     nb::raise_python_error();
   const Py_buffer &view = *buffer;
   Shape strides(view.strides, view.strides + view.ndim);
-  for (std::int64_t &stride : strides)
+  bool isEven = true;
+  for (std::int64_t &stride : strides) {
+    isEven &= stride % view.itemsize == 0;
     stride /= view.itemsize;
-  return asarray(view.buf, {{view.shape, view.shape + view.ndim}, dtype}, strides,
-                 [held = buffer.release()] {
-                   const std::unique_ptr<Py_buffer> owned(held);
-                   if (nb::is_alive()) {
-                     const nb::gil_scoped_acquire gil;
-                     PyBuffer_Release(held);
-                   }
-                 });
+  }
+  Array lent =
+      asarray(view.buf, {{view.shape, view.shape + view.ndim}, *dtype},
+              isEven ? strides : Shape(std::vector(view.ndim, 0)), [held = buffer.release()] {
+                const std::unique_ptr<Py_buffer> owned(held);
+                if (nb::is_alive()) {
+                  const nb::gil_scoped_acquire gil;
+                  PyBuffer_Release(held);
+                }
+              });
+  return isEven && lent.is_lent() ? MaybeArray(std::move(lent)) : std::nullopt;
 }
 
 static bool isList(nb::handle object) {
@@ -54,14 +63,6 @@ static void requireNumbers(nb::handle dtype) {
                     " of dtype " + nb::str(dtype).c_str());
 }
 
-/// NumPy calls complex numbers aligned when their parts are, but tnp's strides count elements.
-static bool isAligned(nb::handle source) {
-  const auto size = nb::cast<std::int64_t>(source.attr("itemsize"));
-  return nb::cast<bool>(source.attr("flags").attr("aligned")) &&
-         std::ranges::all_of(toShape(source.attr("strides")),
-                             [=](std::int64_t stride) { return stride % size == 0; });
-}
-
 static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optional<bool> copy) {
   if (dtype.value_or(a.dtype()) == a.dtype())
     return copy == true ? array(a) : asarray(a);
@@ -74,6 +75,9 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
 Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
   if (const Array *own = arrayIn(object))
     return castOrCopy(*own, dtype, copy);
+  static const nb::handle kNumPyArray = numpy().attr("ndarray");
+  if (const MaybeArray lent = object.type().is(kNumPyArray) ? lend(object) : std::nullopt)
+    return castOrCopy(*lent, dtype, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
   if (holdsArray(object) && copy != false) {
@@ -93,13 +97,14 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   requireNumbers(source.attr("dtype"));
   if (dtype && !findDType(source.attr("dtype")))
     source = convert(source, wanted, "copy"_a = sharing);
-  const nb::object found = source.attr("dtype");
-  if (!nb::cast<bool>(found.attr("isnative")) || !isAligned(source)) {
+  MaybeArray shared = lend(source);
+  if (!shared) {
+    const nb::handle native = fromDType(toDType(source.attr("dtype").attr("newbyteorder")("=")));
     if (copy == false)
       throw ValueError("asarray: misaligned or byte-swapped memory cannot avoid a copy");
-    source = source.attr("astype")(found.attr("newbyteorder")("="));
+    shared = lend(source.attr("astype")(native));
   }
-  const Array lent = lend(source);
+  const Array &lent = shared.value();
   // A list of floats gets the dtype that one of them would.
   if (isLiteral && !dtype && (lent.dtype() == float64 || lent.dtype() == complex128))
     dtype = (iscomplexobj(lent) ? asarray(std::complex<double>()) : asarray(0.0)).dtype();
@@ -107,15 +112,38 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
 }
 
 static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
-  if (!nb::cast<std::string>(nb::str(nb::getattr(x, "dtype", nb::none())))
-           .ends_with(name(bfloat16)))
-    return toArray(numpy().attr("from_dlpack")(x), {}, copy);
-  // The one dtype that NumPy does not take.
-  const auto held = nb::cast<nb::ndarray<nb::ro, nb::device::cpu>>(x);
-  const Array lent =
-      asarray(held.data(), {{held.shape_ptr(), held.shape_ptr() + held.ndim()}, bfloat16},
-              {held.stride_ptr(), held.stride_ptr() + held.ndim()}, [held] {});
-  return castOrCopy(lent, {}, copy);
+  static const nb::handle kImport = numpy().attr("from_dlpack");
+  try {
+    return toArray(kImport(x), {}, copy);
+  } catch (const nb::python_error &) {
+    // The one dtype that NumPy does not take.
+    nb::ndarray<nb::ro, nb::device::cpu> held;
+    if (!nb::try_cast(x, held) ||
+        held.dtype().code != static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat))
+      throw;
+    const Array lent =
+        asarray(held.data(), {{held.shape_ptr(), held.shape_ptr() + held.ndim()}, bfloat16},
+                {held.stride_ptr(), held.stride_ptr() + held.ndim()}, [held] {});
+    return castOrCopy(lent, {}, copy);
+  }
+}
+
+/// Libraries call some functions on every argument, and mostly get the same array back. This puts
+/// a plain C function before `name`, which does that where `IsReady` holds, with no dispatch.
+template <bool (*IsReady)(const Array &)>
+static void passReadyArrays(nb::module_ &module, const char *name) {
+  const auto call = [](PyObject *general, PyObject *const *args, Py_ssize_t count,
+                       PyObject *keywords) {
+    const Array *array = count == 1 && !keywords ? arrayIn(args[0]) : nullptr;
+    return array && IsReady(*array) ? Py_NewRef(args[0])
+                                    : PyObject_Vectorcall(general, args, count, keywords);
+  };
+  const nb::object general = module.attr(name);
+  static const auto doc = nb::cast<std::string>(general.attr("__doc__"));
+  static PyMethodDef method{name, reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(+call)),
+                            METH_FASTCALL | METH_KEYWORDS, doc.c_str()};
+  module.attr(name) =
+      nb::steal(PyCFunction_NewEx(&method, general.ptr(), module.attr("__name__").ptr()));
 }
 
 void bindImport(nb::module_ &module) {
@@ -153,6 +181,13 @@ void bindImport(nb::module_ &module) {
       },
       "x"_a, nb::kw_only(), optional("device"), optional("copy"),
       "The array that `x.__dlpack__` exports, sharing its memory as `asarray` does.");
+  module.def("ascontiguousarray", glue(+[](const Array &a, MaybeDType dtype) {
+               return ascontiguousarray(asarray(a, dtype));
+             }),
+             docOf("ascontiguousarray"), "a"_a, optional("dtype"));
+  passReadyArrays<[](const Array &a) { return !a.weak(); }>(module, "asarray");
+  passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous(); }>(
+      module, "ascontiguousarray");
 }
 
 } // namespace tnp::python

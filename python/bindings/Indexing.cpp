@@ -3,26 +3,17 @@
 
 namespace tnp::python {
 
-/// Python's own rule for a slice's bounds: an integer of any size, clamped.
-static std::optional<std::int64_t> toBound(nb::handle bound) {
-  if (bound.is_none())
-    return std::nullopt;
-  const std::int64_t value = PyNumber_AsSsize_t(bound.ptr(), nullptr);
-  if (value == -1 && PyErr_Occurred())
-    nb::raise_python_error();
-  return value;
-}
-
 static Index toIndex(nb::handle item) {
   if (PyLong_CheckExact(item.ptr()))
-    return toBound(item).value_or(0);
+    return toClamped(item);
   if (item.is_none())
     return newaxis;
   if (item.is(Py_Ellipsis))
     return ellipsis;
   if (PySlice_Check(item.ptr())) {
     const auto *range = reinterpret_cast<PySliceObject *>(item.ptr());
-    return slice(toBound(range->start), toBound(range->stop), toBound(range->step).value_or(1));
+    return slice(unlessNone<toClamped>(range->start), unlessNone<toClamped>(range->stop),
+                 unlessNone<toClamped>(range->step).value_or(1));
   }
   if (const Array *array = arrayIn(item))
     return *array;
@@ -30,7 +21,7 @@ static Index toIndex(nb::handle item) {
     return nb::cast<DynamicSlice>(item);
   const bool isArray = PyBool_Check(item.ptr()) || nb::hasattr(item, "__array__");
   if (!isArray && PyIndex_Check(item.ptr()))
-    return toBound(item).value_or(0);
+    return toClamped(item);
   if (!isArray && (!PySequence_Check(item.ptr()) || PyUnicode_Check(item.ptr())))
     throw IndexError(std::string("index: takes integers, slices, ..., None and arrays, got ") +
                      nb::inst_name(item).c_str());

@@ -61,11 +61,6 @@ static void bindShapes(const Binder &bind) {
   bind.function("atleast_1d", eachAtLeast<atleast_1d>);
   bind.function("atleast_2d", eachAtLeast<atleast_2d>);
   bind.function("atleast_3d", eachAtLeast<atleast_3d>);
-  bind.function(
-      "ascontiguousarray",
-      [](const Array &a, MaybeDType dtype) { return ascontiguousarray(asarray(a, dtype)); }, "a"_a,
-      optional("dtype"));
-
   bind.function("broadcast_to", broadcast_to, "array"_a, "shape"_a);
   bind.function("broadcast_arrays",
                 [](const nb::args &arrays) { return broadcast_arrays(toArrays(arrays)); });

@@ -1,16 +1,15 @@
 // Questions about dtypes and arrays.
 #include "Bindings.h"
 
-#include <nanobind/typing.h>
-
 namespace tnp::python {
 
 static nb::any dtypeObject(DType dtype) { return nb::borrow<nb::any>(fromDType(dtype)); }
 
 /// An array stands for its dtype.
 static DType dtypeOf(nb::handle x) {
-  return toDType(!PyType_Check(x.ptr()) && nb::hasattr(x, "dtype") ? nb::object(x.attr("dtype"))
-                                                                   : nb::borrow(x));
+  if (const Array *array = arrayIn(x))
+    return array->dtype();
+  return toDType(PyObject_CheckBuffer(x.ptr()) ? nb::getattr(x, "dtype", x) : nb::borrow(x));
 }
 
 static void bindLimits(const Binder &bind) {
@@ -62,7 +61,7 @@ static bool isInFamily(nb::handle dtype, nb::handle family) {
       !PyType_Check(dtype.ptr()) || nb::str(dtype.attr("__name__")).equal(nb::str("bfloat16"))
           ? findDType(dtype) == bfloat16
           : false;
-  const nb::object ask = numpy().attr("issubdtype");
+  static const nb::handle ask = numpy().attr("issubdtype");
   return toFlag(ask(dtype, family)) ||
          (isBrainFloat && toFlag(ask(numpy().attr("floating"), family)));
 }

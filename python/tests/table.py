@@ -9,14 +9,95 @@ import re
 import ml_dtypes
 import numpy as np
 
-UNARY = """abs arccos arccosh arcsin arcsinh arctan arctanh angle cbrt ceil conjugate cos cosh
-deg2rad exp exp2 expm1 fabs floor imag invert iscomplex isfinite isinf isnan isneginf isposinf
-isreal log log10 log1p log2 logical_not negative positive rad2deg real reciprocal rint round sign
-signbit sin sinc sinh sqrt square tan tanh trunc""".split()
-BINARY = """add arctan2 bitwise_and bitwise_or bitwise_xor copysign divide divmod equal float_power
-floor_divide gcd greater greater_equal heaviside hypot isclose lcm left_shift less less_equal
-logaddexp logaddexp2 logical_and logical_or logical_xor maximum minimum multiply nextafter not_equal
-power remainder right_shift subtract""".split()
+UNARY = [
+    "abs",
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctanh",
+    "angle",
+    "cbrt",
+    "ceil",
+    "conjugate",
+    "cos",
+    "cosh",
+    "deg2rad",
+    "exp",
+    "exp2",
+    "expm1",
+    "fabs",
+    "floor",
+    "imag",
+    "invert",
+    "iscomplex",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "isneginf",
+    "isposinf",
+    "isreal",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logical_not",
+    "negative",
+    "positive",
+    "rad2deg",
+    "real",
+    "reciprocal",
+    "rint",
+    "round",
+    "sign",
+    "signbit",
+    "sin",
+    "sinc",
+    "sinh",
+    "sqrt",
+    "square",
+    "tan",
+    "tanh",
+    "trunc",
+]
+BINARY = [
+    "add",
+    "arctan2",
+    "bitwise_and",
+    "bitwise_or",
+    "bitwise_xor",
+    "copysign",
+    "divide",
+    "divmod",
+    "equal",
+    "float_power",
+    "floor_divide",
+    "gcd",
+    "greater",
+    "greater_equal",
+    "heaviside",
+    "hypot",
+    "isclose",
+    "lcm",
+    "left_shift",
+    "less",
+    "less_equal",
+    "logaddexp",
+    "logaddexp2",
+    "logical_and",
+    "logical_or",
+    "logical_xor",
+    "maximum",
+    "minimum",
+    "multiply",
+    "nextafter",
+    "not_equal",
+    "power",
+    "remainder",
+    "right_shift",
+    "subtract",
+]
 
 # Compiling changes no bit of these.
 ELEMENTWISE = [
@@ -39,7 +120,11 @@ _REDUCTIONS = "sum prod nansum nanprod mean nanmean var std max min ptp all any 
 STATIC = [
     *[f"{f}(t), {f}(t, (0, -1)), {f}(q, 0, keepdims=True), {f}(s)" for f in _REDUCTIONS.split()],
     *[f"{f}(n, 1)" for f in [*_REDUCTIONS.split(), "argmax", "argmin", "cumsum", "sort"]],
-    *[f"{f}(z, {axis})" for f in [*_REDUCTIONS.split(), "argmax", "cumsum", "sort"] for axis in (0, 1)],
+    *[
+        f"{f}(z, {axis})"
+        for f in [*_REDUCTIONS.split(), "argmax", "cumsum", "sort"]
+        for axis in (0, 1)
+    ],
     *[f"{f}(a, 2)" for f in ["sum", "argmin", "cumprod", "sort", "flip", "squeeze"]],
     *[f"a.{f}(1, where=k)" for f in ["sum", "prod", "mean", "var", "all", "any", "max"]],
     *[f"a.{f}(0, where=k, initial=1), z.{f}(initial=1)" for f in ["sum", "prod", "max", "min"]],
@@ -62,6 +147,7 @@ STATIC = [
     searchsorted(sort(u), x), sort(v).searchsorted(q, 'right'), searchsorted(z[:, 0], s)
     searchsorted(sort(tile(u, 9)), x, 'right'), searchsorted(v, a, sorter=argsort(v))
     isin(a, v), isin(x, u[::2], invert=True), isin(x, tile(u[::2], 20)), isin(z, s)
+    isin(tile(u, 20), tile(a, 30)), isin(tile(a, 30), tile(u, 20))
     take(t, i), t.take(i, 2), take(q, i * 3, 1, mode='wrap'), take(a, i * 9, mode='clip')
     take(a, i + 9, 1)
     take_along_axis(a, argsort(q.real, stable=True), 1), take_along_axis(t, i[0], None)
@@ -172,7 +258,10 @@ def smooth_operands(dtype, seed=0):
     values = {name: rng.uniform(0.1, 0.9, (2, *shape)) for name, shape in shapes.items()}
     if dtype == "int64":
         return {name: np.asarray(x[0] * 9).astype(dtype) for name, x in values.items()}
-    return {name: np.asarray(x[0] + 1j * x[1] if dtype == "complex128" else x[0]) for name, x in values.items()}
+    return {
+        name: np.asarray(x[0] + 1j * x[1] if dtype == "complex128" else x[0])
+        for name, x in values.items()
+    }
 
 
 @functools.cache

@@ -9,8 +9,28 @@ from helpers import eager_and_compiled
 import tnp
 
 FOLDER = Path(np.__file__).parent / "_core" / "tests" / "data"
-NAMES = """arccos arccosh arcsin arcsinh arctan arctanh cbrt cos cosh exp exp2 expm1 log log10 log1p
-log2 sin sinh tan tanh""".split()
+NAMES = [
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "exp",
+    "exp2",
+    "expm1",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+]
 
 
 @eager_and_compiled
@@ -19,7 +39,9 @@ log2 sin sinh tan tanh""".split()
 def test_validation_set(wrap, dtype, name):
     lines = (FOLDER / f"umath-validation-set-{name}.csv").read_text(encoding="utf-8").splitlines()
     rows = [line.split(",")[1:] for line in lines if line.startswith(f"np.{dtype},")]
-    bits = np.array([[int(field, 0) for field in row] for row in rows], dtype.replace("float", "uint"))
+    bits = np.array(
+        [[int(field, 0) for field in row] for row in rows], dtype.replace("float", "uint")
+    )
     x, expected = (bits[:, column].copy().view(dtype) for column in (0, 1))
     actual = np.asarray(wrap(getattr(tnp, name))(x))
     np.testing.assert_array_equal(np.isnan(actual), np.isnan(expected))

@@ -86,7 +86,11 @@ def test_dtypes_are_numpys(name):
                 assert tnp.can_cast(name, other, casting) == np.can_cast(name, other, casting)
     model = "float16" if name == "bfloat16" else name
     for family in np.number, np.integer, np.signedinteger, np.inexact, np.floating:
-        assert tnp.issubdtype(np.dtype(name), family) == tnp.issubdtype(getattr(tnp, name), family) == np.issubdtype(model, family)
+        assert (
+            tnp.issubdtype(np.dtype(name), family)
+            == tnp.issubdtype(getattr(tnp, name), family)
+            == np.issubdtype(model, family)
+        )
     for kind in "bool", "integral", "real floating", ("complex floating", "unsigned integer"):
         assert tnp.isdtype(name, kind) == np.isdtype(np.dtype(model), kind)
 
@@ -111,9 +115,31 @@ def test_every_function_is_in_the_table():
     called = set(re.findall(r"\w+", " ".join(ELEMENTWISE + STATIC + DYNAMIC)))
     tested = [getattr(tnp, name) for name in called if hasattr(tnp, name)]
     # These take no array of each dtype, and have tests of their own.
-    others = "broadcast_shapes can_cast from_dlpack isdtype isscalar issubdtype promote_types result_type load save savez savez_compressed get_printoptions set_printoptions printoptions".split()
-    functions = {name: f for name, f in vars(tnp).items() if callable(f) and not isinstance(f, type)}
-    assert [name for name, f in functions.items() if hasattr(np, name) and name[0] != "_" and f not in tested and name not in others] == []
+    others = [
+        "broadcast_shapes",
+        "can_cast",
+        "from_dlpack",
+        "isdtype",
+        "isscalar",
+        "issubdtype",
+        "promote_types",
+        "result_type",
+        "load",
+        "save",
+        "savez",
+        "savez_compressed",
+        "get_printoptions",
+        "set_printoptions",
+        "printoptions",
+    ]
+    functions = {
+        name: f for name, f in vars(tnp).items() if callable(f) and not isinstance(f, type)
+    }
+    assert [
+        name
+        for name, f in functions.items()
+        if hasattr(np, name) and name[0] != "_" and f not in tested and name not in others
+    ] == []
 
 
 def test_every_core_name_is_offered():
@@ -145,8 +171,18 @@ def test_what_cannot_be_honoured_is_refused(call):
 
 def test_arrays_of_no_axes_serve_as_scalars():
     x = tnp.asarray([2.5, 7.25])
-    assert ({2.5: "found"}[x[0]], round(x[0]), round(x[1], 1), complex(x[0])) == ("found", 2, 7.2, 2.5)
-    assert (tnp.isscalar(x[0]), tnp.isscalar(x), tnp.isscalar(1), x.item(1)) == (True, False, True, 7.25)
+    assert ({2.5: "found"}[x[0]], round(x[0]), round(x[1], 1), complex(x[0])) == (
+        "found",
+        2,
+        7.2,
+        2.5,
+    )
+    assert (tnp.isscalar(x[0]), tnp.isscalar(x), tnp.isscalar(1), x.item(1)) == (
+        True,
+        False,
+        True,
+        7.25,
+    )
 
 
 def test_a_missing_device_is_an_error():

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from helpers import check, eager_and_compiled, sample
-from table import DTYPES, operands
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
+from table import DTYPES, operands
 
 import tnp
 
@@ -97,7 +97,13 @@ def test_traced_mask_has_no_shape():
 
 @eager_and_compiled
 def test_sequences_are_indices(wrap):
-    f = wrap(lambda x: (x[1, tnp.newaxis, 1:3, ...], x[:, (True, False, True)], x[1, (0, 0, 1), tnp.asarray([0, 1, 1])]))
+    f = wrap(
+        lambda x: (
+            x[1, tnp.newaxis, 1:3, ...],
+            x[:, (True, False, True)],
+            x[1, (0, 0, 1), tnp.asarray([0, 1, 1])],
+        )
+    )
     sliced, masked, picked = f(tnp.arange(24).reshape(2, 3, 4))
     assert (sliced.shape, masked.shape, picked.tolist()) == ((1, 2, 4), (2, 2, 4), [12, 13, 17])
 
@@ -116,8 +122,16 @@ def test_any_integers_are_positions(wrap, dtype):
 def test_updates_in_every_dtype(wrap, dtype):
     x, v = operands(dtype)["a"], operands(dtype)["v"]
     index = np.s_[[0, 2, 0], ::-1]
-    ufuncs = {"set": None, "add": np.add, "multiply": np.multiply, "min": np.minimum, "max": np.maximum}
-    results = wrap(lambda a, b: [getattr(a.at[index], name)(b) for name in ufuncs])(tnp.asarray(x), v)
+    ufuncs = {
+        "set": None,
+        "add": np.add,
+        "multiply": np.multiply,
+        "min": np.minimum,
+        "max": np.maximum,
+    }
+    results = wrap(lambda a, b: [getattr(a.at[index], name)(b) for name in ufuncs])(
+        tnp.asarray(x), v
+    )
     for result, ufunc in zip(results, ufuncs.values(), strict=True):
         check(result, updated(x, index, ufunc, v))
 
@@ -131,5 +145,7 @@ def test_broadcasting(wrap, shapes):
 
     arrays = [sample(*shape) for shape in shapes.input_shapes]
     assert tnp.broadcast_shapes(*shapes.input_shapes) == shapes.result_shape
-    for actual, expected in zip(wrap(lambda *xs: f(tnp, *xs))(*map(tnp.asarray, arrays)), f(np, *arrays), strict=True):
+    for actual, expected in zip(
+        wrap(lambda *xs: f(tnp, *xs))(*map(tnp.asarray, arrays)), f(np, *arrays), strict=True
+    ):
         check(actual, expected)

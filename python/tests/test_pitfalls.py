@@ -51,4 +51,7 @@ def test_case(wrap, f, argument, expected):
             wrap(f)(tnp.asarray(argument))
     else:
         actual = wrap(f)(tnp.asarray(argument))
-        assert (actual.shape, actual.tolist()) == (np.shape(expected), np.asarray(expected).tolist())
+        assert (actual.shape, actual.tolist()) == (
+            np.shape(expected),
+            np.asarray(expected).tolist(),
+        )

@@ -28,7 +28,11 @@ def type_of_sum(left, right):
     except TypeError:
         return "error"
     narrow = "complex64" if total.dtype.kind == "c" else "float32" if total.dtype == "d" else "int8"
-    is_weak = tnp.result_type(total, narrow) == narrow if total.dtype in ("l", "d", "D") and can_mix(total, narrow) else False
+    is_weak = (
+        tnp.result_type(total, narrow) == narrow
+        if total.dtype in ("l", "d", "D") and can_mix(total, narrow)
+        else False
+    )
     return f"{total.dtype}{'*' * is_weak}"
 
 
@@ -63,7 +67,12 @@ def test_prefer_float32_is_for_literals_alone(wrap):
     def f():
         narrow = [tnp.asarray(1.0), tnp.array([1.0]), tnp.add(1.0, 2.0), tnp.full(2, 1.0)]
         narrow += [tnp.arange(2.0), tnp.linspace(0, 1), tnp.asarray(1j).real]
-        return narrow, [tnp.ones(2), tnp.random.rand(), tnp.arange(2) * 0.5, tnp.asarray(np.ones(2))]
+        return narrow, [
+            tnp.ones(2),
+            tnp.random.rand(),
+            tnp.arange(2) * 0.5,
+            tnp.asarray(np.ones(2)),
+        ]
 
     run = wrap(f)
     assert {x.dtype.name for x in tnp.tree.leaves(run())} == {"float64"}

@@ -96,7 +96,11 @@ def test_poisson_has_its_distribution(wrap, mean):
 def test_choice(wrap):
     p, rng = np.array([0.1, 0, 0.6, 0.3]), tnp.random.RandomState(1)
     drawn, distinct, columns = wrap(
-        lambda p: (rng.choice(4, 50_000, p=p), rng.choice(4, 3, False, p), rng.choice([[1, 2]], 5, axis=1))
+        lambda p: (
+            rng.choice(4, 50_000, p=p),
+            rng.choice(4, 3, False, p),
+            rng.choice([[1, 2]], 5, axis=1),
+        )
     )(p)
     np.testing.assert_allclose(np.bincount(drawn) / 50_000, p, atol=0.01)
     assert (sorted(distinct.tolist()), columns.shape) == ([0, 2, 3], (1, 5))
@@ -110,7 +114,11 @@ def test_dtypes_and_the_whole_range():
     assert set(rng.integers(254, 255, 99, "uint8", endpoint=True).tolist()) == {254, 255}
     assert rng.integers(0, 2**64 - 1, 99, "uint64", endpoint=True).max() > 2**63
     narrow = rng.random(100_000, "float32")
-    assert (narrow.dtype, bool(narrow.max() < 1), round(float(narrow.mean()), 2)) == ("f", True, 0.5)
+    assert (narrow.dtype, bool(narrow.max() < 1), round(float(narrow.mean()), 2)) == (
+        "f",
+        True,
+        0.5,
+    )
     with pytest.raises(ValueError, match="does not hold"):
         rng.integers(300, dtype="uint8")
 

@@ -45,9 +45,15 @@ def reference(expression, dtype):
 
     def evaluate(typed, cast=None):
         arrays = [operand(expression, typed, name) for name in call.names]
-        return outcome(lambda: call(np, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays]))
+        return outcome(
+            lambda: call(np, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays])
+        )
 
-    wider = "float32" if dtype == "bfloat16" and function != "nextafter" else ROUNDS_ONCE.get((function, dtype))
+    wider = (
+        "float32"
+        if dtype == "bfloat16" and function != "nextafter"
+        else ROUNDS_ONCE.get((function, dtype))
+    )
     model = "float16" if wider and dtype == "bfloat16" else dtype
     narrow = evaluate(model)
     if not wider or isinstance(narrow, type):
@@ -67,14 +73,21 @@ def assert_close(actual, expected, dtype, ulps, signed_zeros):
     a, b = actual.astype("D").ravel(), expected.astype("D").ravel()
 
     def same(p, q):
-        return (p == q) & ((np.signbit(p) == np.signbit(q)) | (not signed_zeros)) | np.isnan(p + 0) & np.isnan(q)
+        return (p == q) & ((np.signbit(p) == np.signbit(q)) | (not signed_zeros)) | np.isnan(
+            p + 0
+        ) & np.isnan(q)
 
     with np.errstate(all="ignore"):
         size = np.hypot(*np.nan_to_num([b.real, b.imag], posinf=0, neginf=0))
         slack = ulps * (eps * size + float(info.smallest_subnormal))
-        good = [same(p, q) | (p != q) & (abs(p - q) <= slack) for p, q in [(a.real, b.real), (a.imag, b.imag)]]
+        good = [
+            same(p, q) | (p != q) & (abs(p - q) <= slack)
+            for p, q in [(a.real, b.real), (a.imag, b.imag)]
+        ]
     wrong = np.flatnonzero(~(good[0] & good[1]))
-    assert not wrong.size, f"at {wrong[:6]}: {actual.ravel()[wrong[:6]]} for {expected.ravel()[wrong[:6]]}"
+    assert not wrong.size, (
+        f"at {wrong[:6]}: {actual.ravel()[wrong[:6]]} for {expected.ravel()[wrong[:6]]}"
+    )
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -108,5 +121,9 @@ def test_matches_numpy(expression, dtype):
 
 @pytest.mark.filterwarnings("ignore")
 def test_no_error_hides_the_rest_of_its_expression():
-    several = [e for e in ELEMENTWISE + STATIC + DYNAMIC if isinstance(ast.parse(e, mode="eval").body, ast.Tuple)]
+    several = [
+        e
+        for e in ELEMENTWISE + STATIC + DYNAMIC
+        if isinstance(ast.parse(e, mode="eval").body, ast.Tuple)
+    ]
     assert [e for e in several if all(isinstance(reference(e, d), type) for d in DTYPES)] == []

@@ -67,11 +67,15 @@ def test_gradient(expression, dtype):
     h = 1e-6
     for tangent, ahead, behind in zip(tangents, moved(h), moved(-h), strict=True):
         slope = np.asarray(ahead - behind) / (2 * h)
-        np.testing.assert_allclose(np.where(np.isnan(slope), np.nan, tangent), slope, rtol=1e-6, atol=1e-7)
+        np.testing.assert_allclose(
+            np.where(np.isnan(slope), np.nan, tangent), slope, rtol=1e-6, atol=1e-7
+        )
     rng = np.random.default_rng(0)
     weights = [rng.random(y.shape) * (1 + 0.5j if y.dtype.kind == "c" else 1) for y in values]
     pulled = tnp.vjp(f, *points)[1](weights)
-    np.testing.assert_allclose(pairing(steps, pulled), pairing(weights, tangents), rtol=1e-11, atol=1e-12)
+    np.testing.assert_allclose(
+        pairing(steps, pulled), pairing(weights, tangents), rtol=1e-11, atol=1e-12
+    )
 
 
 @pytest.mark.parametrize(("expression", "dtype"), MAPPABLE)

@@ -124,9 +124,17 @@ def _with_zeros(cotangent: Any, primal: Any) -> Any:
     """`cotangent`, with zeros for each part of `primal` where it has None."""
     if cotangent is None:
         return tree.map(_core.zeros_like, primal)
-    if isinstance(cotangent, dict) and isinstance(primal, dict) and cotangent.keys() == primal.keys():
+    if (
+        isinstance(cotangent, dict)
+        and isinstance(primal, dict)
+        and cotangent.keys() == primal.keys()
+    ):
         return {key: _with_zeros(cotangent[key], primal[key]) for key in primal}
-    if type(cotangent) in (tuple, list) and type(cotangent) is type(primal) and len(cotangent) == len(primal):
+    if (
+        type(cotangent) in (tuple, list)
+        and type(cotangent) is type(primal)
+        and len(cotangent) == len(primal)
+    ):
         return type(primal)(map(_with_zeros, cotangent, primal))
     return cotangent
 

@@ -37,7 +37,7 @@ def _static_key(leaf: object) -> Hashable:
     if isinstance(leaf, float | complex | np.inexact):
         return kind, repr(leaf)
     if issubclass(kind, Generator):
-        return kind  # Any other one can take its place.
+        return (kind,)  # Any other one can take its place.
     if isinstance(leaf, types.MethodType):
         return _static_key(leaf.__self__), leaf.__func__
     return weakref.ref(leaf) if _goes_by_identity(leaf) else (kind, leaf)
@@ -100,7 +100,9 @@ class Function(_core._Compiled, Generic[_P, _R]):
             elif name in self._static:
                 traced += [_is_array(leaf) and not isinstance(leaf, np.generic) for leaf in own]
             else:
-                traced += [_is_array(leaf) or type(leaf) in (bool, int, float, complex) for leaf in own]
+                traced += [
+                    _is_array(leaf) or type(leaf) in (bool, int, float, complex) for leaf in own
+                ]
         return leaves, traced, structure
 
     def _describe(

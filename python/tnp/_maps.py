@@ -55,7 +55,9 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
         leaves, structure = tree.flatten((args, kwargs))
         axes = _axis_per_leaf("in_axes", argument_axes, structure.children[0])
         axes += [0] * (len(leaves) - len(axes))
-        if any(axis is not None and _core.ndim(x) == 0 for x, axis in zip(leaves, axes, strict=True)):
+        if any(
+            axis is not None and _core.ndim(x) == 0 for x, axis in zip(leaves, axes, strict=True)
+        ):
             raise ValueError("vmap: needs an axis to map over; pass None in in_axes for a scalar")
         batches = {
             i: _core.moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None

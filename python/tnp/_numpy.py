@@ -1,9 +1,10 @@
-"""The names that are NumPy's own objects, and the other names of tnp's functions."""
+"""The names that are NumPy's own objects, and the other names of tnp's functions and keywords."""
 
+import numpy.typing as _npt
 from numpy import bool as bool
 from numpy import bool_ as bool_
-from numpy import complex128 as complex128
 from numpy import complex64 as complex64
+from numpy import complex128 as complex128
 from numpy import complexfloating as complexfloating
 from numpy import dtype as dtype
 from numpy import e as e
@@ -14,10 +15,10 @@ from numpy import float64 as float64
 from numpy import floating as floating
 from numpy import inexact as inexact
 from numpy import inf as inf
+from numpy import int8 as int8
 from numpy import int16 as int16
 from numpy import int32 as int32
 from numpy import int64 as int64
-from numpy import int8 as int8
 from numpy import int_ as int_
 from numpy import integer as integer
 from numpy import intp as intp
@@ -26,10 +27,10 @@ from numpy import newaxis as newaxis
 from numpy import number as number
 from numpy import pi as pi
 from numpy import signedinteger as signedinteger
+from numpy import uint8 as uint8
 from numpy import uint16 as uint16
 from numpy import uint32 as uint32
 from numpy import uint64 as uint64
-from numpy import uint8 as uint8
 from numpy import unsignedinteger as unsignedinteger
 
 from tnp import _core
@@ -61,3 +62,18 @@ mod = _core.remainder
 permute_dims = _core.transpose
 pow = _core.power
 true_divide = _core.divide
+
+
+def clip(
+    a: _npt.ArrayLike,
+    min: _npt.ArrayLike | None = None,
+    max: _npt.ArrayLike | None = None,
+    out: None = None,
+    *,
+    a_min: _npt.ArrayLike | None = None,
+    a_max: _npt.ArrayLike | None = None,
+) -> _core.ndarray:
+    """`a`, raised to `min` and then lowered to `max`. `a_min` and `a_max` are their older names."""
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: got a bound under both of its names")
+    return _core._owned(a).clip(a_min if min is None else min, a_max if max is None else max, out)

@@ -48,9 +48,10 @@ func.func @while(%x: tensor<f32>, %p: tensor<i1>) -> tensor<f32> {
 
 // The rule takes the place of a custom op, and a recur in it becomes that op again.
 // CHECK-LABEL: func.func @custom(
-// CHECK-NEXT: [[R:%.+]] = ndarray.custom(%arg0)
+// CHECK-NEXT: ndarray.custom(%arg0)
 // CHECK: ndarray.floor
 // CHECK: ndarray.recur 0
+// CHECK: [[R:%.+]] = ndarray.custom(%arg0)
 // CHECK: return [[R]], %arg1 :
 func.func @custom(%x: tensor<f32>) -> tensor<f32> {
   %r = ndarray.custom (%x) : (tensor<f32>) -> tensor<f32> {

@@ -30,7 +30,7 @@ func.func @f(%a: tensor<4xi1>) {
 
 // floor_divide takes no bools.
 func.func @f(%a: tensor<4xi1>) {
-  // expected-error @below {{needs numbers, got bool}}
+  // expected-error @below {{needs real numbers, got bool}}
   %r = ndarray.floor_divide %a, %a : tensor<4xi1>
   return
 }
@@ -39,7 +39,7 @@ func.func @f(%a: tensor<4xi1>) {
 
 // remainder takes no bools.
 func.func @f(%a: tensor<4xi1>) {
-  // expected-error @below {{needs numbers, got bool}}
+  // expected-error @below {{needs real numbers, got bool}}
   %r = ndarray.remainder %a, %a : tensor<4xi1>
   return
 }
@@ -57,7 +57,7 @@ func.func @f(%a: tensor<4xi1>) {
 
 // abs takes no bools.
 func.func @f(%a: tensor<4xi1>) {
-  // expected-error @below {{needs numbers, got bool}}
+  // expected-error @below {{needs real numbers, got bool}}
   %r = ndarray.abs %a : tensor<4xi1>
   return
 }

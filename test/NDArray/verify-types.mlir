@@ -20,9 +20,9 @@ func.func @f(%a: tensor<*xf32>) {
 // -----
 
 // The element type is one of the dtypes.
-func.func @f(%a: tensor<4xi16>) {
+func.func @f(%a: tensor<4xi24>) {
   // expected-error @below {{must be statically shaped tensor}}
-  %r = ndarray.negative %a : tensor<4xi16>
+  %r = ndarray.negative %a : tensor<4xi24>
   return
 }
 

@@ -9,7 +9,7 @@ template <class T> class Elementwise : public testing::Test {
 protected:
   /// Floats keep their type in a division, and bools count in bytes.
   using Quotient = std::conditional_t<std::floating_point<T>, T, double>;
-  using Count = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
+  using Count = std::conditional_t<std::same_as<T, bool>, std::int8_t, T>;
 
   /// `f` of each pair of edge values, in the dtype of its result.
   static Array loop(const auto &f) {
@@ -96,8 +96,9 @@ TYPED_TEST(Elementwise, Extrema) {
 
 TYPED_TEST(Elementwise, MathFunctionsComputeInAFloatType) {
   const auto math = [](const Array &x) {
-    const bool narrow = x.dtype() == float32 || itemsize(x.dtype()) == 1;
-    const Array real = x.astype(narrow ? float32 : float64);
+    const Array real = x.astype(itemsize(x.dtype()) == 1 ? float16
+                                : x.dtype() == float32   ? float32
+                                                         : float64);
     return Checks{{"exp", exp(x), exp(real)},
                   {"log", log(x), log(real)},
                   {"tanh", tanh(x), tanh(real)},

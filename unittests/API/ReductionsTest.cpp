@@ -68,7 +68,7 @@ TEST(Reductions, EveryFunctionOnEveryDType) {
   for (DType dtype : kDTypes) {
     SCOPED_TRACE(dtype);
     const bool isFloat = dtype == float32 || dtype == float64;
-    const DType wide = isFloat ? dtype : int64;
+    const DType wide = isFloat ? dtype : dtype == uint8 ? uint64 : int64;
     const Array input = digits({19, 7}, 0, dtype);
     const auto rows = [&](DType result, const auto &f) { return naive(input, {1}, result, f); };
     const auto reductions = [&](const Array &a) {
@@ -98,7 +98,7 @@ TEST(Reductions, Keywords) {
         {"flat argmin", argmin(a.T()(kReversed)), asarray(1)},
         {"narrow dtype wraps", sum(a, 0, {.dtype = uint8}), asarray({44, 9}, uint8)},
         {"float dtype", mean(a, 0, {.dtype = float32}), asarray({150.0F, 4.5F})},
-        {"no axes", sum(a(0, 0)), asarray(200)},
+        {"no axes", sum(a(0, 0)), asarray(200, uint64)},
     };
   };
   expectBothWays(reductions, asarray({{200, 5}, {100, 4}}, uint8));
