@@ -31,6 +31,9 @@ class Backend:
     def max_last(self, x: Array) -> Array:
         return self.xp.max(x, axis=-1, keepdims=True)
 
+    def pad1(self, x: Array) -> Array:
+        return self.xp.pad(x, ((1, 1), (1, 1)), mode="constant")
+
     def rows(self, table: Array, indices: Array) -> Array:
         return table[indices]
 
@@ -141,6 +144,9 @@ class Torch(Transforming):
 
     def max_last(self, x: Array) -> Array:
         return self.xp.amax(x, dim=-1, keepdim=True)
+
+    def pad1(self, x: Array) -> Array:
+        return self.xp.nn.functional.pad(x, (1, 1, 1, 1))
 
     def sort(self, x: Array) -> Array:
         return self.xp.sort(x).values

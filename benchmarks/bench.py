@@ -18,7 +18,7 @@ from peers import CACHE, PEERS, Peer
 from plot import plot_sigmoid
 from results import Measurement, best_of_rounds, disagreements
 from table import markdown
-from workloads import WORKLOADS, select
+from suites import EVERY, select
 
 import tnp
 
@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__,
         epilog=f"Peers are installed in {CACHE} on first use. Delete it to get newer releases.",
     )
-    parser.add_argument("names", nargs="*", help="only workloads whose names contain one of these")
+    parser.add_argument("names", nargs="*", help=select.__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="the best round counts (default: 3)")
     parser.add_argument(
         "--peers", nargs="*", choices=PEERS, default=list(PEERS), help="(default: all of them)"
@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     for name in args.names:
         if not select([name]):
-            parser.error(f"{name!r} is in none of: {', '.join(w.name for w in WORKLOADS)}")
+            parser.error(f"{name!r} is in none of: {', '.join(w.name for w in EVERY)}")
     return args
 
 

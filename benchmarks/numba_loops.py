@@ -79,6 +79,23 @@ def nearest_centroid(points: NDArray[Any], centroids: NDArray[Any]) -> NDArray[A
     return out
 
 
+@parallel
+def diffuse(old: NDArray[Any], new: NDArray[Any]) -> None:
+    for i in prange(len(old) - 2):
+        up, here, down, target = old[i, 1:], old[i + 1], old[i + 2, 1:], new[i + 1, 1:]
+        for j in range(len(here) - 2):
+            target[j] = 0.2 * (here[j + 1] + up[j] + down[j] + here[j] + here[j + 2])
+
+
+@serial
+def heat_equation(u: NDArray[Any]) -> NDArray[Any]:
+    grids = np.zeros((2, u.shape[0] + 2, u.shape[1] + 2))
+    grids[0, 1:-1, 1:-1] = u
+    for step in range(50):
+        diffuse(grids[step % 2], grids[1 - step % 2])
+    return grids[0, 1:-1, 1:-1]
+
+
 @serial
 def gauss_seidel(grid: NDArray[Any]) -> NDArray[Any]:
     u = grid.copy()
@@ -92,5 +109,6 @@ def gauss_seidel(grid: NDArray[Any]) -> NDArray[Any]:
 LOOPS: dict[str, Program] = {
     **{f"sigmoid_{n}": serial(sigmoid) for n in (1, 32, 1024)},
     **{f"sigmoid_{n}": parallel(sigmoid) for n in (2**15, 2**20)},
-    **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid, gauss_seidel)},
+    **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid)},
+    **{f.__name__: f for f in (heat_equation, gauss_seidel)},
 }

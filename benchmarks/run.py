@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from backends import BACKENDS, Backend, Program, Transforming
 from results import Measurement
-from workloads import Workload, select
+from suites import select
+from workloads import Workload
 
 BATCHES = 15  # enough that one of them usually escapes the machine's other load
 BATCH_SECONDS = 0.02  # long enough to hide the cost of reading the clock

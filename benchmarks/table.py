@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from backends import LABELS
 from results import Measurement, Results
-from workloads import WORKLOADS
+from suites import EVERY
 
 # Numba runs hand-written loops and not the same array code, so it has a ratio of its own.
 RIVALS = {"best peer / tnp": ("numpy", "jax", "torch", "tensorflow"), "Numba / tnp": ("numba",)}
@@ -30,7 +30,7 @@ def _line(cells: Iterable[str]) -> str:
 
 def markdown(results: Results) -> str:
     """A row for each workload, a column for each backend, and tnp's speed against its rivals."""
-    rows = {w.name: results[w.name] for w in WORKLOADS if w.name in results}
+    rows = {w.name: results[w.name] for w in EVERY if w.name in results}
     backends = [name for name in LABELS if any(name in row for row in rows.values())]
     ratios = {
         title: {name: ratio for name, row in rows.items() if (ratio := _ratio(row, rivals))}

@@ -1,6 +1,6 @@
 """The benchmark programs, each written once against a `Backend`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,6 +120,14 @@ def nearest_centroid(b: Backend) -> Program:
     return assign
 
 
+def heat_equation(b: Backend) -> Program:
+    def step(_: Array, u: Array) -> Array:
+        p = b.pad1(u)
+        return 0.2 * (u + p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:])
+
+    return lambda u: b.fori_loop(0, 50, step, u)
+
+
 def oscillator_gradient(b: Transforming) -> Program:
     """Eight damped pendulums, differentiated through 2,000 steps of the midpoint rule."""
 
@@ -212,12 +220,8 @@ WORKLOADS = [
     Workload("transformer_block_gradients", transformer_block_gradients, _BLOCK, transforms=True),
     Workload("n_body", n_body, ((1024, 3), (1024,)), "float64"),
     Workload("nearest_centroid", nearest_centroid, ((20000, 16), (32, 16))),
+    Workload("heat_equation", heat_equation, ((512, 512),), "float64"),
     Workload("oscillator_gradient", oscillator_gradient, ((8,),) * 3, "float64", transforms=True),
     Workload("gauss_seidel", gauss_seidel, ((300, 300),), "float64"),
     Workload("embedding_gradient", embedding_gradient, ((5000, 128), (8192, 128)), transforms=True),
 ]
-
-
-def select(parts: Sequence[str]) -> list[Workload]:
-    """The workloads whose names contain one of `parts`, or all of them if there are no parts."""
-    return [w for w in WORKLOADS if not parts or any(part in w.name for part in parts)]
