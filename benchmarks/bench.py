@@ -17,8 +17,8 @@ from exchange import LIBRARIES
 from peers import CACHE, PEERS, Peer
 from plot import plot_sigmoid
 from results import Measurement, best_of_rounds, disagreements
-from table import markdown
 from suites import EVERY, select
+from table import markdown
 
 import tnp
 

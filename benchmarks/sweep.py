@@ -120,7 +120,9 @@ def measure(calls: list[str], n: int) -> list[tuple[float, ...]]:
     Each runs all calls in its turn, since the other's threads spin for a while after their work.
     """
     namespaces = [namespace(module, n) for module in (np, tnp)]
-    rounds = [[[seconds(call, names) for call in calls] for names in namespaces] for _ in range(ROUNDS)]
+    rounds = [
+        [[seconds(call, names) for call in calls] for names in namespaces] for _ in range(ROUNDS)
+    ]
     return [tuple(pair) for pair in np.min(rounds, axis=0).T]
 
 
@@ -134,12 +136,16 @@ def main() -> None:
     print("| call |", *(f"NumPy, {n:,} | tnp | NumPy / tnp |" for n in SIZES))
     print("| --- |" + " ---: |" * 3 * len(SIZES))
     for call, *pairs in zip(calls, *times, strict=True):
-        print(f"| `{call}` |", *(f"{a * 1e6:.2f} | {b * 1e6:.2f} | {a / b:.2f} |" for a, b in pairs))
+        print(
+            f"| `{call}` |", *(f"{a * 1e6:.2f} | {b * 1e6:.2f} | {a / b:.2f} |" for a, b in pairs)
+        )
     print(f"\nNumPy / tnp over {len(calls)} calls:\n")
     print("| elements | geometric mean | median | lowest |\n| ---: | ---: | ---: | --- |")
     for n, pairs in zip(SIZES, times, strict=True):
         ratios = [theirs / ours for theirs, ours in pairs]
-        lowest = ", ".join(f"`{call}` {r:.2f}" for r, call in sorted(zip(ratios, calls, strict=True))[:3])
+        lowest = ", ".join(
+            f"`{call}` {r:.2f}" for r, call in sorted(zip(ratios, calls, strict=True))[:3]
+        )
         mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
         print(f"| {n:,} | {mean:.2f} | {median:.2f} | {lowest} |")
 

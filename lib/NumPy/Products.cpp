@@ -62,7 +62,10 @@ Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &
 Array dot(const Array &a, const Array &b) {
   if (a.ndim() == 0 || b.ndim() == 0)
     return asarray(a) * asarray(b);
-  return tensordot(a, b, -1, b.ndim() == 1 ? -1 : -2);
+  const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
+  if (a.shape().back() != b.shape()[bInner])
+    fail<ValueError>("dot: inner sizes differ: ", a.shape(), " and ", b.shape());
+  return contract("dot", {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
 }
 
 Array inner(const Array &a, const Array &b) {

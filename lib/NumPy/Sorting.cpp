@@ -20,6 +20,8 @@ static Array sortLastAxis(bool positions, const Array &rows) {
 static Array sortAlong(std::string_view function, bool positions, const Array &a,
                        std::optional<std::int64_t> axis, SortOptions options) {
   const std::int64_t along = axis ? normalizeAxis(function, *axis, a.ndim()) : 0;
+  if (axis && along == a.ndim() - 1 && !options.descending)
+    return sortLastAxis(positions, a);
   const Array rows = axis ? moveaxis(a, along, -1) : ravel(a);
   if (!options.descending)
     return moveaxis(sortLastAxis(positions, rows), -1, along);

@@ -72,11 +72,15 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
   return asarray(a, dtype);
 }
 
+static bool isPlainNumPyArray(nb::handle object) {
+  static const nb::handle kNumPyArray = numpy().attr("ndarray");
+  return object.type().is(kNumPyArray);
+}
+
 Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
   if (const Array *own = arrayIn(object))
     return castOrCopy(*own, dtype, copy);
-  static const nb::handle kNumPyArray = numpy().attr("ndarray");
-  if (const MaybeArray lent = object.type().is(kNumPyArray) ? lend(object) : std::nullopt)
+  if (const MaybeArray lent = isPlainNumPyArray(object) ? lend(object) : std::nullopt)
     return castOrCopy(*lent, dtype, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
@@ -114,7 +118,7 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
 static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
   static const nb::handle kImport = numpy().attr("from_dlpack");
   try {
-    return toArray(kImport(x), {}, copy);
+    return toArray(isPlainNumPyArray(x) ? nb::borrow(x) : kImport(x), {}, copy);
   } catch (const nb::python_error &) {
     // The one dtype that NumPy does not take.
     nb::ndarray<nb::ro, nb::device::cpu> held;

@@ -91,8 +91,8 @@ TEST(Reductions, EveryFunctionOnEveryDType) {
 TEST(Reductions, Keywords) {
   const auto reductions = [](const Array &a) {
     return Checks{
-        {"negative axis", sum(a, -2), asarray({300, 9})},
-        {"keepdims", sum(a, 1, {.keepdims = true}), asarray({205, 104}).reshape({2, 1})},
+        {"negative axis", sum(a, -2), asarray({300, 9}, uint64)},
+        {"keepdims", sum(a, 1, {.keepdims = true}), asarray({205, 104}, uint64)(slice(), newaxis)},
         {"keepdims of all", min(a, std::nullopt, {.keepdims = true}), full({1, 1}, 4, uint8)},
         {"keepdims of argmax", argmax(a, 0, {.keepdims = true}), zeros({1, 2}, int64)},
         {"flat argmin", argmin(a.T()(kReversed)), asarray(1)},

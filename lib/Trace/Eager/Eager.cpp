@@ -35,6 +35,15 @@ static Array reshape(const Array &x, const Shape &shape) {
 
 /// `x` with three axes, each made of the given ones.
 static Array regroup(const Array &x, const Dims &first, const Dims &second, const Dims &third) {
+  if (first.size() <= 1 && second.size() <= 1 && third.size() <= 1) {
+    Shape shape;
+    Dims strides;
+    for (const Dims *axis : {&first, &second, &third}) {
+      shape.push_back(axis->empty() ? 1 : x.shape()[(*axis)[0]]);
+      strides.push_back(axis->empty() ? 1 : nodeOf(x).strides[(*axis)[0]]);
+    }
+    return makeView(x, shape, std::move(strides));
+  }
   const auto extentOf = [&](const Dims &axes) { return elementCount(pick(x.shape(), axes)); };
   return reshape(transposeView(x, concat(first, second, third)),
                  {extentOf(first), extentOf(second), extentOf(third)});

@@ -15,5 +15,5 @@ source, program = Path(scratch, "sample.cpp"), Path(scratch, "sample")
 for code, expected in samples:
     source.write_text(code)
     subprocess.run([*compiler, source, "-o", program], check=True)
-    printed = subprocess.run([program], check=True, capture_output=True, text=True).stdout
+    printed = subprocess.check_output([program], cwd=scratch, text=True)
     assert printed == expected, f"{code}\nprinted:\n{printed}"
