@@ -86,6 +86,18 @@ def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result
   }];
 }
 
+def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElementType]> {
+  let summary = "In a sweep: what each tile has of a reduction over the rows";
+  let description = [{
+    ```mlir
+    %partials = ordered.by_tile %sums : tensor<100xf32> -> tensor<8x100xf32>
+    ```
+  }];
+  let arguments = (ins AnyStaticShapeTensor:$input);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+}
+
 def ApplyOp : Op<Ordered_Dialect, "apply", [Pure, SameOperandsAndResultType]> {
   let summary = "A function of the runtime, on one lane after another";
   let description = [{

@@ -36,6 +36,8 @@ public:
   Result call(const Signature &signature, std::vector<Array> arrays, const Body &body) const;
   std::string ir(std::string_view stage, const Signature &signature,
                  const std::vector<Array> &arrays, const Body &body) const;
+  std::string explain(const Signature &signature, const std::vector<Array> &arrays,
+                      const Body &body) const;
   std::int64_t trace_count() const;
   void clear() const;
 
@@ -95,19 +97,28 @@ public:
 
   /// The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm".
   template <class... Ts> std::string ir(std::string_view stage, const Ts &...arguments) const {
-    const auto print = [&](const detail::Signature &signature, const std::vector<Array> &arrays,
-                           const detail::TraceCache::Body &body) {
-      return this->cache().ir(stage, signature, arrays, body);
-    };
-    return this->convert(
-        [&](const auto &...converted) { return this->with_flat_call(print, converted...); },
-        arguments...);
+    return inspect([&](const auto &...flat) { return this->cache().ir(stage, flat...); },
+                   arguments...);
+  }
+
+  /// Runs the function a few times, and gives a table of its kernels: what each fused, its vector
+  /// lanes and threads, the bytes that it moves, and its time. The table is for people to read.
+  template <class... Ts> std::string explain(const Ts &...arguments) const {
+    return inspect([&](const auto &...flat) { return this->cache().explain(flat...); },
+                   arguments...);
   }
 
   /// How often the callable has been traced.
   std::int64_t trace_count() const { return this->cache().trace_count(); }
   /// Forgets every trace, and with them the arrays that they captured.
   void clear_cache() const { this->cache().clear(); }
+
+private:
+  std::string inspect(const auto &use, const auto &...arguments) const {
+    return this->convert(
+        [&](const auto &...converted) { return this->with_flat_call(use, converted...); },
+        arguments...);
+  }
 };
 
 /// Compiles `callable`, whose arguments and result are trees. It is traced once for each

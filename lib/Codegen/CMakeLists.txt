@@ -4,6 +4,7 @@ tnp_add_layer(Codegen
   SOURCES
     ${generated}
     AddEntryPoint.cpp
+    CPU/Accesses.cpp
     CPU/CallMathLibrary.cpp
     CPU/CostModel.cpp
     CPU/EmitKernels.cpp
@@ -15,29 +16,41 @@ tnp_add_layer(Codegen
     CPU/MatmulPlan.cpp
     CPU/OutlineTasks.cpp
     CPU/Reduction.cpp
+    CPU/Reports.cpp
+    CPU/Segments.cpp
+    CPU/Sweeps/EmitSweep.cpp
+    CPU/Sweeps/FormSweeps.cpp
+    CPU/Sweeps/Stage.cpp
+    CPU/Sweeps/Tiling.cpp
     CPU/Tasks.cpp
+    CPU/Traversal.cpp
     Dialects.cpp
+    Kernels/Ancestry.cpp
     Kernels/FuseKernels.cpp
     Kernels/Fusion.cpp
     Kernels/Indexing.cpp
     Kernels/Int.cpp
     Kernels/Kernel.cpp
+    Kernels/KernelDraft.cpp
     Kernels/KernelGraph.cpp
+    Kernels/KernelNodes.cpp
     Kernels/Lifetimes.cpp
     Kernels/MakeStridedKernel.cpp
     Kernels/PlanMemory.cpp
     Kernels/Storage.cpp
-    LowerRaises.cpp
+    Kernels/VerifyKernel.cpp
     Lowering/ArrangeOps.cpp
     Lowering/ControlToSCF.cpp
     Lowering/Elements.cpp
     Lowering/ExpandMath.cpp
     Lowering/ExpandOrderedOps.cpp
     Lowering/ExpandThinContractions.cpp
+    Lowering/ExposeSlices.cpp
     Lowering/ExtendMathRange.cpp
     Lowering/LinalgBuilder.cpp
     Lowering/NDArrayToLinalg.cpp
     Lowering/Reals.cpp
+    LowerRaises.cpp
     Pipelines.cpp
   EXPOSES TnpNDArray TnpOrdered)
 tnp_use_mlir_headers(TnpCodegen)

@@ -2,7 +2,11 @@
 include "mlir/Pass/PassBase.td"
 
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
-  let summary = "Sinks views into the regions that use them, and hoists reads above updates";
+  let summary = "Moves and respells ops, so that more of them fuse or work in place";
+  let description = [{
+    It sinks views into the regions that use them, hoists reads above updates, turns an addition to
+    a large window into an assignment, and gives a carry that changes places a copy.
+  }];
 }
 
 def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
@@ -30,9 +34,18 @@ def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {
 def ExpandThinContractionsPass : Pass<"tnp-expand-thin-contractions", "::mlir::func::FuncOp"> {
   let summary = "Turns products that no register tile would help into a multiply and a sum";
   let description = [{
-    A product with one row, one column or very few terms reuses nothing that is worth packing. As
-    a multiply and a sum it can fuse with its neighbours.
+    A product with one row, a few columns or a few terms, or one of tiny matrices, reuses nothing
+    that is worth packing. As a multiply and a sum it can fuse with its neighbours.
   }];
+}
+
+def ExposeSlicesPass : Pass<"tnp-expose-slices", "::mlir::func::FuncOp"> {
+  let summary = "Turns pads, concatenations and assignments to slices into tensor.insert_slice";
+  let description = [{
+    They arrive as scatters. One that changes a small part of an array in memory stays so, since it
+    can work in place.
+  }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
 def FuseKernelsPass : Pass<"tnp-fuse-kernels", "::mlir::ModuleOp"> {
@@ -42,6 +55,20 @@ def FuseKernelsPass : Pass<"tnp-fuse-kernels", "::mlir::ModuleOp"> {
     evaluated element by element, where they are needed. What is left of the original function calls
     the kernels.
   }];
+}
+
+def FormSweepsPass : Pass<"tnp-form-sweeps", "::mlir::ModuleOp"> {
+  let summary = "Gathers kernels that can run together, a few rows at a time";
+  let description = [{
+    A sweep is a kernel marked `tnp.sweep` that calls others, marked `tnp.stage`. What passes between
+    them stays in a core's cache, and the threads meet once. A reduction over the rows leaves a partial
+    result for each tile, which a new kernel combines. A loop over stages that read only nearby rows
+    becomes a sweep too, whose empty results are memory to work in.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect",
+    "::tnp::ordered::OrderedDialect"
+  ];
 }
 
 def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
@@ -88,7 +115,7 @@ def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
   let summary = "Turns each kernel into vectorized, parallel loops";
   let description = [{
     A `linalg.reduce` must start from the identity of an associative and commutative combiner. A
-    `linalg.contract` must start from zero, and give the kernel's only result.
+    `linalg.contract` must start from zero, and have only elementwise ops beside it.
   }];
   let options = [
     Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">,

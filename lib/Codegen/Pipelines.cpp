@@ -40,7 +40,11 @@ static void fuse(OpPassManager &passes, const CpuTarget &) {
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
+  passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
   passes.addPass(createFuseKernelsPass());
+  passes.addPass(createFormSweepsPass());
+  // Sweeps are equal only once their stages are one.
+  passes.addPass(func::createDuplicateFunctionEliminationPass());
   passes.addPass(func::createDuplicateFunctionEliminationPass());
 }
 
@@ -95,19 +99,19 @@ static void convertToLLVM(OpPassManager &passes, const CpuTarget &) {
   passes.addPass(createReconcileUnrealizedCastsPass());
 }
 
-ArrayRef<Stage> stagesOf(Pipeline pipeline) {
-  static constexpr auto kCpu = std::to_array<Stage>({{"ndarray", simplify},
-                                                     {"linalg", fuse},
-                                                     {"buffers", planMemory},
-                                                     {"loops", emitLoops},
-                                                     {"llvm", convertToLLVM}});
-  static constexpr auto kEager = std::to_array<Stage>(
+ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
+  static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
+                                                             {"linalg", fuse},
+                                                             {"buffers", planMemory},
+                                                             {"loops", emitLoops},
+                                                             {"llvm", convertToLLVM}});
+  static constexpr auto kEager = std::to_array<PipelineStage>(
       {{"buffers", makeStridedKernel}, {"loops", emitLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kPlain =
-      std::to_array<Stage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
+      std::to_array<PipelineStage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
   if (pipeline == Pipeline::Cpu)
     return kCpu;
-  return pipeline == Pipeline::Eager ? ArrayRef<Stage>(kEager) : kPlain;
+  return pipeline == Pipeline::Eager ? ArrayRef<PipelineStage>(kEager) : kPlain;
 }
 
 namespace {
@@ -131,7 +135,7 @@ static void registerPipeline(Pipeline pipeline, StringRef name, StringRef descri
     PipelineOptions options;
     if (failed(options.parseFromString(text)))
       return failure();
-    for (const Stage &stage : stagesOf(pipeline)) {
+    for (const PipelineStage &stage : stagesOf(pipeline)) {
       stage.addPasses(passes, {options.vectorBytes, options.cacheBytes, options.threads});
       if (stage.name == options.until)
         return success();

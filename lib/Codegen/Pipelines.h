@@ -18,13 +18,13 @@ enum class Pipeline : uint8_t {
 };
 
 /// Some passes of a pipeline, named for the IR that they leave.
-struct Stage {
+struct PipelineStage {
   llvm::StringLiteral name;
   void (*addPasses)(mlir::OpPassManager &, const CpuTarget &);
 };
 
 /// From a module in the `ndarray` dialect to one in the LLVM dialect.
-llvm::ArrayRef<Stage> stagesOf(Pipeline pipeline);
+llvm::ArrayRef<PipelineStage> stagesOf(Pipeline pipeline);
 
 /// Folds, removes dead and repeated ops and proven checks, and hoists out of loops.
 void addSimplifyPasses(mlir::OpPassManager &passes);

@@ -30,13 +30,20 @@ inline constexpr std::string_view kArenaBytesName = "tnp_arena_bytes";
 using Task = void (*)(void *closure, std::int64_t index);
 inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
 
-/// `void *()`: memory of the current thread, in which a matrix product packs its operands.
+/// `void *()`: memory of the current thread. A matrix product packs its operands at the start of
+/// it. Tables of strided loads follow, and then the values that pass between the stages of a sweep.
 inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
-inline constexpr std::int64_t kWorkspaceBytes = std::int64_t{640} << 10;
+inline constexpr std::int64_t kTableOffset = 640 << 10, kTableBytes = 128 << 10;
+inline constexpr std::int64_t kScratchOffset = kTableOffset + kTableBytes,
+                              kScratchBytes = 512 << 10;
+inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 
 /// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:
 /// sorts each row of the first buffer into the second.
 inline constexpr std::string_view kSortName = "tnp_sort";
+
+/// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
+inline constexpr std::string_view kLapName = "tnp_lap";
 
 /// What `ordered.apply` calls, with a function's name behind it. A complex128 passes as an i128
 /// whose low half is the real part.

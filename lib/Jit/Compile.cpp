@@ -1,6 +1,7 @@
 // Takes a program through the disk cache or a pipeline, and loads the result.
 #include "Jit/Compile.h"
 
+#include "Codegen/CPU/Reports.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Pipelines.h"
 #include "Core/Fingerprint.h"
@@ -50,14 +51,17 @@ static void setStrides(func::FuncOp function, std::span<const core::Dims> stride
   }
 }
 
-static void lower(Module &module, const Request &request, StringRef lastStage = "llvm") {
+/// `proceed` sees the module after each stage, and says whether to go on.
+static void lower(
+    Module &module, const Request &request,
+    function_ref<bool(StringRef stage)> proceed = [](StringRef) { return true; }) {
   DialectRegistry registry;
   codegen::registerDialects(registry);
   module.op().getContext()->appendDialectRegistry(registry);
   setStrides(module.function("main"), request.strides);
-  for (const codegen::Stage &stage : codegen::stagesOf(request.pipeline)) {
+  for (const codegen::PipelineStage &stage : codegen::stagesOf(request.pipeline)) {
     module.run(stage.name, [&](OpPassManager &passes) { stage.addPasses(passes, request.target); });
-    if (stage.name == lastStage)
+    if (!proceed(stage.name))
       return;
   }
 }
@@ -79,6 +83,18 @@ Executable compileFunction(const core::Program &program, std::string_view name) 
   return compile({program, Pipeline::Cpu}, name);
 }
 
+Executable compileTimed(const core::Program &program, std::string_view name,
+                        std::vector<core::KernelReport> &kernels) {
+  const Request request{program, Pipeline::Cpu};
+  Module module(program, name);
+  lower(module, request, [&](StringRef stage) {
+    if (stage == "loops")
+      kernels = codegen::reportAndTimeKernels(module.function("main"));
+    return true;
+  });
+  return load(generateObjects(module.op(), request.cpu));
+}
+
 Executable compileOracle(const core::Program &program) {
   return compile({program, Pipeline::Plain}, "oracle");
 }
@@ -97,7 +113,7 @@ std::string printStage(const core::Program &program, std::string_view name,
                            '"');
   const Request request{program, Pipeline::Cpu};
   Module module(program, name);
-  lower(module, request, stage);
+  lower(module, request, [&](std::string_view done) { return done != stage; });
   return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
 }
 

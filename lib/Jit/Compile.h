@@ -3,6 +3,7 @@
 
 #include "Core/Abi.h"
 #include "Core/Program.h"
+#include "Core/Report.h"
 
 #include <limits>
 #include <memory>
@@ -21,6 +22,10 @@ struct Executable {
 
 /// A function on row-major buffers: its inputs, its outputs, then the arena.
 Executable compileFunction(const core::Program &program, std::string_view name);
+
+/// The same function, which must run under a `runtime::Stopwatch` for its `kernels`.
+Executable compileTimed(const core::Program &program, std::string_view name,
+                        std::vector<core::KernelReport> &kernels);
 
 /// The same function from the plain pipeline, which optimizes nothing.
 Executable compileOracle(const core::Program &program);

@@ -5,6 +5,7 @@
 #include "Jit/ForkGuard.h"
 #include "Runtime/Scalars.h"
 #include "Runtime/Sort.h"
+#include "Runtime/Stopwatch.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
@@ -72,6 +73,7 @@ private:
     offer(abi::kParallelForName, runtime::runTasks);
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
+    offer(abi::kLapName, runtime::Stopwatch::lap);
     for (const auto [name, address] : runtime::scalarFunctions())
       offer(std::string(abi::kApplyPrefix).append(name), address);
     // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.

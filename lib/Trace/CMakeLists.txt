@@ -11,6 +11,7 @@ tnp_add_layer(Trace
     Eager/Indexed.cpp
     Eager/Kernels.cpp
     Eager/Views.cpp
+    Explain.cpp
     Function.cpp
     Gradients.cpp
     Jacobians.cpp

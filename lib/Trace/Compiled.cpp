@@ -9,8 +9,8 @@
 
 namespace tnp::tracing {
 
-Compiled::Compiled(const core::Program &program, std::string_view name)
-    : executable(jit::compileFunction(program, name)) {
+Compiled::Compiled(const core::Program &program, jit::Executable executable)
+    : executable(std::move(executable)) {
   for (const core::ValueId output : program.outputs)
     outputSpecs.push_back(program.specs[output]);
   double elements = 0;

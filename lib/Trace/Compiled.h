@@ -8,7 +8,7 @@ namespace tnp::tracing {
 
 class Compiled {
 public:
-  Compiled(const core::Program &program, std::string_view name);
+  Compiled(const core::Program &program, jit::Executable executable);
 
   /// The inputs must have memory. Throws the error of a check that fails.
   Arrays operator()(Arrays inputs) const;

@@ -114,6 +114,11 @@ std::string TraceCache::ir(std::string_view stage, const Signature &signature,
   return jit::printStage(specialization->program(), state_->options.name, stage);
 }
 
+std::string TraceCache::explain(const Signature &signature, const std::vector<Array> &arrays,
+                                const Body &body) const {
+  return state_->specialize(signature, arrays, body)->explain(arrays, signature.streams);
+}
+
 std::int64_t TraceCache::trace_count() const { return state_->traces; }
 void TraceCache::clear() const { state_->clear(); }
 

@@ -3,6 +3,7 @@
 
 #include "Runtime/Blocking.h"
 #include "Trace/Eager/Eager.h"
+#include "Trace/Explain.h"
 #include "Trace/Replay.h"
 #include "Trace/Tape.h"
 
@@ -69,12 +70,18 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
   return outputs;
 }
 
+std::string Specialization::explain(Arrays arguments, const std::vector<Stream> &streams) const {
+  for (const HiddenInput &input : kept)
+    arguments.push_back(hiddenValue(input, streams));
+  return tracing::explain(traced.program, name, std::move(arguments));
+}
+
 void Specialization::compile() {
   rowMajorHidden = kept;
   for (HiddenInput &input : rowMajorHidden)
     if (auto *captured = std::get_if<Array>(&input))
       *captured = eager::rowMajor(*captured);
-  compiled = std::make_unique<Compiled>(traced.program, name);
+  compiled = std::make_unique<Compiled>(traced.program, jit::compileFunction(traced.program, name));
   isCompiled.store(true, std::memory_order_release);
 }
 

@@ -19,6 +19,7 @@ public:
 
   /// Runs the machine code; or replays the trace, if another trace or a tape has to see it.
   Arrays call(Arrays arguments, const std::vector<Stream> &streams);
+  std::string explain(Arrays arguments, const std::vector<Stream> &streams) const;
 
   /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
   bool capturesTracedValue() const;

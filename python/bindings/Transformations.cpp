@@ -36,6 +36,13 @@ public:
                         });
   }
 
+  static nb::object explain(nb::handle self, nb::handle args, nb::handle kwargs) {
+    return withFlatCall(self, args, kwargs,
+                        [](const detail::TraceCache &cache, const auto &...flat) {
+                          return nb::cast(cache.explain(flat...));
+                        });
+  }
+
   const detail::TraceCache cache;
 
 private:
@@ -103,6 +110,8 @@ void bindTransformations(nb::module_ &module) {
       .def(nb::init<std::string>())
       .def("_ir", Compiled::ir,
            nb::sig("def _ir(self, stage: str, args: object, kwargs: object, /) -> str"))
+      .def("_explain", Compiled::explain,
+           nb::sig("def _explain(self, args: object, kwargs: object, /) -> str"))
       .def_prop_ro(
           "trace_count", [](const Compiled &self) { return self.cache.trace_count(); },
           "How often the function has been traced.")

@@ -88,6 +88,13 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm"."""
         return self._ir(stage, args, kwargs)
 
+    def explain(self, *args: Any, **kwargs: Any) -> str:
+        """Runs the function a few times, and gives a table of its kernels for people to read.
+
+        It shows what each fused, its vector lanes and threads, the bytes it moves, and its time.
+        """
+        return self._explain(args, kwargs)
+
     def _flatten(self, position: int, argument: Any) -> tuple[list[Any], list[bool], Any]:
         """The leaves of one argument, whether each is traced, and its structure."""
         leaves, structure = tree.flatten(argument)
@@ -159,6 +166,9 @@ class _Method(functools.partial[Any]):
 
     def ir(self, *args: Any, **kwargs: Any) -> Any:
         return self.func.ir(*self.args, *args, **kwargs)  # type: ignore[attr-defined]
+
+    def explain(self, *args: Any, **kwargs: Any) -> Any:
+        return self.func.explain(*self.args, *args, **kwargs)  # type: ignore[attr-defined]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.func, name)

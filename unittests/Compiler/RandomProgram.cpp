@@ -19,8 +19,9 @@ public:
   explicit Generator(std::uint64_t seed, int depth = 0) : engine(seed), depth(depth) {}
 
   RandomProgram run() {
-    values = {input({shape(), dtype()})};
-    grow(between(3, 14));
+    keepsShape = chance(4);
+    values = {input({keepsShape ? largeShape() : shape(), dtype()})};
+    grow(between(3, keepsShape ? 8 : 14));
     result.program.outputs = {values.back()};
     for (std::int64_t more = between(0, 3); more > 0; --more)
       result.program.outputs.push_back(any(values));
@@ -30,8 +31,12 @@ public:
 private:
   void grow(std::int64_t steps) {
     // Mostly from a recent value, so that chains grow.
-    for (; steps > 0; --steps)
-      values.push_back(step(chance(3) ? any(values) : values.back()));
+    for (; steps > 0; --steps) {
+      const ValueId x = chance(3) ? any(values) : values.back();
+      const bool hasRows = !specOf(x).shape.empty() && elementCount(specOf(x).shape) > 0;
+      values.push_back(keepsShape && hasRows && (depth > 0 || !chance(6)) ? stepInPlace(x)
+                                                                          : step(x));
+    }
   }
 
   std::int64_t between(std::int64_t lowest, std::int64_t highest) {
@@ -58,6 +63,16 @@ private:
     Shape extents;
     for (std::int64_t rank = between(0, 4); rank > 0; --rank)
       extents.push_back(extent(std::max<std::int64_t>(elementCount(extents), 1)));
+    return extents;
+  }
+
+  /// Enough rows, and enough bytes, for sweeps.
+  Shape largeShape() {
+    Shape extents{between(2, 3)};
+    for (std::int64_t rank = between(0, 2); rank > 0; --rank)
+      extents.push_back(any(std::array{2, 3, 8, 17, 40}));
+    extents[chance(4) && extents.size() > 2 ? 1 : 0] *=
+        between(20'000, 60'000) / elementCount(extents);
     return extents;
   }
 
@@ -270,6 +285,7 @@ private:
   std::shared_ptr<Program> body(const std::vector<Spec> &inputs, const std::vector<Spec> &results,
                                 std::optional<std::int64_t> limit = {}) {
     Generator inner(engine(), depth + 1);
+    inner.keepsShape = keepsShape;
     Program &program = inner.result.program;
     for (const Spec &spec : inputs)
       inner.values.push_back(program.addInput(spec));
@@ -280,7 +296,7 @@ private:
       std::ranges::copy_if(inner.values, std::back_inserter(fitting),
                            [&](ValueId id) { return program.specs[id].shape == spec.shape; });
       const ValueId chosen = inner.convert(chance(2) ? fitting.back() : any(fitting), spec.dtype);
-      program.outputs.push_back(chance(3) ? inner.scatter(chosen) : chosen);
+      program.outputs.push_back(!keepsShape && chance(3) ? inner.scatter(chosen) : chosen);
     }
     // A `while` counts in its second carry.
     if (limit) {
@@ -320,6 +336,67 @@ private:
     const ValueIds results = result.program.append(op, own);
     values.insert(values.end(), results.end() - 2, results.end());
     return *(results.end() - 3);
+  }
+
+  /// `x` moved along an axis: around, into zeros, or with its edge repeated.
+  ValueId shifted(ValueId x) {
+    const Shape whole = specOf(x).shape;
+    const std::int64_t rank = rankOf(whole), axis = chance(2) ? 0 : between(0, rank - 1);
+    const std::int64_t distance = std::min(between(1, 3), whole[axis]),
+                       rest = whole[axis] - distance;
+    const auto along = [&](Dims dims, std::int64_t value) {
+      dims[axis] = value;
+      return dims;
+    };
+    const auto part = [&](std::int64_t start, std::int64_t length) {
+      return add(
+          StridedSlice{along(whole, length), along(repeated(0, rank), start), repeated(1, rank)},
+          {x});
+    };
+    const bool forwards = chance(2);
+    const ValueId kept = part(forwards ? 0 : distance, rest);
+    if (chance(3))
+      return add(Pad{whole, along(repeated(0, rank), forwards ? distance : 0), repeated(1, rank)},
+                 {kept});
+    const ValueId edge = part(chance(2) ? 0 : rest, distance);
+    return add(Concat{axis}, forwards ? ValueIds{edge, kept} : ValueIds{kept, edge});
+  }
+
+  /// A loop of many trips, whose carries keep the shape of `x` throughout.
+  ValueId timeSteps(ValueId x) {
+    const Spec spec = specOf(x);
+    Control op{Control::Kind::For};
+    op.results = {spec, spec};
+    op.arity = op.results.size();
+    op.number = between(2, 20);
+    op.bodies = {body({spec, spec, {{}, int64}}, op.results)};
+    const ValueIds results = result.program.append(op, {x, partner(spec)});
+    values.push_back(results[1]);
+    return results[0];
+  }
+
+  /// What stencils and normalizations are made of.
+  ValueId stepInPlace(ValueId x) {
+    const Spec spec = specOf(x);
+    const auto joined = [&](ValueId y) {
+      return add(Select{},
+                 {add(Compare{Comparison::Lt}, {x, partner(spec)}), x, convert(y, spec.dtype)});
+    };
+    switch (between(0, 5)) {
+    case 0:
+    case 1:
+      return joined(shifted(x));
+    case 2: {
+      const std::int64_t axis =
+          between(depth > 0 ? rankOf(spec.shape) - 1 : 0, rankOf(spec.shape) - 1);
+      const ValueId sums = add(Reduce{Combiner::Sum, axis, float32}, {wholeBelow(5, x, float32)});
+      return joined(add(Broadcast{spec.shape, otherAxes(axis, rankOf(spec.shape))}, {sums}));
+    }
+    case 3:
+      return depth == 0 ? timeSteps(x) : joined(shifted(x));
+    default:
+      return arithmetic(x);
+    }
   }
 
   ValueId step(ValueId x) {
@@ -378,6 +455,8 @@ private:
   /// The regions around the program.
   int depth;
   RandomProgram result;
+  /// Most steps then give a value of their operand's shape.
+  bool keepsShape = false;
   std::vector<ValueId> values;
 };
 

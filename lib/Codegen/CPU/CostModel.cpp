@@ -1,6 +1,8 @@
 // Counts instructions, as a stand-in for time.
 #include "Codegen/CPU/CostModel.h"
 
+#include "Codegen/CPU/Segments.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -8,130 +10,254 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// What a run-time extent is taken to be: long enough to fill vectors.
-constexpr double kUnknownExtent = 256;
+constexpr int64_t kUnknownExtent = 256;
 /// A lane that is loaded by itself takes a load and a shuffle.
 constexpr double kStridedLaneCost = 1.5;
+/// A transposed vector is loaded, shuffled, stored and loaded again.
+constexpr double kTransposedCost = 3;
 /// Combining the lanes of an accumulator: a chain of shuffles, each waiting for the last.
 constexpr double kHorizontalCost = 12;
 /// A step of a scalar reduction waits for the one before, for as long as this many instructions
 /// take.
 constexpr double kCombineLatency = 6;
+/// Lanes that are not innermost skip through the result, so they must save this much elsewhere.
+constexpr double kOuterLanesHandicap = 1.5;
 /// A load or store is worth several instructions once it misses the first-level cache.
 constexpr int64_t kAccessWork = 2;
 /// About 5 us of vector code. Handing a task to another core costs 1 or 2.
 constexpr int64_t kWorkPerTask = int64_t{128} << 10;
 /// Bodies up to these sizes are unrolled four and two times; larger ones would spill.
 constexpr int64_t kTinyBody = 32, kSmallBody = 96;
-
-SmallVector<const Node *> operandsOf(const Node &node) {
-  return llvm::map_to_vector(node.operands, [](Use use) { return use.node; });
-}
+/// What runs this many times less often than the rest has no say in the number of lanes.
+constexpr double kRarely = 8;
+/// A table leaves half of the first-level cache to the rest, and is read a few times at least.
+constexpr int64_t kMostTableBytes = 16 << 10, kLeastReuse = 3;
+/// Over fewer elements either way, the edges of the tiles are all there is.
+constexpr int64_t kLeastTransposedExtent = 16;
+constexpr size_t kMostTransposed = 3;
 
 /// `roots` and the nodes that they need, inside reductions too if `deep`.
-static SetVector<const Node *> reachable(ArrayRef<const Node *> roots, bool deep) {
+static SetVector<const Node *> reachable(Nodes roots, bool deep) {
   SetVector<const Node *> found(roots.begin(), roots.end());
   for (size_t next = 0; next < found.size(); ++next)
-    if (deep || found[next]->kind != Node::Kind::Reduce)
+    if (found[next]->kind != Node::Kind::Contract &&
+        (deep || found[next]->kind != Node::Kind::Reduce))
       found.insert_range(operandsOf(*found[next]));
   return found;
 }
 
+/// For a reduction, that is one step.
 static int64_t instructionsOf(const Node &node) {
-  return (node.op ? instructionsPerPoint(node.op) : 0) + (node.buffer ? kAccessWork : 0);
+  int64_t total = node.buffer ? kAccessWork : 0;
+  for (Operation *op : node.combiners.empty() ? ArrayRef(node.op) : node.combiners)
+    total += op ? instructionsPerPoint(op) : 0;
+  return total;
+}
+
+/// A load that nothing keeps from being done early, and whose lanes do not lie side by side.
+static bool isMovableAndStrided(const Node &node, LoopId laneLoop) {
+  return node.kind == Node::Kind::Load && !node.isGuarded && node.starts().empty() &&
+         node.variesAlong(laneLoop) && !node.address.strideAlong(laneLoop).is(1);
+}
+
+static bool isShuffled(Int stride) {
+  return std::abs(stride.known().value_or(kUnknownExtent)) <= kMostShuffledStride;
 }
 
 double CostModel::likelyExtent(LoopId loop) const {
-  const std::optional<int64_t> known = graph.extent(loop).known();
-  return known ? static_cast<double>(*known) : kUnknownExtent;
+  return static_cast<double>(graph.span(loop).longest.value_or(kUnknownExtent));
 }
 
-double CostModel::likelyTrips(ArrayRef<LoopId> loops) const {
+double CostModel::tripsOf(const Schedule &nest, ArrayRef<LoopId> loops) const {
   double trips = 1;
-  for (LoopId loop : loops)
-    trips *= likelyExtent(loop);
+  for (const LoopId loop : loops) {
+    if (loop != nest.laneLoop) {
+      trips *= likelyExtent(loop);
+      continue;
+    }
+    const auto edges = static_cast<double>(std::max<size_t>(partsOf(graph, loop).size(), 1) - 1);
+    trips *=
+        std::min(std::ceil(likelyExtent(loop) / static_cast<double>(nest.widths.back())) + edges,
+                 likelyExtent(loop));
+  }
   return trips;
 }
 
-int64_t CostModel::registerLanes(ArrayRef<const Node *> roots, LoopId loop) const {
-  int64_t widestBits = 8;
-  for (const Node *node : reachable(roots, true)) {
-    const Type type =
-        node->op ? getElementTypeOrSelf(node->op->getResult(0)) : node->buffer->element;
-    if (node->variesAlong(loop) || llvm::is_contained(roots, node))
-      widestBits = std::clamp<int64_t>(type.getIntOrFloatBitWidth(), widestBits, 64);
-  }
-  return target.vectorBytes * 8 / widestBits;
+/// Those of `loops` that `node` cannot be hoisted out of.
+static ArrayRef<LoopId> loopsAround(const Node &node, ArrayRef<LoopId> loops) {
+  while (!loops.empty() && !node.isStore() && !node.variesAlong(loops.back()))
+    loops = loops.drop_back();
+  return loops;
 }
 
-double CostModel::costPerPoint(ArrayRef<const Node *> roots, std::optional<Lanes> lanes) const {
-  double cost = 1;
+bool CostModel::packs(const Node &load, LoopId laneLoop, int64_t width, LoopId around,
+                      ArrayRef<LoopId> inner) const {
+  Int bytes = width * load.bytes();
+  for (const LoopId loop : inner) {
+    if (graph.span(loop).grain != 0)
+      return false;
+    bytes = bytes * (graph.extent(loop).known().value_or(kMostTableBytes));
+  }
+  return isMovableAndStrided(load, laneLoop) && !load.variesAlong(around) &&
+         likelyExtent(around) >= kLeastReuse && bytes.isAtMost(kMostTableBytes);
+}
+
+/// In loads or stores of one register.
+double CostModel::costOfAccess(const Schedule &nest, const Node &access) const {
+  const ArrayRef<LoopId> loops = loopsAround(access, nest.loops);
+  const double trips = tripsOf(nest, loops);
+  if (!nest.laneLoop || !access.variesAlong(*nest.laneLoop))
+    return trips;
+  const LoopId laneLoop = *nest.laneLoop;
+  const Int stride = access.address.strideAlong(laneLoop);
+  const bool isEven = access.isEvenAlong(laneLoop);
+  if (isEven && stride.is(1))
+    return trips;
+  if (llvm::is_contained(nest.transposed, &access))
+    return trips * kTransposedCost;
+
+  double each =
+      std::min(static_cast<double>(nest.widths.back()), likelyExtent(laneLoop)) * kStridedLaneCost;
+  if (isEven && isShuffled(stride) && (!access.isStore() || graph.stores().size() > 1))
+    each = std::min(each, 1 + std::abs(static_cast<double>(stride.known().value_or(0))));
+  for (const auto *around = llvm::find(loops, laneLoop); around != loops.end(); ++around) {
+    const auto inner = llvm::filter_to_vector(
+        ArrayRef(around + 1, loops.end()), [&](LoopId loop) { return access.variesAlong(loop); });
+    if (packs(access, laneLoop, nest.widths.front(), *around, inner))
+      return trips + trips * each / likelyExtent(*around);
+  }
+  return trips * each;
+}
+
+double CostModel::costOf(const Schedule &nest, Nodes roots) const {
+  double cost = tripsOf(nest, nest.loops);
   for (const Node *node : reachable(roots, false)) {
-    const bool inLanes = lanes && node->variesAlong(lanes->loop);
     const auto own = static_cast<double>(instructionsOf(*node));
-    if (node->kind == Node::Kind::Reduce)
-      cost += inLanes ? likelyTrips(node->loops) * (own + costPerPoint(operandsOf(*node), lanes))
-                      : choose(node->loops, operandsOf(*node), true).cost;
-    else if (inLanes && node->buffer &&
-             !(node->address.strideAlong(lanes->loop).is(1) && node->isEvenAlong(lanes->loop)))
-      cost += lanes->count * kStridedLaneCost * own;
-    else
-      cost += own;
+    const ArrayRef<LoopId> loops = loopsAround(*node, nest.loops);
+    if (node->buffer) {
+      cost += own * costOfAccess(nest, *node);
+    } else if (node->kind != Node::Kind::Reduce) {
+      cost += own * tripsOf(nest, loops);
+    } else if (nest.laneLoop && llvm::is_contained(loops, *nest.laneLoop)) {
+      const Schedule inner{llvm::to_vector(llvm::concat<const LoopId>(loops, node->loops)),
+                           nest.laneLoop, nest.widths};
+      cost += own * tripsOf(inner, inner.loops) + costOf(inner, operandsOf(*node));
+    } else {
+      const Choice choice = choose(node->loops, operandsOf(*node), true);
+      const double horizontal = choice.schedule.laneLoop
+                                    ? kHorizontalCost * static_cast<double>(node->identities.size())
+                                    : 0;
+      cost += tripsOf(nest, loops) *
+              (choice.cost + own * tripsOf(choice.schedule, node->loops) + horizontal);
+    }
   }
   return cost;
 }
 
-CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, ArrayRef<const Node *> roots,
-                                    bool reduces) const {
-  const double trips = likelyTrips(loops);
-  Choice best{std::nullopt,
-              trips * (costPerPoint(roots, std::nullopt) + (reduces ? kCombineLatency : 0))};
-  for (LoopId loop : llvm::reverse(loops)) {
-    const auto available = static_cast<double>(registerLanes(roots, loop));
-    const double extent = likelyExtent(loop), lanes = std::min(available, extent);
-    const double row = std::ceil(extent / lanes) * costPerPoint(roots, Lanes{loop, lanes});
-    const double cost = trips / extent * (row + (reduces ? kHorizontalCost : 0));
-    if (cost < best.cost)
-      best = {loop, cost};
+SmallVector<int64_t, 2> CostModel::widthsFor(LoopId loop, Nodes roots, bool reduces) const {
+  const SetVector<const Node *> nodes = reachable(roots, true);
+  const auto frequencyOf = [&](const Node *node) {
+    return tripsOf({}, llvm::to_vector(node->varying));
+  };
+  double highest = 0;
+  for (const Node *node : nodes)
+    highest = std::max(highest, frequencyOf(node));
+  int64_t widest = 1, body = 0;
+  size_t accumulators = reduces ? roots.size() : 0;
+  for (const Node *node : nodes) {
+    accumulators = std::max(accumulators, node->identities.size());
+    if (frequencyOf(node) * kRarely < highest)
+      continue;
+    body += instructionsOf(*node);
+    if (node->variesAlong(loop) || llvm::is_contained(roots, node))
+      widest = std::clamp<int64_t>(node->bytes(), widest, sizeof(int64_t));
+  }
+
+  // Unrolling is a wider vector. Its point is to overlap the steps of a reduction, or of a long
+  // formula, that would otherwise wait for each other.
+  int64_t copies = body > kSmallBody ? 1 : accumulators > 0 && body <= kTinyBody ? 4 : 2;
+  while (copies > 1 && std::cmp_greater(copies * accumulators, target.vectorRegisters() / 2))
+    copies /= 2;
+  int64_t lanes = target.vectorBytes / widest;
+  if (const Span &span = graph.span(loop); span.grain != 0) {
+    lanes = std::min<int64_t>(lanes, std::bit_floor<uint64_t>(span.longest.value_or(lanes)));
+    while (copies > 1 && span.grain % lanes == 0 && span.grain % (copies * lanes) != 0)
+      copies /= 2;
+  }
+  return {copies * lanes, lanes};
+}
+
+Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, Nodes roots) const {
+  const LoopId laneLoop = loops.back();
+  Schedule result{llvm::to_vector(loops), laneLoop, SmallVector<int64_t, 2>(widths)};
+  const SetVector<const Node *> nodes = reachable(roots, false);
+  for (const LoopId across : llvm::reverse(loops.drop_back())) {
+    if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kLeastTransposedExtent)
+      continue;
+    for (const Node *node : nodes)
+      if (isMovableAndStrided(*node, laneLoop) &&
+          !isShuffled(node->address.strideAlong(laneLoop)) &&
+          node->address.strideAlong(across).is(1) &&
+          std::cmp_less_equal(node->bytes(), sizeof(int64_t)) &&
+          result.transposed.size() < kMostTransposed)
+        result.transposed.push_back(node);
+    if (!result.transposed.empty()) {
+      llvm::erase(result.loops, across);
+      result.loops.insert(result.loops.end() - 1, across);
+      break;
+    }
+  }
+  return result;
+}
+
+CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
+  const Schedule scalar{llvm::to_vector(loops)};
+  Choice best{scalar,
+              costOf(scalar, roots) + (reduces ? kCombineLatency * tripsOf(scalar, loops) : 0)};
+  const auto consider = [&](const Schedule &candidate, double handicap) {
+    if (const double cost = handicap * costOf(candidate, roots); cost < best.cost)
+      best = {candidate, cost};
+  };
+  for (const LoopId loop : llvm::reverse(loops)) {
+    // Each lane could then be on another side of a piece.
+    if (llvm::any_of(graph.nodes(), [&](const Node &node) {
+          return llvm::any_of(node.bounds, [&](const Bound &bound) {
+            return bound.index.steps.size() > 1 && bound.index.steps.contains(loop);
+          });
+        }))
+      continue;
+    Schedule inLanes{scalar.loops, loop, widthsFor(loop, roots, reduces)};
+    llvm::erase(inLanes.loops, loop);
+    inLanes.loops.push_back(loop);
+    if (inLanes.widths.front() == 1)
+      continue;
+    consider(reduces ? inLanes : alongLast(inLanes.loops, inLanes.widths, roots), 1);
+    if (!reduces && loops.size() > 1) {
+      std::swap(inLanes.loops.back(), inLanes.loops[loops.size() - 2]);
+      consider(inLanes, kOuterLanesHandicap);
+    }
   }
   return best;
 }
 
-Schedule CostModel::schedule(ArrayRef<LoopId> loops, ArrayRef<const Node *> roots,
-                             bool reduces) const {
-  Schedule result{llvm::to_vector(loops)};
-  const std::optional<LoopId> vectorLoop = choose(loops, roots, reduces).vectorLoop;
-  if (!vectorLoop)
-    return result;
-  llvm::erase(result.loops, *vectorLoop);
-  result.loops.push_back(*vectorLoop);
-
-  // Unrolling is a wider vector. Its point is to overlap the steps of a reduction, or of a long
-  // formula, that would otherwise wait for each other.
-  int64_t body = 0;
-  for (const Node *node : reachable(roots, true)) {
-    body += instructionsOf(*node);
-    reduces |= node->kind == Node::Kind::Reduce;
-  }
-  const int64_t lanes = registerLanes(roots, *vectorLoop);
-  if (reduces)
-    result.widths = {lanes * (body <= kTinyBody ? 4 : body <= kSmallBody ? 2 : 1), lanes};
-  else
-    result.widths = {lanes * (body <= kSmallBody ? 2 : 1), lanes};
-  return result;
+Schedule CostModel::schedule(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
+  return choose(loops, roots, reduces).schedule;
 }
 
-Int CostModel::work(ArrayRef<LoopId> loops, ArrayRef<const Node *> roots) const {
+Int CostModel::work(ArrayRef<LoopId> loops, Nodes roots) const {
   Int total = 1;
   for (const Node *node : reachable(roots, false)) {
     total = total + instructionsOf(*node);
     if (node->kind == Node::Kind::Reduce)
       total = total + work(node->loops, operandsOf(*node));
   }
-  for (LoopId loop : loops)
+  for (const LoopId loop : loops)
     total = total * graph.extent(loop);
   return total;
 }
 
-Int CostModel::taskCount(Int work, Int most) { return clamp(work / kWorkPerTask, 1, most); }
+Int CostModel::taskCount(Int work, Int most) const {
+  return isTask ? 1 : clamp(work / kWorkPerTask, 1, most);
+}
 
 } // namespace tnp::codegen

@@ -1,4 +1,5 @@
-// Chooses the loop that goes into the vector lanes, their number, and the number of tasks.
+// Chooses the order of loops, the one that goes into the vector lanes, their number, the loads that
+// pass through tables, and the number of tasks.
 #pragma once
 
 #include "Codegen/CPU/Target.h"
@@ -6,56 +7,68 @@
 
 namespace tnp::codegen {
 
+using Nodes = llvm::ArrayRef<const Node *>;
+
 /// How to run a nest of loops.
 struct Schedule {
+  llvm::SmallVector<int64_t, 2> widthsOf(LoopId loop) const {
+    return loop == laneLoop ? widths : llvm::SmallVector<int64_t, 2>{1};
+  }
+
   /// Outermost first.
   llvm::SmallVector<LoopId> loops;
-  /// The lanes of the innermost loop: first as unrolled, then in one register.
+  std::optional<LoopId> laneLoop = {};
+  /// The lanes of that loop: first as unrolled, then in one register.
   llvm::SmallVector<int64_t, 2> widths{1};
-
-  llvm::SmallVector<int64_t, 2> widthsAt(size_t depth) const {
-    return depth + 1 == loops.size() ? widths : llvm::SmallVector<int64_t, 2>{1};
-  }
+  /// Loads that are contiguous along the last loop but one. The last two loops then run in tiles,
+  /// for which these are transposed first.
+  llvm::SmallVector<const Node *> transposed = {};
+  /// Whether it does no harm to visit a point twice.
+  bool mayRepeat = false;
 };
 
 class CostModel {
 public:
-  CostModel(const KernelGraph &graph, CpuTarget target) : graph(graph), target(target) {}
+  /// Code that `isTask` already is not cut into further ones.
+  CostModel(const KernelGraph &graph, CpuTarget target, bool isTask)
+      : target(target), graph(graph), isTask(isTask) {}
 
   /// The cheapest way to evaluate `roots` at every point of `loops`. It vectorizes one of them, or
   /// none, which leaves the lanes to the reductions within.
-  Schedule schedule(llvm::ArrayRef<LoopId> loops, llvm::ArrayRef<const Node *> roots,
-                    bool reduces) const;
+  Schedule schedule(llvm::ArrayRef<LoopId> loops, Nodes roots, bool reduces) const;
+  /// The way that has the last of `loops` in the lanes.
+  Schedule alongLast(llvm::ArrayRef<LoopId> loops, llvm::ArrayRef<int64_t> widths,
+                     Nodes roots) const;
+
+  /// Whether to copy what `load` gives at `width` lanes and all points of `inner` into a table,
+  /// before the loop `around`, which reads all that again on each trip.
+  bool packs(const Node &load, LoopId laneLoop, int64_t width, LoopId around,
+             llvm::ArrayRef<LoopId> inner) const;
 
   /// Roughly how many scalar instructions it takes to evaluate `roots` at every point of `loops`.
-  Int work(llvm::ArrayRef<LoopId> loops, llvm::ArrayRef<const Node *> roots) const;
+  Int work(llvm::ArrayRef<LoopId> loops, Nodes roots) const;
 
   /// Into how many tasks, up to `most`, it pays to cut that much work. The answer ignores the
   /// number of threads, so that a reduction's result does too.
-  static Int taskCount(Int work, Int most);
+  Int taskCount(Int work, Int most) const;
+
+  const CpuTarget target;
 
 private:
-  struct Lanes {
-    LoopId loop;
-    double count;
-  };
   struct Choice {
-    std::optional<LoopId> vectorLoop;
+    Schedule schedule;
     double cost;
   };
 
-  Choice choose(llvm::ArrayRef<LoopId> loops, llvm::ArrayRef<const Node *> roots,
-                bool reduces) const;
-  double costPerPoint(llvm::ArrayRef<const Node *> roots, std::optional<Lanes> lanes) const;
+  Choice choose(llvm::ArrayRef<LoopId> loops, Nodes roots, bool reduces) const;
+  llvm::SmallVector<int64_t, 2> widthsFor(LoopId loop, Nodes roots, bool reduces) const;
+  double costOf(const Schedule &nest, Nodes roots) const;
+  double costOfAccess(const Schedule &nest, const Node &access) const;
+  double tripsOf(const Schedule &nest, llvm::ArrayRef<LoopId> loops) const;
   double likelyExtent(LoopId loop) const;
-  double likelyTrips(llvm::ArrayRef<LoopId> loops) const;
-  int64_t registerLanes(llvm::ArrayRef<const Node *> roots, LoopId loop) const;
 
   const KernelGraph &graph;
-  CpuTarget target;
+  bool isTask;
 };
-
-/// The nodes that give the operands of `node`.
-llvm::SmallVector<const Node *> operandsOf(const Node &node);
 
 } // namespace tnp::codegen

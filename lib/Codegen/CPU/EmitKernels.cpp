@@ -1,5 +1,6 @@
 // Replaces the linalg ops of each kernel by loops.
 #include "Codegen/CPU/Emitters.h"
+#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 
@@ -14,21 +15,55 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITCPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-static void emitKernel(func::FuncOp kernel, CpuTarget target) {
-  const auto original =
-      llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));
-  LoopBuilder builder(kernel.getLoc(), kernel.front().getTerminator());
-  KernelGraph graph(builder, kernel);
-  const CostModel costs(graph, target);
+void emitKernel(LoopBuilder &builder, KernelGraph &graph, CpuTarget target, bool isTask) {
+  const CostModel costs(graph, target, isTask);
   const Evaluator outside(builder, graph, costs);
-  if (graph.stores().front()->operands[0].node->kind == Node::Kind::Contract)
-    emitMatmul(graph, outside, target);
+  if (graph.contraction())
+    emitMatmul(graph, outside);
   else
     emitLoopNest(outside);
+}
+
+static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
+  memref::ExtractStridedMetadataOp metadata;
+  const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
+    return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
+      if (ShapedType::isStatic(values[axis]))
+        return values[axis];
+      if (!metadata)
+        metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+      const Value index = (areStrides ? metadata.getStrides() : metadata.getSizes())[axis];
+      return {b, arith::IndexCastOp::create(b, b.getI64Type(), index)};
+    });
+  };
+  buffer.extents = describeAll(type.getShape(), false);
+  buffer.strides = describeAll(type.getStridesAndOffset().first, true);
+  return buffer;
+}
+
+static LogicalResult rewrite(func::FuncOp kernel, SymbolTable &symbols, CpuTarget target) {
+  const bool isSweep = kernel->hasAttr(kSweepAttribute);
+  if (failed(verifyOnBuffers(kernel)) || (!isSweep && failed(verifyKernel(kernel))))
+    return failure();
+  const auto original =
+      llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));
+  LoopBuilder builder(UnknownLoc::get(kernel.getContext()), kernel.front().getTerminator());
+  if (!isSweep) {
+    KernelGraph graph(kernel, llvm::map_to_vector<0>(kernel.getArguments(), [&](Value memref) {
+                        return describe(builder, memref);
+                      }));
+    emitKernel(builder, graph, target, /*isTask=*/false);
+  } else if (failed(emitSweep(builder, kernel, symbols, target))) {
+    return failure();
+  }
 
   for (Operation *op : llvm::reverse(original))
     op->erase();
   kernel->removeAttr(kKernelAttribute);
+  kernel->removeAttr(kSweepAttribute);
+  return success();
 }
 
 namespace {
@@ -42,12 +77,14 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
           "vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1");
       return signalPassFailure();
     }
-    for (func::FuncOp kernel :
-         llvm::filter_to_vector(getOperation().getOps<func::FuncOp>(), isKernel)) {
-      if (failed(KernelGraph::verify(kernel)))
+    SymbolTable symbols(getOperation());
+    const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel))
+      if (failed(rewrite(kernel, symbols, {vectorBytes, cacheBytes, threads})))
         return signalPassFailure();
-      emitKernel(kernel, {vectorBytes, cacheBytes, threads});
-    }
+    for (func::FuncOp function : functions)
+      if (function->hasAttr(kStageAttribute))
+        function.erase();
   }
 };
 } // namespace

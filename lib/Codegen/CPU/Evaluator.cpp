@@ -1,22 +1,26 @@
-// Evaluates nodes: loads become scalar, contiguous or strided accesses, and the bodies of linalg
-// ops are cloned at the width of their operands.
+// Evaluates nodes: the bodies of linalg ops are cloned at the width of their operands.
 #include "Codegen/CPU/Evaluator.h"
 
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/Expr.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Core/Abi.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
 
-Evaluator Evaluator::at(LoopId loop, Int index, int64_t lanes) const {
+Evaluator Evaluator::at(LoopId loop, Int index, const Segment &segment) const {
   Evaluator inner = *this;
-  inner.counters[loop] = index;
-  if (lanes > 1) {
-    inner.vectorLoop = loop;
-    inner.width = lanes;
+  const std::optional<int64_t> known = index.known();
+  inner.counters[loop] = {index, known ? Interval{*known, *known + segment.width}
+                                       : segment.counters.value_or(graph.counters(loop))};
+  if (segment.width > 1) {
+    inner.laneLoop = loop;
+    inner.width = segment.width;
   }
   return inner;
 }
@@ -30,64 +34,81 @@ Value Evaluator::evaluate(Use use) {
 }
 
 Values Evaluator::compute(const Node &node) {
+  const auto evaluateAll = [&](ArrayRef<Use> uses) {
+    return llvm::map_to_vector(uses, [&](Use use) { return evaluate(use); });
+  };
   if (node.kind == Node::Kind::Load)
     return {read(node)};
+  if (node.kind == Node::Kind::Piece)
+    return {choosePiece(node)};
   if (node.kind == Node::Kind::Reduce)
     return emitReduction(node, *this);
-  return applyBody(node,
-                   llvm::map_to_vector(node.operands, [&](Use use) { return evaluate(use); }));
+  if (!isa<linalg::ReduceOp>(node.op))
+    return applyBody(node.op, evaluateAll(node.operands), false, node.indices);
+  const ArrayRef<Use> operands = node.operands;
+  const size_t count = node.op->getNumResults();
+  return accumulate(node.op, operands.take_front(count), evaluateAll(operands.take_back(count)));
+}
+
+Value Evaluator::choosePiece(const Node &node) {
+  const auto side = [&](Evaluator &point, bool isInside) {
+    if (!isInside && node.operands.size() == 1)
+      return b.zeros(node.element(), widthOf(node));
+    return b.widen(point.evaluate(node.operands[isInside ? 0 : 1]), widthOf(node));
+  };
+  Value holds;
+  for (const Bound &bound : node.bounds) {
+    const Interval values =
+        valuesOf(bound.index, [&](LoopId loop) { return counters.at(loop).values; });
+    if (!values.overlaps({0, bound.size}))
+      return side(*this, false);
+    if (Interval{0, bound.size}.contains(values))
+      continue;
+    const Progression index{bound.index.offset,
+                            {bound.index.steps.begin(), bound.index.steps.end()}};
+    const Expr inside(b, b.isBelow(locate(index), bound.size));
+    holds = holds ? Expr(b, holds) & inside : inside;
+  }
+  if (!holds)
+    return side(*this, true);
+  return b
+      .branch(holds, typeAtWidth(node.element(), widthOf(node)),
+              [&](bool isInside) {
+                Evaluator point = *this;
+                return Values{side(point, isInside)};
+              })
+      .front();
+}
+
+// LLVM would hoist neither a load, which a store might change, nor a loop.
+void Evaluator::prepareFor(LoopId loop, Nodes roots) {
+  SetVector<const Node *> pending(roots.begin(), roots.end());
+  for (size_t next = 0; next < pending.size(); ++next) {
+    const Node &node = *pending[next];
+    if (emitted.contains(&node) || tables.contains(&node) || node.kind == Node::Kind::Contract)
+      continue;
+    const auto inner =
+        llvm::filter_to_vector(node.varying, [&](LoopId each) { return !counters.contains(each); });
+    if (inner.empty() && !node.isGuarded && !node.isStore() &&
+        !(graph.contraction() && !node.operands.empty()))
+      evaluate({&node});
+    else if (hasLanes() && tableBytes <= abi::kTableBytes / 2 &&
+             costs.packs(node, laneLoop, width, loop, inner))
+      pack(node, inner);
+    else
+      pending.insert_range(operandsOf(node));
+  }
 }
 
 Int Evaluator::locate(const Progression &progression) const {
   Int sum = progression.offset;
   for (const auto &[loop, counter] : counters)
-    sum = sum + counter * progression.strideAlong(loop);
+    sum = sum + counter.index * progression.strideAlong(loop);
   return sum;
 }
 
 Int Evaluator::laneStride(const Progression &progression) const {
-  return hasLanes() ? progression.strideAlong(vectorLoop) : 0;
-}
-
-Value Evaluator::pointerTo(const Node &access) {
-  Int offset = locate(access.address);
-  for (auto [start, stride] : llvm::zip_equal(access.starts(), access.startStrides))
-    if (widthOf(*start.node) == 1)
-      offset = offset + Int(b, evaluate(start)) * stride;
-  return b.advance(access.buffer->pointer, access.buffer->element, offset);
-}
-
-SmallVector<Value> Evaluator::lanePointers(const Node &access) {
-  const Value first = pointerTo(access);
-  return llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
-    Int offset = laneStride(access.address) * lane;
-    for (auto [start, stride] : llvm::zip_equal(access.starts(), access.startStrides))
-      if (widthOf(*start.node) > 1)
-        offset = offset + Int(b, b.lane(evaluate(start), lane)) * stride;
-    return b.advance(first, access.buffer->element, offset);
-  });
-}
-
-Value Evaluator::read(const Node &access) {
-  const Type element = access.buffer->element;
-  if (hasLanes() && !access.isEvenAlong(vectorLoop))
-    return b.loadEach(lanePointers(access), element);
-  return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address));
-}
-
-void Evaluator::write(const Node &store, Value value) {
-  value = b.widen(value, width);
-  b.store(value, pointerTo(store), laneStride(store.address));
-}
-
-void Evaluator::scatter(const Node &node, Value update) {
-  if (!hasLanes() || (node.isEvenAlong(vectorLoop) && !laneStride(node.address).is(0)))
-    return write(node, applyBody(node, {update, read(node)}).front());
-  // Lanes may meet in one element, so each takes its turn.
-  for (auto [lane, pointer] : llvm::enumerate(lanePointers(node))) {
-    const Value old = b.load(pointer, node.buffer->element, 1);
-    b.store(applyBody(node, {b.lane(update, lane), old}).front(), pointer);
-  }
+  return hasLanes() ? progression.strideAlong(laneLoop) : 0;
 }
 
 Value Evaluator::emitIndex(const Progression &index) {
@@ -101,26 +122,19 @@ Value Evaluator::emitIndex(const Progression &index) {
   return value.cast<arith::IndexCastOp>(typeAtWidth(b.getIndexType(), codegen::widthOf(value)));
 }
 
-static int64_t widestOf(ValueRange values) {
+/// Gives all of `values` the lanes of the widest, and returns their number.
+static int64_t widenAll(LoopBuilder &b, Values &values) {
   int64_t widest = 1;
-  for (Value value : values)
+  for (const Value value : values)
     widest = std::max(widest, widthOf(value));
+  for (Value &value : values)
+    value = b.widen(value, widest);
   return widest;
 }
 
-Value Evaluator::emitExtract(Value tensor, ValueRange indices) {
-  const Buffer &buffer = graph.bufferOf(tensor);
-  const int64_t lanes = widestOf(indices);
-  Expr offset(b, b.zeros(b.getI64Type(), lanes));
-  for (auto [index, stride] : llvm::zip_equal(indices, buffer.strides)) {
-    const Expr position = Expr(b, b.widen(index, lanes)).cast<arith::IndexCastOp>(offset.type());
-    offset = offset + position * Expr(b, b.widen(stride.materialize(b), lanes));
-  }
-  return b.gather(buffer.pointer, buffer.element, offset);
-}
-
-Values Evaluator::applyBody(const Node &node, ValueRange arguments) {
-  Block &body = node.op->getRegion(0).front();
+Values Evaluator::applyBody(Operation *op, ValueRange arguments, bool isInOrder,
+                            const std::map<uint64_t, Progression> &indices) {
+  Block &body = op->getRegion(0).front();
   IRMapping mapping;
   mapping.map(body.getArguments(), arguments);
   const auto lookUp = [&](ValueRange values) {
@@ -131,25 +145,47 @@ Values Evaluator::applyBody(const Node &node, ValueRange arguments) {
     });
   };
 
-  for (Operation &op : body.without_terminator()) {
+  for (Operation &inner : body.without_terminator()) {
     Value result;
-    if (auto index = dyn_cast<linalg::IndexOp>(op)) {
-      result = emitIndex(node.indices.at(index.getDim()));
-    } else if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
-      result = emitExtract(extract.getTensor(), lookUp(extract.getIndices()));
+    if (auto index = dyn_cast<linalg::IndexOp>(inner)) {
+      result = emitIndex(indices.at(index.getDim()));
+    } else if (isInOrder && inner.hasAttr(kEarlierAttribute)) {
+      result = b.zeros(b.getI1Type(), 1);
     } else {
-      Values operands = lookUp(op.getOperands());
-      const int64_t lanes = widestOf(operands);
-      for (Value &operand : operands)
-        operand = b.widen(operand, lanes);
-      Operation *copy = b.clone(op);
+      Values operands = lookUp(inner.getOperands());
+      const int64_t count = widenAll(b, operands);
+      Operation *copy = b.clone(inner);
       copy->setOperands(operands);
       result = copy->getResult(0);
-      result.setType(typeAtWidth(result.getType(), lanes));
+      result.setType(typeAtWidth(result.getType(), count));
     }
-    mapping.map(op.getResult(0), result);
+    mapping.map(inner.getResult(0), result);
   }
   return lookUp(body.getTerminator()->getOperands());
+}
+
+/// Whether the region of `op` only applies `Op` to its first two arguments.
+template <class Op> static bool onlyApplies(Operation *op) {
+  Block &body = op->getRegion(0).front();
+  return llvm::hasSingleElement(body.without_terminator()) && isa<Op>(body.front()) &&
+         body.getTerminator()->getOperands() == body.front().getResults() &&
+         std::ranges::is_permutation(llvm::to_vector(body.front().getOperands()),
+                                     llvm::to_vector_of<Value>(body.getArguments().take_front(2)));
+}
+
+bool isFloatSum(Operation *op) { return onlyApplies<arith::AddFOp>(op); }
+
+Values Evaluator::accumulate(Operation *op, ArrayRef<Use> terms, ValueRange sofar) {
+  const Node &first = *terms.front().node;
+  const bool fuses = isFloatSum(op) && first.kind == Node::Kind::Map &&
+                     isa<linalg::GenericOp>(first.op) && onlyApplies<arith::MulFOp>(first.op);
+  Values arguments = llvm::map_to_vector<2>(fuses ? ArrayRef(first.operands).take_front(2) : terms,
+                                            [&](Use use) { return evaluate(use); });
+  llvm::append_range(arguments, sofar);
+  if (!fuses)
+    return applyBody(op, arguments, /*isInOrder=*/true);
+  widenAll(b, arguments);
+  return {LLVM::FMulAddOp::create(b, arguments[0], arguments[1], arguments[2])};
 }
 
 } // namespace tnp::codegen

@@ -13,45 +13,75 @@ public:
   Evaluator(LoopBuilder &builder, const KernelGraph &graph, const CostModel &costs)
       : b(builder), graph(graph), costs(costs) {}
 
-  /// The point one loop further in. With `lanes` > 1 it stands for that many consecutive indices.
-  /// Only one loop can be in the lanes.
-  Evaluator at(LoopId loop, Int index, int64_t lanes = 1) const;
+  /// The point one loop further in. It stands for as many consecutive indices as `segment` is
+  /// wide. Only one loop can be in the lanes.
+  Evaluator at(LoopId loop, Int index, const Segment &segment = {}) const;
+  Int counter(LoopId loop) const { return counters.at(loop).index; }
+  int64_t lanes() const { return width; }
+  bool hasLanes() const { return width > 1; }
 
   /// A vector if the node varies along the lanes, and a scalar otherwise.
   mlir::Value evaluate(Use use);
   /// The lanes that `evaluate` gives for `node`.
   int64_t widthOf(const Node &node) const {
-    return hasLanes() && node.variesAlong(vectorLoop) ? width : 1;
+    return hasLanes() && node.variesAlong(laneLoop) ? width : 1;
   }
-  bool hasLanes() const { return width > 1; }
+  /// Says what a node's value is, where its emitter knows.
+  void define(const Node &node, mlir::Value value) { emitted[&node] = {value}; }
+  /// Does here what each trip of `loop` would do again for `roots`.
+  void prepareFor(LoopId loop, Nodes roots);
 
-  /// What is now in memory where `store` writes.
+  /// What is now in memory at `access`.
   mlir::Value read(const Node &access);
   void write(const Node &store, mlir::Value value);
+  /// The same for stores to neighbouring elements of one buffer.
+  void write(Nodes stores, mlir::ValueRange values);
   /// Combines `update` with what is in memory.
   void scatter(const Node &node, mlir::Value update);
+  /// It leaves out the starts that differ by lane.
+  mlir::Value pointerTo(const Node &access);
 
-  /// What the region of `node`'s op yields for `arguments`, which may be scalars or vectors.
-  Values applyBody(const Node &node, mlir::ValueRange arguments);
+  /// Room in the thread's workspace for `count` elements of `load`. From here inwards, that is read
+  /// from `address` in there.
+  mlir::Value moveToTable(const Node &load, int64_t count, Progression address);
+
+  /// What the region of `op` yields for `arguments`, which may be scalars or vectors.
+  Values applyBody(mlir::Operation *op, mlir::ValueRange arguments, bool isInOrder = false,
+                   const std::map<uint64_t, Progression> &indices = {});
+  /// One step of the reduction `op`, whose `terms` come after all that is in `sofar`.
+  Values accumulate(mlir::Operation *op, llvm::ArrayRef<Use> terms, mlir::ValueRange sofar);
 
   LoopBuilder &b;
   const KernelGraph &graph;
   const CostModel &costs;
 
 private:
+  struct Counter {
+    Int index;
+    Interval values;
+  };
+  struct Table {
+    mlir::Value pointer;
+    Progression address;
+  };
+
   Values compute(const Node &node);
+  mlir::Value choosePiece(const Node &node);
+  void pack(const Node &load, llvm::ArrayRef<LoopId> inner);
   Int locate(const Progression &progression) const;
   Int laneStride(const Progression &progression) const;
-  /// It leaves out the starts that differ by lane.
-  mlir::Value pointerTo(const Node &access);
   llvm::SmallVector<mlir::Value> lanePointers(const Node &access);
   mlir::Value emitIndex(const Progression &index);
-  mlir::Value emitExtract(mlir::Value tensor, mlir::ValueRange indices);
 
-  std::map<LoopId, Int> counters;
-  LoopId vectorLoop = 0;
+  std::map<LoopId, Counter> counters;
+  LoopId laneLoop = 0;
   int64_t width = 1;
   llvm::DenseMap<const Node *, Values> emitted;
+  std::map<const Node *, Table> tables;
+  int64_t tableBytes = 0;
 };
+
+/// Whether the region of `op` only adds two floats.
+bool isFloatSum(mlir::Operation *op);
 
 } // namespace tnp::codegen

@@ -2,6 +2,7 @@
 #include "Codegen/CPU/LoopBuilder.h"
 
 #include "Codegen/CPU/Tasks.h"
+#include "Core/Abi.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -11,43 +12,6 @@
 using namespace mlir;
 
 namespace tnp::codegen {
-
-SmallVector<Segment> cover(Range range, Int extent, ArrayRef<int64_t> widths) {
-  SmallVector<Segment> segments;
-  if (const std::optional<int64_t> known = extent.known()) {
-    const int64_t tail = *known % widths.front(), whole = *known - tail;
-    if (whole > 0)
-      segments.push_back(
-          {{range.begin, tail > 0 ? min(range.end, whole) : range.end}, widths.front()});
-    if (tail > 0)
-      segments.push_back({{whole, whole > 0 ? range.end : extent}, tail});
-    return segments;
-  }
-  for (int64_t width : widths) {
-    if (width == 1 || (!segments.empty() && width == segments.back().width))
-      continue;
-    const Int end = range.end - (range.end - range.begin) % width;
-    segments.push_back({{std::exchange(range.begin, end), end}, width});
-  }
-  segments.push_back({range, 1});
-  return segments;
-}
-
-Range runOf(Range range, Int length, Int index) {
-  const Int begin = range.begin + index * length;
-  return {begin, min(begin + length, range.end)};
-}
-
-SmallVector<Int> delinearize(Int index, ArrayRef<Int> extents) {
-  SmallVector<Int> digits(extents.size());
-  const auto *first = llvm::find_if(extents, [](Int extent) { return !extent.is(1); });
-  for (const auto *extent = extents.end(); extent-- != first;) {
-    digits[extent - extents.begin()] = extent == first ? index : index % *extent;
-    if (extent != first)
-      index = index / *extent;
-  }
-  return digits;
-}
 
 Type typeAtWidth(Type element, int64_t width) {
   return width == 1 ? element : VectorType::get({width}, element);
@@ -61,7 +25,7 @@ int64_t widthOf(Value value) {
 Values LoopBuilder::fold(Segment segment, const Values &initial,
                          function_ref<Values(Int, const Values &)> body, int64_t unrolled) {
   const auto [begin, end] = segment.range;
-  if (begin.known() && end.known() && segment.trips().isAtMost(unrolled)) {
+  if (begin.known() && end.known() && !segment.overlaps && segment.trips().isAtMost(unrolled)) {
     Values carried = initial;
     for (Int index = begin; !(end - index).isAtMost(0); index = index + segment.width)
       carried = body(index, carried);
@@ -72,7 +36,9 @@ Values LoopBuilder::fold(Segment segment, const Values &initial,
       scf::ForOp::create(*this, lower, upper, Int(segment.width).materialize(*this), initial);
   const InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBody());
-  const Values next = body(Int(*this, loop.getInductionVar()), Values(loop.getRegionIterArgs()));
+  const Int index(*this, loop.getInductionVar());
+  const Values next = body(segment.overlaps ? min(index, end - segment.width) : index,
+                           Values(loop.getRegionIterArgs()));
   if (!initial.empty())
     scf::YieldOp::create(*this, next);
   return loop.getResults();
@@ -97,6 +63,28 @@ void LoopBuilder::forEachTask(Int count, function_ref<void(Int)> body) {
   body(Int(*this, arith::IndexCastOp::create(*this, getI64Type(), tasks.getInductionVar(0))));
 }
 
+Values LoopBuilder::branch(Value condition, TypeRange types, function_ref<Values(bool)> body) {
+  auto op =
+      scf::IfOp::create(*this, types, condition, /*addThenBlock=*/true, /*addElseBlock=*/true);
+  const InsertionGuard guard(*this);
+  for (const bool holds : {true, false}) {
+    setInsertionPointToEnd(holds ? op.thenBlock() : op.elseBlock());
+    scf::YieldOp::create(*this, body(holds));
+  }
+  return op.getResults();
+}
+
+Value LoopBuilder::isBelow(Int index, Int size) {
+  const Value left = index.materialize(*this);
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, left, size.materialize(*this));
+}
+
+Value LoopBuilder::workspace(int64_t offset) {
+  return advance(
+      callRuntime(*this, abi::kWorkspaceName, getType<LLVM::LLVMPointerType>(), {}).front(),
+      getI8Type(), offset);
+}
+
 Value LoopBuilder::allocate(Type type, int64_t count) { return allocateInTask(*this, type, count); }
 
 Value LoopBuilder::advance(Value pointer, Type element, Int count) {
@@ -117,6 +105,21 @@ Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride) 
   const Type type = typeAtWidth(element, width);
   if (width == 1 || stride.is(1))
     return LLVM::LoadOp::create(*this, type, pointer, alignmentOf(element));
+  if (const int64_t step = stride.known().value_or(0);
+      step != 0 && std::abs(step) <= kMostShuffledStride) {
+    // The last part ends with the last lane, so that nothing beyond the array is touched.
+    const int64_t lowest = std::min<int64_t>(step * (width - 1), 0), parts = std::abs(step);
+    const auto startOf = [&](int64_t part) {
+      return std::min(part * width, (parts - 1) * (width - 1));
+    };
+    const auto loaded = llvm::map_to_vector(llvm::seq(parts), [&](int64_t part) {
+      return load(advance(pointer, element, lowest + startOf(part)), element, width);
+    });
+    return shuffle(loaded, width, [&](int64_t index) {
+      const int64_t place = index * step - lowest, part = place / width;
+      return part * width + place - startOf(part);
+    });
+  }
   return loadEach(
       llvm::map_to_vector(llvm::seq(width),
                           [&](int64_t index) { return advance(pointer, element, stride * index); }),
@@ -143,11 +146,16 @@ void LoopBuilder::store(Value value, Value pointer, Int stride) {
     store(lane(value, index), advance(pointer, element, stride * index));
 }
 
-Value LoopBuilder::gather(Value pointer, Type element, Value offsets) {
-  const auto pointers = llvm::map_to_vector(llvm::seq(widthOf(offsets)), [&](int64_t index) {
-    return advance(pointer, element, Int(*this, lane(offsets, index)));
-  });
-  return pointers.size() == 1 ? load(pointers[0], element, 1) : loadEach(pointers, element);
+Value LoopBuilder::shuffle(ValueRange values, int64_t width,
+                           function_ref<int64_t(int64_t)> source) {
+  if (values.size() <= 2)
+    return vector::ShuffleOp::create(*this, values.front(), values.back(),
+                                     llvm::map_to_vector(llvm::seq(width), source));
+  SmallVector<Value> pairs;
+  for (size_t first = 0; first < values.size(); first += 2)
+    pairs.push_back(
+        shuffle(values.drop_front(first).take_front(2), 2 * widthOf(values[0]), std::identity()));
+  return shuffle(pairs, width, source);
 }
 
 Value LoopBuilder::widen(Value value, int64_t width) {

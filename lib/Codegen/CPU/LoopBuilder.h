@@ -1,36 +1,27 @@
 // The loops, tasks and memory accesses that kernels are written in.
 #pragma once
 
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Int.h"
 
 namespace tnp::codegen {
 
 using Values = llvm::SmallVector<mlir::Value, 2>;
 
-/// From `begin` up to but without `end`.
-struct Range {
-  Int begin, end;
-};
-
 /// A range whose length is a multiple of `width`, to be walked that many lanes at a time.
 struct Segment {
+  Int trips() const { return ceilDiv(range.length(), width); }
+
   Range range;
   int64_t width = 1;
-
-  Int trips() const { return ceilDiv(range.end - range.begin, width); }
+  /// The length is no such multiple after all, and the last trip repeats some of the one before.
+  bool overlaps = false;
+  /// What is known to hold all its counters.
+  std::optional<Interval> counters = {};
 };
 
-/// Covers `range`, a part of a loop of `extent`, with vectors of `widths.front()` lanes and then
-/// its tail: with one narrower vector if the extent is known, else with each other width and with
-/// single elements. So nothing is masked. The range must start on a multiple of the first width,
-/// and end on one or at `extent`.
-llvm::SmallVector<Segment> cover(Range range, Int extent, llvm::ArrayRef<int64_t> widths);
-
-/// The `index`th run of `length` within `range`. The last one may be shorter.
-Range runOf(Range range, Int length, Int index);
-
-/// The digits of `index` in the mixed radix `extents`, most significant first.
-llvm::SmallVector<Int> delinearize(Int index, llvm::ArrayRef<Int> extents);
+/// A load whose lanes lie at most this far apart is a wider load and a shuffle. So is a store.
+inline constexpr int64_t kMostShuffledStride = 4;
 
 class LoopBuilder : public mlir::ImplicitLocOpBuilder {
 public:
@@ -43,9 +34,16 @@ public:
   void forEach(Int count, llvm::function_ref<void(Int)> body) { forEach({{0, count}}, body); }
   /// Runs `body` for each index below `count`, in parallel.
   void forEachTask(Int count, llvm::function_ref<void(Int)> body);
+  /// What `body(true)` gives if `condition` holds, and else `body(false)`.
+  Values branch(mlir::Value condition, mlir::TypeRange types,
+                llvm::function_ref<Values(bool)> body);
+  /// Whether `index` is at least 0, and less than `size`.
+  mlir::Value isBelow(Int index, Int size);
 
   /// A pointer to `count` values on the stack of the current task.
   mlir::Value allocate(mlir::Type type, int64_t count);
+  /// A pointer into the workspace of the current thread.
+  mlir::Value workspace(int64_t offset);
   mlir::Value advance(mlir::Value pointer, mlir::Type element, Int count);
 
   /// `width` elements that lie `stride` apart; a scalar if `width` is 1.
@@ -53,11 +51,12 @@ public:
   void store(mlir::Value value, mlir::Value pointer, Int stride = 1);
   /// A vector of the element at each of `pointers`.
   mlir::Value loadEach(mlir::ValueRange pointers, mlir::Type element);
-  /// The elements at `offsets`, an i64 or a vector of them.
-  mlir::Value gather(mlir::Value pointer, mlir::Type element, mlir::Value offsets);
 
   /// One lane of a vector. A scalar is the same in all.
   mlir::Value lane(mlir::Value value, int64_t index);
+  /// A vector of `width` lanes, each the lane `source(index)` of all of `values` in a row.
+  mlir::Value shuffle(mlir::ValueRange values, int64_t width,
+                      llvm::function_ref<int64_t(int64_t)> source);
   /// `value` in each of `width` lanes, unless it has lanes already.
   mlir::Value widen(mlir::Value value, int64_t width);
   mlir::Value zeros(mlir::Type element, int64_t width);

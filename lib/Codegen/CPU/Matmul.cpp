@@ -2,15 +2,17 @@
 //
 // The tile works only on the workspace: it reads a packed panel and a packed block, and writes a
 // packed strip. So it has no edges and no strides. All of that, and the ops that were fused into
-// the operands, is left to the copies around it, whose cost is quadratic where its own is cubic.
+// the operands and the result, is left to the copies around it, whose cost is quadratic where its
+// own is cubic.
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/MatmulPlan.h"
-#include "Codegen/CPU/Tasks.h"
+#include "Codegen/CPU/Traversal.h"
 #include "Codegen/Expr.h"
 #include "Core/Abi.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <numeric>
 
 using namespace mlir;
 
@@ -25,9 +27,11 @@ struct Packed {
 
 class Matmul {
 public:
-  Matmul(KernelGraph &graph, const Evaluator &outside, CpuTarget target)
-      : plan(graph, target), graph(graph), outside(outside), b(outside.b),
-        panelSchedule(outside.costs.schedule({plan.m, plan.k}, plan.lhs.node, false)) {}
+  Matmul(KernelGraph &graph, const Evaluator &outside)
+      : plan(graph, outside.costs.target), graph(graph), outside(outside), b(outside.b),
+        packsAlongDepth(outside.costs.schedule({plan.m, plan.k}, plan.lhs.node, false).laneLoop !=
+                            plan.m ||
+                        plan.lhs.node->address.strideAlong(plan.k).is(1)) {}
 
   void emit() {
     b.forEachTask(plan.tasks, [&](Int task) {
@@ -50,16 +54,14 @@ private:
 
   void divideWorkspace() {
     const int64_t bytes = plan.element.getIntOrFloatBitWidth() / 8;
-    Value next =
-        callRuntime(b, abi::kWorkspaceName, b.getType<LLVM::LLVMPointerType>(), {}).front();
+    Value next = b.workspace(0);
     const auto take = [&](int64_t count) {
       const auto size = static_cast<int64_t>(llvm::alignTo(count * bytes, abi::kAlignment));
       return std::exchange(next, b.advance(next, b.getI8Type(), size));
     };
-    // The panel keeps the orientation in which the left operand is cheaper to read.
     const int64_t depth = llvm::alignTo(plan.blockDepth, plan.lanes);
     const Value panelBase = take(plan.tileRows * depth);
-    panel = packsAlongDepth() ? Packed{panelBase, depth, 1} : Packed{panelBase, 1, plan.tileRows};
+    panel = packsAlongDepth ? Packed{panelBase, depth, 1} : Packed{panelBase, 1, plan.tileRows};
     strip = {take(plan.tileRows * plan.blockColumns), plan.blockColumns, 1};
     block = next;
     clear(panel.base, plan.tileRows * depth);
@@ -73,73 +75,82 @@ private:
               [&](Int offset) { b.store(zeros, b.advance(pointer, plan.element, offset)); });
   }
 
-  bool packsAlongDepth() const { return panelSchedule.loops.back() == plan.k; }
+  Evaluator enter(const Evaluator &point, ArrayRef<LoopId> loops, ArrayRef<Int> indices) const {
+    return loops.empty() ? point
+                         : enter(point.at(loops[0], graph.span(loops[0]).range.begin + indices[0]),
+                                 loops.drop_front(), indices.drop_front());
+  }
 
-  static Evaluator enter(const Evaluator &point, ArrayRef<LoopId> loops, ArrayRef<Int> indices) {
-    return loops.empty()
-               ? point
-               : enter(point.at(loops[0], indices[0]), loops.drop_front(), indices.drop_front());
+  /// The `index`th run of `length`, a multiple of `grain`, along `loop`.
+  Span runOf(LoopId loop, Int length, int64_t grain, Int index) const {
+    const Span &span = graph.span(loop);
+    return {span.range.run(length, index), std::gcd(span.grain, grain), span.longest};
   }
 
   void emitUnit(ArrayRef<Int> indices) {
     const Evaluator matrix = enter(outside, plan.batchLoops, indices);
-    const Range columns =
-        runOf({0, graph.extent(plan.n)}, plan.unitColumns, indices[indices.size() - 2]);
-    const Range rows = runOf({0, graph.extent(plan.m)}, plan.unitRows, indices.back());
-    if (!(graph.extent(plan.n) % plan.tileColumns).is(0))
-      clear(blockTile((columns.end - columns.begin - 1) / plan.tileColumns * plan.tileColumns).base,
+    const Span columns =
+        runOf(plan.n, plan.unitColumns, plan.tileColumns, indices[indices.size() - 2]);
+    const Span rows = runOf(plan.m, plan.unitRows, plan.tileRows, indices.back());
+    const Int width = columns.range.length();
+    if (!(graph.span(plan.n).range.length() % plan.tileColumns).is(0))
+      clear(blockTile((width - 1) / plan.tileColumns * plan.tileColumns).base,
             plan.blockDepth * plan.tileColumns);
 
-    auto grid =
-        llvm::map_to_vector(plan.outerDepthLoops, [&](LoopId loop) { return graph.extent(loop); });
-    grid.push_back(ceilDiv(graph.extent(plan.k), plan.blockDepth));
-    b.forEach(llvm::product_of(grid, Int(1)), [&](Int pass) {
+    auto grid = llvm::map_to_vector(plan.outerDepthLoops,
+                                    [&](LoopId loop) { return graph.span(loop).range.length(); });
+    const Span &whole = graph.span(plan.k);
+    grid.push_back(whole.longest.value_or(plan.blockDepth + 1) <= plan.blockDepth
+                       ? 1
+                       : ceilDiv(whole.range.length(), plan.blockDepth));
+    const Int passes = llvm::product_of(grid, Int(1));
+    b.forEach(passes, [&](Int pass) {
       const SmallVector<Int> position = delinearize(pass, grid);
       const Evaluator point = enter(matrix, plan.outerDepthLoops, position);
-      const Range depth = runOf({0, graph.extent(plan.k)}, plan.blockDepth, position.back());
+      const Span depth = whole.run(plan.blockDepth, position.back());
       packBlock(point, depth, columns);
-      b.forEach({rows, plan.tileRows}, [&](Int firstRow) {
-        const Range panelRows{firstRow, min(firstRow + plan.tileRows, rows.end)};
+      b.forEach(ceilDiv(rows.range.length(), plan.tileRows), [&](Int index) {
+        const Span panelRows = rows.run(plan.tileRows, index);
         packPanel(point, panelRows, depth);
-        b.forEach({{0, columns.end - columns.begin}, plan.tileColumns},
-                  [&](Int column) { emitTile(column, depth.end - depth.begin); });
-        unpackStrip(point, panelRows, columns, pass);
+        b.forEach({{0, width}, plan.tileColumns},
+                  [&](Int column) { emitTile(column, depth.range.length()); });
+        unpackStrip(point, panelRows, columns, pass, passes);
       });
     });
   }
 
-  /// Calls `body` at each index of `outer`, and each vector of `inner`.
-  void forEachVector(const Evaluator &point, LoopId outer, Range outerRange, LoopId inner,
-                     Range innerRange, ArrayRef<int64_t> widths,
-                     function_ref<void(Evaluator &, Int, Int, int64_t)> body) {
-    b.forEach({outerRange}, [&](Int i) {
-      for (const Segment &segment : cover(innerRange, graph.extent(inner), widths))
-        b.forEach(segment, [&](Int j) {
-          Evaluator here = point.at(outer, i).at(inner, j, segment.width);
-          body(here, i - outerRange.begin, j - innerRange.begin, segment.width);
-        });
-    });
+  /// Calls `body` at each index of the first loop and each vector of the second, with their
+  /// distances from the starts of `spans`.
+  static void forEachVector(const Evaluator &point, std::array<LoopId, 2> loops,
+                            std::array<Span, 2> spans, ArrayRef<int64_t> widths, Nodes roots,
+                            function_ref<void(Evaluator &, Int, Int)> body) {
+    traverse(point, point.costs.alongLast(loops, widths, roots), spans, roots,
+             [&](Evaluator &here) {
+               const Int first = here.counter(loops[0]) - spans[0].range.begin;
+               body(here, first, here.counter(loops[1]) - spans[1].range.begin);
+             });
   }
 
-  void packBlock(const Evaluator &point, Range depth, Range columns) {
-    forEachVector(point, plan.k, depth, plan.n, columns, plan.tileColumns,
-                  [&](Evaluator &here, Int step, Int column, int64_t width) {
-                    const Int within = width == plan.tileColumns ? 0 : column % plan.tileColumns;
-                    const Value value = b.widen(here.evaluate(plan.rhs), width);
+  void packBlock(const Evaluator &point, const Span &depth, const Span &columns) {
+    forEachVector(point, {plan.k, plan.n}, {depth, columns}, plan.tileColumns, plan.rhs.node,
+                  [&](Evaluator &here, Int step, Int column) {
+                    const Int within =
+                        here.lanes() == plan.tileColumns ? 0 : column % plan.tileColumns;
+                    const Value value = b.widen(here.evaluate(plan.rhs), here.lanes());
                     b.store(value, addressOf(blockTile(column - within), step, within));
                   });
   }
 
-  void packPanel(const Evaluator &point, Range rows, Range depth) {
-    const auto pack = [&](Evaluator &here, Int row, Int step, int64_t width) {
-      const Value value = b.widen(here.evaluate(plan.lhs), width);
+  void packPanel(const Evaluator &point, const Span &rows, const Span &depth) {
+    const auto pack = [&](Evaluator &here, Int row, Int step) {
+      const Value value = b.widen(here.evaluate(plan.lhs), here.lanes());
       b.store(value, addressOf(panel, row, step));
     };
-    if (packsAlongDepth())
-      return forEachVector(point, plan.m, rows, plan.k, depth, 2 * plan.lanes, pack);
-    forEachVector(
-        point, plan.k, depth, plan.m, rows, plan.tileRows,
-        [&](Evaluator &here, Int step, Int row, int64_t width) { pack(here, row, step, width); });
+    if (packsAlongDepth)
+      return forEachVector(point, {plan.m, plan.k}, {rows, depth}, 2 * plan.lanes, plan.lhs.node,
+                           pack);
+    forEachVector(point, {plan.k, plan.m}, {depth, rows}, plan.tileRows, plan.lhs.node,
+                  [&](Evaluator &here, Int step, Int row) { pack(here, row, step); });
   }
 
   void emitTile(Int column, Int depth) {
@@ -160,25 +171,39 @@ private:
       b.store(sum, addressOf(strip, static_cast<int64_t>(row), column));
   }
 
-  /// The first pass over the depth sets the result, and the others add to it.
-  void unpackStrip(const Evaluator &point, Range rows, Range columns, Int pass) {
-    forEachVector(point, plan.m, rows, plan.n, columns, plan.tileColumns,
-                  [&](Evaluator &here, Int row, Int column, int64_t width) {
-                    Expr sum(b, b.load(addressOf(strip, row, column), plan.element, width));
-                    if (!pass.is(0)) {
-                      const Expr passes(b, pass.materialize(b));
-                      const Expr total = sum + Expr(b, here.read(plan.store));
-                      sum = select(passes == passes.zero(), sum, total);
-                    }
-                    here.write(plan.store, sum);
-                  });
+  /// The passes over the depth add up in a result's buffer. The last one goes on to the epilogue.
+  void unpackStrip(const Evaluator &point, const Span &rows, const Span &columns, Int pass,
+                   Int passes) {
+    const auto unpack = [&](bool isLast) {
+      forEachVector(
+          point, {plan.m, plan.n}, {rows, columns}, plan.tileColumns,
+          isLast ? graph.stores() : Nodes(), [&](Evaluator &here, Int row, Int column) {
+            Expr sum(b, b.load(addressOf(strip, row, column), plan.element, here.lanes()));
+            if (!pass.is(0))
+              sum = Expr(b, b.branch(b.isBelow(pass, 1), sum.type(), [&](bool isFirst) {
+                               return Values{isFirst ? sum : sum + Expr(b, here.read(plan.store))};
+                             }).front());
+            here.define(plan.contraction, sum);
+            if (isLast)
+              emitStores(here);
+            else
+              here.write(plan.store, sum);
+          });
+      return Values();
+    };
+    if (passes.is(1) ||
+        (graph.stores().size() == 1 && plan.store.operands[0].node == &plan.contraction))
+      unpack(true);
+    else
+      b.branch(b.isBelow(passes - pass, 2), {}, unpack);
   }
 
   const MatmulPlan plan;
   const KernelGraph &graph;
   const Evaluator &outside;
   LoopBuilder &b;
-  const Schedule panelSchedule;
+  /// The panel keeps the orientation in which the left operand is cheaper to read.
+  const bool packsAlongDepth;
   /// A tile's rows of the left operand, and the same rows of the result.
   Packed panel, strip;
   /// The right operand, tile after tile.
@@ -187,8 +212,6 @@ private:
 
 } // namespace
 
-void emitMatmul(KernelGraph &graph, const Evaluator &outside, CpuTarget target) {
-  Matmul(graph, outside, target).emit();
-}
+void emitMatmul(KernelGraph &graph, const Evaluator &outside) { Matmul(graph, outside).emit(); }
 
 } // namespace tnp::codegen

@@ -19,7 +19,7 @@ constexpr int64_t kProductsPerThread = int64_t{160} << 10;
 constexpr int64_t kTasksPerThread = 8;
 
 MatmulPlan::MatmulPlan(KernelGraph &graph, CpuTarget target)
-    : store(*graph.stores().front()), contraction(*store.operands[0].node),
+    : store(*graph.stores().back()), contraction(*graph.contraction()),
       lhs(contraction.operands[0]), rhs(contraction.operands[1]), element(store.buffer->element) {
   assignLoops(graph);
   sizeTiles(graph, target);
@@ -40,14 +40,18 @@ void MatmulPlan::assignLoops(KernelGraph &graph) {
   };
   batchLoops = llvm::to_vector(graph.loops());
   outerDepthLoops = contraction.loops;
+  // The lanes run along the result's rows, whichever operand that takes.
+  if (!batchLoops.empty() && lhs.node->variesAlong(batchLoops.back()) &&
+      !rhs.node->variesAlong(batchLoops.back()))
+    std::swap(lhs, rhs);
   n = take(batchLoops, lhs.node);
   m = take(batchLoops, rhs.node);
   k = take(outerDepthLoops, nullptr);
 }
 
-/// `extent` if it is known and less than `limit`, else `limit`.
-static int64_t capped(Int extent, int64_t limit) {
-  return std::min(extent.known().value_or(limit), limit);
+/// The most trips of `span` if they are known and fewer than `limit`, else `limit`.
+static int64_t capped(const Span &span, int64_t limit) {
+  return std::min(span.longest.value_or(limit), limit);
 }
 
 void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
@@ -56,23 +60,27 @@ void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
   // Beside the sums, the registers hold a row of the right operand and one broadcast element.
   const int64_t registers = target.vectorRegisters();
   const int64_t vectors =
-      llvm::divideCeilSigned(capped(graph.extent(n), registers / 8 * lanes), lanes);
+      llvm::divideCeilSigned(capped(graph.span(n), registers / 8 * lanes), lanes);
   tileColumns = vectors * lanes;
-  tileRows = capped(graph.extent(m), std::min((registers - vectors - 1) / vectors, kMostTileRows));
+  tileRows = capped(graph.span(m), std::min((registers - vectors - 1) / vectors, kMostTileRows));
 
   // Half of the cache is left to the left operand and the result, which stream through it.
-  blockDepth = capped(graph.extent(k), kBlockDepth);
+  blockDepth = capped(graph.span(k), kBlockDepth);
   const int64_t fitting = std::min(target.cacheBytes / 2 / (blockDepth * bytes), kMostBlockColumns);
   blockColumns = std::max<int64_t>(fitting / tileColumns, 1) * tileColumns;
 }
 
 void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
-  const Int rows = graph.extent(m), columns = graph.extent(n);
+  const auto lengthOf = [&](LoopId loop) {
+    const std::optional<int64_t> longest = graph.span(loop).longest;
+    return longest ? Int(*longest) : graph.extent(loop);
+  };
+  const Int rows = lengthOf(m), columns = lengthOf(n);
   Int products = rows * columns;
   for (LoopId loop : llvm::concat<const LoopId>(batchLoops, contraction.loops))
-    products = products * graph.extent(loop);
+    products = products * lengthOf(loop);
   for (LoopId loop : batchLoops)
-    units = units * unitGrid.emplace_back(graph.extent(loop));
+    units = units * unitGrid.emplace_back(graph.span(loop).range.length());
 
   // Threads that share a matrix each pack the operand that is not cut, so cut the longer side.
   const Int threads = clamp(products / kProductsPerThread, 1, target.threads);
@@ -82,8 +90,8 @@ void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
   const Int rowParts = ifLess(shortSide, columns, 1, sharing);
   unitColumns = roundUp(ceilDiv(columns, columnParts), tileColumns);
   unitRows = roundUp(ceilDiv(rows, rowParts), tileRows);
-  units = units * unitGrid.emplace_back(ceilDiv(columns, unitColumns));
-  units = units * unitGrid.emplace_back(ceilDiv(rows, unitRows));
+  units = units * unitGrid.emplace_back(ceilDiv(graph.span(n).range.length(), unitColumns));
+  units = units * unitGrid.emplace_back(ceilDiv(graph.span(m).range.length(), unitRows));
   tasks = ifLess(1, threads, min(units, threads * kTasksPerThread), 1);
 }
 

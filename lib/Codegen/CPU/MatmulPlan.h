@@ -11,6 +11,7 @@ namespace tnp::codegen {
 struct MatmulPlan {
   MatmulPlan(KernelGraph &graph, CpuTarget target);
 
+  /// The store that holds the sums between passes over the depth.
   const Node &store, &contraction;
   Use lhs, rhs;
   mlir::Type element;

@@ -1,8 +1,7 @@
 // The loops of a reduction. The order in which it combines its terms depends on shapes alone.
 #include "Codegen/CPU/Emitters.h"
+#include "Codegen/CPU/Segments.h"
 #include "Codegen/Expr.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -20,23 +19,26 @@ constexpr int64_t kUnrolledTrips = 4, kUnrolledWork = 64;
 class Reduction {
 public:
   Reduction(const Node &node, Evaluator &point)
-      : node(node), point(point), b(point.b), resultWidth(point.widthOf(node)),
-        work(point.costs.work(node.loops, operandsOf(node))),
+      : node(node), point(point), b(point.b), terms(operandsOf(node)),
+        resultWidth(point.widthOf(node)), work(point.costs.work(node.loops, terms)),
         schedule(point.hasLanes() ? Schedule{node.loops}
-                                  : point.costs.schedule(node.loops, operandsOf(node), true)) {
-    for (Use identity : node.identities)
+                                  : point.costs.schedule(node.loops, terms, true)) {
+    for (const Use identity : node.identities)
       identities.push_back(point.evaluate(identity));
+    for (Operation *combiner : node.combiners)
+      isSum.append(combiner->getNumResults(), isFloatSum(combiner));
   }
 
   Values emit() {
     if (node.loops.empty())
-      return combine(termAt(point, 0, resultWidth), start(resultWidth));
-    const Range whole{0, point.graph.extent(schedule.loops.front())};
-    const Int wanted = CostModel::taskCount(work * resultWidth, kMostChunks);
-    const Int length = roundUp(ceilDiv(whole.end, wanted), schedule.widthsAt(0).front());
-    const Int chunks = ceilDiv(whole.end, length);
+      return accumulate(point, start(resultWidth));
+    SmallVector<Span> spans = point.graph.spansOf(schedule.loops);
+    const Int extent = point.graph.extent(schedule.loops.front());
+    const int64_t grain = schedule.widthsOf(schedule.loops.front()).front();
+    const Int wanted = point.costs.taskCount(work * resultWidth, kMostChunks);
+    const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
     if (chunks.is(1))
-      return reduceLoop(point, 0, whole);
+      return reduce(spans);
 
     const auto partials = llvm::map_to_vector(identities, [&](Value identity) {
       return b.allocate(identity.getType(), kMostChunks * resultWidth);
@@ -45,50 +47,62 @@ public:
       return b.advance(partials[result], identities[result].getType(), chunk * resultWidth);
     };
     b.forEachTask(chunks, [&](Int chunk) {
-      for (auto [result, value] :
-           llvm::enumerate(reduceLoop(point, 0, runOf(whole, length, chunk))))
+      spans[0] = {spans[0].range.run(length, chunk), grain, length.known()};
+      for (auto [result, value] : llvm::enumerate(reduce(spans)))
         b.store(value, slot(result, chunk));
     });
-    return foldPlainly({{0, chunks}}, resultWidth, [&](Int chunk) {
-      return llvm::map_to_vector<2>(llvm::seq(identities.size()), [&](size_t result) {
-        return b.load(slot(result, chunk), identities[result].getType(), resultWidth);
-      });
+    return foldPlainly({{0, chunks}}, resultWidth, [&](Int chunk, const Values &sofar) {
+      return combine(llvm::map_to_vector<2>(llvm::seq(identities.size()),
+                                            [&](size_t result) {
+                                              return b.load(slot(result, chunk),
+                                                            identities[result].getType(),
+                                                            resultWidth);
+                                            }),
+                     sofar);
     });
   }
 
 private:
-  using Term = function_ref<Values(Int)>;
+  using Step = function_ref<Values(Int, const Values &)>;
 
   Values start(int64_t width) {
     return llvm::map_to_vector<2>(identities,
                                   [&](Value identity) { return b.widen(identity, width); });
   }
 
-  Values combine(const Values &term, const Values &sofar) {
-    return point.applyBody(node, llvm::to_vector(llvm::concat<const Value>(term, sofar)));
+  /// All that `apply` gives for each combiner, and for its own part of `terms` and of `sofar`.
+  template <class Term>
+  Values forEachCombiner(ArrayRef<Term> next, ArrayRef<Value> sofar, const auto &apply) {
+    Values results;
+    for (Operation *combiner : node.combiners) {
+      const size_t first = results.size(), count = combiner->getNumResults();
+      for (const Value result :
+           apply(combiner, next.slice(first, count), sofar.slice(first, count)))
+        results.push_back(b.widen(result, widthOf(sofar[first])));
+    }
+    return results;
   }
 
-  /// What the loops from `depth` inwards reduce to at `inner`.
-  Values termAt(Evaluator inner, size_t depth, int64_t width) {
-    if (depth < schedule.loops.size())
-      return reduceLoop(inner, depth, {0, point.graph.extent(schedule.loops[depth])});
-    return llvm::map_to_vector<2>(node.operands,
-                                  [&](Use use) { return b.widen(inner.evaluate(use), width); });
+  Values combine(const Values &part, const Values &sofar) {
+    return forEachCombiner<Value>(part, sofar, [&](Operation *op, auto next, auto before) {
+      return point.applyBody(op, llvm::to_vector(llvm::concat<const Value>(next, before)));
+    });
   }
 
-  Values reduceLoop(const Evaluator &outer, size_t depth, Range range) {
-    const LoopId loop = schedule.loops[depth];
+  Values accumulate(Evaluator inner, const Values &sofar) {
+    return forEachCombiner<Use>(node.operands, sofar, [&](Operation *op, auto next, auto before) {
+      return inner.accumulate(op, next, before);
+    });
+  }
+
+  /// Each segment of the innermost loop gets the other loops around it, so that its lanes are
+  /// combined only once.
+  Values reduce(ArrayRef<Span> spans) {
+    const LoopId innermost = schedule.loops.back();
     Values total;
     for (const Segment &segment :
-         cover(range, point.graph.extent(loop), schedule.widthsAt(depth))) {
-      const int64_t width = std::max(segment.width, resultWidth);
-      const auto term = [&](Int index) {
-        return termAt(outer.at(loop, index, segment.width), depth + 1, width);
-      };
-      // Only the first segment can be long.
-      Values part = total.empty() && needsCompensation(segment, point.graph.extent(loop))
-                        ? foldCompensated(segment, width, term)
-                        : foldPlainly(segment, width, term);
+         cover(point.graph, innermost, spans.back(), schedule.widthsOf(innermost))) {
+      Values part = reduceLoops(point, spans, segment, total.empty());
       if (segment.width > 1)
         part = combineLanes(part);
       total = total.empty() ? part : combine(part, total);
@@ -96,34 +110,64 @@ private:
     return total;
   }
 
-  Values foldPlainly(Segment segment, int64_t width, Term term) {
-    const auto step = [&](Int index, const Values &sofar) { return combine(term(index), sofar); };
+  Values reduceLoops(Evaluator outer, ArrayRef<Span> spans, const Segment &innermost,
+                     bool isFirst) {
+    const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
+    const Segment segment = spans.size() == 1 ? innermost : Segment{spans[0].range};
+    const int64_t width = std::max(innermost.width, resultWidth);
+    outer.prepareFor(loop, terms);
+    const auto step = [&](Int index, const Values &sofar) {
+      const Evaluator inner = outer.at(loop, index, segment);
+      return spans.size() == 1
+                 ? accumulate(inner, sofar)
+                 : combine(reduceLoops(inner, spans.drop_front(), innermost, isFirst), sofar);
+    };
+    // Of a loop that has no parts, only the first segment can be long.
+    const int64_t run = kPlainRun * segment.width;
+    const bool isShort =
+        spans[0].longest.value_or(run + 1) <= run ||
+        (segment.counters ? segment.counters->length() <= run : spans.size() == 1 && !isFirst) ||
+        segment.range.length().isAtMost(run);
+    return isShort || !llvm::is_contained(isSum, true) ? foldPlainly(segment, width, step)
+                                                       : foldCompensated(segment, width, step);
+  }
+
+  Values foldPlainly(const Segment &segment, int64_t width, Step step) {
     return b.fold(segment, start(width), step, work.isAtMost(kUnrolledWork) ? kUnrolledTrips : 1);
   }
 
-  bool needsCompensation(Segment segment, Int extent) const {
-    Block &body = node.op->getRegion(0).front();
-    return llvm::hasSingleElement(body.without_terminator()) && isa<arith::AddFOp>(body.front()) &&
-           !extent.isAtMost(kPlainRun * segment.width);
-  }
-
   /// Knuth's two-sum recovers what adding each run to the total rounds away.
-  Values foldCompensated(Segment segment, int64_t width, Term term) {
+  Values foldCompensated(const Segment &segment, int64_t width, Step step) {
     const int64_t runLength = kPlainRun * segment.width;
-    const Value zero = start(width).front();
-    const Values state =
-        b.fold({segment.range, runLength}, {zero, zero}, [&](Int begin, const Values &carried) {
-          const Range run{begin, min(begin + runLength, segment.range.end)};
-          const Expr before(b, carried[0]), lost(b, carried[1]);
-          const Expr addend(b, foldPlainly({run, segment.width}, width, term).front());
-          const Expr after = before + addend, added = after - before;
-          const Expr lostOfBefore = before - (after - added);
-          return Values{after, lost + (lostOfBefore + (addend - added))};
-        });
+    const size_t count = identities.size();
+    Values state = start(width);
+    for (auto [identity, sums] : llvm::zip_equal(identities, isSum))
+      if (sums)
+        state.push_back(b.zeros(identity.getType(), width));
+    const auto forEachSum = [&](const auto &visit) {
+      for (size_t result = 0, lost = count; result < count; ++result)
+        if (isSum[result])
+          visit(result, lost++);
+    };
+
+    state = b.fold({segment.range, runLength}, state, [&](Int begin, const Values &carried) {
+      const Range run{begin, min(begin + runLength, segment.range.end)};
+      const Values part = foldPlainly({run, segment.width}, width, step);
+      Values next = combine(part, carried);
+      forEachSum([&](size_t result, size_t lost) {
+        const Expr before(b, carried[result]), addend(b, part[result]), after(b, next[result]);
+        const Expr added = after - before, lostOfBefore = before - (after - added);
+        next.push_back(Expr(b, carried[lost]) + (lostOfBefore + (addend - added)));
+      });
+      return next;
+    });
     // An infinite total makes the correction NaN.
-    const Expr sum(b, state[0]), lost(b, state[1]);
-    const Expr corrected = sum + lost;
-    return {select(lost.isNan(), sum, corrected)};
+    forEachSum([&](size_t result, size_t lost) {
+      const Expr sum(b, state[result]), correction(b, state[lost]), corrected = sum + correction;
+      state[result] = select(correction.isNan(), sum, corrected);
+    });
+    state.truncate(count);
+    return state;
   }
 
   /// Halves the vectors until one lane is left.
@@ -132,11 +176,9 @@ private:
     if (width == 1)
       return vectors;
     const auto lanes = [&](int64_t first, int64_t count) {
-      return llvm::map_to_vector<2>(vectors, [&](Value vector) -> Value {
-        if (count == 1)
-          return vector::ExtractOp::create(b, vector, first);
-        return vector::ShuffleOp::create(b, vector, vector,
-                                         llvm::to_vector(llvm::seq(first, first + count)));
+      return llvm::map_to_vector<2>(vectors, [&](Value vector) {
+        return count == 1 ? b.lane(vector, first)
+                          : b.shuffle(vector, count, [&](int64_t index) { return first + index; });
       });
     };
     const Values upper = lanes(half, half);
@@ -147,10 +189,13 @@ private:
   const Node &node;
   Evaluator &point;
   LoopBuilder &b;
+  SmallVector<const Node *> terms;
   int64_t resultWidth;
   Int work;
   Schedule schedule;
   Values identities;
+  /// For each result, whether it is a sum of floats.
+  SmallVector<bool> isSum;
 };
 
 } // namespace

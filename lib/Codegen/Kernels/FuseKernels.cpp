@@ -21,8 +21,8 @@ static FailureOr<SmallVector<Block *>> hostBlocks(func::FuncOp function) {
     return failure();
   SmallVector<Block *> blocks;
   const auto visit = [&](Operation *op) -> WalkResult {
-    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-      return failed(verifyFusible(structured)) ? WalkResult::interrupt() : WalkResult::skip();
+    if (isFusible(op))
+      return failed(verifyFusible(op)) ? WalkResult::interrupt() : WalkResult::skip();
     if (goesIntoKernel(op))
       return WalkResult::skip();
     if (!isa<func::FuncOp, func::ReturnOp>(op) && !staysInHost(op))
@@ -80,12 +80,10 @@ static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount) {
   SmallVector<std::pair<Value, Value>> replacements;
   OpBuilder b(host.getParentOp()->getContext());
   for (const FusedKernel &kernel : llvm::reverse(kernels)) {
-    auto function =
-        func::FuncOp::create(b, kernel.stored.front()->getLoc(),
-                             ("kernel" + Twine(kernelCount++)).str(), b.getFunctionType({}, {}));
-    function.setPrivate();
-    function->setAttr(kKernelAttribute, b.getUnitAttr());
-    symbols.insert(function);
+    const auto locations =
+        llvm::map_to_vector(llvm::reverse(kernel.ops), [](Operation *op) { return op->getLoc(); });
+    func::FuncOp function =
+        createKernel(symbols, b.getFusedLoc(locations), "kernel" + Twine(kernelCount++));
 
     SmallVector<Value> results;
     for (Operation *op : llvm::reverse(kernel.stored))

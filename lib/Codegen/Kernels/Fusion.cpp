@@ -1,8 +1,9 @@
 // The fusion policy. One backward sweep: when an op is reached, every read of its result is known.
 #include "Codegen/Kernels/Fusion.h"
 
-#include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Ancestry.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/KernelDraft.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -14,45 +15,42 @@ namespace {
 
 /// A store and a load cost about as much as this many instructions, so repeating them is no loss.
 constexpr int64_t kRepeatBudget = 8;
-/// Each distinct read gets its own copy of the op. This bound keeps compile time linear.
-constexpr size_t kMostCopies = 4;
-/// LLVM's time grows faster than a loop body's length, and long bodies spill.
-constexpr int64_t kMostInstructions = 512;
-/// Views cost nothing, but the emitter recurses through them.
-constexpr int kLongestChain = 256;
-/// Each level is emitted once for each vector width of the level around it.
-constexpr int kMostNestedReductions = 2;
+/// Each distinct read gets its own copy of the op. These bounds keep compile time linear. The
+/// second is for the ops whose point is not to be stored: insertions and expansions.
+constexpr size_t kMostCopies = 4, kMostCopiesOfUnstored = 32;
+/// Reads that overlap by this little, as at the edges of a stencil, are no repetition.
+constexpr double kOverlap = 1.05;
+/// A value looks among this many kernels for one to share, and takes none that is fuller than this.
+constexpr size_t kSiblingReach = 8, kMostSiblings = 8;
+constexpr int64_t kMostSiblingInstructions = 128;
+/// Kernels of this few elements cost more to compile and to call than to run.
+constexpr double kFewElements = 256;
+/// A reduction over this many rows and elements is worth running a few rows at a time.
+constexpr int64_t kManyRows = 128, kManyElements = 16 << 10;
 
-/// One way in which a kernel reads an op's result.
-struct Read {
-  unsigned kernel;
-  Position position;
-  /// How often the kernel evaluates it.
-  double count;
-  /// What it took to get here from the kernel's results.
-  int chain = 0, reductions = 0;
-  int64_t repeatedInstructions = 0;
-};
+ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
+double sizeOf(Value tensor) {
+  return static_cast<double>(ShapedType::getNumElements(shapeOf(tensor)));
+}
 
-struct KernelState {
-  FusedKernel fused;
-  /// Where its results are written.
-  Position output;
-  LoopId loops = 0;
-  int64_t instructions = 0;
-};
-
-ArrayRef<int64_t> shapeOf(linalg::LinalgOp op) { return op.getShape(op.getDpsInitOperand(0)); }
-double sizeOf(linalg::LinalgOp op) {
-  return static_cast<double>(ShapedType::getNumElements(shapeOf(op)));
+/// Such a reduction ends its kernel, whose result can then be combined from those of some rows.
+bool crossesRows(Operation *op) {
+  auto reduce = dyn_cast<linalg::ReduceOp>(op);
+  if (!reduce || op->getNumResults() > 1 || sizeOf(op->getOperand(0)) < kManyElements)
+    return false;
+  const ArrayRef<int64_t> shape = shapeOf(op->getOperand(0));
+  const auto *rows = llvm::find_if(shape, [](int64_t extent) { return extent > 1; });
+  return *rows >= kManyRows && llvm::is_contained(reduce.getDimensions(), rows - shape.begin());
 }
 
 class Planner {
 public:
-  std::vector<FusedKernel> plan(Block &block) {
+  explicit Planner(Block &block) : block(block), expansions(findExpansions(block)) {}
+
+  std::vector<FusedKernel> plan() {
     for (Operation &op : llvm::reverse(block)) {
-      if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-        place(structured);
+      if (isFusible(&op))
+        place(&op);
       else if (isOpTriviallyDead(&op))
         continue;
       else if (goesIntoKernel(&op))
@@ -66,151 +64,153 @@ public:
     }
     std::vector<FusedKernel> planned;
     planned.reserve(kernels.size());
-    for (KernelState &kernel : kernels)
+    for (KernelDraft &kernel : kernels)
       planned.push_back(std::move(kernel.fused));
     return planned;
   }
 
 private:
-  void place(linalg::LinalgOp op) {
+  void place(Operation *op) {
     const SmallVector<Read> opReads = std::move(reads[op]);
     if (!firstMemoryReader.contains(op) && canInline(op, opReads)) {
+      const bool repeats = !opReads.empty() && isRepeated(op, opReads);
       for (Read read : opReads) {
-        if (isRepeated(op, opReads))
-          read.repeatedInstructions += instructionsPerPoint(op);
+        read.repeatedInstructions += repeats ? instructionsPerPoint(op) : 0;
         add(op, std::move(read));
       }
       return;
     }
-    const unsigned kernel = findHost(op, opReads).value_or(kernels.size());
-    if (kernel == kernels.size())
-      addKernel(shapeOf(op));
-    kernels[kernel].fused.stored.push_back(op);
-    add(op, {kernel, kernels[kernel].output, sizeOf(op)});
+    KernelDraft *kernel = findHost(op, opReads);
+    if (!kernel)
+      kernel = &kernels.emplace_back(kernels.size(), shapeOf(op->getResult(0)), /*unrolls=*/true);
+    kernel->fused.stored.push_back(op);
+    add(op, kernel->output());
   }
 
   /// It ends a kernel, which runs over the elements that it combines.
   void placeOrdered(Operation *op) {
     const unsigned targets = isa<ordered::ScatterOp>(op) ? 1 : 0;
-    KernelState &kernel = addKernel(cast<ShapedType>(op->getOperand(targets).getType()).getShape());
+    KernelDraft &kernel =
+        kernels.emplace_back(kernels.size(), shapeOf(op->getOperand(targets)), /*unrolls=*/false);
     kernel.fused.stored.push_back(op);
     kernel.fused.ops.insert(op);
     if (targets > 0)
       noteReadFromMemory(op->getOperand(0), op);
     for (Value operand : op->getOperands().drop_front(targets)) {
-      auto type = cast<ShapedType>(operand.getType());
-      noteRead(operand, {static_cast<unsigned>(kernels.size() - 1),
-                         {kernel.output.begin(), kernel.output.begin() + type.getRank()},
-                         static_cast<double>(type.getNumElements())});
+      Read read = kernel.output();
+      read.position.resize(shapeOf(operand).size());
+      read.trips = sizeOf(operand);
+      noteRead(operand, read);
     }
-  }
-
-  KernelState &addKernel(ArrayRef<int64_t> shape) {
-    KernelState &state = kernels.emplace_back();
-    for (int64_t extent : shape)
-      state.output.push_back(newLoop(state, extent));
-    return state;
   }
 
   /// Whether running `op` as late as `kernel` would keep an array from being updated in place.
   /// Storing its result instead must cost less than the copy.
-  bool outlivesOperand(linalg::LinalgOp op, unsigned kernel) const {
+  bool outlivesOperand(Operation *op, const KernelDraft &kernel) const {
     return llvm::any_of(valuesUsedBy(op), [&](Value value) {
       Operation *update = nextUpdate.lookup(ownerOf(value));
-      return update && !kernels[kernel].fused.stored.front()->isBeforeInBlock(update) &&
-             sizeOf(op) < static_cast<double>(cast<ShapedType>(value.getType()).getNumElements());
+      return update && !kernel.root()->isBeforeInBlock(update) &&
+             sizeOf(op->getResult(0)) < sizeOf(value);
     });
   }
 
-  static bool isRepeated(linalg::LinalgOp op, ArrayRef<Read> opReads) {
-    return opReads.size() > 1 || opReads.front().count > sizeOf(op);
+  bool isRepeated(Operation *op, ArrayRef<Read> opReads) const {
+    double evaluations = 0;
+    for (const Read &read : opReads)
+      evaluations += kernels[read.kernel].evaluationsOf(read);
+    return evaluations > kOverlap * sizeOf(op->getResult(0));
   }
 
-  bool canInline(linalg::LinalgOp op, ArrayRef<Read> opReads) const {
+  bool canInline(Operation *op, ArrayRef<Read> opReads) const {
+    if (!llvm::all_of(opReads, [&](const Read &read) {
+          return kernels[read.kernel].admits(op, read) &&
+                 !outlivesOperand(op, kernels[read.kernel]);
+        }))
+      return false;
     const int64_t instructions = instructionsPerPoint(op);
-    const bool reduces = !isa<linalg::GenericOp>(op);
-    return llvm::all_of(opReads, [&](const Read &read) {
-      if (outlivesOperand(op, read.kernel))
-        return false;
-      if (!reduces && instructions == 0)
-        return op.getNumDpsInputs() == 0 || read.chain < kLongestChain;
-      if (isa<linalg::ContractOp>(op) || read.chain >= kLongestChain ||
-          kernels[read.kernel].instructions + instructions > kMostInstructions)
-        return false;
-      if (reduces)
-        return !isRepeated(op, opReads) && read.reductions < kMostNestedReductions;
-      return !isRepeated(op, opReads) ||
-             (opReads.size() <= kMostCopies &&
-              read.repeatedInstructions + instructions <= kRepeatBudget);
+    if (opReads.empty() || (isa<linalg::GenericOp>(op) && instructions == 0))
+      return true;
+    // Two copies of these might order their terms differently.
+    if (isa<linalg::ContractOp>(op) || reducesInLoop(op))
+      return opReads.size() == 1 && !isRepeated(op, opReads) && !crossesRows(op);
+    const bool expands = expansions.contains(op);
+    if (opReads.size() >
+        (expands || isa<tensor::InsertSliceOp>(op) ? kMostCopiesOfUnstored : kMostCopies))
+      return false;
+    // The work of a short reduction lies in its terms.
+    const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
+    return expands || !isRepeated(op, opReads) || llvm::all_of(opReads, [&](const Read &read) {
+             return read.repeatedInstructions + work <= kRepeatBudget;
+           });
+  }
+
+  /// A kernel that can store `op` beside its other results, and that runs before every other
+  /// reader: one that computes each element once anyway, or else one that reads the same.
+  KernelDraft *findHost(Operation *op, ArrayRef<Read> opReads) {
+    const auto fits = [&](const KernelDraft &host) {
+      Operation *root = host.root(), *memoryReader = firstMemoryReader.lookup(op);
+      return isFusible(root) && shapeOf(root->getResult(0)) == shapeOf(op->getResult(0)) &&
+             crossesRows(root) == crossesRows(op) && host.admits(op, host.output()) &&
+             !outlivesOperand(op, host) && (!memoryReader || root->isBeforeInBlock(memoryReader));
+    };
+    size_t first = 0;
+    for (const Read &read : opReads)
+      first = std::max<size_t>(first, read.kernel + 1);
+    if (first > 0 && fits(kernels[first - 1]) && llvm::all_of(opReads, [&](const Read &read) {
+          const KernelDraft &host = kernels[first - 1];
+          return read.kernel + 1 != first ||
+                 (read.position == host.output().position && read.reductions == 0 &&
+                  read.side == 0 && host.admits(op, read));
+        }))
+      return &kernels[first - 1];
+
+    first = std::max(first + kSiblingReach, kernels.size()) - kSiblingReach;
+    for (KernelDraft &host : llvm::reverse(llvm::drop_begin(kernels, first)))
+      if (fits(host) && areSiblings(op, host))
+        return &host;
+    return nullptr;
+  }
+
+  bool areSiblings(Operation *op, const KernelDraft &host) const {
+    if (host.hasProduct || isa<linalg::ContractOp>(op) ||
+        host.fused.stored.size() >= kMostSiblings || host.instructions > kMostSiblingInstructions)
+      return false;
+    const auto ancestors = largeAncestorsOf(op);
+    if (llvm::any_of(ancestors, [&](Value ancestor) {
+          Operation *update = nextUpdate.lookup(ownerOf(ancestor));
+          return update && update->isBeforeInBlock(host.root());
+        }))
+      return false;
+    const auto isFew = [](Value tensor) { return sizeOf(tensor) <= kFewElements; };
+    if (isFew(op->getResult(0)) && llvm::all_of(ancestors, isFew))
+      return true;
+    return llvm::any_of(host.fused.stored, [&](Operation *sibling) {
+      return llvm::any_of(largeAncestorsOf(sibling),
+                          [&](Value ancestor) { return ancestors.contains(ancestor); });
     });
   }
 
-  /// A kernel that can store `op` beside its other results: it computes each element once anyway,
-  /// and runs before every other reader.
-  std::optional<unsigned> findHost(linalg::LinalgOp op, ArrayRef<Read> opReads) const {
-    if (opReads.empty() || !isa<linalg::GenericOp>(op))
-      return std::nullopt;
-    const unsigned earliest = llvm::max_element(opReads, [](const Read &a, const Read &b) {
-                                return a.kernel < b.kernel;
-                              })->kernel;
-    const KernelState &host = kernels[earliest];
-    auto root = dyn_cast<linalg::LinalgOp>(host.fused.stored.front());
-    Operation *memoryReader = firstMemoryReader.lookup(op);
-    const bool readsInStep = llvm::all_of(opReads, [&](const Read &read) {
-      return read.kernel != earliest ||
-             (read.position == host.output && read.reductions == 0 && read.chain < kLongestChain);
-    });
-    if (!root || !readsInStep || outlivesOperand(op, earliest) || shapeOf(root) != shapeOf(op) ||
-        isa<linalg::ContractOp>(root) ||
-        host.instructions + instructionsPerPoint(op) > kMostInstructions ||
-        (memoryReader && !root->isBeforeInBlock(memoryReader)))
-      return std::nullopt;
-    return earliest;
-  }
-
-  static LinearIndex newLoop(KernelState &kernel, int64_t extent) {
-    return extent == 1 ? LinearIndex() : LinearIndex::along(kernel.loops++);
-  }
-
-  /// Puts `op` into the kernel of `read`, which then reads its operands.
-  void add(linalg::LinalgOp op, Read read) {
-    KernelState &kernel = kernels[read.kernel];
-    kernel.fused.ops.insert(op);
-    kernel.instructions += instructionsPerPoint(op);
-    ++read.chain;
-
-    const Position iteration = iterationAt(op, read.position, [&](unsigned loop) {
-      const int64_t extent = op.getStaticLoopRanges()[loop];
-      read.count *= static_cast<double>(extent);
-      return newLoop(kernel, extent);
-    });
-    // A product packs its operands, perhaps more than once, and cannot reduce while it does.
-    if (isa<linalg::ContractOp>(op))
-      read.reductions = kMostNestedReductions;
-    else if (isa<linalg::ReduceOp>(op))
-      ++read.reductions;
-
-    for (OpOperand &operand : op->getOpOperands()) {
-      read.position = operandAt(op, &operand, iteration);
-      noteRead(operand.get(), read);
-    }
+  void add(Operation *op, Read read) {
+    KernelDraft &kernel = kernels[read.kernel];
+    kernel.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
     visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *captured) {
-      noteReadFromMemory(captured->get(), kernel.fused.stored.front());
+      noteReadFromMemory(captured->get(), kernel.root());
     });
   }
 
   void noteRead(Value value, const Read &read) {
-    if (!value.getDefiningOp<linalg::LinalgOp>())
+    if (!isFusible(value.getDefiningOp()))
       return;
     SmallVector<Read> &known = reads[value.getDefiningOp()];
     auto *same = llvm::find_if(known, [&](const Read &other) {
-      return other.kernel == read.kernel && other.position == read.position;
+      return other.kernel == read.kernel && other.side == read.side &&
+             other.position == read.position;
     });
     if (same == known.end()) {
       known.push_back(read);
       return;
     }
-    same->count = std::max(same->count, read.count);
+    same->trips = std::max(same->trips, read.trips);
     same->chain = std::max(same->chain, read.chain);
     same->reductions = std::max(same->reductions, read.reductions);
     same->repeatedInstructions = std::max(same->repeatedInstructions, read.repeatedInstructions);
@@ -224,7 +224,9 @@ private:
       first = reader;
   }
 
-  std::vector<KernelState> kernels;
+  Block &block;
+  const DenseSet<Operation *> expansions;
+  std::vector<KernelDraft> kernels;
   DenseMap<Operation *, SmallVector<Read>> reads;
   /// For a result that must be in memory: the earliest place where it is read from there.
   DenseMap<Operation *, Operation *> firstMemoryReader;
@@ -234,6 +236,6 @@ private:
 
 } // namespace
 
-std::vector<FusedKernel> planKernels(Block &block) { return Planner().plan(block); }
+std::vector<FusedKernel> planKernels(Block &block) { return Planner(block).plan(); }
 
 } // namespace tnp::codegen

@@ -16,7 +16,7 @@ struct FusedKernel {
 };
 
 /// The kernels that compute what `block` returns, from the last to the first.
-/// Its linalg ops must have passed `verifyFusible`.
+/// Its fusible ops must have passed `verifyFusible`.
 std::vector<FusedKernel> planKernels(mlir::Block &block);
 
 } // namespace tnp::codegen

@@ -9,6 +9,34 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
+/// A loop this short costs more than its body, and fills no vector.
+constexpr int64_t kMostUnrolledTrips = 4;
+/// Enough for a 4 by 4 matrix.
+constexpr int64_t kMostUnrolledCopies = 16;
+
+void LinearIndex::add(const LinearIndex &other, int64_t factor) {
+  offset += factor * other.offset;
+  for (auto [loop, step] : other.steps)
+    steps[loop] += factor * step;
+  std::erase_if(steps, [](const auto &entry) { return entry.second == 0; });
+}
+
+Interval valuesOf(const LinearIndex &index, function_ref<Interval(LoopId)> counters) {
+  Interval values{index.offset, index.offset + 1};
+  for (auto [loop, step] : index.steps) {
+    const int64_t first = step * counters(loop).begin, last = step * (counters(loop).end - 1);
+    values = {values.begin + std::min(first, last), values.end + std::max(first, last)};
+  }
+  return values;
+}
+
+Interval Bound::counters() const {
+  const int64_t step = index.steps.begin()->second;
+  const int64_t low = -index.offset, high = size - 1 - index.offset;
+  return {llvm::divideCeilSigned(step > 0 ? low : high, step),
+          llvm::divideFloorSigned(step > 0 ? high : low, step) + 1};
+}
+
 static bool isLinear(AffineMap map) {
   return map.getNumSymbols() == 0 && llvm::all_of(map.getResults(), [](AffineExpr expr) {
            const auto divides = [](AffineExpr part) {
@@ -21,7 +49,15 @@ static bool isLinear(AffineMap map) {
          });
 }
 
-LogicalResult verifyFusible(linalg::LinalgOp op) {
+LogicalResult verifyFusible(Operation *fusible) {
+  if (auto insert = dyn_cast<tensor::InsertSliceOp>(fusible)) {
+    if (insert->getNumOperands() > 2 || !insert.hasUnitStride() ||
+        !insert.getType().hasStaticShape() ||
+        insert.getSourceType().getShape() != insert.getStaticSizes())
+      return insert.emitOpError("must insert a static, dense slice of full rank");
+    return success();
+  }
+  auto op = cast<linalg::LinalgOp>(fusible);
   if (!isa<linalg::GenericOp, linalg::ReduceOp, linalg::ContractOp>(op) ||
       !op.hasPureTensorSemantics())
     return op.emitOpError("must be a generic, a reduce or a contract, on tensors");
@@ -40,11 +76,7 @@ static void accumulate(LinearIndex &sum, int64_t factor, AffineExpr expr,
   if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
     sum.offset += factor * constant.getValue();
   } else if (auto dim = dyn_cast<AffineDimExpr>(expr)) {
-    const LinearIndex &index = iteration[dim.getPosition()];
-    sum.offset += factor * index.offset;
-    for (auto [loop, step] : index.steps)
-      sum.steps[loop] += factor * step;
-    std::erase_if(sum.steps, [](const auto &entry) { return entry.second == 0; });
+    sum.add(iteration[dim.getPosition()], factor);
   } else if (auto binary = cast<AffineBinaryOpExpr>(expr); expr.getKind() == AffineExprKind::Add) {
     accumulate(sum, factor, binary.getLHS(), iteration);
     accumulate(sum, factor, binary.getRHS(), iteration);
@@ -73,6 +105,49 @@ Position operandAt(linalg::LinalgOp op, OpOperand *operand, const Position &iter
   return position;
 }
 
+std::pair<Position, SmallVector<Bound>> sourceAt(tensor::InsertSliceOp op, Position result) {
+  SmallVector<Bound> bounds;
+  for (auto [index, offset, size, whole] : llvm::zip_equal(
+           result, op.getStaticOffsets(), op.getStaticSizes(), op.getType().getShape())) {
+    index.offset -= offset;
+    if (size < whole)
+      bounds.push_back({index, size});
+    if (size == 1)
+      index = {};
+  }
+  return {result, bounds};
+}
+
+size_t firstUnrolledAxis(ArrayRef<int64_t> shape) {
+  size_t first = shape.size();
+  for (int64_t copies = 1; first > 0; --first) {
+    const int64_t extent = shape[first - 1];
+    if (extent < 1 || extent > kMostUnrolledTrips || copies * extent > kMostUnrolledCopies)
+      break;
+    copies *= extent;
+  }
+  return first;
+}
+
+bool reducesInLoop(Operation *op) {
+  auto reduce = dyn_cast<linalg::ReduceOp>(op);
+  if (!reduce)
+    return false;
+  const auto terms = cast<ShapedType>(reduce.getInputs().front().getType());
+  int64_t count = 1;
+  return llvm::any_of(reduce.getDimensions(), [&](int64_t axis) {
+    return terms.isDynamicDim(axis) || (count *= terms.getDimSize(axis)) > kMostUnrolledTrips;
+  });
+}
+
+TypedAttr fillOf(Value tensor) {
+  auto fill = tensor.getDefiningOp<linalg::GenericOp>();
+  auto constant =
+      fill ? fill.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::ConstantOp>()
+           : nullptr;
+  return constant ? constant.getValue() : nullptr;
+}
+
 static int64_t instructionsOf(Operation *op) {
   if (isa<arith::ConstantOp, arith::IndexCastOp, linalg::IndexOp>(op))
     return 0;
@@ -87,6 +162,8 @@ static int64_t instructionsOf(Operation *op) {
 }
 
 int64_t instructionsPerPoint(Operation *op) {
+  if (isa<tensor::InsertSliceOp>(op))
+    return 1;
   int64_t total = 0;
   for (Operation &inner : op->getRegion(0).front().without_terminator())
     total += instructionsOf(&inner);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <map>
 
@@ -15,6 +16,8 @@ using LoopId = unsigned;
 /// `offset`, plus each loop's counter times its step. No step is zero.
 struct LinearIndex {
   static LinearIndex along(LoopId loop) { return {0, {{loop, 1}}}; }
+  /// Adds `factor` times `other`.
+  void add(const LinearIndex &other, int64_t factor = 1);
 
   int64_t offset = 0;
   std::map<LoopId, int64_t> steps;
@@ -25,8 +28,36 @@ struct LinearIndex {
 /// An index for each axis of a tensor, or for each loop of a linalg op.
 using Position = std::vector<LinearIndex>;
 
-/// Fails, with a diagnostic, unless `op` has the form that kernels are made of.
-mlir::LogicalResult verifyFusible(mlir::linalg::LinalgOp op);
+/// From `begin` up to but without `end`.
+struct Interval {
+  int64_t length() const { return end - begin; }
+  bool contains(Interval other) const { return begin <= other.begin && other.end <= end; }
+  bool overlaps(Interval other) const { return begin < other.end && other.begin < end; }
+
+  int64_t begin, end;
+
+  friend auto operator<=>(const Interval &, const Interval &) = default;
+};
+
+/// The least interval that holds `index` while each loop stays within its `counters`.
+Interval valuesOf(const LinearIndex &index, llvm::function_ref<Interval(LoopId)> counters);
+
+/// The condition that `index` is at least 0, and less than `size`.
+struct Bound {
+  /// The counters for which it holds, if it depends on one loop only.
+  Interval counters() const;
+
+  LinearIndex index;
+  int64_t size;
+};
+
+/// Whether kernels can evaluate the result of `op` element by element.
+inline bool isFusible(mlir::Operation *op) {
+  return llvm::isa_and_present<mlir::linalg::LinalgOp, mlir::tensor::InsertSliceOp>(op);
+}
+
+/// Fails, with a diagnostic, unless the fusible `op` has the form that kernels are made of.
+mlir::LogicalResult verifyFusible(mlir::Operation *op);
 
 /// The point of `op`'s iteration space that gives its result at `result`. `newLoop` supplies the
 /// index for each of the op's reduction loops.
@@ -35,6 +66,21 @@ Position iterationAt(mlir::linalg::LinalgOp op, const Position &result,
 
 /// Where `op` reads `operand` at the point `iteration`.
 Position operandAt(mlir::linalg::LinalgOp op, mlir::OpOperand *operand, const Position &iteration);
+
+/// Where `op` reads its source for its result at `result`, and the bounds within which it does.
+std::pair<Position, llvm::SmallVector<Bound>> sourceAt(mlir::tensor::InsertSliceOp op,
+                                                       Position result);
+
+/// The first of the last few axes of `shape` that are short enough to unroll; its rank if none is.
+size_t firstUnrolledAxis(llvm::ArrayRef<int64_t> shape);
+/// Whether `op` is a reduction with too many terms to unroll.
+bool reducesInLoop(mlir::Operation *op);
+
+/// Whether writing all of a tensor costs little more than writing so many of its elements.
+inline bool isMuchOf(int64_t elements, int64_t all) { return elements >= all / 4; }
+
+/// The element of a tensor that is filled with one; else null.
+mlir::TypedAttr fillOf(mlir::Value tensor);
 
 /// Roughly how many instructions one point of `op` takes. Views and constants take none.
 int64_t instructionsPerPoint(mlir::Operation *op);

@@ -67,4 +67,15 @@ Int ifLess(Int a, Int b, Int then, Int otherwise) {
   return {builder, arith::SelectOp::create(builder, less, values[2], values[3])};
 }
 
+SmallVector<Int> delinearize(Int index, ArrayRef<Int> extents) {
+  SmallVector<Int> digits(extents.size());
+  const auto *first = llvm::find_if(extents, [](Int extent) { return !extent.is(1); });
+  for (const auto *extent = extents.end(); extent-- != first;) {
+    digits[extent - extents.begin()] = extent == first ? index : index % *extent;
+    if (extent != first)
+      index = index / *extent;
+  }
+  return digits;
+}
+
 } // namespace tnp::codegen

@@ -44,4 +44,19 @@ inline Int ceilDiv(Int a, Int b) { return (a + (b - 1)) / b; }
 inline Int roundUp(Int a, Int multiple) { return ceilDiv(a, multiple) * multiple; }
 inline Int clamp(Int a, Int lowest, Int highest) { return max(min(a, highest), lowest); }
 
+/// From `begin` up to but without `end`.
+struct Range {
+  Int length() const { return end - begin; }
+  /// The `index`th run of `step` within it. The last one may be shorter.
+  Range run(Int step, Int index) const {
+    const Int first = begin + index * step;
+    return {first, min(first + step, end)};
+  }
+
+  Int begin, end;
+};
+
+/// The digits of `index` in the mixed radix `extents`, most significant first.
+llvm::SmallVector<Int> delinearize(Int index, llvm::ArrayRef<Int> extents);
+
 } // namespace tnp::codegen

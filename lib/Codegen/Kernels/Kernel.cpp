@@ -13,8 +13,18 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
+func::FuncOp createKernel(SymbolTable &symbols, Location location, const Twine &name) {
+  OpBuilder b(location.getContext());
+  auto kernel = func::FuncOp::create(b, location, name.str(), b.getFunctionType({}, {}));
+  kernel.setPrivate();
+  kernel->setAttr(kKernelAttribute, b.getUnitAttr());
+  symbols.insert(kernel);
+  return kernel;
+}
+
 bool goesIntoKernel(Operation *op) {
-  return isa<linalg::LinalgOp, ordered::ScatterOp, ordered::CumulativeOp>(op);
+  return isa<linalg::LinalgOp, tensor::InsertSliceOp, ordered::ScatterOp, ordered::CumulativeOp>(
+      op);
 }
 
 bool staysInHost(Operation *op) {
@@ -66,14 +76,18 @@ Value originOf(OpResult result) {
     return scatter.getTarget();
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     return loop.getInits()[position];
-  if (auto call = dyn_cast<func::CallOp>(op))
-    return call->hasAttr(kUpdatedAttribute) && call.getNumOperands() > 0 ? call.getOperand(0)
-                                                                         : Value();
+  if (op->hasAttr(kUpdatedAttribute) && position == 0 && op->getNumOperands() > 0)
+    return op->getOperand(0);
   if (isa<scf::IfOp>(op))
     for (Region &branch : op->getRegions())
       if (const Value origin = originIn(branch, position))
         return origin;
   return {};
+}
+
+double bytesOf(Type type) {
+  const auto shaped = cast<ShapedType>(type);
+  return static_cast<double>(shaped.getNumElements()) * shaped.getElementTypeBitWidth() / 8;
 }
 
 bool isBufferType(Type type) {

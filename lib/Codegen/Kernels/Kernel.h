@@ -12,10 +12,20 @@ inline constexpr llvm::StringLiteral kStridesAttribute = "tnp.strides";
 /// On a call whose result is an update of its first operand. The kernel writes only what changes,
 /// so the result's buffer must hold the rest.
 inline constexpr llvm::StringLiteral kUpdatedAttribute = "tnp.updated";
+/// On a kernel that calls others, its stages, for one tile of rows after another.
+inline constexpr llvm::StringLiteral kSweepAttribute = "tnp.sweep";
+/// On a stage, in the place of `tnp.kernel`. It stays on tensors.
+inline constexpr llvm::StringLiteral kStageAttribute = "tnp.stage";
+/// On a reduction's comparison that says whether the new term comes before those combined so far.
+inline constexpr llvm::StringLiteral kEarlierAttribute = "tnp.earlier";
 /// On the argument that holds a function's intermediate values.
 inline constexpr llvm::StringLiteral kArenaAttribute = "tnp.arena";
 
 inline bool isKernel(mlir::func::FuncOp function) { return function->hasAttr(kKernelAttribute); }
+
+/// A new kernel, as yet without a type and a body.
+mlir::func::FuncOp createKernel(mlir::SymbolTable &symbols, mlir::Location location,
+                                const llvm::Twine &name);
 
 /// Whether `op` computes elements, which only kernels do.
 bool goesIntoKernel(mlir::Operation *op);
@@ -36,6 +46,9 @@ mlir::Value ownerOf(mlir::Value tensor);
 /// The tensor that `result` starts out as, and whose memory it can take over: the target of a
 /// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
 mlir::Value originOf(mlir::OpResult result);
+
+/// The size of a shaped type of static shape. It is a double, so that no sum of them overflows.
+double bytesOf(mlir::Type type);
 
 /// Whether `type` is a strided memref that starts at its address.
 bool isBufferType(mlir::Type type);

@@ -1,129 +1,99 @@
-// Builds the graph by following each of a kernel's results back to its arguments.
+// The loops of a kernel's graph: which there are, which unroll, and which merge.
 #include "Codegen/Kernels/KernelGraph.h"
 
-#include "Codegen/CPU/Tasks.h"
-#include "Codegen/Kernels/Kernel.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Matchers.h"
-#include "llvm/ADT/SetOperations.h"
+#include <numeric>
 
 using namespace mlir;
-using bufferization::MaterializeInDestinationOp;
-using bufferization::ToTensorOp;
 
 namespace tnp::codegen {
 
-static bool isArgument(Value tensor) {
-  auto wrapper = tensor.getDefiningOp<ToTensorOp>();
-  return wrapper && isa<BlockArgument>(wrapper.getBuffer());
+/// A loop this long can take the lanes from the axes that are unrolled.
+constexpr int64_t kVectorizableExtent = 8;
+/// Unrolling stops where it would make more nodes than this.
+constexpr size_t kMostUnrolledNodes = 768;
+
+Span Span::run(int64_t length, Int index) const {
+  return {range.run(length, index), std::gcd(grain, length),
+          std::min(longest.value_or(length), length)};
 }
 
-static bool isZero(Value tensor) {
-  auto fill = tensor.getDefiningOp<linalg::GenericOp>();
-  const Value element = fill ? fill.getBody()->getTerminator()->getOperand(0) : Value();
-  return element && (matchPattern(element, m_AnyZeroFloat()) || matchPattern(element, m_Zero()));
+static Span wholeSpan(Int extent) { return {{0, extent}, 0, extent.known()}; }
+
+KernelGraph::KernelGraph(func::FuncOp kernel, SmallVector<Buffer, 0> buffers, GraphOptions options)
+    : kernel(kernel), allBuffers(std::move(buffers)), options(options) {
+  const ArrayRef<int64_t> shape = cast<ShapedType>(resultsOf(kernel)[0].first.getType()).getShape();
+  build(shape.size());
+  const size_t first = firstUnrolledAxis(shape);
+  if (options.simplifies && gainsByUnrolling(ShapedType::getNumElements(shape.drop_front(first))))
+    build(first);
 }
 
-static LogicalResult verifyOp(Operation *op, size_t storeCount) {
-  if (auto extract = dyn_cast<tensor::ExtractOp>(op); extract && !isArgument(extract.getTensor()))
-    return op->emitOpError("must read an argument of the kernel");
-  if (isa<linalg::ContractOp, ordered::ScatterOp, ordered::CumulativeOp>(op) &&
-      (storeCount != 1 || !llvm::all_of(op->getUsers(), llvm::IsaPred<MaterializeInDestinationOp>)))
-    return op->emitOpError("must give the kernel's only result");
-  if (auto contract = dyn_cast<linalg::ContractOp>(op);
-      contract && !isZero(contract.getOutputs()[0]))
-    return op->emitOpError("must start from zero");
-  SmallVector<Value> read;
-  if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-    if (failed(verifyFusible(structured)))
-      return failure();
-    read = isa<linalg::GenericOp>(op) ? structured.getDpsInputs()
-                                      : SmallVector<Value>(op->getOperands());
-  } else if (goesIntoKernel(op)) {
-    read = op->getOperands();
-  } else if (auto store = dyn_cast<MaterializeInDestinationOp>(op)) {
-    if (!isa<BlockArgument>(store.getDest()))
-      return op->emitOpError("must write to an argument of the kernel");
-    read = {store.getSource()};
-  }
-  for (Value tensor : read)
-    if (!isArgument(tensor) && !(tensor.getDefiningOp() && goesIntoKernel(tensor.getDefiningOp())))
-      return op->emitOpError("must read arguments of the kernel or results of linalg ops");
-  return success();
-}
-
-LogicalResult KernelGraph::verify(func::FuncOp kernel) {
-  if (!kernel.getBody().hasOneBlock() || !llvm::all_of(kernel.getArgumentTypes(), isBufferType))
-    return kernel.emitOpError("must be one block, on buffers");
-  const auto shapes =
-      llvm::map_to_vector(kernel.getOps<MaterializeInDestinationOp>(), [](auto store) {
-        return cast<ShapedType>(store.getDest().getType()).getShape();
-      });
-  if (shapes.empty() || !llvm::all_equal(shapes))
-    return kernel.emitOpError("must store results of one shape");
-  return failure(kernel.walk([&](Operation *op) { return WalkResult(verifyOp(op, shapes.size())); })
-                     .wasInterrupted());
-}
-
-static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
-  auto type = cast<MemRefType>(memref.getType());
-  const auto asInt = [&](Value index) {
-    return Int(b, arith::IndexCastOp::create(b, b.getI64Type(), index));
-  };
-  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
-  memref::ExtractStridedMetadataOp metadata;
-  const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
-    return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
-      if (ShapedType::isStatic(values[axis]))
-        return values[axis];
-      if (!metadata)
-        metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-      return asInt((areStrides ? metadata.getStrides() : metadata.getSizes())[axis]);
-    });
-  };
-  buffer.extents = describeAll(type.getShape(), false);
-  buffer.strides = describeAll(type.getStridesAndOffset().first, true);
-  return buffer;
-}
-
-KernelGraph::KernelGraph(ImplicitLocOpBuilder &builder, func::FuncOp kernel) {
-  for (Value argument : kernel.getArguments())
-    buffers.push_back(describe(builder, argument));
-
-  Position output;
-  for (auto store : kernel.getOps<MaterializeInDestinationOp>()) {
-    const Buffer &buffer = buffers[cast<BlockArgument>(store.getDest()).getArgNumber()];
-    if (auto scatter = store.getSource().getDefiningOp<ordered::ScatterOp>()) {
+void KernelGraph::build(size_t firstUnrolled) {
+  allNodes.clear();
+  extents.clear();
+  spans.clear();
+  outerLoops.clear();
+  storeNodes.clear();
+  known.clear();
+  siblings.clear();
+  Position outer;
+  for (auto [result, number] : resultsOf(kernel)) {
+    const Buffer &buffer = allBuffers[number];
+    if (auto scatter = result.getDefiningOp<ordered::ScatterOp>()) {
       storeNodes = {addScatter(scatter, buffer)};
       break;
     }
-    if (auto cumulative = store.getSource().getDefiningOp<ordered::CumulativeOp>()) {
+    if (auto cumulative = result.getDefiningOp<ordered::CumulativeOp>()) {
       storeNodes = {addCumulative(cumulative, buffer)};
       break;
     }
     if (storeNodes.empty())
-      for (Int extent : buffer.extents)
-        output.push_back(addLoop(extent, outerLoops));
-    Node &node = addAccess(Node::Kind::Store, buffer, output);
-    node.operands = {useAt(store.getSource(), output)};
-    storeNodes.push_back(&node);
+      for (Int extent : ArrayRef(buffer.extents).take_front(firstUnrolled))
+        outer.push_back(addLoop(extent, outerLoops));
+    const auto unrolled = cast<ShapedType>(result.getType()).getShape().drop_front(firstUnrolled);
+    for (const int64_t copy : llvm::seq(ShapedType::getNumElements(unrolled))) {
+      Position position = outer;
+      for (const int64_t index : mlir::delinearize(copy, computeStrides(unrolled)))
+        position.push_back({index, {}});
+      Node &store = addAccess(Node::Kind::Store, buffer, position);
+      store.operands = {useAt(result, position)};
+      storeNodes.push_back(&store);
+    }
   }
 
+  confine(outerLoops, /*reduces=*/false);
+  if (!options.simplifies)
+    return;
   mergeLoops(outerLoops);
-  for (Node &node : nodes)
+  for (Node &node : allNodes)
     mergeLoops(node.loops);
 }
 
-const Buffer &KernelGraph::bufferOf(Value tensor) const {
-  return buffers[cast<BlockArgument>(tensor.getDefiningOp<ToTensorOp>().getBuffer())
-                     .getArgNumber()];
+/// It does if the short axes were left as a loop of their own, and another loop can take the lanes
+/// or they choose among pieces. Their copies then share all that does not depend on them.
+bool KernelGraph::gainsByUnrolling(int64_t copies) const {
+  if (copies == 1 || storeNodes[0]->kind != Node::Kind::Store || outerLoops.empty() ||
+      !extents[outerLoops.back()].isAtMost(copies) || contraction() ||
+      allNodes.size() * copies > kMostUnrolledNodes)
+    return false;
+  const auto isLong = [&](LoopId loop) { return !extents[loop].isAtMost(kVectorizableExtent - 1); };
+  return llvm::any_of(ArrayRef(outerLoops).drop_back(), isLong) ||
+         llvm::any_of(allNodes, [&](const Node &node) {
+           return node.kind == Node::Kind::Piece || llvm::any_of(node.loops, isLong);
+         });
+}
+
+const Node *KernelGraph::contraction() const {
+  const auto found =
+      llvm::find_if(allNodes, [](const Node &node) { return node.kind == Node::Kind::Contract; });
+  return found == allNodes.end() ? nullptr : &*found;
 }
 
 LoopId KernelGraph::addUnitLoop() {
   extents.emplace_back(1);
+  spans.push_back(wholeSpan(1));
   return extents.size() - 1;
 }
 
@@ -131,147 +101,14 @@ LinearIndex KernelGraph::addLoop(Int extent, SmallVectorImpl<LoopId> &nest) {
   if (extent.is(1))
     return {};
   extents.push_back(extent);
+  spans.push_back(wholeSpan(extent));
   return LinearIndex::along(nest.emplace_back(extents.size() - 1));
 }
 
-Int KernelGraph::extentOf(Value tensor, unsigned axis) const {
-  if (auto type = cast<ShapedType>(tensor.getType()); !type.isDynamicDim(axis))
-    return type.getDimSize(axis);
-  if (auto op = tensor.getDefiningOp<linalg::LinalgOp>())
-    return extentOf(op.getDpsInits()[0], axis);
-  if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>()) {
-    auto dim = empty.getDynamicSize(axis).getDefiningOp<memref::DimOp>();
-    return buffers[cast<BlockArgument>(dim.getSource()).getArgNumber()]
-        .extents[dim.getConstantIndex().value_or(0)];
-  }
-  return bufferOf(tensor).extents[axis];
-}
-
-/// Adds `index` times `stride` to `sum`, and notes the loops that it then varies along.
-static void accumulate(Progression &sum, const LinearIndex &index, Int stride,
-                       std::set<LoopId> &varying) {
-  if (stride.is(0))
-    return;
-  sum.offset = sum.offset + stride * index.offset;
-  for (auto [loop, step] : index.steps) {
-    sum.strides[loop] = sum.strideAlong(loop) + stride * step;
-    varying.insert(loop);
-  }
-}
-
-Node &KernelGraph::addAccess(Node::Kind kind, const Buffer &buffer, const Position &position) {
-  Node &node = nodes.emplace_back(kind);
-  node.buffer = &buffer;
-  for (auto [index, stride] : llvm::zip_equal(position, buffer.strides))
-    accumulate(node.address, index, stride, node.varying);
-  return node;
-}
-
-void KernelGraph::addStart(Node &access, Use start, Int stride) {
-  access.operands.push_back(start);
-  access.startStrides.push_back(stride);
-  llvm::set_union(access.varying, start.node->varying);
-}
-
-const Node *KernelGraph::addScatter(ordered::ScatterOp op, const Buffer &buffer) {
-  Position all;
-  for (const int64_t axis : llvm::seq(op.getUpdates().getType().getRank()))
-    all.push_back(addLoop(extentOf(op.getUpdates(), axis), outerLoops));
-  const auto window = all.begin() + op.getStartRank();
-  Node &node = addAccess(Node::Kind::Scatter, buffer, {window, all.end()});
-  node.op = op;
-  node.operands = {useAt(op.getUpdates(), all)};
-  for (auto [axis, starts] : llvm::zip_equal(op.getAxes(), op.getStarts()))
-    addStart(node, useAt(starts, {all.begin(), window}), buffer.strides[axis]);
-  return &node;
-}
-
-const Node *KernelGraph::addCumulative(ordered::CumulativeOp op, const Buffer &buffer) {
-  SmallVector<LoopId> along;
-  Position all;
-  for (auto [axis, extent] : llvm::enumerate(buffer.extents))
-    all.push_back(addLoop(extent, axis == op.getAxis() ? along : outerLoops));
-  Node &node = addAccess(along.empty() ? Node::Kind::Store : Node::Kind::Cumulative, buffer, all);
-  node.op = op;
-  node.loops = along;
-  node.operands = {useAt(op.getInput(), all)};
-  return &node;
-}
-
-/// Appends the operands and the loop indices that `index` is the sum of. Fails for anything else.
-static bool collectTerms(Value index, SmallVectorImpl<Value> &terms) {
-  if (isa<BlockArgument>(index) || index.getDefiningOp<linalg::IndexOp>()) {
-    terms.push_back(index);
-    return true;
-  }
-  Operation *op = index.getDefiningOp();
-  return isa<arith::AddIOp, arith::IndexCastOp>(op) &&
-         llvm::all_of(op->getOperands(), [&](Value part) { return collectTerms(part, terms); });
-}
-
-/// A load, if all that `op` does is read windows at the starts that its operands give.
-const Node *KernelGraph::addGather(linalg::LinalgOp op, const Position &position) {
-  auto extract = op.getBlock()->getTerminator()->getOperand(0).getDefiningOp<tensor::ExtractOp>();
-  if (!extract || !isa<linalg::GenericOp>(op))
-    return nullptr;
-  SmallVector<SmallVector<Value>> sums(extract.getIndices().size());
-  for (auto [index, terms] : llvm::zip_equal(extract.getIndices(), sums))
-    if (!collectTerms(index, terms))
-      return nullptr;
-  Node &node = nodes.emplace_back(Node::Kind::Load);
-  node.buffer = &bufferOf(extract.getTensor());
-  for (auto [terms, stride] : llvm::zip_equal(sums, node.buffer->strides))
-    for (Value term : terms) {
-      if (auto index = term.getDefiningOp<linalg::IndexOp>()) {
-        accumulate(node.address, position[index.getDim()], stride, node.varying);
-        continue;
-      }
-      OpOperand *starts = op.getMatchingOpOperand(cast<BlockArgument>(term));
-      addStart(node, useAt(starts->get(), operandAt(op, starts, position)), stride);
-    }
-  return &node;
-}
-
-Use KernelGraph::useAt(Value tensor, const Position &position) {
-  auto op = tensor.getDefiningOp<linalg::LinalgOp>();
-  if (op && isa<linalg::GenericOp>(op))
-    if (auto copied = dyn_cast<BlockArgument>(op.getBlock()->getTerminator()->getOperand(0))) {
-      OpOperand *source = op.getMatchingOpOperand(copied);
-      return useAt(source->get(), operandAt(op, source, position));
-    }
-  const Node *&node = nodeAt[{tensor.getDefiningOp(), position}];
-  if (!node)
-    node = op ? addOp(op, position) : &addAccess(Node::Kind::Load, bufferOf(tensor), position);
-  return {node, cast<OpResult>(tensor).getResultNumber()};
-}
-
-const Node *KernelGraph::addOp(linalg::LinalgOp op, const Position &position) {
-  if (const Node *gather = addGather(op, position))
-    return gather;
-  Node &node = nodes.emplace_back(isa<linalg::GenericOp>(op)  ? Node::Kind::Map
-                                  : isa<linalg::ReduceOp>(op) ? Node::Kind::Reduce
-                                                              : Node::Kind::Contract);
-  node.op = op;
-  const Position iteration = iterationAt(op, position, [&](unsigned loop) {
-    Value operand;
-    unsigned axis = 0;
-    (void)op.mapIterationSpaceDimToOperandDim(loop, operand, axis);
-    return addLoop(extentOf(operand, axis), node.loops);
-  });
-
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    node.operands.push_back(useAt(input->get(), operandAt(op, input, iteration)));
-    llvm::set_union(node.varying, node.operands.back().node->varying);
-  }
-  for (auto index : op.getBlock()->getOps<linalg::IndexOp>())
-    if (auto [slot, isNew] = node.indices.try_emplace(index.getDim()); isNew)
-      accumulate(slot->second, iteration[index.getDim()], 1, node.varying);
-  if (node.kind == Node::Kind::Reduce)
-    for (Value identity : op.getDpsInits())
-      node.identities.push_back(useAt(identity, position));
-  for (LoopId loop : node.loops)
-    node.varying.erase(loop);
-  return &node;
+void KernelGraph::confine(ArrayRef<LoopId> nest, bool reduces) {
+  if (options.reducesRows == reduces)
+    for (auto [loop, rows] : llvm::zip(nest, options.rows))
+      spans[loop] = rows;
 }
 
 bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
@@ -280,19 +117,38 @@ bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
     const Int outerStep = progression.strideAlong(outer);
     return step == 0 ? outerStep.is(0) : step && extent && outerStep.is(*step * *extent);
   };
-  return llvm::all_of(nodes, [&](const Node &node) {
-    return continues(node.address) &&
+  const auto dependsOnEither = [&](const Bound &bound) {
+    return bound.index.steps.contains(outer) || bound.index.steps.contains(inner);
+  };
+  return llvm::all_of(allNodes, [&](const Node &node) {
+    return continues(node.address) && llvm::none_of(node.bounds, dependsOnEither) &&
            llvm::all_of(llvm::make_second_range(node.indices), continues);
   });
 }
 
+/// Either `outer` has one trip, or `inner` is all of its `extent`.
+static Span joined(const Span &outer, const Span &inner, Int extent) {
+  if (outer.grain == 0)
+    return wholeSpan(outer.range.end * extent);
+  const int64_t factor = extent.known().value_or(0);
+  return {{outer.range.begin * factor + inner.range.begin,
+           (outer.range.end - 1) * factor + inner.range.end},
+          std::gcd(outer.grain * factor, inner.grain),
+          outer.longest.value_or(0) * inner.longest.value_or(0)};
+}
+
 // The inner loop simply runs on past its extent. Nothing counts along the outer one any more.
 void KernelGraph::mergeLoops(SmallVectorImpl<LoopId> &nest) {
-  for (size_t inner = nest.size(); inner-- > 1;) {
-    if (!canMerge(nest[inner - 1], nest[inner]))
+  for (size_t depth = nest.size(); depth-- > 1;) {
+    const LoopId outer = nest[depth - 1], inner = nest[depth];
+    if (!canMerge(outer, inner))
       continue;
-    extents[nest[inner]] = extents[nest[inner]] * extents[nest[inner - 1]];
-    nest.erase(nest.begin() + inner - 1);
+    spans[inner] = joined(spans[outer], spans[inner], extents[inner]);
+    extents[inner] = extents[outer] * extents[inner];
+    for (Node &node : allNodes)
+      if (node.varying.erase(outer) > 0)
+        node.varying.insert(inner);
+    nest.erase(nest.begin() + depth - 1);
   }
 }
 

@@ -268,6 +268,8 @@ LogicalResult verifyFused(func::FuncOp function) {
 struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
   void runOnOperation() override {
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (function->hasAttr(kStageAttribute))
+        continue;
       if (failed(verifyFused(function)))
         return signalPassFailure();
       if (isKernel(function))

@@ -1,8 +1,10 @@
 // Moves `ndarray` ops to where fusion and the memory plan can make the most of them.
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Passes.h"
 #include "NDArray/IR/Control.h"
 
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -41,6 +43,43 @@ static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
       reader->moveBefore(update);
 }
 
+/// Adding to a large, fixed window becomes setting it, which can fuse.
+static void spellOutAddition(nd::ScatterOp op) {
+  auto scatter = nd::primitiveOf<core::Scatter>(op);
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  const nd::Tensors operands = nd::tensorsOf(b, op->getOperands());
+  const Shape whole = operands[0].shape(), window = operands[1].shape();
+  if (scatter.update != core::Update::Sum || window.size() != whole.size() ||
+      core::elementCount(window) == 0 ||
+      !isMuchOf(core::elementCount(window), core::elementCount(whole)))
+    return;
+  core::StridedSlice slice{window, core::repeated(0, core::rankOf(whole)),
+                           core::repeated(1, core::rankOf(whole))};
+  for (auto [axis, start] : llvm::zip_equal(scatter.axes, op->getOperands().drop_front(2))) {
+    APInt known;
+    if (!matchPattern(start, m_ConstantInt(&known)) || known.ugt(whole[axis] - window[axis]))
+      return;
+    slice.starts[axis] = known.getSExtValue();
+  }
+  scatter.update = core::Update::Set;
+  const nd::Tensor sum = operands[0].apply(slice) + operands[1];
+  IRRewriter(op).replaceOp(
+      op, operands[0].apply(scatter, nd::join(sum, ArrayRef(operands).drop_front(2))).value());
+}
+
+/// A carry that takes another's value, as in a leapfrog scheme, then gets it from a kernel. That
+/// can be the one that reads it anyway.
+static void copyMovedCarries(nd::ForOp loop) {
+  Operation *yield = nd::bodyOf(loop).getTerminator();
+  ImplicitLocOpBuilder b(yield->getLoc(), yield);
+  for (OpOperand &next : yield->getOpOperands())
+    if (auto carry = dyn_cast<BlockArgument>(next.get());
+        carry && carry.getOwner() == yield->getBlock() &&
+        carry.getArgNumber() != next.getOperandNumber())
+      if (const int64_t rank = core::rankOf(nd::specOf(carry).shape); rank > 0)
+        next.set(nd::createOp(b, core::Transpose{core::range(0, rank)}, carry));
+}
+
 namespace {
 
 struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
@@ -51,8 +90,11 @@ struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
   }
 
   static void arrange(Block &block, DominanceInfo &dominance) {
-    for (nd::ScatterOp update : llvm::to_vector(block.getOps<nd::ScatterOp>()))
+    for (nd::ScatterOp update : llvm::to_vector(block.getOps<nd::ScatterOp>())) {
       hoistReads(update, dominance);
+      spellOutAddition(update);
+    }
+    llvm::for_each(block.getOps<nd::ForOp>(), copyMovedCarries);
     for (nd::ControlOp op : block.getOps<nd::ControlOp>())
       for (Region &region : op->getRegions())
         for (Block &body : region) {

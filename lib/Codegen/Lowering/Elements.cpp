@@ -1,6 +1,8 @@
 // Unpacks the dtypes that no register holds, and leaves the rest to Reals.cpp.
 #include "Codegen/Lowering/Elements.h"
 
+#include "Codegen/Kernels/Kernel.h"
+
 #include "Codegen/Lowering/Reals.h"
 #include "Ordered/Ordered.h"
 
@@ -193,12 +195,17 @@ Expr emitCombination(Combiner combiner, DType dtype, Expr a, Expr b) {
 }
 
 Candidate emitContest(Combiner combiner, DType dtype, Candidate a, Candidate b) {
-  const Comparison beats = combiner == Combiner::Max ? Comparison::Gt : Comparison::Lt;
-  const auto equal = [&](Expr x, Expr y) { return emitComparison(Comparison::Eq, dtype, x, y); };
-  const Expr earlier = a.second < b.second;
-  Expr wins = emitComparison(beats, dtype, a.first, b.first) | (equal(a.first, b.first) & earlier);
-  if (core::isInexact(dtype))
-    wins = wins | (isNan(dtype, a.first) & (earlier | equal(b.first, b.first)));
+  const bool isMax = combiner == Combiner::Max;
+  // A NaN beats every number.
+  const auto beats = [&](Expr x, Expr y) {
+    const Expr yields = emitComparison(isMax ? Comparison::Le : Comparison::Ge, dtype, x, y);
+    const Expr exceeds = yields ^ yields.integer(1);
+    return core::isInexact(dtype) ? exceeds & emitComparison(Comparison::Eq, dtype, y, y) : exceeds;
+  };
+  const Expr earlier = a.second < b.second, loses = beats(b.first, a.first);
+  Value(earlier).getDefiningOp()->setAttr(kEarlierAttribute, earlier.builder().getUnitAttr());
+  const Expr holds = loses ^ loses.integer(1),
+             wins = select(earlier, holds, beats(a.first, b.first));
   return {select(wins, a.first, b.first), select(wins, a.second, b.second)};
 }
 

@@ -1,5 +1,6 @@
 // Rewrites thin matrix products as a multiply and a sum.
 #include "Codegen/Expr.h"
+#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -11,8 +12,11 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EXPANDTHINCONTRACTIONSPASS
 #include "Codegen/Passes.h.inc"
 
-/// With no more terms than this, writing out a register tile costs more than computing it.
-constexpr int64_t kMostTerms = 4;
+/// With no more terms than this, writing out a register tile costs more than computing it. With no
+/// more columns, most of its lanes would be empty.
+constexpr int64_t kMostTerms = 4, kMostColumns = 4;
+/// Up to 8 by 8 by 8, packing takes longer than multiplying.
+constexpr double kMostProducts = 512;
 
 static bool isThin(linalg::ContractOp op) {
   if (!op.hasPureTensorSemantics() || cast<linalg::LinalgOp>(*op).hasDynamicShape())
@@ -25,8 +29,27 @@ static bool isThin(linalg::ContractOp op) {
       extent *= map.isFunctionOfDim(loop) ? 1 : static_cast<double>(loopExtent);
     return extent;
   };
-  return extentMissingFrom(maps[0]) == 1 || extentMissingFrom(maps[1]) == 1 ||
-         extentMissingFrom(maps[2]) <= kMostTerms;
+  const double rows = extentMissingFrom(maps[1]), columns = extentMissingFrom(maps[0]),
+               terms = extentMissingFrom(maps[2]);
+  return rows == 1 || columns <= kMostColumns || terms <= kMostTerms ||
+         rows * columns * terms <= kMostProducts;
+}
+
+/// The order of the loops in the tensor of products. The summed ones come first if they do so in
+/// the larger operand, which is where fusion looks for a reduction's rows.
+static SmallVector<unsigned> orderOf(linalg::LinalgOp op) {
+  OpOperand *larger = *llvm::max_element(op.getDpsInputOperands(), [](OpOperand *a, OpOperand *b) {
+    return bytesOf(a->get().getType()) < bytesOf(b->get().getType());
+  });
+  SmallVector<unsigned> kept, summed;
+  op.getReductionDims(summed);
+  for (const AffineExpr loop : op.getIndexingMapsArray().back().getResults())
+    kept.push_back(cast<AffineDimExpr>(loop).getPosition());
+  const AffineMap map = op.getMatchingIndexingMap(larger);
+  if (map.getNumResults() > 0 && llvm::is_contained(summed, map.getDimPosition(0)))
+    std::swap(kept, summed);
+  kept.append(summed);
+  return kept;
 }
 
 static void expand(linalg::ContractOp op) {
@@ -39,18 +62,21 @@ static void expand(linalg::ContractOp op) {
   };
 
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  const SmallVector<int64_t> extents = structured.getStaticLoopRanges();
+  const AffineMap order = AffineMap::getPermutationMap(orderOf(structured), b.getContext());
+  const SmallVector<int64_t> extents = order.compose(structured.getStaticLoopRanges());
   const Value empty = tensor::EmptyOp::create(b, extents, getElementTypeOrSelf(op.getResult(0)));
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  auto maps = llvm::map_to_vector(op.getIndexingMapsArray(), [&](AffineMap map) {
+    return map.compose(inversePermutation(order));
+  });
+  const auto summed = llvm::filter_to_vector(llvm::seq(std::ssize(extents)), [&](int64_t loop) {
+    return !maps.back().isFunctionOfDim(loop);
+  });
   maps.back() = b.getMultiDimIdentityMap(extents.size());
   const SmallVector iterators(extents.size(), utils::IteratorType::parallel);
   auto products = linalg::GenericOp::create(b, empty.getType(), op.getInputs(), empty, maps,
                                             iterators, body(&Expr::operator*));
 
-  SmallVector<unsigned> summed;
-  structured.getReductionDims(summed);
-  op->replaceAllUsesWith(linalg::ReduceOp::create(b, products.getResults(), op.getOutputs(),
-                                                  llvm::to_vector_of<int64_t>(summed),
+  op->replaceAllUsesWith(linalg::ReduceOp::create(b, products.getResults(), op.getOutputs(), summed,
                                                   body(&Expr::operator+)));
   op.erase();
 }

@@ -28,9 +28,14 @@ Value LinalgBuilder::empty(const Spec &spec) {
 
 Value LinalgBuilder::generic(const Spec &spec, ValueRange inputs, SmallVector<AffineMap> maps,
                              Body body) {
-  const Value output = empty(spec);
-  maps.push_back(b.getMultiDimIdentityMap(spec.shape.size()));
-  const SmallVector iterators(spec.shape.size(), utils::IteratorType::parallel);
+  return generic(empty(spec), inputs, std::move(maps), body);
+}
+
+Value LinalgBuilder::generic(Value output, ValueRange inputs, SmallVector<AffineMap> maps,
+                             Body body) {
+  const int64_t rank = cast<ShapedType>(output.getType()).getRank();
+  maps.push_back(b.getMultiDimIdentityMap(rank));
+  const SmallVector iterators(rank, utils::IteratorType::parallel);
   const auto region = [&](OpBuilder &nested, Location, ValueRange) {
     fillBlock<linalg::YieldOp>(nested.getInsertionBlock(),
                                [&](Elements all) { return body(all.drop_back()); });
@@ -57,6 +62,11 @@ Value LinalgBuilder::view(const Spec &spec, Value source,
 
 Value LinalgBuilder::fill(const Spec &spec, Scalar value) {
   return map(spec, {}, [&](Elements) { return emitConstant(b, value, spec.dtype); });
+}
+
+Value LinalgBuilder::fill(RankedTensorType type, TypedAttr element) {
+  return generic(tensor::EmptyOp::create(b, type, ValueRange()), {}, {},
+                 [&](Elements) { return arith::ConstantOp::create(b, element); });
 }
 
 Value LinalgBuilder::positions(const Shape &shape, int64_t axis) {

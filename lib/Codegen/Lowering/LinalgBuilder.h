@@ -22,6 +22,7 @@ public:
   mlir::Value view(const Spec &spec, mlir::Value source,
                    llvm::function_ref<mlir::AffineExpr(int64_t)> indexOf);
   mlir::Value fill(const Spec &spec, Scalar value);
+  mlir::Value fill(mlir::RankedTensorType type, mlir::TypedAttr element);
   /// Each element's index along `axis`.
   mlir::Value positions(const Shape &shape, int64_t axis);
   /// Gives the last of the results.
@@ -38,6 +39,8 @@ protected:
   mlir::ImplicitLocOpBuilder &b;
 
 private:
+  mlir::Value generic(mlir::Value output, mlir::ValueRange inputs,
+                      llvm::SmallVector<mlir::AffineMap> maps, Body body);
   /// Calls `body` on the arguments of `block`, with the builder at its end.
   template <class Yield> void fillBlock(mlir::Block *block, const auto &body);
 };

@@ -1,4 +1,5 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
@@ -149,26 +150,12 @@ public:
     });
   }
 
+  /// Its steps are 1, since `decompose` has seen to the others.
   Value operator()(const core::Pad &p) {
-    return map(result, {}, [&](Elements) {
-      Expr inside(b, arith::ConstantOp::create(b, b.getBoolAttr(true)));
-      SmallVector<Value> indices;
-      for (auto [axis, extent] : llvm::enumerate(specs[0].shape)) {
-        Expr index = position(axis);
-        if (extent != p.shape[axis] || p.steps[axis] != 1) {
-          const Expr offset = index - index.integer(p.starts[axis]);
-          const Expr step = index.integer(extent == 1 ? 1 : p.steps[axis]);
-          index = offset / step;
-          const Expr exists = (index * step == offset) &
-                              index.compare(arith::CmpIPredicate::ult, index.integer(extent));
-          index = select(exists, index, index.zero());
-          inside = inside & exists;
-        }
-        indices.push_back(index.cast<arith::IndexCastOp>(b.getIndexType()));
-      }
-      const Expr element(b, tensor::ExtractOp::create(b, operands[0], indices));
-      return select(inside, element, element.zero());
-    });
+    const auto starts =
+        llvm::map_to_vector(p.starts, [&](int64_t start) { return fill({{}, int64}, start); });
+    return scatter({core::Update::Set, core::range(0, rankOf(p.shape)), true}, fill(result, 0),
+                   operands[0], starts);
   }
 
   /// Each piece is computed straight into its place.
@@ -230,7 +217,7 @@ public:
     const DType dtype = specs[0].dtype;
     const SmallVector<Value> candidates{operands[0], positions(specs[0].shape, p.axis)};
     const SmallVector<Value> loser{fill({result.shape, dtype}, core::identityOf(p.combiner, dtype)),
-                                   fill(result, core::highest(int64))};
+                                   fill(result, 0)};
     return reduce(candidates, loser, p.axis, [&](Elements in) -> SmallVector<Value> {
       const auto [element, where] = emitContest(p.combiner, dtype, {in[0], in[1]}, {in[2], in[3]});
       return {element, where};
@@ -278,14 +265,20 @@ private:
   /// The last operands, wrapped and then clamped so that each window lies inside the first.
   SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
     SmallVector<Value> starts = operands.take_back(axes.size());
-    for (auto [axis, start] : llvm::zip_equal(axes, starts))
+    for (auto [axis, start] : llvm::zip_equal(axes, starts)) {
+      const int64_t extent = specs[0].shape[axis];
+      if (const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start))) {
+        const int64_t wrapped = known.getInt() + (known.getInt() < 0 ? extent : 0);
+        start = fill(specs.back(), std::clamp<int64_t>(wrapped, 0, extent - window[axis]));
+        continue;
+      }
       start = map(specs.back(), start, [&](Elements in) {
-        const int64_t extent = specs[0].shape[axis];
         const Expr zero = in[0].zero();
         const Expr wrapped = select(in[0] < zero, in[0] + zero.integer(extent), in[0]);
         return wrapped.apply<arith::MaxSIOp>(zero).apply<arith::MinSIOp>(
             zero.integer(extent - window[axis]));
       });
+    }
     return starts;
   }
 
@@ -310,18 +303,48 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
 
   LogicalResult matchAndRewrite(nd::PrimitiveOp op, ArrayRef<Value> operands,
                                 ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-    rewriter.replaceOp(op, Lowering(builder, op, operands).lower(op.getPrimitive()));
+    const core::Primitive primitive = op.getPrimitive();
+    ImplicitLocOpBuilder builder(
+        NameLoc::get(rewriter.getStringAttr(core::nameOf(primitive)), op.getLoc()), rewriter);
+    rewriter.replaceOp(op, Lowering(builder, op, operands).lower(primitive));
     return success();
   }
 };
+
+/// `x`, with the zeros that `pad` puts between its elements, and in their order. Then `pad` has
+/// only its edges left to do.
+nd::Tensor spread(nd::Tensor x, core::Pad &pad) {
+  for (const int64_t axis : llvm::seq(x.rank())) {
+    const int64_t count = x.shape()[axis], step = std::exchange(pad.steps[axis], 1),
+                  gap = std::abs(step);
+    if (count > 1 && step < 0) {
+      x = x.slice(axis, count - 1, count, -1);
+      pad.starts[axis] += (count - 1) * step;
+    }
+    if (count == 1 || gap == 1)
+      continue;
+    Shape split = x.shape(), joined = x.shape();
+    split.insert(axis + 1, 1);
+    x = x.reshape(split);
+    split[axis + 1] = gap;
+    joined[axis] *= gap;
+    x = x.apply(core::Pad{split, core::repeated(0, x.rank()), core::repeated(1, x.rank())})
+            .reshape(joined)
+            .slice(axis, 0, (count - 1) * gap + 1);
+  }
+  return x;
+}
 
 void decompose(nd::PrimitiveOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   const auto apply = [&](const core::Primitive &primitive, auto... operands) {
     return nd::createOp(b, primitive, {operands...});
   };
-  if (op->getNumOperands() > 0)
+  if (isa<nd::PadOp>(op) && !isEmpty(nd::specOf(op->getOperand(0)))) {
+    auto pad = nd::primitiveOf<core::Pad>(op);
+    const Value dense = spread({b, op->getOperand(0)}, pad).value();
+    IRRewriter(op).replaceOp(op, apply(pad, dense));
+  } else if (op->getNumOperands() > 0)
     if (const std::optional<Value> parts =
             core::decompose<Value>(op.getPrimitive(), nd::specOf(op->getResult(0)).dtype,
                                    op->getOperand(0), op->getOperands().back(), apply))

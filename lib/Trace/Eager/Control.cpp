@@ -27,8 +27,9 @@ static Arrays runLoop(const core::Control &loop, Arrays operands) {
     inputs.push_back(program.addInput(operand.spec()));
   const core::ValueIds &results = program.append(loop, inputs);
   program.outputs.assign(results.begin(), results.end());
-  const auto compiled =
-      BoundedCache<Compiled>::get(program.fingerprint(), [&] { return Compiled(program, "loop"); });
+  const auto compiled = BoundedCache<Compiled>::get(program.fingerprint(), [&] {
+    return Compiled(program, jit::compileFunction(program, "loop"));
+  });
   return (*compiled)(std::move(operands));
 }
 

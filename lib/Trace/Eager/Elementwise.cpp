@@ -19,9 +19,14 @@ constexpr std::size_t kKernelRank = 2;
 /// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
 constexpr std::int64_t kElementsPerTask = 16 << 10;
 
-/// The innermost stride of a buffer is one of these in each kernel.
-constexpr std::array<std::int64_t, 3> kStrideClasses{0, 1, jit::kAnyStride};
-std::uint32_t classOf(std::int64_t stride) { return stride == 0 || stride == 1 ? stride : 2; }
+/// A buffer's strides are one of these in each kernel, the innermost last.
+using Strides = std::array<std::int64_t, kKernelRank>;
+constexpr auto kStrideClasses = std::to_array<Strides>({{jit::kAnyStride, 0},
+                                                        {jit::kAnyStride, 1},
+                                                        {jit::kAnyStride, jit::kAnyStride},
+                                                        {1, jit::kAnyStride}});
+/// Across fewer elements than this, transposing tiles gains nothing.
+constexpr std::int64_t kLeastTransposedExtent = 8;
 
 class Launch {
 public:
@@ -91,6 +96,8 @@ private:
       else
         ++rank;
     }
+    if (rank > kKernelRank)
+      bringContiguousAxisIn();
     if (rank > 0)
       return;
     // A single element takes the kernel that longer arrays of the same layout would.
@@ -99,10 +106,29 @@ private:
       axes[0].strides[buffer] = !shape.empty() && nodes[buffer]->strides.back() == 0 ? 0 : 1;
   }
 
+  /// Gives the kernel the axis along which a transposed operand is contiguous.
+  void bringContiguousAxisIn() {
+    for (std::size_t buffer = 0; buffer < count; ++buffer)
+      for (std::size_t axis = kKernelRank; axis < rank; ++axis)
+        if (axes[0].strides[buffer] != 0 && axes[axis].strides[buffer] == 1 &&
+            axes[axis].extent >= kLeastTransposedExtent)
+          return std::swap(axes[1], axes[axis]);
+  }
+
+  std::uint32_t classOf(std::size_t buffer) const {
+    const std::int64_t stride = axes[0].strides[buffer];
+    if (stride == 0 || stride == 1)
+      return stride;
+    return rank > 1 && axes[1].strides[buffer] == 1 &&
+                   std::min(axes[0].extent, axes[1].extent) >= kLeastTransposedExtent
+               ? 3
+               : 2;
+  }
+
   abi::Entry kernelFor(const auto &function, std::optional<DType> as) const {
     std::uint32_t layoutClass = kernelRank();
     for (std::size_t buffer = 0; buffer < count; ++buffer)
-      layoutClass = layoutClass * kStrideClasses.size() + classOf(axes[0].strides[buffer]);
+      layoutClass = layoutClass * kStrideClasses.size() + classOf(buffer);
     const std::uint64_t key =
         kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
     const abi::Entry kernel = findKernel(key);
@@ -118,8 +144,8 @@ private:
     std::vector<core::Dims> strides;
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
       operands.push_back({shape, as.value_or(nodes[buffer]->spec.dtype)});
-      strides.push_back(core::repeated(jit::kAnyStride, core::rankOf(shape)));
-      strides.back().back() = kStrideClasses[classOf(axes[0].strides[buffer])];
+      const Strides &known = kStrideClasses[classOf(buffer)];
+      strides.emplace_back(known.end() - kernelRank(), known.end());
     }
     operands.pop_back();
     return addKernel(key, function, operands, strides);

@@ -1,0 +1,94 @@
+// The evaluator's loads and stores: scalar, contiguous, strided, indexed, or by way of a table.
+#include "Codegen/CPU/Evaluator.h"
+
+#include "Core/Abi.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+Value Evaluator::pointerTo(const Node &access) {
+  Int offset = locate(access.address);
+  for (auto [start, axis] : llvm::zip_equal(access.starts(), access.startAxes))
+    if (widthOf(*start.node) == 1)
+      offset = offset + Int(b, evaluate(start)) * access.buffer->strides[axis];
+  return b.advance(access.buffer->pointer, access.element(), offset);
+}
+
+SmallVector<Value> Evaluator::lanePointers(const Node &access) {
+  const Value first = pointerTo(access);
+  return llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+    Int offset = laneStride(access.address) * lane;
+    for (auto [start, axis] : llvm::zip_equal(access.starts(), access.startAxes))
+      if (widthOf(*start.node) > 1)
+        offset = offset + Int(b, b.lane(evaluate(start), lane)) * access.buffer->strides[axis];
+    return b.advance(first, access.element(), offset);
+  });
+}
+
+Value Evaluator::read(const Node &access) {
+  const Type element = access.element();
+  if (const auto table = tables.find(&access); table != tables.end())
+    return b.load(b.advance(table->second.pointer, element, locate(table->second.address)), element,
+                  widthOf(access));
+  if (hasLanes() && !access.isEvenAlong(laneLoop))
+    return b.loadEach(lanePointers(access), element);
+  return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address));
+}
+
+void Evaluator::write(const Node &store, Value value) {
+  value = b.widen(value, width);
+  b.store(value, pointerTo(store), laneStride(store.address));
+}
+
+void Evaluator::write(Nodes stores, ValueRange values) {
+  const int64_t count = std::ssize(stores);
+  if (count == 1 || count > kMostShuffledStride || !laneStride(stores[0]->address).is(count)) {
+    for (auto [store, value] : llvm::zip_equal(stores, values))
+      write(*store, value);
+    return;
+  }
+  const auto vectors =
+      llvm::map_to_vector(values, [&](Value value) { return b.widen(value, width); });
+  const Value interleaved = b.shuffle(
+      vectors, count * width, [&](int64_t index) { return index % count * width + index / count; });
+  b.store(interleaved, pointerTo(*stores[0]));
+}
+
+void Evaluator::scatter(const Node &node, Value update) {
+  if (!hasLanes() || (node.isEvenAlong(laneLoop) && !laneStride(node.address).is(0)))
+    return write(node, applyBody(node.op, {update, read(node)}).front());
+  // Lanes may meet in one element, so each takes its turn.
+  for (auto [lane, pointer] : llvm::enumerate(lanePointers(node))) {
+    const Value old = b.load(pointer, node.element(), 1);
+    b.store(applyBody(node.op, {b.lane(update, lane), old}).front(), pointer);
+  }
+}
+
+Value Evaluator::moveToTable(const Node &load, int64_t count, Progression address) {
+  const Value pointer = b.workspace(abi::kTableOffset + tableBytes);
+  tableBytes += static_cast<int64_t>(llvm::alignTo(count * load.bytes(), abi::kAlignment));
+  tables[&load] = {pointer, std::move(address)};
+  return pointer;
+}
+
+void Evaluator::pack(const Node &load, ArrayRef<LoopId> inner) {
+  const Evaluator source = *this;
+  Progression address{0 - counter(laneLoop), {{laneLoop, 1}}};
+  int64_t count = width;
+  for (const LoopId loop : llvm::reverse(inner))
+    address.strides[loop] = std::exchange(count, count * graph.counters(loop).end);
+  const Value table = moveToTable(load, count, address);
+
+  const auto copy = [&](const auto &self, Evaluator point, ArrayRef<LoopId> loops) -> void {
+    if (loops.empty()) {
+      const Value value = point.read(load);
+      return b.store(value, b.advance(table, load.element(), point.locate(address)));
+    }
+    b.forEach(graph.extent(loops[0]),
+              [&](Int index) { self(self, point.at(loops[0], index), loops.drop_front()); });
+  };
+  copy(copy, source, inner);
+}
+
+} // namespace tnp::codegen

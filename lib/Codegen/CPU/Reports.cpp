@@ -1,0 +1,89 @@
+// Reads the reports off the emitted code, so that they cannot disagree with it.
+#include "Codegen/CPU/Reports.h"
+
+#include "Codegen/CPU/LoopBuilder.h"
+#include "Codegen/CPU/Tasks.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Core/Abi.h"
+#include "Core/Primitives.h"
+#include "NDArray/IR/Types.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+constexpr auto kUnremarkable =
+    std::to_array<StringRef>({core::Constant::kName, core::Broadcast::kName, core::Reshape::kName});
+
+/// The lowering names each op's location for its primitive, and a kernel's is fused from those.
+static core::LoopReport describeLoops(Operation *op) {
+  core::LoopReport report;
+  op->getLoc()->walk([&](Location location) {
+    if (auto named = dyn_cast<NameLoc>(location);
+        named && !llvm::is_contained(kUnremarkable, named.getName().getValue()) &&
+        !llvm::is_contained(report.primitives, named.getName().getValue()))
+      report.primitives.push_back(named.getName().str());
+    return WalkResult::advance();
+  });
+  op->walk([&](LLVM::LoadOp load) { report.lanes = std::max(report.lanes, widthOf(load)); });
+  op->walk([&](Operation *inner) {
+    if (isa_and_present<arith::ArithDialect>(inner->getDialect()))
+      report.lanes = std::max(report.lanes, widthOf(inner->getResult(0)));
+  });
+  return report;
+}
+
+static core::KernelReport describe(func::CallOp call, const SymbolTable &symbols) {
+  auto kernel = symbols.lookup<func::FuncOp>(call.getCallee());
+  core::KernelReport report{call.getCallee().str(), {}};
+  if (call.getCallee() == StringRef(abi::kSortName))
+    report.name = core::Sort::kName;
+  SetVector<Operation *> stages;
+  kernel.walk([&](func::CallOp inner) {
+    if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())
+      stages.insert(stage);
+  });
+  if (stages.empty() && !kernel.isDeclaration())
+    stages.insert(kernel);
+  llvm::append_range(report.stages, llvm::map_range(stages, describeLoops));
+  kernel.walk([&](scf::ForallOp tasks) {
+    report.tasks = std::max(report.tasks, tasks.getStaticUpperBound().front());
+  });
+
+  double largest = 0;
+  for (Value operand : call.getOperands()) {
+    // The runtime takes a buffer as its address.
+    while (!isa<MemRefType>(operand.getType()) && operand.getDefiningOp() &&
+           operand.getDefiningOp()->getNumOperands() == 1)
+      operand = operand.getDefiningOp()->getOperand(0);
+    const auto type = dyn_cast<MemRefType>(operand.getType());
+    if (!type)
+      continue;
+    report.bytes += bytesOf(type);
+    if (bytesOf(type) > largest) {
+      largest = bytesOf(type);
+      report.shape = nd::dimsOf(type.getShape());
+    }
+  }
+  return report;
+}
+
+std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {
+  const SymbolTable symbols(main->getParentOp());
+  std::vector<core::KernelReport> reports;
+  SmallVector<func::CallOp> calls;
+  main.walk(
+      [&](func::CallOp call) { reports.push_back(describe(calls.emplace_back(call), symbols)); });
+  for (auto [number, call] : llvm::enumerate(calls)) {
+    ImplicitLocOpBuilder b(call.getLoc(), call);
+    callRuntime(b, abi::kLapName, {}, Int(static_cast<int64_t>(number)).materialize(b));
+    b.setInsertionPointAfter(call);
+    callRuntime(b, abi::kLapName, {}, Int(-1).materialize(b));
+  }
+  return reports;
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,19 @@
+// Cuts a loop into parts that need no mask and no branch between their lanes.
+#pragma once
+
+#include "Codegen/CPU/LoopBuilder.h"
+#include "Codegen/Kernels/KernelGraph.h"
+
+namespace tnp::codegen {
+
+/// The parts of `loop` in each of which every piece of the kernel stays on one side, as far as that
+/// loop decides. There are none if it cuts no piece.
+llvm::SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop);
+
+/// Covers `span`, part by part, with vectors of `widths.front()` lanes. What is left of a part is
+/// one narrower vector if its length is known, or else goes to each other width and to single
+/// elements. If the loop `mayRepeat` work, a long part ends with an overlapping vector instead.
+llvm::SmallVector<Segment> cover(const KernelGraph &graph, LoopId loop, const Span &span,
+                                 llvm::ArrayRef<int64_t> widths, bool mayRepeat = false);
+
+} // namespace tnp::codegen

@@ -1,0 +1,193 @@
+// Emits a sweep: tasks over tiles, which call a function of each stage for their rows.
+#include "Codegen/CPU/Emitters.h"
+#include "Codegen/CPU/Sweeps/Tiling.h"
+#include "Codegen/CPU/Tasks.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Core/Abi.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+namespace {
+
+int64_t sizeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getNumElements(); }
+
+class Sweep {
+public:
+  Sweep(LoopBuilder &builder, func::FuncOp kernel, SymbolTable &symbols, CpuTarget target)
+      : b(builder), kernel(kernel), symbols(symbols), target(target) {
+    this->target.threads = 1;
+    for (auto argument : kernel.getOps<bufferization::ToTensorOp>())
+      pointers[argument] = pointerOf(b, argument.getBuffer());
+    for (auto [result, number] : resultsOf(kernel))
+      pointers[result] = pointerOf(b, kernel.getArgument(number));
+  }
+
+  LogicalResult emitRun() {
+    Stages stages;
+    for (auto call : kernel.getOps<func::CallOp>())
+      stages.push_back(Stage::of(call, symbols));
+    const std::optional<Tile> tile =
+        stages.empty() || llvm::is_contained(stages, nullptr) ? std::nullopt : chooseTile(stages);
+    if (!tile)
+      return kernel.emitOpError("must call stages that can run tile by tile");
+    SmallVector<Int> grid;
+    for (auto [size, extent] : llvm::zip(*tile, stages[0]->rows))
+      grid.push_back(ceilDiv(extent, size));
+
+    b.forEachTask(stages[0]->countTiles(*tile), [&](Int task) {
+      // Whatever its shape, a value's tile is so many of the same number of equal parts.
+      SmallVector<Span, 2> rows;
+      Int firstPart = 0;
+      int64_t parts = 1, taken = 0;
+      for (auto [size, extent, index] :
+           llvm::zip(*tile, stages[0]->rows, delinearize(task, grid))) {
+        rows.push_back(Span{{0, extent}}.run(size, index));
+        firstPart = firstPart * extent + rows.back().range.begin;
+        parts *= extent;
+      }
+      const Value scratch = b.workspace(abi::kScratchOffset);
+      for (const auto &stage : stages) {
+        for (const Value result : stage->call.getResults()) {
+          const Type element = getElementTypeOrSelf(result);
+          if (stage->reducesRows) {
+            pointers[result] = b.advance(pointers.lookup(*result.user_begin()->result_begin()),
+                                         element, task * sizeOf(result));
+          } else if (!pointers.contains(result)) {
+            const int64_t partBytes = static_cast<int64_t>(bytesOf(result.getType())) / parts;
+            pointers[result] = b.advance(scratch, b.getI8Type(), taken - firstPart * partBytes);
+            taken += static_cast<int64_t>(llvm::alignTo(tile->back() * partBytes, abi::kAlignment));
+          }
+        }
+        call(*stage, rows);
+      }
+    });
+    return success();
+  }
+
+  LogicalResult emitLoop(scf::ForOp loop) {
+    const std::optional<TiledLoop> found = TiledLoop::of(loop, symbols);
+    if (!found)
+      return kernel.emitOpError("must have a loop that can run band by band");
+    const TiledLoop &tiled = *found;
+    DenseMap<Value, Value> spares;
+    auto empty = kernel.getOps<tensor::EmptyOp>().begin();
+    for (const auto &level : tiled.levels)
+      for (const Value result : level->call.getResults())
+        spares[result] = pointers[result] = pointers.lookup(*empty++);
+
+    const std::array<Int, 2> rounds{ceilDiv(tiled.trips, tiled.tripsAtOnce),
+                                    tiled.reach > 0 ? 2 : 1};
+    const int64_t bands = tiled.rows / tiled.height;
+    b.forEach(rounds[0] * rounds[1], [&](Int round) {
+      b.forEachTask(bands, [&](Int band) {
+        const SmallVector<Int> position = delinearize(round, rounds);
+        const Range trips = Range{0, tiled.trips}.run(tiled.tripsAtOnce, position[0]);
+        const Range rows{band * tiled.height,
+                         ifLess(band, bands - 1, (band + 1) * tiled.height, tiled.rows)};
+        b.forEach({trips}, [&](Int trip) {
+          startTrip(loop, tiled, spares, trip);
+          for (auto [number, level] : llvm::enumerate(tiled.levels)) {
+            const Int margin =
+                ((trip - trips.begin) * std::ssize(tiled.levels) + static_cast<int64_t>(number)) *
+                tiled.reach;
+            emitLevel(tiled, *level,
+                      {ifLess(position[1], 1, rows.begin + margin, rows.begin - margin),
+                       ifLess(position[1], 1, rows.end - margin, rows.begin + margin)});
+          }
+        });
+      });
+    });
+    return success();
+  }
+
+private:
+  /// A carry goes back and forth between two buffers, so that its last value is in the result's.
+  void startTrip(scf::ForOp loop, const TiledLoop &tiled, const DenseMap<Value, Value> &spares,
+                 Int trip) {
+    const Value isFirst = b.isBelow(trip, 1), isEven = b.isBelow((tiled.trips - trip) % 2, 1);
+    for (auto [initial, carry, next, result] :
+         llvm::zip_equal(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getYieldedValues(),
+                         loop.getResults())) {
+      const Value own = pointers.lookup(result), spare = spares.lookup(next);
+      const Value previous = arith::SelectOp::create(b, isEven, own, spare);
+      pointers[carry] = arith::SelectOp::create(b, isFirst, pointers.lookup(initial), previous);
+      pointers[next] = arith::SelectOp::create(b, isEven, spare, own);
+    }
+    for (auto index : loop.getOps<tensor::FromElementsOp>()) {
+      pointers[index] = b.allocate(b.getI64Type(), 1);
+      b.store(trip.materialize(b), pointers.lookup(index));
+    }
+    for (const auto &stage : tiled.scalars) {
+      for (const Value result : stage->call.getResults())
+        pointers[result] = b.allocate(getElementTypeOrSelf(result), sizeOf(result));
+      call(*stage, {});
+    }
+  }
+
+  void emitLevel(const TiledLoop &tiled, const Stage &level, Range rows) {
+    const int64_t extent = level.rows.front();
+    const auto emit = [&](Range part) {
+      b.branch(b.isBelow(part.begin, part.end), {}, [&](bool hasRows) {
+        if (hasRows)
+          call(level, Span{part, tiled.reach > 0 ? 1 : tiled.height, 2 * tiled.height});
+        return Values();
+      });
+    };
+    emit({max(rows.begin, 0), min(rows.end, extent)});
+    if (tiled.reach > 0)
+      emit({min(rows.begin, 0) + tiled.rows, extent});
+  }
+
+  /// Calls the function that runs `stage` on `rows`, which it makes the first time.
+  void call(const Stage &stage, ArrayRef<Span> rows) {
+    auto arguments =
+        llvm::map_to_vector(llvm::concat<Value>(stage.call.getOperands(), stage.call.getResults()),
+                            [&](Value tensor) { return pointers.lookup(tensor); });
+    for (const Span &span : rows)
+      arguments.append({span.range.begin.materialize(b), span.range.end.materialize(b)});
+    func::FuncOp &function = functions[&stage];
+    if (!function)
+      function = define(stage, rows, ValueRange(arguments).getTypes());
+    func::CallOp::create(b, function, arguments);
+  }
+
+  func::FuncOp define(const Stage &stage, ArrayRef<Span> rows, TypeRange types) {
+    LoopBuilder inner(b.getUnknownLoc(), b.getContext());
+    auto function = func::FuncOp::create(inner, (stage.kernel.getName() + "_rows").str(),
+                                         b.getFunctionType(types, {}));
+    function.setPrivate();
+    function->setLoc(stage.kernel.getLoc());
+    symbols.insert(function, kernel->getIterator());
+    inner.setInsertionPointToEnd(function.addEntryBlock());
+    GraphOptions options{.rows = llvm::to_vector<2>(rows), .reducesRows = stage.reducesRows};
+    const ValueRange bounds = function.getArguments().take_back(2 * rows.size());
+    for (auto [depth, span] : llvm::enumerate(options.rows))
+      span.range = {Int(inner, bounds[2 * depth]), Int(inner, bounds[2 * depth + 1])};
+    KernelGraph graph(stage.kernel, denseBuffersOf(stage.kernel, function.getArguments()), options);
+    emitKernel(inner, graph, target, /*isTask=*/true);
+    func::ReturnOp::create(inner);
+    return function;
+  }
+
+  LoopBuilder &b;
+  func::FuncOp kernel;
+  SymbolTable &symbols;
+  CpuTarget target;
+  /// Where each tensor would start, were all of it there.
+  DenseMap<Value, Value> pointers;
+  DenseMap<const Stage *, func::FuncOp> functions;
+};
+
+} // namespace
+
+LogicalResult emitSweep(LoopBuilder &builder, func::FuncOp kernel, SymbolTable &symbols,
+                        CpuTarget target) {
+  const auto loops = llvm::to_vector(kernel.getOps<scf::ForOp>());
+  Sweep sweep(builder, kernel, symbols, target);
+  return loops.empty() ? sweep.emitRun() : sweep.emitLoop(loops.front());
+}
+
+} // namespace tnp::codegen

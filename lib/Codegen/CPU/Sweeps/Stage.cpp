@@ -1,0 +1,227 @@
+// Reads a kernel's use of rows off the positions in its graph.
+#include "Codegen/CPU/Sweeps/Stage.h"
+
+#include "Codegen/Kernels/Kernel.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// Each tile packs a product's other operand again, so that must be small, and be used this often.
+constexpr double kMostRepackedBytes = 64 << 10, kLeastProductRows = 64;
+/// Each tile stores a partial result, which must stand for this many rows.
+constexpr double kLeastReducedRows = 16;
+/// A tile that reads columns takes whole cache lines from this height on.
+constexpr int64_t kLeastTransposedRows = 32;
+
+SmallVector<Buffer, 0> denseBuffersOf(func::FuncOp kernel, ValueRange pointers) {
+  SmallVector<Buffer, 0> buffers;
+  for (const Type each :
+       llvm::concat<const Type>(kernel.getArgumentTypes(), kernel.getResultTypes())) {
+    const auto type = cast<ShapedType>(each);
+    buffers.push_back({pointers.empty() ? Value() : pointers[buffers.size()], type.getElementType(),
+                       llvm::to_vector_of<Int>(type.getShape()),
+                       llvm::to_vector_of<Int>(computeStrides(type.getShape()))});
+  }
+  return buffers;
+}
+
+std::shared_ptr<const Stage> Stage::of(Operation *op, SymbolTable &symbols) {
+  auto call = dyn_cast<func::CallOp>(op);
+  auto kernel = call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
+  if (!kernel || !(isKernel(kernel) || kernel->hasAttr(kStageAttribute)) ||
+      kernel->hasAttr(kSweepAttribute) || failed(verifyOnTensors(kernel)) ||
+      !kernel.getOps<ordered::ScatterOp>().empty() || failed(verifyKernel(kernel)))
+    return nullptr;
+  return std::make_shared<Stage>(call, kernel);
+}
+
+auto Stage::loadsOf(unsigned operand) const {
+  return llvm::make_filter_range(
+      graph.nodes(),
+      [buffer = &graph.buffers()[operand]](const Node &node) { return node.buffer == buffer; });
+}
+
+/// The axes that have more than one element.
+static SmallVector<size_t> longAxesOf(const Buffer &buffer) {
+  return llvm::filter_to_vector(llvm::seq(buffer.extents.size()),
+                                [&](size_t axis) { return !buffer.extents[axis].is(1); });
+}
+
+/// Its rows are those of its largest operand.
+Stage::Stage(func::CallOp call, func::FuncOp kernel)
+    : call(call), kernel(kernel), graph(kernel, denseBuffersOf(kernel), {.simplifies = false}) {
+  takeRows(false);
+  const double along = std::max(largestAligned(), bytesOf(kernel.getResultTypes().front()));
+  const bool storesReductions = llvm::all_of(graph.stores(), [](const Node *store) {
+    const Node &value = *store->operands[0].node;
+    return store->kind == Node::Kind::Store && !value.loops.empty() &&
+           value.identities.size() <= value.combiners.size() &&
+           llvm::all_of(value.combiners,
+                        [](Operation *op) { return fillOf(op->getOperands().back()); });
+  });
+  if (!storesReductions)
+    return;
+  takeRows(true);
+  if (largestAligned() <= along)
+    takeRows(false);
+}
+
+void Stage::takeRows(bool reduced) {
+  reducesRows = reduced;
+  depthOf.clear();
+  for (auto [number, store] : llvm::enumerate(graph.stores())) {
+    ArrayRef<LoopId> loops = reduced ? ArrayRef(store->operands[0].node->loops) : graph.loops();
+    if (!reduced) {
+      const auto shape = cast<ShapedType>(kernel.getResultTypes().front()).getShape();
+      const SmallVector<size_t> axes = longAxesOf(*store->buffer);
+      loops = loops.take_while([&, depth = 0](LoopId loop) mutable {
+        const size_t axis = axes[depth++];
+        return axis < firstUnrolledAxis(shape) && store->position[axis] == LinearIndex::along(loop);
+      });
+    }
+    const auto extents =
+        llvm::map_to_vector<2>(loops, [&](LoopId loop) { return graph.counters(loop).end; });
+    if (number == 0)
+      rows = extents;
+    rows.erase(std::ranges::mismatch(rows, extents).in1, rows.end());
+    for (auto [depth, loop] : llvm::enumerate(loops))
+      depthOf[loop] = depth;
+  }
+}
+
+double Stage::largestAligned() const {
+  double largest = 0;
+  for (auto [operand, type] : llvm::enumerate(kernel.getArgumentTypes()))
+    largest = std::max(largest, alignedDepth(operand) > 0 ? bytesOf(type) : 0);
+  return largest;
+}
+
+size_t Stage::alignedDepth(unsigned operand) const {
+  const Buffer &buffer = graph.buffers()[operand];
+  size_t depth = 0;
+  for (auto [axis, extent] : llvm::zip(longAxesOf(buffer), rows)) {
+    const auto isOwnRow = [&](const Node &load) {
+      return !llvm::is_contained(load.startAxes, axis) && llvm::any_of(depthOf, [&](auto entry) {
+        return entry.second == depth && load.position[axis] == LinearIndex::along(entry.first);
+      });
+    };
+    if (!buffer.extents[axis].is(extent) || !llvm::all_of(loadsOf(operand), isOwnRow))
+      break;
+    ++depth;
+  }
+  return depth;
+}
+
+// A boundary condition such as `u[0] = u[1]` reads a fixed row, but only on its side of a piece.
+int64_t Stage::reach(unsigned operand, int64_t period) const {
+  const Buffer &buffer = graph.buffers()[operand];
+  const SmallVector<size_t> axes = longAxesOf(buffer);
+  const LoopId row = graph.loops().front();
+  int64_t farthest = 0;
+  std::set<std::pair<const Node *, Interval>> seen;
+  const auto visit = [&](const auto &self, const Node &node, Interval own) -> void {
+    if (own.length() <= 0 || !seen.emplace(&node, own).second)
+      return;
+    for (auto [number, use] : llvm::enumerate(node.operands)) {
+      Interval side = own;
+      for (const Bound &bound : node.bounds)
+        if (number == 0 && bound.index.steps.size() == 1 && bound.index.steps.contains(row))
+          side = {std::max(side.begin, bound.counters().begin),
+                  std::min(side.end, bound.counters().end)};
+      self(self, *use.node, side);
+    }
+    if (node.buffer != &buffer)
+      return;
+    LinearIndex distance = node.position[axes.front()];
+    distance.add(LinearIndex::along(row), -1);
+    const Interval values =
+        valuesOf(distance, [&](LoopId loop) { return loop == row ? own : graph.counters(loop); });
+    int64_t nearest = period;
+    if (!llvm::is_contained(node.startAxes, axes.front()))
+      for (const int64_t turn : {-period, int64_t{0}, period})
+        nearest = std::min(
+            nearest, std::max(std::abs(values.begin + turn), std::abs(values.end - 1 + turn)));
+    farthest = std::max(farthest, nearest);
+  };
+  for (const Node *store : graph.stores())
+    visit(visit, *store, graph.counters(row));
+  return farthest;
+}
+
+double Stage::shareOf(const Tile &tile, const std::set<LoopId> &loops) const {
+  double share = 1;
+  for (auto [loop, depth] : depthOf)
+    if (depth < tile.size() && loops.contains(loop))
+      share *= std::min(static_cast<double>(tile[depth]) / static_cast<double>(rows[depth]), 1.0);
+  return share;
+}
+
+void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
+  const auto values = llvm::to_vector(llvm::concat<Value>(call.getOperands(), call.getResults()));
+  for (const Node &node : graph.nodes())
+    if (node.buffer) {
+      const Value value = values[node.buffer - graph.buffers().data()];
+      bytes[value] = std::max(bytes[value], bytesOf(value.getType()) * shareOf(tile, node.varying));
+    }
+}
+
+int64_t Stage::countTiles(const Tile &tile) const {
+  int64_t count = 1;
+  for (auto [size, extent] : llvm::zip(tile, rows))
+    count *= llvm::divideCeilSigned(extent, size);
+  return count;
+}
+
+bool Stage::isEfficient(const Tile &tile) const {
+  const auto tripsOf = [&](const auto &loops) {
+    const std::set<LoopId> all(loops.begin(), loops.end());
+    double trips = shareOf(tile, all);
+    for (const LoopId loop : all)
+      trips *= static_cast<double>(graph.counters(loop).end);
+    return trips;
+  };
+  const auto isCut = [&](LoopId loop) { return shareOf(tile, {loop}) < 1; };
+  const auto readsColumns = [&](const Node &node) {
+    return node.buffer &&
+           llvm::any_of(
+               node.varying,
+               [&](LoopId loop) { return isCut(loop) && node.address.strideAlong(loop).is(1); }) &&
+           llvm::any_of(node.varying, [&](LoopId loop) { return !isCut(loop); });
+  };
+  if (tile.back() < kLeastTransposedRows && llvm::any_of(graph.nodes(), readsColumns))
+    return false;
+  if (reducesRows)
+    return llvm::all_of(graph.stores(), [&](const Node *store) {
+      const double terms = tripsOf(store->operands[0].node->loops);
+      return terms >= (hasProduct() ? kLeastProductRows : kLeastReducedRows);
+    });
+  return !hasProduct() || llvm::all_of(operandsOf(*graph.contraction()), [&](const Node *operand) {
+    const auto reusing = llvm::filter_to_vector(
+        graph.loops(), [&](LoopId loop) { return !operand->variesAlong(loop); });
+    return llvm::none_of(reusing, isCut) ||
+           (tripsOf(reusing) >= kLeastProductRows &&
+            tripsOf(operand->varying) * static_cast<double>(operand->bytes()) <=
+                kMostRepackedBytes);
+  });
+}
+
+Operation *Stage::combinerOf(unsigned number) const {
+  const Use value = graph.stores()[number]->operands[0];
+  return value.node->combiners[value.result];
+}
+
+double footprintOf(const Stages &stages, const Tile &tile) {
+  DenseMap<Value, double> bytes;
+  for (const auto &stage : stages)
+    stage->measure(tile, bytes);
+  // Whole bytes add up to the same in any order.
+  double total = 0;
+  for (const double each : llvm::make_second_range(bytes))
+    total += std::ceil(each);
+  return total;
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,59 @@
+// How a kernel uses the rows of its operands, and so whether it can run a few rows at a time.
+#pragma once
+
+#include "Codegen/Kernels/KernelGraph.h"
+
+namespace tnp::codegen {
+
+/// Sizes along the first few loops of a stage. All but the last are 1.
+using Tile = llvm::SmallVector<int64_t, 2>;
+
+/// The buffers of a kernel on tensors: its arguments and then its results, each at one of
+/// `pointers` if there are any.
+llvm::SmallVector<Buffer, 0> denseBuffersOf(mlir::func::FuncOp kernel,
+                                            mlir::ValueRange pointers = {});
+
+class Stage {
+public:
+  /// Null unless `op` calls a kernel on tensors that writes all of its results.
+  static std::shared_ptr<const Stage> of(mlir::Operation *op, mlir::SymbolTable &symbols);
+  Stage(mlir::func::CallOp call, mlir::func::FuncOp kernel);
+
+  /// Along how many of the row loops it reads just its own rows of `operand`.
+  size_t alignedDepth(unsigned operand) const;
+  /// How far from its own row it reads `operand` at most, if rows wrap around after `period`.
+  int64_t reach(unsigned operand, int64_t period) const;
+  /// Notes how many bytes of each operand and result one tile touches.
+  void measure(const Tile &tile, llvm::DenseMap<mlir::Value, double> &bytes) const;
+  /// Whether it runs about as well in such tiles as in one piece.
+  bool isEfficient(const Tile &tile) const;
+  int64_t countTiles(const Tile &tile) const;
+  bool hasProduct() const { return graph.contraction() != nullptr; }
+
+  /// If it `reducesRows`: the reduction or contraction whose value its result `number` is.
+  mlir::Operation *combinerOf(unsigned number) const;
+
+  mutable mlir::func::CallOp call;
+  mutable mlir::func::FuncOp kernel;
+  /// The extents of the loops that it can be confined along, outermost first.
+  llvm::SmallVector<int64_t, 2> rows;
+  /// Those loops are its reductions', so that a tile gives a partial result.
+  bool reducesRows = false;
+
+private:
+  void takeRows(bool reduced);
+  double largestAligned() const;
+  auto loadsOf(unsigned operand) const;
+  /// The part of all its iterations along `loops` that a tile has.
+  double shareOf(const Tile &tile, const std::set<LoopId> &loops) const;
+
+  KernelGraph graph;
+  std::map<LoopId, size_t> depthOf;
+};
+
+using Stages = llvm::SmallVector<std::shared_ptr<const Stage>>;
+
+/// The bytes that one tile of all `stages` touches.
+double footprintOf(const Stages &stages, const Tile &tile);
+
+} // namespace tnp::codegen

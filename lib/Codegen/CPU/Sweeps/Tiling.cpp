@@ -1,0 +1,143 @@
+// Sizes tiles between what is too small to be efficient and too large for the cache.
+#include "Codegen/CPU/Sweeps/Tiling.h"
+
+#include "Codegen/Kernels/Kernel.h"
+#include "Core/Abi.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// About a first-level cache, and half of a small second-level one.
+constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
+/// Fewer tiles would leave cores idle that the kernels could have used by themselves.
+constexpr int64_t kLeastTiles = 8;
+/// A band of this size is worth a call, however few there are.
+constexpr double kLeastBandBytes = 2 << 10;
+/// With this many trips to a pass over memory, the pass no longer shows.
+constexpr int64_t kEnoughTripsAtOnce = 16;
+/// As many as fit in a few registers.
+constexpr double kMostScalarBytes = 128;
+
+static bool areEfficient(const Stages &stages, const Tile &tile) {
+  return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
+}
+
+/// Along how many leading loops the stages agree.
+static size_t commonDepth(const Stages &stages) {
+  const ArrayRef<int64_t> rows = stages.front()->rows;
+  size_t depth = rows.size();
+  DenseSet<Value> made;
+  for (const auto &stage : stages) {
+    depth = std::min<size_t>(depth, std::ranges::mismatch(rows, stage->rows).in1 - rows.begin());
+    for (auto [number, operand] : llvm::enumerate(stage->call.getOperands()))
+      if (made.contains(operand))
+        depth = std::min(depth, stage->alignedDepth(number));
+    made.insert_range(stage->call.getResults());
+  }
+  return depth;
+}
+
+static bool isFeasible(const Stages &stages, const Tile &tile) {
+  const auto tiles = static_cast<double>(stages.front()->countTiles(tile));
+  double partials = 0;
+  for (const auto &stage : stages)
+    for (const Type type : stage->call.getResultTypes())
+      partials += stage->reducesRows ? tiles * bytesOf(type) : 0;
+  // Half of the scratch is left for the gaps that alignment makes.
+  const bool reuses = stages.size() > 1 || stages.front()->hasProduct();
+  return tiles >= kLeastTiles && areEfficient(stages, tile) &&
+         partials <= footprintOf(stages, {}) / 3 &&
+         (!reuses || footprintOf(stages, tile) <= abi::kScratchBytes / 2);
+}
+
+std::optional<Tile> chooseTile(const Stages &stages) {
+  std::optional<Tile> smallest;
+  for (const size_t depth : llvm::seq(commonDepth(stages))) {
+    Tile tile(depth + 1, 1);
+    for (tile.back() =
+             static_cast<int64_t>(std::bit_floor<uint64_t>(stages.front()->rows[depth] - 1));
+         tile.back() > 0; tile.back() /= 2) {
+      if (!isFeasible(stages, tile))
+        continue;
+      smallest = tile;
+      if (footprintOf(stages, tile) <= kNearBytes)
+        return smallest;
+    }
+  }
+  return smallest;
+}
+
+/// Sorts the calls of the body into scalars and levels. Fails if anything else is there.
+static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
+                       DenseSet<Value> &moving) {
+  moving.insert_range(loop.getRegionIterArgs());
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    if (isa<tensor::FromElementsOp>(op) && op.getOperands() == ValueRange(loop.getInductionVar()))
+      continue;
+    const auto stage = Stage::of(&op, symbols);
+    if (!stage)
+      return false;
+    if (llvm::none_of(op.getOperands(), [&](Value value) { return moving.contains(value); }) &&
+        bytesOf(op.getResult(0).getType()) <= kMostScalarBytes) {
+      tiled.scalars.push_back(stage);
+      continue;
+    }
+    if (stage->reducesRows || stage->rows.empty())
+      return false;
+    tiled.levels.push_back(stage);
+    tiled.rows = std::max(tiled.rows, stage->rows.front());
+    moving.insert_range(op.getResults());
+  }
+  DenseSet<Value> yielded;
+  return !tiled.levels.empty() && llvm::all_of(loop.getYieldedValues(), [&](Value value) {
+    return value.getDefiningOp() && moving.contains(value) && yielded.insert(value).second;
+  });
+}
+
+std::optional<TiledLoop> TiledLoop::of(scf::ForOp loop, SymbolTable &symbols) {
+  TiledLoop tiled;
+  tiled.trips = getConstantIntValue(loop.getUpperBound()).value_or(0);
+  const auto isLarge = [](Type type) {
+    return isa<RankedTensorType>(type) && bytesOf(type) > kMostScalarBytes;
+  };
+  DenseSet<Value> moving;
+  if (tiled.trips < 2 || !isZeroInteger(loop.getLowerBound()) || !isOneInteger(loop.getStep()) ||
+      !llvm::all_of(loop.getResultTypes(), isLarge) || !findStages(tiled, loop, symbols, moving))
+    return std::nullopt;
+  int64_t fewestRows = tiled.rows;
+  for (const auto &level : tiled.levels) {
+    fewestRows = std::min(fewestRows, level->rows.front());
+    for (auto [number, operand] : llvm::enumerate(level->call.getOperands()))
+      if (moving.contains(operand))
+        tiled.reach = std::max(tiled.reach, level->reach(number, tiled.rows));
+  }
+
+  const auto bytesAt = [&](int64_t height) { return footprintOf(tiled.levels, {height}); };
+  const auto tripsAt = [&](int64_t height) {
+    return tiled.reach == 0
+               ? tiled.trips
+               : std::min(height / (2 * tiled.reach * std::ssize(tiled.levels)), tiled.trips);
+  };
+  const auto isValid = [&](int64_t height) {
+    return tripsAt(height) >= 2 && tiled.rows - fewestRows < height &&
+           areEfficient(tiled.levels, {height});
+  };
+  const auto wantsMore = [&](int64_t height) {
+    if (!isValid(height) || bytesAt(height) < kLeastBandBytes)
+      return true;
+    const double limit =
+        tripsAt(height) < std::min(kEnoughTripsAtOnce, tiled.trips) ? kFarBytes : kNearBytes;
+    return bytesAt(2 * height) <= limit && tiled.rows / (2 * height) >= kLeastTiles;
+  };
+  while (tiled.height <= tiled.rows && wantsMore(tiled.height))
+    tiled.height *= 2;
+  tiled.tripsAtOnce = tripsAt(tiled.height);
+  if (tiled.rows / tiled.height < (bytesAt(tiled.height) <= kNearBytes ? 2 : kLeastTiles))
+    return std::nullopt;
+  return tiled;
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,31 @@
+// Whether kernels can run together tile by tile, and in which tiles. The answers depend on shapes
+// alone, so that results do not depend on the machine.
+#pragma once
+
+#include "Codegen/CPU/Sweeps/Stage.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace tnp::codegen {
+
+/// A tile in which each of `stages` reads only its own rows of the others' results, and all that
+/// they touch stays in cache.
+std::optional<Tile> chooseTile(const Stages &stages);
+
+/// A loop that takes a band of rows through many trips at once.
+///
+/// Each stage is a level that may read `reach` rows to either side. So in a first phase the part of
+/// a band that is computed narrows by that much at each level, and in a second one the seams
+/// between the bands widen to fill the gaps. The first band's seam wraps around.
+struct TiledLoop {
+  static std::optional<TiledLoop> of(mlir::scf::ForOp loop, mlir::SymbolTable &symbols);
+
+  /// Those that depend on no carry give a few numbers, which each band computes for itself.
+  Stages scalars, levels;
+  int64_t trips = 0, rows = 0, reach = 0;
+  /// The last band also takes the rows that are left over.
+  int64_t height = 1;
+  int64_t tripsAtOnce = 0;
+};
+
+} // namespace tnp::codegen

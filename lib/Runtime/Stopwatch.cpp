@@ -1,0 +1,21 @@
+// Adds the time between two laps to the kernel that the first one named.
+#include "Runtime/Stopwatch.h"
+
+namespace tnp::runtime {
+
+static constinit thread_local Stopwatch *current = nullptr;
+
+Stopwatch::Stopwatch(std::size_t kernels) : totals(kernels) { current = this; }
+Stopwatch::~Stopwatch() { current = nullptr; }
+
+void Stopwatch::lap(std::int64_t kernel) noexcept {
+  const Clock::time_point now = Clock::now();
+  if (current->running >= 0) {
+    Total &total = current->totals[current->running];
+    total = {total.time + (now - current->since), total.calls + 1};
+  }
+  current->running = kernel;
+  current->since = now;
+}
+
+} // namespace tnp::runtime

@@ -1,0 +1,198 @@
+"""Programs large enough for sweeps, tiles and tables, at odd sizes, against NumPy."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import check, run_program, sample
+
+import tnp
+
+
+def assign(a, index, value):
+    if isinstance(a, tnp.ndarray):
+        return a.at[index].set(value)
+    a = a.copy()
+    a[index] = value
+    return a
+
+
+def repeat(xp, trips, step, state):
+    if xp is tnp:
+        return tnp.fori_loop(0, trips, step, state)
+    for i in range(trips):
+        state = step(i, state)
+    return state
+
+
+def softmax(xp, x):
+    e = xp.exp(x - x.max(-1, keepdims=True))
+    return e / e.sum(-1, keepdims=True)
+
+
+def moments(xp, x):
+    scaled = x / x.mean(1, keepdims=True)
+    return scaled.sum(0), (scaled * x).max(0), scaled.sum()
+
+
+def two_layers(xp, x, w):
+    hidden = xp.maximum(x @ w - 500, 1)
+    return hidden @ w.T, x.T @ hidden
+
+
+def attention(xp, q):
+    return softmax(xp, q @ q.mT / 1000) @ q
+
+
+def heat(xp, u):
+    def step(_, u):
+        p = xp.pad(u, 1)
+        return 0.2 * (u + p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:])
+
+    return repeat(xp, 37, step, u)
+
+
+def periodic(xp, u):
+    def step(i, u):
+        return (xp.roll(u, 2, 0) + xp.roll(u, -1, 0)) / 2 + i * 0.01
+
+    return repeat(xp, 41, step, u)
+
+
+def insulated(xp, u):
+    def step(_, u):
+        u = assign(u, slice(1, -1), (u[2:] + u[:-2]) / 2)
+        return assign(assign(u, 0, u[1]), -1, u[-2])
+
+    return repeat(xp, 20, step, u)
+
+
+def leapfrog(xp, u):
+    def step(_, state):
+        before, now = state
+        return now, (before + xp.roll(now, 1, 0) + xp.roll(now, -1, 1)) / 3
+
+    return repeat(xp, 25, step, (u, u + 1))
+
+
+def staggered(xp, e):
+    def step(_, state):
+        e, h = state
+        h = (h + xp.sqrt(e[1:] * e[:-1]) + xp.sqrt(e[1:])) / 2
+        return assign(e, slice(1, -1), (e[1:-1] + h[1:] + h[:-1]) / 4), h
+
+    return repeat(xp, 19, step, (e, e[1:]))
+
+
+def ensemble(xp, x):
+    return repeat(xp, 30, lambda i, s: (xp.sqrt(s[0] + s[1]), s[1] + i), (x, x))
+
+
+SWEPT = [
+    (softmax, [(333, 1001)]),
+    (softmax, [(3, 211, 301)]),
+    (moments, [(2051, 97)]),
+    (two_layers, [(1031, 33), (33, 21)]),
+    (attention, [(5, 7, 65, 19)]),
+    (heat, [(301, 203)]),
+    (periodic, [(100_003,)]),
+    (periodic, [(517, 7, 11)]),
+    (insulated, [(403, 101)]),
+    (leapfrog, [(389, 67)]),
+    (staggered, [(1203, 31)]),
+    (ensemble, [(10_007,)]),
+]
+
+
+def check_against_numpy(program, shapes, wrap=tnp.function):
+    arrays = [sample(*shape) for shape in shapes]
+    actual = wrap(lambda *xs: program(tnp, *xs))(*map(tnp.asarray, arrays))
+    tnp.tree.map(check, actual, program(np, *arrays))
+
+
+def kernels_of(program, shapes):
+    return tnp.function(lambda *xs: program(tnp, *xs)).explain(*(sample(*s) for s in shapes))
+
+
+@pytest.mark.parametrize(("program", "shapes"), SWEPT)
+def test_sweeps(program, shapes):
+    check_against_numpy(program, shapes)
+    assert "sweep" in kernels_of(program, shapes)
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"])
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64", "complex128"])
+@pytest.mark.parametrize("shape", [(131, 277), (17, 16), (19, 3, 45)])
+def test_transposed_operands(wrap, dtype, shape):
+    x, y = sample(*shape, dtype=dtype), sample(*shape[::-1], dtype=dtype)
+    check(wrap(lambda x, y: x + y.T)(tnp.asarray(x), tnp.asarray(y)), x + y.T)
+
+
+def distances(xp, a, b):
+    return xp.sum(xp.square(a[:, None] - b[None]), -1)
+
+
+def accelerations(xp, p):
+    offset = p[None] - p[:, None]
+    return xp.sum(offset**2 / (xp.sum(offset**2, -1, keepdims=True) + 1), 1)
+
+
+@pytest.mark.parametrize("depth", [2, 3, 7, 16, 100])
+def test_pairs(depth):
+    shapes = [(301, depth), (37, depth)]
+    check_against_numpy(distances, shapes)
+    check_against_numpy(lambda xp, a, b: distances(xp, a, b).argmin(1), shapes)
+
+
+def test_pairs_are_never_stored():
+    check_against_numpy(accelerations, [(203, 3)])
+    assert "(1001, 1001" not in kernels_of(accelerations, [(1001, 3)])
+
+
+@pytest.mark.parametrize("depth", [40, 700])
+def test_a_product_takes_its_epilogue(depth):
+    def layer(xp, x, w, bias):
+        linear = x @ w + bias
+        return linear, xp.sqrt(linear).astype("float32")
+
+    shapes = [(101, depth), (depth, 67), (67,)]
+    check_against_numpy(layer, shapes)
+    check_against_numpy(lambda xp, *xs: layer(xp, *xs)[0].T, shapes)
+    table = kernels_of(lambda xp, *xs: xp.sqrt(layer(xp, *xs)[0]), shapes)
+    assert len(re.findall(r"^kernel\d", table, re.MULTILINE)) == 1
+
+
+def test_shared_scatter_keeps_its_order():
+    rows, updates = np.arange(3001) ** 2 % 97, sample(3001, 129)
+    expected = np.zeros((97, 129))
+    np.add.at(expected, rows, updates)
+    actual = tnp.function(lambda u: tnp.zeros((97, 129)).at[rows].add(u))(updates)
+    np.testing.assert_array_equal(actual, expected)
+
+
+def test_bits_do_not_depend_on_the_threads():
+    source = """
+        x = tnp.asarray(np.random.default_rng(0).random((3001, 67), "float32"))
+        for result in tnp.function(lambda x: (x.var(0), x.T @ (x / x.sum(1)[:, None])))(x):
+            print(np.asarray(result).tobytes().hex())
+    """
+    assert len({run_program(source, TNP_NUM_THREADS=count) for count in "137"}) == 1
+
+
+def test_explain_tabulates_each_kernel():
+    class Model:
+        @tnp.function
+        def run(self, x):
+            return tnp.sort(tnp.exp(x) + 1)
+
+    title, header, kernel, sort, others = Model().run.explain(sample(4, 1000)).splitlines()
+    assert re.fullmatch(r"run: \d+\.\d us", title)
+    assert header.split() == "kernel us calls threads bytes largest lanes fused".split()
+    assert re.fullmatch(r"kernel0 +[\d.]+ +1 +\d+ +64000 +\(4, 1000\) +\d+ +exp add", kernel)
+    assert re.fullmatch(r"sort +[\d.]+ +1 +64000 +\(4, 1000\).*", sort)
+    assert others.startswith("others")
+
+
+def test_explain_needs_values():
+    with pytest.raises(tnp.TracerError, match="explain runs the function"):
+        tnp.function(lambda x: tnp.function(tnp.exp).explain(x))(sample(3))
