@@ -33,9 +33,8 @@ inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
 /// `void *()`: memory of the current thread. A matrix product packs its operands at the start of
 /// it. Tables of strided loads follow, and then the values that pass between the stages of a sweep.
 inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
-inline constexpr std::int64_t kTableOffset = 640 << 10, kTableBytes = 128 << 10;
-inline constexpr std::int64_t kScratchOffset = kTableOffset + kTableBytes,
-                              kScratchBytes = 512 << 10;
+inline constexpr std::int64_t kTableOffset = 896 << 10, kTableBytes = 128 << 10;
+inline constexpr std::int64_t kScratchOffset = kTableOffset + kTableBytes, kScratchBytes = 1 << 20;
 inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 
 /// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:

@@ -28,7 +28,7 @@ struct Windows {
       else if (axis.positions)
         addStarts(*axis.positions, arrayRank - axis.positions->ndim());
       else if (axis.start > 0 || (axes.empty() && !startShape.empty()))
-        addStarts(asarray(axis.start), 0);
+        addStarts(tracing::constant(axis.start, {{}, int64}), 0);
       window.push_back(axis.step == 1 ? axis.count : 1);
       if (axis.isKept)
         order.push_back(axis.step == 1 ? nextWhole++ : nextStrided++);

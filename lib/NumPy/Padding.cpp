@@ -37,7 +37,8 @@ struct Margin {
       return isAfter ? flip(ramp, axis) : ramp;
     }
     if (mode == "wrap")
-      return take(x, positions(), axis, "wrap");
+      return width <= extent() ? along(x, axis, isAfter ? slice(width) : slice(-width, {}))
+                               : take(x, positions(), axis, "wrap");
     if (mode == "reflect" || mode == "symmetric")
       return reflected(mode == "symmetric" || extent() == 1);
     const Array part =
@@ -49,6 +50,10 @@ struct Margin {
   }
 
   Array reflected(bool repeatsEdge) const {
+    if (const std::int64_t skipped = repeatsEdge ? 0 : 1;
+        options.reflect_type != "odd" && width + skipped <= extent())
+      return along(flip(edge(width + skipped), axis), axis,
+                   isAfter ? slice(skipped, {}) : slice(width));
     const std::int64_t period = 2 * (repeatsEdge ? extent() : extent() - 1);
     const Array phase = positions() % period, isMirrored = phase >= extent();
     const Array values =

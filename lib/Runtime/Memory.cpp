@@ -13,6 +13,7 @@
 #include <bit>
 #include <cstdlib>
 #include <mutex>
+#include <sys/mman.h>
 #include <utility>
 
 namespace tnp::runtime {
@@ -25,6 +26,9 @@ constexpr std::size_t kLargestSmallBlock = std::size_t{64} << 10;
 /// What idle blocks may add to the host's footprint: for each thread, and in all.
 constexpr std::size_t kThreadBudget = std::size_t{2} << 20;
 constexpr std::size_t kSharedBudget = std::size_t{256} << 20;
+
+/// Such a page takes one fault and one entry of the TLB, and spreads evenly over a cache's sets.
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
 /// There are four classes to each doubling, so a block wastes under a fifth of itself.
 struct SizeClass {
@@ -98,8 +102,11 @@ FreeLists<kSharedBudget, kSharedBudget> sharedLists;
       if (void *block = sharedLists.take(size))
         return block;
   void *block = nullptr;
-  if (posix_memalign(&block, abi::kAlignment, size.bytes) != 0)
+  const bool isHuge = size.bytes >= kHugePage;
+  if (posix_memalign(&block, isHuge ? kHugePage : abi::kAlignment, size.bytes) != 0)
     core::fail<MemoryError>("cannot allocate ", size.bytes, " bytes for an array");
+  if (isHuge)
+    madvise(block, size.bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   return block;
 }
 

@@ -13,6 +13,7 @@
 #include <chrono>
 #include <immintrin.h>
 #include <pthread.h>
+#include <sched.h>
 #include <thread>
 
 namespace tnp {
@@ -40,6 +41,18 @@ bool spinUntil(const auto &done) {
   return false;
 }
 
+/// Linux can leave a thread that it starts or wakes on its waker's core for 100 ms, beside idle
+/// ones.
+void leaveCore(int core) {
+  cpu_set_t allowed{};
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 class ThreadPool {
 public:
   /// Returns false, having run nothing, if another loop has the workers.
@@ -49,6 +62,7 @@ public:
     startWorkers(threads - 1);
     task = newTask;
     closure = newClosure;
+    callerCore.store(sched_getcpu(), std::memory_order_relaxed);
     participants = std::min(threads, workers + 1);
     for (int i = 0; i < participants; ++i) {
       shares[i].next.store(count * i / participants, std::memory_order_relaxed);
@@ -108,6 +122,8 @@ private:
     std::uint32_t lastLoop = 0;
     while (true) {
       std::uint32_t seen = 0;
+      if (const int core = sched_getcpu(); core == callerCore.load(std::memory_order_relaxed))
+        leaveCore(core);
       const auto hasNewLoop = [&] {
         seen = state.load();
         return seen / kNextLoop != lastLoop;
@@ -132,6 +148,7 @@ private:
 
   alignas(abi::kAlignment) std::atomic<std::uint32_t> state = 0;
   std::atomic<int> sleepers = 0;
+  std::atomic<int> callerCore = -1;
   abi::Task task = nullptr;
   void *closure = nullptr;
   int participants = 0;

@@ -17,6 +17,8 @@ public:
   /// wide. Only one loop can be in the lanes.
   Evaluator at(LoopId loop, Int index, const Segment &segment = {}) const;
   Int counter(LoopId loop) const { return counters.at(loop).index; }
+  /// Says that the counter of `loop` is known to be among `values`.
+  void narrow(LoopId loop, Interval values) { counters.at(loop).values = values; }
   int64_t lanes() const { return width; }
   bool hasLanes() const { return width > 1; }
 

@@ -25,7 +25,7 @@ int64_t widthOf(Value value) {
 Values LoopBuilder::fold(Segment segment, const Values &initial,
                          function_ref<Values(Int, const Values &)> body, int64_t unrolled) {
   const auto [begin, end] = segment.range;
-  if (begin.known() && end.known() && !segment.overlaps && segment.trips().isAtMost(unrolled)) {
+  if (begin.known() && end.known() && segment.trips().isAtMost(unrolled)) {
     Values carried = initial;
     for (Int index = begin; !(end - index).isAtMost(0); index = index + segment.width)
       carried = body(index, carried);
@@ -36,15 +36,24 @@ Values LoopBuilder::fold(Segment segment, const Values &initial,
       scf::ForOp::create(*this, lower, upper, Int(segment.width).materialize(*this), initial);
   const InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBody());
-  const Int index(*this, loop.getInductionVar());
-  const Values next = body(segment.overlaps ? min(index, end - segment.width) : index,
-                           Values(loop.getRegionIterArgs()));
+  const Values next = body(Int(*this, loop.getInductionVar()), Values(loop.getRegionIterArgs()));
   if (!initial.empty())
     scf::YieldOp::create(*this, next);
   return loop.getResults();
 }
 
 void LoopBuilder::forEach(Segment segment, function_ref<void(Int)> body) {
+  if (segment.overlaps) {
+    // A first vector, the aligned ones and a last one share their code.
+    const auto [begin, end] = segment.range;
+    const Int low = roundUp(begin, segment.width), high = end - end % segment.width;
+    return forEach({{ifLess(begin, low, 0, 1), ifLess(high, end, 3, 2)}}, [&](Int run) {
+      const Int first = ifLess(run, 1, begin, ifLess(run, 2, low, end - segment.width));
+      forEach({{first, ifLess(run, 1, first + segment.width, ifLess(run, 2, high, end))},
+               segment.width},
+              body);
+    });
+  }
   fold(segment, {}, [&](Int index, const Values &none) {
     body(index);
     return none;

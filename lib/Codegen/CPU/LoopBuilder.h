@@ -14,7 +14,7 @@ struct Segment {
 
   Range range;
   int64_t width = 1;
-  /// The length is no such multiple after all, and the last trip repeats some of the one before.
+  /// For `forEach`: any length will do, since the first and last trips may repeat some work.
   bool overlaps = false;
   /// What is known to hold all its counters.
   std::optional<Interval> counters = {};

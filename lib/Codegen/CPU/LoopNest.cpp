@@ -53,7 +53,10 @@ static void emitOrderedScatter(const Evaluator &outside, const Node &scatter) {
       [&](LoopId loop) { return !scatter.variesAlong(loop) || !scatter.isEvenAlong(loop); });
   const auto *thin = llvm::find_if(
       scatter.startAxes, [&](int64_t axis) { return scatter.position[axis].steps.empty(); });
-  const bool isShared = thin != scatter.startAxes.end() && !windowLoops.empty() &&
+  // With strides of any kind, windows that start at different places might meet too.
+  const bool isDense =
+      llvm::all_of(scatter.buffer->extents, [](Int extent) { return extent.known(); });
+  const bool isShared = isDense && thin != scatter.startAxes.end() && !windowLoops.empty() &&
 
                         !costs.work(windowLoops, &scatter).isAtMost(kLeastOwnedWork);
   Schedule schedule = costs.schedule(loops.take_back(1), &scatter, /*reduces=*/false);
@@ -67,14 +70,15 @@ static void emitOrderedScatter(const Evaluator &outside, const Node &scatter) {
   const Use start = scatter.starts()[thin - scatter.startAxes.begin()];
   const Schedule starts{llvm::to_vector(loops.drop_back(windowLoops.size()))};
   const Int owners = costs.taskCount(costs.work(loops, &scatter), costs.target.threads);
+  const Int places = ceilDiv(scatter.buffer->extents[*thin], owners);
   b.forEachTask(owners, [&](Int owner) {
     traverse(outside, starts, graph.spansOf(starts.loops), start.node, [&](Evaluator &point) {
-      const Int distance = Int(b, point.evaluate(start)) % owners - owner;
-      b.branch(b.isBelow(distance, 1), {}, [&](bool isOwn) {
-        if (isOwn)
-          emitWindows(point);
-        return Values();
-      });
+      b.branch(b.isBelow(Int(b, point.evaluate(start)) - owner * places, places), {},
+               [&](bool isOwn) {
+                 if (isOwn)
+                   emitWindows(point);
+                 return Values();
+               });
     });
   });
 }

@@ -21,6 +21,8 @@ namespace {
 
 /// A matrix in the workspace.
 struct Packed {
+  Packed from(Value corner) const { return {corner, rowStride, columnStride}; }
+
   Value base;
   Int rowStride, columnStride;
 };
@@ -155,18 +157,29 @@ private:
 
   void emitTile(Int column, Int depth) {
     const Packed tile = blockTile(column);
-    const Values zeros(plan.tileRows, b.zeros(plan.element, plan.tileColumns));
-    const Values sums = b.fold({{0, depth}}, zeros, [&](Int step, Values next) {
-      const Expr right(b, b.load(addressOf(tile, step, 0), plan.element, plan.tileColumns));
-      const Value first = addressOf(panel, 0, step);
-      for (auto [row, sum] : llvm::enumerate(next)) {
-        const Value address =
-            b.advance(first, plan.element, panel.rowStride * static_cast<int64_t>(row));
-        const Expr left(b, b.widen(b.load(address, plan.element, 1), plan.tileColumns));
-        sum = left.isFloat() ? left.apply<vector::FMAOp>(right, sum) : left * right + Expr(b, sum);
+    const auto multiply = [&](Int first, int64_t count, Values sums) {
+      const Value lefts = addressOf(panel, 0, first), rights = addressOf(tile, first, 0);
+      for (const int64_t step : llvm::seq(count)) {
+        const Expr right(
+            b, b.load(addressOf(tile.from(rights), step, 0), plan.element, plan.tileColumns));
+        for (auto [row, sum] : llvm::enumerate(sums)) {
+          const Value address = addressOf(panel.from(lefts), static_cast<int64_t>(row), step);
+          const Expr left(b, b.widen(b.load(address, plan.element, 1), plan.tileColumns));
+          sum =
+              left.isFloat() ? left.apply<vector::FMAOp>(right, sum) : left * right + Expr(b, sum);
+        }
       }
-      return next;
-    });
+      return sums;
+    };
+    Values sums(plan.tileRows, b.zeros(plan.element, plan.tileColumns));
+    const bool isEven = (graph.span(plan.k).range.length() % plan.unrolledSteps).is(0);
+    const Int middle = isEven ? depth : depth - depth % plan.unrolledSteps;
+    const auto segments =
+        std::to_array<Segment>({{{0, middle}, plan.unrolledSteps}, {{middle, depth}}});
+    for (const Segment &steps : ArrayRef(segments).take_front(isEven ? 1 : 2))
+      sums = b.fold(steps, sums, [&](Int first, const Values &sofar) {
+        return multiply(first, steps.width, sofar);
+      });
     for (auto [row, sum] : llvm::enumerate(sums))
       b.store(sum, addressOf(strip, static_cast<int64_t>(row), column));
   }

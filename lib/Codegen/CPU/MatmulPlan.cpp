@@ -13,6 +13,9 @@ constexpr int64_t kBlockDepth = 256;
 constexpr int64_t kMostBlockColumns = 256;
 /// Enough independent sums for two FMA units of latency 4, with a margin.
 constexpr int64_t kMostTileRows = 12;
+/// Counting trips takes slots that a core's other thread may want. Shallow products compile sooner
+/// without.
+constexpr int64_t kUnrolledSteps = 4;
 /// About 4 us of multiply-adds: the least that is worth another thread.
 constexpr int64_t kProductsPerThread = int64_t{160} << 10;
 /// Small matrices of a long batch share a task, each thread taking about this many tasks.
@@ -66,6 +69,7 @@ void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
 
   // Half of the cache is left to the left operand and the result, which stream through it.
   blockDepth = capped(graph.span(k), kBlockDepth);
+  unrolledSteps = blockDepth < kBlockDepth / 2 ? 1 : kUnrolledSteps;
   const int64_t fitting = std::min(target.cacheBytes / 2 / (blockDepth * bytes), kMostBlockColumns);
   blockColumns = std::max<int64_t>(fitting / tileColumns, 1) * tileColumns;
 }

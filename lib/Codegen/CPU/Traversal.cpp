@@ -2,6 +2,7 @@
 #include "Codegen/CPU/Traversal.h"
 
 #include "Codegen/CPU/Segments.h"
+#include "Codegen/Expr.h"
 
 using namespace mlir;
 
@@ -10,6 +11,8 @@ namespace {
 
 /// x86 shuffles cheaply only within blocks of this size.
 constexpr int64_t kBlockBytes = 16;
+/// A loop this long is worth a second copy.
+constexpr int64_t kLeastVersionedExtent = 64;
 
 /// Within each block of `side` lanes, swaps the number of the vector with that of the lane.
 Values transposeBlocks(LoopBuilder &b, Values vectors) {
@@ -37,6 +40,15 @@ public:
     point.prepareFor(loop, roots);
     if (spans.size() == 2 && !schedule.transposed.empty() && !isTiled)
       return emitTiles(point, spans[0], spans[1]);
+    if (spans.size() == 1 && loop == schedule.laneLoop &&
+        spans[0].longest.value_or(0) >= kLeastVersionedExtent)
+      return emitVersions(point, spans[0]);
+    emitLoop(point, spans, isTiled);
+  }
+
+private:
+  void emitLoop(const Evaluator &point, ArrayRef<Span> spans, bool isTiled) {
+    const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
     for (const Segment &segment :
          cover(graph, loop, spans[0], schedule.widthsOf(loop), schedule.mayRepeat))
       b.forEach(segment, [&](Int index) {
@@ -44,7 +56,27 @@ public:
       });
   }
 
-private:
+  /// Where each outer loop is in its longest part, the innermost one needs no branch.
+  void emitVersions(const Evaluator &point, const Span &span) {
+    Evaluator interior = point;
+    Value isInterior;
+    for (const LoopId loop : ArrayRef(schedule.loops).drop_back()) {
+      const SmallVector<Interval> parts = partsOf(graph, loop);
+      if (parts.size() <= 1)
+        continue;
+      const Interval longest = std::ranges::max(parts, {}, &Interval::length);
+      const Expr inside(b, b.isBelow(point.counter(loop) - longest.begin, longest.length()));
+      isInterior = isInterior ? Expr(b, isInterior) & inside : inside;
+      interior.narrow(loop, longest);
+    }
+    if (!isInterior)
+      return emitLoop(point, span, true);
+    b.branch(isInterior, {}, [&](bool holds) {
+      emitLoop(holds ? interior : point, span, true);
+      return Values();
+    });
+  }
+
   void emitTiles(const Evaluator &point, const Span &rows, const Span &columns) {
     const auto pitch =
         static_cast<int64_t>(llvm::alignTo(2 * kTransposedTile, schedule.widths.front()));

@@ -12,6 +12,9 @@ namespace tnp::codegen {
 
 /// About a first-level cache, and half of a small second-level one.
 constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
+/// What a tile touches in all may be more, since each stage needs only some of it.
+constexpr double kMostTileBytes = 384 << 10;
+static_assert(2 * kMostTileBytes <= abi::kScratchBytes);
 /// Fewer tiles would leave cores idle that the kernels could have used by themselves.
 constexpr int64_t kLeastTiles = 8;
 /// A band of this size is worth a call, however few there are.
@@ -46,11 +49,11 @@ static bool isFeasible(const Stages &stages, const Tile &tile) {
   for (const auto &stage : stages)
     for (const Type type : stage->call.getResultTypes())
       partials += stage->reducesRows ? tiles * bytesOf(type) : 0;
-  // Half of the scratch is left for the gaps that alignment makes.
+
   const bool reuses = stages.size() > 1 || stages.front()->hasProduct();
   return tiles >= kLeastTiles && areEfficient(stages, tile) &&
          partials <= footprintOf(stages, {}) / 3 &&
-         (!reuses || footprintOf(stages, tile) <= abi::kScratchBytes / 2);
+         (!reuses || footprintOf(stages, tile) <= kMostTileBytes);
 }
 
 std::optional<Tile> chooseTile(const Stages &stages) {
