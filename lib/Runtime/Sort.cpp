@@ -18,6 +18,8 @@ namespace {
 
 /// About 10 us of sorting.
 constexpr std::int64_t kElementsPerTask = 4 << 10;
+/// Comparing this many takes less than setting up a faster sort.
+constexpr std::size_t kFewKeys = 24;
 
 /// Between the bits of a dtype and its keys. Every NaN gets a key above infinity's.
 template <class Bits> class Order {
@@ -50,11 +52,15 @@ private:
 };
 
 template <class Key> void sortKeys(std::span<Key> keys) {
+  if (keys.size() <= kFewKeys)
+    return std::sort(keys.begin(), keys.end());
   static thread_local const hwy::Sorter sorter;
   sorter(keys.data(), keys.size(), hwy::SortAscending());
 }
 
 void sortKeys(std::span<std::uint8_t> keys) {
+  if (keys.size() <= kFewKeys)
+    return std::sort(keys.begin(), keys.end());
   std::array<std::size_t, 256> counts{};
   for (const std::uint8_t key : keys)
     ++counts[key];

@@ -1,6 +1,7 @@
 // Holds the tuned pipeline and the eager kernels against the plain pipeline.
 //
 // To look further than the suite does, run it with --gtest_repeat: each repeat takes new seeds.
+// They start from --gtest_random_seed.
 #include "RandomProgram.h"
 
 #include "Jit/Compile.h"
@@ -62,7 +63,7 @@ testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
 }
 
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
-  static unsigned seed = 0;
+  static unsigned seed = GTEST_FLAG_GET(random_seed);
   for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     const RandomProgram random = makeRandomProgram(seed);

@@ -252,7 +252,7 @@ Int CostModel::work(ArrayRef<LoopId> loops, Nodes roots) const {
       total = total + work(node->loops, operandsOf(*node));
   }
   for (const LoopId loop : loops)
-    total = total * graph.extent(loop);
+    total = total * graph.mostTrips(loop);
   return total;
 }
 

@@ -15,13 +15,31 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITCPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
+/// Rows this short take less time than the means of summing long ones well.
+constexpr int64_t kShortRow = 31;
+
+/// The loop of a reduction that takes the lanes row by row, if its extent is not known.
+static std::optional<LoopId> rowLoopOf(const KernelGraph &graph, const CostModel &costs) {
+  const Node &value = *graph.stores().front()->operands[0].node;
+  if (value.loops.size() != 1 || graph.extent(value.loops[0]).known() ||
+      costs.schedule(graph.loops(), graph.stores(), /*reduces=*/false).laneLoop)
+    return std::nullopt;
+  return value.loops[0];
+}
+
 void emitKernel(LoopBuilder &builder, KernelGraph &graph, CpuTarget target, bool isTask) {
   const CostModel costs(graph, target, isTask);
   const Evaluator outside(builder, graph, costs);
   if (graph.contraction())
-    emitMatmul(graph, outside);
-  else
+    return emitMatmul(graph, outside);
+  const std::optional<LoopId> row = rowLoopOf(graph, costs);
+  if (!row)
+    return emitLoopNest(outside);
+  builder.branch(builder.isBelow(graph.extent(*row), kShortRow + 1), {}, [&](bool isShort) {
+    graph.assumeLongest(*row, isShort ? std::optional(kShortRow) : std::nullopt);
     emitLoopNest(outside);
+    return Values();
+  });
 }
 
 static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {

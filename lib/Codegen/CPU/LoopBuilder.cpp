@@ -135,6 +135,10 @@ Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride) 
       element);
 }
 
+void LoopBuilder::prefetch(Value pointer) {
+  LLVM::Prefetch::create(*this, pointer, /*rw=*/0, /*hint=*/2, /*cache=*/1);
+}
+
 Value LoopBuilder::loadEach(ValueRange pointers, Type element) {
   const auto lanes =
       llvm::map_to_vector(pointers, [&](Value pointer) { return load(pointer, element, 1); });

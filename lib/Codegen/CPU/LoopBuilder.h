@@ -49,6 +49,8 @@ public:
   /// `width` elements that lie `stride` apart; a scalar if `width` is 1.
   mlir::Value load(mlir::Value pointer, mlir::Type element, int64_t width, Int stride = 1);
   void store(mlir::Value value, mlir::Value pointer, Int stride = 1);
+  /// Starts to bring a line into the second-level cache. The address need not be valid.
+  void prefetch(mlir::Value pointer);
   /// A vector of the element at each of `pointers`.
   mlir::Value loadEach(mlir::ValueRange pointers, mlir::Type element);
 

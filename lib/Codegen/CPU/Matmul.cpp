@@ -19,6 +19,9 @@ using namespace mlir;
 namespace tnp::codegen {
 namespace {
 
+/// Packing one row of the right operand takes a fraction of the time that a line needs to arrive.
+constexpr int64_t kRowsAhead = 4;
+
 /// A matrix in the workspace.
 struct Packed {
   Packed from(Value corner) const { return {corner, rowStride, columnStride}; }
@@ -114,8 +117,12 @@ private:
       b.forEach(ceilDiv(rows.range.length(), plan.tileRows), [&](Int index) {
         const Span panelRows = rows.run(plan.tileRows, index);
         packPanel(point, panelRows, depth);
-        b.forEach({{0, width}, plan.tileColumns},
-                  [&](Int column) { emitTile(column, depth.range.length()); });
+        b.forEach({{0, width}, plan.tileColumns}, [&](Int column) {
+          prefetchRows(
+              point.at(plan.n, columns.range.begin + column).at(plan.k, depth.range.begin + column),
+              panelRows.range.begin);
+          emitTile(column, depth.range.length());
+        });
         unpackStrip(point, panelRows, columns, pass, passes);
       });
     });
@@ -134,13 +141,16 @@ private:
   }
 
   void packBlock(const Evaluator &point, const Span &depth, const Span &columns) {
-    forEachVector(point, {plan.k, plan.n}, {depth, columns}, plan.tileColumns, plan.rhs.node,
-                  [&](Evaluator &here, Int step, Int column) {
-                    const Int within =
-                        here.lanes() == plan.tileColumns ? 0 : column % plan.tileColumns;
-                    const Value value = b.widen(here.evaluate(plan.rhs), here.lanes());
-                    b.store(value, addressOf(blockTile(column - within), step, within));
-                  });
+    forEachVector(
+        point, {plan.k, plan.n}, {depth, columns}, plan.tileColumns, plan.rhs.node,
+        [&](Evaluator &here, Int step, Int column) {
+          const Int within = here.lanes() == plan.tileColumns ? 0 : column % plan.tileColumns;
+          for (const Node &node : graph.nodes())
+            if (node.buffer && here.lanes() == plan.tileColumns && isFar(node, plan.k, plan.n))
+              prefetch(here, node, node.address.strideAlong(plan.k) * kRowsAhead);
+          const Value value = b.widen(here.evaluate(plan.rhs), here.lanes());
+          b.store(value, addressOf(blockTile(column - within), step, within));
+        });
   }
 
   void packPanel(const Evaluator &point, const Span &rows, const Span &depth) {
@@ -153,6 +163,33 @@ private:
                            pack);
     forEachVector(point, {plan.k, plan.m}, {depth, rows}, plan.tileRows, plan.lhs.node,
                   [&](Evaluator &here, Int step, Int row) { pack(here, row, step); });
+  }
+
+  /// Whether `access` runs along `inner`, and its rows along `outer` are too many to be in the
+  /// cache.
+  bool isFar(const Node &access, LoopId outer, LoopId inner) const {
+    const Int bytes = graph.mostTrips(outer) * access.address.strideAlong(outer) * access.bytes();
+    return access.starts().empty() && access.address.strideAlong(inner).is(1) &&
+           !bytes.isAtMost(outside.costs.target.cacheBytes / 2);
+  }
+
+  /// Fetches the lines that a tile's width of `access` takes up.
+  void prefetch(Evaluator point, const Node &access, Int offset) {
+    const Value first = point.pointerTo(access);
+    for (int64_t column = 0; column < plan.tileColumns; column += abi::kAlignment / access.bytes())
+      b.prefetch(b.advance(first, access.element(), offset + column));
+  }
+
+  /// While a tile computes, its share of what the next copies need arrives: these rows of the
+  /// results and the epilogue's operands, and the following ones of the left operand.
+  void prefetchRows(const Evaluator &point, Int firstRow) {
+    for (const Node &node : graph.nodes()) {
+      if (!node.buffer || !(isFar(node, plan.m, plan.n) || isFar(node, plan.m, plan.k)))
+        continue;
+      const int64_t ahead = node.variesAlong(plan.n) ? 0 : plan.tileRows;
+      for (const int64_t row : llvm::seq(ahead, ahead + plan.tileRows))
+        prefetch(point.at(plan.m, firstRow), node, node.address.strideAlong(plan.m) * row);
+    }
   }
 
   void emitTile(Int column, Int depth) {

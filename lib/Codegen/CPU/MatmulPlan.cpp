@@ -75,14 +75,10 @@ void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
 }
 
 void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
-  const auto lengthOf = [&](LoopId loop) {
-    const std::optional<int64_t> longest = graph.span(loop).longest;
-    return longest ? Int(*longest) : graph.extent(loop);
-  };
-  const Int rows = lengthOf(m), columns = lengthOf(n);
+  const Int rows = graph.mostTrips(m), columns = graph.mostTrips(n);
   Int products = rows * columns;
   for (LoopId loop : llvm::concat<const LoopId>(batchLoops, contraction.loops))
-    products = products * lengthOf(loop);
+    products = products * graph.mostTrips(loop);
   for (LoopId loop : batchLoops)
     units = units * unitGrid.emplace_back(graph.span(loop).range.length());
 

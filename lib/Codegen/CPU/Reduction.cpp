@@ -36,9 +36,9 @@ public:
     const Int extent = point.graph.extent(schedule.loops.front());
     const int64_t grain = schedule.widthsOf(schedule.loops.front()).front();
     const Int wanted = point.costs.taskCount(work * resultWidth, kMostChunks);
-    const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
-    if (chunks.is(1))
+    if (wanted.is(1) || extent.isAtMost(grain))
       return reduce(spans);
+    const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
 
     const auto partials = llvm::map_to_vector(identities, [&](Value identity) {
       return b.allocate(identity.getType(), kMostChunks * resultWidth);

@@ -15,6 +15,10 @@ namespace {
 
 /// A store and a load cost about as much as this many instructions, so repeating them is no loss.
 constexpr int64_t kRepeatBudget = 8;
+/// A value that is broadcast this widely costs only its load, once the work is worth another
+/// kernel.
+constexpr int64_t kBroadcastBudget = 3;
+constexpr double kWideBroadcast = 16, kManyEvaluations = 32 << 10;
 /// Each distinct read gets its own copy of the op. These bounds keep compile time linear. The
 /// second is for the ops whose point is not to be stored: insertions and expansions.
 constexpr size_t kMostCopies = 4, kMostCopiesOfUnstored = 32;
@@ -38,9 +42,13 @@ bool crossesRows(Operation *op) {
   auto reduce = dyn_cast<linalg::ReduceOp>(op);
   if (!reduce || op->getNumResults() > 1 || sizeOf(op->getOperand(0)) < kManyElements)
     return false;
-  const ArrayRef<int64_t> shape = shapeOf(op->getOperand(0));
-  const auto *rows = llvm::find_if(shape, [](int64_t extent) { return extent > 1; });
-  return *rows >= kManyRows && llvm::is_contained(reduce.getDimensions(), rows - shape.begin());
+  int64_t rows = 1;
+  for (auto [axis, extent] : llvm::enumerate(shapeOf(op->getOperand(0)))) {
+    if (extent > 1 && !llvm::is_contained(reduce.getDimensions(), axis))
+      break;
+    rows *= extent;
+  }
+  return rows >= kManyRows;
 }
 
 class Planner {
@@ -114,11 +122,15 @@ private:
     });
   }
 
-  bool isRepeated(Operation *op, ArrayRef<Read> opReads) const {
+  double evaluationsOf(ArrayRef<Read> opReads) const {
     double evaluations = 0;
     for (const Read &read : opReads)
       evaluations += kernels[read.kernel].evaluationsOf(read);
-    return evaluations > kOverlap * sizeOf(op->getResult(0));
+    return evaluations;
+  }
+
+  bool isRepeated(Operation *op, ArrayRef<Read> opReads) const {
+    return evaluationsOf(opReads) > kOverlap * sizeOf(op->getResult(0));
   }
 
   bool canInline(Operation *op, ArrayRef<Read> opReads) const {
@@ -139,6 +151,11 @@ private:
       return false;
     // The work of a short reduction lies in its terms.
     const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
+    const double size = sizeOf(op->getResult(0));
+    // A single value is hoisted out of every loop.
+    if (!expands && size > 1 && work > kBroadcastBudget &&
+        evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))
+      return false;
     return expands || !isRepeated(op, opReads) || llvm::all_of(opReads, [&](const Read &read) {
              return read.repeatedInstructions + work <= kRepeatBudget;
            });

@@ -56,8 +56,14 @@ public:
   llvm::SmallVector<Span> spansOf(llvm::ArrayRef<LoopId> nest) const {
     return llvm::map_to_vector(nest, [&](LoopId loop) { return spans[loop]; });
   }
+  Int mostTrips(LoopId loop) const {
+    const std::optional<int64_t> longest = spans[loop].longest;
+    return longest ? Int(*longest) : extents[loop];
+  }
   /// Every counter that a loop of known extent can have.
   Interval counters(LoopId loop) const { return {0, extents[loop].known().value_or(0)}; }
+  /// Says how long a loop of unknown extent is at most, for the code that is emitted next.
+  void assumeLongest(LoopId loop, std::optional<int64_t> longest) { spans[loop].longest = longest; }
   /// A loop of extent 1, for an emitter that needs more than the kernel has.
   LoopId addUnitLoop();
 

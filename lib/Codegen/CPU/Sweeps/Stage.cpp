@@ -54,7 +54,7 @@ static SmallVector<size_t> longAxesOf(const Buffer &buffer) {
 Stage::Stage(func::CallOp call, func::FuncOp kernel)
     : call(call), kernel(kernel), graph(kernel, denseBuffersOf(kernel), {.simplifies = false}) {
   takeRows(false);
-  const double along = std::max(largestAligned(), bytesOf(kernel.getResultTypes().front()));
+  const double along = std::max(largestAligned().first, bytesOf(kernel.getResultTypes().front()));
   const bool storesReductions = llvm::all_of(graph.stores(), [](const Node *store) {
     const Node &value = *store->operands[0].node;
     return store->kind == Node::Kind::Store && !value.loops.empty() &&
@@ -65,7 +65,10 @@ Stage::Stage(func::CallOp call, func::FuncOp kernel)
   if (!storesReductions)
     return;
   takeRows(true);
-  if (largestAligned() <= along)
+  const auto [bytes, depth] = largestAligned();
+  if (bytes > along)
+    rows.truncate(depth);
+  else
     takeRows(false);
 }
 
@@ -92,10 +95,11 @@ void Stage::takeRows(bool reduced) {
   }
 }
 
-double Stage::largestAligned() const {
-  double largest = 0;
+std::pair<double, size_t> Stage::largestAligned() const {
+  std::pair<double, size_t> largest;
   for (auto [operand, type] : llvm::enumerate(kernel.getArgumentTypes()))
-    largest = std::max(largest, alignedDepth(operand) > 0 ? bytesOf(type) : 0);
+    if (const size_t depth = alignedDepth(operand); depth > 0)
+      largest = std::max(largest, {bytesOf(type), depth});
   return largest;
 }
 
@@ -159,12 +163,21 @@ double Stage::shareOf(const Tile &tile, const std::set<LoopId> &loops) const {
   return share;
 }
 
+double Stage::tripsOf(const Tile &tile, const std::set<LoopId> &loops) const {
+  double trips = shareOf(tile, loops);
+  for (const LoopId loop : loops)
+    trips *= static_cast<double>(graph.counters(loop).end);
+  return trips;
+}
+
 void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
   const auto values = llvm::to_vector(llvm::concat<Value>(call.getOperands(), call.getResults()));
   for (const Node &node : graph.nodes())
     if (node.buffer) {
       const Value value = values[node.buffer - graph.buffers().data()];
-      bytes[value] = std::max(bytes[value], bytesOf(value.getType()) * shareOf(tile, node.varying));
+      const double all = bytesOf(value.getType()) * shareOf(tile, node.varying);
+      const double walked = tripsOf(tile, node.varying) * static_cast<double>(node.bytes());
+      bytes[value] = std::max(bytes[value], node.starts().empty() ? all : std::min(all, walked));
     }
 }
 
@@ -176,12 +189,8 @@ int64_t Stage::countTiles(const Tile &tile) const {
 }
 
 bool Stage::isEfficient(const Tile &tile) const {
-  const auto tripsOf = [&](const auto &loops) {
-    const std::set<LoopId> all(loops.begin(), loops.end());
-    double trips = shareOf(tile, all);
-    for (const LoopId loop : all)
-      trips *= static_cast<double>(graph.counters(loop).end);
-    return trips;
+  const auto tripsAlong = [&](ArrayRef<LoopId> loops) {
+    return tripsOf(tile, {loops.begin(), loops.end()});
   };
   const auto isCut = [&](LoopId loop) { return shareOf(tile, {loop}) < 1; };
   const auto readsColumns = [&](const Node &node) {
@@ -195,15 +204,15 @@ bool Stage::isEfficient(const Tile &tile) const {
     return false;
   if (reducesRows)
     return llvm::all_of(graph.stores(), [&](const Node *store) {
-      const double terms = tripsOf(store->operands[0].node->loops);
+      const double terms = tripsAlong(store->operands[0].node->loops);
       return terms >= (hasProduct() ? kLeastProductRows : kLeastReducedRows);
     });
   return !hasProduct() || llvm::all_of(operandsOf(*graph.contraction()), [&](const Node *operand) {
     const auto reusing = llvm::filter_to_vector(
         graph.loops(), [&](LoopId loop) { return !operand->variesAlong(loop); });
     return llvm::none_of(reusing, isCut) ||
-           (tripsOf(reusing) >= kLeastProductRows &&
-            tripsOf(operand->varying) * static_cast<double>(operand->bytes()) <=
+           (tripsAlong(reusing) >= kLeastProductRows &&
+            tripsOf(tile, operand->varying) * static_cast<double>(operand->bytes()) <=
                 kMostRepackedBytes);
   });
 }

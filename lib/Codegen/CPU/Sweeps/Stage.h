@@ -42,10 +42,12 @@ public:
 
 private:
   void takeRows(bool reduced);
-  double largestAligned() const;
+  /// The size and the `alignedDepth` of the largest operand that has any.
+  std::pair<double, size_t> largestAligned() const;
   auto loadsOf(unsigned operand) const;
   /// The part of all its iterations along `loops` that a tile has.
   double shareOf(const Tile &tile, const std::set<LoopId> &loops) const;
+  double tripsOf(const Tile &tile, const std::set<LoopId> &loops) const;
 
   KernelGraph graph;
   std::map<LoopId, size_t> depthOf;

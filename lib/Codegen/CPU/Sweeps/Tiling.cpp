@@ -15,6 +15,8 @@ constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
 /// What a tile touches in all may be more, since each stage needs only some of it.
 constexpr double kMostTileBytes = 384 << 10;
 static_assert(2 * kMostTileBytes <= abi::kScratchBytes);
+/// Partial results are written, and read again. The first share goes unnoticed.
+constexpr double kFewPartials = 0.02, kMostPartials = 0.33;
 /// Fewer tiles would leave cores idle that the kernels could have used by themselves.
 constexpr int64_t kLeastTiles = 8;
 /// A band of this size is worth a call, however few there are.
@@ -43,21 +45,25 @@ static size_t commonDepth(const Stages &stages) {
   return depth;
 }
 
-static bool isFeasible(const Stages &stages, const Tile &tile) {
-  const auto tiles = static_cast<double>(stages.front()->countTiles(tile));
-  double partials = 0;
+/// The size of all tiles' partial results, as a part of all that the stages touch.
+static double shareOfPartials(const Stages &stages, const Tile &tile) {
+  double bytes = 0;
   for (const auto &stage : stages)
     for (const Type type : stage->call.getResultTypes())
-      partials += stage->reducesRows ? tiles * bytesOf(type) : 0;
+      bytes += stage->reducesRows ? bytesOf(type) : 0;
+  return bytes * static_cast<double>(stages.front()->countTiles(tile)) / footprintOf(stages, {});
+}
 
+static bool isFeasible(const Stages &stages, const Tile &tile) {
   const bool reuses = stages.size() > 1 || stages.front()->hasProduct();
-  return tiles >= kLeastTiles && areEfficient(stages, tile) &&
-         partials <= footprintOf(stages, {}) / 3 &&
+  return stages.front()->countTiles(tile) >= kLeastTiles && areEfficient(stages, tile) &&
+         shareOfPartials(stages, tile) <= kMostPartials &&
          (!reuses || footprintOf(stages, tile) <= kMostTileBytes);
 }
 
+// From large tiles to small ones, for as long as that gains anything.
 std::optional<Tile> chooseTile(const Stages &stages) {
-  std::optional<Tile> smallest;
+  std::optional<Tile> best;
   for (const size_t depth : llvm::seq(commonDepth(stages))) {
     Tile tile(depth + 1, 1);
     for (tile.back() =
@@ -65,12 +71,14 @@ std::optional<Tile> chooseTile(const Stages &stages) {
          tile.back() > 0; tile.back() /= 2) {
       if (!isFeasible(stages, tile))
         continue;
-      smallest = tile;
-      if (footprintOf(stages, tile) <= kNearBytes)
-        return smallest;
+      if (best && (footprintOf(stages, *best) <= kNearBytes ||
+                   (footprintOf(stages, *best) <= kFarBytes &&
+                    shareOfPartials(stages, tile) > kFewPartials)))
+        return best;
+      best = tile;
     }
   }
-  return smallest;
+  return best;
 }
 
 /// Sorts the calls of the body into scalars and levels. Fails if anything else is there.
