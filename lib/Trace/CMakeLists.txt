@@ -4,6 +4,7 @@ tnp_add_layer(Trace
     Compiled.cpp
     Custom.cpp
     Derivative.cpp
+    Eager/Bands.cpp
     Eager/Blocked.cpp
     Eager/Control.cpp
     Eager/Eager.cpp

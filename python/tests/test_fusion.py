@@ -128,6 +128,15 @@ def test_transposed_operands(wrap, dtype, shape):
     check(wrap(lambda x, y: x + y.T)(tnp.asarray(x), tnp.asarray(y)), x + y.T)
 
 
+@pytest.mark.parametrize("dtype", ["int16", "float32", "float64"])
+@pytest.mark.parametrize("rows", [1024, 1025, 1039])
+def test_eager_columns_in_bands(dtype, rows):
+    x, v = sample(rows, 512, dtype=dtype), sample(rows, dtype=dtype)
+    for program in [lambda x, _: x.sum(0), lambda x, _: x.min(0), lambda x, v: v @ x]:
+        check(program(tnp.asarray(x), tnp.asarray(v)), program(x, v))
+    check(tnp.asarray(x).T @ v, x.T @ v)
+
+
 def distances(xp, a, b):
     return xp.sum(xp.square(a[:, None] - b[None]), -1)
 

@@ -4,6 +4,7 @@
 #include "Core/Decompose.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Sort.h"
+#include "Trace/Eager/Bands.h"
 #include "Trace/Eager/Blocked.h"
 #include "Trace/Eager/Elementwise.h"
 #include "Trace/Eager/Indexed.h"
@@ -54,8 +55,28 @@ static Array reduceRun(const core::Primitive &primitive, const Array &x, std::in
                        std::int64_t end, DType dtype) {
   const Dims outer = core::range(0, begin), inner = core::range(end, x.ndim());
   const Array terms = regroup(x, outer, core::range(begin, end), inner);
-  Array result = allocateArray({pick(x.shape(), concat(outer, inner)), dtype});
+  const Shape shape = pick(x.shape(), concat(outer, inner));
+  if (std::holds_alternative<core::Reduce>(primitive) && gainsByBands(terms))
+    return reshape(reduceRun(primitive, reduceBands(primitive, nullptr, terms, dtype), 0, 1, dtype),
+                   shape);
+  Array result = allocateArray({shape, dtype});
   runBlocked(primitive, std::array{&terms}, result, {terms.shape()[0], terms.shape()[2]});
+  return result;
+}
+
+/// `lhs @ rhs`, as `spec`. Each has three axes.
+static Array multiply(const Array &lhs, const Array &rhs, const Spec &spec) {
+  const core::DotGeneral product{{0, 2}, {0, 1}};
+  if (lhs.shape()[1] > 1 && rhs.shape()[2] == 1 && nodeOf(lhs).strides[1] == 1)
+    return multiply(transposeView(rhs, {0, 2, 1}), transposeView(lhs, {0, 2, 1}), spec);
+  if (lhs.shape()[1] == 1 && gainsByBands(rhs)) {
+    const core::Reduce sum{core::Combiner::Sum, 1, spec.dtype};
+    return reshape(reduceRun(sum, reduceBands(product, &lhs, rhs, spec.dtype), 0, 1, spec.dtype),
+                   spec.shape);
+  }
+  Array result = allocateArray(spec);
+  runBlocked(product, std::array{&lhs, &rhs}, result,
+             {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
   return result;
 }
 
@@ -167,10 +188,7 @@ struct Dispatch {
       return makeConstant(0, spec);
     const Array lhs = regroup(x(), p.lhs.batch, p.lhs.freeAxes(x().ndim()), p.lhs.contracting);
     const Array rhs = regroup(y, p.rhs.batch, p.rhs.contracting, p.rhs.freeAxes(y.ndim()));
-    Array result = allocateArray(spec);
-    runBlocked(core::DotGeneral{{0, 2}, {0, 1}}, std::array{&lhs, &rhs}, result,
-               {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
-    return result;
+    return multiply(lhs, rhs, spec);
   }
 
   const Array &x() const { return *operands[0]; }
