@@ -1,4 +1,4 @@
-// Where ops are moved before lowering.
+// How ops are moved and respelled before lowering.
 // RUN: tnp-opt %s -tnp-arrange-ops | FileCheck %s
 
 // A view is made again in the region that uses it, but arithmetic stays outside.
@@ -29,4 +29,42 @@ func.func @hoists(%a: tensor<4xf32>, %u: tensor<1xf32>, %i: tensor<i64>) {
   %j = ndarray.negative %i : tensor<i64>
   %old = ndarray.gather %a[%j] axes [0] : (tensor<4xf32>, tensor<i64>) -> tensor<1xf32>
   return
+}
+
+// An addition to a large, fixed window reads the window, adds, and sets it.
+// CHECK-LABEL: func.func @large_addition(
+// CHECK: [[OLD:%.+]] = ndarray.slice %arg0 starts [1] steps [1]
+// CHECK-NEXT: [[SUM:%.+]] = ndarray.add [[OLD]], %arg1
+// CHECK-NEXT: ndarray.scatter set %arg0, [[SUM]][
+func.func @large_addition(%a: tensor<32xf32>, %u: tensor<30xf32>) -> tensor<32xf32> {
+  %i = ndarray.constant 1 : i64 -> tensor<i64>
+  %r = ndarray.scatter sum %a, %u[%i] axes [0]
+      : (tensor<32xf32>, tensor<30xf32>, tensor<i64>) -> tensor<32xf32>
+  return %r : tensor<32xf32>
+}
+
+// One to a small window stays.
+// CHECK-LABEL: func.func @small_addition(
+// CHECK: ndarray.scatter sum %arg0, %arg1[
+func.func @small_addition(%a: tensor<32xf32>, %u: tensor<2xf32>) -> tensor<32xf32> {
+  %i = ndarray.constant 1 : i64 -> tensor<i64>
+  %r = ndarray.scatter sum %a, %u[%i] axes [0]
+      : (tensor<32xf32>, tensor<2xf32>, tensor<i64>) -> tensor<32xf32>
+  return %r : tensor<32xf32>
+}
+
+// A carry that moves to another's place is copied. One that keeps its place is not.
+// CHECK-LABEL: func.func @moved_carry(
+// CHECK: ^bb0([[BEFORE:%.+]]: tensor<4xf32>, [[NOW:%.+]]: tensor<4xf32>, [[SAME:%arg3]]:
+// CHECK-NEXT: [[NEXT:%.+]] = ndarray.add [[BEFORE]], [[NOW]]
+// CHECK-NEXT: [[COPY:%.+]] = ndarray.transpose [[NOW]] permutation [0]
+// CHECK-NEXT: ndarray.yield [[COPY]], [[NEXT]], [[SAME]]
+func.func @moved_carry(%v: tensor<4xf32>) -> tensor<4xf32> {
+  %r:3 = ndarray.for 3 (%v, %v, %v) : (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>)
+      -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
+  ^bb0(%before: tensor<4xf32>, %now: tensor<4xf32>, %same: tensor<4xf32>, %i: tensor<i64>):
+    %next = ndarray.add %before, %now : tensor<4xf32>
+    ndarray.yield %now, %next, %same : tensor<4xf32>, tensor<4xf32>, tensor<4xf32>
+  }
+  return %r#1 : tensor<4xf32>
 }

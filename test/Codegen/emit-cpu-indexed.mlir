@@ -1,5 +1,5 @@
 // The loops of gathers, scatters and running combinations.
-// RUN: tnp-opt %s -split-input-file -tnp-cpu='until=loops' -canonicalize | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-cpu='until=loops threads=4' -canonicalize | FileCheck %s
 
 // A window is contiguous, so it is loaded as a vector.
 // CHECK-LABEL: func.func @window(
@@ -17,14 +17,47 @@ func.func @window(%a: tensor<1024xf32>, %i: tensor<i64>) -> tensor<8xf32> {
 // CHECK-LABEL: func.func @scatter(
 // CHECK: scf.for {{.*}} to %c50_i64 step %c1_i64
 // CHECK: arith.minsi
+// CHECK: [[UPDATE:%.+]] = llvm.load {{.*}} -> vector<8xf32>
 // CHECK: [[OLD:%.+]] = llvm.load {{.*}} -> vector<8xf32>
-// CHECK-NEXT: [[SUM:%.+]] = arith.addf [[OLD]],
+// CHECK-NEXT: [[SUM:%.+]] = arith.addf [[OLD]], [[UPDATE]]
 // CHECK: llvm.store [[SUM]],
 func.func @scatter(%a: tensor<9x8xf32>, %u: tensor<50x1x8xf32>, %i: tensor<50xi64>)
     -> tensor<9x8xf32> {
   %r = ndarray.scatter sum %a, %u[%i] axes [0]
       : (tensor<9x8xf32>, tensor<50x1x8xf32>, tensor<50xi64>) -> tensor<9x8xf32>
   return %r : tensor<9x8xf32>
+}
+
+// -----
+
+// Long rows are shared out: each thread sees every start, and adds the rows in its own quarter.
+// CHECK-LABEL: func.func @shared_scatter(
+// CHECK: scf.forall (%{{.+}}) in (4)
+// CHECK: scf.for {{.*}} = %c0_i64 to %c2000_i64 step %c1_i64
+// CHECK: [[START:%.+]] = arith.minsi
+// CHECK: [[PLACE:%.+]] = arith.subi [[START]],
+// CHECK-NEXT: [[OWN:%.+]] = arith.cmpi ult, [[PLACE]], %c25_i64
+// CHECK-NEXT: scf.if [[OWN]]
+// CHECK: arith.addf {{.*}} : vector<
+func.func @shared_scatter(%a: tensor<100x256xf32>, %u: tensor<2000x1x256xf32>, %i: tensor<2000xi64>)
+    -> tensor<100x256xf32> {
+  %r = ndarray.scatter sum %a, %u[%i] axes [0]
+      : (tensor<100x256xf32>, tensor<2000x1x256xf32>, tensor<2000xi64>) -> tensor<100x256xf32>
+  return %r : tensor<100x256xf32>
+}
+
+// -----
+
+// Windows of two rows can meet though their starts differ, so one thread adds them all.
+// CHECK-LABEL: func.func @thick_scatter(
+// CHECK-NOT: scf.forall
+// CHECK: scf.for {{.*}} to %c2000_i64 step %c1_i64
+// CHECK-NOT: scf.forall
+func.func @thick_scatter(%a: tensor<100x256xf32>, %u: tensor<2000x2x256xf32>, %i: tensor<2000xi64>)
+    -> tensor<100x256xf32> {
+  %r = ndarray.scatter sum %a, %u[%i] axes [0]
+      : (tensor<100x256xf32>, tensor<2000x2x256xf32>, tensor<2000xi64>) -> tensor<100x256xf32>
+  return %r : tensor<100x256xf32>
 }
 
 // -----

@@ -42,10 +42,23 @@ func.func @f(%a: memref<4xf32>, %b: memref<2xf32>) attributes {tnp.kernel} {
 // -----
 
 // What it stores is computed by linalg.
+// expected-error @below {{must store its arguments or results of linalg ops}}
 func.func @f(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel} {
   %x = bufferization.to_tensor %in restrict : memref<4xf32> to tensor<4xf32>
   %r = arith.negf %x : tensor<4xf32>
+  bufferization.materialize_in_destination %r in writable %out
+      : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+// So is what its ops read.
+func.func @f(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel} {
+  %x = bufferization.to_tensor %in restrict : memref<4xf32> to tensor<4xf32>
+  %n = arith.negf %x : tensor<4xf32>
   // expected-error @below {{must read arguments of the kernel or results of linalg ops}}
+  %r = tensor.insert_slice %n into %x[0] [4] [1] : tensor<4xf32> into tensor<4xf32>
   bufferization.materialize_in_destination %r in writable %out
       : (tensor<4xf32>, memref<4xf32>) -> ()
   return
@@ -79,18 +92,16 @@ func.func @f(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel} {
 
 // -----
 
-// A product shares its kernel with no other result.
-func.func @f(%in: memref<4x4xf32>, %a: memref<4x4xf32>, %b: memref<4x4xf32>)
-    attributes {tnp.kernel} {
-  %x = bufferization.to_tensor %in restrict : memref<4x4xf32> to tensor<4x4xf32>
+// A running combination shares its kernel with no other result.
+func.func @f(%in: memref<4xi32>, %a: memref<4xi32>, %b: memref<4xi32>) attributes {tnp.kernel} {
+  %x = bufferization.to_tensor %in restrict : memref<4xi32> to tensor<4xi32>
   // expected-error @below {{must give the kernel's only result}}
-  %r = linalg.contract indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
-      affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
-      ins(%x, %x : tensor<4x4xf32>, tensor<4x4xf32>) outs(%x : tensor<4x4xf32>) -> tensor<4x4xf32>
-  bufferization.materialize_in_destination %r in writable %a
-      : (tensor<4x4xf32>, memref<4x4xf32>) -> ()
-  bufferization.materialize_in_destination %x in writable %b
-      : (tensor<4x4xf32>, memref<4x4xf32>) -> ()
+  %r = ordered.cumulative %x axis 0 from 0 : i32 : tensor<4xi32> {
+  ^bb0(%next: i32, %sofar: i32):
+    ordered.yield %next : i32
+  }
+  bufferization.materialize_in_destination %r in writable %a : (tensor<4xi32>, memref<4xi32>) -> ()
+  bufferization.materialize_in_destination %x in writable %b : (tensor<4xi32>, memref<4xi32>) -> ()
   return
 }
 
@@ -115,5 +126,40 @@ func.func @kernel(%x: memref<8x8xf32>, %out: memref<8x8xf32>) attributes {tnp.ke
       affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
       ins(%t, %t : tensor<8x8xf32>, tensor<8x8xf32>) outs(%t : tensor<8x8xf32>) -> tensor<8x8xf32>
   bufferization.materialize_in_destination %r in writable %out : (tensor<8x8xf32>, memref<8x8xf32>) -> ()
+  return
+}
+
+// -----
+
+// A sweep calls stages.
+// expected-error @below {{must call stages that can run tile by tile}}
+func.func @sweep(%x: memref<4xf32>) attributes {tnp.kernel, tnp.sweep} {
+  return
+}
+
+// -----
+
+func.func private @plain(tensor<4xf32>) -> tensor<4xf32>
+
+// Not just any function is a stage.
+// expected-error @below {{must call stages that can run tile by tile}}
+func.func @sweep(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel, tnp.sweep} {
+  %x = bufferization.to_tensor %in restrict : memref<4xf32> to tensor<4xf32>
+  %r = call @plain(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  bufferization.materialize_in_destination %r in writable %out
+      : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+// A sweep's loop calls stages too.
+// expected-error @below {{must have a loop that can run band by band}}
+func.func @sweep() attributes {tnp.kernel, tnp.sweep} {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %trips = arith.constant 8 : i64
+  scf.for %i = %zero to %trips step %one : i64 {
+  }
   return
 }

@@ -37,13 +37,13 @@ func.func @integers(%x: tensor<2x40xi32>, %y: tensor<40x16xi32>) -> tensor<2x16x
 
 // The tile has no edges: only the copies around it see the odd columns.
 // CHECK-LABEL: func.func @edges(
-// CHECK: llvm.load {{.*}} -> vector<3xf32>
+// CHECK: llvm.load {{.*}} -> vector<7xf32>
 // CHECK: vector.fma {{.*}} : vector<8xf32>
-// CHECK: llvm.store {{.*}} : vector<3xf32>,
-func.func @edges(%x: tensor<2x40xf32>, %y: tensor<40x3xf32>) -> tensor<2x3xf32> {
+// CHECK: llvm.store {{.*}} : vector<7xf32>,
+func.func @edges(%x: tensor<2x40xf32>, %y: tensor<40x7xf32>) -> tensor<2x7xf32> {
   %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
-      : (tensor<2x40xf32>, tensor<40x3xf32>) -> tensor<2x3xf32>
-  return %r : tensor<2x3xf32>
+      : (tensor<2x40xf32>, tensor<40x7xf32>) -> tensor<2x7xf32>
+  return %r : tensor<2x7xf32>
 }
 
 // -----
@@ -82,13 +82,33 @@ func.func @shallow(%x: tensor<2x40xf32>, %y: tensor<40x16xf32>) -> tensor<2x16xf
 // A deep one takes several. The first sets the result, and the others add to it.
 // CHECK-LABEL: func.func @deep(
 // CHECK: vector.fma
-// CHECK: [[TOTAL:%.+]] = arith.addf [[SUM:%[a-z0-9_]+]],
-// CHECK: [[FIRST:%.+]] = arith.cmpi eq
-// CHECK: [[R:%.+]] = arith.select [[FIRST]], [[SUM]], [[TOTAL]]
+// CHECK: [[FIRST:%.+]] = arith.cmpi ult, %arg{{[0-9]+}}, %c1_i64
+// CHECK-NEXT: [[R:%.+]] = scf.if [[FIRST]]
+// CHECK-NEXT: scf.yield [[SUM:%[0-9]+]]
+// CHECK: [[OLD:%.+]] = llvm.load
+// CHECK-NEXT: [[TOTAL:%.+]] = arith.addf [[SUM]], [[OLD]]
+// CHECK-NEXT: scf.yield [[TOTAL]]
 // CHECK: llvm.store [[R]],
-func.func @deep(%x: tensor<2x2048xf32>, %y: tensor<2048x16xf32>) -> tensor<2x16xf32> {
+func.func @deep(%x: tensor<2x1536xf32>, %y: tensor<1536x16xf32>) -> tensor<2x16xf32> {
   %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
-      : (tensor<2x2048xf32>, tensor<2048x16xf32>) -> tensor<2x16xf32>
+      : (tensor<2x1536xf32>, tensor<1536x16xf32>) -> tensor<2x16xf32>
+  return %r : tensor<2x16xf32>
+}
+
+// -----
+
+// Ops that were fused into the result run while it is unpacked.
+// CHECK-LABEL: func.func @epilogue(
+// CHECK-NOT: math.absf
+// CHECK: vector.fma
+// CHECK: scf.yield
+// CHECK: [[SUM:%.+]] = llvm.load
+// CHECK-NEXT: [[R:%.+]] = math.absf [[SUM]]
+// CHECK: llvm.store [[R]],
+func.func @epilogue(%x: tensor<2x40xf32>, %y: tensor<40x16xf32>) -> tensor<2x16xf32> {
+  %p = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<2x40xf32>, tensor<40x16xf32>) -> tensor<2x16xf32>
+  %r = ndarray.abs %p : tensor<2x16xf32>
   return %r : tensor<2x16xf32>
 }
 
@@ -123,8 +143,36 @@ func.func @large(%x: tensor<512x512xf32>, %y: tensor<512x512xf32>) -> tensor<512
 // CHECK-LABEL: func.func @batch(
 // CHECK: scf.forall
 // CHECK: vector.fma
-func.func @batch(%x: tensor<4096x8x8xf32>) -> tensor<4096x8x8xf32> {
+func.func @batch(%x: tensor<4096x16x16xf32>) -> tensor<4096x16x16xf32> {
   %r = ndarray.dot_general %x, %x batch [0] by [0] contract [2] by [1]
-      : (tensor<4096x8x8xf32>, tensor<4096x8x8xf32>) -> tensor<4096x8x8xf32>
-  return %r : tensor<4096x8x8xf32>
+      : (tensor<4096x16x16xf32>, tensor<4096x16x16xf32>) -> tensor<4096x16x16xf32>
+  return %r : tensor<4096x16x16xf32>
+}
+
+// -----
+
+// Matrices that do not fit into the cache are fetched ahead: the right one while it is packed, and
+// the rows of the others before each tile.
+// CHECK-LABEL: func.func @far(
+// CHECK: llvm.intr.prefetch
+// CHECK: llvm.store {{.*}} : vector<
+// CHECK: llvm.intr.prefetch
+// CHECK: vector.fma
+func.func @far(%x: tensor<512x512xf32>, %y: tensor<512x512xf32>) -> tensor<512x512xf32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<512x512xf32>, tensor<512x512xf32>) -> tensor<512x512xf32>
+  return %r : tensor<512x512xf32>
+}
+
+// -----
+
+// Those that fit are not.
+// CHECK-LABEL: func.func @near(
+// CHECK-NOT: llvm.intr.prefetch
+// CHECK: vector.fma
+// CHECK-NOT: llvm.intr.prefetch
+func.func @near(%x: tensor<64x64xf32>, %y: tensor<64x64xf32>) -> tensor<64x64xf32> {
+  %r = ndarray.dot_general %x, %y batch [] by [] contract [1] by [0]
+      : (tensor<64x64xf32>, tensor<64x64xf32>) -> tensor<64x64xf32>
+  return %r : tensor<64x64xf32>
 }

@@ -36,7 +36,7 @@ func.func @tail(%x: tensor<259xf32>) -> tensor<f32> {
 // CHECK-LABEL: func.func @compensated(
 // CHECK: [[STATE:%.+]]:2 = scf.for {{.*}} iter_args([[BEFORE:%[a-z0-9_]+]] =
 // CHECK: [[PART:%.+]] = scf.for
-// CHECK: [[AFTER:%.+]] = arith.addf [[BEFORE]], [[PART]]
+// CHECK: [[AFTER:%.+]] = arith.addf [[PART]], [[BEFORE]]
 // CHECK: arith.subf [[AFTER]], [[BEFORE]]
 // CHECK: [[CORRECTED:%.+]] = arith.addf [[STATE]]#0, [[STATE]]#1
 // CHECK: [[NAN:%.+]] = arith.cmpf uno, [[STATE]]#1, [[STATE]]#1
@@ -142,4 +142,18 @@ func.func @merged(%x: tensor<16x16xi32>) -> tensor<i32> {
 func.func @arg_reduce(%x: tensor<256xf32>) -> tensor<i64> {
   %r = ndarray.arg_reduce max %x axis 0 : tensor<256xf32> -> tensor<i64>
   return %r : tensor<i64>
+}
+
+// -----
+
+// A sum of products multiplies and adds in one step.
+// CHECK-LABEL: func.func @products(
+// CHECK: scf.for {{.*}} iter_args([[SOFAR:%[a-z0-9_]+]] =
+// CHECK-NOT: arith.mulf
+// CHECK: [[SUM:%.+]] = llvm.intr.fmuladd(%{{.+}}, %{{.+}}, [[SOFAR]])
+// CHECK-NEXT: scf.yield [[SUM]]
+func.func @products(%x: tensor<256xf32>, %y: tensor<256xf32>) -> tensor<f32> {
+  %m = ndarray.multiply %x, %y : tensor<256xf32>
+  %r = ndarray.reduce sum %m axes [0] : tensor<256xf32> -> tensor<f32>
+  return %r : tensor<f32>
 }

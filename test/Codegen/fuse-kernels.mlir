@@ -1,5 +1,5 @@
 // The fusion policy. The inputs are lowered first, as ndarray ops are shorter to read.
-// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-fuse-kernels \
+// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-expose-slices -tnp-fuse-kernels \
 // RUN:   | FileCheck %s -implicit-check-not='call @'
 
 // A chain of elementwise ops is one kernel, which the function calls.
@@ -110,11 +110,11 @@ func.func @two_positions(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
 // CHECK: arith.negf
 // CHECK: private @kernel1(
 // CHECK: arith.negf
-func.func @cheap_shared(%x: tensor<32x32xf32>) -> (tensor<32xf32>, tensor<32xf32>) {
-  %v = ndarray.negative %x : tensor<32x32xf32>
-  %a = ndarray.reduce sum %v axes [0] : tensor<32x32xf32> -> tensor<32xf32>
-  %b = ndarray.reduce sum %v axes [1] : tensor<32x32xf32> -> tensor<32xf32>
-  return %a, %b : tensor<32xf32>, tensor<32xf32>
+func.func @cheap_shared(%x: tensor<32x48xf32>) -> (tensor<48xf32>, tensor<32xf32>) {
+  %v = ndarray.negative %x : tensor<32x48xf32>
+  %a = ndarray.reduce sum %v axes [0] : tensor<32x48xf32> -> tensor<48xf32>
+  %b = ndarray.reduce sum %v axes [1] : tensor<32x48xf32> -> tensor<32xf32>
+  return %a, %b : tensor<48xf32>, tensor<32xf32>
 }
 
 // -----
@@ -128,11 +128,11 @@ func.func @cheap_shared(%x: tensor<32x32xf32>) -> (tensor<32xf32>, tensor<32xf32
 // CHECK: math.exp
 // CHECK: private @kernel1(
 // CHECK-NOT: math.exp
-func.func @costly_shared(%x: tensor<32x32xf32>) -> (tensor<32xf32>, tensor<32xf32>) {
-  %v = ndarray.exp %x : tensor<32x32xf32>
-  %a = ndarray.reduce sum %v axes [0] : tensor<32x32xf32> -> tensor<32xf32>
-  %b = ndarray.reduce sum %v axes [1] : tensor<32x32xf32> -> tensor<32xf32>
-  return %a, %b : tensor<32xf32>, tensor<32xf32>
+func.func @costly_shared(%x: tensor<32x48xf32>) -> (tensor<48xf32>, tensor<32xf32>) {
+  %v = ndarray.exp %x : tensor<32x48xf32>
+  %a = ndarray.reduce sum %v axes [0] : tensor<32x48xf32> -> tensor<48xf32>
+  %b = ndarray.reduce sum %v axes [1] : tensor<32x48xf32> -> tensor<32xf32>
+  return %a, %b : tensor<48xf32>, tensor<32xf32>
 }
 
 // -----
@@ -194,14 +194,12 @@ func.func @deep_reduce(%x: tensor<8x8x8xf32>) -> tensor<f32> {
 
 // -----
 
-// A product takes in a cheap operand, but its result is stored.
+// A product takes in a cheap operand, and elementwise work on its result.
 // CHECK-LABEL: func.func @product(
 // CHECK: call @kernel0(
-// CHECK: call @kernel1(
 // CHECK: private @kernel0(
 // CHECK: arith.negf
 // CHECK: linalg.contract
-// CHECK: private @kernel1(
 // CHECK: math.absf
 func.func @product(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
   %n = ndarray.negative %x : tensor<32x32xf32>
@@ -209,6 +207,23 @@ func.func @product(%x: tensor<32x32xf32>) -> tensor<32x32xf32> {
       : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
   %r = ndarray.abs %p : tensor<32x32xf32>
   return %r : tensor<32x32xf32>
+}
+
+// -----
+
+// Its result is stored for a reduction.
+// CHECK-LABEL: func.func @reduce_of_product(
+// CHECK: call @kernel0(
+// CHECK: call @kernel1(
+// CHECK: private @kernel0(
+// CHECK: linalg.contract
+// CHECK: private @kernel1(
+// CHECK: linalg.reduce
+func.func @reduce_of_product(%x: tensor<32x32xf32>) -> tensor<32xf32> {
+  %p = ndarray.dot_general %x, %x batch [] by [] contract [1] by [0]
+      : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
+  %r = ndarray.reduce sum %p axes [1] : tensor<32x32xf32> -> tensor<32xf32>
+  return %r : tensor<32xf32>
 }
 
 // -----
@@ -310,18 +325,18 @@ func.func @collapse(%x: tensor<2x3xf32>) -> tensor<6xf32> {
 
 // -----
 
-// So does a pad.
+// An insertion does not: the ops before and after a pad share its kernel.
 // CHECK-LABEL: func.func @pad(
 // CHECK: call @kernel0(
-// CHECK: call @kernel1(
 // CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: tensor.insert_slice
 // CHECK: arith.negf
-// CHECK: private @kernel1(
-// CHECK: tensor.extract
-func.func @pad(%x: tensor<3xf32>) -> tensor<7xf32> {
-  %n = ndarray.negative %x : tensor<3xf32>
-  %r = ndarray.pad %n starts [1] steps [2] : tensor<3xf32> -> tensor<7xf32>
-  return %r : tensor<7xf32>
+func.func @pad(%x: tensor<30xf32>) -> tensor<32xf32> {
+  %e = ndarray.exp %x : tensor<30xf32>
+  %p = ndarray.pad %e starts [1] steps [1] : tensor<30xf32> -> tensor<32xf32>
+  %r = ndarray.negative %p : tensor<32xf32>
+  return %r : tensor<32xf32>
 }
 
 // -----
@@ -342,4 +357,69 @@ func.func @returns_argument(%x: tensor<4xf32>) -> tensor<4xf32> {
 func.func @returns_twice(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   %r = ndarray.exp %x : tensor<4xf32>
   return %r, %r : tensor<4xf32>, tensor<4xf32>
+}
+
+// -----
+
+// Results of one shape that read the same array share a kernel, though neither reads the other.
+// CHECK-LABEL: func.func @siblings(
+// CHECK-NEXT: [[R:%.+]]:2 = call @kernel0(%arg0)
+// CHECK-NEXT: return [[R]]#0, [[R]]#1
+func.func @siblings(%x: tensor<1024xf32>) -> (tensor<1024xf32>, tensor<1024xf32>) {
+  %a = ndarray.exp %x : tensor<1024xf32>
+  %b = ndarray.sqrt %x : tensor<1024xf32>
+  return %a, %b : tensor<1024xf32>, tensor<1024xf32>
+}
+
+// -----
+
+// Not if they have nothing in common.
+// CHECK-LABEL: func.func @strangers(
+// CHECK-NEXT: call @kernel0(%arg0)
+// CHECK-NEXT: call @kernel1(%arg1)
+func.func @strangers(%x: tensor<1024xf32>, %y: tensor<1024xf32>)
+    -> (tensor<1024xf32>, tensor<1024xf32>) {
+  %a = ndarray.exp %x : tensor<1024xf32>
+  %b = ndarray.sqrt %y : tensor<1024xf32>
+  return %a, %b : tensor<1024xf32>, tensor<1024xf32>
+}
+
+// -----
+
+// What is far larger than its sources, like exp(a[:, None] - b[None]), is computed again by each
+// reader and never stored.
+// CHECK-LABEL: func.func @expansion(
+// CHECK-NEXT: call @kernel0({{.*}}) -> tensor<4096xf32>
+// CHECK-NEXT: call @kernel1({{.*}}) -> tensor<2048xf32>
+// CHECK: private @kernel0(
+// CHECK: math.exp
+// CHECK: private @kernel1(
+// CHECK: math.exp
+func.func @expansion(%a: tensor<2048xf32>, %b: tensor<4096xf32>)
+    -> (tensor<4096xf32>, tensor<2048xf32>) {
+  %x = ndarray.broadcast %a axes [0] : tensor<2048xf32> -> tensor<2048x4096xf32>
+  %y = ndarray.broadcast %b axes [1] : tensor<4096xf32> -> tensor<2048x4096xf32>
+  %d = ndarray.subtract %x, %y : tensor<2048x4096xf32>
+  %e = ndarray.exp %d : tensor<2048x4096xf32>
+  %columns = ndarray.reduce sum %e axes [0] : tensor<2048x4096xf32> -> tensor<4096xf32>
+  %rows = ndarray.reduce sum %e axes [1] : tensor<2048x4096xf32> -> tensor<2048xf32>
+  return %columns, %rows : tensor<4096xf32>, tensor<2048xf32>
+}
+
+// -----
+
+// A costly expansion that fits into a cache is stored.
+// CHECK-LABEL: func.func @small_expansion(
+// CHECK-NEXT: [[E:%.+]] = call @kernel0({{.*}}) -> tensor<32x64xf32>
+// CHECK-NEXT: call @kernel1([[E]])
+// CHECK-NEXT: call @kernel2([[E]])
+func.func @small_expansion(%a: tensor<32xf32>, %b: tensor<64xf32>)
+    -> (tensor<64xf32>, tensor<32xf32>) {
+  %x = ndarray.broadcast %a axes [0] : tensor<32xf32> -> tensor<32x64xf32>
+  %y = ndarray.broadcast %b axes [1] : tensor<64xf32> -> tensor<32x64xf32>
+  %d = ndarray.subtract %x, %y : tensor<32x64xf32>
+  %e = ndarray.exp %d : tensor<32x64xf32>
+  %columns = ndarray.reduce sum %e axes [0] : tensor<32x64xf32> -> tensor<64xf32>
+  %rows = ndarray.reduce sum %e axes [1] : tensor<32x64xf32> -> tensor<32xf32>
+  return %columns, %rows : tensor<64xf32>, tensor<32xf32>
 }

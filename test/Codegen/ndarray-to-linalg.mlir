@@ -82,16 +82,26 @@ func.func @regroup(%x: tensor<2x3xf32>) -> tensor<3x2xf32> {
   return %r : tensor<3x2xf32>
 }
 
-// In its padding, a pad reads element 0 and throws it away.
+// A pad sets a window of zeros.
 // CHECK-LABEL: func.func @pad(
-// CHECK: [[I:%.+]] = arith.divsi
-// CHECK: arith.cmpi ult, [[I]], %c3_i64
-// CHECK: [[SAFE:%.+]] = arith.select %{{.+}}, [[I]], %c0_i64
-// CHECK: [[AT:%.+]] = arith.index_cast [[SAFE]]
-// CHECK: [[X:%.+]] = tensor.extract %arg0[[[AT]]]
-// CHECK: [[ZERO:%.+]] = arith.constant 0.0
-// CHECK: arith.select %{{.+}}, [[X]], [[ZERO]]
+// CHECK: [[START:%.+]] = linalg.generic
+// CHECK: arith.constant 1 : i64
+// CHECK: [[ZEROS:%.+]] = linalg.generic
+// CHECK: arith.constant 0.0
+// CHECK: [[R:%.+]] = ordered.scatter unique [[ZEROS]], %arg0[[[START]]] axes [0]
+// CHECK: return [[R]]
 func.func @pad(%x: tensor<3xf32>) -> tensor<7xf32> {
+  %r = ndarray.pad %x starts [1] steps [1] : tensor<3xf32> -> tensor<7xf32>
+  return %r : tensor<7xf32>
+}
+
+// With a step, it first pads a new last axis and merges that, which puts zeros between elements.
+// CHECK-LABEL: func.func @pad_with_step(
+// CHECK: [[PAIRS:%.+]] = ordered.scatter {{.*}} : (tensor<3x2xf32>, tensor<3x1xf32>,
+// CHECK: tensor.collapse_shape [[PAIRS]] {{.*}} into tensor<6xf32>
+// CHECK: [[R:%.+]] = ordered.scatter {{.*}} : (tensor<7xf32>, tensor<5xf32>,
+// CHECK: return [[R]]
+func.func @pad_with_step(%x: tensor<3xf32>) -> tensor<7xf32> {
   %r = ndarray.pad %x starts [1] steps [2] : tensor<3xf32> -> tensor<7xf32>
   return %r : tensor<7xf32>
 }
@@ -129,8 +139,13 @@ func.func @identities(%x: tensor<4xf32>) -> (tensor<f32>, tensor<f32>, tensor<f3
 // CHECK: [[POSITIONS:%.+]] = linalg.generic
 // CHECK: linalg.index 1
 // CHECK: [[R:%.+]]:2 = linalg.reduce ins(%arg0, [[POSITIONS]] : {{.*}} dimensions = [1]
-// CHECK-DAG: arith.cmpi slt
-// CHECK-DAG: arith.cmpf ogt
+// CHECK-NEXT: ([[X:%.+]]: f32, [[I:%.+]]: i64, [[BEST:%.+]]: f32, [[AT:%.+]]: i64)
+// CHECK-NEXT: [[EARLIER:%.+]] = arith.cmpi slt, [[I]], [[AT]] {tnp.earlier}
+// CHECK: arith.cmpf ole, [[BEST]], [[X]]
+// CHECK: arith.cmpf ole, [[X]], [[BEST]]
+// CHECK: [[WINS:%.+]] = arith.select [[EARLIER]],
+// CHECK-NEXT: arith.select [[WINS]], [[X]], [[BEST]]
+// CHECK-NEXT: arith.select [[WINS]], [[I]], [[AT]]
 // CHECK: return [[R]]#1
 func.func @arg_reduce(%x: tensor<2x3xf32>) -> tensor<2xi64> {
   %r = ndarray.arg_reduce max %x axis 1 : tensor<2x3xf32> -> tensor<2xi64>

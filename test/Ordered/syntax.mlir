@@ -17,6 +17,8 @@ func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>, %arg2: i1, %arg3: i64) 
   }
   // CHECK: ordered.sort positions %arg0 dtype 11 : tensor<4xf32> -> tensor<4xi64>
   %2 = ordered.sort positions %arg0 dtype 11 : tensor<4xf32> -> tensor<4xi64>
+  // CHECK: ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
+  %3 = ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
   // CHECK: ordered.raise if %arg2 error 1 "{} is out"(%arg3)
   ordered.raise if %arg2 error 1 "{} is out"(%arg3)
   return

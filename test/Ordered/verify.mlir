@@ -48,3 +48,12 @@ func.func @f(%a: tensor<4xi32>) {
   }
   return
 }
+
+// -----
+
+// The tiles' results have the element type of the reduction.
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{requires the same element type for all operands and results}}
+  %r = ordered.by_tile %x : tensor<4xf32> -> tensor<8x4xf64>
+  return
+}
