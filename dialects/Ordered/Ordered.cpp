@@ -47,6 +47,13 @@ LogicalResult ScatterOp::verify() {
   return verifyCombiner(*this, getUpdates().getType().getElementType());
 }
 
+LogicalResult ByTileOp::verify() {
+  if (getType().getRank() == 0 ||
+      getType().getShape().drop_front() != getInput().getType().getShape())
+    return emitOpError("must give its input's shape, after an axis over the tiles");
+  return success();
+}
+
 LogicalResult SortOp::verify() {
   const auto bitsOf = [](ShapedType type) {
     return type.getElementType().isIntOrFloat() ? type.getElementTypeBitWidth() : 0;

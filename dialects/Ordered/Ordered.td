@@ -96,6 +96,7 @@ def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElemen
   let arguments = (ins AnyStaticShapeTensor:$input);
   let results = (outs AnyStaticShapeTensor:$result);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
 }
 
 def ApplyOp : Op<Ordered_Dialect, "apply", [Pure, SameOperandsAndResultType]> {

@@ -22,6 +22,7 @@ tnp_add_layer(Codegen
     CPU/Sweeps/FormSweeps.cpp
     CPU/Sweeps/Stage.cpp
     CPU/Sweeps/Tiling.cpp
+    CPU/Sweeps/VerifySweep.cpp
     CPU/Tasks.cpp
     CPU/Traversal.cpp
     Dialects.cpp

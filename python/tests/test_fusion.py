@@ -196,7 +196,16 @@ def test_explain_tabulates_each_kernel():
 
     title, header, kernel, sort, others = Model().run.explain(sample(4, 1000)).splitlines()
     assert re.fullmatch(r"run: \d+\.\d us", title)
-    assert header.split() == "kernel us calls threads bytes largest lanes fused".split()
+    assert header.split() == [
+        "kernel",
+        "us",
+        "calls",
+        "threads",
+        "bytes",
+        "largest",
+        "lanes",
+        "fused",
+    ]
     assert re.fullmatch(r"kernel0 +[\d.]+ +1 +\d+ +64000 +\(4, 1000\) +\d+ +exp add", kernel)
     assert re.fullmatch(r"sort +[\d.]+ +1 +64000 +\(4, 1000\).*", sort)
     assert others.startswith("others")

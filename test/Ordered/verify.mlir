@@ -57,3 +57,12 @@ func.func @f(%x: tensor<4xf32>) {
   %r = ordered.by_tile %x : tensor<4xf32> -> tensor<8x4xf64>
   return
 }
+
+// -----
+
+// The tiles' results are stacked.
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{must give its input's shape, after an axis over the tiles}}
+  %r = ordered.by_tile %x : tensor<4xf32> -> tensor<4x8xf32>
+  return
+}

@@ -154,6 +154,13 @@ TEST(Function, ShowsEachStage) {
   EXPECT_THAT([&] { f.ir("fortran", x); }, ThrowsWith<ValueError>("fortran"));
 }
 
+TEST(Function, ExplainsItsKernels) {
+  const auto f = function([](const Array &x) { return tanh(x) * x; }, {.name = "gate"});
+  EXPECT_THAT(f.explain(ones({3, 5}, float32)),
+              testing::AllOf(testing::StartsWith("gate: "), HasSubstr(" 120 "),
+                             HasSubstr("tanh multiply")));
+}
+
 TEST(Function, TheFifthRetraceWarnsOnce) {
   std::vector<std::string> warnings;
   set_warning_handler([&](std::string_view text) { warnings.emplace_back(text); });

@@ -34,7 +34,9 @@ constexpr double kRarely = 8;
 constexpr int64_t kMostTableBytes = 16 << 10, kLeastReuse = 3;
 /// Over fewer elements either way, the edges of the tiles are all there is.
 constexpr int64_t kLeastTransposedExtent = 16;
+/// These keep their tables within the workspace.
 constexpr size_t kMostTransposed = 3;
+constexpr int64_t kMostTransposedRowBytes = 512;
 
 /// `roots` and the nodes that they need, inside reductions too if `deep`.
 static SetVector<const Node *> reachable(Nodes roots, bool deep) {
@@ -199,6 +201,7 @@ Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, 
           !isShuffled(node->address.strideAlong(laneLoop)) &&
           node->address.strideAlong(across).is(1) &&
           std::cmp_less_equal(node->bytes(), sizeof(int64_t)) &&
+          widths.front() * node->bytes() <= kMostTransposedRowBytes &&
           result.transposed.size() < kMostTransposed)
         result.transposed.push_back(node);
     if (!result.transposed.empty()) {

@@ -1,5 +1,6 @@
 // Replaces the linalg ops of each kernel by loops.
 #include "Codegen/CPU/Emitters.h"
+#include "Codegen/CPU/Sweeps/Stage.h"
 #include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
@@ -95,6 +96,8 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
           "vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1");
       return signalPassFailure();
     }
+    if (failed(verifyStages(getOperation())))
+      return signalPassFailure();
     SymbolTable symbols(getOperation());
     const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
     for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel))

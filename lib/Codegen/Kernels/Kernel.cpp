@@ -44,7 +44,8 @@ LogicalResult verifyOnTensors(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return function.emitOpError("must have a body of one block");
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
-    if (auto tensor = dyn_cast<RankedTensorType>(type); !tensor || !tensor.hasStaticShape())
+    if (auto tensor = dyn_cast<RankedTensorType>(type);
+        !tensor || !tensor.hasStaticShape() || !tensor.getElementType().isIntOrFloat())
       return function.emitOpError("must take and return tensors of static shape, not ") << type;
   return success();
 }

@@ -22,7 +22,8 @@ std::optional<SmallVector<int64_t>> offsetsOf(ordered::ScatterOp op) {
   SmallVector<int64_t> offsets(op.getType().getRank());
   for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
     const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start));
-    if (!known)
+    if (!known || known.getValue().ugt(op.getType().getDimSize(axis) -
+                                       op.getUpdates().getType().getDimSize(axis)))
       return std::nullopt;
     offsets[axis] = known.getInt();
   }

@@ -1,6 +1,6 @@
 // Emits a sweep: tasks over tiles, which call a function of each stage for their rows.
 #include "Codegen/CPU/Emitters.h"
-#include "Codegen/CPU/Sweeps/Tiling.h"
+#include "Codegen/CPU/Sweeps/VerifySweep.h"
 #include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Core/Abi.h"
@@ -33,6 +33,8 @@ public:
         stages.empty() || llvm::is_contained(stages, nullptr) ? std::nullopt : chooseTile(stages);
     if (!tile)
       return kernel.emitOpError("must call stages that can run tile by tile");
+    if (failed(verifyRun(kernel, stages, stages[0]->countTiles(*tile))))
+      return failure();
     SmallVector<Int> grid;
     for (auto [size, extent] : llvm::zip(*tile, stages[0]->rows))
       grid.push_back(ceilDiv(extent, size));
@@ -72,6 +74,8 @@ public:
     if (!found)
       return kernel.emitOpError("must have a loop that can run band by band");
     const TiledLoop &tiled = *found;
+    if (failed(verifyLoop(kernel, loop, tiled)))
+      return failure();
     DenseMap<Value, Value> spares;
     auto empty = kernel.getOps<tensor::EmptyOp>().begin();
     for (const auto &level : tiled.levels)

@@ -191,10 +191,8 @@ private:
 
   /// Each result of a level needs one more buffer, which is an empty result.
   void outlineLoop(scf::ForOp loop, const TiledLoop &tiled) {
-    Stages stages = tiled.levels;
-    stages.append(tiled.scalars);
     func::CallOp sweep =
-        outline({loop}, stages, [&](ImplicitLocOpBuilder &b, const IRMapping &mapping) {
+        outline({loop}, tiled.all(), [&](ImplicitLocOpBuilder &b, const IRMapping &mapping) {
           auto results = llvm::map_to_vector(loop.getResults(),
                                              [&](Value result) { return mapping.lookup(result); });
           for (const auto &level : tiled.levels)
@@ -228,15 +226,15 @@ struct FormSweepsPass : impl::FormSweepsPassBase<FormSweepsPass> {
         return WalkResult::advance();
       return call.emitOpError("must be the only call of its kernel");
     });
-    if (once.wasInterrupted())
+    const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    if (once.wasInterrupted() || failed(verifyStages(getOperation())) ||
+        llvm::any_of(functions,
+                     [](func::FuncOp function) { return failed(verifyOnTensors(function)); }))
       return signalPassFailure();
     Former former(symbols);
-    for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (failed(verifyOnTensors(function)))
-        return signalPassFailure();
+    for (func::FuncOp function : functions)
       if (!isKernel(function) && !function->hasAttr(kStageAttribute))
         former.rewrite(function.front());
-    }
   }
 };
 

@@ -28,12 +28,23 @@ SmallVector<Buffer, 0> denseBuffersOf(func::FuncOp kernel, ValueRange pointers) 
   return buffers;
 }
 
+static bool canBeStage(func::FuncOp function) {
+  return function->hasAttr(kStageAttribute) ||
+         (isKernel(function) && function.getNumResults() > 0 &&
+          !function->hasAttr(kSweepAttribute));
+}
+
+LogicalResult verifyStages(ModuleOp module) {
+  return success(llvm::all_of(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+    return !canBeStage(function) ||
+           (succeeded(verifyOnTensors(function)) && succeeded(verifyKernel(function)));
+  }));
+}
+
 std::shared_ptr<const Stage> Stage::of(Operation *op, SymbolTable &symbols) {
   auto call = dyn_cast<func::CallOp>(op);
   auto kernel = call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
-  if (!kernel || !(isKernel(kernel) || kernel->hasAttr(kStageAttribute)) ||
-      kernel->hasAttr(kSweepAttribute) || failed(verifyOnTensors(kernel)) ||
-      !kernel.getOps<ordered::ScatterOp>().empty() || failed(verifyKernel(kernel)))
+  if (!kernel || !canBeStage(kernel) || !kernel.getOps<ordered::ScatterOp>().empty())
     return nullptr;
   return std::make_shared<Stage>(call, kernel);
 }

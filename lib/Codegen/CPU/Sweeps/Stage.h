@@ -15,7 +15,8 @@ llvm::SmallVector<Buffer, 0> denseBuffersOf(mlir::func::FuncOp kernel,
 
 class Stage {
 public:
-  /// Null unless `op` calls a kernel on tensors that writes all of its results.
+  /// Null unless `op` calls a kernel on tensors that writes all of its results. The module must
+  /// have passed `verifyStages`.
   static std::shared_ptr<const Stage> of(mlir::Operation *op, mlir::SymbolTable &symbols);
   Stage(mlir::func::CallOp call, mlir::func::FuncOp kernel);
 
@@ -54,6 +55,9 @@ private:
 };
 
 using Stages = llvm::SmallVector<std::shared_ptr<const Stage>>;
+
+/// Fails, with a diagnostic, unless each kernel on tensors is valid.
+mlir::LogicalResult verifyStages(mlir::ModuleOp module);
 
 /// The bytes that one tile of all `stages` touches.
 double footprintOf(const Stages &stages, const Tile &tile);

@@ -20,6 +20,10 @@ std::optional<Tile> chooseTile(const Stages &stages);
 struct TiledLoop {
   static std::optional<TiledLoop> of(mlir::scf::ForOp loop, mlir::SymbolTable &symbols);
 
+  Stages all() const {
+    return llvm::to_vector(llvm::concat<const Stages::value_type>(scalars, levels));
+  }
+
   /// Those that depend on no carry give a few numbers, which each band computes for itself.
   Stages scalars, levels;
   int64_t trips = 0, rows = 0, reach = 0;
