@@ -41,6 +41,7 @@ tnp_add_layer(Codegen
     Kernels/Storage.cpp
     Kernels/VerifyKernel.cpp
     Lowering/ArrangeOps.cpp
+    Lowering/BlockCountedLoops.cpp
     Lowering/ControlToSCF.cpp
     Lowering/Elements.cpp
     Lowering/ExpandMath.cpp

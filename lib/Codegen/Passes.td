@@ -1,10 +1,14 @@
 // The passes from the `ndarray` dialect down to LLVM, in the order in which they run.
 include "mlir/Pass/PassBase.td"
 
+def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncOp"> {
+  let summary = "Runs most trips of a counting `while` over large arrays in `for` loops of 16";
+}
+
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
   let summary = "Moves and respells ops, so that more of them fuse or work in place";
   let description = [{
-    It sinks views into the regions that use them, hoists reads above updates, turns an addition to
+    It sinks views and cheap expansions into the regions that use them, hoists reads above updates, turns an addition to
     a large window into an assignment, and gives a carry that changes places a copy.
   }];
 }

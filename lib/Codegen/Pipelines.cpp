@@ -37,6 +37,7 @@ static void expandMath(OpPassManager &passes) {
 static void fuse(OpPassManager &passes, const CpuTarget &) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
+  passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());

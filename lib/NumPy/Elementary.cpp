@@ -49,39 +49,10 @@ Array floor(const Array &x) { return rounded(Opcode::Floor, x); }
 Array ceil(const Array &x) { return rounded(Opcode::Ceil, x); }
 Array trunc(const Array &x) { return rounded(Opcode::Trunc, x); }
 
-template <int N> static Array wholePower(const Array &x) {
-  if constexpr (N == 1)
-    return x;
-  else if constexpr (N < 0)
-    return wholePower<-N>(1 / x);
-  else if constexpr (N % 2 == 1)
-    return wholePower<N - 1>(x) * x;
-  else
-    return square(wholePower<N / 2>(x));
-}
-
-/// A few products stay within 4 ULP. Where there is a wider type to compute in, so do more.
-template <int N> static std::optional<Array> powerByProducts(const Array &a) {
-  constexpr bool kIsFew = N >= -2 && N <= 4;
-  constexpr auto body = [](const Array &x) {
-    return astype(wholePower<N>(kIsFew ? x : astype(x, float64)), x.dtype());
-  };
-  if (!kIsFew && a.dtype() == float64)
-    return std::nullopt;
+/// With the exponent as a constant in it, an eager kernel has only the formula for that one.
+template <int Halves> static Array powerByConstant(const Array &a) {
+  constexpr auto body = [](const Array &x) { return binary(Opcode::Power, x, Halves / 2.0); };
   return composite<body>("power", a.dtype(), a.dtype(), a);
-}
-
-/// The powers of floats that take far less than the general function.
-static std::optional<Array> cheapPower(const Array &a, double exponent) {
-  // A sum with zero turns -0 into the +0 that a power gives.
-  constexpr auto root = [](const Array &x) { return where(x == -inf, inf, sqrt(x + 0)); };
-  if (exponent == 0.5)
-    return composite<root>("power", a.dtype(), a.dtype(), a);
-  std::optional<Array> result;
-  [&]<int... N>(std::integer_sequence<int, N...>) {
-    ((result = exponent == N ? powerByProducts<N>(a) : result), ...);
-  }(std::integer_sequence<int, -12, -6, -4, -3, -2, -1, 3, 4, 5, 6, 7, 8, 12>());
-  return result;
 }
 
 Array power(const Array &a, const Array &b) {
@@ -89,9 +60,16 @@ Array power(const Array &a, const Array &b) {
   const std::optional<Scalar> exponent = tracing::literalOf(b);
   if (exponent && exponent->as<std::complex<double>>() == 2.0 && dtype == a.dtype())
     return a * a;
+  constexpr auto kCheap =
+      std::to_array<std::pair<double, Array (*)(const Array &)>>({{-2, powerByConstant<-4>},
+                                                                  {-1, powerByConstant<-2>},
+                                                                  {0.5, powerByConstant<1>},
+                                                                  {3, powerByConstant<6>},
+                                                                  {4, powerByConstant<8>}});
   if (exponent && core::isFloat(dtype) && dtype == a.dtype() && !a.weak())
-    if (std::optional<Array> cheap = cheapPower(a, exponent->as<double>()))
-      return *std::move(cheap);
+    for (const auto [value, apply] : kCheap)
+      if (exponent->as<double>() == value)
+        return apply(a);
   if (core::kindOf(dtype) == core::Kind::Signed && a.size() > 0)
     requireRange(astype(b, int64), 0, core::highest(int64).as<std::int64_t>(),
                  abi::ErrorKind::Value,

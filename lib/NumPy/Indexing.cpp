@@ -124,7 +124,10 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
             Array values, IndexOptions options) {
   if (x.dtype() == bool_ && (update == Update::Sum || update == Update::Prod))
     update = update == Update::Sum ? Update::Max : Update::Min;
-  if (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype()))
+  const bool losesPart =
+      values.weak() && iscomplexobj(values) && !iscomplexobj(x) && x.dtype() != bool_;
+  if (losesPart ||
+      (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype())))
     fail<TypeError>(function, ": cannot combine ", x.dtype(), " with ", values.dtype(),
                     " in place; use astype");
   if (const DType common = promote_types(x.dtype(), values.dtype());

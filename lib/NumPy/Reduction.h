@@ -34,8 +34,14 @@ inline Array withoutNan(const Array &a, int replacement) {
 class Reduction {
 public:
   Reduction(std::string_view function, const Array &a, const Axes &axis, bool keepdims)
-      : function(function), a(a), axes(normalizeAxes(function, axis, a.ndim())),
+      : function(function), a(a), axes(normalizeAxes(function, axis,
+                                                     axis.list() && axis.list()->size() == 1
+                                                         ? std::max<std::int64_t>(a.ndim(), 1)
+                                                         : a.ndim())),
         keepdims(keepdims) {
+    // NumPy lets a scalar be reduced along axis 0 or -1.
+    if (a.ndim() == 0)
+      axes = {};
     std::ranges::sort(axes);
   }
 
@@ -49,6 +55,9 @@ public:
 
   Array combine(Combiner combiner, DType dtype, const std::optional<Array> &initial = {},
                 const std::optional<Array> &mask = {}) const {
+    if (initial && initial->weak() && iscomplexobj(*initial) && !core::isComplex(dtype) &&
+        dtype != bool_)
+      fail<TypeError>(function, ": cannot start a result of ", dtype, " from a complex number");
     combiner = onDType(combiner, dtype);
     const core::Reduce reduce{combiner, axes, dtype};
     const Array total = finish(mask ? bind(reduce, where(checked(*mask), astype(a, dtype),

@@ -99,6 +99,8 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
       row[6] = core::text(stage.lanes);
       for (const std::string &primitive : stage.primitives)
         row[7] += (row[7].empty() ? "" : " ") + primitive;
+      if (stage.primitives.empty())
+        row[7] = "(a fill or a copy)";
       rows.push_back(std::exchange(row, {}));
     }
   }

@@ -136,18 +136,19 @@ static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
 /// a plain C function before `name`, which does that where `IsReady` holds, with no dispatch.
 template <bool (*IsReady)(const Array &)>
 static void passReadyArrays(nb::module_ &module, const char *name) {
-  const auto call = [](PyObject *general, PyObject *const *args, Py_ssize_t count,
-                       PyObject *keywords) {
+  // The module keeps it alive, and is the new function's `self`, so that this pickles by name.
+  static const nb::handle general = module.attr(name);
+  nb::borrow<nb::list>(module.attr("_shadowed")).append(general);
+  const auto call = [](PyObject *, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
     const Array *array = count == 1 && !keywords ? arrayIn(args[0]) : nullptr;
     return array && IsReady(*array) ? Py_NewRef(args[0])
-                                    : PyObject_Vectorcall(general, args, count, keywords);
+                                    : PyObject_Vectorcall(general.ptr(), args, count, keywords);
   };
-  const nb::object general = module.attr(name);
   static const auto doc = nb::cast<std::string>(general.attr("__doc__"));
   static PyMethodDef method{name, reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(+call)),
                             METH_FASTCALL | METH_KEYWORDS, doc.c_str()};
   module.attr(name) =
-      nb::steal(PyCFunction_NewEx(&method, general.ptr(), module.attr("__name__").ptr()));
+      nb::steal(PyCFunction_NewEx(&method, module.ptr(), module.attr("__name__").ptr()));
 }
 
 void bindImport(nb::module_ &module) {
@@ -189,6 +190,7 @@ void bindImport(nb::module_ &module) {
                return ascontiguousarray(asarray(a, dtype));
              }),
              docOf("ascontiguousarray"), "a"_a, optional("dtype"));
+  module.attr("_shadowed") = nb::list();
   passReadyArrays<[](const Array &a) { return !a.weak(); }>(module, "asarray");
   passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous(); }>(
       module, "ascontiguousarray");

@@ -7,7 +7,7 @@ namespace tnp::python {
 using Unary = Array (*)(const Array &);
 using Binary = Array (*)(const Array &, const Array &);
 
-/// Whether `other` is left to answer for itself, as None and a stranger's class are.
+/// Whether `other` is left to answer for itself, as a stranger's class is.
 static bool isForeign(nb::handle other) {
   if (arrayIn(other) || isPythonNumber(other))
     return false;
@@ -40,9 +40,22 @@ template <auto Function> static PyType_Slot binary(int slot) {
   return {slot, reinterpret_cast<void *>(apply)};
 }
 
+/// An integer of no axes repeats a list or a tuple, as NumPy's scalars do.
+static PyObject *multiplySlot(PyObject *left, PyObject *right) {
+  const auto repeats = [](PyObject *items, PyObject *times) {
+    const Array *count = PyList_Check(items) || PyTuple_Check(items) ? arrayIn(times) : nullptr;
+    return count && count->ndim() == 0 && issubdtype(count->dtype(), integer);
+  };
+  return repeats(left, right) || repeats(right, left) ? Py_NewRef(Py_NotImplemented)
+                                                      : applyBinary(multiply, left, right);
+}
+
 static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
   static constexpr auto kFromLtToGe =
       std::to_array<Binary>({less, less_equal, equal, not_equal, greater, greater_equal});
+  if ((comparison == Py_EQ || comparison == Py_NE) && (right == Py_None || PyUnicode_Check(right)))
+    return inSlot(
+        [&] { return nb::cast(full(nb::inst_ptr<Array>(left)->shape(), comparison == Py_NE)); });
   return applyBinary(kFromLtToGe[comparison], left, right);
 }
 
@@ -53,7 +66,7 @@ static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus
 std::vector<PyType_Slot> operatorSlots() {
   return {binary<add>(Py_nb_add),
           binary<subtract>(Py_nb_subtract),
-          binary<multiply>(Py_nb_multiply),
+          {Py_nb_multiply, reinterpret_cast<void *>(multiplySlot)},
           binary<divide>(Py_nb_true_divide),
           binary<floor_divide>(Py_nb_floor_divide),
           binary<remainder>(Py_nb_remainder),

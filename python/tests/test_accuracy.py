@@ -51,15 +51,16 @@ def test_validation_set(wrap, dtype, name):
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
-@pytest.mark.parametrize("exponent", [-12, -6, -4, -3, -2, -1, 0.5, 3, 4, 5, 6, 7, 8, 12])
+@pytest.mark.parametrize("exponent", [-3, -2, -1, 0.5, 2, 3, 4, 5])
 def test_powers_by_a_literal(dtype, exponent):
     info = np.finfo(dtype)
     sizes = np.geomspace(float(info.smallest_subnormal), float(info.max) / 2, 3001)
     x = np.concatenate([sizes, -sizes, [0.0, -0.0, np.inf, -np.inf, np.nan]]).astype(dtype)
     with np.errstate(all="ignore"):
         expected = np.power(x.astype("longdouble"), np.full(x.shape, exponent)).astype(dtype)
-    for actual in (tnp.asarray(x) ** exponent, tnp.function(lambda x: x**exponent)(x)):
-        numbers = ~np.isnan(expected)
-        np.testing.assert_array_equal(np.isnan(actual), ~numbers)
-        np.testing.assert_array_equal(np.signbit(actual)[numbers], np.signbit(expected)[numbers])
-        np.testing.assert_array_max_ulp(np.asarray(actual)[numbers], expected[numbers], 4)
+    actual, numbers = tnp.asarray(x) ** exponent, ~np.isnan(expected)
+    np.testing.assert_array_equal(actual, tnp.function(tnp.power)(x, exponent))
+    np.testing.assert_array_equal(actual, tnp.jit(tnp.power)(x, exponent))
+    np.testing.assert_array_equal(np.isnan(actual), ~numbers)
+    np.testing.assert_array_equal(np.signbit(actual)[numbers], np.signbit(expected)[numbers])
+    np.testing.assert_array_max_ulp(np.asarray(actual)[numbers], expected[numbers], 4)

@@ -1,5 +1,6 @@
 """Programs large enough for sweeps, tiles and tables, at odd sizes, against NumPy."""
 
+import itertools
 import re
 
 import numpy as np
@@ -137,6 +138,35 @@ def test_eager_columns_in_bands(dtype, rows):
     check(tnp.asarray(x).T @ v, x.T @ v)
 
 
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"])
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_running_sums_of_transposed_operands(wrap, order):
+    x = sample(20, 21, 22)
+    for axis in range(3):
+        actual = wrap(lambda x, axis: x.transpose(order).cumsum(axis))(tnp.asarray(x), axis)
+        check(actual, x.transpose(order).cumsum(axis))
+
+
+@pytest.mark.parametrize(("first", "last"), [(5, 2), (0, 15), (0, 16), (-7, 43)])
+def test_a_traced_count_of_trips(first, last):
+    def step(xp, i, u):
+        return (xp.roll(u, 1) + u) / 2 + abs(i)
+
+    run = tnp.jit(lambda u, a, b: tnp.fori_loop(a, b, lambda i, u: step(tnp, i, u), u))
+    u = expected = sample(50_001)
+    for i in range(first, last):
+        expected = step(np, i, expected)
+    check(run(u, first, last), expected)
+    assert "sweep" in run.explain(u, first, last)
+
+
+def test_bands_do_not_repeat_a_long_sum():
+    def program(xp, u, w):
+        return repeat(xp, 3, lambda i, u: u + (w * i).max(), u)
+
+    assert "sweep" not in kernels_of(program, [(100_000,), (100_000,)])
+
+
 def distances(xp, a, b):
     return xp.sum(xp.square(a[:, None] - b[None]), -1)
 
@@ -153,9 +183,25 @@ def test_pairs(depth):
     check_against_numpy(lambda xp, a, b: distances(xp, a, b).argmin(1), shapes)
 
 
-def test_pairs_are_never_stored():
-    check_against_numpy(accelerations, [(203, 3)])
-    assert "(1001, 1001" not in kernels_of(accelerations, [(1001, 3)])
+def closest(xp, p):
+    gaps = abs(p[:, None, 0] - p[None, :, 1])
+    return gaps.argmin(), gaps.ravel().max()
+
+
+def relax(xp, p):
+    gaps = abs(p[:, None, 0] - p[None, :, 1])
+    return repeat(xp, 3, lambda _, cost: (gaps + cost).min(1), p[:, 2])
+
+
+@pytest.mark.parametrize("program", [accelerations, closest, relax])
+def test_pairs_are_never_stored(program):
+    check_against_numpy(program, [(203, 3)])
+    assert not re.search(r"\((1001, 1001|1002001)", kernels_of(program, [(1001, 3)]))
+
+
+def test_the_first_of_equal_elements_wins_in_any_order_of_loops():
+    x = np.floor(sample(67, 130))
+    check(tnp.function(lambda x: x.T.argmax())(x), x.T.argmax())
 
 
 @pytest.mark.parametrize("depth", [40, 700])

@@ -50,7 +50,38 @@ def test_operators_defer_to_strangers():
             return "unit"
 
     assert tnp.ones(2) * Unit() == "unit"
-    assert (tnp.ones(2) == "a") is False
+    assert (tnp.ones(2) == Unit()) is False
+
+
+@pytest.mark.parametrize("other", [None, "a"])
+def test_equality_with_what_is_no_number(other):
+    check(tnp.asarray(M) == other, other == M)
+    check(other != tnp.asarray(M), other != M)
+
+
+def test_an_integer_scalar_repeats_a_sequence():
+    three = tnp.arange(4).max()
+    assert ([None] * three, three * (1,)) == ([None] * 3, (1, 1, 1))
+    check([1, 2] * (three / 2), [1.5, 3.0])
+
+
+def test_functions_are_copied_and_pickled_by_name():
+    model = {"activation": tnp.tanh, "pool": tnp.amax, "load": tnp.asarray}
+    assert copy.deepcopy(model) == pickle.loads(pickle.dumps(model)) == model
+
+
+@pytest.mark.parametrize("name", ["sum", "max", "any", "argmax"])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_scalar_reduces_along_its_first_axis(name, axis):
+    check(getattr(tnp, name)(tnp.asarray(2.0), axis), getattr(np, name)(2.0, axis))
+    with pytest.raises(np.exceptions.AxisError):
+        getattr(tnp, name)(tnp.asarray(2.0), 1)
+
+
+@pytest.mark.parametrize("use", [lambda x: x.at[0].set(1j), lambda x: x.sum(initial=1j)])
+def test_a_complex_number_is_not_dropped(use):
+    with pytest.raises(TypeError, match="complex"):
+        use(tnp.ones(2))
 
 
 @pytest.mark.parametrize("use", [tnp.asarray, lambda items: np.append(tnp.ones(1), items)])

@@ -1,4 +1,4 @@
-"""How arrays are pickled. Stored pickles name `load_array`, so it must stay where it is."""
+"""How arrays and functions are pickled. Stored pickles name `load_array`, so it must stay here."""
 
 import copyreg
 from typing import Any
@@ -12,3 +12,14 @@ def load_array(values: Any) -> _core.ndarray:
 
 
 copyreg.pickle(_core.ndarray, lambda array: (load_array, (array.numpy(),)))
+
+
+def _by_name(function: Any) -> str:
+    # Other libraries' bindings may have this type too.
+    name: str = function.__name__
+    if vars(_core).get(name) is not function:
+        raise TypeError(f"cannot pickle {name}")
+    return name
+
+
+copyreg.pickle(type(_core.sum), _by_name)

@@ -192,6 +192,9 @@ SmallVector<int64_t, 2> CostModel::widthsFor(LoopId loop, Nodes roots, bool redu
 Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, Nodes roots) const {
   const LoopId laneLoop = loops.back();
   Schedule result{llvm::to_vector(loops), laneLoop, SmallVector<int64_t, 2>(widths)};
+  // A running combination's loads are inside its own loop.
+  if (llvm::any_of(roots, [](const Node *root) { return root->kind == Node::Kind::Cumulative; }))
+    return result;
   const SetVector<const Node *> nodes = reachable(roots, false);
   for (const LoopId across : llvm::reverse(loops.drop_back())) {
     if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kLeastTransposedExtent)

@@ -19,13 +19,31 @@ static bool isFree(Operation *op) {
                          nd::TransposeOp, nd::SliceOp>(op);
 }
 
+/// Whether `op` is a few cheap steps from broadcasts, and so takes no longer to compute than to
+/// load.
+static bool isCheapExpansion(Operation *op, int steps = 3) {
+  constexpr int64_t kLeastGrowth = 16, kLeastElements = 16 << 10;
+  const auto sizeOf = [](Value tensor) {
+    return cast<ShapedType>(tensor.getType()).getNumElements();
+  };
+  if (auto broadcast = dyn_cast_if_present<nd::BroadcastOp>(op))
+    return sizeOf(broadcast) >= std::max(kLeastGrowth * sizeOf(op->getOperand(0)), kLeastElements);
+  return steps > 0 &&
+         isa_and_present<nd::AddOp, nd::SubtractOp, nd::MultiplyOp, nd::AbsOp, nd::NegativeOp,
+                         nd::CompareOp, nd::SelectOp>(op) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return operand.getDefiningOp<nd::ConstantOp>() ||
+                  isCheapExpansion(operand.getDefiningOp(), steps - 1);
+         });
+}
+
 /// Fusion ends at a region's boundary, where a view from above would have to be stored.
 static void sinkViews(Region &region) {
   SetVector<Value> used;
   getUsedValuesDefinedAbove(region, used);
   for (SmallVector<Value> pending = used.takeVector(); !pending.empty();) {
     const Value value = pending.pop_back_val();
-    if (!isFree(value.getDefiningOp()))
+    if (!isFree(value.getDefiningOp()) && !isCheapExpansion(value.getDefiningOp()))
       continue;
     Operation *copy = OpBuilder::atBlockBegin(&region.front()).clone(*value.getDefiningOp());
     replaceAllUsesInRegionWith(value, copy->getResult(0), region);

@@ -107,7 +107,10 @@ template <class Op> struct Lower : OpConversionPattern<Op> {
   LogicalResult matchAndRewrite(Op op, Op::Adaptor adaptor,
                                 ConversionPatternRewriter &rewriter) const override {
     Lowering lower{
-        rewriter, *this->getTypeConverter(), {op.getLoc(), rewriter}, adaptor.getOperands()};
+        rewriter,
+        *this->getTypeConverter(),
+        {NameLoc::get(rewriter.getStringAttr(op->getName().stripDialect()), op.getLoc()), rewriter},
+        adaptor.getOperands()};
     rewriter.replaceOp(op, lower(op));
     return success();
   }

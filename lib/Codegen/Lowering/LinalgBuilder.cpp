@@ -69,8 +69,15 @@ Value LinalgBuilder::fill(RankedTensorType type, TypedAttr element) {
                  [&](Elements) { return arith::ConstantOp::create(b, element); });
 }
 
-Value LinalgBuilder::positions(const Shape &shape, int64_t axis) {
-  return map({shape, int64}, {}, [&](Elements) { return position(axis); });
+Value LinalgBuilder::positions(const Shape &shape, const core::Dims &axes) {
+  return map({shape, int64}, {}, [&](Elements) {
+    Expr sum = position(axes[0]);
+    for (const int64_t axis : llvm::drop_begin(axes)) {
+      const Expr outer = sum * sum.integer(shape[axis]);
+      sum = outer + position(axis);
+    }
+    return sum;
+  });
 }
 
 Value LinalgBuilder::reduce(ValueRange terms, ValueRange starts, const core::Dims &axes,

@@ -23,8 +23,8 @@ public:
                    llvm::function_ref<mlir::AffineExpr(int64_t)> indexOf);
   mlir::Value fill(const Spec &spec, Scalar value);
   mlir::Value fill(mlir::RankedTensorType type, mlir::TypedAttr element);
-  /// Each element's index along `axis`.
-  mlir::Value positions(const Shape &shape, int64_t axis);
+  /// Each element's row-major position along `axes`.
+  mlir::Value positions(const Shape &shape, const core::Dims &axes);
   /// Gives the last of the results.
   mlir::Value reduce(mlir::ValueRange terms, mlir::ValueRange starts, const core::Dims &axes,
                      llvm::function_ref<llvm::SmallVector<mlir::Value>(Elements)> body);

@@ -206,19 +206,21 @@ public:
   }
 
   Value operator()(const core::Reduce &p) {
+    const Dims axes = unflatten(p.axes);
     const Value terms = converted(p.accumulator);
     const Value start = fill(result, core::identityOf(p.combiner, p.accumulator));
-    return reduce(terms, start, p.axes, [&](Elements in) -> SmallVector<Value> {
+    return reduce(terms, start, axes, [&](Elements in) -> SmallVector<Value> {
       return {emitCombination(p.combiner, p.accumulator, in[0], in[1])};
     });
   }
 
   Value operator()(const core::ArgReduce &p) {
     const DType dtype = specs[0].dtype;
-    const SmallVector<Value> candidates{operands[0], positions(specs[0].shape, p.axis)};
+    const Dims axes = unflatten(p.axis);
+    const SmallVector<Value> candidates{operands[0], positions(specs[0].shape, axes)};
     const SmallVector<Value> loser{fill({result.shape, dtype}, core::identityOf(p.combiner, dtype)),
                                    fill(result, 0)};
-    return reduce(candidates, loser, p.axis, [&](Elements in) -> SmallVector<Value> {
+    return reduce(candidates, loser, axes, [&](Elements in) -> SmallVector<Value> {
       const auto [element, where] = emitContest(p.combiner, dtype, {in[0], in[1]}, {in[2], in[3]});
       return {element, where};
     });
@@ -255,6 +257,17 @@ public:
   }
 
 private:
+  /// A reduction of all of a flattened array takes that array itself, which then need not be
+  /// stored. Gives its axes.
+  Dims unflatten(const Dims &axes) {
+    auto flat = operands[0].getDefiningOp<tensor::CollapseShapeOp>();
+    if (!flat || axes.size() != specs[0].shape.size())
+      return axes;
+    operands[0] = flat.getSrc();
+    specs[0].shape = nd::dimsOf(flat.getSrcType().getShape());
+    return core::range(0, rankOf(specs[0].shape));
+  }
+
   Value converted(DType dtype) {
     if (dtype == specs[0].dtype)
       return operands[0];
@@ -264,7 +277,7 @@ private:
 
   /// The last operands, wrapped and then clamped so that each window lies inside the first.
   SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
-    SmallVector<Value> starts = operands.take_back(axes.size());
+    SmallVector<Value> starts(ArrayRef(operands).take_back(axes.size()));
     for (auto [axis, start] : llvm::zip_equal(axes, starts)) {
       const int64_t extent = specs[0].shape[axis];
       if (const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start))) {
@@ -293,7 +306,7 @@ private:
                         });
   }
 
-  ValueRange operands;
+  SmallVector<Value> operands;
   SmallVector<Spec, 3> specs;
   Spec result;
 };

@@ -86,6 +86,25 @@ static Expr integerPower(DType dtype, Expr base, Expr exponent) {
   return select((exponent < zero) & (base != one) & (base != base.integer(-1)), zero, power);
 }
 
+/// Some exponents have a short formula that stays within 4 ULP. It applies whether or not the
+/// exponent is a constant, so that the bits are the same, but only then does LLVM drop the rest.
+static Expr floatPower(Expr base, Expr exponent) {
+  const Expr infinity = base.real(std::numeric_limits<double>::infinity());
+  const Expr square = base * base, inverse = base.real(1) / base;
+  // Adding zero turns -0 into the +0 that a power gives.
+  const Expr root = (base + base.zero()).apply<math::SqrtOp>();
+  Expr power = base.apply<math::PowFOp>(exponent);
+  for (const auto [value, formula] :
+       std::to_array<std::pair<double, Expr>>({{-2, inverse * inverse},
+                                               {-1, inverse},
+                                               {0.5, select(base == -infinity, infinity, root)},
+                                               {2, square},
+                                               {3, square * base},
+                                               {4, square * square}}))
+    power = select(exponent == base.real(value), formula, power);
+  return power;
+}
+
 /// Scales by a power of two, so that no square overflows or vanishes. One Newton step on the exact
 /// residual then rounds all but correctly.
 static Expr hypot(Expr a, Expr b) {
@@ -231,7 +250,7 @@ Expr computeReals(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
   case Opcode::Hypot:
     return hypot(a, b);
   case Opcode::Power:
-    return core::isFloat(dtype) ? a.apply<math::PowFOp>(b) : integerPower(dtype, a, b);
+    return core::isFloat(dtype) ? floatPower(a, b) : integerPower(dtype, a, b);
   case Opcode::BitwiseAnd:
     return a & b;
   case Opcode::BitwiseOr:

@@ -192,6 +192,16 @@ void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
     }
 }
 
+double Stage::mostEvaluations() const {
+  double most = 0;
+  for (const Node &node : graph.nodes()) {
+    std::set<LoopId> loops = node.varying;
+    loops.insert(node.loops.begin(), node.loops.end());
+    most = std::max(most, tripsOf({}, loops));
+  }
+  return most;
+}
+
 int64_t Stage::countTiles(const Tile &tile) const {
   int64_t count = 1;
   for (auto [size, extent] : llvm::zip(tile, rows))

@@ -29,6 +29,8 @@ public:
   /// Whether it runs about as well in such tiles as in one piece.
   bool isEfficient(const Tile &tile) const;
   int64_t countTiles(const Tile &tile) const;
+  /// How often its busiest op runs.
+  double mostEvaluations() const;
   bool hasProduct() const { return graph.contraction() != nullptr; }
 
   /// If it `reducesRows`: the reduction or contraction whose value its result `number` is.

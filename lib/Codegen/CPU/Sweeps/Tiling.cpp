@@ -25,6 +25,8 @@ constexpr double kLeastBandBytes = 2 << 10;
 constexpr int64_t kEnoughTripsAtOnce = 16;
 /// As many as fit in a few registers.
 constexpr double kMostScalarBytes = 128;
+/// Each band repeats such work on each trip.
+constexpr double kMostScalarEvaluations = 32;
 
 static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
@@ -92,7 +94,8 @@ static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
     if (!stage)
       return false;
     if (llvm::none_of(op.getOperands(), [&](Value value) { return moving.contains(value); }) &&
-        bytesOf(op.getResult(0).getType()) <= kMostScalarBytes) {
+        bytesOf(op.getResult(0).getType()) <= kMostScalarBytes &&
+        stage->mostEvaluations() <= kMostScalarEvaluations) {
       tiled.scalars.push_back(stage);
       continue;
     }

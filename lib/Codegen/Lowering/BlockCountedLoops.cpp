@@ -1,0 +1,108 @@
+// Gives a `while` that only counts a `for` over most of its trips, which can become a sweep.
+#include "Codegen/Passes.h"
+#include "NDArray/Transforms/Cloner.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+#define GEN_PASS_DEF_BLOCKCOUNTEDLOOPSPASS
+#include "Codegen/Passes.h.inc"
+
+namespace {
+
+/// With this many trips to a pass over memory, the pass no longer shows.
+constexpr int64_t kTripsAtOnce = 16;
+/// Smaller carries stay in the cache anyway, and are not worth compiling the body twice.
+constexpr int64_t kLeastElements = 8 << 10;
+
+struct Count {
+  /// The carry that goes up by one while, added to `start` if there is one, it is less than `end`.
+  unsigned carry;
+  Value start, end;
+};
+
+std::optional<Count> countOf(nd::WhileOp loop) {
+  Block &body = nd::bodyOf(loop);
+  auto test = nd::yieldedBy(body)[0].getDefiningOp<nd::CompareOp>();
+  auto next = test ? test.getLhs().getDefiningOp<nd::AddOp>() : nullptr;
+  Value start;
+  if (next && next->getOperand(0).getParentBlock() != &body) {
+    start = next->getOperand(0);
+    next = next->getOperand(1).getDefiningOp<nd::AddOp>();
+  }
+  if (!next || nd::primitiveOf<core::Compare>(test).comparison != core::Comparison::Lt ||
+      test.getRhs().getParentBlock() == &body || nd::specOf(next).dtype != int64 ||
+      !matchPattern(next->getOperand(1), m_One()) || !body.getArgument(0).use_empty())
+    return std::nullopt;
+  auto carry = dyn_cast<BlockArgument>(next->getOperand(0));
+  if (!carry || carry.getOwner() != &body || nd::yieldedBy(body)[carry.getArgNumber()] != next)
+    return std::nullopt;
+  return Count{carry.getArgNumber(), start, test.getRhs()};
+}
+
+/// Whether its other carries are large, and each element depends only on a fixed few others.
+bool mayBeSweep(nd::WhileOp loop, Count count) {
+  const auto isLarge = [&](OpResult result) {
+    return llvm::is_contained({0U, count.carry}, result.getResultNumber()) ||
+           core::elementCount(nd::specOf(result).shape) >= kLeastElements;
+  };
+  const auto isLocal = [](Operation &op) {
+    if (isa<nd::ScatterOp>(op))
+      return llvm::all_of(op.getOperands().drop_front(2),
+                          [](Value start) { return matchPattern(start, m_Constant()); });
+    return isa<nd::PrimitiveOp>(op) && !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp,
+                                            nd::GatherOp, nd::SortOp, nd::CumulativeOp>(op);
+  };
+  return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
+         llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);
+}
+
+/// The loop itself stays, for the trips that are left over.
+void runInBlocks(nd::WhileOp loop, Count count) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  const nd::Tensor start(b, count.start), end(b, count.end),
+      no = nd::constant(b, false, {{}, bool_});
+  const auto hasBlock = [&](nd::Tensor holds, nd::Tensor index) {
+    index = start + index;
+    const nd::Tensor isAhead = select(holds, index < end, no);
+    return select(isAhead, kTripsAtOnce - 1 < end - index, no);
+  };
+  const auto runBlock = [&](nd::Tensors carries) {
+    const nd::Tensor first = carries[count.carry];
+    const auto others = [&](nd::Tensors all) {
+      all.erase(all.begin() + count.carry);
+      all.erase(all.begin());
+      return all;
+    };
+    const auto withCount = [&](nd::Tensors rest, nd::Tensor index) {
+      rest.insert(rest.begin(), start + index < end);
+      rest.insert(rest.begin() + count.carry, index);
+      return rest;
+    };
+    const auto trip = [&](unsigned, nd::Tensors arguments) {
+      const nd::Tensor index = first + arguments.pop_back_val();
+      return others(nd::Cloner(b).call(nd::bodyOf(loop), withCount(arguments, index)));
+    };
+    const nd::Tensors after =
+        nd::createControl(b, core::Control::Kind::For, kTripsAtOnce, others(carries), trip);
+    carries = withCount(after, first + kTripsAtOnce);
+    return nd::join(hasBlock(carries[0], carries[count.carry]), carries);
+  };
+  const nd::Tensors initial = nd::tensorsOf(b, loop->getOperands());
+  loop->setOperands(
+      nd::valuesOf(nd::whileLoop(hasBlock(initial[0], initial[count.carry]), initial, runBlock)));
+}
+
+struct BlockCountedLoopsPass : impl::BlockCountedLoopsPassBase<BlockCountedLoopsPass> {
+  void runOnOperation() override {
+    getOperation().walk([](nd::WhileOp loop) {
+      if (const std::optional<Count> count = countOf(loop); count && mayBeSweep(loop, *count))
+        runInBlocks(loop, *count);
+    });
+  }
+};
+
+} // namespace
+} // namespace tnp::codegen

@@ -1,0 +1,72 @@
+// Translates between arrays and DLPack's tensors.
+#include "tnp/dlpack.h"
+
+#include "NumPy/Library.h"
+
+#include <dlpack/dlpack.h>
+
+#include <algorithm>
+
+namespace tnp {
+
+using namespace numpy;
+
+/// Debian's header is older than this code.
+constexpr std::uint8_t kBoolCode = 6;
+
+static DLDataType forDLPack(const core::DTypeInfo &info) {
+  constexpr auto kByKind =
+      std::to_array<std::uint8_t>({kBoolCode, kDLUInt, kDLInt, kDLFloat, kDLComplex});
+  return {info.dtype == bfloat16 ? std::uint8_t{kDLBfloat}
+                                 : kByKind[static_cast<std::size_t>(info.kind)],
+          static_cast<std::uint8_t>(8 * info.bytes), 1};
+}
+
+Array from_dlpack(DLManagedTensor *tensor) {
+  if (!tensor)
+    fail<ValueError>("from_dlpack: the tensor is null");
+  const std::shared_ptr<DLManagedTensor> owner(tensor, [](DLManagedTensor *done) {
+    if (done->deleter)
+      done->deleter(done);
+  });
+  const DLTensor &view = tensor->dl_tensor;
+  if (view.device.device_type != kDLCPU)
+    fail<DeviceError>("from_dlpack: needs a tensor on the CPU, got DLPack's device type ",
+                      static_cast<int>(view.device.device_type));
+  const auto *found = std::ranges::find_if(core::kDTypes, [&](const core::DTypeInfo &info) {
+    return forDLPack(info).code == view.dtype.code && forDLPack(info).bits == view.dtype.bits;
+  });
+  if (found == core::kDTypes.end() || view.dtype.lanes != 1)
+    fail<TypeError>("from_dlpack: there is no dtype of code ", +view.dtype.code, " with ",
+                    +view.dtype.bits, " bits and ", view.dtype.lanes, " lanes");
+  if (view.ndim < 0 || view.ndim > core::kMaxRank)
+    fail<ValueError>("from_dlpack: needs at most ", core::kMaxRank, " axes, got ", view.ndim);
+  const Spec spec{{view.shape, view.shape + view.ndim}, found->dtype};
+  core::checkSpec("from_dlpack", spec);
+  return asarray(static_cast<const std::byte *>(view.data) + view.byte_offset, spec,
+                 view.strides ? Shape(view.strides, view.strides + view.ndim)
+                              : core::denseStrides(spec.shape),
+                 [owner] {});
+}
+
+DLManagedTensor *to_dlpack(const Array &a) {
+  struct Export {
+    Array array;
+    Shape shape, strides;
+    DLManagedTensor tensor = {};
+  };
+  auto held =
+      std::make_unique<Export>(ascontiguousarray(a), a.shape(), core::denseStrides(a.shape()));
+  const DLTensor view{const_cast<void *>(held->array.memory().data),
+                      {kDLCPU, 0},
+                      static_cast<int>(a.ndim()),
+                      forDLPack(core::infoOf(a.dtype())),
+                      held->shape.data(),
+                      held->strides.data(),
+                      0};
+  held->tensor = {view, held.get(),
+                  [](DLManagedTensor *self) { delete static_cast<Export *>(self->manager_ctx); }};
+  return &held.release()->tensor;
+}
+
+} // namespace tnp
