@@ -89,8 +89,9 @@ void Evaluator::prepareFor(LoopId loop, Nodes roots) {
       continue;
     const auto inner =
         llvm::filter_to_vector(node.varying, [&](LoopId each) { return !counters.contains(each); });
-    if (inner.empty() && !node.isGuarded && !node.isStore() &&
-        !(graph.contraction() && !node.operands.empty()))
+    // An epilogue's ops must wait for the product.
+    const bool isReady = !graph.contraction() || node.operands.empty();
+    if (inner.empty() && !node.isGuarded && !node.isStore() && isReady)
       evaluate({&node});
     else if (hasLanes() && tableBytes <= abi::kTableBytes / 2 &&
              costs.packs(node, laneLoop, width, loop, inner))
