@@ -186,7 +186,9 @@ private:
 
   double sizeOf(const Labels &labels) const {
     const Shape shape = shapeOf(labels);
-    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+    return std::accumulate(shape.begin(), shape.end(), 1.0, [](double size, std::int64_t extent) {
+      return size * static_cast<double>(extent);
+    });
   }
 
   DType dtype;

@@ -27,10 +27,11 @@ Array astype(const Array &x, DType dtype) {
 }
 
 Array reshape(const Array &a, const Shape &shape, std::string_view order) {
-  if (order == "F")
-    return a.T()
-        .reshape({std::reverse_iterator(shape.end()), std::reverse_iterator(shape.begin())})
-        .T();
+  if (order == "F") {
+    Shape reversed = shape;
+    std::ranges::reverse(reversed);
+    return a.T().reshape(reversed).T();
+  }
   if (order != "C")
     fail<TypeError>(R"(reshape: the order must be "C" or "F", since layouts are tnp's own; got ")",
                     order, '"');

@@ -56,7 +56,7 @@ struct Margin {
                    isAfter ? slice(skipped, {}) : slice(width));
     const std::int64_t period = 2 * (repeatsEdge ? extent() : extent() - 1);
     const Array phase = positions() % period, isMirrored = phase >= extent();
-    const Array values =
+    Array values =
         take(x, where(isMirrored, period - (repeatsEdge ? 1 : 0) - phase, phase), axis, "clip");
     if (options.reflect_type != "odd")
       return values;

@@ -27,7 +27,7 @@ static Array cumulative(std::string_view function, Combiner combiner, const Arra
                         const CumulativeOptions &options) {
   if (!options.axis && x.ndim() > 1)
     fail<ValueError>(function, ": needs an axis for shape ", x.shape());
-  const Array totals = running(function, combiner, x, options.axis, options.dtype);
+  Array totals = running(function, combiner, x, options.axis, options.dtype);
   const std::int64_t axis = normalizeAxis(function, options.axis.value_or(0), totals.ndim());
   if (!options.include_initial)
     return totals;

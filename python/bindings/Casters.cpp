@@ -146,7 +146,7 @@ void Out::check() const {
 
 void Order::check() const {
   if (!object.is_none() && !object.equal(nb::str("C")) && !object.equal(nb::str("K")))
-    throw TypeError("tnp picks the layout of its arrays, so order= can only be \"C\" or \"K\"");
+    throw TypeError(R"(tnp picks the layout of its arrays, so order= can only be "C" or "K")");
 }
 
 void Placement::check() const {

@@ -5,7 +5,7 @@ namespace tnp::python {
 
 /// Spreads the options of `Function` over its last parameters, in the order of their fields.
 template <auto Function, class Axis, class... Fields>
-static Array spread(const Array &a, Axis axis, Fields... fields) {
+static Array spread(const Array &a, const Axis &axis, Fields... fields) {
   return Function(a, axis, {std::move(fields)...});
 }
 

@@ -55,3 +55,13 @@ def test_case(wrap, f, argument, expected):
             np.shape(expected),
             np.asarray(expected).tolist(),
         )
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_a_running_product_starts_with_its_first_element(wrap, dtype):
+    x = np.array([[complex(np.inf, 1), 1 + 1j], [complex(np.nan, 2), 1]], dtype)
+    with np.errstate(invalid="ignore"):
+        expected = x.cumprod(1)
+    actual = np.asarray(wrap(lambda x: x.cumprod(1))(tnp.asarray(x)))
+    np.testing.assert_array_equal([actual.real, actual.imag], [expected.real, expected.imag])

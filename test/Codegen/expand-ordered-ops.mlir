@@ -32,3 +32,15 @@ func.func @cumulative_and_sort(%a: tensor<4xf32>) -> tensor<4xf32> {
   %r = ordered.sort %c dtype 11 : tensor<4xf32> -> tensor<4xf32>
   return %r : tensor<4xf32>
 }
+
+// A value that is yielded twice gets a copy.
+// CHECK-LABEL: func.func @twice(
+// CHECK: [[COPY:%.+]] = bufferization.alloc_tensor() copy([[X:%.+]])
+// CHECK-NEXT: scf.yield [[X]], [[COPY]]
+func.func @twice(%x: tensor<4xf32>, %n: index) -> tensor<4xf32> {
+  %r:2 = scf.for %i = %n to %n step %n iter_args(%a = %x, %b = %x)
+      -> (tensor<4xf32>, tensor<4xf32>) {
+    scf.yield %b, %b : tensor<4xf32>, tensor<4xf32>
+  }
+  return %r#0 : tensor<4xf32>
+}

@@ -22,11 +22,12 @@ Span Span::run(int64_t length, Int index) const {
 static Span wholeSpan(Int extent) { return {{0, extent}, 0, extent.known()}; }
 
 KernelGraph::KernelGraph(func::FuncOp kernel, SmallVector<Buffer, 0> buffers, GraphOptions options)
-    : kernel(kernel), allBuffers(std::move(buffers)), options(options) {
+    : kernel(kernel), allBuffers(std::move(buffers)), options(std::move(options)) {
   const ArrayRef<int64_t> shape = cast<ShapedType>(resultsOf(kernel)[0].first.getType()).getShape();
   build(shape.size());
   const size_t first = firstUnrolledAxis(shape);
-  if (options.simplifies && gainsByUnrolling(ShapedType::getNumElements(shape.drop_front(first))))
+  if (this->options.simplifies &&
+      gainsByUnrolling(ShapedType::getNumElements(shape.drop_front(first))))
     build(first);
 }
 

@@ -86,6 +86,16 @@ struct Expansion {
   ImplicitLocOpBuilder b;
 };
 
+/// Upstream's deallocation can free a buffer too soon if a region yields it twice.
+void copyRepeats(scf::YieldOp yield) {
+  ImplicitLocOpBuilder b(yield.getLoc(), yield);
+  DenseSet<Value> seen;
+  for (OpOperand &operand : yield->getOpOperands())
+    if (auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+        type && !seen.insert(operand.get()).second)
+      operand.set(bufferization::AllocTensorOp::create(b, type, ValueRange(), operand.get()));
+}
+
 struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPass> {
   void runOnOperation() override {
     // Or bufferization would update the caller's arrays in place.
@@ -94,6 +104,7 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
            llvm::seq(function.isExternal() ? 0 : function.getNumArguments()))
         function.setArgAttr(argument, bufferization::BufferizationDialect::kWritableAttrName,
                             BoolAttr::get(&getContext(), false));
+    getOperation().walk(copyRepeats);
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op).Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp>(
           [](auto source) {
