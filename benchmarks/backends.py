@@ -127,7 +127,14 @@ class TensorFlow(Transforming):
 
 
 class Torch(Transforming):
-    cannot_run = ("gauss_seidel", "oscillator_gradient")
+    cannot_run = (
+        "gauss_seidel",
+        "oscillator_gradient",
+        "julia_set",
+        "reaction_diffusion",
+        "recurrent_network",
+        "shortest_paths",
+    )
 
     def __init__(self) -> None:
         import torch

@@ -53,7 +53,7 @@ DLManagedTensor *to_dlpack(const Array &a) {
   struct Export {
     Array array;
     Shape shape, strides;
-    DLManagedTensor tensor = {};
+    std::optional<DLManagedTensor> tensor = {};
   };
   auto held =
       std::make_unique<Export>(ascontiguousarray(a), a.shape(), core::denseStrides(a.shape()));
@@ -64,9 +64,11 @@ DLManagedTensor *to_dlpack(const Array &a) {
                       held->shape.data(),
                       held->strides.data(),
                       0};
-  held->tensor = {view, held.get(),
-                  [](DLManagedTensor *self) { delete static_cast<Export *>(self->manager_ctx); }};
-  return &held.release()->tensor;
+  const auto destroy = [](DLManagedTensor *self) {
+    delete static_cast<Export *>(self->manager_ctx);
+  };
+  Export *owner = held.release();
+  return &owner->tensor.emplace(DLManagedTensor{view, owner, destroy});
 }
 
 } // namespace tnp

@@ -90,10 +90,11 @@ static nb::handle spellings() {
   return table;
 }
 
+/// NumPy keeps these for as long as the interpreter lives.
+static std::array<nb::handle, kDTypeCount> dtypeObjects;
+
 nb::handle fromDType(DType dtype) {
-  // NumPy keeps these for as long as the interpreter lives.
-  static std::array<nb::handle, kDTypeCount> known;
-  nb::handle &entry = known[static_cast<std::size_t>(dtype)];
+  nb::handle &entry = dtypeObjects[static_cast<std::size_t>(dtype)];
   if (!entry) {
     // Importing it teaches NumPy the name. Few programs need it, so none waits for it at start-up.
     if (dtype == bfloat16)
@@ -107,6 +108,9 @@ nb::handle fromDType(DType dtype) {
 }
 
 MaybeDType findDType(nb::handle dtype) {
+  for (std::size_t each = 0; each < kDTypeCount; ++each)
+    if (dtype.is(dtypeObjects[each]))
+      return static_cast<DType>(each);
   if (const nb::handle known = PyDict_GetItem(spellings().ptr(), dtype.ptr()))
     return static_cast<DType>(nb::cast<int>(known));
   if (PyUnicode_Check(dtype.ptr()) && nb::cast<std::string_view>(dtype) == name(bfloat16))

@@ -3,7 +3,6 @@
 
 #include <nanobind/ndarray.h>
 
-#include <bit>
 #include <memory>
 
 namespace tnp::python {
@@ -146,8 +145,9 @@ static void passReadyArrays(nb::module_ &module, const char *name) {
                                     : PyObject_Vectorcall(general.ptr(), args, count, keywords);
   };
   static const auto doc = nb::cast<std::string>(general.attr("__doc__"));
-  static PyMethodDef method{name, std::bit_cast<PyCFunction>(+call), METH_FASTCALL | METH_KEYWORDS,
-                            doc.c_str()};
+  static PyMethodDef method{name,
+                            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(+call)),
+                            METH_FASTCALL | METH_KEYWORDS, doc.c_str()};
   module.attr(name) =
       nb::steal(PyCFunction_NewEx(&method, module.ptr(), module.attr("__name__").ptr()));
 }
