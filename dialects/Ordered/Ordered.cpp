@@ -70,7 +70,7 @@ LogicalResult SortOp::verify() {
 LogicalResult CumulativeOp::verify() {
   if (getAxis() >= getType().getShape().size())
     return emitOpError("has no axis ") << getAxis();
-  return verifyCombiner(*this, getIdentity().getType());
+  return verifyCombiner(*this, getType().getElementType());
 }
 
 } // namespace tnp::ordered

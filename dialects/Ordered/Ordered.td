@@ -1,6 +1,5 @@
 // The `ordered` dialect: what the lowering needs beside linalg.
 
-include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -51,18 +50,18 @@ def ScatterOp : Ordered_CombiningOp<"scatter", [AllTypesMatch<["target", "result
 def CumulativeOp : Ordered_CombiningOp<"cumulative", [AllTypesMatch<["input", "result"]>]> {
   let summary = "The running combination along one axis";
   let description = [{
-    The region takes an element and the result so far, which is `identity` at first.
+    The region takes an element and the result so far, which starts as the first element.
 
     ```mlir
-    %r = ordered.cumulative %a axis 0 from 0 : i32 : tensor<9xi32> {
+    %r = ordered.cumulative %a axis 0 : tensor<9xi32> {
     ^bb0(%term: i32, %sofar: i32):
       %sum = arith.addi %term, %sofar : i32
       ordered.yield %sum : i32
     }
     ```
   }];
-  let arguments = (ins AnyRankedTensor:$input, I64Attr:$axis, TypedAttrInterface:$identity);
-  let assemblyFormat = "$input `axis` $axis `from` $identity `:` type($result) $combiner attr-dict";
+  let arguments = (ins AnyRankedTensor:$input, I64Attr:$axis);
+  let assemblyFormat = "$input `axis` $axis  `:` type($result) $combiner attr-dict";
 }
 
 def YieldOp : Op<Ordered_Dialect, "yield", [Pure, Terminator]> {
@@ -79,7 +78,7 @@ def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result
     ```
   }];
   let arguments = (ins Non0RankedTensorOf<[AnyType]>:$input, I64Attr:$dtype, UnitAttr:$positions);
-  let results = (outs AnyStaticShapeTensor:$result);
+  let results = (outs AnyRankedTensor:$result);
   let hasVerifier = 1;
   let assemblyFormat = [{
     (`positions` $positions^)? $input `dtype` $dtype attr-dict `:` type($input) `->` type($result)

@@ -4,27 +4,19 @@ tnp_add_layer(Codegen
   SOURCES
     ${generated}
     AddEntryPoint.cpp
-    CPU/Accesses.cpp
     CPU/CallMathLibrary.cpp
     CPU/CostModel.cpp
     CPU/EmitKernels.cpp
-    CPU/Evaluator.cpp
+    CPU/EmitSweep.cpp
     CPU/InlineSmallKernels.cpp
-    CPU/LoopBuilder.cpp
     CPU/LoopNest.cpp
     CPU/Matmul.cpp
     CPU/MatmulPlan.cpp
     CPU/OutlineTasks.cpp
     CPU/Reduction.cpp
-    CPU/Reports.cpp
     CPU/Segments.cpp
-    CPU/Sweeps/EmitSweep.cpp
-    CPU/Sweeps/FormSweeps.cpp
-    CPU/Sweeps/Stage.cpp
-    CPU/Sweeps/Tiling.cpp
-    CPU/Sweeps/VerifySweep.cpp
-    CPU/Tasks.cpp
     CPU/Traversal.cpp
+    CPU/Workspace.cpp
     Dialects.cpp
     Kernels/Ancestry.cpp
     Kernels/FuseKernels.cpp
@@ -37,9 +29,18 @@ tnp_add_layer(Codegen
     Kernels/KernelNodes.cpp
     Kernels/Lifetimes.cpp
     Kernels/MakeStridedKernel.cpp
+    Kernels/Node.cpp
     Kernels/PlanMemory.cpp
+    Kernels/ProductLoops.cpp
     Kernels/Storage.cpp
     Kernels/VerifyKernel.cpp
+    Loops/Accesses.cpp
+    Loops/Accumulator.cpp
+    Loops/Calls.cpp
+    Loops/Evaluator.cpp
+    Loops/LoopBuilder.cpp
+    Loops/Stores.cpp
+    LowerRaises.cpp
     Lowering/ArrangeOps.cpp
     Lowering/BlockCountedLoops.cpp
     Lowering/ControlToSCF.cpp
@@ -52,7 +53,11 @@ tnp_add_layer(Codegen
     Lowering/LinalgBuilder.cpp
     Lowering/NDArrayToLinalg.cpp
     Lowering/Reals.cpp
-    LowerRaises.cpp
     Pipelines.cpp
+    Reports.cpp
+    Sweeps/FormSweeps.cpp
+    Sweeps/Stage.cpp
+    Sweeps/Tiling.cpp
+    Sweeps/VerifySweep.cpp
   EXPOSES TnpNDArray TnpOrdered)
 tnp_use_mlir_headers(TnpCodegen)

@@ -1,9 +1,9 @@
 // Takes a program through the disk cache or a pipeline, and loads the result.
 #include "Jit/Compile.h"
 
-#include "Codegen/CPU/Reports.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Pipelines.h"
+#include "Codegen/Reports.h"
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "Jit/Backend.h"

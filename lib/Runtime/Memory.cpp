@@ -27,7 +27,8 @@ constexpr std::size_t kLargestSmallBlock = std::size_t{64} << 10;
 constexpr std::size_t kThreadBudget = std::size_t{2} << 20;
 constexpr std::size_t kSharedBudget = std::size_t{256} << 20;
 
-/// Such a page takes one fault and one entry of the TLB, and spreads evenly over a cache's sets.
+/// Such a page takes one fault and one entry of the TLB, and spreads evenly over a cache's sets. A
+/// block of just that size gets none, since a thread's workspace is one and stays mostly untouched.
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
 /// There are four classes to each doubling, so a block wastes under a fifth of itself.
@@ -102,7 +103,7 @@ FreeLists<kSharedBudget, kSharedBudget> sharedLists;
       if (void *block = sharedLists.take(size))
         return block;
   void *block = nullptr;
-  const bool isHuge = size.bytes >= kHugePage;
+  const bool isHuge = size.bytes > kHugePage;
   if (posix_memalign(&block, isHuge ? kHugePage : abi::kAlignment, size.bytes) != 0)
     core::fail<MemoryError>("cannot allocate ", size.bytes, " bytes for an array");
   if (isHuge)

@@ -96,7 +96,7 @@ func.func @f(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel} {
 func.func @f(%in: memref<4xi32>, %a: memref<4xi32>, %b: memref<4xi32>) attributes {tnp.kernel} {
   %x = bufferization.to_tensor %in restrict : memref<4xi32> to tensor<4xi32>
   // expected-error @below {{must give the kernel's only result}}
-  %r = ordered.cumulative %x axis 0 from 0 : i32 : tensor<4xi32> {
+  %r = ordered.cumulative %x axis 0 : tensor<4xi32> {
   ^bb0(%next: i32, %sofar: i32):
     ordered.yield %next : i32
   }

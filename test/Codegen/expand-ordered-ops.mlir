@@ -24,7 +24,7 @@ func.func @scatter(%a: tensor<9xf32>, %u: tensor<4xf32>, %i: tensor<i64>) -> ten
 // CHECK: arith.mulf %{{.+}}, [[SOFAR]]
 // CHECK: call @tnp_sort(
 func.func @cumulative_and_sort(%a: tensor<4xf32>) -> tensor<4xf32> {
-  %c = ordered.cumulative %a axis 0 from 1.0 : f32 : tensor<4xf32> {
+  %c = ordered.cumulative %a axis 0 : tensor<4xf32> {
   ^bb0(%term: f32, %sofar: f32):
     %product = arith.mulf %term, %sofar : f32
     ordered.yield %product : f32

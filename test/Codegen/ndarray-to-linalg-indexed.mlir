@@ -38,7 +38,7 @@ func.func @concat(%a: tensor<4xf32>, %b: tensor<2xf32>) -> tensor<6xf32> {
 
 // A running combination starts from its identity, and a sort remembers the dtype.
 // CHECK-LABEL: func.func @ordered(
-// CHECK-NEXT: [[C:%.+]] = ordered.cumulative %arg0 axis 0 from -1 : i8
+// CHECK-NEXT: [[C:%.+]] = ordered.cumulative %arg0 axis 0
 // CHECK: arith.cmpi ult
 // CHECK: ordered.sort positions [[C]] dtype 5 : tensor<4xi8>
 func.func @ordered(%a: tensor<4xui8>) -> tensor<4xi64> {

@@ -10,8 +10,8 @@ func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>, %arg2: i1, %arg3: i64) 
   ^bb0(%x: f32, %y: f32):
     ordered.yield %x : f32
   }
-  // CHECK: ordered.cumulative %arg0 axis 0 from 1.000000e+00 : f32 : tensor<4xf32> {
-  %1 = ordered.cumulative %arg0 axis 0 from 1.000000e+00 : f32 : tensor<4xf32> {
+  // CHECK: ordered.cumulative %arg0 axis 0 : tensor<4xf32> {
+  %1 = ordered.cumulative %arg0 axis 0 : tensor<4xf32> {
   ^bb0(%x: f32, %y: f32):
     ordered.yield %x : f32
   }

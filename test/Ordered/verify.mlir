@@ -30,7 +30,7 @@ func.func @f(%a: tensor<4xf32>, %i: tensor<2xi64>) {
 // cumulative's axis exists.
 func.func @f(%a: tensor<4xf32>) {
   // expected-error @below {{has no axis 1}}
-  %r = ordered.cumulative %a axis 1 from 0.0 : f32 : tensor<4xf32> {
+  %r = ordered.cumulative %a axis 1 : tensor<4xf32> {
   ^bb0(%x: f32, %y: f32):
     ordered.yield %x : f32
   }
@@ -42,7 +42,7 @@ func.func @f(%a: tensor<4xf32>) {
 // A region works on the result's elements.
 func.func @f(%a: tensor<4xi32>) {
   // expected-error @below {{must combine two elements of the result's type into one}}
-  %r = ordered.cumulative %a axis 0 from 0 : i32 : tensor<4xi32> {
+  %r = ordered.cumulative %a axis 0 : tensor<4xi32> {
   ^bb0(%x: f32, %y: f32):
     ordered.yield %x : f32
   }

@@ -1,6 +1,6 @@
 // Replaces elementary functions by calls of SLEEF, a register at a time.
-#include "Codegen/CPU/LoopBuilder.h"
-#include "Codegen/CPU/Tasks.h"
+#include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/LoopBuilder.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
 

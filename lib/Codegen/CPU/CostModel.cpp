@@ -22,8 +22,6 @@ constexpr double kHorizontalCost = 12;
 constexpr double kCombineLatency = 6;
 /// Lanes that are not innermost skip through the result, so they must save this much elsewhere.
 constexpr double kOuterLanesHandicap = 1.5;
-/// A load or store is worth several instructions once it misses the first-level cache.
-constexpr int64_t kAccessWork = 2;
 /// About 5 us of vector code. Handing a task to another core costs 1 or 2.
 constexpr int64_t kWorkPerTask = int64_t{128} << 10;
 /// Bodies up to these sizes are unrolled four and two times; larger ones would spill.
@@ -37,24 +35,6 @@ constexpr int64_t kLeastTransposedExtent = 16;
 /// These keep their tables within the workspace.
 constexpr size_t kMostTransposed = 3;
 constexpr int64_t kMostTransposedRowBytes = 512;
-
-/// `roots` and the nodes that they need, inside reductions too if `deep`.
-static SetVector<const Node *> reachable(Nodes roots, bool deep) {
-  SetVector<const Node *> found(roots.begin(), roots.end());
-  for (size_t next = 0; next < found.size(); ++next)
-    if (found[next]->kind != Node::Kind::Contract &&
-        (deep || found[next]->kind != Node::Kind::Reduce))
-      found.insert_range(operandsOf(*found[next]));
-  return found;
-}
-
-/// For a reduction, that is one step.
-static int64_t instructionsOf(const Node &node) {
-  int64_t total = node.buffer ? kAccessWork : 0;
-  for (Operation *op : node.combiners.empty() ? ArrayRef(node.op) : node.combiners)
-    total += op ? instructionsPerPoint(op) : 0;
-  return total;
-}
 
 /// A load that nothing keeps from being done early, and whose lanes do not lie side by side.
 static bool isMovableAndStrided(const Node &node, LoopId laneLoop) {
@@ -192,15 +172,16 @@ SmallVector<int64_t, 2> CostModel::widthsFor(LoopId loop, Nodes roots, bool redu
 Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, Nodes roots) const {
   const LoopId laneLoop = loops.back();
   Schedule result{llvm::to_vector(loops), laneLoop, SmallVector<int64_t, 2>(widths)};
-  // A running combination's loads are inside its own loop.
-  if (llvm::any_of(roots, [](const Node *root) { return root->kind == Node::Kind::Cumulative; }))
-    return result;
   const SetVector<const Node *> nodes = reachable(roots, false);
+  const auto isInner = [&](LoopId loop) {
+    return llvm::any_of(roots,
+                        [&](const Node *root) { return llvm::is_contained(root->loops, loop); });
+  };
   for (const LoopId across : llvm::reverse(loops.drop_back())) {
     if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kLeastTransposedExtent)
       continue;
     for (const Node *node : nodes)
-      if (isMovableAndStrided(*node, laneLoop) &&
+      if (isMovableAndStrided(*node, laneLoop) && llvm::none_of(node->varying, isInner) &&
           !isShuffled(node->address.strideAlong(laneLoop)) &&
           node->address.strideAlong(across).is(1) &&
           std::cmp_less_equal(node->bytes(), sizeof(int64_t)) &&
@@ -248,18 +229,6 @@ CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, Nodes roots, bool re
 
 Schedule CostModel::schedule(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
   return choose(loops, roots, reduces).schedule;
-}
-
-Int CostModel::work(ArrayRef<LoopId> loops, Nodes roots) const {
-  Int total = 1;
-  for (const Node *node : reachable(roots, false)) {
-    total = total + instructionsOf(*node);
-    if (node->kind == Node::Kind::Reduce)
-      total = total + work(node->loops, operandsOf(*node));
-  }
-  for (const LoopId loop : loops)
-    total = total * graph.mostTrips(loop);
-  return total;
 }
 
 Int CostModel::taskCount(Int work, Int most) const {

@@ -7,8 +7,6 @@
 
 namespace tnp::codegen {
 
-using Nodes = llvm::ArrayRef<const Node *>;
-
 /// How to run a nest of loops.
 struct Schedule {
   llvm::SmallVector<int64_t, 2> widthsOf(LoopId loop) const {
@@ -45,11 +43,8 @@ public:
   bool packs(const Node &load, LoopId laneLoop, int64_t width, LoopId around,
              llvm::ArrayRef<LoopId> inner) const;
 
-  /// Roughly how many scalar instructions it takes to evaluate `roots` at every point of `loops`.
-  Int work(llvm::ArrayRef<LoopId> loops, Nodes roots) const;
-
-  /// Into how many tasks, up to `most`, it pays to cut that much work. The answer ignores the
-  /// number of threads, so that a reduction's result does too.
+  /// Into how many tasks, up to `most`, it pays to cut so much of `KernelGraph::work`. The answer
+  /// ignores the number of threads, so that a reduction's result does too.
   Int taskCount(Int work, Int most) const;
 
   const CpuTarget target;

@@ -1,9 +1,9 @@
 // Replaces the linalg ops of each kernel by loops.
 #include "Codegen/CPU/Emitters.h"
-#include "Codegen/CPU/Sweeps/Stage.h"
-#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
+#include "Codegen/Sweeps/Stage.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -30,49 +30,40 @@ static std::optional<LoopId> rowLoopOf(const KernelGraph &graph, const CostModel
 
 void emitKernel(LoopBuilder &builder, KernelGraph &graph, CpuTarget target, bool isTask) {
   const CostModel costs(graph, target, isTask);
-  const Evaluator outside(builder, graph, costs);
+  const auto reduce = [&](const Node &node, Evaluator &point) {
+    return emitReduction(node, point, costs);
+  };
+  const Evaluator outside(builder, graph, reduce);
   if (graph.contraction())
-    return emitMatmul(graph, outside);
+    return emitMatmul(graph, outside, costs);
   const std::optional<LoopId> row = rowLoopOf(graph, costs);
   if (!row)
-    return emitLoopNest(outside);
-  builder.branch(builder.isBelow(graph.extent(*row), kShortRow + 1), {}, [&](bool isShort) {
+    return emitLoopNest(outside, costs);
+  builder.branch(builder.isBelow(graph.extent(*row), kShortRow + 1), [&](bool isShort) {
     graph.assumeLongest(*row, isShort ? std::optional(kShortRow) : std::nullopt);
-    emitLoopNest(outside);
-    return Values();
+    emitLoopNest(outside, costs);
   });
 }
 
-static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
-  auto type = cast<MemRefType>(memref.getType());
-  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
-  memref::ExtractStridedMetadataOp metadata;
-  const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
-    return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
-      if (ShapedType::isStatic(values[axis]))
-        return values[axis];
-      if (!metadata)
-        metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-      const Value index = (areStrides ? metadata.getStrides() : metadata.getSizes())[axis];
-      return {b, arith::IndexCastOp::create(b, b.getI64Type(), index)};
-    });
-  };
-  buffer.extents = describeAll(type.getShape(), false);
-  buffer.strides = describeAll(type.getStridesAndOffset().first, true);
-  return buffer;
+/// The passes over a product's depth add up in the buffer of its kernel's last result.
+static WalkResult verifySums(linalg::ContractOp op) {
+  const auto results = resultsOf(op->getParentOfType<func::FuncOp>());
+  if (!results.empty() &&
+      getElementTypeOrSelf(results.back().first) != getElementTypeOrSelf(op.getResult(0)))
+    return op.emitOpError("must have the element type of the kernel's last result");
+  return WalkResult::advance();
 }
 
 static LogicalResult rewrite(func::FuncOp kernel, SymbolTable &symbols, CpuTarget target) {
   const bool isSweep = kernel->hasAttr(kSweepAttribute);
-  if (failed(verifyOnBuffers(kernel)) || (!isSweep && failed(verifyKernel(kernel))))
+  if (failed(verifyOnBuffers(kernel)) || (!isSweep && failed(verifyKernel(kernel))) ||
+      kernel.walk(verifySums).wasInterrupted())
     return failure();
   const auto original =
       llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));
   LoopBuilder builder(UnknownLoc::get(kernel.getContext()), kernel.front().getTerminator());
   if (!isSweep) {
-    KernelGraph graph(kernel, llvm::map_to_vector<0>(kernel.getArguments(), [&](Value memref) {
-                        return describe(builder, memref);
-                      }));
+    KernelGraph graph(kernel, buffersOf(builder, kernel));
     emitKernel(builder, graph, target, /*isTask=*/false);
   } else if (failed(emitSweep(builder, kernel, symbols, target))) {
     return failure();
@@ -96,10 +87,12 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
           "vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1");
       return signalPassFailure();
     }
-    if (failed(verifyStages(getOperation())))
+    const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    if (failed(verifyStages(getOperation())) || llvm::any_of(functions, [](func::FuncOp function) {
+          return function->hasAttr(kStageAttribute) && function.walk(verifySums).wasInterrupted();
+        }))
       return signalPassFailure();
     SymbolTable symbols(getOperation());
-    const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
     for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel))
       if (failed(rewrite(kernel, symbols, {vectorBytes, cacheBytes, threads})))
         return signalPassFailure();

@@ -1,7 +1,8 @@
 // The shapes of loops that kernels are made of.
 #pragma once
 
-#include "Codegen/CPU/Evaluator.h"
+#include "Codegen/CPU/CostModel.h"
+#include "Codegen/Loops/Evaluator.h"
 
 namespace tnp::codegen {
 
@@ -13,15 +14,12 @@ mlir::LogicalResult emitSweep(LoopBuilder &builder, mlir::func::FuncOp kernel,
                               mlir::SymbolTable &symbols, CpuTarget target);
 
 /// Emits the loops over a kernel's results, and the stores in them.
-void emitLoopNest(const Evaluator &outside);
-
-/// Emits the kernel's stores at `point`.
-void emitStores(Evaluator &point);
+void emitLoopNest(const Evaluator &outside, const CostModel &costs);
 
 /// Emits the loops of the reduction `node` at `point`, and returns its results.
-Values emitReduction(const Node &node, Evaluator &point);
+Values emitReduction(const Node &node, Evaluator &point, const CostModel &costs);
 
 /// Emits a kernel that has a contraction.
-void emitMatmul(KernelGraph &graph, const Evaluator &outside);
+void emitMatmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs);
 
 } // namespace tnp::codegen

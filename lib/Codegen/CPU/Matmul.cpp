@@ -7,6 +7,7 @@
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/MatmulPlan.h"
 #include "Codegen/CPU/Traversal.h"
+#include "Codegen/CPU/Workspace.h"
 #include "Codegen/Expr.h"
 #include "Core/Abi.h"
 
@@ -32,10 +33,9 @@ struct Packed {
 
 class Matmul {
 public:
-  Matmul(KernelGraph &graph, const Evaluator &outside)
-      : plan(graph, outside.costs.target), graph(graph), outside(outside), b(outside.b),
-        packsAlongDepth(outside.costs.schedule({plan.m, plan.k}, plan.lhs.node, false).laneLoop !=
-                            plan.m ||
+  Matmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs)
+      : plan(graph, costs.target), graph(graph), outside(outside), costs(costs), b(outside.b),
+        packsAlongDepth(costs.schedule({plan.m, plan.k}, plan.lhs.node, false).laneLoop != plan.m ||
                         plan.lhs.node->address.strideAlong(plan.k).is(1)) {}
 
   void emit() {
@@ -59,7 +59,7 @@ private:
 
   void divideWorkspace() {
     const int64_t bytes = plan.element.getIntOrFloatBitWidth() / 8;
-    Value next = b.workspace(0);
+    Value next = workspace(b, 0);
     const auto take = [&](int64_t count) {
       const auto size = static_cast<int64_t>(llvm::alignTo(count * bytes, abi::kAlignment));
       return std::exchange(next, b.advance(next, b.getI8Type(), size));
@@ -130,10 +130,10 @@ private:
 
   /// Calls `body` at each index of the first loop and each vector of the second, with their
   /// distances from the starts of `spans`.
-  static void forEachVector(const Evaluator &point, std::array<LoopId, 2> loops,
-                            std::array<Span, 2> spans, ArrayRef<int64_t> widths, Nodes roots,
-                            function_ref<void(Evaluator &, Int, Int)> body) {
-    traverse(point, point.costs.alongLast(loops, widths, roots), spans, roots,
+  void forEachVector(const Evaluator &point, std::array<LoopId, 2> loops, std::array<Span, 2> spans,
+                     ArrayRef<int64_t> widths, Nodes roots,
+                     function_ref<void(Evaluator &, Int, Int)> body) const {
+    traverse(point, costs, costs.alongLast(loops, widths, roots), spans, roots,
              [&](Evaluator &here) {
                const Int first = here.counter(loops[0]) - spans[0].range.begin;
                body(here, first, here.counter(loops[1]) - spans[1].range.begin);
@@ -170,7 +170,7 @@ private:
   bool isFar(const Node &access, LoopId outer, LoopId inner) const {
     const Int bytes = graph.mostTrips(outer) * access.address.strideAlong(outer) * access.bytes();
     return access.starts().empty() && access.address.strideAlong(inner).is(1) &&
-           !bytes.isAtMost(outside.costs.target.cacheBytes / 2);
+           !bytes.isAtMost(costs.target.cacheBytes / 2);
   }
 
   /// Fetches the lines that a tile's width of `access` takes up.
@@ -233,24 +233,24 @@ private:
               sum = Expr(b, b.branch(b.isBelow(pass, 1), sum.type(), [&](bool isFirst) {
                                return Values{isFirst ? sum : sum + Expr(b, here.read(plan.store))};
                              }).front());
-            here.define(plan.contraction, sum);
+            here.define(plan.contraction, Value(sum));
             if (isLast)
               emitStores(here);
             else
               here.write(plan.store, sum);
           });
-      return Values();
     };
     if (passes.is(1) ||
         (graph.stores().size() == 1 && plan.store.operands[0].node == &plan.contraction))
       unpack(true);
     else
-      b.branch(b.isBelow(passes - pass, 2), {}, unpack);
+      b.branch(b.isBelow(passes - pass, 2), unpack);
   }
 
   const MatmulPlan plan;
   const KernelGraph &graph;
   const Evaluator &outside;
+  const CostModel &costs;
   LoopBuilder &b;
   /// The panel keeps the orientation in which the left operand is cheaper to read.
   const bool packsAlongDepth;
@@ -262,6 +262,8 @@ private:
 
 } // namespace
 
-void emitMatmul(KernelGraph &graph, const Evaluator &outside) { Matmul(graph, outside).emit(); }
+void emitMatmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs) {
+  Matmul(graph, outside, costs).emit();
+}
 
 } // namespace tnp::codegen

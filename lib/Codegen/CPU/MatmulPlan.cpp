@@ -22,34 +22,9 @@ constexpr int64_t kProductsPerThread = int64_t{160} << 10;
 constexpr int64_t kTasksPerThread = 8;
 
 MatmulPlan::MatmulPlan(KernelGraph &graph, CpuTarget target)
-    : store(*graph.stores().back()), contraction(*graph.contraction()),
-      lhs(contraction.operands[0]), rhs(contraction.operands[1]), element(store.buffer->element) {
-  assignLoops(graph);
+    : ProductLoops(graph), store(*graph.stores().back()), element(store.buffer->element) {
   sizeTiles(graph, target);
   divideWork(graph, target);
-}
-
-void MatmulPlan::assignLoops(KernelGraph &graph) {
-  // Takes out the innermost of `loops` along which `invariant` does not vary.
-  const auto take = [&](SmallVector<LoopId> &loops, const Node *invariant) {
-    const auto found = llvm::find_if(llvm::reverse(loops), [&](LoopId loop) {
-      return !invariant || !invariant->variesAlong(loop);
-    });
-    if (found == loops.rend())
-      return graph.addUnitLoop();
-    const LoopId loop = *found;
-    llvm::erase(loops, loop);
-    return loop;
-  };
-  batchLoops = llvm::to_vector(graph.loops());
-  outerDepthLoops = contraction.loops;
-  // The lanes run along the result's rows, whichever operand that takes.
-  if (!batchLoops.empty() && lhs.node->variesAlong(batchLoops.back()) &&
-      !rhs.node->variesAlong(batchLoops.back()))
-    std::swap(lhs, rhs);
-  n = take(batchLoops, lhs.node);
-  m = take(batchLoops, rhs.node);
-  k = take(outerDepthLoops, nullptr);
 }
 
 /// The most trips of `span` if they are known and fewer than `limit`, else `limit`.

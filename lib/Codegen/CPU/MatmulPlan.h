@@ -1,23 +1,17 @@
-// Sorts the loops of a contraction into their roles, and sizes its tiles, blocks and tasks.
+// Sizes the tiles, blocks and tasks of a contraction.
 #pragma once
 
 #include "Codegen/CPU/Target.h"
-#include "Codegen/Kernels/KernelGraph.h"
+#include "Codegen/Kernels/ProductLoops.h"
 
 namespace tnp::codegen {
 
-/// For each point of the batch loops, `result[m, n]` is the sum of `lhs[m, k] * rhs[k, n]` over
-/// `k` and the outer depth loops.
-struct MatmulPlan {
+struct MatmulPlan : ProductLoops {
   MatmulPlan(KernelGraph &graph, CpuTarget target);
 
   /// The store that holds the sums between passes over the depth.
-  const Node &store, &contraction;
-  Use lhs, rhs;
+  const Node &store;
   mlir::Type element;
-
-  LoopId m, n, k;
-  llvm::SmallVector<LoopId> batchLoops, outerDepthLoops;
 
   /// The elements in one vector register.
   int64_t lanes;
@@ -35,7 +29,6 @@ struct MatmulPlan {
   Int units = 1, tasks;
 
 private:
-  void assignLoops(KernelGraph &graph);
   void sizeTiles(const KernelGraph &graph, CpuTarget target);
   void divideWork(const KernelGraph &graph, CpuTarget target);
 };

@@ -1,5 +1,5 @@
 // Turns the body of each `scf.forall` into a function that the runtime's threads call.
-#include "Codegen/CPU/Tasks.h"
+#include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
 

@@ -1,33 +1,24 @@
 // The loops of a reduction. The order in which it combines its terms depends on shapes alone.
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/Segments.h"
-#include "Codegen/Expr.h"
+#include "Codegen/CPU/Workspace.h"
+#include "Codegen/Loops/Accumulator.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
 namespace {
 
-/// A float sum adds this many terms in a row, and then adds up those sums with compensation. So
-/// its error does not grow with its length, at almost no cost.
-constexpr int64_t kPlainRun = 64;
 /// A long reduction is cut into at most this many tasks, whose results wait on the stack.
 constexpr int64_t kMostChunks = 32;
-/// Loops of this few trips and this little work are unrolled away.
-constexpr int64_t kUnrolledTrips = 4, kUnrolledWork = 64;
 
-class Reduction {
+class Reduction : Accumulator {
 public:
-  Reduction(const Node &node, Evaluator &point)
-      : node(node), point(point), b(point.b), terms(operandsOf(node)),
-        resultWidth(point.widthOf(node)), work(point.costs.work(node.loops, terms)),
+  Reduction(const Node &node, Evaluator &point, const CostModel &costs)
+      : Accumulator(node, point), costs(costs), terms(operandsOf(node)),
+        resultWidth(point.widthOf(node)),
         schedule(point.hasLanes() ? Schedule{node.loops}
-                                  : point.costs.schedule(node.loops, terms, true)) {
-    for (const Use identity : node.identities)
-      identities.push_back(point.evaluate(identity));
-    for (Operation *combiner : node.combiners)
-      isSum.append(combiner->getNumResults(), isFloatSum(combiner));
-  }
+                                  : costs.schedule(node.loops, terms, true)) {}
 
   Values emit() {
     if (node.loops.empty())
@@ -35,7 +26,7 @@ public:
     SmallVector<Span> spans = point.graph.spansOf(schedule.loops);
     const Int extent = point.graph.extent(schedule.loops.front());
     const int64_t grain = schedule.widthsOf(schedule.loops.front()).front();
-    const Int wanted = point.costs.taskCount(work * resultWidth, kMostChunks);
+    const Int wanted = costs.taskCount(work * resultWidth, kMostChunks);
     if (wanted.is(1) || extent.isAtMost(grain))
       return reduce(spans);
     const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
@@ -63,38 +54,6 @@ public:
   }
 
 private:
-  using Step = function_ref<Values(Int, const Values &)>;
-
-  Values start(int64_t width) {
-    return llvm::map_to_vector<2>(identities,
-                                  [&](Value identity) { return b.widen(identity, width); });
-  }
-
-  /// All that `apply` gives for each combiner, and for its own part of `terms` and of `sofar`.
-  template <class Term>
-  Values forEachCombiner(ArrayRef<Term> next, ArrayRef<Value> sofar, const auto &apply) {
-    Values results;
-    for (Operation *combiner : node.combiners) {
-      const size_t first = results.size(), count = combiner->getNumResults();
-      for (const Value result :
-           apply(combiner, next.slice(first, count), sofar.slice(first, count)))
-        results.push_back(b.widen(result, widthOf(sofar[first])));
-    }
-    return results;
-  }
-
-  Values combine(const Values &part, const Values &sofar) {
-    return forEachCombiner<Value>(part, sofar, [&](Operation *op, auto next, auto before) {
-      return point.applyBody(op, llvm::to_vector(llvm::concat<const Value>(next, before)));
-    });
-  }
-
-  Values accumulate(Evaluator inner, const Values &sofar) {
-    return forEachCombiner<Use>(node.operands, sofar, [&](Operation *op, auto next, auto before) {
-      return inner.accumulate(op, next, before);
-    });
-  }
-
   /// Each segment of the innermost loop gets the other loops around it, so that its lanes are
   /// combined only once.
   Values reduce(ArrayRef<Span> spans) {
@@ -115,7 +74,7 @@ private:
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
     const Segment segment = spans.size() == 1 ? innermost : Segment{spans[0].range};
     const int64_t width = std::max(innermost.width, resultWidth);
-    outer.prepareFor(loop, terms);
+    prepareFor(outer, costs, loop, terms);
     const auto step = [&](Int index, const Values &sofar) {
       const Evaluator inner = outer.at(loop, index, segment);
       return spans.size() == 1
@@ -128,78 +87,19 @@ private:
         spans[0].longest.value_or(run + 1) <= run ||
         (segment.counters ? segment.counters->length() <= run : spans.size() == 1 && !isFirst) ||
         segment.range.length().isAtMost(run);
-    return isShort || !llvm::is_contained(isSum, true) ? foldPlainly(segment, width, step)
-                                                       : foldCompensated(segment, width, step);
+    return isShort ? foldPlainly(segment, width, step) : foldCompensated(segment, width, step);
   }
 
-  Values foldPlainly(const Segment &segment, int64_t width, Step step) {
-    return b.fold(segment, start(width), step, work.isAtMost(kUnrolledWork) ? kUnrolledTrips : 1);
-  }
-
-  /// Knuth's two-sum recovers what adding each run to the total rounds away.
-  Values foldCompensated(const Segment &segment, int64_t width, Step step) {
-    const int64_t runLength = kPlainRun * segment.width;
-    const size_t count = identities.size();
-    Values state = start(width);
-    for (auto [identity, sums] : llvm::zip_equal(identities, isSum))
-      if (sums)
-        state.push_back(b.zeros(identity.getType(), width));
-    const auto forEachSum = [&](const auto &visit) {
-      for (size_t result = 0, lost = count; result < count; ++result)
-        if (isSum[result])
-          visit(result, lost++);
-    };
-
-    state = b.fold({segment.range, runLength}, state, [&](Int begin, const Values &carried) {
-      const Range run{begin, min(begin + runLength, segment.range.end)};
-      const Values part = foldPlainly({run, segment.width}, width, step);
-      Values next = combine(part, carried);
-      forEachSum([&](size_t result, size_t lost) {
-        const Expr before(b, carried[result]), addend(b, part[result]), after(b, next[result]);
-        const Expr added = after - before, lostOfBefore = before - (after - added);
-        next.push_back(Expr(b, carried[lost]) + (lostOfBefore + (addend - added)));
-      });
-      return next;
-    });
-    // An infinite total makes the correction NaN.
-    forEachSum([&](size_t result, size_t lost) {
-      const Expr sum(b, state[result]), correction(b, state[lost]), corrected = sum + correction;
-      state[result] = select(correction.isNan(), sum, corrected);
-    });
-    state.truncate(count);
-    return state;
-  }
-
-  /// Halves the vectors until one lane is left.
-  Values combineLanes(const Values &vectors) {
-    const int64_t width = widthOf(vectors.front()), half = width / 2;
-    if (width == 1)
-      return vectors;
-    const auto lanes = [&](int64_t first, int64_t count) {
-      return llvm::map_to_vector<2>(vectors, [&](Value vector) {
-        return count == 1 ? b.lane(vector, first)
-                          : b.shuffle(vector, count, [&](int64_t index) { return first + index; });
-      });
-    };
-    const Values upper = lanes(half, half);
-    const Values paired = combineLanes(combine(upper, lanes(0, half)));
-    return width % 2 == 0 ? paired : combine(lanes(width - 1, 1), paired);
-  }
-
-  const Node &node;
-  Evaluator &point;
-  LoopBuilder &b;
+  const CostModel &costs;
   SmallVector<const Node *> terms;
   int64_t resultWidth;
-  Int work;
   Schedule schedule;
-  Values identities;
-  /// For each result, whether it is a sum of floats.
-  SmallVector<bool> isSum;
 };
 
 } // namespace
 
-Values emitReduction(const Node &node, Evaluator &point) { return Reduction(node, point).emit(); }
+Values emitReduction(const Node &node, Evaluator &point, const CostModel &costs) {
+  return Reduction(node, point, costs).emit();
+}
 
 } // namespace tnp::codegen

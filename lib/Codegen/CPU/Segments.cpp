@@ -15,7 +15,7 @@ SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop) {
   std::set<int64_t> cuts;
   for (const Node &node : graph.nodes())
     for (const Bound &bound : node.bounds)
-      if (bound.index.steps.size() == 1 && bound.index.steps.contains(loop))
+      if (bound.dependsOnlyOn(loop))
         for (const int64_t cut : {all.begin, bound.counters().begin, bound.counters().end, all.end})
           cuts.insert(std::clamp(cut, all.begin, all.end));
   SmallVector<Interval> parts;

@@ -1,8 +1,8 @@
 // Cuts a loop into parts that need no mask and no branch between their lanes.
 #pragma once
 
-#include "Codegen/CPU/LoopBuilder.h"
 #include "Codegen/Kernels/KernelGraph.h"
+#include "Codegen/Loops/LoopBuilder.h"
 
 namespace tnp::codegen {
 

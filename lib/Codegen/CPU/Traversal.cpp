@@ -2,7 +2,9 @@
 #include "Codegen/CPU/Traversal.h"
 
 #include "Codegen/CPU/Segments.h"
+#include "Codegen/CPU/Workspace.h"
 #include "Codegen/Expr.h"
+#include "Core/Abi.h"
 
 using namespace mlir;
 
@@ -29,15 +31,16 @@ Values transposeBlocks(LoopBuilder &b, Values vectors) {
 
 class Traversal {
 public:
-  Traversal(const Evaluator &outside, const Schedule &schedule, Nodes roots,
+  Traversal(const Evaluator &outside, const CostModel &costs, const Schedule &schedule, Nodes roots,
             function_ref<void(Evaluator &)> body)
-      : b(outside.b), graph(outside.graph), schedule(schedule), roots(roots), body(body) {}
+      : b(outside.b), graph(outside.graph), costs(costs), schedule(schedule), roots(roots),
+        body(body) {}
 
   void emit(Evaluator point, ArrayRef<Span> spans, bool isTiled = false) {
     if (spans.empty())
       return body(point);
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
-    point.prepareFor(loop, roots);
+    prepareFor(point, costs, loop, roots);
     if (spans.size() == 2 && !schedule.transposed.empty() && !isTiled)
       return emitTiles(point, spans[0], spans[1]);
     if (spans.size() == 1 && loop == schedule.laneLoop &&
@@ -71,9 +74,8 @@ private:
     }
     if (!isInterior)
       return emitLoop(point, span, true);
-    b.branch(isInterior, {}, [&](bool holds) {
+    b.branch(isInterior, [&](bool holds) {
       emitLoop(holds ? interior : point, span, true);
-      return Values();
     });
   }
 
@@ -98,7 +100,7 @@ private:
     const Type element = load.element();
     const Value source = point.at(rowLoop, rows.begin).at(laneLoop, columns.begin).pointerTo(load);
     const Value table = point.moveToTable(
-        load, kTransposedTile * pitch,
+        load, workspace(b, abi::kTableOffset), kTransposedTile * pitch,
         {0 - rows.begin * pitch - columns.begin, {{rowLoop, pitch}, {laneLoop, 1}}});
     const auto from = [&](Int row, Int column) {
       return b.advance(source, element, row + column * load.address.strideAlong(laneLoop));
@@ -108,7 +110,7 @@ private:
     };
 
     const int64_t side = kBlockBytes / load.bytes(),
-                  width = point.costs.target.vectorBytes / load.bytes();
+                  width = costs.target.vectorBytes / load.bytes();
     const Int height = rows.length(), length = columns.length();
     const Int wholeRows = height - height % side, wholeColumns = length - length % width;
     b.forEach({{0, wholeColumns}, width}, [&](Int column) {
@@ -133,6 +135,7 @@ private:
 
   LoopBuilder &b;
   const KernelGraph &graph;
+  const CostModel &costs;
   const Schedule &schedule;
   Nodes roots;
   function_ref<void(Evaluator &)> body;
@@ -140,9 +143,9 @@ private:
 
 } // namespace
 
-void traverse(const Evaluator &outside, const Schedule &schedule, ArrayRef<Span> spans, Nodes roots,
-              function_ref<void(Evaluator &)> body) {
-  Traversal(outside, schedule, roots, body).emit(outside, spans);
+void traverse(const Evaluator &outside, const CostModel &costs, const Schedule &schedule,
+              ArrayRef<Span> spans, Nodes roots, function_ref<void(Evaluator &)> body) {
+  Traversal(outside, costs, schedule, roots, body).emit(outside, spans);
 }
 
 } // namespace tnp::codegen

@@ -17,8 +17,6 @@ constexpr double kHugeBytes = 8 << 20;
 /// Keeps the search for ancestors, and so compile time, linear.
 constexpr size_t kMostVisited = 48;
 
-static int64_t sizeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getNumElements(); }
-
 static SmallVector<Value> inputsOf(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured ? structured.getDpsInputs() : SmallVector<Value>(op->getOperands());

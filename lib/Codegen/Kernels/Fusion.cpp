@@ -28,15 +28,11 @@ constexpr double kOverlap = 1.05;
 constexpr size_t kSiblingReach = 8, kMostSiblings = 8;
 constexpr int64_t kMostSiblingInstructions = 128;
 /// Kernels of this few elements cost more to compile and to call than to run.
-constexpr double kFewElements = 256;
+constexpr int64_t kFewElements = 256;
 /// A reduction over this many rows and elements is worth running a few rows at a time.
 constexpr int64_t kManyRows = 128, kManyElements = 16 << 10;
 
 ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
-double sizeOf(Value tensor) {
-  return static_cast<double>(ShapedType::getNumElements(shapeOf(tensor)));
-}
-
 /// Such a reduction ends its kernel, whose result can then be combined from those of some rows.
 bool crossesRows(Operation *op) {
   auto reduce = dyn_cast<linalg::ReduceOp>(op);
@@ -107,7 +103,7 @@ private:
     for (Value operand : op->getOperands().drop_front(targets)) {
       Read read = kernel.output();
       read.position.resize(shapeOf(operand).size());
-      read.trips = sizeOf(operand);
+      read.trips = static_cast<double>(sizeOf(operand));
       noteRead(operand, read);
     }
   }
@@ -130,7 +126,7 @@ private:
   }
 
   bool isRepeated(Operation *op, ArrayRef<Read> opReads) const {
-    return evaluationsOf(opReads) > kOverlap * sizeOf(op->getResult(0));
+    return evaluationsOf(opReads) > kOverlap * static_cast<double>(sizeOf(op->getResult(0)));
   }
 
   bool canInline(Operation *op, ArrayRef<Read> opReads) const {
@@ -151,7 +147,7 @@ private:
       return false;
     // The work of a short reduction lies in its terms.
     const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
-    const double size = sizeOf(op->getResult(0));
+    const auto size = static_cast<double>(sizeOf(op->getResult(0)));
     // A single value is hoisted out of every loop.
     if (!expands && size > 1 && work > kBroadcastBudget &&
         evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))

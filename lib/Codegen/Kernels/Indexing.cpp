@@ -129,6 +129,13 @@ size_t firstUnrolledAxis(ArrayRef<int64_t> shape) {
   return first;
 }
 
+SmallVector<int64_t> reducedExtentsOf(linalg::LinalgOp op) {
+  SmallVector<unsigned> reduced;
+  op.getReductionDims(reduced);
+  const SmallVector<int64_t> extents = op.getStaticLoopRanges();
+  return llvm::map_to_vector(reduced, [&](unsigned loop) { return extents[loop]; });
+}
+
 bool reducesInLoop(Operation *op) {
   auto reduce = dyn_cast<linalg::ReduceOp>(op);
   if (!reduce)

@@ -44,6 +44,9 @@ Interval valuesOf(const LinearIndex &index, llvm::function_ref<Interval(LoopId)>
 
 /// The condition that `index` is at least 0, and less than `size`.
 struct Bound {
+  bool dependsOnlyOn(LoopId loop) const {
+    return index.steps.size() == 1 && index.steps.contains(loop);
+  }
   /// The counters for which it holds, if it depends on one loop only.
   Interval counters() const;
 
@@ -73,6 +76,9 @@ std::pair<Position, llvm::SmallVector<Bound>> sourceAt(mlir::tensor::InsertSlice
 
 /// The first of the last few axes of `shape` that are short enough to unroll; its rank if none is.
 size_t firstUnrolledAxis(llvm::ArrayRef<int64_t> shape);
+/// The extents of the reduction loops of `op`.
+llvm::SmallVector<int64_t> reducedExtentsOf(mlir::linalg::LinalgOp op);
+
 /// Whether `op` is a reduction with too many terms to unroll.
 bool reducesInLoop(mlir::Operation *op);
 

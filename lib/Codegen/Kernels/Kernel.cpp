@@ -36,8 +36,10 @@ bool staysInHost(Operation *op) {
     return llvm::equal(condition.getArgs(), op->getBlock()->getArguments());
   if (auto pack = dyn_cast<tensor::FromElementsOp>(op))
     return pack.getType().getRank() == 0;
+  if (auto sort = dyn_cast<ordered::SortOp>(op))
+    return sort.getType().hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::SortOp, ordered::RaiseOp>(op);
+             ordered::RaiseOp>(op);
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {
@@ -84,6 +86,12 @@ Value originOf(OpResult result) {
       if (const Value origin = originIn(branch, position))
         return origin;
   return {};
+}
+
+bool isArgument(Value tensor) {
+  auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
+  const auto argument = dyn_cast<BlockArgument>(wrapper ? wrapper.getBuffer() : tensor);
+  return argument && isa<func::FuncOp>(argument.getOwner()->getParentOp());
 }
 
 double bytesOf(Type type) {

@@ -47,6 +47,14 @@ mlir::Value ownerOf(mlir::Value tensor);
 /// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
 mlir::Value originOf(mlir::OpResult result);
 
+/// Whether `tensor` is an argument of its function, or the contents of one.
+bool isArgument(mlir::Value tensor);
+
+/// The number of elements in a tensor or buffer of static shape.
+inline int64_t sizeOf(mlir::Value shaped) {
+  return llvm::cast<mlir::ShapedType>(shaped.getType()).getNumElements();
+}
+
 /// The size of a shaped type of static shape. It is a double, so that no sum of them overflows.
 double bytesOf(mlir::Type type);
 

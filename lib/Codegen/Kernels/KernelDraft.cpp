@@ -67,12 +67,9 @@ bool KernelDraft::admitsProduct(Operation *op, const Read &read) const {
 
 Position KernelDraft::iterationOf(linalg::LinalgOp op, Read &read) {
   const bool isProduct = isa<linalg::ContractOp>(op), isLoop = isProduct || reducesInLoop(op);
-  SmallVector<int64_t> extents;
-  for (auto [extent, kind] : llvm::zip_equal(op.getStaticLoopRanges(), op.getIteratorTypesArray()))
-    if (kind == utils::IteratorType::reduction) {
-      extents.push_back(extent);
-      read.trips *= isLoop ? static_cast<double>(extent) : 1;
-    }
+  const SmallVector<int64_t> extents = reducedExtentsOf(op);
+  for (const int64_t extent : extents)
+    read.trips *= isLoop ? static_cast<double>(extent) : 1;
   Position own;
   Position &terms = isLoop && read.reductions == 0 && read.side == 0 ? sharedLoops[extents] : own;
   if (terms.empty())

@@ -92,6 +92,18 @@ const Node *KernelGraph::contraction() const {
   return found == allNodes.end() ? nullptr : &*found;
 }
 
+Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
+  Int total = 1;
+  for (const Node *node : reachable(roots, false)) {
+    total = total + instructionsOf(*node);
+    if (node->kind == Node::Kind::Reduce)
+      total = total + work(node->loops, operandsOf(*node));
+  }
+  for (const LoopId loop : loops)
+    total = total * mostTrips(loop);
+  return total;
+}
+
 LoopId KernelGraph::addUnitLoop() {
   extents.emplace_back(1);
   spans.push_back(wholeSpan(1));

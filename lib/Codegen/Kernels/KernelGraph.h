@@ -60,6 +60,9 @@ public:
     const std::optional<int64_t> longest = spans[loop].longest;
     return longest ? Int(*longest) : extents[loop];
   }
+  /// Roughly how many scalar instructions it takes to evaluate `roots` at every point of `loops`.
+  Int work(llvm::ArrayRef<LoopId> loops, Nodes roots) const;
+
   /// Every counter that a loop of known extent can have.
   Interval counters(LoopId loop) const { return {0, extents[loop].known().value_or(0)}; }
   /// Says how long a loop of unknown extent is at most, for the code that is emitted next.

@@ -184,13 +184,6 @@ Use KernelGraph::addPiece(tensor::InsertSliceOp op, const Position &position) {
   return {&node};
 }
 
-static SmallVector<int64_t> reducedExtentsOf(linalg::LinalgOp op) {
-  SmallVector<unsigned> reduced;
-  op.getReductionDims(reduced);
-  const SmallVector<int64_t> extents = op.getStaticLoopRanges();
-  return llvm::map_to_vector(reduced, [&](unsigned loop) { return extents[loop]; });
-}
-
 Use KernelGraph::addUnrolledReduction(linalg::ReduceOp op, const Position &position) {
   auto sofar =
       llvm::map_to_vector(op.getInits(), [&](Value identity) { return useAt(identity, position); });

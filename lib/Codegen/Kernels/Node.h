@@ -25,6 +25,9 @@ struct Buffer {
   mlir::Value pointer;
   mlir::Type element;
   llvm::SmallVector<Int> extents, strides;
+  /// A promise for lanes that start on a multiple of their number: the pointer, and each stride
+  /// that is not known, are multiples of this many elements.
+  int64_t alignment = 1;
 };
 
 struct Node;
@@ -83,9 +86,17 @@ struct Node {
   llvm::SmallVector<Use, 2> identities;
 };
 
+using Nodes = llvm::ArrayRef<const Node *>;
+
 /// The nodes that give the operands of `node`.
 inline llvm::SmallVector<const Node *> operandsOf(const Node &node) {
   return llvm::map_to_vector(node.operands, [](Use use) { return use.node; });
 }
+
+/// `roots` and the nodes that they need, inside reductions too if `deep`, but not inside a product.
+llvm::SetVector<const Node *> reachable(Nodes roots, bool deep);
+
+/// Roughly how many instructions `node` takes. For a reduction, that is one step.
+int64_t instructionsOf(const Node &node);
 
 } // namespace tnp::codegen

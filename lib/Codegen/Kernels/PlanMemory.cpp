@@ -1,8 +1,8 @@
 // Moves the code between kernels onto buffers: the caller's for results, and an arena for the rest.
-#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Lifetimes.h"
 #include "Codegen/Kernels/Storage.h"
+#include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

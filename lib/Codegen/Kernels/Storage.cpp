@@ -15,7 +15,7 @@ constexpr int64_t kSmallBytes = 128;
 /// A host's threads may have little stack.
 constexpr int64_t kMostStackBytes = 16 << 10;
 
-static int64_t sizeOf(MemRefType type) {
+static int64_t exactBytesOf(MemRefType type) {
   return type.getNumElements() * (type.getElementTypeBitWidth() / 8);
 }
 
@@ -27,16 +27,16 @@ Storage::Storage(Block &entry)
     : entry(entry), arena(entry.addArgument(arenaType(entry.getParent()->getContext(), 0),
                                             entry.getParent()->getLoc())) {}
 
-bool Storage::isSmall(MemRefType type) { return sizeOf(type) <= kSmallBytes; }
+bool Storage::isSmall(MemRefType type) { return exactBytesOf(type) <= kSmallBytes; }
 
 Value Storage::allocate(ImplicitLocOpBuilder &b, MemRefType type, bool inLoop) {
-  if (inLoop && isSmall(type) && stackBytes + sizeOf(type) <= kMostStackBytes) {
-    stackBytes += sizeOf(type);
+  if (inLoop && isSmall(type) && stackBytes + exactBytesOf(type) <= kMostStackBytes) {
+    stackBytes += exactBytesOf(type);
     auto top = ImplicitLocOpBuilder::atBlockBegin(b.getLoc(), &entry);
     return memref::AllocaOp::create(top, type);
   }
-  const auto bytes =
-      static_cast<int64_t>(llvm::alignTo(std::max<int64_t>(sizeOf(type), 1), abi::kAlignment));
+  const auto bytes = static_cast<int64_t>(
+      llvm::alignTo(std::max<int64_t>(exactBytesOf(type), 1), abi::kAlignment));
   int64_t offset = 0;
   for (auto [begin, end] : taken) {
     if (begin - offset >= bytes)

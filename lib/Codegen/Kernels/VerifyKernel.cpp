@@ -10,11 +10,6 @@ using bufferization::MaterializeInDestinationOp;
 
 namespace tnp::codegen {
 
-static bool isArgument(Value tensor) {
-  auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
-  return isa<BlockArgument>(wrapper ? wrapper.getBuffer() : tensor);
-}
-
 static bool isComputed(Value tensor) {
   return tensor.getDefiningOp() && goesIntoKernel(tensor.getDefiningOp());
 }
@@ -49,7 +44,7 @@ static LogicalResult verifyGather(tensor::ExtractOp op) {
   return success();
 }
 
-static LogicalResult verifyProduct(linalg::ContractOp op, Value firstResult) {
+static LogicalResult verifyProduct(linalg::ContractOp op) {
   const TypedAttr start = fillOf(op.getOutputs()[0]);
   if (!start || !(matchPattern(start, m_AnyZeroFloat()) || matchPattern(start, m_Zero())))
     return op.emitOpError("must start from zero");
@@ -59,8 +54,6 @@ static LogicalResult verifyProduct(linalg::ContractOp op, Value firstResult) {
                 (goesIntoKernel(&other) && !isFusible(&other)) || reducesInLoop(&other));
       }))
     return op.emitOpError("must have only elementwise ops beside it");
-  if (getElementTypeOrSelf(firstResult) != getElementTypeOrSelf(op.getResult(0)))
-    return op.emitOpError("must have the element type of the kernel's last result");
   return success();
 }
 
@@ -74,8 +67,7 @@ static LogicalResult verifyOp(Operation *op, ArrayRef<std::pair<Value, unsigned>
   if (!isFusible(op) &&
       (results.size() != 1 || results[0].first.getDefiningOp() != op || !op->hasOneUse()))
     return op->emitOpError("must give the kernel's only result");
-  if (auto product = dyn_cast<linalg::ContractOp>(op);
-      product && failed(verifyProduct(product, results.back().first)))
+  if (auto product = dyn_cast<linalg::ContractOp>(op); product && failed(verifyProduct(product)))
     return failure();
   // These two never read the elements of their last operand where it is empty.
   const bool mayEndEmpty = isa<linalg::GenericOp, tensor::InsertSliceOp>(op) &&

@@ -1,5 +1,6 @@
 // Moves `ndarray` ops to where fusion and the memory plan can make the most of them.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 #include "NDArray/IR/Control.h"
 
@@ -23,9 +24,6 @@ static bool isFree(Operation *op) {
 /// load.
 static bool isCheapExpansion(Operation *op, int steps = 3) {
   constexpr int64_t kLeastGrowth = 16, kLeastElements = 16 << 10;
-  const auto sizeOf = [](Value tensor) {
-    return cast<ShapedType>(tensor.getType()).getNumElements();
-  };
   if (auto broadcast = dyn_cast_if_present<nd::BroadcastOp>(op))
     return sizeOf(broadcast) >= std::max(kLeastGrowth * sizeOf(op->getOperand(0)), kLeastElements);
   return steps > 0 &&

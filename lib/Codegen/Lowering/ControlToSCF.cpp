@@ -80,15 +80,14 @@ struct Lowering {
     using Elements = LinalgBuilder::Elements;
     LinalgBuilder linalg(b);
     const Scalar never = core::highest(int64);
-    const Value ranks = linalg.map({shape, int64}, operands, [&](Elements in) {
-      Expr rank = in[0].zero();
-      for (auto [axis, stride] : llvm::enumerate(core::denseStrides(shape)))
-        rank = rank + linalg.position(axis) * rank.integer(stride);
-      return select(test(in[0]), rank, emitConstant(b, never, int64));
-    });
+    const core::Dims axes = core::range(0, core::rankOf(shape));
+    const Value ranks =
+        linalg.map({shape, int64}, {operands[0], linalg.positions(shape, axes)}, [&](Elements in) {
+          const Expr passes = test(in[0]);
+          return select(passes, in[1], emitConstant(b, never, int64));
+        });
     const Value none = linalg.fill({{}, int64}, never);
-    return linalg.reduce({ranks, operands[0]}, {none, linalg.fill({{}, int64}, otherwise)},
-                         core::range(0, core::rankOf(shape)),
+    return linalg.reduce({ranks, operands[0]}, {none, linalg.fill({{}, int64}, otherwise)}, axes,
                          [](Elements in) -> SmallVector<Value> {
                            const Expr earlier = in[0] < in[2];
                            return {select(earlier, in[0], in[2]), select(earlier, in[1], in[3])};

@@ -1,6 +1,6 @@
 // The plain pipeline's form of the `ordered` ops: scalar loops on tensors.
-#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Ordered/Ordered.h"
 
@@ -42,10 +42,9 @@ struct Expansion {
       SmallVector<Value> previous = indices;
       previous[op.getAxis()] =
           arith::MaxSIOp::create(b, arith::SubIOp::create(b, step, index(1)), index(0));
-      const Value sofar = arith::SelectOp::create(
-          b, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, step, index(0)),
-          arith::ConstantOp::create(b, op.getIdentity()), at(running, previous));
-      return tensor::InsertOp::create(b, combine(op, {at(running, indices), sofar}), running,
+      const Value term = at(running, indices), next = combine(op, {term, at(running, previous)});
+      const Value isFirst = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, step, index(0));
+      return tensor::InsertOp::create(b, arith::SelectOp::create(b, isFirst, term, next), running,
                                       indices);
     });
   }

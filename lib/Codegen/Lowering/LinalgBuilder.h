@@ -32,13 +32,14 @@ public:
   mlir::Value withCombiner(mlir::Operation *op, Body body);
 
   mlir::AffineExpr loop(int64_t axis) { return b.getAffineDimExpr(axis); }
-  /// Inside a body: the index along `axis`, as an i64.
-  Expr position(uint64_t axis);
 
 protected:
   mlir::ImplicitLocOpBuilder &b;
 
 private:
+  /// Inside a body: the index along `axis`, as an i64.
+  Expr position(uint64_t axis);
+
   mlir::Value generic(mlir::Value output, mlir::ValueRange inputs,
                       llvm::SmallVector<mlir::AffineMap> maps, Body body);
   /// Calls `body` on the arguments of `block`, with the builder at its end.

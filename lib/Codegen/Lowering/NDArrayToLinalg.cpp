@@ -188,15 +188,8 @@ public:
   }
 
   Value operator()(const core::Cumulative &p) {
-    if (p.combiner == core::Combiner::Prod && core::isComplex(result.dtype))
-      return complexProducts(p.axis);
-    // Starting from +0.0 would turn a first -0.0 into that.
-    const Scalar identity = p.combiner == core::Combiner::Sum
-                                ? core::convertScalar(std::complex(-0.0, -0.0), result.dtype)
-                                : core::identityOf(p.combiner, result.dtype);
     return withCombiner(
-        ordered::CumulativeOp::create(b, operands[0].getType(), operands[0], p.axis,
-                                      storageAttribute(b, identity, result.dtype)),
+        ordered::CumulativeOp::create(b, operands[0].getType(), operands[0], p.axis),
         [&](Elements in) { return emitCombination(p.combiner, result.dtype, in[1], in[0]); });
   }
 
@@ -259,20 +252,6 @@ public:
   }
 
 private:
-  /// No complex factor leaves an infinite or NaN part as it is. So these start from a signalling
-  /// NaN, which no product gives, and the first element takes its place.
-  Value complexProducts(int64_t axis) {
-    constexpr int64_t kUnstarted = 0x7FF0'0001'7F80'0001;
-    const Type element = getElementTypeOrSelf(operands[0]);
-    return withCombiner(ordered::CumulativeOp::create(b, operands[0].getType(), operands[0], axis,
-                                                      b.getIntegerAttr(element, kUnstarted)),
-                        [&](Elements in) {
-                          const Expr product =
-                              emitCombination(core::Combiner::Prod, result.dtype, in[1], in[0]);
-                          return select(in[1] == in[1].integer(kUnstarted), in[0], product);
-                        });
-  }
-
   /// A reduction of all of a flattened array takes that array itself, which then need not be
   /// stored. Gives its axes.
   Dims unflatten(const Dims &axes) {

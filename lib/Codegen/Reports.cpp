@@ -1,9 +1,9 @@
 // Reads the reports off the emitted code, so that they cannot disagree with it.
-#include "Codegen/CPU/Reports.h"
+#include "Codegen/Reports.h"
 
-#include "Codegen/CPU/LoopBuilder.h"
-#include "Codegen/CPU/Tasks.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"
 #include "Core/Primitives.h"
 #include "NDArray/IR/Types.h"

@@ -1,7 +1,9 @@
 // The evaluator's loads and stores: scalar, contiguous, strided, indexed, or by way of a table.
-#include "Codegen/CPU/Evaluator.h"
+#include "Codegen/Loops/Evaluator.h"
 
 #include "Core/Abi.h"
+
+#include <numeric>
 
 using namespace mlir;
 
@@ -26,6 +28,19 @@ SmallVector<Value> Evaluator::lanePointers(const Node &access) {
   });
 }
 
+/// In elements.
+int64_t Evaluator::alignmentOf(const Node &access) const {
+  int64_t alignment = std::gcd(access.buffer->alignment, widthOf(access));
+  const auto include = [&](Int step) { alignment = std::gcd(alignment, step.known().value_or(0)); };
+  include(access.address.offset);
+  for (const LoopId loop : llvm::make_first_range(counters))
+    if (loop != laneLoop)
+      include(access.address.strideAlong(loop));
+  for (const int64_t axis : access.startAxes)
+    include(access.buffer->strides[axis]);
+  return alignment;
+}
+
 Value Evaluator::read(const Node &access) {
   const Type element = access.element();
   if (const auto table = tables.find(&access); table != tables.end())
@@ -33,12 +48,13 @@ Value Evaluator::read(const Node &access) {
                   widthOf(access));
   if (hasLanes() && !access.isEvenAlong(laneLoop))
     return b.loadEach(lanePointers(access), element);
-  return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address));
+  return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address),
+                alignmentOf(access));
 }
 
 void Evaluator::write(const Node &store, Value value) {
   value = b.widen(value, width);
-  b.store(value, pointerTo(store), laneStride(store.address));
+  b.store(value, pointerTo(store), laneStride(store.address), alignmentOf(store));
 }
 
 void Evaluator::write(Nodes stores, ValueRange values) {
@@ -65,30 +81,11 @@ void Evaluator::scatter(const Node &node, Value update) {
   }
 }
 
-Value Evaluator::moveToTable(const Node &load, int64_t count, Progression address) {
-  const Value pointer = b.workspace(abi::kTableOffset + tableBytes);
+Value Evaluator::moveToTable(const Node &load, Value memory, int64_t count, Progression address) {
+  const Value pointer = b.advance(memory, b.getI8Type(), tableBytes);
   tableBytes += static_cast<int64_t>(llvm::alignTo(count * load.bytes(), abi::kAlignment));
   tables[&load] = {pointer, std::move(address)};
   return pointer;
-}
-
-void Evaluator::pack(const Node &load, ArrayRef<LoopId> inner) {
-  const Evaluator source = *this;
-  Progression address{0 - counter(laneLoop), {{laneLoop, 1}}};
-  int64_t count = width;
-  for (const LoopId loop : llvm::reverse(inner))
-    address.strides[loop] = std::exchange(count, count * graph.counters(loop).end);
-  const Value table = moveToTable(load, count, address);
-
-  const auto copy = [&](const auto &self, Evaluator point, ArrayRef<LoopId> loops) -> void {
-    if (loops.empty()) {
-      const Value value = point.read(load);
-      return b.store(value, b.advance(table, load.element(), point.locate(address)));
-    }
-    b.forEach(graph.extent(loops[0]),
-              [&](Int index) { self(self, point.at(loops[0], index), loops.drop_front()); });
-  };
-  copy(copy, source, inner);
 }
 
 } // namespace tnp::codegen

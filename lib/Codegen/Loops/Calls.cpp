@@ -1,5 +1,5 @@
-// Stack space for tasks, and calls of the runtime.
-#include "Codegen/CPU/Tasks.h"
+// Addresses of buffers, stack space for tasks, and calls of the runtime.
+#include "Codegen/Loops/Calls.h"
 
 #include "Core/Abi.h"
 
@@ -36,6 +36,30 @@ Value pointerOf(ImplicitLocOpBuilder &b, Value memref) {
   const Value address = arith::IndexCastOp::create(
       b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
   return LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(), address);
+}
+
+static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
+  memref::ExtractStridedMetadataOp metadata;
+  const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
+    return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
+      if (ShapedType::isStatic(values[axis]))
+        return values[axis];
+      if (!metadata)
+        metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+      const Value index = (areStrides ? metadata.getStrides() : metadata.getSizes())[axis];
+      return {b, arith::IndexCastOp::create(b, b.getI64Type(), index)};
+    });
+  };
+  buffer.extents = describeAll(type.getShape(), false);
+  buffer.strides = describeAll(type.getStridesAndOffset().first, true);
+  return buffer;
+}
+
+SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, func::FuncOp kernel) {
+  return llvm::map_to_vector<0>(kernel.getArguments(),
+                                [&](Value memref) { return describe(b, memref); });
 }
 
 void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value output) {

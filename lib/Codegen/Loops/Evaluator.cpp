@@ -1,10 +1,8 @@
 // Evaluates nodes: the bodies of linalg ops are cloned at the width of their operands.
-#include "Codegen/CPU/Evaluator.h"
+#include "Codegen/Loops/Evaluator.h"
 
-#include "Codegen/CPU/Emitters.h"
 #include "Codegen/Expr.h"
 #include "Codegen/Kernels/Kernel.h"
-#include "Core/Abi.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
@@ -42,7 +40,7 @@ Values Evaluator::compute(const Node &node) {
   if (node.kind == Node::Kind::Piece)
     return {choosePiece(node)};
   if (node.kind == Node::Kind::Reduce)
-    return emitReduction(node, *this);
+    return reduce(node, *this);
   if (!isa<linalg::ReduceOp>(node.op))
     return applyBody(node.op, evaluateAll(node.operands), false, node.indices);
   const ArrayRef<Use> operands = node.operands;
@@ -81,7 +79,9 @@ Value Evaluator::choosePiece(const Node &node) {
 }
 
 // LLVM would hoist neither a load, which a store might change, nor a loop.
-void Evaluator::prepareFor(LoopId loop, Nodes roots) {
+void Evaluator::hoist(Nodes roots, function_ref<bool(const Node &, ArrayRef<LoopId>)> preloads) {
+  // An epilogue's ops must wait for the product.
+  const bool isEpilogue = graph.contraction() != nullptr;
   SetVector<const Node *> pending(roots.begin(), roots.end());
   for (size_t next = 0; next < pending.size(); ++next) {
     const Node &node = *pending[next];
@@ -89,14 +89,10 @@ void Evaluator::prepareFor(LoopId loop, Nodes roots) {
       continue;
     const auto inner =
         llvm::filter_to_vector(node.varying, [&](LoopId each) { return !counters.contains(each); });
-    // An epilogue's ops must wait for the product.
-    const bool isReady = !graph.contraction() || node.operands.empty();
+    const bool isReady = !isEpilogue || node.operands.empty();
     if (inner.empty() && !node.isGuarded && !node.isStore() && isReady)
       evaluate({&node});
-    else if (hasLanes() && tableBytes <= abi::kTableBytes / 2 &&
-             costs.packs(node, laneLoop, width, loop, inner))
-      pack(node, inner);
-    else
+    else if (!preloads || !preloads(node, inner))
       pending.insert_range(operandsOf(node));
   }
 }

@@ -1,8 +1,8 @@
 // Gathers runs of kernels, and loops over kernels, into sweeps.
-#include "Codegen/CPU/Sweeps/Tiling.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
+#include "Codegen/Sweeps/Tiling.h"
 
 #include "mlir/IR/IRMapping.h"
 

@@ -2,7 +2,7 @@
 // alone, so that results do not depend on the machine.
 #pragma once
 
-#include "Codegen/CPU/Sweeps/Stage.h"
+#include "Codegen/Sweeps/Stage.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

@@ -37,18 +37,22 @@ public:
   /// What `body(true)` gives if `condition` holds, and else `body(false)`.
   Values branch(mlir::Value condition, mlir::TypeRange types,
                 llvm::function_ref<Values(bool)> body);
+  /// The same without results.
+  void branch(mlir::Value condition, llvm::function_ref<void(bool)> body);
+  /// Runs `body` if `index` is at least 0, and less than `size`.
+  void ifBelow(Int index, Int size, llvm::function_ref<void()> body);
   /// Whether `index` is at least 0, and less than `size`.
   mlir::Value isBelow(Int index, Int size);
 
   /// A pointer to `count` values on the stack of the current task.
   mlir::Value allocate(mlir::Type type, int64_t count);
-  /// A pointer into the workspace of the current thread.
-  mlir::Value workspace(int64_t offset);
   mlir::Value advance(mlir::Value pointer, mlir::Type element, Int count);
 
-  /// `width` elements that lie `stride` apart; a scalar if `width` is 1.
-  mlir::Value load(mlir::Value pointer, mlir::Type element, int64_t width, Int stride = 1);
-  void store(mlir::Value value, mlir::Value pointer, Int stride = 1);
+  /// `width` elements that lie `stride` apart; a scalar if `width` is 1. The pointer is a multiple
+  /// of `alignment` elements.
+  mlir::Value load(mlir::Value pointer, mlir::Type element, int64_t width, Int stride = 1,
+                   int64_t alignment = 1);
+  void store(mlir::Value value, mlir::Value pointer, Int stride = 1, int64_t alignment = 1);
   /// Starts to bring a line into the second-level cache. The address need not be valid.
   void prefetch(mlir::Value pointer);
   /// A vector of the element at each of `pointers`.

@@ -1,5 +1,5 @@
 // Sizes tiles between what is too small to be efficient and too large for the cache.
-#include "Codegen/CPU/Sweeps/Tiling.h"
+#include "Codegen/Sweeps/Tiling.h"
 
 #include "Codegen/Kernels/Kernel.h"
 #include "Core/Abi.h"

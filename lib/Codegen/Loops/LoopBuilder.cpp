@@ -1,8 +1,7 @@
 // Emits loops in `scf`, lanes in `vector`, and accesses through plain LLVM pointers.
-#include "Codegen/CPU/LoopBuilder.h"
+#include "Codegen/Loops/LoopBuilder.h"
 
-#include "Codegen/CPU/Tasks.h"
-#include "Core/Abi.h"
+#include "Codegen/Loops/Calls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -83,15 +82,28 @@ Values LoopBuilder::branch(Value condition, TypeRange types, function_ref<Values
   return op.getResults();
 }
 
+void LoopBuilder::branch(Value condition, function_ref<void(bool)> body) {
+  branch(condition, {}, [&](bool holds) {
+    body(holds);
+    return Values();
+  });
+}
+
+void LoopBuilder::ifBelow(Int index, Int size, function_ref<void()> body) {
+  if (const auto known = index.known(), end = size.known(); known && end) {
+    if (*known >= 0 && *known < *end)
+      body();
+    return;
+  }
+  auto op = scf::IfOp::create(*this, isBelow(index, size));
+  const InsertionGuard guard(*this);
+  setInsertionPointToStart(op.thenBlock());
+  body();
+}
+
 Value LoopBuilder::isBelow(Int index, Int size) {
   const Value left = index.materialize(*this);
   return arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, left, size.materialize(*this));
-}
-
-Value LoopBuilder::workspace(int64_t offset) {
-  return advance(
-      callRuntime(*this, abi::kWorkspaceName, getType<LLVM::LLVMPointerType>(), {}).front(),
-      getI8Type(), offset);
 }
 
 Value LoopBuilder::allocate(Type type, int64_t count) { return allocateInTask(*this, type, count); }
@@ -104,16 +116,16 @@ Value LoopBuilder::advance(Value pointer, Type element, Int count) {
 }
 
 /// A wide integer may hold a complex number, which is aligned only as its parts are.
-static unsigned alignmentOf(Type element) {
+static unsigned alignmentOf(Type element, int64_t count) {
   const unsigned bytes = element.getIntOrFloatBitWidth() / 8;
-  return element.isInteger() && bytes >= 8 ? bytes / 2 : bytes;
+  return count == 1 && element.isInteger() && bytes >= 8 ? bytes / 2 : count * bytes;
 }
 
 // Scalar loads beat the gather instruction on most CPUs, and work for bytes too.
-Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride) {
+Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride, int64_t alignment) {
   const Type type = typeAtWidth(element, width);
   if (width == 1 || stride.is(1))
-    return LLVM::LoadOp::create(*this, type, pointer, alignmentOf(element));
+    return LLVM::LoadOp::create(*this, type, pointer, alignmentOf(element, alignment));
   if (const int64_t step = stride.known().value_or(0);
       step != 0 && std::abs(step) <= kMostShuffledStride) {
     // The last part ends with the last lane, so that nothing beyond the array is touched.
@@ -149,10 +161,10 @@ Value LoopBuilder::lane(Value value, int64_t index) {
   return widthOf(value) == 1 ? value : vector::ExtractOp::create(*this, value, index);
 }
 
-void LoopBuilder::store(Value value, Value pointer, Int stride) {
+void LoopBuilder::store(Value value, Value pointer, Int stride, int64_t alignment) {
   const Type element = getElementTypeOrSelf(value);
   if (widthOf(value) == 1 || stride.is(1)) {
-    LLVM::StoreOp::create(*this, value, pointer, alignmentOf(element));
+    LLVM::StoreOp::create(*this, value, pointer, alignmentOf(element, alignment));
     return;
   }
   for (int64_t index = 0; index < widthOf(value); ++index)

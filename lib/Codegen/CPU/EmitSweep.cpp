@@ -1,8 +1,9 @@
 // Emits a sweep: tasks over tiles, which call a function of each stage for their rows.
 #include "Codegen/CPU/Emitters.h"
-#include "Codegen/CPU/Sweeps/VerifySweep.h"
-#include "Codegen/CPU/Tasks.h"
+#include "Codegen/CPU/Workspace.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Calls.h"
+#include "Codegen/Sweeps/VerifySweep.h"
 #include "Core/Abi.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -11,8 +12,6 @@ using namespace mlir;
 
 namespace tnp::codegen {
 namespace {
-
-int64_t sizeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getNumElements(); }
 
 class Sweep {
 public:
@@ -50,7 +49,7 @@ public:
         firstPart = firstPart * extent + rows.back().range.begin;
         parts *= extent;
       }
-      const Value scratch = b.workspace(abi::kScratchOffset);
+      const Value scratch = workspace(b, abi::kScratchOffset);
       for (const auto &stage : stages) {
         for (const Value result : stage->call.getResults()) {
           const Type element = getElementTypeOrSelf(result);
@@ -134,10 +133,8 @@ private:
   void emitLevel(const TiledLoop &tiled, const Stage &level, Range rows) {
     const int64_t extent = level.rows.front();
     const auto emit = [&](Range part) {
-      b.branch(b.isBelow(part.begin, part.end), {}, [&](bool hasRows) {
-        if (hasRows)
-          call(level, Span{part, tiled.reach > 0 ? 1 : tiled.height, 2 * tiled.height});
-        return Values();
+      b.ifBelow(part.begin, part.end, [&] {
+        call(level, Span{part, tiled.reach > 0 ? 1 : tiled.height, 2 * tiled.height});
       });
     };
     emit({max(rows.begin, 0), min(rows.end, extent)});

@@ -1,5 +1,5 @@
 // Reads a kernel's use of rows off the positions in its graph.
-#include "Codegen/CPU/Sweeps/Stage.h"
+#include "Codegen/Sweeps/Stage.h"
 
 #include "Codegen/Kernels/Kernel.h"
 
@@ -143,7 +143,7 @@ int64_t Stage::reach(unsigned operand, int64_t period) const {
     for (auto [number, use] : llvm::enumerate(node.operands)) {
       Interval side = own;
       for (const Bound &bound : node.bounds)
-        if (number == 0 && bound.index.steps.size() == 1 && bound.index.steps.contains(row))
+        if (number == 0 && bound.dependsOnlyOn(row))
           side = {std::max(side.begin, bound.counters().begin),
                   std::min(side.end, bound.counters().end)};
       self(self, *use.node, side);

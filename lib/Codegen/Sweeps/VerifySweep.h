@@ -1,7 +1,7 @@
 // The form that `tnp-form-sweeps` gives a sweep, and that its emitter relies on.
 #pragma once
 
-#include "Codegen/CPU/Sweeps/Tiling.h"
+#include "Codegen/Sweeps/Tiling.h"
 
 namespace tnp::codegen {
 

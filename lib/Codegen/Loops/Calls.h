@@ -1,8 +1,10 @@
-// What code that runs as a task relies on: its stack, and the runtime's functions.
+// What generated code relies on: its buffers, its stack, and the runtime's functions.
 #pragma once
 
+#include "Codegen/Kernels/Node.h"
 #include "Ordered/Ordered.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 
 namespace tnp::codegen {
@@ -17,6 +19,10 @@ mlir::ValueRange callRuntime(mlir::ImplicitLocOpBuilder &builder, llvm::StringRe
 
 /// The address of a memref's first element.
 mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref);
+
+/// The arguments of a kernel on buffers.
+llvm::SmallVector<Buffer, 0> buffersOf(mlir::ImplicitLocOpBuilder &builder,
+                                       mlir::func::FuncOp kernel);
 
 /// Has the runtime do what `op` does, from one row-major buffer to another.
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,

@@ -1,17 +1,19 @@
 // Emits the value of a node at a point of the loops, once, at any vector width.
 #pragma once
 
-#include "Codegen/CPU/CostModel.h"
-#include "Codegen/CPU/LoopBuilder.h"
 #include "Codegen/Kernels/KernelGraph.h"
+#include "Codegen/Loops/LoopBuilder.h"
 
 namespace tnp::codegen {
 
 /// A point inside some of a kernel's loops, and the values that have been emitted there.
 class Evaluator {
 public:
-  Evaluator(LoopBuilder &builder, const KernelGraph &graph, const CostModel &costs)
-      : b(builder), graph(graph), costs(costs) {}
+  /// Emits the loops of a reduction at a point, and returns its results.
+  using Reducer = llvm::function_ref<Values(const Node &, Evaluator &)>;
+
+  Evaluator(LoopBuilder &builder, const KernelGraph &graph, Reducer reduce)
+      : b(builder), graph(graph), reduce(reduce) {}
 
   /// The point one loop further in. It stands for as many consecutive indices as `segment` is
   /// wide. Only one loop can be in the lanes.
@@ -21,6 +23,8 @@ public:
   void narrow(LoopId loop, Interval values) { counters.at(loop).values = values; }
   int64_t lanes() const { return width; }
   bool hasLanes() const { return width > 1; }
+  LoopId loopInLanes() const { return laneLoop; }
+  Int locate(const Progression &progression) const;
 
   /// A vector if the node varies along the lanes, and a scalar otherwise.
   mlir::Value evaluate(Use use);
@@ -29,9 +33,11 @@ public:
     return hasLanes() && node.variesAlong(laneLoop) ? width : 1;
   }
   /// Says what a node's value is, where its emitter knows.
-  void define(const Node &node, mlir::Value value) { emitted[&node] = {value}; }
-  /// Does here what each trip of `loop` would do again for `roots`.
-  void prepareFor(LoopId loop, Nodes roots);
+  void define(const Node &node, mlir::ValueRange values) { emitted[&node] = values; }
+  /// Evaluates here what `roots` need and no further loop changes. Each other node is offered to
+  /// `preloads`, with the loops that it still waits for.
+  void hoist(Nodes roots,
+             llvm::function_ref<bool(const Node &, llvm::ArrayRef<LoopId>)> preloads = nullptr);
 
   /// What is now in memory at `access`.
   mlir::Value read(const Node &access);
@@ -43,9 +49,11 @@ public:
   /// It leaves out the starts that differ by lane.
   mlir::Value pointerTo(const Node &access);
 
-  /// Room in the thread's workspace for `count` elements of `load`. From here inwards, that is read
-  /// from `address` in there.
-  mlir::Value moveToTable(const Node &load, int64_t count, Progression address);
+  /// From here inwards, `load` is read from `address` in a table of `count` elements. That lies
+  /// behind
+  /// the earlier ones in `memory`.
+  mlir::Value moveToTable(const Node &load, mlir::Value memory, int64_t count, Progression address);
+  int64_t bytesInTables() const { return tableBytes; }
 
   /// What the region of `op` yields for `arguments`, which may be scalars or vectors.
   Values applyBody(mlir::Operation *op, mlir::ValueRange arguments, bool isInOrder = false,
@@ -55,7 +63,6 @@ public:
 
   LoopBuilder &b;
   const KernelGraph &graph;
-  const CostModel &costs;
 
 private:
   struct Counter {
@@ -69,12 +76,12 @@ private:
 
   Values compute(const Node &node);
   mlir::Value choosePiece(const Node &node);
-  void pack(const Node &load, llvm::ArrayRef<LoopId> inner);
-  Int locate(const Progression &progression) const;
+  int64_t alignmentOf(const Node &access) const;
   Int laneStride(const Progression &progression) const;
   llvm::SmallVector<mlir::Value> lanePointers(const Node &access);
   mlir::Value emitIndex(const Progression &index);
 
+  Reducer reduce;
   std::map<LoopId, Counter> counters;
   LoopId laneLoop = 0;
   int64_t width = 1;
@@ -82,6 +89,9 @@ private:
   std::map<const Node *, Table> tables;
   int64_t tableBytes = 0;
 };
+
+/// Emits the kernel's stores at `point`.
+void emitStores(Evaluator &point);
 
 /// Whether the region of `op` only adds two floats.
 bool isFloatSum(mlir::Operation *op);

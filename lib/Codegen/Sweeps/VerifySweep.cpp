@@ -1,16 +1,12 @@
 // Checks how a sweep's stages are wired to its buffers.
-#include "Codegen/CPU/Sweeps/VerifySweep.h"
+#include "Codegen/Sweeps/VerifySweep.h"
+#include "Codegen/Kernels/Kernel.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
-
-static bool isArgument(Value tensor) {
-  auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
-  return wrapper && isa<BlockArgument>(wrapper.getBuffer());
-}
 
 /// `own` are the values, other than arguments and stages' results, that stages may read.
 static LogicalResult verifyOperands(func::FuncOp sweep, const Stages &stages, DenseSet<Value> own) {

@@ -1,0 +1,15 @@
+// The memory that each thread has to itself, and the tables of strided loads in it.
+#pragma once
+
+#include "Codegen/CPU/CostModel.h"
+#include "Codegen/Loops/Evaluator.h"
+
+namespace tnp::codegen {
+
+/// A pointer into the workspace of the current thread.
+mlir::Value workspace(LoopBuilder &b, int64_t offset);
+
+/// Does at `point` what each trip of `loop` would do again for `roots`.
+void prepareFor(Evaluator &point, const CostModel &costs, LoopId loop, Nodes roots);
+
+} // namespace tnp::codegen

@@ -1,0 +1,27 @@
+// What a node needs, and what it costs.
+#include "Codegen/Kernels/Node.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// A load or store is worth several instructions once it misses the first-level cache.
+constexpr int64_t kAccessWork = 2;
+
+SetVector<const Node *> reachable(Nodes roots, bool deep) {
+  SetVector<const Node *> found(roots.begin(), roots.end());
+  for (size_t next = 0; next < found.size(); ++next)
+    if (found[next]->kind != Node::Kind::Contract &&
+        (deep || found[next]->kind != Node::Kind::Reduce))
+      found.insert_range(operandsOf(*found[next]));
+  return found;
+}
+
+int64_t instructionsOf(const Node &node) {
+  int64_t total = node.buffer ? kAccessWork : 0;
+  for (Operation *op : node.combiners.empty() ? ArrayRef(node.op) : node.combiners)
+    total += op ? instructionsPerPoint(op) : 0;
+  return total;
+}
+
+} // namespace tnp::codegen
