@@ -74,7 +74,7 @@ static void storeElement(int type, void *bytes, double value) {
   if (type == kReal64)
     store(value);
   else if (type == kReal32)
-    store(float(value));
+    store(static_cast<float>(value));
   else
     store((type == kReal16 ? Float16::narrow : BFloat16::narrow)(value));
 }

@@ -54,7 +54,7 @@ public:
 
   /// The size is stored in place of a pointer, and is replaced by the length of the text.
   void write(std::string_view text) const {
-    auto capacity = size ? unsigned(reinterpret_cast<uintptr_t>(*size)) : 0;
+    auto capacity = size ? static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size)) : 0;
     if (!buffer || !capacity)
       return;
     uintptr_t length = text.copy(buffer, capacity - 1);

@@ -32,7 +32,8 @@ template <int FractionBits> struct HalfFormat {
     int sign = std::signbit(value) ? kSign : 0;
     if (std::isinf(value))
       return sign | kInfinity;
-    int exponent = std::max(int(std::bit_cast<uint64_t>(value) >> 52 & 0x7ff) - 1023, 1 - kBias);
+    int exponent =
+        std::max(static_cast<int>(std::bit_cast<uint64_t>(value) >> 52 & 0x7ff) - 1023, 1 - kBias);
     int steps = std::fabs(std::rint(value * powerOfTwo(FractionBits - exponent)));
     int magnitude = ((exponent + kBias - 1) << FractionBits) + steps;
     if (magnitude < kInfinity)
@@ -44,7 +45,7 @@ template <int FractionBits> struct HalfFormat {
 
 private:
   static double powerOfTwo(int exponent) {
-    return std::bit_cast<double>(uint64_t(exponent + 1023) << 52);
+    return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
   }
 };
 

@@ -31,7 +31,7 @@ constexpr uint64_t sharedAddress(size_t variable) {
 /// What `cvta` adds to an address. Both halves differ from zero, so that a missing conversion
 /// fails even though these spaces ignore the upper half.
 constexpr uint64_t window(Space space) {
-  return space == Space::Global ? 0 : uint64_t(space) << 32 | 0x80000000;
+  return space == Space::Global ? 0 : static_cast<uint64_t>(space) << 32 | 0x80000000;
 }
 
 struct Instruction {

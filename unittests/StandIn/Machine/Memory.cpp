@@ -14,7 +14,7 @@ struct AddressSpace {
 } // namespace
 
 /// Above the 48 bits of a process's addresses, so that an access from the host crashes.
-constexpr uint64_t kFirstAddress = uint64_t(1) << 52;
+constexpr uint64_t kFirstAddress = static_cast<uint64_t>(1) << 52;
 /// The driver promises this alignment, and the stand-in gives no more.
 constexpr uint64_t kAlignment = 256;
 

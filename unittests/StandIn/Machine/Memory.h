@@ -10,7 +10,7 @@
 namespace standin {
 
 constexpr int kDeviceCount = 2;
-constexpr size_t kDeviceBytes = size_t(1) << 30;
+constexpr size_t kDeviceBytes = static_cast<size_t>(1) << 30;
 
 /// An allocation, a module's table or a shared variable.
 struct Region {
@@ -27,7 +27,7 @@ struct Region {
 
   void checkBounds(uint64_t offset, size_t count) const {
     if (offset > size || count > size - offset)
-      fail(IllegalAddress, "access of ", count, " bytes at offset ", int64_t(offset),
+      fail(IllegalAddress, "access of ", count, " bytes at offset ", static_cast<int64_t>(offset),
            " is out of bounds of ", name, " (", size, " bytes)");
   }
   /// Returns bytes that must have been set.

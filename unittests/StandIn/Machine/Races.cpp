@@ -6,19 +6,19 @@
 namespace standin {
 
 void RaceDetector::refine(Region::Page &page, unsigned shift) {
-  size_t first = usedCells, count = size_t(1) << (kPageShift - shift);
+  size_t first = usedCells, count = static_cast<size_t>(1) << (kPageShift - shift);
   usedCells += count;
   if (cells.size() < usedCells)
     cells.resize(usedCells);
   if (page.launch == launch)
     for (size_t i = 0; i < count; ++i)
       cells[first + i] = cells[page.firstCell + (i >> (page.granuleShift - shift))];
-  page = {launch, uint32_t(first), shift};
+  page = {launch, static_cast<uint32_t>(first), shift};
 }
 
 uint64_t RaceDetector::rewrite(uint64_t last, uint64_t self, const Region &region, uint64_t offset,
                                unsigned shift, const void *value) const {
-  if (std::memcmp(region.bytes.get() + offset, value, size_t(1) << shift) != 0)
+  if (std::memcmp(region.bytes.get() + offset, value, static_cast<size_t>(1) << shift) != 0)
     report("write", "write", last, region, offset);
   bool several = last >= phase && (last & ~kOtherBlock) != self;
   return self | (last < block ? kOtherBlock : last & kOtherBlock) | (several ? kSeveral : 0);

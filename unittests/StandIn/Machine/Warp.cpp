@@ -51,7 +51,7 @@ bool Warp::schedule() {
 static uint32_t trueLanes(const Lanes &predicate) {
   uint32_t lanes = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    lanes |= uint32_t(predicate[lane] & 1) << lane;
+    lanes |= static_cast<uint32_t>(predicate[lane] & 1) << lane;
   return lanes;
 }
 

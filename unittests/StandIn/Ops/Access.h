@@ -60,14 +60,15 @@ private:
     Space space = instruction.space;
     if (space == Space::Generic) {
       uint64_t tag = address >> 32;
-      bool inWindow = tag >= uint64_t(Space::Shared) && tag <= uint64_t(Space::Param);
+      bool inWindow =
+          tag >= static_cast<uint64_t>(Space::Shared) && tag <= static_cast<uint64_t>(Space::Param);
       space = inWindow ? Space(tag) : Space::Global;
       address -= window(space);
     }
     if (space != Space::Global)
-      address = uint32_t(address);
+      address = static_cast<uint32_t>(address);
     if (address % Size)
-      fail(MisalignedAddress, "misaligned access of ", size_t(Size), " bytes at 0x", hex(address));
+      fail(MisalignedAddress, "misaligned access of ", Size, " bytes at 0x", hex(address));
     if (space == Space::Global) {
       if (!region || region->shared || (address ^ region->base) >> kSlotShift)
         region = &findRegion(address, block.launch.device);

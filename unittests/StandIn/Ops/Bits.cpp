@@ -7,7 +7,9 @@ namespace standin {
 
 template <class T> constexpr unsigned kWidth = 8 * sizeof(T);
 
-static uint64_t lowBits(unsigned count) { return count < 64 ? (uint64_t(1) << count) - 1 : ~0ULL; }
+static uint64_t lowBits(unsigned count) {
+  return count < 64 ? (static_cast<uint64_t>(1) << count) - 1 : ~0ULL;
+}
 
 static void decodeMove(Statement &s) {
   Type type = s.takeType();

@@ -36,7 +36,7 @@ static std::array<Reg, 2> compare(Statement &s, Type type, bool two) {
                               lanewise([](bool a, bool b) { return a || b; }),
                               lanewise([](bool a, bool b) { return a != b; })};
   std::array<Reg, 2> results{};
-  for (unsigned i = 0; i < (two ? 2 : 1); ++i) {
+  for (unsigned i = 0; i < (two ? 2U : 1U); ++i) {
     Reg a = s.reg(1), b = s.reg(2);
     Handler handler = runsInFloat(type) ? comparison(float()) : comparison(double());
     if (type.isFloat()) {

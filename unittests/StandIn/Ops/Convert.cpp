@@ -16,10 +16,11 @@ static int64_t lowest(Type type) { return type.kind == Type::Signed ? ~highest(t
 static Reg extend(Statement &s, Type type, Reg value) {
   if (type.bits == 64)
     return value;
-  return s.compute(type.kind == Type::Signed
-                       ? lanewise([](uint64_t a, uint8_t n) { return int64_t(a << n) >> n; })
-                       : lanewise([](uint64_t a, uint8_t n) { return a << n >> n; }),
-                   value, s.constant(64 - type.bits));
+  return s.compute(
+      type.kind == Type::Signed
+          ? lanewise([](uint64_t a, uint8_t n) { return static_cast<int64_t>(a << n) >> n; })
+          : lanewise([](uint64_t a, uint8_t n) { return a << n >> n; }),
+      value, s.constant(64 - type.bits));
 }
 
 static Reg integerToInteger(Statement &s, Type to, Type from) {
@@ -27,7 +28,8 @@ static Reg integerToInteger(Statement &s, Type to, Type from) {
   if (!s.take("sat"))
     return extend(s, to, value);
   Handler clamp = lanewise([](uint64_t a, bool isSigned, int64_t low, uint64_t high) {
-    return isSigned && int64_t(a) < 0 ? toBits(std::max(int64_t(a), low)) : std::min(a, high);
+    return isSigned && static_cast<int64_t>(a) < 0 ? toBits(std::max(static_cast<int64_t>(a), low))
+                                                   : std::min(a, high);
   });
   return s.compute(clamp, value, s.constant(from.kind == Type::Signed), s.constant(lowest(to)),
                    s.constant(highest(to)));
@@ -35,7 +37,9 @@ static Reg integerToInteger(Statement &s, Type to, Type from) {
 
 static Reg toDouble(Statement &s, Type from, Reg value, bool flush) {
   value = unpack(s, from, value, flush && runsInFloat(from));
-  return runsInFloat(from) ? s.compute(lanewise([](float a) { return double(a); }), value) : value;
+  return runsInFloat(from)
+             ? s.compute(lanewise([](float a) { return static_cast<double>(a); }), value)
+             : value;
 }
 
 static Reg roundToIntegral(Statement &s, int direction, Reg value) {
@@ -55,11 +59,12 @@ static Reg floatToInteger(Statement &s, Type to, Type from) {
     if (std::isnan(a))
       return ofNaN;
     if (a < 0)
-      return toBits(a <= double(low) ? low : int64_t(a));
-    return a >= double(high) ? high : uint64_t(a);
+      return toBits(a <= static_cast<double>(low) ? low : static_cast<int64_t>(a));
+    return a >= static_cast<double>(high) ? high : static_cast<uint64_t>(a);
   });
   // PTX turns a NaN into zero only where neither type has 64 bits, and else sets the top bit.
-  uint64_t topBit = to.kind == Type::Signed ? lowest(to) : uint64_t(1) << (to.bits - 1);
+  uint64_t topBit =
+      to.kind == Type::Signed ? lowest(to) : static_cast<uint64_t>(1) << (to.bits - 1);
   return s.compute(clamp, value, s.constant(lowest(to)), s.constant(highest(to)),
                    s.constant(from.bits == 64 || to.bits == 64 ? topBit : 0));
 }
@@ -68,11 +73,11 @@ static Reg floatToInteger(Statement &s, Type to, Type from) {
 /// fit are folded into the lowest one that does.
 static double foldToDouble(uint64_t bits, bool isSigned) {
   constexpr uint64_t kLost = (1 << 11) - 1;
-  bool negative = isSigned && int64_t(bits) < 0;
+  bool negative = isSigned && static_cast<int64_t>(bits) < 0;
   uint64_t magnitude = negative ? -bits : bits;
   if (magnitude >> 53 && magnitude & kLost)
     magnitude = (magnitude & ~kLost) | (kLost + 1);
-  double value = std::fabs(double(magnitude));
+  double value = std::fabs(static_cast<double>(magnitude));
   return negative ? -value : value;
 }
 
@@ -82,8 +87,9 @@ static Reg integerToDouble(Statement &s, Type to, Type from, int direction) {
     return s.compute(lanewise([](uint64_t a, bool sign) { return foldToDouble(a, sign); }), value,
                      isSigned);
   // The compiler's unsigned conversion subtracts, which gives -0 when rounding down.
-  Handler convert = lanewise(
-      [](uint64_t a, bool sign) { return sign ? double(int64_t(a)) : std::fabs(double(a)); });
+  Handler convert = lanewise([](uint64_t a, bool sign) {
+    return sign ? static_cast<double>(static_cast<int64_t>(a)) : std::fabs(static_cast<double>(a));
+  });
   return withRounding(s, direction, [&] { return s.compute(convert, value, isSigned); });
 }
 
@@ -103,8 +109,9 @@ static void decodeToFloat(Statement &s, Type to, Type from) {
     if (to.bits == 64)
       return value;
     value = withRounding(s, direction, [&] {
-      return runsInFloat(to) ? s.compute(lanewise([](double a) { return float(a); }), value)
-                             : narrow(s, to, value);
+      return runsInFloat(to)
+                 ? s.compute(lanewise([](double a) { return static_cast<float>(a); }), value)
+                 : narrow(s, to, value);
     });
     return flush && runsInFloat(to) ? flushToZero(s, to, value) : value;
   };

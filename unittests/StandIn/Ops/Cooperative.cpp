@@ -23,7 +23,7 @@ template <Special Kind> static void readSpecial(Warp &warp, const Instruction &i
       thread %= launch.block[axis];
     }
     result[lane] = std::array{thread, launch.block[axis], warp.block->index[axis],
-                              launch.grid[axis], lane}[size_t(Kind)];
+                              launch.grid[axis], lane}[static_cast<size_t>(Kind)];
   });
 }
 
@@ -67,7 +67,8 @@ static void shuffle(Warp &warp, const Instruction &instruction) {
   warp.forEachLane([&](int lane) {
     int b = warp.regs[selector][lane] & 31, segment = warp.regs[limits][lane] >> 8 & 31;
     int first = lane & segment, last = first | (warp.regs[limits][lane] & 31 & ~segment);
-    int source = std::array{lane - b, lane + b, lane ^ b, first | (b & ~segment)}[size_t(mode)];
+    int source =
+        std::array{lane - b, lane + b, lane ^ b, first | (b & ~segment)}[static_cast<size_t>(mode)];
     bool valid = mode == Shuffle::Up ? source >= last : source <= last;
     if (valid && !(warp.regs[members][lane] >> source & 1))
       fail(LaunchFailed, "shuffle from lane ", source, ", which is not in the member mask");
@@ -81,11 +82,12 @@ static void vote(Warp &warp, const Instruction &instruction) {
   if (!converge(warp, members))
     return;
   uint32_t votes = 0;
-  warp.forEachLane(
-      [&](unsigned lane) { votes |= uint32_t(warp.regs[instruction.regs[1]][lane] & 1) << lane; });
+  warp.forEachLane([&](unsigned lane) {
+    votes |= static_cast<uint32_t>(warp.regs[instruction.regs[1]][lane] & 1) << lane;
+  });
   warp.forEachLane([&](unsigned lane) {
     uint32_t ballot = votes & members[lane];
-    bool all = ballot == uint32_t(members[lane]), any = ballot != 0;
+    bool all = ballot == static_cast<uint32_t>(members[lane]), any = ballot != 0;
     warp.regs[instruction.regs[0]][lane] =
         std::array<uint32_t, 4>{all, any, all || !any, ballot}[instruction.immediate];
   });
@@ -116,7 +118,7 @@ template <class Format> static void multiplyTile(Warp &warp, const Instruction &
       double sum = fromBits<float>(in[kFirstOfC + part][lane]);
       for (unsigned k = 0; k < kDepth; ++k)
         sum += a[k] * columns[column][k];
-      warp.regs[instruction.regs[part]][lane] = toBits(float(sum));
+      warp.regs[instruction.regs[part]][lane] = toBits(static_cast<float>(sum));
     }
   }
 }

@@ -11,7 +11,8 @@ Reg flushToZero(Statement &s, Type type, Reg value) {
     exponent = runsInFloat(type) ? toBits(HUGE_VALF) : toBits(HUGE_VAL);
   Handler flush = lanewise(
       [](uint64_t a, uint64_t exponent, uint64_t sign) { return a & exponent ? a : a & sign; });
-  return s.compute(flush, value, s.constant(exponent), s.constant(uint64_t(1) << (type.bits - 1)));
+  return s.compute(flush, value, s.constant(exponent),
+                   s.constant(static_cast<uint64_t>(1) << (type.bits - 1)));
 }
 
 Reg unpack(Statement &s, Type type, Reg value, bool flush, unsigned element) {

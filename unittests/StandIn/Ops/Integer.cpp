@@ -15,10 +15,10 @@ static void emitSum(Statement &s, Type type, Reg a, Reg b) {
   Reg carryIn = readsCarry ? s.compute(kMove, kCarry) : kSink;
   if (s.take("cc")) {
     Handler carry = lanewise([](uint64_t a, uint64_t b, bool in, uint64_t mask) {
-      return __uint128_t(a & mask) + (b & mask) + in > mask;
+      return static_cast<__uint128_t>(a & mask) + (b & mask) + in > mask;
     });
     Handler borrow = lanewise([](uint64_t a, uint64_t b, bool in, uint64_t mask) {
-      return (a & mask) < __uint128_t(b & mask) + in;
+      return (a & mask) < static_cast<__uint128_t>(b & mask) + in;
     });
     s.emit(subtracts ? borrow : carry, {kCarry, a, b, readsCarry ? carryIn : s.constant(0),
                                         s.constant(UINT64_MAX >> (64 - type.bits))});

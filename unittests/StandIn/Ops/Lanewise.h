@@ -10,7 +10,7 @@ namespace standin {
 
 template <class T> T fromBits(uint64_t bits) {
   if constexpr (std::is_same_v<T, float>)
-    return std::bit_cast<float>(uint32_t(bits));
+    return std::bit_cast<float>(static_cast<uint32_t>(bits));
   else if constexpr (std::is_same_v<T, double>)
     return std::bit_cast<double>(bits);
   else if constexpr (std::is_same_v<T, bool>)
@@ -68,10 +68,10 @@ template <class Make> Handler forInteger(Statement &s, Type type, Make make) {
     s.unknown();
   bool isSigned = type.kind == Type::Signed;
   if (type.bits == 16)
-    return isSigned ? make(int16_t()) : make(uint16_t());
+    return isSigned ? make(int16_t{0}) : make(uint16_t{0});
   if (type.bits == 32)
-    return isSigned ? make(int32_t()) : make(uint32_t());
-  return isSigned ? make(int64_t()) : make(uint64_t());
+    return isSigned ? make(int32_t{0}) : make(uint32_t{0});
+  return isSigned ? make(int64_t{0}) : make(uint64_t{0});
 }
 
 /// Takes the statement's type, and emits the handler for it on the first `count` operands.

@@ -45,8 +45,8 @@ template <class T> static void loadParameter(Warp &warp, const Instruction &inst
 template <class Make> static Handler forWidth(Type type, Make make) {
   unsigned bits = type.packed ? 32 : type.bits;
   if (bits <= 16)
-    return bits == 16 ? make(uint16_t()) : make(uint8_t());
-  return bits == 32 ? make(uint32_t()) : make(uint64_t());
+    return bits == 16 ? make(uint16_t{0}) : make(uint8_t{0});
+  return bits == 32 ? make(uint32_t{0}) : make(uint64_t{0});
 }
 
 /// Takes the modifiers of ordering, and returns whether the access is atomic.
@@ -96,7 +96,7 @@ static void decodeTransfer(Statement &s) {
   if (stores || type.kind != Type::Signed)
     return;
   for (unsigned i = 0; i < count; ++i)
-    s.emit(lanewise([](uint64_t a, uint8_t n) { return int64_t(a << n) >> n; }),
+    s.emit(lanewise([](uint64_t a, uint8_t n) { return static_cast<int64_t>(a << n) >> n; }),
            {values.regs[i], values.regs[i], s.constant(64 - type.bits)});
 }
 

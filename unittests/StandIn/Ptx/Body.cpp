@@ -56,7 +56,8 @@ static void branch(Warp &warp, const Instruction &instruction) {
 static void branchIfEqual(Warp &warp, const Instruction &instruction) {
   uint32_t lanes = 0;
   warp.forEachLane([&](unsigned lane) {
-    if (uint32_t(warp.regs[instruction.regs[0]][lane]) == warp.regs[instruction.regs[1]][lane])
+    if (static_cast<uint32_t>(warp.regs[instruction.regs[0]][lane]) ==
+        warp.regs[instruction.regs[1]][lane])
       lanes |= 1U << lane;
   });
   if (lanes)

@@ -76,7 +76,7 @@ uint64_t Lexer::number() {
 void Lexer::skipPast(std::string_view close, std::string_view open) {
   for (int depth = 1; depth;) {
     std::string_view skipped = next();
-    depth += int(skipped == open) - int(skipped == close);
+    depth += static_cast<int>(skipped == open) - static_cast<int>(skipped == close);
   }
 }
 

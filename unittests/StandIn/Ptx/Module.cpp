@@ -69,7 +69,8 @@ static std::optional<Function> parseFunction(Lexer &lexer, Kernel &kernel) {
       return std::nullopt;
     if (lexer.accept(".maxntid")) {
       Dim dim = parseDim(lexer);
-      kernel.maxThreads = std::min(kernel.maxThreads, uint64_t(dim[0]) * dim[1] * dim[2]);
+      kernel.maxThreads =
+          std::min(kernel.maxThreads, static_cast<uint64_t>(dim[0]) * dim[1] * dim[2]);
     } else if (lexer.accept(".reqntid")) {
       kernel.requiredBlock = parseDim(lexer);
     } else if (lexer.accept(".minnctapersm") || lexer.accept(".maxnreg")) {
