@@ -8,6 +8,8 @@ function(tnp_add_unittests name)
   target_compile_options(Tnp${name}Tests PRIVATE -O0)
 endfunction()
 
+add_subdirectory(StandIn)
+
 tnp_add_unittests(API tnp::tnp)
 tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
 tnp_add_unittests(Rules TnpNumPy TnpTrace)

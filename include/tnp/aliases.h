@@ -31,8 +31,7 @@ inline Array fix(const Array &x) { return trunc(x); }
 inline Array mod(const Array &a, const Array &b) { return remainder(a, b); }
 inline Array pow(const Array &a, const Array &b) { return power(a, b); }
 inline Array true_divide(const Array &a, const Array &b) { return divide(a, b); }
-/// A copy that shares no memory.
-inline Array copy(const Array &x) { return array(x); }
+
 inline Array around(const Array &a, std::int64_t decimals = 0) { return round(a, decimals); }
 inline Array amax(const Array &a, const Axes &axis = std::nullopt,
                   const ExtremeOptions &options = {}) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/detail/export.h"
+#include "tnp/device.h"
 #include "tnp/dtype.h"
 #include "tnp/scalar.h"
 #include "tnp/shape.h"
@@ -23,6 +24,7 @@ namespace detail {
 struct ArrayHeader {
   Spec spec;
   bool weak = false;
+  Device device = {};
   mutable std::atomic<std::uint32_t> references = 1;
 };
 
@@ -70,6 +72,15 @@ public:
   std::int64_t size() const;
   /// Whether the array promotes like a C++ number.
   bool weak() const { return header().weak; }
+  /// Where the elements are, or will be.
+  Device device() const { return header().device; }
+
+  /// The array on `device`, once it has arrived. Gradients flow through it.
+  [[nodiscard]] Array to_device(Device device) const;
+  /// The same values in the host's memory, for reading. No gradient flows through it.
+  [[nodiscard]] Array on_host() const;
+  /// Waits until a GPU has computed the elements, and throws what went wrong there.
+  void block_until_ready() const;
 
   /// `a(1, newaxis, slice(1, 3), ellipsis, rows)` is NumPy's `a[1, None, 1:3, ..., rows]`.
   template <std::convertible_to<Index>... Items>
@@ -102,11 +113,11 @@ public:
     return {values.begin(), values.end()};
   }
   /// The elements without a copy, valid while the array lives. The array must hold `E`s in
-  /// row-major order; `ascontiguousarray` gives one that does.
+  /// row-major order on the CPU; `ascontiguousarray` and `on_host` give one that does.
   template <Element E> std::span<const E> span() const {
     return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
   }
-  /// Where the elements are, for reading while the array lives.
+  /// Where the elements are on its device, for reading while the array lives.
   struct Memory {
     const void *data;
     /// In elements. A stride may be negative, or zero.

@@ -88,6 +88,9 @@ TNP_API Array asarray(const void *data, const Spec &spec, const Shape &strides,
 
 /// A row-major copy of `a`, which shares no memory with it.
 TNP_API Array array(const Array &a);
+/// `a` on the device of the innermost scope, once it has arrived. Arrays cannot change, so it
+/// copies nothing that is there already, unless the memory is the host's.
+TNP_API Array copy(const Array &a);
 
 /// `fill_value` broadcast to `shape`.
 TNP_API Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype = {});

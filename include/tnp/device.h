@@ -1,31 +1,65 @@
-// Where arrays live.
+// Where arrays live, and where operations run.
 #pragma once
 
 #include "tnp/detail/export.h"
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tnp {
 
+/// The CPU, or one of this machine's NVIDIA GPUs.
 class TNP_API Device {
 public:
   /// The CPU.
-  Device() = default;
-  /// The device of that name: "/device:CPU:0", "CPU" or "cpu:0". Throws a DeviceError for a
-  /// missing one.
+  constexpr Device() = default;
+  /// The device of that name, such as "/device:GPU:1", "CPU", "gpu:0" or "cuda:1". Throws a
+  /// DeviceError for a missing one.
   explicit Device(std::string_view name);
 
   /// Such as "/device:CPU:0".
-  std::string name() const { return "/device:" + type_ + ":" + std::to_string(index_); }
-  /// Such as "CPU".
-  const std::string &device_type() const { return type_; }
+  std::string name() const;
+  /// "CPU" or "GPU".
+  std::string_view device_type() const { return is_gpu() ? "GPU" : "CPU"; }
+  bool is_gpu() const { return number_ > 0; }
+  /// Its place among the devices of its type. That of a GPU is its CUDA ordinal.
+  int index() const { return is_gpu() ? number_ - 1 : 0; }
+  /// Its place in `list_logical_devices()`.
+  int number() const { return number_; }
 
   friend bool operator==(const Device &, const Device &) = default;
 
 private:
-  std::string type_ = "CPU";
-  int index_ = 0;
+  friend TNP_API std::vector<Device>
+  list_logical_devices(std::optional<std::string_view> device_type);
+
+  std::uint8_t number_ = 0;
+};
+
+/// The CPU and then each GPU; or only those of `device_type`, which is "CPU" or "GPU".
+TNP_API std::vector<Device> list_logical_devices(std::optional<std::string_view> device_type = {});
+/// The same as `list_logical_devices`: tnp does not divide a device.
+TNP_API std::vector<Device> list_physical_devices(std::optional<std::string_view> device_type = {});
+
+/// While one lives, the calling thread's operations run on its device: their operands are copied
+/// there, and their results stay there. Scopes nest. Outside any, an operation runs on the device
+/// of its first operand that is on a GPU, and else on the CPU.
+class TNP_API DeviceScope {
+public:
+  explicit DeviceScope(Device device);
+  explicit DeviceScope(std::string_view name) : DeviceScope(Device(name)) {}
+  DeviceScope(const DeviceScope &) = delete;
+  DeviceScope &operator=(const DeviceScope &) = delete;
+  ~DeviceScope();
+
+  /// The device of the calling thread's innermost scope.
+  static std::optional<Device> current();
+
+private:
+  std::optional<Device> outer_;
 };
 
 } // namespace tnp

@@ -58,7 +58,7 @@ public:
   int code;
 };
 
-/// There is no such device.
+/// There is no such device, or its driver has failed.
 class TNP_API DeviceError : public Error {
 public:
   using Error::Error;

@@ -95,7 +95,8 @@ template <class F> class Function : public detail::WithParametersOf<detail::Comp
 public:
   using detail::WithParametersOf<detail::Compilation<F>, F>::WithParametersOf;
 
-  /// The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm".
+  /// The program for these arguments at one `stage`: "ndarray", "linalg", "llvm" or "ptx".
+  /// The last needs no GPU.
   template <class... Ts> std::string ir(std::string_view stage, const Ts &...arguments) const {
     return inspect([&](const auto &...flat) { return this->cache().ir(stage, flat...); },
                    arguments...);
@@ -122,7 +123,8 @@ private:
 };
 
 /// Compiles `callable`, whose arguments and result are trees. It is traced once for each
-/// signature: the trees' structure, each array's shape and dtype, and each static value.
+/// signature: the trees' structure, each array's shape, dtype and device, each static value, and
+/// the device scope.
 /// Arrays that it closes over are captured as they are at that time.
 template <class F> Function<F> function(F callable, FunctionOptions options = {}) {
   return Function<F>(std::move(callable), std::move(options));

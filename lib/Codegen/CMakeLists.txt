@@ -18,6 +18,26 @@ tnp_add_layer(Codegen
     CPU/Traversal.cpp
     CPU/Workspace.cpp
     Dialects.cpp
+    GPU/ComplexMath.cpp
+    GPU/DefineDeviceMath.cpp
+    GPU/EmbedPtx.cpp
+    GPU/EmitKernels.cpp
+    GPU/EmitSweep.cpp
+    GPU/GpuBuilder.cpp
+    GPU/LibraryProduct.cpp
+    GPU/LowerHostAccesses.cpp
+    GPU/Map.cpp
+    GPU/MergeLaunches.cpp
+    GPU/MergeSort.cpp
+    GPU/OutlineLaunches.cpp
+    GPU/OutlineSorts.cpp
+    GPU/Product.cpp
+    GPU/Reduction.cpp
+    GPU/Scan.cpp
+    GPU/Scatter.cpp
+    GPU/SmallRuns.cpp
+    GPU/Tiles.cpp
+    GPU/Walk.cpp
     Kernels/Ancestry.cpp
     Kernels/FuseKernels.cpp
     Kernels/Fusion.cpp
@@ -54,8 +74,10 @@ tnp_add_layer(Codegen
     Lowering/NDArrayToLinalg.cpp
     Lowering/Reals.cpp
     Pipelines.cpp
+    ReplaceKernels.cpp
     Reports.cpp
     Sweeps/FormSweeps.cpp
+    Sweeps/Run.cpp
     Sweeps/Stage.cpp
     Sweeps/Tiling.cpp
     Sweeps/VerifySweep.cpp

@@ -59,6 +59,7 @@ def FuseKernelsPass : Pass<"tnp-fuse-kernels", "::mlir::ModuleOp"> {
     evaluated element by element, where they are needed. What is left of the original function calls
     the kernels.
   }];
+  let options = [Option<"forGpu", "gpu", "bool", "false", "Whether the kernels are for a GPU">];
 }
 
 def FormSweepsPass : Pass<"tnp-form-sweeps", "::mlir::ModuleOp"> {
@@ -68,11 +69,18 @@ def FormSweepsPass : Pass<"tnp-form-sweeps", "::mlir::ModuleOp"> {
     them stays in a core's cache, and the threads meet once. A reduction over the rows leaves a partial
     result for each tile, which a new kernel combines. A loop over stages that read only nearby rows
     becomes a sweep too, whose empty results are memory to work in.
+
+    On a GPU a tile is one block's, and what passes between stages stays in shared memory.
   }];
+  let options = [Option<"forGpu", "gpu", "bool", "false", "Whether the kernels are for a GPU">];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect",
     "::tnp::ordered::OrderedDialect"
   ];
+}
+
+def OutlineSortsPass : Pass<"tnp-outline-sorts", "::mlir::ModuleOp"> {
+  let summary = "Makes each sort a kernel, since a GPU has no runtime to do it";
 }
 
 def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
@@ -157,6 +165,65 @@ def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
     The body becomes a function of a closure and an index, which `tnp_parallel_for` calls.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def EmitGpuKernelsPass : Pass<"tnp-emit-gpu-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turns each kernel, and each copy between them, into `gpu.launch` ops";
+  let description = [{
+    It takes the kernels that `tnp-emit-cpu-kernels` does, and sorts. A kernel's function stays on
+    the host: it sizes the grids, and asks the runtime for memory and for cuBLAS.
+  }];
+  let options = [Option<"capability", "capability", "int", "80", "As in sm_80">];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def MergeLaunchesPass : Pass<"tnp-merge-launches", "::mlir::ModuleOp"> {
+  let summary = "Makes one launch of each run of small ones, with the control flow around them";
+  let description = [{
+    The launch has one block, whose threads all take the same way and meet between its parts. Each
+    `memref.store` and each `ordered.raise` of the host goes into such a launch.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def LowerHostAccessesPass : Pass<"tnp-lower-host-accesses", "::mlir::ModuleOp"> {
+  let summary = "Makes the host's loads calls of the runtime, and its stack a part of the arena";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def DefineDeviceMathPass : Pass<"tnp-define-device-math", "::mlir::ModuleOp"> {
+  let summary = "Defines what `ordered.apply` calls, and picks the GPU's exact instructions";
+  let description = [{
+    The conversion to NVVM would leave these to libdevice, whose square root is not exact.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def OutlineLaunchesPass : Pass<"tnp-outline-launches", "::mlir::ModuleOp"> {
+  let summary = "Moves the launches' bodies into one `gpu.module`, and has the runtime launch them";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def EmbedPtxPass : Pass<"tnp-embed-ptx", "::mlir::ModuleOp"> {
+  let summary = "Replaces the `gpu.module` by a string of its PTX";
+  let description = [{
+    It fails if the module calls libdevice, and there is no toolkit.
+  }];
+  let options = [Option<"toolkit", "toolkit", "std::string", "", "The folder of the CUDA toolkit">];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {

@@ -2,14 +2,17 @@
 #include "Codegen/Pipelines.h"
 
 #include "Codegen/Passes.h"
+#include "Core/GpuAbi.h"
 #include "NDArray/Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
@@ -27,51 +30,80 @@ void addSimplifyPasses(OpPassManager &passes) {
   passes.addPass(createCSEPass());
 }
 
-static void simplify(OpPassManager &passes, const CpuTarget &) { addSimplifyPasses(passes); }
+static void simplify(OpPassManager &passes, const Target &) { addSimplifyPasses(passes); }
 
 static void expandMath(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(createExtendMathRangePass());
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
 }
 
-static void fuse(OpPassManager &passes, const CpuTarget &) {
+template <bool ForGpu> static void fuse(OpPassManager &passes, const Target &) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
-  passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
+  if (!ForGpu)
+    passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
-  passes.addPass(createFuseKernelsPass());
-  passes.addPass(createFormSweepsPass());
+  passes.addPass(createFuseKernelsPass({ForGpu}));
+  passes.addPass(createFormSweepsPass({ForGpu}));
+  if (ForGpu)
+    passes.addPass(createOutlineSortsPass());
   // Sweeps are equal only once their stages are one.
   passes.addPass(func::createDuplicateFunctionEliminationPass());
   passes.addPass(func::createDuplicateFunctionEliminationPass());
 }
 
-static void planMemory(OpPassManager &passes, const CpuTarget &) {
+static void planMemory(OpPassManager &passes, const Target &) {
   passes.addPass(createPlanMemoryPass());
 }
 
-static void makeStridedKernel(OpPassManager &passes, const CpuTarget &) {
+static void makeStridedKernel(OpPassManager &passes, const Target &) {
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addNestedPass<func::FuncOp>(createMakeStridedKernelPass());
 }
 
-static void emitLoops(OpPassManager &passes, const CpuTarget &target) {
+static void emitLoops(OpPassManager &passes, const Target &target) {
   expandMath(passes);
-  passes.addPass(createEmitCpuKernelsPass({target.vectorBytes, target.cacheBytes, target.threads}));
-  passes.addPass(createCallMathLibraryPass({target.vectorBytes}));
+  passes.addPass(createEmitCpuKernelsPass(
+      {target.cpu.vectorBytes, target.cpu.cacheBytes, target.cpu.threads}));
+  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
   passes.addPass(createInlineSmallKernelsPass());
 }
 
-static void emitPlainLoops(OpPassManager &passes, const CpuTarget &target) {
+static void emitLaunches(OpPassManager &passes, const Target &target) {
+  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+  passes.addPass(createEmitGpuKernelsPass({target.gpu.capability}));
+  passes.addPass(createMergeLaunchesPass());
+}
+
+static void compileToPtx(OpPassManager &passes, const Target &target) {
+  passes.addPass(createLowerHostAccessesPass());
+  passes.addPass(createDefineDeviceMathPass());
+  passes.addPass(createOutlineLaunchesPass());
+  OpPassManager &device = passes.nest<gpu::GPUModuleOp>();
+  device.addPass(createSCFToControlFlowPass());
+  ConvertGpuOpsToNVVMOpsOptions conversion;
+  conversion.useBarePtrCallConv = true;
+  device.addPass(createConvertGpuOpsToNVVMOps(conversion));
+  device.addPass(createReconcileUnrealizedCastsPass());
+
+  const Chip chip = newestChipFor(target.gpu.capability).value();
+  GpuNVVMAttachTargetOptions machine;
+  machine.chip = "sm_" + std::to_string(chip.capability);
+  machine.features = "+ptx" + std::to_string(chip.ptxVersion);
+  passes.addPass(createGpuNVVMAttachTarget(machine));
+  passes.addPass(createEmbedPtxPass({target.gpu.toolkit}));
+}
+
+static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addPass(createExpandOrderedOpsPass());
   expandMath(passes);
-  passes.addPass(createCallMathLibraryPass({target.vectorBytes}));
+  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
   passes.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;
@@ -91,7 +123,7 @@ static void emitPlainLoops(OpPassManager &passes, const CpuTarget &target) {
   passes.addPass(createLowerAffinePass());
 }
 
-static void convertToLLVM(OpPassManager &passes, const CpuTarget &) {
+static void convertToLLVM(OpPassManager &passes, const Target &) {
   passes.addPass(createOutlineTasksPass());
   passes.addPass(createSCFToControlFlowPass());
   passes.addPass(createLowerRaisesPass());
@@ -102,7 +134,7 @@ static void convertToLLVM(OpPassManager &passes, const CpuTarget &) {
 
 ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
-                                                             {"linalg", fuse},
+                                                             {"linalg", fuse<false>},
                                                              {"buffers", planMemory},
                                                              {"loops", emitLoops},
                                                              {"llvm", convertToLLVM}});
@@ -110,9 +142,25 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
       {{"buffers", makeStridedKernel}, {"loops", emitLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kPlain =
       std::to_array<PipelineStage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
-  if (pipeline == Pipeline::Cpu)
-    return kCpu;
-  return pipeline == Pipeline::Eager ? ArrayRef<PipelineStage>(kEager) : kPlain;
+  static constexpr auto kGpu = std::to_array<PipelineStage>({{"ndarray", simplify},
+                                                             {"linalg", fuse<true>},
+                                                             {"buffers", planMemory},
+                                                             {"loops", emitLaunches},
+                                                             {"ptx", compileToPtx},
+                                                             {"llvm", convertToLLVM}});
+  static constexpr auto kGpuEager = std::to_array<PipelineStage>({{"buffers", makeStridedKernel},
+                                                                  {"loops", emitLaunches},
+                                                                  {"ptx", compileToPtx},
+                                                                  {"llvm", convertToLLVM}});
+  static constexpr auto kAll =
+      std::to_array<ArrayRef<PipelineStage>>({kCpu, kEager, kGpu, kGpuEager, kPlain});
+  return kAll[llvm::to_underlying(pipeline)];
+}
+
+StringRef ptxOf(ModuleOp module) {
+  return cast<StringAttr>(module.lookupSymbol<LLVM::GlobalOp>(abi::kPtxName).getValueAttr())
+      .getValue()
+      .drop_back();
 }
 
 namespace {
@@ -127,6 +175,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<int64_t> threads{*this, "threads",
                           llvm::cl::desc("The threads to divide a matrix product among"),
                           llvm::cl::init(EmitCpuKernelsPassOptions().threads)};
+  Option<int> capability{*this, "capability",
+                         llvm::cl::desc("The GPU's compute capability, as in sm_80"),
+                         llvm::cl::init(GpuTarget().capability)};
+  Option<std::string> toolkit{*this, "toolkit",
+                              llvm::cl::desc("The folder of the CUDA toolkit, for libdevice")};
 };
 } // namespace
 
@@ -136,8 +189,11 @@ static void registerPipeline(Pipeline pipeline, StringRef name, StringRef descri
     PipelineOptions options;
     if (failed(options.parseFromString(text)))
       return failure();
+    if (!newestChipFor(options.capability))
+      return fail("the capability must be at least " + Twine(kChips.front().capability));
     for (const PipelineStage &stage : stagesOf(pipeline)) {
-      stage.addPasses(passes, {options.vectorBytes, options.cacheBytes, options.threads});
+      stage.addPasses(passes, {{options.vectorBytes, options.cacheBytes, options.threads},
+                               {options.capability, options.toolkit}});
       if (stage.name == options.until)
         return success();
     }
@@ -151,15 +207,20 @@ void registerPassesAndPipelines() {
   registerCodegenPasses();
   registerPipeline(Pipeline::Cpu, "tnp-cpu", "Compiles a function: fused, vectorized and threaded");
   registerPipeline(Pipeline::Eager, "tnp-eager", "Compiles one kernel for any extents and strides");
+  registerPipeline(Pipeline::Gpu, "tnp-gpu",
+                   "Compiles a function to PTX, and the host code that launches it");
+  registerPipeline(Pipeline::GpuEager, "tnp-gpu-eager",
+                   "Compiles one GPU kernel for any extents and strides");
   registerPipeline(Pipeline::Plain, "tnp-plain",
                    "Compiles a function to plain loops, as an oracle");
 
   registerTransformsPasses();
   bufferization::registerBufferizationPasses();
   for (auto create : std::initializer_list<std::unique_ptr<Pass> (*)()>{
-           createConvertLinalgToLoopsPass, createConvertToLLVMPass, createLowerAffinePass,
-           createReconcileUnrealizedCastsPass, createSCFToControlFlowPass,
-           func::createDuplicateFunctionEliminationPass, memref::createExpandStridedMetadataPass})
+           createConvertGpuOpsToNVVMOps, createGpuNVVMAttachTarget, createConvertLinalgToLoopsPass,
+           createConvertToLLVMPass, createLowerAffinePass, createReconcileUnrealizedCastsPass,
+           createSCFToControlFlowPass, func::createDuplicateFunctionEliminationPass,
+           memref::createExpandStridedMetadataPass})
     registerPass(create);
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "Codegen/CPU/Target.h"
+#include "Codegen/GPU/Target.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace tnp::codegen {
@@ -12,19 +14,30 @@ enum class Pipeline : uint8_t {
   Cpu,
   /// `tnp-eager`: one kernel for any extents and strides.
   Eager,
+  /// `tnp-gpu` and `tnp-gpu-eager`: the same two as PTX, and the host code that launches it.
+  Gpu,
+  GpuEager,
   /// `tnp-plain`: a scalar loop nest for each op, by upstream passes. The others must agree with
   /// it.
   Plain,
 };
 
+struct Target {
+  CpuTarget cpu;
+  GpuTarget gpu;
+};
+
 /// Some passes of a pipeline, named for the IR that they leave.
 struct PipelineStage {
   llvm::StringLiteral name;
-  void (*addPasses)(mlir::OpPassManager &, const CpuTarget &);
+  void (*addPasses)(mlir::OpPassManager &, const Target &);
 };
 
 /// From a module in the `ndarray` dialect to one in the LLVM dialect.
 llvm::ArrayRef<PipelineStage> stagesOf(Pipeline pipeline);
+
+/// The PTX in a module that has passed the stage "ptx".
+llvm::StringRef ptxOf(mlir::ModuleOp module);
 
 /// Folds, removes dead and repeated ops and proven checks, and hoists out of loops.
 void addSimplifyPasses(mlir::OpPassManager &passes);

@@ -5,9 +5,11 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"
+#include "Core/GpuAbi.h"
 #include "Core/Primitives.h"
 #include "NDArray/IR/Types.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -36,25 +38,33 @@ static core::LoopReport describeLoops(Operation *op) {
   return report;
 }
 
-static core::KernelReport describe(func::CallOp call, const SymbolTable &symbols) {
-  auto kernel = symbols.lookup<func::FuncOp>(call.getCallee());
-  core::KernelReport report{call.getCallee().str(), {}};
-  if (call.getCallee() == StringRef(abi::kSortName))
+/// `op` is a call, or a launch that stands for several.
+static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
+  auto call = dyn_cast<func::CallOp>(op);
+  Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
+  core::KernelReport report{call ? call.getCallee().str() : "launch", {}};
+  if (report.name == abi::kSortName)
     report.name = core::Sort::kName;
   SetVector<Operation *> stages;
-  kernel.walk([&](func::CallOp inner) {
+  kernel->walk([&](func::CallOp inner) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())
       stages.insert(stage);
   });
-  if (stages.empty() && !kernel.isDeclaration())
+  if (stages.empty() && !kernel->getRegion(0).empty())
     stages.insert(kernel);
   llvm::append_range(report.stages, llvm::map_range(stages, describeLoops));
-  kernel.walk([&](scf::ForallOp tasks) {
+  kernel->walk([&](scf::ForallOp tasks) {
     report.tasks = std::max(report.tasks, tasks.getStaticUpperBound().front());
   });
 
+  kernel->walk([&](gpu::LaunchOp launch) {
+    report.tasks =
+        std::max(report.tasks, getConstantIntValue(launch.getGridSizeX()).value_or(0) *
+                                   getConstantIntValue(launch.getBlockSizeX()).value_or(0));
+  });
   double largest = 0;
-  for (Value operand : call.getOperands()) {
+  const SmallVector<Value> used = valuesUsedBy(op);
+  for (Value operand : SetVector<Value>(used.begin(), used.end())) {
     // The runtime takes a buffer as its address.
     while (!isa<MemRefType>(operand.getType()) && operand.getDefiningOp() &&
            operand.getDefiningOp()->getNumOperands() == 1)
@@ -74,11 +84,16 @@ static core::KernelReport describe(func::CallOp call, const SymbolTable &symbols
 std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {
   const SymbolTable symbols(main->getParentOp());
   std::vector<core::KernelReport> reports;
-  SmallVector<func::CallOp> calls;
-  main.walk(
-      [&](func::CallOp call) { reports.push_back(describe(calls.emplace_back(call), symbols)); });
+  SmallVector<Operation *> calls;
+  main.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    auto call = dyn_cast<func::CallOp>(op);
+    if (call ? call.getCallee() == StringRef(abi::kStatusName) : !isa<gpu::LaunchOp>(op))
+      return WalkResult::advance();
+    reports.push_back(describe(calls.emplace_back(op), symbols));
+    return WalkResult::skip();
+  });
   for (auto [number, call] : llvm::enumerate(calls)) {
-    ImplicitLocOpBuilder b(call.getLoc(), call);
+    ImplicitLocOpBuilder b(call->getLoc(), call);
     callRuntime(b, abi::kLapName, {}, Int(static_cast<int64_t>(number)).materialize(b));
     b.setInsertionPointAfter(call);
     callRuntime(b, abi::kLapName, {}, Int(-1).materialize(b));

@@ -21,7 +21,7 @@ struct KernelReport {
   std::string name;
   /// More than one for a sweep, and none for a function of the runtime.
   std::vector<LoopReport> stages;
-  /// The most that it hands to the threads at once.
+  /// The most that it hands to the threads at once; on a GPU, the most threads of a launch.
   std::int64_t tasks = 1;
   /// The size of the buffers that it reads and writes, and the shape of the largest.
   double bytes = 0;

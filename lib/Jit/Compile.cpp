@@ -10,6 +10,7 @@
 #include "Jit/DiskCache.h"
 #include "Jit/Loader.h"
 #include "Jit/Module.h"
+#include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Host.h"
 #include "tnp/error.h"
 #include "tnp/settings.h"
@@ -22,22 +23,38 @@ using codegen::Pipeline;
 static_assert(kAnyStride == ShapedType::kDynamic);
 
 namespace {
+codegen::GpuTarget targetOf(Device gpu) {
+  const int capability = cuda::Gpu::of(gpu).capability;
+  const std::optional<codegen::Chip> chip = codegen::newestChipFor(capability);
+  if (!chip)
+    core::fail<DeviceError>(gpu.name(), " has compute capability ", capability / 10, '.',
+                            capability % 10, "; tnp needs at least 7.5");
+  return {chip->capability, runtime::cudaToolkit()};
+}
+
 /// All that decides what code comes out.
 struct Request {
   const core::Program &program;
   Pipeline pipeline;
+  Device device = {};
   std::span<const core::Dims> strides = {};
   std::string cpu = runtime::cpuLevel();
-  codegen::CpuTarget target{cpu == "x86-64-v4"   ? 64
-                            : cpu == "x86-64-v3" ? 32
-                                                 : 16,
-                            runtime::l2CacheBytes(), get_num_threads()};
+  codegen::Target target{{cpu == "x86-64-v4"   ? 64
+                          : cpu == "x86-64-v3" ? 32
+                                               : 16,
+                          runtime::l2CacheBytes(), get_num_threads()},
+                         device.is_gpu() ? targetOf(device) : codegen::GpuTarget()};
 
   std::string key() const {
-    return core::keyOf(program.fingerprint(), pipeline, strides, cpu, target.cacheBytes,
-                       target.threads);
+    return core::keyOf(program.fingerprint(), pipeline, strides, cpu, target.cpu.cacheBytes,
+                       target.cpu.threads, target.gpu.capability, target.gpu.toolkit);
   }
 };
+
+Request functionFor(const core::Program &program, Device device) {
+  return {program, device.is_gpu() ? Pipeline::Gpu : Pipeline::Cpu, device};
+}
+
 } // namespace
 
 static void setStrides(func::FuncOp function, std::span<const core::Dims> strides) {
@@ -60,7 +77,15 @@ static void lower(
   module.op().getContext()->appendDialectRegistry(registry);
   setStrides(module.function("main"), request.strides);
   for (const codegen::PipelineStage &stage : codegen::stagesOf(request.pipeline)) {
-    module.run(stage.name, [&](OpPassManager &passes) { stage.addPasses(passes, request.target); });
+    try {
+      module.run(stage.name,
+                 [&](OpPassManager &passes) { stage.addPasses(passes, request.target); });
+    } catch (const Error &error) {
+      // What fails there is not the program, but the machine's toolkit.
+      if (stage.name == "ptx")
+        throw DeviceError(error.what());
+      throw;
+    }
     if (!proceed(stage.name))
       return;
   }
@@ -71,49 +96,56 @@ static Executable compile(const Request &request, std::string_view name) {
   // Whoever asks for dumps wants them for a program that is cached, too.
   if (!Module::isDumping())
     if (const std::optional<Objects> cached = entry.read())
-      return load(*cached);
+      return load(*cached, request.device);
   Module module(request.program, name);
   lower(module, request);
   const Objects objects = generateObjects(module.op(), request.cpu);
   entry.write(objects);
-  return load(objects);
+  return load(objects, request.device);
 }
 
-Executable compileFunction(const core::Program &program, std::string_view name) {
-  return compile({program, Pipeline::Cpu}, name);
+Executable compileFunction(const core::Program &program, std::string_view name, Device device) {
+  return compile(functionFor(program, device), name);
 }
 
-Executable compileTimed(const core::Program &program, std::string_view name,
+Executable compileTimed(const core::Program &program, std::string_view name, Device device,
                         std::vector<core::KernelReport> &kernels) {
-  const Request request{program, Pipeline::Cpu};
+  const Request request = functionFor(program, device);
   Module module(program, name);
   lower(module, request, [&](StringRef stage) {
     if (stage == "loops")
       kernels = codegen::reportAndTimeKernels(module.function("main"));
     return true;
   });
-  return load(generateObjects(module.op(), request.cpu));
+  return load(generateObjects(module.op(), request.cpu), device);
 }
 
 Executable compileOracle(const core::Program &program) {
   return compile({program, Pipeline::Plain}, "oracle");
 }
 
-Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides) {
-  return compile({program, Pipeline::Eager, strides},
+Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides,
+                         Device device) {
+  return compile({program, device.is_gpu() ? Pipeline::GpuEager : Pipeline::Eager, device, strides},
                  program.body.size() == 1
                      ? core::nameOf(std::get<core::Primitive>(program.body[0].operation))
                      : "composite");
 }
 
-std::string printStage(const core::Program &program, std::string_view name,
-                       std::string_view stage) {
-  if (stage != "ndarray" && stage != "linalg" && stage != "llvm")
-    core::fail<ValueError>(R"(ir: the stage must be "ndarray", "linalg" or "llvm", got ")", stage,
-                           '"');
-  const Request request{program, Pipeline::Cpu};
+std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
+                       Device device) {
+  if (stage != "ndarray" && stage != "linalg" && stage != "llvm" && stage != "ptx")
+    core::fail<ValueError>(R"(ir: the stage must be "ndarray", "linalg", "llvm" or "ptx", got ")",
+                           stage, '"');
+  Request request = functionFor(program, device);
+  if (stage == "ptx") {
+    request.pipeline = Pipeline::Gpu;
+    request.target.gpu.toolkit = runtime::cudaToolkit();
+  }
   Module module(program, name);
   lower(module, request, [&](std::string_view done) { return done != stage; });
+  if (stage == "ptx")
+    return codegen::ptxOf(module.op()).str();
   return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
 }
 

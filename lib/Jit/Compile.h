@@ -4,6 +4,7 @@
 #include "Core/Abi.h"
 #include "Core/Program.h"
 #include "Core/Report.h"
+#include "tnp/device.h"
 
 #include <limits>
 #include <memory>
@@ -11,20 +12,39 @@
 #include <string>
 #include <string_view>
 
+namespace tnp::cuda {
+class Code;
+} // namespace tnp::cuda
+
 namespace tnp::jit {
 
 /// Machine code in this process, which stays loaded while a copy of this lives.
 struct Executable {
+  /// The buffers must be on `device`. On a GPU the work is under way when these return.
+  void runKernel(void *const *buffers, const std::int64_t *layout) const {
+    if (kernels)
+      runKernelOnGpu(buffers, layout);
+    else
+      entry(buffers, layout, nullptr);
+  }
+  abi::Failure runFunction(void *const *buffers) const;
+
   abi::Entry entry = nullptr;
   std::int64_t arenaBytes = 0;
+  Device device;
   std::shared_ptr<const void> code;
+  /// For a GPU: what `entry` launches.
+  std::shared_ptr<cuda::Code> kernels;
+
+private:
+  void runKernelOnGpu(void *const *buffers, const std::int64_t *layout) const;
 };
 
 /// A function on row-major buffers: its inputs, its outputs, then the arena.
-Executable compileFunction(const core::Program &program, std::string_view name);
+Executable compileFunction(const core::Program &program, std::string_view name, Device device = {});
 
 /// The same function, which must run under a `runtime::Stopwatch` for its `kernels`.
-Executable compileTimed(const core::Program &program, std::string_view name,
+Executable compileTimed(const core::Program &program, std::string_view name, Device device,
                         std::vector<core::KernelReport> &kernels);
 
 /// The same function from the plain pipeline, which optimizes nothing.
@@ -35,9 +55,12 @@ inline constexpr std::int64_t kAnyStride = std::numeric_limits<std::int64_t>::mi
 
 /// One loop nest for all shapes: each extent of `program` other than 1 is a placeholder.
 /// `strides` has an entry for each input, and then for each output.
-Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides);
+Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides,
+                         Device device);
 
-/// The text of `program` after `stage` of `compileFunction`: "ndarray", "linalg" or "llvm".
-std::string printStage(const core::Program &program, std::string_view name, std::string_view stage);
+/// The text of `program` after `stage` of `compileFunction`: "ndarray", "linalg" or "llvm"; or
+/// "ptx", which for the CPU is what an sm_80 GPU would get.
+std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
+                       Device device = {});
 
 } // namespace tnp::jit

@@ -3,6 +3,8 @@
 
 #include "Core/Text.h"
 #include "Jit/ForkGuard.h"
+#include "Runtime/Cuda/Call.h"
+#include "Runtime/Cuda/Code.h"
 #include "Runtime/Scalars.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Stopwatch.h"
@@ -45,7 +47,7 @@ public:
     return *linker;
   }
 
-  Executable load(const Objects &objects) {
+  Executable load(const Objects &objects, Device device) {
     orc::JITDylib &library = createLibrary();
     Executable executable;
     executable.code.reset(&library, [this](orc::JITDylib *unused) {
@@ -54,11 +56,18 @@ public:
       consumeError(session.removeJITDylib(*unused));
     });
 
-    const std::scoped_lock lock(mutex);
+    std::unique_lock lock(mutex);
     for (const std::string &object : objects)
       check(layer.add(library, MemoryBuffer::getMemBufferCopy(object)));
     executable.entry = lookUp(library, abi::kEntryName).toPtr<abi::Entry>();
     executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
+    executable.device = device;
+    if (!device.is_gpu())
+      return executable;
+    const auto *ptx = lookUp(library, abi::kPtxName).toPtr<const char *>();
+    const auto *names = lookUp(library, abi::kKernelListName).toPtr<const char *>();
+    lock.unlock();
+    executable.kernels = std::make_shared<cuda::Code>(cuda::Gpu::of(device), ptx, names);
     return executable;
   }
 
@@ -74,6 +83,11 @@ private:
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
     offer(abi::kLapName, runtime::Stopwatch::lap);
+    offer(abi::kLaunchName, cuda::Call::launch);
+    offer(abi::kReadName, cuda::Call::read);
+    offer(abi::kScratchName, cuda::Call::scratch);
+    offer(abi::kStatusName, cuda::Call::status);
+    offer(abi::kProductName, cuda::Call::product);
     for (const auto [name, address] : runtime::scalarFunctions())
       offer(std::string(abi::kApplyPrefix).append(name), address);
     // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.
@@ -133,9 +147,9 @@ private:
 
 } // namespace
 
-Executable load(const Objects &objects) {
+Executable load(const Objects &objects, Device device) {
   const auto forkDelay = delayFork();
-  return Linker::instance().load(objects);
+  return Linker::instance().load(objects, device);
 }
 
 } // namespace tnp::jit

@@ -7,6 +7,6 @@
 namespace tnp::jit {
 
 /// Needs no part of LLVM's back end, so a warm cache never starts it.
-Executable load(const Objects &objects);
+Executable load(const Objects &objects, Device device);
 
 } // namespace tnp::jit

@@ -30,7 +30,7 @@ Array detail::NestedList::finish(std::optional<DType> dtype) const {
     checkFits("asarray", numbers_[i], spec.dtype);
     core::storeScalar(&elements[i * itemsize(spec.dtype)], spec.dtype, numbers_[i]);
   }
-  return tracing::copyOf(elements.data(), spec);
+  return tracing::placed(tracing::copyOf(elements.data(), spec));
 }
 
 Array asarray(const Array &a, std::optional<DType> dtype) {
@@ -60,6 +60,13 @@ Array asarray(const void *data, const Spec &spec, const Shape &strides,
 // A conversion always makes a new array, and tapes can follow it.
 Array array(const Array &a) { return bind(core::Convert{a.dtype()}, a); }
 
+Array copy(const Array &a) {
+  Array moved = tracing::alias(a, /*weak=*/false);
+  moved = moved.is_lent() ? array(moved) : moved;
+  moved.block_until_ready();
+  return moved;
+}
+
 Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype) {
   const DType own = fill_value.weak() ? core::literalDType(fill_value.dtype()) : fill_value.dtype();
   const Spec spec{shape, dtype.value_or(own)};
@@ -79,9 +86,11 @@ Array ones(const Shape &shape, std::optional<DType> dtype) {
   return constant("ones", 1, {shape, dtype.value_or(float64)});
 }
 Array zeros_like(const Array &a, std::optional<DType> dtype) {
+  const OperationScope scope(a);
   return zeros(a.shape(), dtype.value_or(a.dtype()));
 }
 Array ones_like(const Array &a, std::optional<DType> dtype) {
+  const OperationScope scope(a);
   return ones(a.shape(), dtype.value_or(a.dtype()));
 }
 

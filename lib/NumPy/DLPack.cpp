@@ -2,6 +2,7 @@
 #include "tnp/dlpack.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Sharing.h"
 
 #include <dlpack/dlpack.h>
 
@@ -22,6 +23,16 @@ static DLDataType forDLPack(const core::DTypeInfo &info) {
           static_cast<std::uint8_t>(8 * info.bytes), 1};
 }
 
+static Device deviceOf(DLDevice device) {
+  if (device.device_type == kDLCUDA)
+    return Device(core::text("GPU:", device.device_id));
+  if (device.device_type != kDLCPU && device.device_type != kDLCUDAHost)
+    fail<DeviceError>(
+        "from_dlpack: needs a tensor on the CPU or on an NVIDIA GPU, got DLPack's device type ",
+        static_cast<int>(device.device_type));
+  return {};
+}
+
 Array from_dlpack(DLManagedTensor *tensor) {
   if (!tensor)
     fail<ValueError>("from_dlpack: the tensor is null");
@@ -30,9 +41,7 @@ Array from_dlpack(DLManagedTensor *tensor) {
       done->deleter(done);
   });
   const DLTensor &view = tensor->dl_tensor;
-  if (view.device.device_type != kDLCPU)
-    fail<DeviceError>("from_dlpack: needs a tensor on the CPU, got DLPack's device type ",
-                      static_cast<int>(view.device.device_type));
+  const Device device = deviceOf(view.device);
   const auto *found = std::ranges::find_if(core::kDTypes, [&](const core::DTypeInfo &info) {
     return forDLPack(info).code == view.dtype.code && forDLPack(info).bits == view.dtype.bits;
   });
@@ -43,22 +52,33 @@ Array from_dlpack(DLManagedTensor *tensor) {
     fail<ValueError>("from_dlpack: needs at most ", core::kMaxRank, " axes, got ", view.ndim);
   const Spec spec{{view.shape, view.shape + view.ndim}, found->dtype};
   core::checkSpec("from_dlpack", spec);
-  return asarray(static_cast<const std::byte *>(view.data) + view.byte_offset, spec,
-                 view.strides ? Shape(view.strides, view.strides + view.ndim)
-                              : core::denseStrides(spec.shape),
-                 [owner] {});
+  const void *first = static_cast<const std::byte *>(view.data) + view.byte_offset;
+  const Shape strides =
+      view.strides ? Shape(view.strides, view.strides + view.ndim) : core::denseStrides(spec.shape);
+  if (!device.is_gpu())
+    return asarray(first, spec, strides, [owner] {});
+  if (reinterpret_cast<std::uintptr_t>(first) % itemsize(spec.dtype) != 0)
+    fail<ValueError>("from_dlpack: a GPU's memory must be aligned to its elements");
+  return tracing::borrowFromGpu({owner, first}, spec, strides, device);
 }
 
-DLManagedTensor *to_dlpack(const Array &a) {
+std::intptr_t dlpack_stream(Device device) {
+  if (!device.is_gpu())
+    fail<DeviceError>("dlpack_stream: the CPU has no stream");
+  return tracing::streamOf(device);
+}
+
+DLManagedTensor *to_dlpack(const Array &a, std::intptr_t stream) {
   struct Export {
     Array array;
     Shape shape, strides;
     std::optional<DLManagedTensor> tensor = {};
   };
-  auto held =
-      std::make_unique<Export>(ascontiguousarray(a), a.shape(), core::denseStrides(a.shape()));
+  auto held = std::make_unique<Export>(tracing::lendOut(a, stream), a.shape(),
+                                       core::denseStrides(a.shape()));
+  const Device device = held->array.device();
   const DLTensor view{const_cast<void *>(held->array.memory().data),
-                      {kDLCPU, 0},
+                      {device.is_gpu() ? kDLCUDA : kDLCPU, device.index()},
                       static_cast<int>(a.ndim()),
                       forDLPack(core::infoOf(a.dtype())),
                       held->shape.data(),

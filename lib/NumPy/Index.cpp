@@ -2,6 +2,7 @@
 #include "NumPy/Index.h"
 
 #include "Trace/Node.h"
+#include "Trace/Placement.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
@@ -28,7 +29,8 @@ Arrays coordinatesOf(const Array &mask) {
     *next = position++;
     next += flag;
   }
-  Array flat = tracing::makeView(list, count, 1);
+  Array flat =
+      tracing::moveTo(tracing::makeView(list, count, 1), tracing::placeOf(std::array{&mask}));
   Arrays coordinates(mask.ndim());
   for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
     const Array above = floor_divide(flat, mask.shape()[axis]);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "NumPy/Elementwise.h"
+#include "Trace/Placement.h"
 #include "tnp/tnp.h"
 
 namespace tnp::numpy {
+
+using tracing::OperationScope;
 
 inline constexpr Slice kBackwards = slice({}, {}, -1);
 

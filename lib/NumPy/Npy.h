@@ -17,7 +17,7 @@ Array readNpy(std::string_view magic, Source &source);
 /// Once it is made, it runs no code of the host.
 class NpyBytes {
 public:
-  explicit NpyBytes(const Array &array);
+  explicit NpyBytes(const Array &values);
 
   std::uint64_t size() const { return header.size() + (array.size() * itemsize(array.dtype())); }
   /// Empty at the end. Valid until the next call.

@@ -40,7 +40,7 @@ static Shape reversed(Shape values) {
   return values;
 }
 
-NpyBytes::NpyBytes(const Array &array) : array(array), left(array.size()) {
+NpyBytes::NpyBytes(const Array &values) : array(values.on_host()), left(values.size()) {
   const Array::Memory memory = array.memory();
   const auto byRows = merged(array.shape(), memory.strides);
   const auto byColumns = merged(reversed(array.shape()), reversed(memory.strides));

@@ -3,6 +3,7 @@
 
 #include "Core/DTypes.h"
 #include "NumPy/NpyHeader.h"
+#include "Trace/Bind.h"
 #include "Trace/Node.h"
 
 #include <algorithm>
@@ -86,12 +87,12 @@ Array readNpy(std::string_view magic, Source &source) {
   if (array.dtype() == bool_)
     std::ranges::transform(bytes, bytes.begin(), [](char byte) { return byte != 0; });
   if (!header.fortranOrder)
-    return array;
+    return tracing::placed(array);
   core::Dims strides = array.shape();
   std::ranges::reverse(strides);
   core::makeDenseStrides(strides);
   std::ranges::reverse(strides);
-  return tracing::makeView(array, array.shape(), strides);
+  return tracing::placed(tracing::makeView(array, array.shape(), strides));
 }
 
 } // namespace tnp::numpy

@@ -35,8 +35,8 @@ constexpr Style kRepr{.prefix = "array(", .comma = ",", .suffix = ")"};
 class Layout {
 public:
   Layout(const Array &a, const PrintOptions &options, const Style &style)
-      : a(a), memory(a.memory()), options(options), edge(options.edgeitems.value()), style(style),
-        kept(a.shape()), text(style.prefix), column(widthOf(text)) {
+      : a(a.on_host()), memory(this->a.memory()), options(options), edge(options.edgeitems.value()),
+        style(style), kept(a.shape()), text(style.prefix), column(widthOf(text)) {
     // With no edge items NumPy shows the last one, and chooses its format from all of them.
     for (std::size_t axis = 0; axis < kept.size(); ++axis)
       if (isElided(axis) && edge > 0)
@@ -124,7 +124,7 @@ private:
     column += widthOf(part);
   }
 
-  const Array &a;
+  Array a;
   Array::Memory memory;
   const PrintOptions &options;
   std::int64_t edge;
@@ -165,7 +165,7 @@ std::string array_str(const Array &a) {
   try {
     if (a.ndim() > 0)
       return body(a, get_printoptions(), kStr);
-    return numpy::formatScalar(core::loadScalar(a.memory().data, a.dtype()), a.dtype());
+    return numpy::formatScalar(core::loadScalar(a.on_host().memory().data, a.dtype()), a.dtype());
   } catch (const TracerError &) {
     return describeTraced(a);
   }

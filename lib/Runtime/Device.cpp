@@ -1,18 +1,60 @@
-// Finds a device by its name.
+// Finds devices by their names, and keeps each thread's scope.
 #include "tnp/device.h"
 
 #include "Core/Text.h"
+#include "Runtime/Cuda/Gpu.h"
 #include "tnp/error.h"
 
 #include <regex>
+#include <utility>
 
 namespace tnp {
 
-Device::Device(std::string_view name) {
-  static const std::regex kCpu("(/job:localhost/replica:0/task:0)?/?(device:)?cpu(:0)?",
-                               std::regex::icase);
-  if (!std::regex_match(name.begin(), name.end(), kCpu))
-    core::fail<DeviceError>("there is no device \"", name, "\"; there is ", this->name());
+static constinit thread_local std::optional<Device> innermost;
+
+[[noreturn]] static void failMissing(std::string_view name) {
+  std::string present;
+  for (const Device device : list_logical_devices())
+    present += (present.empty() ? "" : ", ") + device.name();
+  const auto &[gpus, cause] = cuda::census();
+  core::fail<DeviceError>("there is no device \"", name, "\"; there ", gpus > 0 ? "are " : "is ",
+                          present, gpus > 0 ? "" : " (" + cause + ")");
 }
+
+Device::Device(std::string_view name) {
+  // The matcher recurses for each character.
+  constexpr std::size_t kLongestName = 64;
+  static const std::regex kName(
+      "(?:/job:localhost/replica:0/task:0)?/?(?:device:)?(?:(cpu)|gpu|cuda)(?::(\\d{1,3}))?",
+      std::regex::icase);
+  std::match_results<std::string_view::const_iterator> parts;
+  if (name.size() > kLongestName || !std::regex_match(name.begin(), name.end(), parts, kName))
+    failMissing(name);
+  const int index = parts[2].matched ? std::stoi(parts[2]) : 0;
+  if (index >= (parts[1].matched ? 1 : cuda::census().count))
+    failMissing(name);
+  number_ = parts[1].matched ? 0 : index + 1;
+}
+
+std::string Device::name() const { return core::text("/device:", device_type(), ":", index()); }
+
+std::vector<Device> list_logical_devices(std::optional<std::string_view> device_type) {
+  std::vector<Device> devices(device_type == "CPU" ? 1 : 1 + cuda::census().count);
+  for (std::uint8_t number = 0; Device &device : devices)
+    device.number_ = number++;
+  std::erase_if(devices,
+                [&](Device device) { return device_type && device.device_type() != *device_type; });
+  return devices;
+}
+
+std::vector<Device> list_physical_devices(std::optional<std::string_view> device_type) {
+  return list_logical_devices(device_type);
+}
+
+DeviceScope::DeviceScope(Device device) : outer_(std::exchange(innermost, device)) {}
+
+DeviceScope::~DeviceScope() { innermost = outer_; }
+
+std::optional<Device> DeviceScope::current() { return innermost; }
 
 } // namespace tnp

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <thread>
 #include <unistd.h>
+#include <vector>
 
 namespace tnp::runtime {
 
@@ -68,6 +69,16 @@ int defaultThreadCount() {
                        ? CPU_COUNT(&allowed)
                        : static_cast<int>(std::thread::hardware_concurrency());
   return std::max(1, std::min(cpus, cgroupCpuLimit()));
+}
+
+std::string cudaToolkit() {
+  std::vector<std::string> folders{"/usr/local/cuda", "/usr/lib/cuda"};
+  if (const std::string_view chosen = setting("CUDA_HOME"); !chosen.empty())
+    folders = {std::string(chosen)};
+  for (const std::string &folder : folders)
+    if (std::ifstream(folder + "/nvvm/libdevice/libdevice.10.bc"))
+      return folder;
+  return "";
 }
 
 } // namespace tnp::runtime

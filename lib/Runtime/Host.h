@@ -17,4 +17,8 @@ std::int64_t l2CacheBytes();
 /// Throws a ValueError if the variable holds no positive integer.
 int defaultThreadCount();
 
+/// The folder of the CUDA toolkit that has libdevice, NVIDIA's math library; empty if there is
+/// none. It is `CUDA_HOME` if that is set.
+std::string cudaToolkit();
+
 } // namespace tnp::runtime

@@ -1,5 +1,6 @@
 // Adds the time between two laps to the kernel that the first one named.
 #include "Runtime/Stopwatch.h"
+#include "Runtime/Cuda/Call.h"
 
 namespace tnp::runtime {
 
@@ -9,6 +10,7 @@ Stopwatch::Stopwatch(std::size_t kernels) : totals(kernels) { current = this; }
 Stopwatch::~Stopwatch() { current = nullptr; }
 
 void Stopwatch::lap(std::int64_t kernel) noexcept {
+  cuda::Call::settle();
   const Clock::time_point now = Clock::now();
   if (current->running >= 0) {
     Total &total = current->totals[current->running];

@@ -4,6 +4,7 @@
 #include "Trace/Eager/Control.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Eager/Elementwise.h"
+#include "Trace/Placement.h"
 #include "Trace/Tape.h"
 #include "Trace/Trace.h"
 
@@ -25,7 +26,7 @@ static Arrays withoutLent(Operands operands) {
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   if (!Recorder::innermost())
-    return eager::run(primitive, operands, weak);
+    return eager::run(primitive, operands, placeOf(operands), weak);
   Trace *trace = Trace::current();
   const auto anyOperand = [&](bool (*holds)(const Array &)) {
     return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
@@ -33,8 +34,8 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   if (!trace && anyOperand(isLent) && !std::holds_alternative<core::Convert>(primitive) &&
       anyOperand(Tape::anyFollows))
     return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
-  Array result =
-      trace ? trace->append(primitive, operands, weak) : eager::run(primitive, operands, weak);
+  Array result = trace ? trace->append(primitive, operands, weak)
+                       : eager::run(primitive, operands, placeOf(operands), weak);
   if (!std::holds_alternative<core::StopGradient>(primitive))
     Tape::noteOnAll(primitive, operands, {&result, 1});
   return result;
@@ -42,7 +43,7 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
 
 Array bindComposite(const Composite &composite, Operands operands, DType dtype) {
   if (!Recorder::innermost())
-    return eager::runComposite(composite, operands, dtype);
+    return eager::runComposite(composite, operands, dtype, placeOf(operands));
   Arrays arrays;
   for (const Array *operand : operands)
     arrays.push_back(operand->weak() ? alias(*operand, false) : *operand);
@@ -70,6 +71,10 @@ Array constant(Scalar value, const Spec &spec, bool weak) {
     if (Trace *trace = Trace::current())
       return trace->append(core::Constant{value, spec}, {}, weak);
   Array result = makeConstant(value, spec);
+  // A number stays on the CPU, where `literalOf` reads it.
+  if (!weak)
+    if (const Device device = placeOf({}); device.is_gpu())
+      return moveTo(result, device);
   setWeak(result, weak);
   return result;
 }
@@ -87,7 +92,7 @@ std::optional<Scalar> literalOf(const Array &x) {
     if (trace && core::isInexact(x.dtype()))
       return std::nullopt;
   }
-  return core::loadScalar(concreteNodeOf(x).data, x.dtype());
+  return core::loadScalar(concreteNodeOf(x.device().is_gpu() ? moveTo(x, {}) : x).data, x.dtype());
 }
 
 Array copyOf(const void *elements, const Spec &spec) {
@@ -100,13 +105,15 @@ Array copyOf(const void *elements, const Spec &spec) {
 Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
   const bool aligned =
       reinterpret_cast<std::uintptr_t>(elements.get()) % itemsize(core::realOf(spec.dtype)) == 0;
-  const Array lent = makeLent(std::move(elements), spec, strides);
+  const Array lent = makeLent(std::move(elements), spec, strides, {});
   return aligned ? lent : eager::copy(lent);
 }
 
 Array alias(const Array &x, bool weak) {
   return bindAll(core::Reshape{x.shape()}, std::array{&x}, weak);
 }
+
+Array placed(const Array &x) { return placeOf(std::array{&x}) == x.device() ? x : alias(x); }
 
 std::optional<Array> knownValueOf(const Array &x) {
   try {

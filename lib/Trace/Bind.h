@@ -63,6 +63,9 @@ Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core:
 Array alias(const Array &x, bool weak);
 inline Array alias(const Array &x) { return alias(x, x.weak()); }
 
+/// `x`; or an alias on the device of the innermost scope, if it is elsewhere.
+Array placed(const Array &x);
+
 /// `x` with memory, unless it depends on an argument of a trace or on a random draw.
 std::optional<Array> knownValueOf(const Array &x);
 /// `x`, in row-major order in memory if it has any.

@@ -11,6 +11,8 @@ tnp_add_layer(Trace
     Eager/Elementwise.cpp
     Eager/Indexed.cpp
     Eager/Kernels.cpp
+    Eager/Offsets.cpp
+    Eager/Sort.cpp
     Eager/Views.cpp
     Explain.cpp
     Function.cpp
@@ -18,9 +20,11 @@ tnp_add_layer(Trace
     Jacobians.cpp
     Keys.cpp
     Node.cpp
+    Placement.cpp
     Reading.cpp
     Regions.cpp
     Replay.cpp
+    Sharing.cpp
     Specialization.cpp
     Tape.cpp
     Trace.cpp

@@ -1,11 +1,13 @@
 // Gives machine code its buffers, and turns its failure into an exception.
 #include "Trace/Compiled.h"
 
+#include "Core/GpuAbi.h"
 #include "Runtime/Blocking.h"
-#include "Runtime/Memory.h"
+#include "Runtime/Cuda/Driver.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
+#include "Trace/Placement.h"
 
 namespace tnp::tracing {
 
@@ -22,26 +24,36 @@ Compiled::Compiled(const core::Program &program, jit::Executable executable)
   isLong |= elements >= runtime::kLongWorkElements;
 }
 
+static bool isReadable(const Node &node, Device device) {
+  return node.device == device && isRowMajor(node) &&
+         (!device.is_gpu() || cuda::addressOf(node.data) % abi::kGpuAlignment == 0);
+}
+
+Array Compiled::asInput(const Array &x, Device device) {
+  const Array there = moveTo(x, device);
+  return isReadable(nodeOf(there), device) ? there : eager::copy(there);
+}
+
 Arrays Compiled::operator()(Arrays inputs) const {
+  const Device device = executable.device;
   detail::SmallVector<void *, 16> buffers;
   for (Array &input : inputs) {
-    if (!isRowMajor(concreteNodeOf(input)))
-      input = eager::copy(input);
+    if (!isReadable(concreteNodeOf(input), device))
+      input = asInput(input, device);
     buffers.push_back(nodeOf(input).data);
   }
   Arrays outputs;
   outputs.reserve(outputSpecs.size());
   for (const Spec &spec : outputSpecs)
-    buffers.push_back(nodeOf(outputs.emplace_back(allocateArray(spec))).data);
-  const runtime::Block arena =
-      executable.arenaBytes > 0 ? runtime::allocateBlock(executable.arenaBytes) : nullptr;
-  buffers.push_back(arena.get());
+    buffers.push_back(nodeOf(outputs.emplace_back(allocateArray(spec, device))).data);
+  const Array arena =
+      executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
+  buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
   runtime::prepareThread();
-  abi::Failure failure;
-  {
+  const abi::Failure failure = [&] {
     const runtime::BlockingSection running(isLong);
-    executable.entry(buffers.data(), nullptr, &failure);
-  }
+    return executable.runFunction(buffers.data());
+  }();
   if (failure.message)
     core::raise(failure);
   return outputs;

@@ -10,6 +10,9 @@ class Compiled {
 public:
   Compiled(const core::Program &program, jit::Executable executable);
 
+  /// `x`, or a copy if code for `device` could not read it as it is.
+  static Array asInput(const Array &x, Device device);
+
   /// The inputs must have memory. Throws the error of a check that fails.
   Arrays operator()(Arrays inputs) const;
 

@@ -4,6 +4,7 @@
 #include "Core/Fingerprint.h"
 #include "Jit/Transform.h"
 #include "Trace/BoundedCache.h"
+#include "Trace/Placement.h"
 #include "Trace/Replay.h"
 #include "Trace/Trace.h"
 
@@ -154,6 +155,14 @@ Arrays withoutRepeated(Arrays outputs, const Arrays &repeated) {
   return outputs;
 }
 
+std::optional<Device> gpuOf(const Arrays &targets, const Arrays &sources) {
+  for (const Arrays *arrays : {&targets, &sources})
+    for (const Array &x : *arrays)
+      if (x.device().is_gpu())
+        return x.device();
+  return std::nullopt;
+}
+
 struct Pullback {
   Continuation forward;
   Program backward;
@@ -164,6 +173,7 @@ struct Pullback {
 Derivative Derivative::forward(Record record, const Arrays &targets, const Arrays &sources) {
   Problem problem(record, targets, sources);
   Derivative derivative;
+  derivative.gpu = gpuOf(targets, sources);
   derivative.outputs = std::move(problem.targetSlots);
   derivative.used = positionsOfPresent(problem.sourceSlots);
   if (derivative.used.empty())
@@ -180,6 +190,7 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
 Derivative Derivative::reverse(Record record, const Arrays &targets, const Arrays &sources) {
   Problem problem(record, targets, sources);
   Derivative derivative;
+  derivative.gpu = gpuOf(targets, sources);
   derivative.outputs = std::move(problem.sourceSlots);
   derivative.used = positionsOfPresent(problem.targetSlots);
   if (problem.variables.sources.empty())
@@ -201,6 +212,7 @@ std::vector<std::optional<Array>> Derivative::operator()(const Arrays &seeds) &&
   std::vector<std::optional<Array>> results(outputs.size());
   if (!program)
     return results;
+  const OperationScope scope(DeviceScope::current() ? std::nullopt : gpu);
   for (const std::size_t seed : used)
     known.push_back(seeds[seed]);
   const Arrays computed = withoutRepeated(replayAsCall(*program, std::move(known)), repeated);

@@ -26,6 +26,8 @@ private:
   /// The seeds that are the program's last inputs, and its output for each result.
   std::vector<std::size_t> used;
   std::vector<std::optional<std::size_t>> outputs;
+  /// The GPU of the targets or the sources, if they are on one.
+  std::optional<Device> gpu;
 };
 
 /// What `f` gives for new arrays with the values of `arrays`, which those replace.

@@ -5,7 +5,6 @@
 #include "Runtime/Blocking.h"
 #include "Runtime/Stopwatch.h"
 #include "Trace/Compiled.h"
-#include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
 #include "tnp/settings.h"
 
@@ -65,17 +64,18 @@ std::string layOut(const std::vector<Row> &rows) {
 
 } // namespace
 
-std::string explain(const core::Program &program, std::string_view name, Arrays inputs) {
+std::string explain(const core::Program &program, std::string_view name, Arrays inputs,
+                    Device device) {
   for (Array &input : inputs) {
     if (isTraced(input))
       core::fail<TracerError>(
           name, ": explain runs the function, so it needs values; call it outside any trace");
-    input = eager::rowMajor(input);
+    input = Compiled::asInput(input, device);
   }
   std::vector<core::KernelReport> kernels;
   const Compiled compiled(program, [&] {
     const runtime::BlockingSection compiling;
-    return jit::compileTimed(program, name, kernels);
+    return jit::compileTimed(program, name, device, kernels);
   }());
   const Run run = bestRun(compiled, inputs, kernels.size());
 
@@ -88,7 +88,8 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
     Row row{kernel.name,
             microseconds(time),
             core::text(calls),
-            core::text(std::min<std::int64_t>(kernel.tasks, get_num_threads())),
+            core::text(device.is_gpu() ? kernel.tasks
+                                       : std::min<std::int64_t>(kernel.tasks, get_num_threads())),
             core::text(std::fixed, std::setprecision(0), kernel.bytes),
             core::text(kernel.shape)};
     if (kernel.stages.empty()) {

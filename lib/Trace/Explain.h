@@ -9,6 +9,7 @@
 namespace tnp::tracing {
 
 /// Compiles `program` with a clock on each kernel, runs it a few times, and tabulates the best run.
-std::string explain(const core::Program &program, std::string_view name, Arrays inputs);
+std::string explain(const core::Program &program, std::string_view name, Arrays inputs,
+                    Device device);
 
 } // namespace tnp::tracing

@@ -111,7 +111,8 @@ std::string TraceCache::ir(std::string_view stage, const Signature &signature,
   const std::shared_ptr<Specialization> specialization =
       state_->specialize(signature, arrays, body);
   const runtime::BlockingSection compiling;
-  return jit::printStage(specialization->program(), state_->options.name, stage);
+  return jit::printStage(specialization->program(), state_->options.name, stage,
+                         specialization->device());
 }
 
 std::string TraceCache::explain(const Signature &signature, const std::vector<Array> &arrays,

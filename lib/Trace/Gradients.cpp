@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Trace/Jacobians.h"
+#include "Trace/Placement.h"
 #include "Trace/Trace.h"
 #include "tnp/tape.h"
 
@@ -111,6 +112,7 @@ Arrays detail::or_zeros(Optionals found, const Arrays &sources, const Shape &lea
   Arrays filled;
   for (std::optional<Array> &each : found) {
     const Array &source = sources[filled.size()];
+    const OperationScope scope(source);
     filled.push_back(each ? std::move(*each)
                           : constant(0, {core::concat(leading, source.shape()), source.dtype()}));
   }

@@ -3,6 +3,7 @@
 
 #include "Core/Abi.h"
 #include "Core/Text.h"
+#include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Memory.h"
 
 #include <utility>
@@ -25,11 +26,22 @@ static Node *newNode(const Shape &shape, DType dtype, std::size_t elementBytes) 
   return new (block) Node{{{shape, dtype}}, block + kNodeBytes, shape, blockBytes};
 }
 
-Array allocateArray(const Spec &spec) {
-  Node *node = newNode(spec.shape, spec.dtype,
-                       core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes);
+static std::size_t bytesOf(const Spec &spec) {
+  return core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes;
+}
+
+Array allocateArray(const Spec &spec, Device device) {
+  const std::size_t bytes = bytesOf(spec);
+  Node *node = newNode(spec.shape, spec.dtype, device.is_gpu() ? 0 : bytes);
+  Array array(node);
   core::makeDenseStrides(node->strides);
-  return Array(node);
+  if (device.is_gpu()) {
+    node->device = device;
+    node->data =
+        bytes > 0 ? static_cast<std::byte *>(cuda::Gpu::of(device).allocate(bytes)) : nullptr;
+    node->ownsGpuMemory = bytes > 0;
+  }
+  return array;
 }
 
 Array makeConstant(Scalar value, const Spec &spec) {
@@ -46,21 +58,25 @@ Array makeView(const Array &source, const Shape &shape, core::Dims strides, std:
   node->data = viewed.data + offset * core::infoOf(source.dtype()).bytes;
   node->strides = std::move(strides);
   node->lender = viewed.lender;
+  node->device = viewed.device;
   // Views never chain, so destroying one cannot recurse.
   node->base = &viewed.base.header() == &detail::empty_array_header() ? source : viewed.base;
   return Array(node);
 }
 
-Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
+Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides,
+               Device device) {
   Node *node = newNode(spec.shape, spec.dtype, 0);
+  node->device = device;
   node->data = static_cast<std::byte *>(const_cast<void *>(elements.get()));
   node->strides = strides;
   node->lender = std::move(elements);
   return Array(node);
 }
 
-Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value) {
+Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device device) {
   Node *node = newNode(spec.shape, spec.dtype, 0);
+  node->device = device;
   node->trace = std::move(trace);
   node->value = value;
   return Array(node);
@@ -86,6 +102,8 @@ const detail::ArrayHeader &detail::empty_array_header() {
 void detail::destroy(const ArrayHeader *header) noexcept {
   auto *node = const_cast<tracing::Node *>(static_cast<const tracing::Node *>(header));
   const std::size_t bytes = node->blockBytes;
+  if (node->ownsGpuMemory)
+    cuda::Gpu::of(node->device).release(node->data, tracing::bytesOf(node->spec));
   node->~Node();
   runtime::release(node, bytes);
 }

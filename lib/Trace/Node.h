@@ -13,7 +13,7 @@ namespace tnp::tracing {
 /// The name of a trace's function. Its address identifies the trace, even after its end.
 using TraceLabel = std::shared_ptr<const std::string>;
 
-/// An array that owns its elements has them right behind its node, in the same block.
+/// An array that owns its elements on the CPU has them right behind its node, in the same block.
 struct Node : detail::ArrayHeader {
   std::byte *data;
   /// In elements.
@@ -28,6 +28,8 @@ struct Node : detail::ArrayHeader {
   /// Set for a traced value, which has no memory.
   TraceLabel trace = {};
   core::ValueId value = 0;
+  /// Whether `data` goes back to the pool of its GPU with this node.
+  bool ownsGpuMemory = false;
 };
 
 inline const Node &nodeOf(const Array &array) { return static_cast<const Node &>(array.header()); }
@@ -47,14 +49,15 @@ inline const Node &concreteNodeOf(const Array &array) {
 }
 
 /// A row-major array whose elements are yet to be written.
-Array allocateArray(const Spec &spec);
-/// One element, repeated.
+Array allocateArray(const Spec &spec, Device device = {});
+/// One element on the CPU, repeated.
 Array makeConstant(Scalar value, const Spec &spec);
 /// A view of `source` that starts `offset` elements from it.
 Array makeView(const Array &source, const Shape &shape, core::Dims strides,
                std::int64_t offset = 0);
-Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
-Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value);
+Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides,
+               Device device);
+Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device device);
 
 /// For a new array that nobody else has seen yet.
 inline void setWeak(const Array &array, bool weak) {

@@ -24,14 +24,14 @@ Scalar Array::single_element(DType wanted) const {
   if (size() != 1)
     core::fail<ValueError>("item: needs an array of one element, got shape ", shape(),
                            "; reduce it first, as with any() or all()");
-  return core::convertScalar(core::loadScalar(nodeOf(Trace::valueOf(*this)).data, dtype()), wanted);
+  return core::convertScalar(core::loadScalar(nodeOf(on_host()).data, dtype()), wanted);
 }
 
 Array Array::dense_values(DType wanted) const {
-  const Array known = Trace::valueOf(*this);
+  const Array known = on_host();
   if (wanted == dtype())
     return eager::rowMajor(known);
-  return eager::run(core::Convert{wanted}, std::array{&known}, false);
+  return eager::run(core::Convert{wanted}, std::array{&known}, {});
 }
 
 const void *Array::dense_data(DType wanted) const {
@@ -40,6 +40,9 @@ const void *Array::dense_data(DType wanted) const {
                           "; use astype or to_vector");
   const Array known = Trace::valueOf(*this);
   const Node &node = nodeOf(known);
+  if (known.device().is_gpu())
+    core::fail<DeviceError>("span: the array is on ", device().name(),
+                            "; use on_host or to_vector");
   if (!isRowMajor(node))
     core::fail<ValueError>("span: the array is a view whose elements are not in row-major order; "
                            "use ascontiguousarray or to_vector");

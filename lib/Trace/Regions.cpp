@@ -2,6 +2,7 @@
 #include "Trace/Regions.h"
 
 #include "Core/Text.h"
+#include "Trace/Placement.h"
 #include "tnp/custom.h"
 
 #include <algorithm>
@@ -57,6 +58,9 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
   }
   control.arity = own.size();
   own.insert(own.end(), captures.begin(), captures.end());
+  const auto pinned =
+      std::ranges::find_if(bodies, [](const Traced &body) { return body.scope.has_value(); });
+  const OperationScope scope(pinned == bodies.end() ? std::nullopt : pinned->scope);
   return bindControl(control, std::move(own));
 }
 

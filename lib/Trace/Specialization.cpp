@@ -4,6 +4,7 @@
 #include "Runtime/Blocking.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Explain.h"
+#include "Trace/Placement.h"
 #include "Trace/Replay.h"
 #include "Trace/Tape.h"
 
@@ -19,9 +20,14 @@ Specialization::Specialization(std::string name, const Arrays &arguments,
   Trace trace(this->name);
   traced = trace.finish(body(trace.addArguments(arguments), structure));
   kept = traced.hidden;
+  auto operands = pointersTo(arguments);
   for (HiddenInput &input : kept)
-    if (auto *captured = std::get_if<Array>(&input); captured && isLent(*captured))
-      *captured = eager::copy(*captured);
+    if (auto *captured = std::get_if<Array>(&input)) {
+      if (isLent(*captured))
+        *captured = eager::copy(*captured);
+      operands.push_back(captured);
+    }
+  place = traced.scope.value_or(placeOf(operands));
 }
 
 static bool anyCaptured(const HiddenInputs &hidden, bool (*predicate)(const Array &)) {
@@ -50,6 +56,7 @@ Array Specialization::hiddenValue(const HiddenInput &input,
 
 Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams) {
   if (isObserved(arguments)) {
+    const OperationScope scope(place.is_gpu() ? place : traced.scope);
     // Gradients flow to the array that was captured, and not to its copy.
     for (std::size_t input = 0; input < kept.size(); ++input) {
       const auto *original = std::get_if<Array>(&traced.hidden[input]);
@@ -73,15 +80,16 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
 std::string Specialization::explain(Arrays arguments, const std::vector<Stream> &streams) const {
   for (const HiddenInput &input : kept)
     arguments.push_back(hiddenValue(input, streams));
-  return tracing::explain(traced.program, name, std::move(arguments));
+  return tracing::explain(traced.program, name, std::move(arguments), place);
 }
 
 void Specialization::compile() {
   rowMajorHidden = kept;
   for (HiddenInput &input : rowMajorHidden)
     if (auto *captured = std::get_if<Array>(&input))
-      *captured = eager::rowMajor(*captured);
-  compiled = std::make_unique<Compiled>(traced.program, jit::compileFunction(traced.program, name));
+      *captured = Compiled::asInput(*captured, place);
+  compiled =
+      std::make_unique<Compiled>(traced.program, jit::compileFunction(traced.program, name, place));
   isCompiled.store(true, std::memory_order_release);
 }
 

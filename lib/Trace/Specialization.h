@@ -25,6 +25,7 @@ public:
   bool capturesTracedValue() const;
   const core::Program &program() const { return traced.program; }
   const std::any &resultStructure() const { return structure; }
+  Device device() const { return place; }
 
 private:
   bool isObserved(const std::vector<Array> &arguments) const;
@@ -34,6 +35,7 @@ private:
   std::string name;
   Traced traced;
   std::any structure;
+  Device place;
 
   /// The hidden inputs, with a copy in place of each array that the host may write to.
   HiddenInputs kept;
@@ -43,7 +45,7 @@ private:
   std::once_flag compiling;
   std::atomic<bool> isCompiled = false;
   std::unique_ptr<Compiled> compiled;
-  /// What was kept, in the layout that the machine code reads.
+  /// What was kept, where and as the machine code reads it.
   HiddenInputs rowMajorHidden;
 };
 

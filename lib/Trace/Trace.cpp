@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Trace/Eager/Eager.h"
+#include "Trace/Placement.h"
 #include "Trace/Replay.h"
 
 #include <algorithm>
@@ -29,21 +30,32 @@ Trace &Trace::ownerOf(const Node &node) {
   failLeaked(node);
 }
 
-Array Trace::wrap(core::ValueId value, bool weak) const {
-  Array array = makeTraced(traced.program.specs[value], label, value);
+Array Trace::wrap(core::ValueId value, bool weak, Device device) const {
+  Array array = makeTraced(traced.program.specs[value], label, value, device);
   setWeak(array, weak);
   return array;
 }
 
-Array Trace::addArgument(Spec spec, bool weak) {
-  return wrap(traced.program.addInput(std::move(spec)), weak);
+Array Trace::addArgument(Spec spec, bool weak, Device device) {
+  return wrap(traced.program.addInput(std::move(spec)), weak, device);
+}
+
+Device Trace::place(Operands operands) {
+  const std::optional<Device> scope = DeviceScope::current();
+  if (scope && traced.scope.value_or(*scope) != *scope)
+    core::fail<DeviceError>(
+        *label,
+        ": what is traced together runs on one device, but has operations in scopes of both ",
+        traced.scope.value().name(), " and ", scope->name(), "; make a function for each");
+  traced.scope = scope ? scope : traced.scope;
+  return placeOf(operands);
 }
 
 Arrays Trace::addArguments(const Arrays &like) {
   Arrays standIns;
   standIns.reserve(like.size());
   for (const Array &array : like)
-    standIns.push_back(addArgument(array.spec(), array.weak()));
+    standIns.push_back(addArgument(array.spec(), array.weak(), array.device()));
   return standIns;
 }
 
@@ -73,10 +85,11 @@ core::ValueIds Trace::idsOf(Operands operands) {
 }
 
 Array Trace::append(const core::Primitive &primitive, Operands operands, bool weak) {
+  const Device device = place(operands);
   const core::ValueId result = traced.program.append(primitive, idsOf(operands), weak);
   if (const auto *constant = std::get_if<core::Constant>(&primitive))
     constants.emplace(result, constant->value);
-  return wrap(result, weak);
+  return wrap(result, weak, device);
 }
 
 void Trace::append(const core::Check &check, const Array &x) {
@@ -84,9 +97,10 @@ void Trace::append(const core::Check &check, const Array &x) {
 }
 
 Arrays Trace::append(const core::Control &control, const Arrays &operands) {
+  const Device device = place(pointersTo(operands));
   Arrays results;
   for (const core::ValueId id : traced.program.append(control, idsOf(pointersTo(operands))))
-    results.push_back(wrap(id, false));
+    results.push_back(wrap(id, false, device));
   return results;
 }
 
@@ -172,7 +186,7 @@ const Array &Trace::evaluate(core::ValueId value) {
   const Blindfold eagerly;
   for (const core::Instruction *step : steps)
     replayStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
-  return known[value] = eager::rowMajor(values[value]);
+  return known[value] = eager::rowMajor(moveTo(values[value], {}));
 }
 
 } // namespace tnp::tracing

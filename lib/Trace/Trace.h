@@ -26,6 +26,8 @@ struct Traced {
   core::Program program;
   HiddenInputs hidden;
   std::vector<bool> weakOutputs;
+  /// The device of the scope in which operations were recorded, if any were in one.
+  std::optional<Device> scope;
 };
 
 class Trace : public Recorder {
@@ -39,7 +41,7 @@ public:
 
   const TraceLabel &identity() const { return label; }
 
-  Array addArgument(Spec spec, bool weak);
+  Array addArgument(Spec spec, bool weak, Device device = {});
   /// Stand-ins for arrays like those.
   Arrays addArguments(const Arrays &like);
   Array addKey(const Stream &stream);
@@ -61,14 +63,16 @@ public:
   std::optional<Scalar> constantOf(const Array &x) const;
 
   /// An array with memory and the value of `x`. If `x` is traced, that takes running its
-  /// ancestors, none of which may be an argument or a key.
+  /// ancestors, none of which may be an argument or a key, and the result is on the CPU.
   static Array valueOf(const Array &x);
 
 private:
   static Trace &ownerOf(const Node &node);
   const Array &evaluate(core::ValueId value);
   Array inputValue(core::ValueId input) const;
-  Array wrap(core::ValueId value, bool weak) const;
+  Array wrap(core::ValueId value, bool weak, Device device) const;
+  /// Where an operation on `operands` would run. All that are in a scope must agree.
+  Device place(Operands operands);
   core::ValueId idOf(const Array &x);
   core::ValueIds idsOf(Operands operands);
 

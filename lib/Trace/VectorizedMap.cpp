@@ -5,6 +5,7 @@
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Trace/BoundedCache.h"
+#include "Trace/Placement.h"
 #include "Trace/Replay.h"
 #include "Trace/Trace.h"
 
@@ -44,8 +45,9 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
   std::vector<Array> arguments;
   arguments.reserve(arrays.size());
   for (const Array &array : arrays)
-    arguments.push_back(trace.addArgument({rowShape(array), array.dtype()}, false));
+    arguments.push_back(trace.addArgument({rowShape(array), array.dtype()}, false, array.device()));
   const Traced row = trace.finish(f(std::move(arguments)));
+  const OperationScope pinned(row.scope), scope(pointersTo(arrays));
 
   std::vector<Array> inputs;
   std::vector<unsigned> stacked;

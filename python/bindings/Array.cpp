@@ -121,10 +121,7 @@ ArrayClass bindArray(nb::module_ &module) {
       .def("__contains__",
            [](const Array &a, const Operand &x) { return static_cast<bool>(any(a == x.get())); })
       .def("__copy__", array)
-      .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); })
-      .def(
-          "block_until_ready", [](nb::handle_t<Array> self) { return self; },
-          "The array itself: on the CPU, every result is ready when it is returned.");
+      .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); });
   ndarray.def(
       "__array_namespace__",
       [](const Array &, nb::handle version) {

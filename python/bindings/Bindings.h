@@ -7,6 +7,7 @@ namespace tnp::python {
 
 ArrayClass bindArray(nb::module_ &module);
 void bindCreation(const Binder &bind);
+void bindDevices(const Binder &bind);
 void bindElementwise(const Binder &bind);
 void bindExport(ArrayClass &ndarray);
 void bindFiles(const Binder &bind);
@@ -21,6 +22,13 @@ void bindSearching(const Binder &bind);
 void bindSettings(const Binder &bind);
 void bindTransformations(nb::module_ &module);
 void bindTypeInfo(const Binder &bind);
+
+/// DLPack's number for a GPU's memory.
+inline constexpr int kDLPackGpu = 2;
+/// What `a.__dlpack__(stream=stream)` gives for an array on a GPU.
+nb::object exportFromGpu(const Array &a, nb::handle stream);
+/// The memory of `x`, which is on the GPU `index`.
+Array importFromGpu(nb::handle x, int index);
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();

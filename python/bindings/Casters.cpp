@@ -153,9 +153,14 @@ void Order::check() const {
     throw TypeError(R"(tnp picks the layout of its arrays, so order= can only be "C" or "K")");
 }
 
-void Placement::check() const {
-  if (!object.is_none() && !nb::isinstance<Device>(object))
-    static_cast<void>(Device(nb::str(object).c_str()));
+void Placement::check() {
+  if (!object.is_none())
+    scope = std::make_shared<DeviceScope>(get());
+}
+
+Device Placement::get() const {
+  return nb::isinstance<Device>(object) ? nb::cast<Device>(object)
+                                        : Device(nb::str(object).c_str());
 }
 
 } // namespace tnp::python

@@ -102,8 +102,11 @@ struct Order {
 
 struct Placement {
   static constexpr const char *kName = "device";
-  void check() const;
+  /// Unless it is None, this opens a scope of the device, which ends with this object.
+  void check();
+  Device get() const;
   nb::handle object;
+  std::shared_ptr<DeviceScope> scope = {};
 };
 
 } // namespace tnp::python

@@ -3,7 +3,15 @@
 
 namespace tnp::python {
 
+/// Puts what is made like `a` on its GPU, unless a scope says otherwise.
+static std::optional<DeviceScope> scopeOf(const Array &a) {
+  if (!a.device().is_gpu() || DeviceScope::current())
+    return std::nullopt;
+  return std::optional<DeviceScope>(std::in_place, a.device());
+}
+
 template <auto Fill> static Array like(const Array &a, MaybeDType dtype, const MaybeShape &shape) {
+  const auto scope = scopeOf(a);
   return Fill(shape.value_or(a.shape()), dtype.value_or(a.dtype()));
 }
 
@@ -17,6 +25,7 @@ static void bindFilled(const Binder &bind) {
   bind.function<Order, Placement>("ones_like", like<ones>, "a"_a, dtype, named, shape);
   const auto fullLike = [](const Array &a, const Array &value, MaybeDType type,
                            const MaybeShape &extents) {
+    const auto scope = scopeOf(a);
     return full(extents.value_or(a.shape()), value, type.value_or(a.dtype()));
   };
   bind.function<Order, Placement>("full_like", fullLike, "a"_a, "fill_value"_a, dtype, named,

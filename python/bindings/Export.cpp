@@ -39,6 +39,8 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   view->obj = nullptr;
   try {
     const Array &a = *nb::inst_ptr<Array>(self);
+    if (a.device().is_gpu())
+      throw ValueError("the array is on a GPU; use numpy()");
     Array::Memory memory = a.memory();
     const auto size = static_cast<Py_ssize_t>(itemsize(a.dtype()));
     for (std::int64_t &stride : memory.strides)
@@ -86,11 +88,12 @@ std::vector<PyType_Slot> bufferSlots() {
 }
 
 static nb::object toNumPy(nb::handle_t<Array> self) {
-  if (nb::inst_ptr<Array>(self)->dtype() == bfloat16)
-    return lendAs<nb::numpy>(self, uint16).attr("view")(fromDType(bfloat16));
   // NumPy would swallow the error of a traced value, and see a sequence instead.
-  nb::inst_ptr<Array>(self)->memory();
-  return numpy().attr("asarray")(self);
+  const Array &a = *nb::inst_ptr<Array>(self), values = a.on_host();
+  const nb::object owner = a.device().is_gpu() ? nb::cast(values) : nb::borrow(self);
+  if (a.dtype() == bfloat16)
+    return lendAs<nb::numpy>(owner, uint16).attr("view")(fromDType(bfloat16));
+  return numpy().attr("asarray")(owner);
 }
 
 /// Libraries refuse a stride that is negative or repeats elements, and some abort on one. Those
@@ -104,14 +107,29 @@ static bool canExport(const Array &a, bool anyOrder) {
   return true;
 }
 
+/// A row-major copy on the same device, whatever the scope.
+static Array copyWhereItIs(const Array &a) {
+  const DeviceScope own(a.device());
+  return array(a);
+}
+
 static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle version,
                            nb::handle device, std::optional<bool> copy) {
+  if (self.device().is_gpu()) {
+    const bool stays =
+        device.is_none() || device.equal(nb::make_tuple(kDLPackGpu, self.device().index()));
+    if (copy == false && !(stays && self.is_contiguous()))
+      throw nb::buffer_error("__dlpack__: an array that moves, or is a view, cannot avoid a copy");
+    return stays ? exportFromGpu(copy == true ? copyWhereItIs(self) : self, stream)
+                 : toDLPack(self.on_host(), nb::none(), version, device, {});
+  }
   if (!stream.is_none())
     throw ValueError("__dlpack__: an array on the CPU takes no stream");
+
   const bool shares = canExport(self, !version.is_none());
   if (copy == false && !shares)
     throw nb::buffer_error("__dlpack__: an array with these strides cannot avoid a copy");
-  const nb::object owner = nb::cast(copy == true || !shares ? array(self) : self);
+  const nb::object owner = nb::cast(copy == true || !shares ? copyWhereItIs(self) : self);
   return lendAs<nb::array_api>(owner, self.dtype())
       .attr("__dlpack__")("max_version"_a = version, "dl_device"_a = device);
 }
@@ -149,12 +167,14 @@ static nb::object callNumPy(nb::handle, nb::handle function, nb::handle, nb::han
 
 void bindExport(ArrayClass &ndarray) {
   const auto convert = [](nb::handle_t<Array> self, nb::handle dtype, nb::handle copy) {
+    if (copy.is(Py_False) && nb::inst_ptr<Array>(self)->device().is_gpu())
+      throw ValueError("an array on a GPU cannot become NumPy's without a copy");
     return numpy().attr("array")(toNumPy(self), "dtype"_a = dtype, "copy"_a = copy);
   };
   // NumPy's operators step aside for a higher priority, so `numpy_array + x` is a tnp array.
   ndarray.attr("__array_priority__") = 100;
   const auto none = nb::none();
-  ndarray.def("numpy", toNumPy, "A read-only NumPy view of the array.")
+  ndarray.def("numpy", toNumPy, "A read-only NumPy view of the array, or of its copy from a GPU.")
       .def("to_numpy", toNumPy, "The same as `numpy`, by the name that Matplotlib looks for.")
       .def(
           "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
@@ -170,8 +190,7 @@ void bindExport(ArrayClass &ndarray) {
       .def("__array_function__", callNumPy,
            nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
       .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,
-           "dl_device"_a = none, "copy"_a = none)
-      .def("__dlpack_device__", [](const Array &) { return std::pair(nb::device::cpu::value, 0); });
+           "dl_device"_a = none, "copy"_a = none);
 }
 
 } // namespace tnp::python

@@ -63,7 +63,13 @@ static void requireNumbers(nb::handle dtype) {
                     " of dtype " + nb::str(dtype).c_str());
 }
 
+static bool isPlaced(const Array &a) {
+  return DeviceScope::current().value_or(a.device()) == a.device();
+}
+
 static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optional<bool> copy) {
+  if (copy == false && !isPlaced(a))
+    throw ValueError("asarray: moving to another device cannot avoid a copy");
   if (dtype.value_or(a.dtype()) == a.dtype())
     return copy == true ? array(a) : asarray(a);
   if (copy == false)
@@ -117,6 +123,10 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
 
 static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
   static const nb::handle kImport = numpy().attr("from_dlpack");
+  if (!isPlainNumPyArray(x) && nb::hasattr(x, "__dlpack_device__"))
+    if (const auto [type, index] = nb::cast<std::pair<int, int>>(x.attr("__dlpack_device__")());
+        type == kDLPackGpu)
+      return castOrCopy(importFromGpu(x, index), {}, copy);
   try {
     return toArray(isPlainNumPyArray(x) ? nb::borrow(x) : kImport(x), {}, copy);
   } catch (const nb::python_error &) {
@@ -192,8 +202,8 @@ void bindImport(nb::module_ &module) {
              }),
              docOf("ascontiguousarray"), "a"_a, optional("dtype"));
   module.attr("_shadowed") = nb::list();
-  passReadyArrays<[](const Array &a) { return !a.weak(); }>(module, "asarray");
-  passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous(); }>(
+  passReadyArrays<[](const Array &a) { return !a.weak() && isPlaced(a); }>(module, "asarray");
+  passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous() && isPlaced(a); }>(
       module, "ascontiguousarray");
 }
 

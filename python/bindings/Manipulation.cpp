@@ -31,7 +31,7 @@ static void bindShapes(const Binder &bind) {
   };
   bind.both<Order, Placement>("astype", cast, "dtype"_a, nb::kw_only(), "casting"_a = "unsafe",
                               "copy"_a = true);
-  bind.both<Order>("copy", array);
+  bind.both<Order>("copy", copy);
   bind.both("ravel", ravel, order);
   bind.both(
       "flatten", [](const Array &a, std::string_view how) { return unaliased(ravel(a, how)); },

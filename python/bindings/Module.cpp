@@ -86,7 +86,7 @@ NB_MODULE(_core, module) {
   translate<tnp::AxisError>(numpy().attr("exceptions").attr("AxisError").ptr());
   nb::register_exception_translator(translateOSError);
   nb::exception<tnp::DeviceError>(module, "DeviceError", PyExc_RuntimeError).doc() =
-      "There is no such device.";
+      "There is no such device, or its driver has failed.";
   nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
       "A traced value was read, or was used after its trace had ended.";
 
@@ -97,8 +97,8 @@ NB_MODULE(_core, module) {
 
   ArrayClass ndarray = bindArray(module);
   for (const auto bindPart :
-       {bindSettings, bindCreation, bindElementwise, bindFiles, bindManipulation, bindPrinting,
-        bindProducts, bindReductions, bindSearching, bindTypeInfo})
+       {bindSettings, bindCreation, bindDevices, bindElementwise, bindFiles, bindManipulation,
+        bindPrinting, bindProducts, bindReductions, bindSearching, bindTypeInfo})
     bindPart({module, ndarray});
   bindImport(module);
   bindIndexing(module, ndarray);

@@ -19,6 +19,7 @@ from tnp._core import __version__ as __version__
 from tnp._custom import checkpoint as checkpoint
 from tnp._custom import custom_jvp as custom_jvp
 from tnp._custom import custom_vjp as custom_vjp
+from tnp._devices import device as device
 from tnp._files import NpzFile as NpzFile
 from tnp._files import load as load
 from tnp._files import save as save

@@ -31,7 +31,7 @@ class Info:
         return _core.zeros(()).device
 
     def devices(self) -> tuple[Device, ...]:
-        return (self.default_device(),)
+        return tuple(_core.list_logical_devices())
 
     def default_dtypes(self, *, device: Device | str | None = None) -> dict[str, np.dtype[Any]]:
         examples = {"real floating": 0.0, "complex floating": 0j, "integral": 0, "indexing": 0}

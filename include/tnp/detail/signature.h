@@ -17,7 +17,12 @@ namespace tnp::detail {
 
 struct KeyStream;
 
-/// The types, tree structures, array specs and static values of a call's arguments.
+inline int scope_number() {
+  const std::optional<Device> scope = DeviceScope::current();
+  return scope ? scope->number() : -1;
+}
+
+/// The types, tree structures, array specs, devices and static values of a call's arguments.
 struct Signature {
   /// A `Static<T>` that only its own `==` can compare.
   struct Opaque {
@@ -34,7 +39,7 @@ struct Signature {
     std::uint32_t words, opaque;
   };
 
-  SmallVector<std::int64_t, 32> words{promotion_settings()};
+  SmallVector<std::int64_t, 32> words{promotion_settings(), scope_number()};
   std::vector<Opaque> opaque;
   SmallVector<End, 8> ends;
   /// Those of the generators. Which ones they are does not tell signatures apart.
@@ -45,7 +50,8 @@ struct Signature {
     words.push_back(reinterpret_cast<std::intptr_t>(&typeid(T)));
     const auto on_array = [&](const Array &array) {
       arrays.push_back(array);
-      words.push_back((static_cast<std::int64_t>(array.dtype()) << 1) + (array.weak() ? 1 : 0));
+      words.push_back((array.device().number() << 16) +
+                      (static_cast<std::int64_t>(array.dtype()) << 1) + (array.weak() ? 1 : 0));
       add_sequence(array.shape());
     };
     walk(argument, on_array, [&](const auto &value) { add_static(value); });

@@ -57,17 +57,6 @@ static void replaceByCalls(Operation *op, int64_t vectorBytes) {
   IRRewriter(op).replaceOp(op, result);
 }
 
-static void replaceByCalls(ordered::ApplyOp op) {
-  LoopBuilder b(op.getLoc(), op);
-  const std::string name = std::string(abi::kApplyPrefix) + op.getFunction().str();
-  const auto lanes = llvm::map_to_vector(llvm::seq(widthOf(op)), [&](int64_t lane) {
-    const SmallVector<Value> arguments{b.lane(op.getFirst(), lane), b.lane(op.getSecond(), lane)};
-    return callRuntime(b, name, arguments[0].getType(), arguments).front();
-  });
-  IRRewriter(op).replaceOp(
-      op, lanes.size() == 1 ? lanes[0] : vector::FromElementsOp::create(b, op.getType(), lanes));
-}
-
 /// Whether it gives one scalar, or one row of lanes.
 static bool givesLanes(Operation *op) {
   if (op->getNumResults() != 1)
@@ -92,7 +81,7 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
       if (!givesLanes(op))
         return;
       if (auto apply = dyn_cast<ordered::ApplyOp>(op))
-        replaceByCalls(apply);
+        callForEachLane(apply);
       else if (isa<AcosOp, AcoshOp, AsinOp, AsinhOp, AtanOp, Atan2Op, AtanhOp, CbrtOp, CosOp,
                    CoshOp, Exp2Op, ExpM1Op, Log10Op, Log1pOp, Log2Op, PowFOp, SinOp, SinhOp, TanOp>(
                    op) &&

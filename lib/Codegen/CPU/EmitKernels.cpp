@@ -3,7 +3,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
-#include "Codegen/Sweeps/Stage.h"
+#include "Codegen/ReplaceKernels.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -54,25 +54,19 @@ static WalkResult verifySums(linalg::ContractOp op) {
   return WalkResult::advance();
 }
 
-static LogicalResult rewrite(func::FuncOp kernel, SymbolTable &symbols, CpuTarget target) {
-  const bool isSweep = kernel->hasAttr(kSweepAttribute);
-  if (failed(verifyOnBuffers(kernel)) || (!isSweep && failed(verifyKernel(kernel))) ||
-      kernel.walk(verifySums).wasInterrupted())
-    return failure();
-  const auto original =
-      llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));
+static LogicalResult emit(func::FuncOp kernel, SymbolTable &symbols, CpuTarget target) {
   LoopBuilder builder(UnknownLoc::get(kernel.getContext()), kernel.front().getTerminator());
-  if (!isSweep) {
-    KernelGraph graph(kernel, buffersOf(builder, kernel));
-    emitKernel(builder, graph, target, /*isTask=*/false);
-  } else if (failed(emitSweep(builder, kernel, symbols, target))) {
+  if (kernel->hasAttr(kSweepAttribute))
+    return failure(kernel
+                       .walk([&](func::CallOp call) {
+                         return symbols.lookup(call.getCallee())->walk(verifySums);
+                       })
+                       .wasInterrupted() ||
+                   failed(emitSweep(builder, kernel, symbols, target)));
+  if (failed(verifyKernel(kernel)) || kernel.walk(verifySums).wasInterrupted())
     return failure();
-  }
-
-  for (Operation *op : llvm::reverse(original))
-    op->erase();
-  kernel->removeAttr(kKernelAttribute);
-  kernel->removeAttr(kSweepAttribute);
+  KernelGraph graph(kernel, buffersOf(builder, kernel));
+  emitKernel(builder, graph, target, /*isTask=*/false);
   return success();
 }
 
@@ -87,18 +81,10 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
           "vector-bytes must be 16, 32 or 64, and threads and cache-bytes at least 1");
       return signalPassFailure();
     }
-    const auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
-    if (failed(verifyStages(getOperation())) || llvm::any_of(functions, [](func::FuncOp function) {
-          return function->hasAttr(kStageAttribute) && function.walk(verifySums).wasInterrupted();
-        }))
-      return signalPassFailure();
-    SymbolTable symbols(getOperation());
-    for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel))
-      if (failed(rewrite(kernel, symbols, {vectorBytes, cacheBytes, threads})))
-        return signalPassFailure();
-    for (func::FuncOp function : functions)
-      if (function->hasAttr(kStageAttribute))
-        function.erase();
+    if (failed(replaceKernels(getOperation(), [&](func::FuncOp kernel, SymbolTable &symbols) {
+          return emit(kernel, symbols, {vectorBytes, cacheBytes, threads});
+        })))
+      signalPassFailure();
   }
 };
 } // namespace

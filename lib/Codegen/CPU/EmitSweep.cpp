@@ -2,11 +2,9 @@
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/Workspace.h"
 #include "Codegen/Kernels/Kernel.h"
-#include "Codegen/Loops/Calls.h"
+#include "Codegen/Sweeps/Run.h"
 #include "Codegen/Sweeps/VerifySweep.h"
 #include "Core/Abi.h"
-
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 using namespace mlir;
 
@@ -16,50 +14,30 @@ namespace {
 class Sweep {
 public:
   Sweep(LoopBuilder &builder, func::FuncOp kernel, SymbolTable &symbols, CpuTarget target)
-      : b(builder), kernel(kernel), symbols(symbols), target(target) {
+      : b(builder), kernel(kernel), symbols(symbols), target(target),
+        pointers(pointersOf(builder, kernel)) {
     this->target.threads = 1;
-    for (auto argument : kernel.getOps<bufferization::ToTensorOp>())
-      pointers[argument] = pointerOf(b, argument.getBuffer());
-    for (auto [result, number] : resultsOf(kernel))
-      pointers[result] = pointerOf(b, kernel.getArgument(number));
   }
 
   LogicalResult emitRun() {
-    Stages stages;
-    for (auto call : kernel.getOps<func::CallOp>())
-      stages.push_back(Stage::of(call, symbols));
-    const std::optional<Tile> tile =
-        stages.empty() || llvm::is_contained(stages, nullptr) ? std::nullopt : chooseTile(stages);
-    if (!tile)
-      return kernel.emitOpError("must call stages that can run tile by tile");
-    if (failed(verifyRun(kernel, stages, stages[0]->countTiles(*tile))))
+    const std::optional<Run> found = Run::of(kernel, symbols, chooseTile);
+    if (!found)
       return failure();
-    SmallVector<Int> grid;
-    for (auto [size, extent] : llvm::zip(*tile, stages[0]->rows))
-      grid.push_back(ceilDiv(extent, size));
-
-    b.forEachTask(stages[0]->countTiles(*tile), [&](Int task) {
-      // Whatever its shape, a value's tile is so many of the same number of equal parts.
-      SmallVector<Span, 2> rows;
-      Int firstPart = 0;
-      int64_t parts = 1, taken = 0;
-      for (auto [size, extent, index] :
-           llvm::zip(*tile, stages[0]->rows, delinearize(task, grid))) {
-        rows.push_back(Span{{0, extent}}.run(size, index));
-        firstPart = firstPart * extent + rows.back().range.begin;
-        parts *= extent;
-      }
+    const Run &run = *found;
+    b.forEachTask(run.countTiles(), [&](Int task) {
+      const SmallVector<Span, 2> rows = run.rowsOf(task);
+      int64_t taken = 0;
       const Value scratch = workspace(b, abi::kScratchOffset);
-      for (const auto &stage : stages) {
+      for (const auto &stage : run.stages) {
         for (const Value result : stage->call.getResults()) {
           const Type element = getElementTypeOrSelf(result);
           if (stage->reducesRows) {
             pointers[result] = b.advance(pointers.lookup(*result.user_begin()->result_begin()),
                                          element, task * sizeOf(result));
           } else if (!pointers.contains(result)) {
-            const int64_t partBytes = static_cast<int64_t>(bytesOf(result.getType())) / parts;
-            pointers[result] = b.advance(scratch, b.getI8Type(), taken - firstPart * partBytes);
-            taken += static_cast<int64_t>(llvm::alignTo(tile->back() * partBytes, abi::kAlignment));
+            pointers[result] =
+                b.advance(scratch, b.getI8Type(), taken - run.bytesBefore(result, rows));
+            taken += static_cast<int64_t>(llvm::alignTo(run.bytesInTile(result), abi::kAlignment));
           }
         }
         call(*stage, rows);

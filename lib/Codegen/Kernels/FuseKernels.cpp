@@ -75,8 +75,8 @@ static func::CallOp outline(const FusedKernel &kernel, func::FuncOp function, Va
   return call;
 }
 
-static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount) {
-  const std::vector<FusedKernel> kernels = planKernels(host);
+static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount, bool forGpu) {
+  const std::vector<FusedKernel> kernels = planKernels(host, forGpu);
   SmallVector<std::pair<Value, Value>> replacements;
   OpBuilder b(host.getParentOp()->getContext());
   for (const FusedKernel &kernel : llvm::reverse(kernels)) {
@@ -104,6 +104,8 @@ static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount) {
 
 namespace {
 struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
+  using FuseKernelsPassBase::FuseKernelsPassBase;
+
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
@@ -114,7 +116,7 @@ struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
         return signalPassFailure();
       size_t kernelCount = 0;
       for (Block *block : blocks.value())
-        fuse(*block, symbols, kernelCount);
+        fuse(*block, symbols, kernelCount, forGpu);
     }
   }
 };

@@ -49,7 +49,8 @@ bool crossesRows(Operation *op) {
 
 class Planner {
 public:
-  explicit Planner(Block &block) : block(block), expansions(findExpansions(block)) {}
+  Planner(Block &block, bool forGpu)
+      : block(block), forGpu(forGpu), expansions(findExpansions(block)) {}
 
   std::vector<FusedKernel> plan() {
     for (Operation &op : llvm::reverse(block)) {
@@ -86,7 +87,8 @@ private:
     }
     KernelDraft *kernel = findHost(op, opReads);
     if (!kernel)
-      kernel = &kernels.emplace_back(kernels.size(), shapeOf(op->getResult(0)), /*unrolls=*/true);
+      kernel = &kernels.emplace_back(kernels.size(), shapeOf(op->getResult(0)), /*unrolls=*/true,
+                                     forGpu);
     kernel->fused.stored.push_back(op);
     add(op, kernel->output());
   }
@@ -94,8 +96,8 @@ private:
   /// It ends a kernel, which runs over the elements that it combines.
   void placeOrdered(Operation *op) {
     const unsigned targets = isa<ordered::ScatterOp>(op) ? 1 : 0;
-    KernelDraft &kernel =
-        kernels.emplace_back(kernels.size(), shapeOf(op->getOperand(targets)), /*unrolls=*/false);
+    KernelDraft &kernel = kernels.emplace_back(kernels.size(), shapeOf(op->getOperand(targets)),
+                                               /*unrolls=*/false, forGpu);
     kernel.fused.stored.push_back(op);
     kernel.fused.ops.insert(op);
     if (targets > 0)
@@ -238,6 +240,7 @@ private:
   }
 
   Block &block;
+  const bool forGpu;
   const DenseSet<Operation *> expansions;
   std::vector<KernelDraft> kernels;
   DenseMap<Operation *, SmallVector<Read>> reads;
@@ -249,6 +252,8 @@ private:
 
 } // namespace
 
-std::vector<FusedKernel> planKernels(Block &block) { return Planner(block).plan(); }
+std::vector<FusedKernel> planKernels(Block &block, bool forGpu) {
+  return Planner(block, forGpu).plan();
+}
 
 } // namespace tnp::codegen

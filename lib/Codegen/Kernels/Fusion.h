@@ -17,6 +17,6 @@ struct FusedKernel {
 
 /// The kernels that compute what `block` returns, from the last to the first.
 /// Its fusible ops must have passed `verifyFusible`.
-std::vector<FusedKernel> planKernels(mlir::Block &block);
+std::vector<FusedKernel> planKernels(mlir::Block &block, bool forGpu);
 
 } // namespace tnp::codegen

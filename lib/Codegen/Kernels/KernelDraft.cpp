@@ -1,5 +1,6 @@
 // Foresees the loops that `KernelGraph` will make of a kernel, and how much code they will hold.
 #include "Codegen/Kernels/KernelDraft.h"
+#include "Codegen/Kernels/Kernel.h"
 
 using namespace mlir;
 
@@ -13,9 +14,13 @@ constexpr int kLongestChain = 256;
 constexpr int kMostNestedReductions = 2;
 /// Two for each insertion: enough for a stencil of 27 points, and its edges.
 constexpr unsigned kMostSides = 80;
+/// Each can bring two operands and a result, and a launch has room for 512 addresses.
+constexpr int64_t kMostGpuOperations = 160;
+/// A reduction that only one thread of a GPU can work on must be this short.
+constexpr int64_t kMostSerialTerms = 64;
 
-KernelDraft::KernelDraft(unsigned number, ArrayRef<int64_t> shape, bool unrolls)
-    : stored{number, {}, 1} {
+KernelDraft::KernelDraft(unsigned number, ArrayRef<int64_t> shape, bool unrolls, bool forGpu)
+    : stored{number, {}, 1}, forGpu(forGpu) {
   for (auto [axis, extent] : llvm::enumerate(shape)) {
     const bool isUnrolled = unrolls && axis >= firstUnrolledAxis(shape);
     stored.position.push_back(addLoop({extent, isUnrolled}));
@@ -44,7 +49,8 @@ bool KernelDraft::admits(Operation *op, const Read &read) const {
   const int64_t own = instructionsPerPoint(op);
   if (isa<linalg::GenericOp>(op) && own == 0)
     return op->getNumOperands() == 1 || read.chain < kLongestChain;
-  if (read.chain >= kLongestChain || instructions + own * copiesOf(read) > kMostInstructions)
+  if (read.chain >= kLongestChain || instructions + own * copiesOf(read) > kMostInstructions ||
+      (forGpu && !suitsGpu(op, read)))
     return false;
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
     return !hasProduct && sides < kMostSides &&
@@ -56,13 +62,21 @@ bool KernelDraft::admits(Operation *op, const Read &read) const {
   return !reducesInLoop(op) || (!hasProduct && read.reductions < kMostNestedReductions);
 }
 
-/// The rest of the kernel becomes the product's epilogue, and the root's buffer holds its sums.
+bool KernelDraft::suitsGpu(Operation *op, const Read &read) const {
+  const bool isSerial = read.reductions > 0 || read.side != 0 || !isFusible(root());
+  return operations < kMostGpuOperations &&
+         (!isSerial || !reducesInLoop(op) ||
+          sizeOf(op->getOperand(0)) <= kMostSerialTerms * sizeOf(op->getResult(0)));
+}
+
+/// The rest of the kernel becomes the product's epilogue. On a CPU the root's buffer holds its
+/// sums.
 bool KernelDraft::admitsProduct(Operation *op, const Read &read) const {
   return !hasProduct && !hasReduction && sides == 0 && isFusible(root()) &&
          std::ranges::is_permutation(read.position, stored.position) &&
-         cast<ShapedType>(op->getResult(0).getType()).getNumElements() ==
-             cast<ShapedType>(root()->getResult(0).getType()).getNumElements() &&
-         getElementTypeOrSelf(op->getResult(0)) == getElementTypeOrSelf(root()->getResult(0));
+         sizeOf(op->getResult(0)) == sizeOf(root()->getResult(0)) &&
+         (forGpu ||
+          getElementTypeOrSelf(op->getResult(0)) == getElementTypeOrSelf(root()->getResult(0)));
 }
 
 Position KernelDraft::iterationOf(linalg::LinalgOp op, Read &read) {
@@ -82,7 +96,7 @@ Position KernelDraft::iterationOf(linalg::LinalgOp op, Read &read) {
 }
 
 void KernelDraft::add(Operation *op, Read read, function_ref<void(Value, const Read &)> onRead) {
-  fused.ops.insert(op);
+  operations += fused.ops.insert(op) && instructionsPerPoint(op) > 0 ? 1 : 0;
   instructions += instructionsPerPoint(op) * copiesOf(read);
   ++read.chain;
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {

@@ -23,7 +23,7 @@ class KernelDraft {
 public:
   /// The kernel `number`, which runs over `shape`. If it `unrolls`, its last axes may need no
   /// loops.
-  KernelDraft(unsigned number, llvm::ArrayRef<int64_t> shape, bool unrolls);
+  KernelDraft(unsigned number, llvm::ArrayRef<int64_t> shape, bool unrolls, bool forGpu);
 
   /// Its last op, in whose place it runs.
   mlir::Operation *root() const { return fused.stored.front(); }
@@ -55,8 +55,12 @@ private:
   LinearIndex addLoop(Loop loop);
   Position iterationOf(mlir::linalg::LinalgOp op, Read &read);
   bool admitsProduct(mlir::Operation *op, const Read &read) const;
+  bool suitsGpu(mlir::Operation *op, const Read &read) const;
 
   Read stored;
+  bool forGpu;
+  /// The ops in it that are neither views nor constants.
+  int64_t operations = 0;
   llvm::SmallVector<Loop> loops;
   /// By their extents, the loops that the outermost reductions share.
   std::map<llvm::SmallVector<int64_t>, Position> sharedLoops;

@@ -22,6 +22,8 @@ struct Progression {
 
 /// One of the kernel's arguments or results.
 struct Buffer {
+  void alignTo(int64_t bytes) { alignment = bytes * 8 / element.getIntOrFloatBitWidth(); }
+
   mlir::Value pointer;
   mlir::Type element;
   llvm::SmallVector<Int> extents, strides;

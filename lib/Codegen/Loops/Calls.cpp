@@ -1,6 +1,7 @@
 // Addresses of buffers, stack space for tasks, and calls of the runtime.
 #include "Codegen/Loops/Calls.h"
 
+#include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -8,6 +9,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -32,10 +34,16 @@ ValueRange callRuntime(ImplicitLocOpBuilder &builder, StringRef name, TypeRange 
   return func::CallOp::create(builder, name, results, arguments).getResults();
 }
 
-Value pointerOf(ImplicitLocOpBuilder &b, Value memref) {
+void defineString(ImplicitLocOpBuilder &b, StringRef name, StringRef text) {
+  LLVM::GlobalOp::create(b, LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
+                         /*isConstant=*/true, LLVM::Linkage::External, name,
+                         b.getStringAttr(text.str() + '\0'));
+}
+
+Value pointerOf(ImplicitLocOpBuilder &b, Value memref, unsigned addressSpace) {
   const Value address = arith::IndexCastOp::create(
       b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
-  return LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(), address);
+  return LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(addressSpace), address);
 }
 
 static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
@@ -60,6 +68,17 @@ static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
 SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, func::FuncOp kernel) {
   return llvm::map_to_vector<0>(kernel.getArguments(),
                                 [&](Value memref) { return describe(b, memref); });
+}
+
+void callForEachLane(ordered::ApplyOp op) {
+  LoopBuilder b(op.getLoc(), op);
+  const std::string name = std::string(abi::kApplyPrefix) + op.getFunction().str();
+  const auto lanes = llvm::map_to_vector(llvm::seq(widthOf(op)), [&](int64_t lane) {
+    const SmallVector<Value> arguments{b.lane(op.getFirst(), lane), b.lane(op.getSecond(), lane)};
+    return callRuntime(b, name, arguments[0].getType(), arguments).front();
+  });
+  IRRewriter(op).replaceOp(
+      op, lanes.size() == 1 ? lanes[0] : vector::FromElementsOp::create(b, op.getType(), lanes));
 }
 
 void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value output) {

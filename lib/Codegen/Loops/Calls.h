@@ -17,12 +17,19 @@ mlir::Value allocateInTask(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
 mlir::ValueRange callRuntime(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
                              mlir::TypeRange results, mlir::ValueRange arguments);
 
+/// A global that holds `text` and a zero.
+void defineString(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name, llvm::StringRef text);
+
 /// The address of a memref's first element.
-mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref);
+mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref,
+                      unsigned addressSpace = 0);
 
 /// The arguments of a kernel on buffers.
 llvm::SmallVector<Buffer, 0> buffersOf(mlir::ImplicitLocOpBuilder &builder,
                                        mlir::func::FuncOp kernel);
+
+/// Replaces `op` by calls of the function that `abi::kApplyPrefix` names.
+void callForEachLane(ordered::ApplyOp op);
 
 /// Has the runtime do what `op` does, from one row-major buffer to another.
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,

@@ -171,6 +171,7 @@ template <class Op> static bool onlyApplies(Operation *op) {
 }
 
 bool isFloatSum(Operation *op) { return onlyApplies<arith::AddFOp>(op); }
+bool isIntegerSum(Operation *op) { return onlyApplies<arith::AddIOp>(op); }
 
 Values Evaluator::accumulate(Operation *op, ArrayRef<Use> terms, ValueRange sofar) {
   const Node &first = *terms.front().node;

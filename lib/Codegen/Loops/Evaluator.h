@@ -50,8 +50,7 @@ public:
   mlir::Value pointerTo(const Node &access);
 
   /// From here inwards, `load` is read from `address` in a table of `count` elements. That lies
-  /// behind
-  /// the earlier ones in `memory`.
+  /// behind the earlier ones in `memory`.
   mlir::Value moveToTable(const Node &load, mlir::Value memory, int64_t count, Progression address);
   int64_t bytesInTables() const { return tableBytes; }
 
@@ -93,7 +92,8 @@ private:
 /// Emits the kernel's stores at `point`.
 void emitStores(Evaluator &point);
 
-/// Whether the region of `op` only adds two floats.
+/// Whether the region of `op` only adds two floats, or two integers.
 bool isFloatSum(mlir::Operation *op);
+bool isIntegerSum(mlir::Operation *op);
 
 } // namespace tnp::codegen

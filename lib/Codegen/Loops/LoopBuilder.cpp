@@ -41,6 +41,19 @@ Values LoopBuilder::fold(Segment segment, const Values &initial,
   return loop.getResults();
 }
 
+Values LoopBuilder::foldWhile(const Values &initial, function_ref<Value(const Values &)> holds,
+                              function_ref<Values(const Values &)> body) {
+  auto loop =
+      scf::WhileOp::create(*this, ValueRange(initial).getTypes(), initial, nullptr, nullptr);
+  const InsertionGuard guard(*this);
+  setInsertionPointToEnd(loop.getBeforeBody());
+  scf::ConditionOp::create(*this, holds(Values(loop.getBeforeArguments())),
+                           loop.getBeforeArguments());
+  setInsertionPointToEnd(loop.getAfterBody());
+  scf::YieldOp::create(*this, body(Values(loop.getAfterArguments())));
+  return loop.getResults();
+}
+
 void LoopBuilder::forEach(Segment segment, function_ref<void(Int)> body) {
   if (segment.overlaps) {
     // A first vector, the aligned ones and a last one share their code.
@@ -89,6 +102,20 @@ void LoopBuilder::branch(Value condition, function_ref<void(bool)> body) {
   });
 }
 
+Values LoopBuilder::branchIfBelow(Int index, Int size, TypeRange types,
+                                  function_ref<Values(bool)> body) {
+  if (const auto known = index.known(), end = size.known(); known && end)
+    return body(*known >= 0 && *known < *end);
+  return branch(isBelow(index, size), types, body);
+}
+
+void LoopBuilder::branchIfBelow(Int index, Int size, function_ref<void(bool)> body) {
+  branchIfBelow(index, size, {}, [&](bool holds) {
+    body(holds);
+    return Values();
+  });
+}
+
 void LoopBuilder::ifBelow(Int index, Int size, function_ref<void()> body) {
   if (const auto known = index.known(), end = size.known(); known && end) {
     if (*known >= 0 && *known < *end)
@@ -115,10 +142,10 @@ Value LoopBuilder::advance(Value pointer, Type element, Int count) {
                              ValueRange(count.materialize(*this)));
 }
 
-/// A wide integer may hold a complex number, which is aligned only as its parts are.
-static unsigned alignmentOf(Type element, int64_t count) {
+// A wide integer may hold a complex number.
+unsigned LoopBuilder::alignmentOf(Type element, int64_t count) const {
   const unsigned bytes = element.getIntOrFloatBitWidth() / 8;
-  return count == 1 && element.isInteger() && bytes >= 8 ? bytes / 2 : count * bytes;
+  return !alignsWholeElements && element.isInteger() && bytes >= 8 ? bytes / 2 : count * bytes;
 }
 
 // Scalar loads beat the gather instruction on most CPUs, and work for bytes too.

@@ -30,6 +30,9 @@ public:
   /// A loop that carries `initial` through `body`. Up to `unrolled` known trips need no loop.
   Values fold(Segment segment, const Values &initial,
               llvm::function_ref<Values(Int, const Values &)> body, int64_t unrolled = 1);
+  /// A loop that carries `initial` through `body` for as long as `holds`.
+  Values foldWhile(const Values &initial, llvm::function_ref<mlir::Value(const Values &)> holds,
+                   llvm::function_ref<Values(const Values &)> body);
   void forEach(Segment segment, llvm::function_ref<void(Int)> body);
   void forEach(Int count, llvm::function_ref<void(Int)> body) { forEach({{0, count}}, body); }
   /// Runs `body` for each index below `count`, in parallel.
@@ -39,6 +42,10 @@ public:
                 llvm::function_ref<Values(bool)> body);
   /// The same without results.
   void branch(mlir::Value condition, llvm::function_ref<void(bool)> body);
+  /// The same for whether `index` is below `size`. If that is known, only one side is emitted.
+  Values branchIfBelow(Int index, Int size, mlir::TypeRange types,
+                       llvm::function_ref<Values(bool)> body);
+  void branchIfBelow(Int index, Int size, llvm::function_ref<void(bool)> body);
   /// Runs `body` if `index` is at least 0, and less than `size`.
   void ifBelow(Int index, Int size, llvm::function_ref<void()> body);
   /// Whether `index` is at least 0, and less than `size`.
@@ -66,6 +73,13 @@ public:
   /// `value` in each of `width` lanes, unless it has lanes already.
   mlir::Value widen(mlir::Value value, int64_t width);
   mlir::Value zeros(mlir::Type element, int64_t width);
+
+protected:
+  /// Whether even a complex number is aligned to its whole size, and not just as its parts are.
+  bool alignsWholeElements = false;
+
+private:
+  unsigned alignmentOf(mlir::Type element, int64_t count) const;
 };
 
 /// `element` itself at width 1, else a vector of it.

@@ -1,5 +1,6 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
@@ -266,8 +267,14 @@ private:
   Value converted(DType dtype) {
     if (dtype == specs[0].dtype)
       return operands[0];
-    return map({specs[0].shape, dtype}, operands,
-               [&](Elements in) { return emitConversion(in[0], specs[0].dtype, dtype); });
+    const Value cast = map({specs[0].shape, dtype}, operands, [&](Elements in) {
+      return emitConversion(in[0], specs[0].dtype, dtype);
+    });
+    if (const auto [half, single] = std::minmax(dtype, specs[0].dtype);
+        core::isHalf(half) && single == float32)
+      cast.getDefiningOp()->setAttr(
+          kHalfAttribute, TypeAttr::get(half == float16 ? b.getF16Type() : b.getBF16Type()));
+    return cast;
   }
 
   /// The last operands, wrapped and then clamped so that each window lies inside the first.

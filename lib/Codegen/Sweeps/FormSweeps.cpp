@@ -32,7 +32,7 @@ bool isMovable(Operation *op) {
 
 class Former {
 public:
-  explicit Former(SymbolTable &symbols) : symbols(symbols) {}
+  Former(SymbolTable &symbols, bool forGpu) : symbols(symbols), forGpu(forGpu) {}
 
   void rewrite(Block &block) {
     for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
@@ -40,7 +40,7 @@ public:
         continue;
       auto loop = dyn_cast<scf::ForOp>(op);
       if (const std::optional<TiledLoop> tiled =
-              loop ? TiledLoop::of(loop, symbols) : std::nullopt) {
+              loop && !forGpu ? TiledLoop::of(loop, symbols) : std::nullopt) {
         outlineLoop(loop, *tiled);
         continue;
       }
@@ -53,6 +53,10 @@ public:
   }
 
 private:
+  std::optional<Tile> tileFor(const Stages &stages) const {
+    return forGpu ? chooseBlockTile(stages) : chooseTile(stages);
+  }
+
   std::shared_ptr<const Stage> stageOf(Operation *op) {
     const auto [entry, isNew] = known.try_emplace(op);
     return isNew ? entry->second = Stage::of(op, symbols) : entry->second;
@@ -68,7 +72,7 @@ private:
       return llvm::any_of(op->getOperands(), [&](Value value) { return values.contains(value); });
     };
     const auto join = [&](Operation *op) {
-      if (!stages.emplace_back(stageOf(op)) || !chooseTile(stages)) {
+      if (!stages.emplace_back(stageOf(op)) || !tileFor(stages)) {
         stages.pop_back();
         return false;
       }
@@ -93,7 +97,7 @@ private:
 
     const bool readsColumns =
         stages[0]->reducesRows && cast<ShapedType>(first->getResultTypes()[0]).getNumElements() > 1;
-    const std::optional<Tile> tile = chooseTile(stages);
+    const std::optional<Tile> tile = tileFor(stages);
     if (!tile || (stages.size() == 1 && !readsColumns) || footprintOf(stages, {}) < kLeastBytes)
       return;
     Operation *last = stages.back()->call;
@@ -212,12 +216,15 @@ private:
   }
 
   SymbolTable &symbols;
+  bool forGpu;
   DenseMap<Operation *, std::shared_ptr<const Stage>> known;
   std::map<Operation *, OwningOpRef<Operation *>> swept;
   size_t sweepCount = 0, combineCount = 0;
 };
 
 struct FormSweepsPass : impl::FormSweepsPassBase<FormSweepsPass> {
+  using FormSweepsPassBase::FormSweepsPassBase;
+
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     DenseSet<StringRef> called;
@@ -231,7 +238,7 @@ struct FormSweepsPass : impl::FormSweepsPassBase<FormSweepsPass> {
         llvm::any_of(functions,
                      [](func::FuncOp function) { return failed(verifyOnTensors(function)); }))
       return signalPassFailure();
-    Former former(symbols);
+    Former former(symbols, forGpu);
     for (func::FuncOp function : functions)
       if (!isKernel(function) && !function->hasAttr(kStageAttribute))
         former.rewrite(function.front());

@@ -27,6 +27,8 @@ constexpr int64_t kEnoughTripsAtOnce = 16;
 constexpr double kMostScalarBytes = 128;
 /// Each band repeats such work on each trip.
 constexpr double kMostScalarEvaluations = 32;
+/// The 48 KB that every GPU gives a block, less what its reductions need.
+constexpr double kMostSharedBytes = 44 << 10;
 
 static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
@@ -63,22 +65,60 @@ static bool isFeasible(const Stages &stages, const Tile &tile) {
          (!reuses || footprintOf(stages, tile) <= kMostTileBytes);
 }
 
-// From large tiles to small ones, for as long as that gains anything.
+/// From large tiles to small ones.
+static SmallVector<Tile> candidatesFor(const Stages &stages) {
+  SmallVector<Tile> tiles;
+  for (const size_t depth : llvm::seq(commonDepth(stages)))
+    for (uint64_t size = std::bit_floor<uint64_t>(stages.front()->rows[depth] - 1); size > 0;
+         size /= 2)
+      tiles.emplace_back(depth + 1, 1).back() = static_cast<int64_t>(size);
+  return tiles;
+}
+
+// It goes on for as long as that gains anything.
 std::optional<Tile> chooseTile(const Stages &stages) {
   std::optional<Tile> best;
-  for (const size_t depth : llvm::seq(commonDepth(stages))) {
-    Tile tile(depth + 1, 1);
-    for (tile.back() =
-             static_cast<int64_t>(std::bit_floor<uint64_t>(stages.front()->rows[depth] - 1));
-         tile.back() > 0; tile.back() /= 2) {
-      if (!isFeasible(stages, tile))
-        continue;
-      if (best && (footprintOf(stages, *best) <= kNearBytes ||
-                   (footprintOf(stages, *best) <= kFarBytes &&
-                    shareOfPartials(stages, tile) > kFewPartials)))
-        return best;
-      best = tile;
-    }
+  for (const Tile &tile : candidatesFor(stages)) {
+    if (!isFeasible(stages, tile))
+      continue;
+    if (best && footprintOf(stages, *best) <=
+                    (shareOfPartials(stages, tile) > kFewPartials ? kFarBytes : kNearBytes))
+      break;
+    best = tile;
+  }
+  return best;
+}
+
+/// What one tile has of the results that later stages read.
+static double passedBytesOf(const Stages &stages, const Tile &tile) {
+  DenseMap<Value, double> bytes;
+  DenseSet<Value> read;
+  for (const auto &stage : stages) {
+    stage->measure(tile, bytes);
+    read.insert_range(stage->call.getOperands());
+  }
+  double passed = 0;
+  for (const auto &stage : stages)
+    for (const Value result : stage->call.getResults())
+      passed += read.contains(result) ? std::ceil(bytes[result]) + abi::kAlignment : 0;
+  return passed;
+}
+
+std::optional<Tile> chooseBlockTile(const Stages &stages) {
+  if (llvm::any_of(stages, [](const auto &stage) {
+        return stage->hasProduct() || stage->reducesRows ||
+               !stage->kernel.template getOps<ordered::CumulativeOp>().empty();
+      }))
+    return std::nullopt;
+  std::optional<Tile> best;
+  for (const Tile &tile : candidatesFor(stages)) {
+    const double bytes = footprintOf(stages, tile);
+    if (bytes > kFarBytes || !areEfficient(stages, tile) ||
+        passedBytesOf(stages, tile) > kMostSharedBytes)
+      continue;
+    best = tile;
+    if (bytes <= kNearBytes)
+      break;
   }
   return best;
 }

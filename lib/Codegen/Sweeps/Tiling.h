@@ -11,6 +11,9 @@ namespace tnp::codegen {
 /// A tile in which each of `stages` reads only its own rows of the others' results, and all that
 /// they touch stays in cache.
 std::optional<Tile> chooseTile(const Stages &stages);
+/// The same for one block of a GPU, whose shared memory holds what passes between the stages.
+std::optional<Tile> chooseBlockTile(const Stages &stages);
+using TileChooser = std::optional<Tile> (*)(const Stages &);
 
 /// A loop that takes a band of rows through many trips at once.
 ///

@@ -5,7 +5,8 @@
 
 namespace tnp::tracing::eager {
 
-/// Whether walking down each column of `terms`, which has three axes, would miss every cache.
+/// Whether walking down each column of `terms`, which has three axes, would miss every cache of a
+/// CPU.
 bool gainsByBands(const Array &terms);
 
 /// A row for each band of `terms`, from `primitive` on the band's `weights`, if any, and its rows.

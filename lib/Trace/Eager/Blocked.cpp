@@ -2,7 +2,6 @@
 // which of its sides have extent 1.
 #include "Trace/Eager/Blocked.h"
 
-#include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Kernels.h"
@@ -20,8 +19,8 @@ static std::uint32_t contiguousAxis(const Node &node) {
   return node.spec.shape[1] == 1 ? 1 : kNoAxis;
 }
 
-static abi::Entry compile(std::uint64_t key, const core::Primitive &primitive, Operands operands,
-                          std::int64_t resultRank) {
+static const jit::Executable *compile(KernelKey key, const core::Primitive &primitive,
+                                      Operands operands, std::int64_t resultRank) {
   const bool isProduct = operands.size() == 2;
   std::vector<Spec> specs;
   std::vector<core::Dims> strides;
@@ -68,14 +67,14 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
   layout.append(resultShape);
   layout.append(core::denseStrides(resultShape));
 
-  const std::uint64_t key =
-      kernelKey(primitive, (operands.empty() ? result : *operands.back()).dtype(), layoutClass);
-  abi::Entry kernel = findKernel(key);
+  const KernelKey key = kernelKey(primitive, (operands.empty() ? result : *operands.back()).dtype(),
+                                  layoutClass, result.device());
+  const jit::Executable *kernel = findKernel(key);
   if (!kernel)
     kernel = compile(key, primitive, operands, core::rankOf(resultShape));
   runtime::prepareThread();
   const runtime::BlockingSection running(largest >= runtime::kLongWorkElements);
-  kernel(buffers.data(), layout.data(), nullptr);
+  kernel->runKernel(buffers.data(), layout.data());
 }
 
 } // namespace tnp::tracing::eager

@@ -6,6 +6,7 @@
 #include "Trace/Compiled.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
+#include "Trace/Placement.h"
 #include "Trace/Recorder.h"
 #include "Trace/Replay.h"
 
@@ -13,8 +14,21 @@ namespace tnp::tracing::eager {
 
 using Kind = core::Control::Kind;
 
+/// Fetching more from a GPU takes longer than finding their extremes there.
+constexpr std::int64_t kMostFetchedElements = 16 << 10;
+
 void run(const core::Check &check, const Array &x) {
-  const Array dense = rowMajor(x);
+  if (x.device().is_gpu() && x.size() > kMostFetchedElements) {
+    const auto extreme = [&](core::Combiner combiner) {
+      return run(core::Reduce{combiner, core::range(0, x.ndim()), int64}, std::array{&x},
+                 x.device())
+          .item<std::int64_t>();
+    };
+    if (extreme(core::Combiner::Min) >= check.lowest &&
+        extreme(core::Combiner::Max) <= check.highest)
+      return;
+  }
+  const Array dense = rowMajor(moveTo(x, {}));
   for (const std::int64_t element : dense.span<std::int64_t>())
     if (element < check.lowest || element > check.highest)
       core::raise({check.message.c_str(), static_cast<std::int64_t>(check.error), element});
@@ -27,8 +41,9 @@ static Arrays runLoop(const core::Control &loop, Arrays operands) {
     inputs.push_back(program.addInput(operand.spec()));
   const core::ValueIds &results = program.append(loop, inputs);
   program.outputs.assign(results.begin(), results.end());
-  const auto compiled = BoundedCache<Compiled>::get(program.fingerprint(), [&] {
-    return Compiled(program, jit::compileFunction(program, "loop"));
+  const Device device = placeOf(pointersTo(operands));
+  const auto compiled = BoundedCache<Compiled>::get(program.fingerprint() + device.name(), [&] {
+    return Compiled(program, jit::compileFunction(program, "loop", device));
   });
   return (*compiled)(std::move(operands));
 }
@@ -39,6 +54,7 @@ Arrays run(const core::Control &control, Arrays operands) {
     return runLoop(control, std::move(operands));
   if (control.kind == Kind::Recur || control.kind == Kind::Adjoint)
     core::fail<TracerError>("a custom derivative cannot read the values that it is defining");
+  const OperationScope scope(pointersTo(operands));
   if (control.kind != Kind::Cond)
     return replayAsCall(*control.bodies[0], std::move(operands));
   const bool holds = operands[0].item<bool>();

@@ -2,13 +2,13 @@
 #include "Trace/Eager/Eager.h"
 
 #include "Core/Decompose.h"
-#include "Runtime/Blocking.h"
-#include "Runtime/Sort.h"
 #include "Trace/Eager/Bands.h"
 #include "Trace/Eager/Blocked.h"
 #include "Trace/Eager/Elementwise.h"
 #include "Trace/Eager/Indexed.h"
+#include "Trace/Eager/Sort.h"
 #include "Trace/Eager/Views.h"
+#include "Trace/Placement.h"
 
 #include <cstring>
 #include <utility>
@@ -20,7 +20,7 @@ using core::elementCount;
 using core::pick;
 
 Array copy(const Array &x) {
-  Array dense = allocateArray(concreteNodeOf(x).spec);
+  Array dense = allocateArray(concreteNodeOf(x).spec, x.device());
 
   copyElements(x, dense);
   return dense;
@@ -59,7 +59,7 @@ static Array reduceRun(const core::Primitive &primitive, const Array &x, std::in
   if (std::holds_alternative<core::Reduce>(primitive) && gainsByBands(terms))
     return reshape(reduceRun(primitive, reduceBands(primitive, nullptr, terms, dtype), 0, 1, dtype),
                    shape);
-  Array result = allocateArray({shape, dtype});
+  Array result = allocateArray({shape, dtype}, x.device());
   runBlocked(primitive, std::array{&terms}, result, {terms.shape()[0], terms.shape()[2]});
   return result;
 }
@@ -74,7 +74,7 @@ static Array multiply(const Array &lhs, const Array &rhs, const Spec &spec) {
     return reshape(reduceRun(sum, reduceBands(product, &lhs, rhs, spec.dtype), 0, 1, spec.dtype),
                    spec.shape);
   }
-  Array result = allocateArray(spec);
+  Array result = allocateArray(spec, lhs.device());
   runBlocked(product, std::array{&lhs, &rhs}, result,
              {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
   return result;
@@ -109,10 +109,10 @@ struct Dispatch {
     return makeView(x(), spec.shape, nodeOf(x()).strides);
   }
 
-  Array operator()(const core::Constant &p) const { return makeConstant(p.value, spec); }
+  Array operator()(const core::Constant &p) const { return filled(p.value); }
 
   Array operator()(const core::Iota &p) const {
-    Array result = allocateArray(spec);
+    Array result = allocateArray(spec, device);
     runBlocked(primitive, {}, result, p.size);
     return result;
   }
@@ -123,14 +123,13 @@ struct Dispatch {
   Array operator()(const core::StridedSlice &p) const { return sliceView(x(), p); }
 
   Array operator()(const core::Pad &p) const {
-    Array result = allocateArray(spec);
-    std::memset(nodeOf(result).data, 0, result.size() * itemsize(result.dtype()));
+    Array result = copy(filled(0));
     copyElements(x(), sliceView(result, {x().shape(), p.starts, p.steps}));
     return result;
   }
 
   Array operator()(const core::Concat &p) const {
-    Array result = allocateArray(spec);
+    Array result = allocateArray(spec, device);
     std::int64_t offset = 0;
     for (const Array *piece : operands) {
       copyElements(*piece, makeView(result, piece->shape(), nodeOf(result).strides, offset));
@@ -145,26 +144,17 @@ struct Dispatch {
   Array operator()(const core::Cumulative &p) const {
     const Array terms =
         regroup(x(), core::range(0, p.axis), p.axis, core::range(p.axis + 1, x().ndim()));
-    Array result = allocateArray(spec);
+    Array result = allocateArray(spec, device);
     runBlocked(core::Cumulative{p.combiner, 1}, std::array{&terms}, result, terms.shape());
     return result;
   }
 
-  Array operator()(const core::Sort &p) const {
-    const Array rows = rowMajor(x());
-    Array result = allocateArray(spec);
-    const std::int64_t length = spec.shape.back();
-    const runtime::BlockingSection running(rows.size() >= runtime::kLongWorkElements);
-    if (rows.size() > 0)
-      runtime::sortRows(nodeOf(rows).data, nodeOf(result).data, rows.size() / length, length,
-                        static_cast<std::int64_t>(rows.dtype()), p.positions ? 1 : 0);
-    return result;
-  }
+  Array operator()(const core::Sort &p) const { return sort(p, x(), spec); }
 
   /// Each run of neighbouring axes is one pass, the innermost first.
   Array operator()(const core::Reduce &p) const {
     if (x().size() == 0)
-      return makeConstant(core::identityOf(p.combiner, p.accumulator), spec);
+      return filled(core::identityOf(p.combiner, p.accumulator));
     Array partial = x();
     Dims axes = p.axes;
     do {
@@ -185,16 +175,17 @@ struct Dispatch {
   Array operator()(const core::DotGeneral &p) const {
     const Array &y = *operands[1];
     if (x().size() == 0 || y.size() == 0)
-      return makeConstant(0, spec);
+      return filled(0);
     const Array lhs = regroup(x(), p.lhs.batch, p.lhs.freeAxes(x().ndim()), p.lhs.contracting);
     const Array rhs = regroup(y, p.rhs.batch, p.rhs.contracting, p.rhs.freeAxes(y.ndim()));
     return multiply(lhs, rhs, spec);
   }
 
   const Array &x() const { return *operands[0]; }
+  Array filled(Scalar value) const { return moveTo(makeConstant(value, spec), device); }
 
   Array elementwise() const {
-    Array result = allocateArray(spec);
+    Array result = allocateArray(spec, device);
     runElementwise(primitive, operands, result);
     return result;
   }
@@ -202,22 +193,29 @@ struct Dispatch {
   const core::Primitive &primitive;
   Operands operands;
   const Spec &spec;
+  Device device;
 };
 } // namespace
 
-Array run(const core::Primitive &primitive, Operands operands, bool weak) {
+Array run(const core::Primitive &primitive, Operands operands, Device device, bool weak) {
   detail::SmallVector<const Spec *, 4> specs;
-  for (const Array *operand : operands)
+  for (const Array *operand : operands) {
+    if (operand->device() != device)
+      return run(primitive, pointersTo(moveTo(operands, device)), device, weak);
     specs.push_back(&concreteNodeOf(*operand).spec);
+  }
   const Spec spec = core::inferSpec(primitive, specs);
-  const auto apply = [](const core::Primitive &step, const auto &...arrays) {
-    return run(step, std::array{&arrays...}, false);
+  const auto apply = [&](const core::Primitive &step, const auto &...arrays) {
+    return run(step, std::array{&arrays...}, device);
   };
+  // A GPU's kernels multiply 16-bit floats as they are, on tensor cores.
+  const bool isWhole = operands.empty() || (device.is_gpu() && core::isHalf(spec.dtype) &&
+                                            std::holds_alternative<core::DotGeneral>(primitive));
   std::optional<Array> parts;
-  if (!operands.empty())
+  if (!isWhole)
     parts = core::decompose(primitive, spec.dtype, *operands.front(), *operands.back(), apply);
-  Array result =
-      parts ? std::move(*parts) : std::visit(Dispatch{primitive, operands, spec}, primitive);
+  Array result = parts ? std::move(*parts)
+                       : std::visit(Dispatch{primitive, operands, spec, device}, primitive);
   setWeak(result, weak);
   return result;
 }

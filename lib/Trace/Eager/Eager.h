@@ -5,8 +5,8 @@
 
 namespace tnp::tracing::eager {
 
-/// The operands must have memory.
-Array run(const core::Primitive &primitive, Operands operands, bool weak);
+/// The operands must have memory. Those that are not on `device` are copied there.
+Array run(const core::Primitive &primitive, Operands operands, Device device, bool weak = false);
 
 /// A row-major copy of `x`.
 Array copy(const Array &x);

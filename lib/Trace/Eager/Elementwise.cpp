@@ -1,11 +1,11 @@
-// Merges axes, picks the kernel for the innermost one or two, and loops over any others.
+// Merges axes, picks the kernel for the innermost few, and loops over any others.
 #include "Trace/Eager/Elementwise.h"
 
-#include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Kernels.h"
 #include "Trace/Node.h"
+#include "Trace/Placement.h"
 
 #include <algorithm>
 #include <array>
@@ -15,12 +15,13 @@ namespace {
 
 /// The operands of the largest composite, and its result.
 constexpr std::size_t kMostBuffers = 5;
-constexpr std::size_t kKernelRank = 2;
+/// The most axes that a kernel has. On a GPU, each call of it is a launch.
+constexpr std::size_t kCpuRank = 2, kGpuRank = 5;
 /// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
 constexpr std::int64_t kElementsPerTask = 16 << 10;
 
-/// A buffer's strides are one of these in each kernel, the innermost last.
-using Strides = std::array<std::int64_t, kKernelRank>;
+/// A buffer's last two strides are one of these in each kernel.
+using Strides = std::array<std::int64_t, 2>;
 constexpr auto kStrideClasses = std::to_array<Strides>({{jit::kAnyStride, 0},
                                                         {jit::kAnyStride, 1},
                                                         {jit::kAnyStride, jit::kAnyStride},
@@ -30,7 +31,8 @@ constexpr std::int64_t kLeastTransposedExtent = 8;
 
 class Launch {
 public:
-  Launch(Operands operands, const Array &result) : count(operands.size() + 1) {
+  Launch(Operands operands, const Array &result)
+      : device(result.device()), count(operands.size() + 1) {
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       nodes[buffer] = &nodeOf(buffer < operands.size() ? *operands[buffer] : result);
     mergeAxes(result.shape());
@@ -38,9 +40,9 @@ public:
 
   /// With `as`, the kernel takes every buffer to hold that dtype.
   void run(const auto &function, std::optional<DType> as = {}) const {
-    const abi::Entry kernel = kernelFor(function, as);
+    const jit::Executable *kernel = kernelFor(function, as);
     // Left unset: this is the path of every small operation.
-    std::array<std::int64_t, kMostBuffers * 2 * kKernelRank> layout; // NOLINT(*-member-init)
+    std::array<std::int64_t, kMostBuffers * 2 * kGpuRank> layout; // NOLINT(*-member-init)
     auto *word = layout.begin();
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
       for (std::size_t axis = kernelRank(); axis-- > 0;)
@@ -53,22 +55,27 @@ public:
     std::array<void *, kMostBuffers> first{};
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       first[buffer] = nodes[buffer]->data;
-    if (rank <= kKernelRank)
-      kernel(first.data(), layout.data(), nullptr);
+    if (rank == kernelRank())
+      kernel->runKernel(first.data(), layout.data());
     else
       loopAround(kernel, layout.data());
   }
 
 private:
-  void loopAround(abi::Entry kernel, const std::int64_t *layout) const {
-    const std::int64_t size = core::elementCount(nodes[0]->spec.shape),
-                       inner = axes[0].extent * axes[1].extent;
-    const std::int64_t calls = size / inner,
-                       callsPerTask = std::max<std::int64_t>(kElementsPerTask / inner, 1);
+  void loopAround(const jit::Executable *kernel, const std::int64_t *layout) const {
+    std::int64_t inner = 1;
+    for (std::size_t axis = 0; axis < kernelRank(); ++axis)
+      inner *= axes[axis].extent;
+    const std::int64_t calls = core::elementCount(nodes[0]->spec.shape) / inner;
+    const auto runCalls = [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t call = begin; call < end; ++call)
+        kernel->runKernel(buffersAt(call).data(), layout);
+    };
+    if (device.is_gpu())
+      return runCalls(0, calls);
+    const std::int64_t callsPerTask = std::max<std::int64_t>(kElementsPerTask / inner, 1);
     runtime::parallelFor((calls + callsPerTask - 1) / callsPerTask, [&](std::int64_t task) {
-      for (std::int64_t call = task * callsPerTask;
-           call < std::min((task + 1) * callsPerTask, calls); ++call)
-        kernel(buffersAt(call).data(), layout, nullptr);
+      runCalls(task * callsPerTask, std::min((task + 1) * callsPerTask, calls));
     });
   }
 
@@ -77,7 +84,7 @@ private:
     std::array<std::int64_t, kMostBuffers> strides;
   };
 
-  std::size_t kernelRank() const { return std::min(rank, kKernelRank); }
+  std::size_t kernelRank() const { return std::min(rank, device.is_gpu() ? kGpuRank : kCpuRank); }
 
   void mergeAxes(const Shape &shape) {
     for (std::size_t source = shape.size(); source-- > 0;) {
@@ -96,7 +103,7 @@ private:
       else
         ++rank;
     }
-    if (rank > kKernelRank)
+    if (rank > 2)
       bringContiguousAxisIn();
     if (rank > 0)
       return;
@@ -109,7 +116,7 @@ private:
   /// Gives the kernel the axis along which a transposed operand is contiguous.
   void bringContiguousAxisIn() {
     for (std::size_t buffer = 0; buffer < count; ++buffer)
-      for (std::size_t axis = kKernelRank; axis < rank; ++axis)
+      for (std::size_t axis = 2; axis < rank; ++axis)
         if (axes[0].strides[buffer] != 0 && axes[axis].strides[buffer] == 1 &&
             axes[axis].extent >= kLeastTransposedExtent)
           return std::swap(axes[1], axes[axis]);
@@ -125,18 +132,18 @@ private:
                : 2;
   }
 
-  abi::Entry kernelFor(const auto &function, std::optional<DType> as) const {
+  const jit::Executable *kernelFor(const auto &function, std::optional<DType> as) const {
     std::uint32_t layoutClass = kernelRank();
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       layoutClass = layoutClass * kStrideClasses.size() + classOf(buffer);
-    const std::uint64_t key =
-        kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass);
-    const abi::Entry kernel = findKernel(key);
+    const KernelKey key =
+        kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass, device);
+    const jit::Executable *kernel = findKernel(key);
     return kernel ? kernel : compile(key, function, as);
   }
 
-  [[gnu::cold, gnu::noinline]] abi::Entry compile(std::uint64_t key, const auto &function,
-                                                  std::optional<DType> as) const {
+  [[gnu::cold, gnu::noinline]] const jit::Executable *compile(KernelKey key, const auto &function,
+                                                              std::optional<DType> as) const {
 
     const Shape shape = core::range(placeholderExtent(0),
                                     placeholderExtent(static_cast<std::int64_t>(kernelRank())));
@@ -145,7 +152,9 @@ private:
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
       operands.push_back({shape, as.value_or(nodes[buffer]->spec.dtype)});
       const Strides &known = kStrideClasses[classOf(buffer)];
-      strides.emplace_back(known.end() - kernelRank(), known.end());
+      const core::Dims all = core::concat(core::repeated(jit::kAnyStride, kGpuRank),
+                                          core::Dims(known.begin(), known.end()));
+      strides.emplace_back(all.end() - kernelRank(), all.end());
     }
     operands.pop_back();
     return addKernel(key, function, operands, strides);
@@ -153,7 +162,7 @@ private:
 
   std::array<void *, kMostBuffers> buffersAt(std::int64_t call) const {
     std::array<std::int64_t, kMostBuffers> offsets{};
-    for (std::size_t axis = kKernelRank; axis < rank; call /= axes[axis++].extent)
+    for (std::size_t axis = kernelRank(); axis < rank; call /= axes[axis++].extent)
       for (std::size_t buffer = 0; buffer < count; ++buffer)
         offsets[buffer] += call % axes[axis].extent * axes[axis].strides[buffer];
     std::array<void *, kMostBuffers> buffers{};
@@ -163,6 +172,7 @@ private:
     return buffers;
   }
 
+  Device device;
   std::size_t count, rank = 0;
   std::array<const Node *, kMostBuffers> nodes{};
   /// Innermost first. Only the first `rank` are set.
@@ -178,10 +188,11 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
     Launch(operands, result).run(primitive);
 }
 
-Array runComposite(const Composite &composite, Operands operands, DType dtype) {
+Array runComposite(const Composite &composite, Operands operands, DType dtype, Device device) {
   for (const Array *operand : operands)
-    concreteNodeOf(*operand);
-  Array result = allocateArray({operands[0]->shape(), dtype});
+    if (concreteNodeOf(*operand).device != device)
+      return runComposite(composite, pointersTo(moveTo(operands, device)), dtype, device);
+  Array result = allocateArray({operands[0]->shape(), dtype}, device);
   const runtime::BlockingSection running(result.size() >= runtime::kLongWorkElements);
   if (result.size() > 0)
     Launch(operands, result).run(composite);

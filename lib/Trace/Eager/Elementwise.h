@@ -9,7 +9,7 @@ namespace tnp::tracing::eager {
 void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result);
 
 /// The result has `dtype`.
-Array runComposite(const Composite &composite, Operands operands, DType dtype);
+Array runComposite(const Composite &composite, Operands operands, DType dtype, Device device);
 
 void copyElements(const Array &from, const Array &to);
 

@@ -2,12 +2,12 @@
 // serves all ranks: it takes the array as a matrix that has a row at each element.
 #include "Trace/Eager/Indexed.h"
 
-#include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Threads.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Eager/Elementwise.h"
 #include "Trace/Eager/Kernels.h"
+#include "Trace/Eager/Offsets.h"
 #include "Trace/Node.h"
 
 #include <numeric>
@@ -21,30 +21,23 @@ namespace {
 /// The kernel clamps to this many rows, which leaves every offset as it is.
 constexpr std::int64_t kAnyRows = std::int64_t{1} << 48;
 
-std::int64_t clampStart(std::int64_t start, std::int64_t extent, std::int64_t last) {
-  return std::clamp<std::int64_t>(start < 0 ? start + extent : start, 0, last);
-}
-
 class Runs {
 public:
-  Runs(const Array &x, const Dims &axes, const Shape &window, Operands starts)
+  /// With `apart`, two runs are the same or do not meet.
+  Runs(const Array &x, const Dims &axes, const Shape &window, Operands starts, bool apart = false)
       : node(nodeOf(x)), outerAxes(core::rankOf(window)) {
-    for (; outerAxes > 0 && continuesRun(window, outerAxes - 1); --outerAxes) {
+    const auto continuesRun = [&](std::int64_t axis) {
+      return window[axis] == 1 || ((length == 1 || node.strides[axis] == stride * length) &&
+                                   !(apart && core::contains(axes, axis)));
+    };
+    for (; outerAxes > 0 && continuesRun(outerAxes - 1); --outerAxes) {
       stride = length == 1 ? node.strides[outerAxes - 1] : stride;
       length *= window[outerAxes - 1];
     }
     // Offsets count from the lowest address, so that none is negative.
     for (std::size_t axis = 0; axis < window.size(); ++axis)
       lowest += std::min<std::int64_t>(node.strides[axis], 0) * (x.shape()[axis] - 1);
-    const std::int64_t windows = starts.empty() ? 1 : starts[0]->size();
-    list = allocateArray(
-        {std::reduce(window.begin(), window.begin() + outerAxes, windows, std::multiplies()),
-         int64});
-    std::fill_n(offsets(), windows, -lowest);
-    for (std::size_t position = 0; position < axes.size(); ++position)
-      addStarts(*starts[position], axes[position], window);
-    for (std::int64_t axis = 0, count = windows; axis < outerAxes; count *= window[axis++])
-      split(count, window[axis], node.strides[axis]);
+    list = listOffsets(x, axes, window, starts, outerAxes, -lowest);
   }
 
   /// Calls the kernel of `primitive`, which is about axis 0. `packed` holds a row for each run.
@@ -55,49 +48,28 @@ public:
                                                      : 2) *
                                           2 +
                                       (unique ? 1 : 0);
-    const std::uint64_t key = kernelKey(primitive, packed.dtype(), layoutClass);
-    abi::Entry kernel = findKernel(key);
+    const KernelKey key = kernelKey(primitive, packed.dtype(), layoutClass, packed.device());
+    const jit::Executable *kernel = findKernel(key);
     if (!kernel)
       kernel = compile(key, primitive, packed.dtype());
 
     void *matrix = node.data + lowest * core::infoOf(packed.dtype()).bytes;
+    void *offsets = nodeOf(list).data;
     const std::int64_t count = list.size();
     const Dims ofMatrix{kAnyRows, length, 1, stride}, ofList{count, 1};
     const Dims ofPacked{count, 1, length, length, 1, 1};
     runtime::prepareThread();
     const runtime::BlockingSection running(packed.size() >= runtime::kLongWorkElements);
     if (isScatter)
-      kernel(std::array<void *, 4>{matrix, nodeOf(packed).data, offsets(), matrix}.data(),
-             core::concat(ofMatrix, ofPacked, ofList, ofMatrix).data(), nullptr);
+      kernel->runKernel(std::array<void *, 4>{matrix, nodeOf(packed).data, offsets, matrix}.data(),
+                        core::concat(ofMatrix, ofPacked, ofList, ofMatrix).data());
     else
-      kernel(std::array<void *, 3>{matrix, offsets(), nodeOf(packed).data}.data(),
-             core::concat(ofMatrix, ofList, ofPacked).data(), nullptr);
+      kernel->runKernel(std::array<void *, 3>{matrix, offsets, nodeOf(packed).data}.data(),
+                        core::concat(ofMatrix, ofList, ofPacked).data());
   }
 
 private:
-  std::int64_t *offsets() const { return reinterpret_cast<std::int64_t *>(nodeOf(list).data); }
-
-  bool continuesRun(const Shape &window, std::size_t axis) const {
-    return length == 1 || window[axis] == 1 || node.strides[axis] == stride * length;
-  }
-
-  void addStarts(const Array &starts, std::int64_t axis, const Shape &window) {
-    const std::int64_t extent = node.spec.shape[axis], last = extent - window[axis];
-    const std::int64_t step = node.strides[axis];
-    std::int64_t *offset = offsets();
-    const Array dense = rowMajor(starts);
-    for (const std::int64_t start : dense.span<std::int64_t>())
-      *offset++ += clampStart(start, extent, last) * step;
-  }
-
-  /// Turns each of the first `count` offsets into `pieces` that lie `step` apart.
-  void split(std::int64_t count, std::int64_t pieces, std::int64_t step) {
-    for (std::int64_t whole = pieces > 1 ? count : 0; whole-- > 0;)
-      for (std::int64_t piece = pieces; piece-- > 0;)
-        offsets()[whole * pieces + piece] = offsets()[whole] + piece * step;
-  }
-
-  abi::Entry compile(std::uint64_t key, core::Primitive primitive, DType dtype) const {
+  const jit::Executable *compile(KernelKey key, core::Primitive primitive, DType dtype) const {
     const std::int64_t count = placeholderExtent(0), run = length == 1 ? 1 : placeholderExtent(1);
     const Spec matrix{{kAnyRows, run}, dtype}, starts{count, int64};
     const Dims ofMatrix{1, stride == 1 || length == 1 ? 1 : jit::kAnyStride}, ofList{1};
@@ -133,7 +105,7 @@ Array gather(const core::Gather &primitive, Operands operands, const Spec &resul
   const Array &x = *operands[0];
   if (result.shape.size() == primitive.window.size() && x.size() > 0)
     return windowView(x, primitive.axes, primitive.window, operands.subspan(1));
-  Array windows = allocateArray(result);
+  Array windows = allocateArray(result, x.device());
   if (windows.size() > 0)
     Runs(x, primitive.axes, primitive.window, operands.subspan(1))
         .launch(core::Gather{0, {}}, windows, false);
@@ -149,7 +121,7 @@ Array scatter(const core::Scatter &primitive, Operands operands) {
   if (updates.ndim() == result.ndim() && primitive.update == core::Update::Set)
     copyElements(updates, windowView(result, primitive.axes, window, operands.subspan(2)));
   else
-    Runs(result, primitive.axes, window, operands.subspan(2))
+    Runs(result, primitive.axes, window, operands.subspan(2), /*apart=*/result.device().is_gpu())
         .launch(core::Scatter{primitive.update, 0, primitive.unique}, rowMajor(updates),
                 primitive.unique);
   return result;

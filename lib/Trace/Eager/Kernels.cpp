@@ -2,7 +2,6 @@
 // kernel at once each compile it.
 #include "Trace/Eager/Kernels.h"
 
-#include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
 #include "Trace/Trace.h"
 
@@ -13,7 +12,7 @@ namespace tnp::tracing::eager {
 namespace {
 
 struct Kernel {
-  std::uint64_t key;
+  KernelKey key;
   jit::Executable executable;
   const Kernel *next;
 };
@@ -22,14 +21,15 @@ struct Kernel {
 constexpr int kBucketBits = 10;
 std::array<std::atomic<const Kernel *>, 1 << kBucketBits> buckets;
 
-std::atomic<const Kernel *> &bucketOf(std::uint64_t key) {
+std::atomic<const Kernel *> &bucketOf(KernelKey key) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return buckets[key * kGoldenRatio >> (64 - kBucketBits)];
+  return buckets[key.bits * kGoldenRatio >> (64 - kBucketBits)];
 }
 
 } // namespace
 
-std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass) {
+KernelKey kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass,
+                    Device device) {
   std::uint64_t key = layoutClass;
   // Dispatch has brought axes and extents into one form, so only a primitive's enums vary.
   const auto add = [&]<class Field>(const Field &field) {
@@ -42,35 +42,38 @@ std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint
       },
       primitive);
   add(dtype);
-  return key << 8 | primitive.index();
+  return {key << 8 | primitive.index(), device};
 }
 
-std::uint64_t kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass) {
+KernelKey kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass,
+                    Device device) {
   // Composites all lie in this library, so the low bits of their addresses tell them apart.
   const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&composite));
-  return std::uint64_t{address} << 32 | layoutClass << 16 | static_cast<std::uint32_t>(dtype) << 8 |
-         std::variant_size_v<core::Primitive>;
+  return {std::uint64_t{address} << 32 | layoutClass << 16 |
+              static_cast<std::uint32_t>(dtype) << 8 | std::variant_size_v<core::Primitive>,
+          device};
 }
 
-static abi::Entry insert(std::uint64_t key, const core::Program &program,
-                         const std::vector<core::Dims> &strides) {
+static const jit::Executable *insert(KernelKey key, const core::Program &program,
+                                     const std::vector<core::Dims> &strides) {
   const runtime::BlockingSection compiling;
-  auto *kernel = new Kernel{key, jit::compileKernel(program, strides), bucketOf(key)};
+  auto *kernel = new Kernel{key, jit::compileKernel(program, strides, key.device), bucketOf(key)};
   while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
   }
-  return kernel->executable.entry;
+  return &kernel->executable;
 }
 
-abi::Entry findKernel(std::uint64_t key) {
+const jit::Executable *findKernel(KernelKey key) {
   for (const Kernel *kernel = bucketOf(key).load(std::memory_order_acquire); kernel;
        kernel = kernel->next)
     if (kernel->key == key)
-      return kernel->executable.entry;
+      return &kernel->executable;
   return nullptr;
 }
 
-abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
-                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
+const jit::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
+                                 const std::vector<Spec> &operands,
+                                 const std::vector<core::Dims> &strides) {
   core::Program program;
   core::ValueIds ids;
   for (const Spec &operand : operands)
@@ -79,8 +82,9 @@ abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
   return insert(key, program, strides);
 }
 
-abi::Entry addKernel(std::uint64_t key, const Composite &composite,
-                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides) {
+const jit::Executable *addKernel(KernelKey key, const Composite &composite,
+                                 const std::vector<Spec> &operands,
+                                 const std::vector<core::Dims> &strides) {
   Trace trace("composite");
   Arrays arguments;
   for (const Spec &operand : operands)

@@ -1,7 +1,7 @@
 // The table of eager kernels. They come from the compiler, on first use.
 #pragma once
 
-#include "Core/Abi.h"
+#include "Jit/Compile.h"
 #include "Trace/Bind.h"
 
 #include <cstdint>
@@ -9,24 +9,35 @@
 
 namespace tnp::tracing::eager {
 
+struct KernelKey {
+  std::uint64_t bits;
+  Device device;
+
+  friend bool operator==(const KernelKey &, const KernelKey &) = default;
+};
+
 /// Tells kernels apart: a primitive, the dtype of its last operand, and a layout class. The code
 /// that launches a primitive's kernels numbers their layout classes.
-std::uint64_t kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass);
+KernelKey kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass,
+                    Device device);
 
-std::uint64_t kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass);
+KernelKey kernelKey(const Composite &composite, DType dtype, std::uint32_t layoutClass,
+                    Device device);
 
 /// Null if it has not been compiled yet. This takes no lock.
-abi::Entry findKernel(std::uint64_t key);
+const jit::Executable *findKernel(KernelKey key);
 
 /// Stands for the `number`th run-time extent of a kernel. It is long enough that no pass treats
 /// it as small.
 constexpr std::int64_t placeholderExtent(std::int64_t number) { return 1000 + number; }
 
 /// Compiles the kernel for `key`. `strides` covers the operands and then the result.
-abi::Entry addKernel(std::uint64_t key, const core::Primitive &primitive,
-                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides);
+const jit::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
+                                 const std::vector<Spec> &operands,
+                                 const std::vector<core::Dims> &strides);
 
-abi::Entry addKernel(std::uint64_t key, const Composite &composite,
-                     const std::vector<Spec> &operands, const std::vector<core::Dims> &strides);
+const jit::Executable *addKernel(KernelKey key, const Composite &composite,
+                                 const std::vector<Spec> &operands,
+                                 const std::vector<core::Dims> &strides);
 
 } // namespace tnp::tracing::eager

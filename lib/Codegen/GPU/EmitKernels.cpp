@@ -1,0 +1,73 @@
+// Replaces the linalg ops of each kernel, and the copies between kernels, by launches.
+#include "Codegen/GPU/Emitters.h"
+#include "Codegen/GPU/MergeSort.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Calls.h"
+#include "Codegen/Passes.h"
+#include "Codegen/ReplaceKernels.h"
+#include "Core/GpuAbi.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+#define GEN_PASS_DEF_EMITGPUKERNELSPASS
+#include "Codegen/Passes.h.inc"
+
+static LogicalResult emitSortKernel(GpuBuilder &b, func::FuncOp kernel, ordered::SortOp sort) {
+  const auto results = resultsOf(kernel);
+  if (kernel.getNumArguments() != 2 || !isArgument(sort.getInput()) || results.size() != 1 ||
+      results[0] != std::pair(Value(sort), 1U))
+    return sort.emitOpError("must go from the kernel's first buffer to its second and last");
+  const auto buffers = buffersOf(b, kernel);
+  emitSort(b, sort, buffers[0], buffers[1]);
+  return success();
+}
+
+static LogicalResult emit(GpuBuilder &b, func::FuncOp kernel, SymbolTable &symbols,
+                          int capability) {
+  if (kernel->hasAttr(kSweepAttribute))
+    return emitBlockSweep(b, kernel, symbols);
+  if (auto sorts = kernel.getOps<ordered::SortOp>(); !sorts.empty())
+    return emitSortKernel(b, kernel, *sorts.begin());
+  if (failed(verifyKernel(kernel)))
+    return failure();
+  // A whole function is given aligned buffers. An eager kernel tests them before it relies on that.
+  auto buffers = buffersOf(b, kernel);
+  for (Buffer &buffer : buffers)
+    buffer.alignTo(abi::kGpuAlignment);
+  KernelGraph graph(kernel, buffers);
+  if (graph.contraction())
+    emitProduct(b, graph, capability);
+  else
+    emitLaunches(b, graph);
+  return success();
+}
+
+namespace {
+
+struct EmitGpuKernelsPass : impl::EmitGpuKernelsPassBase<EmitGpuKernelsPass> {
+  using EmitGpuKernelsPassBase::EmitGpuKernelsPassBase;
+
+  void runOnOperation() override {
+    if (failed(replaceKernels(getOperation(), [&](func::FuncOp kernel, SymbolTable &symbols) {
+          GpuBuilder builder(kernel.front().getTerminator());
+          return emit(builder, kernel, symbols, capability);
+        })))
+      return signalPassFailure();
+    getOperation().walk([](memref::CopyOp copy) {
+      GpuBuilder builder(copy);
+      emitCopy(builder, copy.getSource(), copy.getTarget());
+      copy.erase();
+    });
+  }
+};
+
+} // namespace
+
+} // namespace tnp::codegen

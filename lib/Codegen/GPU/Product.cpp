@@ -1,0 +1,158 @@
+// A matrix product in tiles of shared memory. The ops that were fused into its operands run as a
+// tile is filled, and the epilogue as the sums leave.
+#include "Codegen/GPU/Product.h"
+
+#include "Codegen/Expr.h"
+#include "Codegen/GPU/Emitters.h"
+#include "Codegen/GPU/Tiles.h"
+#include "Codegen/Kernels/Kernel.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// The first GPUs with `mma.m16n8k16`.
+constexpr int kTensorCoreCapability = 80;
+/// With fewer tiles than this, blocks share the depth; but each takes at least so many steps.
+constexpr int64_t kEnoughTiles = 256, kLeastChunkDepth = 256;
+/// An odd pitch spreads a column of sums over the banks.
+constexpr int64_t kSumPitch = kTileSide + 1;
+
+Type halfOf(const Node &node) {
+  const auto attribute =
+      node.kind == Node::Kind::Map ? node.op->getAttrOfType<TypeAttr>(kHalfAttribute) : nullptr;
+  return attribute ? attribute.getValue() : nullptr;
+}
+
+Product::Product(GpuBuilder &builder, KernelGraph &graph)
+    : ProductLoops(graph), b(builder), outside(builder, graph, reduceSerially),
+      element(contraction.element()),
+      half(element.isF32() && halfOf(*lhs.node) == halfOf(*rhs.node) ? halfOf(*lhs.node) : nullptr),
+      batch(graph, batchLoops), outerDepth(graph, outerDepthLoops), rows(graph.extent(m)),
+      columns(graph.extent(n)), depth(graph.extent(k)) {}
+
+void Product::finish(Value sums, Int chunks) const {
+  const Int count = batch.singles * rows * columns;
+  b.forEachThread(count, [&](Int index) {
+    const Values total = b.fold(
+        {{1, chunks}}, {b.loadAt(sums, element, index)}, [&](Int chunk, const Values &sofar) {
+          return Values{Expr(b, sofar[0]) +
+                        Expr(b, b.loadAt(sums, element, chunk * count + index))};
+        });
+    const SmallVector<Int> position = delinearize(index, {batch.singles, rows, columns});
+    Evaluator point = batch.singleAt(outside, position[0]).at(m, position[1]).at(n, position[2]);
+    point.define(contraction, total);
+    emitStores(point);
+  });
+}
+
+namespace {
+
+class TiledProduct {
+public:
+  TiledProduct(const Product &product, int capability)
+      : p(product), b(p.b),
+        tiles(b, p.element, capability >= kTensorCoreCapability ? p.half : nullptr) {}
+
+  void emit() {
+    const Int stretches = ceilDiv(p.depth, tiles.depth()), steps = p.outerDepth.singles * stretches;
+    std::array<Int, 4> grid{1, p.batch.singles, ceilDiv(p.rows, kTileSide),
+                            ceilDiv(p.columns, kTileSide)};
+    const Int squares = llvm::product_of(grid, Int(1)),
+              count = p.batch.singles * p.rows * p.columns;
+    const Int chunkSteps = ceilDiv(
+        steps, max(min(kEnoughTiles / squares, steps * tiles.depth() / kLeastChunkDepth), 1));
+    const Int chunks = grid[0] = ceilDiv(steps, chunkSteps);
+    const Value partials =
+        chunks.is(1) ? Value() : b.scratch(p.element, ifLess(1, chunks, chunks * count, 0));
+
+    b.forEachBlock(chunks * squares, [&](Int block) {
+      const SmallVector<Int> position = delinearize(block, grid);
+      const Evaluator matrix = p.batch.singleAt(p.outside, position[1]);
+      const Int firstRow = position[2] * kTileSide, firstColumn = position[3] * kTileSide;
+      Values sums(kSumVectors, b.zeros(p.element, kSumLanes));
+      sums =
+          b.fold({Range{0, steps}.run(chunkSteps, position[0])}, sums, [&](Int step, Values next) {
+            const Evaluator point = p.outerDepth.singleAt(matrix, step / stretches);
+            const Int firstStep = step % stretches * tiles.depth();
+            b.borrowingShared([&] {
+              const Value lhs = fill(point, p.lhs, p.m, firstRow, firstStep),
+                          rhs = fill(point, p.rhs, p.n, firstColumn, firstStep);
+              b.barrier();
+              next = tiles.multiply(lhs, rhs, next);
+            });
+            return next;
+          });
+      forEachSum(sums, firstRow, firstColumn, [&](Int row, Int column, Value sum) {
+        b.branchIfBelow(1, chunks, [&](bool isPartial) {
+          if (isPartial)
+            return b.storeAt(sum, partials,
+                             position[0] * count + (position[1] * p.rows + row) * p.columns +
+                                 column);
+          Evaluator point = matrix.at(p.m, row).at(p.n, column);
+          point.define(p.contraction, sum);
+          emitStores(point);
+        });
+      });
+    });
+    b.ifBelow(1, chunks, [&] { p.finish(partials, chunks); });
+  }
+
+private:
+  /// A tile of `operand`, with zeros beyond its edges. Neighbouring threads read along the depth,
+  /// unless its loads are contiguous along `side`.
+  Value fill(const Evaluator &point, Use operand, LoopId side, Int firstLine, Int firstStep) {
+    const bool alongSide = llvm::any_of(reachable(operand.node, false), [&](const Node *load) {
+      return load->buffer && load->variesAlong(p.k) && load->address.strideAlong(side).is(1);
+    });
+    const Value tile = tiles.allocate(), zero = b.zeros(p.element, 1);
+    b.forEach({{0, kTileSide * tiles.depth()}, kBlockThreads}, [&](Int first) {
+      const Int index = first + b.thread();
+      const Int line = alongSide ? index % kTileSide : index / tiles.depth(),
+                step = alongSide ? index / kTileSide : index % tiles.depth();
+      const Expr isInside = Expr(b, b.isBelow(firstLine + line, point.graph.extent(side))) &
+                            Expr(b, b.isBelow(firstStep + step, p.depth));
+      const Values value = b.branch(isInside, p.element, [&](bool holds) {
+        return Values{
+            holds ? point.at(side, firstLine + line).at(p.k, firstStep + step).evaluate(operand)
+                  : zero};
+      });
+      tiles.put(value[0], tile, line, step);
+    });
+    return tile;
+  }
+
+  /// The sums pass through shared memory, so that `body` is emitted once, and runs along the rows.
+  void forEachSum(const Values &sums, Int firstRow, Int firstColumn,
+                  function_ref<void(Int, Int, Value)> body) {
+    const Value square = b.shared(p.element, kTileSide * kSumPitch);
+    for (const int64_t vector : llvm::seq(kSumVectors))
+      for (const int64_t lane : llvm::seq(kSumLanes)) {
+        const auto [row, column] = tiles.placeOf(vector, lane);
+        b.storeAt(b.lane(sums[vector], lane), square, row * kSumPitch + column);
+      }
+    b.barrier();
+    const Int column = b.thread() % kTileSide;
+    b.ifBelow(firstColumn + column, p.columns, [&] {
+      b.forEach(
+          {{b.thread() / kTileSide, min(p.rows - firstRow, kTileSide)}, kBlockThreads / kTileSide},
+          [&](Int row) {
+            body(firstRow + row, firstColumn + column,
+                 b.loadAt(square, p.element, row * kSumPitch + column));
+          });
+    });
+  }
+
+  const Product &p;
+  GpuBuilder &b;
+  const Tiles tiles;
+};
+
+} // namespace
+
+void emitProduct(GpuBuilder &builder, KernelGraph &graph, int capability) {
+  const Product product(builder, graph);
+  builder.ifBelow(tryLibrary(product), 1, [&] { TiledProduct(product, capability).emit(); });
+}
+
+} // namespace tnp::codegen

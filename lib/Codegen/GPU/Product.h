@@ -1,0 +1,30 @@
+// A matrix product on a GPU, as its two emitters see it.
+#pragma once
+
+#include "Codegen/GPU/Walk.h"
+#include "Codegen/Kernels/ProductLoops.h"
+
+namespace tnp::codegen {
+
+struct Product : ProductLoops {
+  Product(GpuBuilder &builder, KernelGraph &graph);
+
+  /// Launches the epilogue on the sum of `chunks` row-major products in a row, from `sums` on.
+  void finish(mlir::Value sums, Int chunks) const;
+
+  GpuBuilder &b;
+  const Evaluator outside;
+  mlir::Type element;
+  /// The 16-bit float that both operands were converted from, or null.
+  mlir::Type half;
+  const Walk batch, outerDepth;
+  Int rows, columns, depth;
+};
+
+/// The 16-bit float that `node` converts from or to, or null.
+mlir::Type halfOf(const Node &node);
+
+/// Asks cuBLAS for a product that is large enough. Gives 1 if that has done it, and else 0.
+Int tryLibrary(const Product &product);
+
+} // namespace tnp::codegen

@@ -1,0 +1,97 @@
+// Plain threads each take a square of 4 by 4. For tensor cores each warp takes 16 rows by 32
+// columns, in the fragments that PTX defines for `mma.m16n8k16`.
+#include "Codegen/GPU/Tiles.h"
+
+#include "Codegen/Expr.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+constexpr int64_t kMmaRows = 16, kMmaColumns = 8, kMmaDepth = 16;
+constexpr int64_t kThreadsAcross = kTileSide / kSumLanes,
+                  kWarpsAcross = kTileSide / (kSumVectors * kMmaColumns);
+
+/// The padding spreads a warp's accesses over the banks, and keeps its vectors aligned.
+int64_t Tiles::pitch() const { return half ? depth() + 8 : kTileSide + 4; }
+
+Value Tiles::allocate() const {
+  return half ? b.shared(b.getI16Type(), kTileSide * pitch())
+              : b.shared(element, depth() * pitch());
+}
+
+void Tiles::put(Value value, Value tile, Int line, Int step) const {
+  if (!half)
+    return b.storeAt(value, tile, step * pitch() + line);
+  const Expr x(b, value);
+  const Expr bits =
+      half.isF16()
+          ? x.cast<arith::TruncFOp>(half).cast<arith::BitcastOp>(b.getI16Type())
+          : (x.cast<arith::BitcastOp>(b.getI32Type()) >> 16).cast<arith::TruncIOp>(b.getI16Type());
+  b.storeAt(bits, tile, line * pitch() + step);
+}
+
+std::pair<Int, Int> Tiles::placeOf(int64_t vector, int64_t lane) const {
+  const Int thread = b.thread();
+  if (!half)
+    return {thread / kThreadsAcross * kSumVectors + vector,
+            thread % kThreadsAcross * kSumLanes + lane};
+  const Int warp = thread / kWarpThreads, group = thread % kWarpThreads / 4;
+  return {warp / kWarpsAcross * kMmaRows + group + lane / 2 * (kMmaRows / 2),
+          (warp % kWarpsAcross * kSumVectors + vector) * kMmaColumns + thread % 4 * 2 + lane % 2};
+}
+
+Values Tiles::multiply(Value lhs, Value rhs, Values sums) const {
+  if (half)
+    return multiplyOnTensorCores(lhs, rhs, sums);
+  const auto [row, column] = placeOf(0, 0);
+  return b.fold({{0, depth()}}, sums, [&](Int step, Values next) {
+    const auto load = [&](Value tile, Int line) {
+      return b.load(b.advance(tile, element, step * pitch() + line), element, kSumLanes, 1,
+                    std::min<int64_t>(kSumLanes, 128 / element.getIntOrFloatBitWidth()));
+    };
+    const Value lefts = load(lhs, row);
+    const Expr right(b, load(rhs, column));
+    for (auto [vector, sum] : llvm::enumerate(next)) {
+      const Expr left(b, b.widen(b.lane(lefts, static_cast<int64_t>(vector)), kSumLanes));
+      sum = left.isFloat() ? left.apply<vector::FMAOp>(right, sum) : left * right + Expr(b, sum);
+    }
+    return next;
+  });
+}
+
+Values Tiles::multiplyOnTensorCores(Value lhs, Value rhs, Values sums) const {
+  const NVVM::MMATypes kind = half.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
+  const Type results =
+      LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(kSumLanes, element));
+  const Int member = b.thread() % 4, group = b.thread() % kWarpThreads / 4;
+  for (int64_t step = 0; step < depth(); step += kMmaDepth) {
+    // A register holds two neighbouring steps.
+    const auto pairAt = [&](Value tile, Int line, int64_t later) {
+      const Value pointer = b.advance(tile, half, line * pitch() + step + later + 2 * member);
+      return half.isF16() ? b.load(pointer, half, 2, 1, 2) : b.load(pointer, b.getI32Type(), 1);
+    };
+    Values left;
+    for (const int64_t later : {int64_t{0}, kMmaDepth / 2})
+      for (const int64_t lane : {0, 2})
+        left.push_back(pairAt(lhs, placeOf(0, lane).first, later));
+    for (auto [vector, sum] : llvm::enumerate(sums)) {
+      const Int column = placeOf(static_cast<int64_t>(vector), 0).second - 2 * member + group;
+      const Values right{pairAt(rhs, column, 0), pairAt(rhs, column, kMmaDepth / 2)};
+      const Value next = NVVM::MmaOp::create(
+          b, results, left, right, vector::ToElementsOp::create(b, sum).getResults(),
+          {kMmaRows, kMmaColumns, kMmaDepth}, std::nullopt, std::nullopt, std::array{kind, kind},
+          std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
+      const auto lanes = llvm::map_to_vector(llvm::seq(kSumLanes), [&](int64_t lane) -> Value {
+        return LLVM::ExtractValueOp::create(b, next, lane);
+      });
+      sum = vector::FromElementsOp::create(b, sum.getType(), lanes);
+    }
+  }
+  return sums;
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,35 @@
+// The two ways in which a block multiplies tiles that lie in shared memory.
+#pragma once
+
+#include "Codegen/GPU/GpuBuilder.h"
+
+namespace tnp::codegen {
+
+/// A block computes a square of this side, of which each thread has four vectors of four sums.
+inline constexpr int64_t kTileSide = 64, kSumVectors = 4, kSumLanes = 4;
+
+class Tiles {
+public:
+  /// On tensor cores if the operands are exact as `half`, which may be null.
+  Tiles(GpuBuilder &builder, mlir::Type element, mlir::Type half)
+      : b(builder), element(element), half(half) {}
+
+  /// The steps along the depth that one tile of an operand holds.
+  int64_t depth() const { return half ? 32 : 16; }
+  mlir::Value allocate() const;
+  /// Puts `value` into `tile`, for a row of the left operand or a column of the right one.
+  void put(mlir::Value value, mlir::Value tile, Int line, Int step) const;
+  /// The thread's `sums`, with the product of two tiles added.
+  Values multiply(mlir::Value lhs, mlir::Value rhs, Values sums) const;
+  /// The row and the column of one of the thread's sums.
+  std::pair<Int, Int> placeOf(int64_t vector, int64_t lane) const;
+
+private:
+  int64_t pitch() const;
+  Values multiplyOnTensorCores(mlir::Value lhs, mlir::Value rhs, Values sums) const;
+
+  GpuBuilder &b;
+  mlir::Type element, half;
+};
+
+} // namespace tnp::codegen

@@ -1,0 +1,35 @@
+// Checks the kernels of a module, and clears away what their emitters have read.
+#include "Codegen/ReplaceKernels.h"
+
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Sweeps/Stage.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+LogicalResult replaceKernels(ModuleOp module,
+                             function_ref<LogicalResult(func::FuncOp, SymbolTable &)> emit) {
+  if (failed(verifyStages(module)))
+    return failure();
+  const auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+  SymbolTable symbols(module);
+  for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel)) {
+    if (failed(verifyOnBuffers(kernel)))
+      return failure();
+    const auto original =
+        llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));
+    if (failed(emit(kernel, symbols)))
+      return failure();
+    for (Operation *op : llvm::reverse(original))
+      op->erase();
+    kernel->removeAttr(kKernelAttribute);
+    kernel->removeAttr(kSweepAttribute);
+  }
+  for (func::FuncOp function : functions)
+    if (function->hasAttr(kStageAttribute))
+      function.erase();
+  return success();
+}
+
+} // namespace tnp::codegen

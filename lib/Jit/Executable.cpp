@@ -1,0 +1,20 @@
+// Calls loaded code, by way of the GPU's runtime if it has kernels there.
+#include "Jit/Compile.h"
+
+#include "Runtime/Cuda/Code.h"
+
+namespace tnp::jit {
+
+void Executable::runKernelOnGpu(void *const *buffers, const std::int64_t *layout) const {
+  kernels->runKernel(entry, buffers, layout);
+}
+
+abi::Failure Executable::runFunction(void *const *buffers) const {
+  if (kernels)
+    return kernels->runFunction(entry, buffers);
+  abi::Failure failure;
+  entry(buffers, nullptr, &failure);
+  return failure;
+}
+
+} // namespace tnp::jit

@@ -1,0 +1,118 @@
+// Collects the commands of one call. No exception may pass through the generated code.
+#include "Runtime/Cuda/Call.h"
+
+#include "Core/Text.h"
+#include "tnp/error.h"
+
+#include <utility>
+
+namespace tnp::cuda {
+
+/// Bounds the memory of a long loop, and the time for which the GPU waits for its first command.
+constexpr std::size_t kMostCommands = 4096;
+
+static constinit thread_local Call *current = nullptr;
+
+Call::Call(Gpu &gpu, std::span<const Function> kernels) : gpu(gpu), kernels(kernels) {
+  current = this;
+}
+
+Call::~Call() { current = nullptr; }
+
+void Call::guarded(const auto &action) noexcept {
+  try {
+    if (!current->error && !current->failure.message)
+      action(*current);
+  } catch (...) {
+    current->error = std::current_exception();
+  }
+}
+
+void Call::add(Commands::value_type command) {
+  commands.push_back(std::move(command));
+  if (commands.size() > kMostCommands)
+    flush();
+}
+
+void Call::flush() {
+  isWhole = false;
+  submit(gpu, std::exchange(commands, {}));
+  fetchStatus();
+}
+
+void Call::fetchStatus() {
+  if (statusBlock)
+    gpu.download(&failure, statusBlock.get(), sizeof failure);
+}
+
+abi::Failure Call::finish(Graphs *graphs) {
+  if (error)
+    std::rethrow_exception(error);
+  if (graphs && isWhole && commands.size() > 1) {
+    graphs->submit(gpu, std::move(commands));
+    fetchStatus();
+  } else if (!commands.empty()) {
+    flush();
+  }
+  return failure;
+}
+
+void Call::launch(std::int64_t kernel, std::int64_t blocks, std::int64_t threads,
+                  std::int64_t sharedBytes, const std::int64_t *parameters,
+                  std::int64_t count) noexcept {
+  guarded([&](Call &call) {
+    if (!std::in_range<int>(blocks))
+      core::fail<DeviceError>("an operation needs ", blocks,
+                              " blocks of threads, more than a GPU can launch");
+    if (blocks > 0)
+      call.add(Launch{call.kernels[kernel],
+                      static_cast<unsigned>(blocks),
+                      static_cast<unsigned>(threads),
+                      static_cast<unsigned>(sharedBytes),
+                      {parameters, parameters + count}});
+  });
+}
+
+std::int64_t Call::read(const void *address, std::int64_t bytes) noexcept {
+  std::int64_t value = 0;
+  guarded([](Call &call) { call.flush(); });
+  guarded([&](Call &call) { call.gpu.download(&value, address, bytes); });
+  return current->error ? 0 : value;
+}
+
+void *Call::scratch(std::int64_t slot, std::int64_t bytes) noexcept {
+  void *address = nullptr;
+  guarded([&](Call &call) {
+    call.scratches.resize(std::max<std::size_t>(call.scratches.size(), slot + 1));
+    Gpu::Block &block = call.scratches[slot];
+    if (std::cmp_less(block ? block.get_deleter().bytes : 0, bytes))
+      call.outgrown.push_back(std::exchange(block, call.gpu.allocateBlock(bytes)));
+    address = block.get();
+  });
+  return address;
+}
+
+void *Call::status() noexcept {
+  guarded([](Call &call) {
+    call.statusBlock = call.gpu.allocateBlock(sizeof(abi::Failure));
+    call.add(Clear{call.statusBlock.get(), sizeof(abi::Failure)});
+  });
+  return current->statusBlock.get();
+}
+
+std::int64_t Call::product(const abi::Product *product) noexcept {
+  if (!Blas::canCompute(*product))
+    return 0;
+  guarded([&](Call &call) { call.add(*product); });
+  return 1;
+}
+
+void Call::settle() noexcept {
+  if (current)
+    guarded([](Call &call) {
+      call.flush();
+      call.gpu.synchronize();
+    });
+}
+
+} // namespace tnp::cuda

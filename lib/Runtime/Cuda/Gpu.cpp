@@ -1,0 +1,128 @@
+// Sets up GPUs in their primary contexts, which the host shares, and moves memory between them.
+#include "Runtime/Cuda/Gpu.h"
+
+#include "Core/Text.h"
+#include "Runtime/Blocking.h"
+#include "tnp/error.h"
+
+#include <array>
+#include <atomic>
+#include <limits>
+
+namespace tnp::cuda {
+
+/// As many as a `Device` can number.
+constexpr int kMostGpus = std::numeric_limits<std::uint8_t>::max();
+
+static Census takeCensus() {
+  if (!driver().library)
+    return {0, "NVIDIA's driver, libcuda.so.1, cannot be loaded"};
+  try {
+    int count = 0;
+    driver().init(0);
+    driver().deviceGetCount(&count);
+    return {std::min(count, kMostGpus), "NVIDIA's driver has found no GPU"};
+  } catch (const Error &error) {
+    return {0, error.what()};
+  }
+}
+
+const Census &census() {
+  static const auto *const taken = new Census(takeCensus());
+  return *taken;
+}
+
+Gpu &Gpu::of(Device device) {
+  static std::array<std::atomic<Gpu *>, kMostGpus> gpus;
+  static std::mutex settingUp;
+  std::atomic<Gpu *> &gpu = gpus[device.index()];
+  if (!gpu) {
+    const runtime::BlockingSection waiting;
+    const std::scoped_lock lock(settingUp);
+    if (!gpu)
+      gpu = new Gpu(device.index());
+  }
+  return *gpu;
+}
+
+Gpu::Gpu(int ordinal) {
+  int handle = 0, major = 0, minor = 0;
+  driver().deviceGet(&handle, ordinal);
+  driver().deviceGetAttribute(&major, kCapabilityMajor, handle);
+  driver().deviceGetAttribute(&minor, kCapabilityMinor, handle);
+  capability = 10 * major + minor;
+  driver().primaryCtxRetain(&context, handle);
+  const Current current(*this);
+  driver().streamCreate(&stream, kNonBlockingStream);
+  driver().streamCreate(&captureStream, kNonBlockingStream);
+  driver().eventCreate(&event, kUntimedEvent);
+}
+
+Gpu::Current::Current(const Gpu &gpu) noexcept
+    : isPushed(driver().ctxPushCurrent.attempt(gpu.context) == 0) {}
+
+Gpu::Current::~Current() {
+  Context popped = nullptr;
+  if (isPushed)
+    driver().ctxPopCurrent.attempt(&popped);
+}
+
+void *Gpu::allocate(std::size_t bytes) {
+  const Current current(*this);
+  const std::scoped_lock lock(poolMutex);
+  if (void *block = pool.allocate(bytes))
+    return block;
+  driver().streamSynchronize(stream);
+  pool.empty();
+  if (void *block = pool.allocate(bytes))
+    return block;
+  core::fail<MemoryError>("cannot allocate ", bytes, " bytes on the GPU");
+}
+
+void Gpu::release(void *block, std::size_t bytes) noexcept {
+  const std::scoped_lock lock(poolMutex);
+  pool.release(block, bytes);
+}
+
+void Gpu::upload(void *to, const void *from, std::size_t bytes) {
+  const Current current(*this);
+  driver().memcpyHtoDAsync(addressOf(to), from, bytes, stream);
+}
+
+void Gpu::download(void *to, const void *from, std::size_t bytes) {
+  const runtime::BlockingSection waiting;
+  const Current current(*this);
+  driver().memcpyDtoHAsync(to, addressOf(from), bytes, stream);
+  driver().streamSynchronize(stream);
+}
+
+// Earlier work in the other stream may still use the block that is to be written.
+void Gpu::copyTo(Gpu &other, void *to, const void *from, std::size_t bytes) {
+  other.signal(stream);
+  {
+    const Current current(*this);
+    driver().memcpyPeerAsync(addressOf(to), other.context, addressOf(from), context, bytes, stream);
+  }
+  signal(other.stream);
+}
+
+void Gpu::synchronize() {
+  const runtime::BlockingSection waiting;
+  const Current current(*this);
+  driver().streamSynchronize(stream);
+}
+
+void Gpu::drain() noexcept {
+  const Current current(*this);
+  driver().streamSynchronize.attempt(stream);
+}
+
+// A wait is for the event as it was last recorded, so one event serves them all.
+void Gpu::signal(Stream other) {
+  const Current current(*this);
+  const std::scoped_lock lock(eventMutex);
+  driver().eventRecord(event, stream);
+  driver().streamWaitEvent(other, event, 0);
+}
+
+} // namespace tnp::cuda

@@ -1,0 +1,82 @@
+// One GPU: its memory, and the stream that all of tnp's work for it goes to.
+#pragma once
+
+#include "Runtime/Cuda/Blas.h"
+#include "Runtime/Cuda/Driver.h"
+#include "Runtime/Cuda/Pool.h"
+#include "tnp/device.h"
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace tnp::cuda {
+
+/// The GPUs that the driver offers.
+struct Census {
+  int count = 0;
+  /// Why there are none.
+  std::string cause;
+};
+const Census &census();
+
+/// Any thread may use it. Nothing but `download` and `synchronize` waits for the work to be done.
+class Gpu {
+public:
+  /// It is set up on first use, and never destroyed.
+  static Gpu &of(Device device);
+
+  /// Throws a MemoryError if there is not enough, even once the pool has been emptied.
+  void *allocate(std::size_t bytes);
+  void release(void *block, std::size_t bytes) noexcept;
+
+  struct Deleter {
+    void operator()(void *block) const noexcept { gpu->release(block, bytes); }
+    Gpu *gpu;
+    std::size_t bytes;
+  };
+  using Block = std::unique_ptr<void, Deleter>;
+  Block allocateBlock(std::size_t bytes) { return {allocate(bytes), {this, bytes}}; }
+
+  /// It is done with `from` when it returns, unless that is page-locked.
+  void upload(void *to, const void *from, std::size_t bytes);
+  void download(void *to, const void *from, std::size_t bytes);
+  void copyTo(Gpu &other, void *to, const void *from, std::size_t bytes);
+
+  void synchronize();
+  /// The same for a destructor. An error is left to the next call, which meets it again.
+  void drain() noexcept;
+  /// Makes what comes later in `other` wait for all work so far.
+  void signal(Stream other);
+
+  /// Makes the GPU's context the calling thread's while it lives, and then the host's own again.
+  class Current {
+  public:
+    explicit Current(const Gpu &gpu) noexcept;
+    Current(const Current &) = delete;
+    ~Current();
+
+  private:
+    /// If it is not, the calls that follow report why.
+    bool isPushed;
+  };
+
+  /// The product of 10 and the major compute capability, plus the minor one.
+  int capability = 0;
+  Stream stream = nullptr;
+  /// Work is captured into graphs here, where no other thread's can come between.
+  Stream captureStream = nullptr;
+  Blas blas;
+  /// Whoever uses `captureStream` or `blas` holds it.
+  std::mutex submitting;
+
+private:
+  explicit Gpu(int ordinal);
+
+  Context context = nullptr;
+  Event event = nullptr;
+  std::mutex eventMutex, poolMutex;
+  Pool pool;
+};
+
+} // namespace tnp::cuda

@@ -1,0 +1,49 @@
+// Lists of idle blocks, by size class.
+#include "Runtime/Cuda/Pool.h"
+
+#include "Runtime/Cuda/Driver.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tnp::cuda {
+
+/// The driver hands out nothing smaller.
+constexpr std::size_t kSmallestBlock = 512;
+/// A block then wastes under a sixteenth of itself.
+constexpr std::size_t kClassesPerDoubling = 16;
+
+static std::size_t rounded(std::size_t bytes) {
+  const std::size_t step = std::max(std::bit_floor(bytes) / kClassesPerDoubling, kSmallestBlock);
+  return (bytes + step - 1) / step * step;
+}
+
+void *Pool::allocate(std::size_t bytes) {
+  auto &[idle, made] = classes[rounded(bytes)];
+  if (!idle.empty()) {
+    void *block = idle.back();
+    idle.pop_back();
+    return block;
+  }
+  idle.reserve(std::bit_ceil(made + 1));
+  Address address = 0;
+  const int error = driver().memAlloc.attempt(&address, rounded(bytes));
+  if (error == kOutOfMemory)
+    return nullptr;
+  if (error != 0)
+    failInDriver(driver().memAlloc.name, error);
+  ++made;
+  return std::bit_cast<void *>(address);
+}
+
+void Pool::release(void *block, std::size_t bytes) noexcept {
+  classes[rounded(bytes)].idle.push_back(block);
+}
+
+void Pool::empty() {
+  for (auto &[bytes, blocks] : classes)
+    for (; !blocks.idle.empty(); blocks.idle.pop_back(), --blocks.made)
+      driver().memFree(addressOf(blocks.idle.back()));
+}
+
+} // namespace tnp::cuda

@@ -1,0 +1,10 @@
+// Sorts: by the runtime on the CPU, and by a kernel on a GPU.
+#pragma once
+
+#include "Trace/Bind.h"
+
+namespace tnp::tracing::eager {
+
+Array sort(const core::Sort &primitive, const Array &x, const Spec &result);
+
+} // namespace tnp::tracing::eager

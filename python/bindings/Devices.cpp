@@ -1,0 +1,75 @@
+// Devices and their scopes, and DLPack for the memory of a GPU.
+#include "Bindings.h"
+
+#include <dlpack/dlpack.h>
+#include <tnp/dlpack.h>
+
+namespace tnp::python {
+
+/// A capsule has the first name until a consumer takes its tensor over.
+constexpr const char *kOffered = "dltensor", *kTaken = "used_dltensor";
+
+nb::object exportFromGpu(const Array &a, nb::handle stream) {
+  constexpr std::intptr_t kLegacyStream = 1;
+  const std::intptr_t handle = stream.is_none() ? kLegacyStream : nb::cast<std::intptr_t>(stream);
+  if (handle == 0 || handle < -1)
+    throw ValueError("__dlpack__: needs a CUDA stream, 1 or 2 for a default one, or -1 for none");
+  const auto dropUnlessTaken = [](PyObject *capsule) {
+    if (PyCapsule_IsValid(capsule, kOffered)) {
+      auto *tensor = static_cast<DLManagedTensor *>(PyCapsule_GetPointer(capsule, kOffered));
+      tensor->deleter(tensor);
+    }
+  };
+  return nb::steal(PyCapsule_New(to_dlpack(a, handle), kOffered, dropUnlessTaken));
+}
+
+Array importFromGpu(nb::handle x, int index) {
+  const nb::object capsule =
+      x.attr("__dlpack__")("stream"_a = dlpack_stream(Device("GPU:" + std::to_string(index))));
+  void *tensor = PyCapsule_GetPointer(capsule.ptr(), kOffered);
+  if (!tensor || PyCapsule_SetName(capsule.ptr(), kTaken) != 0)
+    nb::raise_python_error();
+  return from_dlpack(static_cast<DLManagedTensor *>(tensor));
+}
+
+void bindDevices(const Binder &bind) {
+  nb::class_<Device>(bind.module, "Device", "The CPU, or one of this machine's NVIDIA GPUs.")
+      .def(nb::init<std::string_view>(), "name"_a)
+      .def_prop_ro("name", &Device::name, "Such as \"/device:CPU:0\".")
+      .def_prop_ro("device_type", &Device::device_type, "\"CPU\" or \"GPU\".")
+      .def("__repr__", &Device::name)
+      .def("__hash__", &Device::number)
+      .def("__eq__", [](const Device &self, nb::handle other) {
+        return nb::isinstance<Device>(other) && self == nb::cast<Device>(other);
+      });
+  bind.module.def("list_logical_devices", list_logical_devices, docOf("list_logical_devices"),
+                  optional("device_type"));
+  bind.module.def("list_physical_devices", list_physical_devices, docOf("list_physical_devices"),
+                  optional("device_type"));
+
+  struct Scope : std::optional<DeviceScope> {
+    using std::optional<DeviceScope>::optional;
+  };
+  nb::class_<Scope>(bind.module, "_DeviceScope")
+      .def("__init__", [](Scope *self, Device device) { new (self) Scope(device); })
+      .def("close", [](Scope &self) { self.reset(); });
+
+  const auto move = [](const Array &a, const Placement &device, nb::handle stream) {
+    if (!stream.is_none())
+      throw ValueError("to_device: takes no stream, since it waits for the copy");
+    return a.to_device(device.get());
+  };
+  const auto wait = [](nb::pointer_and_handle<Array> self) {
+    self.p->block_until_ready();
+    return nb::handle_t<Array>(self.h);
+  };
+  bind.ndarray.def_prop_ro("device", &Array::device, "Where the array lives.")
+      .def("to_device", move, "device"_a, nb::kw_only(), optional("stream"),
+           "The array on `device`, once it has arrived.")
+      .def("block_until_ready", wait, "The array itself, once a GPU has computed it.")
+      .def("__dlpack_device__", [](const Array &a) {
+        return std::pair(a.device().is_gpu() ? kDLPackGpu : int{kDLCPU}, a.device().index());
+      });
+}
+
+} // namespace tnp::python
