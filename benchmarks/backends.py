@@ -81,10 +81,23 @@ class Tnp(Functional):
         self.jit, self.grad, self.vmap = tnp.function, tnp.grad, tnp.vmap
 
 
-class Jax(Functional):
+class TnpOnGpu(Tnp):
     def __init__(self) -> None:
+        super().__init__()
+        self.scope = self.xp.device("GPU:0")
+        self.scope.__enter__()  # for the rest of the process
+
+    def wait(self, result: Any) -> Any:
+        (result[0] if isinstance(result, tuple | list) else result).block_until_ready()
+        return result
+
+
+class Jax(Functional):
+    def __init__(self, platform: str = "cpu") -> None:
         import jax
 
+        jax.config.update("jax_platforms", platform)
+        jax.config.update("jax_default_matmul_precision", "highest")  # no TF32, as in tnp
         jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_cpu_enable_async_dispatch", False)  # the lowest latency per call
         self.xp, self.loop = jax.numpy, jax.lax.fori_loop
@@ -166,6 +179,8 @@ BACKENDS: dict[str, Callable[[], Backend]] = {
     "tensorflow": TensorFlow,
     "numba": Backend,  # numba_loops.py brings programs that are compiled already
     "tnp": Tnp,
+    "jax_gpu": lambda: Jax("cuda"),
+    "tnp_gpu": TnpOnGpu,
 }
 
 LABELS = {
@@ -175,4 +190,6 @@ LABELS = {
     "tensorflow": "TensorFlow",
     "numba": "Numba",
     "tnp": "tnp",
+    "jax_gpu": "JAX, GPU",
+    "tnp_gpu": "tnp, GPU",
 }

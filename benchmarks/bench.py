@@ -23,6 +23,7 @@ from table import markdown
 import tnp
 
 HERE = Path(__file__).resolve().parent
+HAS_GPU = bool(tnp.list_logical_devices("GPU"))
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -55,10 +56,11 @@ def run_round(peers: list[Peer], names: list[str]) -> Iterator[Measurement]:
     """Gives every library one turn, so that a busy spell does not fall on one of them alone."""
     outputs = [peer.python(HERE / "run.py", peer.name, *names) for peer in peers]
     # With an empty cache, the first call's time includes the whole compile.
-    with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, str(HERE / "run.py"), "tnp", *names]
-        environment = os.environ | {"TNP_CACHE_DIR": cache}
-        outputs.append(subprocess.check_output(command, env=environment, text=True))
+    for backend in ["tnp", "tnp_gpu"] if HAS_GPU else ["tnp"]:
+        with tempfile.TemporaryDirectory() as cache:
+            command = [sys.executable, str(HERE / "run.py"), backend, *names]
+            environment = os.environ | {"TNP_CACHE_DIR": cache}
+            outputs.append(subprocess.check_output(command, env=environment, text=True))
     return (Measurement(**json.loads(line)) for line in "".join(outputs).splitlines())
 
 
@@ -78,6 +80,7 @@ def describe_setup(peers: list[Peer]) -> str:
 def main() -> int:
     args = parse_arguments()
     peers = [peer for name, peer in PEERS.items() if name in args.peers]
+    peers = [peer for peer in peers if HAS_GPU or peer.name != "jax_gpu"]
     for peer in peers:
         peer.install()
         if peer.name in LIBRARIES:

@@ -53,5 +53,6 @@ PEERS = {
         Peer("torch", ("torch", "numpy")),
         Peer("tensorflow", ("tensorflow-cpu",)),
         Peer("numba", ("numba",)),
+        Peer("jax_gpu", ("jax", "jax[cuda13]")),
     )
 }

@@ -8,12 +8,16 @@ from results import Measurement, Results
 from suites import EVERY
 
 # Numba runs hand-written loops and not the same array code, so it has a ratio of its own.
-RIVALS = {"best peer / tnp": ("numpy", "jax", "torch", "tensorflow"), "Numba / tnp": ("numba",)}
+RIVALS = {
+    "best peer / tnp": ("tnp", ("numpy", "jax", "torch", "tensorflow")),
+    "Numba / tnp": ("tnp", ("numba",)),
+    "JAX / tnp, GPU": ("tnp_gpu", ("jax_gpu",)),
+}
 
 
-def _ratio(row: dict[str, Measurement], rivals: Iterable[str]) -> float | None:
+def _ratio(row: dict[str, Measurement], ours: str, rivals: Iterable[str]) -> float | None:
     calls = [row[name].call for name in rivals if name in row]
-    return min(calls) / row["tnp"].call if calls else None
+    return min(calls) / row[ours].call if calls else None
 
 
 def _time(measurement: Measurement | None) -> str:
@@ -33,7 +37,7 @@ def markdown(results: Results) -> str:
     rows = {w.name: results[w.name] for w in EVERY if w.name in results}
     backends = [name for name in LABELS if any(name in row for row in rows.values())]
     ratios = {
-        title: {name: ratio for name, row in rows.items() if (ratio := _ratio(row, rivals))}
+        title: {name: ratio for name, row in rows.items() if (ratio := _ratio(row, *rivals))}
         for title, rivals in RIVALS.items()
     }
     ratios = {title: column for title, column in ratios.items() if column}

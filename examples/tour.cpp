@@ -64,8 +64,9 @@ double microsecondsPerCall(const auto &f, const auto &...arguments) {
   // Reading the clock costs about as much as the quickest calls, so batches grow until it is lost.
   for (int batch = 0, calls = 1; batch < kBatches;) {
     const Clock::time_point start = Clock::now();
-    for (int call = 0; call < calls; ++call)
+    for (int call = 1; call < calls; ++call)
       f(arguments...);
+    tnp::tree::leaves(f(arguments...)).front().block_until_ready();
     const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;
     best = std::min(best, elapsed.count() / calls);
     if (elapsed < kBatchTime)
@@ -140,14 +141,21 @@ void showGradients() {
 
 void showSigmoid() {
   std::cout << "\n== 1 / (1 + exp(-x)) in float32: four kernels eager, one compiled ==\n"
-            << "size      eager us   compiled us\n"
-            << std::fixed << std::setprecision(2);
+            << "size      eager us   compiled us";
+  std::vector<tnp::Device> devices = tnp::list_logical_devices();
+  if (devices.size() > 1) {
+    devices.resize(2);
+    std::cout << "     GPU eager  GPU compiled";
+  }
+  std::cout << '\n' << std::fixed << std::setprecision(2);
   for (const int power : {0, 5, 10, 15, 20}) {
-    const Array x = randn(1 << power);
-    const auto compiled = tnp::function(sigmoid);
-    std::cout << "2^" << std::left << std::setw(2) << power << std::right << std::setw(14)
-              << microsecondsPerCall(sigmoid, x) << std::setw(14)
-              << microsecondsPerCall(compiled, x) << '\n';
+    std::cout << "2^" << std::left << std::setw(2) << power << std::right;
+    for (const tnp::Device device : devices) {
+      const Array x = randn(1 << power).to_device(device);
+      std::cout << std::setw(14) << microsecondsPerCall(sigmoid, x) << std::setw(14)
+                << microsecondsPerCall(tnp::function(sigmoid), x);
+    }
+    std::cout << '\n';
   }
 }
 

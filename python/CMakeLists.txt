@@ -39,8 +39,16 @@ install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM
 if(BUILD_TESTING)
   # The table takes as long as all the rest, so the two run side by side.
   set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
-  add_test(NAME Python COMMAND ${pytest} --ignore python/tests/test_table.py)
+  add_test(NAME Python COMMAND ${pytest} --ignore python/tests/test_table.py
+    --ignore python/tests/gpu --ignore python/tests/stand_in)
   add_test(NAME Python.table COMMAND ${pytest} python/tests/test_table.py)
   set_tests_properties(Python Python.table PROPERTIES COST 200 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
+
+  foreach(suite api gpu random stand_in table transformations)
+    add_test(NAME GPU.${suite}
+      COMMAND ${PROJECT_SOURCE_DIR}/tools/gpu/test ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE} ${suite})
+    set_tests_properties(GPU.${suite} PROPERTIES COST 150 SKIP_RETURN_CODE 77)
+  endforeach()
+  set_tests_properties(GPU.table PROPERTIES COST 400 TIMEOUT 1800)
 endif()

@@ -2,8 +2,8 @@ find_package(GTest REQUIRED)
 
 function(tnp_add_unittests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_executable(Tnp${name}Tests ${sources})
-  target_link_libraries(Tnp${name}Tests PRIVATE GTest::gmock_main ${ARGN})
+  add_executable(Tnp${name}Tests ${sources} Main.cpp)
+  target_link_libraries(Tnp${name}Tests PRIVATE GTest::gmock ${ARGN})
   # The work is in the library. Optimizing the tests would only slow the build.
   target_compile_options(Tnp${name}Tests PRIVATE -O0)
 endfunction()
@@ -15,8 +15,16 @@ tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
 tnp_add_unittests(Rules TnpNumPy TnpTrace)
 add_test(NAME Rules COMMAND TnpRulesTests --gtest_brief)
 set_tests_properties(Rules PROPERTIES ENVIRONMENT "TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
-tnp_add_unittests(Examples IdxFile)
+tnp_add_unittests(Examples IdxFile tnp::tnp)
 add_test(NAME Examples COMMAND TnpExamplesTests)
+
+tnp_add_unittests(Driver TnpRuntime)
+find_path(CUDA_INCLUDE_DIR cublas_v2.h HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_INCLUDE_DIR)
+  target_include_directories(TnpDriverTests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+endif()
+add_test(NAME Driver COMMAND TnpDriverTests --gtest_brief)
+set_tests_properties(Driver PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
 # What depends on generated code runs at each level that this machine has, and compiles all of it.
 set(levels x86-64)

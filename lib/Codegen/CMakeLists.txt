@@ -23,6 +23,7 @@ tnp_add_layer(Codegen
     GPU/EmbedPtx.cpp
     GPU/EmitKernels.cpp
     GPU/EmitSweep.cpp
+    GPU/ExpandInverseFunctions.cpp
     GPU/GpuBuilder.cpp
     GPU/LibraryProduct.cpp
     GPU/LowerHostAccesses.cpp
@@ -32,6 +33,7 @@ tnp_add_layer(Codegen
     GPU/OutlineLaunches.cpp
     GPU/OutlineSorts.cpp
     GPU/Product.cpp
+    GPU/RealMath.cpp
     GPU/Reduction.cpp
     GPU/Scan.cpp
     GPU/Scatter.cpp

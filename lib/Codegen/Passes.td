@@ -167,6 +167,11 @@ def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
 
+def ExpandInverseFunctionsPass : Pass<"tnp-expand-inverse-functions", "::mlir::func::FuncOp"> {
+  let summary = "Replaces float64 asin, asinh, acosh and atanh by formulas that are within 1 ULP";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def EmitGpuKernelsPass : Pass<"tnp-emit-gpu-kernels", "::mlir::ModuleOp"> {
   let summary = "Turns each kernel, and each copy between them, into `gpu.launch` ops";
   let description = [{

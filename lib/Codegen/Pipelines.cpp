@@ -74,6 +74,7 @@ static void emitLoops(OpPassManager &passes, const Target &target) {
 }
 
 static void emitLaunches(OpPassManager &passes, const Target &target) {
+  passes.addNestedPass<func::FuncOp>(createExpandInverseFunctionsPass());
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
   passes.addPass(createEmitGpuKernelsPass({target.gpu.capability}));
   passes.addPass(createMergeLaunchesPass());

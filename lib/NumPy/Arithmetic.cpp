@@ -13,7 +13,7 @@ using namespace numpy;
 Array positive(const Array &x) {
   if (x.dtype() == bool_)
     fail<TypeError>("positive: needs numbers, got bool");
-  return x;
+  return tracing::placed(x);
 }
 
 Array fabs(const Array &x) { return unary(Opcode::Abs, x, atLeastFloat(x.dtype())); }
@@ -112,7 +112,8 @@ Array clip(const Array &a, std::optional<Array> min, std::optional<Array> max) {
 
 Array round(const Array &a, std::int64_t decimals) {
   if (core::isInteger(a.dtype()))
-    return decimals >= 0 ? a : astype(round(astype(a, float64), decimals), a.dtype());
+    return decimals >= 0 ? tracing::placed(a)
+                         : astype(round(astype(a, float64), decimals), a.dtype());
   if (decimals == 0)
     return rint(a);
   if (core::isComplex(a.dtype()))

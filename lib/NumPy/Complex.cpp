@@ -7,7 +7,9 @@ namespace tnp {
 
 using namespace numpy;
 
-Array real(const Array &val) { return iscomplexobj(val) ? bind(core::Part{false}, val) : val; }
+Array real(const Array &val) {
+  return iscomplexobj(val) ? bind(core::Part{false}, val) : tracing::placed(val);
+}
 
 Array imag(const Array &val) {
   return iscomplexobj(val) ? bind(core::Part{true}, val) : zeros_like(val);

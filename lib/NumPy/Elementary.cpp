@@ -17,7 +17,7 @@ static Array inFloats(Opcode opcode, const Array &a, const Array &b) {
 }
 
 static Array rounded(Opcode opcode, const Array &x) {
-  return core::isInexact(x.dtype()) ? unary(opcode, x, x.dtype()) : x;
+  return core::isInexact(x.dtype()) ? unary(opcode, x, x.dtype()) : tracing::placed(x);
 }
 
 Array exp(const Array &x) { return inFloats(Opcode::Exp, x); }

@@ -137,6 +137,8 @@ Array atleast_1d(const Array &a) { return withRank(a, 1); }
 
 Array atleast_2d(const Array &a) { return withRank(a, 2); }
 
-Array atleast_3d(const Array &a) { return a.ndim() >= 3 ? a : withRank(a, 2)(ellipsis, newaxis); }
+Array atleast_3d(const Array &a) {
+  return a.ndim() >= 3 ? tracing::placed(a) : withRank(a, 2)(ellipsis, newaxis);
+}
 
 } // namespace tnp

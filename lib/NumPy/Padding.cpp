@@ -132,7 +132,7 @@ Array pad(const Array &array, const Array &pad_width, std::string_view mode,
                      Margin{x, options, axis, width, isAfter}(mode));
     x = parts.size() > 1 ? concatenate(parts, axis) : x;
   }
-  return x;
+  return tracing::placed(x);
 }
 
 } // namespace tnp

@@ -47,6 +47,7 @@ Array allclose(const Array &a, const Array &b, const CloseOptions &options) {
 }
 
 Array array_equal(const Array &a1, const Array &a2, bool equal_nan) {
+  const OperationScope scope(std::array{&a1, &a2});
   if (a1.shape() != a2.shape())
     return asarray(false);
   return all(equal_nan ? (a1 == a2) | (isnan(a1) & isnan(a2)) : a1 == a2);

@@ -25,7 +25,7 @@ Array rot90(const Array &m, std::int64_t k, const Axes &axes) {
   if (plane.size() != 2)
     fail<ValueError>("rot90: needs two axes, got ", plane);
   if (k % 2 == 0)
-    return k % 4 == 0 ? m : flip(m, axes);
+    return k % 4 == 0 ? tracing::placed(m) : flip(m, axes);
   return swapaxes(flip(m, plane[(k & 3) == 1 ? 1 : 0]), plane[0], plane[1]);
 }
 

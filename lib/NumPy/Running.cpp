@@ -49,7 +49,7 @@ Array diff(const Array &a, std::int64_t n, std::int64_t axis, const DiffOptions 
   if (n < 0)
     fail<ValueError>("diff: the order cannot be negative, got ", n);
   if (n == 0)
-    return a;
+    return tracing::placed(a);
   axis = normalizeAxis("diff", axis, a.ndim());
   Arrays parts;
   for (const std::optional<Array> &part : {options.prepend, std::optional(a), options.append})

@@ -17,6 +17,7 @@ static Array orderOfRows(const Array &table) {
 }
 
 Unique detail::unique(const Array &ar, const UniqueOptions &options, bool positions) {
+  const OperationScope scope(ar);
   const auto [x, axis] = axisOrFlat("unique", ar, options.axis);
   const Array rows = moveaxis(x, axis, 0);
   const std::int64_t count = rows.shape()[0];

@@ -41,14 +41,17 @@ Array Trace::addArgument(Spec spec, bool weak, Device device) {
 }
 
 Device Trace::place(Operands operands) {
-  const std::optional<Device> scope = DeviceScope::current();
-  if (scope && traced.scope.value_or(*scope) != *scope)
+  const Device device = placeOf(operands);
+  if (DeviceScope::current() && !traced.scope)
+    traced.scope = device;
+  if ((DeviceScope::current() || device.is_gpu()) &&
+      std::ranges::find(devices, device) == devices.end())
+    devices.push_back(device);
+  if (traced.scope && devices.size() > 1)
     core::fail<DeviceError>(
-        *label,
-        ": what is traced together runs on one device, but has operations in scopes of both ",
-        traced.scope.value().name(), " and ", scope->name(), "; make a function for each");
-  traced.scope = scope ? scope : traced.scope;
-  return placeOf(operands);
+        *label, ": what is traced together runs on one device, but has operations for both ",
+        devices[0].name(), " and ", devices[1].name(), "; make a function for each");
+  return device;
 }
 
 Arrays Trace::addArguments(const Arrays &like) {

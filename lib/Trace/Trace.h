@@ -71,7 +71,8 @@ private:
   const Array &evaluate(core::ValueId value);
   Array inputValue(core::ValueId input) const;
   Array wrap(core::ValueId value, bool weak, Device device) const;
-  /// Where an operation on `operands` would run. All that are in a scope must agree.
+  /// Where an operation on `operands` would run. Once one is in a scope, no other may ask for
+  /// another device.
   Device place(Operands operands);
   core::ValueId idOf(const Array &x);
   core::ValueIds idsOf(Operands operands);
@@ -82,6 +83,8 @@ private:
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
   std::optional<Array> salt;
+  /// Those that operations have asked for, by a scope or by an operand on a GPU.
+  std::vector<Device> devices;
   /// The values that have been read.
   std::unordered_map<core::ValueId, Array> known;
 };

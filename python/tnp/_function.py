@@ -85,7 +85,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         return name if found is self else (Function, (self._fn, self._static))
 
     def ir(self, *args: Any, stage: str = "ndarray", **kwargs: Any) -> str:
-        """The program for these arguments at one `stage`: "ndarray", "linalg" or "llvm"."""
+        """The program for these arguments at `stage`: "ndarray", "linalg", "llvm" or "ptx"."""
         return self._ir(stage, args, kwargs)
 
     def explain(self, *args: Any, **kwargs: Any) -> str:

@@ -64,8 +64,8 @@ func.func @thick_scatter(%a: tensor<100x256xf32>, %u: tensor<2000x2x256xf32>, %i
 
 // A running sum carries the result so far, as a vector across the other axis.
 // CHECK-LABEL: func.func @cumulative(
-// CHECK: [[ZERO:%.+]] = arith.constant dense<-0.0{{.*}} : vector<8xf32>
-// CHECK: scf.for {{.*}} iter_args([[SOFAR:%.+]] = [[ZERO]])
+// CHECK: [[FIRST:%.+]] = llvm.load {{.*}} -> vector<8xf32>
+// CHECK: scf.for {{.*}} iter_args([[SOFAR:%.+]] = [[FIRST]])
 // CHECK: [[SUM:%.+]] = arith.addf [[SOFAR]],
 // CHECK: llvm.store [[SUM]],
 // CHECK-NEXT: scf.yield [[SUM]]

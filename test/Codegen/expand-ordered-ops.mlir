@@ -17,11 +17,10 @@ func.func @scatter(%a: tensor<9xf32>, %u: tensor<4xf32>, %i: tensor<i64>) -> ten
   return %r : tensor<9xf32>
 }
 
-// A running combination takes the identity at its first step, and a sort calls the runtime.
+// A running combination starts with its first element, and a sort calls the runtime.
 // CHECK-LABEL: func.func @cumulative_and_sort(
-// CHECK: [[ONE:%.+]] = arith.constant 1.0
-// CHECK: [[SOFAR:%.+]] = arith.select %{{.+}}, [[ONE]],
-// CHECK: arith.mulf %{{.+}}, [[SOFAR]]
+// CHECK: [[NEXT:%.+]] = arith.mulf [[TERM:%.+]], %
+// CHECK: arith.select %{{.+}}, [[TERM]], [[NEXT]]
 // CHECK: call @tnp_sort(
 func.func @cumulative_and_sort(%a: tensor<4xf32>) -> tensor<4xf32> {
   %c = ordered.cumulative %a axis 0 : tensor<4xf32> {

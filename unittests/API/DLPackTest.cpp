@@ -39,7 +39,7 @@ TEST_F(HostTensor, KeepsItsStridesAndIsDeletedWithTheArray) {
 TEST_F(HostTensor, IsDeletedIfRefused) {
   tensor.dl_tensor.dtype.bits = 24;
   EXPECT_THAT([&] { from_dlpack(&tensor); }, ThrowsWith<TypeError>("24 bits"));
-  tensor.dl_tensor.device.device_type = kDLCUDA;
+  tensor.dl_tensor.device.device_type = kDLOpenCL;
   EXPECT_THAT([&] { from_dlpack(&tensor); }, ThrowsWith<DeviceError>("on the CPU"));
   EXPECT_EQ(deletions, 2);
 }

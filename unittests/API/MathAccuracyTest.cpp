@@ -78,8 +78,11 @@ protected:
 using FloatTypes = testing::Types<float, double>;
 TYPED_TEST_SUITE(MathAccuracy, FloatTypes);
 
+// The bounds in the table are those of the CPU's math library. Every device keeps the promised one.
 TYPED_TEST(MathAccuracy, StaysWithinItsBound) {
+  constexpr double kPromisedUlps = 4;
   const std::vector<TypeParam> inputs = this->samples();
+  const bool isOnGpu = asarray(inputs).device().is_gpu();
   for (const auto &[what, f, exact, maxUlps] : kFunctions) {
     const std::vector<TypeParam> outputs = f(asarray(inputs)).template to_vector<TypeParam>();
     std::vector<double> errors;
@@ -87,7 +90,7 @@ TYPED_TEST(MathAccuracy, StaysWithinItsBound) {
     for (std::size_t i = 0; i < inputs.size(); ++i)
       errors.push_back(this->ulps(outputs[i], exact(inputs[i])));
     const auto worst = std::ranges::max_element(errors) - errors.begin();
-    EXPECT_LE(errors[worst], maxUlps)
+    EXPECT_LE(errors[worst], isOnGpu && maxUlps >= 1 ? kPromisedUlps : maxUlps)
         << what << '(' << asarray(inputs[worst]) << ") gave " << asarray(outputs[worst]);
   }
 }

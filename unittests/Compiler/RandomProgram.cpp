@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 #include <random>
+#include <set>
 
 namespace tnp::test {
 namespace {
@@ -14,9 +15,17 @@ using namespace core;
 /// Large enough for several tasks, and for more than one block of a product.
 constexpr std::int64_t kMostElements = 150'000;
 
+bool callsMathLibrary(Opcode opcode, DType dtype) {
+  using enum Opcode;
+  const bool isElementary = opcode == Power || (opcode >= Sqrt && opcode <= Atanh);
+  return isElementary && isInexact(dtype) &&
+         (isComplex(dtype) || !std::set{Sqrt, Hypot, Exp, Log, Tanh}.contains(opcode));
+}
+
 class Generator {
 public:
-  explicit Generator(std::uint64_t seed, int depth = 0) : engine(seed), depth(depth) {}
+  Generator(std::uint64_t seed, bool portable, int depth = 0)
+      : engine(seed), portable(portable), depth(depth) {}
 
   RandomProgram run() {
     keepsShape = chance(4);
@@ -148,6 +157,8 @@ private:
     const auto opcode = static_cast<Opcode>(between(0, chance(2) ? 8 : kOpcodes.size() - 1));
     while (!admits(infoOf(opcode).domain, specOf(x).dtype))
       x = convert(x, dtype());
+    if (portable && callsMathLibrary(opcode, specOf(x).dtype))
+      return arithmetic(x);
     if (infoOf(opcode).arity == 1)
       return add(Arithmetic{opcode}, {x});
     ValueId y = partner(specOf(x));
@@ -221,6 +232,14 @@ private:
                {wholeBelow(combiner == Combiner::Sum ? 5 : 2, x, spec.dtype)});
   }
 
+  ValueId cumulative(ValueId x, std::int64_t axis) {
+    const DType type = specOf(x).dtype;
+    const auto combiner = static_cast<Combiner>(between(type == bool_ ? 2 : 0, 3));
+    if (portable && isInexact(type) && (combiner <= Combiner::Prod || isComplex(type)))
+      x = wholeBelow(combiner == Combiner::Prod ? 2 : 5, x, type);
+    return add(Cumulative{combiner, axis}, {x});
+  }
+
   ValueId dot(ValueId x) {
     const Spec spec = specOf(x);
     const DType type = spec.dtype == bool_ ? int32 : spec.dtype;
@@ -274,8 +293,7 @@ private:
     if (chance(3))
       return add(Sort{chance(2)}, {convert(x, realOf(spec.dtype))});
     if (chance(2) || sizeOf(x) > kMostElements / 3)
-      return add(Cumulative{static_cast<Combiner>(between(spec.dtype == bool_ ? 2 : 0, 3)), axis},
-                 {x});
+      return cumulative(x, axis);
     Spec piece = spec;
     piece.shape[axis] = between(0, 3);
     return add(Concat{axis}, {x, partner(piece), x});
@@ -284,7 +302,7 @@ private:
   /// A program of `inputs`. For each of `results` it gives some value of that spec, or an update.
   std::shared_ptr<Program> body(const std::vector<Spec> &inputs, const std::vector<Spec> &results,
                                 std::optional<std::int64_t> limit = {}) {
-    Generator inner(engine(), depth + 1);
+    Generator inner(engine(), portable, depth + 1);
     inner.keepsShape = keepsShape;
     Program &program = inner.result.program;
     for (const Spec &spec : inputs)
@@ -452,6 +470,7 @@ private:
   }
 
   std::mt19937_64 engine;
+  bool portable;
   /// The regions around the program.
   int depth;
   RandomProgram result;
@@ -462,6 +481,8 @@ private:
 
 } // namespace
 
-RandomProgram makeRandomProgram(unsigned seed) { return Generator(seed).run(); }
+RandomProgram makeRandomProgram(unsigned seed, bool portable) {
+  return Generator(seed, portable).run();
+}
 
 } // namespace tnp::test

@@ -15,6 +15,8 @@ struct RandomProgram {
 
 /// Every pipeline must give the same bits for it, although sums and products may reorder their
 /// terms: those take only small whole numbers, for which every order is exact.
-RandomProgram makeRandomProgram(unsigned seed);
+/// With `portable`, so must every device: it calls no math library, and its running sums and
+/// products are exact too.
+RandomProgram makeRandomProgram(unsigned seed, bool portable = false);
 
 } // namespace tnp::test

@@ -7,6 +7,7 @@
 #include "Jit/Compile.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
+#include "Trace/Compiled.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
 #include "Trace/Replay.h"
@@ -44,7 +45,7 @@ std::vector<Array> execute(const jit::Executable &executable, const RandomProgra
 testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
                                       const std::vector<Array> &expected) {
   for (std::size_t output = 0; output < expected.size(); ++output) {
-    const Array dense = tracing::eager::rowMajor(actual[output]);
+    const Array dense = tracing::eager::rowMajor(actual[output].on_host());
     if (dense.spec() != expected[output].spec())
       return testing::AssertionFailure() << "output " << output << " has another type";
     for (std::int64_t i = 0; i < dense.size() * (core::isComplex(dense.dtype()) ? 2 : 1); ++i) {
@@ -64,13 +65,17 @@ testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
 
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
+  const Device device = DeviceScope::current().value_or(Device());
   for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
-    const RandomProgram random = makeRandomProgram(seed);
+    const RandomProgram random = makeRandomProgram(seed, /*portable=*/device.is_gpu());
     const auto text = [&] { return jit::printStage(random.program, "random", "ndarray"); };
     const std::vector<Array> expected = execute(jit::compileOracle(random.program), random);
-    EXPECT_TRUE(
-        haveSameBits(execute(jit::compileFunction(random.program, "random"), random), expected))
+    const jit::Executable tuned = jit::compileFunction(random.program, "random", device);
+    EXPECT_TRUE(haveSameBits(device.is_gpu()
+                                 ? tracing::Compiled(random.program, tuned)(random.inputs)
+                                 : execute(tuned, random),
+                             expected))
         << "compiled:\n"
         << text();
     EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected))

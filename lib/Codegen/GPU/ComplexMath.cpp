@@ -1,8 +1,7 @@
 // The formulas follow Kahan, "Branch cuts for complex elementary functions". The values at
 // infinities and NaNs are those of C99's annex G.
 #include "Codegen/GPU/ComplexMath.h"
-
-#include "Codegen/Lowering/Reals.h"
+#include "Codegen/GPU/RealMath.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -25,13 +24,6 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity(),
 /// Beyond these, exp overflows; a square does; and 1 is lost beside a square.
 constexpr double kLargeExponent = 709, kHuge = 1e150, kLarge = 1e9;
 
-template <Opcode Function, class... Operands> Expr real(Operands... operands) {
-  return computeReals(Function, float64, {operands...});
-}
-Expr abs(Expr a) { return real<Opcode::Abs>(a); }
-Expr withSign(Expr size, Expr sign) { return real<Opcode::Copysign>(size, sign); }
-Expr operator+(Expr a, double b) { return a + a.real(b); }
-Expr operator*(Expr a, double b) { return a * a.real(b); }
 Expr isZero(Expr a) { return a == a.zero(); }
 Expr isInfinite(Expr a) { return abs(a) == a.real(kInfinity); }
 Expr isWild(Expr a) { return isInfinite(a) | a.isNan(); }
@@ -64,6 +56,13 @@ Z sqrt(Z z) {
   return choose(isInfinite(z.y), {abs(z.y), z.y}, {root.x, withSign(root.y, z.y)});
 }
 
+/// A power magnifies the error of its logarithm, for which libdevice's atan2 rounds too much.
+Expr argumentOf(Z z) {
+  const Expr angle = angleOf(z.x, abs(z.y), z.x.zero());
+  return select(angle.isNan() | isWithin(z, 1 / kHuge), real<Opcode::Atan2>(z.y, z.x),
+                withSign(angle, z.y));
+}
+
 Z log(Z z) {
   const auto [modulus, scale] = scaledModulus(z);
   const Expr a = real<Opcode::Maximum>(abs(z.x), abs(z.y)),
@@ -71,7 +70,7 @@ Z log(Z z) {
   const Expr nearOne = real<Opcode::Log1p>((a + -1) * (a + 1) + b * b) * 0.5;
   return {select(abs(a + -1) < a.real(0.5), nearOne,
                  real<Opcode::Log>(modulus) - real<Opcode::Log>(scale)),
-          real<Opcode::Atan2>(z.y, z.x)};
+          argumentOf(z)};
 }
 
 Z turn(Expr angle) { return {real<Opcode::Cos>(angle), real<Opcode::Sin>(angle)}; }

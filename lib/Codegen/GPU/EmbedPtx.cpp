@@ -5,12 +5,25 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/Support/CommandLine.h"
+
+#include <mutex>
 
 using namespace mlir;
 
 namespace tnp::codegen {
 #define GEN_PASS_DEF_EMBEDPTXPASS
 #include "Codegen/Passes.h.inc"
+
+/// The accesses are as wide as they should be. LLVM would pad them with bytes that nobody has set.
+static void keepWidthsOfAccesses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::cl::Option *option =
+        llvm::cl::getRegisteredOptions().lookup("disable-nvptx-load-store-vectorizer");
+    option->addOccurrence(0, option->ArgStr, "true");
+  });
+}
 
 static FailureOr<std::string> printPtx(gpu::GPUModuleOp device, StringRef toolkit) {
   const ArrayAttr targets = device.getTargetsAttr();
@@ -33,6 +46,7 @@ static FailureOr<std::string> printPtx(gpu::GPUModuleOp device, StringRef toolki
   // The conversion defines dynamic shared memory, which PTX then takes for a static byte.
   for (auto shared : device.getOps<LLVM::GlobalOp>())
     shared.setLinkage(LLVM::Linkage::External);
+  keepWidthsOfAccesses();
   const gpu::TargetOptions options(toolkit, {}, {}, {}, gpu::CompilationTarget::Assembly);
   const auto ptx = cast<gpu::TargetAttrInterface>(targets[0]).serializeToObject(device, options);
   if (!ptx)

@@ -17,6 +17,9 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_OUTLINELAUNCHESPASS
 #include "Codegen/Passes.h.inc"
 
+/// Left to itself, the driver's assembler would spill to make room for more blocks than this.
+constexpr int32_t kLeastResidentBlocks = 2;
+
 /// What it takes as a word: an address, or an integer's bits.
 static Int wordOf(GpuBuilder &b, Value value) {
   if (isa<MemRefType>(value.getType()))
@@ -43,6 +46,7 @@ static LogicalResult outline(gpu::LaunchOp launch, int64_t number, SymbolTable &
     return launch.emitOpError("may capture only buffers, pointers and integers");
 
   GpuBuilder b(launch);
+  kernel->setAttr("nvvm.minctasm", b.getI32IntegerAttr(kLeastResidentBlocks));
   const Value shared = launch.getDynamicSharedMemorySize();
   SmallVector<Value> arguments;
   for (const Int word : {Int(number), wordOf(b, launch.getGridSizeX()),

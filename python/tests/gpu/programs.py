@@ -1,0 +1,98 @@
+"""Programs that reach each of the GPU's emitters, on whole numbers, so that every order is exact."""
+
+import numpy as np
+
+import tnp
+
+
+def digits(*shape, dtype="float32"):
+    return np.random.default_rng(shape).integers(-4, 5, shape).astype(dtype)
+
+
+def indices(extent, *shape):
+    return np.random.default_rng(shape).integers(-extent, extent, shape)
+
+
+def softmax(x):
+    powers = tnp.exp(x - x.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def layer_norm(x):
+    centred = x - x.mean(-1, keepdims=True)
+    return centred / tnp.sqrt((centred**2).mean(-1, keepdims=True) + 1e-5)
+
+
+def updates(a, i, u):
+    at, counts = a.at[i], a.astype("int32").at[i].add(u.astype("int32"))
+    return at.add(u), at.set(u), at.max(u), counts
+
+
+def overlapping_windows(a, i):
+    windows = tnp.vmap(lambda x, start: x[tnp.ds(start, 5)] * start, (None, 0))
+    return tnp.grad(lambda x: windows(x, i).sum())(a)
+
+
+def doubling(a):
+    return tnp.while_loop(lambda x: x.sum() < 1e6, lambda x: abs(x) * 2, a)
+
+
+def bfloat16_product(a, b):
+    return a.astype("bfloat16") @ b.astype("bfloat16")
+
+
+def large_products(a, b):
+    halves = a.astype("float16") @ b.astype("float16")
+    return a @ b, tnp.maximum(abs(a) @ b, 0), halves, b.T @ a.T, tnp.broadcast_to(a[0], a.shape) @ b
+
+
+PROGRAMS = {
+    "vectors and a tail": (lambda a, b: a + b * 2, digits(1001), digits(1001)[::-1]),
+    "bytes": (lambda a: (a * a, a > 0), digits(3, 1003, dtype="int8")),
+    "misaligned": (lambda a: a[1:] * a[:-1], digits(2001)),
+    "broadcast": (lambda a, b: a + b, digits(33, 40), digits(40)),
+    "seven axes": (lambda a: a.T + a.T[::-1], digits(2, 3, 2, 3, 2, 3, 2)),
+    "transposed": (lambda a, b: a.mT + b, digits(2, 70, 50), digits(2, 50, 70)),
+    "pieces": (lambda a: tnp.concatenate([a, tnp.pad(a, 2), a.sum()[None]]), digits(1000)),
+    "long sum": (tnp.sum, digits(100_003)),
+    "columns": (lambda a: a.sum(0), digits(3000, 70)),
+    "few columns": (lambda a: a.sum(0), digits(9000, 5, dtype="int64")),
+    "rows": (lambda a: a.sum(1), digits(300, 700, dtype="complex128")),
+    "two axes": (lambda a: (a.max((0, 2)), a.T.sum()), digits(30, 7, 50)),
+    "first extremes": (lambda a: (a.argmax(), a.argmin(0), a.argmax(1)), digits(300, 70)),
+    "softmax": (softmax, digits(100, 1000)),
+    "layer norm": (layer_norm, digits(2, 301, 130)),
+    "scans": (lambda a: (a.cumsum(), a.cumsum(0), a.cumsum(1)), digits(30, 700)),
+    "sorts": (lambda a: (tnp.sort(a), tnp.argsort(a), tnp.sort(a.ravel())), digits(3, 700)),
+    "gathers": (lambda a, i: (a[i], a[:, i]), digits(50, 60), indices(50, 300)),
+    "many updates": (updates, digits(50, 6), indices(50, 300), digits(300, 6)),
+    "few updates": (updates, digits(5, 300), indices(5, 20), digits(20, 300)),
+    "overlapping windows": (overlapping_windows, digits(40), indices(40, 100)),
+    "epilogue": (lambda a, b: (a @ b > 0).astype("int16"), digits(70, 90), digits(90, 130)),
+    "deep product": (lambda a, b: a.T @ b.T, digits(2000, 20), digits(30, 2000)),
+    "float64 product": (tnp.matmul, digits(65, 17, dtype="d"), digits(17, 63, dtype="d")),
+    "int8 product": (tnp.matmul, digits(70, 90, dtype="int8"), digits(90, 130, dtype="int8")),
+    "float16 product": (tnp.matmul, digits(2, 70, 90, dtype="e"), digits(2, 90, 130, dtype="e")),
+    "bfloat16 product": (bfloat16_product, digits(70, 90), digits(90, 130)),
+    "two summed axes": (
+        lambda a, b: tnp.einsum("ikl,ljk->ij", a, b),
+        digits(40, 9, 11),
+        digits(11, 30, 9),
+    ),
+    "large products": (large_products, digits(260, 270), digits(270, 280)),
+    "vector products": (lambda a, b: (a @ b, b @ a), digits(300, 300), digits(300)),
+    "tiny loop": (lambda a: tnp.fori_loop(0, 100, lambda i, x: x * 0.5 + i, a), digits(3)),
+    "small loop": (
+        lambda a: tnp.fori_loop(0, 11, lambda _, x: tnp.roll(x, 1) - x.max(), a),
+        digits(500),
+    ),
+    "large loop": (
+        lambda a: tnp.fori_loop(0, 5, lambda i, x: tnp.roll(x, 1) + x + i, a),
+        digits(50_000),
+    ),
+    "small while": (doubling, digits(50)),
+    "large while": (doubling, digits(50_000)),
+    "branch": (lambda a: tnp.cond(a[0] > 0, lambda: a * 2, lambda: -a), digits(50_000)),
+    "scan": (lambda a: tnp.scan(lambda c, x: (c + x, c * x), a[0], a), digits(20, 5)),
+    "random": (lambda a: tnp.random.default_rng(1).normal(size=1000) + a, digits(1000)),
+}

@@ -1,0 +1,130 @@
+"""What the runtime asks of the driver. Only the stand-in counts that, and has two small GPUs."""
+
+import ctypes
+
+import numpy as np
+import pytest
+from helpers import check, run_program, sample
+
+import tnp
+
+DRIVER = ctypes.CDLL("libcuda.so.1")
+DRIVER.standInCount.restype = ctypes.c_long
+FIRST, SECOND = tnp.list_logical_devices("GPU")
+
+
+def calls(work, *names):
+    """How often `work` calls each of those functions."""
+    before = [DRIVER.standInCount(name.encode()) for name in names]
+    work()
+    return [DRIVER.standInCount(name.encode()) - n for name, n in zip(names, before, strict=True)]
+
+
+def repeat(f, *arguments):
+    def work():
+        for _ in range(10):
+            f(*arguments)
+
+    work()
+    return work
+
+
+def test_eager_work_neither_waits_nor_allocates_nor_loads_again():
+    work = repeat(lambda x: (x * x).sum(), tnp.arange(1000.0, device=FIRST))
+    names = ["cuLaunchKernel", "cuStreamSynchronize", "cuMemAlloc_v2", "cuModuleLoadDataEx"]
+    assert calls(work, *names) == [20, 0, 0, 0]
+
+
+def test_a_new_shape_loads_nothing():
+    def work(n):
+        x = tnp.arange(n * n * 1.0, device=FIRST).reshape(n, n)
+        return lambda: (x @ x, x.sum(0), x.cumsum(1), tnp.sort(x), x[x.argmax(0) % 2])
+
+    work(20)()
+    assert calls(work(33), "cuModuleLoadDataEx") == [0]
+
+
+def test_a_function_is_one_graph_launch():
+    def f(x):
+        return tnp.fori_loop(0, 3, lambda _, y: tnp.roll(y, 1) - y.max(), x)
+
+    work = repeat(tnp.function(f), tnp.arange(9000.0, device=FIRST))
+    assert calls(work, "cuGraphLaunch", "cuLaunchKernel", "cuStreamSynchronize") == [10, 0, 0]
+
+
+def test_graphs_follow_their_buffers():
+    f = tnp.function(lambda x: x - x.max())
+    inputs = [tnp.arange(9000.0, device=FIRST) * n for n in range(10)]
+    results = []
+    counts = calls(
+        lambda: results.extend(map(f, inputs)), "cuGraphInstantiateWithFlags", "cuGraphExecUpdate_v2"
+    )
+    assert counts == [4, 6]
+    assert [float(y[0]) for y in results] == [-8999.0 * n for n in range(10)]
+
+
+def test_a_loop_longer_than_a_graph():
+    x = tnp.fori_loop(0, 2100, lambda i, y: tnp.roll(y, 1) + i, tnp.zeros(1100, int, device=FIRST))
+    check(x, np.full(1100, 2100 * 2099 // 2))
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function])
+@pytest.mark.parametrize(("size", "count"), [(100, 0), (256, 1)])
+def test_only_large_products_go_to_cublas(wrap, size, count):
+    x = tnp.asarray(sample(size, size), device=FIRST)
+    assert calls(lambda: wrap(tnp.matmul)(x, x), "cublasGemmStridedBatchedEx") == [count]
+
+
+def test_two_gpus():
+    x = tnp.arange(1000.0, device=FIRST) * 2
+    y = x.to_device(SECOND) + 1
+    assert [z.device for z in (y, x + y, y + x)] == [SECOND, FIRST, SECOND]
+    with tnp.device(SECOND):
+        check(tnp.function(tnp.subtract)(y + y, x * 2), np.full(1000, 2.0))
+    assert ".target sm_75" in tnp.function(tnp.negative).ir(y, stage="ptx")
+
+
+def test_the_hosts_context_stays_current():
+    tnp.arange(3, device=SECOND).sum().item()
+    context = ctypes.c_void_p(1)
+    assert (DRIVER.cuCtxGetCurrent(ctypes.byref(context)), context.value) == (0, None)
+
+
+def test_dlpack_makes_the_consumers_stream_wait():
+    x = tnp.arange(3, device=FIRST)
+    for stream, waits in [(None, 1), (2, 1), (-1, 0)]:
+        assert calls(lambda s=stream: x.__dlpack__(stream=s), "cuStreamWaitEvent") == [waits]
+
+
+def test_memory_runs_out_only_once_the_pool_is_empty():
+    def fill(megabytes):
+        return tnp.array(tnp.zeros(megabytes << 16, "complex128", device=SECOND))
+
+    fill(10)
+    assert calls(lambda: fill(10), "cuMemAlloc_v2") == [0]
+    with pytest.raises(MemoryError, match="on the GPU"):
+        fill(2000)
+    assert calls(lambda: fill(10), "cuMemAlloc_v2") != [0]
+
+
+def test_a_fault_is_a_device_error_with_the_drivers_words():
+    program = """
+        import ctypes
+        capsule = tnp.ones(1, device="GPU:0").__dlpack__()
+        pointer = ctypes.pythonapi.PyCapsule_GetPointer
+        pointer.restype, pointer.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+        ctypes.c_uint64.from_address(pointer(capsule, b"dltensor")).value += 1 << 30
+
+        class Astray:
+            __dlpack__ = lambda self, stream: capsule
+            __dlpack_device__ = lambda self: (2, 0)
+
+        try:
+            print(-tnp.from_dlpack(Astray()))
+        except tnp.DeviceError as error:
+            print(error)
+        print(tnp.ones(1) + tnp.ones(1, device="GPU:1"))
+    """
+    printed = run_program(program)
+    assert "CUDA_ERROR_ILLEGAL_ADDRESS (700)" in printed
+    assert printed.endswith("[2.]\n")

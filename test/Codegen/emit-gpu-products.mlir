@@ -1,0 +1,42 @@
+// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=loops | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-gpu='until=loops capability=75' | FileCheck %s --check-prefix=OLD
+// OLD-NOT: nvvm.mma
+
+// The epilogue runs in the product's launch, and float32 takes no tensor core.
+// CHECK-LABEL: func.func @fused(
+// CHECK: gpu.launch
+// CHECK: gpu.barrier
+// CHECK-COUNT-4: vector.fma
+// CHECK-NOT: gpu.launch
+// CHECK: arith.negf
+func.func @fused(%a: tensor<100x100xf32>, %b: tensor<100x100xf32>) -> tensor<100x100xf32> {
+  %p = ndarray.dot_general %a, %b batch [] by [] contract [1] by [0]
+      : (tensor<100x100xf32>, tensor<100x100xf32>) -> tensor<100x100xf32>
+  %r = ndarray.negative %p : tensor<100x100xf32>
+  return %r : tensor<100x100xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @halves(
+// CHECK-COUNT-8: nvvm.mma.sync
+// CHECK-NOT: gpu.launch
+func.func @halves(%a: tensor<100x100xf16>, %b: tensor<100x100xf16>) -> tensor<100x100xf16> {
+  %p = ndarray.dot_general %a, %b batch [] by [] contract [1] by [0]
+      : (tensor<100x100xf16>, tensor<100x100xf16>) -> tensor<100x100xf16>
+  return %p : tensor<100x100xf16>
+}
+
+// -----
+
+// A large one goes to cuBLAS, and is generated as well for a machine without.
+// CHECK-LABEL: func.func @large(
+// CHECK-NOT: gpu.launch
+// CHECK: call @tnp_gpu_product(
+// CHECK: scf.if
+// CHECK: gpu.launch
+func.func @large(%a: tensor<1000x1000xbf16>, %b: tensor<1000x1000xbf16>) -> tensor<1000x1000xbf16> {
+  %p = ndarray.dot_general %a, %b batch [] by [] contract [1] by [0]
+      : (tensor<1000x1000xbf16>, tensor<1000x1000xbf16>) -> tensor<1000x1000xbf16>
+  return %p : tensor<1000x1000xbf16>
+}

@@ -1,0 +1,31 @@
+// RUN: tnp-opt %s -split-input-file -verify-diagnostics -tnp-outline-launches | FileCheck %s
+
+// Constants go into the kernel, and all else that it uses becomes a word.
+// CHECK-LABEL: func.func @main(
+// CHECK-COUNT-2: llvm.store
+// CHECK: call @tnp_gpu_launch(%c0_i64,
+// CHECK: gpu.module @kernels
+// CHECK-NEXT: gpu.func @main_0(%{{[^,]+}}, %{{[^,]+}}) kernel
+// CHECK: llvm.mlir.global external constant @tnp_gpu_kernels("main_0 \00")
+func.func @main(%a: memref<8xi64>, %n: i64) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %c1, %by = %c1, %bz = %c1) {
+    memref.store %n, %a[%c1] : memref<8xi64>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @float(%a: memref<f32>, %v: f32) {
+  %c1 = arith.constant 1 : index
+  // expected-error @below {{may capture only buffers, pointers and integers}}
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %c1, %by = %c1, %bz = %c1) {
+    memref.store %v, %a[] : memref<f32>
+    gpu.terminator
+  }
+  return
+}
