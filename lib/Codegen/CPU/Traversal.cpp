@@ -74,9 +74,7 @@ private:
     }
     if (!isInterior)
       return emitLoop(point, span, true);
-    b.branch(isInterior, [&](bool holds) {
-      emitLoop(holds ? interior : point, span, true);
-    });
+    b.branch(isInterior, [&](bool holds) { emitLoop(holds ? interior : point, span, true); });
   }
 
   void emitTiles(const Evaluator &point, const Span &rows, const Span &columns) {

@@ -1,4 +1,4 @@
-"""Programs that reach each of the GPU's emitters, on whole numbers, so that every order is exact."""
+"""Programs that reach each emitter of the GPU. Whole numbers make every order exact."""
 
 import numpy as np
 

@@ -89,7 +89,11 @@ def test_dlpack_shares_the_memory_of_a_gpu():
 
 def test_a_function_is_traced_for_each_device_and_scope():
     weights = tnp.ones(3, device=GPU)
-    double, weigh, x = tnp.function(lambda x: x * 2), tnp.function(lambda x: x * weights), tnp.ones(3)
+    double, weigh, x = (
+        tnp.function(lambda x: x * 2),
+        tnp.function(lambda x: x * weights),
+        tnp.ones(3),
+    )
     assert [y.device for y in (double(x), double(weights), weigh(x))] == [CPU, GPU, GPU]
     with tnp.device(CPU):
         assert [y.device for y in (double(weights), weigh(x))] == [CPU, CPU]
@@ -97,7 +101,8 @@ def test_a_function_is_traced_for_each_device_and_scope():
 
 
 @pytest.mark.parametrize(
-    "transform", [tnp.function, tnp.vmap, lambda f: lambda x: tnp.fori_loop(0, 1, lambda _, y: f(y), x)]
+    "transform",
+    [tnp.function, tnp.vmap, lambda f: lambda x: tnp.fori_loop(0, 1, lambda _, y: f(y), x)],
 )
 def test_a_scope_inside_places_all_that_is_traced(transform):
     def on(device, x):

@@ -94,7 +94,9 @@ def test_halves_take_tensor_cores_and_float32_never_does(dtype):
     assert "mma" not in product.ir(singles, singles, stage="ptx")
 
 
-@pytest.mark.parametrize("name", ["softmax", "layer norm", "tiny loop", "small loop", "small while"])
+@pytest.mark.parametrize(
+    "name", ["softmax", "layer norm", "tiny loop", "small loop", "small while"]
+)
 def test_is_one_launch(name):
     f, *arguments = PROGRAMS[name]
     assert tnp.function(f).ir(*map(tnp.asarray, arguments), stage="ptx").count(".entry") == 1

@@ -57,7 +57,9 @@ def test_graphs_follow_their_buffers():
     inputs = [tnp.arange(9000.0, device=FIRST) * n for n in range(10)]
     results = []
     counts = calls(
-        lambda: results.extend(map(f, inputs)), "cuGraphInstantiateWithFlags", "cuGraphExecUpdate_v2"
+        lambda: results.extend(map(f, inputs)),
+        "cuGraphInstantiateWithFlags",
+        "cuGraphExecUpdate_v2",
     )
     assert counts == [4, 6]
     assert [float(y[0]) for y in results] == [-8999.0 * n for n in range(10)]
