@@ -19,11 +19,13 @@ add_link_options(-fuse-ld=lld LINKER:--gc-sections,--as-needed)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CTest)
+include(GNUInstallDirs)
 include(StaticMLIR)
 include(Layers)
 
 add_subdirectory(dialects)
 add_subdirectory(lib)
+include(Install)
 
 if(TNP_TOOLS)
   add_subdirectory(tools)

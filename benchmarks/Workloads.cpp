@@ -94,12 +94,23 @@ std::array<tnp::Shape, 5> denseShapes(std::int64_t batch) {
 
 std::array<tnp::Shape, 2> squareShapes(std::int64_t side) { return {{{side, side}, {side, side}}}; }
 
+/// What a control loop pays for a call: `Compiled::run` on one element.
+void runOnOneElement(benchmark::State &state) {
+  const tnp::Compiled compiled = tnp::function(sigmoid).compile(tnp::Spec{{1}, tnp::float32});
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  const float x = 0.5F;
+  float y = 0;
+  for ([[maybe_unused]] auto iteration : state)
+    benchmark::DoNotOptimize(compiled.run({&x}, {&y}, scratch.data()));
+}
+
 bool addWorkloads() noexcept {
   constexpr std::array kSigmoidSizes{1 << 0, 1 << 5, 1 << 10, 1 << 15, 1 << 20};
   for (const int size : kSigmoidSizes)
     add("sigmoid_eager_" + std::to_string(size), sigmoid, std::array{tnp::Shape(size)});
   for (const int size : kSigmoidSizes)
     add("sigmoid_" + std::to_string(size), tnp::function(sigmoid), std::array{tnp::Shape(size)});
+  benchmark::RegisterBenchmark("sigmoid_run_1", runOnOneElement);
   add("dense_gradients_eager", denseGradients, denseShapes(512));
   add("dense_gradients", tnp::function(denseGradients), denseShapes(512));
   add("per_example_gradients", tnp::function(perExampleGradients), denseShapes(128));

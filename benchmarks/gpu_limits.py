@@ -4,6 +4,7 @@ import argparse
 import ctypes
 from collections.abc import Callable
 from ctypes import byref, c_float, c_longlong, c_size_t, c_void_p
+from ctypes.util import find_library
 from typing import Any
 
 from run import seconds_per_call
@@ -84,7 +85,7 @@ class Limits:
             print(f"{name}: {share:.0%} of the copy's bandwidth")
 
     def product(self, x: tnp.ndarray) -> None:
-        blas = Library("libcublas.so.13")
+        blas = Library(find_library("cublas") or "libcublas.so.13")
         handle, target, n = blas.make("cublasCreate_v2"), tnp.array(x), len(x)
         blas("cublasSetStream_v2", handle, self.stream)
         a, c = ((address_of(m), BLAS_TYPES[x.dtype.name], n, c_longlong(0)) for m in (x, target))
@@ -114,5 +115,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except tnp.DeviceError as error:
+    except (tnp.DeviceError, OSError) as error:
         raise SystemExit(str(error)) from None

@@ -1,7 +1,9 @@
 # Defines tnp_add_layer, which makes the folder that calls it one layer of the library.
 
 add_library(tnp_headers INTERFACE)
-target_include_directories(tnp_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tnp_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(tnp_headers INTERFACE cxx_std_20)
 
 # tnp_add_layer(<Name> SOURCES ... [EXPOSES <targets>] [USES <targets>])
 #

@@ -7,3 +7,6 @@ add_test(NAME lit COMMAND ${LLVM_BIN_DIR}/lit -sv
 # A program like a user's, for the tests that need a process of their own.
 add_executable(tnp-test-host Host/Inputs/host.cpp)
 target_link_libraries(tnp-test-host PRIVATE tnp::tnp)
+
+add_executable(tnp-test-real-time Host/Inputs/real_time.cpp)
+target_link_libraries(tnp-test-real-time PRIVATE tnp::tnp)

@@ -30,6 +30,7 @@ libraries = os.path.abspath(lit_config.params["libraries"])
 config.excludes = ["Inputs"]
 config.substitutions += [
     ("%root", root),
+    ("%build", os.path.dirname(libraries)),
     ("%libtnp", f"{libraries}/libtnp.so"),
     # Hosts need not share tnp's compiler.
     ("%cxx", f"g++ -std=c++20 -Wall -Wextra -Werror -I{root}/include -Wl,-rpath,{libraries}"),

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 function(tnp_add_unittests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -10,7 +11,7 @@ endfunction()
 
 add_subdirectory(StandIn)
 
-tnp_add_unittests(API tnp::tnp)
+tnp_add_unittests(API tnp::tnp Eigen3::Eigen)
 tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
 tnp_add_unittests(Rules TnpNumPy TnpTrace)
 add_test(NAME Rules COMMAND TnpRulesTests --gtest_brief)

@@ -45,8 +45,8 @@ TNP_API std::vector<Device> list_logical_devices(std::optional<std::string_view>
 TNP_API std::vector<Device> list_physical_devices(std::optional<std::string_view> device_type = {});
 
 /// While one lives, the calling thread's operations run on its device: their operands are copied
-/// there, and their results stay there. Scopes nest. Outside any, an operation runs on the device
-/// of its first operand that is on a GPU, and else on the CPU.
+/// there, and their results stay there. Scopes nest, and may end in any order. Outside any, an
+/// operation runs on the device of its first operand that is on a GPU, and else on the CPU.
 class TNP_API DeviceScope {
 public:
   explicit DeviceScope(Device device);
@@ -59,7 +59,7 @@ public:
   static std::optional<Device> current();
 
 private:
-  std::optional<Device> outer_;
+  std::uint64_t identity_;
 };
 
 } // namespace tnp

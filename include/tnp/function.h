@@ -1,14 +1,18 @@
 // `function`: traces a callable once per signature and runs it as compiled code.
 #pragma once
 
+#include "tnp/compiled.h"
+#include "tnp/creation.h"
 #include "tnp/detail/callable.h"
 #include "tnp/detail/signature.h"
 #include "tnp/tree.h"
 
 #include <any>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tnp {
 
@@ -16,6 +20,10 @@ namespace tnp {
 struct FunctionOptions {
   /// What errors, warnings and dumps call the function.
   std::string name = "function";
+  /// The most traces that it keeps. One more takes the place of the one that was used longest ago.
+  std::size_t max_traces = 256;
+  /// The most threads that a call uses, if that is fewer than `get_num_threads()`.
+  std::optional<int> num_threads = {};
 };
 
 namespace detail {
@@ -38,12 +46,40 @@ public:
                  const std::vector<Array> &arrays, const Body &body) const;
   std::string explain(const Signature &signature, const std::vector<Array> &arrays,
                       const Body &body) const;
+  Compiled compile(const Signature &signature, const std::vector<Array> &arrays,
+                   const Body &body) const;
+  void export_to(const std::filesystem::path &path, const ExportOptions &options,
+                 const Signature &signature, const std::vector<Array> &arrays,
+                 const Body &body) const;
   std::int64_t trace_count() const;
   void clear() const;
 
 private:
   class State;
   std::shared_ptr<State> state_;
+};
+
+/// What stands for an argument while a function is compiled.
+inline Array example_of(const Spec &spec) { return zeros(spec.shape, spec.dtype); }
+template <class T> const T &example_of(const T &argument) { return argument; }
+
+/// `export_to` for so many specs. After a pack that is deduced, no braced options could follow.
+template <class Function, class Positions> struct ExportOfSpecs;
+template <class Function, std::size_t... Positions>
+struct ExportOfSpecs<Function, std::index_sequence<Positions...>> {
+  template <std::size_t> using SpecAt = Spec;
+
+  void export_to(const std::filesystem::path &path, const SpecAt<Positions> &...specs,
+                 const ExportOptions &options = {}) const {
+    static_cast<const Function &>(*this).export_like(path, options, specs...);
+  }
+};
+
+template <class Function, class Counts = std::make_index_sequence<13>> struct ExportsOfSpecs;
+template <class Function, std::size_t... Counts>
+struct ExportsOfSpecs<Function, std::index_sequence<Counts...>>
+    : ExportOfSpecs<Function, std::make_index_sequence<Counts>>... {
+  using ExportOfSpecs<Function, std::make_index_sequence<Counts>>::export_to...;
 };
 
 template <class F> class Compilation {
@@ -91,7 +127,9 @@ private:
 
 /// A callable with the parameters of `F` that runs as compiled code. Copies share their traces,
 /// and many threads may call one at once.
-template <class F> class Function : public detail::WithParametersOf<detail::Compilation<F>, F> {
+template <class F>
+class Function : public detail::WithParametersOf<detail::Compilation<F>, F>,
+                 public detail::ExportsOfSpecs<Function<F>> {
 public:
   using detail::WithParametersOf<detail::Compilation<F>, F>::WithParametersOf;
 
@@ -109,13 +147,30 @@ public:
                    arguments...);
   }
 
+  /// Compiles it for the CPU at once. Each of `arguments` is the `Spec` of an array, or else an
+  /// argument whose arrays only lend their specs.
+  template <class... Ts> Compiled compile(const Ts &...arguments) const {
+    return inspect([&](const auto &...flat) { return this->cache().compile(flat...); },
+                   detail::example_of(arguments)...);
+  }
+
+  /// Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
+  /// `arguments` are as for `compile`. For up to 12 specs there is `export_to(path, specs...,
+  /// options)` too.
+  template <class... Ts>
+  void export_like(const std::filesystem::path &path, const ExportOptions &options,
+                   const Ts &...arguments) const {
+    inspect([&](const auto &...flat) { this->cache().export_to(path, options, flat...); },
+            detail::example_of(arguments)...);
+  }
+
   /// How often the callable has been traced.
   std::int64_t trace_count() const { return this->cache().trace_count(); }
   /// Forgets every trace, and with them the arrays that they captured.
   void clear_cache() const { this->cache().clear(); }
 
 private:
-  std::string inspect(const auto &use, const auto &...arguments) const {
+  auto inspect(const auto &use, const auto &...arguments) const {
     return this->convert(
         [&](const auto &...converted) { return this->with_flat_call(use, converted...); },
         arguments...);

@@ -34,11 +34,14 @@ TNP_API int promotion_settings();
 TNP_API void set_warning_handler(std::function<void(std::string_view)> handler);
 
 /// What tnp calls around a compile, a long kernel or a wait for another thread. Pairs may nest.
-/// No code of the host runs between them, so it can release an interpreter's lock there.
+/// No code of the host but `poll` runs between them, so it can release an interpreter's lock there.
 struct BlockingHooks {
   void *(*before)() = nullptr;
   /// Gets what `before` returned.
   void (*after)(void *) = nullptr;
+  /// Called some 20 times a second from within a long compiled loop, on the thread that runs it. It
+  /// may run the host's code, and what it throws ends the call.
+  void (*poll)() = nullptr;
 };
 
 /// Call it before any other thread uses tnp.

@@ -5,6 +5,7 @@
 #include "tnp/arithmetic.h"
 #include "tnp/array.h"
 #include "tnp/bitwise.h"
+#include "tnp/compiled.h"
 #include "tnp/complex.h"
 #include "tnp/control.h"
 #include "tnp/creation.h"

@@ -8,11 +8,14 @@ tnp_add_layer(Codegen
     CPU/CostModel.cpp
     CPU/EmitKernels.cpp
     CPU/EmitSweep.cpp
+    CPU/HeapSort.cpp
     CPU/InlineSmallKernels.cpp
     CPU/LoopNest.cpp
+    CPU/MakeStandalone.cpp
     CPU/Matmul.cpp
     CPU/MatmulPlan.cpp
     CPU/OutlineTasks.cpp
+    CPU/PollInLoops.cpp
     CPU/Reduction.cpp
     CPU/Segments.cpp
     CPU/Traversal.cpp

@@ -80,7 +80,7 @@ def FormSweepsPass : Pass<"tnp-form-sweeps", "::mlir::ModuleOp"> {
 }
 
 def OutlineSortsPass : Pass<"tnp-outline-sorts", "::mlir::ModuleOp"> {
-  let summary = "Makes each sort a kernel, since a GPU has no runtime to do it";
+  let summary = "Makes each sort a kernel, for code that cannot have the runtime do it";
 }
 
 def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
@@ -147,7 +147,8 @@ def CallMathLibraryPass : Pass<"tnp-call-math-library", "::mlir::ModuleOp"> {
     anything folds.
   }];
   let options = [
-    Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">
+    Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">,
+    Option<"isArm", "aarch64", "bool", "false", "Whether the CPU is an AArch64">
   ];
   let dependentDialects = ["::mlir::vector::VectorDialect"];
 }
@@ -157,6 +158,24 @@ def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"
   let description = [{
     LLVM then keeps the values between them in registers.
   }];
+}
+
+def MakeStandalonePass : Pass<"tnp-make-standalone", "::mlir::ModuleOp"> {
+  let summary = "Runs each scf.forall in turn, and makes the workspace a part of the arena";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
+  let summary = "Lets the host interrupt the long loops of @main";
+  let description = [{
+    Each trip of a loop that may be long adds its work to a count. When that is large enough it calls
+    `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::tnp::ordered::OrderedDialect"
+  ];
 }
 
 def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
@@ -206,7 +225,8 @@ def LowerHostAccessesPass : Pass<"tnp-lower-host-accesses", "::mlir::ModuleOp"> 
 def DefineDeviceMathPass : Pass<"tnp-define-device-math", "::mlir::ModuleOp"> {
   let summary = "Defines what `ordered.apply` calls, and picks the GPU's exact instructions";
   let description = [{
-    The conversion to NVVM would leave these to libdevice, whose square root is not exact.
+    The conversion to NVVM would leave these to libdevice, whose square root is not exact. An
+    exported function has no runtime either, and takes the same definitions.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",

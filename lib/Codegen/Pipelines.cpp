@@ -37,18 +37,19 @@ static void expandMath(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
 }
 
-template <bool ForGpu> static void fuse(OpPassManager &passes, const Target &) {
+template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &) {
+  constexpr bool kForGpu = Whole == Pipeline::Gpu;
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
-  if (!ForGpu)
+  if (!kForGpu)
     passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   passes.addPass(createNDArrayToLinalgPass());
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
-  passes.addPass(createFuseKernelsPass({ForGpu}));
-  passes.addPass(createFormSweepsPass({ForGpu}));
-  if (ForGpu)
+  passes.addPass(createFuseKernelsPass({kForGpu}));
+  passes.addPass(createFormSweepsPass({kForGpu}));
+  if (Whole != Pipeline::Cpu)
     passes.addPass(createOutlineSortsPass());
   // Sweeps are equal only once their stages are one.
   passes.addPass(func::createDuplicateFunctionEliminationPass());
@@ -71,6 +72,19 @@ static void emitLoops(OpPassManager &passes, const Target &target) {
       {target.cpu.vectorBytes, target.cpu.cacheBytes, target.cpu.threads}));
   passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
   passes.addPass(createInlineSmallKernelsPass());
+}
+
+template <bool ForExport>
+static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
+  expandMath(passes);
+  passes.addPass(createEmitCpuKernelsPass({target.cpu.vectorBytes, target.cpu.cacheBytes, 1}));
+  if (ForExport) {
+    passes.addPass(createDefineDeviceMathPass());
+    passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+  }
+  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes, target.isArm}));
+  passes.addPass(createInlineSmallKernelsPass());
+  passes.addPass(createMakeStandalonePass());
 }
 
 static void emitLaunches(OpPassManager &passes, const Target &target) {
@@ -133,18 +147,31 @@ static void convertToLLVM(OpPassManager &passes, const Target &) {
   passes.addPass(createReconcileUnrealizedCastsPass());
 }
 
+static void pollAndConvertToLLVM(OpPassManager &passes, const Target &target) {
+  passes.addPass(createPollInLoopsPass());
+  convertToLLVM(passes, target);
+}
+
+template <bool ForExport>
+constexpr auto kStandalone =
+    std::to_array<PipelineStage>({{"ndarray", simplify},
+                                  {"linalg", fuse<Pipeline::Standalone>},
+                                  {"buffers", planMemory},
+                                  {"loops", emitStandaloneLoops<ForExport>},
+                                  {"llvm", convertToLLVM}});
+
 ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
-                                                             {"linalg", fuse<false>},
+                                                             {"linalg", fuse<Pipeline::Cpu>},
                                                              {"buffers", planMemory},
                                                              {"loops", emitLoops},
-                                                             {"llvm", convertToLLVM}});
+                                                             {"llvm", pollAndConvertToLLVM}});
   static constexpr auto kEager = std::to_array<PipelineStage>(
       {{"buffers", makeStridedKernel}, {"loops", emitLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kPlain =
       std::to_array<PipelineStage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kGpu = std::to_array<PipelineStage>({{"ndarray", simplify},
-                                                             {"linalg", fuse<true>},
+                                                             {"linalg", fuse<Pipeline::Gpu>},
                                                              {"buffers", planMemory},
                                                              {"loops", emitLaunches},
                                                              {"ptx", compileToPtx},
@@ -153,8 +180,8 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
                                                                   {"loops", emitLaunches},
                                                                   {"ptx", compileToPtx},
                                                                   {"llvm", convertToLLVM}});
-  static constexpr auto kAll =
-      std::to_array<ArrayRef<PipelineStage>>({kCpu, kEager, kGpu, kGpuEager, kPlain});
+  static constexpr auto kAll = std::to_array<ArrayRef<PipelineStage>>(
+      {kCpu, kEager, kGpu, kGpuEager, kStandalone<false>, kStandalone<true>, kPlain});
   return kAll[llvm::to_underlying(pipeline)];
 }
 
@@ -212,6 +239,9 @@ void registerPassesAndPipelines() {
                    "Compiles a function to PTX, and the host code that launches it");
   registerPipeline(Pipeline::GpuEager, "tnp-gpu-eager",
                    "Compiles one GPU kernel for any extents and strides");
+  registerPipeline(Pipeline::Standalone, "tnp-standalone",
+                   "Compiles a function for one thread, and its arena alone");
+  registerPipeline(Pipeline::Export, "tnp-export", "Compiles a function that needs no runtime");
   registerPipeline(Pipeline::Plain, "tnp-plain",
                    "Compiles a function to plain loops, as an oracle");
 

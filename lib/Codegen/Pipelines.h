@@ -17,6 +17,10 @@ enum class Pipeline : uint8_t {
   /// `tnp-gpu` and `tnp-gpu-eager`: the same two as PTX, and the host code that launches it.
   Gpu,
   GpuEager,
+  /// `tnp-standalone`: a whole function for one thread, whose arena is all the memory it uses.
+  Standalone,
+  /// `tnp-export`: the same, with no call of the runtime at all.
+  Export,
   /// `tnp-plain`: a scalar loop nest for each op, by upstream passes. The others must agree with
   /// it.
   Plain,
@@ -24,7 +28,9 @@ enum class Pipeline : uint8_t {
 
 struct Target {
   CpuTarget cpu;
-  GpuTarget gpu;
+  GpuTarget gpu = {};
+  /// Whether the CPU is an AArch64.
+  bool isArm = false;
 };
 
 /// Some passes of a pipeline, named for the IR that they leave.

@@ -2,11 +2,24 @@
 #include "Codegen/ReplaceKernels.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/SortOrder.h"
 #include "Codegen/Sweeps/Stage.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
+
+/// A sweep is verified as it is emitted.
+static LogicalResult verifyBody(func::FuncOp kernel) {
+  ordered::SortOp sort = sortOf(kernel);
+  if (!sort)
+    return kernel->hasAttr(kSweepAttribute) ? success() : verifyKernel(kernel);
+  const auto results = resultsOf(kernel);
+  if (kernel.getNumArguments() != 2 || !isArgument(sort.getInput()) || results.size() != 1 ||
+      results[0] != std::pair(Value(sort), 1U))
+    return sort.emitOpError("must go from the kernel's first buffer to its second and last");
+  return success();
+}
 
 LogicalResult replaceKernels(ModuleOp module,
                              function_ref<LogicalResult(func::FuncOp, SymbolTable &)> emit) {
@@ -15,7 +28,7 @@ LogicalResult replaceKernels(ModuleOp module,
   const auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
   SymbolTable symbols(module);
   for (func::FuncOp kernel : llvm::make_filter_range(functions, isKernel)) {
-    if (failed(verifyOnBuffers(kernel)))
+    if (failed(verifyOnBuffers(kernel)) || failed(verifyBody(kernel)))
       return failure();
     const auto original =
         llvm::to_vector(llvm::make_pointer_range(kernel.front().without_terminator()));

@@ -44,6 +44,9 @@ inline constexpr std::string_view kSortName = "tnp_sort";
 /// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
 inline constexpr std::string_view kLapName = "tnp_lap";
 
+/// `int64_t ()`: lets the host look up from a long loop. It gives 1 if the function is to return.
+inline constexpr std::string_view kPollName = "tnp_poll";
+
 /// What `ordered.apply` calls, with a function's name behind it. A complex128 passes as an i128
 /// whose low half is the real part.
 inline constexpr std::string_view kApplyPrefix = "tnp_apply_";

@@ -9,10 +9,8 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -34,13 +32,21 @@ namespace tnp::jit {
 /// Setting up the back end for one more part takes about as long as compiling this many ops.
 constexpr size_t kOpsPerPart = 200;
 
-static std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu) {
+std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Triple &triple) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });
-  llvm::orc::JITTargetMachineBuilder builder(llvm::Triple("x86_64-unknown-linux-gnu"));
+  static std::once_flag registeredArm;
+  if (triple.isAArch64())
+    std::call_once(registeredArm, [] {
+      LLVMInitializeAArch64TargetInfo();
+      LLVMInitializeAArch64Target();
+      LLVMInitializeAArch64TargetMC();
+      LLVMInitializeAArch64AsmPrinter();
+    });
+  llvm::orc::JITTargetMachineBuilder builder(triple);
   builder.setCPU(cpu.str())
       .setRelocationModel(llvm::Reloc::PIC_)
       .setCodeModel(llvm::CodeModel::Small);
@@ -48,7 +54,7 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu) {
   return llvm::cantFail(builder.createTargetMachine());
 }
 
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());
   for (llvm::Function &function : module) {
@@ -100,18 +106,14 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   scalar.run(*main, functionAnalyses);
 }
 
-namespace {
-/// Some of a module's functions, in a context of their own, so that any thread can compile them.
-struct Part {
-  explicit Part(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {
-    if (!module)
-      core::fail<Error>("a compiled module could not be translated to LLVM IR");
-  }
+Part::Part(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {
+  if (!module)
+    core::fail<Error>("a compiled module could not be translated to LLVM IR");
+}
 
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module;
-};
-} // namespace
+std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
+  return llvm::cantFail(llvm::orc::SimpleCompiler(machine)(module))->getBuffer().str();
+}
 
 static Operation *declarationOf(Operation *definition) {
   Operation *declaration = definition->cloneWithoutRegions();
@@ -157,8 +159,7 @@ Objects generateObjects(ModuleOp module, StringRef cpu) {
   runtime::parallelFor(std::ssize(parts), [&](int64_t index) {
     const std::unique_ptr<llvm::TargetMachine> machine = createMachine(cpu);
     optimize(*parts[index].module, *machine);
-    objects[index] =
-        llvm::cantFail(llvm::orc::SimpleCompiler(*machine)(*parts[index].module))->getBuffer();
+    objects[index] = emitObject(*parts[index].module, *machine);
   });
   return objects;
 }

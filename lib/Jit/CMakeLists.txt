@@ -13,8 +13,8 @@ add_custom_command(
   VERBATIM)
 
 tnp_add_layer(Jit
-  SOURCES ${hash_header} Backend.cpp Compile.cpp DiskCache.cpp Executable.cpp ForkGuard.cpp
-    Loader.cpp Module.cpp Transform.cpp
+  SOURCES ${hash_header} Backend.cpp Compile.cpp DiskCache.cpp Executable.cpp Export.cpp
+    ForkGuard.cpp Loader.cpp Module.cpp Parse.cpp Transform.cpp
   EXPOSES TnpCore
   USES TnpCodegen TnpRuntime)
 tnp_use_mlir_headers(TnpJit)

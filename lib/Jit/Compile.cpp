@@ -39,10 +39,7 @@ struct Request {
   Device device = {};
   std::span<const core::Dims> strides = {};
   std::string cpu = runtime::cpuLevel();
-  codegen::Target target{{cpu == "x86-64-v4"   ? 64
-                          : cpu == "x86-64-v3" ? 32
-                                               : 16,
-                          runtime::l2CacheBytes(), get_num_threads()},
+  codegen::Target target{{codegen::vectorBytesOf(cpu), runtime::l2CacheBytes(), get_num_threads()},
                          device.is_gpu() ? targetOf(device) : codegen::GpuTarget()};
 
   std::string key() const {
@@ -68,29 +65,6 @@ static void setStrides(func::FuncOp function, std::span<const core::Dims> stride
   }
 }
 
-/// `proceed` sees the module after each stage, and says whether to go on.
-static void lower(
-    Module &module, const Request &request,
-    function_ref<bool(StringRef stage)> proceed = [](StringRef) { return true; }) {
-  DialectRegistry registry;
-  codegen::registerDialects(registry);
-  module.op().getContext()->appendDialectRegistry(registry);
-  setStrides(module.function("main"), request.strides);
-  for (const codegen::PipelineStage &stage : codegen::stagesOf(request.pipeline)) {
-    try {
-      module.run(stage.name,
-                 [&](OpPassManager &passes) { stage.addPasses(passes, request.target); });
-    } catch (const Error &error) {
-      // What fails there is not the program, but the machine's toolkit.
-      if (stage.name == "ptx")
-        throw DeviceError(error.what());
-      throw;
-    }
-    if (!proceed(stage.name))
-      return;
-  }
-}
-
 static Executable compile(const Request &request, std::string_view name) {
   const CacheEntry entry(request.key());
   // Whoever asks for dumps wants them for a program that is cached, too.
@@ -98,7 +72,8 @@ static Executable compile(const Request &request, std::string_view name) {
     if (const std::optional<Objects> cached = entry.read())
       return load(*cached, request.device);
   Module module(request.program, name);
-  lower(module, request);
+  setStrides(module.function("main"), request.strides);
+  module.lower(request.pipeline, request.target);
   const Objects objects = generateObjects(module.op(), request.cpu);
   entry.write(objects);
   return load(objects, request.device);
@@ -112,12 +87,18 @@ Executable compileTimed(const core::Program &program, std::string_view name, Dev
                         std::vector<core::KernelReport> &kernels) {
   const Request request = functionFor(program, device);
   Module module(program, name);
-  lower(module, request, [&](StringRef stage) {
+  module.lower(request.pipeline, request.target, [&](StringRef stage) {
     if (stage == "loops")
       kernels = codegen::reportAndTimeKernels(module.function("main"));
     return true;
   });
   return load(generateObjects(module.op(), request.cpu), device);
+}
+
+Executable compileStandalone(const core::Program &program, std::string_view name) {
+  Request request{program, Pipeline::Standalone};
+  request.target.cpu.threads = 1;
+  return compile(request, name);
 }
 
 Executable compileOracle(const core::Program &program) {
@@ -143,7 +124,8 @@ std::string printStage(const core::Program &program, std::string_view name, std:
     request.target.gpu.toolkit = runtime::cudaToolkit();
   }
   Module module(program, name);
-  lower(module, request, [&](std::string_view done) { return done != stage; });
+  module.lower(request.pipeline, request.target,
+               [&](std::string_view done) { return done != stage; });
   if (stage == "ptx")
     return codegen::ptxOf(module.op()).str();
   return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();

@@ -47,6 +47,9 @@ Executable compileFunction(const core::Program &program, std::string_view name, 
 Executable compileTimed(const core::Program &program, std::string_view name, Device device,
                         std::vector<core::KernelReport> &kernels);
 
+/// The same function for the calling thread alone. It calls nothing that allocates or locks.
+Executable compileStandalone(const core::Program &program, std::string_view name);
+
 /// The same function from the plain pipeline, which optimizes nothing.
 Executable compileOracle(const core::Program &program);
 

@@ -1,4 +1,5 @@
-// A file for each entry: a checksum of the rest, then each object behind its length.
+// A file for each entry: a checksum of its name and of the rest, then each object behind its
+// length.
 #include "Jit/DiskCache.h"
 
 #include "Core/Fingerprint.h"
@@ -7,6 +8,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/CachePruning.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -15,9 +17,27 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace tnp::jit {
+
+/// Some ten thousand entries. LLVM looks every 20 minutes, and drops those unused for longest.
+constexpr uint64_t kMostBytes = uint64_t{512} << 20;
+constexpr std::chrono::days kLongestUnused{30};
+
+static uint64_t checksumOf(StringRef path, StringRef contents) {
+  return xxh3_64bits(sys::path::filename(path)) ^ xxh3_64bits(contents);
+}
+
+/// An entry is code that this process will run, so nobody else may have been able to write it.
+static bool isOwn(sys::fs::file_t file) {
+  sys::fs::file_status status;
+  return !sys::fs::status(file, status) && status.getUser() == geteuid() &&
+         (status.permissions() & (sys::fs::group_write | sys::fs::others_write)) ==
+             sys::fs::no_perms;
+}
 
 static std::string cacheFolder() {
   if (std::optional<std::string> chosen = sys::Process::GetEnv("TNP_CACHE_DIR"))
@@ -32,17 +52,26 @@ CacheEntry::CacheEntry(std::string_view key) : path(cacheFolder()) {
   BLAKE3 hash;
   hash.update(TNP_COMPILER_HASH);
   hash.update(key);
-  path += "/" + toHex(hash.final<20>(), /*LowerCase=*/true);
+  // LLVM prunes only the files of this prefix.
+  path += "/llvmcache-" + toHex(hash.final<20>(), /*LowerCase=*/true);
 }
 
 std::optional<Objects> CacheEntry::read() const {
-  const ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
+  int descriptor = -1;
+  if (sys::fs::openFileForRead(path, descriptor))
+    return std::nullopt;
+  // As a volatile file it is not mapped, so cutting it off meanwhile raises no signal.
+  const ErrorOr<std::unique_ptr<MemoryBuffer>> file =
+      isOwn(descriptor)
+          ? MemoryBuffer::getOpenFile(descriptor, path, -1, false, /*IsVolatile=*/true)
+          : std::make_error_code(std::errc::permission_denied);
+  close(descriptor);
   if (!file)
     return std::nullopt;
   const StringRef bytes = (*file)->getBuffer();
   const DataExtractor reader(bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
   uint64_t offset = 0;
-  if (reader.getU64(&offset) != xxh3_64bits(bytes.substr(sizeof(uint64_t))))
+  if (reader.getU64(&offset) != checksumOf(path, bytes.substr(sizeof(uint64_t))))
     return std::nullopt;
   Objects objects;
   while (const uint64_t size = reader.getU64(&offset))
@@ -57,16 +86,26 @@ void CacheEntry::write(const Objects &objects) const {
   std::string contents;
   for (const std::string &object : objects)
     contents += core::keyOf(object.size()) + object;
-  // It writes a temporary file and renames it, so that no reader sees half an entry.
-  consumeError(writeToOutput(path, [&](raw_ostream &out) {
-    out << core::keyOf(xxh3_64bits(contents)) << contents;
-    out.flush();
-    // A stream that is destroyed with an error pending would abort the process.
-    auto &stream = static_cast<raw_fd_ostream &>(out);
-    const std::error_code error = stream.error();
-    stream.clear_error();
-    return errorCodeToError(error);
-  }));
+  // No reader sees half an entry. LLVM's `TempFile` would take over the host's signals.
+  int descriptor = -1;
+  SmallString<128> temporary;
+  if (sys::fs::createUniqueFile(path + "-%%%%%%%%", descriptor, temporary, sys::fs::OF_None,
+                                sys::fs::owner_read | sys::fs::owner_write))
+    return;
+  raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  out << core::keyOf(checksumOf(path, contents)) << contents;
+  out.close();
+  const bool isWritten = !out.has_error() && !sys::fs::rename(temporary, path);
+  // A stream that is destroyed with an error pending would abort the process.
+  out.clear_error();
+  if (!isWritten) {
+    unlink(temporary.c_str());
+    return;
+  }
+  CachePruningPolicy policy;
+  policy.Expiration = kLongestUnused;
+  policy.MaxSizeBytes = kMostBytes;
+  pruneCache(sys::path::parent_path(path), policy);
 }
 
 } // namespace tnp::jit

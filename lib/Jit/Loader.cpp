@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Jit/ForkGuard.h"
+#include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
 #include "Runtime/Scalars.h"
@@ -54,6 +55,7 @@ public:
       const auto forkDelay = delayFork();
       const std::scoped_lock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
+      session.getSymbolStringPool()->clearDeadEntries();
     });
 
     std::unique_lock lock(mutex);
@@ -83,6 +85,7 @@ private:
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
     offer(abi::kLapName, runtime::Stopwatch::lap);
+    offer(abi::kPollName, runtime::pollFromCode);
     offer(abi::kLaunchName, cuda::Call::launch);
     offer(abi::kReadName, cuda::Call::read);
     offer(abi::kScratchName, cuda::Call::scratch);

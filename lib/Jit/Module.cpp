@@ -54,6 +54,25 @@ void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
     core::fail<Error>(name, ": ", diagnostics);
 }
 
+void Module::lower(codegen::Pipeline pipeline, const codegen::Target &target,
+                   function_ref<bool(StringRef)> proceed) {
+  DialectRegistry registry;
+  codegen::registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  for (const codegen::PipelineStage &stage : codegen::stagesOf(pipeline)) {
+    try {
+      run(stage.name, [&](OpPassManager &passes) { stage.addPasses(passes, target); });
+    } catch (const Error &error) {
+      // What fails there is not the program, but the machine's toolkit.
+      if (stage.name == "ptx")
+        throw DeviceError(error.what());
+      throw;
+    }
+    if (proceed && !proceed(stage.name))
+      return;
+  }
+}
+
 std::string Module::text() {
   std::string result;
   llvm::raw_string_ostream out(result);

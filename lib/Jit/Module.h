@@ -1,6 +1,7 @@
 // A program on its way through passes, in an MLIR context of its own.
 #pragma once
 
+#include "Codegen/Pipelines.h"
 #include "Core/Program.h"
 #include "Jit/ForkGuard.h"
 
@@ -20,6 +21,10 @@ public:
   /// Runs the passes that `build` adds, and throws an Error with their diagnostics if they fail.
   /// Under `TNP_DUMP_DIR` it first writes a file that `tnp-opt --run-reproducer` replays.
   void run(llvm::StringRef stage, llvm::function_ref<void(mlir::OpPassManager &)> build);
+
+  /// Runs `pipeline`. `proceed` is asked after each stage whether to go on.
+  void lower(codegen::Pipeline pipeline, const codegen::Target &target,
+             llvm::function_ref<bool(llvm::StringRef stage)> proceed = nullptr);
 
   mlir::ModuleOp op() { return *module; }
   mlir::func::FuncOp function(llvm::StringRef symbol) {

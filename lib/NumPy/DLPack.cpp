@@ -70,14 +70,14 @@ std::intptr_t dlpack_stream(Device device) {
 
 DLManagedTensor *to_dlpack(const Array &a, std::intptr_t stream) {
   struct Export {
-    Array array;
+    std::shared_ptr<const Array> array;
     Shape shape, strides;
     std::optional<DLManagedTensor> tensor = {};
   };
   auto held = std::make_unique<Export>(tracing::lendOut(a, stream), a.shape(),
                                        core::denseStrides(a.shape()));
-  const Device device = held->array.device();
-  const DLTensor view{const_cast<void *>(held->array.memory().data),
+  const Device device = held->array->device();
+  const DLTensor view{const_cast<void *>(held->array->memory().data),
                       {device.is_gpu() ? kDLCUDA : kDLCPU, device.index()},
                       static_cast<int>(a.ndim()),
                       forDLPack(core::infoOf(a.dtype())),

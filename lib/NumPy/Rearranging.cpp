@@ -41,6 +41,7 @@ static Array rollAlong(const Array &a, const Array &shift, std::int64_t axis) {
 }
 
 Array roll(const Array &a, const Array &shift, const Axes &axis) {
+  const OperationScope scope(std::array{&a, &shift});
   const std::optional<Shape> &axes = axis.list();
   if (!axes)
     return roll(ravel(a), shift, 0).reshape(a.shape());
@@ -71,6 +72,7 @@ Array tile(const Array &a, const Shape &reps) {
 }
 
 Array repeat(const Array &a, const Array &repeats, std::optional<std::int64_t> axis) {
+  const OperationScope scope(std::array{&a, &repeats});
   const auto [x, repeatedAxis] = axisOrFlat("repeat", a, axis);
   const std::int64_t extent = x.shape()[repeatedAxis];
   const std::vector<std::int64_t> counts =

@@ -3,6 +3,10 @@
 
 #include "tnp/settings.h"
 
+#include <ctime>
+#include <exception>
+#include <utility>
+
 namespace tnp {
 
 static BlockingHooks currentHooks;
@@ -13,6 +17,36 @@ void runtime::BlockingSection::enter() {
   if (currentHooks.before)
     token = currentHooks.before();
   after = currentHooks.after;
+}
+
+void runtime::pollHost() {
+  // Soon enough for a key press, and too seldom for a contended lock to show.
+  constexpr std::int64_t kPeriodMilliseconds = 50;
+  static constinit thread_local std::int64_t last = 0;
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  const std::int64_t now = (time.tv_sec * 1000) + (time.tv_nsec / 1'000'000);
+  if (!currentHooks.poll || now - last < kPeriodMilliseconds)
+    return;
+  last = now;
+  currentHooks.poll();
+}
+
+static thread_local std::exception_ptr polled;
+
+std::int64_t runtime::pollFromCode() noexcept {
+  try {
+    pollHost();
+    return 0;
+  } catch (...) {
+    polled = std::current_exception();
+    return 1;
+  }
+}
+
+void runtime::rethrowPolled() {
+  if (polled)
+    std::rethrow_exception(std::exchange(polled, nullptr));
 }
 
 } // namespace tnp

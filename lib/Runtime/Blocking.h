@@ -30,6 +30,12 @@ private:
   void *token = nullptr;
 };
 
+/// Calls the host's `poll`, if that is due. Throws what that throws.
+void pollHost();
+/// The same for generated code, as `abi::kPollName`. The exception waits for `rethrowPolled`.
+std::int64_t pollFromCode() noexcept;
+void rethrowPolled();
+
 /// Locks a mutex whose holder may be running user code, and so be waiting for the host's lock.
 inline std::unique_lock<std::mutex> lockBlocking(std::mutex &mutex) {
   std::unique_lock lock(mutex, std::try_to_lock);

@@ -5,12 +5,23 @@
 #include "Runtime/Cuda/Gpu.h"
 #include "tnp/error.h"
 
+#include <atomic>
 #include <regex>
 #include <utility>
 
 namespace tnp {
 
-static constinit thread_local std::optional<Device> innermost;
+namespace {
+
+struct OpenScope {
+  std::uint64_t identity;
+  Device device;
+};
+
+/// Null while there is none. It has no destructor, so a scope may outlive its thread's other data.
+constinit thread_local std::vector<OpenScope> *openScopes = nullptr;
+
+} // namespace
 
 [[noreturn]] static void failMissing(std::string_view name) {
   std::string present;
@@ -51,10 +62,26 @@ std::vector<Device> list_physical_devices(std::optional<std::string_view> device
   return list_logical_devices(device_type);
 }
 
-DeviceScope::DeviceScope(Device device) : outer_(std::exchange(innermost, device)) {}
+DeviceScope::DeviceScope(Device device) {
+  static std::atomic<std::uint64_t> opened = 0;
+  identity_ = ++opened;
+  if (openScopes)
+    openScopes->push_back({identity_, device});
+  else
+    openScopes = new std::vector<OpenScope>{{identity_, device}};
+}
 
-DeviceScope::~DeviceScope() { innermost = outer_; }
+// Coroutines that take turns on a thread end their scopes out of order.
+DeviceScope::~DeviceScope() {
+  if (!openScopes)
+    return;
+  std::erase_if(*openScopes, [&](OpenScope scope) { return scope.identity == identity_; });
+  if (openScopes->empty())
+    delete std::exchange(openScopes, nullptr);
+}
 
-std::optional<Device> DeviceScope::current() { return innermost; }
+std::optional<Device> DeviceScope::current() {
+  return openScopes ? std::optional(openScopes->back().device) : std::nullopt;
+}
 
 } // namespace tnp

@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <thread>
+#include <utility>
 
 namespace tnp {
 namespace runtime {
@@ -26,6 +27,7 @@ constexpr int kMaxThreads = 256;
 constexpr std::chrono::microseconds kSpinTime{200};
 
 constinit thread_local void *threadWorkspace = nullptr;
+constinit thread_local int threadCap = kMaxThreads;
 /// Zero until it has been read from the environment or set.
 std::atomic<int> threadLimit = 0;
 
@@ -185,9 +187,13 @@ void prepareThread() {
 
 void *workspace() noexcept { return threadWorkspace; }
 
+ThreadCap::ThreadCap(int threads) : outer(std::exchange(threadCap, threads)) {}
+
+ThreadCap::~ThreadCap() { threadCap = outer; }
+
 void runTasks(abi::Task task, void *closure, std::int64_t count) noexcept {
-  const auto threads =
-      static_cast<int>(std::min<std::int64_t>(count, threadLimit.load(std::memory_order_relaxed)));
+  const auto threads = static_cast<int>(
+      std::min<std::int64_t>({count, threadCap, threadLimit.load(std::memory_order_relaxed)}));
   if (threads > 1 && pool.tryRun(task, closure, count, threads))
     return;
   for (std::int64_t index = 0; index < count; ++index)

@@ -18,6 +18,17 @@ void *workspace() noexcept;
 /// A caller never waits for another's loop: while the workers are busy, it runs its own alone.
 void runTasks(abi::Task task, void *closure, std::int64_t count) noexcept;
 
+/// While it lives, the calling thread's loops take at most so many threads.
+class ThreadCap {
+public:
+  explicit ThreadCap(int threads);
+  ThreadCap(const ThreadCap &) = delete;
+  ~ThreadCap();
+
+private:
+  int outer;
+};
+
 /// The same for `body(index)`, which must not throw.
 template <class Body> void parallelFor(std::int64_t count, Body body) {
   runTasks([](void *self, std::int64_t index) { (*static_cast<Body *>(self))(index); }, &body,

@@ -15,6 +15,7 @@ tnp_add_layer(Trace
     Eager/Sort.cpp
     Eager/Views.cpp
     Explain.cpp
+    Export.cpp
     Function.cpp
     Gradients.cpp
     Jacobians.cpp
@@ -24,6 +25,7 @@ tnp_add_layer(Trace
     Reading.cpp
     Regions.cpp
     Replay.cpp
+    Routine.cpp
     Sharing.cpp
     Specialization.cpp
     Tape.cpp

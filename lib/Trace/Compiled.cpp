@@ -1,62 +1,71 @@
-// Gives machine code its buffers, and turns its failure into an exception.
-#include "Trace/Compiled.h"
+// `Compiled::run`. The scratch memory holds the list of buffers, the random keys, and the arena.
+#include "tnp/compiled.h"
 
-#include "Core/GpuAbi.h"
+#include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
-#include "Runtime/Cuda/Driver.h"
-#include "Runtime/Threads.h"
-#include "Trace/Eager/Eager.h"
-#include "Trace/Node.h"
-#include "Trace/Placement.h"
+#include "Trace/Standalone.h"
 
-namespace tnp::tracing {
+namespace tnp {
 
-Compiled::Compiled(const core::Program &program, jit::Executable executable)
-    : executable(std::move(executable)) {
-  for (const core::ValueId output : program.outputs)
-    outputSpecs.push_back(program.specs[output]);
-  double elements = 0;
-  for (const core::Instruction &step : program.body) {
-    isLong |= std::holds_alternative<core::Control>(step.operation);
-    for (const core::ValueId operand : step.operands)
-      elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
+struct Compiled::State {
+  tracing::Standalone function;
+  jit::Executable executable;
+  /// Where the keys and the arena start in the scratch memory, in words.
+  std::size_t keys, arena;
+};
+
+Compiled tracing::compile(Standalone function) {
+  const runtime::BlockingSection compiling;
+  jit::Executable executable = jit::compileStandalone(function.program, function.name);
+  const std::size_t keys = function.program.inputs.size() + function.outputs.size() + 1;
+  // An even number of words keeps the arena as aligned as the scratch memory is.
+  const std::size_t arena = (keys + function.hidden.size() + 1) / 2 * 2;
+  function.program = {};
+  return Compiled(std::make_shared<const Compiled::State>(
+      Compiled::State{std::move(function), std::move(executable), keys, arena}));
+}
+
+Status Compiled::run(std::span<const void *const> inputs, std::span<void *const> outputs,
+                     void *scratch) const noexcept {
+  const auto &[function, executable, keys, arena] = *state_;
+  if (inputs.size() != function.inputs.size() || outputs.size() != function.outputs.size() ||
+      !scratch)
+    return {"run: needs a buffer for each of input_specs() and output_specs(), and scratch memory",
+            static_cast<std::int64_t>(abi::ErrorKind::Value), 0};
+  auto *const buffers = static_cast<void **>(scratch);
+  void **next = buffers;
+  for (const void *input : inputs)
+    *next++ = const_cast<void *>(input);
+  auto *key = static_cast<std::uint64_t *>(scratch) + keys;
+  for (const tracing::HiddenInput &input : function.hidden) {
+    if (const auto *captured = std::get_if<Array>(&input)) {
+      *next++ = tracing::nodeOf(*captured).data;
+    } else {
+      *key = (*std::get_if<tracing::Stream>(&input))->next++;
+      *next++ = key++;
+    }
   }
-  isLong |= elements >= runtime::kLongWorkElements;
+  for (void *output : outputs)
+    *next++ = output;
+  *next = static_cast<std::uint64_t *>(scratch) + arena;
+  abi::Failure failure;
+  executable.entry(buffers, nullptr, &failure);
+  return {failure.message, failure.error, failure.element};
 }
 
-static bool isReadable(const Node &node, Device device) {
-  return node.device == device && isRowMajor(node) &&
-         (!device.is_gpu() || cuda::addressOf(node.data) % abi::kGpuAlignment == 0);
+std::size_t Compiled::scratch_bytes() const noexcept {
+  return (state_->arena * sizeof(std::uint64_t)) + state_->executable.arenaBytes;
 }
 
-Array Compiled::asInput(const Array &x, Device device) {
-  const Array there = moveTo(x, device);
-  return isReadable(nodeOf(there), device) ? there : eager::copy(there);
+const std::vector<Spec> &Compiled::input_specs() const noexcept { return state_->function.inputs; }
+
+const std::vector<Spec> &Compiled::output_specs() const noexcept {
+  return state_->function.outputs;
 }
 
-Arrays Compiled::operator()(Arrays inputs) const {
-  const Device device = executable.device;
-  detail::SmallVector<void *, 16> buffers;
-  for (Array &input : inputs) {
-    if (!isReadable(concreteNodeOf(input), device))
-      input = asInput(input, device);
-    buffers.push_back(nodeOf(input).data);
-  }
-  Arrays outputs;
-  outputs.reserve(outputSpecs.size());
-  for (const Spec &spec : outputSpecs)
-    buffers.push_back(nodeOf(outputs.emplace_back(allocateArray(spec, device))).data);
-  const Array arena =
-      executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
-  buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
-  runtime::prepareThread();
-  const abi::Failure failure = [&] {
-    const runtime::BlockingSection running(isLong);
-    return executable.runFunction(buffers.data());
-  }();
-  if (failure.message)
-    core::raise(failure);
-  return outputs;
+void Status::throw_if_failed() const {
+  if (!ok())
+    core::raise({message_, error_, element_});
 }
 
-} // namespace tnp::tracing
+} // namespace tnp

@@ -4,8 +4,8 @@
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Stopwatch.h"
-#include "Trace/Compiled.h"
 #include "Trace/Node.h"
+#include "Trace/Routine.h"
 #include "tnp/settings.h"
 
 #include <algorithm>
@@ -26,7 +26,7 @@ struct Run {
   std::vector<Stopwatch::Total> kernels = {};
 };
 
-Run bestRun(const Compiled &compiled, const Arrays &inputs, std::size_t kernels) {
+Run bestRun(const Routine &compiled, const Arrays &inputs, std::size_t kernels) {
   Run best;
   const Clock::time_point first = Clock::now();
   for (int runs = 0; runs < kLeastRuns || Clock::now() - first < kLeastTime; ++runs) {
@@ -70,10 +70,10 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
     if (isTraced(input))
       core::fail<TracerError>(
           name, ": explain runs the function, so it needs values; call it outside any trace");
-    input = Compiled::asInput(input, device);
+    input = Routine::asInput(input, device);
   }
   std::vector<core::KernelReport> kernels;
-  const Compiled compiled(program, [&] {
+  const Routine compiled(program, [&] {
     const runtime::BlockingSection compiling;
     return jit::compileTimed(program, name, device, kernels);
   }());

@@ -4,7 +4,10 @@
 #include "Core/Text.h"
 #include "Core/Warnings.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/Threads.h"
+#include "Trace/Export.h"
 #include "Trace/Specialization.h"
+#include "Trace/Standalone.h"
 
 #include <algorithm>
 #include <mutex>
@@ -36,7 +39,10 @@ static std::size_t firstDifferentArgument(const Signature &a, const Signature &b
 
 class TraceCache::State {
 public:
-  explicit State(FunctionOptions options) : options(std::move(options)) {}
+  explicit State(FunctionOptions given) : options(std::move(given)) {
+    if (options.max_traces < 1 || options.num_threads.value_or(1) < 1)
+      core::fail<ValueError>(options.name, ": max_traces and num_threads must be at least 1");
+  }
 
   std::shared_ptr<Specialization> specialize(const Signature &signature,
                                              const std::vector<Array> &arrays, const Body &body) {
@@ -70,19 +76,30 @@ public:
   std::atomic<std::int64_t> traces = 0;
 
 private:
-  using Table = std::unordered_map<Signature, std::shared_ptr<Specialization>, HashSignature>;
+  struct Entry {
+    std::shared_ptr<Specialization> specialization;
+    std::uint64_t lastUse;
+  };
+  using Table = std::unordered_map<Signature, Entry, HashSignature>;
 
   std::shared_ptr<Specialization> find(const Signature &signature) {
     const auto lock = runtime::lockBlocking(tableMutex);
     const auto found = table.find(signature);
-    return found == table.end() ? nullptr : found->second;
+    if (found == table.end())
+      return nullptr;
+    found->second.lastUse = ++uses;
+    return found->second.specialization;
   }
 
   /// Returns the argument to warn about, if this is one retrace too many.
   std::optional<std::size_t> insert(const Signature &signature,
                                     std::shared_ptr<Specialization> made) {
+    Table::node_type dropped;
     const auto lock = runtime::lockBlocking(tableMutex);
-    table.emplace(signature, std::move(made));
+    table.emplace(signature, Entry{std::move(made), ++uses});
+    if (table.size() > options.max_traces)
+      dropped = table.extract(std::ranges::min_element(
+          table, {}, [](const auto &entry) { return entry.second.lastUse; }));
     const std::optional<Signature> previous = std::exchange(latest, signature);
     if (previous && *previous != signature && ++retraces == kRetracesBeforeWarning)
       return firstDifferentArgument(signature, *previous);
@@ -93,6 +110,7 @@ private:
   Table table;
   std::optional<Signature> latest;
   std::int64_t retraces = 0;
+  std::uint64_t uses = 0;
 };
 
 TraceCache::TraceCache(FunctionOptions options)
@@ -102,6 +120,9 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
                                     const Body &body) const {
   std::shared_ptr<Specialization> specialization = state_->specialize(signature, arrays, body);
   const std::any *structure = &specialization->resultStructure();
+  std::optional<runtime::ThreadCap> cap;
+  if (state_->options.num_threads)
+    cap.emplace(*state_->options.num_threads);
   return {specialization->call(std::move(arrays), signature.streams),
           {std::move(specialization), structure}};
 }
@@ -118,6 +139,19 @@ std::string TraceCache::ir(std::string_view stage, const Signature &signature,
 std::string TraceCache::explain(const Signature &signature, const std::vector<Array> &arrays,
                                 const Body &body) const {
   return state_->specialize(signature, arrays, body)->explain(arrays, signature.streams);
+}
+
+Compiled TraceCache::compile(const Signature &signature, const std::vector<Array> &arrays,
+                             const Body &body) const {
+  return tracing::compile(
+      state_->specialize(signature, arrays, body)->standalone(signature.streams));
+}
+
+void TraceCache::export_to(const std::filesystem::path &path, const ExportOptions &options,
+                           const Signature &signature, const std::vector<Array> &arrays,
+                           const Body &body) const {
+  tracing::exportTo(path, options,
+                    state_->specialize(signature, arrays, body)->standalone(signature.streams));
 }
 
 std::int64_t TraceCache::trace_count() const { return state_->traces; }

@@ -22,11 +22,15 @@ Array borrowFromGpu(std::shared_ptr<const void> elements, const Spec &spec,
   return makeLent({first, std::move(giveBack)}, spec, strides, gpu);
 }
 
-Array lendOut(const Array &x, std::intptr_t stream) {
-  Array dense = eager::rowMajor(Trace::valueOf(x));
-  if (dense.device().is_gpu() && stream != -1)
-    cuda::Gpu::of(dense.device()).signal(std::bit_cast<cuda::Stream>(stream));
-  return dense;
+std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream) {
+  auto dense = std::make_shared<const Array>(eager::rowMajor(Trace::valueOf(x)));
+  if (!dense->device().is_gpu())
+    return dense;
+  cuda::Gpu &gpu = cuda::Gpu::of(dense->device());
+  if (stream != -1)
+    gpu.signal(std::bit_cast<cuda::Stream>(stream));
+  // By then the receiver may have destroyed its stream, or have used others.
+  return {dense.get(), [dense, &gpu](const Array *) { gpu.drainAll(); }};
 }
 
 } // namespace tnp::tracing

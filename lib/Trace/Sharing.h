@@ -13,6 +13,7 @@ Array borrowFromGpu(std::shared_ptr<const void> elements, const Spec &spec,
 
 /// The values of `x` in row-major order. On a GPU, work on `stream` waits for them, unless that is
 /// -1.
-Array lendOut(const Array &x, std::intptr_t stream);
+/// Their memory is not used again while any stream may still be reading it.
+std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream);
 
 } // namespace tnp::tracing

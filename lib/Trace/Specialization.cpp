@@ -1,6 +1,7 @@
 // Traces a function, compiles it on its first call, and supplies its hidden inputs.
 #include "Trace/Specialization.h"
 
+#include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Explain.h"
@@ -46,12 +47,16 @@ bool Specialization::isObserved(const Arrays &arguments) const {
           anyCaptured(traced.hidden, Tape::anyFollows));
 }
 
+const Stream &Specialization::streamFor(const Stream &stream,
+                                        const std::vector<Stream> &streams) const {
+  const auto found = std::ranges::find(passed, stream);
+  return found == passed.end() ? stream : streams[found - passed.begin()];
+}
+
 Array Specialization::hiddenValue(const HiddenInput &input,
                                   const std::vector<Stream> &streams) const {
-  if (const auto *stream = std::get_if<Stream>(&input))
-    if (const auto found = std::ranges::find(passed, *stream); found != passed.end())
-      return drawKey(streams[found - passed.begin()]);
-  return valueFor(input);
+  const auto *stream = std::get_if<Stream>(&input);
+  return stream ? drawKey(streamFor(*stream, streams)) : std::get<Array>(input);
 }
 
 Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams) {
@@ -83,13 +88,32 @@ std::string Specialization::explain(Arrays arguments, const std::vector<Stream> 
   return tracing::explain(traced.program, name, std::move(arguments), place);
 }
 
+Standalone Specialization::standalone(const std::vector<Stream> &streams) const {
+  if (capturesTracedValue())
+    core::fail<TracerError>(
+        name, ": cannot be compiled by itself, since it uses a value of the trace around it");
+  const core::Program &program = traced.program;
+  Standalone function{name, program, kept, {}, {}};
+  for (HiddenInput &input : function.hidden)
+    if (const auto *stream = std::get_if<Stream>(&input))
+      input = Stream(streamFor(*stream, streams));
+    else
+      input = Routine::asInput(std::get<Array>(input), Device());
+  for (const core::ValueId id :
+       std::span(program.inputs).first(program.inputs.size() - kept.size()))
+    function.inputs.push_back(program.specs[id]);
+  for (const core::ValueId id : program.outputs)
+    function.outputs.push_back(program.specs[id]);
+  return function;
+}
+
 void Specialization::compile() {
   rowMajorHidden = kept;
   for (HiddenInput &input : rowMajorHidden)
     if (auto *captured = std::get_if<Array>(&input))
-      *captured = Compiled::asInput(*captured, place);
+      *captured = Routine::asInput(*captured, place);
   compiled =
-      std::make_unique<Compiled>(traced.program, jit::compileFunction(traced.program, name, place));
+      std::make_unique<Routine>(traced.program, jit::compileFunction(traced.program, name, place));
   isCompiled.store(true, std::memory_order_release);
 }
 

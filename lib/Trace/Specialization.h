@@ -1,7 +1,8 @@
 // A function for one signature: its trace and, once it is called, its machine code.
 #pragma once
 
-#include "Trace/Compiled.h"
+#include "Trace/Routine.h"
+#include "Trace/Standalone.h"
 #include "Trace/Trace.h"
 #include "tnp/function.h"
 
@@ -21,6 +22,8 @@ public:
   Arrays call(Arrays arguments, const std::vector<Stream> &streams);
   std::string explain(Arrays arguments, const std::vector<Stream> &streams) const;
 
+  Standalone standalone(const std::vector<Stream> &streams) const;
+
   /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
   bool capturesTracedValue() const;
   const core::Program &program() const { return traced.program; }
@@ -30,6 +33,8 @@ public:
 private:
   bool isObserved(const std::vector<Array> &arguments) const;
   void compile();
+  /// The stream of this call that stands for `stream` of the one that was traced.
+  const Stream &streamFor(const Stream &stream, const std::vector<Stream> &streams) const;
   Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams) const;
 
   std::string name;
@@ -44,7 +49,7 @@ private:
 
   std::once_flag compiling;
   std::atomic<bool> isCompiled = false;
-  std::unique_ptr<Compiled> compiled;
+  std::unique_ptr<Routine> compiled;
   /// What was kept, where and as the machine code reads it.
   HiddenInputs rowMajorHidden;
 };

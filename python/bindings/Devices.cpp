@@ -11,8 +11,8 @@ constexpr const char *kOffered = "dltensor", *kTaken = "used_dltensor";
 
 nb::object exportFromGpu(const Array &a, nb::handle stream) {
   constexpr std::intptr_t kLegacyStream = 1;
-  const std::intptr_t handle = stream.is_none() ? kLegacyStream : nb::cast<std::intptr_t>(stream);
-  if (handle == 0 || handle < -1)
+  std::intptr_t handle = kLegacyStream;
+  if ((!stream.is_none() && !nb::try_cast(stream, handle)) || handle == 0 || handle < -1)
     throw ValueError("__dlpack__: needs a CUDA stream, 1 or 2 for a default one, or -1 for none");
   const auto dropUnlessTaken = [](PyObject *capsule) {
     if (PyCapsule_IsValid(capsule, kOffered)) {

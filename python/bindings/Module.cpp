@@ -60,6 +60,17 @@ static void retakeGil(void *state) {
   }
 }
 
+/// Python runs the handlers of signals on its main thread alone.
+static unsigned long mainThread = 0;
+
+static void handleSignals() {
+  if (PyThread_get_thread_ident() != mainThread)
+    return;
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0)
+    nb::raise_python_error();
+}
+
 static void warn(std::string_view message) {
   if (PyErr_WarnEx(PyExc_RuntimeWarning, std::string(message).c_str(), 1) != 0)
     nb::raise_python_error();
@@ -92,7 +103,9 @@ NB_MODULE(_core, module) {
 
   nb::register_exception_translator(stopUnwinding);
 
-  tnp::set_blocking_hooks({.before = releaseGil, .after = retakeGil});
+  mainThread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  tnp::set_blocking_hooks({.before = releaseGil, .after = retakeGil, .poll = handleSignals});
   tnp::set_warning_handler(warn);
 
   ArrayClass ndarray = bindArray(module);

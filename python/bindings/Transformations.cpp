@@ -43,6 +43,17 @@ public:
                         });
   }
 
+  static nb::object exportTo(nb::handle self, const nb::bytes &path, std::string name,
+                             std::string triple, std::string cpu, nb::handle args,
+                             nb::handle kwargs) {
+    const ExportOptions options{std::move(name), std::move(triple), std::move(cpu)};
+    return withFlatCall(self, args, kwargs,
+                        [&](const detail::TraceCache &cache, const auto &...flat) {
+                          cache.export_to(std::string(path.c_str(), path.size()), options, flat...);
+                          return nb::none();
+                        });
+  }
+
   const detail::TraceCache cache;
 
 private:
@@ -110,6 +121,9 @@ void bindTransformations(nb::module_ &module) {
       .def(nb::init<std::string>())
       .def("_ir", Compiled::ir,
            nb::sig("def _ir(self, stage: str, args: object, kwargs: object, /) -> str"))
+      .def("_export_to", Compiled::exportTo,
+           nb::sig("def _export_to(self, path: bytes, name: str, triple: str, cpu: str, args: "
+                   "object, kwargs: object, /) -> None"))
       .def("_explain", Compiled::explain,
            nb::sig("def _explain(self, args: object, kwargs: object, /) -> str"))
       .def_prop_ro(

@@ -1,4 +1,6 @@
-"""Whole processes: a silent exit, and the cache that they share."""
+"""Whole processes: a silent exit, signals, and the cache that they share."""
+
+import concurrent.futures
 
 import pytest
 from helpers import run_program
@@ -72,3 +74,37 @@ def test_warm_cache_compiles_nothing(tmp_path):
     output, entries = run()
     assert entries
     assert run() == (output, entries)
+
+
+@pytest.mark.parametrize("size", [1, 100_000])
+def test_ctrl_c_ends_a_compiled_loop(size):
+    program = f"""
+        import os, signal, threading
+
+        spin = tnp.function(lambda x: tnp.while_loop(lambda x: x[0] < 1, lambda x: x * 0.5, x))
+        spin(tnp.ones({size}))
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            spin(tnp.zeros({size}))
+        except KeyboardInterrupt:
+            print(spin(tnp.ones({size}))[0])
+    """
+    assert run_program(program) == "1.0\n"
+
+
+def test_writing_the_cache_leaves_the_signals_alone(tmp_path):
+    program = """
+        caught = lambda: [line for line in open("/proc/self/status") if "SigCgt" in line]
+        before = caught()
+        tnp.set_num_threads(1)
+        tnp.ones(3) + 1
+        print(caught() == before)
+    """
+    assert run_program(program, TNP_CACHE_DIR=str(tmp_path)) == "True\n"
+
+
+def test_eight_processes_share_a_cache(tmp_path):
+    program = "print(sum(int(tnp.function(tnp.sum)(tnp.arange(n))) for n in range(12)))"
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        runs = pool.map(lambda _: run_program(program, TNP_CACHE_DIR=str(tmp_path)), range(8))
+        assert list(runs) == ["220\n"] * 8

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 import types
 import weakref
@@ -94,6 +95,22 @@ class Function(_core._Compiled, Generic[_P, _R]):
         It shows what each fused, its vector lanes and threads, the bytes it moves, and its time.
         """
         return self._explain(args, kwargs)
+
+    def export_to(
+        self,
+        path: str | os.PathLike[str],
+        *args: Any,
+        name: str = "",
+        triple: str = "",
+        cpu: str = "",
+        **kwargs: Any,
+    ) -> None:
+        """Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
+
+        The arguments' arrays only lend their shapes and dtypes. `name` is that of the C function,
+        `triple` may be "aarch64-linux-gnu", and `cpu` a level such as "x86-64-v3".
+        """
+        self._export_to(os.fsencode(path), name, triple, cpu, args, kwargs)
 
     def _flatten(self, position: int, argument: Any) -> tuple[list[Any], list[bool], Any]:
         """The leaves of one argument, whether each is traced, and its structure."""

@@ -36,7 +36,7 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
         paths = [(build / line.strip()).resolve() for line in record.splitlines()[1:]]
         # A precompiled header's bytes differ from clone to clone; its sources are listed too.
         paths = [path for path in paths if path.suffix != ".pch"]
-        found.update({path: paths for path in paths if path.suffix == ".cpp"})
+        found.update({path: paths for path in paths if path.suffix in (".c", ".cpp")})
     return found
 
 

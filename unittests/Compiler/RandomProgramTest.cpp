@@ -7,10 +7,10 @@
 #include "Jit/Compile.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
-#include "Trace/Compiled.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
 #include "Trace/Replay.h"
+#include "Trace/Routine.h"
 
 #include <gtest/gtest.h>
 
@@ -73,11 +73,17 @@ TEST(RandomPrograms, AgreeWithThePlainPipeline) {
     const std::vector<Array> expected = execute(jit::compileOracle(random.program), random);
     const jit::Executable tuned = jit::compileFunction(random.program, "random", device);
     EXPECT_TRUE(haveSameBits(device.is_gpu()
-                                 ? tracing::Compiled(random.program, tuned)(random.inputs)
+                                 ? tracing::Routine(random.program, tuned)(random.inputs)
                                  : execute(tuned, random),
                              expected))
         << "compiled:\n"
         << text();
+    // This one differs little from the tuned pipeline.
+    if (seed % 4 == 0 && !device.is_gpu())
+      EXPECT_TRUE(
+          haveSameBits(execute(jit::compileStandalone(random.program, "random"), random), expected))
+          << "standalone:\n"
+          << text();
     EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected))
         << "eager:\n"
         << text();

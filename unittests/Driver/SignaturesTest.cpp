@@ -39,6 +39,8 @@ TEST(Signatures, OfTheDriver) {
   EXPECT_IMPORTS(ours.primaryCtxRetain, cuDevicePrimaryCtxRetain);
   EXPECT_IMPORTS(ours.ctxPushCurrent, cuCtxPushCurrent);
   EXPECT_IMPORTS(ours.ctxPopCurrent, cuCtxPopCurrent);
+  EXPECT_IMPORTS(ours.ctxSynchronize, cuCtxSynchronize);
+  EXPECT_IMPORTS(ours.deviceTotalMem, cuDeviceTotalMem);
   EXPECT_IMPORTS(ours.streamCreate, cuStreamCreate);
   EXPECT_IMPORTS(ours.streamSynchronize, cuStreamSynchronize);
   EXPECT_IMPORTS(ours.streamWaitEvent, cuStreamWaitEvent);
@@ -93,6 +95,7 @@ TEST(Signatures, AndConstants) {
       {kNonBlockingStream, CU_STREAM_NON_BLOCKING},
       {kUntimedEvent, CU_EVENT_DISABLE_TIMING},
       {sizeof(GraphUpdate), sizeof(CUgraphExecUpdateResultInfo)},
+      {Blas::kAllocationFailed, CUBLAS_STATUS_ALLOC_FAILED},
       {Blas::kPlain, CUBLAS_OP_N},
       {Blas::kTransposed, CUBLAS_OP_T},
       {Blas::kFloat32, CUDA_R_32F},

@@ -50,6 +50,7 @@ Status cuCtxGetCurrent(Handle *context);
 
 Status cuStreamCreate(Handle *stream, unsigned flags);
 Status cuStreamSynchronize(Handle stream);
+Status cuCtxSynchronize();
 Status cuStreamWaitEvent(Handle stream, Handle event, unsigned flags);
 Status cuEventCreate(Handle *event, unsigned flags);
 Status cuEventRecord(Handle event, Handle stream);

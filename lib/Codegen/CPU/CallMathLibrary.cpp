@@ -18,9 +18,10 @@ namespace tnp::codegen {
 
 /// Within each of the families `finz` (with FMA) and `cinz` (without), all widths give the same
 /// bits. `u10` is accurate to 1 ULP.
-static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFma) {
+static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFma, bool isArm) {
   const int64_t bits = lanes * element.getIntOrFloatBitWidth();
   const StringRef extension = lanes == 1    ? (hasFma ? "purecfma" : "purec")
+                              : isArm       ? "advsimd"
                               : bits == 128 ? (hasFma ? "avx2128" : "sse2")
                               : bits == 256 ? "avx2"
                                             : "avx512f";
@@ -29,14 +30,14 @@ static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFm
                        element.isF32() ? 'f' : 'd', lanes, extension);
 }
 
-static void replaceByCalls(Operation *op, int64_t vectorBytes) {
+static void replaceByCalls(Operation *op, int64_t vectorBytes, bool isArm) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   const Type element = getElementTypeOrSelf(op->getResult(0));
   const int64_t width = widthOf(op->getResult(0)), bytes = element.getIntOrFloatBitWidth() / 8;
   const int64_t lanes = width == 1 ? 1
                                    : std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(width),
                                                          16 / bytes, vectorBytes / bytes);
-  const std::string name = nameOf(op, element, lanes, vectorBytes > 16);
+  const std::string name = nameOf(op, element, lanes, isArm || vectorBytes > 16, isArm);
   const auto shuffle = [&](Value first, Value second, int64_t count, auto laneOf) -> Value {
     return vector::ShuffleOp::create(b, first, second,
                                      llvm::map_to_vector(llvm::seq(count), laneOf));
@@ -86,7 +87,7 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
                    CoshOp, Exp2Op, ExpM1Op, Log10Op, Log1pOp, Log2Op, PowFOp, SinOp, SinhOp, TanOp>(
                    op) &&
                isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0))))
-        replaceByCalls(op, vectorBytes);
+        replaceByCalls(op, vectorBytes, isArm);
     });
   }
 };

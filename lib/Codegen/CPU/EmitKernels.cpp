@@ -2,6 +2,7 @@
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/SortOrder.h"
 #include "Codegen/Passes.h"
 #include "Codegen/ReplaceKernels.h"
 
@@ -63,9 +64,14 @@ static LogicalResult emit(func::FuncOp kernel, SymbolTable &symbols, CpuTarget t
                        })
                        .wasInterrupted() ||
                    failed(emitSweep(builder, kernel, symbols, target)));
-  if (failed(verifyKernel(kernel)) || kernel.walk(verifySums).wasInterrupted())
+  if (kernel.walk(verifySums).wasInterrupted())
     return failure();
-  KernelGraph graph(kernel, buffersOf(builder, kernel));
+  const auto buffers = buffersOf(builder, kernel);
+  if (ordered::SortOp sort = sortOf(kernel)) {
+    emitHeapSort(builder, sort, buffers[0], buffers[1]);
+    return success();
+  }
+  KernelGraph graph(kernel, buffers);
   emitKernel(builder, graph, target, /*isTask=*/false);
   return success();
 }

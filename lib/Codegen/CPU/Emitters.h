@@ -19,6 +19,10 @@ void emitLoopNest(const Evaluator &outside, const CostModel &costs);
 /// Emits the loops of the reduction `node` at `point`, and returns its results.
 Values emitReduction(const Node &node, Evaluator &point, const CostModel &costs);
 
+/// Emits a kernel that is one `ordered.sort`, between row-major buffers.
+void emitHeapSort(LoopBuilder &builder, ordered::SortOp op, const Buffer &input,
+                  const Buffer &output);
+
 /// Emits a kernel that has a contraction.
 void emitMatmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs);
 

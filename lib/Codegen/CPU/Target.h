@@ -2,8 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace tnp::codegen {
+
+/// For one of LLVM's names. AArch64 has the vectors of plain x86-64.
+constexpr std::int64_t vectorBytesOf(std::string_view cpu) {
+  return cpu == "x86-64-v4" ? 64 : cpu == "x86-64-v3" ? 32 : 16;
+}
 
 struct CpuTarget {
   std::int64_t vectorBytes;

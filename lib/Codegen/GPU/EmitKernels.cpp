@@ -3,6 +3,7 @@
 #include "Codegen/GPU/MergeSort.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/SortOrder.h"
 #include "Codegen/Passes.h"
 #include "Codegen/ReplaceKernels.h"
 #include "Core/GpuAbi.h"
@@ -19,28 +20,18 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITGPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-static LogicalResult emitSortKernel(GpuBuilder &b, func::FuncOp kernel, ordered::SortOp sort) {
-  const auto results = resultsOf(kernel);
-  if (kernel.getNumArguments() != 2 || !isArgument(sort.getInput()) || results.size() != 1 ||
-      results[0] != std::pair(Value(sort), 1U))
-    return sort.emitOpError("must go from the kernel's first buffer to its second and last");
-  const auto buffers = buffersOf(b, kernel);
-  emitSort(b, sort, buffers[0], buffers[1]);
-  return success();
-}
-
 static LogicalResult emit(GpuBuilder &b, func::FuncOp kernel, SymbolTable &symbols,
                           int capability) {
   if (kernel->hasAttr(kSweepAttribute))
     return emitBlockSweep(b, kernel, symbols);
-  if (auto sorts = kernel.getOps<ordered::SortOp>(); !sorts.empty())
-    return emitSortKernel(b, kernel, *sorts.begin());
-  if (failed(verifyKernel(kernel)))
-    return failure();
   // A whole function is given aligned buffers. An eager kernel tests them before it relies on that.
   auto buffers = buffersOf(b, kernel);
   for (Buffer &buffer : buffers)
     buffer.alignTo(abi::kGpuAlignment);
+  if (ordered::SortOp sort = sortOf(kernel)) {
+    emitSort(b, sort, buffers[0], buffers[1]);
+    return success();
+  }
   KernelGraph graph(kernel, buffers);
   if (graph.contraction())
     emitProduct(b, graph, capability);

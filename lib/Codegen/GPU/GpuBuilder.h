@@ -3,8 +3,6 @@
 
 #include "Codegen/Loops/LoopBuilder.h"
 
-#include "mlir/IR/TypeUtilities.h"
-
 namespace tnp::codegen {
 
 inline constexpr int64_t kWarpThreads = 32, kBlockThreads = 256,
@@ -41,12 +39,6 @@ public:
   /// On the host: memory of the GPU, until another kernel's function asks for some.
   mlir::Value scratch(mlir::Type element, Int count);
 
-  mlir::Value loadAt(mlir::Value pointer, mlir::Type element, Int index) {
-    return load(advance(pointer, element, index), element, 1);
-  }
-  void storeAt(mlir::Value value, mlir::Value pointer, Int index) {
-    store(value, advance(pointer, mlir::getElementTypeOrSelf(value), index));
-  }
   Int addressOf(mlir::Value pointer);
   /// A pointer to `words` on the host's stack.
   mlir::Value pack(llvm::ArrayRef<Int> words);

@@ -1,8 +1,7 @@
 // Keeps the host's code from touching buffers, which are on the GPU.
-#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Storage.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
-#include "Core/Abi.h"
 #include "Core/GpuAbi.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -30,20 +29,11 @@ static LogicalResult lower(memref::LoadOp load) {
 }
 
 static LogicalResult lower(memref::AllocaOp variable) {
-  auto function = variable->getParentOfType<func::FuncOp>();
-  const unsigned last = function.getNumArguments() - 1;
-  if (function.getNumArguments() == 0 || !function.getArgAttr(last, kArenaAttribute))
-    return variable.emitOpError("must be in a function that has an arena");
   ImplicitLocOpBuilder b(variable.getLoc(), variable);
-  Value arena = function.getArgument(last);
-  const int64_t offset = sizeOf(arena);
-  const auto bytes = static_cast<int64_t>(
-      llvm::alignTo(static_cast<uint64_t>(bytesOf(variable.getType())), abi::kAlignment));
-  arena.setType(MemRefType::get({offset + bytes}, b.getI8Type()));
-  function.setFunctionType(b.getFunctionType(function.front().getArgumentTypes(), {}));
-  IRRewriter(variable).replaceOpWithNewOp<memref::ViewOp>(
-      variable, variable.getType(), arena, arith::ConstantIndexOp::create(b, offset), ValueRange());
-  return success();
+  const Value buffer = appendToArena(b, variable.getType());
+  if (buffer)
+    IRRewriter(variable).replaceOp(variable, buffer);
+  return success(buffer != nullptr);
 }
 
 namespace {

@@ -1,8 +1,6 @@
 // Sorts short runs by counting, and then merges pairs of runs, between two buffers that take turns.
 #include "Codegen/GPU/MergeSort.h"
-
-#include "Codegen/Expr.h"
-#include "Core/DTypes.h"
+#include "Codegen/Loops/SortOrder.h"
 
 using namespace mlir;
 
@@ -86,41 +84,8 @@ Keys sortKeys(GpuBuilder &b, Int rows, Int length, Type type, bool withPositions
   return half({b, last[1]});
 }
 
-namespace {
-
-/// Between the bits of a dtype and its keys, in the order of the CPU's sort: NaNs come last.
-struct Order {
-  Expr sign(Expr x) const { return x.integer(1) << (8 * static_cast<int>(itemsize(dtype)) - 1); }
-  Expr magnitudes(Expr x) const { return sign(x) - x.integer(1); }
-
-  /// It is its own inverse, but for the sign, so `isNegative` says what to undo.
-  Expr flip(Expr x, Expr isNegative) const {
-    if (core::isFloat(dtype))
-      x = select(isNegative, x ^ magnitudes(x), x);
-    return core::kindOf(dtype) >= core::Kind::Signed ? x ^ sign(x) : x;
-  }
-
-  /// With `ties`, both zeros have one key, and so have all NaNs.
-  Expr keyOf(Expr x, bool ties) const {
-    if (core::isFloat(dtype)) {
-      int64_t infinity = 0;
-      core::storeScalar(&infinity, dtype, core::highest(dtype));
-      const Expr size = x & magnitudes(x), isNan = size > x.integer(infinity);
-      x = ties ? select(isNan, magnitudes(x), select(size == x.zero(), size, x))
-               : select(isNan, size, x);
-    }
-    return flip(x, x < x.zero());
-  }
-
-  Expr bitsOf(Expr key) const { return flip(key, key >= key.zero()); }
-
-  DType dtype;
-};
-
-} // namespace
-
 void emitSort(GpuBuilder &b, ordered::SortOp op, const Buffer &input, const Buffer &output) {
-  const Order order{static_cast<DType>(op.getDtype())};
+  const SortOrder order{static_cast<DType>(op.getDtype())};
   const Type bits = b.getIntegerType(input.element.getIntOrFloatBitWidth());
   const Int rows = llvm::product_of(ArrayRef(input.extents).drop_back(), Int(1)),
             length = input.extents.back();

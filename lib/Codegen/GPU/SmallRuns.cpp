@@ -14,7 +14,8 @@ using namespace mlir;
 namespace tnp::codegen {
 namespace {
 
-/// One block does the work of this many in less time than another launch takes.
+/// One block does the work of this many in less time than another launch takes, if they have no
+/// loop.
 constexpr int64_t kMostBlocks = 4;
 /// LLVM's time grows faster than a function's length.
 constexpr int64_t kMostOps = 8 << 10;
@@ -71,10 +72,13 @@ private:
     constexpr int64_t kTooMany = kMostOps + 1;
     int64_t size = 0;
     if (auto launch = dyn_cast<gpu::LaunchOp>(op)) {
-      launch.walk([&](Operation *) { ++size; });
-      return getConstantIntValue(launch.getGridSizeX()).value_or(kTooMany) <= kMostBlocks
-                 ? size
-                 : kTooMany;
+      int64_t mostBlocks = kMostBlocks;
+      launch.walk([&](Operation *inner) {
+        ++size;
+        mostBlocks = isa<LoopLikeOpInterface>(inner) ? 1 : mostBlocks;
+      });
+      return getConstantIntValue(launch.getGridSizeX()).value_or(kTooMany) <= mostBlocks ? size
+                                                                                         : kTooMany;
     }
     auto call = dyn_cast<func::CallOp>(op);
     Operation *holder = call ? symbols.lookup(call.getCallee()) : op;

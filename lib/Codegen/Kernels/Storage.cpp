@@ -1,6 +1,7 @@
 // Hands out offsets in the arena, and slots on the stack.
 #include "Codegen/Kernels/Storage.h"
 
+#include "Codegen/Kernels/Kernel.h"
 #include "Core/Abi.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -58,6 +59,22 @@ Value Storage::allocate(ImplicitLocOpBuilder &b, MemRefType type, bool inLoop) {
 void Storage::release(Value buffer) {
   if (const auto found = offsets.find(buffer); found != offsets.end())
     taken.erase(found->second);
+}
+
+Value appendToArena(ImplicitLocOpBuilder &b, MemRefType type) {
+  auto function = b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  const unsigned count = function.getNumArguments();
+  if (count == 0 || !function.getArgAttr(count - 1, kArenaAttribute)) {
+    emitError(b.getLoc(), "must be in a function that has an arena");
+    return {};
+  }
+  Value arena = function.getArguments().back();
+  const int64_t offset = sizeOf(arena);
+  arena.setType(arenaType(b.getContext(), offset + static_cast<int64_t>(llvm::alignTo(
+                                                       exactBytesOf(type), abi::kAlignment))));
+  function.setFunctionType(b.getFunctionType(function.front().getArgumentTypes(), {}));
+  return memref::ViewOp::create(b, type, arena, arith::ConstantIndexOp::create(b, offset),
+                                ValueRange());
 }
 
 } // namespace tnp::codegen

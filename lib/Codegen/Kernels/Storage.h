@@ -30,4 +30,8 @@ private:
   int64_t stackBytes = 0;
 };
 
+/// A buffer at the end of the arena of the function that `b` is in, which grows for it. Null, with
+/// a diagnostic, if that has no arena.
+mlir::Value appendToArena(mlir::ImplicitLocOpBuilder &b, mlir::MemRefType type);
+
 } // namespace tnp::codegen

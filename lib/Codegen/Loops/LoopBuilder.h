@@ -4,6 +4,8 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Int.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 namespace tnp::codegen {
 
 using Values = llvm::SmallVector<mlir::Value, 2>;
@@ -60,6 +62,12 @@ public:
   mlir::Value load(mlir::Value pointer, mlir::Type element, int64_t width, Int stride = 1,
                    int64_t alignment = 1);
   void store(mlir::Value value, mlir::Value pointer, Int stride = 1, int64_t alignment = 1);
+  mlir::Value loadAt(mlir::Value pointer, mlir::Type element, Int index) {
+    return load(advance(pointer, element, index), element, 1);
+  }
+  void storeAt(mlir::Value value, mlir::Value pointer, Int index) {
+    store(value, advance(pointer, mlir::getElementTypeOrSelf(value), index));
+  }
   /// Starts to bring a line into the second-level cache. The address need not be valid.
   void prefetch(mlir::Value pointer);
   /// A vector of the element at each of `pointers`.

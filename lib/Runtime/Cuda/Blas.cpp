@@ -16,18 +16,11 @@ namespace tnp::cuda {
 /// What NVIDIA recommends for Hopper. With its own workspace, cuBLAS would allocate inside graphs.
 constexpr std::size_t kWorkspaceBytes = std::size_t{32} << 20;
 
-static const BlasLibrary &blas() {
-  static const BlasLibrary loaded{[] {
-    void *newest = dlopen("libcublas.so.13", RTLD_NOW | RTLD_LOCAL);
-    return newest ? newest : dlopen("libcublas.so.12", RTLD_NOW | RTLD_LOCAL);
-  }()};
-  return loaded;
-}
-
 void failInBlas(const char *function, int error) {
-  const auto describe =
-      reinterpret_cast<const char *(*)(int)>(dlsym(blas().library, "cublasGetStatusString"));
-  core::fail<DeviceError>(function, ": ", describe ? describe(error) : "error", " (", error, ")");
+  const std::string message = core::text(function, ": cuBLAS has failed with status ", error);
+  if (error == BlasLibrary::kAllocationFailed)
+    throw MemoryError(message);
+  throw DeviceError(message);
 }
 
 namespace {
@@ -56,22 +49,31 @@ struct Layout {
 
 } // namespace
 
-bool Blas::canCompute(const abi::Product &p) {
+bool Blas::canCompute(const abi::Product &p, Gpu &gpu) {
   const std::optional<Layout> result = Layout::of(p.result, p.rows, p.columns);
-  return std::in_range<int>(std::max({p.batch, p.rows, p.columns, p.depth})) &&
-         Layout::of(p.lhs, p.rows, p.depth) && Layout::of(p.rhs, p.depth, p.columns) && result &&
-         result->operation == BlasLibrary::kPlain && blas().library;
+  if (!std::in_range<int>(std::max({p.batch, p.rows, p.columns, p.depth})) ||
+      !Layout::of(p.lhs, p.rows, p.depth) || !Layout::of(p.rhs, p.depth, p.columns) || !result ||
+      result->operation != BlasLibrary::kPlain)
+    return false;
+  std::call_once(started, [&] { start(gpu); });
+  return library.has_value();
 }
 
-void Blas::prepare(Gpu &gpu) {
-  if (!workspace)
+// A release of cuBLAS needs a driver at least as new.
+void Blas::start(Gpu &gpu) {
+  const Gpu::Current current(gpu);
+  for (const char *name : {"libcublas.so.13", "libcublas.so.12"}) {
+    const BlasLibrary found{dlopen(name, RTLD_NOW | RTLD_LOCAL)};
+    try {
+      gpu.needingMemory([&] { found.create(&handle); });
+    } catch (const DeviceError &) {
+      continue;
+    }
+    found.setMathMode(handle, BlasLibrary::kFullPrecision);
     workspace = gpu.allocate(kWorkspaceBytes);
-  if (handle)
+    library.emplace(found);
     return;
-  BlasLibrary::Handle made = nullptr;
-  blas().create(&made);
-  blas().setMathMode(made, BlasLibrary::kFullPrecision);
-  handle = made;
+  }
 }
 
 void Blas::compute(const abi::Product &p, Stream stream) const {
@@ -79,15 +81,16 @@ void Blas::compute(const abi::Product &p, Stream stream) const {
                rhs = Layout::of(p.rhs, p.depth, p.columns).value(),
                result = Layout::of(p.result, p.rows, p.columns).value();
   const auto multiply = [&](auto one, decltype(one) zero, int precision) {
-    blas().gemm(handle, rhs.operation, lhs.operation, static_cast<int>(p.columns),
-                static_cast<int>(p.rows), static_cast<int>(p.depth), &one, rhs.address, rhs.type,
-                rhs.pitch, p.rhs.batchStride, lhs.address, lhs.type, lhs.pitch, p.lhs.batchStride,
-                &zero, result.address, result.type, result.pitch, p.result.batchStride,
-                static_cast<int>(p.batch), precision, BlasLibrary::kDefaultAlgorithm);
+    library.value().gemm(handle, rhs.operation, lhs.operation, static_cast<int>(p.columns),
+                         static_cast<int>(p.rows), static_cast<int>(p.depth), &one, rhs.address,
+                         rhs.type, rhs.pitch, p.rhs.batchStride, lhs.address, lhs.type, lhs.pitch,
+                         p.lhs.batchStride, &zero, result.address, result.type, result.pitch,
+                         p.result.batchStride, static_cast<int>(p.batch), precision,
+                         BlasLibrary::kDefaultAlgorithm);
   };
   // Setting the stream makes the handle forget its workspace.
-  blas().setStream(handle, stream);
-  blas().setWorkspace(handle, workspace, kWorkspaceBytes);
+  library.value().setStream(handle, stream);
+  library.value().setWorkspace(handle, workspace, kWorkspaceBytes);
   if (result.type == BlasLibrary::kFloat64)
     multiply(1.0, 0, BlasLibrary::kCompute64);
   else

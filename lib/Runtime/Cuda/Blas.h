@@ -4,6 +4,9 @@
 #include "Core/GpuAbi.h"
 #include "Runtime/Cuda/Driver.h"
 
+#include <mutex>
+#include <optional>
+
 struct cublasContext;
 
 namespace tnp::cuda {
@@ -16,6 +19,7 @@ struct BlasLibrary {
   template <class... Parameters> using Call = Import<failInBlas, Parameters...>;
   using Handle = cublasContext *;
 
+  static constexpr int kAllocationFailed = 3;
   static constexpr int kPlain = 0, kTransposed = 1;
   static constexpr int kFloat32 = 0, kFloat64 = 1, kFloat16 = 2, kBFloat16 = 14;
   static constexpr int kCompute32 = 68, kCompute64 = 70, kDefaultAlgorithm = -1;
@@ -36,14 +40,16 @@ struct BlasLibrary {
 /// One GPU's handle.
 class Blas {
 public:
-  /// Whether cuBLAS is installed, and takes these extents and strides.
-  static bool canCompute(const abi::Product &product);
-
-  /// Does once what may not happen while a stream is being captured.
-  void prepare(Gpu &gpu);
+  /// Whether a cuBLAS is installed that works with this driver, and takes these extents and
+  /// strides. The first time, it starts that.
+  bool canCompute(const abi::Product &product, Gpu &gpu);
   void compute(const abi::Product &product, Stream stream) const;
 
 private:
+  void start(Gpu &gpu);
+
+  std::once_flag started;
+  std::optional<BlasLibrary> library;
   BlasLibrary::Handle handle = nullptr;
   void *workspace = nullptr;
 };

@@ -2,6 +2,7 @@
 #include "Runtime/Cuda/Call.h"
 
 #include "Core/Text.h"
+#include "Runtime/Blocking.h"
 #include "tnp/error.h"
 
 #include <utility>
@@ -13,12 +14,10 @@ constexpr std::size_t kMostCommands = 4096;
 
 static constinit thread_local Call *current = nullptr;
 
-Call::Call(Gpu &gpu, std::span<const Function> kernels) : gpu(gpu), kernels(kernels) {
-  current = this;
-}
+Call::Call(Gpu &gpu, std::span<const Function> kernels)
+    : gpu(gpu), kernels(kernels), outer(std::exchange(current, this)) {}
 
-Call::~Call() { current = nullptr; }
-
+Call::~Call() { current = outer; }
 void Call::guarded(const auto &action) noexcept {
   try {
     if (!current->error && !current->failure.message)
@@ -30,8 +29,10 @@ void Call::guarded(const auto &action) noexcept {
 
 void Call::add(Commands::value_type command) {
   commands.push_back(std::move(command));
-  if (commands.size() > kMostCommands)
-    flush();
+  if (commands.size() <= kMostCommands)
+    return;
+  flush();
+  runtime::pollHost();
 }
 
 void Call::flush() {
@@ -75,7 +76,10 @@ void Call::launch(std::int64_t kernel, std::int64_t blocks, std::int64_t threads
 
 std::int64_t Call::read(const void *address, std::int64_t bytes) noexcept {
   std::int64_t value = 0;
-  guarded([](Call &call) { call.flush(); });
+  guarded([](Call &call) {
+    call.flush();
+    runtime::pollHost();
+  });
   guarded([&](Call &call) { call.gpu.download(&value, address, bytes); });
   return current->error ? 0 : value;
 }
@@ -101,10 +105,13 @@ void *Call::status() noexcept {
 }
 
 std::int64_t Call::product(const abi::Product *product) noexcept {
-  if (!Blas::canCompute(*product))
-    return 0;
-  guarded([&](Call &call) { call.add(*product); });
-  return 1;
+  bool isTaken = true;
+  guarded([&](Call &call) {
+    isTaken = call.gpu.blas.canCompute(*product, call.gpu);
+    if (isTaken)
+      call.add(*product);
+  });
+  return isTaken ? 1 : 0;
 }
 
 void Call::settle() noexcept {

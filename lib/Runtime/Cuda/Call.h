@@ -41,6 +41,8 @@ private:
 
   Gpu &gpu;
   std::span<const Function> kernels;
+  /// The call whose poll has made this one, if any.
+  Call *outer;
   Commands commands;
   bool isWhole = true;
   /// By slot; and those that were outgrown, which commands may still name.

@@ -26,10 +26,12 @@ static Module load(const char *ptx) {
 
 Code::Code(Gpu &gpu, const char *ptx, std::string_view names) : gpu(gpu), module(nullptr, {&gpu}) {
   const Gpu::Current current(gpu);
-  module.reset(load(ptx));
+  module.reset(gpu.needingMemory([&] { return load(ptx); }));
   std::istringstream list{std::string(names)};
-  for (std::string name; list >> name;)
-    driver().moduleGetFunction(&kernels.emplace_back(), module.get(), name.c_str());
+  for (std::string name; list >> name;) {
+    Function &kernel = kernels.emplace_back();
+    gpu.needingMemory([&] { driver().moduleGetFunction(&kernel, module.get(), name.c_str()); });
+  }
 }
 
 // The kernels may still be waiting for their turn.

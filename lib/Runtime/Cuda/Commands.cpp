@@ -24,11 +24,6 @@ struct Submission {
   }
   void operator()(const abi::Product &product) const { gpu.blas.compute(product, stream); }
 
-  void submit(const Commands &commands) const {
-    for (const auto &command : commands)
-      std::visit(*this, command);
-  }
-
   Gpu &gpu;
   Stream stream;
 };
@@ -38,18 +33,18 @@ struct GraphDeleter {
 };
 using OwnedGraph = std::unique_ptr<CUgraph_st, GraphDeleter>;
 
-void prepare(Gpu &gpu, const Commands &commands) {
+void submitEach(Gpu &gpu, const Commands &commands) {
   for (const auto &command : commands)
-    if (std::holds_alternative<abi::Product>(command))
-      gpu.blas.prepare(gpu);
+    gpu.needingMemory([&] { std::visit(Submission{gpu, gpu.stream}, command); });
 }
 
 OwnedGraph capture(Gpu &gpu, const Commands &commands) {
-  prepare(gpu, commands);
+
   Graph graph = nullptr;
   driver().streamBeginCapture(gpu.captureStream, kCaptureThreadLocal);
   try {
-    Submission{gpu, gpu.captureStream}.submit(commands);
+    for (const auto &command : commands)
+      std::visit(Submission{gpu, gpu.captureStream}, command);
   } catch (...) {
     if (driver().streamEndCapture.attempt(gpu.captureStream, &graph) == 0)
       GraphDeleter()(graph);
@@ -64,25 +59,31 @@ OwnedGraph capture(Gpu &gpu, const Commands &commands) {
 void submit(Gpu &gpu, const Commands &commands) {
   const Gpu::Current current(gpu);
   const std::scoped_lock lock(gpu.submitting);
-  prepare(gpu, commands);
-  Submission{gpu, gpu.stream}.submit(commands);
+
+  submitEach(gpu, commands);
 }
 
 void Graphs::submit(Gpu &gpu, Commands commands) {
   const Gpu::Current current(gpu);
   const std::scoped_lock lock(gpu.submitting);
   if (const auto found = std::ranges::find(entries, commands, &Entry::commands);
-      found != entries.end())
+      found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
-  else
-    add(gpu, std::move(commands));
-  driver().graphLaunch(entries.front().graph.get(), gpu.stream);
+  } else if (entries.size() < kMostGraphs || std::erase(recent, commands) > 0) {
+    gpu.needingMemory([&] { add(gpu, commands); });
+  } else {
+    submitEach(gpu, commands);
+    recent.push_front(std::move(commands));
+    recent.resize(std::min(recent.size(), kMostGraphs));
+    return;
+  }
+  gpu.needingMemory([&] { driver().graphLaunch(entries.front().graph.get(), gpu.stream); });
 }
 
 // Updating the oldest takes less time than making another, and leaves its earlier launches alone.
-void Graphs::add(Gpu &gpu, Commands commands) {
+void Graphs::add(Gpu &gpu, const Commands &commands) {
   const OwnedGraph graph = capture(gpu, commands);
-  Entry entry{std::move(commands), nullptr};
+  Entry entry{commands, nullptr};
   if (entries.size() == kMostGraphs) {
     GraphUpdate outcome{};
     if (driver().graphExecUpdate.attempt(entries.back().graph.get(), graph.get(), &outcome) == 0)

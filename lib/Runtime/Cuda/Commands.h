@@ -36,7 +36,8 @@ void submit(Gpu &gpu, const Commands &commands);
 /// which the pool gives the same few again and again.
 class Graphs {
 public:
-  /// Hands `commands` to the driver in one launch.
+  /// Hands `commands` to the driver in one launch. But a capture takes longer than launching them
+  /// one by one, so once there are enough graphs, it waits until it has seen them twice.
   void submit(Gpu &gpu, Commands commands);
 
 private:
@@ -48,10 +49,11 @@ private:
     std::unique_ptr<CUgraphExec_st, Deleter> graph;
   };
 
-  void add(Gpu &gpu, Commands commands);
+  void add(Gpu &gpu, const Commands &commands);
 
   /// The latest first.
   std::list<Entry> entries;
+  std::list<Commands> recent;
 };
 
 } // namespace tnp::cuda

@@ -54,9 +54,11 @@ struct Driver {
   Call<int *> deviceGetCount{library, "cuDeviceGetCount"};
   Call<int *, int> deviceGet{library, "cuDeviceGet"};
   Call<int *, int, int> deviceGetAttribute{library, "cuDeviceGetAttribute"};
+  Call<std::size_t *, int> deviceTotalMem{library, "cuDeviceTotalMem_v2"};
   Call<Context *, int> primaryCtxRetain{library, "cuDevicePrimaryCtxRetain"};
   Call<Context> ctxPushCurrent{library, "cuCtxPushCurrent_v2"};
   Call<Context *> ctxPopCurrent{library, "cuCtxPopCurrent_v2"};
+  Call<> ctxSynchronize{library, "cuCtxSynchronize"};
 
   Call<Stream *, unsigned> streamCreate{library, "cuStreamCreate"};
   Call<Stream> streamSynchronize{library, "cuStreamSynchronize"};

@@ -14,6 +14,10 @@ namespace tnp::cuda {
 /// As many as a `Device` can number.
 constexpr int kMostGpus = std::numeric_limits<std::uint8_t>::max();
 
+/// Beyond this part of a GPU's memory, idle blocks make way for a new one. The pool then holds the
+/// sizes of an earlier phase of the program, and other libraries may want the room.
+constexpr std::size_t kIdleShare = 4;
+
 static Census takeCensus() {
   if (!driver().library)
     return {0, "NVIDIA's driver, libcuda.so.1, cannot be loaded"};
@@ -51,6 +55,8 @@ Gpu::Gpu(int ordinal) {
   driver().deviceGetAttribute(&major, kCapabilityMajor, handle);
   driver().deviceGetAttribute(&minor, kCapabilityMinor, handle);
   capability = 10 * major + minor;
+  driver().deviceTotalMem(&mostIdleBytes, handle);
+  mostIdleBytes /= kIdleShare;
   driver().primaryCtxRetain(&context, handle);
   const Current current(*this);
   driver().streamCreate(&stream, kNonBlockingStream);
@@ -67,16 +73,30 @@ Gpu::Current::~Current() {
     driver().ctxPopCurrent.attempt(&popped);
 }
 
-void *Gpu::allocate(std::size_t bytes) {
+void Gpu::emptyPool() {
   const Current current(*this);
   const std::scoped_lock lock(poolMutex);
-  if (void *block = pool.allocate(bytes))
-    return block;
   driver().streamSynchronize(stream);
   pool.empty();
-  if (void *block = pool.allocate(bytes))
+}
+
+void *Gpu::allocate(std::size_t bytes) {
+  std::unique_lock lock(poolMutex);
+  if (void *block = pool.take(bytes))
     return block;
-  core::fail<MemoryError>("cannot allocate ", bytes, " bytes on the GPU");
+  const bool isCrowded = pool.idleBytes() > mostIdleBytes;
+  lock.unlock();
+  if (isCrowded)
+    emptyPool();
+  const Current current(*this);
+  try {
+    return needingMemory([&] {
+      const std::scoped_lock making(poolMutex);
+      return pool.make(bytes);
+    });
+  } catch (const MemoryError &) {
+    core::fail<MemoryError>("cannot allocate ", bytes, " bytes on the GPU");
+  }
 }
 
 void Gpu::release(void *block, std::size_t bytes) noexcept {
@@ -115,6 +135,13 @@ void Gpu::synchronize() {
 void Gpu::drain() noexcept {
   const Current current(*this);
   driver().streamSynchronize.attempt(stream);
+}
+
+// Waiting for a whole context would break a capture in it.
+void Gpu::drainAll() noexcept {
+  const Current current(*this);
+  const std::scoped_lock lock(submitting);
+  driver().ctxSynchronize.attempt();
 }
 
 // A wait is for the event as it was last recorded, so one event serves them all.

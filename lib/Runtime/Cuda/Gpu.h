@@ -5,6 +5,7 @@
 #include "Runtime/Cuda/Driver.h"
 #include "Runtime/Cuda/Pool.h"
 #include "tnp/device.h"
+#include "tnp/error.h"
 
 #include <memory>
 #include <mutex>
@@ -20,7 +21,7 @@ struct Census {
 };
 const Census &census();
 
-/// Any thread may use it. Nothing but `download` and `synchronize` waits for the work to be done.
+/// Any thread may use it. Work is under way when a function returns, unless that says otherwise.
 class Gpu {
 public:
   /// It is set up on first use, and never destroyed.
@@ -29,6 +30,16 @@ public:
   /// Throws a MemoryError if there is not enough, even once the pool has been emptied.
   void *allocate(std::size_t bytes);
   void release(void *block, std::size_t bytes) noexcept;
+
+  /// Runs `action`, and once more with an empty pool if the driver lacks memory for it.
+  auto needingMemory(const auto &action) {
+    try {
+      return action();
+    } catch (const MemoryError &) {
+      emptyPool();
+      return action();
+    }
+  }
 
   struct Deleter {
     void operator()(void *block) const noexcept { gpu->release(block, bytes); }
@@ -40,12 +51,15 @@ public:
 
   /// It is done with `from` when it returns, unless that is page-locked.
   void upload(void *to, const void *from, std::size_t bytes);
+  /// It waits.
   void download(void *to, const void *from, std::size_t bytes);
   void copyTo(Gpu &other, void *to, const void *from, std::size_t bytes);
 
   void synchronize();
   /// The same for a destructor. An error is left to the next call, which meets it again.
   void drain() noexcept;
+  /// The same for every stream of the GPU, the host's too.
+  void drainAll() noexcept;
   /// Makes what comes later in `other` wait for all work so far.
   void signal(Stream other);
 
@@ -72,11 +86,13 @@ public:
 
 private:
   explicit Gpu(int ordinal);
+  void emptyPool();
 
   Context context = nullptr;
   Event event = nullptr;
   std::mutex eventMutex, poolMutex;
   Pool pool;
+  std::size_t mostIdleBytes = 0;
 };
 
 } // namespace tnp::cuda

@@ -18,32 +18,34 @@ static std::size_t rounded(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-void *Pool::allocate(std::size_t bytes) {
+void *Pool::take(std::size_t bytes) {
+  std::vector<void *> &idle = classes[rounded(bytes)].idle;
+  if (idle.empty())
+    return nullptr;
+  void *block = idle.back();
+  idle.pop_back();
+  held -= rounded(bytes);
+  return block;
+}
+
+void *Pool::make(std::size_t bytes) {
   auto &[idle, made] = classes[rounded(bytes)];
-  if (!idle.empty()) {
-    void *block = idle.back();
-    idle.pop_back();
-    return block;
-  }
   idle.reserve(std::bit_ceil(made + 1));
   Address address = 0;
-  const int error = driver().memAlloc.attempt(&address, rounded(bytes));
-  if (error == kOutOfMemory)
-    return nullptr;
-  if (error != 0)
-    failInDriver(driver().memAlloc.name, error);
+  driver().memAlloc(&address, rounded(bytes));
   ++made;
   return std::bit_cast<void *>(address);
 }
 
 void Pool::release(void *block, std::size_t bytes) noexcept {
   classes[rounded(bytes)].idle.push_back(block);
+  held += rounded(bytes);
 }
 
 void Pool::empty() {
   for (auto &[bytes, blocks] : classes)
-    for (; !blocks.idle.empty(); blocks.idle.pop_back(), --blocks.made)
-      driver().memFree(addressOf(blocks.idle.back()));
+    for (; !blocks.idle.empty(); --blocks.made)
+      driver().memFree(addressOf(take(bytes)));
 }
 
 } // namespace tnp::cuda

@@ -12,11 +12,14 @@ namespace tnp::cuda {
 /// released: whatever still needs its old contents comes earlier in that stream.
 class Pool {
 public:
-  /// Null if the driver has no more.
-  void *allocate(std::size_t bytes);
+  /// An idle block, or null.
+  void *take(std::size_t bytes);
+  /// A new block from the driver.
+  void *make(std::size_t bytes);
   void release(void *block, std::size_t bytes) noexcept;
   /// Frees the idle blocks. Their last users must have run.
   void empty();
+  std::size_t idleBytes() const { return held; }
 
 private:
   struct SizeClass {
@@ -26,6 +29,7 @@ private:
   };
 
   std::map<std::size_t, SizeClass> classes;
+  std::size_t held = 0;
 };
 
 } // namespace tnp::cuda

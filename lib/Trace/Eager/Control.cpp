@@ -3,12 +3,12 @@
 
 #include "Core/Text.h"
 #include "Trace/BoundedCache.h"
-#include "Trace/Compiled.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Node.h"
 #include "Trace/Placement.h"
 #include "Trace/Recorder.h"
 #include "Trace/Replay.h"
+#include "Trace/Routine.h"
 
 namespace tnp::tracing::eager {
 
@@ -42,8 +42,8 @@ static Arrays runLoop(const core::Control &loop, Arrays operands) {
   const core::ValueIds &results = program.append(loop, inputs);
   program.outputs.assign(results.begin(), results.end());
   const Device device = placeOf(pointersTo(operands));
-  const auto compiled = BoundedCache<Compiled>::get(program.fingerprint() + device.name(), [&] {
-    return Compiled(program, jit::compileFunction(program, "loop", device));
+  const auto compiled = BoundedCache<Routine>::get(program.fingerprint() + device.name(), [&] {
+    return Routine(program, jit::compileFunction(program, "loop", device));
   });
   return (*compiled)(std::move(operands));
 }

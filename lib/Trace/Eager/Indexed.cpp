@@ -88,7 +88,7 @@ private:
   Array list;
 };
 
-/// A single window needs no kernel of its own.
+/// A single window needs no kernel of its own. On a GPU, reading its starts would mean waiting.
 Array windowView(const Array &x, const Dims &axes, const Shape &window, Operands starts) {
   std::int64_t offset = 0;
   for (std::size_t position = 0; position < axes.size(); ++position) {
@@ -103,7 +103,7 @@ Array windowView(const Array &x, const Dims &axes, const Shape &window, Operands
 
 Array gather(const core::Gather &primitive, Operands operands, const Spec &result) {
   const Array &x = *operands[0];
-  if (result.shape.size() == primitive.window.size() && x.size() > 0)
+  if (result.shape.size() == primitive.window.size() && x.size() > 0 && !x.device().is_gpu())
     return windowView(x, primitive.axes, primitive.window, operands.subspan(1));
   Array windows = allocateArray(result, x.device());
   if (windows.size() > 0)
@@ -118,7 +118,8 @@ Array scatter(const core::Scatter &primitive, Operands operands) {
   const Shape window(updates.shape().end() - result.ndim(), updates.shape().end());
   if (updates.size() == 0)
     return result;
-  if (updates.ndim() == result.ndim() && primitive.update == core::Update::Set)
+  if (updates.ndim() == result.ndim() && primitive.update == core::Update::Set &&
+      !result.device().is_gpu())
     copyElements(updates, windowView(result, primitive.axes, window, operands.subspan(2)));
   else
     Runs(result, primitive.axes, window, operands.subspan(2), /*apart=*/result.device().is_gpu())

@@ -40,6 +40,19 @@ def test_scopes_nest_and_belong_to_a_thread():
     assert [z.device for z in (x + 1, x + y, tnp.ones_like(y, shape=2))] == [CPU, GPU, GPU]
 
 
+def test_scopes_may_end_in_any_order():
+    first, second = tnp.device(GPU), tnp.device(CPU)
+    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+    assert tnp.ones(1).device == CPU
+    second.__exit__(None, None, None)
+    assert tnp.ones(1).device == CPU
+
+
+def test_an_operand_that_is_only_read_places_the_result_too():
+    x, two = tnp.arange(3), tnp.asarray(2, device=GPU)
+    assert [tnp.roll(x, two).device, tnp.repeat(x, two).device] == [GPU, GPU]
+
+
 def test_copy_moves_only_what_is_elsewhere():
     source = sample(4, 5)
     with tnp.device(GPU):

@@ -102,6 +102,11 @@ def test_is_one_launch(name):
     assert tnp.function(f).ir(*map(tnp.asarray, arguments), stage="ptx").count(".entry") == 1
 
 
+def test_products_keep_their_blocks():
+    x = tnp.zeros((128, 128), "float32")
+    assert tnp.function(lambda x: (x @ x + 1) @ x).ir(x, stage="ptx").count(".entry") == 2
+
+
 def test_explain_gives_the_threads_of_each_launch():
     with tnp.device("GPU:0"):
         table = tnp.function(lambda x: x * 2).explain(tnp.ones(4096, "float32"))

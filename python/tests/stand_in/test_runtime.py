@@ -52,17 +52,13 @@ def test_a_function_is_one_graph_launch():
     assert calls(work, "cuGraphLaunch", "cuLaunchKernel", "cuStreamSynchronize") == [10, 0, 0]
 
 
-def test_graphs_follow_their_buffers():
+def test_only_buffers_that_come_again_get_a_graph():
     f = tnp.function(lambda x: x - x.max())
-    inputs = [tnp.arange(9000.0, device=FIRST) * n for n in range(10)]
-    results = []
-    counts = calls(
-        lambda: results.extend(map(f, inputs)),
-        "cuGraphInstantiateWithFlags",
-        "cuGraphExecUpdate_v2",
-    )
-    assert counts == [4, 6]
+    inputs, results = [tnp.arange(9000.0, device=FIRST) * n for n in range(10)], []
+    names = ["cuGraphInstantiateWithFlags", "cuGraphExecUpdate_v2", "cuGraphLaunch"]
+    assert calls(lambda: results.extend(map(f, inputs)), *names) == [4, 0, 4]
     assert [float(y[0]) for y in results] == [-8999.0 * n for n in range(10)]
+    assert calls(lambda: [float(f(inputs[-1])[0]) for _ in range(3)], *names) == [0, 1, 2]
 
 
 def test_a_loop_longer_than_a_graph():
@@ -96,6 +92,29 @@ def test_dlpack_makes_the_consumers_stream_wait():
     x = tnp.arange(3, device=FIRST)
     for stream, waits in [(None, 1), (2, 1), (-1, 0)]:
         assert calls(lambda s=stream: x.__dlpack__(stream=s), "cuStreamWaitEvent") == [waits]
+
+
+def test_exported_memory_is_not_reused_under_its_reader():
+    stream, context, seen = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_double()
+    a = tnp.ones(1, device=FIRST)
+    DRIVER.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+    DRIVER.cuCtxPushCurrent_v2(context)
+    DRIVER.cuStreamCreate(ctypes.byref(stream), 1)
+    capsule = (a + 1).__dlpack__(stream=stream.value)
+    unwrap = ctypes.pythonapi.PyCapsule_GetPointer
+    unwrap.restype, unwrap.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    address = ctypes.c_uint64.from_address(unwrap(capsule, b"dltensor"))
+    DRIVER.cuMemcpyDtoHAsync_v2(ctypes.byref(seen), address, ctypes.c_size_t(8), stream)
+    del capsule
+    [(a * 77).block_until_ready() for _ in range(4)]
+    DRIVER.cuStreamSynchronize(stream)
+    DRIVER.cuCtxPopCurrent_v2(ctypes.byref(context))
+    assert seen.value == 2
+
+
+def test_updates_and_pads_do_not_wait():
+    work = repeat(lambda x: tnp.pad(x.at[3].set(1.0), 1), tnp.arange(9.0, device=FIRST))
+    assert calls(work, "cuStreamSynchronize") == [0]
 
 
 def test_memory_runs_out_only_once_the_pool_is_empty():

@@ -122,6 +122,14 @@ Status cuStreamSynchronize(Handle stream) {
   });
 }
 
+Status cuCtxSynchronize() {
+  return call("cuCtxSynchronize", [&] {
+    checkNoCapture();
+    synchronize(currentDevice());
+    throwFault(currentDevice());
+  });
+}
+
 Status cuStreamWaitEvent(Handle stream, Handle event, unsigned flags) {
   return call("cuStreamWaitEvent", [&] {
     Stream &waiting = findStream(stream);

@@ -6,9 +6,9 @@
 
 namespace tnp::tracing {
 
-class Compiled {
+class Routine {
 public:
-  Compiled(const core::Program &program, jit::Executable executable);
+  Routine(const core::Program &program, jit::Executable executable);
 
   /// `x`, or a copy if code for `device` could not read it as it is.
   static Array asInput(const Array &x, Device device);

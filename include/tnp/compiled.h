@@ -1,0 +1,72 @@
+// A function for fixed shapes, which a control loop can call or a C program can link.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tnp/detail/export.h"
+#include "tnp/shape.h"
+
+namespace tnp {
+
+/// How a `Compiled::run` has ended. It is valid while the `Compiled` lives.
+class [[nodiscard]] TNP_API Status {
+public:
+  Status() = default;
+  /// For tnp's own use.
+  Status(const char *message, std::int64_t error, std::int64_t element)
+      : message_(message), error_(error), element_(element) {}
+
+  /// Whether no check has failed. If one has, the outputs hold anything.
+  bool ok() const noexcept { return message_ == nullptr; }
+  /// Throws what a call of the function would have, unless it is `ok`.
+  void throw_if_failed() const;
+
+private:
+  const char *message_ = nullptr;
+  std::int64_t error_ = 0, element_ = 0;
+};
+
+/// What `Function::compile` gives. It never traces again, and any thread may use it.
+class TNP_API Compiled {
+public:
+  /// Computes on the calling thread, with no allocation and no lock. There is a row-major buffer
+  /// for each array of the arguments and of the result, in the order of `tree::leaves`. No output
+  /// may overlap another buffer. `scratch` has `scratch_bytes()`, aligned as by `new`, and serves
+  /// one call at a time.
+  Status run(std::span<const void *const> inputs, std::span<void *const> outputs,
+             void *scratch) const noexcept;
+  Status run(std::initializer_list<const void *> inputs, std::initializer_list<void *> outputs,
+             void *scratch) const noexcept {
+    return run(std::span(inputs), std::span(outputs), scratch);
+  }
+
+  std::size_t scratch_bytes() const noexcept;
+  const std::vector<Spec> &input_specs() const noexcept;
+  const std::vector<Spec> &output_specs() const noexcept;
+
+  /// For tnp's own use.
+  struct State;
+  explicit Compiled(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+private:
+  std::shared_ptr<const State> state_;
+};
+
+/// The keywords of `Function::export_to`.
+struct ExportOptions {
+  /// That of the C function. By default it is the function's, with `_` for what C does not allow.
+  std::string name = {};
+  /// "x86_64-linux-gnu", which is the default, or "aarch64-linux-gnu".
+  std::string triple = {};
+  /// "x86-64", "x86-64-v3" or "x86-64-v4", by default this machine's; or for AArch64 one of
+  /// Clang's names, by default "generic".
+  std::string cpu = {};
+};
+
+} // namespace tnp

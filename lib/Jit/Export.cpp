@@ -1,0 +1,117 @@
+// Wraps the entry of a function that needs no runtime in the one that C programs call.
+#include "Jit/Export.h"
+
+#include "Core/Abi.h"
+#include "Core/Text.h"
+#include "Jit/Backend.h"
+#include "Jit/Module.h"
+#include "Runtime/Host.h"
+#include "tnp/error.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+
+using namespace llvm;
+
+namespace tnp::jit {
+
+/// The object may run anywhere, so it takes a core to have a small second-level cache.
+constexpr int64_t kCacheBytes = 512 << 10;
+
+static std::unique_ptr<TargetMachine> machineFor(const ExportRequest &request) {
+  const Triple triple(Triple::normalize(request.triple.empty() ? kHostTriple : request.triple));
+  const bool isArm = triple.getArch() == Triple::aarch64;
+  if ((!isArm && triple.getArch() != Triple::x86_64) || !triple.isOSLinux() || triple.isX32())
+    core::fail<ValueError>(
+        "export_to: the triple must be x86_64-linux-gnu or aarch64-linux-gnu, got \"",
+        request.triple, '"');
+  const std::string cpu = !request.cpu.empty() ? request.cpu
+                          : isArm              ? "generic"
+                                               : runtime::cpuLevel();
+  if (isArm ? !createMachine("generic", triple)->getMCSubtargetInfo()->isCPUStringValid(cpu)
+            : !is_contained({"x86-64", "x86-64-v3", "x86-64-v4"}, StringRef(cpu)))
+    core::fail<ValueError>("export_to: the cpu must be ",
+                           isArm ? "one that Clang knows" : "x86-64, x86-64-v3 or x86-64-v4",
+                           ", got \"", cpu, '"');
+  return createMachine(cpu, triple);
+}
+
+static void addWrapper(llvm::Module &module, Function *entry, const core::Program &program,
+                       const ExportRequest &request) {
+  IRBuilder<> b(module.getContext());
+  Type *pointer = b.getPtrTy(), *word = b.getInt64Ty();
+  Function *wrapper =
+      Function::Create(FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer}, false),
+                       Function::ExternalLinkage, request.name, module);
+  if (wrapper->getName() != request.name)
+    core::fail<ValueError>("export_to: the name ", request.name,
+                           " is that of a function which the object calls");
+  b.SetInsertPoint(BasicBlock::Create(module.getContext(), "", wrapper));
+  const auto buffer = [&](unsigned list, size_t position) {
+    return b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, wrapper->getArg(list), position));
+  };
+
+  SmallVector<Value *> buffers;
+  const size_t arguments = program.inputs.size() - request.hidden.size();
+  for (const size_t position : seq(arguments))
+    buffers.push_back(buffer(0, position));
+  Value *state = is_contained(request.hidden, std::nullopt)
+                     ? b.CreateLoad(word, buffer(0, arguments))
+                     : nullptr;
+  for (const std::optional<std::string_view> &bytes : request.hidden) {
+    if (bytes) {
+      GlobalVariable *constant = b.CreateGlobalString(*bytes, "", 0, nullptr, /*AddNull=*/false);
+      constant->setAlignment(Align(abi::kAlignment));
+      buffers.push_back(constant);
+    } else {
+      b.CreateStore(state, buffers.emplace_back(b.CreateAlloca(word)));
+      state = b.CreateAdd(state, b.getInt64(1));
+    }
+  }
+  for (const size_t position : seq(program.outputs.size()))
+    buffers.push_back(buffer(1, position));
+  buffers.push_back(wrapper->getArg(2));
+  if (state)
+    b.CreateStore(state, buffer(1, program.outputs.size()));
+
+  Value *list = b.CreateAlloca(ArrayType::get(pointer, buffers.size()));
+  for (auto [position, address] : enumerate(buffers))
+    b.CreateStore(address, b.CreateConstGEP1_64(pointer, list, position));
+  // The `abi::Failure`, whose kind starts one below the first, so that adding 1 gives the result.
+  Value *failure = b.CreateAlloca(ArrayType::get(word, sizeof(abi::Failure) / sizeof(int64_t)));
+  Value *kind = b.CreateConstGEP1_64(b.getInt8Ty(), failure, offsetof(abi::Failure, error));
+  b.CreateStore(Constant::getAllOnesValue(word), kind);
+  b.CreateCall(entry, {list, Constant::getNullValue(pointer), failure});
+  b.CreateRet(b.CreateAdd(b.CreateTrunc(b.CreateLoad(word, kind), b.getInt32Ty()), b.getInt32(1)));
+}
+
+Exported exportFunction(const core::Program &program, const ExportRequest &request) {
+  Module source(program, request.name);
+  const std::unique_ptr<TargetMachine> machine = machineFor(request);
+  const bool isArm = machine->getTargetTriple().isAArch64();
+  source.lower(
+      codegen::Pipeline::Export,
+      {.cpu = {codegen::vectorBytesOf(machine->getTargetCPU()), kCacheBytes, 1}, .isArm = isArm});
+
+  Part part(source.op());
+  llvm::Module &module = *part.module;
+  optimize(module, *machine);
+  Function *entry = module.getFunction(abi::kEntryName);
+  const int64_t scratchBytes =
+      cast<ConstantInt>(module.getGlobalVariable(abi::kArenaBytesName)->getInitializer())
+          ->getSExtValue();
+  for (GlobalObject &object : module.global_objects())
+    if (!object.isDeclaration()) {
+      object.setLinkage(GlobalValue::InternalLinkage);
+      object.setName("tnp." + object.getName().str());
+    }
+  addWrapper(module, entry, program, request);
+  return {emitObject(module, *machine),
+          core::text(machine->getTargetTriple().str(), " on ", machine->getTargetCPU().str()),
+          // C has no array of no bytes.
+          std::max<int64_t>(scratchBytes, 1), any_of(module, [](const Function &function) {
+            return function.getName().starts_with(abi::kMathPrefix);
+          })};
+}
+
+} // namespace tnp::jit

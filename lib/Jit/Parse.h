@@ -1,0 +1,13 @@
+// Reads a function in the `ndarray` dialect. Nothing in this header needs LLVM.
+#pragma once
+
+#include "Core/Program.h"
+
+#include <string>
+
+namespace tnp::jit {
+
+/// The function `name` of a file. Throws a ValueError with the diagnostics.
+core::Program parseProgram(const std::string &path, const std::string &name);
+
+} // namespace tnp::jit

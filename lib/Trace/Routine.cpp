@@ -1,0 +1,64 @@
+// Gives machine code its buffers, and turns its failure into an exception.
+#include "Trace/Routine.h"
+
+#include "Core/GpuAbi.h"
+#include "Runtime/Blocking.h"
+#include "Runtime/Cuda/Driver.h"
+#include "Runtime/Threads.h"
+#include "Trace/Eager/Eager.h"
+#include "Trace/Node.h"
+#include "Trace/Placement.h"
+
+namespace tnp::tracing {
+
+Routine::Routine(const core::Program &program, jit::Executable executable)
+    : executable(std::move(executable)) {
+  for (const core::ValueId output : program.outputs)
+    outputSpecs.push_back(program.specs[output]);
+  double elements = 0;
+  for (const core::Instruction &step : program.body) {
+    isLong |= std::holds_alternative<core::Control>(step.operation);
+    for (const core::ValueId operand : step.operands)
+      elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
+  }
+  isLong |= elements >= runtime::kLongWorkElements;
+}
+
+static bool isReadable(const Node &node, Device device) {
+  return node.device == device && isRowMajor(node) &&
+         (!device.is_gpu() || cuda::addressOf(node.data) % abi::kGpuAlignment == 0);
+}
+
+Array Routine::asInput(const Array &x, Device device) {
+  const Array there = moveTo(x, device);
+  return isReadable(nodeOf(there), device) ? there : eager::copy(there);
+}
+
+Arrays Routine::operator()(Arrays inputs) const {
+  const Device device = executable.device;
+  detail::SmallVector<void *, 16> buffers;
+  for (Array &input : inputs) {
+    if (!isReadable(concreteNodeOf(input), device))
+      input = asInput(input, device);
+    buffers.push_back(nodeOf(input).data);
+  }
+  Arrays outputs;
+  outputs.reserve(outputSpecs.size());
+  for (const Spec &spec : outputSpecs)
+    buffers.push_back(nodeOf(outputs.emplace_back(allocateArray(spec, device))).data);
+  const Array arena =
+      executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
+  buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
+  runtime::prepareThread();
+  const abi::Failure failure = [&] {
+    const runtime::BlockingSection running(isLong);
+    return executable.runFunction(buffers.data());
+  }();
+  if (failure.message) {
+    runtime::rethrowPolled();
+    core::raise(failure);
+  }
+  return outputs;
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,131 @@
+"""Exported functions, called by C programs that link no tnp."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from helpers import sample
+
+import tnp
+
+# It reads each input from standard input, and writes each output to standard output.
+DRIVER = """
+#include "f.h"
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  const size_t given[] = {%s 0}, wanted[] = {%s 0};
+  void *in[9], *out[9];
+  for (int i = 0; given[i]; ++i)
+    if (!fread(in[i] = malloc(given[i]), given[i], 1, stdin))
+      return 9;
+  for (int i = 0; wanted[i]; ++i)
+    out[i] = malloc(wanted[i]);
+  const int status = f((const void *const *)in, out, malloc(f_SCRATCH_BYTES));
+  for (int i = 0; wanted[i] && !status; ++i)
+    fwrite(out[i], wanted[i], 1, stdout);
+  return status;
+}
+"""
+ARM = "aarch64-linux-gnu"
+
+
+def build(folder, f, arguments, likes, **options):
+    """A function that runs the exported `f`, and gives its status and arrays like `likes`."""
+    tnp.function(f).export_to(
+        folder / "f", *arguments[: f.__code__.co_argcount], name="f", **options
+    )
+    sizes = tuple("".join(f"{x.nbytes}, " for x in arrays) for arrays in (arguments, likes))
+    (folder / "main.c").write_text(DRIVER % sizes)
+    libraries = re.search("object file and: (.*)", (folder / "f.h").read_text())[1].split()
+    is_arm = options.get("triple") == ARM
+    compiler = ["clang-22", f"--target={ARM}", "-fuse-ld=lld", "-static"] if is_arm else ["gcc"]
+    command = [*compiler, "-Wall", "-Werror", "main.c", "f.o", *libraries]
+    subprocess.run(command, cwd=folder, check=True)
+
+    def run(*inputs):
+        data = b"".join(x.tobytes() for x in inputs)
+        done = subprocess.run(
+            ["qemu-aarch64"] * is_arm + [folder / "a.out"], input=data, capture_output=True
+        )
+        ends = np.cumsum([0] + [x.nbytes for x in likes]) if done.returncode == 0 else []
+        parts = zip(likes, ends, strict=False)
+        return done.returncode, [
+            np.frombuffer(done.stdout, x.dtype, x.size, start).reshape(x.shape)
+            for x, start in parts
+        ]
+
+    return run
+
+
+@pytest.mark.parametrize("options", [{}, {"cpu": "x86-64"}, {"triple": ARM}], ids=str)
+def test_gives_the_functions_results(tmp_path, options):
+    weights = tnp.asarray(sample(50, 40, dtype="float32") / 50)
+
+    def f(x, n):
+        powers = tnp.exp(tnp.tanh(x @ weights))
+        shares = powers / powers.sum(1, keepdims=True)
+        return shares, tnp.sort(x.astype("float16")), tnp.argsort(n), tnp.gcd(n, 12)
+
+    arguments = [sample(700, 50, dtype="float32") - 4, sample(99, dtype="int32")]
+    expected = [np.asarray(y) for y in f(*map(tnp.asarray, arguments))]
+    status, results = build(tmp_path, f, arguments, expected, **options)(*arguments)
+    assert status == 0
+    np.testing.assert_allclose(results[0], expected[0], rtol=1e-5)
+    for actual, wanted in zip(results[1:], expected[1:], strict=True):
+        np.testing.assert_array_equal(actual, wanted)
+
+
+def test_the_header_names_the_math_library(tmp_path):
+    x = sample(9)
+    _, (real, wave) = build(tmp_path, lambda x: (tnp.sin(x), tnp.exp(x * 1j)), [x], [x, x * 1j])(x)
+    np.testing.assert_array_equal(real, tnp.sin(x))
+    np.testing.assert_allclose(wave, np.exp(x * 1j), rtol=1e-15)
+
+
+def test_a_failed_check_is_the_status(tmp_path):
+    i = np.array(2)
+    run = build(tmp_path, lambda i: tnp.arange(3)[i], [i], [i])
+    assert [run(i), run(i + 1)] == [(0, [2]), (2, [])]
+
+
+def test_random_state_goes_in_and_out(tmp_path):
+    state = np.array(12345, "uint64")
+    run = build(
+        tmp_path, lambda: tnp.random.rand(3) - tnp.random.rand(3), [state], [sample(3), state]
+    )
+    first, later = run(state)[1]
+    assert later == state + 2
+    assert first.all() and (run(state)[1][0] == first).all() and (run(later)[1][0] != first).all()
+
+
+def test_any_name_stays_text(tmp_path):
+    def f(x):
+        return -x
+
+    f.__name__ = '../"*/\n'
+    tnp.function(f).export_to(tmp_path / "f.o", sample(2))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["f.h", "f.o"]
+    assert "int _______(const" in (tmp_path / "f.h").read_text()
+    subprocess.run(["gcc", "-fsyntax-only", "-w", tmp_path / "f.h"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"name": "a b"}, "identifier"),
+        ({"triple": "riscv64-linux-gnu"}, "triple"),
+        ({"cpu": "pentium"}, "x86-64-v3"),
+        ({"triple": ARM, "cpu": "x86-64"}, "Clang"),
+    ],
+)
+def test_bad_options_write_nothing(tmp_path, options, message):
+    with pytest.raises(ValueError, match=message):
+        tnp.function(abs).export_to(tmp_path / "f", sample(2), **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        tnp.function(abs).export_to(tmp_path / "nowhere" / "f", sample(2))

@@ -1,0 +1,48 @@
+// Counts what `Compiled::run` allocates and locks, on a thread that has never used tnp.
+#include <tnp/tnp.h>
+
+#include <dlfcn.h>
+
+#include <iostream>
+#include <thread>
+
+static thread_local int calls = 0;
+
+// NOLINTBEGIN(*-reserved-identifier)
+extern "C" void *__libc_malloc(std::size_t);
+extern "C" void *__libc_memalign(std::size_t, std::size_t);
+// NOLINTEND(*-reserved-identifier)
+
+extern "C" void *malloc(std::size_t bytes) {
+  ++calls;
+  return __libc_malloc(bytes);
+}
+
+extern "C" int posix_memalign(void **block, std::size_t alignment, std::size_t bytes) {
+  ++calls;
+  *block = __libc_memalign(alignment, bytes);
+  return *block ? 0 : ENOMEM;
+}
+
+extern "C" int pthread_mutex_lock(pthread_mutex_t *mutex) {
+  ++calls;
+  return reinterpret_cast<int (*)(pthread_mutex_t *)>(dlsym(RTLD_NEXT, "pthread_mutex_lock"))(
+      mutex);
+}
+
+int main() {
+  const auto f = tnp::function([](const tnp::Array &x) {
+    return tnp::sort(tnp::sin(tnp::matmul(x, x)) + tnp::random::randn(300, 300));
+  });
+  const tnp::Compiled compiled = f.compile(tnp::Spec{{300, 300}, tnp::float64});
+  std::vector<double> x(300 * 300, 1), y(x.size());
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  std::thread([&] {
+    calls = 0;
+    const bool ok = compiled.run({x.data()}, {y.data()}, scratch.data()).ok();
+    const int inRun = std::exchange(calls, 0);
+    f(tnp::ones({300, 300}));
+    std::cout << "ok: " << ok << ", in run: " << inRun
+              << ", in a plain call: " << (calls > 0 ? "some" : "none") << '\n';
+  }).join();
+}

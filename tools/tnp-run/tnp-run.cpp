@@ -1,0 +1,88 @@
+// Runs a function in the `ndarray` dialect on .npy files, so that a dump is a whole reproducer.
+#include "Core/Text.h"
+#include "Jit/Parse.h"
+#include "Trace/Replay.h"
+#include "Trace/Routine.h"
+
+#include "llvm/Support/CommandLine.h"
+
+#include <tnp/tnp.h>
+
+#include <iostream>
+
+using namespace tnp;
+namespace cl = llvm::cl;
+
+namespace {
+
+enum class Mode : std::uint8_t { Compiled, Eager, Plain };
+
+struct Options {
+  cl::OptionCategory category{"tnp-run"};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE.mlir"), cl::cat(category)};
+  cl::list<std::string> inputs{cl::Positional, cl::desc("[INPUT.npy...]"), cl::cat(category)};
+  cl::list<std::string> outputs{
+      "o", cl::desc("Where to save the next result. Without any, the results are printed"),
+      cl::value_desc("OUTPUT.npy"), cl::cat(category)};
+  cl::opt<std::string> function{"function", cl::desc("The function's name"), cl::init("main"),
+                                cl::cat(category)};
+  cl::opt<std::string> device{"device", cl::desc("Such as GPU:0"), cl::init("CPU"),
+                              cl::cat(category)};
+  cl::opt<Mode> mode{
+      "mode", cl::desc("How to run it"), cl::init(Mode::Compiled), cl::cat(category),
+      cl::values(clEnumValN(Mode::Compiled, "compiled", "As `function` does"),
+                 clEnumValN(Mode::Eager, "eager", "Op by op"),
+                 clEnumValN(Mode::Plain, "plain", "As unoptimized loops on the CPU"))};
+};
+
+tracing::Arrays loadInputs(const Options &options, const core::Program &program) {
+  if (options.inputs.size() != program.inputs.size())
+    core::fail<ValueError>('@', options.function.getValue(), " takes ", program.inputs.size(),
+                           " arrays, got ", options.inputs.size());
+  tracing::Arrays inputs;
+  for (const std::string &path : options.inputs) {
+    const Spec &wanted = program.specs[program.inputs[inputs.size()]];
+    const Array &x = inputs.emplace_back(load(path));
+    if (x.spec() != wanted)
+      core::fail<ValueError>(path, ": needs ", wanted.dtype, wanted.shape, ", got ", x.dtype(),
+                             x.shape());
+  }
+  return inputs;
+}
+
+void run(const Options &options) {
+  const core::Program program = jit::parseProgram(options.file, options.function);
+  if (!options.outputs.empty() && options.outputs.size() != program.outputs.size())
+    core::fail<ValueError>('@', options.function.getValue(), " gives ", program.outputs.size(),
+                           " arrays, but -o names ", options.outputs.size());
+  const Device device(options.device.getValue());
+  const DeviceScope scope(device);
+  const tracing::Arrays inputs = loadInputs(options, program);
+  const auto compile = [&] {
+    return options.mode == Mode::Plain
+               ? jit::compileOracle(program)
+               : jit::compileFunction(program, options.function.getValue(), device);
+  };
+  const tracing::Arrays results = options.mode == Mode::Eager
+                                      ? tracing::replay(program, inputs)
+                                      : tracing::Routine(program, compile())(inputs);
+  for (std::size_t position = 0; position < results.size(); ++position)
+    if (options.outputs.empty())
+      std::cout << array_repr(results[position]) << '\n';
+    else
+      save(options.outputs[position], results[position]);
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  Options options;
+  cl::HideUnrelatedOptions(options.category);
+  cl::ParseCommandLineOptions(argc, argv, "Runs a function in tnp's dialect on .npy files\n");
+  try {
+    run(options);
+  } catch (const std::exception &error) {
+    std::cerr << "tnp-run: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,84 @@
+// Tests `compile`, `Compiled::run`, and the bounds on a function's resources.
+#include "TestUtil.h"
+
+#include <tnp/eigen.h>
+
+namespace tnp::test {
+namespace {
+
+TEST(Compiled, GivesTheBitsOfACall) {
+  const Array weights = reals({300, 70}, 1);
+  const auto f = function([&](const Array &x, std::int64_t axis) {
+    const Array y = exp(matmul(x, weights));
+    return std::pair(y / sum(y, axis, {.keepdims = true}), argsort(x));
+  });
+  const Array x = reals({500, 300}).on_host();
+  const Compiled compiled = f.compile(x.spec(), 0);
+  ASSERT_THAT(compiled.input_specs(), testing::ElementsAre(x.spec()));
+  ASSERT_THAT(compiled.output_specs(),
+              testing::ElementsAre(Spec{{500, 70}, float64}, Spec{{500, 300}, int64}));
+  std::vector<double> shares(500 * 70);
+  std::vector<std::int64_t> order(x.size());
+  std::vector<std::byte> scratch(compiled.scratch_bytes(), std::byte{0xFF});
+  EXPECT_TRUE(compiled.run({x.memory().data}, {shares.data(), order.data()}, scratch.data()).ok());
+  const DeviceScope here("CPU");
+  EXPECT_EQ(shares, f(x, 0).first.to_vector<double>());
+  EXPECT_EQ(order, f(x, 0).second.to_vector<std::int64_t>());
+}
+
+TEST(Compiled, ReportsFailuresInItsStatus) {
+  const Compiled pick =
+      function([](const Array &i) { return arange(3)(i); }).compile(Spec{{}, int64});
+  std::vector<std::byte> scratch(pick.scratch_bytes());
+  std::int64_t index = 7, result = 0;
+  const Status status = pick.run({&index}, {&result}, scratch.data());
+  EXPECT_THAT([&] { status.throw_if_failed(); }, ThrowsWith<IndexError>("7 is out of range"));
+  EXPECT_THAT([&] { pick.run({}, {&result}, scratch.data()).throw_if_failed(); },
+              ThrowsWith<ValueError>("input_specs"));
+  index = -1;
+  EXPECT_TRUE(pick.run({&index}, {&result}, scratch.data()).ok());
+  EXPECT_EQ(result, 2);
+}
+
+TEST(Compiled, DrawsWhatEagerCodeWould) {
+  const Compiled draw = function([] { return random::rand(); }).compile();
+  std::vector<std::byte> scratch(draw.scratch_bytes());
+  std::array<double, 2> numbers{};
+  random::seed(5);
+  for (double &number : numbers)
+    EXPECT_TRUE(draw.run({}, {&number}, scratch.data()).ok());
+  random::seed(5);
+  for (const double number : numbers)
+    EXPECT_EQ(number, random::rand().item<double>());
+}
+
+TEST(Compiled, CannotUseAValueOfAnotherTrace) {
+  const auto outer = function([](const Array &x) {
+    static_cast<void>(function([&] { return x; }).compile());
+    return x;
+  });
+  EXPECT_THAT([&] { outer(1); }, ThrowsWith<TracerError>("by itself"));
+}
+
+TEST(FunctionOptions, TheOldestTraceMakesWay) {
+  const auto f = function([](const Array &x) { return -x; }, {.max_traces = 2});
+  for (const std::int64_t size : {1, 2, 1, 3, 1})
+    f(ones(size));
+  EXPECT_EQ(f.trace_count(), 3);
+  f(ones(2));
+  EXPECT_EQ(f.trace_count(), 4);
+  EXPECT_THAT([] { function([] { return Array(); }, {.num_threads = 0}); },
+              ThrowsWith<ValueError>("at least 1"));
+}
+
+TEST(Eigen, ConvertsBothWays) {
+  const Eigen::Matrix<double, 2, 3> matrix{{1, 2, 3}, {4, 5, 6}};
+  EXPECT_THAT(from_eigen(matrix), Is(arange(1.0, 7.0).reshape({2, 3})));
+  EXPECT_THAT(from_eigen(matrix.col(1) * 2), Is(asarray({4.0, 10.0})));
+  EXPECT_EQ(to_eigen<Eigen::MatrixXd>(from_eigen(matrix).T()), matrix.transpose());
+  EXPECT_EQ(to_eigen<Eigen::RowVector2f>(arange(2)), Eigen::RowVector2f(0, 1));
+  EXPECT_THAT([] { to_eigen<Eigen::Vector3d>(ones(4)); }, ThrowsWith<ValueError>("got (4,)"));
+}
+
+} // namespace
+} // namespace tnp::test
