@@ -10,3 +10,8 @@ target_link_libraries(tnp-test-host PRIVATE tnp::tnp)
 
 add_executable(tnp-test-real-time Host/Inputs/real_time.cpp)
 target_link_libraries(tnp-test-real-time PRIVATE tnp::tnp)
+
+add_executable(tnp-test-stress Host/Inputs/stress.cpp)
+add_library(tnp-test-plugin MODULE Host/Inputs/stress.cpp)
+target_link_libraries(tnp-test-stress PRIVATE tnp::tnp)
+target_link_libraries(tnp-test-plugin PRIVATE tnp::tnp)

@@ -15,7 +15,7 @@
 namespace tnp {
 
 /// How a `Compiled::run` has ended. It is valid while the `Compiled` lives.
-class [[nodiscard]] TNP_API Status {
+class TNP_API Status {
 public:
   Status() = default;
   /// For tnp's own use.
@@ -39,10 +39,10 @@ public:
   /// for each array of the arguments and of the result, in the order of `tree::leaves`. No output
   /// may overlap another buffer. `scratch` has `scratch_bytes()`, aligned as by `new`, and serves
   /// one call at a time.
-  Status run(std::span<const void *const> inputs, std::span<void *const> outputs,
-             void *scratch) const noexcept;
-  Status run(std::initializer_list<const void *> inputs, std::initializer_list<void *> outputs,
-             void *scratch) const noexcept {
+  [[nodiscard]] Status run(std::span<const void *const> inputs, std::span<void *const> outputs,
+                           void *scratch) const noexcept;
+  [[nodiscard]] Status run(std::initializer_list<const void *> inputs,
+                           std::initializer_list<void *> outputs, void *scratch) const noexcept {
     return run(std::span(inputs), std::span(outputs), scratch);
   }
 

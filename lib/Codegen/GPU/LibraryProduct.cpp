@@ -58,8 +58,8 @@ private:
       return address.strideAlong(unit).is(1) &&
              !address.strideAlong(other).isAtMost(p.outside.graph.counters(unit).end - 1);
     };
-    if (!access.buffer || !access.starts().empty() || p.batchLoops.size() > 1 ||
-        !(hasPitch(columns, rows) || (!access.isStore() && hasPitch(rows, columns))))
+    const bool isMatrix = hasPitch(columns, rows) || (!access.isStore() && hasPitch(rows, columns));
+    if (!access.buffer || !access.starts().empty() || p.batchLoops.size() > 1 || !isMatrix)
       return std::nullopt;
     return Matrices{b.advance(access.buffer->pointer, type, address.offset), type,
                     p.batchLoops.empty() ? 0 : address.strideAlong(p.batchLoops[0]),

@@ -1,0 +1,115 @@
+// Does to tnp what hosts do. Its argument names the trial, and after each tnp must still work.
+#include <tnp/tnp.h>
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <thread>
+
+using tnp::Array;
+
+static Array energy(const Array &x) { return tnp::sum(x * x); }
+
+/// Large enough for the workers to join in.
+static bool works() {
+  constexpr std::int64_t kSize = 1 << 20;
+  return tnp::function(energy)(tnp::ones(kSize)).item<std::int64_t>() == kSize;
+}
+
+static std::int64_t statmBytes(int field) {
+  std::ifstream statm("/proc/self/statm");
+  std::int64_t pages = 0;
+  while (field-- >= 0)
+    statm >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+static bool manyThreads() {
+  const auto shared = tnp::function(tnp::grad(energy));
+  std::atomic<int> right = 0;
+  {
+    std::array<std::jthread, 16> threads;
+    for (int number = 0; std::jthread &thread : threads)
+      thread = std::jthread([&, size = 1 + (number++ % 4)] {
+        const Array x = tnp::ones(size * 50'000);
+        const auto own = tnp::function([&](const Array &y) { return tnp::grad(energy)(y * size); });
+        const Array total = shared(x) + own(x) + tnp::grad(energy)(x);
+        right += tnp::all(total == 4 + (2 * size)) ? 1 : 0;
+      });
+  }
+  return right == 16 && shared.trace_count() == 4;
+}
+
+static bool forkAfterWork() {
+  if (!works())
+    return false;
+  const pid_t child = fork();
+  if (child == 0)
+    _exit(works() ? 0 : 1);
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool exitDuringWork() {
+  static std::atomic<bool> started = false;
+  std::thread([] {
+    for (const auto f = tnp::function(energy);; started = true)
+      f(tnp::ones(1 << 20));
+  }).detach();
+  while (!started)
+    std::this_thread::yield();
+  return true;
+}
+
+static bool memoryCap() {
+  const bool before = works();
+  const auto bytes = static_cast<rlim_t>(statmBytes(0) + (std::int64_t{1} << 30));
+  const rlimit cap{bytes, bytes};
+  try {
+    if (setrlimit(RLIMIT_AS, &cap) == 0)
+      tnp::array(tnp::ones(std::int64_t{1} << 28));
+  } catch (const tnp::MemoryError &) {
+    return before;
+  }
+  return false;
+}
+
+static bool throwWhileTraced() {
+  const auto fails = [](const Array &) -> Array { throw std::logic_error("the host's own"); };
+  try {
+    tnp::function([&](const Array &x) { return tnp::vectorized_map(tnp::grad(fails), x); })(
+        tnp::ones(3));
+  } catch (const std::logic_error &) {
+    return true;
+  }
+  return false;
+}
+
+/// Prints the resident memory on the way. It takes minutes, so no test runs it.
+static bool churn() {
+  const Array x = tnp::ones(1);
+  const auto f = tnp::function(energy);
+  for (int round = 0; round < 5; ++round) {
+    for (int made = 0; made < 2'000; ++made)
+      tnp::function([&](const Array &y) { return y * ((round * 2'000) + made + 0.5); })(x);
+    for (int call = 0; call < 2'000'000; ++call)
+      f(x);
+    std::cout << (statmBytes(1) >> 10) << " KB\n";
+  }
+  return true;
+}
+
+/// A plugin's host calls this.
+extern "C" [[gnu::visibility("default")]] int trial(const char *name) {
+  const std::map<std::string_view, bool (*)()> trials{
+      {"threads", manyThreads}, {"fork", forkAfterWork},     {"exit", exitDuringWork},
+      {"cap", memoryCap},       {"throw", throwWhileTraced}, {"churn", churn}};
+  return trials.at(name)() && works() ? 0 : 1;
+}
+
+int main(int, char **argv) { return trial(argv[1]); }
