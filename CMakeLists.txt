@@ -3,6 +3,7 @@ project(tnp VERSION 0.1.0 DESCRIPTION "NumPy as a compiler" LANGUAGES C CXX)
 
 option(TNP_TOOLS "Build tnp-opt, the benchmarks, the examples and their tests" ON)
 option(TNP_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
+set(TNP_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +17,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld LINKER:--gc-sections,--as-needed)
+if(TNP_SANITIZERS)
+  # Generated code has no mark of its type, which a check of calls would read.
+  add_compile_options(-fsanitize=${TNP_SANITIZERS} -fno-sanitize=function -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TNP_SANITIZERS})
+endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CTest)

@@ -14,5 +14,7 @@ add_library(tnp SHARED
 add_library(tnp::tnp ALIAS tnp)
 target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
 target_link_options(tnp PRIVATE
-  LINKER:--version-script=${exports},-Bsymbolic-functions,--no-undefined,-z,nodelete)
+  LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete
+  # A sanitizer's own functions are in the program.
+  $<$<NOT:$<BOOL:${TNP_SANITIZERS}>>:LINKER:--no-undefined>)
 set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports})

@@ -34,6 +34,11 @@ nanobind_add_stub(tnp-python
   DEPENDS _core bindings/stub_patterns.txt)
 
 install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
+# libtnp.so loads it by name, so auditwheel would miss it.
+find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
+file(REAL_PATH ${SLEEF_LIBRARY} sleef)
+install(FILES ${sleef} RENAME libsleef.so.3 DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
+set_target_properties(tnp PROPERTIES INSTALL_RPATH $ORIGIN)
 install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)

@@ -7,6 +7,7 @@ Parameters: `tools`, a colon-separated prefix of PATH; `libraries`, the folder o
 
 import os
 import sys
+from pathlib import Path
 
 import lit.formats
 
@@ -35,3 +36,6 @@ config.substitutions += [
     # Hosts need not share tnp's compiler.
     ("%cxx", f"g++ -std=c++20 -Wall -Wextra -Werror -I{root}/include -Wl,-rpath,{libraries}"),
 ]
+
+if " avx2 " in Path("/proc/cpuinfo").read_text():
+    config.available_features.add("avx2")

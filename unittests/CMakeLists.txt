@@ -9,6 +9,7 @@ function(tnp_add_unittests name)
   target_compile_options(Tnp${name}Tests PRIVATE -O0)
 endfunction()
 
+add_subdirectory(Fuzz)
 add_subdirectory(StandIn)
 
 tnp_add_unittests(API tnp::tnp Eigen3::Eigen)

@@ -117,6 +117,10 @@ public:
   template <Element E> std::span<const E> span() const {
     return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
   }
+  /// Writes the elements, cast to `E`, to the host's view of this shape. `strides` count elements.
+  template <Element E> void copy_to(E *data, const Shape &strides) const {
+    copy_out(data, dtype_of<E>, strides);
+  }
   /// Where the elements are on its device, for reading while the array lives.
   struct Memory {
     const void *data;
@@ -142,6 +146,7 @@ private:
   Scalar single_element(DType dtype) const;
   Array dense_values(DType dtype) const;
   const void *dense_data(DType dtype) const;
+  void copy_out(void *data, DType dtype, const Shape &strides) const;
 
   const detail::ArrayHeader *header_ = nullptr;
 };

@@ -37,9 +37,10 @@ template <class Dense> Dense to_eigen(const Array &a) {
             << Dense::ColsAtCompileTime << "), where -1 is any extent, got " << a.shape();
     throw ValueError(message.str());
   }
-  const Array values = array(a.astype(dtype_of<Element>)).on_host();
-  using Rows = Eigen::Array<Element, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  return Eigen::Map<const Rows>(values.span<Element>().data(), rows, columns);
+  Dense dense;
+  dense.resize(rows, columns);
+  a.reshape({rows, columns}).copy_to(dense.data(), {dense.rowStride(), dense.colStride()});
+  return dense;
 }
 
 } // namespace tnp

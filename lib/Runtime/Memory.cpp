@@ -56,7 +56,8 @@ public:
   }
 
   bool keep(void *block, SizeClass size) {
-    if (held + size.bytes > Budget)
+    // AddressSanitizer sees the use of a released block only if it is freed.
+    if (__has_feature(address_sanitizer) || held + size.bytes > Budget)
       return false;
     next(block) = std::exchange(heads[size.index], block);
     held += size.bytes;
@@ -116,11 +117,10 @@ FreeLists<kSharedBudget, kSharedBudget> sharedLists;
   if (!lock || size.bytes > kSharedBudget)
     return false;
   // A full pool holds the sizes of an earlier phase of the program, so it starts over.
-  if (!sharedLists.keep(block, size)) {
-    sharedLists.clear();
-    sharedLists.keep(block, size);
-  }
-  return true;
+  if (sharedLists.keep(block, size))
+    return true;
+  sharedLists.clear();
+  return sharedLists.keep(block, size);
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 #include "Trace/Eager/Eager.h"
 #include "Trace/Trace.h"
 
+#include <cstring>
+
 namespace tnp {
 using namespace tracing;
 
@@ -32,6 +34,27 @@ Array Array::dense_values(DType wanted) const {
   if (wanted == dtype())
     return eager::rowMajor(known);
   return eager::run(core::Convert{wanted}, std::array{&known}, {});
+}
+
+void Array::copy_out(void *data, DType wanted, const Shape &strides) const {
+  if (strides.size() != shape().size())
+    core::fail<ValueError>("copy_to: needs a stride for each axis of ", shape(), ", got ", strides);
+  if (size() == 0)
+    return;
+  Array dense = dense_values(wanted);
+  // Lent memory may be the very view.
+  if (dense.is_lent())
+    dense = eager::copy(dense);
+  const auto *from = static_cast<const char *>(nodeOf(dense).data);
+  const std::int64_t bytes = itemsize(wanted);
+  const auto write = [&](const auto &self, char *to, std::int64_t axis) -> void {
+    if (axis == ndim())
+      std::memcpy(to, std::exchange(from, from + bytes), bytes);
+    else
+      for (std::int64_t i = 0; i < shape()[axis]; ++i)
+        self(self, to + (i * strides[axis] * bytes), axis + 1);
+  };
+  write(write, static_cast<char *>(data), 0);
 }
 
 const void *Array::dense_data(DType wanted) const {

@@ -1,9 +1,10 @@
 """Whole processes: a silent exit, signals, and the cache that they share."""
 
 import concurrent.futures
+import signal
 
 import pytest
-from helpers import run_program
+from helpers import run_program, run_python
 
 DAEMON = """
     import threading
@@ -103,8 +104,48 @@ def test_writing_the_cache_leaves_the_signals_alone(tmp_path):
     assert run_program(program, TNP_CACHE_DIR=str(tmp_path)) == "True\n"
 
 
-def test_eight_processes_share_a_cache(tmp_path):
-    program = "print(sum(int(tnp.function(tnp.sum)(tnp.arange(n))) for n in range(12)))"
+SUMS = "print(sum(int(tnp.function(tnp.sum)(tnp.arange(n))) for n in range(12)))"
+
+
+def test_eight_processes_share_a_cache_and_one_is_killed_while_it_writes(tmp_path):
+    # The limit on a file's size kills it in the middle of its first entry.
+    doomed = f"""if True:
+        import resource, signal, tnp
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        tnp.function(tnp.prod)(tnp.arange(3))
+    """
+    cache = {"TNP_CACHE_DIR": str(tmp_path)}
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
-        runs = pool.map(lambda _: run_program(program, TNP_CACHE_DIR=str(tmp_path)), range(8))
-        assert list(runs) == ["220\n"] * 8
+        killed = pool.submit(run_python, "-c", doomed, **cache)
+        assert list(pool.map(lambda _: run_program(SUMS, **cache), range(7))) == ["220\n"] * 7
+    assert killed.result().returncode == -signal.SIGXFSZ
+    assert 100 in {file.stat().st_size for file in tmp_path.iterdir()}
+    assert run_program("print(tnp.function(tnp.prod)(tnp.arange(3)))", **cache) == "0\n"
+
+
+def test_a_read_only_cache_is_left_as_it_is(tmp_path):
+    run_program("tnp.function(tnp.sum)(tnp.arange(3))", TNP_CACHE_DIR=str(tmp_path))
+    entries = set(tmp_path.iterdir())
+    tmp_path.chmod(0o500)
+    # Permissions bind the superuser only without its capabilities.
+    without_privilege = (
+        "import ctypes; "
+        "ctypes.CDLL(None).capset((ctypes.c_int * 2)(0x20080522, 0), (ctypes.c_int * 6)()); "
+    )
+    assert run_program(without_privilege + SUMS, TNP_CACHE_DIR=str(tmp_path)) == "220\n"
+    assert set(tmp_path.iterdir()) == entries
+
+
+@pytest.mark.parametrize("order", ["numba, tnp", "tnp, numba"])
+def test_beside_another_llvm(order):
+    program = f"""if True:
+        import {order}, numpy as np
+        for scale in 2.0, 3.0:
+            theirs = numba.njit(lambda x: np.sum(x * scale))
+            ours = tnp.function(lambda x: tnp.sum(x * scale))
+            print(theirs(np.ones(4)), ours(np.ones(4)))
+    """
+    result = run_python("-c", program)
+    assert (result.stdout, result.stderr) == ("8.0 8.0\n12.0 12.0\n", "")

@@ -26,6 +26,17 @@ TEST(HostMemory, ShowsLaterWritesUntilTheLastViewGoes) {
   EXPECT_EQ(deletions, 1);
 }
 
+TEST(HostMemory, CopyToFillsAStridedView) {
+  std::vector<float> view(7, -1);
+  arange(4).reshape({2, 2}).copy_to(&view[4], {1, -4});
+  EXPECT_EQ(view, (std::vector<float>{1, 3, -1, -1, 0, 2, -1}));
+  EXPECT_THAT([&] { arange(4).copy_to(view.data(), {1, 1}); }, ThrowsWith<ValueError>("stride"));
+
+  std::vector<double> values{1, 2, 3};
+  lend(values).copy_to(&values[2], {-1});
+  EXPECT_EQ(values, (std::vector<double>{3, 2, 1}));
+}
+
 TEST(HostMemory, MisalignedElementsAreCopied) {
   alignas(double) std::array<char, 1 + sizeof(double)> bytes{};
   const double value = 2.5;

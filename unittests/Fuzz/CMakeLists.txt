@@ -1,0 +1,11 @@
+# Every build compiles the fuzzers, and that with AddressSanitizer links them.
+foreach(parser einsum npy)
+  if(TNP_SANITIZERS MATCHES address)
+    add_executable(tnp-fuzz-${parser} ${parser}.cpp)
+    target_link_options(tnp-fuzz-${parser} PRIVATE -fsanitize=fuzzer)
+    target_compile_options(TnpNumPy PRIVATE -fsanitize=fuzzer-no-link)
+  else()
+    add_library(tnp-fuzz-${parser} OBJECT ${parser}.cpp)
+  endif()
+  target_link_libraries(tnp-fuzz-${parser} PRIVATE tnp::tnp)
+endforeach()
