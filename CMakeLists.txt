@@ -28,6 +28,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(StaticMLIR)
 include(Layers)
+include(Precompile)
 
 add_subdirectory(dialects)
 add_subdirectory(lib)

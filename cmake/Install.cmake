@@ -23,4 +23,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # It is loaded by name, so no binary lists it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libsleef3)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0)
 include(CPack)

@@ -9,6 +9,7 @@
 #include "Ordered/Dialect.cpp.inc"
 
 #define GET_OP_CLASSES
+#include "Core/Lapack.h"
 #include "Ordered/Ops.cpp.inc"
 
 using namespace mlir;
@@ -64,6 +65,23 @@ LogicalResult SortOp::verify() {
     return emitOpError("needs the number of a real dtype of its elements' size");
   if (bitsOf(getType()) != (getPositions() ? 64 : bitsOf(getInput().getType())))
     return emitOpError("must give its elements, or positions of 64 bits");
+  return success();
+}
+
+LogicalResult LapackOp::verify() {
+  core::LapackCall call{};
+  if (getCall().size() * sizeof(int64_t) != sizeof call)
+    return emitOpError("needs a word for each field of a call");
+  std::memcpy(&call, getCall().data(), sizeof call);
+  const auto bytesOf = [](Value value) -> int64_t {
+    auto type = value ? cast<ShapedType>(value.getType()) : ShapedType();
+    return type && type.getElementType().isIntOrFloat()
+               ? type.getNumElements() * type.getElementTypeBitWidth() / 8
+               : 0;
+  };
+  if (call.dtype < llvm::to_underlying(float32) || call.dtype > llvm::to_underlying(complex128) ||
+      call.bytes() != std::array{bytesOf(getMatrices()), bytesOf(getSides()), bytesOf(getResult())})
+    return emitOpError("needs buffers of the sizes that its call implies");
   return success();
 }
 

@@ -85,6 +85,20 @@ def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result
   }];
 }
 
+def LapackOp : Op<Ordered_Dialect, "lapack", [Pure]> {
+  let summary = "What LAPACK makes of the operands, by the words of a `core::LapackCall`";
+  let description = [{
+    ```mlir
+    %r = ordered.lapack [1, 0, 0, 11, 1, 3, 3] %a : (tensor<3x3xf32>) -> tensor<13xf32>
+    ```
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$call, AnyStaticShapeTensor:$matrices,
+    Optional<AnyStaticShapeTensor>:$sides);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = "$call $matrices (`,` $sides^)? attr-dict `:` functional-type(operands, $result)";
+}
+
 def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElementType]> {
   let summary = "In a sweep: what each tile has of a reduction over the rows";
   let description = [{

@@ -58,5 +58,7 @@ inline Array flatten(const Array &a, std::string_view order = "C") { return rave
 inline Array permute_dims(const Array &a, const Axes &axes = std::nullopt) {
   return transpose(a, axes);
 }
+inline Array degrees(const Array &x) { return rad2deg(x); }
+inline Array radians(const Array &x) { return deg2rad(x); }
 
 } // namespace tnp

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tnp/array.h"
+#include <optional>
+#include <string_view>
 
 namespace tnp {
 
@@ -25,5 +27,15 @@ inline Array operator|(const Array &a, const Array &b) { return bitwise_or(a, b)
 inline Array operator^(const Array &a, const Array &b) { return bitwise_xor(a, b); }
 inline Array operator~(const Array &x) { return invert(x); }
 /// @}
+
+/// How many bits of the magnitude are set, as uint8.
+TNP_API Array bitwise_count(const Array &x);
+/// Eight elements along `axis` as the bits of one uint8: the first as the highest, unless
+/// `bitorder` is "little".
+TNP_API Array packbits(const Array &a, std::optional<std::int64_t> axis = {},
+                       std::string_view bitorder = "big");
+/// The inverse of `packbits`. `count` is how many bits to give; or if it is negative, to leave off.
+TNP_API Array unpackbits(const Array &a, std::optional<std::int64_t> axis = {},
+                         std::optional<std::int64_t> count = {}, std::string_view bitorder = "big");
 
 } // namespace tnp

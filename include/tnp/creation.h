@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/array.h"
+#include "tnp/error.h"
 
 #include <functional>
 #include <initializer_list>
@@ -110,5 +111,21 @@ TNP_API Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<D
 
 /// `fill_value` with the shape of `a`, and its dtype unless another is given.
 TNP_API Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dtype = {});
+
+/// A copy of `count` elements that start `offset` bytes into `buffer`; of all, if it is negative.
+TNP_API Array frombuffer(std::span<const std::byte> buffer, DType dtype = float64,
+                         std::int64_t count = -1, std::int64_t offset = 0);
+
+/// The first `count` numbers of any range; all, if it is negative.
+template <std::ranges::input_range Range>
+Array fromiter(Range &&iter, DType dtype, std::int64_t count = -1) {
+  std::vector<std::ranges::range_value_t<Range>> numbers;
+  for (auto next = std::ranges::begin(iter);
+       std::ssize(numbers) != count && next != std::ranges::end(iter); ++next)
+    numbers.push_back(*next);
+  if (std::ssize(numbers) < count)
+    throw ValueError("fromiter: the range is shorter than the count");
+  return asarray(numbers, dtype);
+}
 
 } // namespace tnp

@@ -22,7 +22,6 @@ template <class Derived> Array from_eigen(const Eigen::DenseBase<Derived> &dense
 /// A copy of `a` as a `Dense`, such as `Eigen::Matrix3d`, cast to its elements. One axis is a
 /// column, unless `Dense` is a row.
 template <class Dense> Dense to_eigen(const Array &a) {
-  using Element = typename Dense::Scalar;
   const bool isRow = a.ndim() == 1 && Dense::RowsAtCompileTime == 1;
   const Eigen::Index rows = a.ndim() == 0 || isRow ? 1 : a.shape()[0];
   const Eigen::Index columns = a.ndim() > 1 || isRow ? a.shape().back() : 1;

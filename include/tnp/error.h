@@ -31,6 +31,12 @@ public:
   using ValueError::ValueError;
 };
 
+/// A matrix is singular, is not positive definite, or has the wrong shape.
+class TNP_API LinAlgError : public ValueError {
+public:
+  using ValueError::ValueError;
+};
+
 /// An argument has a dtype that the function does not take.
 class TNP_API TypeError : public Error {
 public:

@@ -21,6 +21,23 @@ TNP_API Array hstack(const std::vector<Array> &tup, std::optional<DType> dtype =
 TNP_API Array vstack(const std::vector<Array> &tup, std::optional<DType> dtype = {});
 /// The arrays along their third axis.
 TNP_API Array dstack(const std::vector<Array> &tup);
+/// The arrays side by side. A vector is a column.
+TNP_API Array column_stack(const std::vector<Array> &tup);
+
+/// An array, or a list of lists that are all as deep.
+struct Blocks {
+  Blocks(Array single) : array(std::move(single)) {}
+  template <Number T> Blocks(T number) : array(number) {}
+  Blocks(std::initializer_list<Blocks> items) : list(items) {}
+  explicit Blocks(std::vector<Blocks> items) : list(std::move(items)) {}
+
+  std::optional<Array> array;
+  std::vector<Blocks> list;
+};
+
+/// The innermost lists joined along the last axis, those along the one before it, and so on:
+/// `block({{a, b}, {c, d}})`.
+TNP_API Array block(const Blocks &arrays);
 /// `arr` and then `values`, along `axis`; flattened without one.
 TNP_API Array append(const Array &arr, const Array &values, std::optional<std::int64_t> axis = {});
 /// How to cut an axis: into a number of equal parts, or at a list of positions.
@@ -40,6 +57,9 @@ private:
 /// The parts of `ary` along `axis`.
 TNP_API std::vector<Array> split(const Array &ary, const Sections &indices_or_sections,
                                  std::int64_t axis = 0);
+/// `split`, whose first parts are one longer if the count does not divide the axis.
+TNP_API std::vector<Array> array_split(const Array &ary, const Sections &indices_or_sections,
+                                       std::int64_t axis = 0);
 /// `split` along the second axis, or the only one.
 TNP_API std::vector<Array> hsplit(const Array &ary, const Sections &indices_or_sections);
 /// `split` along the first of two or more axes.

@@ -21,6 +21,8 @@ TNP_API Array transpose(const Array &a, const Axes &axes = std::nullopt);
 TNP_API Array swapaxes(const Array &a, std::int64_t axis1, std::int64_t axis2);
 /// `a` with some axes moved, and the others in their order.
 TNP_API Array moveaxis(const Array &a, const Axes &source, const Axes &destination);
+/// `a` with `axis` moved to lie before the one that is now at `start`.
+TNP_API Array rollaxis(const Array &a, std::int64_t axis, std::int64_t start = 0);
 /// `a` with a new axis of extent 1 at each position of `axis`.
 TNP_API Array expand_dims(const Array &a, const Axes &axis);
 /// `a` without the given axes of extent 1; by default without all of them.

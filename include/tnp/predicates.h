@@ -29,5 +29,7 @@ TNP_API Array isclose(const Array &a, const Array &b, const CloseOptions &option
 TNP_API Array allclose(const Array &a, const Array &b, const CloseOptions &options = {});
 /// Whether the shapes and all elements are equal.
 TNP_API Array array_equal(const Array &a1, const Array &a2, bool equal_nan = false);
+/// Whether the shapes broadcast, and all elements are then equal.
+TNP_API Array array_equiv(const Array &a1, const Array &a2);
 
 } // namespace tnp

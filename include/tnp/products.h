@@ -4,6 +4,7 @@
 #include "tnp/array.h"
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tnp {
@@ -33,10 +34,24 @@ TNP_API Array kron(const Array &a, const Array &b);
 TNP_API Array cross(const Array &a, const Array &b, std::int64_t axisa = -1,
                     std::int64_t axisb = -1, std::int64_t axisc = -1,
                     std::optional<std::int64_t> axis = {});
-/// The polynomial with the coefficients `p`, highest power first, at `x`.
-TNP_API Array polyval(const Array &p, const Array &x);
+/// The product of each matrix of `x1` with each vector along the last axis of `x2`.
+TNP_API Array matvec(const Array &x1, const Array &x2);
+/// The product of each vector along the last axis of `x1`, conjugated, with each matrix of `x2`.
+TNP_API Array vecmat(const Array &x1, const Array &x2);
 /// Sums of products in Einstein's notation: `einsum("ij,jk->ik", {a, b})`. It contracts the
 /// operands in pairs, in a cheap order.
 TNP_API Array einsum(std::string_view subscripts, const std::vector<Array> &operands);
+
+/// What `einsum_path` gives.
+struct EinsumPath {
+  /// For each step, the positions of the operands that it takes off the list. Its result joins the
+  /// end.
+  std::vector<Shape> steps;
+  /// A line for each step, with its number of products.
+  std::string report;
+};
+
+/// The order in which `einsum` contracts the operands.
+TNP_API EinsumPath einsum_path(std::string_view subscripts, const std::vector<Array> &operands);
 
 } // namespace tnp

@@ -47,6 +47,17 @@ public:
                const std::optional<Array> &p = {}) const;
   /// int64 samples of the Poisson distribution with mean `lam`.
   Array poisson(const Array &lam = 1.0, const Size &size = {}) const;
+  /// int64 counts of the successes in `n` trials, each with the probability `p`.
+  Array binomial(const Array &n, const Array &p, const Size &size = {}) const;
+  /// Samples of the exponential distribution with mean `scale`.
+  Array exponential(const Array &scale = 1.0, const Size &size = {}) const;
+  /// Samples of the gamma distribution. Gradients flow to both parameters.
+  Array gamma(const Array &shape, const Array &scale = 1.0, const Size &size = {}) const;
+  /// Samples of the beta distribution. Gradients flow to both parameters.
+  Array beta(const Array &a, const Array &b, const Size &size = {}) const;
+  /// Normal vectors with the positive semidefinite covariance `cov`, along a last axis after
+  /// `size`.
+  Array multivariate_normal(const Array &mean, const Array &cov, const Shape &size = {}) const;
 
   /// Restarts the stream, for all its copies.
   void seed(std::optional<std::uint64_t> value = {}) const;
@@ -97,6 +108,21 @@ inline Array choice(const Array &a, const Shape &size = {}, bool replace = true,
 }
 inline Array poisson(const Array &lam = 1.0, const Generator::Size &size = {}) {
   return global().poisson(lam, size);
+}
+inline Array binomial(const Array &n, const Array &p, const Generator::Size &size = {}) {
+  return global().binomial(n, p, size);
+}
+inline Array exponential(const Array &scale = 1.0, const Generator::Size &size = {}) {
+  return global().exponential(scale, size);
+}
+inline Array gamma(const Array &shape, const Array &scale = 1.0, const Generator::Size &size = {}) {
+  return global().gamma(shape, scale, size);
+}
+inline Array beta(const Array &a, const Array &b, const Generator::Size &size = {}) {
+  return global().beta(a, b, size);
+}
+inline Array multivariate_normal(const Array &mean, const Array &cov, const Shape &size = {}) {
+  return global().multivariate_normal(mean, cov, size);
 }
 /// @}
 

@@ -70,4 +70,17 @@ TNP_API Array argmax(const Array &a, std::optional<std::int64_t> axis = {},
 TNP_API Array argmin(const Array &a, std::optional<std::int64_t> axis = {},
                      ReduceOptions options = {});
 
+/// `max`, without the NaNs; NaN if there is nothing else.
+TNP_API Array nanmax(const Array &a, const Axes &axis = std::nullopt,
+                     const ExtremeOptions &options = {});
+/// `min`, without the NaNs; NaN if there is nothing else.
+TNP_API Array nanmin(const Array &a, const Axes &axis = std::nullopt,
+                     const ExtremeOptions &options = {});
+/// `argmax`, without the NaNs; a ValueError if there is nothing else.
+TNP_API Array nanargmax(const Array &a, std::optional<std::int64_t> axis = {},
+                        ReduceOptions options = {});
+/// `argmin`, without the NaNs; a ValueError if there is nothing else.
+TNP_API Array nanargmin(const Array &a, std::optional<std::int64_t> axis = {},
+                        ReduceOptions options = {});
+
 } // namespace tnp

@@ -13,6 +13,13 @@ TNP_API Array cumsum(const Array &a, std::optional<std::int64_t> axis = {},
 /// The running product along `axis`, or along `ravel(a)`; in 64 bits for bools and integers.
 TNP_API Array cumprod(const Array &a, std::optional<std::int64_t> axis = {},
                       std::optional<DType> dtype = {});
+/// `cumsum`, with NaN as 0.
+TNP_API Array nancumsum(const Array &a, std::optional<std::int64_t> axis = {},
+                        std::optional<DType> dtype = {});
+/// `cumprod`, with NaN as 1.
+TNP_API Array nancumprod(const Array &a, std::optional<std::int64_t> axis = {},
+                         std::optional<DType> dtype = {});
+
 /// The keywords of `cumulative_sum` and `cumulative_prod`.
 struct CumulativeOptions {
   /// It can be left out for a vector.
@@ -35,5 +42,8 @@ struct DiffOptions {
 /// differ.
 TNP_API Array diff(const Array &a, std::int64_t n = 1, std::int64_t axis = -1,
                    const DiffOptions &options = {});
+/// `diff` of the flattened array, between `to_begin` and `to_end`.
+TNP_API Array ediff1d(const Array &ary, const std::optional<Array> &to_end = {},
+                      const std::optional<Array> &to_begin = {});
 
 } // namespace tnp

@@ -24,6 +24,16 @@ struct NonzeroOptions {
 
 /// For each axis, the coordinates of the elements that are not zero.
 TNP_API std::vector<Array> nonzero(const Array &a, NonzeroOptions options = {});
+/// `nonzero` of the flattened array.
+TNP_API Array flatnonzero(const Array &a, NonzeroOptions options = {});
+/// The coordinates of `nonzero`, a row for each element.
+TNP_API Array argwhere(const Array &a, NonzeroOptions options = {});
+/// The elements of `arr` for which `condition` holds, both flattened.
+TNP_API Array extract(const Array &condition, const Array &arr);
+/// For each element of `a`, that of the choice which it numbers. A number out of range is a
+/// ValueError, unless `mode` is "wrap" or "clip".
+TNP_API Array choose(const Array &a, const std::vector<Array> &choices,
+                     std::string_view mode = "raise");
 /// The elements along `axis` for which the vector `condition` holds.
 TNP_API Array compress(const Array &condition, const Array &a,
                        std::optional<std::int64_t> axis = {});

@@ -28,6 +28,8 @@ TNP_API void experimental_enable_numpy_behavior(BehaviorOptions options = {});
 namespace detail {
 /// A number that differs with those options.
 TNP_API int promotion_settings();
+/// The OpenBLAS to load in place of the system's, if none has been loaded yet.
+TNP_API void set_lapack_path(std::string_view path);
 } // namespace detail
 
 /// Sends warnings to `handler`; to standard error again if it is empty.

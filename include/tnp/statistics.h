@@ -44,4 +44,30 @@ TNP_API std::pair<Array, Array> average(const Array &a, const Axes &axis,
 TNP_API Array average(const Array &a, const Axes &axis = std::nullopt,
                       const std::optional<Array> &weights = {}, ReduceOptions options = {});
 
+/// `var`, without the NaNs.
+TNP_API Array nanvar(const Array &a, const Axes &axis = std::nullopt,
+                     const VarianceOptions &options = {});
+/// `std`, without the NaNs.
+TNP_API Array nanstd(const Array &a, const Axes &axis = std::nullopt,
+                     const VarianceOptions &options = {});
+
+/// The keywords of `cov`.
+struct CovarianceOptions {
+  /// Whether the rows are the variables, and the columns their observations.
+  bool rowvar = true;
+  /// Makes `ddof` 0 by default, and not 1.
+  bool bias = false;
+  std::optional<std::int64_t> ddof = std::nullopt;
+  /// How often each observation was made, and how much it counts.
+  std::optional<Array> fweights = std::nullopt, aweights = std::nullopt;
+  std::optional<DType> dtype = std::nullopt;
+};
+
+/// The covariance of each pair of the variables of `m` and `y`.
+TNP_API Array cov(const Array &m, const std::optional<Array> &y = {},
+                  const CovarianceOptions &options = {});
+/// Pearson's correlation of each pair of the variables of `x` and `y`.
+TNP_API Array corrcoef(const Array &x, const std::optional<Array> &y = {}, bool rowvar = true,
+                       std::optional<DType> dtype = {});
+
 } // namespace tnp

@@ -45,6 +45,8 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   core::KernelReport report{call ? call.getCallee().str() : "launch", {}};
   if (report.name == abi::kSortName)
     report.name = core::Sort::kName;
+  if (report.name == abi::kLapackName)
+    report.name = "lapack";
   SetVector<Operation *> stages;
   kernel->walk([&](func::CallOp inner) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())

@@ -6,7 +6,7 @@
 
 namespace tnp::abi {
 
-enum class ErrorKind : std::uint8_t { Value, Index, Overflow };
+enum class ErrorKind : std::uint8_t { Value, Index, Overflow, LinAlg };
 
 /// What a function leaves behind when one of its checks fails. It then returns at once.
 struct Failure {
@@ -40,6 +40,10 @@ inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 /// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:
 /// sorts each row of the first buffer into the second.
 inline constexpr std::string_view kSortName = "tnp_sort";
+
+/// `void (const core::LapackCall *, const void *matrices, const void *sides, void *result)`. If it
+/// fails, the next poll ends the function.
+inline constexpr std::string_view kLapackName = "tnp_lapack";
 
 /// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
 inline constexpr std::string_view kLapName = "tnp_lap";

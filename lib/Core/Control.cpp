@@ -17,6 +17,8 @@ void raise(const abi::Failure &failure) {
   std::string message = failure.message;
   if (static_cast<abi::ErrorKind>(failure.error) == abi::ErrorKind::Value)
     throw ValueError(message);
+  if (static_cast<abi::ErrorKind>(failure.error) == abi::ErrorKind::LinAlg)
+    throw LinAlgError(message);
   if (const std::size_t slot = message.find("{}"); slot != std::string::npos)
     message.replace(slot, 2, std::to_string(failure.element));
   if (static_cast<abi::ErrorKind>(failure.error) == abi::ErrorKind::Overflow)

@@ -18,7 +18,7 @@ struct Program;
 struct Check {
   std::int64_t lowest, highest;
   abi::ErrorKind error;
-  /// Unless it is a ValueError, the element that failed takes the place of "{}".
+  /// In an IndexError or an OverflowError, the element that failed takes the place of "{}".
   std::string message;
   auto fields() const { return std::tie(lowest, highest, error, message); }
 };

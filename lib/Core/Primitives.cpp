@@ -5,6 +5,7 @@
 #include "tnp/error.h"
 
 #include <functional>
+#include <utility>
 
 namespace tnp::core {
 
@@ -14,6 +15,25 @@ Scalar identityOf(Combiner combiner, DType dtype) {
   if (combiner == Combiner::Min)
     return highest(dtype);
   return convertScalar(combiner == Combiner::Prod ? 1 : 0, dtype);
+}
+
+static LapackCall lapackCall(auto kind, bool solves, bool transposed, const Spec &spec) {
+  const std::int64_t rank = rankOf(spec.shape);
+  return {static_cast<std::int64_t>(kind),
+          solves,
+          transposed,
+          static_cast<std::int64_t>(spec.dtype),
+          elementCount(pick(spec.shape, range(0, rank - 2))),
+          spec.shape[rank - 2],
+          spec.shape[rank - 1]};
+}
+
+LapackCall ExternCall::callFor(const Spec &matrices) const {
+  return lapackCall(factorization, false, false, matrices);
+}
+
+LapackCall Solve::callFor(const Spec &sides) const {
+  return lapackCall(structure, true, transposed, sides);
 }
 
 bool admits(Domain domain, DType dtype) {
@@ -206,6 +226,31 @@ public:
                     operand(0).dtype});
   }
 
+  Spec operator()(const ExternCall &p) const {
+    using enum Factorization;
+    constexpr std::array kOfSquares{Cholesky, Lu, Eigh, Eigvalsh, Eig, Eigvals};
+    requireMatrices(operand(0), std::ranges::count(kOfSquares, p.factorization) > 0);
+    Shape shape = operand(0).shape;
+    const std::int64_t columns = shape.back();
+    shape.pop_back();
+    shape.back() = packedSize(p.factorization, shape.back(), columns);
+    return checked({shape, packedDType(p.factorization, operand(0).dtype)});
+  }
+
+  Spec operator()(const Solve &p) const {
+    const bool isFactored = p.structure == Structure::Factored;
+    require(operands.size() == (isFactored ? 3 : 2),
+            "needs factors if it is factored, and only then");
+    requireMatrices(operand(0), /*square=*/true);
+    requireMatrices(operand(1), /*square=*/false);
+    Spec matrices = operand(1);
+    matrices.shape.back() = operand(0).shape.back();
+    requireSame(operand(0), matrices);
+    if (isFactored)
+      requireSame(operand(2), (*this)(ExternCall{Factorization::Lu}));
+    return operand(1);
+  }
+
 private:
   const Spec &operand(std::size_t position) const { return *operands[position]; }
 
@@ -230,6 +275,17 @@ private:
   void requireCombinable(Combiner combiner, DType dtype) const {
     if (combiner == Combiner::Sum || combiner == Combiner::Prod)
       requireDomain(dtype, Domain::Numbers);
+  }
+
+  /// LAPACK counts in 32 bits.
+  void requireMatrices(const Spec &spec, bool square) const {
+    require<TypeError>(isInexact(spec.dtype) && !isHalf(spec.dtype),
+                       "needs floats of at least 32 bits, got ", spec.dtype);
+    require(spec.shape.size() >= 2, "needs matrices, got shape ", spec.shape);
+    const std::int64_t rows = spec.shape[spec.shape.size() - 2], columns = spec.shape.back();
+    require(!square || rows == columns, "needs square matrices, got shape ", spec.shape);
+    require(std::in_range<std::int32_t>(std::max(rows, columns)),
+            "LAPACK takes no matrix as large as ", spec.shape);
   }
 
   /// Returns the shape that the starts of a gather or a scatter share.

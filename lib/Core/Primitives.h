@@ -5,6 +5,7 @@
 #pragma once
 
 #include "Core/DTypes.h"
+#include "Core/Lapack.h"
 #include "Core/Opcodes.h"
 #include "Core/Shapes.h"
 #include "tnp/scalar.h"
@@ -194,10 +195,28 @@ struct DotGeneral {
   auto fields() const { return std::tie(lhs.batch, lhs.contracting, rhs.batch, rhs.contracting); }
 };
 
+/// Has LAPACK factor each matrix of the last two axes into one row of the result.
+struct ExternCall {
+  static constexpr std::string_view kName = "extern_call";
+  Factorization factorization;
+  auto fields() const { return std::tie(factorization); }
+  LapackCall callFor(const Spec &matrices) const;
+};
+
+/// The matrices that the first operand, or its transpose, multiplies into the second. If it is
+/// `Factored`, a third operand has its LU factors.
+struct Solve {
+  static constexpr std::string_view kName = "solve";
+  Structure structure;
+  bool transposed = false;
+  auto fields() const { return std::tie(structure, transposed); }
+  LapackCall callFor(const Spec &sides) const;
+};
+
 using Primitive =
     std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient,
                  Constant, Iota, Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat, Gather,
-                 Scatter, Cumulative, Sort, Reduce, ArgReduce, DotGeneral>;
+                 Scatter, Cumulative, Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

@@ -43,6 +43,17 @@ static bool canFail(const Instruction &step) {
 
 bool Program::canFail() const { return std::ranges::any_of(body, core::canFail); }
 
+bool Program::callsLapack() const {
+  return std::ranges::any_of(body, [](const Instruction &step) {
+    if (const auto *control = std::get_if<Control>(&step.operation))
+      return control->kind == Control::Kind::Custom
+                 ? control->bodies[0]->callsLapack()
+                 : std::ranges::any_of(control->bodies, &Program::callsLapack);
+    const auto *primitive = std::get_if<Primitive>(&step.operation);
+    return std::get_if<ExternCall>(primitive) || std::get_if<Solve>(primitive);
+  });
+}
+
 std::vector<bool> Program::prune(Checks checks) {
   std::vector<bool> given(specs.size()), needed(specs.size());
   for (ValueId input : inputs)

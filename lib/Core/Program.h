@@ -40,6 +40,8 @@ struct Program {
 
   /// Whether it holds a check, at any depth.
   bool canFail() const;
+  /// Whether running it can call LAPACK.
+  bool callsLapack() const;
 
   enum class Checks : bool { Drop, Keep };
   /// Drops the instructions that no output needs. An input needs none, even if it is also a result.

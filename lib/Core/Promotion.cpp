@@ -16,7 +16,14 @@ constexpr std::array<std::string_view, 4> kModes{"legacy", "all", "safe", "off"}
 /// Twice the mode, plus one for `prefer_float32`.
 std::atomic<int> settings = 0;
 
-Mode currentMode() { return static_cast<Mode>(detail::promotion_settings() / 2); }
+constinit thread_local int overrides = 0;
+
+int currentSettings() {
+  const int chosen = detail::promotion_settings();
+  return chosen == 0 || overrides > 0 ? 0 : chosen;
+}
+
+Mode currentMode() { return static_cast<Mode>(currentSettings() / 2); }
 
 } // namespace
 
@@ -33,10 +40,13 @@ void experimental_enable_numpy_behavior(BehaviorOptions options) {
 
 namespace core {
 
+NumPyPromotion::NumPyPromotion() { ++overrides; }
+NumPyPromotion::~NumPyPromotion() { --overrides; }
+
 std::string_view promotionMode() { return kModes[currentMode()]; }
 
 DType literalDType(DType dtype) {
-  if (detail::promotion_settings() % 2 == 0)
+  if (currentSettings() % 2 == 0)
     return dtype;
   return dtype == float64 ? float32 : dtype == complex128 ? complex64 : dtype;
 }

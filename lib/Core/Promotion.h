@@ -18,6 +18,15 @@ std::optional<WeakDType> promote(WeakDType a, WeakDType b);
 /// What a literal of `dtype` becomes when it meets no array.
 DType literalDType(DType dtype);
 
+/// While it lives, the calling thread promotes as NumPy does, whatever the settings are. So a long
+/// formula of tnp's own means the same in every mode.
+class NumPyPromotion {
+public:
+  NumPyPromotion();
+  NumPyPromotion(const NumPyPromotion &) = delete;
+  ~NumPyPromotion();
+};
+
 /// The current mode's name.
 std::string_view promotionMode();
 

@@ -12,6 +12,7 @@
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
+#include "Runtime/Lapack/Routines.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -84,6 +85,8 @@ private:
     offer(abi::kParallelForName, runtime::runTasks);
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
+    offer(abi::kLapackName, lapack::runFromCode);
+    offer(abi::kGpuLapackName, cuda::Call::lapack);
     offer(abi::kLapName, runtime::Stopwatch::lap);
     offer(abi::kPollName, runtime::pollFromCode);
     offer(abi::kLaunchName, cuda::Call::launch);

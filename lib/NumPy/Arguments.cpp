@@ -100,4 +100,14 @@ Dims normalizeAxes(std::string_view function, const Axes &axes, std::int64_t ran
   return normal;
 }
 
+std::size_t pickOption(std::string_view function, std::string_view what, std::string_view given,
+                       std::span<const std::string_view> names) {
+  if (const auto found = std::ranges::find(names, given); found != names.end())
+    return found - names.begin();
+  std::string list;
+  for (const std::string_view name : names)
+    list += (list.empty() ? "" : ", ") + std::string(name);
+  fail<ValueError>(function, ": ", what, " must be one of ", list, "; got \"", given, '"');
+}
+
 } // namespace tnp::numpy

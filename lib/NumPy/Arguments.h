@@ -70,4 +70,13 @@ std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::in
 /// In the order given; all of them, in order, if none are.
 Dims normalizeAxes(std::string_view function, const Axes &axes, std::int64_t rank);
 
+/// The position of `given` among `names`. Throws a ValueError that lists them if it is none.
+std::size_t pickOption(std::string_view function, std::string_view what, std::string_view given,
+                       std::span<const std::string_view> names);
+inline std::size_t pickOption(std::string_view function, std::string_view what,
+                              std::string_view given,
+                              std::initializer_list<std::string_view> names) {
+  return pickOption(function, what, given, std::span(names));
+}
+
 } // namespace tnp::numpy

@@ -132,4 +132,18 @@ Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dt
   return full(a.shape(), fill_value, dtype.value_or(a.dtype()));
 }
 
+Array frombuffer(std::span<const std::byte> buffer, DType dtype, std::int64_t count,
+                 std::int64_t offset) {
+  if (offset < 0 || offset > std::ssize(buffer))
+    fail<ValueError>("frombuffer: the offset ", offset, " is outside of ", buffer.size(), " bytes");
+  const std::int64_t bytes = std::ssize(buffer) - offset, each = itemsize(dtype);
+  if (count < 0 ? bytes % each != 0 : count > bytes / each)
+    fail<ValueError>("frombuffer: ", bytes, " bytes do not hold ",
+                     count < 0 ? "a whole number of" : std::to_string(count), " elements of ",
+                     dtype);
+  // Any byte but 0 is true.
+  return detail::copy_in(buffer.data() + offset,
+                         {count < 0 ? bytes / each : count, dtype == bool_ ? uint8 : dtype}, dtype);
+}
+
 } // namespace tnp

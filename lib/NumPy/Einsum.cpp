@@ -89,9 +89,33 @@ public:
       simplify(term);
     for (Term &term : terms)
       sumOwnAxes(term);
-    while (terms.size() > 1)
-      contractCheapestPair();
+    while (terms.size() > 1) {
+      const auto [a, b] = take(cheapestPair());
+      const Pairing p = pair(a, b);
+      const core::DotGeneral dot{{a.axesOf(p.batch), a.axesOf(p.summed)},
+                                 {b.axesOf(p.batch), b.axesOf(p.summed)}};
+      terms.emplace_back(bind(dot, a.array, b.array), p.result);
+    }
     return astype(bind(core::Transpose{terms[0].axesOf(output)}, terms[0].array), dtype);
+  }
+
+  EinsumPath path() {
+    for (Term &term : terms)
+      simplify(term);
+    for (Term &term : terms)
+      term.labels = sharedLabels(term);
+    EinsumPath path;
+    if (terms.size() == 1)
+      path.steps.emplace_back(0);
+    while (terms.size() > 1) {
+      const auto [a, b] = take(path.steps.emplace_back(cheapestPair()));
+      const Pairing p = pair(a, b);
+      path.report +=
+          core::text(shapeOf(a.labels), " with ", shapeOf(b.labels), " gives ", shapeOf(p.result),
+                     " in ", sizeOf(p.result) * sizeOf(p.summed), " products\n");
+      terms.emplace_back(Array(), p.result);
+    }
+    return path;
   }
 
 private:
@@ -133,9 +157,13 @@ private:
            });
   }
 
+  Labels sharedLabels(const Term &term) const {
+    return filter(term.labels,
+                  [&](std::int64_t label) { return isNeededBeyond(label, &term, &term); });
+  }
+
   void sumOwnAxes(Term &term) const {
-    const Labels kept = filter(
-        term.labels, [&](std::int64_t label) { return isNeededBeyond(label, &term, &term); });
+    const Labels kept = sharedLabels(term);
     if (kept != term.labels)
       term = {sum(term.array, numpy::axesOf(core::otherAxes(term.axesOf(kept), term.array.ndim())),
                   {term.array.dtype()}),
@@ -159,7 +187,7 @@ private:
 
   /// The pair that shrinks the data most, and of equal ones that with the least work. An outer
   /// product comes last.
-  void contractCheapestPair() {
+  Dims cheapestPair() const {
     std::tuple best{true, inf, inf, std::size_t{0}, std::size_t{1}};
     for (std::size_t i = 0; i < terms.size(); ++i)
       for (std::size_t j = i + 1; j < terms.size(); ++j) {
@@ -169,13 +197,15 @@ private:
                                size - sizeOf(terms[i].labels) - sizeOf(terms[j].labels),
                                size * sizeOf(p.summed), i, j});
       }
-    Term &a = terms[std::get<3>(best)];
-    const auto b = terms.begin() + static_cast<std::ptrdiff_t>(std::get<4>(best));
-    const Pairing p = pair(a, *b);
-    const core::DotGeneral dot{{a.axesOf(p.batch), a.axesOf(p.summed)},
-                               {b->axesOf(p.batch), b->axesOf(p.summed)}};
-    a = {bind(dot, a.array, b->array), p.result};
-    terms.erase(b);
+    return {static_cast<std::int64_t>(std::get<3>(best)),
+            static_cast<std::int64_t>(std::get<4>(best))};
+  }
+
+  std::pair<Term, Term> take(const Dims &positions) {
+    std::pair taken(terms[positions[0]], terms[positions[1]]);
+    terms.erase(terms.begin() + positions[1]);
+    terms.erase(terms.begin() + positions[0]);
+    return taken;
   }
 
   Shape shapeOf(Labels labels) const {
@@ -201,6 +231,10 @@ private:
 
 Array einsum(std::string_view subscripts, const Arrays &operands) {
   return Einsum(std::string(subscripts), operands).run();
+}
+
+EinsumPath einsum_path(std::string_view subscripts, const Arrays &operands) {
+  return Einsum(std::string(subscripts), operands).path();
 }
 
 } // namespace tnp

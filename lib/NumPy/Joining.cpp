@@ -66,15 +66,52 @@ Array append(const Array &arr, const Array &values, std::optional<std::int64_t> 
   return concatenate({arr, values}, axis);
 }
 
-std::vector<Array> split(const Array &ary, const Sections &indices_or_sections, std::int64_t axis) {
-  axis = normalizeAxis("split", axis, ary.ndim());
+Array column_stack(const std::vector<Array> &tup) {
+  const auto asColumns = [](const Array &a) { return a.ndim() < 2 ? atleast_2d(a).T() : a; };
+  return concatenate(tree::map(asColumns, tup), 1);
+}
+
+/// How deep the lists go, and the most axes that an array has.
+static std::pair<std::int64_t, std::int64_t> measure(const Blocks &blocks) {
+  if (blocks.array)
+    return {0, blocks.array->ndim()};
+  if (blocks.list.empty())
+    fail<ValueError>("block: a list cannot be empty");
+  auto [depth, rank] = measure(blocks.list.front());
+  for (const Blocks &item : blocks.list | std::views::drop(1)) {
+    const auto [itsDepth, itsRank] = measure(item);
+    if (itsDepth != depth)
+      fail<ValueError>("block: the lists must be equally deep, got ", depth, " and ", itsDepth);
+    rank = std::max(rank, itsRank);
+  }
+  return {depth + 1, rank};
+}
+
+static Array assemble(const Blocks &blocks, std::int64_t depth, std::int64_t rank) {
+  if (blocks.array)
+    return withRank(*blocks.array, rank);
+  Arrays parts;
+  for (const Blocks &item : blocks.list)
+    parts.push_back(assemble(item, depth - 1, rank));
+  return concatenate(parts, -depth);
+}
+
+Array block(const Blocks &arrays) {
+  const auto [depth, rank] = measure(arrays);
+  return assemble(arrays, depth, std::max(depth, rank));
+}
+
+static Arrays cut(std::string_view function, const Array &ary, const Sections &indices_or_sections,
+                  std::int64_t axis, bool evenly) {
+  axis = normalizeAxis(function, axis, ary.ndim());
   const std::int64_t extent = ary.shape()[axis];
   std::vector<std::int64_t> ends;
   if (const auto *count = std::get_if<std::int64_t>(&indices_or_sections.cuts())) {
-    if (*count <= 0 || extent % *count != 0)
-      fail<ValueError>("split: cannot cut ", extent, " into ", *count, " equal parts");
+    if (*count <= 0 || (evenly && extent % *count != 0))
+      fail<ValueError>(function, ": cannot cut ", extent, " into ", *count, evenly ? " equal" : "",
+                       " parts");
     for (std::int64_t part = 1; part < *count; ++part)
-      ends.push_back(extent / *count * part);
+      ends.push_back((extent / *count * part) + std::min(part, extent % *count));
   } else {
     ends = std::get<1>(indices_or_sections.cuts());
   }
@@ -83,6 +120,15 @@ std::vector<Array> split(const Array &ary, const Sections &indices_or_sections, 
   for (std::int64_t start = 0; const std::int64_t end : ends)
     parts.push_back(along(ary, axis, slice(std::exchange(start, end), end)));
   return parts;
+}
+
+std::vector<Array> split(const Array &ary, const Sections &indices_or_sections, std::int64_t axis) {
+  return cut("split", ary, indices_or_sections, axis, /*evenly=*/true);
+}
+
+std::vector<Array> array_split(const Array &ary, const Sections &indices_or_sections,
+                               std::int64_t axis) {
+  return cut("array_split", ary, indices_or_sections, axis, /*evenly=*/false);
 }
 
 std::vector<Array> hsplit(const Array &ary, const Sections &indices_or_sections) {

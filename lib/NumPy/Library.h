@@ -9,6 +9,16 @@ namespace tnp::numpy {
 
 using tracing::OperationScope;
 
+/// Opens a long formula. It promotes as NumPy does, and its constants go to the device of `x`.
+class Formula {
+public:
+  explicit Formula(const Array &x) : scope(x) {}
+
+private:
+  OperationScope scope;
+  core::NumPyPromotion promotion;
+};
+
 inline constexpr Slice kBackwards = slice({}, {}, -1);
 
 /// `x[:, ..., item]`, with `item` at `axis`.
@@ -36,6 +46,15 @@ inline Shape withExtent(Shape shape, std::int64_t axis, std::int64_t extent) {
   return shape;
 }
 
+/// `rows`, cut off or padded with zeros along their last axis.
+inline Array withLength(const Array &rows, std::int64_t length) {
+  if (length <= rows.shape().back())
+    return rows(ellipsis, slice(length));
+  return bind(core::Pad{withExtent(rows.shape(), rows.ndim() - 1, length),
+                        core::repeated(0, rows.ndim()), core::repeated(1, rows.ndim())},
+              rows);
+}
+
 inline Axes axesOf(const Dims &axes) { return std::vector(axes.begin(), axes.end()); }
 
 /// NumPy's `axis=None`: the flattened array, and its only axis.
@@ -50,6 +69,47 @@ inline void requireRank(std::string_view function, const Array &x, std::int64_t 
   if (x.ndim() < lowest || x.ndim() > highest)
     fail<ValueError>(function, ": needs ", x.ndim() < lowest ? "at least " : "at most ",
                      x.ndim() < lowest ? lowest : highest, " axes, got shape ", x.shape());
+}
+
+/// The conjugate, in the dtype of `x`.
+inline Array conjugated(const Array &x) { return iscomplexobj(x) ? conjugate(x) : x; }
+
+inline Array complexOf(const Array &real, const Array &imaginary) {
+  return bind(core::MakeComplex{}, real, imaginary);
+}
+
+/// Integers as float64.
+inline Array asInexact(const Array &x) { return asarray(x, orFloat64(x.dtype())); }
+
+/// The root of a sum of squares. As for `abs`, the derivative at 0 is 0.
+inline Array lengthOf(const Array &squares) {
+  constexpr auto root = [](const Array &x) { return where(x == 0, 0, sqrt(where(x == 0, 1, x))); };
+  return composite<root>("sqrt", squares.dtype(), squares.dtype(), squares);
+}
+
+/// Whether all of `condition` can be read now, and holds.
+inline bool isKnownToHold(const Array &condition) {
+  const std::optional<Array> known = tracing::knownValueOf(all(condition));
+  return known && *known;
+}
+
+/// The positions `x`, wrapped or clipped to lie below `extent`; or for the `mode` "raise", checked.
+inline Array keptInRange(std::string_view function, const Array &x, std::int64_t extent,
+                         std::string_view mode) {
+  Array positions = integersOf(function, x.dtype() == bool_ ? astype(x, int64) : x);
+  if (pickOption(function, "the mode", mode, {"raise", "wrap", "clip"}) > 0 && extent > 0)
+    return mode == "wrap" ? positions % extent : clip(positions, 0, extent - 1);
+  requireRange(positions, 0, extent - 1, abi::ErrorKind::Value,
+               core::text(function, ": needs positions from 0 up to but without ", extent));
+  return positions;
+}
+
+/// `c[0] + c[1] * x + ...`
+inline Array horner(std::span<const double> c, const Array &x) {
+  Array value = c.back();
+  for (const double next : c.first(c.size() - 1) | std::views::reverse)
+    value = value * x + next;
+  return value;
 }
 
 } // namespace tnp::numpy

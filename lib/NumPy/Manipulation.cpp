@@ -141,4 +141,11 @@ Array atleast_3d(const Array &a) {
   return a.ndim() >= 3 ? tracing::placed(a) : withRank(a, 2)(ellipsis, newaxis);
 }
 
+Array rollaxis(const Array &a, std::int64_t axis, std::int64_t start) {
+  axis = normalizeAxis("rollaxis", axis, a.ndim());
+  if (start != a.ndim())
+    start = normalizeAxis("rollaxis", start, a.ndim());
+  return moveaxis(a, axis, axis < start ? start - 1 : start);
+}
+
 } // namespace tnp

@@ -72,8 +72,6 @@ Array inner(const Array &a, const Array &b) {
   return a.ndim() == 0 || b.ndim() == 0 ? dot(a, b) : tensordot(a, b, -1, -1);
 }
 
-static Array conjugated(const Array &x) { return iscomplexobj(x) ? conjugate(x) : x; }
-
 Array vdot(const Array &a, const Array &b) { return dot(conjugated(ravel(a)), ravel(b)); }
 
 Array vecdot(const Array &x1, const Array &x2, std::int64_t axis) {
@@ -126,16 +124,16 @@ Array cross(const Array &a, const Array &b, std::int64_t axisa, std::int64_t axi
   return stack({component(1, 2), component(2, 0), component(0, 1)}, axis.value_or(axisc));
 }
 
-Array polyval(const Array &p, const Array &x) {
-  requireRank("polyval", p, 1);
-  constexpr auto step = [](const Array &sofar, const Array &at, const Array &next) {
-    return sofar * at + next;
-  };
-  const DType dtype = resultType("polyval", p, asarray(x));
-  Array value = zeros_like(x);
-  for (const Array &coefficient : unstack(p))
-    value = composite<step>("polyval", dtype, dtype, value, x, coefficient);
-  return value;
+Array matvec(const Array &x1, const Array &x2) {
+  requireRank("matvec", x1, 2);
+  requireRank("matvec", x2, 1);
+  return squeeze(matmul(x1, expand_dims(x2, -1)), -1);
+}
+
+Array vecmat(const Array &x1, const Array &x2) {
+  requireRank("vecmat", x1, 1);
+  requireRank("vecmat", x2, 2);
+  return squeeze(matmul(expand_dims(conjugated(x1), -2), x2), -2);
 }
 
 } // namespace tnp

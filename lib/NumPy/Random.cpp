@@ -1,12 +1,11 @@
-// Distributions, as compositions on `random_bits`.
+// The generator, and the distributions that are simple compositions on `random_bits`.
 #include "tnp/random.h"
 
 #include "NumPy/Library.h"
+#include "NumPy/Sampling.h"
 #include "Trace/Keys.h"
 
 namespace tnp::random {
-
-using namespace numpy;
 
 Generator::Generator(std::optional<std::uint64_t> seed) : stream_(tracing::makeStream(seed)) {}
 
@@ -52,14 +51,6 @@ static Array bits(std::string_view function, const Generator &source, const Shap
 static Array oneToTwo(const Array &bits) {
   constexpr std::int64_t kMantissa = (std::int64_t{1} << 52) - 1, kOne = std::int64_t{1023} << 52;
   return bind(core::Bitcast{float64}, (bits & kMantissa) | kOne);
-}
-
-static Shape sampleShape(std::string_view function, const Array &a, const Array &b,
-                         const Generator::Size &size) {
-  const Shape shape = broadcastShapes(function, a.shape(), b.shape());
-  if (size)
-    checkBroadcastsTo(function, shape, *size);
-  return size.value_or(shape);
 }
 
 static DType requireFloat(std::string_view function, DType dtype) {
@@ -153,58 +144,6 @@ Array Generator::choice(const Array &a, const Shape &size, bool replace,
   // Those that arrive first, with exponential waits at the rates `p`.
   check(count_nonzero(weights) >= wanted, "choice: too few probabilities are above zero");
   return rows(argsort(-log1p(-random(count)) / weights)(slice(wanted)).reshape(size));
-}
-
-/// Within 1e-10 for any `k` from 0: Stirling's series, eight steps further up.
-static Array logFactorial(const Array &k) {
-  Array passed = k + 1;
-  for (int step = 2; step <= 8; ++step)
-    passed *= k + step;
-  const Array x = k + 9, r = 1 / (x * x);
-  return (x - 0.5) * log(x) - x + 0.5 * std::log(2 * pi) +
-         (1.0 / 12 - r * (1.0 / 360 - r / 1260)) / x - log(passed);
-}
-
-/// One try of Hörmann's "transformed rejection method for generating Poisson random variables",
-/// which needs a mean of at least 10. It gives -1 for a sample that is rejected.
-static Array tryPoisson(const Array &mean, const Array &first, const Array &v) {
-  const Array b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
-  const Array u = first - 0.5, margin = 0.5 - abs(u),
-              k = floor((2 * a / margin + b) * u + mean + 0.43);
-  const Array height = log(v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b));
-  return where((k >= 0) & (height <= k * log(mean) - mean - logFactorial(k)), k, -1);
-}
-
-/// Counts the terms of the distribution that `u` exceeds. Past these, a mean under 10 leaves 1e-18.
-static Array invertPoisson(const Array &mean, const Array &u) {
-  constexpr int kTerms = 48;
-  Array term = exp(-mean), left = u, count = zeros_like(u);
-  for (int k = 1; k <= kTerms; term *= mean * (1.0 / k++)) {
-    left -= term;
-    count += astype(left > 0, float64);
-  }
-  return count;
-}
-
-Array Generator::poisson(const Array &lam, const Size &size) const {
-  constexpr std::string_view kName = "poisson";
-  constexpr double kLargeMean = 10, kHighestMean = 1e18;
-  const Shape shape = sampleShape(kName, lam, lam, size);
-  const Array mean = astype(lam, float64);
-  check((mean >= 0) & (mean <= kHighestMean), "poisson: needs a mean from 0 to 1e18");
-  const Array small = composite<invertPoisson>(kName, float64, float64, mean, random(shape));
-  const Generator tries = spawn(1)[0];
-  if (const std::optional<Array> isSmall = tracing::knownValueOf(all(mean < kLargeMean));
-      isSmall && *isSmall)
-    return astype(small, int64);
-  const auto retry = [&](const Array &drawn) {
-    const Array first = tries.random(shape);
-    return where(drawn < 0,
-                 composite<tryPoisson>(kName, float64, float64, mean, first, tries.random(shape)),
-                 drawn);
-  };
-  const auto isPending = [](const Array &drawn) { return any(drawn < 0); };
-  return astype(while_loop(isPending, retry, where(mean < kLargeMean, small, -1)), int64);
 }
 
 Array Generator::permutation(const Array &x) const {

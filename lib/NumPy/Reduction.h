@@ -21,13 +21,27 @@ inline DType accumulatorFor(const Array &a, std::optional<DType> wanted) {
   return wanted.value_or(core::isInexact(a.dtype()) ? a.dtype() : isUnsigned ? uint64 : int64);
 }
 
-inline Array withoutNan(const Array &a, int replacement) {
+inline Array withoutNan(const Array &a, Scalar replacement) {
   constexpr auto body = [](const Array &x, const Array &other) {
     return where(isnan(x), other, x);
   };
   return core::isInexact(a.dtype())
              ? composite<body>("nansum", a.dtype(), a.dtype(), a, Array(replacement))
              : a;
+}
+
+/// `weights`, which have the shape of `a` or of its reduced axes, so that they broadcast to it.
+inline Array alignWeights(std::string_view function, const Array &a, const Axes &axis,
+                          const Array &weights) {
+  if (weights.shape() == a.shape())
+    return weights;
+  if (!axis.list())
+    fail<TypeError>(function, ": needs an axis for weights of another shape");
+  const Dims axes = normalizeAxes(function, axis, a.ndim());
+  if (weights.shape() != core::pick(a.shape(), axes))
+    fail<ValueError>(function, ": weights of shape ", weights.shape(), " do not match axes ", axes,
+                     " of ", a.shape());
+  return moveaxis(withRank(weights, a.ndim()), axesOf(core::range(-core::rankOf(axes), 0)), axis);
 }
 
 /// The axes of one call, checked.
@@ -72,6 +86,17 @@ public:
   /// How many terms each result has.
   Array count(const std::optional<Array> &mask) const {
     return mask ? count_nonzero(checked(*mask), axesOf(axes), {keepdims}) : termCount();
+  }
+
+  /// `x`, which has the shape of `a`, with the terms of each result along one last axis.
+  Array rowsOf(const Array &x) const {
+    const Dims kept = core::otherAxes(axes, a.ndim());
+    Shape shape = keepdims ? a.shape() : core::pick(a.shape(), kept);
+    if (keepdims)
+      for (const std::int64_t axis : axes)
+        shape[axis] = 1;
+    return bind(core::Transpose{core::concat(kept, axes)}, x)
+        .reshape(core::concat(shape, termCount()));
   }
 
   /// The axes are one, or all.

@@ -78,4 +78,39 @@ Array argmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions opt
       .position(Combiner::Min);
 }
 
+static Array extremeOfNumbers(std::string_view function, Combiner combiner, const Array &a,
+                              const Axes &axis, const ExtremeOptions &options) {
+  if (!core::isInexact(a.dtype()))
+    return extreme(function, combiner, a, axis, options);
+  const Array found = extreme(function, combiner,
+                              withoutNan(a, core::identityOf(combiner, a.dtype())), axis, options);
+  return options.initial ? found : where(all(isnan(a), axis, {options.keepdims}), nan, found);
+}
+
+Array nanmax(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extremeOfNumbers("nanmax", Combiner::Max, a, axis, options);
+}
+
+Array nanmin(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extremeOfNumbers("nanmin", Combiner::Min, a, axis, options);
+}
+
+static Array positionOfNumber(std::string_view function, Combiner combiner, const Array &a,
+                              std::optional<std::int64_t> axis, bool keepdims) {
+  const Axes axes = axis ? Axes(*axis) : Axes();
+  const Array numbers = withoutNan(a, core::identityOf(combiner, a.dtype()));
+  Array position = Reduction(function, numbers, axes, keepdims).position(combiner);
+  if (core::isInexact(a.dtype()))
+    check(any(a == a, axes), std::string(function) + ": needs an element that is not NaN");
+  return position;
+}
+
+Array nanargmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return positionOfNumber("nanargmax", Combiner::Max, a, axis, options.keepdims);
+}
+
+Array nanargmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return positionOfNumber("nanargmin", Combiner::Min, a, axis, options.keepdims);
+}
+
 } // namespace tnp

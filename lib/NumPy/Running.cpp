@@ -23,6 +23,14 @@ Array cumprod(const Array &a, std::optional<std::int64_t> axis, std::optional<DT
   return running("cumprod", Combiner::Prod, a, axis, dtype);
 }
 
+Array nancumsum(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return running("nancumsum", Combiner::Sum, withoutNan(a, 0), axis, dtype);
+}
+
+Array nancumprod(const Array &a, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return running("nancumprod", Combiner::Prod, withoutNan(a, 1), axis, dtype);
+}
+
 static Array cumulative(std::string_view function, Combiner combiner, const Array &x,
                         const CumulativeOptions &options) {
   if (!options.axis && x.ndim() > 1)
@@ -60,6 +68,14 @@ Array diff(const Array &a, std::int64_t n, std::int64_t axis, const DiffOptions 
     x = (x.dtype() == bool_ ? not_equal : subtract)(along(x, axis, slice(1, {})),
                                                     along(x, axis, slice(-1)));
   return x;
+}
+
+Array ediff1d(const Array &ary, const std::optional<Array> &to_end,
+              const std::optional<Array> &to_begin) {
+  const Array flat = ravel(ary), none = flat(slice(0));
+  return concatenate(
+      {to_begin.value_or(none), flat(slice(1, {})) - flat(slice(-1)), to_end.value_or(none)},
+      std::nullopt, ary.dtype());
 }
 
 } // namespace tnp

@@ -53,6 +53,24 @@ Array compress(const Array &condition, const Array &a, std::optional<std::int64_
                                               : take(x, nonzero(condition)[0], taken);
 }
 
+Array flatnonzero(const Array &a, NonzeroOptions options) { return nonzero(ravel(a), options)[0]; }
+
+Array argwhere(const Array &a, NonzeroOptions options) {
+  return stack(nonzero(atleast_1d(a), options), 1)(slice(), slice(a.ndim()));
+}
+
+Array extract(const Array &condition, const Array &arr) { return compress(ravel(condition), arr); }
+
+Array choose(const Array &a, const std::vector<Array> &choices, std::string_view mode) {
+  const DType dtype = resultType("choose", choices);
+  const Array numbers = keptInRange("choose", a, std::ssize(choices), mode);
+  Arrays all{numbers};
+  for (const Array &choice : choices)
+    all.push_back(conform("choose", choice, {choice.shape(), dtype}));
+  all = broadcast_arrays(all);
+  return take_along_axis(stack({all.begin() + 1, all.end()}), all[0](newaxis), 0)(0);
+}
+
 Array select(const std::vector<Array> &condlist, const std::vector<Array> &choicelist,
              const Array &otherwise) {
   if (condlist.empty() || condlist.size() != choicelist.size())

@@ -38,4 +38,40 @@ Array argsort(const Array &a, std::optional<std::int64_t> axis, SortOptions opti
   return sortAlong("argsort", true, a.ndim() == 0 ? ravel(a) : a, axis, options);
 }
 
+Array lexsort(const std::vector<Array> &keys, std::int64_t axis) {
+  if (keys.empty())
+    fail<TypeError>("lexsort: needs at least one key");
+  Array order = argsort(keys[0], axis);
+  for (const Array &key : keys | std::views::drop(1)) {
+    if (key.shape() != keys[0].shape())
+      fail<ValueError>("lexsort: the keys' shapes differ: ", keys[0].shape(), " and ", key.shape());
+    order =
+        take_along_axis(order, argsort(take_along_axis(atleast_1d(key), order, axis), axis), axis);
+  }
+  return order.reshape(keys[0].shape());
+}
+
+Array sort_complex(const Array &a) {
+  const bool isShort = core::isInteger(a.dtype()) && itemsize(a.dtype()) <= 2;
+  return astype(sort(a), iscomplexobj(a) ? a.dtype() : isShort ? complex64 : complex128);
+}
+
+static Array partitioned(std::string_view function, bool positions, const Array &a,
+                         const Array &kth, std::optional<std::int64_t> axis) {
+  Array sorted = sortAlong(function, positions, a, axis, {});
+  const std::int64_t extent = size(sorted, axis);
+  if (sorted.size() > 0)
+    requireRange(integersOf(function, kth), -extent, extent - 1, abi::ErrorKind::Value,
+                 core::text(function, ": kth is out of range for ", extent, " elements"));
+  return sorted;
+}
+
+Array partition(const Array &a, const Array &kth, std::optional<std::int64_t> axis) {
+  return partitioned("partition", false, a, kth, axis);
+}
+
+Array argpartition(const Array &a, const Array &kth, std::optional<std::int64_t> axis) {
+  return partitioned("argpartition", true, a, kth, axis);
+}
+
 } // namespace tnp

@@ -44,11 +44,7 @@ static Array variance(std::string_view function, const Array &a, const Axes &axi
   const Array spread =
       dividedBy(sum(squares, axis, {.keepdims = options.keepdims, .where = options.where}), count,
                 squares.dtype());
-  // As for `abs`, the derivative at 0 is 0.
-  constexpr auto root = [](const Array &x) { return where(x == 0, 0, sqrt(where(x == 0, 1, x))); };
-  return astype(takesRoot ? composite<root>(function, spread.dtype(), spread.dtype(), spread)
-                          : spread,
-                options.dtype.value_or(core::realOf(dtype)));
+  return astype(takesRoot ? lengthOf(spread) : spread, options.dtype.value_or(core::realOf(dtype)));
 }
 
 Array var(const Array &a, const Axes &axis, const VarianceOptions &options) {
@@ -59,6 +55,24 @@ Array std(const Array &a, const Axes &axis, const VarianceOptions &options) {
   return variance("std", a, axis, options, true);
 }
 
+static Array varianceOfNumbers(std::string_view function, const Array &a, const Axes &axis,
+                               VarianceOptions options, bool takesRoot) {
+  if (!core::isInexact(a.dtype()))
+    return variance(function, a, axis, options, takesRoot);
+  options.where = options.where ? *options.where & (a == a) : a == a;
+  const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
+  return where(astype(count, float64) > options.ddof,
+               variance(function, withoutNan(a, 0), axis, options, takesRoot), nan);
+}
+
+Array nanvar(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return varianceOfNumbers("nanvar", a, axis, options, false);
+}
+
+Array nanstd(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return varianceOfNumbers("nanstd", a, axis, options, true);
+}
+
 std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
                                         const std::optional<Array> &weights, bool keepdims) {
   if (!weights) {
@@ -67,17 +81,7 @@ std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
   }
   const DType common = promote_types(a.dtype(), weights->dtype());
   const DType dtype = core::isInexact(a.dtype()) ? common : promote_types(common, float64);
-  Array factors = astype(*weights, dtype);
-  if (factors.shape() != a.shape()) {
-    if (!axis.list())
-      fail<TypeError>("average: needs an axis for weights of another shape");
-    const Dims axes = normalizeAxes("average", axis, a.ndim());
-    if (factors.shape() != core::pick(a.shape(), axes))
-      fail<ValueError>("average: weights of shape ", factors.shape(), " do not match axes ", axes,
-                       " of ", a.shape());
-    factors =
-        moveaxis(withRank(factors, a.ndim()), axesOf(core::range(-core::rankOf(axes), 0)), axis);
-  }
+  const Array factors = alignWeights("average", a, axis, astype(*weights, dtype));
   const Array total = sum(factors, axis, {.keepdims = keepdims});
   check(total != 0, "average: the weights sum to zero");
   const Array result = sum(astype(a, dtype) * factors, axis, {.keepdims = keepdims}) / total;
@@ -87,6 +91,55 @@ std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
 Array average(const Array &a, const Axes &axis, const std::optional<Array> &weights,
               ReduceOptions options) {
   return detail::average(a, axis, weights, options.keepdims).first;
+}
+
+/// A row for each variable.
+static Array variablesOf(const Array &m, bool rowvar, DType dtype) {
+  requireRank("cov", m, 0, 2);
+  const Array table = atleast_2d(astype(m, dtype));
+  return rowvar || m.ndim() < 2 ? table : table.T();
+}
+
+static Array weightsOf(std::string_view name, const std::optional<Array> &given,
+                       std::int64_t count) {
+  if (given && given->shape() != Shape(count))
+    fail<ValueError>("cov: ", name, " needs one entry for each of ", count,
+                     " observations, got shape ", given->shape());
+  if (given)
+    check(*given >= 0, "cov: a weight cannot be negative");
+  return given ? astype(*given, float64) : ones(count);
+}
+
+Array cov(const Array &m, const std::optional<Array> &y, const CovarianceOptions &options) {
+  const Formula formula(m);
+  const DType dtype = options.dtype.value_or(resultType("cov", {m, y.value_or(m), zeros(0)}));
+  Array x = variablesOf(m, options.rowvar, dtype);
+  if (y)
+    x = concatenate({x, variablesOf(*y, options.rowvar || atleast_2d(*y).shape()[0] == 1, dtype)});
+  const Array frequencies = weightsOf("fweights", options.fweights, x.shape()[1]),
+              importance = weightsOf("aweights", options.aweights, x.shape()[1]);
+  if (options.fweights)
+    check(frequencies == rint(frequencies), "cov: fweights must be whole numbers");
+  const Array weights = frequencies * importance, total = sum(weights);
+  const auto weighted = [&](const Array &values) {
+    return options.fweights || options.aweights ? values * astype(weights, core::realOf(dtype))
+                                                : values;
+  };
+  const Array centred = x - dividedBy(sum(weighted(x), 1, {.keepdims = true}), total, dtype);
+  const Array lost =
+      options.ddof.value_or(options.bias ? 0 : 1) * sum(weights * importance) / total;
+  return squeeze(dividedBy(matmul(centred, conjugated(weighted(centred)).T()),
+                           maximum(total - lost, 0), dtype));
+}
+
+Array corrcoef(const Array &x, const std::optional<Array> &y, bool rowvar,
+               std::optional<DType> dtype) {
+  const Formula formula(x);
+  const Array c = cov(x, y, {.rowvar = rowvar, .dtype = dtype});
+  if (c.ndim() == 0)
+    return c / c;
+  const Array spreads = sqrt(real(diagonal(c))), r = c / expand_dims(spreads, 1) / spreads;
+  return iscomplexobj(r) ? complexOf(clip(real(r), -1, 1), clip(imag(r), -1, 1)) : clip(r, -1, 1);
 }
 
 } // namespace tnp

@@ -32,21 +32,23 @@ void runtime::pollHost() {
   currentHooks.poll();
 }
 
-static thread_local std::exception_ptr polled;
+static thread_local std::exception_ptr deferred;
 
 std::int64_t runtime::pollFromCode() noexcept {
   try {
-    pollHost();
-    return 0;
+    if (!deferred)
+      pollHost();
   } catch (...) {
-    polled = std::current_exception();
-    return 1;
+    deferException();
   }
+  return deferred ? 1 : 0;
 }
 
-void runtime::rethrowPolled() {
-  if (polled)
-    std::rethrow_exception(std::exchange(polled, nullptr));
+void runtime::deferException() noexcept { deferred = std::current_exception(); }
+
+void runtime::rethrowDeferred() {
+  if (deferred)
+    std::rethrow_exception(std::exchange(deferred, nullptr));
 }
 
 } // namespace tnp

@@ -32,9 +32,13 @@ private:
 
 /// Calls the host's `poll`, if that is due. Throws what that throws.
 void pollHost();
-/// The same for generated code, as `abi::kPollName`. The exception waits for `rethrowPolled`.
+/// The same for generated code, as `abi::kPollName`. It also ends the code if anything is deferred.
 std::int64_t pollFromCode() noexcept;
-void rethrowPolled();
+
+/// No exception may pass through generated code. This keeps the one that is being handled, until
+/// the code has returned and its caller rethrows it.
+void deferException() noexcept;
+void rethrowDeferred();
 
 /// Locks a mutex whose holder may be running user code, and so be waiting for the host's lock.
 inline std::unique_lock<std::mutex> lockBlocking(std::mutex &mutex) {

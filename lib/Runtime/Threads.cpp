@@ -187,6 +187,8 @@ void prepareThread() {
 
 void *workspace() noexcept { return threadWorkspace; }
 
+int threadsForCaller() { return std::min(threadCap, get_num_threads()); }
+
 ThreadCap::ThreadCap(int threads) : outer(std::exchange(threadCap, threads)) {}
 
 ThreadCap::~ThreadCap() { threadCap = outer; }

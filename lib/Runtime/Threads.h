@@ -18,6 +18,9 @@ void *workspace() noexcept;
 /// A caller never waits for another's loop: while the workers are busy, it runs its own alone.
 void runTasks(abi::Task task, void *closure, std::int64_t count) noexcept;
 
+/// The most threads that a loop of the calling thread takes.
+int threadsForCaller();
+
 /// While it lives, the calling thread's loops take at most so many threads.
 class ThreadCap {
 public:

@@ -14,7 +14,7 @@
 namespace tnp::tracing {
 
 /// One for each `T`, shared by all threads. It drops the entry that was used longest ago.
-template <class T> class BoundedCache {
+template <class T, std::size_t MostEntries = SIZE_MAX> class BoundedCache {
 public:
   /// The entry for `key`, which `make()` supplies if it is missing.
   static std::shared_ptr<const T> get(std::string key, const auto &make) {
@@ -46,7 +46,9 @@ private:
     const std::scoped_lock lock(mutex);
     if (index.contains(key))
       return value;
-    for (keyBytes += key.size(); keyBytes > kMostKeyBytes && !entries.empty(); entries.pop_back()) {
+    for (keyBytes += key.size();
+         (keyBytes > kMostKeyBytes || entries.size() >= MostEntries) && !entries.empty();
+         entries.pop_back()) {
       keyBytes -= entries.back().first.size();
       index.erase(entries.back().first);
     }

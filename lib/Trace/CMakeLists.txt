@@ -1,6 +1,7 @@
 tnp_add_layer(Trace
   SOURCES
     Bind.cpp
+    Builtin.cpp
     Compiled.cpp
     Custom.cpp
     Derivative.cpp
@@ -33,3 +34,4 @@ tnp_add_layer(Trace
     VectorizedMap.cpp
   EXPOSES TnpCore
   USES TnpJit TnpRuntime)
+tnp_precompile(TnpTrace)

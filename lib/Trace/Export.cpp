@@ -53,8 +53,8 @@ static std::string headerFor(const Standalone &function, const jit::ExportReques
                     describe("in", function.inputs, draws),
                     describe("out", function.outputs, draws),
                     " * `scratch` is aligned as by malloc, and serves one call at a time.\n"
-                    " * It returns 0; or if a check fails, 1 for a value, 2 for an index and 3 for "
-                    "an overflow.\n */\n"
+                    " * It returns 0; or if a check fails, 1 for a value, 2 for an index, 3 for "
+                    "an overflow\n * and 4 for a singular or indefinite matrix.\n */\n"
                     "int ",
                     name,
                     "(const void *const *in, void *const *out, void *scratch);\n\n"

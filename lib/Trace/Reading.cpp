@@ -45,7 +45,7 @@ void Array::copy_out(void *data, DType wanted, const Shape &strides) const {
   // Lent memory may be the very view.
   if (dense.is_lent())
     dense = eager::copy(dense);
-  const auto *from = static_cast<const char *>(nodeOf(dense).data);
+  const auto *from = reinterpret_cast<const char *>(nodeOf(dense).data);
   const std::int64_t bytes = itemsize(wanted);
   const auto write = [&](const auto &self, char *to, std::int64_t axis) -> void {
     if (axis == ndim())

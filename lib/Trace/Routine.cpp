@@ -21,7 +21,7 @@ Routine::Routine(const core::Program &program, jit::Executable executable)
     for (const core::ValueId operand : step.operands)
       elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
   }
-  isLong |= elements >= runtime::kLongWorkElements;
+  isLong |= elements >= runtime::kLongWorkElements || program.callsLapack();
 }
 
 static bool isReadable(const Node &node, Device device) {
@@ -54,10 +54,10 @@ Arrays Routine::operator()(Arrays inputs) const {
     const runtime::BlockingSection running(isLong);
     return executable.runFunction(buffers.data());
   }();
-  if (failure.message) {
-    runtime::rethrowPolled();
+  if (isLong)
+    runtime::rethrowDeferred();
+  if (failure.message)
     core::raise(failure);
-  }
   return outputs;
 }
 

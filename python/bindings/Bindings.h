@@ -6,20 +6,28 @@
 namespace tnp::python {
 
 ArrayClass bindArray(nb::module_ &module);
+void bindCalculus(const Binder &bind);
 void bindCreation(const Binder &bind);
 void bindDevices(const Binder &bind);
 void bindElementwise(const Binder &bind);
 void bindExport(ArrayClass &ndarray);
 void bindFiles(const Binder &bind);
+void bindFourier(const Binder &bind);
+void bindFunctional(const Binder &bind);
+void bindHistograms(const Binder &bind);
 void bindImport(nb::module_ &module);
 void bindIndexing(nb::module_ &module, ArrayClass &ndarray);
+void bindIndices(const Binder &bind);
+void bindLinalg(const Binder &bind);
 void bindManipulation(const Binder &bind);
+void bindPolynomials(const Binder &bind);
 void bindPrinting(const Binder &bind);
 void bindProducts(const Binder &bind);
 void bindRandom(nb::module_ &module);
 void bindReductions(const Binder &bind);
 void bindSearching(const Binder &bind);
 void bindSettings(const Binder &bind);
+void bindSpecial(const Binder &bind);
 void bindTransformations(nb::module_ &module);
 void bindTypeInfo(const Binder &bind);
 

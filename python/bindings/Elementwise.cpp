@@ -47,7 +47,8 @@ constexpr auto kUnary = std::to_array<std::pair<const char *, Array (*)(const Ar
      TNP_NAMED(logical_not), TNP_NAMED(negative),  TNP_NAMED(positive), TNP_NAMED(rad2deg),
      TNP_NAMED(reciprocal),  TNP_NAMED(rint),      TNP_NAMED(sign),     TNP_NAMED(signbit),
      TNP_NAMED(sin),         TNP_NAMED(sinh),      TNP_NAMED(sqrt),     TNP_NAMED(square),
-     TNP_NAMED(tan),         TNP_NAMED(tanh),      TNP_NAMED(trunc)});
+     TNP_NAMED(tan),         TNP_NAMED(tanh),      TNP_NAMED(trunc),    TNP_NAMED(bitwise_count),
+     TNP_NAMED(spacing)});
 
 constexpr auto kBinary =
     std::to_array<std::pair<const char *, Array (*)(const Array &, const Array &)>>(
@@ -62,7 +63,8 @@ constexpr auto kBinary =
          TNP_NAMED(matmul),        TNP_NAMED(maximum),     TNP_NAMED(minimum),
          TNP_NAMED(multiply),      TNP_NAMED(nextafter),   TNP_NAMED(not_equal),
          TNP_NAMED(power),         TNP_NAMED(remainder),   TNP_NAMED(right_shift),
-         TNP_NAMED(subtract)});
+         TNP_NAMED(subtract),      TNP_NAMED(fmax),        TNP_NAMED(fmin),
+         TNP_NAMED(fmod)});
 
 #undef TNP_NAMED
 
@@ -82,6 +84,20 @@ void bindElementwise(const Binder &bind) {
   bind.both<Out>("round", round, "decimals"_a = 0);
   bind.function<Out>("divmod", divmod, "x1"_a, "x2"_a);
   bind.function("sinc", sinc, "x"_a);
+  bind.function<Out>("modf", tnp::modf, "x"_a);
+  bind.function<Out>("frexp", tnp::frexp, "x"_a);
+  bind.function<Out>("ldexp", tnp::ldexp, "x1"_a, "x2"_a);
+  const auto replaced = [](const Array &x, bool copy, const Array &none, const MaybeArray &high,
+                           const MaybeArray &low) {
+    if (!copy)
+      throw TypeError("nan_to_num: arrays are immutable, so it needs copy=True");
+    return nan_to_num(x, {none, high, low});
+  };
+  bind.function("nan_to_num", replaced, "x"_a, "copy"_a = true, "nan"_a = 0.0, optional("posinf"),
+                optional("neginf"));
+  const auto bitorder = "bitorder"_a = "big";
+  bind.function("packbits", packbits, "a"_a, optional("axis"), bitorder);
+  bind.function("unpackbits", unpackbits, "a"_a, optional("axis"), optional("count"), bitorder);
 
   bind.function("real", real, "val"_a);
   bind.function("imag", imag, "val"_a);
@@ -97,6 +113,7 @@ void bindElementwise(const Binder &bind) {
   bind.function("isclose", close<isclose>, "a"_a, "b"_a, rtol, atol, equalNan);
   bind.function("allclose", close<allclose>, "a"_a, "b"_a, rtol, atol, equalNan);
   bind.function("array_equal", array_equal, "a1"_a, "a2"_a, equalNan);
+  bind.function("array_equiv", array_equiv, "a1"_a, "a2"_a);
 }
 
 } // namespace tnp::python

@@ -96,6 +96,24 @@ struct Binder {
   ArrayClass &ndarray;
 };
 
+/// Defines the functions of a module such as `tnp.linalg`, as static members of the class
+/// `_linalg`. Their names would clash with those of `tnp` itself.
+template <class Tag> class Submodule {
+public:
+  Submodule(nb::module_ &module, const std::string &name)
+      : prefix(name + '.'), members(module, ('_' + name).c_str()) {}
+
+  template <class... Checked>
+  void function(const char *name, const auto &callable, const auto &...arguments) {
+    members.def_static(name, glue<Checked...>(+callable), docOf(prefix + name), arguments...,
+                       (nb::arg(Checked::kName) = nb::none())...);
+  }
+
+private:
+  std::string prefix;
+  nb::class_<Tag> members;
+};
+
 /// A keyword that is None by default.
 inline auto optional(const char *name) { return nb::arg(name) = nb::none(); }
 

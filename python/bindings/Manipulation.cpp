@@ -57,6 +57,7 @@ static void bindShapes(const Binder &bind) {
       docOf("transpose"));
   bind.function("matrix_transpose", matrix_transpose, "x"_a);
   bind.function("moveaxis", moveaxis, "a"_a, "source"_a, "destination"_a);
+  bind.function("rollaxis", rollaxis, "a"_a, "axis"_a, "start"_a = 0);
   bind.function("expand_dims", expand_dims, "a"_a, "axis"_a);
   bind.function("atleast_1d", eachAtLeast<atleast_1d>);
   bind.function("atleast_2d", eachAtLeast<atleast_2d>);
@@ -83,6 +84,19 @@ static nb::typed<nb::list, Array> parts(const Operand &whole, const Operand &cut
   return nb::list(nb::cast(mayLend(whole) ? tree::map(unaliased, pieces) : pieces));
 }
 
+static Blocks toBlocks(nb::handle item, int depth = 0) {
+  if (PyTuple_Check(item.ptr()))
+    throw TypeError("block: needs lists, not tuples");
+  if (!PyList_Check(item.ptr()))
+    return toOperand(item);
+  if (constexpr int kMostAxes = 32; depth == kMostAxes)
+    throw ValueError("block: the lists are more than 32 deep");
+  std::vector<Blocks> items;
+  for (const nb::handle each : item)
+    items.push_back(toBlocks(each, depth + 1));
+  return Blocks(std::move(items));
+}
+
 static void bindJoining(const Binder &bind) {
   const auto dtype = optional("dtype");
   const auto axis = "axis"_a = 0;
@@ -93,9 +107,14 @@ static void bindJoining(const Binder &bind) {
   bind.function("hstack", hstack, "tup"_a, named, dtype);
   bind.function("vstack", vstack, "tup"_a, named, dtype);
   bind.function("dstack", dstack, "tup"_a);
+  bind.function("column_stack", column_stack, "tup"_a);
+  bind.function(
+      "block", [](nb::handle arrays) { return unaliased(block(toBlocks(arrays))); }, "arrays"_a);
   bind.function("append", append, "arr"_a, "values"_a, optional("axis"));
   bind.function("unstack", unstack, "x"_a, named, axis);
   bind.module.def("split", parts<split, std::int64_t>, docOf("split"), "ary"_a, cuts, axis);
+  bind.module.def("array_split", parts<array_split, std::int64_t>, docOf("array_split"), "ary"_a,
+                  cuts, axis);
   bind.module.def("hsplit", parts<hsplit>, docOf("hsplit"), "ary"_a, cuts);
   bind.module.def("vsplit", parts<vsplit>, docOf("vsplit"), "ary"_a, cuts);
   bind.module.def("dsplit", parts<dsplit>, docOf("dsplit"), "ary"_a, cuts);

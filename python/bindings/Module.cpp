@@ -95,6 +95,7 @@ NB_MODULE(_core, module) {
   translate<tnp::EOFError>(PyExc_EOFError);
   translate<tnp::OverflowError>(PyExc_OverflowError);
   translate<tnp::AxisError>(numpy().attr("exceptions").attr("AxisError").ptr());
+  translate<tnp::LinAlgError>(numpy().attr("linalg").attr("LinAlgError").ptr());
   nb::register_exception_translator(translateOSError);
   nb::exception<tnp::DeviceError>(module, "DeviceError", PyExc_RuntimeError).doc() =
       "There is no such device, or its driver has failed.";
@@ -111,7 +112,9 @@ NB_MODULE(_core, module) {
   ArrayClass ndarray = bindArray(module);
   for (const auto bindPart :
        {bindSettings, bindCreation, bindDevices, bindElementwise, bindFiles, bindManipulation,
-        bindPrinting, bindProducts, bindReductions, bindSearching, bindTypeInfo})
+        bindPrinting, bindProducts, bindReductions, bindSearching, bindTypeInfo, bindCalculus,
+        bindFourier, bindFunctional, bindHistograms, bindIndices, bindLinalg, bindPolynomials,
+        bindSpecial})
     bindPart({module, ndarray});
   bindImport(module);
   bindIndexing(module, ndarray);

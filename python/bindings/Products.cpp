@@ -24,8 +24,8 @@ static std::string spell(nb::handle labels) {
   return letters;
 }
 
-/// The order of the contractions is always optimized.
-static Array sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
+/// The subscripts and the operands, from either of NumPy's forms.
+static std::pair<std::string, Arrays> toEinsum(const nb::args &items, MaybeDType dtype) {
   const bool hasText = !items.empty() && PyUnicode_Check(items[0].ptr());
   std::string subscripts = hasText ? nb::cast<std::string>(items[0]) : "";
   Arrays operands;
@@ -37,7 +37,21 @@ static Array sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) 
     else
       operands.push_back(asarray(toOperand(items[i]), dtype));
   }
-  return einsum(subscripts, operands);
+  return {subscripts, operands};
+}
+
+/// The order of the contractions is always optimized.
+static Array sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
+  return std::apply(einsum, toEinsum(items, dtype));
+}
+
+static nb::object orderOfProducts(const nb::args &items, nb::handle) {
+  const EinsumPath path = std::apply(einsum_path, toEinsum(items, {}));
+  nb::list steps;
+  steps.append("einsum_path");
+  for (const Shape &step : path.steps)
+    steps.append(tupleOf(step));
+  return nb::make_tuple(steps, path.report);
 }
 
 void bindProducts(const Binder &bind) {
@@ -50,7 +64,9 @@ void bindProducts(const Binder &bind) {
   bind.function("kron", kron, "a"_a, "b"_a);
   bind.function("cross", cross, "a"_a, "b"_a, "axisa"_a = -1, "axisb"_a = -1, "axisc"_a = -1,
                 optional("axis"));
-  bind.function("polyval", polyval, "p"_a, "x"_a);
+  bind.function<Out>("matvec", matvec, "x1"_a, "x2"_a);
+  bind.function<Out>("vecmat", vecmat, "x1"_a, "x2"_a);
+  bind.function("einsum_path", orderOfProducts, "operands"_a, optional("optimize"));
   bind.function<Out>("einsum", sumOfProducts, "operands"_a, optional("dtype"),
                      optional("optimize"));
 }

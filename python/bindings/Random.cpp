@@ -41,6 +41,11 @@ static Array permutation(const Generator &self, const Array &x, std::int64_t axi
   return axis == 0 ? self.permutation(x) : take(x, self.permutation(size(x, axis)), axis);
 }
 
+static Array multivariateNormal(const Generator &self, const Array &mean, const Array &cov,
+                                const MaybeShape &size) {
+  return self.multivariate_normal(mean, cov, size.value_or(Shape()));
+}
+
 void bindRandom(nb::module_ &m) {
   const auto size = optional("size"), dtype = optional("dtype"), seed = optional("seed");
   const auto axis = "axis"_a = 0;
@@ -56,6 +61,12 @@ void bindRandom(nb::module_ &m) {
   def("normal", member<&Generator::normal, Array, Array, MaybeShape>, "loc"_a = 0.0,
       "scale"_a = 1.0, size);
   def("poisson", member<&Generator::poisson, Array, MaybeShape>, "lam"_a = 1.0, size);
+  def("binomial", member<&Generator::binomial, Array, Array, MaybeShape>, "n"_a, "p"_a, size);
+  def("exponential", member<&Generator::exponential, Array, MaybeShape>, "scale"_a = 1.0, size);
+  def("gamma", member<&Generator::gamma, Array, Array, MaybeShape>, "shape"_a, "scale"_a = 1.0,
+      size);
+  def("beta", member<&Generator::beta, Array, Array, MaybeShape>, "a"_a, "b"_a, size);
+  def("multivariate_normal", multivariateNormal, "mean"_a, "cov"_a, size);
   def("integers", integers, "low"_a, optional("high"), size, dtype, "endpoint"_a = false);
   def("choice", choice, "a"_a, size, "replace"_a = true, optional("p"), axis);
   def("permutation", permutation, "x"_a, axis);

@@ -27,6 +27,38 @@ static Array cumulative(const Array &x, MaybeInt axis, MaybeDType dtype, bool in
   return Function(x, {axis, dtype, includeInitial});
 }
 
+template <auto Function>
+static Array middle(const Array &a, const Axes &axis, bool, bool keepdims) {
+  return Function(a, axis, {keepdims});
+}
+
+template <auto Function>
+static Array fraction(const Array &a, const Array &q, const Axes &axis, bool,
+                      std::string_view method, bool keepdims, const MaybeArray &weights) {
+  return Function(a, q, axis, {method, keepdims, weights});
+}
+
+/// None of them overwrites its input, which `overwrite_input` only allows.
+static void bindQuantiles(const Binder &bind) {
+  const auto axis = optional("axis");
+  const auto overwrites = "overwrite_input"_a = false, keepdims = "keepdims"_a = false;
+  const nb::kw_only named;
+  for (const auto &[name, function] :
+       {std::pair("median", middle<median>), {"nanmedian", middle<nanmedian>}})
+    bind.function<Out>(name, function, "a"_a, axis, named, overwrites, keepdims);
+  for (const auto &[name, function] : {std::pair("quantile", fraction<quantile>),
+                                       {"nanquantile", fraction<nanquantile>},
+                                       {"percentile", fraction<percentile>},
+                                       {"nanpercentile", fraction<nanpercentile>}})
+    bind.function<Out>(name, function, "a"_a, "q"_a, axis, named, overwrites, "method"_a = "linear",
+                       keepdims, optional("weights"));
+}
+
+static Array covariance(const Array &m, const MaybeArray &y, bool rowvar, bool bias, MaybeInt ddof,
+                        const MaybeArray &fweights, const MaybeArray &aweights, MaybeDType dtype) {
+  return cov(m, y, {rowvar, bias, ddof, fweights, aweights, dtype});
+}
+
 void bindReductions(const Binder &bind) {
   const auto axis = optional("axis"), dtype = optional("dtype"), initial = optional("initial"),
              where = optional("where");
@@ -46,6 +78,12 @@ void bindReductions(const Binder &bind) {
   bind.both<Out>("any", spread<any, Axes, bool, MaybeArray>, axis, named, keepdims, where);
   bind.both<Out>("argmax", spread<argmax, MaybeInt, bool>, axis, named, keepdims);
   bind.both<Out>("argmin", spread<argmin, MaybeInt, bool>, axis, named, keepdims);
+  bind.function<Out>("nanmax", spread<nanmax, Axes, bool, MaybeArray, MaybeArray>, "a"_a, axis,
+                     named, keepdims, initial, where);
+  bind.function<Out>("nanargmax", spread<nanargmax, MaybeInt, bool>, "a"_a, axis, named, keepdims);
+  bind.function<Out>("nanmin", spread<nanmin, Axes, bool, MaybeArray, MaybeArray>, "a"_a, axis,
+                     named, keepdims, initial, where);
+  bind.function<Out>("nanargmin", spread<nanargmin, MaybeInt, bool>, "a"_a, axis, named, keepdims);
   bind.function<Out>("ptp", spread<ptp, Axes, bool>, "a"_a, axis, named, keepdims);
   bind.function("count_nonzero", spread<count_nonzero, Axes, bool>, "a"_a, axis, named, keepdims);
 
@@ -55,6 +93,15 @@ void bindReductions(const Binder &bind) {
   bind.function<Out>("nanmean", kMean<nanmean>, "a"_a, axis, dtype, named, keepdims, where);
   bind.both<Out>("var", variance<var>, axis, dtype, named, ddof, keepdims, where, correction);
   bind.both<Out>("std", variance<tnp::std>, axis, dtype, named, ddof, keepdims, where, correction);
+  bind.function<Out>("nanvar", variance<nanvar>, "a"_a, axis, dtype, named, ddof, keepdims, where,
+                     correction);
+  bind.function<Out>("nanstd", variance<nanstd>, "a"_a, axis, dtype, named, ddof, keepdims, where,
+                     correction);
+  const auto rowvar = "rowvar"_a = true;
+  bind.function("cov", covariance, "m"_a, optional("y"), rowvar, "bias"_a = false, optional("ddof"),
+                optional("fweights"), optional("aweights"), named, dtype);
+  bind.function("corrcoef", corrcoef, "x"_a, optional("y"), rowvar, named, dtype);
+  bindQuantiles(bind);
   const auto weighted = [](const Array &a, const Axes &axes, const MaybeArray &weights,
                            bool returned, bool keeps) {
     return returned ? nb::cast(detail::average(a, axes, weights, keeps))
@@ -66,6 +113,8 @@ void bindReductions(const Binder &bind) {
   const auto includeInitial = "include_initial"_a = false;
   bind.both<Out>("cumsum", cumsum, axis, dtype);
   bind.both<Out>("cumprod", cumprod, axis, dtype);
+  bind.function<Out>("nancumsum", nancumsum, "a"_a, axis, dtype);
+  bind.function<Out>("nancumprod", nancumprod, "a"_a, axis, dtype);
   bind.function<Out>("cumulative_sum", cumulative<cumulative_sum>, "x"_a, named, axis, dtype,
                      includeInitial);
   bind.function<Out>("cumulative_prod", cumulative<cumulative_prod>, "x"_a, named, axis, dtype,

@@ -10,6 +10,16 @@ static Array sorted(const Array &a, MaybeInt axis, std::optional<std::string_vie
   return Sort(a, axis, {.descending = descending});
 }
 
+template <auto Partition>
+static Array partitioned(const Array &a, const Array &kth, MaybeInt axis,
+                         std::optional<std::string_view>) {
+  return Partition(a, kth, axis);
+}
+
+template <auto Find> static auto finding(const Array &a, MaybeInt size, std::int64_t fill) {
+  return Find(a, {size, fill});
+}
+
 static nb::object selectOrFind(const Array &condition, const MaybeArray &x, const MaybeArray &y) {
   if (x.has_value() != y.has_value())
     throw ValueError("where: needs both x and y, or neither");
@@ -36,6 +46,10 @@ void bindSearching(const Binder &bind) {
   bind.function("sort", sorted<sort>, "a"_a, lastAxis, kind, named, stable, descending);
   bind.both("argsort", sorted<argsort>, lastAxis, kind, named, stable, descending);
   bind.both("searchsorted", searchsorted, "v"_a, "side"_a = "left", optional("sorter"));
+  bind.function("lexsort", lexsort, "keys"_a, "axis"_a = -1);
+  bind.function("sort_complex", sort_complex, "a"_a);
+  bind.function("partition", partitioned<partition>, "a"_a, "kth"_a, lastAxis, kind);
+  bind.both("argpartition", partitioned<argpartition>, "kth"_a, lastAxis, kind);
 
   bind.both<Out>("take", take, "indices"_a, axis, named, "mode"_a = "raise");
   bind.function("take_along_axis", take_along_axis, "arr"_a, "indices"_a, lastAxis);
@@ -46,10 +60,12 @@ void bindSearching(const Binder &bind) {
         return compress(condition, a, along);
       },
       "condition"_a, axis);
-  bind.both(
-      "nonzero",
-      [](const Array &a, MaybeInt count, std::int64_t fill) { return nonzero(a, {count, fill}); },
-      named, size, "fill_value"_a = 0);
+  const auto fill = "fill_value"_a = 0;
+  bind.both("nonzero", finding<nonzero>, named, size, fill);
+  bind.function("flatnonzero", finding<flatnonzero>, "a"_a, named, size, fill);
+  bind.function("argwhere", finding<argwhere>, "a"_a, named, size, fill);
+  bind.function("extract", extract, "condition"_a, "arr"_a);
+  bind.both<Out>("choose", choose, "choices"_a, named, "mode"_a = "raise");
   bind.function("where", selectOrFind, "condition"_a, optional("x"), optional("y"));
   bind.function("select", tnp::select, "condlist"_a, "choicelist"_a, "default"_a = 0);
 
@@ -64,6 +80,19 @@ void bindSearching(const Binder &bind) {
                 "return_counts"_a = false, axis, named, "equal_nan"_a = true, "sorted"_a = true,
                 size, optional("fill_value"));
   bind.function("unique_values", unique_values, "x"_a);
+
+  const auto first = "ar1"_a, second = "ar2"_a;
+  const auto isUnique = "assume_unique"_a = false;
+  const auto shared = [](const Array &a, const Array &b, bool, bool withIndices) -> nb::object {
+    return withIndices ? tupleOf(tree::leaves(intersect1d_indices(a, b)))
+                       : nb::cast(intersect1d(a, b));
+  };
+  bind.function("union1d", union1d, first, second);
+  bind.function("intersect1d", shared, first, second, isUnique, "return_indices"_a = false);
+  bind.function("setdiff1d", setdiff1d, first, second, isUnique);
+  bind.function(
+      "setxor1d", [](const Array &a, const Array &b, bool) { return setxor1d(a, b); }, first,
+      second, isUnique);
 }
 
 } // namespace tnp::python

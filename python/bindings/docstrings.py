@@ -5,15 +5,19 @@ import sys
 from pathlib import Path
 
 DECLARATION = re.compile(r"((?:^ */// (?!@).*\n)+)[^(;{/]*?(\w+)\(", re.MULTILINE)
+SUBMODULE = re.compile(r"^namespace tnp::(fft|linalg|special) \{", re.MULTILINE)
 
 
 def main(output: str, *headers: str) -> None:
     pairs = []
     for header in headers:
-        for comment, name in DECLARATION.findall(Path(header).read_text(encoding="utf-8")):
+        source = Path(header).read_text(encoding="utf-8")
+        prefix = "".join(f"{name}." for name in SUBMODULE.findall(source))
+        for comment, name in DECLARATION.findall(source):
             text = re.sub(r"^ */// ", "", comment.rstrip(), flags=re.MULTILINE)
             if not text.startswith("See "):
-                pairs.append(f'{{"{name}", R"doc({text.replace("std::nullopt", "None")})doc"}},\n')
+                text = text.replace("std::nullopt", "None")
+                pairs.append(f'{{"{prefix}{name}", R"doc({text})doc"}},\n')
     Path(output).write_text("".join(pairs), encoding="utf-8")
 
 

@@ -5,9 +5,18 @@ Each single letter is an operand from `operands`.
 
 import functools
 import re
+from types import SimpleNamespace
 
 import ml_dtypes
 import numpy as np
+import scipy.linalg
+import scipy.special
+import table_scientific as scientific
+
+_SCIPY = {"expm": scipy.linalg.expm, "solve_triangular": scipy.linalg.solve_triangular}
+REFERENCE = SimpleNamespace(**vars(np))
+REFERENCE.linalg = SimpleNamespace(**vars(np.linalg), **_SCIPY)
+REFERENCE.fft, REFERENCE.special = np.fft, scipy.special
 
 UNARY = [
     "abs",
@@ -225,10 +234,17 @@ DYNAMIC = [
     "sort(unique_values(a)), unique_counts(n), unique_inverse(tile(v, 2)), unique_all(q)",
 ]
 
+ELEMENTWISE += scientific.ELEMENTWISE
+STATIC += scientific.STATIC
+DYNAMIC += scientific.DYNAMIC
+# Each element of their results is a long formula of many operands.
+FORMULAS = scientific.STATIC + scientific.DYNAMIC
+
 DTYPES = [f"{kind}int{bits}" for kind in ("", "u") for bits in (8, 16, 32, 64)]
 DTYPES += ["bool", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"]
 
 _SHAPES = {"a": (3, 4), "q": (4, 6), "s": (), "t": (2, 3, 4), "v": (4,), "z": (0, 3)}
+_MATRICES = {"m": (4, 4), "g": (2, 7, 7), "h": (2, 7, 7)}
 FIXED = {
     "i": np.array([[1, -2, 3], [0, 0, 2]]),
     "k": np.array([[1, 0, 1, 1], [0, 1, 0, 0], [1, 1, 0, 1]], bool),
@@ -251,17 +267,28 @@ def special_values(dtype):
     return np.array([*map(float, sizes), *(-float(size) for size in sizes), np.nan]).astype(dtype)
 
 
+def _matrices(draw, scale):
+    """They are well conditioned, and elimination has to swap the rows of `m` and `g`."""
+    m, g, h = map(draw, _MATRICES.values())
+    return {
+        "m": m + np.roll(np.eye(4, dtype=m.dtype), 1, 0) * 2 * scale,
+        "g": g + np.roll(np.eye(7, dtype=m.dtype), 2, 0) * 3 * scale,
+        "h": h + h.mT.conj() + np.eye(7, dtype=m.dtype) * 6 * scale,
+    }
+
+
 def smooth_operands(dtype, seed=0):
     """No value is special, so every function has a derivative there."""
     rng = np.random.default_rng(seed)
     shapes = _SHAPES | {"n": (3, 4), "q": (3, 4), "u": (6,), "x": (5,), "y": (5,)}
-    values = {name: rng.uniform(0.1, 0.9, (2, *shape)) for name, shape in shapes.items()}
-    if dtype == "int64":
-        return {name: np.asarray(x[0] * 9).astype(dtype) for name, x in values.items()}
-    return {
-        name: np.asarray(x[0] + 1j * x[1] if dtype == "complex128" else x[0])
-        for name, x in values.items()
-    }
+
+    def draw(shape):
+        x = rng.uniform(0.1, 0.9, (2, *shape))
+        if dtype == "int64":
+            return np.asarray(x[0] * 9).astype(dtype)
+        return np.asarray(x[0] + 1j * x[1] if dtype == "complex128" else x[0])
+
+    return {name: draw(shape) for name, shape in shapes.items()} | _matrices(draw, 1)
 
 
 @functools.cache
@@ -278,6 +305,7 @@ def operands(dtype):
     u, n = special_values(dtype), ordinary((3, 4))
     n[0, 1], n[0, 3], n[1, 2] = u[-1], u[-1], u[-2]
     pairs = {"x": np.repeat(u, len(u)), "y": np.tile(u, len(u))}
+    found |= _matrices(ordinary, 5 if kind in "iu" else 3)
     return found | pairs | FIXED | {"n": n, "q": found["q"][::-1, ::2].T, "u": u}
 
 
@@ -286,7 +314,7 @@ class Call:
 
     def __init__(self, expression):
         self._code = compile(expression, "<table>", "eval")
-        self.names = sorted(set(re.findall(r"\b[aiknqstuvxyz]\b", re.sub("'.*?'", "", expression))))
+        self.names = sorted(set(re.findall(r"\b[aghikmnqstuvxyz]\b", re.sub("'.*?'", "", expression))))
 
     def __call__(self, module, arrays):
         return eval(self._code, vars(module) | dict(zip(self.names, arrays, strict=True)))

@@ -118,6 +118,7 @@ def test_every_function_is_in_the_table():
     others = [
         "broadcast_shapes",
         "can_cast",
+        "einsum_path",
         "from_dlpack",
         "isdtype",
         "isscalar",
@@ -140,9 +141,13 @@ def test_every_function_is_in_the_table():
         for name, f in functions.items()
         if hasattr(np, name) and name[0] != "_" and f not in tested and name not in others
     ] == []
+    for module in ("fft", "linalg", "special"):
+        offered = vars(getattr(tnp, module))
+        named = [name for name, f in offered.items() if callable(f) and not isinstance(f, type)]
+        assert [n for n in named if n[0] != "_" and f"{module}.{n}(" not in str(STATIC)] == []
 
 
-def test_every_core_name_is_offered():
+def test_every_name_is_offered():
     names = (Path(__file__).parent / "data" / "names.txt").read_text(encoding="utf-8").split()
     assert all(eval(f"tnp.{name}") is not None or name == "newaxis" for name in names)
 

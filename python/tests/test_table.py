@@ -5,17 +5,18 @@ import ast
 import ml_dtypes
 import numpy as np
 import pytest
-from table import DTYPES, DYNAMIC, ELEMENTWISE, STATIC, Call, operands
+import table_scientific
+from table import DTYPES, DYNAMIC, ELEMENTWISE, FORMULAS, REFERENCE, STATIC, Call, operands
 
 import tnp
 
-ERRORS = (np.exceptions.AxisError, IndexError, OverflowError, TypeError, ValueError)
+ERRORS = (np.linalg.LinAlgError, np.exceptions.AxisError, IndexError, OverflowError, TypeError, ValueError)
 
 # The differences that docs/numpy.md lists. Here NumPy's own steps round more than tnp's:
 ROUNDS_ONCE = {("sinc", "float16"): "float32", ("isclose", "float16"): "float32"}
 ROUNDS_ONCE["power", "complex64"] = "complex128"
 # Here NumPy's choice between 0.0 and -0.0 changes with the dtype, or between `**` and `power`:
-EITHER_ZERO = ("clip", "maximum", "minimum", "nextafter", "power(u, 2)")
+EITHER_ZERO = ("clip", "maximum", "minimum", "nextafter", "power(u, 2)", "fmax", "fmin")
 
 
 def operand(expression, dtype, name):
@@ -46,7 +47,7 @@ def reference(expression, dtype):
     def evaluate(typed, cast=None):
         arrays = [operand(expression, typed, name) for name in call.names]
         return outcome(
-            lambda: call(np, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays])
+            lambda: call(REFERENCE, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays])
         )
 
     wider = (
@@ -63,7 +64,7 @@ def reference(expression, dtype):
         return [y.astype(dtype if x.dtype == model != y.dtype else x.dtype) for x, y in pairs]
 
 
-def assert_close(actual, expected, dtype, ulps, signed_zeros):
+def assert_close(actual, expected, dtype, ulps, signed_zeros, normwise=False):
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
     if expected.dtype.kind in "biu":
         np.testing.assert_array_equal(actual, expected)
@@ -79,6 +80,7 @@ def assert_close(actual, expected, dtype, ulps, signed_zeros):
 
     with np.errstate(all="ignore"):
         size = np.hypot(*np.nan_to_num([b.real, b.imag], posinf=0, neginf=0))
+        size = size.max(initial=0) if normwise else size
         slack = ulps * (eps * size + float(info.smallest_subnormal))
         good = [
             same(p, q) | (p != q) & (abs(p - q) <= slack)
@@ -90,9 +92,15 @@ def assert_close(actual, expected, dtype, ulps, signed_zeros):
     )
 
 
+CASES = [
+    (expression, dtype)
+    for expression in ELEMENTWISE + STATIC + DYNAMIC
+    for dtype in (table_scientific.DTYPES if expression in FORMULAS else DTYPES)
+]
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("expression", ELEMENTWISE + STATIC + DYNAMIC)
+@pytest.mark.parametrize(("expression", "dtype"), CASES)
 def test_matches_numpy(expression, dtype):
     call = Call(expression)
     arrays = [tnp.asarray(operand(expression, dtype, name)) for name in call.names]
@@ -113,7 +121,8 @@ def test_matches_numpy(expression, dtype):
     for results in outcomes:
         assert not isinstance(results, type), results
         for actual, wanted in zip(results, expected, strict=True):
-            assert_close(actual, wanted, dtype, 4 if is_elementwise else 16, signed_zeros)
+            ulps = 4 if is_elementwise else 64 if expression in FORMULAS else 16
+            assert_close(actual, wanted, dtype, ulps, signed_zeros, expression in FORMULAS)
     if is_elementwise:
         for actual, wanted in zip(*outcomes, strict=True):
             assert_close(actual, wanted, dtype, 0, True)

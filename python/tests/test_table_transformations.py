@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from table import DYNAMIC, ELEMENTWISE, FIXED, STATIC, Call, smooth_operands
+from table import DYNAMIC, ELEMENTWISE, FIXED, REFERENCE, STATIC, Call, smooth_operands
 
 import tnp
 
@@ -27,7 +27,7 @@ def numpy_results(expression, dtype):
     try:
         with np.errstate(all="ignore"), np.testing.suppress_warnings() as quiet:
             quiet.filter(Warning)
-            return f(*map(smooth_operands(dtype).get, names), module=np) if names else []
+            return f(*map(smooth_operands(dtype).get, names), module=REFERENCE) if names else []
     except (IndexError, TypeError, ValueError):
         return []
 

@@ -4,7 +4,10 @@ import typing as _typing
 
 from tnp import _array_api, _core
 from tnp import _pickling as _pickling
+from tnp import fft as fft
+from tnp import linalg as linalg
 from tnp import random as random
+from tnp import special as special
 from tnp import tree as tree
 from tnp._array_api import unique_all as unique_all
 from tnp._array_api import unique_counts as unique_counts
@@ -28,6 +31,12 @@ from tnp._files import savez_compressed as savez_compressed
 from tnp._function import Function as Function
 from tnp._function import function as function
 from tnp._function import jit as jit
+from tnp._functional import apply_along_axis as apply_along_axis
+from tnp._functional import apply_over_axes as apply_over_axes
+from tnp._functional import fromfunction as fromfunction
+from tnp._functional import mask_indices as mask_indices
+from tnp._functional import piecewise as piecewise
+from tnp._functional import vectorize as vectorize
 from tnp._gradients import grad as grad
 from tnp._gradients import hessian as hessian
 from tnp._gradients import jacfwd as jacfwd

@@ -1,5 +1,10 @@
 """The names that are NumPy's own objects, and the other names of tnp's functions and keywords."""
 
+import builtins as _builtins
+from collections.abc import Iterable as _Iterable
+from typing import Any as _Any
+
+import numpy as _np
 import numpy.typing as _npt
 from numpy import bool as bool
 from numpy import bool_ as bool_
@@ -55,12 +60,14 @@ bitwise_not = _core.invert
 bitwise_right_shift = _core.right_shift
 concat = _core.concatenate
 conj = _core.conjugate
+degrees = _core.rad2deg
 empty = _core.zeros
 empty_like = _core.zeros_like
 fix = _core.trunc
 mod = _core.remainder
 permute_dims = _core.transpose
 pow = _core.power
+radians = _core.deg2rad
 true_divide = _core.divide
 
 
@@ -77,3 +84,33 @@ def clip(
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: got a bound under both of its names")
     return _core._owned(a).clip(a_min if min is None else min, a_max if max is None else max, out)
+
+
+def frombuffer(
+    buffer: _Any, dtype: _npt.DTypeLike = float, count: int = -1, offset: int = 0
+) -> _core.ndarray:
+    """A copy of `count` elements that start `offset` bytes into `buffer`; by default, of all."""
+    return _core.array(_np.frombuffer(buffer, dtype, count, offset))
+
+
+def fromiter(iter: _Iterable[_Any], dtype: _npt.DTypeLike, count: int = -1) -> _core.ndarray:
+    """The first `count` numbers of `iter`; by default, all."""
+    return _core.array(_np.fromiter(iter, dtype, count))
+
+
+class _Grid:
+    """`grid[start:stop:step, ...]` has the coordinates of each point, for each axis.
+
+    An imaginary step is a number of points, the last of which is `stop`.
+    """
+
+    def __init__(self, sparse: _builtins.bool) -> None:
+        self.sparse = sparse
+
+    def __getitem__(self, key: slice | tuple[slice, ...]) -> _Any:
+        if not isinstance(key, tuple):
+            return _core._ogrid((key,))[0]
+        return tuple(_core._ogrid(key)) if self.sparse else _core._mgrid(key)
+
+
+mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)

@@ -32,7 +32,12 @@ def default_rng(seed: int | Generator | None = None) -> Generator:
 
 
 _global = _core._global_generator()
+beta = _global.beta
+binomial = _global.binomial
 choice = _global.choice
+exponential = _global.exponential
+gamma = _global.gamma
+multivariate_normal = _global.multivariate_normal
 normal = _global.normal
 permutation = _global.permutation
 poisson = _global.poisson

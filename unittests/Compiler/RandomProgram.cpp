@@ -17,7 +17,7 @@ constexpr std::int64_t kMostElements = 150'000;
 
 bool callsMathLibrary(Opcode opcode, DType dtype) {
   using enum Opcode;
-  const bool isElementary = opcode == Power || (opcode >= Sqrt && opcode <= Atanh);
+  const bool isElementary = opcode == Power || (opcode >= Sqrt && opcode <= Erfc);
   return isElementary && isInexact(dtype) &&
          (isComplex(dtype) || !std::set{Sqrt, Hypot, Exp, Log, Tanh}.contains(opcode));
 }

@@ -85,6 +85,10 @@ inline std::vector<Case> allCases() {
       {ArgReduce{Combiner::Max, 0}, {m}},
       {ArgReduce{Combiner::Min, 1}, {m}},
       {DotGeneral{{0, 1}, {1, 0}}, {Shape{2, 3, 2}, Shape{3, 2, 2}}},
+      {ExternCall{Factorization::Lu}, {Shape{2, 3, 3}}},
+      {ExternCall{Factorization::Svdvals}, {m}},
+      {Solve{Structure::Lower}, {Shape{2, 3, 3}, Shape{2, 3, 2}}, 1},
+      {Solve{Structure::UnitUpper, true}, {Shape{3, 3}, Shape{3, 1}}},
   };
   for (std::size_t number = 0; number < kOpcodes.size(); ++number) {
     const auto opcode = static_cast<Opcode>(number);

@@ -34,7 +34,8 @@ protected:
 
   static bool hasSlope(const Array &result) {
     return core::isInexact(result.dtype()) &&
-           !std::holds_alternative<core::StopGradient>(GetParam().primitive);
+           !std::holds_alternative<core::StopGradient>(GetParam().primitive) &&
+           !std::holds_alternative<core::ExternCall>(GetParam().primitive);
   }
 
   static double toleranceFor(DType dtype) { return itemsize(dtype) >= 8 ? 1e-6 : 1e-4; }

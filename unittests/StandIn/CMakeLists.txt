@@ -5,6 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS Driver/*.cpp Machine/*.cpp Ops/*.cpp Ptx/*.c
 add_library(TnpStandInDriver SHARED ${sources})
 target_include_directories(TnpStandInDriver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(TnpStandInDriver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+tnp_precompile(TnpStandInDriver)
 
 add_library(TnpStandInBlas SHARED Blas.cpp)
 target_link_libraries(TnpStandInBlas PUBLIC TnpStandInDriver)
@@ -23,6 +24,7 @@ file(GLOB tests CONFIGURE_DEPENDS Tests/*.cpp)
 add_executable(TnpStandInTests ${tests})
 target_link_libraries(TnpStandInTests PRIVATE GTest::gmock_main TnpStandInBlas)
 target_compile_options(TnpStandInTests PRIVATE -O0)
+tnp_precompile(TnpStandInTests <gmock/gmock.h>)
 add_test(NAME StandIn COMMAND TnpStandInTests --gtest_brief)
 # Some of these tests' PTX is invalid on purpose, and must stay out of a folder meant for ptxas.
 set_tests_properties(StandIn PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${folder};STAND_IN_PTX_DIR=")

@@ -56,6 +56,8 @@ def TanhOp : NDArray_UnaryOp<"tanh", [Differentiable], "Hyperbolic tangent">;
 def AsinhOp : NDArray_UnaryOp<"asinh", [Differentiable], "Inverse hyperbolic sine">;
 def AcoshOp : NDArray_UnaryOp<"acosh", [Differentiable], "Inverse hyperbolic cosine">;
 def AtanhOp : NDArray_UnaryOp<"atanh", [Differentiable], "Inverse hyperbolic tangent">;
+def ErfOp : NDArray_UnaryOp<"erf", [Differentiable], "The error function">;
+def ErfcOp : NDArray_UnaryOp<"erfc", [Differentiable], "1 - erf(x), accurate for large x">;
 
 def BitwiseAndOp : NDArray_BinaryOp<"bitwise_and", [], "The bits that both operands have">;
 def BitwiseOrOp : NDArray_BinaryOp<"bitwise_or", [], "The bits that either operand has">;

@@ -54,7 +54,21 @@ def NDArray_Update : I32EnumAttr<"UpdateKind", "update", [
 
 def NDArray_Error : I32EnumAttr<"ErrorKind", "error", [
     I32EnumAttrCase<"value_error", 0>, I32EnumAttrCase<"index_error", 1>,
-    I32EnumAttrCase<"overflow_error", 2>]> {
+    I32EnumAttrCase<"overflow_error", 2>, I32EnumAttrCase<"linalg_error", 3>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def NDArray_Factorization : I32EnumAttr<"FactorizationKind", "factorization", [
+    I32EnumAttrCase<"cholesky", 0>, I32EnumAttrCase<"lu", 1>, I32EnumAttrCase<"qr", 2>,
+    I32EnumAttrCase<"full_qr", 3>, I32EnumAttrCase<"qr_triangle", 4>, I32EnumAttrCase<"eigh", 5>,
+    I32EnumAttrCase<"eigvalsh", 6>, I32EnumAttrCase<"eig", 7>, I32EnumAttrCase<"eigvals", 8>,
+    I32EnumAttrCase<"svd", 9>, I32EnumAttrCase<"full_svd", 10>, I32EnumAttrCase<"svdvals", 11>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def NDArray_Structure : I32EnumAttr<"StructureKind", "structure", [
+    I32EnumAttrCase<"lower", 0>, I32EnumAttrCase<"upper", 1>, I32EnumAttrCase<"unit_lower", 2>,
+    I32EnumAttrCase<"unit_upper", 3>, I32EnumAttrCase<"factored", 4>]> {
   let cppNamespace = "::tnp::nd";
 }
 

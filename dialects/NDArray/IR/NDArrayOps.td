@@ -320,4 +320,38 @@ def DotGeneralOp : NDArray_Op<"dot_general", [Differentiable, Linear, Batchable]
   }];
 }
 
+//===--- Linear algebra ---===//
+
+def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input", [Differentiable]> {
+  let summary = "LAPACK's factors of each matrix, packed into one row";
+  let description = [{
+    Core/Lapack.h says how they lie. No tangent passes through it: a factorization's derivative is
+    the rule of a `custom` op around it, which can name the factors one by one.
+
+    ```mlir
+    %r = ndarray.extern_call lu %a : tensor<5x3x3xf32> -> tensor<5x13xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Factorization:$factorization, NDArray_Tensor:$input);
+}
+
+def SolveOp : NDArray_Op<"solve", [Differentiable, Linear, Batchable]> {
+  let summary = "The solutions of linear systems, by LAPACK";
+  let description = [{
+    `matrices` are square, and `sides` has as many rows. With `factored` it reads the `factors` that
+    `extern_call lu` makes of the matrices, which then only carry the derivative. So no derivative
+    of any order factors them again.
+
+    ```mlir
+    %x = ndarray.solve lower transposed %a, %b : (tensor<3x3xf32>, tensor<3x2xf32>) -> tensor<3x2xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Structure:$structure, NDArray_Tensor:$matrices, NDArray_Tensor:$sides,
+    Optional<NDArray_Tensor>:$factors, UnitAttr:$transposed);
+  let assemblyFormat = [{
+    $structure (`transposed` $transposed^)? $matrices `,` $sides (`by` $factors^)?
+    attr-dict `:` functional-type(operands, $result)
+  }];
+}
+
 #endif

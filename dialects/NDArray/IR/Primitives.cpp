@@ -56,6 +56,14 @@ core::Primitive DotGeneralOp::getPrimitive() {
                           {dimsOf(getRhsBatch()), dimsOf(getRhsContracting())}};
 }
 
+core::Primitive ExternCallOp::getPrimitive() {
+  return core::ExternCall{static_cast<core::Factorization>(getFactorization())};
+}
+
+core::Primitive SolveOp::getPrimitive() {
+  return core::Solve{static_cast<core::Structure>(getStructure()), getTransposed()};
+}
+
 core::Gather gatherOf(ScatterOp op) {
   const ArrayRef<int64_t> window =
       op.getUpdates().getType().getShape().take_back(op.getType().getRank());
@@ -127,6 +135,14 @@ struct OpFactory {
   Value operator()(const core::DotGeneral &p) const {
     return DotGeneralOp::create(b, type, in[0], in[1], ArrayRef<int64_t>(p.lhs.batch), p.rhs.batch,
                                 p.lhs.contracting, p.rhs.contracting);
+  }
+
+  Value operator()(const core::ExternCall &p) const {
+    return ExternCallOp::create(b, type, static_cast<FactorizationKind>(p.factorization), in[0]);
+  }
+  Value operator()(const core::Solve &p) const {
+    return SolveOp::create(b, type, static_cast<StructureKind>(p.structure), in[0], in[1],
+                           in.size() > 2 ? in[2] : Value(), p.transposed);
   }
 
   ImplicitLocOpBuilder &b;

@@ -22,6 +22,7 @@ Tensor PartOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimit
 Tensor ComplexOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor StopGradientOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor SortOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
+Tensor ExternCallOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 
 Tensor BroadcastOp::batch(const Batch &batch) {
   const auto [shape, axes] = primitiveOf<core::Broadcast>(*this);
@@ -60,7 +61,7 @@ static Tensors stackedStarts(const Batch &batch, unsigned skipped) {
   return starts;
 }
 
-static Tensors sharedStarts(const Batch &batch, unsigned skipped) {
+static Tensors sharedOperands(const Batch &batch, unsigned skipped) {
   return llvm::map_to_vector<4>(llvm::drop_begin(batch.operands, skipped),
                                 [](const Batch::Operand &each) { return each.tensor; });
 }
@@ -75,7 +76,7 @@ Tensor GatherOp::batch(const Batch &batch) {
   if (starts.empty())
     return x
         .apply(core::Gather{shifted(axes), concat(batch.size, window), unique},
-               sharedStarts(batch, 1))
+               sharedOperands(batch, 1))
         .moveAxis(getType().getRank() - core::rankOf(window), 0);
   return x
       .apply(core::Gather{concat(0, shifted(axes)), concat(1, window), unique},
@@ -90,7 +91,7 @@ Tensor ScatterOp::batch(const Batch &batch) {
   const Tensors starts = stackedStarts(batch, 2);
   if (starts.empty())
     return x.apply(core::Scatter{update, shifted(axes), unique},
-                   join(updates.moveAxis(0, startRank), sharedStarts(batch, 2)));
+                   join(updates.moveAxis(0, startRank), sharedOperands(batch, 2)));
   Shape shape = updates.shape();
   shape.insert(1 + startRank, 1);
   return x.apply(core::Scatter{update, concat(0, shifted(axes)), unique},
@@ -130,6 +131,19 @@ Tensor DotGeneralOp::batch(const Batch &batch) {
   const int64_t rows =
       lhsStacked ? core::rankOf(dot.lhs.batch) : lhs.rank() - core::rankOf(dot.lhs.contracting);
   return product.moveAxis(rows, 0);
+}
+
+// If all rows share the matrices, their sides become more columns.
+Tensor SolveOp::batch(const Batch &batch) {
+  if (batch.operands[0].stacked || (getFactors() && batch.operands[2].stacked))
+    return batch.applyToStacked(getPrimitive());
+  const Tensor sides = batch.stacked(1).moveAxis(0, getType().getRank());
+  Shape wide = specOf(*this).shape;
+  wide.back() *= batch.size;
+  return batch.operands[0]
+      .tensor.apply(getPrimitive(), join(sides.reshape(wide), sharedOperands(batch, 2)))
+      .reshape(sides.shape())
+      .moveAxis(getType().getRank(), 0);
 }
 
 } // namespace tnp::nd

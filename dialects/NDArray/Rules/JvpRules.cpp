@@ -12,6 +12,7 @@ static Tensor sign(Tensor x) { return select(0 < x, 1, select(x < 0, -1, x.fille
 static Tensor bothZero(Tensor a, Tensor b) { return (a == 0).apply(BitwiseAnd, b == 0); }
 /// 1 - x^2, without cancellation near 1.
 static Tensor oneLessSquare(Tensor x) { return (1 - x) * (x + 1); }
+static Tensor slopeOfErf(Tensor x) { return (-x * x).apply(Exp) * (2 * std::numbers::inv_sqrtpi); }
 
 Tensor AddOp::jvp(const Primals &, unsigned, Tensor d) { return d; }
 Tensor SubtractOp::jvp(const Primals &, unsigned operand, Tensor d) {
@@ -82,6 +83,8 @@ Tensor AcoshOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / ((p.x - 1).apply(Sqrt) * (p.x + 1).apply(Sqrt));
 }
 Tensor AtanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d / oneLessSquare(p.x); }
+Tensor ErfOp::jvp(const Primals &p, unsigned, Tensor d) { return d * slopeOfErf(p.x); }
+Tensor ErfcOp::jvp(const Primals &p, unsigned, Tensor d) { return d * -slopeOfErf(p.x); }
 Tensor SelectOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   const Tensor zero = d.filledWith(0);
   return operand == 1 ? select(p.x, d, zero) : select(p.x, zero, d);
@@ -96,6 +99,7 @@ Tensor TruncOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor RintOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor BitcastOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor StopGradientOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
+Tensor ExternCallOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 
 //===--- Linear ops are their own derivatives ---===//
 
@@ -121,6 +125,27 @@ Tensor SortOp::jvp(const Primals &p, unsigned, Tensor d) {
 }
 Tensor DotGeneralOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return operand == 0 ? d.apply(getPrimitive(), p.y) : p.x.apply(getPrimitive(), d);
+}
+
+//===--- Linear systems ---===//
+
+// From A x = b, A dx = db - dA x.
+Tensor SolveOp::jvp(const Primals &p, unsigned operand, Tensor d) {
+  const auto solve = [&](Tensor sides) {
+    return p.x.apply(getPrimitive(), join(sides, llvm::ArrayRef(p.operands).drop_front(2)));
+  };
+  if (operand > 0)
+    return operand == 1 ? solve(d) : Tensor();
+  const auto [structure, transposed] = primitiveOf<core::Solve>(*this);
+  const int64_t rows = d.rank() - 2, columns = rows + 1;
+  if (structure != core::Structure::Factored) {
+    const Tensor above = d.positionsAlong(columns) - d.positionsAlong(rows);
+    const Tensor outside = core::isLower(structure) ? above : -above;
+    d = select(outside < (core::isUnit(structure) ? 0 : 1), d, d.filledWith(0));
+  }
+  const core::Dims batch = core::range(0, rows);
+  return -solve(
+      d.apply(core::DotGeneral{{batch, transposed ? rows : columns}, {batch, rows}}, p.result));
 }
 
 } // namespace tnp::nd

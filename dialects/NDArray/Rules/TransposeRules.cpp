@@ -130,4 +130,15 @@ Tensor DotGeneralOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   return p.x.conjugate().apply(dot, ct).transpose(core::inversePermutation(axes));
 }
 
+// Conjugating the sides and the solution leaves the factors as they are.
+Tensor SolveOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
+  if (operand != 1)
+    return {};
+  const auto [structure, transposed] = primitiveOf<core::Solve>(*this);
+  return p.x
+      .apply(core::Solve{structure, !transposed},
+             join(ct.conjugate(), llvm::ArrayRef(p.operands).drop_front(2)))
+      .conjugate();
+}
+
 } // namespace tnp::nd

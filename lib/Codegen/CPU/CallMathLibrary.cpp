@@ -17,7 +17,7 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 /// Within each of the families `finz` (with FMA) and `cinz` (without), all widths give the same
-/// bits. `u10` is accurate to 1 ULP.
+/// bits. `u10` is accurate to 1 ULP, and `u15` to 1.5.
 static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFma, bool isArm) {
   const int64_t bits = lanes * element.getIntOrFloatBitWidth();
   const StringRef extension = lanes == 1    ? (hasFma ? "purecfma" : "purec")
@@ -25,9 +25,10 @@ static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFm
                               : bits == 128 ? (hasFma ? "avx2128" : "sse2")
                               : bits == 256 ? "avx2"
                                             : "avx512f";
-  return llvm::formatv("{0}{1}_{2}{3}{4}_u10{5}", abi::kMathPrefix, hasFma ? "finz" : "cinz",
+  return llvm::formatv("{0}{1}_{2}{3}{4}_u{5}{6}", abi::kMathPrefix, hasFma ? "finz" : "cinz",
                        isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect(),
-                       element.isF32() ? 'f' : 'd', lanes, extension);
+                       element.isF32() ? 'f' : 'd', lanes, isa<math::ErfcOp>(op) ? 15 : 10,
+                       extension);
 }
 
 static void replaceByCalls(Operation *op, int64_t vectorBytes, bool isArm) {
@@ -84,8 +85,8 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
       if (auto apply = dyn_cast<ordered::ApplyOp>(op))
         callForEachLane(apply);
       else if (isa<AcosOp, AcoshOp, AsinOp, AsinhOp, AtanOp, Atan2Op, AtanhOp, CbrtOp, CosOp,
-                   CoshOp, Exp2Op, ExpM1Op, Log10Op, Log1pOp, Log2Op, PowFOp, SinOp, SinhOp, TanOp>(
-                   op) &&
+                   CoshOp, ErfOp, ErfcOp, Exp2Op, ExpM1Op, Log10Op, Log1pOp, Log2Op, PowFOp, SinOp,
+                   SinhOp, TanOp>(op) &&
                isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0))))
         replaceByCalls(op, vectorBytes, isArm);
     });

@@ -4,6 +4,7 @@
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
 
+#include "Core/Abi.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -49,7 +50,9 @@ struct LowerHostAccessesPass : impl::LowerHostAccessesPassBase<LowerHostAccesses
               [](auto other) { return other.emitOpError("must be in a launch"); })
           .Default(success());
     });
-    if (outcome.wasInterrupted())
+    SymbolTable symbols(getOperation());
+    Operation *lapack = symbols.lookup(abi::kLapackName);
+    if (outcome.wasInterrupted() || (lapack && failed(symbols.rename(lapack, abi::kGpuLapackName))))
       signalPassFailure();
   }
 };

@@ -39,7 +39,7 @@ bool staysInHost(Operation *op) {
   if (auto sort = dyn_cast<ordered::SortOp>(op))
     return sort.getType().hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::RaiseOp>(op);
+             ordered::LapackOp, ordered::RaiseOp>(op);
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {

@@ -73,6 +73,9 @@ private:
           func::CallOp::create(b, op.getCallee(), TypeRange(), arguments);
         })
         .Case([&](ordered::SortOp op) { callSort(b, op, bufferOf(op.getInput()), bufferOf(op)); })
+        .Case([&](ordered::LapackOp op) {
+          callLapack(b, op, buffersOf(op.getOperands()), bufferOf(op));
+        })
         .Case([&](tensor::ExtractOp op) {
           scalars.map(op.getResult(), memref::LoadOp::create(b, bufferOf(op.getTensor()),
                                                              scalarsOf(op.getIndices())));

@@ -90,4 +90,17 @@ void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value ou
   callRuntime(b, abi::kSortName, {}, arguments);
 }
 
+void callLapack(ImplicitLocOpBuilder &b, ordered::LapackOp op, ValueRange inputs, Value output) {
+  const Value call = allocateInTask(b, b.getI64Type(), std::ssize(op.getCall()));
+  for (auto [position, word] : llvm::enumerate(op.getCall())) {
+    const LLVM::GEPArg offset = static_cast<int32_t>(position);
+    const Value field =
+        LLVM::GEPOp::create(b, call.getType(), b.getI64Type(), call, ArrayRef(offset));
+    LLVM::StoreOp::create(b, arith::ConstantIntOp::create(b, word, 64), field);
+  }
+  callRuntime(
+      b, abi::kLapackName, {},
+      {call, pointerOf(b, inputs.front()), pointerOf(b, inputs.back()), pointerOf(b, output)});
+}
+
 } // namespace tnp::codegen

@@ -35,4 +35,8 @@ void callForEachLane(ordered::ApplyOp op);
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,
               mlir::Value output);
 
+/// The same for LAPACK.
+void callLapack(mlir::ImplicitLocOpBuilder &builder, ordered::LapackOp op, mlir::ValueRange inputs,
+                mlir::Value output);
+
 } // namespace tnp::codegen

@@ -52,8 +52,9 @@ bool mayBeSweep(nd::WhileOp loop, Count count) {
     if (isa<nd::ScatterOp>(op))
       return llvm::all_of(op.getOperands().drop_front(2),
                           [](Value start) { return matchPattern(start, m_Constant()); });
-    return isa<nd::PrimitiveOp>(op) && !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp,
-                                            nd::GatherOp, nd::SortOp, nd::CumulativeOp>(op);
+    return isa<nd::PrimitiveOp>(op) &&
+           !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp, nd::GatherOp, nd::SortOp,
+                nd::CumulativeOp, nd::ExternCallOp, nd::SolveOp>(op);
   };
   return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
          llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);

@@ -50,11 +50,24 @@ struct Expansion {
   }
 
   Value operator()(ordered::SortOp op) {
-    const Value input = bufferization::ToBufferOp::create(b, bufferType(op.getInput().getType()),
-                                                          op.getInput(), /*read_only=*/true);
-    const Value output = memref::AllocOp::create(b, bufferType(op.getType()));
-    callSort(b, op, input, output);
-    return bufferization::ToTensorOp::create(b, op.getType(), output, /*restrict=*/true);
+    return onBuffers(op,
+                     [&](ValueRange inputs, Value output) { callSort(b, op, inputs[0], output); });
+  }
+
+  Value operator()(ordered::LapackOp op) {
+    return onBuffers(op,
+                     [&](ValueRange inputs, Value output) { callLapack(b, op, inputs, output); });
+  }
+
+  Value onBuffers(Operation *op, function_ref<void(ValueRange, Value)> call) {
+    const auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) -> Value {
+      return bufferization::ToBufferOp::create(b, bufferType(input.getType()), input,
+                                               /*read_only=*/true);
+    });
+    const Type type = op->getResult(0).getType();
+    const Value output = memref::AllocOp::create(b, bufferType(type));
+    call(inputs, output);
+    return bufferization::ToTensorOp::create(b, type, output, /*restrict=*/true);
   }
 
   Value index(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
@@ -105,10 +118,11 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
                             BoolAttr::get(&getContext(), false));
     getOperation().walk(copyRepeats);
     getOperation().walk([](Operation *op) {
-      TypeSwitch<Operation *>(op).Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp>(
-          [](auto source) {
-            IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
-          });
+      TypeSwitch<Operation *>(op)
+          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::LapackOp>(
+              [](auto source) {
+                IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+              });
     });
   }
 };

@@ -252,7 +252,22 @@ public:
         .getResult(0);
   }
 
+  Value operator()(const core::ExternCall &p) {
+    return lapack(p.callFor(specs[0]), operands[0], {});
+  }
+
+  Value operator()(const core::Solve &p) {
+    return lapack(p.callFor(specs[1]), operands[operands.size() > 2 ? 2 : 0], operands[1]);
+  }
+
 private:
+  Value lapack(const core::LapackCall &call, Value matrices, Value sides) {
+    const auto words = std::bit_cast<std::array<int64_t, sizeof call / sizeof(int64_t)>>(call);
+    return ordered::LapackOp::create(
+        b, RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype)),
+        ArrayRef<int64_t>(words), matrices, sides);
+  }
+
   /// A reduction of all of a flattened array takes that array itself, which then need not be
   /// stored. Gives its axes.
   Dims unflatten(const Dims &axes) {

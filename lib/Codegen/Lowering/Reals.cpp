@@ -211,6 +211,10 @@ Expr computeReals(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
     return a.apply<math::RoundEvenOp>();
   case Opcode::Cbrt:
     return a.apply<math::CbrtOp>();
+  case Opcode::Erf:
+    return a.apply<math::ErfOp>();
+  case Opcode::Erfc:
+    return a.apply<math::ErfcOp>();
   case Opcode::Exp2:
     return a.apply<math::Exp2Op>();
   case Opcode::Expm1:

@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/Lapack/Routines.h"
 #include "tnp/error.h"
 
 #include <utility>
@@ -112,6 +113,20 @@ std::int64_t Call::product(const abi::Product *product) noexcept {
       call.add(*product);
   });
   return isTaken ? 1 : 0;
+}
+
+void Call::lapack(const core::LapackCall *request, const void *matrices, const void *sides,
+                  void *result) noexcept {
+  guarded([](Call &call) { call.flush(); });
+  guarded([&](Call &call) {
+    const auto [matrixBytes, sideBytes, resultBytes] = request->bytes();
+    std::vector<std::byte> hostMatrices(matrixBytes), hostSides(sideBytes), hostResult(resultBytes);
+    call.gpu.download(hostMatrices.data(), matrices, matrixBytes);
+    if (sideBytes > 0)
+      call.gpu.download(hostSides.data(), sides, sideBytes);
+    lapack::run(*request, hostMatrices.data(), hostSides.data(), hostResult.data());
+    call.gpu.upload(result, hostResult.data(), resultBytes);
+  });
 }
 
 void Call::settle() noexcept {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/Abi.h"
+#include "Core/Lapack.h"
 #include "Runtime/Cuda/Commands.h"
 
 #include <exception>
@@ -28,6 +29,8 @@ public:
   static void *scratch(std::int64_t slot, std::int64_t bytes) noexcept;
   static void *status() noexcept;
   static std::int64_t product(const abi::Product *product) noexcept;
+  static void lapack(const core::LapackCall *call, const void *matrices, const void *sides,
+                     void *result) noexcept;
 
   /// Waits for the commands so far, if the calling thread has a call.
   static void settle() noexcept;

@@ -2,6 +2,8 @@
 #include "Trace/Eager/Eager.h"
 
 #include "Core/Decompose.h"
+#include "Runtime/Blocking.h"
+#include "Runtime/Lapack/Routines.h"
 #include "Trace/Eager/Bands.h"
 #include "Trace/Eager/Blocked.h"
 #include "Trace/Eager/Elementwise.h"
@@ -179,6 +181,24 @@ struct Dispatch {
     const Array lhs = regroup(x(), p.lhs.batch, p.lhs.freeAxes(x().ndim()), p.lhs.contracting);
     const Array rhs = regroup(y, p.rhs.batch, p.rhs.contracting, p.rhs.freeAxes(y.ndim()));
     return multiply(lhs, rhs, spec);
+  }
+
+  Array operator()(const core::ExternCall &p) const {
+    return lapack(p.callFor(x().spec()), x(), x());
+  }
+  Array operator()(const core::Solve &p) const {
+    return lapack(p.callFor(spec), *operands[operands.size() > 2 ? 2 : 0], *operands[1]);
+  }
+
+  Array lapack(const core::LapackCall &call, const Array &matrices, const Array &sides) const {
+    if (sides.size() == 0)
+      return filled(0);
+    const Array a = rowMajor(moveTo(matrices, {})),
+                b = call.solves ? rowMajor(moveTo(sides, {})) : a;
+    const Array result = allocateArray(spec);
+    const runtime::BlockingSection running;
+    lapack::run(call, nodeOf(a).data, nodeOf(b).data, nodeOf(result).data);
+    return moveTo(result, device);
   }
 
   const Array &x() const { return *operands[0]; }

@@ -1,0 +1,169 @@
+// Applies the user's function by a map, or else to one row after another.
+#include "tnp/functional.h"
+
+#include "NumPy/Library.h"
+
+#include <map>
+#include <sstream>
+
+namespace tnp {
+
+using namespace numpy;
+
+/// `f` on each element of `batch`, which is how the shape of each argument starts.
+static Arrays mapOver(const detail::FlatFunction &f, Arrays arguments, const Shape &batch) {
+  const std::int64_t count = core::elementCount(batch);
+  for (Array &x : arguments)
+    x = x.reshape(core::concat(count, Shape(x.shape().begin() + batch.size(), x.shape().end())));
+  Arrays results;
+  try {
+    results = detail::map_rows(f, arguments);
+  } catch (const TracerError &) {
+    if (count == 0 || !std::ranges::all_of(arguments, [](const Array &x) {
+          return tracing::knownValueOf(x).has_value();
+        }))
+      throw;
+    std::vector<Arrays> columns;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const Arrays row = f(tree::map([&](const Array &x) { return x(i); }, arguments));
+      if (i > 0 && row.size() != columns.size())
+        fail<ValueError>("vectorize: the function gave ", columns.size(), " results, and then ",
+                         row.size());
+      columns.resize(row.size());
+      for (std::size_t result = 0; result < row.size(); ++result)
+        columns[result].push_back(row[result]);
+    }
+    for (const Arrays &column : columns)
+      results.push_back(stack(column));
+  }
+  for (Array &y : results)
+    y = y.reshape(core::concat(batch, Shape(y.shape().begin() + 1, y.shape().end())));
+  return results;
+}
+
+Array apply_along_axis(const ArrayFunction &func1d, std::int64_t axis, const Array &arr) {
+  axis = normalizeAxis("apply_along_axis", axis, arr.ndim());
+  const Shape batch = core::pick(arr.shape(), core::otherAxes(axis, arr.ndim()));
+  const Array mapped = mapOver([&](const Arrays &row) { return Arrays{func1d(row[0])}; },
+                               {moveaxis(arr, axis, -1)}, batch)[0];
+  const std::int64_t made = mapped.ndim() - core::rankOf(batch);
+  return moveaxis(mapped, axesOf(core::range(-made, 0)), axesOf(core::range(axis, axis + made)));
+}
+
+Array apply_over_axes(const std::function<Array(const Array &, std::int64_t)> &func, const Array &a,
+                      const Axes &axes) {
+  Array value = asarray(a);
+  for (const std::int64_t given : axes.list().value_or(core::range(0, a.ndim()))) {
+    const std::int64_t axis = normalizeAxis("apply_over_axes", given, a.ndim());
+    value = func(value, axis);
+    requireRank("apply_over_axes", value, a.ndim() - 1, a.ndim());
+    if (value.ndim() < a.ndim())
+      value = expand_dims(value, axis);
+  }
+  return value;
+}
+
+Array fromfunction(const std::function<Array(std::vector<Array>)> &function, const Shape &shape,
+                   DType dtype) {
+  return function(unstack(indices(shape, dtype)));
+}
+
+Array piecewise(const Array &x, const std::vector<Array> &condlist,
+                const std::vector<ArrayFunction> &funclist) {
+  if (funclist.size() != condlist.size() && funclist.size() != condlist.size() + 1)
+    fail<ValueError>("piecewise: needs ", condlist.size(), " functions or one more, got ",
+                     funclist.size());
+  // Outside of its piece, a function's infinite slope must not reach the gradient.
+  const auto piece = [&](const ArrayFunction &f, const Array &holds, const Array &otherwise) {
+    return where(holds, astype(f(where(holds, x, stop_gradient(x))), x.dtype()), otherwise);
+  };
+  Array result = zeros_like(x), isLeft = ones_like(x, bool_);
+  for (std::size_t i = condlist.size(); i-- > 0;) {
+    checkBroadcastsTo("piecewise", condlist[i].shape(), x.shape());
+    const Array holds = logical_and(isLeft, condlist[i]);
+    result = piece(funclist[i], holds, result);
+    isLeft = isLeft & ~holds;
+  }
+  return funclist.size() > condlist.size() ? piece(funclist.back(), isLeft, result) : result;
+}
+
+namespace {
+
+/// The names of the axes that a function takes and gives whole, and their extents.
+class CoreAxes {
+public:
+  using Names = std::vector<std::string>;
+
+  CoreAxes(std::string text, std::size_t arguments) : inputs(arguments), signature(text) {
+    if (text.empty())
+      return;
+    std::erase(text, ' ');
+    const std::size_t arrow = text.find("->");
+    inputs = parse(text.substr(0, arrow));
+    outputs = parse(arrow == std::string::npos ? "" : text.substr(arrow + 2));
+  }
+
+  /// Checks the last axes of each array against its names, and gives the shapes before them.
+  std::vector<Shape> match(const Arrays &arrays, const std::vector<Names> &all) {
+    if (arrays.size() != all.size())
+      fail<ValueError>("vectorize: \"", signature, "\" has ", all.size(),
+                       " arrays in the place of ", arrays.size());
+    std::vector<Shape> batches;
+    for (const Array &x : arrays) {
+      const Names &names = all[batches.size()];
+      requireRank("vectorize", x, std::ssize(names));
+      const std::int64_t *extent = x.shape().end() - names.size();
+      batches.emplace_back(x.shape().begin(), extent);
+      for (const std::string &name : names)
+        if (const std::int64_t own = *extent++; extents.try_emplace(name, own).first->second != own)
+          fail<ValueError>("vectorize: ", name, " is both ", extents[name], " and ", own);
+    }
+    return batches;
+  }
+
+  std::vector<Names> inputs, outputs;
+
+private:
+  /// From "(m,n),()".
+  std::vector<Names> parse(const std::string &text) const {
+    std::vector<Names> all;
+    std::istringstream lists(text + ',');
+    for (std::string list; std::getline(lists, list, ')');) {
+      if (!list.starts_with('(') || list.rfind('(') > 0 || lists.get() != ',')
+        fail<ValueError>("vectorize: needs a signature such as \"(m,n),(n)->(m)\", got \"",
+                         signature, '"');
+      std::istringstream names(list.substr(1));
+      all.emplace_back();
+      for (std::string name; std::getline(names, name, ',');)
+        all.back().push_back(name);
+    }
+    return all;
+  }
+
+  std::string signature;
+  std::map<std::string, std::int64_t> extents;
+};
+
+} // namespace
+
+Arrays detail::map_elements(const FlatFunction &f, const Arrays &arguments,
+                            std::string_view signature) {
+  CoreAxes axes(std::string(signature), arguments.size());
+  const std::vector<Shape> own = axes.match(arguments, axes.inputs);
+  const Shape batch = broadcast_shapes(own);
+  Arrays stretched;
+  for (const Array &x : arguments)
+    stretched.push_back(
+        broadcast_to(x, core::concat(batch, Shape(x.shape().begin() + own[stretched.size()].size(),
+                                                  x.shape().end()))));
+  Arrays results = arguments.empty() ? f({}) : mapOver(f, stretched, batch);
+  if (signature.empty())
+    axes.outputs.resize(results.size());
+  for (const Shape &shape : axes.match(results, axes.outputs))
+    if (shape != batch)
+      fail<ValueError>("vectorize: a result has other axes than the signature \"", signature,
+                       "\" gives it");
+  return results;
+}
+
+} // namespace tnp

@@ -1,0 +1,83 @@
+// Norms of vectors and matrices, and condition numbers.
+#include "NumPy/Linalg/Elimination.h"
+
+namespace tnp::linalg {
+
+static Array length(const Array &x, const Axes &axis, bool keepdims) {
+  constexpr auto squared = [](const Array &z) {
+    return iscomplexobj(z) ? square(real(z)) + square(imag(z)) : z * z;
+  };
+  const DType dtype = core::isHalf(x.dtype()) ? float32 : x.dtype();
+  const Array squares = composite<squared>("norm", dtype, core::realOf(dtype), x);
+  return astype(lengthOf(sum(squares, axis, {.keepdims = keepdims})), core::realOf(x.dtype()));
+}
+
+Array vector_norm(const Array &x, const VectorNormOptions &options) {
+  const Formula formula(x);
+  const auto &[axis, keepdims, ord] = options;
+  const Array a = asInexact(x);
+  if (ord == 2)
+    return length(a, axis, keepdims);
+  if (std::isinf(ord))
+    return ord > 0 ? max(abs(a), axis, {.keepdims = keepdims, .initial = 0})
+                   : min(abs(a), axis, {keepdims});
+  if (ord == 0)
+    return astype(count_nonzero(a, axis, {keepdims}), core::realOf(a.dtype()));
+  if (ord == 1)
+    return sum(abs(a), axis, {.keepdims = keepdims});
+  const Array total = sum(power(abs(a), ord), axis, {.keepdims = keepdims}),
+              isFlat = (total == 0) & (ord > 0);
+  return where(isFlat, 0, power(where(isFlat, 1, total), 1 / ord));
+}
+
+static Array normOfMatrices(const Array &a, const NormOrder &ord) {
+  if (const auto *name = std::get_if<std::string_view>(&ord))
+    return pickOption("matrix_norm", "a name", *name, {"fro", "f", "nuc"}) < 2
+               ? length(a, {-2, -1}, false)
+               : sum(svdvals(a), -1);
+  const double p = std::get<double>(ord), size = std::abs(p);
+  if (size != 1 && size != 2 && size != inf)
+    fail<ValueError>(
+        "matrix_norm: the order must be 1, 2 or inf with either sign, \"fro\" or \"nuc\"; got ", p);
+  const Array candidates = size == 2 ? svdvals(a) : sum(abs(a), size == 1 ? -2 : -1);
+  return p > 0 ? max(candidates, -1, {.initial = 0}) : min(candidates, -1);
+}
+
+Array matrix_norm(const Array &x, const MatrixNormOptions &options) {
+  return norm(x, options.ord, {-2, -1}, {options.keepdims});
+}
+
+Array norm(const Array &x, const std::optional<NormOrder> &ord, const Axes &axis,
+           ReduceOptions options) {
+  const Formula formula(x);
+  const Dims axes = normalizeAxes("norm", axis, x.ndim());
+  if ((!ord && !axis.list()) || axes.size() == 1) {
+    if (ord && !std::holds_alternative<double>(*ord))
+      fail<ValueError>("norm: the order of a vector's norm is a number");
+    return vector_norm(x, {axis, options.keepdims, ord ? std::get<double>(*ord) : 2});
+  }
+  if (axes.size() != 2)
+    fail<ValueError>("norm: needs one axis or two, got ", axes.size());
+  const Array result =
+      normOfMatrices(moveaxis(asInexact(x), axesOf(axes), {-2, -1}), ord.value_or("fro"));
+  return options.keepdims ? expand_dims(result, axesOf(axes)) : result;
+}
+
+Array cond(const Array &x, const NormOrder &p) {
+  const Formula formula(x);
+  const Array a = matricesOf("cond", x);
+  if (rowsOf(a) == 0 || columnsOf(a) == 0)
+    fail<LinAlgError>("cond: an empty matrix has no condition number");
+  Array ratio;
+  if (const auto *order = std::get_if<double>(&p); order && std::abs(*order) == 2) {
+    const Array s = svdvals(a);
+    ratio = s(ellipsis, *order > 0 ? 0 : -1) / s(ellipsis, *order > 0 ? -1 : 0);
+  } else {
+    const auto lu = eliminate(squaresOf("cond", a));
+    const Array inverse = where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(a)));
+    ratio = where(lu->isSingular(), inf, normOfMatrices(a, p) * normOfMatrices(inverse, p));
+  }
+  return where(isnan(ratio) & ~any(isnan(a), {-2, -1}), inf, ratio);
+}
+
+} // namespace tnp::linalg

@@ -1,0 +1,74 @@
+// Small matrices are shared among tnp's threads. A large one gets as many of LAPACK's.
+#include "Runtime/Lapack/Routines.h"
+
+#include "Runtime/Blocking.h"
+#include "Runtime/Lapack/Solver.h"
+#include "Runtime/Threads.h"
+
+#include <cstring>
+
+namespace tnp::lapack {
+
+/// In products of two numbers. Below the first, waking LAPACK's threads costs more than they save.
+/// The second is a task's share, which takes some tens of microseconds.
+constexpr double kLargeWork = 8e6, kTaskWork = 2e4;
+
+template <class T>
+static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64_t end,
+                    const void *matrices, const void *sides, void *result) {
+  Solver<T> solver(static_cast<int>(call.rows), static_cast<int>(call.columns));
+  const auto [matrixBytes, sideBytes, resultBytes] = call.bytes();
+  const auto kind = static_cast<core::Factorization>(call.kind);
+  const DType packed = core::packedDType(kind, dtype_of<T>);
+  for (std::int64_t i = begin; i < end; ++i) {
+    const auto at = [&](const void *all, std::int64_t bytes) {
+      return static_cast<const T *>(all) + (i * (bytes / call.count / sizeof(T)));
+    };
+    T *const out = const_cast<T *>(at(result, resultBytes));
+    if (call.solves) {
+      solver.solve(static_cast<core::Structure>(call.kind), call.transposed != 0,
+                   at(matrices, matrixBytes), at(sides, sideBytes), out);
+      continue;
+    }
+    const bool failed = !solver.factor(kind, at(matrices, matrixBytes), out);
+    const std::size_t bytes = (resultBytes / call.count) - itemsize(packed);
+    // The factors of a singular matrix are whole, and give its determinant.
+    if (failed && kind != core::Factorization::Lu)
+      std::memset(static_cast<void *>(out), 0, bytes);
+    core::storeScalar(reinterpret_cast<char *>(out) + bytes, packed, failed);
+  }
+}
+
+void run(const core::LapackCall &call, const void *matrices, const void *sides, void *result) {
+  constexpr std::array kByDType{runSome<float>, runSome<double>, runSome<std::complex<float>>,
+                                runSome<std::complex<double>>};
+  const auto some = kByDType[call.dtype - static_cast<int>(float32)];
+  const double work =
+      static_cast<double>(call.rows * call.columns) *
+      static_cast<double>(call.solves ? call.rows : std::min(call.rows, call.columns));
+  const Lease lease(work >= kLargeWork ? runtime::threadsForCaller() : 1);
+  const std::int64_t share =
+      work >= kLargeWork ? call.count : 1 + static_cast<std::int64_t>(kTaskWork / work);
+  std::exception_ptr error;
+  std::once_flag failing;
+  runtime::parallelFor((call.count + share - 1) / share, [&](std::int64_t task) {
+    try {
+      some(call, task * share, std::min((task + 1) * share, call.count), matrices, sides, result);
+    } catch (...) {
+      std::call_once(failing, [&] { error = std::current_exception(); });
+    }
+  });
+  if (error)
+    std::rethrow_exception(error);
+}
+
+void runFromCode(const core::LapackCall *call, const void *matrices, const void *sides,
+                 void *result) noexcept {
+  try {
+    run(*call, matrices, sides, result);
+  } catch (...) {
+    runtime::deferException();
+  }
+}
+
+} // namespace tnp::lapack

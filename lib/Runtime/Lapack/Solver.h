@@ -1,0 +1,239 @@
+// One matrix after another through LAPACK, whose matrices are column-major.
+#pragma once
+
+#include "Core/Lapack.h"
+#include "Runtime/Lapack/Library.h"
+#include "Runtime/Memory.h"
+#include "tnp/error.h"
+
+#include <algorithm>
+#include <complex>
+#include <map>
+#include <memory>
+
+namespace tnp::lapack {
+
+/// Serves one thread for one call. It keeps its subroutines and its scratch memory between
+/// matrices.
+template <class T> class Solver {
+public:
+  using Real = decltype(std::abs(T()));
+  using Factorization = core::Factorization;
+
+  Solver(int rows, int columns) : m(rows), n(columns), k(std::min(rows, columns)) {}
+
+  /// Writes the factors as `core::factorShapes` says. Returns whether it succeeded.
+  bool factor(Factorization kind, const T *a, void *factors) {
+    using enum Factorization;
+    used = 0;
+    info = 0;
+    auto *const out = static_cast<T *>(factors);
+    if (kind == Cholesky)
+      cholesky(a, out);
+    else if (kind == Lu)
+      lu(a, out);
+    else if (kind == Qr || kind == FullQr || kind == QrTriangle)
+      qr(a, out, kind == QrTriangle ? 0 : kind == Qr ? k : m);
+    else if (kind == Eigh || kind == Eigvalsh)
+      eigh(a, out, kind == Eigh);
+    // For what is not finite, these would print a complaint, or never end.
+    else if (!std::all_of(a, a + size(m, n), isFinite))
+      return false;
+    else if (kind == Eig || kind == Eigvals)
+      eig(a, static_cast<std::complex<Real> *>(factors), kind == Eig);
+    else
+      svd(a, out, kind == Svdvals ? 'N' : kind == Svd ? 'S' : 'A');
+    return info == 0;
+  }
+
+  void solve(core::Structure structure, bool transposed, const T *a, const T *b, T *x) {
+    used = 0;
+    if (structure == core::Structure::Factored) {
+      int *const swaps = scratch<int>(m);
+      std::transform(a + size(m, m), a + size(m, m + 1), swaps, [&](T row) {
+        return std::real(row) >= 1 && std::real(row) <= static_cast<Real>(m)
+                   ? static_cast<int>(std::real(row))
+                   : 1;
+      });
+      T *const sides = transposedCopy(b, m, n, scratch(size(m, n)));
+      find("getrs")(transposed ? 'T' : 'N', m, n, a, m, swaps, sides, m, &info);
+      transposedCopy(sides, n, m, x);
+      return;
+    }
+    // BLAS sees the transposes, so the triangle is the other one, and stands on the right.
+    const char triangle = core::isLower(structure) ? 'U' : 'L',
+               unit = core::isUnit(structure) ? 'U' : 'N';
+    std::copy_n(b, size(m, n), x);
+    if (n == 1)
+      find("trsv")(triangle, transposed ? 'N' : 'T', unit, m, a, m, x, 1);
+    else
+      find("trsm")('R', triangle, transposed ? 'T' : 'N', unit, n, m, T(1), a, m, x, n);
+  }
+
+private:
+  static constexpr bool kIsComplex = !std::is_same_v<T, Real>;
+
+  static std::int64_t size(std::int64_t rows, std::int64_t columns) { return rows * columns; }
+  static bool isFinite(T x) { return std::isfinite(std::real(x)) && std::isfinite(std::imag(x)); }
+
+  /// The transpose of the lower triangle is an upper one, so nothing needs to move.
+  void cholesky(const T *a, T *out) {
+    for (int row = 0; row < n; ++row)
+      std::fill_n(std::copy_n(a + size(row, n), row + 1, out + size(row, n)), n - row - 1, T());
+    find("potrf")('U', n, out, n, &info);
+  }
+
+  void lu(const T *a, T *out) {
+    int *const swaps = scratch<int>(n);
+    find("getrf")(n, n, transposedCopy(a, n, n, out), n, swaps, &info);
+    std::copy_n(swaps, n, out + size(n, n));
+  }
+
+  /// Q has `width` columns.
+  void qr(const T *a, T *out, int width) {
+    T *const packed = transposedCopy(a, m, n, scratch(size(m, n))), *const scales = scratch(k);
+    withWork(
+        [&](T *work, int length) { find("geqrf")(m, n, packed, m, scales, work, length, &info); });
+    const int height = std::max(width, k);
+    T *triangle = out + size(m, width);
+    for (int column = 0; column < n; ++column) {
+      const int filled = std::min(column + 1, height);
+      triangle = std::fill_n(std::copy_n(packed + size(m, column), filled, triangle),
+                             height - filled, T());
+    }
+    if (width == 0)
+      return;
+    std::copy_n(packed, size(m, k), out);
+    withWork([&](T *work, int length) {
+      find(kIsComplex ? "ungqr" : "orgqr")(m, width, k, out, m, scales, work, length, &info);
+    });
+  }
+
+  void eigh(const T *a, T *out, bool withVectors) {
+    T *const vectors = transposedCopy(a, n, n, withVectors ? out + n : scratch(size(n, n)));
+    for (int column = 0; column < n; ++column)
+      if (!std::all_of(vectors + size(n, column) + column, vectors + size(n, column + 1),
+                       isFinite)) {
+        std::fill_n(out, size(n, withVectors ? n + 1 : 1), std::numeric_limits<Real>::quiet_NaN());
+        return;
+      }
+    const char job = withVectors ? 'V' : 'N';
+    const int integerCount = 3 + (5 * n);
+    auto *const values = scratch<Real>(n);
+    int *const integers = scratch<int>(integerCount);
+    if constexpr (kIsComplex) {
+      const int realCount = narrow(1 + size(n, withVectors ? 5 + (2 * n) : 1));
+      auto *const reals = scratch<Real>(realCount);
+      withWork([&](T *work, int length) {
+        find("heevd")(job, 'L', n, vectors, n, values, work, length, reals, realCount, integers,
+                      integerCount, &info);
+      });
+    } else {
+      withWork([&](T *work, int length) {
+        find("syevd")(job, 'L', n, vectors, n, values, work, length, integers, integerCount, &info);
+      });
+    }
+    std::copy_n(values, n, out);
+  }
+
+  void eig(const T *a, std::complex<Real> *out, bool withVectors) {
+    T *const matrix = transposedCopy(a, n, n, scratch(size(n, n)));
+    auto *const reals = scratch<Real>(size(n, 2));
+    const char job = withVectors ? 'V' : 'N';
+    if constexpr (kIsComplex) {
+      withWork([&](T *work, int length) {
+        find("geev")('N', job, n, matrix, n, out, out, 1, out + n, n, work, length, reals, &info);
+      });
+    } else {
+      T *const imaginary = reals + n, *const parts = scratch(size(n, withVectors ? n : 1));
+      withWork([&](T *work, int length) {
+        find("geev")('N', job, n, matrix, n, reals, imaginary, parts, 1, parts, n, work, length,
+                     &info);
+      });
+      // A conjugate pair shares two columns: the real part, and the first one's imaginary part.
+      for (int column = 0; column < n && info == 0; ++column) {
+        out[column] = {reals[column], imaginary[column]};
+        const T *const first =
+            parts + size(n, withVectors ? column - (imaginary[column] < 0 ? 1 : 0) : 0);
+        for (int row = 0; row < n && withVectors; ++row)
+          out[size(n, column + 1) + row] = {
+              first[row],
+              imaginary[column] == 0 ? 0 : std::copysign(T(1), imaginary[column]) * first[n + row]};
+      }
+    }
+  }
+
+  void svd(const T *a, T *out, char job) {
+    T *const matrix = transposedCopy(a, m, n, scratch(size(m, n)));
+    T *const left = out + k, *const right = left + size(m, job == 'A' ? m : job == 'S' ? k : 0);
+    const int height = job == 'A' ? n : k;
+    auto *const values = scratch<Real>(k);
+    int *const integers = scratch<int>(size(k, 8));
+    if constexpr (kIsComplex) {
+      auto *const reals = scratch<Real>(size(k, job == 'N' ? 7 : size(std::max(m, n), 5) + 7));
+      withWork([&](T *work, int length) {
+        find("gesdd")(job, m, n, matrix, m, values, left, m, right, height, work, length, reals,
+                      integers, &info);
+      });
+    } else {
+      withWork([&](T *work, int length) {
+        find("gesdd")(job, m, n, matrix, m, values, left, m, right, height, work, length, integers,
+                      &info);
+      });
+    }
+    std::copy_n(values, k, out);
+  }
+
+  /// In tiles that stay in the first-level cache.
+  static T *transposedCopy(const T *from, int rows, int columns, T *to) {
+    constexpr int kTile = 16;
+    for (int left = 0; left < columns; left += kTile)
+      for (int top = 0; top < rows; top += kTile)
+        for (int column = left; column < std::min(left + kTile, columns); ++column)
+          for (int row = top; row < std::min(top + kTile, rows); ++row)
+            to[size(column, rows) + row] = from[size(row, columns) + column];
+    return to;
+  }
+
+  static int narrow(double count) {
+    if (count < 0 || count > std::numeric_limits<int>::max())
+      throw MemoryError("linalg: the matrix needs more working memory than LAPACK can count");
+    return static_cast<int>(count);
+  }
+
+  /// Asks `call` how much memory it wants, and calls it with that.
+  void withWork(const auto &call) {
+    T wanted = 0;
+    call(&wanted, -1);
+    // A float may have rounded it down.
+    const int length = narrow((std::real(wanted) * (1 + 0x1p-22)) + 1);
+    call(scratch(length), length);
+  }
+
+  /// Each matrix asks for the same blocks in the same order.
+  template <class Element = T> Element *scratch(std::int64_t count) {
+    const std::size_t bytes = count * sizeof(Element);
+    if (used == blocks.size())
+      blocks.emplace_back(runtime::allocate(bytes),
+                          [bytes](void *block) { runtime::release(block, bytes); });
+    return static_cast<Element *>(blocks[used++].get());
+  }
+
+  const Subroutine &find(std::string_view name) {
+    auto found = subroutines.find(name);
+    if (found == subroutines.end())
+      found =
+          subroutines
+              .emplace(name, "sdcz"[(kIsComplex ? 2 : 0) + (sizeof(Real) / 8)] + std::string(name))
+              .first;
+    return found->second;
+  }
+
+  const int m, n, k;
+  int info = 0;
+  std::map<std::string_view, Subroutine> subroutines;
+  std::vector<std::shared_ptr<void>> blocks;
+  std::size_t used = 0;
+};
+
+} // namespace tnp::lapack

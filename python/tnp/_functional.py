@@ -1,0 +1,94 @@
+"""NumPy's ways to apply a function to the parts of an array."""
+
+import functools
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from tnp import _core
+from tnp._core import ndarray
+
+
+def _giving_an_array(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Callable[..., ndarray]:
+    return lambda *first: _core._owned(fn(*first, *args, **kwargs))
+
+
+def apply_along_axis(
+    func1d: Callable[..., Any], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
+) -> ndarray:
+    """The results of `func1d` on each vector along `axis`. It is mapped as by `vectorize`."""
+    return _core._apply_along_axis(_giving_an_array(func1d, *args, **kwargs), axis, arr)
+
+
+def apply_over_axes(func: Callable[..., Any], a: ArrayLike, axes: int | Sequence[int]) -> ndarray:
+    """`a = func(a, axis)` for each of `axes`. An axis that it drops comes back with extent 1."""
+    return _core._apply_over_axes(_giving_an_array(func), a, axes)
+
+
+def fromfunction(
+    function: Callable[..., Any], shape: Sequence[int], *, dtype: DTypeLike = float, **kwargs: Any
+) -> Any:
+    """`function` of the coordinates of each element of `shape`, an array for each axis."""
+    return function(*_core.indices(shape, dtype), **kwargs)
+
+
+def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[ndarray, ...]:
+    """The index of what `mask_func(matrix, k)` keeps of `n` rows and columns."""
+    return _core._mask_indices(n, _giving_an_array(mask_func), k)
+
+
+def piecewise(
+    x: ArrayLike, condlist: Any, funclist: Iterable[Any], *args: Any, **kwargs: Any
+) -> ndarray:
+    """For each element, the function or the number of the last condition that holds.
+
+    One more is for where none does. Each function gets all of `x`.
+    """
+    listed = isinstance(condlist, list | tuple) and _core.ndim(condlist[0]) >= min(_core.ndim(x), 1)
+    pieces = [
+        _giving_an_array(f, *args, **kwargs) if callable(f) else _giving_an_array(lambda _, c: c, f)
+        for f in funclist
+    ]
+    several = listed or _core.ndim(condlist) > _core.ndim(x)
+    return _core._piecewise(x, condlist if several else [condlist], pieces)
+
+
+class vectorize:
+    """`pyfunc`, broadcast over the elements of its arguments, but for those that are `excluded`.
+
+    With a `signature` such as "(m,n),(n)->(m)", it is broadcast over their leading axes. It is
+    mapped as by `vmap`, or called for each element if it reads values. `otypes` are the dtypes of
+    its results. Without `pyfunc`, this is a decorator.
+    """
+
+    def __init__(
+        self,
+        pyfunc: Callable[..., Any] | None = None,
+        otypes: str | Sequence[DTypeLike] | None = None,
+        doc: str | None = None,
+        excluded: Collection[int | str] | None = None,
+        cache: bool = False,
+        signature: str | None = None,
+    ) -> None:
+        self.pyfunc, self.otypes, self.signature = pyfunc, otypes, signature
+        self.excluded = set(excluded or ())
+        if pyfunc is not None:
+            functools.update_wrapper(self, pyfunc, updated=())
+        self.__doc__ = doc or self.__doc__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if (pyfunc := self.pyfunc) is None:
+            return vectorize(args[0], self.otypes, None, self.excluded, False, self.signature)
+        given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
+        mapped = [key for key in given if key not in self.excluded]
+
+        def on_one(elements: Sequence[ndarray]) -> list[ndarray]:
+            own = given | dict(zip(mapped, elements, strict=True))
+            result = pyfunc(*(own.pop(position) for position in range(len(args))), **own)
+            return [_core._owned(y) for y in (result if isinstance(result, tuple) else (result,))]
+
+        results = _core._map_elements(on_one, [given[key] for key in mapped], self.signature or "")
+        if self.otypes is not None:
+            results = tuple(y.astype(t) for y, t in zip(results, self.otypes, strict=True))
+        return results[0] if len(results) == 1 else results
