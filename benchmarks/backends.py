@@ -1,6 +1,7 @@
 """One adapter for each library, so that workloads.py reads the same on all of them."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,6 +73,10 @@ class Functional(Transforming):
     def fori_loop(self, lower: int, upper: int, body: Program, state: Any) -> Any:
         return self.loop(lower, upper, body, state)
 
+    def as_tnp(self) -> Any:
+        """What a program that imports tnp gets instead."""
+        return self.xp
+
 
 class Tnp(Functional):
     def __init__(self) -> None:
@@ -102,6 +107,13 @@ class Jax(Functional):
         jax.config.update("jax_cpu_enable_async_dispatch", False)  # the lowest latency per call
         self.xp, self.loop = jax.numpy, jax.lax.fori_loop
         self.jit, self.grad, self.vmap = jax.jit, jax.grad, jax.vmap
+
+    def as_tnp(self) -> Any:
+        import jax.scipy.linalg
+
+        linalg = SimpleNamespace(**vars(jax.scipy.linalg) | vars(self.xp.linalg))
+        others = {"linalg": linalg, "grad": self.grad, "fori_loop": self.loop, "scan": jax.lax.scan}
+        return SimpleNamespace(**vars(self.xp) | others)
 
     def wait(self, result: Any) -> Any:
         (result[0] if isinstance(result, tuple) else result).block_until_ready()

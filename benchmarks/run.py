@@ -8,8 +8,9 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from backends import BACKENDS, Backend, Program, Transforming
+from backends import BACKENDS, Backend, Functional, Program, Transforming
 from results import Measurement
+from scientific import SCIENTIFIC
 from suites import select
 from workloads import Workload
 
@@ -51,6 +52,8 @@ def program(name: str, backend: Backend, workload: Workload) -> Program | None:
     if workload.name in backend.cannot_run:
         return None
     if workload.transforms and not isinstance(backend, Transforming):
+        return None
+    if workload in SCIENTIFIC and not isinstance(backend, Functional):
         return None
     function = workload.build(backend)
     return function if workload.eager else backend.compile(function)

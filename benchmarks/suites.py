@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from held_out import HELD_OUT
+from scientific import SCIENTIFIC
 from workloads import WORKLOADS, Workload
 
-EVERY = WORKLOADS + HELD_OUT
+SUITES = {"held-out": HELD_OUT, "scientific": SCIENTIFIC}
+EVERY = WORKLOADS + HELD_OUT + SCIENTIFIC
 
 
 def select(parts: Sequence[str]) -> list[Workload]:
-    """The workloads whose names contain one of `parts`. The part "held-out" stands for that whole
-    suite, and no parts for the main one."""
+    """The workloads whose names contain one of `parts`. The parts "held-out" and "scientific"
+    stand for those whole suites, and no parts for the main one."""
     if not parts:
         return WORKLOADS
-    named = [w for w in EVERY if any(part in w.name for part in parts)]
-    return [w for w in EVERY if w in named or ("held-out" in parts and w in HELD_OUT)]
+    return [w for w in EVERY if any(p in w.name or w in SUITES.get(p, []) for p in parts)]

@@ -1,0 +1,31 @@
+"""Transforms of each kind of length, to nearly the last bit."""
+
+import numpy as np
+import pytest
+
+import tnp
+
+
+def error(actual, expected):
+    return np.linalg.norm(np.asarray(actual) - expected) / np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("n", [2, 17, 64, 127, 262, 360, 1009, 4096, 30030, 100_003])
+def test_lengths(n, dtype):
+    x, y = np.random.default_rng(n).normal(size=(2, 3, n)).astype(dtype)
+    exact, slack = (x + 1j * y).astype(np.clongdouble), 4 * np.finfo(dtype).eps
+    assert error(tnp.fft.fft(x + 1j * y), np.fft.fft(exact)) < slack
+    terms = tnp.fft.rfft(x)
+    assert error(terms, np.fft.rfft(exact.real)) < slack
+    assert error(tnp.fft.irfft(terms, n), x) < 2 * slack
+
+
+def test_a_spectral_derivative_has_a_gradient():
+    x = np.linspace(0, 2 * np.pi, 262, endpoint=False)
+
+    def derivative(f):
+        return tnp.fft.irfft(1j * tnp.arange(132) * tnp.fft.rfft(f))
+
+    energy = tnp.function(tnp.grad(lambda f: tnp.sum(derivative(f) ** 2) / 2))
+    np.testing.assert_allclose(energy(np.sin(3 * x)), 9 * np.sin(3 * x), atol=1e-10)

@@ -1,0 +1,110 @@
+"""What the table leaves out of linear algebra: errors, large operands and higher derivatives."""
+
+import numpy as np
+import pytest
+from helpers import eager_and_compiled, run_program
+
+import tnp
+
+# One size is generated inline, and the other goes to LAPACK.
+both_sizes = pytest.mark.parametrize("n", [3, 9])
+
+
+def regular(*shape):
+    return np.random.default_rng(shape).normal(size=shape) + 6 * np.eye(*shape[-2:])[::-1]
+
+
+def positive(*shape):
+    x = regular(*shape)
+    return x @ x.mT
+
+
+@both_sizes
+@pytest.mark.parametrize("wrap", [tnp.function, tnp.vmap, lambda f: tnp.function(tnp.vmap(f))])
+@pytest.mark.parametrize(
+    ("f", "message"),
+    [
+        (tnp.linalg.inv, "inv: the matrix is singular"),
+        (tnp.linalg.cholesky, "cholesky: the matrix is not positive definite"),
+        (lambda a: tnp.linalg.solve(a, a), "solve: the matrix is singular"),
+    ],
+)
+def test_one_bad_matrix_of_a_batch_raises(n, wrap, f, message):
+    good, g = positive(5, n, n), wrap(f)
+    with pytest.raises(np.linalg.LinAlgError, match=message):
+        g(good * (np.arange(5) != 3)[:, None, None])
+    np.testing.assert_allclose(g(good), f(good), atol=1e-12)
+
+
+@both_sizes
+def test_a_branch_that_is_not_taken_raises_nothing(n):
+    def invert(a):
+        return tnp.cond(a[0, 0] != 0, tnp.linalg.inv, lambda x: x, a)
+
+    both = np.stack([np.zeros((n, n)), 2 * np.eye(n)])
+    np.testing.assert_array_equal(tnp.function(tnp.vmap(invert))(both), both / 4)
+
+
+@both_sizes
+@eager_and_compiled
+def test_the_slope_of_a_zero_determinant_is_the_adjugate(n, wrap):
+    scales = np.arange(n, dtype=float)
+    expected = np.diag([np.prod(scales[1:]), *[0] * (n - 1)])
+    slope = wrap(tnp.grad(tnp.linalg.det))(np.diag(scales))
+    np.testing.assert_allclose(slope, expected, rtol=1e-12, atol=1e-13 * expected.max())
+
+
+@both_sizes
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda a: tnp.linalg.solve(a, a[0] ** 2),
+        lambda a: tnp.linalg.slogdet(a).logabsdet,
+        tnp.linalg.cholesky,
+        tnp.linalg.eigvalsh,
+        tnp.linalg.svdvals,
+        lambda a: tnp.linalg.qr(a).R,
+    ],
+)
+def test_second_derivatives(n, f):
+    slope = tnp.grad(lambda a: tnp.sum(tnp.sin(f(a) / 9)))
+    a, step, h = positive(n, n), regular(n, n), 1e-5
+    expected = (slope(a + h * step) - slope(a - h * step)) / (2 * h)
+    actual = tnp.function(lambda x: tnp.grad(lambda y: tnp.vdot(slope(y), step))(x))(a)
+    np.testing.assert_allclose(actual, expected, atol=1e-6 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("name", ["inv", "det", "slogdet", "cholesky"])
+@pytest.mark.parametrize("shape", [(2, 9001, 3, 3), (700, 8, 8), (2, 210, 210)])
+def test_large_batches_and_matrices(name, shape):
+    a = positive(*shape) / 40 + np.eye(shape[-1]) / 9
+    pairs = (tnp.tree.leaves(getattr(module.linalg, name)(a)) for module in (tnp, np))
+    for actual, expected in zip(*pairs, strict=True):
+        np.testing.assert_allclose(actual, expected, rtol=1e-10, atol=1e-12, strict=True)
+
+
+def test_many_small_systems_with_one_side():
+    a, b = regular(20_001, 4, 4), np.arange(4.0)
+    np.testing.assert_allclose(tnp.linalg.solve(a, b), np.linalg.solve(a, b), atol=1e-12)
+
+
+def test_lapack_loads_on_first_use_and_survives_a_fork():
+    program = """
+        import os
+        def loaded():
+            return "scipy_openblas32/" in open("/proc/self/maps").read()
+        a = tnp.eye(300) * 2
+        print(tnp.function(tnp.linalg.det)(a[:2, :2]), loaded(), tnp.linalg.inv(a)[0, 0], loaded())
+        if os.fork() == 0:
+            os._exit(int(tnp.linalg.inv(a / 8)[0, 0]))
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run_program(program).split() == ["4.0", "False", "0.5", "True", "4"]
+
+
+def test_only_inline_code_is_exported(tmp_path):
+    invert = tnp.function(tnp.linalg.inv)
+    invert.export_to(tmp_path / "small", tnp.eye(3))
+    assert "singular" in (tmp_path / "small.h").read_text()
+    with pytest.raises(ValueError, match="LAPACK"):
+        invert.export_to(tmp_path / "large", tnp.eye(9))
