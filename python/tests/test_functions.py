@@ -217,3 +217,19 @@ def test_thread_count():
         assert tnp.get_num_threads() == before + 1
     finally:
         tnp.set_num_threads(before)
+
+
+def test_einsum_path_is_one_that_numpy_can_follow():
+    operands = sample(30, 2), sample(2, 40), sample(40, 3)
+    path = tnp.einsum_path("ab,bc,cd->ad", *operands)[0]
+    assert path == np.einsum_path("ab,bc,cd->ad", *operands)[0]
+    check(tnp.einsum("ab,bc,cd", *operands, optimize=path), np.linalg.multi_dot(operands))
+
+
+def test_vectorize_loops_over_a_function_that_reads_values():
+    def clipped(x, limit):
+        return x if x < limit else limit
+
+    check(tnp.vectorize(clipped)(A, B), np.minimum(A, B))
+    with pytest.raises(tnp.TracerError):
+        tnp.function(tnp.vectorize(clipped))(A, B)

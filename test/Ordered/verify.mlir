@@ -66,3 +66,19 @@ func.func @f(%x: tensor<4xf32>) {
   %r = ordered.by_tile %x : tensor<4xf32> -> tensor<4x8xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>) {
+  // expected-error @below {{needs a word for each field of a call}}
+  %r = ordered.lapack [1] %a : (tensor<3x3xf32>) -> tensor<13xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>) {
+  // expected-error @below {{needs buffers of the sizes that its call implies}}
+  %r = ordered.lapack [1, 0, 0, 11, 1, 3, 3] %a : (tensor<3x3xf32>) -> tensor<9xf32>
+  return
+}

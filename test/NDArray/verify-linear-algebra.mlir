@@ -1,0 +1,48 @@
+// The constraints of the ops that call LAPACK.
+// RUN: tnp-opt %s -split-input-file -verify-diagnostics
+
+func.func @f(%a: tensor<3x3xi32>) {
+  // expected-error @below {{needs floats of at least 32 bits, got int32}}
+  %r = ndarray.extern_call lu %a : tensor<3x3xi32> -> tensor<13xi32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3xf32>) {
+  // expected-error @below {{needs matrices, got shape (3,)}}
+  %r = ndarray.extern_call qr %a : tensor<3xf32> -> tensor<13xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x2xf32>) {
+  // expected-error @below {{needs square matrices, got shape (3, 2)}}
+  %r = ndarray.extern_call cholesky %a : tensor<3x2xf32> -> tensor<7xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<1x2147483648xf32>) {
+  // expected-error @below {{LAPACK takes no matrix as large as (1, 2147483648)}}
+  %r = ndarray.extern_call svdvals %a : tensor<1x2147483648xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>, %b: tensor<2x1xf32>) {
+  // expected-error @below {{shapes do not match: (3, 3) and (2, 3)}}
+  %r = ndarray.solve lower %a, %b : (tensor<3x3xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>) {
+  // expected-error @below {{needs factors if it is factored, and only then}}
+  %r = ndarray.solve factored %a, %a : (tensor<3x3xf32>, tensor<3x3xf32>) -> tensor<3x3xf32>
+  return
+}
