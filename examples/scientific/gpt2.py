@@ -1,4 +1,4 @@
-"""Continues a text with GPT-2, greedily. Needs `huggingface_hub`, `safetensors` and `tokenizers`."""
+"""Continues a text with GPT-2, greedily. It needs huggingface_hub, safetensors and tokenizers."""
 
 import argparse
 from collections.abc import Iterator
@@ -26,9 +26,7 @@ def gelu(x: tnp.ndarray) -> tnp.ndarray:
 
 
 @tnp.function
-def step(
-    w: Weights, cache: Cache, tokens: tnp.ndarray, start: int
-) -> tuple[tnp.ndarray, Cache]:
+def step(w: Weights, cache: Cache, tokens: tnp.ndarray, start: int) -> tuple[tnp.ndarray, Cache]:
     """Reads `tokens`, the first of which is at `start`, and gives the likeliest one after them."""
     positions = start + tnp.arange(len(tokens))
     x, updated = w["wte.weight"][tokens] + w["wpe.weight"][positions], []

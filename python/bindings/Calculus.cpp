@@ -22,7 +22,7 @@ void bindCalculus(const Binder &bind) {
                 optional("period"));
   bind.function("ediff1d", ediff1d, "ary"_a, optional("to_end"), optional("to_begin"));
 
-  for (const auto &[name, window] : {std::pair("bartlett", bartlett),
+  for (const auto &[name, window] : {std::pair("bartlett", &bartlett),
                                      {"blackman", blackman},
                                      {"hamming", hamming},
                                      {"hanning", hanning}})

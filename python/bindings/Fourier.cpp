@@ -23,19 +23,19 @@ void bindFourier(const Binder &bind) {
   struct Tag {};
   Submodule<Tag> m(bind.module, "fft");
   const auto axes = optional("axes"), norm = optional("norm"), dtype = optional("dtype");
-  for (const auto &[name, transform] : {std::pair("fft", alongOne<fft::fft>),
+  for (const auto &[name, transform] : {std::pair("fft", &alongOne<fft::fft>),
                                         {"ifft", alongOne<fft::ifft>},
                                         {"rfft", alongOne<fft::rfft>},
                                         {"irfft", alongOne<fft::irfft>},
                                         {"hfft", alongOne<fft::hfft>},
                                         {"ihfft", alongOne<fft::ihfft>}})
     m.function<Out>(name, transform, "a"_a, optional("n"), "axis"_a = -1, norm);
-  for (const auto &[name, transform] : {std::pair("fftn", alongMany<fft::fftn>),
+  for (const auto &[name, transform] : {std::pair("fftn", &alongMany<fft::fftn>),
                                         {"ifftn", alongMany<fft::ifftn>},
                                         {"rfftn", alongMany<fft::rfftn>},
                                         {"irfftn", alongMany<fft::irfftn>}})
     m.function<Out>(name, transform, "a"_a, optional("s"), axes, norm);
-  for (const auto &[name, transform] : {std::pair("fft2", alongMany<fft::fft2>),
+  for (const auto &[name, transform] : {std::pair("fft2", &alongMany<fft::fft2>),
                                         {"ifft2", alongMany<fft::ifft2>},
                                         {"rfft2", alongMany<fft::rfft2>},
                                         {"irfft2", alongMany<fft::irfft2>}})

@@ -17,7 +17,7 @@ static nb::object fit(const Array &x, const Array &y, std::int64_t degree,
 void bindPolynomials(const Binder &bind) {
   bind.function("polyval", polyval, "p"_a, "x"_a);
   for (const auto &[name, function] :
-       {std::pair("polyadd", polyadd), {"polysub", polysub}, {"polymul", polymul}})
+       {std::pair("polyadd", &polyadd), {"polysub", polysub}, {"polymul", polymul}})
     bind.function(name, function, "a1"_a, "a2"_a);
   bind.function("polydiv", polydiv, "u"_a, "v"_a);
   bind.function("polyder", polyder, "p"_a, "m"_a = 1);

@@ -44,9 +44,9 @@ static void bindQuantiles(const Binder &bind) {
   const auto overwrites = "overwrite_input"_a = false, keepdims = "keepdims"_a = false;
   const nb::kw_only named;
   for (const auto &[name, function] :
-       {std::pair("median", middle<median>), {"nanmedian", middle<nanmedian>}})
+       {std::pair("median", &middle<median>), {"nanmedian", middle<nanmedian>}})
     bind.function<Out>(name, function, "a"_a, axis, named, overwrites, keepdims);
-  for (const auto &[name, function] : {std::pair("quantile", fraction<quantile>),
+  for (const auto &[name, function] : {std::pair("quantile", &fraction<quantile>),
                                        {"nanquantile", fraction<nanquantile>},
                                        {"percentile", fraction<percentile>},
                                        {"nanpercentile", fraction<nanpercentile>}})

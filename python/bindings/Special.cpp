@@ -12,7 +12,7 @@ static nb::object logOfSum(const Array &a, const Axes &axis, const MaybeArray &b
 void bindSpecial(const Binder &bind) {
   struct Tag {};
   Submodule<Tag> m(bind.module, "special");
-  for (const auto &[name, function] : {std::pair("digamma", special::digamma),
+  for (const auto &[name, function] : {std::pair("digamma", &special::digamma),
                                        {"erf", special::erf},
                                        {"erfc", special::erfc},
                                        {"erfinv", special::erfinv},

@@ -314,7 +314,9 @@ class Call:
 
     def __init__(self, expression):
         self._code = compile(expression, "<table>", "eval")
-        self.names = sorted(set(re.findall(r"\b[aghikmnqstuvxyz]\b", re.sub("'.*?'", "", expression))))
+        self.names = sorted(
+            set(re.findall(r"\b[aghikmnqstuvxyz]\b", re.sub("'.*?'", "", expression)))
+        )
 
     def __call__(self, module, arrays):
         return eval(self._code, vars(module) | dict(zip(self.names, arrays, strict=True)))

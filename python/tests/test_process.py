@@ -109,7 +109,7 @@ SUMS = "print(sum(int(tnp.function(tnp.sum)(tnp.arange(n))) for n in range(12)))
 
 def test_eight_processes_share_a_cache_and_one_is_killed_while_it_writes(tmp_path):
     # The limit on a file's size kills it in the middle of its first entry.
-    doomed = f"""if True:
+    doomed = """if True:
         import resource, signal, tnp
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

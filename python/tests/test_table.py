@@ -10,7 +10,14 @@ from table import DTYPES, DYNAMIC, ELEMENTWISE, FORMULAS, REFERENCE, STATIC, Cal
 
 import tnp
 
-ERRORS = (np.linalg.LinAlgError, np.exceptions.AxisError, IndexError, OverflowError, TypeError, ValueError)
+ERRORS = (
+    np.linalg.LinAlgError,
+    np.exceptions.AxisError,
+    IndexError,
+    OverflowError,
+    TypeError,
+    ValueError,
+)
 
 # The differences that docs/numpy.md lists. Here NumPy's own steps round more than tnp's:
 ROUNDS_ONCE = {("sinc", "float16"): "float32", ("isclose", "float16"): "float32"}
@@ -47,7 +54,9 @@ def reference(expression, dtype):
     def evaluate(typed, cast=None):
         arrays = [operand(expression, typed, name) for name in call.names]
         return outcome(
-            lambda: call(REFERENCE, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays])
+            lambda: call(
+                REFERENCE, [x.astype(cast or typed) if x.dtype == typed else x for x in arrays]
+            )
         )
 
     wider = (
