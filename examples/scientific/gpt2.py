@@ -26,7 +26,7 @@ def gelu(x: tnp.ndarray) -> tnp.ndarray:
 
 
 @tnp.function
-def step(w: Weights, cache: Cache, tokens: tnp.ndarray, start: int) -> tuple[tnp.ndarray, Cache]:
+def step(w: Weights, cache: Cache, tokens: tnp.ndarray, start: tnp.ndarray) -> tuple[tnp.ndarray, Cache]:
     """Reads `tokens`, the first of which is at `start`, and gives the likeliest one after them."""
     positions = start + tnp.arange(len(tokens))
     x, updated = w["wte.weight"][tokens] + w["wpe.weight"][positions], []
@@ -50,7 +50,7 @@ def generate(w: Weights, prompt: list[int], count: int) -> Iterator[int]:
         raise ValueError(f"needs a prompt, and at most {longest} tokens with those to come")
     empty = tnp.zeros((len(prompt) + count, 2, width // HEAD_SIZE, HEAD_SIZE), tnp.float32)
     cache = [empty for name in w if name.endswith("ln_1.bias")]
-    tokens, start = tnp.asarray(prompt), 0
+    tokens, start = tnp.asarray(prompt), tnp.asarray(0)
     for _ in range(count):
         (tokens, cache), start = step(w, cache, tokens, start), start + len(tokens)
         yield int(tokens[0])

@@ -10,7 +10,7 @@ using namespace numpy;
 template <auto Extreme>
 static Array ofNumbers(std::string_view function, const Array &a, const Array &b) {
   constexpr auto body = [](const Array &x, const Array &y) {
-    return Extreme(where(isnan(x), y, x), where(isnan(y), x, y));
+    return where(isnan(y), x, Extreme(where(isnan(x), y, x), y));
   };
   const DType dtype = resultType(function, a, b);
   return core::isInexact(dtype) ? composite<body>(function, dtype, dtype, a, b) : Extreme(a, b);
@@ -79,11 +79,11 @@ Array ldexp(const Array &x, const Array &n) {
   return astype(composite<body>("ldexp", float64, float64, a, power), a.dtype());
 }
 
-// NumPy steps away from zero, but upwards for 16 bits.
+// NumPy steps away from zero, but upwards for float16.
 Array spacing(const Array &x) {
   constexpr auto body = [](const Array &a) {
     const Array away =
-        core::isHalf(a.dtype()) ? Array(inf) : astype(where(a < 0, -inf, inf), a.dtype());
+        a.dtype() == float16 ? Array(inf) : astype(where(a < 0, -inf, inf), a.dtype());
     return where(isinf(a), nan, nextafter(a, away) - a);
   };
   const Array a = asFloat("spacing", x);

@@ -116,10 +116,13 @@ std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std:
   for (std::size_t axis = 0; axis < columns.size(); ++axis) {
     const Bins &own = bins[axis % bins.size()];
     refuseRuleWithWeights(own, options);
-    edges.push_back(
-        histogram_bin_edges(columns[axis], own, range.empty() ? BinRange() : range[axis]));
+    const BinRange ends = range.empty() ? BinRange() : range[axis];
+    // A given range makes float64 edges.
+    const Array &column = columns[axis];
+    edges.push_back(histogram_bin_edges(
+        ends ? astype(column, promote_types(column.dtype(), float64)) : column, own, ends));
     shape.push_back(edges.back().size() - 1);
-    const Array along = placesOf(columns[axis], edges.back(), own);
+    const Array along = placesOf(column, edges.back(), own);
     places = places * shape.back() + along;
     isInside = isInside & (along < shape.back());
     if (options.density)

@@ -123,10 +123,13 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
 Array medianOf(std::string_view function, const Array &a, const Axes &axis, bool keepdims,
                bool skipsNan) {
   const Formula formula(a);
-  const SortedRows sorted(Reduction(function, a, axis, keepdims).rowsOf(a), skipsNan);
+  const Array rows = Reduction(function, a, axis, keepdims).rowsOf(a);
+  if (rows.size() == 0)
+    return mean(rows, -1);
+  const SortedRows sorted(rows, skipsNan);
   const Array middle = (sorted.count() - 1) / 2;
   const Array low = asInexact(sorted.at(floor(middle)));
-  return where(middle == floor(middle), low,
+  return where((middle == floor(middle)) | isnan(low), low,
                mean(stack({low, asInexact(sorted.at(ceil(middle)))}), 0));
 }
 

@@ -13,7 +13,8 @@ ELEMENTWISE = [
     *[f"{f}(u), {f}(q), {f}(z)" for f in ["bitwise_count", "frexp", "modf", "spacing"]],
     *[f"{f}(x, y), {f}(q, v), {f}(z, s)" for f in ["fmax", "fmin", "fmod"]],
     "ldexp(u, 1), ldexp(u, -1070), ldexp(u, -140), ldexp(u, 2000), ldexp(s, i)",
-    "nan_to_num(u), nan_to_num(q), nan_to_num(z), nan_to_num(u, nan=1, posinf=2, neginf=-3)",
+    "nan_to_num(u).real / 2, nan_to_num(u).imag / 2, nan_to_num(q), nan_to_num(z)",
+    "nan_to_num(u, nan=1, posinf=2, neginf=-3)",
     "degrees(a.real), radians(a.real)",
 ]
 
@@ -65,13 +66,13 @@ STATIC = [
     unravel_index(i + 2, (2, 3)), unravel_index(7, (2, 3, 4), 'F')
     frombuffer(bytes(33), a.dtype, -1, 1)
     unravel_index(i, (2, 3))
-    histogram(a), histogram(t, 3, (1, 2.5))
-    histogram(a, [0, 1, 1.5, 3], weights=q), histogram(z, 2)
-    histogram(t, 4, density=True), histogram_bin_edges(s, 2)
+    histogram(a.real), histogram(t.real, 3, (1, 2.5))
+    histogram(a.real, [0, 1, 1.5, 3], weights=q), histogram(z.real, 2)
+    histogram(t.real, 4, density=True), histogram_bin_edges(s.real, 2)
     digitize(a, [1, 2]), digitize(a, [2, 1], True)
-    histogram(n)
+    histogram(n.real)
     histogram2d(a[0], v, (2, 3)), histogram2d(a[0], v, [0, 1, 3], density=True, weights=q[0])
-    histogramdd(a.T, 2, [(0, 2), None, (1, 3)]), histogramdd([v, a[0]], [2, [0, 2, 9]])
+    histogramdd(a.T.real, 2, [(0, 2), None, (1, 3)]), histogramdd([v.real, a[0].real], [2, [0, 2, 9]])
     polyadd(v, a[0, :2]), polysub(s, v), polymul(v, a[0, :2]), polyder(v), polyder(v, 2)
     polyint(v), polyint(v, 2, [1, 2]), polydiv(v, a[0, :2]), polydiv(v[:2], v), poly(v)
     polyfit(arange(4), v, 2), polyfit(arange(4.0), a.T, 1, full=True, w=[1, 2, 1, 3]), poly(m)
@@ -119,7 +120,7 @@ STATIC = [
     linalg.svdvals(t), linalg.svd(a, compute_uv=False)
     linalg.svd(z), linalg.svd(h, hermitian=True).S
     tuple(map(abs, linalg.svd(a))), tuple(map(abs, linalg.svd(t.mT, False)))
-    linalg.pinv(a), linalg.pinv(t.mT), linalg.pinv(z), linalg.pinv(h, hermitian=True, rtol=None)
+    linalg.pinv(a), linalg.pinv(t.mT), linalg.pinv(z), linalg.pinv(h / 2, hermitian=True, rtol=None)
     linalg.matrix_rank(t), linalg.matrix_rank(v)
     linalg.matrix_rank(outer(v, v)), linalg.matrix_rank(m, 3)
     linalg.lstsq(a.T, v), linalg.lstsq(a, q), linalg.lstsq(g[0, :, :2], h[0], 1e-3)
@@ -132,7 +133,7 @@ STATIC = [
     linalg.norm(a, 3)
     linalg.cond(m), linalg.cond(g, 1), linalg.cond(m, 'fro'), linalg.cond(m, -2)
     linalg.matrix_power(m, 5), linalg.matrix_power(g, 0), linalg.matrix_power(m, -2)
-    linalg.expm(m / 2), linalg.expm(g / 16), linalg.expm(-h[0] / 2)
+    linalg.expm(m / 32), linalg.expm(g / 16), linalg.expm(-h[0] / 2)
     linalg.multi_dot([v, m, a.T, q]), linalg.multi_dot([a, m, v]), linalg.multi_dot([v, v])
     linalg.cross(a[:, :3], q[0, 1:]), linalg.outer(v, a[0])
     linalg.diagonal(t, offset=1), linalg.trace(t)
@@ -148,7 +149,8 @@ STATIC = [
     special.erf(a.real), special.erfc(a.real), special.ndtr(-a.real), special.expit(a.real)
     special.erfinv(a.real / 8), special.ndtri(a.real / 8)
     special.logit(a.real / 8), special.xlogy(a, v)
-    special.gammaln(a.real * 5), special.digamma(0.1 - a.real), special.multigammaln(a.real + 2, 3)
+    special.gammaln(a.real * 5), special.digamma(0.1 - a.real)
+    special.multigammaln(a.real.astype('float64') + 2, 3)
     special.logsumexp(t.real), special.logsumexp(a.real, 1, v.real, True)
     special.logsumexp(z.real, 0)
     special.logsumexp(a.real, 0, q.real - 1.1, return_sign=True), special.logsumexp(a / 9)

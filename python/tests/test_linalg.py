@@ -108,3 +108,12 @@ def test_only_inline_code_is_exported(tmp_path):
     assert "singular" in (tmp_path / "small.h").read_text()
     with pytest.raises(ValueError, match="LAPACK"):
         invert.export_to(tmp_path / "large", tnp.eye(9))
+
+
+@eager_and_compiled
+def test_exponentials_that_need_squarings(wrap):
+    """SciPy's own error reaches a thousand ULP on such matrices, so these have closed forms."""
+    cos, sin, e = np.cos(40), np.sin(40), np.exp(-30)
+    actual = wrap(tnp.linalg.expm)(np.array([[[0, -40], [40, 0.0]], [[-30, 1e6], [0, -30]]]))
+    expected = [[[cos, -sin], [sin, cos]], [[e, 1e6 * e], [0, e]]]
+    np.testing.assert_allclose(actual, expected, rtol=1e-13)

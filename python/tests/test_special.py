@@ -19,13 +19,20 @@ def test_accuracy(name, dtype):
     x, info = DOMAINS[name].astype(dtype), np.finfo(dtype)
     actual = np.asarray(getattr(tnp.special, name)(x))
     expected = getattr(scipy.special, name)(x.astype(float))
+    if name == "gammaln":
+        expected[np.isinf(x)] = np.inf  # as in C
     finite = abs(expected) <= info.max
     with np.errstate(over="ignore"):
         np.testing.assert_array_equal(actual[~finite], expected[~finite].astype(dtype))
     x, actual, expected = x[finite].astype(float), actual[finite], expected[finite]
-    # SciPy's own error grows in the normal tail, and is absolute about the gamma functions' zeros.
-    size = abs(expected) * (1 + x * x / 8 * (name in ("erfc", "ndtr")) * (abs(x) < 40))
-    size += (name in ("gammaln", "digamma")) * np.log(3 + abs(x))
+    # SciPy's own error grows in the normal tail and near poles, and is absolute about zeros.
+    size = abs(expected)
+    if name in ("erfc", "ndtr"):
+        size *= 1 + np.minimum(abs(x), 40) ** 2 / 8
+    if name in ("gammaln", "digamma"):
+        size += np.log(3 + abs(x))
+    if name == "digamma":
+        size[x < 0] += np.sin(np.pi * (x - np.rint(x))[x < 0]) ** -2
     assert x[abs(actual - expected) > 16 * info.eps * size + 4 * info.tiny].tolist() == []
 
 

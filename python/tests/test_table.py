@@ -61,7 +61,7 @@ def reference(expression, dtype):
 
     wider = (
         "float32"
-        if dtype == "bfloat16" and function != "nextafter"
+        if dtype == "bfloat16" and function not in ("nextafter", "spacing")
         else ROUNDS_ONCE.get((function, dtype))
     )
     model = "float16" if wider and dtype == "bfloat16" else dtype

@@ -1,5 +1,7 @@
 """Every function of the table under differentiation and under a map."""
 
+import warnings
+
 import numpy as np
 import pytest
 from table import DYNAMIC, ELEMENTWISE, FIXED, REFERENCE, STATIC, Call, smooth_operands
@@ -25,8 +27,7 @@ def as_function(expression):
 def numpy_results(expression, dtype):
     names, f = as_function(expression)
     try:
-        with np.errstate(all="ignore"), np.testing.suppress_warnings() as quiet:
-            quiet.filter(Warning)
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             return f(*map(smooth_operands(dtype).get, names), module=REFERENCE) if names else []
     except (IndexError, TypeError, ValueError):
         return []

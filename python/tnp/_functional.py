@@ -85,7 +85,8 @@ class vectorize:
 
         def on_one(elements: Sequence[ndarray]) -> list[ndarray]:
             own = given | dict(zip(mapped, elements, strict=True))
-            result = pyfunc(*(own.pop(position) for position in range(len(args))), **own)
+            positional = [own.pop(position) for position in range(len(args))]
+            result = pyfunc(*positional, **own)
             return [_core._owned(y) for y in (result if isinstance(result, tuple) else (result,))]
 
         results = _core._map_elements(on_one, [given[key] for key in mapped], self.signature or "")
