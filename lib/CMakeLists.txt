@@ -13,8 +13,9 @@ add_library(tnp SHARED
   $<TARGET_OBJECTS:TnpTrace> $<TARGET_OBJECTS:TnpNumPy>)
 add_library(tnp::tnp ALIAS tnp)
 target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
-target_link_options(tnp PRIVATE
-  LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete
-  # A sanitizer's own functions are in the program.
-  $<$<NOT:$<BOOL:${TNP_SANITIZERS}>>:LINKER:--no-undefined>)
+target_link_options(tnp PRIVATE LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete)
+# A sanitizer's own functions are in the program.
+if(NOT TNP_SANITIZERS)
+  target_link_options(tnp PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports})

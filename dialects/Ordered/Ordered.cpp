@@ -68,6 +68,16 @@ LogicalResult SortOp::verify() {
   return success();
 }
 
+LogicalResult FourierPassOp::verify() {
+  const ArrayRef<int64_t> shape = getType().getShape();
+  if (getAxis() >= shape.size() || getType().getNumElements() == 0)
+    return emitOpError("needs elements, and one of their axes");
+  const auto extent = static_cast<uint64_t>(shape[getAxis()]);
+  if (extent % getDone() != 0 || extent / getDone() % getRadix() != 0)
+    return emitOpError("needs an extent that its radix times `done` divides");
+  return success();
+}
+
 LogicalResult LapackOp::verify() {
   core::LapackCall call{};
   if (getCall().size() * sizeof(int64_t) != sizeof call)

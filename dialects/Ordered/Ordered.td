@@ -85,6 +85,27 @@ def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result
   }];
 }
 
+def FourierPassOp : Op<Ordered_Dialect, "fourier_pass", [Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "One of Stockham's passes: joins `radix` transforms of length `done` into each new one";
+  let description = [{
+    The elements hold complex numbers. Along `axis` lie whole transforms, one after another, and the
+    `k`th new one joins the `k`th of each of `radix` equal parts. So passes whose radices multiply to
+    the axis's extent leave its transform in order.
+
+    ```mlir
+    %r = ordered.fourier_pass inverse %a axis 1 radix 4 done 8 : tensor<5x96xi128>
+    ```
+  }];
+  let arguments = (ins StaticShapeTensorOf<[I64, I128]>:$input, I64Attr:$axis,
+    ConfinedAttr<I64Attr, [IntMinValue<2>, IntMaxValue<32>]>:$radix,
+    ConfinedAttr<I64Attr, [IntPositive]>:$done, UnitAttr:$inverse);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = [{
+    (`inverse` $inverse^)? $input `axis` $axis `radix` $radix `done` $done attr-dict `:` type($input)
+  }];
+}
+
 def LapackOp : Op<Ordered_Dialect, "lapack", [Pure]> {
   let summary = "What LAPACK makes of the operands, by the words of a `core::LapackCall`";
   let description = [{

@@ -34,7 +34,6 @@ tnp_add_layer(Codegen
     GPU/MergeLaunches.cpp
     GPU/MergeSort.cpp
     GPU/OutlineLaunches.cpp
-    GPU/OutlineSorts.cpp
     GPU/Product.cpp
     GPU/RealMath.cpp
     GPU/Reduction.cpp
@@ -55,6 +54,7 @@ tnp_add_layer(Codegen
     Kernels/Lifetimes.cpp
     Kernels/MakeStridedKernel.cpp
     Kernels/Node.cpp
+    Kernels/OutlineOrderedOps.cpp
     Kernels/PlanMemory.cpp
     Kernels/ProductLoops.cpp
     Kernels/Storage.cpp
@@ -63,6 +63,7 @@ tnp_add_layer(Codegen
     Loops/Accumulator.cpp
     Loops/Calls.cpp
     Loops/Evaluator.cpp
+    Loops/FourierPass.cpp
     Loops/LoopBuilder.cpp
     Loops/Stores.cpp
     LowerRaises.cpp

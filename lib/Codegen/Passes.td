@@ -27,11 +27,11 @@ def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
 }
 
 def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {
-  let summary = "Turns scatters and running combinations into scalar loops, and sorts into calls";
+  let summary = "Turns the `ordered` ops into plain loops, or into calls of the runtime";
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect"
+    "::mlir::tensor::TensorDialect", "::mlir::vector::VectorDialect"
   ];
 }
 
@@ -79,8 +79,11 @@ def FormSweepsPass : Pass<"tnp-form-sweeps", "::mlir::ModuleOp"> {
   ];
 }
 
-def OutlineSortsPass : Pass<"tnp-outline-sorts", "::mlir::ModuleOp"> {
-  let summary = "Makes each sort a kernel, for code that cannot have the runtime do it";
+def OutlineOrderedOpsPass : Pass<"tnp-outline-ordered-ops", "::mlir::ModuleOp"> {
+  let summary = "Makes a kernel of each pass of a Fourier transform";
+  let options = [
+    Option<"sorts", "sorts", "bool", "false", "And of each sort, if the runtime cannot do it">
+  ];
 }
 
 def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {

@@ -39,6 +39,9 @@ static void expandMath(OpPassManager &passes) {
 
 template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &) {
   constexpr bool kForGpu = Whole == Pipeline::Gpu;
+  // A custom rule computes its function's value again.
+  passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass({/*onlyCustom=*/true}));
+  passes.addPass(createCSEPass());
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
   if (!kForGpu)
@@ -49,8 +52,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
   passes.addPass(createFuseKernelsPass({kForGpu}));
   passes.addPass(createFormSweepsPass({kForGpu}));
-  if (Whole != Pipeline::Cpu)
-    passes.addPass(createOutlineSortsPass());
+  passes.addPass(createOutlineOrderedOpsPass({/*sorts=*/Whole != Pipeline::Cpu}));
   // Sweeps are equal only once their stages are one.
   passes.addPass(func::createDuplicateFunctionEliminationPass());
   passes.addPass(func::createDuplicateFunctionEliminationPass());

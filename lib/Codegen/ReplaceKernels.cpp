@@ -2,7 +2,6 @@
 #include "Codegen/ReplaceKernels.h"
 
 #include "Codegen/Kernels/Kernel.h"
-#include "Codegen/Loops/SortOrder.h"
 #include "Codegen/Sweeps/Stage.h"
 
 using namespace mlir;
@@ -11,13 +10,13 @@ namespace tnp::codegen {
 
 /// A sweep is verified as it is emitted.
 static LogicalResult verifyBody(func::FuncOp kernel) {
-  ordered::SortOp sort = sortOf(kernel);
-  if (!sort)
+  Operation *op = soleOpOf(kernel);
+  if (!op)
     return kernel->hasAttr(kSweepAttribute) ? success() : verifyKernel(kernel);
   const auto results = resultsOf(kernel);
-  if (kernel.getNumArguments() != 2 || !isArgument(sort.getInput()) || results.size() != 1 ||
-      results[0] != std::pair(Value(sort), 1U))
-    return sort.emitOpError("must go from the kernel's first buffer to its second and last");
+  if (kernel.getNumArguments() != 2 || !isArgument(op->getOperand(0)) || results.size() != 1 ||
+      results[0] != std::pair(Value(op->getResult(0)), 1U))
+    return op->emitOpError("must go from the kernel's first buffer to its second and last");
   return success();
 }
 

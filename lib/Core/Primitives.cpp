@@ -1,6 +1,7 @@
 // The primitives' names and type rules.
 #include "Core/Primitives.h"
 
+#include "Core/Radices.h"
 #include "Core/Text.h"
 #include "tnp/error.h"
 
@@ -190,6 +191,16 @@ public:
   Spec operator()(const Cumulative &p) const {
     requireCombinable(p.combiner, operand(0).dtype);
     requireAxes(p.axis, operand(0).shape);
+    return operand(0);
+  }
+
+  Spec operator()(const Fourier &p) const {
+    require<TypeError>(isComplex(operand(0).dtype), "needs complex elements, got ",
+                       operand(0).dtype);
+    requireAxes(p.axis, operand(0).shape);
+    require(radicesOf(operand(0).shape[p.axis]).has_value(),
+            "needs a length whose prime factors are at most ", kLargestPrimeRadix, ", got ",
+            operand(0).shape[p.axis]);
     return operand(0);
   }
 

@@ -159,6 +159,15 @@ struct Cumulative {
   auto fields() const { return std::tie(combiner, axis); }
 };
 
+/// Of a length that `radicesOf` can cut. It does not divide by that.
+struct Fourier {
+  static constexpr std::string_view kName = "fourier";
+  std::int64_t axis;
+  /// Whether the exponent is positive.
+  bool inverse;
+  auto fields() const { return std::tie(axis, inverse); }
+};
+
 /// Along the last axis.
 struct Sort {
   static constexpr std::string_view kName = "sort";
@@ -213,10 +222,10 @@ struct Solve {
   LapackCall callFor(const Spec &sides) const;
 };
 
-using Primitive =
-    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient,
-                 Constant, Iota, Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat, Gather,
-                 Scatter, Cumulative, Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve>;
+using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex,
+                               StopGradient, Constant, Iota, Broadcast, Reshape, Transpose,
+                               StridedSlice, Pad, Concat, Gather, Scatter, Cumulative, Fourier,
+                               Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

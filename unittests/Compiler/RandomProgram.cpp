@@ -1,6 +1,7 @@
 // Grows a program by applying random primitives to the values that it has so far.
 #include "RandomProgram.h"
 
+#include "Core/Radices.h"
 #include "Trace/Bind.h"
 
 #include <algorithm>
@@ -292,6 +293,8 @@ private:
     const std::int64_t axis = between(0, rankOf(spec.shape) - 1);
     if (chance(3))
       return add(Sort{chance(2)}, {convert(x, realOf(spec.dtype))});
+    if (chance(4) && radicesOf(spec.shape[axis]))
+      return add(Fourier{axis, chance(2)}, {convert(x, chance(2) ? complex64 : complex128)});
     if (chance(2) || sizeOf(x) > kMostElements / 3)
       return cumulative(x, axis);
     Spec piece = spec;

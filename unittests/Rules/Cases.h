@@ -85,6 +85,8 @@ inline std::vector<Case> allCases() {
       {ArgReduce{Combiner::Max, 0}, {m}},
       {ArgReduce{Combiner::Min, 1}, {m}},
       {DotGeneral{{0, 1}, {1, 0}}, {Shape{2, 3, 2}, Shape{3, 2, 2}}},
+      {Fourier{0, false}, {m}},
+      {Fourier{1, true}, {Shape{2, 18}}},
       {ExternCall{Factorization::Lu}, {Shape{2, 3, 3}}},
       {ExternCall{Factorization::Svdvals}, {m}},
       {Solve{Structure::Lower}, {Shape{2, 3, 3}, Shape{2, 3, 2}}, 1},

@@ -273,6 +273,21 @@ def CumulativeOp : NDArray_Op<"cumulative",
   let assemblyFormat = "$combiner $input `axis` $axis attr-dict `:` type($result)";
 }
 
+def FourierOp : NDArray_Op<"fourier",
+    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+  let summary = "The discrete Fourier transform along one axis";
+  let description = [{
+    The elements are complex, and the length has no prime factor above 31. The exponent is negative
+    unless it is the `inverse`, and neither divides by the length.
+
+    ```mlir
+    %r = ndarray.fourier inverse %a axis 1 : tensor<2x12xcomplex<f32>>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input, I64Attr:$axis, UnitAttr:$inverse);
+  let assemblyFormat = "(`inverse` $inverse^)? $input `axis` $axis attr-dict `:` type($result)";
+}
+
 def ReduceOp : NDArray_MappingOp<"reduce", "$combiner $input `axes` $axes",
     [Differentiable, Linear]> {
   let summary = "The sum, product, maximum or minimum along some axes";

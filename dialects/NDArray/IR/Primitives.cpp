@@ -43,6 +43,9 @@ core::Primitive ScatterOp::getPrimitive() {
 core::Primitive CumulativeOp::getPrimitive() {
   return core::Cumulative{static_cast<core::Combiner>(getCombiner()), getAxisAttr().getInt()};
 }
+core::Primitive FourierOp::getPrimitive() {
+  return core::Fourier{getAxisAttr().getInt(), getInverse()};
+}
 core::Primitive SortOp::getPrimitive() { return core::Sort{getPositions()}; }
 core::Primitive ReduceOp::getPrimitive() {
   return core::Reduce{static_cast<core::Combiner>(getCombiner()), dimsOf(getAxes()),
@@ -122,6 +125,9 @@ struct OpFactory {
   }
   Value operator()(const core::Cumulative &p) const {
     return CumulativeOp::create(b, type, static_cast<CombinerKind>(p.combiner), in[0], p.axis);
+  }
+  Value operator()(const core::Fourier &p) const {
+    return FourierOp::create(b, type, in[0], p.axis, p.inverse);
   }
   Value operator()(const core::Sort &p) const {
     return SortOp::create(b, type, in[0], p.positions);

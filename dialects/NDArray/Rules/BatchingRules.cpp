@@ -103,6 +103,11 @@ Tensor CumulativeOp::batch(const Batch &batch) {
   return batch.stacked().apply(core::Cumulative{combiner, axis + 1});
 }
 
+Tensor FourierOp::batch(const Batch &batch) {
+  const auto [axis, inverse] = primitiveOf<core::Fourier>(*this);
+  return batch.stacked().apply(core::Fourier{axis + 1, inverse});
+}
+
 Tensor ReduceOp::batch(const Batch &batch) {
   const auto [combiner, axes, accumulator] = primitiveOf<core::Reduce>(*this);
   return batch.stacked().apply(core::Reduce{combiner, shifted(axes), accumulator});

@@ -109,6 +109,7 @@ Tensor BroadcastOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(ge
 Tensor ReshapeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor TransposeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor SliceOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
+Tensor FourierOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor PadOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor ComplexOp::jvp(const Primals &, llvm::ArrayRef<Tensor> d) {
   return d[0].apply(getPrimitive(), d[1]);

@@ -93,6 +93,11 @@ Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   return select(last == numbers, read, read.filledWith(0));
 }
 
+Tensor FourierOp::transpose(const Primals &, unsigned, Tensor ct) {
+  const auto [axis, inverse] = primitiveOf<core::Fourier>(*this);
+  return ct.apply(core::Fourier{axis, !inverse});
+}
+
 Tensor CumulativeOp::transpose(const Primals &, unsigned, Tensor ct) {
   const auto axis = static_cast<int64_t>(getAxis());
   const auto flip = [&](Tensor t) {

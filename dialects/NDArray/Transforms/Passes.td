@@ -71,4 +71,7 @@ def StripDerivativesPass : Pass<"ndarray-strip-derivatives", "::mlir::func::Func
     A `custom` and a `checkpoint` become their bodies, and a `stop_gradient` its operand. No CSE may
     follow: it would keep the values that a checkpoint computes again.
   }];
+  let options = [
+    Option<"onlyCustom", "only-custom", "bool", "false", "Leave the others, so that CSE may follow">
+  ];
 }

@@ -12,11 +12,13 @@ namespace tnp::nd {
 namespace {
 
 struct StripDerivativesPass : impl::StripDerivativesPassBase<StripDerivativesPass> {
+  using StripDerivativesPassBase::StripDerivativesPassBase;
+
   void runOnOperation() override {
-    getOperation().walk([](Operation *op) {
-      if (isa<CustomOp, CheckpointOp>(op))
+    getOperation().walk([&](Operation *op) {
+      if (isa<CustomOp>(op) || (isa<CheckpointOp>(op) && !onlyCustom))
         inlineRegion(op);
-      else if (isa<StopGradientOp>(op))
+      else if (isa<StopGradientOp>(op) && !onlyCustom)
         IRRewriter(op).replaceOp(op, op->getOperands());
     });
   }

@@ -2,7 +2,7 @@
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
-#include "Codegen/Loops/SortOrder.h"
+#include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
 #include "Codegen/ReplaceKernels.h"
 
@@ -46,6 +46,15 @@ void emitKernel(LoopBuilder &builder, KernelGraph &graph, CpuTarget target, bool
   });
 }
 
+static void emitInTasks(LoopBuilder &b, const FourierPass &pass) {
+  // Some microseconds of work.
+  constexpr int64_t kStepsPerTask = 256;
+  const Range steps{0, pass.steps()};
+  b.forEachTask(ceilDiv(steps.end, kStepsPerTask), [&](Int task) {
+    b.forEach({steps.run(kStepsPerTask, task)}, [&](Int step) { pass.emit(step); });
+  });
+}
+
 /// The passes over a product's depth add up in the buffer of its kernel's last result.
 static WalkResult verifySums(linalg::ContractOp op) {
   const auto results = resultsOf(op->getParentOfType<func::FuncOp>());
@@ -67,8 +76,13 @@ static LogicalResult emit(func::FuncOp kernel, SymbolTable &symbols, CpuTarget t
   if (kernel.walk(verifySums).wasInterrupted())
     return failure();
   const auto buffers = buffersOf(builder, kernel);
-  if (ordered::SortOp sort = sortOf(kernel)) {
+  if (auto sort = dyn_cast_if_present<ordered::SortOp>(soleOpOf(kernel))) {
     emitHeapSort(builder, sort, buffers[0], buffers[1]);
+    return success();
+  }
+  if (auto pass = dyn_cast_if_present<ordered::FourierPassOp>(soleOpOf(kernel))) {
+    emitInTasks(builder, FourierPass(builder, pass, buffers[0].pointer, buffers[1].pointer,
+                                     target.vectorBytes));
     return success();
   }
   KernelGraph graph(kernel, buffers);

@@ -3,7 +3,7 @@
 #include "Codegen/GPU/MergeSort.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
-#include "Codegen/Loops/SortOrder.h"
+#include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
 #include "Codegen/ReplaceKernels.h"
 #include "Core/GpuAbi.h"
@@ -28,8 +28,13 @@ static LogicalResult emit(GpuBuilder &b, func::FuncOp kernel, SymbolTable &symbo
   auto buffers = buffersOf(b, kernel);
   for (Buffer &buffer : buffers)
     buffer.alignTo(abi::kGpuAlignment);
-  if (ordered::SortOp sort = sortOf(kernel)) {
+  if (auto sort = dyn_cast_if_present<ordered::SortOp>(soleOpOf(kernel))) {
     emitSort(b, sort, buffers[0], buffers[1]);
+    return success();
+  }
+  if (auto op = dyn_cast_if_present<ordered::FourierPassOp>(soleOpOf(kernel))) {
+    const FourierPass pass(b, op, buffers[0].pointer, buffers[1].pointer);
+    b.forEachThread(pass.steps(), [&](Int step) { pass.emit(step); });
     return success();
   }
   KernelGraph graph(kernel, buffers);

@@ -72,6 +72,12 @@ struct OutlineLaunchesPass : impl::OutlineLaunchesPassBase<OutlineLaunchesPass> 
     for (func::FuncOp function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
       if (function.getName().starts_with(abi::kApplyPrefix))
         function->moveBefore(device.getBody(), device.getBody()->end());
+    for (gpu::LaunchOp launch : launches)
+      launch.walk([&](LLVM::AddressOfOp use) {
+        if (auto table = module.lookupSymbol<LLVM::GlobalOp>(use.getGlobalName());
+            table && isa<ElementsAttr>(table.getValueOrNull()))
+          table->moveBefore(device.getBody(), device.getBody()->end());
+      });
     SymbolTable kernels(device);
     std::string names;
     for (auto [number, launch] : llvm::enumerate(launches))

@@ -22,6 +22,13 @@ func::FuncOp createKernel(SymbolTable &symbols, Location location, const Twine &
   return kernel;
 }
 
+Operation *soleOpOf(func::FuncOp kernel) {
+  for (Operation &op : kernel.getOps())
+    if (isa<ordered::SortOp, ordered::FourierPassOp>(op))
+      return &op;
+  return nullptr;
+}
+
 bool goesIntoKernel(Operation *op) {
   return isa<linalg::LinalgOp, tensor::InsertSliceOp, ordered::ScatterOp, ordered::CumulativeOp>(
       op);
@@ -39,7 +46,7 @@ bool staysInHost(Operation *op) {
   if (auto sort = dyn_cast<ordered::SortOp>(op))
     return sort.getType().hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::LapackOp, ordered::RaiseOp>(op);
+             ordered::FourierPassOp, ordered::LapackOp, ordered::RaiseOp>(op);
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {

@@ -25,6 +25,9 @@ inline constexpr llvm::StringLiteral kArenaAttribute = "tnp.arena";
 
 inline bool isKernel(mlir::func::FuncOp function) { return function->hasAttr(kKernelAttribute); }
 
+/// The one op of a kernel that `tnp-outline-ordered-ops` has made, or null.
+mlir::Operation *soleOpOf(mlir::func::FuncOp kernel);
+
 /// A new kernel, as yet without a type and a body.
 mlir::func::FuncOp createKernel(mlir::SymbolTable &symbols, mlir::Location location,
                                 const llvm::Twine &name);

@@ -38,10 +38,4 @@ struct SortOrder {
   DType dtype;
 };
 
-/// The one op of a kernel that sorts, or null.
-inline ordered::SortOp sortOf(mlir::func::FuncOp kernel) {
-  auto sorts = kernel.getOps<ordered::SortOp>();
-  return sorts.empty() ? nullptr : *sorts.begin();
-}
-
 } // namespace tnp::codegen

@@ -54,7 +54,7 @@ bool mayBeSweep(nd::WhileOp loop, Count count) {
                           [](Value start) { return matchPattern(start, m_Constant()); });
     return isa<nd::PrimitiveOp>(op) &&
            !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp, nd::GatherOp, nd::SortOp,
-                nd::CumulativeOp, nd::ExternCallOp, nd::SolveOp>(op);
+                nd::CumulativeOp, nd::FourierOp, nd::ExternCallOp, nd::SolveOp>(op);
   };
   return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
          llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);

@@ -1,6 +1,7 @@
 // The plain pipeline's form of the `ordered` ops: scalar loops on tensors.
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
 #include "Ordered/Ordered.h"
 
@@ -8,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -52,6 +54,15 @@ struct Expansion {
   Value operator()(ordered::SortOp op) {
     return onBuffers(op,
                      [&](ValueRange inputs, Value output) { callSort(b, op, inputs[0], output); });
+  }
+
+  Value operator()(ordered::FourierPassOp op) {
+    return onBuffers(op, [&](ValueRange inputs, Value output) {
+      LoopBuilder loops(op.getLoc(), op);
+      const Value input = pointerOf(b, inputs[0]);
+      const FourierPass pass(loops, op, input, pointerOf(b, output));
+      loops.forEach(pass.steps(), [&](Int step) { pass.emit(step); });
+    });
   }
 
   Value operator()(ordered::LapackOp op) {
@@ -119,10 +130,10 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
     getOperation().walk(copyRepeats);
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::LapackOp>(
-              [](auto source) {
-                IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
-              });
+          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp,
+                ordered::LapackOp>([](auto source) {
+            IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+          });
     });
   }
 };

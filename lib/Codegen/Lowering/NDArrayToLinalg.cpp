@@ -5,6 +5,7 @@
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Core/Decompose.h"
+#include "Core/Radices.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
 
@@ -250,6 +251,15 @@ public:
     return linalg::ContractOp::create(b, zeros.getType(), operands, zeros,
                                       b.getAffineMapArrayAttr(maps))
         .getResult(0);
+  }
+
+  Value operator()(const core::Fourier &p) {
+    Value x = operands[0];
+    const Dims radices = core::radicesOf(result.shape[p.axis]).value();
+    for (int64_t done = 1; const int64_t radix : radices)
+      x = ordered::FourierPassOp::create(b, x, p.axis, radix, std::exchange(done, done * radix),
+                                         p.inverse);
+    return x;
   }
 
   Value operator()(const core::ExternCall &p) {

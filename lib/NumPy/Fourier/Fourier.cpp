@@ -34,11 +34,11 @@ Array scaled(const Array &x, double scale) {
 Array alongAxis(const Array &x, std::int64_t axis, std::int64_t n, Signal signal, bool inverse) {
   const Array rows =
       withLength(moveaxis(x, axis, -1), signal == Signal::Hermitian ? (n / 2) + 1 : n);
+  if (signal == Signal::Complex)
+    return transform(n == x.shape()[axis] ? x : moveaxis(rows, -1, axis), inverse, axis);
   if (signal == Signal::Real)
     return moveaxis(inverse ? conjugate(transformReal(rows)) : transformReal(rows), -1, axis);
-  return moveaxis(signal == Signal::Complex ? transform(rows, inverse)
-                                            : invertToReal(inverse ? rows : conjugate(rows), n),
-                  -1, axis);
+  return moveaxis(invertToReal(inverse ? rows : conjugate(rows), n), -1, axis);
 }
 
 /// The axis that is not complex goes first if it comes in real, and last if it goes out so.

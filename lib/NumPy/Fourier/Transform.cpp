@@ -1,8 +1,7 @@
-// Cooley and Tukey's passes are matrix products, so the compiler's own packing, tiles and threads
-// serve them, on any device, and their derivatives are those of products. A large prime factor
-// takes Bluestein's way round.
+// Brings real signals, and lengths with a large prime factor, to the `fourier` primitive.
 #include "NumPy/Fourier/Transform.h"
 
+#include "Core/Radices.h"
 #include "NumPy/Library.h"
 
 #include <bit>
@@ -14,12 +13,6 @@ using namespace numpy;
 namespace {
 
 using Complex = std::complex<double>;
-
-/// A pass costs as many products for each element as its radix, and a trip through memory. They
-/// balance at about this radix.
-constexpr double kBestRadix = 16;
-/// A pass of a larger prime costs more than Bluestein's two longer transforms.
-constexpr std::int64_t kLargestRadix = 127;
 
 /// The powers of a root of unity. Each is the product of two wider numbers, and so rounds once.
 class Roots {
@@ -54,63 +47,6 @@ Array tabulate(const Shape &shape, DType dtype, const auto &value) {
   for (std::int64_t i = 0; i < std::ssize(values); ++i)
     values[i] = value(i);
   return tracing::knownValueOf(asarray(values, dtype).reshape(shape)).value();
-}
-
-/// Factors of `n` that are about equal. There are none if it has a prime factor that is too large.
-Dims radicesOf(std::int64_t n) {
-  Dims radices = core::repeated(1, std::max(1L, std::lround(std::log(n) / std::log(kBestRadix)))),
-       primes;
-  for (std::int64_t p = 2; p <= kLargestRadix; ++p)
-    for (; n % p == 0; n /= p)
-      primes.push_back(p);
-  for (const std::int64_t p : primes | std::views::reverse)
-    *std::ranges::min_element(radices) *= p;
-  std::ranges::sort(radices, std::greater());
-  return n > 1 ? Dims() : Dims(radices.begin(), std::find(radices.begin() + 1, radices.end(), 1));
-}
-
-/// The transform of length `n` as a real matrix. Its axes are the part and the position of the
-/// result, and then those of the operand.
-Array matrixOf(std::int64_t n, bool inverse, DType dtype) {
-  const Roots roots(n, inverse);
-  return tabulate({2, n, 2, n}, dtype, [&](std::int64_t i) {
-    const auto [row, column] = std::lldiv(i, 2 * n);
-    const Complex entry = roots((row % n) * (column % n)) * (column < n ? 1.0 : Complex(0, 1));
-    return row < n ? entry.real() : entry.imag();
-  });
-}
-
-/// Each pass takes the slowest digit of the position, and makes it the slowest digit of the
-/// frequency. So the last one leaves them in order, with the batch behind them.
-Array byPasses(const Array &x, const Dims &radices, bool inverse) {
-  const DType dtype = core::realOf(x.dtype());
-  const std::int64_t n = x.shape().back();
-  // The axes of `parts` are the part, the newest digit, the older ones with the batch, and the
-  // rest.
-  std::int64_t newest = 1, older = x.size() / n, rest = n;
-  const Array rows = x.reshape({older, radices[0], n / radices[0]});
-  Array parts = stack({real(rows), imag(rows)})(slice(), newaxis);
-  for (const std::int64_t radix : radices) {
-    parts = parts.reshape({2, newest, older, radix, rest / radix});
-    if (newest > 1) {
-      const Roots roots(newest * rest, inverse);
-      const auto twiddles = [&](double (*part)(const Complex &)) {
-        return tabulate({newest, 1, radix, rest / radix}, dtype,
-                        [&](std::int64_t i) { return part(roots((i / rest) * (i % rest))); });
-      };
-      const Array signs =
-          tabulate({2, 1, 1, 1, 1}, dtype, [](std::int64_t i) { return i == 0 ? -1.0 : 1.0; });
-      parts = parts * twiddles([](const Complex &z) { return z.real(); }) +
-              flip(parts, 0) * signs * twiddles([](const Complex &z) { return z.imag(); });
-    }
-    parts =
-        bind(core::DotGeneral{{{}, {2, 3}}, {{}, {0, 3}}}, matrixOf(radix, inverse, dtype), parts);
-    older *= std::exchange(newest, radix);
-    rest /= radix;
-  }
-  parts = moveaxis(
-      parts.reshape(core::concat({2, n}, Shape(x.shape().begin(), x.shape().end() - 1))), 1, -1);
-  return complexOf(parts(0), parts(1));
 }
 
 /// The least length from `n` on that has no prime factor above 5.
@@ -152,11 +88,11 @@ Array untangle(const Array &x, const Array &mirror, std::int64_t n, bool inverse
 
 } // namespace
 
-Array transform(const Array &x, bool inverse) {
-  if (x.size() == 0 || x.shape().back() == 1)
-    return x;
-  const Dims radices = radicesOf(x.shape().back());
-  return radices.empty() ? byChirps(x, inverse) : byPasses(x, radices, inverse);
+Array transform(const Array &x, bool inverse, std::int64_t axis) {
+  axis = normalizeAxis("fft", axis, x.ndim());
+  return core::radicesOf(x.shape()[axis])
+             ? bind(core::Fourier{axis, inverse}, x)
+             : moveaxis(byChirps(moveaxis(x, axis, -1), inverse), -1, axis);
 }
 
 Array transformReal(const Array &x) {

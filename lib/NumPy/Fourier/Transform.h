@@ -6,7 +6,7 @@
 namespace tnp::fft {
 
 /// Of complex `x`. The exponent is negative, unless it is the `inverse`.
-Array transform(const Array &x, bool inverse);
+Array transform(const Array &x, bool inverse, std::int64_t axis = -1);
 /// The first half of the transform of real `x`.
 Array transformReal(const Array &x);
 /// The `n` reals of the inverse transform of a Hermitian signal, whose first half is `x`.

@@ -34,16 +34,17 @@ void run(const core::Check &check, const Array &x) {
       core::raise({check.message.c_str(), static_cast<std::int64_t>(check.error), element});
 }
 
-static Arrays runLoop(const core::Control &loop, Arrays operands) {
+Arrays runCompiled(const core::Operation &operation, std::string_view name, Arrays operands) {
   core::Program program;
   core::ValueIds inputs;
   for (const Array &operand : operands)
     inputs.push_back(program.addInput(operand.spec()));
-  const core::ValueIds &results = program.append(loop, inputs);
+  std::visit([&](const auto &each) { program.append(each, inputs); }, operation);
+  const core::ValueIds &results = program.body.back().results;
   program.outputs.assign(results.begin(), results.end());
   const Device device = placeOf(pointersTo(operands));
   const auto compiled = BoundedCache<Routine>::get(program.fingerprint() + device.name(), [&] {
-    return Routine(program, jit::compileFunction(program, "loop", device));
+    return Routine(program, jit::compileFunction(program, std::string(name), device));
   });
   return (*compiled)(std::move(operands));
 }
@@ -51,7 +52,7 @@ static Arrays runLoop(const core::Control &loop, Arrays operands) {
 Arrays run(const core::Control &control, Arrays operands) {
   const Recorder::Blindfold unobserved;
   if (control.kind == Kind::For || control.kind == Kind::While)
-    return runLoop(control, std::move(operands));
+    return runCompiled(control, "loop", std::move(operands));
   if (control.kind == Kind::Recur || control.kind == Kind::Adjoint)
     core::fail<TracerError>("a custom derivative cannot read the values that it is defining");
   const OperationScope scope(pointersTo(operands));

@@ -7,6 +7,9 @@ namespace tnp::tracing::eager {
 
 void run(const core::Check &check, const Array &x);
 
+/// Compiles `operation` for these very shapes, as a function called `name`.
+Arrays runCompiled(const core::Operation &operation, std::string_view name, Arrays operands);
+
 /// No tape sees what happens inside.
 Arrays run(const core::Control &control, Arrays operands);
 

@@ -6,6 +6,7 @@
 #include "Runtime/Lapack/Routines.h"
 #include "Trace/Eager/Bands.h"
 #include "Trace/Eager/Blocked.h"
+#include "Trace/Eager/Control.h"
 #include "Trace/Eager/Elementwise.h"
 #include "Trace/Eager/Indexed.h"
 #include "Trace/Eager/Sort.h"
@@ -149,6 +150,10 @@ struct Dispatch {
     Array result = allocateArray(spec, device);
     runBlocked(core::Cumulative{p.combiner, 1}, std::array{&terms}, result, terms.shape());
     return result;
+  }
+
+  Array operator()(const core::Fourier &p) const {
+    return runCompiled(p, core::Fourier::kName, {x()})[0];
   }
 
   Array operator()(const core::Sort &p) const { return sort(p, x(), spec); }

@@ -1,0 +1,49 @@
+// The butterflies of `ordered.fourier_pass`, for any device.
+#pragma once
+
+#include "Codegen/Expr.h"
+#include "Codegen/Loops/LoopBuilder.h"
+#include "Ordered/Ordered.h"
+
+namespace tnp::codegen {
+
+/// A vector holds complex numbers as memory does, and its width never changes a result.
+class FourierPass {
+public:
+  /// `input` and `output` point to row-major buffers. Without vectors, a step is one butterfly.
+  FourierPass(LoopBuilder &builder, ordered::FourierPassOp op, mlir::Value input,
+              mlir::Value output, int64_t vectorBytes = 0);
+
+  /// Steps may run in any order.
+  int64_t steps() const;
+  void emit(Int step) const;
+
+private:
+  /// A butterfly's place: its signal, the rest of its position, the two halves of its frequency so
+  /// far, and its column.
+  enum Loop : std::uint8_t { Signal, Rest, Coarse, Fine, Column, LoopCount };
+  using PerLoop = std::array<int64_t, LoopCount>;
+  using Terms = llvm::SmallVector<Expr>;
+
+  Expr load(mlir::Value pointer, Int offset, int64_t stride) const;
+  void store(Expr value, Int offset, int64_t stride) const;
+  /// For each term but the first, and each `k` below `count`: the root to the power `term * k`.
+  mlir::Value rootsOfUnity(int64_t order, int64_t count) const;
+
+  Expr constant(double real, double imaginary) const;
+  Expr quarterTurn(Expr z) const;
+  Expr turn(Expr z, Expr root) const;
+  Expr turn(Expr z, int64_t power, int64_t order) const;
+  Terms transform(const Terms &terms) const;
+  Terms transformPrime(const Terms &terms) const;
+
+  LoopBuilder &b;
+  mlir::Value input, output;
+  mlir::FloatType element;
+  bool isInverse;
+  int64_t radix, lanes;
+  PerLoop extents{}, trips{};
+  Loop laneLoop = Column;
+};
+
+} // namespace tnp::codegen
