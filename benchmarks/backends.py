@@ -16,6 +16,7 @@ class Backend:
 
     xp: Any = np
     cannot_run: tuple[str, ...] = ()  # workloads that it lacks the means for, or would unroll
+    is_scientific = True  # whether it has NumPy's `linalg` and `fft`
 
     def array(self, value: NDArray[Any]) -> Array:
         return self.xp.asarray(value)
@@ -122,6 +123,7 @@ class Jax(Functional):
 
 class TensorFlow(Transforming):
     cannot_run = ("gauss_seidel",)
+    is_scientific = False
 
     def __init__(self) -> None:
         import tensorflow as tf
@@ -152,6 +154,7 @@ class TensorFlow(Transforming):
 
 
 class Torch(Transforming):
+    is_scientific = False
     cannot_run = (
         "gauss_seidel",
         "oscillator_gradient",

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from backends import BACKENDS, Backend, Functional, Program, Transforming
+from backends import BACKENDS, Backend, Program, Transforming
 from results import Measurement
 from scientific import SCIENTIFIC
 from suites import select
@@ -53,7 +53,7 @@ def program(name: str, backend: Backend, workload: Workload) -> Program | None:
         return None
     if workload.transforms and not isinstance(backend, Transforming):
         return None
-    if workload in SCIENTIFIC and not isinstance(backend, Functional):
+    if workload in SCIENTIFIC and not backend.is_scientific:
         return None
     function = workload.build(backend)
     return function if workload.eager else backend.compile(function)

@@ -1,13 +1,14 @@
-"""The scientific examples themselves, each loaded on the library that is timed."""
+"""Eager linear algebra and transforms, and the scientific examples on each library."""
 
 import runpy
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from backends import Array, Functional, Program
+from backends import Array, Backend, Functional, Program
 from workloads import Workload
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples" / "scientific"
@@ -33,8 +34,27 @@ def hamiltonian(b: Functional) -> Program:
     return chains
 
 
+def _eager(name: str, f: Callable[..., Array], *shapes: tuple[int, ...]) -> Workload:
+    def build(b: Backend) -> Program:
+        return partial(f, b.xp)
+
+    return Workload(name, build, shapes, "float64", eager=True)
+
+
+def _there_and_back(xp: Any, x: Array) -> Array:
+    return xp.fft.irfft(xp.fft.rfft(x), x.shape[-1])
+
+
 _workload = partial(Workload, dtype="float64", transforms=True)
 SCIENTIFIC = [
+    _eager("solve_4x4", lambda xp, a, b: xp.linalg.solve(a, b), (100_000, 4, 4), (100_000, 4, 1)),
+    _eager("solve_1000", lambda xp, a, b: xp.linalg.solve(a, b), (1000, 1000), (1000,)),
+    _eager("qr_1000", lambda xp, a: xp.linalg.qr(a), (1000, 1000)),
+    _eager("eigvalsh_1000", lambda xp, a: xp.linalg.eigvalsh(a + a.T), (1000, 1000)),
+    _eager("svdvals_500", lambda xp, a: xp.linalg.svdvals(a), (500, 500)),
+    _eager("fft_1048576", _there_and_back, (1 << 20,)),
+    _eager("fft_100003", _there_and_back, (100_003,)),
+    _eager("fft_rows", _there_and_back, (1000, 1000)),
     _workload("gaussian_process_200", gaussian_process, ((3,), (200, 1), (200,))),
     _workload("gaussian_process_1000", gaussian_process, ((3,), (1000, 3), (1000,))),
     _workload("hamiltonian", hamiltonian, ((500, 4), (500,), (16, 50, 4), (16, 50, 2))),

@@ -26,7 +26,9 @@ def gelu(x: tnp.ndarray) -> tnp.ndarray:
 
 
 @tnp.function
-def step(w: Weights, cache: Cache, tokens: tnp.ndarray, start: tnp.ndarray) -> tuple[tnp.ndarray, Cache]:
+def step(
+    w: Weights, cache: Cache, tokens: tnp.ndarray, start: tnp.ndarray
+) -> tuple[tnp.ndarray, Cache]:
     """Reads `tokens`, the first of which is at `start`, and gives the likeliest one after them."""
     positions = start + tnp.arange(len(tokens))
     x, updated = w["wte.weight"][tokens] + w["wpe.weight"][positions], []

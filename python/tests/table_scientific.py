@@ -23,10 +23,7 @@ _METHODS = """lower higher nearest midpoint inverted_cdf averaged_inverted_cdf c
 interpolated_inverted_cdf hazen weibull median_unbiased normal_unbiased"""
 
 STATIC = [
-    *[
-        f"{f}(t), {f}(n, 1), {f}(q, 0, keepdims=True)"
-        for f in _REDUCTIONS.split()
-    ],
+    *[f"{f}(t), {f}(n, 1), {f}(q, 0, keepdims=True)" for f in _REDUCTIONS.split()],
     *[f"quantile(t, [0, 0.3, 0.5, 0.625, 1], 2, method='{m}')" for m in _METHODS.split()],
     *_lines("""
     nancumsum(n), nancumprod(n, 1), nanvar(n, 0, ddof=2), median(t, (0, 2)), median(z, 0)

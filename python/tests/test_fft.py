@@ -11,7 +11,7 @@ def error(actual, expected):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("n", [2, 17, 64, 127, 262, 360, 1009, 4096, 30030, 100_003])
+@pytest.mark.parametrize("n", [2, 31, 64, 127, 262, 360, 1009, 4096, 30030, 100_003])
 def test_lengths(n, dtype):
     x, y = np.random.default_rng(n).normal(size=(2, 3, n)).astype(dtype)
     exact, slack = (x + 1j * y).astype(np.clongdouble), 4 * np.finfo(dtype).eps
@@ -29,3 +29,13 @@ def test_a_spectral_derivative_has_a_gradient():
 
     energy = tnp.function(tnp.grad(lambda f: tnp.sum(derivative(f) ** 2) / 2))
     np.testing.assert_allclose(energy(np.sin(3 * x)), 9 * np.sin(3 * x), atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [(6, 20, 3), (5, 48, 13), (37, 7, 1), (1, 1024, 2)])
+def test_each_axis_eager_compiled_and_under_a_tape(shape):
+    x, y = np.random.default_rng(0).normal(size=(2, *shape))
+    z = tnp.asarray(x + 1j * y)
+    eager = tnp.fft.fftn(z)
+    assert error(eager, np.fft.fftn(x + 1j * y)) < 1e-15
+    np.testing.assert_array_equal(tnp.function(tnp.fft.fftn)(z), eager)
+    np.testing.assert_array_equal(tnp.vjp(tnp.fft.fftn, z)[0], eager)

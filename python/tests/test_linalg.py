@@ -117,3 +117,8 @@ def test_exponentials_that_need_squarings(wrap):
     actual = wrap(tnp.linalg.expm)(np.array([[[0, -40], [40, 0.0]], [[-30, 1e6], [0, -30]]]))
     expected = [[[cos, -sin], [sin, cos]], [[e, 1e6 * e], [0, e]]]
     np.testing.assert_allclose(actual, expected, rtol=1e-13)
+
+
+def test_a_gradient_factors_once():
+    slope = tnp.function(tnp.grad(lambda a: tnp.sum(tnp.linalg.eigh(a).eigenvectors ** 4)))
+    assert slope.ir(tnp.eye(9), stage="linalg").count("ordered.lapack") == 1

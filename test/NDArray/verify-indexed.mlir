@@ -71,3 +71,21 @@ func.func @f(%a: tensor<f32>) {
   %r = ndarray.bitwise_and %a, %a : tensor<f32>
   return
 }
+
+// -----
+
+// fourier takes complex numbers.
+func.func @f(%a: tensor<4xf32>) {
+  // expected-error @below {{needs complex elements, got float32}}
+  %r = ndarray.fourier %a axis 0 : tensor<4xf32>
+  return
+}
+
+// -----
+
+// fourier's length has small factors.
+func.func @f(%a: tensor<74xcomplex<f32>>) {
+  // expected-error @below {{needs a length whose prime factors are at most 31, got 74}}
+  %r = ndarray.fourier inverse %a axis 0 : tensor<74xcomplex<f32>>
+  return
+}

@@ -82,3 +82,19 @@ func.func @f(%a: tensor<3x3xf32>) {
   %r = ordered.lapack [1, 0, 0, 11, 1, 3, 3] %a : (tensor<3x3xf32>) -> tensor<9xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<12xi64>) {
+  // expected-error @below {{needs elements, and one of their axes}}
+  %r = ordered.fourier_pass %a axis 1 radix 2 done 1 : tensor<12xi64>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<12xi64>) {
+  // expected-error @below {{needs an extent that its radix times `done` divides}}
+  %r = ordered.fourier_pass %a axis 0 radix 4 done 2 : tensor<12xi64>
+  return
+}
