@@ -45,6 +45,7 @@ static Array trimmed(const Array &p, double tolerance = 0) {
 }
 
 Array polymul(const Array &a1, const Array &a2) {
+  const Formula formula(a1);
   return convolve(trimmed(coefficientsOf("polymul", a1)), trimmed(coefficientsOf("polymul", a2)));
 }
 

@@ -166,7 +166,7 @@ def steps(count):
 
 
 def test_program_does_not_grow_with_the_trips():
-    few, many = (tnp.function(steps(n)).ir(X, X, stage="llvm") for n in (10**5, 10**9))
+    few, many = (tnp.function(steps(n)).ir(X, X, stage="llvm") for n in (10**9, 10**15))
     assert few.count("\n") == many.count("\n")
 
 

@@ -82,6 +82,7 @@ def test_prefer_float32_is_for_literals_alone(wrap):
 
 # These mix dtypes themselves.
 MIXING = ("(a * k)", "2.5", "1j", "** 0.5", "/ True", "1.5, v", "v / 4")
+MIXING += ("0.1 - a", "- 1.1", "* 0 + [", "vectorize(divmod)")
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
