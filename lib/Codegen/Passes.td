@@ -2,7 +2,7 @@
 include "mlir/Pass/PassBase.td"
 
 def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncOp"> {
-  let summary = "Runs most trips of a counting `while` over large arrays in `for` loops of 16";
+  let summary = "Runs a counting `while` over large arrays, or a very long `for`, in short `for` loops";
 }
 
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {

@@ -17,6 +17,7 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -34,7 +35,8 @@ static uint64_t checksumOf(StringRef path, StringRef contents) {
 /// An entry is code that this process will run, so nobody else may have been able to write it.
 static bool isOwn(sys::fs::file_t file) {
   sys::fs::file_status status;
-  return !sys::fs::status(file, status) && status.getUser() == geteuid() &&
+  return !sys::fs::status(file, status) && sys::fs::is_regular_file(status) &&
+         status.getUser() == geteuid() &&
          (status.permissions() & (sys::fs::group_write | sys::fs::others_write)) ==
              sys::fs::no_perms;
 }
@@ -57,8 +59,8 @@ CacheEntry::CacheEntry(std::string_view key) : path(cacheFolder()) {
 }
 
 std::optional<Objects> CacheEntry::read() const {
-  int descriptor = -1;
-  if (sys::fs::openFileForRead(path, descriptor))
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0)
     return std::nullopt;
   // As a volatile file it is not mapped, so cutting it off meanwhile raises no signal.
   const ErrorOr<std::unique_ptr<MemoryBuffer>> file =
@@ -87,10 +89,9 @@ void CacheEntry::write(const Objects &objects) const {
   for (const std::string &object : objects)
     contents += core::keyOf(object.size()) + object;
   // No reader sees half an entry. LLVM's `TempFile` would take over the host's signals.
-  int descriptor = -1;
-  SmallString<128> temporary;
-  if (sys::fs::createUniqueFile(path + "-%%%%%%%%", descriptor, temporary, sys::fs::OF_None,
-                                sys::fs::owner_read | sys::fs::owner_write))
+  std::string temporary = path + "-XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0)
     return;
   raw_fd_ostream out(descriptor, /*shouldClose=*/true);
   out << core::keyOf(checksumOf(path, contents)) << contents;

@@ -8,6 +8,7 @@
 #include "Runtime/Host.h"
 #include "tnp/error.h"
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 
@@ -43,9 +44,12 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   Function *wrapper =
       Function::Create(FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer}, false),
                        Function::ExternalLinkage, request.name, module);
-  if (wrapper->getName() != request.name)
-    core::fail<ValueError>("export_to: the name ", request.name,
-                           " is that of a function which the object calls");
+  // The back end adds calls of the C library, which would then come here; and so would the host's.
+  LibFunc known{};
+  if (wrapper->getName() != request.name ||
+      TargetLibraryInfoImpl(module.getTargetTriple()).getLibFunc(request.name, known))
+    core::fail<ValueError>("export_to: a library has the name ", request.name,
+                           "; give another as the option `name`");
   b.SetInsertPoint(BasicBlock::Create(module.getContext(), "", wrapper));
   const auto buffer = [&](unsigned list, size_t position) {
     return b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, wrapper->getArg(list), position));

@@ -84,7 +84,8 @@ Array interp(const Array &x, const Array &xp, const Array &fp, const InterpOptio
   const Array rising = low + slope * where(isInside | isnan(at), at - from, 0);
   // At the last knot and beside an infinite value, an end stands in for the line.
   const Array fallback =
-      where(at == end(knots, 1), high, where((at == from) | isFlat, low, low + high));
+      where(at == end(knots, 1), high,
+            where((at == from) | isFlat, low, where(isinf(from), high, low + high)));
   const Array inside = where(isnan(at) | (isfinite(rising) & (at < knots(-1))), rising, fallback);
   return where(at < knots(0), options.left.value_or(values(0)),
                where(at > knots(-1), options.right.value_or(values(-1)), inside));

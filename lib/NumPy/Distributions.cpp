@@ -48,6 +48,15 @@ static Array count(std::string_view function, const Generator &source, const Sha
   });
 }
 
+/// The logarithm of the Poisson probability of `k`. Stirling's series lets its huge terms cancel
+/// before they are rounded.
+static Array logPoisson(const Array &k, const Array &mean) {
+  constexpr double kLargeCount = 1000;
+  const Array gap = k - mean;
+  return where(k < kLargeCount, k * log(mean) - mean - logGamma(k + 1),
+               gap - k * log1p(gap / mean) - log(2 * pi * k) / 2 - 1 / (12 * k));
+}
+
 static Array invertPoisson(const Array &mean, const Array &u) {
   return invert(exp(-mean), u, [&](int k) { return mean * (1.0 / k); });
 }
@@ -57,7 +66,7 @@ static Array tryPoisson(const Array &mean, const Array &first, const Array &v) {
   const Array u = first - 0.5, margin = 0.5 - abs(u),
               k = floor((2 * a / margin + b) * u + mean + 0.43);
   const Array height = log(v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b));
-  return where((k >= 0) & (height <= k * log(mean) - mean - logGamma(k + 1)), k, nan);
+  return where((k >= 0) & (height <= logPoisson(k, mean)), k, nan);
 }
 
 Array Generator::poisson(const Array &lam, const Size &size) const {
@@ -81,8 +90,10 @@ static Array tryBinomial(const Array &n, const Array &p, const Array &first, con
               k = floor((2 * a / margin + b) * u + n * p + 0.5);
   const Array height = log(v * (2.83 + 5.1 / b) * spread / (a / (margin * margin) + b)),
               mode = floor((n + 1) * p);
-  const auto logWays = [&](const Array &j) { return -logGamma(j + 1) - logGamma(n - j + 1); };
-  const Array density = logWays(k) - logWays(mode) + (k - mode) * log(p / (1 - p));
+  const auto logWeight = [&](const Array &j) {
+    return logPoisson(j, n * p) + logPoisson(n - j, n - n * p);
+  };
+  const Array density = logWeight(k) - logWeight(mode);
   return where((k >= 0) & (k <= n) & (height <= density), k, nan);
 }
 
@@ -178,6 +189,8 @@ Array Generator::multivariate_normal(const Array &mean, const Array &cov, const 
                      mean.shape(), " and ", cov.shape());
   const Array matrix = astype(cov, float64);
   const double tolerance = std::sqrt(finfo(requireReal(kName, orFloat64(cov.dtype()))).eps);
+  check(~(abs(matrix - matrix.T()) > tolerance * max(abs(matrix), std::nullopt, {.initial = 0})),
+        "multivariate_normal: the covariance must be symmetric");
   const auto byCholesky = [&] { return linalg::cholesky(matrix); };
   const auto byEigenvectors = [&] {
     const auto [w, v] = linalg::eigh(matrix);

@@ -26,6 +26,8 @@ Array bincount(const Array &x, const BincountOptions &options) {
   const Array places =
       integersOf("bincount", x.dtype() == bool_ || x.size() == 0 ? astype(x, int64) : x);
   check(places >= 0, "bincount: an element cannot be negative");
+  if (options.weights)
+    requireReal("bincount", options.weights->dtype());
   if (options.minlength < 0)
     fail<ValueError>("bincount: minlength cannot be negative, got ", options.minlength);
   const Array most = max(places, 0, {.initial = options.minlength - 1});

@@ -2,6 +2,7 @@
 // scatter.
 #include "NumPy/Index.h"
 #include "NumPy/Library.h"
+#include "Trace/Placement.h"
 
 #include <algorithm>
 
@@ -78,8 +79,10 @@ Array read(const Array &x, std::span<const Index> items, IndexOptions options) {
     return reshapeIfNeeded(bind(slice, x), index.shape);
   }
   // An array that has no elements fails the check of any position.
-  if (x.size() == 0 || core::elementCount(index.shape) == 0)
+  if (x.size() == 0 || core::elementCount(index.shape) == 0) {
+    const tracing::OperationScope scope(x);
     return zeros(index.shape, x.dtype());
+  }
   Windows windows(index);
   windows.starts.insert(windows.starts.begin(), x);
   const Array gathered =

@@ -65,6 +65,7 @@ std::vector<Array> unravel_index(const Array &indices, const Shape &shape, std::
 }
 
 std::vector<Array> diag_indices_from(const Array &arr) {
+  const OperationScope scope(arr);
   requireRank("diag_indices_from", arr, 2);
   if (arr.shape() != core::repeated(arr.shape()[0], arr.ndim()))
     fail<ValueError>("diag_indices_from: needs equal extents, got shape ", arr.shape());
@@ -80,11 +81,13 @@ std::vector<Array> triu_indices(std::int64_t n, std::int64_t k, std::optional<st
 }
 
 std::vector<Array> tril_indices_from(const Array &arr, std::int64_t k) {
+  const OperationScope scope(arr);
   requireRank("tril_indices_from", arr, 2, 2);
   return tril_indices(arr.shape()[0], k, arr.shape()[1]);
 }
 
 std::vector<Array> triu_indices_from(const Array &arr, std::int64_t k) {
+  const OperationScope scope(arr);
   requireRank("triu_indices_from", arr, 2, 2);
   return triu_indices(arr.shape()[0], k, arr.shape()[1]);
 }

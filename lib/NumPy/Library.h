@@ -13,6 +13,7 @@ using tracing::OperationScope;
 class Formula {
 public:
   explicit Formula(const Array &x) : scope(x) {}
+  Formula(const Array &x, const Array &y) : scope(std::array{&x, &y}) {}
 
 private:
   OperationScope scope;

@@ -3,6 +3,7 @@
 
 #include "Core/Warnings.h"
 #include "NumPy/Library.h"
+#include "Trace/Tape.h"
 
 namespace tnp {
 
@@ -37,9 +38,11 @@ Array polysub(const Array &a1, const Array &a2) { return termByTerm("polysub", s
 
 /// `p` without the leading terms that are known to be no more than `tolerance`, but with at least
 /// one.
+// A zero may have a derivative, so under a tape it stays.
 static Array trimmed(const Array &p, double tolerance = 0) {
   std::int64_t first = 0;
-  while (first + 1 < p.size() && isKnownToHold(abs(p(first)) <= tolerance))
+  while (first + 1 < p.size() && !tracing::Tape::anyFollows(p) &&
+         isKnownToHold(abs(p(first)) <= tolerance))
     ++first;
   return p.size() > 0 ? p(slice(first, {})) : zeros(1, p.dtype());
 }
@@ -107,7 +110,7 @@ Array poly(const Array &seq_of_zeros) {
 Array roots(const Array &p) {
   const Formula formula(p);
   const Array whole = trim_zeros(asInexact(coefficientsOf("roots", p)), "f"),
-              kept = trim_zeros(whole);
+              kept = tracing::Tape::anyFollows(whole) ? whole : trim_zeros(whole);
   const std::int64_t degree = kept.size() - 1;
   if (degree < 1)
     return zeros(whole.size() - kept.size());
@@ -159,14 +162,14 @@ Array polyfit(const Array &x, const Array &y, std::int64_t deg, const FitOptions
 
 std::pair<linalg::LstsqResult, double> polyfit_full(const Array &x, const Array &y,
                                                     std::int64_t deg, const FitOptions &options) {
-  const Formula formula(x);
+  const Formula formula(x, y);
   const Fit fit(x, y, deg, options);
   return {fit.solve(), fit.rcond};
 }
 
 std::pair<Array, Array> polyfit_cov(const Array &x, const Array &y, std::int64_t deg,
                                     const FitOptions &options, bool scaled) {
-  const Formula formula(x);
+  const Formula formula(x, y);
   const Fit fit(x, y, deg, options);
   const std::int64_t spare = x.size() - deg - 1;
   if (scaled && spare <= 0)

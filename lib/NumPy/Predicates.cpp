@@ -54,6 +54,7 @@ Array array_equal(const Array &a1, const Array &a2, bool equal_nan) {
 }
 
 Array array_equiv(const Array &a1, const Array &a2) {
+  const Formula formula(a1, a2);
   const auto broadcasts = [](std::int64_t a, std::int64_t b) { return a == b || a == 1 || b == 1; };
   const std::int64_t rank = std::max(a1.ndim(), a2.ndim());
   const Array a = withRank(a1, rank), b = withRank(a2, rank);

@@ -84,6 +84,8 @@ Array between(const Array &low, const Array &high, const Array &t) {
 Array weightedPosition(std::string_view function, const Array &rows, Array weights, const Array &q,
                        bool skipsNan) {
   check(weights >= 0, std::string(function) + ": a weight cannot be negative");
+  if (rows.size() > 0)
+    check(any(weights > 0, -1), std::string(function) + ": the weights cannot all be zero");
   if (skipsNan)
     weights = where(isnan(rows), 0, weights);
   const Array totals = cumsum(take_along_axis(weights, argsort(rows)), -1);
@@ -112,7 +114,8 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
         weightedPosition(function, rows, reduction.rowsOf(weights), fractions, skipsNan));
   }
   const Array position = method.position(sorted.count(), fractions);
-  if (!method.interpolates)
+  if (!method.interpolates ||
+      (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
     return sorted.at(position);
   const DType dtype = resultType(function, asarray(a), q * 1.0);
   const Array below = floor(position);

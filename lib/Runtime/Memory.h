@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string_view>
 
 namespace tnp::runtime {
 
@@ -10,6 +11,10 @@ namespace tnp::runtime {
 void *allocate(std::size_t bytes);
 /// Takes back what `allocate(bytes)` gave, from any thread.
 void release(void *block, std::size_t bytes) noexcept;
+
+/// Throws a MemoryError unless so many more bytes could be had now. LLVM and OpenBLAS would end the
+/// process instead.
+void requireHeadroom(std::string_view purpose, std::size_t bytes);
 
 struct BlockDeleter {
   std::size_t bytes = 0;

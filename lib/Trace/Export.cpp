@@ -21,6 +21,15 @@ static std::string identifierFor(const ExportOptions &options, const std::string
   if (!options.name.empty() && name != options.name)
     core::fail<ValueError>("export_to: the name must be an identifier of C, got \"", options.name,
                            '"');
+  static const std::regex kReserved(
+      "main|and|asm|auto|bool|break|case|catch|char|class|concept|const|constexpr|continue|default|"
+      "delete|do|double|else|enum|explicit|export|extern|false|float|for|friend|goto|if|inline|int|"
+      "long|mutable|namespace|new|not|operator|or|private|protected|public|register|requires|"
+      "restrict|return|short|signed|sizeof|static|struct|switch|template|this|throw|true|try|"
+      "typedef|typename|typeof|union|unsigned|using|virtual|void|volatile|while|xor");
+  if (std::regex_match(name, kReserved))
+    core::fail<ValueError>("export_to: C or C++ reserves the name ", name,
+                           "; give another as the option `name`");
   return name;
 }
 
@@ -73,6 +82,13 @@ static void writeFile(const std::filesystem::path &path, const std::string &byte
 
 void exportTo(const std::filesystem::path &path, const ExportOptions &options,
               const Standalone &function) {
+  std::filesystem::path stem = path;
+  if (stem.extension() == ".o" || stem.extension() == ".h")
+    stem.replace_extension();
+  if (stem.filename().string().find_first_not_of('.') == std::string::npos ||
+      path.string().find('\0') != std::string::npos)
+    core::fail<ValueError>(
+        "export_to: the path must end in a file's name, and hold no null character");
   jit::ExportRequest request{
       identifierFor(options, function.name), options.triple, options.cpu, {}};
   for (const HiddenInput &input : function.hidden) {
@@ -83,9 +99,6 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
   }
   const runtime::BlockingSection compiling;
   const jit::Exported exported = jit::exportFunction(function.program, request);
-  std::filesystem::path stem = path;
-  if (stem.extension() == ".o" || stem.extension() == ".h")
-    stem.replace_extension();
   writeFile(stem.string() + ".o", exported.object);
   writeFile(stem.string() + ".h", headerFor(function, request, exported));
 }

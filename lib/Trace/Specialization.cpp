@@ -96,7 +96,7 @@ Standalone Specialization::standalone(const std::vector<Stream> &streams) const 
   if (program.callsLapack())
     core::fail<ValueError>(name,
                            ": cannot be compiled by itself, since it calls LAPACK; only solves, "
-                           "inverses, determinants and Cholesky factors of small matrices do not");
+                           "inverses, determinants and Cholesky factors of up to 6 rows do not");
   Standalone function{name, program, kept, {}, {}};
   for (HiddenInput &input : function.hidden)
     if (const auto *stream = std::get_if<Stream>(&input))

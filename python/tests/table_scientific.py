@@ -31,6 +31,8 @@ STATIC = [
     quantile(t, 0.3), percentile(n, [[20, 70]], 1), quantile(t, [0.1], (2, 0), keepdims=True)
     nanquantile(n, 0.3, 1), nanpercentile(n, [10, 90]), nanquantile(a, 0.5, method='lower')
     quantile(a, [0, 0.4, 1], 1, method='inverted_cdf', weights=[0, 2, 1, 1.5])
+    quantile(a, [0, 1]), interp(0, [-inf, 1], v[:2].real)
+    quantile(a, 0.5, 1, method='inverted_cdf', weights=[0, 0, 0, 0])
     quantile(a, 1.5)
     quantile(a, 0.5, method='none')
     cov(a), cov(a, q), cov(a, rowvar=False, bias=True), cov(v), cov(v, a[0], ddof=2)
@@ -164,6 +166,7 @@ DYNAMIC = _lines("""
     setxor1d(a, v), setdiff1d(v[:2], s, True), delete(a, k[0], 1), insert(v, k[0], s)
     bincount(abs(i).ravel()), bincount(abs(i[0]), v[:3].real, 6)
     bincount(i[0])
+    bincount(abs(i[0]), v[:3])
     sort(abs(roots(v))), sort(roots(poly(v.real * 0 + [1, 2, 0, 4])))
     [histogram_bin_edges(g.real, r) for r in 'auto fd sturges sqrt rice scott doane stone'.split()]
     """)

@@ -189,3 +189,9 @@ def test_eager_training_stays_flat():
         print(peaks[1] - peaks[0])
     """
     assert int(run_program(program)) < 1024
+
+
+def test_a_very_long_loop_takes_each_trip_once():
+    trips = 2**19 + 3
+    total = tnp.function(lambda x: tnp.fori_loop(0, trips, lambda i, y: y + i, x))(tnp.arange(1025))
+    check(total, np.arange(1025) + trips * (trips - 1) // 2)

@@ -62,8 +62,21 @@ def test_the_gradient_of_a_mean(name, slopes):
         ("binomial", (-1, 0.5)),
         ("binomial", (1, np.nan)),
         ("multivariate_normal", ([0.0, 0], [[1.0, 2], [2, 1]])),
+        ("multivariate_normal", ([0.0, 0], [[1.0, 5], [0, 1]])),
     ],
 )
 def test_bad_parameters(wrap, name, parameters):
     with pytest.raises(ValueError, match=name):
         draw(wrap, name, *parameters)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "variance"),
+    [
+        ("binomial", (10**15, 2e-14), 20),
+        ("binomial", (10**17, 0.5), 2.5e16),
+        ("poisson", (1e15,), 1e15),
+    ],
+)
+def test_huge_counts_have_their_spread(name, parameters, variance):
+    assert abs(draw(tnp.function, name, *parameters).var() / variance - 1) < 0.04

@@ -77,6 +77,17 @@ def test_gives_the_functions_results(tmp_path, options):
         np.testing.assert_array_equal(actual, wanted)
 
 
+def test_loops_transforms_and_small_systems(tmp_path):
+    def f(a):
+        smooth = tnp.fori_loop(0, 5, lambda _, y: (y + tnp.roll(y, 1, 0)) / 2, a)
+        return tnp.linalg.inv(smooth + 30 * tnp.eye(3)), tnp.fft.rfft(a, axis=0)
+
+    a = sample(74, 3, 3)
+    expected = [np.asarray(y) for y in tnp.function(f)(a)]
+    for actual, wanted in zip(build(tmp_path, f, [a], expected)(a)[1], expected, strict=True):
+        np.testing.assert_array_equal(actual, wanted)
+
+
 def test_the_header_names_the_math_library(tmp_path):
     x = sample(9)
     _, (real, wave) = build(tmp_path, lambda x: (tnp.sin(x), tnp.exp(x * 1j)), [x], [x, x * 1j])(x)
@@ -115,6 +126,8 @@ def test_any_name_stays_text(tmp_path):
     ("options", "message"),
     [
         ({"name": "a b"}, "identifier"),
+        ({"name": "double"}, "reserves"),
+        ({"name": "fmod"}, "a library has the name"),
         ({"triple": "riscv64-linux-gnu"}, "triple"),
         ({"cpu": "pentium"}, "x86-64-v3"),
         ({"triple": ARM, "cpu": "x86-64"}, "Clang"),
@@ -122,10 +135,17 @@ def test_any_name_stays_text(tmp_path):
 )
 def test_bad_options_write_nothing(tmp_path, options, message):
     with pytest.raises(ValueError, match=message):
-        tnp.function(abs).export_to(tmp_path / "f", sample(2), **options)
+        tnp.function(tnp.negative).export_to(tmp_path / "f", sample(2), **options)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match="nowhere"):
-        tnp.function(abs).export_to(tmp_path / "nowhere" / "f", sample(2))
+        tnp.function(tnp.negative).export_to(tmp_path / "nowhere" / "f", sample(2))
+
+
+@pytest.mark.parametrize("end", ["/", "/.", "/f\0g"])
+def test_a_path_names_a_file(tmp_path, end):
+    with pytest.raises((TypeError, ValueError)):
+        tnp.function(tnp.negative).export_to(f"{tmp_path}{end}", sample(2))
+    assert not list(tmp_path.iterdir())

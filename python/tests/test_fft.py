@@ -39,3 +39,8 @@ def test_each_axis_eager_compiled_and_under_a_tape(shape):
     assert error(eager, np.fft.fftn(x + 1j * y)) < 1e-15
     np.testing.assert_array_equal(tnp.function(tnp.fft.fftn)(z), eager)
     np.testing.assert_array_equal(tnp.vjp(tnp.fft.fftn, z)[0], eager)
+
+
+def test_an_impossible_length_is_refused():
+    with pytest.raises(MemoryError, match="fft"):
+        tnp.fft.fft(tnp.ones(5), 2**50)

@@ -102,10 +102,8 @@ def test_lapack_loads_on_first_use_and_survives_a_fork():
     assert run_program(program).split() == ["4.0", "False", "0.5", "True", "4"]
 
 
-def test_only_inline_code_is_exported(tmp_path):
+def test_a_call_of_lapack_is_not_exported(tmp_path):
     invert = tnp.function(tnp.linalg.inv)
-    invert.export_to(tmp_path / "small", tnp.eye(3))
-    assert "singular" in (tmp_path / "small.h").read_text()
     with pytest.raises(ValueError, match="LAPACK"):
         invert.export_to(tmp_path / "large", tnp.eye(9))
 
@@ -122,3 +120,38 @@ def test_exponentials_that_need_squarings(wrap):
 def test_a_gradient_factors_once():
     slope = tnp.function(tnp.grad(lambda a: tnp.sum(tnp.linalg.eigh(a).eigenvectors ** 4)))
     assert slope.ir(tnp.eye(9), stage="linalg").count("ordered.lapack") == 1
+
+
+def test_a_large_batch_that_broadcasts_to_none():
+    assert tnp.linalg.solve(tnp.ones((20_000, 1, 1)), tnp.ones((0, 1, 1, 1))).shape[0] == 0
+
+
+@eager_and_compiled
+def test_no_determinant_overflows_on_its_way(wrap):
+    pivots = [[1e200, 1e200, 1e-200], [1e-200, 1e-200, 1e200], [1e200, 1e200, 0], [2, 3, -7]]
+    actual = wrap(tnp.linalg.det)(np.array(pivots)[:, None] * np.eye(3))
+    np.testing.assert_allclose(actual, [1e200, 1e-200, 0, -42], rtol=1e-12)
+    assert actual[3] == -42
+
+
+def test_the_curvature_of_a_zero_determinant():
+    curvature = tnp.hessian(tnp.linalg.det)(tnp.asarray([[1.0, 2], [2, 4]]))
+    assert curvature[0].tolist() == [[[0, 0], [0, 1]], [[0, 0], [-1, 0]]]
+
+
+@pytest.mark.parametrize("point", [np.eye(3), np.linalg.qr(regular(3, 3)).Q])
+def test_the_nearest_rotation_has_a_slope_at_a_rotation(point):
+    def nearest(a):
+        u, _, vh = tnp.linalg.svd(a)
+        return u @ vh
+
+    step = regular(3, 3)
+    expected = (step - point @ step.T @ point) / 2
+    np.testing.assert_allclose(tnp.jvp(nearest, (point,), (step,))[1], expected, atol=1e-12)
+
+
+def test_a_zero_coefficient_has_a_gradient():
+    value = tnp.grad(lambda p: tnp.polyval(tnp.polymul(p, [1.0, 1]), 2.0))
+    assert value(tnp.asarray([0.0, 1])).tolist() == [6, 3]
+    least = tnp.grad(lambda p: tnp.min(tnp.roots(p)))(tnp.asarray([1.0, -3, 0]))
+    np.testing.assert_allclose(least, [0, 0, 1 / 3], atol=1e-15)

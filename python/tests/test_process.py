@@ -77,12 +77,19 @@ def test_warm_cache_compiles_nothing(tmp_path):
     assert run() == (output, entries)
 
 
-@pytest.mark.parametrize("size", [1, 100_000])
-def test_ctrl_c_ends_a_compiled_loop(size):
+@pytest.mark.parametrize("size", [1, 3000, 100_000])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "tnp.while_loop(lambda x: x[0] < 1, lambda x: x * 0.5, x)",
+        "tnp.cond(x[0] < 1, lambda: tnp.fori_loop(0, 10**14, lambda _, y: y * y, x), lambda: x)",
+    ],
+)
+def test_ctrl_c_ends_a_compiled_loop(size, loop):
     program = f"""
         import os, signal, threading
 
-        spin = tnp.function(lambda x: tnp.while_loop(lambda x: x[0] < 1, lambda x: x * 0.5, x))
+        spin = tnp.function(lambda x: {loop})
         spin(tnp.ones({size}))
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:
@@ -149,3 +156,20 @@ def test_beside_another_llvm(order):
     """
     result = run_python("-c", program)
     assert (result.stdout, result.stderr) == ("8.0 8.0\n12.0 12.0\n", "")
+
+
+@pytest.mark.parametrize("call", ["tnp.function(tnp.tanh)(a)", "tnp.linalg.eigh(a)"])
+@pytest.mark.parametrize("spare", [0, 2, 16, 60])
+def test_the_compiler_and_lapack_fail_cleanly_under_a_memory_cap(call, spare):
+    program = f"""
+        import resource
+        a = tnp.eye(300)
+        taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (taken + {spare} * 2**20, -1))
+        try:
+            {call}
+        except MemoryError:
+            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+            print(len({call}))
+    """
+    assert run_program(program, TNP_CACHE_DIR="") in ("300\n", "2\n")

@@ -34,7 +34,7 @@ func.func @f(%a: tensor<1x2147483648xf32>) {
 // -----
 
 func.func @f(%a: tensor<3x3xf32>, %b: tensor<2x1xf32>) {
-  // expected-error @below {{shapes do not match: (3, 3) and (2, 3)}}
+  // expected-error @below {{shapes differ: (3, 3) and (2, 3)}}
   %r = ndarray.solve lower %a, %b : (tensor<3x3xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
   return
 }

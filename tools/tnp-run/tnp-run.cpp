@@ -36,9 +36,15 @@ struct Options {
 };
 
 tracing::Arrays loadInputs(const Options &options, const core::Program &program) {
-  if (options.inputs.size() != program.inputs.size())
+  if (options.inputs.size() != program.inputs.size()) {
+    std::string wanted;
+    for (const core::ValueId id : program.inputs)
+      wanted += core::text("\n  ", program.specs[id].dtype, ' ', program.specs[id].shape);
     core::fail<ValueError>('@', options.function.getValue(), " takes ", program.inputs.size(),
-                           " arrays, got ", options.inputs.size());
+                           " arrays, got ", options.inputs.size(),
+                           ". In a dump, captured arrays and random keys follow the arguments.",
+                           wanted);
+  }
   tracing::Arrays inputs;
   for (const std::string &path : options.inputs) {
     const Spec &wanted = program.specs[program.inputs[inputs.size()]];

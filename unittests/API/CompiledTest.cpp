@@ -1,6 +1,7 @@
 // Tests `compile`, `Compiled::run`, and the bounds on a function's resources.
 #include "TestUtil.h"
 
+#include <thread>
 #include <tnp/eigen.h>
 
 namespace tnp::test {
@@ -38,6 +39,24 @@ TEST(Compiled, ReportsFailuresInItsStatus) {
   index = -1;
   EXPECT_TRUE(pick.run({&index}, {&result}, scratch.data()).ok());
   EXPECT_EQ(result, 2);
+}
+
+TEST(Compiled, ThreadsShareIt) {
+  const Compiled total =
+      function([](const Array &x) { return sum(sort(x * arange(500))); }).compile(Spec{{}, int64});
+  std::array<std::int64_t, 8> totals{};
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(totals.size());
+    for (std::int64_t x = 0; x < std::ssize(totals); ++x)
+      threads.emplace_back([&, x] {
+        std::vector<std::byte> scratch(total.scratch_bytes());
+        for (int call = 0; call < 100; ++call)
+          total.run({&x}, {&totals[x]}, scratch.data()).throw_if_failed();
+      });
+  }
+  for (std::int64_t x = 0; x < std::ssize(totals); ++x)
+    EXPECT_EQ(totals[x], x * 499 * 250);
 }
 
 TEST(Compiled, DrawsWhatEagerCodeWould) {

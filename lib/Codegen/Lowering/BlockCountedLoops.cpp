@@ -1,4 +1,5 @@
-// Gives a `while` that only counts a `for` over most of its trips, which can become a sweep.
+// Gives loops that can become sweeps a `for` over some of their trips: enough to hide a pass over
+// memory, and few enough that the host can interrupt.
 #include "Codegen/Passes.h"
 #include "NDArray/Transforms/Cloner.h"
 
@@ -16,6 +17,10 @@ namespace {
 constexpr int64_t kTripsAtOnce = 16;
 /// Smaller carries stay in the cache anyway, and are not worth compiling the body twice.
 constexpr int64_t kLeastElements = 8 << 10;
+/// In elements times trips: a second's work, and some milliseconds'.
+constexpr int64_t kLongWork = 1 << 29, kWorkAtOnce = 1 << 22;
+/// A loop over no more than these is no sweep.
+constexpr int64_t kFewElements = 64;
 
 struct Count {
   /// The carry that goes up by one while, added to `start` if there is one, it is less than `end`.
@@ -42,19 +47,20 @@ std::optional<Count> countOf(nd::WhileOp loop) {
   return Count{carry.getArgNumber(), start, test.getRhs()};
 }
 
-/// Whether its other carries are large, and each element depends only on a fixed few others.
+/// Whether each element depends only on a fixed few others.
+bool isLocal(Operation &op) {
+  if (isa<nd::ScatterOp>(op))
+    return llvm::all_of(op.getOperands().drop_front(2),
+                        [](Value start) { return matchPattern(start, m_Constant()); });
+  return isa<nd::PrimitiveOp>(op) &&
+         !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp, nd::GatherOp, nd::SortOp,
+              nd::CumulativeOp, nd::FourierOp, nd::ExternCallOp, nd::SolveOp>(op);
+}
+
 bool mayBeSweep(nd::WhileOp loop, Count count) {
   const auto isLarge = [&](OpResult result) {
     return llvm::is_contained({0U, count.carry}, result.getResultNumber()) ||
            core::elementCount(nd::specOf(result).shape) >= kLeastElements;
-  };
-  const auto isLocal = [](Operation &op) {
-    if (isa<nd::ScatterOp>(op))
-      return llvm::all_of(op.getOperands().drop_front(2),
-                          [](Value start) { return matchPattern(start, m_Constant()); });
-    return isa<nd::PrimitiveOp>(op) &&
-           !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp, nd::GatherOp, nd::SortOp,
-                nd::CumulativeOp, nd::FourierOp, nd::ExternCallOp, nd::SolveOp>(op);
   };
   return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
          llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);
@@ -96,8 +102,40 @@ void runInBlocks(nd::WhileOp loop, Count count) {
       nd::valuesOf(nd::whileLoop(hasBlock(initial[0], initial[count.carry]), initial, runBlock)));
 }
 
+/// A sweep does not poll, so a long `for` becomes a loop over short ones, and one for the rest.
+void cutIfLong(nd::ForOp loop) {
+  int64_t elements = 0;
+  for (const Value carry : loop->getResults())
+    elements = std::max(elements, core::elementCount(nd::specOf(carry).shape));
+  const int64_t trips = loop.getNumberAttr().getInt();
+  if (elements <= kFewElements || trips < kLongWork / elements)
+    return;
+  const int64_t each = std::max(kTripsAtOnce, kWorkAtOnce / elements);
+  if (trips < 2 * each ||
+      !llvm::all_of(nd::bodyOf(loop).without_terminator(), llvm::IsaPred<nd::PrimitiveOp>))
+    return;
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  const auto run = [&](int64_t count, const nd::Tensors &carries, const auto &indexOf) {
+    return nd::createControl(b, core::Control::Kind::For, count, carries,
+                             [&](unsigned, nd::Tensors arguments) {
+                               arguments.back() = indexOf(arguments.back());
+                               return nd::Cloner(b).call(nd::bodyOf(loop), arguments);
+                             });
+  };
+  nd::Tensors carries = nd::createControl(
+      b, core::Control::Kind::For, trips / each, nd::tensorsOf(b, loop->getOperands()),
+      [&](unsigned, nd::Tensors arguments) {
+        const nd::Tensor first = arguments.pop_back_val() * each;
+        return run(each, arguments, [&](nd::Tensor index) { return first + index; });
+      });
+  if (const int64_t rest = trips % each; rest > 0)
+    carries = run(rest, carries, [&](nd::Tensor index) { return index + (trips - rest); });
+  IRRewriter(loop).replaceOp(loop, nd::valuesOf(carries));
+}
+
 struct BlockCountedLoopsPass : impl::BlockCountedLoopsPassBase<BlockCountedLoopsPass> {
   void runOnOperation() override {
+    getOperation().walk(cutIfLong);
     getOperation().walk([](nd::WhileOp loop) {
       if (const std::optional<Count> count = countOf(loop); count && mayBeSweep(loop, *count))
         runInBlocks(loop, *count);

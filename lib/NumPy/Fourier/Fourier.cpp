@@ -4,6 +4,7 @@
 
 #include "NumPy/Fourier/Transform.h"
 #include "NumPy/Library.h"
+#include "Runtime/Memory.h"
 #include "Trace/Builtin.h"
 
 namespace tnp::fft {
@@ -11,6 +12,9 @@ namespace tnp::fft {
 using namespace numpy;
 
 namespace {
+
+/// A transform of up to this length has small tables.
+constexpr std::int64_t kLong = 1 << 24;
 
 enum class Signal : std::uint8_t { Complex, Real, Hermitian };
 
@@ -73,6 +77,9 @@ Array apply(Kind kind, const Array &a, const std::optional<Shape> &s, const Axes
     if (n < 1)
       fail<ValueError>(kind.name, ": needs a length of at least 1, got ", n);
     core::checkSpec(kind.name, {withExtent(a.shape(), axis, n), complex128});
+    // Or the tables of an impossible length would take hours to fill.
+    if (n > kLong)
+      runtime::requireHeadroom(kind.name, n * itemsize(complex64));
     plan.lengths.push_back(n);
     count *= static_cast<double>(n);
   }

@@ -205,6 +205,8 @@ Arrays overBatch(std::string_view name, const std::string &key, Arrays operands,
     return body(std::move(operands));
   const Shape batch = broadcastShapes(name, batchOf(operands.front()), batchOf(operands.back()));
   const std::int64_t count = core::elementCount(batch);
+  if (count == 0)
+    return body(std::move(operands));
   for (Array &x : operands)
     x = across(batch, x).reshape({count, rowsOf(x), columnsOf(x)});
   std::vector<Arrays> parts;

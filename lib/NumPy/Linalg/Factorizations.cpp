@@ -22,9 +22,14 @@ static Arrays converged(std::string_view function, Factorization kind, const Arr
 }
 
 static Array inverseOrZero(const Array &x) { return where(x == 0, 0, 1 / where(x == 0, 1, x)); }
-/// `1 / (values[j] - values[i])` in row i and column j. Equal ones give 0.
+/// `1 / (values[j] - values[i])` in row i and column j. Those that are equal but for rounding give
+/// 0.
 static Array inverseGaps(const Array &values) {
-  return inverseOrZero(asRow(values) - asColumn(values));
+  const Array gaps = asRow(values) - asColumn(values);
+  const double rounding =
+      4 * finfo(values.dtype()).eps * static_cast<double>(values.shape().back());
+  return inverseOrZero(where(
+      abs(gaps) <= rounding * asRow(abs(values)) + rounding * asColumn(abs(values)), 0, gaps));
 }
 
 /// The tangent of square `whole`, from that of its first columns. The others turn no more than they
@@ -183,13 +188,12 @@ static SVDResult singularTangents(const SVDResult &factors, const Array &da) {
   const Array &s = factors.S;
   const Slice first = slice(s.shape().back());
   const Array u = factors.U(ellipsis, first), v = adjoint(factors.Vh)(ellipsis, first);
-  const Array inner = matmul(adjoint(u), matmul(da, v)), gaps = inverseGaps(s * s),
-              inverses = asRow(inverseOrZero(s));
+  const Array inner = matmul(adjoint(u), matmul(da, v)), gaps = inverseGaps(s),
+              sums = inverseOrZero(asRow(s) + asColumn(s)), inverses = asRow(inverseOrZero(s));
   // The tangent of the left vectors of a matrix, which is that of the right ones of its adjoint.
   const auto leftTangent = [&](const Array &left, const Array &within, const Array &moved) {
-    const Array scaled = within * asRow(s);
-    const Array phases = (within - adjoint(within)) * identityLike(within) * inverses / 4;
-    const Array turned = matmul(left, gaps * (scaled + adjoint(scaled)) + phases);
+    const Array turned =
+        matmul(left, (within + adjoint(within)) * gaps + (within - adjoint(within)) * sums) / 2;
     return rowsOf(left) > columnsOf(left) ? turned + (moved - matmul(left, within)) * inverses
                                           : turned;
   };

@@ -59,12 +59,24 @@ static SlogdetResult signAndLog(const Lu &lu) {
   return {where(lu.isOdd() & (sign != 0), -sign, sign), sum(log(abs(pivots)), -1)};
 }
 
-/// A long product could overflow on its way.
+/// The product is exact for small integers, but could overflow on its way.
 static Array determinantOf(const Lu &lu) {
-  if (const Array pivots = lu.pivots(); pivots.shape().back() <= kMostInlineRows)
-    return prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), core::realOf(pivots.dtype())) + 0;
   const auto [sign, logarithm] = signAndLog(lu);
-  return sign * exp(logarithm);
+  const Array pivots = lu.pivots(), estimate = sign * exp(logarithm);
+  if (pivots.shape().back() > kMostInlineRows)
+    return estimate;
+  const Array product = prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
+  return where(abs(product - estimate) < abs(estimate) / 1024, product, estimate) + 0;
+}
+
+/// Of at most three rows. As products of the entries, they have derivatives of any order.
+static Array cofactorsOf(const Array &a) {
+  const auto shifted = [&](int rows, int columns) {
+    return roll(roll(a, -rows, -2), -columns, -1);
+  };
+  if (rowsOf(a) == 3)
+    return shifted(1, 1) * shifted(2, 2) - shifted(1, 2) * shifted(2, 1);
+  return rowsOf(a) == 2 ? shifted(1, 1) * (2 * identityLike(a) - 1) : ones_like(a);
 }
 
 /// The trace of the inverse times `da`.
@@ -76,6 +88,8 @@ static Array relativeChange(const Lu &lu, const Array &da) {
 Array det(const Array &a) {
   const auto rule = [](const std::tuple<Array> &primals, const std::tuple<Array> &tangents) {
     const auto &[x] = primals;
+    if (rowsOf(x) <= 3)
+      return std::pair(det(x), sum(cofactorsOf(x) * std::get<0>(tangents), {-2, -1}));
     const double eps = finfo(x.dtype()).eps;
     const Array largest = stop_gradient(max(abs(x), {-2, -1}, {.initial = 0})), value = det(x);
     const auto lu = eliminate(x, where(largest == 0, eps, largest) * eps);

@@ -12,6 +12,9 @@ namespace tnp::lapack {
 /// In products of two numbers. Below the first, waking LAPACK's threads costs more than they save.
 /// The second is a task's share, which takes some tens of microseconds.
 constexpr double kLargeWork = 8e6, kTaskWork = 2e4;
+/// The largest buffer that builds of OpenBLAS use. They touch little of it, so asking for many at
+/// once would fail where they succeed.
+constexpr std::size_t kBufferBytes = 129 << 20, kMostCountedThreads = 4;
 
 template <class T>
 static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64_t end,
@@ -46,6 +49,13 @@ void run(const core::LapackCall &call, const void *matrices, const void *sides, 
   const double work =
       static_cast<double>(call.rows * call.columns) *
       static_cast<double>(call.solves ? call.rows : std::min(call.rows, call.columns));
+  // OpenBLAS maps a buffer for each thread when it first needs one. Asking would slow tiny calls.
+  static thread_local bool hasAsked = false;
+  if (const double total = work * static_cast<double>(call.count); !hasAsked || total >= kTaskWork)
+    runtime::requireHeadroom("linalg",
+                             kBufferBytes * (1 + std::min<std::size_t>(runtime::threadsForCaller(),
+                                                                       kMostCountedThreads)));
+  hasAsked = true;
   const Lease lease(work >= kLargeWork ? runtime::threadsForCaller() : 1);
   const std::int64_t share =
       work >= kLargeWork ? call.count : 1 + static_cast<std::int64_t>(kTaskWork / work);

@@ -16,6 +16,8 @@ using Kind = core::Control::Kind;
 
 /// Fetching more from a GPU takes longer than finding their extremes there.
 constexpr std::int64_t kMostFetchedElements = 16 << 10;
+/// Each takes some pages of code, however short its key.
+constexpr std::size_t kMostRoutines = 256;
 
 void run(const core::Check &check, const Array &x) {
   if (x.device().is_gpu() && x.size() > kMostFetchedElements) {
@@ -43,9 +45,10 @@ Arrays runCompiled(const core::Operation &operation, std::string_view name, Arra
   const core::ValueIds &results = program.body.back().results;
   program.outputs.assign(results.begin(), results.end());
   const Device device = placeOf(pointersTo(operands));
-  const auto compiled = BoundedCache<Routine>::get(program.fingerprint() + device.name(), [&] {
-    return Routine(program, jit::compileFunction(program, std::string(name), device));
-  });
+  const auto compiled =
+      BoundedCache<Routine, kMostRoutines>::get(program.fingerprint() + device.name(), [&] {
+        return Routine(program, jit::compileFunction(program, std::string(name), device));
+      });
   return (*compiled)(std::move(operands));
 }
 
