@@ -81,12 +81,13 @@ Array interp(const Array &x, const Array &xp, const Array &fp, const InterpOptio
               high = end(values, 1);
   const Array isInside = (at >= knots(0)) & (at <= knots(-1)), isFlat = low == high;
   const Array slope = (high - low) / where(width == 0, 1, width);
-  const Array rising = low + slope * where(isInside | isnan(at), at - from, 0);
+  const Array rising = low + slope * where((isInside & isfinite(from)) | isnan(at), at - from, 0);
   // At the last knot and beside an infinite value, an end stands in for the line.
   const Array fallback =
       where(at == end(knots, 1), high,
             where((at == from) | isFlat, low, where(isinf(from), high, low + high)));
-  const Array inside = where(isnan(at) | (isfinite(rising) & (at < knots(-1))), rising, fallback);
+  const Array inside =
+      where(isnan(at) | (isfinite(rising) & isfinite(from) & (at < knots(-1))), rising, fallback);
   return where(at < knots(0), options.left.value_or(values(0)),
                where(at > knots(-1), options.right.value_or(values(-1)), inside));
 }

@@ -3,7 +3,8 @@
 
 namespace tnp::python {
 
-static std::vector<GridRange> toRanges(const nb::tuple &slices) {
+static std::vector<GridRange>
+toRanges(const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
   std::vector<GridRange> ranges;
   for (const nb::handle each : slices) {
     if (!PySlice_Check(each.ptr()))
@@ -34,8 +35,12 @@ void bindIndices(const Binder &bind) {
   const auto k = "k"_a = 0, order = "order"_a = "C";
   const auto axis = optional("axis");
   bind.function("indices", coordinates, "dimensions"_a, optional("dtype"), "sparse"_a = false);
-  bind.module.def("_ogrid", [](const nb::tuple &slices) { return ogrid(toRanges(slices)); });
-  bind.module.def("_mgrid", [](const nb::tuple &slices) { return mgrid(toRanges(slices)); });
+  bind.module.def("_ogrid", [](const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
+    return ogrid(toRanges(slices));
+  });
+  bind.module.def("_mgrid", [](const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
+    return mgrid(toRanges(slices));
+  });
   using Modes = std::vector<std::string_view>;
   const auto flat = [](const Arrays &index, const Shape &dims,
                        const std::variant<std::string_view, Modes> &mode, std::string_view how) {
