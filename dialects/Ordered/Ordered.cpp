@@ -89,7 +89,7 @@ LogicalResult LapackOp::verify() {
                ? type.getNumElements() * type.getElementTypeBitWidth() / 8
                : 0;
   };
-  if (call.dtype < llvm::to_underlying(float32) || call.dtype > llvm::to_underlying(complex128) ||
+  if (call.dtype < static_cast<int64_t>(float32) || call.dtype > static_cast<int64_t>(complex128) ||
       call.bytes() != std::array{bytesOf(getMatrices()), bytesOf(getSides()), bytesOf(getResult())})
     return emitOpError("needs buffers of the sizes that its call implies");
   return success();

@@ -18,16 +18,17 @@ namespace tnp::jit {
 static std::string dumpFolder() { return llvm::sys::Process::GetEnv("TNP_DUMP_DIR").value_or(""); }
 bool Module::isDumping() { return !dumpFolder().empty(); }
 
-static const core::Program &withRoomToCompile(const core::Program &program, std::string_view name) {
+static OwningOpRef<ModuleOp> importIfRoom(MLIRContext &context, const core::Program &program,
+                                          std::string_view name) {
   // Well above what compiles have been seen to take.
   constexpr std::size_t kLeastBytes = 96 << 20, kBytesPerValue = 32 << 10, kMostBytes = 1 << 30;
   runtime::requireHeadroom(
       name, std::min(kLeastBytes + (program.specs.size() * kBytesPerValue), kMostBytes));
-  return program;
+  return nd::importProgram(context, program);
 }
 
 Module::Module(const core::Program &program, std::string_view name)
-    : module(nd::importProgram(context, withRoomToCompile(program, name))), name(name) {
+    : module(importIfRoom(context, program, name)), name(name) {
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
     diagnostics += (diagnostics.empty() ? "" : "; ") + diagnostic.str();
   });

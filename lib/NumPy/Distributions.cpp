@@ -37,8 +37,7 @@ static Array invert(Array term, Array u, const auto &ratio) {
 template <auto Small, auto Large, class... Parameters>
 static Array count(std::string_view function, const Generator &source, const Shape &shape,
                    const Array &mean, const Parameters &...parameters) {
-  const Array small =
-      composite<Small>(function, float64, float64, parameters..., source.random(shape));
+  Array small = composite<Small>(function, float64, float64, parameters..., source.random(shape));
   const Generator tries = source.spawn(1)[0];
   if (isKnownToHold(mean < kLargeMean))
     return small;

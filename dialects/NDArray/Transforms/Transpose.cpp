@@ -81,7 +81,8 @@ private:
     // The first operand goes last: a scatter can then update its cotangent in place.
     auto rule = dyn_cast<LinearOp>(op);
     const Primals primals(lookUp(op->getOperands()), {b, op->getResult(0)});
-    for (const unsigned position : llvm::reverse(positionsOf(op->getOperands(), linear))) {
+    const auto positions = positionsOf(op->getOperands(), linear);
+    for (const unsigned position : llvm::reverse(positions)) {
       const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
       if (!term)
         status = op->emitOpError("is not linear in operand ") << position;

@@ -93,9 +93,11 @@ private:
     if (!fits || !hasPlainBuffers)
       return kTooMany;
     for (Region &region : holder->getRegions())
-      for (Operation &inner : region.getOps())
-        if ((size += sizeOf(&inner)) > kMostOps)
+      for (Operation &inner : region.getOps()) {
+        size += sizeOf(&inner);
+        if (size > kMostOps)
           return kTooMany;
+      }
     return size + 1;
   }
 

@@ -44,7 +44,7 @@ std::pair<Int, Int> Tiles::placeOf(int64_t vector, int64_t lane) const {
           (warp % kWarpsAcross * kSumVectors + vector) * kMmaColumns + thread % 4 * 2 + lane % 2};
 }
 
-Values Tiles::multiply(Value lhs, Value rhs, Values sums) const {
+Values Tiles::multiply(Value lhs, Value rhs, const Values &sums) const {
   if (half)
     return multiplyOnTensorCores(lhs, rhs, sums);
   const auto [row, column] = placeOf(0, 0);

@@ -20,7 +20,7 @@ public:
   /// Puts `value` into `tile`, for a row of the left operand or a column of the right one.
   void put(mlir::Value value, mlir::Value tile, Int line, Int step) const;
   /// The thread's `sums`, with the product of two tiles added.
-  Values multiply(mlir::Value lhs, mlir::Value rhs, Values sums) const;
+  Values multiply(mlir::Value lhs, mlir::Value rhs, const Values &sums) const;
   /// The row and the column of one of the thread's sums.
   std::pair<Int, Int> placeOf(int64_t vector, int64_t lane) const;
 

@@ -54,7 +54,9 @@ static void addStart(Node &access, Use start, int64_t axis) {
 }
 
 Node &KernelGraph::addNode(Node::Kind kind, Operation *op) {
-  Node &node = allNodes.emplace_back(kind, op);
+  Node &node = allNodes.emplace_back();
+  node.kind = kind;
+  node.op = op;
   node.isGuarded = pieceDepth > 0;
   return node;
 }
