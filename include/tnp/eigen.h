@@ -12,6 +12,7 @@ namespace tnp {
 
 /// A copy of `dense`: one axis for a vector, and else two.
 template <class Derived> Array from_eigen(const Eigen::DenseBase<Derived> &dense) {
+  // NOLINTNEXTLINE(readability-redundant-typename): Clang needs it before version 16
   using Element = typename Derived::Scalar;
   const Eigen::Array<Element, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> rows =
       dense.derived();

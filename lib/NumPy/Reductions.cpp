@@ -101,7 +101,7 @@ static Array positionOfNumber(std::string_view function, Combiner combiner, cons
   const Array numbers = withoutNan(a, core::identityOf(combiner, a.dtype()));
   Array position = Reduction(function, numbers, axes, keepdims).position(combiner);
   if (core::isInexact(a.dtype()))
-    check(any(a == a, axes), std::string(function) + ": needs an element that is not NaN");
+    check(any(~isnan(a), axes), std::string(function) + ": needs an element that is not NaN");
   return position;
 }
 

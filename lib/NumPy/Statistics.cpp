@@ -59,7 +59,7 @@ static Array varianceOfNumbers(std::string_view function, const Array &a, const 
                                VarianceOptions options, bool takesRoot) {
   if (!core::isInexact(a.dtype()))
     return variance(function, a, axis, options, takesRoot);
-  options.where = options.where ? *options.where & (a == a) : a == a;
+  options.where = options.where ? *options.where & ~isnan(a) : ~isnan(a);
   const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
   return where(astype(count, float64) > options.ddof,
                variance(function, withoutNan(a, 0), axis, options, takesRoot), nan);
@@ -137,7 +137,7 @@ Array corrcoef(const Array &x, const std::optional<Array> &y, bool rowvar,
   const Formula formula(x);
   const Array c = cov(x, y, {.rowvar = rowvar, .dtype = dtype});
   if (c.ndim() == 0)
-    return c / c;
+    return c / c; // NOLINT(misc-redundant-expression): 1, or NaN
   const Array spreads = sqrt(real(diagonal(c))), r = c / expand_dims(spreads, 1) / spreads;
   return iscomplexobj(r) ? complexOf(clip(real(r), -1, 1), clip(imag(r), -1, 1)) : clip(r, -1, 1);
 }

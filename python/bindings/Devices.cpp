@@ -36,7 +36,7 @@ void bindDevices(const Binder &bind) {
   nb::class_<Device>(bind.module, "Device", "The CPU, or one of this machine's NVIDIA GPUs.")
       .def(nb::init<std::string_view>(), "name"_a)
       .def_prop_ro("name", &Device::name, "Such as \"/device:CPU:0\".")
-      .def_prop_ro("device_type", &Device::device_type, "\"CPU\" or \"GPU\".")
+      .def_prop_ro("device_type", &Device::device_type, R"("CPU" or "GPU".)")
       .def("__repr__", &Device::name)
       .def("__hash__", &Device::number)
       .def("__eq__", [](const Device &self, nb::handle other) {

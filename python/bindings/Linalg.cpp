@@ -5,7 +5,7 @@ namespace tnp::python {
 
 using linalg::NormOrder;
 
-template <auto Function, class... Ps> static Arrays parts(const Array &a, Ps... rest) {
+template <auto Function, class... Ps> static Arrays parts(const Array &a, const Ps &...rest) {
   return tree::leaves(Function(a, rest...));
 }
 

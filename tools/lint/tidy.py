@@ -63,9 +63,9 @@ def main(build: Path) -> int:
         return True
 
     entries = json.loads((build / "compile_commands.json").read_text())
-    written = [
-        entry for entry in entries if not Path(entry["file"]).resolve().is_relative_to(build)
-    ]
+    listed = output_of("git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard")
+    ours = {ROOT / name for name in listed.splitlines()}
+    written = [entry for entry in entries if Path(entry["file"]).resolve() in ours]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = list(pool.map(passes, written)).count(False)
     print(f"clang-tidy: {failures} of {len(written)} files have findings")

@@ -38,7 +38,7 @@ static Array normOfMatrices(const Array &a, const NormOrder &ord) {
   const double p = std::get<double>(ord), size = std::abs(p);
   if (size != 1 && size != 2 && size != inf)
     fail<ValueError>(
-        "matrix_norm: the order must be 1, 2 or inf with either sign, \"fro\" or \"nuc\"; got ", p);
+        R"(matrix_norm: the order must be 1, 2 or inf with either sign, "fro" or "nuc"; got )", p);
   const Array candidates = size == 2 ? svdvals(a) : sum(abs(a), size == 1 ? -2 : -1);
   return p > 0 ? max(candidates, -1, {.initial = 0}) : min(candidates, -1);
 }

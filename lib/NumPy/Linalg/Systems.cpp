@@ -62,7 +62,8 @@ static SlogdetResult signAndLog(const Lu &lu) {
 /// The product is exact for small integers, but could overflow on its way.
 static Array determinantOf(const Lu &lu) {
   const auto [sign, logarithm] = signAndLog(lu);
-  const Array pivots = lu.pivots(), estimate = sign * exp(logarithm);
+  const Array pivots = lu.pivots();
+  Array estimate = sign * exp(logarithm);
   if (pivots.shape().back() > kMostInlineRows)
     return estimate;
   const Array product = prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());

@@ -8,19 +8,17 @@
 
 static thread_local int calls = 0;
 
-// NOLINTBEGIN(*-reserved-identifier)
-extern "C" void *__libc_malloc(std::size_t);
-extern "C" void *__libc_memalign(std::size_t, std::size_t);
-// NOLINTEND(*-reserved-identifier)
+void *libcMalloc(std::size_t) asm("__libc_malloc");
+void *libcMemalign(std::size_t, std::size_t) asm("__libc_memalign");
 
 extern "C" void *malloc(std::size_t bytes) {
   ++calls;
-  return __libc_malloc(bytes);
+  return libcMalloc(bytes);
 }
 
 extern "C" int posix_memalign(void **block, std::size_t alignment, std::size_t bytes) {
   ++calls;
-  *block = __libc_memalign(alignment, bytes);
+  *block = libcMemalign(alignment, bytes);
   return *block ? 0 : ENOMEM;
 }
 
