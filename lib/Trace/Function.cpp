@@ -70,6 +70,7 @@ public:
     Table dropped;
     const auto lock = runtime::lockBlocking(tableMutex);
     dropped.swap(table);
+    recent = nullptr;
   }
 
   const FunctionOptions options;
@@ -84,11 +85,14 @@ private:
 
   std::shared_ptr<Specialization> find(const Signature &signature) {
     const auto lock = runtime::lockBlocking(tableMutex);
-    const auto found = table.find(signature);
-    if (found == table.end())
-      return nullptr;
-    found->second.lastUse = ++uses;
-    return found->second.specialization;
+    if (!recent || recent->first != signature) {
+      const auto found = table.find(signature);
+      if (found == table.end())
+        return nullptr;
+      recent = &*found;
+    }
+    recent->second.lastUse = ++uses;
+    return recent->second.specialization;
   }
 
   /// Returns the argument to warn about, if this is one retrace too many.
@@ -96,6 +100,7 @@ private:
                                     std::shared_ptr<Specialization> made) {
     Table::node_type dropped;
     const auto lock = runtime::lockBlocking(tableMutex);
+    recent = nullptr;
     table.emplace(signature, Entry{std::move(made), ++uses});
     if (table.size() > options.max_traces)
       dropped = table.extract(std::ranges::min_element(
@@ -108,6 +113,8 @@ private:
 
   std::mutex tracingMutex, tableMutex;
   Table table;
+  /// What was found last. Most calls repeat it, and need no hash.
+  Table::value_type *recent = nullptr;
   std::optional<Signature> latest;
   std::int64_t retraces = 0;
   std::uint64_t uses = 0;

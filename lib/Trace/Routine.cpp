@@ -42,10 +42,15 @@ Arrays Routine::operator()(Arrays inputs) const {
       input = asInput(input, device);
     buffers.push_back(nodeOf(input).data);
   }
-  Arrays outputs;
-  outputs.reserve(outputSpecs.size());
-  for (const Spec &spec : outputSpecs)
-    buffers.push_back(nodeOf(outputs.emplace_back(allocateArray(spec, device))).data);
+  // The first output waits apart, and then takes over the inputs' vector, which saves a malloc.
+  Array first;
+  Arrays others;
+  others.reserve(std::max<std::size_t>(outputSpecs.size(), 1) - 1);
+  for (const Spec &spec : outputSpecs) {
+    Array &output = &spec == outputSpecs.data() ? first : others.emplace_back();
+    output = allocateArray(spec, device);
+    buffers.push_back(nodeOf(output).data);
+  }
   const Array arena =
       executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
   buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
@@ -58,7 +63,11 @@ Arrays Routine::operator()(Arrays inputs) const {
     runtime::rethrowDeferred();
   if (failure.message)
     core::raise(failure);
-  return outputs;
+  inputs.clear();
+  if (!outputSpecs.empty())
+    inputs.push_back(std::move(first));
+  std::ranges::move(others, std::back_inserter(inputs));
+  return inputs;
 }
 
 } // namespace tnp::tracing
