@@ -61,6 +61,7 @@ private:
 
 /// What stands for an argument while a function is compiled.
 inline Array example_of(const Spec &spec) { return zeros(spec.shape, spec.dtype); }
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it takes no temporary
 template <class T> T &example_of(T &argument) { return argument; }
 
 /// `export_to` for so many specs. After a pack that is deduced, no braced options could follow.
