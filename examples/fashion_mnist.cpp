@@ -1,4 +1,4 @@
-// Trains the classifier through one compiled step.
+// Trains the classifier through one compiled step. Under `mpirun`, the ranks share each batch.
 #include "fashion_mnist.h"
 
 #include "idx_file.h"
@@ -37,16 +37,19 @@ Array logits(const Classifier &model, const Array &images) {
   return tnp::matmul(hidden, model.w2) + model.b2;
 }
 
+/// What this rank's images add to the mean over the whole batch.
 Array crossEntropy(const Classifier &model, const Dataset &batch) {
   const Array scores = logits(model, batch.images);
   // The shift cancels in the softmax, and keeps exp from overflowing.
   const Array shifted = scores - tnp::max(scores, 1, {.keepdims = true});
   const Array oneHot = batch.labels(tnp::slice(), tnp::newaxis) == tnp::arange(kClasses);
-  return tnp::mean(tnp::log(tnp::sum(tnp::exp(shifted), 1)) - tnp::sum(shifted * oneHot, 1));
+  return tnp::sum(tnp::log(tnp::sum(tnp::exp(shifted), 1)) - tnp::sum(shifted * oneHot, 1)) /
+         kBatchSize;
 }
 
 Training step(const Training &state, const Dataset &batch) {
-  const auto [loss, gradient] = tnp::value_and_grad(crossEntropy)(state.model, batch);
+  const auto [loss, gradient] =
+      tnp::distributed::all_reduce(tnp::value_and_grad(crossEntropy)(state.model, batch));
   const auto accelerate = [](const Array &v, const Array &g) { return (kMomentum * v) + g; };
   const auto descend = [](const Array &w, const Array &v) { return w - (kRate * v); };
   const Classifier velocity = tnp::tree::map(accelerate, state.velocity, gradient);
@@ -104,7 +107,9 @@ Dataset loadDataset(const std::filesystem::path &folder, const std::string &part
 }
 
 Classifier trainClassifier(const Dataset &data) {
-  std::cout << "\n== Training a 784 -> 128 -> 10 classifier on Fashion-MNIST ==\n" << std::fixed;
+  const int rank = tnp::distributed::rank(), ranks = tnp::distributed::size();
+  std::ostream log(rank == 0 ? std::cout.rdbuf() : nullptr);
+  log << "\n== Training a 784 -> 128 -> 10 classifier on Fashion-MNIST ==\n" << std::fixed;
   const auto compiledStep = tnp::function(step, {.name = "step"});
   const std::int64_t batches = data.labels.size() / kBatchSize;
   Training state = initialState();
@@ -113,14 +118,15 @@ Classifier trainClassifier(const Dataset &data) {
     state.totalLoss = tnp::zeros_like(state.totalLoss);
     // The files are in random order already, so a batch can be a view.
     for (std::int64_t batch = 0; batch < batches; ++batch) {
-      const tnp::Slice rows = tnp::slice(batch * kBatchSize, (batch + 1) * kBatchSize);
+      const tnp::Slice rows =
+          tnp::slice((batch * kBatchSize) + rank, (batch + 1) * kBatchSize, ranks);
       state = compiledStep(state, {.images = data.images(rows), .labels = data.labels(rows)});
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    std::cout << "epoch " << epoch << '/' << kEpochs << ": loss " << std::setprecision(4)
-              << (state.totalLoss / batches).item<double>() << ", " << std::setprecision(2)
-              << elapsed.count() << " s\n"
-              << std::flush;
+    log << "epoch " << epoch << '/' << kEpochs << ": loss " << std::setprecision(4)
+        << (state.totalLoss / batches).item<double>() << ", " << std::setprecision(2)
+        << elapsed.count() << " s\n"
+        << std::flush;
   }
   return state.model;
 }

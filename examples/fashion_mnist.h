@@ -8,6 +8,9 @@
 
 namespace tour {
 
+/// Where Debian's dataset-fashion-mnist puts its files.
+inline constexpr const char *kDefaultFolder = "/usr/share/datasets/fashion-mnist";
+
 /// uint8 pixels of shape (n, 784), and uint8 classes of shape (n,).
 struct Dataset {
   tnp::Array images, labels;

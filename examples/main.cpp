@@ -10,8 +10,8 @@
 
 namespace {
 
-/// Where Debian's dataset-fashion-mnist puts its files.
-constexpr const char *kDefaultFolder = "/usr/share/datasets/fashion-mnist";
+using tour::kDefaultFolder;
+
 /// A sound run ends above this, so a lower figure means that something computes wrongly.
 constexpr double kRequiredPercent = 85;
 

@@ -9,6 +9,7 @@
 #include "Ordered/Dialect.cpp.inc"
 
 #define GET_OP_CLASSES
+#include "Core/Collective.h"
 #include "Core/Lapack.h"
 #include "Ordered/Ops.cpp.inc"
 
@@ -78,21 +79,31 @@ LogicalResult FourierPassOp::verify() {
   return success();
 }
 
-LogicalResult LapackOp::verify() {
-  core::LapackCall call{};
-  if (getCall().size() * sizeof(int64_t) != sizeof call)
-    return emitOpError("needs a word for each field of a call");
-  std::memcpy(&call, getCall().data(), sizeof call);
-  const auto bytesOf = [](Value value) -> int64_t {
-    auto type = value ? cast<ShapedType>(value.getType()) : ShapedType();
-    return type && type.getElementType().isIntOrFloat()
-               ? type.getNumElements() * type.getElementTypeBitWidth() / 8
-               : 0;
-  };
-  if (call.dtype < static_cast<int64_t>(float32) || call.dtype > static_cast<int64_t>(complex128) ||
-      call.bytes() != std::array{bytesOf(getMatrices()), bytesOf(getSides()), bytesOf(getResult())})
-    return emitOpError("needs buffers of the sizes that its call implies");
+static int64_t bytesOf(Value value) {
+  auto type = value ? cast<ShapedType>(value.getType()) : ShapedType();
+  return type && type.getElementType().isIntOrFloat()
+             ? type.getNumElements() * type.getElementTypeBitWidth() / 8
+             : 0;
+}
+
+template <class Call> static LogicalResult verifyCall(auto op, DType firstDType, auto... buffers) {
+  Call call{};
+  if (op.getCall().size() * sizeof(int64_t) != sizeof call)
+    return op.emitOpError("needs a word for each field of a call");
+  std::memcpy(&call, op.getCall().data(), sizeof call);
+  if (call.dtype < static_cast<int64_t>(firstDType) ||
+      call.dtype > static_cast<int64_t>(complex128) ||
+      call.bytes() != std::array{bytesOf(buffers)...})
+    return op.emitOpError("needs buffers of the sizes that its call implies");
   return success();
+}
+
+LogicalResult LapackOp::verify() {
+  return verifyCall<core::LapackCall>(*this, float32, getMatrices(), getSides(), getResult());
+}
+
+LogicalResult CollectiveOp::verify() {
+  return verifyCall<core::CollectiveCall>(*this, bool_, getInput(), getResult());
 }
 
 LogicalResult CumulativeOp::verify() {

@@ -120,6 +120,19 @@ def LapackOp : Op<Ordered_Dialect, "lapack", [Pure]> {
   let assemblyFormat = "$call $matrices (`,` $sides^)? attr-dict `:` functional-type(operands, $result)";
 }
 
+def CollectiveOp : Op<Ordered_Dialect, "collective", [MemoryEffects<[MemWrite]>]> {
+  let summary = "An exchange with other ranks, by the words of a `core::CollectiveCall`";
+  let description = [{
+    ```mlir
+    %r = ordered.collective [0, 2, -1, -1, 11, 3] "a sum" %a : tensor<3xf32> -> tensor<3xf32>
+    ```
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$call, StrAttr:$purpose, AnyStaticShapeTensor:$input);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = "$call $purpose $input attr-dict `:` type($input) `->` type($result)";
+}
+
 def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElementType]> {
   let summary = "In a sweep: what each tile has of a reduction over the rows";
   let description = [{

@@ -134,8 +134,8 @@ class Function : public detail::WithParametersOf<detail::Compilation<F>, F>,
 public:
   using detail::WithParametersOf<detail::Compilation<F>, F>::WithParametersOf;
 
-  /// The program for these arguments at one `stage`: "ndarray", "linalg", "llvm" or "ptx".
-  /// The last needs no GPU.
+  /// The program for these arguments at one `stage`: "ndarray", "linalg", "llvm", "ptx" or
+  /// "stablehlo". None needs a GPU.
   template <class... Ts> std::string ir(std::string_view stage, const Ts &...arguments) const {
     return inspect([&](const auto &...flat) { return this->cache().ir(stage, flat...); },
                    arguments...);

@@ -12,6 +12,7 @@
 #include "tnp/creation.h"
 #include "tnp/custom.h"
 #include "tnp/device.h"
+#include "tnp/distributed.h"
 #include "tnp/dtype.h"
 #include "tnp/editing.h"
 #include "tnp/elementary.h"

@@ -82,6 +82,11 @@ tnp_add_layer(Codegen
     Pipelines.cpp
     ReplaceKernels.cpp
     Reports.cpp
+    StableHLO/Arithmetic.cpp
+    StableHLO/NDArrayToStableHLO.cpp
+    StableHLO/Ops.cpp
+    StableHLO/Systems.cpp
+    StableHLO/Windows.cpp
     Sweeps/FormSweeps.cpp
     Sweeps/Run.cpp
     Sweeps/Stage.cpp

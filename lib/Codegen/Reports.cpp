@@ -43,10 +43,8 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   auto call = dyn_cast<func::CallOp>(op);
   Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
   core::KernelReport report{call ? call.getCallee().str() : "launch", {}};
-  if (report.name == abi::kSortName)
-    report.name = core::Sort::kName;
-  if (report.name == abi::kLapackName)
-    report.name = "lapack";
+  if (llvm::is_contained({abi::kSortName, abi::kLapackName, abi::kCollectiveName}, report.name))
+    report.name.erase(0, report.name.find('_') + 1);
   SetVector<Operation *> stages;
   kernel->walk([&](func::CallOp inner) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())

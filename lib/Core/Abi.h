@@ -45,6 +45,10 @@ inline constexpr std::string_view kSortName = "tnp_sort";
 /// fails, the next poll ends the function.
 inline constexpr std::string_view kLapackName = "tnp_lapack";
 
+/// `void (const core::CollectiveCall *, const char *purpose, const void *operand, void *result)`.
+/// It fails as that does, and then no later one runs.
+inline constexpr std::string_view kCollectiveName = "tnp_collective";
+
 /// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
 inline constexpr std::string_view kLapName = "tnp_lap";
 

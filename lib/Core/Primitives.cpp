@@ -37,6 +37,15 @@ LapackCall Solve::callFor(const Spec &sides) const {
   return lapackCall(structure, true, transposed, sides);
 }
 
+CollectiveCall Collective::callFor(const Spec &operand) const {
+  return {static_cast<std::int64_t>(kind),
+          ranks,
+          source,
+          destination,
+          static_cast<std::int64_t>(operand.dtype),
+          elementCount(operand.shape)};
+}
+
 bool admits(Domain domain, DType dtype) {
   switch (domain) {
   case Domain::Any:
@@ -260,6 +269,24 @@ public:
     if (isFactored)
       requireSame(operand(2), (*this)(ExternCall{Factorization::Lu}));
     return operand(1);
+  }
+
+  Spec operator()(const Collective &p) const {
+    using enum Exchange;
+    require(p.ranks > 0, "needs at least one rank");
+    const auto requirePeer = [&](std::string_view role, std::int64_t peer, bool isRoot) {
+      const bool isRank = peer >= 0 && peer < p.ranks;
+      require(isRoot ? isRank : peer == kNobody || (isRank && p.kind == SendReceive),
+              "cannot have the ", role, " ", peer);
+    };
+    requirePeer("source", p.source, p.kind == Broadcast);
+    requirePeer("destination", p.destination, p.kind == Reduce);
+    const auto &[shape, dtype] = operand(0);
+    if (sums(p.kind))
+      requireDomain(dtype, Domain::Numbers);
+    require(p.kind != AllToAll || (!shape.empty() && shape[0] == p.ranks),
+            "needs a row for each rank, got shape ", shape);
+    return checked({p.kind == AllGather ? concat(p.ranks, shape) : shape, dtype});
   }
 
 private:

@@ -4,6 +4,7 @@
 // and broadcast. NDArrayOps.td documents each one, as the op of the same name.
 #pragma once
 
+#include "Core/Collective.h"
 #include "Core/DTypes.h"
 #include "Core/Lapack.h"
 #include "Core/Opcodes.h"
@@ -13,6 +14,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <variant>
@@ -21,6 +23,11 @@ namespace tnp::core {
 
 enum class Comparison : std::uint8_t { Eq, Ne, Lt, Le, Gt, Ge };
 enum class Combiner : std::uint8_t { Sum, Prod, Max, Min };
+
+constexpr Opcode opcodeOf(Combiner combiner) {
+  constexpr std::array kByCombiner{Opcode::Add, Opcode::Multiply, Opcode::Maximum, Opcode::Minimum};
+  return kByCombiner[static_cast<std::size_t>(combiner)];
+}
 
 /// The result of a reduction over nothing.
 Scalar identityOf(Combiner combiner, DType dtype);
@@ -222,10 +229,22 @@ struct Solve {
   LapackCall callFor(const Spec &sides) const;
 };
 
+/// The one primitive with an effect: it runs in its turn, even if nothing needs its result.
+struct Collective {
+  static constexpr std::string_view kName = "collective";
+  Exchange kind;
+  std::int64_t ranks;
+  /// What the user asked for, in words. The ranks must agree on it.
+  std::string purpose;
+  std::int64_t source = kNobody, destination = kNobody;
+  auto fields() const { return std::tie(kind, ranks, purpose, source, destination); }
+  CollectiveCall callFor(const Spec &operand) const;
+};
+
 using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex,
                                StopGradient, Constant, Iota, Broadcast, Reshape, Transpose,
                                StridedSlice, Pad, Concat, Gather, Scatter, Cumulative, Fourier,
-                               Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve>;
+                               Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve, Collective>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

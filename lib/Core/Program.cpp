@@ -43,15 +43,26 @@ static bool canFail(const Instruction &step) {
 
 bool Program::canFail() const { return std::ranges::any_of(body, core::canFail); }
 
-bool Program::callsLapack() const {
-  return std::ranges::any_of(body, [](const Instruction &step) {
-    if (const auto *control = std::get_if<Control>(&step.operation))
-      return control->kind == Control::Kind::Custom
-                 ? control->bodies[0]->callsLapack()
-                 : std::ranges::any_of(control->bodies, &Program::callsLapack);
-    const auto *primitive = std::get_if<Primitive>(&step.operation);
-    return std::get_if<ExternCall>(primitive) || std::get_if<Solve>(primitive);
+/// Whether running `step` can run one of `Primitives`. A custom rule does not run.
+template <class... Primitives> static bool canRun(const Instruction &step) {
+  const auto *control = std::get_if<Control>(&step.operation);
+  if (!control)
+    return (std::get_if<Primitives>(std::get_if<Primitive>(&step.operation)) || ...);
+  const std::size_t running = control->kind == Control::Kind::Custom ? 1 : control->bodies.size();
+  return std::ranges::any_of(std::span(control->bodies).first(running), [](const auto &body) {
+    return std::ranges::any_of(body->body, canRun<Primitives...>);
   });
+}
+
+bool Instruction::communicates() const { return canRun<Collective>(*this); }
+bool Program::callsLapack() const { return std::ranges::any_of(body, canRun<ExternCall, Solve>); }
+
+/// A `for` stacks residuals, which one rank may need and another not. So all of them run it again.
+static bool isAwaited(const Instruction &step, const std::vector<bool> &given) {
+  const auto *control = std::get_if<Control>(&step.operation);
+  return step.communicates() &&
+         ((control && control->kind == Control::Kind::For) || step.results.empty() ||
+          !std::ranges::all_of(step.results, [&](ValueId id) { return given[id]; }));
 }
 
 std::vector<bool> Program::prune(Checks checks) {
@@ -63,7 +74,7 @@ std::vector<bool> Program::prune(Checks checks) {
   const auto isDead = [&](const Instruction &step) {
     return std::ranges::none_of(step.results,
                                 [&](ValueId id) { return needed[id] && !given[id]; }) &&
-           (checks == Checks::Drop || !core::canFail(step));
+           (checks == Checks::Drop || !core::canFail(step)) && !isAwaited(step, given);
   };
   for (const Instruction &step : std::views::reverse(body))
     if (!isDead(step))

@@ -19,6 +19,9 @@ struct Instruction {
   ValueIds operands, results;
   /// Whether a replay gives a weak array. The compiler ignores it.
   bool weak = false;
+
+  /// Whether running it exchanges arrays with other ranks.
+  bool communicates() const;
 };
 
 /// The same program as a function in the `ndarray` dialect, in a form that needs no MLIR to
@@ -42,9 +45,11 @@ struct Program {
   bool canFail() const;
   /// Whether running it can call LAPACK.
   bool callsLapack() const;
+  bool communicates() const { return std::ranges::any_of(body, &Instruction::communicates); }
 
   enum class Checks : bool { Drop, Keep };
   /// Drops the instructions that no output needs. An input needs none, even if it is also a result.
+  /// A collective stays unless an input has its result, since other ranks may need it.
   /// Returns whether each value is still needed.
   std::vector<bool> prune(Checks checks);
 

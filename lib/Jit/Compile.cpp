@@ -116,8 +116,9 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
                        Device device) {
   if (stage != "ndarray" && stage != "linalg" && stage != "llvm" && stage != "ptx")
-    core::fail<ValueError>(R"(ir: the stage must be "ndarray", "linalg", "llvm" or "ptx", got ")",
-                           stage, '"');
+    core::fail<ValueError>(
+        R"(ir: the stage must be "ndarray", "linalg", "llvm", "ptx" or "stablehlo", got ")", stage,
+        '"');
   Request request = functionFor(program, device);
   if (stage == "ptx") {
     request.pipeline = Pipeline::Gpu;

@@ -1,4 +1,4 @@
-// Program in, object file out. Nothing in this header needs LLVM.
+// Program in, an object file or StableHLO out. Nothing in this header needs LLVM.
 #pragma once
 
 #include "Core/Program.h"
@@ -10,11 +10,13 @@
 
 namespace tnp::jit {
 
+/// For each of a program's last inputs: its bytes, or nothing for a random key.
+using HiddenBytes = std::vector<std::optional<std::string_view>>;
+
 struct ExportRequest {
   /// As in `tnp::ExportOptions`, but the name is an identifier.
   std::string name, triple, cpu;
-  /// For each of the program's last inputs: its bytes, or nothing for a random key.
-  std::vector<std::optional<std::string_view>> hidden;
+  HiddenBytes hidden;
 };
 
 struct Exported {
@@ -28,5 +30,9 @@ struct Exported {
 /// The object's one symbol is `int name(const void *const *in, void *const *out, void *scratch)`.
 /// If there are keys, they count up from a last input, and a last output gets the next one.
 Exported exportFunction(const core::Program &program, const ExportRequest &request);
+
+/// The text of a module whose `@main` holds the bytes as constants. Keys stay its last arguments.
+std::string printStableHLO(const core::Program &program, std::string_view name,
+                           const HiddenBytes &hidden);
 
 } // namespace tnp::jit

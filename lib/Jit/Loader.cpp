@@ -13,6 +13,7 @@
 #include "tnp/error.h"
 
 #include "Runtime/Lapack/Routines.h"
+#include "Runtime/Mpi/Collectives.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -87,6 +88,8 @@ private:
     offer(abi::kSortName, runtime::sortRows);
     offer(abi::kLapackName, lapack::runFromCode);
     offer(abi::kGpuLapackName, cuda::Call::lapack);
+    offer(abi::kCollectiveName, mpi::runFromCode);
+    offer(abi::kGpuCollectiveName, cuda::Call::collective);
     offer(abi::kLapName, runtime::Stopwatch::lap);
     offer(abi::kPollName, runtime::pollFromCode);
     offer(abi::kLaunchName, cuda::Call::launch);

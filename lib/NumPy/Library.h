@@ -12,8 +12,7 @@ using tracing::OperationScope;
 /// Opens a long formula. It promotes as NumPy does, and its constants go to the device of `x`.
 class Formula {
 public:
-  explicit Formula(const Array &x) : scope(x) {}
-  Formula(const Array &x, const Array &y) : scope(std::array{&x, &y}) {}
+  explicit Formula(const std::same_as<Array> auto &...operands) : scope(std::array{&operands...}) {}
 
 private:
   OperationScope scope;

@@ -38,6 +38,7 @@ std::int64_t pollFromCode() noexcept;
 /// No exception may pass through generated code. This keeps the one that is being handled, until
 /// the code has returned and its caller rethrows it.
 void deferException() noexcept;
+bool isAnyDeferred() noexcept;
 void rethrowDeferred();
 
 /// Locks a mutex whose holder may be running user code, and so be waiting for the host's lock.

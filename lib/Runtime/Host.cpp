@@ -2,12 +2,14 @@
 #include "Runtime/Host.h"
 
 #include "Core/Text.h"
+#include "Runtime/Mpi/Launcher.h"
 #include "tnp/error.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <limits>
 #include <sched.h>
@@ -57,6 +59,26 @@ static int cgroupCpuLimit() {
                                  : std::numeric_limits<int>::max();
 }
 
+static int allowedCpus() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+/// Those of the whole job, to some of which a launcher may have bound this rank. A thread that asks
+/// for all gets just those.
+static int cpusOfJob() {
+  int count = 0;
+  std::thread([&] {
+    cpu_set_t all;
+    std::memset(&all, 0xFF, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
+    count = allowedCpus();
+  }).join();
+  return count;
+}
+
 int defaultThreadCount() {
   if (const std::string_view wanted = setting("TNP_NUM_THREADS"); !wanted.empty()) {
     int count = 0;
@@ -64,11 +86,9 @@ int defaultThreadCount() {
       core::fail<ValueError>("TNP_NUM_THREADS must be a positive integer, got '", wanted, "'");
     return count;
   }
-  cpu_set_t allowed;
-  const int cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                       ? CPU_COUNT(&allowed)
-                       : static_cast<int>(std::thread::hardware_concurrency());
-  return std::max(1, std::min(cpus, cgroupCpuLimit()));
+  const int ranks = mpi::ranksOnMachine(), own = allowedCpus();
+  const int shared = std::min(ranks > 1 ? cpusOfJob() : own, cgroupCpuLimit());
+  return std::max(1, std::min(own, shared / ranks));
 }
 
 std::string cudaToolkit() {

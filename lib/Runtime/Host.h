@@ -13,7 +13,7 @@ std::string cpuLevel();
 /// The size of one core's second-level cache.
 std::int64_t l2CacheBytes();
 
-/// `TNP_NUM_THREADS`, or the CPUs that affinity and the cgroup allow.
+/// `TNP_NUM_THREADS`, or this rank's share of the CPUs that affinity and the cgroup allow.
 /// Throws a ValueError if the variable holds no positive integer.
 int defaultThreadCount();
 

@@ -11,7 +11,7 @@ namespace tnp::tracing {
 namespace {
 
 struct Builtin {
-  /// A transform's tables are as large as its operand.
+  /// The tables of a real or a prime-length transform are as large as its operand.
   static constexpr std::size_t kMostEntries = 64;
   std::unique_ptr<Specialization> specialization;
 };

@@ -29,6 +29,7 @@ tnp_add_layer(Trace
     Routine.cpp
     Sharing.cpp
     Specialization.cpp
+    Standalone.cpp
     Tape.cpp
     Trace.cpp
     VectorizedMap.cpp

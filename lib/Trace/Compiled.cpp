@@ -15,6 +15,7 @@ struct Compiled::State {
 };
 
 Compiled tracing::compile(Standalone function) {
+  function.requireNoLibrary();
   const runtime::BlockingSection compiling;
   jit::Executable executable = jit::compileStandalone(function.program, function.name);
   const std::size_t keys = function.program.inputs.size() + function.outputs.size() + 1;

@@ -121,7 +121,8 @@ Continuation continuationOf(const Program &record, Program extended) {
   extended.prune(rulesCanFail(record) ? Program::Checks::Keep : Program::Checks::Drop);
   for (const core::Instruction &step : extended.body)
     for (const ValueId id : step.results)
-      if (recordedAs.contains(id)) {
+      // Taking the place of the recorded loop could move one that communicates past another.
+      if (recordedAs.contains(id) && !step.communicates()) {
         extended.outputs.push_back(id);
         result.repeated.push_back(recordedAs[id]);
       }

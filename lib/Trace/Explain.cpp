@@ -26,10 +26,11 @@ struct Run {
   std::vector<Stopwatch::Total> kernels = {};
 };
 
-Run bestRun(const Routine &compiled, const Arrays &inputs, std::size_t kernels) {
+Run bestRun(const Routine &compiled, const Arrays &inputs, std::size_t kernels,
+            Clock::duration leastTime) {
   Run best;
   const Clock::time_point first = Clock::now();
-  for (int runs = 0; runs < kLeastRuns || Clock::now() - first < kLeastTime; ++runs) {
+  for (int runs = 0; runs < kLeastRuns || Clock::now() - first < leastTime; ++runs) {
     const Stopwatch watch(kernels);
     const Clock::time_point start = Clock::now();
     compiled(inputs);
@@ -77,7 +78,9 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
     const runtime::BlockingSection compiling;
     return jit::compileTimed(program, name, device, kernels);
   }());
-  const Run run = bestRun(compiled, inputs, kernels.size());
+  // All ranks must run it equally often.
+  const Run run = bestRun(compiled, inputs, kernels.size(),
+                          program.communicates() ? Clock::duration() : kLeastTime);
 
   std::vector<Row> rows{{"kernel", "us", "calls", "threads", "bytes", "largest", "lanes", "fused"}};
   Clock::duration rest = run.time;

@@ -89,14 +89,9 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
       path.string().find('\0') != std::string::npos)
     core::fail<ValueError>(
         "export_to: the path must end in a file's name, and hold no null character");
-  jit::ExportRequest request{
-      identifierFor(options, function.name), options.triple, options.cpu, {}};
-  for (const HiddenInput &input : function.hidden) {
-    auto &bytes = request.hidden.emplace_back();
-    if (const auto *captured = std::get_if<Array>(&input))
-      bytes.emplace(reinterpret_cast<const char *>(nodeOf(*captured).data),
-                    captured->size() * itemsize(captured->dtype()));
-  }
+  function.requireNoLibrary();
+  const jit::ExportRequest request{identifierFor(options, function.name), options.triple,
+                                   options.cpu, function.hiddenBytes()};
   const runtime::BlockingSection compiling;
   const jit::Exported exported = jit::exportFunction(function.program, request);
   writeFile(stem.string() + ".o", exported.object);

@@ -138,6 +138,11 @@ std::string TraceCache::ir(std::string_view stage, const Signature &signature,
                            const std::vector<Array> &arrays, const Body &body) const {
   const std::shared_ptr<Specialization> specialization =
       state_->specialize(signature, arrays, body);
+  if (stage == "stablehlo") {
+    const tracing::Standalone function = specialization->standalone(signature.streams);
+    const runtime::BlockingSection translating;
+    return jit::printStableHLO(function.program, function.name, function.hiddenBytes());
+  }
   const runtime::BlockingSection compiling;
   return jit::printStage(specialization->program(), state_->options.name, stage,
                          specialization->device());

@@ -21,7 +21,8 @@ Routine::Routine(const core::Program &program, jit::Executable executable)
     for (const core::ValueId operand : step.operands)
       elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
   }
-  isLong |= elements >= runtime::kLongWorkElements || program.callsLapack();
+  isLong |=
+      elements >= runtime::kLongWorkElements || program.callsLapack() || program.communicates();
 }
 
 static bool isReadable(const Node &node, Device device) {

@@ -93,10 +93,6 @@ Standalone Specialization::standalone(const std::vector<Stream> &streams) const 
     core::fail<TracerError>(
         name, ": cannot be compiled by itself, since it uses a value of the trace around it");
   const core::Program &program = traced.program;
-  if (program.callsLapack())
-    core::fail<ValueError>(name,
-                           ": cannot be compiled by itself, since it calls LAPACK; only solves, "
-                           "inverses, determinants and Cholesky factors of up to 6 rows do not");
   Standalone function{name, program, kept, {}, {}};
   for (HiddenInput &input : function.hidden)
     if (const auto *stream = std::get_if<Stream>(&input))

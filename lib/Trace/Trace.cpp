@@ -183,6 +183,10 @@ const Array &Trace::evaluate(core::ValueId value) {
       values[id] = known.at(id);
     else if (!step)
       values[id] = inputValue(id);
+    else if (step->communicates())
+      core::fail<TracerError>(*label,
+                              ": cannot read a traced value, since it comes from other ranks; run "
+                              "the collective before the function, or return its result");
     else if (steps.insert(step).second)
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }

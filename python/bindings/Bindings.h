@@ -9,6 +9,7 @@ ArrayClass bindArray(nb::module_ &module);
 void bindCalculus(const Binder &bind);
 void bindCreation(const Binder &bind);
 void bindDevices(const Binder &bind);
+void bindDistributed(const Binder &bind);
 void bindElementwise(const Binder &bind);
 void bindExport(ArrayClass &ndarray);
 void bindFiles(const Binder &bind);

@@ -111,10 +111,10 @@ NB_MODULE(_core, module) {
 
   ArrayClass ndarray = bindArray(module);
   for (const auto bindPart :
-       {bindSettings, bindCreation, bindDevices, bindElementwise, bindFiles, bindManipulation,
-        bindPrinting, bindProducts, bindReductions, bindSearching, bindTypeInfo, bindCalculus,
-        bindFourier, bindFunctional, bindHistograms, bindIndices, bindLinalg, bindPolynomials,
-        bindSpecial})
+       {bindSettings,     bindCreation, bindDevices,     bindElementwise, bindFiles,
+        bindManipulation, bindPrinting, bindProducts,    bindReductions,  bindSearching,
+        bindTypeInfo,     bindCalculus, bindFourier,     bindFunctional,  bindHistograms,
+        bindIndices,      bindLinalg,   bindPolynomials, bindSpecial,     bindDistributed})
     bindPart({module, ndarray});
   bindImport(module);
   bindIndexing(module, ndarray);

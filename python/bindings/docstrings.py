@@ -5,14 +5,14 @@ import sys
 from pathlib import Path
 
 DECLARATION = re.compile(r"((?:^ */// (?!@).*\n)+)[^(;{/]*?(\w+)\(", re.MULTILINE)
-SUBMODULE = re.compile(r"^namespace tnp::(fft|linalg|special) \{", re.MULTILINE)
+SUBMODULE = re.compile(r"^namespace (?:tnp::)?(distributed|fft|linalg|special) \{", re.MULTILINE)
 
 
 def main(output: str, *headers: str) -> None:
     pairs = []
     for header in headers:
         source = Path(header).read_text(encoding="utf-8")
-        prefix = "".join(f"{name}." for name in SUBMODULE.findall(source))
+        prefix = "".join(f"{name}." for name in set(SUBMODULE.findall(source)))
         for comment, name in DECLARATION.findall(source):
             text = re.sub(r"^ */// ", "", comment.rstrip(), flags=re.MULTILINE)
             if not text.startswith("See "):

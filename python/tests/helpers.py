@@ -32,15 +32,28 @@ def check(actual, expected):
         np.testing.assert_array_equal(np.asarray(actual), expected)
 
 
-def run_python(*arguments, **variables):
-    """Runs a new interpreter that imports this tnp. The timeout only turns a hang into an error."""
+def run(*command, **variables):
+    """A Python that it starts imports this tnp. The timeout only turns a hang into an error."""
     path = os.pathsep.join(filter(None, [IMPORT_ROOT, os.environ.get("PYTHONPATH")]))
     return subprocess.run(
-        [sys.executable, *map(str, arguments)],
+        list(map(str, command)),
         env={**os.environ, "PYTHONPATH": path, **variables},
         capture_output=True,
         text=True,
         timeout=300,
+    )
+
+
+def run_python(*arguments, **variables):
+    return run(sys.executable, *arguments, **variables)
+
+
+def run_ranks(count, *command, launcher="openmpi", **variables):
+    """Runs `command` under mpirun, over shared memory alone."""
+    options = ["--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
+    options += ["--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
+    return run(
+        f"mpirun.{launcher}", *options * (launcher == "openmpi"), "-n", count, *command, **variables
     )
 
 

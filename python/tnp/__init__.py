@@ -4,6 +4,7 @@ import typing as _typing
 
 from tnp import _array_api, _core
 from tnp import _pickling as _pickling
+from tnp import distributed as distributed
 from tnp import fft as fft
 from tnp import linalg as linalg
 from tnp import random as random

@@ -86,7 +86,10 @@ class Function(_core._Compiled, Generic[_P, _R]):
         return name if found is self else (Function, (self._fn, self._static))
 
     def ir(self, *args: Any, stage: str = "ndarray", **kwargs: Any) -> str:
-        """The program for these arguments at `stage`: "ndarray", "linalg", "llvm" or "ptx"."""
+        """The program for these arguments at one `stage`.
+
+        The stages are "ndarray", "linalg", "llvm", "ptx" and "stablehlo". None needs a GPU.
+        """
         return self._ir(stage, args, kwargs)
 
     def explain(self, *args: Any, **kwargs: Any) -> str:

@@ -101,6 +101,15 @@ inline std::vector<Case> allCases() {
     cases.push_back({Reduce{combiner, {0, 2}, float64}, {Shape{2, 2, 3}}});
     cases.push_back({Cumulative{combiner, 0}, {m}});
   }
+  for (const Exchange kind : {Exchange::AllReduce, Exchange::AllGather, Exchange::AllToAll,
+                              Exchange::Broadcast, Exchange::Reduce, Exchange::SendReceive}) {
+    const auto peer = [&](Exchange rooted) {
+      return kind == rooted || kind == Exchange::SendReceive ? 0 : kNobody;
+    };
+    cases.push_back(
+        {Collective{kind, 1, "a test", peer(Exchange::Broadcast), peer(Exchange::Reduce)},
+         {Shape{1, 4}}});
+  }
   for (const Update update : {Update::Sum, Update::Prod, Update::Max, Update::Min, Update::Set})
     cases.push_back({Scatter{update, {0, 1}}, {m, Shape{2, 2, 1, 2}, rows, columns}});
   return cases;

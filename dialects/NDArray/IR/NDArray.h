@@ -16,6 +16,9 @@
 
 namespace tnp::nd {
 
+/// Marks an op that combines many elements into each of its result's.
+template <class Op> struct NonLocal : mlir::OpTrait::TraitBase<Op, NonLocal> {};
+
 /// Checks the op against the type rule of its primitive.
 mlir::LogicalResult verifyTypeRule(mlir::Operation *op);
 
@@ -39,6 +42,11 @@ template <class P> P primitiveOf(PrimitiveOp op) { return std::get<P>(op.getPrim
 
 /// The gather that reads what `op` writes.
 core::Gather gatherOf(ScatterOp op);
+
+/// Whether `op` is a collective, or holds one.
+inline bool communicates(mlir::Operation *op) {
+  return op->walk([](CollectiveOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
+}
 
 /// Whether `value` is a constant zero.
 bool isZero(mlir::Value value);

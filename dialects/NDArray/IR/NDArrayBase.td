@@ -72,14 +72,23 @@ def NDArray_Structure : I32EnumAttr<"StructureKind", "structure", [
   let cppNamespace = "::tnp::nd";
 }
 
+def NDArray_Exchange : I32EnumAttr<"ExchangeKind", "exchange", [
+    I32EnumAttrCase<"all_reduce", 0>, I32EnumAttrCase<"all_gather", 1>,
+    I32EnumAttrCase<"all_to_all", 2>, I32EnumAttrCase<"broadcast", 3>, I32EnumAttrCase<"reduce", 4>,
+    I32EnumAttrCase<"send_receive", 5>]> {
+  let cppNamespace = "::tnp::nd";
+}
+
+def NonLocal : NativeOpTrait<"NonLocal"> { let cppNamespace = "::tnp::nd"; }
+
 // Each of these declares a rule, so a rule that is left out fails to link.
 defvar Differentiable = DeclareOpInterfaceMethods<DifferentiableOp>;
 defvar JointlyDifferentiable = DeclareOpInterfaceMethods<JointlyDifferentiableOp>;
 defvar Linear = DeclareOpInterfaceMethods<LinearOp>;
 defvar Batchable = DeclareOpInterfaceMethods<BatchableOp>;
 
-class NDArray_Op<string mnemonic, list<Trait> traits = []>
-    : Op<NDArray_Dialect, mnemonic, traits # [Pure, DeclareOpInterfaceMethods<PrimitiveOp>]> {
+class NDArray_Op<string mnemonic, list<Trait> traits = [], Trait effects = Pure>
+    : Op<NDArray_Dialect, mnemonic, traits # [effects, DeclareOpInterfaceMethods<PrimitiveOp>]> {
   let results = (outs NDArray_Tensor:$result);
 }
 

@@ -245,7 +245,8 @@ def ScatterOp : NDArray_Op<"scatter", [JointlyDifferentiable, Linear, Batchable]
   }];
 }
 
-def SortOp : NDArray_MappingOp<"sort", "(`positions` $positions^)? $input", [Differentiable]> {
+def SortOp : NDArray_MappingOp<"sort", "(`positions` $positions^)? $input",
+    [Differentiable, NonLocal]> {
   let summary = "The elements in ascending order along the last axis, or where they came from";
   let description = [{
     NaN comes last. Equal elements keep the order of their positions.
@@ -260,7 +261,7 @@ def SortOp : NDArray_MappingOp<"sort", "(`positions` $positions^)? $input", [Dif
 //===--- Reductions ---===//
 
 def CumulativeOp : NDArray_Op<"cumulative",
-    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+    [Differentiable, Linear, Batchable, NonLocal, AllTypesMatch<["input", "result"]>]> {
   let summary = "The running sum, product, maximum or minimum along one axis";
   let description = [{
     Elements are combined one by one, in order.
@@ -274,7 +275,7 @@ def CumulativeOp : NDArray_Op<"cumulative",
 }
 
 def FourierOp : NDArray_Op<"fourier",
-    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+    [Differentiable, Linear, Batchable, NonLocal, AllTypesMatch<["input", "result"]>]> {
   let summary = "The discrete Fourier transform along one axis";
   let description = [{
     The elements are complex, and the length has no prime factor above 31. The exponent is negative
@@ -289,7 +290,7 @@ def FourierOp : NDArray_Op<"fourier",
 }
 
 def ReduceOp : NDArray_MappingOp<"reduce", "$combiner $input `axes` $axes",
-    [Differentiable, Linear]> {
+    [Differentiable, Linear, NonLocal]> {
   let summary = "The sum, product, maximum or minimum along some axes";
   let description = [{
     `axes` ascends. Elements are converted to the result's type, which for `sum` and `prod` is a
@@ -302,7 +303,7 @@ def ReduceOp : NDArray_MappingOp<"reduce", "$combiner $input `axes` $axes",
   let arguments = (ins NDArray_Combiner:$combiner, NDArray_Tensor:$input, DenseI64ArrayAttr:$axes);
 }
 
-def ArgReduceOp : NDArray_MappingOp<"arg_reduce", "$combiner $input `axis` $axis", []> {
+def ArgReduceOp : NDArray_MappingOp<"arg_reduce", "$combiner $input `axis` $axis", [NonLocal]> {
   let summary = "The position of the maximum or minimum along one axis";
   let description = [{
     The axis must not be empty. The first NaN wins, or else the first of equal elements.
@@ -314,7 +315,7 @@ def ArgReduceOp : NDArray_MappingOp<"arg_reduce", "$combiner $input `axis` $axis
   let arguments = (ins NDArray_Combiner:$combiner, NDArray_Tensor:$input, I64Attr:$axis);
 }
 
-def DotGeneralOp : NDArray_Op<"dot_general", [Differentiable, Linear, Batchable]> {
+def DotGeneralOp : NDArray_Op<"dot_general", [Differentiable, Linear, Batchable, NonLocal]> {
   let summary = "Sums of products over paired axes, for each index of a batch";
   let description = [{
     The operands are numbers of one type, and paired axes have equal extents. The result has the
@@ -337,7 +338,8 @@ def DotGeneralOp : NDArray_Op<"dot_general", [Differentiable, Linear, Batchable]
 
 //===--- Linear algebra ---===//
 
-def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input", [Differentiable]> {
+def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input",
+    [Differentiable, NonLocal]> {
   let summary = "LAPACK's factors of each matrix, packed into one row";
   let description = [{
     Core/Lapack.h says how they lie. No tangent passes through it: a factorization's derivative is
@@ -350,7 +352,7 @@ def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input", [Di
   let arguments = (ins NDArray_Factorization:$factorization, NDArray_Tensor:$input);
 }
 
-def SolveOp : NDArray_Op<"solve", [Differentiable, Linear, Batchable]> {
+def SolveOp : NDArray_Op<"solve", [Differentiable, Linear, Batchable, NonLocal]> {
   let summary = "The solutions of linear systems, by LAPACK";
   let description = [{
     `matrices` are square, and `sides` has as many rows. With `factored` it reads the `factors` that
@@ -366,6 +368,37 @@ def SolveOp : NDArray_Op<"solve", [Differentiable, Linear, Batchable]> {
   let assemblyFormat = [{
     $structure (`transposed` $transposed^)? $matrices `,` $sides (`by` $factors^)?
     attr-dict `:` functional-type(operands, $result)
+  }];
+}
+
+//===--- Other ranks ---===//
+
+def CollectiveOp : NDArray_Op<"collective", [Differentiable, Linear, Batchable, NonLocal],
+    MemoryEffects<[MemWrite]>> {
+  let summary = "An exchange with the same op on each of `ranks` processes";
+  let description = [{
+    | Kind | Result | Transpose |
+    |---|---|---|
+    | `all_reduce` | The sum of all operands | Itself |
+    | `all_gather` | All operands, stacked | `all_to_all`, and a sum of the rows |
+    | `all_to_all` | The row that each operand has for this rank | Itself |
+    | `broadcast` | The operand of `source` | `reduce` |
+    | `reduce` | The sum on `destination`, and zeros elsewhere | `broadcast` |
+    | `send_receive` | The operand of `source`, or zeros. Its own goes to `destination` | The way back |
+
+    It fails unless all ranks agree on its `purpose`. Other ranks wait for it, so no pass moves it
+    past another or drops it, and a derivative has its part even where that is zero.
+
+    ```mlir
+    %r = ndarray.collective broadcast %a among 4 from 0 "weights" : tensor<3xf32> -> tensor<3xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Exchange:$kind, NDArray_Tensor:$input, I64Attr:$ranks,
+    StrAttr:$purpose, DefaultValuedAttr<I64Attr, "-1">:$source,
+    DefaultValuedAttr<I64Attr, "-1">:$destination);
+  let assemblyFormat = [{
+    $kind $input `among` $ranks (`from` $source^)? (`to` $destination^)? $purpose
+    attr-dict `:` type($input) `->` type($result)
   }];
 }
 

@@ -67,6 +67,12 @@ core::Primitive SolveOp::getPrimitive() {
   return core::Solve{static_cast<core::Structure>(getStructure()), getTransposed()};
 }
 
+core::Primitive CollectiveOp::getPrimitive() {
+  return core::Collective{static_cast<core::Exchange>(getKind()), getRanksAttr().getInt(),
+                          getPurpose().str(), getSourceAttr().getInt(),
+                          getDestinationAttr().getInt()};
+}
+
 core::Gather gatherOf(ScatterOp op) {
   const ArrayRef<int64_t> window =
       op.getUpdates().getType().getShape().take_back(op.getType().getRank());
@@ -149,6 +155,10 @@ struct OpFactory {
   Value operator()(const core::Solve &p) const {
     return SolveOp::create(b, type, static_cast<StructureKind>(p.structure), in[0], in[1],
                            in.size() > 2 ? in[2] : Value(), p.transposed);
+  }
+  Value operator()(const core::Collective &p) const {
+    return CollectiveOp::create(b, type, static_cast<ExchangeKind>(p.kind), in[0], p.ranks,
+                                p.purpose, p.source, p.destination);
   }
 
   ImplicitLocOpBuilder &b;

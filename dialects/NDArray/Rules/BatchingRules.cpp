@@ -151,4 +151,12 @@ Tensor SolveOp::batch(const Batch &batch) {
       .moveAxis(getType().getRank(), 0);
 }
 
+// An axis over the ranks stays the first.
+Tensor CollectiveOp::batch(const Batch &batch) {
+  if (getKind() == ExchangeKind::all_to_all)
+    return batch.stacked().moveAxis(1, 0).apply(getPrimitive()).moveAxis(0, 1);
+  const Tensor result = batch.applyToStacked(getPrimitive());
+  return getKind() == ExchangeKind::all_gather ? result.moveAxis(0, 1) : result;
+}
+
 } // namespace tnp::nd

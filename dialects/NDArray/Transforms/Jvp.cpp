@@ -35,7 +35,7 @@ public:
   /// Throws an Error for a `custom` op without a rule.
   void differentiate(Operation *op) {
     b.setLoc(op->getLoc());
-    if (positionsOf(op->getResults(), active).empty())
+    if (positionsOf(op->getResults(), active).empty() && !(communicates(op) && usesAny(op, active)))
       copy(op);
     else if (auto custom = dyn_cast<CustomOp>(op))
       followRule(custom);

@@ -33,12 +33,12 @@ void forwardKnownResults(ControlOp op) {
   }
 }
 
-/// What the results and the checks need. A carry that only feeds itself is not among that.
+/// What the results and the effects need. A carry that only feeds itself is not among that.
 class Liveness {
 public:
   explicit Liveness(func::FuncOp function) {
     function.walk([&](Operation *op) {
-      if (isa<CheckOp, func::ReturnOp>(op))
+      if (isa<CheckOp, CollectiveOp, func::ReturnOp>(op))
         keep(op);
     });
     while (!pending.empty())
@@ -134,7 +134,7 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
         dead.set(position);
       if (!live.ops.contains(op))
         deadOps.push_back(op);
-      else if (dead.any())
+      else if (dead.any() && isa<ControlOp>(op))
         thinned.emplace_back(op, dead);
     });
     for (Operation *op : deadOps) {

@@ -69,8 +69,10 @@ private:
 
   void transpose(Operation *op, Cotangents &cotangents) {
     const Tensors given = cotangents.take(op->getResults());
+    // Other ranks may have a cotangent where this one has none.
     if (!usesAny(op, linear) ||
-        llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }))
+        (llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }) &&
+         !communicates(op)))
       return;
     b.setLoc(op->getLoc());
     if (isa<AdjointOp>(op))
@@ -83,7 +85,8 @@ private:
     const Primals primals(lookUp(op->getOperands()), {b, op->getResult(0)});
     const auto positions = positionsOf(op->getOperands(), linear);
     for (const unsigned position : llvm::reverse(positions)) {
-      const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
+      const Tensor term =
+          rule ? rule.transpose(primals, position, given[0].orZerosLike(primals.result)) : Tensor();
       if (!term)
         status = op->emitOpError("is not linear in operand ") << position;
       cotangents.add(op->getOperand(position), term);

@@ -15,8 +15,7 @@ static bool isView(Operation *op) {
 }
 
 static bool isCheap(Operation *op) {
-  return isa<PrimitiveOp>(op) && !isa<ReduceOp, ArgReduceOp, DotGeneralOp, CumulativeOp, FourierOp,
-                                      SortOp, ScatterOp, ExternCallOp, SolveOp>(op);
+  return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !op->hasTrait<NonLocal>();
 }
 
 /// The known values of `body` that must be kept from each trip. What follows cheaply from the

@@ -50,10 +50,14 @@ struct LowerHostAccessesPass : impl::LowerHostAccessesPassBase<LowerHostAccesses
               [](auto other) { return other.emitOpError("must be in a launch"); })
           .Default(success());
     });
+    if (outcome.wasInterrupted())
+      return signalPassFailure();
     SymbolTable symbols(getOperation());
-    Operation *lapack = symbols.lookup(abi::kLapackName);
-    if (outcome.wasInterrupted() || (lapack && failed(symbols.rename(lapack, abi::kGpuLapackName))))
-      signalPassFailure();
+    for (const auto [onHost, onGpu] : {std::pair(abi::kLapackName, abi::kGpuLapackName),
+                                       {abi::kCollectiveName, abi::kGpuCollectiveName}})
+      if (Operation *function = symbols.lookup(onHost);
+          function && failed(symbols.rename(function, onGpu)))
+        return signalPassFailure();
   }
 };
 

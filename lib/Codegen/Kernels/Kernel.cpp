@@ -46,7 +46,8 @@ bool staysInHost(Operation *op) {
   if (auto sort = dyn_cast<ordered::SortOp>(op))
     return sort.getType().hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::FourierPassOp, ordered::LapackOp, ordered::RaiseOp>(op);
+             ordered::FourierPassOp, ordered::LapackOp, ordered::CollectiveOp, ordered::RaiseOp>(
+      op);
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {

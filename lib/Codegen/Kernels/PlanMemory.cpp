@@ -76,6 +76,9 @@ private:
         .Case([&](ordered::LapackOp op) {
           callLapack(b, op, buffersOf(op.getOperands()), bufferOf(op));
         })
+        .Case([&](ordered::CollectiveOp op) {
+          callCollective(b, op, bufferOf(op.getInput()), bufferOf(op));
+        })
         .Case([&](tensor::ExtractOp op) {
           scalars.map(op.getResult(), memref::LoadOp::create(b, bufferOf(op.getTensor()),
                                                              scalarsOf(op.getIndices())));

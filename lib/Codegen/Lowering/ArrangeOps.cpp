@@ -49,12 +49,17 @@ static void sinkViews(Region &region) {
   }
 }
 
+static bool isCollectiveBetween(Operation *first, Operation *last) {
+  return std::any_of(first->getIterator(), last->getIterator(),
+                     [](Operation &op) { return nd::communicates(&op); });
+}
+
 /// A read of the old array after an update would force a copy of it, as in a swap of two elements.
 static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
   IRRewriter rewriter(update);
   for (Operation *reader : llvm::to_vector(update.getInput().getUsers()))
     if (isa<nd::GatherOp, nd::SliceOp>(reader) && reader->getBlock() == update->getBlock() &&
-        update->isBeforeInBlock(reader) &&
+        update->isBeforeInBlock(reader) && !isCollectiveBetween(update, reader) &&
         succeeded(moveOperationDependencies(rewriter, reader, update, dominance)))
       reader->moveBefore(update);
 }

@@ -52,9 +52,7 @@ bool isLocal(Operation &op) {
   if (isa<nd::ScatterOp>(op))
     return llvm::all_of(op.getOperands().drop_front(2),
                         [](Value start) { return matchPattern(start, m_Constant()); });
-  return isa<nd::PrimitiveOp>(op) &&
-         !isa<nd::ReduceOp, nd::ArgReduceOp, nd::DotGeneralOp, nd::GatherOp, nd::SortOp,
-              nd::CumulativeOp, nd::FourierOp, nd::ExternCallOp, nd::SolveOp>(op);
+  return isa<nd::PrimitiveOp>(op) && !isa<nd::GatherOp>(op) && !op.hasTrait<nd::NonLocal>();
 }
 
 bool mayBeSweep(nd::WhileOp loop, Count count) {

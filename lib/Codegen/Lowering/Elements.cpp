@@ -190,8 +190,7 @@ Expr extremum(Comparison beats, DType dtype, Expr a, Expr b) {
 }
 
 Expr emitCombination(Combiner combiner, DType dtype, Expr a, Expr b) {
-  constexpr std::array kOpcodeOf{Opcode::Add, Opcode::Multiply, Opcode::Maximum, Opcode::Minimum};
-  return emitArithmetic(kOpcodeOf[llvm::to_underlying(combiner)], dtype, {a, b});
+  return emitArithmetic(core::opcodeOf(combiner), dtype, {a, b});
 }
 
 Candidate emitContest(Combiner combiner, DType dtype, Candidate a, Candidate b) {

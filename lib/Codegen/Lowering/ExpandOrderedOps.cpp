@@ -70,6 +70,11 @@ struct Expansion {
                      [&](ValueRange inputs, Value output) { callLapack(b, op, inputs, output); });
   }
 
+  Value operator()(ordered::CollectiveOp op) {
+    return onBuffers(
+        op, [&](ValueRange inputs, Value output) { callCollective(b, op, inputs[0], output); });
+  }
+
   Value onBuffers(Operation *op, function_ref<void(ValueRange, Value)> call) {
     const auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) -> Value {
       return bufferization::ToBufferOp::create(b, bufferType(input.getType()), input,
@@ -131,7 +136,7 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op)
           .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp,
-                ordered::LapackOp>([](auto source) {
+                ordered::LapackOp, ordered::CollectiveOp>([](auto source) {
             IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
           });
     });

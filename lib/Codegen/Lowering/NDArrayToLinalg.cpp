@@ -38,6 +38,8 @@ public:
         result(nd::specOf(op->getResult(0))) {}
 
   Value lower(const core::Primitive &primitive) {
+    if (const auto *collective = std::get_if<core::Collective>(&primitive))
+      return (*this)(*collective);
     // No loop may touch an empty tensor, so the results that have no elements to read are fills.
     if (isEmpty(result))
       return empty(result);
@@ -196,10 +198,8 @@ public:
   }
 
   Value operator()(const core::Sort &p) {
-    const auto type =
-        RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
-    return ordered::SortOp::create(b, type, operands[0], llvm::to_underlying(specs[0].dtype),
-                                   p.positions);
+    return ordered::SortOp::create(b, storedType(), operands[0],
+                                   llvm::to_underlying(specs[0].dtype), p.positions);
   }
 
   Value operator()(const core::Reduce &p) {
@@ -270,12 +270,22 @@ public:
     return lapack(p.callFor(specs[1]), operands[operands.size() > 2 ? 2 : 0], operands[1]);
   }
 
+  Value operator()(const core::Collective &p) {
+    return ordered::CollectiveOp::create(b, storedType(), wordsOf(p.callFor(specs[0])), p.purpose,
+                                         operands[0]);
+  }
+
 private:
+  Type storedType() const {
+    return RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
+  }
+
+  static SmallVector<int64_t> wordsOf(const auto &call) {
+    return llvm::to_vector(std::bit_cast<std::array<int64_t, sizeof call / sizeof(int64_t)>>(call));
+  }
+
   Value lapack(const core::LapackCall &call, Value matrices, Value sides) {
-    const auto words = std::bit_cast<std::array<int64_t, sizeof call / sizeof(int64_t)>>(call);
-    return ordered::LapackOp::create(
-        b, RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype)),
-        ArrayRef<int64_t>(words), matrices, sides);
+    return ordered::LapackOp::create(b, storedType(), wordsOf(call), matrices, sides);
   }
 
   /// A reduction of all of a flattened array takes that array itself, which then need not be

@@ -41,12 +41,13 @@ private:
   std::vector<std::complex<long double>> coarse, fine;
 };
 
-/// A constant whose element at each flat position is `value` of that.
-Array tabulate(const Shape &shape, DType dtype, const auto &value) {
-  std::vector<decltype(value(0))> values(core::elementCount(shape));
-  for (std::int64_t i = 0; i < std::ssize(values); ++i)
+/// A constant vector whose element at each position is `value` of that.
+Array tabulate(std::int64_t length, DType dtype,
+               const std::function<Complex(std::int64_t)> &value) {
+  std::vector<Complex> values(length);
+  for (std::int64_t i = 0; i < length; ++i)
     values[i] = value(i);
-  return tracing::knownValueOf(asarray(values, dtype).reshape(shape)).value();
+  return tracing::knownValueOf(asarray(values, dtype)).value();
 }
 
 /// The least length from `n` on that has no prime factor above 5.

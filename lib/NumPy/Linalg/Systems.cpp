@@ -10,7 +10,7 @@ constexpr std::string_view kSingular = "the matrix is singular";
 /// `solver` of the matrices, and of the sides as matrices too.
 static Array solveBy(std::string_view function, const std::string &key, const Array &a,
                      const Array &b, const auto &solver) {
-  const Formula formula(a);
+  const Formula formula(a, b);
   requireSquares(function, a);
   const DType dtype = commonType(function, a, b);
   if (b.ndim() == 0 || b.shape()[std::max<std::int64_t>(b.ndim() - 2, 0)] != rowsOf(a))

@@ -4,6 +4,7 @@
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Lapack/Routines.h"
+#include "Runtime/Mpi/Collectives.h"
 #include "tnp/error.h"
 
 #include <utility>
@@ -126,6 +127,20 @@ void Call::lapack(const core::LapackCall *request, const void *matrices, const v
       call.gpu.download(hostSides.data(), sides, sideBytes);
     lapack::run(*request, hostMatrices.data(), hostSides.data(), hostResult.data());
     call.gpu.upload(result, hostResult.data(), resultBytes);
+  });
+}
+
+void Call::collective(const core::CollectiveCall *request, const char *purpose, const void *operand,
+                      void *result) noexcept {
+  guarded([](Call &call) { call.flush(); });
+  guarded([&](Call &call) {
+    const auto [operandBytes, resultBytes] = request->bytes();
+    std::vector<std::byte> sent(operandBytes), received(resultBytes);
+    if (!sent.empty())
+      call.gpu.download(sent.data(), operand, operandBytes);
+    mpi::run(*request, purpose, sent.data(), received.data());
+    if (!received.empty())
+      call.gpu.upload(result, received.data(), resultBytes);
   });
 }
 

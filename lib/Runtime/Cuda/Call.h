@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/Abi.h"
+#include "Core/Collective.h"
 #include "Core/Lapack.h"
 #include "Runtime/Cuda/Commands.h"
 
@@ -31,6 +32,9 @@ public:
   static std::int64_t product(const abi::Product *product) noexcept;
   static void lapack(const core::LapackCall *call, const void *matrices, const void *sides,
                      void *result) noexcept;
+
+  static void collective(const core::CollectiveCall *call, const char *purpose, const void *operand,
+                         void *result) noexcept;
 
   /// Waits for the commands so far, if the calling thread has a call.
   static void settle() noexcept;

@@ -4,6 +4,7 @@
 #include "Core/Decompose.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Lapack/Routines.h"
+#include "Runtime/Mpi/Collectives.h"
 #include "Trace/Eager/Bands.h"
 #include "Trace/Eager/Blocked.h"
 #include "Trace/Eager/Control.h"
@@ -193,6 +194,13 @@ struct Dispatch {
   }
   Array operator()(const core::Solve &p) const {
     return lapack(p.callFor(spec), *operands[operands.size() > 2 ? 2 : 0], *operands[1]);
+  }
+
+  Array operator()(const core::Collective &p) const {
+    const Array sent = rowMajor(moveTo(x(), {})), result = allocateArray(spec);
+    const runtime::BlockingSection waiting;
+    mpi::run(p.callFor(sent.spec()), p.purpose, nodeOf(sent).data, nodeOf(result).data);
+    return moveTo(result, device);
   }
 
   Array lapack(const core::LapackCall &call, const Array &matrices, const Array &sides) const {

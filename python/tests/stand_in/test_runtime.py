@@ -1,10 +1,12 @@
 """What the runtime asks of the driver. Only the stand-in counts that, and has two small GPUs."""
 
 import ctypes
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import check, run_program, sample
+from helpers import check, run_program, run_ranks, sample
 
 import tnp
 
@@ -149,3 +151,17 @@ def test_a_fault_is_a_device_error_with_the_drivers_words():
     printed = run_program(program)
     assert "CUDA_ERROR_ILLEGAL_ADDRESS (700)" in printed
     assert printed.endswith("[2.]\n")
+
+
+def test_collectives_take_arrays_on_gpus():
+    tests = Path(__file__).parents[1] / "ranks" / "test_collectives.py"
+    options = [
+        "-qx",
+        "-p",
+        "no:cacheprovider",
+        "--device=GPU:0",
+        "-k",
+        "ring or sum or order or halo",
+    ]
+    result = run_ranks(2, sys.executable, "-B", "-m", "pytest", *options, tests)
+    assert (result.returncode, result.stdout.count(" passed")) == (0, 2), result.stdout

@@ -1,0 +1,284 @@
+// Replaces `ndarray` ops by StableHLO, or by simpler ones of their own, until none is left.
+#include "Codegen/Passes.h"
+#include "Codegen/StableHLO/Translations.h"
+#include "Core/Decompose.h"
+#include "NDArray/Transforms/Utils.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+#define GEN_PASS_DEF_NDARRAYTOSTABLEHLOPASS
+#include "Codegen/Passes.h.inc"
+
+using namespace hlo;
+using core::Combiner;
+using core::Dims;
+
+namespace {
+
+/// One `operator()` for each primitive. Null means that StableHLO cannot express it.
+struct Translation {
+  Tensor operator()(const auto &p) const { return translate(p, in); }
+
+  Tensor operator()(const core::Select &) const { return make("select", in); }
+  Tensor operator()(const core::Bitcast &) const { return make("bitcast_convert", result, in); }
+  Tensor operator()(const core::Part &p) const {
+    return make(p.imaginary ? "imag" : "real", result, in);
+  }
+  Tensor operator()(const core::MakeComplex &) const { return make("complex", result, in); }
+  Tensor operator()(const core::StopGradient &) const { return in[0]; }
+  Tensor operator()(const core::Reshape &p) const {
+    return p.shape == in[0].shape() ? in[0] : make("reshape", result, in);
+  }
+
+  Tensor operator()(const core::Constant &p) const {
+    std::array<char, sizeof(std::complex<double>)> element{};
+    core::storeScalar(element.data(), result.dtype, p.value);
+    return {b, hlo::constant(b, result, StringRef(element.data(), itemsize(result.dtype)))};
+  }
+
+  Tensor operator()(const core::Iota &) const {
+    return {b, create(b, "iota", nd::typeOf(b.getContext(), result), {},
+                      {{"iota_dimension", b.getI64IntegerAttr(0)}})
+                   ->getResult(0)};
+  }
+
+  Tensor operator()(const core::Broadcast &p) const {
+    return make("broadcast_in_dim", result, in, {{"broadcast_dimensions", listOf(in[0], p.axes)}});
+  }
+
+  Tensor operator()(const core::Transpose &p) const {
+    return make("transpose", result, in, {{"permutation", listOf(in[0], p.permutation)}});
+  }
+
+  Tensor operator()(const core::Concat &p) const {
+    return make("concatenate", result, in, {{"dimension", b.getI64IntegerAttr(p.axis)}});
+  }
+
+  Tensor operator()(const core::Reduce &p) const {
+    return combining("reduce", p.combiner, {{"dimensions", listOf(in[0], p.axes)}});
+  }
+
+  /// Each element's window reaches back to the start.
+  Tensor operator()(const core::Cumulative &p) const {
+    const int64_t rank = in[0].rank();
+    Dims window = core::repeated(1, rank), padding = core::repeated(0, 2 * rank);
+    window[p.axis] = result.shape[p.axis];
+    padding[2 * p.axis] = window[p.axis] - 1;
+    return combining(
+        "reduce_window", p.combiner,
+        {{"window_dimensions", listOf(in[0], window)}, {"padding", table({rank, 2}, padding)}});
+  }
+
+  Tensor operator()(const core::ArgReduce &p) const {
+    const Tensor x = in[0], best = x.apply(core::Reduce{p.combiner, p.axis, x.dtype()})
+                                       .repeatAlong(p.axis, x.shape());
+    const Tensor positions = x.positionsAlong(p.axis),
+                 none = positions.filledWith(x.shape()[p.axis]);
+    return select(isNan(x), positions, select(x == best, positions, none))
+        .apply(core::Reduce{Combiner::Min, p.axis, int64});
+  }
+
+  Tensor operator()(const core::Sort &p) const {
+    const Tensor x = in[0];
+    const SmallVector<Value> sorted =
+        nd::valuesOf(p.positions ? Tensors{x, x.positionsAlong(x.rank() - 1)} : in);
+    Operation *sort = create(
+        b, "sort", ValueRange(sorted).getTypes(), sorted,
+        {{"dimension", b.getI64IntegerAttr(x.rank() - 1)}, {"is_stable", b.getBoolAttr(true)}}, 1);
+    SmallVector<Type> elements;
+    for (const Value each : sorted)
+      elements.append(2, RankedTensorType::get({}, getElementTypeOrSelf(each)));
+    define(b, sort->getRegion(0), elements, [](const Tensors &pair) {
+      return select(isNan(pair[1]), isNan(pair[0]) == 0, pair[0] < pair[1]);
+    });
+    return {b, sort->getResults().back()};
+  }
+
+  /// A TPU would round float32 to bfloat16 otherwise.
+  Tensor operator()(const core::DotGeneral &p) const {
+    const Attribute highest = attribute(b.getContext(), "precision HIGHEST");
+    const auto axes =
+        llvm::formatv("dot<lhs_batching_dimensions = [{0}], rhs_batching_dimensions = [{1}], "
+                      "lhs_contracting_dimensions = [{2}], rhs_contracting_dimensions = [{3}]>",
+                      textOf(p.lhs.batch), textOf(p.rhs.batch), textOf(p.lhs.contracting),
+                      textOf(p.rhs.contracting));
+    return make("dot_general", result, in,
+                {{"dot_dimension_numbers", attribute(b.getContext(), axes)},
+                 {"precision_config", b.getArrayAttr({highest, highest})}});
+  }
+
+  /// StableHLO's goes along the last axis, and its inverse divides by the length.
+  Tensor operator()(const core::Fourier &p) const {
+    const int64_t last = in[0].rank() - 1;
+    const Tensor x = (p.inverse ? in[0].conjugate() : in[0]).moveAxis(p.axis, last);
+    const Tensor y = make("fft", nd::specOf(x.value()), {x},
+                          {{"fft_type", attribute(b.getContext(), "fft_type FFT")},
+                           {"fft_length", listOf(x, x.shape().back())}})
+                         .moveAxis(last, p.axis);
+    return p.inverse ? y.conjugate() : y;
+  }
+
+  /// The ranks become replicas, which all run one program. A `send_receive` knows only its own
+  /// peers.
+  Tensor operator()(const core::Collective &p) const {
+    const Tensor x = in[0];
+    const NamedAttribute all("replica_groups", table({1, p.ranks}, core::range(0, p.ranks)));
+    const Attribute first = b.getI64IntegerAttr(0);
+    const auto sum = [&](Tensor terms) {
+      const Combiner combiner = terms.dtype() == bool_ ? Combiner::Max : Combiner::Sum;
+      return make("all_reduce", result, {terms}, all,
+                  [&](const Tensors &pair) { return combine(combiner, pair[0], pair[1]); });
+    };
+    const auto onlyOn = [&](int64_t root, Tensor value, Scalar otherwise) {
+      const Tensor own(
+          b,
+          create(b, "replica_id", nd::typeOf(b.getContext(), Spec{{}, uint32}), {})->getResult(0));
+      return select((own == own.filledWith(root)).apply(core::Broadcast{result.shape, {}}), value,
+                    value.filledWith(otherwise));
+    };
+    switch (p.kind) {
+    case core::Exchange::AllReduce:
+      return sum(x);
+    case core::Exchange::AllGather:
+      return make("all_gather", result, {x.reshape(core::concat(1, x.shape()))},
+                  {all, {"all_gather_dim", first}});
+    case core::Exchange::AllToAll:
+      return make("all_to_all", result, in,
+                  {all,
+                   {"split_dimension", first},
+                   {"concat_dimension", first},
+                   {"split_count", b.getI64IntegerAttr(p.ranks)}});
+    case core::Exchange::Broadcast:
+      return sum(onlyOn(p.source, x, kAddsNothing));
+    case core::Exchange::Reduce:
+      return onlyOn(p.destination, sum(x), 0);
+    case core::Exchange::SendReceive:
+      break;
+    }
+    return {};
+  }
+
+  Tensor combining(StringRef name, Combiner combiner, Attributes attributes) const {
+    const Tensor start =
+        nd::constant(b, core::identityOf(combiner, result.dtype), {{}, result.dtype});
+    return make(name, result, {in[0].convert(result.dtype), start}, attributes,
+                [&](const Tensors &pair) { return combine(combiner, pair[0], pair[1]); });
+  }
+
+  Attribute table(ArrayRef<int64_t> shape, const Dims &values) const {
+    return DenseElementsAttr::get(RankedTensorType::get(shape, b.getI64Type()),
+                                  ArrayRef<int64_t>(values));
+  }
+
+  ImplicitLocOpBuilder &b;
+  Tensors in;
+  Spec result;
+};
+
+Tensor translatePrimitive(ImplicitLocOpBuilder &b, nd::PrimitiveOp op) {
+  const core::Primitive primitive = op.getPrimitive();
+  const Tensors in = nd::tensorsOf(b, op->getOperands());
+  const Spec result = nd::specOf(op->getResult(0));
+  const auto isEmpty = [](Tensor x) { return core::elementCount(x.shape()) == 0; };
+  if (!isa<nd::ConstantOp, nd::ConcatOp>(op) &&
+      (core::elementCount(result.shape) == 0 || llvm::any_of(in, isEmpty))) {
+    const auto *reduce = std::get_if<core::Reduce>(&primitive);
+    return isa<nd::ScatterOp>(op)
+               ? in[0]
+               : nd::constant(b, reduce ? core::identityOf(reduce->combiner, result.dtype) : 0,
+                              result);
+  }
+  // Products of 16-bit floats stay whole, for a TPU's matrix unit.
+  if (core::isHalf(result.dtype) && isa<nd::ReduceOp, nd::CumulativeOp>(op))
+    if (const std::optional<Tensor> wide =
+            core::decompose(primitive, result.dtype, in[0], in[0],
+                            [](const core::Primitive &step, Tensor x, auto... rest) {
+                              return x.apply(step, {rest...});
+                            }))
+      return *wide;
+  return std::visit(Translation{b, in, result}, primitive);
+}
+
+/// A `for` counts in one more carry, which is its index.
+ValueRange translateControl(ImplicitLocOpBuilder &b, nd::ControlOp op) {
+  if (isa<nd::CondOp>(op)) {
+    Operation *branch = create(b, "if", op->getResultTypes(), op->getOperands(), {}, 2);
+    for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions()))
+      to.takeBody(from);
+    return branch->getResults();
+  }
+  SmallVector<Value> carries = op->getOperands();
+  const bool counts = isa<nd::ForOp>(op);
+  if (counts) {
+    carries.push_back(nd::constant(b, 0, {{}, int64}).value());
+    Operation *end = nd::bodyOf(op).getTerminator();
+    ImplicitLocOpBuilder inside(b.getLoc(), end);
+    end->insertOperands(end->getNumOperands(),
+                        (Tensor(inside, nd::bodyOf(op).getArguments().back()) + 1).value());
+  }
+  Operation *loop = create(b, "while", ValueRange(carries).getTypes(), carries, {}, 2);
+  define(b, loop->getRegion(0), loop->getResultTypes(), [&](const Tensors &state) {
+    return counts ? state.back() < state.back().filledWith(nd::numberOf(op)) : state.front();
+  });
+  loop->getRegion(1).takeBody(op->getRegion(0));
+  return loop->getResults().take_front(op->getNumResults());
+}
+
+LogicalResult replace(Operation *op) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  if (isa<nd::YieldOp>(op)) {
+    create(b, "return", {}, op->getOperands());
+  } else if (isa<nd::CondOp, nd::ForOp, nd::WhileOp>(op)) {
+    op->replaceAllUsesWith(translateControl(b, cast<nd::ControlOp>(op)));
+  } else if (!isa<nd::CheckOp>(op) && !isOpTriviallyDead(op)) {
+    const Tensor result =
+        isa<nd::PrimitiveOp>(op) ? translatePrimitive(b, cast<nd::PrimitiveOp>(op)) : Tensor();
+    if (!result) {
+      InFlightDiagnostic error = emitError(op->getLoc(), "StableHLO cannot express ")
+                                 << op->getName().getStringRef();
+      if (auto call = dyn_cast<nd::ExternCallOp>(op))
+        error << " " << stringifyEnum(call.getFactorization());
+      if (auto collective = dyn_cast<nd::CollectiveOp>(op))
+        error << " " << stringifyEnum(collective.getKind());
+      return error;
+    }
+    op->getResult(0).replaceAllUsesWith(result.value());
+  }
+  op->erase();
+  return success();
+}
+
+struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStableHLOPass> {
+  void runOnOperation() override {
+    if (failed(nd::verifyTransformable(getOperation())) ||
+        failed(nd::reportingErrors(getOperation(), [&] { return replaceAll(); })))
+      signalPassFailure();
+  }
+
+  LogicalResult replaceAll() {
+    getOperation().walk([](nd::ControlOp op) {
+      if (isa<nd::CustomOp, nd::CheckpointOp>(op))
+        nd::inlineRegion(op);
+    });
+    while (true) {
+      SmallVector<Operation *> ops;
+      getOperation().walk([&](Operation *op) {
+        if (isa_and_present<nd::NDArrayDialect>(op->getDialect()))
+          ops.push_back(op);
+      });
+      if (ops.empty())
+        return success();
+      // Users go first, so that what only a check needed is dead in its turn.
+      for (Operation *op : llvm::reverse(ops))
+        if (failed(replace(op)))
+          return failure();
+    }
+  }
+};
+
+} // namespace
+} // namespace tnp::codegen

@@ -1,0 +1,139 @@
+// Cholesky and LU factors and solves, packed as Core/Lapack.h says. Each works on (batch, rows,
+// columns).
+#include "Codegen/StableHLO/Translations.h"
+
+using namespace mlir;
+
+namespace tnp::hlo {
+using core::Opcode;
+using core::Structure;
+
+static Tensor asBatch(Tensor x) {
+  const Shape shape = x.shape();
+  return x.reshape({core::elementCount(core::pick(shape, core::range(0, x.rank() - 2))),
+                    shape[x.rank() - 2], shape.back()});
+}
+
+/// `number`, which has no axes, at each element of `like`.
+static Tensor spread(Tensor number, Tensor like) {
+  return number.apply(core::Broadcast{like.shape(), {}});
+}
+
+static Tensor stretched(Tensor x, Tensor like) {
+  return x.apply(core::Broadcast{like.shape(), core::range(0, 3)});
+}
+
+/// The row or column `k` of each matrix.
+static Tensor line(Tensor a, int64_t axis, Tensor k) {
+  Shape window = a.shape();
+  window[axis] = 1;
+  return a.apply(core::Gather{axis, window}, k);
+}
+
+/// Swaps the row `k` of each matrix with its one of `others`.
+static Tensor swapRows(Tensor a, Tensor k, Tensor others) {
+  const Tensor rows = a.positionsAlong(1);
+  const Tensor chosen =
+      a.apply(core::Gather{{0, 1}, {1, 1, a.shape()[2]}}, {others.positionsAlong(0), others})
+          .reshape({a.shape()[0], 1, a.shape()[2]});
+  return select(
+      rows == spread(k, a), stretched(chosen, a),
+      select(rows == others.repeatAlong({1, 2}, a.shape()), stretched(line(a, 1, k), a), a));
+}
+
+static Tensors forEachRow(int64_t count, const Tensors &carries,
+                          function_ref<Tensors(Tensors, Tensor)> step) {
+  return nd::createControl(carries[0].builder(), core::Control::Kind::For, count, carries,
+                           [&](unsigned, Tensors arguments) {
+                             const Tensor index = arguments.pop_back_val();
+                             return step(arguments, index);
+                           });
+}
+
+/// What LAPACK chooses pivots by.
+static Tensor magnitude(Tensor x) {
+  if (!core::isComplex(x.dtype()))
+    return x.apply(Opcode::Abs);
+  return magnitude(x.apply(core::Part{false})) + magnitude(x.apply(core::Part{true}));
+}
+
+/// One step of Gauss's elimination, on the factors so far and the swaps.
+static Tensors eliminate(const Tensors &state, Tensor k) {
+  const Tensor candidates = magnitude(line(state[0], 2, k));
+  const Tensor chosen = select(candidates.positionsAlong(1) < spread(k, candidates), -1, candidates)
+                            .apply(core::ArgReduce{core::Combiner::Max, 1})
+                            .reshape(state[0].shape()[0]);
+  const Tensor a = swapRows(state[0], k, chosen), at = spread(k, a);
+  const Tensor row = line(a, 1, k), column = line(a, 2, k),
+               pivot = stretched(line(row, 2, k), column);
+  const Tensor factors = stretched(column / select(pivot == 0, 1, pivot), a),
+               columns = a.positionsAlong(2);
+  const Tensor below =
+      select(columns == at, factors, select(at < columns, a - factors * stretched(row, a), a));
+  return {select(at < a.positionsAlong(1), below, a), state[1].withRow(k, chosen + 1)};
+}
+
+static Tensor pack(const Tensors &parts, Tensor failures) {
+  const Tensor failed = failures.apply(core::Reduce{core::Combiner::Max, {1, 2}, bool_});
+  const auto rows = llvm::map_to_vector<4>(nd::join(parts, failed), [&](Tensor part) {
+    const int64_t batch = part.shape()[0];
+    return part.convert(parts[0].dtype())
+        .reshape({batch, core::elementCount(part.shape()) / batch});
+  });
+  return rows[0].apply(core::Concat{1}, ArrayRef(rows).drop_front());
+}
+
+Tensor translate(const core::ExternCall &p, const Tensors &in) {
+  const Tensor a = asBatch(in[0]);
+  const int64_t batch = a.shape()[0], n = a.shape()[1];
+  Tensor packed;
+  if (p.factorization == core::Factorization::Cholesky) {
+    const Tensor lower =
+        make("cholesky", nd::specOf(a.value()), {a}, {{"lower", a.builder().getBoolAttr(true)}});
+    packed = pack({select(a.positionsAlong(1) < a.positionsAlong(2), 0, lower)}, isNan(lower));
+  } else if (p.factorization == core::Factorization::Lu) {
+    const Tensors done =
+        forEachRow(n, {a, nd::constant(a.builder(), 0, {{n, batch}, int64})}, eliminate);
+    packed =
+        pack({done[0].transpose({0, 2, 1}), done[1].transpose({1, 0})},
+             select(a.positionsAlong(1) == a.positionsAlong(2), done[0], a.filledWith(1)) == 0);
+  } else {
+    return {};
+  }
+  return packed.reshape(
+      core::concat(core::pick(in[0].shape(), core::range(0, in[0].rank() - 2)), packed.shape()[1]));
+}
+
+static Tensor substitute(Structure structure, bool transposed, Tensor a, Tensor sides) {
+  Builder &b = a.builder();
+  return make("triangular_solve", nd::specOf(sides.value()), {a, sides},
+              {{"left_side", b.getBoolAttr(true)},
+               {"lower", b.getBoolAttr(core::isLower(structure))},
+               {"unit_diagonal", b.getBoolAttr(core::isUnit(structure))},
+               {"transpose_a", attribute(b.getContext(), transposed ? "transpose TRANSPOSE"
+                                                                    : "transpose NO_TRANSPOSE")}});
+}
+
+Tensor translate(const core::Solve &p, const Tensors &in) {
+  if (p.structure != Structure::Factored)
+    return substitute(p.structure, p.transposed, in[0], in[1]);
+  const Tensor sides = asBatch(in[1]);
+  const int64_t batch = sides.shape()[0], n = sides.shape()[1];
+  const Tensor packed = in[2].reshape({batch, in[2].shape().back()});
+  const Tensor factors = packed.slice(1, 0, n * n).reshape({batch, n, n}).transpose({0, 2, 1});
+  const Tensor swaps = packed.slice(1, n * n, n).convert(int64).transpose({1, 0}) - 1;
+  const auto permuted = [&](Tensor x) {
+    return forEachRow(n, {x}, [&](const Tensors &state, Tensor step) {
+      const Tensor k = p.transposed ? step.filledWith(n - 1) - step : step;
+      return Tensors{swapRows(state[0], k, swaps.row(k))};
+    })[0];
+  };
+  const auto by = [&](Structure triangle, Tensor x) {
+    return substitute(triangle, p.transposed, factors, x);
+  };
+  return (p.transposed ? permuted(by(Structure::UnitLower, by(Structure::Upper, sides)))
+                       : by(Structure::Upper, by(Structure::UnitLower, permuted(sides))))
+      .reshape(in[1].shape());
+}
+
+} // namespace tnp::hlo

@@ -1,0 +1,42 @@
+// The parts of the translation to StableHLO. Each may leave simpler `ndarray` ops for a later
+// round.
+#pragma once
+
+#include "Codegen/StableHLO/Ops.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace tnp::hlo {
+
+// Arithmetic.cpp
+Tensor translate(const core::Arithmetic &primitive, const Tensors &operands);
+Tensor translate(const core::Compare &primitive, const Tensors &operands);
+Tensor translate(const core::Convert &primitive, const Tensors &operands);
+
+// Windows.cpp
+Tensor translate(const core::StridedSlice &primitive, const Tensors &operands);
+Tensor translate(const core::Pad &primitive, const Tensors &operands);
+Tensor translate(const core::Gather &primitive, const Tensors &operands);
+Tensor translate(const core::Scatter &primitive, const Tensors &operands);
+
+// Systems.cpp. The first is null for a factorization that StableHLO cannot express.
+Tensor translate(const core::ExternCall &primitive, const Tensors &operands);
+Tensor translate(const core::Solve &primitive, const Tensors &operands);
+
+/// Even a negative zero stays as it is.
+inline const Scalar kAddsNothing = std::complex(-0.0, -0.0);
+
+inline Tensor isNan(Tensor x) { return x.apply(core::Compare{core::Comparison::Ne}, x); }
+
+inline Tensor combine(core::Combiner combiner, Tensor a, Tensor b) {
+  return a.apply(core::opcodeOf(combiner), b);
+}
+
+inline mlir::Attribute listOf(Tensor any, const core::Dims &values) {
+  return any.builder().getDenseI64ArrayAttr(values);
+}
+
+inline std::string textOf(const core::Dims &values) {
+  return llvm::formatv("{0}", llvm::make_range(values.begin(), values.end()));
+}
+
+} // namespace tnp::hlo

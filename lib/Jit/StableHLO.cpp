@@ -1,0 +1,31 @@
+// Translates a program to a StableHLO module that holds what the program captured.
+#include "Codegen/Passes.h"
+#include "Codegen/StableHLO/Ops.h"
+#include "Jit/Export.h"
+#include "Jit/Module.h"
+#include "NDArray/Transforms/Utils.h"
+
+using namespace mlir;
+
+namespace tnp::jit {
+
+std::string printStableHLO(const core::Program &program, std::string_view name,
+                           const HiddenBytes &hidden) {
+  Module module(program, name);
+  module.run("stablehlo", [](OpPassManager &passes) {
+    codegen::addSimplifyPasses(passes);
+    passes.addNestedPass<func::FuncOp>(codegen::createNDArrayToStableHLOPass());
+  });
+  func::FuncOp main = module.function("main");
+  auto b = ImplicitLocOpBuilder::atBlockBegin(main.getLoc(), &main.front());
+  SmallVector<Value> captured;
+  for (auto [argument, bytes] :
+       llvm::zip_equal(main.getArguments().take_back(hidden.size()), hidden))
+    if (bytes)
+      captured.emplace_back(argument).replaceAllUsesWith(
+          hlo::constant(b, nd::specOf(argument), *bytes));
+  nd::eraseArguments(main, captured);
+  return module.text();
+}
+
+} // namespace tnp::jit

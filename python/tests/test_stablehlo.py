@@ -1,0 +1,195 @@
+"""Exported StableHLO gives tnp's results in XLA and in IREE."""
+
+import sys
+
+import jax
+import jax.extend
+import numpy as np
+import pytest
+import suites
+from backends import Tnp
+from helpers import run_python, run_ranks, sample
+from iree import compiler, runtime
+from table import BINARY, UNARY, operands
+
+import tnp
+
+
+def in_xla(text, *arguments):
+    backend = jax.extend.backend.get_backend("cpu")
+    with jax.enable_x64():
+        options = jax.extend.backend.get_compile_options(num_replicas=1, num_partitions=1)
+        program = backend.compile_and_load(text, backend.devices()[:1], options)
+        return [np.asarray(x) for x in program.execute([jax.device_put(x) for x in arguments])]
+
+
+def in_iree(text, *arguments):
+    options = ["--iree-llvmcpu-target-cpu=generic", "--iree-input-demote-f64-to-f32=false"]
+    code = compiler.compile_str(
+        text, target_backends=["llvm-cpu"], input_type="stablehlo", extra_args=options
+    )
+    results = runtime.load_vm_flatbuffer(code, driver="local-sync").main(*arguments)
+    return [x.to_host().copy() for x in (results if isinstance(results, tuple) else [results])]
+
+
+def assert_exports(f, *arguments, run=in_xla, each=False):
+    """Floats are compared as a whole, since sums differ in order, or else `each` by itself."""
+    f = tnp.function(f)
+    expected = [np.asarray(leaf) for leaf in tnp.tree.leaves(f(*arguments))]
+    actual = run(f.ir(*arguments, stage="stablehlo"), *tnp.tree.leaves(arguments))
+    for number, (ours, theirs) in enumerate(zip(expected, actual, strict=True)):
+        assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
+        if ours.dtype.kind in "biu":
+            np.testing.assert_array_equal(theirs, ours, err_msg=f"result {number}")
+            continue
+        eps = float(tnp.finfo(ours.dtype).eps)
+        tolerance = min(16 * eps if each else eps**0.6, 0.02)
+        ours, theirs = ours.astype("D"), theirs.astype("D")
+        size = 0 if each else np.abs(ours[np.isfinite(ours)]).max(initial=0)
+        np.testing.assert_allclose(
+            theirs, ours, tolerance, tolerance * size, err_msg=f"result {number}"
+        )
+
+
+@pytest.mark.parametrize("workload", [w for w in suites.EVERY if not w.eager], ids=lambda w: w.name)
+def test_benchmark_programs(workload):
+    assert_exports(workload.build(Tnp()), *workload.inputs())
+
+
+@pytest.mark.parametrize("run", [in_xla, in_iree])
+def test_the_gradients_of_the_tour(run):
+    def predict(w, x):
+        return tnp.maximum(x @ w[0] + w[1], 0) @ w[2]
+
+    def gradients(w, x, y):
+        with tnp.GradientTape() as tape:
+            tape.watch(w)
+            loss = tnp.sum(tnp.square(predict(w, x) - y))
+        return tape.gradient(loss, w)
+
+    def tour(w, x, y):
+        with tnp.GradientTape() as tape:
+            tape.watch(x)
+            prediction = predict(w, x)
+        maps = [
+            each(lambda row: gradients(w, *row), (x, y))
+            for each in (tnp.vectorized_map, tnp.map_fn)
+        ]
+        return gradients(w, x, y), maps, tape.batch_jacobian(prediction, x)
+
+    *w, x, y = (sample(*s, dtype="f4") - 5 for s in [(32, 64), (64,), (64, 2), (16, 32), (16, 2)])
+    assert_exports(tour, w, x, y, run=run)
+
+
+def applicable(names, *arrays):
+    def takes(name):
+        try:
+            return getattr(tnp, name)(*arrays) is not None
+        except TypeError:
+            return False
+
+    return list(filter(takes, sorted(names)))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "int64", "uint64"])
+def test_integers_at_their_limits(dtype):
+    x, y = operands(dtype)["x"], operands(dtype)["y"]
+    names = applicable(set(BINARY) - {"power"}, x, y)
+    exact = [n for n in names if tnp.tree.leaves(getattr(tnp, n)(x, y))[0].dtype.kind != "f"]
+
+    def f(x, y):
+        return [getattr(tnp, n)(x, y) for n in exact], abs(x), ~x, x ** (y & 127)
+
+    assert_exports(f, x, y)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "complex128"])
+def test_elementwise_functions(dtype):
+    x = np.array([-2.5, -0.7, 0.3, 0.5, 1.5, 3.25]).astype(tnp.zeros((), dtype).dtype)
+    x = x * (1 + 0.5j) if "complex" in dtype else np.append(x, np.array([np.nan, np.inf], x.dtype))
+    y = np.roll(x, 3)
+
+    def f(x, y):
+        unary = [getattr(tnp, name)(x) for name in names]
+        binary = [getattr(tnp, name)(x, y) for name in pairs]
+        casts = [x.astype(t) for t in ("bool", "uint8", "int64", "float32", "complex64")]
+        return unary, binary, casts, tnp.special.erf(x.real), tnp.special.erfc(x.real)
+
+    names, pairs = applicable(UNARY, x), applicable(BINARY, x, y)
+    assert_exports(f, x, y, each=True)
+
+
+ROWS = np.array([[2, -1], [2, 0]])
+PROGRAMS = {
+    "slices": lambda x: (x[::-1, 1:7:2], x[3, ::-3], x[:0], tnp.pad(x, 2), tnp.vstack([x, x[:0], x])),
+    "pads": tnp.grad(lambda x: tnp.sum(x[::-2, 1::3] ** 2)),
+    "gathers": lambda x: (x[ROWS], x[ROWS, ROWS.T], x.at[ROWS * 9].get(mode="clip")),
+    "scatters": lambda x: [
+        getattr(x.at[ROWS], how)(x[:4].reshape(2, 2, 8)) for how in ("set", "add", "multiply", "min", "max")
+    ] + [(x > 0).at[ROWS].set(x[:4].reshape(2, 2, 8) > 0)],
+    "windows": lambda x: (x[tnp.ds(x.argmax(), 3)], x.at[x[0].argmin()].add(1.0)),
+    "reductions": lambda x: (x.sum(0), x.prod(1), x.min(), (x > 0).any(1), (x > 0).sum(), x[:0].sum(0), x.astype("f2").sum(), (x * 1j).sum()),
+    "running": lambda x: (x.cumsum(0), x.cumprod(1), x.astype(int).cumsum()),
+    "order": lambda x: [f(tnp.where(x > 3, tnp.nan, x.round()), axis=0) for f in (tnp.sort, tnp.argsort, tnp.argmax, tnp.argmin, tnp.max)],
+    "products": lambda x: (x @ x, (x * 1j) @ x, tnp.einsum("ij,ij->i", x, x), x.astype(int) @ ROWS.repeat(4, 0)),
+    "fourier": lambda x: (tnp.fft.fft(x, axis=0), tnp.fft.irfft(x), tnp.fft.ifft(x, 37)),
+    "systems": lambda x: (tnp.linalg.solve(tnp.stack([x, x.T + 1j]), x[0]), tnp.linalg.det(x), tnp.linalg.cholesky(x @ x.T)),
+    "solve's gradient": tnp.grad(lambda x: tnp.linalg.solve(x, x[:, :2] ** 2).sum()),
+    "branches": tnp.grad(lambda x: tnp.cond(x[0, 0] > 0, tnp.sin, tnp.checkpoint(tnp.cos), x).sum()),
+    "while": tnp.value_and_grad(lambda x: tnp.while_loop(lambda y: y.max() < 40, lambda y: y * 1.5, x).sum()),
+    "captures": lambda x: tnp.where(np.tri(8, 8, dtype=bool), x, sample(8)),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("f", PROGRAMS.values(), ids=PROGRAMS)
+def test_each_kind_of_op(f):
+    assert_exports(f, sample(8, 8) - 5)
+
+
+def test_each_draw_takes_a_key():
+    text = tnp.function(lambda: tnp.random.rand(4000)).ir(stage="stablehlo")
+    (first,), (again,), (other,) = (in_xla(text, np.int64(key)) for key in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert abs(first.mean() - 0.5) < 0.02
+    assert abs(np.corrcoef(first, other)[0, 1]) < 0.06
+
+
+def test_checks_are_dropped_and_indices_clamp():
+    text = tnp.function(lambda x, i: x[i]).ir(np.arange(3), np.int64(0), stage="stablehlo")
+    assert in_xla(text, np.arange(3), np.int64(7)) == [2]
+
+
+def test_what_it_cannot_express_is_named():
+    with pytest.raises(RuntimeError, match=r"cannot express ndarray\.extern_call svdvals"):
+        tnp.function(tnp.linalg.svdvals).ir(sample(8, 8), stage="stablehlo")
+
+
+def test_ranks_become_replicas(tmp_path):
+    export = """if True:
+        import sys, numpy as np, tnp
+        from tnp.distributed import *
+        def f(x):
+            slope = tnp.grad(lambda y: tnp.sum(broadcast(y, 1) ** 2))(x)
+            return tnp.hstack([all_reduce(x), all_gather(x).ravel(), reduce_scatter(x), slope])
+        x = tnp.arange(2.0) + 3 * rank()
+        expected = all_gather(f(x))
+        if rank() == 0:
+            np.savez(sys.argv[1], text=tnp.function(f).ir(x, stage="stablehlo"), expected=expected)
+    """
+    replay = """if True:
+        import sys, jax, jax.extend, numpy as np
+        jax.config.update("jax_enable_x64", True)
+        jax.config.update("jax_num_cpu_devices", 2)
+        saved, backend = np.load(sys.argv[1]), jax.extend.backend.get_backend("cpu")
+        options = jax.extend.backend.get_compile_options(num_replicas=2, num_partitions=1)
+        program = backend.compile_and_load(str(saved["text"]), backend.devices(), options)
+        rows = jax.NamedSharding(jax.sharding.Mesh(backend.devices(), "rank"), jax.P("rank"))
+        results = program.execute_sharded([jax.device_put(np.array([0.0, 1, 3, 4]), rows)])
+        np.testing.assert_array_equal(results.disassemble_into_single_device_arrays()[0], saved["expected"])
+    """
+    path = tmp_path / "module.npz"
+    for result in [
+        run_ranks(2, sys.executable, "-c", export, path),
+        run_python("-c", replay, path),
+    ]:
+        assert result.returncode == 0, result.stderr

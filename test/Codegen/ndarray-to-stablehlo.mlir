@@ -1,0 +1,44 @@
+// RUN: tnp-opt %s --tnp-ndarray-to-stablehlo --split-input-file --verify-diagnostics | tnp-opt --split-input-file | FileCheck %s
+
+// CHECK-LABEL: @backwards
+// CHECK-NEXT: %[[S:.*]] = "stablehlo.slice"(%arg0) {limit_indices = array<i64: 6>, start_indices = array<i64: 1>, strides = array<i64: 2>}
+// CHECK-NEXT: "stablehlo.reverse"(%[[S]])
+func.func @backwards(%a: tensor<6xf32>) -> tensor<3xf32> {
+  %r = ndarray.slice %a starts [5] steps [-2] : tensor<6xf32> -> tensor<3xf32>
+  return %r : tensor<3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @counted
+// CHECK: "stablehlo.while"
+// CHECK: dense<10> : tensor<i64>
+// CHECK-NEXT: #stablehlo<comparison_direction LT>
+// CHECK: "stablehlo.exponential"
+// CHECK: "stablehlo.add"
+func.func @counted(%x: tensor<f32>) -> tensor<f32> {
+  %r = ndarray.for 10 (%x) : (tensor<f32>) -> tensor<f32> {
+  ^bb0(%carry: tensor<f32>, %index: tensor<i64>):
+    %next = ndarray.exp %carry : tensor<f32>
+    ndarray.yield %next : tensor<f32>
+  }
+  return %r : tensor<f32>
+}
+
+// -----
+
+// CHECK-LABEL: @check_is_dropped
+// CHECK-NEXT: return
+func.func @check_is_dropped(%i: tensor<i64>) {
+  %twice = ndarray.add %i, %i : tensor<i64>
+  ndarray.check %twice from 0 to 2 index_error "{}" : tensor<i64>
+  return
+}
+
+// -----
+
+func.func @factorization(%a: tensor<3x3xf32>) -> tensor<4xf32> {
+  // expected-error @below {{StableHLO cannot express ndarray.extern_call eigvalsh}}
+  %r = ndarray.extern_call eigvalsh %a : tensor<3x3xf32> -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
