@@ -32,7 +32,7 @@ struct Training {
 };
 
 Array logits(const Classifier &model, const Array &images) {
-  const Array x = images.astype(tnp::float32) / 255;
+  const Array x = images.astype(model.w1.dtype()) / 255;
   const Array hidden = tnp::maximum(tnp::matmul(x, model.w1) + model.b1, 0);
   return tnp::matmul(hidden, model.w2) + model.b2;
 }
@@ -59,20 +59,20 @@ Training step(const Training &state, const Dataset &batch) {
 }
 
 /// He's scaling, which keeps the variance of the activations steady through a ReLU.
-Array initialWeights(std::int64_t inputs, std::int64_t outputs) {
+Array initialWeights(std::int64_t inputs, std::int64_t outputs, tnp::DType dtype) {
   const double scale = std::sqrt(2.0 / static_cast<double>(inputs));
-  return tnp::random::randn(inputs, outputs).astype(tnp::float32) * scale;
+  return tnp::random::randn(inputs, outputs).astype(dtype) * scale;
 }
 
-Training initialState() {
+Training initialState(tnp::DType dtype) {
   tnp::random::seed(0);
-  const Classifier model{.w1 = initialWeights(kPixels, kHidden),
-                         .b1 = tnp::zeros(kHidden, tnp::float32),
-                         .w2 = initialWeights(kHidden, kClasses),
-                         .b2 = tnp::zeros(kClasses, tnp::float32)};
+  const Classifier model{.w1 = initialWeights(kPixels, kHidden, dtype),
+                         .b1 = tnp::zeros(kHidden, dtype),
+                         .w2 = initialWeights(kHidden, kClasses, dtype),
+                         .b2 = tnp::zeros(kClasses, dtype)};
   return {.model = model,
           .velocity = tnp::tree::map([](const Array &w) { return tnp::zeros_like(w); }, model),
-          .totalLoss = tnp::zeros({}, tnp::float32)};
+          .totalLoss = tnp::zeros({}, dtype)};
 }
 
 /// The data set is published gzipped, but an unpacked copy will do.
@@ -106,13 +106,13 @@ Dataset loadDataset(const std::filesystem::path &folder, const std::string &part
           .labels = tnp::asarray(labels.bytes)};
 }
 
-Classifier trainClassifier(const Dataset &data) {
+Classifier trainClassifier(const Dataset &data, tnp::DType dtype) {
   const int rank = tnp::distributed::rank(), ranks = tnp::distributed::size();
   std::ostream log(rank == 0 ? std::cout.rdbuf() : nullptr);
   log << "\n== Training a 784 -> 128 -> 10 classifier on Fashion-MNIST ==\n" << std::fixed;
   const auto compiledStep = tnp::function(step, {.name = "step"});
   const std::int64_t batches = data.labels.size() / kBatchSize;
-  Training state = initialState();
+  Training state = initialState(dtype);
   for (int epoch = 1; epoch <= kEpochs; ++epoch) {
     const auto start = std::chrono::steady_clock::now();
     state.totalLoss = tnp::zeros_like(state.totalLoss);

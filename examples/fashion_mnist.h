@@ -17,7 +17,7 @@ struct Dataset {
   auto leaves() { return std::tie(images, labels); }
 };
 
-/// The float32 parameters of the two layers.
+/// The parameters of the two layers.
 struct Classifier {
   tnp::Array w1, b1, w2, b2;
   auto leaves() { return std::tie(w1, b1, w2, b2); }
@@ -26,7 +26,7 @@ struct Classifier {
 /// Reads the "train" or "t10k" part of the data. Throws an error that names any file at fault.
 Dataset loadDataset(const std::filesystem::path &folder, const std::string &part);
 /// Trains from a fixed seed, and prints a line for each epoch.
-Classifier trainClassifier(const Dataset &data);
+Classifier trainClassifier(const Dataset &data, tnp::DType dtype = tnp::float32);
 /// The share of `data` that `model` labels correctly.
 double accuracy(const Classifier &model, const Dataset &data);
 

@@ -22,14 +22,14 @@ def advance(slab: tnp.ndarray, rounds: int) -> tnp.ndarray:
     up, down = (rank - 1) % size, (rank + 1) % size
 
     def one_round(_: tnp.ndarray, u: tnp.ndarray) -> tnp.ndarray:
-        above = distributed.send_receive(u[-DEPTH:], destination=down, source=up)
-        below = distributed.send_receive(u[:DEPTH], destination=up, source=down)
-        wide = tnp.concatenate([above, u, below])
-        wide = tnp.fori_loop(0, DEPTH, lambda _, v: diffuse(v), wide)
-        return wide[DEPTH:-DEPTH]
+        above = distributed.send_receive(u[-2 * DEPTH : -DEPTH], destination=down, source=up)
+        below = distributed.send_receive(u[DEPTH : 2 * DEPTH], destination=up, source=down)
+        u = u.at[:DEPTH].set(above).at[-DEPTH:].set(below)
+        later: tnp.ndarray = tnp.fori_loop(0, DEPTH, lambda _, v: diffuse(v), u)
+        return later
 
-    result: tnp.ndarray = tnp.fori_loop(0, rounds, one_round, slab)
-    return result
+    wide: tnp.ndarray = tnp.fori_loop(0, rounds, one_round, tnp.pad(slab, [(DEPTH, DEPTH), (0, 0)]))
+    return wide[DEPTH:-DEPTH]
 
 
 def energy(slab: tnp.ndarray, rounds: int) -> tnp.ndarray:

@@ -1,8 +1,6 @@
 """Whole jobs: how they start, how they end, and what they compute."""
 
-import gzip
 import os
-import struct
 import sys
 import textwrap
 from pathlib import Path
@@ -137,18 +135,9 @@ def test_ranks_share_the_cores_and_the_cache(tmp_path):
 
 
 def test_fashion_mnist_trains_to_the_same_weights(tmp_path):
-    """On the first images alone: after thousands of steps, rounding has sent some ReLUs other ways."""
-    count, source = 1000, Path("/usr/share/datasets/fashion-mnist")
-    for name, header, each in [("images-idx3", 16, 784), ("labels-idx1", 8, 1)]:
-        with gzip.open(source / f"train-{name}-ubyte.gz") as file:
-            data = file.read(header + count * each)
-        (tmp_path / f"train-{name}-ubyte").write_bytes(
-            data[:4] + struct.pack(">I", count) + data[8:]
-        )
-
     def weights(ranks):
         path = tmp_path / f"{ranks}.npz"
-        result = run_ranks(ranks, PROGRAMS / "tnp-train", path, tmp_path)
+        result = run_ranks(ranks, PROGRAMS / "tnp-train", path)
         assert (result.returncode, result.stdout.count("epoch 5/5")) == (0, 1), result.stderr
         return np.load(path)
 
@@ -156,4 +145,4 @@ def test_fashion_mnist_trains_to_the_same_weights(tmp_path):
     assert np.abs(alone["b2"]).max() > 0.01
     for shared in map(weights, (2, 4)):
         for name in alone:
-            np.testing.assert_allclose(shared[name], alone[name], rtol=0, atol=2e-6)
+            np.testing.assert_allclose(shared[name], alone[name], rtol=0, atol=1e-12)

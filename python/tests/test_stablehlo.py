@@ -121,24 +121,59 @@ def test_elementwise_functions(dtype):
 
 ROWS = np.array([[2, -1], [2, 0]])
 PROGRAMS = {
-    "slices": lambda x: (x[::-1, 1:7:2], x[3, ::-3], x[:0], tnp.pad(x, 2), tnp.vstack([x, x[:0], x])),
+    "slices": lambda x: (
+        x[::-1, 1:7:2],
+        x[3, ::-3],
+        x[:0],
+        tnp.pad(x, 2),
+        tnp.vstack([x, x[:0], x]),
+    ),
     "pads": tnp.grad(lambda x: tnp.sum(x[::-2, 1::3] ** 2)),
     "gathers": lambda x: (x[ROWS], x[ROWS, ROWS.T], x.at[ROWS * 9].get(mode="clip")),
-    "scatters": lambda x: [
-        getattr(x.at[ROWS], how)(x[:4].reshape(2, 2, 8)) for how in ("set", "add", "multiply", "min", "max")
-    ] + [(x > 0).at[ROWS].set(x[:4].reshape(2, 2, 8) > 0)],
+    "scatters": lambda x: (
+        [
+            getattr(x.at[ROWS], how)(x[:4].reshape(2, 2, 8))
+            for how in ("set", "add", "multiply", "min", "max")
+        ]
+        + [(x > 0).at[ROWS].set(x[:4].reshape(2, 2, 8) > 0)]
+    ),
     "windows": lambda x: (x[tnp.ds(x.argmax(), 3)], x.at[x[0].argmin()].add(1.0)),
-    "reductions": lambda x: (x.sum(0), x.prod(1), x.min(), (x > 0).any(1), (x > 0).sum(), x[:0].sum(0), x.astype("f2").sum(), (x * 1j).sum()),
+    "reductions": lambda x: (
+        x.sum(0),
+        x.prod(1),
+        x.min(),
+        (x > 0).any(1),
+        (x > 0).sum(),
+        x[:0].sum(0),
+        x.astype("f2").sum(),
+        (x * 1j).sum(),
+    ),
     "running": lambda x: (x.cumsum(0), x.cumprod(1), x.astype(int).cumsum()),
-    "order": lambda x: [f(tnp.where(x > 3, tnp.nan, x.round()), axis=0) for f in (tnp.sort, tnp.argsort, tnp.argmax, tnp.argmin, tnp.max)],
-    "products": lambda x: (x @ x, (x * 1j) @ x, tnp.einsum("ij,ij->i", x, x), x.astype(int) @ ROWS.repeat(4, 0)),
+    "order": lambda x: [
+        f(tnp.where(x > 3, tnp.nan, x.round()), axis=0)
+        for f in (tnp.sort, tnp.argsort, tnp.argmax, tnp.argmin, tnp.max)
+    ],
+    "products": lambda x: (
+        x @ x,
+        (x * 1j) @ x,
+        tnp.einsum("ij,ij->i", x, x),
+        x.astype(int) @ ROWS.repeat(4, 0),
+    ),
     "fourier": lambda x: (tnp.fft.fft(x, axis=0), tnp.fft.irfft(x), tnp.fft.ifft(x, 37)),
-    "systems": lambda x: (tnp.linalg.solve(tnp.stack([x, x.T + 1j]), x[0]), tnp.linalg.det(x), tnp.linalg.cholesky(x @ x.T)),
+    "systems": lambda x: (
+        tnp.linalg.solve(tnp.stack([x, x.T + 1j]), x[0]),
+        tnp.linalg.det(x),
+        tnp.linalg.cholesky(x @ x.T),
+    ),
     "solve's gradient": tnp.grad(lambda x: tnp.linalg.solve(x, x[:, :2] ** 2).sum()),
-    "branches": tnp.grad(lambda x: tnp.cond(x[0, 0] > 0, tnp.sin, tnp.checkpoint(tnp.cos), x).sum()),
-    "while": tnp.value_and_grad(lambda x: tnp.while_loop(lambda y: y.max() < 40, lambda y: y * 1.5, x).sum()),
+    "branches": tnp.grad(
+        lambda x: tnp.cond(x[0, 0] > 0, tnp.sin, tnp.checkpoint(tnp.cos), x).sum()
+    ),
+    "while": tnp.value_and_grad(
+        lambda x: tnp.while_loop(lambda y: y.max() < 40, lambda y: y * 1.5, x).sum()
+    ),
     "captures": lambda x: tnp.where(np.tri(8, 8, dtype=bool), x, sample(8)),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("f", PROGRAMS.values(), ids=PROGRAMS)
@@ -185,7 +220,8 @@ def test_ranks_become_replicas(tmp_path):
         program = backend.compile_and_load(str(saved["text"]), backend.devices(), options)
         rows = jax.NamedSharding(jax.sharding.Mesh(backend.devices(), "rank"), jax.P("rank"))
         results = program.execute_sharded([jax.device_put(np.array([0.0, 1, 3, 4]), rows)])
-        np.testing.assert_array_equal(results.disassemble_into_single_device_arrays()[0], saved["expected"])
+        (shards,) = results.disassemble_into_single_device_arrays()
+        np.testing.assert_array_equal(shards, saved["expected"])
     """
     path = tmp_path / "module.npz"
     for result in [
