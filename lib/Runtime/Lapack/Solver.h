@@ -184,14 +184,17 @@ private:
     std::copy_n(values, k, out);
   }
 
-  /// In tiles that stay in the first-level cache.
+  /// A few rows at a time are read from end to end, which the prefetcher can follow.
   static T *transposedCopy(const T *from, int rows, int columns, T *to) {
-    constexpr int kTile = 16;
-    for (int left = 0; left < columns; left += kTile)
-      for (int top = 0; top < rows; top += kTile)
-        for (int column = left; column < std::min(left + kTile, columns); ++column)
-          for (int row = top; row < std::min(top + kTile, rows); ++row)
-            to[size(column, rows) + row] = from[size(row, columns) + column];
+    constexpr int kRows = 16;
+    int top = 0;
+    for (; top + kRows <= rows; top += kRows)
+      for (int column = 0; column < columns; ++column)
+        for (int row = top; row < top + kRows; ++row)
+          to[size(column, rows) + row] = from[size(row, columns) + column];
+    for (int column = 0; column < columns; ++column)
+      for (int row = top; row < rows; ++row)
+        to[size(column, rows) + row] = from[size(row, columns) + column];
     return to;
   }
 
