@@ -40,6 +40,12 @@ find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
 file(REAL_PATH ${SLEEF_LIBRARY} sleef)
 install(FILES ${sleef} RENAME libsleef.so.3 DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
 set_target_properties(tnp PROPERTIES INSTALL_RPATH $ORIGIN)
+# The notices of what libtnp.so holds, and of the libraries that a wheel brings along.
+foreach(debian llvm-22-dev libbz2-1.0 libhwy1 libsleef3 libssl3 libzip4 libzstd1)
+  file(REAL_PATH /usr/share/doc/${debian}/copyright notice)
+  install(FILES ${notice} RENAME ${debian}.txt DESTINATION tnp/licenses
+    COMPONENT python EXCLUDE_FROM_ALL OPTIONAL)
+endforeach()
 install(FILES ${package}/_core.pyi DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)

@@ -16,14 +16,15 @@ tnp_add_layer(NDArray
     IR/NDArray.cpp
     IR/Primitives.cpp
     IR/Programs.cpp
+    IR/Tensor.cpp
     IR/Types.cpp
     Rules/BatchingRules.cpp
     Rules/CombinerJvpRules.cpp
     Rules/JvpRules.cpp
-    Rules/Tensor.cpp
     Rules/TransposeRules.cpp
     Transforms/Dependence.cpp
     Transforms/DropChecks.cpp
+    Transforms/Functions.cpp
     Transforms/Jvp.cpp
     Transforms/Reversal.cpp
     Transforms/SimplifyControl.cpp
@@ -31,7 +32,6 @@ tnp_add_layer(NDArray
     Transforms/StripDerivatives.cpp
     Transforms/Transpose.cpp
     Transforms/Unzip.cpp
-    Transforms/Utils.cpp
     Transforms/Vectorize.cpp
   EXPOSES TnpCore tnp_mlir)
 tnp_use_mlir_headers(TnpNDArray)

@@ -13,6 +13,8 @@
 
 namespace tnp {
 
+/// Each is the function that it calls.
+/// @{
 inline Array absolute(const Array &x) { return abs(x); }
 inline Array acos(const Array &x) { return arccos(x); }
 inline Array acosh(const Array &x) { return arccosh(x); }
@@ -47,9 +49,11 @@ inline Array asanyarray(const Array &a, std::optional<DType> dtype = {}) {
 inline Array concat(const std::vector<Array> &arrays, std::optional<std::int64_t> axis = 0) {
   return concatenate(arrays, axis);
 }
+/// Zeros, since nothing could fill it in later.
 inline Array empty(const Shape &shape, std::optional<DType> dtype = {}) {
   return zeros(shape, dtype);
 }
+/// `zeros_like`, for the same reason.
 inline Array empty_like(const Array &a, std::optional<DType> dtype = {}) {
   return zeros_like(a, dtype);
 }
@@ -60,5 +64,6 @@ inline Array permute_dims(const Array &a, const Axes &axes = std::nullopt) {
 }
 inline Array degrees(const Array &x) { return rad2deg(x); }
 inline Array radians(const Array &x) { return deg2rad(x); }
+/// @}
 
 } // namespace tnp

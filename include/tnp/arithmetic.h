@@ -10,6 +10,8 @@ namespace tnp {
 
 /// `+x`
 TNP_API Array positive(const Array &x);
+/// `positive(x)`
+inline Array operator+(const Array &x) { return positive(x); }
 /// The magnitude of a real `x`, as a float.
 TNP_API Array fabs(const Array &x);
 /// `1 / x`, in the dtype of `x`. An integer other than 1 and -1 gives 0.

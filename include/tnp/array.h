@@ -87,11 +87,19 @@ public:
   [[nodiscard]] Array operator()(const Items &...items) const {
     return index(std::array<Index, sizeof...(Items)>{items...});
   }
+  /// Indexing with an array for each axis, as `nonzero` and `ix_` give them.
+  template <std::same_as<Array> Item>
+  [[nodiscard]] Array operator()(const std::vector<Item> &arrays) const {
+    return at(arrays).get();
+  }
   /// Indexing with a list of items that is made at run time.
   [[nodiscard]] Array index(std::span<const Index> items) const;
   /// The elements that those items index, for an update: `a = a.at(0, slice(2)).add(1)`.
   template <std::convertible_to<Index>... Items>
   [[nodiscard]] Selection at(const Items &...items) const;
+  /// The same for a vector of `Index`, or of an `Array` for each axis.
+  template <detail::OneOf<Index, Array> Item>
+  [[nodiscard]] Selection at(const std::vector<Item> &items) const;
 
   /// See `tnp::astype`.
   [[nodiscard]] Array astype(DType dtype) const;
@@ -112,8 +120,8 @@ public:
     const std::span<const E> values = dense.span<E>();
     return {values.begin(), values.end()};
   }
-  /// The elements without a copy, valid while the array lives. The array must hold `E`s in
-  /// row-major order on the CPU; `ascontiguousarray` and `on_host` give one that does.
+  /// The elements without a copy, valid while the array lives: so name it first. It must hold `E`s
+  /// in row-major order on the CPU; `ascontiguousarray` and `on_host` give one that does.
   template <Element E> std::span<const E> span() const {
     return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
   }
@@ -127,6 +135,7 @@ public:
     /// In elements. A stride may be negative, or zero.
     Shape strides;
   };
+  /// Its address and strides.
   Memory memory() const;
   /// Whether the elements lie in row-major order in memory. Those of a traced array will.
   bool is_contiguous() const;
@@ -135,14 +144,15 @@ public:
   /// Whether the only element is not zero.
   explicit operator bool() const { return item<bool>(); }
 
-  /// For tnp's own use: takes over one reference to `header`.
+private:
+  friend struct detail::Access;
+
+  /// Takes over one reference to `header`.
   explicit Array(const detail::ArrayHeader *header) : header_(header) {}
-  /// For tnp's own use.
   const detail::ArrayHeader &header() const {
     return header_ ? *header_ : detail::empty_array_header();
   }
 
-private:
   Scalar single_element(DType dtype) const;
   Array dense_values(DType dtype) const;
   const void *dense_data(DType dtype) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/array.h"
+
 #include <optional>
 #include <string_view>
 
@@ -26,6 +27,9 @@ inline Array operator&(const Array &a, const Array &b) { return bitwise_and(a, b
 inline Array operator|(const Array &a, const Array &b) { return bitwise_or(a, b); }
 inline Array operator^(const Array &a, const Array &b) { return bitwise_xor(a, b); }
 inline Array operator~(const Array &x) { return invert(x); }
+inline Array &operator&=(Array &a, const Array &b) { return a = a & b; }
+inline Array &operator|=(Array &a, const Array &b) { return a = a | b; }
+inline Array &operator^=(Array &a, const Array &b) { return a = a ^ b; }
 /// @}
 
 /// How many bits of the magnitude are set, as uint8.

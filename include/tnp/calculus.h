@@ -7,8 +7,21 @@
 
 namespace tnp {
 
+/// The keywords of `diff`: what to put before and after the array first.
+struct DiffOptions {
+  std::optional<Array> prepend = std::nullopt, append = std::nullopt;
+};
+
+/// Each element less the one before it along `axis`, `n` times over. Bools tell whether they
+/// differ.
+TNP_API Array diff(const Array &a, std::int64_t n = 1, std::int64_t axis = -1,
+                   const DiffOptions &options = {});
+/// `diff` of the flattened array, between `to_begin` and `to_end`.
+TNP_API Array ediff1d(const Array &ary, const std::optional<Array> &to_end = {},
+                      const std::optional<Array> &to_begin = {});
+
 /// The keywords of `gradient`.
-struct GradientOptions {
+struct FiniteDifferenceOptions {
   Axes axis = std::nullopt;
   /// The order of the differences at the ends: 1 or 2.
   std::int64_t edge_order = 1;
@@ -17,7 +30,7 @@ struct GradientOptions {
 /// The central differences along each axis. `spacing` has a step or the coordinates for each, or
 /// one step for all.
 TNP_API std::vector<Array> gradient(const Array &f, const std::vector<Array> &spacing = {},
-                                    const GradientOptions &options = {});
+                                    const FiniteDifferenceOptions &options = {});
 /// The integral along `axis` by the trapezoidal rule, for points that are at `x` or else `dx`
 /// apart.
 TNP_API Array trapezoid(const Array &y, const std::optional<Array> &x = {}, const Array &dx = 1.0,

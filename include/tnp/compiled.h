@@ -1,6 +1,9 @@
 // A function for fixed shapes, which a control loop can call or a C program can link.
 #pragma once
 
+#include "tnp/detail/export.h"
+#include "tnp/shape.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -9,25 +12,30 @@
 #include <string>
 #include <vector>
 
-#include "tnp/detail/export.h"
-#include "tnp/shape.h"
-
 namespace tnp {
+
+namespace detail {
+struct CompiledState;
+} // namespace detail
 
 /// How a `Compiled::run` has ended. It is valid while the `Compiled` lives.
 class TNP_API Status {
 public:
   Status() = default;
-  /// For tnp's own use.
-  Status(const char *message, std::int64_t error, std::int64_t element)
-      : message_(message), error_(error), element_(element) {}
 
   /// Whether no check has failed. If one has, the outputs hold anything.
   bool ok() const noexcept { return message_ == nullptr; }
+  /// What failed, or "" if it is `ok`. An index or a number that was at fault stands as "{}".
+  const char *message() const noexcept { return ok() ? "" : message_; }
   /// Throws what a call of the function would have, unless it is `ok`.
   void throw_if_failed() const;
 
 private:
+  friend class Compiled;
+
+  Status(const char *message, std::int64_t error, std::int64_t element)
+      : message_(message), error_(error), element_(element) {}
+
   const char *message_ = nullptr;
   std::int64_t error_ = 0, element_ = 0;
 };
@@ -41,21 +49,26 @@ public:
   /// one call at a time.
   [[nodiscard]] Status run(std::span<const void *const> inputs, std::span<void *const> outputs,
                            void *scratch) const noexcept;
+  /// The same, for lists in braces.
   [[nodiscard]] Status run(std::initializer_list<const void *> inputs,
                            std::initializer_list<void *> outputs, void *scratch) const noexcept {
     return run(std::span(inputs), std::span(outputs), scratch);
   }
 
+  /// How much scratch memory `run` needs.
   std::size_t scratch_bytes() const noexcept;
+  /// What each input buffer holds.
   const std::vector<Spec> &input_specs() const noexcept;
+  /// What each output buffer gets.
   const std::vector<Spec> &output_specs() const noexcept;
 
-  /// For tnp's own use.
-  struct State;
-  explicit Compiled(std::shared_ptr<const State> state) : state_(std::move(state)) {}
-
 private:
-  std::shared_ptr<const State> state_;
+  friend struct detail::Access;
+
+  explicit Compiled(std::shared_ptr<const detail::CompiledState> state)
+      : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::CompiledState> state_;
 };
 
 /// The keywords of `Function::export_to`.

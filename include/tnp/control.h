@@ -31,6 +31,7 @@ TNP_API std::vector<Array> fori_loop(const Array &lower, const Array &upper, con
 TNP_API std::vector<Array> scan(std::string_view name, const FlatFunction &f,
                                 std::vector<Array> initial, const std::vector<Array> &xs,
                                 ScanOptions options);
+TNP_API std::vector<Array> map_in_turn(const FlatFunction &f, std::vector<Array> elems);
 
 template <class Carry> std::vector<Array> carry_leaves(const Carry &initial, const Carry &next) {
   require_same_structure(
@@ -103,7 +104,7 @@ auto scan(F &&f, const T &init, const Xs &xs, ScanOptions options = {}) {
 /// What `vectorized_map` gives, but computed one row after another.
 template <class F, class... Trees> auto map_fn(F &&f, const Trees &...elems) {
   detail::Flattened row(f, elems...);
-  return row.rebuild(detail::scan("map_fn", std::ref(row), {}, tree::leaves(row.arguments()), {}));
+  return row.rebuild(detail::map_in_turn(std::ref(row), tree::leaves(row.arguments())));
 }
 
 /// Throws a ValueError with `message` unless every element of `condition` holds. In compiled code

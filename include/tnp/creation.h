@@ -79,7 +79,11 @@ Array asarray(const Range &values, std::optional<DType> dtype = {}) {
   return detail::copy_in(std::ranges::data(values), spec, dtype);
 }
 /// A copy of a vector of bools.
-TNP_API Array asarray(const std::vector<bool> &values, std::optional<DType> dtype = {});
+template <std::same_as<bool> T>
+Array asarray(const std::vector<T> &values, std::optional<DType> dtype = {}) {
+  const std::vector<std::uint8_t> bytes(values.begin(), values.end());
+  return detail::copy_in(bytes.data(), {bytes.size(), bool_}, dtype);
+}
 
 /// The host's memory without a copy, unless it is misaligned. `strides` count elements. tnp never
 /// writes to it, shows the host's later writes, and calls `deleter`, which must not throw, when
@@ -88,7 +92,26 @@ TNP_API Array asarray(const void *data, const Spec &spec, const Shape &strides,
                       std::function<void()> deleter);
 
 /// A row-major copy of `a`, which shares no memory with it.
-TNP_API Array array(const Array &a);
+TNP_API Array array(const Array &a, std::optional<DType> dtype = {});
+/// `asarray` of C++ data, which copies anyway.
+/// @{
+template <class T>
+  requires Number<T> || std::ranges::range<T>
+Array array(const T &values, std::optional<DType> dtype = {}) {
+  return asarray(values, dtype);
+}
+template <Number T> Array array(detail::List<T> numbers, std::optional<DType> dtype = {}) {
+  return asarray(numbers, dtype);
+}
+template <Number T>
+Array array(detail::List<detail::List<T>> rows, std::optional<DType> dtype = {}) {
+  return asarray(rows, dtype);
+}
+template <Number T>
+Array array(detail::List<detail::List<detail::List<T>>> matrices, std::optional<DType> dtype = {}) {
+  return asarray(matrices, dtype);
+}
+/// @}
 /// `a` on the device of the innermost scope, once it has arrived. Arrays cannot change, so it
 /// copies nothing that is there already, unless the memory is the host's.
 TNP_API Array copy(const Array &a);

@@ -1,6 +1,7 @@
 // Where arrays live, and where operations run.
 #pragma once
 
+#include "tnp/detail/access.h"
 #include "tnp/detail/export.h"
 
 #include <cstdint>
@@ -24,15 +25,15 @@ public:
   std::string name() const;
   /// "CPU" or "GPU".
   std::string_view device_type() const { return is_gpu() ? "GPU" : "CPU"; }
+  /// Whether it is no CPU.
   bool is_gpu() const { return number_ > 0; }
   /// Its place among the devices of its type. That of a GPU is its CUDA ordinal.
   int index() const { return is_gpu() ? number_ - 1 : 0; }
-  /// Its place in `list_logical_devices()`.
-  int number() const { return number_; }
 
   friend bool operator==(const Device &, const Device &) = default;
 
 private:
+  friend struct detail::Access;
   friend TNP_API std::vector<Device>
   list_logical_devices(std::optional<std::string_view> device_type);
 
@@ -49,7 +50,9 @@ TNP_API std::vector<Device> list_physical_devices(std::optional<std::string_view
 /// operation runs on the device of its first operand that is on a GPU, and else on the CPU.
 class TNP_API DeviceScope {
 public:
+  /// Opens a scope of `device`.
   explicit DeviceScope(Device device);
+  /// Opens a scope of the device of that name.
   explicit DeviceScope(std::string_view name) : DeviceScope(Device(name)) {}
   DeviceScope(const DeviceScope &) = delete;
   DeviceScope &operator=(const DeviceScope &) = delete;

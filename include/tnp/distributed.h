@@ -32,13 +32,25 @@ struct Peers {
 } // namespace distributed
 
 namespace detail {
-TNP_API std::vector<Array> all_reduce(const std::vector<Array> &x, std::string_view op);
-TNP_API std::vector<Array> all_gather(const std::vector<Array> &x,
-                                      distributed::GatherOptions options);
-TNP_API std::vector<Array> reduce_scatter(const std::vector<Array> &x, std::string_view op,
+struct FlatTree {
+  std::vector<Array> leaves;
+  /// The same on all ranks for the same structure; empty for a single array.
+  std::string structure;
+};
+
+TNP_API std::string describe_structure(const Signature &structure);
+
+template <class Tree> FlatTree flat_tree(const Tree &tree) {
+  return {tree::leaves(tree),
+          std::same_as<Tree, Array> ? "" : describe_structure(Signature::structure_of(tree))};
+}
+
+TNP_API std::vector<Array> all_reduce(const FlatTree &x, std::string_view op);
+TNP_API std::vector<Array> all_gather(const FlatTree &x, distributed::GatherOptions options);
+TNP_API std::vector<Array> reduce_scatter(const FlatTree &x, std::string_view op,
                                           distributed::ScatterOptions options);
-TNP_API std::vector<Array> broadcast(const std::vector<Array> &x, int root);
-TNP_API std::vector<Array> send_receive(const std::vector<Array> &x, distributed::Peers peers);
+TNP_API std::vector<Array> broadcast(const FlatTree &x, int root);
+TNP_API std::vector<Array> send_receive(const FlatTree &x, distributed::Peers peers);
 } // namespace detail
 
 namespace distributed {
@@ -52,29 +64,29 @@ TNP_API void barrier();
 
 /// The "sum", "mean", "prod", "max" or "min" of `x` over all ranks, element by element.
 template <class Tree> Tree all_reduce(const Tree &x, std::string_view op = "sum") {
-  return tree::unflatten(x, detail::all_reduce(tree::leaves(x), op));
+  return tree::unflatten(x, detail::all_reduce(detail::flat_tree(x), op));
 }
 
 /// The `x` of all ranks, stacked in their order.
 template <class Tree> Tree all_gather(const Tree &x, GatherOptions options = {}) {
-  return tree::unflatten(x, detail::all_gather(tree::leaves(x), options));
+  return tree::unflatten(x, detail::all_gather(detail::flat_tree(x), options));
 }
 
 /// What `all_reduce` gives, at the index `rank()` of one axis.
 template <class Tree>
 Tree reduce_scatter(const Tree &x, std::string_view op = "sum", ScatterOptions options = {}) {
-  return tree::unflatten(x, detail::reduce_scatter(tree::leaves(x), op, options));
+  return tree::unflatten(x, detail::reduce_scatter(detail::flat_tree(x), op, options));
 }
 
 /// The `x` of the rank `root`. The others lend only their shapes and dtypes.
 template <class Tree> Tree broadcast(const Tree &x, int root = 0) {
-  return tree::unflatten(x, detail::broadcast(tree::leaves(x), root));
+  return tree::unflatten(x, detail::broadcast(detail::flat_tree(x), root));
 }
 
 /// Sends `x` to `destination`, and gives the `x` of `source`, or zeros if there is none. A rank
 /// with neither calls it all the same.
 template <class Tree> Tree send_receive(const Tree &x, Peers peers) {
-  return tree::unflatten(x, detail::send_receive(tree::leaves(x), peers));
+  return tree::unflatten(x, detail::send_receive(detail::flat_tree(x), peers));
 }
 
 } // namespace distributed

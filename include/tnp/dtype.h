@@ -50,10 +50,16 @@ TNP_API std::ostream &operator<<(std::ostream &out, DType dtype);
 template <class T>
 concept Complex = std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
+namespace detail {
+template <class T, class... Others>
+concept OneOf = (std::same_as<T, Others> || ...);
+} // namespace detail
+
 /// A C++ type that some dtype stores. The 16-bit floats have none: read them as `float`.
 template <class T>
 concept Element =
-    std::integral<T> || std::same_as<T, float> || std::same_as<T, double> || Complex<T>;
+    (std::integral<T> && !detail::OneOf<T, char, wchar_t, char8_t, char16_t, char32_t>) ||
+    detail::OneOf<T, float, double> || Complex<T>;
 
 /// The dtype that stores a `T`.
 template <Element T>

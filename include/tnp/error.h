@@ -58,10 +58,19 @@ public:
 /// A file cannot be read or written.
 class TNP_API OSError : public Error {
 public:
-  OSError(const std::string &message, int code) : Error(message), code(code) {}
+  OSError(const std::string &message, int code) : Error(message), code_(code) {}
 
   /// An `errno`.
-  int code;
+  int code() const noexcept { return code_; }
+
+private:
+  int code_;
+};
+
+/// A file is empty, or a stream has no array left.
+class TNP_API EOFError : public ValueError {
+public:
+  using ValueError::ValueError;
 };
 
 /// There is no such device, or its driver has failed.

@@ -30,29 +30,29 @@ TNP_API Array ihfft(const Array &a, std::optional<std::int64_t> n = {}, std::int
                     std::string_view norm = "backward");
 
 /// The transform along each of `axes`: all, or as many of the last as `s` has.
-TNP_API Array fftn(const Array &a, const std::optional<Shape> &s = {},
-                   const Axes &axes = std::nullopt, std::string_view norm = "backward");
+TNP_API Array fftn(const Array &a, const OptionalShape &s = {}, const Axes &axes = std::nullopt,
+                   std::string_view norm = "backward");
 /// The inverse of `fftn`.
-TNP_API Array ifftn(const Array &a, const std::optional<Shape> &s = {},
-                    const Axes &axes = std::nullopt, std::string_view norm = "backward");
+TNP_API Array ifftn(const Array &a, const OptionalShape &s = {}, const Axes &axes = std::nullopt,
+                    std::string_view norm = "backward");
 /// `rfft` along the last of `axes`, and `fft` along the others.
-TNP_API Array rfftn(const Array &a, const std::optional<Shape> &s = {},
-                    const Axes &axes = std::nullopt, std::string_view norm = "backward");
+TNP_API Array rfftn(const Array &a, const OptionalShape &s = {}, const Axes &axes = std::nullopt,
+                    std::string_view norm = "backward");
 /// The inverse of `rfftn`.
-TNP_API Array irfftn(const Array &a, const std::optional<Shape> &s = {},
-                     const Axes &axes = std::nullopt, std::string_view norm = "backward");
+TNP_API Array irfftn(const Array &a, const OptionalShape &s = {}, const Axes &axes = std::nullopt,
+                     std::string_view norm = "backward");
 /// `fftn` along the last two axes.
-TNP_API Array fft2(const Array &a, const std::optional<Shape> &s = {}, const Axes &axes = {-2, -1},
+TNP_API Array fft2(const Array &a, const OptionalShape &s = {}, const Axes &axes = {-2, -1},
                    std::string_view norm = "backward");
 /// `ifftn` along the last two axes.
-TNP_API Array ifft2(const Array &a, const std::optional<Shape> &s = {}, const Axes &axes = {-2, -1},
+TNP_API Array ifft2(const Array &a, const OptionalShape &s = {}, const Axes &axes = {-2, -1},
                     std::string_view norm = "backward");
 /// `rfftn` along the last two axes.
-TNP_API Array rfft2(const Array &a, const std::optional<Shape> &s = {}, const Axes &axes = {-2, -1},
+TNP_API Array rfft2(const Array &a, const OptionalShape &s = {}, const Axes &axes = {-2, -1},
                     std::string_view norm = "backward");
 /// `irfftn` along the last two axes.
-TNP_API Array irfft2(const Array &a, const std::optional<Shape> &s = {},
-                     const Axes &axes = {-2, -1}, std::string_view norm = "backward");
+TNP_API Array irfft2(const Array &a, const OptionalShape &s = {}, const Axes &axes = {-2, -1},
+                     std::string_view norm = "backward");
 
 /// The frequency of each term of `fft`, for `n` samples that are `d` apart.
 TNP_API Array fftfreq(std::int64_t n, const Array &d = 1.0);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tnp/array.h"
+#include "tnp/error.h"
 
 #include <filesystem>
 #include <iosfwd>
@@ -19,12 +20,6 @@ namespace detail {
 class Archive;
 } // namespace detail
 
-/// A file is empty, or a stream has no array left.
-class TNP_API EOFError : public ValueError {
-public:
-  using ValueError::ValueError;
-};
-
 /// An open .npz file. It reads an array when that is asked for. Any thread may use it, and the file
 /// closes with its last copy.
 class TNP_API NpzFile {
@@ -36,10 +31,11 @@ public:
   /// Reads every array.
   std::map<std::string, Array> to_map() const;
 
-  /// For tnp's own use.
+private:
+  friend struct detail::Access;
+
   explicit NpzFile(std::shared_ptr<detail::Archive> archive) : archive_(std::move(archive)) {}
 
-private:
   std::shared_ptr<detail::Archive> archive_;
 };
 

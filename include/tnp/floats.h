@@ -24,13 +24,13 @@ TNP_API Array ldexp(const Array &x, const Array &n);
 TNP_API Array spacing(const Array &x);
 
 /// The keywords of `nan_to_num`.
-struct Replacements {
+struct NanToNumOptions {
   Array nan = 0.0;
   /// By default, the ends of the finite range.
   std::optional<Array> posinf = std::nullopt, neginf = std::nullopt;
 };
 
 /// `x`, with numbers in the place of NaN and the infinities.
-TNP_API Array nan_to_num(const Array &x, const Replacements &options = {});
+TNP_API Array nan_to_num(const Array &x, const NanToNumOptions &options = {});
 
 } // namespace tnp

@@ -21,7 +21,7 @@ struct FunctionOptions {
   /// What errors, warnings and dumps call the function.
   std::string name = "function";
   /// The most traces that it keeps. One more takes the place of the one that was used longest ago.
-  std::size_t max_traces = 256;
+  std::int64_t max_traces = 256;
   /// The most threads that a call uses, if that is fewer than `get_num_threads()`.
   std::optional<int> num_threads = {};
 };
@@ -94,8 +94,11 @@ protected:
     return with_flat_call(
         [&](const Signature &signature, std::vector<Array> arrays, const TraceCache::Body &body) {
           TraceCache::Result result = cache_.call(signature, std::move(arrays), body);
-          return tree::unflatten(std::any_cast<const Tree &>(*result.structure),
-                                 std::move(result.arrays));
+          if constexpr (std::same_as<Tree, Array>)
+            return std::move(result.arrays.front());
+          else
+            return tree::unflatten(std::any_cast<const Tree &>(*result.structure),
+                                   std::move(result.arrays));
         },
         arguments...);
   }
@@ -184,6 +187,11 @@ private:
 /// Arrays that it closes over are captured as they are at that time.
 template <class F> Function<F> function(F callable, FunctionOptions options = {}) {
   return Function<F>(std::move(callable), std::move(options));
+}
+
+/// JAX's name for `function`. A C++ function says in its parameters' types what is static.
+template <class F> Function<F> jit(F callable, FunctionOptions options = {}) {
+  return function(std::move(callable), std::move(options));
 }
 
 } // namespace tnp

@@ -107,6 +107,8 @@ auto value_and_grad(F f, Aux...) {
 template <class F, class... Trees>
 auto jvp(F &&f, const std::tuple<Trees...> &primals,
          const std::type_identity_t<std::tuple<Trees...>> &tangents) {
+  detail::require_same_structure(primals, tangents,
+                                 "jvp: the tangents need the structure of the primals");
   auto flat =
       std::apply([&](const Trees &...each) { return detail::Flattened(f, each...); }, primals);
   auto [values, slopes] =
@@ -119,8 +121,11 @@ template <class F, class... Trees> auto vjp(F &&f, const Trees &...primals) {
   detail::Flattened flat(f, primals...);
   auto [values, backward] =
       detail::value_and_pullback(std::ref(flat), tree::leaves(flat.arguments()));
-  auto pullback = [backward = std::move(backward),
-                   like = flat.arguments()](const decltype(flat)::Result &cotangent) {
+  auto pullback = [backward = std::move(backward), like = flat.arguments(),
+                   result = tree::flatten(flat.result()).second](
+                      const typename decltype(flat)::Result &cotangent) {
+    detail::require_same_structure(result, cotangent,
+                                   "vjp: the cotangent needs the structure of the result");
     return tree::unflatten(like, backward(tree::leaves(cotangent)));
   };
   return std::pair(flat.rebuild(std::move(values)), std::move(pullback));

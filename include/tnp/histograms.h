@@ -4,7 +4,7 @@
 #include "tnp/array.h"
 
 #include <optional>
-#include <string_view>
+#include <string>
 #include <tuple>
 #include <variant>
 
@@ -23,7 +23,7 @@ TNP_API Array bincount(const Array &x, const BincountOptions &options = {});
 
 /// A number of equal bins; their edges; or a rule for that number, which reads the data: "auto",
 /// "doane", "fd", "rice", "scott", "sqrt", "stone" or "sturges".
-using Bins = std::variant<std::int64_t, Array, std::string_view>;
+using Bins = std::variant<std::int64_t, Array, std::string>;
 /// The outer edges of equal bins; by default, the extremes of the data.
 using BinRange = std::optional<std::pair<Array, Array>>;
 

@@ -7,7 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -54,8 +54,6 @@ inline DynamicSlice ds(Array start, std::int64_t size) {
 /// One item of an index. An array or a vector holds positions, or is a mask of bools.
 class Index {
 public:
-  using Item = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, DynamicSlice, Array>;
-
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   Index(T position)
@@ -67,46 +65,52 @@ public:
   template <std::same_as<Array> T> Index(T array) : item_(std::move(array)) {}
   template <std::integral T> Index(const std::vector<T> &values) : item_(asarray(values)) {}
 
-  /// What the item holds.
-  const Item &item() const { return item_; }
-
 private:
-  Item item_;
+  friend struct detail::Access;
+
+  std::variant<std::int64_t, Slice, NewAxis, Ellipsis, DynamicSlice, Array> item_;
 };
 
-/// The keywords of a `Selection`'s functions.
+/// The keywords of a `Selection`'s functions, of `take` and of `choose`.
 struct IndexOptions {
   /// What becomes of a position out of range: "raise" an IndexError, "clip" it or "wrap" it.
-  std::string_view mode = "raise";
+  std::string mode = "raise";
 };
 
 /// Some elements of an array. Each update gives a new array, which compiled code makes in the place
 /// of the old one if nothing else needs that. Repeated positions take their turns in order.
 class TNP_API Selection {
 public:
+  /// The elements themselves.
+  [[nodiscard]] Array get(const IndexOptions &options = {}) const;
+  /// The array, with `values` in their place.
+  [[nodiscard]] Array set(const Array &values, const IndexOptions &options = {}) const;
+  /// The array, with `values` added to them.
+  [[nodiscard]] Array add(const Array &values, const IndexOptions &options = {}) const;
+  /// The array, with them multiplied by `values`.
+  [[nodiscard]] Array multiply(const Array &values, const IndexOptions &options = {}) const;
+  /// The array, with them lowered to `values`.
+  [[nodiscard]] Array min(const Array &values, const IndexOptions &options = {}) const;
+  /// The array, with them raised to `values`.
+  [[nodiscard]] Array max(const Array &values, const IndexOptions &options = {}) const;
+
+private:
+  friend class Array;
+
   Selection(Array array, std::vector<Index> items)
       : array_(std::move(array)), items_(std::move(items)) {}
 
-  /// The elements themselves.
-  [[nodiscard]] Array get(IndexOptions options = {}) const;
-  /// The array, with `values` in their place.
-  [[nodiscard]] Array set(const Array &values, IndexOptions options = {}) const;
-  /// The array, with `values` added to them.
-  [[nodiscard]] Array add(const Array &values, IndexOptions options = {}) const;
-  /// The array, with them multiplied by `values`.
-  [[nodiscard]] Array multiply(const Array &values, IndexOptions options = {}) const;
-  /// The array, with them lowered to `values`.
-  [[nodiscard]] Array min(const Array &values, IndexOptions options = {}) const;
-  /// The array, with them raised to `values`.
-  [[nodiscard]] Array max(const Array &values, IndexOptions options = {}) const;
-
-private:
   Array array_;
   std::vector<Index> items_;
 };
 
 template <std::convertible_to<Index>... Items> Selection Array::at(const Items &...items) const {
   return {*this, {Index(items)...}};
+}
+
+template <detail::OneOf<Index, Array> Item>
+Selection Array::at(const std::vector<Item> &items) const {
+  return {*this, {items.begin(), items.end()}};
 }
 
 /// `operand(ds(start, size)...)`, with a start and a size for each axis.

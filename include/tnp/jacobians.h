@@ -24,8 +24,9 @@ template <Mode Direction> struct JacobianRule {
 
 } // namespace detail
 
-/// The Jacobian of `f`, with the axes of its result and then those of the argument. Arguments are
-/// picked as for `grad`. Forward mode costs as much as a call for each element of the argument.
+/// The Jacobian of `f`, which returns an `Array`, with the axes of that and then those of the
+/// argument. Arguments are picked as for `grad`. Forward mode costs as much as a call for each
+/// element of the argument.
 template <std::size_t First = 0, std::size_t... Rest, class F> auto jacfwd(F f) {
   return detail::differentiate<detail::JacobianRule<detail::Mode::forward>, First, Rest...>(
       std::move(f));

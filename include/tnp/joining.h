@@ -31,6 +31,7 @@ struct Blocks {
   Blocks(std::initializer_list<Blocks> items) : list(items) {}
   explicit Blocks(std::vector<Blocks> items) : list(std::move(items)) {}
 
+  /// It is this if there is one, and else the list.
   std::optional<Array> array;
   std::vector<Blocks> list;
 };
@@ -45,12 +46,13 @@ class Sections {
 public:
   template <std::integral T> Sections(T count) : cuts_(static_cast<std::int64_t>(count)) {}
   Sections(std::initializer_list<std::int64_t> positions) : cuts_(std::vector(positions)) {}
-  Sections(std::vector<std::int64_t> positions) : cuts_(std::move(positions)) {}
-
-  /// Which of the two it is.
-  const std::variant<std::int64_t, std::vector<std::int64_t>> &cuts() const { return cuts_; }
+  template <std::integral T>
+  Sections(const std::vector<T> &positions)
+      : cuts_(std::vector<std::int64_t>(positions.begin(), positions.end())) {}
 
 private:
+  friend struct detail::Access;
+
   std::variant<std::int64_t, std::vector<std::int64_t>> cuts_;
 };
 

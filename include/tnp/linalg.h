@@ -21,14 +21,15 @@ TNP_API Array solve(const Array &a, const Array &b);
 /// The keywords of `solve_triangular`.
 struct TriangularOptions {
   /// "T" solves with the transpose of the matrix, and "C" with its conjugate transpose.
-  std::string_view trans = "N";
+  std::string trans = "N";
   bool lower = false;
   /// Takes the diagonal for ones.
   bool unit_diagonal = false;
 };
 
 /// `solve`, which reads only the upper triangle of `a`, or the lower one.
-TNP_API Array solve_triangular(const Array &a, const Array &b, TriangularOptions options = {});
+TNP_API Array solve_triangular(const Array &a, const Array &b,
+                               const TriangularOptions &options = {});
 /// The inverse.
 TNP_API Array inv(const Array &a);
 /// The determinant.
@@ -64,7 +65,7 @@ struct QRResult {
 };
 
 /// Orthonormal columns and an upper triangle whose product is `a`. With the `mode` "complete" the
-/// first is square, and "r" leaves it out.
+/// first is square, and "r" leaves it empty.
 TNP_API QRResult qr(const Array &a, std::string_view mode = "reduced");
 
 /// What `eig` and `eigh` give. Each column of the second belongs to an element of the first.
@@ -95,7 +96,7 @@ TNP_API SVDResult svd(const Array &a, bool full_matrices = true);
 /// The singular values, in descending order.
 TNP_API Array svdvals(const Array &x);
 
-/// The keywords of `pinv` and `matrix_rank`. A singular value that is no more than either tolerance
+/// The keywords of `matrix_rank`. A singular value that is no more than either tolerance
 /// counts as zero.
 struct RankOptions {
   std::optional<Array> tol = std::nullopt;
@@ -103,8 +104,14 @@ struct RankOptions {
   std::optional<Array> rtol = std::nullopt;
 };
 
+/// The keywords of `pinv`.
+struct PinvOptions {
+  /// As for `matrix_rank`, if it is nothing.
+  std::optional<Array> rtol = 1e-15;
+};
+
 /// The pseudoinverse.
-TNP_API Array pinv(const Array &a, const RankOptions &options = {.rtol = 1e-15});
+TNP_API Array pinv(const Array &a, const PinvOptions &options = {});
 /// How many singular values are not zero.
 TNP_API Array matrix_rank(const Array &a, const RankOptions &options = {});
 
@@ -123,7 +130,7 @@ struct LstsqResult {
 TNP_API LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond = {});
 
 /// Which norm: a number, `inf`, or for matrices "fro" or "nuc".
-using NormOrder = std::variant<double, std::string_view>;
+using NormOrder = std::variant<std::int64_t, double, std::string>;
 
 /// The keywords of `vector_norm`.
 struct VectorNormOptions {

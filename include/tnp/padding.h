@@ -16,7 +16,7 @@ struct PadOptions {
   /// For "maximum", "mean", "median" and "minimum": how much of the edge counts.
   std::optional<Array> stat_length = std::nullopt;
   /// For "reflect" and "symmetric": "even", or "odd" to turn the values over about the edge.
-  std::optional<std::string_view> reflect_type = std::nullopt;
+  std::optional<std::string> reflect_type = std::nullopt;
 };
 
 /// `array`, with `pad_width` more elements before and after each axis. `mode` says which:

@@ -39,9 +39,17 @@ TNP_API Array polyfit(const Array &x, const Array &y, std::int64_t deg,
 /// `polyfit`, with all that `lstsq` says of it, and the `rcond` that it used.
 TNP_API std::pair<linalg::LstsqResult, double>
 polyfit_full(const Array &x, const Array &y, std::int64_t deg, const FitOptions &options = {});
-/// `polyfit`, and the covariance of its coefficients. Unless it is `scaled` by the residuals, the
-/// weights count as exact.
+
+/// The keywords of `polyfit_cov`.
+struct FitCovarianceOptions {
+  std::optional<double> rcond = std::nullopt;
+  std::optional<Array> w = std::nullopt;
+  /// Whether the residuals scale it. Otherwise the weights count as exact.
+  bool scaled = true;
+};
+
+/// `polyfit`, and the covariance of its coefficients.
 TNP_API std::pair<Array, Array> polyfit_cov(const Array &x, const Array &y, std::int64_t deg,
-                                            const FitOptions &options = {}, bool scaled = true);
+                                            const FitCovarianceOptions &options = {});
 
 } // namespace tnp

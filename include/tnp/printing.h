@@ -35,6 +35,18 @@ TNP_API void set_printoptions(const PrintOptions &options);
 /// The value of every option of `set_printoptions`.
 TNP_API PrintOptions get_printoptions();
 
+/// While one lives, arrays print with its options, in every thread.
+class printoptions { // NOLINT(readability-identifier-naming): NumPy's name
+public:
+  explicit printoptions(const PrintOptions &options) { set_printoptions(options); }
+  printoptions(const printoptions &) = delete;
+  printoptions &operator=(const printoptions &) = delete;
+  ~printoptions() { set_printoptions(before_); }
+
+private:
+  PrintOptions before_ = get_printoptions();
+};
+
 /// The text of Python's `str(a)`. A traced array without a known value gives its shape and dtype.
 TNP_API std::string array_str(const Array &a);
 /// The text of Python's `repr(a)`: `array([1., 2.], dtype=float32)`.

@@ -3,7 +3,7 @@
 
 #include "tnp/reductions.h"
 
-#include <string_view>
+#include <string>
 
 namespace tnp {
 
@@ -16,7 +16,7 @@ TNP_API Array nanmedian(const Array &a, const Axes &axis = std::nullopt,
 /// The keywords of `quantile` and `percentile`.
 struct QuantileOptions {
   /// Any of NumPy's thirteen, such as "lower", "nearest", "hazen" and "inverted_cdf".
-  std::string_view method = "linear";
+  std::string method = "linear";
   bool keepdims = false;
   /// For "inverted_cdf", with the shape of the array or of its reduced axes.
   std::optional<Array> weights = std::nullopt;

@@ -20,8 +20,6 @@ namespace random {
 /// shape of its parameters.
 class TNP_API Generator {
 public:
-  using Size = std::optional<Shape>;
-
   /// Without a seed, the operating system gives one.
   explicit Generator(std::optional<std::uint64_t> seed = {});
 
@@ -31,14 +29,16 @@ public:
   /// Samples from 0 up to but without 1.
   Array random(const Shape &size = {}, DType dtype = float64) const;
   /// float64 samples from `low` up to `high`.
-  Array uniform(const Array &low = 0.0, const Array &high = 1.0, const Size &size = {}) const;
+  Array uniform(const Array &low = 0.0, const Array &high = 1.0,
+                const OptionalShape &size = {}) const;
   /// Samples of the standard normal distribution.
   Array standard_normal(const Shape &size = {}, DType dtype = float64) const;
   /// Normal samples with mean `loc` and standard deviation `scale`.
-  Array normal(const Array &loc = 0.0, const Array &scale = 1.0, const Size &size = {}) const;
+  Array normal(const Array &loc = 0.0, const Array &scale = 1.0,
+               const OptionalShape &size = {}) const;
   /// Samples from `low` up to `high`, which only comes up with `endpoint`. `dtype` must hold them.
-  Array integers(const Array &low, const Array &high, const Size &size = {}, DType dtype = int64,
-                 bool endpoint = false) const;
+  Array integers(const Array &low, const Array &high, const OptionalShape &size = {},
+                 DType dtype = int64, bool endpoint = false) const;
   /// The rows of `x` in random order; those of `arange(x)` if it has no axes.
   Array permutation(const Array &x) const;
 
@@ -46,15 +46,15 @@ public:
   Array choice(const Array &a, const Shape &size = {}, bool replace = true,
                const std::optional<Array> &p = {}) const;
   /// int64 samples of the Poisson distribution with mean `lam`.
-  Array poisson(const Array &lam = 1.0, const Size &size = {}) const;
+  Array poisson(const Array &lam = 1.0, const OptionalShape &size = {}) const;
   /// int64 counts of the successes in `n` trials, each with the probability `p`.
-  Array binomial(const Array &n, const Array &p, const Size &size = {}) const;
+  Array binomial(const Array &n, const Array &p, const OptionalShape &size = {}) const;
   /// Samples of the exponential distribution with mean `scale`.
-  Array exponential(const Array &scale = 1.0, const Size &size = {}) const;
+  Array exponential(const Array &scale = 1.0, const OptionalShape &size = {}) const;
   /// Samples of the gamma distribution. Gradients flow to both parameters.
-  Array gamma(const Array &shape, const Array &scale = 1.0, const Size &size = {}) const;
+  Array gamma(const Array &shape, const Array &scale = 1.0, const OptionalShape &size = {}) const;
   /// Samples of the beta distribution. Gradients flow to both parameters.
-  Array beta(const Array &a, const Array &b, const Size &size = {}) const;
+  Array beta(const Array &a, const Array &b, const OptionalShape &size = {}) const;
   /// Normal vectors with the positive semidefinite covariance `cov`, along a last axis after
   /// `size`.
   Array multivariate_normal(const Array &mean, const Array &cov, const Shape &size = {}) const;
@@ -64,18 +64,35 @@ public:
   /// A generator that will draw the same numbers, apart from this one.
   Generator clone() const;
 
-  /// For tnp's own use.
-  /// @{
-  explicit Generator(std::shared_ptr<detail::KeyStream> stream) : stream_(std::move(stream)) {}
-  const std::shared_ptr<detail::KeyStream> &stream() const { return stream_; }
-  /// @}
-
 private:
+  friend struct detail::Access;
+
+  explicit Generator(std::shared_ptr<detail::KeyStream> stream) : stream_(std::move(stream)) {}
+
   std::shared_ptr<detail::KeyStream> stream_;
 };
 
-/// NumPy's older name. Python has the older names of its methods, too.
-using RandomState = Generator;
+/// A generator that also has the older names of NumPy's methods.
+class RandomState : public Generator {
+public:
+  using Generator::Generator;
+
+  /// `integers`
+  Array randint(const Array &low, const Array &high, const OptionalShape &size = {},
+                DType dtype = int64) const {
+    return integers(low, high, size, dtype);
+  }
+  /// `random`
+  Array random_sample(const Shape &size = {}) const { return random(size); }
+  /// `random`, with the extents as arguments.
+  template <std::integral... Extents> Array rand(Extents... extents) const {
+    return random(Shape{static_cast<std::int64_t>(extents)...});
+  }
+  /// `standard_normal`, with the extents as arguments.
+  template <std::integral... Extents> Array randn(Extents... extents) const {
+    return standard_normal(Shape{static_cast<std::int64_t>(extents)...});
+  }
+};
 
 /// A new generator.
 inline Generator default_rng(std::optional<std::uint64_t> seed = {}) { return Generator(seed); }
@@ -90,35 +107,36 @@ inline void seed(std::optional<std::uint64_t> value = {}) { global().seed(value)
 /// @{
 inline Array random(const Shape &size = {}) { return global().random(size); }
 inline Array uniform(const Array &low = 0.0, const Array &high = 1.0,
-                     const Generator::Size &size = {}) {
+                     const OptionalShape &size = {}) {
   return global().uniform(low, high, size);
 }
 inline Array standard_normal(const Shape &size = {}) { return global().standard_normal(size); }
 inline Array normal(const Array &loc = 0.0, const Array &scale = 1.0,
-                    const Generator::Size &size = {}) {
+                    const OptionalShape &size = {}) {
   return global().normal(loc, scale, size);
 }
-inline Array randint(const Array &low, const Array &high, const Generator::Size &size = {}) {
-  return global().integers(low, high, size);
+inline Array randint(const Array &low, const Array &high, const OptionalShape &size = {},
+                     DType dtype = int64) {
+  return global().integers(low, high, size, dtype);
 }
 inline Array permutation(const Array &x) { return global().permutation(x); }
 inline Array choice(const Array &a, const Shape &size = {}, bool replace = true,
                     const std::optional<Array> &p = {}) {
   return global().choice(a, size, replace, p);
 }
-inline Array poisson(const Array &lam = 1.0, const Generator::Size &size = {}) {
+inline Array poisson(const Array &lam = 1.0, const OptionalShape &size = {}) {
   return global().poisson(lam, size);
 }
-inline Array binomial(const Array &n, const Array &p, const Generator::Size &size = {}) {
+inline Array binomial(const Array &n, const Array &p, const OptionalShape &size = {}) {
   return global().binomial(n, p, size);
 }
-inline Array exponential(const Array &scale = 1.0, const Generator::Size &size = {}) {
+inline Array exponential(const Array &scale = 1.0, const OptionalShape &size = {}) {
   return global().exponential(scale, size);
 }
-inline Array gamma(const Array &shape, const Array &scale = 1.0, const Generator::Size &size = {}) {
+inline Array gamma(const Array &shape, const Array &scale = 1.0, const OptionalShape &size = {}) {
   return global().gamma(shape, scale, size);
 }
-inline Array beta(const Array &a, const Array &b, const Generator::Size &size = {}) {
+inline Array beta(const Array &a, const Array &b, const OptionalShape &size = {}) {
   return global().beta(a, b, size);
 }
 inline Array multivariate_normal(const Array &mean, const Array &cov, const Shape &size = {}) {

@@ -1,4 +1,4 @@
-// Running totals, and differences.
+// Running totals.
 #pragma once
 
 #include "tnp/array.h"
@@ -33,17 +33,4 @@ struct CumulativeOptions {
 TNP_API Array cumulative_sum(const Array &x, const CumulativeOptions &options = {});
 /// `cumprod`, as the array API standard has it.
 TNP_API Array cumulative_prod(const Array &x, const CumulativeOptions &options = {});
-/// The keywords of `diff`: what to put before and after the array first.
-struct DiffOptions {
-  std::optional<Array> prepend = std::nullopt, append = std::nullopt;
-};
-
-/// Each element less the one before it along `axis`, `n` times over. Bools tell whether they
-/// differ.
-TNP_API Array diff(const Array &a, std::int64_t n = 1, std::int64_t axis = -1,
-                   const DiffOptions &options = {});
-/// `diff` of the flattened array, between `to_begin` and `to_end`.
-TNP_API Array ediff1d(const Array &ary, const std::optional<Array> &to_end = {},
-                      const std::optional<Array> &to_begin = {});
-
 } // namespace tnp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/array.h"
+#include "tnp/index.h"
 
 #include <optional>
 
@@ -10,7 +11,7 @@ namespace tnp {
 /// The elements at `indices` along `axis`, or of the flattened array. One out of range is an
 /// IndexError, unless `mode` is "wrap", or "clip", which takes any negative one for 0.
 TNP_API Array take(const Array &a, const Array &indices, std::optional<std::int64_t> axis = {},
-                   std::string_view mode = "raise");
+                   const IndexOptions &options = {});
 /// For each position along the other axes, the elements at `indices` along `axis`.
 TNP_API Array take_along_axis(const Array &arr, const Array &indices,
                               std::optional<std::int64_t> axis = -1);
@@ -33,7 +34,7 @@ TNP_API Array extract(const Array &condition, const Array &arr);
 /// For each element of `a`, that of the choice which it numbers. A number out of range is a
 /// ValueError, unless `mode` is "wrap" or "clip".
 TNP_API Array choose(const Array &a, const std::vector<Array> &choices,
-                     std::string_view mode = "raise");
+                     const IndexOptions &options = {});
 /// The elements along `axis` for which the vector `condition` holds.
 TNP_API Array compress(const Array &condition, const Array &a,
                        std::optional<std::int64_t> axis = {});
@@ -44,6 +45,18 @@ TNP_API Array select(const std::vector<Array> &condlist, const std::vector<Array
 /// the `side` "right". `sorter` sorts `a` if it is not in order.
 TNP_API Array searchsorted(const Array &a, const Array &v, std::string_view side = "left",
                            const std::optional<Array> &sorter = {});
-/// Whether each of `element` is among `test_elements`; the opposite with `invert`.
-TNP_API Array isin(const Array &element, const Array &test_elements, bool invert = false);
+
+/// The keywords of `isin`.
+struct IsinOptions {
+  /// A hint, which changes no result.
+  bool assume_unique = false;
+  /// Gives the opposite.
+  bool invert = false;
+};
+
+/// Whether each of `element` is among `test_elements`.
+TNP_API Array isin(const Array &element, const Array &test_elements, IsinOptions options = {});
+/// `nonzero(condition)`
+inline std::vector<Array> where(const Array &condition) { return nonzero(condition); }
+
 } // namespace tnp

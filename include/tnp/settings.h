@@ -4,6 +4,7 @@
 #include "tnp/detail/export.h"
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace tnp {
@@ -19,11 +20,11 @@ struct BehaviorOptions {
   bool prefer_float32 = false;
   /// How dtypes promote: "legacy" (or "numpy") as in NumPy 2, "all" as in JAX, "safe" only where no
   /// value is lost, or "off".
-  std::string_view dtype_conversion_mode = "legacy";
+  std::string dtype_conversion_mode = "legacy";
 };
 
 /// Sets how dtypes promote. Compiled functions are traced again.
-TNP_API void experimental_enable_numpy_behavior(BehaviorOptions options = {});
+TNP_API void experimental_enable_numpy_behavior(const BehaviorOptions &options = {});
 
 namespace detail {
 /// A number that differs with those options.

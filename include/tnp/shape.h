@@ -1,6 +1,7 @@
 // Shapes, and the arguments that select axes.
 #pragma once
 
+#include "tnp/detail/access.h"
 #include "tnp/detail/export.h"
 #include "tnp/detail/small_vector.h"
 #include "tnp/dtype.h"
@@ -13,7 +14,16 @@
 
 namespace tnp {
 
-/// The extent of each axis, outermost first. An integer `n` converts to `{n}`.
+namespace detail {
+inline constexpr std::int64_t max_rank = 32;
+
+template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool>;
+} // namespace detail
+
+/// The extent of each axis, outermost first. An integer `n` converts to `{n}`. As on a vector, you
+/// can use `size`, `empty`, `[]`, `front`, `back`, `data`, iterators, `push_back`, `pop_back`,
+/// `resize` and `==`.
 class Shape : public detail::SmallVector<std::int64_t, 4> {
 public:
   using SmallVector::SmallVector;
@@ -26,6 +36,17 @@ public:
 /// Writes the shape as a Python tuple: `(2, 3)`.
 TNP_API std::ostream &operator<<(std::ostream &out, const Shape &shape);
 
+/// A shape or nothing. Unlike a plain `optional`, it can be written as a list: `{2, 3}`.
+class OptionalShape : public std::optional<Shape> {
+public:
+  using optional::optional;
+  OptionalShape(std::optional<Shape> shape) : optional(std::move(shape)) {}
+  template <detail::Integer... Ts>
+    requires(sizeof...(Ts) > 1)
+  // NOLINTNEXTLINE(modernize-use-equals-default): the pack is never empty
+  OptionalShape(Ts... extents) : optional(Shape{static_cast<std::int64_t>(extents)...}) {}
+};
+
 /// The shape and dtype of an array, without its values.
 struct Spec {
   Shape shape;
@@ -34,19 +55,22 @@ struct Spec {
   friend bool operator==(const Spec &, const Spec &) = default;
 };
 
-/// NumPy's `axis` argument: one axis, a list of them, or `std::nullopt` for all.
+/// NumPy's `axis` argument: one axis, a list of them, or for all, `std::nullopt` or `{}`.
 /// Negative axes count from the end.
 class Axes {
 public:
   Axes(std::nullopt_t = std::nullopt) {}
-  template <std::integral T> Axes(T axis) : list_(Shape(axis)) {}
-  Axes(std::initializer_list<std::int64_t> axes) : list_(Shape(axes)) {}
-  template <std::integral T> Axes(const std::vector<T> &axes) : list_(Shape(axes)) {}
-
-  /// The axes as they were given; nothing when all are meant.
-  const std::optional<Shape> &list() const { return list_; }
+  // With an initializer list, g++ 12 would take `{.keepdims = true}` for the axis 1.
+  template <detail::Integer... Ts>
+    requires(sizeof...(Ts) > 0)
+  Axes(Ts... axes) : list_(Shape{static_cast<std::int64_t>(axes)...}) {}
+  template <detail::Integer T> Axes(const std::vector<T> &axes) : list_(Shape(axes)) {}
+  template <detail::Integer T> Axes(const std::optional<T> &axis) : list_(axis) {}
+  template <std::same_as<Shape> T> Axes(T axes) : list_(std::move(axes)) {}
 
 private:
+  friend struct detail::Access;
+
   std::optional<Shape> list_;
 };
 

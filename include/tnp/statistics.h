@@ -66,8 +66,15 @@ struct CovarianceOptions {
 /// The covariance of each pair of the variables of `m` and `y`.
 TNP_API Array cov(const Array &m, const std::optional<Array> &y = {},
                   const CovarianceOptions &options = {});
+
+/// The keywords of `corrcoef`, which are those of `cov`.
+struct CorrelationOptions {
+  bool rowvar = true;
+  std::optional<DType> dtype = std::nullopt;
+};
+
 /// Pearson's correlation of each pair of the variables of `x` and `y`.
-TNP_API Array corrcoef(const Array &x, const std::optional<Array> &y = {}, bool rowvar = true,
-                       std::optional<DType> dtype = {});
+TNP_API Array corrcoef(const Array &x, const std::optional<Array> &y = {},
+                       CorrelationOptions options = {});
 
 } // namespace tnp

@@ -24,6 +24,7 @@ struct TapeOptions {
 /// gradient or a Jacobian. Tapes nest, and work around and inside `function`.
 class TNP_API GradientTape {
 public:
+  /// Starts to record.
   explicit GradientTape(TapeOptions options = {});
   GradientTape(const GradientTape &) = delete;
   GradientTape &operator=(const GradientTape &) = delete;
@@ -42,6 +43,8 @@ public:
   template <class Target, class Tree>
   Tree gradient(const Target &target, const Tree &sources,
                 const std::type_identity_t<Target> &output_gradients) {
+    detail::require_same_structure(target, output_gradients,
+                                   "gradient: output_gradients needs the structure of the target");
     return fill(sources, gradient_if_connected(tree::leaves(target), tree::leaves(sources),
                                                tree::leaves(output_gradients)));
   }

@@ -1,4 +1,4 @@
-// All of tnp's API.
+// All of tnp's API but <tnp/eigen.h>. Nothing in `detail` is part of it.
 #pragma once
 
 #include "tnp/aliases.h"
@@ -13,6 +13,7 @@
 #include "tnp/custom.h"
 #include "tnp/device.h"
 #include "tnp/distributed.h"
+#include "tnp/dlpack.h"
 #include "tnp/dtype.h"
 #include "tnp/editing.h"
 #include "tnp/elementary.h"

@@ -21,7 +21,7 @@ struct UniqueOptions {
 };
 
 /// The distinct elements, and how they relate to the array.
-struct Unique {
+struct UniqueAllResult {
   Array values;
   /// Where each first occurs.
   Array indices;
@@ -33,20 +33,32 @@ struct Unique {
   auto leaves() { return std::tie(values, indices, inverse_indices, counts); }
 };
 
+/// What `unique_counts` gives.
+struct UniqueCountsResult {
+  Array values, counts;
+  auto leaves() { return std::tie(values, counts); }
+};
+
+/// What `unique_inverse` gives.
+struct UniqueInverseResult {
+  Array values, inverse_indices;
+  auto leaves() { return std::tie(values, inverse_indices); }
+};
+
 namespace detail {
 /// Without `positions` it leaves out both kinds of indices, which are the slow part.
-TNP_API Unique unique(const Array &ar, const UniqueOptions &options, bool positions);
+TNP_API UniqueAllResult unique(const Array &ar, const UniqueOptions &options, bool positions);
 } // namespace detail
 
 /// The distinct elements.
 TNP_API Array unique(const Array &ar, const UniqueOptions &options = {});
 /// The distinct elements, each NaN among them, with their indices, the inverse and their counts.
-TNP_API Unique unique_all(const Array &x);
+TNP_API UniqueAllResult unique_all(const Array &x);
 /// The values of `unique_all`.
 TNP_API Array unique_values(const Array &x);
 /// The values and the counts of `unique_all`.
-TNP_API std::pair<Array, Array> unique_counts(const Array &x);
+TNP_API UniqueCountsResult unique_counts(const Array &x);
 /// The values and the inverse indices of `unique_all`.
-TNP_API std::pair<Array, Array> unique_inverse(const Array &x);
+TNP_API UniqueInverseResult unique_inverse(const Array &x);
 
 } // namespace tnp

@@ -10,6 +10,7 @@
 namespace tnp {
 
 namespace detail {
+template <class F> class Mapping;
 TNP_API std::vector<Array> map_rows(const FlatFunction &f, const std::vector<Array> &arrays);
 } // namespace detail
 
@@ -30,6 +31,9 @@ public:
   InAxes(std::int64_t axis = 0) : axes_{axis}, shared_(true) {}
   InAxes(std::initializer_list<std::optional<std::int64_t>> axes) : axes_(axes) {}
 
+private:
+  template <class F> friend class detail::Mapping;
+
   /// The axis for the argument at `position`, of `count`.
   std::optional<std::int64_t> of(std::size_t position, std::size_t count) const {
     if (!shared_ && axes_.size() != count)
@@ -37,7 +41,6 @@ public:
     return axes_[shared_ ? 0 : position];
   }
 
-private:
   std::vector<std::optional<std::int64_t>> axes_;
   bool shared_ = false;
 };

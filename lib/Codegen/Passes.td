@@ -1,4 +1,4 @@
-// The passes from the `ndarray` dialect down to LLVM, in the order in which they run.
+// The passes from the `ndarray` dialect down to LLVM, PTX and StableHLO. Pipelines.cpp orders them.
 include "mlir/Pass/PassBase.td"
 
 def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncOp"> {
@@ -10,6 +10,14 @@ def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
   let description = [{
     It sinks views and cheap expansions into the regions that use them, hoists reads above updates, turns an addition to
     a large window into an assignment, and gives a carry that changes places a copy.
+  }];
+}
+
+def DecomposeOpsPass : Pass<"tnp-decompose-ops", "::mlir::func::FuncOp"> {
+  let summary = "Rewrites the ops that have no lowering of their own";
+  let description = [{
+    Sums and products of 16-bit floats and of complex numbers become those of float32 and float64. A
+    `pad` with steps becomes reshapes, slices, and pads of the edges alone.
   }];
 }
 

@@ -32,6 +32,11 @@ void addSimplifyPasses(OpPassManager &passes) {
 
 static void simplify(OpPassManager &passes, const Target &) { addSimplifyPasses(passes); }
 
+static void lowerToLinalg(OpPassManager &passes) {
+  passes.addNestedPass<func::FuncOp>(createDecomposeOpsPass());
+  passes.addPass(createNDArrayToLinalgPass());
+}
+
 static void expandMath(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(createExtendMathRangePass());
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
@@ -47,7 +52,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   if (!kForGpu)
     passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
-  passes.addPass(createNDArrayToLinalgPass());
+  lowerToLinalg(passes);
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
   passes.addPass(createFuseKernelsPass({kForGpu}));
@@ -63,7 +68,7 @@ static void planMemory(OpPassManager &passes, const Target &) {
 }
 
 static void makeStridedKernel(OpPassManager &passes, const Target &) {
-  passes.addPass(createNDArrayToLinalgPass());
+  lowerToLinalg(passes);
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
   passes.addNestedPass<func::FuncOp>(createMakeStridedKernelPass());
 }
@@ -117,7 +122,7 @@ static void compileToPtx(OpPassManager &passes, const Target &target) {
 
 static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
-  passes.addPass(createNDArrayToLinalgPass());
+  lowerToLinalg(passes);
   passes.addPass(createExpandOrderedOpsPass());
   expandMath(passes);
   passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
@@ -208,6 +213,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<int> capability{*this, "capability",
                          llvm::cl::desc("The GPU's compute capability, as in sm_80"),
                          llvm::cl::init(GpuTarget().capability)};
+  Option<bool> aarch64{*this, "aarch64", llvm::cl::desc("Whether the CPU is an AArch64")};
   Option<std::string> toolkit{*this, "toolkit",
                               llvm::cl::desc("The folder of the CUDA toolkit, for libdevice")};
 };
@@ -223,7 +229,8 @@ static void registerPipeline(Pipeline pipeline, StringRef name, StringRef descri
       return fail("the capability must be at least " + Twine(kChips.front().capability));
     for (const PipelineStage &stage : stagesOf(pipeline)) {
       stage.addPasses(passes, {{options.vectorBytes, options.cacheBytes, options.threads},
-                               {options.capability, options.toolkit}});
+                               {options.capability, options.toolkit},
+                               options.aarch64});
       if (stage.name == options.until)
         return success();
     }

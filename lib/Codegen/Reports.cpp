@@ -2,6 +2,7 @@
 #include "Codegen/Reports.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"

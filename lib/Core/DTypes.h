@@ -49,6 +49,7 @@ constexpr bool isInexact(DType dtype) { return kindOf(dtype) >= Kind::Float; }
 constexpr bool isInteger(DType dtype) { return dtype != bool_ && !isInexact(dtype); }
 /// These are only stored. Each operation computes in float32, and rounds its result.
 constexpr bool isHalf(DType dtype) { return dtype == float16 || dtype == bfloat16; }
+constexpr DType computedAs(DType dtype) { return isHalf(dtype) ? float32 : dtype; }
 
 /// Bools, integers, floats, complex: a weak array takes any dtype that is not of a lower level.
 constexpr int levelOf(DType dtype) {

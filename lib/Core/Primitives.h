@@ -248,6 +248,12 @@ using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Pa
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);
+inline std::string_view nameOf(const Arithmetic &p) { return infoOf(p.opcode).name; }
+template <class P>
+  requires requires { P::kName; }
+std::string_view nameOf(const P &) {
+  return P::kName;
+}
 
 /// Whether `dtype` is among those that `domain` stands for.
 bool admits(Domain domain, DType dtype);

@@ -29,7 +29,7 @@ Mode currentMode() { return static_cast<Mode>(currentSettings() / 2); }
 
 int detail::promotion_settings() { return settings.load(std::memory_order_relaxed); }
 
-void experimental_enable_numpy_behavior(BehaviorOptions options) {
+void experimental_enable_numpy_behavior(const BehaviorOptions &options) {
   const std::string_view wanted = options.dtype_conversion_mode;
   const auto *mode = std::ranges::find(kModes, wanted == "numpy" ? "legacy" : wanted);
   if (mode == kModes.end())

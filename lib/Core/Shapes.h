@@ -13,7 +13,7 @@ namespace tnp::core {
 /// A short list of integers that is no shape: axes, strides or offsets.
 using Dims = Shape;
 
-inline constexpr std::int64_t kMaxRank = 32;
+inline constexpr std::int64_t kMaxRank = detail::max_rank;
 
 inline std::int64_t rankOf(const Shape &shape) { return static_cast<std::int64_t>(shape.size()); }
 

@@ -1,4 +1,5 @@
-// Runs LLVM. The loops arrive tiled and vectorized, so its optimizer has only to tidy up.
+// Has LLVM make machine code. The loops arrive tiled and vectorized, so its optimizer has only to
+// tidy up.
 #include "Jit/Backend.h"
 
 #include "Core/Text.h"
@@ -27,7 +28,7 @@
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// Setting up the back end for one more part takes about as long as compiling this many ops.
 constexpr size_t kOpsPerPart = 200;
@@ -172,4 +173,4 @@ std::string printLLVM(ModuleOp module, StringRef cpu) {
   return text;
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -7,7 +7,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 inline constexpr const char *kHostTriple = "x86_64-unknown-linux-gnu";
 
@@ -30,4 +30,4 @@ Objects generateObjects(mlir::ModuleOp module, llvm::StringRef cpu);
 /// The LLVM IR that `generateObjects` gives to instruction selection.
 std::string printLLVM(mlir::ModuleOp module, llvm::StringRef cpu);
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -17,7 +17,7 @@
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 using codegen::Pipeline;
 
 static_assert(kAnyStride == ShapedType::kDynamic);
@@ -132,4 +132,4 @@ std::string printStage(const core::Program &program, std::string_view name, std:
   return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -16,7 +16,7 @@ namespace tnp::cuda {
 class Code;
 } // namespace tnp::cuda
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// Machine code in this process, which stays loaded while a copy of this lives.
 struct Executable {
@@ -66,4 +66,4 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
                        Device device = {});
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -22,7 +22,7 @@
 
 using namespace llvm;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// Some ten thousand entries. LLVM looks every 20 minutes, and drops those unused for longest.
 constexpr uint64_t kMostBytes = uint64_t{512} << 20;
@@ -109,4 +109,4 @@ void CacheEntry::write(const Objects &objects) const {
   pruneCache(sys::path::parent_path(path), policy);
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

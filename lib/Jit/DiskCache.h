@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// The cache is disposable: an entry that is damaged, or cannot be written, is a miss.
 class CacheEntry {
@@ -22,4 +22,4 @@ private:
   std::string path;
 };
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -3,7 +3,7 @@
 
 #include "Runtime/Cuda/Code.h"
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 void Executable::runKernelOnGpu(void *const *buffers, const std::int64_t *layout) const {
   kernels->runKernel(entry, buffers, layout);
@@ -17,4 +17,4 @@ abi::Failure Executable::runFunction(void *const *buffers) const {
   return failure;
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -14,7 +14,7 @@
 
 using namespace llvm;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// The object may run anywhere, so it takes a core to have a small second-level cache.
 constexpr int64_t kCacheBytes = 512 << 10;
@@ -118,4 +118,4 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
           })};
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

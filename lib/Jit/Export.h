@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// For each of a program's last inputs: its bytes, or nothing for a random key.
 using HiddenBytes = std::vector<std::optional<std::string_view>>;
@@ -35,4 +35,4 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
 std::string printStableHLO(const core::Program &program, std::string_view name,
                            const HiddenBytes &hidden);
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -4,7 +4,7 @@
 #include <memory>
 #include <pthread.h>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 static std::shared_mutex compiling;
 
@@ -16,4 +16,4 @@ static std::shared_mutex compiling;
 
 std::shared_lock<std::shared_mutex> delayFork() { return std::shared_lock(compiling); }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -3,9 +3,9 @@
 
 #include <shared_mutex>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// While the result lives, `fork` waits. Any number of threads may hold one, and a thread several.
 [[nodiscard]] std::shared_lock<std::shared_mutex> delayFork();
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

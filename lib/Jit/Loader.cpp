@@ -28,7 +28,7 @@
 
 using namespace llvm;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 namespace {
 
 struct Rounding {
@@ -161,4 +161,4 @@ Executable load(const Objects &objects, Device device) {
   return Linker::instance().load(objects, device);
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

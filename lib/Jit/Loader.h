@@ -4,9 +4,9 @@
 #include "Jit/Compile.h"
 #include "Jit/Objects.h"
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// Needs no part of LLVM's back end, so a warm cache never starts it.
 Executable load(const Objects &objects, Device device);
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -13,7 +13,7 @@
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 static std::string dumpFolder() { return llvm::sys::Process::GetEnv("TNP_DUMP_DIR").value_or(""); }
 bool Module::isDumping() { return !dumpFolder().empty(); }
@@ -36,6 +36,7 @@ Module::Module(const core::Program &program, std::string_view name)
     return;
   if (const std::error_code error = llvm::sys::fs::create_directories(dumpFolder()))
     core::fail<Error>("TNP_DUMP_DIR: cannot make '", dumpFolder(), "': ", error.message());
+  // Leaves room in a file's name for the hash and the stage.
   constexpr size_t kLongestStem = 64;
   std::string stem(name.substr(0, kLongestStem));
   std::ranges::replace_if(stem, std::not_fn(llvm::isAlnum), '_');
@@ -90,4 +91,4 @@ std::string Module::text() {
   return result;
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -9,7 +9,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// A context never frees what it has uniqued and is not for sharing between threads, so each
 /// compile has its own.
@@ -46,4 +46,4 @@ private:
   int stagesRun = 0;
 };
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

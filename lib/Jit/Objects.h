@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// The bytes of the relocatable object files that make up one module.
 using Objects = std::vector<std::string>;
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -14,7 +14,7 @@
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 static LogicalResult verifyTraced(func::FuncOp function) {
   if (!function.getBody().hasOneBlock() ||
@@ -51,4 +51,4 @@ core::Program parseProgram(const std::string &path, const std::string &name) {
   return nd::exportProgram(function);
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

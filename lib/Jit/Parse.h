@@ -5,9 +5,9 @@
 
 #include <string>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// The function `name` of a file. Throws a ValueError with the diagnostics.
 core::Program parseProgram(const std::string &path, const std::string &name);
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -3,11 +3,11 @@
 #include "Codegen/StableHLO/Ops.h"
 #include "Jit/Export.h"
 #include "Jit/Module.h"
-#include "NDArray/Transforms/Utils.h"
+#include "NDArray/Transforms/Functions.h"
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 std::string printStableHLO(const core::Program &program, std::string_view name,
                            const HiddenBytes &hidden) {
@@ -28,4 +28,4 @@ std::string printStableHLO(const core::Program &program, std::string_view name,
   return module.text();
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -10,7 +10,7 @@
 
 using namespace mlir;
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 static void addJvpPass(OpPassManager &passes, const Variables &variables) {
   passes.addNestedPass<func::FuncOp>(
@@ -52,4 +52,4 @@ core::Program vectorize(const core::Program &program, std::span<const unsigned> 
   return nd::exportProgram(module.function("main"));
 }
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

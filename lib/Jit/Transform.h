@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace tnp::jit {
+namespace tnp::compiler {
 
 /// The inputs and the outputs of a program that a derivative is about. All are floats.
 struct Variables {
@@ -29,4 +29,4 @@ Pullback pullBack(const core::Program &program, const Variables &variables);
 core::Program vectorize(const core::Program &program, std::span<const unsigned> stacked,
                         std::int64_t size);
 
-} // namespace tnp::jit
+} // namespace tnp::compiler

@@ -88,7 +88,7 @@ std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::in
 }
 
 Dims normalizeAxes(std::string_view function, const Axes &axes, std::int64_t rank) {
-  const std::optional<Shape> &given = axes.list();
+  const std::optional<Shape> &given = Access::list(axes);
   if (!given)
     return core::range(0, rank);
   Dims normal;

@@ -12,6 +12,7 @@
 namespace tnp::numpy {
 using core::Dims;
 using core::fail;
+using detail::Access;
 using tracing::Arrays;
 using tracing::bind;
 using tracing::bindAll;

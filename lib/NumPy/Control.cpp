@@ -89,6 +89,16 @@ Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial
   return results;
 }
 
+Arrays detail::map_in_turn(const FlatFunction &f, Arrays elems) {
+  const auto isOneRow = [](const Array &x) { return x.ndim() > 0 && x.shape()[0] == 1; };
+  if (const auto other = std::ranges::find_if_not(elems, isOneRow);
+      other != elems.end() && other->ndim() > 0)
+    for (Array &x : elems)
+      if (isOneRow(x))
+        x = broadcast_to(x, withExtent(x.shape(), 0, other->shape()[0]));
+  return scan("map_fn", f, {}, elems, {});
+}
+
 Arrays detail::map_axes(const FlatFunction &f, const Arrays &arrays,
                         const std::vector<std::optional<std::int64_t>> &in_axes) {
   Arrays batches;

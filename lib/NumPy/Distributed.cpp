@@ -1,5 +1,6 @@
 // The collectives, on the `collective` primitive. Each array travels as a row for each receiver, or
 // as one row for all, so that small ones can lie side by side in one message.
+#include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "NumPy/Library.h"
 #include "Runtime/Mpi/Collectives.h"
@@ -22,11 +23,11 @@ std::int64_t bytesOf(const Array &x) { return x.size() * itemsize(x.dtype()); }
 /// One call of a user's.
 class Call {
 public:
-  Call(const std::string &what, const Arrays &leaves) : purpose(what + " of") {
-    for (const Array &x : leaves)
-      purpose += core::text(' ', x.dtype(), x.shape());
-    if (leaves.empty())
-      purpose += " nothing";
+  Call(std::string what, const detail::FlatTree &tree) : purpose(std::move(what)) {
+    for (const Array &x : tree.leaves)
+      purpose += core::text(&x == tree.leaves.data() ? " of " : ", ", x.dtype(), x.shape());
+    if (!tree.structure.empty())
+      purpose += " in " + tree.structure;
   }
 
   Array send(Exchange kind, const Array &x, std::int64_t source = core::kNobody,
@@ -95,7 +96,7 @@ public:
   /// A mean of 16-bit floats could overflow on its way.
   Array terms(const Array &x) const {
     if (op == "mean")
-      return x.astype(core::isHalf(x.dtype()) ? float32 : resultDType(x));
+      return x.astype(core::computedAs(resultDType(x)));
     return x.astype(resultDType(x));
   }
   Array ofRows(const Array &rows) const {
@@ -131,14 +132,19 @@ std::string layoutOf(const auto &options) {
 
 } // namespace
 
+std::string detail::describe_structure(const Signature &structure) {
+  return core::text("the tree ", std::hex, std::hash<std::string>()(core::keyOf(structure.words)));
+}
+
 int distributed::rank() { return mpi::rank(); }
 int distributed::size() { return mpi::size(); }
 void distributed::barrier() { Call("a barrier", {}).send(Exchange::AllReduce, zeros(0)); }
 
 // MPI's own maximum loses NaN and has no derivative, so only sums are left to it.
-Arrays detail::all_reduce(const Arrays &x, std::string_view op) {
+Arrays detail::all_reduce(const FlatTree &tree, std::string_view op) {
+  const Arrays &x = tree.leaves;
   const Combination combination("all_reduce", op);
-  const Call call(core::text("all_reduce(", op, ")"), x);
+  const Call call(core::text("all_reduce(", op, ")"), tree);
   const auto exchange = [&](const Array &row) {
     if (combination.isSum())
       return call.send(Exchange::AllReduce, row);
@@ -154,8 +160,9 @@ Arrays detail::all_reduce(const Arrays &x, std::string_view op) {
       call.flattened(tree::map(std::bind_front(&Combination::terms, combination), x), exchange), x);
 }
 
-Arrays detail::all_gather(const Arrays &x, distributed::GatherOptions options) {
-  const Call call("all_gather(" + layoutOf(options) + ")", x);
+Arrays detail::all_gather(const FlatTree &tree, distributed::GatherOptions options) {
+  const Arrays &x = tree.leaves;
+  const Call call("all_gather(" + layoutOf(options) + ")", tree);
   const auto axisOf = [&](const Array &leaf) {
     return normalizeAxis("all_gather", options.axis, leaf.ndim() + (options.tiled ? 0 : 1));
   };
@@ -172,10 +179,11 @@ Arrays detail::all_gather(const Arrays &x, distributed::GatherOptions options) {
       call.flattened(x, [&](const Array &row) { return call.send(Exchange::AllGather, row); }), x);
 }
 
-Arrays detail::reduce_scatter(const Arrays &x, std::string_view op,
+Arrays detail::reduce_scatter(const FlatTree &tree, std::string_view op,
                               distributed::ScatterOptions options) {
+  const Arrays &x = tree.leaves;
   const Combination combination("reduce_scatter", op);
-  const Call call(core::text("reduce_scatter(", op, ", ", layoutOf(options), ")"), x);
+  const Call call(core::text("reduce_scatter(", op, ", ", layoutOf(options), ")"), tree);
   std::vector<Shape> shapes;
   Arrays rows;
   for (const Array &leaf : x) {
@@ -201,17 +209,19 @@ Arrays detail::reduce_scatter(const Arrays &x, std::string_view op,
   return results;
 }
 
-Arrays detail::broadcast(const Arrays &x, int root) {
+Arrays detail::broadcast(const FlatTree &tree, int root) {
+  const Arrays &x = tree.leaves;
   const std::int64_t source = requireRank("broadcast", "root", root);
-  const Call call(core::text("broadcast(root=", root, ")"), x);
+  const Call call(core::text("broadcast(root=", root, ")"), tree);
   return call.flattened(
       x, [&](const Array &row) { return call.send(Exchange::Broadcast, row, source); });
 }
 
-Arrays detail::send_receive(const Arrays &x, distributed::Peers peers) {
+Arrays detail::send_receive(const FlatTree &tree, distributed::Peers peers) {
+  const Arrays &x = tree.leaves;
   const std::int64_t source = requireRank("send_receive", "source", peers.source),
                      destination = requireRank("send_receive", "destination", peers.destination);
-  const Call call("send_receive", x);
+  const Call call("send_receive", tree);
   if (call.ranks == 1 && source != destination)
     core::fail<ValueError>(
         "send_receive: the only rank must be both source and destination, or neither");

@@ -47,13 +47,13 @@ Array apply_along_axis(const ArrayFunction &func1d, std::int64_t axis, const Arr
   const Array mapped = mapOver([&](const Arrays &row) { return Arrays{func1d(row[0])}; },
                                {moveaxis(arr, axis, -1)}, batch)[0];
   const std::int64_t made = mapped.ndim() - core::rankOf(batch);
-  return moveaxis(mapped, axesOf(core::range(-made, 0)), axesOf(core::range(axis, axis + made)));
+  return moveaxis(mapped, Axes(core::range(-made, 0)), Axes(core::range(axis, axis + made)));
 }
 
 Array apply_over_axes(const std::function<Array(const Array &, std::int64_t)> &func, const Array &a,
                       const Axes &axes) {
   Array value = asarray(a);
-  for (const std::int64_t given : axes.list().value_or(core::range(0, a.ndim()))) {
+  for (const std::int64_t given : Access::list(axes).value_or(core::range(0, a.ndim()))) {
     const std::int64_t axis = normalizeAxis("apply_over_axes", given, a.ndim());
     value = func(value, axis);
     requireRank("apply_over_axes", value, a.ndim() - 1, a.ndim());

@@ -55,8 +55,6 @@ inline Array withLength(const Array &rows, std::int64_t length) {
               rows);
 }
 
-inline Axes axesOf(const Dims &axes) { return std::vector(axes.begin(), axes.end()); }
-
 /// NumPy's `axis=None`: the flattened array, and its only axis.
 inline std::pair<Array, std::int64_t> axisOrFlat(std::string_view function, const Array &x,
                                                  std::optional<std::int64_t> axis) {

@@ -50,11 +50,13 @@ Device::Device(std::string_view name) {
 std::string Device::name() const { return core::text("/device:", device_type(), ":", index()); }
 
 std::vector<Device> list_logical_devices(std::optional<std::string_view> device_type) {
-  std::vector<Device> devices(device_type == "CPU" ? 1 : 1 + cuda::census().count);
+  std::string wanted(device_type.value_or(""));
+  std::ranges::transform(wanted, wanted.begin(), [](unsigned char c) { return std::toupper(c); });
+  std::vector<Device> devices(wanted == "CPU" ? 1 : 1 + cuda::census().count);
   for (std::uint8_t number = 0; Device &device : devices)
     device.number_ = number++;
   std::erase_if(devices,
-                [&](Device device) { return device_type && device.device_type() != *device_type; });
+                [&](Device device) { return device_type && device.device_type() != wanted; });
   return devices;
 }
 

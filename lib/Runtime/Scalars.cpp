@@ -1,5 +1,7 @@
-// The complex functions are the C library's, where it has them.
+// What generated code calls on single numbers. Complex functions are the C library's, if it has
+// them.
 #include "Runtime/Scalars.h"
+#include "Core/ComplexLimits.h"
 
 #include <array>
 #include <bit>
@@ -15,8 +17,7 @@ namespace {
 using Z = std::complex<double>;
 using Bits = unsigned __int128;
 
-/// Within this radius, adding or subtracting 1 would cancel digits.
-constexpr double kNearZero = 0.5;
+using core::kLargestMultiplied, core::kNearZero;
 
 Z expm1(Z z) {
   if (!(std::abs(z.real()) < kNearZero) || !std::isfinite(z.imag()))
@@ -33,9 +34,8 @@ Z log1p(Z z) {
   return std::log(z + 1.0);
 }
 
-/// Small whole exponents multiply, as in NumPy, which keeps exact results exact.
 Z power(Z base, Z exponent) {
-  constexpr double kLargestMultiplied = 100, kNaN = std::numeric_limits<double>::quiet_NaN();
+  constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
   if (exponent == Z())
     return 1;
   if (base == Z())

@@ -21,6 +21,7 @@ namespace tnp {
 namespace runtime {
 namespace {
 
+/// Bounds the tables of workers. Few kernels have as many tasks.
 constexpr int kMaxThreads = 256;
 /// Long enough to span the serial work between two kernels, which would otherwise pay some 50 us
 /// for a wake-up; short enough not to show in an idle host.
@@ -33,6 +34,7 @@ std::atomic<int> threadLimit = 0;
 
 /// Spins until `done()`, for `kSpinTime` at most, and returns whether it is.
 bool spinUntil(const auto &done) {
+  // Reading the clock costs as much as several polls.
   constexpr int kPollsPerClockRead = 32;
   const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
   do {

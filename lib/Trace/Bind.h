@@ -1,8 +1,7 @@
 // `bind`: the one door from NumPy's functions to the primitives.
 #pragma once
 
-#include "Core/Control.h"
-#include "tnp/array.h"
+#include "Trace/Operands.h"
 
 #include <array>
 #include <memory>
@@ -12,22 +11,12 @@
 
 namespace tnp::tracing {
 
-using Operands = std::span<const Array *const>;
-using Arrays = std::vector<Array>;
-
 /// Runs `primitive`, or appends it to the innermost trace, and tells the tapes inside that trace.
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak = false);
 
 template <std::same_as<Array>... Each>
 Array bind(const core::Primitive &primitive, const Each &...operands) {
   return bindAll(primitive, std::array<const Array *, sizeof...(Each)>{&operands...});
-}
-
-inline detail::SmallVector<const Array *, 4> pointersTo(const Arrays &arrays) {
-  detail::SmallVector<const Array *, 4> pointers;
-  for (const Array &array : arrays)
-    pointers.push_back(&array);
-  return pointers;
 }
 
 inline Array bindAll(const core::Primitive &primitive, const Arrays &operands) {
@@ -37,12 +26,6 @@ inline Array bindAll(const core::Primitive &primitive, const Arrays &operands) {
 /// The same for the operations that are no primitives.
 void bindCheck(const core::Check &check, const Array &x);
 Arrays bindControl(const core::Control &control, Arrays operands);
-
-/// An elementwise function of up to four arrays of one spec, made of primitives. It must live as
-/// long as the process, and do the same for all arrays of a dtype.
-struct Composite {
-  Array (*body)(const Arrays &);
-};
 
 /// Binds its primitives; or, where nothing records, runs them as one kernel that gives `dtype`.
 Array bindComposite(const Composite &composite, Operands operands, DType dtype);

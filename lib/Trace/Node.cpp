@@ -26,6 +26,8 @@ static Node *newNode(const Shape &shape, DType dtype, std::size_t elementBytes) 
   return new (block) Node{{{shape, dtype}}, block + kNodeBytes, shape, blockBytes};
 }
 
+static Array arrayOf(const Node *node) { return detail::Access::make<Array>(node); }
+
 static std::size_t bytesOf(const Spec &spec) {
   return core::elementCount(spec.shape) * core::infoOf(spec.dtype).bytes;
 }
@@ -33,7 +35,7 @@ static std::size_t bytesOf(const Spec &spec) {
 Array allocateArray(const Spec &spec, Device device) {
   const std::size_t bytes = bytesOf(spec);
   Node *node = newNode(spec.shape, spec.dtype, device.is_gpu() ? 0 : bytes);
-  Array array(node);
+  Array array = arrayOf(node);
   core::makeDenseStrides(node->strides);
   if (device.is_gpu()) {
     node->device = device;
@@ -49,7 +51,7 @@ Array makeConstant(Scalar value, const Spec &spec) {
   for (std::int64_t &stride : node->strides)
     stride = 0;
   core::storeScalar(node->data, spec.dtype, value);
-  return Array(node);
+  return arrayOf(node);
 }
 
 Array makeView(const Array &source, const Shape &shape, core::Dims strides, std::int64_t offset) {
@@ -60,8 +62,8 @@ Array makeView(const Array &source, const Shape &shape, core::Dims strides, std:
   node->lender = viewed.lender;
   node->device = viewed.device;
   // Views never chain, so destroying one cannot recurse.
-  node->base = &viewed.base.header() == &detail::empty_array_header() ? source : viewed.base;
-  return Array(node);
+  node->base = &nodeOf(viewed.base) == &detail::empty_array_header() ? source : viewed.base;
+  return arrayOf(node);
 }
 
 Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides,
@@ -71,7 +73,7 @@ Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const cor
   node->data = static_cast<std::byte *>(const_cast<void *>(elements.get()));
   node->strides = strides;
   node->lender = std::move(elements);
-  return Array(node);
+  return arrayOf(node);
 }
 
 Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device device) {
@@ -79,7 +81,7 @@ Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device
   node->device = device;
   node->trace = std::move(trace);
   node->value = value;
-  return Array(node);
+  return arrayOf(node);
 }
 
 bool isRowMajor(const Node &node) {
@@ -96,7 +98,7 @@ bool isRowMajor(const Node &node) {
 const detail::ArrayHeader &detail::empty_array_header() {
   // Never destroyed, since a host's static arrays may be read until the very end.
   static const auto *const empty = new Array(tracing::allocateArray({0, float64}));
-  return empty->header();
+  return Access::header(*empty);
 }
 
 void detail::destroy(const ArrayHeader *header) noexcept {

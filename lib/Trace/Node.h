@@ -32,7 +32,9 @@ struct Node : detail::ArrayHeader {
   bool ownsGpuMemory = false;
 };
 
-inline const Node &nodeOf(const Array &array) { return static_cast<const Node &>(array.header()); }
+inline const Node &nodeOf(const Array &array) {
+  return static_cast<const Node &>(detail::Access::header(array));
+}
 inline bool isTraced(const Array &array) { return nodeOf(array).trace != nullptr; }
 
 inline bool isLent(const Array &array) { return nodeOf(array).lender.use_count() > 0; }

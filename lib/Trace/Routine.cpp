@@ -11,7 +11,7 @@
 
 namespace tnp::tracing {
 
-Routine::Routine(const core::Program &program, jit::Executable executable)
+Routine::Routine(const core::Program &program, compiler::Executable executable)
     : executable(std::move(executable)) {
   for (const core::ValueId output : program.outputs)
     outputSpecs.push_back(program.specs[output]);

@@ -8,7 +8,7 @@ namespace tnp::tracing {
 
 class Routine {
 public:
-  Routine(const core::Program &program, jit::Executable executable);
+  Routine(const core::Program &program, compiler::Executable executable);
 
   /// `x`, or a copy if code for `device` could not read it as it is.
   static Array asInput(const Array &x, Device device);
@@ -17,7 +17,7 @@ public:
   Arrays operator()(Arrays inputs) const;
 
 private:
-  jit::Executable executable;
+  compiler::Executable executable;
   std::vector<Spec> outputSpecs;
   bool isLong = false;
 };

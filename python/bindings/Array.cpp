@@ -120,7 +120,7 @@ ArrayClass bindArray(nb::module_ &module) {
       .def("__iter__", iterate)
       .def("__contains__",
            [](const Array &a, const Operand &x) { return static_cast<bool>(any(a == x.get())); })
-      .def("__copy__", array)
+      .def("__copy__", [](const Array &a) { return array(a); })
       .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); });
   ndarray.def(
       "__array_namespace__",

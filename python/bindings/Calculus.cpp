@@ -20,6 +20,12 @@ void bindCalculus(const Binder &bind) {
   };
   bind.function("interp", between, "x"_a, "xp"_a, "fp"_a, optional("left"), optional("right"),
                 optional("period"));
+  const auto differences = [](const Array &a, std::int64_t n, std::int64_t along,
+                              const MaybeArray &before, const MaybeArray &after) {
+    return diff(a, n, along, {before, after});
+  };
+  bind.function("diff", differences, "a"_a, "n"_a = 1, "axis"_a = -1, optional("prepend"),
+                optional("append"));
   bind.function("ediff1d", ediff1d, "ary"_a, optional("to_end"), optional("to_begin"));
 
   for (const auto &[name, window] : {std::pair("bartlett", &bartlett),

@@ -62,12 +62,7 @@ template <class T, T (*Convert)(nb::handle)> struct Lazy {
   nb::handle object;
 };
 
-inline Axes toAxes(nb::handle axes) {
-  if (axes.is_none())
-    return std::nullopt;
-  const Shape list = toShape(axes);
-  return std::vector(list.begin(), list.end());
-}
+inline Axes toAxes(nb::handle axes) { return axes.is_none() ? Axes() : Axes(toShape(axes)); }
 
 inline Array toOperand(nb::handle object) { return Operand(object).get(); }
 inline bool toFlag(nb::handle object) { return static_cast<bool>(nb::bool_(object)); }

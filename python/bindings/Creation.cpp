@@ -63,7 +63,7 @@ static void bindRanges(const Binder &bind) {
                            "retstep"_a = false, dtype, axis);
   const auto powers = [](const Array &start, const Array &stop, std::int64_t n, bool last,
                          const Array &base, MaybeDType type, std::int64_t along) {
-    return logspace(start, stop, n, base, {.endpoint = last, .dtype = type, .axis = along});
+    return logspace(start, stop, n, {.endpoint = last, .base = base, .dtype = type, .axis = along});
   };
   bind.function("logspace", powers, "start"_a, "stop"_a, num, endpoint, "base"_a = 10.0, dtype,
                 axis);
@@ -74,7 +74,7 @@ static void bindRanges(const Binder &bind) {
   bind.function("geomspace", geometric, "start"_a, "stop"_a, num, endpoint, dtype, axis);
 
   // No array can change, so a copy is no different.
-  const auto grid = [](const nb::args &xi, bool, bool sparse, std::string_view indexing) {
+  const auto grid = [](const nb::args &xi, bool, bool sparse, const std::string &indexing) {
     return meshgrid(toArrays(xi), {.sparse = sparse, .indexing = indexing});
   };
   bind.function("meshgrid", grid, "xi"_a, "copy"_a = true, "sparse"_a = false, "indexing"_a = "xy");

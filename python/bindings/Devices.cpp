@@ -2,6 +2,7 @@
 #include "Bindings.h"
 
 #include <dlpack/dlpack.h>
+#include <nanobind/stl/tuple.h>
 #include <tnp/dlpack.h>
 
 namespace tnp::python {
@@ -38,7 +39,10 @@ void bindDevices(const Binder &bind) {
       .def_prop_ro("name", &Device::name, "Such as \"/device:CPU:0\".")
       .def_prop_ro("device_type", &Device::device_type, R"("CPU" or "GPU".)")
       .def("__repr__", &Device::name)
-      .def("__hash__", &Device::number)
+      .def(
+          "__reduce__",
+          [](const Device &self) { return std::pair(nb::type<Device>(), std::tuple(self.name())); })
+      .def("__hash__", detail::Access::number<Device>)
       .def("__eq__", [](const Device &self, nb::handle other) {
         return nb::isinstance<Device>(other) && self == nb::cast<Device>(other);
       });

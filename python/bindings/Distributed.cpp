@@ -9,26 +9,39 @@ void bindDistributed(const Binder &bind) {
   m.function("rank", distributed::rank);
   m.function("size", distributed::size);
   bind.module.def("_barrier", distributed::barrier);
-  m.function("all_reduce", detail::all_reduce, "x"_a, "op"_a);
+  const auto x = "x"_a, structure = "structure"_a;
+  using Text = const std::string &;
+  m.function(
+      "all_reduce",
+      [](const Arrays &leaves, Text tree, Text op) {
+        return detail::all_reduce({leaves, tree}, op);
+      },
+      x, structure, "op"_a);
   m.function(
       "all_gather",
-      [](const Arrays &x, std::int64_t axis, bool tiled) {
-        return detail::all_gather(x, {axis, tiled});
+      [](const Arrays &leaves, Text tree, std::int64_t axis, bool tiled) {
+        return detail::all_gather({leaves, tree}, {axis, tiled});
       },
-      "x"_a, "axis"_a, "tiled"_a);
+      x, structure, "axis"_a, "tiled"_a);
   m.function(
       "reduce_scatter",
-      [](const Arrays &x, std::string_view op, std::int64_t axis, bool tiled) {
-        return detail::reduce_scatter(x, op, {axis, tiled});
+      [](const Arrays &leaves, Text tree, Text op, std::int64_t axis, bool tiled) {
+        return detail::reduce_scatter({leaves, tree}, op, {axis, tiled});
       },
-      "x"_a, "op"_a, "axis"_a, "tiled"_a);
-  m.function("broadcast", detail::broadcast, "x"_a, "root"_a);
+      x, structure, "op"_a, "axis"_a, "tiled"_a);
+  m.function(
+      "broadcast",
+      [](const Arrays &leaves, Text tree, int root) {
+        return detail::broadcast({leaves, tree}, root);
+      },
+      x, structure, "root"_a);
   m.function(
       "send_receive",
-      [](const Arrays &x, std::optional<int> destination, std::optional<int> source) {
-        return detail::send_receive(x, {destination, source});
+      [](const Arrays &leaves, Text tree, std::optional<int> destination,
+         std::optional<int> source) {
+        return detail::send_receive({leaves, tree}, {destination, source});
       },
-      "x"_a, "destination"_a.none(), "source"_a.none());
+      x, structure, "destination"_a.none(), "source"_a.none());
 }
 
 } // namespace tnp::python

@@ -75,8 +75,20 @@ const char *docOf(std::string_view name);
 struct Binder {
   template <class... Checked>
   void function(const char *name, const auto &callable, const auto &...arguments) const {
-    module.def(name, glue<Checked...>(+callable), docOf(name), arguments...,
-               (nb::arg(Checked::kName) = nb::none())...);
+    // In NumPy, `device` is never positional.
+    constexpr bool kIsNamed =
+        (std::same_as<std::remove_cvref_t<decltype(arguments)>, nb::kw_only> || ...);
+    const auto annotate = []<class Keyword>() {
+      if constexpr (std::same_as<Keyword, Placement> && !kIsNamed)
+        return std::tuple(nb::kw_only(), nb::arg(Keyword::kName) = nb::none());
+      else
+        return std::tuple(nb::arg(Keyword::kName) = nb::none());
+    };
+    std::apply(
+        [&](const auto &...keywords) {
+          module.def(name, glue<Checked...>(+callable), docOf(name), arguments..., keywords...);
+        },
+        std::tuple_cat(annotate.template operator()<Checked>()...));
   }
 
   template <class... Checked>

@@ -5,7 +5,7 @@ namespace tnp::python {
 
 static Bins toBins(nb::handle bins) {
   if (PyUnicode_Check(bins.ptr()))
-    return nb::cast<std::string_view>(bins);
+    return nb::cast<std::string>(bins);
   const Array given = toArray(bins, {}, /*copy=*/true);
   return given.ndim() == 0 ? Bins(toClamped(bins)) : Bins(given);
 }

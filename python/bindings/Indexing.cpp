@@ -51,14 +51,14 @@ void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
   nb::class_<Selection> selection(m, "Selection", "Some elements of an array, from `x.at[...]`.");
   const auto mode = "mode"_a = "raise";
   selection.def(
-      "get", [](const Selection &self, std::string_view how) { return self.get({how}); },
+      "get", [](const Selection &self, const std::string &how) { return self.get({how}); },
       nb::kw_only(), mode,
       "The elements. `mode` says what becomes of a position out of range: \"raise\", \"clip\" or "
       "\"wrap\".");
   const auto update = [&](const char *name, auto method, const char *doc) {
     selection.def(
         name,
-        [method](const Selection &self, const Operand &values, std::string_view how) {
+        [method](const Selection &self, const Operand &values, const std::string &how) {
           return (self.*method)(values.get(), {how});
         },
         "values"_a, nb::kw_only(), mode, doc);
@@ -71,8 +71,7 @@ void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
   update("max", &Selection::max, "The array, with them raised to `values`.");
 
   nb::class_<At>(m, "_At").def(
-      "__getitem__",
-      [](const At &at, nb::handle key) { return Selection(at.array, toIndices(key)); },
+      "__getitem__", [](const At &at, nb::handle key) { return at.array.at(toIndices(key)); },
       "key"_a.none());
   const auto setItem = [](const Array &, nb::handle, nb::handle) {
     throw TypeError("tnp arrays are immutable; make a new one with x = x.at[index].set(value)");

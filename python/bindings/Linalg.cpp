@@ -21,7 +21,7 @@ static Array solveTriangular(const Array &a, const Array &b,
   const std::string_view name =
       !number ? std::get<1>(trans)
               : std::string_view("NTC?").substr(std::min<std::size_t>(*number, 3), 1);
-  return linalg::solve_triangular(a, b, {name, lower, unit});
+  return linalg::solve_triangular(a, b, {std::string(name), lower, unit});
 }
 
 void bindLinalg(const Binder &bind) {
@@ -81,7 +81,7 @@ void bindLinalg(const Binder &bind) {
       x, named, optional("axis"), keepdims, "ord"_a = 2);
   m.function(
       "matrix_norm",
-      [](const Array &v, bool keeps, std::optional<NormOrder> ord) {
+      [](const Array &v, bool keeps, const std::optional<NormOrder> &ord) {
         return linalg::matrix_norm(v, {keeps, ord.value_or("fro")});
       },
       x, named, keepdims, "ord"_a.none() = "fro");
@@ -93,7 +93,9 @@ void bindLinalg(const Binder &bind) {
       x, optional("ord"), optional("axis"), keepdims);
   m.function(
       "cond",
-      [](const Array &v, std::optional<NormOrder> p) { return linalg::cond(v, p.value_or(2.0)); },
+      [](const Array &v, const std::optional<NormOrder> &p) {
+        return linalg::cond(v, p.value_or(2.0));
+      },
       x, optional("p"));
 
   m.function("matrix_power", linalg::matrix_power, a, "n"_a);

@@ -89,7 +89,7 @@ static Blocks toBlocks(nb::handle item, int depth = 0) {
     throw TypeError("block: needs lists, not tuples");
   if (!PyList_Check(item.ptr()))
     return toOperand(item);
-  if (constexpr int kMostAxes = 32; depth == kMostAxes)
+  if (depth == detail::max_rank)
     throw ValueError("block: the lists are more than 32 deep");
   std::vector<Blocks> items;
   for (const nb::handle each : item)
@@ -135,7 +135,7 @@ void bindManipulation(const Binder &bind) {
 
   const auto padded = [](const Array &a, const Array &width, std::string_view mode,
                          const MaybeArray &constants, const MaybeArray &ends,
-                         const MaybeArray &length, std::optional<std::string_view> reflection) {
+                         const MaybeArray &length, const std::optional<std::string> &reflection) {
     return pad(a, width, mode, {constants, ends, length, reflection});
   };
   bind.function("pad", padded, "array"_a, "pad_width"_a, "mode"_a = "constant", nb::kw_only(),

@@ -37,7 +37,7 @@ static void translateOSError(const std::exception_ptr &thrown, void *) {
     std::rethrow_exception(thrown);
   } catch (const OSError &error) {
     const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(error.what()));
-    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, message).ptr());
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code(), message).ptr());
   }
 }
 
@@ -116,9 +116,9 @@ NB_MODULE(_core, module) {
         bindTypeInfo,     bindCalculus, bindFourier,     bindFunctional,  bindHistograms,
         bindIndices,      bindLinalg,   bindPolynomials, bindSpecial,     bindDistributed})
     bindPart({module, ndarray});
-  bindImport(module);
+  bindBorrowing(module);
   bindIndexing(module, ndarray);
   bindRandom(module);
-  bindExport(ndarray);
+  bindLending(ndarray);
   bindTransformations(module);
 }

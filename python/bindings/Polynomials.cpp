@@ -10,7 +10,7 @@ static nb::object fit(const Array &x, const Array &y, std::int64_t degree,
     return nb::make_tuple(found.solution, found.residuals, found.rank, found.singular_values, used);
   }
   return toFlag(cov)
-             ? nb::cast(polyfit_cov(x, y, degree, {rcond, w}, !cov.equal(nb::str("unscaled"))))
+             ? nb::cast(polyfit_cov(x, y, degree, {rcond, w, !cov.equal(nb::str("unscaled"))}))
              : nb::cast(polyfit(x, y, degree, {rcond, w}));
 }
 

@@ -49,8 +49,7 @@ static Array multivariateNormal(const Generator &self, const Array &mean, const 
 void bindRandom(nb::module_ &m) {
   const auto size = optional("size"), dtype = optional("dtype"), seed = optional("seed");
   const auto axis = "axis"_a = 0;
-  nb::class_<Generator> generator(m, "_Generator",
-                                  "A stream of random numbers. Make one with `default_rng`.");
+  nb::class_<Generator> generator(m, "_Generator", "The base of `tnp.random.Generator`.");
   const auto def = [&](const char *name, auto function, const auto &...arguments) {
     generator.def(name, glue(function), docOf(name), arguments...);
   };
@@ -74,7 +73,9 @@ void bindRandom(nb::module_ &m) {
       .def(
           "__init__",
           [](Generator *self, nb::handle value) {
-            new (self) Generator(unlessNone<toSeed>(value));
+            new (self)
+                Generator(nb::isinstance<Generator>(value) ? nb::cast<Generator>(value)
+                                                           : Generator(unlessNone<toSeed>(value)));
           },
           seed)
       .def(
@@ -82,7 +83,7 @@ void bindRandom(nb::module_ &m) {
           [](const Generator &self, nb::handle value) { self.seed(unlessNone<toSeed>(value)); },
           docOf("seed"), seed)
       .def("spawn", &Generator::spawn, docOf("spawn"), "n_children"_a)
-      .def("__deepcopy__", [](const Generator &self, nb::handle) { return self.clone(); });
+      .def("_clone", &Generator::clone);
   m.def("_global_generator", random::global);
 }
 

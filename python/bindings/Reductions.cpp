@@ -34,7 +34,7 @@ static Array middle(const Array &a, const Axes &axis, bool, bool keepdims) {
 
 template <auto Function>
 static Array fraction(const Array &a, const Array &q, const Axes &axis, bool,
-                      std::string_view method, bool keepdims, const MaybeArray &weights) {
+                      const std::string &method, bool keepdims, const MaybeArray &weights) {
   return Function(a, q, axis, {method, keepdims, weights});
 }
 
@@ -100,7 +100,10 @@ void bindReductions(const Binder &bind) {
   const auto rowvar = "rowvar"_a = true;
   bind.function("cov", covariance, "m"_a, optional("y"), rowvar, "bias"_a = false, optional("ddof"),
                 optional("fweights"), optional("aweights"), named, dtype);
-  bind.function("corrcoef", corrcoef, "x"_a, optional("y"), rowvar, named, dtype);
+  const auto correlation = [](const Array &x, const MaybeArray &y, bool byRows, MaybeDType type) {
+    return corrcoef(x, y, {byRows, type});
+  };
+  bind.function("corrcoef", correlation, "x"_a, optional("y"), rowvar, named, dtype);
   bindQuantiles(bind);
   const auto weighted = [](const Array &a, const Axes &axes, const MaybeArray &weights,
                            bool returned, bool keeps) {
@@ -119,12 +122,6 @@ void bindReductions(const Binder &bind) {
                      includeInitial);
   bind.function<Out>("cumulative_prod", cumulative<cumulative_prod>, "x"_a, named, axis, dtype,
                      includeInitial);
-  const auto differences = [](const Array &a, std::int64_t n, std::int64_t along,
-                              const MaybeArray &before, const MaybeArray &after) {
-    return diff(a, n, along, {before, after});
-  };
-  bind.function("diff", differences, "a"_a, "n"_a = 1, "axis"_a = -1, optional("prepend"),
-                optional("append"));
 }
 
 } // namespace tnp::python

@@ -5,8 +5,11 @@ namespace tnp::python {
 
 /// Every sort is stable, which any `kind` allows.
 template <auto Sort>
-static Array sorted(const Array &a, MaybeInt axis, std::optional<std::string_view>, bool,
+static Array sorted(const Array &a, MaybeInt axis, std::optional<std::string_view> kind, bool,
                     bool descending) {
+  constexpr std::array kKinds{"stable", "quicksort", "mergesort", "heapsort"};
+  if (kind && std::ranges::find(kKinds, *kind) == kKinds.end())
+    throw ValueError(R"(sort: kind must be "stable", "quicksort", "mergesort" or "heapsort")");
   return Sort(a, axis, {.descending = descending});
 }
 
@@ -28,7 +31,7 @@ static nb::object selectOrFind(const Array &condition, const MaybeArray &x, cons
 
 static nb::object distinct(const Array &a, bool indices, bool inverse, bool counts, MaybeInt axis,
                            bool equalNan, bool, MaybeInt size, const MaybeArray &fill) {
-  const Unique found = detail::unique(a, {axis, equalNan, size, fill}, indices || inverse);
+  const UniqueAllResult found = detail::unique(a, {axis, equalNan, size, fill}, indices || inverse);
   Arrays results{found.values};
   for (const auto &[wanted, result] : {std::pair(indices, found.indices),
                                        {inverse, found.inverse_indices},
@@ -51,7 +54,10 @@ void bindSearching(const Binder &bind) {
   bind.function("partition", partitioned<partition>, "a"_a, "kth"_a, lastAxis, kind);
   bind.both("argpartition", partitioned<argpartition>, "kth"_a, lastAxis, kind);
 
-  bind.both<Out>("take", take, "indices"_a, axis, named, "mode"_a = "raise");
+  const auto taken = [](const Array &a, const Array &indices, MaybeInt along, std::string mode) {
+    return take(a, indices, along, {std::move(mode)});
+  };
+  bind.both<Out>("take", taken, "indices"_a, axis, named, "mode"_a = "raise");
   bind.function("take_along_axis", take_along_axis, "arr"_a, "indices"_a, lastAxis);
   bind.function<Out>("compress", compress, "condition"_a, "a"_a, axis);
   bind.method<Out>(
@@ -65,14 +71,17 @@ void bindSearching(const Binder &bind) {
   bind.function("flatnonzero", finding<flatnonzero>, "a"_a, named, size, fill);
   bind.function("argwhere", finding<argwhere>, "a"_a, named, size, fill);
   bind.function("extract", extract, "condition"_a, "arr"_a);
-  bind.both<Out>("choose", choose, "choices"_a, named, "mode"_a = "raise");
+  const auto chosen = [](const Array &a, const Arrays &choices, std::string mode) {
+    return choose(a, choices, {std::move(mode)});
+  };
+  bind.both<Out>("choose", chosen, "choices"_a, named, "mode"_a = "raise");
   bind.function("where", selectOrFind, "condition"_a, optional("x"), optional("y"));
   bind.function("select", tnp::select, "condlist"_a, "choicelist"_a, "default"_a = 0);
 
   // The two hints change no result.
   const auto isAmong = [](const Array &element, const Array &tests, bool, bool inverted,
                           std::optional<std::string_view>) {
-    return isin(element, tests, inverted);
+    return isin(element, tests, {.invert = inverted});
   };
   bind.function("isin", isAmong, "element"_a, "test_elements"_a, "assume_unique"_a = false,
                 "invert"_a = false, named, kind);

@@ -158,20 +158,23 @@ void bindTransformations(nb::module_ &module) {
     return detail::jacobians(f, std::move(arrays),
                              forward ? detail::Mode::forward : detail::Mode::reverse);
   });
+  module.def("_ravel_leaves", detail::ravel_leaves);
   module.def("_stop_gradient", detail::stop_gradient);
   module.def("_with_jvp", withJvp);
   module.def("_adjoint", detail::adjoint);
   module.def("_checkpoint", detail::checkpoint);
   module.def("_map_rows", detail::map_rows);
+  module.def("_map_in_turn", detail::map_in_turn);
   module.def("_cond", detail::cond);
   module.def("_while_loop", detail::while_loop);
   module.def("_fori_loop", detail::fori_loop);
   module.def(
       "_scan",
-      [](std::string_view name, const detail::FlatFunction &f, Arrays initial, const Arrays &xs,
-         std::optional<std::int64_t> length,
-         bool reverse) { return detail::scan(name, f, std::move(initial), xs, {length, reverse}); },
-      "name"_a, "f"_a, "initial"_a, "xs"_a, "length"_a.none(), "reverse"_a);
+      [](const detail::FlatFunction &f, Arrays initial, const Arrays &xs,
+         std::optional<std::int64_t> length, bool reverse) {
+        return detail::scan("scan", f, std::move(initial), xs, {length, reverse});
+      },
+      "f"_a, "initial"_a, "xs"_a, "length"_a.none(), "reverse"_a);
   module.def(
       "check",
       [](const Operand &condition, std::string_view message) { check(condition.get(), message); },

@@ -50,15 +50,17 @@ def test_a_missing_or_wrong_library_is_named():
     )
 
 
-@pytest.mark.parametrize("launcher", ["openmpi", "mpich"])
-def test_a_rank_that_fails_ends_the_job(launcher):
+@pytest.mark.parametrize(
+    ("launcher", "host"), [("openmpi", ""), ("mpich", ""), ("openmpi", "from mpi4py import MPI")]
+)
+def test_a_rank_that_fails_ends_the_job(launcher, host):
     source = """
         if rank() == 1:
             raise KeyError("lost my keys")
         barrier()
         print("went on")
     """
-    result = job(source, launcher=launcher)
+    result = job(host + textwrap.dedent(source), launcher=launcher)
     assert (result.returncode, "lost my keys" in result.stderr) == (1, True)
     assert "went on" not in result.stdout
 
@@ -80,6 +82,8 @@ def test_a_rank_that_leaves_early_is_an_error_on_the_others():
 def test_a_host_keeps_control_of_its_own_mpi():
     source = """
         from mpi4py import MPI
+        import os
+        del os.environ["OMPI_COMM_WORLD_SIZE"]  # As under any other launcher.
         world = MPI.COMM_WORLD
         pending = world.isend("the host's", 1 - world.rank)
         assert send_receive(rank(), 1 - rank(), 1 - rank()) == 1 - world.rank
@@ -125,7 +129,9 @@ def test_ranks_share_the_cores_and_the_cache(tmp_path):
         before = entries()
         compute()
         assert entries() == before and before
-        print(tnp.get_num_threads(), end=" ")
+        counts = all_gather(tnp.get_num_threads())
+        if rank() == 0:
+            print(*counts.tolist())
     """
     result = job(source, launcher="mpich", TNP_NUM_THREADS="", TNP_CACHE_DIR=str(tmp_path))
     if len(os.sched_getaffinity(0)) < os.cpu_count():

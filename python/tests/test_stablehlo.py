@@ -181,6 +181,14 @@ def test_each_kind_of_op(f):
     assert_exports(f, sample(8, 8) - 5)
 
 
+def test_exact_logarithms_and_powers_of_zero():
+    def f(n, zero):
+        logs = tnp.log2(2.0**n), tnp.log10(10.0 ** (n % 20))
+        return [tnp.floor(x).astype(int) for x in logs], zero ** tnp.asarray([0, 2 + 3j])
+
+    assert_exports(f, np.arange(64), np.complex128(0))
+
+
 def test_each_draw_takes_a_key():
     text = tnp.function(lambda: tnp.random.rand(4000)).ir(stage="stablehlo")
     (first,), (again,), (other,) = (in_xla(text, np.int64(key)) for key in (1, 1, 2))

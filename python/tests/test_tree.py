@@ -1,7 +1,7 @@
 """`tnp.tree`."""
 
 from collections import OrderedDict, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -131,3 +131,20 @@ def test_dataclass_keeps_what_is_no_field():
 def test_keys_must_be_sortable():
     with pytest.raises(TypeError, match="sortable"):
         tnp.tree.leaves({1: 0, "a": 0})
+
+
+def test_a_structure_is_opaque():
+    _, structure = tnp.tree.flatten({"b": [1, 2], "a": None})
+    assert (structure.num_leaves, tnp.tree.leaves(structure)) == (2, [structure])
+    assert repr(structure) == "Structure(dict(NoneType(), list(array, array)) of ('a', 'b'))"
+
+
+def test_static_fields_of_a_dataclass():
+    @dataclass
+    class Layer:
+        w: object
+        act: str = field(metadata={"static": True})
+
+    slope = tnp.function(tnp.grad(lambda layer: getattr(tnp, layer.act)(layer.w)))
+    results = [slope(Layer(tnp.asarray(0.0), act)) for act in ("sin", "cos")]
+    assert [(float(r.w), r.act) for r in results] == [(1, "sin"), (0, "cos")]

@@ -64,3 +64,6 @@ else:
         if name == "bfloat16":
             return _core.zeros((), name).dtype.type
         raise AttributeError(f"module 'tnp' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), "bfloat16"]

@@ -44,19 +44,19 @@ class Info:
         return {name: _core.zeros((), name, device=device).dtype for name in wanted}
 
 
-class UniqueAll(NamedTuple):
+class UniqueAllResult(NamedTuple):
     values: ndarray
     indices: ndarray
     inverse_indices: ndarray
     counts: ndarray
 
 
-class UniqueCounts(NamedTuple):
+class UniqueCountsResult(NamedTuple):
     values: ndarray
     counts: ndarray
 
 
-class UniqueInverse(NamedTuple):
+class UniqueInverseResult(NamedTuple):
     values: ndarray
     inverse_indices: ndarray
 
@@ -65,16 +65,16 @@ def _unique(x: ArrayLike, *wanted: bool) -> tuple[ndarray, ...]:
     return cast(tuple[ndarray, ...], _core.unique(x, *wanted, equal_nan=False))
 
 
-def unique_all(x: ArrayLike, /) -> UniqueAll:
+def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     """The distinct elements, each NaN among them, with their indices, the inverse and counts."""
-    return UniqueAll(*_unique(x, True, True, True))
+    return UniqueAllResult(*_unique(x, True, True, True))
 
 
-def unique_counts(x: ArrayLike, /) -> UniqueCounts:
+def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
     """The values and the counts of `unique_all`."""
-    return UniqueCounts(*_unique(x, False, False, True))
+    return UniqueCountsResult(*_unique(x, False, False, True))
 
 
-def unique_inverse(x: ArrayLike, /) -> UniqueInverse:
+def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
     """The values and the inverse indices of `unique_all`."""
-    return UniqueInverse(*_unique(x, False, True))
+    return UniqueInverseResult(*_unique(x, False, True))

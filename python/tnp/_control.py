@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tnp import _core, _flat, tree
+from tnp import _core, _flat, _nodes, tree
 from tnp._flat import Arrays
 
 
@@ -24,7 +24,7 @@ def cond(
     first = _flat.Flattened(lambda given: true_fun(*given), structure)
 
     def second() -> Arrays:
-        result = false_fun(*tree.unflatten(structure, arrays))
+        result = false_fun(*_nodes.unflatten(structure, arrays))
         return _flat.arrays_like(result, first.result, "cond: the second branch")
 
     return first.rebuild(_core._cond(_core._operand(pred), lambda: first(arrays), second))
@@ -41,13 +41,13 @@ def while_loop(
     initial, structure = _flat.flatten(init_val)
 
     def holds(carry: Arrays) -> _core.ndarray:
-        return _core._operand(cond_fun(tree.unflatten(structure, carry)))
+        return _core._operand(cond_fun(_nodes.unflatten(structure, carry)))
 
     def body(carry: Arrays) -> Arrays:
-        following = body_fun(tree.unflatten(structure, carry))
+        following = body_fun(_nodes.unflatten(structure, carry))
         return _flat.arrays_like(following, structure, "while_loop: the carry")
 
-    return tree.unflatten(structure, _core._while_loop(holds, body, initial))
+    return _nodes.unflatten(structure, _core._while_loop(holds, body, initial))
 
 
 def fori_loop(
@@ -57,28 +57,11 @@ def fori_loop(
     initial, structure = _flat.flatten(init_val)
 
     def body(i: _core.ndarray, carry: Arrays) -> Arrays:
-        following = body_fun(i, tree.unflatten(structure, carry))
+        following = body_fun(i, _nodes.unflatten(structure, carry))
         return _flat.arrays_like(following, structure, "fori_loop: the carry")
 
     bounds = _core._operand(lower), _core._operand(upper)
-    return tree.unflatten(structure, _core._fori_loop(*bounds, body, initial))
-
-
-def _scan(
-    name: str, f: Callable[[Any, Any], Any], init: Any, xs: Any, length: int | None, reverse: bool
-) -> tuple[Any, Any]:
-    initial, carried = _flat.flatten(init)
-
-    def step(both: Any) -> Any:
-        result = f(*both)
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise TypeError("scan: the function must return a pair of the carry and a row")
-        return _flat.arrays_like(result[0], carried, "scan: the carry"), result[1]
-
-    flat = _flat.Flattened(step, tree.flatten((init, xs))[1])
-    rows = [_core._operand(leaf) for leaf in tree.leaves(xs)]
-    carry, ys = flat.rebuild(_core._scan(name, flat, initial, rows, length, reverse))
-    return tree.unflatten(carried, carry), ys
+    return _nodes.unflatten(structure, _core._fori_loop(*bounds, body, initial))
 
 
 def scan(
@@ -92,7 +75,18 @@ def scan(
 
     Gives the last carry, and the `y`s stacked.
     """
-    return _scan("scan", f, init, xs, length, reverse)
+    initial, carried = _flat.flatten(init)
+
+    def step(both: Any) -> Any:
+        result = f(*both)
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            raise TypeError("scan: the function must return a pair of the carry and a row")
+        return _flat.arrays_like(result[0], carried, "scan: the carry"), result[1]
+
+    flat = _flat.Flattened(step, _nodes.flatten((init, xs))[1])
+    rows = [_core._operand(leaf) for leaf in _nodes.leaves(xs)]
+    carry, ys = flat.rebuild(_core._scan(flat, initial, rows, length, reverse))
+    return _nodes.unflatten(carried, carry), ys
 
 
 def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None) -> Any:
@@ -100,9 +94,13 @@ def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None
 
     Tracing finds the type of the result. If a tree of dtypes is given, the result must have those.
     """
-    _, results = _scan("map_fn", lambda _, row: (None, fn(row)), None, elems, None, False)
+    leaves, structure = _nodes.flatten(elems)
+    row = _flat.Flattened(fn, structure)
+    results = row.rebuild(_core._map_in_turn(row, [_core._operand(leaf) for leaf in leaves]))
     if fn_output_signature is not None:
         dtypes = tree.map(lambda result: result.dtype, results)
-        if tree.leaves(dtypes) != [np.dtype(dtype) for dtype in tree.leaves(fn_output_signature)]:
+        if _nodes.leaves(dtypes) != [
+            np.dtype(dtype) for dtype in _nodes.leaves(fn_output_signature)
+        ]:
             raise TypeError(f"map_fn: needs results of {fn_output_signature}, got {dtypes}")
     return results

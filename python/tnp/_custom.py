@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import functools
+import types
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from tnp import _core, _flat, tree
+from tnp import _core, _flat, _nodes
 from tnp._flat import Arrays
 
 _P = ParamSpec("_P")
@@ -17,10 +18,16 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 class _Custom:
     """A function with a rule. Its arguments are trees, but for those at `nondiff_argnums`."""
 
-    def __init__(self, fn: Callable[..., Any], nondiff_argnums: Sequence[int] = ()) -> None:
-        functools.update_wrapper(self, fn, updated=())
-        self._fn, self._static = fn, sorted(nondiff_argnums)
+    def __init__(self, fun: Callable[..., Any], nondiff_argnums: Sequence[int] = ()) -> None:
+        if any(position < 0 for position in nondiff_argnums):
+            raise ValueError(f"nondiff_argnums cannot count from the end, got {nondiff_argnums}")
+        functools.update_wrapper(self, fun, updated=())
+        self._fun, self._static = fun, sorted(nondiff_argnums)
         self._rules: tuple[Callable[..., Any], ...] = ()
+
+    def __get__(self, instance: object, owner: type | None = None, /) -> Any:
+        """On a method, the instance is the first argument."""
+        return self if instance is None else types.MethodType(self, instance)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         name = type(self).__name__
@@ -29,30 +36,30 @@ class _Custom:
         args = self._positional(args, kwargs)
         statics = [args[position] for position in self._static]
         arrays, structure = _flat.flatten(self._without_statics(args))
-        flat = _flat.Flattened(lambda rest: self._fn(*self._all(statics, rest)), structure)
+        flat = _flat.Flattened(lambda rest: self._fun(*self._all(statics, rest)), structure)
 
         def rule(primals: Arrays, tangents: Arrays) -> tuple[Arrays, Arrays]:
-            return self._rule(statics, tree.unflatten(structure, primals), tangents, flat.result)
+            return self._rule(statics, _nodes.unflatten(structure, primals), tangents, flat.result)
 
         identity = id(self), structure, *map(id, statics)
         results, like = _core._with_jvp(
             name, identity, arrays, lambda x: (flat(x), flat.result), rule
         )
-        assert isinstance(like, tree.Structure)
-        return tree.unflatten(like, results)
+        assert isinstance(like, _nodes.Node)
+        return _nodes.unflatten(like, results)
 
     def _rule(
-        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: _nodes.Node
     ) -> tuple[Arrays, Arrays]:
         raise NotImplementedError
 
     def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         """A rule takes every argument by position, defaults included."""
-        if not kwargs and not getattr(self._fn, "__defaults__", None):
+        if not kwargs and not getattr(self._fun, "__defaults__", None):
             return args
         import inspect  # Slow to import, and seldom needed.
 
-        bound = inspect.signature(self._fn).bind(*args, **kwargs)
+        bound = inspect.signature(self._fun).bind(*args, **kwargs)
         bound.apply_defaults()
         if bound.kwargs:
             raise TypeError(f"{type(self).__name__}: takes no keyword-only argument")
@@ -71,18 +78,18 @@ class _Custom:
 class custom_jvp(_Custom):
     """A decorator that gives a function a derivative of its own, for both modes."""
 
-    def defjvp(self, rule: _F) -> _F:
-        """`rule(*nondiff, primals, tangents)` gives the result and its tangent.
+    def defjvp(self, jvp: _F) -> _F:
+        """`jvp(*nondiff, primals, tangents)` gives the result and its tangent.
 
         That must be linear in `tangents`. The rule may call the function itself.
         """
-        self._rules = (rule,)
-        return rule
+        self._rules = (jvp,)
+        return jvp
 
     def _rule(
-        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: _nodes.Node
     ) -> tuple[Arrays, Arrays]:
-        seeds = tree.unflatten(tree.flatten(primals)[1], tangents)
+        seeds = _nodes.unflatten(_nodes.flatten(primals)[1], tangents)
         value, tangent = self._rules[0](*statics, primals, seeds)
         return (
             _flat.arrays_like(value, result, "custom_jvp: the rule's result"),
@@ -102,49 +109,30 @@ class custom_vjp(_Custom):
         self._rules = fwd, bwd
 
     def _rule(
-        self, statics: list[Any], primals: Any, tangents: Arrays, result: tree.Structure
+        self, statics: list[Any], primals: Any, tangents: Arrays, result: _nodes.Node
     ) -> tuple[Arrays, Arrays]:
         fwd, bwd = self._rules
         value, residuals = fwd(*self._all(statics, primals))
         results = _flat.arrays_like(value, result, "custom_vjp: the result of fwd")
 
         def backward(cotangents: Arrays) -> Arrays:
-            given = bwd(*statics, residuals, tree.unflatten(result, cotangents))
+            given = bwd(*statics, residuals, _nodes.unflatten(result, cotangents))
             if not isinstance(given, tuple | list) or len(given) != len(primals):
                 raise TypeError(f"custom_vjp: bwd must return a tuple of {len(primals)} items")
-            filled = _with_zeros(tuple(given), primals)
+            filled = _flat.filled(tuple(given), primals, _core.zeros_like)
             return _flat.arrays_like(
-                filled, tree.flatten(primals)[1], "custom_vjp: the result of bwd"
+                filled, _nodes.flatten(primals)[1], "custom_vjp: the result of bwd"
             )
 
         return results, _core._adjoint("custom_vjp", tangents, results, backward)
 
 
-def _with_zeros(cotangent: Any, primal: Any) -> Any:
-    """`cotangent`, with zeros for each part of `primal` where it has None."""
-    if cotangent is None:
-        return tree.map(_core.zeros_like, primal)
-    if (
-        isinstance(cotangent, dict)
-        and isinstance(primal, dict)
-        and cotangent.keys() == primal.keys()
-    ):
-        return {key: _with_zeros(cotangent[key], primal[key]) for key in primal}
-    if (
-        type(cotangent) in (tuple, list)
-        and type(cotangent) is type(primal)
-        and len(cotangent) == len(primal)
-    ):
-        return type(primal)(map(_with_zeros, cotangent, primal))
-    return cotangent
+def checkpoint(fun: Callable[_P, _R]) -> Callable[_P, _R]:
+    """`fun`, whose values reverse mode computes again instead of keeping them."""
 
-
-def checkpoint(fn: Callable[_P, _R]) -> Callable[_P, _R]:
-    """`fn`, whose values reverse mode computes again instead of keeping them."""
-
-    @functools.wraps(fn, updated=())
+    @functools.wraps(fun, updated=())
     def recomputed(*args: _P.args, **kwargs: _P.kwargs) -> Any:
-        flat = _flat.Flattened(lambda _: fn(*args, **kwargs), tree.flatten(None)[1])
+        flat = _flat.Flattened(lambda _: fun(*args, **kwargs), _nodes.flatten(None)[1])
         return flat.rebuild(_core._checkpoint(lambda: flat([])))
 
     return recomputed

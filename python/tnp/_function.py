@@ -8,11 +8,21 @@ import sys
 import types
 import weakref
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    overload,
+)
 
 import numpy as np
 
-from tnp import _core, tree
+from tnp import _core, _nodes
 from tnp._core import ndarray
 from tnp.random import Generator
 
@@ -37,6 +47,8 @@ def _static_key(leaf: object) -> Hashable:
     kind: Any = type(leaf)
     if isinstance(leaf, float | complex | np.inexact):
         return kind, repr(leaf)
+    if isinstance(leaf, frozenset):
+        return kind, frozenset(map(_static_key, leaf))
     if issubclass(kind, Generator):
         return (kind,)  # Any other one can take its place.
     if isinstance(leaf, types.MethodType):
@@ -45,7 +57,7 @@ def _static_key(leaf: object) -> Hashable:
 
 
 class Function(_core._Compiled, Generic[_P, _R]):
-    """A function that is traced once for each signature, and runs as compiled code."""
+    """What `function` and `jit` give: it is traced once for each signature, and then compiled."""
 
     def __init__(self, fn: Callable[_P, _R], static: frozenset[int | str] | None) -> None:
         """Numbers are static in the `static` positions and keywords; everywhere if it is None."""
@@ -85,6 +97,12 @@ class Function(_core._Compiled, Generic[_P, _R]):
             found = getattr(found, part, None)
         return name if found is self else (Function, (self._fn, self._static))
 
+    def clear_cache(self) -> None:
+        """Forgets every trace and what it captured. A class's method does so for all instances."""
+        super().clear_cache()
+        for own in list(self._instances.values()):
+            own.clear_cache()
+
     def ir(self, *args: Any, stage: str = "ndarray", **kwargs: Any) -> str:
         """The program for these arguments at one `stage`.
 
@@ -117,11 +135,11 @@ class Function(_core._Compiled, Generic[_P, _R]):
 
     def _flatten(self, position: int, argument: Any) -> tuple[list[Any], list[bool], Any]:
         """The leaves of one argument, whether each is traced, and its structure."""
-        leaves, structure = tree.flatten(argument)
+        leaves, structure = _nodes.flatten(argument)
         parts = sorted(argument.items()) if position == _KEYWORDS else [(position, argument)]
         traced: list[bool] = []
         for name, part in parts:
-            own = tree.leaves(part) if position == _KEYWORDS else leaves
+            own = _nodes.leaves(part) if position == _KEYWORDS else leaves
             if self._static is None:
                 traced += map(_is_array, own)
             elif name in self._static:
@@ -162,13 +180,19 @@ class Function(_core._Compiled, Generic[_P, _R]):
         def substitute(position: int, argument: Any) -> Any:
             leaves, traced, structure = self._flatten(position, argument)
             pairs = zip(leaves, traced, strict=True)
-            return tree.unflatten(structure, [next(remaining) if t else leaf for leaf, t in pairs])
+            return _nodes.unflatten(
+                structure, [next(remaining) if t else leaf for leaf, t in pairs]
+            )
 
         positional = [substitute(*numbered) for numbered in enumerate(args)]
         named = kwargs | substitute(_KEYWORDS, kwargs)  # In the caller's order.
-        leaves, structure = tree.flatten(self._fn(*positional, **named))
-        rebuild = functools.partial(tree.unflatten, structure) if structure.kind else None
+        leaves, structure = _nodes.flatten(self._fn(*positional, **named))
+        rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return [_core._operand(leaf) for leaf in leaves], rebuild
+
+
+class _Decorator(Protocol):
+    def __call__(self, fn: Callable[_P, _R], /) -> Function[_P, _R]: ...
 
 
 class _Method(functools.partial[Any]):
@@ -190,18 +214,25 @@ class _Method(functools.partial[Any]):
     def explain(self, *args: Any, **kwargs: Any) -> Any:
         return self.func.explain(*self.args, *args, **kwargs)  # type: ignore[attr-defined]
 
+    def export_to(self, path: Any, *args: Any, **kwargs: Any) -> Any:
+        return self.func.export_to(path, *self.args, *args, **kwargs)  # type: ignore[attr-defined]
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self.func, name)
 
 
-def function(fn: Callable[_P, _R]) -> Function[_P, _R]:
-    """Compiles `fn`, whose arguments and result are trees. It can decorate a method.
+@overload
+def function(func: Callable[_P, _R]) -> Function[_P, _R]: ...
+@overload
+def function() -> _Decorator: ...
+def function(func: Callable[..., Any] | None = None) -> Any:
+    """Compiles `func`, whose arguments and result are trees. It can decorate a method.
 
-    `fn` is traced once for each signature: the trees' structure, each array's shape and dtype, and
+    It is traced once for each signature: the trees' structure, each array's shape and dtype, and
     the exact value of everything else, Python numbers included. Arrays that it closes over are
     captured as they are at that time.
     """
-    return Function(fn, None)
+    return function if func is None else Function(func, None)
 
 
 def _by_position_and_name(
@@ -230,12 +261,27 @@ def _by_position_and_name(
     return frozenset(both - {_KEYWORDS})
 
 
+@overload
 def jit(
     fn: Callable[_P, _R],
     static_argnums: int | Iterable[int] = (),
     static_argnames: str | Iterable[str] = (),
-) -> Function[_P, _R]:
-    """Like `function`, but Python numbers are traced, except in the arguments that are named."""
+) -> Function[_P, _R]: ...
+@overload
+def jit(
+    *, static_argnums: int | Iterable[int] = (), static_argnames: str | Iterable[str] = ()
+) -> _Decorator: ...
+def jit(
+    fn: Callable[..., Any] | None = None,
+    static_argnums: int | Iterable[int] = (),
+    static_argnames: str | Iterable[str] = (),
+) -> Any:
+    """Like `function`, but Python numbers are traced, except in the arguments that are named.
+
+    Without `fn` it gives a decorator: `@jit(static_argnums=0)`.
+    """
+    if fn is None:
+        return lambda later: jit(later, static_argnums, static_argnames)
     positions = [static_argnums] if isinstance(static_argnums, int) else list(static_argnums)
     names = [static_argnames] if isinstance(static_argnames, str) else list(static_argnames)
     static: frozenset[int | str] = frozenset([*positions, *names])

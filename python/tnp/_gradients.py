@@ -6,16 +6,16 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tnp import _core, _flat, tree
+from tnp import _core, _flat, _nodes, tree
 
 Argnums = int | Sequence[int]
 
 
 class _Partial:
-    """A call of `fn`, as a function of the arrays of the arguments at `argnums`."""
+    """A call of `fun`, as a function of the arrays of the arguments at `argnums`."""
 
     def __init__(
-        self, fn: Callable[..., Any], argnums: Argnums, has_aux: bool, args: Any, kwargs: Any
+        self, fun: Callable[..., Any], argnums: Argnums, has_aux: bool, args: Any, kwargs: Any
     ) -> None:
         positions = [argnums] if isinstance(argnums, int) else list(argnums)
         if not all(-len(args) <= position < len(args) for position in positions):
@@ -24,20 +24,22 @@ class _Partial:
             raise ValueError(f"grad: argnums names an argument twice: {argnums}")
         self._single = isinstance(argnums, int)
         self.sources, self._structure = _flat.flatten(tuple([args[i] for i in positions]))
-        self._call = fn, positions, has_aux, args, kwargs
+        self._call = fun, positions, has_aux, args, kwargs
 
     def __call__(self, arrays: _flat.Arrays) -> Any:
-        fn, positions, has_aux, args, kwargs = self._call
+        fun, positions, has_aux, args, kwargs = self._call
         arguments = list(args)
-        for position, value in zip(positions, tree.unflatten(self._structure, arrays), strict=True):
+        for position, value in zip(
+            positions, _nodes.unflatten(self._structure, arrays), strict=True
+        ):
             arguments[position] = value
-        result = fn(*arguments, **kwargs)
+        result = fun(*arguments, **kwargs)
         if has_aux:
             result, self.aux = _split_aux(result)
         return result
 
     def like_sources(self, arrays: _flat.Arrays) -> Any:
-        trees = tree.unflatten(self._structure, arrays)
+        trees = _nodes.unflatten(self._structure, arrays)
         return trees[0] if self._single else trees
 
 
@@ -48,27 +50,29 @@ def _split_aux(result: Any) -> Any:
 
 
 def value_and_grad(
-    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., tuple[Any, Any]]:
-    """Like `grad`, but the result is a pair of what `fn` returns and the gradient."""
+    """Like `grad`, but the result is a pair of what `fun` returns and the gradient."""
 
-    @functools.wraps(fn, updated=())
+    @functools.wraps(fun, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
-        call = _Partial(fn, argnums, has_aux, args, kwargs)
+        call = _Partial(fun, argnums, has_aux, args, kwargs)
         value, arrays = _core._value_and_gradient(lambda x: _core._owned(call(x)), call.sources)
         return (value, call.aux) if has_aux else value, call.like_sources(arrays)
 
     return differentiated
 
 
-def grad(fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False) -> Callable[..., Any]:
-    """The gradient of `fn`, which returns a float scalar, for the arguments at `argnums`.
+def grad(
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """The gradient of `fun`, which returns a float scalar, for the arguments at `argnums`.
 
-    With `has_aux`, `fn` returns a pair, and its second item comes back after the gradient.
+    With `has_aux`, `fun` returns a pair, and its second item comes back after the gradient.
     """
-    both = value_and_grad(fn, argnums, has_aux)
+    both = value_and_grad(fun, argnums, has_aux)
 
-    @functools.wraps(fn, updated=())
+    @functools.wraps(fun, updated=())
     def gradient(*args: Any, **kwargs: Any) -> Any:
         value, gradients = both(*args, **kwargs)
         return (gradients, value[1]) if has_aux else gradients
@@ -77,12 +81,12 @@ def grad(fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False) ->
 
 
 def _jacobian(
-    fn: Callable[..., Any], argnums: Argnums, has_aux: bool, forward: bool
+    fun: Callable[..., Any], argnums: Argnums, has_aux: bool, forward: bool
 ) -> Callable[..., Any]:
-    @functools.wraps(fn, updated=())
+    @functools.wraps(fun, updated=())
     def jacobian(*args: Any, **kwargs: Any) -> Any:
-        call = _Partial(fn, argnums, has_aux, args, kwargs)
-        flat = _flat.Flattened(call, tree.flatten(call.sources)[1])
+        call = _Partial(fun, argnums, has_aux, args, kwargs)
+        flat = _flat.Flattened(call, _nodes.flatten(call.sources)[1])
         rows = _core._jacobians(flat, call.sources, forward)
         blocks = flat.rebuild([call.like_sources(row) for row in rows])
         return (blocks, call.aux) if has_aux else blocks
@@ -91,57 +95,59 @@ def _jacobian(
 
 
 def jacfwd(
-    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., Any]:
-    """The Jacobian of `fn`: for each array of its result, a tree like the arguments at `argnums`.
+    """The Jacobian of `fun`: for each array of its result, a tree like the arguments at `argnums`.
 
     Each block has the result's axes, and then the argument's. Forward mode costs as much as a call
     for each element of the arguments.
     """
-    return _jacobian(fn, argnums, has_aux, forward=True)
+    return _jacobian(fun, argnums, has_aux, forward=True)
 
 
 def jacrev(
-    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., Any]:
     """As `jacfwd`, in reverse mode: it costs a gradient for each element of the result."""
-    return _jacobian(fn, argnums, has_aux, forward=False)
+    return _jacobian(fun, argnums, has_aux, forward=False)
 
 
 def hessian(
-    fn: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., Any]:
-    """The second derivatives of `fn`: the Jacobian of its Jacobian."""
-    return jacfwd(jacrev(fn, argnums, has_aux), argnums, has_aux)
+    """The second derivatives of `fun`: the Jacobian of its Jacobian."""
+    return jacfwd(jacrev(fun, argnums, has_aux), argnums, has_aux)
 
 
 def _of_all(
-    fn: Callable[..., Any], primals: Any, has_aux: bool
+    fun: Callable[..., Any], primals: Any, has_aux: bool
 ) -> tuple[_Partial, _flat.Flattened]:
-    call = _Partial(fn, range(len(primals)), has_aux, primals, {})
-    return call, _flat.Flattened(call, tree.flatten(call.sources)[1])
+    call = _Partial(fun, range(len(primals)), has_aux, primals, {})
+    return call, _flat.Flattened(call, _nodes.flatten(call.sources)[1])
 
 
 def jvp(
-    fn: Callable[..., Any], primals: Sequence[Any], tangents: Sequence[Any], has_aux: bool = False
+    fun: Callable[..., Any], primals: Sequence[Any], tangents: Sequence[Any], has_aux: bool = False
 ) -> tuple[Any, ...]:
-    """Forward mode: `fn(*primals)`, its derivative in the direction of `tangents`, and any aux."""
+    """Forward mode: `fun(*primals)`, its derivative in the direction of `tangents`, and any aux."""
     if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
         raise TypeError(
             "jvp: the primals and the tangents must be tuples, with an item to each argument"
         )
-    call, flat = _of_all(fn, primals, has_aux)
-    seeds = _flat.arrays_like(tuple(tangents), tree.flatten(tuple(primals))[1], "jvp: the tangents")
+    call, flat = _of_all(fun, primals, has_aux)
+    seeds = _flat.arrays_like(
+        tuple(tangents), _nodes.flatten(tuple(primals))[1], "jvp: the tangents"
+    )
     values, slopes = _core._value_and_tangents(flat, call.sources, seeds)
     return flat.rebuild(values), flat.rebuild(slopes), *([call.aux] if has_aux else [])
 
 
-def vjp(fn: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
-    """Reverse mode: `fn(*primals)`, its pullback, and any aux.
+def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
+    """Reverse mode: `fun(*primals)`, its pullback, and any aux.
 
     The pullback takes a cotangent of the result to a tuple of those of `primals`.
     """
-    call, flat = _of_all(fn, primals, has_aux)
+    call, flat = _of_all(fun, primals, has_aux)
     values, backward = _core._value_and_pullback(flat, call.sources)
 
     def pullback(cotangent: Any) -> Any:

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tnp import _core, _flat, tree
+from tnp import _core, _flat, _nodes
 from tnp._core import ndarray
 
 
@@ -16,23 +16,19 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     `fn` is traced once and its program is rewritten to work on whole batches; there is no loop.
     The arrays share their first extent, or have 1 there and broadcast.
     """
-    leaves, structure = tree.flatten(elems)
+    leaves, structure = _nodes.flatten(elems)
     row = _flat.Flattened(fn, structure)
     return row.rebuild(_core._map_rows(row, [_core._operand(leaf) for leaf in leaves]))
 
 
-def _count_leaves(structure: tree.Structure) -> int:
-    return sum(map(_count_leaves, structure.children)) if structure.kind else 1
-
-
-def _axis_per_leaf(name: str, axes: Any, structure: tree.Structure) -> list[int | None]:
+def _axis_per_leaf(name: str, axes: Any, structure: _nodes.Node) -> list[int | None]:
     """Spreads `axes`, a tree that may end above the leaves of `structure`, over those leaves."""
-    given, prefix = tree.flatten(axes)
+    given, prefix = _nodes.flatten(axes)
     remaining = iter(given)
 
-    def spread(part: tree.Structure, whole: tree.Structure) -> list[int | None]:
+    def spread(part: _nodes.Node, whole: _nodes.Node) -> list[int | None]:
         if part.kind is None or part.kind is type(None):
-            return [next(remaining) if part.kind is None else None] * _count_leaves(whole)
+            return [next(remaining) if part.kind is None else None] * whole.count_leaves()
         if part[:2] != whole[:2] or len(part.children) != len(whole.children):
             raise ValueError(f"vmap: {name} does not match the structure of its tree: {axes}")
         pairs = zip(part.children, whole.children, strict=True)
@@ -52,7 +48,7 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
 
     @functools.wraps(fn, updated=())
     def mapped(*args: Any, **kwargs: Any) -> Any:
-        leaves, structure = tree.flatten((args, kwargs))
+        leaves, structure = _nodes.flatten((args, kwargs))
         axes = _axis_per_leaf("in_axes", argument_axes, structure.children[0])
         axes += [0] * (len(leaves) - len(axes))
         if any(
@@ -68,10 +64,10 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
 
         def one_row(rows: dict[int, ndarray]) -> Any:
             row = [rows.get(i, leaf) for i, leaf in enumerate(leaves)]
-            row_args, row_kwargs = tree.unflatten(structure, row)
+            row_args, row_kwargs = _nodes.unflatten(structure, row)
             return fn(*row_args, **row_kwargs)
 
-        results, result_structure = tree.flatten(vectorized_map(one_row, batches))
+        results, result_structure = _nodes.flatten(vectorized_map(one_row, batches))
         moved = []
         for result, axis in zip(
             results, _axis_per_leaf("out_axes", out_axes, result_structure), strict=True
@@ -79,6 +75,6 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             if axis is None:
                 raise TypeError("vmap: out_axes must be integers, got None")
             moved.append(_core.moveaxis(result, 0, axis))
-        return tree.unflatten(result_structure, moved)
+        return _nodes.unflatten(result_structure, moved)
 
     return mapped

@@ -105,12 +105,12 @@ class _Grid:
     """
 
     def __init__(self, sparse: _builtins.bool) -> None:
-        self.sparse = sparse
+        self._sparse = sparse
 
     def __getitem__(self, key: slice | tuple[slice, ...]) -> _Any:
         if not isinstance(key, tuple):
             return _core._ogrid((key,))[0]
-        return tuple(_core._ogrid(key)) if self.sparse else _core._mgrid(key)
+        return tuple(_core._ogrid(key)) if self._sparse else _core._mgrid(key)
 
 
 mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)

@@ -1,6 +1,7 @@
 """How arrays and functions are pickled. Stored pickles name `load_array`, so it must stay here."""
 
 import copyreg
+import sys
 from typing import Any
 
 from tnp import _core
@@ -14,12 +15,15 @@ def load_array(values: Any) -> _core.ndarray:
 copyreg.pickle(_core.ndarray, lambda array: (load_array, (array.numpy(),)))
 
 
-def _by_name(function: Any) -> str:
-    # Other libraries' bindings may have this type too.
+def _by_name(function: Any) -> Any:
+    import pkgutil
+
     name: str = function.__name__
-    if vars(_core).get(name) is not function:
-        raise TypeError(f"cannot pickle {name}")
-    return name
+    for module in ("tnp", "tnp.distributed", "tnp.fft", "tnp.linalg", "tnp.special"):
+        if getattr(sys.modules[module], name, None) is function:
+            return pkgutil.resolve_name, (f"{module}:{name}",)
+    # Other libraries' bindings may have this type too.
+    raise TypeError(f"cannot pickle {name}")
 
 
 copyreg.pickle(type(_core.sum), _by_name)

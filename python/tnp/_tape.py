@@ -6,12 +6,12 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, Self
 
-from tnp import _core, _flat, tree
+from tnp import _core, _flat, _nodes
 from tnp._core import ndarray
 
 
-def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], tree.Structure]:
-    leaves, structure = tree.flatten(sources)
+def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], _nodes.Node]:
+    leaves, structure = _nodes.flatten(sources)
     for leaf in leaves:
         if not isinstance(leaf, ndarray):
             raise TypeError(
@@ -57,24 +57,27 @@ class GradientTape:
             del self._pause  # Its end resumes the tape.
             self._recording = True
 
-    def watch(self, sources: Any) -> None:
-        """Starts to follow each array of the tree `sources`."""
-        self._tape.watch(_arrays_of("watch", sources)[0])
+    def watch(self, tensor: Any) -> None:
+        """Starts to follow each array of the tree `tensor`."""
+        self._tape.watch(_arrays_of("watch", tensor)[0])
 
     def gradient(self, target: Any, sources: Any, output_gradients: Any = None) -> Any:
         """The gradient of the sum of all of `target` for each array of `sources`.
 
-        `output_gradients`, a tree like `target`, weights its elements.
+        `output_gradients`, a tree like `target`, weights its elements. None in it stands for ones.
         """
         leaves, structure = _arrays_of("gradient", sources)
-        targets = _flat.flatten(target)[0]
-        seeds = None if output_gradients is None else _flat.flatten(output_gradients)[0]
-        return tree.unflatten(structure, self._tape.gradient(targets, leaves, seeds))
+        targets, like = _flat.flatten(target)
+        seeds = None
+        if output_gradients is not None:
+            filled = _flat.filled(output_gradients, target, _core.ones_like)
+            seeds = _flat.arrays_like(filled, like, "GradientTape.gradient: output_gradients")
+        return _nodes.unflatten(structure, self._tape.gradient(targets, leaves, seeds))
 
     def jacobian(self, target: ndarray, sources: Any) -> Any:
         """For each array of `sources`, the derivatives of `target`: its axes, then the source's."""
         leaves, structure = _arrays_of("jacobian", sources)
-        return tree.unflatten(structure, self._tape.jacobian(_core._operand(target), leaves))
+        return _nodes.unflatten(structure, self._tape.jacobian(_core._operand(target), leaves))
 
     def batch_jacobian(self, target: ndarray, source: ndarray) -> ndarray | None:
         """The Jacobian of each row of `target` for that row of `source`, on which alone it depends.

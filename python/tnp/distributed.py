@@ -6,8 +6,7 @@ not, each gets a ValueError. Without a launcher there is one rank, and MPI is no
 
 import typing as _typing
 
-from tnp import _core
-from tnp import tree as _tree
+from tnp import _core, _nodes
 from tnp._core import _distributed
 
 _Any = _typing.Any
@@ -17,8 +16,10 @@ size = _distributed.size
 
 
 def _on_leaves(collective: _typing.Callable[..., _Any], x: _Any, *options: _Any) -> _Any:
-    leaves, structure = _tree.flatten(x)
-    return _tree.unflatten(structure, collective(leaves, *options))
+    leaves, structure = _nodes.flatten(x)
+    return _nodes.unflatten(
+        structure, collective(leaves, str(structure) if structure.kind else "", *options)
+    )
 
 
 def barrier() -> None:

@@ -10,7 +10,7 @@ from numpy.linalg import LinAlgError as LinAlgError
 from numpy.typing import ArrayLike as _ArrayLike
 
 from tnp import _core
-from tnp._core import _linalg, ndarray
+from tnp._core import _linalg
 
 # Importing the package would load its LAPACK, which can wait until it is needed.
 if (_openblas := _modules.find_spec("scipy_openblas32")) and _openblas.origin:
@@ -48,24 +48,29 @@ vecdot = _core.vecdot
 
 
 class EigResult(_NamedTuple):
-    eigenvalues: ndarray
-    eigenvectors: ndarray
+    eigenvalues: _core.ndarray
+    eigenvectors: _core.ndarray
+
+
+class EighResult(_NamedTuple):
+    eigenvalues: _core.ndarray
+    eigenvectors: _core.ndarray
 
 
 class QRResult(_NamedTuple):
-    Q: ndarray
-    R: ndarray
+    Q: _core.ndarray
+    R: _core.ndarray
 
 
 class SlogdetResult(_NamedTuple):
-    sign: ndarray
-    logabsdet: ndarray
+    sign: _core.ndarray
+    logabsdet: _core.ndarray
 
 
 class SVDResult(_NamedTuple):
-    U: ndarray
-    S: ndarray
-    Vh: ndarray
+    U: _core.ndarray
+    S: _core.ndarray
+    Vh: _core.ndarray
 
 
 def eig(a: _ArrayLike) -> EigResult:
@@ -73,9 +78,9 @@ def eig(a: _ArrayLike) -> EigResult:
     return EigResult(*_linalg.eig(a))
 
 
-def eigh(a: _ArrayLike, UPLO: str = "L") -> EigResult:
+def eigh(a: _ArrayLike, UPLO: str = "L") -> EighResult:
     """The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle."""
-    return EigResult(*_linalg.eigh(a, UPLO))
+    return EighResult(*_linalg.eigh(a, UPLO))
 
 
 def qr(a: _ArrayLike, mode: str = "reduced") -> _Any:
@@ -106,7 +111,7 @@ def pinv(
     hermitian: bool = False,
     *,
     rtol: _ArrayLike | _Absent | None = ...,
-) -> ndarray:
+) -> _core.ndarray:
     """The pseudoinverse. Singular values up to `rcond` or `rtol` times the largest count as zero.
 
     That is 1e-15 by default. `rtol=None` is the dtype's `eps` times the longer side.

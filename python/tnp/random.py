@@ -3,16 +3,27 @@
 The functions draw from one global generator.
 """
 
+import typing as _typing
+
 from tnp import _core
 
-Generator = _core._Generator
+
+class Generator(_core._Generator):
+    """A stream of random numbers. Make one with `default_rng`."""
+
+    def spawn(self, n_children: int) -> list[_typing.Self]:  # type: ignore[override]
+        """That many new generators, independent of this one and of each other."""
+        return [type(self)(child) for child in super().spawn(n_children)]
+
+    def __deepcopy__(self, _: object) -> _typing.Self:
+        return type(self)(self._clone())
 
 
 class RandomState(Generator):
     """A generator that also has the older names of NumPy's methods."""
 
-    randint = Generator.integers
-    random_sample = Generator.random
+    randint = _core._Generator.integers
+    random_sample = _core._Generator.random
 
     def rand(self, *extents: int) -> _core.ndarray:
         """`random`, with the extents as arguments."""

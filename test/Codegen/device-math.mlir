@@ -19,5 +19,5 @@ func.func @functions(%n: i64, %x: f32, %y: f64) -> (i64, f32, f32, f64) {
 
 // -----
 
-// expected-error @below {{is no function that a GPU has}}
+// expected-error @below {{is no function that can be generated}}
 func.func private @tnp_apply_zeta(i128, i128) -> i128

@@ -1,5 +1,5 @@
 // Which products become a multiply and a sum.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg -tnp-expand-thin-contractions | FileCheck %s
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-expand-thin-contractions | FileCheck %s
 
 // One row. The terms come first, as they do in the larger operand.
 // CHECK-LABEL: func.func @one_row(

@@ -1,5 +1,5 @@
 // Which scatters become insertions.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg -tnp-expose-slices \
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-expose-slices \
 // RUN:   | FileCheck %s -implicit-check-not=ordered.scatter -implicit-check-not=insert_slice
 
 !piece = tensor<4xf32>

@@ -1,5 +1,5 @@
 // Which kernels run together, a few rows at a time.
-// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-expose-slices -tnp-fuse-kernels \
+// RUN: tnp-opt %s -split-input-file -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-expose-slices -tnp-fuse-kernels \
 // RUN:   -tnp-form-sweeps \
 // RUN:   | FileCheck %s -implicit-check-not=tnp.sweep -implicit-check-not=tnp.stage
 

@@ -1,5 +1,5 @@
 // A transform becomes passes, and each of those a kernel of butterflies.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg | FileCheck %s --check-prefix=PASSES
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg | FileCheck %s --check-prefix=PASSES
 // RUN: tnp-opt %s -tnp-cpu="until=loops vector-bytes=32" | FileCheck %s --check-prefix=LOOPS
 
 // PASSES: [[HALF:%.+]] = ordered.fourier_pass inverse %arg0 axis 1 radix 10 done 1

@@ -1,5 +1,5 @@
 // Fusion inside regions and around scatters.
-// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-fuse-kernels \
+// RUN: tnp-opt %s -split-input-file -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-fuse-kernels \
 // RUN:   | FileCheck %s -implicit-check-not='call @'
 
 // The ops of a body fuse with each other, but not with those outside.

@@ -1,5 +1,5 @@
 // The fusion policy. The inputs are lowered first, as ndarray ops are shorter to read.
-// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-expose-slices -tnp-fuse-kernels \
+// RUN: tnp-opt %s -split-input-file -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-expose-slices -tnp-fuse-kernels \
 // RUN:   | FileCheck %s -implicit-check-not='call @'
 
 // A chain of elementwise ops is one kernel, which the function calls.

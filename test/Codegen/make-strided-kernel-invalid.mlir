@@ -1,4 +1,4 @@
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg -tnp-make-strided-kernel -verify-diagnostics
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-make-strided-kernel -verify-diagnostics
 
 // A reversal's offset comes from the placeholder, and would be wrong for every other extent.
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {

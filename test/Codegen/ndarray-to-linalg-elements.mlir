@@ -1,5 +1,5 @@
 // The arithmetic that each elementwise op does on one element.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg | FileCheck %s
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg | FileCheck %s
 
 // An elementwise op is a generic that writes a new tensor.
 // CHECK-LABEL: func.func @add(

@@ -1,5 +1,5 @@
 // The lowering of the ops that index, order, branch or fail.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg | FileCheck %s
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg | FileCheck %s
 
 // A negative start counts from the end, and is clamped so that the window fits.
 // CHECK-LABEL: func.func @gather(

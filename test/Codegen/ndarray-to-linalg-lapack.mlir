@@ -1,5 +1,5 @@
 // A factorization and a solve each become one call for the whole batch.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg | FileCheck %s
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg | FileCheck %s
 
 // CHECK-LABEL: func.func @solve(
 // CHECK: [[LU:%.+]] = ordered.lapack [1, 0, 0, 11, 5, 3, 3] %arg0 :

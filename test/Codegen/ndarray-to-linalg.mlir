@@ -1,5 +1,5 @@
 // The loops and indexing of each op that is not elementwise.
-// RUN: tnp-opt %s -tnp-ndarray-to-linalg -mlir-print-local-scope | FileCheck %s
+// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg -mlir-print-local-scope | FileCheck %s
 
 // A constant is a generic with no inputs.
 // CHECK-LABEL: func.func @constant(

@@ -8,10 +8,10 @@
 
 // Their transposes run on zeros, since other ranks send theirs.
 // BACK-LABEL: @main_linear
-// BACK: ndarray.collective reduce %arg0 among 4 to 2 "the derivative of weights"
-// BACK-COUNT-2: ndarray.collective send_receive %{{.*}} among 4 from 1 "the derivative of halo"
+// BACK: ndarray.collective reduce %arg0 among 4 to 2 "the way back of the derivative of weights"
+// BACK-COUNT-2: ndarray.collective send_receive %{{.*}} among 4 from 1 "the way back of the derivative of halo"
 
-// ROWS: ndarray.collective broadcast %arg0 among 4 from 2 "weights" : tensor<5x3xf32>
+// ROWS: ndarray.collective broadcast %arg0 among 4 from 2 "5 rows of weights" : tensor<5x3xf32>
 // LINALG: ordered.collective [3, 4, 2, -1, 11, 3] "weights" %arg0
 func.func @main(%a: tensor<3xf32>) -> tensor<3xf32> {
   %0 = ndarray.collective send_receive %a among 4 to 1 "halo" : tensor<3xf32> -> tensor<3xf32>

@@ -3,7 +3,7 @@
 
 // Extents are static.
 func.func @f(%a: tensor<?xf32>) {
-  // expected-error @below {{must be statically shaped tensor}}
+  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
   %r = ndarray.negative %a : tensor<?xf32>
   return
 }
@@ -12,7 +12,7 @@ func.func @f(%a: tensor<?xf32>) {
 
 // The rank is known.
 func.func @f(%a: tensor<*xf32>) {
-  // expected-error @below {{must be statically shaped tensor}}
+  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
   %r = "ndarray.negative"(%a) : (tensor<*xf32>) -> tensor<*xf32>
   return
 }
@@ -21,7 +21,7 @@ func.func @f(%a: tensor<*xf32>) {
 
 // The element type is one of the dtypes.
 func.func @f(%a: tensor<4xi24>) {
-  // expected-error @below {{must be statically shaped tensor}}
+  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
   %r = ndarray.negative %a : tensor<4xi24>
   return
 }

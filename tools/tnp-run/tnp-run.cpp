@@ -57,7 +57,7 @@ tracing::Arrays loadInputs(const Options &options, const core::Program &program)
 }
 
 void run(const Options &options) {
-  const core::Program program = jit::parseProgram(options.file, options.function);
+  const core::Program program = compiler::parseProgram(options.file, options.function);
   if (!options.outputs.empty() && options.outputs.size() != program.outputs.size())
     core::fail<ValueError>('@', options.function.getValue(), " gives ", program.outputs.size(),
                            " arrays, but -o names ", options.outputs.size());
@@ -66,8 +66,8 @@ void run(const Options &options) {
   const tracing::Arrays inputs = loadInputs(options, program);
   const auto compile = [&] {
     return options.mode == Mode::Plain
-               ? jit::compileOracle(program)
-               : jit::compileFunction(program, options.function.getValue(), device);
+               ? compiler::compileOracle(program)
+               : compiler::compileFunction(program, options.function.getValue(), device);
   };
   const tracing::Arrays results = options.mode == Mode::Eager
                                       ? tracing::replay(program, inputs)

@@ -22,7 +22,7 @@ namespace {
 
 constexpr unsigned kProgramsPerRepeat = 200;
 
-std::vector<Array> execute(const jit::Executable &executable, const RandomProgram &random) {
+std::vector<Array> execute(const compiler::Executable &executable, const RandomProgram &random) {
   // Garbage shows up whatever a kernel leaves unwritten.
   constexpr int kGarbage = 0x5A;
   std::vector<Array> outputs;
@@ -69,9 +69,9 @@ TEST(RandomPrograms, AgreeWithThePlainPipeline) {
   for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     const RandomProgram random = makeRandomProgram(seed, /*portable=*/device.is_gpu());
-    const auto text = [&] { return jit::printStage(random.program, "random", "ndarray"); };
-    const std::vector<Array> expected = execute(jit::compileOracle(random.program), random);
-    const jit::Executable tuned = jit::compileFunction(random.program, "random", device);
+    const auto text = [&] { return compiler::printStage(random.program, "random", "ndarray"); };
+    const std::vector<Array> expected = execute(compiler::compileOracle(random.program), random);
+    const compiler::Executable tuned = compiler::compileFunction(random.program, "random", device);
     EXPECT_TRUE(haveSameBits(device.is_gpu()
                                  ? tracing::Routine(random.program, tuned)(random.inputs)
                                  : execute(tuned, random),
@@ -80,8 +80,8 @@ TEST(RandomPrograms, AgreeWithThePlainPipeline) {
         << text();
     // This one differs little from the tuned pipeline.
     if (seed % 4 == 0 && !device.is_gpu())
-      EXPECT_TRUE(
-          haveSameBits(execute(jit::compileStandalone(random.program, "random"), random), expected))
+      EXPECT_TRUE(haveSameBits(
+          execute(compiler::compileStandalone(random.program, "random"), random), expected))
           << "standalone:\n"
           << text();
     EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected))

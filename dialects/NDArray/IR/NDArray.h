@@ -2,8 +2,8 @@
 #pragma once
 
 #include "Core/Control.h"
+#include "NDArray/IR/Tensor.h"
 #include "NDArray/IR/Types.h"
-#include "NDArray/Rules/Tensor.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -46,6 +46,19 @@ core::Gather gatherOf(ScatterOp op);
 /// Whether `op` is a collective, or holds one.
 inline bool communicates(mlir::Operation *op) {
   return op->walk([](CollectiveOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
+}
+
+/// Whether `op` is or holds a collective in which ranks have different roles. One that has no use
+/// for its result may then still be owed a cotangent.
+inline bool hasPeers(mlir::Operation *op) {
+  const auto check = [](CollectiveOp each) {
+    return llvm::is_contained(
+               {ExchangeKind::broadcast, ExchangeKind::reduce, ExchangeKind::send_receive},
+               each.getKind())
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
+  return op->walk(check).wasInterrupted();
 }
 
 /// Whether `value` is a constant zero.

@@ -28,7 +28,9 @@ def NDArray_Dialect : Dialect {
 }
 
 def NDArray_Tensor : StaticShapeTensorOf<[
-  I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, Complex<F32>, Complex<F64>]>;
+  I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, Complex<F32>, Complex<F64>]> {
+  let summary = "a static tensor of one of NumPy's dtypes";
+}
 
 def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
     CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr, ::mlir::complex::NumberAttr>($_self)">, "that is a number">]>;

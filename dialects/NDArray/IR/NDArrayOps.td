@@ -1,4 +1,4 @@
-// The ops of the `ndarray` dialect. Core/Primitives.cpp has the type rule that verifies each.
+// The ops of the `ndarray` dialect. Core/TypeRules.cpp has the type rule that verifies each.
 #ifndef TNP_NDARRAY_OPS_TD
 #define TNP_NDARRAY_OPS_TD
 
@@ -387,7 +387,7 @@ def CollectiveOp : NDArray_Op<"collective", [Differentiable, Linear, Batchable, 
     | `send_receive` | The operand of `source`, or zeros. Its own goes to `destination` | The way back |
 
     It fails unless all ranks agree on its `purpose`. Other ranks wait for it, so no pass moves it
-    past another or drops it, and a derivative has its part even where that is zero.
+    past another or drops it. The last three kinds are transposed even without a cotangent.
 
     ```mlir
     %r = ndarray.collective broadcast %a among 4 from 0 "weights" : tensor<3xf32> -> tensor<3xf32>

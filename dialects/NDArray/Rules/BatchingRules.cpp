@@ -153,9 +153,11 @@ Tensor SolveOp::batch(const Batch &batch) {
 
 // An axis over the ranks stays the first.
 Tensor CollectiveOp::batch(const Batch &batch) {
+  auto all = primitiveOf<core::Collective>(*this);
+  all.purpose.insert(0, std::to_string(batch.size) + " rows of ");
   if (getKind() == ExchangeKind::all_to_all)
-    return batch.stacked().moveAxis(1, 0).apply(getPrimitive()).moveAxis(0, 1);
-  const Tensor result = batch.applyToStacked(getPrimitive());
+    return batch.stacked().moveAxis(1, 0).apply(all).moveAxis(0, 1);
+  const Tensor result = batch.stacked().apply(all);
   return getKind() == ExchangeKind::all_gather ? result.moveAxis(0, 1) : result;
 }
 

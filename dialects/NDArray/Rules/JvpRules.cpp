@@ -110,7 +110,6 @@ Tensor ReshapeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getP
 Tensor TransposeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor SliceOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor FourierOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
-
 Tensor PadOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor ComplexOp::jvp(const Primals &, llvm::ArrayRef<Tensor> d) {
   return d[0].apply(getPrimitive(), d[1]);
@@ -125,6 +124,7 @@ Tensor GatherOp::jvp(const Primals &p, unsigned, Tensor d) {
 Tensor SortOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d.takeAlong(d.rank() - 1, p.x.apply(core::Sort{true}), /*unique=*/true);
 }
+
 // Another purpose keeps one rank's tangent from meeting another's value.
 Tensor CollectiveOp::jvp(const Primals &, unsigned, Tensor d) {
   auto same = primitiveOf<core::Collective>(*this);

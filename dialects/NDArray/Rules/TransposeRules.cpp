@@ -155,6 +155,7 @@ Tensor CollectiveOp::transpose(const Primals &, unsigned, Tensor ct) {
               : kind == Reduce    ? Broadcast
                                   : kind;
   std::swap(back.source, back.destination);
+  back.purpose.insert(0, "the way back of ");
 
   return kind == AllGather ? ct.apply(back).sum(0) : ct.apply(back);
 }

@@ -1,8 +1,8 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
 #include "Core/Text.h"
 #include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
-#include "NDArray/Transforms/Utils.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 // Visits the states of a loop backwards, in memory that does not depend on its number of trips.
 #pragma once
 
-#include "NDArray/Rules/Tensor.h"
+#include "NDArray/IR/Tensor.h"
 
 namespace tnp::nd {
 

@@ -1,7 +1,7 @@
 // Removes the control flow that is decided, and the carries and results that nothing needs.
 #include "NDArray/Transforms/Dependence.h"
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
-#include "NDArray/Transforms/Utils.h"
 
 #include "mlir/IR/Matchers.h"
 

@@ -1,7 +1,7 @@
 // Splits a differentiated function into its known part and its linear part.
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Unzip.h"
-#include "NDArray/Transforms/Utils.h"
 
 #include "mlir/IR/IRMapping.h"
 

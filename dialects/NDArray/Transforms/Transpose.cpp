@@ -1,9 +1,9 @@
 // Transposes linear code: runs its ops' transposes from the last to the first.
 #include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Reversal.h"
 #include "NDArray/Transforms/Unzip.h"
-#include "NDArray/Transforms/Utils.h"
 
 using namespace mlir;
 
@@ -69,10 +69,10 @@ private:
 
   void transpose(Operation *op, Cotangents &cotangents) {
     const Tensors given = cotangents.take(op->getResults());
-    // Other ranks may have a cotangent where this one has none.
+    // Other collectives do not run on zeros, which would make NaN of an infinite slope in a report.
     if (!usesAny(op, linear) ||
         (llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }) &&
-         !communicates(op)))
+         !hasPeers(op)))
       return;
     b.setLoc(op->getLoc());
     if (isa<AdjointOp>(op))

@@ -1,7 +1,7 @@
 // Vectorization: replaces each op that depends on a row by its batched form.
 #include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
-#include "NDArray/Transforms/Utils.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 

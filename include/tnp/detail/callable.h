@@ -75,7 +75,7 @@ template <class Parameter, class T> decltype(auto) as_parameter(const T &argumen
 }
 
 /// Gives `Transformation`, which has a variadic `call`, the call operator of `F`.
-template <class Transformation, class F, class Parameters = ParametersOf<F>::type>
+template <class Transformation, class F, class Parameters = typename ParametersOf<F>::type>
 class WithParametersOf;
 
 template <class Transformation, class F, class... Ps>

@@ -3,7 +3,7 @@
 
 #include "tnp/detail/small_vector.h"
 #include "tnp/settings.h"
-#include "tnp/tree.h"
+#include "tnp/tree_traits.h"
 
 #include <any>
 #include <bit>
@@ -19,7 +19,7 @@ struct KeyStream;
 
 inline int scope_number() {
   const std::optional<Device> scope = DeviceScope::current();
-  return scope ? scope->number() : -1;
+  return scope ? Access::number(*scope) : -1;
 }
 
 /// The types, tree structures, array specs, devices and static values of a call's arguments.
@@ -40,23 +40,32 @@ struct Signature {
   };
 
   SmallVector<std::int64_t, 32> words{promotion_settings(), scope_number()};
-  std::vector<Opaque> opaque;
-  SmallVector<End, 8> ends;
+  std::vector<Opaque> opaque = {};
+  SmallVector<End, 8> ends = {};
   /// Those of the generators. Which ones they are does not tell signatures apart.
-  std::vector<std::shared_ptr<KeyStream>> streams;
+  std::vector<std::shared_ptr<KeyStream>> streams = {};
 
   /// Describes the next argument, and appends its arrays to `arrays`.
   template <class T> void add_argument(const T &argument, std::vector<Array> &arrays) {
     words.push_back(reinterpret_cast<std::intptr_t>(&typeid(T)));
     const auto on_array = [&](const Array &array) {
       arrays.push_back(array);
-      words.push_back((array.device().number() << 16) +
+      words.push_back((Access::number(array.device()) << 16) +
                       (static_cast<std::int64_t>(array.dtype()) << 1) + (array.weak() ? 1 : 0));
       add_sequence(array.shape());
     };
     walk(argument, on_array, [&](const auto &value) { add_static(value); });
     ends.push_back({.words = static_cast<std::uint32_t>(words.size()),
                     .opaque = static_cast<std::uint32_t>(opaque.size())});
+  }
+
+  /// Describes all of `tree` but its arrays, and nothing else.
+  template <class T> static Signature structure_of(const T &tree) {
+    Signature structure{.words = {}};
+    walk(
+        tree, [&](const Array &) { structure.words.push_back(0); },
+        [&](const auto &value) { structure.add_static(value); });
+    return structure;
   }
 
   friend bool operator==(const Signature &a, const Signature &b) {
@@ -73,9 +82,10 @@ private:
   template <class T> void add_static(const T &value) {
     if constexpr (is_wrapped_static<T>) {
       add_static(value.value);
-    } else if constexpr (std::same_as<T, random::Generator>) {
-      words.push_back(std::ranges::find(streams, value.stream()) - streams.begin());
-      streams.push_back(value.stream());
+    } else if constexpr (RandomSource<T>) {
+      words.push_back(std::ranges::find(streams, Access::stream<random::Generator>(value)) -
+                      streams.begin());
+      streams.push_back(Access::stream<random::Generator>(value));
     } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
       words.push_back(static_cast<std::int64_t>(value));
     } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
@@ -94,16 +104,14 @@ private:
   }
 };
 
-/// Throws a TypeError with `message` unless the trees differ in their arrays alone.
+/// Whether the trees differ in their arrays alone.
+template <class Tree> bool same_structure(const Tree &a, const Tree &b) {
+  return Signature::structure_of(a) == Signature::structure_of(b);
+}
+
 template <class Tree>
 void require_same_structure(const Tree &a, const Tree &b, const char *message) {
-  const auto describe = [](const Tree &tree) {
-    Signature signature;
-    std::vector<Array> unused;
-    signature.add_argument(tree::map([](const Array &) { return Array(); }, tree), unused);
-    return signature;
-  };
-  if (describe(a) != describe(b))
+  if (!same_structure(a, b))
     throw TypeError(message);
 }
 

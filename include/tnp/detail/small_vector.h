@@ -57,6 +57,8 @@ public:
   const T *end() const { return data() + size_; }
   T &operator[](std::size_t i) { return data()[i]; }
   const T &operator[](std::size_t i) const { return data()[i]; }
+  T &front() { return *data(); }
+  const T &front() const { return *data(); }
   T &back() { return data()[size_ - 1]; }
   const T &back() const { return data()[size_ - 1]; }
 

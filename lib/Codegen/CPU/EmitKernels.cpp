@@ -4,7 +4,7 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
-#include "Codegen/ReplaceKernels.h"
+#include "Codegen/Sweeps/ReplaceKernels.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,6 +2,7 @@
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/Workspace.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Sweeps/Run.h"
 #include "Codegen/Sweeps/VerifySweep.h"
 #include "Core/Abi.h"

@@ -1,5 +1,5 @@
 // Frees a function from the runtime's threads, and from their workspaces.
-#include "Codegen/Kernels/Storage.h"
+#include "Codegen/Buffers/Storage.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"

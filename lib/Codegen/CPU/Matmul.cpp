@@ -8,7 +8,7 @@
 #include "Codegen/CPU/MatmulPlan.h"
 #include "Codegen/CPU/Traversal.h"
 #include "Codegen/CPU/Workspace.h"
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 #include "Core/Abi.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -1,5 +1,6 @@
 // Makes a function's long loops ask the host now and then whether to go on.
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/LoopBuilder.h"
 #include "Codegen/Passes.h"

@@ -3,7 +3,7 @@
 
 #include "Codegen/CPU/Segments.h"
 #include "Codegen/CPU/Workspace.h"
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 #include "Core/Abi.h"
 
 using namespace mlir;

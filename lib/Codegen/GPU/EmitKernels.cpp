@@ -5,7 +5,7 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
-#include "Codegen/ReplaceKernels.h"
+#include "Codegen/Sweeps/ReplaceKernels.h"
 #include "Core/GpuAbi.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -1,8 +1,8 @@
 // Emits `gpu` ops. Every grid and every block has one axis.
 #include "Codegen/GPU/GpuBuilder.h"
 
-#include "Codegen/Expr.h"
 #include "Codegen/Loops/Calls.h"
+#include "Codegen/Loops/Expr.h"
 #include "Core/GpuAbi.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"

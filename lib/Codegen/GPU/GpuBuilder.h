@@ -5,6 +5,8 @@
 
 namespace tnp::codegen {
 
+/// A block of this size has all the registers that a thread can use, and divides what a
+/// multiprocessor runs at once.
 inline constexpr int64_t kWarpThreads = 32, kBlockThreads = 256,
                          kBlockWarps = kBlockThreads / kWarpThreads;
 

@@ -1,5 +1,5 @@
 // Keeps the host's code from touching buffers, which are on the GPU.
-#include "Codegen/Kernels/Storage.h"
+#include "Codegen/Buffers/Storage.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"

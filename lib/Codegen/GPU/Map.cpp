@@ -1,6 +1,7 @@
 // Launches whose threads do not wait for each other, but to turn a tile around.
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/GpuAbi.h"
 

@@ -2,10 +2,10 @@
 // tile is filled, and the epilogue as the sums leave.
 #include "Codegen/GPU/Product.h"
 
-#include "Codegen/Expr.h"
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/GPU/Tiles.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Expr.h"
 
 using namespace mlir;
 

@@ -2,6 +2,7 @@
 #include "Codegen/GPU/SmallRuns.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

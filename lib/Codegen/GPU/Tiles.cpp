@@ -2,7 +2,7 @@
 // columns, in the fragments that PTX defines for `mma.m16n8k16`.
 #include "Codegen/GPU/Tiles.h"
 
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -47,11 +47,13 @@ std::pair<Int, Int> Tiles::placeOf(int64_t vector, int64_t lane) const {
 Values Tiles::multiply(Value lhs, Value rhs, const Values &sums) const {
   if (half)
     return multiplyOnTensorCores(lhs, rhs, sums);
+  constexpr int64_t kWidestLoadBits = 128;
   const auto [row, column] = placeOf(0, 0);
   return b.fold({{0, depth()}}, sums, [&](Int step, Values next) {
     const auto load = [&](Value tile, Int line) {
-      return b.load(b.advance(tile, element, step * pitch() + line), element, kSumLanes, 1,
-                    std::min<int64_t>(kSumLanes, 128 / element.getIntOrFloatBitWidth()));
+      return b.load(
+          b.advance(tile, element, step * pitch() + line), element, kSumLanes, 1,
+          std::min<int64_t>(kSumLanes, kWidestLoadBits / element.getIntOrFloatBitWidth()));
     };
     const Value lefts = load(lhs, row);
     const Expr right(b, load(rhs, column));

@@ -82,8 +82,15 @@ llvm::SmallVector<int64_t> reducedExtentsOf(mlir::linalg::LinalgOp op);
 /// Whether `op` is a reduction with too many terms to unroll.
 bool reducesInLoop(mlir::Operation *op);
 
+/// An expansion has this many times the elements of its largest source.
+inline constexpr int64_t kLeastGrowth = 16;
+
 /// Whether writing all of a tensor costs little more than writing so many of its elements.
-inline bool isMuchOf(int64_t elements, int64_t all) { return elements >= all / 4; }
+inline bool isMuchOf(int64_t elements, int64_t all) {
+  // The whole is written in vectors and fused with its producer, which makes up for about this.
+  constexpr int64_t kMostWaste = 4;
+  return elements >= all / kMostWaste;
+}
 
 /// The element of a tensor that is filled with one; else null.
 mlir::TypedAttr fillOf(mlir::Value tensor);

@@ -42,27 +42,6 @@ bool staysInHost(mlir::Operation *op);
 /// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape.
 mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
 
-/// The operands of `op`, and then each use in its regions of a value from outside.
-llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op);
-
-/// The value whose memory `tensor` is another shape of.
-mlir::Value ownerOf(mlir::Value tensor);
-
-/// The tensor that `result` starts out as, and whose memory it can take over: the target of a
-/// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
-mlir::Value originOf(mlir::OpResult result);
-
-/// Whether `tensor` is an argument of its function, or the contents of one.
-bool isArgument(mlir::Value tensor);
-
-/// The number of elements in a tensor or buffer of static shape.
-inline int64_t sizeOf(mlir::Value shaped) {
-  return llvm::cast<mlir::ShapedType>(shaped.getType()).getNumElements();
-}
-
-/// The size of a shaped type of static shape. It is a double, so that no sum of them overflows.
-double bytesOf(mlir::Type type);
-
 /// Whether `type` is a strided memref that starts at its address.
 bool isBufferType(mlir::Type type);
 

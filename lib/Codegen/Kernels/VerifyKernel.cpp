@@ -1,6 +1,7 @@
 // The form that a kernel must have for its emitters.
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/KernelGraph.h"
+#include "Codegen/Kernels/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/Matchers.h"

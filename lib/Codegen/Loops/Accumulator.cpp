@@ -1,7 +1,7 @@
 // Applies the combiners of a reduction, and keeps long sums accurate.
 #include "Codegen/Loops/Accumulator.h"
 
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 
 using namespace mlir;
 

@@ -1,8 +1,8 @@
 // Evaluates nodes: the bodies of linalg ops are cloned at the width of their operands.
 #include "Codegen/Loops/Evaluator.h"
 
-#include "Codegen/Expr.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Loops/Expr.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"

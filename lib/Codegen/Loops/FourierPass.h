@@ -1,7 +1,7 @@
 // The butterflies of `ordered.fourier_pass`, for any device.
 #pragma once
 
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 #include "Codegen/Loops/LoopBuilder.h"
 #include "Ordered/Ordered.h"
 

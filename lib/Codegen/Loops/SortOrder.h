@@ -1,7 +1,7 @@
 // Maps each dtype to unsigned keys of the same order, in generated code.
 #pragma once
 
-#include "Codegen/Expr.h"
+#include "Codegen/Loops/Expr.h"
 #include "Core/DTypes.h"
 #include "Ordered/Ordered.h"
 

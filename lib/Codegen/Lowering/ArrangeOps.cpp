@@ -1,6 +1,7 @@
 // Moves `ndarray` ops to where fusion and the memory plan can make the most of them.
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
 #include "NDArray/IR/Control.h"
 
@@ -20,10 +21,14 @@ static bool isFree(Operation *op) {
                          nd::TransposeOp, nd::SliceOp>(op);
 }
 
+/// So many instructions take about as long as a load from beyond the first cache, which is where
+/// this many elements lie.
+constexpr int kMostCheapSteps = 3;
+constexpr int64_t kLeastElements = 16 << 10;
+
 /// Whether `op` is a few cheap steps from broadcasts, and so takes no longer to compute than to
 /// load.
-static bool isCheapExpansion(Operation *op, int steps = 3) {
-  constexpr int64_t kLeastGrowth = 16, kLeastElements = 16 << 10;
+static bool isCheapExpansion(Operation *op, int steps = kMostCheapSteps) {
   if (auto broadcast = dyn_cast_if_present<nd::BroadcastOp>(op))
     return sizeOf(broadcast) >= std::max(kLeastGrowth * sizeOf(op->getOperand(0)), kLeastElements);
   return steps > 0 &&

@@ -1,6 +1,7 @@
 // Rewrites thin matrix products as a multiply and a sum.
-#include "Codegen/Expr.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Loops/Expr.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -1,7 +1,7 @@
 // Creates linalg ops from functions of single elements.
 #pragma once
 
-#include "Codegen/Lowering/Elements.h"
+#include "Codegen/Math/Elements.h"
 
 namespace tnp::codegen {
 

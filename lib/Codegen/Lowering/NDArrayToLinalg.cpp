@@ -4,11 +4,12 @@
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
-#include "Core/Decompose.h"
+
 #include "Core/Radices.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
 
+#include "Codegen/Lowering/DecomposeOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -154,7 +155,6 @@ public:
     });
   }
 
-  /// Its steps are 1, since `decompose` has seen to the others.
   Value operator()(const core::Pad &p) {
     const auto starts =
         llvm::map_to_vector(p.starts, [&](int64_t start) { return fill({{}, int64}, start); });
@@ -353,6 +353,8 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
 
   LogicalResult matchAndRewrite(nd::PrimitiveOp op, ArrayRef<Value> operands,
                                 ConversionPatternRewriter &rewriter) const override {
+    if (needsDecomposing(op))
+      return op->emitOpError("must pass tnp-decompose-ops first");
     const core::Primitive primitive = op.getPrimitive();
     ImplicitLocOpBuilder builder(
         NameLoc::get(rewriter.getStringAttr(core::nameOf(primitive)), op.getLoc()), rewriter);
@@ -361,50 +363,10 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
   }
 };
 
-/// `x`, with the zeros that `pad` puts between its elements, and in their order. Then `pad` has
-/// only its edges left to do.
-nd::Tensor spread(nd::Tensor x, core::Pad &pad) {
-  for (const int64_t axis : llvm::seq(x.rank())) {
-    const int64_t count = x.shape()[axis], step = std::exchange(pad.steps[axis], 1),
-                  gap = std::abs(step);
-    if (count > 1 && step < 0) {
-      x = x.slice(axis, count - 1, count, -1);
-      pad.starts[axis] += (count - 1) * step;
-    }
-    if (count == 1 || gap == 1)
-      continue;
-    Shape split = x.shape(), joined = x.shape();
-    split.insert(axis + 1, 1);
-    x = x.reshape(split);
-    split[axis + 1] = gap;
-    joined[axis] *= gap;
-    x = x.apply(core::Pad{split, core::repeated(0, x.rank()), core::repeated(1, x.rank())})
-            .reshape(joined)
-            .slice(axis, 0, (count - 1) * gap + 1);
-  }
-  return x;
-}
-
-void decompose(nd::PrimitiveOp op) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  const auto apply = [&](const core::Primitive &primitive, auto... operands) {
-    return nd::createOp(b, primitive, {operands...});
-  };
-  if (isa<nd::PadOp>(op) && !isEmpty(nd::specOf(op->getOperand(0)))) {
-    auto pad = nd::primitiveOf<core::Pad>(op);
-    const Value dense = spread({b, op->getOperand(0)}, pad).value();
-    IRRewriter(op).replaceOp(op, apply(pad, dense));
-  } else if (op->getNumOperands() > 0)
-    if (const std::optional<Value> parts =
-            core::decompose<Value>(op.getPrimitive(), nd::specOf(op->getResult(0)).dtype,
-                                   op->getOperand(0), op->getOperands().back(), apply))
-      IRRewriter(op).replaceOp(op, *parts);
-}
-
 struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
-    getOperation().walk(decompose);
+
     TypeConverter types;
     types.addConversion([&](Type type) -> Type {
       if (!nd::isArrayType(type))

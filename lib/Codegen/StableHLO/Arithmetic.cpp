@@ -1,11 +1,11 @@
 // Elementwise functions. Where StableHLO leaves a case open that tnp settles, such as a division by
 // zero, the function's one definition is emitted on scalars and translated op by op.
-#include "Codegen/Lowering/Reals.h"
+#include "Codegen/Math/Reals.h"
 #include "Codegen/StableHLO/Translations.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
-#include <numbers>
+#include <cmath>
 
 using namespace mlir;
 
@@ -129,6 +129,19 @@ Tensor copySign(Tensor magnitude, Tensor sign) {
   return select(sign.apply(core::Bitcast{bits}) < 0, -positive, positive);
 }
 
+/// Whole powers of `base` give whole numbers, which the product alone can miss.
+Tensor logarithm(Tensor x, double base) {
+  const Tensor estimate = x.apply(Opcode::Log) * (1 / std::log(base)),
+               whole = estimate.apply(Opcode::Rint);
+  return select(x.filledWith(base).apply(Opcode::Power, whole) == x, whole, estimate);
+}
+
+Tensor complexPower(Tensor base, Tensor exponent) {
+  const Tensor power = make("power", {base, exponent});
+  return select(exponent == 0, 1,
+                select((base == 0).apply(Opcode::BitwiseAnd, 0 < part(exponent, false)), 0, power));
+}
+
 /// Euclid's, until every element is done.
 Tensor gcd(Tensor a, Tensor b) {
   const auto magnitude = [](Tensor x) { return withSign(x.apply(Opcode::Abs), false); };
@@ -157,7 +170,7 @@ Tensor translate(const core::Arithmetic &p, const Tensors &in) {
   switch (p.opcode) {
   case Opcode::Power:
     if (core::isInexact(dtype))
-      return make(name, in);
+      return core::isComplex(dtype) ? complexPower(a, b) : make(name, in);
     [[fallthrough]];
   case Opcode::FloorDivide:
   case Opcode::Remainder:
@@ -219,9 +232,9 @@ Tensor translate(const core::Arithmetic &p, const Tensors &in) {
   case Opcode::Expm1:
     return make("exponential_minus_one", in);
   case Opcode::Log2:
-    return a.apply(Opcode::Log) * std::numbers::log2e;
+    return logarithm(a, 2);
   case Opcode::Log10:
-    return a.apply(Opcode::Log) * std::numbers::log10e;
+    return logarithm(a, 10);
   case Opcode::Log1p:
     return make("log_plus_one", in);
   case Opcode::Sin:

@@ -2,7 +2,7 @@
 #include "Codegen/Passes.h"
 #include "Codegen/StableHLO/Translations.h"
 #include "Core/Decompose.h"
-#include "NDArray/Transforms/Utils.h"
+#include "NDArray/Transforms/Functions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

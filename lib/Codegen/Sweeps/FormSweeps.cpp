@@ -1,5 +1,6 @@
 // Gathers runs of kernels, and loops over kernels, into sweeps.
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Codegen/Sweeps/Tiling.h"

@@ -2,6 +2,7 @@
 #include "Codegen/Sweeps/Run.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Sweeps/VerifySweep.h"
 

@@ -2,6 +2,7 @@
 #include "Codegen/Sweeps/Stage.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 

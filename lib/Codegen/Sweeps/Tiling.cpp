@@ -2,6 +2,7 @@
 #include "Codegen/Sweeps/Tiling.h"
 
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Core/Abi.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

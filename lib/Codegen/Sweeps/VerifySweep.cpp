@@ -1,6 +1,7 @@
 // Checks how a sweep's stages are wired to its buffers.
 #include "Codegen/Sweeps/VerifySweep.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 

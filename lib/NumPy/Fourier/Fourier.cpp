@@ -5,7 +5,7 @@
 #include "NumPy/Fourier/Transform.h"
 #include "NumPy/Library.h"
 #include "Runtime/Memory.h"
-#include "Trace/Builtin.h"
+#include "Trace/Function/Builtin.h"
 
 namespace tnp::fft {
 
@@ -58,12 +58,13 @@ Array follow(const Plan &plan, Array x) {
   return scaled(x, plan.scale);
 }
 
-Array apply(Kind kind, const Array &a, const std::optional<Shape> &s, const Axes &axes,
+Array apply(Kind kind, const Array &a, const OptionalShape &s, const Axes &axes,
             std::string_view norm) {
   const Formula formula(a);
   if (kind.signal == Signal::Real)
     requireReal(kind.name, a.dtype());
-  Plan plan{kind, axes.list().value_or(core::range(s ? -core::rankOf(*s) : -a.ndim(), 0)), {}, 1};
+  Plan plan{
+      kind, Access::list(axes).value_or(core::range(s ? -core::rankOf(*s) : -a.ndim(), 0)), {}, 1};
   if (s && s->size() != plan.axes.size())
     fail<ValueError>(kind.name, ": needs a length for each of the axes ", plan.axes, ", got ", *s);
   if (plan.axes.empty() && kind.signal != Signal::Complex)
@@ -129,41 +130,35 @@ Array ihfft(const Array &a, std::optional<std::int64_t> n, std::int64_t axis,
   return apply({"ihfft", Signal::Real, true}, a, n, axis, norm);
 }
 
-Array fftn(const Array &a, const std::optional<Shape> &s, const Axes &axes, std::string_view norm) {
+Array fftn(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"fftn", Signal::Complex, false}, a, s, axes, norm);
 }
 
-Array ifftn(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-            std::string_view norm) {
+Array ifftn(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"ifftn", Signal::Complex, true}, a, s, axes, norm);
 }
 
-Array rfftn(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-            std::string_view norm) {
+Array rfftn(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"rfftn", Signal::Real, false}, a, s, axes, norm);
 }
 
-Array irfftn(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-             std::string_view norm) {
+Array irfftn(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"irfftn", Signal::Hermitian, true}, a, s, axes, norm);
 }
 
-Array fft2(const Array &a, const std::optional<Shape> &s, const Axes &axes, std::string_view norm) {
+Array fft2(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"fft2", Signal::Complex, false}, a, s, axes, norm);
 }
 
-Array ifft2(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-            std::string_view norm) {
+Array ifft2(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"ifft2", Signal::Complex, true}, a, s, axes, norm);
 }
 
-Array rfft2(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-            std::string_view norm) {
+Array rfft2(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"rfft2", Signal::Real, false}, a, s, axes, norm);
 }
 
-Array irfft2(const Array &a, const std::optional<Shape> &s, const Axes &axes,
-             std::string_view norm) {
+Array irfft2(const Array &a, const OptionalShape &s, const Axes &axes, std::string_view norm) {
   return apply({"irfft2", Signal::Hermitian, true}, a, s, axes, norm);
 }
 

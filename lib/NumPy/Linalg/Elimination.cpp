@@ -1,7 +1,7 @@
 // Each routine twice: on the entries of small matrices, and through LAPACK.
 #include "NumPy/Linalg/Elimination.h"
 
-#include "Trace/Builtin.h"
+#include "Trace/Function/Builtin.h"
 #include "Trace/Trace.h"
 
 namespace tnp::linalg {

@@ -3,7 +3,7 @@
 // raises.
 #pragma once
 
-#include "NumPy/Linalg/Matrices.h"
+#include "NumPy/Linalg/Operands.h"
 
 namespace tnp::linalg {
 

@@ -1,6 +1,6 @@
 // Ranks, pseudoinverses and least squares. Like NumPy's, they compute in double precision, on which
 // the default tolerances rely.
-#include "NumPy/Linalg/Matrices.h"
+#include "NumPy/Linalg/Operands.h"
 
 namespace tnp::linalg {
 
@@ -54,10 +54,10 @@ static Array pseudoinverse(const Array &a, const Array &tol, const Array &rtol) 
   return kWithRule(a, tol, rtol);
 }
 
-Array pinv(const Array &a, const RankOptions &options) {
+Array pinv(const Array &a, const PinvOptions &options) {
   const Formula formula(a);
   const Array x = matricesOf("pinv", a);
-  const auto [tol, rtol] = tolerancesFor(x, options);
+  const auto [tol, rtol] = tolerancesFor(x, {.rtol = options.rtol});
   return astype(pseudoinverse(widened(x), tol, rtol), x.dtype());
 }
 

@@ -7,7 +7,7 @@ static Array length(const Array &x, const Axes &axis, bool keepdims) {
   constexpr auto squared = [](const Array &z) {
     return iscomplexobj(z) ? square(real(z)) + square(imag(z)) : z * z;
   };
-  const DType dtype = core::isHalf(x.dtype()) ? float32 : x.dtype();
+  const DType dtype = core::computedAs(x.dtype());
   const Array squares = composite<squared>("norm", dtype, core::realOf(dtype), x);
   return astype(lengthOf(sum(squares, axis, {.keepdims = keepdims})), core::realOf(x.dtype()));
 }
@@ -30,12 +30,18 @@ Array vector_norm(const Array &x, const VectorNormOptions &options) {
   return where(isFlat, 0, power(where(isFlat, 1, total), 1 / ord));
 }
 
+static std::optional<double> numberOf(const NormOrder &ord) {
+  if (const auto *whole = std::get_if<std::int64_t>(&ord))
+    return *whole;
+  return std::holds_alternative<double>(ord) ? std::optional(std::get<double>(ord)) : std::nullopt;
+}
+
 static Array normOfMatrices(const Array &a, const NormOrder &ord) {
-  if (const auto *name = std::get_if<std::string_view>(&ord))
+  if (const auto *name = std::get_if<std::string>(&ord))
     return pickOption("matrix_norm", "a name", *name, {"fro", "f", "nuc"}) < 2
                ? length(a, {-2, -1}, false)
                : sum(svdvals(a), -1);
-  const double p = std::get<double>(ord), size = std::abs(p);
+  const double p = numberOf(ord).value(), size = std::abs(p);
   if (size != 1 && size != 2 && size != inf)
     fail<ValueError>(
         R"(matrix_norm: the order must be 1, 2 or inf with either sign, "fro" or "nuc"; got )", p);
@@ -51,16 +57,16 @@ Array norm(const Array &x, const std::optional<NormOrder> &ord, const Axes &axis
            ReduceOptions options) {
   const Formula formula(x);
   const Dims axes = normalizeAxes("norm", axis, x.ndim());
-  if ((!ord && !axis.list()) || axes.size() == 1) {
-    if (ord && !std::holds_alternative<double>(*ord))
+  if ((!ord && !Access::list(axis)) || axes.size() == 1) {
+    if (!numberOf(ord.value_or(2)))
       fail<ValueError>("norm: the order of a vector's norm is a number");
-    return vector_norm(x, {axis, options.keepdims, ord ? std::get<double>(*ord) : 2});
+    return vector_norm(x, {axis, options.keepdims, numberOf(ord.value_or(2)).value()});
   }
   if (axes.size() != 2)
     fail<ValueError>("norm: needs one axis or two, got ", axes.size());
   const Array result =
-      normOfMatrices(moveaxis(asInexact(x), axesOf(axes), {-2, -1}), ord.value_or("fro"));
-  return options.keepdims ? expand_dims(result, axesOf(axes)) : result;
+      normOfMatrices(moveaxis(asInexact(x), Axes(axes), {-2, -1}), ord.value_or("fro"));
+  return options.keepdims ? expand_dims(result, Axes(axes)) : result;
 }
 
 Array cond(const Array &x, const NormOrder &p) {
@@ -69,7 +75,7 @@ Array cond(const Array &x, const NormOrder &p) {
   if (rowsOf(a) == 0 || columnsOf(a) == 0)
     fail<LinAlgError>("cond: an empty matrix has no condition number");
   Array ratio;
-  if (const auto *order = std::get_if<double>(&p); order && std::abs(*order) == 2) {
+  if (const std::optional<double> order = numberOf(p); order && std::abs(*order) == 2) {
     const Array s = svdvals(a);
     ratio = s(ellipsis, *order > 0 ? 0 : -1) / s(ellipsis, *order > 0 ? -1 : 0);
   } else {

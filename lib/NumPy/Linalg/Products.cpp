@@ -1,112 +1,138 @@
-// Powers, exponentials and chains of matrices, and the standard's forms of other products.
-#include "NumPy/Linalg/Elimination.h"
+// Matrix and tensor products.
+#include "tnp/products.h"
 
-namespace tnp::linalg {
+#include "NumPy/Library.h"
 
-Array matrix_power(const Array &a, std::int64_t n) {
-  const OperationScope scope(a);
-  requireSquares("matrix_power", a);
-  std::optional<Array> product;
-  for (Array square = n < 0 ? inv(a) : a; n != 0;
-       square = (n /= 2) == 0 ? square : matmul(square, square))
-    if (n % 2 != 0)
-      product = product ? matmul(*product, square) : square;
-  return product ? asarray(*product) : across(batchOf(a), identityLike(a));
+namespace tnp {
+using namespace numpy;
+using core::pick;
+using core::range;
+
+/// `dot` of `a` and `b`, broadcast to the given shapes. Bools count their true terms.
+static Array contract(std::string_view function, const core::DotGeneral &dot, const Array &a,
+                      const Shape &aShape, const Array &b, const Shape &bShape) {
+  const DType dtype = resultType(function, a, b), terms = dtype == bool_ ? int64 : dtype;
+  core::checkSpec(
+      function,
+      {core::concat(pick(aShape, core::otherAxes(dot.lhs.contracting, core::rankOf(aShape))),
+                    pick(bShape, dot.rhs.freeAxes(core::rankOf(bShape)))),
+       terms});
+  const Array lhs = conform(function, a, {aShape, terms});
+  return astype(bind(dot, lhs, conform(function, b, {bShape, terms})), dtype);
 }
 
-// Padé's approximant of degree 13, scaled and squared as by Al-Mohy and Higham (2009): the norms of
-// the powers decide, which for a matrix that is far from normal saves squarings and their errors.
-Array expm(const Array &a) {
-  constexpr double kLargestNorm = 4.25;
-  // The sixth power of 2 to this one fits a float32.
-  constexpr int kMostSaved = 16;
-  const Formula formula(a);
-  const Array given = squaresOf("expm", a), one = identityLike(given);
-  const auto halvings = [](const Array &power, int degree) {
-    const Array size = stop_gradient(matrix_norm(power, {.keepdims = true, .ord = 1.0}));
-    return ceil(log2(size) / degree - std::log2(kLargestNorm));
-  };
-  const Array enough = nan_to_num(maximum(halvings(given, 1), 0), {.posinf = 0});
-  Array x = given * exp2(-enough), x2 = matmul(x, x), x4 = matmul(x2, x2), x6 = matmul(x2, x4);
-  const Array saved =
-      fmin(fmax(-maximum(halvings(x4, 4), halvings(x6, 6)), 0), minimum(enough, kMostSaved));
-  for (const auto &[power, degree] : {std::pair(&x, 1), {&x2, 2}, {&x4, 4}, {&x6, 6}})
-    *power *= exp2(saved * degree);
+Array matmul(const Array &a, const Array &b) {
+  constexpr std::string_view kName = "matmul";
+  if (a.ndim() == 0 || b.ndim() == 0)
+    fail<ValueError>("matmul: needs at least one axis on each side, got ", a.shape(), " @ ",
+                     b.shape(), "; use * to scale");
+  const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
+  if (a.shape().back() != b.shape()[bInner])
+    fail<ValueError>("matmul: inner sizes differ: ", a.shape(), " @ ", b.shape());
+  // With a batch on neither side or on the left alone, all the rows of `a` form one matrix.
+  if (a.ndim() == 1 || b.ndim() <= 2)
+    return contract(kName, {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
 
-  std::array<double, 14> c{1};
-  for (int k = 1; k < std::ssize(c); ++k)
-    c[k] = c[k - 1] * (14 - k) / (k * (27 - k));
-  const auto everyOther = [&](int k) {
-    return matmul(x6, c[k + 12] * x6 + c[k + 10] * x4 + c[k + 8] * x2) + c[k + 6] * x6 +
-           c[k + 4] * x4 + c[k + 2] * x2 + c[k] * one;
-  };
-  const Array even = everyOther(0), odd = matmul(x, everyOther(1)),
-              squarings = astype(enough - saved, int64);
-  Array result = one + 2 * eliminate(even - odd)->solve(odd);
-
-  const auto squareOnce = [&](const Array &done, const Array &sofar) {
-    const Array factor = where(done < squarings, sofar, one);
-    return matmul(sofar, factor);
-  };
-  const Array most = max(squarings, std::nullopt, {.initial = 0});
-  if (!tracing::knownValueOf(most))
-    return fori_loop(0, most, squareOnce, result);
-  for (std::int64_t done = 0; done < most.item<std::int64_t>(); ++done)
-    result = squareOnce(done, result);
-  return result;
+  const auto batchOf = [](const Array &x) { return Shape(x.shape().begin(), x.shape().end() - 2); };
+  const auto matrixOf = [](const Array &x) { return Shape(x.shape().end() - 2, x.shape().end()); };
+  const Shape batch = broadcastShapes(kName, batchOf(a), batchOf(b));
+  const std::int64_t rank = core::rankOf(batch);
+  return contract(kName, {{range(0, rank), rank + 1}, {range(0, rank), rank}}, a,
+                  core::concat(batch, matrixOf(a)), b, core::concat(batch, matrixOf(b)));
 }
 
-Array multi_dot(const std::vector<Array> &arrays) {
-  const std::size_t n = arrays.size();
-  if (n < 2)
-    fail<ValueError>("multi_dot: needs at least two arrays, got ", n);
-  if (n == 2)
-    return dot(arrays[0], arrays[1]);
-  // Matrix i has extents[i] rows, and extents[i + 1] columns.
-  std::vector<double> extents;
-  for (std::size_t i = 0; i < n; ++i) {
-    if (arrays[i].ndim() != 2 && (arrays[i].ndim() != 1 || (i > 0 && i + 1 < n)))
-      fail<LinAlgError>("multi_dot: needs matrices, or vectors at the ends; got shape ",
-                        arrays[i].shape());
-    extents.push_back(i == 0 && arrays[i].ndim() == 1 ? 1
-                                                      : static_cast<double>(arrays[i].shape()[0]));
+Array tensordot(const Array &a, const Array &b, std::int64_t axes) {
+  if (axes < 0 || axes > std::min(a.ndim(), b.ndim()))
+    fail<ValueError>("tensordot: cannot sum over ", axes, " axes of ", a.shape(), " and ",
+                     b.shape());
+  return tensordot(a, b, range(a.ndim() - axes, a.ndim()), range(0, axes));
+}
+
+Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &axes_b) {
+  constexpr std::string_view kName = "tensordot";
+  const Dims left = normalizeAxes(kName, axes_a, a.ndim()),
+             right = normalizeAxes(kName, axes_b, b.ndim());
+  if (pick(a.shape(), left) != pick(b.shape(), right))
+    fail<ValueError>("tensordot: axes ", left, " of ", a.shape(), " do not match axes ", right,
+                     " of ", b.shape());
+  return contract(kName, {{{}, left}, {{}, right}}, a, a.shape(), b, b.shape());
+}
+
+Array dot(const Array &a, const Array &b) {
+  if (a.ndim() == 0 || b.ndim() == 0)
+    return asarray(a) * asarray(b);
+  const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
+  if (a.shape().back() != b.shape()[bInner])
+    fail<ValueError>("dot: inner sizes differ: ", a.shape(), " and ", b.shape());
+  return contract("dot", {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
+}
+
+Array inner(const Array &a, const Array &b) {
+  return a.ndim() == 0 || b.ndim() == 0 ? dot(a, b) : tensordot(a, b, -1, -1);
+}
+
+Array vdot(const Array &a, const Array &b) { return dot(conjugated(ravel(a)), ravel(b)); }
+
+Array vecdot(const Array &x1, const Array &x2, std::int64_t axis) {
+  requireRank("vecdot", x1, 1);
+  requireRank("vecdot", x2, 1);
+  const Array a = conjugated(moveaxis(x1, axis, -1)), b = moveaxis(x2, axis, -1);
+  if (a.shape().back() != b.shape().back())
+    fail<ValueError>("vecdot: the vectors' lengths differ: ", x1.shape(), " and ", x2.shape());
+  const Shape shape = broadcastShapes("vecdot", a.shape(), b.shape());
+  const core::DotGeneral::Side side{range(0, core::rankOf(shape) - 1), core::rankOf(shape) - 1};
+  return contract("vecdot", {side, side}, a, shape, b, shape);
+}
+
+Array outer(const Array &a, const Array &b) { return ravel(a)(slice(), newaxis) * ravel(b); }
+
+Array kron(const Array &a, const Array &b) {
+  const std::int64_t rank = std::max(a.ndim(), b.ndim());
+  const Array left = withRank(a, rank), right = withRank(b, rank);
+  Shape outside, inside, shape;
+  for (std::int64_t axis = 0; axis < rank; ++axis) {
+    outside.append(Shape{left.shape()[axis], 1});
+    inside.append(Shape{1, right.shape()[axis]});
   }
-  extents.push_back(arrays.back().ndim() == 1 ? 1 : static_cast<double>(columnsOf(arrays.back())));
+  const Array blocks = left.reshape(outside) * right.reshape(inside);
+  for (std::int64_t axis = 0; axis < rank; ++axis)
+    shape.push_back(left.shape()[axis] * right.shape()[axis]);
+  return blocks.reshape(shape);
+}
 
-  // For the matrices from i to j: the least cost, and the last one on the left of the last product.
-  std::vector best(n, std::vector<std::pair<double, std::size_t>>(n));
-  for (std::size_t i = n; i-- > 0;)
-    for (std::size_t j = i + 1; j < n; ++j) {
-      best[i][j] = {inf, i};
-      for (std::size_t k = i; k < j; ++k)
-        best[i][j] = std::min(best[i][j], {best[i][k].first + best[k + 1][j].first +
-                                               (extents[i] * extents[k + 1] * extents[j + 1]),
-                                           k});
-    }
-  const auto product = [&](const auto &self, std::size_t i, std::size_t j) -> Array {
-    return i == j ? arrays[i]
-                  : dot(self(self, i, best[i][j].second), self(self, best[i][j].second + 1, j));
+Array cross(const Array &a, const Array &b, std::int64_t axisa, std::int64_t axisb,
+            std::int64_t axisc, std::optional<std::int64_t> axis) {
+  const auto components = [&](const Array &x, std::int64_t own) {
+    const std::int64_t length = x.shape()[normalizeAxis("cross", axis.value_or(own), x.ndim())];
+    if (length != 2 && length != 3)
+      fail<ValueError>("cross: needs vectors of 2 or 3 elements, got shape ", x.shape());
+    return unstack(x, axis.value_or(own));
   };
-  return product(product, 0, n - 1);
+  Arrays u = components(a, axisa), v = components(b, axisb);
+  const auto component = [&](std::size_t i, std::size_t j) {
+    constexpr auto body = [](const Array &p, const Array &q, const Array &r, const Array &s) {
+      return p * q - r * s;
+    };
+    const DType dtype = resultType("cross", a, b);
+    return composite<body>("cross", dtype, dtype, u[i], v[j], u[j], v[i]);
+  };
+  if (u.size() + v.size() == 4)
+    return component(0, 1);
+  u.resize(3, false);
+  v.resize(3, false);
+  return stack({component(1, 2), component(2, 0), component(0, 1)}, axis.value_or(axisc));
 }
 
-Array cross(const Array &x1, const Array &x2, std::int64_t axis) {
-  if (size(x1, axis) != 3 || size(x2, axis) != 3)
-    fail<ValueError>("cross: needs vectors of 3 elements, got shapes ", x1.shape(), " and ",
-                     x2.shape());
-  return tnp::cross(x1, x2, axis, axis, axis);
+Array matvec(const Array &x1, const Array &x2) {
+  requireRank("matvec", x1, 2);
+  requireRank("matvec", x2, 1);
+  return squeeze(matmul(x1, expand_dims(x2, -1)), -1);
 }
 
-Array outer(const Array &x1, const Array &x2) {
-  requireRank("outer", x1, 1, 1);
-  requireRank("outer", x2, 1, 1);
-  return tnp::outer(x1, x2);
+Array vecmat(const Array &x1, const Array &x2) {
+  requireRank("vecmat", x1, 1);
+  requireRank("vecmat", x2, 2);
+  return squeeze(matmul(expand_dims(conjugated(x1), -2), x2), -2);
 }
 
-Array diagonal(const Array &x, std::int64_t offset) { return tnp::diagonal(x, offset, -2, -1); }
-
-Array trace(const Array &x, std::int64_t offset, std::optional<DType> dtype) {
-  return tnp::trace(x, offset, -2, -1, dtype);
-}
-
-} // namespace tnp::linalg
+} // namespace tnp

@@ -32,7 +32,7 @@ Array solve(const Array &a, const Array &b) {
   return solveBy("solve", {}, a, b, std::bind_front(solveOrRaise, "solve"));
 }
 
-Array solve_triangular(const Array &a, const Array &b, TriangularOptions options) {
+Array solve_triangular(const Array &a, const Array &b, const TriangularOptions &options) {
   constexpr std::string_view kName = "solve_triangular";
   const bool transposed = pickOption(kName, "trans", options.trans, {"N", "T", "C"}) > 0;
   const Structure structure = options.unit_diagonal
@@ -67,7 +67,9 @@ static Array determinantOf(const Lu &lu) {
   if (pivots.shape().back() > kMostInlineRows)
     return estimate;
   const Array product = prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
-  return where(abs(product - estimate) < abs(estimate) / 1024, product, estimate) + 0;
+  // Far more than rounding, and far less than a product that left the range is off by.
+  constexpr double kAgreement = 0x1p-10;
+  return where(abs(product - estimate) < abs(estimate) * kAgreement, product, estimate) + 0;
 }
 
 /// Of at most three rows. As products of the entries, they have derivatives of any order.
@@ -129,9 +131,9 @@ static std::pair<Array, Shape> flattened(const Array &a, std::int64_t count) {
 }
 
 Array tensorsolve(const Array &a, const Array &b, const Axes &axes) {
-  const std::int64_t moved = axes.list() ? core::rankOf(*axes.list()) : 0;
+  const std::int64_t moved = Access::list(axes) ? core::rankOf(*Access::list(axes)) : 0;
   const auto [matrix, shape] =
-      flattened(moved > 0 ? moveaxis(a, axes, axesOf(core::range(-moved, 0))) : a, b.ndim());
+      flattened(moved > 0 ? moveaxis(a, axes, Axes(core::range(-moved, 0))) : a, b.ndim());
   return solve(matrix, ravel(b)).reshape(shape);
 }
 

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <tuple>
 #include <utility>
 
 namespace tnp::mpi {
@@ -17,12 +19,10 @@ int rank() { return World::join() ? World::join()->rank : 0; }
 int size() { return World::join() ? World::join()->size : 1; }
 
 static World::Intent intentOf(const core::CollectiveCall &call, std::string_view purpose) {
-  // A map, or a step of a longer recipe, sends other amounts than the purpose names.
-  std::string text =
-      std::string(purpose) + ", sending " + std::to_string(call.bytes()[0]) + " bytes";
+  World::Intent intent{purpose, (call.bytes()[0] << CHAR_BIT) + call.kind};
   if (static_cast<core::Exchange>(call.kind) == SendReceive)
-    return {std::move(text), call.source, call.destination};
-  return {std::move(text)};
+    std::tie(intent.source, intent.destination) = std::tie(call.source, call.destination);
+  return intent;
 }
 
 void run(const core::CollectiveCall &call, std::string_view purpose, const void *operand,

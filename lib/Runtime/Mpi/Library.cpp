@@ -23,12 +23,19 @@ static std::vector<const char *> candidates() {
   return names;
 }
 
+const Library *Library::open(int mode) {
+  for (const char *name : candidates())
+    if (void *handle = dlopen(name, RTLD_LAZY | mode))
+      return new Library(handle);
+  return nullptr;
+}
+
+const Library *Library::alreadyLoaded() { return open(RTLD_NOLOAD); }
+
 const Library &Library::load() {
   // Its plug-ins look for its symbols in the global scope.
-  for (const int mode : {RTLD_NOLOAD, RTLD_GLOBAL})
-    for (const char *name : candidates())
-      if (void *handle = dlopen(name, RTLD_LAZY | mode))
-        return *new Library(handle);
+  if (const Library *library = open(RTLD_GLOBAL))
+    return *library;
   core::fail<Error>("distributed: cannot load MPI: ", dlerror(),
                     "; set TNP_MPI_LIBRARY to the path of your launcher's library");
 }

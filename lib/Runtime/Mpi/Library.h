@@ -15,7 +15,9 @@ using Handle = std::uintptr_t;
 /// For one thread at a time. Each name must be a literal.
 class Library {
 public:
-  /// The copy that the host has loaded, or else the launcher's. Throws an Error if there is none.
+  /// The host's copy, if it has one.
+  static const Library *alreadyLoaded();
+  /// The launcher's. Throws an Error if there is none.
   static const Library &load();
 
   /// Calls the function whose name is `name` after "MPI_", and throws an Error if it fails.
@@ -36,11 +38,13 @@ public:
   Handle opaque(std::int64_t bytes) const;
 
   Handle world() const { return constant("comm_world", 0x44000000); }
+  Handle self() const { return constant("comm_self", 0x44000001); }
   Handle errorsReturn() const { return constant("errors_return", 0x54000001); }
   Handle sum() const { return constant("op_sum", 0x58000003); }
   int nobody() const { return isOpenMpi ? -2 : -1; }
 
 private:
+  static const Library *open(int mode);
   explicit Library(void *handle);
   void *symbol(const char *prefix, const char *name) const;
   Handle constant(const char *inOpenMpi, Handle inMpich) const;

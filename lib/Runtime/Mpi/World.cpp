@@ -23,13 +23,21 @@ constexpr std::string_view kLeaving = "the end of its program";
 
 World *World::join() {
   static std::mutex joining;
-  static std::atomic<World *> joined = nullptr;
-  if (World *world = joined)
-    return world;
+  static std::atomic<bool> isSettled = false;
+  static World *joined = nullptr;
+  if (isSettled)
+    return joined;
   const runtime::BlockingSection waiting;
   const std::scoped_lock lock(joining);
-  if (!joined && launchedRanks() > 1)
-    joined = new World(Library::load());
+  if (isSettled)
+    return joined;
+  const Library *const hosts = Library::alreadyLoaded();
+  if (launchedRanks() > 1)
+    joined = new World(hosts ? *hosts : Library::load());
+  else if (hosts && hosts->ask("Initialized") != 0 && hosts->ask("Finalized") == 0 &&
+           hosts->ask("Comm_size", hosts->world()) > 1)
+    joined = new World(*hosts);
+  isSettled = true;
   return joined;
 }
 
@@ -48,6 +56,7 @@ World::World(const Library &mpi) : mpi(mpi), process(getpid()) {
         " ranks, but MPI sees one; set TNP_MPI_LIBRARY to the path of your launcher's library");
   mpi("Comm_dup", mpi.world(), &communicator);
   mpi("Comm_set_errhandler", communicator, mpi.errorsReturn());
+  sayFarewellOnFinalize();
   if (isOurs)
     on_exit([](int status, void *world) { static_cast<World *>(world)->leave(status); }, this);
 }
@@ -71,7 +80,7 @@ std::unique_lock<std::mutex> World::agreeOn(const Intent &intent) {
                               : hashOf({reinterpret_cast<const char *>(ends.data()), sizeof ends});
   };
   // Around the ring, each rank's hash of the text cancels against its neighbour's.
-  const std::uint64_t text = hashOf(intent.text);
+  const std::uint64_t text = hashOf(intent.text) + intent.step;
   const std::uint64_t own =
       (text * (message(rank, rank) - message((rank + 1) % size, (rank + 1) % size))) +
       message(rank, intent.destination) - message(intent.source, rank);
@@ -94,7 +103,7 @@ void World::explainMismatch(const Intent &intent) {
   };
   gather(&own, sizeof own, all.data());
   const std::int64_t width = std::ranges::max(all, {}, &Summary::length).length;
-  std::string padded = intent.text, texts(width * size, ' ');
+  std::string padded(intent.text), texts(width * size, ' ');
   padded.resize(width);
   gather(padded.data(), width, texts.data());
   const auto textOf = [&](int other) {
@@ -115,23 +124,34 @@ void World::explainMismatch(const Intent &intent) {
       core::fail<ValueError>("send_receive: rank ", other, " receives from rank ", from,
                              ", whose destination is not ", other);
   }
-  core::fail<Error>("distributed: the ranks hash differently; run the same build on all");
+  core::fail<ValueError>("distributed: the ranks disagree on the steps of ", intent.text);
+}
+
+// Whoever finalizes MPI first has it delete the attributes of MPI_COMM_SELF, while it still works.
+void World::sayFarewellOnFinalize() {
+  using Copy = int(Handle, int, void *, void *, void *, int *);
+  using Delete = int(Handle, int, void *, void *);
+  Copy *const copy = [](Handle, int, void *, void *, void *, int *copied) { return *copied = 0; };
+  Delete *const farewell = [](Handle, int, void *world, void *) noexcept {
+    try {
+      static_cast<void>(static_cast<World *>(world)->agreeOn({kLeaving}));
+    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the ranks that go on have the error
+    }
+    return 0;
+  };
+  int key = 0;
+  mpi("Comm_create_keyval", copy, farewell, &key, nullptr);
+  mpi("Comm_set_attr", mpi.self(), key, this);
 }
 
 // MPI_Finalize waits for all ranks, so one that has failed must end the others instead.
-void World::leave(int status) noexcept {
-  if (getpid() != process)
-    return;
+void World::leave(int status) const noexcept {
   try {
-    std::fflush(nullptr);
-    if (mpi.ask("Finalized") != 0)
+    if (getpid() != process || mpi.ask("Finalized") != 0)
       return;
+    std::fflush(nullptr);
     if (status != 0)
       mpi("Abort", mpi.world(), status);
-    try {
-      const auto lock = agreeOn({std::string(kLeaving)});
-    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the ranks that go on have the error
-    }
     mpi("Finalize");
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): the launcher reports an unfinished rank
   }

@@ -11,13 +11,15 @@ namespace tnp::mpi {
 
 class World {
 public:
-  /// Null unless a launcher has started several. Else the first call waits for all ranks.
+  /// Null unless a launcher has started several, or the host has initialized MPI with several. Else
+  /// the first call waits for all ranks.
   static World *join();
 
   /// What a rank is about to do.
   struct Intent {
-    /// All ranks must have the same.
-    std::string text;
+    /// All ranks must have the same of both. Only the first is for people.
+    std::string_view text;
+    std::int64_t step = 0;
     /// A rank that one of them sends to must receive from that one.
     std::int64_t source = -1, destination = -1;
   };
@@ -34,7 +36,8 @@ public:
 private:
   explicit World(const Library &mpi);
   [[noreturn]] void explainMismatch(const Intent &intent);
-  void leave(int status) noexcept;
+  void sayFarewellOnFinalize();
+  void leave(int status) const noexcept;
 
   std::mutex mutex;
   pid_t process;

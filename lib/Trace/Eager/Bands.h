@@ -1,7 +1,7 @@
 // Reductions down the columns of a large matrix, a band of rows at a time.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

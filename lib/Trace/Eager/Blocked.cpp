@@ -19,8 +19,8 @@ static std::uint32_t contiguousAxis(const Node &node) {
   return node.spec.shape[1] == 1 ? 1 : kNoAxis;
 }
 
-static const jit::Executable *compile(KernelKey key, const core::Primitive &primitive,
-                                      Operands operands, std::int64_t resultRank) {
+static const compiler::Executable *compile(KernelKey key, const core::Primitive &primitive,
+                                           Operands operands, std::int64_t resultRank) {
   const bool isProduct = operands.size() == 2;
   std::vector<Spec> specs;
   std::vector<core::Dims> strides;
@@ -31,12 +31,13 @@ static const jit::Executable *compile(KernelKey key, const core::Primitive &prim
     for (std::uint32_t axis = 0; axis < kRank; ++axis)
       if (!isProduct || axis == 0 || shape[axis] != 1)
         shape[axis] = placeholderExtent(loops[axis]);
-    strides.push_back(core::repeated(jit::kAnyStride, kRank));
+    strides.push_back(core::repeated(compiler::kAnyStride, kRank));
     if (const std::uint32_t axis = contiguousAxis(nodeOf(*operand)); axis != kNoAxis)
       strides.back()[axis] = 1;
   }
 
-  core::Dims &resultStrides = strides.emplace_back(core::repeated(jit::kAnyStride, resultRank));
+  core::Dims &resultStrides =
+      strides.emplace_back(core::repeated(compiler::kAnyStride, resultRank));
   resultStrides.back() = 1;
   if (isProduct && specs[1].shape[2] == 1)
     resultStrides[1] = 1;
@@ -69,7 +70,7 @@ void runBlocked(const core::Primitive &primitive, Operands operands, const Array
 
   const KernelKey key = kernelKey(primitive, (operands.empty() ? result : *operands.back()).dtype(),
                                   layoutClass, result.device());
-  const jit::Executable *kernel = findKernel(key);
+  const compiler::Executable *kernel = findKernel(key);
   if (!kernel)
     kernel = compile(key, primitive, operands, core::rankOf(resultShape));
   runtime::prepareThread();

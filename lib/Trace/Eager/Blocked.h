@@ -1,7 +1,7 @@
 // Launches the kernels that have a fixed number of axes: reductions, products and iota.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

@@ -47,7 +47,7 @@ Arrays runCompiled(const core::Operation &operation, std::string_view name, Arra
   const Device device = placeOf(pointersTo(operands));
   const auto compiled =
       BoundedCache<Routine, kMostRoutines>::get(program.fingerprint() + device.name(), [&] {
-        return Routine(program, jit::compileFunction(program, std::string(name), device));
+        return Routine(program, compiler::compileFunction(program, std::string(name), device));
       });
   return (*compiled)(std::move(operands));
 }

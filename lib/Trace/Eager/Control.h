@@ -1,7 +1,7 @@
 // Runs the operations that are no primitives at once.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

@@ -22,10 +22,11 @@ constexpr std::int64_t kElementsPerTask = 16 << 10;
 
 /// A buffer's last two strides are one of these in each kernel.
 using Strides = std::array<std::int64_t, 2>;
-constexpr auto kStrideClasses = std::to_array<Strides>({{jit::kAnyStride, 0},
-                                                        {jit::kAnyStride, 1},
-                                                        {jit::kAnyStride, jit::kAnyStride},
-                                                        {1, jit::kAnyStride}});
+constexpr auto kStrideClasses =
+    std::to_array<Strides>({{compiler::kAnyStride, 0},
+                            {compiler::kAnyStride, 1},
+                            {compiler::kAnyStride, compiler::kAnyStride},
+                            {1, compiler::kAnyStride}});
 /// Across fewer elements than this, transposing tiles gains nothing.
 constexpr std::int64_t kLeastTransposedExtent = 8;
 
@@ -40,7 +41,7 @@ public:
 
   /// With `as`, the kernel takes every buffer to hold that dtype.
   void run(const auto &function, std::optional<DType> as = {}) const {
-    const jit::Executable *kernel = kernelFor(function, as);
+    const compiler::Executable *kernel = kernelFor(function, as);
     // Left unset: this is the path of every small operation.
     std::array<std::int64_t, kMostBuffers * 2 * kGpuRank> layout; // NOLINT(*-member-init)
     auto *word = layout.begin();
@@ -62,7 +63,7 @@ public:
   }
 
 private:
-  void loopAround(const jit::Executable *kernel, const std::int64_t *layout) const {
+  void loopAround(const compiler::Executable *kernel, const std::int64_t *layout) const {
     std::int64_t inner = 1;
     for (std::size_t axis = 0; axis < kernelRank(); ++axis)
       inner *= axes[axis].extent;
@@ -132,18 +133,18 @@ private:
                : 2;
   }
 
-  const jit::Executable *kernelFor(const auto &function, std::optional<DType> as) const {
+  const compiler::Executable *kernelFor(const auto &function, std::optional<DType> as) const {
     std::uint32_t layoutClass = kernelRank();
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       layoutClass = layoutClass * kStrideClasses.size() + classOf(buffer);
     const KernelKey key =
         kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass, device);
-    const jit::Executable *kernel = findKernel(key);
+    const compiler::Executable *kernel = findKernel(key);
     return kernel ? kernel : compile(key, function, as);
   }
 
-  [[gnu::cold, gnu::noinline]] const jit::Executable *compile(KernelKey key, const auto &function,
-                                                              std::optional<DType> as) const {
+  [[gnu::cold, gnu::noinline]] const compiler::Executable *
+  compile(KernelKey key, const auto &function, std::optional<DType> as) const {
 
     const Shape shape = core::range(placeholderExtent(0),
                                     placeholderExtent(static_cast<std::int64_t>(kernelRank())));
@@ -152,7 +153,7 @@ private:
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
       operands.push_back({shape, as.value_or(nodes[buffer]->spec.dtype)});
       const Strides &known = kStrideClasses[classOf(buffer)];
-      const core::Dims all = core::concat(core::repeated(jit::kAnyStride, kGpuRank),
+      const core::Dims all = core::concat(core::repeated(compiler::kAnyStride, kGpuRank),
                                           core::Dims(known.begin(), known.end()));
       strides.emplace_back(all.end() - kernelRank(), all.end());
     }

@@ -1,7 +1,7 @@
 // Launches elementwise kernels on views of any layout.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

@@ -49,7 +49,7 @@ public:
                                           2 +
                                       (unique ? 1 : 0);
     const KernelKey key = kernelKey(primitive, packed.dtype(), layoutClass, packed.device());
-    const jit::Executable *kernel = findKernel(key);
+    const compiler::Executable *kernel = findKernel(key);
     if (!kernel)
       kernel = compile(key, primitive, packed.dtype());
 
@@ -69,11 +69,11 @@ public:
   }
 
 private:
-  const jit::Executable *compile(KernelKey key, core::Primitive primitive, DType dtype) const {
+  const compiler::Executable *compile(KernelKey key, core::Primitive primitive, DType dtype) const {
     const std::int64_t count = placeholderExtent(0), run = length == 1 ? 1 : placeholderExtent(1);
     const Spec matrix{{kAnyRows, run}, dtype}, starts{count, int64};
-    const Dims ofMatrix{1, stride == 1 || length == 1 ? 1 : jit::kAnyStride}, ofList{1};
-    const Dims ofPacked{length == 1 ? 1 : jit::kAnyStride, 1, 1};
+    const Dims ofMatrix{1, stride == 1 || length == 1 ? 1 : compiler::kAnyStride}, ofList{1};
+    const Dims ofPacked{length == 1 ? 1 : compiler::kAnyStride, 1, 1};
     if (auto *gather = std::get_if<core::Gather>(&primitive)) {
       gather->window = {1, run};
       return addKernel(key, primitive, {matrix, starts}, {ofMatrix, ofList, ofPacked});

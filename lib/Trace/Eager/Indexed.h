@@ -1,7 +1,7 @@
 // Launches the kernels of gathers and scatters.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

@@ -13,7 +13,7 @@ namespace {
 
 struct Kernel {
   KernelKey key;
-  jit::Executable executable;
+  compiler::Executable executable;
   const Kernel *next;
 };
 
@@ -54,16 +54,17 @@ KernelKey kernelKey(const Composite &composite, DType dtype, std::uint32_t layou
           device};
 }
 
-static const jit::Executable *insert(KernelKey key, const core::Program &program,
-                                     const std::vector<core::Dims> &strides) {
+static const compiler::Executable *insert(KernelKey key, const core::Program &program,
+                                          const std::vector<core::Dims> &strides) {
   const runtime::BlockingSection compiling;
-  auto *kernel = new Kernel{key, jit::compileKernel(program, strides, key.device), bucketOf(key)};
+  auto *kernel =
+      new Kernel{key, compiler::compileKernel(program, strides, key.device), bucketOf(key)};
   while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
   }
   return &kernel->executable;
 }
 
-const jit::Executable *findKernel(KernelKey key) {
+const compiler::Executable *findKernel(KernelKey key) {
   for (const Kernel *kernel = bucketOf(key).load(std::memory_order_acquire); kernel;
        kernel = kernel->next)
     if (kernel->key == key)
@@ -71,9 +72,9 @@ const jit::Executable *findKernel(KernelKey key) {
   return nullptr;
 }
 
-const jit::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
-                                 const std::vector<Spec> &operands,
-                                 const std::vector<core::Dims> &strides) {
+const compiler::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
+                                      const std::vector<Spec> &operands,
+                                      const std::vector<core::Dims> &strides) {
   core::Program program;
   core::ValueIds ids;
   for (const Spec &operand : operands)
@@ -82,9 +83,9 @@ const jit::Executable *addKernel(KernelKey key, const core::Primitive &primitive
   return insert(key, program, strides);
 }
 
-const jit::Executable *addKernel(KernelKey key, const Composite &composite,
-                                 const std::vector<Spec> &operands,
-                                 const std::vector<core::Dims> &strides) {
+const compiler::Executable *addKernel(KernelKey key, const Composite &composite,
+                                      const std::vector<Spec> &operands,
+                                      const std::vector<core::Dims> &strides) {
   Trace trace("composite");
   Arrays arguments;
   for (const Spec &operand : operands)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Jit/Compile.h"
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 #include <cstdint>
 #include <vector>
@@ -25,19 +25,19 @@ KernelKey kernelKey(const Composite &composite, DType dtype, std::uint32_t layou
                     Device device);
 
 /// Null if it has not been compiled yet. This takes no lock.
-const jit::Executable *findKernel(KernelKey key);
+const compiler::Executable *findKernel(KernelKey key);
 
 /// Stands for the `number`th run-time extent of a kernel. It is long enough that no pass treats
 /// it as small.
 constexpr std::int64_t placeholderExtent(std::int64_t number) { return 1000 + number; }
 
 /// Compiles the kernel for `key`. `strides` covers the operands and then the result.
-const jit::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
-                                 const std::vector<Spec> &operands,
-                                 const std::vector<core::Dims> &strides);
+const compiler::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
+                                      const std::vector<Spec> &operands,
+                                      const std::vector<core::Dims> &strides);
 
-const jit::Executable *addKernel(KernelKey key, const Composite &composite,
-                                 const std::vector<Spec> &operands,
-                                 const std::vector<core::Dims> &strides);
+const compiler::Executable *addKernel(KernelKey key, const Composite &composite,
+                                      const std::vector<Spec> &operands,
+                                      const std::vector<core::Dims> &strides);
 
 } // namespace tnp::tracing::eager

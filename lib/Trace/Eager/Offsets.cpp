@@ -1,3 +1,4 @@
+// Finds where the windows of an eager gather or scatter start.
 // On the CPU, plain loops take less time than dispatching kernels would. A GPU has only kernels.
 #include "Trace/Eager/Offsets.h"
 

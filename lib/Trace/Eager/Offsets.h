@@ -1,7 +1,7 @@
 // Where in memory the windows of a gather or a scatter lie.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 #include <algorithm>
 

@@ -24,8 +24,8 @@ Array sort(const core::Sort &primitive, const Array &x, const Spec &result) {
     return sorted;
   }
   const KernelKey key = kernelKey(primitive, x.dtype(), positions, x.device());
-  const jit::Executable *kernel = findKernel(key);
-  const core::Dims layout{rows, length, length, 1}, strides{jit::kAnyStride, 1};
+  const compiler::Executable *kernel = findKernel(key);
+  const core::Dims layout{rows, length, length, 1}, strides{compiler::kAnyStride, 1};
   if (!kernel)
     kernel = addKernel(key, primitive, {{{placeholderExtent(0), placeholderExtent(1)}, x.dtype()}},
                        {strides, strides});

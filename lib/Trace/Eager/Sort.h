@@ -1,7 +1,7 @@
 // Sorts: by the runtime on the CPU, and by a kernel on a GPU.
 #pragma once
 
-#include "Trace/Bind.h"
+#include "Trace/Operands.h"
 
 namespace tnp::tracing::eager {
 

@@ -169,12 +169,20 @@ def test_a_gradient_reaches_a_rank_that_ignores_what_it_receives(wrap, loop):
 
 
 @eager_and_compiled
-def test_a_loss_on_one_rank_alone(wrap):
+def test_a_root_that_ignores_its_broadcast(wrap):
     def loss(x):
-        total = all_reduce(x * x)
-        return total if RANK == 0 else tnp.zeros(())
+        shared = broadcast(x * x)
+        return shared if RANK else tnp.zeros(())
 
-    check(wrap(tnp.grad(loss))(tnp.asarray(RANK + 1.0)), 2.0 * (RANK + 1))
+    check(wrap(tnp.grad(loss))(tnp.asarray(3.0)), 0.0 if RANK else 6.0 * (SIZE - 1))
+
+
+@eager_and_compiled
+def test_a_report_adds_nothing_to_the_gradient(wrap):
+    def loss(x):
+        return tnp.sum(x * x), all_reduce(tnp.sqrt(x - 1), "mean")
+
+    check(wrap(tnp.grad(loss, has_aux=True))(tnp.ones(2))[0], [2.0, 2.0])
 
 
 @eager_and_compiled
@@ -222,6 +230,8 @@ MISTAKES = {
     "shape": (lambda x: all_gather(x.reshape((2, 3) if LAST else (3, 2))), r"\(3, 2\).*\(2, 3\)"),
     "dtype": (lambda x: broadcast(x.astype(int) if LAST else x), "float64.*int64"),
     "tree": (lambda x: all_reduce([x[:2], x[2:]] if LAST else [x[:3], x[3:]]), "disagree"),
+    "keys": (lambda x: all_reduce({"a" if LAST else "c": x, "b": x}), "'b', 'c'.*'a', 'b'"),
+    "rows": (lambda x: tnp.vmap(tnp.vmap(all_reduce))(x.reshape(2 + LAST, -1)), "2 rows of 3 rows"),
     "op": (lambda x: all_reduce(x, "mean" if LAST else "sum"), "sum.*mean"),
     "root": (lambda x: broadcast(x, RANK), "root=0.*root=1"),
     "kind": (lambda x: barrier() if LAST else send_receive(x), "send_receive.*barrier"),

@@ -1,0 +1,23 @@
+// tnp's own way to what its public classes keep private.
+#pragma once
+
+#include <utility>
+
+namespace tnp::detail {
+
+struct Access {
+  template <class T, class... Arguments> static T make(Arguments &&...arguments) {
+    return T(std::forward<Arguments>(arguments)...);
+  }
+
+  static const auto &header(const auto &array) { return array.header(); }
+  /// Its place in `list_logical_devices()`.
+  static int number(const auto &device) { return device.number_; }
+  /// The axes as they were given; nothing when all are meant.
+  static const auto &list(const auto &axes) { return axes.list_; }
+  static const auto &item(const auto &index) { return index.item_; }
+  static const auto &cuts(const auto &sections) { return sections.cuts_; }
+  static const auto &stream(const auto &generator) { return generator.stream_; }
+};
+
+} // namespace tnp::detail

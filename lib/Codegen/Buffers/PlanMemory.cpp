@@ -1,0 +1,291 @@
+// Moves the code between kernels onto buffers: the caller's for results, and an arena for the rest.
+#include "Codegen/Buffers/Lifetimes.h"
+#include "Codegen/Buffers/Storage.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Loops/Calls.h"
+#include "Codegen/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+#define GEN_PASS_DEF_PLANMEMORYPASS
+#include "Codegen/Passes.h.inc"
+
+namespace {
+
+using Route = Lifetimes::Route;
+using Buffers = SmallVector<Value>;
+
+/// Reads ops on tensors, and creates their forms on buffers.
+class Planner {
+public:
+  Planner(ImplicitLocOpBuilder &builder, Storage &storage) : b(builder), storage(storage) {}
+
+  void define(ValueRange tensors, ValueRange theirs) {
+    for (auto [tensor, buffer] : llvm::zip_equal(tensors, theirs))
+      buffers[tensor] = buffer;
+  }
+
+  /// Leaves each value that `block` yields in its one of `targets`.
+  void rewrite(Block &block, const Lifetimes &life, ArrayRef<Value> targets) {
+    const ValueRange yielded = block.getTerminator()->getOperands();
+    for (auto [route, value, target] : llvm::zip_equal(life.routes, yielded, targets))
+      if (route == Route::Direct)
+        buffers[life.rootOf(value)] = target;
+
+    DenseMap<Operation *, Buffers> expiring;
+    for (Operation &op : block.without_terminator()) {
+      b.setLoc(op.getLoc());
+      for (OpResult result : op.getResults()) {
+        if (!isa<TensorType>(result.getType()) || ownerOf(result) != result)
+          continue;
+        const Value root = life.rootOf(result), origin = originOf(result);
+        if (!buffers.contains(root))
+          expiring[life.endOf(root)].push_back(buffers[root] = allocate(result));
+        define(result, buffers.lookup(root));
+        if (origin && root == result && !isa<scf::IfOp>(op))
+          copy(bufferOf(origin), bufferOf(result));
+      }
+      rewrite(&op, life);
+      release(expiring.lookup(&op));
+    }
+    copyYielded(yielded, life, targets);
+    release(expiring.lookup(block.getTerminator()));
+  }
+
+private:
+  void rewrite(Operation *source, const Lifetimes &life) {
+    TypeSwitch<Operation *>(source)
+        .Case([&](func::CallOp op) {
+          Buffers arguments = buffersOf(op.getOperands());
+          arguments.append(buffersOf(op.getResults()));
+          func::CallOp::create(b, op.getCallee(), TypeRange(), arguments);
+        })
+        .Case([&](ordered::SortOp op) { callSort(b, op, bufferOf(op.getInput()), bufferOf(op)); })
+        .Case([&](ordered::LapackOp op) {
+          callLapack(b, op, buffersOf(op.getOperands()), bufferOf(op));
+        })
+        .Case([&](ordered::CollectiveOp op) {
+          callCollective(b, op, bufferOf(op.getInput()), bufferOf(op));
+        })
+        .Case([&](tensor::ExtractOp op) {
+          scalars.map(op.getResult(), memref::LoadOp::create(b, bufferOf(op.getTensor()),
+                                                             scalarsOf(op.getIndices())));
+        })
+        .Case([&](tensor::FromElementsOp op) {
+          memref::StoreOp::create(b, scalarsOf(op.getElements())[0], bufferOf(op));
+        })
+        .Case([&](scf::IfOp op) { rewriteBranch(op, life); })
+        .Case<scf::ForOp, scf::WhileOp>([&](auto op) { rewriteLoop(op); })
+        .Case<tensor::EmptyOp, tensor::CollapseShapeOp>([](auto) {})
+        .Default([&](Operation *op) { b.clone(*op, scalars); });
+  }
+
+  /// A value that lies where another is to go moves out of the way first.
+  void copyYielded(ValueRange yielded, const Lifetimes &life, ArrayRef<Value> targets) {
+    Buffers sources(yielded.size()), staged;
+    for (auto [route, value, source] : llvm::zip_equal(life.routes, yielded, sources)) {
+      if (route == Route::InPlace || route == Route::Direct)
+        continue;
+      source = bufferOf(value);
+      if (llvm::is_contained(life.carries, life.rootOf(value))) {
+        copy(source, staged.emplace_back(allocate(value)));
+        source = staged.back();
+      }
+    }
+    for (auto [source, target] : llvm::zip_equal(sources, targets))
+      if (source)
+        copy(source, reshaped(target, source));
+    release(staged);
+  }
+
+  void rewriteBranch(scf::IfOp op, const Lifetimes &outer) {
+    const auto carries = llvm::map_to_vector(op->getResults(), [&](OpResult result) {
+      return outer.rootOf(result) == result ? Value() : ownerOf(originOf(result));
+    });
+    const Buffers targets = buffersOf(op.getResults());
+    auto branch = scf::IfOp::create(b, scalarsOf(op.getCondition())[0], /*withElseRegion=*/true);
+    const OpBuilder::InsertionGuard guard(b);
+    for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions()))
+      for (Block &body : from) {
+        b.setInsertionPointToStart(&to.front());
+        rewrite(body, Lifetimes(body, carries), targets);
+      }
+  }
+
+  /// A small carry gets a buffer that nothing outside the loop sees. A large one that is still
+  /// needed when its successor is computed gets a second buffer, and the two take turns.
+  void rewriteLoop(LoopLikeOpInterface op) {
+    Block &body = op.getLoopRegions().back()->front();
+    const SmallVector<Value> carries(body.getArguments().take_back(op->getNumResults()));
+    Lifetimes life(body, carries);
+    const Buffers results = buffersOf(op->getResults());
+    ++loopDepth;
+    Buffers homes = results, pairs, extra;
+    SmallVector<size_t> alternating;
+    for (auto [position, home] : llvm::enumerate(homes)) {
+      if (Storage::isSmall(cast<MemRefType>(home.getType()))) {
+        copy(home, extra.emplace_back(allocate(home)));
+        home = extra.back();
+      } else if (life.routes[position] == Route::Blocked) {
+        life.routes[position] = Route::Direct;
+        alternating.push_back(position);
+        pairs.append({home, extra.emplace_back(allocate(home))});
+      }
+    }
+    const auto takingFromPairs = [&](ValueRange current, size_t side) {
+      Buffers chosen = homes;
+      for (auto [pair, position] : llvm::enumerate(alternating))
+        chosen[position] = current[2 * pair + side];
+      return chosen;
+    };
+    const auto trip = [&](ValueRange current) {
+      define(carries, takingFromPairs(current, 0));
+      rewrite(body, life, takingFromPairs(current, 1));
+      scf::YieldOp::create(b, llvm::map_to_vector(llvm::seq(current.size()),
+                                                  [&](size_t i) { return current[i ^ 1]; }));
+    };
+    ValueRange last;
+    if (auto counted = dyn_cast<scf::ForOp>(*op)) {
+      const Buffers bounds = scalarsOf(op->getOperands().take_front(3));
+      auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], pairs,
+                                     [](OpBuilder &, Location, Value, ValueRange) {});
+      scalars.map(counted.getInductionVar(), loop.getInductionVar());
+      b.setInsertionPointToEnd(loop.getBody());
+      trip(loop.getRegionIterArgs());
+      b.setInsertionPointAfter(loop);
+      last = loop.getResults();
+    } else {
+      Block &test = op.getLoopRegions().front()->front();
+      auto loop = scf::WhileOp::create(b, ValueRange(pairs).getTypes(), pairs, nullptr, nullptr);
+      b.setInsertionPointToEnd(loop.getBeforeBody());
+      define(test.getArguments(), takingFromPairs(loop.getBeforeArguments(), 0));
+      for (Operation &inner : test.without_terminator())
+        rewrite(&inner, life);
+      scf::ConditionOp::create(b, scalars.lookupOrDefault(test.getTerminator()->getOperand(0)),
+                               loop.getBeforeArguments());
+      b.setInsertionPointToEnd(loop.getAfterBody());
+      trip(loop.getAfterArguments());
+      b.setInsertionPointAfter(loop);
+      last = loop.getResults();
+    }
+    for (auto [home, final, result] : llvm::zip_equal(homes, takingFromPairs(last, 0), results))
+      if (home != result)
+        copy(home, result);
+      else if (final != result)
+        copyUnlessSame(final, result);
+    --loopDepth;
+    release(extra);
+  }
+
+  Value allocate(Value like) {
+    return storage.allocate(b, bufferType(like.getType()), loopDepth > 0);
+  }
+
+  void release(ArrayRef<Value> done) {
+    for (Value buffer : done)
+      storage.release(buffer);
+  }
+
+  void copy(Value from, Value to) {
+    if (cast<MemRefType>(from.getType()).getNumElements() > 0)
+      memref::CopyOp::create(b, from, to);
+  }
+
+  void copyUnlessSame(Value from, Value to) {
+    const auto address = [&](Value buffer) {
+      return memref::ExtractAlignedPointerAsIndexOp::create(b, buffer);
+    };
+    const Value first = address(from);
+    auto differs = scf::IfOp::create(
+        b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, first, address(to)));
+    const OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(differs.thenBlock());
+    copy(from, to);
+  }
+
+  Value reshaped(Value buffer, Value like) {
+    const MemRefType type = bufferType(like.getType());
+    if (buffer.getType() == type)
+      return buffer;
+    return memref::ReinterpretCastOp::create(b, type, buffer, 0, type.getShape(),
+                                             computeStrides(type.getShape()));
+  }
+
+  Value bufferOf(Value tensor) { return reshaped(buffers.at(ownerOf(tensor)), tensor); }
+  Buffers buffersOf(ValueRange tensors) {
+    return llvm::map_to_vector(tensors, [&](Value tensor) { return bufferOf(tensor); });
+  }
+  SmallVector<Value> scalarsOf(ValueRange values) const {
+    return llvm::map_to_vector(values, [&](Value value) { return scalars.lookupOrDefault(value); });
+  }
+
+  ImplicitLocOpBuilder &b;
+  Storage &storage;
+  DenseMap<Value, Value> buffers;
+  IRMapping scalars;
+  int loopDepth = 0;
+};
+
+void planHost(func::FuncOp host) {
+  Block &old = host.front(), &body = host.getBody().emplaceBlock();
+  const auto addBuffers = [&](ValueRange tensors) {
+    return llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
+      return body.addArgument(bufferType(tensor.getType()), tensor.getLoc());
+    });
+  };
+  const Buffers inputs = addBuffers(old.getArguments());
+  const Buffers outputs = addBuffers(old.getTerminator()->getOperands());
+  Storage storage(body);
+  auto b = ImplicitLocOpBuilder::atBlockEnd(host.getLoc(), &body);
+  Planner planner(b, storage);
+  planner.define(old.getArguments(), inputs);
+  planner.rewrite(old, Lifetimes(old, Buffers(outputs.size())), outputs);
+  func::ReturnOp::create(b);
+
+  old.erase();
+  host.removeArgAttrsAttr();
+  host.removeResAttrsAttr();
+  host.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
+  host.setArgAttr(body.getNumArguments() - 1, kArenaAttribute, b.getUnitAttr());
+}
+
+LogicalResult verifyFused(func::FuncOp function) {
+  const auto verify = [](Operation *op) -> WalkResult {
+    if (isa<func::FuncOp, func::CallOp, func::ReturnOp>(op) || staysInHost(op))
+      return WalkResult::advance();
+    return op->emitOpError("is outside any kernel");
+  };
+  return failure(failed(verifyOnTensors(function)) ||
+                 (!isKernel(function) && function.walk(verify).wasInterrupted()));
+}
+
+struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
+  void runOnOperation() override {
+    for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (function->hasAttr(kStageAttribute))
+        continue;
+      if (failed(verifyFused(function)))
+        return signalPassFailure();
+      if (isKernel(function))
+        passBuffers(function);
+      else
+        planHost(function);
+    }
+  }
+};
+
+} // namespace
+} // namespace tnp::codegen

@@ -1,0 +1,260 @@
+// The fusion policy. One backward sweep: when an op is reached, every read of its result is known.
+#include "Codegen/Fusion/Fusion.h"
+
+#include "Codegen/Fusion/Ancestry.h"
+#include "Codegen/Fusion/KernelDraft.h"
+#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Ordered/Ordered.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+namespace {
+
+/// A store and a load cost about as much as this many instructions, so repeating them is no loss.
+constexpr int64_t kRepeatBudget = 8;
+/// A value that is broadcast this widely costs only its load, once the work is worth another
+/// kernel.
+constexpr int64_t kBroadcastBudget = 3;
+constexpr double kWideBroadcast = 16, kManyEvaluations = 32 << 10;
+/// Each distinct read gets its own copy of the op. These bounds keep compile time linear. The
+/// second is for the ops whose point is not to be stored: insertions and expansions.
+constexpr size_t kMostCopies = 4, kMostCopiesOfUnstored = 32;
+/// Reads that overlap by this little, as at the edges of a stencil, are no repetition.
+constexpr double kOverlap = 1.05;
+/// A value looks among this many kernels for one to share, and takes none that is fuller than this.
+constexpr size_t kSiblingReach = 8, kMostSiblings = 8;
+constexpr int64_t kMostSiblingInstructions = 128;
+/// Kernels of this few elements cost more to compile and to call than to run.
+constexpr int64_t kFewElements = 256;
+/// A reduction over this many rows and elements is worth running a few rows at a time.
+constexpr int64_t kManyRows = 128, kManyElements = 16 << 10;
+
+ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
+/// Such a reduction ends its kernel, whose result can then be combined from those of some rows.
+bool crossesRows(Operation *op) {
+  auto reduce = dyn_cast<linalg::ReduceOp>(op);
+  if (!reduce || op->getNumResults() > 1 || sizeOf(op->getOperand(0)) < kManyElements)
+    return false;
+  int64_t rows = 1;
+  for (auto [axis, extent] : llvm::enumerate(shapeOf(op->getOperand(0)))) {
+    if (extent > 1 && !llvm::is_contained(reduce.getDimensions(), axis))
+      break;
+    rows *= extent;
+  }
+  return rows >= kManyRows;
+}
+
+class Planner {
+public:
+  Planner(Block &block, bool forGpu)
+      : block(block), forGpu(forGpu), expansions(findExpansions(block)) {}
+
+  std::vector<FusedKernel> plan() {
+    for (Operation &op : llvm::reverse(block)) {
+      if (isFusible(&op))
+        place(&op);
+      else if (isOpTriviallyDead(&op))
+        continue;
+      else if (goesIntoKernel(&op))
+        placeOrdered(&op);
+      else
+        for (Value value : valuesUsedBy(&op))
+          noteReadFromMemory(value, &op);
+      for (OpResult result : op.getResults())
+        if (const Value origin = originOf(result))
+          nextUpdate[ownerOf(origin)] = &op;
+    }
+    std::vector<FusedKernel> planned;
+    planned.reserve(kernels.size());
+    for (KernelDraft &kernel : kernels)
+      planned.push_back(std::move(kernel.fused));
+    return planned;
+  }
+
+private:
+  void place(Operation *op) {
+    const SmallVector<Read> opReads = std::move(reads[op]);
+    if (!firstMemoryReader.contains(op) && canInline(op, opReads)) {
+      const bool repeats = !opReads.empty() && isRepeated(op, opReads);
+      for (Read read : opReads) {
+        read.repeatedInstructions += repeats ? instructionsPerPoint(op) : 0;
+        add(op, std::move(read));
+      }
+      return;
+    }
+    KernelDraft *kernel = findHost(op, opReads);
+    if (!kernel)
+      kernel = &kernels.emplace_back(kernels.size(), shapeOf(op->getResult(0)), /*unrolls=*/true,
+                                     forGpu);
+    kernel->fused.stored.push_back(op);
+    add(op, kernel->output());
+  }
+
+  /// It ends a kernel, which runs over the elements that it combines.
+  void placeOrdered(Operation *op) {
+    const unsigned targets = isa<ordered::ScatterOp>(op) ? 1 : 0;
+    KernelDraft &kernel = kernels.emplace_back(kernels.size(), shapeOf(op->getOperand(targets)),
+                                               /*unrolls=*/false, forGpu);
+    kernel.fused.stored.push_back(op);
+    kernel.fused.ops.insert(op);
+    if (targets > 0)
+      noteReadFromMemory(op->getOperand(0), op);
+    for (Value operand : op->getOperands().drop_front(targets)) {
+      Read read = kernel.output();
+      read.position.resize(shapeOf(operand).size());
+      read.trips = static_cast<double>(sizeOf(operand));
+      noteRead(operand, read);
+    }
+  }
+
+  /// Whether running `op` as late as `kernel` would keep an array from being updated in place.
+  /// Storing its result instead must cost less than the copy.
+  bool outlivesOperand(Operation *op, const KernelDraft &kernel) const {
+    return llvm::any_of(valuesUsedBy(op), [&](Value value) {
+      Operation *update = nextUpdate.lookup(ownerOf(value));
+      return update && !kernel.root()->isBeforeInBlock(update) &&
+             sizeOf(op->getResult(0)) < sizeOf(value);
+    });
+  }
+
+  double evaluationsOf(ArrayRef<Read> opReads) const {
+    double evaluations = 0;
+    for (const Read &read : opReads)
+      evaluations += kernels[read.kernel].evaluationsOf(read);
+    return evaluations;
+  }
+
+  bool isRepeated(Operation *op, ArrayRef<Read> opReads) const {
+    return evaluationsOf(opReads) > kOverlap * static_cast<double>(sizeOf(op->getResult(0)));
+  }
+
+  bool canInline(Operation *op, ArrayRef<Read> opReads) const {
+    if (!llvm::all_of(opReads, [&](const Read &read) {
+          return kernels[read.kernel].admits(op, read) &&
+                 !outlivesOperand(op, kernels[read.kernel]);
+        }))
+      return false;
+    const int64_t instructions = instructionsPerPoint(op);
+    if (opReads.empty() || (isa<linalg::GenericOp>(op) && instructions == 0))
+      return true;
+    // Two copies of these might order their terms differently.
+    if (isa<linalg::ContractOp>(op) || reducesInLoop(op))
+      return opReads.size() == 1 && !isRepeated(op, opReads) && !crossesRows(op);
+    const bool expands = expansions.contains(op);
+    if (opReads.size() >
+        (expands || isa<tensor::InsertSliceOp>(op) ? kMostCopiesOfUnstored : kMostCopies))
+      return false;
+    // The work of a short reduction lies in its terms.
+    const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
+    const auto size = static_cast<double>(sizeOf(op->getResult(0)));
+    // A single value is hoisted out of every loop.
+    if (!expands && size > 1 && work > kBroadcastBudget &&
+        evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))
+      return false;
+    return expands || !isRepeated(op, opReads) || llvm::all_of(opReads, [&](const Read &read) {
+             return read.repeatedInstructions + work <= kRepeatBudget;
+           });
+  }
+
+  /// A kernel that can store `op` beside its other results, and that runs before every other
+  /// reader: one that computes each element once anyway, or else one that reads the same.
+  KernelDraft *findHost(Operation *op, ArrayRef<Read> opReads) {
+    const auto fits = [&](const KernelDraft &host) {
+      Operation *root = host.root(), *memoryReader = firstMemoryReader.lookup(op);
+      return isFusible(root) && shapeOf(root->getResult(0)) == shapeOf(op->getResult(0)) &&
+             crossesRows(root) == crossesRows(op) && host.admits(op, host.output()) &&
+             !outlivesOperand(op, host) && (!memoryReader || root->isBeforeInBlock(memoryReader));
+    };
+    size_t first = 0;
+    for (const Read &read : opReads)
+      first = std::max<size_t>(first, read.kernel + 1);
+    if (first > 0 && fits(kernels[first - 1]) && llvm::all_of(opReads, [&](const Read &read) {
+          const KernelDraft &host = kernels[first - 1];
+          return read.kernel + 1 != first ||
+                 (read.position == host.output().position && read.reductions == 0 &&
+                  read.side == 0 && host.admits(op, read));
+        }))
+      return &kernels[first - 1];
+
+    first = std::max(first + kSiblingReach, kernels.size()) - kSiblingReach;
+    for (KernelDraft &host : llvm::reverse(llvm::drop_begin(kernels, first)))
+      if (fits(host) && areSiblings(op, host))
+        return &host;
+    return nullptr;
+  }
+
+  bool areSiblings(Operation *op, const KernelDraft &host) const {
+    if (host.hasProduct || isa<linalg::ContractOp>(op) ||
+        host.fused.stored.size() >= kMostSiblings || host.instructions > kMostSiblingInstructions)
+      return false;
+    const auto ancestors = largeAncestorsOf(op);
+    if (llvm::any_of(ancestors, [&](Value ancestor) {
+          Operation *update = nextUpdate.lookup(ownerOf(ancestor));
+          return update && update->isBeforeInBlock(host.root());
+        }))
+      return false;
+    const auto isFew = [](Value tensor) { return sizeOf(tensor) <= kFewElements; };
+    if (isFew(op->getResult(0)) && llvm::all_of(ancestors, isFew))
+      return true;
+    return llvm::any_of(host.fused.stored, [&](Operation *sibling) {
+      return llvm::any_of(largeAncestorsOf(sibling),
+                          [&](Value ancestor) { return ancestors.contains(ancestor); });
+    });
+  }
+
+  void add(Operation *op, Read read) {
+    KernelDraft &kernel = kernels[read.kernel];
+    kernel.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
+    visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *captured) {
+      noteReadFromMemory(captured->get(), kernel.root());
+    });
+  }
+
+  void noteRead(Value value, const Read &read) {
+    if (!isFusible(value.getDefiningOp()))
+      return;
+    SmallVector<Read> &known = reads[value.getDefiningOp()];
+    auto *same = llvm::find_if(known, [&](const Read &other) {
+      return other.kernel == read.kernel && other.side == read.side &&
+             other.position == read.position;
+    });
+    if (same == known.end()) {
+      known.push_back(read);
+      return;
+    }
+    same->trips = std::max(same->trips, read.trips);
+    same->chain = std::max(same->chain, read.chain);
+    same->reductions = std::max(same->reductions, read.reductions);
+    same->repeatedInstructions = std::max(same->repeatedInstructions, read.repeatedInstructions);
+  }
+
+  void noteReadFromMemory(Value value, Operation *reader) {
+    if (!value.getDefiningOp())
+      return;
+    Operation *&first = firstMemoryReader[value.getDefiningOp()];
+    if (!first || reader->isBeforeInBlock(first))
+      first = reader;
+  }
+
+  Block &block;
+  const bool forGpu;
+  const DenseSet<Operation *> expansions;
+  std::vector<KernelDraft> kernels;
+  DenseMap<Operation *, SmallVector<Read>> reads;
+  /// For a result that must be in memory: the earliest place where it is read from there.
+  DenseMap<Operation *, Operation *> firstMemoryReader;
+  /// The next op that can take over the memory of a value.
+  DenseMap<Value, Operation *> nextUpdate;
+};
+
+} // namespace
+
+std::vector<FusedKernel> planKernels(Block &block, bool forGpu) {
+  return Planner(block, forGpu).plan();
+}
+
+} // namespace tnp::codegen

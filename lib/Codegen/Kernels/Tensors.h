@@ -1,0 +1,30 @@
+// Where a tensor comes from, and how large it is.
+#pragma once
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
+
+namespace tnp::codegen {
+
+/// The operands of `op`, and then each use in its regions of a value from outside.
+llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op);
+
+/// The value whose memory `tensor` is another shape of.
+mlir::Value ownerOf(mlir::Value tensor);
+
+/// The tensor that `result` starts out as, and whose memory it can take over: the target of a
+/// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
+mlir::Value originOf(mlir::OpResult result);
+
+/// Whether `tensor` is an argument of its function, or the contents of one.
+bool isArgument(mlir::Value tensor);
+
+/// The number of elements in a tensor or buffer of static shape.
+inline int64_t sizeOf(mlir::Value shaped) {
+  return llvm::cast<mlir::ShapedType>(shaped.getType()).getNumElements();
+}
+
+/// The size of a shaped type of static shape. It is a double, so that no sum of them overflows.
+double bytesOf(mlir::Type type);
+
+} // namespace tnp::codegen

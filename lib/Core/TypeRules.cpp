@@ -1,0 +1,340 @@
+// What each primitive takes, and what it gives.
+#include "Core/Primitives.h"
+#include "Core/Radices.h"
+#include "Core/Text.h"
+#include "tnp/error.h"
+
+#include <functional>
+#include <utility>
+
+namespace tnp::core {
+
+namespace {
+/// One `operator()` for each primitive.
+class TypeRule {
+public:
+  TypeRule(std::string_view name, std::span<const Spec *const> operands)
+      : name(name), operands(operands) {}
+
+  Spec operator()(const Arithmetic &p) const {
+    requireDomain(operand(0).dtype, infoOf(p.opcode).domain);
+    if (infoOf(p.opcode).arity == 2)
+      requireSame(operand(0), operand(1));
+    return operand(0);
+  }
+
+  Spec operator()(const Compare &) const {
+    requireSame(operand(0), operand(1));
+    return {operand(0).shape, bool_};
+  }
+
+  Spec operator()(const Select &) const {
+    require<TypeError>(operand(0).dtype == bool_, "needs a bool condition, got ", operand(0).dtype);
+    requireSameShape(operand(0), operand(1));
+    requireSame(operand(1), operand(2));
+    return operand(1);
+  }
+
+  Spec operator()(const Convert &p) const { return checked({operand(0).shape, p.dtype}); }
+
+  Spec operator()(const Bitcast &p) const {
+    requireDomain(operand(0).dtype, Domain::Reals);
+    requireDomain(p.dtype, Domain::Reals);
+    require<TypeError>(itemsize(operand(0).dtype) == itemsize(p.dtype),
+                       "sizes differ: ", operand(0).dtype, " and ", p.dtype);
+    return {operand(0).shape, p.dtype};
+  }
+
+  Spec operator()(const Part &) const {
+    require<TypeError>(isComplex(operand(0).dtype), "needs complex numbers, got ",
+                       operand(0).dtype);
+    return {operand(0).shape, realOf(operand(0).dtype)};
+  }
+
+  Spec operator()(const MakeComplex &) const {
+    const DType dtype = operand(0).dtype;
+    requireSame(operand(0), operand(1));
+    require<TypeError>(dtype == float32 || dtype == float64, "needs float32 or float64, got ",
+                       dtype);
+    return checked({operand(0).shape, promote_types(dtype, complex64)});
+  }
+
+  Spec operator()(const StopGradient &) const { return operand(0); }
+  Spec operator()(const Constant &p) const { return checked(p.spec); }
+  Spec operator()(const Iota &p) const { return checked({p.size, int64}); }
+
+  Spec operator()(const Broadcast &p) const {
+    const Shape &from = operand(0).shape;
+    requireOnePerAxis(p.axes, from, "axis");
+    requireAscendingAxes(p.axes, p.shape);
+    for (std::size_t axis = 0; axis < from.size(); ++axis)
+      require(from[axis] == 1 || from[axis] == p.shape[p.axes[axis]], "cannot stretch ", from,
+              " to ", p.shape);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Reshape &p) const {
+    Spec result = checked({p.shape, operand(0).dtype});
+    require(elementCount(p.shape) == elementCount(operand(0).shape), "cannot turn shape ",
+            operand(0).shape, " into ", p.shape, ": the sizes differ");
+    return result;
+  }
+
+  Spec operator()(const Transpose &p) const {
+    requireOnePerAxis(p.permutation, operand(0).shape, "axis");
+    requireAxes(p.permutation, operand(0).shape);
+    return {pick(operand(0).shape, p.permutation), operand(0).dtype};
+  }
+
+  Spec operator()(const StridedSlice &p) const {
+    requireWindow(operand(0).shape, p.shape, p.starts, p.steps);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Pad &p) const {
+    requireWindow(p.shape, operand(0).shape, p.starts, p.steps);
+    return checked({p.shape, operand(0).dtype});
+  }
+
+  Spec operator()(const Concat &p) const {
+    require(!operands.empty(), "needs an operand");
+    Spec result = operand(0);
+    requireAxes(p.axis, result.shape);
+    const Dims others = otherAxes(p.axis, rankOf(result.shape));
+    for (const Spec *next : operands.subspan(1)) {
+      requireSameDType(result, *next);
+      require(next->shape.size() == result.shape.size() &&
+                  pick(next->shape, others) == pick(result.shape, others),
+              "shapes do not match: ", operand(0).shape, " and ", next->shape);
+      require(
+          !__builtin_add_overflow(result.shape[p.axis], next->shape[p.axis], &result.shape[p.axis]),
+          "the result is too big");
+    }
+    return checked(result);
+  }
+
+  Spec operator()(const Gather &p) const {
+    return checked(
+        {concat(requireStarts(p.axes, p.window, operands.subspan(1)), p.window), operand(0).dtype});
+  }
+
+  Spec operator()(const Scatter &p) const {
+    const Shape &updates = operand(1).shape;
+    requireSameDType(operand(0), operand(1));
+    if (p.update != Update::Set)
+      requireCombinable(static_cast<Combiner>(p.update), operand(0).dtype);
+    const Shape window(updates.end() - std::min(updates.size(), operand(0).shape.size()),
+                       updates.end());
+    const Shape starts = requireStarts(p.axes, window, operands.subspan(2));
+    require(updates == concat(starts, window), "needs a window for each start of ", starts,
+            ", got ", updates);
+    return operand(0);
+  }
+
+  Spec operator()(const Cumulative &p) const {
+    requireCombinable(p.combiner, operand(0).dtype);
+    requireAxes(p.axis, operand(0).shape);
+    return operand(0);
+  }
+
+  Spec operator()(const Fourier &p) const {
+    require<TypeError>(isComplex(operand(0).dtype), "needs complex elements, got ",
+                       operand(0).dtype);
+    requireAxes(p.axis, operand(0).shape);
+    require(radicesOf(operand(0).shape[p.axis]).has_value(),
+            "needs a length whose prime factors are at most ", kLargestPrimeRadix, ", got ",
+            operand(0).shape[p.axis]);
+    return operand(0);
+  }
+
+  Spec operator()(const Sort &p) const {
+    require(!operand(0).shape.empty(), "needs an axis");
+    require<TypeError>(!isComplex(operand(0).dtype), "needs real elements");
+    return checked({operand(0).shape, p.positions ? int64 : operand(0).dtype});
+  }
+
+  Spec operator()(const Reduce &p) const {
+    requireCombinable(p.combiner, p.accumulator);
+    return checked({reducedShape(p.axes), p.accumulator});
+  }
+
+  Spec operator()(const ArgReduce &p) const {
+    require(p.combiner == Combiner::Max || p.combiner == Combiner::Min, "needs max or min");
+    Spec result = checked({reducedShape(p.axis), int64});
+    require(operand(0).shape[p.axis] > 0, "axis ", p.axis, " of ", operand(0).shape, " is empty");
+    return result;
+  }
+
+  Spec operator()(const DotGeneral &p) const {
+    const Shape &lhs = operand(0).shape, &rhs = operand(1).shape;
+    requireSameDType(operand(0), operand(1));
+    requireDomain(operand(0).dtype, Domain::Numbers);
+    requireAxes(concat(p.lhs.batch, p.lhs.contracting), lhs);
+    requireAxes(concat(p.rhs.batch, p.rhs.contracting), rhs);
+    require(pick(lhs, p.lhs.batch) == pick(rhs, p.rhs.batch), "batch extents differ: ", lhs,
+            " and ", rhs);
+    require(pick(lhs, p.lhs.contracting) == pick(rhs, p.rhs.contracting),
+            "contracting extents differ: ", lhs, " and ", rhs);
+    return checked({concat(pick(lhs, p.lhs.batch), pick(lhs, p.lhs.freeAxes(rankOf(lhs))),
+                           pick(rhs, p.rhs.freeAxes(rankOf(rhs)))),
+                    operand(0).dtype});
+  }
+
+  Spec operator()(const ExternCall &p) const {
+    using enum Factorization;
+    constexpr std::array kOfSquares{Cholesky, Lu, Eigh, Eigvalsh, Eig, Eigvals};
+    requireMatrices(operand(0), std::ranges::count(kOfSquares, p.factorization) > 0);
+    Shape shape = operand(0).shape;
+    const std::int64_t columns = shape.back();
+    shape.pop_back();
+    shape.back() = packedSize(p.factorization, shape.back(), columns);
+    return checked({shape, packedDType(p.factorization, operand(0).dtype)});
+  }
+
+  Spec operator()(const Solve &p) const {
+    const bool isFactored = p.structure == Structure::Factored;
+    require(operands.size() == (isFactored ? 3 : 2),
+            "needs factors if it is factored, and only then");
+    requireMatrices(operand(0), /*square=*/true);
+    requireMatrices(operand(1), /*square=*/false);
+    Spec matrices = operand(1);
+    matrices.shape.back() = operand(0).shape.back();
+    requireSame(operand(0), matrices);
+    if (isFactored)
+      requireSame(operand(2), (*this)(ExternCall{Factorization::Lu}));
+    return operand(1);
+  }
+
+  Spec operator()(const Collective &p) const {
+    using enum Exchange;
+    require(p.ranks > 0, "needs at least one rank");
+    const auto requirePeer = [&](std::string_view role, std::int64_t peer, bool isRoot) {
+      const bool isRank = peer >= 0 && peer < p.ranks;
+      require(isRoot ? isRank : peer == kNobody || (isRank && p.kind == SendReceive),
+              "cannot have the ", role, " ", peer);
+    };
+    requirePeer("source", p.source, p.kind == Broadcast);
+    requirePeer("destination", p.destination, p.kind == Reduce);
+    const auto &[shape, dtype] = operand(0);
+    if (sums(p.kind))
+      requireDomain(dtype, Domain::Numbers);
+    require(p.kind != AllToAll || (!shape.empty() && shape[0] == p.ranks),
+            "needs a row for each rank, got shape ", shape);
+    return checked({p.kind == AllGather ? concat(p.ranks, shape) : shape, dtype});
+  }
+
+private:
+  const Spec &operand(std::size_t position) const { return *operands[position]; }
+
+  template <class E = ValueError> void require(bool condition, const auto &...message) const {
+    if (!condition)
+      fail<E>(name, ": ", message...);
+  }
+
+  Spec checked(Spec spec) const {
+    checkSpec(name, spec);
+    return spec;
+  }
+
+  void requireDomain(DType dtype, Domain domain) const {
+    constexpr auto kWanted =
+        std::to_array<std::string_view>({"", "numbers", "real numbers", "floats", "real floats",
+                                         "integers", "bools or integers", "int64"});
+    require<TypeError>(admits(domain, dtype), "needs ", kWanted[static_cast<std::size_t>(domain)],
+                       ", got ", dtype);
+  }
+
+  void requireCombinable(Combiner combiner, DType dtype) const {
+    if (combiner == Combiner::Sum || combiner == Combiner::Prod)
+      requireDomain(dtype, Domain::Numbers);
+  }
+
+  /// LAPACK counts in 32 bits.
+  void requireMatrices(const Spec &spec, bool square) const {
+    require<TypeError>(isInexact(spec.dtype) && !isHalf(spec.dtype),
+                       "needs floats of at least 32 bits, got ", spec.dtype);
+    require(spec.shape.size() >= 2, "needs matrices, got shape ", spec.shape);
+    const std::int64_t rows = spec.shape[spec.shape.size() - 2], columns = spec.shape.back();
+    require(!square || rows == columns, "needs square matrices, got shape ", spec.shape);
+    require(std::in_range<std::int32_t>(std::max(rows, columns)),
+            "LAPACK takes no matrix as large as ", spec.shape);
+  }
+
+  /// Returns the shape that the starts of a gather or a scatter share.
+  Shape requireStarts(const Dims &axes, const Shape &window,
+                      std::span<const Spec *const> starts) const {
+    const Shape &whole = operand(0).shape;
+    requireAscendingAxes(axes, whole);
+    require(starts.size() == axes.size(), "needs a start for each of the axes ", axes);
+    requireOnePerAxis(window, whole, "extent");
+    const Shape shape = starts.empty() ? Shape() : starts.front()->shape;
+    for (const Spec *start : starts)
+      requireSame(*start, {shape, int64});
+    for (std::size_t axis = 0; axis < whole.size(); ++axis)
+      require(window[axis] <= whole[axis] || contains(shape, 0), "the window ", window,
+              " is larger than ", whole);
+    return shape;
+  }
+
+  void requireSameDType(const Spec &a, const Spec &b) const {
+    require<TypeError>(a.dtype == b.dtype, "dtypes differ: ", a.dtype, " and ", b.dtype);
+  }
+
+  void requireSameShape(const Spec &a, const Spec &b) const {
+    require(a.shape == b.shape, "shapes differ: ", a.shape, " and ", b.shape);
+  }
+
+  void requireSame(const Spec &a, const Spec &b) const {
+    requireSameDType(a, b);
+    requireSameShape(a, b);
+  }
+
+  void requireOnePerAxis(const Dims &values, const Shape &shape, std::string_view what) const {
+    require(values.size() == shape.size(), "needs one ", what, " for each axis of ", shape,
+            ", got ", values);
+  }
+
+  void requireAxes(const Dims &axes, const Shape &shape) const {
+    for (std::int64_t axis : axes) {
+      require(axis >= 0 && axis < rankOf(shape), "axis ", axis, " is out of range for ", shape);
+      require(std::ranges::count(axes, axis) == 1, "axis ", axis, " is repeated");
+    }
+  }
+
+  void requireAscendingAxes(const Dims &axes, const Shape &shape) const {
+    requireAxes(axes, shape);
+    require(std::ranges::is_sorted(axes), "axes must ascend, got ", axes);
+  }
+
+  Shape reducedShape(const Dims &axes) const {
+    const Shape &shape = operand(0).shape;
+    requireAscendingAxes(axes, shape);
+    return pick(shape, otherAxes(axes, rankOf(shape)));
+  }
+
+  void requireWindow(const Shape &whole, const Shape &window, const Dims &starts,
+                     const Dims &steps) const {
+    requireOnePerAxis(window, whole, "extent");
+    requireOnePerAxis(starts, whole, "start");
+    requireOnePerAxis(steps, whole, "step");
+    for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+      require(steps[axis] != 0, "a step cannot be zero");
+      const auto inside = [&](__int128 position) {
+        const __int128 index = starts[axis] + position * steps[axis];
+        return index >= 0 && index < whole[axis];
+      };
+      require(window[axis] == 0 || (inside(0) && inside(window[axis] - 1)), "the window ", window,
+              " leaves axis ", axis, " of ", whole);
+    }
+  }
+
+  std::string_view name;
+  std::span<const Spec *const> operands;
+};
+} // namespace
+
+Spec inferSpec(const Primitive &primitive, std::span<const Spec *const> operands) {
+  return std::visit([&](const auto &p) { return TypeRule(nameOf(p), operands)(p); }, primitive);
+}
+
+} // namespace tnp::core

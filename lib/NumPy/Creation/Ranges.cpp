@@ -1,0 +1,90 @@
+// Evenly spaced numbers, and grids.
+#include "tnp/ranges.h"
+
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+/// The bounds, broadcast, in the dtype that the samples are computed in.
+static std::pair<Array, Array> boundsOf(std::string_view function, const Array &start,
+                                        const Array &stop, std::optional<DType> wanted) {
+  const bool areNumbers = start.weak() && stop.weak();
+  const DType common = areNumbers
+                           ? promote_types(promote_types(start.dtype(), stop.dtype()), float64)
+                           : orFloat64(resultType(function, start, stop));
+  const Spec spec{broadcastShapes(function, start.shape(), stop.shape()),
+                  areNumbers && !wanted ? core::literalDType(common) : common};
+  return {astype(conform(function, start, spec), spec.dtype),
+          astype(conform(function, stop, spec), spec.dtype)};
+}
+
+static Array finish(const Array &samples, const SpaceOptions &options) {
+  return astype(moveaxis(samples, 0, options.axis), options.dtype.value_or(samples.dtype()));
+}
+
+Array linspace(const Array &start, const Array &stop, std::int64_t num,
+               const SpaceOptions &options) {
+  if (num < 0)
+    fail<ValueError>("linspace: the number of samples cannot be negative, got ", num);
+  const auto [first, last] = boundsOf("linspace", start, stop, options.dtype);
+  const std::int64_t steps = options.endpoint ? num - 1 : num;
+  constexpr auto body = [](const Array &count, const Array &from, const Array &step) {
+    return count * step + from;
+  };
+  const Array counts = lyingAlong(arange(num), 0, first.ndim() + 1);
+  Array samples = composite<body>("linspace", first.dtype(), first.dtype(), counts, first,
+                                  (last - first) / std::max<std::int64_t>(steps, 1));
+  if (options.endpoint && num > 1)
+    samples = samples.at(-1).set(last);
+  return finish(core::isInteger(options.dtype.value_or(float64)) ? floor(samples) : samples,
+                options);
+}
+
+Array logspace(const Array &start, const Array &stop, std::int64_t num,
+               const LogspaceOptions &options) {
+  const auto &[endpoint, base, dtype, axis] = options;
+  const Shape shape = broadcastShapes("logspace", start.shape(), base.shape());
+  const Array from = shape == start.shape() ? start : broadcast_to(start, shape);
+  return finish(power(base, linspace(from, stop, num, {endpoint})), {endpoint, dtype, axis});
+}
+
+Array geomspace(const Array &start, const Array &stop, std::int64_t num,
+                const SpaceOptions &options) {
+  auto [first, last] = boundsOf("geomspace", start, stop, options.dtype);
+  check((first != 0) & (last != 0), "geomspace: a bound cannot be zero");
+  const DType dtype = promote_types(promote_types(first.dtype(), core::literalDType(float64)),
+                                    options.dtype.value_or(bool_));
+  first = astype(first, dtype);
+  last = astype(last, dtype);
+  const Array turn = sign(first);
+  Array samples =
+      logspace(log10(first / turn), log10(last / turn), num, {.endpoint = options.endpoint}) * turn;
+  if (num > 0)
+    samples = samples.at(0).set(first);
+  return finish(options.endpoint && num > 1 ? samples.at(-1).set(last) : samples, options);
+}
+
+std::vector<Array> meshgrid(const std::vector<Array> &xi, const GridOptions &options) {
+  if (options.indexing != "xy" && options.indexing != "ij")
+    fail<ValueError>(R"(meshgrid: indexing must be "xy" or "ij", got ")", options.indexing, '"');
+  Arrays grids;
+  for (const Array &x : xi) {
+    const std::int64_t axis = std::ssize(grids);
+    const bool swaps = options.indexing == "xy" && xi.size() > 1 && axis < 2;
+    grids.push_back(lyingAlong(x, swaps ? 1 - axis : axis, std::ssize(xi)));
+  }
+  return options.sparse ? grids : broadcast_arrays(grids);
+}
+
+std::vector<Array> ix_(const std::vector<Array> &args) {
+  Arrays positions;
+  for (const Array &x : args) {
+    requireRank("ix_", x, 1, 1);
+    positions.push_back(x.dtype() == bool_ ? nonzero(x)[0] : x.size() == 0 ? astype(x, int64) : x);
+  }
+  return meshgrid(positions, {.sparse = true, .indexing = "ij"});
+}
+
+} // namespace tnp

@@ -1,0 +1,207 @@
+// Reads the items of an index, by NumPy's rules.
+#include "NumPy/Indexing/Index.h"
+
+#include "Trace/Node.h"
+#include "Trace/Placement.h"
+#include "tnp/elementwise.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace tnp::numpy {
+
+Arrays coordinatesOf(const Array &mask) {
+  std::vector<std::uint8_t> flags;
+  try {
+    flags = mask.to_vector<std::uint8_t>();
+  } catch (const TracerError &error) {
+    fail<TracerError>(
+        error.what(),
+        ". Here a mask's values would decide a shape; use where(), x.at[mask].set(), or size=");
+  }
+  // Each position is written, and kept only if its flag is set. So the last may be one too many.
+  const std::int64_t count = std::reduce(flags.begin(), flags.end(), std::int64_t{0});
+  const Array list = tracing::allocateArray({count + 1, int64});
+  auto *next = reinterpret_cast<std::int64_t *>(tracing::nodeOf(list).data);
+#pragma unroll 8
+  for (std::int64_t position = 0; const std::uint8_t flag : flags) {
+    *next = position++;
+    next += flag;
+  }
+  Array flat =
+      tracing::moveTo(tracing::makeView(list, count, 1), tracing::placeOf(std::array{&mask}));
+  Arrays coordinates(mask.ndim());
+  for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
+    const Array above = floor_divide(flat, mask.shape()[axis]);
+    coordinates[axis] = std::exchange(flat, above) - above * mask.shape()[axis];
+  }
+  coordinates[0] = flat;
+  return coordinates;
+}
+
+namespace {
+
+constexpr std::string_view kName = "index";
+
+/// How many axes of the array `item` stands for.
+std::int64_t axesNamedBy(const Index &index) {
+  if (const auto *array = std::get_if<Array>(&Access::item(index));
+      array && array->dtype() == bool_)
+    return array->ndim();
+  return std::holds_alternative<NewAxis>(Access::item(index)) ||
+                 std::holds_alternative<Ellipsis>(Access::item(index))
+             ? 0
+             : 1;
+}
+
+/// One `operator()` for each kind of item.
+struct Parser {
+  void operator()(std::int64_t position) {
+    if (mode == "wrap" && extent() > 0)
+      position %= extent();
+    if (mode == "clip" && extent() > 0)
+      position = std::clamp(position, -extent(), extent() - 1);
+    if (position < -extent() || position >= extent())
+      fail<IndexError>(kName, ": ", position, outOfRange());
+    noteArray({});
+    parsed.axes.push_back(
+        {.start = position < 0 ? position + extent() : position, .isKept = false});
+  }
+
+  void operator()(const Slice &range) {
+    if (range.step == 0)
+      fail<ValueError>("index: a slice's step cannot be zero");
+    // No step needs to be longer than an axis can be, and this one can be negated.
+    const std::int64_t step = std::max(range.step, -std::numeric_limits<std::int64_t>::max());
+    const std::int64_t lowest = step > 0 ? 0 : -1, highest = extent() + lowest;
+    const auto bound = [&](std::optional<std::int64_t> given, std::int64_t otherwise) {
+      return given ? std::clamp(*given < 0 ? *given + extent() : *given, lowest, highest)
+                   : otherwise;
+    };
+    const std::int64_t start = bound(range.start, step > 0 ? lowest : highest);
+    const std::int64_t stop = bound(range.stop, step > 0 ? highest : lowest);
+    const std::int64_t distance = step > 0 ? stop - start : start - stop;
+    const std::int64_t count = distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0;
+    keep({.start = count > 0 ? start : 0, .count = count, .step = count > 1 ? step : 1});
+  }
+
+  void operator()(const DynamicSlice &range) {
+    if (range.size < 0 || range.size > extent() || range.start.ndim() > 0)
+      fail<ValueError>("ds: needs one start, and a size from 0 to ", extent(),
+                       ", got starts of shape ", range.start.shape(), " and size ", range.size);
+    keep({.count = range.size, .positions = integersOf("ds", range.start)});
+  }
+
+  void operator()(NewAxis) {
+    parsed.shape.push_back(1);
+    isInterrupted = hasArrays;
+  }
+
+  void operator()(Ellipsis) {
+    for (isInterrupted = hasArrays; unnamedAxes > 0; --unnamedAxes)
+      keep({.count = extent()});
+  }
+
+  void operator()(const Array &array) {
+    if (array.dtype() == bool_)
+      return takeMask(array);
+    Array positions = integersOf<IndexError>(kName, array);
+    if (mode == "wrap" && extent() > 0)
+      positions = positions % extent();
+    else if (mode == "raise" || extent() == 0)
+      checks.emplace_back(
+          core::Check{-extent(), extent() - 1, abi::ErrorKind::Index, "index: {}" + outOfRange()},
+          positions);
+    parsed.isUnique &= positions.size() == 1;
+    take(positions);
+  }
+
+  void takeMask(const Array &mask) {
+    const auto *first = source.begin() + parsed.axes.size();
+    if (Shape(first, first + mask.ndim()) != mask.shape())
+      fail<IndexError>(kName, ": a mask of shape ", mask.shape(), " does not match shape ", source,
+                       " at axis ", parsed.axes.size());
+    if (mask.ndim() == 0)
+      return noteArray(mask.item<bool>() ? 1 : 0);
+    for (const Array &positions : coordinatesOf(mask))
+      take(positions);
+  }
+
+  std::int64_t extent() const { return source[parsed.axes.size()]; }
+
+  std::string outOfRange() const {
+    std::string text =
+        " is out of range for axis " + std::to_string(parsed.axes.size()) + ", of extent ";
+    return text + std::to_string(extent());
+  }
+
+  void keep(ParsedIndex::Axis axis) {
+    parsed.shape.push_back(axis.count);
+    parsed.axes.push_back(std::move(axis));
+    isInterrupted = hasArrays;
+  }
+
+  void take(const Array &positions) {
+    noteArray(positions.shape());
+    parsed.axes.push_back({.positions = positions, .isKept = false});
+  }
+
+  /// The arrays' axes stand where the arrays do, or come first if anything stands between them.
+  void noteArray(const Shape &shape) {
+    try {
+      parsed.arrayShape = broadcastShapes(kName, parsed.arrayShape, shape);
+    } catch (const ValueError &error) {
+      throw IndexError(error.what());
+    }
+    if (!hasArrays) {
+      place = parsed.shape.size();
+      parsed.keptBeforeArrays = std::ranges::count(parsed.axes, true, &ParsedIndex::Axis::isKept);
+    } else if (isInterrupted) {
+      place = parsed.keptBeforeArrays = 0;
+    }
+    hasArrays = true;
+  }
+
+  ParsedIndex &parsed;
+  const Shape &source;
+  std::string_view mode;
+  std::int64_t unnamedAxes;
+  bool hasArrays = false, isInterrupted = false;
+  std::size_t place = 0;
+  std::vector<std::pair<core::Check, Array>> checks = {};
+};
+
+} // namespace
+
+ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std::string_view mode) {
+  if (mode != "raise" && mode != "clip" && mode != "wrap")
+    fail<ValueError>(R"(index: the mode must be "raise", "clip" or "wrap", got ")", mode, '"');
+  std::int64_t named = 0, ellipses = 0;
+  for (const Index &item : items) {
+    named += axesNamedBy(item);
+    ellipses += std::holds_alternative<Ellipsis>(Access::item(item)) ? 1 : 0;
+  }
+  if (named > core::rankOf(source))
+    fail<IndexError>("index: too many indices for shape ", source, ": ", named);
+  if (ellipses > 1)
+    fail<IndexError>("index: there can be only one ellipsis");
+  axes.reserve(source.size());
+  Parser parser{*this, source, mode, core::rankOf(source) - named};
+  for (const Index &item : items)
+    std::visit(parser, Access::item(item));
+  parser(ellipsis);
+  // As in NumPy, positions that broadcast to nothing are never looked at.
+  if (core::elementCount(arrayShape) > 0)
+    for (const auto &[check, positions] : parser.checks)
+      tracing::bindCheck(check, positions);
+  for (const std::int64_t extent : arrayShape)
+    shape.insert(parser.place++, extent);
+}
+
+bool ParsedIndex::hasPositions() const {
+  return !arrayShape.empty() ||
+         std::ranges::any_of(axes, [](const Axis &axis) { return axis.positions.has_value(); });
+}
+
+} // namespace tnp::numpy

@@ -1,0 +1,215 @@
+// Reading and updating what an index selects: by a slice if that will do, else by a gather or a
+// scatter.
+#include "NumPy/Indexing/Index.h"
+#include "NumPy/Library.h"
+#include "Trace/Placement.h"
+
+#include <algorithm>
+
+namespace tnp {
+
+using namespace numpy;
+using core::rankOf;
+using core::Update;
+
+namespace {
+
+/// An index as the operands of a gather. Its starts have the axes of the index arrays, and then one
+/// for each slice that skips or goes backwards.
+struct Windows {
+  explicit Windows(const ParsedIndex &index) : startShape(index.arrayShape) {
+    for (const ParsedIndex::Axis &axis : index.axes)
+      if (axis.step != 1)
+        startShape.push_back(axis.count);
+    const std::int64_t arrayRank = rankOf(index.arrayShape);
+    std::int64_t nextStrided = arrayRank, nextWhole = rankOf(startShape);
+    for (const ParsedIndex::Axis &axis : index.axes) {
+      if (axis.step != 1)
+        addStarts(arange(axis.count) * axis.step + axis.start, nextStrided);
+      else if (axis.positions)
+        addStarts(*axis.positions, arrayRank - axis.positions->ndim());
+      else if (axis.start > 0 || (axes.empty() && !startShape.empty()))
+        addStarts(tracing::constant(axis.start, {{}, int64}), 0);
+      window.push_back(axis.step == 1 ? axis.count : 1);
+      if (axis.isKept)
+        order.push_back(axis.step == 1 ? nextWhole++ : nextStrided++);
+      if (axis.isKept && axis.step == 1)
+        keptWindow.push_back(axis.count);
+    }
+    for (std::int64_t axis = 0; axis < arrayRank; ++axis)
+      order.insert(index.keptBeforeArrays + axis, axis);
+  }
+
+  void addStarts(const Array &positions, std::int64_t firstAxis) {
+    axes.push_back(rankOf(window));
+    const Dims along = core::range(firstAxis, firstAxis + positions.ndim());
+    starts.push_back(positions.shape() == startShape
+                         ? positions
+                         : bind(core::Broadcast{startShape, along}, positions));
+  }
+
+  /// What a gather gives, without the axes that the index drops.
+  Shape gatheredShape() const { return core::concat(startShape, keptWindow); }
+
+  Shape startShape, window, keptWindow;
+  Dims axes;
+  Arrays starts;
+  /// Takes `gatheredShape` to the order in which NumPy has those axes.
+  Dims order;
+};
+
+Array reshapeIfNeeded(const Array &x, const Shape &shape) {
+  return x.shape() == shape ? x : x.reshape(shape);
+}
+
+Array reorder(const Array &x, const Dims &order) {
+  return std::ranges::is_sorted(order) ? x : bind(core::Transpose{order}, x);
+}
+
+Array read(const Array &x, std::span<const Index> items, const IndexOptions &options) {
+  const ParsedIndex index(x.shape(), items, options.mode);
+  core::checkSpec("index", {index.shape, x.dtype()});
+  if (!index.hasPositions()) {
+    core::StridedSlice slice;
+    for (const ParsedIndex::Axis &axis : index.axes) {
+      slice.shape.push_back(axis.count);
+      slice.starts.push_back(axis.start);
+      slice.steps.push_back(axis.step);
+    }
+    return reshapeIfNeeded(bind(slice, x), index.shape);
+  }
+  // An array that has no elements fails the check of any position.
+  if (x.size() == 0 || core::elementCount(index.shape) == 0) {
+    const tracing::OperationScope scope(x);
+    return zeros(index.shape, x.dtype());
+  }
+  Windows windows(index);
+  windows.starts.insert(windows.starts.begin(), x);
+  const Array gathered =
+      bindAll(core::Gather{windows.axes, windows.window, index.isUnique}, windows.starts);
+  return reshapeIfNeeded(reorder(reshapeIfNeeded(gathered, windows.gatheredShape()), windows.order),
+                         index.shape);
+}
+
+Array combine(Update update, const Array &old, const Array &values) {
+  constexpr std::array kCombiners{add, multiply, maximum, minimum};
+  return update == Update::Set ? values : kCombiners[static_cast<std::size_t>(update)](old, values);
+}
+
+/// If `items` holds one mask and no other array: puts whole slices in its place, and gives the
+/// mask, stretched over what those items select.
+std::optional<Array> takeOutMask(const Array &x, std::vector<Index> &items) {
+  const auto isArray = [](const Index &index) {
+    return std::holds_alternative<Array>(Access::item(index));
+  };
+  const auto found = std::ranges::find_if(items, isArray);
+  if (std::ranges::count_if(items, isArray) != 1 ||
+      std::get<Array>(Access::item(*found)).dtype() != bool_)
+    return std::nullopt;
+  const Array mask = std::get<Array>(Access::item(*found));
+  const auto place = items.insert(items.erase(found), mask.ndim(), slice());
+  const Shape shape = ParsedIndex(x.shape(), items, "clip").shape;
+  const auto givesAxis = [](const Index &index) {
+    return !std::holds_alternative<std::int64_t>(Access::item(index));
+  };
+  const bool followsEllipsis = std::any_of(items.begin(), place, [](const Index &index) {
+    return std::holds_alternative<Ellipsis>(Access::item(index));
+  });
+  const std::int64_t first = followsEllipsis
+                                 ? rankOf(shape) - std::count_if(place, items.end(), givesAxis)
+                                 : std::count_if(items.begin(), place, givesAxis);
+  const Dims axes = core::range(first, first + mask.ndim());
+  if (core::pick(shape, axes) != mask.shape())
+    return std::nullopt;
+  return bind(core::Broadcast{shape, axes}, mask);
+}
+
+Array write(std::string_view function, Update update, const Array &x, std::span<const Index> items,
+            Array values, const IndexOptions &options) {
+  if (x.dtype() == bool_ && (update == Update::Sum || update == Update::Prod))
+    update = update == Update::Sum ? Update::Max : Update::Min;
+  const bool losesPart =
+      values.weak() && iscomplexobj(values) && !iscomplexobj(x) && x.dtype() != bool_;
+  if (losesPart ||
+      (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype())))
+    fail<TypeError>(function, ": cannot combine ", x.dtype(), " with ", values.dtype(),
+                    " in place; use astype");
+  if (const DType common = promote_types(x.dtype(), values.dtype());
+      (update == Update::Max || update == Update::Min) && !values.weak() && common != x.dtype() &&
+      core::isInteger(common))
+    return astype(write(function, update, astype(x, common), items, values, options), x.dtype());
+  // This needs no count of the mask's elements, so it compiles.
+  if (std::vector<Index> basic(items.begin(), items.end()); values.ndim() == 0)
+    if (const std::optional<Array> mask = takeOutMask(x, basic)) {
+      const Array old = read(x, basic, options);
+      const Array updated =
+          where(*mask, combine(update, old, conform(function, values, old.spec())), old);
+      return write(function, Update::Set, x, basic, updated, options);
+    }
+
+  const ParsedIndex index(x.shape(), items, options.mode);
+  while (values.ndim() > rankOf(index.shape) && values.shape()[0] == 1)
+    values = squeeze(values, 0);
+  checkBroadcastsTo(function, values.shape(), index.shape);
+  values = conform(function, values, {index.shape, x.dtype()});
+  if (x.size() == 0 || values.size() == 0)
+    return tracing::alias(x, /*weak=*/false);
+  const auto isWhole = [](const ParsedIndex::Axis &axis) { return axis.step == 1; };
+  if (!index.hasPositions() && values.size() == x.size() &&
+      std::ranges::all_of(index.axes, isWhole) && !values.is_lent())
+    return tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false);
+  Windows windows(index);
+  const Array ordered = reshapeIfNeeded(values, core::pick(windows.gatheredShape(), windows.order));
+  const Array updates = reshapeIfNeeded(
+      reorder(ordered, core::inversePermutation(windows.order)),
+      core::concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
+  windows.starts.insert(windows.starts.begin(), {x, updates});
+  return bindAll(core::Scatter{update, windows.axes, index.isUnique}, windows.starts);
+}
+
+std::vector<Index> dynamicSlices(std::string_view function, const Array &x, const Arrays &starts,
+                                 const Shape &sizes) {
+  if (starts.size() != x.shape().size() || sizes.size() != starts.size())
+    fail<ValueError>(function, ": needs a start and a size for each axis of ", x.shape(), ", got ",
+                     starts.size(), " starts and the sizes ", sizes);
+  std::vector<Index> items;
+  for (const Array &start : starts)
+    items.emplace_back(ds(start, sizes[items.size()]));
+  return items;
+}
+
+} // namespace
+
+Array Array::index(std::span<const Index> items) const { return read(*this, items, {}); }
+Array Selection::get(const IndexOptions &options) const { return read(array_, items_, options); }
+
+Array Selection::set(const Array &values, const IndexOptions &options) const {
+  return write("at.set", Update::Set, array_, items_, values, options);
+}
+
+Array Selection::add(const Array &values, const IndexOptions &options) const {
+  return write("at.add", Update::Sum, array_, items_, values, options);
+}
+
+Array Selection::multiply(const Array &values, const IndexOptions &options) const {
+  return write("at.multiply", Update::Prod, array_, items_, values, options);
+}
+
+Array Selection::min(const Array &values, const IndexOptions &options) const {
+  return write("at.min", Update::Min, array_, items_, values, options);
+}
+
+Array Selection::max(const Array &values, const IndexOptions &options) const {
+  return write("at.max", Update::Max, array_, items_, values, options);
+}
+
+Array dynamic_slice(const Array &operand, const Arrays &start_indices, const Shape &slice_sizes) {
+  return operand.index(dynamicSlices("dynamic_slice", operand, start_indices, slice_sizes));
+}
+
+Array dynamic_update_slice(const Array &operand, const Array &update, const Arrays &start_indices) {
+  return operand.at(dynamicSlices("dynamic_update_slice", operand, start_indices, update.shape()))
+      .set(update);
+}
+
+} // namespace tnp

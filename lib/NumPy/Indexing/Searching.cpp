@@ -1,0 +1,170 @@
+// Finding and picking elements.
+#include "tnp/searching.h"
+
+#include "NumPy/Indexing/Index.h"
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+Array take(const Array &a, const Array &indices, std::optional<std::int64_t> axis,
+           const IndexOptions &options) {
+  const auto [x, taken] = axisOrFlat("take", a, axis);
+  const Array positions = integersOf(
+      "take", indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64) : indices);
+  std::vector<Index> items(taken, slice());
+  items.emplace_back(options.mode == "clip" ? maximum(positions, 0) : positions);
+  return x.at(items).get(options);
+}
+
+Array take_along_axis(const Array &arr, const Array &indices, std::optional<std::int64_t> axis) {
+  const auto [x, taken] = axisOrFlat("take_along_axis", arr, axis);
+  requireRank("take_along_axis", indices, x.ndim(), x.ndim());
+  std::vector<Index> items;
+  items.reserve(x.ndim());
+  for (std::int64_t each = 0; each < x.ndim(); ++each)
+    items.emplace_back(each == taken ? integersOf<IndexError>("take_along_axis", indices)
+                                     : lyingAlong(arange(x.shape()[each]), each, x.ndim()));
+  return x.index(items);
+}
+
+std::vector<Array> nonzero(const Array &a, NonzeroOptions options) {
+  requireRank("nonzero", a, 1);
+  if (!options.size)
+    return coordinatesOf(astype(a, bool_));
+  const std::int64_t size = *options.size;
+  core::checkSpec("nonzero", {size, int64});
+  // What is zero, or comes too late, goes to one place past the end.
+  const Array mask = ravel(astype(a, bool_)), places = where(mask, cumsum(mask) - 1, size);
+  Array flat = full(size + 1, -1).at(places).set(arange(a.size()), {"clip"})(slice(size));
+  const Array isFound = flat >= 0;
+  Arrays coordinates(a.ndim());
+  for (std::int64_t axis = a.ndim(); axis-- > 0; flat = floor_divide(flat, a.shape()[axis]))
+    coordinates[axis] = where(isFound, flat % a.shape()[axis], options.fill_value);
+  return coordinates;
+}
+
+Array compress(const Array &condition, const Array &a, std::optional<std::int64_t> axis) {
+  requireRank("compress", condition, 1, 1);
+  const auto [x, taken] = axisOrFlat("compress", a, axis);
+  // A mask that fits needs no check of its positions.
+  return condition.size() == x.shape()[taken] ? along(x, taken, astype(condition, bool_))
+                                              : take(x, nonzero(condition)[0], taken);
+}
+
+Array flatnonzero(const Array &a, NonzeroOptions options) { return nonzero(ravel(a), options)[0]; }
+
+Array argwhere(const Array &a, NonzeroOptions options) {
+  return stack(nonzero(atleast_1d(a), options), 1)(slice(), slice(a.ndim()));
+}
+
+Array extract(const Array &condition, const Array &arr) { return compress(ravel(condition), arr); }
+
+Array choose(const Array &a, const std::vector<Array> &choices, const IndexOptions &options) {
+  const DType dtype = resultType("choose", choices);
+  const Array numbers = keptInRange("choose", a, std::ssize(choices), options.mode);
+  Arrays all{numbers};
+  for (const Array &choice : choices)
+    all.push_back(conform("choose", choice, {choice.shape(), dtype}));
+  all = broadcast_arrays(all);
+  return take_along_axis(stack({all.begin() + 1, all.end()}), all[0](newaxis), 0)(0);
+}
+
+Array select(const std::vector<Array> &condlist, const std::vector<Array> &choicelist,
+             const Array &otherwise) {
+  if (condlist.empty() || condlist.size() != choicelist.size())
+    fail<ValueError>("select: needs a choice for each of one or more conditions, got ",
+                     choicelist.size(), " for ", condlist.size());
+  Arrays all = choicelist;
+  all.push_back(otherwise);
+  const DType dtype = resultType("select", all);
+  Array chosen = asarray(otherwise, dtype);
+  for (std::size_t i = condlist.size(); i-- > 0;) {
+    if (condlist[i].dtype() != bool_)
+      fail<TypeError>("select: needs conditions of bools, got ", condlist[i].dtype());
+    chosen = where(condlist[i], asarray(choicelist[i], dtype), chosen);
+  }
+  return chosen;
+}
+
+/// Up to this many pairs, comparing them all takes less than the steps of a search.
+constexpr double kMostPairs = 1 << 15;
+
+/// Whether `a` comes before `b` in a sort.
+static Array precedes(const Array &a, const Array &b) {
+  if (!iscomplexobj(a))
+    return ~((a >= b) | isnan(a));
+  const Array byParts =
+      precedes(real(a), real(b)) | (~precedes(real(b), real(a)) & precedes(imag(a), imag(b)));
+  return where(isnan(a) == isnan(b), byParts, isnan(b));
+}
+
+Array searchsorted(const Array &a, const Array &v, std::string_view side,
+                   const std::optional<Array> &sorter) {
+  constexpr std::string_view kName = "searchsorted";
+  requireRank(kName, a, 1, 1);
+  if (side != "left" && side != "right")
+    fail<ValueError>(kName, R"(: the side must be "left" or "right", got ")", side, '"');
+  const DType dtype = promote_types(a.dtype(), v.dtype());
+  const Array sorted = astype(sorter ? take(a, *sorter) : a, dtype), keys = astype(v, dtype);
+  const auto isPassed = [&](const Array &element, const Array &key) {
+    constexpr auto notAfter = [](const Array &x, const Array &y) { return ~precedes(y, x); };
+    return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)
+                          : composite<notAfter>(kName, dtype, bool_, element, key);
+  };
+  if (static_cast<double>(a.size()) * static_cast<double>(v.size()) <= kMostPairs)
+    return astype(sum(isPassed(withRank(sorted, v.ndim() + 1).T(), keys), 0,
+                      {.dtype = a.size() < 256 ? uint8 : uint16}),
+                  int64);
+  Array passed = zeros(v.shape(), int64);
+  for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2) {
+    const Array element = sorted(slice(left / 2 - 1, {})).at(passed).get({"clip"});
+    passed = where(isPassed(element, keys), passed + left / 2, passed);
+  }
+  return passed;
+}
+
+/// Looks integers up in a table of their whole range, if that is known and is not much longer.
+static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
+  constexpr std::int64_t kEntriesPerElement = 8;
+  if (!core::isInteger(promote_types(keys.dtype(), tests.dtype())) ||
+      !core::castsExactly(keys.dtype(), int64) || !core::castsExactly(tests.dtype(), int64))
+    return std::nullopt;
+  const std::optional<Array> lowest = tracing::knownValueOf(min(tests)),
+                             highest = tracing::knownValueOf(max(tests));
+  if (!lowest || !highest)
+    return std::nullopt;
+  const auto first = lowest->item<std::int64_t>();
+  const std::uint64_t last = highest->item<std::uint64_t>() - static_cast<std::uint64_t>(first);
+  if (std::cmp_greater(last, kEntriesPerElement * (keys.size() + tests.size())))
+    return std::nullopt;
+  // What is out of range finds the spare entry at the end.
+  const auto entries = [&](const Array &x) {
+    return minimum((astype(x, int64) - first).view(uint64), last + 1).view(int64);
+  };
+  return zeros(last + 2, bool_)
+      .at(entries(tests))
+      .set(true, {"clip"})
+      .at(entries(keys))
+      .get({"clip"});
+}
+
+Array isin(const Array &element, const Array &test_elements, IsinOptions options) {
+  // So many comparisons for each element take less time than sorting and searching.
+  constexpr std::int64_t kFewTests = 16;
+  const Array tests = ravel(test_elements), keys = asarray(element);
+  Array found;
+  if (tests.size() <= kFewTests ||
+      static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
+    found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
+  } else if (const std::optional<Array> listed = lookUp(keys, tests)) {
+    found = *listed;
+  } else {
+    const Array sorted = sort(tests);
+    found = sorted.at(searchsorted(sorted, keys)).get({"clip"}) == keys;
+  }
+  return options.invert ? ~found : found;
+}
+
+} // namespace tnp

@@ -1,0 +1,240 @@
+// Parses the subscripts, and contracts the cheapest pair until one operand is left.
+#include "NumPy/Library.h"
+
+#include <map>
+#include <numeric>
+
+namespace tnp {
+
+using namespace numpy;
+
+namespace {
+
+/// A letter's code, or a negative number that counts back through an ellipsis.
+using Labels = Dims;
+
+struct Term {
+  Array array;
+  Labels labels;
+
+  std::int64_t axisOf(std::int64_t label) const {
+    return std::ranges::find(labels, label) - labels.begin();
+  }
+  Dims axesOf(const Labels &some) const {
+    Dims axes;
+    for (const std::int64_t label : some)
+      axes.push_back(axisOf(label));
+    return axes;
+  }
+};
+
+Labels filter(const Labels &labels, const auto &keeps) {
+  Labels kept;
+  std::ranges::copy_if(labels, std::back_inserter(kept), keeps);
+  return kept;
+}
+
+/// `dots(count)` says how many axes an ellipsis stands for, beside that many letters.
+Labels parse(std::string_view text, const auto &dots) {
+  Labels labels;
+  const std::size_t ellipsis = text.find("...");
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (i == ellipsis) {
+      labels.append(core::range(-dots(std::ssize(text) - 3), 0));
+      i += 2;
+    } else if (std::isalpha(text[i], std::locale::classic())) {
+      labels.push_back(text[i]);
+    } else {
+      fail<ValueError>("einsum: subscripts are letters and one ellipsis, got \"", text, '"');
+    }
+  }
+  return labels;
+}
+
+class Einsum {
+public:
+  Einsum(std::string text, const Arrays &operands)
+      : dtype(
+            resultType("einsum", tree::map([](const Array &x) { return asarray(x); }, operands))) {
+    std::erase(text, ' ');
+    const std::size_t arrow = text.find("->");
+    std::istringstream inputs(text.substr(0, arrow) + ',');
+    Labels all;
+    for (std::string part; std::getline(inputs, part, ',');) {
+      if (terms.size() == operands.size())
+        fail<ValueError>("einsum: \"", text, "\" is for more than ", operands.size(), " operands");
+      addTerm(part, operands[terms.size()]);
+      all.append(terms.back().labels);
+    }
+    if (terms.size() < operands.size())
+      fail<ValueError>("einsum: \"", text, "\" is for fewer than ", operands.size(), " operands");
+    std::ranges::sort(all);
+    const std::int64_t dots = all.empty() ? 0 : std::max<std::int64_t>(-all[0], 0);
+    const auto occursOnce = [&](std::int64_t label) {
+      return label > 0 && std::ranges::count(all, label) == 1;
+    };
+    output = arrow == std::string::npos
+                 ? core::concat(core::range(-dots, 0), filter(all, occursOnce))
+                 : parse(text.substr(arrow + 2), [&](std::int64_t) { return dots; });
+    for (const std::int64_t label : output)
+      if (!extents.contains(label) || std::ranges::count(output, label) > 1)
+        fail<ValueError>("einsum: each subscript of the result must be an operand's, once: \"",
+                         text, '"');
+    if (dots > 0 && !core::contains(output, -1))
+      fail<ValueError>("einsum: the result needs an ellipsis too: \"", text, '"');
+  }
+
+  Array run() {
+    for (Term &term : terms)
+      simplify(term);
+    for (Term &term : terms)
+      sumOwnAxes(term);
+    while (terms.size() > 1) {
+      const auto [a, b] = take(cheapestPair());
+      const Pairing p = pair(a, b);
+      const core::DotGeneral dot{{a.axesOf(p.batch), a.axesOf(p.summed)},
+                                 {b.axesOf(p.batch), b.axesOf(p.summed)}};
+      terms.emplace_back(bind(dot, a.array, b.array), p.result);
+    }
+    return astype(bind(core::Transpose{terms[0].axesOf(output)}, terms[0].array), dtype);
+  }
+
+  EinsumPath path() {
+    for (Term &term : terms)
+      simplify(term);
+    for (Term &term : terms)
+      term.labels = sharedLabels(term);
+    EinsumPath path;
+    if (terms.size() == 1)
+      path.steps.emplace_back(0);
+    while (terms.size() > 1) {
+      const auto [a, b] = take(path.steps.emplace_back(cheapestPair()));
+      const Pairing p = pair(a, b);
+      path.report +=
+          core::text(shapeOf(a.labels), " with ", shapeOf(b.labels), " gives ", shapeOf(p.result),
+                     " in ", sizeOf(p.result) * sizeOf(p.summed), " products\n");
+      terms.emplace_back(Array(), p.result);
+    }
+    return path;
+  }
+
+private:
+  void addTerm(std::string_view text, const Array &operand) {
+    // Bools count their true terms.
+    const Term &term = terms.emplace_back(
+        astype(operand, dtype == bool_ ? int64 : dtype), parse(text, [&](std::int64_t letters) {
+          return std::max<std::int64_t>(operand.ndim() - letters, 0);
+        }));
+    if (core::rankOf(term.labels) != operand.ndim())
+      fail<ValueError>("einsum: \"", text, "\" does not fit shape ", operand.shape());
+    for (std::int64_t axis = 0; axis < operand.ndim(); ++axis) {
+      const std::int64_t own = operand.shape()[axis];
+      std::int64_t &extent = extents.try_emplace(term.labels[axis], 1).first->second;
+      if ((extent != 1 && own != 1 && extent != own) ||
+          operand.shape()[term.axisOf(term.labels[axis])] != own)
+        fail<ValueError>("einsum: axis ", axis, " of \"", text, "\" has extent ", own, ", and ",
+                         extent, " elsewhere");
+      extent = own == 1 ? extent : own;
+    }
+  }
+
+  /// Takes the diagonal of repeated subscripts, and stretches the axes that broadcast.
+  void simplify(Term &term) const {
+    for (std::int64_t axis = 1; axis < term.array.ndim(); ++axis)
+      if (const std::int64_t label = term.labels[axis], first = term.axisOf(label); first < axis) {
+        term = {
+            diagonal(term.array, 0, first, axis),
+            core::concat(core::pick(term.labels, core::otherAxes({first, axis}, term.array.ndim())),
+                         label)};
+        axis = 0;
+      }
+    term.array = broadcast_to(term.array, shapeOf(term.labels));
+  }
+
+  bool isNeededBeyond(std::int64_t label, const Term *first, const Term *second) const {
+    return core::contains(output, label) || std::ranges::any_of(terms, [&](const Term &other) {
+             return &other != first && &other != second && core::contains(other.labels, label);
+           });
+  }
+
+  Labels sharedLabels(const Term &term) const {
+    return filter(term.labels,
+                  [&](std::int64_t label) { return isNeededBeyond(label, &term, &term); });
+  }
+
+  void sumOwnAxes(Term &term) const {
+    const Labels kept = sharedLabels(term);
+    if (kept != term.labels)
+      term = {sum(term.array, core::otherAxes(term.axesOf(kept), term.array.ndim()),
+                  {term.array.dtype()}),
+              kept};
+  }
+
+  struct Pairing {
+    Labels batch, summed, result;
+  };
+
+  Pairing pair(const Term &a, const Term &b) const {
+    const auto in = [](const Term &term) {
+      return [&](std::int64_t label) { return core::contains(term.labels, label); };
+    };
+    const auto stays = [&](std::int64_t label) { return isNeededBeyond(label, &a, &b); };
+    const Labels shared = filter(a.labels, in(b)), batch = filter(shared, stays);
+    return {batch, filter(shared, std::not_fn(stays)),
+            core::concat(batch, filter(a.labels, std::not_fn(in(b))),
+                         filter(b.labels, std::not_fn(in(a))))};
+  }
+
+  /// The pair that shrinks the data most, and of equal ones that with the least work. An outer
+  /// product comes last.
+  Dims cheapestPair() const {
+    std::tuple best{true, inf, inf, std::size_t{0}, std::size_t{1}};
+    for (std::size_t i = 0; i < terms.size(); ++i)
+      for (std::size_t j = i + 1; j < terms.size(); ++j) {
+        const Pairing p = pair(terms[i], terms[j]);
+        const double size = sizeOf(p.result);
+        best = std::min(best, {p.batch.empty() && p.summed.empty(),
+                               size - sizeOf(terms[i].labels) - sizeOf(terms[j].labels),
+                               size * sizeOf(p.summed), i, j});
+      }
+    return {static_cast<std::int64_t>(std::get<3>(best)),
+            static_cast<std::int64_t>(std::get<4>(best))};
+  }
+
+  std::pair<Term, Term> take(const Dims &positions) {
+    std::pair taken(terms[positions[0]], terms[positions[1]]);
+    terms.erase(terms.begin() + positions[1]);
+    terms.erase(terms.begin() + positions[0]);
+    return taken;
+  }
+
+  Shape shapeOf(Labels labels) const {
+    for (std::int64_t &label : labels)
+      label = extents.at(label);
+    return labels;
+  }
+
+  double sizeOf(const Labels &labels) const {
+    const Shape shape = shapeOf(labels);
+    return std::accumulate(shape.begin(), shape.end(), 1.0, [](double size, std::int64_t extent) {
+      return size * static_cast<double>(extent);
+    });
+  }
+
+  DType dtype;
+  std::vector<Term> terms;
+  Labels output;
+  std::map<std::int64_t, std::int64_t> extents;
+};
+
+} // namespace
+
+Array einsum(std::string_view subscripts, const Arrays &operands) {
+  return Einsum(std::string(subscripts), operands).run();
+}
+
+EinsumPath einsum_path(std::string_view subscripts, const Arrays &operands) {
+  return Einsum(std::string(subscripts), operands).path();
+}
+
+} // namespace tnp

@@ -1,0 +1,52 @@
+// Checks matrices, and takes LAPACK's results apart.
+#include "NumPy/Linalg/Operands.h"
+
+namespace tnp::linalg {
+
+DType commonType(std::string_view function, const Array &a, const Array &b) {
+  for (const DType dtype : {a.dtype(), b.dtype()})
+    if (core::isHalf(dtype))
+      fail<TypeError>(function, ": needs floats of at least 32 bits, got ", dtype, "; use astype");
+  return promote_types(orFloat64(a.dtype()), orFloat64(b.dtype()));
+}
+
+static void requireMatrices(std::string_view function, const Array &a) {
+  if (a.ndim() < 2)
+    fail<LinAlgError>(function, ": needs at least 2 axes, got shape ", a.shape());
+}
+
+void requireSquares(std::string_view function, const Array &a) {
+  requireMatrices(function, a);
+  if (rowsOf(a) != columnsOf(a))
+    fail<LinAlgError>(function, ": needs square matrices, got shape ", a.shape());
+}
+
+Array matricesOf(std::string_view function, const Array &a) {
+  requireMatrices(function, a);
+  return astype(a, commonType(function, a, a));
+}
+
+Array squaresOf(std::string_view function, const Array &a) {
+  requireSquares(function, a);
+  return matricesOf(function, a);
+}
+
+void raiseIf(const Array &failed, std::string_view function, std::string_view problem) {
+  requireRange(astype(failed, int64), 0, 0, abi::ErrorKind::LinAlg,
+               core::text(function, ": ", problem));
+}
+
+Arrays unpack(Factorization kind, const Array &a, const Array &packed) {
+  Arrays factors;
+  std::int64_t start = 0;
+  for (const Shape &shape : core::factorShapes(kind, rowsOf(a), columnsOf(a))) {
+    const std::int64_t end = start + core::elementCount(shape);
+    const Array part = packed(ellipsis, slice(std::exchange(start, end), end))
+                           .reshape(core::concat(batchOf(a), shape));
+    factors.push_back(shape.size() == 2 && kind != Factorization::Cholesky ? part.mT() : part);
+  }
+  factors.push_back(packed(ellipsis, -1) != 0);
+  return factors;
+}
+
+} // namespace tnp::linalg

@@ -1,0 +1,209 @@
+// The distributions that are sampled by inversion, or by rejection in a loop.
+#include "NumPy/Linalg/Elimination.h"
+#include "NumPy/Random/Sampling.h"
+#include "NumPy/Special/Formulas.h"
+
+namespace tnp::random {
+
+using special::logGamma;
+
+/// Replaces each NaN of `drawn` by `attempt()`, until none is left. The attempts should draw from a
+/// generator of their own, so that later draws do not depend on their number.
+static Array untilAccepted(const Array &drawn, const auto &attempt) {
+  return while_loop([](const Array &sofar) { return any(isnan(sofar)); },
+                    [&](const Array &sofar) { return where(isnan(sofar), attempt(), sofar); },
+                    drawn);
+}
+
+//===--- Counts ---===//
+
+/// From this mean on, Hörmann's "transformed rejection" works.
+constexpr double kLargeMean = 10;
+
+/// Counts the terms of a distribution that `u` exceeds. Term `k` is `ratio(k)` times the one
+/// before. Past these, a small mean leaves 1e-18.
+static Array invert(Array term, Array u, const auto &ratio) {
+  constexpr int kTerms = 48;
+  Array count = zeros_like(u);
+  for (int k = 1; k <= kTerms; term *= ratio(k++)) {
+    u -= term;
+    count += astype(u > 0, float64);
+  }
+  return count;
+}
+
+/// Draws by `Small` of the parameters and one uniform number where the mean is small, and else by
+/// `Large` of them and two.
+template <auto Small, auto Large, class... Parameters>
+static Array count(std::string_view function, const Generator &source, const Shape &shape,
+                   const Array &mean, const Parameters &...parameters) {
+  Array small = composite<Small>(function, float64, float64, parameters..., source.random(shape));
+  const Generator tries = source.spawn(1)[0];
+  if (isKnownToHold(mean < kLargeMean))
+    return small;
+  return untilAccepted(where(mean < kLargeMean, small, nan), [&] {
+    const Array first = tries.random(shape);
+    return composite<Large>(function, float64, float64, parameters..., first, tries.random(shape));
+  });
+}
+
+/// The logarithm of the Poisson probability of `k`. Stirling's series lets its huge terms cancel
+/// before they are rounded.
+static Array logPoisson(const Array &k, const Array &mean) {
+  // From here on, the first term of the series that is left out is below 1e-11.
+  constexpr double kLargeCount = 1000;
+  const Array gap = k - mean;
+  return where(k < kLargeCount, k * log(mean) - mean - logGamma(k + 1),
+               gap - k * log1p(gap / mean) - log(2 * pi * k) / 2 - 1 / (12 * k));
+}
+
+static Array invertPoisson(const Array &mean, const Array &u) {
+  return invert(exp(-mean), u, [&](int k) { return mean * (1.0 / k); });
+}
+
+static Array tryPoisson(const Array &mean, const Array &first, const Array &v) {
+  const Array b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
+  const Array u = first - 0.5, margin = 0.5 - abs(u),
+              k = floor((2 * a / margin + b) * u + mean + 0.43);
+  const Array height = log(v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b));
+  return where((k >= 0) & (height <= logPoisson(k, mean)), k, nan);
+}
+
+Array Generator::poisson(const Array &lam, const OptionalShape &size) const {
+  const Formula formula(lam);
+  const Shape shape = sampleShape("poisson", lam, lam, size);
+  const Array mean = stop_gradient(astype(lam, float64));
+  check((mean >= 0) & (mean <= 1e18), "poisson: needs a mean from 0 to 1e18");
+  return astype(count<invertPoisson, tryPoisson>("poisson", *this, shape, mean, mean), int64);
+}
+
+static Array invertBinomial(const Array &n, const Array &p, const Array &u) {
+  const Array odds = p / (1 - p);
+  return minimum(
+      invert(exp(n * log1p(-p)), u, [&](int k) { return odds * (n - (k - 1)) * (1.0 / k); }), n);
+}
+
+static Array tryBinomial(const Array &n, const Array &p, const Array &first, const Array &v) {
+  const Array spread = sqrt(n * p * (1 - p)), b = 1.15 + 2.53 * spread,
+              a = -0.0873 + 0.0248 * b + 0.01 * p;
+  const Array u = first - 0.5, margin = 0.5 - abs(u),
+              k = floor((2 * a / margin + b) * u + n * p + 0.5);
+  const Array height = log(v * (2.83 + 5.1 / b) * spread / (a / (margin * margin) + b)),
+              mode = floor((n + 1) * p);
+  const auto logWeight = [&](const Array &j) {
+    return logPoisson(j, n * p) + logPoisson(n - j, n - n * p);
+  };
+  const Array density = logWeight(k) - logWeight(mode);
+  return where((k >= 0) & (k <= n) & (height <= density), k, nan);
+}
+
+// It counts whichever outcome is rarer.
+Array Generator::binomial(const Array &n, const Array &p, const OptionalShape &size) const {
+  const Formula formula(p);
+  const Shape shape = sampleShape("binomial", n, p, size);
+  const Array trials = astype(n, int64), chance = stop_gradient(astype(p, float64)),
+              rarer = minimum(chance, 1 - chance);
+  check((trials >= 0) & (rarer >= 0), "binomial: needs n from 0, and p from 0 to 1");
+  const Array rare = astype(
+      count<invertBinomial, tryBinomial>("binomial", *this, shape, trials * rarer, trials, rarer),
+      int64);
+  return where(chance > 0.5, trials - rare, rare);
+}
+
+//===--- Waiting times ---===//
+
+Array Generator::exponential(const Array &scale, const OptionalShape &size) const {
+  check(logical_not(scale < 0), "exponential: the scale cannot be negative");
+  return -log1p(-random(sampleShape("exponential", scale, scale, size))) * astype(scale, float64);
+}
+
+/// One try of Marsaglia and Tsang's method, for a shape from 1. It gives the sample's logarithm.
+static Array tryGamma(const Array &shape, const Array &normal, const Array &u) {
+  const Array d = shape - 1.0 / 3, logCube = 3 * log1p(normal / sqrt(9 * d));
+  return where(log(u) < normal * normal / 2 + d * (logCube - expm1(logCube)), log(d) + logCube,
+               nan);
+}
+
+/// How the logarithm of a gamma sample moves with its shape `a` while its rank stays. That is an
+/// integral of the density's own derivative, which is taken over the tail with fewer cancellations,
+/// by Takahasi and Mori's rule.
+static Array slopeOfLogSample(const Array &a, const Array &logSample) {
+  // The nodes span 1e-8 to 1e8. The density is zero long before the cap, which keeps it from NaN.
+  constexpr double kStep = 0.1, kReach = 3.2, kLargestOffset = 100;
+  const Array t = arange(-kReach, kReach, kStep), nodes = exp(pi / 2 * sinh(t));
+  const Array shape = expand_dims(a, -1), logX = expand_dims(logSample, -1), x = exp(logX);
+  const Array offsets =
+      where(x < shape + 1, -nodes, nodes) / maximum(abs(shape - x), minimum(shape, sqrt(shape)));
+  const Array density = exp(shape * offsets - x * expm1(minimum(offsets, kLargestOffset)));
+  return sum((logX + offsets - special::digamma(shape)) * density * offsets * cosh(t), -1) *
+         (pi / 2 * kStep);
+}
+
+/// `logSample`, as a function of its `shape`.
+static Array withImplicitSlope(const Array &shape, const Array &logSample) {
+  const auto rule = [](const std::tuple<Array, Array> &primals,
+                       const std::tuple<Array, Array> &tangents) {
+    const Array value = std::apply(withImplicitSlope, primals);
+    return std::pair(value, std::get<0>(tangents) * slopeOfLogSample(std::get<0>(primals), value));
+  };
+  static const auto kWithRule =
+      custom_jvp([](const Array &, const Array &drawn) { return drawn; }, rule);
+  return kWithRule(shape, logSample);
+}
+
+/// The logarithms of gamma samples, which do not underflow. A shape under 1 is raised by 1, and its
+/// sample lowered by a root of a uniform number.
+static Array logGammaSample(const Generator &source, const Array &given, const Shape &size) {
+  const Array shape = broadcast_to(astype(given, float64), size), a = stop_gradient(shape);
+  const Array raised = where(a < 1, a + 1, a);
+  const Generator tries = source.spawn(1)[0];
+  const Array drawn = untilAccepted(where(isfinite(a), nan, full(size, inf)), [&] {
+    const Array normal = tries.standard_normal(size);
+    return composite<tryGamma>("gamma", float64, float64, raised, normal, tries.random(size));
+  });
+  return withImplicitSlope(shape, drawn + where(a >= 1, 0, log1p(-source.random(size)) / a));
+}
+
+Array Generator::gamma(const Array &shape, const Array &scale, const OptionalShape &size) const {
+  const Formula formula(shape);
+  check(~(shape < 0) & ~(scale < 0), "gamma: neither the shape nor the scale can be negative");
+  return exp(logGammaSample(*this, shape, sampleShape("gamma", shape, scale, size))) *
+         astype(scale, float64);
+}
+
+Array Generator::beta(const Array &a, const Array &b, const OptionalShape &size) const {
+  const Formula formula(a);
+  const Shape shape = sampleShape("beta", a, b, size);
+  check(~(a <= 0) & ~(b <= 0), "beta: both parameters must be positive");
+  const Array first = logGammaSample(*this, a, shape);
+  return special::expit(first - logGammaSample(*this, b, shape));
+}
+
+//===--- Vectors ---===//
+
+// A singular covariance has no Cholesky factor, but has a root from its eigenvectors.
+Array Generator::multivariate_normal(const Array &mean, const Array &cov, const Shape &size) const {
+  constexpr std::string_view kName = "multivariate_normal";
+  const Formula formula(cov);
+  if (mean.ndim() != 1 || cov.shape() != Shape{mean.size(), mean.size()})
+    fail<ValueError>(kName, ": needs a vector and a square matrix of its length, got shapes ",
+                     mean.shape(), " and ", cov.shape());
+  const Array matrix = astype(cov, float64);
+  const double tolerance = std::sqrt(finfo(requireReal(kName, orFloat64(cov.dtype()))).eps);
+  check(~(abs(matrix - matrix.T()) > tolerance * max(abs(matrix), std::nullopt, {.initial = 0})),
+        "multivariate_normal: the covariance must be symmetric");
+  const auto byCholesky = [&] { return linalg::cholesky(matrix); };
+  const auto byEigenvectors = [&] {
+    const auto [w, v] = linalg::eigh(matrix);
+    check(w >= -tolerance * max(abs(w)),
+          "multivariate_normal: the covariance must be positive semidefinite");
+    return v * lengthOf(maximum(w, 0));
+  };
+  const Array failed = linalg::choleskyFactor(stop_gradient(matrix)).second;
+  const Array root = !tracing::knownValueOf(failed) ? cond(failed, byEigenvectors, byCholesky)
+                     : failed                       ? byEigenvectors()
+                                                    : byCholesky();
+  return matmul(standard_normal(core::concat(size, mean.size())), root.T()) + astype(mean, float64);
+}
+
+} // namespace tnp::random

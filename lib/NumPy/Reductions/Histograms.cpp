@@ -1,0 +1,160 @@
+// Finds each element's bin, and adds to it. What is outside goes to a spare bin.
+#include "tnp/histograms.h"
+
+#include "NumPy/Library.h"
+#include "NumPy/Reductions/BinRules.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+/// `places` are from 0 to `count`, which is the spare one.
+static Array tally(std::string_view function, const Array &places, std::int64_t count,
+                   const std::optional<Array> &weights) {
+  if (weights && weights->shape() != places.shape())
+    fail<ValueError>(function, ": needs weights of shape ", places.shape(), ", got ",
+                     weights->shape());
+  core::checkSpec(function, {count, int64});
+  return zeros(count + 1, weights ? weights->dtype() : int64)
+      .at(places)
+      .add(weights.value_or(1), {"clip"})(slice(count));
+}
+
+Array bincount(const Array &x, const BincountOptions &options) {
+  const Formula formula(x);
+  requireRank("bincount", x, 1, 1);
+  const Array places =
+      integersOf("bincount", x.dtype() == bool_ || x.size() == 0 ? astype(x, int64) : x);
+  check(places >= 0, "bincount: an element cannot be negative");
+  if (options.weights)
+    requireReal("bincount", options.weights->dtype());
+  if (options.minlength < 0)
+    fail<ValueError>("bincount: minlength cannot be negative, got ", options.minlength);
+  const Array most = max(places, 0, {.initial = options.minlength - 1});
+  if (!options.length && !tracing::knownValueOf(most))
+    fail<TracerError>("bincount: the largest element would decide a shape; give length=");
+  const std::int64_t count = options.length ? *options.length : (most + 1).item<std::int64_t>();
+  return tally("bincount", places, count,
+               options.weights ? std::optional(astype(*options.weights, float64)) : std::nullopt);
+}
+
+static std::pair<Array, Array> outerEdges(const Array &x, const BinRange &range) {
+  const auto [first, last] = range          ? *range
+                             : x.size() > 0 ? std::pair(asInexact(min(x)), asInexact(max(x)))
+                                            : std::pair<Array, Array>(0, 1);
+  check(isfinite(first) & isfinite(last) & (first <= last),
+        "histogram: needs a finite range that does not fall");
+  const Array margin = astype(first == last, resultType("histogram", first, last * 1.0)) / 2;
+  return {first - margin, last + margin};
+}
+
+Array histogram_bin_edges(const Array &a, const Bins &bins, const BinRange &range) {
+  const Formula formula(a);
+  if (const auto *edges = std::get_if<Array>(&bins)) {
+    requireRank("histogram", *edges, 1, 1);
+    check(~((*edges)(slice(-1)) > (*edges)(slice(1, {}))), "histogram: the edges cannot fall");
+    return asarray(*edges);
+  }
+  const Array x = astype(ravel(a), requireReal("histogram", atLeastInteger(a.dtype())));
+  const auto [first, last] = outerEdges(x, range);
+  const auto *rule = std::get_if<std::string>(&bins);
+  const std::int64_t count = rule ? countBins(*rule, x, first, last) : std::get<std::int64_t>(bins);
+  if (count < 1 || count == std::numeric_limits<std::int64_t>::max())
+    fail<ValueError>("histogram: cannot make ", count, " bins");
+  const DType dtype =
+      orFloat64(range ? resultType("histogram", {x, range->first, range->second}) : x.dtype());
+  Array edges = linspace(first, last, count + 1, {.dtype = dtype});
+  check(diff(edges) > 0, "histogram: the range is too narrow for so many bins");
+  return edges;
+}
+
+/// The bin of each element; or their number, if it is in none.
+static Array placesOf(const Array &x, const Array &edges, const Bins &bins) {
+  const std::int64_t count = edges.size() - 1;
+  if (count < 0)
+    fail<ValueError>("histogram: needs at least one edge");
+  Array places;
+  if (std::holds_alternative<Array>(bins)) {
+    places = searchsorted(edges, x, "right") - 1;
+  } else { // Rounding can put a quotient off by one.
+    const Array first = astype(edges(0), float64);
+    places = astype((x - first) * (count / (edges(-1) - first)), int64);
+    const auto isPassed = [&](const Array &edge) {
+      return astype(x >= take(edges, edge, 0, {"clip"}), int64);
+    };
+    places += isPassed(places) + isPassed(places + 1) - 1;
+  }
+  return where((x >= edges(0)) & (x <= edges(-1)), minimum(places, count - 1), count);
+}
+
+static void refuseRuleWithWeights(const Bins &bins, const HistogramOptions &options) {
+  if (options.weights && std::holds_alternative<std::string>(bins))
+    fail<TypeError>("histogram: no rule for the bins takes weights");
+}
+
+std::pair<Array, Array> histogram(const Array &a, const Bins &bins, const BinRange &range,
+                                  const HistogramOptions &options) {
+  const Formula formula(a);
+  refuseRuleWithWeights(bins, options);
+  const Array edges = histogram_bin_edges(a, bins, range);
+  const Array counts =
+      tally("histogram", placesOf(a, edges, bins), edges.size() - 1, options.weights);
+  return {options.density ? counts / astype(diff(edges), float64) / sum(counts) : counts, edges};
+}
+
+std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std::vector<Bins> &bins,
+                                                 const std::vector<BinRange> &range,
+                                                 const HistogramOptions &options) {
+  const Formula formula(sample);
+  requireRank("histogramdd", sample, 1, 2);
+  const Arrays columns = sample.ndim() == 1 ? Arrays{sample} : unstack(sample, 1);
+  if ((bins.size() != 1 && bins.size() != columns.size()) ||
+      (!range.empty() && range.size() != columns.size()))
+    fail<ValueError>("histogramdd: needs bins and a range for each of ", columns.size(),
+                     " columns");
+  Arrays edges;
+  Shape shape;
+  Array places = zeros(sample.shape()[0], int64), isInside = true, volumes = 1.0;
+  for (std::size_t axis = 0; axis < columns.size(); ++axis) {
+    const Bins &own = bins[axis % bins.size()];
+    refuseRuleWithWeights(own, options);
+    const BinRange ends = range.empty() ? BinRange() : range[axis];
+    // A given range makes float64 edges.
+    const Array &column = columns[axis];
+    edges.push_back(histogram_bin_edges(
+        ends ? astype(column, promote_types(column.dtype(), float64)) : column, own, ends));
+    shape.push_back(edges.back().size() - 1);
+    const Array along = placesOf(column, edges.back(), own);
+    places = places * shape.back() + along;
+    isInside = isInside & (along < shape.back());
+    if (options.density)
+      volumes = expand_dims(volumes, -1) * diff(edges.back());
+  }
+  core::checkSpec("histogramdd", {shape, float64});
+  const std::int64_t count = core::elementCount(shape);
+  const Array weights = options.weights ? astype(*options.weights, float64) : ones(places.shape());
+  const Array counts =
+      tally("histogramdd", where(isInside, places, count), count, weights).reshape(shape);
+  return {options.density ? counts / volumes / sum(counts) : counts, edges};
+}
+
+std::tuple<Array, Array, Array> histogram2d(const Array &x, const Array &y,
+                                            const std::vector<Bins> &bins,
+                                            const std::vector<BinRange> &range,
+                                            const HistogramOptions &options) {
+  const Formula formula(x);
+  const auto [counts, edges] = histogramdd(stack({x, y}, -1), bins, range, options);
+  return {counts, edges[0], edges[1]};
+}
+
+Array digitize(const Array &x, const Array &bins, bool right) {
+  const Formula formula(x);
+  requireReal("digitize", x.dtype());
+  requireRank("digitize", bins, 1, 1);
+  const Array before = bins(slice(-1)), after = bins(slice(1, {})), rises = all(~(before > after));
+  check(rises | all(before >= after), "digitize: the edges must rise or fall throughout");
+  const Array passed = searchsorted(where(rises, bins, flip(bins)), x, right ? "left" : "right");
+  return where(rises, passed, bins.size() - passed);
+}
+
+} // namespace tnp

@@ -1,0 +1,167 @@
+// Sorts the terms of each result, and reads between two of them.
+#include "tnp/quantiles.h"
+
+#include "NumPy/Reductions/Reduction.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+namespace {
+
+class SortedRows {
+public:
+  SortedRows(const Array &rows, bool skipsNan)
+      : rows(sort(rows.shape().back() > 0 ? rows
+                                          : full(withExtent(rows.shape(), rows.ndim() - 1, 1), nan,
+                                                 orFloat64(rows.dtype())))),
+        skipsNan(skipsNan && core::isInexact(rows.dtype())) {}
+
+  /// How many terms count in each row, as float64.
+  Array count() const {
+    return astype(skipsNan ? count_nonzero(rows == rows, -1) : asarray(rows.shape().back()),
+                  float64);
+  }
+
+  /// `positions` are whole floats, which broadcast with the rows. They are clipped.
+  Array at(const Array &positions) const {
+    const Array places =
+        expand_dims(astype(maximum(minimum(positions, count() - 1), 0), int64), -1);
+    const std::int64_t rank = std::max(rows.ndim(), places.ndim());
+    const Array found = take_along_axis(withRank(rows, rank), withRank(places, rank))(ellipsis, 0);
+    const Array last = rows(ellipsis, -1);
+    return skipsNan ? found : where(isnan(last), last, found);
+  }
+
+private:
+  Array rows;
+  bool skipsNan;
+};
+
+/// One of Hyndman and Fan's definitions, or of NumPy's own.
+struct Method {
+  /// Where the fraction `q` of `n` terms lies, counted from 0.
+  Array (*position)(const Array &n, const Array &q);
+  bool interpolates;
+};
+
+Array evenly(const Array &n, const Array &q) { return (n - 1) * q; }
+
+template <int Alpha, int Beta, int Divisor> Array continuous(const Array &n, const Array &q) {
+  constexpr double kAlpha = 1.0 * Alpha / Divisor, kBeta = 1.0 * Beta / Divisor;
+  return n * q + (kAlpha + q * (1 - kAlpha - kBeta)) - 1;
+}
+
+Method methodCalled(std::string_view function, std::string_view name) {
+  using A = const Array &;
+  static constexpr auto kMethods = std::to_array<std::pair<std::string_view, Method>>({
+      {"linear", {evenly, true}},
+      {"lower", {[](A n, A q) { return floor(evenly(n, q)); }, false}},
+      {"higher", {[](A n, A q) { return ceil(evenly(n, q)); }, false}},
+      {"nearest", {[](A n, A q) { return rint(evenly(n, q)); }, false}},
+      {"midpoint", {[](A n, A q) { return (floor(evenly(n, q)) + ceil(evenly(n, q))) / 2; }, true}},
+      {"inverted_cdf", {[](A n, A q) { return ceil(n * q) - 1; }, false}},
+      {"averaged_inverted_cdf",
+       {[](A n, A q) { return (floor(n * q) + ceil(n * q) - 1) / 2; }, true}},
+      {"closest_observation", {[](A n, A q) { return rint(n * q) - 1; }, false}},
+      {"interpolated_inverted_cdf", {continuous<0, 1, 1>, true}},
+      {"hazen", {continuous<1, 1, 2>, true}},
+      {"weibull", {continuous<0, 0, 1>, true}},
+      {"median_unbiased", {continuous<1, 1, 3>, true}},
+      {"normal_unbiased", {continuous<3, 3, 8>, true}},
+  });
+  std::array<std::string_view, kMethods.size()> names;
+  std::ranges::copy(kMethods | std::views::keys, names.begin());
+  return kMethods[pickOption(function, "the method", name, names)].second;
+}
+
+/// Exact at both ends.
+Array between(const Array &low, const Array &high, const Array &t) {
+  return where(t < 0.5, low + (high - low) * t, high - (high - low) * (1 - t));
+}
+
+/// The first term at which the weights add up to `q` of their sum.
+Array weightedPosition(std::string_view function, const Array &rows, Array weights, const Array &q,
+                       bool skipsNan) {
+  check(weights >= 0, std::string(function) + ": a weight cannot be negative");
+  if (rows.size() > 0)
+    check(any(weights > 0, -1), std::string(function) + ": the weights cannot all be zero");
+  if (skipsNan)
+    weights = where(isnan(rows), 0, weights);
+  const Array totals = cumsum(take_along_axis(weights, argsort(rows)), -1);
+  const Array shares = totals / totals(ellipsis, slice(-1, {}));
+  return astype(count_nonzero((shares < expand_dims(q, -1)) | (shares == 0), -1), float64);
+}
+
+Array quantileOf(std::string_view function, const Array &a, const Array &q, int whole,
+                 const Axes &axis, const QuantileOptions &options, bool skipsNan) {
+  const Formula formula(a);
+  requireReal(function, a.dtype());
+  const Method method = methodCalled(function, options.method);
+  const Reduction reduction(function, a, axis, options.keepdims);
+  const Array rows = reduction.rowsOf(a);
+  check((q >= 0) & (q <= whole), core::text(function, ": needs q from 0 to ", whole));
+  const Array fractions =
+      astype(q, float64).reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
+      whole;
+  const SortedRows sorted(rows, skipsNan);
+  if (options.weights) {
+    if (options.method != "inverted_cdf")
+      fail<ValueError>(function, ": only the method \"inverted_cdf\" takes weights");
+    const Array weights =
+        broadcast_to(alignWeights(function, a, axis, astype(*options.weights, float64)), a.shape());
+    return sorted.at(
+        weightedPosition(function, rows, reduction.rowsOf(weights), fractions, skipsNan));
+  }
+  const Array position = method.position(sorted.count(), fractions);
+  if (!method.interpolates ||
+      (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
+    return sorted.at(position);
+  const DType dtype = resultType(function, asarray(a), q * 1.0);
+  const Array below = floor(position);
+  return composite<between>(function, dtype, dtype, sorted.at(below), sorted.at(below + 1),
+                            position - below);
+}
+
+Array medianOf(std::string_view function, const Array &a, const Axes &axis, bool keepdims,
+               bool skipsNan) {
+  const Formula formula(a);
+  const Array rows = Reduction(function, a, axis, keepdims).rowsOf(a);
+  if (rows.size() == 0)
+    return mean(rows, -1);
+  const SortedRows sorted(rows, skipsNan);
+  const Array middle = (sorted.count() - 1) / 2;
+  const Array low = asInexact(sorted.at(floor(middle)));
+  return where((middle == floor(middle)) | isnan(low), low,
+               mean(stack({low, asInexact(sorted.at(ceil(middle)))}), 0));
+}
+
+} // namespace
+
+Array median(const Array &a, const Axes &axis, ReduceOptions options) {
+  return medianOf("median", a, axis, options.keepdims, false);
+}
+
+Array nanmedian(const Array &a, const Axes &axis, ReduceOptions options) {
+  return medianOf("nanmedian", a, axis, options.keepdims, true);
+}
+
+Array quantile(const Array &a, const Array &q, const Axes &axis, const QuantileOptions &options) {
+  return quantileOf("quantile", a, q, 1, axis, options, false);
+}
+
+Array nanquantile(const Array &a, const Array &q, const Axes &axis,
+                  const QuantileOptions &options) {
+  return quantileOf("nanquantile", a, q, 1, axis, options, true);
+}
+
+Array percentile(const Array &a, const Array &q, const Axes &axis, const QuantileOptions &options) {
+  return quantileOf("percentile", a, q, 100, axis, options, false);
+}
+
+Array nanpercentile(const Array &a, const Array &q, const Axes &axis,
+                    const QuantileOptions &options) {
+  return quantileOf("nanpercentile", a, q, 100, axis, options, true);
+}
+
+} // namespace tnp

@@ -1,0 +1,128 @@
+// What the reductions, the statistics and the running totals share.
+#pragma once
+
+#include "NumPy/Library.h"
+
+#include <algorithm>
+
+namespace tnp::numpy {
+
+using core::Combiner;
+
+/// A sum of bools is their maximum, and a product their minimum.
+inline Combiner onDType(Combiner combiner, DType dtype) {
+  if (dtype != bool_ || combiner == Combiner::Max || combiner == Combiner::Min)
+    return combiner;
+  return combiner == Combiner::Sum ? Combiner::Max : Combiner::Min;
+}
+
+inline DType accumulatorFor(const Array &a, std::optional<DType> wanted) {
+  const bool isUnsigned = core::kindOf(a.dtype()) == core::Kind::Unsigned;
+  return wanted.value_or(core::isInexact(a.dtype()) ? a.dtype() : isUnsigned ? uint64 : int64);
+}
+
+inline Array withoutNan(const Array &a, Scalar replacement) {
+  constexpr auto body = [](const Array &x, const Array &other) {
+    return where(isnan(x), other, x);
+  };
+  return core::isInexact(a.dtype())
+             ? composite<body>("nansum", a.dtype(), a.dtype(), a, Array(replacement))
+             : a;
+}
+
+/// `weights`, which have the shape of `a` or of its reduced axes, so that they broadcast to it.
+inline Array alignWeights(std::string_view function, const Array &a, const Axes &axis,
+                          const Array &weights) {
+  if (weights.shape() == a.shape())
+    return weights;
+  if (!Access::list(axis))
+    fail<TypeError>(function, ": needs an axis for weights of another shape");
+  const Dims axes = normalizeAxes(function, axis, a.ndim());
+  if (weights.shape() != core::pick(a.shape(), axes))
+    fail<ValueError>(function, ": weights of shape ", weights.shape(), " do not match axes ", axes,
+                     " of ", a.shape());
+  return moveaxis(withRank(weights, a.ndim()), Axes(core::range(-core::rankOf(axes), 0)), axis);
+}
+
+/// The axes of one call, checked.
+class Reduction {
+public:
+  Reduction(std::string_view function, const Array &a, const Axes &axis, bool keepdims)
+      : function(function), a(a),
+        axes(normalizeAxes(function, axis,
+                           Access::list(axis) && Access::list(axis)->size() == 1
+                               ? std::max<std::int64_t>(a.ndim(), 1)
+                               : a.ndim())),
+        keepdims(keepdims) {
+    // NumPy lets a scalar be reduced along axis 0 or -1.
+    if (a.ndim() == 0)
+      axes = {};
+    std::ranges::sort(axes);
+  }
+
+  std::int64_t termCount() const { return core::elementCount(core::pick(a.shape(), axes)); }
+
+  void requireTerms() const {
+    if (termCount() == 0)
+      fail<ValueError>(function, ": needs at least one element, but axes ", axes, " of shape ",
+                       a.shape(), " hold none");
+  }
+
+  Array combine(Combiner combiner, DType dtype, const std::optional<Array> &initial = {},
+                const std::optional<Array> &mask = {}) const {
+    if (initial && initial->weak() && iscomplexobj(*initial) && !core::isComplex(dtype) &&
+        dtype != bool_)
+      fail<TypeError>(function, ": cannot start a result of ", dtype, " from a complex number");
+    combiner = onDType(combiner, dtype);
+    const core::Reduce reduce{combiner, axes, dtype};
+    const Array total = finish(mask ? bind(reduce, where(checked(*mask), astype(a, dtype),
+                                                         core::identityOf(combiner, dtype)))
+                                    : bind(reduce, a));
+    constexpr std::array kCombiners{add, multiply, maximum, minimum};
+    return initial
+               ? kCombiners[static_cast<std::size_t>(combiner)](total, full({}, *initial, dtype))
+               : total;
+  }
+
+  /// How many terms each result has.
+  Array count(const std::optional<Array> &mask) const {
+    return mask ? count_nonzero(checked(*mask), Axes(axes), {keepdims}) : termCount();
+  }
+
+  /// `x`, which has the shape of `a`, with the terms of each result along one last axis.
+  Array rowsOf(const Array &x) const {
+    const Dims kept = core::otherAxes(axes, a.ndim());
+    Shape shape = keepdims ? a.shape() : core::pick(a.shape(), kept);
+    if (keepdims)
+      for (const std::int64_t axis : axes)
+        shape[axis] = 1;
+    return bind(core::Transpose{core::concat(kept, axes)}, x)
+        .reshape(core::concat(shape, termCount()));
+  }
+
+  /// The axes are one, or all.
+  Array position(Combiner combiner) const {
+    requireTerms();
+    return finish(axes.size() == 1 ? bind(core::ArgReduce{combiner, axes[0]}, a)
+                                   : bind(core::ArgReduce{combiner, 0}, ravel(a)));
+  }
+
+private:
+  Array checked(const Array &mask) const {
+    if (mask.dtype() != bool_)
+      fail<TypeError>(function, ": where needs bools, got ", mask.dtype());
+    checkBroadcastsTo(function, mask.shape(), a.shape());
+    return broadcast_to(mask, a.shape());
+  }
+
+  Array finish(const Array &reduced) const {
+    return keepdims ? expand_dims(reduced, Axes(axes)) : reduced;
+  }
+
+  std::string_view function;
+  const Array &a;
+  Dims axes;
+  bool keepdims;
+};
+
+} // namespace tnp::numpy

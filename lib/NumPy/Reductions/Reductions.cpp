@@ -1,0 +1,114 @@
+// Functions that combine the elements along some axes.
+#include "tnp/reductions.h"
+
+#include "NumPy/Library.h"
+#include "NumPy/Reductions/Reduction.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+Array sum(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return Reduction("sum", a, axis, options.keepdims)
+      .combine(Combiner::Sum, accumulatorFor(a, options.dtype), options.initial, options.where);
+}
+
+Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return Reduction("prod", a, axis, options.keepdims)
+      .combine(Combiner::Prod, accumulatorFor(a, options.dtype), options.initial, options.where);
+}
+
+Array nansum(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return sum(withoutNan(a, 0), axis, options);
+}
+
+Array nanprod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
+  return prod(withoutNan(a, 1), axis, options);
+}
+
+static Array extreme(std::string_view function, Combiner combiner, const Array &a, const Axes &axis,
+                     const ExtremeOptions &options) {
+  const Reduction reduction(function, a, axis, options.keepdims);
+  if (!options.initial && options.where)
+    fail<ValueError>(function, ": needs an initial value together with where");
+  if (!options.initial)
+    reduction.requireTerms();
+  return reduction.combine(combiner, a.dtype(), options.initial, options.where);
+}
+
+Array max(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extreme("max", Combiner::Max, a, axis, options);
+}
+
+Array min(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extreme("min", Combiner::Min, a, axis, options);
+}
+
+Array ptp(const Array &a, const Axes &axis, ReduceOptions options) {
+  return max(a, axis, {options.keepdims}) - min(a, axis, {options.keepdims});
+}
+
+Array all(const Array &a, const Axes &axis, const LogicOptions &options) {
+  return Reduction("all", a, axis, options.keepdims)
+      .combine(Combiner::Min, bool_, {}, options.where);
+}
+
+Array any(const Array &a, const Axes &axis, const LogicOptions &options) {
+  return Reduction("any", a, axis, options.keepdims)
+      .combine(Combiner::Max, bool_, {}, options.where);
+}
+
+Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
+  const Array flags = astype(a, bool_);
+  const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
+  // Narrow counts fill more lanes, which pays for a cast only if there are many.
+  constexpr std::int64_t kMany = 1000;
+  const bool narrows =
+      a.size() > kMany && reduction.termCount() <= std::numeric_limits<std::int32_t>::max();
+  return astype(reduction.combine(Combiner::Sum, narrows ? int32 : int64), int64);
+}
+
+Array argmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return Reduction("argmax", a, axis, options.keepdims).position(Combiner::Max);
+}
+
+Array argmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return Reduction("argmin", a, axis, options.keepdims).position(Combiner::Min);
+}
+
+static Array extremeOfNumbers(std::string_view function, Combiner combiner, const Array &a,
+                              const Axes &axis, const ExtremeOptions &options) {
+  if (!core::isInexact(a.dtype()))
+    return extreme(function, combiner, a, axis, options);
+  const Array found = extreme(function, combiner,
+                              withoutNan(a, core::identityOf(combiner, a.dtype())), axis, options);
+  return options.initial ? found : where(all(isnan(a), axis, {options.keepdims}), nan, found);
+}
+
+Array nanmax(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extremeOfNumbers("nanmax", Combiner::Max, a, axis, options);
+}
+
+Array nanmin(const Array &a, const Axes &axis, const ExtremeOptions &options) {
+  return extremeOfNumbers("nanmin", Combiner::Min, a, axis, options);
+}
+
+static Array positionOfNumber(std::string_view function, Combiner combiner, const Array &a,
+                              std::optional<std::int64_t> axis, bool keepdims) {
+  const Axes axes = axis;
+  const Array numbers = withoutNan(a, core::identityOf(combiner, a.dtype()));
+  Array position = Reduction(function, numbers, axes, keepdims).position(combiner);
+  if (core::isInexact(a.dtype()))
+    check(any(~isnan(a), axes), std::string(function) + ": needs an element that is not NaN");
+  return position;
+}
+
+Array nanargmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return positionOfNumber("nanargmax", Combiner::Max, a, axis, options.keepdims);
+}
+
+Array nanargmin(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {
+  return positionOfNumber("nanargmin", Combiner::Min, a, axis, options.keepdims);
+}
+
+} // namespace tnp

@@ -1,0 +1,142 @@
+// Averages and spreads. 16-bit floats compute in float32.
+#include "tnp/statistics.h"
+
+#include "NumPy/Library.h"
+#include "NumPy/Reductions/Reduction.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+static Array dividedBy(const Array &total, const Array &count, DType dtype) {
+  const DType quotient = orFloat64(total.dtype());
+  return astype(astype(total, quotient) / astype(count, quotient), dtype);
+}
+
+Array mean(const Array &a, const Axes &axis, const MeanOptions &options) {
+  const Reduction reduction("mean", a, axis, options.keepdims);
+  const DType dtype = options.dtype.value_or(orFloat64(a.dtype()));
+  return dividedBy(reduction.combine(Combiner::Sum, core::computedAs(dtype), {}, options.where),
+                   reduction.count(options.where), dtype);
+}
+
+Array nanmean(const Array &a, const Axes &axis, const MeanOptions &options) {
+  const Array isNumber = equal(a, a);
+  return mean(
+      a, axis,
+      {options.dtype, options.keepdims, options.where ? *options.where & isNumber : isNumber});
+}
+
+static Array variance(std::string_view function, const Array &a, const Axes &axis,
+                      const VarianceOptions &options, bool takesRoot) {
+  const DType dtype = options.dtype.value_or(orFloat64(a.dtype())),
+              wide = core::computedAs(orFloat64(promote_types(dtype, a.dtype())));
+  const Reduction reduction(function, a, axis, options.keepdims);
+  constexpr auto body = [](const Array &x, const Array &centre) {
+    const Array offset = x - centre;
+    return iscomplexobj(x) ? square(real(offset)) + square(imag(offset)) : square(offset);
+  };
+  const Array squares = composite<body>(function, wide, core::realOf(wide), a,
+                                        mean(a, axis, {wide, true, options.where}));
+  const Array count = maximum(astype(reduction.count(options.where), float64) - options.ddof, 0);
+  const Array spread =
+      dividedBy(sum(squares, axis, {.keepdims = options.keepdims, .where = options.where}), count,
+                squares.dtype());
+  return astype(takesRoot ? lengthOf(spread) : spread, options.dtype.value_or(core::realOf(dtype)));
+}
+
+Array var(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return variance("var", a, axis, options, false);
+}
+
+Array std(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return variance("std", a, axis, options, true);
+}
+
+static Array varianceOfNumbers(std::string_view function, const Array &a, const Axes &axis,
+                               VarianceOptions options, bool takesRoot) {
+  if (!core::isInexact(a.dtype()))
+    return variance(function, a, axis, options, takesRoot);
+  options.where = options.where ? *options.where & ~isnan(a) : ~isnan(a);
+  const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
+  return where(astype(count, float64) > options.ddof,
+               variance(function, withoutNan(a, 0), axis, options, takesRoot), nan);
+}
+
+Array nanvar(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return varianceOfNumbers("nanvar", a, axis, options, false);
+}
+
+Array nanstd(const Array &a, const Axes &axis, const VarianceOptions &options) {
+  return varianceOfNumbers("nanstd", a, axis, options, true);
+}
+
+std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
+                                        const std::optional<Array> &weights, bool keepdims) {
+  if (!weights) {
+    const Array plain = mean(a, axis, {.keepdims = keepdims});
+    return {plain, full_like(plain, Reduction("average", a, axis, false).termCount())};
+  }
+  const DType common = promote_types(a.dtype(), weights->dtype());
+  const DType dtype = core::isInexact(a.dtype()) ? common : promote_types(common, float64);
+  const Array factors = alignWeights("average", a, axis, astype(*weights, dtype));
+  const Array total = sum(factors, axis, {.keepdims = keepdims});
+  check(total != 0, "average: the weights sum to zero");
+  const Array result = sum(astype(a, dtype) * factors, axis, {.keepdims = keepdims}) / total;
+  return {result, broadcast_to(total, result.shape())};
+}
+
+Array average(const Array &a, const Axes &axis, const std::optional<Array> &weights,
+              ReduceOptions options) {
+  return detail::average(a, axis, weights, options.keepdims).first;
+}
+
+/// A row for each variable.
+static Array variablesOf(const Array &m, bool rowvar, DType dtype) {
+  requireRank("cov", m, 0, 2);
+  const Array table = atleast_2d(astype(m, dtype));
+  return rowvar || m.ndim() < 2 ? table : table.T();
+}
+
+static Array weightsOf(std::string_view name, const std::optional<Array> &given,
+                       std::int64_t count) {
+  if (given && given->shape() != Shape(count))
+    fail<ValueError>("cov: ", name, " needs one entry for each of ", count,
+                     " observations, got shape ", given->shape());
+  if (given)
+    check(*given >= 0, "cov: a weight cannot be negative");
+  return given ? astype(*given, float64) : ones(count);
+}
+
+Array cov(const Array &m, const std::optional<Array> &y, const CovarianceOptions &options) {
+  const Formula formula(m);
+  const DType dtype = options.dtype.value_or(resultType("cov", {m, y.value_or(m), zeros(0)}));
+  Array x = variablesOf(m, options.rowvar, dtype);
+  if (y)
+    x = concatenate({x, variablesOf(*y, options.rowvar || atleast_2d(*y).shape()[0] == 1, dtype)});
+  const Array frequencies = weightsOf("fweights", options.fweights, x.shape()[1]),
+              importance = weightsOf("aweights", options.aweights, x.shape()[1]);
+  if (options.fweights)
+    check(frequencies == rint(frequencies), "cov: fweights must be whole numbers");
+  const Array weights = frequencies * importance, total = sum(weights);
+  const auto weighted = [&](const Array &values) {
+    return options.fweights || options.aweights ? values * astype(weights, core::realOf(dtype))
+                                                : values;
+  };
+  const Array centred = x - dividedBy(sum(weighted(x), 1, {.keepdims = true}), total, dtype);
+  const Array lost =
+      options.ddof.value_or(options.bias ? 0 : 1) * sum(weights * importance) / total;
+  return squeeze(dividedBy(matmul(centred, conjugated(weighted(centred)).T()),
+                           maximum(total - lost, 0), dtype));
+}
+
+Array corrcoef(const Array &x, const std::optional<Array> &y, CorrelationOptions options) {
+  const Formula formula(x);
+  const Array c = cov(x, y, {.rowvar = options.rowvar, .dtype = options.dtype});
+  if (c.ndim() == 0)
+    return c / c; // NOLINT(misc-redundant-expression): 1, or NaN
+  const Array spreads = sqrt(real(diagonal(c))), r = c / expand_dims(spreads, 1) / spreads;
+  return iscomplexobj(r) ? complexOf(clip(real(r), -1, 1), clip(imag(r), -1, 1)) : clip(r, -1, 1);
+}
+
+} // namespace tnp

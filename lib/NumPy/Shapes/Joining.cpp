@@ -1,0 +1,168 @@
+// Joining arrays along an axis, and cutting them apart.
+#include "tnp/joining.h"
+
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+/// Casts `arrays` to one dtype. Their shapes must agree on every axis but `free`.
+static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
+                    std::optional<DType> wanted) {
+  const Shape first = arrays.front().shape();
+  const Dims fixed = core::otherAxes(free, core::rankOf(first));
+  for (Array &array : arrays) {
+    if (array.shape().size() != first.size() ||
+        core::pick(array.shape(), fixed) != core::pick(first, fixed))
+      fail<ValueError>(function, ": shapes do not match: ", first, " and ", array.shape());
+    array = array.weak() ? asarray(array) : array;
+  }
+  const DType dtype = wanted ? *wanted : resultType(function, arrays);
+  for (Array &array : arrays) {
+    if (wanted && !can_cast(array.dtype(), dtype, "same_kind"))
+      fail<TypeError>(function, ": cannot cast ", array.dtype(), " to ", dtype, "; use astype");
+    array = astype(array, dtype);
+  }
+  return arrays;
+}
+
+static std::int64_t rankOfFirst(std::string_view function, const Arrays &arrays) {
+  if (arrays.empty())
+    fail<ValueError>(function, ": needs at least one array");
+  return arrays.front().ndim();
+}
+
+Array concatenate(const std::vector<Array> &arrays, std::optional<std::int64_t> axis,
+                  std::optional<DType> dtype) {
+  constexpr std::string_view kName = "concatenate";
+  if (!axis)
+    return concatenate(tree::map([](const Array &a) { return ravel(a); }, arrays), 0, dtype);
+  const std::int64_t joined = normalizeAxis(kName, *axis, rankOfFirst(kName, arrays));
+  return bindAll(core::Concat{joined}, align(kName, arrays, joined, dtype));
+}
+
+Array stack(const std::vector<Array> &arrays, std::int64_t axis, std::optional<DType> dtype) {
+  constexpr std::string_view kName = "stack";
+  const std::int64_t rank = rankOfFirst(kName, arrays);
+  axis = normalizeAxis(kName, axis, rank + 1);
+  Arrays rows = align(kName, arrays, rank, dtype);
+  for (Array &row : rows)
+    row = expand_dims(row, axis);
+  return bindAll(core::Concat{axis}, rows);
+}
+
+Array hstack(const std::vector<Array> &tup, std::optional<DType> dtype) {
+  return concatenate(tree::map(atleast_1d, tup), rankOfFirst("hstack", tup) > 1 ? 1 : 0, dtype);
+}
+
+Array vstack(const std::vector<Array> &tup, std::optional<DType> dtype) {
+  return concatenate(tree::map(atleast_2d, tup), 0, dtype);
+}
+
+Array dstack(const std::vector<Array> &tup) { return concatenate(tree::map(atleast_3d, tup), 2); }
+
+Array append(const Array &arr, const Array &values, std::optional<std::int64_t> axis) {
+  return concatenate({arr, values}, axis);
+}
+
+Array column_stack(const std::vector<Array> &tup) {
+  const auto asColumns = [](const Array &a) { return a.ndim() < 2 ? atleast_2d(a).T() : a; };
+  return concatenate(tree::map(asColumns, tup), 1);
+}
+
+/// How deep the lists go, and the most axes that an array has.
+static std::pair<std::int64_t, std::int64_t> measure(const Blocks &blocks) {
+  if (blocks.array)
+    return {0, blocks.array->ndim()};
+  if (blocks.list.empty())
+    fail<ValueError>("block: a list cannot be empty");
+  auto [depth, rank] = measure(blocks.list.front());
+  for (const Blocks &item : blocks.list | std::views::drop(1)) {
+    const auto [itsDepth, itsRank] = measure(item);
+    if (itsDepth != depth)
+      fail<ValueError>("block: the lists must be equally deep, got ", depth, " and ", itsDepth);
+    rank = std::max(rank, itsRank);
+  }
+  return {depth + 1, rank};
+}
+
+static Array assemble(const Blocks &blocks, std::int64_t depth, std::int64_t rank) {
+  if (blocks.array)
+    return withRank(*blocks.array, rank);
+  Arrays parts;
+  for (const Blocks &item : blocks.list)
+    parts.push_back(assemble(item, depth - 1, rank));
+  return concatenate(parts, -depth);
+}
+
+Array block(const Blocks &arrays) {
+  const auto [depth, rank] = measure(arrays);
+  return assemble(arrays, depth, std::max(depth, rank));
+}
+
+static Arrays cut(std::string_view function, const Array &ary, const Sections &indices_or_sections,
+                  std::int64_t axis, bool evenly) {
+  axis = normalizeAxis(function, axis, ary.ndim());
+  const std::int64_t extent = ary.shape()[axis];
+  std::vector<std::int64_t> ends;
+  if (const auto *count = std::get_if<std::int64_t>(&Access::cuts(indices_or_sections))) {
+    if (*count <= 0 || (evenly && extent % *count != 0))
+      fail<ValueError>(function, ": cannot cut ", extent, " into ", *count, evenly ? " equal" : "",
+                       " parts");
+    for (std::int64_t part = 1; part < *count; ++part)
+      ends.push_back((extent / *count * part) + std::min(part, extent % *count));
+  } else {
+    ends = std::get<1>(Access::cuts(indices_or_sections));
+  }
+  ends.push_back(extent);
+  Arrays parts;
+  for (std::int64_t start = 0; const std::int64_t end : ends)
+    parts.push_back(along(ary, axis, slice(std::exchange(start, end), end)));
+  return parts;
+}
+
+std::vector<Array> split(const Array &ary, const Sections &indices_or_sections, std::int64_t axis) {
+  return cut("split", ary, indices_or_sections, axis, /*evenly=*/true);
+}
+
+std::vector<Array> array_split(const Array &ary, const Sections &indices_or_sections,
+                               std::int64_t axis) {
+  return cut("array_split", ary, indices_or_sections, axis, /*evenly=*/false);
+}
+
+std::vector<Array> hsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("hsplit", ary, 1);
+  return split(ary, indices_or_sections, ary.ndim() > 1 ? 1 : 0);
+}
+
+std::vector<Array> vsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("vsplit", ary, 2);
+  return split(ary, indices_or_sections, 0);
+}
+
+std::vector<Array> dsplit(const Array &ary, const Sections &indices_or_sections) {
+  requireRank("dsplit", ary, 3);
+  return split(ary, indices_or_sections, 2);
+}
+
+std::vector<Array> unstack(const Array &x, std::int64_t axis) {
+  axis = normalizeAxis("unstack", axis, x.ndim());
+  const std::int64_t count = x.shape()[axis];
+  // With the rows end to end, each is one slice.
+  const Array moved = moveaxis(x, axis, 0);
+  core::StridedSlice row{{moved.shape().begin() + 1, moved.shape().end()},
+                         core::repeated(0, x.ndim() - 1),
+                         core::repeated(1, x.ndim() - 1)};
+  const Array joined =
+      x.ndim() > 1 ? moved.reshape(withExtent(row.shape, 0, count * row.shape[0])) : x;
+  Arrays rows(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (x.ndim() > 1)
+      row.starts[0] = i * row.shape[0];
+    rows[i] = x.ndim() > 1 ? bind(row, joined) : x(i);
+  }
+  return rows;
+}
+
+} // namespace tnp

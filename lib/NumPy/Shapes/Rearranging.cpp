@@ -1,0 +1,101 @@
+// Flipping, rolling and repeating.
+#include "tnp/rearranging.h"
+
+#include "NumPy/Library.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+Array flip(const Array &m, const Axes &axis) {
+  core::StridedSlice window{m.shape(), core::repeated(0, m.ndim()), core::repeated(1, m.ndim())};
+  for (const std::int64_t flipped : normalizeAxes("flip", axis, m.ndim())) {
+    window.starts[flipped] = m.shape()[flipped] - 1;
+    window.steps[flipped] = -1;
+  }
+  return bind(window, m);
+}
+
+Array fliplr(const Array &m) { return flip(m, 1); }
+
+Array flipud(const Array &m) { return flip(m, 0); }
+
+Array rot90(const Array &m, std::int64_t k, const Axes &axes) {
+  const Dims plane = normalizeAxes("rot90", axes, m.ndim());
+  if (plane.size() != 2)
+    fail<ValueError>("rot90: needs two axes, got ", plane);
+  if (k % 2 == 0)
+    return k % 4 == 0 ? tracing::placed(m) : flip(m, axes);
+  return swapaxes(flip(m, plane[(k & 3) == 1 ? 1 : 0]), plane[0], plane[1]);
+}
+
+static Array rollAlong(const Array &a, const Array &shift, std::int64_t axis) {
+  const std::int64_t extent = a.shape()[axis];
+  if (extent == 0)
+    return a;
+  const std::optional<Array> known = tracing::knownValueOf(shift);
+  if (!known)
+    return along(a, axis, (arange(extent) - shift % extent) % extent);
+  const std::int64_t cut = -(known->item<std::int64_t>() % extent);
+  return bind(core::Concat{axis}, along(a, axis, slice(cut, {})), along(a, axis, slice(cut)));
+}
+
+Array roll(const Array &a, const Array &shift, const Axes &axis) {
+  const OperationScope scope(std::array{&a, &shift});
+  const std::optional<Shape> &axes = Access::list(axis);
+  if (!axes)
+    return roll(ravel(a), shift, 0).reshape(a.shape());
+  requireRank("roll", shift, 0, 1);
+  const Shape count = broadcastShapes("roll", shift.shape(), axes->size());
+  const Array shifts = integersOf("roll", shift.size() == 0 ? astype(shift, int64) : shift);
+  Array rolled = a;
+  for (std::int64_t i = 0; i < count[0]; ++i)
+    rolled = rollAlong(rolled, shift.ndim() == 0 ? shifts : shifts(i % shifts.size()),
+                       normalizeAxis("roll", (*axes)[i % axes->size()], a.ndim()));
+  return rolled;
+}
+
+Array tile(const Array &a, const Shape &reps) {
+  const Array whole = withRank(a, core::rankOf(reps));
+  const Dims counts = core::concat(core::repeated(1, whole.ndim() - core::rankOf(reps)), reps);
+  core::Broadcast repeated;
+  for (std::int64_t axis = 0; axis < whole.ndim(); ++axis) {
+    if (counts[axis] != 1)
+      repeated.shape.push_back(counts[axis]);
+    repeated.axes.push_back(core::rankOf(repeated.shape));
+    repeated.shape.push_back(whole.shape()[axis]);
+  }
+  core::checkSpec("tile", {repeated.shape, a.dtype()});
+  Shape shape = whole.shape();
+  std::ranges::transform(shape, counts, shape.begin(), std::multiplies());
+  return bind(repeated, whole).reshape(shape);
+}
+
+Array repeat(const Array &a, const Array &repeats, std::optional<std::int64_t> axis) {
+  const OperationScope scope(std::array{&a, &repeats});
+  const auto [x, repeatedAxis] = axisOrFlat("repeat", a, axis);
+  const std::int64_t extent = x.shape()[repeatedAxis];
+  const std::vector<std::int64_t> counts =
+      integersOf("repeat", repeats.size() == 0 ? arange(0) : repeats).to_vector<std::int64_t>();
+  checkBroadcastsTo("repeat", repeats.shape(), extent);
+  if (std::ranges::any_of(counts, [](std::int64_t count) { return count < 0; }))
+    fail<ValueError>("repeat: a count cannot be negative");
+  if (counts.size() == 1) {
+    Shape shape = x.shape();
+    shape.insert(repeatedAxis + 1, counts[0]);
+    return broadcast_to(expand_dims(x, repeatedAxis + 1), shape)
+        .reshape(withExtent(x.shape(), repeatedAxis, extent * counts[0]));
+  }
+  // Each element's first place gets a mark, and counting the marks gives each place's element.
+  std::vector<std::int64_t> ends;
+  for (std::int64_t total = 0; const std::int64_t count : counts) {
+    if (__builtin_add_overflow(total, count, &total))
+      fail<ValueError>("repeat: the result is too big");
+    ends.push_back(total);
+  }
+  const std::int64_t total = ends.empty() ? 0 : ends.back();
+  return take(x, cumsum(zeros(total + 1, int64).at(ends).add(1))(slice(total)), repeatedAxis,
+              {"clip"});
+}
+
+} // namespace tnp

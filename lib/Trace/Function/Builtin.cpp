@@ -1,0 +1,39 @@
+// Keeps the specializations of tnp's own functions.
+#include "Trace/Function/Builtin.h"
+
+#include "Core/Fingerprint.h"
+#include "Trace/BoundedCache.h"
+#include "Trace/Function/Specialization.h"
+#include "Trace/Placement.h"
+#include "Trace/Recorder.h"
+
+namespace tnp::tracing {
+namespace {
+
+struct Builtin {
+  /// The tables of a real or a prime-length transform are as large as its operand.
+  static constexpr std::size_t kMostEntries = 64;
+  std::unique_ptr<Specialization> specialization;
+};
+
+} // namespace
+
+bool isUnobserved() { return !Recorder::innermost(); }
+
+Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
+                   const std::function<Arrays(const Arrays &)> &body) {
+  const OperationScope scope(pointersTo(arguments));
+  if (!isUnobserved())
+    return body(arguments);
+  key += core::keyOf(std::string(name), placeOf({}).name());
+  for (const Array &argument : arguments)
+    core::appendToKey(key, argument.spec());
+  const auto builtin = BoundedCache<Builtin, Builtin::kMostEntries>::get(std::move(key), [&] {
+    const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
+    return Builtin{std::make_unique<Specialization>(std::string(name), arguments,
+                                                    std::vector<Stream>(), traced)};
+  });
+  return builtin->specialization->call(std::move(arguments), {});
+}
+
+} // namespace tnp::tracing

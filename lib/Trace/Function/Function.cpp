@@ -1,0 +1,172 @@
+// A function's table of specializations, by signature.
+#include "tnp/function.h"
+
+#include "Core/Text.h"
+#include "Core/Warnings.h"
+#include "Runtime/Blocking.h"
+#include "Runtime/Threads.h"
+#include "Trace/Function/Export.h"
+#include "Trace/Function/Specialization.h"
+#include "Trace/Function/Standalone.h"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+namespace tnp::detail {
+using tracing::Specialization;
+
+/// A few signatures are normal, as for a last, shorter batch. This many suggest a mistake.
+constexpr std::int64_t kRetracesBeforeWarning = 5;
+
+namespace {
+struct HashSignature {
+  std::size_t operator()(const Signature &signature) const {
+    return std::hash<std::string_view>()({reinterpret_cast<const char *>(signature.words.data()),
+                                          signature.words.size() * sizeof(std::int64_t)});
+  }
+};
+} // namespace
+
+static std::size_t firstDifferentArgument(const Signature &a, const Signature &b) {
+  const auto agreeing = [](const auto &x, const auto &y) {
+    return static_cast<std::size_t>(std::ranges::mismatch(x, y).in1 - x.begin());
+  };
+  const std::size_t words = agreeing(a.words, b.words), opaque = agreeing(a.opaque, b.opaque);
+  return std::ranges::count_if(
+      a.ends, [&](Signature::End end) { return end.words <= words && end.opaque <= opaque; });
+}
+
+class TraceCache::State {
+public:
+  explicit State(FunctionOptions given) : options(std::move(given)) {
+    if (options.max_traces < 1 || options.num_threads.value_or(1) < 1)
+      core::fail<ValueError>(options.name, ": max_traces and num_threads must be at least 1");
+  }
+
+  std::shared_ptr<Specialization> specialize(const Signature &signature,
+                                             const std::vector<Array> &arrays, const Body &body) {
+    if (auto found = find(signature))
+      return found;
+    // Callers with a new signature queue here, so that one of them traces it. One that is inside a
+    // trace does not: it may hold this lock already, or one that this lock's holder needs.
+    const auto tracing = tracing::Trace::current() ? std::unique_lock<std::mutex>()
+                                                   : runtime::lockBlocking(tracingMutex);
+    if (auto found = find(signature))
+      return found;
+    auto made = std::make_shared<Specialization>(options.name, arrays, signature.streams, body);
+    ++traces;
+    if (!made->capturesTracedValue())
+      if (const std::optional<std::size_t> culprit = insert(signature, made))
+        core::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
+                              " times, because argument ", *culprit,
+                              " keeps changing; keep its shape and dtype fixed, and pass a number "
+                              "that varies as an array"));
+    return made;
+  }
+
+  void clear() {
+    // The traces are destroyed once the lock is free again, since that can run user code.
+    Table dropped;
+    const auto lock = runtime::lockBlocking(tableMutex);
+    dropped.swap(table);
+    recent = nullptr;
+  }
+
+  const FunctionOptions options;
+  std::atomic<std::int64_t> traces = 0;
+
+private:
+  struct Entry {
+    std::shared_ptr<Specialization> specialization;
+    std::uint64_t lastUse;
+  };
+  using Table = std::unordered_map<Signature, Entry, HashSignature>;
+
+  std::shared_ptr<Specialization> find(const Signature &signature) {
+    const auto lock = runtime::lockBlocking(tableMutex);
+    if (!recent || recent->first != signature) {
+      const auto found = table.find(signature);
+      if (found == table.end())
+        return nullptr;
+      recent = &*found;
+    }
+    recent->second.lastUse = ++uses;
+    return recent->second.specialization;
+  }
+
+  /// Returns the argument to warn about, if this is one retrace too many.
+  std::optional<std::size_t> insert(const Signature &signature,
+                                    std::shared_ptr<Specialization> made) {
+    Table::node_type dropped;
+    const auto lock = runtime::lockBlocking(tableMutex);
+    recent = nullptr;
+    table.emplace(signature, Entry{std::move(made), ++uses});
+    if (std::ssize(table) > options.max_traces)
+      dropped = table.extract(std::ranges::min_element(
+          table, {}, [](const auto &entry) { return entry.second.lastUse; }));
+    const std::optional<Signature> previous = std::exchange(latest, signature);
+    if (previous && *previous != signature && ++retraces == kRetracesBeforeWarning)
+      return firstDifferentArgument(signature, *previous);
+    return std::nullopt;
+  }
+
+  std::mutex tracingMutex, tableMutex;
+  Table table;
+  /// What was found last. Most calls repeat it, and need no hash.
+  Table::value_type *recent = nullptr;
+  std::optional<Signature> latest;
+  std::int64_t retraces = 0;
+  std::uint64_t uses = 0;
+};
+
+TraceCache::TraceCache(FunctionOptions options)
+    : state_(std::make_shared<State>(std::move(options))) {}
+
+TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Array> arrays,
+                                    const Body &body) const {
+  std::shared_ptr<Specialization> specialization = state_->specialize(signature, arrays, body);
+  const std::any *structure = &specialization->resultStructure();
+  std::optional<runtime::ThreadCap> cap;
+  if (state_->options.num_threads)
+    cap.emplace(*state_->options.num_threads);
+  return {specialization->call(std::move(arrays), signature.streams),
+          {std::move(specialization), structure}};
+}
+
+std::string TraceCache::ir(std::string_view stage, const Signature &signature,
+                           const std::vector<Array> &arrays, const Body &body) const {
+  const std::shared_ptr<Specialization> specialization =
+      state_->specialize(signature, arrays, body);
+  if (stage == "stablehlo") {
+    const tracing::Standalone function = specialization->standalone(signature.streams);
+    const runtime::BlockingSection translating;
+    return compiler::printStableHLO(function.program, function.name, function.hiddenBytes());
+  }
+  const runtime::BlockingSection compiling;
+  return compiler::printStage(specialization->program(), state_->options.name, stage,
+                              specialization->device());
+}
+
+std::string TraceCache::explain(const Signature &signature, const std::vector<Array> &arrays,
+                                const Body &body) const {
+  return state_->specialize(signature, arrays, body)->explain(arrays, signature.streams);
+}
+
+Compiled TraceCache::compile(const Signature &signature, const std::vector<Array> &arrays,
+                             const Body &body) const {
+  return tracing::compile(
+      state_->specialize(signature, arrays, body)->standalone(signature.streams));
+}
+
+void TraceCache::export_to(const std::filesystem::path &path, const ExportOptions &options,
+                           const Signature &signature, const std::vector<Array> &arrays,
+                           const Body &body) const {
+  tracing::exportTo(path, options,
+                    state_->specialize(signature, arrays, body)->standalone(signature.streams));
+}
+
+std::int64_t TraceCache::trace_count() const { return state_->traces; }
+void TraceCache::clear() const { state_->clear(); }
+
+} // namespace tnp::detail

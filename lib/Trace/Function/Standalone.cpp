@@ -1,0 +1,26 @@
+// What a function needs to run outside tnp.
+#include "Trace/Function/Standalone.h"
+
+#include "Core/Text.h"
+
+namespace tnp::tracing {
+
+void Standalone::requireNoLibrary() const {
+  if (program.callsLapack())
+    core::fail<ValueError>(name,
+                           ": cannot be compiled by itself, since it calls LAPACK; only solves, "
+                           "inverses, determinants and Cholesky factors of up to 6 rows do not");
+  if (program.communicates())
+    core::fail<ValueError>(name, ": cannot be compiled by itself, since it calls other ranks");
+}
+
+compiler::HiddenBytes Standalone::hiddenBytes() const {
+  compiler::HiddenBytes all(hidden.size());
+  for (std::size_t input = 0; input < hidden.size(); ++input)
+    if (const auto *captured = std::get_if<Array>(&hidden[input]))
+      all[input].emplace(reinterpret_cast<const char *>(nodeOf(*captured).data),
+                         captured->size() * itemsize(captured->dtype()));
+  return all;
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,78 @@
+// `jacfwd` and `jacrev`, and what a tape's Jacobians share with them.
+#include "Trace/Transforms/Jacobians.h"
+
+#include "tnp/jacobians.h"
+#include "tnp/tape.h"
+#include "tnp/vectorized_map.h"
+
+namespace tnp {
+
+using namespace tracing;
+
+static Array identity(std::int64_t size, DType dtype) {
+  core::checkSpec("jacobian", {{size, size}, dtype});
+  const Array counts = bind(core::Iota{size});
+  const auto along = [&](std::int64_t axis) {
+    return bind(core::Broadcast{{size, size}, axis}, counts);
+  };
+  const Array rows = along(0);
+  return bind(core::Convert{dtype}, bind(core::Compare{core::Comparison::Eq}, rows, along(1)));
+}
+
+std::vector<std::optional<Array>> tracing::applyToBasis(const Derivative &derivative,
+                                                        const Arrays &seeds, std::size_t seed,
+                                                        std::int64_t sharedAxes) {
+  const Spec &spec = seeds[seed].spec();
+  const core::Dims own = core::range(sharedAxes, core::rankOf(spec.shape));
+  const Shape basis = core::pick(spec.shape, own);
+  std::vector<std::optional<Array>> results;
+  const auto applyToRow = [&](Arrays unit) {
+    Arrays all = detail::or_zeros(std::vector<std::optional<Array>>(seeds.size()), seeds);
+    all[seed] = bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0]));
+    results = Derivative(derivative)(all);
+    Arrays present;
+    for (const std::optional<Array> &result : results)
+      if (result)
+        present.push_back(*result);
+    return present;
+  };
+  const Arrays stacked =
+      detail::map_rows(applyToRow, {identity(core::elementCount(basis), spec.dtype)});
+  auto next = stacked.begin();
+  for (std::optional<Array> &result : results)
+    if (result)
+      result = bind(core::Reshape{core::concat(basis, result->shape())}, *next++);
+  return results;
+}
+
+Array tracing::moveLeadingAxes(const Array &x, std::int64_t count, std::int64_t past) {
+  return bind(core::Transpose{core::concat(core::range(count, count + past), core::range(0, count),
+                                           core::range(count + past, x.ndim()))},
+              x);
+}
+
+std::vector<Arrays> detail::jacobians(const FlatFunction &f, Arrays arrays, Mode mode) {
+  auto [sources, targets, record] = Recording(f, std::move(arrays));
+  const bool isForward = mode == Mode::forward;
+  const Derivative derivative =
+      (isForward ? Derivative::forward : Derivative::reverse)(std::move(record), targets, sources);
+  const Arrays &seeds = isForward ? sources : targets, &others = isForward ? targets : sources;
+  std::vector<Arrays> blocks(targets.size(), Arrays(sources.size()));
+  for (std::size_t seed = 0; seed < seeds.size(); ++seed) {
+    const std::vector<std::optional<Array>> results = applyToBasis(derivative, seeds, seed);
+    for (std::size_t other = 0; other < others.size(); ++other) {
+      const std::optional<Array> &result = results[other];
+      const Array block =
+          result ? *result
+                 : constant(0, {core::concat(seeds[seed].shape(), others[other].shape()),
+                                others[other].dtype()});
+      if (isForward)
+        blocks[other][seed] = moveLeadingAxes(block, seeds[seed].ndim(), others[other].ndim());
+      else
+        blocks[seed][other] = block;
+    }
+  }
+  return blocks;
+}
+
+} // namespace tnp

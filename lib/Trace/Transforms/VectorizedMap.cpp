@@ -1,0 +1,78 @@
+// `vectorized_map`: traces one row, has the pass batch it, and replays the result.
+#include "tnp/vectorized_map.h"
+
+#include "Core/Fingerprint.h"
+#include "Core/Text.h"
+#include "Jit/Transform.h"
+#include "Trace/BoundedCache.h"
+#include "Trace/Placement.h"
+#include "Trace/Replay.h"
+#include "Trace/Trace.h"
+
+namespace tnp {
+using namespace tracing;
+
+constexpr std::string_view kName = "vectorized_map";
+
+static std::int64_t countRows(const std::vector<Array> &arrays) {
+  if (arrays.empty())
+    core::fail<ValueError>(kName, ": needs at least one array to map over");
+  std::int64_t rows = 1;
+  for (const Array &array : arrays) {
+    if (array.ndim() == 0)
+      core::fail<ValueError>(kName, ": needs an axis to map over, got an array of shape (); "
+                                    "capture what all rows share");
+    const std::int64_t extent = array.shape()[0];
+    if (rows != 1 && extent != 1 && extent != rows)
+      core::fail<ValueError>(kName, ": the numbers of rows differ: ", rows, " and ", extent);
+    rows = extent == 1 ? rows : extent;
+  }
+  return rows;
+}
+
+static Shape rowShape(const Array &array) {
+  return {array.shape().begin() + 1, array.shape().end()};
+}
+
+static Array drawKeyPerRow(const Stream &stream, std::int64_t rows) {
+  return bind(core::Arithmetic{core::Opcode::RandomBits},
+              bind(core::Broadcast{rows, {}}, drawKey(stream)), bind(core::Iota{rows}));
+}
+
+std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
+  const std::int64_t rows = countRows(arrays);
+  Trace trace{std::string(kName)};
+  std::vector<Array> arguments;
+  arguments.reserve(arrays.size());
+  for (const Array &array : arrays)
+    arguments.push_back(trace.addArgument({rowShape(array), array.dtype()}, false, array.device()));
+  const Traced row = trace.finish(f(std::move(arguments)));
+  const OperationScope pinned(row.scope), scope(pointersTo(arrays));
+
+  std::vector<Array> inputs;
+  std::vector<unsigned> stacked;
+  const auto addInput = [&](Array input, bool differsByRow) {
+    if (differsByRow)
+      stacked.push_back(inputs.size());
+    inputs.push_back(std::move(input));
+  };
+  for (const Array &array : arrays) {
+    const bool differs = array.shape()[0] == rows;
+    addInput(differs ? array : bind(core::Reshape{rowShape(array)}, array), differs);
+  }
+  for (const HiddenInput &input : row.hidden) {
+    const auto *stream = std::get_if<Stream>(&input);
+    addInput(stream ? drawKeyPerRow(*stream, rows) : std::get<Array>(input), stream != nullptr);
+  }
+
+  const auto vectorize = [&] {
+    for (const Spec &spec : row.program.specs)
+      core::checkSpec(kName, {core::concat(rows, spec.shape), spec.dtype});
+    return compiler::vectorize(row.program, stacked, rows);
+  };
+  const auto batched = BoundedCache<core::Program>::get(
+      row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
+  return replayAsCall(*batched, std::move(inputs));
+}
+
+} // namespace tnp

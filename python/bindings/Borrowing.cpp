@@ -1,0 +1,210 @@
+// Takes in other libraries' arrays by way of NumPy, which speaks all their protocols.
+#include "Bindings.h"
+
+#include <nanobind/ndarray.h>
+
+#include <memory>
+
+namespace tnp::python {
+
+/// Shares the memory of a NumPy array, if tnp has its dtype, byte order included, and it is
+/// aligned.
+static MaybeArray lend(nb::handle source) {
+  static const nb::handle kDType = PyUnicode_InternFromString("dtype");
+  const MaybeDType dtype = findDType(source.attr(kDType));
+  if (!dtype)
+    return std::nullopt;
+  auto buffer = std::make_unique<Py_buffer>();
+  if (PyObject_GetBuffer(source.ptr(), buffer.get(), PyBUF_STRIDES) != 0)
+    nb::raise_python_error();
+  const Py_buffer &view = *buffer;
+  Shape strides(view.strides, view.strides + view.ndim);
+  bool isEven = true;
+  for (std::int64_t &stride : strides) {
+    isEven &= stride % view.itemsize == 0;
+    stride /= view.itemsize;
+  }
+  Array lent =
+      asarray(view.buf, {{view.shape, view.shape + view.ndim}, *dtype},
+              isEven ? strides : Shape(std::vector(view.ndim, 0)), [held = buffer.release()] {
+                const std::unique_ptr<Py_buffer> owned(held);
+                if (nb::is_alive()) {
+                  const nb::gil_scoped_acquire gil;
+                  PyBuffer_Release(held);
+                }
+              });
+  return isEven && lent.is_lent() ? MaybeArray(std::move(lent)) : std::nullopt;
+}
+
+static bool isList(nb::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+}
+
+/// It looks at every item, so a list that holds itself gets no further.
+static bool holdsArray(nb::handle items, int depth = 0) {
+
+  if (!isList(items))
+    return arrayIn(items) != nullptr;
+  if (depth == detail::max_rank)
+    throw ValueError("asarray: a list is nested more than 32 deep, or holds itself");
+  bool found = false;
+  for (const nb::handle item : items)
+    found |= holdsArray(item, depth + 1);
+  return found;
+}
+
+static void requireNumbers(nb::handle dtype) {
+  const auto kind = nb::cast<char>(dtype.attr("kind"));
+  if (std::string_view("biufc").find(kind) == std::string_view::npos && !findDType(dtype))
+    throw TypeError(std::string("asarray: needs numbers, got ") +
+                    (kind == 'O'                  ? "Python objects"
+                     : kind == 'S' || kind == 'U' ? "strings"
+                                                  : "others") +
+                    " of dtype " + nb::str(dtype).c_str());
+}
+
+static bool isPlaced(const Array &a) {
+  return DeviceScope::current().value_or(a.device()) == a.device();
+}
+
+static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optional<bool> copy) {
+  if (copy == false && !isPlaced(a))
+    throw ValueError("asarray: moving to another device cannot avoid a copy");
+  if (dtype.value_or(a.dtype()) == a.dtype())
+    return copy == true ? array(a) : asarray(a);
+  if (copy == false)
+    throw ValueError("asarray: a cast from " + std::string(name(a.dtype())) +
+                     " cannot avoid a copy");
+  return asarray(a, dtype);
+}
+
+static bool isPlainNumPyArray(nb::handle object) {
+  static const nb::handle kNumPyArray = numpy().attr("ndarray");
+  return object.type().is(kNumPyArray);
+}
+
+Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
+  if (const Array *own = arrayIn(object))
+    return castOrCopy(*own, dtype, copy);
+  if (const MaybeArray lent = isPlainNumPyArray(object) ? lend(object) : std::nullopt)
+    return castOrCopy(*lent, dtype, copy);
+  if (!dtype && copy != false && isPythonNumber(object))
+    return asarray(Array(toScalar(object)));
+  if (holdsArray(object) && copy != false) {
+    // NumPy would read their values, which loses gradients and fails in a trace.
+    std::vector<Array> rows;
+    for (const nb::handle item : object)
+      rows.push_back(toArray(item, dtype));
+    return stack(rows);
+  }
+
+  // NumPy checks a literal against the dtype. For arrays tnp's cast is defined for all values.
+  const bool isLiteral = isList(object) || isPythonNumber(object);
+  const nb::handle none = Py_None, wanted = dtype ? fromDType(*dtype) : none;
+  const nb::object convert = numpy().attr("asarray");
+  const nb::handle sharing = copy == false ? Py_False : Py_None;
+  nb::object source = convert(object, isLiteral ? wanted : none, "copy"_a = sharing);
+  requireNumbers(source.attr("dtype"));
+  if (dtype && !findDType(source.attr("dtype")))
+    source = convert(source, wanted, "copy"_a = sharing);
+  MaybeArray shared = lend(source);
+  if (!shared) {
+    const nb::handle native = fromDType(toDType(source.attr("dtype").attr("newbyteorder")("=")));
+    if (copy == false)
+      throw ValueError("asarray: misaligned or byte-swapped memory cannot avoid a copy");
+    shared = lend(source.attr("astype")(native));
+  }
+  const Array &lent = shared.value();
+  // A list of floats gets the dtype that one of them would.
+  if (isLiteral && !dtype && (lent.dtype() == float64 || lent.dtype() == complex128))
+    dtype = (iscomplexobj(lent) ? asarray(std::complex<double>()) : asarray(0.0)).dtype();
+  return castOrCopy(lent, dtype, isLiteral ? true : copy);
+}
+
+static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
+  static const nb::handle kImport = numpy().attr("from_dlpack");
+  if (!isPlainNumPyArray(x) && nb::hasattr(x, "__dlpack_device__"))
+    if (const auto [type, index] = nb::cast<std::pair<int, int>>(x.attr("__dlpack_device__")());
+        type == kDLPackGpu)
+      return castOrCopy(importFromGpu(x, index), {}, copy);
+  try {
+    return toArray(isPlainNumPyArray(x) ? nb::borrow(x) : kImport(x), {}, copy);
+  } catch (const nb::python_error &) {
+    // The one dtype that NumPy does not take.
+    nb::ndarray<nb::ro, nb::device::cpu> held;
+    if (!nb::try_cast(x, held) ||
+        held.dtype().code != static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat))
+      throw;
+    const Array lent =
+        asarray(held.data(), {{held.shape_ptr(), held.shape_ptr() + held.ndim()}, bfloat16},
+                {held.stride_ptr(), held.stride_ptr() + held.ndim()}, [held] {});
+    return castOrCopy(lent, {}, copy);
+  }
+}
+
+/// Libraries call some functions on every argument, and mostly get the same array back. This puts
+/// a plain C function before `name`, which does that where `IsReady` holds, with no dispatch.
+template <bool (*IsReady)(const Array &)>
+static void passReadyArrays(nb::module_ &module, const char *name) {
+  // The module keeps it alive, and is the new function's `self`, so that this pickles by name.
+  static const nb::handle general = module.attr(name);
+  nb::borrow<nb::list>(module.attr("_shadowed")).append(general);
+  const auto call = [](PyObject *, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    const Array *array = count == 1 && !keywords ? arrayIn(args[0]) : nullptr;
+    return array && IsReady(*array) ? Py_NewRef(args[0])
+                                    : PyObject_Vectorcall(general.ptr(), args, count, keywords);
+  };
+  static const auto doc = nb::cast<std::string>(general.attr("__doc__"));
+  static PyMethodDef method{name,
+                            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(+call)),
+                            METH_FASTCALL | METH_KEYWORDS, doc.c_str()};
+  module.attr(name) =
+      nb::steal(PyCFunction_NewEx(&method, module.ptr(), module.attr("__name__").ptr()));
+}
+
+void bindBorrowing(nb::module_ &module) {
+  module.def(
+      "asarray",
+      [](const Operand &a, OptionalDType dtype, Order order, Placement device,
+         std::optional<bool> copy) {
+        order.check();
+        device.check();
+        return toArray(a.source(), dtype, copy);
+      },
+      "a"_a.none(), optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
+      optional("copy"),
+      "`a` as a tnp array.\n\n"
+      "Memory that is aligned and in native byte order is shared, and shows its owner's later\n"
+      "writes. Any other is copied, unless `copy` is False, which makes that a ValueError.");
+  module.def(
+      "array",
+      [](const Operand &object, OptionalDType dtype, std::optional<bool> copy, Order order,
+         std::int64_t ndmin) {
+        order.check();
+        Array made = toArray(object.source(), dtype, copy);
+        while (made.ndim() < ndmin)
+          made = made(newaxis);
+        return made;
+      },
+      "object"_a.none(), optional("dtype"), nb::kw_only(), "copy"_a.none() = true,
+      optional("order"), "ndmin"_a = 0,
+      "A copy of `object`, as a tnp array of at least `ndmin` axes.");
+  module.def(
+      "from_dlpack",
+      [](nb::handle x, Placement device, std::optional<bool> copy) {
+        device.check();
+        return fromDLPack(x, copy);
+      },
+      "x"_a, nb::kw_only(), optional("device"), optional("copy"),
+      "The array that `x.__dlpack__` exports, sharing its memory as `asarray` does.");
+  module.def("ascontiguousarray", glue(+[](const Array &a, MaybeDType dtype) {
+               return ascontiguousarray(asarray(a, dtype));
+             }),
+             docOf("ascontiguousarray"), "a"_a, optional("dtype"));
+  module.attr("_shadowed") = nb::list();
+  passReadyArrays<[](const Array &a) { return !a.weak() && isPlaced(a); }>(module, "asarray");
+  passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous() && isPlaced(a); }>(
+      module, "ascontiguousarray");
+}
+
+} // namespace tnp::python

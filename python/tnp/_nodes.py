@@ -1,0 +1,151 @@
+"""Takes trees apart, and puts them together."""
+
+from __future__ import annotations
+
+import collections
+import functools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+_DEEPEST = 200
+
+
+class Node(NamedTuple):
+    """A tree without its leaves."""
+
+    kind: type | None  # None for a leaf
+    details: Any
+    children: tuple[Node, ...]
+
+    def count_leaves(self) -> int:
+        return sum(child.count_leaves() for child in self.children) if self.kind else 1
+
+    def __str__(self) -> str:
+        """The same in every process."""
+        if self.kind is None:
+            return "array"
+        keys = f" of {self.details[0]}" if self.kind in _DICTS else ""
+        return f"{self.kind.__name__}({', '.join(map(str, self.children))}){keys}"
+
+
+class _Container(NamedTuple):
+    flatten: Callable[[Any], tuple[Iterable[Any], Hashable]]
+    unflatten: Callable[[Any, Sequence[Any]], Any]
+
+
+def _flatten_dict(tree: Any) -> tuple[Iterable[Any], Hashable]:
+    try:
+        keys = tuple(tree if type(tree) is collections.OrderedDict else sorted(tree))
+    except TypeError as error:
+        raise TypeError(f"the keys of a dict in a tree must be sortable ({error})") from None
+    # The types tell 1 from 1.0 and True.
+    details = keys, tuple(map(type, keys)), getattr(tree, "default_factory", None)
+    return [tree[key] for key in keys], details
+
+
+def _dict_container(make: Callable[[Any, Any], Any]) -> _Container:
+    return _Container(
+        _flatten_dict, lambda kept, values: make(kept[2], zip(kept[0], values, strict=True))
+    )
+
+
+LEAF = Node(None, None, ())
+_DICTS: dict[type, _Container] = {
+    dict: _dict_container(lambda _, items: dict(items)),
+    collections.OrderedDict: _dict_container(lambda _, items: collections.OrderedDict(items)),
+    collections.defaultdict: _dict_container(collections.defaultdict),
+}
+_registered: dict[type, _Container] = {
+    tuple: _Container(lambda tree: (tree, None), lambda _, children: tuple(children)),
+    list: _Container(lambda tree: (tree, None), lambda _, children: list(children)),
+    type(None): _Container(lambda _: ((), None), lambda *_: None),
+    **_DICTS,
+}
+
+
+def register(
+    cls: type,
+    flatten: Callable[[Any], tuple[Iterable[Any], Hashable]],
+    unflatten: Callable[[Any, Sequence[Any]], Any],
+) -> None:
+    """Makes `cls` a container.
+
+    `flatten(tree)` gives its children and any hashable details, and `unflatten(details, children)`
+    builds it again.
+    """
+    if cls in _registered:
+        raise ValueError(f"tree.register: {cls.__name__} is a container already")
+    _registered[cls] = _Container(flatten, unflatten)
+    _container_for.cache_clear()
+
+
+def _dataclass_container(cls: type) -> _Container:
+    import dataclasses  # Whoever has a dataclass has paid for this import already.
+
+    fields = tuple(field.name for field in dataclasses.fields(cls))
+    static = [field.name for field in dataclasses.fields(cls) if field.metadata.get("static")]
+
+    def children_of(tree: Any) -> tuple[Iterable[Any], Hashable]:
+        # __post_init__ may have set more than the fields.
+        every = (*fields, *sorted(getattr(tree, "__dict__", {}).keys() - fields))
+        names = tuple(name for name in every if name not in static)
+        values = tuple(getattr(tree, name) for name in static)
+        return [getattr(tree, name) for name in names], (names, values, tuple(map(type, values)))
+
+    def rebuild(details: Any, children: Sequence[Any]) -> Any:
+        # __init__ and __post_init__ have done their work on the original.
+        tree: Any = object.__new__(cls)
+        for name, child in zip([*details[0], *static], [*children, *details[1]], strict=True):
+            object.__setattr__(tree, name, child)
+        return tree
+
+    return _Container(children_of, rebuild)
+
+
+@functools.lru_cache(maxsize=256)
+def _container_for(cls: Any) -> _Container | None:
+    if cls in _registered:
+        return _registered[cls]
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return _Container(lambda tree: (tree, None), lambda _, children: cls(*children))
+    return _dataclass_container(cls) if hasattr(cls, "__dataclass_fields__") else None
+
+
+def _flatten(tree: Any, found: list[Any], depth: int) -> Node:
+    kind: Any = type(tree)
+    container = _container_for(kind)
+    if container is None:
+        found.append(tree)
+        return LEAF
+    if depth == _DEEPEST:
+        raise ValueError(f"a tree is nested more than {_DEEPEST} deep, or holds itself")
+    children, details = container.flatten(tree)
+    return Node(kind, details, tuple([_flatten(c, found, depth + 1) for c in children]))
+
+
+def flatten(tree: Any) -> tuple[list[Any], Node]:
+    found: list[Any] = []
+    return found, _flatten(tree, found, 0)
+
+
+def _unflatten(structure: Node, remaining: Iterator[Any]) -> Any:
+    kind, details, children = structure
+    container = None if kind is None else _container_for(kind)
+    if container is None:
+        return next(remaining)
+    return container.unflatten(details, [_unflatten(child, remaining) for child in children])
+
+
+def unflatten(structure: Node, leaves: Iterable[Any]) -> Any:
+    remaining = iter(leaves)
+    try:
+        tree = _unflatten(structure, remaining)
+    except StopIteration:
+        raise ValueError("tree.unflatten: too few leaves for the structure") from None
+    for _ in remaining:
+        raise ValueError("tree.unflatten: too many leaves for the structure")
+    return tree
+
+
+def leaves(tree: Any) -> list[Any]:
+    return flatten(tree)[0]
