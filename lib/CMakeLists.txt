@@ -18,4 +18,6 @@ target_link_options(tnp PRIVATE LINKER:--version-script=${exports},-Bsymbolic-fu
 if(NOT TNP_SANITIZERS)
   target_link_options(tnp PRIVATE LINKER:--no-undefined)
 endif()
-set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports})
+# Releases keep the source API, not the layout of its types, so each has a name of its own.
+set_target_properties(tnp PROPERTIES LINK_DEPENDS ${exports}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

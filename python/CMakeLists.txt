@@ -34,7 +34,7 @@ nanobind_add_stub(tnp-python
   INCLUDE_PRIVATE
   DEPENDS _core bindings/stub_patterns.txt)
 
-install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _core tnp LIBRARY DESTINATION tnp COMPONENT python EXCLUDE_FROM_ALL NAMELINK_SKIP)
 # libtnp.so loads it by name, so auditwheel would miss it.
 find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
 file(REAL_PATH ${SLEEF_LIBRARY} sleef)

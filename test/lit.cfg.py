@@ -33,6 +33,7 @@ config.substitutions += [
     ("%root", root),
     ("%build", os.path.dirname(libraries)),
     ("%libtnp", f"{libraries}/libtnp.so"),
+    ("%soname", Path(libraries, "libtnp.so").resolve().name),
     # Hosts need not share tnp's compiler.
     ("%cxx", f"g++ -std=c++20 -Wall -Wextra -Werror -I{root}/include -Wl,-rpath,{libraries}"),
 ]

@@ -71,7 +71,7 @@ public:
   /// The number of elements.
   std::int64_t size() const;
   /// Whether the array promotes like a C++ number.
-  bool weak() const { return header().weak; }
+  bool is_weak() const { return header().weak; }
   /// Where the elements are, or will be.
   Device device() const { return header().device; }
 

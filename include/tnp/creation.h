@@ -45,7 +45,6 @@ template <class T> Array from_literal(T literal, std::optional<DType> dtype) {
   return list.finish(dtype);
 }
 
-template <class T> using List = std::initializer_list<T>;
 } // namespace detail
 
 /// `a` itself, cast to `dtype` if one is given. The result is never weak.
@@ -56,17 +55,19 @@ template <Number T> Array asarray(T number, std::optional<DType> dtype = {}) {
   return detail::from_literal(number, dtype);
 }
 /// An array from braces, with the same dtypes: `asarray({1, 2, 3})`.
-template <Number T> Array asarray(detail::List<T> numbers, std::optional<DType> dtype = {}) {
+template <Number T>
+Array asarray(std::initializer_list<T> numbers, std::optional<DType> dtype = {}) {
   return detail::from_literal(numbers, dtype);
 }
 /// A matrix from braces: `asarray({{1.0, 2.0}, {3.0, 4.0}})`.
 template <Number T>
-Array asarray(detail::List<detail::List<T>> rows, std::optional<DType> dtype = {}) {
+Array asarray(std::initializer_list<std::initializer_list<T>> rows,
+              std::optional<DType> dtype = {}) {
   return detail::from_literal(rows, dtype);
 }
 /// An array of three axes from braces.
 template <Number T>
-Array asarray(detail::List<detail::List<detail::List<T>>> matrices,
+Array asarray(std::initializer_list<std::initializer_list<std::initializer_list<T>>> matrices,
               std::optional<DType> dtype = {}) {
   return detail::from_literal(matrices, dtype);
 }
@@ -100,15 +101,16 @@ template <class T>
 Array array(const T &values, std::optional<DType> dtype = {}) {
   return asarray(values, dtype);
 }
-template <Number T> Array array(detail::List<T> numbers, std::optional<DType> dtype = {}) {
+template <Number T> Array array(std::initializer_list<T> numbers, std::optional<DType> dtype = {}) {
   return asarray(numbers, dtype);
 }
 template <Number T>
-Array array(detail::List<detail::List<T>> rows, std::optional<DType> dtype = {}) {
+Array array(std::initializer_list<std::initializer_list<T>> rows, std::optional<DType> dtype = {}) {
   return asarray(rows, dtype);
 }
 template <Number T>
-Array array(detail::List<detail::List<detail::List<T>>> matrices, std::optional<DType> dtype = {}) {
+Array array(std::initializer_list<std::initializer_list<std::initializer_list<T>>> matrices,
+            std::optional<DType> dtype = {}) {
   return asarray(matrices, dtype);
 }
 /// @}

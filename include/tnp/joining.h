@@ -25,15 +25,19 @@ TNP_API Array dstack(const std::vector<Array> &tup);
 TNP_API Array column_stack(const std::vector<Array> &tup);
 
 /// An array, or a list of lists that are all as deep.
-struct Blocks {
-  Blocks(Array single) : array(std::move(single)) {}
-  template <Number T> Blocks(T number) : array(number) {}
-  Blocks(std::initializer_list<Blocks> items) : list(items) {}
-  explicit Blocks(std::vector<Blocks> items) : list(std::move(items)) {}
+class Blocks {
+public:
+  Blocks(Array single) : array_(std::move(single)) {}
+  template <Number T> Blocks(T number) : array_(number) {}
+  Blocks(std::initializer_list<Blocks> items) : list_(items) {}
+  explicit Blocks(std::vector<Blocks> items) : list_(std::move(items)) {}
+
+private:
+  friend struct detail::Access;
 
   /// It is this if there is one, and else the list.
-  std::optional<Array> array;
-  std::vector<Blocks> list;
+  std::optional<Array> array_;
+  std::vector<Blocks> list_;
 };
 
 /// The innermost lists joined along the last axis, those along the one before it, and so on:

@@ -1,7 +1,7 @@
 // Growing an array at its edges.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/numbers.h"
 
 #include <optional>
 
@@ -22,6 +22,6 @@ struct PadOptions {
 /// `array`, with `pad_width` more elements before and after each axis. `mode` says which:
 /// "constant", "edge", "linear_ramp", "maximum", "mean", "median", "minimum", "reflect",
 /// "symmetric", "wrap" or "empty".
-TNP_API Array pad(const Array &array, const Array &pad_width, std::string_view mode = "constant",
+TNP_API Array pad(const Array &array, const Numbers &pad_width, std::string_view mode = "constant",
                   const PadOptions &options = {});
 } // namespace tnp

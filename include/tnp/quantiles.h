@@ -1,6 +1,7 @@
 // Medians and quantiles along some axes; along all, by default.
 #pragma once
 
+#include "tnp/numbers.h"
 #include "tnp/reductions.h"
 
 #include <string>
@@ -23,16 +24,16 @@ struct QuantileOptions {
 };
 
 /// The value that the fraction `q` of the elements lie below. The axes of `q` come first.
-TNP_API Array quantile(const Array &a, const Array &q, const Axes &axis = std::nullopt,
+TNP_API Array quantile(const Array &a, const Numbers &q, const Axes &axis = std::nullopt,
                        const QuantileOptions &options = {});
 /// `quantile`, without the NaNs.
-TNP_API Array nanquantile(const Array &a, const Array &q, const Axes &axis = std::nullopt,
+TNP_API Array nanquantile(const Array &a, const Numbers &q, const Axes &axis = std::nullopt,
                           const QuantileOptions &options = {});
 /// `quantile` for `q` from 0 to 100.
-TNP_API Array percentile(const Array &a, const Array &q, const Axes &axis = std::nullopt,
+TNP_API Array percentile(const Array &a, const Numbers &q, const Axes &axis = std::nullopt,
                          const QuantileOptions &options = {});
 /// `percentile`, without the NaNs.
-TNP_API Array nanpercentile(const Array &a, const Array &q, const Axes &axis = std::nullopt,
+TNP_API Array nanpercentile(const Array &a, const Numbers &q, const Axes &axis = std::nullopt,
                             const QuantileOptions &options = {});
 
 } // namespace tnp

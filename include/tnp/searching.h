@@ -1,8 +1,8 @@
 // Finding and picking elements.
 #pragma once
 
-#include "tnp/array.h"
 #include "tnp/index.h"
+#include "tnp/numbers.h"
 
 #include <optional>
 
@@ -10,7 +10,7 @@ namespace tnp {
 
 /// The elements at `indices` along `axis`, or of the flattened array. One out of range is an
 /// IndexError, unless `mode` is "wrap", or "clip", which takes any negative one for 0.
-TNP_API Array take(const Array &a, const Array &indices, std::optional<std::int64_t> axis = {},
+TNP_API Array take(const Array &a, const Numbers &indices, std::optional<std::int64_t> axis = {},
                    const IndexOptions &options = {});
 /// For each position along the other axes, the elements at `indices` along `axis`.
 TNP_API Array take_along_axis(const Array &arr, const Array &indices,
@@ -43,7 +43,7 @@ TNP_API Array select(const std::vector<Array> &condlist, const std::vector<Array
                      const Array &otherwise = 0);
 /// Where each of `v` would go into the sorted vector `a`: before its equals, or after them for
 /// the `side` "right". `sorter` sorts `a` if it is not in order.
-TNP_API Array searchsorted(const Array &a, const Array &v, std::string_view side = "left",
+TNP_API Array searchsorted(const Array &a, const Numbers &v, std::string_view side = "left",
                            const std::optional<Array> &sorter = {});
 
 /// The keywords of `isin`.
@@ -55,7 +55,7 @@ struct IsinOptions {
 };
 
 /// Whether each of `element` is among `test_elements`.
-TNP_API Array isin(const Array &element, const Array &test_elements, IsinOptions options = {});
+TNP_API Array isin(const Array &element, const Numbers &test_elements, IsinOptions options = {});
 /// `nonzero(condition)`
 inline std::vector<Array> where(const Array &condition) { return nonzero(condition); }
 

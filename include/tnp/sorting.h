@@ -1,7 +1,7 @@
 // Sorting. NaN comes last.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/numbers.h"
 
 #include <optional>
 
@@ -25,8 +25,9 @@ TNP_API Array lexsort(const std::vector<Array> &keys, std::int64_t axis = -1);
 TNP_API Array sort_complex(const Array &a);
 /// An order in which the elements at `kth` are where `sort` puts them, with none larger before them
 /// and none smaller after. It is the sorted one.
-TNP_API Array partition(const Array &a, const Array &kth, std::optional<std::int64_t> axis = -1);
+TNP_API Array partition(const Array &a, const Numbers &kth, std::optional<std::int64_t> axis = -1);
 /// The positions that `partition` takes its elements from.
-TNP_API Array argpartition(const Array &a, const Array &kth, std::optional<std::int64_t> axis = -1);
+TNP_API Array argpartition(const Array &a, const Numbers &kth,
+                           std::optional<std::int64_t> axis = -1);
 
 } // namespace tnp

@@ -33,6 +33,7 @@
 #include "tnp/linalg.h"
 #include "tnp/manipulation.h"
 #include "tnp/matrices.h"
+#include "tnp/numbers.h"
 #include "tnp/padding.h"
 #include "tnp/polynomials.h"
 #include "tnp/predicates.h"

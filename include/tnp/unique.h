@@ -8,12 +8,12 @@
 
 namespace tnp {
 
-/// The keywords of `unique`.
+/// The keywords of `unique` and its relatives.
 struct UniqueOptions {
   /// Compares whole slices along this axis.
   std::optional<std::int64_t> axis = std::nullopt;
-  /// Whether all NaNs count as one.
-  bool equal_nan = true;
+  /// Whether all NaNs count as one. By default they do for `unique` alone.
+  std::optional<bool> equal_nan = std::nullopt;
   /// A number of results to cut or pad to, which lets it compile.
   std::optional<std::int64_t> size = std::nullopt;
   /// What it pads with; by default, the first result.
@@ -53,12 +53,12 @@ TNP_API UniqueAllResult unique(const Array &ar, const UniqueOptions &options, bo
 /// The distinct elements.
 TNP_API Array unique(const Array &ar, const UniqueOptions &options = {});
 /// The distinct elements, each NaN among them, with their indices, the inverse and their counts.
-TNP_API UniqueAllResult unique_all(const Array &x);
+TNP_API UniqueAllResult unique_all(const Array &x, const UniqueOptions &options = {});
 /// The values of `unique_all`.
-TNP_API Array unique_values(const Array &x);
+TNP_API Array unique_values(const Array &x, const UniqueOptions &options = {});
 /// The values and the counts of `unique_all`.
-TNP_API UniqueCountsResult unique_counts(const Array &x);
+TNP_API UniqueCountsResult unique_counts(const Array &x, const UniqueOptions &options = {});
 /// The values and the inverse indices of `unique_all`.
-TNP_API UniqueInverseResult unique_inverse(const Array &x);
+TNP_API UniqueInverseResult unique_inverse(const Array &x, const UniqueOptions &options = {});
 
 } // namespace tnp

@@ -17,11 +17,11 @@ DType resultType(std::string_view function, const Arrays &arrays) {
   if (arrays.empty())
     fail<ValueError>(function, ": needs at least one array");
   // The weak ones go last, so that they meet the dtype of all the others.
-  const auto first = std::ranges::find_if_not(arrays, &Array::weak);
+  const auto first = std::ranges::find_if_not(arrays, &Array::is_weak);
   core::WeakDType type = typeOf(first == arrays.end() ? arrays.front() : *first);
   for (const bool weak : {false, true})
     for (const Array &array : arrays)
-      if (array.weak() == weak)
+      if (array.is_weak() == weak)
         type = promoted(function, type, typeOf(array));
   return type.dtype;
 }
@@ -68,11 +68,11 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
     return tracing::constant(*literal, spec);
   }
   // A number too large for int64 shows as a negative one.
-  if (x.weak() && x.dtype() == uint64 && core::isInteger(spec.dtype) && spec.dtype != uint64)
+  if (x.is_weak() && x.dtype() == uint64 && core::isInteger(spec.dtype) && spec.dtype != uint64)
     requireRange(bind(core::Bitcast{int64}, x), 0, core::highest(spec.dtype).as<std::int64_t>(),
                  abi::ErrorKind::Overflow,
                  "an integer is out of bounds for " + std::string(name(spec.dtype)));
-  if (const auto check = x.weak() ? core::overflowCheck(x.dtype(), spec.dtype) : std::nullopt)
+  if (const auto check = x.is_weak() ? core::overflowCheck(x.dtype(), spec.dtype) : std::nullopt)
     tracing::bindCheck(*check, x);
   Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
   if (x.shape() == spec.shape)

@@ -19,11 +19,11 @@ using tracing::bindAll;
 
 /// The dtype of `a + b`, and whether that is weak. Throws a TypeError if the mode refuses the pair.
 core::WeakDType promoted(std::string_view function, core::WeakDType a, core::WeakDType b);
-inline core::WeakDType typeOf(const Array &x) { return {x.dtype(), x.weak()}; }
+inline core::WeakDType typeOf(const Array &x) { return {x.dtype(), x.is_weak()}; }
 
 inline DType resultType(std::string_view function, const Array &a, const Array &b) {
-  return a.dtype() == b.dtype() && !a.weak() ? a.dtype()
-                                             : promoted(function, typeOf(a), typeOf(b)).dtype;
+  return a.dtype() == b.dtype() && !a.is_weak() ? a.dtype()
+                                                : promoted(function, typeOf(a), typeOf(b)).dtype;
 }
 
 /// The same for one or more arrays.

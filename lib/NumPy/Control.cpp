@@ -34,7 +34,7 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
   constexpr std::string_view kName = "fori_loop";
   const auto boundOf = [&](const Array &given) {
     const Array bound = integersOf(kName, scalarOf(kName, "a bound", given));
-    return bound.weak() ? bound : tracing::alias(bound, /*weak=*/true);
+    return bound.is_weak() ? bound : tracing::alias(bound, /*weak=*/true);
   };
   const Array first = boundOf(lower), end = boundOf(upper);
   const std::optional<Array> knownFirst = tracing::knownValueOf(first),

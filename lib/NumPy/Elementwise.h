@@ -18,8 +18,8 @@ inline const Array *prepare(std::string_view function, const Array &x, const Spe
 inline Array unary(Opcode opcode, const Array &x, DType dtype) {
   return bindAll(Arithmetic{opcode},
                  std::array{prepare(core::infoOf(opcode).name, x,
-                                    {x.shape(), x.weak() ? core::literalDType(dtype) : dtype})},
-                 x.weak());
+                                    {x.shape(), x.is_weak() ? core::literalDType(dtype) : dtype})},
+                 x.is_weak());
 }
 
 /// Brings both operands to `dtype` and to one shape, and applies `primitive`.
@@ -34,16 +34,17 @@ inline Array binary(std::string_view function, const core::Primitive &primitive,
 inline Array binary(Opcode opcode, const Array &a, const Array &b, DType (*lift)(DType) = nullptr) {
   const std::string_view name = core::infoOf(opcode).name;
   core::WeakDType type =
-      a.dtype() == b.dtype() && !a.weak() ? typeOf(a) : promoted(name, typeOf(a), typeOf(b));
+      a.dtype() == b.dtype() && !a.is_weak() ? typeOf(a) : promoted(name, typeOf(a), typeOf(b));
   if (lift)
-    type.dtype = a.weak() && b.weak() ? core::literalDType(lift(type.dtype)) : lift(type.dtype);
+    type.dtype =
+        a.is_weak() && b.is_weak() ? core::literalDType(lift(type.dtype)) : lift(type.dtype);
   return binary(name, Arithmetic{opcode}, a, b, type);
 }
 
 /// The float dtype for a function of two operands. Each of two integers finds its own first.
 inline DType floatType(std::string_view function, const Array &a, const Array &b) {
   const DType dtype = resultType(function, a, b);
-  return core::isInexact(dtype) || a.weak() || b.weak()
+  return core::isInexact(dtype) || a.is_weak() || b.is_weak()
              ? atLeastFloat(dtype)
              : promote_types(atLeastFloat(a.dtype()), atLeastFloat(b.dtype()));
 }

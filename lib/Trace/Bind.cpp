@@ -46,7 +46,7 @@ Array bindComposite(const Composite &composite, Operands operands, DType dtype) 
     return eager::runComposite(composite, operands, dtype, placeOf(operands));
   Arrays arrays;
   for (const Array *operand : operands)
-    arrays.push_back(operand->weak() ? alias(*operand, false) : *operand);
+    arrays.push_back(operand->is_weak() ? alias(*operand, false) : *operand);
   return composite.body(arrays);
 }
 
@@ -80,7 +80,7 @@ Array constant(Scalar value, const Spec &spec, bool weak) {
 }
 
 std::optional<Scalar> literalOf(const Array &x) {
-  if (!x.weak() || x.ndim() > 0)
+  if (!x.is_weak() || x.ndim() > 0)
     return std::nullopt;
   if (Recorder::innermost()) {
     const Trace *trace = Trace::current();

@@ -44,7 +44,7 @@ Array copyOf(const void *elements, const Spec &spec);
 Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
 /// A new array with the value of `x`, which a tape can tell from `x`.
 Array alias(const Array &x, bool weak);
-inline Array alias(const Array &x) { return alias(x, x.weak()); }
+inline Array alias(const Array &x) { return alias(x, x.is_weak()); }
 
 /// `x`; or an alias on the device of the innermost scope, if it is elsewhere.
 Array placed(const Array &x);

@@ -40,7 +40,7 @@ Array tracing::moveTo(const Array &x, Device device) {
     transfer(eager::rowMajor(makeView(x, distinct, node.strides)), moved);
   if (distinct != x.shape())
     moved = eager::broadcastView(moved, {x.shape(), core::range(0, x.ndim())});
-  setWeak(moved, x.weak());
+  setWeak(moved, x.is_weak());
   return moved;
 }
 

@@ -105,7 +105,7 @@ Array withType(const Array &x, const Type &type) {
     bindCheck(*check, x);
   if (x.dtype() != type.spec.dtype)
     return bindAll(core::Convert{type.spec.dtype}, std::array{&x}, type.weak);
-  return x.weak() == type.weak ? x : alias(x, type.weak);
+  return x.is_weak() == type.weak ? x : alias(x, type.weak);
 }
 
 Traced traceThunk(std::string_view name, const std::function<Arrays()> &body) {
@@ -124,7 +124,7 @@ Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
     Traced traced = trace.finish(body(index, std::move(carries)));
     bool settled = true;
     for (std::size_t carry = 0; carry < initial.size(); ++carry) {
-      const Type before{initial[carry].spec(), initial[carry].weak()};
+      const Type before{initial[carry].spec(), initial[carry].is_weak()};
       const Type common = commonType(name, "a carry must keep its dtype and shape", before,
                                      outputType(traced, carry));
       convertOutput(traced, carry, common.spec.dtype);
@@ -138,7 +138,7 @@ Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
 
 void restoreWeakness(Arrays &results, const Arrays &like) {
   for (std::size_t carry = 0; carry < like.size(); ++carry)
-    results[carry] = withType(results[carry], {like[carry].spec(), like[carry].weak()});
+    results[carry] = withType(results[carry], {like[carry].spec(), like[carry].is_weak()});
 }
 
 } // namespace
@@ -196,7 +196,7 @@ Arrays repeatWhile(std::string_view name,
     // The condition sees the types that the body does. A mismatch is reported afterwards.
     Arrays settled = next;
     for (std::size_t carry = 0; carry < next.size(); ++carry)
-      if (next[carry].weak() && !before[carry].weak())
+      if (next[carry].is_weak() && !before[carry].is_weak())
         settled[carry] = withType(next[carry], {before[carry].spec(), false});
     const Array one = constant(1, index.spec());
     next.push_back(bindAll(core::Arithmetic{core::Opcode::Add}, std::array{&index, &one}, true));

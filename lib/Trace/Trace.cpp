@@ -58,7 +58,7 @@ Arrays Trace::addArguments(const Arrays &like) {
   Arrays standIns;
   standIns.reserve(like.size());
   for (const Array &array : like)
-    standIns.push_back(addArgument(array.spec(), array.weak(), array.device()));
+    standIns.push_back(addArgument(array.spec(), array.is_weak(), array.device()));
   return standIns;
 }
 
@@ -115,7 +115,7 @@ void Trace::supersede(const Array &earlier, const Array &later) {
 Traced Trace::finish(const std::vector<Array> &outputs) {
   for (const Array &output : outputs) {
     traced.program.outputs.push_back(idOf(output));
-    traced.weakOutputs.push_back(output.weak());
+    traced.weakOutputs.push_back(output.is_weak());
   }
   stop();
   if (!superseded.empty())

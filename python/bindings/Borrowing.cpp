@@ -202,7 +202,7 @@ void bindBorrowing(nb::module_ &module) {
              }),
              docOf("ascontiguousarray"), "a"_a, optional("dtype"));
   module.attr("_shadowed") = nb::list();
-  passReadyArrays<[](const Array &a) { return !a.weak() && isPlaced(a); }>(module, "asarray");
+  passReadyArrays<[](const Array &a) { return !a.is_weak() && isPlaced(a); }>(module, "asarray");
   passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous() && isPlaced(a); }>(
       module, "ascontiguousarray");
 }

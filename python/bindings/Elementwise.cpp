@@ -5,7 +5,7 @@ namespace tnp::python {
 
 /// NumPy's `dtype=`, for the functions that compute in the dtype of their result.
 static Array inDType(const char *name, DType dtype, auto function, const auto &...operands) {
-  if (((operands.weak() || can_cast(operands.dtype(), dtype, "same_kind")) && ...))
+  if (((operands.is_weak() || can_cast(operands.dtype(), dtype, "same_kind")) && ...))
     if (Array result = function(asarray(operands, dtype)...); result.dtype() == dtype)
       return result;
   throw TypeError(std::string(name) + ": cannot compute in " + std::string(tnp::name(dtype)) +

@@ -129,9 +129,15 @@ void bindManipulation(const Binder &bind) {
   bind.function("fliplr", fliplr, "m"_a);
   bind.function("flipud", flipud, "m"_a);
   bind.function("rot90", rot90, "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1));
-  bind.function("roll", roll, "a"_a, "shift"_a, axis);
+  const auto rolled = [](const Array &a, const Array &shift, const Axes &along) {
+    return roll(a, shift, along);
+  };
+  bind.function("roll", rolled, "a"_a, "shift"_a, axis);
   bind.function("tile", tile, "A"_a, "reps"_a);
-  bind.both("repeat", repeat, "repeats"_a, axis);
+  const auto repeated = [](const Array &a, const Array &repeats, MaybeInt along) {
+    return repeat(a, repeats, along);
+  };
+  bind.both("repeat", repeated, "repeats"_a, axis);
 
   const auto padded = [](const Array &a, const Array &width, std::string_view mode,
                          const MaybeArray &constants, const MaybeArray &ends,

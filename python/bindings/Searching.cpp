@@ -48,7 +48,9 @@ void bindSearching(const Binder &bind) {
   const nb::kw_only named;
   bind.function("sort", sorted<sort>, "a"_a, lastAxis, kind, named, stable, descending);
   bind.both("argsort", sorted<argsort>, lastAxis, kind, named, stable, descending);
-  bind.both("searchsorted", searchsorted, "v"_a, "side"_a = "left", optional("sorter"));
+  const auto searched = [](const Array &a, const Array &v, std::string_view side,
+                           const MaybeArray &sorter) { return searchsorted(a, v, side, sorter); };
+  bind.both("searchsorted", searched, "v"_a, "side"_a = "left", optional("sorter"));
   bind.function("lexsort", lexsort, "keys"_a, "axis"_a = -1);
   bind.function("sort_complex", sort_complex, "a"_a);
   bind.function("partition", partitioned<partition>, "a"_a, "kth"_a, lastAxis, kind);
@@ -88,7 +90,7 @@ void bindSearching(const Binder &bind) {
   bind.function("unique", distinct, "ar"_a, "return_index"_a = false, "return_inverse"_a = false,
                 "return_counts"_a = false, axis, named, "equal_nan"_a = true, "sorted"_a = true,
                 size, optional("fill_value"));
-  bind.function("unique_values", unique_values, "x"_a);
+  bind.function("unique_values", [](const Array &x) { return unique_values(x); }, "x"_a);
 
   const auto first = "ar1"_a, second = "ar2"_a;
   const auto isUnique = "assume_unique"_a = false;

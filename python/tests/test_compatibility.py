@@ -59,5 +59,14 @@ def test_stored_files_open_whole(folder):
     assert described(pickle.loads((folder / "arrays.pickle").read_bytes())) == expected
 
 
+@pytest.mark.parametrize(
+    "make", [tnp.unique_all, tnp.unique_counts, tnp.unique_inverse, tnp.linalg.eigh]
+)
+def test_named_results_are_pickled_by_public_names(make):
+    result = make(tnp.eye(2))
+    assert "._" not in type(result).__module__
+    assert type(pickle.loads(pickle.dumps(result))) is type(result)
+
+
 def test_this_version_has_stored_its_files():
     assert f"stored-by-{tnp.__version__}" in [folder.name for folder in STORED]

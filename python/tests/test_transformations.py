@@ -72,6 +72,20 @@ def test_tape_returns_the_sources_structure():
         tape.gradient(y, sources)
 
 
+def test_unconnected_sources_can_get_zeros():
+    x, unused = tnp.array(X), tnp.ones((3, 1), "float32")
+    with tnp.GradientTape(persistent=True) as tape:
+        tape.watch([x, unused])
+        y = 3 * x
+    with pytest.raises(ValueError, match="'none' or 'zero', got 'ones'"):
+        tape.gradient(y, x, unconnected_gradients="ones")
+    dx, zeros = tape.gradient(y, [x, unused], unconnected_gradients="zero")
+    check(dx, [3.0, 3.0, 3.0])
+    assert (zeros.tolist(), zeros.dtype) == ([[0]] * 3, "float32")
+    check(tape.jacobian(y, unused, "zero"), np.zeros((3, 3, 1), "float32"))
+    check(tape.batch_jacobian(y[:, None], unused, "zero"), np.zeros((3, 1, 1), "float32"))
+
+
 def test_work_after_the_block_is_not_recorded():
     x = tnp.array(X)
     with tnp.GradientTape() as tape:

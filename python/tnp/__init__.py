@@ -10,6 +10,9 @@ from tnp import linalg as linalg
 from tnp import random as random
 from tnp import special as special
 from tnp import tree as tree
+from tnp._array_api import UniqueAllResult as UniqueAllResult
+from tnp._array_api import UniqueCountsResult as UniqueCountsResult
+from tnp._array_api import UniqueInverseResult as UniqueInverseResult
 from tnp._array_api import unique_all as unique_all
 from tnp._array_api import unique_counts as unique_counts
 from tnp._array_api import unique_inverse as unique_inverse

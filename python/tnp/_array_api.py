@@ -65,6 +65,10 @@ def _unique(x: ArrayLike, *wanted: bool) -> tuple[ndarray, ...]:
     return cast(tuple[ndarray, ...], _core.unique(x, *wanted, equal_nan=False))
 
 
+# Pickles name a class by its module, which must then be one that stays.
+UniqueAllResult.__module__ = UniqueCountsResult.__module__ = UniqueInverseResult.__module__ = "tnp"
+
+
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     """The distinct elements, each NaN among them, with their indices, the inverse and counts."""
     return UniqueAllResult(*_unique(x, True, True, True))

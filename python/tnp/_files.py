@@ -22,6 +22,8 @@ class _Writable(Protocol):
 class NpzFile(Mapping[str, _core.ndarray]):
     """An open .npz file. It maps the names in `files` to arrays, and reads each on demand."""
 
+    files: list[str]
+
     def __init__(self, archive: _core._Archive) -> None:
         self._archive: _core._Archive | None = archive
         self.files = archive.files()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from tnp import _core, _flat, _nodes
 from tnp._core import ndarray
+
+_Unconnected = Literal["none", "zero"]
 
 
 def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], _nodes.Node]:
@@ -21,11 +23,30 @@ def _arrays_of(function: str, sources: Any) -> tuple[list[ndarray], _nodes.Node]
     return leaves, structure
 
 
+def _wants_zeros(function: str, unconnected_gradients: _Unconnected) -> bool:
+    if unconnected_gradients not in ("none", "zero"):
+        raise ValueError(
+            f"GradientTape.{function}: unconnected_gradients must be 'none' or 'zero', "
+            f"got {unconnected_gradients!r}"
+        )
+    return unconnected_gradients == "zero"
+
+
+def _or_zeros(
+    found: list[ndarray | None], sources: list[ndarray], leading: tuple[int, ...] = ()
+) -> list[ndarray | None]:
+    return [
+        _core.zeros_like(source, shape=leading + source.shape) if derivative is None else derivative
+        for derivative, source in zip(found, sources, strict=True)
+    ]
+
+
 class GradientTape:
     """Records what its thread computes from the watched arrays inside a `with` block.
 
     It gives one gradient or Jacobian, unless it is `persistent`. A source that is unconnected or no
-    float gets None. Tapes nest, and work around and inside `function`.
+    float gets None, or with `unconnected_gradients="zero"`, zeros. Tapes nest, and work around and
+    inside `function`.
     """
 
     def __init__(self, persistent: bool = False) -> None:
@@ -61,28 +82,50 @@ class GradientTape:
         """Starts to follow each array of the tree `tensor`."""
         self._tape.watch(_arrays_of("watch", tensor)[0])
 
-    def gradient(self, target: Any, sources: Any, output_gradients: Any = None) -> Any:
+    def gradient(
+        self,
+        target: Any,
+        sources: Any,
+        output_gradients: Any = None,
+        unconnected_gradients: _Unconnected = "none",
+    ) -> Any:
         """The gradient of the sum of all of `target` for each array of `sources`.
 
         `output_gradients`, a tree like `target`, weights its elements. None in it stands for ones.
         """
         leaves, structure = _arrays_of("gradient", sources)
+        wants_zeros = _wants_zeros("gradient", unconnected_gradients)
         targets, like = _flat.flatten(target)
         seeds = None
         if output_gradients is not None:
             filled = _flat.filled(output_gradients, target, _core.ones_like)
             seeds = _flat.arrays_like(filled, like, "GradientTape.gradient: output_gradients")
-        return _nodes.unflatten(structure, self._tape.gradient(targets, leaves, seeds))
+        found = self._tape.gradient(targets, leaves, seeds)
+        return _nodes.unflatten(structure, _or_zeros(found, leaves) if wants_zeros else found)
 
-    def jacobian(self, target: ndarray, sources: Any) -> Any:
+    def jacobian(
+        self, target: ndarray, sources: Any, unconnected_gradients: _Unconnected = "none"
+    ) -> Any:
         """For each array of `sources`, the derivatives of `target`: its axes, then the source's."""
         leaves, structure = _arrays_of("jacobian", sources)
-        return _nodes.unflatten(structure, self._tape.jacobian(_core._operand(target), leaves))
+        wants_zeros = _wants_zeros("jacobian", unconnected_gradients)
+        target = _core._operand(target)
+        found = self._tape.jacobian(target, leaves)
+        if wants_zeros:
+            found = _or_zeros(found, leaves, target.shape)
+        return _nodes.unflatten(structure, found)
 
-    def batch_jacobian(self, target: ndarray, source: ndarray) -> ndarray | None:
+    def batch_jacobian(
+        self, target: ndarray, source: ndarray, unconnected_gradients: _Unconnected = "none"
+    ) -> ndarray | None:
         """The Jacobian of each row of `target` for that row of `source`, on which alone it depends.
 
         (b, m) by (b, n) gives (b, m, n).
         """
         (array,), _ = _arrays_of("batch_jacobian", source)
-        return self._tape.batch_jacobian(_core._operand(target), array)
+        wants_zeros = _wants_zeros("batch_jacobian", unconnected_gradients)
+        target = _core._operand(target)
+        found = self._tape.batch_jacobian(target, array)
+        if found is None and wants_zeros:
+            return _core.zeros_like(array, shape=target.shape + array.shape[1:])
+        return found

@@ -10,7 +10,9 @@ from typing import Any
 import tnp
 
 # Only tnp's functions make these.
-WITHOUT_CONSTRUCTOR = {"Function", "NpzFile", "Structure"}
+WITHOUT_CONSTRUCTOR = {"DynamicSlice", "Function", "NpzFile", "Selection", "Structure", "ndarray"}
+# A plain C function stands before each of these, and has no signature.
+SHADOWED = {function.__name__: function for function in vars(tnp._core)["_shadowed"]}
 # Python's own machinery, which comes and goes with its version.
 HOUSEKEEPING = re.compile(r"__(class_getitem|get|getnewargs|new|reduce|deepcopy|repr|replace)__")
 
@@ -62,12 +64,15 @@ def _members(cls: type) -> dict[str, Any]:
 def _lines(path: str, value: Any) -> Iterator[str]:
     if isinstance(value, ModuleType) and value.__name__.startswith("tnp"):
         for name in dir(value):
-            if not name.startswith("_"):
+            if not name.startswith("_") or name.startswith(("__array_", "__version__")):
                 yield from _lines(f"{path}.{name}", getattr(value, name))
     elif isinstance(value, type) and _is_ours(value):
         yield f"{path} ()"
+        yield from (f"{path}.{name} ()" for name in inspect.get_annotations(value))
         for name, member in _members(value).items():
             yield from _lines(f"{path}.{name}", member)
+    elif inspect.isbuiltin(value) and value.__name__ in SHADOWED:
+        yield from _lines(path, SHADOWED[value.__name__])
     elif hasattr(value, "__nb_signature__") or inspect.isfunction(value):
         yield from (f"{path} ({signature})" for signature in _signatures(value))
     else:

@@ -27,7 +27,7 @@ TEST(Creation, LiteralsDecideShapeAndDType) {
   for (const auto &[array, spec] : cases) {
     EXPECT_EQ(array.shape(), spec.shape);
     EXPECT_EQ(array.dtype(), spec.dtype);
-    EXPECT_FALSE(array.weak());
+    EXPECT_FALSE(array.is_weak());
   }
 }
 
@@ -71,7 +71,7 @@ TYPED_TEST(RoundTrip, FillsWithOneValue) {
 TEST(Creation, FullBroadcastsAnArray) {
   EXPECT_THAT(full({2, 2}, asarray({1, 2})), Is(asarray({{1, 2}, {1, 2}})));
   EXPECT_THAT(full({}, 2.5), Is(asarray(2.5)));
-  EXPECT_FALSE(full(2, 2.5).weak());
+  EXPECT_FALSE(full(2, 2.5).is_weak());
 }
 
 TEST(Creation, FilledArraysTakeNoMemory) {

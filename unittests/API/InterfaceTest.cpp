@@ -13,6 +13,21 @@ TEST(Interface, ListsInBraces) {
   EXPECT_THAT(array(std::vector{0.5}), IsNear(asarray({0.5}), 0));
 }
 
+TEST(Interface, PositionsAndCountsInBraces) {
+  const Array a = asarray({{1, 2}, {3, 4}});
+  EXPECT_THAT(take(a, {0, 3}), IsNear(asarray({1, 4}), 0));
+  EXPECT_EQ(take(a, {0}, 1).shape(), Shape({2, 1}));
+  EXPECT_THAT(roll(a, {1, 2}, {0, 1}), IsNear(asarray({{3, 4}, {1, 2}}), 0));
+  EXPECT_THAT(repeat(a, {0, 2}, 0), IsNear(asarray({{3, 4}, {3, 4}}), 0));
+  EXPECT_EQ(pad(a, {1, 2}).shape(), Shape({5, 5}));
+  EXPECT_EQ(pad(a, {{1, 2}, {0, 1}}, "edge").shape(), Shape({5, 3}));
+  EXPECT_THAT(insert(a, {0, 4}, 9), IsNear(asarray({9, 1, 2, 3, 4, 9}), 0));
+  EXPECT_THAT(delete_(a, {0, 3}), IsNear(asarray({2, 3}), 0));
+  EXPECT_THAT(percentile(a, {0, 50}), IsNear(asarray({1.0, 2.5}), 0));
+  EXPECT_THAT(searchsorted(ravel(a), {3}), IsNear(asarray({2}), 0));
+  EXPECT_THAT(isin(a(0), {2, 5}), IsNear(asarray({false, true}), 0));
+}
+
 TEST(Interface, Axes) {
   const Array x = ones({2, 3, 4});
   EXPECT_EQ(sum(x, {}).shape(), Shape());
@@ -33,6 +48,24 @@ TEST(Interface, Keywords) {
   EXPECT_EQ(linalg::matrix_norm(a, {.ord = inf}).item<double>(), 7);
   EXPECT_THAT(linalg::pinv(a, {}), IsNear(linalg::pinv(a), 0));
   EXPECT_THAT(unique_counts(asarray({5, 5, 7})).counts, IsNear(asarray({2, 1}), 0));
+}
+
+TEST(Interface, CountsOfAFixedSizeCompile) {
+  const auto counted = function([](const Array &x) { return unique_counts(x, {.size = 3}); });
+  EXPECT_THAT(counted(asarray({1.0, nan, nan, 1.0})).counts, IsNear(asarray({2, 1, 1}), 0));
+  EXPECT_EQ(unique(asarray({nan, nan}), {.axis = std::nullopt}).size(), 1);
+}
+
+// The list of the API lacks what a class has from a base in `detail`.
+TEST(Interface, ShapeHasTheMembersOfAVector) {
+  Shape shape{2, 3};
+  shape.push_back(4);
+  shape.resize(4);
+  shape.pop_back();
+  shape[0] = shape.front() + shape.back() + *shape.data();
+  EXPECT_FALSE(shape.empty());
+  EXPECT_EQ(shape.size(), 3);
+  EXPECT_EQ(std::vector(shape.begin(), shape.end()), (std::vector<std::int64_t>{8, 3, 4}));
 }
 
 TEST(Interface, AnArrayForEachAxisIsAnIndex) {

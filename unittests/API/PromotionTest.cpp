@@ -72,7 +72,7 @@ TEST(Promotion, ScalarsAloneTakeTheDefaultDTypes) {
 
 TEST(Promotion, OnlyNumbersAreWeak) {
   const Array x = ones(3, float32);
-  EXPECT_TRUE(Array(2.0).weak());
+  EXPECT_TRUE(Array(2.0).is_weak());
   EXPECT_EQ((x * Array(2.0)).dtype(), float32);
   EXPECT_EQ((x * asarray(2.0)).dtype(), float64);
   EXPECT_EQ((x * asarray(Array(2.0))).dtype(), float64);

@@ -13,8 +13,9 @@ struct Access {
   static const auto &header(const auto &array) { return array.header(); }
   /// Its place in `list_logical_devices()`.
   static int number(const auto &device) { return device.number_; }
-  /// The axes as they were given; nothing when all are meant.
-  static const auto &list(const auto &axes) { return axes.list_; }
+  /// The items of `Blocks`; or `Axes` as they were given, and nothing when all are meant.
+  static const auto &list(const auto &nested) { return nested.list_; }
+  static const auto &array(const auto &blocks) { return blocks.array_; }
   static const auto &item(const auto &index) { return index.item_; }
   static const auto &cuts(const auto &sections) { return sections.cuts_; }
   static const auto &stream(const auto &generator) { return generator.stream_; }

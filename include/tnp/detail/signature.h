@@ -51,7 +51,7 @@ struct Signature {
     const auto on_array = [&](const Array &array) {
       arrays.push_back(array);
       words.push_back((Access::number(array.device()) << 16) +
-                      (static_cast<std::int64_t>(array.dtype()) << 1) + (array.weak() ? 1 : 0));
+                      (static_cast<std::int64_t>(array.dtype()) << 1) + (array.is_weak() ? 1 : 0));
       add_sequence(array.shape());
     };
     walk(argument, on_array, [&](const auto &value) { add_static(value); });

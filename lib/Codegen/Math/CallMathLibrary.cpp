@@ -31,6 +31,14 @@ static std::string nameOf(Operation *op, Type element, int64_t lanes, bool hasFm
                        extension);
 }
 
+/// Every function of the math dialect on floats does, but those that are an instruction or a few.
+static bool needsLibrary(Operation *op) {
+  using namespace math;
+  return isa<MathDialect>(op->getDialect()) &&
+         isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0))) &&
+         !isa<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, RoundEvenOp, SqrtOp, TruncOp>(op);
+}
+
 static void replaceByCalls(Operation *op, int64_t vectorBytes, bool isArm) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   const Type element = getElementTypeOrSelf(op->getResult(0));
@@ -74,7 +82,6 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
   using CallMathLibraryPassBase::CallMathLibraryPassBase;
 
   void runOnOperation() override {
-    using namespace math;
     if (!llvm::is_contained({16, 32, 64}, vectorBytes.getValue())) {
       getOperation().emitError("vector-bytes must be 16, 32 or 64");
       return signalPassFailure();
@@ -84,10 +91,7 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
         return;
       if (auto apply = dyn_cast<ordered::ApplyOp>(op))
         callForEachLane(apply);
-      else if (isa<AcosOp, AcoshOp, AsinOp, AsinhOp, AtanOp, Atan2Op, AtanhOp, CbrtOp, CosOp,
-                   CoshOp, ErfOp, ErfcOp, Exp2Op, ExpM1Op, Log10Op, Log1pOp, Log2Op, PowFOp, SinOp,
-                   SinhOp, TanOp>(op) &&
-               isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0))))
+      else if (needsLibrary(op))
         replaceByCalls(op, vectorBytes, isArm);
     });
   }

@@ -34,7 +34,7 @@ Array detail::NestedList::finish(std::optional<DType> dtype) const {
 }
 
 Array asarray(const Array &a, std::optional<DType> dtype) {
-  const DType wanted = dtype.value_or(a.weak() ? core::literalDType(a.dtype()) : a.dtype());
+  const DType wanted = dtype.value_or(a.is_weak() ? core::literalDType(a.dtype()) : a.dtype());
   return astype(conform("asarray", a, {a.shape(), wanted}), wanted);
 }
 
@@ -66,7 +66,8 @@ Array copy(const Array &a) {
 }
 
 Array full(const Shape &shape, const Array &fill_value, std::optional<DType> dtype) {
-  const DType own = fill_value.weak() ? core::literalDType(fill_value.dtype()) : fill_value.dtype();
+  const DType own =
+      fill_value.is_weak() ? core::literalDType(fill_value.dtype()) : fill_value.dtype();
   const Spec spec{shape, dtype.value_or(own)};
   checkBroadcastsTo("full", fill_value.shape(), shape);
   return astype(conform("full", fill_value, spec), spec.dtype);

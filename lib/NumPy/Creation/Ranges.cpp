@@ -10,7 +10,7 @@ using namespace numpy;
 /// The bounds, broadcast, in the dtype that the samples are computed in.
 static std::pair<Array, Array> boundsOf(std::string_view function, const Array &start,
                                         const Array &stop, std::optional<DType> wanted) {
-  const bool areNumbers = start.weak() && stop.weak();
+  const bool areNumbers = start.is_weak() && stop.is_weak();
   const DType common = areNumbers
                            ? promote_types(promote_types(start.dtype(), stop.dtype()), float64)
                            : orFloat64(resultType(function, start, stop));

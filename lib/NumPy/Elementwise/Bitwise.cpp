@@ -18,7 +18,7 @@ Array right_shift(const Array &a, const Array &b) {
 }
 
 Array invert(const Array &x) {
-  const Array ones = tracing::constant(-1, x.spec(), x.weak());
+  const Array ones = tracing::constant(-1, x.spec(), x.is_weak());
   return binary(Opcode::BitwiseXor, x, ones);
 }
 

@@ -13,7 +13,8 @@ static Array inFloats(Opcode opcode, const Array &x) {
 
 static Array inFloats(Opcode opcode, const Array &a, const Array &b) {
   const std::string_view name = core::infoOf(opcode).name;
-  return binary(name, Arithmetic{opcode}, a, b, {floatType(name, a, b), a.weak() && b.weak()});
+  return binary(name, Arithmetic{opcode}, a, b,
+                {floatType(name, a, b), a.is_weak() && b.is_weak()});
 }
 
 static Array rounded(Opcode opcode, const Array &x) {
@@ -66,7 +67,7 @@ Array power(const Array &a, const Array &b) {
                                                                   {0.5, powerByConstant<1>},
                                                                   {3, powerByConstant<6>},
                                                                   {4, powerByConstant<8>}});
-  if (exponent && core::isFloat(dtype) && dtype == a.dtype() && !a.weak())
+  if (exponent && core::isFloat(dtype) && dtype == a.dtype() && !a.is_weak())
     for (const auto [value, apply] : kCheap)
       if (exponent->as<double>() == value)
         return apply(a);

@@ -62,7 +62,7 @@ static Array compare(std::string_view function, Comparison comparison, const Arr
     if (!core::isInteger(dtype))
       return compareMixed(function, comparison, a, b);
   }
-  return binary(function, core::Compare{comparison}, a, b, {dtype, a.weak() && b.weak()});
+  return binary(function, core::Compare{comparison}, a, b, {dtype, a.is_weak() && b.is_weak()});
 }
 
 Array equal(const Array &a, const Array &b) { return compare("equal", Comparison::Eq, a, b); }
@@ -79,7 +79,7 @@ Array greater_equal(const Array &a, const Array &b) {
 }
 
 static Array logical(std::string_view function, Opcode opcode, const Array &a, const Array &b) {
-  return binary(function, Arithmetic{opcode}, a, b, {bool_, a.weak() && b.weak()});
+  return binary(function, Arithmetic{opcode}, a, b, {bool_, a.is_weak() && b.is_weak()});
 }
 
 Array logical_and(const Array &a, const Array &b) {

@@ -129,14 +129,14 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
   if (x.dtype() == bool_ && (update == Update::Sum || update == Update::Prod))
     update = update == Update::Sum ? Update::Max : Update::Min;
   const bool losesPart =
-      values.weak() && iscomplexobj(values) && !iscomplexobj(x) && x.dtype() != bool_;
+      values.is_weak() && iscomplexobj(values) && !iscomplexobj(x) && x.dtype() != bool_;
   if (losesPart ||
       (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype())))
     fail<TypeError>(function, ": cannot combine ", x.dtype(), " with ", values.dtype(),
                     " in place; use astype");
   if (const DType common = promote_types(x.dtype(), values.dtype());
-      (update == Update::Max || update == Update::Min) && !values.weak() && common != x.dtype() &&
-      core::isInteger(common))
+      (update == Update::Max || update == Update::Min) && !values.is_weak() &&
+      common != x.dtype() && core::isInteger(common))
     return astype(write(function, update, astype(x, common), items, values, options), x.dtype());
   // This needs no count of the mask's elements, so it compiles.
   if (std::vector<Index> basic(items.begin(), items.end()); values.ndim() == 0)

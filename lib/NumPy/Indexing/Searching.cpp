@@ -8,11 +8,12 @@ namespace tnp {
 
 using namespace numpy;
 
-Array take(const Array &a, const Array &indices, std::optional<std::int64_t> axis,
+Array take(const Array &a, const Numbers &indices, std::optional<std::int64_t> axis,
            const IndexOptions &options) {
   const auto [x, taken] = axisOrFlat("take", a, axis);
-  const Array positions = integersOf(
-      "take", indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64) : indices);
+  const Array positions =
+      integersOf("take", indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64)
+                                                                         : Array(indices));
   std::vector<Index> items(taken, slice());
   items.emplace_back(options.mode == "clip" ? maximum(positions, 0) : positions);
   return x.at(items).get(options);
@@ -100,7 +101,7 @@ static Array precedes(const Array &a, const Array &b) {
   return where(isnan(a) == isnan(b), byParts, isnan(b));
 }
 
-Array searchsorted(const Array &a, const Array &v, std::string_view side,
+Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
                    const std::optional<Array> &sorter) {
   constexpr std::string_view kName = "searchsorted";
   requireRank(kName, a, 1, 1);
@@ -150,7 +151,7 @@ static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
       .get({"clip"});
 }
 
-Array isin(const Array &element, const Array &test_elements, IsinOptions options) {
+Array isin(const Array &element, const Numbers &test_elements, IsinOptions options) {
   // So many comparisons for each element take less time than sorting and searching.
   constexpr std::int64_t kFewTests = 16;
   const Array tests = ravel(test_elements), keys = asarray(element);

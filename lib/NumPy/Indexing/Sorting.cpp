@@ -66,11 +66,11 @@ static Array partitioned(std::string_view function, bool positions, const Array 
   return sorted;
 }
 
-Array partition(const Array &a, const Array &kth, std::optional<std::int64_t> axis) {
+Array partition(const Array &a, const Numbers &kth, std::optional<std::int64_t> axis) {
   return partitioned("partition", false, a, kth, axis);
 }
 
-Array argpartition(const Array &a, const Array &kth, std::optional<std::int64_t> axis) {
+Array argpartition(const Array &a, const Numbers &kth, std::optional<std::int64_t> axis) {
   return partitioned("argpartition", true, a, kth, axis);
 }
 

@@ -28,7 +28,7 @@ UniqueAllResult detail::unique(const Array &ar, const UniqueOptions &options, bo
 
   const Array before = sorted(slice(-1)), after = sorted(slice(1, {}));
   Array differs = before != after;
-  if (options.equal_nan && rows.ndim() == 1)
+  if (options.equal_nan.value_or(false) && rows.ndim() == 1)
     differs = differs & ~isnan(before);
   if (rows.ndim() > 1)
     differs = any(differs, Axes(core::range(1, rows.ndim())));
@@ -56,20 +56,26 @@ UniqueAllResult detail::unique(const Array &ar, const UniqueOptions &options, bo
 }
 
 Array unique(const Array &ar, const UniqueOptions &options) {
-  return detail::unique(ar, options, false).values;
+  UniqueOptions merging = options;
+  merging.equal_nan = options.equal_nan.value_or(true);
+  return unique_values(ar, merging);
 }
 
-UniqueAllResult unique_all(const Array &x) { return detail::unique(x, {.equal_nan = false}, true); }
+UniqueAllResult unique_all(const Array &x, const UniqueOptions &options) {
+  return detail::unique(x, options, true);
+}
 
-Array unique_values(const Array &x) { return unique(x, {.equal_nan = false}); }
+Array unique_values(const Array &x, const UniqueOptions &options) {
+  return detail::unique(x, options, false).values;
+}
 
-UniqueCountsResult unique_counts(const Array &x) {
-  const UniqueAllResult found = detail::unique(x, {.equal_nan = false}, false);
+UniqueCountsResult unique_counts(const Array &x, const UniqueOptions &options) {
+  const UniqueAllResult found = detail::unique(x, options, false);
   return {found.values, found.counts};
 }
 
-UniqueInverseResult unique_inverse(const Array &x) {
-  const UniqueAllResult found = unique_all(x);
+UniqueInverseResult unique_inverse(const Array &x, const UniqueOptions &options) {
+  const UniqueAllResult found = unique_all(x, options);
   return {found.values, found.inverse_indices};
 }
 

@@ -146,20 +146,21 @@ Array nanmedian(const Array &a, const Axes &axis, ReduceOptions options) {
   return medianOf("nanmedian", a, axis, options.keepdims, true);
 }
 
-Array quantile(const Array &a, const Array &q, const Axes &axis, const QuantileOptions &options) {
+Array quantile(const Array &a, const Numbers &q, const Axes &axis, const QuantileOptions &options) {
   return quantileOf("quantile", a, q, 1, axis, options, false);
 }
 
-Array nanquantile(const Array &a, const Array &q, const Axes &axis,
+Array nanquantile(const Array &a, const Numbers &q, const Axes &axis,
                   const QuantileOptions &options) {
   return quantileOf("nanquantile", a, q, 1, axis, options, true);
 }
 
-Array percentile(const Array &a, const Array &q, const Axes &axis, const QuantileOptions &options) {
+Array percentile(const Array &a, const Numbers &q, const Axes &axis,
+                 const QuantileOptions &options) {
   return quantileOf("percentile", a, q, 100, axis, options, false);
 }
 
-Array nanpercentile(const Array &a, const Array &q, const Axes &axis,
+Array nanpercentile(const Array &a, const Numbers &q, const Axes &axis,
                     const QuantileOptions &options) {
   return quantileOf("nanpercentile", a, q, 100, axis, options, true);
 }

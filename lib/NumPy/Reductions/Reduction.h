@@ -70,7 +70,7 @@ public:
 
   Array combine(Combiner combiner, DType dtype, const std::optional<Array> &initial = {},
                 const std::optional<Array> &mask = {}) const {
-    if (initial && initial->weak() && iscomplexobj(*initial) && !core::isComplex(dtype) &&
+    if (initial && initial->is_weak() && iscomplexobj(*initial) && !core::isComplex(dtype) &&
         dtype != bool_)
       fail<TypeError>(function, ": cannot start a result of ", dtype, " from a complex number");
     combiner = onDType(combiner, dtype);

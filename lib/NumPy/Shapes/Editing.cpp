@@ -16,14 +16,14 @@ static Array positionsOf(std::string_view function, const Array &obj, std::int64
   return where(given < 0, given + extent, given);
 }
 
-Array insert(const Array &arr, const Array &obj, const Array &values,
+Array insert(const Array &arr, const Numbers &obj, const Array &values,
              std::optional<std::int64_t> axis) {
   const Formula formula(arr);
   const auto [x, edited] = axisOrFlat("insert", arr, axis);
   requireRank("insert", obj, obj.dtype() == bool_ ? 1 : 0, 1);
   const std::int64_t extent = x.shape()[edited];
-  Array places =
-      ravel(positionsOf("insert", obj.dtype() == bool_ ? flatnonzero(obj) : obj, extent, extent));
+  Array places = ravel(
+      positionsOf("insert", obj.dtype() == bool_ ? flatnonzero(obj) : Array(obj), extent, extent));
   Array added = withRank(conform("insert", values, {values.shape(), x.dtype()}), x.ndim());
   if (obj.ndim() == 0)
     added = moveaxis(added, 0, edited);
@@ -36,7 +36,7 @@ Array insert(const Array &arr, const Array &obj, const Array &values,
       sources, edited, {"clip"});
 }
 
-Array delete_(const Array &arr, const Array &obj, std::optional<std::int64_t> axis) {
+Array delete_(const Array &arr, const Numbers &obj, std::optional<std::int64_t> axis) {
   const Formula formula(arr);
   const auto [x, edited] = axisOrFlat("delete", arr, axis);
   const std::int64_t extent = x.shape()[edited];

@@ -16,7 +16,7 @@ static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
     if (array.shape().size() != first.size() ||
         core::pick(array.shape(), fixed) != core::pick(first, fixed))
       fail<ValueError>(function, ": shapes do not match: ", first, " and ", array.shape());
-    array = array.weak() ? asarray(array) : array;
+    array = array.is_weak() ? asarray(array) : array;
   }
   const DType dtype = wanted ? *wanted : resultType(function, arrays);
   for (Array &array : arrays) {
@@ -73,12 +73,13 @@ Array column_stack(const std::vector<Array> &tup) {
 
 /// How deep the lists go, and the most axes that an array has.
 static std::pair<std::int64_t, std::int64_t> measure(const Blocks &blocks) {
-  if (blocks.array)
-    return {0, blocks.array->ndim()};
-  if (blocks.list.empty())
+  if (const auto &single = Access::array(blocks))
+    return {0, single->ndim()};
+  const std::vector<Blocks> &items = Access::list(blocks);
+  if (items.empty())
     fail<ValueError>("block: a list cannot be empty");
-  auto [depth, rank] = measure(blocks.list.front());
-  for (const Blocks &item : blocks.list | std::views::drop(1)) {
+  auto [depth, rank] = measure(items.front());
+  for (const Blocks &item : items | std::views::drop(1)) {
     const auto [itsDepth, itsRank] = measure(item);
     if (itsDepth != depth)
       fail<ValueError>("block: the lists must be equally deep, got ", depth, " and ", itsDepth);
@@ -88,10 +89,10 @@ static std::pair<std::int64_t, std::int64_t> measure(const Blocks &blocks) {
 }
 
 static Array assemble(const Blocks &blocks, std::int64_t depth, std::int64_t rank) {
-  if (blocks.array)
-    return withRank(*blocks.array, rank);
+  if (const auto &single = Access::array(blocks))
+    return withRank(*single, rank);
   Arrays parts;
-  for (const Blocks &item : blocks.list)
+  for (const Blocks &item : Access::list(blocks))
     parts.push_back(assemble(item, depth - 1, rank));
   return concatenate(parts, -depth);
 }

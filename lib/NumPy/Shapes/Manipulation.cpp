@@ -23,7 +23,7 @@ Array Array::mT() const {
 Array astype(const Array &x, DType dtype) {
   if (x.dtype() != dtype)
     return bind(core::Convert{dtype}, x);
-  return x.weak() ? bind(core::Reshape{x.shape()}, x) : tracing::placed(x);
+  return x.is_weak() ? bind(core::Reshape{x.shape()}, x) : tracing::placed(x);
 }
 
 Array reshape(const Array &a, const Shape &shape, std::string_view order) {

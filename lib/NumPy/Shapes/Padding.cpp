@@ -100,7 +100,7 @@ static void checkMode(std::string_view mode, const PadOptions &options) {
     fail<ValueError>("pad: got a keyword that is not for the mode \"", mode, '"');
 }
 
-Array pad(const Array &array, const Array &pad_width, std::string_view mode,
+Array pad(const Array &array, const Numbers &pad_width, std::string_view mode,
           const PadOptions &options) {
   checkMode(mode, options);
   const std::vector<std::int64_t> widths =

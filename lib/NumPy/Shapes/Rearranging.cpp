@@ -40,14 +40,14 @@ static Array rollAlong(const Array &a, const Array &shift, std::int64_t axis) {
   return bind(core::Concat{axis}, along(a, axis, slice(cut, {})), along(a, axis, slice(cut)));
 }
 
-Array roll(const Array &a, const Array &shift, const Axes &axis) {
-  const OperationScope scope(std::array{&a, &shift});
+Array roll(const Array &a, const Numbers &shift, const Axes &axis) {
+  const OperationScope scope(std::array<const Array *, 2>{&a, &shift});
   const std::optional<Shape> &axes = Access::list(axis);
   if (!axes)
     return roll(ravel(a), shift, 0).reshape(a.shape());
   requireRank("roll", shift, 0, 1);
   const Shape count = broadcastShapes("roll", shift.shape(), axes->size());
-  const Array shifts = integersOf("roll", shift.size() == 0 ? astype(shift, int64) : shift);
+  const Array shifts = integersOf("roll", shift.size() == 0 ? astype(shift, int64) : Array(shift));
   Array rolled = a;
   for (std::int64_t i = 0; i < count[0]; ++i)
     rolled = rollAlong(rolled, shift.ndim() == 0 ? shifts : shifts(i % shifts.size()),
@@ -71,12 +71,13 @@ Array tile(const Array &a, const Shape &reps) {
   return bind(repeated, whole).reshape(shape);
 }
 
-Array repeat(const Array &a, const Array &repeats, std::optional<std::int64_t> axis) {
-  const OperationScope scope(std::array{&a, &repeats});
+Array repeat(const Array &a, const Numbers &repeats, std::optional<std::int64_t> axis) {
+  const OperationScope scope(std::array<const Array *, 2>{&a, &repeats});
   const auto [x, repeatedAxis] = axisOrFlat("repeat", a, axis);
   const std::int64_t extent = x.shape()[repeatedAxis];
   const std::vector<std::int64_t> counts =
-      integersOf("repeat", repeats.size() == 0 ? arange(0) : repeats).to_vector<std::int64_t>();
+      integersOf("repeat", repeats.size() == 0 ? arange(0) : Array(repeats))
+          .to_vector<std::int64_t>();
   checkBroadcastsTo("repeat", repeats.shape(), extent);
   if (std::ranges::any_of(counts, [](std::int64_t count) { return count < 0; }))
     fail<ValueError>("repeat: a count cannot be negative");

@@ -67,7 +67,7 @@ Arrays conform(std::string_view name, std::string_view what, Arrays given,
     const Spec &spec = specs[position];
     if (areTangents && !core::isInexact(spec.dtype))
       x = constant(0, spec);
-    if (x.weak() && x.ndim() == 0)
+    if (x.is_weak() && x.ndim() == 0)
       x = bind(core::Broadcast{spec.shape, {}}, bind(core::Convert{spec.dtype}, x));
     if (x.spec() != spec)
       core::fail<TypeError>(name, ": the rule's ", what, " must be ", spec.dtype, spec.shape,

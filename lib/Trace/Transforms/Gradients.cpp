@@ -23,7 +23,7 @@ static Arrays conformSeeds(std::string_view function, std::string_view what, Arr
     const Spec &spec = like[position].spec();
     if (!core::isInexact(spec.dtype) || seed.spec() == spec)
       continue;
-    if (seed.shape() != spec.shape && (!seed.weak() || seed.ndim() > 0))
+    if (seed.shape() != spec.shape && (!seed.is_weak() || seed.ndim() > 0))
       core::fail<ValueError>(function, ": ", what, " must have shape ", spec.shape, ", got ",
                              seed.shape());
     seed = bind(core::Broadcast{spec.shape, core::range(0, seed.ndim())},
@@ -157,7 +157,7 @@ std::pair<Arrays, detail::FlatFunction> detail::value_and_pullback(const FlatFun
 }
 
 Array detail::stop_gradient(const Array &x) {
-  return bindAll(core::StopGradient{}, std::array{&x}, x.weak());
+  return bindAll(core::StopGradient{}, std::array{&x}, x.is_weak());
 }
 
 } // namespace tnp
