@@ -75,13 +75,13 @@ public:
       fail<TypeError>(function, ": cannot start a result of ", dtype, " from a complex number");
     combiner = onDType(combiner, dtype);
     const core::Reduce reduce{combiner, axes, dtype};
-    const Array total = finish(mask ? bind(reduce, where(checked(*mask), astype(a, dtype),
-                                                         core::identityOf(combiner, dtype)))
-                                    : bind(reduce, a));
+    Array total = finish(mask ? bind(reduce, where(checked(*mask), astype(a, dtype),
+                                                   core::identityOf(combiner, dtype)))
+                              : bind(reduce, a));
     constexpr std::array kCombiners{add, multiply, maximum, minimum};
-    return initial
-               ? kCombiners[static_cast<std::size_t>(combiner)](total, full({}, *initial, dtype))
-               : total;
+    if (initial)
+      return kCombiners[static_cast<std::size_t>(combiner)](total, full({}, *initial, dtype));
+    return total;
   }
 
   /// How many terms each result has.
@@ -115,8 +115,8 @@ private:
     return broadcast_to(mask, a.shape());
   }
 
-  Array finish(const Array &reduced) const {
-    return keepdims ? expand_dims(reduced, Axes(axes)) : reduced;
+  Array finish(Array reduced) const {
+    return keepdims ? expand_dims(reduced, Axes(axes)) : std::move(reduced);
   }
 
   std::string_view function;

@@ -63,9 +63,9 @@ Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
   const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
   // Narrow counts fill more lanes, which pays for a cast only if there are many.
   constexpr std::int64_t kMany = 1000;
-  const bool narrows =
-      a.size() > kMany && reduction.termCount() <= std::numeric_limits<std::int32_t>::max();
-  return astype(reduction.combine(Combiner::Sum, narrows ? int32 : int64), int64);
+  if (a.size() > kMany && reduction.termCount() <= std::numeric_limits<std::int32_t>::max())
+    return astype(reduction.combine(Combiner::Sum, int32), int64);
+  return reduction.combine(Combiner::Sum, int64);
 }
 
 Array argmax(const Array &a, std::optional<std::int64_t> axis, ReduceOptions options) {

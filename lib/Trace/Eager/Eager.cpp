@@ -54,12 +54,21 @@ static Array regroup(const Array &x, const Dims &first, const Dims &second, cons
                  {extentOf(first), extentOf(second), extentOf(third)});
 }
 
+/// `x` with three axes: those before `begin`, those up to `end`, and the rest.
+static Array aroundRun(const Array &x, std::int64_t begin, std::int64_t end) {
+  if (x.ndim() == 1 && end > begin)
+    return makeView(x, {1, x.shape()[0], 1}, {1, nodeOf(x).strides[0], 1});
+  return regroup(x, core::range(0, begin), core::range(begin, end), core::range(end, x.ndim()));
+}
+
 /// Applies `primitive`, which reduces axis 1 of three, to the axes from `begin` up to `end`.
 static Array reduceRun(const core::Primitive &primitive, const Array &x, std::int64_t begin,
                        std::int64_t end, DType dtype) {
-  const Dims outer = core::range(0, begin), inner = core::range(end, x.ndim());
-  const Array terms = regroup(x, outer, core::range(begin, end), inner);
-  const Shape shape = pick(x.shape(), concat(outer, inner));
+  const Array terms = aroundRun(x, begin, end);
+  Shape shape;
+  for (std::int64_t axis = 0; axis < x.ndim(); ++axis)
+    if (axis < begin || axis >= end)
+      shape.push_back(x.shape()[axis]);
   if (std::holds_alternative<core::Reduce>(primitive) && gainsByBands(terms))
     return reshape(reduceRun(primitive, reduceBands(primitive, nullptr, terms, dtype), 0, 1, dtype),
                    shape);
@@ -146,8 +155,7 @@ struct Dispatch {
   Array operator()(const core::Scatter &p) const { return scatter(p, operands); }
 
   Array operator()(const core::Cumulative &p) const {
-    const Array terms =
-        regroup(x(), core::range(0, p.axis), p.axis, core::range(p.axis + 1, x().ndim()));
+    const Array terms = aroundRun(x(), p.axis, p.axis + 1);
     Array result = allocateArray(spec, device);
     runBlocked(core::Cumulative{p.combiner, 1}, std::array{&terms}, result, terms.shape());
     return result;
@@ -163,16 +171,18 @@ struct Dispatch {
   Array operator()(const core::Reduce &p) const {
     if (x().size() == 0)
       return filled(core::identityOf(p.combiner, p.accumulator));
-    Array partial = x();
-    Dims axes = p.axes;
-    do {
-      const std::int64_t end = axes.empty() ? 0 : axes.back() + 1;
+    const core::Primitive pass = core::Reduce{p.combiner, 1, p.accumulator};
+    std::size_t left = p.axes.size();
+    const auto reduceNextRun = [&](const Array &terms) {
+      const std::int64_t end = left == 0 ? 0 : p.axes[left - 1] + 1;
       std::int64_t begin = end;
-      for (; !axes.empty() && axes.back() == begin - 1; --begin)
-        axes.pop_back();
-      partial =
-          reduceRun(core::Reduce{p.combiner, 1, p.accumulator}, partial, begin, end, p.accumulator);
-    } while (!axes.empty());
+      for (; left > 0 && p.axes[left - 1] == begin - 1; --begin)
+        --left;
+      return reduceRun(pass, terms, begin, end, p.accumulator);
+    };
+    Array partial = reduceNextRun(x());
+    while (left > 0)
+      partial = reduceNextRun(partial);
     return partial;
   }
 

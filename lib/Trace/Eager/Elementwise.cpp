@@ -145,7 +145,6 @@ private:
 
   [[gnu::cold, gnu::noinline]] const compiler::Executable *
   compile(KernelKey key, const auto &function, std::optional<DType> as) const {
-
     const Shape shape = core::range(placeholderExtent(0),
                                     placeholderExtent(static_cast<std::int64_t>(kernelRank())));
     std::vector<Spec> operands;
