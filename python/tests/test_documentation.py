@@ -41,7 +41,10 @@ MISTAKES = [
 
 @pytest.mark.parametrize(
     "owner",
-    [tnp, tnp.random, tnp.tree, tnp.ndarray, tnp.GradientTape, type(tnp.function(abs))],
+    [
+        *(tnp, tnp.distributed, tnp.fft, tnp.linalg, tnp.random, tnp.special, tnp.tree),
+        *(tnp.ndarray, tnp.GradientTape, type(tnp.function(abs))),
+    ],
     ids=lambda owner: owner.__name__,
 )
 def test_every_public_name_has_a_docstring(owner):

@@ -48,26 +48,36 @@ vecdot = _core.vecdot
 
 
 class EigResult(_NamedTuple):
+    """What `eig` returns. Each column is a vector."""
+
     eigenvalues: _core.ndarray
     eigenvectors: _core.ndarray
 
 
 class EighResult(_NamedTuple):
+    """What `eigh` returns. The values ascend, and each column is a vector."""
+
     eigenvalues: _core.ndarray
     eigenvectors: _core.ndarray
 
 
 class QRResult(_NamedTuple):
+    """The factors of `Q @ R`."""
+
     Q: _core.ndarray
     R: _core.ndarray
 
 
 class SlogdetResult(_NamedTuple):
+    """A determinant, as `sign * exp(logabsdet)`."""
+
     sign: _core.ndarray
     logabsdet: _core.ndarray
 
 
 class SVDResult(_NamedTuple):
+    """The factors of `U @ diag(S) @ Vh`."""
+
     U: _core.ndarray
     S: _core.ndarray
     Vh: _core.ndarray
