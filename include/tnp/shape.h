@@ -41,10 +41,10 @@ class OptionalShape : public std::optional<Shape> {
 public:
   using optional::optional;
   OptionalShape(std::optional<Shape> shape) : optional(std::move(shape)) {}
-  template <detail::Integer... Ts>
-    requires(sizeof...(Ts) > 1)
-  // NOLINTNEXTLINE(modernize-use-equals-default): the pack is never empty
-  OptionalShape(Ts... extents) : optional(Shape{static_cast<std::int64_t>(extents)...}) {}
+  template <detail::Integer T, detail::Integer... Ts>
+    requires(sizeof...(Ts) > 0)
+  OptionalShape(T first, Ts... rest)
+      : optional(Shape{static_cast<std::int64_t>(first), static_cast<std::int64_t>(rest)...}) {}
 };
 
 /// The shape and dtype of an array, without its values.

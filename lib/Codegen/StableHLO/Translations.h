@@ -23,7 +23,7 @@ Tensor translate(const core::ExternCall &primitive, const Tensors &operands);
 Tensor translate(const core::Solve &primitive, const Tensors &operands);
 
 /// Even a negative zero stays as it is.
-inline const Scalar kAddsNothing = std::complex(-0.0, -0.0);
+inline constexpr std::complex kAddsNothing(-0.0, -0.0);
 
 inline Tensor isNan(Tensor x) { return x.apply(core::Compare{core::Comparison::Ne}, x); }
 

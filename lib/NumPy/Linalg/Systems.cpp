@@ -131,7 +131,8 @@ static std::pair<Array, Shape> flattened(const Array &a, std::int64_t count) {
 }
 
 Array tensorsolve(const Array &a, const Array &b, const Axes &axes) {
-  const std::int64_t moved = Access::list(axes) ? core::rankOf(*Access::list(axes)) : 0;
+  const auto &listed = Access::list(axes);
+  const std::int64_t moved = listed ? core::rankOf(*listed) : 0;
   const auto [matrix, shape] =
       flattened(moved > 0 ? moveaxis(a, axes, Axes(core::range(-moved, 0))) : a, b.ndim());
   return solve(matrix, ravel(b)).reshape(shape);

@@ -48,13 +48,8 @@ inline Array alignWeights(std::string_view function, const Array &a, const Axes 
 class Reduction {
 public:
   Reduction(std::string_view function, const Array &a, const Axes &axis, bool keepdims)
-      : function(function), a(a),
-        axes(normalizeAxes(function, axis,
-                           Access::list(axis) && Access::list(axis)->size() == 1
-                               ? std::max<std::int64_t>(a.ndim(), 1)
-                               : a.ndim())),
+      : function(function), a(a), axes(normalizeAxes(function, axis, rankFor(a, axis))),
         keepdims(keepdims) {
-    // NumPy lets a scalar be reduced along axis 0 or -1.
     if (a.ndim() == 0)
       axes = {};
     std::ranges::sort(axes);
@@ -108,6 +103,12 @@ public:
   }
 
 private:
+  /// NumPy lets a scalar be reduced along axis 0 or -1.
+  static std::int64_t rankFor(const Array &a, const Axes &axis) {
+    const auto &listed = Access::list(axis);
+    return a.ndim() == 0 && listed && listed->size() == 1 ? 1 : a.ndim();
+  }
+
   Array checked(const Array &mask) const {
     if (mask.dtype() != bool_)
       fail<TypeError>(function, ": where needs bools, got ", mask.dtype());
