@@ -16,6 +16,9 @@ inline const Array *prepare(std::string_view function, const Array &x, const Spe
 
 /// Arithmetic on a weak array is weak.
 inline Array unary(Opcode opcode, const Array &x, DType dtype) {
+  if (!x.is_weak())
+    if (std::optional<Array> result = tracing::bindFlat(opcode, std::array{&x}, dtype))
+      return std::move(*result);
   return bindAll(Arithmetic{opcode},
                  std::array{prepare(core::infoOf(opcode).name, x,
                                     {x.shape(), x.is_weak() ? core::literalDType(dtype) : dtype})},
@@ -38,6 +41,9 @@ inline Array binary(Opcode opcode, const Array &a, const Array &b, DType (*lift)
   if (lift)
     type.dtype =
         a.is_weak() && b.is_weak() ? core::literalDType(lift(type.dtype)) : lift(type.dtype);
+  if (!type.weak)
+    if (std::optional<Array> result = tracing::bindFlat(opcode, std::array{&a, &b}, type.dtype))
+      return std::move(*result);
   return binary(name, Arithmetic{opcode}, a, b, type);
 }
 

@@ -50,6 +50,12 @@ Array bindComposite(const Composite &composite, Operands operands, DType dtype) 
   return composite.body(arrays);
 }
 
+std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype) {
+  if (Recorder::innermost() || placeOf({}).is_gpu())
+    return std::nullopt;
+  return eager::runFlat(opcode, operands, dtype);
+}
+
 void bindCheck(const core::Check &check, const Array &x) {
   if (Trace *trace = Trace::current())
     trace->append(check, x);

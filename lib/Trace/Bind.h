@@ -30,6 +30,9 @@ Arrays bindControl(const core::Control &control, Arrays operands);
 /// Binds its primitives; or, where nothing records, runs them as one kernel that gives `dtype`.
 Array bindComposite(const Composite &composite, Operands operands, DType dtype);
 
+/// The result of `opcode` in `dtype`, if nothing records and the operands need no dispatch.
+std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype);
+
 /// Binds a `Constant`, whose spec has been checked. Every C++ number comes this way, so where
 /// there is no trace it skips the dispatch. No tape needs to know.
 Array constant(Scalar value, const Spec &spec, bool weak = false);

@@ -10,9 +10,13 @@ nb::handle numpy() {
   return module;
 }
 
-const Array *arrayIn(nb::handle object) {
+static nb::handle arrayType() {
   static const nb::handle type = nb::type<Array>();
-  return object.type().is(type) ? nb::inst_ptr<Array>(object) : nullptr;
+  return type;
+}
+
+const Array *arrayIn(nb::handle object) {
+  return object.type().is(arrayType()) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 
 static std::int64_t toInteger(nb::handle object, PyObject *onOverflow = PyExc_OverflowError) {
@@ -164,3 +168,14 @@ Device Placement::get() const {
 }
 
 } // namespace tnp::python
+
+nanobind::handle nanobind::detail::type_caster<tnp::Array>::from_cpp(tnp::Array &&array, rv_policy,
+                                                                     cleanup_list *) noexcept try {
+  object made = inst_alloc(tnp::python::arrayType());
+  new (inst_ptr<tnp::Array>(made)) tnp::Array(std::move(array));
+  inst_mark_ready(made);
+  return made.release();
+} catch (python_error &error) {
+  error.restore();
+  return {};
+}

@@ -106,6 +106,12 @@ struct Placement {
 
 } // namespace tnp::python
 
+/// A new array goes straight into its object, without nanobind's search for its type.
+template <> struct nanobind::detail::type_caster<tnp::Array> : type_caster_base<tnp::Array> {
+  using type_caster_base::from_cpp;
+  static handle from_cpp(tnp::Array &&array, rv_policy, cleanup_list *) noexcept;
+};
+
 /// Accepts any object as a `Type`, and calls it `Annotation` in signatures.
 #define TNP_ANY_OBJECT_CASTER(Type, Annotation)                                                    \
   template <> struct nanobind::detail::type_caster<tnp::python::Type> {                            \

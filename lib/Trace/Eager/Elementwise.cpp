@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <complex>
 
 namespace tnp::tracing::eager {
 namespace {
@@ -186,6 +187,46 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
   const runtime::BlockingSection running(size >= runtime::kLongWorkElements);
   if (size > 0)
     Launch(operands, result).run(primitive);
+}
+
+std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype) {
+  const Shape &shape = (operands[0]->is_weak() ? operands.back() : operands[0])->shape();
+  const std::int64_t size = core::elementCount(shape);
+  if (size == 0 || size >= runtime::kLongWorkElements)
+    return std::nullopt;
+
+  std::array<std::complex<double>, 2> numbers;
+  std::array<void *, 3> buffers{};
+  std::array<std::int64_t, 2 * buffers.size()> layout{size, 1, size, 1, size, 1};
+  std::uint32_t layoutClass = 1;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const Node &node = concreteNodeOf(*operands[index]);
+    std::int64_t &stride = layout[2 * index + 1];
+    if (node.device.is_gpu())
+      return std::nullopt;
+    if (node.spec.dtype == dtype && node.spec.shape == shape && isRowMajor(node)) {
+      buffers[index] = node.data;
+    } else if (node.weak && node.spec.shape.empty() &&
+               (node.spec.dtype == dtype || core::isInexact(dtype))) {
+      buffers[index] = &numbers[index];
+      core::storeScalar(&numbers[index], dtype, core::loadScalar(node.data, node.spec.dtype));
+      stride = shape.empty() ? 1 : 0;
+    } else {
+      return std::nullopt;
+    }
+    layoutClass = layoutClass * kStrideClasses.size() + stride;
+  }
+
+  // Only what has passed the type rule has a kernel.
+  const compiler::Executable *kernel = findKernel(
+      kernelKey(core::Arithmetic{opcode}, dtype, layoutClass * kStrideClasses.size() + 1, {}));
+  if (!kernel)
+    return std::nullopt;
+  Array result = allocateArray({shape, dtype});
+  buffers[operands.size()] = nodeOf(result).data;
+  runtime::prepareThread();
+  kernel->runKernel(buffers.data(), layout.data());
+  return result;
 }
 
 Array runComposite(const Composite &composite, Operands operands, DType dtype, Device device) {

@@ -3,10 +3,17 @@
 
 #include "Trace/Operands.h"
 
+#include <optional>
+
 namespace tnp::tracing::eager {
 
 /// Writes the elements of `result`, which may be a view of a new array.
 void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result);
+
+/// A shortcut for the commonest operation, in `dtype`: on short, contiguous arrays of one spec on
+/// the CPU, and numbers beside them. It gives nothing for others, or if the kernel is yet to be
+/// compiled.
+std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype);
 
 /// The result has `dtype`.
 Array runComposite(const Composite &composite, Operands operands, DType dtype, Device device);
