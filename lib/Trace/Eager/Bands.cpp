@@ -16,11 +16,10 @@ constexpr std::int64_t kNearBytes = 512 << 10, kFarBytes = 8 << 20;
 bool gainsByBands(const Array &terms) {
   const core::Dims &strides = nodeOf(terms).strides;
   const std::int64_t bytes = core::infoOf(terms.dtype()).bytes;
-  return !terms.device().is_gpu() &&
+  return terms.shape()[2] * bytes >= kConflictingBytes && strides[2] == 1 &&
+         terms.shape()[0] == 1 && terms.shape()[1] > 2 * kBandRows && !terms.device().is_gpu() &&
          terms.size() >
-             (strides[1] * bytes % kConflictingBytes == 0 ? kNearBytes : kFarBytes) / bytes &&
-         terms.shape()[0] == 1 && terms.shape()[1] > 2 * kBandRows && strides[2] == 1 &&
-         terms.shape()[2] * bytes >= kConflictingBytes;
+             (strides[1] * bytes % kConflictingBytes == 0 ? kNearBytes : kFarBytes) / bytes;
 }
 
 Array reduceBands(const core::Primitive &primitive, const Array *weights, const Array &terms,

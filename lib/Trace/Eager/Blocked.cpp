@@ -47,15 +47,16 @@ static const compiler::Executable *compile(KernelKey key, const core::Primitive 
 
 void runBlocked(const core::Primitive &primitive, Operands operands, const Array &result,
                 const Shape &resultShape) {
-  if (result.size() == 0)
+  std::int64_t largest = core::elementCount(result.shape());
+  if (largest == 0)
     return;
   detail::SmallVector<void *, 3> buffers;
   detail::SmallVector<std::int64_t, 18> layout;
   std::uint32_t layoutClass = 0;
-  std::int64_t largest = result.size();
+
   for (const Array *operand : operands) {
     const Node &node = nodeOf(*operand);
-    largest = std::max(largest, operand->size());
+    largest = std::max(largest, core::elementCount(node.spec.shape));
     buffers.push_back(node.data);
     layout.append(node.spec.shape);
     layout.append(node.strides);
