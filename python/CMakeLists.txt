@@ -22,6 +22,8 @@ file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings} Docstrings.inc)
 target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_core PRIVATE tnp::tnp)
+# See bindings/Unwinding.cpp.
+target_link_options(_core PRIVATE LINKER:--wrap=__gxx_personality_v0)
 tnp_precompile(_core <nanobind/nanobind.h>)
 target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)

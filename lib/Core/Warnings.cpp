@@ -3,7 +3,7 @@
 
 #include "tnp/settings.h"
 
-#include <iostream>
+#include <cstdio>
 #include <mutex>
 #include <utility>
 
@@ -24,7 +24,7 @@ void core::warn(std::string_view message) {
   if (handler)
     handler(message);
   else
-    std::cerr << "tnp: warning: " << message << '\n';
+    std::fprintf(stderr, "tnp: warning: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
 } // namespace tnp

@@ -43,8 +43,7 @@ Array importFromGpu(nb::handle x, int index);
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> operatorSlots();
 
-/// Once the interpreter exits, Python ends a daemon thread by unwinding it. Going on through tnp's
-/// frames would abort the process, so the thread waits for the end instead.
+/// What a daemon thread does in the place of being unwound as the interpreter exits.
 [[noreturn]] void waitForExit();
 
 /// Raises the exception in flight as a bound function would, and returns null.

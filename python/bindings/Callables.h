@@ -1,11 +1,9 @@
-// Python's callables as `std::function`s, and back. nanobind's own caster takes the GIL around each
-// call, which aborts the process if Python unwinds a daemon thread from there. tnp calls back only
-// while it has the GIL.
+// Python's callables as `std::function`s, and back. nanobind's own caster takes None for an empty
+// function. With this one, Python itself says what is not callable.
 #pragma once
 
 #include "Bindings.h"
 
-#include <cxxabi.h>
 #include <functional>
 #include <memory>
 
@@ -23,11 +21,7 @@ struct nanobind::detail::type_caster<std::function<Result(Ps...)>> {
       }
     });
     value = [callable](Ps... arguments) {
-      try {
-        return cast<Result>(handle(callable.get())(std::forward<Ps>(arguments)...));
-      } catch (const abi::__forced_unwind &) {
-        tnp::python::waitForExit();
-      }
+      return cast<Result>(handle(callable.get())(std::forward<Ps>(arguments)...));
     };
     return true;
   }

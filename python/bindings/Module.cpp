@@ -2,21 +2,8 @@
 #include "Bindings.h"
 
 #include <cxxabi.h>
-#include <unistd.h>
 
 namespace tnp::python {
-
-void waitForExit() {
-  while (true)
-    pause();
-}
-
-/// Such an unwinding is the one exception that leaves no pointer.
-static void stopUnwinding(const std::exception_ptr &thrown, void *) {
-  if (!thrown)
-    waitForExit();
-  std::rethrow_exception(thrown);
-}
 
 template <class E> static void translate(PyObject *type) {
   nb::register_exception_translator(
@@ -42,8 +29,7 @@ static void translateOSError(const std::exception_ptr &thrown, void *) {
 }
 
 PyObject *raiseCurrentException() noexcept {
-  if (!std::current_exception())
-    waitForExit();
+
   const nb::object rethrow =
       nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   return PyObject_CallNoArgs(rethrow.ptr());
@@ -51,6 +37,7 @@ PyObject *raiseCurrentException() noexcept {
 
 static void *releaseGil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
 
+/// Without a handler, the first frame to see a forced unwinding would be libtnp's.
 static void retakeGil(void *state) {
   try {
     if (state)
@@ -101,8 +88,6 @@ NB_MODULE(_core, module) {
       "There is no such device, or its driver has failed.";
   nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
       "A traced value was read, or was used after its trace had ended.";
-
-  nb::register_exception_translator(stopUnwinding);
 
   mainThread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));

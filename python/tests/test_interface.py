@@ -72,6 +72,10 @@ def test_generators_keep_their_class():
     assert type(state.spawn(1)[0]) is tnp.random.RandomState
 
 
+def test_a_stored_device_opens():
+    assert pickle.loads(b"ctnp._core\nDevice\n(V/device:CPU:0\ntR.") == tnp.Device("CPU")
+
+
 def test_functions_and_devices_pickle():
     for value in (tnp.sum, tnp.special.erf, tnp.linalg.inv, tnp.fft.fft, tnp.Device("CPU")):
         assert pickle.loads(pickle.dumps(value)) == value

@@ -16,6 +16,23 @@ DAEMON = """
     threading.Thread(target=work, daemon=True).start()
     assert started.wait(120)
 """
+# The daemon is in Python code that tnp has called when it wakes to find the interpreter ending.
+CALLED_BACK = """
+    import threading, time, sys
+    started = threading.Event()
+    def nap(*_, **__):
+        started.set()
+        while True:
+            time.sleep(0.001)
+    class Napping(bytearray):
+        __del__ = __index__ = nap
+    class Lingering:
+        def __del__(self, sleep=time.sleep):
+            sleep(0.1)
+    sys.modules["lingering"] = Lingering()
+    threading.Thread(target=lambda: {}, daemon=True).start()
+    assert started.wait(120)
+"""
 PROGRAMS = {
     "import": "",
     "arrays": """
@@ -48,6 +65,10 @@ PROGRAMS = {
     "daemon tracing": DAEMON.format("tnp.grad(lambda x: x * sum(range(10**5)))(1.0)"),
     "daemon converting": DAEMON.format("tnp.ones(2**16) + np.arange(2**16, dtype='>f8')"),
     "daemon compiling": DAEMON.format("tnp.function(lambda x: tnp.tanh(x) * x)(np.ones(size))"),
+    "daemon factorizing": DAEMON.format("tnp.linalg.eigh(np.ones((400, 400)))"),
+    "daemon in a traced function": CALLED_BACK.format("tnp.function(nap)(np.ones(3))"),
+    "daemon in a conversion": CALLED_BACK.format("tnp.reshape(np.ones(3), [Napping()])"),
+    "daemon in a finalizer": CALLED_BACK.format("tnp.asarray(np.frombuffer(Napping(8)))"),
 }
 
 

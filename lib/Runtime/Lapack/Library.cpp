@@ -44,6 +44,39 @@ void *loadWithSettings() {
   return handle;
 }
 
+/// Leases hold `inUse`. Whoever waits for it holds `entrance`, so that none can overtake.
+std::mutex entrance;
+std::shared_mutex inUse;
+constinit thread_local bool hasLease = false;
+
+/// Waits for the leases to end, and lets no other begin.
+void shutOut() {
+  entrance.lock();
+  inUse.lock();
+}
+
+/// The last handler to be registered runs first, so this must follow OpenBLAS's, which joins its
+/// threads.
+void guardFork() {
+  const auto letIn = [] {
+    inUse.unlock();
+    entrance.unlock();
+  };
+  const auto startOver = [] {
+    std::construct_at(&inUse);
+    std::construct_at(&entrance);
+  };
+  pthread_atfork(shutOut, letIn, startOver);
+}
+
+/// At exit OpenBLAS frees its buffers and joins its threads, whoever is using them. This runs just
+/// before, since libtnp was loaded first, and after the host's static destructors.
+[[gnu::destructor]] void guardExit() {
+  // A signal's handler may exit in the middle of a call.
+  if (!hasLease)
+    shutOut();
+}
+
 class Library {
 public:
   static Library &instance() {
@@ -62,13 +95,10 @@ public:
       reinterpret_cast<void (*)(int)>(find("openblas_set_num_threads"))(count);
   }
 
-  std::shared_mutex mutex;
-
 private:
   Library() {
     setThreads(1);
-    pthread_atfork([] { instance().mutex.lock(); }, [] { instance().mutex.unlock(); },
-                   [] { std::construct_at(&instance().mutex); });
+    guardFork();
   }
 
   /// A host that has loaded it keeps control of its threads.
@@ -83,16 +113,19 @@ private:
 Subroutine::Subroutine(const std::string &name) : address(Library::instance().find(name + '_')) {}
 
 Lease::Lease(int threads) {
-  Library &library = Library::instance();
+  const Library &library = Library::instance();
+  hasLease = true;
+  const std::scoped_lock entering(entrance);
   if (threads == 1) {
-    shared = std::shared_lock(library.mutex);
+    shared = std::shared_lock(inUse);
   } else {
-    alone = std::unique_lock(library.mutex);
+    alone = std::unique_lock(inUse);
     library.setThreads(threads);
   }
 }
 
 Lease::~Lease() {
+  hasLease = false;
   if (alone)
     Library::instance().setThreads(1);
 }

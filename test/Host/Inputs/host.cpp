@@ -7,6 +7,8 @@
 
 int main(int, char **argv) {
   using tnp::Array;
+  // Then only the end of the program flushes it, which tnp must not prevent.
+  std::ios::sync_with_stdio(false);
   const auto sumOfSquares = [](const Array &x) {
     return tnp::sum(tnp::vectorized_map([](const Array &row) { return row * row; }, x));
   };

@@ -55,14 +55,52 @@ static bool forkAfterWork() {
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
+/// Each call has a new size, so it compiles.
+static void compile() {
+  static std::atomic<int> size = 0;
+  tnp::function(tnp::grad(energy))(tnp::ones(++size));
+}
+
+/// Large enough for LAPACK to use its own threads.
+static void factorize() { tnp::linalg::inv(tnp::eye(1000)); }
+
+static bool lingers = false;
+
+/// A handler that is registered this late runs once all libraries have been finalized.
+[[gnu::destructor]] static void giveThreadsTimeToCrash() {
+  if (lingers)
+    on_exit([](int, void *) { usleep(300'000); }, nullptr);
+}
+
 static bool exitDuringWork() {
-  static std::atomic<bool> started = false;
-  std::thread([] {
-    for (const auto f = tnp::function(energy);; started = true)
-      f(tnp::ones(1 << 20));
-  }).detach();
-  while (!started)
-    std::this_thread::yield();
+  lingers = true;
+  for (void (*const job)() : {+[] { works(); }, compile, factorize}) {
+    job();
+    std::thread([job] {
+      while (true)
+        job();
+    }).detach();
+  }
+  return true;
+}
+
+/// From the destructors of objects that were made before tnp's first use.
+static bool workDuringExit() {
+  struct Worker {
+    ~Worker() {
+      compile();
+      factorize();
+      const Array numbers = tnp::arange(100);
+      if (!works() || !tnp::all(tnp::sort(tnp::flip(numbers)) == numbers))
+        _exit(1);
+    }
+  };
+  static const Worker atExit;
+  std::jthread([] {
+    static thread_local const Worker atThreadEnd;
+    const Worker now;
+  }).join();
+  const Worker now;
   return true;
 }
 
@@ -107,8 +145,9 @@ static bool churn() {
 /// A plugin's host calls this.
 extern "C" [[gnu::visibility("default")]] int trial(const char *name) {
   const std::map<std::string_view, bool (*)()> trials{
-      {"threads", manyThreads}, {"fork", forkAfterWork},     {"exit", exitDuringWork},
-      {"cap", memoryCap},       {"throw", throwWhileTraced}, {"churn", churn}};
+      {"threads", manyThreads}, {"fork", forkAfterWork}, {"exit", exitDuringWork},
+      {"late", workDuringExit}, {"cap", memoryCap},      {"throw", throwWhileTraced},
+      {"churn", churn}};
   return trials.at(name)() && works() ? 0 : 1;
 }
 
