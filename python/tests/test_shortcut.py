@@ -16,8 +16,9 @@ def outcome(function, *operands):
         result = function(*operands)
     except (OverflowError, TypeError, ValueError) as error:
         return type(error), str(error)
-    # Adding an int8 shows whether the result is weak.
-    return result.dtype, result.shape, np.asarray(result).tobytes(), tnp.result_type(result, "int8")
+    # A weak result would take on the narrowest dtype of its kind.
+    promoted = [tnp.result_type(result, narrow) for narrow in ("int8", "float16", "complex64")]
+    return result.dtype, result.shape, np.asarray(result).tobytes(), promoted
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -56,6 +56,7 @@ static Array regroup(const Array &x, const Dims &first, const Dims &second, cons
 
 /// `x` with three axes: those before `begin`, those up to `end`, and the rest.
 static Array aroundRun(const Array &x, std::int64_t begin, std::int64_t end) {
+  // Listing the axes would add a fifteenth to the reduction of a short vector.
   if (x.ndim() == 1 && end > begin)
     return makeView(x, {1, x.shape()[0], 1}, {1, nodeOf(x).strides[0], 1});
   return regroup(x, core::range(0, begin), core::range(begin, end), core::range(end, x.ndim()));

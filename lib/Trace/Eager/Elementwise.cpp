@@ -31,6 +31,14 @@ constexpr auto kStrideClasses =
 /// Across fewer elements than this, transposing tiles gains nothing.
 constexpr std::int64_t kLeastTransposedExtent = 8;
 
+/// Tells apart the kernels of one function and dtype. `classOf(buffer)` indexes `kStrideClasses`.
+std::uint32_t numberLayout(std::size_t rank, std::size_t buffers, const auto &classOf) {
+  std::uint32_t number = rank;
+  for (std::size_t buffer = 0; buffer < buffers; ++buffer)
+    number = number * kStrideClasses.size() + classOf(buffer);
+  return number;
+}
+
 class Launch {
 public:
   Launch(Operands operands, const Array &result)
@@ -135,9 +143,8 @@ private:
   }
 
   const compiler::Executable *kernelFor(const auto &function, std::optional<DType> as) const {
-    std::uint32_t layoutClass = kernelRank();
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      layoutClass = layoutClass * kStrideClasses.size() + classOf(buffer);
+    const std::uint32_t layoutClass =
+        numberLayout(kernelRank(), count, [&](std::size_t buffer) { return classOf(buffer); });
     const KernelKey key =
         kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass, device);
     const compiler::Executable *kernel = findKernel(key);
@@ -198,10 +205,10 @@ std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype
   std::array<std::complex<double>, 2> numbers;
   std::array<void *, 3> buffers{};
   std::array<std::int64_t, 2 * buffers.size()> layout{size, 1, size, 1, size, 1};
-  std::uint32_t layoutClass = 1;
+  const auto strideOf = [&](std::size_t buffer) -> auto & { return layout[2 * buffer + 1]; };
   for (std::size_t index = 0; index < operands.size(); ++index) {
     const Node &node = concreteNodeOf(*operands[index]);
-    std::int64_t &stride = layout[2 * index + 1];
+    // A scope may have placed the operation on the CPU all the same.
     if (node.device.is_gpu())
       return std::nullopt;
     if (node.spec.dtype == dtype && node.spec.shape == shape && isRowMajor(node)) {
@@ -210,16 +217,15 @@ std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype
                (node.spec.dtype == dtype || core::isInexact(dtype))) {
       buffers[index] = &numbers[index];
       core::storeScalar(&numbers[index], dtype, core::loadScalar(node.data, node.spec.dtype));
-      stride = shape.empty() ? 1 : 0;
+      strideOf(index) = shape.empty() ? 1 : 0;
     } else {
       return std::nullopt;
     }
-    layoutClass = layoutClass * kStrideClasses.size() + stride;
   }
 
   // Only what has passed the type rule has a kernel.
-  const compiler::Executable *kernel = findKernel(
-      kernelKey(core::Arithmetic{opcode}, dtype, layoutClass * kStrideClasses.size() + 1, {}));
+  const compiler::Executable *kernel = findKernel(kernelKey(
+      core::Arithmetic{opcode}, dtype, numberLayout(1, operands.size() + 1, strideOf), {}));
   if (!kernel)
     return std::nullopt;
   Array result = allocateArray({shape, dtype});
