@@ -1,11 +1,11 @@
 // Routes warnings to the host's handler.
 #include "Core/Warnings.h"
 
+#include "Core/Fork.h"
 #include "tnp/settings.h"
 
 #include <cstdio>
 #include <mutex>
-#include <utility>
 
 namespace tnp {
 
@@ -13,14 +13,15 @@ static std::mutex handlerMutex;
 static std::function<void(std::string_view)> currentHandler;
 
 void set_warning_handler(std::function<void(std::string_view)> handler) {
-  const std::scoped_lock lock(handlerMutex);
-  currentHandler = std::move(handler);
+  const core::ForkSafeLock lock(handlerMutex);
+  currentHandler.swap(handler);
 }
 
 void core::warn(std::string_view message) {
-  std::unique_lock lock(handlerMutex);
-  const auto handler = currentHandler;
-  lock.unlock();
+  const auto handler = [] {
+    const ForkSafeLock lock(handlerMutex);
+    return currentHandler;
+  }();
   if (handler)
     handler(message);
   else

@@ -1,8 +1,8 @@
 // ORC's linker, with a library for each executable and one for the runtime.
 #include "Jit/Loader.h"
 
+#include "Core/Fork.h"
 #include "Core/Text.h"
-#include "Jit/ForkGuard.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
@@ -54,8 +54,7 @@ public:
     orc::JITDylib &library = createLibrary();
     Executable executable;
     executable.code.reset(&library, [this](orc::JITDylib *unused) {
-      const auto forkDelay = delayFork();
-      const std::scoped_lock lock(mutex);
+      const core::ForkSafeLock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
       session.getSymbolStringPool()->clearDeadEntries();
     });
@@ -157,7 +156,7 @@ private:
 } // namespace
 
 Executable load(const Objects &objects, Device device) {
-  const auto forkDelay = delayFork();
+  const core::ForkDelay forkDelay;
   return Linker::instance().load(objects, device);
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "Codegen/Pipelines.h"
+#include "Core/Fork.h"
 #include "Core/Program.h"
-#include "Jit/ForkGuard.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -37,7 +37,7 @@ public:
 private:
   void dump(llvm::StringRef stage, mlir::PassManager &passes);
 
-  std::shared_lock<std::shared_mutex> forkDelay = delayFork();
+  core::ForkDelay forkDelay;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::string name, diagnostics;

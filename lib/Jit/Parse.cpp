@@ -2,8 +2,8 @@
 #include "Jit/Parse.h"
 
 #include "Codegen/Pipelines.h"
+#include "Core/Fork.h"
 #include "Core/Text.h"
-#include "Jit/ForkGuard.h"
 #include "NDArray/IR/NDArray.h"
 #include "NDArray/IR/Programs.h"
 #include "NDArray/IR/Types.h"
@@ -29,7 +29,7 @@ static LogicalResult verifyTraced(func::FuncOp function) {
 }
 
 core::Program parseProgram(const std::string &path, const std::string &name) {
-  const auto forkDelay = delayFork();
+  const core::ForkDelay forkDelay;
   DialectRegistry registry;
   codegen::registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);

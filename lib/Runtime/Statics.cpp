@@ -6,6 +6,7 @@
 // flushes the host's `std::cout`.
 #include <memory>
 #include <pthread.h>
+#include <utility>
 
 namespace tnp::runtime {
 
@@ -25,6 +26,12 @@ int destroyLast(Destructor *destroy, void *object, void *) {
   static const pthread_key_t latest = [] {
     pthread_key_t key{};
     pthread_key_create(&key, [](void *next) {
+      // The host's own keys get the first round.
+      static constinit thread_local bool hasWaited = false;
+      if (!std::exchange(hasWaited, true)) {
+        pthread_setspecific(latest, next);
+        return;
+      }
       while (const std::unique_ptr<Request> request{static_cast<Request *>(next)}) {
         request->destroy(request->object);
         next = request->earlier;

@@ -1,6 +1,7 @@
 // Keeps the results of transformations, so that a loop enters MLIR once.
 #pragma once
 
+#include "Core/Fork.h"
 #include "Runtime/Blocking.h"
 
 #include <list>
@@ -34,7 +35,7 @@ private:
   using Entries = std::list<std::pair<std::string, std::shared_ptr<const T>>>;
 
   std::shared_ptr<const T> find(std::string_view key) {
-    const std::scoped_lock lock(mutex);
+    const core::ForkSafeLock lock(mutex);
     const auto found = index.find(key);
     if (found == index.end())
       return nullptr;
@@ -43,12 +44,14 @@ private:
   }
 
   std::shared_ptr<const T> insert(std::string key, std::shared_ptr<const T> value) {
-    const std::scoped_lock lock(mutex);
+    // Destroying an entry can run user code, so that waits until the lock is free.
+    Entries dropped;
+    const core::ForkSafeLock lock(mutex);
     if (index.contains(key))
       return value;
     for (keyBytes += key.size();
          (keyBytes > kMostKeyBytes || entries.size() >= MostEntries) && !entries.empty();
-         entries.pop_back()) {
+         dropped.splice(dropped.end(), entries, std::prev(entries.end()))) {
       keyBytes -= entries.back().first.size();
       index.erase(entries.back().first);
     }

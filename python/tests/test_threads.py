@@ -78,6 +78,29 @@ def test_many_threads_trace_once():
     assert run_program(program) == "1\n"
 
 
+def test_a_child_traces_what_a_thread_of_its_parent_was_tracing():
+    program = """
+        import os, signal, threading
+        tracing, forked = threading.Event(), threading.Event()
+
+        @tnp.function
+        def f(x):
+            if threading.current_thread() is not threading.main_thread():
+                tracing.set()
+                forked.wait()
+            return x * 2
+
+        threading.Thread(target=f, args=[tnp.ones(())]).start()
+        tracing.wait()
+        if os.fork() == 0:
+            signal.alarm(120)
+            os._exit(int(f(tnp.ones(()))))
+        forked.set()
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run_program(program, PYTHONWARNINGS="ignore::DeprecationWarning") == "2\n"
+
+
 def test_a_tape_belongs_to_its_thread():
     x, results = tnp.ones(2), []
     with tnp.GradientTape() as tape:

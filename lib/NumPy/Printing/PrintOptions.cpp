@@ -1,4 +1,5 @@
 // Checks and keeps the options of printing.
+#include "Core/Fork.h"
 #include "Core/Text.h"
 #include "tnp/printing.h"
 
@@ -47,7 +48,7 @@ void set_printoptions(const PrintOptions &options) {
   requireOneOf("sign", options.sign, {"-", "+", " "});
   requireOneOf("floatmode", options.floatmode, {"fixed", "unique", "maxprec", "maxprec_equal"});
 
-  const std::scoped_lock lock(optionsMutex);
+  const core::ForkSafeLock lock(optionsMutex);
   const auto update = [&](auto... members) {
     ((currentOptions().*members = options.*members ? options.*members : currentOptions().*members),
      ...);
@@ -58,7 +59,7 @@ void set_printoptions(const PrintOptions &options) {
 }
 
 PrintOptions get_printoptions() {
-  const std::scoped_lock lock(optionsMutex);
+  const core::ForkSafeLock lock(optionsMutex);
   return currentOptions();
 }
 

@@ -6,8 +6,10 @@
 #include "tnp/error.h"
 #include "tnp/settings.h"
 
+#include <chrono>
 #include <dlfcn.h>
-#include <pthread.h>
+#include <optional>
+#include <thread>
 #include <unistd.h>
 #include <vector>
 
@@ -49,32 +51,22 @@ std::mutex entrance;
 std::shared_mutex inUse;
 constinit thread_local bool hasLease = false;
 
-/// Waits for the leases to end, and lets no other begin.
-void shutOut() {
-  entrance.lock();
-  inUse.lock();
-}
+/// A process that is still there this long into its exit is waiting for one of its threads.
+constexpr std::chrono::seconds kExitTime{2};
+/// Until then, only the thread that exits may call the library.
+std::optional<std::chrono::steady_clock::time_point> closedUntil;
+constinit thread_local bool isExiting = false;
 
-/// The last handler to be registered runs first, so this must follow OpenBLAS's, which joins its
-/// threads.
-void guardFork() {
-  const auto letIn = [] {
-    inUse.unlock();
-    entrance.unlock();
-  };
-  const auto startOver = [] {
-    std::construct_at(&inUse);
-    std::construct_at(&entrance);
-  };
-  pthread_atfork(shutOut, letIn, startOver);
-}
-
-/// At exit OpenBLAS frees its buffers and joins its threads, whoever is using them. This runs just
-/// before, since libtnp was loaded first, and after the host's static destructors.
-[[gnu::destructor]] void guardExit() {
-  // A signal's handler may exit in the middle of a call.
-  if (!hasLease)
-    shutOut();
+/// At exit OpenBLAS frees its buffers and joins its threads, whoever is using them. This runs
+/// before, since libtnp was loaded first.
+[[gnu::destructor]] void closeForExit() {
+  // A signal's handler that exits in the middle of a call would wait for itself.
+  if (hasLease)
+    return;
+  const std::scoped_lock entering(entrance);
+  const std::scoped_lock alone(inUse);
+  closedUntil = std::chrono::steady_clock::now() + kExitTime;
+  isExiting = true;
 }
 
 class Library {
@@ -98,7 +90,8 @@ public:
 private:
   Library() {
     setThreads(1);
-    guardFork();
+    // Its handler joins its threads.
+    core::delayForkHandlers();
   }
 
   /// A host that has loaded it keeps control of its threads.
@@ -108,14 +101,26 @@ private:
   const std::string prefix = dlsym(handle, "scipy_dgetrf_") ? "scipy_" : "";
 };
 
+/// A fork that waits for the load lacks OpenBLAS's handler, so it must come before the first call.
+const Library &loadBetweenForks() {
+  const core::ForkDelay loading;
+  return Library::instance();
+}
+
 } // namespace
 
 Subroutine::Subroutine(const std::string &name) : address(Library::instance().find(name + '_')) {}
 
 Lease::Lease(int threads) {
-  const Library &library = Library::instance();
+  const Library &library = loadBetweenForks();
+  forkDelay.emplace();
   hasLease = true;
-  const std::scoped_lock entering(entrance);
+  std::unique_lock entering(entrance);
+  if (closedUntil && !isExiting) {
+    entering.unlock();
+    std::this_thread::sleep_until(*closedUntil);
+    entering.lock();
+  }
   if (threads == 1) {
     shared = std::shared_lock(inUse);
   } else {

@@ -1,7 +1,10 @@
 // OpenBLAS, which is loaded on first use, and its threads.
 #pragma once
 
+#include "Core/Fork.h"
+
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <string>
 #include <type_traits>
@@ -43,6 +46,7 @@ public:
   ~Lease();
 
 private:
+  std::optional<core::ForkDelay> forkDelay;
   std::shared_lock<std::shared_mutex> shared;
   std::unique_lock<std::shared_mutex> alone;
 };

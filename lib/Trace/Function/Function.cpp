@@ -1,6 +1,7 @@
 // A function's table of specializations, by signature.
 #include "tnp/function.h"
 
+#include "Core/Fork.h"
 #include "Core/Text.h"
 #include "Core/Warnings.h"
 #include "Runtime/Blocking.h"
@@ -111,6 +112,17 @@ private:
     return std::nullopt;
   }
 
+  /// The threads that held the locks are gone, and may have left the table half changed.
+  void recoverInChild() {
+    if (!tableMutex.try_lock()) {
+      std::construct_at(&table);
+      std::construct_at(&latest);
+      recent = nullptr;
+    }
+    std::construct_at(&tableMutex);
+    std::construct_at(&tracingMutex);
+  }
+
   std::mutex tracingMutex, tableMutex;
   Table table;
   /// What was found last. Most calls repeat it, and need no hash.
@@ -118,6 +130,7 @@ private:
   std::optional<Signature> latest;
   std::int64_t retraces = 0;
   std::uint64_t uses = 0;
+  core::ForkRepair repair{[this] { recoverInChild(); }};
 };
 
 TraceCache::TraceCache(FunctionOptions options)

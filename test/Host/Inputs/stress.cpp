@@ -13,6 +13,9 @@
 
 using tnp::Array;
 
+/// It only turns a hang into a failure.
+constexpr int kSecondsToHang = 120;
+
 static Array energy(const Array &x) { return tnp::sum(x * x); }
 
 /// Large enough for the workers to join in.
@@ -64,6 +67,33 @@ static void compile() {
 /// Large enough for LAPACK to use its own threads.
 static void factorize() { tnp::linalg::inv(tnp::eye(1000)); }
 
+/// The child does each job itself, though the threads that were at it are gone.
+static bool forkDuringWork() {
+  const auto shared = tnp::function(energy);
+  const Array x = tnp::ones(3);
+  const auto survives = [](int forks, const auto &job) {
+    std::array<std::jthread, 4> threads;
+    for (std::jthread &thread : threads)
+      thread = std::jthread([&](const std::stop_token &stop) {
+        while (!stop.stop_requested())
+          job();
+      });
+    for (int status = 0; forks-- > 0;) {
+      usleep(1000);
+      if (fork() == 0) {
+        alarm(kSecondsToHang);
+        job();
+        _exit(0);
+      }
+      if (wait(&status) < 0 || status != 0)
+        return false;
+    }
+    return true;
+  };
+  return survives(3, factorize) && survives(3, compile) && survives(40, [&] { shared(x); }) &&
+         survives(40, [&] { tnp::grad(energy)(x); }) && survives(40, tnp::get_printoptions);
+}
+
 static bool lingers = false;
 
 /// A handler that is registered this late runs once all libraries have been finalized.
@@ -99,6 +129,9 @@ static bool workDuringExit() {
   std::jthread([] {
     static thread_local const Worker atThreadEnd;
     const Worker now;
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void *) { const Worker withTheKey; });
+    pthread_setspecific(key, &atThreadEnd);
   }).join();
   const Worker now;
   return true;
@@ -145,9 +178,9 @@ static bool churn() {
 /// A plugin's host calls this.
 extern "C" [[gnu::visibility("default")]] int trial(const char *name) {
   const std::map<std::string_view, bool (*)()> trials{
-      {"threads", manyThreads}, {"fork", forkAfterWork}, {"exit", exitDuringWork},
-      {"late", workDuringExit}, {"cap", memoryCap},      {"throw", throwWhileTraced},
-      {"churn", churn}};
+      {"threads", manyThreads},    {"fork", forkAfterWork}, {"exit", exitDuringWork},
+      {"late", workDuringExit},    {"cap", memoryCap},      {"forks", forkDuringWork},
+      {"throw", throwWhileTraced}, {"churn", churn}};
   return trials.at(name)() && works() ? 0 : 1;
 }
 
