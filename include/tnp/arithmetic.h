@@ -1,7 +1,7 @@
 // Elementwise functions that are short formulas. Operands promote and broadcast as in NumPy 2.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/detail/operators.h"
 
 #include <optional>
 #include <utility>
@@ -11,7 +11,7 @@ namespace tnp {
 /// `+x`
 TNP_API Array positive(const Array &x);
 /// `positive(x)`
-inline Array operator+(const Array &x) { return positive(x); }
+inline Array operator+(const Array &x) { return detail::as_operator<positive>(x); }
 /// The magnitude of a real `x`, as a float.
 TNP_API Array fabs(const Array &x);
 /// `1 / x`, in the dtype of `x`. An integer other than 1 and -1 gives 0.

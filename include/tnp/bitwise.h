@@ -1,7 +1,7 @@
 // Functions on the bits of bools and integers.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/detail/operators.h"
 
 #include <optional>
 #include <string_view>
@@ -23,10 +23,16 @@ TNP_API Array invert(const Array &x);
 
 /// The operators are the functions above. Shifts have none, since `<<` prints.
 /// @{
-inline Array operator&(const Array &a, const Array &b) { return bitwise_and(a, b); }
-inline Array operator|(const Array &a, const Array &b) { return bitwise_or(a, b); }
-inline Array operator^(const Array &a, const Array &b) { return bitwise_xor(a, b); }
-inline Array operator~(const Array &x) { return invert(x); }
+inline Array operator&(const Array &a, const Array &b) {
+  return detail::as_operator<bitwise_and>(a, b);
+}
+inline Array operator|(const Array &a, const Array &b) {
+  return detail::as_operator<bitwise_or>(a, b);
+}
+inline Array operator^(const Array &a, const Array &b) {
+  return detail::as_operator<bitwise_xor>(a, b);
+}
+inline Array operator~(const Array &x) { return detail::as_operator<invert>(x); }
 inline Array &operator&=(Array &a, const Array &b) { return a = a & b; }
 inline Array &operator|=(Array &a, const Array &b) { return a = a | b; }
 inline Array &operator^=(Array &a, const Array &b) { return a = a ^ b; }

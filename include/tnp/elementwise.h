@@ -1,7 +1,7 @@
 // Functions of one element at a time. Operands promote and broadcast as in NumPy 2.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/detail/operators.h"
 
 namespace tnp {
 
@@ -51,20 +51,37 @@ TNP_API Array logical_not(const Array &x);
 /// `x` where `condition` holds, and `y` elsewhere.
 TNP_API Array where(const Array &condition, const Array &x, const Array &y);
 
-/// The operators are the functions above. `a += b` rebinds `a`.
+/// The operators are the functions above, but weak operands give a weak result. `a += b` rebinds
+/// `a`.
 /// @{
-inline Array operator-(const Array &x) { return negative(x); }
-inline Array operator+(const Array &a, const Array &b) { return add(a, b); }
-inline Array operator-(const Array &a, const Array &b) { return subtract(a, b); }
-inline Array operator*(const Array &a, const Array &b) { return multiply(a, b); }
-inline Array operator/(const Array &a, const Array &b) { return divide(a, b); }
-inline Array operator%(const Array &a, const Array &b) { return remainder(a, b); }
-inline Array operator==(const Array &a, const Array &b) { return equal(a, b); }
-inline Array operator!=(const Array &a, const Array &b) { return not_equal(a, b); }
-inline Array operator<(const Array &a, const Array &b) { return less(a, b); }
-inline Array operator<=(const Array &a, const Array &b) { return less_equal(a, b); }
-inline Array operator>(const Array &a, const Array &b) { return greater(a, b); }
-inline Array operator>=(const Array &a, const Array &b) { return greater_equal(a, b); }
+inline Array operator-(const Array &x) { return detail::as_operator<negative>(x); }
+inline Array operator+(const Array &a, const Array &b) {
+  return detail::as_additive_operator<add>(a, b);
+}
+inline Array operator-(const Array &a, const Array &b) {
+  return detail::as_additive_operator<subtract>(a, b);
+}
+inline Array operator*(const Array &a, const Array &b) {
+  return detail::as_operator<multiply>(a, b);
+}
+inline Array operator/(const Array &a, const Array &b) { return detail::as_operator<divide>(a, b); }
+inline Array operator%(const Array &a, const Array &b) {
+  return detail::as_operator<remainder>(a, b);
+}
+inline Array operator==(const Array &a, const Array &b) { return detail::as_operator<equal>(a, b); }
+inline Array operator!=(const Array &a, const Array &b) {
+  return detail::as_operator<not_equal>(a, b);
+}
+inline Array operator<(const Array &a, const Array &b) { return detail::as_operator<less>(a, b); }
+inline Array operator<=(const Array &a, const Array &b) {
+  return detail::as_operator<less_equal>(a, b);
+}
+inline Array operator>(const Array &a, const Array &b) {
+  return detail::as_operator<greater>(a, b);
+}
+inline Array operator>=(const Array &a, const Array &b) {
+  return detail::as_operator<greater_equal>(a, b);
+}
 inline Array &operator+=(Array &a, const Array &b) { return a = a + b; }
 inline Array &operator-=(Array &a, const Array &b) { return a = a - b; }
 inline Array &operator*=(Array &a, const Array &b) { return a = a * b; }

@@ -45,6 +45,8 @@ NumPyPromotion::~NumPyPromotion() { --overrides; }
 
 std::string_view promotionMode() { return kModes[currentMode()]; }
 
+bool functionsKeepWeakness() { return currentMode() != Legacy; }
+
 DType literalDType(DType dtype) {
   if (currentSettings() % 2 == 0)
     return dtype;

@@ -18,6 +18,9 @@ std::optional<WeakDType> promote(WeakDType a, WeakDType b);
 /// What a literal of `dtype` becomes when it meets no array.
 DType literalDType(DType dtype);
 
+/// Whether a function of weak operands gives a weak result, as in JAX. In NumPy it never does.
+bool functionsKeepWeakness();
+
 /// While it lives, the calling thread promotes as NumPy does, whatever the settings are. So a long
 /// formula of tnp's own means the same in every mode.
 class NumPyPromotion {

@@ -33,6 +33,9 @@ Arrays detail::while_loop(const std::function<Array(Arrays)> &holds, const FlatF
 Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &body, Arrays initial) {
   constexpr std::string_view kName = "fori_loop";
   const auto boundOf = [&](const Array &given) {
+    if (given.dtype() == uint64)
+      requireRange(given.view(int64), 0, core::highest(int64).as<std::int64_t>(),
+                   abi::ErrorKind::Overflow, "fori_loop: a bound does not fit the index, an int64");
     const Array bound = integersOf(kName, scalarOf(kName, "a bound", given));
     return bound.is_weak() ? bound : tracing::alias(bound, /*weak=*/true);
   };

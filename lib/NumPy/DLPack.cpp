@@ -3,6 +3,7 @@
 
 #include "NumPy/Library.h"
 #include "Trace/Sharing.h"
+#include "tnp/detail/conversions.h"
 
 #include <dlpack/dlpack.h>
 
@@ -69,6 +70,7 @@ std::intptr_t dlpack_stream(Device device) {
 }
 
 DLManagedTensor *to_dlpack(const Array &a, std::intptr_t stream) {
+  detail::require_no_gradient(a, "to_dlpack");
   struct Export {
     std::shared_ptr<const Array> array;
     Shape shape, strides;

@@ -14,7 +14,10 @@ inline const Array *prepare(std::string_view function, const Array &x, const Spe
   return x.spec() == spec ? &x : &(conformed = conform(function, x, spec));
 }
 
-/// Arithmetic on a weak array is weak.
+/// The shape of an elementwise result. Whoever sums into a default `Array` takes it for zero, as
+/// `double{}` is, and would get an empty result without a word.
+Shape broadcastOperands(std::string_view function, tracing::Operands operands);
+
 inline Array unary(Opcode opcode, const Array &x, DType dtype) {
   if (!x.is_weak())
     if (std::optional<Array> result = tracing::bindFlat(opcode, std::array{&x}, dtype))
@@ -22,15 +25,15 @@ inline Array unary(Opcode opcode, const Array &x, DType dtype) {
   return bindAll(Arithmetic{opcode},
                  std::array{prepare(core::infoOf(opcode).name, x,
                                     {x.shape(), x.is_weak() ? core::literalDType(dtype) : dtype})},
-                 x.is_weak());
+                 x.is_weak() && core::functionsKeepWeakness());
 }
 
 /// Brings both operands to `dtype` and to one shape, and applies `primitive`.
 inline Array binary(std::string_view function, const core::Primitive &primitive, const Array &a,
                     const Array &b, core::WeakDType type) {
-  const Spec spec{broadcastShapes(function, a.shape(), b.shape()), type.dtype};
+  const Spec spec{broadcastOperands(function, std::array{&a, &b}), type.dtype};
   return bindAll(primitive, std::array{prepare(function, a, spec), prepare(function, b, spec)},
-                 type.weak);
+                 type.weak && core::functionsKeepWeakness());
 }
 
 /// The same, in the dtype that `lift` makes of the operands' common one.
@@ -73,8 +76,7 @@ Array composite(std::string_view function, DType dtype, DType result, const Each
     }(std::index_sequence_for<Each...>());
     return widens && value.dtype() == float32 ? value.astype(given) : value;
   }};
-  Spec spec{{}, dtype};
-  ((spec.shape = broadcastShapes(function, spec.shape, operands.shape())), ...);
+  const Spec spec{broadcastOperands(function, std::array{&operands...}), dtype};
   return tracing::bindComposite(kComposite, std::array{prepare(function, operands, spec)...},
                                 result);
 }

@@ -10,44 +10,63 @@ namespace tnp {
 
 using namespace numpy;
 
+using detail::Calls;
+
+/// `f` on each row of `arguments`, one after another, stacked.
+static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments) {
+  std::vector<Arrays> columns;
+  for (std::int64_t i = 0; i < arguments[0].shape()[0]; ++i) {
+    const Arrays row = f(tree::map([&](const Array &x) { return x(i); }, arguments));
+    if (i > 0 && row.size() != columns.size())
+      fail<ValueError>("vectorize: the function gave ", columns.size(), " results, and then ",
+                       row.size());
+    columns.resize(row.size());
+    for (std::size_t result = 0; result < row.size(); ++result)
+      columns[result].push_back(row[result]);
+  }
+  Arrays results;
+  for (const Arrays &column : columns)
+    results.push_back(stack(column));
+  return results;
+}
+
+/// The same by a map, unless `f` reads values that are known.
+static Arrays mapIfPossible(const detail::FlatFunction &f, const Arrays &arguments) {
+  try {
+    return detail::map_rows(f, arguments);
+  } catch (const TracerError &) {
+    const auto isKnown = [](const Array &x) { return tracing::knownValueOf(x).has_value(); };
+    if (arguments[0].shape()[0] == 0 || !std::ranges::all_of(arguments, isKnown))
+      throw;
+    return callInTurn(f, arguments);
+  }
+}
+
 /// `f` on each element of `batch`, which is how the shape of each argument starts.
-static Arrays mapOver(const detail::FlatFunction &f, Arrays arguments, const Shape &batch) {
+static Arrays mapOver(const detail::FlatFunction &f, Arrays arguments, const Shape &batch,
+                      Calls calls) {
   const std::int64_t count = core::elementCount(batch);
   for (Array &x : arguments)
     x = x.reshape(core::concat(count, Shape(x.shape().begin() + batch.size(), x.shape().end())));
-  Arrays results;
-  try {
-    results = detail::map_rows(f, arguments);
-  } catch (const TracerError &) {
-    if (count == 0 || !std::ranges::all_of(arguments, [](const Array &x) {
-          return tracing::knownValueOf(x).has_value();
-        }))
-      throw;
-    std::vector<Arrays> columns;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Arrays row = f(tree::map([&](const Array &x) { return x(i); }, arguments));
-      if (i > 0 && row.size() != columns.size())
-        fail<ValueError>("vectorize: the function gave ", columns.size(), " results, and then ",
-                         row.size());
-      columns.resize(row.size());
-      for (std::size_t result = 0; result < row.size(); ++result)
-        columns[result].push_back(row[result]);
-    }
-    for (const Arrays &column : columns)
-      results.push_back(stack(column));
-  }
+  Arrays results =
+      calls == Calls::in_turn && count > 0 ? callInTurn(f, arguments) : mapIfPossible(f, arguments);
   for (Array &y : results)
     y = y.reshape(core::concat(batch, Shape(y.shape().begin() + 1, y.shape().end())));
   return results;
 }
 
-Array apply_along_axis(const ArrayFunction &func1d, std::int64_t axis, const Array &arr) {
+Array detail::apply_to_vectors(const ArrayFunction &f, std::int64_t axis, const Array &arr,
+                               Calls calls) {
   axis = normalizeAxis("apply_along_axis", axis, arr.ndim());
   const Shape batch = core::pick(arr.shape(), core::otherAxes(axis, arr.ndim()));
-  const Array mapped = mapOver([&](const Arrays &row) { return Arrays{func1d(row[0])}; },
-                               {moveaxis(arr, axis, -1)}, batch)[0];
+  const Array mapped = mapOver([&](const Arrays &row) { return Arrays{f(row[0])}; },
+                               {moveaxis(arr, axis, -1)}, batch, calls)[0];
   const std::int64_t made = mapped.ndim() - core::rankOf(batch);
   return moveaxis(mapped, Axes(core::range(-made, 0)), Axes(core::range(axis, axis + made)));
+}
+
+Array apply_along_axis(const ArrayFunction &func1d, std::int64_t axis, const Array &arr) {
+  return detail::apply_to_vectors(func1d, axis, arr, Calls::mapped);
 }
 
 Array apply_over_axes(const std::function<Array(const Array &, std::int64_t)> &func, const Array &a,
@@ -66,25 +85,6 @@ Array apply_over_axes(const std::function<Array(const Array &, std::int64_t)> &f
 Array fromfunction(const std::function<Array(std::vector<Array>)> &function, const Shape &shape,
                    DType dtype) {
   return function(unstack(indices(shape, dtype)));
-}
-
-Array piecewise(const Array &x, const std::vector<Array> &condlist,
-                const std::vector<ArrayFunction> &funclist) {
-  if (funclist.size() != condlist.size() && funclist.size() != condlist.size() + 1)
-    fail<ValueError>("piecewise: needs ", condlist.size(), " functions or one more, got ",
-                     funclist.size());
-  // Outside of its piece, a function's infinite slope must not reach the gradient.
-  const auto piece = [&](const ArrayFunction &f, const Array &holds, const Array &otherwise) {
-    return where(holds, astype(f(where(holds, x, stop_gradient(x))), x.dtype()), otherwise);
-  };
-  Array result = zeros_like(x), isLeft = ones_like(x, bool_);
-  for (std::size_t i = condlist.size(); i-- > 0;) {
-    checkBroadcastsTo("piecewise", condlist[i].shape(), x.shape());
-    const Array holds = logical_and(isLeft, condlist[i]);
-    result = piece(funclist[i], holds, result);
-    isLeft = isLeft & ~holds;
-  }
-  return funclist.size() > condlist.size() ? piece(funclist.back(), isLeft, result) : result;
 }
 
 namespace {
@@ -147,7 +147,7 @@ private:
 } // namespace
 
 Arrays detail::map_elements(const FlatFunction &f, const Arrays &arguments,
-                            std::string_view signature) {
+                            std::string_view signature, Calls calls) {
   CoreAxes axes(std::string(signature), arguments.size());
   const std::vector<Shape> own = axes.match(arguments, axes.inputs);
   const Shape batch = broadcast_shapes(own);
@@ -156,7 +156,7 @@ Arrays detail::map_elements(const FlatFunction &f, const Arrays &arguments,
     stretched.push_back(
         broadcast_to(x, core::concat(batch, Shape(x.shape().begin() + own[stretched.size()].size(),
                                                   x.shape().end()))));
-  Arrays results = arguments.empty() ? f({}) : mapOver(f, stretched, batch);
+  Arrays results = arguments.empty() ? f({}) : mapOver(f, stretched, batch, calls);
   if (signature.empty())
     axes.outputs.resize(results.size());
   for (const Shape &shape : axes.match(results, axes.outputs))

@@ -1,6 +1,7 @@
 // Sends each primitive to the eager kernels or to a trace, and past the tapes.
 #include "Trace/Bind.h"
 
+#include "Core/Promotion.h"
 #include "Trace/Eager/Control.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Eager/Elementwise.h"
@@ -25,7 +26,7 @@ static Arrays withoutLent(Operands operands) {
 }
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
-  if (!Recorder::innermost())
+  if (!Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0)
     return eager::run(primitive, operands, placeOf(operands), weak);
   Trace *trace = Trace::current();
   const auto anyOperand = [&](bool (*holds)(const Array &)) {
@@ -42,8 +43,11 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
 }
 
 Array bindComposite(const Composite &composite, Operands operands, DType dtype) {
-  if (!Recorder::innermost())
-    return eager::runComposite(composite, operands, dtype, placeOf(operands));
+  if (!Recorder::innermost()) {
+    Array result = eager::runComposite(composite, operands, dtype, placeOf(operands));
+    passMarks(operands, {&result, 1});
+    return result;
+  }
   Arrays arrays;
   for (const Array *operand : operands)
     arrays.push_back(operand->is_weak() ? alias(*operand, false) : *operand);
@@ -53,7 +57,10 @@ Array bindComposite(const Composite &composite, Operands operands, DType dtype) 
 std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype) {
   if (Recorder::innermost() || placeOf({}).is_gpu())
     return std::nullopt;
-  return eager::runFlat(opcode, operands, dtype);
+  std::optional<Array> result = eager::runFlat(opcode, operands, dtype);
+  if (result)
+    passMarks(operands, {&*result, 1});
+  return result;
 }
 
 void bindCheck(const core::Check &check, const Array &x) {
@@ -119,7 +126,11 @@ Array alias(const Array &x, bool weak) {
   return bindAll(core::Reshape{x.shape()}, std::array{&x}, weak);
 }
 
-Array placed(const Array &x) { return placeOf(std::array{&x}) == x.device() ? x : alias(x); }
+Array placed(const Array &x) {
+  if (x.is_weak() && !core::functionsKeepWeakness())
+    return bind(core::Convert{core::literalDType(x.dtype())}, x);
+  return placeOf(std::array{&x}) == x.device() ? x : alias(x);
+}
 
 std::optional<Array> knownValueOf(const Array &x) {
   try {

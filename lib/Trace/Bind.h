@@ -49,7 +49,8 @@ Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core:
 Array alias(const Array &x, bool weak);
 inline Array alias(const Array &x) { return alias(x, x.is_weak()); }
 
-/// `x`; or an alias on the device of the innermost scope, if it is elsewhere.
+/// `x` as the result of a function: on the device of the innermost scope, and no more weak than the
+/// promotion mode allows.
 Array placed(const Array &x);
 
 /// `x` with memory, unless it depends on an argument of a trace or on a random draw.

@@ -97,7 +97,8 @@ bool isRowMajor(const Node &node) {
 
 const detail::ArrayHeader &detail::empty_array_header() {
   // Never destroyed, since a host's static arrays may be read until the very end.
-  static const auto *const empty = new Array(tracing::allocateArray({0, float64}));
+  static const auto *const empty =
+      new Array(tracing::markedAsDefault(tracing::allocateArray({0, float64})));
   return Access::header(*empty);
 }
 

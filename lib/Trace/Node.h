@@ -2,8 +2,10 @@
 #pragma once
 
 #include "Core/Program.h"
+#include "Trace/TapeMarks.h"
 #include "tnp/array.h"
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -30,6 +32,11 @@ struct Node : detail::ArrayHeader {
   core::ValueId value = 0;
   /// Whether `data` goes back to the pool of its GPU with this node.
   bool ownsGpuMemory = false;
+  /// Whether it is a default-constructed `Array`, or stands for one in a trace.
+  bool isDefault = false;
+
+  /// A tape that follows it, and one that did not see how another thread computed it.
+  mutable std::atomic<TapeMark> follower = {}, missedBy = {};
 };
 
 inline const Node &nodeOf(const Array &array) {
@@ -64,6 +71,11 @@ Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device
 /// For a new array that nobody else has seen yet.
 inline void setWeak(const Array &array, bool weak) {
   const_cast<Node &>(nodeOf(array)).weak = weak;
+}
+
+inline Array markedAsDefault(Array fresh) {
+  const_cast<Node &>(nodeOf(fresh)).isDefault = true;
+  return fresh;
 }
 
 bool isRowMajor(const Node &node);

@@ -6,6 +6,7 @@
 #include "tnp/custom.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace tnp::tracing {
@@ -22,7 +23,50 @@ std::vector<Spec> specsOf(const Arrays &arrays) {
   return specs;
 }
 
+/// Whether `constant` is one that a caller may well change from call to call, such as a step size.
+static bool isParameter(const core::Constant &constant) {
+  // `zeros`, `ones` and most masks are made from these two integers, and many folds look for them.
+  const auto whole = constant.value.as<std::complex<double>>();
+  return core::isInexact(constant.spec.dtype) &&
+         (core::isInexact(constant.value.dtype()) || (whole != 0.0 && whole != 1.0));
+}
+
+/// The exponents of `program`'s powers.
+static std::unordered_set<ValueId> exponentsIn(const Program &program) {
+  std::unordered_set<ValueId> exponents;
+  for (const core::Instruction &step : program.body)
+    if (const auto *arithmetic =
+            std::get_if<core::Arithmetic>(std::get_if<core::Primitive>(&step.operation));
+        arithmetic && arithmetic->opcode == core::Opcode::Power)
+      exponents.insert(step.operands[1]);
+  return exponents;
+}
+
+/// Turns the parameters of `body` into captures. Outside a `function` a body is traced on each
+/// call, and its code is looked up by its program, which must then not depend on their values.
+static void captureParameters(Traced &body) {
+  // Small multiples of a half have formulas that are far cheaper than a general power.
+  constexpr double kMaxCheapExponent = 4;
+  const std::unordered_set<ValueId> exponents = exponentsIn(body.program);
+  for (core::Instruction &step : body.program.body) {
+    const auto *found = std::get_if<core::Constant>(std::get_if<core::Primitive>(&step.operation));
+    if (!found || !isParameter(*found))
+      continue;
+    const auto [value, spec] = *found;
+    if (const auto p = value.as<double>(); exponents.contains(step.results[0]) &&
+                                           std::abs(p) <= kMaxCheapExponent &&
+                                           std::fmod(p, 0.5) == 0)
+      continue;
+    body.hidden.emplace_back(makeConstant(value, {{}, spec.dtype}));
+    step.operands = {body.program.addInput({{}, spec.dtype})};
+    step.operation = core::Broadcast{spec.shape, {}};
+  }
+}
+
 Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies, bool shareKeys) {
+  // A custom rule is tnp's own as often as not, and its constants never change.
+  if (control.kind != Kind::Custom && control.kind != Kind::Adjoint && !Trace::anyKept())
+    std::ranges::for_each(bodies, captureParameters);
   Arrays captures;
   std::unordered_map<const Node *, std::size_t> captured;
   std::map<Stream, std::vector<std::size_t>> keys;

@@ -10,11 +10,39 @@ static Tape *asTape(Recorder *recorder) {
                                                               : nullptr;
 }
 
-static bool hasTangents(const Array &x) { return core::isInexact(x.dtype()); }
+Tape::Tape(bool isPrivate) : Recorder(Kind::Tape), mark(TapeMark::next(isPrivate)) { start(); }
+
+Tape::~Tape() { finish(); }
+
+void Tape::start() {
+  Recorder::start();
+  if (!std::exchange(isRecording, true))
+    ++recordingTapes;
+  // An array has room for one mark, which must do for all the tapes that follow it.
+  if (const Tape *around = asTape(outer()); around && recorded.followed.empty())
+    mark.serial = around->mark.serial;
+}
+
+void Tape::stop() {
+  Recorder::stop();
+  if (std::exchange(isRecording, false))
+    --recordingTapes;
+}
+
+Record Tape::finish() {
+  stop();
+  for (const auto &[node, id] : recorded.followed)
+    if (node->follower.load(std::memory_order_relaxed).serial == mark.serial) {
+      const Tape *heir = followerOf(recorded.values[id]);
+      node->follower.store(heir ? heir->mark : TapeMark{}, std::memory_order_relaxed);
+    }
+  return std::exchange(recorded, {});
+}
 
 template <class Operation>
 void Tape::noteOnAll(const Operation &operation, Operands operands,
                      std::span<const Array> results) {
+  passMarks(operands, results);
   if (std::ranges::any_of(results, hasTangents))
     for (Tape *tape = asTape(innermost()); tape; tape = asTape(tape->outer()))
       if (std::ranges::any_of(operands, [&](const Array *x) { return tape->follows(*x); }))
@@ -31,9 +59,27 @@ bool Tape::anyFollows(const Array &x) {
   return false;
 }
 
+const Tape *Tape::followerOf(const Array &x) {
+  for (Recorder *recorder = innermost(); recorder; recorder = recorder->outer())
+    if (const Tape *tape = asTape(recorder); tape && tape->follows(x))
+      return tape;
+  return nullptr;
+}
+
+void Tape::follow(const Array &x, core::ValueId id) {
+  recorded.followed.emplace(&nodeOf(x), id);
+  std::atomic<TapeMark> &follower = nodeOf(x).follower;
+  if (mark.isPrivate != 0 || follower.load(std::memory_order_relaxed).serial == 0)
+    follower.store(mark, std::memory_order_relaxed);
+}
+
 void Tape::watch(const Array &source) {
   if (hasTangents(source) && !follows(source))
-    recorded.followed.emplace(&nodeOf(source), recorded.addInput(source));
+    follow(source, recorded.addInput(source));
+}
+
+bool Tape::missed(const Array &x) const {
+  return nodeOf(x).missedBy.load(std::memory_order_relaxed).serial == mark.serial;
 }
 
 void Tape::note(core::Operation operation, Operands operands, std::span<const Array> results) {
@@ -46,7 +92,7 @@ void Tape::note(core::Operation operation, Operands operands, std::span<const Ar
     recorded.values.push_back(result);
     step.results.push_back(recorded.program.addValue(result.spec()));
     if (hasTangents(result))
-      recorded.followed.emplace(&nodeOf(result), step.results.back());
+      follow(result, step.results.back());
   }
   recorded.program.body.push_back(std::move(step));
   if (results.size() > 1 || !isLent(*operands[0]))

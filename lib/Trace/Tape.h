@@ -9,6 +9,8 @@
 
 namespace tnp::tracing {
 
+inline bool hasTangents(const Array &x) { return core::isInexact(x.dtype()); }
+
 struct Record {
   /// Nothing if `x` depends on no watched array.
   std::optional<core::ValueId> find(const Array &x) const {
@@ -29,7 +31,12 @@ struct Record {
 
 class Tape : public Recorder {
 public:
-  Tape() : Recorder(Kind::Tape) {}
+  /// Starts to record. A private tape watches only arrays that were made for it.
+  explicit Tape(bool isPrivate);
+  ~Tape();
+
+  void start();
+  void stop();
 
   // These concern the tapes inside the innermost trace. Those outside it get to see its
   // operations when its program is replayed.
@@ -38,20 +45,25 @@ public:
                         std::span<const Array> results);
   static bool anyFollows(const Array &x);
 
+  /// The innermost recording tape of this thread that follows `x`, across traces too.
+  static const Tape *followerOf(const Array &x);
+
   void watch(const Array &source);
+  /// Whether another thread computed a part of `x` from an array that this tape follows.
+  bool missed(const Array &x) const;
 
   const Record &record() const { return recorded; }
   /// Stops recording, and gives up the record.
-  Record finish() {
-    stop();
-    return std::exchange(recorded, {});
-  }
+  Record finish();
 
 private:
   bool follows(const Array &x) const { return recorded.followed.contains(&nodeOf(x)); }
   void note(core::Operation operation, Operands operands, std::span<const Array> results);
+  void follow(const Array &x, core::ValueId id);
 
   Record recorded;
+  TapeMark mark;
+  bool isRecording = false;
 };
 
 } // namespace tnp::tracing

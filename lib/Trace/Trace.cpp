@@ -13,20 +13,30 @@
 
 namespace tnp::tracing {
 
-Trace::Trace(std::string name)
-    : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))) {}
+Trace::Trace(std::string name, bool isKept)
+    : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
+      isKept(isKept) {}
 
-Trace *Trace::current() {
-  Recorder *recorder = innermost();
-  while (recorder && recorder->kind() != Kind::Trace)
+/// The innermost trace from `recorder` outwards.
+static Trace *traceFrom(Recorder *recorder) {
+  while (recorder && recorder->kind() != Recorder::Kind::Trace)
     recorder = recorder->outer();
   return static_cast<Trace *>(recorder);
 }
 
+Trace *Trace::current() { return traceFrom(innermost()); }
+
+bool Trace::anyKept() {
+  const Trace *trace = current();
+  while (trace && !trace->isKept)
+    trace = traceFrom(trace->outer());
+  return trace != nullptr;
+}
+
 Trace &Trace::ownerOf(const Node &node) {
-  for (Recorder *recorder = innermost(); recorder; recorder = recorder->outer())
-    if (recorder->kind() == Kind::Trace && static_cast<Trace *>(recorder)->label == node.trace)
-      return *static_cast<Trace *>(recorder);
+  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+    if (trace->label == node.trace)
+      return *trace;
   failLeaked(node);
 }
 
@@ -57,8 +67,10 @@ Device Trace::place(Operands operands) {
 Arrays Trace::addArguments(const Arrays &like) {
   Arrays standIns;
   standIns.reserve(like.size());
-  for (const Array &array : like)
-    standIns.push_back(addArgument(array.spec(), array.is_weak(), array.device()));
+  for (const Array &array : like) {
+    const Array standIn = addArgument(array.spec(), array.is_weak(), array.device());
+    standIns.push_back(nodeOf(array).isDefault ? markedAsDefault(standIn) : standIn);
+  }
   return standIns;
 }
 
@@ -118,6 +130,10 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
     traced.weakOutputs.push_back(output.is_weak());
   }
   stop();
+  // No tape can come to watch an array that only this trace still holds.
+  for (const auto &[node, array] : converted)
+    if (node->references > 1)
+      traced.converted.push_back(array);
   if (!superseded.empty())
     traced.program.substitute(superseded);
   traced.program.prune(core::Program::Checks::Keep);
@@ -139,17 +155,20 @@ Array Trace::valueOf(const Array &x) {
   return node.base;
 }
 
-Array Trace::inputValue(core::ValueId input) const {
+const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
   const std::vector<core::ValueId> &inputs = traced.program.inputs;
   const auto fromEnd =
       static_cast<std::size_t>(inputs.end() - std::ranges::lower_bound(inputs, input));
-  const bool isArgument = fromEnd > traced.hidden.size();
-  const Array *capture =
-      isArgument ? nullptr : std::get_if<Array>(&*(traced.hidden.end() - fromEnd));
+  return fromEnd > traced.hidden.size() ? nullptr : &*(traced.hidden.end() - fromEnd);
+}
+
+Array Trace::inputValue(core::ValueId input) const {
+  const HiddenInput *hidden = hiddenInputAt(input);
+  const Array *capture = std::get_if<Array>(hidden);
   if (!capture)
     core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
-                            isArgument ? "an array argument, or on a loop's index or carry"
-                                       : "a random draw",
+                            !hidden ? "an array argument, or on a loop's index or carry"
+                                    : "a random draw",
                             "; choose with where() or cond(), loop with while_loop(), or pass a "
                             "static argument");
   return valueOf(*capture);
@@ -194,6 +213,38 @@ const Array &Trace::evaluate(core::ValueId value) {
   for (const core::Instruction *step : steps)
     replayStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
   return known[value] = eager::rowMajor(moveTo(values[value], {}));
+}
+
+static bool stopsGradients(const core::Instruction &step) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  return primitive && std::holds_alternative<core::StopGradient>(*primitive);
+}
+
+void Trace::visitNewSourcesOf(const Array &x, const std::function<void(const Array &)> &visit) {
+  Trace &trace = ownerOf(nodeOf(x));
+  const core::Program &program = trace.traced.program;
+  // They count as visited only if `visit` throws for none.
+  std::unordered_set<core::ValueId> reached;
+  for (std::vector pending{nodeOf(x).value}; !pending.empty();) {
+    const core::ValueId id = pending.back();
+    pending.pop_back();
+    if (!core::isInexact(program.specs[id].dtype) || trace.visited.contains(id) ||
+        !reached.insert(id).second)
+      continue;
+    if (const core::Instruction *step = producerOf(program.body, id)) {
+      if (!stopsGradients(*step))
+        pending.insert(pending.end(), step->operands.begin(), step->operands.end());
+    } else if (const Array *capture = std::get_if<Array>(trace.hiddenInputAt(id))) {
+      visit(*capture);
+    }
+  }
+  trace.visited.merge(reached);
+}
+
+void Trace::noteConverted(const Array &x) {
+  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+    if (trace->isKept)
+      trace->converted.emplace(&nodeOf(x), x);
 }
 
 } // namespace tnp::tracing

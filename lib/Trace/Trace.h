@@ -8,6 +8,7 @@
 #include "tnp/detail/callable.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace tnp::tracing {
 
@@ -28,16 +29,21 @@ struct Traced {
   std::vector<bool> weakOutputs;
   /// The device of the scope in which operations were recorded, if any were in one.
   std::optional<Device> scope;
+  /// The arrays whose values left tnp during the trace. No gradient can reach them that way.
+  Arrays converted;
 };
 
 class Trace : public Recorder {
 public:
-  /// Starts to record. Errors go by `name`.
-  explicit Trace(std::string name);
+  /// Starts to record. Errors go by `name`. A trace that `isKept` serves many calls.
+  explicit Trace(std::string name, bool isKept = false);
   virtual ~Trace() = default;
 
   /// The innermost trace of this thread, if any.
   static Trace *current();
+
+  /// Whether this thread is inside a trace that is kept.
+  static bool anyKept();
 
   const TraceLabel &identity() const { return label; }
 
@@ -66,9 +72,17 @@ public:
   /// ancestors, none of which may be an argument or a key, and the result is on the CPU.
   static Array valueOf(const Array &x);
 
+  /// Visits the captured arrays to which a gradient of the traced `x` would flow, but for those
+  /// that an earlier call has visited. So a loop of calls stays linear.
+  static void visitNewSourcesOf(const Array &x, const std::function<void(const Array &)> &visit);
+  /// Adds `x`, which has memory, to `converted` in each of this thread's kept traces.
+  static void noteConverted(const Array &x);
+
 private:
   static Trace &ownerOf(const Node &node);
   const Array &evaluate(core::ValueId value);
+  /// Null for an argument.
+  const HiddenInput *hiddenInputAt(core::ValueId input) const;
   Array inputValue(core::ValueId input) const;
   Array wrap(core::ValueId value, bool weak, Device device) const;
   /// Where an operation on `operands` would run. Once one is in a scope, no other may ask for
@@ -78,6 +92,7 @@ private:
   core::ValueIds idsOf(Operands operands);
 
   TraceLabel label;
+  bool isKept;
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
   std::unordered_map<core::ValueId, Scalar> constants;
@@ -87,6 +102,8 @@ private:
   std::vector<Device> devices;
   /// The values that have been read.
   std::unordered_map<core::ValueId, Array> known;
+  std::unordered_set<core::ValueId> visited;
+  std::unordered_map<const Node *, Array> converted;
 };
 
 } // namespace tnp::tracing

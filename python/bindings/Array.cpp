@@ -30,6 +30,12 @@ static nb::object number(const Array &a, const char *conversion) {
   return item(a);
 }
 
+/// The same for a conversion that other code makes by itself, and computes on with.
+static nb::object constantNumber(const Array &a, const char *conversion) {
+  detail::require_no_gradient(a, conversion);
+  return number(a, conversion);
+}
+
 static std::int64_t length(const Array &a) {
   if (a.ndim() == 0)
     throw TypeError("an array of no axes has no length, and cannot be iterated over");
@@ -45,8 +51,10 @@ static void bindAttributes(ArrayClass &ndarray) {
   };
   ndarray.def_prop_ro("shape", glue(shape), "The extent of each axis.")
       .def_prop_ro("strides", strides, "The bytes between neighbours along each axis.")
-      .def_prop_ro("real", real, docOf("real"))
-      .def_prop_ro("imag", imag, docOf("imag"))
+      .def_prop_ro(
+          "real", [](const Array &a) { return detail::as_operator<real>(a); }, docOf("real"))
+      .def_prop_ro(
+          "imag", [](const Array &a) { return detail::as_operator<imag>(a); }, docOf("imag"))
       .def_prop_ro(
           "flat", [](const Array &a) { return ravel(a); }, docOf("ravel"))
       .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
@@ -74,7 +82,8 @@ static void bindConversions(ArrayClass &ndarray) {
   const auto hash = [](const Array &a) {
     if (a.ndim() > 0)
       throw TypeError("an array with axes is unhashable");
-    return nb::hash(item(a));
+    // A cache that finds the value again would give a result that no gradient reaches.
+    return nb::hash(constantNumber(a, "hash"));
   };
   const auto format = [](const Array &a, const nb::str &spec) {
     return nb::len(spec) == 0 ? array_str(a)
@@ -84,18 +93,27 @@ static void bindConversions(ArrayClass &ndarray) {
       .def("item", itemAt, nb::sig("def item(self, *index: int | tuple[int, ...]) -> typing.Any"),
            "The only element, or the one at `index`, as a Python number.")
       .def("__complex__",
-           [](const Array &a) { return nb::cast<std::complex<double>>(number(a, "complex")); })
+           [](const Array &a) {
+             return nb::cast<std::complex<double>>(constantNumber(a, "complex"));
+           })
       .def(
           "__round__",
           [](const Array &a, MaybeInt digits) {
-            return digits ? nb::cast(round(a, *digits)) : number(a, "round").attr("__round__")();
+            if (!digits)
+              return number(a, "round").attr("__round__")();
+            const Array rounded = round(a, *digits);
+            return nb::cast(a.is_weak() ? detail::weakened(rounded) : rounded);
           },
           optional("ndigits"))
       .def("__trunc__", [](const Array &a) { return nb::int_(number(a, "trunc")); })
+      .def("__floor__",
+           [](const Array &a) { return nb::int_(number(a, "floor").attr("__floor__")()); })
+      .def("__ceil__",
+           [](const Array &a) { return nb::int_(number(a, "ceil").attr("__ceil__")()); })
       .def("__hash__", hash)
       .def("__bool__", [](const Array &a) { return static_cast<bool>(a); })
       .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
-      .def("__float__", [](const Array &a) { return nb::float_(number(a, "float")); })
+      .def("__float__", [](const Array &a) { return nb::float_(constantNumber(a, "float")); })
       .def("__index__", index)
       .def("__format__", format)
       .def("__str__", array_str)

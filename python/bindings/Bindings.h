@@ -21,6 +21,7 @@ void bindIndexing(nb::module_ &module, ArrayClass &ndarray);
 void bindIndices(const Binder &bind);
 void bindLinalg(const Binder &bind);
 void bindManipulation(const Binder &bind);
+void bindOverrides(ArrayClass &ndarray);
 void bindPolynomials(const Binder &bind);
 void bindPrinting(const Binder &bind);
 void bindProducts(const Binder &bind);
@@ -31,6 +32,10 @@ void bindSettings(const Binder &bind);
 void bindSpecial(const Binder &bind);
 void bindTransformations(nb::module_ &module);
 void bindTypeInfo(const Binder &bind);
+
+/// `np.asarray` of a `tnp.ndarray`, which its gradient must not need. `conversion` names the
+/// caller.
+nb::object toNumPy(nb::handle array, std::string_view conversion);
 
 /// DLPack's number for a GPU's memory.
 inline constexpr int kDLPackGpu = 2;

@@ -28,6 +28,13 @@ static std::int64_t toInteger(nb::handle object, PyObject *onOverflow = PyExc_Ov
 
 std::int64_t toClamped(nb::handle integer) { return toInteger(integer, nullptr); }
 
+double toReal(nb::handle number) {
+  const double value = PyFloat_AsDouble(number.ptr());
+  if (value == -1 && PyErr_Occurred())
+    nb::raise_python_error();
+  return value;
+}
+
 bool isPythonNumber(nb::handle object) {
   return PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()) ||
          PyComplex_CheckExact(object.ptr());
@@ -53,6 +60,8 @@ Scalar toScalar(nb::handle number) {
       return *value;
     throw OverflowError("a Python integer does not fit in 64 bits; make it a float");
   }
+  if (const Array *array = arrayIn(number))
+    detail::require_no_gradient(*array, "a bound or a step");
   if (!nb::hasattr(number, "item"))
     throw TypeError(std::string("needs a number, got ") + nb::inst_name(number).c_str());
   const nb::object item = number.attr("item")();

@@ -1,6 +1,7 @@
 // How Python objects become the arguments of tnp's C++ functions, and back.
 #pragma once
 
+#include <tnp/detail/conversions.h>
 #include <tnp/tnp.h>
 
 #include <nanobind/nanobind.h>
@@ -52,6 +53,8 @@ DType toDType(nb::handle dtype);
 nb::handle fromDType(DType dtype);
 /// An integer of any size, as the nearest of 64 bits.
 std::int64_t toClamped(nb::handle integer);
+/// `float(number)`
+double toReal(nb::handle number);
 /// An integer, or an iterable of integers.
 Shape toShape(nb::handle extents);
 
@@ -78,7 +81,9 @@ using DTypeLike = Lazy<DType, toDType>;
 using Flag = Lazy<bool, toFlag>;
 using OptionalDType = Lazy<MaybeDType, unlessNone<toDType>>;
 using OptionalOperand = Lazy<MaybeArray, unlessNone<toOperand>>;
+using OptionalReal = Lazy<std::optional<double>, unlessNone<toReal>>;
 using OptionalShape = Lazy<MaybeShape, unlessNone<toShape>>;
+using Real = Lazy<double, toReal>;
 using ShapeLike = Lazy<Shape, toShape>;
 
 // Keywords that change no result. Each refuses the values that tnp cannot honour.
@@ -135,3 +140,5 @@ TNP_ANY_OBJECT_CASTER(Order, "str");
 TNP_ANY_OBJECT_CASTER(Out, "typing.Never");
 TNP_ANY_OBJECT_CASTER(Placement, "Device | str");
 TNP_ANY_OBJECT_CASTER(Count, "int");
+TNP_ANY_OBJECT_CASTER(Real, "float");
+TNP_ANY_OBJECT_CASTER(OptionalReal, "float");

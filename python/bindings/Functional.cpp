@@ -19,15 +19,19 @@ static std::function<Result(P)> translated(const std::function<Result(P)> &f) {
   };
 }
 
+static detail::Calls callsFor(bool isPure) {
+  return isPure ? detail::Calls::mapped : detail::Calls::in_turn;
+}
+
 void bindFunctional(const Binder &bind) {
   tracerError = bind.module.attr("TracerError");
   bind.function("_apply_along_axis",
-                [](const ArrayFunction &f, std::int64_t axis, const Array &arr) {
-                  return apply_along_axis(translated(f), axis, arr);
+                [](const ArrayFunction &f, std::int64_t axis, const Array &arr, bool isPure) {
+                  return detail::apply_to_vectors(translated(f), axis, arr, callsFor(isPure));
                 });
   bind.function("_map_elements", [](const detail::FlatFunction &f, const Arrays &arguments,
-                                    std::string_view signature) {
-    return detail::map_elements(translated(f), arguments, signature);
+                                    std::string_view signature, bool isPure) {
+    return detail::map_elements(translated(f), arguments, signature, callsFor(isPure));
   });
   bind.function("_apply_over_axes", apply_over_axes);
   bind.function("_mask_indices", mask_indices);

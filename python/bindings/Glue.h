@@ -17,6 +17,8 @@ template <class T> using Tuple = nb::typed<nb::tuple, T, nb::ellipsis>;
 template <class T> struct Passed : std::type_identity<T> {};
 template <> struct Passed<bool> : std::type_identity<Flag> {};
 template <> struct Passed<std::int64_t> : std::type_identity<Count> {};
+template <> struct Passed<double> : std::type_identity<Real> {};
+template <> struct Passed<std::optional<double>> : std::type_identity<OptionalReal> {};
 template <> struct Passed<Array> : std::type_identity<Operand> {};
 template <> struct Passed<Arrays> : std::type_identity<ArrayList> {};
 template <> struct Passed<Axes> : std::type_identity<AxesLike> {};

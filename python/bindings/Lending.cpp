@@ -1,4 +1,4 @@
-// Lends memory to other libraries: the buffer protocol, DLPack, and NumPy's hooks.
+// Lends memory to other libraries: the buffer protocol, DLPack and `__array__`.
 #include "Bindings.h"
 
 #include <nanobind/ndarray.h>
@@ -39,6 +39,7 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   view->obj = nullptr;
   try {
     const Array &a = *nb::inst_ptr<Array>(self);
+    detail::require_no_gradient(a, "the buffer protocol");
     if (a.device().is_gpu())
       throw ValueError("the array is on a GPU; use numpy()");
     Array::Memory memory = a.memory();
@@ -72,6 +73,9 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
     view->internal = strides.release();
     view->obj = Py_NewRef(self);
     return 0;
+  } catch (const TracerError &) {
+    raiseCurrentException();
+    return -1;
   } catch (const std::exception &error) {
     PyErr_SetString(PyExc_BufferError, error.what());
     return -1;
@@ -87,13 +91,19 @@ std::vector<PyType_Slot> bufferSlots() {
           {Py_bf_releasebuffer, reinterpret_cast<void *>(releaseBuffer)}};
 }
 
-static nb::object toNumPy(nb::handle_t<Array> self) {
+/// The values, as a user asks for them by name: also those that are being differentiated.
+static nb::object readAsNumPy(nb::handle_t<Array> self) {
+  const Array &a = *nb::inst_ptr<Array>(self);
   // NumPy would swallow the error of a traced value, and see a sequence instead.
-  const Array &a = *nb::inst_ptr<Array>(self), values = a.on_host();
-  const nb::object owner = a.device().is_gpu() ? nb::cast(values) : nb::borrow(self);
+  const nb::object owner = nb::cast(detail::values_of(a));
   if (a.dtype() == bfloat16)
     return lendAs<nb::numpy>(owner, uint16).attr("view")(fromDType(bfloat16));
   return numpy().attr("asarray")(owner);
+}
+
+nb::object toNumPy(nb::handle array, std::string_view conversion) {
+  detail::require_no_gradient(*nb::inst_ptr<Array>(array), conversion);
+  return readAsNumPy(array);
 }
 
 /// Libraries refuse a stride that is negative or repeats elements, and some abort on one. Those
@@ -115,6 +125,7 @@ static Array copyWhereItIs(const Array &a) {
 
 static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle version,
                            nb::handle device, std::optional<bool> copy) {
+  detail::require_no_gradient(self, "__dlpack__");
   if (self.device().is_gpu()) {
     const bool stays =
         device.is_none() || device.equal(nb::make_tuple(kDLPackGpu, self.device().index()));
@@ -134,61 +145,28 @@ static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle vers
       .attr("__dlpack__")("max_version"_a = version, "dl_device"_a = device);
 }
 
-/// `value` with a NumPy view in the place of each tnp array.
-static nb::object forNumPy(nb::handle value, int depth = 0) {
-  // Deeper lists are no arrays to NumPy, and may hold themselves.
-  constexpr int kDeepest = 65;
-  if (depth > kDeepest)
-    throw ValueError("a list is nested too deep for NumPy, or holds itself");
-  if (arrayIn(value))
-    return toNumPy(value);
-  if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr()))
-    return nb::borrow(value);
-  nb::list items;
-  for (const nb::handle item : value)
-    items.append(forNumPy(item, depth + 1));
-  return PyList_Check(value.ptr()) ? nb::object(items) : nb::tuple(items);
-}
-
-/// Gives NumPy's function views, or it would call tnp's methods and return tnp's arrays.
-static nb::object callNumPy(nb::handle, nb::handle function, nb::handle, nb::handle args,
-                            const nb::dict &kwargs) {
-  // The function itself would come back here for an array in a container of any other kind.
-  const nb::object implementation = nb::getattr(function, "_implementation", function);
-  // These read no values, so they work in a trace.
-  for (const char *name : {"shape", "ndim", "size"})
-    if (function.is(numpy().attr(name)))
-      return implementation(*args, **kwargs);
-  nb::dict named;
-  for (const auto [name, value] : kwargs)
-    named[name] = forNumPy(value);
-  return implementation(*forNumPy(args), **named);
-}
-
 void bindLending(ArrayClass &ndarray) {
   const auto convert = [](nb::handle_t<Array> self, nb::handle dtype, nb::handle copy) {
     if (copy.is(Py_False) && nb::inst_ptr<Array>(self)->device().is_gpu())
       throw ValueError("an array on a GPU cannot become NumPy's without a copy");
-    return numpy().attr("array")(toNumPy(self), "dtype"_a = dtype, "copy"_a = copy);
+    return numpy().attr("array")(toNumPy(self, "numpy.asarray"), "dtype"_a = dtype,
+                                 "copy"_a = copy);
   };
-  // NumPy's operators step aside for a higher priority, so `numpy_array + x` is a tnp array.
-  ndarray.attr("__array_priority__") = 100;
   const auto none = nb::none();
-  ndarray.def("numpy", toNumPy, "A read-only NumPy view of the array, or of its copy from a GPU.")
-      .def("to_numpy", toNumPy, "The same as `numpy`, by the name that Matplotlib looks for.")
+  ndarray
+      .def("numpy", readAsNumPy, "A read-only NumPy view of the array, or of its copy from a GPU.")
+      .def("to_numpy", readAsNumPy, "The same as `numpy`, by the name that Matplotlib looks for.")
       .def(
-          "tolist", [](nb::handle_t<Array> self) { return toNumPy(self).attr("tolist")(); },
+          "tolist", [](nb::handle_t<Array> self) { return readAsNumPy(self).attr("tolist")(); },
           nb::sig("def tolist(self) -> typing.Any"),
           "The elements as nested lists of Python numbers.")
       .def(
           "tobytes",
           [](nb::handle_t<Array> self, std::string_view order) {
-            return nb::bytes(toNumPy(self).attr("tobytes")(order));
+            return nb::bytes(readAsNumPy(self).attr("tobytes")(order));
           },
           "order"_a = "C", "The bytes of the elements.")
       .def("__array__", convert, "dtype"_a = none, "copy"_a = none)
-      .def("__array_function__", callNumPy,
-           nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
       .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,
            "dl_device"_a = none, "copy"_a = none);
 }

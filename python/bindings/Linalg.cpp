@@ -5,6 +5,19 @@ namespace tnp::python {
 
 using linalg::NormOrder;
 
+static NormOrder toNormOrder(nb::handle order) {
+  return nb::isinstance<nb::str>(order) ? NormOrder(nb::cast<std::string>(order)) : toReal(order);
+}
+
+using OptionalNormOrder = Lazy<std::optional<NormOrder>, unlessNone<toNormOrder>>;
+template <> struct Passed<std::optional<NormOrder>> : std::type_identity<OptionalNormOrder> {};
+
+} // namespace tnp::python
+
+TNP_ANY_OBJECT_CASTER(OptionalNormOrder, "float | str");
+
+namespace tnp::python {
+
 template <auto Function, class... Ps> static Arrays parts(const Array &a, const Ps &...rest) {
   return tree::leaves(Function(a, rest...));
 }

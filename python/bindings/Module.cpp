@@ -87,7 +87,7 @@ NB_MODULE(_core, module) {
   nb::exception<tnp::DeviceError>(module, "DeviceError", PyExc_RuntimeError).doc() =
       "There is no such device, or its driver has failed.";
   nb::exception<tnp::TracerError>(module, "TracerError", PyExc_RuntimeError).doc() =
-      "A traced value was read, or was used after its trace had ended.";
+      "A traced value was read or has outlived its trace, or a gradient would be lost.";
 
   mainThread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
@@ -105,5 +105,6 @@ NB_MODULE(_core, module) {
   bindIndexing(module, ndarray);
   bindRandom(module);
   bindLending(ndarray);
+  bindOverrides(ndarray);
   bindTransformations(module);
 }

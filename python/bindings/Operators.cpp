@@ -28,9 +28,17 @@ static PyObject *applyBinary(auto function, nb::handle left, nb::handle right) {
   });
 }
 
+template <Binary Function> static Array asOperator(const Array &a, const Array &b) {
+  return detail::as_operator<Function>(a, b);
+}
+
+static std::pair<Array, Array> divmodOperator(const Array &a, const Array &b) {
+  return {asOperator<floor_divide>(a, b), a % b};
+}
+
 template <Unary Function> static PyType_Slot unary(int slot) {
   const unaryfunc apply = [](PyObject *x) {
-    return inSlot([&] { return nb::cast(Function(*nb::inst_ptr<Array>(x))); });
+    return inSlot([&] { return nb::cast(detail::as_operator<Function>(*nb::inst_ptr<Array>(x))); });
   };
   return {slot, reinterpret_cast<void *>(apply)};
 }
@@ -46,13 +54,15 @@ static PyObject *multiplySlot(PyObject *left, PyObject *right) {
     const Array *count = PyList_Check(items) || PyTuple_Check(items) ? arrayIn(times) : nullptr;
     return count && count->ndim() == 0 && issubdtype(count->dtype(), integer);
   };
-  return repeats(left, right) || repeats(right, left) ? Py_NewRef(Py_NotImplemented)
-                                                      : applyBinary(multiply, left, right);
+  return repeats(left, right) || repeats(right, left)
+             ? Py_NewRef(Py_NotImplemented)
+             : applyBinary(asOperator<multiply>, left, right);
 }
 
 static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
-  static constexpr auto kFromLtToGe =
-      std::to_array<Binary>({less, less_equal, equal, not_equal, greater, greater_equal});
+  static constexpr auto kFromLtToGe = std::to_array<Binary>(
+      {asOperator<less>, asOperator<less_equal>, asOperator<equal>, asOperator<not_equal>,
+       asOperator<greater>, asOperator<greater_equal>});
   if ((comparison == Py_EQ || comparison == Py_NE) && (right == Py_None || PyUnicode_Check(right)))
     return inSlot(
         [&] { return nb::cast(full(nb::inst_ptr<Array>(left)->shape(), comparison == Py_NE)); });
@@ -60,23 +70,24 @@ static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
 }
 
 static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus) {
-  return modulus == Py_None ? applyBinary(power, base, exponent) : Py_NewRef(Py_NotImplemented);
+  return modulus == Py_None ? applyBinary(asOperator<power>, base, exponent)
+                            : Py_NewRef(Py_NotImplemented);
 }
 
 std::vector<PyType_Slot> operatorSlots() {
-  return {binary<add>(Py_nb_add),
-          binary<subtract>(Py_nb_subtract),
+  return {binary<detail::as_additive_operator<add>>(Py_nb_add),
+          binary<detail::as_additive_operator<subtract>>(Py_nb_subtract),
           {Py_nb_multiply, reinterpret_cast<void *>(multiplySlot)},
-          binary<divide>(Py_nb_true_divide),
-          binary<floor_divide>(Py_nb_floor_divide),
-          binary<remainder>(Py_nb_remainder),
-          binary<divmod>(Py_nb_divmod),
+          binary<asOperator<divide>>(Py_nb_true_divide),
+          binary<asOperator<floor_divide>>(Py_nb_floor_divide),
+          binary<asOperator<remainder>>(Py_nb_remainder),
+          binary<divmodOperator>(Py_nb_divmod),
           binary<matmul>(Py_nb_matrix_multiply),
-          binary<bitwise_and>(Py_nb_and),
-          binary<bitwise_or>(Py_nb_or),
-          binary<bitwise_xor>(Py_nb_xor),
-          binary<left_shift>(Py_nb_lshift),
-          binary<right_shift>(Py_nb_rshift),
+          binary<asOperator<bitwise_and>>(Py_nb_and),
+          binary<asOperator<bitwise_or>>(Py_nb_or),
+          binary<asOperator<bitwise_xor>>(Py_nb_xor),
+          binary<asOperator<left_shift>>(Py_nb_lshift),
+          binary<asOperator<right_shift>>(Py_nb_rshift),
           {Py_nb_power, reinterpret_cast<void *>(powerSlot)},
           unary<invert>(Py_nb_invert),
           unary<negative>(Py_nb_negative),

@@ -195,3 +195,30 @@ def test_a_very_long_loop_takes_each_trip_once():
     trips = 2**19 + 3
     total = tnp.function(lambda x: tnp.fori_loop(0, trips, lambda i, y: y + i, x))(tnp.arange(1025))
     check(total, np.arange(1025) + trips * (trips - 1) // 2)
+
+
+@eager_and_compiled
+def test_bounds_beyond_the_index_are_an_error(wrap):
+    def trips(lower, upper):
+        return tnp.fori_loop(lower, upper, lambda _, count: count + 1, 0)
+
+    assert wrap(trips)(np.uint64(2**63 - 3), np.uint64(2**63 - 1)) == 2
+    with pytest.raises(OverflowError, match="does not fit"):
+        wrap(trips)(np.uint64(2**63 - 1), np.uint64(2**63 + 2))
+
+
+def test_an_eager_loop_compiles_once_whatever_numbers_it_closes_over(tmp_path):
+    program = """
+        import os
+        def run(x, rate):
+            step = lambda c: tnp.cond(c[0] > rate, lambda: c * rate, lambda: c ** (rate + 0.1))
+            counted = tnp.fori_loop(0, 3, lambda _, c: step(c) + rate, x)
+            return tnp.scan(lambda c, row: (c * rate + row, None), 0.0, counted)[0]
+        x, counts = tnp.asarray([0.5, 2.0]), []
+        for rate in (0.25, 0.0, 1.0, 0.75):
+            for f in (run, tnp.grad(run), lambda x, r: tnp.vmap(run, (0, None))(x[None], r)):
+                np.testing.assert_allclose(f(x, rate), tnp.function(f)(x, rate), rtol=1e-14)
+            counts.append(sum(name.startswith("loop") for name in os.listdir(FOLDER)))
+        print(counts[0] > 0, len(set(counts)))
+    """.replace("FOLDER", repr(str(tmp_path)))
+    assert run_program(program, TNP_DUMP_DIR=str(tmp_path), TNP_CACHE_DIR="") == "True 1\n"

@@ -1,6 +1,8 @@
 """Promotion in each mode of `experimental_enable_numpy_behavior`."""
 
+import contextlib
 import csv
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -116,3 +118,51 @@ def test_a_number_must_fit(wrap):
 
 def test_a_huge_integer_meets_floats():
     check(tnp.ones(1) * 10**30, [1e30])
+
+
+def is_weak(x):
+    narrowest = {"b": "bool", "i": "int8", "u": "int8", "f": "float16", "c": "complex64"}
+    return x.dtype.itemsize >= 8 and tnp.result_type(x, narrowest[x.dtype.kind]) != x.dtype
+
+
+@pytest.mark.parametrize("module", [tnp, tnp.special, tnp.linalg, tnp.fft])
+def test_the_result_of_every_function_is_strong(module):
+    """Tries each with up to three Python numbers."""
+    weak, tried = [], 0
+    others = {"stop_gradient", "set_num_threads", "set_printoptions", "fori_loop"}
+    functions = {
+        name: f
+        for name, f in vars(module).items()
+        if callable(f) and name.islower() and name[0] != "_" and name not in others
+        if not name.startswith(("save", "load", "experimental"))
+    }
+    for (name, f), count, number in itertools.product(functions.items(), (1, 2, 3), (2, 0.5, 2j)):
+        with contextlib.suppress(TypeError, ValueError, IndexError, AttributeError):
+            results = tnp.tree.leaves(f(*[number] * count))
+            tried += 1
+            weak += [name for y in results if isinstance(y, tnp.ndarray) and is_weak(y)]
+    assert tried > 0
+    assert not weak
+
+
+@eager_and_compiled
+def test_a_functions_result_promotes_as_numpys(wrap):
+    check(wrap(lambda x: x * tnp.power(2, 4))(np.uint8([200])), [3200])
+    check(wrap(lambda x: x * tnp.exp(100.0))(np.float32([1])), [np.exp(100.0)])
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda i, t: -(i + 1) * 2 // 3 % 5 - abs(i) ** 2 + divmod(i, 2)[0],
+        lambda i, t: (~i & 6 | 1 ^ i) << 1 >> 1,
+        lambda i, t: +t / i + t**0.5 + round(t, 1) + t.real,
+        lambda i, t: (t > 1) + (t > 2) - (i < 0),
+    ],
+)
+def test_operators_on_numbers_give_numbers(f):
+    def scaled(x, i, t):
+        return x * f(i, t)
+
+    x = np.float32([1, 2])
+    check(tnp.jit(scaled)(x, 3, 2.25), scaled(x, 3, 2.25))

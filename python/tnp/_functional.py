@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from tnp import _core
 from tnp._core import ndarray
+from tnp._purity import is_pure
 
 
 def _giving_an_array(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Callable[..., ndarray]:
@@ -18,7 +19,8 @@ def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> ndarray:
     """The results of `func1d` on each vector along `axis`. It is mapped as by `vectorize`."""
-    return _core._apply_along_axis(_giving_an_array(func1d, *args, **kwargs), axis, arr)
+    on_one = _giving_an_array(func1d, *args, **kwargs)
+    return _core._apply_along_axis(on_one, axis, arr, is_pure(func1d, args, kwargs))
 
 
 def apply_over_axes(func: Callable[..., Any], a: ArrayLike, axes: int | Sequence[int]) -> ndarray:
@@ -43,7 +45,8 @@ def piecewise(
 ) -> ndarray:
     """For each element, the function or the number of the last condition that holds.
 
-    One more is for where none does. Each function gets all of `x`.
+    One more is for where none does. Each function gets the elements for which its condition holds.
+    If that is traced, it gets all, and must then work element by element.
     """
     listed = isinstance(condlist, list | tuple) and _core.ndim(condlist[0]) >= min(_core.ndim(x), 1)
     pieces = [
@@ -58,8 +61,8 @@ class vectorize:
     """`pyfunc`, broadcast over the elements of its arguments, but for those that are `excluded`.
 
     With a `signature` such as "(m,n),(n)->(m)", it is broadcast over their leading axes. It is
-    mapped as by `vmap`, or called for each element if it reads values. `otypes` are the dtypes of
-    its results. Without `pyfunc`, this is a decorator.
+    mapped as by `vmap`, or called for each element if it reads values or may have side effects.
+    `otypes` are the dtypes of its results. Without `pyfunc`, this is a decorator.
     """
 
     def __init__(
@@ -72,14 +75,14 @@ class vectorize:
         signature: str | None = None,
     ) -> None:
         self.pyfunc, self.otypes, self.signature = pyfunc, otypes, signature
-        self.excluded = set(excluded or ())
+        self.excluded, self.cache = set(excluded or ()), cache
         if pyfunc is not None:
             functools.update_wrapper(self, pyfunc, updated=())
         self.__doc__ = doc or self.__doc__
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if (pyfunc := self.pyfunc) is None:
-            return vectorize(args[0], self.otypes, None, self.excluded, False, self.signature)
+            return vectorize(args[0], self.otypes, None, self.excluded, self.cache, self.signature)
         given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
         mapped = [key for key in given if key not in self.excluded]
 
@@ -89,7 +92,13 @@ class vectorize:
             result = pyfunc(*positional, **own)
             return [_core._owned(y) for y in (result if isinstance(result, tuple) else (result,))]
 
-        results = _core._map_elements(on_one, [given[key] for key in mapped], self.signature or "")
+        arrays = [_core.asarray(given[key]) for key in mapped]
+        pure = is_pure(pyfunc, [given[key] for key in given if key in self.excluded])
+        # NumPy finds the dtypes by one more call, and the calls after it show its effects.
+        knows_dtypes = self.otypes is not None or self.cache or self.signature
+        if not pure and not knows_dtypes and arrays and all(x.size for x in arrays):
+            on_one([x[(0,) * x.ndim] for x in arrays])
+        results = _core._map_elements(on_one, arrays, self.signature or "", pure)
         if self.otypes is not None:
             results = tuple(y.astype(t) for y, t in zip(results, self.otypes, strict=True))
         return results[0] if len(results) == 1 else results

@@ -1,6 +1,7 @@
 """The names that are NumPy's own objects, and the other names of tnp's functions and keywords."""
 
 import builtins as _builtins
+import itertools as _itertools
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
@@ -95,7 +96,13 @@ def frombuffer(
 
 def fromiter(iter: _Iterable[_Any], dtype: _npt.DTypeLike, count: int = -1) -> _core.ndarray:
     """The first `count` numbers of `iter`; by default, all."""
-    return _core.array(_np.fromiter(iter, dtype, count))
+    items = list(_itertools.islice(iter, None if count < 0 else count))
+    # NumPy would read their values, which loses gradients and fails in a trace.
+    if len(items) >= count and _core.ndarray in map(type, items):
+        numbers = _core.array(items, dtype)
+        if numbers.ndim == 1:
+            return numbers
+    return _core.array(_np.fromiter(items, dtype, count))
 
 
 class _Grid:

@@ -12,7 +12,7 @@ def load_array(values: Any) -> _core.ndarray:
     return _core.array(values)
 
 
-copyreg.pickle(_core.ndarray, lambda array: (load_array, (array.numpy(),)))
+copyreg.pickle(_core.ndarray, lambda array: (load_array, (array.__array__(),)))
 
 
 def _by_name(function: Any) -> Any:

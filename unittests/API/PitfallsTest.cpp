@@ -18,6 +18,33 @@ TEST(Pitfalls, IntegerDivisionNeverTraps) {
   expectBothWays(results, asarray({kMin}), asarray({9, -5, 7}, int32), asarray({2, 0, 0}, int32));
 }
 
+TEST(Pitfalls, ADefaultArrayIsNoZero) {
+  const auto summed = [](const Array &x) {
+    Array s{};
+    s += x * x;
+    return sum(s);
+  };
+  const auto carried = [](const Array &x) {
+    return sum(fori_loop(0, 2, [&](const Array &, const Array &s) { return s + x; }, Array{}));
+  };
+  EXPECT_THROW(grad(summed)(Array(3.0)), ValueError);
+  EXPECT_THROW(function(grad(summed))(Array(3.0)), ValueError);
+  EXPECT_THROW(carried(Array(3.0)), ValueError);
+  EXPECT_THROW(logaddexp(Array{}, ones(1)), ValueError);
+  EXPECT_EQ((zeros(0) + 1).size(), 0);
+}
+
+TEST(Pitfalls, OperatorsKeepNumbersWeakAndFunctionsDoNot) {
+  const auto results = [](const Array &byte) {
+    return Checks{
+        {"function", byte * power(2, 4), asarray({3200})},
+        {"operator", byte * (Array(2) * 8), asarray({128}, uint8)},
+        {"bools", byte * (Array(true) + true), asarray({144}, uint8)},
+    };
+  };
+  expectBothWays(results, asarray({200}, uint8));
+}
+
 TEST(Pitfalls, NarrowTypesWrapAndRoundAtEachStep) {
   const auto results = [](const Array &byte, const Array &tenth) {
     return Checks{

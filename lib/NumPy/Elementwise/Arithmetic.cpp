@@ -31,7 +31,7 @@ Array reciprocal(const Array &x) {
   const DType dtype = atLeastInteger(x.dtype());
   if (core::isComplex(dtype))
     return composite<ofComplex>("reciprocal", dtype, dtype, x);
-  return core::isFloat(dtype) ? 1 / x : composite<whole>("reciprocal", dtype, dtype, x);
+  return core::isFloat(dtype) ? divide(1, x) : composite<whole>("reciprocal", dtype, dtype, x);
 }
 
 std::pair<Array, Array> divmod(const Array &a, const Array &b) {
@@ -89,7 +89,10 @@ Array nextafter(const Array &a, const Array &b) {
 
 Array gcd(const Array &a, const Array &b) { return binary(Opcode::Gcd, a, b); }
 
-Array lcm(const Array &a, const Array &b) { return floor_divide(abs(a), gcd(a, b)) * abs(b); }
+Array lcm(const Array &a, const Array &b) {
+  const DType dtype = resultType("lcm", a, b);
+  return floor_divide(abs(asarray(a, dtype)), gcd(a, b)) * abs(asarray(b, dtype));
+}
 
 Array clip(const Array &a, std::optional<Array> min, std::optional<Array> max) {
   constexpr std::string_view kName = "clip";

@@ -60,7 +60,7 @@ Array power(const Array &a, const Array &b) {
   const DType dtype = atLeastInteger(resultType("power", a, b));
   const std::optional<Scalar> exponent = tracing::literalOf(b);
   if (exponent && exponent->as<std::complex<double>>() == 2.0 && dtype == a.dtype())
-    return a * a;
+    return multiply(a, a);
   constexpr auto kCheap =
       std::to_array<std::pair<double, Array (*)(const Array &)>>({{-2, powerByConstant<-4>},
                                                                   {-1, powerByConstant<-2>},

@@ -2,10 +2,25 @@
 #include "tnp/elementwise.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Node.h"
 
 namespace tnp {
 using namespace numpy;
 using core::Comparison;
+
+Shape numpy::broadcastOperands(std::string_view function, tracing::Operands operands) {
+  Shape shape = operands[0]->shape();
+  for (const Array *operand : operands.subspan(1))
+    shape = broadcastShapes(function, shape, operand->shape());
+  const auto isDefault = [](const Array *x) { return tracing::nodeOf(*x).isDefault; };
+  if (std::ranges::any_of(operands, isDefault) &&
+      std::ranges::any_of(operands, [](const Array *x) { return x->size() > 0; }))
+    fail<ValueError>(function, ": an operand is a default-constructed Array, which is empty; "
+                               "start a sum from Array(0)");
+  return shape;
+}
+
+Array detail::weakened(const Array &x) { return x.is_weak() ? x : tracing::alias(x, true); }
 
 static Array arithmeticOrLogic(Opcode opcode, Opcode onBools, const Array &a, const Array &b) {
   return binary(a.dtype() == bool_ && b.dtype() == bool_ ? onBools : opcode, a, b);
@@ -91,7 +106,7 @@ Array logical_or(const Array &a, const Array &b) {
 Array logical_xor(const Array &a, const Array &b) {
   return logical("logical_xor", Opcode::BitwiseXor, a, b);
 }
-Array logical_not(const Array &x) { return x == false; }
+Array logical_not(const Array &x) { return equal(x, false); }
 
 Array where(const Array &condition, const Array &x, const Array &y) {
   constexpr std::string_view kName = "where";

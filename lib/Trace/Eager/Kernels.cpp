@@ -86,7 +86,7 @@ const compiler::Executable *addKernel(KernelKey key, const core::Primitive &prim
 const compiler::Executable *addKernel(KernelKey key, const Composite &composite,
                                       const std::vector<Spec> &operands,
                                       const std::vector<core::Dims> &strides) {
-  Trace trace("composite");
+  Trace trace("composite", /*isKept=*/true);
   Arrays arguments;
   for (const Spec &operand : operands)
     arguments.push_back(trace.addArgument(operand, false));

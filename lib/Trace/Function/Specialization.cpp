@@ -8,6 +8,7 @@
 #include "Trace/Placement.h"
 #include "Trace/Replay.h"
 #include "Trace/Tape.h"
+#include "tnp/detail/conversions.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,7 +19,7 @@ Specialization::Specialization(std::string name, const Arrays &arguments,
                                const std::vector<Stream> &streams,
                                const detail::TraceCache::Body &body)
     : name(std::move(name)), passed(streams) {
-  Trace trace(this->name);
+  Trace trace(this->name, /*isKept=*/true);
   traced = trace.finish(body(trace.addArguments(arguments), structure));
   kept = traced.hidden;
   auto operands = pointersTo(arguments);
@@ -37,6 +38,13 @@ static bool anyCaptured(const HiddenInputs &hidden, bool (*predicate)(const Arra
       return (*stream)->base && predicate(*(*stream)->base);
     return predicate(std::get<Array>(input));
   });
+}
+
+static Arrays withCaptures(Arrays arrays, const HiddenInputs &hidden) {
+  for (const HiddenInput &input : hidden)
+    if (const auto *captured = std::get_if<Array>(&input))
+      arrays.push_back(*captured);
+  return arrays;
 }
 
 bool Specialization::capturesTracedValue() const { return anyCaptured(traced.hidden, isTraced); }
@@ -60,6 +68,9 @@ Array Specialization::hiddenValue(const HiddenInput &input,
 }
 
 Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams) {
+  if (Recorder::innermost())
+    for (const Array &x : traced.converted)
+      detail::require_no_gradient(x, name + ", which converts an array that it captures");
   if (isObserved(arguments)) {
     const OperationScope scope(place.is_gpu() ? place : traced.scope);
     // Gradients flow to the array that was captured, and not to its copy.
@@ -76,7 +87,12 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
   }
   for (const HiddenInput &input : rowMajorHidden)
     arguments.push_back(hiddenValue(input, streams));
+  // The call consumes its arguments, and may reuse their memory.
+  const Arrays marked = recordingTapes.load(std::memory_order_relaxed) > 0
+                            ? withCaptures(arguments, traced.hidden)
+                            : Arrays();
   Arrays outputs = (*compiled)(std::move(arguments));
+  passMarks(pointersTo(marked), outputs);
   for (std::size_t output = 0; output < outputs.size(); ++output)
     setWeak(outputs[output], traced.weakOutputs[output]);
   return outputs;

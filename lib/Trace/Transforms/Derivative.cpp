@@ -2,6 +2,7 @@
 #include "Trace/Transforms/Derivative.h"
 
 #include "Core/Fingerprint.h"
+#include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Trace/BoundedCache.h"
 #include "Trace/Placement.h"
@@ -225,7 +226,10 @@ std::vector<std::optional<Array>> Derivative::operator()(const Arrays &seeds) &&
 
 Recording::Recording(const std::function<Arrays(Arrays)> &f, Arrays arrays)
     : sources(std::move(arrays)) {
-  Tape tape;
+  if (!sources.empty() && std::ranges::none_of(sources, hasTangents))
+    core::fail<TypeError>("grad: needs a float to differentiate by, got only ", sources[0].dtype(),
+                          "; write 1.0 for 1, or use astype");
+  Tape tape(/*isPrivate=*/true);
   for (Array &source : sources) {
     // An array that is passed twice, or is captured too, must be a source in this one role.
     source = alias(source);

@@ -34,7 +34,7 @@ static Arrays conformSeeds(std::string_view function, std::string_view what, Arr
 
 class GradientTape::Recorder : public Tape {
 public:
-  explicit Recorder(bool persistent) : persistent(persistent) {}
+  explicit Recorder(bool persistent) : Tape(/*isPrivate=*/false), persistent(persistent) {}
 
   Recorder &checked(std::string_view function) {
     if (spent)
@@ -49,6 +49,10 @@ public:
   }
 
   Derivative derivative(const Arrays &targets, const Arrays &sources) {
+    if (std::ranges::any_of(targets, [&](const Array &target) { return missed(target); }))
+      core::fail<TracerError>(
+          "GradientTape: another thread computed a part of the target from a watched array, and "
+          "a tape sees only its own; compute it on this thread, or hand over stop_gradient(x)");
     spent = !persistent;
     return Derivative::reverse(persistent ? record() : finish(), targets, sources);
   }

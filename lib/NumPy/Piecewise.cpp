@@ -1,0 +1,99 @@
+// `piecewise`. Each function gets the elements of its piece, where the piece's size is known.
+#include "tnp/functional.h"
+
+#include "Core/Fingerprint.h"
+#include "NumPy/Library.h"
+#include "Trace/Trace.h"
+
+namespace tnp {
+
+using namespace numpy;
+
+/// Whether a result's element may come from other elements of `operand` than the one in its place.
+static bool mixesElements(const core::Primitive &primitive, std::size_t operand) {
+  if (const auto *slice = std::get_if<core::StridedSlice>(&primitive))
+    return std::ranges::any_of(slice->steps, [](std::int64_t step) { return step < 0; });
+  if (std::holds_alternative<core::Gather>(primitive))
+    return operand == 0;
+  return std::holds_alternative<core::Scatter>(primitive) ||
+         std::holds_alternative<core::Cumulative>(primitive) ||
+         std::holds_alternative<core::Sort>(primitive) ||
+         std::holds_alternative<core::Fourier>(primitive);
+}
+
+/// The constants of `f` on a vector of `length`; or nothing if it mixes that vector's elements or
+/// counts along them. Any reduction, product or slice shows as a value without that extent.
+static std::optional<std::string> constantsIfElementwise(const ArrayFunction &f, DType dtype,
+                                                         std::int64_t length) {
+  tracing::Trace trace("piecewise");
+  const core::Program program =
+      trace.finish({f(trace.addArgument({length, dtype}, false))}).program;
+  std::vector<bool> varies(program.specs.size());
+  varies[program.inputs[0]] = true;
+  std::string constants;
+  for (const core::Instruction &step : program.body) {
+    const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+    if (const auto *constant = std::get_if<core::Constant>(primitive))
+      constants += core::keyOf(constant->value);
+    if (const auto *iota = std::get_if<core::Iota>(primitive); iota && iota->size == length)
+      return std::nullopt;
+    for (std::size_t operand = 0; operand < step.operands.size(); ++operand) {
+      if (!varies[step.operands[operand]])
+        continue;
+      if (primitive && mixesElements(*primitive, operand))
+        return std::nullopt;
+      for (const core::ValueId result : step.results) {
+        if (primitive && core::elementCount(program.specs[result].shape) % length != 0)
+          return std::nullopt;
+        varies[result] = true;
+      }
+    }
+  }
+  return constants;
+}
+
+/// A function that uses its argument's length has other constants for another length.
+static void requireElementwise(const ArrayFunction &f, DType dtype) {
+  // Primes, so that no other extent is likely to be a multiple.
+  constexpr std::int64_t kLength = 1009, kOtherLength = 1013;
+  const std::optional<std::string> constants = constantsIfElementwise(f, dtype, kLength);
+  if (!constants || constants != constantsIfElementwise(f, dtype, kOtherLength))
+    fail<TracerError>("piecewise: where a condition is traced, its function must work element by "
+                      "element; reduce with where=, and choose with where()");
+}
+
+/// `y`, with `f` of the vector `x` where `holds`. Later pieces leave it where `stays`.
+static Array withPiece(const Array &y, const ArrayFunction &f, const Array &x, const Array &holds,
+                       const Array &stays) {
+  if (tracing::knownValueOf(holds)) {
+    const Array positions = flatnonzero(holds);
+    return positions.size() == 0 ? y : y.at(positions).set(astype(f(x(positions)), x.dtype()));
+  }
+  requireElementwise(f, x.dtype());
+  // Outside of its piece, a function's infinite slope must not reach the gradient.
+  return where(holds, astype(f(where(stays, x, stop_gradient(x))), x.dtype()), y);
+}
+
+Array piecewise(const Array &x, const std::vector<Array> &condlist,
+                const std::vector<ArrayFunction> &funclist) {
+  if (funclist.size() != condlist.size() && funclist.size() != condlist.size() + 1)
+    fail<ValueError>("piecewise: needs ", condlist.size(), " functions or one more, got ",
+                     funclist.size());
+  const Array elements = ravel(x);
+  Arrays holds(condlist.size()), stays(condlist.size());
+  Array isLeft = ones_like(elements, bool_);
+  for (std::size_t i = condlist.size(); i-- > 0;) {
+    checkBroadcastsTo("piecewise", condlist[i].shape(), x.shape());
+    holds[i] = ravel(broadcast_to(astype(condlist[i], bool_), x.shape()));
+    stays[i] = isLeft & holds[i];
+    isLeft = isLeft & ~holds[i];
+  }
+  holds.push_back(isLeft);
+  stays.push_back(isLeft);
+  Array y = zeros_like(elements);
+  for (std::size_t i = 0; i < funclist.size(); ++i)
+    y = withPiece(y, funclist[i], elements, holds[i], stays[i]);
+  return y.reshape(x.shape());
+}
+
+} // namespace tnp

@@ -1,0 +1,107 @@
+// What NumPy's functions do with tnp's arrays. They get views, and give NumPy's results; but no
+// trace or tape could see that, so for an array that one records, tnp's function runs instead.
+#include "Bindings.h"
+
+namespace tnp::python {
+
+/// Whether `value` is a list or a tuple that NumPy would look into, at `depth`.
+static bool hasItems(nb::handle value, int depth) {
+  // Deeper lists are no arrays to NumPy, and may hold themselves.
+  constexpr int kMaxDepth = 66;
+  if (depth > kMaxDepth)
+    throw ValueError("a list is nested too deep for NumPy, or holds itself");
+  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+}
+
+static bool holdsRecorded(nb::handle value, int depth = 0) {
+  if (const Array *array = arrayIn(value))
+    return detail::is_recorded(*array);
+  if (hasItems(value, depth))
+    for (const nb::handle item : value)
+      if (holdsRecorded(item, depth + 1))
+        return true;
+  return false;
+}
+
+/// `value` with a NumPy view in the place of each tnp array.
+static nb::object withViews(nb::handle value, std::string_view conversion, int depth = 0) {
+  if (arrayIn(value))
+    return toNumPy(value, conversion);
+  if (!hasItems(value, depth))
+    return nb::borrow(value);
+  nb::list items;
+  for (const nb::handle item : value)
+    items.append(withViews(item, conversion, depth + 1));
+  return PyList_Check(value.ptr()) ? nb::object(items) : nb::tuple(items);
+}
+
+/// Calls `function` or its `method`, whose work NumPy's `implementation` does.
+static nb::object dispatch(nb::handle function, std::string_view method, nb::handle implementation,
+                           nb::handle args, const nb::dict &kwargs) {
+  std::string conversion = "a function of NumPy's";
+  if (holdsRecorded(args) || holdsRecorded(kwargs.values())) {
+    nb::object result =
+        nb::module_::import_("tnp._overrides").attr("call")(function, method, args, kwargs);
+    if (!result.is(nb::not_implemented()))
+      return result;
+    conversion = nb::str(nb::getattr(function, "__name__", function)).c_str() +
+                 std::string(", which tnp cannot do in NumPy's place");
+  }
+  nb::dict named;
+  for (const auto [name, value] : kwargs)
+    named[name] = withViews(value, conversion);
+  return implementation(*withViews(args, conversion), **named);
+}
+
+static nb::object callFunction(nb::handle, nb::handle function, nb::handle, nb::handle args,
+                               const nb::dict &kwargs) {
+  // The function itself would come back here for an array in a container of any other kind.
+  const nb::object implementation = nb::getattr(function, "_implementation", function);
+  // These read no values, so a GPU's need not be fetched.
+  for (const char *name : {"shape", "ndim", "size"})
+    if (function.is(numpy().attr(name)))
+      return implementation(*args, **kwargs);
+  return dispatch(function, "__call__", implementation, args, kwargs);
+}
+
+/// Whether `left + x` is tnp's to compute. NumPy's subclasses with a meaning of their own, such as
+/// masked arrays, have a priority above zero.
+static bool yieldsToTnp(nb::handle left) {
+  static const nb::handle kArrayOrScalar =
+      nb::make_tuple(numpy().attr("ndarray"), numpy().attr("generic")).release();
+  return nb::isinstance(left, kArrayOrScalar) &&
+         nb::cast<double>(left.attr("__array_priority__")) <= 0 &&
+         findDType(left.attr("dtype").attr("newbyteorder")("="));
+}
+
+static nb::object callUfunc(nb::handle, nb::handle ufunc, std::string_view method,
+                            const nb::args &inputs, const nb::kwargs &kwargs) {
+  // `numpy_array + x` arrives here too.
+  static const nb::handle kOperators =
+      nb::object(nb::module_::import_("tnp._overrides").attr("OPERATORS")).release();
+  if (method == "__call__" && kwargs.size() == 0)
+    if (const nb::handle own = PyDict_GetItem(kOperators.ptr(), ufunc.ptr());
+        own && yieldsToTnp(inputs[0]))
+      return own(*inputs);
+
+  const nb::object written =
+      method == "at" ? nb::make_tuple(inputs[0]) : kwargs.get("out", nb::tuple());
+  for (const nb::handle each : written)
+    if (arrayIn(each))
+      throw TypeError("tnp arrays are immutable, so no ufunc writes to one; use its result, or "
+                      "x.at[...]");
+  return dispatch(ufunc, method, ufunc.attr(nb::cast(method)), inputs, kwargs);
+}
+
+void bindOverrides(ArrayClass &ndarray) {
+  // For the classes whose operators go by it, such as masked arrays and SciPy's sparse matrices.
+  ndarray.attr("__array_priority__") = 100;
+  ndarray
+      .def("__array_function__", callFunction,
+           nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
+      .def("__array_ufunc__", callUfunc,
+           nb::sig("def __array_ufunc__(self, *call: typing.Any, **kwargs: typing.Any) -> "
+                   "typing.Any"));
+}
+
+} // namespace tnp::python
