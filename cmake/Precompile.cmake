@@ -1,4 +1,4 @@
-# Defines tnp_precompile. Parsing other people's headers is most of a file's compile and lint time.
+# Defines tnp_precompile. Parsing headers is most of a file's compile and lint time.
 
 # Gives `target` one parsed copy of the standard library's headers, and of those that follow.
 function(tnp_precompile target)

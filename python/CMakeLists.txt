@@ -24,7 +24,7 @@ target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_core PRIVATE tnp::tnp)
 # See bindings/Unwinding.cpp.
 target_link_options(_core PRIVATE LINKER:--wrap=__gxx_personality_v0)
-tnp_precompile(_core <nanobind/nanobind.h>)
+tnp_precompile(_core <nanobind/nanobind.h> <tnp/tnp.h>)
 target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 

@@ -13,7 +13,7 @@ add_subdirectory(Fuzz)
 add_subdirectory(StandIn)
 
 tnp_add_unittests(API tnp::tnp Eigen3::Eigen)
-tnp_precompile(TnpAPITests <gmock/gmock.h>)
+tnp_precompile(TnpAPITests <gmock/gmock.h> <tnp/tnp.h>)
 tnp_add_unittests(Compiler TnpTrace TnpJit TnpRuntime)
 tnp_add_unittests(Rules TnpNumPy TnpTrace)
 add_test(NAME Rules COMMAND TnpRulesTests --gtest_brief)
