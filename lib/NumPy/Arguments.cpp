@@ -16,12 +16,15 @@ core::WeakDType promoted(std::string_view function, core::WeakDType a, core::Wea
 DType resultType(std::string_view function, const Arrays &arrays) {
   if (arrays.empty())
     fail<ValueError>(function, ": needs at least one array");
-  // The weak ones go last, so that they meet the dtype of all the others.
-  const auto first = std::ranges::find_if_not(arrays, &Array::is_weak);
-  core::WeakDType type = typeOf(first == arrays.end() ? arrays.front() : *first);
-  for (const bool weak : {false, true})
+  // Promotion is not associative. As in NumPy, each integer meets the floats by itself, and the
+  // weak ones go last, so that they meet the dtype of all the others.
+  const auto turnOf = [](const Array &x) {
+    return x.is_weak() ? 2 : core::isInexact(x.dtype()) ? 0 : 1;
+  };
+  core::WeakDType type = typeOf(*std::ranges::min_element(arrays, {}, turnOf));
+  for (const int turn : {0, 1, 2})
     for (const Array &array : arrays)
-      if (array.is_weak() == weak)
+      if (turnOf(array) == turn)
         type = promoted(function, type, typeOf(array));
   return type.dtype;
 }

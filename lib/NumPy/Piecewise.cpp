@@ -30,6 +30,10 @@ static std::optional<std::string> constantsIfElementwise(const ArrayFunction &f,
       trace.finish({f(trace.addArgument({length, dtype}, false))}).program;
   std::vector<bool> varies(program.specs.size());
   varies[program.inputs[0]] = true;
+  // An array of that length which the function has made by other means counts along it.
+  for (const core::ValueId captured : program.inputs | std::views::drop(1))
+    if (core::contains(program.specs[captured].shape, length))
+      return std::nullopt;
   std::string constants;
   for (const core::Instruction &step : program.body) {
     const auto *primitive = std::get_if<core::Primitive>(&step.operation);

@@ -65,10 +65,12 @@ def test_on_any_other_they_give_numpys_result(call):
     np.testing.assert_array_equal(actual, expected, strict=True)
 
 
+ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"]
+OTHERS = ["and_", "or_", "xor", "lshift", "rshift", "lt", "le", "eq", "ne"]
+
+
 @pytest.mark.parametrize("left", [np.int32([[7, 5], [1, 2]]), np.int32(7), np.ones((2, 2), ">i4")])
-@pytest.mark.parametrize(
-    "name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and_", "or_", "xor", "lshift", "rshift", "lt", "le", "eq", "ne"]
-)
+@pytest.mark.parametrize("name", ARITHMETIC + OTHERS)
 def test_an_operator_with_numpy_on_the_left_gives_a_tnp_array(left, name):
     apply, right = getattr(operator, name), np.int32([2, 3])
     check(apply(left, tnp.array(right)), apply(left, right))
@@ -89,17 +91,17 @@ def test_an_in_place_operator_writes_to_the_numpy_array():
 @eager_and_compiled
 def test_an_in_place_operator_rebinds_if_its_operand_is_recorded(wrap):
     def f(x):
-        a = alias = np.ones((2, 2), "float32")
+        a = b = alias = np.ones((2, 2), "float32")
         a *= x
-        a @= x
-        assert (alias.sum(), a.dtype) == (4, "float32")
+        b @= x
+        assert (alias.sum(), a.dtype, b.dtype) == (4, "float32", "float32")
         with pytest.raises(TypeError, match="float64 cannot be int64"):
             operator.iadd(np.ones((2, 2), "int64"), x)
         with pytest.raises(ValueError, match="cannot be"):
             operator.iadd(np.ones(2), x)
-        return a.sum()
+        return (a + b).sum()
 
-    check(wrap(tnp.grad(f))(np.ones((2, 2))), np.full((2, 2), 4.0))
+    check(wrap(tnp.grad(f))(np.ones((2, 2))), np.full((2, 2), 3.0))
 
 
 @eager_and_compiled

@@ -133,7 +133,7 @@ def test_the_result_of_every_function_is_strong(module):
     functions = {
         name: f
         for name, f in vars(module).items()
-        if callable(f) and name.islower() and name[0] != "_" and name not in others
+        if callable(f) and not isinstance(f, type) and name[0] != "_" and name not in others
         if not name.startswith(("save", "load", "experimental"))
     }
     for (name, f), count, number in itertools.product(functions.items(), (1, 2, 3), (2, 0.5, 2j)):
@@ -166,3 +166,19 @@ def test_operators_on_numbers_give_numbers(f):
 
     x = np.float32([1, 2])
     check(tnp.jit(scaled)(x, 3, 2.25), scaled(x, 3, 2.25))
+
+
+def test_three_dtypes_promote_as_in_numpy():
+    names = [
+        "bool",
+        "int8",
+        "uint8",
+        "int16",
+        "uint16",
+        "uint64",
+        "float16",
+        "float32",
+        "complex64",
+    ]
+    for three in itertools.product(names, repeat=3):
+        assert tnp.result_type(*three) == np.result_type(*three), three
