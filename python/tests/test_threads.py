@@ -108,4 +108,5 @@ def test_a_tape_belongs_to_its_thread():
         thread = threading.Thread(target=lambda: results.append(x * x))
         thread.start()
         thread.join()
-    assert tape.gradient(results[0], x) is None
+    with pytest.raises(tnp.TracerError, match="another thread"):
+        tape.gradient(results[0], x)
