@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from helpers import check, sample
+from helpers import check, eager_and_compiled, sample
 
 import tnp
 
@@ -148,3 +148,104 @@ def test_static_fields_of_a_dataclass():
     slope = tnp.function(tnp.grad(lambda layer: getattr(tnp, layer.act)(layer.w)))
     results = [slope(Layer(tnp.asarray(0.0), act)) for act in ("sin", "cos")]
     assert [(float(r.w), r.act) for r in results] == [(1, "sin"), (0, "cos")]
+
+
+def in_order(tree):
+    """Its value depends on the order of the dict."""
+    total = 0.0
+    for value in tree.values():
+        total = total * 10 + value
+    return total
+
+
+def rows(tree):
+    return tnp.tree.map(lambda x: x[None], tree)
+
+
+def custom(f):
+    wrapped = tnp.custom_jvp(f)
+    wrapped.defjvp(lambda primals, tangents: tnp.jvp(f, primals, tangents))
+    return wrapped
+
+
+def stacked(mapped):
+    return lambda f: lambda tree: tnp.tree.map(lambda y: y[0], mapped(f, rows(tree)))
+
+
+TRANSFORMED = {
+    "function": tnp.function,
+    "keywords": lambda f: lambda t: tnp.jit(lambda z, a: f(z))(z=t, a=0),
+    "vmap": stacked(lambda f, t: tnp.vmap(f)(t)),
+    "vectorized_map": stacked(tnp.vectorized_map),
+    "map_fn": stacked(tnp.map_fn),
+    "scan": stacked(lambda f, t: tnp.scan(lambda c, x: (c, f(x)), 0, t)[1]),
+    "carry": lambda f: lambda t: tnp.scan(lambda c, _: (f(c), None), t, length=1)[0],
+    "fori_loop": lambda f: lambda t: tnp.fori_loop(0, 1, lambda _, c: f(c), t),
+    "cond": lambda f: lambda t: tnp.cond(False, f, f, t),
+    "jvp": lambda f: lambda t: tnp.jvp(f, (t,), (t,))[0],
+    "vjp": lambda f: lambda t: tnp.vjp(f, t)[0],
+    "custom": lambda f: tnp.function(custom(f)),
+    "checkpoint": lambda f: tnp.function(tnp.checkpoint(f)),
+}
+KEYS = [("w2", "w10", "w1"), (3, "a", None), (frozenset("b"), frozenset("a"), frozenset())]
+
+
+def numbered(keys, make=dict):
+    return make({key: tnp.asarray(float(number)) for number, key in enumerate(keys, 1)})
+
+
+def items(tree):
+    return [(key, value.item()) for key, value in tree.items()]
+
+
+@pytest.mark.parametrize("keys", KEYS, ids=["strings", "unsortable", "partly ordered"])
+@pytest.mark.parametrize("name", TRANSFORMED)
+def test_a_dict_keeps_the_callers_order(name, keys):
+    def f(tree):
+        result = tree.copy()
+        result.update({key: value + in_order(tree) for key, value in tree.items()})
+        return result
+
+    transformed = TRANSFORMED[name](f)
+    for order in keys, keys[::-1]:
+        for tree in numbered(order), numbered(order, lambda given: defaultdict(int, given)):
+            assert items(transformed(tree)) == items(f(tree))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("keys", KEYS)
+def test_gradients_come_in_the_callers_order(wrap, keys):
+    gradient = wrap(tnp.grad(in_order))(numbered(keys))
+    assert items(gradient) == list(zip(keys, [100, 10, 1], strict=True))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("keys", KEYS)
+def test_dicts_in_other_orders_match_by_key(wrap, keys):
+    def turned(tree):
+        return {key: tree[key] * 2 for key in reversed(tree)}
+
+    def f(tree):
+        axes = dict.fromkeys(reversed(keys), 0) | {keys[0]: None}
+        return [
+            tnp.fori_loop(0, 1, lambda _, carry: turned(carry), tree),
+            tnp.while_loop(lambda carry: carry[keys[0]] < 2, turned, tree),
+            tnp.scan(lambda carry, _: (turned(carry), None), tree, length=1)[0],
+            tnp.cond(tree[keys[0]] < 0, lambda given: given, turned, tree),
+            tnp.jvp(lambda given: given, (tree,), (turned(tree),))[1],
+            tnp.vjp(lambda given: given, tree)[1](turned(tree))[0],
+            tnp.tree.map(lambda _, y: y, tree, turned(tree)),
+            tnp.tree.map(
+                lambda y: y[0], tnp.vmap(turned, (axes,))(rows(tree) | {keys[0]: tree[keys[0]]})
+            ),
+        ]
+
+    for result in wrap(f)(numbered(keys)):
+        assert dict(items(result)) == dict(zip(keys, [2, 4, 6], strict=True))
+
+
+def test_structures_and_exports_ignore_the_order_of_keys():
+    first, second = {"b": tnp.ones(2), "a": tnp.ones(3)}, {"a": tnp.ones(3), "b": tnp.ones(2)}
+    assert len({tnp.tree.flatten([tree])[1] for tree in (first, second)}) == 1
+    f = tnp.function(lambda tree: tree)
+    assert f.ir(first, stage="stablehlo") == f.ir(second, stage="stablehlo")

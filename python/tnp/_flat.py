@@ -12,17 +12,17 @@ Arrays = Sequence[ndarray]
 
 
 def flatten(value: Any) -> tuple[Arrays, _nodes.Node]:
-    """A Python number becomes a weak array, and another library's array is copied."""
+    """A Python number becomes a weak array, and another library's array is shared."""
     leaves, structure = _nodes.flatten(value)
     return [_core._owned(leaf) for leaf in leaves], structure
 
 
 def arrays_like(value: Any, structure: _nodes.Node, complaint: str) -> Arrays:
-    """The arrays of `value`, which must have `structure`."""
-    arrays, found = flatten(value)
-    if found != structure:
-        raise TypeError(f"{complaint}: needs {structure}, got {found}")
-    return arrays
+    """The arrays of `value`, which must have `structure`. Dicts match by key."""
+    leaves = _nodes.leaves_like(value, structure)
+    if leaves is None:
+        raise TypeError(f"{complaint}: needs {structure}, got {_nodes.flatten(value)[1]}")
+    return [_core._operand(leaf) for leaf in leaves]
 
 
 def filled(value: Any, like: Any, fill: Callable[[Any], ndarray]) -> Any:
@@ -30,7 +30,9 @@ def filled(value: Any, like: Any, fill: Callable[[Any], ndarray]) -> Any:
     if value is None:
         return tree.map(fill, like)
     if isinstance(value, dict) and isinstance(like, dict) and value.keys() == like.keys():
-        return {key: filled(value[key], like[key], fill) for key in like}
+        result = like.copy()
+        result.update((key, filled(value[key], like[key], fill)) for key in like)
+        return result
     if {type(value), type(like)} <= {tuple, list} and len(value) == len(like):
         return type(like)(filled(part, own, fill) for part, own in zip(value, like, strict=True))
     return value

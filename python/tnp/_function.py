@@ -34,7 +34,9 @@ _KEYWORDS = -1  # The position under which all keyword arguments arrive, as one 
 
 def _is_array(leaf: object) -> bool:
     kind = type(leaf)
-    return hasattr(kind, "__array__") and not issubclass(kind, str | bytes)
+    return (hasattr(kind, "__array__") or hasattr(kind, "__dlpack__")) and not issubclass(
+        kind, str | bytes
+    )
 
 
 def _goes_by_identity(leaf: object) -> bool:
@@ -160,7 +162,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         if structure.kind is None and arrays:
             return None, arrays, []
         statics = tuple([None if is_traced else _static_key(leaf) for leaf, is_traced in pairs])
-        key = (position == _KEYWORDS and tuple(argument), structure, statics)
+        key = (position == _KEYWORDS, structure, statics)
         try:
             hash(key)
         except TypeError as error:
@@ -185,7 +187,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
             )
 
         positional = [substitute(*numbered) for numbered in enumerate(args)]
-        named = kwargs | substitute(_KEYWORDS, kwargs)  # In the caller's order.
+        named = substitute(_KEYWORDS, kwargs)
         leaves, structure = _nodes.flatten(self._fn(*positional, **named))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return [_core._operand(leaf) for leaf in leaves], rebuild

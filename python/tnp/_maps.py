@@ -23,18 +23,13 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
 
 def _axis_per_leaf(name: str, axes: Any, structure: _nodes.Node) -> list[int | None]:
     """Spreads `axes`, a tree that may end above the leaves of `structure`, over those leaves."""
-    given, prefix = _nodes.flatten(axes)
-    remaining = iter(given)
-
-    def spread(part: _nodes.Node, whole: _nodes.Node) -> list[int | None]:
-        if part.kind is None or part.kind is type(None):
-            return [next(remaining) if part.kind is None else None] * whole.count_leaves()
-        if part[:2] != whole[:2] or len(part.children) != len(whole.children):
-            raise ValueError(f"vmap: {name} does not match the structure of its tree: {axes}")
-        pairs = zip(part.children, whole.children, strict=True)
-        return [axis for pair in pairs for axis in spread(*pair)]
-
-    return spread(prefix, structure)
+    if axes is None or _nodes.flatten(axes)[1].kind is None:
+        return [axes] * structure.count_leaves()
+    parts = _nodes.children_like(axes, structure)
+    if parts is None:
+        raise ValueError(f"vmap: {name} does not match the structure of its tree: {axes}")
+    pairs = zip(parts, structure.children, strict=True)
+    return [axis for part, node in pairs for axis in _axis_per_leaf(name, part, node)]
 
 
 def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:

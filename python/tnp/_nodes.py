@@ -11,7 +11,7 @@ _DEEPEST = 200
 
 
 class Node(NamedTuple):
-    """A tree without its leaves."""
+    """A tree without its leaves. Two differ if the keys of a dict are in another order."""
 
     kind: type | None  # None for a leaf
     details: Any
@@ -20,11 +20,16 @@ class Node(NamedTuple):
     def count_leaves(self) -> int:
         return sum(child.count_leaves() for child in self.children) if self.kind else 1
 
+    def unordered(self) -> Node:
+        """The same for all orders of the keys of each dict, if those are sortable."""
+        details = self.details._replace(order=()) if self.kind in _DICTS else self.details
+        return Node(self.kind, details, tuple(child.unordered() for child in self.children))
+
     def __str__(self) -> str:
         """The same in every process."""
         if self.kind is None:
             return "array"
-        keys = f" of {self.details[0]}" if self.kind in _DICTS else ""
+        keys = f" of {self.details.keys}" if self.kind in _DICTS else ""
         return f"{self.kind.__name__}({', '.join(map(str, self.children))}){keys}"
 
 
@@ -33,25 +38,44 @@ class _Container(NamedTuple):
     unflatten: Callable[[Any, Sequence[Any]], Any]
 
 
-def _flatten_dict(tree: Any) -> tuple[Iterable[Any], Hashable]:
+class _Keys(NamedTuple):
+    """The details of a dict."""
+
+    keys: tuple[Any, ...]  # In the order of the children.
+    types: tuple[type, ...]  # These tell 1 from 1.0 and True.
+    factory: Any
+    order: tuple[Any, ...]  # As the dict has them, and as a loop over it sees them.
+
+
+def _sorted_keys(tree: Any, must_sort: bool = False) -> tuple[Any, ...]:
     try:
-        keys = tuple(tree if type(tree) is collections.OrderedDict else sorted(tree))
+        return tuple(tree if type(tree) is collections.OrderedDict else sorted(tree))
     except TypeError as error:
-        raise TypeError(f"the keys of a dict in a tree must be sortable ({error})") from None
-    # The types tell 1 from 1.0 and True.
-    details = keys, tuple(map(type, keys)), getattr(tree, "default_factory", None)
-    return [tree[key] for key in keys], details
+        if must_sort:
+            raise TypeError(
+                f"the keys of a dict must be sortable to list leaves ({error})"
+            ) from None
+        return tuple(tree)
+
+
+def _flatten_dict(tree: Any) -> tuple[Iterable[Any], Hashable]:
+    keys = _sorted_keys(tree)
+    factory = getattr(tree, "default_factory", None)
+    return [tree[key] for key in keys], _Keys(keys, tuple(map(type, keys)), factory, tuple(tree))
 
 
 def _dict_container(make: Callable[[Any, Any], Any]) -> _Container:
-    return _Container(
-        _flatten_dict, lambda kept, values: make(kept[2], zip(kept[0], values, strict=True))
-    )
+    def rebuild(details: _Keys, values: Sequence[Any]) -> Any:
+        tree = make(details.factory, dict.fromkeys(details.order))
+        tree.update(zip(details.keys, values, strict=True))
+        return tree
+
+    return _Container(_flatten_dict, rebuild)
 
 
 LEAF = Node(None, None, ())
 _DICTS: dict[type, _Container] = {
-    dict: _dict_container(lambda _, items: dict(items)),
+    dict: _dict_container(lambda _, items: items),
     collections.OrderedDict: _dict_container(lambda _, items: collections.OrderedDict(items)),
     collections.defaultdict: _dict_container(collections.defaultdict),
 }
@@ -95,8 +119,9 @@ def _dataclass_container(cls: type) -> _Container:
     def rebuild(details: Any, children: Sequence[Any]) -> Any:
         # __init__ and __post_init__ have done their work on the original.
         tree: Any = object.__new__(cls)
-        for name, child in zip([*details[0], *static], [*children, *details[1]], strict=True):
-            object.__setattr__(tree, name, child)
+        values = dict(zip([*details[0], *static], [*children, *details[1]], strict=True))
+        for name, value in (dict.fromkeys(fields) | values).items():
+            object.__setattr__(tree, name, value)
         return tree
 
     return _Container(children_of, rebuild)
@@ -111,7 +136,7 @@ def _container_for(cls: Any) -> _Container | None:
     return _dataclass_container(cls) if hasattr(cls, "__dataclass_fields__") else None
 
 
-def _flatten(tree: Any, found: list[Any], depth: int) -> Node:
+def _flatten(tree: Any, found: list[Any], depth: int, must_sort: bool) -> Node:
     kind: Any = type(tree)
     container = _container_for(kind)
     if container is None:
@@ -119,13 +144,50 @@ def _flatten(tree: Any, found: list[Any], depth: int) -> Node:
         return LEAF
     if depth == _DEEPEST:
         raise ValueError(f"a tree is nested more than {_DEEPEST} deep, or holds itself")
+    if must_sort and kind in _DICTS:
+        _sorted_keys(tree, must_sort)
     children, details = container.flatten(tree)
-    return Node(kind, details, tuple([_flatten(c, found, depth + 1) for c in children]))
+    return Node(kind, details, tuple([_flatten(c, found, depth + 1, must_sort) for c in children]))
 
 
-def flatten(tree: Any) -> tuple[list[Any], Node]:
+def flatten(tree: Any, must_sort: bool = False) -> tuple[list[Any], Node]:
+    """A dict's leaves go by its sorted keys; or if those have no order, by its own."""
     found: list[Any] = []
-    return found, _flatten(tree, found, 0)
+    return found, _flatten(tree, found, 0, must_sort)
+
+
+def children_like(tree: Any, structure: Node) -> list[Any] | None:
+    """The children of `tree` in the order of those of `structure`, if it is such a container."""
+    kind: Any = type(tree)
+    container = _container_for(kind)
+    if container is None or kind is not structure.kind:
+        return None
+    if kind is dict or kind is collections.defaultdict:
+        keys, types, factory, _ = structure.details
+        fits = {(key, type(key)) for key in tree} == set(zip(keys, types, strict=True))
+        fits &= getattr(tree, "default_factory", None) == factory
+        return [tree[key] for key in keys] if fits else None
+    given, details = container.flatten(tree)
+    children = list(given)
+    fits = details == structure.details and len(children) == len(structure.children)
+    return children if fits else None
+
+
+def _match(tree: Any, structure: Node, found: list[Any]) -> bool:
+    if structure.kind is None:
+        kind: Any = type(tree)
+        found.append(tree)
+        return _container_for(kind) is None
+    children = children_like(tree, structure)
+    return children is not None and all(
+        _match(child, node, found) for child, node in zip(children, structure.children, strict=True)
+    )
+
+
+def leaves_like(tree: Any, structure: Node) -> list[Any] | None:
+    """The leaves of `tree` in the order of `structure`, if they differ only in orders of keys."""
+    found: list[Any] = []
+    return found if _match(tree, structure, found) else None
 
 
 def _unflatten(structure: Node, remaining: Iterator[Any]) -> Any:

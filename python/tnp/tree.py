@@ -1,8 +1,8 @@
 """Trees: the nested containers that transformations take and return.
 
 Tuples, named tuples, lists, dicts, dataclasses, `None` and registered classes are containers, and
-anything else is a leaf. A dict's leaves come in the order of its sorted keys. A dataclass's field
-with `metadata={"static": True}` is part of the structure.
+anything else is a leaf. A dict's leaves come in the order of its sorted keys, but it is built again
+in its own order. A dataclass's field with `metadata={"static": True}` is part of the structure.
 """
 
 import builtins as _builtins
@@ -27,10 +27,10 @@ class Structure:
         return self._node.count_leaves()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Structure) and self._node == other._node
+        return isinstance(other, Structure) and self._node.unordered() == other._node.unordered()
 
     def __hash__(self) -> int:
-        return hash(self._node)
+        return hash(self._node.unordered())
 
     def __repr__(self) -> str:
         return f"Structure({self._node})"
@@ -38,7 +38,7 @@ class Structure:
 
 def flatten(tree: _Any) -> tuple[list[_Any], Structure]:
     """The leaves of `tree` in order, and its structure."""
-    found, node = _nodes.flatten(tree)
+    found, node = _nodes.flatten(tree, must_sort=True)
     return found, Structure(node)
 
 
@@ -51,20 +51,20 @@ def unflatten(treedef: Structure, leaves: _abc.Iterable[_Any]) -> _Any:
 
 def leaves(tree: _Any) -> list[_Any]:
     """The leaves of `tree`, in order."""
-    return _nodes.leaves(tree)
+    return _nodes.flatten(tree, must_sort=True)[0]
 
 
 def map(f: _abc.Callable[..., _Any], tree: _Any, *rest: _Any) -> _Any:
     """`f` applied to each leaf of `tree`, together with the matching leaf of each other tree."""
     first, node = _nodes.flatten(tree)
-    others = [_nodes.flatten(other) for other in rest]
-    if any(other != node for _, other in others):
+    others = [found for other in rest if (found := _nodes.leaves_like(other, node)) is not None]
+    if len(others) < len(rest):
         raise ValueError("tree.map: the trees differ in structure")
-    return _nodes.unflatten(node, list(_builtins.map(f, first, *(found for found, _ in others))))
+    return _nodes.unflatten(node, list(_builtins.map(f, first, *others)))
 
 
 def ravel(tree: _Any) -> tuple[_core.ndarray, _abc.Callable[[_core.ndarray], _Any]]:
     """All elements of `tree` as one vector, and the function that turns such a vector back."""
-    found, node = _nodes.flatten(tree)
+    found, node = _nodes.flatten(tree, must_sort=True)
     vector, cut = _core._ravel_leaves([_core._owned(leaf) for leaf in found])
-    return vector, lambda given: _nodes.unflatten(node, cut(_core._operand(given)))
+    return vector, lambda given: _nodes.unflatten(node, cut(_core._owned(given)))
