@@ -111,6 +111,9 @@ std::array<std::int64_t, 2> core::bitsOf(Scalar value) {
 }
 
 Scalar core::loadScalar(const void *address, DType dtype) {
+  // Any byte but 0 is true, and only 1 is a C++ bool.
+  if (dtype == bool_)
+    return *static_cast<const std::uint8_t *>(address) != 0;
   return withType(dtype, [&](auto element) {
     std::memcpy(&element, address, sizeof element);
     return scalarOf(element);

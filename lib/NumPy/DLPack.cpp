@@ -4,6 +4,7 @@
 #include "NumPy/Library.h"
 #include "Trace/Sharing.h"
 #include "tnp/detail/conversions.h"
+#include "tnp/detail/sharing.h"
 
 #include <dlpack/dlpack.h>
 
@@ -27,11 +28,27 @@ static DLDataType forDLPack(const core::DTypeInfo &info) {
 static Device deviceOf(DLDevice device) {
   if (device.device_type == kDLCUDA)
     return Device(core::text("GPU:", device.device_id));
-  if (device.device_type != kDLCPU && device.device_type != kDLCUDAHost)
+  constexpr std::array kReadableByHost{kDLCPU, kDLCUDAHost, kDLROCMHost, kDLCUDAManaged};
+  if (std::ranges::count(kReadableByHost, device.device_type) == 0)
     fail<DeviceError>(
         "from_dlpack: needs a tensor on the CPU or on an NVIDIA GPU, got DLPack's device type ",
         static_cast<int>(device.device_type));
   return {};
+}
+
+namespace {
+struct Export {
+  static void destroy(DLManagedTensor *self) { delete static_cast<Export *>(self->manager_ctx); }
+
+  std::shared_ptr<const Array> array;
+  Shape shape, strides;
+  std::optional<DLManagedTensor> tensor = {};
+};
+} // namespace
+
+const Array *detail::exporter_of(const DLManagedTensor &tensor) {
+  return tensor.deleter == Export::destroy ? static_cast<Export *>(tensor.manager_ctx)->array.get()
+                                           : nullptr;
 }
 
 Array from_dlpack(DLManagedTensor *tensor) {
@@ -56,6 +73,8 @@ Array from_dlpack(DLManagedTensor *tensor) {
   const void *first = static_cast<const std::byte *>(view.data) + view.byte_offset;
   const Shape strides =
       view.strides ? Shape(view.strides, view.strides + view.ndim) : core::denseStrides(spec.shape);
+  if (const Array *own = detail::exporter_of(*tensor))
+    return tracing::viewAt(*own, first, spec, strides);
   if (!device.is_gpu())
     return asarray(first, spec, strides, [owner] {});
   if (reinterpret_cast<std::uintptr_t>(first) % itemsize(spec.dtype) != 0)
@@ -69,28 +88,25 @@ std::intptr_t dlpack_stream(Device device) {
   return tracing::streamOf(device);
 }
 
-DLManagedTensor *to_dlpack(const Array &a, std::intptr_t stream) {
-  detail::require_no_gradient(a, "to_dlpack");
-  struct Export {
-    std::shared_ptr<const Array> array;
-    Shape shape, strides;
-    std::optional<DLManagedTensor> tensor = {};
-  };
-  auto held = std::make_unique<Export>(tracing::lendOut(a, stream), a.shape(),
-                                       core::denseStrides(a.shape()));
-  const Device device = held->array->device();
-  const DLTensor view{const_cast<void *>(held->array->memory().data),
-                      {device.is_gpu() ? kDLCUDA : kDLCPU, device.index()},
+DLManagedTensor *detail::to_strided_dlpack(const Array &a, std::intptr_t stream) {
+  auto held = std::make_unique<Export>(tracing::lendOut(a, stream), a.shape());
+  const Array &values = *held->array;
+  // The stride of an axis of one element is arbitrary, but some receivers look at it.
+  held->strides = values.is_contiguous() ? core::denseStrides(a.shape()) : values.memory().strides;
+  const DLTensor view{const_cast<void *>(values.memory().data),
+                      {values.device().is_gpu() ? kDLCUDA : kDLCPU, values.device().index()},
                       static_cast<int>(a.ndim()),
                       forDLPack(core::infoOf(a.dtype())),
                       held->shape.data(),
                       held->strides.data(),
                       0};
-  const auto destroy = [](DLManagedTensor *self) {
-    delete static_cast<Export *>(self->manager_ctx);
-  };
   Export *owner = held.release();
-  return &owner->tensor.emplace(DLManagedTensor{view, owner, destroy});
+  return &owner->tensor.emplace(DLManagedTensor{view, owner, Export::destroy});
+}
+
+DLManagedTensor *to_dlpack(const Array &a, std::intptr_t stream) {
+  detail::require_no_gradient(a, "to_dlpack");
+  return detail::to_strided_dlpack(a.is_contiguous() ? a : detail::copy_for_export(a), stream);
 }
 
 } // namespace tnp

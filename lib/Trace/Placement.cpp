@@ -28,17 +28,13 @@ static void transfer(const Array &from, const Array &to) {
 
 // What a broadcast repeats travels once.
 Array tracing::moveTo(const Array &x, Device device) {
-  const Node &node = concreteNodeOf(x);
-  if (x.device() == device)
+  if (concreteNodeOf(x).device == device)
     return x;
-  Shape distinct = x.shape();
-  for (std::size_t axis = 0; axis < distinct.size(); ++axis)
-    if (node.strides[axis] == 0 && distinct[axis] > 1)
-      distinct[axis] = 1;
-  Array moved = allocateArray({distinct, x.dtype()}, device);
+  const Array distinct = eager::withoutRepeats(x);
+  Array moved = allocateArray(distinct.spec(), device);
   if (moved.size() > 0)
-    transfer(eager::rowMajor(makeView(x, distinct, node.strides)), moved);
-  if (distinct != x.shape())
+    transfer(eager::rowMajor(distinct), moved);
+  if (distinct.shape() != x.shape())
     moved = eager::broadcastView(moved, {x.shape(), core::range(0, x.ndim())});
   setWeak(moved, x.is_weak());
   return moved;

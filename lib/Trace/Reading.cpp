@@ -31,7 +31,8 @@ Scalar Array::single_element(DType wanted) const {
 
 Array Array::dense_values(DType wanted) const {
   const Array known = on_host();
-  if (wanted == dtype())
+  // A conversion also turns every true byte into the 1 that C++ needs.
+  if (wanted == dtype() && wanted != bool_)
     return eager::rowMajor(known);
   return eager::run(core::Convert{wanted}, std::array{&known}, {});
 }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 namespace tnp::tracing {
+
+class Snapshots;
 
 class Recorder {
 public:
@@ -32,6 +35,7 @@ public:
         break;
       }
     stack = nullptr;
+    snapshots.reset();
   }
 
   /// While one lives, the calling thread's recorders see nothing.
@@ -51,11 +55,14 @@ protected:
   ~Recorder() { stop(); }
 
 private:
+  friend Snapshots;
+
   static inline constinit thread_local Recorder *top = nullptr;
 
   Kind recorderKind;
   Recorder *next = nullptr;
   Recorder **stack = nullptr;
+  std::shared_ptr<Snapshots> snapshots;
 };
 
 } // namespace tnp::tracing

@@ -1,7 +1,7 @@
 // Runs a program one primitive at a time, and drops each value after its last use.
 #include "Trace/Replay.h"
 
-#include "Trace/Node.h"
+#include "Trace/Snapshots.h"
 
 #include <utility>
 
@@ -38,7 +38,7 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
 std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs) {
   std::vector<Array> outputs = replay(program, std::move(inputs));
   for (Array &output : outputs)
-    output = isLent(output) ? bind(core::Convert{output.dtype()}, output) : alias(output);
+    output = isLent(output) ? unshared(output) : alias(output);
   return outputs;
 }
 

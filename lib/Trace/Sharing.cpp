@@ -1,9 +1,10 @@
-// Orders tnp's stream and another library's around the memory that they share.
+// Orders the streams and the owners of memory that tnp shares with another library.
 #include "Trace/Sharing.h"
 
 #include "Runtime/Cuda/Gpu.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Trace.h"
+#include "tnp/detail/sharing.h"
 
 #include <bit>
 
@@ -16,21 +17,54 @@ std::intptr_t streamOf(Device gpu) {
 Array borrowFromGpu(std::shared_ptr<const void> elements, const Spec &spec,
                     const core::Dims &strides, Device gpu) {
   const void *first = elements.get();
-  auto giveBack = [held = std::move(elements), &owner = cuda::Gpu::of(gpu)](const void *) {
+  auto drainFirst = [held = std::move(elements), &owner = cuda::Gpu::of(gpu)](const void *) {
     owner.drain();
   };
-  return makeLent({first, std::move(giveBack)}, spec, strides, gpu);
+  return makeLent({first, std::move(drainFirst)}, spec, strides, gpu);
+}
+
+void giveBack(std::shared_ptr<const void> lender) noexcept {
+  using Lenders = std::vector<std::shared_ptr<const void>>;
+  static constinit thread_local Lenders *waiting = nullptr;
+  if (waiting)
+    return waiting->push_back(std::move(lender));
+  Lenders next;
+  waiting = &next;
+  lender.reset();
+  while (!next.empty())
+    std::exchange(next, {}).clear();
+  waiting = nullptr;
 }
 
 std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream) {
-  auto dense = std::make_shared<const Array>(eager::rowMajor(Trace::valueOf(x)));
-  if (!dense->device().is_gpu())
-    return dense;
-  cuda::Gpu &gpu = cuda::Gpu::of(dense->device());
+  auto values = std::make_shared<const Array>(Trace::valueOf(x));
+  if (!values->device().is_gpu())
+    return values;
+  cuda::Gpu &gpu = cuda::Gpu::of(values->device());
   if (stream != -1)
     gpu.signal(std::bit_cast<cuda::Stream>(stream));
   // By then the receiver may have destroyed its stream, or have used others.
-  return {dense.get(), [dense, &gpu](const Array *) { gpu.drainAll(); }};
+  return {values.get(), [values, &gpu](const Array *) { gpu.drainAll(); }};
+}
+
+Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides) {
+  Array view = makeView(owner, spec.shape, strides);
+  Node &node = const_cast<Node &>(nodeOf(view));
+  node.spec.dtype = spec.dtype;
+  node.data = static_cast<std::byte *>(const_cast<void *>(data));
+  return view;
 }
 
 } // namespace tnp::tracing
+
+namespace tnp {
+using namespace tracing;
+
+Array detail::copy_for_export(const Array &a) { return eager::copy(Trace::valueOf(a)); }
+
+Array detail::view_at(const Array &owner, const void *data, const Spec &spec,
+                      const Shape &strides) {
+  return viewAt(isTraced(owner) ? nodeOf(owner).base : owner, data, spec, strides);
+}
+
+} // namespace tnp

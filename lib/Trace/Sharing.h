@@ -1,4 +1,4 @@
-// Shares a GPU's memory with other libraries, which work on streams of their own.
+// Shares memory with other libraries, which on a GPU work on streams of their own.
 #pragma once
 
 #include "Trace/Bind.h"
@@ -11,9 +11,15 @@ std::intptr_t streamOf(Device gpu);
 Array borrowFromGpu(std::shared_ptr<const void> elements, const Spec &spec,
                     const core::Dims &strides, Device gpu);
 
-/// The values of `x` in row-major order. On a GPU, work on `stream` waits for them, unless that is
-/// -1.
+/// Lets go of `lender`. Its deleter may destroy an array that is lent in its turn, and so on down a
+/// chain of any length. Each of those waits for the one before it, so the stack does not grow.
+void giveBack(std::shared_ptr<const void> lender) noexcept;
+
+/// The values of `x`. On a GPU, work on `stream` waits for them, unless that is -1.
 /// Their memory is not used again while any stream may still be reading it.
 std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream);
+
+/// A view of elements that lie anywhere in the memory of `owner`.
+Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides);
 
 } // namespace tnp::tracing

@@ -1,11 +1,37 @@
-// Takes in other libraries' arrays by way of NumPy, which speaks all their protocols.
+// Takes in other libraries' arrays, through DLPack or by way of NumPy.
 #include "Bindings.h"
+#include "Capsules.h"
+#include "Lending.h"
 
-#include <nanobind/ndarray.h>
+#include <tnp/detail/sharing.h>
 
 #include <memory>
 
 namespace tnp::python {
+
+static PyTypeObject *numpyArrayType() {
+  static const nb::handle type = numpy().attr("ndarray");
+  return reinterpret_cast<PyTypeObject *>(type.ptr());
+}
+
+static bool isNumPyArray(nb::handle object) {
+  return PyObject_TypeCheck(object.ptr(), numpyArrayType());
+}
+
+static bool isPlainNumPyArray(nb::handle object) {
+  return Py_IS_TYPE(object.ptr(), numpyArrayType());
+}
+
+/// The tnp array that has lent a NumPy array its memory, if one has. The NumPy array keeps it
+/// alive.
+static const Array *exporterOf(nb::handle source) {
+  static const nb::handle kBase = PyUnicode_InternFromString("base");
+  nb::object owner = source.attr(kBase);
+  while (isPlainNumPyArray(owner) || PyMemoryView_Check(owner.ptr()))
+    owner = isPlainNumPyArray(owner) ? owner.attr(kBase) : nb::getattr(owner, "obj");
+  const Array *own = arrayIn(owner);
+  return own && !repeatsOwnElements(*own) ? own : exporterBehind(owner);
+}
 
 /// Shares the memory of a NumPy array, if tnp has its dtype, byte order included, and it is
 /// aligned.
@@ -18,38 +44,59 @@ static MaybeArray lend(nb::handle source) {
   if (PyObject_GetBuffer(source.ptr(), buffer.get(), PyBUF_STRIDES) != 0)
     nb::raise_python_error();
   const Py_buffer &view = *buffer;
+  const Spec spec{{view.shape, view.shape + view.ndim}, *dtype};
   Shape strides(view.strides, view.strides + view.ndim);
   bool isEven = true;
   for (std::int64_t &stride : strides) {
     isEven &= stride % view.itemsize == 0;
     stride /= view.itemsize;
   }
-  Array lent =
-      asarray(view.buf, {{view.shape, view.shape + view.ndim}, *dtype},
-              isEven ? strides : Shape(std::vector(view.ndim, 0)), [held = buffer.release()] {
-                const std::unique_ptr<Py_buffer> owned(held);
-                if (nb::is_alive()) {
-                  const nb::gil_scoped_acquire gil;
-                  PyBuffer_Release(held);
-                }
-              });
-  return isEven && lent.is_lent() ? MaybeArray(std::move(lent)) : std::nullopt;
+  Array lent = asarray(view.buf, spec, isEven ? strides : Shape(std::vector(view.ndim, 0)),
+                       [held = buffer.release()] {
+                         const std::unique_ptr<Py_buffer> owned(held);
+                         if (nb::is_alive()) {
+                           const nb::gil_scoped_acquire gil;
+                           PyBuffer_Release(held);
+                         }
+                       });
+  if (!isEven || !lent.is_lent())
+    return std::nullopt;
+  // Holding what holds a tnp array would add a link to a chain of owners on each round trip.
+  const Array *own = exporterOf(source);
+  return own ? detail::view_at(*own, view.buf, spec, strides) : std::move(lent);
 }
 
 static bool isList(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
 
-/// It looks at every item, so a list that holds itself gets no further.
-static bool holdsArray(nb::handle items, int depth = 0) {
+/// Whether `object` is another library's array that offers DLPack. NumPy's need no capsule.
+static bool offersDLPack(nb::handle object) {
+  static const nb::handle kProducer = PyUnicode_InternFromString("__dlpack__");
+  return !isPythonNumber(object) && !isList(object) && !isNumPyArray(object) &&
+         nb::hasattr(object, kProducer);
+}
 
-  if (!isList(items))
-    return arrayIn(items) != nullptr;
+/// Its memory holds numbers where its mask says that there are none.
+static void refuseMasked(nb::handle object) {
+  if (isNumPyArray(object) && !isPlainNumPyArray(object) && nb::hasattr(object, "mask") &&
+      nb::hasattr(object, "filled"))
+    throw TypeError("asarray: tnp has no masked arrays, and would use the masked values; pass "
+                    "a.filled(value) or a.compressed(), or a.data with where=~a.mask");
+}
+
+/// Whether an item is an array that NumPy must not read. This looks at every item, so a list that
+/// holds itself or a masked array gets no further.
+static bool holdsArray(nb::handle items, int depth = 0) {
+  if (!isList(items)) {
+    refuseMasked(items);
+    return offersDLPack(items);
+  }
   if (depth == detail::max_rank)
     throw ValueError("asarray: a list is nested more than 32 deep, or holds itself");
   bool found = false;
   for (const nb::handle item : items)
-    found |= holdsArray(item, depth + 1);
+    found |= !PyFloat_CheckExact(item.ptr()) && holdsArray(item, depth + 1);
   return found;
 }
 
@@ -78,9 +125,18 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
   return asarray(a, dtype);
 }
 
-static bool isPlainNumPyArray(nb::handle object) {
-  static const nb::handle kNumPyArray = numpy().attr("ndarray");
-  return object.type().is(kNumPyArray);
+/// Nothing if DLPack cannot describe `object`, whose `__array__` may still give its values.
+static MaybeArray tryDLPack(nb::handle object, bool mayCopy) {
+  try {
+    return importDLPack(object, mayCopy);
+  } catch (const nb::python_error &error) {
+    if (!error.matches(PyExc_Exception) || !nb::hasattr(object, "__array__"))
+      throw;
+  } catch (const TypeError &) {
+    if (!nb::hasattr(object, "__array__"))
+      throw;
+  }
+  return std::nullopt;
 }
 
 Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
@@ -90,7 +146,10 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
     return castOrCopy(*lent, dtype, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
-  if (holdsArray(object) && copy != false) {
+  if (const MaybeArray lent =
+          offersDLPack(object) ? tryDLPack(object, copy != false) : std::nullopt)
+    return castOrCopy(*lent, dtype, copy);
+  if (isList(object) && holdsArray(object) && copy != false) {
     // NumPy would read their values, which loses gradients and fails in a trace.
     std::vector<Array> rows;
     for (const nb::handle item : object)
@@ -103,7 +162,10 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   const nb::handle none = Py_None, wanted = dtype ? fromDType(*dtype) : none;
   const nb::object convert = numpy().attr("asarray");
   const nb::handle sharing = copy == false ? Py_False : Py_None;
-  nb::object source = convert(object, isLiteral ? wanted : none, "copy"_a = sharing);
+  nb::object source =
+      numpy().attr("asanyarray")(object, isLiteral ? wanted : none, "copy"_a = sharing);
+  refuseMasked(source);
+  source = convert(source);
   requireNumbers(source.attr("dtype"));
   if (dtype && !findDType(source.attr("dtype")))
     source = convert(source, wanted, "copy"_a = sharing);
@@ -122,24 +184,9 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
 }
 
 static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
-  static const nb::handle kImport = numpy().attr("from_dlpack");
-  if (!isPlainNumPyArray(x) && nb::hasattr(x, "__dlpack_device__"))
-    if (const auto [type, index] = nb::cast<std::pair<int, int>>(x.attr("__dlpack_device__")());
-        type == kDLPackGpu)
-      return castOrCopy(importFromGpu(x, index), {}, copy);
-  try {
-    return toArray(isPlainNumPyArray(x) ? nb::borrow(x) : kImport(x), {}, copy);
-  } catch (const nb::python_error &) {
-    // The one dtype that NumPy does not take.
-    nb::ndarray<nb::ro, nb::device::cpu> held;
-    if (!nb::try_cast(x, held) ||
-        held.dtype().code != static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat))
-      throw;
-    const Array lent =
-        asarray(held.data(), {{held.shape_ptr(), held.shape_ptr() + held.ndim()}, bfloat16},
-                {held.stride_ptr(), held.stride_ptr() + held.ndim()}, [held] {});
-    return castOrCopy(lent, {}, copy);
-  }
+  // These two share any strides, also those that they would not export.
+  return arrayIn(x) || isNumPyArray(x) ? toArray(x, {}, copy)
+                                       : castOrCopy(importDLPack(x, copy != false), {}, copy);
 }
 
 /// Libraries call some functions on every argument, and mostly get the same array back. This puts

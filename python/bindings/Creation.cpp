@@ -73,7 +73,7 @@ static void bindRanges(const Binder &bind) {
   };
   bind.function("geomspace", geometric, "start"_a, "stop"_a, num, endpoint, dtype, axis);
 
-  // No array can change, so a copy is no different.
+  // Only lent memory is ever copied, so `copy` would save next to nothing.
   const auto grid = [](const nb::args &xi, bool, bool sparse, const std::string &indexing) {
     return meshgrid(toArrays(xi), {.sparse = sparse, .indexing = indexing});
   };

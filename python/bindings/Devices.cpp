@@ -1,37 +1,10 @@
-// Devices and their scopes, and DLPack for the memory of a GPU.
+// Devices and their scopes.
 #include "Bindings.h"
+#include "Capsules.h"
 
-#include <dlpack/dlpack.h>
 #include <nanobind/stl/tuple.h>
-#include <tnp/dlpack.h>
 
 namespace tnp::python {
-
-/// A capsule has the first name until a consumer takes its tensor over.
-constexpr const char *kOffered = "dltensor", *kTaken = "used_dltensor";
-
-nb::object exportFromGpu(const Array &a, nb::handle stream) {
-  constexpr std::intptr_t kLegacyStream = 1;
-  std::intptr_t handle = kLegacyStream;
-  if ((!stream.is_none() && !nb::try_cast(stream, handle)) || handle == 0 || handle < -1)
-    throw ValueError("__dlpack__: needs a CUDA stream, 1 or 2 for a default one, or -1 for none");
-  const auto dropUnlessTaken = [](PyObject *capsule) {
-    if (PyCapsule_IsValid(capsule, kOffered)) {
-      auto *tensor = static_cast<DLManagedTensor *>(PyCapsule_GetPointer(capsule, kOffered));
-      tensor->deleter(tensor);
-    }
-  };
-  return nb::steal(PyCapsule_New(to_dlpack(a, handle), kOffered, dropUnlessTaken));
-}
-
-Array importFromGpu(nb::handle x, int index) {
-  const nb::object capsule =
-      x.attr("__dlpack__")("stream"_a = dlpack_stream(Device("GPU:" + std::to_string(index))));
-  void *tensor = PyCapsule_GetPointer(capsule.ptr(), kOffered);
-  if (!tensor || PyCapsule_SetName(capsule.ptr(), kTaken) != 0)
-    nb::raise_python_error();
-  return from_dlpack(static_cast<DLManagedTensor *>(tensor));
-}
 
 void bindDevices(const Binder &bind) {
   nb::class_<Device>(bind.module, "Device", "The CPU, or one of this machine's NVIDIA GPUs.")
@@ -71,9 +44,7 @@ void bindDevices(const Binder &bind) {
       .def("to_device", move, "device"_a, nb::kw_only(), optional("stream"),
            "The array on `device`, once it has arrived.")
       .def("block_until_ready", wait, "The array itself, once a GPU has computed it.")
-      .def("__dlpack_device__", [](const Array &a) {
-        return std::pair(a.device().is_gpu() ? kDLPackGpu : int{kDLCPU}, a.device().index());
-      });
+      .def("__dlpack_device__", [](const Array &a) { return forDLPack(a.device()); });
 }
 
 } // namespace tnp::python

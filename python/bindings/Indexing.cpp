@@ -19,6 +19,10 @@ static Index toIndex(nb::handle item) {
     return *array;
   if (nb::isinstance<DynamicSlice>(item))
     return nb::cast<DynamicSlice>(item);
+  // Unlike an array of no axes, it leaves the result a view.
+  static const nb::handle kNumPyInteger = numpy().attr("integer");
+  if (PyObject_TypeCheck(item.ptr(), reinterpret_cast<PyTypeObject *>(kNumPyInteger.ptr())))
+    return toClamped(item);
   const bool isArray = PyBool_Check(item.ptr()) || nb::hasattr(item, "__array__");
   if (!isArray && PyIndex_Check(item.ptr()))
     return toClamped(item);

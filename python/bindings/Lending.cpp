@@ -1,9 +1,13 @@
 // Lends memory to other libraries: the buffer protocol, DLPack and `__array__`.
-#include "Bindings.h"
+#include "Lending.h"
 
-#include <nanobind/ndarray.h>
+#include "Bindings.h"
+#include "Capsules.h"
+
+#include <tnp/detail/sharing.h>
 
 #include <memory>
+#include <unordered_map>
 
 namespace tnp::python {
 
@@ -11,28 +15,20 @@ namespace tnp::python {
 constexpr auto kFormats = std::to_array<const char *>(
     {"?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d", "Zf", "Zd"});
 
-static nb::dlpack::dtype forDLPack(DType dtype) {
-  using enum nb::dlpack::dtype_code;
-  const auto code = dtype == bool_                       ? Bool
-                    : dtype == bfloat16                  ? Bfloat
-                    : issubdtype(dtype, floating)        ? Float
-                    : issubdtype(dtype, complexfloating) ? Complex
-                    : issubdtype(dtype, signedinteger)   ? Int
-                                                         : UInt;
-  return {.code = static_cast<std::uint8_t>(code),
-          .bits = static_cast<std::uint8_t>(8 * itemsize(dtype)),
-          .lanes = 1};
+bool repeatsOwnElements(const Array &a) {
+  return !a.is_contiguous() && !a.is_lent() && std::ranges::count(a.memory().strides, 0) > 0;
 }
 
-/// A view of the array that `owner` holds, as `dtype`.
-template <class Framework> static nb::object lendAs(nb::handle owner, DType dtype) {
-  const Array &a = *nb::inst_ptr<Array>(owner);
-  const std::vector<std::size_t> shape(a.shape().begin(), a.shape().end());
-  const Array::Memory memory = a.memory();
-  nb::ndarray<Framework, nb::ro> view(memory.data, shape.size(), shape.data(), owner,
-                                      memory.strides.data(), forDLPack(dtype),
-                                      nb::device::cpu::value);
-  return view.cast(nb::rv_policy::reference);
+/// `zeros` and `full` store what repeats only once, where NumPy's arrays are contiguous. This is
+/// the contiguous copy of such an array. It lives as long as `self`, since some consumers release
+/// a buffer and then rely on its exporter.
+static nb::handle denseTwinOf(nb::handle self) {
+  static auto &twins = *new std::unordered_map<void *, nb::object>;
+  if (!twins.contains(self.ptr())) {
+    twins.emplace(self.ptr(), nb::cast(detail::copy_for_export(*arrayIn(self))));
+    nb::keep_alive_cb(self, self.ptr(), [](void *key) noexcept { twins.erase(key); });
+  }
+  return twins.at(self.ptr());
 }
 
 static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
@@ -40,8 +36,18 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   try {
     const Array &a = *nb::inst_ptr<Array>(self);
     detail::require_no_gradient(a, "the buffer protocol");
+    const auto asks = [&](int request) { return (flags & request) == request; };
     if (a.device().is_gpu())
       throw ValueError("the array is on a GPU; use numpy()");
+    if (asks(PyBUF_FORMAT) && a.dtype() == bfloat16)
+      throw TypeError("the buffer protocol has no bfloat16; use numpy()");
+    if (asks(PyBUF_WRITABLE))
+      throw ValueError("tnp arrays are read-only");
+    const char order = asks(PyBUF_F_CONTIGUOUS) ? 'F' : asks(PyBUF_ANY_CONTIGUOUS) ? 'A' : 'C';
+    const bool needsOrder = order != 'C' || asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES);
+    if (needsOrder && repeatsOwnElements(a))
+      return PyObject_GetBuffer(denseTwinOf(self).ptr(), view, flags);
+
     Array::Memory memory = a.memory();
     const auto size = static_cast<Py_ssize_t>(itemsize(a.dtype()));
     for (std::int64_t &stride : memory.strides)
@@ -58,16 +64,16 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
              .strides = strides->data(),
              .suboffsets = nullptr,
              .internal = nullptr};
-
-    const auto asks = [&](int request) { return (flags & request) == request; };
-    const char order = asks(PyBUF_F_CONTIGUOUS) ? 'F' : asks(PyBUF_ANY_CONTIGUOUS) ? 'A' : 'C';
-    if (!view->format)
-      throw TypeError("the buffer protocol has no bfloat16; use numpy()");
-    if (asks(PyBUF_WRITABLE))
-      throw ValueError("tnp arrays are read-only");
-    if ((order != 'C' || asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES)) &&
-        !PyBuffer_IsContiguous(view, order))
+    if (needsOrder && !PyBuffer_IsContiguous(view, order))
       throw ValueError("the array is not contiguous; use tnp.ascontiguousarray");
+
+    // A field that was not asked for must be null, and so must those of axes if there are none.
+    if (!asks(PyBUF_FORMAT))
+      view->format = nullptr;
+    if (!asks(PyBUF_STRIDES) || a.ndim() == 0)
+      view->strides = nullptr;
+    if (!asks(PyBUF_ND) || a.ndim() == 0)
+      view->shape = nullptr;
     if (!asks(PyBUF_ND))
       view->ndim = 1;
     view->internal = strides.release();
@@ -95,10 +101,13 @@ std::vector<PyType_Slot> bufferSlots() {
 static nb::object readAsNumPy(nb::handle_t<Array> self) {
   const Array &a = *nb::inst_ptr<Array>(self);
   // NumPy would swallow the error of a traced value, and see a sequence instead.
-  const nb::object owner = nb::cast(detail::values_of(a));
-  if (a.dtype() == bfloat16)
-    return lendAs<nb::numpy>(owner, uint16).attr("view")(fromDType(bfloat16));
-  return numpy().attr("asarray")(owner);
+  const Array values = detail::values_of(a);
+  if (a.dtype() != bfloat16)
+    return numpy().attr("asarray")(Array(values));
+  const auto [data, strides] = values.memory();
+  return numpy()
+      .attr("asarray")(detail::view_at(values, data, {a.shape(), uint16}, strides))
+      .attr("view")(fromDType(bfloat16));
 }
 
 nb::object toNumPy(nb::handle array, std::string_view conversion) {
@@ -117,32 +126,37 @@ static bool canExport(const Array &a, bool anyOrder) {
   return true;
 }
 
-/// A row-major copy on the same device, whatever the scope.
-static Array copyWhereItIs(const Array &a) {
-  const DeviceScope own(a.device());
-  return array(a);
+static std::intptr_t streamFor(Device device, nb::handle stream) {
+  constexpr std::intptr_t kLegacyStream = 1;
+  std::intptr_t handle = kLegacyStream;
+  if (stream.is_none())
+    return handle;
+  if (!device.is_gpu())
+    throw ValueError("__dlpack__: an array on the CPU takes no stream");
+  if (!nb::try_cast(stream, handle) || handle == 0 || handle < -1)
+    throw ValueError("__dlpack__: needs a CUDA stream, 1 or 2 for a default one, or -1 for none");
+  return handle;
 }
 
-static nb::object toDLPack(const Array &self, nb::handle stream, nb::handle version,
-                           nb::handle device, std::optional<bool> copy) {
+static nb::object toDLPack(const Array &self, nb::handle stream,
+                           std::optional<std::pair<int, int>> version,
+                           std::optional<DLPackDevice> device, std::optional<bool> copy) {
   detail::require_no_gradient(self, "__dlpack__");
-  if (self.device().is_gpu()) {
-    const bool stays =
-        device.is_none() || device.equal(nb::make_tuple(kDLPackGpu, self.device().index()));
-    if (copy == false && !(stays && self.is_contiguous()))
-      throw nb::buffer_error("__dlpack__: an array that moves, or is a view, cannot avoid a copy");
-    return stays ? exportFromGpu(copy == true ? copyWhereItIs(self) : self, stream)
-                 : toDLPack(self.on_host(), nb::none(), version, device, {});
-  }
-  if (!stream.is_none())
-    throw ValueError("__dlpack__: an array on the CPU takes no stream");
-
-  const bool shares = canExport(self, !version.is_none());
-  if (copy == false && !shares)
+  const bool moves = device && *device != forDLPack(self.device());
+  if (moves && *device != forDLPack({}))
+    throw nb::buffer_error("__dlpack__: dl_device must be the array's own or the CPU; use "
+                           "to_device first");
+  if (moves && copy == false)
+    throw nb::buffer_error("__dlpack__: moving to another device cannot avoid a copy");
+  const Array a = moves ? self.on_host() : self;
+  const bool isVersioned = version && version->first >= 1, fits = canExport(a, isVersioned);
+  if (copy == false && !fits)
     throw nb::buffer_error("__dlpack__: an array with these strides cannot avoid a copy");
-  const nb::object owner = nb::cast(copy == true || !shares ? copyWhereItIs(self) : self);
-  return lendAs<nb::array_api>(owner, self.dtype())
-      .attr("__dlpack__")("max_version"_a = version, "dl_device"_a = device);
+
+  const bool copies = !fits || (copy == true && !moves);
+  const CapsuleFlags flags{.isReadOnly = copy != true, .isCopied = copies || moves};
+  return toCapsule(copies ? detail::copy_for_export(a) : a, streamFor(self.device(), stream),
+                   isVersioned ? std::optional(flags) : std::nullopt);
 }
 
 void bindLending(ArrayClass &ndarray) {

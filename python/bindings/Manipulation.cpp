@@ -17,8 +17,9 @@ static Array reshaped(const Array &a, const Shape &shape, std::string_view order
 }
 
 template <auto AtLeast> static nb::object eachAtLeast(const nb::args &operands) {
-  const Arrays results =
-      tree::map([](const Array &a) { return unaliased(AtLeast(a)); }, toArrays(operands));
+  Arrays results;
+  for (const nb::handle operand : operands)
+    results.push_back(glue(AtLeast)(Operand(operand)));
   return results.size() == 1 ? nb::cast(results[0]) : tupleOf(results);
 }
 
@@ -27,7 +28,7 @@ static void bindShapes(const Binder &bind) {
   const auto cast = [](const Array &x, DType dtype, std::string_view casting, bool copy) {
     if (!can_cast(x.dtype(), dtype, casting))
       throw TypeError("astype: the rule \"" + std::string(casting) + "\" does not allow the cast");
-    return copy ? unaliased(astype(x, dtype)) : astype(x, dtype);
+    return !copy && x.dtype() == dtype ? asarray(x, dtype) : astype(x, dtype);
   };
   bind.both<Order, Placement>("astype", cast, "dtype"_a, nb::kw_only(), "casting"_a = "unsafe",
                               "copy"_a = true);

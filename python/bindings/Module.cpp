@@ -35,7 +35,12 @@ PyObject *raiseCurrentException() noexcept {
   return PyObject_CallNoArgs(rethrow.ptr());
 }
 
-static void *releaseGil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
+/// The caller may have given it up already. `PyGILState_Check` cannot tell: it is always true once
+/// the process has made a subinterpreter.
+static void *releaseGil() {
+  const PyThreadState *own = PyGILState_GetThisThreadState();
+  return own && own == _PyThreadState_UncheckedGet() ? PyEval_SaveThread() : nullptr;
+}
 
 /// Without a handler, the first frame to see a forced unwinding would be libtnp's.
 static void retakeGil(void *state) {

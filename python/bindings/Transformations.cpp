@@ -150,7 +150,7 @@ void bindTransformations(nb::module_ &module) {
       .def("batch_jacobian", &GradientTape::batch_jacobian_if_connected);
 
   module.def("_operand", [](const Operand &x) { return x.get(); }, "x"_a.none());
-  module.def("_owned", glue(+[](const Array &x) { return x; }), "x"_a.none());
+  module.def("_owned", [](const Operand &x) { return unaliased(x.get()); }, "x"_a.none());
   module.def("_value_and_gradient", detail::value_and_gradient);
   module.def("_value_and_tangents", detail::value_and_tangents);
   module.def("_value_and_pullback", detail::value_and_pullback);

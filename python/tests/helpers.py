@@ -1,5 +1,6 @@
 """What the test files share."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -30,6 +31,31 @@ def check(actual, expected):
         np.testing.assert_allclose(np.asarray(actual), expected, rtol=tolerance)
     else:
         np.testing.assert_array_equal(np.asarray(actual), expected)
+
+
+class Foreign:
+    """Like a PyTorch tensor on a GPU, it gives the memory of `array` through DLPack alone."""
+
+    def __init__(self, array):
+        self.__dlpack_device__ = array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **keywords):
+        return self._array.__dlpack__(**keywords)
+
+    def __array__(self, dtype=None, copy=None):
+        raise TypeError("copy the tensor to the host first")
+
+
+READ_ONLY, IS_COPIED = 1, 2
+
+
+def dlpack_flags(x, **keywords):
+    """The flags of the versioned tensor that `x` exports."""
+    capsule = x.__dlpack__(max_version=(1, 0), **keywords)
+    unwrap = ctypes.pythonapi.PyCapsule_GetPointer
+    unwrap.restype, unwrap.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    return ctypes.c_uint64.from_address(unwrap(capsule, b"dltensor_versioned") + 24).value
 
 
 def run(*command, **variables):

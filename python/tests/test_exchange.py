@@ -82,6 +82,47 @@ def test_bad_data_names_the_cause(value, cause):
             use(value)
 
 
+class Variable:
+    """As in netCDF4, it reads as a masked array."""
+
+    def __array__(self, dtype=None, copy=None):
+        return MASKED
+
+
+MASKED = np.ma.array([1, 2, 1e9], mask=[0, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        tnp.asarray,
+        tnp.array,
+        tnp.mean,
+        lambda a: tnp.ones(3) * a,
+        lambda a: tnp.concatenate([np.ones(3), a]),
+        lambda a: tnp.ones(3).at[:].set(a),
+        tnp.function(lambda a: a),
+        tnp.grad(tnp.sum),
+        tnp.vmap(tnp.sin),
+    ],
+)
+def test_a_mask_is_never_dropped(use):
+    for value in MASKED, [MASKED], (np.ones(3), [MASKED]):
+        with pytest.raises(TypeError, match="masked"):
+            use(value)
+
+
+def test_other_ways_in_refuse_masks_too():
+    with pytest.raises(TypeError, match="masked"):
+        tnp.asarray(Variable())
+    with pytest.raises(TypeError, match="masked"):
+        tnp.asarray([1.0, np.ma.masked])
+    with pytest.raises(TypeError, match="masked"):
+        tnp.from_dlpack(MASKED)
+    with pytest.raises(TypeError, match="masked"):
+        tnp.ones(3)[MASKED > 1]
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("dtype", ["int32", "float64"])
 def test_every_layout_gives_the_clean_result(layout, dtype):

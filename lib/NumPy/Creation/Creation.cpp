@@ -35,7 +35,8 @@ Array detail::NestedList::finish(std::optional<DType> dtype) const {
 
 Array asarray(const Array &a, std::optional<DType> dtype) {
   const DType wanted = dtype.value_or(a.is_weak() ? core::literalDType(a.dtype()) : a.dtype());
-  return astype(conform("asarray", a, {a.shape(), wanted}), wanted);
+  const Array typed = conform("asarray", a, {a.shape(), wanted});
+  return typed.is_weak() ? astype(typed, wanted) : tracing::placed(typed);
 }
 
 Array asarray(const void *data, const Spec &spec, const Shape &strides,

@@ -2,6 +2,7 @@
 #include "tnp/ranges.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp {
 
@@ -73,7 +74,7 @@ std::vector<Array> meshgrid(const std::vector<Array> &xi, const GridOptions &opt
   for (const Array &x : xi) {
     const std::int64_t axis = std::ssize(grids);
     const bool swaps = options.indexing == "xy" && xi.size() > 1 && axis < 2;
-    grids.push_back(lyingAlong(x, swaps ? 1 - axis : axis, std::ssize(xi)));
+    grids.push_back(lyingAlong(tracing::unshared(x), swaps ? 1 - axis : axis, std::ssize(xi)));
   }
   return options.sparse ? grids : broadcast_arrays(grids);
 }
@@ -82,9 +83,10 @@ std::vector<Array> ix_(const std::vector<Array> &args) {
   Arrays positions;
   for (const Array &x : args) {
     requireRank("ix_", x, 1, 1);
-    positions.push_back(x.dtype() == bool_ ? nonzero(x)[0] : x.size() == 0 ? astype(x, int64) : x);
+    const Array own = x.dtype() == bool_ ? nonzero(x)[0] : x.size() == 0 ? astype(x, int64) : x;
+    positions.push_back(lyingAlong(own, std::ssize(positions), std::ssize(args)));
   }
-  return meshgrid(positions, {.sparse = true, .indexing = "ij"});
+  return positions;
 }
 
 } // namespace tnp

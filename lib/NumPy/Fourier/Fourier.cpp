@@ -6,6 +6,7 @@
 #include "NumPy/Library.h"
 #include "Runtime/Memory.h"
 #include "Trace/Function/Builtin.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp::fft {
 
@@ -49,7 +50,7 @@ Array alongAxis(const Array &x, std::int64_t axis, std::int64_t n, Signal signal
 Array follow(const Plan &plan, Array x) {
   const auto [name, signal, inverse] = plan.kind;
   const DType dtype = promote_types(orFloat64(x.dtype()), complex64);
-  x = astype(x, signal == Signal::Real ? core::realOf(dtype) : dtype);
+  x = asarray(x, signal == Signal::Real ? core::realOf(dtype) : dtype);
   const std::size_t last = plan.axes.size() - 1;
   for (std::size_t step = 0; step <= last; ++step) {
     const std::size_t i = signal == Signal::Hermitian ? step : last - step;
@@ -180,7 +181,7 @@ Array rfftfreq(std::int64_t n, const Array &d) {
 static Array shifted(std::string_view function, Array x, const Axes &axes, int direction) {
   for (const std::int64_t axis : normalizeAxes(function, axes, x.ndim()))
     x = roll(x, direction * (x.shape()[axis] / 2), axis);
-  return asarray(x);
+  return tracing::unshared(asarray(x));
 }
 
 Array fftshift(const Array &x, const Axes &axes) { return shifted("fftshift", x, axes, 1); }

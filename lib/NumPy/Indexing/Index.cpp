@@ -14,7 +14,8 @@ namespace tnp::numpy {
 Arrays coordinatesOf(const Array &mask) {
   std::vector<std::uint8_t> flags;
   try {
-    flags = mask.to_vector<std::uint8_t>();
+    if (mask.size() > 0)
+      flags = mask.to_vector<std::uint8_t>();
   } catch (const TracerError &error) {
     fail<TracerError>(
         error.what(),
@@ -119,7 +120,11 @@ struct Parser {
 
   void takeMask(const Array &mask) {
     const auto *first = source.begin() + parsed.axes.size();
-    if (Shape(first, first + mask.ndim()) != mask.shape())
+    // NumPy does not compare an axis along which the mask is empty.
+    const auto fits = [](std::int64_t own, std::int64_t extent) {
+      return own == extent || own == 0;
+    };
+    if (!std::equal(mask.shape().begin(), mask.shape().end(), first, fits))
       fail<IndexError>(kName, ": a mask of shape ", mask.shape(), " does not match shape ", source,
                        " at axis ", parsed.axes.size());
     if (mask.ndim() == 0)

@@ -3,6 +3,7 @@
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Library.h"
 #include "Trace/Placement.h"
+#include "Trace/Snapshots.h"
 
 #include <algorithm>
 
@@ -76,7 +77,10 @@ Array read(const Array &x, std::span<const Index> items, const IndexOptions &opt
       slice.starts.push_back(axis.start);
       slice.steps.push_back(axis.step);
     }
-    return reshapeIfNeeded(bind(slice, x), index.shape);
+    const Array view = reshapeIfNeeded(bind(slice, x), index.shape);
+    // One integer for each axis gives a scalar in NumPy, unless there is an ellipsis too.
+    const bool isScalar = view.ndim() == 0 && std::ssize(items) == x.ndim();
+    return isScalar ? tracing::unshared(view) : view;
   }
   // An array that has no elements fails the check of any position.
   if (x.size() == 0 || core::elementCount(index.shape) == 0) {
@@ -153,11 +157,12 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
   checkBroadcastsTo(function, values.shape(), index.shape);
   values = conform(function, values, {index.shape, x.dtype()});
   if (x.size() == 0 || values.size() == 0)
-    return tracing::alias(x, /*weak=*/false);
+    return tracing::unshared(tracing::alias(x, /*weak=*/false));
   const auto isWhole = [](const ParsedIndex::Axis &axis) { return axis.step == 1; };
   if (!index.hasPositions() && values.size() == x.size() &&
-      std::ranges::all_of(index.axes, isWhole) && !values.is_lent())
-    return tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false);
+      std::ranges::all_of(index.axes, isWhole))
+    return tracing::unshared(
+        tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false));
   Windows windows(index);
   const Array ordered = reshapeIfNeeded(values, core::pick(windows.gatheredShape(), windows.order));
   const Array updates = reshapeIfNeeded(

@@ -9,6 +9,9 @@ using namespace numpy;
 
 /// Complex numbers go by their NaNs, then by their real parts, and then by the others.
 static Array sortLastAxis(bool positions, const Array &rows) {
+  // The sort compares bytes, and true has many.
+  if (rows.dtype() == bool_)
+    return astype(sortLastAxis(positions, astype(rows, uint8)), positions ? int64 : bool_);
   if (!iscomplexobj(rows))
     return bind(core::Sort{positions}, rows);
   Array order = argsort(imag(rows));

@@ -64,8 +64,8 @@ Array interp(const Array &x, const Array &xp, const Array &fp, const InterpOptio
     fail<ValueError>("interp: needs two vectors of one length that are not empty, got shapes ",
                      xp.shape(), " and ", fp.shape());
   requireReal("interp", promote_types(x.dtype(), xp.dtype()));
-  const Array at = astype(x, float64), knots = astype(xp, float64),
-              values = astype(fp, promote_types(fp.dtype(), float64));
+  const Array at = asarray(x, float64), knots = asarray(xp, float64),
+              values = asarray(fp, promote_types(fp.dtype(), float64));
   if (options.period) {
     check(*options.period != 0, "interp: the period cannot be 0");
     const Array period = abs(*options.period), inOne = knots % period,

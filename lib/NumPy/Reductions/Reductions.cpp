@@ -59,7 +59,7 @@ Array any(const Array &a, const Axes &axis, const LogicOptions &options) {
 }
 
 Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
-  const Array flags = astype(a, bool_);
+  const Array flags = asarray(a, bool_);
   const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
   // Narrow counts fill more lanes, which pays for a cast only if there are many.
   constexpr std::int64_t kMany = 1000;

@@ -11,7 +11,7 @@ using namespace numpy;
 static Array running(std::string_view function, Combiner combiner, const Array &a,
                      std::optional<std::int64_t> axis, std::optional<DType> wanted) {
   const DType dtype = accumulatorFor(a, wanted);
-  const auto [terms, along] = axisOrFlat(function, astype(a, dtype), axis);
+  const auto [terms, along] = axisOrFlat(function, asarray(a, dtype), axis);
   return bind(core::Cumulative{onDType(combiner, dtype), along}, terms);
 }
 

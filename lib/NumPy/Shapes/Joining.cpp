@@ -22,7 +22,7 @@ static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
   for (Array &array : arrays) {
     if (wanted && !can_cast(array.dtype(), dtype, "same_kind"))
       fail<TypeError>(function, ": cannot cast ", array.dtype(), " to ", dtype, "; use astype");
-    array = astype(array, dtype);
+    array = asarray(array, dtype);
   }
   return arrays;
 }
@@ -150,18 +150,18 @@ std::vector<Array> dsplit(const Array &ary, const Sections &indices_or_sections)
 std::vector<Array> unstack(const Array &x, std::int64_t axis) {
   axis = normalizeAxis("unstack", axis, x.ndim());
   const std::int64_t count = x.shape()[axis];
-  // With the rows end to end, each is one slice.
   const Array moved = moveaxis(x, axis, 0);
+  // With the rows end to end, each is one slice. But that may take a copy, and these are views.
+  const bool joins = x.ndim() > 1 && !x.is_lent();
   core::StridedSlice row{{moved.shape().begin() + 1, moved.shape().end()},
                          core::repeated(0, x.ndim() - 1),
                          core::repeated(1, x.ndim() - 1)};
-  const Array joined =
-      x.ndim() > 1 ? moved.reshape(withExtent(row.shape, 0, count * row.shape[0])) : x;
+  const Array joined = joins ? moved.reshape(withExtent(row.shape, 0, count * row.shape[0])) : x;
   Arrays rows(count);
   for (std::int64_t i = 0; i < count; ++i) {
-    if (x.ndim() > 1)
+    if (joins)
       row.starts[0] = i * row.shape[0];
-    rows[i] = x.ndim() > 1 ? bind(row, joined) : x(i);
+    rows[i] = joins ? bind(row, joined) : moved(i);
   }
   return rows;
 }

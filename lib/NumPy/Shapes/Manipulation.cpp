@@ -2,6 +2,7 @@
 #include "tnp/manipulation.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Snapshots.h"
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@ using namespace numpy;
 
 Array Array::astype(DType dtype) const { return tnp::astype(*this, dtype); }
 Array Array::view(DType dtype) const {
-  return dtype == this->dtype() ? astype(dtype) : bind(core::Bitcast{dtype}, *this);
+  return dtype == this->dtype() ? asarray(*this, dtype) : bind(core::Bitcast{dtype}, *this);
 }
 Array Array::reshape(const Shape &shape) const { return tnp::reshape(*this, shape); }
 Array Array::T() const { return transpose(*this); }
@@ -21,7 +22,7 @@ Array Array::mT() const {
 }
 
 Array astype(const Array &x, DType dtype) {
-  if (x.dtype() != dtype)
+  if (x.dtype() != dtype || x.is_lent())
     return bind(core::Convert{dtype}, x);
   return x.is_weak() ? bind(core::Reshape{x.shape()}, x) : tracing::placed(x);
 }
@@ -49,7 +50,11 @@ Array reshape(const Array &a, const Shape &shape, std::string_view order) {
   return bind(core::Reshape{resolved}, a);
 }
 
-Array ravel(const Array &a, std::string_view order) { return reshape(a, a.size(), order); }
+Array ravel(const Array &a, std::string_view order) {
+  const Array flat = reshape(a, a.size(), order);
+  // Unlike `reshape`, NumPy's `ravel` gives no view that has gaps.
+  return flat.is_contiguous() ? flat : tracing::unshared(flat);
+}
 
 Array transpose(const Array &a, const Axes &axes) {
   Dims order = normalizeAxes("transpose", axes, a.ndim());
@@ -109,7 +114,7 @@ Array squeeze(const Array &a, const Axes &axis) {
 
 Array broadcast_to(const Array &a, const Shape &shape) {
   checkBroadcastsTo("broadcast_to", a.shape(), shape);
-  return astype(conform("broadcast_to", a, {shape, a.dtype()}), a.dtype());
+  return asarray(conform("broadcast_to", a, {shape, a.dtype()}), a.dtype());
 }
 
 Array ascontiguousarray(const Array &a) {

@@ -2,6 +2,7 @@
 #include "tnp/padding.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp {
 
@@ -127,7 +128,7 @@ Array pad(const Array &array, const Numbers &pad_width, std::string_view mode,
                      Margin{x, options, axis, width, isAfter}(mode));
     x = parts.size() > 1 ? concatenate(parts, axis) : x;
   }
-  return tracing::placed(x);
+  return tracing::unshared(tracing::placed(x));
 }
 
 } // namespace tnp

@@ -2,6 +2,7 @@
 #include "tnp/rearranging.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp {
 
@@ -13,7 +14,8 @@ Array flip(const Array &m, const Axes &axis) {
     window.starts[flipped] = m.shape()[flipped] - 1;
     window.steps[flipped] = -1;
   }
-  return bind(window, m);
+  // NumPy indexes, so it makes a scalar of an array of no axes.
+  return m.ndim() == 0 ? tracing::unshared(bind(window, m)) : bind(window, m);
 }
 
 Array fliplr(const Array &m) { return flip(m, 1); }
@@ -52,11 +54,11 @@ Array roll(const Array &a, const Numbers &shift, const Axes &axis) {
   for (std::int64_t i = 0; i < count[0]; ++i)
     rolled = rollAlong(rolled, shift.ndim() == 0 ? shifts : shifts(i % shifts.size()),
                        normalizeAxis("roll", (*axes)[i % axes->size()], a.ndim()));
-  return rolled;
+  return tracing::unshared(rolled);
 }
 
 Array tile(const Array &a, const Shape &reps) {
-  const Array whole = withRank(a, core::rankOf(reps));
+  const Array whole = tracing::unshared(withRank(a, core::rankOf(reps)));
   const Dims counts = core::concat(core::repeated(1, whole.ndim() - core::rankOf(reps)), reps);
   core::Broadcast repeated;
   for (std::int64_t axis = 0; axis < whole.ndim(); ++axis) {
@@ -84,7 +86,7 @@ Array repeat(const Array &a, const Numbers &repeats, std::optional<std::int64_t>
   if (counts.size() == 1) {
     Shape shape = x.shape();
     shape.insert(repeatedAxis + 1, counts[0]);
-    return broadcast_to(expand_dims(x, repeatedAxis + 1), shape)
+    return broadcast_to(expand_dims(tracing::unshared(x), repeatedAxis + 1), shape)
         .reshape(withExtent(x.shape(), repeatedAxis, extent * counts[0]));
   }
   // Each element's first place gets a mark, and counting the marks gives each place's element.

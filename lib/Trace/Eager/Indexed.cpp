@@ -103,8 +103,10 @@ Array windowView(const Array &x, const Dims &axes, const Shape &window, Operands
 
 Array gather(const core::Gather &primitive, Operands operands, const Spec &result) {
   const Array &x = *operands[0];
-  if (result.shape.size() == primitive.window.size() && x.size() > 0 && !x.device().is_gpu())
-    return windowView(x, primitive.axes, primitive.window, operands.subspan(1));
+  if (result.shape.size() == primitive.window.size() && x.size() > 0 && !x.device().is_gpu()) {
+    const Array window = windowView(x, primitive.axes, primitive.window, operands.subspan(1));
+    return isLent(x) ? copy(window) : window;
+  }
   Array windows = allocateArray(result, x.device());
   if (windows.size() > 0)
     Runs(x, primitive.axes, primitive.window, operands.subspan(1))

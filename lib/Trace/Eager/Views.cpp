@@ -14,6 +14,14 @@ Array broadcastView(const Array &x, const core::Broadcast &broadcast) {
   return makeView(x, broadcast.shape, std::move(strides));
 }
 
+Array withoutRepeats(const Array &x) {
+  Shape distinct = x.shape();
+  for (std::size_t axis = 0; axis < distinct.size(); ++axis)
+    if (nodeOf(x).strides[axis] == 0 && distinct[axis] > 1)
+      distinct[axis] = 1;
+  return makeView(x, distinct, nodeOf(x).strides);
+}
+
 Array transposeView(const Array &x, const Dims &permutation) {
   return makeView(x, core::pick(x.shape(), permutation),
                   core::pick(nodeOf(x).strides, permutation));

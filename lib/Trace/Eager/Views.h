@@ -8,6 +8,8 @@
 namespace tnp::tracing::eager {
 
 Array broadcastView(const Array &x, const core::Broadcast &broadcast);
+/// Undoes a broadcast: each axis along which `x` repeats itself gets the extent 1.
+Array withoutRepeats(const Array &x);
 Array transposeView(const Array &x, const core::Dims &permutation);
 Array sliceView(const Array &x, const core::StridedSlice &slice);
 

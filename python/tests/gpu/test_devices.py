@@ -7,7 +7,16 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import check, eager_and_compiled, run_program, sample
+from helpers import (
+    IS_COPIED,
+    READ_ONLY,
+    Foreign,
+    check,
+    dlpack_flags,
+    eager_and_compiled,
+    run_program,
+    sample,
+)
 
 import tnp
 
@@ -98,6 +107,29 @@ def test_dlpack_shares_the_memory_of_a_gpu():
         shared.T.__dlpack__(copy=False)
     with pytest.raises(ValueError, match="stream"):
         shared.__dlpack__(stream=0)
+
+
+def test_dlpack_from_a_gpu_is_versioned():
+    x = tnp.arange(6.0, device=GPU).reshape(2, 3)
+    assert dlpack_flags(x) == dlpack_flags(x.T, copy=False) == READ_ONLY
+    assert dlpack_flags(x, copy=True) == dlpack_flags(x, copy=True, dl_device=(1, 0)) == IS_COPIED
+    assert dlpack_flags(x, dl_device=(1, 0)) == READ_ONLY | IS_COPIED
+    with pytest.raises(BufferError, match="copy"):
+        dlpack_flags(x, dl_device=(1, 0), copy=False)
+
+
+def test_another_librarys_tensor_is_an_operand_on_its_gpu():
+    a = np.arange(6.0).reshape(2, 3)
+    tensor = Foreign(tnp.asarray(a, device=GPU))
+    for result, expected in [
+        (tnp.function(lambda x: x * 2)(tensor), a * 2),
+        (tnp.ones(3) + tensor, a + 1),
+        (tnp.sum(tensor, 0), a.sum(0)),
+        (tnp.asarray([tensor, tensor]), [a, a]),
+        (tnp.grad(lambda x: tnp.sum(x * x))(tensor), a * 2),
+    ]:
+        assert result.device == GPU
+        check(result, expected)
 
 
 def test_a_function_is_traced_for_each_device_and_scope():
