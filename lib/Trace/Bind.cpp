@@ -6,6 +6,7 @@
 #include "Trace/Eager/Eager.h"
 #include "Trace/Eager/Elementwise.h"
 #include "Trace/Placement.h"
+#include "Trace/Snapshots.h"
 #include "Trace/Tape.h"
 #include "Trace/Trace.h"
 
@@ -16,13 +17,38 @@
 namespace tnp::tracing {
 
 /// A tape keeps an operation's operands, and the host may change those that it has lent. So the
-/// operation gets copies. Copying is linear, so its own derivative reads no operand.
+/// operation gets their values of this moment, which a trace takes as it captures them.
+static Array presentValueOf(const Array &x) {
+  if (!isLent(x))
+    return x;
+  if (Trace::current())
+    return alias(x);
+  const Array snapshot = Snapshots::take(x);
+  if (!Tape::anyFollows(x))
+    return snapshot;
+  // Tapes go by identity, and other arrays on the same memory share the snapshot.
+  const Array own = makeView(snapshot, x.shape(), nodeOf(snapshot).strides);
+  Tape::noteOnAll(core::Primitive(core::Convert{x.dtype()}), std::array{&x}, {&own, 1});
+  return own;
+}
+
 static Arrays withoutLent(Operands operands) {
   Arrays safe;
   safe.reserve(operands.size());
   for (const Array *operand : operands)
-    safe.push_back(isLent(*operand) ? bind(core::Convert{operand->dtype()}, *operand) : *operand);
+    safe.push_back(presentValueOf(*operand));
   return safe;
+}
+
+/// Copies and views are linear, so their derivatives read no operand.
+static bool isCopyOrView(const core::Primitive &primitive) {
+  using namespace core;
+  return std::visit(
+      []<class P>(const P &) {
+        return detail::OneOf<P, Broadcast, Convert, Part, Reshape, StopGradient, StridedSlice,
+                             Transpose>;
+      },
+      primitive);
 }
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
@@ -32,8 +58,7 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   const auto anyOperand = [&](bool (*holds)(const Array &)) {
     return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
   };
-  if (!trace && anyOperand(isLent) && !std::holds_alternative<core::Convert>(primitive) &&
-      anyOperand(Tape::anyFollows))
+  if (anyOperand(isLent) && !isCopyOrView(primitive) && anyOperand(Tape::anyFollows))
     return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
   Array result = trace ? trace->append(primitive, operands, weak)
                        : eager::run(primitive, operands, placeOf(operands), weak);
@@ -72,7 +97,7 @@ void bindCheck(const core::Check &check, const Array &x) {
 
 Arrays bindControl(const core::Control &control, Arrays operands) {
   Trace *trace = Trace::current();
-  if (!trace && std::ranges::any_of(operands, Tape::anyFollows))
+  if (std::ranges::any_of(operands, Tape::anyFollows))
     operands = withoutLent(pointersTo(operands));
   Arrays results = trace ? trace->append(control, operands) : eager::run(control, operands);
   Tape::noteOnAll(control, pointersTo(operands), results);

@@ -5,6 +5,7 @@
 #include "Core/Text.h"
 #include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Memory.h"
+#include "Trace/Sharing.h"
 
 #include <utility>
 
@@ -107,6 +108,8 @@ void detail::destroy(const ArrayHeader *header) noexcept {
   const std::size_t bytes = node->blockBytes;
   if (node->ownsGpuMemory)
     cuda::Gpu::of(node->device).release(node->data, tracing::bytesOf(node->spec));
+  if (node->lender.use_count() > 0)
+    tracing::giveBack(std::move(node->lender));
   node->~Node();
   runtime::release(node, bytes);
 }

@@ -60,7 +60,8 @@ const Array &Snapshots::refresh(const Array &lent) {
 
 void Snapshots::dropUnused() {
   std::erase_if(copies, [](const auto &entry) {
-    return !hasOtherOwners(entry.second) && !hasOtherOwners(nodeOf(entry.second).base);
+    const Node &view = nodeOf(entry.second);
+    return view.references == 1 && nodeOf(view.base).references == 1;
   });
   keptBytes = newBytes = 0;
   for (const auto &[key, copy] : copies)

@@ -28,9 +28,6 @@ private:
   std::size_t keptBytes = 0, newBytes = 0;
 };
 
-/// Whether anything but this one `Array` refers to its node.
-inline bool hasOtherOwners(const Array &x) { return nodeOf(x).references > 1; }
-
 /// Whether two arrays of one spec and device hold the same bits.
 bool haveSameBytes(const Array &a, const Array &b);
 

@@ -5,6 +5,7 @@
 #include "Trace/Eager/Eager.h"
 #include "Trace/Placement.h"
 #include "Trace/Replay.h"
+#include "Trace/Snapshots.h"
 
 #include <algorithm>
 #include <map>
@@ -84,12 +85,57 @@ core::ValueId Trace::idOf(const Array &x) {
   const Node &node = nodeOf(x);
   if (node.trace && &ownerOf(node) == this)
     return node.value;
+  if (isLent(x))
+    return captureLent(x);
   const auto [entry, isNew] = captured.try_emplace(&node);
   if (isNew) {
     traced.hidden.emplace_back(x);
     entry->second = traced.program.addInput(x.spec());
   }
   return entry->second;
+}
+
+// The host may write to `x` while the trace goes on, as to a buffer that a loop fills again.
+core::ValueId Trace::captureLent(const Array &x) {
+  core::ValueIds &states = lent[&nodeOf(x)];
+  if (states.empty() || !haveSameBytes(x, known[states.back()])) {
+    Array snapshot = Snapshots::take(x);
+    traced.hidden.emplace_back(x);
+    states.push_back(traced.program.addInput(x.spec()));
+    known[states.back()] = std::move(snapshot);
+  }
+  return states.back();
+}
+
+// A tape may come to watch an array that outlives the trace, so that stays the captured one. A
+// temporary gives way to its snapshots, and the inputs that share one become one input.
+void Trace::settleLent() {
+  std::unordered_set<core::ValueId> temporaries;
+  for (const auto &[node, states] : lent) {
+    if (node->references == states.size())
+      temporaries.insert(states.begin(), states.end());
+    else if (states.size() > 1 ||
+             !haveSameBytes(std::get<Array>(*hiddenInputAt(states[0])), known[states[0]]))
+      core::fail<TracerError>(*label, ": a captured array shares memory that was written to "
+                                      "during the trace; use a copy, from array()");
+  }
+  std::vector<core::ValueId> &inputs = traced.program.inputs;
+  const std::vector<core::ValueId> ids(inputs.end() - std::ssize(traced.hidden), inputs.end());
+  inputs.resize(inputs.size() - ids.size());
+  HiddenInputs hidden = std::exchange(traced.hidden, {});
+  std::unordered_map<const Node *, core::ValueId> firstOf;
+  for (std::size_t position = 0; position < ids.size(); ++position) {
+    const core::ValueId id = ids[position];
+    if (temporaries.contains(id))
+      hidden[position] = known[id];
+    const auto *array = std::get_if<Array>(&hidden[position]);
+    if (array && !firstOf.emplace(&nodeOf(*array), id).second) {
+      superseded.emplace(id, firstOf[&nodeOf(*array)]);
+    } else {
+      inputs.push_back(id);
+      traced.hidden.push_back(std::move(hidden[position]));
+    }
+  }
 }
 
 core::ValueIds Trace::idsOf(Operands operands) {
@@ -134,6 +180,8 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
   for (const auto &[node, array] : converted)
     if (node->references > 1)
       traced.converted.push_back(array);
+  if (!lent.empty())
+    settleLent();
   if (!superseded.empty())
     traced.program.substitute(superseded);
   traced.program.prune(core::Program::Checks::Keep);

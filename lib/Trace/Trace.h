@@ -90,11 +90,15 @@ private:
   Device place(Operands operands);
   core::ValueId idOf(const Array &x);
   core::ValueIds idsOf(Operands operands);
+  core::ValueId captureLent(const Array &x);
+  void settleLent();
 
   TraceLabel label;
   bool isKept;
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
+  /// For a lent array, an input for each state that it was found in. `known` has their values.
+  std::unordered_map<const Node *, core::ValueIds> lent;
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
   std::optional<Array> salt;

@@ -36,13 +36,8 @@ void bindTypeInfo(const Binder &bind);
 /// `np.asarray` of a `tnp.ndarray`, which its gradient must not need. `conversion` names the
 /// caller.
 nb::object toNumPy(nb::handle array, std::string_view conversion);
-
-/// DLPack's number for a GPU's memory.
-inline constexpr int kDLPackGpu = 2;
-/// What `a.__dlpack__(stream=stream)` gives for an array on a GPU.
-nb::object exportFromGpu(const Array &a, nb::handle stream);
-/// The memory of `x`, which is on the GPU `index`.
-Array importFromGpu(nb::handle x, int index);
+/// Whether `a` is a broadcast of tnp's own memory. A contiguous buffer of it is on a copy.
+bool repeatsOwnElements(const Array &a);
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();

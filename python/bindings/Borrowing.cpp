@@ -1,7 +1,6 @@
 // Takes in other libraries' arrays, through DLPack or by way of NumPy.
 #include "Bindings.h"
 #include "Capsules.h"
-#include "Lending.h"
 
 #include <tnp/detail/sharing.h>
 

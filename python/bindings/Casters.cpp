@@ -69,6 +69,21 @@ Scalar toScalar(nb::handle number) {
   return toScalar(item.type().is(number.type()) ? nb::float_(item) : item);
 }
 
+/// A subclass of NumPy's array that has arithmetic of its own, as a matrix or a quantity with a
+/// unit has, means more than its elements. Only an explicit `asarray` drops that meaning.
+static void requirePlainArithmetic(nb::handle object) {
+  static const nb::handle kPlain = numpy().attr("ndarray");
+  const nb::handle type = object.type();
+  if (type.is(kPlain) ||
+      !PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject *>(kPlain.ptr())))
+    return;
+  for (const char *method : {"__mul__", "__array_ufunc__"})
+    if (!type.attr(method).is(kPlain.attr(method)))
+      throw TypeError(std::string("an operand must be a plain array, but a ") +
+                      nb::inst_name(object).c_str() +
+                      " has arithmetic of its own; use tnp.asarray to take its elements");
+}
+
 const Array &Operand::get() const {
   if (const Array *array = arrayIn(object))
     return *array;
@@ -76,7 +91,9 @@ const Array &Operand::get() const {
     return *converted;
   if (isPythonNumber(object))
     return converted.emplace(toScalar(object));
-  return converted.emplace(toArray(object));
+  Array elements = toArray(object);
+  requirePlainArithmetic(object);
+  return converted.emplace(std::move(elements));
 }
 
 const Array &Operand::beside(const Operand &other) const {

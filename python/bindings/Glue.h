@@ -5,6 +5,8 @@
 
 #include <nanobind/typing.h>
 
+#include <algorithm>
+#include <ranges>
 #include <type_traits>
 
 namespace tnp::python {
@@ -37,8 +39,12 @@ template <class T> T unwrap(const T &value) { return value; }
 template <class T> bool mayLend(const T &argument) {
   if constexpr (std::same_as<T, Operand>)
     return !arrayIn(argument.source());
+  else if constexpr (std::same_as<T, nb::args>)
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, argument.size()), [&](auto item) {
+      return !arrayIn(argument[item]) && !PyUnicode_Check(argument[item].ptr());
+    });
   else
-    return std::same_as<T, ArrayList> || std::same_as<T, nb::args>;
+    return std::same_as<T, ArrayList>;
 }
 
 template <class T> Tuple<T> tupleOf(const std::vector<T> &items) {

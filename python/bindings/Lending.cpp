@@ -1,6 +1,4 @@
 // Lends memory to other libraries: the buffer protocol, DLPack and `__array__`.
-#include "Lending.h"
-
 #include "Bindings.h"
 #include "Capsules.h"
 

@@ -16,7 +16,8 @@ static bool isForeign(nb::handle other) {
   // NumPy's convention for a class that wants its own operators to run.
   if (nb::getattr(other.type(), "__array_ufunc__", Py_True).is_none())
     return true;
-  return !PyObject_CheckBuffer(other.ptr()) && !nb::hasattr(other, "__array__");
+  return !PyObject_CheckBuffer(other.ptr()) && !nb::hasattr(other, "__array__") &&
+         !nb::hasattr(other, "__dlpack__");
 }
 
 static PyObject *applyBinary(auto function, nb::handle left, nb::handle right) {

@@ -123,6 +123,21 @@ def test_other_ways_in_refuse_masks_too():
         tnp.ones(3)[MASKED > 1]
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_subclass_with_its_own_arithmetic_is_no_operand(tmp_path):
+    class Metres(np.ndarray):
+        def __array_ufunc__(self, *_, **__):
+            return NotImplemented
+
+    a = sample(2, 2)
+    for value in np.matrix(a), a.view(Metres):
+        check(tnp.asarray(value), a)
+        for use in tnp.sum, tnp.ones(2).__mul__, tnp.function(lambda m: m * m):
+            with pytest.raises(TypeError, match="arithmetic of its own"):
+                use(value)
+    check(tnp.ones(2) + np.memmap(tmp_path / "zeros", "float64", "w+", shape=2), np.ones(2))
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("dtype", ["int32", "float64"])
 def test_every_layout_gives_the_clean_result(layout, dtype):

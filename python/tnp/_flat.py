@@ -14,7 +14,7 @@ Arrays = Sequence[ndarray]
 def flatten(value: Any) -> tuple[Arrays, _nodes.Node]:
     """A Python number becomes a weak array, and another library's array is shared."""
     leaves, structure = _nodes.flatten(value)
-    return [_core._owned(leaf) for leaf in leaves], structure
+    return [_core._operand(leaf) for leaf in leaves], structure
 
 
 def arrays_like(value: Any, structure: _nodes.Node, complaint: str) -> Arrays:

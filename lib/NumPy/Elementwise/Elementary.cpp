@@ -2,6 +2,7 @@
 #include "tnp/elementary.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp {
 
@@ -18,7 +19,8 @@ static Array inFloats(Opcode opcode, const Array &a, const Array &b) {
 }
 
 static Array rounded(Opcode opcode, const Array &x) {
-  return core::isInexact(x.dtype()) ? unary(opcode, x, x.dtype()) : tracing::placed(x);
+  return core::isInexact(x.dtype()) ? unary(opcode, x, x.dtype())
+                                    : tracing::unshared(tracing::placed(x));
 }
 
 Array exp(const Array &x) { return inFloats(Opcode::Exp, x); }

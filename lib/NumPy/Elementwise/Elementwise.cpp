@@ -2,7 +2,7 @@
 #include "tnp/elementwise.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Node.h"
+#include "Trace/Snapshots.h"
 
 namespace tnp {
 using namespace numpy;
@@ -47,7 +47,8 @@ Array square(const Array &x) { return binary(Opcode::Multiply, x, x, atLeastInte
 
 Array abs(const Array &x) {
   if (!core::isComplex(x.dtype()))
-    return x.dtype() == bool_ ? tracing::placed(x) : unary(Opcode::Abs, x, x.dtype());
+    return x.dtype() == bool_ ? tracing::unshared(tracing::placed(x))
+                              : unary(Opcode::Abs, x, x.dtype());
   constexpr auto body = [](const Array &z) { return hypot(real(z), imag(z)); };
   return composite<body>("abs", x.dtype(), core::realOf(x.dtype()), x);
 }

@@ -7,6 +7,7 @@
 #include "Trace/BoundedCache.h"
 #include "Trace/Placement.h"
 #include "Trace/Replay.h"
+#include "Trace/Snapshots.h"
 #include "Trace/Trace.h"
 
 #include <algorithm>
@@ -232,10 +233,11 @@ Recording::Recording(const std::function<Arrays(Arrays)> &f, Arrays arrays)
   Tape tape(/*isPrivate=*/true);
   for (Array &source : sources) {
     // An array that is passed twice, or is captured too, must be a source in this one role.
-    source = alias(source);
+    source = alias(unshared(source));
     tape.watch(source);
   }
   results = f(sources);
+  std::ranges::transform(results, results.begin(), unshared);
   record = tape.finish();
 }
 

@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Trace/Placement.h"
+#include "Trace/Snapshots.h"
 #include "Trace/Trace.h"
 #include "Trace/Transforms/Jacobians.h"
 #include "tnp/tape.h"
@@ -161,7 +162,7 @@ std::pair<Arrays, detail::FlatFunction> detail::value_and_pullback(const FlatFun
 }
 
 Array detail::stop_gradient(const Array &x) {
-  return bindAll(core::StopGradient{}, std::array{&x}, x.is_weak());
+  return unshared(bindAll(core::StopGradient{}, std::array{&x}, x.is_weak()));
 }
 
 } // namespace tnp
