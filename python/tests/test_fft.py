@@ -44,3 +44,11 @@ def test_each_axis_eager_compiled_and_under_a_tape(shape):
 def test_an_impossible_length_is_refused():
     with pytest.raises(MemoryError, match="fft"):
         tnp.fft.fft(tnp.ones(5), 2**50)
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_real_signal_near_the_largest_float(wrap, dtype):
+    large = np.finfo(dtype).max * 0.75
+    spectrum = wrap(tnp.fft.rfft)(np.array([[large, 0, 0, 0], [large / 4] * 4], dtype))
+    assert spectrum.tolist() == [[large] * 3, [large, 0, 0]]

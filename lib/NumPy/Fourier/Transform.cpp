@@ -100,12 +100,12 @@ Array transformReal(const Array &x) {
   const std::int64_t n = x.shape().back();
   if (n % 2 != 0)
     return transform(complexOf(x, zeros_like(x)), false)(ellipsis, slice((n / 2) + 1));
+  // `untangle` doubles. Halving afterwards would be too late near the largest float.
   const Array half =
-      transform(complexOf(x(ellipsis, slice(0, n, 2)), x(ellipsis, slice(1, n, 2))), false);
+      transform(complexOf(x(ellipsis, slice(0, n, 2)) / 2, x(ellipsis, slice(1, n, 2)) / 2), false);
   const Array first = half(ellipsis, slice(1));
-  const Array terms =
-      untangle(concatenate({half, first}, -1), concatenate({first, flip(half, -1)}, -1), n, false);
-  return complexOf(real(terms) / 2, imag(terms) / 2);
+  return untangle(concatenate({half, first}, -1), concatenate({first, flip(half, -1)}, -1), n,
+                  false);
 }
 
 Array invertToReal(const Array &x, std::int64_t n) {
