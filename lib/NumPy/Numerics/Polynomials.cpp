@@ -55,11 +55,14 @@ Array polymul(const Array &a1, const Array &a2) {
 std::pair<Array, Array> polydiv(const Array &u, const Array &v) {
   const Formula formula(u);
   const Array divisor = asInexact(coefficientsOf("polydiv", v));
-  Array rest = asInexact(coefficientsOf("polydiv", u)) + zeros_like(divisor(0));
+  const Array dividend = asInexact(coefficientsOf("polydiv", u)) + zeros_like(divisor(0));
+  // As by hand, each step brings down one more coefficient.
+  Array rest = dividend(slice(divisor.size() - 1));
   Arrays quotient;
-  while (rest.size() >= divisor.size()) {
+  for (std::int64_t next = divisor.size() - 1; next < dividend.size(); ++next) {
+    rest = concatenate({rest, dividend(slice(next, next + 1))});
     quotient.push_back(rest(0) / divisor(0));
-    rest = (rest - quotient.back() * withLength(divisor, rest.size()))(slice(1, {}));
+    rest = (rest - quotient.back() * divisor)(slice(1, {}));
   }
   constexpr double kNegligible = 1e-8; // NumPy's
   return {quotient.empty() ? zeros(1, rest.dtype()) : stack(quotient), trimmed(rest, kNegligible)};

@@ -62,25 +62,75 @@ Array i0(const Array &x) {
   return composite<body>("i0", dtype, dtype, x);
 }
 
-/// The sum of the products of `taps` with each window of `x`.
-static Array slide(const Array &x, const Array &taps) {
-  // Each tap adds a term to the code. Beyond this, a product of windows compiles sooner.
-  constexpr std::int64_t kMostShifts = 16;
-  const std::int64_t count = x.size() - taps.size() + 1;
-  if (taps.size() > kMostShifts)
-    return sum(bind(core::Gather{0, taps.size()}, x, arange(count)) * taps, 1,
-               {.dtype = x.dtype()});
-  Array total = x(slice(count)) * taps(0);
-  for (std::int64_t shift = 1; shift < taps.size(); ++shift)
-    total += x(slice(shift, shift + count)) * taps(shift);
-  return total;
-}
+/// Past this many products, compiling pays for not storing them.
+constexpr std::int64_t kMaxStored = 1 << 22;
+
+namespace {
+
+/// A padded signal and the taps that slide along it.
+struct Filter {
+  Array x, taps;
+  /// Where `x` is no padding, if that matters: zeros would make NaN of an infinite tap.
+  std::optional<Array> isInside;
+
+  std::int64_t count() const { return x.size() - taps.size() + 1; }
+
+  /// `products` without those of the padding. `read` took their factors from `x`.
+  Array masked(const Array &products, const auto &read) const {
+    return isInside ? where(read(*isInside), products, 0) : products;
+  }
+
+  /// The results from `first` on, as sums along windows.
+  Array block(const Array &first, std::int64_t length) const {
+    const auto windows = [&](const Array &of) {
+      return bind(core::Gather{0, taps.size()},
+                  bind(core::Gather{0, length + taps.size() - 1}, of, astype(first, int64)),
+                  arange(length));
+    };
+    return sum(masked(windows(x) * taps, windows), 1, {.dtype = x.dtype()});
+  }
+
+  Array byShifts() const {
+    Array total;
+    for (std::int64_t shift = 0; shift < taps.size(); ++shift) {
+      const auto shifted = [&](const Array &of) { return of(slice(shift, shift + count())); };
+      const Array term = masked(shifted(x) * taps(shift), shifted);
+      total = shift == 0 ? term : total + term;
+    }
+    return total;
+  }
+
+  /// Eager code and gradients store the products of a block, but never those of a loop.
+  Array byBlocks() const {
+    const std::int64_t length = std::max<std::int64_t>(kMaxStored / taps.size(), 1),
+                       blocks = (count() - 1) / length;
+    Array last = block(blocks * length, count() - (blocks * length));
+    if (blocks == 0)
+      return last;
+    const auto each = [&](const Array &first) { return block(first, length); };
+    return concatenate({ravel(map_fn(each, arange(blocks) * length)), last});
+  }
+
+  /// The sum of the products of the taps with each window.
+  Array slide() const {
+    // Each tap adds a term to the code. Beyond this, a product of windows compiles sooner.
+    constexpr std::int64_t kMaxShifts = 16;
+    if (taps.size() <= kMaxShifts)
+      return byShifts();
+    if (!isInside)
+      return byBlocks();
+    // Masking takes longer than the products do.
+    return cond(
+        all(isfinite(taps)), [&] { return Filter{x, taps, {}}.byBlocks(); },
+        [&] { return byBlocks(); });
+  }
+};
+
+} // namespace
 
 /// With `leansRight`, "same" rounds its start up.
 static Array convolution(std::string_view function, const Array &a, const Array &v,
                          std::string_view mode, bool leansRight) {
-  // Past this many products, compiling pays for not storing them.
-  constexpr double kMostStored = 4e6;
   const Formula formula(a);
   if (a.ndim() > 1 || v.ndim() > 1 || a.size() == 0 || v.size() == 0)
     fail<ValueError>(function, ": needs two vectors that are not empty, got shapes ", a.shape(),
@@ -91,13 +141,17 @@ static Array convolution(std::string_view function, const Array &a, const Array 
   const std::int64_t reach = shorter.size() - 1, early = (reach + (leansRight ? 0 : 1)) / 2;
   const std::array<Shape, 3> margins{{{reach, reach}, {early, reach - early}, {0, 0}}};
   const Shape &margin = margins[pickOption(function, "the mode", mode, {"full", "same", "valid"})];
-  const Array x = bind(core::Pad{longer.size() + margin[0] + margin[1], margin[0], 1},
-                       astype(ravel(longer), wide));
-  const Array taps = flip(astype(ravel(shorter), wide));
-  const auto body = [](const Arrays &in) { return Arrays{slide(in[0], in[1])}; };
-  const bool isLong =
-      static_cast<double>(x.size() - reach) * static_cast<double>(taps.size()) > kMostStored;
-  return astype(isLong ? tracing::callBuiltin("convolve", {}, {x, taps}, body)[0] : slide(x, taps),
+  const auto body = [&](const Arrays &in) {
+    const core::Pad padding{in[0].size() + margin[0] + margin[1], margin[0], 1};
+    Filter filter{bind(padding, in[0]), in[1], {}};
+    if (core::isInexact(wide) && margin[0] + margin[1] > 0)
+      filter.isInside = bind(padding, ones(in[0].size(), bool_));
+    return Arrays{filter.slide()};
+  };
+  const Arrays operands{astype(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
+  const bool isLong = longer.size() + margin[0] + margin[1] - reach > kMaxStored / shorter.size();
+  return astype((isLong ? tracing::callBuiltin("convolve", core::text(margin), operands, body)
+                        : body(operands))[0],
                 dtype);
 }
 
