@@ -1,6 +1,7 @@
-// Parses the subscripts, and contracts the cheapest pair until one operand is left.
+// Parses the subscripts, and contracts a pair at a time until one operand is left.
 #include "NumPy/Library.h"
 
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -138,7 +139,7 @@ private:
     }
   }
 
-  /// Takes the diagonal of repeated subscripts, and stretches the axes that broadcast.
+  /// Takes the diagonal of repeated subscripts, and drops the axes that broadcast.
   void simplify(Term &term) const {
     for (std::int64_t axis = 1; axis < term.array.ndim(); ++axis)
       if (const std::int64_t label = term.labels[axis], first = term.axisOf(label); first < axis) {
@@ -148,7 +149,10 @@ private:
                          label)};
         axis = 0;
       }
-    term.array = broadcast_to(term.array, shapeOf(term.labels));
+    term.labels = filter(term.labels, [&](std::int64_t label) {
+      return term.array.shape()[term.axisOf(label)] == extents.at(label);
+    });
+    term.array = term.array.reshape(shapeOf(term.labels));
   }
 
   bool isNeededBeyond(std::int64_t label, const Term *first, const Term *second) const {
@@ -187,7 +191,7 @@ private:
 
   /// The pair that shrinks the data most, and of equal ones that with the least work. An outer
   /// product comes last.
-  Dims cheapestPair() const {
+  Dims greedyPair() const {
     std::tuple best{true, inf, inf, std::size_t{0}, std::size_t{1}};
     for (std::size_t i = 0; i < terms.size(); ++i)
       for (std::size_t j = i + 1; j < terms.size(); ++j) {
@@ -199,6 +203,42 @@ private:
       }
     return {static_cast<std::int64_t>(std::get<3>(best)),
             static_cast<std::int64_t>(std::get<4>(best))};
+  }
+
+  /// How many products it takes to start with the pair at `positions`, and to go on greedily.
+  double workFrom(Dims positions) const {
+    Einsum rest = *this;
+    for (double work = 0;; positions = rest.greedyPair()) {
+      const auto [a, b] = rest.take(positions);
+      const Pairing p = rest.pair(a, b);
+      work += sizeOf(p.result) * sizeOf(p.summed);
+      if (rest.terms.empty())
+        return work;
+      rest.terms.emplace_back(Array(), p.result);
+    }
+  }
+
+  /// Greed alone may multiply two matrices before it gets to a vector. So each pair is tried as the
+  /// first, if there is enough work to pay for that.
+  Dims cheapestPair() const {
+    // Weighing a pair takes as long as this many products. The search weighs about n^5 / 12.
+    constexpr double kPairCost = 1e4;
+    Dims best = greedyPair();
+    const double worthwhile = kPairCost * std::pow(terms.size(), 5) / 12;
+    const double naive =
+        std::accumulate(extents.begin(), extents.end(), 1.0, [](double work, const auto &extent) {
+          return work * static_cast<double>(extent.second);
+        });
+    if (terms.size() == 2 || naive < worthwhile)
+      return best;
+    double least = workFrom(best);
+    if (least < worthwhile)
+      return best;
+    for (std::int64_t i = 0; i < std::ssize(terms); ++i)
+      for (std::int64_t j = i + 1; j < std::ssize(terms); ++j)
+        if (const double work = workFrom({i, j}); work < least)
+          std::tie(best, least) = std::pair(Dims{i, j}, work);
+    return best;
   }
 
   std::pair<Term, Term> take(const Dims &positions) {

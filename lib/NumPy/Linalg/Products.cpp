@@ -21,6 +21,52 @@ static Array contract(std::string_view function, const core::DotGeneral &dot, co
   return astype(bind(dot, lhs, conform(function, b, {bShape, terms})), dtype);
 }
 
+/// The product of batches that broadcast. Each side has `own` axes after its batch, and sums over
+/// the one at `summed` among those.
+///
+/// The gradient of a side has the size that it is broadcast to. If that is more than the job's, an
+/// axis that only one side has is one of its free axes instead.
+static Array contractBatches(std::string_view function, const Array &a, const Array &b,
+                             std::int64_t own, std::array<std::int64_t, 2> summed) {
+  const auto batchOf = [&](const Array &x) {
+    return Shape(x.shape().begin(), x.shape().end() - own);
+  };
+  const auto restOf = [&](const Array &x) { return Shape(x.shape().end() - own, x.shape().end()); };
+  const Shape batch = broadcastShapes(function, batchOf(a), batchOf(b));
+  const std::int64_t rank = core::rankOf(batch);
+  const auto count = [](const Shape &shape) {
+    return static_cast<double>(core::elementCount(shape));
+  };
+  const double each = own == 1 ? 1 : count({restOf(a)[0]}) * count({restOf(b)[1]}),
+               job = count(a.shape()) + count(b.shape()) + (count(batch) * each);
+  if (count(batch) * std::max(count(restOf(a)), count(restOf(b))) <= job)
+    return contract(function,
+                    {{range(0, rank), rank + summed[0]}, {range(0, rank), rank + summed[1]}}, a,
+                    core::concat(batch, restOf(a)), b, core::concat(batch, restOf(b)));
+
+  const Array left = withRank(a, rank + own), right = withRank(b, rank + own);
+  Dims both, leftOnly, rightOnly;
+  for (std::int64_t axis = 0; axis < rank; ++axis)
+    (left.shape()[axis] == right.shape()[axis] ? both
+     : right.shape()[axis] == 1                ? leftOnly
+                                               : rightOnly)
+        .push_back(axis);
+  const auto sideOf = [&](const Dims &dropped, std::int64_t axis) {
+    const Dims kept = core::otherAxes(dropped, rank);
+    core::DotGeneral::Side side{{}, core::rankOf(kept) + axis};
+    for (const std::int64_t shared : both)
+      side.batch.push_back(std::ranges::find(kept, shared) - kept.begin());
+    return side;
+  };
+  const Array x = squeeze(left, Axes(rightOnly)), y = squeeze(right, Axes(leftOnly));
+  const Array product =
+      contract(function, {sideOf(rightOnly, summed[0]), sideOf(leftOnly, summed[1])}, x, x.shape(),
+               y, y.shape());
+  const Dims order = core::concat(both, leftOnly, range(rank, rank + own - 1), rightOnly,
+                                  range(rank + own - 1, product.ndim()));
+  return bind(core::Transpose{core::inversePermutation(order)}, product);
+}
+
 Array matmul(const Array &a, const Array &b) {
   constexpr std::string_view kName = "matmul";
   if (a.ndim() == 0 || b.ndim() == 0)
@@ -32,13 +78,7 @@ Array matmul(const Array &a, const Array &b) {
   // With a batch on neither side or on the left alone, all the rows of `a` form one matrix.
   if (a.ndim() == 1 || b.ndim() <= 2)
     return contract(kName, {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
-
-  const auto batchOf = [](const Array &x) { return Shape(x.shape().begin(), x.shape().end() - 2); };
-  const auto matrixOf = [](const Array &x) { return Shape(x.shape().end() - 2, x.shape().end()); };
-  const Shape batch = broadcastShapes(kName, batchOf(a), batchOf(b));
-  const std::int64_t rank = core::rankOf(batch);
-  return contract(kName, {{range(0, rank), rank + 1}, {range(0, rank), rank}}, a,
-                  core::concat(batch, matrixOf(a)), b, core::concat(batch, matrixOf(b)));
+  return contractBatches(kName, a, b, 2, {1, 0});
 }
 
 Array tensordot(const Array &a, const Array &b, std::int64_t axes) {
@@ -79,9 +119,7 @@ Array vecdot(const Array &x1, const Array &x2, std::int64_t axis) {
   const Array a = conjugated(moveaxis(x1, axis, -1)), b = moveaxis(x2, axis, -1);
   if (a.shape().back() != b.shape().back())
     fail<ValueError>("vecdot: the vectors' lengths differ: ", x1.shape(), " and ", x2.shape());
-  const Shape shape = broadcastShapes("vecdot", a.shape(), b.shape());
-  const core::DotGeneral::Side side{range(0, core::rankOf(shape) - 1), core::rankOf(shape) - 1};
-  return contract("vecdot", {side, side}, a, shape, b, shape);
+  return contractBatches("vecdot", a, b, 1, {0, 0});
 }
 
 Array outer(const Array &a, const Array &b) { return ravel(a)(slice(), newaxis) * ravel(b); }
