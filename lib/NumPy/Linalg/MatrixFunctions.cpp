@@ -14,46 +14,84 @@ Array matrix_power(const Array &a, std::int64_t n) {
   return product ? asarray(*product) : across(batchOf(a), identityLike(a));
 }
 
-// Padé's approximant of degree 13, scaled and squared as by Al-Mohy and Higham (2009): the norms of
-// the powers decide, which for a matrix that is far from normal saves squarings and their errors.
+/// `exp(x) - 1` by Taylor's series, from the powers of `x` up to the fifth. Paterson and
+/// Stockmeyer's scheme reaches degree 20 in three more products.
+static Array seriesLessOne(const std::array<Array, 5> &powers) {
+  constexpr int kDegree = 20, kStride = 5;
+  std::array<double, kDegree + 1> c{1};
+  for (int k = 1; k <= kDegree; ++k)
+    c[k] = c[k - 1] / k;
+  const auto termsAfter = [&](int degree) {
+    Array terms = c[degree + kStride] * powers.back();
+    for (int k = kStride - 1; k > 0; --k)
+      terms += c[degree + k] * powers[k - 1];
+    return terms;
+  };
+  Array sum = termsAfter(kDegree - kStride);
+  for (int degree = kDegree - (2 * kStride); degree >= 0; degree -= kStride)
+    sum = termsAfter(degree) + matmul(powers.back(), sum);
+  return sum;
+}
+
+namespace {
+
+/// The matrices `diag(ones) + rest`. Scaled for its fastest rate, a stiff matrix has slow ones that
+/// would vanish beside a 1. So each 1 of the diagonal stays apart until its entry has decayed.
+struct NearIdentity {
+  /// Ones and zeros.
+  Array ones, rest;
+  auto leaves() { return std::tie(ones, rest); }
+
+  Array plusDiagonal(const Array &diagonal) const {
+    return rest + identityLike(rest) * asRow(diagonal);
+  }
+
+  /// `isActive` has two axes of extent 1 after those of the batch.
+  NearIdentity squaredWhere(const Array &isActive) const {
+    const Array kept = where(abs(1 + linalg::diagonal(rest)) < 0.5, 0, ones),
+                x = plusDiagonal(ones - kept), factor = where(isActive, x, 0);
+    return {kept, matmul(factor, factor) + where(isActive, asRow(kept) + asColumn(kept), 1) * x};
+  }
+};
+
+} // namespace
+
+// Scaled and squared as by Al-Mohy and Higham (2009): the norms of the powers decide, which for a
+// matrix that is far from normal saves squarings and their errors. Unlike Padé's approximant, a
+// series needs no solve, whose pivoting would mix large rows into small ones.
 Array expm(const Array &a) {
-  constexpr double kLargestNorm = 4.25;
-  // The sixth power of 2 to this one fits a float32.
-  constexpr int kMostSaved = 16;
+  // Up to here, the series leaves out less than the rounding of a float64.
+  constexpr double kMaxNorm = 1.4;
+  // The fifth power of 2 to this one fits a float32.
+  constexpr int kMaxSaved = 20;
   const Formula formula(a);
-  const Array given = squaresOf("expm", a), one = identityLike(given);
+  const Array given = squaresOf("expm", a);
   const auto halvings = [](const Array &power, int degree) {
     const Array size = stop_gradient(matrix_norm(power, {.keepdims = true, .ord = 1.0}));
-    return ceil(log2(size) / degree - std::log2(kLargestNorm));
+    return ceil(log2(size) / degree - std::log2(kMaxNorm));
   };
   const Array enough = nan_to_num(maximum(halvings(given, 1), 0), {.posinf = 0});
-  Array x = given * exp2(-enough), x2 = matmul(x, x), x4 = matmul(x2, x2), x6 = matmul(x2, x4);
-  const Array saved =
-      fmin(fmax(-maximum(halvings(x4, 4), halvings(x6, 6)), 0), minimum(enough, kMostSaved));
-  for (const auto &[power, degree] : {std::pair(&x, 1), {&x2, 2}, {&x4, 4}, {&x6, 6}})
-    *power *= exp2(saved * degree);
+  std::array<Array, 5> powers{given * exp2(-enough)};
+  for (std::size_t k = 1; k < powers.size(); ++k)
+    powers[k] = matmul(powers[k - 1], powers[0]);
+  const Array saved = fmin(fmax(-maximum(halvings(powers[3], 4), halvings(powers[4], 5)), 0),
+                           minimum(enough, kMaxSaved));
+  for (int degree = 1; Array &power : powers)
+    power *= exp2(saved * degree++);
 
-  std::array<double, 14> c{1};
-  for (int k = 1; k < std::ssize(c); ++k)
-    c[k] = c[k - 1] * (14 - k) / (k * (27 - k));
-  const auto everyOther = [&](int k) {
-    return matmul(x6, c[k + 12] * x6 + c[k + 10] * x4 + c[k + 8] * x2) + c[k + 6] * x6 +
-           c[k + 4] * x4 + c[k + 2] * x2 + c[k] * one;
+  NearIdentity result{ones(core::concat(batchOf(given), rowsOf(given)), enough.dtype()),
+                      seriesLessOne(powers)};
+  const Array squarings = astype(enough - saved, int64),
+              most = max(squarings, std::nullopt, {.initial = 0});
+  const auto squareOnce = [&](const Array &done, const NearIdentity &sofar) {
+    return sofar.squaredWhere(done < squarings);
   };
-  const Array even = everyOther(0), odd = matmul(x, everyOther(1)),
-              squarings = astype(enough - saved, int64);
-  Array result = one + 2 * eliminate(even - odd)->solve(odd);
-
-  const auto squareOnce = [&](const Array &done, const Array &sofar) {
-    const Array factor = where(done < squarings, sofar, one);
-    return matmul(sofar, factor);
-  };
-  const Array most = max(squarings, std::nullopt, {.initial = 0});
-  if (!tracing::knownValueOf(most))
-    return fori_loop(0, most, squareOnce, result);
-  for (std::int64_t done = 0; done < most.item<std::int64_t>(); ++done)
-    result = squareOnce(done, result);
-  return result;
+  if (tracing::knownValueOf(most))
+    for (std::int64_t done = 0; done < most.item<std::int64_t>(); ++done)
+      result = squareOnce(done, result);
+  else
+    result = fori_loop(0, most, squareOnce, result);
+  return result.plusDiagonal(result.ones);
 }
 
 Array multi_dot(const std::vector<Array> &arrays) {
