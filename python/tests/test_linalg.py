@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import eager_and_compiled, run_program
+from helpers import eager_and_compiled, run, run_program
 
 import tnp
 
@@ -155,3 +155,102 @@ def test_a_zero_coefficient_has_a_gradient():
     assert value(tnp.asarray([0.0, 1])).tolist() == [6, 3]
     least = tnp.grad(lambda p: tnp.min(tnp.roots(p)))(tnp.asarray([1.0, -3, 0]))
     np.testing.assert_allclose(least, [0, 0, 1 / 3], atol=1e-15)
+
+
+def outcome(f, *arguments):
+    try:
+        return [np.asarray(x) for x in tnp.tree.leaves(f(*arguments))]
+    except np.linalg.LinAlgError:
+        return None
+
+
+def singular_integers(n, count, dtype="float64"):
+    rng = np.random.default_rng(n)
+    left, right = rng.integers(-5, 6, (2, count, n, n - 1)), rng.integers(-3, 4, (count, n - 1, n))
+    return ((left[0] + 1j * left[1] if "complex" in dtype else left[0]) @ right).astype(dtype)
+
+
+@pytest.mark.parametrize(("n", "dtype"), [(3, "float64"), (5, "float32"), (3, "complex128")])
+@pytest.mark.parametrize(
+    "f",
+    [
+        tnp.linalg.inv,
+        lambda a: tnp.linalg.solve(a, a[..., :1]),
+        lambda a: tnp.linalg.det(a) == 0,
+        lambda a: tnp.isinf(tnp.linalg.slogdet(a).logabsdet),
+        lambda a: tnp.linalg.cholesky(tnp.sum(a[..., None, :, 1:].conj() * a[..., None, 1:], -1)),
+    ],
+)
+def test_a_singular_matrix_has_one_outcome(n, dtype, f):
+    """Eager, compiled and in a large batch, whether or not rounding leaves a pivot."""
+    compiled, seen = tnp.function(f), set()
+    for a in map(tnp.asarray, singular_integers(n, 40, dtype)):
+        eager = outcome(f, a)
+        np.testing.assert_equal(outcome(compiled, a), eager)
+        kind = eager is None or bool(eager[0].all() and eager[0].dtype == bool)
+        if kind not in seen:
+            many = outcome(f, tnp.broadcast_to(a, (16_384, n, n)))
+            np.testing.assert_equal(many and [many[0][-1]], eager)
+        seen.add(kind)
+    assert seen == {False, True}
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("n", [3, 4, 5, 6])
+def test_counting_matrices_are_singular_as_for_numpy(wrap, n):
+    with pytest.raises(np.linalg.LinAlgError, match="singular"):
+        wrap(tnp.linalg.inv)(np.arange(1.0, n * n + 1).reshape(n, n))
+
+
+@eager_and_compiled
+def test_subnormal_pivots(wrap):
+    a = np.array([[4.0, 2], [2, 3]]) * 2.0**-1060
+    assert wrap(tnp.linalg.solve)(a, a @ [1, 2]).tolist() == [1, 2]
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("fast", "dtype"), [(1e18, "float64"), (1e200, "float64"), (1e9, "float32")]
+)
+def test_exponentials_of_stiff_matrices(wrap, fast, dtype):
+    e, cos, sin = np.e, np.cos(2), np.sin(2)
+    pairs = [
+        (np.diag([-fast, 1, -30]), np.diag([0, e, np.exp(-30)])),
+        ([[1, 0, 0], [5 * fast, -fast, 0], [0, 0, 0]], [[e, 0, 0], [5 * e, 0, 0], [0, 0, 1]]),
+        (
+            [[-fast, 0, 0], [fast, -1, 0], [0, 1, 0]],
+            [[0, 0, 0], [1 / e, 1 / e, 0], [1 - 1 / e] * 2 + [1]],
+        ),
+        ([[0, 0, -2], [0, -fast, 0], [2, 0, 0]], [[cos, 0, -sin], [0, 0, 0], [sin, 0, cos]]),
+    ]
+    a, expected = np.array(pairs, dtype).swapaxes(0, 1)
+    np.testing.assert_allclose(wrap(tnp.linalg.expm)(a), expected, rtol=100 * np.finfo(dtype).eps)
+
+
+# Like Debian's serial OpenBLAS, it has one buffer for all callers.
+WITHOUT_THREADS = """
+#include <sched.h>
+static volatile double buffer;
+int openblas_get_parallel(void) { return 0; }
+void openblas_set_num_threads(int count) {}
+void dpotrf_(char *triangle, int *n, double *a, int *stride, int *info) {
+  buffer = a[0];
+  sched_yield();
+  a[0] = buffer;
+}
+"""
+
+
+def test_a_lapack_without_threads_has_one_caller_at_a_time(tmp_path):
+    (tmp_path / "serial.c").write_text(WITHOUT_THREADS)
+    library = tmp_path / "serial.so"
+    assert run("gcc", "-shared", "-fPIC", tmp_path / "serial.c", "-o", library).returncode == 0
+    program = f"""
+        from concurrent.futures import ThreadPoolExecutor
+        tnp._core._set_lapack_path("{library}")
+        tnp.set_num_threads(2)
+        a = np.arange(5000.0)[:, None, None] * np.eye(12)
+        results = ThreadPoolExecutor(2).map(tnp.linalg.cholesky, [a, a + np.eye(12)])
+        print([int((x != a + k * np.eye(12)).sum()) for k, x in enumerate(results)])
+    """
+    assert run_program(program) == "[0, 0]\n"

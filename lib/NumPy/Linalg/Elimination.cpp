@@ -1,4 +1,4 @@
-// Each routine twice: on the entries of small matrices, and through LAPACK.
+// Each routine in two forms: on the entries of small matrices, and as a call of the runtime.
 #include "NumPy/Linalg/Elimination.h"
 
 #include "Trace/Function/Builtin.h"
@@ -10,129 +10,167 @@ using core::Structure;
 
 namespace {
 
-bool isSmall(const Array &a) { return rowsOf(a) > 0 && rowsOf(a) <= kMostInlineRows; }
+bool isSmall(const Array &a) { return rowsOf(a) > 0 && rowsOf(a) <= core::kMaxSmallRows; }
 bool isInline(const Array &a) { return isSmall(a) && tracing::Trace::current(); }
 
+/// The operations that Core/SmallMatrices.h asks for, on arrays.
+struct Lanes {
+  static Array select(const Array &condition, const Array &a, const Array &b) {
+    return where(condition, a, b);
+  }
+  static void swapIf(const Array &condition, Array &a, Array &b) {
+    std::tie(a, b) = std::pair(where(condition, b, a), where(condition, a, b));
+  }
+
+  static Array real(const Array &x) { return tnp::real(x); }
+  static Array magnitude(const Array &x) {
+    return iscomplexobj(x) ? abs(real(x)) + abs(imag(x)) : abs(x);
+  }
+  static Array sqrt(const Array &x) { return astype(tnp::sqrt(real(x)), x.dtype()); }
+  static Array conjugate(const Array &x) { return conjugated(x); }
+  static Array divide(const Array &x, const Array &y) { return x / y; }
+
+  /// `x` times the reciprocal of `pivot`, unless that is zero. It has the derivative of a quotient,
+  /// since that of the reciprocal leaves the range much sooner.
+  static Array multiplier(const Array &x, const Array &pivot) {
+    using Pair = std::tuple<Array, Array>;
+    const auto value = [](const Array &entry, const Array &divisor) {
+      // The reciprocal of a subnormal number would overflow.
+      const auto limits = finfo(divisor.dtype());
+      const Array size = magnitude(divisor),
+                  lift = where(size < limits.smallest_normal, 1 / limits.eps, ones_like(size));
+      return entry * lift * (1 / where(divisor == 0, 1, divisor * lift));
+    };
+    const auto rule = [](const Pair &primals, const Pair &tangents) {
+      const auto &[entry, divisor] = primals;
+      const Array quotient = multiplier(entry, divisor);
+      return std::pair(quotient, (std::get<0>(tangents) - quotient * std::get<1>(tangents)) /
+                                     where(divisor == 0, 1, divisor));
+    };
+    static const auto kWithRule = custom_jvp(value, rule);
+    return kWithRule(x, pivot);
+  }
+};
+
 /// An array for each row and column, which has the shape of the batch.
-using Entries = std::vector<Arrays>;
+class Entries {
+public:
+  explicit Entries(const Array &a) : rows(rowsOf(a)) {
+    for (std::int64_t row = 0; row < rowsOf(a); ++row)
+      for (std::int64_t column = 0; column < columnsOf(a); ++column)
+        rows[row].push_back(a(ellipsis, row, column));
+  }
 
-Entries entriesOf(const Array &a) {
-  Entries entries(rowsOf(a));
-  for (std::int64_t row = 0; row < rowsOf(a); ++row)
-    for (std::int64_t column = 0; column < columnsOf(a); ++column)
-      entries[row].push_back(a(ellipsis, row, column));
-  return entries;
-}
+  int order() const { return static_cast<int>(rows.size()); }
+  const Array &operator()(int row, int column) const { return rows[row][column]; }
+  Array &operator()(int row, int column) { return rows[row][column]; }
 
-/// Applies `steps` to the rows of `b`. It gets a function that lets an entry broadcast with those.
+  Array stacked() const {
+    Arrays all;
+    for (const Arrays &row : rows)
+      all.push_back(stack(row, -1));
+    return stack(all, -2);
+  }
+
+private:
+  std::vector<Arrays> rows;
+};
+
+/// Applies `steps` to the rows of `b`, as to a vector. It also gets a function that lets the
+/// entries of a matrix broadcast with those.
 Array byRows(const Array &b, const auto &steps) {
   const bool isVector = columnsOf(b) == 1;
   Arrays rows;
   for (std::int64_t row = 0; row < rowsOf(b); ++row)
     rows.push_back(isVector ? b(ellipsis, row, 0) : b(ellipsis, row, slice()));
-  steps(rows, [&](const Array &entry) { return isVector ? entry : asColumn(entry); });
+  const auto widened = [isVector](const Entries &a) {
+    return [isVector, &a](int row, int column) {
+      return isVector ? a(row, column) : asColumn(a(row, column));
+    };
+  };
+  steps([&](int row) -> Array & { return rows[row]; }, widened);
   rows = broadcast_arrays(rows);
   return isVector ? asColumn(stack(rows, -1)) : stack(rows, -2);
 }
 
-void swapWhere(const Array &swaps, Array &a, Array &b) {
-  std::tie(a, b) = std::pair(where(swaps, b, a), where(swaps, a, b));
-}
-
-void substituteEntries(Structure structure, const Entries &a, Arrays &x, const auto &widen) {
-  const std::int64_t n = std::ssize(a);
-  const auto nth = [&](std::int64_t step) {
-    return core::isLower(structure) ? step : n - 1 - step;
-  };
-  for (std::int64_t step = 0; step < n; ++step) {
-    const std::int64_t row = nth(step);
-    for (std::int64_t done = 0; done < step; ++done)
-      x[row] -= widen(a[row][nth(done)]) * x[nth(done)];
-    if (!core::isUnit(structure))
-      x[row] /= widen(a[row][row]);
-  }
-}
-
-/// Each row in turn swaps with the pivot's row if its entry is larger.
 class InlineLu : public Lu {
 public:
-  InlineLu(const Array &a, const std::optional<Array> &standIn)
-      : factors(entriesOf(a)), swaps(factors) {
-    const auto sizeOf = [](const Array &x) {
-      return iscomplexobj(x) ? abs(real(x)) + abs(imag(x)) : abs(x);
-    };
-    const std::size_t n = factors.size();
-    for (std::size_t step = 0; step < n; ++step) {
-      Arrays &top = factors[step];
-      for (std::size_t row = step + 1; row < n; ++row) {
-        swaps[row][step] = sizeOf(factors[row][step]) > sizeOf(top[step]);
-        odd = odd ^ swaps[row][step];
-        for (std::size_t column = step; column < n; ++column)
-          swapWhere(swaps[row][step], top[column], factors[row][column]);
-      }
-      const Array isZero = top[step] == 0, divisor = where(isZero, standIn.value_or(1), top[step]);
-      singular = singular | isZero;
-      if (standIn)
-        top[step] = divisor;
-      for (std::size_t row = step + 1; row < n; ++row) {
-        factors[row][step] /= divisor;
-        for (std::size_t column = step + 1; column < n; ++column)
-          factors[row][column] -= factors[row][step] * top[column];
-      }
-    }
+  explicit InlineLu(const Array &a) : factors(a), swaps(factors) {
+    core::factorLu<Lanes>(factors.order(), std::ref(factors), std::ref(swaps));
   }
 
-  Array isSingular() const override { return singular; }
-  Array isOdd() const override { return odd; }
+  Array isSingular() const override {
+    Array singular = false;
+    for (int step = 0; step < factors.order(); ++step)
+      singular = singular | (factors(step, step) == 0);
+    return singular;
+  }
+
+  Array isOdd() const override {
+    Array odd = false;
+    for (int step = 0; step < swaps.order(); ++step)
+      for (int row = step + 1; row < swaps.order(); ++row)
+        odd = odd ^ swaps(row, step);
+    return odd;
+  }
 
   Array pivots() const override {
     Arrays diagonal;
-    for (const Arrays &row : factors)
-      diagonal.push_back(row[diagonal.size()]);
+    for (int step = 0; step < factors.order(); ++step)
+      diagonal.push_back(factors(step, step));
     return stack(diagonal, -1);
   }
 
+  Array upper() const override { return factors.stacked(); }
+
+  std::unique_ptr<const Lu> regularized() const override {
+    auto regular = std::make_unique<InlineLu>(*this);
+    for (int step = 0; step < factors.order(); ++step)
+      regular->factors(step, step) = where(factors(step, step) == 0, 1, factors(step, step));
+    return regular;
+  }
+
   Array solve(const Array &b) const override {
-    return byRows(b, [&](Arrays &x, const auto &widen) {
-      for (std::size_t step = 0; step < x.size(); ++step) {
-        for (std::size_t row = step + 1; row < x.size(); ++row)
-          swapWhere(widen(swaps[row][step]), x[step], x[row]);
-        for (std::size_t row = step + 1; row < x.size(); ++row)
-          x[row] -= widen(factors[row][step]) * x[step];
-      }
-      substituteEntries(Structure::Upper, factors, x, widen);
+    return byRows(b, [&](const auto &x, const auto &widened) {
+      core::solveLu<Lanes>(factors.order(), widened(factors), widened(swaps), x);
     });
   }
 
 private:
-  /// Below the diagonal, each column has the multipliers and the swaps of its own step.
   Entries factors, swaps;
-  Array singular = false, odd = false;
 };
 
-/// Sides that share one matrix become more columns.
+/// Sides that share one matrix become more columns, so that no matrix is repeated.
 Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
                 const std::optional<Array> &factors = {}) {
-  if (a.ndim() == 2 && b.ndim() > 2) {
-    const Array tall = moveaxis(b, -2, 0);
-    const Shape wide{rowsOf(b), core::elementCount(batchOf(b)) * columnsOf(b)};
-    return moveaxis(bindSolve(solve, a, tall.reshape(wide), factors).reshape(tall.shape()), 0, -2);
-  }
   const Shape batch = broadcastShapes("solve", batchOf(a), batchOf(b));
-  Arrays operands{across(batch, a), across(batch, b)};
-  if (factors)
-    operands.push_back(broadcast_to(*factors, core::concat(batch, factors->shape().back())));
-  return bindAll(solve, operands);
+  const std::int64_t rank = core::rankOf(batch);
+  Dims shared;
+  for (std::int64_t axis = 0; axis < rank; ++axis)
+    if (const std::int64_t own = axis - rank + a.ndim() - 2;
+        own < 0 || a.shape()[own] != batch[axis])
+      shared.push_back(axis);
+  const Dims kept = core::otherAxes(shared, rank);
+  const Shape matrices = core::pick(batch, kept);
+  const auto solved = [&](const Array &sides) {
+    Arrays operands{a.reshape(core::concat(matrices, rowsOf(a), rowsOf(a))), sides};
+    if (factors)
+      operands.push_back(factors->reshape(core::concat(matrices, factors->shape().back())));
+    return bindAll(solve, operands);
+  };
+  if (shared.empty())
+    return solved(across(batch, b));
+  const Dims order = core::concat(kept, rank, shared, rank + 1);
+  const Array sides = bind(core::Transpose{order}, across(batch, b));
+  const std::int64_t width = core::elementCount(core::pick(batch, shared)) * columnsOf(b);
+  return bind(
+      core::Transpose{core::inversePermutation(order)},
+      solved(sides.reshape(core::concat(matrices, rowsOf(b), width))).reshape(sides.shape()));
 }
 
 class LapackLu : public Lu {
 public:
-  LapackLu(const Array &a, const std::optional<Array> &standIn)
-      : a(a), packed(bind(core::ExternCall{Factorization::Lu}, a)) {
-    if (standIn)
-      packed =
-          packed.at(ellipsis, diagonal()).set(where(pivots() == 0, asColumn(*standIn), pivots()));
-  }
+  explicit LapackLu(const Array &a) : a(a), packed(bind(core::ExternCall{Factorization::Lu}, a)) {}
 
   Array isSingular() const override { return packed(ellipsis, -1) != 0; }
 
@@ -142,6 +180,14 @@ public:
   }
 
   Array pivots() const override { return packed(ellipsis, diagonal()); }
+  Array upper() const override { return unpack(Factorization::Lu, a, packed)[0]; }
+
+  std::unique_ptr<const Lu> regularized() const override {
+    auto regular = std::make_unique<LapackLu>(*this);
+    regular->packed = packed.at(ellipsis, diagonal()).set(where(pivots() == 0, 1, pivots()));
+    return regular;
+  }
+
   Array solve(const Array &b) const override {
     return bindSolve({Structure::Factored}, a, b, packed);
   }
@@ -154,22 +200,23 @@ private:
 
 } // namespace
 
-std::unique_ptr<const Lu> eliminate(const Array &a, const std::optional<Array> &standIn) {
-  if (isInline(a))
-    return std::make_unique<InlineLu>(a, standIn);
-  return std::make_unique<LapackLu>(a, standIn);
+std::unique_ptr<const Lu> eliminateByLapack(const Array &a) {
+  return std::make_unique<LapackLu>(a);
+}
+
+std::unique_ptr<const Lu> eliminate(const Array &a) {
+  return isInline(a) ? std::make_unique<InlineLu>(a) : eliminateByLapack(a);
 }
 
 Array substitute(Structure structure, bool transposed, const Array &a, const Array &b) {
   if (!isInline(a))
     return bindSolve({structure, transposed}, a, b);
-  constexpr std::array kTransposes{Structure::Upper, Structure::Lower, Structure::UnitUpper,
-                                   Structure::UnitLower};
-  const Array x = byRows(b, [&](Arrays &rows, const auto &widen) {
-    substituteEntries(transposed ? kTransposes[static_cast<int>(structure)] : structure,
-                      entriesOf(transposed ? a.mT() : a), rows, widen);
+  const Entries entries(transposed ? a.mT() : a);
+  const Array solution = byRows(b, [&](const auto &x, const auto &widened) {
+    core::substitute<Lanes>(entries.order(), core::isLower(structure) != transposed,
+                            core::isUnit(structure), widened(entries), x);
   });
-  return across(broadcastShapes("solve", batchOf(a), batchOf(b)), x);
+  return across(broadcastShapes("solve", batchOf(a), batchOf(b)), solution);
 }
 
 std::pair<Array, Array> choleskyFactor(const Array &a) {
@@ -177,23 +224,13 @@ std::pair<Array, Array> choleskyFactor(const Array &a) {
     const Arrays found = factor(Factorization::Cholesky, a);
     return {found[0], found[1]};
   }
-  Entries lower = entriesOf(a);
-  Arrays rows;
+  Entries lower(a);
   Array failed = false;
-  for (std::size_t row = 0; row < lower.size(); ++row) {
-    for (std::size_t column = 0; column < lower.size(); ++column) {
-      Array &entry = lower[row][column];
-      for (std::size_t done = 0; done < column && column <= row; ++done)
-        entry -= lower[row][done] * conjugated(lower[column][done]);
-      if (column == row)
-        failed = failed | (real(entry) <= 0);
-      entry = column < row    ? entry / real(lower[column][column])
-              : column == row ? astype(sqrt(real(entry)), a.dtype())
-                              : zeros_like(entry);
-    }
-    rows.push_back(stack(lower[row], -1));
-  }
-  return {stack(rows, -2), failed};
+  core::factorCholesky<Lanes>(lower.order(), std::ref(lower), failed);
+  for (int row = 0; row < lower.order(); ++row)
+    for (int column = row + 1; column < lower.order(); ++column)
+      lower(row, column) = zeros_like(lower(row, row));
+  return {lower.stacked(), failed};
 }
 
 Arrays overBatch(std::string_view name, const std::string &key, Arrays operands,
@@ -205,7 +242,8 @@ Arrays overBatch(std::string_view name, const std::string &key, Arrays operands,
     return body(std::move(operands));
   const Shape batch = broadcastShapes(name, batchOf(operands.front()), batchOf(operands.back()));
   const std::int64_t count = core::elementCount(batch);
-  if (count == 0)
+  // Broadcasting would repeat the matrices, and their factorization.
+  if (count != core::elementCount(batchOf(operands[0])))
     return body(std::move(operands));
   for (Array &x : operands)
     x = across(batch, x).reshape({count, rowsOf(x), columnsOf(x)});

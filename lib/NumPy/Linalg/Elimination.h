@@ -3,12 +3,10 @@
 // raises.
 #pragma once
 
+#include "Core/SmallMatrices.h"
 #include "NumPy/Linalg/Operands.h"
 
 namespace tnp::linalg {
-
-/// The code grows with the cube of the order. This one covers the poses and twists of rigid bodies.
-inline constexpr std::int64_t kMostInlineRows = 6;
 
 /// The factors of square matrices, with partial pivoting.
 class Lu {
@@ -20,12 +18,17 @@ public:
   virtual Array isOdd() const = 0;
   /// The diagonal of the upper factor.
   virtual Array pivots() const = 0;
+  /// Matrices whose upper triangles are those of the upper factor.
+  virtual Array upper() const = 0;
+  /// The factors with a one in the place of each pivot that is zero.
+  virtual std::unique_ptr<const Lu> regularized() const = 0;
   /// `b` has matrices of the same dtype, and the batches broadcast.
   virtual Array solve(const Array &b) const = 0;
 };
 
-/// If there is a `standIn` for each matrix, it takes the place of the pivots that are zero.
-std::unique_ptr<const Lu> eliminate(const Array &a, const std::optional<Array> &standIn = {});
+std::unique_ptr<const Lu> eliminate(const Array &a);
+/// The same, never entry by entry. Only `solve` has a derivative.
+std::unique_ptr<const Lu> eliminateByLapack(const Array &a);
 
 /// Solves with the triangle of `a` that `structure` names, or with its transpose.
 Array substitute(core::Structure structure, bool transposed, const Array &a, const Array &b);

@@ -6,9 +6,9 @@ namespace tnp::linalg {
 
 static Array widened(const Array &a) { return astype(a, promote_types(a.dtype(), float64)); }
 
-/// `tol` and `rtol` have the shape of the batch.
-static Array isKept(const Array &s, const Array &tol, const Array &rtol) {
-  return s > asColumn(maximum(tol, rtol * max(s, -1, {.initial = 0})));
+/// Singular values up to this count as zero. `tol` and `rtol` have the shape of the batch.
+static Array cutoffFor(const Array &s, const Array &tol, const Array &rtol) {
+  return stop_gradient(asColumn(maximum(tol, rtol * max(s, -1, {.initial = 0}))));
 }
 
 static std::pair<Array, Array> tolerancesFor(const Array &a, const RankOptions &options) {
@@ -24,61 +24,91 @@ Array matrix_rank(const Array &a, const RankOptions &options) {
     return astype(any(a), int64);
   const Array x = matricesOf("matrix_rank", a);
   const auto [tol, rtol] = tolerancesFor(x, options);
-  return count_nonzero(isKept(svdvals(widened(x)), tol, rtol), -1);
+  const Array s = svdvals(widened(x));
+  return count_nonzero(s > cutoffFor(s, tol, rtol), -1);
 }
 
-/// The pseudoinverse as two factors, and the singular values.
-static std::array<Array, 3> inverseFactors(const Array &a, const Array &tol, const Array &rtol) {
-  const auto [u, s, vh] = svd(a, false);
-  return {adjoint(vh) * asRow(where(isKept(s, tol, rtol), 1 / s, 0)), adjoint(u), s};
+/// The pseudoinverse as two factors, which have no derivative.
+static std::pair<Array, Array> inverseFactors(const SVDResult &factors, const Array &cutoff) {
+  const auto [u, s, vh] = tree::map([](const Array &x) { return stop_gradient(x); }, factors);
+  return {adjoint(vh) * asRow(where(s > cutoff, 1 / s, 0)), adjoint(u)};
 }
 
-/// Golub and Pereyra's, which holds while the rank stays, even if singular values repeat.
+/// Golub and Pereyra's tangent of the pseudoinverse `p`, which holds while the rank stays, even if
+/// singular values repeat. Each square that it forms has the shorter side.
 static Array inverseTangent(const Array &a, const Array &p, const Array &da) {
-  const Array left = matmul(adjoint(p), adjoint(da)), right = matmul(adjoint(da), adjoint(p));
-  return matmul(p, left - matmul(matmul(left, a) + da, p)) +
-         matmul(right - matmul(p, matmul(a, right)), p);
+  if (rowsOf(a) < columnsOf(a))
+    return adjoint(inverseTangent(adjoint(a), adjoint(p), adjoint(da)));
+  const Array rest = adjoint(da) - matmul(matmul(adjoint(da), a), p),
+              turn = matmul(adjoint(da), adjoint(p));
+  return matmul(matmul(p, adjoint(p)), rest) +
+         matmul(turn - matmul(matmul(p, a), turn) - matmul(p, da), p);
 }
 
-static Array pseudoinverse(const Array &a, const Array &tol, const Array &rtol) {
-  using Arguments = std::tuple<Array, Array, Array>;
-  const auto value = [](const Array &x, const Array &absolute, const Array &relative) {
-    const auto factors = inverseFactors(x, absolute, relative);
-    return matmul(factors[0], factors[1]);
-  };
+/// What that formula lacks if the singular values that are cut off are more than rounding errors,
+/// as two factors.
+static std::pair<Array, Array> truncationTangent(const Array &a, const Array &cutoff,
+                                                 const Array &da) {
+  const auto [u, s, vh] = svd(a, false);
+  const Array rounding = cutoffFor(
+      s, 0.0, 8 * finfo(s.dtype()).eps * static_cast<double>(std::max(rowsOf(a), columnsOf(a))));
+  // Each row has a value that is kept, and each column one that is not.
+  const Array isPair = asColumn(s > cutoff) & asRow((s <= cutoff) & (cutoff > rounding));
+  const Array kept = where(isPair, asColumn(s), 1), ratio = where(isPair, asRow(s), 0) / kept,
+              weight = ratio / ((1 - ratio) * (1 + ratio)) / kept;
+  const Array inner = matmul(matmul(adjoint(u), da), adjoint(vh));
+  const auto coupling = [&](const Array &m) { return (m * ratio + adjoint(m)) * weight / kept; };
+  return {matmul(adjoint(vh), adjoint(coupling(inner)) + coupling(adjoint(inner))), adjoint(u)};
+}
+
+/// `left` and `right` are the `inverseFactors` of `a` for `cutoff`.
+static Array pseudoinverse(const Array &a, const Array &cutoff, const Array &left,
+                           const Array &right) {
+  using Arguments = std::tuple<Array, Array, Array, Array>;
   const auto rule = [](const Arguments &primals, const Arguments &tangents) {
-    const Array p = std::apply(pseudoinverse, primals);
-    return std::pair(p, inverseTangent(std::get<0>(primals), p, std::get<0>(tangents)));
+    const Array &x = std::get<0>(primals), &dx = std::get<0>(tangents),
+                p = std::apply(pseudoinverse, primals);
+    const auto [first, second] = truncationTangent(x, std::get<1>(primals), dx);
+    return std::pair(p, inverseTangent(x, p, dx) + matmul(first, second));
   };
-  static const auto kWithRule = custom_jvp(value, rule);
-  return kWithRule(a, tol, rtol);
+  static const auto kWithRule =
+      custom_jvp([](const Array &, const Array &, const Array &first,
+                    const Array &second) { return matmul(first, second); },
+                 rule);
+  return kWithRule(a, cutoff, left, right);
 }
 
 Array pinv(const Array &a, const PinvOptions &options) {
   const Formula formula(a);
-  const Array x = matricesOf("pinv", a);
-  const auto [tol, rtol] = tolerancesFor(x, {.rtol = options.rtol});
-  return astype(pseudoinverse(widened(x), tol, rtol), x.dtype());
+  const Array given = matricesOf("pinv", a), x = widened(given);
+  const auto [tol, rtol] = tolerancesFor(given, {.rtol = options.rtol});
+  const SVDResult factors = svd(x, false);
+  const Array cutoff = cutoffFor(factors.S, tol, rtol);
+  const auto [left, right] = inverseFactors(factors, cutoff);
+  return astype(pseudoinverse(x, cutoff, left, right), given.dtype());
 }
 
-/// The solution and the singular values. Applying the factors in turn keeps the residual small.
-static std::pair<Array, Array> closest(const Array &a, const Array &b, const Array &rtol) {
-  using Arguments = std::tuple<Array, Array, Array>;
-  const auto value = [](const Array &x, const Array &sides, const Array &relative) {
-    const auto [left, right, s] = inverseFactors(x, 0.0, relative);
-    return std::pair(matmul(left, matmul(right, sides)), s);
-  };
+/// The pseudoinverse times `b`. Applying its factors in turn keeps the residual small. The tangent
+/// is `inverseTangent` times `b`, multiplied from the right.
+static Array closest(const Array &a, const Array &cutoff, const Array &left, const Array &right,
+                     const Array &b) {
+  using Arguments = std::tuple<Array, Array, Array, Array, Array>;
   const auto rule = [](const Arguments &primals, const Arguments &tangents) {
-    const auto &[x, sides, relative] = primals;
-    const Array &dx = std::get<0>(tangents), p = pseudoinverse(x, zeros({}), relative);
-    const auto [u, s, vh] = svd(x, false);
-    return std::pair(
-        closest(x, sides, relative),
-        std::pair(matmul(inverseTangent(x, p, dx), sides) + matmul(p, std::get<1>(tangents)),
-                  real(vecdot(u, matmul(dx, adjoint(vh)), -2))));
+    const auto &[m, limit, first, second, sides] = primals;
+    const Array &dm = std::get<0>(tangents), x = std::apply(closest, primals),
+                p = pseudoinverse(m, limit, first, second);
+    const Array pull = matmul(adjoint(p), matmul(adjoint(dm), sides - matmul(m, x))),
+                turn = matmul(adjoint(dm), matmul(adjoint(p), x));
+    const auto [third, fourth] = truncationTangent(m, limit, dm);
+    return std::pair(x, matmul(p, std::get<4>(tangents) - matmul(dm, x) + pull) +
+                            (turn - matmul(p, matmul(m, turn))) +
+                            matmul(third, matmul(fourth, sides)));
   };
-  static const auto kWithRule = custom_jvp(value, rule);
-  return kWithRule(a, b, rtol);
+  static const auto kWithRule =
+      custom_jvp([](const Array &, const Array &, const Array &first, const Array &second,
+                    const Array &sides) { return matmul(first, matmul(second, sides)); },
+                 rule);
+  return kWithRule(a, cutoff, left, right, b);
 }
 
 LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
@@ -92,10 +122,11 @@ LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
               sides = astype(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
   if (rcond && *rcond < 0)
     rcond = finfo(float64).eps / 2;
-  const Array rtol = tolerancesFor(x, {.rtol = rcond}).second;
-  const auto [solution, s] = closest(x, sides, rtol);
-  const Array rank = astype(count_nonzero(isKept(s, 0.0, rtol)), int32),
-              miss = matmul(x, solution) - sides;
+  const SVDResult factors = svd(x, false);
+  const Array &s = factors.S, cutoff = cutoffFor(s, 0.0, tolerancesFor(x, {.rtol = rcond}).second);
+  const auto [left, right] = inverseFactors(factors, cutoff);
+  const Array solution = closest(x, cutoff, left, right, sides),
+              rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
   const bool hasResiduals = rowsOf(a) > columnsOf(a) && !isKnownToHold(rank < columnsOf(a));
   return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),
           astype(hasResiduals ? real(vecdot(miss, miss, 0)) : zeros(0), core::realOf(dtype)), rank,

@@ -81,7 +81,9 @@ Array cond(const Array &x, const NormOrder &p) {
   } else {
     const auto lu = eliminate(squaresOf("cond", a));
     const Array inverse = where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(a)));
-    ratio = where(lu->isSingular(), inf, normOfMatrices(a, p) * normOfMatrices(inverse, p));
+    // A singular matrix gets 0 times infinity, which leaves it no derivative.
+    ratio = normOfMatrices(a, p) * normOfMatrices(inverse, p) *
+            astype(where(lu->isSingular(), inf, 1), core::realOf(a.dtype()));
   }
   return where(isnan(ratio) & ~any(isnan(a), {-2, -1}), inf, ratio);
 }

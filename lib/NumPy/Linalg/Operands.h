@@ -22,9 +22,12 @@ inline Array identityLike(const Array &a) { return eye(columnsOf(a), {}, 0, a.dt
 /// Vectors as matrices of one row, or of one column.
 inline Array asRow(const Array &v) { return expand_dims(v, -2); }
 inline Array asColumn(const Array &v) { return expand_dims(v, -1); }
+inline Array diagonalMask(const Array &a) { return eye(rowsOf(a), columnsOf(a), 0, bool_); }
+/// The lower triangle, with half of the diagonal.
+inline Array halfLower(const Array &a) { return where(diagonalMask(a), a / 2, tril(a)); }
 /// The Hermitian matrix that has the lower triangle of `a`.
 inline Array mirrored(const Array &a) {
-  const Array lower = tril(a) - a * identityLike(a) / 2;
+  const Array lower = halfLower(a);
   return lower + adjoint(lower);
 }
 

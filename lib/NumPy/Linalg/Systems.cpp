@@ -1,4 +1,4 @@
-// Solves, inverses and determinants.
+// Solves and inverses.
 #include "NumPy/Linalg/Elimination.h"
 
 namespace tnp::linalg {
@@ -52,74 +52,6 @@ Array inv(const Array &a) {
   return overBatch("inv", {}, {squaresOf("inv", a)}, [](const Arrays &in) {
     return Arrays{solveOrRaise("inv", in[0], identityLike(in[0]))};
   })[0];
-}
-
-static SlogdetResult signAndLog(const Lu &lu) {
-  const Array pivots = lu.pivots(), sign = prod(tnp::sign(pivots), -1);
-  return {where(lu.isOdd() & (sign != 0), -sign, sign), sum(log(abs(pivots)), -1)};
-}
-
-/// The product is exact for small integers, but could overflow on its way.
-static Array determinantOf(const Lu &lu) {
-  const auto [sign, logarithm] = signAndLog(lu);
-  const Array pivots = lu.pivots();
-  Array estimate = sign * exp(logarithm);
-  if (pivots.shape().back() > kMostInlineRows)
-    return estimate;
-  const Array product = prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
-  // Far more than rounding, and far less than a product that left the range is off by.
-  constexpr double kAgreement = 0x1p-10;
-  return where(abs(product - estimate) < abs(estimate) * kAgreement, product, estimate) + 0;
-}
-
-/// Of at most three rows. As products of the entries, they have derivatives of any order.
-static Array cofactorsOf(const Array &a) {
-  const auto shifted = [&](int rows, int columns) {
-    return roll(roll(a, -rows, -2), -columns, -1);
-  };
-  if (rowsOf(a) == 3)
-    return shifted(1, 1) * shifted(2, 2) - shifted(1, 2) * shifted(2, 1);
-  return rowsOf(a) == 2 ? shifted(1, 1) * (2 * identityLike(a) - 1) : ones_like(a);
-}
-
-/// The trace of the inverse times `da`.
-static Array relativeChange(const Lu &lu, const Array &da) {
-  return sum(lu.solve(identityLike(da)).mT() * da, {-2, -1});
-}
-
-// The slope is the adjugate. For a singular matrix, that of a regular one beside it is as good.
-Array det(const Array &a) {
-  const auto rule = [](const std::tuple<Array> &primals, const std::tuple<Array> &tangents) {
-    const auto &[x] = primals;
-    if (rowsOf(x) <= 3)
-      return std::pair(det(x), sum(cofactorsOf(x) * std::get<0>(tangents), {-2, -1}));
-    const double eps = finfo(x.dtype()).eps;
-    const Array largest = stop_gradient(max(abs(x), {-2, -1}, {.initial = 0})), value = det(x);
-    const auto lu = eliminate(x, where(largest == 0, eps, largest) * eps);
-    const Array factor = where(lu->isSingular(), stop_gradient(determinantOf(*lu)), value);
-    return std::pair(value, factor * relativeChange(*lu, std::get<0>(tangents)));
-  };
-  static const auto kWithRule =
-      custom_jvp([](const Array &x) { return determinantOf(*eliminate(x)); }, rule);
-  const Formula formula(a);
-  return overBatch("det", {}, {squaresOf("det", a)},
-                   [](const Arrays &in) { return Arrays{kWithRule(in[0])}; })[0];
-}
-
-SlogdetResult slogdet(const Array &a) {
-  const auto rule = [](const std::tuple<Array> &primals, const std::tuple<Array> &tangents) {
-    const auto &[x] = primals;
-    const SlogdetResult value = slogdet(x);
-    const Array change = relativeChange(*eliminate(x), std::get<0>(tangents));
-    const Array turn = iscomplexobj(x) ? value.sign * (change - real(change)) : zeros_like(change);
-    return std::pair(value, SlogdetResult{turn, real(change)});
-  };
-  static const auto kWithRule =
-      custom_jvp([](const Array &x) { return signAndLog(*eliminate(x)); }, rule);
-  const Formula formula(a);
-  const Arrays found = overBatch("slogdet", {}, {squaresOf("slogdet", a)},
-                                 [](const Arrays &in) { return tree::leaves(kWithRule(in[0])); });
-  return {found[0], found[1]};
 }
 
 /// `a` as a matrix whose rows are its first `count` axes, and the shape of its columns.

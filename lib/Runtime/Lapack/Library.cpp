@@ -87,6 +87,8 @@ public:
       reinterpret_cast<void (*)(int)>(find("openblas_set_num_threads"))(count);
   }
 
+  bool isReentrant() const { return hasThreads; }
+
 private:
   Library() {
     setThreads(1);
@@ -99,6 +101,8 @@ private:
   void *const handle = loadWithSettings();
   /// The build on PyPI has this before each name.
   const std::string prefix = dlsym(handle, "scipy_dgetrf_") ? "scipy_" : "";
+  /// A build without them hands one buffer to all callers at once.
+  const bool hasThreads = reinterpret_cast<int (*)()>(find("openblas_get_parallel"))() != 0;
 };
 
 /// A fork that waits for the load lacks OpenBLAS's handler, so it must come before the first call.
@@ -121,7 +125,7 @@ Lease::Lease(int threads) {
     std::this_thread::sleep_until(*closedUntil);
     entering.lock();
   }
-  if (threads == 1) {
+  if (threads == 1 && library.isReentrant()) {
     shared = std::shared_lock(inUse);
   } else {
     alone = std::unique_lock(inUse);

@@ -38,12 +38,16 @@ private:
 };
 
 /// While it lives, the library runs on so many threads. Their count is the whole process's, so
-/// leases of one thread share the library, and any other has it alone.
+/// leases of one thread share the library, and any other has it alone. So does each lease of a
+/// build without threads, which takes no locks.
 class Lease {
 public:
   explicit Lease(int threads);
   Lease(const Lease &) = delete;
   ~Lease();
+
+  /// Whether only one thread at a time may call the library.
+  bool isExclusive() const { return alone.owns_lock(); }
 
 private:
   std::optional<core::ForkDelay> forkDelay;

@@ -1,10 +1,12 @@
 // Small matrices are shared among tnp's threads. A large one gets as many of LAPACK's.
 #include "Runtime/Lapack/Routines.h"
 
+#include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Lapack/Solver.h"
 #include "Runtime/Threads.h"
 
+#include <cmath>
 #include <cstring>
 
 namespace tnp::lapack {
@@ -15,6 +17,53 @@ constexpr double kLargeWork = 8e6, kTaskWork = 2e4;
 /// The largest buffer that builds of OpenBLAS use. They touch little of it, so asking for many at
 /// once would fail where they succeed.
 constexpr std::size_t kBufferBytes = 129 << 20, kMostCountedThreads = 4;
+
+/// How many columns a blocked routine takes at a time.
+constexpr double kBlock = 32;
+
+/// The length of the longest array of working memory, as the routines' manuals give it.
+static double longestWorkspace(core::Factorization kind, bool isComplex, double m, double n) {
+  using enum core::Factorization;
+  const double k = std::min(m, n), longer = std::max(m, n);
+  switch (kind) {
+  case Cholesky:
+  case Lu:
+    return 0;
+  case Qr:
+  case QrTriangle:
+    return kBlock * n;
+  case FullQr:
+    return kBlock * longer;
+  case Eigh:
+    return 1 + (6 * n) + (2 * n * n);
+  case Eigvalsh:
+  case Eig:
+  case Eigvals:
+  case Svdvals:
+    return 4 * kBlock * k;
+  case Svd:
+  case FullSvd:
+    break;
+  }
+  // A matrix that is far from square is reduced to a triangle first, which takes a further square.
+  const bool isOblong = longer >= std::floor(k * (isComplex ? 17.0 / 9 : 11.0 / 6));
+  if (isComplex)
+    return std::max((5 * k * k) + (5 * k), isOblong ? 0 : (2 * longer * k) + (2 * k * k) + k);
+  return ((isOblong ? 4 : 3) * k * k) + (7 * k);
+}
+
+void requireCountable(std::string_view function, core::Factorization kind, DType dtype,
+                      std::int64_t rows, std::int64_t columns) {
+  constexpr double kMaxCount = std::numeric_limits<int>::max();
+  const auto m = static_cast<double>(rows), n = static_cast<double>(columns);
+  if (std::max({m, n, longestWorkspace(kind, core::isComplex(dtype), m, n)}) > kMaxCount)
+    core::fail<MemoryError>(function,
+                            ": LAPACK counts in 32 bits, which is too few for the working ",
+                            "memory of a ", rows, " x ", columns, " matrix",
+                            kind == core::Factorization::Eigh || kind == core::Factorization::Svd
+                                ? "; eigvalsh and svdvals take larger ones"
+                                : "");
+}
 
 template <class T>
 static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64_t end,
@@ -35,9 +84,9 @@ static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64
     }
     const bool failed = !solver.factor(kind, at(matrices, matrixBytes), out);
     const std::size_t bytes = (resultBytes / call.count) - itemsize(packed);
-    // The factors of a singular matrix are whole, and give its determinant.
+    // The factors of a singular matrix are whole, and give its determinant. Others become NaN.
     if (failed && kind != core::Factorization::Lu)
-      std::memset(static_cast<void *>(out), 0, bytes);
+      std::memset(static_cast<void *>(out), 0xff, bytes);
     core::storeScalar(reinterpret_cast<char *>(out) + bytes, packed, failed);
   }
 }
@@ -46,6 +95,9 @@ void run(const core::LapackCall &call, const void *matrices, const void *sides, 
   constexpr std::array kByDType{runSome<float>, runSome<double>, runSome<std::complex<float>>,
                                 runSome<std::complex<double>>};
   const auto some = kByDType[call.dtype - static_cast<int>(float32)];
+  requireCountable(
+      "linalg", call.solves ? core::Factorization::Lu : static_cast<core::Factorization>(call.kind),
+      static_cast<DType>(call.dtype), call.rows, call.columns);
   const double work =
       static_cast<double>(call.rows * call.columns) *
       static_cast<double>(call.solves ? call.rows : std::min(call.rows, call.columns));
@@ -57,8 +109,9 @@ void run(const core::LapackCall &call, const void *matrices, const void *sides, 
                                                                        kMostCountedThreads)));
   hasAsked = true;
   const Lease lease(work >= kLargeWork ? runtime::threadsForCaller() : 1);
-  const std::int64_t share =
-      work >= kLargeWork ? call.count : 1 + static_cast<std::int64_t>(kTaskWork / work);
+  const std::int64_t share = lease.isExclusive() || work >= kLargeWork
+                                 ? call.count
+                                 : 1 + static_cast<std::int64_t>(kTaskWork / work);
   std::exception_ptr error;
   std::once_flag failing;
   runtime::parallelFor((call.count + share - 1) / share, [&](std::int64_t task) {

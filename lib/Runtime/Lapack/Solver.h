@@ -1,12 +1,15 @@
-// One matrix after another through LAPACK, whose matrices are column-major.
+// One matrix after another through LAPACK, whose matrices are column-major. Small ones are factored
+// and solved as a trace would do it.
 #pragma once
 
 #include "Core/Lapack.h"
+#include "Core/SmallMatrices.h"
 #include "Runtime/Lapack/Library.h"
+#include "Runtime/Lapack/Numbers.h"
 #include "Runtime/Memory.h"
-#include "tnp/error.h"
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <map>
 #include <memory>
@@ -55,6 +58,8 @@ public:
                    ? static_cast<int>(std::real(row))
                    : 1;
       });
+      if (m <= core::kMaxSmallRows && !transposed)
+        return solveSmall(a, swaps, b, x);
       T *const sides = transposedCopy(b, m, n, scratch(size(m, n)));
       find("getrs")(transposed ? 'T' : 'N', m, n, a, m, swaps, sides, m, &info);
       transposedCopy(sides, n, m, x);
@@ -80,13 +85,52 @@ private:
   void cholesky(const T *a, T *out) {
     for (int row = 0; row < n; ++row)
       std::fill_n(std::copy_n(a + size(row, n), row + 1, out + size(row, n)), n - row - 1, T());
-    find("potrf")('U', n, out, n, &info);
+    if (n > core::kMaxSmallRows)
+      return find("potrf")('U', n, out, n, &info);
+    core::factorCholesky<Numbers<T>>(
+        n, [&](int row, int column) -> T & { return out[size(row, n) + column]; }, info);
   }
 
   void lu(const T *a, T *out) {
+    transposedCopy(a, n, n, out);
+    if (n <= core::kMaxSmallRows)
+      return luSmall(out);
     int *const swaps = scratch<int>(n);
-    find("getrf")(n, n, transposedCopy(a, n, n, out), n, swaps, &info);
+    find("getrf")(n, n, out, n, swaps, &info);
     std::copy_n(swaps, n, out + size(n, n));
+  }
+
+  void luSmall(T *out) {
+    const auto entry = [&](int row, int column) -> T & { return out[size(column, n) + row]; };
+    std::array<std::array<bool, core::kMaxSmallRows>, core::kMaxSmallRows> swaps{};
+    core::factorLu<Numbers<T>>(n, entry,
+                               [&](int row, int step) -> bool & { return swaps[step][row]; });
+    for (int step = 0; step < n; ++step) {
+      int swapped = step;
+      for (int row = step + 1; row < n; ++row)
+        swapped = swaps[step][row] ? row : swapped;
+      entry(step, n) = static_cast<Real>(swapped + 1);
+      if (entry(step, step) == T(0))
+        info = 1;
+    }
+  }
+
+  /// There may be many sides, so the loops over the rows get a constant length.
+  template <int Rows = 1> void solveSmall(const T *a, const int *swaps, const T *b, T *x) const {
+    if constexpr (Rows < core::kMaxSmallRows)
+      if (m > Rows)
+        return solveSmall<Rows + 1>(a, swaps, b, x);
+    std::array<T, Rows> vector;
+    for (int side = 0; side < n; ++side) {
+      for (int row = 0; row < Rows; ++row)
+        vector[row] = b[size(row, n) + side];
+      core::solveLu<Numbers<T>>(
+          Rows, [&](int row, int column) { return a[size(column, Rows) + row]; },
+          [&](int row, int step) { return swaps[step] == row + 1; },
+          [&](int row) -> T & { return vector[row]; });
+      for (int row = 0; row < Rows; ++row)
+        x[size(row, n) + side] = vector[row];
+    }
   }
 
   /// Q has `width` columns.
@@ -122,7 +166,7 @@ private:
     auto *const values = scratch<Real>(n);
     int *const integers = scratch<int>(integerCount);
     if constexpr (kIsComplex) {
-      const int realCount = narrow(1 + size(n, withVectors ? 5 + (2 * n) : 1));
+      const int realCount = 1 + (n * (withVectors ? 5 + (2 * n) : 1));
       auto *const reals = scratch<Real>(realCount);
       withWork([&](T *work, int length) {
         find("heevd")(job, 'L', n, vectors, n, values, work, length, reals, realCount, integers,
@@ -198,18 +242,13 @@ private:
     return to;
   }
 
-  static int narrow(double count) {
-    if (count < 0 || count > std::numeric_limits<int>::max())
-      throw MemoryError("linalg: the matrix needs more working memory than LAPACK can count");
-    return static_cast<int>(count);
-  }
-
   /// Asks `call` how much memory it wants, and calls it with that.
   void withWork(const auto &call) {
     T wanted = 0;
     call(&wanted, -1);
     // A float may have rounded it down.
-    const int length = narrow((std::real(wanted) * (1 + 0x1p-22)) + 1);
+    const auto length = static_cast<int>(std::clamp<double>((std::real(wanted) * (1 + 0x1p-22)) + 1,
+                                                            1, std::numeric_limits<int>::max()));
     call(scratch(length), length);
   }
 
