@@ -1,7 +1,9 @@
 // Reads the reports off the emitted code, so that they cannot disagree with it.
 #include "Codegen/Reports.h"
 
+#include "Codegen/Buffers/Storage.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Nesting.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/LoopBuilder.h"
@@ -12,6 +14,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -39,11 +42,44 @@ static core::LoopReport describeLoops(Operation *op) {
   return report;
 }
 
-/// `op` is a call, or a launch that stands for several.
+/// What a count of tasks comes to with no shortage of threads. Their number is all that a function
+/// of static shapes learns at run time.
+static Attribute withAllThreads(OpFoldResult count) {
+  const auto value = dyn_cast<Value>(count);
+  if (!value)
+    return cast<Attribute>(count);
+  Operation *op = value.getDefiningOp();
+  if (isa<func::CallOp>(op))
+    return IntegerAttr::get(value.getType(), std::numeric_limits<int32_t>::max());
+  SmallVector<OpFoldResult> folded;
+  (void)op->fold(llvm::map_to_vector(op->getOperands(), withAllThreads), folded);
+  return withAllThreads(folded.front());
+}
+
+/// The most bytes that `op` loads and stores; infinite if its code does not show that.
+static double trafficOf(Operation *op) {
+  if (isa<LLVM::LoadOp, LLVM::StoreOp>(op)) {
+    const Value data = isa<LLVM::LoadOp>(op) ? op->getResult(0) : op->getOperand(0);
+    return static_cast<double>(widthOf(data) * getElementTypeOrSelf(data).getIntOrFloatBitWidth()) /
+           8;
+  }
+  double bytes = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &inner : region.getOps())
+      bytes += trafficOf(&inner);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    if (const std::optional<APInt> trips = loop.getStaticTripCount(); trips && !trips->isZero())
+      return bytes * trips->roundToDouble();
+  const bool isCounted =
+      isa<scf::IfOp, func::FuncOp>(op) || (op->getNumRegions() == 0 && isMemoryEffectFree(op));
+  return isCounted ? bytes : std::numeric_limits<double>::infinity();
+}
+
+/// `op` is a call, a copy, or a launch that stands for several.
 static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   auto call = dyn_cast<func::CallOp>(op);
   Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
-  core::KernelReport report{call ? call.getCallee().str() : "launch", {}};
+  core::KernelReport report{(call ? call.getCallee() : op->getName().stripDialect()).str(), {}};
   if (llvm::is_contained({abi::kSortName, abi::kLapackName, abi::kCollectiveName}, report.name))
     report.name.erase(0, report.name.find('_') + 1);
   SetVector<Operation *> stages;
@@ -51,11 +87,12 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())
       stages.insert(stage);
   });
-  if (stages.empty() && !kernel->getRegion(0).empty())
+  if (stages.empty() && kernel->getNumRegions() > 0 && !kernel->getRegion(0).empty())
     stages.insert(kernel);
   llvm::append_range(report.stages, llvm::map_range(stages, describeLoops));
   kernel->walk([&](scf::ForallOp tasks) {
-    report.tasks = std::max(report.tasks, tasks.getStaticUpperBound().front());
+    const auto count = cast<IntegerAttr>(withAllThreads(tasks.getMixedUpperBound().front()));
+    report.tasks = std::max(report.tasks, count.getInt());
   });
 
   kernel->walk([&](gpu::LaunchOp launch) {
@@ -64,7 +101,7 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
                                    getConstantIntValue(launch.getBlockSizeX()).value_or(0));
   });
   double largest = 0;
-  const SmallVector<Value> used = valuesUsedBy(op);
+  const SmallVector<Value> used = Nesting(op).valuesUsedBy(op);
   for (Value operand : SetVector<Value>(used.begin(), used.end())) {
     // The runtime takes a buffer as its address.
     while (!isa<MemRefType>(operand.getType()) && operand.getDefiningOp() &&
@@ -79,7 +116,18 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
       report.shape = nd::dimsOf(type.getShape());
     }
   }
+  // A gather or a scatter may touch little of its array.
+  if (!report.stages.empty())
+    report.bytes = std::min(report.bytes, trafficOf(kernel));
   return report;
+}
+
+static bool isReported(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return call.getCallee() != StringRef(abi::kStatusName);
+  if (auto copy = dyn_cast<memref::CopyOp>(op))
+    return !Storage::isSmall(cast<MemRefType>(copy.getSource().getType()));
+  return isa<gpu::LaunchOp>(op);
 }
 
 std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {
@@ -87,8 +135,7 @@ std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {
   std::vector<core::KernelReport> reports;
   SmallVector<Operation *> calls;
   main.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    auto call = dyn_cast<func::CallOp>(op);
-    if (call ? call.getCallee() == StringRef(abi::kStatusName) : !isa<gpu::LaunchOp>(op))
+    if (!isReported(op))
       return WalkResult::advance();
     reports.push_back(describe(calls.emplace_back(op), symbols));
     return WalkResult::skip();

@@ -13,7 +13,8 @@
 #include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Host.h"
 #include "tnp/error.h"
-#include "tnp/settings.h"
+
+#include <limits>
 
 using namespace mlir;
 
@@ -23,6 +24,9 @@ using codegen::Pipeline;
 static_assert(kAnyStride == ShapedType::kDynamic);
 
 namespace {
+/// The code asks for the number of threads as it runs, so it serves any.
+constexpr int64_t kAnyThreads = std::numeric_limits<int32_t>::max();
+
 codegen::GpuTarget targetOf(Device gpu) {
   const int capability = cuda::Gpu::of(gpu).capability;
   const std::optional<codegen::Chip> chip = codegen::newestChipFor(capability);
@@ -39,12 +43,12 @@ struct Request {
   Device device = {};
   std::span<const core::Dims> strides = {};
   std::string cpu = runtime::cpuLevel();
-  codegen::Target target{{codegen::vectorBytesOf(cpu), runtime::l2CacheBytes(), get_num_threads()},
+  codegen::Target target{{codegen::vectorBytesOf(cpu), runtime::l2CacheBytes(), kAnyThreads},
                          device.is_gpu() ? targetOf(device) : codegen::GpuTarget()};
 
   std::string key() const {
     return core::keyOf(program.fingerprint(), pipeline, strides, cpu, target.cpu.cacheBytes,
-                       target.cpu.threads, target.gpu.capability, target.gpu.toolkit);
+                       target.gpu.capability, target.gpu.toolkit);
   }
 };
 
@@ -96,9 +100,7 @@ Executable compileTimed(const core::Program &program, std::string_view name, Dev
 }
 
 Executable compileStandalone(const core::Program &program, std::string_view name) {
-  Request request{program, Pipeline::Standalone};
-  request.target.cpu.threads = 1;
-  return compile(request, name);
+  return compile({program, Pipeline::Standalone}, name);
 }
 
 Executable compileOracle(const core::Program &program) {

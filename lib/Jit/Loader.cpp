@@ -3,6 +3,7 @@
 
 #include "Core/Fork.h"
 #include "Core/Text.h"
+#include "Core/ThreadAbi.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
@@ -83,6 +84,7 @@ private:
           orc::ExecutorSymbolDef::fromPtr(function, JITSymbolFlags::Exported);
     };
     offer(abi::kParallelForName, runtime::runTasks);
+    offer(abi::kThreadCountName, +[]() -> int64_t { return runtime::threadsForCaller(); });
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
     offer(abi::kLapackName, lapack::runFromCode);

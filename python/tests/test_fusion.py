@@ -234,6 +234,44 @@ def test_bits_do_not_depend_on_the_threads():
     assert len({run_program(source, TNP_NUM_THREADS=count) for count in "137"}) == 1
 
 
+@pytest.mark.parametrize(
+    "f",
+    [
+        "tnp.matmul",
+        "tnp.function(tnp.matmul)",
+        "tnp.function(lambda a, b: tnp.grad(lambda t: (t[rows] * b).sum())(a[:1]))",
+    ],
+    ids=["eager", "compiled", "scatter"],
+)
+def test_code_takes_the_threads_that_there_are_when_it_runs(f, tmp_path):
+    source = f"""
+        import os
+        def threads_started_by_a_call():
+            before = len(os.listdir("/proc/self/task"))
+            f(a, a)
+            return len(os.listdir("/proc/self/task")) - before
+
+        f, a, rows = {f}, tnp.asarray(np.ones((512, 512))), np.zeros(512, int)
+        f(a, a)
+        tnp.set_num_threads(3)
+        print(threads_started_by_a_call())
+    """
+    cache = {"TNP_CACHE_DIR": str(tmp_path)}
+    assert run_program(source, TNP_NUM_THREADS="1", **cache) == "2\n"
+    stored = sorted(tmp_path.rglob("*"))
+    assert run_program(source, TNP_NUM_THREADS="2", **cache) == "1\n"
+    assert sorted(tmp_path.rglob("*")) == stored
+
+
+def test_explain_counts_the_threads_of_a_product():
+    source = """
+        for size in 16, 72, 512:
+            a = tnp.ones((size, size))
+            print(tnp.function(tnp.matmul).explain(a, a).splitlines()[2].split()[3])
+    """
+    assert run_program(source, TNP_NUM_THREADS="3").split() == ["1", "2", "3"]
+
+
 def test_explain_tabulates_each_kernel():
     class Model:
         @tnp.function

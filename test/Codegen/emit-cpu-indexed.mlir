@@ -30,13 +30,15 @@ func.func @scatter(%a: tensor<9x8xf32>, %u: tensor<50x1x8xf32>, %i: tensor<50xi6
 
 // -----
 
-// Long rows are shared out: each thread sees every start, and adds the rows in its own quarter.
+// Long rows are shared out: each thread sees every start, and adds the rows in its own share.
 // CHECK-LABEL: func.func @shared_scatter(
-// CHECK: scf.forall (%{{.+}}) in (4)
+// CHECK: [[THREADS:%.+]] = call @tnp_thread_count()
+// CHECK: arith.minsi [[THREADS]], %c4_i64
+// CHECK: scf.forall
 // CHECK: scf.for {{.*}} = %c0_i64 to %c2000_i64 step %c1_i64
 // CHECK: [[START:%.+]] = arith.minsi
 // CHECK: [[PLACE:%.+]] = arith.subi [[START]],
-// CHECK-NEXT: [[OWN:%.+]] = arith.cmpi ult, [[PLACE]], %c25_i64
+// CHECK-NEXT: [[OWN:%.+]] = arith.cmpi ult, [[PLACE]],
 // CHECK-NEXT: scf.if [[OWN]]
 // CHECK: arith.addf {{.*}} : vector<
 func.func @shared_scatter(%a: tensor<100x256xf32>, %u: tensor<2000x1x256xf32>, %i: tensor<2000xi64>)

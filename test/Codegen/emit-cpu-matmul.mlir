@@ -126,8 +126,9 @@ func.func @small(%x: tensor<16x16xf32>, %y: tensor<16x16xf32>) -> tensor<16x16xf
 
 // -----
 
-// Each task of a large one takes its own thread's workspace.
+// A large one asks how many threads there are. Each task takes its own thread's workspace.
 // CHECK-LABEL: func.func @large(
+// CHECK: call @tnp_thread_count()
 // CHECK-NOT: call @tnp_workspace
 // CHECK: scf.forall
 // CHECK: call @tnp_workspace()

@@ -1,5 +1,6 @@
 // The loops over a kernel's results, cut into a grid of tasks.
 #include "Codegen/CPU/Emitters.h"
+#include "Codegen/CPU/ThreadCount.h"
 #include "Codegen/CPU/Traversal.h"
 
 using namespace mlir;
@@ -39,7 +40,8 @@ static void emitOrderedScatter(const Evaluator &outside, const CostModel &costs,
 
   const Use start = scatter.starts()[thin - scatter.startAxes.begin()];
   const Schedule starts{llvm::to_vector(loops.drop_back(windowLoops.size()))};
-  const Int owners = costs.taskCount(graph.work(loops, &scatter), costs.target.threads);
+  const Int owners =
+      threadsUpTo(b, costs.taskCount(graph.work(loops, &scatter), costs.target.threads));
   const Int places = ceilDiv(scatter.buffer->extents[*thin], owners);
   b.forEachTask(owners, [&](Int owner) {
     traverse(outside, costs, starts, graph.spansOf(starts.loops), start.node,

@@ -34,7 +34,8 @@ struct Packed {
 class Matmul {
 public:
   Matmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs)
-      : plan(graph, costs.target), graph(graph), outside(outside), costs(costs), b(outside.b),
+      : plan(outside.b, graph, costs.target), graph(graph), outside(outside), costs(costs),
+        b(outside.b),
         packsAlongDepth(costs.schedule({plan.m, plan.k}, plan.lhs.node, false).laneLoop != plan.m ||
                         plan.lhs.node->address.strideAlong(plan.k).is(1)) {}
 

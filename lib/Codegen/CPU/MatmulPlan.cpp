@@ -2,6 +2,8 @@
 // registers, a panel of the left operand in L1, and a block of the right operand in L2.
 #include "Codegen/CPU/MatmulPlan.h"
 
+#include "Codegen/CPU/ThreadCount.h"
+
 using namespace mlir;
 
 namespace tnp::codegen {
@@ -21,10 +23,10 @@ constexpr int64_t kProductsPerThread = int64_t{160} << 10;
 /// Small matrices of a long batch share a task, each thread taking about this many tasks.
 constexpr int64_t kTasksPerThread = 8;
 
-MatmulPlan::MatmulPlan(KernelGraph &graph, CpuTarget target)
+MatmulPlan::MatmulPlan(ImplicitLocOpBuilder &b, KernelGraph &graph, CpuTarget target)
     : ProductLoops(graph), store(*graph.stores().back()), element(store.buffer->element) {
   sizeTiles(graph, target);
-  divideWork(graph, target);
+  divideWork(b, graph, target);
 }
 
 /// The most trips of `span` if they are known and fewer than `limit`, else `limit`.
@@ -49,7 +51,7 @@ void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
   blockColumns = std::max<int64_t>(fitting / tileColumns, 1) * tileColumns;
 }
 
-void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
+void MatmulPlan::divideWork(ImplicitLocOpBuilder &b, const KernelGraph &graph, CpuTarget target) {
   const Int rows = graph.mostTrips(m), columns = graph.mostTrips(n);
   Int products = rows * columns;
   for (LoopId loop : llvm::concat<const LoopId>(batchLoops, contraction.loops))
@@ -58,7 +60,7 @@ void MatmulPlan::divideWork(const KernelGraph &graph, CpuTarget target) {
     units = units * unitGrid.emplace_back(graph.span(loop).range.length());
 
   // Threads that share a matrix each pack the operand that is not cut, so cut the longer side.
-  const Int threads = clamp(products / kProductsPerThread, 1, target.threads);
+  const Int threads = threadsUpTo(b, clamp(products / kProductsPerThread, 1, target.threads));
   const Int sharing = ceilDiv(threads, units), shortSide = min(rows, blockColumns);
   const Int columnParts =
       ifLess(shortSide, columns, roundUp(ceilDiv(columns, blockColumns), sharing), 1);

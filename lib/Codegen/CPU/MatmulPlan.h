@@ -7,7 +7,7 @@
 namespace tnp::codegen {
 
 struct MatmulPlan : ProductLoops {
-  MatmulPlan(KernelGraph &graph, CpuTarget target);
+  MatmulPlan(mlir::ImplicitLocOpBuilder &b, KernelGraph &graph, CpuTarget target);
 
   /// The store that holds the sums between passes over the depth.
   const Node &store;
@@ -30,7 +30,7 @@ struct MatmulPlan : ProductLoops {
 
 private:
   void sizeTiles(const KernelGraph &graph, CpuTarget target);
-  void divideWork(const KernelGraph &graph, CpuTarget target);
+  void divideWork(mlir::ImplicitLocOpBuilder &b, const KernelGraph &graph, CpuTarget target);
 };
 
 } // namespace tnp::codegen

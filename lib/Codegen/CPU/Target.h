@@ -15,7 +15,8 @@ struct CpuTarget {
   std::int64_t vectorBytes;
   /// One core's second-level cache.
   std::int64_t cacheBytes;
-  /// Shapes a matrix product's tasks. It never changes a result.
+  /// The most that a kernel may use. It asks how many there are as it runs, and no result depends
+  /// on that.
   std::int64_t threads;
 
   std::int64_t vectorRegisters() const { return vectorBytes == 64 ? 32 : 16; }
