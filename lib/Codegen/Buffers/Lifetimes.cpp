@@ -10,8 +10,9 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-Lifetimes::Lifetimes(Block &block, ArrayRef<Value> carries) : carries(carries) {
-  findChains(block);
+Lifetimes::Lifetimes(Block &block, ArrayRef<Value> carries, const Nesting &nesting)
+    : carries(carries) {
+  findChains(block, nesting);
   findRoutes(block);
 }
 
@@ -23,21 +24,21 @@ static bool isMadeIn(Block &block, Value value) {
   return value.getDefiningOp() && value.getParentBlock() == &block;
 }
 
-void Lifetimes::findChains(Block &block) {
+void Lifetimes::findChains(Block &block, const Nesting &nesting) {
   DenseMap<Value, Operation *> lastUser;
   for (Operation &op : block)
-    for (Value value : valuesUsedBy(&op))
+    for (Value value : nesting.valuesUsedBy(&op))
       lastUser[ownerOf(value)] = &op;
 
   for (Operation &op : block) {
     DenseMap<Value, int> uses;
-    for (Value value : valuesUsedBy(&op)) {
+    for (Value value : nesting.valuesUsedBy(&op)) {
       ++uses[ownerOf(value)];
       ends[rootOf(value)] = &op;
     }
     for (OpResult result : op.getResults()) {
       // A branch orders its own reads before its updates. Anything else may do both at once.
-      const Value origin = originOf(result), owner = origin ? ownerOf(origin) : Value();
+      const Value origin = nesting.originOf(result), owner = origin ? ownerOf(origin) : Value();
       if (owner && (isMadeIn(block, owner) || llvm::is_contained(carries, owner)) &&
           lastUser[owner] == &op && (isa<scf::IfOp>(op) || uses[owner] == 1)) {
         roots[result] = rootOf(owner);

@@ -1,6 +1,8 @@
 // Which tensors of a block can share memory, and for how long each needs it.
 #pragma once
 
+#include "Codegen/Kernels/Nesting.h"
+
 #include "mlir/IR/Block.h"
 #include "mlir/IR/Operation.h"
 
@@ -24,7 +26,7 @@ public:
 
   /// `carries` has, for each value that `block` yields, the value that is in its place at first,
   /// or null. The block may overwrite those.
-  Lifetimes(mlir::Block &block, llvm::ArrayRef<mlir::Value> carries);
+  Lifetimes(mlir::Block &block, llvm::ArrayRef<mlir::Value> carries, const Nesting &nesting);
 
   mlir::Value rootOf(mlir::Value tensor) const;
   /// The last op that needs the memory of `root`; null if none does.
@@ -34,7 +36,7 @@ public:
   llvm::SmallVector<Route> routes;
 
 private:
-  void findChains(mlir::Block &block);
+  void findChains(mlir::Block &block, const Nesting &nesting);
   void findRoutes(mlir::Block &block);
 
   llvm::DenseMap<mlir::Value, mlir::Value> roots;

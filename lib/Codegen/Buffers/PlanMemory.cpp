@@ -31,7 +31,8 @@ using Buffers = SmallVector<Value>;
 /// Reads ops on tensors, and creates their forms on buffers.
 class Planner {
 public:
-  Planner(ImplicitLocOpBuilder &builder, Storage &storage) : b(builder), storage(storage) {}
+  Planner(ImplicitLocOpBuilder &builder, Storage &storage, const Nesting &nesting)
+      : b(builder), storage(storage), nesting(nesting) {}
 
   void define(ValueRange tensors, ValueRange theirs) {
     for (auto [tensor, buffer] : llvm::zip_equal(tensors, theirs))
@@ -51,7 +52,7 @@ public:
       for (OpResult result : op.getResults()) {
         if (!isa<TensorType>(result.getType()) || ownerOf(result) != result)
           continue;
-        const Value root = life.rootOf(result), origin = originOf(result);
+        const Value root = life.rootOf(result), origin = nesting.originOf(result);
         if (!buffers.contains(root))
           expiring[life.endOf(root)].push_back(buffers[root] = allocate(result));
         define(result, buffers.lookup(root));
@@ -113,7 +114,7 @@ private:
 
   void rewriteBranch(scf::IfOp op, const Lifetimes &outer) {
     const auto carries = llvm::map_to_vector(op->getResults(), [&](OpResult result) {
-      return outer.rootOf(result) == result ? Value() : ownerOf(originOf(result));
+      return outer.rootOf(result) == result ? Value() : ownerOf(nesting.originOf(result));
     });
     const Buffers targets = buffersOf(op.getResults());
     auto branch = scf::IfOp::create(b, scalarsOf(op.getCondition())[0], /*withElseRegion=*/true);
@@ -121,7 +122,7 @@ private:
     for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions()))
       for (Block &body : from) {
         b.setInsertionPointToStart(&to.front());
-        rewrite(body, Lifetimes(body, carries), targets);
+        rewrite(body, Lifetimes(body, carries, nesting), targets);
       }
   }
 
@@ -130,7 +131,7 @@ private:
   void rewriteLoop(LoopLikeOpInterface op) {
     Block &body = op.getLoopRegions().back()->front();
     const SmallVector<Value> carries(body.getArguments().take_back(op->getNumResults()));
-    Lifetimes life(body, carries);
+    Lifetimes life(body, carries, nesting);
     const Buffers results = buffersOf(op->getResults());
     ++loopDepth;
     Buffers homes = results, pairs, extra;
@@ -234,12 +235,14 @@ private:
 
   ImplicitLocOpBuilder &b;
   Storage &storage;
+  const Nesting &nesting;
   DenseMap<Value, Value> buffers;
   IRMapping scalars;
   int loopDepth = 0;
 };
 
 void planHost(func::FuncOp host) {
+  const Nesting nesting(host);
   Block &old = host.front(), &body = host.getBody().emplaceBlock();
   const auto addBuffers = [&](ValueRange tensors) {
     return llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
@@ -250,9 +253,9 @@ void planHost(func::FuncOp host) {
   const Buffers outputs = addBuffers(old.getTerminator()->getOperands());
   Storage storage(body);
   auto b = ImplicitLocOpBuilder::atBlockEnd(host.getLoc(), &body);
-  Planner planner(b, storage);
+  Planner planner(b, storage, nesting);
   planner.define(old.getArguments(), inputs);
-  planner.rewrite(old, Lifetimes(old, Buffers(outputs.size())), outputs);
+  planner.rewrite(old, Lifetimes(old, Buffers(outputs.size()), nesting), outputs);
   func::ReturnOp::create(b);
 
   old.erase();

@@ -1,5 +1,6 @@
 // Moves the kernels that Fusion.cpp plans into functions of their own.
 #include "Codegen/Fusion/Fusion.h"
+#include "Codegen/Fusion/HoistKernels.h"
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
@@ -7,7 +8,6 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -15,11 +15,7 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_FUSEKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-/// The blocks that call kernels, each after those inside it.
-static FailureOr<SmallVector<Block *>> hostBlocks(func::FuncOp function) {
-  if (failed(verifyOnTensors(function)))
-    return failure();
-  SmallVector<Block *> blocks;
+static LogicalResult verifyHost(func::FuncOp function) {
   const auto visit = [&](Operation *op) -> WalkResult {
     if (isFusible(op))
       return failed(verifyFusible(op)) ? WalkResult::interrupt() : WalkResult::skip();
@@ -27,18 +23,29 @@ static FailureOr<SmallVector<Block *>> hostBlocks(func::FuncOp function) {
       return WalkResult::skip();
     if (!isa<func::FuncOp, func::ReturnOp>(op) && !staysInHost(op))
       return op->emitOpError("cannot be part of a kernel");
+    return WalkResult::advance();
+  };
+  return failure(failed(verifyOnTensors(function)) ||
+                 function->walk<WalkOrder::PreOrder>(visit).wasInterrupted());
+}
+
+/// The blocks that call kernels, each after those inside it.
+static SmallVector<Block *> hostBlocks(func::FuncOp function) {
+  SmallVector<Block *> blocks;
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (goesIntoKernel(op))
+      return WalkResult::skip();
     for (Region &region : op->getRegions())
       llvm::append_range(blocks, llvm::make_pointer_range(region));
     return WalkResult::advance();
-  };
-  if (function->walk<WalkOrder::PreOrder>(visit).wasInterrupted())
-    return failure();
+  });
   std::ranges::reverse(blocks);
   return blocks;
 }
 
 /// Copies `kernel` into the empty `function`, and returns a call that stands for it.
-static func::CallOp outline(const FusedKernel &kernel, func::FuncOp function, ValueRange results) {
+static func::CallOp outline(const FusedKernel &kernel, const Nesting &nesting,
+                            func::FuncOp function, ValueRange results) {
   auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), function.addEntryBlock());
   IRMapping mapping;
   SmallVector<Value> arguments;
@@ -58,8 +65,8 @@ static func::CallOp outline(const FusedKernel &kernel, func::FuncOp function, Va
       mapping.map(value, addArgument(value));
   };
   for (Operation *op : llvm::reverse(kernel.ops)) {
-    llvm::for_each(op->getOperands().drop_front(op == scatter ? 1 : 0), bringIn);
-    visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) { bringIn(use->get()); });
+    const SmallVector<Value> used = nesting.valuesUsedBy(op);
+    llvm::for_each(llvm::drop_begin(used, op == scatter ? 1 : 0), bringIn);
     Operation *copy = b.clone(*op, mapping);
     if (op == scatter)
       copy->setOperand(0, target);
@@ -75,8 +82,15 @@ static func::CallOp outline(const FusedKernel &kernel, func::FuncOp function, Va
   return call;
 }
 
-static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount, bool forGpu) {
-  const std::vector<FusedKernel> kernels = planKernels(host, forGpu);
+static void eraseDeadOps(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+}
+
+static void fuse(Block &host, const Nesting &nesting, SymbolTable &symbols, size_t &kernelCount,
+                 bool forGpu) {
+  const std::vector<FusedKernel> kernels = planKernels(host, nesting, forGpu);
   SmallVector<std::pair<Value, Value>> replacements;
   OpBuilder b(host.getParentOp()->getContext());
   for (const FusedKernel &kernel : llvm::reverse(kernels)) {
@@ -89,7 +103,8 @@ static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount, bool fo
     for (Operation *op : llvm::reverse(kernel.stored))
       llvm::copy_if(op->getResults(), std::back_inserter(results),
                     [](Value result) { return !result.use_empty(); });
-    for (auto pair : llvm::zip_equal(results, outline(kernel, function, results).getResults()))
+    for (auto pair :
+         llvm::zip_equal(results, outline(kernel, nesting, function, results).getResults()))
       replacements.emplace_back(std::get<0>(pair), std::get<1>(pair));
   }
 
@@ -97,9 +112,7 @@ static void fuse(Block &host, SymbolTable &symbols, size_t &kernelCount, bool fo
     original.replaceUsesWithIf(stored, [&](OpOperand &use) {
       return !goesIntoKernel(host.findAncestorOpInBlock(*use.getOwner()));
     });
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(host)))
-    if (isOpTriviallyDead(&op))
-      op.erase();
+  eraseDeadOps(host);
 }
 
 namespace {
@@ -111,12 +124,16 @@ struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (isKernel(function))
         continue;
-      const FailureOr<SmallVector<Block *>> blocks = hostBlocks(function);
-      if (failed(blocks))
+      if (failed(verifyHost(function)))
         return signalPassFailure();
+      // A gather leaves behind the views that it reads through.
+      for (Block *block : hostBlocks(function))
+        eraseDeadOps(*block);
+      const Nesting nesting(function);
       size_t kernelCount = 0;
-      for (Block *block : blocks.value())
-        fuse(*block, symbols, kernelCount, forGpu);
+      for (Block *block : hostBlocks(function))
+        fuse(*block, nesting, symbols, kernelCount, forGpu);
+      hoistInvariantKernels(function, symbols);
     }
   }
 };

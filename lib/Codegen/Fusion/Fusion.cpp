@@ -7,8 +7,6 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Ordered/Ordered.h"
 
-#include "mlir/Transforms/RegionUtils.h"
-
 using namespace mlir;
 
 namespace tnp::codegen {
@@ -50,22 +48,20 @@ bool crossesRows(Operation *op) {
 
 class Planner {
 public:
-  Planner(Block &block, bool forGpu)
-      : block(block), forGpu(forGpu), expansions(findExpansions(block)) {}
+  Planner(Block &block, const Nesting &nesting, bool forGpu)
+      : block(block), nesting(nesting), forGpu(forGpu), expansions(findExpansions(block)) {}
 
   std::vector<FusedKernel> plan() {
     for (Operation &op : llvm::reverse(block)) {
       if (isFusible(&op))
         place(&op);
-      else if (isOpTriviallyDead(&op))
-        continue;
       else if (goesIntoKernel(&op))
         placeOrdered(&op);
       else
-        for (Value value : valuesUsedBy(&op))
+        for (Value value : nesting.valuesUsedBy(&op))
           noteReadFromMemory(value, &op);
       for (OpResult result : op.getResults())
-        if (const Value origin = originOf(result))
+        if (const Value origin = nesting.originOf(result))
           nextUpdate[ownerOf(origin)] = &op;
     }
     std::vector<FusedKernel> planned;
@@ -114,7 +110,7 @@ private:
   /// Whether running `op` as late as `kernel` would keep an array from being updated in place.
   /// Storing its result instead must cost less than the copy.
   bool outlivesOperand(Operation *op, const KernelDraft &kernel) const {
-    return llvm::any_of(valuesUsedBy(op), [&](Value value) {
+    return llvm::any_of(nesting.valuesUsedBy(op), [&](Value value) {
       Operation *update = nextUpdate.lookup(ownerOf(value));
       return update && !kernel.root()->isBeforeInBlock(update) &&
              sizeOf(op->getResult(0)) < sizeOf(value);
@@ -209,9 +205,9 @@ private:
   void add(Operation *op, Read read) {
     KernelDraft &kernel = kernels[read.kernel];
     kernel.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
-    visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *captured) {
-      noteReadFromMemory(captured->get(), kernel.root());
-    });
+    const SmallVector<Value> used = nesting.valuesUsedBy(op);
+    for (const Value captured : llvm::drop_begin(used, op->getNumOperands()))
+      noteReadFromMemory(captured, kernel.root());
   }
 
   void noteRead(Value value, const Read &read) {
@@ -241,6 +237,7 @@ private:
   }
 
   Block &block;
+  const Nesting &nesting;
   const bool forGpu;
   const DenseSet<Operation *> expansions;
   std::vector<KernelDraft> kernels;
@@ -253,8 +250,8 @@ private:
 
 } // namespace
 
-std::vector<FusedKernel> planKernels(Block &block, bool forGpu) {
-  return Planner(block, forGpu).plan();
+std::vector<FusedKernel> planKernels(Block &block, const Nesting &nesting, bool forGpu) {
+  return Planner(block, nesting, forGpu).plan();
 }
 
 } // namespace tnp::codegen

@@ -1,6 +1,8 @@
 // Decides which values are stored, and so which ops make up each kernel.
 #pragma once
 
+#include "Codegen/Kernels/Nesting.h"
+
 #include "mlir/IR/Block.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -17,6 +19,6 @@ struct FusedKernel {
 
 /// The kernels that compute what `block` returns, from the last to the first.
 /// Its fusible ops must have passed `verifyFusible`.
-std::vector<FusedKernel> planKernels(mlir::Block &block, bool forGpu);
+std::vector<FusedKernel> planKernels(mlir::Block &block, const Nesting &nesting, bool forGpu);
 
 } // namespace tnp::codegen

@@ -15,8 +15,6 @@ constexpr int kLongestChain = 256;
 constexpr int kMostNestedReductions = 2;
 /// Two for each insertion: enough for a stencil of 27 points, and its edges.
 constexpr unsigned kMostSides = 80;
-/// Each can bring two operands and a result, and a launch has room for 512 addresses.
-constexpr int64_t kMostGpuOperations = 160;
 /// A reduction that only one thread of a GPU can work on must be this short.
 constexpr int64_t kMostSerialTerms = 64;
 
@@ -65,9 +63,8 @@ bool KernelDraft::admits(Operation *op, const Read &read) const {
 
 bool KernelDraft::suitsGpu(Operation *op, const Read &read) const {
   const bool isSerial = read.reductions > 0 || read.side != 0 || !isFusible(root());
-  return operations < kMostGpuOperations &&
-         (!isSerial || !reducesInLoop(op) ||
-          sizeOf(op->getOperand(0)) <= kMostSerialTerms * sizeOf(op->getResult(0)));
+  return !isSerial || !reducesInLoop(op) ||
+         sizeOf(op->getOperand(0)) <= kMostSerialTerms * sizeOf(op->getResult(0));
 }
 
 /// The rest of the kernel becomes the product's epilogue. On a CPU the root's buffer holds its
@@ -97,7 +94,7 @@ Position KernelDraft::iterationOf(linalg::LinalgOp op, Read &read) {
 }
 
 void KernelDraft::add(Operation *op, Read read, function_ref<void(Value, const Read &)> onRead) {
-  operations += fused.ops.insert(op) && instructionsPerPoint(op) > 0 ? 1 : 0;
+  fused.ops.insert(op);
   instructions += instructionsPerPoint(op) * copiesOf(read);
   ++read.chain;
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {

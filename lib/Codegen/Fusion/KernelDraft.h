@@ -59,8 +59,6 @@ private:
 
   Read stored;
   bool forGpu;
-  /// The ops in it that are neither views nor constants.
-  int64_t operations = 0;
   llvm::SmallVector<Loop> loops;
   /// By their extents, the loops that the outermost reductions share.
   std::map<llvm::SmallVector<int64_t>, Position> sharedLoops;

@@ -123,7 +123,8 @@ mlir::LogicalResult verifyKernel(mlir::func::FuncOp kernel);
 /// What `kernel` stores, each with the number of its buffer.
 llvm::SmallVector<std::pair<mlir::Value, unsigned>> resultsOf(mlir::func::FuncOp kernel);
 
-/// Appends the operands and the loop indices that a gather's `index` is the sum of, if it is one.
+/// Appends the operands, constants and multiples of loop indices that a gather's `index` is the sum
+/// of, if it is one.
 bool collectTerms(mlir::Value index, llvm::SmallVectorImpl<mlir::Value> &terms);
 
 } // namespace tnp::codegen

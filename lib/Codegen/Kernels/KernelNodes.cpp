@@ -133,6 +133,18 @@ Use KernelGraph::addOp(Operation *op, const Position &position) {
   return {&node};
 }
 
+/// A `term` of a gather's index that is a constant, or a multiple of a loop's index.
+static LinearIndex valueAt(Value term, const Position &position) {
+  if (auto along = term.getDefiningOp<linalg::IndexOp>())
+    return position[along.getDim()];
+  auto multiple = term.getDefiningOp<arith::MulIOp>();
+  if (!multiple)
+    return {getConstantIntValue(term).value_or(0), {}};
+  LinearIndex product;
+  product.add(valueAt(multiple.getLhs(), position), valueAt(multiple.getRhs(), position).offset);
+  return product;
+}
+
 /// A load, if `op` reads windows at the starts that its operands give.
 const Node *KernelGraph::addGather(linalg::LinalgOp op, const Position &position) {
   auto extract = op.getBlock()->getTerminator()->getOperand(0).getDefiningOp<tensor::ExtractOp>();
@@ -144,12 +156,12 @@ const Node *KernelGraph::addGather(linalg::LinalgOp op, const Position &position
     SmallVector<Value> terms;
     collectTerms(index, terms);
     for (Value term : terms) {
-      if (auto along = term.getDefiningOp<linalg::IndexOp>()) {
-        window[axis].add(position[along.getDim()]);
-        continue;
+      if (auto argument = dyn_cast<BlockArgument>(term)) {
+        OpOperand *start = op.getMatchingOpOperand(argument);
+        starts.emplace_back(useAt(start->get(), operandAt(op, start, position)), axis);
+      } else {
+        window[axis].add(valueAt(term, position));
       }
-      OpOperand *start = op.getMatchingOpOperand(cast<BlockArgument>(term));
-      starts.emplace_back(useAt(start->get(), operandAt(op, start, position)), axis);
     }
   }
   Node &node = addAccess(Node::Kind::Load, bufferOf(extract.getTensor()), window);

@@ -6,15 +6,8 @@
 
 namespace tnp::codegen {
 
-/// The operands of `op`, and then each use in its regions of a value from outside.
-llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op);
-
 /// The value whose memory `tensor` is another shape of.
 mlir::Value ownerOf(mlir::Value tensor);
-
-/// The tensor that `result` starts out as, and whose memory it can take over: the target of a
-/// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
-mlir::Value originOf(mlir::OpResult result);
 
 /// Whether `tensor` is an argument of its function, or the contents of one.
 bool isArgument(mlir::Value tensor);

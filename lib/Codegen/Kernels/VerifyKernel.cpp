@@ -25,7 +25,9 @@ SmallVector<std::pair<Value, unsigned>> resultsOf(func::FuncOp kernel) {
 }
 
 bool collectTerms(Value index, SmallVectorImpl<Value> &terms) {
-  if (isa<BlockArgument>(index) || index.getDefiningOp<linalg::IndexOp>()) {
+  if (isa<BlockArgument>(index) || matchPattern(index, m_Op<linalg::IndexOp>()) ||
+      matchPattern(index, m_Constant()) ||
+      matchPattern(index, m_Op<arith::MulIOp>(m_Op<linalg::IndexOp>(), m_Constant()))) {
     terms.push_back(index);
     return true;
   }

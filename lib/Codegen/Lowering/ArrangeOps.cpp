@@ -5,7 +5,9 @@
 #include "Codegen/Passes.h"
 #include "NDArray/IR/Control.h"
 
+#include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -16,9 +18,12 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_ARRANGEOPSPASS
 #include "Codegen/Passes.h.inc"
 
+static bool isView(Operation *op) {
+  return isa_and_present<nd::BroadcastOp, nd::ReshapeOp, nd::TransposeOp, nd::SliceOp>(op);
+}
+
 static bool isFree(Operation *op) {
-  return isa_and_present<nd::ConstantOp, nd::IotaOp, nd::BroadcastOp, nd::ReshapeOp,
-                         nd::TransposeOp, nd::SliceOp>(op);
+  return isView(op) || isa_and_present<nd::ConstantOp, nd::IotaOp>(op);
 }
 
 /// So many instructions take about as long as a load from beyond the first cache, which is where
@@ -40,18 +45,30 @@ static bool isCheapExpansion(Operation *op, int steps = kMostCheapSteps) {
          });
 }
 
-/// Fusion ends at a region's boundary, where a view from above would have to be stored.
-static void sinkViews(Region &region) {
-  SetVector<Value> used;
-  getUsedValuesDefinedAbove(region, used);
-  for (SmallVector<Value> pending = used.takeVector(); !pending.empty();) {
-    const Value value = pending.pop_back_val();
-    if (!isFree(value.getDefiningOp()) && !isCheapExpansion(value.getDefiningOp()))
-      continue;
-    Operation *copy = OpBuilder::atBlockBegin(&region.front()).clone(*value.getDefiningOp());
-    replaceAllUsesInRegionWith(value, copy->getResult(0), region);
-    llvm::append_range(pending, copy->getOperands());
-  }
+/// Fusion ends at a block's boundary, where a view from above would have to be stored. So `block`
+/// gets a copy of each that its own ops use.
+static void sinkViews(Block &block) {
+  SetVector<Operation *> views;
+  const auto collect = [&](Operation &user) {
+    for (Value operand : user.getOperands())
+      if (Operation *op = operand.getDefiningOp();
+          operand.getParentBlock() != &block && (isFree(op) || isCheapExpansion(op)))
+        views.insert(op);
+  };
+  llvm::for_each(block, collect);
+  for (size_t next = 0; next < views.size(); ++next)
+    collect(*views[next]);
+
+  SmallVector<Operation *> inOrder(llvm::reverse(views));
+  computeTopologicalSorting(inOrder);
+  auto b = OpBuilder::atBlockBegin(&block);
+  IRMapping copies;
+  for (Operation *view : inOrder)
+    b.clone(*view, copies);
+  for (Operation &user : llvm::make_range(b.getInsertionPoint(), block.end()))
+    for (OpOperand &operand : user.getOpOperands())
+      if (const Value copy = copies.lookupOrNull(operand.get()))
+        operand.set(copy);
 }
 
 static bool isCollectiveBetween(Operation *first, Operation *last) {
@@ -62,11 +79,18 @@ static bool isCollectiveBetween(Operation *first, Operation *last) {
 /// A read of the old array after an update would force a copy of it, as in a swap of two elements.
 static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
   IRRewriter rewriter(update);
-  for (Operation *reader : llvm::to_vector(update.getInput().getUsers()))
-    if (isa<nd::GatherOp, nd::SliceOp>(reader) && reader->getBlock() == update->getBlock() &&
-        update->isBeforeInBlock(reader) && !isCollectiveBetween(update, reader) &&
+  SmallVector<Operation *> readers(update.getInput().getUsers());
+  for (size_t next = 0; next < readers.size(); ++next) {
+    Operation *reader = readers[next];
+    if (reader->getBlock() != update->getBlock())
+      continue;
+    if (isView(reader))
+      llvm::append_range(readers, reader->getUsers());
+    if (isa<nd::GatherOp, nd::SliceOp>(reader) && update->isBeforeInBlock(reader) &&
+        !isCollectiveBetween(update, reader) &&
         succeeded(moveOperationDependencies(rewriter, reader, update, dominance)))
       reader->moveBefore(update);
+  }
 }
 
 /// Adding to a large, fixed window becomes setting it, which can fuse.
@@ -124,7 +148,7 @@ struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
     for (nd::ControlOp op : block.getOps<nd::ControlOp>())
       for (Region &region : op->getRegions())
         for (Block &body : region) {
-          sinkViews(region);
+          sinkViews(body);
           arrange(body, dominance);
         }
   }

@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Lowering/ControlToSCF.h"
+#include "Codegen/Lowering/Gather.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 
@@ -175,15 +176,7 @@ public:
   }
 
   Value operator()(const core::Gather &p) {
-    const int64_t startRank = rankOf(result.shape) - rankOf(p.window);
-    return map(result, startsOf(p.axes, p.window), [&](Elements starts) {
-      SmallVector<Value> indices;
-      for (int64_t axis = 0; axis < rankOf(p.window); ++axis)
-        indices.push_back(linalg::IndexOp::create(b, startRank + axis));
-      for (auto [axis, start] : llvm::zip_equal(p.axes, starts))
-        indices[axis] = start.cast<arith::IndexCastOp>(b.getIndexType()) + Expr(b, indices[axis]);
-      return tensor::ExtractOp::create(b, operands[0], indices);
-    });
+    return lowerGather(b, result, operands[0], p.axes, startsOf(p.axes, p.window));
   }
 
   Value operator()(const core::Scatter &p) {

@@ -1,5 +1,6 @@
 // Gathers runs of kernels, and loops over kernels, into sweeps.
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Nesting.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
@@ -122,7 +123,7 @@ private:
     IRMapping mapping;
     SmallVector<Value> arguments;
     for (Operation *op : ops) {
-      for (const Value value : valuesUsedBy(op)) {
+      for (const Value value : Nesting(op).valuesUsedBy(op)) {
         if (mapping.contains(value))
           continue;
         if (value.getDefiningOp<arith::ConstantOp>())

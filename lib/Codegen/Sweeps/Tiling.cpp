@@ -28,6 +28,8 @@ constexpr int64_t kEnoughTripsAtOnce = 16;
 constexpr double kMostScalarBytes = 128;
 /// Each band repeats such work on each trip.
 constexpr double kMostScalarEvaluations = 32;
+/// A sweep is one function, whose compile time grows faster than its length.
+constexpr size_t kMaxStagesInLoop = 32;
 /// The 48 KB that every GPU gives a block, less what its reductions need.
 constexpr double kMostSharedBytes = 44 << 10;
 
@@ -132,7 +134,7 @@ static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
     if (isa<tensor::FromElementsOp>(op) && op.getOperands() == ValueRange(loop.getInductionVar()))
       continue;
     const auto stage = Stage::of(&op, symbols);
-    if (!stage)
+    if (!stage || tiled.levels.size() + tiled.scalars.size() == kMaxStagesInLoop)
       return false;
     if (llvm::none_of(op.getOperands(), [&](Value value) { return moving.contains(value); }) &&
         bytesOf(op.getResult(0).getType()) <= kMostScalarBytes &&

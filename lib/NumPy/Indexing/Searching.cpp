@@ -4,6 +4,8 @@
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Library.h"
 
+#include <bit>
+
 namespace tnp {
 
 using namespace numpy;
@@ -108,20 +110,31 @@ Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
   if (side != "left" && side != "right")
     fail<ValueError>(kName, R"(: the side must be "left" or "right", got ")", side, '"');
   const DType dtype = promote_types(a.dtype(), v.dtype());
-  const Array sorted = astype(sorter ? take(a, *sorter) : a, dtype), keys = astype(v, dtype);
+  if (sorter && sorter->shape() != a.shape())
+    fail<ValueError>(kName, ": the sorter must have the array's shape ", a.shape(), ", got ",
+                     sorter->shape());
+  // Ordering and converting the whole array pays only if the search reads most of it.
+  const bool readsMost =
+      v.size() >= a.size() / std::max<int>(std::bit_width<std::uint64_t>(a.size()), 1);
+  const auto elementsFor = [&](const Array &entries) {
+    return astype(sorter ? take(a, entries) : entries, dtype);
+  };
+  const Array entries = sorter.value_or(a), keys = astype(v, dtype);
   const auto isPassed = [&](const Array &element, const Array &key) {
     constexpr auto notAfter = [](const Array &x, const Array &y) { return ~precedes(y, x); };
     return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)
                           : composite<notAfter>(kName, dtype, bool_, element, key);
   };
   if (static_cast<double>(a.size()) * static_cast<double>(v.size()) <= kMostPairs)
-    return astype(sum(isPassed(withRank(sorted, v.ndim() + 1).T(), keys), 0,
+    return astype(sum(isPassed(withRank(elementsFor(entries), v.ndim() + 1).T(), keys), 0,
                       {.dtype = a.size() < 256 ? uint8 : uint16}),
                   int64);
+  const Array searched = readsMost ? elementsFor(entries) : entries;
   Array passed = zeros(v.shape(), int64);
   for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2) {
-    const Array element = sorted(slice(left / 2 - 1, {})).at(passed).get({"clip"});
-    passed = where(isPassed(element, keys), passed + left / 2, passed);
+    const Array found = searched(slice(left / 2 - 1, {})).at(passed).get({"clip"});
+    passed =
+        where(isPassed(readsMost ? found : elementsFor(found), keys), passed + left / 2, passed);
   }
   return passed;
 }
@@ -152,12 +165,14 @@ static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
 }
 
 Array isin(const Array &element, const Numbers &test_elements, IsinOptions options) {
-  // So many comparisons for each element take less time than sorting and searching.
-  constexpr std::int64_t kFewTests = 16;
+  // So many comparisons for each element, or each test, take less time than sorting and searching.
+  constexpr std::int64_t kFewComparisons = 16;
   const Array tests = ravel(test_elements), keys = asarray(element);
   Array found;
-  if (tests.size() <= kFewTests ||
-      static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
+  if (keys.size() <= kFewComparisons) {
+    found = any(expand_dims(keys, -1) == tests, -1);
+  } else if (tests.size() <= kFewComparisons ||
+             static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
     found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
   } else if (const std::optional<Array> listed = lookUp(keys, tests)) {
     found = *listed;
