@@ -24,7 +24,8 @@ def DecomposeOpsPass : Pass<"tnp-decompose-ops", "::mlir::func::FuncOp"> {
 def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Lowers each ndarray op to linalg on tensors";
   let description = [{
-    Views become copies with linear indexing maps, which fusion folds away. Element types become
+    Views become copies with linear indexing maps, which fusion folds away. A gather reads
+    through them, from the array at their start. Element types become
     those that memory holds: signless, and i8 for bool. Control flow becomes `scf`, and what linalg
     cannot express `ordered`.
   }];
@@ -65,7 +66,7 @@ def FuseKernelsPass : Pass<"tnp-fuse-kernels", "::mlir::ModuleOp"> {
   let description = [{
     A kernel is a function marked `tnp.kernel`. Only its results are ever stored: its other ops are
     evaluated element by element, where they are needed. What is left of the original function calls
-    the kernels.
+    the kernels. A call that would give the same large result on each iteration of a loop moves out of it.
   }];
   let options = [Option<"forGpu", "gpu", "bool", "false", "Whether the kernels are for a GPU">];
 }
@@ -143,7 +144,7 @@ def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
   let options = [
     Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">,
     Option<"cacheBytes", "cache-bytes", "int64_t", "524288", "The size of a core's L2 cache">,
-    Option<"threads", "threads", "int64_t", "1", "The threads to divide a matrix product among">
+    Option<"threads", "threads", "int64_t", "1", "The most threads to divide a matrix product among">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
@@ -247,9 +248,14 @@ def DefineDeviceMathPass : Pass<"tnp-define-device-math", "::mlir::ModuleOp"> {
 
 def OutlineLaunchesPass : Pass<"tnp-outline-launches", "::mlir::ModuleOp"> {
   let summary = "Moves the launches' bodies into one `gpu.module`, and has the runtime launch them";
+  let description = [{
+    What a launch uses from outside becomes its kernel's parameters. Those beyond CUDA's limit pass
+    through a table in memory. Each loop that holds a barrier or a shuffle gets a barrier of the warp at
+    its top, which keeps LLVM from giving some threads a copy of it.
+  }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect"
+    "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect"
   ];
 }
 
@@ -274,10 +280,10 @@ def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
 }
 
 def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
-  let summary = "Wraps @main in the one signature that all compiled code has";
+  let summary = "Gives @main the one signature that all compiled code has";
   let description = [{
-    `tnp_entry` takes an array of buffers, an array of their run-time extents and strides, and the
-    place for a failure. `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
+    It becomes `tnp_entry`, which takes an array of buffers, an array of their run-time extents and
+    strides, and the place for a failure. `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

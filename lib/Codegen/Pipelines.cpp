@@ -22,7 +22,11 @@ using namespace mlir;
 namespace tnp::codegen {
 
 void addSimplifyPasses(OpPassManager &passes) {
-  passes.addPass(createCanonicalizerPass());
+  // `ndarray-simplify-control` finds what is dead in regions, in time that is linear in their
+  // depth.
+  passes.addPass(createCanonicalizerPass(
+      GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
+          GreedySimplifyRegionLevel::Disabled)));
   passes.addPass(createCSEPass());
   passes.addNestedPass<func::FuncOp>(nd::createDropChecksPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
@@ -106,10 +110,13 @@ static void compileToPtx(OpPassManager &passes, const Target &target) {
   passes.addPass(createDefineDeviceMathPass());
   passes.addPass(createOutlineLaunchesPass());
   OpPassManager &device = passes.nest<gpu::GPUModuleOp>();
-  device.addPass(createSCFToControlFlowPass());
+  // Control flow stays structured through this conversion, which merges blocks that look alike,
+  // even if they hold different barriers.
   ConvertGpuOpsToNVVMOpsOptions conversion;
   conversion.useBarePtrCallConv = true;
   device.addPass(createConvertGpuOpsToNVVMOps(conversion));
+  device.addPass(createSCFToControlFlowPass());
+  device.addPass(createConvertToLLVMPass());
   device.addPass(createReconcileUnrealizedCastsPass());
 
   const Chip chip = newestChipFor(target.gpu.capability).value();
@@ -208,7 +215,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<int64_t> cacheBytes{*this, "cache-bytes", llvm::cl::desc("The size of a core's L2 cache"),
                              llvm::cl::init(EmitCpuKernelsPassOptions().cacheBytes)};
   Option<int64_t> threads{*this, "threads",
-                          llvm::cl::desc("The threads to divide a matrix product among"),
+                          llvm::cl::desc("The most threads to divide a matrix product among"),
                           llvm::cl::init(EmitCpuKernelsPassOptions().threads)};
   Option<int> capability{*this, "capability",
                          llvm::cl::desc("The GPU's compute capability, as in sm_80"),

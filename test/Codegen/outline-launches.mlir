@@ -29,3 +29,26 @@ func.func @float(%a: memref<f32>, %v: f32) {
   }
   return
 }
+
+// -----
+
+// A loop that holds a barrier starts with a convergent op. Another one does not.
+// CHECK-LABEL: gpu.func @loops_0(
+// CHECK: scf.for
+// CHECK: nvvm.bar.warp.sync
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: memref.store
+func.func @loops(%a: memref<8xindex>, %n: index) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %n, %by = %c1, %bz = %c1) {
+    scf.for %i = %c1 to %n step %c1 {
+      scf.for %j = %c1 to %tx step %c1 {
+        memref.store %j, %a[%tx] : memref<8xindex>
+      }
+      gpu.barrier
+    }
+    gpu.terminator
+  }
+  return
+}

@@ -63,32 +63,36 @@ testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
   return testing::AssertionSuccess();
 }
 
+void checkProgram(unsigned seed) {
+  const Device device = DeviceScope::current().value_or(Device());
+  SCOPED_TRACE(testing::Message() << "seed " << seed);
+  const RandomProgram random = makeRandomProgram(seed, /*portable=*/device.is_gpu());
+  const auto text = [&] { return compiler::printStage(random.program, "random", "ndarray"); };
+  const std::vector<Array> expected = execute(compiler::compileOracle(random.program), random);
+  const compiler::Executable tuned = compiler::compileFunction(random.program, "random", device);
+  EXPECT_TRUE(haveSameBits(device.is_gpu() ? tracing::Routine(random.program, tuned)(random.inputs)
+                                           : execute(tuned, random),
+                           expected))
+      << "compiled:\n"
+      << text();
+  // This one differs little from the tuned pipeline.
+  if (seed % 4 == 0 && !device.is_gpu())
+    EXPECT_TRUE(haveSameBits(execute(compiler::compileStandalone(random.program, "random"), random),
+                             expected))
+        << "standalone:\n"
+        << text();
+  EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected)) << "eager:\n"
+                                                                                      << text();
+}
+
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
-  const Device device = DeviceScope::current().value_or(Device());
-  for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    const RandomProgram random = makeRandomProgram(seed, /*portable=*/device.is_gpu());
-    const auto text = [&] { return compiler::printStage(random.program, "random", "ndarray"); };
-    const std::vector<Array> expected = execute(compiler::compileOracle(random.program), random);
-    const compiler::Executable tuned = compiler::compileFunction(random.program, "random", device);
-    EXPECT_TRUE(haveSameBits(device.is_gpu()
-                                 ? tracing::Routine(random.program, tuned)(random.inputs)
-                                 : execute(tuned, random),
-                             expected))
-        << "compiled:\n"
-        << text();
-    // This one differs little from the tuned pipeline.
-    if (seed % 4 == 0 && !device.is_gpu())
-      EXPECT_TRUE(haveSameBits(
-          execute(compiler::compileStandalone(random.program, "random"), random), expected))
-          << "standalone:\n"
-          << text();
-    EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected))
-        << "eager:\n"
-        << text();
-  }
+  for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed)
+    checkProgram(seed);
 }
+
+// On a GPU, this one's `while` starts with work for one thread, and LLVM wants to peel it.
+TEST(RandomPrograms, ASmallWhileKeepsItsThreadsTogether) { checkProgram(14170); }
 
 } // namespace
 } // namespace tnp::test

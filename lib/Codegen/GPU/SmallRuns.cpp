@@ -2,7 +2,6 @@
 #include "Codegen/GPU/SmallRuns.h"
 
 #include "Codegen/Kernels/Kernel.h"
-#include "Codegen/Kernels/Tensors.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -20,8 +19,6 @@ namespace {
 constexpr int64_t kMostBlocks = 4;
 /// LLVM's time grows faster than a function's length.
 constexpr int64_t kMostOps = 8 << 10;
-/// A launch has room for 512 parameters.
-constexpr size_t kMostValues = 500;
 
 bool isPlumbing(Operation *op) { return op->getNumRegions() == 0 && isMemoryEffectFree(op); }
 
@@ -31,19 +28,14 @@ public:
 
   void search(Block &block) {
     SetVector<Operation *> run;
-    DenseSet<Value> values;
     int64_t size = 0;
     const auto join = [&](Operation &op) {
       const int64_t own = sizeOf(&op);
-      const SmallVector<Value> used = valuesUsedBy(&op);
-      const DenseSet<Value> distinct(llvm::from_range, used);
-      if (size + own > kMostOps || values.size() + distinct.size() > kMostValues ||
-          !llvm::all_of(op.getUsers(), [&](Operation *user) {
+      if (size + own > kMostOps || !llvm::all_of(op.getUsers(), [&](Operation *user) {
             return run.contains(block.findAncestorOpInBlock(*user));
           }))
         return false;
       size += own;
-      values.insert_range(used);
       return run.insert(&op);
     };
     const auto close = [&] {
@@ -51,7 +43,6 @@ public:
       if (work.size() > 1 || (work.size() == 1 && !isa<func::CallOp, gpu::LaunchOp>(work[0])))
         runs.emplace_back(llvm::reverse(run));
       run.clear();
-      values.clear();
       size = 0;
     };
     for (Operation &op : llvm::reverse(block.without_terminator())) {

@@ -112,3 +112,30 @@ def test_explain_gives_the_threads_of_each_launch():
         table = tnp.function(lambda x: x * 2).explain(tnp.ones(4096, "float32"))
     _, _, calls, threads, *_, lanes, fused = table.splitlines()[2].split()
     assert (calls, threads, lanes, fused) == ("1", "1024", "4", "multiply")
+
+
+def checked_loop(arrays):
+    def body(i, total):
+        for x in arrays:
+            total = total + x[i * i]
+        return total
+
+    return tnp.fori_loop(0, 2, body, tnp.zeros((), "float32"))
+
+
+@every_gpu
+@pytest.mark.parametrize(
+    ("f", "shape"),
+    [
+        (lambda arrays: sum(arrays) / len(arrays), (40, 128)),
+        (lambda arrays: tnp.mean(tnp.stack(arrays), 0), (8,)),
+        (checked_loop, (2,)),
+    ],
+    ids=["sum", "stack", "loop"],
+)
+def test_more_operands_than_a_launch_has_parameters(gpu, f, shape):
+    arrays = digits(560, *shape)
+    compiled = tnp.function(f)
+    for given in arrays, -arrays:
+        actual = compiled([tnp.asarray(x, device=gpu) for x in given])
+        np.testing.assert_array_equal(actual, f([tnp.asarray(x) for x in given]))

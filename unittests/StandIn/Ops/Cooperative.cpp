@@ -58,6 +58,10 @@ static bool converge(Warp &warp, const Lanes &members) {
   return false;
 }
 
+static void syncWarp(Warp &warp, const Instruction &instruction) {
+  converge(warp, warp.regs[instruction.regs[0]]);
+}
+
 static void shuffle(Warp &warp, const Instruction &instruction) {
   auto [result, inRange, value, selector, limits, members] = instruction.regs;
   if (!converge(warp, warp.regs[members]))
@@ -144,10 +148,15 @@ static void decodeMultiplyTile(Statement &s) {
 
 void addCooperativeOps(Opcodes &opcodes) {
   opcodes["bar"] = opcodes["barrier"] = [](Statement &s) {
+    const bool isOfWarp = s.take("warp");
     s.take("cta");
     s.take("aligned");
     if (!s.take("sync"))
       s.unknown();
+    if (isOfWarp) {
+      s.emitOperands(syncWarp, 1);
+      return;
+    }
     s.emitOperands(waitAtBarrier, 1);
     s.kernel.hasBarrier = true;
   };

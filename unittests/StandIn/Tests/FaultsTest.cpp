@@ -73,6 +73,19 @@ TEST_F(Faults, ShuffleWithMissingLanes) {
   expectFault("setp.eq.u32 %p0, %t, 3; @%p0 ret;" + shuffle, LaunchFailed, "member mask");
 }
 
+TEST_F(Faults, WarpBarrierWithMissingLanes) {
+  expectFault("setp.eq.u32 %p0, %t, 3; @%p0 ret; bar.warp.sync -1;", LaunchFailed, "member mask");
+}
+
+TEST_F(Faults, TooManyParameters) {
+  const auto kernelOf = [](int bytes) {
+    return concat(".entry wide(.param .align 8 .b8 words[", bytes, "]) { ret; }");
+  };
+  EXPECT_EQ(load("", kernelOf(4096)), Success) << log;
+  EXPECT_EQ(load("", kernelOf(4104)), InvalidPtx);
+  EXPECT_THAT(log, HasSubstr("more than 4096 bytes of parameters"));
+}
+
 TEST_F(Faults, RefusedAtLoad) {
   expectRefusal("frobnicate.b32 %r0, %r1;", "line 10: unknown opcode 'frobnicate.b32'");
   expectRefusal("add.sat.s32 %r0, %r1, 1;", "unknown opcode 'add.sat.s32'");
