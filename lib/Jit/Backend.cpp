@@ -32,6 +32,9 @@ namespace tnp::compiler {
 
 /// Setting up the back end for one more part takes about as long as compiling this many ops.
 constexpr size_t kOpsPerPart = 200;
+/// Selecting and scheduling instructions takes time that is quadratic in a basic block's length,
+/// and above all in its accesses to memory, each pair of which gets an edge.
+constexpr size_t kMaxBlockCost = 512, kAccessCost = 8;
 
 std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Triple &triple) {
   static std::once_flag registered;
@@ -53,6 +56,24 @@ std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Tr
       .setCodeModel(llvm::CodeModel::Small);
   builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return llvm::cantFail(builder.createTargetMachine());
+}
+
+/// Kernels are of bounded size, but the code that calls them grows with the program.
+static void splitLongBlocks(llvm::Function &function) {
+  SmallVector<llvm::Instruction *> cuts;
+  for (llvm::BasicBlock &block : function)
+    for (size_t cost = 0; llvm::Instruction &instruction : block) {
+      if (isa<llvm::PHINode, llvm::AllocaInst>(instruction))
+        continue;
+      cost += instruction.mayReadOrWriteMemory() ? kAccessCost : 1;
+      if (cost > kMaxBlockCost) {
+        cuts.push_back(&instruction);
+        cost = 0;
+      }
+    }
+  // The back end would join two such blocks again, unless the second has its address taken.
+  for (llvm::Instruction *cut : llvm::reverse(cuts))
+    llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -92,19 +113,20 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   passes.addPass(llvm::SimplifyCFGPass());
   llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, moduleAnalyses);
 
+  llvm::Function *entry = module.getFunction(abi::kEntryName);
+  if (!entry || entry->isDeclaration())
+    return;
   // The user's own loops work on single elements. Their indices need no clamping where the bounds
   // show that, and what one trip stores the next need not load.
-  llvm::Function *main = module.getFunction("main");
-  if (!main || main->isDeclaration() ||
-      functionAnalyses.getResult<llvm::LoopAnalysis>(*main).empty())
-    return;
   llvm::FunctionPassManager scalar;
   scalar.addPass(llvm::createFunctionToLoopPassAdaptor(llvm::IndVarSimplifyPass()));
   scalar.addPass(llvm::EarlyCSEPass());
   scalar.addPass(llvm::InstCombinePass());
   scalar.addPass(llvm::LoopLoadEliminationPass());
   scalar.addPass(llvm::ADCEPass());
-  scalar.run(*main, functionAnalyses);
+  if (!functionAnalyses.getResult<llvm::LoopAnalysis>(*entry).empty())
+    scalar.run(*entry, functionAnalyses);
+  splitLongBlocks(*entry);
 }
 
 Part::Part(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {

@@ -1,27 +1,28 @@
 // The one signature of compiled code.
 // RUN: tnp-opt %s -split-input-file -verify-diagnostics -tnp-add-entry-point | FileCheck %s
 
-// A buffer of fixed layout is its address alone, and the arena's size is exported.
-// CHECK-LABEL: func.func @main(%arg0: memref<4xf32>, %arg1: memref<192xi8>)
-// CHECK-SAME: attributes {llvm.bareptr}
-// CHECK: llvm.mlir.global external constant @tnp_arena_bytes(192 : i64)
-// CHECK: func.func @tnp_entry(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr)
+// A buffer of fixed layout is its address alone, loaded where it is first used. The arena's size is
+// exported.
+// CHECK-LABEL: func.func @tnp_entry(
+// CHECK-SAME: %arg0: !llvm.ptr {{.*}}, %arg1: !llvm.ptr, %arg2: !llvm.ptr)
 // CHECK-NOT: llvm.getelementptr %arg1
 // CHECK: [[X:%.+]] = builtin.unrealized_conversion_cast {{.*}} to memref<4xf32>
-// CHECK: llvm.getelementptr %arg0[1]
+// CHECK-NEXT: memref.copy [[X]], [[X]]
+// CHECK-NEXT: llvm.getelementptr %arg0[1]
 // CHECK-NOT: llvm.getelementptr %arg1
 // CHECK: [[ARENA:%.+]] = builtin.unrealized_conversion_cast {{.*}} to memref<192xi8>
-// CHECK-NEXT: call @main([[X]], [[ARENA]])
+// CHECK-NEXT: memref.copy [[ARENA]], [[ARENA]]
+// CHECK: llvm.mlir.global external constant @tnp_arena_bytes(192 : i64)
 func.func @main(%x: memref<4xf32>, %arena: memref<192xi8> {tnp.arena}) {
+  memref.copy %x, %x : memref<4xf32> to memref<4xf32>
+  memref.copy %arena, %arena : memref<192xi8> to memref<192xi8>
   return
 }
 
 // -----
 
 // Each other buffer takes its extents and then its strides from the next words of the layout.
-// CHECK-LABEL: func.func @main(%arg0: memref<?xf32>,
-// CHECK-NOT: llvm.bareptr
-// CHECK: @tnp_arena_bytes(0 : i64)
+// CHECK-LABEL: func.func @tnp_entry(
 // CHECK: llvm.getelementptr %arg1[0]
 // CHECK: llvm.getelementptr %arg1[1]
 // CHECK: llvm.getelementptr %arg0[2]
@@ -31,16 +32,19 @@ func.func @main(%x: memref<4xf32>, %arena: memref<192xi8> {tnp.arena}) {
 // CHECK-NEXT: [[STRIDE:%.+]] = llvm.load
 // CHECK: llvm.insertvalue [[EXTENT]], %{{.+}}[3, 0]
 // CHECK: llvm.insertvalue [[STRIDE]], %{{.+}}[4, 0]
+// CHECK: @tnp_arena_bytes(0 : i64)
 func.func @main(%x: memref<?xf32>, %fixed: memref<4xf32>, %y: memref<4xf32, strided<[?]>>) {
+  memref.copy %x, %y : memref<?xf32> to memref<4xf32, strided<[?]>>
   return
 }
 
 // -----
 
 // A pointer is the place for a failure.
-// CHECK-LABEL: func.func @main(%arg0: !llvm.ptr)
-// CHECK: call @main(%arg2)
+// CHECK-LABEL: func.func @tnp_entry(
+// CHECK-NEXT: llvm.load %arg2
 func.func @main(%failure: !llvm.ptr) {
+  %message = llvm.load %failure : !llvm.ptr -> i64
   return
 }
 
