@@ -120,7 +120,7 @@ class GradientTape:
     ) -> ndarray | None:
         """The Jacobian of each row of `target` for that row of `source`, on which alone it depends.
 
-        (b, m) by (b, n) gives (b, m, n).
+        (b, m) by (b, n) gives (b, m, n). A row that depends on another is a ValueError.
         """
         (array,), _ = _arrays_of("batch_jacobian", source)
         wants_zeros = _wants_zeros("batch_jacobian", unconnected_gradients)

@@ -5,6 +5,7 @@
 #include "Trace/Placement.h"
 #include "Trace/Snapshots.h"
 #include "Trace/Trace.h"
+#include "Trace/Transforms/IndependentRows.h"
 #include "Trace/Transforms/Jacobians.h"
 #include "tnp/tape.h"
 
@@ -109,6 +110,7 @@ std::optional<Array> GradientTape::batch_jacobian_if_connected(const Array &targ
                            "side, got ",
                            target.shape(), " by ", source.shape());
   const Derivative derivative = recorder_->checked("batch_jacobian").derivative({target}, {source});
+  requireIndependentRows(derivative, target);
   const std::optional<Array> rows = applyToBasis(derivative, {target}, 0, 1)[0];
   return rows ? std::optional(moveLeadingAxes(*rows, target.ndim() - 1, 1)) : std::nullopt;
 }
