@@ -124,22 +124,29 @@ static void describe(std::string &key, const Primitive &primitive) {
 
 static void describe(std::string &key, const Check &check) { appendToKey(key, check.fields()); }
 
+static void describe(std::string &key, const Program &program);
+
 static void describe(std::string &key, const Control &control) {
   appendToKey(key, std::tie(control.kind, control.number, control.arity, control.results));
   appendToKey(key, control.bodies.size());
   for (const auto &nested : control.bodies)
-    key += nested->fingerprint();
+    describe(key, *nested);
 }
 
-std::string Program::fingerprint() const {
-  std::string key = keyOf(inputs, outputs, body.size());
-  for (ValueId input : inputs)
-    appendToKey(key, specs[input]);
-  for (const Instruction &step : body) {
+static void describe(std::string &key, const Program &program) {
+  key += keyOf(program.inputs, program.outputs, program.body.size());
+  for (ValueId input : program.inputs)
+    appendToKey(key, program.specs[input]);
+  for (const Instruction &step : program.body) {
     appendToKey(key, std::tie(step.operands, step.results, step.weak));
     appendToKey(key, static_cast<std::uint8_t>(step.operation.index()));
     std::visit([&](const auto &operation) { describe(key, operation); }, step.operation);
   }
+}
+
+std::string Program::fingerprint() const {
+  std::string key;
+  describe(key, *this);
   return key;
 }
 
