@@ -11,6 +11,7 @@ tnp_tablegen(generated Transforms/Passes.td NDArray/Transforms/Passes.h.inc -gen
 tnp_add_layer(NDArray
   SOURCES
     ${generated}
+    IR/Captures.cpp
     IR/Control.cpp
     IR/Folders.cpp
     IR/NDArray.cpp
@@ -22,14 +23,17 @@ tnp_add_layer(NDArray
     Rules/CombinerJvpRules.cpp
     Rules/JvpRules.cpp
     Rules/TransposeRules.cpp
+    Transforms/BlockWhile.cpp
     Transforms/Dependence.cpp
     Transforms/DropChecks.cpp
     Transforms/Functions.cpp
     Transforms/Jvp.cpp
+    Transforms/Masking.cpp
     Transforms/Reversal.cpp
     Transforms/SimplifyControl.cpp
     Transforms/Split.cpp
     Transforms/StripDerivatives.cpp
+    Transforms/Sum.cpp
     Transforms/Transpose.cpp
     Transforms/Unzip.cpp
     Transforms/Vectorize.cpp

@@ -45,6 +45,8 @@ core::Program vectorize(const core::Program &program, std::span<const unsigned> 
                         int64_t size) {
   Module module(program, "vectorized_map");
   module.run("vectorized", [&](OpPassManager &passes) {
+    // What only passes through a loop or a branch leaves it first, and so needs no rows.
+    codegen::addSimplifyPasses(passes);
     passes.addNestedPass<func::FuncOp>(
         nd::createVectorizePass({{stacked.begin(), stacked.end()}, size}));
     codegen::addSimplifyPasses(passes);

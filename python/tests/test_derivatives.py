@@ -191,3 +191,84 @@ def test_update_in_a_loop_keeps_single_elements(method):
 def test_tape_cannot_stop_inside_a_trace():
     with tnp.GradientTape() as tape, pytest.raises(tnp.TracerError, match="boundary"):
         tnp.function(lambda: tape.stop_recording().__enter__())()
+
+
+def batch_jacobian_of(f):
+    def run(x):
+        with tnp.GradientTape() as tape:
+            tape.watch(x)
+            y = f(x)
+        return tape.batch_jacobian(y, x)
+
+    return run
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x: x - x.mean(0),
+        lambda x: x[::-1],
+        lambda x: x.T.reshape(x.shape),
+        lambda x: x @ x.T,
+        lambda x: x.cumsum(0),
+        lambda x: x.at[4].add(1e-30 * (x[0] - x[0, ::-1])),
+        lambda x: x.at[0].set(x[4]),
+        lambda x: tnp.scan(lambda c, row: (row, c), x[0], x)[1],
+    ],
+)
+def test_batch_jacobian_refuses_rows_that_depend_on_others(wrap, f):
+    with pytest.raises(ValueError, match="one depends on another; use jacobian"):
+        wrap(batch_jacobian_of(f))(tnp.asarray(sample(5, 4)))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("f", "is_proven"),
+    [
+        (lambda x: tnp.tanh(x @ sample(4, 3) / 50) @ sample(3, 2), True),
+        (lambda x: (sample(3, 2) @ x.reshape(10, 2).T).T.reshape(5, 6)[:, 1:].cumsum(1), True),
+        (lambda x: tnp.concatenate([x, x / x.sum(1, keepdims=True)], 1), True),
+        (lambda x: tnp.sort(x)[::-1][np.arange(5)[::-1]], False),
+        (lambda x: tnp.map_fn(lambda row: tnp.sin(row), x), False),
+    ],
+)
+def test_batch_jacobian_of_independent_rows(wrap, f, is_proven):
+    x = tnp.asarray(sample(5, 4))
+    blocks = np.einsum("ijik->ijk", tnp.jacrev(f)(x))
+    np.testing.assert_allclose(wrap(batch_jacobian_of(f))(x), blocks, atol=1e-14)
+    assert ("batch_jacobian:" not in tnp.function(batch_jacobian_of(f)).ir(x)) == is_proven
+
+
+def forward_through(backward):
+    f = tnp.custom_vjp(lambda x: x)
+    f.defvjp(lambda x: (x, x), lambda x, g: (backward(x, g),))
+    return lambda x: tnp.jvp(f, (x,), (tnp.ones_like(x),))[1]
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    "backward",
+    [
+        lambda x, g: g + 1,
+        lambda x, g: x,
+        lambda x, g: g - 0.1 * x,
+        lambda x, g: tnp.where(x > 2, g, 1),
+        lambda x, g: g.at[0].set(1),
+        lambda x, g: tnp.fori_loop(0, 2, lambda _, c: c + g, x),
+        lambda x, g: g * g,
+        lambda x, g: g / abs(g),
+        lambda x, g: g * tnp.stop_gradient(g),
+        lambda x, g: g.clip(-1, 1),
+        lambda x, g: tnp.where(g > 0, g, 0),
+        lambda x, g: tnp.cond(g[0] > 0, lambda: g, lambda: -g),
+    ],
+)
+def test_forward_mode_refuses_a_rule_that_is_not_linear(wrap, backward):
+    with pytest.raises(Exception, match="linear in its cotangent"):
+        wrap(forward_through(backward))(tnp.asarray([1.0, 3.0]))
+
+
+@eager_and_compiled
+def test_forward_mode_takes_an_offset_that_is_zero(wrap):
+    check(wrap(forward_through(lambda x, g: 2 * g + 0 * x))(tnp.asarray([1.0, 3.0])), [2.0, 2.0])

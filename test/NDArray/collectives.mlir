@@ -8,7 +8,7 @@
 
 // Their transposes run on zeros, since other ranks send theirs.
 // BACK-LABEL: @main_linear
-// BACK: ndarray.collective reduce %arg0 among 4 to 2 "the way back of the derivative of weights"
+// BACK: ndarray.collective reduce %{{.*}} among 4 to 2 "the way back of the derivative of weights"
 // BACK-COUNT-2: ndarray.collective send_receive %{{.*}} among 4 from 1 "the way back of the derivative of halo"
 
 // ROWS: ndarray.collective broadcast %arg0 among 4 from 2 "5 rows of weights" : tensor<5x3xf32>

@@ -30,14 +30,16 @@ func.func @for(%x: tensor<f32>, %k: tensor<f32>) -> tensor<f32> {
   return %r#0 : tensor<f32>
 }
 
-// A while runs until its last row is done, and the rows that are done keep their carries.
+// A while runs until its last row is done, and the rows that are done keep their carries. The
+// body works on one copy of a carry that all running rows share.
 // CHECK-LABEL: func.func @while(
 // CHECK: [[ANY:%.+]] = ndarray.reduce max %arg0
 // CHECK-NEXT: ndarray.while([[ANY]], %arg0,
-// CHECK: [[N:%.+]] = ndarray.log
-// CHECK: [[KEPT:%.+]] = ndarray.select %{{.+}}, [[N]], %arg4
+// CHECK: [[N:%.+]] = ndarray.log %arg5 : tensor<f32>
+// CHECK: [[ROWS:%.+]] = ndarray.broadcast [[N]]
+// CHECK: [[KEPT:%.+]] = ndarray.select %{{.+}}, [[ROWS]], %arg4
 // CHECK-NEXT: [[ANY:%.+]] = ndarray.reduce max [[AGAIN:%.+]] axes
-// CHECK-NEXT: ndarray.yield [[ANY]], [[AGAIN]], [[KEPT]] :
+// CHECK-NEXT: ndarray.yield [[ANY]], [[AGAIN]], [[KEPT]], [[N]] :
 func.func @while(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
   %r:2 = ndarray.while (%p, %x) : (tensor<i1>, tensor<f32>) -> (tensor<i1>, tensor<f32>) {
   ^bb0(%go: tensor<i1>, %c: tensor<f32>):
@@ -62,4 +64,22 @@ func.func @custom(%x: tensor<f32>) -> tensor<f32> {
     ndarray.yield %a, %da : tensor<f32>, tensor<f32>
   }
   return %r : tensor<f32>
+}
+
+// An operand that all rows share gets none, and nor does its tangent.
+// CHECK-LABEL: func.func @custom_shared(
+// CHECK-NEXT: ndarray.custom(%arg0, %arg1) : (tensor<5xf32>, tensor<f32>) -> (tensor<5xf32>, tensor<f32>)
+// CHECK: } jvp {
+// CHECK-NEXT: ^bb0({{.*}}: tensor<5xf32>, {{.*}}: tensor<f32>, {{.*}}: tensor<5xf32>, {{.*}}: tensor<f32>)
+// CHECK: ndarray.recur 0({{.*}}) : (tensor<5xf32>, tensor<f32>) -> (tensor<5xf32>, tensor<f32>)
+func.func @custom_shared(%x: tensor<f32>, %w: tensor<f32>) -> tensor<f32> {
+  %r:2 = ndarray.custom (%x, %w) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    ndarray.yield %a, %b : tensor<f32>, tensor<f32>
+  } jvp {
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>, %da: tensor<f32>, %db: tensor<f32>):
+    %s:2 = ndarray.recur 0 (%b, %b) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>)
+    ndarray.yield %s#0, %s#1, %da, %db : tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>
+  }
+  return %r#0 : tensor<f32>
 }

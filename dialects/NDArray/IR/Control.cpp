@@ -1,7 +1,9 @@
 // Verifies, builds and edits the ops that have regions.
 #include "NDArray/IR/Control.h"
 
-#include "mlir/Transforms/RegionUtils.h"
+#include "NDArray/IR/Captures.h"
+
+#include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
 
@@ -147,11 +149,7 @@ int64_t numberOf(ControlOp op) {
   return number ? number.getInt() : 0;
 }
 
-SmallVector<Value> capturesOf(Operation *op) {
-  SetVector<Value> captures;
-  getUsedValuesDefinedAbove(op->getRegions(), captures);
-  return captures.takeVector();
-}
+SmallVector<Value> capturesOf(Operation *op) { return llvm::to_vector(Captures().of(op)); }
 
 void inlineRegion(Operation *op, unsigned region) {
   Block &body = bodyOf(op, region);

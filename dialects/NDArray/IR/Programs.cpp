@@ -1,6 +1,7 @@
 // Converts between instruction lists and functions in the dialect.
 #include "NDArray/IR/Programs.h"
 
+#include "NDArray/IR/Captures.h"
 #include "NDArray/IR/Control.h"
 
 using namespace mlir;
@@ -59,7 +60,7 @@ OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &p
 }
 
 /// The program's inputs are the arguments of `block`, and then `captures`.
-static core::Program exportBody(Block &block, ArrayRef<Value> captures) {
+static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures &nested) {
   core::Program program;
   DenseMap<Value, core::ValueId> ids;
   for (Value input : llvm::concat<const Value>(ValueRange(block.getArguments()), captures))
@@ -89,11 +90,11 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures) {
     } else {
       auto source = cast<ControlOp>(op);
       core::Control control{source.getKind(), numberOf(source), operands.size()};
-      SmallVector<Value> used = capturesOf(&op);
+      SmallVector<Value> used = llvm::to_vector(nested.of(&op));
       llvm::erase_if(used, [](Value value) { return value.getDefiningOp<ConstantOp>(); });
       for (Region &region : op.getRegions())
         for (Block &body : region)
-          control.bodies.push_back(std::make_shared<core::Program>(exportBody(body, used)));
+          control.bodies.push_back(std::make_shared<core::Program>(exportBody(body, used, nested)));
       llvm::append_range(control.results, llvm::map_range(op.getResults(), specOf));
       operands.append(used);
       program.append(control, lookUp(operands));
@@ -105,6 +106,9 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures) {
   return program;
 }
 
-core::Program exportProgram(func::FuncOp function) { return exportBody(function.front(), {}); }
+core::Program exportProgram(func::FuncOp function) {
+  Captures nested;
+  return exportBody(function.front(), {}, nested);
+}
 
 } // namespace tnp::nd

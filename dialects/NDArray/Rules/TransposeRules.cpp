@@ -3,11 +3,15 @@
 //
 // A complex number counts as a pair of reals, so a factor turns into its conjugate.
 #include "NDArray/IR/NDArray.h"
+#include "NDArray/Rules/Accumulation.h"
 
 namespace tnp::nd {
 using core::concat;
 using core::Dims;
 using core::range;
+
+/// Sorting a start takes about as long as clearing this many elements.
+constexpr int64_t kSortCost = 128;
 
 Tensor AddOp::transpose(const Primals &, unsigned, Tensor ct) { return ct; }
 Tensor SubtractOp::transpose(const Primals &, unsigned operand, Tensor ct) {
@@ -69,6 +73,27 @@ Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
                                  join(ct, llvm::ArrayRef(p.operands).drop_front()));
 }
 
+/// Which of the windows at `starts` have no later one at the same place. Each is one element thick
+/// along the axes that have starts, whose extents are `extents`.
+static Tensor areLast(const Tensors &starts, const Shape &extents) {
+  const int64_t count = core::elementCount(starts[0].shape());
+  Tensor places = constant(starts[0].builder(), 0, {count, int64});
+  for (auto [start, extent] : llvm::zip_equal(starts, extents)) {
+    const Tensor size = start.filledWith(extent);
+    const Tensor clamped = select(start < 0, start + size, start)
+                               .apply(core::Opcode::Maximum, start.filledWith(0))
+                               .apply(core::Opcode::Minimum, size - 1);
+    places = places * places.filledWith(extent) + clamped.reshape(count);
+  }
+  const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
+  const Tensor hasLater = (sorted.slice(0, 0, count - 1) == sorted.slice(0, 1, count - 1))
+                              .apply(core::Pad{count, 0, 1});
+  return hasLater.filledWith(false)
+      .apply(core::Scatter{core::Update::Set, 0, true},
+             {(hasLater == 0).reshape({count, 1}), order})
+      .reshape(starts[0].shape());
+}
+
 Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   const Tensors starts(llvm::drop_begin(p.operands, 2));
   if (getUpdate() == UpdateKind::sum)
@@ -80,16 +105,22 @@ Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   const Tensor read = ct.apply(gatherOf(*this), starts);
   if (getUnique() || starts.empty())
     return read;
-  // An update that was overwritten gets nothing. Scattering their numbers shows which were not.
+  // An update that was overwritten gets nothing. For a few, sorting shows which were not.
   const Shape shape = starts[0].shape();
-  const Tensor numbers = starts[0]
-                             .reshape(core::elementCount(shape))
-                             .positionsAlong(0)
-                             .reshape(shape)
-                             .repeatAlong(range(core::rankOf(shape), read.rank()), read.shape());
+  const Dims windowAxes = range(core::rankOf(shape), read.rank());
+  const core::Gather windows = gatherOf(*this);
+  const int64_t count = core::elementCount(shape);
+  if (count > 0 && count < core::elementCount(ct.shape()) / kSortCost &&
+      core::elementCount(core::pick(windows.window, windows.axes)) == 1)
+    return select(
+        areLast(starts, core::pick(ct.shape(), windows.axes)).repeatAlong(windowAxes, read.shape()),
+        read, read.filledWith(0));
+  // Else scattering their numbers does.
+  const Tensor numbers = starts[0].reshape(count).positionsAlong(0).reshape(shape).repeatAlong(
+      windowAxes, read.shape());
   const Tensor last = constant(ct.builder(), 0, {ct.shape(), int64})
                           .apply(getPrimitive(), join(numbers, starts))
-                          .apply(gatherOf(*this), starts);
+                          .apply(windows, starts);
   return select(last == numbers, read, read.filledWith(0));
 }
 
@@ -103,7 +134,10 @@ Tensor CumulativeOp::transpose(const Primals &, unsigned, Tensor ct) {
   const auto flip = [&](Tensor t) {
     return t.slice(axis, t.shape()[axis] - 1, t.shape()[axis], -1);
   };
-  return getCombiner() == CombinerKind::sum ? flip(flip(ct).apply(getPrimitive())) : Tensor();
+  if (getCombiner() != CombinerKind::sum)
+    return {};
+  const DType accumulator = accumulatorFor(ct.dtype(), static_cast<double>(ct.shape()[axis]));
+  return flip(flip(ct).convert(accumulator).apply(getPrimitive())).convert(ct.dtype());
 }
 
 Tensor ReduceOp::transpose(const Primals &p, unsigned, Tensor ct) {

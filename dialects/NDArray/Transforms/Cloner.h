@@ -33,7 +33,7 @@ public:
   /// Copies the ops of `block` that use none of `excluded`.
   void copyOps(mlir::Block &block, const ValueSet &excluded = {}) {
     for (mlir::Operation &op : block.without_terminator())
-      if (!usesAny(&op, excluded) && positionsOf(op.getResults(), excluded).empty())
+      if (!usesAny(&op, excluded, captures) && positionsOf(op.getResults(), excluded).empty())
         copy(&op);
   }
 
@@ -46,6 +46,7 @@ public:
 
 protected:
   mlir::ImplicitLocOpBuilder &b;
+  Captures captures;
 
 private:
   mlir::IRMapping mapping;

@@ -6,9 +6,6 @@ using namespace mlir;
 namespace tnp::nd {
 namespace {
 
-/// Its regions do not say how its results depend on its operands.
-bool isOpaque(Operation *op) { return isa<CustomOp, RecurOp, AdjointOp>(op); }
-
 class Propagation {
 public:
   explicit Propagation(Flow flow) : flow(flow) {}
@@ -26,38 +23,58 @@ public:
 private:
   void follow(OpOperand &use) {
     Operation *user = use.getOwner();
-    if (flow == Flow::Rows)
-      for (Operation *op = user; op->getParentRegion() != use.get().getParentRegion();)
-        if (op = op->getParentOp(); isOpaque(op))
-          markWhole(op);
-
     Operation *op = isa<YieldOp>(user) ? user->getParentOp() : user;
-    auto control = dyn_cast<ControlOp>(op);
     const unsigned position = use.getOperandNumber();
-    if (isOpaque(op) || (isa<WhileOp>(op) && position == 0)) {
-      markWhole(op);
-    } else if (control && control.isLoop()) {
+    if (auto control = dyn_cast<ControlOp>(op); control && control.isLoop()) {
       mark({op->getResult(position), bodyOf(op).getArgument(position)});
-    } else {
+      if (isa<WhileOp>(op) && position == 0)
+        markResults(op);
+    } else if (!isa<CustomOp, RecurOp, AdjointOp>(op)) {
       mark(op == user ? ValueRange(op->getResults()) : op->getResult(position));
+    } else if (flow == Flow::Tangents) {
+      // What a rule yields is no result.
+      if (op == user || user->getParentRegion()->getRegionNumber() == 0)
+        markResults(op);
+    } else if (isa<AdjointOp>(op)) {
+      markRows(cast<AdjointOp>(op));
+    } else if (op == user) {
+      markInput(isa<RecurOp>(op) ? cast<RecurOp>(op).getCallee() : op, position);
+    } else {
+      markOutput(op, position % op->getNumResults());
     }
   }
 
-  void markWhole(Operation *op) {
-    if (!whole.insert(op).second)
+  void markResults(Operation *op) {
+    if (whole.insert(op).second)
+      mark(op->getResults());
+  }
+
+  /// Its region need not be linear, so it sees each row's own cotangents.
+  void markRows(AdjointOp op) {
+    if (!whole.contains(op))
+      mark(bodyOf(op).getArguments());
+    markResults(op);
+  }
+
+  /// A tangent has the type of its input.
+  void markInput(Operation *custom, unsigned position) {
+    for (Region &region : custom->getRegions())
+      for (unsigned each = position; !region.empty() && each < region.getNumArguments();
+           each += custom->getNumOperands())
+        mark(region.getArgument(each));
+  }
+
+  /// A `recur` has the types of its callee.
+  void markOutput(Operation *custom, unsigned position) {
+    if (found.contains(custom->getResult(position)))
       return;
-    mark(op->getResults());
-    if (flow != Flow::Rows)
-      return;
-    for (Region &region : op->getRegions())
-      mark(region.empty() ? ValueRange() : region.getArguments());
-    // A `recur` has the types of its callee, whatever its operands depend on.
-    if (isOpaque(op))
-      op->walk([&](RecurOp call) {
-        for (Operation *around = call; around != op; around = around->getParentOp())
-          if (isOpaque(around))
-            markWhole(around);
-      });
+    mark(custom->getResult(position));
+    custom->getRegion(1).walk([&](Operation *op) {
+      if (auto call = dyn_cast<RecurOp>(op); call && call.getCallee() == custom)
+        mark(call->getResult(position));
+      else if (isa<AdjointOp>(op) && op->getParentOp() == custom)
+        markRows(cast<AdjointOp>(op));
+    });
   }
 
   void mark(ValueRange values) {
@@ -77,10 +94,14 @@ private:
 
 ValueSet dependents(ValueRange seeds, Flow flow) { return Propagation(flow).run(seeds); }
 
-bool usesAny(Operation *op, const ValueSet &values) {
-  const auto isAmong = [&](Value value) { return values.contains(value); };
-  return llvm::any_of(op->getOperands(), isAmong) ||
-         (op->getNumRegions() > 0 && llvm::any_of(capturesOf(op), isAmong));
+bool usesAny(Operation *op, const ValueSet &values, Captures &captures) {
+  return llvm::any_of(captures.inputsOf(op), [&](Value value) { return values.contains(value); });
+}
+
+SmallVector<Operation *> usersIn(Block &block, const ValueSet &values) {
+  Captures captures;
+  return llvm::filter_to_vector(llvm::make_pointer_range(block.without_terminator()),
+                                [&](Operation *op) { return usesAny(op, values, captures); });
 }
 
 SmallVector<unsigned> positionsOf(ValueRange range, const ValueSet &values, bool among) {

@@ -1,6 +1,7 @@
 // Which values depend on which, through regions and around loops.
 #pragma once
 
+#include "NDArray/IR/Captures.h"
 #include "NDArray/IR/Control.h"
 
 namespace tnp::nd {
@@ -10,7 +11,8 @@ using ValueSet = llvm::DenseSet<mlir::Value>;
 enum class Flow : uint8_t {
   /// Through floats alone, and not through a choice of branch.
   Tangents,
-  /// Through everything. All of a `custom` op depends on whatever any part of it does.
+  /// Through everything, and into the regions of a `custom`. The results of a `while` depend on its
+  /// condition, and its carries do not.
   Rows,
 };
 
@@ -18,7 +20,11 @@ enum class Flow : uint8_t {
 ValueSet dependents(mlir::ValueRange seeds, Flow flow);
 
 /// Whether `op` or anything in it uses one of `values` from outside it.
-bool usesAny(mlir::Operation *op, const ValueSet &values);
+bool usesAny(mlir::Operation *op, const ValueSet &values, Captures &captures);
+/// The ops of `block` that do, without its terminator.
+llvm::SmallVector<mlir::Operation *> usersIn(mlir::Block &block, const ValueSet &values);
+
+inline int64_t elementsOf(mlir::Value value) { return core::elementCount(specOf(value).shape); }
 
 /// The positions in `range` of those that are among `values`, or of those that are not.
 llvm::SmallVector<unsigned> positionsOf(mlir::ValueRange range, const ValueSet &values,

@@ -3,6 +3,8 @@
 
 #include "NDArray/IR/NDArray.h"
 
+#include "mlir/IR/Iterators.h"
+
 using namespace mlir;
 
 namespace tnp::nd {
@@ -57,8 +59,9 @@ SmallVector<Value> linearArguments(func::FuncOp function) {
 }
 
 void eraseOps(ArrayRef<Operation *> ops) {
+  // From the inside out, or each level of a nest would visit all that it holds.
   for (Operation *op : llvm::reverse(ops))
-    op->erase();
+    op->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *each) { each->erase(); });
 }
 
 LogicalResult reportingErrors(Operation *op, function_ref<LogicalResult()> transform) {

@@ -35,7 +35,8 @@ public:
   /// Throws an Error for a `custom` op without a rule.
   void differentiate(Operation *op) {
     b.setLoc(op->getLoc());
-    if (positionsOf(op->getResults(), active).empty() && !(communicates(op) && usesAny(op, active)))
+    if (positionsOf(op->getResults(), active).empty() &&
+        !(communicates(op) && usesAny(op, active, captures)))
       copy(op);
     else if (auto custom = dyn_cast<CustomOp>(op))
       followRule(custom);
@@ -112,7 +113,7 @@ private:
       total.assign(ArrayRef(unrollRule(op, join(inputs, tangentsOrZeros(op.getInputs()))))
                        .drop_front(count));
     copy(op);
-    if (anyHasTangent(capturesOf(op))) {
+    if (anyHasTangent(captures.of(op))) {
       Block &body = bodyOf(op);
       define(body.getArguments(), inputs);
       for (Operation &inner : body.without_terminator())

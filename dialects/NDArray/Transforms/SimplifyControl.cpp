@@ -23,6 +23,8 @@ void forwardKnownResults(ControlOp op) {
   for (auto [position, result] : llvm::enumerate(op->getResults())) {
     if (isa<CondOp>(op) && yieldedBy(bodyOf(op, 0))[position] == yieldedBy(bodyOf(op, 1))[position])
       result.replaceAllUsesWith(yieldedBy(bodyOf(op))[position]);
+    if (isa<CheckpointOp>(op) && yieldedBy(bodyOf(op))[position].getParentBlock() != &bodyOf(op))
+      result.replaceAllUsesWith(yieldedBy(bodyOf(op))[position]);
     if (!op.isLoop())
       continue;
     Value carry = bodyOf(op).getArgument(position), initial = op->getOperand(position);

@@ -32,8 +32,7 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
   builder.setInsertionPointToEnd(part.addEntryBlock());
 
   IRMapping mapping;
-  const auto linearOps =
-      llvm::filter_to_vector(opsOf(function), [&](Operation *op) { return usesAny(op, linear); });
+  const auto linearOps = usersIn(function.front(), linear);
 
   // A known value crosses over as a residual, but a constant is cheaper to make again.
   SmallVector<Value> residuals;

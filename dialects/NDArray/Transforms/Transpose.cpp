@@ -3,6 +3,7 @@
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Reversal.h"
+#include "NDArray/Transforms/Sum.h"
 #include "NDArray/Transforms/Unzip.h"
 
 using namespace mlir;
@@ -14,32 +15,80 @@ namespace tnp::nd {
 
 namespace {
 
-/// The sums so far. Null stands for zero.
+/// The sums so far, in one region. Null stands for zero.
+///
+/// Whether another rank has a cotangent to send back is known only at run time. What follows from
+/// such a one has a guard: a bool that is false if the cotangent is absent, and not merely zero.
 class Cotangents {
 public:
-  /// What a gather gives back goes into the sum itself, at a cost that is not that of its size.
-  void add(Value value, Tensor term) {
-    Tensor &sum = sums[value];
-    auto scatter = term ? term.value().getDefiningOp<ScatterOp>() : nullptr;
-    if (sum && scatter && scatter.getUpdate() == UpdateKind::sum && isZero(scatter.getInput()))
-      sum = sum.apply(scatter.getPrimitive(),
-                      tensorsOf(sum.builder(), scatter.getOperands().drop_front()));
-    else
-      sum = sum + term;
-  }
-  void add(ValueRange values, ArrayRef<Tensor> terms) {
-    for (auto [value, term] : llvm::zip_equal(values, terms))
-      add(value, term);
+  Cotangents(ImplicitLocOpBuilder &builder, DenseMap<Value, SumPlan> &plans)
+      : b(builder), plans(plans) {}
+
+  Sum &of(Value value) {
+    const SumPlan &plan = plans.try_emplace(value, value).first->second;
+    return sums.try_emplace(value, Tensor(b, value), plan).first->second;
   }
 
-  Tensor take(Value value) { return std::exchange(sums[value], Tensor()); }
-  Tensors take(ValueRange values) {
-    return llvm::map_to_vector<4>(values, [&](Value value) { return take(value); });
+  void add(ValueRange values, ArrayRef<Tensor> terms, Tensor guard = {}) {
+    for (auto [value, term] : llvm::zip_equal(values, terms))
+      if (term) {
+        of(value).add(term);
+        noteGuard(value, guard);
+      }
+  }
+
+  /// Null if one of the cotangents is sure to be present, or if all are sure to be absent.
+  Tensor guardOf(ValueRange values) const {
+    std::optional<Tensor> any;
+    for (Value value : values)
+      if (const auto found = guards.find(value); found != guards.end())
+        any = any ? either(*any, found->second) : found->second;
+    return any.value_or(Tensor());
+  }
+
+  Tensors finish(ValueRange values) {
+    return llvm::map_to_vector<4>(values, [&](Value value) {
+      const auto sum = sums.find(value);
+      return sum == sums.end() ? Tensor() : std::move(sum->second).finish();
+    });
+  }
+
+  Tensors lend(ValueRange values) {
+    return llvm::map_to_vector<4>(values, [&](Value value) { return of(value).lend(); });
+  }
+
+  void restore(ValueRange values, ArrayRef<Tensor> totals, Tensor guard = {}) {
+    for (auto [value, total] : llvm::zip_equal(values, totals)) {
+      of(value).restore(total);
+      noteGuard(value, guard);
+    }
   }
 
 private:
-  DenseMap<Value, Tensor> sums;
+  static Tensor either(Tensor first, Tensor second) {
+    return first && second ? first.apply(core::Opcode::BitwiseOr, second) : Tensor();
+  }
+
+  void noteGuard(Value value, Tensor guard) {
+    if (auto [entry, isFirst] = guards.try_emplace(value, guard); !isFirst)
+      entry->second = either(entry->second, guard);
+  }
+
+  ImplicitLocOpBuilder &b;
+  DenseMap<Value, SumPlan> &plans;
+  DenseMap<Value, Sum> sums;
+  DenseMap<Value, Tensor> guards;
 };
+
+/// Whether the op multiplies what is linear by something known.
+bool hasFactors(Operation *op) { return isa<MultiplyOp, DivideOp, DotGeneralOp, SolveOp>(op); }
+
+/// Keeps an infinite slope from making NaN of a cotangent that is absent.
+Tensor guarded(Tensor term, Tensor guard) {
+  return term && guard
+             ? select(guard.apply(core::Broadcast{term.shape(), {}}), term, term.filledWith(0))
+             : term;
+}
 
 class Transposer : public Cloner {
 public:
@@ -49,12 +98,10 @@ public:
   /// The cotangents of `wanted`, once `seeds` have got `terms`. The known ops of `block` must have
   /// been copied, or be in scope.
   Tensors pullBack(Block &block, ValueRange seeds, ArrayRef<Tensor> terms, ValueRange wanted) {
-    Cotangents cotangents;
+    Cotangents cotangents(b, plans);
     cotangents.add(seeds, terms);
-    const auto ops = llvm::to_vector(llvm::make_pointer_range(block.without_terminator()));
-    for (Operation *op : llvm::reverse(ops))
-      transpose(op, cotangents);
-    return orZeros(cotangents.take(wanted), wanted);
+    transposeOps(block, cotangents);
+    return orZeros(cotangents.finish(wanted), wanted);
   }
 
   void copyKnownOps(Block &block) { copyOps(block, linear); }
@@ -67,59 +114,93 @@ private:
     return tensors;
   }
 
+  void transposeOps(Block &block, Cotangents &cotangents) {
+    const auto ops = llvm::to_vector(llvm::make_pointer_range(block.without_terminator()));
+    for (Operation *op : llvm::reverse(ops))
+      if (usesAny(op, linear, captures))
+        transpose(op, cotangents);
+  }
+
   void transpose(Operation *op, Cotangents &cotangents) {
-    const Tensors given = cotangents.take(op->getResults());
+    const Tensors given = cotangents.finish(op->getResults());
     // Other collectives do not run on zeros, which would make NaN of an infinite slope in a report.
-    if (!usesAny(op, linear) ||
-        (llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }) &&
-         !hasPeers(op)))
+    if (llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }) && !hasPeers(op))
       return;
     b.setLoc(op->getLoc());
-    if (isa<AdjointOp>(op))
-      return cotangents.add(op->getOperands(), call(bodyOf(op), orZeros(given, op->getResults())));
+    const Tensor guard = cotangents.guardOf(op->getResults());
+    if (isa<AdjointOp>(op)) {
+      Tensors terms = call(bodyOf(op), orZeros(given, op->getResults()));
+      for (Tensor &term : terms)
+        term = guarded(term, guard);
+      return cotangents.add(op->getOperands(), terms, guard);
+    }
     if (auto control = dyn_cast<ControlOp>(op))
-      return transposeControl(control, given, cotangents);
+      return transposeControl(control, given, guard && !communicates(op) ? guard : Tensor(),
+                              cotangents);
+    if (hasPeers(op))
+      return sendBack(cast<CollectiveOp>(op), given[0], guard, cotangents);
+    // It is the identity, to all but a further derivative.
+    if (isa<StopGradientOp>(op))
+      return cotangents.add(op->getOperands(), given[0].apply(core::StopGradient{}), guard);
 
     // The first operand goes last: a scatter can then update its cotangent in place.
     auto rule = dyn_cast<LinearOp>(op);
     const Primals primals(lookUp(op->getOperands()), {b, op->getResult(0)});
     const auto positions = positionsOf(op->getOperands(), linear);
     for (const unsigned position : llvm::reverse(positions)) {
-      const Tensor term =
-          rule ? rule.transpose(primals, position, given[0].orZerosLike(primals.result)) : Tensor();
+      const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
       if (!term)
         status = op->emitOpError("is not linear in operand ") << position;
-      cotangents.add(op->getOperand(position), term);
+      cotangents.add(op->getOperand(position), hasFactors(op) ? guarded(term, guard) : term,
+                     isa<CollectiveOp>(op) ? Tensor() : guard);
     }
   }
 
-  /// The sums of the linear values that `op` captures pass through the new op, and grow in it.
-  void transposeControl(ControlOp op, const Tensors &given, Cotangents &cotangents) {
+  /// One more element in the message says whether the cotangent is present. A rank that gets no
+  /// message finds a zero there.
+  void sendBack(CollectiveOp op, Tensor given, Tensor guard, Cotangents &cotangents) {
+    const Tensor result(b, op);
+    const int64_t count = elementsOf(op);
+    const Tensor isPresent = guard ? guard.convert(result.dtype()).reshape(1)
+                                   : constant(b, given ? 1 : 0, {1, result.dtype()});
+    const Tensor message =
+        given.orZerosLike(result).reshape(count).apply(core::Concat{0}, isPresent);
+    const Tensor back = op.transpose(Primals({message}, message), 0, message);
+    cotangents.add(op.getInput(), back.slice(0, 0, count).reshape(result.shape()),
+                   back.slice(0, count, 1).reshape({}).convert(bool_));
+  }
+
+  /// The totals of the linear values that `op` captures pass through the new op, and grow in it.
+  void transposeControl(ControlOp op, const Tensors &given, Tensor guard, Cotangents &cotangents) {
     const SmallVector<unsigned> moving = positionsOf(op->getResults(), linear);
-    const SmallVector<Value> all = capturesOf(op);
-    const auto captures = pick(all, positionsOf(all, linear));
-    const auto withCaptures = [&](ValueRange values) {
-      return llvm::to_vector(
-          llvm::concat<Value>(ValueRange(captures), ValueRange(pick(values, moving))));
-    };
-    const Tensors terms = join(cotangents.take(captures), pick(given, moving));
+    const auto captured = pick(captures.of(op), positionsOf(captures.of(op), linear));
+    Tensors totals = cotangents.lend(captured);
     const auto backward = [&](Block &body, ArrayRef<Tensor> incoming) {
       copyKnownOps(body);
-      return pullBack(body, withCaptures(yieldedBy(body)), incoming,
-                      op.isLoop() ? ValueRange(withCaptures(body.getArguments()))
-                                  : ValueRange(captures));
+      Cotangents inner(b, plans);
+      inner.restore(captured, incoming.take_front(captured.size()));
+      inner.add(pick(yieldedBy(body), moving), incoming.drop_front(captured.size()), guard);
+      transposeOps(body, inner);
+      const auto carries = pick(body.getArguments(), op.isLoop() ? moving : ArrayRef<unsigned>());
+      const Tensors grown = llvm::map_to_vector<4>(
+          captured, [&](Value value) { return std::move(inner.of(value)).unrounded(); });
+      return join(grown, orZeros(inner.finish(carries), carries));
+    };
+    const auto branch = [&](unsigned region, const Tensors &) {
+      return backward(bodyOf(op, region), join(totals, pick(given, moving)));
     };
     if (!op.isLoop())
-      return cotangents.add(captures, createLike(b, op, lookUp(op->getOperands()),
-                                                 [&](unsigned region, const Tensors &) {
-                                                   return backward(bodyOf(op, region), terms);
-                                                 }));
+      return cotangents.restore(captured, createLike(b, op, lookUp(op->getOperands()), branch),
+                                guard);
 
     Block &body = bodyOf(op);
     const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
     const auto state = pick(body.getArguments(), known);
     const Tensors initial = lookUp(pick(op->getOperands(), known));
-    const Tensors carries = orZeros(terms, withCaptures(op->getResults()));
+    for (auto [total, value] : llvm::zip_equal(totals, captured))
+      total = total ? total : cotangents.of(value).zeroTotal();
+    const Tensors carries =
+        join(totals, orZeros(pick(given, moving), pick(op->getResults(), moving)));
     Tensors results;
     if (isa<ForOp>(op)) {
       results = createLike(b, op, carries, [&](unsigned, const Tensors &arguments) {
@@ -140,10 +221,13 @@ private:
             return backward(body, incoming);
           });
     }
-    cotangents.add(withCaptures(op->getOperands()), results);
+    cotangents.restore(captured, ArrayRef(results).take_front(captured.size()), guard);
+    cotangents.add(pick(op->getOperands(), moving), ArrayRef(results).drop_front(captured.size()),
+                   guard);
   }
 
   const ValueSet linear;
+  DenseMap<Value, SumPlan> plans;
   LogicalResult status = success();
 };
 
@@ -155,32 +239,69 @@ LogicalResult transposeFunction(func::FuncOp function) {
   const ValueSet linear = unzip(body, arguments);
   if (failed(verifyLinear(body, linear)))
     return failure();
-  const auto linearOps =
-      llvm::filter_to_vector(opsOf(function), [&](Operation *op) { return usesAny(op, linear); });
+  const auto linearOps = usersIn(body, linear);
 
   ImplicitLocOpBuilder builder(function.getLoc(), body.getTerminator());
   const SmallVector<Value> results = resultsOf(function);
   Transposer transposer(builder, linear);
   const Tensors given = tensorsOf(builder, addLinearArguments(function, results));
   setResults(function, {}, valuesOf(transposer.pullBack(body, results, given, arguments)));
+  // The transpose of an op that is not linear may use the linear values themselves.
+  if (failed(transposer.outcome()))
+    return failure();
   eraseOps(linearOps);
   eraseArguments(function, arguments);
-  return transposer.outcome();
+  return success();
+}
+
+constexpr StringLiteral kNotLinear =
+                            "forward mode needs a custom_vjp rule to be linear in its cotangent",
+                        kRemedy = "use reverse mode, or custom_jvp";
+
+/// Whether a known float, which may not be zero, is a term of something linear in `adjoint`.
+bool mayHaveOffset(AdjointOp adjoint) {
+  const ValueSet linear = dependents(bodyOf(adjoint).getArguments(), Flow::Tangents);
+  const auto visit = [&](Operation *op) {
+    Operation *whole = isa<YieldOp>(op) ? op->getParentOp() : op;
+    if (hasFactors(op) || (whole != adjoint && positionsOf(whole->getResults(), linear).empty()))
+      return WalkResult::advance();
+    const auto isOffset = [&](Value term) {
+      return core::isInexact(specOf(term).dtype) && !linear.contains(term) && !isZero(term);
+    };
+    return llvm::any_of(op->getOperands(), isOffset) ? WalkResult::interrupt()
+                                                     : WalkResult::advance();
+  };
+  return bodyOf(adjoint).walk(visit).wasInterrupted();
+}
+
+/// Transposition would drop an offset. Whether one is zero may depend on the data.
+void checkForOffset(ImplicitLocOpBuilder &b, Block &body) {
+  const Tensors zeros = llvm::map_to_vector<4>(
+      body.getArguments(), [&](Value cotangent) { return Tensor(b, cotangent).filledWith(0); });
+  for (const Tensor offset : Cloner(b).call(body, zeros)) {
+    // An infinite slope makes NaN of a zero, which is no offset.
+    const Tensor isOffset = select(offset == offset, offset, offset.filledWith(0)).convert(bool_);
+    CheckOp::create(b, isOffset.convert(int64).value(), 0, 0, ErrorKind::value_error,
+                    (kNotLinear + ", but a zero gives it another number; " + kRemedy).str());
+  }
 }
 
 LogicalResult expand(AdjointOp op) {
   Block &body = bodyOf(op);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  if (mayHaveOffset(op))
+    checkForOffset(builder, body);
   const ValueSet linear = unzip(body, body.getArguments());
   if (failed(verifyLinear(body, linear)))
     return failure();
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
   Transposer transposer(builder, linear);
   for (Value argument : pick(body.getArguments(), positionsOf(body.getArguments(), linear, false)))
     transposer.define(argument, Tensor(builder, argument).filledWith(0));
   transposer.copyKnownOps(body);
   op->replaceAllUsesWith(valuesOf(transposer.pullBack(
       body, yieldedBy(body), tensorsOf(builder, op.getInputs()), body.getArguments())));
-  op.erase();
+  if (succeeded(transposer.outcome()))
+    op.erase();
   return transposer.outcome();
 }
 
@@ -206,8 +327,7 @@ struct ExpandAdjointsPass : impl::ExpandAdjointsPassBase<ExpandAdjointsPass> {
     });
     for (AdjointOp op : adjoints)
       if (failed(reportingErrors(function, [&] { return expand(op); }))) {
-        emitError(function.getLoc(),
-                  "forward mode needs a custom_vjp rule to be linear in its cotangent");
+        emitError(function.getLoc()) << kNotLinear << "; " << kRemedy;
         return signalPassFailure();
       }
   }

@@ -1,11 +1,16 @@
 // The original op stays as the linear part, so that what is known to be linear stays valid.
 #include "NDArray/Transforms/Unzip.h"
 
-#include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/BlockWhile.h"
+
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
+
+/// A smaller saving is not worth keeping anything from a checkpoint.
+constexpr double kMinSaving = 2;
 
 /// Whether its result is no smaller than its operand, and costs next to nothing to make from it.
 static bool isView(Operation *op) {
@@ -18,112 +23,261 @@ static bool isCheap(Operation *op) {
   return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !op->hasTrait<NonLocal>();
 }
 
-/// The known values of `body` that must be kept from each trip. What follows cheaply from the
-/// index and the invariants is computed again, which covers the inputs of a scan.
-static SmallVector<Value> residualsOf(Block &body, const ValueSet &linear) {
-  ValueSet repeatable{body.getArguments().back()};
-  const auto isAtHand = [&](Value value) {
-    return value.getParentBlock() != &body || repeatable.contains(value);
-  };
-  SetVector<Value> residuals;
-  const auto need = [&](Value value) {
-    while (!isAtHand(value) && isView(value.getDefiningOp()))
-      value = value.getDefiningOp()->getOperand(0);
-    if (!isAtHand(value) && !linear.contains(value))
-      residuals.insert(value);
-  };
+/// Whether a `for` would stack `value`, if something linear in its body needed it.
+static bool isInFor(Value value) { return value.getParentRegion()->getParentOfType<ForOp>(); }
 
-  for (Operation &op : body.without_terminator()) {
-    if (usesAny(&op, linear)) {
-      llvm::for_each(op.getOperands(), need);
-      llvm::for_each(capturesOf(&op), need);
-    } else if (isCheap(&op) && llvm::all_of(op.getOperands(), isAtHand)) {
-      repeatable.insert(op.getResult(0));
+namespace {
+
+/// How the linear ops of one region get the known values that they read.
+struct Needs {
+  /// The known ops that run again.
+  DenseSet<Operation *> repeated;
+  /// The values that the known copy hands over.
+  SmallVector<Value> residuals;
+  /// What all of those read from above, and of the region's arguments.
+  SetVector<Value> inputs;
+};
+
+class Unzipper {
+public:
+  Unzipper(const ValueSet &linear, bool isDistributed)
+      : linear(linear), isDistributed(isDistributed) {}
+
+  void unzipOps(Block &block) {
+    for (ControlOp op : llvm::to_vector(block.getOps<ControlOp>())) {
+      if (isa<AdjointOp>(op) || !isLinear(op))
+        continue;
+      for (Region &region : op->getRegions())
+        unzipOps(region.front());
+      unzipOp(op, needsOf(op));
     }
   }
-  llvm::for_each(pick(yieldedBy(body), positionsOf(body.getParentOp()->getResults(), linear)),
-                 need);
-  return residuals.takeVector();
-}
 
-/// Makes the linear loop read its residuals from `stacks`, and drops its known work.
-static void readStacks(ForOp loop, ArrayRef<Value> residuals, ValueRange stacks,
-                       const ValueSet &linear) {
-  Block &body = bodyOf(loop);
-  auto b = ImplicitLocOpBuilder::atBlockBegin(loop.getLoc(), &body);
-  for (auto [position, stack] : llvm::enumerate(stacks))
-    Value(residuals[position])
-        .replaceAllUsesWith(Tensor(b, stack).row({b, body.getArguments().back()}).value());
-  for (const unsigned carry : positionsOf(loop.getResults(), linear, false))
-    body.getTerminator()->setOperand(carry, body.getArgument(carry));
-  for (Operation &op : llvm::make_early_inc_range(llvm::drop_begin(llvm::reverse(body))))
-    if (op.use_empty() && !usesAny(&op, linear))
-      op.erase();
-}
+private:
+  bool isLinear(Operation *op) { return usesAny(op, linear, captures); }
 
-static void unzipOp(ControlOp op, const ValueSet &linear) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
-  auto loop = dyn_cast<ForOp>(*op);
-  const SmallVector<Value> residuals =
-      loop ? residualsOf(bodyOf(op), linear) : SmallVector<Value>();
+  //===--- What to keep ---===//
 
-  Tensors inputs = tensorsOf(b, op.isLoop() ? ValueRange(pick(op->getOperands(), known))
-                                            : ValueRange(op->getOperands()));
-  for (Value residual : residuals) {
-    Spec stack = specOf(residual);
-    stack.shape.insert(0, std::max<int64_t>(numberOf(op), 1));
-    inputs.push_back(constant(b, 0, stack));
+  /// Follows the known inputs of the linear ops backwards, as far as the values that are `kept`.
+  Needs needsOf(Block &body, function_ref<bool(Value)> isKept) {
+    Operation *parent = body.getParentOp();
+    Needs needs;
+    SetVector<Value> needed;
+    for (Operation &op : body.without_terminator()) {
+      // Other ranks may need its result again, even if this one does not.
+      const bool mustRun = isDistributed && !isa<ForOp>(parent) && communicates(&op);
+      if (isLinear(&op) || mustRun)
+        needed.insert_range(captures.inputsOf(&op));
+      if (!isLinear(&op) && mustRun)
+        needs.repeated.insert(&op);
+    }
+    needed.insert_range(pick(yieldedBy(body), positionsOf(parent->getResults(), linear)));
+    if (isa<WhileOp>(parent))
+      needed.insert(body.getArgument(0));
+
+    for (size_t next = 0; next < needed.size(); ++next) {
+      Value value = needed[next];
+      Operation *op = value.getDefiningOp();
+      const bool isLocal = value.getParentBlock() == &body;
+      if (linear.contains(value))
+        continue;
+      if (isLocal && isKept(value)) {
+        needs.residuals.push_back(value);
+      } else if (isLocal && op) {
+        if (needs.repeated.insert(op).second)
+          needed.insert_range(captures.inputsOf(op));
+      } else {
+        needs.inputs.insert(value);
+        if (isLocal && isa<WhileOp>(parent))
+          needed.insert(yieldedBy(body)[cast<BlockArgument>(value).getArgNumber()]);
+      }
+    }
+    return needs;
   }
-  const auto results = valuesOf(createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
-    Block &body = bodyOf(op, region);
-    Cloner cloner(b);
+
+  /// What follows cheaply from the index and the invariants is computed again, which covers the
+  /// inputs of a scan.
+  Needs needsOfFor(Block &body) {
+    ValueSet repeatable{body.getArguments().back()};
+    const auto isAtHand = [&](Value value) {
+      return value.getParentBlock() != &body || repeatable.contains(value);
+    };
+    for (Operation &op : body.without_terminator())
+      if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAtHand))
+        repeatable.insert(op.getResult(0));
+    return needsOf(body,
+                   [&](Value value) { return !isAtHand(value) && !isView(value.getDefiningOp()); });
+  }
+
+  /// A branch or a checkpoint computes all again. But where a `for` would then stack much more
+  /// than they read of it, as for one row of a carry, they keep what they read.
+  SmallVector<Needs, 2> needsOf(ControlOp op) {
+    if (isa<ForOp>(op))
+      return {needsOfFor(bodyOf(op))};
+    const auto inEachRegion = [&](function_ref<bool(Value)> isKept) {
+      return llvm::map_to_vector<2>(
+          op->getRegions(), [&](Region &region) { return needsOf(region.front(), isKept); });
+    };
+    const auto shrinks = [&](Value value) {
+      return llvm::any_of(captures.inputsOf(value.getDefiningOp()),
+                          [&](Value input) { return elementsOf(value) < elementsOf(input); });
+    };
+    const auto stackedElements = [](ArrayRef<Needs> regions) {
+      ValueSet stacked;
+      for (const Needs &needs : regions) {
+        stacked.insert_range(needs.residuals);
+        stacked.insert_range(llvm::make_filter_range(needs.inputs, isInFor));
+      }
+      double elements = 0;
+      for (Value value : stacked)
+        elements += static_cast<double>(elementsOf(value));
+      return elements;
+    };
+    const auto again = inEachRegion([](Value) { return false; });
+    if (op.isLoop() || !op->getParentOfType<ForOp>())
+      return again;
+    const auto kept = inEachRegion(shrinks);
+    return kMinSaving * stackedElements(kept) < stackedElements(again) ? kept : again;
+  }
+
+  //===--- Taking it apart ---===//
+
+  void unzipOp(ControlOp op, ArrayRef<Needs> needs) {
+    ImplicitLocOpBuilder b(op.getLoc(), op);
+    const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
+    SmallVector<Value> residuals;
+    for (const Needs &each : needs)
+      residuals.append(each.residuals);
+
+    Tensors inputs = tensorsOf(b, op.isLoop() ? ValueRange(pick(op->getOperands(), known))
+                                              : ValueRange(op->getOperands()));
+    for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>()) {
+      Spec stack = specOf(residual);
+      stack.shape.insert(0, std::max<int64_t>(numberOf(op), 1));
+      inputs.push_back(constant(b, 0, stack));
+    }
+    const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
+      Block &body = bodyOf(op, region);
+      const auto isOwn = llvm::map_to_vector(
+          residuals, [&](Value residual) { return residual.getParentBlock() == &body; });
+      IRMapping copies = takeKnownOps(b, body, needs[region]);
+      if (op.isLoop())
+        copies.map(pick(body.getArguments(), known), valuesOf(arguments));
+      if (isa<ForOp>(op))
+        copies.map(body.getArguments().back(), arguments.back().value());
+      for (auto [original, copy] : copies.getValueMap())
+        replaceIn(*b.getInsertionBlock()->getParent(), original, copy);
+
+      const auto copyOf = [&](Value value) { return Tensor(b, copies.lookupOrDefault(value)); };
+      Tensors yielded = llvm::map_to_vector<4>(pick(yieldedBy(body), known), copyOf);
+      for (auto [residual, own] : llvm::zip_equal(residuals, isOwn))
+        yielded.push_back(
+            isa<ForOp>(op) ? arguments[yielded.size()].withRow(arguments.back(), copyOf(residual))
+            : own          ? copyOf(residual)
+                           : copyOf(residual).filledWith(0));
+      return yielded;
+    });
+
+    for (auto [position, result] : llvm::zip(known, results))
+      replaceIn(*op->getParentRegion(), op->getResult(position), result.value());
+    ArrayRef<Tensor> handed = ArrayRef(results).drop_front(known.size());
+    for (auto [region, each] : llvm::zip_equal(op->getRegions(), needs)) {
+      readResiduals(region.front(), each.residuals, handed.take_front(each.residuals.size()));
+      handed = handed.drop_front(each.residuals.size());
+      for (const unsigned position : known)
+        if (!op.isLoop() || !each.inputs.contains(region.getArgument(position)))
+          dropKnownResult(b, region.front(), position);
+    }
+    captures.forget(op);
+  }
+
+  /// Moves the known ops of `body` to where `b` is, or copies them if the linear ops need them too.
+  /// So each level of a nest costs only its own ops. Returns the copies of their results.
+  IRMapping takeKnownOps(ImplicitLocOpBuilder &b, Block &body, const Needs &needs) {
+    IRMapping copies;
+    for (Operation &op : llvm::make_early_inc_range(body.without_terminator())) {
+      if (isLinear(&op))
+        continue;
+      if (!needs.repeated.contains(&op)) {
+        op.moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+        continue;
+      }
+      copies.map(op.getResults(), b.clone(op)->getResults());
+      op.walk([&](Operation *inner) {
+        captures.forget(inner);
+        if (isa<CheckOp>(inner))
+          inner->erase();
+      });
+    }
+    return copies;
+  }
+
+  void readResiduals(Block &body, ArrayRef<Value> residuals, ArrayRef<Tensor> handed) {
+    auto b = ImplicitLocOpBuilder::atBlockBegin(body.getParentOp()->getLoc(), &body);
+    for (auto [residual, source] : llvm::zip_equal(residuals, handed))
+      replaceIn(*body.getParent(), residual,
+                isa<ForOp>(body.getParentOp())
+                    ? Tensor(b, source.value()).row({b, body.getArguments().back()}).value()
+                    : source.value());
+  }
+
+  /// Zeros take its place, so that it keeps nothing alive.
+  static void dropKnownResult(ImplicitLocOpBuilder &b, Block &body, unsigned position) {
+    auto op = cast<ControlOp>(body.getParentOp());
+    const Value zeros = constant(b, 0, specOf(op->getResult(position))).value();
+    body.getTerminator()->setOperand(position, op.isLoop() ? body.getArgument(position) : zeros);
     if (op.isLoop())
-      cloner.define(pick(body.getArguments(), known), ArrayRef(arguments).take_front(known.size()));
-    if (loop)
-      cloner.define(body.getArguments().back(), arguments.back());
-    cloner.copyOps(body, linear);
-    Tensors yielded = cloner.lookUp(pick(yieldedBy(body), known));
-    for (Value residual : residuals)
-      yielded.push_back(
-          arguments[yielded.size()].withRow(arguments.back(), cloner.lookUp(residual)));
-    return yielded;
-  }));
+      op->setOperand(position, zeros);
+  }
 
-  for (auto [position, result] : llvm::zip(known, results))
-    op->getResult(position).replaceAllUsesWith(result);
-  op->walk([](CheckOp check) { check.erase(); });
-  if (loop)
-    readStacks(loop, residuals, ArrayRef(results).take_back(residuals.size()), linear);
+  void replaceIn(Region &region, Value old, Value replacement) {
+    for (OpOperand &use : llvm::make_early_inc_range(old.getUses())) {
+      if (!region.isAncestor(use.getOwner()->getParentRegion()))
+        continue;
+      use.set(replacement);
+      for (Operation *op = use.getOwner(); op != region.getParentOp(); op = op->getParentOp())
+        captures.forget(op);
+    }
+  }
+
+  const ValueSet &linear;
+  const bool isDistributed;
+  Captures captures;
+};
+
+} // namespace
+
+/// A function that is applied to a tangent is linear, and needs no rule.
+static bool inlineAppliedCustoms(Block &block, const ValueSet &linear) {
+  Captures captures;
+  SmallVector<CustomOp> applied;
+  block.walk<WalkOrder::PreOrder>([&](CustomOp op) {
+    if (usesAny(op, linear, captures))
+      applied.push_back(op);
+    return WalkResult::skip();
+  });
+  for (CustomOp op : applied)
+    inlineRegion(op);
+  return !applied.empty();
 }
 
-static void unzipOps(Block &block, const ValueSet &linear) {
-  for (ControlOp op : llvm::to_vector(block.getOps<ControlOp>())) {
-    if (isa<AdjointOp>(op) || !usesAny(op, linear))
-      continue;
-    for (Region &region : op->getRegions())
-      unzipOps(region.front(), linear);
-    unzipOp(op, linear);
-  }
+/// Stops at the first, since `linear` knows nothing of the new values.
+static bool blockSparseLoop(Block &block, const ValueSet &linear) {
+  const auto visit = [&](WhileOp loop) {
+    return !positionsOf(loop.getResults(), linear).empty() && blockIfSparse(loop, linear)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return block.walk<WalkOrder::PreOrder>(visit).wasInterrupted();
 }
 
 ValueSet unzip(Block &block, ValueRange arguments) {
-  while (true) {
-    ValueSet linear = dependents(arguments, Flow::Tangents);
-    // A function that is applied to a tangent is linear, and needs no rule.
-    SmallVector<CustomOp> applied;
-    block.walk<WalkOrder::PreOrder>([&](CustomOp op) {
-      if (usesAny(op, linear))
-        applied.push_back(op);
-      return WalkResult::skip();
-    });
-    if (applied.empty()) {
-      unzipOps(block, linear);
-      return linear;
-    }
-    for (CustomOp op : applied)
-      inlineRegion(op);
-  }
+  ValueSet linear;
+  do
+    linear = dependents(arguments, Flow::Tangents);
+  while (inlineAppliedCustoms(block, linear) || blockSparseLoop(block, linear));
+  Unzipper(linear, communicates(block.getParentOp())).unzipOps(block);
+  return linear;
 }
 
 LogicalResult verifyLinear(Block &block, const ValueSet &linear) {

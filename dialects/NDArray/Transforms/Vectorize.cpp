@@ -1,9 +1,10 @@
 // Vectorization: replaces each op that depends on a row by its batched form.
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Functions.h"
+#include "NDArray/Transforms/Masking.h"
 #include "NDArray/Transforms/Passes.h"
 
-#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -15,58 +16,124 @@ namespace {
 
 Tensor any(Tensor mask) { return mask.apply(core::Reduce{core::Combiner::Max, 0, bool_}); }
 
-Tensor selectRows(Tensor mask, Tensor onTrue, Tensor onFalse) {
-  return select(mask.apply(core::Broadcast{onTrue.shape(), 0}), onTrue, onFalse);
+/// The values in the rules of `custom` ops that are linear in their tangents.
+ValueSet tangentsIn(func::FuncOp function) {
+  SmallVector<Value> seeds;
+  function.walk([&](CustomOp op) {
+    for (Block &rule : op.getRule())
+      llvm::append_range(seeds, rule.getArguments().drop_front(op.getNumOperands()));
+  });
+  return dependents(seeds, Flow::Tangents);
 }
 
 class Vectorizer : public Cloner {
 public:
-  Vectorizer(ImplicitLocOpBuilder &builder, ValueRange arguments, int64_t size)
-      : Cloner(builder), size(size), stacked(dependents(arguments, Flow::Rows)) {}
+  Vectorizer(ImplicitLocOpBuilder &builder, func::FuncOp function, ValueRange rows, int64_t size)
+      : Cloner(builder), size(size), stacked(dependents(rows, Flow::Rows)),
+        tangents(tangentsIn(function)) {}
 
   void vectorize(Operation *op) {
     b.setLoc(op->getLoc());
-    if (isa<CheckOp>(op) ||
-        (!usesAny(op, stacked) && positionsOf(op->getResults(), stacked).empty()))
-      copy(op);
-    else if (auto rule = dyn_cast<BatchableOp>(op))
-      define(op->getResults(), rule.batch(batchOf(op->getOperands())));
-    else if (isa<CondOp>(op) && stacked.contains(op->getOperand(0)))
+    if (isa<CondOp>(op) && isStacked(op->getOperand(0)))
       takeBothBranches(cast<CondOp>(op));
-    else if (isa<WhileOp>(op) && stacked.contains(op->getResult(0)))
+    else if (isa<WhileOp>(op) && isStacked(op->getResult(0)))
       loopWhileAny(cast<WhileOp>(op));
+    else if (auto control = dyn_cast<ControlOp>(op))
+      vectorizeInside(control);
+    else if (positionsOf(op->getOperands(), stacked).empty())
+      copy(op);
+    else if (isa<CheckOp>(op))
+      copyCheck(op);
     else
-      vectorizeInside(cast<ControlOp>(op));
+      define(op->getResults(), mask ? batchMasked(op) : batch(op, lookUp(op->getOperands())));
   }
 
-  Tensors allStacked(ValueRange values) const {
-    const Batch batch = batchOf(values);
-    return llvm::map_to_vector<4>(llvm::seq<unsigned>(values.size()),
-                                  [&](unsigned position) { return batch.stacked(position); });
+  /// With an axis over the rows, along which it is repeated if they share it.
+  Tensor withRows(Value value) const {
+    return Batch{size, {{lookUp(value), isStacked(value)}}}.stacked();
   }
 
-  Type stackedType(Value value) const {
+  Type newTypeOf(Value value) const {
     Spec spec = specOf(value);
-    spec.shape.insert(0, size);
+    if (isStacked(value))
+      spec.shape.insert(0, size);
     core::checkSpec("a batched value", spec);
     return typeOf(b.getContext(), spec);
   }
 
 private:
-  Batch batchOf(ValueRange values) const {
-    Batch batch{size, {}};
-    for (Value value : values)
-      batch.operands.push_back({lookUp(value), stacked.contains(value)});
-    return batch;
+  bool isStacked(Value value) const { return stacked.contains(value); }
+
+  //===--- Primitives ---===//
+
+  Tensor batch(Operation *op, const Tensors &operands) const {
+    Batch all{size, {}};
+    for (auto [value, tensor] : llvm::zip_equal(op->getOperands(), operands))
+      all.operands.push_back({tensor, tensor.rank() > core::rankOf(specOf(value).shape)});
+    return cast<BatchableOp>(op).batch(all);
   }
 
-  /// Each of `values`, stacked if the one of `like` that it flows to is.
-  Tensors stackedLike(ValueRange values, ValueRange like) const {
-    Tensors tensors = lookUp(values);
-    for (const unsigned position : positionsOf(like, stacked))
-      tensors[position] = allStacked(values[position])[0];
-    return tensors;
+  /// `value` with rows, and safe to compute on under the mask.
+  Tensor read(Value value) const {
+    const Tensor x = withRows(value);
+    if (!isStacked(value))
+      return mask && takesDerivative(value) ? detach(value, x) : x;
+    if (!mask || mask->repeating.contains(value))
+      return x;
+    return tangents.contains(value) ? mask->zero(x) : mask->repeatFirst(x);
   }
+
+  /// The cotangent of what the rows share is the sum of theirs. An inactive row's can be NaN, or
+  /// whatever a custom rule makes, so it is cut off where the two meet.
+  Tensor detach(Value value, Tensor x) const {
+    return tangents.contains(value) ? mask->zero(x) : mask->detach(x);
+  }
+
+  static bool takesDerivative(Value value) {
+    return core::isInexact(specOf(value).dtype) && !value.getDefiningOp<ConstantOp>();
+  }
+
+  void copyCheck(Operation *op) {
+    const Tensor input = read(op->getOperand(0));
+    copy(op)->setOperand(0, input.value());
+  }
+
+  Tensor batchMasked(Operation *op) {
+    const Value source = op->getOperand(0), result = op->getResult(0);
+    // These touch only a part of their first operand, so the mask waits for that part.
+    const bool isLazy = isStacked(source) && !mask->repeating.contains(source) &&
+                        (isa<GatherOp, SliceOp, ReshapeOp, TransposeOp>(op) ||
+                         (isa<ScatterOp>(op) && chains.targetOf(result)));
+    // These have rules that do not repeat a shared operand.
+    const bool keepsShared = isa<GatherOp, DotGeneralOp, SolveOp>(op);
+    bool meetsShared = false;
+    Tensors operands;
+    for (OpOperand &use : op->getOpOperands()) {
+      const Value value = use.get();
+      const bool isShared = !isStacked(value) && (keepsShared || !takesDerivative(value));
+      meetsShared |= isShared && takesDerivative(value);
+      operands.push_back(isShared || (isLazy && use.getOperandNumber() == 0) ? lookUp(value)
+                                                                             : read(value));
+    }
+    if (auto scatter = dyn_cast<ScatterOp>(op); scatter && isLazy)
+      operands[1] = mask->neutralize(scatter.getUpdate(), read(scatter.getUpdates()),
+                                     [&] { return overwrittenBy(scatter, operands); });
+    if (!isLazy)
+      mask->repeating.insert(result);
+    const Tensor batched = batch(op, operands);
+    return meetsShared ? detach(result, batched) : batched;
+  }
+
+  Tensor overwrittenBy(ScatterOp op, Tensors operands) {
+    const Tensor gather =
+        Tensor(b, op.getInput()).apply(gatherOf(op), tensorsOf(b, op.getStarts()));
+    operands.erase(operands.begin() + 1);
+    const Tensor batched = batch(gather.value().getDefiningOp(), operands);
+    gather.value().getDefiningOp()->erase();
+    return batched;
+  }
+
+  //===--- Regions that all rows enter ---===//
 
   void vectorizeOps(Block &body, const Tensors &arguments) {
     define(body.getArguments(), arguments);
@@ -74,79 +141,145 @@ private:
       vectorize(&op);
   }
 
-  /// All rows go the same way, so the op keeps its form.
+  /// Whether the mask is applied to what flows into a carry or an argument, and so only once.
+  bool isMaskedOnEntry(ControlOp op, unsigned position) {
+    if (op.isLoop())
+      return position < op->getNumResults() && !chains.targetOf(op->getResult(position));
+    return isa<CustomOp, RecurOp>(op);
+  }
+
+  /// `value`, with rows if the argument or the result that it flows to has them.
+  Tensor flowingTo(Value value, Value target, bool isMasked) const {
+    return !isStacked(target) ? lookUp(value) : isMasked ? read(value) : withRows(value);
+  }
+
+  /// The op keeps its form.
   void vectorizeInside(ControlOp op) {
-    const bool isOpaque = isa<CustomOp, RecurOp, AdjointOp>(op);
-    const Tensors inputs = isOpaque      ? allStacked(op->getOperands())
-                           : op.isLoop() ? stackedLike(op->getOperands(), op->getResults())
-                                         : lookUp(op->getOperands());
-    const auto types = llvm::map_to_vector(op->getResults(), [&](Value result) {
-      return stacked.contains(result) ? stackedType(result) : result.getType();
-    });
+    // An adjoint has rows everywhere or nowhere. Without results it has no use.
+    if (isa<AdjointOp>(op) && op->getNumResults() == 0)
+      return;
+    const auto entryOf = [&](unsigned position) -> Value {
+      if (isa<CondOp, AdjointOp>(op))
+        return isa<CondOp>(op) ? op->getOperand(0) : op->getResult(0);
+      Operation *callee = isa<RecurOp>(op) ? cast<RecurOp>(*op).getCallee() : op.getOperation();
+      return bodyOf(callee).getArgument(position);
+    };
+    const auto exitOf = [&](unsigned position) {
+      return op->getResult(isa<AdjointOp>(op) ? 0 : position % op->getNumResults());
+    };
+    Tensors inputs;
+    for (auto [position, input] : llvm::enumerate(op->getOperands()))
+      inputs.push_back(
+          flowingTo(input, entryOf(position), isa<AdjointOp>(op) || isMaskedOnEntry(op, position)));
     const auto build = [&](unsigned region, const Tensors &arguments) {
       Block &body = bodyOf(op, region);
+      for (BlockArgument argument : body.getArguments())
+        if (mask && isMaskedOnEntry(op, argument.getArgNumber()))
+          mask->repeating.insert(argument);
       vectorizeOps(body, arguments);
-      return isOpaque ? allStacked(yieldedBy(body))
-                      : stackedLike(yieldedBy(body), op->getResults());
+      Tensors yielded;
+      for (auto [position, value] : llvm::enumerate(yieldedBy(body)))
+        yielded.push_back(
+            flowingTo(value, exitOf(position), op.isLoop() && isMaskedOnEntry(op, position)));
+      return yielded;
     };
+    const auto types =
+        llvm::map_to_vector(op->getResults(), [&](Value result) { return newTypeOf(result); });
     define(op->getResults(), createLike(b, op, inputs, build, TypeRange(types)));
   }
 
-  /// What `body` yields for the rows of `mask`, of which there must be one.
-  ///
-  /// Each other row repeats the first of those. So it fails no check, prolongs no loop and makes no
-  /// NaN that a row of the mask does not, and nothing inside needs to know of the mask.
-  Tensors runOnRows(Tensor mask, Block &body, Tensors arguments) {
-    SetVector<Value> used;
-    getUsedValuesDefinedAbove(*body.getParent(), used);
-    const auto captures = pick(used, positionsOf(used.getArrayRef(), stacked));
-    const Tensors originals = lookUp(captures);
-    const Tensor first = mask.apply(core::ArgReduce{core::Combiner::Max, 0});
-    const auto masked = [&](Tensor x) {
-      return selectRows(mask, x,
-                        x.apply(core::StopGradient{}).row(first).repeatAlong(0, x.shape()));
-    };
-    define(captures, llvm::map_to_vector(originals, masked));
-    vectorizeOps(body, llvm::map_to_vector<4>(arguments, masked));
-    const Tensors results = allStacked(yieldedBy(body));
-    define(captures, originals);
-    return results;
+  //===--- Regions that some rows enter ---===//
+
+  Tensor amongActive(Tensor rows) const {
+    return mask ? rows.apply(core::Opcode::BitwiseAnd, mask->rows()) : rows;
   }
 
-  Tensors runIfAny(Tensor mask, Block &body) {
+  /// Runs `body` for `rows`, of which there must be one.
+  void runOnRows(Tensor rows, Block &body, const Tensors &arguments) {
+    Mask inner(rows);
+    const llvm::SaveAndRestore outer(mask, &inner);
+    vectorizeOps(body, arguments);
+  }
+
+  /// The stacked value that `result` is an update of; or null.
+  Value updatedBy(Value result) {
+    const Value target = chains.targetOf(result);
+    return target && isStacked(target) ? target : Value();
+  }
+
+  Tensors runIfAny(Tensor rows, CondOp op, unsigned branch) {
+    Block &body = bodyOf(op, branch);
+    const auto yielded = [&] {
+      return llvm::map_to_vector<4>(yieldedBy(body), [&](Value value) { return withRows(value); });
+    };
     if (body.without_terminator().empty())
-      return allStacked(yieldedBy(body));
-    Tensors results;
-    return createControl(b, core::Control::Kind::Cond, 0, {any(mask)},
+      return yielded();
+    const auto skipped = [&](Value result) {
+      const Value target = updatedBy(result);
+      const Spec spec = specOf(result);
+      return target ? lookUp(target) : constant(b, 0, {core::concat(size, spec.shape), spec.dtype});
+    };
+    return createControl(b, core::Control::Kind::Cond, 0, {any(rows)},
                          [&](unsigned region, const Tensors &) {
-                           if (region == 0)
-                             return results = runOnRows(mask, body, {});
-                           return llvm::map_to_vector<4>(
-                               results, [](Tensor result) { return result.filledWith(0); });
+                           if (region > 0)
+                             return llvm::map_to_vector<4>(op.getResults(), skipped);
+                           runOnRows(rows, body, {});
+                           return yielded();
                          });
   }
 
+  /// Where both branches update one array, the second goes on from what the first has made of it.
   void takeBothBranches(CondOp op) {
-    const Tensor mask = lookUp(op.getPredicate());
-    Tensors results = runIfAny(mask, bodyOf(op, 0));
-    const Tensors otherwise = runIfAny(mask == 0, bodyOf(op, 1));
-    for (auto [result, other] : llvm::zip_equal(results, otherwise))
-      result = selectRows(mask, result, other);
+    const Tensor holds = lookUp(op.getPredicate());
+    const Tensors onTrue = runIfAny(amongActive(holds), op, 0);
+    llvm::MapVector<Value, Tensor> originals;
+    SmallVector<bool> isChained;
+    for (auto [result, updated] : llvm::zip_equal(op.getResults(), onTrue)) {
+      const Value target = updatedBy(result);
+      isChained.push_back(target && originals.insert({target, lookUp(target)}).second);
+      if (isChained.back())
+        define(target, updated);
+    }
+    Tensors results = runIfAny(amongActive(holds == 0), op, 1);
+    for (auto [target, original] : originals)
+      define(target, original);
+    for (auto [result, other, chained] : llvm::zip_equal(results, onTrue, isChained))
+      if (!chained)
+        result = selectRows(holds, other, result);
     define(op.getResults(), results);
   }
 
+  /// A carry that is the same for all rows which are still running, such as a counter, also gets a
+  /// copy without rows, and the body works on that.
   void loopWhileAny(WhileOp op) {
-    const Tensors inputs = allStacked(op.getInputs());
-    define(op.getResults(), whileLoop(any(inputs[0]), inputs, [&](const Tensors &carries) {
-             Tensors next = runOnRows(carries[0], bodyOf(op), carries);
-             for (auto [value, carry] : llvm::zip_equal(next, carries))
-               value = selectRows(carries[0], value, carry);
-             return join(any(next[0]), next);
-           }));
+    Block &body = bodyOf(op);
+    const unsigned count = op.getNumResults();
+    const SmallVector<unsigned> shared = positionsOf(body.getArguments(), stacked, false);
+    Tensors inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value x) { return withRows(x); });
+    inputs[0] = amongActive(inputs[0]);
+    inputs.append(lookUp(pick(op.getInputs(), shared)));
+    const Tensors results = whileLoop(any(inputs[0]), inputs, [&](const Tensors &carries) {
+      Tensors arguments(ArrayRef(carries).take_front(count));
+      for (auto [position, carry] : llvm::zip_equal(shared, ArrayRef(carries).drop_front(count)))
+        arguments[position] = carry;
+      runOnRows(carries[0], body, arguments);
+      Tensors next;
+      for (auto [position, value] : llvm::enumerate(yieldedBy(body))) {
+        const bool isKept =
+            isStacked(body.getArgument(position)) && chains.targetOf(op.getResult(position));
+        next.push_back(isKept ? lookUp(value)
+                              : selectRows(carries[0], withRows(value), carries[position]));
+      }
+      return join(any(next[0]), next, lookUp(pick(yieldedBy(body), shared)));
+    });
+    define(op.getResults(), ArrayRef(results).take_front(count));
   }
 
   int64_t size;
-  const ValueSet stacked;
+  const ValueSet stacked, tangents;
+  UpdateChains chains;
+  /// That of the innermost region which not all rows enter.
+  Mask *mask = nullptr;
 };
 
 struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
@@ -164,12 +297,11 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
     core::checkSpec("the rows", {size.getValue(), bool_});
     ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
     const auto rows = pick(function.getArguments(), *arguments);
-    Vectorizer vectorizer(builder, rows, size);
+    Vectorizer vectorizer(builder, function, rows, size);
     const SmallVector<Operation *> ops = opsOf(function);
     const unsigned count = function.getNumArguments();
     for (Value argument : llvm::to_vector(function.getArguments())) {
-      const Type type = llvm::is_contained(rows, argument) ? vectorizer.stackedType(argument)
-                                                           : argument.getType();
+      const Type type = vectorizer.newTypeOf(argument);
       vectorizer.define(argument,
                         Tensor(builder, function.front().addArgument(type, argument.getLoc())));
     }
@@ -183,7 +315,8 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
     } else {
       for (Operation *op : ops)
         vectorizer.vectorize(op);
-      results = vectorizer.allStacked(resultsOf(function));
+      for (Value result : resultsOf(function))
+        results.push_back(vectorizer.withRows(result));
     }
     function.front().getTerminator()->setOperands({});
     eraseOps(ops);

@@ -95,21 +95,24 @@ struct Continuation {
   std::vector<ValueId> repeated;
 };
 
-/// Whether the derivative of `program` has checks that `program` itself has not run.
-bool rulesCanFail(const Program &program) {
-  return std::ranges::any_of(program.body, [](const core::Instruction &step) {
+/// Whether the derivative of `program` has checks that `program` itself has not run. Forward mode
+/// may check that an adjoint is linear.
+bool rulesCanFail(const Program &program, bool isForward) {
+  return std::ranges::any_of(program.body, [&](const core::Instruction &step) {
     const auto *control = std::get_if<core::Control>(&step.operation);
+    if (control && control->kind == core::Control::Kind::Adjoint)
+      return isForward;
     return control && std::ranges::any_of(control->bodies, [&](const auto &body) {
              const bool isRule =
                  control->kind == core::Control::Kind::Custom && body != control->bodies[0];
-             return isRule ? body->canFail() : rulesCanFail(*body);
+             return (isRule && body->canFail()) || rulesCanFail(*body, isForward);
            });
   });
 }
 
 /// `extended` starts with the inputs and the outputs of `record`. The result takes all of those
 /// first, and so computes only what is new. Where values are equal, the earliest is used.
-Continuation continuationOf(const Program &record, Program extended) {
+Continuation continuationOf(const Program &record, Program extended, bool isForward) {
   Continuation result{.program = {}, .given = record.inputs, .repeated = {}};
   std::unordered_set<ValueId> taken(extended.inputs.begin(), extended.inputs.end());
   std::unordered_map<ValueId, ValueId> recordedAs;
@@ -120,7 +123,7 @@ Continuation continuationOf(const Program &record, Program extended) {
     }
   extended.outputs.erase(extended.outputs.begin(),
                          extended.outputs.begin() + std::ssize(record.outputs));
-  extended.prune(rulesCanFail(record) ? Program::Checks::Keep : Program::Checks::Drop);
+  extended.prune(rulesCanFail(record, isForward) ? Program::Checks::Keep : Program::Checks::Drop);
   for (const core::Instruction &step : extended.body)
     for (const ValueId id : step.results)
       // Taking the place of the recorded loop could move one that communicates past another.
@@ -182,7 +185,8 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
   if (derivative.used.empty())
     return derivative;
   const auto tangents = BoundedCache<Continuation>::get(std::move(problem.key), [&] {
-    return continuationOf(record.program, compiler::pushForward(record.program, problem.variables));
+    return continuationOf(record.program, compiler::pushForward(record.program, problem.variables),
+                          /*isForward=*/true);
   });
   derivative.program = {tangents, &tangents->program};
   derivative.known = lookUp(record, tangents->given);
@@ -200,7 +204,7 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
     return derivative;
   const auto pullback = BoundedCache<Pullback>::get(std::move(problem.key), [&] {
     compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
-    return Pullback{continuationOf(record.program, std::move(parts.forward)),
+    return Pullback{continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
                     std::move(parts.backward)};
   });
   derivative.program = {pullback, &pullback->backward};

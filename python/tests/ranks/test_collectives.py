@@ -178,6 +178,22 @@ def test_a_root_that_ignores_its_broadcast(wrap):
 
 
 @eager_and_compiled
+@pytest.mark.parametrize(
+    "root", [tnp.sqrt, lambda x: tnp.fori_loop(0, 1, lambda _, y: tnp.sqrt(y), x)]
+)
+def test_an_infinite_slope_that_no_rank_uses_makes_no_nan(wrap, root):
+    def unused(x):
+        broadcast(root(x))
+        send_receive(root(x), NEXT, PREVIOUS)
+        return 3 * x
+
+    check(wrap(tnp.grad(unused))(tnp.zeros(())), 3.0)
+    # The other ranks pass a placeholder.
+    x = tnp.asarray(0.0 if RANK else 4.0)
+    check(wrap(tnp.grad(lambda x: broadcast(root(x))))(x), 0.0 if RANK else SIZE / 4)
+
+
+@eager_and_compiled
 def test_a_report_adds_nothing_to_the_gradient(wrap):
     def loss(x):
         return tnp.sum(x * x), all_reduce(tnp.sqrt(x - 1), "mean")

@@ -1,0 +1,61 @@
+// Weighs the work of a trip against the size of the state.
+#include "NDArray/Transforms/BlockWhile.h"
+
+#include "NDArray/Transforms/Cloner.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+
+/// Fewer would not pay for the branch in each trip, and for the stacks.
+constexpr double kMinTripsInBlock = 16;
+
+/// The elements that `block` reads and writes. That also bounds those which reverse mode keeps.
+static double workOf(Block &block) {
+  double work = 0;
+  for (Operation &op : block.without_terminator()) {
+    if (isa<ForOp, CondOp, CheckpointOp>(op)) {
+      const int64_t trips = isa<ForOp>(op) ? numberOf(cast<ControlOp>(op)) : 1;
+      for (Region &region : op.getRegions())
+        work += static_cast<double>(trips) * workOf(region.front());
+    } else if (!isa<ConstantOp>(op)) {
+      SmallVector<Value> touched = Captures().inputsOf(&op);
+      if (isa<GatherOp, ScatterOp, SliceOp>(op))
+        touched.erase(touched.begin());
+      if (!isa<ScatterOp>(op))
+        llvm::append_range(touched, op.getResults());
+      int64_t most = 0;
+      for (Value value : touched)
+        most = std::max(most, elementsOf(value));
+      work += static_cast<double>(most);
+    }
+  }
+  return work;
+}
+
+bool blockIfSparse(WhileOp loop, const ValueSet &linear) {
+  Block &body = bodyOf(loop);
+  double state = 0;
+  for (Value carry : pick(loop.getResults(), positionsOf(loop.getResults(), linear, false)))
+    state += static_cast<double>(elementsOf(carry));
+  const double work = workOf(body);
+  if (work == 0 || state < kMinTripsInBlock * work)
+    return false;
+
+  using Kind = core::Control::Kind;
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  const auto trip = [&](unsigned, Tensors carries) {
+    carries.pop_back();
+    return createControl(b, Kind::Cond, 0, {carries[0]}, [&](unsigned region, const Tensors &) {
+      return region == 0 ? Cloner(b).call(body, carries) : carries;
+    });
+  };
+  const auto block = [&](unsigned, const Tensors &carries) {
+    return createControl(b, Kind::For, static_cast<int64_t>(state / work), carries, trip);
+  };
+  loop->replaceAllUsesWith(valuesOf(createLike(b, loop, tensorsOf(b, loop.getInputs()), block)));
+  loop.erase();
+  return true;
+}
+
+} // namespace tnp::nd

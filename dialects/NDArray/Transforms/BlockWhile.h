@@ -1,0 +1,16 @@
+// Prepares a `while` with a large state for its reversal.
+#pragma once
+
+#include "NDArray/Transforms/Dependence.h"
+
+namespace tnp::nd {
+
+/// Reversing a `while` copies its known carries for each trip. If a trip does far less work than
+/// that, this makes it a block of trips that does as much, and returns true:
+///
+///     while (go) { body }   =>   while (go) { for n { if (go) body } }
+///
+/// The `for` then stacks the few elements that each trip reads.
+bool blockIfSparse(WhileOp loop, const ValueSet &linear);
+
+} // namespace tnp::nd

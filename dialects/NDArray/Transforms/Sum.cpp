@@ -1,0 +1,286 @@
+// Counts the terms that each element of a cotangent can get, and adds them up accordingly.
+#include "NDArray/Transforms/Sum.h"
+
+#include "NDArray/Rules/Accumulation.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+using core::concat;
+using core::Dims;
+using core::elementCount;
+using core::Update;
+
+/// An element of a scatter costs about as much as this many of a dense pass.
+constexpr double kScatterCost = 16;
+/// A pass over fewer elements than this takes less time than starting another kernel.
+constexpr int64_t kMinSparseElements = 256;
+/// A wide copy of a smaller table stays in the cache, and costs less than counting the repeats.
+constexpr int64_t kMinCountedElements = 32 << 10;
+/// An eager scatter copies its target, so this many or more are concatenated first.
+constexpr size_t kMinConcatenated = 16;
+/// Stands for the trips of a `while`.
+constexpr double kManyTrips = 1e9;
+
+static Shape windowOf(Tensor updates, int64_t rank) {
+  return core::pick(updates.shape(), core::range(updates.rank() - rank, updates.rank()));
+}
+
+//===--- Planning ---===//
+
+/// `start` as `slope * index + offset`, if constants make it of `index` by adding and subtracting.
+static std::optional<std::pair<double, double>> affineForm(Value start, Value index) {
+  if (start == index)
+    return {{1, 0}};
+  if (APInt number; matchPattern(start, m_ConstantInt(&number)))
+    return {{0, number.signedRoundToDouble()}};
+  Operation *op = start.getDefiningOp();
+  if (!isa_and_present<AddOp, SubtractOp>(op) ||
+      llvm::none_of(op->getOperands(), [](Value term) { return matchPattern(term, m_Constant()); }))
+    return std::nullopt;
+  const auto left = affineForm(op->getOperand(0), index),
+             right = affineForm(op->getOperand(1), index);
+  if (!left || !right)
+    return std::nullopt;
+  const double sign = isa<AddOp>(op) ? 1 : -1;
+  return {{left->first + sign * right->first, left->second + sign * right->second}};
+}
+
+/// In how many trips of `loop` the gather can read one element. For a scan's input that is one.
+static double tripsPerElement(GatherOp gather, ForOp loop) {
+  const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
+  const auto trips = static_cast<double>(numberOf(loop));
+  for (auto [axis, start] : llvm::zip_equal(axes, gather.getStarts())) {
+    const auto form = affineForm(start, bodyOf(loop).getArguments().back());
+    if (!form || form->first == 0)
+      continue;
+    const double first = form->second, last = first + form->first * (trips - 1);
+    const auto room = static_cast<double>(specOf(gather.getInput()).shape[axis] - window[axis]);
+    if (std::min(first, last) >= 0 && std::max(first, last) <= room)
+      return std::min(trips, static_cast<double>(window[axis]));
+  }
+  return trips;
+}
+
+/// Whether windows that repeat are better found by counting than feared by widening the table.
+static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &window) {
+  return elementCount(table) >= kMinCountedElements && elementCount(core::pick(window, axes)) == 1;
+}
+
+/// Whether the use gives back a whole cotangent that exists anyway.
+static bool passesThrough(OpOperand &use) {
+  return isa<YieldOp, ForOp, WhileOp>(use.getOwner()) ||
+         (isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
+}
+
+/// Widening a loop's carry makes each trip a pass over it. That is worth it only for so many terms
+/// that half of the digits are at stake.
+static bool staysNarrow(const SumPlan &plan, DType dtype, double terms) {
+  return plan.isInPlace && terms <= std::exp2(core::infoOf(dtype).digits / 2.0);
+}
+
+SumPlan::SumPlan(Value value) {
+  const Spec spec = specOf(value);
+  const auto size = static_cast<double>(elementCount(spec.shape));
+  double terms = 0, passes = 0, work = 0;
+  for (OpOperand &use : value.getUses()) {
+    Operation *user = use.getOwner();
+    auto gather = dyn_cast<GatherOp>(user);
+    double trips = 1, hits = 1;
+    for (Operation *op = user; op->getParentRegion() != value.getParentRegion();) {
+      op = op->getParentOp();
+      auto counted = dyn_cast<ForOp>(op);
+      const double own = counted            ? static_cast<double>(numberOf(counted))
+                         : isa<WhileOp>(op) ? kManyTrips
+                                            : 1;
+      trips *= own;
+      hits *= counted && gather ? tripsPerElement(gather, counted) : own;
+    }
+    if (gather && !gather.getUnique() && !gather.getStarts().empty()) {
+      const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
+      if (trips > 1 || !countsRepeats(spec.shape, axes, window))
+        hits *= static_cast<double>(elementCount(specOf(gather.getStarts()[0]).shape));
+    }
+    terms += hits;
+    passes += trips;
+    if (isa<GatherOp, SliceOp>(user))
+      work += trips * static_cast<double>(elementCount(specOf(user->getResult(0)).shape));
+    else if (!passesThrough(use))
+      work += trips * size;
+  }
+  isSparse = passes > 1 && size >= kMinSparseElements && kScatterCost * work < passes * size;
+  isInPlace =
+      isSparse && kScatterCost * work < size && llvm::any_of(value.getUses(), passesThrough);
+  accumulator =
+      staysNarrow(*this, spec.dtype, terms) ? spec.dtype : accumulatorFor(spec.dtype, terms);
+}
+
+//===--- Adding ---===//
+
+/// The scatter's operands, with one axis for all of its starts.
+static Tensors flattened(const Tensors &operands, const Shape &window) {
+  const int64_t count = elementCount(operands[1].shape());
+  Tensors flat{operands[0].reshape(concat(count, window))};
+  for (const Tensor start : llvm::drop_begin(operands))
+    flat.push_back(start.reshape(count));
+  return flat;
+}
+
+/// Adds windows that are the same or do not meet. The updates of each that repeats too often are
+/// first added up in a row of their own, of type `wide`. Usually there is none.
+static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const Tensors &operands,
+                              DType wide) {
+  ImplicitLocOpBuilder &b = table.builder();
+  const Tensors flat = flattened(operands, windowOf(operands[0], table.rank()));
+  const Tensors starts(llvm::drop_begin(flat));
+  const int64_t count = starts[0].shape()[0], capacity = capacityOf(table.dtype());
+  const Shape places = core::pick(table.shape(), scatter.axes);
+  const Dims all = core::range(0, core::rankOf(places));
+  const Shape point = core::repeated(1, core::rankOf(places));
+  const Tensor repeats = constant(b, 0, {places, int64})
+                             .apply(core::Scatter{Update::Sum, all},
+                                    join(constant(b, 1, {concat(count, point), int64}), starts));
+  const Tensor isFrequent = repeats.filledWith(capacity) < repeats;
+
+  const auto withFrequent = [&] {
+    // Slot 0 takes all the others, and is dropped.
+    const int64_t frequent = count / (capacity + 1);
+    const Tensor marks = isFrequent.convert(int64).reshape(elementCount(places));
+    const Tensor slots = (marks.apply(core::Cumulative{core::Combiner::Sum, 0}) * marks)
+                             .reshape(places)
+                             .apply(core::Gather{all, point}, starts)
+                             .reshape(count);
+    const auto bySlot = [&](Update update, Tensor rows) {
+      Shape shape = rows.shape(), windows = rows.shape();
+      shape[0] = 1 + frequent;
+      windows.insert(1, 1);
+      return constant(b, 0, {shape, rows.dtype()})
+          .apply(core::Scatter{update, 0}, {rows.reshape(windows), slots})
+          .slice(0, 1, frequent);
+    };
+    Tensors totals{bySlot(Update::Sum, flat[0].convert(wide)).convert(table.dtype())};
+    for (const Tensor start : starts)
+      totals.push_back(bySlot(Update::Set, start));
+    const Tensor rare = select((slots == 0).apply(core::Broadcast{flat[0].shape(), 0}), flat[0],
+                               flat[0].filledWith(0));
+    return table.apply(scatter, join(rare, starts)).apply(scatter, totals);
+  };
+  return createControl(b, core::Control::Kind::Cond, 0,
+                       {isFrequent.apply(core::Reduce{core::Combiner::Max, all, bool_})},
+                       [&](unsigned region, const Tensors &) {
+                         return Tensors{region == 0 ? withFrequent()
+                                                    : table.apply(scatter, operands)};
+                       })[0];
+}
+
+static Tensor convertIfNeeded(Tensor x, DType dtype) {
+  return !x || x.dtype() == dtype ? x : x.convert(dtype);
+}
+
+void Sum::add(Tensor term) {
+  if (!term || addAsWindows(term))
+    return;
+  const bool isWidened = plan.accumulator != value.dtype();
+  run = run + convertIfNeeded(term, isWidened ? core::computedAs(value.dtype()) : value.dtype());
+  if (++runLength == kRunLength)
+    endRun();
+}
+
+Tensor Sum::finish() && {
+  endRun();
+  scatterWindows();
+  return convertIfNeeded(total, value.dtype());
+}
+
+Tensor Sum::unrounded() && {
+  endRun();
+  scatterWindows();
+  return total ? total : zeroTotal();
+}
+
+Tensor Sum::lend() {
+  endRun();
+  return std::exchange(total, Tensor());
+}
+
+Tensor Sum::zeroTotal() const {
+  return constant(value.builder(), 0, {value.shape(), plan.accumulator});
+}
+
+void Sum::endRun() {
+  total = total + convertIfNeeded(std::exchange(run, Tensor()), plan.accumulator);
+  runLength = 0;
+}
+
+bool Sum::addAsWindows(Tensor term) {
+  ImplicitLocOpBuilder &b = value.builder();
+  core::Scatter primitive{Update::Sum, {}, true};
+  Tensors operands;
+  if (auto op = term.value().getDefiningOp<ScatterOp>();
+      op && op.getUpdate() == UpdateKind::sum && isZero(op.getInput())) {
+    primitive = primitiveOf<core::Scatter>(op);
+    operands = tensorsOf(b, op.getOperands().drop_front());
+  } else if (auto pad = term.value().getDefiningOp<PadOp>();
+             pad && plan.isSparse &&
+             llvm::all_of(pad.getSteps(), [](int64_t step) { return step == 1; })) {
+    operands = {{b, pad.getInput()}};
+    for (const int64_t axis : llvm::seq(value.rank()))
+      if (operands[0].shape()[axis] != value.shape()[axis]) {
+        primitive.axes.push_back(axis);
+        operands.push_back(constant(b, pad.getStarts()[axis], {{}, int64}));
+      }
+  }
+  if (operands.size() < 2)
+    return false;
+
+  const Shape window = windowOf(operands[0], value.rank());
+  auto *alike = llvm::find_if(waiting, [&](const Windows &each) {
+    return each.scatter.fields() == primitive.fields() && each.window == window;
+  });
+  if (alike == waiting.end())
+    alike = &waiting.emplace_back(Windows{primitive, window, {}});
+  alike->operands.push_back(operands);
+  waitingElements += elementCount(operands[0].shape());
+  if (waitingElements >= elementCount(value.shape())) {
+    endRun();
+    scatterWindows();
+  }
+  return true;
+}
+
+void Sum::scatterWindows() {
+  for (const auto &[primitive, window, each] : std::exchange(waiting, {})) {
+    if (each.size() < kMinConcatenated) {
+      for (const Tensors &operands : each)
+        scatter(primitive, operands);
+      continue;
+    }
+    SmallVector<Tensors> columns(each[0].size());
+    for (const Tensors &operands : each)
+      for (auto [column, operand] : llvm::zip_equal(columns, flattened(operands, window)))
+        column.push_back(operand);
+    scatter({Update::Sum, primitive.axes},
+            llvm::map_to_vector<4>(columns, [](const Tensors &parts) {
+              return parts[0].apply(core::Concat{0}, ArrayRef(parts).drop_front());
+            }));
+  }
+  waitingElements = 0;
+}
+
+void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
+  if (!total)
+    total = zeroTotal();
+  operands[0] = convertIfNeeded(operands[0], plan.accumulator);
+  const auto repeats =
+      static_cast<double>(primitive.unique ? 1 : elementCount(operands[1].shape()));
+  const DType needed = accumulatorFor(plan.accumulator, repeats);
+  const bool counts =
+      needed != plan.accumulator && !staysNarrow(plan, value.dtype(), repeats) &&
+      countsRepeats(value.shape(), primitive.axes, windowOf(operands[0], value.rank()));
+  total = counts ? scatterCounting(total, primitive, operands, needed)
+                 : total.apply(primitive, operands);
+}
+
+} // namespace tnp::nd

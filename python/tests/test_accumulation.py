@@ -1,0 +1,146 @@
+"""The sums that reverse mode introduces are as accurate as `sum`."""
+
+import numpy as np
+import pytest
+from helpers import eager_and_compiled
+
+import tnp
+
+COUNT = 5000
+
+
+def looped(loop):
+    return lambda w: loop(lambda total: total + w[0].astype(float))
+
+
+def counted(body):
+    return tnp.fori_loop(0, COUNT, lambda _, total: body(total), tnp.zeros(()))
+
+
+def nested(body):
+    def repeat(count, step):
+        return lambda total: tnp.fori_loop(0, count, lambda _, t: step(t), total)
+
+    return repeat(10, repeat(10, repeat(COUNT // 100, body)))(tnp.zeros(()))
+
+
+def until_done(body):
+    return tnp.while_loop(lambda c: c[0] < COUNT, lambda c: (c[0] + 1, body(c[1])), (0, 0.0))[1]
+
+
+def in_a_branch(body):
+    def step(i, total):
+        return tnp.cond(i >= 0, tnp.checkpoint(lambda: body(total)), lambda: total)
+
+    return tnp.fori_loop(0, COUNT, step, tnp.zeros(()))
+
+
+def scanned(w):
+    return tnp.scan(lambda c, x: (c, (w * x)[0]), 0, tnp.ones(COUNT, w.dtype))[1]
+
+
+def clamped(w):
+    def step(i, total):
+        return total + w.take(i - COUNT, mode="clip").astype(float)
+
+    return tnp.fori_loop(0, COUNT, step, tnp.zeros(()))
+
+
+# Each reads element 0 of its argument COUNT times.
+READERS = {
+    "index": lambda w: w[tnp.zeros(COUNT, int)],
+    "take": lambda w: w.take(tnp.arange(COUNT) * len(w), mode="wrap"),
+    "two_axes": lambda w: w.reshape(2, -1)[tnp.zeros(COUNT, int), tnp.zeros(COUNT, int)],
+    "repeat": lambda w: tnp.repeat(w[:2], np.array([COUNT, 0])),
+    "pad": lambda w: tnp.pad(w, (COUNT, 0), "edge")[:COUNT],
+    "broadcast": lambda w: tnp.broadcast_to(w[0], COUNT),
+    "cumsum": lambda w: tnp.pad(w[:1], (0, COUNT - 1)).cumsum(),
+    "vmap": lambda w: tnp.vmap(lambda i: w[i])(tnp.zeros(COUNT, int)),
+    "windows": lambda w: tnp.vmap(lambda i: tnp.dynamic_slice(w, (i,), (2,))[0])(
+        tnp.zeros(COUNT, int)
+    ),
+    "scan": scanned,
+    "for": looped(counted),
+    "nested": looped(nested),
+    "while": looped(until_done),
+    "branch": looped(in_a_branch),
+    "clamped": clamped,
+}
+
+
+def slope_of(read):
+    return tnp.grad(lambda w: (read(w).astype(float) * 0.1).sum())
+
+
+def check_rounded_once(slopes, dtype, count=COUNT):
+    exact = count * tnp.asarray(0.1, dtype).item()
+    assert slopes.dtype == dtype
+    assert not slopes[..., 1:].any()
+    # A sum of float32 is allowed the error of one run of a reduction.
+    slack = 16 if dtype == "float32" else 0.5
+    error = np.abs(np.asarray(slopes[..., 0].astype(float)) - exact)
+    assert np.all(error <= slack * float(tnp.finfo(dtype).eps) * exact)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32"])
+@pytest.mark.parametrize("name", READERS)
+def test_one_element_is_read_many_times(wrap, dtype, name):
+    check_rounded_once(wrap(slope_of(READERS[name]))(tnp.ones(4, dtype)), dtype)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("name", ["index", "two_axes", "windows", "for"])
+@pytest.mark.parametrize("rows", [(), (2,)], ids=["plain", "mapped"])
+def test_of_a_large_array(wrap, dtype, name, rows):
+    slope = slope_of(READERS[name])
+    slopes = wrap(tnp.vmap(slope) if rows else slope)(tnp.ones((*rows, 2**16), dtype))
+    check_rounded_once(slopes, dtype)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "complex64"])
+@pytest.mark.parametrize("frequent", [0, 3])
+def test_embedding_with_frequent_and_rare_tokens(wrap, dtype, frequent):
+    rng = np.random.default_rng(0)
+    repeated = np.repeat([0, -1, 77][:frequent], 900).astype(int)
+    tokens = rng.permutation(np.r_[rng.integers(-4096, 4096, 500), repeated])
+    weights = rng.integers(0, 8, (len(tokens), 8)).astype(float)
+    expected = np.zeros((4096, 8))
+    np.add.at(expected, tokens, weights)
+    slope = tnp.grad(lambda table: (table[tokens].real.astype(float) * weights).sum())
+    assert tnp.array_equal(wrap(slope)(tnp.ones((4096, 8), dtype)), tnp.asarray(expected, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+@pytest.mark.parametrize("read", [lambda w: w[0], lambda w: (w * 1)[0]], ids=["slice", "whole"])
+def test_a_tape_has_many_uses_of_one_value(dtype, read):
+    slope = slope_of(lambda w: tnp.stack([read(w.reshape(-1)) for _ in range(700)]))
+    check_rounded_once(slope(tnp.ones(512, dtype)), dtype, 700)
+
+
+def test_float32_does_not_stall():
+    count = 2**24 + 2**20
+
+    def gathered(w):
+        return w[tnp.zeros(count, int)].sum()
+
+    def repeated(w):
+        return tnp.fori_loop(0, count, lambda _, total: total + w[0], tnp.zeros((), w.dtype))
+
+    for f in gathered, repeated:
+        assert tnp.function(tnp.grad(f))(tnp.ones(1, "float32")).tolist() == [count]
+
+
+def test_what_a_scan_reads_once_is_not_widened():
+    def f(xs):
+        return tnp.scan(lambda c, x: (tnp.sin(c + x), None), xs[0], xs, reverse=True)[0].sum()
+
+    assert "f64" not in tnp.function(tnp.grad(f)).ir(tnp.ones((1000, 3), "float32"))
+
+
+@eager_and_compiled
+def test_an_update_keeps_the_order_of_add_at(wrap):
+    add = wrap(lambda w: w.at[tnp.zeros(COUNT, int)].add(1))
+    assert add(tnp.zeros(1, "float16")).tolist() == [2048]

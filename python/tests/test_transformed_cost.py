@@ -1,0 +1,198 @@
+"""Gradients and maps cost about what their functions do."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from helpers import check, eager_and_compiled, sample
+
+import tnp
+
+
+def sizes_in(text):
+    shapes = re.findall(r"tensor<((?:\d+x)*)", text)
+    return [math.prod(map(int, shape.split("x")[:-1])) for shape in shapes]
+
+
+def largest(f, *arguments):
+    """The elements of the largest value in the program."""
+    return max(sizes_in(tnp.function(f).ir(*arguments)))
+
+
+def work(f, x):
+    """The elements that the program computes, if its `while` loops take a step for each row."""
+    text = tnp.function(f).ir(x)
+    steps_per_trip = max(map(int, re.findall(r"ndarray.for (\d+)", text)), default=1)
+    total, loops = 0, {}
+    for line in text.splitlines():
+        if not (op := re.search(r"= ndarray\.(\w+) ?(\d*)", line)):
+            continue
+        depth = len(line) - len(line.lstrip())
+        loops = {outer: trips for outer, trips in loops.items() if outer < depth}
+        if op[1] in ("for", "while"):
+            loops[depth] = int(op[2]) if op[2] else None
+        elif op[1] not in ("cond", "checkpoint", "constant"):
+            trips = math.prod(filter(None, loops.values()))
+            trips *= x.shape[-2] / steps_per_trip if None in loops.values() else 1
+            total += trips * sizes_in(line)[1 if op[1] == "scatter" else -1]
+    return total
+
+
+def step(i, c):
+    return c.at[i].set(tnp.sin(c[i - 1]) * c[i])
+
+
+def each_row(body):
+    return lambda c: tnp.fori_loop(0, len(c), body, c)
+
+
+def sometimes(body):
+    return lambda i, c: tnp.cond(c[i, 0] > 2, lambda: body(i, c), lambda: c)
+
+
+def each_element(i, c):
+    return tnp.fori_loop(0, 2, lambda j, u: u.at[i, j].set(tnp.sin(u[i - 1, j]) * u[i, j]), c)
+
+
+def until_done(body):
+    def run(c):
+        return tnp.while_loop(lambda s: s[0] < len(c), lambda s: (s[0] + 1, body(*s)), (0, c))[1]
+
+    return run
+
+
+def swap(i, c):
+    return c.at[i].set(c[i - 1]).at[i - 1].set(tnp.sin(c[i]))
+
+
+LOOPS = {
+    "plain": each_row(step),
+    "cond": each_row(sometimes(step)),
+    "linear_cond": each_row(sometimes(lambda i, c: c.at[i].set(2 * c[i - 1] - c[i]))),
+    "two_conds": each_row(sometimes(sometimes(step))),
+    "checkpoint": each_row(tnp.checkpoint(step)),
+    "nested": each_row(each_element),
+    "loop_in_cond": each_row(sometimes(each_element)),
+    "swap": each_row(swap),
+    "fixed_row": each_row(lambda i, c: c.at[i].set(tnp.sin(c[0]) * c[i] + c[-1, 0])),
+    "repeated_rows": each_row(lambda i, c: c.at[tnp.stack([i, i - 1, i])].set(tnp.sin(c[i]))),
+    "while": until_done(step),
+    "while_cond": until_done(sometimes(step)),
+}
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("name", LOOPS)
+def test_gradient_of_a_loop_over_rows_is_right(wrap, name):
+    x, direction = sample(300, 8), np.cos(sample(300, 8))
+
+    def f(x):
+        return tnp.sin(LOOPS[name](x)).sum()
+
+    slope = tnp.vdot(wrap(tnp.grad(f))(tnp.asarray(x)), direction)
+    np.testing.assert_allclose(slope, tnp.jvp(f, (x,), (direction,))[1], rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", LOOPS)
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
+def test_gradient_of_a_loop_over_rows_is_linear(name, dtype):
+    slope = tnp.grad(lambda x: LOOPS[name](x).sum())
+    few, many = (tnp.asarray(sample(rows, 8, dtype=dtype)) for rows in (400, 4000))
+    assert largest(slope, many) <= 11 * largest(slope, few)
+    assert work(slope, many) <= 12 * work(slope, few)
+
+
+@pytest.mark.parametrize("name", ["cond", "two_conds", "loop_in_cond"])
+def test_map_of_a_loop_over_rows_is_linear(name):
+    few, many = (tnp.asarray(sample(3, rows, 8)) for rows in (400, 4000))
+    assert work(tnp.vmap(LOOPS[name]), many) <= 12 * work(tnp.vmap(LOOPS[name]), few)
+
+
+def test_map_of_a_loop_whose_trips_differ_is_linear():
+    f = tnp.vmap(lambda c: tnp.fori_loop(0, len(c) - c[0, 0].astype(int), step, c))
+    few, many = (tnp.asarray(sample(3, rows, 8)) for rows in (400, 4000))
+    assert work(f, many) <= 12 * work(f, few)
+
+
+def test_rows_that_are_read_one_by_one_get_their_gradients_at_once():
+    slope = tnp.grad(lambda x: sum(tnp.sin(row).sum() for row in x))
+    x = sample(100, 8)
+    check(slope(x), np.cos(x))
+    assert tnp.function(slope).ir(x).count("-> tensor<100x8x") < 5
+
+
+def look_up(carry):
+    x, table = carry
+    return x + table[x.astype(int) % len(table)], table
+
+
+PASSING = {
+    "while": lambda c: tnp.while_loop(lambda c: c[0] < 50, look_up, c),
+    "for": lambda c: tnp.fori_loop(0, 3, lambda _, c: look_up(c), c),
+    "traced_bounds": lambda c: tnp.fori_loop(0, c[0].astype(int), lambda _, c: look_up(c), c),
+    "scan": lambda c: tnp.scan(lambda c, _: (look_up(c), None), c, tnp.arange(3))[0],
+    "cond": lambda c: tnp.cond(c[0] > 3, look_up, lambda c: c, c),
+    "nested": lambda c: tnp.while_loop(
+        lambda c: c[0] < 50, lambda c: tnp.cond(c[0] > 3, tnp.checkpoint(look_up), look_up, c), c
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PASSING)
+def test_a_table_that_passes_through_gets_no_rows(name):
+    def row(x, table):
+        return look_up(PASSING[name]((x, table)))[0]
+
+    xs, table = tnp.asarray(sample(30)), tnp.asarray(sample(1000))
+    mapped = tnp.vmap(row, (0, None))
+    check(mapped(xs, table), tnp.stack([row(x, table) for x in xs]))
+    assert largest(mapped, xs, table) == table.size
+
+
+def test_a_table_that_all_rows_change_alike_gets_no_rows():
+    def row(x, table):
+        return tnp.while_loop(lambda c: c[0] < 50, lambda c: look_up((c[0], c[1] + 1)), (x, table))[
+            0
+        ]
+
+    assert largest(tnp.vmap(row, (0, None)), sample(30), sample(1000)) == 1000
+
+
+@eager_and_compiled
+def test_a_custom_rule_does_not_repeat_a_shared_operand(wrap):
+    a, sides = sample(20, 10), sample(20, 7)
+
+    def mapped(a, sides):
+        return tnp.vmap(lambda b: tnp.linalg.lstsq(a, b)[0], 1, 1)(sides)
+
+    def as_columns(a, sides):
+        return tnp.linalg.lstsq(a, sides)[0]
+
+    def slopes(solve):
+        return tnp.grad(lambda a, sides: tnp.sin(solve(a, sides)).sum(), (0, 1))
+
+    np.testing.assert_allclose(wrap(mapped)(a, sides), as_columns(a, sides), atol=1e-12)
+    for actual, expected in zip(
+        wrap(slopes(mapped))(a, sides), slopes(as_columns)(a, sides), strict=True
+    ):
+        np.testing.assert_allclose(actual, expected, atol=1e-12)
+    for f in mapped, slopes(mapped):
+        factored = re.findall(r"extern_call .* : tensor<(\S+)>", tnp.function(f).ir(a, sides))
+        assert factored
+        assert all(shape.count("x") == 2 for shape in factored)
+
+
+def chain(depth):
+    def f(x):
+        if depth == 0:
+            return x
+        return tnp.cond(x > depth, lambda: tnp.sin(x), lambda: chain(depth - 1)(x))
+
+    return f
+
+
+@pytest.mark.parametrize("transform", [tnp.grad, lambda f: lambda x: tnp.vmap(f)(x[None])])
+def test_nested_branches_make_a_program_of_linear_size(transform):
+    few, many = (tnp.function(transform(chain(n))).ir(tnp.ones(())).count("\n") for n in (5, 50))
+    assert many <= 11 * few
