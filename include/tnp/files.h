@@ -66,12 +66,12 @@ TNP_API void save(std::ostream &file, const Array &arr);
 
 /// Writes arrays in the .npz format. A path gets ".npz" appended, unless it ends so.
 TNP_API void savez(const std::filesystem::path &file, const NamedArrays &arrays);
-/// The same at the position of a stream, which must not be in append mode.
+/// The same at a stream's position.
 TNP_API void savez(std::ostream &file, const NamedArrays &arrays);
 
 /// `savez`, with each array deflated.
 TNP_API void savez_compressed(const std::filesystem::path &file, const NamedArrays &arrays);
-/// The same at the position of a stream, which must not be in append mode.
+/// The same at a stream's position.
 TNP_API void savez_compressed(std::ostream &file, const NamedArrays &arrays);
 
 namespace detail {

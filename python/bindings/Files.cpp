@@ -16,18 +16,11 @@ public:
         nb::isinstance(file, nb::module_::import_("io").attr("TextIOBase")))
       throw TypeError(this->function + ": needs a path or a binary file, got " +
                       nb::inst_name(file).c_str());
-    // In append mode, every write goes to the end.
-    const nb::object mode = nb::getattr(file, "mode", nb::none());
     seekable = nb::hasattr(file, "seek") &&
-               (!nb::hasattr(file, "seekable") || toFlag(file.attr("seekable")())) &&
-               (std::strcmp(method, "read") == 0 || !isAppending(mode));
+               (!nb::hasattr(file, "seekable") || toFlag(file.attr("seekable")()));
   }
 
 private:
-  static bool isAppending(nb::handle mode) {
-    return nb::isinstance<nb::str>(mode) && std::strchr(nb::str(mode).c_str(), 'a');
-  }
-
   std::streamsize xsgetn(char *buffer, std::streamsize count) override {
     const nb::object result = file.attr("read")(count);
     if (!PyObject_CheckBuffer(result.ptr()))

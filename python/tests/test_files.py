@@ -212,6 +212,49 @@ def test_an_archive_behind_other_data(mode, reader, tmp_path):
 
 
 @both_archives
+@pytest.mark.parametrize("before", [b"", b"other data"])
+@pytest.mark.parametrize(("mode", "buffering"), [("wb", -1), ("wb", 0), ("r+b", -1), ("a+b", -1)])
+def test_an_archive_in_a_file_that_appends(savez, before, mode, buffering, tmp_path):
+    """As after the shell's `>>`, where Python's `mode` does not show it."""
+    path, a = tmp_path / "log", noise("int64", (3000,))
+    path.write_bytes(before)
+    with open(os.open(path, os.O_RDWR | os.O_APPEND), mode, buffering) as file:
+        getattr(tnp, savez)(file, a=a, b=a[:1])
+    assert path.read_bytes() == before + written(getattr(tnp, savez), a=a, b=a[:1])
+    with open(path, "rb") as file:
+        file.seek(len(before))
+        check_bits(np.load(file)["a"], a)
+
+
+@both_archives
+def test_members_are_as_numpy_writes_them(savez):
+    def members(library):
+        content = written(getattr(library, savez), np.arange(3), größe=np.ones(2))
+        fields = "filename date_time external_attr create_system compress_type flag_bits CRC"
+        infos = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        return [[getattr(info, field) for field in fields.split()] for info in infos]
+
+    assert members(tnp) == members(np)
+
+
+def test_forked_children_share_an_archive(tmp_path):
+    arrays = {str(i): noise("int64", (20_000 + i,)) for i in range(8)}
+    np.savez_compressed(tmp_path / "a.npz", **arrays)
+    printed = run_program(f"""
+        import os
+        archive = tnp.load("{tmp_path}/a.npz")
+        def read():
+            return [np.asarray(archive[name]).tobytes() for name in archive]
+        expected = read()
+        for _ in range(3):
+            if os.fork() == 0:
+                os._exit(any(read() != expected for _ in range(20)))
+        print([os.wait()[1] for _ in range(3)])
+    """)
+    assert printed == "[0, 0, 0]\n"
+
+
+@both_archives
 def test_archives_and_files_that_cannot_seek(savez):
     a = noise("int64", (1000,))
     ours, theirs = Pipe(), Pipe()
@@ -381,6 +424,81 @@ def test_a_save_follows_links_and_keeps_permissions(tmp_path):
     (tmp_path / "loop.npy").symlink_to("loop.npy")
     with pytest.raises(OSError, match="symbolic links"):
         tnp.save(tmp_path / "loop", 1)
+
+
+def acl(user):
+    """Linux's form of `u::rw,u:USER:rw,g::-,m::rw,o::-`."""
+    entries = [(1, 6, -1), (2, 6, user), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+def access_to(path):
+    status = path.stat()
+    attributes = {name: os.getxattr(path, name) for name in os.listxattr(path)}
+    return status.st_mode, status.st_uid, status.st_gid, attributes
+
+
+@pytest.mark.parametrize("save", [tnp.save, tnp.savez])
+@pytest.mark.parametrize("own", [{}, {"system.posix_acl_access": acl(1234), "user.note": b"\0"}])
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_save_keeps_the_acl_and_other_attributes(save, own, inherited, tmp_path):
+    save(tmp_path / "a", 1)
+    (path,) = tmp_path.iterdir()
+    path.chmod(0o640)
+    for name, value in own.items():
+        os.setxattr(path, name, value)
+    if inherited:
+        os.setxattr(tmp_path, "system.posix_acl_default", acl(4321))
+    before, inode = access_to(path), path.stat().st_ino
+    save(path, 2)
+    assert access_to(path) == before
+    assert path.stat().st_ino != inode, "the replacement is atomic"
+
+
+@pytest.mark.parametrize("size", [1, 300_000])
+def test_a_save_reaches_every_hard_link(size, tmp_path):
+    path, link = tmp_path / "a.npy", tmp_path / "b.npy"
+    np.save(path, np.arange(1000))
+    link.hardlink_to(path)
+    tnp.save(path, np.arange(size))
+    assert path.read_bytes() == link.read_bytes() == written(np.save, np.arange(size))
+    assert sorted(tmp_path.iterdir()) == [path, link]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs two users")
+def test_a_save_leaves_another_users_file_theirs(tmp_path):
+    path = tmp_path / "a.npy"
+    np.save(path, 1)
+    os.chown(path, 1234, 1234)
+    os.setxattr(path, "system.posix_acl_access", acl(4321))
+    tmp_path.chmod(0o777)
+    before = access_to(path)
+    run_program(f"""
+        import os
+        x = tnp.asarray(2)
+        os.chdir("{tmp_path}")
+        os.seteuid(4321)
+        tnp.save("a", x)
+    """)
+    assert (access_to(path), np.load(path)) == (before, 2)
+
+
+@pytest.mark.parametrize("call", ["tnp.load(path)", "tnp.save(path, np.arange(500_000))"])
+@pytest.mark.parametrize("peer", ["", "os.open(path, os.O_RDWR)"], ids=["alone", "idle peer"])
+def test_ctrl_c_ends_the_wait_at_a_named_pipe(call, peer, tmp_path):
+    printed = run_program(f"""
+        import os, signal, threading
+        path = "{tmp_path}/pipe.npy"
+        os.mkfifo(path)
+        {peer}
+        try:
+            main = threading.main_thread().ident
+            threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT]).start()
+            {call}
+        except KeyboardInterrupt:
+            print("heard")
+    """)
+    assert printed == "heard\n"
 
 
 def test_two_threads_meet_at_a_named_pipe(tmp_path):

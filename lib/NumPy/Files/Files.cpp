@@ -12,9 +12,6 @@ using namespace numpy;
 using Path = std::filesystem::path;
 using Content = std::variant<Array, NpzFile>;
 
-/// What every record of a zip archive starts with.
-constexpr std::string_view kZipMagic = "PK";
-
 static Content readContent(std::unique_ptr<Stream> stream) {
   const std::string magic = readMagic(*stream);
   if (magic.empty())

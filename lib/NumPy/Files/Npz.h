@@ -6,6 +6,9 @@
 
 namespace tnp::numpy {
 
+/// What every record of a zip archive starts with.
+inline constexpr std::string_view kZipMagic = "PK";
+
 inline constexpr std::string_view kNpySuffix = ".npy", kNpzSuffix = ".npz";
 
 /// The archive that started `consumed` bytes before the position of `stream`.

@@ -4,6 +4,7 @@
 #include "NumPy/Files/Zip.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <set>
 
 namespace tnp::numpy {
@@ -12,6 +13,10 @@ namespace tnp::numpy {
 constexpr int kDeflateLevel = 6;
 /// The format counts the bytes of a member's name in 16 bits.
 constexpr std::size_t kLongestName = 0xFFFF - kNpySuffix.size();
+/// NumPy dates each member at the start of 1980, so that equal arrays give equal files, and lets
+/// only its owner read it. The date is in the form of MS-DOS, and a Unix mode takes the high half.
+constexpr zip_uint16_t kMemberTime = 0, kMemberDate = (1 << 5) | 1;
+constexpr zip_uint32_t kMemberAttributes = 0600 << 16;
 
 namespace {
 
@@ -59,10 +64,28 @@ static void writeArchive(Stream &stream, std::vector<Entry> &entries, bool compr
       zip_source_free(source);
     if (index < 0 ||
         zip_set_file_compression(zip.get(), index, compressed ? ZIP_CM_DEFLATE : ZIP_CM_STORE,
-                                 compressed ? kDeflateLevel : 0) != 0)
+                                 compressed ? kDeflateLevel : 0) != 0 ||
+        zip_file_set_dostime(zip.get(), index, kMemberTime, kMemberDate, 0) != 0 ||
+        zip_file_set_external_attributes(zip.get(), index, 0, ZIP_OPSYS_UNIX, kMemberAttributes) !=
+            0)
       zip.fail();
   }
   zip.commit();
+}
+
+/// Whether `stream`, which is at `start`, writes at its end wherever it has been moved to. No
+/// interface tells that, so this writes the archive's first byte there, and then its second over
+/// the first. A stream that appends is left with both, and any other is back at `start`.
+static bool appendsMagic(Stream &stream, std::int64_t start) {
+  const auto writeAtStart = [&](const char &byte) {
+    stream.write({&byte, 1});
+    const std::optional<std::int64_t> end = stream.seek(0, SEEK_END);
+    if (!end || !stream.seek(start, SEEK_SET))
+      stream.failWith(ESPIPE);
+    return *end;
+  };
+  const std::int64_t end = writeAtStart(kZipMagic[0]);
+  return writeAtStart(kZipMagic[1]) != end;
 }
 
 Writer npzWriter(std::string_view function, const NamedArrays &arrays, bool compressed) {
@@ -77,12 +100,13 @@ Writer npzWriter(std::string_view function, const NamedArrays &arrays, bool comp
     entries.push_back({name + std::string(kNpySuffix), NpyBytes(array)});
   }
   return [entries = std::move(entries), compressed](Stream &stream) mutable {
-    if (stream.seek(0, SEEK_CUR))
+    const std::optional<std::int64_t> start = stream.seek(0, SEEK_CUR);
+    if (start && !appendsMagic(stream, *start))
       return writeArchive(stream, entries, compressed);
-    // libzip goes back to each member's header, so for a pipe the archive is made in memory.
+    // libzip goes back to each member's header, so where it cannot, the archive is made in memory.
     const auto memory = std::make_shared<std::stringbuf>();
     writeArchive(*hostStream(stream.label, memory), entries, compressed);
-    stream.write(memory->view());
+    stream.write(memory->view().substr(start ? kZipMagic.size() : 0));
   };
 }
 

@@ -65,7 +65,7 @@ private:
 using Writer = std::function<void(Stream &)>;
 
 std::unique_ptr<Stream> openFile(std::string_view function, const std::filesystem::path &path);
-/// Has `write` fill a new file, which then takes the place of the one that `path` leads to.
+/// Has `write` fill a new file, whose content then replaces that of the one that `path` leads to.
 void replaceFile(std::string_view function, const std::filesystem::path &path, const Writer &write);
 
 std::unique_ptr<Stream> hostStream(std::string_view function,
