@@ -4,11 +4,30 @@
 #include "Core/Text.h"
 #include "tnp/error.h"
 
+#include <pthread.h>
+
 namespace tnp::cuda {
 
 const Driver &driver() {
   static const Driver loaded;
   return loaded;
+}
+
+static bool isForkedChild = false;
+
+void startDriver() {
+  driver().init(0);
+  pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+}
+
+bool isLostToFork() noexcept { return isForkedChild; }
+
+void requireNoFork() {
+  if (isForkedChild)
+    throw DeviceError(
+        "CUDA does not work in the child of a fork, once the parent has used or "
+        "listed a GPU; use the CPU here, fork before that, or start the child as a new "
+        "program, as the method \"spawn\" of Python's multiprocessing does");
 }
 
 void failInDriver(const char *function, int error) {

@@ -94,5 +94,7 @@ struct Driver {
 
 /// The first call loads it.
 const Driver &driver();
+/// Initializes it, for this process and none of its forked children.
+void startDriver();
 
 } // namespace tnp::cuda

@@ -23,7 +23,7 @@ static Census takeCensus() {
     return {0, "NVIDIA's driver, libcuda.so.1, cannot be loaded"};
   try {
     int count = 0;
-    driver().init(0);
+    startDriver();
     driver().deviceGetCount(&count);
     return {std::min(count, kMostGpus), "NVIDIA's driver has found no GPU"};
   } catch (const Error &error) {
@@ -41,6 +41,7 @@ Gpu &Gpu::of(Device device) {
   static std::mutex settingUp;
   std::atomic<Gpu *> &gpu = gpus[device.index()];
   if (!gpu) {
+    requireNoFork();
     const runtime::BlockingSection waiting;
     const std::scoped_lock lock(settingUp);
     if (!gpu)
@@ -62,6 +63,14 @@ Gpu::Gpu(int ordinal) {
   driver().streamCreate(&stream, kNonBlockingStream);
   driver().streamCreate(&captureStream, kNonBlockingStream);
   driver().eventCreate(&event, kUntimedEvent);
+}
+
+// The other threads are gone, and one may have left the pool half changed. A child can still drop
+// its parent's arrays, and must reach the driver to get its error.
+void Gpu::recoverInChild() {
+  for (std::mutex *mutex : {&submitting, &eventMutex, &poolMutex})
+    std::construct_at(mutex);
+  std::construct_at(&pool);
 }
 
 Gpu::Current::Current(const Gpu &gpu) noexcept

@@ -1,6 +1,7 @@
 // One GPU: its memory, and the stream that all of tnp's work for it goes to.
 #pragma once
 
+#include "Core/Fork.h"
 #include "Runtime/Cuda/Blas.h"
 #include "Runtime/Cuda/Driver.h"
 #include "Runtime/Cuda/Pool.h"
@@ -87,12 +88,14 @@ public:
 private:
   explicit Gpu(int ordinal);
   void emptyPool();
+  void recoverInChild();
 
   Context context = nullptr;
   Event event = nullptr;
   std::mutex eventMutex, poolMutex;
   Pool pool;
   std::size_t mostIdleBytes = 0;
+  core::ForkRepair repair{[this] { recoverInChild(); }};
 };
 
 } // namespace tnp::cuda

@@ -165,3 +165,34 @@ def test_collectives_take_arrays_on_gpus():
     ]
     result = run_ranks(2, sys.executable, "-B", "-m", "pytest", *options, tests)
     assert (result.returncode, result.stdout.count(" passed")) == (0, 2), result.stdout
+
+
+def test_a_forked_child_has_the_cpu_alone():
+    program = """
+        import os
+        f, x = tnp.function(lambda x: x * x), tnp.arange(3.0, device="GPU:0")
+        f(x + 1).block_until_ready()
+        if os.fork() == 0:
+            uses = lambda: x + 1, lambda: f(x), x.tolist, lambda: tnp.arange(9, device="GPU:1")
+            for use in uses:
+                try:
+                    use()
+                except tnp.DeviceError as error:
+                    print("child of a fork" in str(error))
+            del x
+            print(f(tnp.arange(3)))
+        else:
+            print(os.wait()[1], f(x))
+    """
+    assert run_program(program) == "True\n" * 4 + "[0 1 4]\n0 [0. 1. 4.]\n"
+
+
+def test_a_child_that_is_forked_before_any_use_has_the_gpus():
+    program = """
+        import os
+        if os.fork() == 0:
+            print(tnp.arange(3, device="GPU:0") + 1)
+        else:
+            print(os.wait()[1])
+    """
+    assert run_program(program) == "[1 2 3]\n0\n"

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <mutex>
+#include <pthread.h>
 #include <unordered_set>
+#include <utility>
 
 namespace standin {
 
@@ -11,6 +13,8 @@ namespace {
 struct Calls {
   std::mutex mutex;
   bool initialized = false;
+  /// CUDA refuses every call in the child of a process that had initialized it, `cuInit` included.
+  bool isForkedChild = false;
   std::unordered_map<std::string_view, long> counts;
   /// A client may keep a text for ever.
   std::unordered_set<std::string> texts;
@@ -54,6 +58,8 @@ Status call(const char *name, const std::function<void()> &body) {
   std::scoped_lock lock(calls().mutex);
   count(name);
   try {
+    if (calls().isForkedChild)
+      fail(NotInitialized, "the process was forked after cuInit");
     if (!calls().initialized && std::string_view(name) != "cuInit")
       fail(NotInitialized, "cuInit was not called");
     body();
@@ -74,7 +80,9 @@ Status cuInit(unsigned flags) {
   return call("cuInit", [&] {
     if (flags)
       fail(InvalidValue, "the flags of cuInit must be zero");
-    calls().initialized = true;
+    // The child starts afresh, since another thread may have held the lock.
+    if (!std::exchange(calls().initialized, true))
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&calls())->isForkedChild = true; });
   });
 }
 

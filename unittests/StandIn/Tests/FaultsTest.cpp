@@ -120,6 +120,15 @@ TEST_F(Faults, HostAccess) {
   EXPECT_DEATH(*pointer = 1, "");
 }
 
+TEST_F(Faults, AForkedChildIsRefused) {
+  Address address = 0;
+  const auto isRefused = [&] {
+    return cuInit(0) == NotInitialized && cuMemAlloc_v2(&address, 4) == NotInitialized;
+  };
+  EXPECT_EXIT(std::_Exit(isRefused() ? 3 : 0), testing::ExitedWithCode(3), "");
+  EXPECT_EQ(cuMemAlloc_v2(&address, 4), Success);
+}
+
 TEST_F(Faults, UseAfterFreeIsSticky) {
   Address freed = allocate(4);
   ASSERT_EQ(load("st.global.b32 [%own], 1;"), Success);
