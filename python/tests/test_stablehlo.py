@@ -1,6 +1,11 @@
 """Exported StableHLO gives tnp's results in XLA and in IREE."""
 
+import os
+import re
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import jax
 import jax.extend
@@ -9,7 +14,7 @@ import pytest
 import suites
 from backends import Tnp
 from helpers import run_python, run_ranks, sample
-from iree import compiler, runtime
+from iree import runtime
 from table import BINARY, UNARY, operands
 
 import tnp
@@ -24,10 +29,16 @@ def in_xla(text, *arguments):
 
 
 def in_iree(text, *arguments):
-    options = ["--iree-llvmcpu-target-cpu=generic", "--iree-input-demote-f64-to-f32=false"]
-    code = compiler.compile_str(
-        text, target_backends=["llvm-cpu"], input_type="stablehlo", extra_args=options
-    )
+    """Compiles with the command that the documentation gives."""
+    page = (Path(__file__).parents[2] / "docs" / "stablehlo.md").read_text()
+    command = re.search(r"```sh\n(iree-compile [^`]*)```", page)[1]
+    tools = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "f.mlir").write_text(text)
+        subprocess.run(
+            command, shell=True, cwd=folder, env=os.environ | {"PATH": tools}, check=True
+        )
+        code = Path(folder, "f.vmfb").read_bytes()
     results = runtime.load_vm_flatbuffer(code, driver="local-sync").main(*arguments)
     return [x.to_host().copy() for x in (results if isinstance(results, tuple) else [results])]
 
@@ -79,6 +90,12 @@ def test_the_gradients_of_the_tour(run):
 
     *w, x, y = (sample(*s, dtype="f4") - 5 for s in [(32, 64), (64,), (64, 2), (16, 32), (16, 2)])
     assert_exports(tour, w, x, y, run=run)
+
+
+def test_iree_keeps_64_bits():
+    assert_exports(
+        lambda x, n: (x + 1e-12, n * 3), sample(4), np.array([2**40]), run=in_iree, each=True
+    )
 
 
 def applicable(names, *arrays):
