@@ -46,11 +46,12 @@ public:
                  const std::vector<Array> &arrays, const Body &body) const;
   std::string explain(const Signature &signature, const std::vector<Array> &arrays,
                       const Body &body) const;
-  Compiled compile(const Signature &signature, const std::vector<Array> &arrays,
-                   const Body &body) const;
+  /// `buffers` has the dtypes in which the caller will pass `arrays`, if those are not their own.
+  Compiled compile(const Signature &signature, const std::vector<Array> &arrays, const Body &body,
+                   std::span<const DType> buffers = {}) const;
   void export_to(const std::filesystem::path &path, const ExportOptions &options,
-                 const Signature &signature, const std::vector<Array> &arrays,
-                 const Body &body) const;
+                 const Signature &signature, const std::vector<Array> &arrays, const Body &body,
+                 std::span<const DType> buffers = {}) const;
   std::int64_t trace_count() const;
   void clear() const;
 
@@ -63,6 +64,32 @@ private:
 inline Array example_of(const Spec &spec) { return zeros(spec.shape, spec.dtype); }
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it takes no temporary
 template <class T> T &example_of(T &argument) { return argument; }
+
+template <class T> inline constexpr bool is_tuple = false;
+template <class... Ts> inline constexpr bool is_tuple<std::tuple<Ts...>> = true;
+template <class A, class B> inline constexpr bool is_tuple<std::pair<A, B>> = true;
+
+/// Appends the dtype of a buffer for each array of `parameter`, which `example` was converted to.
+/// A C++ number becomes a weak array of 64 bits, but lies in its buffer as the type that it has.
+template <class T, class Parameter>
+void add_buffer_dtypes(const T &example, const Parameter &parameter, std::vector<DType> &dtypes) {
+  if constexpr (is_tuple<T> && is_tuple<Parameter>) {
+    [&]<std::size_t... Is>(std::index_sequence<Is...>) {
+      (add_buffer_dtypes(std::get<Is>(example), std::get<Is>(parameter), dtypes), ...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
+  } else {
+    const auto add = [&](const Array &array) {
+      if constexpr (Element<T>)
+        dtypes.push_back(dtype_of<T>);
+      else if constexpr (Number<T>)
+        throw TypeError("compile: no dtype stores a character or a long double; pass an example of "
+                        "another type");
+      else
+        dtypes.push_back(array.dtype());
+    };
+    walk(parameter, add, [](const auto &) {});
+  }
+}
 
 /// `export_to` for so many specs. After a pack that is deduced, no braced options could follow.
 template <class Function, class Positions> struct ExportOfSpecs;
@@ -152,10 +179,11 @@ public:
   }
 
   /// Compiles it for the CPU at once. Each of `arguments` is the `Spec` of an array, or else an
-  /// argument whose arrays only lend their specs.
+  /// argument whose arrays only lend their specs. A C++ number that becomes an array has a buffer
+  /// of its own type.
   template <class... Ts> Compiled compile(const Ts &...arguments) const {
-    return inspect([&](const auto &...flat) { return this->cache().compile(flat...); },
-                   detail::example_of(arguments)...);
+    return inspect_buffers([&](const auto &...flat) { return this->cache().compile(flat...); },
+                           detail::example_of(arguments)...);
   }
 
   /// Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
@@ -164,8 +192,8 @@ public:
   template <class... Ts>
   void export_like(const std::filesystem::path &path, const ExportOptions &options,
                    const Ts &...arguments) const {
-    inspect([&](const auto &...flat) { this->cache().export_to(path, options, flat...); },
-            detail::example_of(arguments)...);
+    inspect_buffers([&](const auto &...flat) { this->cache().export_to(path, options, flat...); },
+                    detail::example_of(arguments)...);
   }
 
   /// How often the callable has been traced.
@@ -178,6 +206,17 @@ private:
     return this->convert(
         [&](const auto &...converted) { return this->with_flat_call(use, converted...); },
         arguments...);
+  }
+
+  /// The same, and `use` gets the dtypes of the buffers too.
+  auto inspect_buffers(const auto &use, const auto &...examples) const {
+    const auto use_converted = [&](const auto &...converted) {
+      std::vector<DType> buffers;
+      (detail::add_buffer_dtypes(examples, converted, buffers), ...);
+      return this->with_flat_call([&](const auto &...flat) { return use(flat..., buffers); },
+                                  converted...);
+    };
+    return this->convert(use_converted, examples...);
   }
 };
 

@@ -1,6 +1,8 @@
 // NumPy's promotion of dtypes, and conversion of single values between them.
 #include "Core/DTypes.h"
 
+#include "Core/FloatEnvironment.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -101,6 +103,7 @@ Scalar core::highest(DType dtype) {
 }
 
 Scalar core::convertScalar(Scalar value, DType dtype) {
+  const DefaultFloatEnvironment environment;
   return withType(dtype, [&]<class T>(T) { return scalarOf(convertTo<T>(value)); });
 }
 
@@ -114,6 +117,7 @@ Scalar core::loadScalar(const void *address, DType dtype) {
   // Any byte but 0 is true, and only 1 is a C++ bool.
   if (dtype == bool_)
     return *static_cast<const std::uint8_t *>(address) != 0;
+  const DefaultFloatEnvironment environment;
   return withType(dtype, [&](auto element) {
     std::memcpy(&element, address, sizeof element);
     return scalarOf(element);
@@ -121,6 +125,7 @@ Scalar core::loadScalar(const void *address, DType dtype) {
 }
 
 void core::storeScalar(void *address, DType dtype, Scalar value) {
+  const DefaultFloatEnvironment environment;
   withType(dtype, [&]<class T>(T element) {
     element = convertTo<T>(value);
     std::memcpy(address, &element, sizeof element);

@@ -12,6 +12,7 @@
 #include "Jit/Module.h"
 #include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Host.h"
+#include "Runtime/Interrupts.h"
 #include "tnp/error.h"
 
 #include <limits>
@@ -36,12 +37,12 @@ codegen::GpuTarget targetOf(Device gpu) {
   return {chip->capability, runtime::cudaToolkit()};
 }
 
-/// All that decides what code comes out.
+/// All that decides what code comes out. It owns that, for a compile that outlives its caller.
 struct Request {
-  const core::Program &program;
+  core::Program program;
   Pipeline pipeline;
   Device device = {};
-  std::span<const core::Dims> strides = {};
+  std::vector<core::Dims> strides = {};
   std::string cpu = runtime::cpuLevel();
   codegen::Target target{{codegen::vectorBytesOf(cpu), runtime::l2CacheBytes(), kAnyThreads},
                          device.is_gpu() ? targetOf(device) : codegen::GpuTarget()};
@@ -69,18 +70,29 @@ static void setStrides(func::FuncOp function, std::span<const core::Dims> stride
   }
 }
 
-static Executable compile(const Request &request, std::string_view name) {
-  const CacheEntry entry(request.key());
-  // Whoever asks for dumps wants them for a program that is cached, too.
-  if (!Module::isDumping())
-    if (const std::optional<Objects> cached = entry.read())
-      return load(*cached, request.device);
+static Objects generate(const Request &request, std::string_view name) {
   Module module(request.program, name);
   setStrides(module.function("main"), request.strides);
   module.lower(request.pipeline, request.target);
-  const Objects objects = generateObjects(module.op(), request.cpu);
+  return generateObjects(module.op(), request.cpu);
+}
+
+static Executable compile(Request request, std::string_view name) {
+  const CacheEntry entry(request.key());
+  const Device device = request.device;
+  // Whoever asks for dumps wants them for a program that is cached, too.
+  if (!Module::isDumping())
+    if (const std::optional<Objects> cached = entry.read())
+      return load(*cached, device);
+  // One kernel takes milliseconds, and a function as long as it is large.
+  const bool isKernel =
+      request.pipeline == Pipeline::Eager || request.pipeline == Pipeline::GpuEager;
+  auto work = [request = std::move(request), name = std::string(name)] {
+    return generate(request, name);
+  };
+  const Objects objects = isKernel ? work() : runtime::runInterruptibly(std::move(work));
   entry.write(objects);
-  return load(objects, request.device);
+  return load(objects, device);
 }
 
 Executable compileFunction(const core::Program &program, std::string_view name, Device device) {
@@ -89,14 +101,19 @@ Executable compileFunction(const core::Program &program, std::string_view name, 
 
 Executable compileTimed(const core::Program &program, std::string_view name, Device device,
                         std::vector<core::KernelReport> &kernels) {
-  const Request request = functionFor(program, device);
-  Module module(program, name);
-  module.lower(request.pipeline, request.target, [&](StringRef stage) {
-    if (stage == "loops")
-      kernels = codegen::reportAndTimeKernels(module.function("main"));
-    return true;
-  });
-  return load(generateObjects(module.op(), request.cpu), device);
+  Objects objects;
+  std::tie(objects, kernels) =
+      runtime::runInterruptibly([request = functionFor(program, device), name = std::string(name)] {
+        Module module(request.program, name);
+        std::vector<core::KernelReport> reports;
+        module.lower(request.pipeline, request.target, [&](StringRef stage) {
+          if (stage == "loops")
+            reports = codegen::reportAndTimeKernels(module.function("main"));
+          return true;
+        });
+        return std::pair(generateObjects(module.op(), request.cpu), std::move(reports));
+      });
+  return load(objects, device);
 }
 
 Executable compileStandalone(const core::Program &program, std::string_view name) {
@@ -109,7 +126,10 @@ Executable compileOracle(const core::Program &program) {
 
 Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides,
                          Device device) {
-  return compile({program, device.is_gpu() ? Pipeline::GpuEager : Pipeline::Eager, device, strides},
+  return compile({program,
+                  device.is_gpu() ? Pipeline::GpuEager : Pipeline::Eager,
+                  device,
+                  {strides.begin(), strides.end()}},
                  program.body.size() == 1
                      ? core::nameOf(std::get<core::Primitive>(program.body[0].operation))
                      : "composite");
@@ -126,12 +146,15 @@ std::string printStage(const core::Program &program, std::string_view name, std:
     request.pipeline = Pipeline::Gpu;
     request.target.gpu.toolkit = runtime::cudaToolkit();
   }
-  Module module(program, name);
-  module.lower(request.pipeline, request.target,
-               [&](std::string_view done) { return done != stage; });
-  if (stage == "ptx")
-    return codegen::ptxOf(module.op()).str();
-  return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
+  return runtime::runInterruptibly(
+      [request = std::move(request), name = std::string(name), stage = std::string(stage)] {
+        Module module(request.program, name);
+        module.lower(request.pipeline, request.target,
+                     [&](std::string_view done) { return done != stage; });
+        if (stage == "ptx")
+          return codegen::ptxOf(module.op()).str();
+        return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
+      });
 }
 
 } // namespace tnp::compiler

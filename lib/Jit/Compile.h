@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/Abi.h"
+#include "Core/FloatEnvironment.h"
 #include "Core/Program.h"
 #include "Core/Report.h"
 #include "tnp/device.h"
@@ -22,6 +23,7 @@ namespace tnp::compiler {
 struct Executable {
   /// The buffers must be on `device`. On a GPU the work is under way when these return.
   void runKernel(void *const *buffers, const std::int64_t *layout) const {
+    const core::DefaultFloatEnvironment environment;
     if (kernels)
       runKernelOnGpu(buffers, layout);
     else

@@ -44,8 +44,14 @@ static bool isOwn(sys::fs::file_t file) {
 static std::string cacheFolder() {
   if (std::optional<std::string> chosen = sys::Process::GetEnv("TNP_CACHE_DIR"))
     return *chosen;
-  SmallString<128> caches;
-  return sys::path::cache_directory(caches) ? (caches + "/tnp").str() : "";
+  // The XDG specification has a path that is empty or relative ignored.
+  if (const std::string caches = sys::Process::GetEnv("XDG_CACHE_HOME").value_or("");
+      sys::path::is_absolute(caches))
+    return caches + "/tnp";
+  SmallString<128> home;
+  return sys::path::home_directory(home) && sys::path::is_absolute(home)
+             ? (home + "/.cache/tnp").str()
+             : "";
 }
 
 CacheEntry::CacheEntry(std::string_view key) : path(cacheFolder()) {

@@ -10,6 +10,7 @@ void Executable::runKernelOnGpu(void *const *buffers, const std::int64_t *layout
 }
 
 abi::Failure Executable::runFunction(void *const *buffers) const {
+  const core::DefaultFloatEnvironment environment;
   if (kernels)
     return kernels->runFunction(entry, buffers);
   abi::Failure failure;

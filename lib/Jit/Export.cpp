@@ -11,6 +11,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Object/ELF.h"
 
 using namespace llvm;
 
@@ -18,6 +19,36 @@ namespace tnp::compiler {
 
 /// The object may run anywhere, so it takes a core to have a small second-level cache.
 constexpr int64_t kCacheBytes = 512 << 10;
+
+/// Knuth's linear congruential generator, of full period, steps the random state. A counter would
+/// make the stream of state 1 that of state 0, one draw later.
+constexpr uint64_t kStateMultiplier = 6364136223846793005, kStateIncrement = 1442695040888963407;
+
+constexpr StringLiteral kCapturedSection = ".rodata.captured";
+
+/// Where in their section the hidden inputs lie, and last, the size of that.
+static std::vector<size_t> layOut(const HiddenBytes &hidden) {
+  std::vector<size_t> offsets;
+  size_t end = 0;
+  for (const std::optional<std::string_view> &bytes : hidden) {
+    const size_t size = bytes.value_or("").size();
+    end = offsets.emplace_back(size > 0 ? alignTo(end, abi::kAlignment) : end) + size;
+  }
+  offsets.push_back(end);
+  return offsets;
+}
+
+/// Makes the section of the captured arrays the `size` bytes that will follow `object`.
+static void moveCapturedSectionToEnd(std::string &object, size_t size) {
+  object.resize(alignTo(object.size(), abi::kAlignment));
+  const auto file = cantFail(object::ELF64LEFile::create(object));
+  for (const object::ELF64LE::Shdr &section : cantFail(file.sections()))
+    if (cantFail(file.getSectionName(section)) == kCapturedSection) {
+      auto &header = const_cast<object::ELF64LE::Shdr &>(section);
+      header.sh_offset = object.size();
+      header.sh_size = size;
+    }
+}
 
 static std::unique_ptr<TargetMachine> machineFor(const ExportRequest &request) {
   const Triple triple(Triple::normalize(request.triple.empty() ? kHostTriple : request.triple));
@@ -38,7 +69,7 @@ static std::unique_ptr<TargetMachine> machineFor(const ExportRequest &request) {
 }
 
 static void addWrapper(llvm::Module &module, Function *entry, const core::Program &program,
-                       const ExportRequest &request) {
+                       const ExportRequest &request, ArrayRef<size_t> offsets) {
   IRBuilder<> b(module.getContext());
   Type *pointer = b.getPtrTy(), *word = b.getInt64Ty();
   Function *wrapper =
@@ -62,14 +93,17 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   Value *state = is_contained(request.hidden, std::nullopt)
                      ? b.CreateLoad(word, buffer(0, arguments))
                      : nullptr;
-  for (const std::optional<std::string_view> &bytes : request.hidden) {
+  GlobalVariable *captured = b.CreateGlobalString("", "tnp.captured");
+  captured->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  captured->setSection(kCapturedSection);
+  captured->setAlignment(Align(abi::kAlignment));
+  for (const auto [bytes, offset] : zip(request.hidden, offsets)) {
     if (bytes) {
-      GlobalVariable *constant = b.CreateGlobalString(*bytes, "", 0, nullptr, /*AddNull=*/false);
-      constant->setAlignment(Align(abi::kAlignment));
-      buffers.push_back(constant);
+      buffers.push_back(b.CreateConstGEP1_64(b.getInt8Ty(), captured, offset));
     } else {
       b.CreateStore(state, buffers.emplace_back(b.CreateAlloca(word)));
-      state = b.CreateAdd(state, b.getInt64(1));
+      state = b.CreateAdd(b.CreateMul(state, b.getInt64(kStateMultiplier)),
+                          b.getInt64(kStateIncrement));
     }
   }
   for (const size_t position : seq(program.outputs.size()))
@@ -109,8 +143,14 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
       object.setLinkage(GlobalValue::InternalLinkage);
       object.setName("tnp." + object.getName().str());
     }
-  addWrapper(module, entry, program, request);
-  return {emitObject(module, *machine),
+  std::vector<size_t> offsets = layOut(request.hidden);
+  addWrapper(module, entry, program, request, offsets);
+  std::string object = emitObject(module, *machine);
+  moveCapturedSectionToEnd(object, offsets.back());
+  offsets.pop_back();
+  for (size_t &offset : offsets)
+    offset += object.size();
+  return {std::move(object), std::move(offsets),
           core::text(machine->getTargetTriple().str(), " on ", machine->getTargetCPU().str()),
           // C has no array of no bytes.
           std::max<int64_t>(scratchBytes, 1), any_of(module, [](const Function &function) {

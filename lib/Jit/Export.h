@@ -20,7 +20,11 @@ struct ExportRequest {
 };
 
 struct Exported {
+  /// The object file starts with these bytes, and ends with the captured arrays. LLVM would copy
+  /// those several times.
   std::string object;
+  /// Where in the file each of the hidden inputs goes, if it has bytes. Zeros fill the gaps.
+  std::vector<std::size_t> offsets;
   /// The triple and the CPU, for people to read.
   std::string machine;
   std::int64_t scratchBytes;
@@ -28,7 +32,8 @@ struct Exported {
 };
 
 /// The object's one symbol is `int name(const void *const *in, void *const *out, void *scratch)`.
-/// If there are keys, they count up from a last input, and a last output gets the next one.
+/// If there are keys, they are the successive values of a random state, which goes from a last
+/// input to a last output.
 Exported exportFunction(const core::Program &program, const ExportRequest &request);
 
 /// The text of a module whose `@main` holds the bytes as constants. Keys stay its last arguments.

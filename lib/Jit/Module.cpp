@@ -3,13 +3,18 @@
 
 #include "Core/Text.h"
 #include "NDArray/IR/Programs.h"
+#include "Runtime/Interrupts.h"
+#include "Runtime/Memory.h"
 #include "tnp/error.h"
 
-#include "Runtime/Memory.h"
+#include "mlir/IR/AsmState.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/raw_os_ostream.h"
 #include "llvm/Support/xxhash.h"
+
+#include <fstream>
 
 using namespace mlir;
 
@@ -18,17 +23,27 @@ namespace tnp::compiler {
 static std::string dumpFolder() { return llvm::sys::Process::GetEnv("TNP_DUMP_DIR").value_or(""); }
 bool Module::isDumping() { return !dumpFolder().empty(); }
 
+/// Those of the bodies too.
+static std::size_t countValues(const core::Program &program) {
+  std::size_t count = program.specs.size();
+  for (const core::Instruction &step : program.body)
+    if (const auto *control = std::get_if<core::Control>(&step.operation))
+      for (const auto &body : control->bodies)
+        count += countValues(*body);
+  return count;
+}
+
 static OwningOpRef<ModuleOp> importIfRoom(MLIRContext &context, const core::Program &program,
-                                          std::string_view name) {
+                                          std::string_view name, std::size_t extraBytes) {
   // Well above what compiles have been seen to take.
-  constexpr std::size_t kLeastBytes = 96 << 20, kBytesPerValue = 32 << 10, kMostBytes = 1 << 30;
-  runtime::requireHeadroom(
-      name, std::min(kLeastBytes + (program.specs.size() * kBytesPerValue), kMostBytes));
+  constexpr std::size_t kBytesPerValue = 32 << 10, kMaxBytes = 1 << 30;
+  const std::size_t forPasses = runtime::kMinCompileBytes + (countValues(program) * kBytesPerValue);
+  runtime::requireHeadroom(name, std::min(forPasses, kMaxBytes) + extraBytes);
   return nd::importProgram(context, program);
 }
 
-Module::Module(const core::Program &program, std::string_view name)
-    : module(importIfRoom(context, program, name)), name(name) {
+Module::Module(const core::Program &program, std::string_view name, std::size_t extraBytes)
+    : module(importIfRoom(context, program, name, extraBytes)), name(name) {
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
     diagnostics += (diagnostics.empty() ? "" : "; ") + diagnostic.str();
   });
@@ -48,10 +63,22 @@ void Module::dump(StringRef stage, PassManager &passes) {
     dumpPrefix +=
         "-" + llvm::utohexstr(llvm::xxh3_64bits(text()), /*LowerCase=*/true, /*Width=*/16);
   const std::string path = llvm::formatv("{0}-{1}-to-{2}.mlir", dumpPrefix, stagesRun, stage);
-  const std::string outcome = makeReproducer(ModuleOp::getOperationName(), passes.getPasses(), op(),
-                                             path, /*disableThreads=*/true, /*verifyPasses=*/true);
-  if (!llvm::sys::fs::exists(path))
-    core::fail<Error>("TNP_DUMP_DIR: ", outcome);
+  std::string pipeline;
+  llvm::raw_string_ostream pipelineOut(pipeline);
+  passes.printAsTextualPipeline(pipelineOut);
+  // MLIR's `makeReproducer` writes the same, but takes over the host's signals.
+  AsmState state(op());
+  state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &builder) {
+    builder.buildString("pipeline", pipeline);
+    builder.buildBool("disable_threading", true);
+    builder.buildBool("verify_each", true);
+  });
+  std::ofstream file(path);
+  llvm::raw_os_ostream out(file);
+  module->print(out, state);
+  out.flush();
+  if (!file.flush())
+    core::fail<Error>("TNP_DUMP_DIR: cannot write '", path, "'");
 }
 
 void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
@@ -63,6 +90,7 @@ void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
   ++stagesRun;
   if (failed(passes.run(op())))
     core::fail<Error>(name, ": ", diagnostics);
+  runtime::stopIfAbandoned();
 }
 
 void Module::lower(codegen::Pipeline pipeline, const codegen::Target &target,

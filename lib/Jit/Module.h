@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Codegen/Pipelines.h"
+#include "Core/FloatEnvironment.h"
 #include "Core/Fork.h"
 #include "Core/Program.h"
 
@@ -15,8 +16,9 @@ namespace tnp::compiler {
 /// compile has its own.
 class Module {
 public:
-  /// `program` becomes `@main`. Errors and dumps go by `name`.
-  Module(const core::Program &program, std::string_view name);
+  /// `program` becomes `@main`. Errors and dumps go by `name`. Throws a MemoryError unless there is
+  /// room for the passes, and for the `extraBytes` that the caller will have MLIR allocate.
+  Module(const core::Program &program, std::string_view name, std::size_t extraBytes = 0);
 
   /// Runs the passes that `build` adds, and throws an Error with their diagnostics if they fail.
   /// Under `TNP_DUMP_DIR` it first writes a file that `tnp-opt --run-reproducer` replays.
@@ -38,6 +40,8 @@ private:
   void dump(llvm::StringRef stage, mlir::PassManager &passes);
 
   core::ForkDelay forkDelay;
+  /// What is folded here outlives the host's modes, in the disk cache too.
+  core::DefaultFloatEnvironment environment;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::string name, diagnostics;

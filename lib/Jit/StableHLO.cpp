@@ -11,7 +11,13 @@ namespace tnp::compiler {
 
 std::string printStableHLO(const core::Program &program, std::string_view name,
                            const HiddenBytes &hidden) {
-  Module module(program, name);
+  // MLIR copies a constant, and makes a string of two digits for each byte. The module's text has
+  // those too, and for a moment three times, as it grows.
+  constexpr std::size_t kCopies = 9;
+  std::size_t capturedBytes = 0;
+  for (const std::optional<std::string_view> &bytes : hidden)
+    capturedBytes += bytes.value_or("").size();
+  Module module(program, name, kCopies * capturedBytes);
   module.run("stablehlo", [](OpPassManager &passes) {
     codegen::addSimplifyPasses(passes);
     passes.addNestedPass<func::FuncOp>(codegen::createNDArrayToStableHLOPass());

@@ -5,6 +5,7 @@
 #include "Jit/Module.h"
 #include "NDArray/IR/Programs.h"
 #include "NDArray/Transforms/Passes.h"
+#include "Runtime/Interrupts.h"
 
 #include "mlir/Transforms/Passes.h"
 
@@ -18,40 +19,46 @@ static void addJvpPass(OpPassManager &passes, const Variables &variables) {
 }
 
 core::Program pushForward(const core::Program &program, const Variables &variables) {
-  Module module(program, "jvp");
-  module.run("tangents", [&](OpPassManager &passes) {
-    addJvpPass(passes, variables);
-    passes.addNestedPass<func::FuncOp>(nd::createExpandAdjointsPass());
-    codegen::addSimplifyPasses(passes);
+  return runtime::runInterruptibly([program, variables] {
+    Module module(program, "jvp");
+    module.run("tangents", [&](OpPassManager &passes) {
+      addJvpPass(passes, variables);
+      passes.addNestedPass<func::FuncOp>(nd::createExpandAdjointsPass());
+      codegen::addSimplifyPasses(passes);
+    });
+    return nd::exportProgram(module.function("main"));
   });
-  return nd::exportProgram(module.function("main"));
 }
 
 Pullback pullBack(const core::Program &program, const Variables &variables) {
-  Module module(program, "gradient");
-  module.run("transposed", [&](OpPassManager &passes) {
-    addJvpPass(passes, variables);
-    // Tangents that lead nowhere go before the split, or they would ask for residuals.
-    codegen::addSimplifyPasses(passes);
-    passes.addPass(nd::createSplitPass());
-    passes.addNestedPass<func::FuncOp>(nd::createTransposePass());
-    codegen::addSimplifyPasses(passes);
+  return runtime::runInterruptibly([program, variables]() -> Pullback {
+    Module module(program, "gradient");
+    module.run("transposed", [&](OpPassManager &passes) {
+      addJvpPass(passes, variables);
+      // Tangents that lead nowhere go before the split, or they would ask for residuals.
+      codegen::addSimplifyPasses(passes);
+      passes.addPass(nd::createSplitPass());
+      passes.addNestedPass<func::FuncOp>(nd::createTransposePass());
+      codegen::addSimplifyPasses(passes);
+    });
+    return {nd::exportProgram(module.function("main")),
+            nd::exportProgram(module.function("main_linear"))};
   });
-  return {nd::exportProgram(module.function("main")),
-          nd::exportProgram(module.function("main_linear"))};
 }
 
 core::Program vectorize(const core::Program &program, std::span<const unsigned> stacked,
                         int64_t size) {
-  Module module(program, "vectorized_map");
-  module.run("vectorized", [&](OpPassManager &passes) {
-    // What only passes through a loop or a branch leaves it first, and so needs no rows.
-    codegen::addSimplifyPasses(passes);
-    passes.addNestedPass<func::FuncOp>(
-        nd::createVectorizePass({{stacked.begin(), stacked.end()}, size}));
-    codegen::addSimplifyPasses(passes);
+  const nd::VectorizePassOptions options{{stacked.begin(), stacked.end()}, size};
+  return runtime::runInterruptibly([program, options] {
+    Module module(program, "vectorized_map");
+    module.run("vectorized", [&](OpPassManager &passes) {
+      // What only passes through a loop or a branch leaves it first, and so needs no rows.
+      codegen::addSimplifyPasses(passes);
+      passes.addNestedPass<func::FuncOp>(nd::createVectorizePass(options));
+      codegen::addSimplifyPasses(passes);
+    });
+    return nd::exportProgram(module.function("main"));
   });
-  return nd::exportProgram(module.function("main"));
 }
 
 } // namespace tnp::compiler

@@ -19,17 +19,20 @@ void runtime::BlockingSection::enter() {
   after = currentHooks.after;
 }
 
+void runtime::pollHostNow() {
+  if (currentHooks.poll)
+    currentHooks.poll();
+}
+
 void runtime::pollHost() {
-  // Soon enough for a key press, and too seldom for a contended lock to show.
-  constexpr std::int64_t kPeriodMilliseconds = 50;
   static constinit thread_local std::int64_t last = 0;
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
   const std::int64_t now = (time.tv_sec * 1000) + (time.tv_nsec / 1'000'000);
-  if (!currentHooks.poll || now - last < kPeriodMilliseconds)
+  if (now - last < kPollPeriod.count())
     return;
   last = now;
-  currentHooks.poll();
+  pollHostNow();
 }
 
 static thread_local std::exception_ptr deferred;

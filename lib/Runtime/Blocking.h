@@ -1,6 +1,7 @@
 // Lets a host give up a lock of its own, such as Python's, while tnp works or waits at length.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 
@@ -30,7 +31,12 @@ private:
   void *token = nullptr;
 };
 
-/// Calls the host's `poll`, if that is due. Throws what that throws.
+/// Soon enough for a key press, and too seldom for a contended lock to show.
+inline constexpr std::chrono::milliseconds kPollPeriod{50};
+
+/// Calls the host's `poll`. Throws what that throws.
+void pollHostNow();
+/// The same, if a `kPollPeriod` has passed since the last time.
 void pollHost();
 /// The same for generated code, as `abi::kPollName`. It also ends the code if anything is deferred.
 std::int64_t pollFromCode() noexcept;

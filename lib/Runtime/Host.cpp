@@ -2,16 +2,17 @@
 #include "Runtime/Host.h"
 
 #include "Core/Text.h"
+#include "Runtime/Cgroups.h"
 #include "Runtime/Mpi/Launcher.h"
 #include "tnp/error.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cpuid.h>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <limits>
 #include <sched.h>
 #include <string_view>
 #include <thread>
@@ -25,14 +26,36 @@ static std::string_view setting(const char *name) {
   return value ? value : "";
 }
 
+/// Whether CPUID's `leaf` has all these bits set in EBX and in ECX.
+static bool hasFeatures(unsigned leaf, unsigned inEbx, unsigned inEcx) {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx) != 0 && (ebx & inEbx) == inEbx &&
+         (ecx & inEcx) == inEcx;
+}
+
+/// 0 for x86-64, 1 for x86-64-v3 and 2 for x86-64-v4. A virtual machine can hide any one feature,
+/// and LLVM uses all of a level's.
+static int highestLevel() {
+  constexpr unsigned kBasic = 1, kStructured = 7, kExtended = 0x80000001;
+  // The builtin also asks whether the system saves the vector registers.
+  __builtin_cpu_init();
+  const bool v3 = __builtin_cpu_supports("avx2") &&
+                  hasFeatures(kBasic, 0,
+                              bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT |
+                                  bit_CMPXCHG16B | bit_AVX | bit_F16C | bit_FMA | bit_MOVBE) &&
+                  hasFeatures(kStructured, bit_BMI | bit_BMI2, 0) &&
+                  hasFeatures(kExtended, 0, bit_LAHF_LM | bit_LZCNT);
+  const bool v4 =
+      v3 && __builtin_cpu_supports("avx512f") &&
+      hasFeatures(kStructured, bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL, 0);
+  return int{v3} + int{v4};
+}
+
 std::string cpuLevel() {
   constexpr std::array<std::string_view, 3> kLevels{"x86-64", "x86-64-v3", "x86-64-v4"};
-  __builtin_cpu_init();
-  const bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                  __builtin_cpu_supports("bmi2");
-  const bool v4 = v3 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
-                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  const auto *level = kLevels.begin() + int{v3} + int{v4};
+  // A hypervisor traps each CPUID.
+  static const int highest = highestLevel();
+  const auto *level = kLevels.begin() + highest;
   if (const std::string_view wanted = setting("TNP_CPU"); !wanted.empty()) {
     const auto *cap = std::ranges::find(kLevels, wanted);
     if (cap == kLevels.end())
@@ -46,17 +69,6 @@ std::int64_t l2CacheBytes() {
   // The smallest among CPUs with AVX2, for a virtual machine that reports none.
   constexpr std::int64_t kAtLeast = std::int64_t{256} << 10;
   return std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), kAtLeast);
-}
-
-/// The CPU quota of the process's container, rounded up.
-static int cgroupCpuLimit() {
-  std::int64_t quota = 0, period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? static_cast<int>((quota + period - 1) / period)
-                                 : std::numeric_limits<int>::max();
 }
 
 static int allowedCpus() {
@@ -86,8 +98,8 @@ int defaultThreadCount() {
       core::fail<ValueError>("TNP_NUM_THREADS must be a positive integer, got '", wanted, "'");
     return count;
   }
-  const int ranks = mpi::ranksOnMachine(), own = allowedCpus();
-  const int shared = std::min(ranks > 1 ? cpusOfJob() : own, cgroupCpuLimit());
+  const int ranks = mpi::launch().localRanks, own = allowedCpus();
+  const int shared = std::min(ranks > 1 ? cpusOfJob() : own, cgroupCpuLimit("/"));
   return std::max(1, std::min(own, shared / ranks));
 }
 

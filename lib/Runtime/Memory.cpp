@@ -142,11 +142,14 @@ void release(void *block, std::size_t bytes) noexcept {
     std::free(block);
 }
 
-void requireHeadroom(std::string_view purpose, std::size_t bytes) {
+bool hasHeadroom(std::size_t bytes) {
   void *probe = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (probe == MAP_FAILED)
+  return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+}
+
+void requireHeadroom(std::string_view purpose, std::size_t bytes) {
+  if (!hasHeadroom(bytes))
     core::fail<MemoryError>(purpose, ": needs ", bytes, " bytes of free memory");
-  munmap(probe, bytes);
 }
 
 } // namespace tnp::runtime

@@ -12,8 +12,12 @@ void *allocate(std::size_t bytes);
 /// Takes back what `allocate(bytes)` gave, from any thread.
 void release(void *block, std::size_t bytes) noexcept;
 
-/// Throws a MemoryError unless so many more bytes could be had now. LLVM and OpenBLAS would end the
-/// process instead.
+/// Well above what the compile of a small program has been seen to take.
+inline constexpr std::size_t kMinCompileBytes = 96 << 20;
+
+/// Whether so many more bytes could be had now.
+bool hasHeadroom(std::size_t bytes);
+/// Throws a MemoryError unless they could. LLVM and OpenBLAS would end the process instead.
 void requireHeadroom(std::string_view purpose, std::size_t bytes);
 
 struct BlockDeleter {

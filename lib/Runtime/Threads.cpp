@@ -1,6 +1,7 @@
 // The thread pool. Workers spin briefly between loops, then sleep; a forked child starts its own.
 #include "Runtime/Threads.h"
 
+#include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
 #include "Runtime/Host.h"
 #include "Runtime/Memory.h"
@@ -103,6 +104,8 @@ private:
     try {
       for (; workers < wanted; ++workers)
         std::thread([this, self = workers + 1, memory = allocateBlock(abi::kWorkspaceBytes)] {
+          // A thread starts in the modes of the one that made it.
+          const core::DefaultFloatEnvironment environment;
           threadWorkspace = memory.get();
           work(self);
         }).detach();

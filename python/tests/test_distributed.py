@@ -43,6 +43,28 @@ def test_one_rank_loads_no_mpi():
     assert run_program(source, TNP_MPI_LIBRARY="/no/such/library") == "1 3\nFalse\n"
 
 
+SUM_OF_RANKS = (
+    "import tnp; from tnp.distributed import *; print(f'[{size()} {all_reduce(rank() + 1)}]')"
+)
+
+
+@pytest.mark.parametrize(("ranks", "expected"), [(1, "[1 1]"), (2, "[2 3]")])
+@pytest.mark.parametrize(
+    ("launcher", "options"),
+    [
+        ("mpich", "-pmi-port"),
+        # As in a Slurm job, where `srun` has started one helper on the machine.
+        ("mpich", "-pmi-port env SLURM_STEP_NUM_TASKS=1"),
+        # As under any other launcher that speaks PMIx.
+        ("openmpi", "env -u OMPI_COMM_WORLD_SIZE -u OMPI_COMM_WORLD_LOCAL_SIZE"),
+    ],
+)
+def test_a_launcher_that_tells_the_size_only_to_mpi(launcher, options, ranks, expected):
+    command = [*options.split(), sys.executable, "-c", SUM_OF_RANKS]
+    result = run_ranks(ranks, *command, launcher=launcher)
+    assert (result.returncode, result.stdout.count(expected)) == (0, ranks), result.stderr
+
+
 def test_a_missing_or_wrong_library_is_named():
     assert "cannot load MPI: /no/such" in job("size()", TNP_MPI_LIBRARY="/no/such").stderr
     assert (

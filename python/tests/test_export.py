@@ -107,8 +107,60 @@ def test_random_state_goes_in_and_out(tmp_path):
         tmp_path, lambda: tnp.random.rand(3) - tnp.random.rand(3), [state], [sample(3), state]
     )
     first, later = run(state)[1]
-    assert later == state + 2
     assert first.all() and (run(state)[1][0] == first).all() and (run(later)[1][0] != first).all()
+
+
+def test_neighbouring_states_start_independent_streams(tmp_path):
+    state = np.array(0, "uint64")
+    run = build(tmp_path, lambda: tnp.random.rand(2), [state], [sample(2), state])
+    drawn = set()
+    for state in np.arange(6, dtype="uint64"):
+        for _ in range(6):
+            numbers, state = run(state)[1]
+            drawn.update(numbers)
+    assert len(drawn) == 6 * 6 * 2
+
+
+@pytest.mark.parametrize("options", [{}, {"triple": ARM}], ids=str)
+def test_captures_of_any_size_between_draws(tmp_path, options):
+    odd, empty, last = map(tnp.asarray, (sample(3, dtype="uint8"), sample(0), sample(70)))
+
+    def f(x):
+        shifted = x + odd.sum() + (tnp.random.rand() > 1)
+        return tnp.concatenate([shifted * last, empty * x[0]])
+
+    x, state = sample(70), np.array(0, "uint64")
+    _, (y, _) = build(tmp_path, f, [x, state], [x, state], **options)(x, state)
+    np.testing.assert_array_equal(y, f(tnp.asarray(x)))
+
+
+STANDARD_HEADERS = """
+    assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
+    stdarg stdbool stddef stdint stdio stdlib stdnoreturn string threads time uchar wchar wctype
+"""
+TAKEN_NAMES = """
+    linux unix time y0 index _Bool __int128 typeof_unqual char8_t co_await xor_eq std NULL EOF EDOM
+    SIGINT INT_MAX M_PI errno stdin assert size_t uint8_t signbit alloca atexit _start Sleef_sin_u10
+"""
+FREE_NAMES = "step in out scratch final _lambda_ x_t EKF SIGMOID timer y2 defined"
+
+
+@pytest.mark.parametrize("name", TAKEN_NAMES.split())
+def test_a_name_that_is_taken_is_refused(tmp_path, name):
+    with pytest.raises(ValueError, match=f"the name {name};"):
+        tnp.function(tnp.negative).export_to(tmp_path / "f", sample(2), name=name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_other_names_compile_beside_the_standard_headers(tmp_path):
+    names = FREE_NAMES.split()
+    for name in names:
+        tnp.function(tnp.negative).export_to(tmp_path / name, sample(2), name=name)
+    includes = [f"#include <{name}.h>" for name in STANDARD_HEADERS.split() + names]
+    (tmp_path / "all.c").write_text("\n".join(includes))
+    for compiler in "gcc", "g++":
+        command = [compiler, "-fsyntax-only", "-Wall", "-Werror", "-I.", "all.c"]
+        subprocess.run(command, cwd=tmp_path, check=True)
 
 
 def test_any_name_stays_text(tmp_path):

@@ -1,6 +1,7 @@
 """Whole processes: a silent exit, signals, and the cache that they share."""
 
 import concurrent.futures
+import os
 import signal
 
 import pytest
@@ -121,7 +122,71 @@ def test_ctrl_c_ends_a_compiled_loop(size, loop):
     assert run_program(program) == "1.0\n"
 
 
-def test_writing_the_cache_leaves_the_signals_alone(tmp_path):
+STUCK = """
+    import os, signal, threading
+
+    @tnp.function
+    def stuck(x):
+        return tnp.sum(x * x)
+
+    x, folder = tnp.ones(3), os.environ["TNP_DUMP_DIR"]
+    def call():
+        return {call}
+"""
+
+
+def run_with_a_stuck_compile(folder, call, program, dump="stuck"):
+    """The compile of `call` never ends, since its dump is a pipe that nobody reads, until the
+    `program` calls `unstick`. A SIGINT comes meanwhile."""
+    settings = {"TNP_DUMP_DIR": str(folder), "TNP_CACHE_DIR": ""}
+    run_program(STUCK.format(call=call) + "    call()", **settings)
+    (pipe,) = folder.glob(f"{dump}-*-0-*")
+    pipe.unlink()
+    os.mkfifo(pipe)
+    start = f"""
+    def unstick():
+        os.open("{pipe}", os.O_RDWR)
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    """
+    return run_program(STUCK.format(call=call) + start + program, **settings)
+
+
+@pytest.mark.parametrize(
+    ("call", "dump"),
+    [
+        ("stuck(x)", "stuck"),
+        ("stuck.explain(x)", "stuck"),
+        ("stuck.ir(x, stage='llvm')", "stuck"),
+        ("stuck.ir(x, stage='stablehlo')", "stuck"),
+        ("stuck.export_to(folder + '/f', x)", "stuck"),
+        ("tnp.fori_loop(0, 3, lambda _, y: y * y, x)", "loop"),
+        ("tnp.grad(stuck)(x)", "gradient"),
+        ("tnp.jvp(stuck, [x], [x])", "jvp"),
+        ("tnp.vmap(stuck)(x)", "vectorized_map"),
+    ],
+)
+def test_ctrl_c_ends_a_compile(call, dump, tmp_path):
+    program = """
+    try:
+        call()
+    except KeyboardInterrupt:
+        unstick()
+        call()
+        print(stuck(x))
+    """
+    assert run_with_a_stuck_compile(tmp_path, call, program, dump) == "3.0\n"
+
+
+def test_a_signals_handler_calls_the_function_that_is_being_compiled(tmp_path):
+    program = """
+    signal.signal(signal.SIGINT, lambda *_: (unstick(), print(call())))
+    print(call())
+    """
+    assert run_with_a_stuck_compile(tmp_path, "stuck(x)", program) == "3.0\n3.0\n"
+
+
+@pytest.mark.parametrize("folder", ["TNP_CACHE_DIR", "TNP_DUMP_DIR"])
+def test_writing_files_leaves_the_signals_alone(folder, tmp_path):
     program = """
         caught = lambda: [line for line in open("/proc/self/status") if "SigCgt" in line]
         before = caught()
@@ -129,7 +194,7 @@ def test_writing_the_cache_leaves_the_signals_alone(tmp_path):
         tnp.ones(3) + 1
         print(caught() == before)
     """
-    assert run_program(program, TNP_CACHE_DIR=str(tmp_path)) == "True\n"
+    assert run_program(program, **{folder: str(tmp_path)}) == "True\n"
 
 
 SUMS = "print(sum(int(tnp.function(tnp.sum)(tnp.arange(n))) for n in range(12)))"
@@ -194,3 +259,23 @@ def test_the_compiler_and_lapack_fail_cleanly_under_a_memory_cap(call, spare):
             print(len({call}))
     """
     assert run_program(program, TNP_CACHE_DIR="") in ("300\n", "2\n")
+
+
+def test_exports_of_a_large_capture_under_a_memory_cap(tmp_path):
+    program = f"""
+        import os, resource
+        table = tnp.arange(20_000_000.0)
+        f = tnp.function(lambda i: table[i])
+        f(np.int64(0))
+        taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        for spare in 120, 800:
+            resource.setrlimit(resource.RLIMIT_AS, (taken + spare * 2**20, -1))
+            f.export_to("{tmp_path}/f", np.int64(0))
+            print(os.path.getsize("{tmp_path}/f.o") // table.nbytes)
+            os.remove("{tmp_path}/f.o")
+            try:
+                f.ir(np.int64(0), stage="stablehlo")
+            except MemoryError:
+                print(f(np.int64(7)))
+    """
+    assert run_program(program) == "1\n7.0\n" * 2

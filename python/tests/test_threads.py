@@ -78,6 +78,49 @@ def test_many_threads_trace_once():
     assert run_program(program) == "1\n"
 
 
+@pytest.mark.parametrize("size", [2, 3], ids=["the same shape", "another shape"])
+def test_a_trace_waits_for_a_thread_that_calls_the_function(size):
+    program = f"""
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
+
+        @tnp.function
+        def f(x):
+            if threading.current_thread() is threading.main_thread():
+                with ThreadPoolExecutor() as pool:
+                    print(pool.submit(f, np.ones({size})).result())
+            return x.sum()
+
+        print(f(np.ones(2)))
+    """
+    assert run_program(program) == f"{size}.0\n2.0\n"
+
+
+def test_ctrl_c_ends_the_wait_for_another_threads_trace():
+    program = """
+        import os, signal, threading
+        tracing, interrupted = threading.Event(), threading.Event()
+
+        @tnp.function
+        def f(x):
+            tracing.set()
+            interrupted.wait()
+            return -x
+
+        x = tnp.ones(())
+        threading.Thread(target=f, args=[x]).start()
+        tracing.wait()
+        tracing.clear()
+        try:
+            threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+            f(x)
+        except KeyboardInterrupt:
+            interrupted.set()
+            print(f(x), f.trace_count)
+    """
+    assert run_program(program) == "-1.0 1\n"
+
+
 def test_a_child_traces_what_a_thread_of_its_parent_was_tracing():
     program = """
         import os, signal, threading

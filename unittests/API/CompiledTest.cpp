@@ -1,8 +1,11 @@
 // Tests `compile`, `Compiled::run`, and the bounds on a function's resources.
 #include "TestUtil.h"
 
+#include <fstream>
+#include <sstream>
 #include <thread>
 #include <tnp/eigen.h>
+#include <unistd.h>
 
 namespace tnp::test {
 namespace {
@@ -25,6 +28,45 @@ TEST(Compiled, GivesTheBitsOfACall) {
   const DeviceScope here("CPU");
   EXPECT_EQ(shares, f(x, 0).first.to_vector<double>());
   EXPECT_EQ(order, f(x, 0).second.to_vector<std::int64_t>());
+}
+
+template <class T> void expectABufferOfItsType(T example, T given) {
+  const auto f = function([](const Array &x, const Array &k) { return x * (k * 0.1); });
+  const Array x = asarray({1.0, 3.0}, float32).on_host();
+  const Compiled compiled = f.compile(x.spec(), example);
+  EXPECT_EQ(compiled.input_specs()[1], (Spec{{}, dtype_of<T>}));
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  std::vector<float> y(2);
+  compiled.run({x.memory().data, &given}, {y.data()}, scratch.data()).throw_if_failed();
+  EXPECT_EQ(y, f(x, given).template to_vector<float>());
+}
+
+TEST(Compiled, ANumberHasABufferOfItsOwnType) {
+  expectABufferOfItsType(0.5F, 0.7F);
+  expectABufferOfItsType(0.5, 0.7);
+  expectABufferOfItsType(1, -3);
+  expectABufferOfItsType<std::uint8_t>(1, 200);
+  expectABufferOfItsType(false, true);
+
+  const auto generic = function([](auto a, auto count, auto z) { return a * count * z; });
+  EXPECT_THAT(generic.compile(0.5F, 3, std::complex(1.0F)).input_specs(),
+              testing::ElementsAre(Spec{{}, float32}, Spec{{}, complex64}));
+  const auto paired = function([](const std::pair<Array, Array> &p) { return p.first * p.second; });
+  EXPECT_THAT(paired.compile(std::pair(ones(2), 0.5F)).input_specs(),
+              testing::ElementsAre(Spec{2, float64}, Spec{{}, float32}));
+  EXPECT_THAT([&] { generic.compile(0.5L, 3, 1.0); }, ThrowsWith<TypeError>("long double"));
+}
+
+TEST(Compiled, ANumberIsExportedAsItsOwnType) {
+  const std::string stem = testing::TempDir() + "tnp-" + std::to_string(getpid());
+  function([](const Array &x, const Array &k) {
+    return x * k;
+  }).export_like(stem, {}, Spec{2, float32}, 0.5F);
+  std::ostringstream header;
+  header << std::ifstream(stem + ".h").rdbuf();
+  EXPECT_THAT(header.str(), testing::HasSubstr("in[1]: float32 ()"));
+  std::filesystem::remove(stem + ".h");
+  std::filesystem::remove(stem + ".o");
 }
 
 TEST(Compiled, ReportsFailuresInItsStatus) {

@@ -49,7 +49,20 @@ TEST(Nesting, FunctionsThatCallEachOtherTraceOnTwoThreads) {
   second.join();
 }
 
+TEST(Nesting, ATraceWaitsForACallWithAnotherStaticValue) {
+  std::function<Array(const Array &, Static<std::vector<int>>)> f;
+  f = function([&](const Array &x, const Static<std::vector<int>> &terms) {
+    double first = 0;
+    if (!terms.value.empty())
+      std::thread([&] { first = f(2.0, std::vector<int>()).item<double>(); }).join();
+    return x + first;
+  });
+  EXPECT_EQ(f(1.0, std::vector{1}).item<double>(), 3);
+}
+
 TEST(Nesting, AChildCompilesAfterAForkDuringACompile) {
+  // CUDA does not work in a child.
+  const DeviceScope scope("CPU");
   std::atomic<bool> done = false;
   std::thread compiler([&] {
     for (int size = 1; !done; ++size)

@@ -2,6 +2,7 @@
 #include "tnp/printing.h"
 
 #include "Core/DTypes.h"
+#include "Core/FloatEnvironment.h"
 #include "Core/Shapes.h"
 #include "Core/Text.h"
 #include "NumPy/Printing/ElementFormat.h"
@@ -162,6 +163,7 @@ static std::string describeTraced(const Array &a) {
 }
 
 std::string array_str(const Array &a) {
+  const core::DefaultFloatEnvironment environment;
   try {
     if (a.ndim() > 0)
       return body(a, get_printoptions(), kStr);
@@ -172,6 +174,7 @@ std::string array_str(const Array &a) {
 }
 
 std::string array_repr(const Array &a) {
+  const core::DefaultFloatEnvironment environment;
   try {
     const PrintOptions options = get_printoptions();
     std::string text = body(a, options, kRepr);

@@ -1,6 +1,7 @@
 // Small matrices are shared among tnp's threads. A large one gets as many of LAPACK's.
 #include "Runtime/Lapack/Routines.h"
 
+#include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Lapack/Solver.h"
@@ -92,6 +93,8 @@ static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64
 }
 
 void run(const core::LapackCall &call, const void *matrices, const void *sides, void *result) {
+  // OpenBLAS's threads start under this too, and keep the modes that they start in.
+  const core::DefaultFloatEnvironment environment;
   constexpr std::array kByDType{runSome<float>, runSome<double>, runSome<std::complex<float>>,
                                 runSome<std::complex<double>>};
   const auto some = kByDType[call.dtype - static_cast<int>(float32)];

@@ -1,6 +1,7 @@
 // Each kind of exchange is one call of MPI.
 #include "Runtime/Mpi/Collectives.h"
 
+#include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Mpi/World.h"
@@ -43,6 +44,7 @@ void run(const core::CollectiveCall &call, std::string_view purpose, const void 
     return;
 
   const auto lock = world->agreeOn(intentOf(call, purpose));
+  const core::DefaultFloatEnvironment environment;
   const Library &mpi = world->mpi;
   const DType part = core::realOf(static_cast<DType>(call.dtype));
   const Handle type = core::sums(kind) ? mpi.summable(part) : mpi.opaque(itemsize(part));

@@ -2,6 +2,7 @@
 #include "Runtime/Mpi/Library.h"
 
 #include "Core/Text.h"
+#include "Runtime/Mpi/Launcher.h"
 #include "tnp/error.h"
 
 #include <algorithm>
@@ -17,8 +18,7 @@ static std::vector<const char *> candidates() {
   if (const char *chosen = std::getenv("TNP_MPI_LIBRARY"); chosen && *chosen)
     return {chosen};
   std::vector names{"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
-  // Open MPI cannot join a job that MPICH's launcher has started.
-  if (std::getenv("PMI_SIZE"))
+  if (launch().isForMpich)
     std::ranges::reverse(names);
   return names;
 }

@@ -25,20 +25,22 @@ World *World::join() {
   static std::mutex joining;
   static std::atomic<bool> isSettled = false;
   static World *joined = nullptr;
+  // A launcher that does not tell the size may have started one rank.
+  const auto ifSeveral = [] { return joined && joined->size > 1 ? joined : nullptr; };
   if (isSettled)
-    return joined;
+    return ifSeveral();
   const runtime::BlockingSection waiting;
   const std::scoped_lock lock(joining);
   if (isSettled)
-    return joined;
+    return ifSeveral();
   const Library *const hosts = Library::alreadyLoaded();
-  if (launchedRanks() > 1)
+  if (const Launch launched = launch(); launched.minRanks > 1 || launched.mayHaveMoreRanks)
     joined = new World(hosts ? *hosts : Library::load());
   else if (hosts && hosts->ask("Initialized") != 0 && hosts->ask("Finalized") == 0 &&
            hosts->ask("Comm_size", hosts->world()) > 1)
     joined = new World(*hosts);
   isSettled = true;
-  return joined;
+  return ifSeveral();
 }
 
 World::World(const Library &mpi) : mpi(mpi), process(getpid()) {
@@ -50,9 +52,9 @@ World::World(const Library &mpi) : mpi(mpi), process(getpid()) {
   takesAnyThread = mpi.ask("Query_thread") >= kOneThreadAtATime;
   rank = mpi.ask("Comm_rank", mpi.world());
   size = mpi.ask("Comm_size", mpi.world());
-  if (size == 1)
+  if (size == 1 && launch().minRanks > 1)
     core::fail<Error>(
-        "distributed: the launcher has started ", launchedRanks(),
+        "distributed: the launcher has started at least ", launch().minRanks,
         " ranks, but MPI sees one; set TNP_MPI_LIBRARY to the path of your launcher's library");
   mpi("Comm_dup", mpi.world(), &communicator);
   mpi("Comm_set_errhandler", communicator, mpi.errorsReturn());

@@ -2,6 +2,7 @@
 // kernel at once each compile it.
 #include "Trace/Eager/Kernels.h"
 
+#include "Core/FloatEnvironment.h"
 #include "Runtime/Blocking.h"
 #include "Trace/Trace.h"
 
@@ -86,6 +87,7 @@ const compiler::Executable *addKernel(KernelKey key, const core::Primitive &prim
 const compiler::Executable *addKernel(KernelKey key, const Composite &composite,
                                       const std::vector<Spec> &operands,
                                       const std::vector<core::Dims> &strides) {
+  const core::DefaultFloatEnvironment environment;
   Trace trace("composite", /*isKept=*/true);
   Arrays arguments;
   for (const Spec &operand : operands)

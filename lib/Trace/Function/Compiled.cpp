@@ -49,8 +49,7 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
   for (void *output : outputs)
     *next++ = output;
   *next = static_cast<std::uint64_t *>(scratch) + arena;
-  abi::Failure failure;
-  executable.entry(buffers, nullptr, &failure);
+  const abi::Failure failure = executable.runFunction(buffers);
   return {failure.message, failure.error, failure.element};
 }
 

@@ -1,38 +1,16 @@
-// Names the C function, has its object compiled, and words its header.
+// Has the object of a C function compiled, and words its header.
 #include "Trace/Function/Export.h"
 
 #include "Core/Text.h"
 #include "Jit/Export.h"
-#include "Runtime/Blocking.h"
+#include "Runtime/Interrupts.h"
+#include "Trace/Function/ExportName.h"
 
 #include <cerrno>
 #include <fstream>
-#include <regex>
 #include <system_error>
 
 namespace tnp::tracing {
-
-static std::string identifierFor(const ExportOptions &options, const std::string &function) {
-  // The matcher recurses for each character.
-  constexpr std::size_t kLongest = 200;
-  std::string name = (options.name.empty() ? function : options.name).substr(0, kLongest);
-  name = std::regex_replace(name, std::regex("[^A-Za-z0-9_]"), "_");
-  if (name.empty() || (name[0] >= '0' && name[0] <= '9'))
-    name.insert(0, "_");
-  if (!options.name.empty() && name != options.name)
-    core::fail<ValueError>("export_to: the name must be an identifier of C, got \"", options.name,
-                           '"');
-  static const std::regex kReserved(
-      "main|and|asm|auto|bool|break|case|catch|char|class|concept|const|constexpr|continue|default|"
-      "delete|do|double|else|enum|explicit|export|extern|false|float|for|friend|goto|if|inline|int|"
-      "long|mutable|namespace|new|not|operator|or|private|protected|public|register|requires|"
-      "restrict|return|short|signed|sizeof|static|struct|switch|template|this|throw|true|try|"
-      "typedef|typename|typeof|union|unsigned|using|virtual|void|volatile|while|xor");
-  if (std::regex_match(name, kReserved))
-    core::fail<ValueError>("export_to: C or C++ reserves the name ", name,
-                           "; give another as the option `name`");
-  return name;
-}
 
 static std::string describe(std::string_view list, const std::vector<Spec> &specs, bool draws) {
   std::string lines;
@@ -62,6 +40,7 @@ static std::string headerFor(const Standalone &function, const compiler::ExportR
                     "/* Each buffer is row-major, and no output may overlap another buffer.\n",
                     describe("in", function.inputs, draws),
                     describe("out", function.outputs, draws),
+                    " * It needs the default floating-point modes: to nearest, with subnormals.\n"
                     " * `scratch` is aligned as by malloc, and serves one call at a time.\n"
                     " * It returns 0; or if a check fails, 1 for a value, 2 for an index, 3 for "
                     "an overflow\n * and 4 for a singular or indefinite matrix.\n */\n"
@@ -71,9 +50,9 @@ static std::string headerFor(const Standalone &function, const compiler::ExportR
                     "#ifdef __cplusplus\n}\n#endif\n");
 }
 
-static void writeFile(const std::filesystem::path &path, const std::string &bytes) {
+static void writeFile(const std::filesystem::path &path, const auto &write) {
   std::ofstream file(path, std::ios::binary);
-  file << bytes;
+  write(file);
   file.close();
   if (const int code = errno; !file)
     throw OSError(
@@ -91,12 +70,22 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
     core::fail<ValueError>(
         "export_to: the path must end in a file's name, and hold no null character");
   function.requireNoLibrary();
-  const compiler::ExportRequest request{identifierFor(options, function.name), options.triple,
+  const compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
                                         options.cpu, function.hiddenBytes()};
   const runtime::BlockingSection compiling;
-  const compiler::Exported exported = compiler::exportFunction(function.program, request);
-  writeFile(stem.string() + ".o", exported.object);
-  writeFile(stem.string() + ".h", headerFor(function, request, exported));
+  const compiler::Exported exported = runtime::runInterruptibly(
+      [function, request] { return compiler::exportFunction(function.program, request); });
+  writeFile(stem.string() + ".o", [&](std::ostream &file) {
+    file << exported.object;
+    std::size_t end = exported.object.size();
+    for (std::size_t input = 0; input < request.hidden.size(); ++input) {
+      const std::string_view bytes = request.hidden[input].value_or("");
+      file << std::string(exported.offsets[input] - end, '\0') << bytes;
+      end = exported.offsets[input] + bytes.size();
+    }
+  });
+  writeFile(stem.string() + ".h",
+            [&](std::ostream &file) { file << headerFor(function, request, exported); });
 }
 
 } // namespace tnp::tracing

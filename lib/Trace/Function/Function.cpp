@@ -4,13 +4,14 @@
 #include "Core/Fork.h"
 #include "Core/Text.h"
 #include "Core/Warnings.h"
-#include "Runtime/Blocking.h"
+#include "Runtime/Interrupts.h"
 #include "Runtime/Threads.h"
 #include "Trace/Function/Export.h"
 #include "Trace/Function/Specialization.h"
 #include "Trace/Function/Standalone.h"
 
 #include <algorithm>
+#include <list>
 #include <mutex>
 #include <unordered_map>
 
@@ -19,6 +20,11 @@ using tracing::Specialization;
 
 /// A few signatures are normal, as for a last, shorter batch. This many suggest a mistake.
 constexpr std::int64_t kRetracesBeforeWarning = 5;
+
+/// How long a call waits for another thread's trace of its signature before it makes its own, since
+/// the traced code may be waiting for that call. Few traces take as long. The time doubles with
+/// each trace that is under way, so that a slow one draws few others.
+constexpr std::chrono::seconds kPatience{4};
 
 namespace {
 struct HashSignature {
@@ -49,21 +55,20 @@ public:
                                              const std::vector<Array> &arrays, const Body &body) {
     if (auto found = find(signature))
       return found;
-    // Callers with a new signature queue here, so that one of them traces it. One that is inside a
-    // trace does not: it may hold this lock already, or one that this lock's holder needs.
-    const auto tracing = tracing::Trace::current() ? std::unique_lock<std::mutex>()
-                                                   : runtime::lockBlocking(tracingMutex);
-    if (auto found = find(signature))
+    Claim claim(*this, signature);
+    if (auto found = claim.awaitTurn())
       return found;
     auto made = std::make_shared<Specialization>(options.name, arrays, signature.streams, body);
     ++traces;
-    if (!made->capturesTracedValue())
-      if (const std::optional<std::size_t> culprit = insert(signature, made))
-        core::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
-                              " times, because argument ", *culprit,
-                              " keeps changing; keep its shape and dtype fixed, and pass a number "
-                              "that varies as an array"));
-    return made;
+    if (made->capturesTracedValue())
+      return made;
+    const auto [kept, culprit] = insert(signature, made);
+    if (culprit)
+      core::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
+                            " times, because argument ", *culprit,
+                            " keeps changing; keep its shape and dtype fixed, and pass a number "
+                            "that varies as an array"));
+    return kept;
   }
 
   void clear() {
@@ -84,8 +89,62 @@ private:
   };
   using Table = std::unordered_map<Signature, Entry, HashSignature>;
 
+  /// Tells other callers with a signature that this thread is tracing it.
+  class Claim {
+  public:
+    Claim(State &state, const Signature &signature) : state(state), signature(signature) {}
+    Claim(const Claim &) = delete;
+    ~Claim() {
+      const auto lock = runtime::lockBlocking(state.tableMutex);
+      std::erase(state.claims, this);
+      finished.set_value();
+    }
+
+    /// Gives the trace that another thread has made meanwhile; or null, if this one is to make it.
+    std::shared_ptr<Specialization> awaitTurn() {
+      while (true) {
+        auto lock = runtime::lockBlocking(state.tableMutex);
+        if (auto found = state.findLocked(signature))
+          return found;
+        const auto rival = std::ranges::find_if(
+            state.claims, [&](const Claim *other) { return other->signature == signature; });
+        // A caller inside a trace does not wait: the rival may be its own thread, or waiting for
+        // it.
+        if (rival == state.claims.end() || tracing::Trace::current() ||
+            Clock::now() >= (*rival)->deadline) {
+          const bool isOverdue = rival != state.claims.end() && Clock::now() >= (*rival)->deadline;
+          patience = isOverdue ? 2 * (*rival)->patience : kPatience;
+          deadline = Clock::now() + patience;
+          state.claims.push_front(this);
+          return nullptr;
+        }
+        const std::shared_future<void> rivalsEnd = (*rival)->end;
+        const Clock::time_point rivalsDeadline = (*rival)->deadline;
+        lock.unlock();
+        runtime::waitInterruptibly([&](auto timeout) {
+          return rivalsEnd.wait_for(timeout) == std::future_status::ready ||
+                 Clock::now() >= rivalsDeadline;
+        });
+      }
+    }
+
+  private:
+    using Clock = std::chrono::steady_clock;
+
+    State &state;
+    const Signature &signature;
+    std::chrono::seconds patience{};
+    Clock::time_point deadline;
+    std::promise<void> finished;
+    std::shared_future<void> end = finished.get_future();
+  };
+
   std::shared_ptr<Specialization> find(const Signature &signature) {
     const auto lock = runtime::lockBlocking(tableMutex);
+    return findLocked(signature);
+  }
+
+  std::shared_ptr<Specialization> findLocked(const Signature &signature) {
     if (!recent || recent->first != signature) {
       const auto found = table.find(signature);
       if (found == table.end())
@@ -96,23 +155,30 @@ private:
     return recent->second.specialization;
   }
 
-  /// Returns the argument to warn about, if this is one retrace too many.
-  std::optional<std::size_t> insert(const Signature &signature,
-                                    std::shared_ptr<Specialization> made) {
+  struct Insertion {
+    /// The first trace of the signature to be finished, so that only one is compiled.
+    std::shared_ptr<Specialization> kept;
+    /// The argument to warn about, if this is one retrace too many.
+    std::optional<std::size_t> culprit = {};
+  };
+
+  Insertion insert(const Signature &signature, const std::shared_ptr<Specialization> &made) {
+    // These are destroyed once the lock is free again, since that can run user code.
     Table::node_type dropped;
+    std::optional<Signature> previous;
     const auto lock = runtime::lockBlocking(tableMutex);
     recent = nullptr;
-    table.emplace(signature, Entry{std::move(made), ++uses});
+    Insertion result{table.try_emplace(signature, made, ++uses).first->second.specialization};
     if (std::ssize(table) > options.max_traces)
       dropped = table.extract(std::ranges::min_element(
           table, {}, [](const auto &entry) { return entry.second.lastUse; }));
-    const std::optional<Signature> previous = std::exchange(latest, signature);
+    previous = std::exchange(latest, signature);
     if (previous && *previous != signature && ++retraces == kRetracesBeforeWarning)
-      return firstDifferentArgument(signature, *previous);
-    return std::nullopt;
+      result.culprit = firstDifferentArgument(signature, *previous);
+    return result;
   }
 
-  /// The threads that held the locks are gone, and may have left the table half changed.
+  /// The other threads are gone, and one may have left the table half changed.
   void recoverInChild() {
     if (!tableMutex.try_lock()) {
       std::construct_at(&table);
@@ -120,10 +186,12 @@ private:
       recent = nullptr;
     }
     std::construct_at(&tableMutex);
-    std::construct_at(&tracingMutex);
+    std::construct_at(&claims);
   }
 
-  std::mutex tracingMutex, tableMutex;
+  std::mutex tableMutex;
+  /// The traces that are under way, the latest first.
+  std::list<const Claim *> claims;
   Table table;
   /// What was found last. Most calls repeat it, and need no hash.
   Table::value_type *recent = nullptr;
@@ -154,7 +222,9 @@ std::string TraceCache::ir(std::string_view stage, const Signature &signature,
   if (stage == "stablehlo") {
     const tracing::Standalone function = specialization->standalone(signature.streams);
     const runtime::BlockingSection translating;
-    return compiler::printStableHLO(function.program, function.name, function.hiddenBytes());
+    return runtime::runInterruptibly([function] {
+      return compiler::printStableHLO(function.program, function.name, function.hiddenBytes());
+    });
   }
   const runtime::BlockingSection compiling;
   return compiler::printStage(specialization->program(), state_->options.name, stage,
@@ -167,16 +237,20 @@ std::string TraceCache::explain(const Signature &signature, const std::vector<Ar
 }
 
 Compiled TraceCache::compile(const Signature &signature, const std::vector<Array> &arrays,
-                             const Body &body) const {
-  return tracing::compile(
-      state_->specialize(signature, arrays, body)->standalone(signature.streams));
+                             const Body &body, std::span<const DType> buffers) const {
+  tracing::Standalone function =
+      state_->specialize(signature, arrays, body)->standalone(signature.streams);
+  function.readInputsAs(buffers);
+  return tracing::compile(std::move(function));
 }
 
 void TraceCache::export_to(const std::filesystem::path &path, const ExportOptions &options,
                            const Signature &signature, const std::vector<Array> &arrays,
-                           const Body &body) const {
-  tracing::exportTo(path, options,
-                    state_->specialize(signature, arrays, body)->standalone(signature.streams));
+                           const Body &body, std::span<const DType> buffers) const {
+  tracing::Standalone function =
+      state_->specialize(signature, arrays, body)->standalone(signature.streams);
+  function.readInputsAs(buffers);
+  tracing::exportTo(path, options, function);
 }
 
 std::int64_t TraceCache::trace_count() const { return state_->traces; }

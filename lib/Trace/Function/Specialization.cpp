@@ -1,8 +1,9 @@
 // Traces a function, compiles it on its first call, and supplies its hidden inputs.
 #include "Trace/Function/Specialization.h"
 
+#include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
-#include "Runtime/Blocking.h"
+#include "Runtime/Interrupts.h"
 #include "Trace/Eager/Eager.h"
 #include "Trace/Function/Explain.h"
 #include "Trace/Placement.h"
@@ -19,6 +20,8 @@ Specialization::Specialization(std::string name, const Arrays &arguments,
                                const std::vector<Stream> &streams,
                                const detail::TraceCache::Body &body)
     : name(std::move(name)), passed(streams) {
+  // The trace keeps what is computed now, for calls in any mode.
+  const core::DefaultFloatEnvironment environment;
   Trace trace(this->name, /*isKept=*/true);
   traced = trace.finish(body(trace.addArguments(arguments), structure));
   kept = traced.hidden;
@@ -81,10 +84,8 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
     }
     return replayAsCall(traced.program, std::move(arguments));
   }
-  if (!isCompiled.load(std::memory_order_acquire)) {
-    const runtime::BlockingSection waiting;
-    std::call_once(compiling, [&] { compile(); });
-  }
+  if (!isCompiled.load(std::memory_order_acquire))
+    compile();
   for (const HiddenInput &input : rowMajorHidden)
     arguments.push_back(hiddenValue(input, streams));
   // The call consumes its arguments, and may reuse their memory.
@@ -124,12 +125,21 @@ Standalone Specialization::standalone(const std::vector<Stream> &streams) const 
 }
 
 void Specialization::compile() {
-  rowMajorHidden = kept;
-  for (HiddenInput &input : rowMajorHidden)
+  const runtime::BlockingSection waiting;
+  std::unique_lock lock(compiling, std::defer_lock);
+  runtime::waitInterruptibly([&](auto timeout) { return lock.try_lock_for(timeout); });
+  if (isCompiled)
+    return;
+  compiler::Executable executable = compiler::compileFunction(traced.program, name, place);
+  // A call from a signal's handler has been quicker.
+  if (isCompiled)
+    return;
+  HiddenInputs inputs = kept;
+  for (HiddenInput &input : inputs)
     if (auto *captured = std::get_if<Array>(&input))
       *captured = Routine::asInput(*captured, place);
-  compiled = std::make_unique<Routine>(traced.program,
-                                       compiler::compileFunction(traced.program, name, place));
+  rowMajorHidden = std::move(inputs);
+  compiled = std::make_unique<Routine>(traced.program, std::move(executable));
   isCompiled.store(true, std::memory_order_release);
 }
 

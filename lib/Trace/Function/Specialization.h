@@ -1,6 +1,7 @@
 // A function for one signature: its trace and, once it is called, its machine code.
 #pragma once
 
+#include "Core/Fork.h"
 #include "Trace/Function/Standalone.h"
 #include "Trace/Routine.h"
 #include "Trace/Trace.h"
@@ -47,7 +48,9 @@ private:
   /// The streams that were arguments of the call that was traced.
   std::vector<Stream> passed;
 
-  std::once_flag compiling;
+  /// Recursive, since the host's handler of a signal may call the function during its compile.
+  std::recursive_timed_mutex compiling;
+  core::ForkRepair repair{[this] { std::construct_at(&compiling); }};
   std::atomic<bool> isCompiled = false;
   std::unique_ptr<Routine> compiled;
   /// What was kept, where and as the machine code reads it.

@@ -3,6 +3,8 @@
 
 #include "Core/Text.h"
 
+#include <utility>
+
 namespace tnp::tracing {
 
 void Standalone::requireNoLibrary() const {
@@ -12,6 +14,17 @@ void Standalone::requireNoLibrary() const {
                            "inverses, determinants and Cholesky factors of up to 6 rows do not");
   if (program.communicates())
     core::fail<ValueError>(name, ": cannot be compiled by itself, since it calls other ranks");
+}
+
+void Standalone::readInputsAs(std::span<const DType> dtypes) {
+  for (std::size_t input = 0; input < dtypes.size(); ++input) {
+    const DType traced = std::exchange(inputs[input].dtype, dtypes[input]);
+    if (traced == dtypes[input])
+      continue;
+    const core::ValueId buffer = program.addValue(inputs[input]);
+    const core::ValueId converted = std::exchange(program.inputs[input], buffer);
+    program.body.insert(program.body.begin(), {core::Convert{traced}, {buffer}, {converted}});
+  }
 }
 
 compiler::HiddenBytes Standalone::hiddenBytes() const {
