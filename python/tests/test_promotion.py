@@ -149,6 +149,7 @@ def test_the_result_of_every_function_is_strong(module):
 def test_a_functions_result_promotes_as_numpys(wrap):
     check(wrap(lambda x: x * tnp.power(2, 4))(np.uint8([200])), [3200])
     check(wrap(lambda x: x * tnp.exp(100.0))(np.float32([1])), [np.exp(100.0)])
+    check(wrap(lambda x: tnp.tensordot(x, 16, 0))(np.uint8([200])), [3200])
 
 
 @pytest.mark.parametrize(

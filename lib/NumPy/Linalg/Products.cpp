@@ -95,7 +95,7 @@ Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &
   if (pick(a.shape(), left) != pick(b.shape(), right))
     fail<ValueError>("tensordot: axes ", left, " of ", a.shape(), " do not match axes ", right,
                      " of ", b.shape());
-  return contract(kName, {{{}, left}, {{}, right}}, a, a.shape(), b, b.shape());
+  return contract(kName, {{{}, left}, {{}, right}}, asarray(a), a.shape(), asarray(b), b.shape());
 }
 
 Array dot(const Array &a, const Array &b) {
