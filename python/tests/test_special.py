@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.special
+from helpers import eager_and_compiled
 
 import tnp
 
@@ -43,3 +44,22 @@ def test_logsumexp_of_infinities():
     )
     slope = tnp.grad(tnp.special.logsumexp)(tnp.asarray([-np.inf, 1000, 1000]))
     assert slope.tolist() == [0, 0.5, 0.5]
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ([0, -50], [1, 1], np.exp(-50)),
+        ([0, -50], [1, -2], -2 * np.exp(-50)),
+        ([0, 0, -50], [0.5, 0.5, 1], np.exp(-50)),
+        ([0, -800], [1e-300, 1e300], np.log(1e300) - 800),
+        ([0, 0, 0], [3, -2, -1], -np.inf),
+        ([2, np.inf, np.nan], [1, 0, 0], 2),
+        ([2, np.inf], [1, 1], np.inf),
+        ([2, 3], [0, 0], -np.inf),
+    ],
+)
+def test_weighted_logsumexp_keeps_its_terms(wrap, a, b, expected):
+    actual = wrap(lambda a, b: tnp.special.logsumexp(a, b=b))(*np.array([a, b], float))
+    np.testing.assert_allclose(actual, expected, rtol=1e-14)

@@ -50,15 +50,15 @@ func.func @log(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %r : tensor<4xf32>
 }
 
-// dx (1 - r) (1 + r)
+// dx (1 - r^2), which in the tails comes from an exponential, since r has rounded to 1 there.
 // CHECK-LABEL: @tanh(
 func.func @tanh(%x: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: [[R:%.+]] = ndarray.tanh %arg0
-  // CHECK-NEXT: [[ONE:%.+]] = ndarray.constant 1.0
-  // CHECK-NEXT: [[A:%.+]] = ndarray.subtract [[ONE]], [[R]]
-  // CHECK-NEXT: [[ONE:%.+]] = ndarray.constant 1.0
-  // CHECK-NEXT: [[B:%.+]] = ndarray.add [[R]], [[ONE]]
-  // CHECK: [[SLOPE:%.+]] = ndarray.multiply [[A]], [[B]]
+  // CHECK-NEXT: [[SQUARE:%.+]] = ndarray.multiply [[R]], [[R]]
+  // CHECK: [[DECAY:%.+]] = ndarray.exp
+  // CHECK: [[TAIL:%.+]] = ndarray.multiply %{{.+}}, [[DECAY]]
+  // CHECK: [[NEAR:%.+]] = ndarray.subtract %{{.+}}, [[SQUARE]]
+  // CHECK: [[SLOPE:%.+]] = ndarray.select %{{.+}}, [[NEAR]], [[TAIL]]
   // CHECK-NEXT: [[D:%.+]] = ndarray.multiply %arg1, [[SLOPE]]
   // CHECK-NEXT: return [[R]], [[D]] :
   %r = ndarray.tanh %x : tensor<4xf32>
@@ -107,7 +107,8 @@ func.func @reduce_max(%x: tensor<4xf32>) -> tensor<f32> {
   // CHECK-DAG: [[KEPT:%.+]] = ndarray.multiply %{{.+}}, [[MASK]]
   // CHECK-DAG: [[SUM:%.+]] = ndarray.reduce sum [[KEPT]]
   // CHECK-DAG: [[COUNT:%.+]] = ndarray.reduce sum [[MASK]]
-  // CHECK: [[D:%.+]] = ndarray.divide [[SUM]], [[COUNT]]
+  // CHECK: [[MEAN:%.+]] = ndarray.divide [[SUM]], [[COUNT]]
+  // CHECK-NEXT: [[D:%.+]] = ndarray.convert [[MEAN]]
   // CHECK-NEXT: return [[R]], [[D]] :
   %r = ndarray.reduce max %x axes [0] : tensor<4xf32> -> tensor<f32>
   return %r : tensor<f32>
@@ -117,11 +118,9 @@ func.func @reduce_max(%x: tensor<4xf32>) -> tensor<f32> {
 // CHECK-LABEL: @reduce_prod(
 func.func @reduce_prod(%x: tensor<3xf32>) -> tensor<f32> {
   // CHECK-NOT: ndarray.divide
-  // CHECK: ndarray.slice {{.*}} starts [2, 0]
+  // CHECK: ndarray.cumulative prod
   // CHECK-NOT: ndarray.divide
-  // CHECK: [[SUM:%.+]] = ndarray.add
-  // CHECK-NEXT: [[D:%.+]] = ndarray.reshape [[SUM]]
-  // CHECK-NEXT: return %0, [[D]] :
+  // CHECK: return
   %r = ndarray.reduce prod %x axes [0] : tensor<3xf32> -> tensor<f32>
   return %r : tensor<f32>
 }

@@ -1,53 +1,116 @@
-// The derivatives of the ops that combine elements. A product never divides by a factor, which may
+// The derivatives of the ops that combine elements. A product never divides by a factor that may
 // be zero, and the winners of a maximum or a minimum share evenly.
 #include "NDArray/IR/NDArray.h"
 
+#include <numbers>
+
 namespace tnp::nd {
 using core::Dims;
+using enum core::Opcode;
 
-namespace {
-/// A value and its tangent, whose first axis holds the factors of a product.
-struct Factors {
-  Factors slice(int64_t start, int64_t count) const {
-    return {x.slice(0, start, count), d.slice(0, start, count)};
+/// In double precision, where counts are exact and products of narrower floats stay in range.
+static Tensor widened(Tensor x) {
+  return x.convert(core::isComplex(x.dtype()) ? complex128 : float64);
+}
+
+//===--- Products ---===//
+
+// The derivative of a product multiplies other groups of factors than its value does. Those may
+// overflow though the value does not, and then meet a zero. So each factor gives up a power of two,
+// which keeps all such groups near 1, and the powers are put back in the end. Exponents are whole
+// float64 numbers here, and have no derivative.
+
+/// 2 to this power is a normal float64, and so is its reciprocal.
+constexpr double kMaxExponent = 1000;
+
+static Tensor clamp(Tensor x, double low, double high) {
+  return x.apply(Minimum, x.filledWith(high)).apply(Maximum, x.filledWith(low));
+}
+
+/// x 2^exponent, in steps by finite factors, which leave a zero as it is.
+static Tensor ldexp(Tensor x, Tensor exponent) {
+  constexpr int kSteps = 3, kBias = 1023, kMantissaBits = 52;
+  for (int done = 0; done < kSteps; ++done) {
+    const Tensor step = clamp(exponent, -kMaxExponent, kMaxExponent),
+                 field = (step + kBias).convert(int64);
+    x = x * field.apply(LeftShift, field.filledWith(kMantissaBits))
+                .apply(core::Bitcast{float64})
+                .convert(x.dtype());
+    exponent = exponent - step;
   }
+  return x;
+}
 
-  Factors operator*(const Factors &other) const { return {x * other.x, d * other.x + other.d * x}; }
+/// log2 |x|, which is `ofZero` at 0, and 0 where `x` is not finite.
+static Tensor logMagnitude(Tensor x, double ofZero) {
+  x = x.apply(core::StopGradient{});
+  const Tensor size = core::isComplex(x.dtype())
+                          ? x.apply(core::Part{false}).apply(Hypot, x.apply(core::Part{true}))
+                          : x.apply(Abs);
+  return select(size == 0, ofZero,
+                select(size < INFINITY, size.apply(Log) * std::numbers::log2e, size.filledWith(0)));
+}
 
-  Factors product() const {
-    const int64_t count = x.shape()[0], half = count / 2;
-    if (count == 1)
-      return *this;
-    const Factors paired = (slice(0, half) * slice(half, half)).product();
-    return count % 2 == 0 ? paired : paired * slice(count - 1, 1);
-  }
+/// Each row moves one down, or up, and `fill` takes the place that is left.
+static Tensor shifted(Tensor x, bool down, double fill) {
+  const Tensor rest = x.slice(0, down ? 0 : 1, x.shape()[0] - 1);
+  const Tensor edge = x.slice(0, 0, 1).filledWith(fill);
+  return down ? edge.apply(core::Concat{0}, rest) : rest.apply(core::Concat{0}, edge);
+}
 
-  /// Each round doubles the number of factors that each row holds.
-  Factors runningProduct() const {
-    const int64_t count = x.shape()[0];
-    Factors run = *this;
-    for (int64_t done = 1; done < count; done *= 2) {
-      const Factors head = run.slice(0, done);
-      const Factors tail = run.slice(0, count - done) * run.slice(done, count - done);
-      run = {head.x.apply(core::Concat{0}, tail.x), head.d.apply(core::Concat{0}, tail.d)};
-    }
-    return run;
-  }
+/// The exponent of the running product down each column. Scaling can make a tiny higher derivative
+/// underflow, so a column whose factors cannot grow by more than 2^`growth` is left alone.
+static Tensor runningExponents(Tensor logs, double growth) {
+  const Tensor most = logs.apply(Maximum, logs.filledWith(0)).sum(0).repeatAlong(0, logs.shape());
+  return select(most < growth, 0, logs.apply(core::Cumulative{core::Combiner::Sum, 0}).apply(Rint));
+}
 
-  Tensor x, d;
-};
-} // namespace
+/// For each factor, the product of the others in its column.
+static Tensor cofactors(Tensor x) {
+  // A partial product that underflows then belongs to a cofactor that is all but subnormal.
+  constexpr double kHarmlessGrowth = 64;
+  const int64_t count = x.shape()[0];
+  const Tensor running = runningExponents(logMagnitude(x, 0), kHarmlessGrowth);
+  const Tensor own = running - shifted(running, true, 0), scaled = ldexp(x, -own);
+  const auto flip = [&](Tensor t) { return t.slice(0, count - 1, count, -1); };
+  const core::Cumulative cumprod{core::Combiner::Prod, 0};
+  const Tensor before = shifted(scaled.apply(cumprod), true, 1),
+               after = shifted(flip(flip(scaled).apply(cumprod)), false, 1);
+  return ldexp(before * after, own.sum(0).repeatAlong(0, x.shape()) - own);
+}
 
 static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
   const Dims kept = core::otherAxes(axes, x.rank());
   const Shape keptShape = core::pick(x.shape(), kept);
   const int64_t count = core::elementCount(core::pick(x.shape(), axes));
-  const auto gather = [&](Tensor tensor) {
-    return tensor.transpose(core::concat(axes, kept))
+  const auto columns = [&](Tensor tensor) {
+    return widened(tensor)
+        .transpose(core::concat(axes, kept))
         .reshape({count, core::elementCount(keptShape)});
   };
-  return Factors{gather(x), gather(d)}.product().d.reshape(keptShape);
+  return (columns(d) * cofactors(columns(x))).sum(0).reshape(keptShape).convert(x.dtype());
 }
+
+/// Down each column. Each round doubles the number of factors that a row holds.
+static Tensor runningProductTangent(Tensor x, Tensor d) {
+  const int64_t count = x.shape()[0];
+  // Only a run of factors that starts from a tiny product can overflow before the result does. A
+  // zero counts as tiny.
+  const Tensor running =
+      clamp(runningExponents(logMagnitude(x, -kMaxExponent), kMaxExponent), -kMaxExponent, 0);
+  const Tensor own = running - shifted(running, true, 0);
+  x = ldexp(x, -own);
+  d = ldexp(d, -own);
+  for (int64_t done = 1; done < count; done *= 2) {
+    const auto earlier = [&](Tensor t) { return t.slice(0, 0, count - done); };
+    const auto later = [&](Tensor t) { return t.slice(0, done, count - done); };
+    d = d.slice(0, 0, done).apply(core::Concat{0}, earlier(d) * later(x) + later(d) * earlier(x));
+    x = x.slice(0, 0, done).apply(core::Concat{0}, earlier(x) * later(x));
+  }
+  return ldexp(d, running);
+}
+
+//===--- The rules ---===//
 
 Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
   if (getCombiner() == CombinerKind::sum)
@@ -55,20 +118,24 @@ Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
   if (core::elementCount(d.shape()) == 0)
     return {};
   const Dims axes = dimsOf(getAxes());
-  const DType dtype = p.result.dtype();
+  const DType dtype = p.result.dtype(), wide = core::computedAs(dtype);
   const Tensor x = p.x.convert(dtype);
   if (getCombiner() == CombinerKind::prod)
     return productTangent(x, d.convert(dtype), axes);
-  const Tensor winners = (x == p.result.repeatAlong(axes, x.shape())).convert(dtype);
-  return (d.convert(dtype) * winners).sum(axes) / winners.sum(axes);
+  const Tensor winners = (x == p.result.repeatAlong(axes, x.shape())).convert(wide);
+  return ((d.convert(wide) * winners).sum(axes) / winners.sum(axes)).convert(dtype);
 }
 
 Tensor CumulativeOp::jvp(const Primals &p, unsigned, Tensor d) {
   const auto axis = static_cast<int64_t>(getAxis());
   if (getCombiner() == CombinerKind::sum)
     return d.apply(getPrimitive());
+  if (core::elementCount(d.shape()) == 0)
+    return {};
   if (getCombiner() == CombinerKind::prod)
-    return Factors{p.x.moveAxis(axis, 0), d.moveAxis(axis, 0)}.runningProduct().d.moveAxis(0, axis);
+    return runningProductTangent(widened(p.x).moveAxis(axis, 0), widened(d).moveAxis(axis, 0))
+        .moveAxis(0, axis)
+        .convert(d.dtype());
   // The latest element that equals the running result is the one that gave it.
   const Tensor positions =
       select(p.x == p.result, d.positionsAlong(axis), d.positionsAlong(axis).filledWith(0));
@@ -94,22 +161,34 @@ Tensor ScatterOp::jvp(const Primals &p, llvm::ArrayRef<Tensor> d) {
     const Tensor won = update == Max ? shareIfLess(old, p.y) : shareIfLess(p.y, old);
     return scatter(Set, d[0], dOld * (1 - won) + d[1] * won);
   }
-  const Tensor zeros = p.x.filledWith(0), ones = p.x.filledWith(1);
+  const Tensor x = widened(p.x), y = widened(p.y), dx = widened(d[0]), dy = widened(d[1]);
   if (update != Prod) {
-    const Tensor kept = (p.x == p.result).convert(p.x.dtype());
-    const Tensor won = (p.y == gather(p.result)).convert(p.x.dtype());
-    return scatter(Sum, d[0] * kept, d[1] * won) / scatter(Sum, kept, won);
+    const Tensor kept = (p.x == p.result).convert(x.dtype());
+    const Tensor won = (p.y == gather(p.result)).convert(x.dtype());
+    return (scatter(Sum, dx * kept, dy * won) / scatter(Sum, kept, won)).convert(p.x.dtype());
   }
 
-  // The product of an update's rivals, from those that are not zero and those that are. A single
-  // zero among them is their sum.
-  const Tensor isZero = p.y == 0, count = isZero.convert(p.x.dtype());
-  const Tensor nonzero = select(isZero, 1, p.y), zero = select(isZero, p.y, p.y.filledWith(0));
-  const Tensor zeroRivals = gather(scatter(Sum, zeros, count)) - count;
-  const Tensor ofZeros = select(
-      zeroRivals == 0, 1, select(1 < zeroRivals, 0, gather(scatter(Sum, zeros, zero)) - zero));
-  const Tensor rivals = gather(scatter(Prod, p.x, nonzero)) / nonzero * ofZeros;
-  return scatter(Sum, d[0] * scatter(Prod, ones, p.y), d[1] * rivals);
+  // The product of an update's rivals comes from those that are not zero, and from those that are.
+  // That of one or two zeros follows from their power sums. That of more shows only in the fourth
+  // derivative.
+  const auto sumOfRivals = [&](Tensor terms) {
+    return gather(scatter(Sum, constant(x.builder(), 0, {x.shape(), terms.dtype()}), terms)) -
+           terms;
+  };
+  const Tensor isZero = y == 0, zero = select(isZero, y, y.filledWith(0));
+  const Tensor zeros = sumOfRivals(isZero.convert(float64)), sum = sumOfRivals(zero);
+  const Tensor pair = (sum * sum - sumOfRivals(zero * zero)) * 0.5;
+  const Tensor ofZeros = select(zeros == 0, 1, select(zeros == 1, sum, select(2 < zeros, 0, pair)));
+  const Tensor own = logMagnitude(y, 0).apply(Rint), ofOld = logMagnitude(x, 0).apply(Rint);
+  const Tensor scaled = ldexp(y, -own), nonzero = select(isZero, 1, scaled);
+  // Dividing an update out again is exact for ratios of 1, so they carry the higher derivatives.
+  const Tensor fixed = nonzero.apply(core::StopGradient{}), ratio = nonzero / fixed;
+  const Tensor ones = x.filledWith(1);
+  const Tensor rivals = gather(scatter(Prod, ldexp(x, -ofOld), fixed)) / fixed *
+                        (gather(scatter(Prod, ones, ratio)) / ratio) * ofZeros;
+  const Tensor updates = ldexp(scatter(Prod, ones, scaled), scatter(Sum, ofOld.filledWith(0), own));
+  return scatter(Sum, dx * updates, dy * ldexp(rivals, gather(ofOld) + sumOfRivals(own)))
+      .convert(p.x.dtype());
 }
 
 } // namespace tnp::nd

@@ -1,4 +1,7 @@
 // The derivatives. Each rule gives what `d`, the tangent of one operand, adds to the result's.
+//
+// Higher derivatives differentiate these formulas, so it is not enough that a slope is accurate:
+// its own derivatives must neither cancel nor overflow early.
 #include "NDArray/IR/NDArray.h"
 
 #include <numbers>
@@ -9,10 +12,36 @@ using enum core::Opcode;
 //===--- Elementwise ---===//
 
 static Tensor sign(Tensor x) { return select(0 < x, 1, select(x < 0, -1, x.filledWith(0))); }
-static Tensor bothZero(Tensor a, Tensor b) { return (a == 0).apply(BitwiseAnd, b == 0); }
-/// 1 - x^2, without cancellation near 1.
-static Tensor oneLessSquare(Tensor x) { return (1 - x) * (x + 1); }
+/// `x` or `-x`, whichever has no negative real part.
+static Tensor magnitude(Tensor x) {
+  return core::isComplex(x.dtype()) ? select(x < 0, -x, x) : x.apply(Abs);
+}
+/// 1 - x^2. The difference cancels near 1, and the derivative of the product near 0.
+static Tensor oneLessSquare(Tensor x) {
+  const Tensor square = x * x;
+  return select(square < 0.5, 1 - square, (1 - x) * (x + 1));
+}
 static Tensor slopeOfErf(Tensor x) { return (-x * x).apply(Exp) * (2 * std::numbers::inv_sqrtpi); }
+
+namespace {
+/// The vector (x, y), divided by the larger of the two magnitudes. One part is then the constant 1
+/// or -1, so no square overflows and no derivative is a difference of nearly equal terms.
+struct Direction {
+  Tensor x, y, squaredLength, divisor;
+};
+} // namespace
+
+static Direction directionOf(Tensor x, Tensor y) {
+  const Tensor isSteep = x.apply(Abs) < y.apply(Abs), divisor = select(isSteep, y, x).apply(Abs);
+  const Tensor ratio = select(isSteep, x, y) / select(divisor == 0, 1, divisor);
+  return {select(isSteep, ratio, sign(x)), select(isSteep, sign(y), ratio), ratio * ratio + 1,
+          divisor};
+}
+
+static Tensor slopeOfAngle(Tensor x, Tensor y, bool alongY) {
+  const Direction v = directionOf(x, y);
+  return (alongY ? v.x : -v.y) / v.squaredLength / v.divisor;
+}
 
 Tensor AddOp::jvp(const Primals &, unsigned, Tensor d) { return d; }
 Tensor SubtractOp::jvp(const Primals &, unsigned operand, Tensor d) {
@@ -27,11 +56,14 @@ Tensor DivideOp::jvp(const Primals &p, unsigned operand, Tensor d) {
 Tensor RemainderOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return operand == 0 ? d : d * -p.x.apply(FloorDivide, p.y);
 }
-// Where a factor is 0 the other may be infinite, so each keeps its argument off that point.
+// A factor of 0 must not meet an infinite one. So at y = 0, y x^(y - 1) is written (y / x) x^y,
+// and at x = 0 the logarithm is left out.
 Tensor PowerOp::jvp(const Primals &p, unsigned operand, Tensor d) {
-  if (operand == 0)
-    return d * (p.y * select(bothZero(p.x, p.y), 1, p.x).apply(Power, p.y - 1));
-  return d * (p.result * select(p.x == 0, 1, p.x).apply(Log));
+  const Tensor nonzero = select(p.x == 0, 1, p.x), isFlat = p.y == 0;
+  if (operand == 1)
+    return d * (p.result * nonzero.apply(Log));
+  return d * (p.y / select(isFlat, nonzero, d.filledWith(1)) *
+              p.x.apply(Power, select(isFlat, p.y, p.y - 1)));
 }
 Tensor MaximumOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return d * (operand == 0 ? shareIfLess(p.y, p.x) : shareIfLess(p.x, p.y));
@@ -47,7 +79,8 @@ Tensor CopysignOp::jvp(const Primals &p, unsigned operand, Tensor d) {
 Tensor SqrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result + p.result); }
 Tensor CbrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result * p.result * 3); }
 Tensor HypotOp::jvp(const Primals &p, unsigned operand, Tensor d) {
-  return d * (p.operands[operand] / select(p.result == 0, 1, p.result));
+  const Direction v = directionOf(p.x, p.y);
+  return d * ((operand == 0 ? v.x : v.y) / v.squaredLength.apply(Sqrt));
 }
 Tensor ExpOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.result; }
 Tensor Exp2Op::jvp(const Primals &p, unsigned, Tensor d) {
@@ -67,14 +100,22 @@ Tensor AsinOp::jvp(const Primals &p, unsigned, Tensor d) {
 Tensor AcosOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / -oneLessSquare(p.x).apply(Sqrt);
 }
-Tensor AtanOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x * p.x + 1); }
+Tensor AtanOp::jvp(const Primals &p, unsigned, Tensor d) {
+  return core::isComplex(d.dtype()) ? d / (p.x * p.x + 1)
+                                    : d * slopeOfAngle(d.filledWith(1), p.x, /*alongY=*/true);
+}
 Tensor Atan2Op::jvp(const Primals &p, unsigned operand, Tensor d) {
-  const Tensor length = p.x.apply(Hypot, p.y);
-  return d * ((operand == 0 ? p.y : -p.x) / length / length);
+  return d * slopeOfAngle(p.y, p.x, /*alongY=*/operand == 0);
 }
 Tensor SinhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Cosh); }
 Tensor CoshOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Sinh); }
-Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * oneLessSquare(p.result); }
+// In the tails the result has rounded to 1, and 1 - r^2 is (1 + |r|)^2 exp(-2 |x|). The inline
+// tanh computes the same exponential, so a kernel that has both shares it.
+Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) {
+  const Tensor square = p.result * p.result, sum = magnitude(p.result) + 1;
+  const Tensor tail = sum * sum * (magnitude(p.x) * -2).apply(Exp);
+  return d * select(square < 0.5, 1 - square, tail);
+}
 Tensor AsinhOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / (core::isComplex(d.dtype()) ? (p.x * p.x + 1).apply(Sqrt)
                                          : p.x.apply(Hypot, d.filledWith(1)));

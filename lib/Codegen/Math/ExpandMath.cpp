@@ -130,7 +130,9 @@ static Expr emitLog(const Format &format, Expr x) {
 static Expr emitTanh(const Format &format, Expr x) {
   const Expr magnitude = x.apply<math::AbsFOp>(), square = x * x, one = x.real(1);
   const Expr near = fma(magnitude * square, polynomial(format.tanh, square), magnitude);
-  const Expr far = one - x.real(2) / (emitExp(format, magnitude + magnitude) + one);
+  // The derivative rule takes the same exponential.
+  const Expr decay = emitExp(format, magnitude * x.real(-2));
+  const Expr far = one - (decay + decay) / (decay + one);
   return select(magnitude < x.real(kTanhSeriesLimit), near, far).apply<math::CopySignOp>(x);
 }
 

@@ -1,7 +1,7 @@
 // Short elementwise formulas. Each is one eager kernel, and plain primitives in a trace.
 #include "tnp/arithmetic.h"
 
-#include "NumPy/Library.h"
+#include "NumPy/Special/Formulas.h"
 
 #include <cmath>
 #include <numbers>
@@ -148,22 +148,38 @@ Array rad2deg(const Array &x) {
 
 Array sinc(const Array &x) {
   constexpr auto body = [](const Array &a) {
-    // The series gives the derivatives at 0.
-    const Array angle = a * pi, safe = where(a == 0, 1, angle);
-    return where(a == 0, 1 - angle * angle / 6, sin(safe) / safe);
+    // The derivatives of the quotient cancel near 0. Up to this angle, the terms that the series
+    // leaves out are below 1e-17, in its third derivative too.
+    constexpr double kSmallAngle = 2;
+    std::array<double, 14> taylor{1};
+    for (int k = 1; k < std::ssize(taylor); ++k)
+      taylor[k] = -taylor[k - 1] / (2 * k * (2 * k + 1));
+    const Array angle = a * pi, isSmall = abs(angle) < kSmallAngle;
+    const Array small = where(isSmall, angle, 0), large = where(isSmall, 1, angle);
+    return where(isSmall, horner(taylor, small * small), sin(large) / large);
   };
   return composite<body>("sinc", orFloat64(x.dtype()), orFloat64(x.dtype()), x);
+}
+
+/// `x - y`, which is 0 for equal infinities too.
+static Array gapBetween(const Array &x, const Array &y) {
+  return where((x == y) & isinf(x), 0, x - y);
 }
 
 template <bool InBaseTwo>
 static Array logOfSum(std::string_view function, const Array &a, const Array &b) {
   constexpr auto body = [](const Array &x, const Array &y) {
-    const Array larger = where(x >= y, x, y);
-    const Array gap = where((x == y) & isinf(x), 0, where(x >= y, y, x) - larger);
-    return larger + (InBaseTwo ? log1p(exp2(gap)) * std::numbers::log2e : log1p(exp(gap)));
+    const Array gap = -abs(gapBetween(x, y));
+    return where(x >= y, x, y) +
+           (InBaseTwo ? log1p(exp2(gap)) * std::numbers::log2e : log1p(exp(gap)));
+  };
+  constexpr auto tangent = [](const Array &x, const Array &y, const Array &dx, const Array &dy,
+                              const Array &) {
+    const Array gap = gapBetween(x, y) * (InBaseTwo ? std::numbers::ln2 : 1);
+    return dx * special::expit(gap) + dy * special::expit(-gap);
   };
   const DType dtype = requireReal(function, floatType(function, a, b));
-  return composite<body>(function, dtype, dtype, a, b);
+  return special::compositeWithTangent<body, tangent>(function, dtype, a, b);
 }
 
 Array logaddexp(const Array &a, const Array &b) { return logOfSum<false>("logaddexp", a, b); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "NumPy/Library.h"
+#include "Trace/Recorder.h"
 
 namespace tnp::special {
 
@@ -15,14 +16,38 @@ template <auto Body> Array inFloat64(std::string_view function, const Array &x) 
   return composite<body>(function, dtype, dtype, x);
 }
 
-/// The elementwise `Value`, whose derivative is `Slope` of the operand and the result.
-template <auto Value, auto Slope> Array withSlope(const Array &x) {
-  const auto rule = [](const std::tuple<Array> &primals, const std::tuple<Array> &tangents) {
-    const Array y = withSlope<Value, Slope>(std::get<0>(primals));
-    return std::pair(y, std::get<0>(tangents) * Slope(std::get<0>(primals), y));
+/// `Value` of the operands, with a derivative that is better than that of its formula. `Tangent`
+/// takes the operands, their tangents and the result.
+template <auto Value, auto Tangent, std::same_as<Array>... Each>
+Array withTangent(const Each &...operands) {
+  if (!tracing::Recorder::innermost())
+    return Value(operands...);
+  const auto rule = [](const std::tuple<Each...> &primals, const std::tuple<Each...> &tangents) {
+    const core::NumPyPromotion promotion;
+    const Array y = std::apply(withTangent<Value, Tangent, Each...>, primals);
+    const Array tangent = std::apply(Tangent, std::tuple_cat(primals, tangents, std::tie(y)));
+    return std::pair(y, asarray(tangent, y.dtype()));
   };
   static const auto kWithRule = custom_jvp(Value, rule);
-  return kWithRule(asInexact(x));
+  return kWithRule(operands...);
+}
+
+/// The same for the `composite` of two operands whose formula is `Body`.
+template <auto Body, auto Tangent>
+Array compositeWithTangent(std::string_view function, DType dtype, const Array &a, const Array &b) {
+  constexpr auto value = [](const Array &x, const Array &y) {
+    return composite<Body>("composite", x.dtype(), x.dtype(), x, y);
+  };
+  const Spec spec{broadcastShapes(function, a.shape(), b.shape()), dtype};
+  return withTangent<value, Tangent>(*prepare(function, a, spec), *prepare(function, b, spec));
+}
+
+/// The elementwise `Value`, whose derivative is `Slope` of the operand and the result.
+template <auto Value, auto Slope> Array withSlope(const Array &x) {
+  constexpr auto tangent = [](const Array &a, const Array &d, const Array &y) {
+    return d * Slope(a, y);
+  };
+  return withTangent<Value, tangent>(asInexact(x));
 }
 
 /// `gammaln` of float64, as plain primitives for the body of a composite.

@@ -67,20 +67,26 @@ static Array digammaOfPositive(const Array &x) {
   for (int j = kBernoulli.size(); j-- > 0;)
     quotient[j] =
         static_cast<double>(rest = (rest / (kFar * kFar)) + (kBernoulli[j] / (2 * j + 2)));
-  Array total = distance * inverse / kFar *
+  Array total = distance / (x + kLarge) / kFar *
                 (0.5 + (inverse + 1 / kFar) * horner(quotient, inverse * inverse));
   for (int step = kLarge; step-- > 0;)
-    total += distance / (x + step) / (kRoot + step);
+    total += distance / (step == 0 ? x : x + step) / (kRoot + step);
   return total + log1p(distance / kFar);
 }
 
+/// cot(pi t), for |t| up to a half. Near either end it is a tangent, since the derivatives of a
+/// huge number's reciprocal would cancel.
+static Array cotangent(const Array &t) {
+  const Array isSmall = abs(t) > 0.25, tangent = tan(pi * where(isSmall, copysign(0.5, t) - t, t));
+  return where(isSmall, tangent, 1 / where(isSmall, 1, tangent));
+}
+
+// Nothing masks a pole, so that its derivatives are not finite either.
 Array digamma(const Array &x) {
   constexpr auto body = [](const Array &a) {
-    const Array isReflected = a < 0, offset = where(isReflected, a - rint(a), 0.25);
-    const Array direct = digammaOfPositive(where(isReflected, 1 - a, where(a == 0, 1, a)));
-    const Array value =
-        direct - where(isReflected, where(offset == 0, nan, pi / tan(pi * offset)), 0);
-    return where(a == inf, inf, where(a == 0, copysign(inf, -a), value));
+    const Array isReflected = a < 0, offset = where(isReflected, a - rint(a), 0.5);
+    const Array direct = digammaOfPositive(where(isReflected, 1 - a, where(a == inf, 1, a)));
+    return where(a == inf, inf, direct - where(offset == 0, nan, pi) * cotangent(offset));
   };
   return inFloat64<body>("digamma", x);
 }
