@@ -12,7 +12,7 @@ namespace tnp::detail {
 struct KeyStream {
   /// The next key; or what to add to `base` for it, if there is one.
   std::atomic<std::uint64_t> next;
-  /// For a stream that was spawned in a trace.
+  /// For a stream that was seeded or spawned in a trace: a value of that trace.
   std::optional<Array> base = {};
   /// The label of the trace that made it, whose every run starts it anew.
   std::shared_ptr<const std::string> maker = {};
@@ -26,9 +26,11 @@ using Stream = std::shared_ptr<detail::KeyStream>;
 
 /// What `tnp::random`'s functions draw from.
 const Stream &globalStream();
-/// Without a seed, the operating system gives one.
+/// Without a seed, the operating system gives one. A trace can reseed and clone only the streams
+/// that it has seeded or spawned.
 void reseed(const Stream &stream, std::optional<std::uint64_t> seed);
 Stream makeStream(std::optional<std::uint64_t> seed);
+Stream cloneStream(const Stream &stream);
 Stream spawnStream(const Stream &parent);
 
 /// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.

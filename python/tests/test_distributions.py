@@ -1,5 +1,8 @@
 """Samples have their distributions, and gradients flow through the continuous ones."""
 
+import functools
+
+import mpmath as mp
 import numpy as np
 import pytest
 from helpers import eager_and_compiled
@@ -80,3 +83,42 @@ def test_bad_parameters(wrap, name, parameters):
 )
 def test_huge_counts_have_their_spread(name, parameters, variance):
     assert abs(draw(tnp.function, name, *parameters).var() / variance - 1) < 0.04
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(("a", "b"), [(5e-324, 5e-324), (1e-310, 3e-310), (1e-200, 1e-99)])
+def test_beta_of_tiny_parameters_is_a_coin(wrap, a, b):
+    drawn = draw(wrap, "beta", a, b)
+    assert set(drawn) <= {0, 1}
+    assert abs(drawn.mean() - a / (a + b)) < 0.015
+    rng = tnp.random.default_rng(0)
+    assert wrap(tnp.grad(lambda p: rng.beta(*p, 99).sum()))(np.array([a, b])).tolist() == [0, 0]
+
+
+@eager_and_compiled
+def test_a_gamma_sample_moves_with_its_quantile(wrap):
+    def sample(shapes):
+        return tnp.jvp(tnp.random.default_rng(0).gamma, (shapes,), (tnp.ones_like(shapes),))
+
+    shapes = np.array([1e-4, 0.01, 0.9, 1, 7, 1000, 0, 1e-300, 1e9, 1e30, 1e300])
+    x, slopes = map(np.asarray, wrap(sample)(np.repeat(shapes[:, None], COUNT, 1)))
+    for a, row, actual in zip(shapes[:6].tolist(), x, slopes, strict=False):
+        for i in np.argsort(row)[[-COUNT // 20, -100, -10, -3, -1]]:
+            with mp.workdps(40):
+                rank = functools.partial(mp.gammainc, a=0, b=row[i], regularized=True)
+                density = mp.mpf(row[i]) ** (mp.mpf(a) - 1) * mp.exp(-row[i]) / mp.gamma(a)
+                assert actual[i] == pytest.approx(float(-mp.diff(rank, a) / density), 1e-8, 0)
+    assert not np.any([x[6:8], slopes[6:8]])
+    np.testing.assert_allclose(slopes[8:], np.sqrt(x[8:] / shapes[8:, None]), rtol=1e-8)
+
+
+@eager_and_compiled
+def test_uniform_over_a_range_whose_width_overflows(wrap):
+    drawn = draw(wrap, "uniform", -1e308, 1.5e308) / 1e308
+    assert stats.kstest(drawn, stats.uniform(-1, 2.5).cdf).pvalue > 1e-3
+
+
+@eager_and_compiled
+def test_integers_of_a_long_range_are_even(wrap):
+    drawn = draw(wrap, "integers", 0, 3 * 2**61)
+    assert stats.chisquare(np.bincount(drawn % 3)).pvalue > 1e-3

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 from helpers import check, eager_and_compiled
+from scipy import stats
 
 import tnp
 
@@ -126,3 +127,81 @@ def test_dtypes_and_the_whole_range():
 def test_a_deep_copy_draws_the_same_numbers():
     rng = tnp.random.default_rng()
     check(copy.deepcopy(rng).random(3), rng.random(3))
+
+
+INSIDE = pytest.mark.parametrize(
+    "inside",
+    [
+        lambda f: tnp.function(f)(),
+        lambda f: tnp.fori_loop(0, 2, lambda _, x: f(), tnp.zeros(())),
+        lambda f: tnp.cond(tnp.asarray(True), f, f),
+        lambda f: tnp.vmap(lambda _: f())(tnp.zeros(2))[1],
+    ],
+    ids=["function", "loop", "branch", "map"],
+)
+
+
+@INSIDE
+def test_a_generator_from_outside_is_not_seeded_or_copied_while_tracing(inside):
+    rng = tnp.random.default_rng(0)
+    for act in [lambda: tnp.random.seed(0), lambda: rng.seed(1), lambda: copy.deepcopy(rng)]:
+        with pytest.raises(tnp.TracerError, match="do it outside"):
+            inside(lambda act=act: (act(), rng.random())[1])
+    check(rng.random(), tnp.random.default_rng(0).random())
+
+
+@INSIDE
+def test_a_generator_from_inside_is_seeded_and_copied_as_eagerly(inside):
+    def f():
+        rng = tnp.random.default_rng(1)
+        child, first = rng.spawn(1)[0], rng.random()
+        rng.seed(2)
+        child.seed(3)
+        return first + 2 * copy.deepcopy(rng).random() + 4 * rng.random() + 8 * child.random()
+
+    check(inside(f), f())
+
+
+def test_seeding_from_the_system_is_fresh_on_each_call():
+    def f():
+        rng = tnp.random.default_rng(1)
+        rng.seed()
+        return rng.random(), tnp.random.default_rng().random()
+
+    compiled = tnp.function(f)
+    assert_distinct(*compiled(), *compiled())
+
+
+def test_a_generator_seeded_in_a_trace_ends_with_it():
+    kept = []
+    tnp.function(lambda: kept.append(tnp.random.default_rng(0)))()
+    with pytest.raises(tnp.TracerError, match="after its trace"):
+        kept[0].random()
+
+
+@eager_and_compiled
+def test_choice_from_more_integers_than_memory_holds(wrap):
+    def f():
+        rng = tnp.random.default_rng(0)
+        return rng.choice(10**15, 10, replace=False), rng.choice(10**15, 10)
+
+    drawn = np.stack(wrap(f)())
+    assert_distinct(drawn)
+    assert drawn.min() >= 0 and 10**14 < drawn.max() < 10**15
+    check(tnp.stack(f()), drawn)
+
+
+def test_a_few_choices_are_distinct_and_even():
+    rng, count, wanted = tnp.random.default_rng(0), 96, 5
+    drawn = np.asarray(tnp.vmap(lambda _: rng.choice(count, wanted, False))(tnp.zeros(200_000)))
+    assert np.diff(np.sort(drawn)).all()
+    for column in [*drawn.T, drawn.ravel()]:
+        assert stats.chisquare(np.bincount(column, minlength=count)).pvalue > 1e-3
+
+
+@eager_and_compiled
+def test_choice_prefers_a_subnormal_probability_to_none(wrap):
+    drawn = wrap(lambda p: tnp.random.default_rng(0).choice(4, 2, False, p))(
+        np.array([0, 0, 5e-324, 1])
+    )
+    assert drawn.tolist() == [3, 2]

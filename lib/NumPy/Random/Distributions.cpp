@@ -126,17 +126,53 @@ static Array tryGamma(const Array &shape, const Array &normal, const Array &u) {
 
 /// How the logarithm of a gamma sample moves with its shape `a` while its rank stays. That is an
 /// integral of the density's own derivative, which is taken over the tail with fewer cancellations,
-/// by Takahasi and Mori's rule.
-static Array slopeOfLogSample(const Array &a, const Array &logSample) {
-  // The nodes span 1e-8 to 1e8. The density is zero long before the cap, which keeps it from NaN.
-  constexpr double kStep = 0.1, kReach = 3.2, kLargestOffset = 100;
-  const Array t = arange(-kReach, kReach, kStep), nodes = exp(pi / 2 * sinh(t));
-  const Array shape = expand_dims(a, -1), logX = expand_dims(logSample, -1), x = exp(logX);
-  const Array offsets =
-      where(x < shape + 1, -nodes, nodes) / maximum(abs(shape - x), minimum(shape, sqrt(shape)));
-  const Array density = exp(shape * offsets - x * expm1(minimum(offsets, kLargestOffset)));
-  return sum((logX + offsets - special::digamma(shape)) * density * offsets * cosh(t), -1) *
-         (pi / 2 * kStep);
+/// by Takahasi and Mori's rule. A loop over its nodes keeps the memory to that of the sample.
+static Array slopeByQuadrature(const Array &a, const Array &logX) {
+  // The nodes span 1e-15 to 1e15. The density is zero long before the cap, which keeps it from NaN.
+  constexpr double kStep = 0.1, kReach = 3.8, kLargestOffset = 100;
+  const Array t = arange(-kReach, kReach, kStep, float64), nodes = exp(pi / 2 * sinh(t));
+  const Array weights = cosh(t) * (pi / 2 * kStep), x = exp(logX),
+              lead = logX - special::digamma(a);
+  const Array unit = where(x < a + 1, -1, 1) / maximum(abs(a - x), minimum(a, sqrt(a)));
+  const auto addNode = [&](const Array &node, const Array &total) {
+    const Array offset = nodes(node) * unit;
+    const Array density = exp(a * offset - x * expm1(minimum(offset, kLargestOffset)));
+    return total + (lead + offset) * density * offset * weights(node);
+  };
+  return fori_loop(0, t.size(), addNode, zeros_like(x));
+}
+
+/// The same from the series of the incomplete gamma function, for `a` below 1 and `x` below 2. The
+/// integrand has two distant scales there.
+static Array slopeBySeries(const Array &a, const Array &logX) {
+  // The next term is below 1e-17.
+  constexpr int kTerms = 24;
+  const Array x = exp(logX);
+  Array term = 1 / a, factor = special::digamma(a + 1) - logX, total = term * factor;
+  for (int k = 1; k < kTerms; ++k) {
+    const Array step = 1 / (a + k);
+    term *= x * step;
+    factor += step;
+    total += term * factor;
+  }
+  return total;
+}
+
+/// The same from Cornish and Fisher's expansion of the sample in powers of 1 / sqrt(a).
+static Array slopeByExpansion(const Array &a, const Array &logX) {
+  const Array excess = expm1(logX - log(a));
+  return (1 + excess / 2 + (1 / a - excess * excess) / 6) / (1 + excess) / a;
+}
+
+static Array slopeOfLogSample(const Array &a, const Array &logX) {
+  // From here on the integrand cancels more than the expansion leaves out.
+  constexpr double kLargeShape = 1e8;
+  const auto within = [&](const Array &region, Array (*slope)(const Array &, const Array &)) {
+    return where(region, slope(where(region, a, 1), where(region, logX, 0)), 0);
+  };
+  const Array isSmall = (a < 1) & (logX < std::numbers::ln2), isLarge = a > kLargeShape;
+  return within(isSmall, slopeBySeries) + within(isLarge, slopeByExpansion) +
+         within(~(isSmall | isLarge), slopeByQuadrature);
 }
 
 /// `logSample`, as a function of its `shape`.
@@ -151,10 +187,15 @@ static Array withImplicitSlope(const Array &shape, const Array &logSample) {
   return kWithRule(shape, logSample);
 }
 
+/// A shape below this gives samples that underflow but for one in 1e27, and the derivatives of
+/// their logarithms grow as its reciprocal powers.
+constexpr double kTinyShape = 1e-30;
+
 /// The logarithms of gamma samples, which do not underflow. A shape under 1 is raised by 1, and its
 /// sample lowered by a root of a uniform number.
 static Array logGammaSample(const Generator &source, const Array &given, const Shape &size) {
-  const Array shape = broadcast_to(astype(given, float64), size), a = stop_gradient(shape);
+  const Array shape = broadcast_to(maximum(astype(given, float64), kTinyShape * kTinyShape), size),
+              a = stop_gradient(shape);
   const Array raised = where(a < 1, a + 1, a);
   const Generator tries = source.spawn(1)[0];
   const Array drawn = untilAccepted(where(isfinite(a), nan, full(size, inf)), [&] {
@@ -175,8 +216,14 @@ Array Generator::beta(const Array &a, const Array &b, const OptionalShape &size)
   const Formula formula(a);
   const Shape shape = sampleShape("beta", a, b, size);
   check(~(a <= 0) & ~(b <= 0), "beta: both parameters must be positive");
-  const Array first = logGammaSample(*this, a, shape);
-  return special::expit(first - logGammaSample(*this, b, shape));
+  // Two tiny parameters give 0 or 1, with odds that only their ratio decides.
+  const Array x = astype(a, float64), y = astype(b, float64), larger = maximum(x, y);
+  const auto logSample = [&](const Array &own) {
+    return logGammaSample(
+        *this, where(larger < kTinyShape, stop_gradient(own / larger * kTinyShape), own), shape);
+  };
+  const Array first = logSample(x);
+  return special::expit(first - logSample(y));
 }
 
 //===--- Vectors ---===//

@@ -13,10 +13,7 @@ Generator global() { return detail::Access::make<Generator>(tracing::globalStrea
 
 void Generator::seed(std::optional<std::uint64_t> value) const { tracing::reseed(stream_, value); }
 
-Generator Generator::clone() const {
-  return Generator(
-      std::make_shared<detail::KeyStream>(stream_->next.load(), stream_->base, stream_->maker));
-}
+Generator Generator::clone() const { return Generator(tracing::cloneStream(stream_)); }
 
 std::vector<Generator> Generator::spawn(std::int64_t count) const {
   if (count < 0)
@@ -71,9 +68,12 @@ Array Generator::random(const Shape &size, DType dtype) const {
 }
 
 Array Generator::uniform(const Array &low, const Array &high, const OptionalShape &size) const {
-  return random(sampleShape("uniform", low, high, size)) *
-             (astype(high, float64) - astype(low, float64)) +
-         astype(low, float64);
+  constexpr auto body = [](const Array &u, const Array &first, const Array &last) {
+    const Array width = last - first;
+    return where(isinf(width), (1 - u) * first + u * last, u * width + first);
+  };
+  return composite<body>("uniform", float64, float64,
+                         random(sampleShape("uniform", low, high, size)), low, high);
 }
 
 // Box and Muller's transform. A sine has the same distribution over half a turn as over a whole.
@@ -92,6 +92,37 @@ Array Generator::normal(const Array &loc, const Array &scale, const OptionalShap
          astype(loc, float64);
 }
 
+/// The high half of a product of two uint64.
+static Array multiplyHigh(const Array &a, const Array &b) {
+  const auto upper = [](const Array &n) { return right_shift(n, 32); };
+  const auto lower = [](const Array &n) { return n & 0xFFFFFFFF; };
+  const Array middle = upper(a) * lower(b) + upper(lower(a) * lower(b));
+  return upper(a) * upper(b) + upper(middle) + upper(lower(middle) + lower(a) * upper(b));
+}
+
+/// Scaling 64 random bits favours some of `count` values by count / 2**64. Up to this many, no
+/// sample could show that.
+constexpr std::int64_t kMaxShortRange = std::int64_t{1} << 32;
+
+/// Scales the random bits `x`, as a fraction, to the range. A long range takes 64 more bits.
+template <bool MayBeLong>
+static Array inRange(const Array &x, const Array &first, const Array &last) {
+  const Array count = last - first + 1;
+  Array scaled = multiplyHigh(x, count);
+  if (MayBeLong) {
+    const Array more = bind(Arithmetic{Opcode::RandomBits}, x.view(int64), count.view(int64));
+    const Array fraction = x * count;
+    const Array carries = fraction + multiplyHigh(more.view(uint64), count) < fraction;
+    scaled += astype(carries & (count > kMaxShortRange), uint64);
+  }
+  return where(count == 0, x, scaled) + first;
+}
+
+static bool isSmallLiteral(const Array &bound) {
+  const std::optional<Scalar> literal = tracing::literalOf(bound);
+  return literal && fits(*literal, int32);
+}
+
 Array Generator::integers(const Array &low, const Array &high, const OptionalShape &size,
                           DType dtype, bool endpoint) const {
   constexpr std::string_view kName = "integers";
@@ -102,37 +133,59 @@ Array Generator::integers(const Array &low, const Array &high, const OptionalSha
   check(endpoint ? low <= high : low < high, "integers: the range is empty");
   check((low >= core::lowest(atLeastInteger(dtype))) & (last <= core::highest(dtype)),
         "integers: the dtype does not hold the range");
-  // The high half of a product, which needs no division. Its bias is below count / 2**64.
-  constexpr auto body = [](const Array &x, const Array &first, const Array &final) {
-    const auto upper = [](const Array &n) { return right_shift(n, 32); };
-    const auto lower = [](const Array &n) { return n & 0xFFFFFFFF; };
-    const Array count = final - first + 1,
-                middle = upper(x) * lower(count) + upper(lower(x) * lower(count));
-    const Array scaled =
-        upper(x) * upper(count) + upper(middle) + upper(lower(middle) + lower(x) * upper(count));
-    return where(count == 0, x, scaled) + first;
-  };
   const Array x =
       bind(core::Bitcast{uint64}, bits(kName, *this, sampleShape(kName, low, high, size)));
-  return astype(
-      composite<body>(kName, uint64, uint64, x, astype(low, uint64), astype(last, uint64)), dtype);
+  const Array from = astype(low, uint64), to = astype(last, uint64);
+  const bool isShort = itemsize(dtype) <= 4 || (isSmallLiteral(low) && isSmallLiteral(high));
+  return astype(isShort ? composite<inRange<false>>(kName, uint64, uint64, x, from, to)
+                        : composite<inRange<true>>(kName, uint64, uint64, x, from, to),
+                dtype);
 }
 
-static Array rowsOf(std::string_view function, const Array &x) {
-  return x.ndim() > 0 ? x : arange(integersOf(function, x).item<std::int64_t>());
+/// How many rows `x` has, or stands for.
+static std::int64_t countRows(std::string_view function, const Array &x) {
+  return x.ndim() > 0 ? x.shape()[0]
+                      : std::max<std::int64_t>(integersOf(function, x).item<std::int64_t>(), 0);
+}
+
+static Array rowsAt(const Array &x, const Array &positions) {
+  return x.ndim() > 0 ? x(positions) : positions;
+}
+
+/// `wanted` distinct integers below `count`, in random order.
+///
+/// Floyd's algorithm: step j draws from 0 to `limits[j]`, and takes that limit if the draw has been
+/// taken. It has been if an earlier step drew it too, or if it is the limit of a step that took its
+/// limit. Those links form chains, which pointer jumping follows for all steps at once.
+static Array distinctBelow(const Generator &source, std::int64_t count, std::int64_t wanted) {
+  // For a larger share of the integers, shuffling them all takes less time.
+  constexpr std::int64_t kMinSparseness = 16;
+  if (wanted >= count / kMinSparseness)
+    return source.permutation(count)(slice(wanted));
+  const Array steps = arange(wanted), limits = steps + (count - wanted);
+  const Array draws = source.integers(0, limits, std::nullopt, int64, /*endpoint=*/true);
+  const Array order = argsort(draws), sorted = draws(order);
+  Array isTaken =
+      zeros(wanted, bool_).at(order(slice(1, {}))).set(sorted(slice(1, {})) == sorted(slice(-1)));
+  Array links = where(draws < count - wanted, steps, draws - (count - wanted));
+  for (std::int64_t reach = 1; reach < wanted; reach *= 2) {
+    isTaken = isTaken | isTaken(links);
+    links = links(links);
+  }
+  return source.permutation(where(isTaken, limits, draws));
 }
 
 Array Generator::choice(const Array &a, const Shape &size, bool replace,
                         const std::optional<Array> &p) const {
   constexpr std::string_view kName = "choice";
   core::checkSpec(kName, {size, int64});
-  const Array rows = rowsOf(kName, a);
-  const std::int64_t count = rows.shape()[0], wanted = core::elementCount(size);
+  const Formula formula(a);
+  const std::int64_t count = countRows(kName, a), wanted = core::elementCount(size);
   if (wanted > (replace && count > 0 ? wanted : count))
     fail<ValueError>(kName, ": cannot take ", wanted, " samples from ", count, " rows");
   if (!p)
-    return replace ? rows(integers(0, std::max<std::int64_t>(count, 1), size))
-                   : rows(permutation(count)(slice(wanted)).reshape(size));
+    return rowsAt(a, replace ? integers(0, std::max<std::int64_t>(count, 1), size)
+                             : distinctBelow(*this, count, wanted).reshape(size));
   if (p->shape() != Shape(count))
     fail<ValueError>(kName, ": needs a probability for each of ", count, " rows, got shape ",
                      p->shape());
@@ -140,15 +193,16 @@ Array Generator::choice(const Array &a, const Shape &size, bool replace,
   check(all(weights >= 0) & (abs(sum(weights) - 1) <= std::sqrt(finfo(orFloat64(p->dtype())).eps)),
         "choice: the probabilities must sum to 1, and none can be negative");
   if (replace)
-    return rows(searchsorted(totals, random(size) * totals(-1), "right"));
-  // Those that arrive first, with exponential waits at the rates `p`.
+    return rowsAt(a, searchsorted(totals, random(size) * totals(-1), "right"));
+  // Those that arrive first, with exponential waits at the rates `p`. The wait for a tiny
+  // rate overflows, but its logarithm does not.
   check(count_nonzero(weights) >= wanted, "choice: too few probabilities are above zero");
-  return rows(argsort(-log1p(-random(count)) / weights)(slice(wanted)).reshape(size));
+  const Array logWaits = log(-log1p(-random(count))) - log(weights);
+  return rowsAt(a, argsort(logWaits)(slice(wanted)).reshape(size));
 }
 
 Array Generator::permutation(const Array &x) const {
-  const Array rows = rowsOf("permutation", x);
-  return rows(argsort(bits("permutation", *this, rows.shape()[0])));
+  return rowsAt(x, argsort(bits("permutation", *this, countRows("permutation", x))));
 }
 
 } // namespace tnp::random
