@@ -8,16 +8,47 @@ namespace tnp {
 
 using namespace numpy;
 
-/// `places` are from 0 to `count`, which is the spare one.
+static Array scatterAdd(const Array &places, std::int64_t count, const Array &terms) {
+  return zeros(count + 1, terms.dtype()).at(places).add(terms, {"clip"});
+}
+
+/// A scatter adds in turn, so its error grows with the number of terms. This is as accurate as
+/// `sum`: it splits each float64 term at a bit that leaves the sum of the high parts exact, and the
+/// low parts too small for their rounding to matter (Rump, Ogita and Oishi's error-free
+/// extraction).
+static Array accurateScatterAdd(const Array &places, std::int64_t count, const Array &terms) {
+  if (iscomplexobj(terms))
+    return complexOf(accurateScatterAdd(places, count, real(terms)),
+                     accurateScatterAdd(places, count, imag(terms)));
+  constexpr auto highPart = [](const Array &term, const Array &bound) {
+    const Array large = 2 * bound;
+    return where(isfinite(2 * large), (term + large) - large, 0);
+  };
+  const Array fixed = stop_gradient(terms);
+  const Array bounds = scatterAdd(places, count, abs(fixed)).at(places).get({"clip"});
+  const Array high = composite<highPart>("histogram", float64, float64, fixed, bounds);
+  return scatterAdd(places, count, high) + scatterAdd(places, count, terms - high);
+}
+
+/// `places` are from 0 to `count`, which is the spare one. Float weights add up in double
+/// precision, and the caller rounds their sums.
 static Array tally(std::string_view function, const Array &places, std::int64_t count,
                    const std::optional<Array> &weights) {
+  // So few terms lose no more in turn than in the runs of a pairwise sum.
+  constexpr std::int64_t kMaxPlainTerms = 128;
   if (weights && weights->shape() != places.shape())
     fail<ValueError>(function, ": needs weights of shape ", places.shape(), ", got ",
                      weights->shape());
   core::checkSpec(function, {count, int64});
-  return zeros(count + 1, weights ? weights->dtype() : int64)
-      .at(places)
-      .add(weights.value_or(1), {"clip"})(slice(count));
+  const Array terms = weights.value_or(1);
+  const DType wide = promote_types(terms.dtype(), float64);
+  const bool needsSplit = terms.dtype() == wide && places.size() > kMaxPlainTerms;
+  return (needsSplit ? accurateScatterAdd : scatterAdd)(
+      places, count, core::isInexact(terms.dtype()) ? astype(terms, wide) : terms)(slice(count));
+}
+
+static std::optional<Array> inFloat64(const std::optional<Array> &weights) {
+  return weights ? std::optional(astype(*weights, float64)) : std::nullopt;
 }
 
 Array bincount(const Array &x, const BincountOptions &options) {
@@ -34,8 +65,7 @@ Array bincount(const Array &x, const BincountOptions &options) {
   if (!options.length && !tracing::knownValueOf(most))
     fail<TracerError>("bincount: the largest element would decide a shape; give length=");
   const std::int64_t count = options.length ? *options.length : (most + 1).item<std::int64_t>();
-  return tally("bincount", places, count,
-               options.weights ? std::optional(astype(*options.weights, float64)) : std::nullopt);
+  return tally("bincount", places, count, inFloat64(options.weights));
 }
 
 static std::pair<Array, Array> outerEdges(const Array &x, const BinRange &range) {
@@ -99,7 +129,9 @@ std::pair<Array, Array> histogram(const Array &a, const Bins &bins, const BinRan
   const Array edges = histogram_bin_edges(a, bins, range);
   const Array counts =
       tally("histogram", placesOf(a, edges, bins), edges.size() - 1, options.weights);
-  return {options.density ? counts / astype(diff(edges), float64) / sum(counts) : counts, edges};
+  return {options.density ? counts / astype(diff(edges), float64) / sum(counts)
+                          : astype(counts, options.weights ? options.weights->dtype() : int64),
+          edges};
 }
 
 std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std::vector<Bins> &bins,
@@ -132,9 +164,10 @@ std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std:
   }
   core::checkSpec("histogramdd", {shape, float64});
   const std::int64_t count = core::elementCount(shape);
-  const Array weights = options.weights ? astype(*options.weights, float64) : ones(places.shape());
-  const Array counts =
-      tally("histogramdd", where(isInside, places, count), count, weights).reshape(shape);
+  const Array counts = astype(tally("histogramdd", where(isInside, places, count), count,
+                                    inFloat64(options.weights)),
+                              float64)
+                           .reshape(shape);
   return {options.density ? counts / volumes / sum(counts) : counts, edges};
 }
 

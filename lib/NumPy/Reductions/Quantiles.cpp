@@ -9,6 +9,13 @@ using namespace numpy;
 
 namespace {
 
+/// An element of each row. The integers `places` broadcast with the rows.
+Array pickFrom(const Array &rows, const Array &places) {
+  const std::int64_t rank = std::max(rows.ndim(), places.ndim() + 1);
+  return take_along_axis(withRank(rows, rank), withRank(expand_dims(places, -1), rank))(ellipsis,
+                                                                                        0);
+}
+
 class SortedRows {
 public:
   SortedRows(const Array &rows, bool skipsNan)
@@ -25,10 +32,7 @@ public:
 
   /// `positions` are whole floats, which broadcast with the rows. They are clipped.
   Array at(const Array &positions) const {
-    const Array places =
-        expand_dims(astype(maximum(minimum(positions, count() - 1), 0), int64), -1);
-    const std::int64_t rank = std::max(rows.ndim(), places.ndim());
-    const Array found = take_along_axis(withRank(rows, rank), withRank(places, rank))(ellipsis, 0);
+    const Array found = pickFrom(rows, astype(maximum(minimum(positions, count() - 1), 0), int64));
     const Array last = rows(ellipsis, -1);
     return skipsNan ? found : where(isnan(last), last, found);
   }
@@ -90,7 +94,13 @@ Array weightedPosition(std::string_view function, const Array &rows, Array weigh
     weights = where(isnan(rows), 0, weights);
   const Array totals = cumsum(take_along_axis(weights, argsort(rows)), -1);
   const Array shares = totals / totals(ellipsis, slice(-1, {}));
-  return astype(count_nonzero((shares < expand_dims(q, -1)) | (shares == 0), -1), float64);
+  // A binary search in each row.
+  Array passed = zeros(q.shape(), int64);
+  for (std::int64_t left = shares.shape().back() + 1; left > 1; left -= left / 2) {
+    const Array share = pickFrom(shares, passed + (left / 2 - 1));
+    passed = where((share < q) | (share == 0), passed + left / 2, passed);
+  }
+  return astype(passed, float64);
 }
 
 Array quantileOf(std::string_view function, const Array &a, const Array &q, int whole,

@@ -79,6 +79,11 @@ public:
     return total;
   }
 
+  /// The operand with zeros for what is left out, so that no NaN there reaches a derivative.
+  Array masked(const std::optional<Array> &mask) const {
+    return mask ? where(checked(*mask), a, zeros({}, a.dtype())) : a;
+  }
+
   /// How many terms each result has.
   Array count(const std::optional<Array> &mask) const {
     return mask ? count_nonzero(checked(*mask), Axes(axes), {keepdims}) : termCount();

@@ -36,8 +36,9 @@ static Array variance(std::string_view function, const Array &a, const Axes &axi
     const Array offset = x - centre;
     return iscomplexobj(x) ? square(real(offset)) + square(imag(offset)) : square(offset);
   };
-  const Array squares = composite<body>(function, wide, core::realOf(wide), a,
-                                        mean(a, axis, {wide, true, options.where}));
+  const Array squares =
+      composite<body>(function, wide, core::realOf(wide), reduction.masked(options.where),
+                      mean(a, axis, {wide, true, options.where}));
   const Array count = maximum(astype(reduction.count(options.where), float64) - options.ddof, 0);
   const Array spread =
       dividedBy(sum(squares, axis, {.keepdims = options.keepdims, .where = options.where}), count,
@@ -60,7 +61,7 @@ static Array varianceOfNumbers(std::string_view function, const Array &a, const 
   options.where = options.where ? *options.where & ~isnan(a) : ~isnan(a);
   const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
   return where(astype(count, float64) > options.ddof,
-               variance(function, withoutNan(a, 0), axis, options, takesRoot), nan);
+               variance(function, a, axis, options, takesRoot), nan);
 }
 
 Array nanvar(const Array &a, const Axes &axis, const VarianceOptions &options) {
@@ -79,11 +80,12 @@ std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
   }
   const DType common = promote_types(a.dtype(), weights->dtype());
   const DType dtype = core::isInexact(a.dtype()) ? common : promote_types(common, float64);
-  const Array factors = alignWeights("average", a, axis, astype(*weights, dtype));
+  const DType wide = core::computedAs(dtype);
+  const Array factors = alignWeights("average", a, axis, astype(*weights, wide));
   const Array total = sum(factors, axis, {.keepdims = keepdims});
   check(total != 0, "average: the weights sum to zero");
-  const Array result = sum(astype(a, dtype) * factors, axis, {.keepdims = keepdims}) / total;
-  return {result, broadcast_to(total, result.shape())};
+  const Array result = sum(astype(a, wide) * factors, axis, {.keepdims = keepdims}) / total;
+  return {astype(result, dtype), broadcast_to(astype(total, dtype), result.shape())};
 }
 
 Array average(const Array &a, const Axes &axis, const std::optional<Array> &weights,
