@@ -252,3 +252,11 @@ def test_products_whose_parts_overflow(wrap, dtype, huge):
 def test_no_finite_derivative_at_a_pole(wrap):
     slopes = wrap(tnp.vmap(tnp.grad(tnp.special.digamma)))(tnp.asarray([0.0, -1, -7]))
     assert not tnp.isfinite(slopes).any()
+
+
+@eager_and_compiled
+def test_the_tails_of_complex_tangents(wrap):
+    z = np.array([0.1 + 0.2j, 1 + 30j, 1 - 30j, 30 + 1j, -30 + 1j, 2j])
+    for f, expected in [(tnp.tan, np.cos(z) ** -2), (tnp.tanh, np.cosh(z) ** -2)]:
+        slopes = wrap(lambda z, f=f: tnp.jvp(f, (z,), (tnp.ones_like(z),))[1])(z)
+        np.testing.assert_allclose(slopes, expected, rtol=1e-14)

@@ -30,9 +30,11 @@ static Tensor clamp(Tensor x, double low, double high) {
 /// x 2^exponent, in steps by finite factors, which leave a zero as it is.
 static Tensor ldexp(Tensor x, Tensor exponent) {
   constexpr int kSteps = 3, kBias = 1023, kMantissaBits = 52;
+  // Adding this leaves a whole number in the low bits. AVX2 has no conversion to int64.
+  constexpr double kLowBits = 0x1p52;
   for (int done = 0; done < kSteps; ++done) {
     const Tensor step = clamp(exponent, -kMaxExponent, kMaxExponent),
-                 field = (step + kBias).convert(int64);
+                 field = (step + (kBias + kLowBits)).apply(core::Bitcast{int64});
     x = x * field.apply(LeftShift, field.filledWith(kMantissaBits))
                 .apply(core::Bitcast{float64})
                 .convert(x.dtype());

@@ -21,6 +21,13 @@ static Tensor oneLessSquare(Tensor x) {
   const Tensor square = x * x;
   return select(square < 0.5, 1 - square, (1 - x) * (x + 1));
 }
+/// 1 - t^2, for t = tanh x. In the tails t has rounded to 1, so there it is (1 + |t|)^2 exp(-2
+/// |x|). The inline tanh computes the same exponential, and a kernel that has both shares it.
+static Tensor slopeOfTanh(Tensor x, Tensor t) {
+  const Tensor square = t * t, sum = magnitude(t) + 1;
+  const Tensor tail = sum * sum * (magnitude(x) * -2).apply(Exp);
+  return select(square < 0.5, 1 - square, tail);
+}
 static Tensor slopeOfErf(Tensor x) { return (-x * x).apply(Exp) * (2 * std::numbers::inv_sqrtpi); }
 
 namespace {
@@ -93,7 +100,12 @@ Tensor Log10Op::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x * st
 Tensor Log1pOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.x + 1); }
 Tensor SinOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Cos); }
 Tensor CosOp::jvp(const Primals &p, unsigned, Tensor d) { return d * -p.x.apply(Sin); }
-Tensor TanOp::jvp(const Primals &p, unsigned, Tensor d) { return d * (p.result * p.result + 1); }
+Tensor TanOp::jvp(const Primals &p, unsigned, Tensor d) {
+  if (!core::isComplex(d.dtype()))
+    return d * (p.result * p.result + 1);
+  const Tensor i = d.filledWith(std::complex<double>(0, 1));
+  return d * slopeOfTanh(i * p.x, i * p.result);
+}
 Tensor AsinOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / oneLessSquare(p.x).apply(Sqrt);
 }
@@ -109,13 +121,7 @@ Tensor Atan2Op::jvp(const Primals &p, unsigned operand, Tensor d) {
 }
 Tensor SinhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Cosh); }
 Tensor CoshOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.x.apply(Sinh); }
-// In the tails the result has rounded to 1, and 1 - r^2 is (1 + |r|)^2 exp(-2 |x|). The inline
-// tanh computes the same exponential, so a kernel that has both shares it.
-Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) {
-  const Tensor square = p.result * p.result, sum = magnitude(p.result) + 1;
-  const Tensor tail = sum * sum * (magnitude(p.x) * -2).apply(Exp);
-  return d * select(square < 0.5, 1 - square, tail);
-}
+Tensor TanhOp::jvp(const Primals &p, unsigned, Tensor d) { return d * slopeOfTanh(p.x, p.result); }
 Tensor AsinhOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d / (core::isComplex(d.dtype()) ? (p.x * p.x + 1).apply(Sqrt)
                                          : p.x.apply(Hypot, d.filledWith(1)));

@@ -38,7 +38,7 @@ Array compositeWithTangent(std::string_view function, DType dtype, const Array &
   constexpr auto value = [](const Array &x, const Array &y) {
     return composite<Body>("composite", x.dtype(), x.dtype(), x, y);
   };
-  const Spec spec{broadcastShapes(function, a.shape(), b.shape()), dtype};
+  const Spec spec{broadcastOperands(function, std::array{&a, &b}), dtype};
   return withTangent<value, Tangent>(*prepare(function, a, spec), *prepare(function, b, spec));
 }
 
