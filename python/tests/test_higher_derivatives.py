@@ -11,7 +11,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 import scipy.special
-from helpers import eager_and_compiled
+from helpers import check, eager_and_compiled
 from table import ELEMENTWISE
 
 import tnp
@@ -134,6 +134,7 @@ CASES = {
     ),
     "special.softmax(v)[0]": Case(lambda *v: mp.exp(v[0] - log_sum(*v)), LOGITS),
     "special.log_softmax(v)[0]": Case(lambda *v: v[0] - log_sum(*v), LOGITS),
+    "linalg.norm(v)": Case(mp.hypot, [(x * size, size) for x in (0, 0.4, -2) for size in SIZES]),
     "prod(v)": Case(lambda *v: math.prod(v), FACTORS, 1500),
     "cumprod(v)[-1]": Case(lambda *v: math.prod(v), FACTORS, 1500),
     "cumprod(v)[1]": Case(lambda *v: v[0] * v[1], FACTORS, 1500),
@@ -260,3 +261,14 @@ def test_the_tails_of_complex_tangents(wrap):
     for f, expected in [(tnp.tan, np.cos(z) ** -2), (tnp.tanh, np.cosh(z) ** -2)]:
         slopes = wrap(lambda z, f=f: tnp.jvp(f, (z,), (tnp.ones_like(z),))[1])(z)
         np.testing.assert_allclose(slopes, expected, rtol=1e-14)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("power", [2, 3, 10, 1.5])
+@pytest.mark.parametrize(("dtype", "huge"), [("float32", 1e30), ("float64", 1e200)])
+def test_norms_whose_powers_overflow(wrap, dtype, huge, power):
+    x = np.array([0, 3, -4], dtype)
+    slopes = np.sign(x) * (abs(x) / np.linalg.norm(x, power)) ** (power - 1)
+    for scale in (huge, 1 / huge):
+        check(wrap(tnp.grad(lambda x: tnp.linalg.norm(x, power)))(x * scale), slopes)
+    check(wrap(tnp.grad(lambda x: tnp.linalg.norm(x, power)))(0 * x), 0 * slopes)

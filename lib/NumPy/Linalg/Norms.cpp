@@ -1,9 +1,17 @@
 // Norms of vectors and matrices, and condition numbers.
 #include "NumPy/Linalg/Elimination.h"
+#include "NumPy/Special/Formulas.h"
 
 namespace tnp::linalg {
 
-static Array length(const Array &x, const Axes &axis, bool keepdims) {
+/// The `ord`th root of the sum of the `ord`th powers.
+static Array rootOfPowers(const Array &x, const VectorNormOptions &options) {
+  const auto &[axis, keepdims, ord] = options;
+  if (ord != 2) {
+    const Array total = sum(power(abs(x), ord), axis, {.keepdims = keepdims}),
+                isFlat = (total == 0) & (ord > 0);
+    return where(isFlat, 0, power(where(isFlat, 1, total), 1 / ord));
+  }
   constexpr auto squared = [](const Array &z) {
     return iscomplexobj(z) ? square(real(z)) + square(imag(z)) : z * z;
   };
@@ -12,12 +20,36 @@ static Array length(const Array &x, const Axes &axis, bool keepdims) {
   return astype(lengthOf(sum(squares, axis, {.keepdims = keepdims})), core::realOf(x.dtype()));
 }
 
+/// The gradient of that root, from a copy of `x` whose decisive element is scaled to 1.
+static Array gradientOfRoot(const Array &x, const Axes &axis, double ord) {
+  const Array sizes = abs(stop_gradient(x));
+  const Array decisive = ord > 0 ? max(sizes, axis, {.keepdims = true, .initial = 0})
+                                 : min(sizes, axis, {.keepdims = true, .initial = inf});
+  const Array scaled = x / where(decisive == 0, 1, decisive);
+  const Array root = rootOfPowers(scaled, {axis, true, ord}), isZero = root == 0;
+  const Array shares = where(isZero, 1, scaled) / where(isZero, 1, root);
+  return where(isZero, 0, ord == 2 ? shares : sign(shares) * power(abs(shares), ord - 1));
+}
+
+/// The powers overflow and underflow as NumPy's do, which must not leave a gradient of zero.
+static Array powerNorm(const Array &x, const VectorNormOptions &options) {
+  if (!tracing::Recorder::innermost())
+    return rootOfPowers(x, options);
+  constexpr auto first = [](const Array &root, const Array &, const Array &) { return root; };
+  constexpr auto tangent = [](const Array &root, const Array &, const Array &gradient,
+                              const Array &, const Array &d, const Array &, const Array &) {
+    return special::sumLike(root, real(conjugated(gradient) * d));
+  };
+  const auto &[axis, keepdims, ord] = options;
+  const Array kept = special::withTangent<first, tangent>(
+      rootOfPowers(stop_gradient(x), {axis, true, ord}), x, gradientOfRoot(x, axis, ord));
+  return keepdims || x.ndim() == 0 ? kept : squeeze(kept, axis);
+}
+
 Array vector_norm(const Array &x, const VectorNormOptions &options) {
   const Formula formula(x);
   const auto &[axis, keepdims, ord] = options;
   const Array a = asInexact(x);
-  if (ord == 2)
-    return length(a, axis, keepdims);
   if (std::isinf(ord))
     return ord > 0 ? max(abs(a), axis, {.keepdims = keepdims, .initial = 0})
                    : min(abs(a), axis, {keepdims});
@@ -25,9 +57,7 @@ Array vector_norm(const Array &x, const VectorNormOptions &options) {
     return astype(count_nonzero(a, axis, {keepdims}), core::realOf(a.dtype()));
   if (ord == 1)
     return sum(abs(a), axis, {.keepdims = keepdims});
-  const Array total = sum(power(abs(a), ord), axis, {.keepdims = keepdims}),
-              isFlat = (total == 0) & (ord > 0);
-  return where(isFlat, 0, power(where(isFlat, 1, total), 1 / ord));
+  return powerNorm(a, options);
 }
 
 static std::optional<double> numberOf(const NormOrder &ord) {
@@ -39,7 +69,7 @@ static std::optional<double> numberOf(const NormOrder &ord) {
 static Array normOfMatrices(const Array &a, const NormOrder &ord) {
   if (const auto *name = std::get_if<std::string>(&ord))
     return pickOption("matrix_norm", "a name", *name, {"fro", "f", "nuc"}) < 2
-               ? length(a, {-2, -1}, false)
+               ? powerNorm(a, {.axis = {-2, -1}})
                : sum(svdvals(a), -1);
   const double p = numberOf(ord).value(), size = std::abs(p);
   if (size != 1 && size != 2 && size != inf)

@@ -50,6 +50,15 @@ template <auto Value, auto Slope> Array withSlope(const Array &x) {
   return withTangent<Value, tangent>(asInexact(x));
 }
 
+/// Sums `terms` to the shape of `kept`, which is that of a reduction with `keepdims`.
+inline Array sumLike(const Array &kept, const Array &terms) {
+  Dims axes;
+  for (std::int64_t axis = 0; axis < kept.ndim(); ++axis)
+    if (kept.shape()[axis] == 1)
+      axes.push_back(axis);
+  return sum(terms, Axes(axes), {.keepdims = true});
+}
+
 /// `gammaln` of float64, as plain primitives for the body of a composite.
 Array logGamma(const Array &x);
 

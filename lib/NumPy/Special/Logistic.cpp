@@ -59,15 +59,6 @@ static Array peakOf(const Array &x, const Axes &axis) {
   return where(isinf(peak), 0, peak);
 }
 
-/// Sums `terms` to the shape of `peak`.
-static Array sumLike(const Array &peak, const Array &terms) {
-  Dims axes;
-  for (std::int64_t axis = 0; axis < peak.ndim(); ++axis)
-    if (peak.shape()[axis] == 1)
-      axes.push_back(axis);
-  return sum(terms, Axes(axes), {.keepdims = true});
-}
-
 /// Whether a term has most of its sum. The derivatives of such a share s hold 1 - s, which cancels.
 /// A shift of all terms changes no share, so they take the others relative to this one instead.
 static Array isDominant(const Array &shares) {
