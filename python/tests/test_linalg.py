@@ -254,3 +254,20 @@ def test_a_lapack_without_threads_has_one_caller_at_a_time(tmp_path):
         print([int((x != a + k * np.eye(12)).sum()) for k, x in enumerate(results)])
     """
     assert run_program(program) == "[0, 0]\n"
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("f", "shape", "dtype"),
+    [
+        (tnp.linalg.eigh, (32_767, 32_767), "float32"),
+        (tnp.linalg.eigh, (47_000, 47_000), "float64"),
+        (tnp.linalg.svd, (26_760, 26_760), "float32"),
+        (tnp.linalg.svd, (21_000, 21_000), "complex64"),
+        (tnp.linalg.pinv, (48_000, 24_000), "float64"),
+        (tnp.linalg.qr, (1, 2**27), "float32"),
+    ],
+)
+def test_a_matrix_that_lapack_cannot_count_is_refused(wrap, f, shape, dtype):
+    with pytest.raises(MemoryError, match="32 bits"):
+        wrap(lambda x: f(tnp.broadcast_to(x, shape)))(tnp.ones((), dtype))

@@ -88,7 +88,7 @@ static Tensors create(ImplicitLocOpBuilder &builder, Kind kind, int64_t number, 
                       std::optional<TypeRange> results) {
   const StringRef name = core::Control::kNames[llvm::to_underlying(kind)];
   OperationState state(builder.getLoc(), ("ndarray." + name).str(), valuesOf(inputs), {});
-  if (kind == Kind::For || kind == Kind::Recur)
+  if (kind == Kind::For || kind == Kind::Recur || number != 0)
     state.addAttribute("number", builder.getI64IntegerAttr(number));
   const unsigned regions = kind == Kind::Recur                          ? 0
                            : kind == Kind::Cond || kind == Kind::Custom ? 2

@@ -1,6 +1,7 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
 #include "Core/Text.h"
 #include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/Demand.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 
@@ -52,6 +53,8 @@ public:
     return llvm::map_to_vector<4>(
         values, [&](Value value) { return tangents.lookup(value).orZerosLike(lookUp(value)); });
   }
+
+  Demands demands;
 
 private:
   void setTangents(ValueRange values, ArrayRef<Tensor> theirs) {
@@ -122,6 +125,7 @@ private:
         sum = sum + tangents.lookup(yielded);
     }
     setTangents(op.getResults(), total);
+    demands.note(inputs, total);
   }
 
   /// Copies the rule, with the whole op in the place of each call of itself.
@@ -174,9 +178,11 @@ struct JvpPass : impl::JvpPassBase<JvpPass> {
     for (Operation *op : ops)
       differentiator.differentiate(op);
     const SmallVector<Value> primals = resultsOf(function);
-    setResults(function, valuesOf(differentiator.lookUp(primals)),
-               valuesOf(differentiator.tangentsOrZeros(pick(primals, *results))));
+    const SmallVector<Value> targets =
+        valuesOf(differentiator.tangentsOrZeros(pick(primals, *results)));
+    setResults(function, valuesOf(differentiator.lookUp(primals)), targets);
     eraseOps(ops);
+    differentiator.demands.answerQueries(function, targets);
     return success();
   }
 };

@@ -1,6 +1,6 @@
 // Ranks, pseudoinverses and least squares. Like NumPy's, they compute in double precision, on which
 // the default tolerances rely.
-#include "NumPy/Linalg/Operands.h"
+#include "NumPy/Linalg/Rules.h"
 
 namespace tnp::linalg {
 
@@ -28,10 +28,15 @@ Array matrix_rank(const Array &a, const RankOptions &options) {
   return count_nonzero(s > cutoffFor(s, tol, rtol), -1);
 }
 
-/// The pseudoinverse as two factors, which have no derivative.
-static std::pair<Array, Array> inverseFactors(const SVDResult &factors, const Array &cutoff) {
+/// What the pseudoinverse of `factors` is computed from, none of which has a derivative: two
+/// factors, and the cutoff, or 0 if that drops nothing but rounding errors.
+static std::array<Array, 3> inverseParts(const SVDResult &factors, const Array &cutoff) {
   const auto [u, s, vh] = tree::map([](const Array &x) { return stop_gradient(x); }, factors);
-  return {adjoint(vh) * asRow(where(s > cutoff, 1 / s, 0)), adjoint(u)};
+  const auto longer = static_cast<double>(std::max(rowsOf(u), columnsOf(vh)));
+  const Array rounding = cutoffFor(s, 0.0, kRoundingMargin * finfo(s.dtype()).eps * longer),
+              truncates = (cutoff > rounding) & any(s <= cutoff, -1, {.keepdims = true});
+  return {adjoint(vh) * asRow(where(s > cutoff, 1 / s, 0)), adjoint(u),
+          where(truncates, cutoff, 0)};
 }
 
 /// Golub and Pereyra's tangent of the pseudoinverse `p`, which holds while the rank stays, even if
@@ -45,15 +50,13 @@ static Array inverseTangent(const Array &a, const Array &p, const Array &da) {
          matmul(turn - matmul(matmul(p, a), turn) - matmul(p, da), p);
 }
 
-/// What that formula lacks if the singular values that are cut off are more than rounding errors,
-/// as two factors.
+/// What that formula lacks for the matrices that have a `cutoff`, as two factors.
 static std::pair<Array, Array> truncationTangent(const Array &a, const Array &cutoff,
                                                  const Array &da) {
-  const auto [u, s, vh] = svd(a, false);
-  const Array rounding = cutoffFor(
-      s, 0.0, 8 * finfo(s.dtype()).eps * static_cast<double>(std::max(rowsOf(a), columnsOf(a))));
+  const Array truncates = asColumn(cutoff > 0);
+  const auto [u, s, vh] = svdInRule(where(truncates, a, 0));
   // Each row has a value that is kept, and each column one that is not.
-  const Array isPair = asColumn(s > cutoff) & asRow((s <= cutoff) & (cutoff > rounding));
+  const Array isPair = asColumn(s > cutoff) & asRow(s <= cutoff);
   const Array kept = where(isPair, asColumn(s), 1), ratio = where(isPair, asRow(s), 0) / kept,
               weight = ratio / ((1 - ratio) * (1 + ratio)) / kept;
   const Array inner = matmul(matmul(adjoint(u), da), adjoint(vh));
@@ -61,15 +64,24 @@ static std::pair<Array, Array> truncationTangent(const Array &a, const Array &cu
   return {matmul(adjoint(vh), adjoint(coupling(inner)) + coupling(adjoint(inner))), adjoint(u)};
 }
 
-/// `left` and `right` are the `inverseFactors` of `a` for `cutoff`.
+/// `tangent`, plus what `truncated` gives if any matrix has a `cutoff`. That takes the singular
+/// vectors, which have no higher derivatives where values repeat.
+static Array ifTruncated(const Array &cutoff, const Array &tangent, const auto &truncated) {
+  return tnp::cond(any(cutoff > 0), [&] { return tangent + truncated(); }, [&] { return tangent; });
+}
+
+/// `left`, `right` and `cutoff` are the `inverseParts` of `a`.
 static Array pseudoinverse(const Array &a, const Array &cutoff, const Array &left,
                            const Array &right) {
   using Arguments = std::tuple<Array, Array, Array, Array>;
   const auto rule = [](const Arguments &primals, const Arguments &tangents) {
     const Array &x = std::get<0>(primals), &dx = std::get<0>(tangents),
                 p = std::apply(pseudoinverse, primals);
-    const auto [first, second] = truncationTangent(x, std::get<1>(primals), dx);
-    return std::pair(p, inverseTangent(x, p, dx) + matmul(first, second));
+    const auto truncated = [&] {
+      const auto [first, second] = truncationTangent(x, std::get<1>(primals), dx);
+      return matmul(first, second);
+    };
+    return std::pair(p, ifTruncated(std::get<1>(primals), inverseTangent(x, p, dx), truncated));
   };
   static const auto kWithRule =
       custom_jvp([](const Array &, const Array &, const Array &first,
@@ -83,8 +95,7 @@ Array pinv(const Array &a, const PinvOptions &options) {
   const Array given = matricesOf("pinv", a), x = widened(given);
   const auto [tol, rtol] = tolerancesFor(given, {.rtol = options.rtol});
   const SVDResult factors = svd(x, false);
-  const Array cutoff = cutoffFor(factors.S, tol, rtol);
-  const auto [left, right] = inverseFactors(factors, cutoff);
+  const auto [left, right, cutoff] = inverseParts(factors, cutoffFor(factors.S, tol, rtol));
   return astype(pseudoinverse(x, cutoff, left, right), given.dtype());
 }
 
@@ -99,10 +110,13 @@ static Array closest(const Array &a, const Array &cutoff, const Array &left, con
                 p = pseudoinverse(m, limit, first, second);
     const Array pull = matmul(adjoint(p), matmul(adjoint(dm), sides - matmul(m, x))),
                 turn = matmul(adjoint(dm), matmul(adjoint(p), x));
-    const auto [third, fourth] = truncationTangent(m, limit, dm);
-    return std::pair(x, matmul(p, std::get<4>(tangents) - matmul(dm, x) + pull) +
-                            (turn - matmul(p, matmul(m, turn))) +
-                            matmul(third, matmul(fourth, sides)));
+    const Array dx = matmul(p, std::get<4>(tangents) - matmul(dm, x) + pull) +
+                     (turn - matmul(p, matmul(m, turn)));
+    const auto truncated = [&] {
+      const auto [third, fourth] = truncationTangent(m, limit, dm);
+      return matmul(third, matmul(fourth, sides));
+    };
+    return std::pair(x, ifTruncated(limit, dx, truncated));
   };
   static const auto kWithRule =
       custom_jvp([](const Array &, const Array &, const Array &first, const Array &second,
@@ -124,8 +138,8 @@ LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
     rcond = finfo(float64).eps / 2;
   const SVDResult factors = svd(x, false);
   const Array &s = factors.S, cutoff = cutoffFor(s, 0.0, tolerancesFor(x, {.rtol = rcond}).second);
-  const auto [left, right] = inverseFactors(factors, cutoff);
-  const Array solution = closest(x, cutoff, left, right, sides),
+  const auto [left, right, truncation] = inverseParts(factors, cutoff);
+  const Array solution = closest(x, truncation, left, right, sides),
               rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
   const bool hasResiduals = rowsOf(a) > columnsOf(a) && !isKnownToHold(rank < columnsOf(a));
   return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),

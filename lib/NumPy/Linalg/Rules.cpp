@@ -1,0 +1,101 @@
+// Finds repeated values, and what a loss makes of their vectors.
+#include "NumPy/Linalg/Rules.h"
+
+#include "Core/RuleOps.h"
+#include "Trace/Regions.h"
+
+namespace tnp::linalg {
+
+using Kind = core::Control::Kind;
+
+Arrays converged(std::string_view function, Arrays factors) {
+  raiseIf(factors.back(), function, "the matrix is not finite, or the iteration did not converge");
+  return factors;
+}
+
+/// Binds an op whose one region is `body`, and whose results have the types of its operands.
+static Arrays bindAround(Kind kind, std::int64_t number, const Arrays &operands,
+                         const detail::FlatFunction &body) {
+  std::vector<tracing::Traced> bodies;
+  {
+    tracing::RegionTrace trace("linalg");
+    bodies.push_back(trace.finish(body(trace.addArguments(operands))));
+  }
+  return tracing::bindRegions(
+      {.kind = kind, .number = number, .results = tracing::specsOf(operands)}, operands,
+      std::move(bodies));
+}
+
+static Array ask(std::int64_t query, const Array &result) {
+  return bindAround(Kind::Custom, query, {result}, [](Arrays same) { return same; })[0] != 0;
+}
+
+Array isDemanded(const Array &result) { return ask(core::kDemandQuery, result); }
+Array isDemandedSeparately(const Array &values) { return ask(core::kSeparateDemandQuery, values); }
+
+Array besideValues(const Array &tangents, const Array &values, const Array &isRead) {
+  const Array read = where(isRead, values, 0);
+  return tangents * (1 + subtract(read, read));
+}
+
+Arrays guarded(Arrays tangents, const std::function<Array(const Arrays &)> &fails) {
+  return bindAround(Kind::Adjoint, core::kCotangentGuard, tangents, [&](Arrays cotangents) {
+    const Array factor = asRow(asColumn(nanWhere(fails(cotangents), cotangents[0].dtype())));
+    for (Array &cotangent : cotangents)
+      cotangent *= factor;
+    return cotangents;
+  });
+}
+
+Array exceedsRounding(const Array &x, const Array &cotangent) {
+  // Half of the digits, since the cotangent has rounding errors of its own.
+  const double tolerance = std::sqrt(finfo(x.dtype()).eps * static_cast<double>(rowsOf(cotangent)));
+  const auto largest = [](const Array &m) { return max(abs(m), {-2, -1}, {.initial = 0}); };
+  return largest(x) > tolerance * largest(cotangent);
+}
+
+Array nanWhere(const Array &condition, DType dtype) {
+  return where(condition, std::numeric_limits<double>::quiet_NaN(), ones({}, core::realOf(dtype)));
+}
+
+// The residual shows LAPACK's own error. The second term is that of the entries which the vector
+// meets, so the small values of a diagonal matrix stay apart however large the others are.
+Array uncertaintyOf(const Array &a, const Array &values, const Array &left, const Array &right) {
+  const Array scale = asColumn(max(abs(values), -1, {.initial = finfo(a.dtype()).smallest_normal})),
+              unit = a / asColumn(scale);
+  const auto lengths = [](const Array &m) { return sqrt(sum(square(abs(m)), -2)); };
+  return scale * (lengths(matmul(unit, right) - left * asRow(values / scale)) +
+                  finfo(a.dtype()).eps * lengths(asColumn(lengths(unit)) * right));
+}
+
+Ties::Ties(const Array &values, const Array &uncertainty)
+    : values(values), isValueRead(isDemandedSeparately(values)) {
+  const Array gaps = abs(asRow(values) - asColumn(values));
+  tied = (gaps <= kRoundingMargin * (asRow(uncertainty) + asColumn(uncertainty))) &
+         ~diagonalMask(gaps);
+}
+
+Array Ties::inverseGaps(const Array &unknown) const {
+  const Array isApart = ~(tied | diagonalMask(tied));
+  return where(isApart, 1 / where(isApart, asRow(values) - asColumn(values), 1), 0) *
+         nanWhere(unknown, values.dtype());
+}
+
+Array Ties::unknownFor(const Array &isRead) const {
+  return tied & ((asRow(isRead) != asColumn(isRead)) |
+                 (asRow(isRead) & (asRow(isValueRead) | asColumn(isValueRead))));
+}
+
+// Dividing by the element magnifies rounding errors, also for a loss that ignores the phases.
+Phases::Phases(const Array &vectors)
+    : first(real(vectors(ellipsis, slice(1), slice()))),
+      isAnchored(abs(first) > std::pow(finfo(vectors.dtype()).eps, 0.25)) {}
+
+Array Phases::areFree() const { return eye(columnsOf(first), {}, 0, bool_) & ~isAnchored; }
+
+Array Phases::corrections(const Array &tangent) const {
+  const Array turn = imag(tangent(ellipsis, slice(1), slice())) / where(isAnchored, first, 1);
+  return complexOf(zeros_like(first), where(isAnchored, -turn, 0));
+}
+
+} // namespace tnp::linalg

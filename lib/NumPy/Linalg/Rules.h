@@ -1,0 +1,92 @@
+// What the derivative rules of the factorizations are written with.
+//
+// The vectors of a repeated value are any basis of their space, so they have no derivative. A rule
+// turns them as little as it can. That gives the derivative of a loss that depends on the space
+// alone. For any other loss that it can recognize, it gives NaN.
+#pragma once
+
+#include "NumPy/Linalg/Operands.h"
+
+namespace tnp::linalg {
+
+/// `Value`, a function of matrices. `Rule` takes them, the results and the matrices' tangent, and
+/// gives the tangents of the results, but for the last if that is a flag.
+template <auto Value, auto Rule> Arrays withRule(const Array &a) {
+  const auto rule = [](const std::tuple<Array> &primals, const std::tuple<Array> &tangents) {
+    const Arrays results = withRule<Value, Rule>(std::get<0>(primals));
+    Arrays moves = Rule(std::get<0>(primals), results, std::get<0>(tangents));
+    moves.resize(results.size(), results.back());
+    return std::pair(results, moves);
+  };
+  static const auto kWithRule = custom_jvp(Value, rule);
+  return kWithRule(a);
+}
+
+/// Raises if the last of `factors` says that they have failed. Done outside of `withRule`, this
+/// leaves the op pure, so that its rule shares its results.
+Arrays converged(std::string_view function, Arrays factors);
+
+/// The reduced `svd` without its check, which would make the op around the rule impure.
+SVDResult svdInRule(const Array &a);
+
+/// In a rule: whether the derivative that is being taken depends on each element of `result`, which
+/// is one of the function's own.
+Array isDemanded(const Array &result);
+/// The same for values, other than through their sum, to which it does not matter how they split.
+Array isDemandedSeparately(const Array &values);
+
+/// `tangents` of `values`, which were computed from their vectors. The next derivative takes that
+/// for a loss that reads the vectors, so this also reads the values that the loss reads.
+Array besideValues(const Array &tangents, const Array &values, const Array &isRead);
+
+/// `tangents` as they are. In reverse mode, the matrices for which `fails` holds of their
+/// cotangents get NaN.
+Arrays guarded(Arrays tangents, const std::function<Array(const Arrays &)> &fails);
+
+/// Whether an element of `x` is more than the rounding error of products with `cotangent`.
+Array exceedsRounding(const Array &x, const Array &cotangent);
+
+/// Ones of a real `dtype`, with NaN where `condition` holds.
+Array nanWhere(const Array &condition, DType dtype);
+
+/// How far rounding may have moved each value of `a @ right = left * values`, whose vectors are
+/// orthonormal.
+Array uncertaintyOf(const Array &a, const Array &values, const Array &left, const Array &right);
+
+/// Rounding could have made a difference of up to this many times its `uncertaintyOf`.
+inline constexpr double kRoundingMargin = 8;
+
+/// The pairs of eigenvalues, or of singular values, that are equal but for rounding.
+class Ties {
+public:
+  /// `values` is a result of the function whose rule this is.
+  Ties(const Array &values, const Array &uncertainty);
+
+  /// Of different values, in row i and column j.
+  const Array &pairs() const { return tied; }
+  /// `1 / (values[j] - values[i])` in row i and column j. A tie gives 0, or NaN if it is `unknown`.
+  Array inverseGaps(const Array &unknown) const;
+  /// The ties at which a loss that reads the vectors `isRead` has no derivative, or one that
+  /// depends on how the values split: it reads one vector of the two, or a value beside the
+  /// vectors.
+  Array unknownFor(const Array &isRead) const;
+
+private:
+  Array values, tied, isValueRead;
+};
+
+/// LAPACK leaves the first element of each complex vector real, which decides its phase.
+class Phases {
+public:
+  explicit Phases(const Array &vectors);
+
+  /// The diagonal matrices that say where that element is too small to go by.
+  Array areFree() const;
+  /// The factors by which a multiple of each vector must join `tangent` to keep that element real.
+  Array corrections(const Array &tangent) const;
+
+private:
+  Array first, isAnchored;
+};
+
+} // namespace tnp::linalg

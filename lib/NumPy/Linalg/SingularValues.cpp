@@ -1,0 +1,139 @@
+// The singular value decomposition, and its derivative.
+#include "NumPy/Linalg/Rules.h"
+
+#include "Runtime/Lapack/Routines.h"
+
+namespace tnp::linalg {
+
+/// The values, the left vectors and the right ones as rows; or the values alone.
+template <Factorization Kind> static Arrays singularFactors(const Array &a) {
+  Arrays found = factor(Kind, a);
+  found[0] = real(found[0]);
+  if (a.size() == 0)
+    for (Array &x : std::span(found).subspan(1, found.size() - 2))
+      x += eye(rowsOf(x), columnsOf(x), 0, a.dtype());
+  return found;
+}
+
+namespace {
+
+/// The left or the right vectors, as columns. What is the left for a matrix is the right for its
+/// adjoint.
+struct Side {
+  /// `demanded` has the shape of `whole`.
+  Side(const Array &whole, const Array &demanded, std::int64_t count)
+      : whole(whole), first(whole(ellipsis, slice(count))),
+        isRead(any(demanded, -2)(ellipsis, slice(count))) {}
+
+  bool isTall() const { return rowsOf(first) > columnsOf(first); }
+
+  /// The tangent of `whole`, from that of `first`. The rest turn no more than they must to stay
+  /// orthogonal.
+  Array completed(const Array &tangent) const {
+    if (columnsOf(first) == columnsOf(whole))
+      return tangent;
+    const Array turn = matmul(adjoint(tangent), whole(ellipsis, slice(columnsOf(first), {})));
+    return concatenate({tangent, -matmul(first, turn)}, -1);
+  }
+
+  Array slopes(const Array &cotangent) const {
+    return matmul(adjoint(first), cotangent(ellipsis, slice(columnsOf(first))));
+  }
+
+  /// Whether the loss depends on the choice of a basis for the null space, which also holds the
+  /// columns that have no value. The space may be large, so only one mixture of them is turned.
+  Array dependsOnNullVectors(const Array &isZero, const Array &cotangent) const {
+    const Array isNull = asColumn(~withLength(~isZero, columnsOf(whole)));
+    const Array weights =
+                    asColumn(cos(astype(arange(columnsOf(whole)), core::realOf(whole.dtype())))),
+                mixture = where(isNull, 2 + weights, 0) / std::sqrt(columnsOf(whole));
+    const Array pull = matmul(cotangent, mixture), within = matmul(adjoint(whole), pull);
+    const Array skew = within - matmul(adjoint(cotangent), matmul(whole, mixture));
+    return exceedsRounding(where(isNull, skew, 0), cotangent) |
+           exceedsRounding(pull - matmul(whole, within), cotangent);
+  }
+
+  Array whole, first, isRead;
+};
+
+} // namespace
+
+static Arrays singularTangents(const Array &a, const Arrays &factors, const Array &da) {
+  const Array &s = factors[0];
+  if (a.size() == 0)
+    return {zeros_like(s), zeros_like(factors[1]), zeros_like(factors[2])};
+  const Side u(factors[1], isDemanded(factors[1]), s.shape().back()),
+      v(adjoint(factors[2]), isDemanded(factors[2]).mT(), s.shape().back());
+  const Array uncertainty = uncertaintyOf(a, s, u.first, v.first),
+              isZero = s <= kRoundingMargin * uncertainty,
+              bothZero = asRow(isZero) & asColumn(isZero);
+  const Ties ties(s, uncertainty);
+  const auto inverseUnless = [](const Array &condition, const Array &x) {
+    return where(condition, 0, 1 / where(condition, 1, x));
+  };
+  const Array gaps = ties.inverseGaps(ties.unknownFor(u.isRead) | ties.unknownFor(v.isRead)),
+              sums = inverseUnless(bothZero, asRow(s) + asColumn(s));
+  const auto tangentOf = [&](const Side &side, const Array &within, const Array &moved) {
+    Array tangent =
+        matmul(side.first, (within + adjoint(within)) * gaps + (within - adjoint(within)) * sums) /
+        2;
+    if (side.isTall())
+      tangent += (moved - matmul(side.first, within)) * asRow(inverseUnless(isZero, s));
+    // A zero ties with the rest of the null space, and leaves the phase of either vector free.
+    if (side.isTall() || iscomplexobj(a))
+      tangent *= asRow(nanWhere(isZero & isDemanded(s) & side.isRead, s.dtype()));
+    return tangent;
+  };
+  const Array moved = matmul(da, v.first), inner = matmul(adjoint(u.first), moved);
+  Array du = tangentOf(u, inner, moved), isFree = ties.pairs(),
+        dv = tangentOf(v, adjoint(inner), matmul(adjoint(da), u.first));
+  if (iscomplexobj(a)) {
+    const Phases phases(v.isTall() ? u.first : v.first);
+    const Array corrections = phases.corrections(v.isTall() ? du : dv);
+    du += u.first * corrections;
+    dv += v.first * corrections;
+    isFree = isFree | phases.areFree();
+  }
+  // The vectors of a tie turn together on both sides, and those of the null spaces on their own.
+  const auto dependsOnChoice = [&](const Arrays &cotangents) {
+    const Array slopes = u.slopes(cotangents[0]) + v.slopes(cotangents[1]),
+                skew = where(isFree, slopes - adjoint(slopes), 0);
+    return (exceedsRounding(skew, cotangents[0]) & exceedsRounding(skew, cotangents[1])) |
+           u.dependsOnNullVectors(isZero, cotangents[0]) |
+           v.dependsOnNullVectors(isZero, cotangents[1]);
+  };
+  const Arrays vectors = guarded({u.completed(du), v.completed(dv)}, dependsOnChoice);
+  return {besideValues(real(linalg::diagonal(inner)), s, isDemandedSeparately(s)), vectors[0],
+          adjoint(vectors[1])};
+}
+
+constexpr auto kSvd = withRule<singularFactors<Factorization::Svd>, singularTangents>;
+constexpr auto kFullSvd = withRule<singularFactors<Factorization::FullSvd>, singularTangents>;
+
+static Arrays singularValueTangents(const Array &a, const Arrays &values, const Array &da) {
+  const Arrays factors = kSvd(a);
+  return {besideValues(real(vecdot(factors[1], matmul(da, adjoint(factors[2])), -2)), factors[0],
+                       isDemandedSeparately(values[0]))};
+}
+
+SVDResult svdInRule(const Array &a) {
+  const Arrays factors = kSvd(a);
+  return {factors[1], factors[0], factors[2]};
+}
+
+SVDResult svd(const Array &a, bool full_matrices) {
+  const Formula formula(a);
+  const Array x = matricesOf("svd", a);
+  lapack::requireCountable("svd", Factorization::Svd, x.dtype(), rowsOf(x), columnsOf(x));
+  const Arrays factors = converged("svd", (full_matrices ? kFullSvd : kSvd)(x));
+  return {factors[1], factors[0], factors[2]};
+}
+
+Array svdvals(const Array &x) {
+  const Formula formula(x);
+  return converged("svdvals",
+                   withRule<singularFactors<Factorization::Svdvals>, singularValueTangents>(
+                       matricesOf("svdvals", x)))[0];
+}
+
+} // namespace tnp::linalg
