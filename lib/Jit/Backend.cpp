@@ -3,6 +3,7 @@
 #include "Jit/Backend.h"
 
 #include "Core/Text.h"
+#include "Jit/LongFunctions.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 #include "tnp/settings.h"
@@ -32,9 +33,6 @@ namespace tnp::compiler {
 
 /// Setting up the back end for one more part takes about as long as compiling this many ops.
 constexpr size_t kOpsPerPart = 200;
-/// Selecting and scheduling instructions takes time that is quadratic in a basic block's length,
-/// and above all in its accesses to memory, each pair of which gets an edge.
-constexpr size_t kMaxBlockCost = 512, kAccessCost = 8;
 
 std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Triple &triple) {
   static std::once_flag registered;
@@ -56,24 +54,6 @@ std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Tr
       .setCodeModel(llvm::CodeModel::Small);
   builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return llvm::cantFail(builder.createTargetMachine());
-}
-
-/// Kernels are of bounded size, but the code that calls them grows with the program.
-static void splitLongBlocks(llvm::Function &function) {
-  SmallVector<llvm::Instruction *> cuts;
-  for (llvm::BasicBlock &block : function)
-    for (size_t cost = 0; llvm::Instruction &instruction : block) {
-      if (isa<llvm::PHINode, llvm::AllocaInst>(instruction))
-        continue;
-      cost += instruction.mayReadOrWriteMemory() ? kAccessCost : 1;
-      if (cost > kMaxBlockCost) {
-        cuts.push_back(&instruction);
-        cost = 0;
-      }
-    }
-  // The back end would join two such blocks again, unless the second has its address taken.
-  for (llvm::Instruction *cut : llvm::reverse(cuts))
-    llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -126,6 +106,7 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   scalar.addPass(llvm::ADCEPass());
   if (!functionAnalyses.getResult<llvm::LoopAnalysis>(*entry).empty())
     scalar.run(*entry, functionAnalyses);
+  spillLoopAddresses(*entry, functionAnalyses.getResult<llvm::LoopAnalysis>(*entry));
   splitLongBlocks(*entry);
 }
 

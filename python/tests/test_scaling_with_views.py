@@ -166,6 +166,22 @@ def test_a_gather_is_one_kernel(source):
     assert len(kernels_of(functools.partial(pick, tnp), x, rows)) == 1
 
 
+def test_a_small_view_spares_the_rest_of_its_array():
+    def pick(x, rows):
+        return (x[:, None] - x[None])[3][rows]
+
+    assert_linear(lambda n: work_of(pick, sample(n), np.array([1, 5])))
+
+
+def test_fixed_indices_are_checked_once():
+    def run(x, order):
+        return tnp.fori_loop(0, len(x), lambda i, total: total + x[order][i], 0.0)
+
+    assert_linear(lambda n: work_of(run, sample(n), np.arange(n)))
+    with pytest.raises(IndexError, match="100 is out of range"):
+        tnp.function(run)(sample(100), np.arange(100) + 1)
+
+
 def test_a_range_is_never_stored():
     def total():
         return tnp.scan(lambda total, i: (total + i, ()), 0, tnp.arange(5000)[::-1])[0]
@@ -205,3 +221,44 @@ def test_few_keys_among_many_tests(wrap):
     keys, tests = np.array([[3.0, np.nan], [-1.0, 99_999.0]]), np.arange(100_000.0)
     check(wrap(tnp.isin)(keys, tests), np.isin(keys, tests))
     assert "sort" not in tnp.function(tnp.isin).explain(keys, tests)
+
+
+def random_view(rng, shape):
+    """A function that takes some view of an array of `shape`."""
+    steps = [int(rng.choice([1, 1, 1, -1, 2, -3])) for _ in shape]
+    index = tuple(
+        slice(int(rng.integers(2)) if extent > 1 and step > 0 else None, None, step)
+        for extent, step in zip(shape, steps, strict=True)
+    )
+    order, cut = tuple(map(int, rng.permutation(len(shape)))), int(rng.integers(len(shape)))
+    views = [
+        lambda xp, x: x[index],
+        lambda xp, x: x[index[0]],
+        lambda xp, x: x.transpose(order),
+        lambda xp, x: x.reshape(*shape[:cut], -1),
+        lambda xp, x: x.reshape(2 if x.size % 2 == 0 else 1, -1),
+        lambda xp, x: xp.broadcast_to(xp.expand_dims(x, cut), (*shape[:cut], 3, *shape[cut:])),
+    ]
+    return views[rng.integers(len(views))]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_gathers_through_random_views(seed):
+    rng = np.random.default_rng(seed)
+    x = viewed = np.arange(360).reshape(6, 5, 12)
+    views = []
+    for _ in range(4):
+        views.append(random_view(rng, viewed.shape))
+        viewed = views[-1](np, viewed)
+    axis = int(rng.integers(viewed.ndim))
+    rows = rng.integers(-viewed.shape[axis], viewed.shape[axis], [(), 1, 2][seed % 3])
+
+    def pick(x, rows):
+        sources = x, tnp.arange(x.size).reshape(x.shape)
+        return [
+            tnp.take(functools.reduce(lambda y, view: view(tnp, y), views, source), rows, axis)
+            for source in sources
+        ]
+
+    for actual in tnp.function(pick)(x, np.asarray(rows)):
+        check(actual, np.take(viewed, rows, axis))

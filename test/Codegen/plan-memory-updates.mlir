@@ -55,11 +55,14 @@ func.func @small_carry(%x: tensor<f32>) -> tensor<f32> {
 
 // A large one takes turns between two buffers, and is copied only if it ends in the spare one.
 // CHECK-LABEL: func.func @alternates(
-// CHECK: [[LAST:%.+]]:2 = scf.for {{.*}} iter_args([[A:%.+]] = %arg1, [[B:%.+]] = %view)
-// CHECK-NEXT: call @step([[A]], [[B]])
-// CHECK-NEXT: scf.yield [[B]], [[A]]
-// CHECK: scf.if
-// CHECK-NEXT: memref.copy [[LAST]]#0, %arg1
+// CHECK: [[LAST:%.+]] = scf.for {{.*}} iter_args([[SWAPPED:%.+]] = %false)
+// CHECK: [[NEXT:%.+]] = arith.xori [[SWAPPED]], %true
+// CHECK-DAG: [[FROM:%.+]] = arith.select [[SWAPPED]], %view, %arg1
+// CHECK-DAG: [[TO:%.+]] = arith.select [[NEXT]], %view, %arg1
+// CHECK-NEXT: call @step([[FROM]], [[TO]])
+// CHECK-NEXT: scf.yield [[NEXT]]
+// CHECK: scf.if [[LAST]]
+// CHECK-NEXT: memref.copy %view, %arg1
 func.func @alternates(%x: !big) -> !big {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

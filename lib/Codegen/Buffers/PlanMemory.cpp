@@ -66,6 +66,26 @@ public:
     release(expiring.lookup(block.getTerminator()));
   }
 
+  /// Moves each choice between two buffers down to its first use, so that few are live at once.
+  void sinkChoices() {
+    // A move would void the block's order, so all places are found first. Inner loops choose among
+    // what outer ones have chosen, and so go first.
+    SmallVector<std::pair<Operation *, Operation *>> moves;
+    for (Operation *choice : llvm::reverse(choices)) {
+      Operation *first = choice->getBlock()->getTerminator();
+      for (Operation *user : choice->getUsers())
+        if (Operation *around = choice->getBlock()->findAncestorOpInBlock(*user);
+            around->isBeforeInBlock(first))
+          first = around;
+      moves.emplace_back(choice, first);
+    }
+    for (auto [choice, first] : moves)
+      if (choice->use_empty())
+        choice->erase();
+      else
+        choice->moveBefore(first);
+  }
+
 private:
   void rewrite(Operation *source, const Lifetimes &life) {
     TypeSwitch<Operation *>(source)
@@ -128,40 +148,45 @@ private:
 
   /// A small carry gets a buffer that nothing outside the loop sees. A large one that is still
   /// needed when its successor is computed gets a second buffer, and the two take turns.
+  /// The loop then carries one flag, which says whether the second ones hold the carries.
   void rewriteLoop(LoopLikeOpInterface op) {
     Block &body = op.getLoopRegions().back()->front();
     const SmallVector<Value> carries(body.getArguments().take_back(op->getNumResults()));
     Lifetimes life(body, carries, nesting);
     const Buffers results = buffersOf(op->getResults());
     ++loopDepth;
-    Buffers homes = results, pairs, extra;
-    SmallVector<size_t> alternating;
+    Buffers homes = results, spares(results.size()), extra;
     for (auto [position, home] : llvm::enumerate(homes)) {
       if (Storage::isSmall(cast<MemRefType>(home.getType()))) {
         copy(home, extra.emplace_back(allocate(home)));
         home = extra.back();
       } else if (life.routes[position] == Route::Blocked) {
         life.routes[position] = Route::Direct;
-        alternating.push_back(position);
-        pairs.append({home, extra.emplace_back(allocate(home))});
+        spares[position] = extra.emplace_back(allocate(home));
       }
     }
-    const auto takingFromPairs = [&](ValueRange current, size_t side) {
-      Buffers chosen = homes;
-      for (auto [pair, position] : llvm::enumerate(alternating))
-        chosen[position] = current[2 * pair + side];
-      return chosen;
+    const auto flag = [&](bool value) { return arith::ConstantIntOp::create(b, value, 1); };
+    SmallVector<Value, 1> unswapped;
+    if (llvm::count(spares, Value()) < std::ssize(spares))
+      unswapped.push_back(flag(false));
+    const auto currentOf = [&](ValueRange swapped) {
+      Buffers current = homes;
+      for (auto [buffer, spare] : llvm::zip_equal(current, spares))
+        if (spare)
+          buffer = choices.emplace_back(arith::SelectOp::create(b, swapped[0], spare, buffer));
+      return current;
     };
-    const auto trip = [&](ValueRange current) {
-      define(carries, takingFromPairs(current, 0));
-      rewrite(body, life, takingFromPairs(current, 1));
-      scf::YieldOp::create(b, llvm::map_to_vector(llvm::seq(current.size()),
-                                                  [&](size_t i) { return current[i ^ 1]; }));
+    const auto trip = [&](ValueRange swapped) {
+      const auto next = llvm::map_to_vector(
+          swapped, [&](Value now) -> Value { return arith::XOrIOp::create(b, now, flag(true)); });
+      define(carries, currentOf(swapped));
+      rewrite(body, life, currentOf(next));
+      scf::YieldOp::create(b, next);
     };
     ValueRange last;
     if (auto counted = dyn_cast<scf::ForOp>(*op)) {
       const Buffers bounds = scalarsOf(op->getOperands().take_front(3));
-      auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], pairs,
+      auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], unswapped,
                                      [](OpBuilder &, Location, Value, ValueRange) {});
       scalars.map(counted.getInductionVar(), loop.getInductionVar());
       b.setInsertionPointToEnd(loop.getBody());
@@ -170,9 +195,10 @@ private:
       last = loop.getResults();
     } else {
       Block &test = op.getLoopRegions().front()->front();
-      auto loop = scf::WhileOp::create(b, ValueRange(pairs).getTypes(), pairs, nullptr, nullptr);
+      auto loop =
+          scf::WhileOp::create(b, ValueRange(unswapped).getTypes(), unswapped, nullptr, nullptr);
       b.setInsertionPointToEnd(loop.getBeforeBody());
-      define(test.getArguments(), takingFromPairs(loop.getBeforeArguments(), 0));
+      define(test.getArguments(), currentOf(loop.getBeforeArguments()));
       for (Operation &inner : test.without_terminator())
         rewrite(&inner, life);
       scf::ConditionOp::create(b, scalars.lookupOrDefault(test.getTerminator()->getOperand(0)),
@@ -182,11 +208,16 @@ private:
       b.setInsertionPointAfter(loop);
       last = loop.getResults();
     }
-    for (auto [home, final, result] : llvm::zip_equal(homes, takingFromPairs(last, 0), results))
+    for (auto [home, result] : llvm::zip_equal(homes, results))
       if (home != result)
         copy(home, result);
-      else if (final != result)
-        copyUnlessSame(final, result);
+    for (const Value swapped : last) {
+      const OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPointToStart(scf::IfOp::create(b, swapped).thenBlock());
+      for (auto [spare, result] : llvm::zip_equal(spares, results))
+        if (spare)
+          copy(spare, result);
+    }
     --loopDepth;
     release(extra);
   }
@@ -203,18 +234,6 @@ private:
   void copy(Value from, Value to) {
     if (cast<MemRefType>(from.getType()).getNumElements() > 0)
       memref::CopyOp::create(b, from, to);
-  }
-
-  void copyUnlessSame(Value from, Value to) {
-    const auto address = [&](Value buffer) {
-      return memref::ExtractAlignedPointerAsIndexOp::create(b, buffer);
-    };
-    const Value first = address(from);
-    auto differs = scf::IfOp::create(
-        b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, first, address(to)));
-    const OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(differs.thenBlock());
-    copy(from, to);
   }
 
   Value reshaped(Value buffer, Value like) {
@@ -238,6 +257,7 @@ private:
   const Nesting &nesting;
   DenseMap<Value, Value> buffers;
   IRMapping scalars;
+  SmallVector<arith::SelectOp> choices;
   int loopDepth = 0;
 };
 
@@ -257,6 +277,7 @@ void planHost(func::FuncOp host) {
   planner.define(old.getArguments(), inputs);
   planner.rewrite(old, Lifetimes(old, Buffers(outputs.size()), nesting), outputs);
   func::ReturnOp::create(b);
+  planner.sinkChoices();
 
   old.erase();
   host.removeArgAttrsAttr();

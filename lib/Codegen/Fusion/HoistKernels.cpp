@@ -71,12 +71,12 @@ private:
   }
 
   bool gains(Operation *op) const {
-    return !isa<tensor::EmptyOp>(op) && llvm::any_of(op->getResults(), [&](Value result) {
-      return sizeOf(result) > kMaxElementsLeftInLoop &&
-             llvm::any_of(result.getUses(), [&](OpOperand &use) {
-               return !invariant.contains(use.getOwner()) && !consumes(use);
-             });
-    });
+    const auto isLarge = [](Value tensor) { return sizeOf(tensor) > kMaxElementsLeftInLoop; };
+    return !isa<tensor::EmptyOp>(op) &&
+           llvm::any_of(llvm::concat<Value>(op->getOperands(), op->getResults()), isLarge) &&
+           llvm::any_of(op->getUses(), [&](OpOperand &use) {
+             return !invariant.contains(use.getOwner()) && !consumes(use);
+           });
   }
 
   LoopLikeOpInterface loop;

@@ -100,15 +100,22 @@ public:
       return map(result, distanceOf(layout), [&](Elements distance) {
         return addressIn(layout, distance).cast<arith::IndexCastOp>(b.getI64Type());
       });
-    // A view that is read many times over is worth storing, since that makes its windows dense.
-    if (layout.base == ownerOf(source) || core::elementCount(result.shape) > sizeOf(source))
-      return readSource();
-    return readBase(layout);
+    return layout.base == ownerOf(source) || isWorthStoring(layout) ? readSource()
+                                                                    : readBase(layout);
   }
 
 private:
   Expr index(int64_t number) { return {b, arith::ConstantIndexOp::create(b, number)}; }
   Expr windowIndex(int64_t axis) { return {b, linalg::IndexOp::create(b, startRank + axis)}; }
+
+  /// A view that is read many times over gains dense windows. And of a base that has yet to be
+  /// computed, a small view needs only its own elements.
+  bool isWorthStoring(const Layout &layout) const {
+    Operation *producer = layout.base.getDefiningOp();
+    return core::elementCount(result.shape) > sizeOf(source) ||
+           (isFusible(producer) && producer->getBlock() == b.getInsertionBlock() &&
+            !isMuchOf(sizeOf(source), sizeOf(layout.base)));
+  }
 
   Value readSource() {
     return map(result, starts, [&](Elements first) {
