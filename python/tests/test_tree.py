@@ -249,3 +249,25 @@ def test_structures_and_exports_ignore_the_order_of_keys():
     assert len({tnp.tree.flatten([tree])[1] for tree in (first, second)}) == 1
     f = tnp.function(lambda tree: tree)
     assert f.ir(first, stage="stablehlo") == f.ir(second, stage="stablehlo")
+
+
+def test_details_that_are_equal_but_not_the_same_get_traces_of_their_own():
+    @dataclass
+    class Scaled:
+        tag: tuple = field(metadata={"static": True})
+        value: object
+
+    x = tnp.ones((), "int8")
+    for make in Scaled, Tagged:
+        f = tnp.function(lambda tree: tree.value * tree.tag[0])
+        for factor in 1, 1.0, 0.0, -0.0:
+            assert repr(f(make((factor,), x))) == repr(x * factor)
+
+
+def test_a_dataclass_keeps_the_order_of_its_fields():
+    @dataclass
+    class Layer:
+        act: str = field(metadata={"static": True})
+        w: object
+
+    assert list(vars(tnp.tree.map(abs, Layer("sin", 1)))) == ["act", "w"]

@@ -7,7 +7,10 @@ import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 _DEEPEST = 200
+_SIGNED = float, complex, np.inexact  # The numbers that have two zeros.
 
 
 class Node(NamedTuple):
@@ -22,14 +25,14 @@ class Node(NamedTuple):
 
     def unordered(self) -> Node:
         """The same for all orders of the keys of each dict, if those are sortable."""
-        details = self.details._replace(order=()) if self.kind in _DICTS else self.details
+        details = self.details[:-1] if self.kind in _DICTS else self.details
         return Node(self.kind, details, tuple(child.unordered() for child in self.children))
 
     def __str__(self) -> str:
         """The same in every process."""
         if self.kind is None:
             return "array"
-        keys = f" of {self.details.keys}" if self.kind in _DICTS else ""
+        keys = f" of {self.details[0]}" if self.kind in _DICTS else ""
         return f"{self.kind.__name__}({', '.join(map(str, self.children))}){keys}"
 
 
@@ -38,37 +41,23 @@ class _Container(NamedTuple):
     unflatten: Callable[[Any, Sequence[Any]], Any]
 
 
-class _Keys(NamedTuple):
-    """The details of a dict."""
-
-    keys: tuple[Any, ...]  # In the order of the children.
-    types: tuple[type, ...]  # These tell 1 from 1.0 and True.
-    factory: Any
-    order: tuple[Any, ...]  # As the dict has them, and as a loop over it sees them.
-
-
-def _sorted_keys(tree: Any, must_sort: bool = False) -> tuple[Any, ...]:
-    try:
-        return tuple(tree if type(tree) is collections.OrderedDict else sorted(tree))
-    except TypeError as error:
-        if must_sort:
-            raise TypeError(
-                f"the keys of a dict must be sortable to list leaves ({error})"
-            ) from None
-        return tuple(tree)
-
-
 def _flatten_dict(tree: Any) -> tuple[Iterable[Any], Hashable]:
-    keys = _sorted_keys(tree)
-    factory = getattr(tree, "default_factory", None)
-    return [tree[key] for key in keys], _Keys(keys, tuple(map(type, keys)), factory, tuple(tree))
+    """The details: the children's keys, their types, any factory, and the dict's order of keys."""
+    order = tuple(tree)
+    try:
+        keys = order if type(tree) is collections.OrderedDict else tuple(sorted(order))
+    except TypeError:
+        keys = order
+    # The types tell 1 from 1.0 and True.
+    details = keys, tuple(map(type, keys)), getattr(tree, "default_factory", None), order
+    return [tree[key] for key in keys], details
 
 
 def _dict_container(make: Callable[[Any, Any], Any]) -> _Container:
-    def rebuild(details: _Keys, values: Sequence[Any]) -> Any:
-        tree = make(details.factory, dict.fromkeys(details.order))
-        tree.update(zip(details.keys, values, strict=True))
-        return tree
+    def rebuild(details: Any, values: Sequence[Any]) -> Any:
+        keys, _, factory, order = details
+        by_key = dict(zip(keys, values, strict=True))
+        return make(factory, by_key if keys == order else {key: by_key[key] for key in order})
 
     return _Container(_flatten_dict, rebuild)
 
@@ -79,12 +68,23 @@ _DICTS: dict[type, _Container] = {
     collections.OrderedDict: _dict_container(lambda _, items: collections.OrderedDict(items)),
     collections.defaultdict: _dict_container(collections.defaultdict),
 }
+_UNORDERED = dict, collections.defaultdict  # Their order does not count when trees are matched.
 _registered: dict[type, _Container] = {
     tuple: _Container(lambda tree: (tree, None), lambda _, children: tuple(children)),
     list: _Container(lambda tree: (tree, None), lambda _, children: list(children)),
     type(None): _Container(lambda _: ((), None), lambda *_: None),
     **_DICTS,
 }
+
+
+def _exactly(details: Any) -> Hashable:
+    """What `==` overlooks, and a trace may depend on: 1 is not 1.0 or True, and 0.0 not -0.0."""
+    if isinstance(details, tuple):
+        return type(details), *map(_exactly, details)
+    if isinstance(details, frozenset):
+        return frozenset((item, _exactly(item)) for item in details)
+    kind: Any = type(details)
+    return kind, repr(details) if isinstance(details, _SIGNED) else None
 
 
 def register(
@@ -99,7 +99,12 @@ def register(
     """
     if cls in _registered:
         raise ValueError(f"tree.register: {cls.__name__} is a container already")
-    _registered[cls] = _Container(flatten, unflatten)
+
+    def children_of(tree: Any) -> tuple[Iterable[Any], Hashable]:
+        children, details = flatten(tree)
+        return children, (details, _exactly(details))
+
+    _registered[cls] = _Container(children_of, lambda kept, children: unflatten(kept[0], children))
     _container_for.cache_clear()
 
 
@@ -114,7 +119,7 @@ def _dataclass_container(cls: type) -> _Container:
         every = (*fields, *sorted(getattr(tree, "__dict__", {}).keys() - fields))
         names = tuple(name for name in every if name not in static)
         values = tuple(getattr(tree, name) for name in static)
-        return [getattr(tree, name) for name in names], (names, values, tuple(map(type, values)))
+        return [getattr(tree, name) for name in names], (names, values, _exactly(values))
 
     def rebuild(details: Any, children: Sequence[Any]) -> Any:
         # __init__ and __post_init__ have done their work on the original.
@@ -144,8 +149,13 @@ def _flatten(tree: Any, found: list[Any], depth: int, must_sort: bool) -> Node:
         return LEAF
     if depth == _DEEPEST:
         raise ValueError(f"a tree is nested more than {_DEEPEST} deep, or holds itself")
-    if must_sort and kind in _DICTS:
-        _sorted_keys(tree, must_sort)
+    if must_sort and kind in _UNORDERED:
+        try:
+            sorted(tree)
+        except TypeError as error:
+            raise TypeError(
+                f"the keys of a dict must be sortable to list leaves ({error})"
+            ) from None
     children, details = container.flatten(tree)
     return Node(kind, details, tuple([_flatten(c, found, depth + 1, must_sort) for c in children]))
 
@@ -162,7 +172,7 @@ def children_like(tree: Any, structure: Node) -> list[Any] | None:
     container = _container_for(kind)
     if container is None or kind is not structure.kind:
         return None
-    if kind is dict or kind is collections.defaultdict:
+    if kind in _UNORDERED:
         keys, types, factory, _ = structure.details
         fits = {(key, type(key)) for key in tree} == set(zip(keys, types, strict=True))
         fits &= getattr(tree, "default_factory", None) == factory
@@ -195,7 +205,8 @@ def _unflatten(structure: Node, remaining: Iterator[Any]) -> Any:
     container = None if kind is None else _container_for(kind)
     if container is None:
         return next(remaining)
-    return container.unflatten(details, [_unflatten(child, remaining) for child in children])
+    parts = [_unflatten(c, remaining) if c is not LEAF else next(remaining) for c in children]
+    return container.unflatten(details, parts)
 
 
 def unflatten(structure: Node, leaves: Iterable[Any]) -> Any:
