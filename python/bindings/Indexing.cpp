@@ -29,8 +29,14 @@ static Index toIndex(nb::handle item) {
   if (!isArray && (!PySequence_Check(item.ptr()) || PyUnicode_Check(item.ptr())))
     throw IndexError(std::string("index: takes integers, slices, ..., None and arrays, got ") +
                      nb::inst_name(item).c_str());
-  const Array positions = toArray(item);
-  return isArray || positions.size() > 0 ? positions : positions.astype(int64);
+  if (isArray)
+    return toArray(item);
+  try {
+    const Array positions = toArray(item);
+    return positions.size() > 0 ? positions : positions.astype(int64);
+  } catch (const TypeError &error) {
+    throw IndexError(std::string("index: a list must hold integers or bools; ") + error.what());
+  }
 }
 
 static std::vector<Index> toIndices(nb::handle key) {

@@ -50,12 +50,16 @@ class Foreign:
 READ_ONLY, IS_COPIED = 1, 2
 
 
+def capsule_address(capsule, name):
+    unwrap = ctypes.pythonapi.PyCapsule_GetPointer
+    unwrap.restype, unwrap.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    return unwrap(capsule, name)
+
+
 def dlpack_flags(x, **keywords):
     """The flags of the versioned tensor that `x` exports."""
     capsule = x.__dlpack__(max_version=(1, 0), **keywords)
-    unwrap = ctypes.pythonapi.PyCapsule_GetPointer
-    unwrap.restype, unwrap.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
-    return ctypes.c_uint64.from_address(unwrap(capsule, b"dltensor_versioned") + 24).value
+    return ctypes.c_uint64.from_address(capsule_address(capsule, b"dltensor_versioned") + 24).value
 
 
 def run(*command, **variables):

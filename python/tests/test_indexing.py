@@ -149,3 +149,32 @@ def test_broadcasting(wrap, shapes):
         wrap(lambda *xs: f(tnp, *xs))(*map(tnp.asarray, arrays)), f(np, *arrays), strict=True
     ):
         check(actual, expected)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("shape", "index"),
+    [
+        ((0, 1), np.zeros((0, 0), bool)),
+        ((3, 2), np.zeros(0, bool)),
+        ((3, 2), np.zeros((3, 0), bool)),
+        ((3, 2), np.zeros((2, 0), bool)),
+        ((3, 2, 2), (1, np.zeros((0, 2), bool))),
+        ((1, 1), (np.array(2), [])),
+        ((1, 1), (np.array([2]), [])),
+        ((2,), [None]),
+        ((2,), ["a"]),
+    ],
+    ids=repr,
+)
+def test_empty_masks_and_bad_lists(wrap, shape, index):
+    a = np.zeros(shape)
+    uses = {lambda x: x[index]: index, lambda x: x.at[index].set(1): ...}
+    for use, taken in uses.items():
+        try:
+            a[index]
+        except IndexError:
+            with pytest.raises(IndexError):
+                wrap(use)(tnp.asarray(a))
+        else:
+            check(wrap(use)(tnp.asarray(a)), a[taken])

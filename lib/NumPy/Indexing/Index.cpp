@@ -196,9 +196,9 @@ ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std:
   for (const Index &item : items)
     std::visit(parser, Access::item(item));
   parser(ellipsis);
-  // As in NumPy, positions that broadcast to nothing are never looked at.
-  if (core::elementCount(arrayShape) > 0)
-    for (const auto &[check, positions] : parser.checks)
+  // As in NumPy, positions that broadcast to nothing are never looked at, but an integer is.
+  for (const auto &[check, positions] : parser.checks)
+    if (core::elementCount(arrayShape) > 0 || positions.ndim() == 0)
       tracing::bindCheck(check, positions);
   for (const std::int64_t extent : arrayShape)
     shape.insert(parser.place++, extent);

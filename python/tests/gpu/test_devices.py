@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import copy
+import ctypes
 import io
 import pickle
 
@@ -11,6 +12,7 @@ from helpers import (
     IS_COPIED,
     READ_ONLY,
     Foreign,
+    capsule_address,
     check,
     dlpack_flags,
     eager_and_compiled,
@@ -130,6 +132,24 @@ def test_another_librarys_tensor_is_an_operand_on_its_gpu():
     ]:
         assert result.device == GPU
         check(result, expected)
+
+
+def test_a_tape_and_a_trace_copy_the_lent_memory_of_a_gpu():
+    owner = tnp.arange(6.0, device=GPU).reshape(2, 3)
+
+    class Stranger(Foreign):
+        def __dlpack__(self, stream):
+            capsule = self._array.__dlpack__(stream=stream)
+            # Without its deleter, tnp does not know the tensor for its own.
+            ctypes.c_void_p.from_address(capsule_address(capsule, b"dltensor") + 56).value = None
+            return capsule
+
+    def loss(x):
+        return sum(tnp.sum(x * Stranger(owner)) for _ in range(3))
+
+    for f in tnp.grad(loss), tnp.function(tnp.grad(loss)):
+        check(f(tnp.ones(3)), [9.0, 15, 21])
+    assert f.ir(tnp.ones(3)).split("->")[0].count("2x3") == 1
 
 
 def test_a_function_is_traced_for_each_device_and_scope():
