@@ -240,7 +240,9 @@ def test_dicts_in_other_orders_match_by_key(wrap, keys):
             ),
         ]
 
-    for result in wrap(f)(numbered(keys)):
+    results = wrap(f)(numbered(keys))
+    assert [tuple(carry) for carry in results[:3]] == [keys[::-1]] * 3
+    for result in results:
         assert dict(items(result)) == dict(zip(keys, [2, 4, 6], strict=True))
 
 

@@ -30,6 +30,29 @@ def cond(
     return first.rebuild(_core._cond(_core._operand(pred), lambda: first(arrays), second))
 
 
+class _Carry:
+    """The tree that a loop carries. Its dicts match by key, and end in the order of the body's."""
+
+    def __init__(self, loop: str, initial: Any) -> None:
+        self._complaint = f"{loop}: the carry"
+        self.initial, self._structure = _flat.flatten(initial)
+        self._returned = self._structure
+
+    def tree(self, arrays: Arrays) -> Any:
+        return _nodes.unflatten(self._structure, arrays)
+
+    def arrays(self, returned: Any) -> Arrays:
+        arrays, self._returned = _flat.flatten(returned)
+        if self._returned == self._structure:
+            return arrays
+        return _flat.arrays_like(returned, self._structure, self._complaint)
+
+    def final(self, arrays: Arrays) -> Any:
+        if self._returned != self._structure:
+            arrays = _flat.arrays_like(self.tree(arrays), self._returned, self._complaint)
+        return _nodes.unflatten(self._returned, arrays)
+
+
 def while_loop(
     cond_fun: Callable[[Any], Any], body_fun: Callable[[Any], Any], init_val: Any
 ) -> Any:
@@ -38,30 +61,28 @@ def while_loop(
     The carry is a tree that keeps its dtypes and shapes. A Python number in it takes the dtype that
     the body gives it.
     """
-    initial, structure = _flat.flatten(init_val)
+    carry = _Carry("while_loop", init_val)
 
-    def holds(carry: Arrays) -> _core.ndarray:
-        return _core._operand(cond_fun(_nodes.unflatten(structure, carry)))
+    def holds(arrays: Arrays) -> _core.ndarray:
+        return _core._operand(cond_fun(carry.tree(arrays)))
 
-    def body(carry: Arrays) -> Arrays:
-        following = body_fun(_nodes.unflatten(structure, carry))
-        return _flat.arrays_like(following, structure, "while_loop: the carry")
+    def body(arrays: Arrays) -> Arrays:
+        return carry.arrays(body_fun(carry.tree(arrays)))
 
-    return _nodes.unflatten(structure, _core._while_loop(holds, body, initial))
+    return carry.final(_core._while_loop(holds, body, carry.initial))
 
 
 def fori_loop(
     lower: ArrayLike, upper: ArrayLike, body_fun: Callable[[Any, Any], Any], init_val: Any
 ) -> Any:
     """`carry = body_fun(i, carry)` for each `i` of `range(lower, upper)`. Both may be traced."""
-    initial, structure = _flat.flatten(init_val)
+    carry = _Carry("fori_loop", init_val)
 
-    def body(i: _core.ndarray, carry: Arrays) -> Arrays:
-        following = body_fun(i, _nodes.unflatten(structure, carry))
-        return _flat.arrays_like(following, structure, "fori_loop: the carry")
+    def body(i: _core.ndarray, arrays: Arrays) -> Arrays:
+        return carry.arrays(body_fun(i, carry.tree(arrays)))
 
     bounds = _core._operand(lower), _core._operand(upper)
-    return _nodes.unflatten(structure, _core._fori_loop(*bounds, body, initial))
+    return carry.final(_core._fori_loop(*bounds, body, carry.initial))
 
 
 def scan(
@@ -75,18 +96,18 @@ def scan(
 
     Gives the last carry, and the `y`s stacked.
     """
-    initial, carried = _flat.flatten(init)
+    carry = _Carry("scan", init)
 
     def step(both: Any) -> Any:
         result = f(*both)
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise TypeError("scan: the function must return a pair of the carry and a row")
-        return _flat.arrays_like(result[0], carried, "scan: the carry"), result[1]
+        return carry.arrays(result[0]), result[1]
 
     flat = _flat.Flattened(step, _nodes.flatten((init, xs))[1])
     rows = [_core._operand(leaf) for leaf in _nodes.leaves(xs)]
-    carry, ys = flat.rebuild(_core._scan(flat, initial, rows, length, reverse))
-    return _nodes.unflatten(carried, carry), ys
+    last, ys = flat.rebuild(_core._scan(flat, carry.initial, rows, length, reverse))
+    return carry.final(last), ys
 
 
 def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None) -> Any:
