@@ -97,7 +97,7 @@ public:
                                  {b.axesOf(p.batch), b.axesOf(p.summed)}};
       terms.emplace_back(bind(dot, a.array, b.array), p.result);
     }
-    return astype(bind(core::Transpose{terms[0].axesOf(output)}, terms[0].array), dtype);
+    return asarray(bind(core::Transpose{terms[0].axesOf(output)}, terms[0].array), dtype);
   }
 
   EinsumPath path() {
@@ -123,7 +123,7 @@ private:
   void addTerm(std::string_view text, const Array &operand) {
     // Bools count their true terms.
     const Term &term = terms.emplace_back(
-        astype(operand, dtype == bool_ ? int64 : dtype), parse(text, [&](std::int64_t letters) {
+        asarray(operand, dtype == bool_ ? int64 : dtype), parse(text, [&](std::int64_t letters) {
           return std::max<std::int64_t>(operand.ndim() - letters, 0);
         }));
     if (core::rankOf(term.labels) != operand.ndim())

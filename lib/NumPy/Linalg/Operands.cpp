@@ -23,7 +23,7 @@ void requireSquares(std::string_view function, const Array &a) {
 
 Array matricesOf(std::string_view function, const Array &a) {
   requireMatrices(function, a);
-  return astype(a, commonType(function, a, a));
+  return asarray(a, commonType(function, a, a));
 }
 
 Array squaresOf(std::string_view function, const Array &a) {

@@ -17,7 +17,7 @@ static Array solveBy(std::string_view function, const std::string &key, const Ar
     fail<ValueError>(function, ": matrices of shape ", a.shape(), " do not fit sides of shape ",
                      b.shape(), b.ndim() > 1 ? "; for a batch of vectors, use b[..., None]" : "");
   const Array x =
-      overBatch(function, key, {astype(a, dtype), astype(b.ndim() == 1 ? asColumn(b) : b, dtype)},
+      overBatch(function, key, {asarray(a, dtype), asarray(b.ndim() == 1 ? asColumn(b) : b, dtype)},
                 [&](const Arrays &in) { return Arrays{solver(in[0], in[1])}; })[0];
   return b.ndim() == 1 ? x(ellipsis, 0) : x;
 }

@@ -148,7 +148,7 @@ static Array convolution(std::string_view function, const Array &a, const Array 
       filter.isInside = bind(padding, ones(in[0].size(), bool_));
     return Arrays{filter.slide()};
   };
-  const Arrays operands{astype(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
+  const Arrays operands{asarray(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
   const bool isLong = longer.size() + margin[0] + margin[1] - reach > kMaxStored / shorter.size();
   return astype((isLong ? tracing::callBuiltin("convolve", core::text(margin), operands, body)
                         : body(operands))[0],
