@@ -67,6 +67,44 @@ TEST(HostMemory, TapesAndCapturesKeepCopies) {
   EXPECT_THAT(shifted(zeros(2)), Is(asarray({1.0, 2.0})));
 }
 
+TEST(HostMemory, OnlyViewsShowLaterWrites) {
+  std::vector<double> values{1, 2};
+  const Array x = lend(values);
+  for (const Array &view :
+       {x(slice(1)), x(0, ellipsis), x.T(), asarray(x), broadcast_to(x, {3, 2})})
+    EXPECT_TRUE(view.is_lent());
+  for (const Array &result :
+       {x(0), +x, tile(x, 2), conjugate(x), astype(x, float64), full(2, x), stop_gradient(x)})
+    EXPECT_FALSE(result.is_lent());
+}
+
+TEST(HostMemory, AnyByteButZeroIsTrue) {
+  const std::array<std::uint8_t, 4> bytes{254, 0, 255, 0};
+  const Array mask = asarray(bytes.data(), {4, bool_}, {1}, {});
+  EXPECT_EQ(sum(mask).item<int>(), 2);
+  EXPECT_EQ(mask(0, ellipsis).item<int>(), 1);
+  EXPECT_EQ(mask.to_vector<bool>(), (std::vector{true, false, true, false}));
+
+  const Compiled count = function([](const Array &m) { return sum(m); }).compile(mask.spec());
+  std::vector<std::max_align_t> scratch((count.scratch_bytes() / sizeof(std::max_align_t)) + 1);
+  std::int64_t result = 0;
+  count
+      .run(std::array<const void *, 1>{bytes.data()}, std::array<void *, 1>{&result},
+           scratch.data())
+      .throw_if_failed();
+  EXPECT_EQ(result, 2);
+}
+
+TEST(HostMemory, ALongChainOfOwnersEndsWithoutRecursion) {
+  const std::vector<double> values{1};
+  int deletions = 0;
+  Array x = lend(values, [&] { ++deletions; });
+  for (int link = 0; link < 200'000; ++link)
+    x = lend(values, [previous = x] {});
+  x = Array();
+  EXPECT_EQ(deletions, 1);
+}
+
 TEST(BlockingHooks, SurroundLongWorkAlone) {
   static int entered, left;
   const Array small = reals(4), large = reals(1 << 16);

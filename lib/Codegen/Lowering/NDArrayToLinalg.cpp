@@ -31,13 +31,26 @@ namespace {
 
 bool isEmpty(const Spec &spec) { return core::elementCount(spec.shape) == 0; }
 
+/// A bool from the host is true for any byte but 0, and moving it keeps that byte. What an op has
+/// computed is 0 or 1.
+bool isRawBool(Value value) {
+  const auto computes = []<class P>(const P &) {
+    return tnp::detail::OneOf<P, core::Arithmetic, core::Compare, core::Constant, core::Convert,
+                              core::Reduce>;
+  };
+  auto producer = value.getDefiningOp<nd::PrimitiveOp>();
+  return nd::specOf(value).dtype == bool_ &&
+         !(producer && std::visit(computes, producer.getPrimitive()));
+}
+
 /// Lowers one op: one `operator()` for each primitive.
 class Lowering : LinalgBuilder {
 public:
   Lowering(ImplicitLocOpBuilder &builder, Operation *op, ValueRange operands)
       : LinalgBuilder(builder), operands(operands),
         specs(llvm::map_to_vector<3>(op->getOperands(), nd::specOf)),
-        result(nd::specOf(op->getResult(0))) {}
+        result(nd::specOf(op->getResult(0))),
+        areRawBools(llvm::map_to_vector<3>(op->getOperands(), isRawBool)) {}
 
   Value lower(const core::Primitive &primitive) {
     if (const auto *collective = std::get_if<core::Collective>(&primitive))
@@ -56,12 +69,13 @@ public:
 
   Value operator()(const core::Arithmetic &p) {
     return map(result, operands,
-               [&](Elements in) { return emitArithmetic(p.opcode, result.dtype, in); });
+               [&](Elements in) { return emitArithmetic(p.opcode, result.dtype, valuesOf(in)); });
   }
 
   Value operator()(const core::Compare &p) {
     return map(result, operands, [&](Elements in) {
-      return emitComparison(p.comparison, specs[0].dtype, in[0], in[1])
+      const SmallVector<Expr> values = valuesOf(in);
+      return emitComparison(p.comparison, specs[0].dtype, values[0], values[1])
           .cast<arith::ExtUIOp>(b.getI8Type());
     });
   }
@@ -207,7 +221,7 @@ public:
   Value operator()(const core::ArgReduce &p) {
     const DType dtype = specs[0].dtype;
     const Dims axes = unflatten(p.axis);
-    const SmallVector<Value> candidates{operands[0], positions(specs[0].shape, axes)};
+    const SmallVector<Value> candidates{converted(dtype), positions(specs[0].shape, axes)};
     const SmallVector<Value> loser{fill({result.shape, dtype}, core::identityOf(p.combiner, dtype)),
                                    fill(result, 0)};
     return reduce(candidates, loser, axes, [&](Elements in) -> SmallVector<Value> {
@@ -292,11 +306,19 @@ private:
     return core::range(0, rankOf(specs[0].shape));
   }
 
+  /// An element of each operand, with every true byte as 1.
+  SmallVector<Expr> valuesOf(Elements in) const {
+    SmallVector<Expr> values;
+    for (auto [element, isRaw] : llvm::zip_equal(in, areRawBools))
+      values.push_back(isRaw ? emitConversion(element, bool_, bool_) : element);
+    return values;
+  }
+
   Value converted(DType dtype) {
-    if (dtype == specs[0].dtype)
+    if (dtype == specs[0].dtype && !areRawBools[0])
       return operands[0];
     const Value cast = map({specs[0].shape, dtype}, operands, [&](Elements in) {
-      return emitConversion(in[0], specs[0].dtype, dtype);
+      return emitConversion(valuesOf(in)[0], specs[0].dtype, dtype);
     });
     if (const auto [half, single] = std::minmax(dtype, specs[0].dtype);
         core::isHalf(half) && single == float32)
@@ -339,6 +361,7 @@ private:
   SmallVector<Value> operands;
   SmallVector<Spec, 3> specs;
   Spec result;
+  SmallVector<bool, 3> areRawBools;
 };
 
 struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
