@@ -62,6 +62,11 @@ PROGRAMS = {
         tape.watch(x)
         y = x * x
     """,
+    "subinterpreter": """
+        import _testcapi
+        _testcapi.run_in_subinterp("pass")
+        assert tnp.function(lambda x: tnp.sum(x + x))(np.ones(2**20)) == 2**21
+    """,
     "daemon computing": DAEMON.format("tnp.tanh(np.ones(2**20))"),
     "daemon tracing": DAEMON.format("tnp.grad(lambda x: x * sum(range(10**5)))(1.0)"),
     "daemon converting": DAEMON.format("tnp.ones(2**16) + np.arange(2**16, dtype='>f8')"),

@@ -2,6 +2,7 @@
 #include "tnp/arithmetic.h"
 
 #include "NumPy/Special/Formulas.h"
+#include "Trace/Snapshots.h"
 
 #include <cmath>
 #include <numbers>
@@ -13,7 +14,7 @@ using namespace numpy;
 Array positive(const Array &x) {
   if (x.dtype() == bool_)
     fail<TypeError>("positive: needs numbers, got bool");
-  return tracing::placed(x);
+  return tracing::unshared(tracing::placed(x));
 }
 
 Array fabs(const Array &x) { return unary(Opcode::Abs, x, atLeastFloat(x.dtype())); }
@@ -115,7 +116,7 @@ Array clip(const Array &a, std::optional<Array> min, std::optional<Array> max) {
 
 Array round(const Array &a, std::int64_t decimals) {
   if (core::isInteger(a.dtype()))
-    return decimals >= 0 ? tracing::placed(a)
+    return decimals >= 0 ? tracing::unshared(tracing::placed(a))
                          : astype(round(astype(a, float64), decimals), a.dtype());
   if (decimals == 0)
     return rint(a);

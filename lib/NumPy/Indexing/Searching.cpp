@@ -117,9 +117,9 @@ Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
   const bool readsMost =
       v.size() >= a.size() / std::max<int>(std::bit_width<std::uint64_t>(a.size()), 1);
   const auto elementsFor = [&](const Array &entries) {
-    return astype(sorter ? take(a, entries) : entries, dtype);
+    return asarray(sorter ? take(a, entries) : entries, dtype);
   };
-  const Array entries = sorter.value_or(a), keys = astype(v, dtype);
+  const Array entries = sorter.value_or(a), keys = asarray(v, dtype);
   const auto isPassed = [&](const Array &element, const Array &key) {
     constexpr auto notAfter = [](const Array &x, const Array &y) { return ~precedes(y, x); };
     return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)

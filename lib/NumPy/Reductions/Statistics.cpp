@@ -84,7 +84,7 @@ std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
   const Array factors = alignWeights("average", a, axis, astype(*weights, wide));
   const Array total = sum(factors, axis, {.keepdims = keepdims});
   check(total != 0, "average: the weights sum to zero");
-  const Array result = sum(astype(a, wide) * factors, axis, {.keepdims = keepdims}) / total;
+  const Array result = sum(asarray(a, wide) * factors, axis, {.keepdims = keepdims}) / total;
   return {astype(result, dtype), broadcast_to(astype(total, dtype), result.shape())};
 }
 
