@@ -112,6 +112,15 @@ def test_an_infinite_condition_number_has_no_slope(wrap):
     assert np.isnan(wrap(tnp.grad(lambda a: linalg.cond(a, 1)))(np.ones((2, 2)))).any()
 
 
+@both_modes
+@pytest.mark.parametrize("order", [2, 3])
+@pytest.mark.parametrize("p", [2, 4])
+def test_norms_with_a_zero_element(mode, order, p):
+    x, step = np.array([3.0, 0, -4]), normal(3)
+    actual = along(lambda x: linalg.norm(x, p), x, step, order, mode)(x, step)
+    assert actual.item() == pytest.approx(exact(lambda x: mp.norm(x, p), x, step, order), rel=1e-11)
+
+
 def truncated_inverse(a, rank):
     u, s, vh = mp.svd_r(a)
     return vh[:rank, :].T * mp.diag([1 / x for x in s[:rank]]) * u[:, :rank].T

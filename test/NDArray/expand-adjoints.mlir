@@ -27,3 +27,17 @@ func.func @f(%x: tensor<f32>) -> tensor<f32> {
   }
   return %r : tensor<f32>
 }
+
+// -----
+
+// A guard only inspects its cotangents, so it is the identity whatever its region does.
+// CHECK-LABEL: func.func @guard(
+// CHECK-NEXT: return %arg0
+func.func @guard(%x: tensor<f32>) -> tensor<f32> {
+  %r = ndarray.adjoint (%x) : (tensor<f32>) -> tensor<f32> {
+  ^bb0(%ct: tensor<f32>):
+    %e = ndarray.exp %ct : tensor<f32>
+    ndarray.yield %e : tensor<f32>
+  } {number = 1}
+  return %r : tensor<f32>
+}
