@@ -214,7 +214,34 @@ def test_each_draw_takes_a_key():
     assert abs(np.corrcoef(first, other)[0, 1]) < 0.06
 
 
-def test_checks_are_dropped_and_indices_clamp():
+CHECKED = {
+    "straight": lambda x, i: x[i] * x,
+    "several indices": lambda x, i: x[tnp.stack([0, -i - 1])] * 1j,
+    "unused": lambda x, i: (x[i], x)[1],
+    "branch": lambda x, i: tnp.cond(i > 0, lambda: x[i], lambda: x[i + 9]),
+    "for": lambda x, i: tnp.fori_loop(0, 3, lambda j, y: y + y[i - j], x),
+    "while": lambda x, i: tnp.while_loop(lambda y: y[0] < 50, lambda y: y + y[i], x),
+    "nested": lambda x, i: tnp.fori_loop(
+        0, 3, lambda j, y: tnp.cond(j == 1, lambda: y + y[i], lambda: y), x
+    ),
+    "singular": lambda x, i: tnp.linalg.solve(tnp.diag(x * (i != tnp.arange(1, 4))), x),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "run"), [*((name, in_xla) for name in CHECKED), ("nested", in_iree)]
+)
+def test_a_failed_check_makes_floats_nan(name, run):
+    f, x = tnp.function(CHECKED[name]), sample(3)
+    good, bad = np.array(0 if name == "singular" else 2), np.array(3)
+    assert_exports(f, x, good, run=run)
+    with pytest.raises((IndexError, np.linalg.LinAlgError)):
+        f(x, bad)
+    (result,) = run(f.ir(x, bad, stage="stablehlo"), x, bad)
+    assert np.isnan(result).all()
+
+
+def test_integers_come_from_clamped_indices():
     text = tnp.function(lambda x, i: x[i]).ir(np.arange(3), np.int64(0), stage="stablehlo")
     assert in_xla(text, np.arange(3), np.int64(7)) == [2]
 

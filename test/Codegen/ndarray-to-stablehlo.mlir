@@ -37,6 +37,22 @@ func.func @check_is_dropped(%i: tensor<i64>) {
 
 // -----
 
+// CHECK-LABEL: @failed_check_gives_nan
+// CHECK: %[[LOOP:.*]]:3 = "stablehlo.while"
+// CHECK: dense<0x7FC00000>
+// CHECK: %[[RESULT:.*]] = "stablehlo.select"({{.*}}, %[[LOOP]]#0)
+// CHECK-NEXT: return %[[RESULT]]
+func.func @failed_check_gives_nan(%x: tensor<f32>) -> tensor<f32> {
+  %r = ndarray.for 10 (%x) : (tensor<f32>) -> tensor<f32> {
+  ^bb0(%carry: tensor<f32>, %index: tensor<i64>):
+    ndarray.check %index from 0 to 2 index_error "{}" : tensor<i64>
+    ndarray.yield %carry : tensor<f32>
+  }
+  return %r : tensor<f32>
+}
+
+// -----
+
 func.func @factorization(%a: tensor<3x3xf32>) -> tensor<4xf32> {
   // expected-error @below {{StableHLO cannot express ndarray.extern_call eigvalsh}}
   %r = ndarray.extern_call eigvalsh %a : tensor<3x3xf32> -> tensor<4xf32>

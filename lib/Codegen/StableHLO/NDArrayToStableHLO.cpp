@@ -264,6 +264,7 @@ struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStable
       if (isa<nd::CustomOp, nd::CheckpointOp>(op))
         nd::inlineRegion(op);
     });
+    turnFailuresIntoNaN(getOperation());
     while (true) {
       SmallVector<Operation *> ops;
       getOperation().walk([&](Operation *op) {

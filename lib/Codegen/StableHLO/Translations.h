@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Codegen/StableHLO/Ops.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tnp::hlo {
@@ -11,6 +12,10 @@ namespace tnp::hlo {
 Tensor translate(const core::Arithmetic &primitive, const Tensors &operands);
 Tensor translate(const core::Compare &primitive, const Tensors &operands);
 Tensor translate(const core::Convert &primitive, const Tensors &operands);
+
+// Checks.cpp
+/// Leaves the checks of a function that has no floating-point result.
+void turnFailuresIntoNaN(mlir::func::FuncOp function);
 
 // Windows.cpp
 Tensor translate(const core::StridedSlice &primitive, const Tensors &operands);
