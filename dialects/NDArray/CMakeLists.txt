@@ -25,6 +25,7 @@ tnp_add_layer(NDArray
     Rules/TransposeRules.cpp
     Transforms/BlockWhile.cpp
     Transforms/Demand.cpp
+    Transforms/BypassViews.cpp
     Transforms/Dependence.cpp
     Transforms/DropChecks.cpp
     Transforms/Functions.cpp

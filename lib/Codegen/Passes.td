@@ -8,8 +8,9 @@ def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncO
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
   let summary = "Moves and respells ops, so that more of them fuse or work in place";
   let description = [{
-    It sinks views and cheap expansions into the regions that use them, hoists reads above updates, turns an addition to
-    a large window into an assignment, and gives a carry that changes places a copy.
+    It sinks views and cheap expansions into the regions that use them, and large elementwise results
+    into the one `cond` that does. It hoists reads above updates, turns an addition to a large window
+    into an assignment, and gives a carry that changes places a copy.
   }];
 }
 

@@ -9,6 +9,8 @@ from helpers import check, eager_and_compiled, sample
 
 import tnp
 
+FREE = {"cond", "checkpoint", "constant", "reshape", "slice", "transpose"}
+
 
 def sizes_in(text):
     shapes = re.findall(r"tensor<((?:\d+x)*)", text)
@@ -21,7 +23,7 @@ def largest(f, *arguments):
 
 
 def work(f, x):
-    """The elements that the program computes, if its `while` loops take a step for each row."""
+    """The elements that it computes, if each outermost `while` takes a step for each row."""
     text = tnp.function(f).ir(x)
     steps_per_trip = max(map(int, re.findall(r"ndarray.for (\d+)", text)), default=1)
     total, loops = 0, {}
@@ -32,9 +34,10 @@ def work(f, x):
         loops = {outer: trips for outer, trips in loops.items() if outer < depth}
         if op[1] in ("for", "while"):
             loops[depth] = int(op[2]) if op[2] else None
-        elif op[1] not in ("cond", "checkpoint", "constant"):
+        elif op[1] not in FREE:
             trips = math.prod(filter(None, loops.values()))
-            trips *= x.shape[-2] / steps_per_trip if None in loops.values() else 1
+            is_in_while = next(iter(loops.values()), 0) is None
+            trips *= x.shape[-2] / steps_per_trip if is_in_while else 1
             total += trips * sizes_in(line)[1 if op[1] == "scatter" else -1]
     return total
 
@@ -77,6 +80,14 @@ LOOPS = {
     "swap": each_row(swap),
     "fixed_row": each_row(lambda i, c: c.at[i].set(tnp.sin(c[0]) * c[i] + c[-1, 0])),
     "repeated_rows": each_row(lambda i, c: c.at[tnp.stack([i, i - 1, i])].set(tnp.sin(c[i]))),
+    "transposed": each_row(lambda i, c: c.at[i].set(tnp.sin(c.T[::-1, i - 1]))),
+    "flat": each_row(lambda i, c: c.at[i].set(tnp.sin(c.take(3 * i - 7)))),
+    "sliced": each_row(lambda i, c: c.at[i].set(tnp.sin(c[:0:-1, 2][tnp.stack([i, -i] * 4) // 2]))),
+    "strided": each_row(lambda i, c: c.at[i].set(tnp.sin(c[i] * c[1, ::2].sum()))),
+    "view_in_cond": lambda x: each_row(sometimes(lambda i, c: c.at[i].set(x.T[:, i] * c[i])))(x),
+    "short_inner_loops": each_row(
+        lambda i, c: tnp.fori_loop(0, i % 3, lambda j, u: u.at[i].add(u[i - j] / 4), c)
+    ),
     "while": until_done(step),
     "while_cond": until_done(sometimes(step)),
 }

@@ -68,3 +68,24 @@ func.func @moved_carry(%v: tensor<4xf32>) -> tensor<4xf32> {
   }
   return %r#1 : tensor<4xf32>
 }
+
+// A large result that only a cond uses is computed in its branches.
+// CHECK-LABEL: func.func @branches(
+// CHECK-NEXT: ndarray.exp
+// CHECK-NEXT: ndarray.cond
+// CHECK-NEXT: ndarray.sin
+// CHECK-NEXT: ndarray.negative
+// CHECK: } else {
+// CHECK-NEXT: ndarray.sin
+func.func @branches(%p: tensor<i1>, %x: tensor<99999xf32>)
+    -> (tensor<99999xf32>, tensor<99999xf32>) {
+  %e = ndarray.exp %x : tensor<99999xf32>
+  %s = ndarray.sin %e : tensor<99999xf32>
+  %r = ndarray.cond %p -> (tensor<99999xf32>) {
+    %n = ndarray.negative %s : tensor<99999xf32>
+    ndarray.yield %n : tensor<99999xf32>
+  } else {
+    ndarray.yield %s : tensor<99999xf32>
+  }
+  return %r, %e : tensor<99999xf32>, tensor<99999xf32>
+}

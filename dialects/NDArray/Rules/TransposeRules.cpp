@@ -4,6 +4,7 @@
 // A complex number counts as a pair of reals, so a factor turns into its conjugate.
 #include "NDArray/IR/NDArray.h"
 #include "NDArray/Rules/Accumulation.h"
+#include "NDArray/Rules/Starts.h"
 
 namespace tnp::nd {
 using core::concat;
@@ -78,13 +79,8 @@ Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
 static Tensor areLast(const Tensors &starts, const Shape &extents) {
   const int64_t count = core::elementCount(starts[0].shape());
   Tensor places = constant(starts[0].builder(), 0, {count, int64});
-  for (auto [start, extent] : llvm::zip_equal(starts, extents)) {
-    const Tensor size = start.filledWith(extent);
-    const Tensor clamped = select(start < 0, start + size, start)
-                               .apply(core::Opcode::Maximum, start.filledWith(0))
-                               .apply(core::Opcode::Minimum, size - 1);
-    places = places * places.filledWith(extent) + clamped.reshape(count);
-  }
+  for (auto [start, extent] : llvm::zip_equal(starts, extents))
+    places = places * places.filledWith(extent) + clampedStart(start, extent, 1).reshape(count);
   const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
   const Tensor hasLater = (sorted.slice(0, 0, count - 1) == sorted.slice(0, 1, count - 1))
                               .apply(core::Pad{count, 0, 1});

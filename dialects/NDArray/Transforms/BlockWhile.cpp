@@ -18,9 +18,9 @@ static double workOf(Block &block) {
       const int64_t trips = isa<ForOp>(op) ? numberOf(cast<ControlOp>(op)) : 1;
       for (Region &region : op.getRegions())
         work += static_cast<double>(trips) * workOf(region.front());
-    } else if (!isa<ConstantOp>(op)) {
+    } else if (!isa<ConstantOp, ReshapeOp, TransposeOp, SliceOp>(op)) {
       SmallVector<Value> touched = Captures().inputsOf(&op);
-      if (isa<GatherOp, ScatterOp, SliceOp>(op))
+      if (isa<GatherOp, ScatterOp>(op))
         touched.erase(touched.begin());
       if (!isa<ScatterOp>(op))
         llvm::append_range(touched, op.getResults());
@@ -35,10 +35,14 @@ static double workOf(Block &block) {
 
 bool blockIfSparse(WhileOp loop, const ValueSet &linear) {
   Block &body = bodyOf(loop);
-  double state = 0;
-  for (Value carry : pick(loop.getResults(), positionsOf(loop.getResults(), linear, false)))
-    state += static_cast<double>(elementsOf(carry));
   const double work = workOf(body);
+  const auto moving = pick(loop.getResults(), positionsOf(loop.getResults(), linear));
+  // The reversal keeps only what the tangents depend on.
+  double state = 0;
+  for (Value carry : pick(body.getArguments(), positionsOf(loop.getResults(), linear, false)))
+    if (const auto size = static_cast<double>(elementsOf(carry));
+        size > work && !positionsOf(moving, dependents(carry, Flow::Rows)).empty())
+      state += size;
   if (work == 0 || state < kMinTripsInBlock * work)
     return false;
 

@@ -2,6 +2,7 @@
 #include "NDArray/Transforms/Unzip.h"
 
 #include "NDArray/Transforms/BlockWhile.h"
+#include "NDArray/Transforms/BypassViews.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -275,7 +276,8 @@ ValueSet unzip(Block &block, ValueRange arguments) {
   ValueSet linear;
   do
     linear = dependents(arguments, Flow::Tangents);
-  while (inlineAppliedCustoms(block, linear) || blockSparseLoop(block, linear));
+  while (inlineAppliedCustoms(block, linear) || bypassViews(block, linear) ||
+         blockSparseLoop(block, linear));
   Unzipper(linear, communicates(block.getParentOp())).unzipOps(block);
   return linear;
 }

@@ -71,6 +71,40 @@ static void sinkViews(Block &block) {
         operand.set(copy);
 }
 
+/// Each op that sinks is compiled twice.
+constexpr int kMaxSunkOps = 32;
+
+/// The `cond` in the block of `op` that holds all of its users; or null.
+static nd::CondOp soleUserOf(Operation &op) {
+  const auto holderOf = [&](Operation *user) {
+    Operation *holder = op.getBlock()->findAncestorOpInBlock(*user);
+    return holder == user ? nullptr : dyn_cast<nd::CondOp>(holder);
+  };
+  const auto holders = llvm::map_range(op.getUsers(), holderOf);
+  return !op.use_empty() && llvm::all_equal(holders) ? *holders.begin() : nullptr;
+}
+
+/// A large elementwise result that only a `cond` uses moves into its branches, where it can fuse.
+/// That is not for loops, in which a later read could force a copy of a carry in each trip.
+static void sinkIntoBranches(Block &block) {
+  DenseMap<Operation *, int> sunk;
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (!isa<nd::PrimitiveOp>(op) || op.hasTrait<nd::NonLocal>() || isa<nd::ScatterOp>(op) ||
+        sizeOf(op.getResult(0)) < kLeastElements)
+      continue;
+    nd::CondOp user = soleUserOf(op);
+    if (!user || ++sunk[user] > kMaxSunkOps)
+      continue;
+    for (Region &branch : user->getRegions()) {
+      Operation *copy = OpBuilder::atBlockBegin(&branch.front()).clone(op);
+      replaceAllUsesInRegionWith(op.getResult(0), copy->getResult(0), branch);
+      if (copy->use_empty())
+        copy->erase();
+    }
+    op.erase();
+  }
+}
+
 static bool isCollectiveBetween(Operation *first, Operation *last) {
   return std::any_of(first->getIterator(), last->getIterator(),
                      [](Operation &op) { return nd::communicates(&op); });
@@ -135,8 +169,10 @@ namespace {
 struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
   void runOnOperation() override {
     DominanceInfo dominance;
-    for (Block &block : getOperation().getBody())
+    for (Block &block : getOperation().getBody()) {
+      sinkIntoBranches(block);
       arrange(block, dominance);
+    }
   }
 
   static void arrange(Block &block, DominanceInfo &dominance) {
