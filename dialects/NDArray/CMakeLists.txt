@@ -24,8 +24,8 @@ tnp_add_layer(NDArray
     Rules/JvpRules.cpp
     Rules/TransposeRules.cpp
     Transforms/BlockWhile.cpp
-    Transforms/Demand.cpp
     Transforms/BypassViews.cpp
+    Transforms/Demand.cpp
     Transforms/Dependence.cpp
     Transforms/DropChecks.cpp
     Transforms/Functions.cpp

@@ -1,8 +1,11 @@
 """The sums that reverse mode introduces are as accurate as `sum`."""
 
+import math
+import re
+
 import numpy as np
 import pytest
-from helpers import eager_and_compiled
+from helpers import check, eager_and_compiled
 
 import tnp
 
@@ -133,11 +136,22 @@ def test_float32_does_not_stall():
         assert tnp.function(tnp.grad(f))(tnp.ones(1, "float32")).tolist() == [count]
 
 
-def test_what_a_scan_reads_once_is_not_widened():
-    def f(xs):
-        return tnp.scan(lambda c, x: (tnp.sin(c + x), None), xs[0], xs, reverse=True)[0].sum()
+@pytest.mark.parametrize("trips", [65, 64 * 64 + 1, 67 * 67 * 67])
+def test_a_weight_that_trips_share_is_summed_pairwise(trips):
+    def f(w, xs):
+        return tnp.scan(lambda total, x: (total + w * x, None), 0.0, xs)[0]
 
-    assert "f64" not in tnp.function(tnp.grad(f)).ir(tnp.ones((1000, 3), "float32"))
+    xs = 0.1 + (np.arange(trips) % 7 == 3)
+    check(tnp.grad(f)(1.0, xs), math.fsum(xs))
+
+
+def test_a_recurrent_network_computes_nothing_wide_in_its_loops():
+    def f(w, xs):
+        return tnp.scan(lambda h, x: (tnp.tanh(h @ w + x), None), xs[0], xs, reverse=True)[0].sum()
+
+    slopes = tnp.function(tnp.grad(f, (0, 1)))
+    text = slopes.ir(tnp.ones((3, 3), "float32"), tnp.ones((1000, 3), "float32"))
+    assert not re.search(r"ndarray.for .*f64", text)
 
 
 @eager_and_compiled

@@ -20,7 +20,8 @@ def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
     Moves all that depends on the `ndarray.linear` arguments of a function `@f` into `@f_linear`.
     The known values that it needs, the residuals, become the last results of `@f` and the first
     arguments of `@f_linear`. A `for` stacks those of its trips. A `cond`, a `while` and a
-    `checkpoint` keep only what they capture, and compute the rest again.
+    `checkpoint` keep only what they capture, and compute the rest again. Inside a `for`, a `cond`
+    or a `checkpoint` keeps what it reads of a large carry instead.
   }];
 }
 
@@ -30,7 +31,8 @@ def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
     Takes a function whose results are linear in its `ndarray.linear` arguments. Afterwards it has
     a cotangent for each former result in place of those arguments, and returns their cotangents.
     A term that depends on none of them counts as zero, as one does that a custom rule makes of a
-    tangent that is zero.
+    tangent that is zero. The terms of a cotangent are added in a type, or in an order, that gives
+    their sum the accuracy of a `reduce`.
   }];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }
@@ -38,7 +40,8 @@ def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
 def ExpandAdjointsPass : Pass<"ndarray-expand-adjoints", "::mlir::func::FuncOp"> {
   let summary = "Replaces each adjoint op by the transpose of its region";
   let description = [{
-    This follows `ndarray-jvp` in forward mode, and fails for a region that is not linear.
+    This follows `ndarray-jvp` in forward mode, and fails for a region that is not linear. If
+    the region may add something known, a `check` makes sure that this is zero.
   }];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }

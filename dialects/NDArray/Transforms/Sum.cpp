@@ -21,6 +21,8 @@ constexpr int64_t kMinSparseElements = 256;
 constexpr int64_t kMinCountedElements = 32 << 10;
 /// An eager scatter copies its target, so this many or more are concatenated first.
 constexpr size_t kMinConcatenated = 16;
+/// With fewer trips in a run, clearing and adding its sum would show.
+constexpr int64_t kMinRunLength = 16;
 /// Stands for the trips of a `while`.
 constexpr double kManyTrips = 1e9;
 
@@ -205,6 +207,8 @@ Tensor Sum::lend() {
   return std::exchange(total, Tensor());
 }
 
+void Sum::restore(Tensor lent) { total = total + convertIfNeeded(lent, plan.accumulator); }
+
 Tensor Sum::zeroTotal() const {
   return constant(value.builder(), 0, {value.shape(), plan.accumulator});
 }
@@ -281,6 +285,49 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
       countsRepeats(value.shape(), primitive.axes, windowOf(operands[0], value.rank()));
   total = counts ? scatterCounting(total, primitive, operands, needed)
                  : total.apply(primitive, operands);
+}
+
+//===--- Adding over the trips of a loop ---===//
+
+bool growsInEachTrip(Value value, ForOp loop) {
+  return numberOf(loop) > kRunLength && llvm::all_of(value.getUses(), [&](OpOperand &use) {
+           Operation *user = use.getOwner();
+           return user->getParentOp() == loop ? !isa<GatherOp, SliceOp>(user) && !passesThrough(use)
+                                              : !loop->isProperAncestor(user);
+         });
+}
+
+/// Trips that are left over need one more copy of the body, so a divisor is best.
+static int64_t runLengthFor(int64_t trips) {
+  for (int64_t length = kRunLength; length >= kMinRunLength; --length)
+    if (trips % length == 0)
+      return length;
+  return kRunLength;
+}
+
+Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t trips, size_t sums, const Tensors &carries,
+                   function_ref<Tensors(Tensor, const Tensors &)> trip) {
+  const auto loop = [&](Tensor first, int64_t count, const Tensors &initial) {
+    return createControl(b, core::Control::Kind::For, count, initial, [&](unsigned, Tensors all) {
+      const Tensor index = all.pop_back_val();
+      return trip(first + index, all);
+    });
+  };
+  if (sums == 0 || trips <= kRunLength)
+    return loop({}, trips, carries);
+
+  const int64_t length = runLengthFor(trips), rest = trips % length;
+  const auto run = [&](Tensor number, const Tensors &before) {
+    Tensors after = before;
+    for (Tensor &sum : MutableArrayRef(after).take_front(sums))
+      sum = sum.filledWith(0);
+    after = loop(number * number.filledWith(length), length, after);
+    for (auto [sum, earlier] : llvm::zip(MutableArrayRef(after).take_front(sums), before))
+      sum = earlier + sum;
+    return after;
+  };
+  const Tensors results = loopInRuns(b, trips / length, sums, carries, run);
+  return rest == 0 ? results : loop(constant(b, trips - rest, {{}, int64}), rest, results);
 }
 
 } // namespace tnp::nd

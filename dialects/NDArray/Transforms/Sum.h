@@ -31,7 +31,7 @@ public:
 
   /// Takes out the running total, to which a region then adds.
   Tensor lend();
-  void restore(Tensor lent) { total = total + lent; }
+  void restore(Tensor lent);
   Tensor zeroTotal() const;
 
 private:
@@ -56,5 +56,15 @@ private:
   llvm::SmallVector<Windows, 0> waiting;
   int64_t waitingElements = 0;
 };
+
+/// Whether each of many trips of `loop` adds a term to the whole of the cotangent of `value`.
+bool growsInEachTrip(mlir::Value value, ForOp loop);
+
+/// Creates `for` loops that call `trip` for each index below `trips`, which adds to the first
+/// `sums` of its carries. Each run of trips adds to zeros, and so does each run of runs. That is
+/// pairwise summation, which needs no wider type.
+Tensors loopInRuns(mlir::ImplicitLocOpBuilder &b, int64_t trips, size_t sums,
+                   const Tensors &carries,
+                   llvm::function_ref<Tensors(Tensor index, const Tensors &carries)> trip);
 
 } // namespace tnp::nd

@@ -30,6 +30,15 @@ public:
     return sums.try_emplace(value, Tensor(b, value), plan).first->second;
   }
 
+  /// For the values that get so few terms here that they need no more than float32.
+  void keepNarrow(ValueRange values) {
+    for (Value value : values) {
+      SumPlan plan = plans.try_emplace(value, value).first->second;
+      plan.accumulator = core::computedAs(specOf(value).dtype);
+      sums.try_emplace(value, Tensor(b, value), plan);
+    }
+  }
+
   void add(ValueRange values, ArrayRef<Tensor> terms, Tensor guard = {}) {
     for (auto [value, term] : llvm::zip_equal(values, terms))
       if (term) {
@@ -174,11 +183,20 @@ private:
   /// The totals of the linear values that `op` captures pass through the new op, and grow in it.
   void transposeControl(ControlOp op, const Tensors &given, Tensor guard, Cotangents &cotangents) {
     const SmallVector<unsigned> moving = positionsOf(op->getResults(), linear);
-    const auto captured = pick(captures.of(op), positionsOf(captures.of(op), linear));
-    Tensors totals = cotangents.lend(captured);
+    auto captured = pick(captures.of(op), positionsOf(captures.of(op), linear));
+    // Those that a long `for` adds up in runs come first, and start from zero.
+    const ArrayRef<Value> inRuns(captured.begin(), llvm::partition(captured, [&](Value value) {
+                                   return isa<ForOp>(op) &&
+                                          growsInEachTrip(value, cast<ForOp>(*op));
+                                 }));
+    Tensors totals = llvm::map_to_vector<4>(inRuns, [&](Value value) {
+      return constant(b, 0, {specOf(value).shape, core::computedAs(specOf(value).dtype)});
+    });
+    totals.append(cotangents.lend(ArrayRef(captured).drop_front(inRuns.size())));
     const auto backward = [&](Block &body, ArrayRef<Tensor> incoming) {
       copyKnownOps(body);
       Cotangents inner(b, plans);
+      inner.keepNarrow(inRuns);
       inner.restore(captured, incoming.take_front(captured.size()));
       inner.add(pick(yieldedBy(body), moving), incoming.drop_front(captured.size()), guard);
       transposeOps(body, inner);
@@ -204,12 +222,12 @@ private:
         join(totals, orZeros(pick(given, moving), pick(op->getResults(), moving)));
     Tensors results;
     if (isa<ForOp>(op)) {
-      results = createLike(b, op, carries, [&](unsigned, const Tensors &arguments) {
-        const Tensor index = arguments.back();
+      const auto trip = [&](Tensor index, const Tensors &incoming) {
         define(state, initial);
         define(body.getArguments().back(), index.filledWith(numberOf(op) - 1) - index);
-        return backward(body, ArrayRef(arguments).drop_back());
-      });
+        return backward(body, incoming);
+      };
+      results = loopInRuns(b, numberOf(op), inRuns.size(), carries, trip);
     } else {
       const auto step = [&](const Tensors &before) {
         define(state, before);
