@@ -292,8 +292,8 @@ def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
 def NDArrayToStableHLOPass : Pass<"tnp-ndarray-to-stablehlo", "::mlir::func::FuncOp"> {
   let summary = "Translates a function to StableHLO, for XLA and IREE";
   let description = [{
-    It drops each `check`, since StableHLO cannot raise. It fails for `send_receive`, and for any
-    factorization but Cholesky's and LU.
+    StableHLO cannot raise, so a `check` that fails makes each floating-point result NaN. The pass
+    fails for `send_receive`, and for any factorization but Cholesky's and LU.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::tnp::hlo::CHLODialect",
