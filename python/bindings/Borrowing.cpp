@@ -61,7 +61,7 @@ static MaybeArray lend(nb::handle source) {
   if (!isEven || !lent.is_lent())
     return std::nullopt;
   // Holding what holds a tnp array would add a link to a chain of owners on each round trip.
-  const Array *own = exporterOf(source);
+  const Array *own = view.readonly ? exporterOf(source) : nullptr;
   return own ? detail::view_at(*own, view.buf, spec, strides) : std::move(lent);
 }
 
@@ -95,7 +95,7 @@ static bool holdsArray(nb::handle items, int depth = 0) {
     throw ValueError("asarray: a list is nested more than 32 deep, or holds itself");
   bool found = false;
   for (const nb::handle item : items)
-    found |= !PyFloat_CheckExact(item.ptr()) && holdsArray(item, depth + 1);
+    found |= !isPythonNumber(item) && holdsArray(item, depth + 1);
   return found;
 }
 
@@ -159,12 +159,12 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   // NumPy checks a literal against the dtype. For arrays tnp's cast is defined for all values.
   const bool isLiteral = isList(object) || isPythonNumber(object);
   const nb::handle none = Py_None, wanted = dtype ? fromDType(*dtype) : none;
-  const nb::object convert = numpy().attr("asarray");
+  static const nb::handle convert = numpy().attr("asanyarray");
   const nb::handle sharing = copy == false ? Py_False : Py_None;
-  nb::object source =
-      numpy().attr("asanyarray")(object, isLiteral ? wanted : none, "copy"_a = sharing);
+  nb::object source = convert(object, isLiteral ? wanted : none, "copy"_a = sharing);
   refuseMasked(source);
-  source = convert(source);
+  if (!isPlainNumPyArray(source))
+    source = numpy().attr("asarray")(source);
   requireNumbers(source.attr("dtype"));
   if (dtype && !findDType(source.attr("dtype")))
     source = convert(source, wanted, "copy"_a = sharing);
