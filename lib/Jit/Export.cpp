@@ -10,6 +10,8 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Object/ELF.h"
 
@@ -68,6 +70,28 @@ static std::unique_ptr<TargetMachine> machineFor(const ExportRequest &request) {
   return createMachine(cpu, triple);
 }
 
+/// What `core::DefaultFloatEnvironment` does for the code that runs inside tnp.
+static void callInDefaultFloatEnvironment(IRBuilder<> &b, Function *callee,
+                                          ArrayRef<Value *> arguments) {
+  if (callee->getParent()->getTargetTriple().isAArch64()) {
+    Value *modes = b.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
+    Value *flags = b.CreateIntrinsic(Intrinsic::aarch64_get_fpsr, {});
+    b.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {b.getInt64(0)});
+    b.CreateCall(callee, arguments);
+    b.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {modes});
+    b.CreateIntrinsic(Intrinsic::aarch64_set_fpsr, {flags});
+    return;
+  }
+  // MXCSR holds both modes and flags, and is read and written through memory.
+  constexpr uint32_t kDefaultMxcsr = 0x1F80;
+  Value *host = b.CreateAlloca(b.getInt32Ty()), *own = b.CreateAlloca(b.getInt32Ty());
+  b.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {host});
+  b.CreateStore(b.getInt32(kDefaultMxcsr), own);
+  b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {own});
+  b.CreateCall(callee, arguments);
+  b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {host});
+}
+
 static void addWrapper(llvm::Module &module, Function *entry, const core::Program &program,
                        const ExportRequest &request, ArrayRef<size_t> offsets) {
   IRBuilder<> b(module.getContext());
@@ -119,7 +143,7 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   Value *failure = b.CreateAlloca(ArrayType::get(word, sizeof(abi::Failure) / sizeof(int64_t)));
   Value *kind = b.CreateConstGEP1_64(b.getInt8Ty(), failure, offsetof(abi::Failure, error));
   b.CreateStore(Constant::getAllOnesValue(word), kind);
-  b.CreateCall(entry, {list, Constant::getNullValue(pointer), failure});
+  callInDefaultFloatEnvironment(b, entry, {list, Constant::getNullValue(pointer), failure});
   b.CreateRet(b.CreateAdd(b.CreateTrunc(b.CreateLoad(word, kind), b.getInt32Ty()), b.getInt32(1)));
 }
 

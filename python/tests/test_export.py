@@ -9,9 +9,11 @@ from helpers import sample
 
 import tnp
 
-# It reads each input from standard input, and writes each output to standard output.
+# It reads each input from standard input, and writes each output to standard output. Its rounding
+# mode must change no result, and it must get that and its flags back.
 DRIVER = """
 #include "f.h"
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 int main(void) {
@@ -22,7 +24,11 @@ int main(void) {
       return 9;
   for (int i = 0; wanted[i]; ++i)
     out[i] = malloc(wanted[i]);
+  fesetround(FE_UPWARD);
   const int status = f((const void *const *)in, out, malloc(f_SCRATCH_BYTES));
+  volatile float tiny = 1e-20f;
+  if (fetestexcept(FE_ALL_EXCEPT) || 1 + tiny == 1)
+    return 8;
   for (int i = 0; wanted[i] && !status; ++i)
     fwrite(out[i], wanted[i], 1, stdout);
   return status;
