@@ -272,3 +272,10 @@ def test_norms_whose_powers_overflow(wrap, dtype, huge, power):
     for scale in (huge, 1 / huge):
         check(wrap(tnp.grad(lambda x: tnp.linalg.norm(x, power)))(x * scale), slopes)
     check(wrap(tnp.grad(lambda x: tnp.linalg.norm(x, power)))(0 * x), 0 * slopes)
+
+
+def test_the_slope_of_tanh_shares_its_exponential():
+    def count_of_fmas(f):
+        return tnp.function(f).ir(np.ones(64, "float32"), stage="llvm").count("@llvm.fma")
+
+    assert count_of_fmas(lambda x: tnp.jvp(tnp.tanh, (x,), (x,))[1]) == count_of_fmas(tnp.tanh)

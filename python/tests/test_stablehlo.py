@@ -182,6 +182,7 @@ PROGRAMS = {
         tnp.linalg.det(x),
         tnp.linalg.cholesky(x @ x.T),
     ),
+    "products' gradients": tnp.grad(lambda x: x.prod(1).sum() + x.cumprod(0).sum()),
     "solve's gradient": tnp.grad(lambda x: tnp.linalg.solve(x, x[:, :2] ** 2).sum()),
     "branches": tnp.grad(
         lambda x: tnp.cond(x[0, 0] > 0, tnp.sin, tnp.checkpoint(tnp.cos), x).sum()
