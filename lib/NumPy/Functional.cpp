@@ -12,11 +12,17 @@ using namespace numpy;
 
 using detail::Calls;
 
-/// `f` on each row of `arguments`, one after another, stacked.
-static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments) {
+// In these, the first axes of each argument broadcast to `batch`. They are taken one by one, so
+// that what rows share is neither repeated nor computed again.
+
+static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments,
+                         std::span<const std::int64_t> batch) {
+  if (batch.empty())
+    return f(arguments);
   std::vector<Arrays> columns;
-  for (std::int64_t i = 0; i < arguments[0].shape()[0]; ++i) {
-    const Arrays row = f(tree::map([&](const Array &x) { return x(i); }, arguments));
+  for (std::int64_t i = 0; i < batch[0]; ++i) {
+    const auto rowOf = [&](const Array &x) { return x(x.shape()[0] == 1 ? 0 : i); };
+    const Arrays row = callInTurn(f, tree::map(rowOf, arguments), batch.subspan(1));
     if (i > 0 && row.size() != columns.size())
       fail<ValueError>("vectorize: the function gave ", columns.size(), " results, and then ",
                        row.size());
@@ -30,29 +36,30 @@ static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments)
   return results;
 }
 
-/// The same by a map, unless `f` reads values that are known.
-static Arrays mapIfPossible(const detail::FlatFunction &f, const Arrays &arguments) {
-  try {
-    return detail::map_rows(f, arguments);
-  } catch (const TracerError &) {
-    const auto isKnown = [](const Array &x) { return tracing::knownValueOf(x).has_value(); };
-    if (arguments[0].shape()[0] == 0 || !std::ranges::all_of(arguments, isKnown))
-      throw;
-    return callInTurn(f, arguments);
-  }
+static Arrays callMapped(const detail::FlatFunction &f, const Arrays &arguments,
+                         std::span<const std::int64_t> batch) {
+  if (batch.empty())
+    return f(arguments);
+  return detail::map_rows([&](const Arrays &row) { return callMapped(f, row, batch.subspan(1)); },
+                          arguments);
 }
 
-/// `f` on each element of `batch`, which is how the shape of each argument starts.
-static Arrays mapOver(const detail::FlatFunction &f, Arrays arguments, const Shape &batch,
+/// `f` on each element of `batch`. A map gives way if `f` reads values that are known.
+static Arrays mapOver(const detail::FlatFunction &f, const Arrays &arguments, const Shape &batch,
                       Calls calls) {
-  const std::int64_t count = core::elementCount(batch);
-  for (Array &x : arguments)
-    x = x.reshape(core::concat(count, Shape(x.shape().begin() + batch.size(), x.shape().end())));
-  Arrays results =
-      calls == Calls::in_turn && count > 0 ? callInTurn(f, arguments) : mapIfPossible(f, arguments);
-  for (Array &y : results)
-    y = y.reshape(core::concat(batch, Shape(y.shape().begin() + 1, y.shape().end())));
-  return results;
+  if (batch.empty())
+    return tree::map([](const Array &y) { return asarray(y); }, f(arguments));
+  const bool isEmpty = core::elementCount(batch) == 0;
+  if (calls == Calls::mapped || isEmpty) {
+    try {
+      return callMapped(f, arguments, batch);
+    } catch (const TracerError &) {
+      const auto isKnown = [](const Array &x) { return tracing::knownValueOf(x).has_value(); };
+      if (isEmpty || !std::ranges::all_of(arguments, isKnown))
+        throw;
+    }
+  }
+  return callInTurn(f, arguments, batch);
 }
 
 Array detail::apply_to_vectors(const ArrayFunction &f, std::int64_t axis, const Array &arr,
@@ -151,12 +158,11 @@ Arrays detail::map_elements(const FlatFunction &f, const Arrays &arguments,
   CoreAxes axes(std::string(signature), arguments.size());
   const std::vector<Shape> own = axes.match(arguments, axes.inputs);
   const Shape batch = broadcast_shapes(own);
-  Arrays stretched;
+  Arrays aligned;
   for (const Array &x : arguments)
-    stretched.push_back(
-        broadcast_to(x, core::concat(batch, Shape(x.shape().begin() + own[stretched.size()].size(),
-                                                  x.shape().end()))));
-  Arrays results = arguments.empty() ? f({}) : mapOver(f, stretched, batch, calls);
+    aligned.push_back(
+        withRank(x, x.ndim() + core::rankOf(batch) - core::rankOf(own[aligned.size()])));
+  Arrays results = mapOver(f, aligned, batch, calls);
   if (signature.empty())
     axes.outputs.resize(results.size());
   for (const Shape &shape : axes.match(results, axes.outputs))

@@ -91,17 +91,6 @@ inline bool isKnownToHold(const Array &condition) {
   return known && *known;
 }
 
-/// The positions `x`, wrapped or clipped to lie below `extent`; or for the `mode` "raise", checked.
-inline Array keptInRange(std::string_view function, const Array &x, std::int64_t extent,
-                         std::string_view mode) {
-  Array positions = integersOf(function, x.dtype() == bool_ ? astype(x, int64) : x);
-  if (pickOption(function, "the mode", mode, {"raise", "wrap", "clip"}) > 0 && extent > 0)
-    return mode == "wrap" ? positions % extent : clip(positions, 0, extent - 1);
-  requireRange(positions, 0, extent - 1, abi::ErrorKind::Value,
-               core::text(function, ": needs positions from 0 up to but without ", extent));
-  return positions;
-}
-
 /// `c[0] + c[1] * x + ...`
 inline Array horner(std::span<const double> c, const Array &x) {
   Array value = c.back();

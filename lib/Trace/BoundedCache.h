@@ -14,8 +14,14 @@
 
 namespace tnp::tracing {
 
-/// One for each `T`, shared by all threads. It drops the entry that was used longest ago.
-template <class T, std::size_t MostEntries = SIZE_MAX> class BoundedCache {
+/// More programs than a training loop cycles through. Keys grow with their programs, so a bound on
+/// their bytes bounds the entries' too.
+inline constexpr std::size_t kMaxKeyBytes = std::size_t{4} << 20;
+
+/// One for each `T`, shared by all threads. It drops the entry that was used longest ago. The keys
+/// count towards `MaxBytes`, and so does the member `bytes` of a `T` that holds arrays.
+template <class T, std::size_t MostEntries = SIZE_MAX, std::size_t MaxBytes = kMaxKeyBytes>
+class BoundedCache {
 public:
   /// The entry for `key`, which `make()` supplies if it is missing.
   static std::shared_ptr<const T> get(std::string key, const auto &make) {
@@ -28,9 +34,12 @@ public:
   }
 
 private:
-  /// More programs than a training loop cycles through. Keys grow with their programs, so a
-  /// bound on their bytes bounds the entries' too.
-  static constexpr std::size_t kMostKeyBytes = std::size_t{4} << 20;
+  static std::size_t bytesOf(const std::string &key, const T &value) {
+    if constexpr (requires { value.bytes; })
+      return key.size() + value.bytes;
+    else
+      return key.size();
+  }
 
   using Entries = std::list<std::pair<std::string, std::shared_ptr<const T>>>;
 
@@ -49,10 +58,10 @@ private:
     const core::ForkSafeLock lock(mutex);
     if (index.contains(key))
       return value;
-    for (keyBytes += key.size();
-         (keyBytes > kMostKeyBytes || entries.size() >= MostEntries) && !entries.empty();
+    for (bytes += bytesOf(key, *value);
+         (bytes > MaxBytes || entries.size() >= MostEntries) && !entries.empty();
          dropped.splice(dropped.end(), entries, std::prev(entries.end()))) {
-      keyBytes -= entries.back().first.size();
+      bytes -= bytesOf(entries.back().first, *entries.back().second);
       index.erase(entries.back().first);
     }
     entries.emplace_front(std::move(key), value);
@@ -63,7 +72,7 @@ private:
   std::mutex mutex;
   Entries entries;
   std::unordered_map<std::string_view, typename Entries::iterator> index;
-  std::size_t keyBytes = 0;
+  std::size_t bytes = 0;
 };
 
 } // namespace tnp::tracing

@@ -27,9 +27,9 @@ static Trace *traceFrom(Recorder *recorder) {
 
 Trace *Trace::current() { return traceFrom(innermost()); }
 
-bool Trace::anyKept() {
+bool Trace::anyWith(bool isKept) {
   const Trace *trace = current();
-  while (trace && !trace->isKept)
+  while (trace && trace->isKept != isKept)
     trace = traceFrom(trace->outer());
   return trace != nullptr;
 }

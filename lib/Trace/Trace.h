@@ -43,7 +43,9 @@ public:
   static Trace *current();
 
   /// Whether this thread is inside a trace that is kept.
-  static bool anyKept();
+  static bool anyKept() { return anyWith(true); }
+  /// Whether it is inside one that is not, as those of loops, branches and maps are.
+  static bool anyInPlace() { return anyWith(false); }
 
   const TraceLabel &identity() const { return label; }
 
@@ -79,6 +81,7 @@ public:
   static void noteConverted(const Array &x);
 
 private:
+  static bool anyWith(bool isKept);
   static Trace &ownerOf(const Node &node);
   const Array &evaluate(core::ValueId value);
   /// Null for an argument.

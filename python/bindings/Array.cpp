@@ -18,9 +18,19 @@ static nb::object item(const Array &a) {
 static nb::object itemAt(const Array &a, const nb::args &index) {
   if (index.empty())
     return item(a);
-  const Shape position = toShape(index.size() == 1 ? nb::object(index[0]) : nb::object(index));
-  return item(position.size() == 1 ? ravel(a)(position[0])
-                                   : a.index(std::vector<Index>(position.begin(), position.end())));
+  Shape position = toShape(index.size() == 1 ? nb::object(index[0]) : nb::object(index));
+  // One number counts through all elements. Flattening a view would copy them.
+  if (position.size() == 1 && a.ndim() != 1) {
+    std::int64_t flat = position[0];
+    if (flat < -a.size() || flat >= a.size())
+      throw IndexError("item: " + std::to_string(flat) + " is out of range for " +
+                       std::to_string(a.size()) + " elements");
+    flat += flat < 0 ? a.size() : 0;
+    position = a.shape();
+    for (std::int64_t &extent : position | std::views::reverse)
+      flat /= std::exchange(extent, flat % extent);
+  }
+  return item(a.index(std::vector<Index>(position.begin(), position.end())));
 }
 
 /// The value of an array of no axes, for `conversion`.
@@ -136,8 +146,15 @@ ArrayClass bindArray(nb::module_ &module) {
   };
   ndarray.def("__len__", length)
       .def("__iter__", iterate)
-      .def("__contains__",
-           [](const Array &a, const Operand &x) { return static_cast<bool>(any(a == x.get())); })
+      .def(
+          "__contains__",
+          [](nb::handle_t<Array> self, nb::handle x) {
+            const nb::object equal = nb::steal(PyObject_RichCompare(self.ptr(), x.ptr(), Py_EQ));
+            if (!equal)
+              nb::raise_python_error();
+            return static_cast<bool>(any(toOperand(equal)));
+          },
+          "x"_a.none())
       .def("__copy__", [](const Array &a) { return array(a); })
       .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); });
   ndarray.def(

@@ -25,10 +25,14 @@ template <auto AtLeast> static nb::object eachAtLeast(const nb::args &operands) 
 
 static void bindShapes(const Binder &bind) {
   const auto order = "order"_a = "C";
-  const auto cast = [](const Array &x, DType dtype, std::string_view casting, bool copy) {
+  const auto cast = [](nb::handle given, DType dtype, std::string_view casting, bool copy) {
+    const Array x = toOperand(given);
     if (!can_cast(x.dtype(), dtype, casting))
       throw TypeError("astype: the rule \"" + std::string(casting) + "\" does not allow the cast");
-    return !copy && x.dtype() == dtype ? asarray(x, dtype) : astype(x, dtype);
+    // The array API standard asks for the very same object.
+    const bool stays = !copy && arrayIn(given) && x.dtype() == dtype && !x.is_weak() &&
+                       DeviceScope::current().value_or(x.device()) == x.device();
+    return nb::typed<nb::object, Array>(stays ? nb::borrow(given) : nb::cast(astype(x, dtype)));
   };
   bind.both<Order, Placement>("astype", cast, "dtype"_a, nb::kw_only(), "casting"_a = "unsafe",
                               "copy"_a = true);

@@ -178,3 +178,48 @@ def test_empty_masks_and_bad_lists(wrap, shape, index):
                 wrap(use)(tnp.asarray(a))
         else:
             check(wrap(use)(tnp.asarray(a)), a[taken])
+
+
+@eager_and_compiled
+def test_positions_beyond_int64_wrap_by_their_own_value(wrap):
+    hashes = [2**63 + 1, 2**64 - 2, 3]
+    table, positions = np.arange(7.0), np.uint64(hashes)
+    expected = [h % 7 for h in hashes]
+
+    def f(x, at):
+        picked = [x.take(at, mode="wrap"), x.at[at].get(mode="wrap"), at.choose(x, mode="wrap")]
+        return picked, tnp.ravel_multi_index([at], [7], "wrap"), tnp.roll(x, at[1])
+
+    picked, flat, rolled = wrap(f)(tnp.asarray(table), tnp.asarray(positions))
+    for each in picked:
+        check(each, table[expected])
+    check(flat, expected)
+    check(rolled, np.roll(table, expected[1]))
+
+
+@pytest.mark.parametrize("view", [lambda a: a.mT, lambda a: a[:, 1:, 1:], lambda a: a[..., ::-2]])
+def test_diagonals_and_items_of_views(view):
+    a = np.arange(60.0).reshape(2, 5, 6)
+    x, expected = view(tnp.asarray(a)), view(a)
+    for offset in range(-6, 7):
+        check(x.diagonal(offset, 1, 2), expected.diagonal(offset, 1, 2))
+    for position in (0, 7, -1, -x.size):
+        assert x.item(position) == expected.item(position)
+    with pytest.raises(IndexError, match="out of range"):
+        x.item(x.size)
+
+
+def test_unique_rows_compile_to_one_sort_for_any_number_of_columns():
+    rows = np.random.default_rng(0).integers(0, 2, (6, 40))[[0, 3, 1, 3, 2, 5, 4, 0]]
+    f = tnp.function(lambda x: tnp.unique(x, axis=0, size=6))
+    check(f(rows), np.unique(rows, axis=0))
+    assert f.ir(rows).count("ndarray.sort") == 1
+
+
+@pytest.mark.parametrize("search", [tnp.searchsorted, lambda table, key: tnp.isin(key, table)])
+def test_a_mapped_search_compares_no_key_with_the_whole_table(search):
+    table, keys = np.arange(0.0, 2000, 2), np.arange(50.0) * 37
+    f = tnp.function(tnp.vmap(search, (None, 0)))
+    check(f(table, keys), search(table, keys))
+    assert "50x1000" not in f.ir(table, keys)
+    assert "1000x50" not in f.ir(table, keys)

@@ -101,3 +101,21 @@ def test_matplotlib_takes_matrices():
     assert len(axes.plot(tnp.asarray(M))) == 2
     np.testing.assert_array_equal(axes.hist(tnp.asarray(M))[0], axes.hist(M)[0])
     pyplot.close()
+
+
+def test_astype_without_a_copy_gives_the_array_itself():
+    x = tnp.ones(2)
+    assert tnp.astype(x, x.dtype, copy=False) is x
+    assert x.astype(x.dtype) is not x
+
+
+def test_anything_can_be_looked_for():
+    x = tnp.arange(3)
+    assert [2 in x, 3 in x, None in x, "a" in x, object() in x] == [True] + [False] * 4
+
+
+def test_a_shallow_copy_of_a_generator_shares_its_stream():
+    first, second = tnp.random.default_rng(0), tnp.random.default_rng(0)
+    copy.copy(first).random()
+    second.random()
+    assert first.random() == second.random()

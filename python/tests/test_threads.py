@@ -153,3 +153,15 @@ def test_a_tape_belongs_to_its_thread():
         thread.join()
     with pytest.raises(tnp.TracerError, match="another thread"):
         tape.gradient(results[0], x)
+
+
+def test_a_factorization_fits_a_small_stack():
+    program = """
+        import threading
+        threading.stack_size(1 << 20)
+        a = np.eye(400) * 2
+        thread = threading.Thread(target=lambda: print(tnp.linalg.inv(a)[0, 0]))
+        thread.start()
+        thread.join()
+    """
+    assert run_program(program, TNP_NUM_THREADS="2") == "0.5\n"

@@ -15,6 +15,10 @@ class Generator(_core._Generator):
         """That many new generators, independent of this one and of each other."""
         return [type(self)(child) for child in super().spawn(n_children)]
 
+    def __copy__(self) -> _typing.Self:
+        """As in NumPy, it shares the stream."""
+        return type(self)(self)
+
     def __deepcopy__(self, _: object) -> _typing.Self:
         return type(self)(self._clone())
 

@@ -42,6 +42,7 @@ Array triu(const Array &m, std::int64_t k) { return triangle("triu", less_equal,
 
 Array diagonal(const Array &a, std::int64_t offset, std::int64_t axis1, std::int64_t axis2) {
   requireRank("diagonal", a, 2);
+  const Formula formula(a);
   const Dims pair = normalizeAxes("diagonal", {axis1, axis2}, a.ndim()),
              others = core::otherAxes(pair, a.ndim());
   const std::int64_t rows = a.shape()[pair[0]], columns = a.shape()[pair[1]];
@@ -49,8 +50,15 @@ Array diagonal(const Array &a, std::int64_t offset, std::int64_t axis1, std::int
   const std::int64_t count =
       offset >= 0 ? std::min(rows, columns - offset) : std::min(rows + offset, columns);
   const std::int64_t first = offset >= 0 ? offset : -offset * columns;
-  const Array flat = bind(core::Transpose{core::concat(others, pair)}, a)
-                         .reshape(core::concat(core::pick(a.shape(), others), rows * columns));
+  const Array matrices = bind(core::Transpose{core::concat(others, pair)}, a);
+  // Unless each row follows the last in memory, flattening would copy them all.
+  if (!matrices.is_contiguous() && count > 0)
+    if (const Shape strides = matrices.memory().strides;
+        strides[a.ndim() - 2] != columns * strides.back()) {
+      const Array steps = arange(count);
+      return matrices.at(ellipsis, steps + first / columns, steps + first % columns).get({"clip"});
+    }
+  const Array flat = matrices.reshape(core::concat(core::pick(a.shape(), others), rows * columns));
   return flat(ellipsis, slice(first, first + count * (columns + 1), columns + 1));
 }
 

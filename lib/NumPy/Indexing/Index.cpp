@@ -1,6 +1,7 @@
 // Reads the items of an index, by NumPy's rules.
 #include "NumPy/Indexing/Index.h"
 
+#include "NumPy/Indexing/Positions.h"
 #include "Trace/Node.h"
 #include "Trace/Placement.h"
 #include "tnp/elementwise.h"
@@ -107,10 +108,10 @@ struct Parser {
   void operator()(const Array &array) {
     if (array.dtype() == bool_)
       return takeMask(array);
-    Array positions = integersOf<IndexError>(kName, array);
-    if (mode == "wrap" && extent() > 0)
-      positions = positions % extent();
-    else if (mode == "raise" || extent() == 0)
+    const Array positions = mode == "wrap" && extent() > 0
+                                ? wrapped<IndexError>(kName, array, extent())
+                                : integersOf<IndexError>(kName, array);
+    if (mode == "raise" || extent() == 0)
       checks.emplace_back(
           core::Check{-extent(), extent() - 1, abi::ErrorKind::Index, "index: {}" + outOfRange()},
           positions);

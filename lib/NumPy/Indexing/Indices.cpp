@@ -1,7 +1,7 @@
 // Arrays of coordinates.
 #include "tnp/indices.h"
 
-#include "NumPy/Library.h"
+#include "NumPy/Indexing/Positions.h"
 
 namespace tnp {
 

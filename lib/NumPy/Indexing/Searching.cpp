@@ -2,7 +2,8 @@
 #include "tnp/searching.h"
 
 #include "NumPy/Indexing/Index.h"
-#include "NumPy/Library.h"
+#include "NumPy/Indexing/Positions.h"
+#include "Trace/Trace.h"
 
 #include <bit>
 
@@ -14,8 +15,9 @@ Array take(const Array &a, const Numbers &indices, std::optional<std::int64_t> a
            const IndexOptions &options) {
   const auto [x, taken] = axisOrFlat("take", a, axis);
   const Array positions =
-      integersOf("take", indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64)
-                                                                         : Array(indices));
+      indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64) : Array(indices);
+  if (!core::isInteger(positions.dtype()))
+    fail<TypeError>("take: needs integers, got ", positions.dtype());
   std::vector<Index> items(taken, slice());
   items.emplace_back(options.mode == "clip" ? maximum(positions, 0) : positions);
   return x.at(items).get(options);
@@ -67,11 +69,16 @@ Array extract(const Array &condition, const Array &arr) { return compress(ravel(
 Array choose(const Array &a, const std::vector<Array> &choices, const IndexOptions &options) {
   const DType dtype = resultType("choose", choices);
   const Array numbers = keptInRange("choose", a, std::ssize(choices), options.mode);
-  Arrays all{numbers};
+  std::int64_t rank = numbers.ndim();
   for (const Array &choice : choices)
-    all.push_back(conform("choose", choice, {choice.shape(), dtype}));
-  all = broadcast_arrays(all);
-  return take_along_axis(stack({all.begin() + 1, all.end()}), all[0](newaxis), 0)(0);
+    rank = std::max(rank, choice.ndim());
+  // The gather broadcasts them against `numbers`, so they are stored at their own size.
+  Arrays layers;
+  for (const Array &choice : choices)
+    layers.push_back(withRank(conform("choose", choice, {choice.shape(), dtype}), rank));
+  layers = broadcast_arrays(layers);
+  broadcastShapes("choose", numbers.shape(), layers[0].shape());
+  return take_along_axis(stack(layers), withRank(numbers, rank + 1), 0)(0);
 }
 
 Array select(const std::vector<Array> &condlist, const std::vector<Array> &choicelist,
@@ -91,8 +98,13 @@ Array select(const std::vector<Array> &condlist, const std::vector<Array> &choic
   return chosen;
 }
 
-/// Up to this many pairs, comparing them all takes less than the steps of a search.
-constexpr double kMostPairs = 1 << 15;
+/// Whether comparing each key with all of a table takes less than the steps of a search.
+static bool hasFewPairs(const Array &table, const Array &keys) {
+  // In a loop or a map these are the keys of one iteration or row, and there may be any number.
+  constexpr std::int64_t kMaxPairs = 1 << 15, kMaxRepeatedTable = 64;
+  return static_cast<double>(table.size()) * static_cast<double>(keys.size()) <= kMaxPairs &&
+         (table.size() <= kMaxRepeatedTable || !tracing::Trace::anyInPlace());
+}
 
 /// Whether `a` comes before `b` in a sort.
 static Array precedes(const Array &a, const Array &b) {
@@ -125,7 +137,7 @@ Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
     return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)
                           : composite<notAfter>(kName, dtype, bool_, element, key);
   };
-  if (static_cast<double>(a.size()) * static_cast<double>(v.size()) <= kMostPairs)
+  if (hasFewPairs(a, v))
     return astype(sum(isPassed(withRank(elementsFor(entries), v.ndim() + 1).T(), keys), 0,
                       {.dtype = a.size() < 256 ? uint8 : uint16}),
                   int64);
@@ -169,10 +181,12 @@ Array isin(const Array &element, const Numbers &test_elements, IsinOptions optio
   constexpr std::int64_t kFewComparisons = 16;
   const Array tests = ravel(test_elements), keys = asarray(element);
   Array found;
-  if (keys.size() <= kFewComparisons) {
+  // All the iterations of a loop, or the rows of a map, share one sort of the tests that it
+  // captures.
+  const bool sharesTests = tracing::Trace::anyInPlace() && tracing::isTraced(keys);
+  if (keys.size() <= kFewComparisons && !sharesTests) {
     found = any(expand_dims(keys, -1) == tests, -1);
-  } else if (tests.size() <= kFewComparisons ||
-             static_cast<double>(tests.size()) * static_cast<double>(keys.size()) <= kMostPairs) {
+  } else if (tests.size() <= kFewComparisons || hasFewPairs(tests, keys)) {
     found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
   } else if (const std::optional<Array> listed = lookUp(keys, tests)) {
     found = *listed;

@@ -2,6 +2,7 @@
 #include "tnp/unique.h"
 
 #include "NumPy/Library.h"
+#include "Trace/Node.h"
 
 namespace tnp {
 
@@ -9,7 +10,15 @@ using namespace numpy;
 
 /// Stable sorts by each column, from the last to the first.
 static Array orderOfRows(const Array &table) {
+  // In a trace, each sort that is written out takes its time to compile.
+  constexpr std::int64_t kMaxUnrolled = 8;
   Array order = arange(table.shape()[0]);
+  if (table.shape()[1] > kMaxUnrolled && tracing::isTraced(table) && table.size() > 0) {
+    const auto sortBy = [](const Array &sofar, const Array &column) {
+      return std::pair(sofar(argsort(column(sofar))), std::tuple());
+    };
+    return scan(sortBy, order, table.T(), {.reverse = true}).first;
+  }
   for (std::int64_t column = table.shape()[1]; column-- > 0;)
     order = column + 1 == table.shape()[1] ? argsort(table(slice(), column))
                                            : order(argsort(table(order, column)));

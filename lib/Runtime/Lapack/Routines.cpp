@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <pthread.h>
 
 namespace tnp::lapack {
 
@@ -92,6 +93,20 @@ static void runSome(const core::LapackCall &call, std::int64_t begin, std::int64
   }
 }
 
+/// OpenBLAS's threaded LU keeps megabytes of bookkeeping on the caller's stack.
+static bool hasStackForThreads() {
+  constexpr std::size_t kMinStackBytes = 6 << 20;
+  static thread_local const bool hasIt = [] {
+    std::size_t bytes = 0;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstacksize(&attributes, &bytes);
+      pthread_attr_destroy(&attributes);
+    }
+    return bytes >= kMinStackBytes;
+  }();
+  return hasIt;
+}
+
 void run(const core::LapackCall &call, const void *matrices, const void *sides, void *result) {
   // OpenBLAS's threads start under this too, and keep the modes that they start in.
   const core::DefaultFloatEnvironment environment;
@@ -111,7 +126,7 @@ void run(const core::LapackCall &call, const void *matrices, const void *sides, 
                              kBufferBytes * (1 + std::min<std::size_t>(runtime::threadsForCaller(),
                                                                        kMostCountedThreads)));
   hasAsked = true;
-  const Lease lease(work >= kLargeWork ? runtime::threadsForCaller() : 1);
+  const Lease lease(work >= kLargeWork && hasStackForThreads() ? runtime::threadsForCaller() : 1);
   const std::int64_t share = lease.isExclusive() || work >= kLargeWork
                                  ? call.count
                                  : 1 + static_cast<std::int64_t>(kTaskWork / work);

@@ -11,10 +11,12 @@ namespace tnp::tracing {
 namespace {
 
 struct Builtin {
-  /// The tables of a real or a prime-length transform are as large as its operand.
-  static constexpr std::size_t kMostEntries = 64;
   std::unique_ptr<Specialization> specialization;
+  /// Those of its tables. A real or a prime-length transform's are larger than its operand.
+  std::size_t bytes = specialization->capturedBytes();
 };
+
+using Builtins = BoundedCache<Builtin, /*MostEntries=*/64, /*MaxBytes=*/std::size_t{128} << 20>;
 
 } // namespace
 
@@ -28,7 +30,7 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
   key += core::keyOf(std::string(name), placeOf({}).name());
   for (const Array &argument : arguments)
     core::appendToKey(key, argument.spec());
-  const auto builtin = BoundedCache<Builtin, Builtin::kMostEntries>::get(std::move(key), [&] {
+  const auto builtin = Builtins::get(std::move(key), [&] {
     const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
     return Builtin{std::make_unique<Specialization>(std::string(name), arguments,
                                                     std::vector<Stream>(), traced)};

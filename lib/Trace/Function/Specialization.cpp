@@ -52,6 +52,13 @@ static Arrays withCaptures(Arrays arrays, const HiddenInputs &hidden) {
 
 bool Specialization::capturesTracedValue() const { return anyCaptured(traced.hidden, isTraced); }
 
+std::size_t Specialization::capturedBytes() const {
+  std::size_t bytes = 0;
+  for (const Array &x : withCaptures({}, kept))
+    bytes += x.size() * itemsize(x.dtype());
+  return bytes;
+}
+
 bool Specialization::isObserved(const Arrays &arguments) const {
   return Recorder::innermost() &&
          (Trace::current() || std::ranges::any_of(arguments, Tape::anyFollows) ||

@@ -27,6 +27,7 @@ public:
 
   /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
   bool capturesTracedValue() const;
+  std::size_t capturedBytes() const;
   const core::Program &program() const { return traced.program; }
   const std::any &resultStructure() const { return structure; }
   Device device() const { return place; }

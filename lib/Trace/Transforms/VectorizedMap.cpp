@@ -5,6 +5,7 @@
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Trace/BoundedCache.h"
+#include "Trace/Function/Builtin.h"
 #include "Trace/Placement.h"
 #include "Trace/Replay.h"
 #include "Trace/Trace.h"
@@ -37,6 +38,32 @@ static Shape rowShape(const Array &array) {
 static Array drawKeyPerRow(const Stream &stream, std::int64_t rows) {
   return bind(core::Arithmetic{core::Opcode::RandomBits},
               bind(core::Broadcast{rows, {}}, drawKey(stream)), bind(core::Iota{rows}));
+}
+
+/// Whether running `program` one primitive at a time would store far more than it takes and gives.
+/// Functions choose what to store by the size of one row, which a map multiplies.
+static bool storesTooMuch(const core::Program &program) {
+  // Writing so many elements takes about as long as a compile.
+  constexpr double kMinElements = 1 << 24, kMaxGrowth = 8;
+  const auto sizeOf = [&](core::ValueId id) {
+    return static_cast<double>(core::elementCount(program.specs[id].shape));
+  };
+  double job = 0;
+  for (const auto *ids : {&program.inputs, &program.outputs})
+    for (const core::ValueId id : *ids)
+      job += sizeOf(id);
+  return std::ranges::any_of(program.body, [&](const core::Instruction &step) {
+    const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+    if (const auto *control = std::get_if<core::Control>(&step.operation);
+        control && control->kind == core::Control::Kind::Cond)
+      return std::ranges::any_of(control->bodies,
+                                 [](const auto &body) { return storesTooMuch(*body); });
+    const bool isView =
+        std::get_if<core::Broadcast>(primitive) || std::get_if<core::Constant>(primitive);
+    return !isView && std::ranges::any_of(step.results, [&](core::ValueId id) {
+      return sizeOf(id) > std::max(kMinElements, kMaxGrowth * job);
+    });
+  });
 }
 
 std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
@@ -72,7 +99,10 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
   };
   const auto batched = BoundedCache<core::Program>::get(
       row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
-  return replayAsCall(*batched, std::move(inputs));
+  const auto run = [&](Arrays operands) { return replayAsCall(*batched, std::move(operands)); };
+  return isUnobserved() && storesTooMuch(*batched)
+             ? callBuiltin(kName, batched->fingerprint(), std::move(inputs), run)
+             : run(std::move(inputs));
 }
 
 } // namespace tnp

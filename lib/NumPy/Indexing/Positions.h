@@ -1,0 +1,27 @@
+// Brings positions into the range of an axis.
+#pragma once
+
+#include "NumPy/Library.h"
+
+namespace tnp::numpy {
+
+/// `x % extent`, as int64. The remainder comes first, since a uint64 such as a hash may not fit.
+template <class E = TypeError>
+Array wrapped(std::string_view function, const Array &x, std::int64_t extent) {
+  return x.dtype() == uint64 ? astype(x % extent, int64) : integersOf<E>(function, x) % extent;
+}
+
+/// The positions `x`, wrapped or clipped to lie below `extent`; or for the `mode` "raise", checked.
+inline Array keptInRange(std::string_view function, const Array &x, std::int64_t extent,
+                         std::string_view mode) {
+  const Array numbers = x.dtype() == bool_ ? astype(x, int64) : x;
+  if (pickOption(function, "the mode", mode, {"raise", "wrap", "clip"}) > 0 && extent > 0)
+    return mode == "wrap" ? wrapped(function, numbers, extent)
+                          : clip(integersOf(function, numbers), 0, extent - 1);
+  Array positions = integersOf(function, numbers);
+  requireRange(positions, 0, extent - 1, abi::ErrorKind::Value,
+               core::text(function, ": needs positions from 0 up to but without ", extent));
+  return positions;
+}
+
+} // namespace tnp::numpy
