@@ -144,8 +144,8 @@ CASES = {
 
 def partials(f, point):
     """Central differences: a function from a tuple of operands' positions to that derivative."""
-    smallest = min(abs(x) or 1 for x in [*point, 1])
-    steps = [mp.mpf(abs(x) or smallest) / 10**20 for x in point]
+    near_zero = 1e-30 * min(abs(x) or 1 for x in [*point, 1])
+    steps = [mp.mpf(abs(x) or near_zero) / 10**20 for x in point]
 
     @functools.cache
     def difference(offsets, positions):
