@@ -100,6 +100,13 @@ def branches(method, table, x):
     return tnp.fori_loop(0, 4, trip, table * x)
 
 
+def on_a_shared_table(method, table, x):
+    def inner():
+        return tnp.cond(x < -2, lambda: table.at[1].add(x), lambda: table)
+
+    return tnp.cond(x > 1, lambda: getattr(table.at[2], method)(7.0).at[3].set(x), inner)
+
+
 def loops(method, table, x):
     def inner(i, t):
         return tnp.fori_loop(0, 2, lambda j, u: update(method, u, i + j, x), t)
@@ -112,7 +119,7 @@ def loops(method, table, x):
 
 @eager_and_compiled
 @pytest.mark.parametrize("method", ["set", "add", "max"])
-@pytest.mark.parametrize("program", [branches, loops])
+@pytest.mark.parametrize("program", [branches, loops, on_a_shared_table])
 def test_updates_reach_only_their_own_rows(wrap, program, method):
     def row(table, x):
         return program(method, table, x)

@@ -133,6 +133,16 @@ def test_rows_that_are_read_one_by_one_get_their_gradients_at_once():
     assert tnp.function(slope).ir(x).count("-> tensor<100x8x") < 5
 
 
+def test_picking_an_element_of_each_row_makes_no_second_table():
+    labels = np.arange(100) * 7
+    slope = tnp.function(tnp.grad(lambda x: x[np.arange(100), labels].sum()))
+    text = slope.ir(tnp.ones((100, 1000), "float32"))
+    # The first branch is for indices that repeat, and its constants are hoisted.
+    usual = re.sub(r"(?s:ndarray.cond.*} else)|ndarray.constant.*", "", text)
+    assert "f64" not in usual
+    assert max(sizes_in(" ".join(re.findall(r"tensor<\S*i64>", usual)))) < 2000
+
+
 def look_up(carry):
     x, table = carry
     return x + table[x.astype(int) % len(table)], table

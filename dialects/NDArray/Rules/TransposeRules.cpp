@@ -78,9 +78,7 @@ Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
 /// along the axes that have starts, whose extents are `extents`.
 static Tensor areLast(const Tensors &starts, const Shape &extents) {
   const int64_t count = core::elementCount(starts[0].shape());
-  Tensor places = constant(starts[0].builder(), 0, {count, int64});
-  for (auto [start, extent] : llvm::zip_equal(starts, extents))
-    places = places * places.filledWith(extent) + clampedStart(start, extent, 1).reshape(count);
+  const Tensor places = placesOf(starts, extents);
   const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
   const Tensor hasLater = (sorted.slice(0, 0, count - 1) == sorted.slice(0, 1, count - 1))
                               .apply(core::Pad{count, 0, 1});

@@ -2,6 +2,7 @@
 #include "NDArray/Transforms/Sum.h"
 
 #include "NDArray/Rules/Accumulation.h"
+#include "NDArray/Rules/Starts.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -19,6 +20,10 @@ constexpr double kScatterCost = 16;
 constexpr int64_t kMinSparseElements = 256;
 /// A wide copy of a smaller table stays in the cache, and costs less than counting the repeats.
 constexpr int64_t kMinCountedElements = 32 << 10;
+/// Counting a window costs about as much as widening this many elements.
+constexpr int64_t kCountingCost = 4;
+/// With this many, three windows seldom share a bucket by chance.
+constexpr uint64_t kBucketsPerWindow = 8;
 /// An eager scatter copies its target, so this many or more are concatenated first.
 constexpr size_t kMinConcatenated = 16;
 /// With fewer trips in a run, clearing and adding its sum would show.
@@ -67,8 +72,10 @@ static double tripsPerElement(GatherOp gather, ForOp loop) {
 }
 
 /// Whether windows that repeat are better found by counting than feared by widening the table.
-static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &window) {
-  return elementCount(table) >= kMinCountedElements && elementCount(core::pick(window, axes)) == 1;
+static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &window, Value start) {
+  return elementCount(table) >=
+             std::max(kMinCountedElements, kCountingCost * elementCount(specOf(start).shape)) &&
+         elementCount(core::pick(window, axes)) == 1;
 }
 
 /// Whether the use gives back a whole cotangent that exists anyway.
@@ -102,7 +109,7 @@ SumPlan::SumPlan(Value value) {
     }
     if (gather && !gather.getUnique() && !gather.getStarts().empty()) {
       const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
-      if (trips > 1 || !countsRepeats(spec.shape, axes, window))
+      if (trips > 1 || !countsRepeats(spec.shape, axes, window, gather.getStarts()[0]))
         hits *= static_cast<double>(elementCount(specOf(gather.getStarts()[0]).shape));
     }
     terms += hits;
@@ -138,22 +145,27 @@ static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const 
   const Tensors flat = flattened(operands, windowOf(operands[0], table.rank()));
   const Tensors starts(llvm::drop_begin(flat));
   const int64_t count = starts[0].shape()[0], capacity = capacityOf(table.dtype());
-  const Shape places = core::pick(table.shape(), scatter.axes);
-  const Dims all = core::range(0, core::rankOf(places));
-  const Shape point = core::repeated(1, core::rankOf(places));
-  const Tensor repeats = constant(b, 0, {places, int64})
-                             .apply(core::Scatter{Update::Sum, all},
-                                    join(constant(b, 1, {concat(count, point), int64}), starts));
-  const Tensor isFrequent = repeats.filledWith(capacity) < repeats;
+  const Shape extents = core::pick(table.shape(), scatter.axes);
+  const Tensor places = placesOf(starts, extents);
+  const auto areFrequent = [&](Tensor keys, int64_t size) {
+    const Tensor repeats =
+        constant(b, 0, {size, int64})
+            .apply(core::Scatter{Update::Sum, 0}, {constant(b, 1, {{count, 1}, int64}), keys});
+    return repeats.filledWith(capacity) < repeats;
+  };
+  // Counting in a hash table costs no pass over a large table. A collision only costs time.
+  const auto buckets = static_cast<int64_t>(llvm::PowerOf2Ceil(count) * kBucketsPerWindow) - 1;
+  const Tensor suspects =
+      buckets < elementCount(extents)
+          ? areFrequent(places.apply(core::Opcode::Remainder, places.filledWith(buckets)), buckets)
+          : areFrequent(places, elementCount(extents));
 
   const auto withFrequent = [&] {
     // Slot 0 takes all the others, and is dropped.
     const int64_t frequent = count / (capacity + 1);
-    const Tensor marks = isFrequent.convert(int64).reshape(elementCount(places));
-    const Tensor slots = (marks.apply(core::Cumulative{core::Combiner::Sum, 0}) * marks)
-                             .reshape(places)
-                             .apply(core::Gather{all, point}, starts)
-                             .reshape(count);
+    const Tensor marks = areFrequent(places, elementCount(extents)).convert(int64);
+    const Tensor slots =
+        (marks.apply(core::Cumulative{core::Combiner::Sum, 0}) * marks).takeAlong(0, places, false);
     const auto bySlot = [&](Update update, Tensor rows) {
       Shape shape = rows.shape(), windows = rows.shape();
       shape[0] = 1 + frequent;
@@ -170,7 +182,7 @@ static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const 
     return table.apply(scatter, join(rare, starts)).apply(scatter, totals);
   };
   return createControl(b, core::Control::Kind::Cond, 0,
-                       {isFrequent.apply(core::Reduce{core::Combiner::Max, all, bool_})},
+                       {suspects.apply(core::Reduce{core::Combiner::Max, 0, bool_})},
                        [&](unsigned region, const Tensors &) {
                          return Tensors{region == 0 ? withFrequent()
                                                     : table.apply(scatter, operands)};
@@ -280,9 +292,9 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
   const auto repeats =
       static_cast<double>(primitive.unique ? 1 : elementCount(operands[1].shape()));
   const DType needed = accumulatorFor(plan.accumulator, repeats);
-  const bool counts =
-      needed != plan.accumulator && !staysNarrow(plan, value.dtype(), repeats) &&
-      countsRepeats(value.shape(), primitive.axes, windowOf(operands[0], value.rank()));
+  const bool counts = needed != plan.accumulator && !staysNarrow(plan, value.dtype(), repeats) &&
+                      countsRepeats(value.shape(), primitive.axes,
+                                    windowOf(operands[0], value.rank()), operands[1].value());
   total = counts ? scatterCounting(total, primitive, operands, needed)
                  : total.apply(primitive, operands);
 }

@@ -26,10 +26,40 @@ ValueSet tangentsIn(func::FuncOp function) {
   return dependents(seeds, Flow::Tangents);
 }
 
+/// The values that get rows. A shared array that a `cond` only updates, differently by row, gets
+/// them through a reshape before the `cond`. Its branches can then update that one in place.
+ValueSet findStacked(func::FuncOp function, ValueRange rows) {
+  ValueSet stacked = dependents(rows, Flow::Rows);
+  SmallVector<Value> reshapes;
+  UpdateChains chains;
+  // From the outside in, since a reshape changes the chains of the ops around it.
+  function.walk<WalkOrder::PreOrder>([&](CondOp op) {
+    if (!stacked.contains(op.getPredicate()))
+      return;
+    const auto isInside = [&](OpOperand &use) { return op->isProperAncestor(use.getOwner()); };
+    const auto isRead = [&](OpOperand &use) {
+      return isInside(use) && !isa<YieldOp>(use.getOwner()) &&
+             !(isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
+    };
+    SetVector<Value> targets;
+    for (Value result : op.getResults())
+      if (Value target = chains.targetOf(result); target && !stacked.contains(target))
+        targets.insert(target);
+    ImplicitLocOpBuilder b(op.getLoc(), op);
+    for (Value target : targets)
+      if (llvm::any_of(target.getUses(), isInside) && llvm::none_of(target.getUses(), isRead))
+        target.replaceUsesWithIf(
+            reshapes.emplace_back(Tensor(b, target).reshape(specOf(target).shape).value()),
+            isInside);
+  });
+  stacked.insert_range(dependents(reshapes, Flow::Rows));
+  return stacked;
+}
+
 class Vectorizer : public Cloner {
 public:
   Vectorizer(ImplicitLocOpBuilder &builder, func::FuncOp function, ValueRange rows, int64_t size)
-      : Cloner(builder), size(size), stacked(dependents(rows, Flow::Rows)),
+      : Cloner(builder), size(size), stacked(findStacked(function, rows)),
         tangents(tangentsIn(function)) {}
 
   void vectorize(Operation *op) {
@@ -40,6 +70,8 @@ public:
       loopWhileAny(cast<WhileOp>(op));
     else if (auto control = dyn_cast<ControlOp>(op))
       vectorizeInside(control);
+    else if (isa<ReshapeOp>(op) && isStacked(op->getResult(0)) && !isStacked(op->getOperand(0)))
+      define(op->getResults(), withRows(op->getOperand(0)));
     else if (positionsOf(op->getOperands(), stacked).empty())
       copy(op);
     else if (isa<CheckOp>(op))
