@@ -1,10 +1,10 @@
 // Transposes linear code: runs its ops' transposes from the last to the first.
 #include "Core/RuleOps.h"
 #include "NDArray/Transforms/Cloner.h"
+#include "NDArray/Transforms/Cotangents.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Reversal.h"
-#include "NDArray/Transforms/Sum.h"
 #include "NDArray/Transforms/Unzip.h"
 
 using namespace mlir;
@@ -15,80 +15,6 @@ namespace tnp::nd {
 #include "NDArray/Transforms/Passes.h.inc"
 
 namespace {
-
-/// The sums so far, in one region. Null stands for zero.
-///
-/// Whether another rank has a cotangent to send back is known only at run time. What follows from
-/// such a one has a guard: a bool that is false if the cotangent is absent, and not merely zero.
-class Cotangents {
-public:
-  Cotangents(ImplicitLocOpBuilder &builder, DenseMap<Value, SumPlan> &plans)
-      : b(builder), plans(plans) {}
-
-  Sum &of(Value value) {
-    const SumPlan &plan = plans.try_emplace(value, value).first->second;
-    return sums.try_emplace(value, Tensor(b, value), plan).first->second;
-  }
-
-  /// For the values that get so few terms here that they need no more than float32.
-  void keepNarrow(ValueRange values) {
-    for (Value value : values) {
-      SumPlan plan = plans.try_emplace(value, value).first->second;
-      plan.accumulator = core::computedAs(specOf(value).dtype);
-      sums.try_emplace(value, Tensor(b, value), plan);
-    }
-  }
-
-  void add(ValueRange values, ArrayRef<Tensor> terms, Tensor guard = {}) {
-    for (auto [value, term] : llvm::zip_equal(values, terms))
-      if (term) {
-        of(value).add(term);
-        noteGuard(value, guard);
-      }
-  }
-
-  /// Null if one of the cotangents is sure to be present, or if all are sure to be absent.
-  Tensor guardOf(ValueRange values) const {
-    std::optional<Tensor> any;
-    for (Value value : values)
-      if (const auto found = guards.find(value); found != guards.end())
-        any = any ? either(*any, found->second) : found->second;
-    return any.value_or(Tensor());
-  }
-
-  Tensors finish(ValueRange values) {
-    return llvm::map_to_vector<4>(values, [&](Value value) {
-      const auto sum = sums.find(value);
-      return sum == sums.end() ? Tensor() : std::move(sum->second).finish();
-    });
-  }
-
-  Tensors lend(ValueRange values) {
-    return llvm::map_to_vector<4>(values, [&](Value value) { return of(value).lend(); });
-  }
-
-  void restore(ValueRange values, ArrayRef<Tensor> totals, Tensor guard = {}) {
-    for (auto [value, total] : llvm::zip_equal(values, totals)) {
-      of(value).restore(total);
-      noteGuard(value, guard);
-    }
-  }
-
-private:
-  static Tensor either(Tensor first, Tensor second) {
-    return first && second ? first.apply(core::Opcode::BitwiseOr, second) : Tensor();
-  }
-
-  void noteGuard(Value value, Tensor guard) {
-    if (auto [entry, isFirst] = guards.try_emplace(value, guard); !isFirst)
-      entry->second = either(entry->second, guard);
-  }
-
-  ImplicitLocOpBuilder &b;
-  DenseMap<Value, SumPlan> &plans;
-  DenseMap<Value, Sum> sums;
-  DenseMap<Value, Tensor> guards;
-};
 
 /// Whether the op multiplies what is linear by something known.
 bool hasFactors(Operation *op) { return isa<MultiplyOp, DivideOp, DotGeneralOp, SolveOp>(op); }
