@@ -21,13 +21,15 @@ static bool mixesElements(const core::Primitive &primitive, std::size_t operand)
          std::holds_alternative<core::Fourier>(primitive);
 }
 
-/// The constants of `f` on a vector of `length`; or nothing if it mixes that vector's elements or
-/// counts along them. Any reduction, product or slice shows as a value without that extent.
-static std::optional<std::string> constantsIfElementwise(const ArrayFunction &f, DType dtype,
-                                                         std::int64_t length) {
+static core::Program traceOn(const ArrayFunction &f, const Spec &vector) {
   tracing::Trace trace("piecewise");
-  const core::Program program =
-      trace.finish({f(trace.addArgument({length, dtype}, false))}).program;
+  return trace.finish({f(trace.addArgument(vector, false))}).program;
+}
+
+/// The constants of a `program` on a vector; or nothing if it mixes that vector's elements or
+/// counts along them. Any reduction, product or slice shows as a value without the vector's extent.
+static std::optional<std::string> constantsIfElementwise(const core::Program &program) {
+  const std::int64_t length = program.specs[program.inputs[0]].shape[0];
   std::vector<bool> varies(program.specs.size());
   varies[program.inputs[0]] = true;
   // An array of that length which the function has made by other means counts along it.
@@ -56,14 +58,16 @@ static std::optional<std::string> constantsIfElementwise(const ArrayFunction &f,
   return constants;
 }
 
-/// A function that uses its argument's length has other constants for another length.
-static void requireElementwise(const ArrayFunction &f, DType dtype) {
+/// The program of `f` on some vector. One that uses the length has other constants for another.
+static core::Program traceElementwise(const ArrayFunction &f, DType dtype) {
   // Primes, so that no other extent is likely to be a multiple.
   constexpr std::int64_t kLength = 1009, kOtherLength = 1013;
-  const std::optional<std::string> constants = constantsIfElementwise(f, dtype, kLength);
-  if (!constants || constants != constantsIfElementwise(f, dtype, kOtherLength))
+  core::Program program = traceOn(f, {kLength, dtype});
+  const std::optional<std::string> constants = constantsIfElementwise(program);
+  if (!constants || constants != constantsIfElementwise(traceOn(f, {kOtherLength, dtype})))
     fail<TracerError>("piecewise: where a condition is traced, its function must work element by "
                       "element; reduce with where=, and choose with where()");
+  return program;
 }
 
 /// `y`, with `f` of the vector `x` where `holds`. Later pieces leave it where `stays`.
@@ -73,9 +77,14 @@ static Array withPiece(const Array &y, const ArrayFunction &f, const Array &x, c
     const Array positions = flatnonzero(holds);
     return positions.size() == 0 ? y : y.at(positions).set(astype(f(x(positions)), x.dtype()));
   }
-  requireElementwise(f, x.dtype());
-  // Outside of its piece, a function's infinite slope must not reach the gradient.
-  return where(holds, astype(f(where(stays, x, stop_gradient(x))), x.dtype()), y);
+  const auto apply = [&](const Array &elsewhere) {
+    return where(stays, astype(f(where(stays, x, stop_gradient(elsewhere))), x.dtype()), y);
+  };
+  // Outside of its piece, a function's infinite slope must not reach the gradient of `x`.
+  if (traceElementwise(f, x.dtype()).inputs.size() == 1 || x.size() == 0)
+    return apply(x);
+  // Nor that of what it captures, so it may see no element from outside at all.
+  return cond(any(stays), [&] { return apply(x(argmax(stays))); }, [&] { return y; });
 }
 
 Array piecewise(const Array &x, const std::vector<Array> &condlist,

@@ -3,6 +3,7 @@
 
 #include "Trace/Snapshots.h"
 
+#include <unordered_set>
 #include <utility>
 
 namespace tnp::tracing {
@@ -37,8 +38,16 @@ std::vector<Array> replay(const core::Program &program, std::vector<Array> input
 
 std::vector<Array> replayAsCall(const core::Program &program, std::vector<Array> inputs) {
   std::vector<Array> outputs = replay(program, std::move(inputs));
-  for (Array &output : outputs)
-    output = isLent(output) ? unshared(output) : alias(output);
+  // An alias for each would hide from a tape that one result was computed from another.
+  std::unordered_set<core::ValueId> seen(program.inputs.begin(), program.inputs.end());
+  for (std::size_t position = 0; position < outputs.size(); ++position) {
+    Array &output = outputs[position];
+    const bool isNew = seen.insert(program.outputs[position]).second;
+    if (isLent(output))
+      output = unshared(output);
+    else if (!isNew)
+      output = alias(output);
+  }
   return outputs;
 }
 

@@ -131,3 +131,27 @@ def test_a_pure_function_is_mapped(f):
         return tnp.function(tnp.vectorize(f)).ir(tnp.ones(size)).count("\n")
 
     assert lines(10) == lines(100)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(
+    ("f", "x"),
+    [
+        (lambda p: (p + p) / 2, np.uint8([200, 3])),
+        (lambda p: p * p // 255, np.uint8([200, 3])),
+        (lambda p: p * p / p, np.float16([1, 300])),
+        (lambda p: p > 1, np.float32([1, 3])),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_vectorize_computes_in_pythons_wide_numbers(wrap, f, x):
+    check(wrap(tnp.vectorize(f))(x), np.vectorize(f)(x))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize(("x", "expected"), [([0.0, 4.0], np.log(4)), ([0.0, -1.0], 0.0)])
+def test_what_a_piece_captures_gets_no_slope_from_outside_it(wrap, x, expected):
+    def f(scale, x):
+        return tnp.piecewise(x, [x > 0], [lambda v: tnp.log(v) * scale, 0]).sum()
+
+    check(wrap(tnp.grad(f))(tnp.asarray(2.0), tnp.asarray(x)), expected)

@@ -167,3 +167,30 @@ def test_other_threads_may_use_a_watched_array_for_their_own_ends():
         assert elsewhere(by_tape(tnp.square), w) == 6
         y = w * w * elsewhere(tnp.ones, ())
     assert tape.gradient(y, w) == 6
+
+
+@eager_and_compiled
+def test_a_tape_sees_that_one_result_was_computed_from_another(wrap):
+    def network(v):
+        hidden = 2 * v
+        return hidden, (hidden * hidden).sum()
+
+    x = tnp.asarray([1.0, 2.0])
+    with tnp.GradientTape() as tape:
+        tape.watch(x)
+        hidden, y = wrap(network)(x)
+    check(tape.gradient(y, hidden), [4.0, 8.0])
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("jacobian", [tnp.jacfwd, tnp.jacrev])
+def test_a_jacobian_keeps_imaginary_parts(wrap, jacobian):
+    check(wrap(jacobian(tnp.fft.fft))(tnp.ones(3)), np.fft.fft(np.eye(3)))
+    check(wrap(jacobian(lambda z: abs(z) ** 2))(tnp.asarray(1 + 2j)), 2 + 4j)
+    check(wrap(tnp.hessian(lambda t: tnp.exp(1j * t)))(tnp.asarray(1.0)), -np.exp(1j))
+
+
+def test_an_integer_takes_no_tangent():
+    with pytest.raises(TypeError, match="needs a float"):
+        tnp.jvp(tnp.multiply, (2, 3.0), (1.0, 0.0))
+    assert tnp.jvp(tnp.multiply, (2, 3.0), (0.0, 1.0))[1] == 2

@@ -125,3 +125,33 @@ def test_no_ufunc_writes_to_a_tnp_array():
         with pytest.raises(TypeError, match="immutable"):
             write()
     check(x, np.ones(2))
+
+
+def through_views(x):
+    a = np.ones((2, 2))
+    for row in a:
+        row *= x
+    return a.sum()
+
+
+def as_a_statement(x):
+    a = np.ones(2)
+    np.add(a, x, out=a)
+    return a.sum()
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("f", [through_views, as_a_statement])
+def test_a_write_that_no_rebinding_can_stand_for_is_an_error(wrap, f):
+    assert f(tnp.ones(2)) == 4
+    with pytest.raises(tnp.TracerError, match="being differentiated"):
+        wrap(tnp.grad(f))(tnp.ones(2))
+
+
+def test_the_only_view_of_an_array_is_rebound():
+    def f(x):
+        a = np.ones(4).reshape(2, 2)
+        a *= x
+        return a.sum()
+
+    assert tnp.grad(f)(1.0) == 4

@@ -57,6 +57,19 @@ def piecewise(
     return _core._piecewise(x, condlist if several else [condlist], pieces)
 
 
+def _as_python_numbers(x: ndarray) -> ndarray:
+    if x.dtype == "uint64":
+        return x
+    wide = "complex128" if x.dtype.kind == "c" else "int64" if x.dtype.kind in "biu" else "float64"
+    return x.astype(wide, copy=False)
+
+
+def _narrowed(y: ndarray, like: ndarray) -> ndarray:
+    """`y` in the dtype of `like`, unless that would cut off fractions or imaginary parts."""
+    fits = y.dtype.kind in "biu" or _core.can_cast(y.dtype, like.dtype, "same_kind")
+    return y.astype(like.dtype, copy=False) if fits else y
+
+
 class vectorize:
     """`pyfunc`, broadcast over the elements of its arguments, but for those that are `excluded`.
 
@@ -94,11 +107,17 @@ class vectorize:
 
         arrays = [_core.asarray(given[key]) for key in mapped]
         pure = is_pure(pyfunc, [given[key] for key in given if key in self.excluded])
-        # NumPy finds the dtypes by one more call, and the calls after it show its effects.
-        knows_dtypes = self.otypes is not None or self.cache or self.signature
-        if not pure and not knows_dtypes and arrays and all(x.size for x in arrays):
-            on_one([x[(0,) * x.ndim] for x in arrays])
-        results = _core._map_elements(on_one, arrays, self.signature or "", pure)
+        # NumPy passes Python's numbers, which are wide. It finds the results' dtypes by one more
+        # call, on its own scalars, and the calls after that show its effects.
+        wide = arrays if self.signature else [_as_python_numbers(x) for x in arrays]
+        is_narrow = any(x is not y for x, y in zip(arrays, wide, strict=True))
+        needs_a_probe = is_narrow if pure else not (self.cache or self.signature)
+        probed = []
+        if self.otypes is None and needs_a_probe and arrays and all(x.size for x in arrays):
+            probed = on_one([x[(0,) * x.ndim] for x in arrays])
+        results = _core._map_elements(on_one, wide, self.signature or "", pure)
         if self.otypes is not None:
             results = tuple(y.astype(t) for y, t in zip(results, self.otypes, strict=True))
+        elif probed and is_narrow:
+            results = tuple(map(_narrowed, results, probed))
         return results[0] if len(results) == 1 else results

@@ -1,6 +1,9 @@
 """Runs tnp's function in the place of NumPy's, for arrays that are traced or differentiated."""
 
+import dis
+import functools
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -43,6 +46,20 @@ def _counterpart(function: Any) -> Any:
     return None
 
 
+@functools.lru_cache(256)
+def _discards_result(code: types.CodeType, call: int) -> bool:
+    """Whether the call at that offset is a statement."""
+    following = (step for step in dis.get_instructions(code) if step.offset > call)
+    return next(step for step in following if step.opname != "CALL").opname == "POP_TOP"
+
+
+def _needs_a_write(target: np.ndarray, caller: types.FrameType) -> bool:
+    """Whether it is certain that rebinding a name would leave the update where nobody sees it."""
+    # The view and this call hold one reference each.
+    is_view_of_another = target.base is not None and sys.getrefcount(target.base) > 2
+    return is_view_of_another or _discards_result(caller.f_code, caller.f_lasti)
+
+
 def _in_place(ufunc: np.ufunc, target: np.ndarray, operand: Any) -> tnp.ndarray:
     """What `target += operand` and its kin would leave in `target`. Python rebinds the name."""
     result: tnp.ndarray = OPERATORS[ufunc](target, operand)
@@ -59,7 +76,8 @@ def call(function: Any, method: str, args: tuple[Any, ...], kwargs: dict[str, An
         # NumPy's `@=` adds `axes`.
         is_operator = method == "__call__" and function in OPERATORS
         if is_operator and out[0] is args[0] and kwargs.keys() <= {"out", "axes"}:
-            return _in_place(function, *args)
+            result = _in_place(function, *args)
+            return NotImplemented if _needs_a_write(args[0], sys._getframe(1)) else result
         return NotImplemented
     if along_an_axis := _METHODS.get((function, method)):
         return along_an_axis(*args, **{"axis": 0, **kwargs})

@@ -10,7 +10,8 @@ TEST(Creation, DefaultArrayIsEmpty) {
   const Array a;
   EXPECT_EQ(a.spec(), (Spec{{0}, float64}));
   EXPECT_EQ(a.size(), 0);
-  EXPECT_THAT(a + 1, Is(a));
+  EXPECT_THAT(-a, Is(a));
+  EXPECT_THROW(a + 1, ValueError);
 }
 
 TEST(Creation, LiteralsDecideShapeAndDType) {

@@ -128,7 +128,8 @@ TEST_F(Tape, BelongsToItsThread) {
   tape.watch(x);
   Array elsewhere;
   std::thread([&] { elsewhere = x * x; }).join();
-  EXPECT_THAT(tape.gradient(elsewhere + x, x), Is(ones(2)));
+  EXPECT_THROW(tape.gradient(elsewhere + x, x), TracerError);
+  EXPECT_THAT(tape.gradient(stop_gradient(elsewhere) + x, x), Is(ones(2)));
 }
 
 } // namespace

@@ -147,6 +147,13 @@ std::pair<Array, Arrays> detail::value_and_gradient(const std::function<Array(Ar
 std::pair<Arrays, Arrays> detail::value_and_tangents(const FlatFunction &f, Arrays primals,
                                                      Arrays tangents) {
   tangents = conformSeeds("jvp", "the tangents", std::move(tangents), primals);
+  for (std::size_t position = 0; position < primals.size(); ++position)
+    if (!hasTangents(primals[position]) && hasTangents(tangents[position]))
+      if (const std::optional<Array> known = knownValueOf(tangents[position]);
+          known &&
+          std::ranges::count(known->to_vector<std::complex<double>>(), 0.0) < known->size())
+        core::fail<TypeError>("jvp: needs a float to differentiate by, got a tangent for ",
+                              primals[position].dtype(), "; write 1.0 for 1, or use astype");
   auto [sources, results, record] = Recording(f, std::move(primals));
   return {results,
           or_zeros(Derivative::forward(std::move(record), results, sources)(tangents), results)};

@@ -19,6 +19,29 @@ static Array identity(std::int64_t size, DType dtype) {
   return bind(core::Convert{dtype}, bind(core::Compare{core::Comparison::Eq}, rows, along(1)));
 }
 
+/// `derivative` of `seeds`, of which only the one at `seed` is not zero. A real result has room for
+/// one part of a complex seed, so it takes the other from a second application.
+static std::vector<std::optional<Array>> applyToBothParts(const Derivative &derivative,
+                                                          Arrays seeds, std::size_t seed) {
+  std::vector<std::optional<Array>> results = Derivative(derivative)(seeds);
+  const auto isReal = [](const std::optional<Array> &x) { return x && core::isFloat(x->dtype()); };
+  Array &unit = seeds[seed];
+  if (!core::isComplex(unit.dtype()) || std::ranges::none_of(results, isReal))
+    return results;
+  unit = bind(core::Arithmetic{core::Opcode::Multiply}, unit,
+              constant(std::complex(0.0, 1.0), unit.spec()));
+  const std::vector<std::optional<Array>> imaginary = Derivative(derivative)(seeds);
+  for (std::size_t position = 0; position < results.size(); ++position) {
+    std::optional<Array> &result = results[position];
+    if (const std::optional<Array> &other = imaginary[position];
+        result && other && isReal(result)) {
+      const core::Convert widen{core::computedAs(result->dtype())};
+      result = bind(core::MakeComplex{}, bind(widen, *result), bind(widen, *other));
+    }
+  }
+  return results;
+}
+
 std::vector<std::optional<Array>> tracing::applyToBasis(const Derivative &derivative,
                                                         const Arrays &seeds, std::size_t seed,
                                                         std::int64_t sharedAxes) {
@@ -29,7 +52,7 @@ std::vector<std::optional<Array>> tracing::applyToBasis(const Derivative &deriva
   const auto applyToRow = [&](Arrays unit) {
     Arrays all = detail::or_zeros(std::vector<std::optional<Array>>(seeds.size()), seeds);
     all[seed] = bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0]));
-    results = Derivative(derivative)(all);
+    results = applyToBothParts(derivative, std::move(all), seed);
     Arrays present;
     for (const std::optional<Array> &result : results)
       if (result)
