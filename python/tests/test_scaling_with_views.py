@@ -67,7 +67,7 @@ def map_fn(rows, n):
     return (squares * 0.5 ** tnp.arange(n)[::-1, None]).sum(0)
 
 
-LOOPS = [scan, fori_loop, while_loop, map_fn]
+LOOPS = [scan, fori_loop, while_loop, branching, map_fn]
 
 
 def work_of(f, *arguments):
@@ -91,7 +91,7 @@ def input_of(source, n):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("loop", [*LOOPS, branching])
+@pytest.mark.parametrize("loop", LOOPS)
 def test_loops(loop, source):
     x = input_of(source, 100)
     expected = in_numpy(lambda: SOURCES[source][1](np, x, 100))
@@ -152,6 +152,17 @@ def test_a_view_of_a_carry_is_not_stored(source):
     assert_linear(lambda n: work_of(run(n), input_of(source, n)))
 
 
+def test_a_fixed_element_of_a_view_is_read_before_an_update():
+    def run(x):
+        def body(i, state):
+            x, total = state
+            return x.at[i, 0].set(total), total / 2 + x.T[0, 3]
+
+        return tnp.fori_loop(0, len(x), body, (x, 0.0))
+
+    assert_linear(lambda n: work_of(run, sample(n, WIDTH)))
+
+
 def kernels_of(f, *arguments):
     return re.findall(r"^(?:kernel|sweep)\d+", tnp.function(f).explain(*arguments), re.MULTILINE)
 
@@ -209,6 +220,24 @@ def test_a_search_stores_nothing_large(name):
     results = re.findall(r"call @.*-> (.*)", tnp.function(search).ir(a, order, key, stage="linalg"))
     assert results
     assert not re.search(r"\d{3}", " ".join(results))
+
+
+@pytest.mark.parametrize("name", ["searchsorted", "digitize", "interp", "isin"])
+@pytest.mark.parametrize("each", [tnp.map_fn, tnp.vectorized_map])
+def test_a_search_for_each_key(each, name):
+    def search(xp, a, key):
+        arguments = {"searchsorted": (a, key), "interp": (key, a, a)}.get(name, (key, a))
+        return getattr(xp, name)(*arguments)
+
+    def run(a, keys):
+        return each(lambda key: search(tnp, a, key), keys)
+
+    def inputs(n):
+        return np.arange(float(n)), np.floor(sample(n) * n / 4) / 2
+
+    check(tnp.function(run)(*inputs(100)), search(np, *inputs(100)))
+    # Ten times the size takes half as many steps again.
+    assert work_of(run, *inputs(1000)) <= 20 * work_of(run, *inputs(100))
 
 
 def test_a_sorter_must_fit():

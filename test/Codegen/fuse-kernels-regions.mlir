@@ -41,7 +41,7 @@ func.func @scatter(%a: tensor<1024xf32>, %u: tensor<4xf32>, %i: tensor<i64>)
 // Updates that are read from the target are stored first, so that it can change in place.
 // CHECK-LABEL: func.func @reads_target(
 // CHECK-NEXT: [[U:%.+]] = call @kernel0(%arg0)
-// CHECK-NEXT: call @kernel1(%arg0, [[U]], %arg1) {tnp.updated}
+// CHECK-NEXT: call @kernel1(%arg0, %arg1, [[U]]) {tnp.updated}
 func.func @reads_target(%a: tensor<1024xf32>, %i: tensor<i64>) -> tensor<1024xf32> {
   %u = ndarray.slice %a starts [0] steps [1] : tensor<1024xf32> -> tensor<4xf32>
   %r = ndarray.scatter set %a, %u[%i] axes [0]

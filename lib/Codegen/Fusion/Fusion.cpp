@@ -32,6 +32,12 @@ constexpr int64_t kFewElements = 256;
 constexpr int64_t kManyRows = 128, kManyElements = 16 << 10;
 
 ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
+
+bool isView(Operation *op) {
+  return isa_and_present<linalg::GenericOp>(op) && op->getNumOperands() == 2 &&
+         instructionsPerPoint(op) == 0;
+}
+
 /// Such a reduction ends its kernel, whose result can then be combined from those of some rows.
 bool crossesRows(Operation *op) {
   auto reduce = dyn_cast<linalg::ReduceOp>(op);
@@ -111,6 +117,9 @@ private:
   /// Storing its result instead must cost less than the copy.
   bool outlivesOperand(Operation *op, const KernelDraft &kernel) const {
     return llvm::any_of(nesting.valuesUsedBy(op), [&](Value value) {
+      // A view of a view reads the memory at the start of their chain.
+      while (isView(op) && isView(value.getDefiningOp()))
+        value = value.getDefiningOp()->getOperand(0);
       Operation *update = nextUpdate.lookup(ownerOf(value));
       return update && !kernel.root()->isBeforeInBlock(update) &&
              sizeOf(op->getResult(0)) < sizeOf(value);
