@@ -42,3 +42,25 @@ func.func @checked(%x: tensor<f32>) {
   }
   return
 }
+
+// A view leaves a loop that does not change it, even from a branch.
+// CHECK-LABEL: func.func @view_in_branch(
+// CHECK-NEXT: ndarray.slice %arg0
+// CHECK-NEXT: ndarray.for
+// CHECK: ndarray.cond
+// CHECK-NEXT: ndarray.slice %arg2
+func.func @view_in_branch(%x: tensor<4xf32>, %p: tensor<i1>) -> tensor<4xf32> {
+  %r = ndarray.for 3 (%x) : (tensor<4xf32>) -> tensor<4xf32> {
+  ^bb0(%c: tensor<4xf32>, %i: tensor<i64>):
+    %n = ndarray.cond %p -> (tensor<4xf32>) {
+      %fixed = ndarray.slice %x starts [3] steps [-1] : tensor<4xf32> -> tensor<4xf32>
+      %moving = ndarray.slice %c starts [3] steps [-1] : tensor<4xf32> -> tensor<4xf32>
+      %sum = ndarray.add %fixed, %moving : tensor<4xf32>
+      ndarray.yield %sum : tensor<4xf32>
+    } else {
+      ndarray.yield %c : tensor<4xf32>
+    }
+    ndarray.yield %n : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
+}

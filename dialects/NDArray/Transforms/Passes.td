@@ -62,6 +62,9 @@ def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
 
 def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp"> {
   let summary = "Removes decided branches, constant carries, and all that nothing needs";
+  let description = [{
+    It also hoists views out of the loops that do not change them, even from a branch inside.
+  }];
 }
 
 def DropChecksPass : Pass<"ndarray-drop-checks", "::mlir::func::FuncOp"> {

@@ -35,6 +35,23 @@ void forwardKnownResults(ControlOp op) {
   }
 }
 
+/// Upstream's loop-invariant code motion leaves branches alone, but a view costs nothing to take in
+/// vain. Its transpose writes a whole array, which then happens once and not on each iteration.
+void hoistView(Operation *op) {
+  if (!isa<BroadcastOp, ReshapeOp, TransposeOp, SliceOp>(op))
+    return;
+  Block *home = op->getOperand(0).getParentBlock();
+  Operation *outermostLoop = nullptr;
+  for (Operation *inner = op;
+       inner->getBlock() != home && isa<CondOp, ForOp, WhileOp>(inner->getParentOp());) {
+    inner = inner->getParentOp();
+    if (!isa<CondOp>(inner))
+      outermostLoop = inner;
+  }
+  if (outermostLoop)
+    op->moveBefore(outermostLoop);
+}
+
 /// What the results and the effects need. A carry that only feeds itself is not among that.
 class Liveness {
 public:
@@ -124,6 +141,7 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
     if (failed(verifyTransformable(function)))
       return signalPassFailure();
     function.walk(forwardKnownResults);
+    function.walk(hoistView);
 
     const Liveness live(function);
     SmallVector<Operation *> deadOps;
