@@ -95,12 +95,15 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
     compile();
   for (const HiddenInput &input : rowMajorHidden)
     arguments.push_back(hiddenValue(input, streams));
-  // The call consumes its arguments, and may reuse their memory.
-  const Arrays marked = recordingTapes.load(std::memory_order_relaxed) > 0
-                            ? withCaptures(arguments, traced.hidden)
-                            : Arrays();
-  Arrays outputs = (*compiled)(std::move(arguments));
-  passMarks(pointersTo(marked), outputs);
+  const auto runAndPassMarks = [&] {
+    const Arrays operands = withCaptures(arguments, traced.hidden);
+    Arrays results = (*compiled)(std::move(arguments));
+    passMarks(pointersTo(operands), results);
+    return results;
+  };
+  Arrays outputs = recordingTapes.load(std::memory_order_relaxed) > 0
+                       ? runAndPassMarks()
+                       : (*compiled)(std::move(arguments));
   for (std::size_t output = 0; output < outputs.size(); ++output)
     setWeak(outputs[output], traced.weakOutputs[output]);
   return outputs;
