@@ -154,7 +154,7 @@ ArrayClass bindArray(nb::module_ &module) {
               nb::raise_python_error();
             return static_cast<bool>(any(toOperand(equal)));
           },
-          "x"_a.none())
+          nb::arg().none())
       .def("__copy__", [](const Array &a) { return array(a); })
       .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); });
   ndarray.def(
