@@ -272,3 +272,20 @@ def test_forward_mode_refuses_a_rule_that_is_not_linear(wrap, backward):
 @eager_and_compiled
 def test_forward_mode_takes_an_offset_that_is_zero(wrap):
     check(wrap(forward_through(lambda x, g: 2 * g + 0 * x))(tnp.asarray([1.0, 3.0])), [2.0, 2.0])
+
+
+@eager_and_compiled
+def test_a_block_of_a_jacobian_is_not_spoiled_by_another(wrap):
+    by_a, by_b = wrap(tnp.jacrev(lambda a, b: (tnp.sqrt(a), a + b), (0, 1)))(*np.array([0.0, 1]))[1]
+    assert (by_a, by_b) == (1, 1)
+    check(wrap(tnp.jacfwd(tnp.power, (0, 1)))(*np.array([-2.0, 2]))[0], -4.0)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("jacobian", [tnp.jacfwd, tnp.jacrev])
+def test_blocks_that_share_a_loop(wrap, jacobian):
+    def f(a, b):
+        return tnp.fori_loop(0, 3, lambda _, c: (c[0] * c[1], c[1]), (a, b))
+
+    blocks = wrap(jacobian(f, (0, 1)))(tnp.asarray(3.0), tnp.asarray(2.0))
+    check(tnp.asarray(blocks), [[8.0, 36], [0, 1]])

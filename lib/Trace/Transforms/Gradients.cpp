@@ -100,7 +100,7 @@ Optionals GradientTape::gradient_if_connected(const Arrays &targets, const Array
 }
 
 Optionals GradientTape::jacobian_if_connected(const Array &target, const Arrays &sources) {
-  return applyToBasis(recorder_->checked("jacobian").derivative({target}, sources), {target}, 0);
+  return applyToBasis(recorder_->checked("jacobian").derivative({target}, sources), target);
 }
 
 std::optional<Array> GradientTape::batch_jacobian_if_connected(const Array &target,
@@ -111,7 +111,7 @@ std::optional<Array> GradientTape::batch_jacobian_if_connected(const Array &targ
                            target.shape(), " by ", source.shape());
   const Derivative derivative = recorder_->checked("batch_jacobian").derivative({target}, {source});
   requireIndependentRows(derivative, target);
-  const std::optional<Array> rows = applyToBasis(derivative, {target}, 0, 1)[0];
+  const std::optional<Array> rows = applyToBasis(derivative, target, 1)[0];
   return rows ? std::optional(moveLeadingAxes(*rows, target.ndim() - 1, 1)) : std::nullopt;
 }
 

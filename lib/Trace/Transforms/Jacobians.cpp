@@ -2,7 +2,6 @@
 #include "Trace/Transforms/Jacobians.h"
 
 #include "tnp/jacobians.h"
-#include "tnp/tape.h"
 #include "tnp/vectorized_map.h"
 
 namespace tnp {
@@ -19,18 +18,17 @@ static Array identity(std::int64_t size, DType dtype) {
   return bind(core::Convert{dtype}, bind(core::Compare{core::Comparison::Eq}, rows, along(1)));
 }
 
-/// `derivative` of `seeds`, of which only the one at `seed` is not zero. A real result has room for
-/// one part of a complex seed, so it takes the other from a second application.
+/// A real result has room for one part of a complex seed, so it takes the other from a second
+/// application.
 static std::vector<std::optional<Array>> applyToBothParts(const Derivative &derivative,
-                                                          Arrays seeds, std::size_t seed) {
-  std::vector<std::optional<Array>> results = Derivative(derivative)(seeds);
+                                                          Array unit) {
+  std::vector<std::optional<Array>> results = Derivative(derivative)({unit});
   const auto isReal = [](const std::optional<Array> &x) { return x && core::isFloat(x->dtype()); };
-  Array &unit = seeds[seed];
   if (!core::isComplex(unit.dtype()) || std::ranges::none_of(results, isReal))
     return results;
   unit = bind(core::Arithmetic{core::Opcode::Multiply}, unit,
               constant(std::complex(0.0, 1.0), unit.spec()));
-  const std::vector<std::optional<Array>> imaginary = Derivative(derivative)(seeds);
+  const std::vector<std::optional<Array>> imaginary = Derivative(derivative)({unit});
   for (std::size_t position = 0; position < results.size(); ++position) {
     std::optional<Array> &result = results[position];
     if (const std::optional<Array> &other = imaginary[position];
@@ -42,17 +40,15 @@ static std::vector<std::optional<Array>> applyToBothParts(const Derivative &deri
   return results;
 }
 
-std::vector<std::optional<Array>> tracing::applyToBasis(const Derivative &derivative,
-                                                        const Arrays &seeds, std::size_t seed,
-                                                        std::int64_t sharedAxes) {
-  const Spec &spec = seeds[seed].spec();
+std::vector<std::optional<Array>>
+tracing::applyToBasis(const Derivative &derivative, const Array &seed, std::int64_t sharedAxes) {
+  const Spec &spec = seed.spec();
   const core::Dims own = core::range(sharedAxes, core::rankOf(spec.shape));
   const Shape basis = core::pick(spec.shape, own);
   std::vector<std::optional<Array>> results;
   const auto applyToRow = [&](Arrays unit) {
-    Arrays all = detail::or_zeros(std::vector<std::optional<Array>>(seeds.size()), seeds);
-    all[seed] = bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0]));
-    results = applyToBothParts(derivative, std::move(all), seed);
+    results = applyToBothParts(
+        derivative, bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0])));
     Arrays present;
     for (const std::optional<Array> &result : results)
       if (result)
@@ -77,12 +73,15 @@ Array tracing::moveLeadingAxes(const Array &x, std::int64_t count, std::int64_t 
 std::vector<Arrays> detail::jacobians(const FlatFunction &f, Arrays arrays, Mode mode) {
   auto [sources, targets, record] = Recording(f, std::move(arrays));
   const bool isForward = mode == Mode::forward;
-  const Derivative derivative =
-      (isForward ? Derivative::forward : Derivative::reverse)(std::move(record), targets, sources);
   const Arrays &seeds = isForward ? sources : targets, &others = isForward ? targets : sources;
   std::vector<Arrays> blocks(targets.size(), Arrays(sources.size()));
   for (std::size_t seed = 0; seed < seeds.size(); ++seed) {
-    const std::vector<std::optional<Array>> results = applyToBasis(derivative, seeds, seed);
+    // Each has a derivative of its own, since zeros for the others could meet an infinite slope.
+    Record own = seed + 1 < seeds.size() ? record : std::exchange(record, {});
+    const Derivative derivative = isForward
+                                      ? Derivative::forward(std::move(own), targets, {seeds[seed]})
+                                      : Derivative::reverse(std::move(own), {seeds[seed]}, sources);
+    const std::vector<std::optional<Array>> results = applyToBasis(derivative, seeds[seed]);
     for (std::size_t other = 0; other < others.size(); ++other) {
       const std::optional<Array> &result = results[other];
       const Array block =
