@@ -1,6 +1,7 @@
 // The derivatives of the ops that combine elements. A product never divides by a factor that may
 // be zero, and the winners of a maximum or a minimum share evenly.
 #include "NDArray/IR/NDArray.h"
+#include "NDArray/Rules/Starts.h"
 
 #include <numbers>
 
@@ -112,6 +113,58 @@ static Tensor runningProductTangent(Tensor x, Tensor d) {
   return ldexp(d, running);
 }
 
+//===--- Scatters whose windows may meet ---===//
+
+/// For each of `places`, the position of the first that equals it.
+static Tensor firstAtSamePlace(Tensor places) {
+  const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
+  const Tensor runStarts = select(sorted == shifted(sorted, true, -1), 0, order.positionsAlong(0))
+                               .apply(core::Cumulative{core::Combiner::Max, 0});
+  return order.apply(core::Scatter{core::Update::Set, 0, true},
+                     {order.takeAlong(0, runStarts, false).reshape({order.shape()[0], 1}), order});
+}
+
+/// The tangent of a product, a maximum or a minimum. It takes passes over the whole array.
+static Tensor rivalsTangent(const core::Scatter &primitive, const Shape &window, const Primals &p,
+                            llvm::ArrayRef<Tensor> d) {
+  using enum core::Update;
+  const Tensors starts(llvm::drop_begin(p.operands, 2));
+  const auto scatter = [&](core::Update how, Tensor into, Tensor updates) {
+    return into.apply(core::Scatter{how, primitive.axes}, join(updates, starts));
+  };
+  const auto gather = [&](Tensor whole) {
+    return whole.apply(core::Gather{primitive.axes, window}, starts);
+  };
+  const Tensor x = widened(p.x), y = widened(p.y), dx = widened(d[0]), dy = widened(d[1]);
+  if (primitive.update != Prod) {
+    const Tensor kept = (p.x == p.result).convert(x.dtype());
+    const Tensor won = (p.y == gather(p.result)).convert(x.dtype());
+    return (scatter(Sum, dx * kept, dy * won) / scatter(Sum, kept, won)).convert(p.x.dtype());
+  }
+
+  // The product of an update's rivals comes from those that are not zero, and from those that are.
+  // That of one or two zeros follows from their power sums. That of more shows only in the fourth
+  // derivative.
+  const auto sumOfRivals = [&](Tensor terms) {
+    return gather(scatter(Sum, constant(x.builder(), 0, {x.shape(), terms.dtype()}), terms)) -
+           terms;
+  };
+  const Tensor isZero = y == 0, zero = select(isZero, y, y.filledWith(0));
+  const Tensor zeros = sumOfRivals(isZero.convert(float64)), sum = sumOfRivals(zero);
+  const Tensor pair = (sum * sum - sumOfRivals(zero * zero)) * 0.5;
+  const Tensor ofZeros = select(zeros == 0, 1, select(zeros == 1, sum, select(2 < zeros, 0, pair)));
+  const Tensor own = logMagnitude(y, 0).apply(Rint), ofOld = logMagnitude(x, 0).apply(Rint);
+  const Tensor scaled = ldexp(y, -own), nonzero = select(isZero, 1, scaled);
+  // Dividing an update out again is exact for ratios of 1, so they carry the higher derivatives.
+  const Tensor fixed = nonzero.apply(core::StopGradient{}), ratio = nonzero / fixed;
+  const Tensor ones = x.filledWith(1);
+  const Tensor rivals = gather(scatter(Prod, ldexp(x, -ofOld), fixed)) / fixed *
+                        (gather(scatter(Prod, ones, ratio)) / ratio) * ofZeros;
+  const Tensor updates = ldexp(scatter(Prod, ones, scaled), scatter(Sum, ofOld.filledWith(0), own));
+  return scatter(Sum, dx * updates, dy * ldexp(rivals, gather(ofOld) + sumOfRivals(own)))
+      .convert(p.x.dtype());
+}
+
 //===--- The rules ---===//
 
 Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
@@ -163,34 +216,23 @@ Tensor ScatterOp::jvp(const Primals &p, llvm::ArrayRef<Tensor> d) {
     const Tensor won = update == Max ? shareIfLess(old, p.y) : shareIfLess(p.y, old);
     return scatter(Set, d[0], dOld * (1 - won) + d[1] * won);
   }
-  const Tensor x = widened(p.x), y = widened(p.y), dx = widened(d[0]), dy = widened(d[1]);
-  if (update != Prod) {
-    const Tensor kept = (p.x == p.result).convert(x.dtype());
-    const Tensor won = (p.y == gather(p.result)).convert(x.dtype());
-    return (scatter(Sum, dx * kept, dy * won) / scatter(Sum, kept, won)).convert(p.x.dtype());
-  }
+  const Shape window = gatherOf(*this).window;
+  const Tensor places = placesIfFew(gatherOf(*this), starts, p.x.shape());
+  if (!places)
+    return rivalsTangent({update, axes}, window, p, d);
 
-  // The product of an update's rivals comes from those that are not zero, and from those that are.
-  // That of one or two zeros follows from their power sums. That of more shows only in the fourth
-  // derivative.
-  const auto sumOfRivals = [&](Tensor terms) {
-    return gather(scatter(Sum, constant(x.builder(), 0, {x.shape(), terms.dtype()}), terms)) -
-           terms;
-  };
-  const Tensor isZero = y == 0, zero = select(isZero, y, y.filledWith(0));
-  const Tensor zeros = sumOfRivals(isZero.convert(float64)), sum = sumOfRivals(zero);
-  const Tensor pair = (sum * sum - sumOfRivals(zero * zero)) * 0.5;
-  const Tensor ofZeros = select(zeros == 0, 1, select(zeros == 1, sum, select(2 < zeros, 0, pair)));
-  const Tensor own = logMagnitude(y, 0).apply(Rint), ofOld = logMagnitude(x, 0).apply(Rint);
-  const Tensor scaled = ldexp(y, -own), nonzero = select(isZero, 1, scaled);
-  // Dividing an update out again is exact for ratios of 1, so they carry the higher derivatives.
-  const Tensor fixed = nonzero.apply(core::StopGradient{}), ratio = nonzero / fixed;
-  const Tensor ones = x.filledWith(1);
-  const Tensor rivals = gather(scatter(Prod, ldexp(x, -ofOld), fixed)) / fixed *
-                        (gather(scatter(Prod, ones, ratio)) / ratio) * ofZeros;
-  const Tensor updates = ldexp(scatter(Prod, ones, scaled), scatter(Sum, ofOld.filledWith(0), own));
-  return scatter(Sum, dx * updates, dy * ldexp(rivals, gather(ofOld) + sumOfRivals(own)))
-      .convert(p.x.dtype());
+  // A few windows meet in a table of their own, in the row of the first at each place.
+  const Tensor rows = firstAtSamePlace(places);
+  const int64_t count = rows.shape()[0];
+  const Shape row = core::concat(1, window);
+  const auto asTable = [&](Tensor t) { return t.reshape(core::concat(count, window)); };
+  const auto asRows = [&](Tensor t) { return t.reshape(core::concat(count, row)); };
+  const core::Scatter meet{update, 0};
+  const Tensor table = asTable(gather(p.x)), updates = asRows(p.y);
+  const Tensor tangent =
+      rivalsTangent(meet, row, {{table, updates, rows}, table.apply(meet, {updates, rows})},
+                    {asTable(gather(d[0])), asRows(d[1])});
+  return scatter(Set, d[0], tangent.apply(core::Gather{0, row}, rows).reshape(p.y.shape()));
 }
 
 } // namespace tnp::nd

@@ -22,4 +22,21 @@ inline Tensor placesOf(const Tensors &starts, const Shape &extents) {
   return places;
 }
 
+/// The places of windows that are the same or do not meet, if they are so few that to sort them
+/// takes less time than a pass over an array of `shape`. Otherwise null.
+inline Tensor placesIfFew(const core::Gather &windows, const Tensors &starts, const Shape &shape) {
+  // Sorting a start takes about as long as clearing this many elements.
+  constexpr int64_t kSortCost = 128;
+  const int64_t count = starts.empty() ? 0 : core::elementCount(starts[0].shape());
+  if (count == 0 || count >= core::elementCount(shape) / kSortCost)
+    return {};
+  Shape extents;
+  for (const int64_t axis : windows.axes) {
+    if (windows.window[axis] != 1 && windows.window[axis] != shape[axis])
+      return {};
+    extents.push_back(shape[axis] / windows.window[axis]);
+  }
+  return placesOf(starts, extents);
+}
+
 } // namespace tnp::nd

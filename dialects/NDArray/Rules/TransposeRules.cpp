@@ -11,9 +11,6 @@ using core::concat;
 using core::Dims;
 using core::range;
 
-/// Sorting a start takes about as long as clearing this many elements.
-constexpr int64_t kSortCost = 128;
-
 Tensor AddOp::transpose(const Primals &, unsigned, Tensor ct) { return ct; }
 Tensor SubtractOp::transpose(const Primals &, unsigned operand, Tensor ct) {
   return operand == 0 ? ct : -ct;
@@ -74,18 +71,14 @@ Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
                                  join(ct, llvm::ArrayRef(p.operands).drop_front()));
 }
 
-/// Which of the windows at `starts` have no later one at the same place. Each is one element thick
-/// along the axes that have starts, whose extents are `extents`.
-static Tensor areLast(const Tensors &starts, const Shape &extents) {
-  const int64_t count = core::elementCount(starts[0].shape());
-  const Tensor places = placesOf(starts, extents);
+/// Which of `places` have no later one that is the same.
+static Tensor areLast(Tensor places) {
+  const int64_t count = places.shape()[0];
   const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
   const Tensor hasLater = (sorted.slice(0, 0, count - 1) == sorted.slice(0, 1, count - 1))
                               .apply(core::Pad{count, 0, 1});
-  return hasLater.filledWith(false)
-      .apply(core::Scatter{core::Update::Set, 0, true},
-             {(hasLater == 0).reshape({count, 1}), order})
-      .reshape(starts[0].shape());
+  return hasLater.filledWith(false).apply(core::Scatter{core::Update::Set, 0, true},
+                                          {(hasLater == 0).reshape({count, 1}), order});
 }
 
 Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
@@ -103,13 +96,11 @@ Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   const Shape shape = starts[0].shape();
   const Dims windowAxes = range(core::rankOf(shape), read.rank());
   const core::Gather windows = gatherOf(*this);
-  const int64_t count = core::elementCount(shape);
-  if (count > 0 && count < core::elementCount(ct.shape()) / kSortCost &&
-      core::elementCount(core::pick(windows.window, windows.axes)) == 1)
-    return select(
-        areLast(starts, core::pick(ct.shape(), windows.axes)).repeatAlong(windowAxes, read.shape()),
-        read, read.filledWith(0));
+  if (const Tensor places = placesIfFew(windows, starts, ct.shape()))
+    return select(areLast(places).reshape(shape).repeatAlong(windowAxes, read.shape()), read,
+                  read.filledWith(0));
   // Else scattering their numbers does.
+  const int64_t count = core::elementCount(shape);
   const Tensor numbers = starts[0].reshape(count).positionsAlong(0).reshape(shape).repeatAlong(
       windowAxes, read.shape());
   const Tensor last = constant(ct.builder(), 0, {ct.shape(), int64})
