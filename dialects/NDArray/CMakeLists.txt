@@ -31,13 +31,17 @@ tnp_add_layer(NDArray
     Transforms/Functions.cpp
     Transforms/Jvp.cpp
     Transforms/Masking.cpp
+    Transforms/NarrowReads.cpp
+    Transforms/NarrowUpdates.cpp
     Transforms/Reversal.cpp
     Transforms/SimplifyControl.cpp
     Transforms/Split.cpp
     Transforms/StripDerivatives.cpp
     Transforms/Sum.cpp
     Transforms/Transpose.cpp
+    Transforms/UnrollRotations.cpp
     Transforms/Unzip.cpp
     Transforms/Vectorize.cpp
+    Transforms/Window.cpp
   EXPOSES TnpCore tnp_mlir)
 tnp_use_mlir_headers(TnpNDArray)

@@ -29,8 +29,10 @@ void addSimplifyPasses(OpPassManager &passes) {
           GreedySimplifyRegionLevel::Disabled)));
   passes.addPass(createCSEPass());
   passes.addNestedPass<func::FuncOp>(nd::createDropChecksPass());
+  passes.addNestedPass<func::FuncOp>(nd::createNarrowUpdatesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
   passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addNestedPass<func::FuncOp>(nd::createNarrowReadsPass());
   passes.addPass(createCSEPass());
 }
 
@@ -55,6 +57,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
   if (!kForGpu)
     passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
+  passes.addNestedPass<func::FuncOp>(nd::createUnrollRotationsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   lowerToLinalg(passes);
   passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());

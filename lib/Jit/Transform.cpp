@@ -14,6 +14,8 @@ using namespace mlir;
 namespace tnp::compiler {
 
 static void addJvpPass(OpPassManager &passes, const Variables &variables) {
+  // The tangent of a `select` is a sum of two, in which no update could be found any more.
+  passes.addNestedPass<func::FuncOp>(nd::createNarrowUpdatesPass());
   passes.addNestedPass<func::FuncOp>(
       nd::createJvpPass({llvm::to_vector(variables.sources), llvm::to_vector(variables.targets)}));
 }

@@ -71,6 +71,32 @@ def DropChecksPass : Pass<"ndarray-drop-checks", "::mlir::func::FuncOp"> {
   let summary = "Removes the checks that the ranges of their operands prove";
 }
 
+def NarrowReadsPass : Pass<"ndarray-narrow-reads", "::mlir::func::FuncOp"> {
+  let summary = "Reads a few elements of a result from the operands, so that it is never computed";
+  let description = [{
+    `a[i][j]` becomes `a[i, j]`, through any views between the two. In a loop, `sin(a)[i]` also
+    becomes `sin(a[i])`. A result stays if anything needs much of it, or if an operand is updated
+    before it is known which elements are read.
+  }];
+}
+
+def NarrowUpdatesPass : Pass<"ndarray-narrow-updates", "::mlir::func::FuncOp"> {
+  let summary = "Makes a loop write only the elements that it changes";
+  let description = [{
+    An update of a view or a part that is then put back goes to the array itself:
+    `a.at[0].set(a[0].at[i].add(1))` becomes `a.at[0, i].add(1)`. A `select` or a `cond` between an
+    array and an update of it chooses only in the updated windows. `ndarray-simplify-control`
+    removes the ops that are left over.
+  }];
+}
+
+def UnrollRotationsPass : Pass<"ndarray-unroll-rotations", "::mlir::func::FuncOp"> {
+  let summary = "Unrolls a `for` whose carries change places, until each is back in its own";
+  let description = [{
+    The two halves of a double buffer are then updated in place, and neither is copied.
+  }];
+}
+
 def StripDerivativesPass : Pass<"ndarray-strip-derivatives", "::mlir::func::FuncOp"> {
   let summary = "Removes what only differentiation heeds";
   let description = [{

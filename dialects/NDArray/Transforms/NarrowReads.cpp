@@ -1,0 +1,142 @@
+// Reads a few elements from where they come from, so that the array between is never made.
+#include "NDArray/Transforms/Functions.h"
+#include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Window.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+#define GEN_PASS_DEF_NARROWREADSPASS
+#include "NDArray/Transforms/Passes.h.inc"
+
+namespace {
+
+/// Each read gets its own copy of the op that it reads, and each view is one more step for it.
+constexpr size_t kMaxReads = 8, kMaxViews = 32;
+
+bool isView(Operation *op) { return isa_and_present<ReshapeOp, TransposeOp, SliceOp>(op); }
+
+Value viewedBy(Value value) {
+  while (isView(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+bool isElementwise(Operation *op) {
+  auto primitive = dyn_cast<PrimitiveOp>(op);
+  return isa<CompareOp, SelectOp, ConvertOp, PartOp>(op) ||
+         (primitive && (std::holds_alternative<core::Arithmetic>(primitive.getPrimitive()) ||
+                        std::holds_alternative<core::MakeComplex>(primitive.getPrimitive())));
+}
+
+/// Whether `use` takes a window of few elements from `source`, or from a view of it.
+bool isNarrowRead(OpOperand &use, Value source) {
+  Operation *op = use.getOwner();
+  auto slice = dyn_cast<SliceOp>(op);
+  return (slice ? llvm::all_of(slice.getSteps(), [](int64_t step) { return step == 1; })
+                : isa<GatherOp>(op) && use.getOperandNumber() == 0) &&
+         areFewOf(elementsOf(op->getResult(0)), source);
+}
+
+/// Whether the window of `read` can move back through the views, and through `source`.
+bool reaches(Operation *read, Operation *source) {
+  std::optional<Shape> extents = Window::extentsOf(read);
+  const bool isAlone = specOf(read->getResult(0)).shape == *extents;
+  for (Operation *view = read->getOperand(0).getDefiningOp(); extents && view != source;
+       view = view->getOperand(0).getDefiningOp())
+    extents = Window::extentsBehind(view, *extents);
+  auto gather = dyn_cast<GatherOp>(source);
+  return extents && (!gather || Window::fitsIn(gather, *extents, isAlone));
+}
+
+void narrow(Operation *read, PrimitiveOp source, Operation *place) {
+  ImplicitLocOpBuilder b(read->getLoc(), place);
+  Window window(b, read);
+  for (Operation *view = read->getOperand(0).getDefiningOp(); view != source;
+       view = view->getOperand(0).getDefiningOp())
+    window.moveBehind(view);
+  Tensor elements;
+  if (isa<GatherOp>(source)) {
+    window.moveBehind(source);
+    elements = window.read(source->getOperand(0));
+  } else {
+    const auto parts = llvm::map_to_vector(source->getOperands(),
+                                           [&](Value operand) { return window.read(operand); });
+    elements = parts[0].apply(source.getPrimitive(), ArrayRef(parts).drop_front());
+  }
+  const Shape shape = specOf(read->getResult(0)).shape;
+  IRRewriter(b).replaceOp(read,
+                          (elements.shape() == shape ? elements : elements.reshape(shape)).value());
+}
+
+class Narrower {
+public:
+  /// Notes what `op` may overwrite. Ops come in the order in which they run.
+  void noteUpdates(Operation *op) {
+    if (isa<ScatterOp>(op))
+      firstUpdates.try_emplace(viewedBy(op->getOperand(0)), op);
+    else if (isa<ForOp, WhileOp>(op))
+      for (const Value initial : op->getOperands())
+        firstUpdates.try_emplace(viewedBy(initial), op);
+  }
+
+  /// Erases `source`, if all that its block does with it is to read a few elements.
+  void dissolve(Operation *source) const {
+    const Value result = source->getResult(0);
+    SmallVector<Operation *> arrays{source}, reads;
+    for (size_t next = 0; next < arrays.size(); ++next)
+      for (OpOperand &use : arrays[next]->getUses()) {
+        Operation *user = use.getOwner();
+        const bool isRead = isNarrowRead(use, result);
+        (isRead ? reads : arrays).push_back(user);
+        if (user->getBlock() != source->getBlock() || reads.size() > kMaxReads ||
+            arrays.size() > kMaxViews ||
+            !(isRead ? reaches(user, source) && placeFor(user, source) : isView(user)))
+          return;
+      }
+    for (Operation *read : reads)
+      narrow(read, cast<PrimitiveOp>(source), placeFor(read, source));
+    eraseOps(arrays);
+  }
+
+private:
+  /// The op before which `read` can take its elements from the operands of `source`, or null. To
+  /// read one of those after its update would force a copy of all of it.
+  Operation *placeFor(Operation *read, Operation *source) const {
+    Block *block = read->getBlock();
+    Operation *place = read;
+    for (const Value operand : source->getOperands())
+      if (Operation *update = firstUpdates.lookup(viewedBy(operand)))
+        if (Operation *around = block->findAncestorOpInBlock(*update);
+            around && around->isBeforeInBlock(place))
+          place = around;
+    const auto isKnown = [&](Value value) {
+      Operation *op = value.getDefiningOp();
+      return !op || op->getBlock() != block || op->isBeforeInBlock(place);
+    };
+    const bool canMove = llvm::all_of(source->getOperands(), isKnown) &&
+                         llvm::all_of(read->getOperands().drop_front(), isKnown);
+    return canMove ? place : nullptr;
+  }
+
+  DenseMap<Value, Operation *> firstUpdates;
+};
+
+struct NarrowReadsPass : impl::NarrowReadsPassBase<NarrowReadsPass> {
+  void runOnOperation() override {
+    Narrower narrower;
+    SmallVector<Operation *> sources;
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      narrower.noteUpdates(op);
+      // Outside loops, a tape has the elementwise results already.
+      if (isa<GatherOp>(op) || (isElementwise(op) && op->getParentOfType<LoopLikeOpInterface>()))
+        sources.push_back(op);
+    });
+    // The new reads are of earlier ops, so a chain dissolves from its end.
+    for (Operation *source : llvm::reverse(sources))
+      narrower.dissolve(source);
+  }
+};
+
+} // namespace
+} // namespace tnp::nd

@@ -1,0 +1,212 @@
+// A start is clamped only where it is added to another, so that the analyses still know the rest.
+#include "NDArray/Transforms/Window.h"
+
+#include "NDArray/Rules/Starts.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+using core::Dims;
+using core::elementCount;
+using core::rankOf;
+
+/// The axes that have more than one element.
+static Dims longAxes(const Shape &shape) {
+  Dims axes;
+  for (const int64_t axis : llvm::seq(rankOf(shape)))
+    if (shape[axis] > 1)
+      axes.push_back(axis);
+  return axes;
+}
+
+/// The shortest runs of long axes that hold the same elements before and after a reshape.
+static SmallVector<std::pair<Dims, Dims>> groupsOf(const Shape &from, const Shape &to) {
+  const Dims sources = longAxes(from), targets = longAxes(to);
+  SmallVector<std::pair<Dims, Dims>> groups;
+  int64_t before = 1, after = 1;
+  for (size_t source = 0, target = 0; source < sources.size() || target < targets.size();) {
+    if (before == after)
+      groups.emplace_back();
+    if (before <= after) {
+      groups.back().first.push_back(sources[source]);
+      before *= from[sources[source++]];
+    } else {
+      groups.back().second.push_back(targets[target]);
+      after *= to[targets[target++]];
+    }
+  }
+  return groups;
+}
+
+/// The shape of the starts of `gather`.
+static Shape batchOf(GatherOp gather) {
+  return dimsOf(gather.getType().getShape().drop_back(gather.getInput().getType().getRank()));
+}
+
+Window::Window(ImplicitLocOpBuilder &builder, Operation *op)
+    : b(builder), extents(extentsOf(op)), starts(extents.size()) {
+  if (auto slice = dyn_cast<SliceOp>(op)) {
+    for (auto [start, first] : llvm::zip_equal(starts, slice.getStarts()))
+      start = first == 0 ? Tensor() : number(first);
+    return;
+  }
+  const core::Gather gather = isa<GatherOp>(op) ? primitiveOf<core::Gather>(cast<GatherOp>(op))
+                                                : gatherOf(cast<ScatterOp>(op));
+  unique = gather.unique;
+  for (auto [axis, start] :
+       llvm::zip_equal(gather.axes, op->getOperands().take_back(gather.axes.size()))) {
+    starts[axis] = {b, start};
+    batch = starts[axis].shape();
+  }
+}
+
+Shape Window::extentsOf(Operation *op) {
+  const Value windows = isa<ScatterOp>(op) ? op->getOperand(1) : op->getResult(0);
+  return dimsOf(cast<ShapedType>(windows.getType())
+                    .getShape()
+                    .take_back(cast<ShapedType>(op->getOperand(0).getType()).getRank()));
+}
+
+std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents) {
+  if (auto transpose = dyn_cast<TransposeOp>(view)) {
+    const Dims order = dimsOf(transpose.getPermutation());
+    if (!llvm::is_sorted(core::pick(order, longAxes(extents))))
+      return std::nullopt;
+    return core::pick(extents, core::inversePermutation(order));
+  }
+  if (auto slice = dyn_cast<SliceOp>(view)) {
+    if (llvm::any_of(longAxes(extents), [&](int64_t axis) { return slice.getSteps()[axis] != 1; }))
+      return std::nullopt;
+    return extents;
+  }
+  if (!isa<ReshapeOp>(view))
+    return std::nullopt;
+  const Shape from = specOf(view->getOperand(0)).shape;
+  Shape behind = core::repeated(1, rankOf(from));
+  for (const auto &[sources, targets] : groupsOf(from, specOf(view->getResult(0)).shape)) {
+    behind[sources[0]] = elementCount(core::pick(extents, targets));
+    if (behind[sources[0]] > 1 && sources.size() + targets.size() > 2)
+      return std::nullopt;
+  }
+  return behind;
+}
+
+bool Window::fitsIn(GatherOp gather, const Shape &extents, bool isAlone) {
+  const Shape all = batchOf(gather), taken = core::pick(extents, core::range(0, rankOf(all)));
+  return elementCount(taken) == 1 || (isAlone && taken == all);
+}
+
+void Window::moveBehind(Operation *op) {
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return moveBehindGather(gather);
+  if (auto slice = dyn_cast<SliceOp>(op))
+    moveBehindSlice(slice);
+  else if (auto transpose = dyn_cast<TransposeOp>(op))
+    starts = llvm::map_to_vector<4>(core::inversePermutation(dimsOf(transpose.getPermutation())),
+                                    [&](int64_t axis) { return starts[axis]; });
+  else
+    moveBehindReshape(specOf(op->getOperand(0)).shape, specOf(op->getResult(0)).shape);
+  extents = extentsBehind(op, extents).value_or(Shape());
+}
+
+void Window::moveBehindReshape(const Shape &from, const Shape &to) {
+  Tensors behind(from.size());
+  for (const auto &[sources, targets] : groupsOf(from, to)) {
+    if (sources.size() + targets.size() == 2) {
+      behind[sources[0]] = starts[targets[0]];
+      continue;
+    }
+    Tensor flat;
+    for (const int64_t axis : targets)
+      flat = (flat ? flat * number(to[axis]) : flat) + offsetAlong(axis, to[axis]);
+    if (!flat)
+      continue;
+    for (const int64_t axis : llvm::reverse(llvm::drop_begin(sources))) {
+      behind[axis] = flat.apply(core::Opcode::Remainder, number(from[axis]));
+      flat = flat.apply(core::Opcode::FloorDivide, number(from[axis]));
+    }
+    behind[sources[0]] = flat;
+  }
+  starts = behind;
+}
+
+void Window::moveBehindSlice(SliceOp slice) {
+  const Shape whole = specOf(slice.getInput()).shape, part = specOf(slice).shape;
+  for (const int64_t axis : llvm::seq(rankOf(whole))) {
+    const int64_t first = slice.getStarts()[axis], step = slice.getSteps()[axis];
+    if (step == 1 && part[axis] == whole[axis])
+      continue;
+    const Tensor offset = offsetAlong(axis, part[axis]);
+    starts[axis] = (offset && step != 1 ? offset * number(step) : offset) +
+                   (first == 0 ? Tensor() : number(first));
+  }
+}
+
+void Window::moveBehindGather(GatherOp gather) {
+  const Shape whole = specOf(gather.getInput()).shape;
+  Window outer(b, gather), chosen = *this;
+  const int64_t batchRank = rankOf(outer.batch);
+  chosen.extents = core::pick(extents, core::range(0, batchRank));
+  chosen.starts.truncate(batchRank);
+  chosen.unique = false;
+  extents = core::pick(extents, core::range(batchRank, rankOf(extents)));
+  starts.erase(starts.begin(), starts.begin() + batchRank);
+
+  // First both sets of starts get one shape.
+  const auto spread = [](Tensors &all, const Shape &shape) {
+    for (Tensor &start : all)
+      if (start && start.shape() != shape)
+        start = start.apply(core::Broadcast{shape, {}});
+  };
+  if (elementCount(chosen.extents) > 1) {
+    batch = outer.batch;
+    spread(starts, batch);
+  } else if (batchRank == 0) {
+    spread(outer.starts, batch);
+  } else {
+    for (Tensor &start : outer.starts)
+      if (start)
+        start = chosen.read(start.value()).reshape(batch);
+  }
+
+  for (const int64_t axis : llvm::seq(rankOf(whole))) {
+    if (outer.extents[axis] == extents[axis])
+      starts[axis] = outer.starts[axis];
+    else if (outer.extents[axis] < whole[axis])
+      starts[axis] = outer.offsetAlong(axis, whole[axis]) + offsetAlong(axis, outer.extents[axis]);
+  }
+  unique = elementCount(batch) == 1 || (unique && outer.unique);
+}
+
+Tensor Window::offsetAlong(int64_t axis, int64_t extent) const {
+  return starts[axis] && extents[axis] < extent ? clampedStart(starts[axis], extent, extents[axis])
+                                                : Tensor();
+}
+
+std::pair<Dims, Tensors> Window::indices() const {
+  Dims axes;
+  Tensors given;
+  for (const int64_t axis : llvm::seq(rankOf(extents)))
+    if (starts[axis]) {
+      axes.push_back(axis);
+      given.push_back(starts[axis]);
+    }
+  // Only a start can tell how many windows there are.
+  if (given.empty() && !batch.empty())
+    return {Dims(core::range(0, 1)), Tensors{number(0)}};
+  return {axes, given};
+}
+
+Tensor Window::read(Value array) const {
+  const auto [axes, given] = indices();
+  return Tensor(b, array).apply(core::Gather{axes, extents, unique}, given);
+}
+
+Tensor Window::write(core::Update update, Value array, Value updates) const {
+  const auto [axes, given] = indices();
+  return Tensor(b, array).apply(
+      core::Scatter{update, axes, unique},
+      join(Tensor(b, updates).reshape(core::concat(batch, extents)), given));
+}
+
+} // namespace tnp::nd

@@ -1,0 +1,22 @@
+// Loops whose carries change places.
+// RUN: tnp-opt %s -ndarray-unroll-rotations | FileCheck %s
+
+!all = tensor<64xf32>
+
+// After two trips each buffer is in its own place. The ninth trip follows the loop.
+// CHECK-LABEL: func.func @double_buffer(
+// CHECK: %[[LOOP:.*]]:2 = ndarray.for 4(
+// CHECK-NEXT: ^bb0(%[[A:.*]]: tensor<64xf32>, %[[B:.*]]: tensor<64xf32>,
+// CHECK: %[[NEXT_B:.*]] = ndarray.scatter set %[[B]]
+// CHECK: %[[NEXT_A:.*]] = ndarray.scatter set %[[A]]
+// CHECK-NEXT: ndarray.yield %[[NEXT_A]], %[[NEXT_B]]
+// CHECK: %[[LAST:.*]] = ndarray.scatter set %[[LOOP]]#1
+// CHECK-NEXT: return %[[LAST]], %[[LOOP]]#0
+func.func @double_buffer(%x: !all, %y: !all, %u: tensor<1xf32>) -> (!all, !all) {
+  %r:2 = ndarray.for 9(%x, %y) : (!all, !all) -> (!all, !all) {
+  ^bb0(%a: !all, %b: !all, %i: tensor<i64>):
+    %n = ndarray.scatter set %b, %u[%i] axes [0] : (!all, tensor<1xf32>, tensor<i64>) -> !all
+    ndarray.yield %n, %a : !all, !all
+  }
+  return %r#0, %r#1 : !all, !all
+}
