@@ -267,3 +267,76 @@ def test_free_phases_and_columns_move_as_lapacks_do(mode, f, a):
     expected = (weighted(f(a + h * step)) - weighted(f(a - h * step))).item() / (2 * h)
     actual = along(lambda x: weighted(f(x)), a, step, 1, mode)(a, step)
     assert actual.item() == pytest.approx(expected, rel=1e-6)
+
+
+def whitened(a):
+    w, v = linalg.eigh(a)
+    return weighted(v / tnp.sqrt(w) @ v.T)
+
+
+def square_root(a):
+    w, v = linalg.eigh(a)
+    return weighted(v * tnp.sqrt(w) @ v.T)
+
+
+def recomposed(a):
+    u, s, vh = linalg.svd(a)
+    return weighted(u * s @ vh)
+
+
+def decaying_covariance(power):
+    basis = np.linalg.qr(normal(128, 128)).Q
+    return np.cov(basis / np.arange(1, 129) ** power @ normal(128, 2000))
+
+
+CROWDED = {
+    "covariance": (whitened, lambda: np.cov(normal(256, 5000)), 1e-3),
+    "common factor": (whitened, lambda: np.cov(normal(256, 5000) + normal(5000)), 1e-3),
+    "decaying": (whitened, lambda: decaying_covariance(0.8), 1e-2),
+    "near the identity": (
+        square_root,
+        lambda: np.eye(512) + 0.01 * (normal(512, 512) + normal(512, 512).T) / 512**0.5,
+        1e-2,
+    ),
+    "near orthogonal": (
+        recomposed,
+        lambda: np.linalg.qr(normal(64, 64)).Q + normal(64, 64, seed=1) / 4000,
+        1e-2,
+    ),
+}
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("name", CROWDED)
+def test_crowded_values_of_float32_have_gradients(wrap, name):
+    loss, make, tolerance = CROWDED[name]
+    a = make().astype("float32")
+    actual, expected = wrap(tnp.grad(loss))(a), tnp.grad(loss)(a.astype(float))
+    assert np.linalg.norm(actual - expected) < tolerance * np.linalg.norm(expected)
+
+
+@eager_and_compiled
+def test_a_gradient_that_rounding_would_spoil_is_nan(wrap):
+    def exponential(a):
+        w, v = linalg.eigh(a)
+        return weighted(v * tnp.exp(w) @ v.T)
+
+    # The small values differ in their own digits, but their exponentials do not.
+    a = symmetric(np.append(1e-4 + 1e-7 * np.arange(7), 1)).astype("float32")
+    assert np.isnan(wrap(tnp.grad(exponential))(a)).any()
+
+
+@eager_and_compiled
+@both_modes
+def test_further_columns_of_a_full_svd(wrap, mode):
+    def slope(loss, rows):
+        a, step = normal(rows, 2), normal(rows, 2, seed=1)
+        difference = (loss(a + 1e-6 * step) - loss(a - 1e-6 * step)) / 2e-6
+        return wrap(along(loss, a, step, 1, mode))(a, step), difference
+
+    def entry(a):
+        return linalg.svd(a).U[0, 2]
+
+    np.testing.assert_allclose(*slope(entry, 3), rtol=1e-6)
+    np.testing.assert_allclose(*slope(lambda a: (linalg.svd(a).U[0, 2:] ** 2).sum(), 4), rtol=1e-6)
+    assert np.isnan(slope(entry, 4)[0])

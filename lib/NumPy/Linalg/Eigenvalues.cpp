@@ -17,7 +17,7 @@ template <Factorization Kind> static Arrays hermitianFactors(const Array &a) {
 static Arrays hermitianTangents(const Array &a, const Arrays &factors, const Array &da) {
   const Array &w = factors[0], &v = factors[1];
   const Array inner = matmul(adjoint(v), matmul(mirrored(da), v));
-  const Ties ties(w, uncertaintyOf(mirrored(a), w, v, v));
+  const Ties ties(w, uncertaintyOf(mirrored(a), w, v, v), /*areOrthonormal=*/true);
   Array dv = matmul(v, ties.inverseGaps(ties.unknownFor(any(isDemanded(v), -2))) * inner),
         isFree = ties.pairs();
   if (iscomplexobj(v)) {
@@ -27,8 +27,10 @@ static Arrays hermitianTangents(const Array &a, const Arrays &factors, const Arr
   }
   // The skew part of this is the slope of the loss along the turns of the vectors.
   const auto dependsOnChoice = [&](const Arrays &cotangents) {
-    const Array slopes = matmul(adjoint(v), cotangents[0]);
-    return exceedsRounding(where(isFree, slopes - adjoint(slopes), 0), cotangents[0]);
+    const Array slopes = matmul(adjoint(v), cotangents[0]), skew = slopes - adjoint(slopes),
+                lengths = columnLengths(cotangents[0]);
+    return exceedsRounding(where(isFree, ties.unexplained(skew, lengths), 0), cotangents[0]) |
+           ties.spoils(skew, lengths);
   };
   return {besideValues(real(linalg::diagonal(inner)), w, isDemandedSeparately(w)),
           guarded({dv}, dependsOnChoice)[0]};
@@ -75,9 +77,11 @@ namespace {
 struct Eigenbasis {
   Eigenbasis(const Array &a, const Array &w, const Array &v, const Array &da)
       : w(w), left(eliminate(v)->solve(identityLike(v))), inner(matmul(left, matmul(da, v))),
-        ties(w, sum(abs(left).mT() * (abs(matmul(a, v) - v * asRow(w)) +
-                                      finfo(a.dtype()).eps * matmul(abs(a), abs(v))),
-                    -2)) {}
+        ties(w,
+             sum(abs(left).mT() * (abs(matmul(a, v) - v * asRow(w)) +
+                                   finfo(a.dtype()).eps * matmul(abs(a), abs(v))),
+                 -2),
+             /*areOrthonormal=*/false) {}
 
   /// A repeated value that lacks a vector moves with a root of the change. LAPACK gives it two that
   /// are nearly parallel, so rows of their inverse are huge.

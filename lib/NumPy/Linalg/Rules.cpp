@@ -58,32 +58,61 @@ Array nanWhere(const Array &condition, DType dtype) {
   return where(condition, std::numeric_limits<double>::quiet_NaN(), ones({}, core::realOf(dtype)));
 }
 
+Array columnLengths(const Array &m) { return sqrt(sum(square(abs(m)), -2)); }
+
 // The residual shows LAPACK's own error. The second term is that of the entries which the vector
 // meets, so the small values of a diagonal matrix stay apart however large the others are.
 Array uncertaintyOf(const Array &a, const Array &values, const Array &left, const Array &right) {
   const Array scale = asColumn(max(abs(values), -1, {.initial = finfo(a.dtype()).smallest_normal})),
               unit = a / asColumn(scale);
-  const auto lengths = [](const Array &m) { return sqrt(sum(square(abs(m)), -2)); };
-  return scale * (lengths(matmul(unit, right) - left * asRow(values / scale)) +
-                  finfo(a.dtype()).eps * lengths(asColumn(lengths(unit)) * right));
+  return scale * (columnLengths(matmul(unit, right) - left * asRow(values / scale)) +
+                  finfo(a.dtype()).eps * columnLengths(asColumn(columnLengths(unit)) * right));
 }
 
-Ties::Ties(const Array &values, const Array &uncertainty)
-    : values(values), isValueRead(isDemandedSeparately(values)) {
-  const Array gaps = abs(asRow(values) - asColumn(values));
-  tied = (gaps <= kRoundingMargin * (asRow(uncertainty) + asColumn(uncertainty))) &
-         ~diagonalMask(gaps);
+static Array largerOfEachPair(const Array &x) { return maximum(asRow(x), asColumn(x)); }
+
+Ties::Ties(const Array &values, const Array &uncertainty, bool areOrthonormal)
+    : values(values), gaps(abs(asRow(values) - asColumn(values))),
+      tied((gaps <= kRoundingMargin * (asRow(uncertainty) + asColumn(uncertainty))) &
+           ~diagonalMask(gaps)),
+      resolved(zeros_like(tied)), isValueRead(isDemandedSeparately(values)) {
+  if (!areOrthonormal)
+    return;
+  // Eight steps of a float32. In float64 such a gap leaves a quotient ten digits.
+  constexpr double kMinRelativeGap = 0x1p-20;
+  const Array hasDigits = abs(values) > kRoundingMargin * uncertainty;
+  resolved = tied & (gaps > kMinRelativeGap * largerOfEachPair(abs(values))) & asRow(hasDigits) &
+             asColumn(hasDigits) & largerOfEachPair(isValueRead);
 }
 
 Array Ties::inverseGaps(const Array &unknown) const {
-  const Array isApart = ~(tied | diagonalMask(tied));
+  const Array isApart = resolved | ~(tied | diagonalMask(tied));
   return where(isApart, 1 / where(isApart, asRow(values) - asColumn(values), 1), 0) *
          nanWhere(unknown, values.dtype());
 }
 
 Array Ties::unknownFor(const Array &isRead) const {
   return tied & ((asRow(isRead) != asColumn(isRead)) |
-                 (asRow(isRead) & (asRow(isValueRead) | asColumn(isValueRead))));
+                 (asRow(isRead) & largerOfEachPair(isValueRead) & ~resolved));
+}
+
+Array Ties::unexplained(const Array &slopes, const Array &lengths) const {
+  // The slope of `V * w ** p @ V.T` is at most p times the relative gap times the length.
+  constexpr double kMaxPower = 2;
+  const Array bound =
+      kMaxPower * (gaps / largerOfEachPair(abs(values))) * largerOfEachPair(lengths);
+  return where(resolved & (abs(slopes) <= bound), 0, slopes);
+}
+
+Array Ties::spoils(const Array &slopes, const Array &lengths) const {
+  const double eps = finfo(values.dtype()).eps;
+  const Array weights =
+      abs(inverseGaps(false)) * asRow(asColumn(max(abs(values), -1, {.initial = 0})));
+  const auto norm = [](const Array &m) { return sqrt(sum(square(m), {-2, -1})); };
+  const Array error = norm(where(resolved, eps / 2 * largerOfEachPair(lengths) * weights, 0));
+  // The second term stands for the part of the gradient that comes through the values.
+  const Array gradient = norm(abs(slopes) * weights) + norm(asRow(lengths));
+  return error > std::pow(eps, 0.25) * gradient;
 }
 
 // Dividing by the element magnifies rounding errors, also for a loss that ignores the phases.

@@ -56,23 +56,38 @@ Array uncertaintyOf(const Array &a, const Array &values, const Array &left, cons
 /// Rounding could have made a difference of up to this many times its `uncertaintyOf`.
 inline constexpr double kRoundingMargin = 8;
 
+/// The length of each column.
+Array columnLengths(const Array &m);
+
 /// The pairs of eigenvalues, or of singular values, that are equal but for rounding.
+///
+/// A loss such as `V * f(w) @ V.T` needs the quotient `(f(w[j]) - f(w[i])) / (w[j] - w[i])` of each
+/// pair. Orthonormal vectors and their values are exact for a nearby matrix, so that quotient holds
+/// for a tie too if its values differ in enough of their own digits. The small values of a float32
+/// covariance are often such *resolved* ties.
 class Ties {
 public:
   /// `values` is a result of the function whose rule this is.
-  Ties(const Array &values, const Array &uncertainty);
+  Ties(const Array &values, const Array &uncertainty, bool areOrthonormal);
 
   /// Of different values, in row i and column j.
   const Array &pairs() const { return tied; }
-  /// `1 / (values[j] - values[i])` in row i and column j. A tie gives 0, or NaN if it is `unknown`.
+  /// `1 / (values[j] - values[i])` in row i and column j. A tie gives NaN if it is `unknown`, and
+  /// else 0 unless it is resolved.
   Array inverseGaps(const Array &unknown) const;
   /// The ties at which a loss that reads the vectors `isRead` has no derivative, or one that
   /// depends on how the values split: it reads one vector of the two, or a value beside the
-  /// vectors.
+  /// vectors of a tie that is not resolved.
   Array unknownFor(const Array &isRead) const;
 
+  /// `slopes` are those of a loss along the turn of each pair, and `lengths` those of the vectors'
+  /// cotangents. Gives 0 for the slopes that the gap of a resolved tie accounts for.
+  Array unexplained(const Array &slopes, const Array &lengths) const;
+  /// Whether dividing the rounding errors of `slopes` by resolved gaps would spoil the gradient.
+  Array spoils(const Array &slopes, const Array &lengths) const;
+
 private:
-  Array values, tied, isValueRead;
+  Array values, gaps, tied, resolved, isValueRead;
 };
 
 /// LAPACK leaves the first element of each complex vector real, which decides its phase.

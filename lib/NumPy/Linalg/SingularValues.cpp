@@ -23,21 +23,28 @@ struct Side {
   /// `demanded` has the shape of `whole`.
   Side(const Array &whole, const Array &demanded, std::int64_t count)
       : whole(whole), first(whole(ellipsis, slice(count))),
-        isRead(any(demanded, -2)(ellipsis, slice(count))) {}
+        isRead(any(demanded, -2)(ellipsis, slice(count))),
+        isRestRead(any(demanded, -2)(ellipsis, slice(count, {}))) {}
 
   bool isTall() const { return rowsOf(first) > columnsOf(first); }
 
   /// The tangent of `whole`, from that of `first`. The rest turn no more than they must to stay
-  /// orthogonal.
+  /// orthogonal. They are any basis of their space, so some of them alone have no derivative.
   Array completed(const Array &tangent) const {
     if (columnsOf(first) == columnsOf(whole))
       return tangent;
     const Array turn = matmul(adjoint(tangent), whole(ellipsis, slice(columnsOf(first), {})));
-    return concatenate({tangent, -matmul(first, turn)}, -1);
+    const Array isChosen = isRestRead & ~all(isRestRead, -1, {.keepdims = true});
+    return concatenate({tangent, -matmul(first, turn) * asRow(nanWhere(isChosen, whole.dtype()))},
+                       -1);
   }
 
   Array slopes(const Array &cotangent) const {
     return matmul(adjoint(first), cotangent(ellipsis, slice(columnsOf(first))));
+  }
+
+  Array lengths(const Array &cotangent) const {
+    return columnLengths(cotangent(ellipsis, slice(columnsOf(first))));
   }
 
   /// Whether the loss depends on the choice of a basis for the null space, which also holds the
@@ -53,7 +60,7 @@ struct Side {
            exceedsRounding(pull - matmul(whole, within), cotangent);
   }
 
-  Array whole, first, isRead;
+  Array whole, first, isRead, isRestRead;
 };
 
 } // namespace
@@ -67,7 +74,7 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
   const Array uncertainty = uncertaintyOf(a, s, u.first, v.first),
               isZero = s <= kRoundingMargin * uncertainty,
               bothZero = asRow(isZero) & asColumn(isZero);
-  const Ties ties(s, uncertainty);
+  const Ties ties(s, uncertainty, /*areOrthonormal=*/true);
   const auto inverseUnless = [](const Array &condition, const Array &x) {
     return where(condition, 0, 1 / where(condition, 1, x));
   };
@@ -97,9 +104,11 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
   // The vectors of a tie turn together on both sides, and those of the null spaces on their own.
   const auto dependsOnChoice = [&](const Arrays &cotangents) {
     const Array slopes = u.slopes(cotangents[0]) + v.slopes(cotangents[1]),
-                skew = where(isFree, slopes - adjoint(slopes), 0);
-    return (exceedsRounding(skew, cotangents[0]) & exceedsRounding(skew, cotangents[1])) |
-           u.dependsOnNullVectors(isZero, cotangents[0]) |
+                skew = slopes - adjoint(slopes),
+                lengths = maximum(u.lengths(cotangents[0]), v.lengths(cotangents[1])),
+                ofChoice = where(isFree, ties.unexplained(skew, lengths), 0);
+    return (exceedsRounding(ofChoice, cotangents[0]) & exceedsRounding(ofChoice, cotangents[1])) |
+           ties.spoils(skew, lengths) | u.dependsOnNullVectors(isZero, cotangents[0]) |
            v.dependsOnNullVectors(isZero, cotangents[1]);
   };
   const Arrays vectors = guarded({u.completed(du), v.completed(dv)}, dependsOnChoice);
