@@ -1,5 +1,6 @@
 """The math functions on the validation points that NumPy installs with itself."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -63,4 +64,18 @@ def test_powers_by_a_literal(dtype, exponent):
     np.testing.assert_array_equal(actual, tnp.jit(tnp.power)(x, exponent))
     np.testing.assert_array_equal(np.isnan(actual), ~numbers)
     np.testing.assert_array_equal(np.signbit(actual)[numbers], np.signbit(expected)[numbers])
-    np.testing.assert_array_max_ulp(np.asarray(actual)[numbers], expected[numbers], 4)
+    np.testing.assert_array_max_ulp(np.asarray(actual)[numbers], expected[numbers], 1)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("exponent", [-2, 3, 4])
+def test_short_powers_round_correctly(wrap, dtype, exponent):
+    x = np.append(np.random.default_rng(0).uniform(-99, 99, 500), 10).astype(dtype)
+    expected = np.array([float(Fraction(float(base)) ** exponent) for base in x], dtype)
+    np.testing.assert_array_equal(wrap(lambda x: tnp.power(x, exponent))(x), expected)
+
+
+def test_decades_are_exact():
+    assert tnp.logspace(-3, 0, 4).tolist() == [0.001, 0.01, 0.1, 1]
+    assert tnp.geomspace(0.001, 1, 4).tolist() == [0.001, 0.01, 0.1, 1]

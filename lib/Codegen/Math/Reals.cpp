@@ -86,21 +86,30 @@ static Expr integerPower(DType dtype, Expr base, Expr exponent) {
   return select((exponent < zero) & (base != one) & (base != base.integer(-1)), zero, power);
 }
 
-/// Some exponents have a short formula that stays within 4 ULP. It applies whether or not the
-/// exponent is a constant, so that the bits are the same, but only then does LLVM drop the rest.
+static Expr fma(Expr a, Expr b, Expr c) { return a.apply<math::FmaOp>(b, c); }
+
+/// Some exponents have a short formula. It applies whether or not the exponent is a constant, so
+/// that the bits are the same, but only then does LLVM drop the rest.
 static Expr floatPower(Expr base, Expr exponent) {
   const Expr infinity = base.real(std::numeric_limits<double>::infinity());
   const Expr square = base * base, inverse = base.real(1) / base;
+  // The last product takes in the rounding error of its factors, and so rounds all but correctly:
+  // 10 ** -2 is 0.01. That error is not finite where the power is 0 or infinite.
+  const Expr squareError = fma(base, base, -square),
+             inverseError = fma(-inverse, base, base.real(1)) * inverse;
+  const auto product = [&](Expr a, Expr b, Expr error) {
+    return fma(a, b, select(error.apply<math::AbsFOp>() < infinity, error, base.zero()));
+  };
   // Adding zero turns -0 into the +0 that a power gives.
   const Expr root = (base + base.zero()).apply<math::SqrtOp>();
   Expr power = base.apply<math::PowFOp>(exponent);
-  for (const auto [value, formula] :
-       std::to_array<std::pair<double, Expr>>({{-2, inverse * inverse},
-                                               {-1, inverse},
-                                               {0.5, select(base == -infinity, infinity, root)},
-                                               {2, square},
-                                               {3, square * base},
-                                               {4, square * square}}))
+  for (const auto [value, formula] : std::to_array<std::pair<double, Expr>>(
+           {{-2, product(inverse, inverse, (inverseError + inverseError) * inverse)},
+            {-1, inverse},
+            {0.5, select(base == -infinity, infinity, root)},
+            {2, square},
+            {3, product(square, base, squareError * base)},
+            {4, product(square, square, (squareError + squareError) * square)}}))
     power = select(exponent == base.real(value), formula, power);
   return power;
 }
@@ -117,7 +126,6 @@ static Expr hypot(Expr a, Expr b) {
   const Expr scale = select(larger > power(limit), power(-shift),
                             select(larger < power(-limit), power(shift), one));
   const Expr p = larger * scale, q = smaller * scale, pp = p * p;
-  const auto fma = [](Expr u, Expr v, Expr w) { return u.apply<math::FmaOp>(v, w); };
   const Expr root = fma(q, q, pp).apply<math::SqrtOp>();
   const Expr residual = fma(q, q, fma(-root, root, pp)) + fma(p, p, -pp);
   const Expr length = select(root == a.zero(), root, (root + residual / (root + root)) / scale);
