@@ -207,3 +207,8 @@ def test_a_path_names_a_file(tmp_path, end):
     with pytest.raises((TypeError, ValueError)):
         tnp.function(tnp.negative).export_to(f"{tmp_path}{end}", sample(2))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_product_is_redone_in_order(tmp_path):
+    x, one = np.array([2, 0.5] * 2000, "float32"), np.ones((), "float32")
+    assert build(tmp_path, tnp.prod, [x], [one])(x) == (0, [one])

@@ -128,3 +128,42 @@ def test_weighted_quantiles_do_not_pair_each_term_with_each_fraction():
     a, q = np.random.default_rng(0).random(777), np.linspace(0, 1, 333)
     check(f(a, q), np.quantile(a, q, method="inverted_cdf", weights=a))
     assert "333x777" not in tnp.function(f).ir(a, q)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("name", ["nanvar", "nanstd"])
+def test_a_row_without_degrees_of_freedom_has_no_gradient(wrap, name):
+    f, x = getattr(tnp, name), np.array([[1, 2, np.nan], [1, np.nan, np.nan]])
+    slopes = wrap(tnp.grad(lambda x: tnp.nansum(f(x, axis=1, ddof=1))))(x)
+    check(slopes, [tnp.grad(lambda x: f(x, ddof=1))(x[0]), [0, 0, 0]])
+
+
+@eager_and_compiled
+def test_variance_in_an_integer_dtype(wrap):
+    x = np.array([[1, 2, 2, 2, 6], [-9, 0, 0, 1, 4], [0, 1, 1, 1, 0], [0, 2, 2, 2, 2]])
+    for a in x, x * 1.25:
+        check(wrap(lambda a: tnp.var(a, 1, dtype="int32"))(a), np.var(a, 1, dtype="int32"))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"method": name} for name in ["lower", "higher", "midpoint", "averaged_inverted_cdf"]),
+        {"method": "inverted_cdf", "weights": np.ones(10)},
+    ],
+)
+def test_quantiles_round_as_their_fractions_do(wrap, dtype, options):
+    a = np.arange(10.0 if "cdf" in options["method"] else 11.0)
+    q = np.arange(11, dtype=dtype) / 10
+    check(wrap(lambda a, q: tnp.quantile(a, q, **options))(a, q), np.quantile(a, q, **options))
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("junk", [np.nan, np.inf])
+@pytest.mark.parametrize("last", [4.0, 5.0], ids=["even", "uneven"])
+def test_differences_between_even_coordinates_skip_the_middle(wrap, junk, last):
+    f, x = np.array([1, 2, junk, 4, 5]), np.array([0, 1, 2, 3, last])
+    slope = wrap(tnp.gradient)(f, x)[2]
+    assert slope == 1 if last == 4 else np.isnan(slope)

@@ -1,5 +1,6 @@
 // Determinants. They are polynomials, so their derivatives hold at singular matrices too.
 #include "NumPy/Linalg/Elimination.h"
+#include "NumPy/Reductions/Reduction.h"
 
 namespace tnp::linalg {
 
@@ -8,8 +9,13 @@ using One = std::tuple<Array>;
 static Array asMatrices(const Array &numbers) { return asRow(asColumn(numbers)); }
 static Array traceOfProduct(const Array &a, const Array &b) { return sum(a.mT() * b, {-2, -1}); }
 
+/// In any order. `prod` would branch to redo a product that has left the range.
+static Array productAlong(const Array &x, const Axes &axis) {
+  return Reduction("det", x, axis, false).combine(Combiner::Prod, x.dtype());
+}
+
 static SlogdetResult signAndLog(const Lu &lu) {
-  const Array pivots = lu.pivots(), sign = prod(tnp::sign(pivots), -1);
+  const Array pivots = lu.pivots(), sign = productAlong(tnp::sign(pivots), -1);
   return {where(lu.isOdd() & (sign != 0), -sign, sign), sum(log(abs(pivots)), -1)};
 }
 
@@ -20,7 +26,8 @@ static Array determinantOf(const Lu &lu) {
   Array estimate = sign * exp(logarithm);
   if (pivots.shape().back() > core::kMaxSmallRows)
     return estimate;
-  const Array product = prod(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
+  const Array product =
+      productAlong(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
   // Far more than rounding, and far less than a product that left the range is off by.
   constexpr double kAgreement = 0x1p-10;
   return where(abs(product - estimate) < abs(estimate) * kAgreement, product, estimate) + 0;
@@ -57,7 +64,7 @@ static Array singularAdjugate(const Array &isZero, const Lu &regular, const Arra
   const Array links = where(asColumn(isZero) & (asRow(nth) == asColumn(nth) + 1), g, 1),
               column = sum(where(asRow(nth == 1), g, 0), -1),
               row = sum(where(asColumn(isLast), inverse, 0), -2);
-  return asMatrices(prod(links, {-2, -1})) * asColumn(column) * asRow(row);
+  return asMatrices(productAlong(links, {-2, -1})) * asColumn(column) * asRow(row);
 }
 
 /// The determinant times the inverse is accurate however small a pivot is, as long as none is zero.

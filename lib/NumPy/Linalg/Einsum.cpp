@@ -88,6 +88,10 @@ public:
   Array run() {
     for (Term &term : terms)
       simplify(term);
+    // 16-bit floats round once, at the end: a partial result may be out of their range.
+    if (hasPartialResults())
+      for (Term &term : terms)
+        term.array = asarray(term.array, core::computedAs(term.array.dtype()));
     for (Term &term : terms)
       sumOwnAxes(term);
     while (terms.size() > 1) {
@@ -164,6 +168,11 @@ private:
   Labels sharedLabels(const Term &term) const {
     return filter(term.labels,
                   [&](std::int64_t label) { return isNeededBeyond(label, &term, &term); });
+  }
+
+  bool hasPartialResults() const {
+    const auto hasOwnAxes = [&](const Term &term) { return sharedLabels(term) != term.labels; };
+    return terms.size() > 2 || (terms.size() == 2 && std::ranges::any_of(terms, hasOwnAxes));
   }
 
   void sumOwnAxes(Term &term) const {

@@ -4,7 +4,7 @@
 
 namespace tnp::linalg {
 
-static Array widened(const Array &a) { return astype(a, promote_types(a.dtype(), float64)); }
+static Array widened(const Array &a) { return asarray(a, promote_types(a.dtype(), float64)); }
 
 /// Singular values up to this count as zero. `tol` and `rtol` have the shape of the batch.
 static Array cutoffFor(const Array &s, const Array &tol, const Array &rtol) {
@@ -132,8 +132,8 @@ LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
         "lstsq: needs a matrix, and a vector or a matrix of as many rows; got shapes ", a.shape(),
         " and ", b.shape());
   const DType dtype = commonType("lstsq", a, b);
-  const Array x = widened(astype(a, dtype)),
-              sides = astype(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
+  const Array x = widened(asarray(a, dtype)),
+              sides = asarray(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
   if (rcond && *rcond < 0)
     rcond = finfo(float64).eps / 2;
   const SVDResult factors = svd(x, false);

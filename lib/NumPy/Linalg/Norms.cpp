@@ -41,8 +41,9 @@ static Array powerNorm(const Array &x, const VectorNormOptions &options) {
     return special::sumLike(root, real(conjugated(gradient) * d));
   };
   const auto &[axis, keepdims, ord] = options;
+  const Array gradient = gradientOfRoot(asarray(x, core::computedAs(x.dtype())), axis, ord);
   const Array kept = special::withTangent<first, tangent>(
-      rootOfPowers(stop_gradient(x), {axis, true, ord}), x, gradientOfRoot(x, axis, ord));
+      rootOfPowers(stop_gradient(x), {axis, true, ord}), x, gradient);
   return keepdims || x.ndim() == 0 ? kept : squeeze(kept, axis);
 }
 

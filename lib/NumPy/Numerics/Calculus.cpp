@@ -21,9 +21,12 @@ static Array slopesOf(const Array &f, const Array &spacing, std::int64_t edgeOrd
   const Array chords = diff(f) / steps, before = steps(slice(-1)),
               spans = before + steps(slice(1, {}));
   const Array bends = diff(chords) / spans;
-  const Array inner = spacing.ndim() > 0
-                          ? chords(ellipsis, slice(-1)) + bends * before
-                          : (f(ellipsis, slice(2, {})) - f(ellipsis, slice(-2))) / spans;
+  Array inner = (f(ellipsis, slice(2, {})) - f(ellipsis, slice(-2))) / spans;
+  if (spacing.ndim() > 0) {
+    // Between even coordinates the middle sample has no weight, even if it is not finite.
+    const Array slopes = chords(ellipsis, slice(-1)) + bends * before;
+    inner = where(all(steps == steps(0)) & ~isfinite(slopes), inner, slopes);
+  }
   const auto edge = [&](Slice end, int direction) {
     return edgeOrder == 1 ? chords(ellipsis, end)
                           : chords(ellipsis, end) + bends(ellipsis, end) * steps(end) * direction;

@@ -93,7 +93,7 @@ Array weightedPosition(std::string_view function, const Array &rows, Array weigh
   if (skipsNan)
     weights = where(isnan(rows), 0, weights);
   const Array totals = cumsum(take_along_axis(weights, argsort(rows)), -1);
-  const Array shares = totals / totals(ellipsis, slice(-1, {}));
+  const Array shares = asarray(totals / totals(ellipsis, slice(-1, {})), q.dtype());
   // A binary search in each row.
   Array passed = zeros(q.shape(), int64);
   for (std::int64_t left = shares.shape().back() + 1; left > 1; left -= left / 2) {
@@ -101,6 +101,14 @@ Array weightedPosition(std::string_view function, const Array &rows, Array weigh
     passed = where((share < q) | (share == 0), passed + left / 2, passed);
   }
   return astype(passed, float64);
+}
+
+/// Positions round as `q` did, so that a float32 0.7 of 10 steps is 7 and not a little less. That
+/// takes a dtype which can count the terms.
+DType positionType(const Array &q, std::int64_t count) {
+  const bool counts = core::isFloat(q.dtype()) && !q.is_weak() &&
+                      static_cast<double>(count) * finfo(q.dtype()).eps <= 1;
+  return counts ? q.dtype() : float64;
 }
 
 Array quantileOf(std::string_view function, const Array &a, const Array &q, int whole,
@@ -112,7 +120,8 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
   const Array rows = reduction.rowsOf(a);
   check((q >= 0) & (q <= whole), core::text(function, ": needs q from 0 to ", whole));
   const Array fractions =
-      astype(q, float64).reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
+      asarray(q, positionType(q, reduction.termCount()))
+          .reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
       whole;
   const SortedRows sorted(rows, skipsNan);
   if (options.weights) {
@@ -123,7 +132,8 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
     return sorted.at(
         weightedPosition(function, rows, reduction.rowsOf(weights), fractions, skipsNan));
   }
-  const Array position = method.position(sorted.count(), fractions);
+  const Array position =
+      asarray(method.position(asarray(sorted.count(), fractions.dtype()), fractions), float64);
   if (!method.interpolates ||
       (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
     return sorted.at(position);

@@ -3,6 +3,7 @@
 
 #include "NumPy/Library.h"
 #include "NumPy/Reductions/Reduction.h"
+#include "NumPy/Special/Formulas.h"
 
 namespace tnp {
 
@@ -13,9 +14,42 @@ Array sum(const Array &a, const Axes &axis, const AccumulateOptions &options) {
       .combine(Combiner::Sum, accumulatorFor(a, options.dtype), options.initial, options.where);
 }
 
+/// The product of each of the `rows`, from left to right.
+static Array productInOrder(Array rows, const std::optional<Array> &initial) {
+  if (initial)
+    rows = concatenate(
+        {full(withExtent(rows.shape(), rows.ndim() - 1, 1), *initial, rows.dtype()), rows}, -1);
+  return cumprod(stop_gradient(rows), -1)(ellipsis, -1);
+}
+
+// Lanes and threads each multiply some of the factors, and may overflow or underflow where NumPy's
+// running product does not. That leaves a zero, an infinity or a NaN, so only those are redone.
 Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
-  return Reduction("prod", a, axis, options.keepdims)
-      .combine(Combiner::Prod, accumulatorFor(a, options.dtype), options.initial, options.where);
+  const Reduction reduction("prod", a, axis, options.keepdims);
+  const DType dtype = accumulatorFor(a, options.dtype);
+  Array reordered = reduction.combine(Combiner::Prod, dtype, options.initial, options.where);
+  if (!core::isInexact(dtype) || a.size() == 0 ||
+      reduction.termCount() + (options.initial ? 1 : 0) <= 2)
+    return reordered;
+  const Formula formula(a);
+  constexpr auto isOutOfRange = [](const Array &x) { return (x == 0) | ~isfinite(x); };
+  const Array fast = stop_gradient(reordered),
+              isSuspect = composite<isOutOfRange>("prod", dtype, bool_, fast);
+  const Array isAnySuspect = any(isSuspect);
+  const std::optional<Array> known = tracing::knownValueOf(isAnySuspect);
+  if (known && !*known)
+    return reordered;
+  const auto redone = [&] {
+    const Array factors =
+        asarray(options.where ? where(*options.where, a, ones({}, a.dtype())) : a, dtype);
+    return where(isSuspect, productInOrder(reduction.rowsOf(factors), options.initial), fast);
+  };
+  // The derivative of the reduction stays in range by itself.
+  constexpr auto first = [](const Array &value, const Array &) { return value; };
+  constexpr auto tangent = [](const Array &, const Array &, const Array &, const Array &d,
+                              const Array &) { return d; };
+  return special::withTangent<first, tangent>(
+      known ? redone() : cond(isAnySuspect, redone, [&] { return fast; }), reordered);
 }
 
 Array nansum(const Array &a, const Axes &axis, const AccumulateOptions &options) {

@@ -27,10 +27,20 @@ Array nanmean(const Array &a, const Axes &axis, const MeanOptions &options) {
       {options.dtype, options.keepdims, options.where ? *options.where & isNumber : isNumber});
 }
 
+/// A mask may leave a row no degrees of freedom. Its infinity or NaN has no derivative, so that it
+/// spoils no gradient of a loss that ignores the row.
+static Array dividedByFreedom(const Array &total, const Array &freedom, DType dtype) {
+  const Array isLeft = freedom > 0;
+  return where(isLeft, dividedBy(total, where(isLeft, freedom, 1), dtype),
+               stop_gradient(dividedBy(total, freedom, dtype)));
+}
+
 static Array variance(std::string_view function, const Array &a, const Axes &axis,
                       const VarianceOptions &options, bool takesRoot) {
   const DType dtype = options.dtype.value_or(orFloat64(a.dtype())),
-              wide = core::computedAs(orFloat64(promote_types(dtype, a.dtype())));
+              wide = core::computedAs(promote_types(dtype, a.dtype()));
+  // An integer `dtype` is that of both sums, so it truncates the mean and each square.
+  const DType summed = core::isInexact(dtype) ? wide : dtype;
   const Reduction reduction(function, a, axis, options.keepdims);
   constexpr auto body = [](const Array &x, const Array &centre) {
     const Array offset = x - centre;
@@ -38,11 +48,13 @@ static Array variance(std::string_view function, const Array &a, const Axes &axi
   };
   const Array squares =
       composite<body>(function, wide, core::realOf(wide), reduction.masked(options.where),
-                      mean(a, axis, {wide, true, options.where}));
+                      mean(a, axis, {summed, true, options.where}));
   const Array count = maximum(astype(reduction.count(options.where), float64) - options.ddof, 0);
+  const Array total =
+      sum(squares, axis,
+          {.dtype = core::realOf(summed), .keepdims = options.keepdims, .where = options.where});
   const Array spread =
-      dividedBy(sum(squares, axis, {.keepdims = options.keepdims, .where = options.where}), count,
-                squares.dtype());
+      (options.where ? dividedByFreedom : dividedBy)(total, count, orFloat64(total.dtype()));
   return astype(takesRoot ? lengthOf(spread) : spread, options.dtype.value_or(core::realOf(dtype)));
 }
 

@@ -71,13 +71,15 @@ static Array tangentOfLogShares(const Array &shares, const Array &peak, const Ar
   return relative - sumLike(peak, shares * relative);
 }
 
-static Array sharesOf(const Array &x, const Array &peak) {
+/// Terms that are all -inf have a sum of 0. Their shares are NaN, or with `ZeroIfEmpty` 0.
+template <bool ZeroIfEmpty = false> static Array sharesOf(const Array &x, const Array &peak) {
   constexpr auto value = [](const Array &a, const Array &top) {
     constexpr auto body = [](const Array &term, const Array &largest) {
       return exp(term - largest);
     };
     const Array terms = composite<body>("softmax", a.dtype(), a.dtype(), a, top);
-    return terms / sumLike(top, terms);
+    const Array total = sumLike(top, terms);
+    return terms / (ZeroIfEmpty && !iscomplexobj(a) ? where(total == 0, 1, total) : total);
   };
   constexpr auto tangent = [](const Array &, const Array &top, const Array &d, const Array &,
                               const Array &y) { return y * tangentOfLogShares(y, top, d); };
@@ -115,9 +117,11 @@ static std::pair<Array, Array> weightedLogOfSum(const Array &a, const Array &b, 
   // A sum near 1 would round its small terms away.
   const Array excess = real(whole * conjugated(phase)) - 1 + real(rest * conjugated(phase));
   const Array isNearOne = abs(excess) < 0.5;
-  return {where(isNearOne, log1p(where(isNearOne, excess, 0)), log(abs(whole + rest))) +
-              real(shift),
-          phase};
+  // Exponents that are all -inf have a gradient of 0, as they do without weights.
+  const Array size = abs(whole + rest),
+              isEmpty = all(a == -inf, axis, {.keepdims = true}) & (size == 0);
+  const Array logarithm = where(isEmpty, -inf, log(where(isEmpty, 1, size)));
+  return {where(isNearOne, log1p(where(isNearOne, excess, 0)), logarithm) + real(shift), phase};
 }
 
 static Array finished(const Array &kept, const Array &a, const Axes &axis,
@@ -134,7 +138,9 @@ Array logsumexp(const Array &a, const Axes &axis, const LogSumOptions &options) 
     return logarithm + log(where(sign == 0, 1, sign));
   }
   constexpr auto tangent = [](const Array &x, const Array &peak, const Array &d, const Array &,
-                              const Array &) { return sumLike(peak, sharesOf(x, peak) * d); };
+                              const Array &) {
+    return sumLike(peak, sharesOf</*ZeroIfEmpty=*/true>(x, peak) * d);
+  };
   const Array x = atleast_1d(widened(a));
   return finished(withTangent<logOfSum, tangent>(x, peakOf(x, axis)), a, axis, options);
 }
