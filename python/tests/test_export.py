@@ -211,4 +211,4 @@ def test_a_path_names_a_file(tmp_path, end):
 
 def test_a_product_is_redone_in_order(tmp_path):
     x, one = np.array([2, 0.5] * 2000, "float32"), np.ones((), "float32")
-    assert build(tmp_path, tnp.prod, [x], [one])(x) == (0, [one])
+    assert build(tmp_path, lambda x: tnp.prod(x), [x], [one])(x) == (0, [one])

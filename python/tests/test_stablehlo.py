@@ -282,3 +282,7 @@ def test_ranks_become_replicas(tmp_path):
         run_python("-c", replay, path),
     ]:
         assert result.returncode == 0, result.stderr
+
+
+def test_a_product_is_redone_in_order():
+    assert_exports(tnp.prod, np.array([2, 0.5] * 2000, "float32"))

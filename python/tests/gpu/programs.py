@@ -92,6 +92,7 @@ PROGRAMS = {
     ),
     "small while": (doubling, digits(50)),
     "large while": (doubling, digits(50_000)),
+    "product in order": (tnp.prod, np.array([2, 0.5] * 2000, "float32")),
     "branch": (lambda a: tnp.cond(a[0] > 0, lambda: a * 2, lambda: -a), digits(50_000)),
     "scan": (lambda a: tnp.scan(lambda c, x: (c + x, c * x), a[0], a), digits(20, 5)),
     "random": (lambda a: tnp.random.default_rng(1).normal(size=1000) + a, digits(1000)),
