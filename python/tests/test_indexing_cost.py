@@ -21,7 +21,7 @@ def largest_in_loops(f, *arguments):
         depths = [outer for outer in depths if outer < depth]
         if op[1] in ("for", "while"):
             depths.append(depth)
-        elif depths and op[1] not in ("cond", "constant"):
+        elif depths and op[1] != "constant":
             # A view costs nothing, until it is updated or carried.
             rest = "\n".join(lines[number:]).split("\n    }")[0]
             is_stored = re.search(rf"ndarray\.(scatter|yield) [^[\n]*{line.split()[0]}\b", rest)
@@ -82,6 +82,8 @@ def pair(i):
 STEPS = {
     "row": lambda i, h: h.at[1, i].set(tnp.sin(h[1][i - 1])),
     "traced_row": lambda i, h: h.at[1, i].add(tnp.minimum(h[i % 2][i - 1], h[i % 2 - 1][i])),
+    "after_update": lambda i, h: h.at[0, i].set(h[1, i]).at[1, i].set(h[i % 2][i - 2]),
+    "chased": lambda i, h: h.at[0, i].set(2).at[1, i].set(h[i % 2][h[i % 2][i].astype(int)]),
     "column": lambda i, h: h.at[1, i].set(tnp.sin(h.T[:, 1][i - 1])),
     "flat": lambda i, h: h.at[0, i].set(tnp.sin(h.ravel()[i - 1])),
     "elementwise": lambda i, h: h.at[0, i].set((tnp.sin(h) * h[::-1])[0, i - 1]),

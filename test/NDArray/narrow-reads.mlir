@@ -31,14 +31,14 @@ func.func @clamped(%a: tensor<100xf32>, %i: tensor<i64>, %j: tensor<i64>) -> ten
 // CHECK-LABEL: func.func @updated(
 // CHECK-NEXT: %[[WINDOW:.*]] = ndarray.gather %arg0
 // CHECK-NEXT: ndarray.scatter
-// CHECK-NEXT: ndarray.add
+// CHECK-NEXT: ndarray.arg_reduce
 // CHECK-NEXT: ndarray.gather %[[WINDOW]]
 func.func @updated(%a: tensor<100xf32>, %u: tensor<2xf32>, %i: tensor<i64>)
     -> (tensor<100xf32>, tensor<2xf32>) {
   %w = ndarray.gather %a[%i] axes [0] : (tensor<100xf32>, tensor<i64>) -> tensor<64xf32>
   %b = ndarray.scatter set %a, %u[%i] axes [0]
       : (tensor<100xf32>, tensor<2xf32>, tensor<i64>) -> tensor<100xf32>
-  %j = ndarray.add %i, %i : tensor<i64>
+  %j = ndarray.arg_reduce max %b axis 0 : tensor<100xf32> -> tensor<i64>
   %r = ndarray.gather %w[%j] axes [0] : (tensor<64xf32>, tensor<i64>) -> tensor<2xf32>
   return %b, %r : tensor<100xf32>, tensor<2xf32>
 }

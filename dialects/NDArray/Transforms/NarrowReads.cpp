@@ -13,6 +13,8 @@ namespace {
 
 /// Each read gets its own copy of the op that it reads, and each view is one more step for it.
 constexpr size_t kMaxReads = 8, kMaxViews = 32;
+/// Bounds the search for what the starts of those reads are computed from.
+constexpr size_t kMaxHoisted = 64;
 
 bool isView(Operation *op) { return isa_and_present<ReshapeOp, TransposeOp, SliceOp>(op); }
 
@@ -49,8 +51,8 @@ bool reaches(Operation *read, Operation *source) {
   return extents && (!gather || Window::fitsIn(gather, *extents, isAlone));
 }
 
-void narrow(Operation *read, PrimitiveOp source, Operation *place) {
-  ImplicitLocOpBuilder b(read->getLoc(), place);
+void narrow(Operation *read, PrimitiveOp source) {
+  ImplicitLocOpBuilder b(read->getLoc(), read);
   Window window(b, read);
   for (Operation *view = read->getOperand(0).getDefiningOp(); view != source;
        view = view->getOperand(0).getDefiningOp())
@@ -67,6 +69,28 @@ void narrow(Operation *read, PrimitiveOp source, Operation *place) {
   const Shape shape = specOf(read->getResult(0)).shape;
   IRRewriter(b).replaceOp(read,
                           (elements.shape() == shape ? elements : elements.reshape(shape)).value());
+}
+
+/// Moves `reads` and what they need before `update`, if that is a few ops that only compute.
+bool hoistAbove(Operation *update, ArrayRef<Operation *> reads) {
+  SetVector<Operation *> late;
+  const auto note = [&](Operation *op) {
+    if (op && op->getBlock() == update->getBlock() && !op->isBeforeInBlock(update))
+      late.insert(op);
+  };
+  llvm::for_each(reads, note);
+  for (size_t next = 0; next < late.size(); ++next) {
+    Operation *op = late[next];
+    if (next == kMaxHoisted || !isa<PrimitiveOp>(op) || isa<ScatterOp>(op) || !isPure(op))
+      return false;
+    for (const Value operand : op->getOperands())
+      note(operand.getDefiningOp());
+  }
+  auto inOrder = late.takeVector();
+  llvm::sort(inOrder, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  for (Operation *op : inOrder)
+    op->moveBefore(update);
+  return true;
 }
 
 class Narrower {
@@ -90,33 +114,29 @@ public:
         const bool isRead = isNarrowRead(use, result);
         (isRead ? reads : arrays).push_back(user);
         if (user->getBlock() != source->getBlock() || reads.size() > kMaxReads ||
-            arrays.size() > kMaxViews ||
-            !(isRead ? reaches(user, source) && placeFor(user, source) : isView(user)))
+            arrays.size() > kMaxViews || !(isRead ? reaches(user, source) : isView(user)))
           return;
       }
+    // To read an array after its update would force a copy of all of it.
+    if (!hoistAbove(firstUpdateFor(source), reads))
+      return;
     for (Operation *read : reads)
-      narrow(read, cast<PrimitiveOp>(source), placeFor(read, source));
+      narrow(read, cast<PrimitiveOp>(source));
     eraseOps(arrays);
   }
 
 private:
-  /// The op before which `read` can take its elements from the operands of `source`, or null. To
-  /// read one of those after its update would force a copy of all of it.
-  Operation *placeFor(Operation *read, Operation *source) const {
-    Block *block = read->getBlock();
-    Operation *place = read;
+  /// The first op in the block of `source` that may overwrite one of its operands, or else the
+  /// last.
+  Operation *firstUpdateFor(Operation *source) const {
+    Block *block = source->getBlock();
+    Operation *first = block->getTerminator();
     for (const Value operand : source->getOperands())
       if (Operation *update = firstUpdates.lookup(viewedBy(operand)))
         if (Operation *around = block->findAncestorOpInBlock(*update);
-            around && around->isBeforeInBlock(place))
-          place = around;
-    const auto isKnown = [&](Value value) {
-      Operation *op = value.getDefiningOp();
-      return !op || op->getBlock() != block || op->isBeforeInBlock(place);
-    };
-    const bool canMove = llvm::all_of(source->getOperands(), isKnown) &&
-                         llvm::all_of(read->getOperands().drop_front(), isKnown);
-    return canMove ? place : nullptr;
+            around && around->isBeforeInBlock(first))
+          first = around;
+    return first;
   }
 
   DenseMap<Value, Operation *> firstUpdates;
