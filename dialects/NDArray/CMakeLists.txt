@@ -41,6 +41,7 @@ tnp_add_layer(NDArray
     Transforms/Transpose.cpp
     Transforms/UnrollRotations.cpp
     Transforms/Unzip.cpp
+    Transforms/UpdatedValues.cpp
     Transforms/Vectorize.cpp
     Transforms/Window.cpp
   EXPOSES TnpCore tnp_mlir)

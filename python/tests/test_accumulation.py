@@ -158,3 +158,60 @@ def test_a_recurrent_network_computes_nothing_wide_in_its_loops():
 def test_an_update_keeps_the_order_of_add_at(wrap):
     add = wrap(lambda w: w.at[tnp.zeros(COUNT, int)].add(1))
     assert add(tnp.zeros(1, "float16")).tolist() == [2048]
+
+
+UPDATES = {
+    "set": lambda i, table: table.at[i + 1].set(0),
+    "add": lambda i, table: table.at[i + 1].add(1),
+    "where": lambda i, table: tnp.where(tnp.arange(len(table)) == i + 1, 0, table),
+    "cond": lambda i, table: tnp.cond(i % 2 == 0, lambda: table.at[1].set(0), lambda: table),
+    "checkpoint": tnp.checkpoint(lambda i, table: table.at[i + 1].set(0)),
+    "inner_loop": lambda _, table: tnp.fori_loop(1, 3, lambda j, t: t.at[j].set(0), table),
+    "whole": lambda _, table: table + 1,
+}
+
+
+def reads_between(update):
+    return lambda i, c: (update(i, c[0]), c[1] + c[0][0].astype(float))
+
+
+@pytest.mark.parametrize("update", UPDATES.values(), ids=UPDATES)
+@pytest.mark.parametrize("dtype", [tnp.bfloat16, tnp.float16])
+def test_reads_of_a_carry_that_is_updated(update, dtype):
+    trips, step = 3072, reads_between(update)
+
+    def counted(table):
+        return tnp.fori_loop(0, trips, step, (table, tnp.zeros(())))[1]
+
+    def until_done(table):
+        start = (0, (table, tnp.zeros(())))
+        return tnp.while_loop(lambda s: s[0] < trips, lambda s: (s[0] + 1, step(*s)), start)[1][1]
+
+    for slopes in tnp.grad(counted), tnp.function(tnp.grad(until_done)):
+        actual = slopes(tnp.ones(4000, dtype))
+        assert actual.dtype == dtype
+        assert actual[:2].tolist() == [trips, 0]
+
+
+@pytest.mark.parametrize("update", ["set", "add", "where"])
+def test_reads_between_updates_in_a_python_loop(update):
+    def f(table):
+        carry = (table, tnp.zeros(()))
+        for i in range(320):
+            carry = reads_between(UPDATES[update])(i, carry)
+        return carry[1]
+
+    assert tnp.grad(f)(tnp.ones(400, tnp.bfloat16))[0] == 320
+
+
+@eager_and_compiled
+def test_more_ties_than_16_bits_can_count(wrap):
+    slopes = wrap(tnp.grad(tnp.min))(tnp.zeros((256, 256), "float16"))
+    assert slopes.astype(float).sum() == 1
+    ones = tnp.ones(70_000, "float16")
+    assert wrap(lambda x: tnp.jvp(tnp.max, (x,), (x,))[1])(ones) == 1
+
+    def highest(x):
+        return tnp.zeros(1, x.dtype).at[tnp.zeros(len(x), int)].max(x)[0]
+
+    assert wrap(tnp.grad(highest))(tnp.ones(2048, tnp.bfloat16)).astype(float).sum() == 1

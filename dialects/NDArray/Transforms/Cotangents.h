@@ -2,8 +2,32 @@
 #pragma once
 
 #include "NDArray/Transforms/Sum.h"
+#include "NDArray/Transforms/UpdatedValues.h"
 
 namespace tnp::nd {
+
+/// How the cotangent of each value is added up.
+class Plans {
+public:
+  explicit Plans(const ValueSet &linear) : updated(updatedValues(linear)) {}
+
+  SumPlan of(mlir::Value value) {
+    SumPlan plan = plans.try_emplace(value, value).first->second;
+    if (updated.contains(value))
+      plan.accumulator = core::computedAs(plan.accumulator);
+    return plan;
+  }
+
+  /// The type in which the finished cotangent is handed to the op that defines `value`.
+  DType handedAs(mlir::Value value) const {
+    const DType dtype = specOf(value).dtype;
+    return updated.contains(value) && isUpdate(value) ? core::computedAs(dtype) : dtype;
+  }
+
+private:
+  const ValueSet updated;
+  llvm::DenseMap<mlir::Value, SumPlan> plans;
+};
 
 /// The sums so far. Null stands for zero.
 ///
@@ -11,18 +35,16 @@ namespace tnp::nd {
 /// such a one has a guard: a bool that is false if the cotangent is absent, and not merely zero.
 class Cotangents {
 public:
-  Cotangents(mlir::ImplicitLocOpBuilder &builder, llvm::DenseMap<mlir::Value, SumPlan> &plans)
-      : b(builder), plans(plans) {}
+  Cotangents(mlir::ImplicitLocOpBuilder &builder, Plans &plans) : b(builder), plans(plans) {}
 
   Sum &of(mlir::Value value) {
-    const SumPlan &plan = plans.try_emplace(value, value).first->second;
-    return sums.try_emplace(value, Tensor(b, value), plan).first->second;
+    return sums.try_emplace(value, Tensor(b, value), plans.of(value)).first->second;
   }
 
   /// For the values that get so few terms here that they need no more than float32.
   void keepNarrow(mlir::ValueRange values) {
     for (mlir::Value value : values) {
-      SumPlan plan = plans.try_emplace(value, value).first->second;
+      SumPlan plan = plans.of(value);
       plan.accumulator = core::computedAs(specOf(value).dtype);
       sums.try_emplace(value, Tensor(b, value), plan);
     }
@@ -31,7 +53,11 @@ public:
   void add(mlir::ValueRange values, llvm::ArrayRef<Tensor> terms, Tensor guard = {}) {
     for (auto [value, term] : llvm::zip_equal(values, terms))
       if (term) {
-        of(value).add(term);
+        // A wider term is the running sum of a chain of updates.
+        if (term.dtype() == specOf(value).dtype)
+          of(value).add(term);
+        else
+          of(value).restore(term);
         noteGuard(value, guard);
       }
   }
@@ -48,7 +74,12 @@ public:
   Tensors finish(mlir::ValueRange values) {
     return llvm::map_to_vector<4>(values, [&](mlir::Value value) {
       const auto sum = sums.find(value);
-      return sum == sums.end() ? Tensor() : std::move(sum->second).finish();
+      if (sum == sums.end())
+        return Tensor();
+      const DType dtype = plans.handedAs(value);
+      return dtype == specOf(value).dtype
+                 ? std::move(sum->second).finish()
+                 : convertIfNeeded(std::move(sum->second).unrounded(), dtype);
     });
   }
 
@@ -74,7 +105,7 @@ private:
   }
 
   mlir::ImplicitLocOpBuilder &b;
-  llvm::DenseMap<mlir::Value, SumPlan> &plans;
+  Plans &plans;
   llvm::DenseMap<mlir::Value, Sum> sums;
   llvm::DenseMap<mlir::Value, Tensor> guards;
 };

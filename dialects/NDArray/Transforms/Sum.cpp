@@ -189,7 +189,7 @@ static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const 
                        })[0];
 }
 
-static Tensor convertIfNeeded(Tensor x, DType dtype) {
+Tensor convertIfNeeded(Tensor x, DType dtype) {
   return !x || x.dtype() == dtype ? x : x.convert(dtype);
 }
 

@@ -57,6 +57,9 @@ private:
   int64_t waitingElements = 0;
 };
 
+/// `x`, which may be null, as `dtype`.
+Tensor convertIfNeeded(Tensor x, DType dtype);
+
 /// Whether each of many trips of `loop` adds a term to the whole of the cotangent of `value`.
 bool growsInEachTrip(mlir::Value value, ForOp loop);
 

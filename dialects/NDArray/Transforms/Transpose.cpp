@@ -29,7 +29,7 @@ Tensor guarded(Tensor term, Tensor guard) {
 class Transposer : public Cloner {
 public:
   Transposer(ImplicitLocOpBuilder &builder, ValueSet linear)
-      : Cloner(builder), linear(std::move(linear)) {}
+      : Cloner(builder), linear(std::move(linear)), plans(this->linear) {}
 
   /// The cotangents of `wanted`, once `seeds` have got `terms`. The known ops of `block` must have
   /// been copied, or be in scope.
@@ -47,6 +47,13 @@ private:
   Tensors orZeros(Tensors tensors, ValueRange like) {
     for (auto [tensor, value] : llvm::zip_equal(tensors, like))
       tensor = tensor.orZerosLike({b, value});
+    return tensors;
+  }
+
+  /// The cotangents that a loop carries for the `arguments` of its body.
+  Tensors asCarried(Tensors tensors, ValueRange arguments) {
+    for (auto [tensor, argument] : llvm::zip_equal(tensors, arguments))
+      tensor = convertIfNeeded(tensor.orZerosLike({b, argument}), plans.handedAs(argument));
     return tensors;
   }
 
@@ -81,7 +88,13 @@ private:
 
     // The first operand goes last: a scatter can then update its cotangent in place.
     auto rule = dyn_cast<LinearOp>(op);
-    const Primals primals(lookUp(op->getOperands()), {b, op->getResult(0)});
+    Tensors operands = lookUp(op->getOperands());
+    // An update's cotangent may be wider than its values, of which the rule reads only the types.
+    if (const DType own = specOf(op->getResult(0)).dtype; given[0].dtype() != own)
+      for (Tensor &operand : operands)
+        if (operand.dtype() == own)
+          operand = constant(b, 0, {operand.shape(), given[0].dtype()});
+    const Primals primals(operands, {b, op->getResult(0)});
     const auto positions = positionsOf(op->getOperands(), linear);
     for (const unsigned position : llvm::reverse(positions)) {
       const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
@@ -129,7 +142,7 @@ private:
       const auto carries = pick(body.getArguments(), op.isLoop() ? moving : ArrayRef<unsigned>());
       const Tensors grown = llvm::map_to_vector<4>(
           captured, [&](Value value) { return std::move(inner.of(value)).unrounded(); });
-      return join(grown, orZeros(inner.finish(carries), carries));
+      return join(grown, asCarried(inner.finish(carries), carries));
     };
     const auto branch = [&](unsigned region, const Tensors &) {
       return backward(bodyOf(op, region), join(totals, pick(given, moving)));
@@ -145,7 +158,7 @@ private:
     for (auto [total, value] : llvm::zip_equal(totals, captured))
       total = total ? total : cotangents.of(value).zeroTotal();
     const Tensors carries =
-        join(totals, orZeros(pick(given, moving), pick(op->getResults(), moving)));
+        join(totals, asCarried(pick(given, moving), pick(body.getArguments(), moving)));
     Tensors results;
     if (isa<ForOp>(op)) {
       const auto trip = [&](Tensor index, const Tensors &incoming) {
@@ -172,7 +185,7 @@ private:
   }
 
   const ValueSet linear;
-  DenseMap<Value, SumPlan> plans;
+  Plans plans;
   LogicalResult status = success();
 };
 
