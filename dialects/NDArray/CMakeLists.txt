@@ -36,6 +36,7 @@ tnp_add_layer(NDArray
     Transforms/Reversal.cpp
     Transforms/SimplifyControl.cpp
     Transforms/Split.cpp
+    Transforms/Squares.cpp
     Transforms/StripDerivatives.cpp
     Transforms/Sum.cpp
     Transforms/Transpose.cpp

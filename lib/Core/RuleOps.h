@@ -11,6 +11,9 @@ inline constexpr std::int64_t kDemandQuery = 1;
 /// The same, but a sum over the result's last axis demands nothing.
 inline constexpr std::int64_t kSeparateDemandQuery = 2;
 
+/// A `custom` that gives its first operand, which is the square root of its second.
+inline constexpr std::int64_t kLength = 3;
+
 /// An `adjoint` that only inspects its cotangents, and so is the identity in forward mode.
 inline constexpr std::int64_t kCotangentGuard = 1;
 

@@ -85,9 +85,13 @@ Tensor CopysignOp::jvp(const Primals &p, unsigned operand, Tensor d) {
 }
 Tensor SqrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result + p.result); }
 Tensor CbrtOp::jvp(const Primals &p, unsigned, Tensor d) { return d / (p.result * p.result * 3); }
+// At the origin the slope counts as 0. The curvature has no bound there, so that 0 is written as a
+// square root, whose derivative is not finite.
 Tensor HypotOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   const Direction v = directionOf(p.x, p.y);
-  return d * ((operand == 0 ? v.x : v.y) / v.squaredLength.apply(Sqrt));
+  const Tensor isOrigin = p.result == 0;
+  const Tensor root = select(isOrigin, p.x + p.y, v.squaredLength).apply(Sqrt);
+  return d * select(isOrigin, root, (operand == 0 ? v.x : v.y) / select(isOrigin, 1, root));
 }
 Tensor ExpOp::jvp(const Primals &p, unsigned, Tensor d) { return d * p.result; }
 Tensor Exp2Op::jvp(const Primals &p, unsigned, Tensor d) {

@@ -4,6 +4,7 @@
 #include "NDArray/Transforms/Demand.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Squares.h"
 
 using namespace mlir;
 
@@ -70,7 +71,12 @@ private:
   void differentiatePrimitive(Operation *source) {
     Operation *op = copy(source);
     const Primals primals(tensorsOf(b, op->getOperands()), {b, op->getResult(0)});
-    Tensor total;
+    Tensor total = tangentOfSquaredLength(
+        source, [&](Value value) { return Dual{lookUp(value), tangents.lookup(value)}; });
+    if (total) {
+      tangents[source->getResult(0)] = total;
+      return;
+    }
     if (auto rule = dyn_cast<DifferentiableOp>(op)) {
       for (auto [position, operand] : llvm::enumerate(source->getOperands()))
         if (const Tensor tangent = tangents.lookup(operand))

@@ -1,8 +1,22 @@
 // Norms of vectors and matrices, and condition numbers.
 #include "NumPy/Linalg/Elimination.h"
+#include "NumPy/Reductions/Length.h"
 #include "NumPy/Special/Formulas.h"
 
 namespace tnp::linalg {
+
+static Array sumOfSquares(const Array &x, const Axes &axis, bool keepdims) {
+  constexpr auto squared = [](const Array &z) {
+    return iscomplexobj(z) ? square(real(z)) + square(imag(z)) : z * z;
+  };
+  const DType dtype = core::computedAs(x.dtype());
+  const Array squares = composite<squared>("norm", dtype, core::realOf(dtype), x);
+  return sum(squares, axis, {.keepdims = keepdims});
+}
+
+static Array rootOfSquares(const Array &squares, DType dtype) {
+  return astype(lengthOf(squares), core::realOf(dtype));
+}
 
 /// The `ord`th root of the sum of the `ord`th powers.
 static Array rootOfPowers(const Array &x, const VectorNormOptions &options) {
@@ -12,19 +26,18 @@ static Array rootOfPowers(const Array &x, const VectorNormOptions &options) {
                 isFlat = (total == 0) & (ord > 0);
     return where(isFlat, 0, power(where(isFlat, 1, total), 1 / ord));
   }
-  constexpr auto squared = [](const Array &z) {
-    return iscomplexobj(z) ? square(real(z)) + square(imag(z)) : z * z;
-  };
-  const DType dtype = core::computedAs(x.dtype());
-  const Array squares = composite<squared>("norm", dtype, core::realOf(dtype), x);
-  return astype(lengthOf(sum(squares, axis, {.keepdims = keepdims})), core::realOf(x.dtype()));
+  return rootOfSquares(sumOfSquares(x, axis, keepdims), x.dtype());
+}
+
+/// The size of the element that has the most weight in that root.
+static Array decisiveSize(const Array &x, const Axes &axis, double ord) {
+  const Array sizes = abs(stop_gradient(x));
+  return ord > 0 ? max(sizes, axis, {.keepdims = true, .initial = 0})
+                 : min(sizes, axis, {.keepdims = true, .initial = inf});
 }
 
 /// The gradient of that root, from a copy of `x` whose decisive element is scaled to 1.
-static Array gradientOfRoot(const Array &x, const Axes &axis, double ord) {
-  const Array sizes = abs(stop_gradient(x));
-  const Array decisive = ord > 0 ? max(sizes, axis, {.keepdims = true, .initial = 0})
-                                 : min(sizes, axis, {.keepdims = true, .initial = inf});
+static Array gradientOfRoot(const Array &x, const Array &decisive, const Axes &axis, double ord) {
   const Array scaled = x / where(decisive == 0, 1, decisive);
   const Array root = rootOfPowers(scaled, {axis, true, ord}), isZero = root == 0;
   const Array shares = where(isZero, 1, scaled) / where(isZero, 1, root);
@@ -41,9 +54,19 @@ static Array powerNorm(const Array &x, const VectorNormOptions &options) {
     return special::sumLike(root, real(conjugated(gradient) * d));
   };
   const auto &[axis, keepdims, ord] = options;
-  const Array gradient = gradientOfRoot(asarray(x, core::computedAs(x.dtype())), axis, ord);
-  const Array kept = special::withTangent<first, tangent>(
-      rootOfPowers(stop_gradient(x), {axis, true, ord}), x, gradient);
+  const Array wide = asarray(x, core::computedAs(x.dtype())),
+              decisive = decisiveSize(wide, axis, ord);
+  const auto withGradient = [&](const Array &root) {
+    return special::withTangent<first, tangent>(root, x, gradientOfRoot(wide, decisive, axis, ord));
+  };
+  Array kept;
+  if (ord == 2) {
+    const Array squares = sumOfSquares(x, axis, true);
+    kept = asLength(withGradient(rootOfSquares(stop_gradient(squares), x.dtype())), squares,
+                    decisive == 0);
+  } else {
+    kept = withGradient(rootOfPowers(stop_gradient(x), {axis, true, ord}));
+  }
   return keepdims || x.ndim() == 0 ? kept : squeeze(kept, axis);
 }
 

@@ -2,7 +2,9 @@
 #include "tnp/statistics.h"
 
 #include "NumPy/Library.h"
+#include "NumPy/Reductions/Length.h"
 #include "NumPy/Reductions/Reduction.h"
+#include "Trace/Recorder.h"
 
 namespace tnp {
 
@@ -35,6 +37,14 @@ static Array dividedByFreedom(const Array &total, const Array &freedom, DType dt
                stop_gradient(dividedBy(total, freedom, dtype)));
 }
 
+static Array deviationOf(const Array &spread, DType dtype) {
+  if (!tracing::Recorder::innermost() || !core::isFloat(dtype))
+    return astype(lengthOf(spread), dtype);
+  // A `where` would hide the curvature at zero, which a factor of 0 lets through.
+  const Array isZero = spread == 0, flat = astype(isZero, spread.dtype());
+  return asLength(astype(sqrt(spread + flat) * (1 - flat), dtype), spread, isZero);
+}
+
 static Array variance(std::string_view function, const Array &a, const Axes &axis,
                       const VarianceOptions &options, bool takesRoot) {
   const DType dtype = options.dtype.value_or(orFloat64(a.dtype())),
@@ -55,7 +65,8 @@ static Array variance(std::string_view function, const Array &a, const Axes &axi
           {.dtype = core::realOf(summed), .keepdims = options.keepdims, .where = options.where});
   const Array spread =
       (options.where ? dividedByFreedom : dividedBy)(total, count, orFloat64(total.dtype()));
-  return astype(takesRoot ? lengthOf(spread) : spread, options.dtype.value_or(core::realOf(dtype)));
+  const DType result = options.dtype.value_or(core::realOf(dtype));
+  return takesRoot ? deviationOf(spread, result) : astype(spread, result);
 }
 
 Array var(const Array &a, const Axes &axis, const VarianceOptions &options) {
