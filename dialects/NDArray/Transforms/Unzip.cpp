@@ -134,7 +134,7 @@ private:
         elements += static_cast<double>(elementsOf(value));
       return elements;
     };
-    const auto again = inEachRegion([](Value) { return false; });
+    auto again = inEachRegion([](Value) { return false; });
     if (op.isLoop() || !op->getParentOfType<ForOp>())
       return again;
     const auto kept = inEachRegion(shrinks);

@@ -38,8 +38,8 @@ ValueSet findStacked(func::FuncOp function, ValueRange rows) {
       return;
     const auto isInside = [&](OpOperand &use) { return op->isProperAncestor(use.getOwner()); };
     const auto isRead = [&](OpOperand &use) {
-      return isInside(use) && !isa<YieldOp>(use.getOwner()) &&
-             !(isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
+      const bool isUpdated = isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0;
+      return isInside(use) && !isa<YieldOp>(use.getOwner()) && !isUpdated;
     };
     SetVector<Value> targets;
     for (Value result : op.getResults())
