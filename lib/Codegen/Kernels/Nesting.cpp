@@ -13,8 +13,7 @@ namespace tnp::codegen {
 
 Nesting::Nesting(Operation *root) {
   root->walk([&](Operation *op) {
-    if (op->getNumRegions() > 0)
-      findCaptures(op);
+    captures.of(op);
     if (isa<scf::IfOp>(op))
       for (const OpResult result : op->getResults())
         for (Region &branch : op->getRegions())
@@ -23,28 +22,11 @@ Nesting::Nesting(Operation *root) {
   });
 }
 
-void Nesting::findCaptures(Operation *op) {
-  SetVector<Value> found;
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
-      for (Value value : valuesUsedBy(&inner))
-        if (value.getParentRegion() != &region)
-          found.insert(value);
-  captures[op].assign(found.begin(), found.end());
-}
-
 Value Nesting::originIn(Region &branch, unsigned position) const {
   Value value = branch.front().getTerminator()->getOperand(position);
   while (value && ownerOf(value).getParentRegion() == &branch)
     value = originOf(cast<OpResult>(ownerOf(value)));
   return value;
-}
-
-SmallVector<Value> Nesting::valuesUsedBy(Operation *op) const {
-  SmallVector<Value> values = op->getOperands();
-  if (op->getNumRegions() > 0)
-    values.append(captures.at(op));
-  return values;
 }
 
 Value Nesting::originOf(OpResult result) const {

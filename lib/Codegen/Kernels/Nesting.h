@@ -1,7 +1,7 @@
 // What ops use and update, with all that their regions hold.
 #pragma once
 
-#include "mlir/IR/Operation.h"
+#include "NDArray/IR/Captures.h"
 
 namespace tnp::codegen {
 
@@ -12,16 +12,17 @@ public:
   explicit Nesting(mlir::Operation *root);
 
   /// The operands of `op`, and then the values from outside that its regions use.
-  llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op) const;
+  llvm::SmallVector<mlir::Value> valuesUsedBy(mlir::Operation *op) const {
+    return captures.inputsOf(op);
+  }
   /// The tensor that `result` starts out as, and whose memory it can take over: the target of a
   /// scatter, a loop's initial carry, or what a branch updates. Null if there is none.
   mlir::Value originOf(mlir::OpResult result) const;
 
 private:
-  void findCaptures(mlir::Operation *op);
   mlir::Value originIn(mlir::Region &branch, unsigned position) const;
 
-  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> captures;
+  mutable nd::Captures captures;
   llvm::DenseMap<mlir::Value, mlir::Value> branchOrigins;
 };
 
