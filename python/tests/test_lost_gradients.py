@@ -29,6 +29,7 @@ CONVERSIONS = {
     "arange": lambda x: tnp.arange(x, x + 2.5).sum(),
     "mgrid": lambda x: tnp.mgrid[x : x + 2.5].sum(),
     "ddof": lambda x: tnp.var(tnp.arange(4.0), ddof=x),
+    "ord": lambda x: tnp.linalg.norm(tnp.arange(3.0), ord=x),
     "rcond": lambda x: tnp.linalg.lstsq(tnp.eye(2), tnp.ones(2), x)[0].sum(),
 }
 conversions = pytest.mark.parametrize("convert", CONVERSIONS.values(), ids=CONVERSIONS)

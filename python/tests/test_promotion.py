@@ -169,6 +169,14 @@ def test_operators_on_numbers_give_numbers(f):
     check(tnp.jit(scaled)(x, 3, 2.25), scaled(x, 3, 2.25))
 
 
+@eager_and_compiled
+def test_a_number_is_weak_in_concatenate_and_strong_in_append(wrap):
+    x = np.uint64([2**63 + 1])
+    check(wrap(lambda x: tnp.concatenate([x, 1], None))(x), np.concatenate([x, 1], None))
+    check(wrap(lambda x: tnp.append(x, 1))(x), np.append(x, 1))
+    check(tnp.union1d(np.float32([0.1]), 0.1), np.float32([0.1]))
+
+
 def test_three_dtypes_promote_as_in_numpy():
     names = [
         "bool",

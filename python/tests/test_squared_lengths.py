@@ -81,3 +81,7 @@ def test_elements_that_are_left_out_spoil_no_slope():
 
 def test_a_scaled_square_stays_in_range():
     check(tnp.grad(lambda x: (abs(x) / 1e200) ** 2)(1e200), 2e-200)
+
+
+def test_a_python_number_is_squared_as_an_array_is():
+    assert tnp.grad(tnp.grad(lambda x: abs(x) * abs(x)))(0.0) == 2

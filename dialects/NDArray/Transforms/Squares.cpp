@@ -51,8 +51,15 @@ public:
   }
 
 private:
+  /// An operator makes its result weak by a reshape that changes nothing.
+  static AbsOp absBehind(Value x) {
+    auto alias = x.getDefiningOp<ReshapeOp>();
+    const bool isAlias = alias && alias->getOperand(0).getType() == x.getType();
+    return (isAlias ? alias->getOperand(0) : x).getDefiningOp<AbsOp>();
+  }
+
   static bool areSame(Value a, Value b) {
-    auto first = a.getDefiningOp<AbsOp>(), second = b.getDefiningOp<AbsOp>();
+    AbsOp first = absBehind(a), second = absBehind(b);
     return a == b || (first && second && first.getInput() == second.getInput());
   }
 

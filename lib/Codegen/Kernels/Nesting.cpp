@@ -13,7 +13,7 @@ namespace tnp::codegen {
 
 Nesting::Nesting(Operation *root) {
   root->walk([&](Operation *op) {
-    captures.of(op);
+    std::ignore = captures.of(op);
     if (isa<scf::IfOp>(op))
       for (const OpResult result : op->getResults())
         for (Region &branch : op->getRegions())

@@ -7,7 +7,9 @@ namespace tnp {
 
 using namespace numpy;
 
-Array union1d(const Array &ar1, const Array &ar2) { return unique(append(ar1, ar2)); }
+Array union1d(const Array &ar1, const Array &ar2) {
+  return unique(concatenate({ar1, ar2}, std::nullopt));
+}
 
 Array intersect1d(const Array &ar1, const Array &ar2) {
   const Array first = astype(unique(ar1), resultType("intersect1d", ravel(ar1), ravel(ar2)));

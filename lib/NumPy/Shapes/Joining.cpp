@@ -36,8 +36,12 @@ static std::int64_t rankOfFirst(std::string_view function, const Arrays &arrays)
 Array concatenate(const std::vector<Array> &arrays, std::optional<std::int64_t> axis,
                   std::optional<DType> dtype) {
   constexpr std::string_view kName = "concatenate";
-  if (!axis)
-    return concatenate(tree::map([](const Array &a) { return ravel(a); }, arrays), 0, dtype);
+  if (!axis) {
+    // Only here can a number be joined, and NumPy takes it as weak.
+    const DType common = dtype ? *dtype : resultType(kName, arrays);
+    const auto flat = [&](const Array &a) { return ravel(a.is_weak() ? asarray(a, common) : a); };
+    return concatenate(tree::map(flat, arrays), 0, dtype);
+  }
   const std::int64_t joined = normalizeAxis(kName, *axis, rankOfFirst(kName, arrays));
   return bindAll(core::Concat{joined}, align(kName, arrays, joined, dtype));
 }
@@ -63,7 +67,7 @@ Array vstack(const std::vector<Array> &tup, std::optional<DType> dtype) {
 Array dstack(const std::vector<Array> &tup) { return concatenate(tree::map(atleast_3d, tup), 2); }
 
 Array append(const Array &arr, const Array &values, std::optional<std::int64_t> axis) {
-  return concatenate({arr, values}, axis);
+  return concatenate({asarray(arr), asarray(values)}, axis);
 }
 
 Array column_stack(const std::vector<Array> &tup) {
