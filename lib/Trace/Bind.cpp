@@ -23,7 +23,7 @@ static Array presentValueOf(const Array &x) {
     return x;
   if (Trace::current())
     return alias(x);
-  const Array snapshot = Snapshots::take(x);
+  Array snapshot = Snapshots::take(x);
   if (!Tape::anyFollows(x))
     return snapshot;
   // Tapes go by identity, and other arrays on the same memory share the snapshot.

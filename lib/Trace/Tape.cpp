@@ -10,12 +10,12 @@ static Tape *asTape(Recorder *recorder) {
                                                               : nullptr;
 }
 
-Tape::Tape(bool isPrivate) : Recorder(Kind::Tape), mark(TapeMark::next(isPrivate)) { start(); }
+Tape::Tape(bool isPrivate) : Recorder(Kind::Tape), mark(TapeMark::next(isPrivate)) { resume(); }
 
 Tape::~Tape() { finish(); }
 
-void Tape::start() {
-  Recorder::start();
+void Tape::resume() {
+  start();
   if (!std::exchange(isRecording, true))
     ++recordingTapes;
   // An array has room for one mark, which must do for all the tapes that follow it.
@@ -23,14 +23,14 @@ void Tape::start() {
     mark.serial = around->mark.serial;
 }
 
-void Tape::stop() {
-  Recorder::stop();
+void Tape::pause() {
+  stop();
   if (std::exchange(isRecording, false))
     --recordingTapes;
 }
 
 Record Tape::finish() {
-  stop();
+  pause();
   for (const auto &[node, id] : recorded.followed)
     if (node->follower.load(std::memory_order_relaxed).serial == mark.serial) {
       const Tape *heir = followerOf(recorded.values[id]);

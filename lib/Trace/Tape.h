@@ -35,8 +35,8 @@ public:
   explicit Tape(bool isPrivate);
   ~Tape();
 
-  void start();
-  void stop();
+  void resume();
+  void pause();
 
   // These concern the tapes inside the innermost trace. Those outside it get to see its
   // operations when its program is replayed.

@@ -79,7 +79,7 @@ static nb::object callUfunc(nb::handle, nb::handle ufunc, std::string_view metho
   // `numpy_array + x` arrives here too.
   static const nb::handle kOperators =
       nb::object(nb::module_::import_("tnp._overrides").attr("OPERATORS")).release();
-  if (method == "__call__" && kwargs.size() == 0)
+  if (method == "__call__" && kwargs.empty())
     if (const nb::handle own = PyDict_GetItem(kOperators.ptr(), ufunc.ptr());
         own && yieldsToTnp(inputs[0]))
       return own(*inputs);

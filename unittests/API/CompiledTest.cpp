@@ -48,7 +48,8 @@ TEST(Compiled, ANumberHasABufferOfItsOwnType) {
   expectABufferOfItsType<std::uint8_t>(1, 200);
   expectABufferOfItsType(false, true);
 
-  const auto generic = function([](auto a, auto count, auto z) { return a * count * z; });
+  const auto generic =
+      function([](const auto &a, auto count, const auto &z) { return a * count * z; });
   EXPECT_THAT(generic.compile(0.5F, 3, std::complex(1.0F)).input_specs(),
               testing::ElementsAre(Spec{{}, float32}, Spec{{}, complex64}));
   const auto paired = function([](const std::pair<Array, Array> &p) { return p.first * p.second; });

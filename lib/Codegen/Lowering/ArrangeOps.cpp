@@ -56,8 +56,9 @@ static void sinkViews(Block &block) {
         views.insert(op);
   };
   llvm::for_each(block, collect);
-  for (size_t next = 0; next < views.size(); ++next)
-    collect(*views[next]);
+  // The list grows as it is read.
+  for (size_t next = 0; next < views.size();)
+    collect(*views[next++]);
 
   SmallVector<Operation *> inOrder(llvm::reverse(views));
   computeTopologicalSorting(inOrder);

@@ -70,7 +70,8 @@ static Array singularAdjugate(const Array &isZero, const Lu &regular, const Arra
 /// The determinant times the inverse is accurate however small a pivot is, as long as none is zero.
 static Array adjugateOf(const Array &a) {
   const auto lu = eliminate(a), regular = lu->regularized();
-  const Array inverse = regular->solve(identityLike(a)), isSingular = lu->isSingular();
+  Array inverse = regular->solve(identityLike(a));
+  const Array isSingular = lu->isSingular();
   const auto withSingular = [&] {
     return where(asMatrices(isSingular), singularAdjugate(lu->pivots() == 0, *regular, inverse),
                  inverse);

@@ -100,8 +100,7 @@ static Arrays qrTangents(const Array &a, const Arrays &factors, const Array &da)
   const std::int64_t k = std::min(rowsOf(a), columnsOf(a));
   const Array isRead = (isColumnRead | demandedRows(r))(ellipsis, slice(k)) |
                        any(isColumnRead(ellipsis, slice(k, {})), -1, {.keepdims = true});
-  const Arrays moves =
-      reducedTangents(q(ellipsis, slice(k)), r(ellipsis, slice(k), slice()), isRead, da);
+  Arrays moves = reducedTangents(q(ellipsis, slice(k)), r(ellipsis, slice(k), slice()), isRead, da);
   if (columnsOf(q) == k)
     return moves;
   return {concatenate({moves[0], complementTangent(q, moves[0])}, -1),

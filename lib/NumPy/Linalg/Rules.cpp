@@ -38,7 +38,7 @@ Array besideValues(const Array &tangents, const Array &values, const Array &isRe
   return tangents * (1 + subtract(read, read));
 }
 
-Arrays guarded(Arrays tangents, const std::function<Array(const Arrays &)> &fails) {
+Arrays guarded(const Arrays &tangents, const std::function<Array(const Arrays &)> &fails) {
   return bindAround(Kind::Adjoint, core::kCotangentGuard, tangents, [&](Arrays cotangents) {
     const Array factor = asRow(asColumn(nanWhere(fails(cotangents), cotangents[0].dtype())));
     for (Array &cotangent : cotangents)

@@ -41,7 +41,7 @@ Array besideValues(const Array &tangents, const Array &values, const Array &isRe
 
 /// `tangents` as they are. In reverse mode, the matrices for which `fails` holds of their
 /// cotangents get NaN.
-Arrays guarded(Arrays tangents, const std::function<Array(const Arrays &)> &fails);
+Arrays guarded(const Arrays &tangents, const std::function<Array(const Arrays &)> &fails);
 
 /// Whether an element of `x` is more than the rounding error of products with `cotangent`.
 Array exceedsRounding(const Array &x, const Array &cotangent);

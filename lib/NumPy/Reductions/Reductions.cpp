@@ -33,8 +33,8 @@ Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
     return reordered;
   const Formula formula(a);
   constexpr auto isOutOfRange = [](const Array &x) { return (x == 0) | ~isfinite(x); };
-  const Array fast = stop_gradient(reordered),
-              isSuspect = composite<isOutOfRange>("prod", dtype, bool_, fast);
+  Array fast = stop_gradient(reordered),
+        isSuspect = composite<isOutOfRange>("prod", dtype, bool_, fast);
   const Array isAnySuspect = any(isSuspect);
   const std::optional<Array> known = tracing::knownValueOf(isAnySuspect);
   if (known && !*known)

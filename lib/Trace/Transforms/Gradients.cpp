@@ -76,16 +76,16 @@ void GradientTape::watch_arrays(const Arrays &sources) {
     tape.watch(source);
 }
 
-void GradientTape::pause() { recorder_->stop(); }
-void GradientTape::resume() { recorder_->checked("resume").start(); }
+void GradientTape::pause() { recorder_->pause(); }
+void GradientTape::resume() { recorder_->checked("resume").resume(); }
 
 GradientTape::Pause::Pause(GradientTape &tape) : tape_(tape) {
-  tape.recorder_->checked("stop_recording").stop();
+  tape.recorder_->checked("stop_recording").pause();
 }
 
 GradientTape::Pause::~Pause() {
   if (!tape_.recorder_->spent)
-    tape_.recorder_->start();
+    tape_.recorder_->resume();
 }
 
 Optionals GradientTape::gradient_if_connected(const Arrays &targets, const Arrays &sources,
