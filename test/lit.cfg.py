@@ -25,6 +25,7 @@ config.test_exec_root = os.path.abspath(lit_config.params["output"])
 tools = [os.path.abspath(folder) for folder in lit_config.params["tools"].split(":")]
 config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
 config.environment["TNP_CACHE_DIR"] = ""
+config.environment["TNP_VERIFY_IR"] = "1"
 
 root = os.path.dirname(config.test_source_root)
 libraries = os.path.abspath(lit_config.params["libraries"])

@@ -1,5 +1,6 @@
-// Random numbers. A compiled function draws fresh ones on each call, a loop on each trip and a map
-// on each row. After the same seed, straight-line code draws the same numbers eager and compiled.
+// Random numbers. A compiled function draws fresh ones on each call, a loop on each iteration and a
+// map on each row. After the same seed, straight-line code draws the same numbers eager and
+// compiled.
 #pragma once
 
 #include "tnp/array.h"

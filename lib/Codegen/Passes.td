@@ -183,7 +183,7 @@ def MakeStandalonePass : Pass<"tnp-make-standalone", "::mlir::ModuleOp"> {
 def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
   let summary = "Lets the host interrupt the long loops of @main";
   let description = [{
-    Each trip of a loop that may be long adds its work to a count. When that is large enough it calls
+    Each iteration of a loop that may be long adds its work to a count. When that is large enough it calls
     `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
   }];
   let dependentDialects = [

@@ -68,8 +68,9 @@ static double trafficOf(Operation *op) {
     for (Operation &inner : region.getOps())
       bytes += trafficOf(&inner);
   if (auto loop = dyn_cast<scf::ForOp>(op))
-    if (const std::optional<APInt> trips = loop.getStaticTripCount(); trips && !trips->isZero())
-      return bytes * trips->roundToDouble();
+    if (const std::optional<APInt> iterations = loop.getStaticTripCount();
+        iterations && !iterations->isZero())
+      return bytes * iterations->roundToDouble();
   const bool isCounted =
       isa<scf::IfOp, func::FuncOp>(op) || (op->getNumRegions() == 0 && isMemoryEffectFree(op));
   return isCounted ? bytes : std::numeric_limits<double>::infinity();

@@ -1,4 +1,3 @@
-tnp_add_layer(Core
-  SOURCES Control.cpp DTypes.cpp FloatEnvironment.cpp Fork.cpp Lapack.cpp Primitives.cpp Program.cpp
-    Promotion.cpp Radices.cpp Shapes.cpp TypeRules.cpp Warnings.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tnp_add_layer(Core SOURCES ${sources})
 tnp_precompile(TnpCore)

@@ -38,7 +38,7 @@ struct Control {
       {"cond", "for", "while", "checkpoint", "custom", "recur", "adjoint"});
 
   Kind kind;
-  /// The trips of a `For`, or the depth of a `Recur`.
+  /// The iterations of a `For`, or the depth of a `Recur`.
   std::int64_t number = 0;
   std::size_t arity = 0;
   std::vector<std::shared_ptr<const Program>> bodies = {};

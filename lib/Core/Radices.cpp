@@ -6,7 +6,7 @@
 
 namespace tnp::core {
 
-/// Each pass is a trip through memory, but more terms than this would not stay in registers.
+/// Each pass is an iteration through memory, but more terms than this would not stay in registers.
 constexpr std::int64_t kLargestProduct = 16;
 
 std::optional<Dims> radicesOf(std::int64_t length) {

@@ -12,7 +12,7 @@ namespace tnp::core {
 struct LoopReport {
   /// The primitives that were fused into it, each named once.
   std::vector<std::string> primitives;
-  /// The elements that one trip of its widest loop works on.
+  /// The elements that one iteration of its widest loop works on.
   std::int64_t lanes = 1;
 };
 

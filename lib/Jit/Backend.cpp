@@ -97,7 +97,7 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   if (!entry || entry->isDeclaration())
     return;
   // The user's own loops work on single elements. Their indices need no clamping where the bounds
-  // show that, and what one trip stores the next need not load.
+  // show that, and what one iteration stores the next need not load.
   llvm::FunctionPassManager scalar;
   scalar.addPass(llvm::createFunctionToLoopPassAdaptor(llvm::IndVarSimplifyPass()));
   scalar.addPass(llvm::EarlyCSEPass());

@@ -25,8 +25,8 @@ using namespace llvm;
 namespace tnp::compiler {
 
 /// Some ten thousand entries. LLVM looks every 20 minutes, and drops those unused for longest.
-constexpr uint64_t kMostBytes = uint64_t{512} << 20;
-constexpr std::chrono::days kLongestUnused{30};
+constexpr uint64_t kMaxBytes = uint64_t{512} << 20;
+constexpr std::chrono::days kMaxIdleTime{30};
 
 static uint64_t checksumOf(StringRef path, StringRef contents) {
   return xxh3_64bits(sys::path::filename(path)) ^ xxh3_64bits(contents);
@@ -110,8 +110,8 @@ void CacheEntry::write(const Objects &objects) const {
     return;
   }
   CachePruningPolicy policy;
-  policy.Expiration = kLongestUnused;
-  policy.MaxSizeBytes = kMostBytes;
+  policy.Expiration = kMaxIdleTime;
+  policy.MaxSizeBytes = kMaxBytes;
   pruneCache(sys::path::parent_path(path), policy);
 }
 

@@ -1,6 +1,7 @@
 // Runs passes, turns their diagnostics into exceptions, and writes dumps.
 #include "Jit/Module.h"
 
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "NDArray/IR/Programs.h"
 #include "Runtime/Interrupts.h"
@@ -52,8 +53,8 @@ Module::Module(const core::Program &program, std::string_view name, std::size_t 
   if (const std::error_code error = llvm::sys::fs::create_directories(dumpFolder()))
     core::fail<Error>("TNP_DUMP_DIR: cannot make '", dumpFolder(), "': ", error.message());
   // Leaves room in a file's name for the hash and the stage.
-  constexpr size_t kLongestStem = 64;
-  std::string stem(name.substr(0, kLongestStem));
+  constexpr size_t kMaxStemLength = 64;
+  std::string stem(name.substr(0, kMaxStemLength));
   std::ranges::replace_if(stem, std::not_fn(llvm::isAlnum), '_');
   dumpPrefix = dumpFolder() + "/" + stem;
 }
@@ -83,7 +84,7 @@ void Module::dump(StringRef stage, PassManager &passes) {
 
 void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
   auto passes = PassManager::on<ModuleOp>(&context);
-  passes.enableVerifier(llvm::sys::Process::GetEnv("TNP_VERIFY_IR") == "1");
+  passes.enableVerifier(core::checksInvariants);
   build(passes);
   if (!dumpPrefix.empty())
     dump(stage, passes);

@@ -48,11 +48,11 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
         [&](const Array &count, Arrays carries) { return body(first + count, std::move(carries)); },
         std::move(initial));
   const auto from = knownFirst->item<std::int64_t>(), to = knownEnd->item<std::int64_t>();
-  std::int64_t trips = 0;
-  if (from < to && __builtin_sub_overflow(to, from, &trips))
+  std::int64_t iterations = 0;
+  if (from < to && __builtin_sub_overflow(to, from, &iterations))
     fail<OverflowError>(kName, ": cannot count from ", from, " to ", to);
   return tracing::repeat(
-      kName, trips,
+      kName, iterations,
       [&](const Array &count, Arrays carries) { return body(count + from, std::move(carries)); },
       std::move(initial));
 }

@@ -34,12 +34,12 @@ constinit thread_local std::vector<OpenScope> *openScopes = nullptr;
 
 Device::Device(std::string_view name) {
   // The matcher recurses for each character.
-  constexpr std::size_t kLongestName = 64;
+  constexpr std::size_t kMaxNameLength = 64;
   static const std::regex kName(
       "(?:/job:localhost/replica:0/task:0)?/?(?:device:)?(?:(cpu)|gpu|cuda)(?::(\\d{1,3}))?",
       std::regex::icase);
   std::match_results<std::string_view::const_iterator> parts;
-  if (name.size() > kLongestName || !std::regex_match(name.begin(), name.end(), parts, kName))
+  if (name.size() > kMaxNameLength || !std::regex_match(name.begin(), name.end(), parts, kName))
     failMissing(name);
   const int index = parts[2].matched ? std::stoi(parts[2]) : 0;
   if (index >= (parts[1].matched ? 1 : cuda::census().count))

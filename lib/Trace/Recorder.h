@@ -39,12 +39,12 @@ public:
   }
 
   /// While one lives, the calling thread's recorders see nothing.
-  class Blindfold {
+  class Suspension {
   public:
-    Blindfold() = default;
-    Blindfold(const Blindfold &) = delete;
-    Blindfold &operator=(const Blindfold &) = delete;
-    ~Blindfold() { top = hidden; }
+    Suspension() = default;
+    Suspension(const Suspension &) = delete;
+    Suspension &operator=(const Suspension &) = delete;
+    ~Suspension() { top = hidden; }
 
   private:
     Recorder *hidden = std::exchange(top, nullptr);

@@ -208,24 +208,25 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
   return results;
 }
 
-Arrays repeat(std::string_view name, std::int64_t trips, const LoopBody &body, Arrays initial) {
+Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
+              Arrays initial) {
   Traced traced = traceLoop(name, body, initial);
   Program &program = traced.program;
   const ValueId index = program.inputs[initial.size()];
   Arrays carries = initial;
   while (carries.size() < program.outputs.size()) {
     ValueId &output = program.outputs[carries.size()];
-    const Spec row = program.specs[output], stack{core::concat(trips, row.shape), row.dtype};
+    const Spec row = program.specs[output], stack{core::concat(iterations, row.shape), row.dtype};
     core::checkSpec(name, stack);
     const ValueId sofar = *program.inputs.insert(program.inputs.begin() + std::ssize(carries),
                                                  program.addValue(stack));
     const ValueId update = program.append(core::Reshape{core::concat(1, row.shape)}, {output});
-    output = trips == 0 ? sofar
-                        : program.append(core::Scatter{core::Update::Set, 0, true},
-                                         {sofar, update, index});
+    output = iterations == 0 ? sofar
+                             : program.append(core::Scatter{core::Update::Set, 0, true},
+                                              {sofar, update, index});
     carries.push_back(constant(0, stack));
   }
-  const core::Control loop{.kind = Kind::For, .number = trips, .results = specsOf(carries)};
+  const core::Control loop{.kind = Kind::For, .number = iterations, .results = specsOf(carries)};
   Arrays results = bindRegions(loop, std::move(carries), {std::move(traced)});
   restoreWeakness(results, initial);
   return results;

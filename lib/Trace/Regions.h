@@ -28,9 +28,9 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
 using LoopBody = std::function<Arrays(const Array &index, Arrays carries)>;
 
 /// Whatever `body` gives beyond the carries comes back after them, stacked.
-Arrays repeat(std::string_view name, std::int64_t trips, const LoopBody &body, Arrays initial);
+Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body, Arrays initial);
 
-/// `holds` gives one bool, for the index and the carries of the next trip.
+/// `holds` gives one bool, for the index and the carries of the next iteration.
 Arrays repeatWhile(std::string_view name,
                    const std::function<Array(const Array &index, const Arrays &carries)> &holds,
                    const LoopBody &body, Arrays initial);

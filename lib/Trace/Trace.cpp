@@ -257,7 +257,7 @@ const Array &Trace::evaluate(core::ValueId value) {
     else if (steps.insert(step).second)
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }
-  const Blindfold eagerly;
+  const Suspension eagerly;
   for (const core::Instruction *step : steps)
     replayStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
   return known[value] = eager::rowMajor(moveTo(values[value], {}));

@@ -136,12 +136,12 @@ def test_float32_does_not_stall():
         assert tnp.function(tnp.grad(f))(tnp.ones(1, "float32")).tolist() == [count]
 
 
-@pytest.mark.parametrize("trips", [65, 64 * 64 + 1, 67 * 67 * 67])
-def test_a_weight_that_trips_share_is_summed_pairwise(trips):
+@pytest.mark.parametrize("iterations", [65, 64 * 64 + 1, 67 * 67 * 67])
+def test_a_weight_that_trips_share_is_summed_pairwise(iterations):
     def f(w, xs):
         return tnp.scan(lambda total, x: (total + w * x, None), 0.0, xs)[0]
 
-    xs = 0.1 + (np.arange(trips) % 7 == 3)
+    xs = 0.1 + (np.arange(iterations) % 7 == 3)
     check(tnp.grad(f)(1.0, xs), math.fsum(xs))
 
 
@@ -178,19 +178,21 @@ def reads_between(update):
 @pytest.mark.parametrize("update", UPDATES.values(), ids=UPDATES)
 @pytest.mark.parametrize("dtype", [tnp.bfloat16, tnp.float16])
 def test_reads_of_a_carry_that_is_updated(update, dtype):
-    trips, step = 3072, reads_between(update)
+    iterations, step = 3072, reads_between(update)
 
     def counted(table):
-        return tnp.fori_loop(0, trips, step, (table, tnp.zeros(())))[1]
+        return tnp.fori_loop(0, iterations, step, (table, tnp.zeros(())))[1]
 
     def until_done(table):
         start = (0, (table, tnp.zeros(())))
-        return tnp.while_loop(lambda s: s[0] < trips, lambda s: (s[0] + 1, step(*s)), start)[1][1]
+        return tnp.while_loop(lambda s: s[0] < iterations, lambda s: (s[0] + 1, step(*s)), start)[
+            1
+        ][1]
 
     for slopes in tnp.grad(counted), tnp.function(tnp.grad(until_done)):
         actual = slopes(tnp.ones(4000, dtype))
         assert actual.dtype == dtype
-        assert actual[:2].tolist() == [trips, 0]
+        assert actual[:2].tolist() == [iterations, 0]
 
 
 @pytest.mark.parametrize("update", ["set", "add", "where"])

@@ -54,13 +54,15 @@ def test_finished_row_raises_nothing(wrap):
 
 
 @eager_and_compiled
-@pytest.mark.parametrize("trips", [0, 1, 40, 3000])
-def test_reverse_mode_through_a_traced_trip_count(wrap, trips):
+@pytest.mark.parametrize("iterations", [0, 1, 40, 3000])
+def test_reverse_mode_through_a_traced_trip_count(wrap, iterations):
     def f(x, n):
         return tnp.fori_loop(0, n + 0 * x.astype(int), lambda _, y: y * x, 1.0)
 
-    expected = trips * 1.001 ** (trips - 1)
-    np.testing.assert_allclose(wrap(tnp.grad(f))(tnp.asarray(1.001), tnp.asarray(trips)), expected)
+    expected = iterations * 1.001 ** (iterations - 1)
+    np.testing.assert_allclose(
+        wrap(tnp.grad(f))(tnp.asarray(1.001), tnp.asarray(iterations)), expected
+    )
 
 
 @eager_and_compiled
@@ -192,19 +194,21 @@ def test_eager_training_stays_flat():
 
 
 def test_a_very_long_loop_takes_each_trip_once():
-    trips = 2**19 + 3
-    total = tnp.function(lambda x: tnp.fori_loop(0, trips, lambda i, y: y + i, x))(tnp.arange(1025))
-    check(total, np.arange(1025) + trips * (trips - 1) // 2)
+    iterations = 2**19 + 3
+    total = tnp.function(lambda x: tnp.fori_loop(0, iterations, lambda i, y: y + i, x))(
+        tnp.arange(1025)
+    )
+    check(total, np.arange(1025) + iterations * (iterations - 1) // 2)
 
 
 @eager_and_compiled
 def test_bounds_beyond_the_index_are_an_error(wrap):
-    def trips(lower, upper):
+    def iterations(lower, upper):
         return tnp.fori_loop(lower, upper, lambda _, count: count + 1, 0)
 
-    assert wrap(trips)(np.uint64(2**63 - 3), np.uint64(2**63 - 1)) == 2
+    assert wrap(iterations)(np.uint64(2**63 - 3), np.uint64(2**63 - 1)) == 2
     with pytest.raises(OverflowError, match="does not fit"):
-        wrap(trips)(np.uint64(2**63 - 1), np.uint64(2**63 + 2))
+        wrap(iterations)(np.uint64(2**63 - 1), np.uint64(2**63 + 2))
 
 
 def test_an_eager_loop_compiles_once_whatever_numbers_it_closes_over(tmp_path):

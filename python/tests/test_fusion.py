@@ -18,10 +18,10 @@ def assign(a, index, value):
     return a
 
 
-def repeat(xp, trips, step, state):
+def repeat(xp, iterations, step, state):
     if xp is tnp:
-        return tnp.fori_loop(0, trips, step, state)
-    for i in range(trips):
+        return tnp.fori_loop(0, iterations, step, state)
+    for i in range(iterations):
         state = step(i, state)
     return state
 

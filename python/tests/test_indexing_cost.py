@@ -142,14 +142,14 @@ def test_a_few_rivals_share_as_many_do(update):
 
 
 @pytest.mark.parametrize("buffers", [2, 3])
-@pytest.mark.parametrize("trips", [6, 7, 11])
-def test_buffers_that_take_turns_are_not_copied(buffers, trips):
+@pytest.mark.parametrize("iterations", [6, 7, 11])
+def test_buffers_that_take_turns_are_not_copied(buffers, iterations):
     def step(i, h):
         return (h[-1].at[i].set(h[0][i - 1] + i), *h[:-1])
 
     start = expected = tuple(tnp.asarray(sample(buffers, 500)))
-    for i in range(trips):
+    for i in range(iterations):
         expected = step(i, expected)
-    f = tnp.function(lambda h: tnp.fori_loop(0, trips, step, h))
+    f = tnp.function(lambda h: tnp.fori_loop(0, iterations, step, h))
     np.testing.assert_array_equal(f(start), expected)
     assert not re.search(r"outs\(.*tensor<500x", f.ir(start, stage="linalg"))

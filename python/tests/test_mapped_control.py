@@ -53,10 +53,10 @@ def in_two_branches(step, w, x):
 
 
 def in_a_loop(step, w, x):
-    def trip(carry):
+    def iteration(carry):
         return carry[0] + 1, carry[1] + step(w, x)
 
-    return tnp.while_loop(lambda carry: carry[0] < x, trip, (0, w))[1]
+    return tnp.while_loop(lambda carry: carry[0] < x, iteration, (0, w))[1]
 
 
 @eager_and_compiled
@@ -89,7 +89,7 @@ def update(method, table, i, x):
 
 
 def branches(method, table, x):
-    def trip(i, t):
+    def iteration(i, t):
         first, second = tnp.cond(
             x > i - 2,
             lambda: (update(method, t, i, x), t.at[i].set(-0.0)),
@@ -97,7 +97,7 @@ def branches(method, table, x):
         )
         return first.at[2].add(second[i])
 
-    return tnp.fori_loop(0, 4, trip, table * x)
+    return tnp.fori_loop(0, 4, iteration, table * x)
 
 
 def on_a_shared_table(method, table, x):

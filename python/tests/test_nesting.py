@@ -64,7 +64,7 @@ def make_program(rng, depth):
         leaf = rng.choice(LEAVES)
         return lambda _, x, y: leaf(x, y)
     f, g = make_program(rng, depth - 1), make_program(rng, rng.randrange(depth))
-    trips, reverse = rng.randrange(4), rng.random() < 0.5
+    iterations, reverse = rng.randrange(4), rng.random() < 0.5
 
     def looping(c, x, y):
         def body(state):
@@ -80,7 +80,7 @@ def make_program(rng, depth):
         return last + 0.2 * rows
 
     def swapping(c, x, y):
-        a, b = c.fori_loop(1, 1 + trips, lambda i, s: (s[1], f(c, s[0], y) / i), (x, y))
+        a, b = c.fori_loop(1, 1 + iterations, lambda i, s: (s[1], f(c, s[0], y) / i), (x, y))
         return a - b
 
     return rng.choice(

@@ -18,11 +18,11 @@ def assert_distinct(*arrays):
 @eager_and_compiled
 def test_fresh_on_each_call_trip_and_row(wrap):
     def row(_):
-        def trip(state):
+        def iteration(state):
             draws = tnp.map_fn(lambda _: tnp.random.rand(), tnp.zeros(2))
             return state[0] + 1, state[1].at[state[0]].set(draws)
 
-        return tnp.while_loop(lambda state: state[0] < 3, trip, (0, tnp.zeros((3, 2))))[1]
+        return tnp.while_loop(lambda state: state[0] < 3, iteration, (0, tnp.zeros((3, 2))))[1]
 
     f = wrap(tnp.vmap(row))
     assert_distinct(f(tnp.zeros(4)), f(tnp.zeros(4)))

@@ -31,14 +31,14 @@ def work(f, x):
         if not (op := re.search(r"= ndarray\.(\w+) ?(\d*)", line)):
             continue
         depth = len(line) - len(line.lstrip())
-        loops = {outer: trips for outer, trips in loops.items() if outer < depth}
+        loops = {outer: iterations for outer, iterations in loops.items() if outer < depth}
         if op[1] in ("for", "while"):
             loops[depth] = int(op[2]) if op[2] else None
         elif op[1] not in FREE:
-            trips = math.prod(filter(None, loops.values()))
+            iterations = math.prod(filter(None, loops.values()))
             is_in_while = next(iter(loops.values()), 0) is None
-            trips *= x.shape[-2] / steps_per_trip if is_in_while else 1
-            total += trips * sizes_in(line)[1 if op[1] == "scatter" else -1]
+            iterations *= x.shape[-2] / steps_per_trip if is_in_while else 1
+            total += iterations * sizes_in(line)[1 if op[1] == "scatter" else -1]
     return total
 
 

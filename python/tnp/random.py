@@ -1,4 +1,4 @@
-"""Random numbers: fresh on each call of a compiled function, each trip of a loop and each row.
+"""Random numbers: fresh on each call of a compiled function, each iteration of a loop and each row.
 
 The functions draw from one global generator.
 """

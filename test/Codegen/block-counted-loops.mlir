@@ -1,6 +1,6 @@
 // RUN: tnp-opt %s -tnp-block-counted-loops | FileCheck %s
 
-// The first loop takes 16 trips at a time, and the original one the rest.
+// The first loop takes 16 iterations at a time, and the original one the rest.
 // CHECK-LABEL: func.func @counted(
 // CHECK: [[BLOCKS:%.+]]:4 = ndarray.while
 // CHECK: ndarray.for 16
@@ -20,7 +20,7 @@ func.func @counted(%go: tensor<i1>, %x: tensor<9000xf32>, %from: tensor<i64>, %t
   return %r#1 : tensor<9000xf32>
 }
 
-// A step of unknown size does not say how many trips are left.
+// A step of unknown size does not say how many iterations are left.
 // CHECK-LABEL: func.func @strides(
 // CHECK-NOT: ndarray.for
 func.func @strides(%go: tensor<i1>, %x: tensor<9000xf32>, %step: tensor<i64>, %to: tensor<i64>)

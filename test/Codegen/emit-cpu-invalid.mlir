@@ -158,8 +158,8 @@ func.func @sweep(%in: memref<4xf32>, %out: memref<4xf32>) attributes {tnp.kernel
 func.func @sweep() attributes {tnp.kernel, tnp.sweep} {
   %zero = arith.constant 0 : i64
   %one = arith.constant 1 : i64
-  %trips = arith.constant 8 : i64
-  scf.for %i = %zero to %trips step %one : i64 {
+  %iterations = arith.constant 8 : i64
+  scf.for %i = %zero to %iterations step %one : i64 {
   }
   return
 }

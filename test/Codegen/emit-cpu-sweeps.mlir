@@ -36,7 +36,7 @@ func.func @columns(%x: tensor<1024x256xf32>) -> tensor<256xf32> {
 
 // -----
 
-// The threads meet twice for all trips of a stencil: after the bands, and after the gaps between.
+// The threads meet twice for all iterations of a stencil: after the bands, and after the gaps between.
 // CHECK-LABEL: func.func @stencil(
 // CHECK: private @sweep0(
 // CHECK: scf.for {{.*}} to %c2_i64

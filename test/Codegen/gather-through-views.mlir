@@ -52,8 +52,8 @@ func.func @reread(%x: tensor<9x4xf32>, %i: tensor<50xi64>) -> tensor<50x1x9xf32>
 // CHECK-NEXT: return
 func.func @any_row(%x: tensor<4xf32>, %i: tensor<i64>) -> tensor<1x4xf32> {
   %row = ndarray.for 3 (%i) : (tensor<i64>) -> tensor<i64> {
-  ^bb0(%c: tensor<i64>, %trip: tensor<i64>):
-    %n = ndarray.add %c, %trip : tensor<i64>
+  ^bb0(%c: tensor<i64>, %iteration: tensor<i64>):
+    %n = ndarray.add %c, %iteration : tensor<i64>
     ndarray.yield %n : tensor<i64>
   }
   %all = ndarray.broadcast %x axes [1] : tensor<4xf32> -> tensor<9x4xf32>

@@ -1,7 +1,7 @@
 // The checks that cannot fail.
 // RUN: tnp-opt %s -ndarray-drop-checks | FileCheck %s -implicit-check-not=ndarray.check
 
-// The index of a for is less than its number of trips.
+// The index of a for is less than its number of iterations.
 // CHECK-LABEL: func.func @index(
 // CHECK: ndarray.check {{.*}} "too high"
 // CHECK: ndarray.check {{.*}} "too low"

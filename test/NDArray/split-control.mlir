@@ -1,7 +1,7 @@
 // What the ops that have regions keep for their linear parts.
 // RUN: tnp-opt %s -ndarray-split -ndarray-simplify-control | FileCheck %s
 
-// A for stacks the residuals of its trips.
+// A for stacks the residuals of its iterations.
 // CHECK-LABEL: func.func @for(
 // CHECK: [[E:%.+]] = ndarray.exp
 // CHECK-NEXT: [[ROW:%.+]] = ndarray.reshape [[E]]

@@ -17,7 +17,7 @@ func.func @cond(%p: tensor<i1>, %x: tensor<f32> {ndarray.linear}) -> tensor<f32>
   return %r : tensor<f32>
 }
 
-// A for makes its trips from the last to the first.
+// A for makes its iterations from the last to the first.
 // CHECK-LABEL: func.func @for(
 // CHECK: ndarray.for 3(%arg0)
 // CHECK: [[LAST:%.+]] = ndarray.constant 2 : i64
@@ -34,7 +34,7 @@ func.func @for(%x: tensor<f32> {ndarray.linear}) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
-// A while counts its trips, and then visits them backwards with a fixed stack of earlier states.
+// A while counts its iterations, and then visits them backwards with a fixed stack of earlier states.
 // CHECK-LABEL: func.func @while(
 // CHECK: [[COUNTED:%.+]]:4 = ndarray.while
 // CHECK: [[STACK:%.+]] = ndarray.broadcast %arg1 {{.*}} -> tensor<32xf32>

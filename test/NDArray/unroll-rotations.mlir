@@ -3,7 +3,7 @@
 
 !all = tensor<64xf32>
 
-// After two trips each buffer is in its own place. The ninth trip follows the loop.
+// After two iterations each buffer is in its own place. The ninth iteration follows the loop.
 // CHECK-LABEL: func.func @double_buffer(
 // CHECK: %[[LOOP:.*]]:2 = ndarray.for 4(
 // CHECK-NEXT: ^bb0(%[[A:.*]]: tensor<64xf32>, %[[B:.*]]: tensor<64xf32>,

@@ -14,7 +14,7 @@ namespace {
 using namespace core;
 
 /// Large enough for several tasks, and for more than one block of a product.
-constexpr std::int64_t kMostElements = 150'000;
+constexpr std::int64_t kMaxElements = 150'000;
 
 bool callsMathLibrary(Opcode opcode, DType dtype) {
   using enum Opcode;
@@ -66,7 +66,7 @@ private:
   std::int64_t extent(std::int64_t size) {
     const std::int64_t wanted =
         chance(40) ? 0 : any(std::array{1, 2, 3, 4, 5, 6, 7, 12, 17, 33, 64, 67, 130, 300, 4099});
-    return std::min(wanted, std::max<std::int64_t>(kMostElements / size, 1));
+    return std::min(wanted, std::max<std::int64_t>(kMaxElements / size, 1));
   }
 
   Shape shape() {
@@ -205,7 +205,7 @@ private:
   ValueId pad(ValueId x) {
     Pad p;
     for (const std::int64_t part : specOf(x).shape) {
-      const bool grows = sizeOf(x) < kMostElements / 16 && chance(2);
+      const bool grows = sizeOf(x) < kMaxElements / 16 && chance(2);
       const std::int64_t step = grows ? any(std::array{1, 2, -2}) : any(std::array{1, -1}),
                          margin = grows ? between(0, 2) : 0;
       p.shape.push_back(part * std::abs(step) + margin);
@@ -295,7 +295,7 @@ private:
       return add(Sort{chance(2)}, {convert(x, realOf(spec.dtype))});
     if (chance(4) && radicesOf(spec.shape[axis]))
       return add(Fourier{axis, chance(2)}, {convert(x, chance(2) ? complex64 : complex128)});
-    if (chance(2) || sizeOf(x) > kMostElements / 3)
+    if (chance(2) || sizeOf(x) > kMaxElements / 3)
       return cumulative(x, axis);
     Spec piece = spec;
     piece.shape[axis] = between(0, 3);
@@ -383,7 +383,7 @@ private:
     return add(Concat{axis}, forwards ? ValueIds{edge, kept} : ValueIds{kept, edge});
   }
 
-  /// A loop of many trips, whose carries keep the shape of `x` throughout.
+  /// A loop of many iterations, whose carries keep the shape of `x` throughout.
   ValueId timeSteps(ValueId x) {
     const Spec spec = specOf(x);
     Control op{Control::Kind::For};

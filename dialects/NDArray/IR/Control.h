@@ -25,7 +25,7 @@ Tensors createLike(mlir::ImplicitLocOpBuilder &builder, ControlOp like, const Te
 Tensors whileLoop(Tensor condition, const Tensors &carries,
                   llvm::function_ref<Tensors(Tensors)> body);
 
-/// The trips of a `for`, or the depth of a `recur`.
+/// The iterations of a `for`, or the depth of a `recur`.
 int64_t numberOf(ControlOp op);
 
 inline mlir::Block &bodyOf(mlir::Operation *op, unsigned region = 0) {

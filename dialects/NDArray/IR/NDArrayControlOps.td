@@ -70,7 +70,7 @@ def CondOp : NDArray_ControlOp<"cond", [RecursivelySpeculatable]> {
 }
 
 def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable]> {
-  let summary = "A loop whose number of trips is known";
+  let summary = "A loop whose number of iterations is known";
   let description = [{
     The region takes the carries and then the index, which counts from 0, and yields the next
     carries.

@@ -1,4 +1,4 @@
-// Weighs the work of a trip against the size of the state.
+// Weighs the work of an iteration against the size of the state.
 #include "NDArray/Transforms/BlockWhile.h"
 
 #include "NDArray/Transforms/Cloner.h"
@@ -7,17 +7,17 @@ using namespace mlir;
 
 namespace tnp::nd {
 
-/// Fewer would not pay for the branch in each trip, and for the stacks.
-constexpr double kMinTripsInBlock = 16;
+/// Fewer would not pay for the branch in each iteration, and for the stacks.
+constexpr double kMinIterationsInBlock = 16;
 
 /// The elements that `block` reads and writes. That also bounds those which reverse mode keeps.
 static double workOf(Block &block) {
   double work = 0;
   for (Operation &op : block.without_terminator()) {
     if (isa<ForOp, CondOp, CheckpointOp>(op)) {
-      const int64_t trips = isa<ForOp>(op) ? numberOf(cast<ControlOp>(op)) : 1;
+      const int64_t iterations = isa<ForOp>(op) ? numberOf(cast<ControlOp>(op)) : 1;
       for (Region &region : op.getRegions())
-        work += static_cast<double>(trips) * workOf(region.front());
+        work += static_cast<double>(iterations) * workOf(region.front());
     } else if (!isa<ConstantOp, ReshapeOp, TransposeOp, SliceOp>(op)) {
       SmallVector<Value> touched = Captures().inputsOf(&op);
       if (isa<GatherOp, ScatterOp>(op))
@@ -43,19 +43,19 @@ bool blockIfSparse(WhileOp loop, const ValueSet &linear) {
     if (const auto size = static_cast<double>(elementsOf(carry));
         size > work && !positionsOf(moving, dependents(carry, Flow::Rows)).empty())
       state += size;
-  if (work == 0 || state < kMinTripsInBlock * work)
+  if (work == 0 || state < kMinIterationsInBlock * work)
     return false;
 
   using Kind = core::Control::Kind;
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  const auto trip = [&](unsigned, Tensors carries) {
+  const auto iteration = [&](unsigned, Tensors carries) {
     carries.pop_back();
     return createControl(b, Kind::Cond, 0, {carries[0]}, [&](unsigned region, const Tensors &) {
       return region == 0 ? Cloner(b).call(body, carries) : carries;
     });
   };
   const auto block = [&](unsigned, const Tensors &carries) {
-    return createControl(b, Kind::For, static_cast<int64_t>(state / work), carries, trip);
+    return createControl(b, Kind::For, static_cast<int64_t>(state / work), carries, iteration);
   };
   loop->replaceAllUsesWith(valuesOf(createLike(b, loop, tensorsOf(b, loop.getInputs()), block)));
   loop.erase();

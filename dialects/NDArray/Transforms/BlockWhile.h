@@ -5,12 +5,12 @@
 
 namespace tnp::nd {
 
-/// Reversing a `while` copies its known carries for each trip. If a trip does far less work than
-/// that, this makes it a block of trips that does as much, and returns true:
+/// Reversing a `while` copies its known carries for each iteration. If an iteration does far less
+/// work than that, this makes it a block of iterations that does as much, and returns true:
 ///
 ///     while (go) { body }   =>   while (go) { for n { if (go) body } }
 ///
-/// The `for` then stacks the few elements that each trip reads.
+/// The `for` then stacks the few elements that each iteration reads.
 bool blockIfSparse(WhileOp loop, const ValueSet &linear);
 
 } // namespace tnp::nd

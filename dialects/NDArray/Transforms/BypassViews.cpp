@@ -27,7 +27,7 @@ static bool isWorthBypassing(Operation *read) {
   auto slice = dyn_cast<SliceOp>(read);
   const bool isStrided =
       slice && llvm::any_of(slice.getSteps(), [](int64_t step) { return step != 1; });
-  // What a trip computes in full costs a pass anyway.
+  // What an iteration computes in full costs a pass anyway.
   Operation *source = base.getDefiningOp();
   const bool isComputed = isInLoop(source) && !isa<ScatterOp, ControlOp>(source);
   const int64_t count = elementsOf(read->getResult(0));

@@ -19,7 +19,7 @@ def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
   let description = [{
     Moves all that depends on the `ndarray.linear` arguments of a function `@f` into `@f_linear`.
     The known values that it needs, the residuals, become the last results of `@f` and the first
-    arguments of `@f_linear`. A `for` stacks those of its trips. A `cond`, a `while` and a
+    arguments of `@f_linear`. A `for` stacks those of its iterations. A `cond`, a `while` and a
     `checkpoint` keep only what they capture, and compute the rest again. Inside a `for`, a `cond`
     or a `checkpoint` keeps what it reads of a large carry instead.
   }];

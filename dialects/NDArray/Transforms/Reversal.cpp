@@ -10,8 +10,8 @@
 namespace tnp::nd {
 using llvm::ArrayRef;
 
-/// With this many, each step is computed again once up to 31 trips, twice up to 500, and on average
-/// 4.4 times at 100,000.
+/// With this many, each step is computed again once up to 31 iterations, twice up to 500, and on
+/// average 4.4 times at 100,000.
 constexpr int64_t kSlots = 32;
 
 static Tensors after(const Tensors &all, size_t count) {
@@ -59,7 +59,7 @@ Tensors visitBackwards(const Tensors &initial, llvm::function_ref<Tensors(const 
                        const Tensors &carries,
                        llvm::function_ref<Tensors(const Tensors &, const Tensors &)> visit) {
   const Tensor zero = constant(initial[0].builder(), 0, {{}, int64});
-  const Tensor trips = whileLoop(initial[0], join(zero, initial), [&](const Tensors &state) {
+  const Tensor iterations = whileLoop(initial[0], join(zero, initial), [&](const Tensors &state) {
     const Tensors next = step(after(state, 1));
     return join(next[0], state[0] + 1, next);
   })[0];
@@ -68,14 +68,15 @@ Tensors visitBackwards(const Tensors &initial, llvm::function_ref<Tensors(const 
     return value.repeatAlong(0, core::concat(kSlots, value.shape()));
   });
   const size_t ownCarries = 2 + stacks.size();
-  const auto trip = [&](const Tensors &carried) {
+  const auto iteration = [&](const Tensors &carried) {
     const Tensor target = carried[0] - 1;
     const Tensors pushed =
         advanceTo(target, carried[1], Tensors(ArrayRef(carried).slice(2, stacks.size())), step);
     const Tensors visited = visit(rowsAt(after(pushed, 2), pushed[0]), after(carried, ownCarries));
     return join(0 < target, target, pushed[0] - 1, after(pushed, 1), visited);
   };
-  return after(whileLoop(initial[0], join(trips, zero, stacks, carries), trip), ownCarries);
+  return after(whileLoop(initial[0], join(iterations, zero, stacks, carries), iteration),
+               ownCarries);
 }
 
 } // namespace tnp::nd

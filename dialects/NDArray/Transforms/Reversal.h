@@ -1,4 +1,5 @@
-// Visits the states of a loop backwards, in memory that does not depend on its number of trips.
+// Visits the states of a loop backwards, in memory that does not depend on its number of
+// iterations.
 #pragma once
 
 #include "NDArray/IR/Tensor.h"

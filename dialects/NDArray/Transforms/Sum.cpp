@@ -26,10 +26,10 @@ constexpr int64_t kCountingCost = 4;
 constexpr uint64_t kBucketsPerWindow = 8;
 /// An eager scatter copies its target, so this many or more are concatenated first.
 constexpr size_t kMinConcatenated = 16;
-/// With fewer trips in a run, clearing and adding its sum would show.
+/// With fewer iterations in a run, clearing and adding its sum would show.
 constexpr int64_t kMinRunLength = 16;
-/// Stands for the trips of a `while`.
-constexpr double kManyTrips = 1e9;
+/// Stands for the iterations of a `while`.
+constexpr double kManyIterations = 1e9;
 
 static Shape windowOf(Tensor updates, int64_t rank) {
   return core::pick(updates.shape(), core::range(updates.rank() - rank, updates.rank()));
@@ -55,20 +55,21 @@ static std::optional<std::pair<double, double>> affineForm(Value start, Value in
   return {{left->first + sign * right->first, left->second + sign * right->second}};
 }
 
-/// In how many trips of `loop` the gather can read one element. For a scan's input that is one.
-static double tripsPerElement(GatherOp gather, ForOp loop) {
+/// In how many iterations of `loop` the gather can read one element. For a scan's input that is
+/// one.
+static double iterationsPerElement(GatherOp gather, ForOp loop) {
   const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
-  const auto trips = static_cast<double>(numberOf(loop));
+  const auto iterations = static_cast<double>(numberOf(loop));
   for (auto [axis, start] : llvm::zip_equal(axes, gather.getStarts())) {
     const auto form = affineForm(start, bodyOf(loop).getArguments().back());
     if (!form || form->first == 0)
       continue;
-    const double first = form->second, last = first + form->first * (trips - 1);
+    const double first = form->second, last = first + form->first * (iterations - 1);
     const auto room = static_cast<double>(specOf(gather.getInput()).shape[axis] - window[axis]);
     if (std::min(first, last) >= 0 && std::max(first, last) <= room)
-      return std::min(trips, static_cast<double>(window[axis]));
+      return std::min(iterations, static_cast<double>(window[axis]));
   }
-  return trips;
+  return iterations;
 }
 
 /// Whether windows that repeat are better found by counting than feared by widening the table.
@@ -84,8 +85,8 @@ static bool passesThrough(OpOperand &use) {
          (isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
 }
 
-/// Widening a loop's carry makes each trip a pass over it. That is worth it only for so many terms
-/// that half of the digits are at stake.
+/// Widening a loop's carry makes each iteration a pass over it. That is worth it only for so many
+/// terms that half of the digits are at stake.
 static bool staysNarrow(const SumPlan &plan, DType dtype, double terms) {
   return plan.isInPlace && terms <= std::exp2(core::infoOf(dtype).digits / 2.0);
 }
@@ -97,27 +98,27 @@ SumPlan::SumPlan(Value value) {
   for (OpOperand &use : value.getUses()) {
     Operation *user = use.getOwner();
     auto gather = dyn_cast<GatherOp>(user);
-    double trips = 1, hits = 1;
+    double iterations = 1, hits = 1;
     for (Operation *op = user; op->getParentRegion() != value.getParentRegion();) {
       op = op->getParentOp();
       auto counted = dyn_cast<ForOp>(op);
       const double own = counted            ? static_cast<double>(numberOf(counted))
-                         : isa<WhileOp>(op) ? kManyTrips
+                         : isa<WhileOp>(op) ? kManyIterations
                                             : 1;
-      trips *= own;
-      hits *= counted && gather ? tripsPerElement(gather, counted) : own;
+      iterations *= own;
+      hits *= counted && gather ? iterationsPerElement(gather, counted) : own;
     }
     if (gather && !gather.getUnique() && !gather.getStarts().empty()) {
       const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
-      if (trips > 1 || !countsRepeats(spec.shape, axes, window, gather.getStarts()[0]))
+      if (iterations > 1 || !countsRepeats(spec.shape, axes, window, gather.getStarts()[0]))
         hits *= static_cast<double>(elementCount(specOf(gather.getStarts()[0]).shape));
     }
     terms += hits;
-    passes += trips;
+    passes += iterations;
     if (isa<GatherOp, SliceOp>(user))
-      work += trips * static_cast<double>(elementCount(specOf(user->getResult(0)).shape));
+      work += iterations * static_cast<double>(elementCount(specOf(user->getResult(0)).shape));
     else if (!passesThrough(use))
-      work += trips * size;
+      work += iterations * size;
   }
   isSparse = passes > 1 && size >= kMinSparseElements && kScatterCost * work < passes * size;
   isInPlace =
@@ -299,9 +300,9 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
                  : total.apply(primitive, operands);
 }
 
-//===--- Adding over the trips of a loop ---===//
+//===--- Adding over the iterations of a loop ---===//
 
-bool growsInEachTrip(Value value, ForOp loop) {
+bool growsInEachIteration(Value value, ForOp loop) {
   return numberOf(loop) > kRunLength && llvm::all_of(value.getUses(), [&](OpOperand &use) {
            Operation *user = use.getOwner();
            return user->getParentOp() == loop ? !isa<GatherOp, SliceOp>(user) && !passesThrough(use)
@@ -309,26 +310,26 @@ bool growsInEachTrip(Value value, ForOp loop) {
          });
 }
 
-/// Trips that are left over need one more copy of the body, so a divisor is best.
-static int64_t runLengthFor(int64_t trips) {
+/// Iterations that are left over need one more copy of the body, so a divisor is best.
+static int64_t runLengthFor(int64_t iterations) {
   for (int64_t length = kRunLength; length >= kMinRunLength; --length)
-    if (trips % length == 0)
+    if (iterations % length == 0)
       return length;
   return kRunLength;
 }
 
-Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t trips, size_t sums, const Tensors &carries,
-                   function_ref<Tensors(Tensor, const Tensors &)> trip) {
+Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t iterations, size_t sums, const Tensors &carries,
+                   function_ref<Tensors(Tensor, const Tensors &)> iteration) {
   const auto loop = [&](Tensor first, int64_t count, const Tensors &initial) {
     return createControl(b, core::Control::Kind::For, count, initial, [&](unsigned, Tensors all) {
       const Tensor index = all.pop_back_val();
-      return trip(first + index, all);
+      return iteration(first + index, all);
     });
   };
-  if (sums == 0 || trips <= kRunLength)
-    return loop({}, trips, carries);
+  if (sums == 0 || iterations <= kRunLength)
+    return loop({}, iterations, carries);
 
-  const int64_t length = runLengthFor(trips), rest = trips % length;
+  const int64_t length = runLengthFor(iterations), rest = iterations % length;
   const auto run = [&](Tensor number, const Tensors &before) {
     Tensors after = before;
     for (Tensor &sum : MutableArrayRef(after).take_front(sums))
@@ -338,8 +339,8 @@ Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t trips, size_t sums, const Te
       sum = earlier + sum;
     return after;
   };
-  const Tensors results = loopInRuns(b, trips / length, sums, carries, run);
-  return rest == 0 ? results : loop(constant(b, trips - rest, {{}, int64}), rest, results);
+  const Tensors results = loopInRuns(b, iterations / length, sums, carries, run);
+  return rest == 0 ? results : loop(constant(b, iterations - rest, {{}, int64}), rest, results);
 }
 
 } // namespace tnp::nd

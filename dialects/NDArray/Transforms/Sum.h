@@ -60,14 +60,14 @@ private:
 /// `x`, which may be null, as `dtype`.
 Tensor convertIfNeeded(Tensor x, DType dtype);
 
-/// Whether each of many trips of `loop` adds a term to the whole of the cotangent of `value`.
-bool growsInEachTrip(mlir::Value value, ForOp loop);
+/// Whether each of many iterations of `loop` adds a term to the whole of the cotangent of `value`.
+bool growsInEachIteration(mlir::Value value, ForOp loop);
 
-/// Creates `for` loops that call `trip` for each index below `trips`, which adds to the first
-/// `sums` of its carries. Each run of trips adds to zeros, and so does each run of runs. That is
-/// pairwise summation, which needs no wider type.
-Tensors loopInRuns(mlir::ImplicitLocOpBuilder &b, int64_t trips, size_t sums,
+/// Creates `for` loops that call `iteration` for each index below `iterations`, which adds to the
+/// first `sums` of its carries. Each run of iterations adds to zeros, and so does each run of runs.
+/// That is pairwise summation, which needs no wider type.
+Tensors loopInRuns(mlir::ImplicitLocOpBuilder &b, int64_t iterations, size_t sums,
                    const Tensors &carries,
-                   llvm::function_ref<Tensors(Tensor index, const Tensors &carries)> trip);
+                   llvm::function_ref<Tensors(Tensor index, const Tensors &carries)> iteration);
 
 } // namespace tnp::nd

@@ -126,7 +126,7 @@ private:
     // Those that a long `for` adds up in runs come first, and start from zero.
     const ArrayRef<Value> inRuns(captured.begin(), llvm::partition(captured, [&](Value value) {
                                    return isa<ForOp>(op) &&
-                                          growsInEachTrip(value, cast<ForOp>(*op));
+                                          growsInEachIteration(value, cast<ForOp>(*op));
                                  }));
     Tensors totals = llvm::map_to_vector<4>(inRuns, [&](Value value) {
       return constant(b, 0, {specOf(value).shape, core::computedAs(specOf(value).dtype)});
@@ -161,12 +161,12 @@ private:
         join(totals, asCarried(pick(given, moving), pick(body.getArguments(), moving)));
     Tensors results;
     if (isa<ForOp>(op)) {
-      const auto trip = [&](Tensor index, const Tensors &incoming) {
+      const auto iteration = [&](Tensor index, const Tensors &incoming) {
         define(state, initial);
         define(body.getArguments().back(), index.filledWith(numberOf(op) - 1) - index);
         return backward(body, incoming);
       };
-      results = loopInRuns(b, numberOf(op), inRuns.size(), carries, trip);
+      results = loopInRuns(b, numberOf(op), inRuns.size(), carries, iteration);
     } else {
       const auto step = [&](const Tensors &before) {
         define(state, before);

@@ -16,11 +16,11 @@ namespace {
 /// The body is compiled up to twice as many times.
 constexpr int64_t kMaxPeriod = 4;
 
-/// After how many trips the carry at `position` is back there, with updates of a few elements at
-/// most. 1 if it never is, or if it is too small to matter.
+/// After how many iterations the carry at `position` is back there, with updates of a few elements
+/// at most. 1 if it never is, or if it is too small to matter.
 int64_t periodOf(Block &body, unsigned position) {
   const Value carry = body.getArgument(position);
-  for (int64_t trips = 1; trips <= kMaxPeriod && areFewOf(1, carry); ++trips) {
+  for (int64_t iterations = 1; iterations <= kMaxPeriod && areFewOf(1, carry); ++iterations) {
     Value next = yieldedBy(body)[position];
     for (ScatterOp op;
          (op = next.getDefiningOp<ScatterOp>()) && areFewOf(elementsOf(op.getUpdates()), next);)
@@ -29,7 +29,7 @@ int64_t periodOf(Block &body, unsigned position) {
     if (!earlier || earlier.getOwner() != &body)
       break;
     if (earlier == carry)
-      return trips;
+      return iterations;
     position = earlier.getArgNumber();
   }
   return 1;
@@ -40,26 +40,26 @@ void unroll(ForOp loop) {
   int64_t period = 1;
   for (const unsigned position : llvm::seq(loop->getNumResults()))
     period = std::lcm(period, periodOf(body, position));
-  const int64_t trips = numberOf(loop);
-  if (period == 1 || period > std::min(kMaxPeriod, trips))
+  const int64_t iterations = numberOf(loop);
+  if (period == 1 || period > std::min(kMaxPeriod, iterations))
     return;
 
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
   const auto number = [&](int64_t value) { return constant(b, value, {{}, int64}); };
   const auto run = [&](Tensors carries, Tensor first, int64_t count) {
-    for (const int64_t trip : llvm::seq(count))
-      carries = Cloner(b).call(body, join(carries, first + number(trip)));
+    for (const int64_t iteration : llvm::seq(count))
+      carries = Cloner(b).call(body, join(carries, first + number(iteration)));
     return carries;
   };
   const Tensors results =
-      createControl(b, core::Control::Kind::For, trips / period, tensorsOf(b, loop->getOperands()),
-                    [&](unsigned, Tensors carries) {
+      createControl(b, core::Control::Kind::For, iterations / period,
+                    tensorsOf(b, loop->getOperands()), [&](unsigned, Tensors carries) {
                       const Tensor round = carries.pop_back_val();
                       return run(carries, round * number(period), period);
                     });
-  const int64_t rest = trips % period;
-  IRRewriter(b).replaceOp(loop,
-                          valuesOf(rest == 0 ? results : run(results, number(trips - rest), rest)));
+  const int64_t rest = iterations % period;
+  IRRewriter(b).replaceOp(
+      loop, valuesOf(rest == 0 ? results : run(results, number(iterations - rest), rest)));
 }
 
 struct UnrollRotationsPass : impl::UnrollRotationsPassBase<UnrollRotationsPass> {

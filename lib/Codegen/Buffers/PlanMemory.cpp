@@ -176,7 +176,7 @@ private:
           buffer = choices.emplace_back(arith::SelectOp::create(b, swapped[0], spare, buffer));
       return current;
     };
-    const auto trip = [&](ValueRange swapped) {
+    const auto iteration = [&](ValueRange swapped) {
       const auto next = llvm::map_to_vector(
           swapped, [&](Value now) -> Value { return arith::XOrIOp::create(b, now, flag(true)); });
       define(carries, currentOf(swapped));
@@ -190,7 +190,7 @@ private:
                                      [](OpBuilder &, Location, Value, ValueRange) {});
       scalars.map(counted.getInductionVar(), loop.getInductionVar());
       b.setInsertionPointToEnd(loop.getBody());
-      trip(loop.getRegionIterArgs());
+      iteration(loop.getRegionIterArgs());
       b.setInsertionPointAfter(loop);
       last = loop.getResults();
     } else {
@@ -204,7 +204,7 @@ private:
       scf::ConditionOp::create(b, scalars.lookupOrDefault(test.getTerminator()->getOperand(0)),
                                loop.getBeforeArguments());
       b.setInsertionPointToEnd(loop.getAfterBody());
-      trip(loop.getAfterArguments());
+      iteration(loop.getAfterArguments());
       b.setInsertionPointAfter(loop);
       last = loop.getResults();
     }

@@ -15,7 +15,7 @@ namespace tnp::codegen {
 /// A few vector registers.
 constexpr int64_t kSmallBytes = 128;
 /// A host's threads may have little stack.
-constexpr int64_t kMostStackBytes = 16 << 10;
+constexpr int64_t kMaxStackBytes = 16 << 10;
 
 static int64_t exactBytesOf(MemRefType type) {
   return type.getNumElements() * (type.getElementTypeBitWidth() / 8);
@@ -32,7 +32,7 @@ Storage::Storage(Block &entry)
 bool Storage::isSmall(MemRefType type) { return exactBytesOf(type) <= kSmallBytes; }
 
 Value Storage::allocate(ImplicitLocOpBuilder &b, MemRefType type, bool inLoop) {
-  if (inLoop && isSmall(type) && stackBytes + exactBytesOf(type) <= kMostStackBytes) {
+  if (inLoop && isSmall(type) && stackBytes + exactBytesOf(type) <= kMaxStackBytes) {
     stackBytes += exactBytesOf(type);
     auto top = ImplicitLocOpBuilder::atBlockBegin(b.getLoc(), &entry);
     return memref::AllocaOp::create(top, type);

@@ -13,7 +13,8 @@ public:
   /// Appends the arena to the arguments of `entry`, a function's block.
   explicit Storage(mlir::Block &entry);
 
-  /// Whether a value of `type` is worth keeping in registers from one trip of a loop to the next.
+  /// Whether a value of `type` is worth keeping in registers from one iteration of a loop to the
+  /// next.
   static bool isSmall(mlir::MemRefType type);
 
   /// A buffer at the lowest offset where it fits. A small one that is `inLoop` goes on the stack

@@ -29,12 +29,12 @@ constexpr int64_t kTinyBody = 32, kSmallBody = 96;
 /// What runs this many times less often than the rest has no say in the number of lanes.
 constexpr double kRarely = 8;
 /// A table leaves half of the first-level cache to the rest, and is read a few times at least.
-constexpr int64_t kMostTableBytes = 16 << 10, kLeastReuse = 3;
+constexpr int64_t kMaxTableBytes = 16 << 10, kMinReuse = 3;
 /// Over fewer elements either way, the edges of the tiles are all there is.
-constexpr int64_t kLeastTransposedExtent = 16;
+constexpr int64_t kMinTransposedExtent = 16;
 /// These keep their tables within the workspace.
-constexpr size_t kMostTransposed = 3;
-constexpr int64_t kMostTransposedRowBytes = 512;
+constexpr size_t kMaxTransposed = 3;
+constexpr int64_t kMaxTransposedRowBytes = 512;
 
 /// A load that nothing keeps from being done early, and whose lanes do not lie side by side.
 static bool isMovableAndStrided(const Node &node, LoopId laneLoop) {
@@ -43,26 +43,26 @@ static bool isMovableAndStrided(const Node &node, LoopId laneLoop) {
 }
 
 static bool isShuffled(Int stride) {
-  return std::abs(stride.known().value_or(kUnknownExtent)) <= kMostShuffledStride;
+  return std::abs(stride.known().value_or(kUnknownExtent)) <= kMaxShuffledStride;
 }
 
 double CostModel::likelyExtent(LoopId loop) const {
   return static_cast<double>(graph.span(loop).longest.value_or(kUnknownExtent));
 }
 
-double CostModel::tripsOf(const Schedule &nest, ArrayRef<LoopId> loops) const {
-  double trips = 1;
+double CostModel::iterationsOf(const Schedule &nest, ArrayRef<LoopId> loops) const {
+  double iterations = 1;
   for (const LoopId loop : loops) {
     if (loop != nest.laneLoop) {
-      trips *= likelyExtent(loop);
+      iterations *= likelyExtent(loop);
       continue;
     }
     const auto edges = static_cast<double>(std::max<size_t>(partsOf(graph, loop).size(), 1) - 1);
-    trips *=
+    iterations *=
         std::min(std::ceil(likelyExtent(loop) / static_cast<double>(nest.widths.back())) + edges,
                  likelyExtent(loop));
   }
-  return trips;
+  return iterations;
 }
 
 /// Those of `loops` that `node` cannot be hoisted out of.
@@ -78,25 +78,25 @@ bool CostModel::packs(const Node &load, LoopId laneLoop, int64_t width, LoopId a
   for (const LoopId loop : inner) {
     if (graph.span(loop).grain != 0)
       return false;
-    bytes = bytes * (graph.extent(loop).known().value_or(kMostTableBytes));
+    bytes = bytes * (graph.extent(loop).known().value_or(kMaxTableBytes));
   }
   return isMovableAndStrided(load, laneLoop) && !load.variesAlong(around) &&
-         likelyExtent(around) >= kLeastReuse && bytes.isAtMost(kMostTableBytes);
+         likelyExtent(around) >= kMinReuse && bytes.isAtMost(kMaxTableBytes);
 }
 
 /// In loads or stores of one register.
 double CostModel::costOfAccess(const Schedule &nest, const Node &access) const {
   const ArrayRef<LoopId> loops = loopsAround(access, nest.loops);
-  const double trips = tripsOf(nest, loops);
+  const double iterations = iterationsOf(nest, loops);
   if (!nest.laneLoop || !access.variesAlong(*nest.laneLoop))
-    return trips;
+    return iterations;
   const LoopId laneLoop = *nest.laneLoop;
   const Int stride = access.address.strideAlong(laneLoop);
   const bool isEven = access.isEvenAlong(laneLoop);
   if (isEven && stride.is(1))
-    return trips;
+    return iterations;
   if (llvm::is_contained(nest.transposed, &access))
-    return trips * kTransposedCost;
+    return iterations * kTransposedCost;
 
   double each =
       std::min(static_cast<double>(nest.widths.back()), likelyExtent(laneLoop)) * kStridedLaneCost;
@@ -106,31 +106,31 @@ double CostModel::costOfAccess(const Schedule &nest, const Node &access) const {
     const auto inner = llvm::filter_to_vector(
         ArrayRef(around + 1, loops.end()), [&](LoopId loop) { return access.variesAlong(loop); });
     if (packs(access, laneLoop, nest.widths.front(), *around, inner))
-      return trips + trips * each / likelyExtent(*around);
+      return iterations + iterations * each / likelyExtent(*around);
   }
-  return trips * each;
+  return iterations * each;
 }
 
 double CostModel::costOf(const Schedule &nest, Nodes roots) const {
-  double cost = tripsOf(nest, nest.loops);
+  double cost = iterationsOf(nest, nest.loops);
   for (const Node *node : reachable(roots, false)) {
     const auto own = static_cast<double>(instructionsOf(*node));
     const ArrayRef<LoopId> loops = loopsAround(*node, nest.loops);
     if (node->buffer) {
       cost += own * costOfAccess(nest, *node);
     } else if (node->kind != Node::Kind::Reduce) {
-      cost += own * tripsOf(nest, loops);
+      cost += own * iterationsOf(nest, loops);
     } else if (nest.laneLoop && llvm::is_contained(loops, *nest.laneLoop)) {
       const Schedule inner{llvm::to_vector(llvm::concat<const LoopId>(loops, node->loops)),
                            nest.laneLoop, nest.widths};
-      cost += own * tripsOf(inner, inner.loops) + costOf(inner, operandsOf(*node));
+      cost += own * iterationsOf(inner, inner.loops) + costOf(inner, operandsOf(*node));
     } else {
       const Choice choice = choose(node->loops, operandsOf(*node), true);
       const double horizontal = choice.schedule.laneLoop
                                     ? kHorizontalCost * static_cast<double>(node->identities.size())
                                     : 0;
-      cost += tripsOf(nest, loops) *
-              (choice.cost + own * tripsOf(choice.schedule, node->loops) + horizontal);
+      cost += iterationsOf(nest, loops) *
+              (choice.cost + own * iterationsOf(choice.schedule, node->loops) + horizontal);
     }
   }
   return cost;
@@ -139,7 +139,7 @@ double CostModel::costOf(const Schedule &nest, Nodes roots) const {
 SmallVector<int64_t, 2> CostModel::widthsFor(LoopId loop, Nodes roots, bool reduces) const {
   const SetVector<const Node *> nodes = reachable(roots, true);
   const auto frequencyOf = [&](const Node *node) {
-    return tripsOf({}, llvm::to_vector(node->varying));
+    return iterationsOf({}, llvm::to_vector(node->varying));
   };
   double highest = 0;
   for (const Node *node : nodes)
@@ -178,15 +178,15 @@ Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, 
                         [&](const Node *root) { return llvm::is_contained(root->loops, loop); });
   };
   for (const LoopId across : llvm::reverse(loops.drop_back())) {
-    if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kLeastTransposedExtent)
+    if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kMinTransposedExtent)
       continue;
     for (const Node *node : nodes)
       if (isMovableAndStrided(*node, laneLoop) && llvm::none_of(node->varying, isInner) &&
           !isShuffled(node->address.strideAlong(laneLoop)) &&
           node->address.strideAlong(across).is(1) &&
           std::cmp_less_equal(node->bytes(), sizeof(int64_t)) &&
-          widths.front() * node->bytes() <= kMostTransposedRowBytes &&
-          result.transposed.size() < kMostTransposed)
+          widths.front() * node->bytes() <= kMaxTransposedRowBytes &&
+          result.transposed.size() < kMaxTransposed)
         result.transposed.push_back(node);
     if (!result.transposed.empty()) {
       llvm::erase(result.loops, across);
@@ -199,8 +199,8 @@ Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, 
 
 CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
   const Schedule scalar{llvm::to_vector(loops)};
-  Choice best{scalar,
-              costOf(scalar, roots) + (reduces ? kCombineLatency * tripsOf(scalar, loops) : 0)};
+  Choice best{scalar, costOf(scalar, roots) +
+                          (reduces ? kCombineLatency * iterationsOf(scalar, loops) : 0)};
   const auto consider = [&](const Schedule &candidate, double handicap) {
     if (const double cost = handicap * costOf(candidate, roots); cost < best.cost)
       best = {candidate, cost};

@@ -39,7 +39,7 @@ public:
                      Nodes roots) const;
 
   /// Whether to copy what `load` gives at `width` lanes and all points of `inner` into a table,
-  /// before the loop `around`, which reads all that again on each trip.
+  /// before the loop `around`, which reads all that again on each iteration.
   bool packs(const Node &load, LoopId laneLoop, int64_t width, LoopId around,
              llvm::ArrayRef<LoopId> inner) const;
 
@@ -59,7 +59,7 @@ private:
   llvm::SmallVector<int64_t, 2> widthsFor(LoopId loop, Nodes roots, bool reduces) const;
   double costOf(const Schedule &nest, Nodes roots) const;
   double costOfAccess(const Schedule &nest, const Node &access) const;
-  double tripsOf(const Schedule &nest, llvm::ArrayRef<LoopId> loops) const;
+  double iterationsOf(const Schedule &nest, llvm::ArrayRef<LoopId> loops) const;
   double likelyExtent(LoopId loop) const;
 
   const KernelGraph &graph;

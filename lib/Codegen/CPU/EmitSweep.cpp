@@ -60,21 +60,22 @@ public:
       for (const Value result : level->call.getResults())
         spares[result] = pointers[result] = pointers.lookup(*empty++);
 
-    const std::array<Int, 2> rounds{ceilDiv(tiled.trips, tiled.tripsAtOnce),
+    const std::array<Int, 2> rounds{ceilDiv(tiled.iterations, tiled.iterationsAtOnce),
                                     tiled.reach > 0 ? 2 : 1};
     const int64_t bands = tiled.rows / tiled.height;
     b.forEach(rounds[0] * rounds[1], [&](Int round) {
       b.forEachTask(bands, [&](Int band) {
         const SmallVector<Int> position = delinearize(round, rounds);
-        const Range trips = Range{0, tiled.trips}.run(tiled.tripsAtOnce, position[0]);
+        const Range iterations =
+            Range{0, tiled.iterations}.run(tiled.iterationsAtOnce, position[0]);
         const Range rows{band * tiled.height,
                          ifLess(band, bands - 1, (band + 1) * tiled.height, tiled.rows)};
-        b.forEach({trips}, [&](Int trip) {
-          startTrip(loop, tiled, spares, trip);
+        b.forEach({iterations}, [&](Int iteration) {
+          startIteration(loop, tiled, spares, iteration);
           for (auto [number, level] : llvm::enumerate(tiled.levels)) {
-            const Int margin =
-                ((trip - trips.begin) * std::ssize(tiled.levels) + static_cast<int64_t>(number)) *
-                tiled.reach;
+            const Int margin = ((iteration - iterations.begin) * std::ssize(tiled.levels) +
+                                static_cast<int64_t>(number)) *
+                               tiled.reach;
             emitLevel(tiled, *level,
                       {ifLess(position[1], 1, rows.begin + margin, rows.begin - margin),
                        ifLess(position[1], 1, rows.end - margin, rows.begin + margin)});
@@ -87,9 +88,10 @@ public:
 
 private:
   /// A carry goes back and forth between two buffers, so that its last value is in the result's.
-  void startTrip(scf::ForOp loop, const TiledLoop &tiled, const DenseMap<Value, Value> &spares,
-                 Int trip) {
-    const Value isFirst = b.isBelow(trip, 1), isEven = b.isBelow((tiled.trips - trip) % 2, 1);
+  void startIteration(scf::ForOp loop, const TiledLoop &tiled, const DenseMap<Value, Value> &spares,
+                      Int iteration) {
+    const Value isFirst = b.isBelow(iteration, 1),
+                isEven = b.isBelow((tiled.iterations - iteration) % 2, 1);
     for (auto [initial, carry, next, result] :
          llvm::zip_equal(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getYieldedValues(),
                          loop.getResults())) {
@@ -100,7 +102,7 @@ private:
     }
     for (auto index : loop.getOps<tensor::FromElementsOp>()) {
       pointers[index] = b.allocate(b.getI64Type(), 1);
-      b.store(trip.materialize(b), pointers.lookup(index));
+      b.store(iteration.materialize(b), pointers.lookup(index));
     }
     for (const auto &stage : tiled.scalars) {
       for (const Value result : stage->call.getResults())

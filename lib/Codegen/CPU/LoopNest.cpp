@@ -8,9 +8,9 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// Enough to keep every core of a large machine busy until the end.
-constexpr int64_t kMostTasks = 256;
+constexpr int64_t kMaxTasks = 256;
 /// A window of this much work is worth the branch by which each thread finds its own.
-constexpr int64_t kLeastOwnedWork = 256;
+constexpr int64_t kMinOwnedWork = 256;
 
 /// Windows that may overlap keep their order. Those that are one element thick along an axis can
 /// only meet if they start at the same place there, so each thread takes some of those places.
@@ -29,7 +29,7 @@ static void emitOrderedScatter(const Evaluator &outside, const CostModel &costs,
       llvm::all_of(scatter.buffer->extents, [](Int extent) { return extent.known(); });
   const bool isShared = isDense && thin != scatter.startAxes.end() && !windowLoops.empty() &&
 
-                        !graph.work(windowLoops, &scatter).isAtMost(kLeastOwnedWork);
+                        !graph.work(windowLoops, &scatter).isAtMost(kMinOwnedWork);
   Schedule schedule = costs.schedule(loops.take_back(1), &scatter, /*reduces=*/false);
   schedule.loops.assign(isShared ? windowLoops : loops);
   const auto emitWindows = [&](const Evaluator &point) {
@@ -64,7 +64,7 @@ void emitLoopNest(const Evaluator &outside, const CostModel &costs) {
   // Outer loops are cut first, so that a task's memory is contiguous where it can be.
   const Int work = graph.work(
       llvm::to_vector(llvm::concat<const LoopId>(graph.loops(), store.loops)), graph.stores());
-  Int wanted = costs.taskCount(work, kMostTasks), tasks = 1;
+  Int wanted = costs.taskCount(work, kMaxTasks), tasks = 1;
   SmallVector<Int> lengths, counts;
   SmallVector<int64_t> grains;
   for (auto [depth, loop] : llvm::enumerate(schedule.loops)) {

@@ -169,7 +169,8 @@ private:
   /// Whether `access` runs along `inner`, and its rows along `outer` are too many to be in the
   /// cache.
   bool isFar(const Node &access, LoopId outer, LoopId inner) const {
-    const Int bytes = graph.mostTrips(outer) * access.address.strideAlong(outer) * access.bytes();
+    const Int bytes =
+        graph.maxTripCount(outer) * access.address.strideAlong(outer) * access.bytes();
     return access.starts().empty() && access.address.strideAlong(inner).is(1) &&
            !bytes.isAtMost(costs.target.cacheBytes / 2);
   }

@@ -12,11 +12,11 @@ namespace tnp::codegen {
 /// a small part of L1, and the result is passed over only once for this many steps.
 constexpr int64_t kBlockDepth = 256;
 /// Keeps the packed block within the workspace, and a row of tiles within L1.
-constexpr int64_t kMostBlockColumns = 256;
+constexpr int64_t kMaxBlockColumns = 256;
 /// Enough independent sums for two FMA units of latency 4, with a margin.
-constexpr int64_t kMostTileRows = 12;
-/// Counting trips takes slots that a core's other thread may want. Shallow products compile sooner
-/// without.
+constexpr int64_t kMaxTileRows = 12;
+/// Counting iterations takes slots that a core's other thread may want. Shallow products compile
+/// sooner without.
 constexpr int64_t kUnrolledSteps = 4;
 /// About 4 us of multiply-adds: the least that is worth another thread.
 constexpr int64_t kProductsPerThread = int64_t{160} << 10;
@@ -29,7 +29,7 @@ MatmulPlan::MatmulPlan(ImplicitLocOpBuilder &b, KernelGraph &graph, CpuTarget ta
   divideWork(b, graph, target);
 }
 
-/// The most trips of `span` if they are known and fewer than `limit`, else `limit`.
+/// The most iterations of `span` if they are known and fewer than `limit`, else `limit`.
 static int64_t capped(const Span &span, int64_t limit) {
   return std::min(span.longest.value_or(limit), limit);
 }
@@ -42,20 +42,20 @@ void MatmulPlan::sizeTiles(const KernelGraph &graph, CpuTarget target) {
   const int64_t vectors =
       llvm::divideCeilSigned(capped(graph.span(n), registers / 8 * lanes), lanes);
   tileColumns = vectors * lanes;
-  tileRows = capped(graph.span(m), std::min((registers - vectors - 1) / vectors, kMostTileRows));
+  tileRows = capped(graph.span(m), std::min((registers - vectors - 1) / vectors, kMaxTileRows));
 
   // Half of the cache is left to the left operand and the result, which stream through it.
   blockDepth = capped(graph.span(k), kBlockDepth);
   unrolledSteps = blockDepth < kBlockDepth / 2 ? 1 : kUnrolledSteps;
-  const int64_t fitting = std::min(target.cacheBytes / 2 / (blockDepth * bytes), kMostBlockColumns);
+  const int64_t fitting = std::min(target.cacheBytes / 2 / (blockDepth * bytes), kMaxBlockColumns);
   blockColumns = std::max<int64_t>(fitting / tileColumns, 1) * tileColumns;
 }
 
 void MatmulPlan::divideWork(ImplicitLocOpBuilder &b, const KernelGraph &graph, CpuTarget target) {
-  const Int rows = graph.mostTrips(m), columns = graph.mostTrips(n);
+  const Int rows = graph.maxTripCount(m), columns = graph.maxTripCount(n);
   Int products = rows * columns;
   for (LoopId loop : llvm::concat<const LoopId>(batchLoops, contraction.loops))
-    products = products * graph.mostTrips(loop);
+    products = products * graph.maxTripCount(loop);
   for (LoopId loop : batchLoops)
     units = units * unitGrid.emplace_back(graph.span(loop).range.length());
 

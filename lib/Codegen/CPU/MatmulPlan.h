@@ -17,7 +17,7 @@ struct MatmulPlan : ProductLoops {
   int64_t lanes;
   /// The part of the result that stays in registers.
   int64_t tileRows, tileColumns;
-  /// The steps of `k` in one trip of the innermost loop.
+  /// The steps of `k` in one iteration of the innermost loop.
   int64_t unrolledSteps;
   /// The most steps of `k` and the most columns that are packed at once.
   int64_t blockDepth, blockColumns;

@@ -21,7 +21,7 @@ namespace {
 /// much between two of them hides.
 constexpr double kWorkPerPoll = 1 << 16;
 /// A loop of no more than this is over in some milliseconds, and needs no poll of its own.
-constexpr double kMostUnpolledWork = 1 << 24;
+constexpr double kMaxUnpolledWork = 1 << 24;
 
 class Poller {
 public:
@@ -39,9 +39,9 @@ public:
     if (!isa<scf::ForOp, scf::WhileOp>(op))
       return work;
     if (auto counted = dyn_cast<scf::ForOp>(op))
-      if (const std::optional<APInt> trips = counted.getStaticTripCount();
-          trips && work * trips->roundToDouble() <= kMostUnpolledWork)
-        return work * trips->roundToDouble();
+      if (const std::optional<APInt> iterations = counted.getStaticTripCount();
+          iterations && work * iterations->roundToDouble() <= kMaxUnpolledWork)
+        return work * iterations->roundToDouble();
     poll(op->getRegions().back().front(), static_cast<int64_t>(std::min(work, kWorkPerPoll)));
     return 1;
   }

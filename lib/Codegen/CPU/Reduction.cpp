@@ -10,7 +10,7 @@ namespace tnp::codegen {
 namespace {
 
 /// A long reduction is cut into at most this many tasks, whose results wait on the stack.
-constexpr int64_t kMostChunks = 32;
+constexpr int64_t kMaxChunks = 32;
 
 class Reduction : Accumulator {
 public:
@@ -26,13 +26,13 @@ public:
     SmallVector<Span> spans = point.graph.spansOf(schedule.loops);
     const Int extent = point.graph.extent(schedule.loops.front());
     const int64_t grain = schedule.widthsOf(schedule.loops.front()).front();
-    const Int wanted = costs.taskCount(work * resultWidth, kMostChunks);
+    const Int wanted = costs.taskCount(work * resultWidth, kMaxChunks);
     if (wanted.is(1) || extent.isAtMost(grain))
       return reduce(spans);
     const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
 
     const auto partials = llvm::map_to_vector(identities, [&](Value identity) {
-      return b.allocate(identity.getType(), kMostChunks * resultWidth);
+      return b.allocate(identity.getType(), kMaxChunks * resultWidth);
     });
     const auto slot = [&](size_t result, Int chunk) {
       return b.advance(partials[result], identities[result].getType(), chunk * resultWidth);

@@ -6,9 +6,9 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// Shorter parts, such as the edges of a wide stencil, share one scalar loop that branches.
-constexpr int64_t kShortestVectorPart = 4;
+constexpr int64_t kMinVectorPart = 4;
 /// From this many vectors on, a tail's code costs more to compile than it saves in time.
-constexpr int64_t kLeastOverlappedTrips = 8;
+constexpr int64_t kMinOverlappedIterations = 8;
 
 SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop) {
   const Interval all = graph.counters(loop);
@@ -26,7 +26,7 @@ SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop) {
 
 static SmallVector<Segment> coverKnown(Interval part, int64_t width, bool mayRepeat) {
   const int64_t tail = part.length() % width, middle = part.end - tail;
-  if (mayRepeat && tail > 0 && part.length() >= kLeastOverlappedTrips * width)
+  if (mayRepeat && tail > 0 && part.length() >= kMinOverlappedIterations * width)
     return {{{part.begin, part.end}, width, true}};
   SmallVector<Segment> segments;
   if (middle > part.begin)
@@ -87,7 +87,7 @@ SmallVector<Segment> cover(const KernelGraph &graph, LoopId loop, const Span &sp
     return coverPart({0, *extent}, span, widths, mayRepeat);
   }
 
-  const auto isShort = [](Interval part) { return part.length() < kShortestVectorPart; };
+  const auto isShort = [](Interval part) { return part.length() < kMinVectorPart; };
   SmallVector<Segment> segments;
   for (const auto *part = parts.begin(); part != parts.end();) {
     const auto *next = isShort(*part) ? std::find_if_not(part, parts.end(), isShort) : part + 1;

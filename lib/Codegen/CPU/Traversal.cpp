@@ -14,7 +14,7 @@ namespace {
 /// x86 shuffles cheaply only within blocks of this size.
 constexpr int64_t kBlockBytes = 16;
 /// A loop this long is worth a second copy.
-constexpr int64_t kLeastVersionedExtent = 64;
+constexpr int64_t kMinVersionedExtent = 64;
 
 /// Within each block of `side` lanes, swaps the number of the vector with that of the lane.
 Values transposeBlocks(LoopBuilder &b, Values vectors) {
@@ -44,7 +44,7 @@ public:
     if (spans.size() == 2 && !schedule.transposed.empty() && !isTiled)
       return emitTiles(point, spans[0], spans[1]);
     if (spans.size() == 1 && loop == schedule.laneLoop &&
-        spans[0].longest.value_or(0) >= kLeastVersionedExtent)
+        spans[0].longest.value_or(0) >= kMinVersionedExtent)
       return emitVersions(point, spans[0]);
     emitLoop(point, spans, isTiled);
   }

@@ -9,7 +9,7 @@ namespace tnp::codegen {
 /// A pointer into the workspace of the current thread.
 mlir::Value workspace(LoopBuilder &b, int64_t offset);
 
-/// Does at `point` what each trip of `loop` would do again for `roots`.
+/// Does at `point` what each iteration of `loop` would do again for `roots`.
 void prepareFor(Evaluator &point, const CostModel &costs, LoopId loop, Nodes roots);
 
 } // namespace tnp::codegen

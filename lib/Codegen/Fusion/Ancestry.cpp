@@ -14,7 +14,7 @@ constexpr int64_t kCheapInstructions = 8;
 /// One of this size would stay in no cache, so a store and a load cost as much as most formulas.
 constexpr double kHugeBytes = 8 << 20;
 /// Keeps the search for ancestors, and so compile time, linear.
-constexpr size_t kMostVisited = 48;
+constexpr size_t kMaxVisited = 48;
 
 static SmallVector<Value> inputsOf(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
@@ -41,7 +41,7 @@ DenseSet<Operation *> findExpansions(Block &block) {
     }
     const Value result = op.getResult(0);
     origins[result] = origin;
-    if (origin.largestSource > 1 && sizeOf(result) / kLeastGrowth >= origin.largestSource &&
+    if (origin.largestSource > 1 && sizeOf(result) / kMinGrowth >= origin.largestSource &&
         (origin.instructions <= kCheapInstructions || bytesOf(result.getType()) > kHugeBytes))
       expansions.insert(&op);
   }
@@ -56,7 +56,7 @@ llvm::SmallSetVector<Value, 8> largeAncestorsOf(Operation *op) {
         found.insert(input);
   };
   visit(op);
-  for (size_t next = 0; next < std::min(found.size(), kMostVisited); ++next)
+  for (size_t next = 0; next < std::min(found.size(), kMaxVisited); ++next)
     if (Operation *producer = found[next].getDefiningOp();
         isFusible(producer) && producer->getBlock() == op->getBlock())
       visit(producer);

@@ -20,12 +20,12 @@ constexpr int64_t kBroadcastBudget = 3;
 constexpr double kWideBroadcast = 16, kManyEvaluations = 32 << 10;
 /// Each distinct read gets its own copy of the op. These bounds keep compile time linear. The
 /// second is for the ops whose point is not to be stored: insertions and expansions.
-constexpr size_t kMostCopies = 4, kMostCopiesOfUnstored = 32;
+constexpr size_t kMaxCopies = 4, kMaxCopiesOfUnstored = 32;
 /// Reads that overlap by this little, as at the edges of a stencil, are no repetition.
 constexpr double kOverlap = 1.05;
 /// A value looks among this many kernels for one to share, and takes none that is fuller than this.
-constexpr size_t kSiblingReach = 8, kMostSiblings = 8;
-constexpr int64_t kMostSiblingInstructions = 128;
+constexpr size_t kSiblingReach = 8, kMaxSiblings = 8;
+constexpr int64_t kMaxSiblingInstructions = 128;
 /// Kernels of this few elements cost more to compile and to call than to run.
 constexpr int64_t kFewElements = 256;
 /// A reduction over this many rows and elements is worth running a few rows at a time.
@@ -108,7 +108,7 @@ private:
     for (Value operand : op->getOperands().drop_front(targets)) {
       Read read = kernel.output();
       read.position.resize(shapeOf(operand).size());
-      read.trips = static_cast<double>(sizeOf(operand));
+      read.iterations = static_cast<double>(sizeOf(operand));
       noteRead(operand, read);
     }
   }
@@ -151,7 +151,7 @@ private:
       return opReads.size() == 1 && !isRepeated(op, opReads) && !crossesRows(op);
     const bool expands = expansions.contains(op);
     if (opReads.size() >
-        (expands || isa<tensor::InsertSliceOp>(op) ? kMostCopiesOfUnstored : kMostCopies))
+        (expands || isa<tensor::InsertSliceOp>(op) ? kMaxCopiesOfUnstored : kMaxCopies))
       return false;
     // The work of a short reduction lies in its terms.
     const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
@@ -194,7 +194,7 @@ private:
 
   bool areSiblings(Operation *op, const KernelDraft &host) const {
     if (host.hasProduct || isa<linalg::ContractOp>(op) ||
-        host.fused.stored.size() >= kMostSiblings || host.instructions > kMostSiblingInstructions)
+        host.fused.stored.size() >= kMaxSiblings || host.instructions > kMaxSiblingInstructions)
       return false;
     const auto ancestors = largeAncestorsOf(op);
     if (llvm::any_of(ancestors, [&](Value ancestor) {
@@ -231,7 +231,7 @@ private:
       known.push_back(read);
       return;
     }
-    same->trips = std::max(same->trips, read.trips);
+    same->iterations = std::max(same->iterations, read.iterations);
     same->chain = std::max(same->chain, read.chain);
     same->reductions = std::max(same->reductions, read.reductions);
     same->repeatedInstructions = std::max(same->repeatedInstructions, read.repeatedInstructions);

@@ -8,22 +8,22 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// LLVM's time grows faster than a loop body's length, and long bodies spill.
-constexpr int64_t kMostInstructions = 512;
+constexpr int64_t kMaxInstructions = 512;
 /// Views cost nothing, but the emitter recurses through them.
-constexpr int kLongestChain = 256;
+constexpr int kMaxChainLength = 256;
 /// Each level is emitted once for each vector width of the level around it.
-constexpr int kMostNestedReductions = 2;
+constexpr int kMaxNestedReductions = 2;
 /// Two for each insertion: enough for a stencil of 27 points, and its edges.
-constexpr unsigned kMostSides = 80;
+constexpr unsigned kMaxSides = 80;
 /// A reduction that only one thread of a GPU can work on must be this short.
-constexpr int64_t kMostSerialTerms = 64;
+constexpr int64_t kMaxSerialTerms = 64;
 
 KernelDraft::KernelDraft(unsigned number, ArrayRef<int64_t> shape, bool unrolls, bool forGpu)
     : stored{number, {}, 1}, forGpu(forGpu) {
   for (auto [axis, extent] : llvm::enumerate(shape)) {
     const bool isUnrolled = unrolls && axis >= firstUnrolledAxis(shape);
     stored.position.push_back(addLoop({extent, isUnrolled}));
-    stored.trips *= isUnrolled ? 1 : static_cast<double>(extent);
+    stored.iterations *= isUnrolled ? 1 : static_cast<double>(extent);
   }
 }
 
@@ -47,24 +47,24 @@ int64_t KernelDraft::copiesOf(const Read &read) const {
 bool KernelDraft::admits(Operation *op, const Read &read) const {
   const int64_t own = instructionsPerPoint(op);
   if (isa<linalg::GenericOp>(op) && own == 0)
-    return op->getNumOperands() == 1 || read.chain < kLongestChain;
-  if (read.chain >= kLongestChain || instructions + own * copiesOf(read) > kMostInstructions ||
+    return op->getNumOperands() == 1 || read.chain < kMaxChainLength;
+  if (read.chain >= kMaxChainLength || instructions + own * copiesOf(read) > kMaxInstructions ||
       (forGpu && !suitsGpu(op, read)))
     return false;
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
-    return !hasProduct && sides < kMostSides &&
+    return !hasProduct && sides < kMaxSides &&
            llvm::all_of(
                sourceAt(insert, read.position).second,
                [](const Bound &bound) { return bound.index.steps.size() <= 1; });
   if (isa<linalg::ContractOp>(op))
     return admitsProduct(op, read);
-  return !reducesInLoop(op) || (!hasProduct && read.reductions < kMostNestedReductions);
+  return !reducesInLoop(op) || (!hasProduct && read.reductions < kMaxNestedReductions);
 }
 
 bool KernelDraft::suitsGpu(Operation *op, const Read &read) const {
   const bool isSerial = read.reductions > 0 || read.side != 0 || !isFusible(root());
   return !isSerial || !reducesInLoop(op) ||
-         sizeOf(op->getOperand(0)) <= kMostSerialTerms * sizeOf(op->getResult(0));
+         sizeOf(op->getOperand(0)) <= kMaxSerialTerms * sizeOf(op->getResult(0));
 }
 
 /// The rest of the kernel becomes the product's epilogue. On a CPU the root's buffer holds its
@@ -81,7 +81,7 @@ Position KernelDraft::iterationOf(linalg::LinalgOp op, Read &read) {
   const bool isProduct = isa<linalg::ContractOp>(op), isLoop = isProduct || reducesInLoop(op);
   const SmallVector<int64_t> extents = reducedExtentsOf(op);
   for (const int64_t extent : extents)
-    read.trips *= isLoop ? static_cast<double>(extent) : 1;
+    read.iterations *= isLoop ? static_cast<double>(extent) : 1;
   Position own;
   Position &terms = isLoop && read.reductions == 0 && read.side == 0 ? sharedLoops[extents] : own;
   if (terms.empty())
@@ -103,8 +103,8 @@ void KernelDraft::add(Operation *op, Read read, function_ref<void(Value, const R
     Read inside = read;
     inside.position = sourceAt(insert, read.position).first;
     // An unrolled loop that only chose the side does not multiply the source's work.
-    inside.trips = evaluationsOf(read) * share / static_cast<double>(copiesOf(inside));
-    read.trips *= 1 - share;
+    inside.iterations = evaluationsOf(read) * share / static_cast<double>(copiesOf(inside));
+    read.iterations *= 1 - share;
     inside.side = ++sides;
     read.side = ++sides;
     onRead(insert.getSource(), inside);

@@ -11,7 +11,7 @@ struct Read {
   unsigned kernel;
   Position position;
   /// How often the kernel gets here, were the loops that it unrolls not there.
-  double trips;
+  double iterations;
   /// The side of a `tensor.insert_slice` that it lies on, or 0. Sides share no work.
   unsigned side = 0;
   /// What it took to get here from the kernel's results.
@@ -33,7 +33,7 @@ public:
   /// How many copies of an op's code `read` takes.
   int64_t copiesOf(const Read &read) const;
   double evaluationsOf(const Read &read) const {
-    return read.trips * static_cast<double>(copiesOf(read));
+    return read.iterations * static_cast<double>(copiesOf(read));
   }
 
   /// Whether the emitters can evaluate `op` at `read`, beside what is here, in bounded code.

@@ -11,7 +11,7 @@ namespace tnp::codegen {
 namespace {
 
 /// Below 256 by 256 by 256, another launch or two would cost more than cuBLAS saves.
-constexpr int64_t kLeastProducts = int64_t{1} << 24;
+constexpr int64_t kMinProducts = int64_t{1} << 24;
 
 /// As in `abi::Product`.
 struct Matrices {
@@ -112,9 +112,9 @@ private:
 
 Int tryLibrary(const Product &p) {
   const Int products = p.batch.singles * p.rows * p.columns * p.outerDepth.singles * p.depth;
-  if (!isa<FloatType>(p.element) || products.isAtMost(kLeastProducts - 1))
+  if (!isa<FloatType>(p.element) || products.isAtMost(kMinProducts - 1))
     return 0;
-  return {p.b, p.b.branchIfBelow(products, kLeastProducts, p.b.getI64Type(),
+  return {p.b, p.b.branchIfBelow(products, kMinProducts, p.b.getI64Type(),
                                  [&](bool isSmall) {
                                    return Values{
                                        (isSmall ? 0 : LibraryProduct(p).emit()).materialize(p.b)};

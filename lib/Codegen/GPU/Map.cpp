@@ -10,27 +10,27 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// One thread does this much sooner than a block meets at a barrier, and can keep it in registers.
-constexpr int64_t kMostSerialWork = 256, kMostSerialBytes = 128;
+constexpr int64_t kMaxSerialWork = 256, kMaxSerialBytes = 128;
 /// A warp reads a row of a tile, and then a column of its table, whose odd pitch spreads that over
 /// all banks.
 constexpr int64_t kTile = kWarpThreads, kPitch = kTile + 1;
 /// Over fewer elements either way, most threads of a tile would idle.
-constexpr int64_t kLeastTransposedExtent = 16;
+constexpr int64_t kMinTransposedExtent = 16;
 /// These keep the tables within shared memory.
-constexpr size_t kMostTransposed = 2;
+constexpr size_t kMaxTransposed = 2;
 
 /// The loads that are contiguous along `across`, and far from it along `along`.
 static SmallVector<const Node *> findTransposed(const KernelGraph &graph, LoopId across,
                                                 LoopId along) {
-  if (graph.extent(across).isAtMost(kLeastTransposedExtent - 1) ||
-      graph.extent(along).isAtMost(kLeastTransposedExtent - 1))
+  if (graph.extent(across).isAtMost(kMinTransposedExtent - 1) ||
+      graph.extent(along).isAtMost(kMinTransposedExtent - 1))
     return {};
   auto loads = llvm::filter_to_vector(reachable(graph.stores(), false), [&](const Node *node) {
     return node->kind == Node::Kind::Load && !node->isGuarded && node->starts().empty() &&
            node->variesAlong(along) && !isCoalesced(*node, along) &&
            node->address.strideAlong(across).is(1);
   });
-  loads.truncate(std::min(loads.size(), kMostTransposed));
+  loads.truncate(std::min(loads.size(), kMaxTransposed));
   return loads;
 }
 
@@ -98,7 +98,7 @@ void emitLaunches(GpuBuilder &b, const KernelGraph &graph) {
   const Evaluator outside(b, graph, reduceSerially);
   const Node &store = *graph.stores().front();
   const auto allLoops = llvm::to_vector(llvm::concat<const LoopId>(graph.loops(), store.loops));
-  if (!b.isInLaunch() && graph.work(allLoops, graph.stores()).isAtMost(kMostSerialWork))
+  if (!b.isInLaunch() && graph.work(allLoops, graph.stores()).isAtMost(kMaxSerialWork))
     return b.alone([&] {
       const Walk walk(graph, graph.loops());
       b.forEach(walk.singles, [&](Int index) {
@@ -127,7 +127,7 @@ void emitCopy(GpuBuilder &b, Value from, Value to) {
     b.store(b.load(b.advance(source, element, first), element, width, 1, width),
             b.advance(target, element, first), 1, width);
   };
-  if (bytesOf(from.getType()) <= kMostSerialBytes)
+  if (bytesOf(from.getType()) <= kMaxSerialBytes)
     return b.alone([&] { b.forEach(sizeOf(from), [&](Int index) { copy(index, 1); }); });
   const int64_t width = abi::kGpuAlignment * 8 / element.getIntOrFloatBitWidth(),
                 vectors = sizeOf(from) / width;

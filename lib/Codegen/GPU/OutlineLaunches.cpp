@@ -22,7 +22,7 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 /// Left to itself, the driver's assembler would spill to make room for more blocks than this.
-constexpr int32_t kLeastResidentBlocks = 2;
+constexpr int32_t kMinResidentBlocks = 2;
 /// CUDA gives a kernel 4 KB of parameters, and each of tnp's is one word.
 constexpr int64_t kWordBytes = 8, kMaxParameters = 4096 / kWordBytes;
 constexpr int64_t kMaxWordsBesideTable = kMaxParameters - 1;
@@ -132,7 +132,7 @@ static void outline(gpu::LaunchOp launch, int64_t number, SymbolTable &kernels,
   names += kernels.insert(kernel).str() + ' ';
 
   GpuBuilder b(launch);
-  kernel->setAttr("nvvm.minctasm", b.getI32IntegerAttr(kLeastResidentBlocks));
+  kernel->setAttr("nvvm.minctasm", b.getI32IntegerAttr(kMinResidentBlocks));
   const Value shared = launch.getDynamicSharedMemorySize();
   SmallVector<Value> arguments;
   for (const Int word : {Int(number), wordOf(b, launch.getGridSizeX()),

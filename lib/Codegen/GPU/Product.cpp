@@ -14,7 +14,7 @@ namespace tnp::codegen {
 /// The first GPUs with `mma.m16n8k16`.
 constexpr int kTensorCoreCapability = 80;
 /// With fewer tiles than this, blocks share the depth; but each takes at least so many steps.
-constexpr int64_t kEnoughTiles = 256, kLeastChunkDepth = 256;
+constexpr int64_t kEnoughTiles = 256, kMinChunkDepth = 256;
 /// An odd pitch spreads a column of sums over the banks.
 constexpr int64_t kSumPitch = kTileSide + 1;
 
@@ -60,8 +60,8 @@ public:
                             ceilDiv(p.columns, kTileSide)};
     const Int squares = llvm::product_of(grid, Int(1)),
               count = p.batch.singles * p.rows * p.columns;
-    const Int chunkSteps = ceilDiv(
-        steps, max(min(kEnoughTiles / squares, steps * tiles.depth() / kLeastChunkDepth), 1));
+    const Int chunkSteps =
+        ceilDiv(steps, max(min(kEnoughTiles / squares, steps * tiles.depth() / kMinChunkDepth), 1));
     const Int chunks = grid[0] = ceilDiv(steps, chunkSteps);
     const Value partials =
         chunks.is(1) ? Value() : b.scratch(p.element, ifLess(1, chunks, chunks * count, 0));

@@ -9,9 +9,9 @@ namespace tnp::codegen {
 namespace {
 
 /// Fewer terms for each thread would spend the time on combining.
-constexpr int64_t kLeastShare = 4;
+constexpr int64_t kMinShare = 4;
 /// A second launch costs about as much as this many more terms for each thread.
-constexpr int64_t kLeastChunkShare = 16;
+constexpr int64_t kMinChunkShare = 16;
 
 /// The terms that one thread takes: every `step`th from `first`, which is less than `step`.
 struct Share {
@@ -21,14 +21,14 @@ struct Share {
 /// Folds a `share` of `count` terms, of which there are `most` at most.
 Values foldShare(Accumulator &accumulator, Share share, Int count, Int most, int64_t width,
                  Accumulator::Step take) {
-  const Int trips =
+  const Int iterations =
       (count % share.step).is(0) ? count / share.step : ceilDiv(count - share.first, share.step);
-  const auto step = [&](Int trip, const Values &sofar) {
-    return take(share.first + trip * share.step, sofar);
+  const auto step = [&](Int iteration, const Values &sofar) {
+    return take(share.first + iteration * share.step, sofar);
   };
   return ceilDiv(most, share.step).isAtMost(kPlainRun)
-             ? accumulator.foldPlainly({{0, trips}}, width, step)
-             : accumulator.foldCompensated({{0, trips}}, width, step);
+             ? accumulator.foldPlainly({{0, iterations}}, width, step)
+             : accumulator.foldCompensated({{0, iterations}}, width, step);
 }
 
 Values foldTerms(const Node &node, Evaluator point, const Walk &walk, Share share) {
@@ -57,7 +57,7 @@ struct Team {
   /// For terms that lie side by side, or else for results whose terms do.
   static Team of(Int results, Int terms, bool alongTerms, bool isInLaunch) {
     const Int threads = (isInLaunch ? 1 : kEnoughBlocks) * kBlockThreads;
-    const Int useful = terms / kLeastShare, needed = ceilDiv(threads, results);
+    const Int useful = terms / kMinShare, needed = ceilDiv(threads, results);
     if (alongTerms)
       return {1, powerOfTwoFor(min(useful, max(needed, kWarpThreads)), kBlockThreads)};
     // The stages of a sweep have taken most of the shared memory.
@@ -131,7 +131,7 @@ public:
     const Team team = Team::of(results.mostPoints, terms, alongTerms, b.isInLaunch());
     const Int chunks = b.isInLaunch() ? 1
                                       : max(min(kEnoughBlocks / team.blocksFor(results.singles),
-                                                terms / (team.size * kLeastChunkShare)),
+                                                terms / (team.size * kMinChunkShare)),
                                             1);
     for (const Node *node : chunks.is(1) ? Nodes() : nodes)
       for (const Use identity : node->identities)

@@ -7,9 +7,9 @@ namespace tnp::codegen {
 namespace {
 
 /// Lines this short, or this many that lie side by side, get one thread each.
-constexpr int64_t kMostSerialLength = kBlockThreads, kManyLines = 8 << 10;
+constexpr int64_t kMaxSerialLength = kBlockThreads, kManyLines = 8 << 10;
 /// Two more launches cost about as much as a block takes for this many elements.
-constexpr int64_t kLeastChunkLength = 8 * kBlockThreads;
+constexpr int64_t kMinChunkLength = 8 * kBlockThreads;
 
 class Scan {
 public:
@@ -20,8 +20,8 @@ public:
 
   void emit() {
     const Int longest = isCoalesced(node, loop)
-                            ? Int(kMostSerialLength)
-                            : ifLess(lines.singles, kManyLines, kMostSerialLength, length);
+                            ? Int(kMaxSerialLength)
+                            : ifLess(lines.singles, kManyLines, kMaxSerialLength, length);
     b.branchIfBelow(longest, length, [&](bool isLong) {
       if (isLong)
         return emitBlocks();
@@ -37,7 +37,7 @@ private:
   using Writer = function_ref<void(Int, Value)>;
 
   void emitBlocks() {
-    const Int wanted = max(min(kEnoughBlocks / lines.singles, length / kLeastChunkLength), 1);
+    const Int wanted = max(min(kEnoughBlocks / lines.singles, length / kMinChunkLength), 1);
     const Int chunkLength = roundUp(ceilDiv(length, wanted), kBlockThreads),
               chunks = ceilDiv(length, chunkLength);
     const Value totals = chunks.is(1) ? Value() : b.scratch(element, lines.singles * chunks),

@@ -10,7 +10,7 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// One thread applies this many updates sooner than they are sorted.
-constexpr int64_t kMostSerialUpdates = 64;
+constexpr int64_t kMaxSerialUpdates = 64;
 
 /// Integers give the same sum in any order.
 static void emitAtomics(GpuBuilder &b, const Evaluator &outside, const Node &scatter) {
@@ -67,7 +67,7 @@ void emitOrderedScatter(GpuBuilder &b, const Evaluator &outside) {
     return !areThin || !scatter.variesAlong(loop) || !scatter.isEvenAlong(loop);
   });
   const Walk updates(graph, ordered), window(graph, loops.drop_front(ordered.size()));
-  b.branchIfBelow(kMostSerialUpdates, updates.singles, [&](bool areMany) {
+  b.branchIfBelow(kMaxSerialUpdates, updates.singles, [&](bool areMany) {
     if (areMany)
       return emitSorted(b, outside, scatter, updates, window);
     b.forEachThread(window.singles, [&](Int element) {

@@ -16,9 +16,9 @@ namespace {
 
 /// One block does the work of this many in less time than another launch takes, if they have no
 /// loop.
-constexpr int64_t kMostBlocks = 4;
+constexpr int64_t kMaxBlocks = 4;
 /// LLVM's time grows faster than a function's length.
-constexpr int64_t kMostOps = 8 << 10;
+constexpr int64_t kMaxOps = 8 << 10;
 
 bool isPlumbing(Operation *op) { return op->getNumRegions() == 0 && isMemoryEffectFree(op); }
 
@@ -31,7 +31,7 @@ public:
     int64_t size = 0;
     const auto join = [&](Operation &op) {
       const int64_t own = sizeOf(&op);
-      if (size + own > kMostOps || !llvm::all_of(op.getUsers(), [&](Operation *user) {
+      if (size + own > kMaxOps || !llvm::all_of(op.getUsers(), [&](Operation *user) {
             return run.contains(block.findAncestorOpInBlock(*user));
           }))
         return false;
@@ -61,10 +61,10 @@ public:
 private:
   /// How many ops it would bring into a launch; too many if it cannot be in one.
   int64_t sizeOf(Operation *op) const {
-    constexpr int64_t kTooMany = kMostOps + 1;
+    constexpr int64_t kTooMany = kMaxOps + 1;
     int64_t size = 0;
     if (auto launch = dyn_cast<gpu::LaunchOp>(op)) {
-      int64_t mostBlocks = kMostBlocks;
+      int64_t mostBlocks = kMaxBlocks;
       launch.walk([&](Operation *inner) {
         ++size;
         mostBlocks = isa<LoopLikeOpInterface>(inner) ? 1 : mostBlocks;
@@ -87,7 +87,7 @@ private:
     for (Region &region : holder->getRegions())
       for (Operation &inner : region.getOps()) {
         size += sizeOf(&inner);
-        if (size > kMostOps)
+        if (size > kMaxOps)
           return kTooMany;
       }
     return size + 1;

@@ -10,18 +10,18 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// The lanes of a vector are copies of the code, which take registers and time to compile.
-constexpr int64_t kMostInstructions = 384, kMostLanes = 8;
+constexpr int64_t kMaxInstructions = 384, kMaxLanes = 8;
 
 bool isCoalesced(const Node &access, LoopId loop) {
   const int64_t stride = std::abs(access.address.strideAlong(loop).known().value_or(0));
-  return stride > 0 && stride <= kMostShuffledStride;
+  return stride > 0 && stride <= kMaxShuffledStride;
 }
 
 Walk::Walk(const KernelGraph &graph, ArrayRef<LoopId> loops) : loops(loops) {
   for (const LoopId loop : loops) {
     singlesPerRow = graph.span(loop).range.length();
     singles = singles * singlesPerRow;
-    mostPoints = mostPoints * graph.mostTrips(loop);
+    mostPoints = mostPoints * graph.maxTripCount(loop);
   }
 }
 
@@ -43,7 +43,7 @@ static SmallVector<const Node *> contiguousAmong(Nodes nodes, LoopId loop) {
 }
 
 static int64_t widthFor(const KernelGraph &graph, LoopId loop, Nodes nodes, Nodes accesses) {
-  int64_t instructions = 0, width = accesses.empty() ? 1 : kMostLanes;
+  int64_t instructions = 0, width = accesses.empty() ? 1 : kMaxLanes;
   for (const Node *node : nodes)
     instructions += instructionsOf(*node);
   for (const Node *access : accesses) {
@@ -54,7 +54,7 @@ static int64_t widthFor(const KernelGraph &graph, LoopId loop, Nodes nodes, Node
   }
   width = std::gcd(width, graph.span(loop).grain);
   while (width > 1 &&
-         (width * instructions > kMostInstructions || graph.mostTrips(loop).isAtMost(width - 1)))
+         (width * instructions > kMaxInstructions || graph.maxTripCount(loop).isAtMost(width - 1)))
     width /= 2;
   return width;
 }

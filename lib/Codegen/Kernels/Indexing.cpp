@@ -10,9 +10,9 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// A loop this short costs more than its body, and fills no vector.
-constexpr int64_t kMostUnrolledTrips = 4;
+constexpr int64_t kMaxUnrolledIterations = 4;
 /// Enough for a 4 by 4 matrix.
-constexpr int64_t kMostUnrolledCopies = 16;
+constexpr int64_t kMaxUnrolledCopies = 16;
 
 void LinearIndex::add(const LinearIndex &other, int64_t factor) {
   offset += factor * other.offset;
@@ -122,7 +122,7 @@ size_t firstUnrolledAxis(ArrayRef<int64_t> shape) {
   size_t first = shape.size();
   for (int64_t copies = 1; first > 0; --first) {
     const int64_t extent = shape[first - 1];
-    if (extent < 1 || extent > kMostUnrolledTrips || copies * extent > kMostUnrolledCopies)
+    if (extent < 1 || extent > kMaxUnrolledIterations || copies * extent > kMaxUnrolledCopies)
       break;
     copies *= extent;
   }
@@ -143,7 +143,7 @@ bool reducesInLoop(Operation *op) {
   const auto terms = cast<ShapedType>(reduce.getInputs().front().getType());
   int64_t count = 1;
   return llvm::any_of(reduce.getDimensions(), [&](int64_t axis) {
-    return terms.isDynamicDim(axis) || (count *= terms.getDimSize(axis)) > kMostUnrolledTrips;
+    return terms.isDynamicDim(axis) || (count *= terms.getDimSize(axis)) > kMaxUnrolledIterations;
   });
 }
 

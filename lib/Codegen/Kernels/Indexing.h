@@ -83,13 +83,13 @@ llvm::SmallVector<int64_t> reducedExtentsOf(mlir::linalg::LinalgOp op);
 bool reducesInLoop(mlir::Operation *op);
 
 /// An expansion has this many times the elements of its largest source.
-inline constexpr int64_t kLeastGrowth = 16;
+inline constexpr int64_t kMinGrowth = 16;
 
 /// Whether writing all of a tensor costs little more than writing so many of its elements.
 inline bool isMuchOf(int64_t elements, int64_t all) {
   // The whole is written in vectors and fused with its producer, which makes up for about this.
-  constexpr int64_t kMostWaste = 4;
-  return elements >= all / kMostWaste;
+  constexpr int64_t kMaxWaste = 4;
+  return elements >= all / kMaxWaste;
 }
 
 /// The element of a tensor that is filled with one; else null.

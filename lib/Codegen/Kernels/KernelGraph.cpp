@@ -12,7 +12,7 @@ namespace tnp::codegen {
 /// A loop this long can take the lanes from the axes that are unrolled.
 constexpr int64_t kVectorizableExtent = 8;
 /// Unrolling stops where it would make more nodes than this.
-constexpr size_t kMostUnrolledNodes = 768;
+constexpr size_t kMaxUnrolledNodes = 768;
 
 Span Span::run(int64_t length, Int index) const {
   return {range.run(length, index), std::gcd(grain, length),
@@ -77,7 +77,7 @@ void KernelGraph::build(size_t firstUnrolled) {
 bool KernelGraph::gainsByUnrolling(int64_t copies) const {
   if (copies == 1 || storeNodes[0]->kind != Node::Kind::Store || outerLoops.empty() ||
       !extents[outerLoops.back()].isAtMost(copies) || contraction() ||
-      allNodes.size() * copies > kMostUnrolledNodes)
+      allNodes.size() * copies > kMaxUnrolledNodes)
     return false;
   const auto isLong = [&](LoopId loop) { return !extents[loop].isAtMost(kVectorizableExtent - 1); };
   return llvm::any_of(ArrayRef(outerLoops).drop_back(), isLong) ||
@@ -100,7 +100,7 @@ Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
       total = total + work(node->loops, operandsOf(*node));
   }
   for (const LoopId loop : loops)
-    total = total * mostTrips(loop);
+    total = total * maxTripCount(loop);
   return total;
 }
 
@@ -139,7 +139,7 @@ bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
   });
 }
 
-/// Either `outer` has one trip, or `inner` is all of its `extent`.
+/// Either `outer` has one iteration, or `inner` is all of its `extent`.
 static Span joined(const Span &outer, const Span &inner, Int extent) {
   if (outer.grain == 0)
     return wholeSpan(outer.range.end * extent);

@@ -19,7 +19,7 @@ struct Span {
   /// The range starts on a multiple of this, and ends on one or where the loop does. It is 0 for
   /// a whole loop.
   int64_t grain = 0;
-  /// The most trips that the range can have, if that is known.
+  /// The most iterations that the range can have, if that is known.
   std::optional<int64_t> longest = {};
 };
 
@@ -27,7 +27,7 @@ struct GraphOptions {
   /// Whether to merge and unroll loops.
   bool simplifies = true;
   /// Confines the first few loops: those over the results, or else over the terms that they reduce.
-  /// All but the last of them must have one trip.
+  /// All but the last of them must have one iteration.
   llvm::SmallVector<Span, 2> rows = {};
   bool reducesRows = false;
 };
@@ -56,7 +56,7 @@ public:
   llvm::SmallVector<Span> spansOf(llvm::ArrayRef<LoopId> nest) const {
     return llvm::map_to_vector(nest, [&](LoopId loop) { return spans[loop]; });
   }
-  Int mostTrips(LoopId loop) const {
+  Int maxTripCount(LoopId loop) const {
     const std::optional<int64_t> longest = spans[loop].longest;
     return longest ? Int(*longest) : extents[loop];
   }

@@ -12,7 +12,7 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// More accumulators than this would not stay in registers.
-constexpr size_t kMostSiblingResults = 9;
+constexpr size_t kMaxSiblingResults = 9;
 
 const Buffer &KernelGraph::bufferOf(Value tensor) const {
   auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
@@ -236,7 +236,7 @@ Use KernelGraph::addReduction(linalg::LinalgOp op, const Position &position) {
   Node *&node = isOutermost && pieceDepth == 0 && !isProduct && !op.hasDynamicShape()
                     ? siblings[{heightOf(op), around, reducedExtentsOf(op)}]
                     : own;
-  if (!node || node->identities.size() >= kMostSiblingResults)
+  if (!node || node->identities.size() >= kMaxSiblingResults)
     node = &addNode(isProduct ? Node::Kind::Contract : Node::Kind::Reduce, op);
 
   const Position iteration =

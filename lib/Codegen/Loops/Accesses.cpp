@@ -59,7 +59,7 @@ void Evaluator::write(const Node &store, Value value) {
 
 void Evaluator::write(Nodes stores, ValueRange values) {
   const int64_t count = std::ssize(stores);
-  if (count == 1 || count > kMostShuffledStride || !laneStride(stores[0]->address).is(count)) {
+  if (count == 1 || count > kMaxShuffledStride || !laneStride(stores[0]->address).is(count)) {
     for (auto [store, value] : llvm::zip_equal(stores, values))
       write(*store, value);
     return;

@@ -7,8 +7,8 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// Loops of this few trips and this little work are unrolled away.
-constexpr int64_t kUnrolledTrips = 4, kUnrolledWork = 64;
+/// Loops of this few iterations and this little work are unrolled away.
+constexpr int64_t kUnrolledIterations = 4, kUnrolledWork = 64;
 
 Accumulator::Accumulator(const Node &node, Evaluator &point)
     : node(node), point(point), b(point.b), work(point.graph.work(node.loops, operandsOf(node))) {
@@ -48,7 +48,8 @@ Values Accumulator::accumulate(Evaluator inner, const Values &sofar) {
 }
 
 Values Accumulator::foldPlainly(const Segment &segment, int64_t width, Step step) {
-  return b.fold(segment, start(width), step, work.isAtMost(kUnrolledWork) ? kUnrolledTrips : 1);
+  return b.fold(segment, start(width), step,
+                work.isAtMost(kUnrolledWork) ? kUnrolledIterations : 1);
 }
 
 // Knuth's two-sum recovers what adding each run to the total rounds away.

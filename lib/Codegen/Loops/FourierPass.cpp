@@ -13,7 +13,7 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// Beyond this many frequencies a root is the product of two, so that the tables stay in the cache.
-constexpr int64_t kMostFineRoots = 256;
+constexpr int64_t kMaxFineRoots = 256;
 
 /// Whole quarter turns are exact.
 static std::complex<double> rootOfUnity(int64_t power, int64_t order) {
@@ -31,23 +31,23 @@ FourierPass::FourierPass(LoopBuilder &builder, ordered::FourierPassOp op, Value 
       isInverse(op.getInverse()), radix(op.getRadixAttr().getInt()) {
   const ArrayRef<int64_t> shape = op.getType().getShape();
   const int64_t axis = op.getAxisAttr().getInt(), done = op.getDoneAttr().getInt();
-  int64_t fine = std::min(done, kMostFineRoots);
+  int64_t fine = std::min(done, kMaxFineRoots);
   while (done % fine != 0)
     --fine;
-  trips = extents = {computeProduct(shape.take_front(axis)), shape[axis] / radix / done,
-                     done / fine, fine, computeProduct(shape.drop_front(axis + 1))};
+  iterations = extents = {computeProduct(shape.take_front(axis)), shape[axis] / radix / done,
+                          done / fine, fine, computeProduct(shape.drop_front(axis + 1))};
   while (laneLoop != Signal && extents[laneLoop] == 1)
     laneLoop = static_cast<Loop>(laneLoop - 1);
   lanes = std::max<int64_t>(std::min<int64_t>(vectorBytes * 4 / element.getWidth(),
                                               llvm::bit_floor<uint64_t>(extents[laneLoop])),
                             1);
-  trips[laneLoop] = llvm::divideCeilSigned(extents[laneLoop], lanes);
+  iterations[laneLoop] = llvm::divideCeilSigned(extents[laneLoop], lanes);
 }
 
-int64_t FourierPass::steps() const { return computeProduct(trips); }
+int64_t FourierPass::steps() const { return computeProduct(iterations); }
 
 void FourierPass::emit(Int step) const {
-  SmallVector<Int> place = delinearize(step, llvm::to_vector_of<Int>(trips));
+  SmallVector<Int> place = delinearize(step, llvm::to_vector_of<Int>(iterations));
   // The last vector overlaps the one before.
   place[laneLoop] = min(place[laneLoop] * lanes, extents[laneLoop] - lanes);
   const auto offsetIn = [&](const PerLoop &strides) {

@@ -42,7 +42,7 @@ private:
   mlir::FloatType element;
   bool isInverse;
   int64_t radix, lanes;
-  PerLoop extents{}, trips{};
+  PerLoop extents{}, iterations{};
   Loop laneLoop = Column;
 };
 

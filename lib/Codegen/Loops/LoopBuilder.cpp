@@ -24,7 +24,7 @@ int64_t widthOf(Value value) {
 Values LoopBuilder::fold(Segment segment, const Values &initial,
                          function_ref<Values(Int, const Values &)> body, int64_t unrolled) {
   const auto [begin, end] = segment.range;
-  if (begin.known() && end.known() && segment.trips().isAtMost(unrolled)) {
+  if (begin.known() && end.known() && segment.iterations().isAtMost(unrolled)) {
     Values carried = initial;
     for (Int index = begin; !(end - index).isAtMost(0); index = index + segment.width)
       carried = body(index, carried);
@@ -154,7 +154,7 @@ Value LoopBuilder::load(Value pointer, Type element, int64_t width, Int stride, 
   if (width == 1 || stride.is(1))
     return LLVM::LoadOp::create(*this, type, pointer, alignmentOf(element, alignment));
   if (const int64_t step = stride.known().value_or(0);
-      step != 0 && std::abs(step) <= kMostShuffledStride) {
+      step != 0 && std::abs(step) <= kMaxShuffledStride) {
     // The last part ends with the last lane, so that nothing beyond the array is touched.
     const int64_t lowest = std::min<int64_t>(step * (width - 1), 0), parts = std::abs(step);
     const auto startOf = [&](int64_t part) {

@@ -12,24 +12,24 @@ using Values = llvm::SmallVector<mlir::Value, 2>;
 
 /// A range whose length is a multiple of `width`, to be walked that many lanes at a time.
 struct Segment {
-  Int trips() const { return ceilDiv(range.length(), width); }
+  Int iterations() const { return ceilDiv(range.length(), width); }
 
   Range range;
   int64_t width = 1;
-  /// For `forEach`: any length will do, since the first and last trips may repeat some work.
+  /// For `forEach`: any length will do, since the first and last iterations may repeat some work.
   bool overlaps = false;
   /// What is known to hold all its counters.
   std::optional<Interval> counters = {};
 };
 
 /// A load whose lanes lie at most this far apart is a wider load and a shuffle. So is a store.
-inline constexpr int64_t kMostShuffledStride = 4;
+inline constexpr int64_t kMaxShuffledStride = 4;
 
 class LoopBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
-  /// A loop that carries `initial` through `body`. Up to `unrolled` known trips need no loop.
+  /// A loop that carries `initial` through `body`. Up to `unrolled` known iterations need no loop.
   Values fold(Segment segment, const Values &initial,
               llvm::function_ref<Values(Int, const Values &)> body, int64_t unrolled = 1);
   /// A loop that carries `initial` through `body` for as long as `holds`.

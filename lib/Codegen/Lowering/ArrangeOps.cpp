@@ -28,14 +28,14 @@ static bool isFree(Operation *op) {
 
 /// So many instructions take about as long as a load from beyond the first cache, which is where
 /// this many elements lie.
-constexpr int kMostCheapSteps = 3;
-constexpr int64_t kLeastElements = 16 << 10;
+constexpr int kMaxCheapSteps = 3;
+constexpr int64_t kMinElements = 16 << 10;
 
 /// Whether `op` is a few cheap steps from broadcasts, and so takes no longer to compute than to
 /// load.
-static bool isCheapExpansion(Operation *op, int steps = kMostCheapSteps) {
+static bool isCheapExpansion(Operation *op, int steps = kMaxCheapSteps) {
   if (auto broadcast = dyn_cast_if_present<nd::BroadcastOp>(op))
-    return sizeOf(broadcast) >= std::max(kLeastGrowth * sizeOf(op->getOperand(0)), kLeastElements);
+    return sizeOf(broadcast) >= std::max(kMinGrowth * sizeOf(op->getOperand(0)), kMinElements);
   return steps > 0 &&
          isa_and_present<nd::AddOp, nd::SubtractOp, nd::MultiplyOp, nd::AbsOp, nd::NegativeOp,
                          nd::CompareOp, nd::SelectOp>(op) &&
@@ -86,12 +86,12 @@ static nd::CondOp soleUserOf(Operation &op) {
 }
 
 /// A large elementwise result that only a `cond` uses moves into its branches, where it can fuse.
-/// That is not for loops, in which a later read could force a copy of a carry in each trip.
+/// That is not for loops, in which a later read could force a copy of a carry in each iteration.
 static void sinkIntoBranches(Block &block) {
   DenseMap<Operation *, int> sunk;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (!isa<nd::PrimitiveOp>(op) || op.hasTrait<nd::NonLocal>() || isa<nd::ScatterOp>(op) ||
-        sizeOf(op.getResult(0)) < kLeastElements)
+        sizeOf(op.getResult(0)) < kMinElements)
       continue;
     nd::CondOp user = soleUserOf(op);
     if (!user || ++sunk[user] > kMaxSunkOps)

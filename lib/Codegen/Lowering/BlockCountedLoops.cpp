@@ -1,5 +1,5 @@
-// Gives loops that can become sweeps a `for` over some of their trips: enough to hide a pass over
-// memory, and few enough that the host can interrupt.
+// Gives loops that can become sweeps a `for` over some of their iterations: enough to hide a pass
+// over memory, and few enough that the host can interrupt.
 #include "Codegen/Passes.h"
 #include "NDArray/Transforms/Cloner.h"
 
@@ -13,11 +13,11 @@ namespace tnp::codegen {
 
 namespace {
 
-/// With this many trips to a pass over memory, the pass no longer shows.
-constexpr int64_t kTripsAtOnce = 16;
+/// With this many iterations to a pass over memory, the pass no longer shows.
+constexpr int64_t kIterationsAtOnce = 16;
 /// Smaller carries stay in the cache anyway, and are not worth compiling the body twice.
-constexpr int64_t kLeastElements = 8 << 10;
-/// In elements times trips: a second's work, and some milliseconds'.
+constexpr int64_t kMinElements = 8 << 10;
+/// In elements times iterations: a second's work, and some milliseconds'.
 constexpr int64_t kLongWork = 1 << 29, kWorkAtOnce = 1 << 22;
 /// A loop over no more than these is no sweep.
 constexpr int64_t kFewElements = 64;
@@ -58,13 +58,13 @@ bool isLocal(Operation &op) {
 bool mayBeSweep(nd::WhileOp loop, Count count) {
   const auto isLarge = [&](OpResult result) {
     return llvm::is_contained({0U, count.carry}, result.getResultNumber()) ||
-           core::elementCount(nd::specOf(result).shape) >= kLeastElements;
+           core::elementCount(nd::specOf(result).shape) >= kMinElements;
   };
   return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
          llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);
 }
 
-/// The loop itself stays, for the trips that are left over.
+/// The loop itself stays, for the iterations that are left over.
 void runInBlocks(nd::WhileOp loop, Count count) {
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
   const nd::Tensor start(b, count.start), end(b, count.end),
@@ -72,7 +72,7 @@ void runInBlocks(nd::WhileOp loop, Count count) {
   const auto hasBlock = [&](nd::Tensor holds, nd::Tensor index) {
     index = start + index;
     const nd::Tensor isAhead = select(holds, index < end, no);
-    return select(isAhead, kTripsAtOnce - 1 < end - index, no);
+    return select(isAhead, kIterationsAtOnce - 1 < end - index, no);
   };
   const auto runBlock = [&](nd::Tensors carries) {
     const nd::Tensor first = carries[count.carry];
@@ -86,13 +86,13 @@ void runInBlocks(nd::WhileOp loop, Count count) {
       rest.insert(rest.begin() + count.carry, index);
       return rest;
     };
-    const auto trip = [&](unsigned, nd::Tensors arguments) {
+    const auto iteration = [&](unsigned, nd::Tensors arguments) {
       const nd::Tensor index = first + arguments.pop_back_val();
       return others(nd::Cloner(b).call(nd::bodyOf(loop), withCount(arguments, index)));
     };
-    const nd::Tensors after =
-        nd::createControl(b, core::Control::Kind::For, kTripsAtOnce, others(carries), trip);
-    carries = withCount(after, first + kTripsAtOnce);
+    const nd::Tensors after = nd::createControl(b, core::Control::Kind::For, kIterationsAtOnce,
+                                                others(carries), iteration);
+    carries = withCount(after, first + kIterationsAtOnce);
     return nd::join(hasBlock(carries[0], carries[count.carry]), carries);
   };
   const nd::Tensors initial = nd::tensorsOf(b, loop->getOperands());
@@ -105,11 +105,11 @@ void cutIfLong(nd::ForOp loop) {
   int64_t elements = 0;
   for (const Value carry : loop->getResults())
     elements = std::max(elements, core::elementCount(nd::specOf(carry).shape));
-  const int64_t trips = loop.getNumberAttr().getInt();
-  if (elements <= kFewElements || trips < kLongWork / elements)
+  const int64_t iterations = loop.getNumberAttr().getInt();
+  if (elements <= kFewElements || iterations < kLongWork / elements)
     return;
-  const int64_t each = std::max(kTripsAtOnce, kWorkAtOnce / elements);
-  if (trips < 2 * each ||
+  const int64_t each = std::max(kIterationsAtOnce, kWorkAtOnce / elements);
+  if (iterations < 2 * each ||
       !llvm::all_of(nd::bodyOf(loop).without_terminator(), llvm::IsaPred<nd::PrimitiveOp>))
     return;
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
@@ -121,13 +121,13 @@ void cutIfLong(nd::ForOp loop) {
                              });
   };
   nd::Tensors carries = nd::createControl(
-      b, core::Control::Kind::For, trips / each, nd::tensorsOf(b, loop->getOperands()),
+      b, core::Control::Kind::For, iterations / each, nd::tensorsOf(b, loop->getOperands()),
       [&](unsigned, nd::Tensors arguments) {
         const nd::Tensor first = arguments.pop_back_val() * each;
         return run(each, arguments, [&](nd::Tensor index) { return first + index; });
       });
-  if (const int64_t rest = trips % each; rest > 0)
-    carries = run(rest, carries, [&](nd::Tensor index) { return index + (trips - rest); });
+  if (const int64_t rest = iterations % each; rest > 0)
+    carries = run(rest, carries, [&](nd::Tensor index) { return index + (iterations - rest); });
   IRRewriter(loop).replaceOp(loop, nd::valuesOf(carries));
 }
 

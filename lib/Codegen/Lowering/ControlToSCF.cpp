@@ -36,8 +36,8 @@ struct Lowering {
 
   ValueRange operator()(nd::ForOp op) {
     const auto number = [&](int64_t value) { return Value(emitConstant(b, value, int64)); };
-    const Value first = number(0), trips = number(nd::numberOf(op));
-    auto loop = scf::ForOp::create(b, first, trips, number(1), operands,
+    const Value first = number(0), iterations = number(nd::numberOf(op));
+    auto loop = scf::ForOp::create(b, first, iterations, number(1), operands,
                                    [](OpBuilder &, Location, Value, ValueRange) {});
     b.setInsertionPointToEnd(loop.getBody());
     SmallVector<Value> arguments(loop.getRegionIterArgs());

@@ -15,9 +15,9 @@ namespace tnp::codegen {
 
 /// With no more terms than this, writing out a register tile costs more than computing it. With no
 /// more columns, most of its lanes would be empty.
-constexpr int64_t kMostTerms = 4, kMostColumns = 4;
+constexpr int64_t kMaxTerms = 4, kMaxColumns = 4;
 /// Up to 8 by 8 by 8, packing takes longer than multiplying.
-constexpr double kMostProducts = 512;
+constexpr double kMaxProducts = 512;
 
 static bool isThin(linalg::ContractOp op) {
   if (!op.hasPureTensorSemantics() || cast<linalg::LinalgOp>(*op).hasDynamicShape())
@@ -32,8 +32,8 @@ static bool isThin(linalg::ContractOp op) {
   };
   const double rows = extentMissingFrom(maps[1]), columns = extentMissingFrom(maps[0]),
                terms = extentMissingFrom(maps[2]);
-  return rows == 1 || columns <= kMostColumns || terms <= kMostTerms ||
-         rows * columns * terms <= kMostProducts;
+  return rows == 1 || columns <= kMaxColumns || terms <= kMaxTerms ||
+         rows * columns * terms <= kMaxProducts;
 }
 
 /// The order of the loops in the tensor of products. The summed ones come first if they do so in

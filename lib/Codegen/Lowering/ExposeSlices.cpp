@@ -12,7 +12,7 @@ namespace tnp::codegen {
 namespace {
 
 /// A longer chain would not fit into one kernel, and each further one would copy the whole.
-constexpr size_t kLongestChain = 8;
+constexpr size_t kMaxChainLength = 8;
 
 /// Where `op` writes, if it sets one window at a fixed place.
 std::optional<SmallVector<int64_t>> offsetsOf(ordered::ScatterOp op) {
@@ -39,9 +39,9 @@ bool gains(ArrayRef<ordered::ScatterOp> chain) {
   for (ordered::ScatterOp op : chain)
     changed += op.getUpdates().getType().getNumElements();
   const bool isLocal = target.getParentBlock() == first->getBlock();
-  return chain.size() <= kLongestChain && (isMuchOf(changed, first.getType().getNumElements()) ||
-                                           (isLocal && isFusible(target.getDefiningOp()) &&
-                                            !isa<linalg::ContractOp>(target.getDefiningOp())));
+  return chain.size() <= kMaxChainLength && (isMuchOf(changed, first.getType().getNumElements()) ||
+                                             (isLocal && isFusible(target.getDefiningOp()) &&
+                                              !isa<linalg::ContractOp>(target.getDefiningOp())));
 }
 
 struct ExposeSlicesPass : impl::ExposeSlicesPassBase<ExposeSlicesPass> {

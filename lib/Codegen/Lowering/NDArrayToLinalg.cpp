@@ -225,7 +225,8 @@ public:
     const SmallVector<Value> loser{fill({result.shape, dtype}, core::identityOf(p.combiner, dtype)),
                                    fill(result, 0)};
     return reduce(candidates, loser, axes, [&](Elements in) -> SmallVector<Value> {
-      const auto [element, where] = emitContest(p.combiner, dtype, {in[0], in[1]}, {in[2], in[3]});
+      const auto [element, where] =
+          emitArgSelect(p.combiner, dtype, {in[0], in[1]}, {in[2], in[3]});
       return {element, where};
     });
   }

@@ -193,7 +193,7 @@ Expr emitCombination(Combiner combiner, DType dtype, Expr a, Expr b) {
   return emitArithmetic(core::opcodeOf(combiner), dtype, {a, b});
 }
 
-Candidate emitContest(Combiner combiner, DType dtype, Candidate a, Candidate b) {
+Candidate emitArgSelect(Combiner combiner, DType dtype, Candidate a, Candidate b) {
   const bool isMax = combiner == Combiner::Max;
   // A NaN beats every number.
   const auto beats = [&](Expr x, Expr y) {

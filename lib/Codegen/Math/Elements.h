@@ -29,6 +29,6 @@ Expr applyInRuntime(core::Opcode opcode, Expr a, Expr b);
 /// An element and its position.
 using Candidate = std::pair<Expr, Expr>;
 /// The one that `arg_reduce` prefers, in whichever order they come.
-Candidate emitContest(core::Combiner combiner, DType dtype, Candidate a, Candidate b);
+Candidate emitArgSelect(core::Combiner combiner, DType dtype, Candidate a, Candidate b);
 
 } // namespace tnp::codegen

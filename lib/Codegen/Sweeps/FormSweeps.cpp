@@ -17,11 +17,11 @@ namespace tnp::codegen {
 namespace {
 
 /// Kernels that touch less than this stay in the cache, and on one core, as they are.
-constexpr double kLeastBytes = 128 << 10;
+constexpr double kMinBytes = 128 << 10;
 /// A kernel that touches this much can start a sweep, and an operand of this size is worth sharing.
 constexpr double kLargeBytes = 16 << 10;
 /// These keep compile time linear.
-constexpr size_t kMostStages = 24, kMostSkipped = 12;
+constexpr size_t kMaxStages = 24, kMaxSkipped = 12;
 
 bool isLarge(Value tensor) { return bytesOf(tensor.getType()) >= kLargeBytes; }
 
@@ -86,7 +86,7 @@ private:
       return;
     size_t skipped = 0;
     for (Operation *op = first->getNextNode();
-         isMovable(op) && skipped < kMostSkipped && stages.size() < kMostStages;
+         isMovable(op) && skipped < kMaxSkipped && stages.size() < kMaxStages;
          op = op->getNextNode()) {
       if (!uses(op, late) && (uses(op, made) || uses(op, shared)) && join(op))
         continue;
@@ -100,7 +100,7 @@ private:
     const bool readsColumns =
         stages[0]->reducesRows && cast<ShapedType>(first->getResultTypes()[0]).getNumElements() > 1;
     const std::optional<Tile> tile = tileFor(stages);
-    if (!tile || (stages.size() == 1 && !readsColumns) || footprintOf(stages, {}) < kLeastBytes)
+    if (!tile || (stages.size() == 1 && !readsColumns) || footprintOf(stages, {}) < kMinBytes)
       return;
     Operation *last = stages.back()->call;
     for (Operation *op : llvm::reverse(deferred))

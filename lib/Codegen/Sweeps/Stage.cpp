@@ -11,11 +11,11 @@ using namespace mlir;
 namespace tnp::codegen {
 
 /// Each tile packs a product's other operand again, so that must be small, and be used this often.
-constexpr double kMostRepackedBytes = 64 << 10, kLeastProductRows = 64;
+constexpr double kMaxRepackedBytes = 64 << 10, kMinProductRows = 64;
 /// Each tile stores a partial result, which must stand for this many rows.
-constexpr double kLeastReducedRows = 16;
+constexpr double kMinReducedRows = 16;
 /// A tile that reads columns takes whole cache lines from this height on.
-constexpr int64_t kLeastTransposedRows = 32;
+constexpr int64_t kMinTransposedRows = 32;
 
 SmallVector<Buffer, 0> denseBuffersOf(func::FuncOp kernel, ValueRange pointers) {
   SmallVector<Buffer, 0> buffers;
@@ -175,11 +175,11 @@ double Stage::shareOf(const Tile &tile, const std::set<LoopId> &loops) const {
   return share;
 }
 
-double Stage::tripsOf(const Tile &tile, const std::set<LoopId> &loops) const {
-  double trips = shareOf(tile, loops);
+double Stage::iterationsOf(const Tile &tile, const std::set<LoopId> &loops) const {
+  double iterations = shareOf(tile, loops);
   for (const LoopId loop : loops)
-    trips *= static_cast<double>(graph.counters(loop).end);
-  return trips;
+    iterations *= static_cast<double>(graph.counters(loop).end);
+  return iterations;
 }
 
 void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
@@ -188,7 +188,7 @@ void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
     if (node.buffer) {
       const Value value = values[node.buffer - graph.buffers().data()];
       const double all = bytesOf(value.getType()) * shareOf(tile, node.varying);
-      const double walked = tripsOf(tile, node.varying) * static_cast<double>(node.bytes());
+      const double walked = iterationsOf(tile, node.varying) * static_cast<double>(node.bytes());
       bytes[value] = std::max(bytes[value], node.starts().empty() ? all : std::min(all, walked));
     }
 }
@@ -198,7 +198,7 @@ double Stage::mostEvaluations() const {
   for (const Node &node : graph.nodes()) {
     std::set<LoopId> loops = node.varying;
     loops.insert(node.loops.begin(), node.loops.end());
-    most = std::max(most, tripsOf({}, loops));
+    most = std::max(most, iterationsOf({}, loops));
   }
   return most;
 }
@@ -211,8 +211,8 @@ int64_t Stage::countTiles(const Tile &tile) const {
 }
 
 bool Stage::isEfficient(const Tile &tile) const {
-  const auto tripsAlong = [&](ArrayRef<LoopId> loops) {
-    return tripsOf(tile, {loops.begin(), loops.end()});
+  const auto iterationsAlong = [&](ArrayRef<LoopId> loops) {
+    return iterationsOf(tile, {loops.begin(), loops.end()});
   };
   const auto isCut = [&](LoopId loop) { return shareOf(tile, {loop}) < 1; };
   const auto readsColumns = [&](const Node &node) {
@@ -222,20 +222,20 @@ bool Stage::isEfficient(const Tile &tile) const {
                [&](LoopId loop) { return isCut(loop) && node.address.strideAlong(loop).is(1); }) &&
            llvm::any_of(node.varying, [&](LoopId loop) { return !isCut(loop); });
   };
-  if (tile.back() < kLeastTransposedRows && llvm::any_of(graph.nodes(), readsColumns))
+  if (tile.back() < kMinTransposedRows && llvm::any_of(graph.nodes(), readsColumns))
     return false;
   if (reducesRows)
     return llvm::all_of(graph.stores(), [&](const Node *store) {
-      const double terms = tripsAlong(store->operands[0].node->loops);
-      return terms >= (hasProduct() ? kLeastProductRows : kLeastReducedRows);
+      const double terms = iterationsAlong(store->operands[0].node->loops);
+      return terms >= (hasProduct() ? kMinProductRows : kMinReducedRows);
     });
   return !hasProduct() || llvm::all_of(operandsOf(*graph.contraction()), [&](const Node *operand) {
     const auto reusing = llvm::filter_to_vector(
         graph.loops(), [&](LoopId loop) { return !operand->variesAlong(loop); });
     return llvm::none_of(reusing, isCut) ||
-           (tripsAlong(reusing) >= kLeastProductRows &&
-            tripsOf(tile, operand->varying) * static_cast<double>(operand->bytes()) <=
-                kMostRepackedBytes);
+           (iterationsAlong(reusing) >= kMinProductRows &&
+            iterationsOf(tile, operand->varying) * static_cast<double>(operand->bytes()) <=
+                kMaxRepackedBytes);
   });
 }
 

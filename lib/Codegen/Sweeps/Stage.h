@@ -50,7 +50,7 @@ private:
   auto loadsOf(unsigned operand) const;
   /// The part of all its iterations along `loops` that a tile has.
   double shareOf(const Tile &tile, const std::set<LoopId> &loops) const;
-  double tripsOf(const Tile &tile, const std::set<LoopId> &loops) const;
+  double iterationsOf(const Tile &tile, const std::set<LoopId> &loops) const;
 
   KernelGraph graph;
   std::map<LoopId, size_t> depthOf;

@@ -14,24 +14,24 @@ namespace tnp::codegen {
 /// About a first-level cache, and half of a small second-level one.
 constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
 /// What a tile touches in all may be more, since each stage needs only some of it.
-constexpr double kMostTileBytes = 384 << 10;
-static_assert(2 * kMostTileBytes <= abi::kScratchBytes);
+constexpr double kMaxTileBytes = 384 << 10;
+static_assert(2 * kMaxTileBytes <= abi::kScratchBytes);
 /// Partial results are written, and read again. The first share goes unnoticed.
-constexpr double kFewPartials = 0.02, kMostPartials = 0.33;
+constexpr double kFewPartials = 0.02, kMaxPartials = 0.33;
 /// Fewer tiles would leave cores idle that the kernels could have used by themselves.
-constexpr int64_t kLeastTiles = 8;
+constexpr int64_t kMinTiles = 8;
 /// A band of this size is worth a call, however few there are.
-constexpr double kLeastBandBytes = 2 << 10;
-/// With this many trips to a pass over memory, the pass no longer shows.
-constexpr int64_t kEnoughTripsAtOnce = 16;
+constexpr double kMinBandBytes = 2 << 10;
+/// With this many iterations to a pass over memory, the pass no longer shows.
+constexpr int64_t kEnoughIterationsAtOnce = 16;
 /// As many as fit in a few registers.
-constexpr double kMostScalarBytes = 128;
-/// Each band repeats such work on each trip.
-constexpr double kMostScalarEvaluations = 32;
+constexpr double kMaxScalarBytes = 128;
+/// Each band repeats such work on each iteration.
+constexpr double kMaxScalarEvaluations = 32;
 /// A sweep is one function, whose compile time grows faster than its length.
 constexpr size_t kMaxStagesInLoop = 32;
 /// The 48 KB that every GPU gives a block, less what its reductions need.
-constexpr double kMostSharedBytes = 44 << 10;
+constexpr double kMaxSharedBytes = 44 << 10;
 
 static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
@@ -63,9 +63,9 @@ static double shareOfPartials(const Stages &stages, const Tile &tile) {
 
 static bool isFeasible(const Stages &stages, const Tile &tile) {
   const bool reuses = stages.size() > 1 || stages.front()->hasProduct();
-  return stages.front()->countTiles(tile) >= kLeastTiles && areEfficient(stages, tile) &&
-         shareOfPartials(stages, tile) <= kMostPartials &&
-         (!reuses || footprintOf(stages, tile) <= kMostTileBytes);
+  return stages.front()->countTiles(tile) >= kMinTiles && areEfficient(stages, tile) &&
+         shareOfPartials(stages, tile) <= kMaxPartials &&
+         (!reuses || footprintOf(stages, tile) <= kMaxTileBytes);
 }
 
 /// From large tiles to small ones.
@@ -117,7 +117,7 @@ std::optional<Tile> chooseBlockTile(const Stages &stages) {
   for (const Tile &tile : candidatesFor(stages)) {
     const double bytes = footprintOf(stages, tile);
     if (bytes > kFarBytes || !areEfficient(stages, tile) ||
-        passedBytesOf(stages, tile) > kMostSharedBytes)
+        passedBytesOf(stages, tile) > kMaxSharedBytes)
       continue;
     best = tile;
     if (bytes <= kNearBytes)
@@ -137,8 +137,8 @@ static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
     if (!stage || tiled.levels.size() + tiled.scalars.size() == kMaxStagesInLoop)
       return false;
     if (llvm::none_of(op.getOperands(), [&](Value value) { return moving.contains(value); }) &&
-        bytesOf(op.getResult(0).getType()) <= kMostScalarBytes &&
-        stage->mostEvaluations() <= kMostScalarEvaluations) {
+        bytesOf(op.getResult(0).getType()) <= kMaxScalarBytes &&
+        stage->mostEvaluations() <= kMaxScalarEvaluations) {
       tiled.scalars.push_back(stage);
       continue;
     }
@@ -156,13 +156,14 @@ static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
 
 std::optional<TiledLoop> TiledLoop::of(scf::ForOp loop, SymbolTable &symbols) {
   TiledLoop tiled;
-  tiled.trips = getConstantIntValue(loop.getUpperBound()).value_or(0);
+  tiled.iterations = getConstantIntValue(loop.getUpperBound()).value_or(0);
   const auto isLarge = [](Type type) {
-    return isa<RankedTensorType>(type) && bytesOf(type) > kMostScalarBytes;
+    return isa<RankedTensorType>(type) && bytesOf(type) > kMaxScalarBytes;
   };
   DenseSet<Value> moving;
-  if (tiled.trips < 2 || !isZeroInteger(loop.getLowerBound()) || !isOneInteger(loop.getStep()) ||
-      !llvm::all_of(loop.getResultTypes(), isLarge) || !findStages(tiled, loop, symbols, moving))
+  if (tiled.iterations < 2 || !isZeroInteger(loop.getLowerBound()) ||
+      !isOneInteger(loop.getStep()) || !llvm::all_of(loop.getResultTypes(), isLarge) ||
+      !findStages(tiled, loop, symbols, moving))
     return std::nullopt;
   int64_t fewestRows = tiled.rows;
   for (const auto &level : tiled.levels) {
@@ -173,26 +174,27 @@ std::optional<TiledLoop> TiledLoop::of(scf::ForOp loop, SymbolTable &symbols) {
   }
 
   const auto bytesAt = [&](int64_t height) { return footprintOf(tiled.levels, {height}); };
-  const auto tripsAt = [&](int64_t height) {
+  const auto iterationsAt = [&](int64_t height) {
     return tiled.reach == 0
-               ? tiled.trips
-               : std::min(height / (2 * tiled.reach * std::ssize(tiled.levels)), tiled.trips);
+               ? tiled.iterations
+               : std::min(height / (2 * tiled.reach * std::ssize(tiled.levels)), tiled.iterations);
   };
   const auto isValid = [&](int64_t height) {
-    return tripsAt(height) >= 2 && tiled.rows - fewestRows < height &&
+    return iterationsAt(height) >= 2 && tiled.rows - fewestRows < height &&
            areEfficient(tiled.levels, {height});
   };
   const auto wantsMore = [&](int64_t height) {
-    if (!isValid(height) || bytesAt(height) < kLeastBandBytes)
+    if (!isValid(height) || bytesAt(height) < kMinBandBytes)
       return true;
-    const double limit =
-        tripsAt(height) < std::min(kEnoughTripsAtOnce, tiled.trips) ? kFarBytes : kNearBytes;
-    return bytesAt(2 * height) <= limit && tiled.rows / (2 * height) >= kLeastTiles;
+    const double limit = iterationsAt(height) < std::min(kEnoughIterationsAtOnce, tiled.iterations)
+                             ? kFarBytes
+                             : kNearBytes;
+    return bytesAt(2 * height) <= limit && tiled.rows / (2 * height) >= kMinTiles;
   };
   while (tiled.height <= tiled.rows && wantsMore(tiled.height))
     tiled.height *= 2;
-  tiled.tripsAtOnce = tripsAt(tiled.height);
-  if (tiled.rows / tiled.height < (bytesAt(tiled.height) <= kNearBytes ? 2 : kLeastTiles))
+  tiled.iterationsAtOnce = iterationsAt(tiled.height);
+  if (tiled.rows / tiled.height < (bytesAt(tiled.height) <= kNearBytes ? 2 : kMinTiles))
     return std::nullopt;
   return tiled;
 }

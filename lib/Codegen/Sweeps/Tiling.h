@@ -15,7 +15,7 @@ std::optional<Tile> chooseTile(const Stages &stages);
 std::optional<Tile> chooseBlockTile(const Stages &stages);
 using TileChooser = std::optional<Tile> (*)(const Stages &);
 
-/// A loop that takes a band of rows through many trips at once.
+/// A loop that takes a band of rows through many iterations at once.
 ///
 /// Each stage is a level that may read `reach` rows to either side. So in a first phase the part of
 /// a band that is computed narrows by that much at each level, and in a second one the seams
@@ -29,10 +29,10 @@ struct TiledLoop {
 
   /// Those that depend on no carry give a few numbers, which each band computes for itself.
   Stages scalars, levels;
-  int64_t trips = 0, rows = 0, reach = 0;
+  int64_t iterations = 0, rows = 0, reach = 0;
   /// The last band also takes the rows that are left over.
   int64_t height = 1;
-  int64_t tripsAtOnce = 0;
+  int64_t iterationsAtOnce = 0;
 };
 
 } // namespace tnp::codegen

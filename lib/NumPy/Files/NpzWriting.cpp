@@ -12,7 +12,7 @@ namespace tnp::numpy {
 /// zlib's default, which NumPy uses. libzip's own is the slowest level.
 constexpr int kDeflateLevel = 6;
 /// The format counts the bytes of a member's name in 16 bits.
-constexpr std::size_t kLongestName = 0xFFFF - kNpySuffix.size();
+constexpr std::size_t kMaxNameLength = 0xFFFF - kNpySuffix.size();
 /// NumPy dates each member at the start of 1980, so that equal arrays give equal files, and lets
 /// only its owner read it. The date is in the form of MS-DOS, and a Unix mode takes the high half.
 constexpr zip_uint16_t kMemberTime = 0, kMemberDate = (1 << 5) | 1;
@@ -92,8 +92,8 @@ Writer npzWriter(std::string_view function, const NamedArrays &arrays, bool comp
   std::vector<Entry> entries;
   std::set<std::string_view> names;
   for (const auto &[name, array] : arrays) {
-    if (name.size() > kLongestName || name.find('\0') != std::string::npos)
-      core::fail<ValueError>(function, ": a name has at most ", kLongestName,
+    if (name.size() > kMaxNameLength || name.find('\0') != std::string::npos)
+      core::fail<ValueError>(function, ": a name has at most ", kMaxNameLength,
                              " bytes, and no null character");
     if (!names.insert(name).second)
       core::fail<ValueError>(function, ": two arrays have the name '", name, '\'');

@@ -11,11 +11,11 @@
 namespace tnp::numpy {
 
 /// The smallest float64 takes 327 characters in positional notation, and the largest fewer.
-constexpr std::size_t kLongestNumber = 330;
+constexpr std::size_t kMaxNumberLength = 330;
 
 template <class... Count>
 static std::string toChars(auto value, std::chars_format notation, Count... count) {
-  std::string text((kLongestNumber + ... + count), '\0');
+  std::string text((kMaxNumberLength + ... + count), '\0');
   const char *end = std::to_chars(text.data(), text.data() + text.size(), value, notation,
                                   static_cast<int>(count)...)
                         .ptr;

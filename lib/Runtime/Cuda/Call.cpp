@@ -12,7 +12,7 @@
 namespace tnp::cuda {
 
 /// Bounds the memory of a long loop, and the time for which the GPU waits for its first command.
-constexpr std::size_t kMostCommands = 4096;
+constexpr std::size_t kMaxCommands = 4096;
 
 static constinit thread_local Call *current = nullptr;
 
@@ -31,7 +31,7 @@ void Call::guarded(const auto &action) noexcept {
 
 void Call::add(Commands::value_type command) {
   commands.push_back(std::move(command));
-  if (commands.size() <= kMostCommands)
+  if (commands.size() <= kMaxCommands)
     return;
   flush();
   runtime::pollHost();

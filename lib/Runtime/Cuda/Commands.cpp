@@ -6,7 +6,7 @@
 namespace tnp::cuda {
 
 /// A training loop, whose results are its next arguments, goes round two or three sets of buffers.
-constexpr std::size_t kMostGraphs = 4;
+constexpr std::size_t kMaxGraphs = 4;
 
 namespace {
 
@@ -69,12 +69,12 @@ void Graphs::submit(Gpu &gpu, Commands commands) {
   if (const auto found = std::ranges::find(entries, commands, &Entry::commands);
       found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
-  } else if (entries.size() < kMostGraphs || std::erase(recent, commands) > 0) {
+  } else if (entries.size() < kMaxGraphs || std::erase(recent, commands) > 0) {
     gpu.needingMemory([&] { add(gpu, commands); });
   } else {
     submitEach(gpu, commands);
     recent.push_front(std::move(commands));
-    recent.resize(std::min(recent.size(), kMostGraphs));
+    recent.resize(std::min(recent.size(), kMaxGraphs));
     return;
   }
   gpu.needingMemory([&] { driver().graphLaunch(entries.front().graph.get(), gpu.stream); });
@@ -84,7 +84,7 @@ void Graphs::submit(Gpu &gpu, Commands commands) {
 void Graphs::add(Gpu &gpu, const Commands &commands) {
   const OwnedGraph graph = capture(gpu, commands);
   Entry entry{commands, nullptr};
-  if (entries.size() == kMostGraphs) {
+  if (entries.size() == kMaxGraphs) {
     GraphUpdate outcome{};
     if (driver().graphExecUpdate.attempt(entries.back().graph.get(), graph.get(), &outcome) == 0)
       entry.graph = std::move(entries.back().graph);

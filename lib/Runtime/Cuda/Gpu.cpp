@@ -12,7 +12,7 @@
 namespace tnp::cuda {
 
 /// As many as a `Device` can number.
-constexpr int kMostGpus = std::numeric_limits<std::uint8_t>::max();
+constexpr int kMaxGpus = std::numeric_limits<std::uint8_t>::max();
 
 /// Beyond this part of a GPU's memory, idle blocks make way for a new one. The pool then holds the
 /// sizes of an earlier phase of the program, and other libraries may want the room.
@@ -25,7 +25,7 @@ static Census takeCensus() {
     int count = 0;
     startDriver();
     driver().deviceGetCount(&count);
-    return {std::min(count, kMostGpus), "NVIDIA's driver has found no GPU"};
+    return {std::min(count, kMaxGpus), "NVIDIA's driver has found no GPU"};
   } catch (const Error &error) {
     return {0, error.what()};
   }
@@ -37,7 +37,7 @@ const Census &census() {
 }
 
 Gpu &Gpu::of(Device device) {
-  static std::array<std::atomic<Gpu *>, kMostGpus> gpus;
+  static std::array<std::atomic<Gpu *>, kMaxGpus> gpus;
   static std::mutex settingUp;
   std::atomic<Gpu *> &gpu = gpus[device.index()];
   if (!gpu) {

@@ -18,7 +18,7 @@ namespace tnp::lapack {
 constexpr double kLargeWork = 8e6, kTaskWork = 2e4;
 /// The largest buffer that builds of OpenBLAS use. They touch little of it, so asking for many at
 /// once would fail where they succeed.
-constexpr std::size_t kBufferBytes = 129 << 20, kMostCountedThreads = 4;
+constexpr std::size_t kBufferBytes = 129 << 20, kMaxCountedThreads = 4;
 
 /// How many columns a blocked routine takes at a time.
 constexpr double kBlock = 32;
@@ -122,9 +122,9 @@ void run(const core::LapackCall &call, const void *matrices, const void *sides, 
   // OpenBLAS maps a buffer for each thread when it first needs one. Asking would slow tiny calls.
   static thread_local bool hasAsked = false;
   if (const double total = work * static_cast<double>(call.count); !hasAsked || total >= kTaskWork)
-    runtime::requireHeadroom("linalg",
-                             kBufferBytes * (1 + std::min<std::size_t>(runtime::threadsForCaller(),
-                                                                       kMostCountedThreads)));
+    runtime::requireHeadroom(
+        "linalg", kBufferBytes *
+                      (1 + std::min<std::size_t>(runtime::threadsForCaller(), kMaxCountedThreads)));
   hasAsked = true;
   const Lease lease(work >= kLargeWork && hasStackForThreads() ? runtime::threadsForCaller() : 1);
   const std::int64_t share = lease.isExclusive() || work >= kLargeWork

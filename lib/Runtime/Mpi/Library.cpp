@@ -75,8 +75,8 @@ Handle Library::opaque(std::int64_t bytes) const {
 }
 
 void Library::fail(const char *name, int error) const {
-  constexpr std::size_t kLongestMessage = 1024;
-  std::array<char, kLongestMessage> message{};
+  constexpr std::size_t kMaxMessageLength = 1024;
+  std::array<char, kMaxMessageLength> message{};
   int length = 0;
   reinterpret_cast<int (*)(int, char *, int *)>(symbol("MPI_", "Error_string"))(
       error, message.data(), &length);

@@ -15,12 +15,12 @@ namespace tnp::tracing::eager {
 using Kind = core::Control::Kind;
 
 /// Fetching more from a GPU takes longer than finding their extremes there.
-constexpr std::int64_t kMostFetchedElements = 16 << 10;
+constexpr std::int64_t kMaxFetchedElements = 16 << 10;
 /// Each takes some pages of code, however short its key.
-constexpr std::size_t kMostRoutines = 256;
+constexpr std::size_t kMaxRoutines = 256;
 
 void run(const core::Check &check, const Array &x) {
-  if (x.device().is_gpu() && x.size() > kMostFetchedElements) {
+  if (x.device().is_gpu() && x.size() > kMaxFetchedElements) {
     const auto extreme = [&](core::Combiner combiner) {
       return run(core::Reduce{combiner, core::range(0, x.ndim()), int64}, std::array{&x},
                  x.device())
@@ -46,14 +46,14 @@ Arrays runCompiled(const core::Operation &operation, std::string_view name, Arra
   program.outputs.assign(results.begin(), results.end());
   const Device device = placeOf(pointersTo(operands));
   const auto compiled =
-      BoundedCache<Routine, kMostRoutines>::get(program.fingerprint() + device.name(), [&] {
+      BoundedCache<Routine, kMaxRoutines>::get(program.fingerprint() + device.name(), [&] {
         return Routine(program, compiler::compileFunction(program, std::string(name), device));
       });
   return (*compiled)(std::move(operands));
 }
 
 Arrays run(const core::Control &control, Arrays operands) {
-  const Recorder::Blindfold unobserved;
+  const Recorder::Suspension unobserved;
   if (control.kind == Kind::For || control.kind == Kind::While)
     return runCompiled(control, "loop", std::move(operands));
   if (control.kind == Kind::Recur || control.kind == Kind::Adjoint)

@@ -15,7 +15,7 @@ namespace tnp::tracing::eager {
 namespace {
 
 /// The operands of the largest composite, and its result.
-constexpr std::size_t kMostBuffers = 5;
+constexpr std::size_t kMaxBuffers = 5;
 /// The most axes that a kernel has. On a GPU, each call of it is a launch.
 constexpr std::size_t kCpuRank = 2, kGpuRank = 5;
 /// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
@@ -29,7 +29,7 @@ constexpr auto kStrideClasses =
                             {compiler::kAnyStride, compiler::kAnyStride},
                             {1, compiler::kAnyStride}});
 /// Across fewer elements than this, transposing tiles gains nothing.
-constexpr std::int64_t kLeastTransposedExtent = 8;
+constexpr std::int64_t kMinTransposedExtent = 8;
 
 /// Tells apart the kernels of one function and dtype. `classOf(buffer)` indexes `kStrideClasses`.
 std::uint32_t numberLayout(std::size_t rank, std::size_t buffers, const auto &classOf) {
@@ -52,7 +52,7 @@ public:
   void run(const auto &function, std::optional<DType> as = {}) const {
     const compiler::Executable *kernel = kernelFor(function, as);
     // Left unset: this is the path of every small operation.
-    std::array<std::int64_t, kMostBuffers * 2 * kGpuRank> layout; // NOLINT(*-member-init)
+    std::array<std::int64_t, kMaxBuffers * 2 * kGpuRank> layout; // NOLINT(*-member-init)
     auto *word = layout.begin();
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
       for (std::size_t axis = kernelRank(); axis-- > 0;)
@@ -62,7 +62,7 @@ public:
     }
 
     runtime::prepareThread();
-    std::array<void *, kMostBuffers> first{};
+    std::array<void *, kMaxBuffers> first{};
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       first[buffer] = nodes[buffer]->data;
     if (rank == kernelRank())
@@ -91,7 +91,7 @@ private:
 
   struct Axis {
     std::int64_t extent;
-    std::array<std::int64_t, kMostBuffers> strides;
+    std::array<std::int64_t, kMaxBuffers> strides;
   };
 
   std::size_t kernelRank() const { return std::min(rank, device.is_gpu() ? kGpuRank : kCpuRank); }
@@ -128,7 +128,7 @@ private:
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       for (std::size_t axis = 2; axis < rank; ++axis)
         if (axes[0].strides[buffer] != 0 && axes[axis].strides[buffer] == 1 &&
-            axes[axis].extent >= kLeastTransposedExtent)
+            axes[axis].extent >= kMinTransposedExtent)
           return std::swap(axes[1], axes[axis]);
   }
 
@@ -137,7 +137,7 @@ private:
     if (stride == 0 || stride == 1)
       return stride;
     return rank > 1 && axes[1].strides[buffer] == 1 &&
-                   std::min(axes[0].extent, axes[1].extent) >= kLeastTransposedExtent
+                   std::min(axes[0].extent, axes[1].extent) >= kMinTransposedExtent
                ? 3
                : 2;
   }
@@ -168,12 +168,12 @@ private:
     return addKernel(key, function, operands, strides);
   }
 
-  std::array<void *, kMostBuffers> buffersAt(std::int64_t call) const {
-    std::array<std::int64_t, kMostBuffers> offsets{};
+  std::array<void *, kMaxBuffers> buffersAt(std::int64_t call) const {
+    std::array<std::int64_t, kMaxBuffers> offsets{};
     for (std::size_t axis = kernelRank(); axis < rank; call /= axes[axis++].extent)
       for (std::size_t buffer = 0; buffer < count; ++buffer)
         offsets[buffer] += call % axes[axis].extent * axes[axis].strides[buffer];
-    std::array<void *, kMostBuffers> buffers{};
+    std::array<void *, kMaxBuffers> buffers{};
     for (std::size_t buffer = 0; buffer < count; ++buffer)
       buffers[buffer] =
           nodes[buffer]->data + offsets[buffer] * core::infoOf(nodes[buffer]->spec.dtype).bytes;
@@ -182,7 +182,7 @@ private:
 
   Device device;
   std::size_t count, rank = 0;
-  std::array<const Node *, kMostBuffers> nodes{};
+  std::array<const Node *, kMaxBuffers> nodes{};
   /// Innermost first. Only the first `rank` are set.
   std::array<Axis, core::kMaxRank> axes;
 };

@@ -18,8 +18,8 @@ using runtime::Stopwatch;
 using Clock = Stopwatch::Clock;
 
 /// The first run pays for fresh memory and sleeping threads. Short ones go on for a while.
-constexpr int kLeastRuns = 2;
-constexpr std::chrono::milliseconds kLeastTime{20};
+constexpr int kMinRuns = 2;
+constexpr std::chrono::milliseconds kMinTime{20};
 
 struct Run {
   Clock::duration time = Clock::duration::max();
@@ -30,7 +30,7 @@ Run bestRun(const Routine &compiled, const Arrays &inputs, std::size_t kernels,
             Clock::duration leastTime) {
   Run best;
   const Clock::time_point first = Clock::now();
-  for (int runs = 0; runs < kLeastRuns || Clock::now() - first < leastTime; ++runs) {
+  for (int runs = 0; runs < kMinRuns || Clock::now() - first < leastTime; ++runs) {
     const Stopwatch watch(kernels);
     const Clock::time_point start = Clock::now();
     compiled(inputs);
@@ -80,7 +80,7 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
   }());
   // All ranks must run it equally often.
   const Run run = bestRun(compiled, inputs, kernels.size(),
-                          program.communicates() ? Clock::duration() : kLeastTime);
+                          program.communicates() ? Clock::duration() : kMinTime);
 
   std::vector<Row> rows{{"kernel", "us", "calls", "threads", "bytes", "largest", "lanes", "fused"}};
   Clock::duration rest = run.time;
