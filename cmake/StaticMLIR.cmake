@@ -47,7 +47,8 @@ function(tnp_tablegen outputs source output)
   add_custom_command(
     OUTPUT ${path}
     COMMAND ${LLVM_BIN_DIR}/mlir-tblgen ${ARGN} -I ${LLVM_INCLUDE_DIR}
-      -I ${PROJECT_SOURCE_DIR}/dialects ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      -I ${PROJECT_SOURCE_DIR}/dialects -I ${CMAKE_CURRENT_SOURCE_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source}
       --write-if-changed -o ${path} -d ${path}.d
     DEPENDS ${source}
     DEPFILE ${path}.d

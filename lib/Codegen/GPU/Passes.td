@@ -1,0 +1,54 @@
+// The passes that turn kernels into a GPU's launches, and those into PTX.
+
+def EmitGpuKernelsPass : Pass<"tnp-emit-gpu-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turns each kernel, and each copy between them, into `gpu.launch` ops";
+  let description = [{
+    It takes the kernels that `tnp-emit-cpu-kernels` does, and sorts. A kernel's function stays on
+    the host: it sizes the grids, and asks the runtime for memory and for cuBLAS.
+  }];
+  let options = [Option<"capability", "capability", "int", "80", "As in sm_80">];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def MergeLaunchesPass : Pass<"tnp-merge-launches", "::mlir::ModuleOp"> {
+  let summary = "Makes one launch of each run of small ones, with the control flow around them";
+  let description = [{
+    The launch has one block, whose threads all take the same way and meet between its parts. Each
+    `memref.store` and each `ordered.raise` of the host goes into such a launch.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def LowerHostAccessesPass : Pass<"tnp-lower-host-accesses", "::mlir::ModuleOp"> {
+  let summary = "Makes the host's loads calls of the runtime, and its stack a part of the arena";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def OutlineLaunchesPass : Pass<"tnp-outline-launches", "::mlir::ModuleOp"> {
+  let summary = "Moves the launches' bodies into one `gpu.module`, and has the runtime launch them";
+  let description = [{
+    What a launch uses from outside becomes its kernel's parameters. Those beyond CUDA's limit pass
+    through a table in memory. Each loop that holds a barrier or a shuffle gets a barrier of the warp at
+    its top, which keeps LLVM from giving some threads a copy of it.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect"
+  ];
+}
+
+def EmbedPtxPass : Pass<"tnp-embed-ptx", "::mlir::ModuleOp"> {
+  let summary = "Replaces the `gpu.module` by a string of its PTX";
+  let description = [{
+    It fails if the module calls libdevice, and there is no toolkit.
+  }];
+  let options = [Option<"toolkit", "toolkit", "std::string", "", "The folder of the CUDA toolkit">];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
