@@ -2,7 +2,9 @@ add_subdirectory(Core)
 add_subdirectory(Runtime)
 add_subdirectory(Codegen)
 add_subdirectory(Jit)
-add_subdirectory(Trace)
+add_subdirectory(Array)
+add_subdirectory(Eager)
+add_subdirectory(Tracing)
 add_subdirectory(NumPy)
 
 # libtnp.so. The layers that define public functions go in whole, and the rest as needed.
@@ -10,7 +12,7 @@ add_subdirectory(NumPy)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 add_library(tnp SHARED
   $<TARGET_OBJECTS:TnpCore> $<TARGET_OBJECTS:TnpRuntime>
-  $<TARGET_OBJECTS:TnpTrace> $<TARGET_OBJECTS:TnpNumPy>)
+  $<TARGET_OBJECTS:TnpArray> $<TARGET_OBJECTS:TnpTracing> $<TARGET_OBJECTS:TnpNumPy>)
 add_library(tnp::tnp ALIAS tnp)
 target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
 target_link_options(tnp PRIVATE LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete)

@@ -2,7 +2,7 @@ add_executable(tnp-opt tnp-opt/tnp-opt.cpp)
 target_link_libraries(tnp-opt PRIVATE TnpCodegen)
 
 add_executable(tnp-run tnp-run/tnp-run.cpp)
-target_link_libraries(tnp-run PRIVATE TnpNumPy TnpTrace TnpJit tnp_mlir)
+target_link_libraries(tnp-run PRIVATE TnpNumPy TnpTracing TnpEager TnpJit tnp_mlir)
 install(TARGETS tnp-opt tnp-run COMPONENT tools)
 
 find_package(benchmark REQUIRED)

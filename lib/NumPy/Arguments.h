@@ -4,16 +4,16 @@
 
 #include "Core/Promotion.h"
 #include "Core/Text.h"
-#include "Trace/Bind.h"
+#include "Tracing/Bind/Bind.h"
 #include "tnp/index.h"
 
 #include <string_view>
 
 namespace tnp::numpy {
+using arrays::Arrays;
 using core::Dims;
 using core::fail;
 using detail::Access;
-using tracing::Arrays;
 using tracing::bind;
 using tracing::bindAll;
 

@@ -2,7 +2,7 @@
 #include "tnp/control.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Regions.h"
+#include "Tracing/Regions/Regions.h"
 
 namespace tnp {
 

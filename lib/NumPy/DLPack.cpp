@@ -1,8 +1,9 @@
 // Translates between arrays and DLPack's tensors.
 #include "tnp/dlpack.h"
 
+#include "Array/Sharing.h"
 #include "NumPy/Library.h"
-#include "Trace/Sharing.h"
+#include "Tracing/Traces/Trace.h"
 #include "tnp/detail/conversions.h"
 #include "tnp/detail/sharing.h"
 
@@ -74,22 +75,23 @@ Array from_dlpack(DLManagedTensor *tensor) {
   const Shape strides =
       view.strides ? Shape(view.strides, view.strides + view.ndim) : core::denseStrides(spec.shape);
   if (const Array *own = detail::exporter_of(*tensor))
-    return tracing::viewAt(*own, first, spec, strides);
+    return arrays::viewAt(*own, first, spec, strides);
   if (!device.is_gpu())
     return asarray(first, spec, strides, [owner] {});
   if (reinterpret_cast<std::uintptr_t>(first) % itemsize(spec.dtype) != 0)
     fail<ValueError>("from_dlpack: a GPU's memory must be aligned to its elements");
-  return tracing::borrowFromGpu({owner, first}, spec, strides, device);
+  return arrays::borrowFromGpu({owner, first}, spec, strides, device);
 }
 
 std::intptr_t dlpack_stream(Device device) {
   if (!device.is_gpu())
     fail<DeviceError>("dlpack_stream: the CPU has no stream");
-  return tracing::streamOf(device);
+  return arrays::streamOf(device);
 }
 
 DLManagedTensor *detail::to_strided_dlpack(const Array &a, std::intptr_t stream) {
-  auto held = std::make_unique<Export>(tracing::lendOut(a, stream), a.shape());
+  auto held =
+      std::make_unique<Export>(arrays::lendOut(tracing::Trace::valueOf(a), stream), a.shape());
   const Array &values = *held->array;
   // The stride of an axis of one element is arbitrary, but some receivers look at it.
   held->strides = values.is_contiguous() ? core::denseStrides(a.shape()) : values.memory().strides;

@@ -16,7 +16,7 @@ inline const Array *prepare(std::string_view function, const Array &x, const Spe
 
 /// The shape of an elementwise result. Whoever sums into a default `Array` takes it for zero, as
 /// `double{}` is, and would get an empty result without a word.
-Shape broadcastOperands(std::string_view function, tracing::Operands operands);
+Shape broadcastOperands(std::string_view function, arrays::Operands operands);
 
 inline Array unary(Opcode opcode, const Array &x, DType dtype) {
   if (!x.is_weak())

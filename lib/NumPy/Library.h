@@ -1,13 +1,13 @@
 // What the NumPy functions are written with: each other, and these few helpers.
 #pragma once
 
+#include "Array/Placement.h"
 #include "NumPy/Elementwise.h"
-#include "Trace/Placement.h"
 #include "tnp/tnp.h"
 
 namespace tnp::numpy {
 
-using tracing::OperationScope;
+using arrays::OperationScope;
 
 /// Opens a long formula. It promotes as NumPy does, and its constants go to the device of `x`.
 class Formula {

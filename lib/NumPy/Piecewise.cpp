@@ -3,7 +3,7 @@
 
 #include "Core/Fingerprint.h"
 #include "NumPy/Library.h"
-#include "Trace/Trace.h"
+#include "Tracing/Traces/Trace.h"
 
 namespace tnp {
 

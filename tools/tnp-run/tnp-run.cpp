@@ -1,8 +1,8 @@
 // Runs a function in the `ndarray` dialect on .npy files, so that a dump is a whole reproducer.
 #include "Core/Text.h"
+#include "Eager/CompiledProgram.h"
 #include "Jit/Parse.h"
-#include "Trace/Replay.h"
-#include "Trace/Routine.h"
+#include "Tracing/Bind/Replay.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -35,7 +35,7 @@ struct Options {
                  clEnumValN(Mode::Plain, "plain", "As unoptimized loops on the CPU"))};
 };
 
-tracing::Arrays loadInputs(const Options &options, const core::Program &program) {
+arrays::Arrays loadInputs(const Options &options, const core::Program &program) {
   if (options.inputs.size() != program.inputs.size()) {
     std::string wanted;
     for (const core::ValueId id : program.inputs)
@@ -45,7 +45,7 @@ tracing::Arrays loadInputs(const Options &options, const core::Program &program)
                            ". In a dump, captured arrays and random keys follow the arguments.",
                            wanted);
   }
-  tracing::Arrays inputs;
+  arrays::Arrays inputs;
   for (const std::string &path : options.inputs) {
     const Spec &wanted = program.specs[program.inputs[inputs.size()]];
     const Array &x = inputs.emplace_back(load(path));
@@ -63,15 +63,15 @@ void run(const Options &options) {
                            " arrays, but -o names ", options.outputs.size());
   const Device device(options.device.getValue());
   const DeviceScope scope(device);
-  const tracing::Arrays inputs = loadInputs(options, program);
+  const arrays::Arrays inputs = loadInputs(options, program);
   const auto compile = [&] {
     return options.mode == Mode::Plain
                ? compiler::compileOracle(program)
                : compiler::compileFunction(program, options.function.getValue(), device);
   };
-  const tracing::Arrays results = options.mode == Mode::Eager
-                                      ? tracing::replay(program, inputs)
-                                      : tracing::Routine(program, compile())(inputs);
+  const arrays::Arrays results = options.mode == Mode::Eager
+                                     ? tracing::replay(program, inputs)
+                                     : eager::CompiledProgram(program, compile())(inputs);
   for (std::size_t position = 0; position < results.size(); ++position)
     if (options.outputs.empty())
       std::cout << array_repr(results[position]) << '\n';

@@ -1,5 +1,5 @@
 // Checks `random_bits` against the known answers that Threefry's authors publish with Random123.
-#include "Trace/Bind.h"
+#include "Tracing/Bind/Bind.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@ namespace tnp::test {
 namespace {
 
 std::uint64_t randomBits(std::uint64_t key, std::uint64_t counter) {
-  const auto array = [](std::uint64_t bits) { return tracing::copyOf(&bits, {{}, int64}); };
+  const auto array = [](std::uint64_t bits) { return arrays::copyOf(&bits, {{}, int64}); };
   return tracing::bind(core::Arithmetic{core::Opcode::RandomBits}, array(key), array(counter))
       .item<std::int64_t>();
 }

@@ -2,7 +2,7 @@
 #include "RandomProgram.h"
 
 #include "Core/Radices.h"
-#include "Trace/Bind.h"
+#include "Tracing/Bind/Bind.h"
 
 #include <algorithm>
 #include <limits>
@@ -117,7 +117,7 @@ private:
     std::vector<std::byte> bytes(elementCount(spec.shape) * itemsize(spec.dtype));
     for (std::size_t offset = 0; offset < bytes.size(); offset += itemsize(spec.dtype))
       storeScalar(&bytes[offset], spec.dtype, number(spec.dtype));
-    result.inputs.push_back(tracing::copyOf(bytes.data(), spec));
+    result.inputs.push_back(arrays::copyOf(bytes.data(), spec));
     return result.program.addInput(spec);
   }
 

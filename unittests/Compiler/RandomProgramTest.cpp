@@ -4,13 +4,13 @@
 // They start from --gtest_random_seed.
 #include "RandomProgram.h"
 
+#include "Array/Node.h"
+#include "Eager/CompiledProgram.h"
+#include "Eager/Copies.h"
 #include "Jit/Compile.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
-#include "Trace/Eager/Eager.h"
-#include "Trace/Node.h"
-#include "Trace/Replay.h"
-#include "Trace/Routine.h"
+#include "Tracing/Bind/Replay.h"
 
 #include <gtest/gtest.h>
 
@@ -29,10 +29,10 @@ std::vector<Array> execute(const compiler::Executable &executable, const RandomP
   std::vector<void *> buffers;
   buffers.reserve(random.inputs.size());
   for (const Array &input : random.inputs)
-    buffers.push_back(tracing::nodeOf(input).data);
+    buffers.push_back(arrays::nodeOf(input).data);
   for (const core::ValueId id : random.program.outputs) {
-    const Array &output = outputs.emplace_back(tracing::allocateArray(random.program.specs[id]));
-    buffers.push_back(std::memset(tracing::nodeOf(output).data, kGarbage,
+    const Array &output = outputs.emplace_back(arrays::allocateArray(random.program.specs[id]));
+    buffers.push_back(std::memset(arrays::nodeOf(output).data, kGarbage,
                                   output.size() * itemsize(output.dtype())));
   }
   const runtime::Block arena = runtime::allocateBlock(executable.arenaBytes);
@@ -45,13 +45,13 @@ std::vector<Array> execute(const compiler::Executable &executable, const RandomP
 testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
                                       const std::vector<Array> &expected) {
   for (std::size_t output = 0; output < expected.size(); ++output) {
-    const Array dense = tracing::eager::rowMajor(actual[output].on_host());
+    const Array dense = eager::rowMajor(actual[output].on_host());
     if (dense.spec() != expected[output].spec())
       return testing::AssertionFailure() << "output " << output << " has another type";
     for (std::int64_t i = 0; i < dense.size() * (core::isComplex(dense.dtype()) ? 2 : 1); ++i) {
       const auto element = [&](const Array &array) {
         const DType part = core::realOf(array.dtype());
-        return core::loadScalar(tracing::nodeOf(array).data + i * itemsize(part), part);
+        return core::loadScalar(arrays::nodeOf(array).data + i * itemsize(part), part);
       };
       const Scalar a = element(dense), b = element(expected[output]);
       if (core::bitsOf(a) != core::bitsOf(b) &&
@@ -70,8 +70,9 @@ void checkProgram(unsigned seed) {
   const auto text = [&] { return compiler::printStage(random.program, "random", "ndarray"); };
   const std::vector<Array> expected = execute(compiler::compileOracle(random.program), random);
   const compiler::Executable tuned = compiler::compileFunction(random.program, "random", device);
-  EXPECT_TRUE(haveSameBits(device.is_gpu() ? tracing::Routine(random.program, tuned)(random.inputs)
-                                           : execute(tuned, random),
+  EXPECT_TRUE(haveSameBits(device.is_gpu()
+                               ? eager::CompiledProgram(random.program, tuned)(random.inputs)
+                               : execute(tuned, random),
                            expected))
       << "compiled:\n"
       << text();

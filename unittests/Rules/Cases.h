@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../API/TestUtil.h"
-#include "Trace/Bind.h"
+#include "Tracing/Bind/Bind.h"
 
 namespace tnp::test {
 

@@ -12,7 +12,7 @@ using namespace numpy;
 Array::Array(Scalar value) : Array(tracing::constant(value, {{}, value.dtype()}, /*weak=*/true)) {}
 
 Array detail::copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype) {
-  return asarray(tracing::copyOf(elements, spec), dtype);
+  return asarray(arrays::copyOf(elements, spec), dtype);
 }
 
 void detail::NestedList::note_extent(std::size_t axis, std::size_t extent) {
@@ -30,7 +30,7 @@ Array detail::NestedList::finish(std::optional<DType> dtype) const {
     checkFits("asarray", numbers_[i], spec.dtype);
     core::storeScalar(&elements[i * itemsize(spec.dtype)], spec.dtype, numbers_[i]);
   }
-  return tracing::placed(tracing::copyOf(elements.data(), spec));
+  return tracing::placed(arrays::copyOf(elements.data(), spec));
 }
 
 Array asarray(const Array &a, std::optional<DType> dtype) {

@@ -2,7 +2,6 @@
 #include "tnp/ranges.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Snapshots.h"
 
 namespace tnp {
 

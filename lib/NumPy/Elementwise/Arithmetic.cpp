@@ -2,7 +2,6 @@
 #include "tnp/arithmetic.h"
 
 #include "NumPy/Special/Formulas.h"
-#include "Trace/Snapshots.h"
 
 #include <cmath>
 #include <numbers>

@@ -2,7 +2,6 @@
 #include "tnp/elementary.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Snapshots.h"
 
 namespace tnp {
 

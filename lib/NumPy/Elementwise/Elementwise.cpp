@@ -2,17 +2,16 @@
 #include "tnp/elementwise.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Snapshots.h"
 
 namespace tnp {
 using namespace numpy;
 using core::Comparison;
 
-Shape numpy::broadcastOperands(std::string_view function, tracing::Operands operands) {
+Shape numpy::broadcastOperands(std::string_view function, arrays::Operands operands) {
   Shape shape = operands[0]->shape();
   for (const Array *operand : operands.subspan(1))
     shape = broadcastShapes(function, shape, operand->shape());
-  const auto isDefault = [](const Array *x) { return tracing::nodeOf(*x).isDefault; };
+  const auto isDefault = [](const Array *x) { return arrays::nodeOf(*x).isDefault; };
   if (std::ranges::any_of(operands, isDefault) &&
       std::ranges::any_of(operands, [](const Array *x) { return x->size() > 0; }))
     fail<ValueError>(function, ": an operand is a default-constructed Array, which is empty; "

@@ -1,10 +1,10 @@
 // Reads one array in the .npy format, trusting none of the sizes that the file claims.
 #include "NumPy/Files/Npy.h"
 
+#include "Array/Node.h"
 #include "Core/DTypes.h"
 #include "NumPy/Files/NpyHeader.h"
-#include "Trace/Bind.h"
-#include "Trace/Node.h"
+#include "Tracing/Bind/Bind.h"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace tnp::numpy {
 constexpr char kPickleMark = '\x80';
 
 static std::span<char> bytesOf(const Array &array) {
-  return {reinterpret_cast<char *>(tracing::nodeOf(array).data),
+  return {reinterpret_cast<char *>(arrays::nodeOf(array).data),
           array.size() * itemsize(array.dtype())};
 }
 
@@ -30,7 +30,7 @@ static Array readArray(Source &source, const Spec &spec, std::string_view part) 
   const std::optional<std::uint64_t> bound = needed <= kPieceBytes ? needed : source.remaining();
   if (bound) {
     require(*bound);
-    Array array = tracing::allocateArray(spec);
+    Array array = arrays::allocateArray(spec);
     require(source.read(bytesOf(array)));
     return array;
   }
@@ -41,7 +41,7 @@ static Array readArray(Source &source, const Spec &spec, std::string_view part) 
     if (const std::size_t count = source.read(piece); count < piece.size())
       require(held + count);
   }
-  Array array = tracing::allocateArray(spec);
+  Array array = arrays::allocateArray(spec);
   char *end = bytesOf(array).data();
   for (std::vector<char> &piece : pieces)
     end = std::ranges::copy(std::exchange(piece, {}), end).out;
@@ -92,7 +92,7 @@ Array readNpy(std::string_view magic, Source &source) {
   std::ranges::reverse(strides);
   core::makeDenseStrides(strides);
   std::ranges::reverse(strides);
-  return tracing::placed(tracing::makeView(array, array.shape(), strides));
+  return tracing::placed(arrays::makeView(array, array.shape(), strides));
 }
 
 } // namespace tnp::numpy

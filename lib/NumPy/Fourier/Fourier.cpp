@@ -5,8 +5,7 @@
 #include "NumPy/Fourier/Transform.h"
 #include "NumPy/Library.h"
 #include "Runtime/Memory.h"
-#include "Trace/Function/Builtin.h"
-#include "Trace/Snapshots.h"
+#include "Tracing/Function/Builtin.h"
 
 namespace tnp::fft {
 

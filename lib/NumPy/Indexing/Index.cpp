@@ -1,9 +1,9 @@
 // Reads the items of an index, by NumPy's rules.
 #include "NumPy/Indexing/Index.h"
 
+#include "Array/Node.h"
+#include "Array/Placement.h"
 #include "NumPy/Indexing/Positions.h"
-#include "Trace/Node.h"
-#include "Trace/Placement.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
@@ -24,15 +24,15 @@ Arrays coordinatesOf(const Array &mask) {
   }
   // Each position is written, and kept only if its flag is set. So the last may be one too many.
   const std::int64_t count = std::reduce(flags.begin(), flags.end(), std::int64_t{0});
-  const Array list = tracing::allocateArray({count + 1, int64});
-  auto *next = reinterpret_cast<std::int64_t *>(tracing::nodeOf(list).data);
+  const Array list = arrays::allocateArray({count + 1, int64});
+  auto *next = reinterpret_cast<std::int64_t *>(arrays::nodeOf(list).data);
 #pragma unroll 8
   for (std::int64_t position = 0; const std::uint8_t flag : flags) {
     *next = position++;
     next += flag;
   }
   Array flat =
-      tracing::moveTo(tracing::makeView(list, count, 1), tracing::placeOf(std::array{&mask}));
+      arrays::transferTo(arrays::makeView(list, count, 1), arrays::placeOf(std::array{&mask}));
   Arrays coordinates(mask.ndim());
   for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
     const Array above = floor_divide(flat, mask.shape()[axis]);

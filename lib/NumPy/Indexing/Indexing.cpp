@@ -1,9 +1,8 @@
 // Reading and updating what an index selects: by a slice if that will do, else by a gather or a
 // scatter.
+#include "Array/Placement.h"
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Library.h"
-#include "Trace/Placement.h"
-#include "Trace/Snapshots.h"
 
 #include <algorithm>
 
@@ -84,7 +83,7 @@ Array read(const Array &x, std::span<const Index> items, const IndexOptions &opt
   }
   // An array that has no elements fails the check of any position.
   if (x.size() == 0 || core::elementCount(index.shape) == 0) {
-    const tracing::OperationScope scope(x);
+    const arrays::OperationScope scope(x);
     return zeros(index.shape, x.dtype());
   }
   Windows windows(index);

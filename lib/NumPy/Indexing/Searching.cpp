@@ -3,7 +3,7 @@
 
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Indexing/Positions.h"
-#include "Trace/Trace.h"
+#include "Tracing/Traces/Trace.h"
 
 #include <bit>
 
@@ -183,7 +183,7 @@ Array isin(const Array &element, const Numbers &test_elements, IsinOptions optio
   Array found;
   // All the iterations of a loop, or the rows of a map, share one sort of the tests that it
   // captures.
-  const bool sharesTests = tracing::Trace::anyInPlace() && tracing::isTraced(keys);
+  const bool sharesTests = tracing::Trace::anyInPlace() && arrays::isTraced(keys);
   if (keys.size() <= kFewComparisons && !sharesTests) {
     found = any(expand_dims(keys, -1) == tests, -1);
   } else if (tests.size() <= kFewComparisons || hasFewPairs(tests, keys)) {

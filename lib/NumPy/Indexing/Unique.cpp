@@ -1,8 +1,8 @@
 // Sorts, and keeps the first of each run.
 #include "tnp/unique.h"
 
+#include "Array/Node.h"
 #include "NumPy/Library.h"
-#include "Trace/Node.h"
 
 namespace tnp {
 
@@ -13,7 +13,7 @@ static Array orderOfRows(const Array &table) {
   // In a trace, each sort that is written out takes its time to compile.
   constexpr std::int64_t kMaxUnrolled = 8;
   Array order = arange(table.shape()[0]);
-  if (table.shape()[1] > kMaxUnrolled && tracing::isTraced(table) && table.size() > 0) {
+  if (table.shape()[1] > kMaxUnrolled && arrays::isTraced(table) && table.size() > 0) {
     const auto sortBy = [](const Array &sofar, const Array &column) {
       return std::pair(sofar(argsort(column(sofar))), std::tuple());
     };

@@ -1,8 +1,8 @@
 // Each routine in two forms: on the entries of small matrices, and as a call of the runtime.
 #include "NumPy/Linalg/Elimination.h"
 
-#include "Trace/Function/Builtin.h"
-#include "Trace/Trace.h"
+#include "Tracing/Function/Builtin.h"
+#include "Tracing/Traces/Trace.h"
 
 namespace tnp::linalg {
 

@@ -2,7 +2,7 @@
 #include "NumPy/Linalg/Rules.h"
 
 #include "Core/RuleOps.h"
-#include "Trace/Regions.h"
+#include "Tracing/Regions/Regions.h"
 
 namespace tnp::linalg {
 

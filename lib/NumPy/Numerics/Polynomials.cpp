@@ -3,7 +3,7 @@
 
 #include "Core/Warnings.h"
 #include "NumPy/Library.h"
-#include "Trace/Tape.h"
+#include "Tracing/Tapes/Tape.h"
 
 namespace tnp {
 

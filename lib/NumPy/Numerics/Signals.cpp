@@ -2,7 +2,7 @@
 #include "tnp/signals.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Function/Builtin.h"
+#include "Tracing/Function/Builtin.h"
 
 namespace tnp {
 

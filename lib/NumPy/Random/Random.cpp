@@ -3,7 +3,7 @@
 
 #include "NumPy/Library.h"
 #include "NumPy/Random/Sampling.h"
-#include "Trace/Keys.h"
+#include "Tracing/Bind/Keys.h"
 
 namespace tnp::random {
 

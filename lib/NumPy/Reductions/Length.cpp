@@ -3,7 +3,7 @@
 
 #include "Core/RuleOps.h"
 #include "NumPy/Library.h"
-#include "Trace/Regions.h"
+#include "Tracing/Regions/Regions.h"
 
 namespace tnp::numpy {
 

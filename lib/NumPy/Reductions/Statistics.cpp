@@ -4,7 +4,7 @@
 #include "NumPy/Library.h"
 #include "NumPy/Reductions/Length.h"
 #include "NumPy/Reductions/Reduction.h"
-#include "Trace/Recorder.h"
+#include "Tracing/Recorders/Recorder.h"
 
 namespace tnp {
 

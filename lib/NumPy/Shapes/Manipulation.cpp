@@ -2,7 +2,6 @@
 #include "tnp/manipulation.h"
 
 #include "NumPy/Library.h"
-#include "Trace/Snapshots.h"
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 #include "tnp/rearranging.h"
 
 #include "NumPy/Indexing/Positions.h"
-#include "Trace/Snapshots.h"
 
 namespace tnp {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "NumPy/Library.h"
-#include "Trace/Recorder.h"
+#include "Tracing/Recorders/Recorder.h"
 
 namespace tnp::special {
 

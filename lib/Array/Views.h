@@ -1,0 +1,19 @@
+// The primitives that change only strides.
+#pragma once
+
+#include "Array/Node.h"
+
+#include <optional>
+
+namespace tnp::arrays {
+
+Array broadcastView(const Array &x, const core::Broadcast &broadcast);
+/// Undoes a broadcast: each axis along which `x` repeats itself gets the extent 1.
+Array withoutRepeats(const Array &x);
+Array transposeView(const Array &x, const core::Dims &permutation);
+Array sliceView(const Array &x, const core::StridedSlice &slice);
+
+/// The strides that give `node`'s elements `shape`, if there are any.
+std::optional<core::Dims> stridesAfterReshape(const Node &node, const Shape &shape);
+
+} // namespace tnp::arrays

@@ -1,0 +1,74 @@
+// Gives machine code its buffers, and turns its failure into an exception.
+#include "Eager/CompiledProgram.h"
+
+#include "Array/Node.h"
+#include "Array/Placement.h"
+#include "Core/GpuAbi.h"
+#include "Eager/Copies.h"
+#include "Runtime/Blocking.h"
+#include "Runtime/Cuda/Driver.h"
+#include "Runtime/Threads.h"
+
+namespace tnp::eager {
+
+CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executable executable)
+    : executable(std::move(executable)) {
+  for (const core::ValueId output : program.outputs)
+    outputSpecs.push_back(program.specs[output]);
+  double elements = 0;
+  for (const core::Instruction &step : program.body) {
+    isLong |= std::holds_alternative<core::Control>(step.operation);
+    for (const core::ValueId operand : step.operands)
+      elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
+  }
+  isLong |=
+      elements >= runtime::kLongWorkElements || program.callsLapack() || program.communicates();
+}
+
+static bool isReadable(const Node &node, Device device) {
+  return node.device == device && isRowMajor(node) &&
+         (!device.is_gpu() || cuda::addressOf(node.data) % abi::kGpuAlignment == 0);
+}
+
+Array CompiledProgram::asInput(const Array &x, Device device) {
+  const Array there = moveTo(x, device);
+  return isReadable(nodeOf(there), device) ? there : eager::copy(there);
+}
+
+Arrays CompiledProgram::operator()(Arrays inputs) const {
+  const Device device = executable.device;
+  detail::SmallVector<void *, 16> buffers;
+  for (Array &input : inputs) {
+    if (!isReadable(concreteNodeOf(input), device))
+      input = asInput(input, device);
+    buffers.push_back(nodeOf(input).data);
+  }
+  // The first output waits apart, and then takes over the inputs' vector, which saves a malloc.
+  Array first;
+  Arrays others;
+  others.reserve(std::max<std::size_t>(outputSpecs.size(), 1) - 1);
+  for (const Spec &spec : outputSpecs) {
+    Array &output = &spec == outputSpecs.data() ? first : others.emplace_back();
+    output = allocateArray(spec, device);
+    buffers.push_back(nodeOf(output).data);
+  }
+  const Array arena =
+      executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
+  buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
+  runtime::prepareThread();
+  const abi::Failure failure = [&] {
+    const runtime::BlockingSection running(isLong);
+    return executable.runFunction(buffers.data());
+  }();
+  if (isLong)
+    runtime::rethrowDeferred();
+  if (failure.message)
+    core::raise(failure);
+  inputs.clear();
+  if (!outputSpecs.empty())
+    inputs.push_back(std::move(first));
+  std::ranges::move(others, std::back_inserter(inputs));
+  return inputs;
+}
+
+} // namespace tnp::eager

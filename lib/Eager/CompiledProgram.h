@@ -1,0 +1,25 @@
+// A program as machine code, called on arrays.
+#pragma once
+
+#include "Eager/Dispatch.h"
+#include "Jit/Compile.h"
+
+namespace tnp::eager {
+
+class CompiledProgram {
+public:
+  CompiledProgram(const core::Program &program, compiler::Executable executable);
+
+  /// `x`, or a copy if code for `device` could not read it as it is.
+  static Array asInput(const Array &x, Device device);
+
+  /// The inputs must have memory. Throws the error of a check that fails.
+  Arrays operator()(Arrays inputs) const;
+
+private:
+  compiler::Executable executable;
+  std::vector<Spec> outputSpecs;
+  bool isLong = false;
+};
+
+} // namespace tnp::eager

@@ -1,0 +1,12 @@
+// Launches the kernels of gathers and scatters.
+#pragma once
+
+#include "Eager/Dispatch.h"
+
+namespace tnp::eager {
+
+/// Each takes the operands of its primitive.
+Array gather(const core::Gather &primitive, Operands operands, const Spec &result);
+Array scatter(const core::Scatter &primitive, Operands operands);
+
+} // namespace tnp::eager

@@ -1,0 +1,48 @@
+// Runs a program one primitive at a time.
+#pragma once
+
+#include "Core/Program.h"
+#include "Eager/Dispatch.h"
+
+#include <vector>
+
+namespace tnp::eager {
+
+/// Runs each instruction at once. A subclass may do something else with them, and keep the walk.
+class Interpreter {
+public:
+  virtual ~Interpreter() = default;
+
+  /// Applies one instruction. `valueOf(id)` is the variable that holds a value.
+  void runStep(const core::Instruction &step, const auto &valueOf) const {
+    detail::SmallVector<const Array *, 4> operands;
+    for (const core::ValueId operand : step.operands)
+      operands.push_back(&valueOf(operand));
+    if (const auto *primitive = std::get_if<core::Primitive>(&step.operation)) {
+      valueOf(step.results[0]) = apply(*primitive, operands, step.weak);
+    } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
+      apply(*check, *operands[0]);
+    } else {
+      Arrays arrays;
+      for (const Array *operand : operands)
+        arrays.push_back(*operand);
+      arrays = apply(std::get<core::Control>(step.operation), std::move(arrays));
+      for (std::size_t result = 0; result < arrays.size(); ++result)
+        valueOf(step.results[result]) = std::move(arrays[result]);
+    }
+  }
+
+  Arrays runProgram(const core::Program &program, Arrays inputs) const;
+
+  /// The same, for results that a user gets. Each is a new array, even where simplifying has made
+  /// it equal to an input or to another, so that a tape can watch it by itself. None shows the
+  /// host's later writes.
+  Arrays call(const core::Program &program, Arrays inputs) const;
+
+private:
+  virtual Array apply(const core::Primitive &primitive, Operands operands, bool weak) const;
+  virtual void apply(const core::Check &check, const Array &x) const;
+  virtual Arrays apply(const core::Control &control, Arrays operands) const;
+};
+
+} // namespace tnp::eager

@@ -1,0 +1,89 @@
+// Finds where the windows of an eager gather or scatter start.
+// On the CPU, plain loops take less time than dispatching kernels would. A GPU has only kernels.
+#include "Eager/Offsets.h"
+
+#include "Array/Views.h"
+#include "Eager/Copies.h"
+#include "Eager/Elementwise.h"
+#include "Eager/Kernels.h"
+
+#include <numeric>
+
+namespace tnp::eager {
+
+using core::Arithmetic;
+using core::Dims;
+using core::Opcode;
+
+static Array listOnCpu(const Array &x, const Dims &axes, const Shape &window, Operands starts,
+                       std::int64_t outerAxes, std::int64_t origin) {
+  const Dims &strides = nodeOf(x).strides;
+  std::int64_t count = starts.empty() ? 1 : starts[0]->size();
+  Array list = allocateArray(
+      {std::reduce(window.begin(), window.begin() + outerAxes, count, std::multiplies()), int64});
+  auto *offsets = reinterpret_cast<std::int64_t *>(nodeOf(list).data);
+  std::fill_n(offsets, count, origin);
+  for (std::size_t position = 0; position < axes.size(); ++position) {
+    const std::int64_t axis = axes[position], extent = x.shape()[axis],
+                       last = extent - window[axis], step = strides[axis];
+    const Array dense = rowMajor(*starts[position]);
+    for (std::int64_t *offset = offsets; const std::int64_t start : elementsOf<std::int64_t>(dense))
+      *offset++ += clampStart(start, extent, last) * step;
+  }
+  // Each offset so far turns into one for each index along the next axis.
+  for (std::int64_t axis = 0; axis < outerAxes; count *= window[axis++])
+    for (std::int64_t pieces = window[axis], whole = pieces > 1 ? count : 0; whole-- > 0;)
+      for (std::int64_t piece = pieces; piece-- > 0;)
+        offsets[whole * pieces + piece] = offsets[whole] + piece * strides[axis];
+  return list;
+}
+
+/// `clampStart`, from the start, the extent and the last start.
+static core::ValueId clamp(core::Program &program, const core::ValueIds &in) {
+  const core::ValueId zero = program.append(core::Constant{0, program.specs[in[0]]}, {});
+  const core::ValueId isNegative =
+      program.append(core::Compare{core::Comparison::Lt}, {in[0], zero});
+  const core::ValueId fromEnd = program.append(Arithmetic{Opcode::Add}, {in[0], in[1]});
+  const core::ValueId start = program.append(core::Select{}, {isNegative, fromEnd, in[0]});
+  return program.append(Arithmetic{Opcode::Minimum},
+                        {program.append(Arithmetic{Opcode::Maximum}, {start, zero}), in[2]});
+}
+
+static core::ValueId addProduct(core::Program &program, const core::ValueIds &in) {
+  return program.append(Arithmetic{Opcode::Add},
+                        {in[0], program.append(Arithmetic{Opcode::Multiply}, {in[1], in[2]})});
+}
+
+static Array listOnGpu(const Array &x, const Dims &axes, const Shape &window, Operands starts,
+                       std::int64_t outerAxes, std::int64_t origin) {
+  Array list = makeConstant(origin, {starts.empty() ? Shape() : starts[0]->shape(), int64});
+  const auto apply = [&](auto *body, const Arrays &operands) {
+    const FusedFunction function{
+        reinterpret_cast<const void *>(body),
+        [body](std::span<const Spec> specs) { return programOf(specs, body); }};
+    return runFused(function, pointersTo(operands), int64, x.device());
+  };
+  const auto number = [&](std::int64_t value) { return makeConstant(value, list.spec()); };
+  const auto advance = [&](const Array &indices, std::int64_t axis) {
+    list = apply(addProduct, {list, indices, number(nodeOf(x).strides[axis])});
+  };
+  for (std::size_t position = 0; position < axes.size(); ++position) {
+    const std::int64_t axis = axes[position], extent = x.shape()[axis];
+    advance(apply(clamp, {*starts[position], number(extent), number(extent - window[axis])}), axis);
+  }
+  for (std::int64_t axis = 0; axis < outerAxes; ++axis) {
+    if (window[axis] == 1)
+      continue;
+    const Shape grid{list.size(), window[axis]};
+    list = makeView(list, grid, {1, 0});
+    advance(broadcastView(run(core::Iota{window[axis]}, {}, x.device()), {grid, 1}), axis);
+  }
+  return moveTo(list, x.device());
+}
+
+Array listOffsets(const Array &x, const Dims &axes, const Shape &window, Operands starts,
+                  std::int64_t outerAxes, std::int64_t origin) {
+  return (x.device().is_gpu() ? listOnGpu : listOnCpu)(x, axes, window, starts, outerAxes, origin);
+}
+
+} // namespace tnp::eager

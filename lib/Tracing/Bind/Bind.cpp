@@ -1,0 +1,185 @@
+// Sends each primitive to the eager kernels or to a trace, and past the tapes.
+#include "Tracing/Bind/Bind.h"
+
+#include "Array/Placement.h"
+#include "Core/FloatEnvironment.h"
+#include "Core/Promotion.h"
+#include "Eager/Control.h"
+#include "Eager/Copies.h"
+#include "Eager/Elementwise.h"
+#include "Tracing/Recorders/Snapshots.h"
+#include "Tracing/Tapes/Tape.h"
+#include "Tracing/Traces/Trace.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tnp::tracing {
+
+/// A tape keeps an operation's operands, and the host may change those that it has lent. So the
+/// operation gets their values of this moment, which a trace takes as it captures them.
+static Array presentValueOf(const Array &x) {
+  if (!isLent(x))
+    return x;
+  if (Trace::current())
+    return alias(x);
+  Array snapshot = Snapshots::take(x);
+  if (!Tape::anyFollows(x))
+    return snapshot;
+  // Tapes go by identity, and other arrays on the same memory share the snapshot.
+  const Array own = makeView(snapshot, x.shape(), nodeOf(snapshot).strides);
+  Tape::noteOnAll(core::Primitive(core::Convert{x.dtype()}), std::array{&x}, {&own, 1});
+  return own;
+}
+
+static Arrays withoutLent(Operands operands) {
+  Arrays safe;
+  safe.reserve(operands.size());
+  for (const Array *operand : operands)
+    safe.push_back(presentValueOf(*operand));
+  return safe;
+}
+
+/// Copies and views are linear, so their derivatives read no operand.
+static bool isCopyOrView(const core::Primitive &primitive) {
+  using namespace core;
+  return std::visit(
+      []<class P>(const P &) {
+        return detail::OneOf<P, Broadcast, Convert, Part, Reshape, StopGradient, StridedSlice,
+                             Transpose>;
+      },
+      primitive);
+}
+
+Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
+  if (!Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0)
+    return eager::run(primitive, operands, placeOf(operands), weak);
+  Trace *trace = Trace::current();
+  const auto anyOperand = [&](bool (*holds)(const Array &)) {
+    return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
+  };
+  if (anyOperand(isLent) && !isCopyOrView(primitive) && anyOperand(Tape::anyFollows))
+    return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
+  Array result = trace ? trace->append(primitive, operands, weak)
+                       : eager::run(primitive, operands, placeOf(operands), weak);
+  if (!std::holds_alternative<core::StopGradient>(primitive))
+    Tape::noteOnAll(primitive, operands, {&result, 1});
+  return result;
+}
+
+static core::Program traceComposite(const Composite &composite, std::span<const Spec> operands) {
+  // The kernel keeps the constants that are computed now, for calls in any floating-point mode.
+  const core::DefaultFloatEnvironment environment;
+  Trace trace("composite", /*isKept=*/true);
+  Arrays arguments;
+  for (const Spec &operand : operands)
+    arguments.push_back(trace.addArgument(operand, false));
+  return trace.finish({composite.body(arguments)}).program;
+}
+
+Array bindComposite(const Composite &composite, Operands operands, DType dtype) {
+  if (!Recorder::innermost()) {
+    const eager::FusedFunction function{
+        &composite, [&](std::span<const Spec> specs) { return traceComposite(composite, specs); }};
+    Array result = eager::runFused(function, operands, dtype, placeOf(operands));
+    passMarks(operands, {&result, 1});
+    return result;
+  }
+  Arrays arrays;
+  for (const Array *operand : operands)
+    arrays.push_back(operand->is_weak() ? alias(*operand, false) : *operand);
+  return composite.body(arrays);
+}
+
+std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype) {
+  if (Recorder::innermost() || placeOf({}).is_gpu())
+    return std::nullopt;
+  std::optional<Array> result = eager::runFlat(opcode, operands, dtype);
+  if (result)
+    passMarks(operands, {&*result, 1});
+  return result;
+}
+
+void bindCheck(const core::Check &check, const Array &x) {
+  if (Trace *trace = Trace::current())
+    trace->append(check, x);
+  else
+    eager::run(check, x);
+}
+
+Arrays bindControl(const core::Control &control, Arrays operands) {
+  Trace *trace = Trace::current();
+  if (std::ranges::any_of(operands, Tape::anyFollows))
+    operands = withoutLent(pointersTo(operands));
+  const auto runAsOneStep = [&] {
+    // A loop runs the host's signal handlers as it goes, and those are no part of any record.
+    const Recorder::Suspension unobserved;
+    return eager::run(control, operands);
+  };
+  Arrays results = trace ? trace->append(control, operands) : runAsOneStep();
+  Tape::noteOnAll(control, pointersTo(operands), results);
+  return results;
+}
+
+Array constant(Scalar value, const Spec &spec, bool weak) {
+  if (Recorder::innermost())
+    if (Trace *trace = Trace::current())
+      return trace->append(core::Constant{value, spec}, {}, weak);
+  Array result = makeConstant(value, spec);
+  // A number stays on the CPU, where `literalOf` reads it.
+  if (!weak)
+    if (const Device device = placeOf({}); device.is_gpu())
+      return eager::moveTo(result, device);
+  setWeak(result, weak);
+  return result;
+}
+
+std::optional<Scalar> literalOf(const Array &x) {
+  if (!x.is_weak() || x.ndim() > 0)
+    return std::nullopt;
+  if (Recorder::innermost()) {
+    const Trace *trace = Trace::current();
+    if (Tape::anyFollows(x))
+      return std::nullopt;
+    if (trace && isTraced(x))
+      return trace->constantOf(x);
+    // A trace is kept, and a tape may come to watch what it captured.
+    if (trace && core::isInexact(x.dtype()))
+      return std::nullopt;
+  }
+  return eager::readScalar(x);
+}
+
+Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides) {
+  const bool aligned =
+      reinterpret_cast<std::uintptr_t>(elements.get()) % itemsize(core::realOf(spec.dtype)) == 0;
+  const Array lent = makeLent(std::move(elements), spec, strides, {});
+  return aligned ? lent : eager::copy(lent);
+}
+
+Array alias(const Array &x, bool weak) {
+  return bindAll(core::Reshape{x.shape()}, std::array{&x}, weak);
+}
+
+Array unshared(const Array &x) { return isLent(x) ? bind(core::Convert{x.dtype()}, x) : x; }
+
+Array placed(const Array &x) {
+  if (x.is_weak() && !core::functionsKeepWeakness())
+    return bind(core::Convert{core::literalDType(x.dtype())}, x);
+  return placeOf(std::array{&x}) == x.device() ? x : alias(x);
+}
+
+std::optional<Array> knownValueOf(const Array &x) {
+  try {
+    return Trace::valueOf(x);
+  } catch (const TracerError &) {
+    return std::nullopt;
+  }
+}
+
+Array makeRowMajor(const Array &x) {
+  // Eagerly, a conversion always makes a new row-major array, and tapes can follow it.
+  return x.is_contiguous() ? x : bind(core::Convert{x.dtype()}, x);
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,89 @@
+// Seeds, spawns and draws from streams of keys.
+#include "Tracing/Bind/Keys.h"
+
+#include "Core/Text.h"
+#include "Tracing/Traces/Trace.h"
+
+#include <bit>
+#include <random>
+
+namespace tnp::tracing {
+
+static Array keyFor(std::uint64_t number) {
+  return constant(std::bit_cast<std::int64_t>(number), {{}, int64});
+}
+
+/// Scatters seeds, so that the streams of neighbouring ones do not overlap.
+static std::uint64_t firstKey(std::optional<std::uint64_t> seed) {
+  if (!seed) {
+    std::random_device entropy;
+    seed = std::uniform_int_distribution<std::uint64_t>()(entropy);
+  }
+  return std::mt19937_64(*seed)();
+}
+
+static bool isOutside(const Trace *trace, const Stream &stream) {
+  return trace && trace->identity() != stream->maker;
+}
+
+/// A traced `key` ties the stream to its trace, so that a draw after that has ended is an error.
+static void startAt(const Stream &stream, const Array &key) {
+  const Trace *trace = Trace::current();
+  stream->next = trace ? 0 : key.item<std::int64_t>();
+  if (trace) {
+    stream->base = key;
+    stream->maker = trace->identity();
+  } else if (stream->base) {
+    stream->base.reset();
+    stream->maker.reset();
+  }
+}
+
+/// The program of a trace can only draw from a stream outside it.
+static void requireInside(std::string_view function, const Stream &stream) {
+  if (const Trace *trace = Trace::current(); isOutside(trace, stream))
+    core::fail<TracerError>(function, ": would act only while ", *trace->identity(),
+                            " is traced, and not each time that it runs; do it outside, or make a "
+                            "generator inside with default_rng(seed) or spawn");
+}
+
+void reseed(const Stream &stream, std::optional<std::uint64_t> seed) {
+  requireInside("seed", stream);
+  startAt(stream, seed ? keyFor(firstKey(seed)) : drawKey(makeStream(std::nullopt)));
+}
+
+Stream makeStream(std::optional<std::uint64_t> seed) {
+  // Without a seed no run repeats another, so the stream may as well be outside any trace.
+  Stream stream = std::make_shared<detail::KeyStream>(firstKey(seed));
+  if (seed && Trace::current())
+    startAt(stream, keyFor(stream->next));
+  return stream;
+}
+
+Stream cloneStream(const Stream &stream) {
+  requireInside("clone", stream);
+  return std::make_shared<detail::KeyStream>(stream->next.load(), stream->base, stream->maker);
+}
+
+const Stream &globalStream() {
+  // Never destroyed: other threads may still draw when `main` returns.
+  static const auto *const stream = new Stream(makeStream(std::nullopt));
+  return *stream;
+}
+
+Stream spawnStream(const Stream &parent) {
+  // No array is long enough for a draw to use this counter.
+  const Array key = drawKey(parent);
+  Stream child = std::make_shared<detail::KeyStream>();
+  startAt(child, bind(core::Arithmetic{core::Opcode::RandomBits}, key, keyFor(~0ULL)));
+  return child;
+}
+
+Array drawKey(const Stream &stream) {
+  if (Trace *trace = Trace::current(); isOutside(trace, stream))
+    return trace->addKey(stream);
+  const Array key = keyFor(stream->next++);
+  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,42 @@
+// Keeps the specializations of tnp's own functions.
+#include "Tracing/Function/Builtin.h"
+
+#include "Array/Placement.h"
+#include "Core/Fingerprint.h"
+#include "Runtime/BoundedCache.h"
+#include "Tracing/Function/Specialization.h"
+#include "Tracing/Recorders/Recorder.h"
+
+namespace tnp::tracing {
+namespace {
+
+struct Builtin {
+  std::unique_ptr<Specialization> specialization;
+  /// Those of its tables. A real or a prime-length transform's are larger than its operand.
+  std::size_t bytes = specialization->capturedBytes();
+};
+
+using Builtins =
+    runtime::BoundedCache<Builtin, /*MaxEntries=*/64, /*MaxBytes=*/std::size_t{128} << 20>;
+
+} // namespace
+
+bool isUnobserved() { return !Recorder::innermost(); }
+
+Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
+                   const std::function<Arrays(const Arrays &)> &body) {
+  const OperationScope scope(pointersTo(arguments));
+  if (!isUnobserved())
+    return body(arguments);
+  key += core::keyOf(std::string(name), placeOf({}).name());
+  for (const Array &argument : arguments)
+    core::appendToKey(key, argument.spec());
+  const auto builtin = Builtins::get(std::move(key), [&] {
+    const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
+    return Builtin{std::make_unique<Specialization>(std::string(name), arguments,
+                                                    std::vector<Stream>(), traced)};
+  });
+  return builtin->specialization->call(std::move(arguments), {});
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,61 @@
+// A function for one signature: its trace and, once it is called, its machine code.
+#pragma once
+
+#include "Core/Fork.h"
+#include "Eager/CompiledProgram.h"
+#include "Tracing/Function/Standalone.h"
+#include "Tracing/Traces/Trace.h"
+#include "tnp/function.h"
+
+#include <any>
+#include <atomic>
+#include <mutex>
+
+namespace tnp::tracing {
+
+class Specialization {
+public:
+  /// Traces `body` on arrays like `arguments`. `streams` are those of the generators among them.
+  Specialization(std::string name, const Arrays &arguments, const std::vector<Stream> &streams,
+                 const detail::TraceCache::Body &body);
+
+  /// Runs the machine code; or replays the trace, if another trace or a tape has to see it.
+  Arrays call(Arrays arguments, const std::vector<Stream> &streams);
+  std::string explain(Arrays arguments, const std::vector<Stream> &streams) const;
+
+  Standalone standalone(const std::vector<Stream> &streams) const;
+
+  /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
+  bool capturesTracedValue() const;
+  std::size_t capturedBytes() const;
+  const core::Program &program() const { return traced.program; }
+  const std::any &resultStructure() const { return structure; }
+  Device device() const { return place; }
+
+private:
+  bool isObserved(const std::vector<Array> &arguments) const;
+  void compile();
+  /// The stream of this call that stands for `stream` of the one that was traced.
+  const Stream &streamFor(const Stream &stream, const std::vector<Stream> &streams) const;
+  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams) const;
+
+  std::string name;
+  Traced traced;
+  std::any structure;
+  Device place;
+
+  /// The hidden inputs, with a copy in place of each array that the host may write to.
+  HiddenInputs kept;
+  /// The streams that were arguments of the call that was traced.
+  std::vector<Stream> passed;
+
+  /// Recursive, since the host's handler of a signal may call the function during its compile.
+  std::recursive_timed_mutex compiling;
+  core::ForkRepair repair{[this] { std::construct_at(&compiling); }};
+  std::atomic<bool> isCompiled = false;
+  std::unique_ptr<eager::CompiledProgram> compiled;
+  /// What was kept, where and as the machine code reads it.
+  HiddenInputs rowMajorHidden;
+};
+
+} // namespace tnp::tracing

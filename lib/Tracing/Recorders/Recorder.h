@@ -1,0 +1,71 @@
+// Each thread's stack of the traces and tapes that are recording.
+#pragma once
+
+#include "Array/Operands.h"
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace tnp::tracing {
+using namespace arrays;
+
+class Snapshots;
+
+class Recorder {
+public:
+  enum class Kind : std::uint8_t { Trace, Tape };
+
+  Recorder(const Recorder &) = delete;
+  Recorder &operator=(const Recorder &) = delete;
+
+  static Recorder *innermost() { return top; }
+  Recorder *outer() const { return next; }
+  Kind kind() const { return recorderKind; }
+
+  /// Becomes the innermost of the calling thread.
+  void start() {
+    stop();
+    stack = &top;
+    next = std::exchange(top, this);
+  }
+
+  /// Leaves the stack, from wherever in it: a host may end its tapes in any order.
+  void stop() {
+    for (Recorder **link = stack; link && *link; link = &(*link)->next)
+      if (*link == this) {
+        *link = next;
+        break;
+      }
+    stack = nullptr;
+    snapshots.reset();
+  }
+
+  /// While one lives, the calling thread's recorders see nothing.
+  class Suspension {
+  public:
+    Suspension() = default;
+    Suspension(const Suspension &) = delete;
+    Suspension &operator=(const Suspension &) = delete;
+    ~Suspension() { top = hidden; }
+
+  private:
+    Recorder *hidden = std::exchange(top, nullptr);
+  };
+
+protected:
+  explicit Recorder(Kind kind) : recorderKind(kind) { start(); }
+  ~Recorder() { stop(); }
+
+private:
+  friend Snapshots;
+
+  static inline constinit thread_local Recorder *top = nullptr;
+
+  Kind recorderKind;
+  Recorder *next = nullptr;
+  Recorder **stack = nullptr;
+  std::shared_ptr<Snapshots> snapshots;
+};
+
+} // namespace tnp::tracing

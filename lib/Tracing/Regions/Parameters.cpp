@@ -1,0 +1,49 @@
+// Tells the parameters among a body's constants from those that the compiler gains by knowing.
+#include "Tracing/Regions/Parameters.h"
+
+#include <cmath>
+
+namespace tnp::tracing {
+
+using core::Program;
+using core::ValueId;
+
+/// Whether `constant` is one that a caller may well change from call to call, such as a step size.
+static bool isParameter(const core::Constant &constant) {
+  // `zeros`, `ones` and most masks are made from these two integers, and many folds look for them.
+  const auto whole = constant.value.as<std::complex<double>>();
+  return core::isInexact(constant.spec.dtype) &&
+         (core::isInexact(constant.value.dtype()) || (whole != 0.0 && whole != 1.0));
+}
+
+/// The exponents of `program`'s powers.
+static std::unordered_set<ValueId> exponentsIn(const Program &program) {
+  std::unordered_set<ValueId> exponents;
+  for (const core::Instruction &step : program.body)
+    if (const auto *arithmetic =
+            std::get_if<core::Arithmetic>(std::get_if<core::Primitive>(&step.operation));
+        arithmetic && arithmetic->opcode == core::Opcode::Power)
+      exponents.insert(step.operands[1]);
+  return exponents;
+}
+
+void captureParameters(Traced &body) {
+  // Small multiples of a half have formulas that are far cheaper than a general power.
+  constexpr double kMaxCheapExponent = 4;
+  const std::unordered_set<ValueId> exponents = exponentsIn(body.program);
+  for (core::Instruction &step : body.program.body) {
+    const auto *found = std::get_if<core::Constant>(std::get_if<core::Primitive>(&step.operation));
+    if (!found || !isParameter(*found))
+      continue;
+    const auto [value, spec] = *found;
+    if (const auto p = value.as<double>(); exponents.contains(step.results[0]) &&
+                                           std::abs(p) <= kMaxCheapExponent &&
+                                           std::fmod(p, 0.5) == 0)
+      continue;
+    body.hidden.emplace_back(makeConstant(value, {{}, spec.dtype}));
+    step.operands = {body.program.addInput({{}, spec.dtype})};
+    step.operation = core::Broadcast{spec.shape, {}};
+  }
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,247 @@
+// Gives the bodies of an operation one list of captures, and their results one type.
+#include "Tracing/Regions/Regions.h"
+
+#include "Array/Placement.h"
+#include "Core/Text.h"
+#include "Tracing/Bind/Keys.h"
+#include "Tracing/Regions/Parameters.h"
+#include "tnp/custom.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tnp::tracing {
+
+using core::Program;
+using core::ValueId;
+using Kind = core::Control::Kind;
+
+std::vector<Spec> specsOf(const Arrays &arrays) {
+  std::vector<Spec> specs;
+  specs.reserve(arrays.size());
+  for (const Array &array : arrays)
+    specs.push_back(array.spec());
+  return specs;
+}
+
+/// The captured array, or a new key.
+static Array valueFor(const HiddenInput &input) {
+  const auto *stream = std::get_if<Stream>(&input);
+  return stream ? drawKey(*stream) : std::get<Array>(input);
+}
+
+Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies, bool shareKeys) {
+  // A custom rule is tnp's own as often as not, and its constants never change.
+  if (control.kind != Kind::Custom && control.kind != Kind::Adjoint && !Trace::anyKept())
+    std::ranges::for_each(bodies, captureParameters);
+  Arrays captures;
+  std::unordered_map<const Node *, std::size_t> captured;
+  std::map<Stream, std::vector<std::size_t>> keys;
+  std::vector<std::vector<std::size_t>> slots(bodies.size());
+  for (std::size_t body = 0; body < bodies.size(); ++body) {
+    std::map<Stream, std::size_t> draws;
+    if (!shareKeys)
+      keys.clear();
+    for (const HiddenInput &input : bodies[body].hidden) {
+      std::size_t slot = captures.size();
+      if (const auto *stream = std::get_if<Stream>(&input)) {
+        if (draws[*stream] == keys[*stream].size())
+          keys[*stream].push_back(slot);
+        slot = keys[*stream][draws[*stream]++];
+      } else {
+        slot = captured.emplace(&nodeOf(std::get<Array>(input)), slot).first->second;
+      }
+      if (slot == captures.size())
+        captures.push_back(valueFor(input));
+      slots[body].push_back(slot);
+    }
+  }
+  for (std::size_t body = 0; body < bodies.size(); ++body) {
+    Program &program = bodies[body].program;
+    const std::size_t arity = program.inputs.size() - slots[body].size();
+    const std::vector<ValueId> hidden(program.inputs.begin() + arity, program.inputs.end());
+    program.inputs.resize(arity);
+    for (const Array &capture : captures)
+      program.addInput(capture.spec());
+    for (std::size_t input = 0; input < hidden.size(); ++input)
+      program.inputs[arity + slots[body][input]] = hidden[input];
+    control.bodies.push_back(std::make_shared<const Program>(std::move(program)));
+  }
+  control.arity = own.size();
+  own.insert(own.end(), captures.begin(), captures.end());
+  const auto pinned =
+      std::ranges::find_if(bodies, [](const Traced &body) { return body.scope.has_value(); });
+  const OperationScope scope(pinned == bodies.end() ? std::nullopt : pinned->scope);
+  return bindControl(control, std::move(own));
+}
+
+namespace {
+
+struct Type {
+  Spec spec;
+  bool weak;
+
+  friend bool operator==(const Type &, const Type &) = default;
+};
+
+Type outputType(const Traced &body, std::size_t output) {
+  return {body.program.specs[body.program.outputs[output]], body.weakOutputs[output]};
+}
+
+/// The type that can stand for both: a weak one gives way, where a number would.
+Type commonType(std::string_view name, std::string_view what, const Type &a, const Type &b) {
+  const auto givesWay = [](const Type &weak, const Type &other) {
+    return weak.weak && core::levelOf(weak.spec.dtype) <= core::levelOf(other.spec.dtype);
+  };
+  if (a.spec.shape == b.spec.shape) {
+    if (givesWay(b, a) || (a.spec == b.spec && !a.weak))
+      return a;
+    if (givesWay(a, b))
+      return b;
+  }
+  core::fail<TypeError>(name, ": ", what, ", got ", a.spec.dtype, a.spec.shape, " and ",
+                        b.spec.dtype, b.spec.shape, "; use astype or broadcast_to");
+}
+
+void convertOutput(Traced &body, std::size_t output, DType dtype) {
+  ValueId &id = body.program.outputs[output];
+  if (const auto check = core::overflowCheck(body.program.specs[id].dtype, dtype))
+    body.program.append(*check, {id});
+  if (body.program.specs[id].dtype != dtype)
+    id = body.program.append(core::Convert{dtype}, {id});
+}
+
+Array withType(const Array &x, const Type &type) {
+  if (const auto check = core::overflowCheck(x.dtype(), type.spec.dtype))
+    bindCheck(*check, x);
+  if (x.dtype() != type.spec.dtype)
+    return bindAll(core::Convert{type.spec.dtype}, std::array{&x}, type.weak);
+  return x.is_weak() == type.weak ? x : alias(x, type.weak);
+}
+
+Traced traceThunk(std::string_view name, const std::function<Arrays()> &body) {
+  RegionTrace trace(name);
+  return trace.finish(body());
+}
+
+/// Traces `body` until the carries keep their types, and gives `initial` those. The program takes
+/// the carries and then the index.
+Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
+  while (true) {
+    RegionTrace trace(name);
+    Arrays carries = trace.addArguments(initial);
+    const Array index = trace.addArgument({{}, int64}, true);
+    trace.varyKeysWith(index);
+    Traced traced = trace.finish(body(index, std::move(carries)));
+    bool settled = true;
+    for (std::size_t carry = 0; carry < initial.size(); ++carry) {
+      const Type before{initial[carry].spec(), initial[carry].is_weak()};
+      const Type common = commonType(name, "a carry must keep its dtype and shape", before,
+                                     outputType(traced, carry));
+      convertOutput(traced, carry, common.spec.dtype);
+      initial[carry] = withType(initial[carry], common);
+      settled &= common == before;
+    }
+    if (settled)
+      return traced;
+  }
+}
+
+void restoreWeakness(Arrays &results, const Arrays &like) {
+  for (std::size_t carry = 0; carry < like.size(); ++carry)
+    results[carry] = withType(results[carry], {like[carry].spec(), like[carry].is_weak()});
+}
+
+} // namespace
+
+Arrays branch(std::string_view name, const Array &predicate, const std::function<Arrays()> &onTrue,
+              const std::function<Arrays()> &onFalse) {
+  std::vector<Traced> bodies{traceThunk(name, onTrue), traceThunk(name, onFalse)};
+  const std::size_t count = bodies[0].weakOutputs.size();
+  if (bodies[1].weakOutputs.size() != count)
+    core::fail<TypeError>(name, ": the branches return ", count, " and ",
+                          bodies[1].weakOutputs.size(), " arrays");
+  core::Control control{Kind::Cond};
+  std::vector<Type> types;
+  for (std::size_t output = 0; output < count; ++output) {
+    types.push_back(commonType(name, "the branches must agree in dtype and shape",
+                               outputType(bodies[0], output), outputType(bodies[1], output)));
+    control.results.push_back(types.back().spec);
+    for (Traced &body : bodies)
+      convertOutput(body, output, types.back().spec.dtype);
+  }
+  Arrays results = bindRegions(control, {predicate}, std::move(bodies));
+  std::ranges::transform(results, types, results.begin(), withType);
+  return results;
+}
+
+Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
+              Arrays initial) {
+  Traced traced = traceLoop(name, body, initial);
+  Program &program = traced.program;
+  const ValueId index = program.inputs[initial.size()];
+  Arrays carries = initial;
+  while (carries.size() < program.outputs.size()) {
+    ValueId &output = program.outputs[carries.size()];
+    const Spec row = program.specs[output], stack{core::concat(iterations, row.shape), row.dtype};
+    core::checkSpec(name, stack);
+    const ValueId sofar = *program.inputs.insert(program.inputs.begin() + std::ssize(carries),
+                                                 program.addValue(stack));
+    const ValueId update = program.append(core::Reshape{core::concat(1, row.shape)}, {output});
+    output = iterations == 0 ? sofar
+                             : program.append(core::Scatter{core::Update::Set, 0, true},
+                                              {sofar, update, index});
+    carries.push_back(constant(0, stack));
+  }
+  const core::Control loop{.kind = Kind::For, .number = iterations, .results = specsOf(carries)};
+  Arrays results = bindRegions(loop, std::move(carries), {std::move(traced)});
+  restoreWeakness(results, initial);
+  return results;
+}
+
+Arrays repeatWhile(std::string_view name,
+                   const std::function<Array(const Array &, const Arrays &)> &holds,
+                   const LoopBody &body, Arrays initial) {
+  const auto step = [&](const Array &index, Arrays carries) {
+    const Arrays before = carries;
+    Arrays next = body(index, std::move(carries));
+    // The condition sees the types that the body does. A mismatch is reported afterwards.
+    Arrays settled = next;
+    for (std::size_t carry = 0; carry < next.size(); ++carry)
+      if (next[carry].is_weak() && !before[carry].is_weak())
+        settled[carry] = withType(next[carry], {before[carry].spec(), false});
+    const Array one = constant(1, index.spec());
+    next.push_back(bindAll(core::Arithmetic{core::Opcode::Add}, std::array{&index, &one}, true));
+    next.push_back(holds(next.back(), settled));
+    return next;
+  };
+  Traced traced = traceLoop(name, step, initial);
+  // The condition goes first, and the index stays last.
+  Program &program = traced.program;
+  program.inputs.insert(program.inputs.begin(), program.addValue({{}, bool_}));
+  std::ranges::rotate(program.outputs, program.outputs.end() - 1);
+  Arrays carries = initial;
+  carries.push_back(constant(0, {{}, int64}, true));
+  carries.insert(carries.begin(), holds(carries.back(), initial));
+  const core::Control loop{.kind = Kind::While, .results = specsOf(carries)};
+  const Arrays all = bindRegions(loop, std::move(carries), {std::move(traced)});
+  Arrays results(all.begin() + 1, all.end() - 1);
+  restoreWeakness(results, initial);
+  return results;
+}
+
+} // namespace tnp::tracing
+
+std::vector<tnp::Array> tnp::detail::checkpoint(const std::function<std::vector<Array>()> &f) {
+  using namespace tracing;
+  if (!Recorder::innermost())
+    return f();
+  const Traced body = traceThunk("checkpoint", f);
+  core::Control control{Kind::Checkpoint};
+  std::vector<Type> types;
+  for (std::size_t output = 0; output < body.weakOutputs.size(); ++output)
+    control.results.push_back(types.emplace_back(outputType(body, output)).spec);
+  Arrays results = bindRegions(control, {}, {body});
+  std::ranges::transform(results, types, results.begin(), withType);
+  return results;
+}

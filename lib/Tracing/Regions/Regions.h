@@ -1,0 +1,39 @@
+// Traces the operations that hold programs. Errors go by `name`.
+#pragma once
+
+#include "Tracing/Bind/Bind.h"
+#include "Tracing/Traces/Trace.h"
+
+#include <functional>
+
+namespace tnp::tracing {
+
+/// The trace of a body that stays a part of the program around it.
+class RegionTrace : public Trace {
+public:
+  explicit RegionTrace(std::string_view name) : Trace(std::string(name)) {}
+};
+
+/// Binds `control` on `own` operands and on what `bodies` capture. With `shareKeys`, the nth draw
+/// from a stream is the same one in each body.
+Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies,
+                   bool shareKeys = false);
+
+std::vector<Spec> specsOf(const Arrays &arrays);
+
+/// `predicate` is one bool.
+Arrays branch(std::string_view name, const Array &predicate, const std::function<Arrays()> &onTrue,
+              const std::function<Arrays()> &onFalse);
+
+/// From the index, which is weak, and the carries to as many next carries.
+using LoopBody = std::function<Arrays(const Array &index, Arrays carries)>;
+
+/// Whatever `body` gives beyond the carries comes back after them, stacked.
+Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body, Arrays initial);
+
+/// `holds` gives one bool, for the index and the carries of the next iteration.
+Arrays repeatWhile(std::string_view name,
+                   const std::function<Array(const Array &index, const Arrays &carries)> &holds,
+                   const LoopBody &body, Arrays initial);
+
+} // namespace tnp::tracing

@@ -1,0 +1,303 @@
+// Records primitives, captures the arrays that they use, and evaluates what is read on the way.
+#include "Tracing/Traces/Trace.h"
+
+#include "Array/Placement.h"
+#include "Core/Text.h"
+#include "Eager/Copies.h"
+#include "Eager/Interpreter.h"
+#include "Tracing/Recorders/Snapshots.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace tnp::tracing {
+
+Trace::Trace(std::string name, bool isKept)
+    : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
+      isKept(isKept) {}
+
+/// The innermost trace from `recorder` outwards.
+static Trace *traceFrom(Recorder *recorder) {
+  while (recorder && recorder->kind() != Recorder::Kind::Trace)
+    recorder = recorder->outer();
+  return static_cast<Trace *>(recorder);
+}
+
+Trace *Trace::current() { return traceFrom(innermost()); }
+
+bool Trace::anyWith(bool isKept) {
+  const Trace *trace = current();
+  while (trace && trace->isKept != isKept)
+    trace = traceFrom(trace->outer());
+  return trace != nullptr;
+}
+
+Trace &Trace::ownerOf(const Node &node) {
+  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+    if (trace->label == node.trace)
+      return *trace;
+  failLeaked(node);
+}
+
+Array Trace::wrap(core::ValueId value, bool weak, Device device) const {
+  Array array = makeTraced(traced.program.specs[value], label, value, device);
+  setWeak(array, weak);
+  return array;
+}
+
+Array Trace::addArgument(Spec spec, bool weak, Device device) {
+  return wrap(traced.program.addInput(std::move(spec)), weak, device);
+}
+
+Device Trace::place(Operands operands) {
+  const Device device = placeOf(operands);
+  if (DeviceScope::current() && !traced.scope)
+    traced.scope = device;
+  if ((DeviceScope::current() || device.is_gpu()) &&
+      std::ranges::find(devices, device) == devices.end())
+    devices.push_back(device);
+  if (traced.scope && devices.size() > 1)
+    core::fail<DeviceError>(
+        *label, ": what is traced together runs on one device, but has operations for both ",
+        devices[0].name(), " and ", devices[1].name(), "; make a function for each");
+  return device;
+}
+
+Arrays Trace::addArguments(const Arrays &like) {
+  Arrays standIns;
+  standIns.reserve(like.size());
+  for (const Array &array : like) {
+    const Array standIn = addArgument(array.spec(), array.is_weak(), array.device());
+    standIns.push_back(nodeOf(array).isDefault ? markedAsDefault(standIn) : standIn);
+  }
+  return standIns;
+}
+
+Array Trace::addKey(const Stream &stream) {
+  traced.hidden.emplace_back(stream);
+  const Array key = addArgument({{}, int64}, false);
+  if (!salt)
+    return key;
+  return append(core::Arithmetic{core::Opcode::RandomBits}, std::array{&key, &std::as_const(*salt)},
+                false);
+}
+
+core::ValueId Trace::idOf(const Array &x) {
+  const Node &node = nodeOf(x);
+  if (node.trace && &ownerOf(node) == this)
+    return node.value;
+  if (isLent(x))
+    return captureLent(x);
+  const auto [entry, isNew] = captured.try_emplace(&node);
+  if (isNew) {
+    traced.hidden.emplace_back(x);
+    entry->second = traced.program.addInput(x.spec());
+  }
+  return entry->second;
+}
+
+// The host may write to `x` while the trace goes on, as to a buffer that a loop fills again.
+core::ValueId Trace::captureLent(const Array &x) {
+  core::ValueIds &states = lent[&nodeOf(x)];
+  if (states.empty() || !haveSameBytes(x, known[states.back()])) {
+    Array snapshot = Snapshots::take(x);
+    traced.hidden.emplace_back(x);
+    states.push_back(traced.program.addInput(x.spec()));
+    known[states.back()] = std::move(snapshot);
+  }
+  return states.back();
+}
+
+// A tape may come to watch an array that outlives the trace, so that stays the captured one. A
+// temporary gives way to its snapshots, and the inputs that share one become one input.
+void Trace::settleLent() {
+  std::unordered_set<core::ValueId> temporaries;
+  for (const auto &[node, states] : lent) {
+    if (node->references == states.size())
+      temporaries.insert(states.begin(), states.end());
+    else if (states.size() > 1 ||
+             !haveSameBytes(std::get<Array>(*hiddenInputAt(states[0])), known[states[0]]))
+      core::fail<TracerError>(*label, ": a captured array shares memory that was written to "
+                                      "during the trace; use a copy, from array()");
+  }
+  std::vector<core::ValueId> &inputs = traced.program.inputs;
+  const std::vector<core::ValueId> ids(inputs.end() - std::ssize(traced.hidden), inputs.end());
+  inputs.resize(inputs.size() - ids.size());
+  HiddenInputs hidden = std::exchange(traced.hidden, {});
+  std::unordered_map<const Node *, core::ValueId> firstOf;
+  for (std::size_t position = 0; position < ids.size(); ++position) {
+    const core::ValueId id = ids[position];
+    if (temporaries.contains(id))
+      hidden[position] = known[id];
+    const auto *array = std::get_if<Array>(&hidden[position]);
+    if (array && !firstOf.emplace(&nodeOf(*array), id).second) {
+      superseded.emplace(id, firstOf[&nodeOf(*array)]);
+    } else {
+      inputs.push_back(id);
+      traced.hidden.push_back(std::move(hidden[position]));
+    }
+  }
+}
+
+core::ValueIds Trace::idsOf(Operands operands) {
+  core::ValueIds ids;
+  for (const Array *operand : operands)
+    ids.push_back(idOf(*operand));
+  return ids;
+}
+
+Array Trace::append(const core::Primitive &primitive, Operands operands, bool weak) {
+  const Device device = place(operands);
+  const core::ValueId result = traced.program.append(primitive, idsOf(operands), weak);
+  if (const auto *constant = std::get_if<core::Constant>(&primitive))
+    constants.emplace(result, constant->value);
+  return wrap(result, weak, device);
+}
+
+void Trace::append(const core::Check &check, const Array &x) {
+  traced.program.append(check, {idOf(x)});
+}
+
+Arrays Trace::append(const core::Control &control, const Arrays &operands) {
+  const Device device = place(pointersTo(operands));
+  Arrays results;
+  for (const core::ValueId id : traced.program.append(control, idsOf(pointersTo(operands))))
+    results.push_back(wrap(id, false, device));
+  return results;
+}
+
+void Trace::supersede(const Array &earlier, const Array &later) {
+  if (nodeOf(earlier).trace == label && nodeOf(later).trace == label)
+    superseded.emplace(nodeOf(earlier).value, nodeOf(later).value);
+}
+
+Traced Trace::finish(const std::vector<Array> &outputs) {
+  for (const Array &output : outputs) {
+    traced.program.outputs.push_back(idOf(output));
+    traced.weakOutputs.push_back(output.is_weak());
+  }
+  stop();
+  // No tape can come to watch an array that only this trace still holds.
+  for (const auto &[node, array] : converted)
+    if (node->references > 1)
+      traced.converted.push_back(array);
+  if (!lent.empty())
+    settleLent();
+  if (!superseded.empty())
+    traced.program.substitute(superseded);
+  traced.program.prune(core::Program::Checks::Keep);
+  return std::move(traced);
+}
+
+std::optional<Scalar> Trace::constantOf(const Array &x) const {
+  const auto found = constants.find(nodeOf(x).value);
+  return nodeOf(x).trace == label && found != constants.end() ? std::optional(found->second)
+                                                              : std::nullopt;
+}
+
+Array Trace::valueOf(const Array &x) {
+  const Node &node = nodeOf(x);
+  if (!node.trace)
+    return x;
+  // Whoever asked may keep a pointer to the elements for as long as `x` lives.
+  node.base = ownerOf(node).evaluate(node.value);
+  return node.base;
+}
+
+const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
+  const std::vector<core::ValueId> &inputs = traced.program.inputs;
+  const auto fromEnd =
+      static_cast<std::size_t>(inputs.end() - std::ranges::lower_bound(inputs, input));
+  return fromEnd > traced.hidden.size() ? nullptr : &*(traced.hidden.end() - fromEnd);
+}
+
+Array Trace::inputValue(core::ValueId input) const {
+  const HiddenInput *hidden = hiddenInputAt(input);
+  const Array *capture = std::get_if<Array>(hidden);
+  if (!capture)
+    core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
+                            !hidden ? "an array argument, or on a loop's index or carry"
+                                    : "a random draw",
+                            "; choose with where() or cond(), loop with while_loop(), or pass a "
+                            "static argument");
+  return valueOf(*capture);
+}
+
+/// Null for an input. Results ascend along `body`, and a check has none.
+static const core::Instruction *producerOf(const std::vector<core::Instruction> &body,
+                                           core::ValueId value) {
+  const auto withResults = [&](const core::Instruction *step) {
+    return std::find_if(step, body.data() + body.size(),
+                        [](const core::Instruction &next) { return !next.results.empty(); });
+  };
+  const core::Instruction *end = body.data() + body.size();
+  const core::Instruction *found =
+      withResults(std::partition_point(body.data(), end, [&](const core::Instruction &step) {
+        const core::Instruction *next = withResults(&step);
+        return next != end && next->results.back() < value;
+      }));
+  return found != end && found->results[0] <= value ? found : nullptr;
+}
+
+// It goes back no further than to values that were read before, so a loop of reads stays linear.
+const Array &Trace::evaluate(core::ValueId value) {
+  std::map<core::ValueId, Array> values;
+  std::set<const core::Instruction *> steps;
+  for (std::vector pending{value}; !pending.empty();) {
+    const core::ValueId id = pending.back();
+    pending.pop_back();
+    const core::Instruction *step = producerOf(traced.program.body, id);
+    if (known.contains(id))
+      values[id] = known.at(id);
+    else if (!step)
+      values[id] = inputValue(id);
+    else if (step->communicates())
+      core::fail<TracerError>(*label,
+                              ": cannot read a traced value, since it comes from other ranks; run "
+                              "the collective before the function, or return its result");
+    else if (steps.insert(step).second)
+      pending.insert(pending.end(), step->operands.begin(), step->operands.end());
+  }
+  // A signal handler of the host may run meanwhile. If it appended to this trace, `steps` would
+  // dangle.
+  const Suspension eagerly;
+  for (const core::Instruction *step : steps)
+    eager::Interpreter().runStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
+  return known[value] = eager::rowMajor(eager::moveTo(values[value], {}));
+}
+
+static bool stopsGradients(const core::Instruction &step) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  return primitive && std::holds_alternative<core::StopGradient>(*primitive);
+}
+
+void Trace::visitNewSourcesOf(const Array &x, const std::function<void(const Array &)> &visit) {
+  Trace &trace = ownerOf(nodeOf(x));
+  const core::Program &program = trace.traced.program;
+  // They count as visited only if `visit` throws for none.
+  std::unordered_set<core::ValueId> reached;
+  for (std::vector pending{nodeOf(x).value}; !pending.empty();) {
+    const core::ValueId id = pending.back();
+    pending.pop_back();
+    if (!core::isInexact(program.specs[id].dtype) || trace.visited.contains(id) ||
+        !reached.insert(id).second)
+      continue;
+    if (const core::Instruction *step = producerOf(program.body, id)) {
+      if (!stopsGradients(*step))
+        pending.insert(pending.end(), step->operands.begin(), step->operands.end());
+    } else if (const Array *capture = std::get_if<Array>(trace.hiddenInputAt(id))) {
+      visit(*capture);
+    }
+  }
+  trace.visited.merge(reached);
+}
+
+void Trace::noteConverted(const Array &x) {
+  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+    if (trace->isKept)
+      trace->converted.emplace(&nodeOf(x), x);
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,109 @@
+// Tracing: runs a function on stand-ins for its arguments, and records the primitives.
+#pragma once
+
+#include "Array/Node.h"
+#include "Tracing/Recorders/Recorder.h"
+#include "Tracing/Traces/KeyStream.h"
+#include "tnp/detail/callable.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace tnp::tracing {
+
+/// An input of a traced program that follows the arguments: an array that the function captured,
+/// or the stream of a random key that each run draws afresh.
+using HiddenInput = std::variant<Array, Stream>;
+using HiddenInputs = std::vector<HiddenInput>;
+
+struct Traced {
+  core::Program program;
+  HiddenInputs hidden;
+  std::vector<bool> weakOutputs;
+  /// The device of the scope in which operations were recorded, if any were in one.
+  std::optional<Device> scope;
+  /// The arrays whose values left tnp during the trace. No gradient can reach them that way.
+  Arrays converted;
+};
+
+class Trace : public Recorder {
+public:
+  /// Starts to record. Errors go by `name`. A trace that `isKept` serves many calls.
+  explicit Trace(std::string name, bool isKept = false);
+  virtual ~Trace() = default;
+
+  /// The innermost trace of this thread, if any.
+  static Trace *current();
+
+  /// Whether this thread is inside a trace that is kept.
+  static bool anyKept() { return anyWith(true); }
+  /// Whether it is inside one that is not, as those of loops, branches and maps are.
+  static bool anyInPlace() { return anyWith(false); }
+
+  const TraceLabel &identity() const { return label; }
+
+  Array addArgument(Spec spec, bool weak, Device device = {});
+  /// Stand-ins for arrays like those.
+  Arrays addArguments(const Arrays &like);
+  Array addKey(const Stream &stream);
+  /// Makes each key from now on differ with `counter`, as those of a loop's body must.
+  void varyKeysWith(Array counter) { salt = std::move(counter); }
+
+  Array append(const core::Primitive &primitive, Operands operands, bool weak);
+  void append(const core::Check &check, const Array &x);
+  Arrays append(const core::Control &control, const Arrays &operands);
+
+  /// Notes that `later` has the value of `earlier`, and is computed from none of its descendants.
+  /// The finished program uses it for both, which spares running a loop twice.
+  void supersede(const Array &earlier, const Array &later);
+
+  /// Ends the trace.
+  Traced finish(const std::vector<Array> &outputs);
+
+  /// The value of `x`, if this trace made it as a constant.
+  std::optional<Scalar> constantOf(const Array &x) const;
+
+  /// An array with memory and the value of `x`. If `x` is traced, that takes running its
+  /// ancestors, none of which may be an argument or a key, and the result is on the CPU.
+  static Array valueOf(const Array &x);
+
+  /// Visits the captured arrays to which a gradient of the traced `x` would flow, but for those
+  /// that an earlier call has visited. So a loop of calls stays linear.
+  static void visitNewSourcesOf(const Array &x, const std::function<void(const Array &)> &visit);
+  /// Adds `x`, which has memory, to `converted` in each of this thread's kept traces.
+  static void noteConverted(const Array &x);
+
+private:
+  static bool anyWith(bool isKept);
+  static Trace &ownerOf(const Node &node);
+  const Array &evaluate(core::ValueId value);
+  /// Null for an argument.
+  const HiddenInput *hiddenInputAt(core::ValueId input) const;
+  Array inputValue(core::ValueId input) const;
+  Array wrap(core::ValueId value, bool weak, Device device) const;
+  /// Where an operation on `operands` would run. Once one is in a scope, no other may ask for
+  /// another device.
+  Device place(Operands operands);
+  core::ValueId idOf(const Array &x);
+  core::ValueIds idsOf(Operands operands);
+  core::ValueId captureLent(const Array &x);
+  void settleLent();
+
+  TraceLabel label;
+  bool isKept;
+  Traced traced;
+  std::unordered_map<const Node *, core::ValueId> captured;
+  /// For a lent array, an input for each state that it was found in. `known` has their values.
+  std::unordered_map<const Node *, core::ValueIds> lent;
+  std::unordered_map<core::ValueId, Scalar> constants;
+  std::unordered_map<core::ValueId, core::ValueId> superseded;
+  std::optional<Array> salt;
+  /// Those that operations have asked for, by a scope or by an operand on a GPU.
+  std::vector<Device> devices;
+  /// The values that have been read.
+  std::unordered_map<core::ValueId, Array> known;
+  std::unordered_set<core::ValueId> visited;
+  std::unordered_map<const Node *, Array> converted;
+};
+
+} // namespace tnp::tracing

@@ -1,0 +1,162 @@
+// First follows the rows through the backward program, which proves most of them independent. If
+// that loses track of them, it runs the program on cotangents of which half the rows are zero.
+#include "Tracing/Transforms/IndependentRows.h"
+
+#include "Tracing/Traces/Trace.h"
+#include "tnp/vectorized_map.h"
+
+#include <bit>
+
+namespace tnp::tracing {
+
+using core::Dims;
+using core::Opcode;
+
+namespace {
+
+/// The axis of the result that `axis` of an operand becomes, if each index along it stays apart.
+struct AxisMap {
+  using Axis = std::optional<std::int64_t>;
+
+  template <class P> Axis operator()(const P &) const {
+    using namespace core;
+    constexpr bool kIsElementwise = std::same_as<P, Arithmetic> || std::same_as<P, Select> ||
+                                    std::same_as<P, Convert> || std::same_as<P, Part> ||
+                                    std::same_as<P, MakeComplex> || std::same_as<P, StopGradient>;
+    return sameIf(kIsElementwise);
+  }
+  Axis operator()(const core::Broadcast &p) const { return p.axes[axis]; }
+  Axis operator()(const core::Transpose &p) const { return positionIn(p.permutation); }
+  Axis operator()(const core::StridedSlice &p) const { return throughWindow(p); }
+  Axis operator()(const core::Pad &p) const { return throughWindow(p); }
+  Axis operator()(const core::Concat &p) const { return sameIf(p.axis != axis); }
+  Axis operator()(const core::Cumulative &p) const { return sameIf(p.axis != axis); }
+  Axis operator()(const core::Fourier &p) const { return sameIf(p.axis != axis); }
+  Axis operator()(const core::Reduce &p) const {
+    return positionIn(core::otherAxes(p.axes, core::rankOf(shape)));
+  }
+  Axis operator()(const core::DotGeneral &p) const {
+    const core::DotGeneral::Side &side = operand == 0 ? p.lhs : p.rhs;
+    const Dims free = side.freeAxes(core::rankOf(shape));
+    const std::int64_t before =
+        operand == 0 ? 0 : resultRank - std::ssize(free) - std::ssize(side.batch);
+    return positionIn(core::concat(side.batch, core::repeated(-1, before), free));
+  }
+
+  Axis sameIf(bool holds) const { return holds ? Axis(axis) : std::nullopt; }
+  Axis positionIn(const Dims &axes) const {
+    return core::contains(axes, axis) ? Axis(std::ranges::find(axes, axis) - axes.begin())
+                                      : std::nullopt;
+  }
+  Axis throughWindow(const auto &p) const {
+    return sameIf(p.shape[axis] == shape[axis] && p.steps[axis] == 1);
+  }
+
+  const Shape &shape;
+  std::size_t operand;
+  std::int64_t axis, resultRank;
+};
+
+/// In a value with the stride s, element i in row-major order belongs to row i / s % rows. So a
+/// reshape keeps the stride.
+std::optional<std::int64_t> strideAfter(const core::Program &program, const core::Instruction &step,
+                                        std::size_t operand, std::int64_t stride,
+                                        std::int64_t rows) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  if (!primitive)
+    return std::nullopt;
+  if (std::holds_alternative<core::Reshape>(*primitive))
+    return stride;
+  const Shape &shape = program.specs[step.operands[operand]].shape,
+              &result = program.specs[step.results[0]].shape;
+  if (core::elementCount(result) == 0)
+    return std::nullopt;
+  const Dims strides = core::denseStrides(shape);
+  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis)
+    if (stride % strides[axis] == 0 && strides[axis] * shape[axis] % (stride * rows) == 0)
+      if (const auto moved =
+              std::visit(AxisMap{shape, operand, axis, std::ssize(result)}, *primitive))
+        return stride / strides[axis] * core::denseStrides(result)[*moved];
+  return std::nullopt;
+}
+
+/// Whether the rows of the first input provably stay apart on their way to the output.
+bool keepsRowsApart(const core::Program &program, std::int64_t rows) {
+  const auto rowSizeOf = [&](core::ValueId id) {
+    return core::elementCount(program.specs[id].shape) / rows;
+  };
+  std::unordered_map<core::ValueId, std::int64_t> strides{
+      {program.inputs[0], rowSizeOf(program.inputs[0])}};
+  for (const core::Instruction &step : program.body)
+    for (std::size_t operand = 0; operand < step.operands.size(); ++operand)
+      if (const auto found = strides.find(step.operands[operand]); found != strides.end()) {
+        const auto stride = strideAfter(program, step, operand, found->second, rows);
+        if (!stride || strides.emplace(step.results[0], *stride).first->second != *stride)
+          return false;
+      }
+  const auto last = strides.find(program.outputs[0]);
+  return last == strides.end() || last->second == rowSizeOf(program.outputs[0]);
+}
+
+Array binary(Opcode opcode, const Array &x, const Array &y) {
+  return bind(core::Arithmetic{opcode}, x, y);
+}
+Array binary(Opcode opcode, const Array &x, std::integral auto y) {
+  return binary(opcode, x, constant(y, x.spec()));
+}
+
+/// Fixed numbers from 1 to 2 with no pattern, so that the slopes of one row do not cancel.
+Array irregular(const Spec &spec) {
+  constexpr std::int64_t kSteps = 1 << 20;
+  const Array counts = bind(core::Iota{core::elementCount(spec.shape)});
+  const Array bits = binary(Opcode::RandomBits, constant(0, counts.spec()), counts);
+  const Array steps = bind(core::Convert{float32}, binary(Opcode::BitwiseAnd, bits, kSteps - 1));
+  const Array numbers = binary(Opcode::Add, binary(Opcode::Divide, steps, kSteps), 1);
+  return bind(core::Reshape{spec.shape}, bind(core::Convert{spec.dtype}, numbers));
+}
+
+/// Any two rows differ in some bit of their numbers. There is a probe for each value of each bit,
+/// so in one of them the first row has a cotangent, and the second none.
+void probe(const Derivative &pullback, const Array &target) {
+  const std::int64_t rows = target.shape()[0];
+  const auto leaks = [&](Arrays number) {
+    const Array each = bind(core::Broadcast{rows, {}}, number[0]);
+    const Array shifted =
+        binary(Opcode::RightShift, bind(core::Iota{rows}), binary(Opcode::RightShift, each, 1));
+    const Array isSeeded = bind(core::Convert{bool_},
+                                binary(Opcode::BitwiseAnd, binary(Opcode::Add, shifted, each), 1));
+    const auto bySeeding = [&](const Array &seeded, const Array &other) {
+      return bind(core::Select{}, bind(core::Broadcast{seeded.shape(), 0}, isSeeded), seeded,
+                  other);
+    };
+    const Array back =
+        *Derivative(pullback)({bySeeding(irregular(target.spec()), constant(0, target.spec()))})[0];
+    // An infinite slope makes NaN of a zero, which is no leak.
+    const Array zeros = constant(0, back.spec());
+    const Array isNumber = bind(core::Compare{core::Comparison::Eq}, back, back);
+    const Array leaked = bySeeding(zeros, bind(core::Select{}, isNumber, back, zeros));
+    return Arrays{bind(core::Reduce{core::Combiner::Max, core::range(0, back.ndim()), bool_},
+                       bind(core::Convert{bool_}, leaked))};
+  };
+  const std::int64_t bits = std::bit_width(static_cast<std::uint64_t>(rows - 1));
+  bindCheck({0, 0, abi::ErrorKind::Value,
+             "batch_jacobian: each row of the target may depend on the same row of the source "
+             "alone, but one depends on another; use jacobian"},
+            bind(core::Convert{int64}, detail::map_rows(leaks, {bind(core::Iota{2 * bits})})[0]));
+}
+
+} // namespace
+
+void requireIndependentRows(const Derivative &pullback, const Array &target) {
+  const std::int64_t rows = target.shape()[0];
+  if (rows < 2 || target.size() == 0)
+    return;
+  Trace trace("batch_jacobian");
+  const std::optional<Array> back =
+      Derivative(pullback)({trace.addArgument(target.spec(), false, target.device())})[0];
+  const core::Program program = trace.finish(back ? Arrays{*back} : Arrays()).program;
+  if (back && !keepsRowsApart(program, rows))
+    probe(pullback, target);
+}
+
+} // namespace tnp::tracing

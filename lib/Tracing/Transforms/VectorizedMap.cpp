@@ -1,0 +1,109 @@
+// `vectorized_map`: traces one row, has the pass batch it, and replays the result.
+#include "tnp/vectorized_map.h"
+
+#include "Array/Placement.h"
+#include "Core/Fingerprint.h"
+#include "Core/Text.h"
+#include "Jit/Transform.h"
+#include "Runtime/BoundedCache.h"
+#include "Tracing/Bind/Keys.h"
+#include "Tracing/Bind/Replay.h"
+#include "Tracing/Function/Builtin.h"
+#include "Tracing/Traces/Trace.h"
+
+namespace tnp {
+using namespace tracing;
+
+constexpr std::string_view kName = "vectorized_map";
+
+static std::int64_t countRows(const std::vector<Array> &arrays) {
+  if (arrays.empty())
+    core::fail<ValueError>(kName, ": needs at least one array to map over");
+  std::int64_t rows = 1;
+  for (const Array &array : arrays) {
+    if (array.ndim() == 0)
+      core::fail<ValueError>(kName, ": needs an axis to map over, got an array of shape (); "
+                                    "capture what all rows share");
+    const std::int64_t extent = array.shape()[0];
+    if (rows != 1 && extent != 1 && extent != rows)
+      core::fail<ValueError>(kName, ": the numbers of rows differ: ", rows, " and ", extent);
+    rows = extent == 1 ? rows : extent;
+  }
+  return rows;
+}
+
+static Shape rowShape(const Array &array) {
+  return {array.shape().begin() + 1, array.shape().end()};
+}
+
+static Array drawKeyPerRow(const Stream &stream, std::int64_t rows) {
+  return bind(core::Arithmetic{core::Opcode::RandomBits},
+              bind(core::Broadcast{rows, {}}, drawKey(stream)), bind(core::Iota{rows}));
+}
+
+/// Whether running `program` one primitive at a time would store far more than it takes and gives.
+/// Functions choose what to store by the size of one row, which a map multiplies.
+static bool storesTooMuch(const core::Program &program) {
+  // Writing so many elements takes about as long as a compile.
+  constexpr double kMinElements = 1 << 24, kMaxGrowth = 8;
+  const auto sizeOf = [&](core::ValueId id) {
+    return static_cast<double>(core::elementCount(program.specs[id].shape));
+  };
+  double job = 0;
+  for (const auto *ids : {&program.inputs, &program.outputs})
+    for (const core::ValueId id : *ids)
+      job += sizeOf(id);
+  return std::ranges::any_of(program.body, [&](const core::Instruction &step) {
+    const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+    if (const auto *control = std::get_if<core::Control>(&step.operation);
+        control && control->kind == core::Control::Kind::Cond)
+      return std::ranges::any_of(control->bodies,
+                                 [](const auto &body) { return storesTooMuch(*body); });
+    const bool isView =
+        std::get_if<core::Broadcast>(primitive) || std::get_if<core::Constant>(primitive);
+    return !isView && std::ranges::any_of(step.results, [&](core::ValueId id) {
+      return sizeOf(id) > std::max(kMinElements, kMaxGrowth * job);
+    });
+  });
+}
+
+std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
+  const std::int64_t rows = countRows(arrays);
+  Trace trace{std::string(kName)};
+  std::vector<Array> arguments;
+  arguments.reserve(arrays.size());
+  for (const Array &array : arrays)
+    arguments.push_back(trace.addArgument({rowShape(array), array.dtype()}, false, array.device()));
+  const Traced row = trace.finish(f(std::move(arguments)));
+  const OperationScope pinned(row.scope), scope(pointersTo(arrays));
+
+  std::vector<Array> inputs;
+  std::vector<unsigned> stacked;
+  const auto addInput = [&](Array input, bool differsByRow) {
+    if (differsByRow)
+      stacked.push_back(inputs.size());
+    inputs.push_back(std::move(input));
+  };
+  for (const Array &array : arrays) {
+    const bool differs = array.shape()[0] == rows;
+    addInput(differs ? array : bind(core::Reshape{rowShape(array)}, array), differs);
+  }
+  for (const HiddenInput &input : row.hidden) {
+    const auto *stream = std::get_if<Stream>(&input);
+    addInput(stream ? drawKeyPerRow(*stream, rows) : std::get<Array>(input), stream != nullptr);
+  }
+
+  const auto vectorize = [&] {
+    for (const Spec &spec : row.program.specs)
+      core::checkSpec(kName, {core::concat(rows, spec.shape), spec.dtype});
+    return compiler::vectorize(row.program, stacked, rows);
+  };
+  const auto batched = runtime::BoundedCache<core::Program>::get(
+      row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
+  const auto run = [&](Arrays operands) { return replayAsCall(*batched, std::move(operands)); };
+  return isUnobserved() && storesTooMuch(*batched)
+             ? callBuiltin(kName, batched->fingerprint(), std::move(inputs), run)
+             : run(std::move(inputs));
+}
+
+} // namespace tnp
