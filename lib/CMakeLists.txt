@@ -16,7 +16,7 @@ add_library(tnp SHARED
 add_library(tnp::tnp ALIAS tnp)
 target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
 target_link_options(tnp PRIVATE LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete)
-# See Runtime/Statics.cpp.
+# See Runtime/Process/Exit.cpp.
 target_link_options(tnp PRIVATE LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit)
 # A sanitizer's own functions are in the program.
 if(NOT TNP_SANITIZERS)

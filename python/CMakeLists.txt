@@ -22,7 +22,7 @@ file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings} Docstrings.inc)
 target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_core PRIVATE tnp::tnp)
-# See bindings/Unwinding.cpp.
+target_sources(_core PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime/Process/PythonExit.cpp)
 target_link_options(_core PRIVATE LINKER:--wrap=__gxx_personality_v0)
 tnp_precompile(_core <nanobind/nanobind.h> <tnp/tnp.h>)
 target_compile_definitions(_core PRIVATE TNP_VERSION="${PROJECT_VERSION}")

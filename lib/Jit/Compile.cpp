@@ -11,8 +11,8 @@
 #include "Jit/Loader.h"
 #include "Jit/Module.h"
 #include "Runtime/Cuda/Gpu.h"
-#include "Runtime/Host.h"
 #include "Runtime/Interrupts.h"
+#include "Runtime/Machine.h"
 #include "tnp/error.h"
 
 #include <limits>

@@ -5,7 +5,7 @@
 #include "Core/Text.h"
 #include "Jit/Backend.h"
 #include "Jit/Module.h"
-#include "Runtime/Host.h"
+#include "Runtime/Machine.h"
 #include "tnp/error.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -1,12 +1,12 @@
 // ORC's linker, with a library for each executable and one for the runtime.
 #include "Jit/Loader.h"
 
-#include "Core/Fork.h"
 #include "Core/Text.h"
 #include "Core/ThreadAbi.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
+#include "Runtime/Process/Fork.h"
 #include "Runtime/Scalars.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Stopwatch.h"
@@ -55,7 +55,7 @@ public:
     orc::JITDylib &library = createLibrary();
     Executable executable;
     executable.code.reset(&library, [this](orc::JITDylib *unused) {
-      const core::ForkSafeLock lock(mutex);
+      const runtime::ForkSafeLock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
       session.getSymbolStringPool()->clearDeadEntries();
     });
@@ -158,7 +158,7 @@ private:
 } // namespace
 
 Executable load(const Objects &objects, Device device) {
-  const core::ForkDelay forkDelay;
+  const runtime::ForkDelay forkDelay;
   return Linker::instance().load(objects, device);
 }
 

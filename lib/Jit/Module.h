@@ -3,8 +3,8 @@
 
 #include "Codegen/Pipelines.h"
 #include "Core/FloatEnvironment.h"
-#include "Core/Fork.h"
 #include "Core/Program.h"
+#include "Runtime/Process/Fork.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -39,7 +39,7 @@ public:
 private:
   void dump(llvm::StringRef stage, mlir::PassManager &passes);
 
-  core::ForkDelay forkDelay;
+  runtime::ForkDelay forkDelay;
   /// What is folded here outlives the host's modes, in the disk cache too.
   core::DefaultFloatEnvironment environment;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};

@@ -2,11 +2,11 @@
 #include "Jit/Parse.h"
 
 #include "Codegen/Pipelines.h"
-#include "Core/Fork.h"
 #include "Core/Text.h"
 #include "NDArray/IR/NDArray.h"
 #include "NDArray/IR/Programs.h"
 #include "NDArray/IR/Types.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/error.h"
 
 #include "mlir/IR/AsmState.h"
@@ -29,7 +29,7 @@ static LogicalResult verifyTraced(func::FuncOp function) {
 }
 
 core::Program parseProgram(const std::string &path, const std::string &name) {
-  const core::ForkDelay forkDelay;
+  const runtime::ForkDelay forkDelay;
   DialectRegistry registry;
   codegen::registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);

@@ -19,12 +19,12 @@ void runtime::BlockingSection::enter() {
   after = currentHooks.after;
 }
 
-void runtime::pollHostNow() {
+void runtime::pollApplicationNow() {
   if (currentHooks.poll)
     currentHooks.poll();
 }
 
-void runtime::pollHost() {
+void runtime::pollApplication() {
   static constinit thread_local std::int64_t last = 0;
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
@@ -32,7 +32,7 @@ void runtime::pollHost() {
   if (now - last < kPollPeriod.count())
     return;
   last = now;
-  pollHostNow();
+  pollApplicationNow();
 }
 
 static thread_local std::exception_ptr deferred;
@@ -40,7 +40,7 @@ static thread_local std::exception_ptr deferred;
 std::int64_t runtime::pollFromCode() noexcept {
   try {
     if (!deferred)
-      pollHost();
+      pollApplication();
   } catch (...) {
     deferException();
   }

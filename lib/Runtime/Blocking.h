@@ -35,9 +35,9 @@ private:
 inline constexpr std::chrono::milliseconds kPollPeriod{50};
 
 /// Calls the host's `poll`. Throws what that throws.
-void pollHostNow();
+void pollApplicationNow();
 /// The same, if a `kPollPeriod` has passed since the last time.
-void pollHost();
+void pollApplication();
 /// The same for generated code, as `abi::kPollName`. It also ends the code if anything is deferred.
 std::int64_t pollFromCode() noexcept;
 

@@ -1,8 +1,8 @@
 // Keeps the results of transformations, so that a loop enters MLIR once.
 #pragma once
 
-#include "Core/Fork.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/Process/Fork.h"
 
 #include <list>
 #include <memory>
@@ -44,7 +44,7 @@ private:
   using Entries = std::list<std::pair<std::string, std::shared_ptr<const T>>>;
 
   std::shared_ptr<const T> find(std::string_view key) {
-    const core::ForkSafeLock lock(mutex);
+    const runtime::ForkSafeLock lock(mutex);
     const auto found = index.find(key);
     if (found == index.end())
       return nullptr;
@@ -55,7 +55,7 @@ private:
   std::shared_ptr<const T> insert(std::string key, std::shared_ptr<const T> value) {
     // Destroying an entry can run user code, so that waits until the lock is free.
     Entries dropped;
-    const core::ForkSafeLock lock(mutex);
+    const runtime::ForkSafeLock lock(mutex);
     if (index.contains(key))
       return value;
     for (bytes += bytesOf(key, *value);

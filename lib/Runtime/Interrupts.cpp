@@ -57,7 +57,7 @@ std::optional<pthread_t> startThread(const std::shared_ptr<Job> &job) {
 void waitInterruptibly(const std::function<bool(std::chrono::milliseconds)> &tryFor) {
   const BlockingSection waiting;
   while (!tryFor(kPollPeriod))
-    pollHostNow();
+    pollApplicationNow();
 }
 
 void runOnOwnThread(std::function<void()> task) {

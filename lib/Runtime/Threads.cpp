@@ -3,7 +3,7 @@
 
 #include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
-#include "Runtime/Host.h"
+#include "Runtime/Machine.h"
 #include "Runtime/Memory.h"
 #include "tnp/error.h"
 #include "tnp/settings.h"

@@ -43,9 +43,6 @@ bool repeatsOwnElements(const Array &a);
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> operatorSlots();
 
-/// What a daemon thread does in the place of being unwound as the interpreter exits.
-[[noreturn]] void waitForExit();
-
 /// Raises the exception in flight as a bound function would, and returns null.
 PyObject *raiseCurrentException() noexcept;
 

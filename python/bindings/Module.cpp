@@ -1,7 +1,5 @@
-// The module, and what it tells the library about its host: errors, warnings and the GIL.
+// The module, and what it tells the library about Python: errors, warnings and the GIL.
 #include "Bindings.h"
-
-#include <cxxabi.h>
 
 namespace tnp::python {
 
@@ -29,7 +27,6 @@ static void translateOSError(const std::exception_ptr &thrown, void *) {
 }
 
 PyObject *raiseCurrentException() noexcept {
-
   const nb::object rethrow =
       nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   return PyObject_CallNoArgs(rethrow.ptr());
@@ -42,14 +39,11 @@ static void *releaseGil() {
   return own && own == _PyThreadState_UncheckedGet() ? PyEval_SaveThread() : nullptr;
 }
 
-/// Without a handler, the first frame to see a forced unwinding would be libtnp's.
-static void retakeGil(void *state) {
-  try {
-    if (state)
-      PyEval_RestoreThread(static_cast<PyThreadState *>(state));
-  } catch (const abi::__forced_unwind &) {
-    waitForExit();
-  }
+/// At exit, Python unwinds a daemon thread from here. `noexcept` gives this frame a personality
+/// routine, where Runtime/Process/PythonExit.cpp stops that before it reaches libtnp's frames.
+static void retakeGil(void *state) noexcept {
+  if (state)
+    PyEval_RestoreThread(static_cast<PyThreadState *>(state));
 }
 
 /// Python runs the handlers of signals on its main thread alone.

@@ -55,7 +55,7 @@ std::size_t FileStream::writeSome(std::span<const char> bytes) {
   });
   // A write that a signal interrupts gives its count, if it has moved any bytes.
   if (count < bytes.size())
-    runtime::pollHostNow();
+    runtime::pollApplicationNow();
   return advance(count);
 }
 

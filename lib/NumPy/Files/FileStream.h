@@ -32,7 +32,7 @@ public:
         return result;
       if (errno != EINTR)
         failWith(errno);
-      runtime::pollHostNow();
+      runtime::pollApplicationNow();
     }
   }
 

@@ -1,9 +1,9 @@
 // Reads the arrays of a .npz file, each when it is asked for.
 #include "NumPy/Files/Npz.h"
 
-#include "Core/Fork.h"
 #include "NumPy/Files/Zip.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/Process/Fork.h"
 
 #include <algorithm>
 #include <array>
@@ -95,7 +95,7 @@ private:
   std::map<std::string, zip_uint64_t, std::less<>> indices;
   /// The members share the stream's position.
   std::mutex mutex;
-  core::ForkRepair repair{[this] { std::construct_at(&mutex); }};
+  runtime::ForkRepair repair{[this] { std::construct_at(&mutex); }};
 };
 
 NpzFile numpy::openNpz(std::unique_ptr<Stream> stream, std::int64_t consumed) {

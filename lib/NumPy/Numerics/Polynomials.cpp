@@ -1,8 +1,8 @@
 // Arithmetic on polynomials, their roots, and fits.
 #include "tnp/polynomials.h"
 
-#include "Core/Warnings.h"
 #include "NumPy/Library.h"
+#include "Runtime/Warnings.h"
 #include "Tracing/Tapes/Tape.h"
 
 namespace tnp {
@@ -158,7 +158,7 @@ struct Fit {
 Array polyfit(const Array &x, const Array &y, std::int64_t deg, const FitOptions &options) {
   const linalg::LstsqResult result = polyfit_full(x, y, deg, options).first;
   if (isKnownToHold(result.rank <= deg))
-    core::warn(
+    runtime::warn(
         "polyfit: the points do not determine the polynomial; lower the degree, or centre x");
   return result.solution;
 }

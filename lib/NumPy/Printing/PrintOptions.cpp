@@ -1,6 +1,6 @@
 // Checks and keeps the options of printing.
-#include "Core/Fork.h"
 #include "Core/Text.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/printing.h"
 
 #include <algorithm>
@@ -48,7 +48,7 @@ void set_printoptions(const PrintOptions &options) {
   requireOneOf("sign", options.sign, {"-", "+", " "});
   requireOneOf("floatmode", options.floatmode, {"fixed", "unique", "maxprec", "maxprec_equal"});
 
-  const core::ForkSafeLock lock(optionsMutex);
+  const runtime::ForkSafeLock lock(optionsMutex);
   const auto update = [&](auto... members) {
     ((currentOptions().*members = options.*members ? options.*members : currentOptions().*members),
      ...);
@@ -59,7 +59,7 @@ void set_printoptions(const PrintOptions &options) {
 }
 
 PrintOptions get_printoptions() {
-  const core::ForkSafeLock lock(optionsMutex);
+  const runtime::ForkSafeLock lock(optionsMutex);
   return currentOptions();
 }
 

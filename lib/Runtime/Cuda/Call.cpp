@@ -34,7 +34,7 @@ void Call::add(Commands::value_type command) {
   if (commands.size() <= kMaxCommands)
     return;
   flush();
-  runtime::pollHost();
+  runtime::pollApplication();
 }
 
 void Call::flush() {
@@ -80,7 +80,7 @@ std::int64_t Call::read(const void *address, std::int64_t bytes) noexcept {
   std::int64_t value = 0;
   guarded([](Call &call) {
     call.flush();
-    runtime::pollHost();
+    runtime::pollApplication();
   });
   guarded([&](Call &call) { call.gpu.download(&value, address, bytes); });
   return current->error ? 0 : value;

@@ -1,10 +1,10 @@
 // One GPU: its memory, and the stream that all of tnp's work for it goes to.
 #pragma once
 
-#include "Core/Fork.h"
 #include "Runtime/Cuda/Blas.h"
 #include "Runtime/Cuda/Driver.h"
 #include "Runtime/Cuda/Pool.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/device.h"
 #include "tnp/error.h"
 
@@ -95,7 +95,7 @@ private:
   std::mutex eventMutex, poolMutex;
   Pool pool;
   std::size_t mostIdleBytes = 0;
-  core::ForkRepair repair{[this] { recoverInChild(); }};
+  runtime::ForkRepair repair{[this] { recoverInChild(); }};
 };
 
 } // namespace tnp::cuda

@@ -2,7 +2,7 @@
 #include "Runtime/Lapack/Library.h"
 
 #include "Core/Text.h"
-#include "Runtime/Host.h"
+#include "Runtime/Machine.h"
 #include "tnp/error.h"
 #include "tnp/settings.h"
 
@@ -93,7 +93,7 @@ private:
   Library() {
     setThreads(1);
     // Its handler joins its threads.
-    core::delayForkHandlers();
+    runtime::delayForkHandlers();
   }
 
   /// A host that has loaded it keeps control of its threads.
@@ -107,7 +107,7 @@ private:
 
 /// A fork that waits for the load lacks OpenBLAS's handler, so it must come before the first call.
 const Library &loadBetweenForks() {
-  const core::ForkDelay loading;
+  const runtime::ForkDelay loading;
   return Library::instance();
 }
 

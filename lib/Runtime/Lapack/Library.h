@@ -1,7 +1,7 @@
 // OpenBLAS, which is loaded on first use, and its threads.
 #pragma once
 
-#include "Core/Fork.h"
+#include "Runtime/Process/Fork.h"
 
 #include <mutex>
 #include <optional>
@@ -50,7 +50,7 @@ public:
   bool isExclusive() const { return alone.owns_lock(); }
 
 private:
-  std::optional<core::ForkDelay> forkDelay;
+  std::optional<runtime::ForkDelay> forkDelay;
   std::shared_lock<std::shared_mutex> shared;
   std::unique_lock<std::shared_mutex> alone;
 };

@@ -1,11 +1,11 @@
 // A function's table of specializations, by signature.
 #include "tnp/function.h"
 
-#include "Core/Fork.h"
 #include "Core/Text.h"
-#include "Core/Warnings.h"
 #include "Runtime/Interrupts.h"
+#include "Runtime/Process/Fork.h"
 #include "Runtime/Threads.h"
+#include "Runtime/Warnings.h"
 #include "Tracing/Function/Export.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Function/Standalone.h"
@@ -64,10 +64,10 @@ public:
       return made;
     const auto [kept, culprit] = insert(signature, made);
     if (culprit)
-      core::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
-                            " times, because argument ", *culprit,
-                            " keeps changing; keep its shape and dtype fixed, and pass a number "
-                            "that varies as an array"));
+      runtime::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
+                               " times, because argument ", *culprit,
+                               " keeps changing; keep its shape and dtype fixed, and pass a number "
+                               "that varies as an array"));
     return kept;
   }
 
@@ -198,7 +198,7 @@ private:
   std::optional<Signature> latest;
   std::int64_t retraces = 0;
   std::uint64_t uses = 0;
-  core::ForkRepair repair{[this] { recoverInChild(); }};
+  runtime::ForkRepair repair{[this] { recoverInChild(); }};
 };
 
 TraceCache::TraceCache(FunctionOptions options)

@@ -1,8 +1,8 @@
 // A function for one signature: its trace and, once it is called, its machine code.
 #pragma once
 
-#include "Core/Fork.h"
 #include "Eager/CompiledProgram.h"
+#include "Runtime/Process/Fork.h"
 #include "Tracing/Function/Standalone.h"
 #include "Tracing/Traces/Trace.h"
 #include "tnp/function.h"
@@ -51,7 +51,7 @@ private:
 
   /// Recursive, since the host's handler of a signal may call the function during its compile.
   std::recursive_timed_mutex compiling;
-  core::ForkRepair repair{[this] { std::construct_at(&compiling); }};
+  runtime::ForkRepair repair{[this] { std::construct_at(&compiling); }};
   std::atomic<bool> isCompiled = false;
   std::unique_ptr<eager::CompiledProgram> compiled;
   /// What was kept, where and as the machine code reads it.

@@ -3,9 +3,9 @@
 
 #include <string_view>
 
-namespace tnp::core {
+namespace tnp::runtime {
 
 /// Passes `message` to the handler of `set_warning_handler`.
 void warn(std::string_view message);
 
-} // namespace tnp::core
+} // namespace tnp::runtime

@@ -5,7 +5,7 @@
 #include <list>
 #include <mutex>
 
-namespace tnp::core {
+namespace tnp::runtime {
 
 /// While it lives, `fork` waits. Any number of threads may hold one, and a thread several. It comes
 /// before any lock that other holders take. No user code may run meanwhile, since that may need a
@@ -41,4 +41,4 @@ private:
   std::list<std::function<void()>>::iterator entry;
 };
 
-} // namespace tnp::core
+} // namespace tnp::runtime

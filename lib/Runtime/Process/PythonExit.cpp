@@ -1,19 +1,14 @@
-// Stops a daemon thread that Python ends while it is inside tnp.
+// Stops a daemon thread that Python ends while it is inside tnp. This file alone of the folder is
+// linked into the Python module, and not into libtnp.so.
 //
 // Once the interpreter exits, a thread that asks for the GIL is unwound by `pthread_exit`. That
-// would run destructors without the GIL, and abort the process at the first `noexcept` frame. So
-// the linker gives this module's frames a personality routine that waits for the end instead.
-#include "Bindings.h"
-
+// would run destructors without the GIL, and abort the process at the first `noexcept` frame. The
+// unwinder calls a frame's personality routine before it runs any of the frame's code, so the
+// linker gives the module's frames one that waits for the end of the process instead.
 #include <unistd.h>
 #include <unwind.h>
 
-namespace tnp::python {
-
-void waitForExit() {
-  while (true)
-    pause();
-}
+namespace tnp::runtime {
 
 using Personality = _Unwind_Reason_Code(int version, _Unwind_Action actions,
                                         _Unwind_Exception_Class kind, _Unwind_Exception *exception,
@@ -24,9 +19,9 @@ Personality unwindUnlessForced asm("__wrap___gxx_personality_v0");
 _Unwind_Reason_Code unwindUnlessForced(int version, _Unwind_Action actions,
                                        _Unwind_Exception_Class kind, _Unwind_Exception *exception,
                                        _Unwind_Context *frame) {
-  if ((actions & _UA_FORCE_UNWIND) != 0)
-    waitForExit();
+  while ((actions & _UA_FORCE_UNWIND) != 0)
+    pause();
   return unwindAsUsual(version, actions, kind, exception, frame);
 }
 
-} // namespace tnp::python
+} // namespace tnp::runtime

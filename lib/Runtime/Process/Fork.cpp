@@ -1,9 +1,9 @@
 // Delays share one lock, which `fork` takes for itself.
-#include "Core/Fork.h"
+#include "Runtime/Process/Fork.h"
 
 #include <pthread.h>
 
-namespace tnp::core {
+namespace tnp::runtime {
 namespace {
 
 /// Delays that overlap would keep `fork` from an ordinary `std::shared_mutex` for ever.
@@ -60,4 +60,4 @@ ForkRepair::~ForkRepair() {
   repairs().erase(entry);
 }
 
-} // namespace tnp::core
+} // namespace tnp::runtime

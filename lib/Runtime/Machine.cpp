@@ -1,5 +1,5 @@
 // Reads the CPU's features and the process's share of the machine.
-#include "Runtime/Host.h"
+#include "Runtime/Machine.h"
 
 #include "Core/Text.h"
 #include "Runtime/Cgroups.h"

@@ -1,7 +1,7 @@
-// Routes warnings to the host's handler.
-#include "Core/Warnings.h"
+// Routes warnings to the application's handler.
+#include "Runtime/Warnings.h"
 
-#include "Core/Fork.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/settings.h"
 
 #include <cstdio>
@@ -13,11 +13,11 @@ static std::mutex handlerMutex;
 static std::function<void(std::string_view)> currentHandler;
 
 void set_warning_handler(std::function<void(std::string_view)> handler) {
-  const core::ForkSafeLock lock(handlerMutex);
+  const runtime::ForkSafeLock lock(handlerMutex);
   currentHandler.swap(handler);
 }
 
-void core::warn(std::string_view message) {
+void runtime::warn(std::string_view message) {
   const auto handler = [] {
     const ForkSafeLock lock(handlerMutex);
     return currentHandler;
