@@ -16,7 +16,7 @@ add_library(tnp-test-plugin MODULE Host/Inputs/stress.cpp)
 target_link_libraries(tnp-test-stress PRIVATE tnp::tnp)
 target_link_libraries(tnp-test-plugin PRIVATE tnp::tnp)
 # Each trial ends in the right answer or a clear error, and tnp works afterwards.
-foreach(trial cap exit fork forks late threads throw)
+foreach(trial cap exit fork late threads throw)
   add_test(NAME Stress.${trial} COMMAND tnp-test-stress ${trial})
   set_tests_properties(Stress.${trial} PROPERTIES ENVIRONMENT "TNP_CACHE_DIR=;TNP_NUM_THREADS=4")
 endforeach()

@@ -1,6 +1,8 @@
-// Keeps the host's hooks for long work.
+// Keeps the application's hooks for long work.
 #include "Runtime/Blocking.h"
 
+#include "Core/Assert.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/settings.h"
 
 #include <ctime>
@@ -20,12 +22,14 @@ void runtime::BlockingSection::enter() {
 }
 
 void runtime::pollApplicationNow() {
+  TNP_ASSERT(!ForkDelay::isHeld(), "no code of the application runs while `fork` is delayed");
   if (currentHooks.poll)
     currentHooks.poll();
 }
 
 void runtime::pollApplication() {
   static constinit thread_local std::int64_t last = 0;
+  // Loops call this often. The coarse clock is one read of memory, and exact to a few milliseconds.
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
   const std::int64_t now = (time.tv_sec * 1000) + (time.tv_nsec / 1'000'000);

@@ -1,4 +1,4 @@
-// Lets a host give up a lock of its own, such as Python's, while tnp works or waits at length.
+// Lets the application give up a lock of its own, such as Python's, while tnp works or waits.
 #pragma once
 
 #include <chrono>
@@ -7,10 +7,11 @@
 
 namespace tnp::runtime {
 
-/// Work on fewer elements is over before a host's lock could have changed hands to any gain.
+/// Work on fewer elements is over before such a lock could have changed hands to any gain.
 inline constexpr std::int64_t kLongWorkElements = 16 << 10;
 
-/// Calls the hooks of `set_blocking_hooks`, if `isLong`. No user code may run inside one.
+/// Calls the hooks of `set_blocking_hooks`, if `isLong`. No code of the application may run inside
+/// one, but for its `poll`.
 class BlockingSection {
 public:
   explicit BlockingSection(bool isLong = true) {
@@ -34,7 +35,7 @@ private:
 /// Soon enough for a key press, and too seldom for a contended lock to show.
 inline constexpr std::chrono::milliseconds kPollPeriod{50};
 
-/// Calls the host's `poll`. Throws what that throws.
+/// Calls the application's `poll`. Throws what that throws.
 void pollApplicationNow();
 /// The same, if a `kPollPeriod` has passed since the last time.
 void pollApplication();
@@ -47,7 +48,8 @@ void deferException() noexcept;
 bool isAnyDeferred() noexcept;
 void rethrowDeferred();
 
-/// Locks a mutex whose holder may be running user code, and so be waiting for the host's lock.
+/// Locks a mutex whose holder may be running the application's code, and so be waiting for its
+/// lock.
 inline std::unique_lock<std::mutex> lockBlocking(std::mutex &mutex) {
   std::unique_lock lock(mutex, std::try_to_lock);
   if (!lock) {

@@ -18,7 +18,7 @@ struct OpenScope {
   Device device;
 };
 
-/// Null while there is none. It has no destructor, so a scope may outlive its thread's other data.
+/// The innermost last. Null while there is none, so that each eager call tests just one word.
 constinit thread_local std::vector<OpenScope> *openScopes = nullptr;
 
 } // namespace

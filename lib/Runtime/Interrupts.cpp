@@ -1,7 +1,9 @@
 // Starts a thread for a task, and waits for it in short steps.
 #include "Runtime/Interrupts.h"
 
+#include "Core/Assert.h"
 #include "Runtime/Memory.h"
+#include "Runtime/Process/Fork.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
@@ -39,6 +41,8 @@ void *runJob(void *share) {
 std::optional<pthread_t> startThread(const std::shared_ptr<Job> &job) {
   if (!hasHeadroom(kStackBytes + kArenaBytes + kMinCompileBytes))
     return std::nullopt;
+  // The thread owns a share of the job, since it may outlive the wait. `std::thread` cannot be
+  // given a size of stack.
   auto *const share = new std::shared_ptr(job);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -61,9 +65,12 @@ void waitInterruptibly(const std::function<bool(std::chrono::milliseconds)> &try
 }
 
 void runOnOwnThread(std::function<void()> task) {
+  // With a `fork` in between, the task's own delay would wait for that, and that for the caller.
+  TNP_ASSERT(!ForkDelay::isHeld(), "a thread that waits for another does not delay `fork`");
   const auto job = std::make_shared<Job>(std::move(task));
   const std::future<void> finished = job->finished.get_future();
   const std::optional<pthread_t> thread = startThread(job);
+  // The work is still done, but cannot be interrupted.
   if (!thread)
     return job->task();
   try {

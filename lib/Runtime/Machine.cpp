@@ -78,8 +78,8 @@ static int allowedCpus() {
              : static_cast<int>(std::thread::hardware_concurrency());
 }
 
-/// Those of the whole job, to some of which a launcher may have bound this rank. A thread that asks
-/// for all gets just those.
+/// The CPUs of the whole MPI job on this machine, of which a launcher may have bound this rank to a
+/// few. A thread that asks for all CPUs gets just the job's, so a short-lived one does that.
 static int cpusOfJob() {
   int count = 0;
   std::thread([&] {
@@ -98,6 +98,8 @@ int defaultThreadCount() {
       core::fail<ValueError>("TNP_NUM_THREADS must be a positive integer, got '", wanted, "'");
     return count;
   }
+  // The ranks on this machine divide the job's CPUs evenly, and none takes more than it is bound
+  // to.
   const int ranks = mpi::launch().localRanks, own = allowedCpus();
   const int shared = std::min(ranks > 1 ? cpusOfJob() : own, cgroupCpuLimit("/"));
   return std::max(1, std::min(own, shared / ranks));

@@ -5,6 +5,7 @@
 #include "Runtime/Memory.h"
 
 #include "Core/Abi.h"
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "tnp/error.h"
 
@@ -23,7 +24,7 @@ namespace {
 constexpr std::size_t kSmallestBlock = 256;
 /// Up to here, a lock would show beside the work on the block's elements.
 constexpr std::size_t kLargestSmallBlock = std::size_t{64} << 10;
-/// What idle blocks may add to the host's footprint: for each thread, and in all.
+/// What idle blocks may add to the application's footprint: for each thread, and in all.
 constexpr std::size_t kThreadBudget = std::size_t{2} << 20;
 constexpr std::size_t kSharedBudget = std::size_t{256} << 20;
 
@@ -34,6 +35,7 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 /// There are four classes to each doubling, so a block wastes under a fifth of itself.
 struct SizeClass {
   explicit SizeClass(std::size_t requested) {
+    // Round up to 5, 6, 7 or 8 steps of 2^shift, which the top three bits of the size give.
     const std::size_t last = std::max(requested, kSmallestBlock) - 1;
     const std::size_t shift = std::bit_width(last) - 3;
     const std::size_t steps = (last >> shift) + 1;
@@ -44,6 +46,7 @@ struct SizeClass {
   std::size_t index, bytes;
 };
 
+/// One intrusive list for each size class: an idle block holds the address of the next.
 template <std::size_t LargestBlock, std::size_t Budget> class FreeLists {
 public:
   void *take(SizeClass size) {
@@ -55,6 +58,7 @@ public:
     return block;
   }
 
+  /// Returns false if the block would exceed the budget, and is the caller's to free.
   bool keep(void *block, SizeClass size) {
     // AddressSanitizer sees the use of a released block only if it is freed.
     if (__has_feature(address_sanitizer) || held + size.bytes > Budget)
@@ -78,9 +82,10 @@ private:
   std::size_t held = 0;
 };
 
-/// It has no destructor, so that arrays can still be released while their thread exits.
+/// It has no destructor, so that the fast path needs no check that it has been constructed.
 struct ThreadCache {
   FreeLists<kLargestSmallBlock, kThreadBudget> lists;
+  /// Whether the thread's end will free the lists. Otherwise they take no blocks.
   bool open = false;
 };
 constinit thread_local ThreadCache threadCache;
@@ -113,6 +118,8 @@ FreeLists<kSharedBudget, kSharedBudget> sharedLists;
 }
 
 [[gnu::noinline]] bool keepShared(void *block, SizeClass size) {
+  TNP_ASSERT(block && std::bit_cast<std::uintptr_t>(block) % abi::kAlignment == 0,
+             "a released block has come from `allocate`");
   const std::unique_lock lock(sharedMutex, std::try_to_lock);
   if (!lock || size.bytes > kSharedBudget)
     return false;
@@ -143,6 +150,7 @@ void release(void *block, std::size_t bytes) noexcept {
 }
 
 bool hasHeadroom(std::size_t bytes) {
+  // The pages are never touched, so this asks only the limits on address space and on commitment.
   void *probe = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return probe != MAP_FAILED && munmap(probe, bytes) == 0;
 }

@@ -1,6 +1,7 @@
 // Maps each dtype to unsigned keys of the same order, which Highway's vqsort sorts.
 #include "Runtime/Sort.h"
 
+#include "Core/Assert.h"
 #include "Core/DTypes.h"
 #include "Runtime/Threads.h"
 
@@ -21,7 +22,9 @@ constexpr std::int64_t kElementsPerTask = 4 << 10;
 /// Comparing this many takes less than setting up a faster sort.
 constexpr std::size_t kFewKeys = 24;
 
-/// Between the bits of a dtype and its keys. Every NaN gets a key above infinity's.
+/// Between the bits of a dtype and its keys. Flipping the sign bit puts the negative numbers
+/// first. A float is a sign and a magnitude, so the other bits of a negative one are flipped too.
+/// A NaN loses its sign, and so gets a key above infinity's.
 template <class Bits> class Order {
 public:
   explicit Order(DType dtype)
@@ -58,6 +61,7 @@ template <class Key> void sortKeys(std::span<Key> keys) {
   sorter(keys.data(), keys.size(), hwy::SortAscending());
 }
 
+/// A counting sort, since vqsort takes no bytes.
 void sortKeys(std::span<std::uint8_t> keys) {
   if (keys.size() <= kFewKeys)
     return std::sort(keys.begin(), keys.end());
@@ -82,11 +86,14 @@ template <class Bits>
 void sortPositions(Order<Bits> order, const Bits *row, std::span<std::uint64_t> positions,
                    int positionBits, int done) {
   constexpr int kKeyBits = std::numeric_limits<Bits>::digits;
+  TNP_ASSERT(done < kKeyBits && positionBits < 64, "each round sorts by further bits of the keys");
   const std::uint64_t mask = (std::uint64_t{1} << positionBits) - 1;
   for (std::uint64_t &entry : positions)
     entry |= std::uint64_t{order.tieKeyOf(row[entry])} << (64 - kKeyBits + done) & ~mask;
   sortKeys(positions);
   done += 64 - positionBits;
+  // Strip the keys off again, one run of equal prefixes at a time. Within a run the positions
+  // ascend, which makes the sort stable.
   for (auto first = positions.begin(); first != positions.end();) {
     const std::uint64_t prefix = *first & ~mask;
     auto last = first;
@@ -101,6 +108,7 @@ void sortPositions(Order<Bits> order, const Bits *row, std::span<std::uint64_t> 
 template <class Bits>
 void sortAll(const void *input, void *output, std::int64_t rows, std::size_t length, DType dtype,
              bool positions) {
+  TNP_ASSERT(length > 0, "empty rows are not sent to be sorted");
   const Order<Bits> order(dtype);
   const std::int64_t rowsPerTask = std::max<std::int64_t>(kElementsPerTask / length, 1);
   parallelFor((rows + rowsPerTask - 1) / rowsPerTask, [&](std::int64_t task) {

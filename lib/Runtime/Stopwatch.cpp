@@ -1,5 +1,7 @@
 // Adds the time between two laps to the kernel that the first one named.
 #include "Runtime/Stopwatch.h"
+
+#include "Core/Assert.h"
 #include "Runtime/Cuda/Call.h"
 
 namespace tnp::runtime {
@@ -10,6 +12,9 @@ Stopwatch::Stopwatch(std::size_t kernels) : totals(kernels) { current = this; }
 Stopwatch::~Stopwatch() { current = nullptr; }
 
 void Stopwatch::lap(std::int64_t kernel) noexcept {
+  TNP_ASSERT(current && kernel < std::ssize(current->totals),
+             "code that takes laps runs under a stopwatch with a total for each kernel");
+  // A GPU's kernel has only been queued so far.
   cuda::Call::settle();
   const Clock::time_point now = Clock::now();
   if (current->running >= 0) {

@@ -1,10 +1,16 @@
 // The thread pool. Workers spin briefly between loops, then sleep; a forked child starts its own.
+//
+// One loop has the workers at a time. Its tasks are divided into one contiguous share for each
+// thread. A thread works through its own share, and then steals from the others'.
 #include "Runtime/Threads.h"
 
+#include "Core/Assert.h"
 #include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
 #include "Runtime/Machine.h"
 #include "Runtime/Memory.h"
+#include "Runtime/Process/Exit.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/error.h"
 #include "tnp/settings.h"
 
@@ -13,7 +19,6 @@
 #include <atomic>
 #include <chrono>
 #include <immintrin.h>
-#include <pthread.h>
 #include <sched.h>
 #include <thread>
 #include <utility>
@@ -25,7 +30,7 @@ namespace {
 /// Bounds the tables of workers. Few kernels have as many tasks.
 constexpr int kMaxThreads = 256;
 /// Long enough to span the serial work between two kernels, which would otherwise pay some 50 us
-/// for a wake-up; short enough not to show in an idle host.
+/// for a wake-up; short enough not to show in an idle application.
 constexpr std::chrono::microseconds kSpinTime{200};
 
 constinit thread_local void *threadWorkspace = nullptr;
@@ -46,8 +51,8 @@ bool spinUntil(const auto &done) {
   return false;
 }
 
-/// Linux can leave a thread that it starts or wakes on its waker's core for 100 ms, beside idle
-/// ones.
+/// Moves the calling thread to another core, by forbidding this one for a moment. Linux can leave a
+/// thread that it starts or wakes on its waker's core for 100 ms, beside idle ones.
 void leaveCore(int core) {
   cpu_set_t allowed{};
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
@@ -62,8 +67,13 @@ class ThreadPool {
 public:
   /// Returns false, having run nothing, if another loop has the workers.
   bool tryRun(abi::Task newTask, void *newClosure, std::int64_t count, int threads) {
+    TNP_ASSERT(threads > 1 && threads <= kMaxThreads,
+               "a parallel loop has a share for each thread");
+    // The load spares the cache line a write while the pool is taken.
     if (busy.load(std::memory_order_relaxed) || busy.exchange(true, std::memory_order_acquire))
       return false;
+    TNP_ASSERT((state.load() & (kOpen | kJoinedMask)) == 0,
+               "no worker can read the last loop's task and shares any more");
     startWorkers(threads - 1);
     task = newTask;
     closure = newClosure;
@@ -74,11 +84,14 @@ public:
       shares[i].end = count * (i + 1) / participants;
     }
 
+    // This publishes the loop. A worker counts itself among the sleepers before it looks at
+    // `state` for the last time, so either it sees the loop, or it is woken here.
     state.fetch_add(kNextLoop + kOpen);
     if (sleepers.load() > 0)
       state.notify_all();
     takeShares(0);
-    // Only workers that have joined are waited for, so one that wakes late delays nobody.
+    // All tasks are taken, so close the loop. Only workers that have joined are waited for, so one
+    // that wakes late delays nobody.
     const auto allLeft = [&] { return (state.load() & kJoinedMask) == 0; };
     if ((state.fetch_sub(kOpen) & kJoinedMask) != 0)
       while (!spinUntil(allLeft))
@@ -115,6 +128,7 @@ private:
     }
   }
 
+  /// Runs tasks until none is left: the thread's own first, and then those of each other share.
   void takeShares(int self) {
     for (int i = 0; i < participants; ++i) {
       Share &share = shares[(self + i) % participants];
@@ -135,13 +149,16 @@ private:
         seen = state.load();
         return seen / kNextLoop != lastLoop;
       };
+      // A worker beyond a lowered limit would get no tasks, so it sleeps without spinning.
       if (self >= threadLimit.load() ? !hasNewLoop() : !spinUntil(hasNewLoop)) {
         ++sleepers;
         state.wait(seen);
         --sleepers;
       } else if ((seen & kOpen) == 0) {
+        // The loop has closed before this worker came.
         lastLoop = seen / kNextLoop;
       } else if (state.compare_exchange_weak(seen, seen + 1)) {
+        // It has joined, so the caller leaves `task` and `shares` as they are until it has left.
         lastLoop = seen / kNextLoop;
         if (self < participants)
           takeShares(self);
@@ -163,38 +180,34 @@ private:
   std::array<Share, kMaxThreads> shares{};
 };
 
-/// It has no destructor: its workers may outlive `main`.
 constinit ThreadPool pool;
-
-[[gnu::constructor]] void restartPoolAfterFork() {
-  pthread_atfork(nullptr, nullptr, [] { std::construct_at(&pool); });
-}
+/// A child has none of the workers, and the loop that had them never ends there.
+const ForkRepair restartPool([] { std::construct_at(&pool); });
 
 } // namespace
 
 void prepareThread() {
   if (threadWorkspace)
     return;
+  // Reading `TNP_NUM_THREADS` can throw, which `runTasks` must not.
   get_num_threads();
-  // A thread-specific key, unlike a thread_local's destructor, also serves a thread that
-  // computes while it exits.
-  static const pthread_key_t owner = [] {
-    pthread_key_t key{};
-    pthread_key_create(&key, [](void *memory) {
-      threadWorkspace = nullptr;
-      release(memory, abi::kWorkspaceBytes);
-    });
-    return key;
-  }();
-  threadWorkspace = allocate(abi::kWorkspaceBytes);
-  pthread_setspecific(owner, threadWorkspace);
+  Block memory = allocateBlock(abi::kWorkspaceBytes);
+  atThreadEnd(
+      [](void *) { release(std::exchange(threadWorkspace, nullptr), abi::kWorkspaceBytes); },
+      nullptr);
+  threadWorkspace = memory.release();
 }
 
-void *workspace() noexcept { return threadWorkspace; }
+void *workspace() noexcept {
+  TNP_ASSERT(threadWorkspace, "a thread is prepared before it runs generated code");
+  return threadWorkspace;
+}
 
 int threadsForCaller() { return std::min(threadCap, get_num_threads()); }
 
-ThreadCap::ThreadCap(int threads) : outer(std::exchange(threadCap, threads)) {}
+ThreadCap::ThreadCap(int threads) : outer(std::exchange(threadCap, threads)) {
+  TNP_ASSERT(threads >= 1, "the caller counts among the threads");
+}
 
 ThreadCap::~ThreadCap() { threadCap = outer; }
 

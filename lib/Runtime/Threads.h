@@ -32,7 +32,7 @@ private:
   int outer;
 };
 
-/// The same for `body(index)`, which must not throw.
+/// `runTasks` for `body(index)`, which must not throw.
 template <class Body> void parallelFor(std::int64_t count, Body body) {
   runTasks([](void *self, std::int64_t index) { (*static_cast<Body *>(self))(index); }, &body,
            count);

@@ -5,16 +5,22 @@
 #include "tnp/settings.h"
 
 #include <cstdio>
+#include <memory>
 #include <mutex>
 
 namespace tnp {
 
-static std::mutex handlerMutex;
-static std::function<void(std::string_view)> currentHandler;
+using Handler = std::function<void(std::string_view)>;
 
-void set_warning_handler(std::function<void(std::string_view)> handler) {
+// To copy or destroy a handler runs the application's code, which must not happen under the lock.
+// So only pointers change hands there.
+static std::mutex handlerMutex;
+static std::shared_ptr<const Handler> currentHandler;
+
+void set_warning_handler(Handler handler) {
+  auto other = handler ? std::make_shared<const Handler>(std::move(handler)) : nullptr;
   const runtime::ForkSafeLock lock(handlerMutex);
-  currentHandler.swap(handler);
+  currentHandler.swap(other);
 }
 
 void runtime::warn(std::string_view message) {
@@ -23,7 +29,7 @@ void runtime::warn(std::string_view message) {
     return currentHandler;
   }();
   if (handler)
-    handler(message);
+    (*handler)(message);
   else
     std::fprintf(stderr, "tnp: warning: %.*s\n", static_cast<int>(message.size()), message.data());
 }

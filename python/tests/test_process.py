@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from helpers import run_program, run_python
+from helpers import run, run_program, run_python
 
 DAEMON = """
     import threading
@@ -85,6 +85,50 @@ def test_exit_is_silent(name):
     assert run_program(PROGRAMS[name], **settings) == ""
 
 
+# It keeps the setting that it was given, and counts the times that the whole process could see it.
+LAPACK_WITH_A_SETTING = """
+#include <stdlib.h>
+#include <string.h>
+extern char **environ;
+int timeout, in_environment;
+__attribute__((constructor)) static void start(void) {
+  timeout = atoi(getenv("OPENBLAS_THREAD_TIMEOUT") ?: "0");
+  for (char **variable = environ; *variable; ++variable)
+    in_environment += strstr(*variable, "OPENBLAS_THREAD_TIMEOUT=20") != 0;
+}
+int openblas_get_parallel(void) { return 1; }
+void openblas_set_num_threads(int count) {}
+void dpotrf_(void) {}
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-plt", "-Wl,-z,now"]])
+@pytest.mark.parametrize(("users", "timeout"), [({}, 20), ({"OPENBLAS_THREAD_TIMEOUT": "7"}, 7)])
+def test_lapack_gets_its_settings_outside_the_environment(flags, users, timeout, tmp_path):
+    source, library = tmp_path / "lapack.c", tmp_path / "lapack.so"
+    source.write_text(LAPACK_WITH_A_SETTING)
+    assert run("gcc", "-shared", "-fPIC", *flags, source, "-o", library).returncode == 0
+    program = f"""
+        from ctypes import CDLL, c_int
+        tnp._core._set_lapack_path("{library}")
+        tnp.linalg.cholesky(np.eye(12))
+        print([c_int.in_dll(CDLL("{library}"), n).value for n in ("timeout", "in_environment")])
+    """
+    assert run_program(program, **users) == f"[{timeout}, 0]\n"
+
+
+def test_loading_lapack_starts_no_thread_and_keeps_the_affinity():
+    program = """
+        import os
+        tnp.set_num_threads(1)
+        state = lambda: (len(os.listdir("/proc/self/task")), os.sched_getaffinity(0))
+        a, before = np.eye(12), state()
+        tnp.linalg.cholesky(a)
+        print(state() == before)
+    """
+    assert run_program(program) == "True\n"
+
+
 def test_warm_cache_compiles_nothing(tmp_path):
     program = """
         def loss(w, x):
@@ -95,13 +139,13 @@ def test_warm_cache_compiles_nothing(tmp_path):
         print(tnp.function(tnp.vmap(tnp.grad(loss), in_axes=(None, 0)))(w, xs).tolist())
     """
 
-    def run():
+    def run_once():
         output = run_program(program, TNP_CACHE_DIR=str(tmp_path))
         return output, {f: (f.stat().st_ino, f.stat().st_mtime_ns) for f in tmp_path.iterdir()}
 
-    output, entries = run()
+    output, entries = run_once()
     assert entries
-    assert run() == (output, entries)
+    assert run_once() == (output, entries)
 
 
 @pytest.mark.parametrize("size", [1, 3000, 100_000])

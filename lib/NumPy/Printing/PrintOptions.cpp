@@ -13,18 +13,17 @@ constexpr std::int64_t kHighestPrecision = 10'000;
 
 static std::mutex optionsMutex;
 
-/// Never destroyed, since a host may print until the very end.
 static PrintOptions &currentOptions() {
-  static auto *const options = new PrintOptions{.precision = 8,
-                                                .threshold = 1000,
-                                                .edgeitems = 3,
-                                                .linewidth = 75,
-                                                .suppress = false,
-                                                .nanstr = "nan",
-                                                .infstr = "inf",
-                                                .sign = "-",
-                                                .floatmode = "maxprec"};
-  return *options;
+  static PrintOptions options{.precision = 8,
+                              .threshold = 1000,
+                              .edgeitems = 3,
+                              .linewidth = 75,
+                              .suppress = false,
+                              .nanstr = "nan",
+                              .infstr = "inf",
+                              .sign = "-",
+                              .floatmode = "maxprec"};
+  return options;
 }
 
 static void requireOneOf(std::string_view option, const std::optional<std::string> &given,

@@ -1,4 +1,4 @@
-// cuBLAS has columns where tnp has rows, so it computes the transposes: C' = B' A'.
+// cuBLAS is column-major and tnp is row-major, so it computes the transposes: C' = B' A'.
 #include "Runtime/Cuda/Blas.h"
 
 #include "Core/Text.h"
@@ -31,8 +31,8 @@ struct Layout {
                                   std::int64_t columns) {
     const bool byRows = matrices.columnStride == 1 && matrices.rowStride >= columns;
     const bool byColumns = matrices.rowStride == 1 && matrices.columnStride >= rows;
-    const std::int64_t pitch = byRows ? matrices.rowStride : matrices.columnStride;
-    if ((!byRows && !byColumns) || !std::in_range<int>(pitch) || matrices.batchStride < 0)
+    const std::int64_t leading = byRows ? matrices.rowStride : matrices.columnStride;
+    if ((!byRows && !byColumns) || !std::in_range<int>(leading) || matrices.batchStride < 0)
       return std::nullopt;
     const auto dtype = static_cast<DType>(matrices.dtype);
     return Layout{std::bit_cast<void *>(matrices.address),
@@ -40,11 +40,12 @@ struct Layout {
                   : dtype == float64 ? BlasLibrary::kFloat64
                   : dtype == float16 ? BlasLibrary::kFloat16
                                      : BlasLibrary::kBFloat16,
-                  byRows ? BlasLibrary::kPlain : BlasLibrary::kTransposed, static_cast<int>(pitch)};
+                  byRows ? BlasLibrary::kPlain : BlasLibrary::kTransposed,
+                  static_cast<int>(leading)};
   }
 
   void *address;
-  int type, operation, pitch;
+  int type, operation, leadingDimension;
 };
 
 } // namespace
@@ -59,7 +60,7 @@ bool Blas::canCompute(const abi::Product &p, Gpu &gpu) {
   return library.has_value();
 }
 
-// A release of cuBLAS needs a driver at least as new.
+// A release of cuBLAS needs a driver at least as new, so this takes the newest that starts.
 void Blas::start(Gpu &gpu) {
   const Gpu::Current current(gpu);
   for (const char *name : {"libcublas.so.13", "libcublas.so.12"}) {
@@ -83,10 +84,10 @@ void Blas::compute(const abi::Product &p, Stream stream) const {
   const auto multiply = [&](auto one, decltype(one) zero, int precision) {
     library.value().gemm(handle, rhs.operation, lhs.operation, static_cast<int>(p.columns),
                          static_cast<int>(p.rows), static_cast<int>(p.depth), &one, rhs.address,
-                         rhs.type, rhs.pitch, p.rhs.batchStride, lhs.address, lhs.type, lhs.pitch,
-                         p.lhs.batchStride, &zero, result.address, result.type, result.pitch,
-                         p.result.batchStride, static_cast<int>(p.batch), precision,
-                         BlasLibrary::kDefaultAlgorithm);
+                         rhs.type, rhs.leadingDimension, p.rhs.batchStride, lhs.address, lhs.type,
+                         lhs.leadingDimension, p.lhs.batchStride, &zero, result.address,
+                         result.type, result.leadingDimension, p.result.batchStride,
+                         static_cast<int>(p.batch), precision, BlasLibrary::kDefaultAlgorithm);
   };
   // Setting the stream makes the handle forget its workspace.
   library.value().setStream(handle, stream);

@@ -1,6 +1,8 @@
 // Submits commands to a stream, directly or as a graph that was captured from them.
 #include "Runtime/Cuda/Commands.h"
 
+#include "Core/Assert.h"
+
 #include <algorithm>
 
 namespace tnp::cuda {
@@ -13,6 +15,7 @@ namespace {
 /// One `operator()` for each command.
 struct Submission {
   void operator()(const Launch &launch) const {
+    // The driver takes the address of each parameter.
     detail::SmallVector<void *, 16> parameters;
     for (const std::int64_t &word : launch.parameters)
       parameters.push_back(const_cast<std::int64_t *>(&word));
@@ -39,13 +42,13 @@ void submitEach(Gpu &gpu, const Commands &commands) {
 }
 
 OwnedGraph capture(Gpu &gpu, const Commands &commands) {
-
   Graph graph = nullptr;
   driver().streamBeginCapture(gpu.captureStream, kCaptureThreadLocal);
   try {
     for (const auto &command : commands)
       std::visit(Submission{gpu, gpu.captureStream}, command);
   } catch (...) {
+    // A stream that is left capturing would refuse the next capture.
     if (driver().streamEndCapture.attempt(gpu.captureStream, &graph) == 0)
       GraphDeleter()(graph);
     throw;
@@ -59,7 +62,6 @@ OwnedGraph capture(Gpu &gpu, const Commands &commands) {
 void submit(Gpu &gpu, const Commands &commands) {
   const Gpu::Current current(gpu);
   const std::scoped_lock lock(gpu.submitting);
-
   submitEach(gpu, commands);
 }
 
@@ -70,6 +72,7 @@ void Graphs::submit(Gpu &gpu, Commands commands) {
       found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
   } else if (entries.size() < kMaxGraphs || std::erase(recent, commands) > 0) {
+    // There is room, or these commands have come before and so are likely to come again.
     gpu.needingMemory([&] { add(gpu, commands); });
   } else {
     submitEach(gpu, commands);
@@ -77,6 +80,8 @@ void Graphs::submit(Gpu &gpu, Commands commands) {
     recent.resize(std::min(recent.size(), kMaxGraphs));
     return;
   }
+  TNP_ASSERT(entries.size() <= kMaxGraphs && entries.front().commands == commands,
+             "the graph of these commands is the most recently used");
   gpu.needingMemory([&] { driver().graphLaunch(entries.front().graph.get(), gpu.stream); });
 }
 

@@ -53,6 +53,7 @@ private:
 
   /// The latest first.
   std::list<Entry> entries;
+  /// The latest lists that were submitted without a graph.
   std::list<Commands> recent;
 };
 

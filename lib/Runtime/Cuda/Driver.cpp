@@ -2,9 +2,10 @@
 #include "Runtime/Cuda/Driver.h"
 
 #include "Core/Text.h"
+#include "Runtime/Process/Fork.h"
 #include "tnp/error.h"
 
-#include <pthread.h>
+#include <atomic>
 
 namespace tnp::cuda {
 
@@ -13,11 +14,13 @@ const Driver &driver() {
   return loaded;
 }
 
+static std::atomic<bool> isStarted = false;
 static bool isForkedChild = false;
+static const runtime::ForkRepair noteFork([] { isForkedChild = isStarted; });
 
 void startDriver() {
   driver().init(0);
-  pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+  isStarted = true;
 }
 
 bool isLostToFork() noexcept { return isForkedChild; }

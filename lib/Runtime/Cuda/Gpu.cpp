@@ -1,6 +1,7 @@
-// Sets up GPUs in their primary contexts, which the host shares, and moves memory between them.
+// Sets up GPUs in their primary contexts, which the application shares, and moves their memory.
 #include "Runtime/Cuda/Gpu.h"
 
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "tnp/error.h"
@@ -32,11 +33,12 @@ static Census takeCensus() {
 }
 
 const Census &census() {
-  static const auto *const taken = new Census(takeCensus());
-  return *taken;
+  static const Census taken = takeCensus();
+  return taken;
 }
 
 Gpu &Gpu::of(Device device) {
+  TNP_ASSERT(device != Device(), "the device is a GPU");
   static std::array<std::atomic<Gpu *>, kMaxGpus> gpus;
   static std::mutex settingUp;
   std::atomic<Gpu *> &gpu = gpus[device.index()];
@@ -56,8 +58,8 @@ Gpu::Gpu(int ordinal) {
   driver().deviceGetAttribute(&major, kCapabilityMajor, handle);
   driver().deviceGetAttribute(&minor, kCapabilityMinor, handle);
   capability = 10 * major + minor;
-  driver().deviceTotalMem(&mostIdleBytes, handle);
-  mostIdleBytes /= kIdleShare;
+  driver().deviceTotalMem(&maxIdleBytes, handle);
+  maxIdleBytes /= kIdleShare;
   driver().primaryCtxRetain(&context, handle);
   const Current current(*this);
   driver().streamCreate(&stream, kNonBlockingStream);
@@ -93,7 +95,8 @@ void *Gpu::allocate(std::size_t bytes) {
   std::unique_lock lock(poolMutex);
   if (void *block = pool.take(bytes))
     return block;
-  const bool isCrowded = pool.idleBytes() > mostIdleBytes;
+  const bool isCrowded = pool.idleBytes() > maxIdleBytes;
+  // `emptyPool` takes the lock itself, here and if the driver runs out of memory.
   lock.unlock();
   if (isCrowded)
     emptyPool();
@@ -125,7 +128,8 @@ void Gpu::download(void *to, const void *from, std::size_t bytes) {
   driver().streamSynchronize(stream);
 }
 
-// Earlier work in the other stream may still use the block that is to be written.
+// The copy runs in this GPU's stream. It first waits for the other's, where earlier work may still
+// use the block that is to be written, and then the other waits for the copy.
 void Gpu::copyTo(Gpu &other, void *to, const void *from, std::size_t bytes) {
   other.signal(stream);
   {

@@ -59,12 +59,12 @@ public:
   void synchronize();
   /// The same for a destructor. An error is left to the next call, which meets it again.
   void drain() noexcept;
-  /// The same for every stream of the GPU, the host's too.
+  /// The same for every stream of the GPU, the application's too.
   void drainAll() noexcept;
   /// Makes what comes later in `other` wait for all work so far.
   void signal(Stream other);
 
-  /// Makes the GPU's context the calling thread's while it lives, and then the host's own again.
+  /// Makes the GPU's context the calling thread's while it lives, and then the earlier one again.
   class Current {
   public:
     explicit Current(const Gpu &gpu) noexcept;
@@ -76,7 +76,7 @@ public:
     bool isPushed;
   };
 
-  /// The product of 10 and the major compute capability, plus the minor one.
+  /// The compute capability, as in `sm_90`: ten times the major number, plus the minor one.
   int capability = 0;
   Stream stream = nullptr;
   /// Work is captured into graphs here, where no other thread's can come between.
@@ -94,7 +94,7 @@ private:
   Event event = nullptr;
   std::mutex eventMutex, poolMutex;
   Pool pool;
-  std::size_t mostIdleBytes = 0;
+  std::size_t maxIdleBytes = 0;
   runtime::ForkRepair repair{[this] { recoverInChild(); }};
 };
 

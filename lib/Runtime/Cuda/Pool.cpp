@@ -1,6 +1,7 @@
 // Lists of idle blocks, by size class.
 #include "Runtime/Cuda/Pool.h"
 
+#include "Core/Assert.h"
 #include "Runtime/Cuda/Driver.h"
 
 #include <algorithm>
@@ -46,6 +47,7 @@ void Pool::empty() {
   for (auto &[bytes, blocks] : classes)
     for (; !blocks.idle.empty(); --blocks.made)
       driver().memFree(addressOf(take(bytes)));
+  TNP_ASSERT(held == 0, "the count of idle bytes agrees with the lists");
 }
 
 } // namespace tnp::cuda

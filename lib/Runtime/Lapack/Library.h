@@ -1,20 +1,18 @@
-// OpenBLAS, which is loaded on first use, and its threads.
+// Calls LAPACK's subroutines, in Fortran's convention.
 #pragma once
 
-#include "Runtime/Process/Fork.h"
+#include "Runtime/Process/OpenBlas.h"
 
-#include <mutex>
-#include <optional>
-#include <shared_mutex>
+#include <cstdint>
 #include <string>
 #include <type_traits>
 
 namespace tnp::lapack {
 
-/// A Fortran subroutine, such as "dgetrf". Throws an Error if the library cannot be loaded.
+/// A Fortran subroutine, such as "dgetrf". It is found and called under a `Lease`.
 class Subroutine {
 public:
-  explicit Subroutine(const std::string &name);
+  explicit Subroutine(const std::string &name) : address(findFunction(name + '_')) {}
 
   /// Fortran takes numbers and letters by their addresses. The lengths of up to four letters
   /// follow.
@@ -35,24 +33,6 @@ private:
   }
 
   void *address;
-};
-
-/// While it lives, the library runs on so many threads. Their count is the whole process's, so
-/// leases of one thread share the library, and any other has it alone. So does each lease of a
-/// build without threads, which takes no locks.
-class Lease {
-public:
-  explicit Lease(int threads);
-  Lease(const Lease &) = delete;
-  ~Lease();
-
-  /// Whether only one thread at a time may call the library.
-  bool isExclusive() const { return alone.owns_lock(); }
-
-private:
-  std::optional<runtime::ForkDelay> forkDelay;
-  std::shared_lock<std::shared_mutex> shared;
-  std::unique_lock<std::shared_mutex> alone;
 };
 
 } // namespace tnp::lapack

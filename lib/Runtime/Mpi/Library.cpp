@@ -42,8 +42,8 @@ const Library &Library::load() {
 
 Library::Library(void *handle) : handle(handle), isOpenMpi(dlsym(handle, "ompi_mpi_comm_world")) {}
 
-// The global scope comes first: a host's linker may have moved a constant into the program, and a
-// profiler may stand in for a function.
+// The global scope comes first: the application's linker may have moved a constant into the
+// program, and a profiler may stand in for a function.
 void *Library::symbol(const char *prefix, const char *name) const {
   void *&address = found[name];
   for (void *scope : {RTLD_DEFAULT, handle})

@@ -15,7 +15,7 @@ using Handle = std::uintptr_t;
 /// For one thread at a time. Each name must be a literal.
 class Library {
 public:
-  /// The host's copy, if it has one.
+  /// The application's copy, if it has one.
   static const Library *alreadyLoaded();
   /// The launcher's. Throws an Error if there is none.
   static const Library &load();

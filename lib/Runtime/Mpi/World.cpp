@@ -5,13 +5,13 @@
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Mpi/Launcher.h"
+#include "Runtime/Process/Exit.h"
 #include "tnp/error.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 #include <unistd.h>
 #include <vector>
 
@@ -33,12 +33,12 @@ World *World::join() {
   const std::scoped_lock lock(joining);
   if (isSettled)
     return ifSeveral();
-  const Library *const hosts = Library::alreadyLoaded();
+  const Library *const loaded = Library::alreadyLoaded();
   if (const Launch launched = launch(); launched.minRanks > 1 || launched.mayHaveMoreRanks)
-    joined = new World(hosts ? *hosts : Library::load());
-  else if (hosts && hosts->ask("Initialized") != 0 && hosts->ask("Finalized") == 0 &&
-           hosts->ask("Comm_size", hosts->world()) > 1)
-    joined = new World(*hosts);
+    joined = new World(loaded ? *loaded : Library::load());
+  else if (loaded && loaded->ask("Initialized") != 0 && loaded->ask("Finalized") == 0 &&
+           loaded->ask("Comm_size", loaded->world()) > 1)
+    joined = new World(*loaded);
   isSettled = true;
   return ifSeveral();
 }
@@ -60,7 +60,8 @@ World::World(const Library &mpi) : mpi(mpi), process(getpid()) {
   mpi("Comm_set_errhandler", communicator, mpi.errorsReturn());
   sayFarewellOnFinalize();
   if (isOurs)
-    on_exit([](int status, void *world) { static_cast<World *>(world)->leave(status); }, this);
+    runtime::atProcessExit(
+        [](int status, void *world) { static_cast<World *>(world)->leave(status); }, this);
 }
 
 static std::uint64_t hashOf(std::string_view text) { return std::hash<std::string_view>()(text); }
@@ -81,7 +82,8 @@ std::unique_lock<std::mutex> World::agreeOn(const Intent &intent) {
     return from < 0 || to < 0 ? 0
                               : hashOf({reinterpret_cast<const char *>(ends.data()), sizeof ends});
   };
-  // Around the ring, each rank's hash of the text cancels against its neighbour's.
+  // Rank r adds text(r) * (h(r) - h(r + 1)), for a hash h of the rank. If all have the same text,
+  // the terms cancel around the ring. So one sum, which is zero if all agree, checks everything.
   const std::uint64_t text = hashOf(intent.text) + intent.step;
   const std::uint64_t own =
       (text * (message(rank, rank) - message((rank + 1) % size, (rank + 1) % size))) +
@@ -112,6 +114,7 @@ void World::explainMismatch(const Intent &intent) {
     return std::string_view(texts).substr(other * width, all[other].length);
   };
 
+  // Each rank now has the same data, so each throws the same error.
   for (int other = 0; other < size; ++other)
     isBroken |= textOf(other) == kLeaving;
   for (int other = 1; other < size; ++other)

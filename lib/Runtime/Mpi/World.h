@@ -11,8 +11,8 @@ namespace tnp::mpi {
 
 class World {
 public:
-  /// Null unless a launcher has started several, or the host has initialized MPI with several. Else
-  /// the first call waits for all ranks.
+  /// Null unless a launcher has started several, or the application has initialized MPI with
+  /// several. Else the first call waits for all ranks.
   static World *join();
 
   /// What a rank is about to do.
@@ -29,7 +29,7 @@ public:
   [[nodiscard]] std::unique_lock<std::mutex> agreeOn(const Intent &intent);
 
   const Library &mpi;
-  /// A copy of MPI_COMM_WORLD, so that no message meets one of the host's.
+  /// A copy of MPI_COMM_WORLD, so that no message meets one of the application's.
   Handle communicator = 0;
   int rank = 0, size = 0;
 

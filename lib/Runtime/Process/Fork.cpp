@@ -1,54 +1,60 @@
-// Delays share one lock, which `fork` takes for itself.
+// Delays share one lock, the gate, which `fork` takes for itself.
 #include "Runtime/Process/Fork.h"
 
+#include "Core/Assert.h"
+#include "Runtime/Process/WriterFirstMutex.h"
+
+#include <memory>
 #include <pthread.h>
 
 namespace tnp::runtime {
 namespace {
 
-/// Delays that overlap would keep `fork` from an ordinary `std::shared_mutex` for ever.
-constexpr pthread_rwlock_t kOpenGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-pthread_rwlock_t gate = kOpenGate;
-/// How many delays this thread holds, or else how many of `fork`'s handlers it has entered.
+constinit WriterFirstMutex gate;
+/// How many delays this thread holds, or else how many of `fork`'s handlers it has entered. Only
+/// the outermost touches the gate, which is not recursive.
 constinit thread_local int holds = 0;
 
 std::mutex repairsMutex;
 
 std::list<std::function<void()>> &repairs() {
-  static auto *const all = new std::list<std::function<void()>>;
-  return *all;
+  static std::list<std::function<void()>> all;
+  return all;
 }
 
 void closeGate() {
   if (holds++ == 0)
-    pthread_rwlock_wrlock(&gate);
+    gate.lock();
 }
 
 void leaveGate() {
+  TNP_ASSERT(holds > 0, "a ForkDelay ends on the thread that made it");
   if (--holds == 0)
-    pthread_rwlock_unlock(&gate);
+    gate.unlock();
 }
 
-// The child has another thread id, so it cannot unlock what its parent locked.
 void startChild() {
   if (--holds > 0)
     return;
-  gate = kOpenGate;
+  // The child has another thread id, so it cannot unlock what its parent locked.
+  std::construct_at(&gate);
   for (const auto &repair : repairs())
     repair();
 }
 
 } // namespace
 
-// The last handler to be registered runs first.
+// Before a fork, the last handler to be registered runs first.
 [[gnu::constructor]] void delayForkHandlers() { pthread_atfork(closeGate, leaveGate, startChild); }
 
 ForkDelay::ForkDelay() {
   if (holds++ == 0)
-    pthread_rwlock_rdlock(&gate);
+    gate.lock_shared();
 }
 
 ForkDelay::~ForkDelay() { leaveGate(); }
+
+bool ForkDelay::isHeld() { return holds > 0; }
 
 ForkRepair::ForkRepair(std::function<void()> repair) {
   const ForkSafeLock lock(repairsMutex);

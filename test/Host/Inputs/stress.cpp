@@ -1,4 +1,5 @@
-// Does to tnp what hosts do. Its argument names the trial, and after each tnp must still work.
+// Does to tnp what applications do. Its argument names the trial, and after each tnp must still
+// work.
 #include <tnp/tnp.h>
 
 #include <sys/resource.h>
@@ -48,14 +49,9 @@ static bool manyThreads() {
   return right == 16 && shared.trace_count() == 4;
 }
 
-static bool forkAfterWork() {
+static void runOnWorkers() {
   if (!works())
-    return false;
-  const pid_t child = fork();
-  if (child == 0)
-    _exit(works() ? 0 : 1);
-  int status = -1;
-  return waitpid(child, &status, 0) == child && status == 0;
+    _exit(1);
 }
 
 /// Each call has a new size, so it compiles.
@@ -90,21 +86,23 @@ static bool forkDuringWork() {
     }
     return true;
   };
-  return survives(3, factorize) && survives(3, compile) && survives(40, [&] { shared(x); }) &&
-         survives(40, [&] { tnp::grad(energy)(x); }) && survives(40, tnp::get_printoptions);
+  return survives(3, runOnWorkers) && survives(3, factorize) && survives(3, compile) &&
+         survives(40, [&] { shared(x); }) && survives(40, [&] { tnp::grad(energy)(x); }) &&
+         survives(40, tnp::get_printoptions);
 }
 
-static bool lingers = false;
+static void (*lastJob)() = nullptr;
 
 /// A handler that is registered this late runs once all libraries have been finalized.
-[[gnu::destructor]] static void giveThreadsTimeToCrash() {
-  if (lingers)
-    on_exit([](int, void *) { usleep(300'000); }, nullptr);
+[[gnu::destructor]] static void scheduleLastJob() {
+  if (lastJob)
+    on_exit([](int, void *) { lastJob(); }, nullptr);
 }
 
 static bool exitDuringWork() {
-  lingers = true;
-  for (void (*const job)() : {+[] { works(); }, compile, factorize}) {
+  // Gives the threads time to crash.
+  lastJob = [] { usleep(300'000); };
+  for (void (*const job)() : {runOnWorkers, compile, factorize}) {
     job();
     std::thread([job] {
       while (true)
@@ -114,7 +112,7 @@ static bool exitDuringWork() {
   return true;
 }
 
-/// From the destructors of objects that were made before tnp's first use.
+/// From the destructors of objects that were made before tnp's first use, and after them all.
 static bool workDuringExit() {
   struct Worker {
     ~Worker() {
@@ -126,6 +124,7 @@ static bool workDuringExit() {
     }
   };
   static const Worker atExit;
+  lastJob = [] { const Worker afterTheLibraries; };
   std::jthread([] {
     static thread_local const Worker atThreadEnd;
     const Worker now;
@@ -151,7 +150,9 @@ static bool memoryCap() {
 }
 
 static bool throwWhileTraced() {
-  const auto fails = [](const Array &) -> Array { throw std::logic_error("the host's own"); };
+  const auto fails = [](const Array &) -> Array {
+    throw std::logic_error("the application's own");
+  };
   try {
     tnp::function([&](const Array &x) { return tnp::vectorized_map(tnp::grad(fails), x); })(
         tnp::ones(3));
@@ -175,12 +176,12 @@ static bool churn() {
   return true;
 }
 
-/// A plugin's host calls this.
+/// The application that loads the plugin calls this.
 extern "C" [[gnu::visibility("default")]] int trial(const char *name) {
   const std::map<std::string_view, bool (*)()> trials{
-      {"threads", manyThreads},    {"fork", forkAfterWork}, {"exit", exitDuringWork},
-      {"late", workDuringExit},    {"cap", memoryCap},      {"forks", forkDuringWork},
-      {"throw", throwWhileTraced}, {"churn", churn}};
+      {"threads", manyThreads}, {"fork", forkDuringWork}, {"exit", exitDuringWork},
+      {"late", workDuringExit}, {"cap", memoryCap},       {"throw", throwWhileTraced},
+      {"churn", churn}};
   return trials.at(name)() && works() ? 0 : 1;
 }
 
