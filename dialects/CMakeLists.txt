@@ -1,2 +1,3 @@
 add_subdirectory(NDArray)
 add_subdirectory(Ordered)
+add_subdirectory(RuntimeCalls)

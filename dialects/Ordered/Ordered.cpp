@@ -9,8 +9,6 @@
 #include "Ordered/Dialect.cpp.inc"
 
 #define GET_OP_CLASSES
-#include "Core/Collective.h"
-#include "Core/Lapack.h"
 #include "Ordered/Ops.cpp.inc"
 
 using namespace mlir;
@@ -77,33 +75,6 @@ LogicalResult FourierPassOp::verify() {
   if (extent % getDone() != 0 || extent / getDone() % getRadix() != 0)
     return emitOpError("needs an extent that its radix times `done` divides");
   return success();
-}
-
-static int64_t bytesOf(Value value) {
-  auto type = value ? cast<ShapedType>(value.getType()) : ShapedType();
-  return type && type.getElementType().isIntOrFloat()
-             ? type.getNumElements() * type.getElementTypeBitWidth() / 8
-             : 0;
-}
-
-template <class Call> static LogicalResult verifyCall(auto op, DType firstDType, auto... buffers) {
-  Call call{};
-  if (op.getCall().size() * sizeof(int64_t) != sizeof call)
-    return op.emitOpError("needs a word for each field of a call");
-  std::memcpy(&call, op.getCall().data(), sizeof call);
-  if (call.dtype < static_cast<int64_t>(firstDType) ||
-      call.dtype > static_cast<int64_t>(complex128) ||
-      call.bytes() != std::array{bytesOf(buffers)...})
-    return op.emitOpError("needs buffers of the sizes that its call implies");
-  return success();
-}
-
-LogicalResult LapackOp::verify() {
-  return verifyCall<core::LapackCall>(*this, float32, getMatrices(), getSides(), getResult());
-}
-
-LogicalResult CollectiveOp::verify() {
-  return verifyCall<core::CollectiveCall>(*this, bool_, getInput(), getResult());
 }
 
 LogicalResult CumulativeOp::verify() {

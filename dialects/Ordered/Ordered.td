@@ -106,33 +106,6 @@ def FourierPassOp : Op<Ordered_Dialect, "fourier_pass", [Pure, AllTypesMatch<["i
   }];
 }
 
-def LapackOp : Op<Ordered_Dialect, "lapack", [Pure]> {
-  let summary = "What LAPACK makes of the operands, by the words of a `core::LapackCall`";
-  let description = [{
-    ```mlir
-    %r = ordered.lapack [1, 0, 0, 11, 1, 3, 3] %a : (tensor<3x3xf32>) -> tensor<13xf32>
-    ```
-  }];
-  let arguments = (ins DenseI64ArrayAttr:$call, AnyStaticShapeTensor:$matrices,
-    Optional<AnyStaticShapeTensor>:$sides);
-  let results = (outs AnyStaticShapeTensor:$result);
-  let hasVerifier = 1;
-  let assemblyFormat = "$call $matrices (`,` $sides^)? attr-dict `:` functional-type(operands, $result)";
-}
-
-def CollectiveOp : Op<Ordered_Dialect, "collective", [MemoryEffects<[MemWrite]>]> {
-  let summary = "An exchange with other ranks, by the words of a `core::CollectiveCall`";
-  let description = [{
-    ```mlir
-    %r = ordered.collective [0, 2, -1, -1, 11, 3] "a sum" %a : tensor<3xf32> -> tensor<3xf32>
-    ```
-  }];
-  let arguments = (ins DenseI64ArrayAttr:$call, StrAttr:$purpose, AnyStaticShapeTensor:$input);
-  let results = (outs AnyStaticShapeTensor:$result);
-  let hasVerifier = 1;
-  let assemblyFormat = "$call $purpose $input attr-dict `:` type($input) `->` type($result)";
-}
-
 def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElementType]> {
   let summary = "In a sweep: what each tile has of a reduction over the rows";
   let description = [{
@@ -159,15 +132,4 @@ def ApplyOp : Op<Ordered_Dialect, "apply", [Pure, SameOperandsAndResultType]> {
   let arguments = (ins StrAttr:$function, SignlessIntegerLike:$first, SignlessIntegerLike:$second);
   let results = (outs SignlessIntegerLike:$result);
   let assemblyFormat = "$function `(` $first `,` $second `)` attr-dict `:` type($result)";
-}
-
-def RaiseOp : Op<Ordered_Dialect, "raise", [MemoryEffects<[MemWrite]>]> {
-  let summary = "Ends the function with an `abi::Failure`, if a condition holds";
-  let description = [{
-    ```mlir
-    ordered.raise if %outside error 1 "{} is out of range" (%index)
-    ```
-  }];
-  let arguments = (ins I1:$condition, I64Attr:$error, StrAttr:$message, I64:$element);
-  let assemblyFormat = "`if` $condition `error` $error $message `(` $element `)` attr-dict";
 }

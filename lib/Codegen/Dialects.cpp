@@ -3,6 +3,7 @@
 #include "Codegen/Pipelines.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Codegen/StableHLO/Ops.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -39,11 +40,12 @@
 using namespace mlir;
 
 void tnp::codegen::registerDialects(DialectRegistry &registry) {
-  registry.insert<nd::NDArrayDialect, ordered::OrderedDialect, hlo::StableHLODialect,
-                  hlo::CHLODialect, arith::ArithDialect, bufferization::BufferizationDialect,
-                  cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect, linalg::LinalgDialect,
-                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  tensor::TensorDialect, vector::VectorDialect>();
+  registry.insert<nd::NDArrayDialect, ordered::OrderedDialect, rt::RuntimeDialect,
+                  hlo::StableHLODialect, hlo::CHLODialect, arith::ArithDialect,
+                  bufferization::BufferizationDialect, cf::ControlFlowDialect, func::FuncDialect,
+                  gpu::GPUDialect, linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                  vector::VectorDialect>();
 
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(registry);

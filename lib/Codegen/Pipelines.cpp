@@ -109,6 +109,7 @@ static void emitLaunches(OpPassManager &passes, const Target &target) {
 }
 
 static void compileToPtx(OpPassManager &passes, const Target &target) {
+  passes.addPass(createLowerRuntimeCallsPass({.gpu = true}));
   passes.addPass(createLowerHostAccessesPass());
   passes.addPass(createDefineDeviceMathPass());
   passes.addPass(createOutlineLaunchesPass());
@@ -156,6 +157,7 @@ static void emitPlainLoops(OpPassManager &passes, const Target &target) {
 }
 
 static void convertToLLVM(OpPassManager &passes, const Target &) {
+  passes.addPass(createLowerRuntimeCallsPass());
   passes.addPass(createOutlineTasksPass());
   passes.addPass(createSCFToControlFlowPass());
   passes.addPass(createLowerRaisesPass());

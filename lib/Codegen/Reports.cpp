@@ -11,6 +11,7 @@
 #include "Core/GpuAbi.h"
 #include "Core/Primitives.h"
 #include "NDArray/IR/Types.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -81,8 +82,10 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   auto call = dyn_cast<func::CallOp>(op);
   Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
   core::KernelReport report{(call ? call.getCallee() : op->getName().stripDialect()).str(), {}};
-  if (llvm::is_contained({abi::kSortName, abi::kLapackName, abi::kCollectiveName}, report.name))
+  if (report.name == abi::kSortName)
     report.name.erase(0, report.name.find('_') + 1);
+  if (auto foreign = dyn_cast<rt::CallOp>(op))
+    report.name = foreign.getTarget();
   SetVector<Operation *> stages;
   kernel->walk([&](func::CallOp inner) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())
@@ -128,7 +131,7 @@ static bool isReported(Operation *op) {
     return call.getCallee() != StringRef(abi::kStatusName);
   if (auto copy = dyn_cast<memref::CopyOp>(op))
     return !Storage::isSmall(cast<MemRefType>(copy.getSource().getType()));
-  return isa<gpu::LaunchOp>(op);
+  return isa<gpu::LaunchOp, rt::CallOp>(op);
 }
 
 std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {

@@ -119,7 +119,7 @@ def test_exponentials_that_need_squarings(wrap):
 
 def test_a_gradient_factors_once():
     slope = tnp.function(tnp.grad(lambda a: tnp.sum(tnp.linalg.eigh(a).eigenvectors ** 4)))
-    assert slope.ir(tnp.eye(9), stage="linalg").count("ordered.lapack") == 1
+    assert slope.ir(tnp.eye(9), stage="linalg").count("runtime.call") == 1
 
 
 def test_a_large_batch_that_broadcasts_to_none():

@@ -13,7 +13,7 @@
 // CHECK-NEXT: llvm.store %arg1,
 // CHECK-NEXT: return
 func.func @main(%outside: i1, %index: i64) {
-  ordered.raise if %outside error 1 "{} is out" (%index)
+  runtime.raise if %outside index_error "{} is out" (%index)
   return
 }
 
@@ -22,6 +22,6 @@ func.func @main(%outside: i1, %index: i64) {
 // No other function can end the program.
 func.func @f(%outside: i1, %index: i64) {
   // expected-error @below {{must be directly in a @main that returns nothing}}
-  ordered.raise if %outside error 1 "{} is out" (%index)
+  runtime.raise if %outside index_error "{} is out" (%index)
   return
 }

@@ -58,7 +58,7 @@ func.func @raise(%index: memref<i64>) {
   %i = memref.load %index[] : memref<i64>
   %c0 = arith.constant 0 : i64
   %outside = arith.cmpi slt, %i, %c0 : i64
-  ordered.raise if %outside error 1 "{} is negative" (%i)
+  runtime.raise if %outside index_error "{} is negative" (%i)
   return
 }
 

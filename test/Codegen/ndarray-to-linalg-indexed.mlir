@@ -55,7 +55,7 @@ func.func @ordered(%a: tensor<4xui8>) -> tensor<4xi64> {
 // CHECK: arith.cmpi slt, [[INDEX:%.+]], %c0_i64
 // CHECK: arith.cmpi sgt, [[INDEX]], %c1_i64
 // CHECK-NEXT: [[OUTSIDE:%.+]] = arith.ori
-// CHECK-NEXT: ordered.raise if [[OUTSIDE]] error 1 "{} is out"([[INDEX]])
+// CHECK-NEXT: runtime.raise if [[OUTSIDE]] index_error "{} is out"([[INDEX]])
 func.func @control(%p: tensor<i1>) {
   %r = ndarray.while (%p) : (tensor<i1>) -> tensor<i1> {
   ^bb0(%go: tensor<i1>):

@@ -2,8 +2,8 @@
 // RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg | FileCheck %s
 
 // CHECK-LABEL: func.func @solve(
-// CHECK: [[LU:%.+]] = ordered.lapack [1, 0, 0, 11, 5, 3, 3] %arg0 :
-// CHECK: ordered.lapack [4, 1, 1, 11, 5, 3, 2] [[LU]], %arg1 :
+// CHECK: [[LU:%.+]] = runtime.call "lapack"(%arg0)
+// CHECK: runtime.call "lapack"([[LU]], %arg1)
 func.func @solve(%a: tensor<5x3x3xf32>, %b: tensor<5x3x2xf32>) -> tensor<5x3x2xf32> {
   %lu = ndarray.extern_call lu %a : tensor<5x3x3xf32> -> tensor<5x13xf32>
   %x = ndarray.solve factored transposed %a, %b by %lu

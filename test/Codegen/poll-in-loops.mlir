@@ -7,7 +7,7 @@
 // CHECK-NEXT: }
 // CHECK: arith.constant 302 : i64
 // CHECK: call @tnp_poll()
-// CHECK: ordered.raise
+// CHECK: runtime.raise
 func.func @main(%a: memref<i64>, %n: i64) {
   %c0 = arith.constant 0 : i64
   %c1 = arith.constant 1 : i64

@@ -12,7 +12,7 @@
 // BACK-COUNT-2: ndarray.collective send_receive %{{.*}} among 4 from 1 "the way back of the derivative of halo"
 
 // ROWS: ndarray.collective broadcast %arg0 among 4 from 2 "5 rows of weights" : tensor<5x3xf32>
-// LINALG: ordered.collective [3, 4, 2, -1, 11, 3] "weights" %arg0
+// LINALG: runtime.call effect "collective"(%arg0) with {purpose = "weights"
 func.func @main(%a: tensor<3xf32>) -> tensor<3xf32> {
   %0 = ndarray.collective send_receive %a among 4 to 1 "halo" : tensor<3xf32> -> tensor<3xf32>
   %1 = ndarray.collective send_receive %a among 4 to 1 "halo" : tensor<3xf32> -> tensor<3xf32>

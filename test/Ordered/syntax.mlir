@@ -3,7 +3,7 @@
 // RUN: tnp-opt %s -mlir-print-op-generic | tnp-opt | FileCheck %s
 
 // CHECK-LABEL: @ops(
-func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>, %arg2: i1, %arg3: i64) {
+func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>) {
   // CHECK: ordered.scatter unique %arg0, %arg0[%arg1] axes [0]
   %0 = ordered.scatter unique %arg0, %arg0[%arg1] axes [0]
       : (tensor<4xf32>, tensor<4xf32>, tensor<i64>) -> tensor<4xf32> {
@@ -19,7 +19,5 @@ func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>, %arg2: i1, %arg3: i64) 
   %2 = ordered.sort positions %arg0 dtype 11 : tensor<4xf32> -> tensor<4xi64>
   // CHECK: ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
   %3 = ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
-  // CHECK: ordered.raise if %arg2 error 1 "{} is out"(%arg3)
-  ordered.raise if %arg2 error 1 "{} is out"(%arg3)
   return
 }

@@ -69,22 +69,6 @@ func.func @f(%x: tensor<4xf32>) {
 
 // -----
 
-func.func @f(%a: tensor<3x3xf32>) {
-  // expected-error @below {{needs a word for each field of a call}}
-  %r = ordered.lapack [1] %a : (tensor<3x3xf32>) -> tensor<13xf32>
-  return
-}
-
-// -----
-
-func.func @f(%a: tensor<3x3xf32>) {
-  // expected-error @below {{needs buffers of the sizes that its call implies}}
-  %r = ordered.lapack [1, 0, 0, 11, 1, 3, 3] %a : (tensor<3x3xf32>) -> tensor<9xf32>
-  return
-}
-
-// -----
-
 func.func @f(%a: tensor<12xi64>) {
   // expected-error @below {{needs elements, and one of their axes}}
   %r = ordered.fourier_pass %a axis 1 radix 2 done 1 : tensor<12xi64>

@@ -5,6 +5,7 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -95,11 +96,8 @@ private:
           func::CallOp::create(b, op.getCallee(), TypeRange(), arguments);
         })
         .Case([&](ordered::SortOp op) { callSort(b, op, bufferOf(op.getInput()), bufferOf(op)); })
-        .Case([&](ordered::LapackOp op) {
-          callLapack(b, op, buffersOf(op.getOperands()), bufferOf(op));
-        })
-        .Case([&](ordered::CollectiveOp op) {
-          callCollective(b, op, bufferOf(op.getInput()), bufferOf(op));
+        .Case([&](rt::CallOp op) {
+          op.createOnBuffers(b, buffersOf(op.getInputs()), buffersOf(op.getResults()));
         })
         .Case([&](tensor::ExtractOp op) {
           scalars.map(op.getResult(), memref::LoadOp::create(b, bufferOf(op.getTensor()),

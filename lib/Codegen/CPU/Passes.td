@@ -38,6 +38,6 @@ def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
     `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::tnp::ordered::OrderedDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::tnp::rt::RuntimeDialect"
   ];
 }

@@ -5,6 +5,7 @@
 #include "Codegen/Loops/LoopBuilder.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -30,7 +31,7 @@ public:
   /// Gives the work of `op` that no poll inside it counts.
   double visit(Operation *op) {
     double work = 1;
-    if (isa<func::CallOp>(op))
+    if (isa<func::CallOp, rt::CallOp>(op))
       for (const Type type : op->getOperandTypes())
         work += isa<MemRefType>(type) ? bytesOf(type) : 0;
     for (Region &region : op->getRegions())
@@ -60,9 +61,8 @@ private:
           if (isEarly)
             return Values{sum.materialize(b)};
           const Value stops = callRuntime(b, abi::kPollName, b.getI64Type(), {}).front();
-          ordered::RaiseOp::create(b, b.isBelow(0, {b, stops}),
-                                   llvm::to_underlying(abi::ErrorKind::Value), "interrupted",
-                                   stops);
+          rt::RaiseOp::create(b, b.isBelow(0, {b, stops}), abi::ErrorKind::Value, "interrupted",
+                              stops);
           return Values{stops};
         });
     b.store(next[0], count);

@@ -3,8 +3,8 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
-#include "Core/Abi.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -46,18 +46,12 @@ struct LowerHostAccessesPass : impl::LowerHostAccessesPassBase<LowerHostAccesses
         return WalkResult::advance();
       return TypeSwitch<Operation *, LogicalResult>(op)
           .Case<memref::LoadOp, memref::AllocaOp>([](auto access) { return lower(access); })
-          .Case<memref::StoreOp, memref::CopyOp, ordered::RaiseOp>(
+          .Case<memref::StoreOp, memref::CopyOp, rt::RaiseOp>(
               [](auto other) { return other.emitOpError("must be in a launch"); })
           .Default(success());
     });
     if (outcome.wasInterrupted())
-      return signalPassFailure();
-    SymbolTable symbols(getOperation());
-    for (const auto [onHost, onGpu] : {std::pair(abi::kLapackName, abi::kGpuLapackName),
-                                       {abi::kCollectiveName, abi::kGpuCollectiveName}})
-      if (Operation *function = symbols.lookup(onHost);
-          function && failed(symbols.rename(function, onGpu)))
-        return signalPassFailure();
+      signalPassFailure();
   }
 };
 

@@ -4,6 +4,7 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -32,11 +33,11 @@ class Merger {
 public:
   Merger(func::FuncOp function, const SymbolTable &symbols, size_t &messageCount)
       : b(&function.front().front()), symbols(symbols) {
-    const SmallVector<Operation *> raises = collect<ordered::RaiseOp>(function);
+    const SmallVector<Operation *> raises = collect<rt::RaiseOp>(function);
     for (Operation *raise : raises)
       messages[raise] = b.addressOf(LLVM::createGlobalString(
           b.getLoc(), b, ("message" + Twine(messageCount++)).str(),
-          cast<ordered::RaiseOp>(raise).getMessage().str() + '\0', LLVM::Linkage::External));
+          cast<rt::RaiseOp>(raise).getMessage().str() + '\0', LLVM::Linkage::External));
     if (!raises.empty())
       status = callRuntime(b, abi::kStatusName, b.getType<LLVM::LLVMPointerType>(), {}).front();
   }
@@ -50,7 +51,7 @@ public:
     const auto parts =
         llvm::map_to_vector(collect<gpu::LaunchOp>(launch), llvm::CastTo<gpu::LaunchOp>);
     resize(parts);
-    for (Operation *op : collect<memref::LoadOp, memref::StoreOp, ordered::RaiseOp>(launch))
+    for (Operation *op : collect<memref::LoadOp, memref::StoreOp, rt::RaiseOp>(launch))
       lower(op);
     llvm::for_each(parts, [&](gpu::LaunchOp part) { flatten(part); });
     if (status)
@@ -103,7 +104,7 @@ private:
 
   void lower(Operation *op) {
     b.setInsertionPointAfter(op);
-    if (auto raise = dyn_cast<ordered::RaiseOp>(op)) {
+    if (auto raise = dyn_cast<rt::RaiseOp>(op)) {
       b.branch(raise.getCondition(), [&](bool fails) {
         if (!fails)
           return;

@@ -18,7 +18,7 @@ def MergeLaunchesPass : Pass<"tnp-merge-launches", "::mlir::ModuleOp"> {
   let summary = "Makes one launch of each run of small ones, with the control flow around them";
   let description = [{
     The launch has one block, whose threads all take the same way and meet between its parts. Each
-    `memref.store` and each `ordered.raise` of the host goes into such a launch.
+    `memref.store` and each `runtime.raise` of the host goes into such a launch.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",

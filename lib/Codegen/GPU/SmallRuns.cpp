@@ -2,7 +2,7 @@
 #include "Codegen/GPU/SmallRuns.h"
 
 #include "Codegen/Kernels/Kernel.h"
-#include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -78,10 +78,9 @@ private:
       return !isa<MemRefType>(type) ||
              LLVMTypeConverter::canConvertToBarePtr(cast<MemRefType>(type));
     });
-    const bool fits = call
-                          ? holder && !holder->getRegion(0).empty()
-                          : isPlumbing(op) || isa<memref::LoadOp, memref::StoreOp, ordered::RaiseOp,
-                                                  scf::ForOp, scf::WhileOp, scf::IfOp>(op);
+    const bool fits = call ? holder && !holder->getRegion(0).empty()
+                           : isPlumbing(op) || isa<memref::LoadOp, memref::StoreOp, rt::RaiseOp,
+                                                   scf::ForOp, scf::WhileOp, scf::IfOp>(op);
     if (!fits || !hasPlainBuffers)
       return kTooMany;
     for (Region &region : holder->getRegions())

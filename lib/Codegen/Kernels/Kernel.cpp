@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Kernel.h"
 
 #include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -45,8 +46,7 @@ bool staysInHost(Operation *op) {
   if (auto sort = dyn_cast<ordered::SortOp>(op))
     return sort.getType().hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::FourierPassOp, ordered::LapackOp, ordered::CollectiveOp, ordered::RaiseOp>(
-      op);
+             ordered::FourierPassOp, rt::CallOp, rt::RaiseOp>(op);
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {

@@ -1,6 +1,6 @@
-// Turns each `ordered.raise` into a branch to a block that fills the `abi::Failure` and returns.
+// Turns each `runtime.raise` into a branch to a block that fills the `abi::Failure` and returns.
 #include "Codegen/Passes.h"
-#include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -13,14 +13,14 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_LOWERRAISESPASS
 #include "Codegen/Passes.h.inc"
 
-static void lower(ordered::RaiseOp raise, Value failure, size_t number) {
+static void lower(rt::RaiseOp raise, Value failure, size_t number) {
   ImplicitLocOpBuilder b(raise.getLoc(), raise);
   Block *before = raise->getBlock(), *after = before->splitBlock(raise);
   Block *exit = b.createBlock(before->getParent(), before->getParent()->end());
   const Value message =
       LLVM::createGlobalString(b.getLoc(), b, ("message" + Twine(number)).str(),
                                raise.getMessage().str() + '\0', LLVM::Linkage::External);
-  const Value error = arith::ConstantOp::create(b, raise.getErrorAttr());
+  const Value error = arith::ConstantIntOp::create(b, llvm::to_underlying(raise.getError()), 64);
   const std::array<Value, 3> fields{message, error, raise.getElement()};
   for (auto [word, field] : llvm::enumerate(fields)) {
     const LLVM::GEPArg offset = static_cast<int32_t>(word);
@@ -38,8 +38,8 @@ namespace {
 
 struct LowerRaisesPass : impl::LowerRaisesPassBase<LowerRaisesPass> {
   void runOnOperation() override {
-    SmallVector<ordered::RaiseOp> raises;
-    getOperation().walk([&](ordered::RaiseOp raise) { raises.push_back(raise); });
+    SmallVector<rt::RaiseOp> raises;
+    getOperation().walk([&](rt::RaiseOp raise) { raises.push_back(raise); });
     Value failure;
     // From the last to the first, so that each op is moved to a new block once.
     for (auto [number, raise] : llvm::enumerate(llvm::reverse(raises))) {

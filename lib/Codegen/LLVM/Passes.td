@@ -8,8 +8,18 @@ def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
 
+def LowerRuntimeCallsPass : Pass<"tnp-lower-runtime-calls", "::mlir::ModuleOp"> {
+  let summary = "Makes each runtime.call on buffers a call of a function";
+  let options = [
+    Option<"gpu", "gpu", "bool", "false", "Whether the buffers are on a GPU">,
+    Option<"direct", "direct", "bool", "false",
+      "Whether to call each target's own C function, for code that runs without tnp">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
 def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
-  let summary = "Makes each ordered.raise an early return";
+  let summary = "Makes each runtime.raise an early return";
   let description = [{
     If there is any, `@main` gets a last argument, the address of an `abi::Failure`. This follows
     the lowering of `scf` to branches.

@@ -10,8 +10,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 
@@ -90,36 +88,6 @@ void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value ou
                                op.getDtypeAttr().getInt(), int64_t{op.getPositions()}})
     arguments.push_back(arith::ConstantIntOp::create(b, number, 64));
   callRuntime(b, abi::kSortName, {}, arguments);
-}
-
-/// The address of a copy of `words`.
-static Value onStack(ImplicitLocOpBuilder &b, ArrayRef<int64_t> words) {
-  const Value copy = allocateInTask(b, b.getI64Type(), std::ssize(words));
-  for (auto [position, word] : llvm::enumerate(words)) {
-    const LLVM::GEPArg offset = static_cast<int32_t>(position);
-    const Value field =
-        LLVM::GEPOp::create(b, copy.getType(), b.getI64Type(), copy, ArrayRef(offset));
-    LLVM::StoreOp::create(b, arith::ConstantIntOp::create(b, word, 64), field);
-  }
-  return copy;
-}
-
-void callLapack(ImplicitLocOpBuilder &b, ordered::LapackOp op, ValueRange inputs, Value output) {
-  callRuntime(b, abi::kLapackName, {},
-              {onStack(b, op.getCall()), pointerOf(b, inputs.front()), pointerOf(b, inputs.back()),
-               pointerOf(b, output)});
-}
-
-void callCollective(ImplicitLocOpBuilder &b, ordered::CollectiveOp op, Value input, Value output) {
-  const std::string name = "purpose" + llvm::utohexstr(llvm::xxh3_64bits(op.getPurpose()));
-  if (auto module = op->getParentOfType<ModuleOp>(); !module.lookupSymbol(name)) {
-    auto top = ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), module.getBody());
-    defineString(top, name, op.getPurpose());
-  }
-  callRuntime(b, abi::kCollectiveName, {},
-              {onStack(b, op.getCall()),
-               LLVM::AddressOfOp::create(b, b.getType<LLVM::LLVMPointerType>(), name),
-               pointerOf(b, input), pointerOf(b, output)});
 }
 
 } // namespace tnp::codegen

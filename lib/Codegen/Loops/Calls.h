@@ -35,11 +35,4 @@ void callForEachLane(ordered::ApplyOp op);
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,
               mlir::Value output);
 
-/// The same for LAPACK, and for other ranks.
-void callLapack(mlir::ImplicitLocOpBuilder &builder, ordered::LapackOp op, mlir::ValueRange inputs,
-                mlir::Value output);
-
-void callCollective(mlir::ImplicitLocOpBuilder &builder, ordered::CollectiveOp op,
-                    mlir::Value input, mlir::Value output);
-
 } // namespace tnp::codegen

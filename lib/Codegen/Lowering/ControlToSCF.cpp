@@ -3,7 +3,7 @@
 
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "NDArray/IR/Control.h"
-#include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -70,8 +70,8 @@ struct Lowering {
     };
     const Expr suspect =
         elementOf(b, shape.empty() ? operands[0] : firstWhere(isOutside, shape, lowest));
-    ordered::RaiseOp::create(b, isOutside(suspect), llvm::to_underlying(op.getError()),
-                             op.getMessage(), suspect);
+    rt::RaiseOp::create(b, isOutside(suspect), static_cast<abi::ErrorKind>(op.getError()),
+                        op.getMessage(), suspect);
     return {};
   }
 

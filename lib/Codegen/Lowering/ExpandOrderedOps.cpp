@@ -4,6 +4,7 @@
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
 #include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -22,6 +23,22 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 namespace {
+
+/// The results of `op`, which `compute` writes to new buffers from those of its operands.
+SmallVector<Value> throughBuffers(ImplicitLocOpBuilder &b, Operation *op,
+                                  function_ref<void(ValueRange, ValueRange)> compute) {
+  const auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) -> Value {
+    return bufferization::ToBufferOp::create(b, bufferType(input.getType()), input,
+                                             /*read_only=*/true);
+  });
+  SmallVector<Value> outputs = llvm::map_to_vector(op->getResultTypes(), [&](Type type) -> Value {
+    return memref::AllocOp::create(b, bufferType(type));
+  });
+  compute(inputs, outputs);
+  for (auto [output, type] : llvm::zip_equal(outputs, op->getResultTypes()))
+    output = bufferization::ToTensorOp::create(b, type, output, /*restrict=*/true);
+  return outputs;
+}
 
 /// One `operator()` for each op. It gives the op's result.
 struct Expansion {
@@ -65,25 +82,9 @@ struct Expansion {
     });
   }
 
-  Value operator()(ordered::LapackOp op) {
-    return onBuffers(op,
-                     [&](ValueRange inputs, Value output) { callLapack(b, op, inputs, output); });
-  }
-
-  Value operator()(ordered::CollectiveOp op) {
-    return onBuffers(
-        op, [&](ValueRange inputs, Value output) { callCollective(b, op, inputs[0], output); });
-  }
-
   Value onBuffers(Operation *op, function_ref<void(ValueRange, Value)> call) {
-    const auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) -> Value {
-      return bufferization::ToBufferOp::create(b, bufferType(input.getType()), input,
-                                               /*read_only=*/true);
-    });
-    const Type type = op->getResult(0).getType();
-    const Value output = memref::AllocOp::create(b, bufferType(type));
-    call(inputs, output);
-    return bufferization::ToTensorOp::create(b, type, output, /*restrict=*/true);
+    return throughBuffers(
+        b, op, [&](ValueRange inputs, ValueRange outputs) { call(inputs, outputs[0]); })[0];
   }
 
   Value index(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
@@ -135,9 +136,16 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
     getOperation().walk(copyRepeats);
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp,
-                ordered::LapackOp, ordered::CollectiveOp>([](auto source) {
-            IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp>(
+              [](auto source) {
+                IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+              })
+          .Case([](rt::CallOp call) {
+            ImplicitLocOpBuilder b(call.getLoc(), call);
+            const auto compute = [&](ValueRange inputs, ValueRange outputs) {
+              call.createOnBuffers(b, inputs, outputs);
+            };
+            IRRewriter(call).replaceOp(call, throughBuffers(b, call, compute));
           });
     });
   }

@@ -9,6 +9,7 @@
 #include "Core/Radices.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Codegen/Lowering/DecomposeOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
@@ -270,17 +271,14 @@ public:
     return x;
   }
 
-  Value operator()(const core::ExternCall &p) {
-    return lapack(p.callFor(specs[0]), operands[0], {});
-  }
+  Value operator()(const core::ExternCall &p) { return call("lapack", p.callFor(specs[0]), {0}); }
 
   Value operator()(const core::Solve &p) {
-    return lapack(p.callFor(specs[1]), operands[operands.size() > 2 ? 2 : 0], operands[1]);
+    return call("lapack", p.callFor(specs[1]), {operands.size() > 2 ? 2 : 0, 1});
   }
 
   Value operator()(const core::Collective &p) {
-    return ordered::CollectiveOp::create(b, storedType(), wordsOf(p.callFor(specs[0])), p.purpose,
-                                         operands[0]);
+    return call("collective", p.callFor(specs[0]), {0}, b.getStringAttr(p.purpose));
   }
 
 private:
@@ -288,12 +286,26 @@ private:
     return RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
   }
 
-  static SmallVector<int64_t> wordsOf(const auto &call) {
-    return llvm::to_vector(std::bit_cast<std::array<int64_t, sizeof call / sizeof(int64_t)>>(call));
-  }
-
-  Value lapack(const core::LapackCall &call, Value matrices, Value sides) {
-    return ordered::LapackOp::create(b, storedType(), wordsOf(call), matrices, sides);
+  /// A call on the operands at `positions`. Only a collective has a `purpose`.
+  Value call(StringRef target, const auto &request, const Dims &positions,
+             StringAttr purpose = {}) {
+    SmallVector<Value> inputs;
+    SmallVector<StringRef> dtypes;
+    for (const int64_t position : positions) {
+      inputs.push_back(operands[position]);
+      dtypes.push_back(name(specs[position].dtype));
+    }
+    dtypes.push_back(name(result.dtype));
+    const auto words =
+        std::bit_cast<std::array<int64_t, sizeof request / sizeof(int64_t)>>(request);
+    NamedAttrList attributes;
+    attributes.set("words", b.getDenseI64ArrayAttr(words));
+    if (purpose)
+      attributes.set("purpose", purpose);
+    return rt::CallOp::create(b, storedType(), target, inputs, ValueRange(),
+                              attributes.getDictionary(b.getContext()), b.getStrArrayAttr(dtypes),
+                              /*effect=*/purpose != nullptr)
+        .getResult(0);
   }
 
   /// A reduction of all of a flattened array takes that array itself, which then need not be
