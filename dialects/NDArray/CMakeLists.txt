@@ -14,6 +14,7 @@ tnp_add_layer(NDArray
     IR/Captures.cpp
     IR/Control.cpp
     IR/Folders.cpp
+    IR/Locations.cpp
     IR/NDArray.cpp
     IR/Primitives.cpp
     IR/Programs.cpp

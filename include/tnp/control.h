@@ -1,9 +1,11 @@
 // Branches and loops on traced values. Each traces its callables, and compiles to native control
-// flow. A loop is compiled even when it is called eagerly.
+// flow. A loop is compiled even when it is called eagerly. `location` becomes the source location
+// of the operations.
 #pragma once
 
 #include "tnp/detail/callable.h"
 #include "tnp/detail/signature.h"
+#include "tnp/detail/source_line.h"
 
 #include <string_view>
 
@@ -61,7 +63,9 @@ auto cond(const Array &pred, True &&true_fun, False &&false_fun, const Operands 
 /// Applies `body_fun` to the carry for as long as `cond_fun` of it holds. The carry is a tree that
 /// keeps its dtypes and shapes; a weak array in it takes the dtype that the body gives it.
 template <class Cond, class Body, class T>
-auto while_loop(Cond &&cond_fun, Body &&body_fun, const T &init_val) {
+auto while_loop(Cond &&cond_fun, Body &&body_fun, const T &init_val,
+                std::source_location location = std::source_location::current()) {
+  const detail::CallSite site(location);
   const detail::TreeOf<T> &initial = init_val;
   const auto holds = [&](std::vector<Array> carry) -> Array {
     return cond_fun(tree::unflatten(initial, std::move(carry)));
@@ -76,7 +80,9 @@ auto while_loop(Cond &&cond_fun, Body &&body_fun, const T &init_val) {
 /// `carry = body_fun(i, carry)` for each `i` from `lower` up to but without `upper`, which may be
 /// traced. `i` is a weak `Array`.
 template <class Body, class T>
-auto fori_loop(const Array &lower, const Array &upper, Body &&body_fun, const T &init_val) {
+auto fori_loop(const Array &lower, const Array &upper, Body &&body_fun, const T &init_val,
+               std::source_location location = std::source_location::current()) {
+  const detail::CallSite site(location);
   const detail::TreeOf<T> &initial = init_val;
   const auto body = [&](const Array &i, std::vector<Array> carry) {
     return detail::carry_leaves<detail::TreeOf<T>>(
@@ -88,7 +94,9 @@ auto fori_loop(const Array &lower, const Array &upper, Body &&body_fun, const T 
 /// `[carry, y] = f(carry, x)` for each row `x` of the tree `xs`. Gives a pair of the last carry and
 /// the `y`s, stacked.
 template <class F, class T, class Xs>
-auto scan(F &&f, const T &init, const Xs &xs, ScanOptions options = {}) {
+auto scan(F &&f, const T &init, const Xs &xs, ScanOptions options = {},
+          std::source_location location = std::source_location::current()) {
+  const detail::CallSite site(location);
   using Carry = detail::TreeOf<T>;
   const Carry &initial = init;
   const auto step = [&](const Carry &carry, const Xs &x) {
@@ -109,6 +117,7 @@ template <class F, class... Trees> auto map_fn(F &&f, const Trees &...elems) {
 
 /// Throws a ValueError with `message` unless every element of `condition` holds. In compiled code
 /// that happens when the function runs.
-TNP_API void check(const Array &condition, std::string_view message);
+TNP_API void check(const Array &condition, std::string_view message,
+                   std::source_location location = std::source_location::current());
 
 } // namespace tnp

@@ -1,6 +1,7 @@
 // Ways to tell differentiation what to do: rules of one's own, and checkpoints.
 #pragma once
 
+#include "tnp/detail/source_line.h"
 #include "tnp/function.h"
 
 #include <memory>
@@ -34,11 +35,13 @@ TNP_API std::vector<Array> checkpoint(const std::function<std::vector<Array>()> 
 /// result and of its tangent.
 template <class F, class Rule> class WithRule {
 public:
-  WithRule(const char *name, F f, Rule rule)
-      : name_(name), parts_(std::make_shared<std::pair<F, Rule>>(std::move(f), std::move(rule))) {}
+  WithRule(const char *name, F f, Rule rule, std::source_location location)
+      : name_(name), parts_(std::make_shared<std::pair<F, Rule>>(std::move(f), std::move(rule))),
+        location_(location) {}
 
 protected:
   template <class... Ts> auto call(const Ts &...arguments) const {
+    const CallSite site(location_);
     Flattened flat(parts_->first, arguments...);
     CustomCall call{.name = name_};
     call.signature.add_argument(
@@ -60,20 +63,24 @@ protected:
 private:
   const char *name_;
   std::shared_ptr<std::pair<F, Rule>> parts_;
+  std::source_location location_;
 };
 
 template <class F> class Checkpointing {
 public:
-  explicit Checkpointing(F callable) : callable_(std::make_shared<F>(std::move(callable))) {}
+  Checkpointing(F callable, std::source_location location)
+      : callable_(std::make_shared<F>(std::move(callable))), location_(location) {}
 
 protected:
   template <class... Ts> auto call(const Ts &...arguments) const {
+    const CallSite site(location_);
     Flattened flat(*callable_, arguments...);
     return flat.rebuild(checkpoint([&] { return flat(tree::leaves(flat.arguments())); }));
   }
 
 private:
   std::shared_ptr<F> callable_;
+  std::source_location location_;
 };
 
 } // namespace detail
@@ -81,20 +88,22 @@ private:
 /// `f`, with `rule` as its derivative in both modes. `rule` takes a tuple of the arguments and one
 /// of their tangents, and returns a pair of the result and its tangent, which must be linear in
 /// theirs. It may call the function that this returns.
-template <class F, class Rule> auto custom_jvp(F f, Rule rule) {
+template <class F, class Rule>
+auto custom_jvp(F f, Rule rule, std::source_location location = std::source_location::current()) {
   auto flat = [rule = std::move(rule)](const auto &primals, std::vector<Array> tangents) {
     const auto [result, tangent] = rule(primals, tree::unflatten(primals, std::move(tangents)));
     return std::pair(tree::leaves(result), tree::leaves(tangent));
   };
   return detail::WithParametersOf<detail::WithRule<F, decltype(flat)>, F>(
-      "custom_jvp", std::move(f), std::move(flat));
+      "custom_jvp", std::move(f), std::move(flat), location);
 }
 
 /// `f`, with a rule for reverse mode. `forward` takes the arguments, and returns a pair of the
 /// result and any residuals. `backward` takes those and the result's cotangent, and returns a tuple
 /// of the arguments'.
 template <class F, class Forward, class Backward>
-auto custom_vjp(F f, Forward forward, Backward backward) {
+auto custom_vjp(F f, Forward forward, Backward backward,
+                std::source_location location = std::source_location::current()) {
   auto flat = [forward = std::move(forward),
                backward = std::move(backward)](const auto &primals, std::vector<Array> tangents) {
     const auto pair = std::apply(forward, primals);
@@ -107,12 +116,13 @@ auto custom_vjp(F f, Forward forward, Backward backward) {
                      detail::adjoint("custom_vjp", std::move(tangents), results, pullback));
   };
   return detail::WithParametersOf<detail::WithRule<F, decltype(flat)>, F>(
-      "custom_vjp", std::move(f), std::move(flat));
+      "custom_vjp", std::move(f), std::move(flat), location);
 }
 
 /// `f`, whose values reverse mode computes again instead of keeping them.
-template <class F> auto checkpoint(F f) {
-  return detail::WithParametersOf<detail::Checkpointing<F>, F>(std::move(f));
+template <class F>
+auto checkpoint(F f, std::source_location location = std::source_location::current()) {
+  return detail::WithParametersOf<detail::Checkpointing<F>, F>(std::move(f), location);
 }
 
 } // namespace tnp

@@ -10,6 +10,7 @@
 #include <any>
 #include <filesystem>
 #include <memory>
+#include <source_location>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,6 +25,16 @@ struct FunctionOptions {
   std::int64_t max_traces = 256;
   /// The most threads that a call uses, if that is fewer than `get_num_threads()`.
   std::optional<int> num_threads = {};
+  /// The source location of its operations, unless they have a closer one.
+  std::source_location location = std::source_location::current();
+};
+
+/// The keywords of `Function::ir`.
+struct IrOptions {
+  /// "ndarray", "linalg", "llvm", "ptx" or "stablehlo".
+  std::string stage = "ndarray";
+  /// Shows which file and line each operation comes from.
+  bool locations = false;
 };
 
 namespace detail {
@@ -42,7 +53,7 @@ public:
   explicit TraceCache(FunctionOptions options);
 
   Result call(const Signature &signature, std::vector<Array> arrays, const Body &body) const;
-  std::string ir(std::string_view stage, const Signature &signature,
+  std::string ir(const IrOptions &options, const Signature &signature,
                  const std::vector<Array> &arrays, const Body &body) const;
   std::string explain(const Signature &signature, const std::vector<Array> &arrays,
                       const Body &body) const;
@@ -167,7 +178,12 @@ public:
   /// The program for these arguments at one `stage`: "ndarray", "linalg", "llvm", "ptx" or
   /// "stablehlo". None needs a GPU.
   template <class... Ts> std::string ir(std::string_view stage, const Ts &...arguments) const {
-    return inspect([&](const auto &...flat) { return this->cache().ir(stage, flat...); },
+    return ir(IrOptions{.stage = std::string(stage)}, arguments...);
+  }
+
+  /// The same with keywords: `f.ir({.stage = "linalg", .locations = true}, x)`.
+  template <class... Ts> std::string ir(const IrOptions &options, const Ts &...arguments) const {
+    return inspect([&](const auto &...flat) { return this->cache().ir(options, flat...); },
                    arguments...);
   }
 

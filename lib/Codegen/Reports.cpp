@@ -29,6 +29,9 @@ constexpr auto kUnremarkable =
 static core::LoopReport describeLoops(Operation *op) {
   core::LoopReport report;
   op->getLoc()->walk([&](Location location) {
+    // The names inside an instruction's own location are those of scopes.
+    if (isa<OpaqueLoc>(location))
+      return WalkResult::skip();
     if (auto named = dyn_cast<NameLoc>(location);
         named && !llvm::is_contained(kUnremarkable, named.getName().getValue()) &&
         !llvm::is_contained(report.primitives, named.getName().getValue()))

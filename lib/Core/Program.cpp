@@ -1,4 +1,4 @@
-// Building, pruning and fingerprinting programs.
+// Building, pruning, fingerprinting and relocating programs.
 #include "Core/Program.h"
 
 #include "Core/Fingerprint.h"
@@ -148,6 +148,53 @@ std::string Program::fingerprint() const {
   std::string key;
   describe(key, *this);
   return key;
+}
+
+/// Visits the locations of the instructions, in the order of `Program::locations`.
+static void visitLocations(const Program &program, const auto &visit) {
+  for (const Instruction &step : program.body) {
+    visit(step.location);
+    if (const auto *control = std::get_if<Control>(&step.operation))
+      for (const auto &body : control->bodies)
+        visitLocations(*body, visit);
+  }
+}
+
+std::vector<Location> Program::locations() const {
+  std::vector<Location> all{location};
+  visitLocations(*this, [&](const Location &next) { all.push_back(next); });
+  return all;
+}
+
+std::uint64_t Program::hashOfLocations() const {
+  std::uint64_t hash = 0;
+  // The multiplier is 2^64 over the golden ratio. It spreads each bit upwards, and the shift brings
+  // the high bits back down.
+  const auto mix = [&](std::uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 32;
+  };
+  const auto add = [&](const Location &next) {
+    mix(reinterpret_cast<std::uintptr_t>(next.file));
+    mix(reinterpret_cast<std::uintptr_t>(next.scope));
+    mix((std::uint64_t{next.line} << 1) | std::uint64_t{next.isBackward});
+  };
+  add(location);
+  visitLocations(*this, add);
+  return hash;
+}
+
+void Program::relocate(const std::function<Location(const Location &)> &replace) {
+  location = replace(location);
+  for (Instruction &step : body) {
+    step.location = replace(step.location);
+    if (auto *control = std::get_if<Control>(&step.operation))
+      for (std::shared_ptr<const Program> &nested : control->bodies) {
+        auto copy = std::make_shared<Program>(*nested);
+        copy->relocate(replace);
+        nested = std::move(copy);
+      }
+  }
 }
 
 } // namespace tnp::core

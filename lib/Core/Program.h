@@ -2,8 +2,10 @@
 #pragma once
 
 #include "Core/Control.h"
+#include "Core/Location.h"
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -19,6 +21,8 @@ struct Instruction {
   ValueIds operands, results;
   /// Whether a replay gives a weak array. The compiler ignores it.
   bool weak = false;
+  /// Like `std::source_location`, it defaults to the place where the instruction is made.
+  Location location = currentLocation();
 
   /// Whether running it exchanges arrays with other ranks.
   bool communicates() const;
@@ -31,6 +35,8 @@ struct Program {
   std::vector<ValueId> inputs;
   std::vector<Instruction> body;
   std::vector<ValueId> outputs;
+  /// The location of what no instruction accounts for, such as the function's own op.
+  Location location;
 
   ValueId addValue(Spec spec);
   ValueId addInput(Spec spec);
@@ -57,8 +63,16 @@ struct Program {
   /// this takes forward. No value may depend on its key.
   void substitute(const std::unordered_map<ValueId, ValueId> &replacements);
 
-  /// Bytes that are equal for two programs only if they compute the same.
+  /// Bytes that are equal for two programs only if they compute the same. Locations play no part.
   std::string fingerprint() const;
+
+  /// Its own location, and then each instruction's, followed by those in the instruction's bodies.
+  /// A position in this list means the same instruction in all programs of one fingerprint. So
+  /// whatever is cached by fingerprint holds positions, and its user looks them up here.
+  std::vector<Location> locations() const;
+  std::uint64_t hashOfLocations() const;
+  /// Replaces each location, at any depth. The bodies are copied, since other programs share them.
+  void relocate(const std::function<Location(const Location &)> &replace);
 };
 
 } // namespace tnp::core

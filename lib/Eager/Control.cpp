@@ -37,6 +37,7 @@ void run(const core::Check &check, const Array &x) {
 
 Arrays runCompiled(const core::Operation &operation, std::string_view name, Arrays operands) {
   core::Program program;
+  program.location = core::currentLocation();
   core::ValueIds inputs;
   for (const Array &operand : operands)
     inputs.push_back(program.addInput(operand.spec()));

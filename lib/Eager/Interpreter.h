@@ -15,6 +15,7 @@ public:
 
   /// Applies one instruction. `valueOf(id)` is the variable that holds a value.
   void runStep(const core::Instruction &step, const auto &valueOf) const {
+    const core::ReplayedLocation replaying(step.location);
     detail::SmallVector<const Array *, 4> operands;
     for (const core::ValueId operand : step.operands)
       operands.push_back(&valueOf(operand));

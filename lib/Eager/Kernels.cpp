@@ -76,6 +76,7 @@ const compiler::Executable *addKernel(KernelKey key, const core::Primitive &prim
                                       const std::vector<Spec> &operands,
                                       const std::vector<core::Dims> &strides) {
   core::Program program;
+  program.location = core::currentLocation();
   core::ValueIds ids;
   for (const Spec &operand : operands)
     ids.push_back(program.addInput(operand));

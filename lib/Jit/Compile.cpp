@@ -136,7 +136,7 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
 }
 
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
-                       Device device) {
+                       Device device, bool withLocations) {
   if (stage != "ndarray" && stage != "linalg" && stage != "llvm" && stage != "ptx")
     core::fail<ValueError>(
         R"(ir: the stage must be "ndarray", "linalg", "llvm", "ptx" or "stablehlo", got ")", stage,
@@ -146,15 +146,15 @@ std::string printStage(const core::Program &program, std::string_view name, std:
     request.pipeline = Pipeline::Gpu;
     request.target.gpu.toolkit = runtime::cudaToolkit();
   }
-  return runtime::runInterruptibly(
-      [request = std::move(request), name = std::string(name), stage = std::string(stage)] {
-        Module module(request.program, name);
-        module.lower(request.pipeline, request.target,
-                     [&](std::string_view done) { return done != stage; });
-        if (stage == "ptx")
-          return codegen::ptxOf(module.op()).str();
-        return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text();
-      });
+  return runtime::runInterruptibly([request = std::move(request), name = std::string(name),
+                                    stage = std::string(stage), withLocations] {
+    Module module(request.program, name);
+    module.lower(request.pipeline, request.target,
+                 [&](std::string_view done) { return done != stage; });
+    if (stage == "ptx")
+      return codegen::ptxOf(module.op()).str();
+    return stage == "llvm" ? printLLVM(module.op(), request.cpu) : module.text(withLocations);
+  });
 }
 
 } // namespace tnp::compiler

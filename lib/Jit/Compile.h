@@ -66,6 +66,6 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
 /// The text of `program` after `stage` of `compileFunction`: "ndarray", "linalg" or "llvm"; or
 /// "ptx", which for the CPU is what an sm_80 GPU would get.
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
-                       Device device = {});
+                       Device device = {}, bool withLocations = false);
 
 } // namespace tnp::compiler

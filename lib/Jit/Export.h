@@ -38,6 +38,6 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
 
 /// The text of a module whose `@main` holds the bytes as constants. Keys stay its last arguments.
 std::string printStableHLO(const core::Program &program, std::string_view name,
-                           const HiddenBytes &hidden);
+                           const HiddenBytes &hidden, bool withLocations);
 
 } // namespace tnp::compiler

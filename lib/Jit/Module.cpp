@@ -68,7 +68,7 @@ void Module::dump(StringRef stage, PassManager &passes) {
   llvm::raw_string_ostream pipelineOut(pipeline);
   passes.printAsTextualPipeline(pipelineOut);
   // MLIR's `makeReproducer` writes the same, but takes over the host's signals.
-  AsmState state(op());
+  AsmState state(op(), OpPrintingFlags().enableDebugInfo());
   state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &builder) {
     builder.buildString("pipeline", pipeline);
     builder.buildBool("disable_threading", true);
@@ -113,10 +113,14 @@ void Module::lower(codegen::Pipeline pipeline, const codegen::Target &target,
   }
 }
 
-std::string Module::text() {
+std::string Module::text(bool withLocations) {
   std::string result;
   llvm::raw_string_ostream out(result);
-  module->print(out);
+  OpPrintingFlags flags;
+  // A local scope puts each location on its op's line, and not in a list of aliases at the end.
+  if (withLocations)
+    flags.enableDebugInfo().useLocalScope();
+  module->print(out, flags);
   return result;
 }
 

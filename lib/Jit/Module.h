@@ -32,7 +32,7 @@ public:
   mlir::func::FuncOp function(llvm::StringRef symbol) {
     return module->lookupSymbol<mlir::func::FuncOp>(symbol);
   }
-  std::string text();
+  std::string text(bool withLocations = false);
 
   static bool isDumping();
 

@@ -35,7 +35,9 @@ core::Program parseProgram(const std::string &path, const std::string &name) {
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   std::string diagnostics;
   context.getDiagEngine().registerHandler([&](Diagnostic &diagnostic) {
-    if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation()))
+    // An op of a dump has a line of the user's code, and none of this file.
+    if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation());
+        place && place.getFilename() == path)
       diagnostics += core::text(':', place.getLine(), ':', place.getColumn());
     diagnostics += ": " + diagnostic.str();
   });

@@ -10,7 +10,7 @@ using namespace mlir;
 namespace tnp::compiler {
 
 std::string printStableHLO(const core::Program &program, std::string_view name,
-                           const HiddenBytes &hidden) {
+                           const HiddenBytes &hidden, bool withLocations) {
   // MLIR copies a constant, and makes a string of two digits for each byte. The module's text has
   // those too, and for a moment three times, as it grows.
   constexpr std::size_t kCopies = 9;
@@ -31,7 +31,7 @@ std::string printStableHLO(const core::Program &program, std::string_view name,
       captured.emplace_back(argument).replaceAllUsesWith(
           hlo::constant(b, nd::specOf(argument), *bytes));
   nd::eraseArguments(main, captured);
-  return module.text();
+  return module.text(withLocations);
 }
 
 } // namespace tnp::compiler

@@ -1,4 +1,5 @@
 // Runs the dialect's transformations on programs. Nothing in this header needs LLVM.
+// The locations in each result are placeholders for those of the program that was transformed.
 #pragma once
 
 #include "Core/Program.h"

@@ -121,7 +121,8 @@ Arrays detail::map_axes(const FlatFunction &f, const Arrays &arrays,
   return map_rows(onRow, batches);
 }
 
-void check(const Array &condition, std::string_view message) {
+void check(const Array &condition, std::string_view message, std::source_location location) {
+  const detail::CallSite site(location);
   requireRange(astype(astype(condition, bool_), int64), 1, 1, abi::ErrorKind::Value,
                std::string(message));
 }

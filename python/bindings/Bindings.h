@@ -43,6 +43,9 @@ bool repeatsOwnElements(const Array &a);
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> operatorSlots();
 
+/// Whether the calling thread has the GIL.
+bool holdsGil();
+
 /// Raises the exception in flight as a bound function would, and returns null.
 PyObject *raiseCurrentException() noexcept;
 

@@ -1,5 +1,6 @@
 // The module, and what it tells the library about Python: errors, warnings and the GIL.
 #include "Bindings.h"
+#include "SourceLines.h"
 
 namespace tnp::python {
 
@@ -32,12 +33,14 @@ PyObject *raiseCurrentException() noexcept {
   return PyObject_CallNoArgs(rethrow.ptr());
 }
 
-/// The caller may have given it up already. `PyGILState_Check` cannot tell: it is always true once
-/// the process has made a subinterpreter.
-static void *releaseGil() {
+// `PyGILState_Check` cannot tell: it is always true once the process has made a subinterpreter.
+bool holdsGil() {
   const PyThreadState *own = PyGILState_GetThisThreadState();
-  return own && own == _PyThreadState_UncheckedGet() ? PyEval_SaveThread() : nullptr;
+  return own && own == _PyThreadState_UncheckedGet();
 }
+
+/// The caller may have given it up already.
+static void *releaseGil() { return holdsGil() ? PyEval_SaveThread() : nullptr; }
 
 /// At exit, Python unwinds a daemon thread from here. `noexcept` gives this frame a personality
 /// routine, where Runtime/Process/PythonExit.cpp stops that before it reaches libtnp's frames.
@@ -92,6 +95,7 @@ NB_MODULE(_core, module) {
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   tnp::set_blocking_hooks({.before = releaseGil, .after = retakeGil, .poll = handleSignals});
   tnp::set_warning_handler(warn);
+  installLineFinder();
 
   ArrayClass ndarray = bindArray(module);
   for (const auto bindPart :

@@ -1,6 +1,7 @@
 // The transformations, on flat lists of arrays. The Python package handles the trees.
 #include "Bindings.h"
 #include "Callables.h"
+#include "SourceLines.h"
 
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
@@ -18,7 +19,7 @@ struct Key {
 /// and result are plain arrays runs no Python code.
 class Compiled {
 public:
-  explicit Compiled(std::string name) : cache({.name = std::move(name)}) {}
+  explicit Compiled(std::string name) : cache({.name = std::move(name), .location = {}}) {}
 
   static nb::object call(nb::handle self, nb::handle args, nb::handle kwargs) {
     return withFlatCall(self, args, kwargs, [](const detail::TraceCache &cache, auto &&...flat) {
@@ -28,11 +29,12 @@ public:
     });
   }
 
-  static nb::object ir(nb::handle self, std::string_view stage, nb::handle args,
+  static nb::object ir(nb::handle self, std::string stage, bool locations, nb::handle args,
                        nb::handle kwargs) {
+    const IrOptions options{std::move(stage), locations};
     return withFlatCall(self, args, kwargs,
                         [&](const detail::TraceCache &cache, const auto &...flat) {
-                          return nb::cast(cache.ir(stage, flat...));
+                          return nb::cast(cache.ir(options, flat...));
                         });
   }
 
@@ -82,6 +84,7 @@ private:
       add(-1, kwargs);
 
     const auto body = [&](Arrays traced, std::any &structure) {
+      const HiddenCallers hidden;
       auto [results, rebuild] = nb::cast<std::pair<Arrays, nb::object>>(
           self.attr("_trace")(args, kwargs ? nb::borrow(kwargs) : nb::dict(), std::move(traced)));
       structure = std::move(rebuild);
@@ -119,8 +122,10 @@ void bindTransformations(nb::module_ &module) {
       std::to_array<PyType_Slot>({{Py_tp_call, reinterpret_cast<void *>(callSlot)}, {0, nullptr}});
   nb::class_<Compiled>(module, "_Compiled", nb::type_slots(kSlots.data()))
       .def(nb::init<std::string>())
-      .def("_ir", Compiled::ir,
-           nb::sig("def _ir(self, stage: str, args: object, kwargs: object, /) -> str"))
+      .def(
+          "_ir", Compiled::ir,
+          nb::sig(
+              "def _ir(self, stage: str, locations: bool, args: object, kwargs: object, /) -> str"))
       .def("_export_to", Compiled::exportTo,
            nb::sig("def _export_to(self, path: bytes, name: str, triple: str, cpu: str, args: "
                    "object, kwargs: object, /) -> None"))
@@ -177,7 +182,9 @@ void bindTransformations(nb::module_ &module) {
       "f"_a, "initial"_a, "xs"_a, "length"_a.none(), "reverse"_a);
   module.def(
       "check",
-      [](const Operand &condition, std::string_view message) { check(condition.get(), message); },
+      [](const Operand &condition, std::string_view message) {
+        check(condition.get(), message, /*location=*/{});
+      },
       "condition"_a, "message"_a,
       "Raises a ValueError with `message` unless all of `condition` holds; in compiled code, when "
       "it runs.");

@@ -34,6 +34,14 @@ def test_a_signature_may_only_gain_what_is_optional(new, is_lost):
     assert bool(lost({"f (a; b=1)"}, {new})) == is_lost
 
 
+@pytest.mark.parametrize(
+    ("new", "is_lost"),
+    [("f (a; b=1; **kwargs)", False), ("f (a; b; **kwargs)", True), ("f (a; b=1)", True)],
+)
+def test_a_keyword_may_go_before_the_other_keywords(new, is_lost):
+    assert bool(lost({"f (a; **kwargs)"}, {new})) == is_lost
+
+
 def contents():
     """What each release's files hold. The .npy file has the array "matrix"."""
     arrays = {name: tnp.asarray([0, 1, 100]).astype(name) for name in DTYPES}

@@ -105,12 +105,13 @@ class Function(_core._Compiled, Generic[_P, _R]):
         for own in list(self._instances.values()):
             own.clear_cache()
 
-    def ir(self, *args: Any, stage: str = "ndarray", **kwargs: Any) -> str:
+    def ir(self, *args: Any, stage: str = "ndarray", locations: bool = False, **kwargs: Any) -> str:
         """The program for these arguments at one `stage`.
 
         The stages are "ndarray", "linalg", "llvm", "ptx" and "stablehlo". None needs a GPU.
+        `locations` shows which file and line each operation comes from.
         """
-        return self._ir(stage, args, kwargs)
+        return self._ir(stage, bool(locations), args, kwargs)
 
     def explain(self, *args: Any, **kwargs: Any) -> str:
         """Runs the function a few times, and gives a table of its kernels for people to read.

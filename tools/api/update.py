@@ -18,6 +18,9 @@ def _split(line: str) -> tuple[str, list[str]]:
 def serves(new: str, old: str) -> bool:
     """Whether each call that `old` took still works. It may gain optional parameters."""
     (head, parameters), (old_head, old_parameters) = _split(new), _split(old)
+    # Python has them go before `**kwargs`.
+    if parameters[-1:] == old_parameters[-1:] == ["**kwargs"]:
+        del parameters[-1], old_parameters[-1]
     added = parameters[len(old_parameters) :]
     return (head, parameters[: len(old_parameters)]) == (old_head, old_parameters) and all(
         "=" in parameter or parameter.startswith("*") for parameter in added

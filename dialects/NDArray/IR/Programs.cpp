@@ -1,16 +1,19 @@
 // Converts between instruction lists and functions in the dialect.
 #include "NDArray/IR/Programs.h"
 
+#include "Core/Assert.h"
 #include "NDArray/IR/Captures.h"
 #include "NDArray/IR/Control.h"
+#include "NDArray/IR/Locations.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
 
-/// Creates the ops of `program`, and returns its outputs.
+/// Creates the ops of `program`, and returns its outputs. `position` counts the instructions in the
+/// order of `Program::locations`.
 static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
-                          const Tensors &inputs) {
+                          const Tensors &inputs, std::size_t &position) {
   std::vector<Tensor> values(program.specs.size());
   const auto lookUp = [&](ArrayRef<core::ValueId> ids) -> Tensors {
     return llvm::map_to_vector(ids, [&](core::ValueId id) { return values[id]; });
@@ -18,7 +21,9 @@ static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
   for (auto [id, input] : llvm::zip_equal(program.inputs, inputs))
     values[id] = input;
 
+  const Location parent = b.getLoc();
   for (const core::Instruction &step : program.body) {
+    b.setLoc(importLocation(b.getContext(), step.location, ++position));
     const Tensors operands = lookUp(step.operands);
     Tensors results;
     if (const auto *primitive = std::get_if<core::Primitive>(&step.operation)) {
@@ -31,18 +36,20 @@ static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
       const Tensors own(ArrayRef(operands).take_front(control.arity));
       const Tensors captures(ArrayRef(operands).drop_front(control.arity));
       results = createControl(b, control, own, [&](unsigned region, const Tensors &arguments) {
-        return importBody(b, *control.bodies[region], join(arguments, captures));
+        return importBody(b, *control.bodies[region], join(arguments, captures), position);
       });
     }
     for (auto [id, result] : llvm::zip_equal(step.results, results))
       values[id] = result;
   }
+  // The terminator belongs to the op that holds the body.
+  b.setLoc(parent);
   return lookUp(program.outputs);
 }
 
 OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &program) {
   context.loadDialect<NDArrayDialect, func::FuncDialect>();
-  ImplicitLocOpBuilder builder(UnknownLoc::get(&context), &context);
+  ImplicitLocOpBuilder builder(importLocation(&context, program.location, 0), &context);
   OwningOpRef<ModuleOp> module = ModuleOp::create(builder);
   builder.setInsertionPointToEnd(module->getBody());
 
@@ -55,17 +62,21 @@ OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &p
   builder.setInsertionPointToEnd(function.addEntryBlock());
 
   const Tensors inputs = tensorsOf(builder, function.getArguments());
-  func::ReturnOp::create(builder, valuesOf(importBody(builder, program, inputs)));
+  std::size_t position = 0;
+  func::ReturnOp::create(builder, valuesOf(importBody(builder, program, inputs, position)));
+  TNP_ASSERT(position + 1 == program.locations().size(), "each instruction has one position");
   return module;
 }
 
 /// The program's inputs are the arguments of `block`, and then `captures`.
 static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures &nested) {
   core::Program program;
+  program.location = exportLocation(block.getParentOp()->getLoc());
   DenseMap<Value, core::ValueId> ids;
   for (Value input : llvm::concat<const Value>(ValueRange(block.getArguments()), captures))
     ids[input] = program.addInput(specOf(input));
-  // Folding hoists constants out of regions. They go back in, to stay constants.
+  // Folding hoists constants out of regions. They go back in, to stay constants, with the location
+  // of their first user.
   const auto lookUp = [&](ValueRange values) {
     core::ValueIds found;
     for (Value value : values) {
@@ -79,6 +90,8 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures
   for (Operation &op : block.without_terminator()) {
     if (isa<ConstantOp>(op))
       continue;
+    const core::Location location = exportLocation(op.getLoc());
+    const core::ReplayedLocation replaying(location);
     SmallVector<Value> operands = op.getOperands();
     if (auto primitive = dyn_cast<PrimitiveOp>(op)) {
       program.append(primitive.getPrimitive(), lookUp(operands));
@@ -102,6 +115,7 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures
     for (auto [result, id] : llvm::zip_equal(op.getResults(), program.body.back().results))
       ids[result] = id;
   }
+  const core::ReplayedLocation replaying(program.location);
   llvm::append_range(program.outputs, lookUp(yieldedBy(block)));
   return program;
 }

@@ -33,7 +33,7 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
     core::appendToKey(key, argument.spec());
   const auto builtin = Builtins::get(std::move(key), [&] {
     const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
-    return Builtin{std::make_unique<Specialization>(std::string(name), arguments,
+    return Builtin{std::make_unique<Specialization>(core::FunctionOrigin(name, {}), arguments,
                                                     std::vector<Stream>(), traced)};
   });
   return builtin->specialization->call(std::move(arguments), {});

@@ -46,7 +46,8 @@ static std::size_t firstDifferentArgument(const Signature &a, const Signature &b
 
 class TraceCache::State {
 public:
-  explicit State(FunctionOptions given) : options(std::move(given)) {
+  explicit State(FunctionOptions given)
+      : options(std::move(given)), origin(options.name, options.location) {
     if (options.max_traces < 1 || options.num_threads.value_or(1) < 1)
       core::fail<ValueError>(options.name, ": max_traces and num_threads must be at least 1");
   }
@@ -58,7 +59,7 @@ public:
     Claim claim(*this, signature);
     if (auto found = claim.awaitTurn())
       return found;
-    auto made = std::make_shared<Specialization>(options.name, arrays, signature.streams, body);
+    auto made = std::make_shared<Specialization>(origin, arrays, signature.streams, body);
     ++traces;
     if (made->capturesTracedValue())
       return made;
@@ -80,6 +81,7 @@ public:
   }
 
   const FunctionOptions options;
+  const core::FunctionOrigin origin;
   std::atomic<std::int64_t> traces = 0;
 
 private:
@@ -215,20 +217,21 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
           {std::move(specialization), structure}};
 }
 
-std::string TraceCache::ir(std::string_view stage, const Signature &signature,
+std::string TraceCache::ir(const IrOptions &options, const Signature &signature,
                            const std::vector<Array> &arrays, const Body &body) const {
   const std::shared_ptr<Specialization> specialization =
       state_->specialize(signature, arrays, body);
-  if (stage == "stablehlo") {
+  if (options.stage == "stablehlo") {
     const tracing::Standalone function = specialization->standalone(signature.streams);
     const runtime::BlockingSection translating;
-    return runtime::runInterruptibly([function] {
-      return compiler::printStableHLO(function.program, function.name, function.hiddenBytes());
+    return runtime::runInterruptibly([function, withLocations = options.locations] {
+      return compiler::printStableHLO(function.program, function.name, function.hiddenBytes(),
+                                      withLocations);
     });
   }
   const runtime::BlockingSection compiling;
-  return compiler::printStage(specialization->program(), state_->options.name, stage,
-                              specialization->device());
+  return compiler::printStage(specialization->program(), state_->options.name, options.stage,
+                              specialization->device(), options.locations);
 }
 
 std::string TraceCache::explain(const Signature &signature, const std::vector<Array> &arrays,

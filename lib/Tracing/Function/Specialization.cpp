@@ -17,14 +17,16 @@
 
 namespace tnp::tracing {
 
-Specialization::Specialization(std::string name, const Arrays &arguments,
+Specialization::Specialization(const core::FunctionOrigin &origin, const Arrays &arguments,
                                const std::vector<Stream> &streams,
                                const detail::TraceCache::Body &body)
-    : name(std::move(name)), passed(streams) {
+    : name(origin.name()), passed(streams) {
   // The trace keeps what is computed now, for calls in any mode.
   const core::DefaultFloatEnvironment environment;
-  Trace trace(this->name, /*isKept=*/true);
+  const core::FunctionOrigin::Tracing inside(origin);
+  Trace trace(name, /*isKept=*/true);
   traced = trace.finish(body(trace.addArguments(arguments), structure));
+  traced.program.location = origin.location();
   kept = traced.hidden;
   auto operands = pointersTo(arguments);
   for (HiddenInput &input : kept)
@@ -78,6 +80,23 @@ Array Specialization::hiddenValue(const HiddenInput &input,
   return stream ? drawKey(streamFor(*stream, streams)) : std::get<Array>(input);
 }
 
+/// The scopes of a function's trace start at that function. Those of its caller go in front.
+static Arrays replayInScope(const core::Program &program, Arrays inputs) {
+  const char *caller = core::currentLocation().scope;
+  if (!caller)
+    return replayAsCall(program, std::move(inputs));
+  core::Program inlined = program;
+  // Runs of instructions share a scope, which is then looked up once.
+  const char *own = nullptr, *nested = caller;
+  inlined.relocate([&](core::Location location) {
+    if (std::exchange(own, location.scope) != location.scope)
+      nested = core::nestScopes(caller, own);
+    location.scope = nested;
+    return location;
+  });
+  return replayAsCall(inlined, std::move(inputs));
+}
+
 Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams) {
   if (Recorder::innermost())
     for (const Array &x : traced.converted)
@@ -90,7 +109,7 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
       const bool needsOriginal = original && (Trace::current() || Tape::anyFollows(*original));
       arguments.push_back(needsOriginal ? *original : hiddenValue(kept[input], streams));
     }
-    return replayAsCall(traced.program, std::move(arguments));
+    return replayInScope(traced.program, std::move(arguments));
   }
   if (!isCompiled.load(std::memory_order_acquire))
     compile();

@@ -16,8 +16,8 @@ namespace tnp::tracing {
 class Specialization {
 public:
   /// Traces `body` on arrays like `arguments`. `streams` are those of the generators among them.
-  Specialization(std::string name, const Arrays &arguments, const std::vector<Stream> &streams,
-                 const detail::TraceCache::Body &body);
+  Specialization(const core::FunctionOrigin &origin, const Arrays &arguments,
+                 const std::vector<Stream> &streams, const detail::TraceCache::Body &body);
 
   /// Runs the machine code; or replays the trace, if another trace or a tape has to see it.
   Arrays call(Arrays arguments, const std::vector<Stream> &streams);

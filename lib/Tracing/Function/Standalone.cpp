@@ -23,7 +23,9 @@ void Standalone::readInputsAs(std::span<const DType> dtypes) {
       continue;
     const core::ValueId buffer = program.addValue(inputs[input]);
     const core::ValueId converted = std::exchange(program.inputs[input], buffer);
-    program.body.insert(program.body.begin(), {core::Convert{traced}, {buffer}, {converted}});
+    program.body.insert(
+        program.body.begin(),
+        {core::Convert{traced}, {buffer}, {converted}, /*weak=*/false, program.location});
   }
 }
 

@@ -16,7 +16,9 @@ namespace tnp::tracing {
 
 Trace::Trace(std::string name, bool isKept)
     : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
-      isKept(isKept) {}
+      isKept(isKept) {
+  traced.program.location = core::currentLocation();
+}
 
 /// The innermost trace from `recorder` outwards.
 static Trace *traceFrom(Recorder *recorder) {

@@ -5,9 +5,9 @@
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
-#include "Runtime/BoundedCache.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Traces/Trace.h"
+#include "Tracing/Transforms/TransformCache.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -24,6 +24,7 @@ namespace {
 struct Problem {
   Problem(Record &record, const Arrays &targets, const Arrays &sources) {
     Program &program = record.program;
+    program.location = core::currentLocation();
     for (const Array &target : targets) {
       const std::optional<ValueId> id = record.find(target);
       targetSlots.push_back(id ? std::optional(program.outputs.size()) : std::nullopt);
@@ -71,7 +72,11 @@ struct Problem {
         record.values.push_back(value);
         const ValueId plain = program.body[position].results[number] =
             program.addValue(value.spec());
-        program.body.push_back({core::Arithmetic{core::Opcode::Add}, {plain, nudge}, {result}});
+        program.body.push_back({core::Arithmetic{core::Opcode::Add},
+                                {plain, nudge},
+                                {result},
+                                /*weak=*/false,
+                                program.body[position].location});
       }
     }
     for (const ValueId source : sources)
@@ -92,6 +97,8 @@ struct Continuation {
   std::vector<ValueId> given;
   /// The recorded values that a loop in it computes all the same, which are its last outputs.
   std::vector<ValueId> repeated;
+
+  void relocate(const auto &replace) { program.relocate(replace); }
 };
 
 /// Whether the derivative of `program` has checks that `program` itself has not run. Forward mode
@@ -171,6 +178,15 @@ std::optional<Device> gpuOf(const Arrays &targets, const Arrays &sources) {
 struct Pullback {
   Continuation forward;
   Program backward;
+
+  void relocate(const auto &replace) {
+    forward.relocate(replace);
+    backward.relocate([&](const core::Location &placeholder) {
+      core::Location location = replace(placeholder);
+      location.isBackward = true;
+      return location;
+    });
+  }
 };
 
 } // namespace
@@ -183,7 +199,7 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
   derivative.used = positionsOfPresent(problem.sourceSlots);
   if (derivative.used.empty())
     return derivative;
-  const auto tangents = runtime::BoundedCache<Continuation>::get(std::move(problem.key), [&] {
+  const auto tangents = cachedTransform<Continuation>(record.program, problem.key, [&] {
     return continuationOf(record.program, compiler::pushForward(record.program, problem.variables),
                           /*isForward=*/true);
   });
@@ -201,7 +217,7 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
   derivative.used = positionsOfPresent(problem.targetSlots);
   if (problem.variables.sources.empty())
     return derivative;
-  const auto pullback = runtime::BoundedCache<Pullback>::get(std::move(problem.key), [&] {
+  const auto pullback = cachedTransform<Pullback>(record.program, problem.key, [&] {
     compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
     return Pullback{continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
                     std::move(parts.backward)};

@@ -5,11 +5,11 @@
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
-#include "Runtime/BoundedCache.h"
 #include "Tracing/Bind/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Builtin.h"
 #include "Tracing/Traces/Trace.h"
+#include "Tracing/Transforms/TransformCache.h"
 
 namespace tnp {
 using namespace tracing;
@@ -98,8 +98,8 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
       core::checkSpec(kName, {core::concat(rows, spec.shape), spec.dtype});
     return compiler::vectorize(row.program, stacked, rows);
   };
-  const auto batched = runtime::BoundedCache<core::Program>::get(
-      row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
+  const auto batched = cachedTransform<core::Program>(
+      row.program, row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
   const auto run = [&](Arrays operands) { return replayAsCall(*batched, std::move(operands)); };
   return isUnobserved() && storesTooMuch(*batched)
              ? callBuiltin(kName, batched->fingerprint(), std::move(inputs), run)

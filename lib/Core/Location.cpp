@@ -1,0 +1,114 @@
+// Interns names, and keeps track of where each thread is in the user's code.
+#include "Core/Location.h"
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace tnp {
+using core::Location;
+using detail::SourceLine;
+
+namespace {
+
+/// Where the calling thread is. Each part is null unless a guard has set it.
+struct Whereabouts {
+  const Location *replayed = nullptr;
+  /// Its file is not interned: an eager call must not pay for that.
+  SourceLine callSite;
+  /// The definition of the innermost `function` that is being traced.
+  const Location *function = nullptr;
+};
+
+constinit thread_local Whereabouts here;
+SourceLine (*findInterpretersLine)() = nullptr;
+
+/// tnp's own functions call `check` and `scan` too, and a user has no use for those lines.
+bool isUsersLine(const std::source_location &where) {
+  constexpr std::string_view kThisFile = std::source_location::current().file_name();
+  constexpr std::string_view kLibrary = kThisFile.substr(0, kThisFile.rfind("Core/"));
+  return where.line() > 0 && !std::string_view(where.file_name()).starts_with(kLibrary);
+}
+
+/// An entry of the hash table of interned names. It is never changed or freed.
+struct Name {
+  std::string text;
+  const Name *next;
+};
+
+/// A process has a name for each file and each `function`: some hundreds.
+constexpr std::size_t kBuckets = 1024;
+constinit std::array<std::atomic<const Name *>, kBuckets> buckets{};
+
+} // namespace
+
+// It takes no lock, so tracing threads do not contend and `fork` needs no care.
+const char *detail::intern(std::string_view name) {
+  std::atomic<const Name *> &bucket = buckets[std::hash<std::string_view>()(name) % kBuckets];
+  const Name *first = bucket.load(std::memory_order_acquire);
+  while (true) {
+    for (const Name *entry = first; entry; entry = entry->next)
+      if (entry->text == name)
+        return entry->text.c_str();
+    auto added = std::make_unique<Name>(std::string(name), first);
+    // If another thread came between, it may have added this very name.
+    if (bucket.compare_exchange_strong(first, added.get(), std::memory_order_acq_rel))
+      return added.release()->text.c_str();
+  }
+}
+
+void detail::set_line_finder(SourceLine (*finder)()) { findInterpretersLine = finder; }
+
+detail::CallSite::CallSite(const std::source_location &where) : outer_(here.callSite) {
+  if (isUsersLine(where))
+    here.callSite = {where.file_name(), where.line()};
+}
+
+detail::CallSite::~CallSite() { here.callSite = outer_; }
+
+namespace core {
+
+Location currentLocation() {
+  const Whereabouts &thread = here;
+  if (thread.replayed)
+    return *thread.replayed;
+  const Location function = thread.function ? *thread.function : Location();
+  SourceLine source;
+  if (thread.callSite.file)
+    source = {detail::intern(thread.callSite.file), thread.callSite.line};
+  else if (findInterpretersLine)
+    source = findInterpretersLine();
+  return source.file ? Location{.file = source.file, .line = source.line, .scope = function.scope}
+                     : function;
+}
+
+const char *nestScopes(const char *outer, const char *inner) {
+  if (!outer || !inner)
+    return outer ? outer : inner;
+  return detail::intern(std::string(outer) + '/' + inner);
+}
+
+ReplayedLocation::ReplayedLocation(const Location &location)
+    : outer(std::exchange(here.replayed, &location)) {}
+
+ReplayedLocation::~ReplayedLocation() { here.replayed = outer; }
+
+FunctionOrigin::FunctionOrigin(std::string_view name, const std::source_location &where) {
+  const detail::CallSite site(where);
+  const Location made = currentLocation();
+  definition = {.file = made.file, .line = made.line, .scope = detail::intern(name)};
+  if (isUsersLine(where))
+    callSite = {made.file, made.line};
+}
+
+FunctionOrigin::Tracing::Tracing(const FunctionOrigin &origin)
+    : outerReplayed(std::exchange(here.replayed, nullptr)),
+      outerFunction(std::exchange(here.function, &origin.definition)),
+      outerCallSite(std::exchange(here.callSite, origin.callSite)) {}
+
+FunctionOrigin::Tracing::~Tracing() { here = {outerReplayed, outerCallSite, outerFunction}; }
+
+} // namespace core
+} // namespace tnp

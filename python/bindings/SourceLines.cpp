@@ -1,0 +1,101 @@
+// Finds the innermost frame outside tnp, and keeps a table of lines with each code object.
+#include "SourceLines.h"
+
+#include "Bindings.h"
+
+#include <memory>
+#include <utility>
+
+// Python 3.12 renamed the functions that attach data to a code object.
+#if PY_VERSION_HEX < 0x030C0000
+#define PyUnstable_Eval_RequestCodeExtraIndex _PyEval_RequestCodeExtraIndex
+#define PyUnstable_Code_GetExtra _PyCode_GetExtra
+#define PyUnstable_Code_SetExtra _PyCode_SetExtra
+#endif
+
+namespace tnp::python {
+namespace {
+
+/// The lines of one code object. `PyFrame_GetLineNumber` would decode Python's own table from its
+/// start each time, which makes the tracing of a long function quadratic.
+struct LineTable {
+  struct Range {
+    /// The offset in the bytecode at which it ends.
+    int end;
+    std::uint32_t line;
+  };
+
+  /// Null for tnp's own code.
+  const char *file = nullptr;
+  std::vector<Range> ranges;
+};
+
+/// Where a code object holds its table, which is freed along with it.
+Py_ssize_t tableSlot = -1;
+constinit thread_local const PyFrameObject *firstHidden = nullptr;
+
+bool belongsToTnp(PyFrameObject *frame) {
+  const nb::object globals = nb::steal(PyFrame_GetGlobals(frame));
+  PyObject *package = PyDict_GetItemString(globals.ptr(), "__package__");
+  return package && PyUnicode_Check(package) &&
+         PyUnicode_CompareWithASCIIString(package, "tnp") == 0;
+}
+
+std::unique_ptr<LineTable> readLines(PyFrameObject *frame, nb::handle code) {
+  auto table = std::make_unique<LineTable>();
+  if (belongsToTnp(frame))
+    return table;
+  // A file's name need not be valid Unicode.
+  const auto file =
+      nb::cast<nb::bytes>(code.attr("co_filename").attr("encode")("utf-8", "backslashreplace"));
+  table->file = detail::intern({file.c_str(), file.size()});
+  for (const nb::handle range : code.attr("co_lines")())
+    table->ranges.push_back(
+        {nb::cast<int>(range[1]), range[2].is_none() ? 0 : nb::cast<std::uint32_t>(range[2])});
+  return table;
+}
+
+/// It is made when an operation is first recorded under that code.
+const LineTable &linesOf(PyFrameObject *frame) {
+  const nb::object code = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetCode(frame)));
+  void *known = nullptr;
+  PyUnstable_Code_GetExtra(code.ptr(), tableSlot, &known);
+  if (known)
+    return *static_cast<const LineTable *>(known);
+  std::unique_ptr<LineTable> table = readLines(frame, code);
+  if (PyUnstable_Code_SetExtra(code.ptr(), tableSlot, table.get()) != 0)
+    throw std::bad_alloc();
+  return *table.release();
+}
+
+detail::SourceLine findLine() {
+  // tnp traces some of its own functions with the GIL released, and those serve every caller.
+  if (!holdsGil())
+    return {};
+  nb::object caller;
+  for (PyFrameObject *frame = PyEval_GetFrame(); frame && frame != firstHidden;) {
+    if (const LineTable &table = linesOf(frame); table.file) {
+      const auto range = std::ranges::upper_bound(table.ranges, PyFrame_GetLasti(frame), {},
+                                                  &LineTable::Range::end);
+      return {table.file, range == table.ranges.end() ? 0 : range->line};
+    }
+    frame = PyFrame_GetBack(frame);
+    caller = nb::steal(reinterpret_cast<PyObject *>(frame));
+  }
+  return {};
+}
+
+} // namespace
+
+void installLineFinder() {
+  tableSlot = PyUnstable_Eval_RequestCodeExtraIndex(
+      [](void *table) { delete static_cast<LineTable *>(table); });
+  if (tableSlot < 0)
+    throw nb::import_error("tnp: needs a slot in code objects, but other modules have taken all");
+  detail::set_line_finder(findLine);
+}
+
+HiddenCallers::HiddenCallers() : outer(std::exchange(firstHidden, PyEval_GetFrame())) {}
+HiddenCallers::~HiddenCallers() { firstHidden = outer; }
+
+} // namespace tnp::python
