@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
@@ -34,6 +35,7 @@ void addSimplifyPasses(OpPassManager &passes) {
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addNestedPass<func::FuncOp>(nd::createNarrowReadsPass());
   passes.addPass(createCSEPass());
+  passes.addPass(createLocateConstantsPass());
 }
 
 static void simplify(OpPassManager &passes, const Target &) { addSimplifyPasses(passes); }
@@ -122,6 +124,9 @@ static void compileToPtx(OpPassManager &passes, const Target &target) {
   device.addPass(createSCFToControlFlowPass());
   device.addPass(createConvertToLLVMPass());
   device.addPass(createReconcileUnrealizedCastsPass());
+  device.addPass(createLocateConstantsPass());
+  if (target.withLineTables)
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
 
   const Chip chip = newestChipFor(target.gpu.capability).value();
   GpuNVVMAttachTargetOptions machine;
@@ -150,13 +155,14 @@ static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(bufferization::createBufferDeallocationSimplificationPass());
+  passes.addPass(createLocateConstantsPass());
   passes.addPass(bufferization::createLowerDeallocationsPass());
   passes.addPass(createConvertLinalgToLoopsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
 }
 
-static void convertToLLVM(OpPassManager &passes, const Target &) {
+static void convertToLLVM(OpPassManager &passes, const Target &target) {
   passes.addPass(createLowerRuntimeCallsPass());
   passes.addPass(createOutlineTasksPass());
   passes.addPass(createSCFToControlFlowPass());
@@ -164,6 +170,8 @@ static void convertToLLVM(OpPassManager &passes, const Target &) {
   passes.addPass(createAddEntryPointPass());
   passes.addPass(createConvertToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
+  if (target.withLineTables)
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
 }
 
 static void pollAndConvertToLLVM(OpPassManager &passes, const Target &target) {
@@ -272,7 +280,7 @@ void registerPassesAndPipelines() {
            createConvertGpuOpsToNVVMOps, createGpuNVVMAttachTarget, createConvertLinalgToLoopsPass,
            createConvertToLLVMPass, createLowerAffinePass, createReconcileUnrealizedCastsPass,
            createSCFToControlFlowPass, func::createDuplicateFunctionEliminationPass,
-           memref::createExpandStridedMetadataPass})
+           memref::createExpandStridedMetadataPass, LLVM::createDIScopeForLLVMFuncOpPass})
     registerPass(create);
 }
 

@@ -31,6 +31,9 @@ struct Target {
   GpuTarget gpu = {};
   /// Whether the CPU is an AArch64.
   bool isArm = false;
+  /// Whether the source locations go on into LLVM IR and PTX, as line tables. Such code holds the
+  /// user's paths, and must not enter the disk cache.
+  bool withLineTables = false;
 };
 
 /// Some passes of a pipeline, named for the IR that they leave.

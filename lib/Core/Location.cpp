@@ -11,6 +11,10 @@ namespace tnp {
 using core::Location;
 using detail::SourceLine;
 
+// The linker defines these at the two ends of each library.
+[[gnu::visibility("hidden")]] extern const char libraryStart asm("__ehdr_start");
+[[gnu::visibility("hidden")]] extern const char libraryEnd asm("_end");
+
 namespace {
 
 /// Where the calling thread is. Each part is null unless a guard has set it.
@@ -25,11 +29,12 @@ struct Whereabouts {
 constinit thread_local Whereabouts here;
 SourceLine (*findInterpretersLine)() = nullptr;
 
-/// tnp's own functions call `check` and `scan` too, and a user has no use for those lines.
+/// tnp's own functions call `check` and `scan` too, and a user has no use for those lines. Their
+/// file names are the ones that lie in libtnp's own memory, whatever paths it was built from.
 bool isUsersLine(const std::source_location &where) {
-  constexpr std::string_view kThisFile = std::source_location::current().file_name();
-  constexpr std::string_view kLibrary = kThisFile.substr(0, kThisFile.rfind("Core/"));
-  return where.line() > 0 && !std::string_view(where.file_name()).starts_with(kLibrary);
+  const auto address = [](const char *bytes) { return reinterpret_cast<std::uintptr_t>(bytes); };
+  const std::uintptr_t file = address(where.file_name());
+  return where.line() > 0 && (file < address(&libraryStart) || file >= address(&libraryEnd));
 }
 
 /// An entry of the hash table of interned names. It is never changed or freed.

@@ -4,6 +4,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Pipelines.h"
 #include "Codegen/Reports.h"
+#include "Core/Assert.h"
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "Jit/Backend.h"
@@ -78,6 +79,7 @@ static Objects generate(const Request &request, std::string_view name) {
 }
 
 static Executable compile(Request request, std::string_view name) {
+  TNP_ASSERT(!request.target.withLineTables, "no path of the user's may enter the disk cache");
   const CacheEntry entry(request.key());
   const Device device = request.device;
   // Whoever asks for dumps wants them for a program that is cached, too.
@@ -142,6 +144,7 @@ std::string printStage(const core::Program &program, std::string_view name, std:
         R"(ir: the stage must be "ndarray", "linalg", "llvm", "ptx" or "stablehlo", got ")", stage,
         '"');
   Request request = functionFor(program, device);
+  request.target.withLineTables = withLocations;
   if (stage == "ptx") {
     request.pipeline = Pipeline::Gpu;
     request.target.gpu.toolkit = runtime::cudaToolkit();

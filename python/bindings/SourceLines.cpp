@@ -19,16 +19,13 @@ namespace {
 /// The lines of one code object. `PyFrame_GetLineNumber` would decode Python's own table from its
 /// start each time, which makes the tracing of a long function quadratic.
 struct LineTable {
-  struct Range {
-    /// The offset in the bytecode at which it ends.
-    int end;
-    std::uint32_t line;
-  };
-
   /// Null for tnp's own code.
   const char *file = nullptr;
-  std::vector<Range> ranges;
+  /// One for each instruction of the bytecode.
+  std::vector<std::uint32_t> lines;
 };
+
+constexpr int kInstructionBytes = 2;
 
 /// Where a code object holds its table, which is freed along with it.
 Py_ssize_t tableSlot = -1;
@@ -49,9 +46,10 @@ std::unique_ptr<LineTable> readLines(PyFrameObject *frame, nb::handle code) {
   const auto file =
       nb::cast<nb::bytes>(code.attr("co_filename").attr("encode")("utf-8", "backslashreplace"));
   table->file = detail::intern({file.c_str(), file.size()});
+  // Each range is a start, an end and a line, and starts where the last one ended.
   for (const nb::handle range : code.attr("co_lines")())
-    table->ranges.push_back(
-        {nb::cast<int>(range[1]), range[2].is_none() ? 0 : nb::cast<std::uint32_t>(range[2])});
+    table->lines.resize(nb::cast<std::size_t>(range[1]) / kInstructionBytes,
+                        range[2].is_none() ? 0 : nb::cast<std::uint32_t>(range[2]));
   return table;
 }
 
@@ -75,9 +73,8 @@ detail::SourceLine findLine() {
   nb::object caller;
   for (PyFrameObject *frame = PyEval_GetFrame(); frame && frame != firstHidden;) {
     if (const LineTable &table = linesOf(frame); table.file) {
-      const auto range = std::ranges::upper_bound(table.ranges, PyFrame_GetLasti(frame), {},
-                                                  &LineTable::Range::end);
-      return {table.file, range == table.ranges.end() ? 0 : range->line};
+      const std::size_t instruction = PyFrame_GetLasti(frame) / kInstructionBytes;
+      return {table.file, instruction < table.lines.size() ? table.lines[instruction] : 0};
     }
     frame = PyFrame_GetBack(frame);
     caller = nb::steal(reinterpret_cast<PyObject *>(frame));
