@@ -7,6 +7,7 @@
 #include "mlir/IR/TypeUtilities.h"
 
 #include "Ordered/Dialect.cpp.inc"
+#include "Ordered/Enums.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "Ordered/Ops.cpp.inc"
@@ -54,15 +55,31 @@ LogicalResult ByTileOp::verify() {
   return success();
 }
 
+LogicalResult ApplyOp::verify() {
+  const auto isLikeResult = [&](Type type) { return type == getResult(0).getType(); };
+  if (getInputs().empty() || getResults().empty() ||
+      !llvm::all_of(getOperandTypes(), isLikeResult) ||
+      !llvm::all_of(getResultTypes(), isLikeResult))
+    return emitOpError("needs operands and results, all of one type");
+  return success();
+}
+
+LogicalResult PrecedesOp::verify() {
+  // A combiner's arguments are its terms, and then its results so far in the same order.
+  const auto term = dyn_cast<BlockArgument>(getTerm());
+  Block *combiner = (*this)->getBlock();
+  const unsigned count = combiner->getNumArguments() / 2;
+  if (!term || term.getOwner() != combiner || term.getArgNumber() >= count ||
+      getCombined() != combiner->getArgument(term.getArgNumber() + count))
+    return emitOpError("must compare a term of a combiner with its result so far");
+  return success();
+}
+
 LogicalResult SortOp::verify() {
-  const auto bitsOf = [](ShapedType type) {
-    return type.getElementType().isIntOrFloat() ? type.getElementTypeBitWidth() : 0;
-  };
-  const uint64_t dtype = getDtype();
-  if (dtype >= core::kDTypes.size() || core::isComplex(core::kDTypes[dtype].dtype) ||
-      bitsOf(getInput().getType()) != 8U * core::kDTypes[dtype].bytes)
-    return emitOpError("needs the number of a real dtype of its elements' size");
-  if (bitsOf(getType()) != (getPositions() ? 64 : bitsOf(getInput().getType())))
+  const Type element = getInput().getType().getElementType(), given = getType().getElementType();
+  if (isa<FloatType>(element) != (getKey() == SortKey::Float))
+    return emitOpError("cannot compare ") << element << " as " << stringifySortKey(getKey());
+  if (getPositions() ? !given.isSignlessInteger(64) : given != element)
     return emitOpError("must give its elements, or positions of 64 bits");
   return success();
 }

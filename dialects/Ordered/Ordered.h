@@ -10,6 +10,7 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "Ordered/Dialect.h.inc"
+#include "Ordered/Enums.h.inc"
 
 #define GET_OP_CLASSES
 #include "Ordered/Ops.h.inc"

@@ -1,5 +1,6 @@
 // The `ordered` dialect: what the lowering needs beside linalg.
 
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -9,8 +10,7 @@ def Ordered_Dialect : Dialect {
   let cppNamespace = "::tnp::ordered";
   let summary = "The ops that linalg cannot express, since their steps have an order";
   let description = [{
-    They stand beside linalg ops, on the same tensors. A region holds scalar arithmetic, so nothing
-    here depends on a dtype's meaning but `sort`.
+    They stand beside linalg ops, on the same tensors. A region holds scalar arithmetic.
   }];
 }
 
@@ -70,18 +70,48 @@ def YieldOp : Op<Ordered_Dialect, "yield", [Pure, Terminator]> {
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
-def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result"]>]> {
-  let summary = "As `ndarray.sort`, for elements that hold the `tnp::DType` numbered `dtype`";
+def PrecedesOp : Op<Ordered_Dialect, "precedes", [Pure]> {
+  let summary = "In a reduction: whether a term comes before what it is combined with";
   let description = [{
+    It is how an arg-reduction breaks ties. The operands are two positions among the arguments of a
+    `linalg.reduce`'s combiner: that of the new term, and that which the result so far has. It gives
+    `term < combined`.
+
+    Unlike `arith.cmpi`, it says that these are positions along the reduced axes. So an emitter that
+    takes the terms in order knows that it is false, and only compares where it combines lanes or tasks.
+
     ```mlir
-    %r = ordered.sort positions %a dtype 5 : tensor<3xi8> -> tensor<3xi64>
+    %earlier = ordered.precedes %position, %best_position
     ```
   }];
-  let arguments = (ins Non0RankedTensorOf<[AnyType]>:$input, I64Attr:$dtype, UnitAttr:$positions);
+  let arguments = (ins I64:$term, I64:$combined);
+  let results = (outs I1:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = "$term `,` $combined attr-dict";
+}
+
+def Ordered_SortKey : I32EnumAttr<"SortKey", "what the bits of an element are compared as", [
+    I32EnumAttrCase<"Unsigned", 0, "unsigned">, I32EnumAttrCase<"Signed", 1, "signed">,
+    I32EnumAttrCase<"Float", 2, "float">]> {
+  let cppNamespace = "::tnp::ordered";
+}
+
+def SortOp : Op<Ordered_Dialect, "sort", [Pure, AllShapesMatch<["input", "result"]>]> {
+  let summary = "Each row in ascending order, or the positions that would put it so";
+  let description = [{
+    As `ndarray.sort`. Integers have no sign here, so the key says whether they are compared as
+    `signed` or `unsigned`. Floats are compared as `float`, with NaN last.
+
+    ```mlir
+    %r = ordered.sort positions %a as signed : tensor<3xi8> -> tensor<3xi64>
+    ```
+  }];
+  let arguments = (ins Non0RankedTensorOf<[I8, I16, I32, I64, F16, BF16, F32, F64]>:$input,
+    Ordered_SortKey:$key, UnitAttr:$positions);
   let results = (outs AnyRankedTensor:$result);
   let hasVerifier = 1;
   let assemblyFormat = [{
-    (`positions` $positions^)? $input `dtype` $dtype attr-dict `:` type($input) `->` type($result)
+    (`positions` $positions^)? $input `as` $key attr-dict `:` type($input) `->` type($result)
   }];
 }
 
@@ -119,17 +149,24 @@ def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElemen
   let hasVerifier = 1;
 }
 
-def ApplyOp : Op<Ordered_Dialect, "apply", [Pure, SameOperandsAndResultType]> {
-  let summary = "A function of the runtime, on one lane after another";
+def Ordered_Lanes : AnyTypeOf<[AnySignlessInteger, F64, FixedVectorOfRankAndType<[1], [AnySignlessInteger, F64]>]>;
+
+def ApplyOp : Op<Ordered_Dialect, "apply", [Pure]> {
+  let summary = "An elementwise function that needs branches or a loop";
   let description = [{
-    It stands in the body of a linalg op, for what cannot be computed without branches. A
-    function of one number ignores the second.
+    The body of a linalg op is straight-line code, which the emitters copy at each vector width. This
+    op stands there for a function that is not. `tnp-define-applied-functions` generates it later, once.
+
+    It is `gcd` of two unsigned integers, or an elementary function of complex numbers, each of which is
+    its real and its imaginary part. The names are those of the `ndarray` ops.
 
     ```mlir
-    %r = ordered.apply "gcd" (%a, %b) : i64
+    %r = ordered.apply "gcd"(%a, %b) : (i64, i64) -> i64
+    %real, %imaginary = ordered.apply "exp"(%x, %y) : (f64, f64) -> (f64, f64)
     ```
   }];
-  let arguments = (ins StrAttr:$function, SignlessIntegerLike:$first, SignlessIntegerLike:$second);
-  let results = (outs SignlessIntegerLike:$result);
-  let assemblyFormat = "$function `(` $first `,` $second `)` attr-dict `:` type($result)";
+  let arguments = (ins StrAttr:$function, Variadic<Ordered_Lanes>:$inputs);
+  let results = (outs Variadic<Ordered_Lanes>:$results);
+  let hasVerifier = 1;
+  let assemblyFormat = "$function `(` $inputs `)` attr-dict `:` functional-type($inputs, $results)";
 }

@@ -45,9 +45,19 @@ static void lowerToLinalg(OpPassManager &passes) {
   passes.addPass(createNDArrayToLinalgPass());
 }
 
+static void shapeContractions(OpPassManager &passes) {
+  passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
+  passes.addNestedPass<func::FuncOp>(createFoldExtensionsPass());
+}
+
 static void expandMath(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(createExtendMathRangePass());
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+}
+
+static void callMath(OpPassManager &passes, const Target &target) {
+  passes.addPass(createDefineAppliedFunctionsPass({target.cpu.vectorBytes}));
+  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes, target.isArm}));
 }
 
 template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &) {
@@ -62,7 +72,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(nd::createUnrollRotationsPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   lowerToLinalg(passes);
-  passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
+  shapeContractions(passes);
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
   passes.addPass(createFuseKernelsPass({kForGpu}));
   passes.addPass(createFormSweepsPass({kForGpu}));
@@ -78,7 +88,7 @@ static void planMemory(OpPassManager &passes, const Target &) {
 
 static void makeStridedKernel(OpPassManager &passes, const Target &) {
   lowerToLinalg(passes);
-  passes.addNestedPass<func::FuncOp>(createExpandThinContractionsPass());
+  shapeContractions(passes);
   passes.addNestedPass<func::FuncOp>(createMakeStridedKernelPass());
 }
 
@@ -86,19 +96,16 @@ static void emitLoops(OpPassManager &passes, const Target &target) {
   expandMath(passes);
   passes.addPass(createEmitCpuKernelsPass(
       {target.cpu.vectorBytes, target.cpu.cacheBytes, target.cpu.threads}));
-  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
+  passes.addPass(createExpandHalfFloatsPass());
+  callMath(passes, target);
   passes.addPass(createInlineSmallKernelsPass());
 }
 
-template <bool ForExport>
 static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
   expandMath(passes);
   passes.addPass(createEmitCpuKernelsPass({target.cpu.vectorBytes, target.cpu.cacheBytes, 1}));
-  if (ForExport) {
-    passes.addPass(createDefineDeviceMathPass());
-    passes.addNestedPass<func::FuncOp>(createExpandMathPass());
-  }
-  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes, target.isArm}));
+  passes.addPass(createExpandHalfFloatsPass());
+  callMath(passes, target);
   passes.addPass(createInlineSmallKernelsPass());
   passes.addPass(createMakeStandalonePass());
 }
@@ -107,13 +114,15 @@ static void emitLaunches(OpPassManager &passes, const Target &target) {
   passes.addNestedPass<func::FuncOp>(createExpandInverseFunctionsPass());
   passes.addNestedPass<func::FuncOp>(createExpandMathPass());
   passes.addPass(createEmitGpuKernelsPass({target.gpu.capability}));
+  passes.addPass(createExpandHalfFloatsPass());
   passes.addPass(createMergeLaunchesPass());
 }
 
 static void compileToPtx(OpPassManager &passes, const Target &target) {
   passes.addPass(createLowerRuntimeCallsPass({.gpu = true}));
   passes.addPass(createLowerHostAccessesPass());
-  passes.addPass(createDefineDeviceMathPass());
+  passes.addPass(createDefineAppliedFunctionsPass({/*vectorBytes=*/0}));
+  passes.addPass(createUseExactIntrinsicsPass());
   passes.addPass(createOutlineLaunchesPass());
   OpPassManager &device = passes.nest<gpu::GPUModuleOp>();
   // Control flow stays structured through this conversion, which merges blocks that look alike,
@@ -140,8 +149,9 @@ static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   lowerToLinalg(passes);
   passes.addPass(createExpandOrderedOpsPass());
+  passes.addPass(createExpandHalfFloatsPass());
   expandMath(passes);
-  passes.addPass(createCallMathLibraryPass({target.cpu.vectorBytes}));
+  callMath(passes, target);
   passes.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;
@@ -179,14 +189,6 @@ static void pollAndConvertToLLVM(OpPassManager &passes, const Target &target) {
   convertToLLVM(passes, target);
 }
 
-template <bool ForExport>
-constexpr auto kStandalone =
-    std::to_array<PipelineStage>({{"ndarray", simplify},
-                                  {"linalg", fuse<Pipeline::Standalone>},
-                                  {"buffers", planMemory},
-                                  {"loops", emitStandaloneLoops<ForExport>},
-                                  {"llvm", convertToLLVM}});
-
 ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
                                                              {"linalg", fuse<Pipeline::Cpu>},
@@ -207,8 +209,14 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
                                                                   {"loops", emitLaunches},
                                                                   {"ptx", compileToPtx},
                                                                   {"llvm", convertToLLVM}});
-  static constexpr auto kAll = std::to_array<ArrayRef<PipelineStage>>(
-      {kCpu, kEager, kGpu, kGpuEager, kStandalone<false>, kStandalone<true>, kPlain});
+  static constexpr auto kStandalone =
+      std::to_array<PipelineStage>({{"ndarray", simplify},
+                                    {"linalg", fuse<Pipeline::Standalone>},
+                                    {"buffers", planMemory},
+                                    {"loops", emitStandaloneLoops},
+                                    {"llvm", convertToLLVM}});
+  static constexpr auto kAll =
+      std::to_array<ArrayRef<PipelineStage>>({kCpu, kEager, kGpu, kGpuEager, kStandalone, kPlain});
   return kAll[llvm::to_underlying(pipeline)];
 }
 
@@ -270,7 +278,6 @@ void registerPassesAndPipelines() {
                    "Compiles one GPU kernel for any extents and strides");
   registerPipeline(Pipeline::Standalone, "tnp-standalone",
                    "Compiles a function for one thread, and its arena alone");
-  registerPipeline(Pipeline::Export, "tnp-export", "Compiles a function that needs no runtime");
   registerPipeline(Pipeline::Plain, "tnp-plain",
                    "Compiles a function to plain loops, as an oracle");
 

@@ -18,9 +18,8 @@ enum class Pipeline : uint8_t {
   Gpu,
   GpuEager,
   /// `tnp-standalone`: a whole function for one thread, whose arena is all the memory it uses.
+  /// An export is one of these.
   Standalone,
-  /// `tnp-export`: the same, with no call of the runtime at all.
-  Export,
   /// `tnp-plain`: a scalar loop nest for each op, by upstream passes. The others must agree with
   /// it.
   Plain,

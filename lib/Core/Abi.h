@@ -55,8 +55,7 @@ inline constexpr std::string_view kLapName = "tnp_lap";
 /// `int64_t ()`: lets the host look up from a long loop. It gives 1 if the function is to return.
 inline constexpr std::string_view kPollName = "tnp_poll";
 
-/// What `ordered.apply` calls, with a function's name behind it. A complex128 passes as an i128
-/// whose low half is the real part.
+/// Starts the names of the functions that are generated for `ordered.apply`. They touch no memory.
 inline constexpr std::string_view kApplyPrefix = "tnp_apply_";
 
 /// The library of the functions whose names start with `kMathPrefix`.

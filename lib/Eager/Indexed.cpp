@@ -93,8 +93,8 @@ Array windowView(const Array &x, const Dims &axes, const Shape &window, Operands
   std::int64_t offset = 0;
   for (std::size_t position = 0; position < axes.size(); ++position) {
     const std::int64_t axis = axes[position], extent = x.shape()[axis];
-    offset += clampStart(readScalar(*starts[position]).as<std::int64_t>(), extent,
-                         extent - window[axis]) *
+    offset += core::clampStart(readScalar(*starts[position]).as<std::int64_t>(), extent,
+                               extent - window[axis]) *
               nodeOf(x).strides[axis];
   }
   return makeView(x, window, nodeOf(x).strides, offset);

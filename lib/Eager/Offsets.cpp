@@ -28,7 +28,7 @@ static Array listOnCpu(const Array &x, const Dims &axes, const Shape &window, Op
                        last = extent - window[axis], step = strides[axis];
     const Array dense = rowMajor(*starts[position]);
     for (std::int64_t *offset = offsets; const std::int64_t start : elementsOf<std::int64_t>(dense))
-      *offset++ += clampStart(start, extent, last) * step;
+      *offset++ += core::clampStart(start, extent, last) * step;
   }
   // Each offset so far turns into one for each index along the next axis.
   for (std::int64_t axis = 0; axis < outerAxes; count *= window[axis++])
@@ -38,15 +38,34 @@ static Array listOnCpu(const Array &x, const Dims &axes, const Shape &window, Op
   return list;
 }
 
-/// `clampStart`, from the start, the extent and the last start.
+namespace {
+
+/// A value of a program, in the notation that `core::clampStart` is written in.
+struct Term {
+  friend Term operator<(Term a, Term b) { return a.with(core::Compare{core::Comparison::Lt}, b); }
+  friend Term operator+(Term a, Term b) { return a.with(Arithmetic{Opcode::Add}, b); }
+  friend Term min(Term a, Term b) { return a.with(Arithmetic{Opcode::Minimum}, b); }
+  friend Term max(Term a, Term b) { return a.with(Arithmetic{Opcode::Maximum}, b); }
+  friend Term select(Term condition, Term a, Term b) {
+    return condition.with(core::Select{}, a, b);
+  }
+
+  template <class... Terms> Term with(const core::Primitive &primitive, Terms... others) const {
+    return {program, program->append(primitive, {id, others.id...})};
+  }
+
+  core::Program *program;
+  core::ValueId id;
+};
+
+} // namespace
+
+/// Its inputs are the start, the extent and the last start.
 static core::ValueId clamp(core::Program &program, const core::ValueIds &in) {
   const core::ValueId zero = program.append(core::Constant{0, program.specs[in[0]]}, {});
-  const core::ValueId isNegative =
-      program.append(core::Compare{core::Comparison::Lt}, {in[0], zero});
-  const core::ValueId fromEnd = program.append(Arithmetic{Opcode::Add}, {in[0], in[1]});
-  const core::ValueId start = program.append(core::Select{}, {isNegative, fromEnd, in[0]});
-  return program.append(Arithmetic{Opcode::Minimum},
-                        {program.append(Arithmetic{Opcode::Maximum}, {start, zero}), in[2]});
+  return core::clampStart<Term>({&program, in[0]}, {&program, zero}, {&program, in[1]},
+                                {&program, in[2]})
+      .id;
 }
 
 static core::ValueId addProduct(core::Program &program, const core::ValueIds &in) {

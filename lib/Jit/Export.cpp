@@ -152,7 +152,7 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
   const std::unique_ptr<TargetMachine> machine = machineFor(request);
   const bool isArm = machine->getTargetTriple().isAArch64();
   source.lower(
-      codegen::Pipeline::Export,
+      codegen::Pipeline::Standalone,
       {.cpu = {codegen::vectorBytesOf(machine->getTargetCPU()), kCacheBytes, 1}, .isArm = isArm});
 
   Part part(source.op());

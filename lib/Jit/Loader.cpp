@@ -7,7 +7,6 @@
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
 #include "Runtime/Process/Fork.h"
-#include "Runtime/Scalars.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Stopwatch.h"
 #include "Runtime/Threads.h"
@@ -98,8 +97,6 @@ private:
     offer(abi::kScratchName, cuda::Call::scratch);
     offer(abi::kStatusName, cuda::Call::status);
     offer(abi::kProductName, cuda::Call::product);
-    for (const auto [name, address] : runtime::scalarFunctions())
-      offer(std::string(abi::kApplyPrefix).append(name), address);
     // What LLVM calls where a CPU lacks an instruction. All are exact, so no result depends on it.
     for (const auto &[name, wide, narrow] : kRoundings) {
       offer(name, wide);

@@ -163,3 +163,23 @@ func.func @sweep() attributes {tnp.kernel, tnp.sweep} {
   }
   return
 }
+
+// -----
+
+// Only 16-bit floats are extended by a product.
+func.func @kernel(%x: memref<8x8xi16>, %out: memref<8x8xi32>) attributes {tnp.kernel} {
+  %t = bufferization.to_tensor %x restrict : memref<8x8xi16> to tensor<8x8xi16>
+  %empty = tensor.empty() : tensor<8x8xi32>
+  %zeros = linalg.generic {indexing_maps = [affine_map<(m, n) -> (m, n)>],
+      iterator_types = ["parallel", "parallel"]} outs(%empty : tensor<8x8xi32>) {
+  ^bb0(%unused: i32):
+    %zero = arith.constant 0 : i32
+    linalg.yield %zero : i32
+  } -> tensor<8x8xi32>
+  // expected-error @below {{must multiply its result's type, or one 16-bit float into float32}}
+  %r = linalg.contract indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+      affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
+      ins(%t, %t : tensor<8x8xi16>, tensor<8x8xi16>) outs(%zeros : tensor<8x8xi32>) -> tensor<8x8xi32>
+  bufferization.materialize_in_destination %r in writable %out : (tensor<8x8xi32>, memref<8x8xi32>) -> ()
+  return
+}

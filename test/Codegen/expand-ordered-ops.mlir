@@ -28,7 +28,7 @@ func.func @cumulative_and_sort(%a: tensor<4xf32>) -> tensor<4xf32> {
     %product = arith.mulf %term, %sofar : f32
     ordered.yield %product : f32
   }
-  %r = ordered.sort %c dtype 11 : tensor<4xf32> -> tensor<4xf32>
+  %r = ordered.sort %c as float : tensor<4xf32> -> tensor<4xf32>
   return %r : tensor<4xf32>
 }
 

@@ -40,7 +40,7 @@ func.func @concat(%a: tensor<4xf32>, %b: tensor<2xf32>) -> tensor<6xf32> {
 // CHECK-LABEL: func.func @ordered(
 // CHECK-NEXT: [[C:%.+]] = ordered.cumulative %arg0 axis 0
 // CHECK: arith.cmpi ult
-// CHECK: ordered.sort positions [[C]] dtype 5 : tensor<4xi8>
+// CHECK: ordered.sort positions [[C]] as unsigned : tensor<4xi8>
 func.func @ordered(%a: tensor<4xui8>) -> tensor<4xi64> {
   %c = ndarray.cumulative min %a axis 0 : tensor<4xui8>
   %r = ndarray.sort positions %c : tensor<4xui8> -> tensor<4xi64>

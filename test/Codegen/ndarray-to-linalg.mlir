@@ -140,7 +140,7 @@ func.func @identities(%x: tensor<4xf32>) -> (tensor<f32>, tensor<f32>, tensor<f3
 // CHECK: linalg.index 1
 // CHECK: [[R:%.+]]:2 = linalg.reduce ins(%arg0, [[POSITIONS]] : {{.*}} dimensions = [1]
 // CHECK-NEXT: ([[X:%.+]]: f32, [[I:%.+]]: i64, [[BEST:%.+]]: f32, [[AT:%.+]]: i64)
-// CHECK-NEXT: [[EARLIER:%.+]] = arith.cmpi slt, [[I]], [[AT]] {tnp.earlier}
+// CHECK-NEXT: [[EARLIER:%.+]] = ordered.precedes [[I]], [[AT]]
 // CHECK: arith.cmpf ole, [[BEST]], [[X]]
 // CHECK: arith.cmpf ole, [[X]], [[BEST]]
 // CHECK: [[WINS:%.+]] = arith.select [[EARLIER]],

@@ -7,6 +7,6 @@
 // CHECK: @sort0{{.*}}tnp.kernel
 // CHECK-NEXT: ordered.sort
 func.func @main(%a: tensor<3xi8>) -> tensor<3xi8> {
-  %r = ordered.sort %a dtype 1 : tensor<3xi8> -> tensor<3xi8>
+  %r = ordered.sort %a as signed : tensor<3xi8> -> tensor<3xi8>
   return %r : tensor<3xi8>
 }

@@ -82,3 +82,39 @@ func.func @f(%a: tensor<12xi64>) {
   %r = ordered.fourier_pass %a axis 0 radix 4 done 2 : tensor<12xi64>
   return
 }
+
+// -----
+
+// sort compares floats as floats, and nothing else.
+func.func @f(%a: tensor<4xi16>) {
+  // expected-error @below {{cannot compare 'i16' as float}}
+  %r = ordered.sort %a as float : tensor<4xi16> -> tensor<4xi16>
+  return
+}
+
+// -----
+
+// sort keeps the type of its elements.
+func.func @f(%a: tensor<4xf16>) {
+  // expected-error @below {{must give its elements, or positions of 64 bits}}
+  %r = ordered.sort %a as float : tensor<4xf16> -> tensor<4xbf16>
+  return
+}
+
+// -----
+
+// precedes takes the term first.
+func.func @f(%term: i64, %combined: i64) {
+  // expected-error @below {{must compare a term of a combiner with its result so far}}
+  %r = ordered.precedes %combined, %term
+  return
+}
+
+// -----
+
+// apply has one type.
+func.func @f(%a: i64, %b: i32) {
+  // expected-error @below {{needs operands and results, all of one type}}
+  %r = ordered.apply "gcd"(%a, %b) : (i64, i32) -> i64
+  return
+}

@@ -1,15 +1,18 @@
 // The starts of a gather or a scatter, for rules that compute with them.
 #pragma once
 
+#include "Core/Starts.h"
 #include "NDArray/IR/Tensor.h"
 
 namespace tnp::nd {
 
+inline Tensor min(Tensor a, Tensor b) { return a.apply(core::Opcode::Minimum, b); }
+inline Tensor max(Tensor a, Tensor b) { return a.apply(core::Opcode::Maximum, b); }
+
 /// Where a window of `window` elements really begins along an axis of `extent`.
 inline Tensor clampedStart(Tensor start, int64_t extent, int64_t window) {
-  return select(start < 0, start + start.filledWith(extent), start)
-      .apply(core::Opcode::Maximum, start.filledWith(0))
-      .apply(core::Opcode::Minimum, start.filledWith(extent - window));
+  const Tensor zero = start.filledWith(0), whole = start.filledWith(extent);
+  return core::clampStart(start, zero, whole, start.filledWith(extent - window));
 }
 
 /// For windows of one element along axes of `extents`: their places in row-major order, in a list.

@@ -72,7 +72,7 @@ void emitHeapSort(LoopBuilder &b, ordered::SortOp op, const Buffer &input, const
   const Int length = input.extents.back();
   b.forEach(llvm::product_of(ArrayRef(input.extents).drop_back(), Int(1)), [&](Int row) {
     Heap{b,
-         {static_cast<DType>(op.getDtype())},
+         SortOrder(op),
          op.getPositions(),
          bits,
          entry,

@@ -141,6 +141,11 @@ private:
              });
   }
 
+  /// Operands of 16-bit floats are extended as they are packed, so the tile knows only one type.
+  Value packedValue(Evaluator &point, Use operand) const {
+    return b.widen(extendTo({b, point.evaluate(operand)}, plan.element), point.lanes());
+  }
+
   void packBlock(const Evaluator &point, const Span &depth, const Span &columns) {
     forEachVector(
         point, {plan.k, plan.n}, {depth, columns}, plan.tileColumns, plan.rhs.node,
@@ -149,14 +154,14 @@ private:
           for (const Node &node : graph.nodes())
             if (node.buffer && here.lanes() == plan.tileColumns && isFar(node, plan.k, plan.n))
               prefetch(here, node, node.address.strideAlong(plan.k) * kRowsAhead);
-          const Value value = b.widen(here.evaluate(plan.rhs), here.lanes());
+          const Value value = packedValue(here, plan.rhs);
           b.store(value, addressOf(blockTile(column - within), step, within));
         });
   }
 
   void packPanel(const Evaluator &point, const Span &rows, const Span &depth) {
     const auto pack = [&](Evaluator &here, Int row, Int step) {
-      const Value value = b.widen(here.evaluate(plan.lhs), here.lanes());
+      const Value value = packedValue(here, plan.lhs);
       b.store(value, addressOf(panel, row, step));
     };
     if (packsAlongDepth)

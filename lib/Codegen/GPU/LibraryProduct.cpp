@@ -3,7 +3,7 @@
 #include "Codegen/GPU/Product.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/GpuAbi.h"
-#include "tnp/dtype.h"
+#include "NDArray/IR/Types.h"
 
 using namespace mlir;
 
@@ -20,6 +20,14 @@ struct Matrices {
   Int batchStride, rowStride, columnStride;
 };
 
+bool onlyTruncates(const Node &node) {
+  if (node.kind != Node::Kind::Map || node.operands.size() != 1)
+    return false;
+  Block &body = node.op->getRegion(0).front();
+  auto truncation = body.getTerminator()->getOperand(0).getDefiningOp<arith::TruncFOp>();
+  return truncation && truncation.getIn() == body.getArgument(0);
+}
+
 class LibraryProduct {
 public:
   explicit LibraryProduct(const Product &product)
@@ -34,10 +42,7 @@ public:
 
     SmallVector<Int> words{p.batch.singles, p.rows, p.columns, depth};
     for (const Matrices &each : {lhs, rhs, result}) {
-      const DType dtype = each.type.isF64()   ? float64
-                          : each.type.isF32() ? float32
-                          : each.type.isF16() ? float16
-                                              : bfloat16;
+      const DType dtype = nd::dtypeOf(each.type);
       words.append({b.addressOf(each.pointer), llvm::to_underlying(dtype), each.batchStride,
                     each.rowStride, each.columnStride});
     }
@@ -48,11 +53,8 @@ public:
   }
 
 private:
-  Type operandType() const { return p.half ? p.half : p.element; }
-
   /// `access` as it lies in memory, if it is contiguous along its rows or its columns.
-  std::optional<Matrices> describe(const Node &access, Type type, LoopId rows,
-                                   LoopId columns) const {
+  std::optional<Matrices> describe(const Node &access, LoopId rows, LoopId columns) const {
     const Progression &address = access.address;
     const auto hasPitch = [&](LoopId unit, LoopId other) {
       return address.strideAlong(unit).is(1) &&
@@ -61,27 +63,27 @@ private:
     const bool isMatrix = hasPitch(columns, rows) || (!access.isStore() && hasPitch(rows, columns));
     if (!access.buffer || !access.starts().empty() || p.batchLoops.size() > 1 || !isMatrix)
       return std::nullopt;
-    return Matrices{b.advance(access.buffer->pointer, type, address.offset), type,
+    return Matrices{b.advance(access.buffer->pointer, access.element(), address.offset),
+                    access.element(),
                     p.batchLoops.empty() ? 0 : address.strideAlong(p.batchLoops[0]),
                     address.strideAlong(rows), address.strideAlong(columns)};
   }
 
   std::optional<Matrices> findOperand(Use operand, LoopId rows, LoopId columns) const {
-    return p.outerDepthLoops.empty()
-               ? describe(*unconverted(operand).node, operandType(), rows, columns)
-               : std::nullopt;
+    return p.outerDepthLoops.empty() ? describe(*operand.node, rows, columns) : std::nullopt;
   }
 
+  /// The kernel's result, if cuBLAS can write it: there is no epilogue, or one that only rounds the
+  /// sums to the type of the operands.
   std::optional<Matrices> findResult() const {
     const Nodes stores = p.outside.graph.stores();
-    const Node &value = *stores[0]->operands[0].node;
-    const bool narrows = p.half && halfOf(value) == p.half;
-    if (stores.size() > 1 || (narrows ? value.operands[0].node : &value) != &p.contraction)
+    const Node *value = stores[0]->operands[0].node;
+    if (value->element() == p.operandElement && onlyTruncates(*value))
+      value = value->operands[0].node;
+    if (stores.size() > 1 || value != &p.contraction)
       return std::nullopt;
-    return describe(*stores[0], narrows ? p.half : p.element, p.m, p.n);
+    return describe(*stores[0], p.m, p.n);
   }
-
-  Use unconverted(Use operand) const { return p.half ? operand.node->operands[0] : operand; }
 
   Matrices allocate(Type type, Int rows, Int columns) {
     return {b.scratch(type, p.batch.singles * rows * columns), type, rows * columns, columns, 1};
@@ -90,7 +92,7 @@ private:
   Matrices pack(Use operand, LoopId side, bool isLeft) {
     const Int lines = p.outside.graph.extent(side), rows = isLeft ? lines : depth,
               columns = isLeft ? depth : lines;
-    const Matrices packed = allocate(operandType(), rows, columns);
+    const Matrices packed = allocate(p.operandElement, rows, columns);
     b.forEachThread(p.batch.singles * rows * columns, [&](Int index) {
       const SmallVector<Int> position = delinearize(index, {p.batch.singles, rows, columns});
       const Int line = position[isLeft ? 1 : 2], step = position[isLeft ? 2 : 1];
@@ -98,7 +100,7 @@ private:
           p.outerDepth.singleAt(p.batch.singleAt(p.outside, position[0]), step / p.depth)
               .at(side, line)
               .at(p.k, step % p.depth);
-      b.storeAt(point.evaluate(unconverted(operand)), packed.pointer, index);
+      b.storeAt(point.evaluate(operand), packed.pointer, index);
     });
     return packed;
   }

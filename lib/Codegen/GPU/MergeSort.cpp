@@ -85,7 +85,7 @@ Keys sortKeys(GpuBuilder &b, Int rows, Int length, Type type, bool withPositions
 }
 
 void emitSort(GpuBuilder &b, ordered::SortOp op, const Buffer &input, const Buffer &output) {
-  const SortOrder order{static_cast<DType>(op.getDtype())};
+  const SortOrder order(op);
   const Type bits = b.getIntegerType(input.element.getIntOrFloatBitWidth());
   const Int rows = llvm::product_of(ArrayRef(input.extents).drop_back(), Int(1)),
             length = input.extents.back();

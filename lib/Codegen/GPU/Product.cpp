@@ -4,7 +4,6 @@
 
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/GPU/Tiles.h"
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Expr.h"
 
 using namespace mlir;
@@ -18,18 +17,12 @@ constexpr int64_t kEnoughTiles = 256, kMinChunkDepth = 256;
 /// An odd pitch spreads a column of sums over the banks.
 constexpr int64_t kSumPitch = kTileSide + 1;
 
-Type halfOf(const Node &node) {
-  const auto attribute =
-      node.kind == Node::Kind::Map ? node.op->getAttrOfType<TypeAttr>(kHalfAttribute) : nullptr;
-  return attribute ? attribute.getValue() : nullptr;
-}
-
 Product::Product(GpuBuilder &builder, KernelGraph &graph)
     : ProductLoops(graph), b(builder), outside(builder, graph, reduceSerially),
       element(contraction.element()),
-      half(element.isF32() && halfOf(*lhs.node) == halfOf(*rhs.node) ? halfOf(*lhs.node) : nullptr),
-      batch(graph, batchLoops), outerDepth(graph, outerDepthLoops), rows(graph.extent(m)),
-      columns(graph.extent(n)), depth(graph.extent(k)) {}
+      operandElement(getElementTypeOrSelf(contraction.op->getOperand(0))), batch(graph, batchLoops),
+      outerDepth(graph, outerDepthLoops), rows(graph.extent(m)), columns(graph.extent(n)),
+      depth(graph.extent(k)) {}
 
 void Product::finish(Value sums, Int chunks) const {
   const Int count = batch.singles * rows * columns;
@@ -52,7 +45,7 @@ class TiledProduct {
 public:
   TiledProduct(const Product &product, int capability)
       : p(product), b(p.b),
-        tiles(b, p.element, capability >= kTensorCoreCapability ? p.half : nullptr) {}
+        tiles(b, p.element, capability >= kTensorCoreCapability ? p.operandElement : p.element) {}
 
   void emit() {
     const Int stretches = ceilDiv(p.depth, tiles.depth()), steps = p.outerDepth.singles * stretches;
@@ -105,14 +98,14 @@ private:
     const bool alongSide = llvm::any_of(reachable(operand.node, false), [&](const Node *load) {
       return load->buffer && load->variesAlong(p.k) && load->address.strideAlong(side).is(1);
     });
-    const Value tile = tiles.allocate(), zero = b.zeros(p.element, 1);
+    const Value tile = tiles.allocate(), zero = b.zeros(p.operandElement, 1);
     b.forEach({{0, kTileSide * tiles.depth()}, kBlockThreads}, [&](Int first) {
       const Int index = first + b.thread();
       const Int line = alongSide ? index % kTileSide : index / tiles.depth(),
                 step = alongSide ? index / kTileSide : index % tiles.depth();
       const Expr isInside = Expr(b, b.isBelow(firstLine + line, point.graph.extent(side))) &
                             Expr(b, b.isBelow(firstStep + step, p.depth));
-      const Values value = b.branch(isInside, p.element, [&](bool holds) {
+      const Values value = b.branch(isInside, p.operandElement, [&](bool holds) {
         return Values{
             holds ? point.at(side, firstLine + line).at(p.k, firstStep + step).evaluate(operand)
                   : zero};

@@ -14,15 +14,11 @@ struct Product : ProductLoops {
 
   GpuBuilder &b;
   const Evaluator outside;
-  mlir::Type element;
-  /// The 16-bit float that both operands were converted from, or null.
-  mlir::Type half;
+  /// The type of the sums, and that of both operands, which may be a narrower float.
+  mlir::Type element, operandElement;
   const Walk batch, outerDepth;
   Int rows, columns, depth;
 };
-
-/// The 16-bit float that `node` converts from or to, or null.
-mlir::Type halfOf(const Node &node);
 
 /// Asks cuBLAS for a product that is large enough. Gives 1 if that has done it, and else 0.
 Int tryLibrary(const Product &product);

@@ -3,6 +3,7 @@
 #include "Codegen/GPU/Tiles.h"
 
 #include "Codegen/Loops/Expr.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -16,27 +17,22 @@ constexpr int64_t kThreadsAcross = kTileSide / kSumLanes,
                   kWarpsAcross = kTileSide / (kSumVectors * kMmaColumns);
 
 /// The padding spreads a warp's accesses over the banks, and keeps its vectors aligned.
-int64_t Tiles::pitch() const { return half ? depth() + 8 : kTileSide + 4; }
+int64_t Tiles::pitch() const { return usesTensorCores() ? depth() + 8 : kTileSide + 4; }
 
 Value Tiles::allocate() const {
-  return half ? b.shared(b.getI16Type(), kTileSide * pitch())
-              : b.shared(element, depth() * pitch());
+  return b.shared(stored, (usesTensorCores() ? kTileSide : depth()) * pitch());
 }
 
+// Tensor cores read neighbouring steps of one line, and plain threads one step of neighbouring
+// lines.
 void Tiles::put(Value value, Value tile, Int line, Int step) const {
-  if (!half)
-    return b.storeAt(value, tile, step * pitch() + line);
-  const Expr x(b, value);
-  const Expr bits =
-      half.isF16()
-          ? x.cast<arith::TruncFOp>(half).cast<arith::BitcastOp>(b.getI16Type())
-          : (x.cast<arith::BitcastOp>(b.getI32Type()) >> 16).cast<arith::TruncIOp>(b.getI16Type());
-  b.storeAt(bits, tile, line * pitch() + step);
+  b.storeAt(extendTo({b, value}, stored), tile,
+            usesTensorCores() ? line * pitch() + step : step * pitch() + line);
 }
 
 std::pair<Int, Int> Tiles::placeOf(int64_t vector, int64_t lane) const {
   const Int thread = b.thread();
-  if (!half)
+  if (!usesTensorCores())
     return {thread / kThreadsAcross * kSumVectors + vector,
             thread % kThreadsAcross * kSumLanes + lane};
   const Int warp = thread / kWarpThreads, group = thread % kWarpThreads / 4;
@@ -45,7 +41,7 @@ std::pair<Int, Int> Tiles::placeOf(int64_t vector, int64_t lane) const {
 }
 
 Values Tiles::multiply(Value lhs, Value rhs, const Values &sums) const {
-  if (half)
+  if (usesTensorCores())
     return multiplyOnTensorCores(lhs, rhs, sums);
   constexpr int64_t kWidestLoadBits = 128;
   const auto [row, column] = placeOf(0, 0);
@@ -66,15 +62,17 @@ Values Tiles::multiply(Value lhs, Value rhs, const Values &sums) const {
 }
 
 Values Tiles::multiplyOnTensorCores(Value lhs, Value rhs, Values sums) const {
-  const NVVM::MMATypes kind = half.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
+  TNP_ASSERT((stored.isF16() || stored.isBF16()) && element.isF32(),
+             "tensor cores take 16-bit floats, and sum in float32");
+  const NVVM::MMATypes kind = stored.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
   const Type results =
       LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(kSumLanes, element));
   const Int member = b.thread() % 4, group = b.thread() % kWarpThreads / 4;
   for (int64_t step = 0; step < depth(); step += kMmaDepth) {
-    // A register holds two neighbouring steps.
+    // A register holds two neighbouring steps. NVVM takes a pair of bfloat16 as an i32.
     const auto pairAt = [&](Value tile, Int line, int64_t later) {
-      const Value pointer = b.advance(tile, half, line * pitch() + step + later + 2 * member);
-      return half.isF16() ? b.load(pointer, half, 2, 1, 2) : b.load(pointer, b.getI32Type(), 1);
+      const Value pointer = b.advance(tile, stored, line * pitch() + step + later + 2 * member);
+      return stored.isF16() ? b.load(pointer, stored, 2, 1, 2) : b.load(pointer, b.getI32Type(), 1);
     };
     Values left;
     for (const int64_t later : {int64_t{0}, kMmaDepth / 2})

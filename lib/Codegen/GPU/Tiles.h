@@ -10,12 +10,13 @@ inline constexpr int64_t kTileSide = 64, kSumVectors = 4, kSumLanes = 4;
 
 class Tiles {
 public:
-  /// On tensor cores if the operands are exact as `half`, which may be null.
-  Tiles(GpuBuilder &builder, mlir::Type element, mlir::Type half)
-      : b(builder), element(element), half(half) {}
+  /// The sums are of `element`, and the tiles of `stored`. If that is a 16-bit float, tensor cores
+  /// multiply them.
+  Tiles(GpuBuilder &builder, mlir::Type element, mlir::Type stored)
+      : b(builder), element(element), stored(stored) {}
 
   /// The steps along the depth that one tile of an operand holds.
-  int64_t depth() const { return half ? 32 : 16; }
+  int64_t depth() const { return usesTensorCores() ? 32 : 16; }
   mlir::Value allocate() const;
   /// Puts `value` into `tile`, for a row of the left operand or a column of the right one.
   void put(mlir::Value value, mlir::Value tile, Int line, Int step) const;
@@ -25,11 +26,12 @@ public:
   std::pair<Int, Int> placeOf(int64_t vector, int64_t lane) const;
 
 private:
+  bool usesTensorCores() const { return stored != element; }
   int64_t pitch() const;
   Values multiplyOnTensorCores(mlir::Value lhs, mlir::Value rhs, Values sums) const;
 
   GpuBuilder &b;
-  mlir::Type element, half;
+  mlir::Type element, stored;
 };
 
 } // namespace tnp::codegen

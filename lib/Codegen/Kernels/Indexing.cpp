@@ -160,6 +160,11 @@ static int64_t instructionsOf(Operation *op) {
     return 0;
   if (isa<arith::DivFOp, math::SqrtOp, tensor::ExtractOp>(op))
     return 8;
+  // As many as `tnp-expand-half-floats` makes of a conversion.
+  if (isa<arith::ExtFOp>(op) && op->getOperand(0).getType().getIntOrFloatBitWidth() == 16)
+    return op->getOperand(0).getType().isBF16() ? 3 : 2;
+  if (isa<arith::TruncFOp>(op) && op->getResult(0).getType().getIntOrFloatBitWidth() == 16)
+    return op->getResult(0).getType().isBF16() ? 10 : 2;
   const bool isOneInstruction = isa<math::AbsFOp, math::CopySignOp, math::FmaOp, math::FloorOp,
                                     math::CeilOp, math::TruncOp, math::RoundEvenOp>(op);
   const bool isSlow = isa<ordered::ApplyOp, arith::RemFOp, arith::DivSIOp, arith::DivUIOp,

@@ -16,10 +16,6 @@ inline constexpr llvm::StringLiteral kUpdatedAttribute = "tnp.updated";
 inline constexpr llvm::StringLiteral kSweepAttribute = "tnp.sweep";
 /// On a stage, in the place of `tnp.kernel`. It stays on tensors.
 inline constexpr llvm::StringLiteral kStageAttribute = "tnp.stage";
-/// On a reduction's comparison that says whether the new term comes before those combined so far.
-inline constexpr llvm::StringLiteral kEarlierAttribute = "tnp.earlier";
-/// On a conversion between float32 and a 16-bit float: the type of that, which memory holds as i16.
-inline constexpr llvm::StringLiteral kHalfAttribute = "tnp.half";
 /// On the argument that holds a function's intermediate values.
 inline constexpr llvm::StringLiteral kArenaAttribute = "tnp.arena";
 

@@ -51,6 +51,10 @@ static LogicalResult verifyProduct(linalg::ContractOp op) {
   const TypedAttr start = fillOf(op.getOutputs()[0]);
   if (!start || !(matchPattern(start, m_AnyZeroFloat()) || matchPattern(start, m_Zero())))
     return op.emitOpError("must start from zero");
+  const Type operand = getElementTypeOrSelf(op->getOperand(0)), sum = start.getType();
+  if (getElementTypeOrSelf(op->getOperand(1)) != operand ||
+      (operand != sum && !(isa<Float16Type, BFloat16Type>(operand) && sum.isF32())))
+    return op.emitOpError("must multiply its result's type, or one 16-bit float into float32");
   if (llvm::any_of(*op->getBlock(), [&](Operation &other) {
         return &other != op &&
                (isa<linalg::ContractOp, tensor::InsertSliceOp>(other) ||

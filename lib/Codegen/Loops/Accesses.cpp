@@ -1,5 +1,6 @@
 // The evaluator's loads and stores: scalar, contiguous, strided, indexed, or by way of a table.
 #include "Codegen/Loops/Evaluator.h"
+#include "Core/Assert.h"
 
 #include "Core/Abi.h"
 
@@ -30,6 +31,8 @@ SmallVector<Value> Evaluator::lanePointers(const Node &access) {
 
 /// In elements.
 int64_t Evaluator::alignmentOf(const Node &access) const {
+  // An address is a sum of these terms, so it is a multiple of their common divisor. A step that is
+  // not known counts as 0, since the buffer's own alignment vouches for it.
   int64_t alignment = std::gcd(access.buffer->alignment, widthOf(access));
   const auto include = [&](Int step) { alignment = std::gcd(alignment, step.known().value_or(0)); };
   include(access.address.offset);
@@ -46,6 +49,7 @@ Value Evaluator::read(const Node &access) {
   if (const auto table = tables.find(&access); table != tables.end())
     return b.load(b.advance(table->second.pointer, element, locate(table->second.address)), element,
                   widthOf(access));
+  // A gather whose index differs by lane.
   if (hasLanes() && !access.isEvenAlong(laneLoop))
     return b.loadEach(lanePointers(access), element);
   return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address),
@@ -53,6 +57,7 @@ Value Evaluator::read(const Node &access) {
 }
 
 void Evaluator::write(const Node &store, Value value) {
+  TNP_ASSERT(getElementTypeOrSelf(value) == store.element(), "a value has the type of its buffer");
   value = b.widen(value, width);
   b.store(value, pointerTo(store), laneStride(store.address), alignmentOf(store));
 }
@@ -64,6 +69,7 @@ void Evaluator::write(Nodes stores, ValueRange values) {
       write(*store, value);
     return;
   }
+  // Together the stores fill consecutive elements, so one wide store replaces many strided ones.
   const auto vectors =
       llvm::map_to_vector(values, [&](Value value) { return b.widen(value, width); });
   const Value interleaved = b.shuffle(

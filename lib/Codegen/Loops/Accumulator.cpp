@@ -2,6 +2,7 @@
 #include "Codegen/Loops/Accumulator.h"
 
 #include "Codegen/Loops/Expr.h"
+#include "Core/Assert.h"
 
 using namespace mlir;
 
@@ -14,8 +15,10 @@ Accumulator::Accumulator(const Node &node, Evaluator &point)
     : node(node), point(point), b(point.b), work(point.graph.work(node.loops, operandsOf(node))) {
   for (const Use identity : node.identities)
     identities.push_back(point.evaluate(identity));
+  // Only sums of floats are compensated, even where they share their loops with other reductions.
   for (Operation *combiner : node.combiners)
     isSum.append(combiner->getNumResults(), isFloatSum(combiner));
+  TNP_ASSERT(isSum.size() == identities.size(), "each result of a combiner has an identity");
 }
 
 Values Accumulator::start(int64_t width) {
@@ -58,6 +61,7 @@ Values Accumulator::foldCompensated(const Segment &segment, int64_t width, Step 
     return foldPlainly(segment, width, step);
   const int64_t runLength = kPlainRun * segment.width;
   const size_t count = identities.size();
+  // The loop carries the results, and after them one correction for each sum.
   Values state = start(width);
   for (auto [identity, sums] : llvm::zip_equal(identities, isSum))
     if (sums)
@@ -92,6 +96,7 @@ Values Accumulator::combineLanes(const Values &vectors) {
   const int64_t width = widthOf(vectors.front()), half = width / 2;
   if (width == 1)
     return vectors;
+  // The upper half of the lanes is combined into the lower one. An odd lane out joins at the end.
   const auto lanes = [&](int64_t first, int64_t count) {
     return llvm::map_to_vector<2>(vectors, [&](Value vector) {
       return count == 1 ? b.lane(vector, first)

@@ -1,15 +1,14 @@
 // Addresses of buffers, stack space for tasks, and calls of the runtime.
 #include "Codegen/Loops/Calls.h"
 
-#include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"
+#include "NDArray/IR/Types.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -70,22 +69,20 @@ SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, func::FuncOp kernel) {
                                 [&](Value memref) { return describe(b, memref); });
 }
 
-void callForEachLane(ordered::ApplyOp op) {
-  LoopBuilder b(op.getLoc(), op);
-  const std::string name = std::string(abi::kApplyPrefix) + op.getFunction().str();
-  const auto lanes = llvm::map_to_vector(llvm::seq(widthOf(op)), [&](int64_t lane) {
-    const SmallVector<Value> arguments{b.lane(op.getFirst(), lane), b.lane(op.getSecond(), lane)};
-    return callRuntime(b, name, arguments[0].getType(), arguments).front();
-  });
-  IRRewriter(op).replaceOp(
-      op, lanes.size() == 1 ? lanes[0] : vector::FromElementsOp::create(b, op.getType(), lanes));
+static DType dtypeOf(ordered::SortOp op) {
+  const Type element = op.getInput().getType().getElementType();
+  if (op.getKey() != ordered::SortKey::Unsigned)
+    return nd::dtypeOf(element);
+  return nd::dtypeOf(
+      IntegerType::get(op.getContext(), element.getIntOrFloatBitWidth(), IntegerType::Unsigned));
 }
 
 void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value output) {
   const ArrayRef<int64_t> shape = op.getType().getShape();
   SmallVector<Value> arguments{pointerOf(b, input), pointerOf(b, output)};
-  for (const int64_t number : {ShapedType::getNumElements(shape.drop_back()), shape.back(),
-                               op.getDtypeAttr().getInt(), int64_t{op.getPositions()}})
+  for (const int64_t number :
+       {ShapedType::getNumElements(shape.drop_back()), shape.back(),
+        int64_t{llvm::to_underlying(dtypeOf(op))}, int64_t{op.getPositions()}})
     arguments.push_back(arith::ConstantIntOp::create(b, number, 64));
   callRuntime(b, abi::kSortName, {}, arguments);
 }

@@ -28,9 +28,6 @@ mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref,
 llvm::SmallVector<Buffer, 0> buffersOf(mlir::ImplicitLocOpBuilder &builder,
                                        mlir::func::FuncOp kernel);
 
-/// Replaces `op` by calls of the function that `abi::kApplyPrefix` names.
-void callForEachLane(ordered::ApplyOp op);
-
 /// Has the runtime do what `op` does, from one row-major buffer to another.
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,
               mlir::Value output);

@@ -1,8 +1,8 @@
 // Evaluates nodes: the bodies of linalg ops are cloned at the width of their operands.
 #include "Codegen/Loops/Evaluator.h"
 
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Expr.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
@@ -12,6 +12,8 @@ using namespace mlir;
 namespace tnp::codegen {
 
 Evaluator Evaluator::at(LoopId loop, Int index, const Segment &segment) const {
+  TNP_ASSERT(segment.width == 1 || !hasLanes() || laneLoop == loop,
+             "only one loop is in the lanes");
   Evaluator inner = *this;
   const std::optional<int64_t> known = index.known();
   inner.counters[loop] = {index, known ? Interval{*known, *known + segment.width}
@@ -25,6 +27,7 @@ Evaluator Evaluator::at(LoopId loop, Int index, const Segment &segment) const {
 
 Value Evaluator::evaluate(Use use) {
   if (!emitted.contains(use.node)) {
+    // `compute` adds to the map, so no reference into it may be held meanwhile.
     Values values = compute(*use.node);
     emitted[use.node] = std::move(values);
   }
@@ -43,6 +46,7 @@ Values Evaluator::compute(const Node &node) {
     return reduce(node, *this);
   if (!isa<linalg::ReduceOp>(node.op))
     return applyBody(node.op, evaluateAll(node.operands), false, node.indices);
+  // One step of an unrolled reduction: its terms, and then what the step before has given.
   const ArrayRef<Use> operands = node.operands;
   const size_t count = node.op->getNumResults();
   return accumulate(node.op, operands.take_front(count), evaluateAll(operands.take_back(count)));
@@ -54,6 +58,8 @@ Value Evaluator::choosePiece(const Node &node) {
       return b.zeros(node.element(), widthOf(node));
     return b.widen(point.evaluate(node.operands[isInside ? 0 : 1]), widthOf(node));
   };
+  // The loops are split at the bounds where they can be, so most bounds are decided here, and only
+  // the others are tested at run time.
   Value holds;
   for (const Bound &bound : node.bounds) {
     const Interval values =
@@ -143,20 +149,29 @@ Values Evaluator::applyBody(Operation *op, ValueRange arguments, bool isInOrder,
   };
 
   for (Operation &inner : body.without_terminator()) {
-    Value result;
     if (auto index = dyn_cast<linalg::IndexOp>(inner)) {
-      result = emitIndex(indices.at(index.getDim()));
-    } else if (isInOrder && inner.hasAttr(kEarlierAttribute)) {
-      result = b.zeros(b.getI1Type(), 1);
-    } else {
-      Values operands = lookUp(inner.getOperands());
-      const int64_t count = widenAll(b, operands);
-      Operation *copy = b.clone(inner);
-      copy->setOperands(operands);
-      result = copy->getResult(0);
-      result.setType(typeAtWidth(result.getType(), count));
+      mapping.map(index.getResult(), emitIndex(indices.at(index.getDim())));
+      continue;
     }
-    mapping.map(inner.getResult(0), result);
+    // When the terms come in order, no new one precedes those that are combined already. LLVM then
+    // drops the half of an arg-reduction that would break ties the other way.
+    auto precedes = dyn_cast<ordered::PrecedesOp>(inner);
+    if (precedes && isInOrder) {
+      mapping.map(precedes.getResult(), b.zeros(b.getI1Type(), 1));
+      continue;
+    }
+    // An op stays scalar unless one of its operands has lanes.
+    Values operands = lookUp(inner.getOperands());
+    const int64_t count = widenAll(b, operands);
+    if (precedes) {
+      mapping.map(precedes.getResult(), Value(Expr(b, operands[0]) < Expr(b, operands[1])));
+      continue;
+    }
+    Operation *copy = b.clone(inner);
+    copy->setOperands(operands);
+    for (Value result : copy->getResults())
+      result.setType(typeAtWidth(result.getType(), count));
+    mapping.map(inner.getResults(), copy->getResults());
   }
   return lookUp(body.getTerminator()->getOperands());
 }
@@ -174,6 +189,7 @@ bool isFloatSum(Operation *op) { return onlyApplies<arith::AddFOp>(op); }
 bool isIntegerSum(Operation *op) { return onlyApplies<arith::AddIOp>(op); }
 
 Values Evaluator::accumulate(Operation *op, ArrayRef<Use> terms, ValueRange sofar) {
+  // A sum of products may round once for each step, and not twice: reductions may use FMA.
   const Node &first = *terms.front().node;
   const bool fuses = isFloatSum(op) && first.kind == Node::Kind::Map &&
                      isa<linalg::GenericOp>(first.op) && onlyApplies<arith::MulFOp>(first.op);

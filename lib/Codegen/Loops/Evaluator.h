@@ -54,7 +54,8 @@ public:
   mlir::Value moveToTable(const Node &load, mlir::Value memory, int64_t count, Progression address);
   int64_t bytesInTables() const { return tableBytes; }
 
-  /// What the region of `op` yields for `arguments`, which may be scalars or vectors.
+  /// What the region of `op` yields for `arguments`, which may be scalars or vectors. `isInOrder`
+  /// promises that the terms of a reduction come after all that they are combined with.
   Values applyBody(mlir::Operation *op, mlir::ValueRange arguments, bool isInOrder = false,
                    const std::map<uint64_t, Progression> &indices = {});
   /// One step of the reduction `op`, whose `terms` come after all that is in `sofar`.

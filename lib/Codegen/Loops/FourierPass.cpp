@@ -1,5 +1,7 @@
-// A butterfly loads its terms, turns them by roots of unity, and transforms them in registers.
+// A butterfly loads its terms, multiplies them by their twiddle factors, and transforms them in
+// registers.
 #include "Codegen/Loops/FourierPass.h"
+#include "Core/Assert.h"
 
 #include "Core/Abi.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -31,11 +33,15 @@ FourierPass::FourierPass(LoopBuilder &builder, ordered::FourierPassOp op, Value 
       isInverse(op.getInverse()), radix(op.getRadixAttr().getInt()) {
   const ArrayRef<int64_t> shape = op.getType().getShape();
   const int64_t axis = op.getAxisAttr().getInt(), done = op.getDoneAttr().getInt();
+  TNP_ASSERT(shape[axis] % (radix * done) == 0, "the axis holds whole transforms");
+  // A frequency is coarse * fine + its fine part, and its twiddle factor the product of one from
+  // each of two small tables.
   int64_t fine = std::min(done, kMaxFineRoots);
   while (done % fine != 0)
     --fine;
   iterations = extents = {computeProduct(shape.take_front(axis)), shape[axis] / radix / done,
                           done / fine, fine, computeProduct(shape.drop_front(axis + 1))};
+  // The lanes go along the innermost loop that has more than one iteration. Each takes two floats.
   while (laneLoop != Signal && extents[laneLoop] == 1)
     laneLoop = static_cast<Loop>(laneLoop - 1);
   lanes = std::max<int64_t>(std::min<int64_t>(vectorBytes * 4 / element.getWidth(),
@@ -71,7 +77,7 @@ void FourierPass::emit(Int step) const {
     const Value roots = b.advance(rootsOfUnity(order, extents[loop]), element, 2 * place[loop]);
     for (const int64_t term : llvm::seq<int64_t>(1, radix))
       terms[term] =
-          turn(terms[term], load(roots, (term - 1) * extents[loop], loop == laneLoop ? 1 : 0));
+          twiddle(terms[term], load(roots, (term - 1) * extents[loop], loop == laneLoop ? 1 : 0));
   }
   const Int target = offsetIn(to);
   terms = transform(terms);
@@ -128,13 +134,13 @@ Expr FourierPass::constant(double real, double imaginary) const {
                  b, DenseElementsAttr::get(VectorType::get({2 * lanes}, element), parts))};
 }
 
-/// Every turn is clockwise, unless the transform is the inverse.
+/// `z` times -i, or times i if the transform is the inverse.
 Expr FourierPass::quarterTurn(Expr z) const {
   return Expr(b, b.shuffle(Value(z), 2 * lanes, [](int64_t i) { return i ^ 1; })) *
          (isInverse ? constant(-1, 1) : constant(1, -1));
 }
 
-Expr FourierPass::turn(Expr z, Expr root) const {
+Expr FourierPass::twiddle(Expr z, Expr root) const {
   const auto part = [&](int64_t which) {
     return Expr(b, b.shuffle(Value(root), 2 * lanes, [&](int64_t i) { return i - i % 2 + which; }));
   };
@@ -142,11 +148,12 @@ Expr FourierPass::turn(Expr z, Expr root) const {
   return along + across * part(1);
 }
 
-Expr FourierPass::turn(Expr z, int64_t power, int64_t order) const {
+Expr FourierPass::twiddle(Expr z, int64_t power, int64_t order) const {
+  // Multiples of a quarter turn only swap and negate, so they need no rounding.
   if (4 * power % order == 0)
-    return power == 0 ? z : turn(quarterTurn(z), 4 * power - order, 4 * order);
+    return power == 0 ? z : twiddle(quarterTurn(z), 4 * power - order, 4 * order);
   const std::complex<double> root = rootOfUnity(power, order);
-  return turn(z, constant(root.real(), root.imag()));
+  return twiddle(z, constant(root.real(), root.imag()));
 }
 
 /// Cooley and Tukey's split, into transforms of every `ways`th term and then across those.
@@ -166,7 +173,7 @@ FourierPass::Terms FourierPass::transform(const Terms &terms) const {
   for (const int64_t k : llvm::seq(n / ways)) {
     Terms across;
     for (const int64_t way : llvm::seq(ways))
-      across.push_back(turn(parts[way][k], way * k, n));
+      across.push_back(twiddle(parts[way][k], way * k, n));
     across = transform(across);
     for (const int64_t way : llvm::seq(ways))
       result[k + way * (n / ways)] = across[way];

@@ -32,8 +32,9 @@ private:
 
   Expr constant(double real, double imaginary) const;
   Expr quarterTurn(Expr z) const;
-  Expr turn(Expr z, Expr root) const;
-  Expr turn(Expr z, int64_t power, int64_t order) const;
+  /// `z` times a root of unity, or times its conjugate unless the transform is the inverse.
+  Expr twiddle(Expr z, Expr root) const;
+  Expr twiddle(Expr z, int64_t power, int64_t order) const;
   Terms transform(const Terms &terms) const;
   Terms transformPrime(const Terms &terms) const;
 

@@ -2,6 +2,7 @@
 #include "Codegen/Loops/LoopBuilder.h"
 
 #include "Codegen/Loops/Calls.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,6 +24,7 @@ int64_t widthOf(Value value) {
 
 Values LoopBuilder::fold(Segment segment, const Values &initial,
                          function_ref<Values(Int, const Values &)> body, int64_t unrolled) {
+  TNP_ASSERT(segment.width > 0, "a loop advances");
   const auto [begin, end] = segment.range;
   if (begin.known() && end.known() && segment.iterations().isAtMost(unrolled)) {
     Values carried = initial;
@@ -36,6 +38,9 @@ Values LoopBuilder::fold(Segment segment, const Values &initial,
   const InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBody());
   const Values next = body(Int(*this, loop.getInductionVar()), Values(loop.getRegionIterArgs()));
+  TNP_ASSERT(llvm::equal(ValueRange(next).getTypes(), ValueRange(initial).getTypes()),
+             "a loop's body gives the types that it carries");
+  // A loop that carries nothing is created with its terminator.
   if (!initial.empty())
     scf::YieldOp::create(*this, next);
   return loop.getResults();
@@ -129,6 +134,7 @@ void LoopBuilder::ifBelow(Int index, Int size, function_ref<void()> body) {
 }
 
 Value LoopBuilder::isBelow(Int index, Int size) {
+  // As an unsigned number a negative index is huge, so one comparison tests both ends.
   const Value left = index.materialize(*this);
   return arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, left, size.materialize(*this));
 }
@@ -203,6 +209,7 @@ Value LoopBuilder::shuffle(ValueRange values, int64_t width,
   if (values.size() <= 2)
     return vector::ShuffleOp::create(*this, values.front(), values.back(),
                                      llvm::map_to_vector(llvm::seq(width), source));
+  // `vector.shuffle` takes two vectors, so more are first joined in pairs.
   SmallVector<Value> pairs;
   for (size_t first = 0; first < values.size(); first += 2)
     pairs.push_back(
@@ -213,6 +220,7 @@ Value LoopBuilder::shuffle(ValueRange values, int64_t width,
 Value LoopBuilder::widen(Value value, int64_t width) {
   if (widthOf(value) == width)
     return value;
+  TNP_ASSERT(widthOf(value) == 1, "only a scalar is spread over lanes");
   auto type = cast<VectorType>(typeAtWidth(value.getType(), width));
   if (auto constant = value.getDefiningOp<arith::ConstantOp>())
     return arith::ConstantOp::create(*this,

@@ -15,6 +15,7 @@ static void emitCumulative(const Node &node, const Evaluator &point) {
     here.write(node, next);
     return Values{here.b.widen(next, here.widthOf(node))};
   };
+  // The first element is its own result, so the combiner needs no identity.
   point.b.fold({{1, point.graph.extent(loop)}}, step(0, {}), step);
 }
 
@@ -27,6 +28,7 @@ void emitStores(Evaluator &point) {
       stores, [&](const Node *store) { return point.evaluate(store->operands[0]); });
   if (stores[0]->kind == Node::Kind::Scatter)
     return point.scatter(*stores[0], values[0]);
+  // The stores to one buffer go together, since they may merge into one.
   while (!stores.empty()) {
     const Nodes group =
         stores.take_while([&](const Node *store) { return store->buffer == stores[0]->buffer; });

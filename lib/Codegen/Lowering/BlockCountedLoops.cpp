@@ -29,6 +29,8 @@ struct Count {
 };
 
 std::optional<Count> countOf(nd::WhileOp loop) {
+  // It matches a body that yields `[start +] (carry + 1) < end` as its condition, and `carry + 1`
+  // as that carry.
   Block &body = nd::bodyOf(loop);
   auto test = nd::yieldedBy(body)[0].getDefiningOp<nd::CompareOp>();
   auto next = test ? test.getLhs().getDefiningOp<nd::AddOp>() : nullptr;
@@ -70,12 +72,15 @@ void runInBlocks(nd::WhileOp loop, Count count) {
   const nd::Tensor start(b, count.start), end(b, count.end),
       no = nd::constant(b, false, {{}, bool_});
   const auto hasBlock = [&](nd::Tensor holds, nd::Tensor index) {
+    // `end - index` may wrap unless the index is known to be below the end.
     index = start + index;
     const nd::Tensor isAhead = select(holds, index < end, no);
     return select(isAhead, kIterationsAtOnce - 1 < end - index, no);
   };
   const auto runBlock = [&](nd::Tensors carries) {
     const nd::Tensor first = carries[count.carry];
+    // The inner loop carries neither the condition nor the count, which follow from its index. So
+    // all that it carries is large.
     const auto others = [&](nd::Tensors all) {
       all.erase(all.begin() + count.carry);
       all.erase(all.begin());
@@ -108,6 +113,7 @@ void cutIfLong(nd::ForOp loop) {
   const int64_t iterations = loop.getNumberAttr().getInt();
   if (elements <= kFewElements || iterations < kLongWork / elements)
     return;
+  // The inner loops stay long enough for time tiling.
   const int64_t each = std::max(kIterationsAtOnce, kWorkAtOnce / elements);
   if (iterations < 2 * each ||
       !llvm::all_of(nd::bodyOf(loop).without_terminator(), llvm::IsaPred<nd::PrimitiveOp>))

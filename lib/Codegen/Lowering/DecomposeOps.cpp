@@ -30,6 +30,8 @@ nd::Tensor spread(nd::Tensor x, core::Pad &pad) {
     }
     if (count == 1 || gap == 1)
       continue;
+    // Each element gets a new axis, on which zeros follow it. Merging that axis gives, for a gap of
+    // 3, `a 0 0 b 0 0`, and the slice drops the zeros after the last element.
     Shape split = x.shape(), joined = x.shape();
     split.insert(axis + 1, 1);
     x = x.reshape(split);
@@ -65,6 +67,7 @@ struct DecomposeOpsPass : impl::DecomposeOpsPassBase<DecomposeOpsPass> {
 } // namespace
 
 bool needsDecomposing(nd::PrimitiveOp op) {
+  // A dry run, so that there is no second list of what decomposes.
   const auto ignore = [](const core::Primitive &, auto...) { return 0; };
   return isSpreadingPad(op) ||
          core::decompose(op.getPrimitive(), nd::specOf(op->getResult(0)).dtype, 0, 0, ignore);

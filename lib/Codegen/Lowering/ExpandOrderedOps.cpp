@@ -134,6 +134,10 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
         function.setArgAttr(argument, bufferization::BufferizationDialect::kWritableAttrName,
                             BoolAttr::get(&getContext(), false));
     getOperation().walk(copyRepeats);
+    getOperation().walk([](ordered::PrecedesOp op) {
+      IRRewriter(op).replaceOpWithNewOp<arith::CmpIOp>(op, arith::CmpIPredicate::slt, op.getTerm(),
+                                                       op.getCombined());
+    });
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op)
           .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp>(

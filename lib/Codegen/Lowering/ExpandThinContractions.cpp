@@ -22,6 +22,10 @@ constexpr double kMaxProducts = 512;
 static bool isThin(linalg::ContractOp op) {
   if (!op.hasPureTensorSemantics() || cast<linalg::LinalgOp>(*op).hasDynamicShape())
     return false;
+  // One of mixed precision is what `tnp-fold-extensions` has made for a matrix unit.
+  if (!llvm::all_equal(llvm::map_range(op->getOperandTypes(),
+                                       [](Type type) { return getElementTypeOrSelf(type); })))
+    return false;
   const SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   const SmallVector<int64_t> extents = cast<linalg::LinalgOp>(*op).getStaticLoopRanges();
   const auto extentMissingFrom = [&](AffineMap map) {
@@ -30,6 +34,7 @@ static bool isThin(linalg::ContractOp op) {
       extent *= map.isFunctionOfDim(loop) ? 1 : static_cast<double>(loopExtent);
     return extent;
   };
+  // The rows are the loops that the right operand lacks, and so on. Batch loops count for nothing.
   const double rows = extentMissingFrom(maps[1]), columns = extentMissingFrom(maps[0]),
                terms = extentMissingFrom(maps[2]);
   return rows == 1 || columns <= kMaxColumns || terms <= kMaxTerms ||
@@ -66,6 +71,7 @@ static void expand(linalg::ContractOp op) {
   const AffineMap order = AffineMap::getPermutationMap(orderOf(structured), b.getContext());
   const SmallVector<int64_t> extents = order.compose(structured.getStaticLoopRanges());
   const Value empty = tensor::EmptyOp::create(b, extents, getElementTypeOrSelf(op.getResult(0)));
+  // The contraction's maps, in terms of the axes of the tensor of products.
   auto maps = llvm::map_to_vector(op.getIndexingMapsArray(), [&](AffineMap map) {
     return map.compose(inversePermutation(order));
   });

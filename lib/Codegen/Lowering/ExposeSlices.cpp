@@ -22,6 +22,7 @@ std::optional<SmallVector<int64_t>> offsetsOf(ordered::ScatterOp op) {
   SmallVector<int64_t> offsets(op.getType().getRank());
   for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
     const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start));
+    // As an unsigned number, a negative start is out of range too.
     if (!known || known.getValue().ugt(op.getType().getDimSize(axis) -
                                        op.getUpdates().getType().getDimSize(axis)))
       return std::nullopt;
@@ -58,6 +59,7 @@ struct ExposeSlicesPass : impl::ExposeSlicesPassBase<ExposeSlicesPass> {
       (number < chains.size() ? chains[number] : chains.emplace_back()).push_back(op);
     });
 
+    // A chain changes as a whole: one scatter left in it would force its target into memory.
     for (const auto &chain : llvm::make_filter_range(chains, gains))
       for (ordered::ScatterOp op : chain) {
         IRRewriter rewriter(op);

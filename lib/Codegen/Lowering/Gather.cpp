@@ -7,6 +7,7 @@
 
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -25,14 +26,6 @@ struct Layout {
 };
 
 ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
-
-/// The operand that `tensor` is a view of, or null.
-OpOperand *viewedBy(Value tensor) {
-  auto view = tensor.getDefiningOp<linalg::GenericOp>();
-  auto copied = view ? dyn_cast<BlockArgument>(view.getBody()->getTerminator()->getOperand(0))
-                     : BlockArgument();
-  return copied ? view.getMatchingOpOperand(copied) : nullptr;
-}
 
 Layout throughView(const Layout &source, linalg::GenericOp view) {
   Position axes;
@@ -57,6 +50,7 @@ Layout throughCollapse(const Layout &source, tensor::CollapseShapeOp collapse) {
     for (const int64_t axis : llvm::reverse(group)) {
       if (merged == 1)
         stride = source.strides[axis];
+      // Otherwise the reshape copies, and its operand is the base from here on.
       else if (extents[axis] > 1 && source.strides[axis] != stride * merged)
         return {collapse.getSrc(), 0, computeStrides(shapeOf(collapse))};
       merged *= extents[axis];
@@ -70,6 +64,7 @@ Layout layoutOf(Value tensor) {
   SmallVector<Operation *> chain;
   while (viewedBy(tensor) || tensor.getDefiningOp<tensor::CollapseShapeOp>())
     tensor = chain.emplace_back(tensor.getDefiningOp())->getOperand(0);
+  // From the base outwards, each view changes only the offset and the strides.
   Layout layout{tensor, 0, computeStrides(shapeOf(tensor))};
   for (Operation *op : llvm::reverse(chain))
     layout = isa<linalg::GenericOp>(op)
@@ -94,6 +89,8 @@ public:
 
   Value lower() {
     const Layout layout = layoutOf(source);
+    // Every window of a constant is that constant, and an element of an iota is its own address.
+    // Neither has to be stored.
     if (const TypedAttr element = fillOf(layout.base))
       return fill(RankedTensorType::get(result.shape, element.getType()), element);
     if (isIota(layout.base))
@@ -178,6 +175,7 @@ private:
 
 Value lowerGather(ImplicitLocOpBuilder &b, const Spec &result, Value source, const core::Dims &axes,
                   ValueRange starts) {
+  TNP_ASSERT(axes.size() == starts.size(), "each start belongs to one axis");
   return Gather(b, result, source, axes, starts).lower();
 }
 

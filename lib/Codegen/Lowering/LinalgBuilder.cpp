@@ -1,5 +1,6 @@
 // Creates linalg ops from functions of single elements.
 #include "Codegen/Lowering/LinalgBuilder.h"
+#include "Core/Assert.h"
 
 #include "Ordered/Ordered.h"
 
@@ -34,6 +35,7 @@ Value LinalgBuilder::generic(const Spec &spec, ValueRange inputs, SmallVector<Af
 Value LinalgBuilder::generic(Value output, ValueRange inputs, SmallVector<AffineMap> maps,
                              Body body) {
   const int64_t rank = cast<ShapedType>(output.getType()).getRank();
+  TNP_ASSERT(maps.size() == inputs.size(), "each input has an indexing map");
   maps.push_back(b.getMultiDimIdentityMap(rank));
   const SmallVector iterators(rank, utils::IteratorType::parallel);
   const auto region = [&](OpBuilder &nested, Location, ValueRange) {
@@ -56,7 +58,11 @@ Value LinalgBuilder::view(const Spec &spec, Value source,
                           function_ref<AffineExpr(int64_t)> indexOf) {
   const auto indices =
       llvm::map_to_vector(llvm::seq(cast<ShapedType>(source.getType()).getRank()), indexOf);
-  return generic(spec, source, {AffineMap::get(spec.shape.size(), 0, indices, b.getContext())},
+  return view(spec.shape, source, AffineMap::get(spec.shape.size(), 0, indices, b.getContext()));
+}
+
+Value LinalgBuilder::view(ArrayRef<int64_t> shape, Value source, AffineMap map) {
+  return generic(tensor::EmptyOp::create(b, shape, getElementTypeOrSelf(source)), source, {map},
                  [](Elements in) { return in[0]; });
 }
 
@@ -71,6 +77,7 @@ Value LinalgBuilder::fill(RankedTensorType type, TypedAttr element) {
 
 Value LinalgBuilder::positions(const Shape &shape, const core::Dims &axes) {
   return map({shape, int64}, {}, [&](Elements) {
+    // Horner's rule.
     Expr sum = position(axes[0]);
     for (const int64_t axis : llvm::drop_begin(axes)) {
       const Expr outer = sum * sum.integer(shape[axis]);
@@ -82,6 +89,7 @@ Value LinalgBuilder::positions(const Shape &shape, const core::Dims &axes) {
 
 Value LinalgBuilder::reduce(ValueRange terms, ValueRange starts, const core::Dims &axes,
                             function_ref<SmallVector<Value>(Elements)> body) {
+  TNP_ASSERT(terms.size() == starts.size(), "each result of a reduction has terms and a start");
   const auto region = [&](OpBuilder &nested, Location, ValueRange) {
     fillBlock<linalg::YieldOp>(nested.getInsertionBlock(), body);
   };
@@ -96,6 +104,13 @@ Value LinalgBuilder::withCombiner(Operation *op, Body body) {
   fillBlock<ordered::YieldOp>(
       b.createBlock(&op->getRegion(0), {}, {element, element}, {b.getLoc(), b.getLoc()}), body);
   return op->getResult(0);
+}
+
+OpOperand *viewedBy(Value tensor) {
+  auto view = tensor.getDefiningOp<linalg::GenericOp>();
+  auto copied = view ? dyn_cast<BlockArgument>(view.getBody()->getTerminator()->getOperand(0))
+                     : BlockArgument();
+  return copied ? view.getMatchingOpOperand(copied) : nullptr;
 }
 
 } // namespace tnp::codegen

@@ -21,6 +21,8 @@ public:
   /// A copy of `source` that reads each of its axes at `indexOf(axis)`.
   mlir::Value view(const Spec &spec, mlir::Value source,
                    llvm::function_ref<mlir::AffineExpr(int64_t)> indexOf);
+  /// The same for a copy of any `shape`, which reads `source` through `map`.
+  mlir::Value view(llvm::ArrayRef<int64_t> shape, mlir::Value source, mlir::AffineMap map);
   mlir::Value fill(const Spec &spec, Scalar value);
   mlir::Value fill(mlir::RankedTensorType type, mlir::TypedAttr element);
   /// Each element's row-major position along `axes`.
@@ -45,5 +47,8 @@ private:
   /// Calls `body` on the arguments of `block`, with the builder at its end.
   template <class Yield> void fillBlock(mlir::Block *block, const auto &body);
 };
+
+/// The operand that `tensor` is a view of, or null.
+mlir::OpOperand *viewedBy(mlir::Value tensor);
 
 } // namespace tnp::codegen

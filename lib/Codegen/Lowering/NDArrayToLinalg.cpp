@@ -1,12 +1,13 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
 #include "Codegen/Kernels/Indexing.h"
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/Gather.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 
+#include "Core/Assert.h"
 #include "Core/Radices.h"
+#include "Core/Starts.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
 #include "RuntimeCalls/RuntimeCalls.h"
@@ -206,8 +207,12 @@ public:
   }
 
   Value operator()(const core::Sort &p) {
-    return ordered::SortOp::create(b, storedType(), operands[0],
-                                   llvm::to_underlying(specs[0].dtype), p.positions);
+    using ordered::SortKey;
+    const DType dtype = specs[0].dtype;
+    const SortKey key = core::isFloat(dtype)                        ? SortKey::Float
+                        : core::kindOf(dtype) == core::Kind::Signed ? SortKey::Signed
+                                                                    : SortKey::Unsigned;
+    return ordered::SortOp::create(b, storedType(), operands[0], key, p.positions);
   }
 
   Value operator()(const core::Reduce &p) {
@@ -330,31 +335,24 @@ private:
   Value converted(DType dtype) {
     if (dtype == specs[0].dtype && !areRawBools[0])
       return operands[0];
-    const Value cast = map({specs[0].shape, dtype}, operands, [&](Elements in) {
-      return emitConversion(valuesOf(in)[0], specs[0].dtype, dtype);
-    });
-    if (const auto [half, single] = std::minmax(dtype, specs[0].dtype);
-        core::isHalf(half) && single == float32)
-      cast.getDefiningOp()->setAttr(
-          kHalfAttribute, TypeAttr::get(half == float16 ? b.getF16Type() : b.getBF16Type()));
-    return cast;
+    return map({specs[0].shape, dtype}, operands,
+               [&](Elements in) { return emitConversion(valuesOf(in)[0], specs[0].dtype, dtype); });
   }
 
   /// The last operands, wrapped and then clamped so that each window lies inside the first.
   SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
     SmallVector<Value> starts(ArrayRef(operands).take_back(axes.size()));
     for (auto [axis, start] : llvm::zip_equal(axes, starts)) {
-      const int64_t extent = specs[0].shape[axis];
+      const int64_t extent = specs[0].shape[axis], last = extent - window[axis];
+      TNP_ASSERT(last >= 0, "a window is no larger than its array");
+      // A constant stays one, so that `tnp-expose-slices` can see where the window lies.
       if (const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start))) {
-        const int64_t wrapped = known.getInt() + (known.getInt() < 0 ? extent : 0);
-        start = fill(specs.back(), std::clamp<int64_t>(wrapped, 0, extent - window[axis]));
+        start = fill(specs.back(), core::clampStart(known.getInt(), extent, last));
         continue;
       }
       start = map(specs.back(), start, [&](Elements in) {
-        const Expr zero = in[0].zero();
-        const Expr wrapped = select(in[0] < zero, in[0] + zero.integer(extent), in[0]);
-        return wrapped.apply<arith::MaxSIOp>(zero).apply<arith::MinSIOp>(
-            zero.integer(extent - window[axis]));
+        const Expr zero = in[0].zero(), whole = zero.integer(extent);
+        return core::clampStart(in[0], zero, whole, zero.integer(last));
       });
     }
     return starts;

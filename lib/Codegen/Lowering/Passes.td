@@ -2,14 +2,50 @@
 
 def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncOp"> {
   let summary = "Runs a counting `while` over large arrays, or a very long `for`, in short `for` loops";
+  let description = [{
+    Time tiling runs several iterations on one tile while that is in the cache, so it needs a `for` whose
+    trip count is known. A `while` that counts up by one over large arrays gets such a loop of 16
+    iterations. The original loop stays for the iterations that are left.
+
+    ```mlir
+    %r = ndarray.while(%more, %u, %i) { step }
+    ```
+
+    becomes, in outline:
+
+    ```mlir
+    %most = ndarray.while(%has_16_more, %more, %u, %i) { ndarray.for 16 { step } }
+    %r = ndarray.while(%most#1, %most#2, %most#3) { step }
+    ```
+
+    A time-tiled loop does not poll for Ctrl-C. So a `for` of more than about a second's work becomes a
+    `for` over shorter ones.
+  }];
 }
 
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
   let summary = "Moves and respells ops, so that more of them fuse or work in place";
   let description = [{
-    It sinks views and cheap expansions into the regions that use them, and large elementwise results
-    into the one `cond` that does. It hoists reads above updates, turns an addition to a large window
-    into an assignment, and gives a carry that changes places a copy.
+    Fusion stays within a block, and an update works in place only if nothing reads the old array later.
+    So the pass
+
+    - copies views and cheap expansions into the regions that use them,
+    - moves a large elementwise op into the one `cond` that uses it,
+    - moves reads of an array above its update,
+    - turns an addition to a large, fixed window into an assignment, which can fuse, and
+    - gives a carry that moves to another's place a copy, which a kernel can then write.
+
+    ```mlir
+    %new = ndarray.scatter set %a, %u[%i] axes [0]
+    %old = ndarray.gather %a[%j] axes [0]   // the scatter has to copy %a
+    ```
+
+    becomes
+
+    ```mlir
+    %old = ndarray.gather %a[%j] axes [0]
+    %new = ndarray.scatter set %a, %u[%i] axes [0]
+    ```
   }];
 }
 
@@ -18,16 +54,44 @@ def DecomposeOpsPass : Pass<"tnp-decompose-ops", "::mlir::func::FuncOp"> {
   let description = [{
     Sums and products of 16-bit floats and of complex numbers become those of float32 and float64. A
     `pad` with steps becomes reshapes, slices, and pads of the edges alone.
+
+    ```mlir
+    %r = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f16>
+    ```
+
+    becomes
+
+    ```mlir
+    %wide = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f32>
+    %r = ndarray.convert %wide : tensor<f32> -> tensor<f16>
+    ```
   }];
 }
 
 def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Lowers each ndarray op to linalg on tensors";
   let description = [{
-    Views become copies with linear indexing maps, which fusion folds away. A gather reads
-    through them, from the array at their start. Element types become
-    those that memory holds: signless, and i8 for bool. Control flow becomes `scf`, and what linalg
-    cannot express `ordered`.
+    Views become copies with linear indexing maps, which fusion folds away. A gather reads through them,
+    from the array at their start. Control flow becomes `scf`, and what linalg cannot express `ordered`.
+
+    Integers become signless, a bool an i8, and a complex number the integer of its bits. Floats keep their
+    types. Each op on 16-bit floats computes in float32, and rounds its result.
+
+    ```mlir
+    %r = ndarray.sqrt %a : tensor<8xf16>
+    ```
+
+    becomes
+
+    ```mlir
+    %r = linalg.generic {...} ins(%a : tensor<8xf16>) outs(%empty : tensor<8xf16>) {
+    ^bb0(%x: f16, %unused: f16):
+      %wide = arith.extf %x : f16 to f32
+      %root = math.sqrt %wide : f32
+      %y = arith.truncf %root : f32 to f16
+      linalg.yield %y : f16
+    } -> tensor<8xf16>
+    ```
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
@@ -38,6 +102,27 @@ def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
 
 def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {
   let summary = "Turns the `ordered` ops into plain loops, or into calls of the runtime";
+  let description = [{
+    It is for the plain pipeline, whose upstream passes know nothing of these ops. The loops take one element
+    at a time, in the order that defines the op.
+
+    ```mlir
+    %r = ordered.cumulative %a axis 0 : tensor<9xi32> { arith.addi }
+    ```
+
+    becomes, in outline:
+
+    ```mlir
+    %r = scf.for %i = %c0 to %c9 step %c1 iter_args(%running = %a) -> tensor<9xi32> {
+      %term = tensor.extract %running[%i]
+      %before = tensor.extract %running[%previous]
+      %sum = arith.addi %term, %before : i32
+      %element = arith.select %is_first, %term, %sum : i32
+      %next = tensor.insert %element into %running[%i]
+      scf.yield %next : tensor<9xi32>
+    }
+    ```
+  }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
@@ -49,15 +134,61 @@ def ExpandThinContractionsPass : Pass<"tnp-expand-thin-contractions", "::mlir::f
   let summary = "Turns products that no register tile would help into a multiply and a sum";
   let description = [{
     A product with one row, a few columns or a few terms, or one of tiny matrices, reuses nothing
-    that is worth packing. As a multiply and a sum it can fuse with its neighbours.
+    that is worth packing. As a multiply and a sum it can fuse with its neighbours, and the tensor of
+    products is never stored.
+
+    ```mlir
+    %r = linalg.contract {...} ins(%a, %x : tensor<32x64xf32>, tensor<64xf32>) outs(%zeros : tensor<32xf32>)
+    ```
+
+    becomes
+
+    ```mlir
+    %terms = linalg.generic {...} ins(%a, %x) outs(%empty : tensor<32x64xf32>) { arith.mulf }
+    %r = linalg.reduce ins(%terms) outs(%zeros) dimensions = [1] { arith.addf }
+    ```
   }];
+}
+
+def FoldExtensionsPass : Pass<"tnp-fold-extensions", "::mlir::func::FuncOp"> {
+  let summary = "Makes a mixed-precision contraction of one whose operands are extended 16-bit floats";
+  let description = [{
+    If both operands of a float32 contraction are extended from the same 16-bit float, the contraction
+    takes them as they were. Its value is the same, since it extends each element itself. A GPU can then
+    use its tensor cores, and a CPU extends the operands as it packs them. Views may lie between an
+    extension and the contraction.
+
+    ```mlir
+    %x = linalg.generic {...} ins(%a : tensor<64x64xf16>) outs(%empty : tensor<64x64xf32>) { arith.extf }
+    %y = linalg.generic {...} ins(%b : tensor<64x64xf16>) outs(%empty : tensor<64x64xf32>) { arith.extf }
+    %r = linalg.contract {...} ins(%x, %y : tensor<64x64xf32>, tensor<64x64xf32>) outs(%zeros : tensor<64x64xf32>)
+    ```
+
+    becomes
+
+    ```mlir
+    %r = linalg.contract {...} ins(%a, %b : tensor<64x64xf16>, tensor<64x64xf16>) outs(%zeros : tensor<64x64xf32>)
+    ```
+  }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
 def ExposeSlicesPass : Pass<"tnp-expose-slices", "::mlir::func::FuncOp"> {
   let summary = "Turns pads, concatenations and assignments to slices into tensor.insert_slice";
   let description = [{
-    They arrive as scatters. One that changes a small part of an array in memory stays so, since it
+    They arrive as scatters, each of which ends a kernel. An `insert_slice` fuses with what follows it, but
+    writes all of its result. So a scatter that changes a small part of an array in memory stays, since it
     can work in place.
+
+    ```mlir
+    %r = ordered.scatter unique %zeros, %x[%two] axes [0] { yields the update }
+    ```
+
+    becomes
+
+    ```mlir
+    %r = tensor.insert_slice %x into %zeros[2] [4] [1] : tensor<4xf32> into tensor<8xf32>
+    ```
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }

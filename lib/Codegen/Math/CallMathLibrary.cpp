@@ -1,6 +1,5 @@
 // Replaces elementary functions by calls of SLEEF, a register at a time.
-#include "Codegen/Loops/Calls.h"
-#include "Codegen/Loops/LoopBuilder.h"
+#include "Codegen/Math/Lanes.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
 
@@ -39,32 +38,14 @@ static bool needsLibrary(Operation *op) {
          !isa<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, RoundEvenOp, SqrtOp, TruncOp>(op);
 }
 
-static void replaceByCalls(Operation *op, int64_t vectorBytes, bool isArm) {
-  ImplicitLocOpBuilder b(op->getLoc(), op);
+static void callLibrary(Operation *op, int64_t vectorBytes, bool isArm) {
   const Type element = getElementTypeOrSelf(op->getResult(0));
   const int64_t width = widthOf(op->getResult(0)), bytes = element.getIntOrFloatBitWidth() / 8;
+  // The library has each function for one lane, and for each size of register from 16 bytes on.
   const int64_t lanes = width == 1 ? 1
                                    : std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(width),
                                                          16 / bytes, vectorBytes / bytes);
-  const std::string name = nameOf(op, element, lanes, isArm || vectorBytes > 16, isArm);
-  const auto shuffle = [&](Value first, Value second, int64_t count, auto laneOf) -> Value {
-    return vector::ShuffleOp::create(b, first, second,
-                                     llvm::map_to_vector(llvm::seq(count), laneOf));
-  };
-  Value result;
-  for (int64_t done = 0; done < width; done += lanes) {
-    // Spare lanes repeat the last one, since other values could take a slow path.
-    const auto pieces = llvm::map_to_vector(op->getOperands(), [&](Value whole) {
-      return width == lanes ? whole : shuffle(whole, whole, lanes, [&](int64_t lane) {
-        return std::min(done + lane, width - 1);
-      });
-    });
-    const Value piece = callRuntime(b, name, typeAtWidth(element, lanes), pieces).front();
-    result = width == lanes ? piece
-                            : shuffle(result ? result : piece, piece, std::min(done + lanes, width),
-                                      [](int64_t lane) { return lane; });
-  }
-  IRRewriter(op).replaceOp(op, result);
+  replaceByCalls(op, nameOf(op, element, lanes, isArm || vectorBytes > 16, isArm), lanes);
 }
 
 /// Whether it gives one scalar, or one row of lanes.
@@ -87,12 +68,8 @@ struct CallMathLibraryPass : impl::CallMathLibraryPassBase<CallMathLibraryPass> 
       return signalPassFailure();
     }
     getOperation().walk([&](Operation *op) {
-      if (!givesLanes(op))
-        return;
-      if (auto apply = dyn_cast<ordered::ApplyOp>(op))
-        callForEachLane(apply);
-      else if (needsLibrary(op))
-        replaceByCalls(op, vectorBytes, isArm);
+      if (givesLanes(op) && needsLibrary(op))
+        callLibrary(op, vectorBytes, isArm);
     });
   }
 };

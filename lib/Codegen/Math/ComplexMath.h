@@ -1,12 +1,14 @@
-// The elementary functions of a complex128, for a machine that has no C library.
+// The elementary functions of a complex128, for every CPU and GPU.
 #pragma once
 
-#include "Codegen/Loops/LoopBuilder.h"
+#include "Codegen/Math/Elements.h"
+
+#include <optional>
 
 namespace tnp::codegen {
 
-/// The function that Runtime/Scalars.h has under `name`, or null. Only a power reads `second`.
-mlir::Value emitComplexFunction(LoopBuilder &builder, llvm::StringRef name, mlir::Value first,
-                                mlir::Value second);
+/// Nothing, if `opcode` is no such function. Only a power reads `second`. The parts may be vectors,
+/// and the code has branches.
+std::optional<Complex> emitComplexFunction(core::Opcode opcode, Complex z, Complex second);
 
 } // namespace tnp::codegen

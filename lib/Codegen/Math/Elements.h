@@ -8,8 +8,8 @@
 
 namespace tnp::codegen {
 
-/// How memory holds `dtype`: signless, and a bool as an i8 that is 0 or 1. A 16-bit float and a
-/// complex number are the integer of their bits, which only their arithmetic takes apart.
+/// How memory holds `dtype`: integers are signless, and a bool is an i8 that is 0 or 1. A complex
+/// number is the integer of its bits, since a vector cannot hold MLIR's complex type.
 mlir::Type storageType(mlir::MLIRContext *context, DType dtype);
 
 Expr emitConstant(mlir::ImplicitLocOpBuilder &builder, Scalar value, DType dtype);
@@ -19,16 +19,26 @@ Expr emitComparison(core::Comparison comparison, DType dtype, Expr a, Expr b);
 Expr emitConversion(Expr x, DType from, DType to);
 Expr emitCombination(core::Combiner combiner, DType dtype, Expr a, Expr b);
 
+/// x + iy, by its parts.
+struct Complex {
+  Expr x, y;
+};
+
+Complex operator*(Complex a, Complex b);
+Complex operator/(Complex dividend, Complex divisor);
+
+/// Between the parts of a complex number and the integer that stores it.
 Expr emitPart(Expr z, bool imaginary);
 Expr emitComplex(Expr real, Expr imaginary);
+
 /// `a` if it beats `b` or is NaN, else `b`. On x86 that is half the cost of arith.maximumf.
 Expr extremum(core::Comparison beats, DType dtype, Expr a, Expr b);
-/// The runtime's function for `opcode`.
-Expr applyInRuntime(core::Opcode opcode, Expr a, Expr b);
+/// An `ordered.apply` of `opcode`.
+mlir::ValueRange emitApply(core::Opcode opcode, llvm::ArrayRef<Expr> operands, size_t resultCount);
 
 /// An element and its position.
 using Candidate = std::pair<Expr, Expr>;
-/// The one that `arg_reduce` prefers, in whichever order they come.
-Candidate emitArgSelect(core::Combiner combiner, DType dtype, Candidate a, Candidate b);
+/// The one that `arg_reduce` prefers of a new `term` and the `best` so far, whichever is earlier.
+Candidate emitArgSelect(core::Combiner combiner, DType dtype, Candidate term, Candidate best);
 
 } // namespace tnp::codegen

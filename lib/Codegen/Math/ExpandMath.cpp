@@ -67,8 +67,6 @@ constexpr Format kFloat64{52,     1023,   -746,   710, 0x1.62e42fefa2p-1, 0x1.9e
                           kExp64, kLog64, kTanh64};
 } // namespace
 
-static Expr fma(Expr a, Expr b, Expr c) { return a.apply<math::FmaOp>(b, c); }
-
 static Expr bitsOf(Expr x) {
   return x.cast<arith::BitcastOp>(x.builder().getIntegerType(x.type().getIntOrFloatBitWidth()));
 }

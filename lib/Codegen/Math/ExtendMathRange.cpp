@@ -40,7 +40,9 @@ static void extendPower(math::PowFOp op) {
   const Expr x(b, op.getLhs()), y(b, op.getRhs());
   const Expr size = x.apply<math::AbsFOp>(), half = y * y.real(0.5), one = x.real(1);
   const Expr isWhole = y.apply<math::FloorOp>() == y, isOdd = half.apply<math::FloorOp>() != half;
-  const Expr isLarge = (y * size.apply<math::LogOp>() > x.real(709.78)) &
+  constexpr double kLogOfNearlyLargest = 709.78;
+  // Bases for which the power is a special value are left to the library.
+  const Expr isLarge = (y * size.apply<math::LogOp>() > x.real(kLogOfNearlyLargest)) &
                        ((x > x.zero()) | isWhole) & (size > x.zero()) & (size < x.real(INFINITY));
   const Expr root = select(isLarge, size, x).apply<math::PowFOp>(select(isLarge, half, y));
   const Expr factor = select(isLarge, select((x < x.zero()) & isOdd, -root, root), one);

@@ -2,14 +2,11 @@
 // precision.
 #include "Codegen/Math/RealMath.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
-
 #include <numbers>
 
 using namespace mlir;
 
 namespace tnp::codegen {
-namespace {
 
 using core::Opcode;
 
@@ -17,30 +14,29 @@ using core::Opcode;
 /// beside a square.
 constexpr double kTiny = 0x1p-27, kLarge = 0x1p27;
 
-/// A number, and what rounding it has lost.
-struct Wide {
-  Expr high, low;
-};
-
-Expr fma(Expr a, Expr b, Expr c) { return a.apply<math::FmaOp>(b, c); }
-
-/// Knuth's two-sum.
-Wide sum(Expr a, Expr b) {
+// Knuth's two-sum.
+Wide exactSum(Expr a, Expr b) {
   const Expr high = a + b, fromB = high - a;
   return {high, (a - (high - fromB)) + (b - fromB)};
 }
 
-Wide sum(Wide a, Expr b) {
-  const Wide most = sum(a.high, b);
-  return sum(most.high, most.low + a.low);
+Wide exactProduct(Expr a, Expr b) {
+  const Expr high = a * b;
+  return {high, fma(a, b, -high)};
 }
 
-Wide product(Expr a, Expr b) { return {a * b, fma(a, b, -(a * b))}; }
+static Wide sum(Wide a, Expr b) {
+  const Wide most = exactSum(a.high, b);
+  return exactSum(most.high, most.low + a.low);
+}
 
 /// Where a correction is NaN, the number is zero or infinite, and needs none.
-Expr orZero(Expr correction) { return select(correction.isNan(), correction.zero(), correction); }
+static Expr orZero(Expr correction) {
+  return select(correction.isNan(), correction.zero(), correction);
+}
 
-Wide root(Wide x) {
+// This and `logarithm` add the first term of a Taylor series about the rounded number.
+static Wide root(Wide x) {
   const Expr high = real<Opcode::Sqrt>(x.high);
   return {high, orZero((fma(-high, high, x.high) + x.low) / (high + high))};
 }
@@ -48,16 +44,16 @@ Wide root(Wide x) {
 Expr logarithm(Wide x) { return real<Opcode::Log>(x.high) + orZero(x.low / x.high); }
 
 /// log(x + sqrt(x^2 + offset))
-Expr area(Expr x, double offset) {
+static Expr area(Expr x, double offset) {
   const Expr isLarge = abs(x) > x.real(kLarge);
-  const Wide near = sum(root(sum(product(x, x), x.real(offset))), x);
+  const Wide near = sum(root(sum(exactProduct(x, x), x.real(offset))), x);
   return logarithm(
       {select(isLarge, x, near.high), select(isLarge, x * std::numbers::ln2, near.low)});
 }
 
-Expr odd(Expr x, Expr ofSize) { return select(abs(x) < x.real(kTiny), x, withSign(ofSize, x)); }
-
-} // namespace
+static Expr odd(Expr x, Expr ofSize) {
+  return select(abs(x) < x.real(kTiny), x, withSign(ofSize, x));
+}
 
 // It adds a small angle to a multiple of pi / 2, and then what those steps have rounded away.
 Expr angleOf(Expr x, Expr y, Expr correction) {
@@ -68,12 +64,12 @@ Expr angleOf(Expr x, Expr y, Expr correction) {
   const Expr quarters = select(isSteep, x.real(1), select(isLeft, x.real(2), x.zero()));
   const Expr slope = smaller / larger,
              ofSlope = fma(-slope, larger, smaller) / larger / (slope * slope + 1);
-  const Wide angle = sum(quarters * (std::numbers::pi / 2), real<Opcode::Atan>(slope));
+  const Wide angle = exactSum(quarters * (std::numbers::pi / 2), real<Opcode::Atan>(slope));
   return angle.high + (angle.low + quarters * kRestOfHalfPi + ofSlope + correction);
 }
 
 Expr emitAsin(Expr x) {
-  const Wide cosine = root(sum(product(-x, x), x.real(1)));
+  const Wide cosine = root(sum(exactProduct(-x, x), x.real(1)));
   return odd(x, angleOf(cosine.high, abs(x), -abs(x) * cosine.low));
 }
 
@@ -82,7 +78,7 @@ Expr emitAsinh(Expr x) { return odd(x, area(abs(x), 1)); }
 Expr emitAcosh(Expr x) { return area(x, -1); }
 
 Expr emitAtanh(Expr x) {
-  const Wide above = sum(x.real(1), abs(x)), below = sum(x.real(1), -abs(x));
+  const Wide above = exactSum(x.real(1), abs(x)), below = exactSum(x.real(1), -abs(x));
   const Expr ratio = above.high / below.high;
   return odd(
       x, logarithm({ratio, (fma(-ratio, below.high, above.high) + above.low - ratio * below.low) /

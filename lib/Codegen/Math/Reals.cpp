@@ -1,7 +1,8 @@
 // The arithmetic of bools, integers, float32 and float64, on one element.
 #include "Codegen/Math/Reals.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Core/Assert.h"
+#include "Core/Powers.h"
 
 #include <array>
 #include <cmath>
@@ -44,8 +45,10 @@ struct Division {
 static Division divideFloats(Expr a, Expr b) {
   const Expr zero = a.zero(), one = a.real(1);
   const Expr truncated = a % b;
+  // C's remainder has the sign of the dividend, and Python's that of the divisor.
   const Expr wrongSign = (truncated != zero) & ((b < zero) ^ (truncated < zero));
   const Expr estimate = (a - truncated) / b - select(wrongSign, one, zero);
+  // The estimate is a whole number but for its rounding error, so take the nearest one.
   const Expr below = estimate.apply<math::FloorOp>();
   const Expr nearest = select(estimate - below > a.real(0.5), below + one, below);
   const Expr exact = a / b;
@@ -67,6 +70,7 @@ static Division divideIntegers(DType dtype, Expr a, Expr b) {
   const Expr divisor = select(traps, one, b);
   const Expr truncated = a % divisor;
   const Expr wrongSign = (truncated != zero) & ((truncated ^ b) < zero);
+  // Where the hardware would trap, the product is the quotient: 0, or the wrapped negative.
   return {select(traps, a * b, a / divisor - select(wrongSign, one, zero)),
           truncated + select(wrongSign, b, zero)};
 }
@@ -83,10 +87,9 @@ static Expr integerPower(DType dtype, Expr base, Expr exponent) {
     power = select(((exponent >> bit) & one) == one, power * square, power);
   if (isUnsigned(dtype))
     return power;
+  // A negative power is a fraction, which truncates to 0, unless the base is 1 or -1.
   return select((exponent < zero) & (base != one) & (base != base.integer(-1)), zero, power);
 }
-
-static Expr fma(Expr a, Expr b, Expr c) { return a.apply<math::FmaOp>(b, c); }
 
 /// Some exponents have a short formula. It applies whether or not the exponent is a constant, so
 /// that the bits are the same, but only then does LLVM drop the rest.
@@ -102,14 +105,16 @@ static Expr floatPower(Expr base, Expr exponent) {
   };
   // Adding zero turns -0 into the +0 that a power gives.
   const Expr root = (base + base.zero()).apply<math::SqrtOp>();
+  const std::array formulas{product(inverse, inverse, (inverseError + inverseError) * inverse),
+                            inverse,
+                            select(base == -infinity, infinity, root),
+                            square,
+                            product(square, base, squareError * base),
+                            product(square, square, (squareError + squareError) * square)};
+  static_assert(core::kCheapExponents == std::to_array<double>({-2, -1, 0.5, 2, 3, 4}),
+                "each cheap exponent needs its formula, in the same order");
   Expr power = base.apply<math::PowFOp>(exponent);
-  for (const auto [value, formula] : std::to_array<std::pair<double, Expr>>(
-           {{-2, product(inverse, inverse, (inverseError + inverseError) * inverse)},
-            {-1, inverse},
-            {0.5, select(base == -infinity, infinity, root)},
-            {2, square},
-            {3, product(square, base, squareError * base)},
-            {4, product(square, square, (squareError + squareError) * square)}}))
+  for (const auto [value, formula] : llvm::zip_equal(core::kCheapExponents, formulas))
     power = select(exponent == base.real(value), formula, power);
   return power;
 }
@@ -133,14 +138,11 @@ static Expr hypot(Expr a, Expr b) {
   return select((x == infinity) | (y == infinity), infinity, length);
 }
 
+/// The magnitude of the most negative integer is right if it is read as unsigned, as Gcd.cpp does.
 static Expr gcd(DType dtype, Expr a, Expr b) {
-  const auto magnitude = [&](Expr x) {
-    const DType bits =
-        core::kDTypes[llvm::to_underlying(uint8) + llvm::Log2_32(itemsize(dtype))].dtype;
-    return convertReal(computeReals(Opcode::Abs, dtype, x), bits, uint64);
-  };
-  const Expr first = magnitude(a);
-  return convertReal(applyInRuntime(Opcode::Gcd, first, magnitude(b)), uint64, dtype);
+  const std::array magnitudes{computeReals(Opcode::Abs, dtype, a),
+                              computeReals(Opcode::Abs, dtype, b)};
+  return {a.builder(), emitApply(Opcode::Gcd, magnitudes, 1).front()};
 }
 
 /// The hardware takes the count modulo the width.
@@ -177,6 +179,7 @@ static Expr threefry(Expr key, Expr counter) {
 }
 
 Expr computeReals(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
+  TNP_ASSERT(!core::isHalf(dtype) && !core::isComplex(dtype), "Elements.cpp unpacks other dtypes");
   const Expr a = operands.front(), b = operands.back();
   switch (opcode) {
   case Opcode::Add:
@@ -283,6 +286,7 @@ Expr computeReals(Opcode opcode, DType dtype, ArrayRef<Expr> operands) {
 
 /// LLVM's own saturating casts are not vectorized on x86.
 static Expr saturate(Expr x, DType to, Type type) {
+  // The plain cast is poison out of range, which the selects then never take.
   const Expr cast = isUnsigned(to) ? x.cast<arith::FPToUIOp>(type) : x.cast<arith::FPToSIOp>(type);
   const Scalar lowest = core::lowest(to), highest = core::highest(to);
   Expr result = select(x.isNan(), cast.zero(), cast);

@@ -1,9 +1,11 @@
 // Elementwise functions. Where StableHLO leaves a case open that tnp settles, such as a division by
 // zero, the function's one definition is emitted on scalars and translated op by op.
+#include "Codegen/Math/Gcd.h"
 #include "Codegen/Math/Reals.h"
 #include "Codegen/StableHLO/Translations.h"
+#include "Core/Assert.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <cmath>
 
@@ -34,6 +36,7 @@ const llvm::StringMap<Counterpart> &scalarOps() {
                                        {"floor", {"floor"}},
                                        {"fptosi", {"convert"}},
                                        {"fptoui", {"convert", true}},
+                                       {"maxui", {"maximum", true}},
                                        {"minui", {"minimum", true}},
                                        {"mulf", {"multiply"}},
                                        {"negf", {"negate"}},
@@ -90,11 +93,61 @@ Tensor translateScalarOp(Operation *op, const Tensors &in, Tensor like) {
     return in[0].apply(Opcode::Copysign, in[1]);
   if (isa<math::FmaOp>(op))
     return in[0] * in[1] + in[2];
+  // Subtracting 1 sets the trailing zeros and clears the bit above them.
+  if (isa<math::CountTrailingZerosOp>(op))
+    return make("popcnt", {make("and", {in[0] - 1, make("not", in)})});
+  TNP_ASSERT(scalarOps().contains(op->getName().stripDialect()),
+             "each op of a definition has a counterpart in StableHLO");
+  // arith puts the sign into the op, and StableHLO into the type. Between ops all are signed.
   const auto [name, isUnsigned] = scalarOps().at(op->getName().stripDialect());
   const auto operands =
       llvm::map_to_vector<4>(in, [&](Tensor x) { return withSign(x, !isUnsigned); });
   return withSign(make(name, {spec.shape, withSign(spec.dtype, !isUnsigned)}, operands), true);
 }
+
+/// Translates code on scalars into the same on each element of tensors.
+class Elementwise {
+public:
+  explicit Elementwise(Tensor like) : like(like) {}
+
+  /// The operands of the terminator of `block`.
+  Tensors translate(Block &block, const Tensors &arguments) {
+    for (auto [scalar, tensor] : llvm::zip_equal(block.getArguments(), arguments))
+      tensors[scalar] = tensor;
+    for (Operation &op : block.without_terminator()) {
+      auto loop = dyn_cast<scf::WhileOp>(op);
+      const Tensors results =
+          loop ? translateLoop(loop) : Tensors{translateScalarOp(&op, operandsOf(&op), like)};
+      for (auto [scalar, tensor] : llvm::zip_equal(op.getResults(), results))
+        tensors[scalar] = tensor;
+    }
+    return operandsOf(block.getTerminator());
+  }
+
+private:
+  Tensors operandsOf(Operation *op) const {
+    return llvm::map_to_vector<4>(op->getOperands(),
+                                  [&](Value value) { return tensors.at(value); });
+  }
+
+  /// One loop runs until every element is done. As for the lanes of a vector, its step must leave
+  /// an element that is done as it is.
+  Tensors translateLoop(scf::WhileOp loop) {
+    const auto isAnyLeft = [&](const Tensors &state) {
+      return translate(*loop.getBeforeBody(), state)
+          .front()
+          .apply(core::Reduce{core::Combiner::Max, core::range(0, like.rank()), bool_});
+    };
+    const Tensors start = operandsOf(loop);
+    return nd::whileLoop(isAnyLeft(start), start, [&](const Tensors &state) {
+      const Tensors next = translate(*loop.getAfterBody(), state);
+      return nd::join(isAnyLeft(next), next);
+    });
+  }
+
+  Tensor like;
+  DenseMap<Value, Tensor> tensors;
+};
 
 /// What `emit` makes of each element of `operands`, as `dtype`.
 Tensor byDefinition(const Tensors &operands, DType dtype, function_ref<Expr(ArrayRef<Expr>)> emit) {
@@ -102,23 +155,19 @@ Tensor byDefinition(const Tensors &operands, DType dtype, function_ref<Expr(Arra
   Block scalars;
   ImplicitLocOpBuilder b(outer.getLoc(), outer.getContext());
   b.setInsertionPointToEnd(&scalars);
-  DenseMap<Value, Tensor> tensors;
   const auto elements = llvm::map_to_vector(operands, [&](Tensor x) {
-    const Value element =
-        scalars.addArgument(codegen::storageType(b.getContext(), x.dtype()), b.getLoc());
-    tensors[element] = withSign(x, true);
-    return Expr(b, element);
+    return Expr(b,
+                scalars.addArgument(codegen::storageType(b.getContext(), x.dtype()), b.getLoc()));
   });
-  const Value result = emit(elements);
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(scalars)))
-    if (op.use_empty() && op.getResult(0) != result)
+  scf::YieldOp::create(b, Value(emit(elements)));
+  // A division, for one, gives both its quotient and its remainder.
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(scalars.without_terminator())))
+    if (op.use_empty())
       op.erase();
-  for (Operation &op : scalars) {
-    const auto in =
-        llvm::map_to_vector<4>(op.getOperands(), [&](Value value) { return tensors[value]; });
-    tensors[op.getResult(0)] = translateScalarOp(&op, in, operands[0]);
-  }
-  return withSign(tensors[result], core::kindOf(dtype) == core::Kind::Signed);
+  const auto arguments =
+      llvm::map_to_vector<4>(operands, [](Tensor x) { return withSign(x, true); });
+  return withSign(Elementwise(operands[0]).translate(scalars, arguments).front(),
+                  core::kindOf(dtype) == core::Kind::Signed);
 }
 
 Tensor part(Tensor z, bool imaginary) { return z.apply(core::Part{imaginary}); }
@@ -142,26 +191,13 @@ Tensor complexPower(Tensor base, Tensor exponent) {
                 select((base == 0).apply(Opcode::BitwiseAnd, 0 < part(exponent, false)), 0, power));
 }
 
-/// Euclid's, until every element is done.
-Tensor gcd(Tensor a, Tensor b) {
-  const auto magnitude = [](Tensor x) { return withSign(x.apply(Opcode::Abs), false); };
-  const auto anyLeft = [](Tensor x) {
-    return x.apply(core::Reduce{core::Combiner::Max, core::range(0, x.rank()), bool_});
-  };
-  const Tensors last =
-      nd::whileLoop(anyLeft(b), {magnitude(a), magnitude(b)}, [&](const Tensors &pair) {
-        const Tensor rest = pair[0].apply(Opcode::Remainder, pair[1]);
-        return Tensors{anyLeft(rest), select(pair[1] == 0, pair[0], pair[1]), rest};
-      });
-  return last[0].convert(a.dtype());
-}
-
 } // namespace
 
 Tensor translate(const core::Arithmetic &p, const Tensors &in) {
   const Tensor a = in.front(), b = in.back();
   const DType dtype = a.dtype();
   const StringRef name = core::infoOf(p.opcode).name;
+  // These take several steps below, and a 16-bit float must round only after the last.
   if (core::isHalf(dtype) &&
       llvm::is_contained({Opcode::FloorDivide, Opcode::Remainder, Opcode::Copysign, Opcode::Hypot,
                           Opcode::Log2, Opcode::Log10},
@@ -242,7 +278,8 @@ Tensor translate(const core::Arithmetic &p, const Tensors &in) {
   case Opcode::Cos:
     return make("cosine", in);
   case Opcode::Gcd:
-    return gcd(a, b);
+    return byDefinition({a.apply(Opcode::Abs), b.apply(Opcode::Abs)}, dtype,
+                        [](ArrayRef<Expr> x) { return codegen::emitGcd(x[0], x[1]); });
   }
   llvm_unreachable("unknown opcode");
 }
@@ -274,6 +311,7 @@ Tensor translate(const core::Convert &p, const Tensors &in) {
     return make("convert", {x.shape(), p.dtype}, in);
   if (core::isHalf(x.dtype()))
     return x.convert(float32).apply(p);
+  // StableHLO leaves open what a float beyond the integer's range becomes, where tnp saturates.
   return byDefinition(in, p.dtype, [&](ArrayRef<Expr> element) {
     return codegen::convertReal(element[0], x.dtype(), p.dtype);
   });

@@ -3,8 +3,22 @@
 def NDArrayToStableHLOPass : Pass<"tnp-ndarray-to-stablehlo", "::mlir::func::FuncOp"> {
   let summary = "Translates a function to StableHLO, for XLA and IREE";
   let description = [{
+    Most ops have a counterpart. The others become simpler `ndarray` ops, which a later round translates.
+    Where StableHLO leaves a case open that tnp settles, such as a division by zero, the op's scalar
+    definition is translated op by op.
+
     StableHLO cannot raise, so a `check` that fails makes each floating-point result NaN. The pass
     fails for `send_receive`, and for any factorization but Cholesky's and LU.
+
+    ```mlir
+    %r = ndarray.sin %x : tensor<4xf32>
+    ```
+
+    becomes
+
+    ```mlir
+    %r = "stablehlo.sine"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+    ```
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::tnp::hlo::CHLODialect",

@@ -1,5 +1,6 @@
 // Slices, pads, gathers and scatters.
 #include "Codegen/StableHLO/Translations.h"
+#include "NDArray/Rules/Starts.h"
 
 using namespace mlir;
 
@@ -11,8 +12,8 @@ using core::range;
 namespace {
 
 /// A window whose steps are positive, since StableHLO has no others.
-struct Forwards {
-  Forwards(const Shape &window, Dims first, Dims strides)
+struct ForwardWindow {
+  ForwardWindow(const Shape &window, Dims first, Dims strides)
       : starts(std::move(first)), steps(std::move(strides)) {
     for (auto [axis, count, start, step] : llvm::enumerate(window, starts, steps)) {
       step = count == 1 ? 1 : step;
@@ -25,7 +26,8 @@ struct Forwards {
     }
   }
 
-  Tensor turned(Tensor x) const {
+  /// `x`, reversed along the axes whose steps were negative.
+  Tensor inOrder(Tensor x) const {
     return reversed.empty()
                ? x
                : make("reverse", nd::specOf(x.value()), {x}, {{"dimensions", listOf(x, reversed)}});
@@ -38,11 +40,8 @@ struct Forwards {
 Tensors clamped(ArrayRef<Tensor> starts, const Dims &axes, const Shape &whole,
                 const Shape &window) {
   Tensors all;
-  for (auto [start, axis] : llvm::zip_equal(starts, axes)) {
-    const Tensor wrapped = select(start < 0, start + start.filledWith(whole[axis]), start);
-    all.push_back(make(
-        "clamp", {start.filledWith(0), wrapped, start.filledWith(whole[axis] - window[axis])}));
-  }
+  for (auto [start, axis] : llvm::zip_equal(starts, axes))
+    all.push_back(nd::clampedStart(start, whole[axis], window[axis]));
   return all;
 }
 
@@ -74,6 +73,8 @@ Tensor setInOrder(const core::Scatter &p, Tensor x, Tensor updates, const Tensor
   using enum core::Update;
   const Shape shape = starts[0].shape();
   const Shape window = core::pick(updates.shape(), range(core::rankOf(shape), updates.rank()));
+  // Each window is numbered, and a scatter of the numbers by `max` finds the last one at each
+  // element.
   const Tensor numbers =
       starts[0]
           .reshape(core::elementCount(shape))
@@ -95,23 +96,23 @@ Tensor setInOrder(const core::Scatter &p, Tensor x, Tensor updates, const Tensor
 
 Tensor translate(const core::StridedSlice &p, const Tensors &in) {
   const Tensor x = in[0];
-  const Forwards window(p.shape, p.starts, p.steps);
-  return window.turned(make("slice", {p.shape, x.dtype()}, in,
-                            {{"start_indices", listOf(x, window.starts)},
-                             {"limit_indices", listOf(x, window.ends)},
-                             {"strides", listOf(x, window.steps)}}));
+  const ForwardWindow window(p.shape, p.starts, p.steps);
+  return window.inOrder(make("slice", {p.shape, x.dtype()}, in,
+                             {{"start_indices", listOf(x, window.starts)},
+                              {"limit_indices", listOf(x, window.ends)},
+                              {"strides", listOf(x, window.steps)}}));
 }
 
 Tensor translate(const core::Pad &p, const Tensors &in) {
   const Tensor x = in[0];
-  const Forwards window(x.shape(), p.starts, p.steps);
+  const ForwardWindow window(x.shape(), p.starts, p.steps);
   Dims after, between;
   for (auto [extent, end, step] : llvm::zip_equal(p.shape, window.ends, window.steps)) {
     after.push_back(extent - end);
     between.push_back(step - 1);
   }
   return make("pad", {p.shape, x.dtype()},
-              {window.turned(x), nd::constant(x.builder(), 0, {{}, x.dtype()})},
+              {window.inOrder(x), nd::constant(x.builder(), 0, {{}, x.dtype()})},
               {{"edge_padding_low", listOf(x, window.starts)},
                {"edge_padding_high", listOf(x, after)},
                {"interior_padding", listOf(x, between)}});
@@ -142,6 +143,7 @@ Tensor translate(const core::Scatter &p, const Tensors &in) {
   if (startRank > 0 && sets && !p.unique)
     return setInOrder(p, x, updates, given);
   const Tensors starts = clamped(given, p.axes, x.shape(), window);
+  // One window is a slice, which XLA can update in place.
   if (startRank == 0)
     return make("dynamic_update_slice", nd::specOf(x.value()),
                 nd::join(x, update(x.apply(core::Gather{p.axes, window}, given), updates),

@@ -1,6 +1,7 @@
 // The elementary functions, and rounding.
 #include "tnp/elementary.h"
 
+#include "Core/Powers.h"
 #include "NumPy/Library.h"
 
 namespace tnp {
@@ -52,8 +53,10 @@ Array ceil(const Array &x) { return rounded(Opcode::Ceil, x); }
 Array trunc(const Array &x) { return rounded(Opcode::Trunc, x); }
 
 /// With the exponent as a constant in it, an eager kernel has only the formula for that one.
-template <int Halves> static Array powerByConstant(const Array &a) {
-  constexpr auto body = [](const Array &x) { return binary(Opcode::Power, x, Halves / 2.0); };
+template <std::size_t Index> static Array powerByConstant(const Array &a) {
+  constexpr auto body = [](const Array &x) {
+    return binary(Opcode::Power, x, core::kCheapExponents[Index]);
+  };
   return composite<body>("power", a.dtype(), a.dtype(), a);
 }
 
@@ -62,16 +65,13 @@ Array power(const Array &a, const Array &b) {
   const std::optional<Scalar> exponent = tracing::literalOf(b);
   if (exponent && exponent->as<std::complex<double>>() == 2.0 && dtype == a.dtype())
     return multiply(a, a);
-  constexpr auto kCheap =
-      std::to_array<std::pair<double, Array (*)(const Array &)>>({{-2, powerByConstant<-4>},
-                                                                  {-1, powerByConstant<-2>},
-                                                                  {0.5, powerByConstant<1>},
-                                                                  {3, powerByConstant<6>},
-                                                                  {4, powerByConstant<8>}});
+  constexpr auto kByConstant = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array{powerByConstant<Index>...};
+  }(std::make_index_sequence<core::kCheapExponents.size()>());
   if (exponent && core::isFloat(dtype) && dtype == a.dtype() && !a.is_weak())
-    for (const auto [value, apply] : kCheap)
-      if (exponent->as<double>() == value)
-        return apply(a);
+    for (std::size_t index = 0; index < kByConstant.size(); ++index)
+      if (exponent->as<double>() == core::kCheapExponents[index])
+        return kByConstant[index](a);
   if (core::kindOf(dtype) == core::Kind::Signed && a.size() > 0)
     requireRange(astype(b, int64), 0, core::highest(int64).as<std::int64_t>(),
                  abi::ErrorKind::Value,

@@ -1,7 +1,7 @@
 // Tells the parameters among a body's constants from those that the compiler gains by knowing.
 #include "Tracing/Regions/Parameters.h"
 
-#include <cmath>
+#include "Core/Powers.h"
 
 namespace tnp::tracing {
 
@@ -28,17 +28,13 @@ static std::unordered_set<ValueId> exponentsIn(const Program &program) {
 }
 
 void captureParameters(Traced &body) {
-  // Small multiples of a half have formulas that are far cheaper than a general power.
-  constexpr double kMaxCheapExponent = 4;
   const std::unordered_set<ValueId> exponents = exponentsIn(body.program);
   for (core::Instruction &step : body.program.body) {
     const auto *found = std::get_if<core::Constant>(std::get_if<core::Primitive>(&step.operation));
     if (!found || !isParameter(*found))
       continue;
     const auto [value, spec] = *found;
-    if (const auto p = value.as<double>(); exponents.contains(step.results[0]) &&
-                                           std::abs(p) <= kMaxCheapExponent &&
-                                           std::fmod(p, 0.5) == 0)
+    if (exponents.contains(step.results[0]) && core::leadsToCheapPower(value.as<double>()))
       continue;
     body.hidden.emplace_back(makeConstant(value, {{}, spec.dtype}));
     step.operands = {body.program.addInput({{}, spec.dtype})};
