@@ -48,13 +48,6 @@ LogicalResult ScatterOp::verify() {
   return verifyCombiner(*this, getUpdates().getType().getElementType());
 }
 
-LogicalResult ByTileOp::verify() {
-  if (getType().getRank() == 0 ||
-      getType().getShape().drop_front() != getInput().getType().getShape())
-    return emitOpError("must give its input's shape, after an axis over the tiles");
-  return success();
-}
-
 LogicalResult ApplyOp::verify() {
   const auto isLikeResult = [&](Type type) { return type == getResult(0).getType(); };
   if (getInputs().empty() || getResults().empty() ||

@@ -6,8 +6,14 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace tnp::ordered {
+template <class Op>
+class TakesFusedOperands : public mlir::OpTrait::TraitBase<Op, TakesFusedOperands> {};
+} // namespace tnp::ordered
 
 #include "Ordered/Dialect.h.inc"
 #include "Ordered/Enums.h.inc"

@@ -2,6 +2,7 @@
 
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -14,14 +15,21 @@ def Ordered_Dialect : Dialect {
   }];
 }
 
+// The op reads its operands one element at a time, so what computes them can fuse into it. An op
+// on tensors without this trait goes from one whole array in memory to another.
+def TakesFusedOperands : NativeOpTrait<"TakesFusedOperands"> {
+  let cppNamespace = "::tnp::ordered";
+}
+
 class Ordered_CombiningOp<string mnemonic, list<Trait> traits>
-    : Op<Ordered_Dialect, mnemonic, traits # [Pure]> {
+    : Op<Ordered_Dialect, mnemonic, traits # [Pure, TakesFusedOperands]> {
   let results = (outs AnyRankedTensor:$result);
   let regions = (region SizedRegion<1>:$combiner);
   let hasVerifier = 1;
 }
 
-def ScatterOp : Ordered_CombiningOp<"scatter", [AllTypesMatch<["target", "result"]>]> {
+def ScatterOp : Ordered_CombiningOp<"scatter",
+    [AllTypesMatch<["target", "result"]>, DestinationStyleOpInterface]> {
   let summary = "The target, with windows combined into it one after another";
   let description = [{
     As `ndarray.scatter`, but each window must lie inside the target. The region takes an update
@@ -42,6 +50,7 @@ def ScatterOp : Ordered_CombiningOp<"scatter", [AllTypesMatch<["target", "result
     `:` functional-type(operands, $result) $combiner attr-dict
   }];
   let extraClassDeclaration = [{
+    ::mlir::MutableOperandRange getDpsInitsMutable() { return getTargetMutable(); }
     /// How many axes of the updates come before the window's.
     int64_t getStartRank() { return getUpdates().getType().getRank() - getType().getRank(); }
   }];
@@ -134,19 +143,6 @@ def FourierPassOp : Op<Ordered_Dialect, "fourier_pass", [Pure, AllTypesMatch<["i
   let assemblyFormat = [{
     (`inverse` $inverse^)? $input `axis` $axis `radix` $radix `done` $done attr-dict `:` type($input)
   }];
-}
-
-def ByTileOp : Op<Ordered_Dialect, "by_tile", [Pure, SameOperandsAndResultElementType]> {
-  let summary = "In a sweep: what each tile has of a reduction over the rows";
-  let description = [{
-    ```mlir
-    %partials = ordered.by_tile %sums : tensor<100xf32> -> tensor<8x100xf32>
-    ```
-  }];
-  let arguments = (ins AnyStaticShapeTensor:$input);
-  let results = (outs AnyStaticShapeTensor:$result);
-  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
-  let hasVerifier = 1;
 }
 
 def Ordered_Lanes : AnyTypeOf<[AnySignlessInteger, F64, FixedVectorOfRankAndType<[1], [AnySignlessInteger, F64]>]>;

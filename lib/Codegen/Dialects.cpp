@@ -1,6 +1,7 @@
 // Registers the dialects of the pipelines, and the interfaces through which upstream passes see
 // them.
 #include "Codegen/Pipelines.h"
+#include "Kernel/Kernel.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
 #include "RuntimeCalls/RuntimeCalls.h"
@@ -46,6 +47,8 @@ void tnp::codegen::registerDialects(DialectRegistry &registry) {
                   gpu::GPUDialect, linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
                   memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
                   vector::VectorDialect>();
+
+  registry.insert<kernel::KernelDialect>();
 
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(registry);

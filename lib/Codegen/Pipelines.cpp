@@ -74,16 +74,15 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   lowerToLinalg(passes);
   shapeContractions(passes);
   passes.addNestedPass<func::FuncOp>(createExposeSlicesPass());
-  passes.addPass(createFuseKernelsPass({kForGpu}));
-  passes.addPass(createFormSweepsPass({kForGpu}));
-  passes.addPass(createOutlineOrderedOpsPass({/*sorts=*/Whole != Pipeline::Cpu}));
-  // Sweeps are equal only once their stages are one.
-  passes.addPass(func::createDuplicateFunctionEliminationPass());
-  passes.addPass(func::createDuplicateFunctionEliminationPass());
+  passes.addNestedPass<func::FuncOp>(createFuseKernelsPass({kForGpu}));
+  passes.addNestedPass<func::FuncOp>(createFormSweepsPass({kForGpu}));
+  passes.addNestedPass<func::FuncOp>(createDispatchSoleOpsPass({/*sorts=*/Whole != Pipeline::Cpu}));
 }
 
 static void planMemory(OpPassManager &passes, const Target &) {
   passes.addPass(createPlanMemoryPass());
+  passes.addPass(createOutlineKernelsPass());
+  passes.addPass(func::createDuplicateFunctionEliminationPass());
 }
 
 static void makeStridedKernel(OpPassManager &passes, const Target &) {
@@ -92,28 +91,37 @@ static void makeStridedKernel(OpPassManager &passes, const Target &) {
   passes.addNestedPass<func::FuncOp>(createMakeStridedKernelPass());
 }
 
-static void emitLoops(OpPassManager &passes, const Target &target) {
+// Math is expanded first, so that the cost model counts the instructions that will run.
+static void scheduleForCpu(OpPassManager &passes, const Target &target) {
   expandMath(passes);
-  passes.addPass(createEmitCpuKernelsPass(
+  passes.addPass(createScheduleKernelsPass(
       {target.cpu.vectorBytes, target.cpu.cacheBytes, target.cpu.threads}));
+}
+
+static void scheduleForOneThread(OpPassManager &passes, const Target &target) {
+  scheduleForCpu(passes, {{target.cpu.vectorBytes, target.cpu.cacheBytes, /*threads=*/1}});
+}
+
+static void scheduleForGpu(OpPassManager &passes, const Target &target) {
+  passes.addNestedPass<func::FuncOp>(createExpandInverseFunctionsPass());
+  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
+  passes.addPass(createScheduleKernelsPass({.forGpu = true, .capability = target.gpu.capability}));
+}
+
+static void emitLoops(OpPassManager &passes, const Target &target) {
+  passes.addPass(createEmitCpuKernelsPass());
   passes.addPass(createExpandHalfFloatsPass());
   callMath(passes, target);
   passes.addPass(createInlineSmallKernelsPass());
 }
 
 static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
-  expandMath(passes);
-  passes.addPass(createEmitCpuKernelsPass({target.cpu.vectorBytes, target.cpu.cacheBytes, 1}));
-  passes.addPass(createExpandHalfFloatsPass());
-  callMath(passes, target);
-  passes.addPass(createInlineSmallKernelsPass());
+  emitLoops(passes, target);
   passes.addPass(createMakeStandalonePass());
 }
 
-static void emitLaunches(OpPassManager &passes, const Target &target) {
-  passes.addNestedPass<func::FuncOp>(createExpandInverseFunctionsPass());
-  passes.addNestedPass<func::FuncOp>(createExpandMathPass());
-  passes.addPass(createEmitGpuKernelsPass({target.gpu.capability}));
+static void emitLaunches(OpPassManager &passes, const Target &) {
+  passes.addPass(createEmitGpuKernelsPass());
   passes.addPass(createExpandHalfFloatsPass());
   passes.addPass(createMergeLaunchesPass());
 }
@@ -193,19 +201,24 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
                                                              {"linalg", fuse<Pipeline::Cpu>},
                                                              {"buffers", planMemory},
+                                                             {"schedule", scheduleForCpu},
                                                              {"loops", emitLoops},
                                                              {"llvm", pollAndConvertToLLVM}});
-  static constexpr auto kEager = std::to_array<PipelineStage>(
-      {{"buffers", makeStridedKernel}, {"loops", emitLoops}, {"llvm", convertToLLVM}});
+  static constexpr auto kEager = std::to_array<PipelineStage>({{"buffers", makeStridedKernel},
+                                                               {"schedule", scheduleForCpu},
+                                                               {"loops", emitLoops},
+                                                               {"llvm", convertToLLVM}});
   static constexpr auto kPlain =
       std::to_array<PipelineStage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kGpu = std::to_array<PipelineStage>({{"ndarray", simplify},
                                                              {"linalg", fuse<Pipeline::Gpu>},
                                                              {"buffers", planMemory},
+                                                             {"schedule", scheduleForGpu},
                                                              {"loops", emitLaunches},
                                                              {"ptx", compileToPtx},
                                                              {"llvm", convertToLLVM}});
   static constexpr auto kGpuEager = std::to_array<PipelineStage>({{"buffers", makeStridedKernel},
+                                                                  {"schedule", scheduleForGpu},
                                                                   {"loops", emitLaunches},
                                                                   {"ptx", compileToPtx},
                                                                   {"llvm", convertToLLVM}});
@@ -213,6 +226,7 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
       std::to_array<PipelineStage>({{"ndarray", simplify},
                                     {"linalg", fuse<Pipeline::Standalone>},
                                     {"buffers", planMemory},
+                                    {"schedule", scheduleForOneThread},
                                     {"loops", emitStandaloneLoops},
                                     {"llvm", convertToLLVM}});
   static constexpr auto kAll =
@@ -232,12 +246,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                             llvm::cl::init("llvm")};
   Option<int64_t> vectorBytes{*this, "vector-bytes",
                               llvm::cl::desc("The size of a vector register"),
-                              llvm::cl::init(EmitCpuKernelsPassOptions().vectorBytes)};
+                              llvm::cl::init(ScheduleKernelsPassOptions().vectorBytes)};
   Option<int64_t> cacheBytes{*this, "cache-bytes", llvm::cl::desc("The size of a core's L2 cache"),
-                             llvm::cl::init(EmitCpuKernelsPassOptions().cacheBytes)};
+                             llvm::cl::init(ScheduleKernelsPassOptions().cacheBytes)};
   Option<int64_t> threads{*this, "threads",
                           llvm::cl::desc("The most threads to divide a matrix product among"),
-                          llvm::cl::init(EmitCpuKernelsPassOptions().threads)};
+                          llvm::cl::init(ScheduleKernelsPassOptions().threads)};
   Option<int> capability{*this, "capability",
                          llvm::cl::desc("The GPU's compute capability, as in sm_80"),
                          llvm::cl::init(GpuTarget().capability)};

@@ -8,7 +8,7 @@ using namespace mlir;
 namespace tnp::nd {
 
 ArrayRef<Value> Captures::of(Operation *op) {
-  if (op->getNumRegions() == 0)
+  if (op->getNumRegions() == 0 || op->hasTrait<OpTrait::IsIsolatedFromAbove>())
     return {};
   if (const auto found = known.find(op); found != known.end())
     return found->second;

@@ -1,7 +1,6 @@
 // Follows updates through a block, and finds the way of each value that it yields.
 #include "Codegen/Buffers/Lifetimes.h"
 
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -5,10 +5,10 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
+#include "Core/Assert.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -50,6 +50,7 @@ public:
     DenseMap<Operation *, Buffers> expiring;
     for (Operation &op : block.without_terminator()) {
       b.setLoc(op.getLoc());
+      // Results get their places before the operands give up theirs, so the two never overlap.
       for (OpResult result : op.getResults()) {
         if (!isa<TensorType>(result.getType()) || ownerOf(result) != result)
           continue;
@@ -57,6 +58,7 @@ public:
         if (!buffers.contains(root))
           expiring[life.endOf(root)].push_back(buffers[root] = allocate(result));
         define(result, buffers.lookup(root));
+        // An update whose target is still needed works on a copy.
         if (origin && root == result && !isa<scf::IfOp>(op))
           copy(bufferOf(origin), bufferOf(result));
       }
@@ -90,11 +92,7 @@ public:
 private:
   void rewrite(Operation *source, const Lifetimes &life) {
     TypeSwitch<Operation *>(source)
-        .Case([&](func::CallOp op) {
-          Buffers arguments = buffersOf(op.getOperands());
-          arguments.append(buffersOf(op.getResults()));
-          func::CallOp::create(b, op.getCallee(), TypeRange(), arguments);
-        })
+        .Case([&](kernel::KernelOpInterface op) { rewriteKernel(op); })
         .Case([&](ordered::SortOp op) { callSort(b, op, bufferOf(op.getInput()), bufferOf(op)); })
         .Case([&](rt::CallOp op) {
           op.createOnBuffers(b, buffersOf(op.getInputs()), buffersOf(op.getResults()));
@@ -110,6 +108,17 @@ private:
         .Case<scf::ForOp, scf::WhileOp>([&](auto op) { rewriteLoop(op); })
         .Case<tensor::EmptyOp, tensor::CollapseShapeOp>([](auto) {})
         .Default([&](Operation *op) { b.clone(*op, scalars); });
+  }
+
+  /// The body stays as it is. A tied operand needs no buffer but its result's, which holds it by
+  /// now.
+  void rewriteKernel(kernel::KernelOpInterface op) {
+    Operation *onBuffers = b.insert(Operation::create(
+        op.getLoc(), op->getName(), TypeRange(), buffersOf(op->getOperands()),
+        op->getRawDictionaryAttrs(), op->getPropertiesStorage(), BlockRange(), /*numRegions=*/1));
+    cast<kernel::KernelOpInterface>(onBuffers).getOutputsMutable().assign(
+        buffersOf(op->getResults()));
+    onBuffers->getRegion(0).takeBody(op->getRegion(0));
   }
 
   /// A value that lies where another is to go moves out of the way first.
@@ -230,6 +239,7 @@ private:
   }
 
   void copy(Value from, Value to) {
+    TNP_ASSERT(sizeOf(from) == sizeOf(to), "a copy fills its target");
     if (cast<MemRefType>(from.getType()).getNumElements() > 0)
       memref::CopyOp::create(b, from, to);
   }
@@ -242,7 +252,10 @@ private:
                                              computeStrides(type.getShape()));
   }
 
-  Value bufferOf(Value tensor) { return reshaped(buffers.at(ownerOf(tensor)), tensor); }
+  Value bufferOf(Value tensor) {
+    TNP_ASSERT(buffers.contains(ownerOf(tensor)), "a tensor gets its buffer before it is used");
+    return reshaped(buffers.at(ownerOf(tensor)), tensor);
+  }
   Buffers buffersOf(ValueRange tensors) {
     return llvm::map_to_vector(tensors, [&](Value tensor) { return bufferOf(tensor); });
   }
@@ -259,9 +272,9 @@ private:
   int loopDepth = 0;
 };
 
-void planHost(func::FuncOp host) {
-  const Nesting nesting(host);
-  Block &old = host.front(), &body = host.getBody().emplaceBlock();
+void plan(func::FuncOp function) {
+  const Nesting nesting(function);
+  Block &old = function.front(), &body = function.getBody().emplaceBlock();
   const auto addBuffers = [&](ValueRange tensors) {
     return llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
       return body.addArgument(bufferType(tensor.getType()), tensor.getLoc());
@@ -270,7 +283,7 @@ void planHost(func::FuncOp host) {
   const Buffers inputs = addBuffers(old.getArguments());
   const Buffers outputs = addBuffers(old.getTerminator()->getOperands());
   Storage storage(body);
-  auto b = ImplicitLocOpBuilder::atBlockEnd(host.getLoc(), &body);
+  auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), &body);
   Planner planner(b, storage, nesting);
   planner.define(old.getArguments(), inputs);
   planner.rewrite(old, Lifetimes(old, Buffers(outputs.size()), nesting), outputs);
@@ -278,33 +291,31 @@ void planHost(func::FuncOp host) {
   planner.sinkChoices();
 
   old.erase();
-  host.removeArgAttrsAttr();
-  host.removeResAttrsAttr();
-  host.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
-  host.setArgAttr(body.getNumArguments() - 1, kArenaAttribute, b.getUnitAttr());
+  function.removeArgAttrsAttr();
+  function.removeResAttrsAttr();
+  function.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
+  function.setArgAttr(body.getNumArguments() - 1, kArenaAttribute, b.getUnitAttr());
 }
 
 LogicalResult verifyFused(func::FuncOp function) {
   const auto verify = [](Operation *op) -> WalkResult {
-    if (isa<func::FuncOp, func::CallOp, func::ReturnOp>(op) || staysInHost(op))
+    if (auto kernel = dyn_cast<kernel::KernelOpInterface>(op))
+      return kernel.isOnBuffers() ? op->emitOpError("must be on tensors") : WalkResult::skip();
+    if (isa<func::FuncOp, func::ReturnOp>(op) || staysBetweenKernels(op))
       return WalkResult::advance();
     return op->emitOpError("is outside any kernel");
   };
   return failure(failed(verifyOnTensors(function)) ||
-                 (!isKernel(function) && function.walk(verify).wasInterrupted()));
+                 function.walk<WalkOrder::PreOrder>(verify).wasInterrupted());
 }
 
 struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
   void runOnOperation() override {
+    // Planning declares the runtime's functions, which are not to be planned themselves.
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (function->hasAttr(kStageAttribute))
-        continue;
       if (failed(verifyFused(function)))
         return signalPassFailure();
-      if (isKernel(function))
-        passBuffers(function);
-      else
-        planHost(function);
+      plan(function);
     }
   }
 };

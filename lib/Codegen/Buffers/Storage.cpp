@@ -14,7 +14,7 @@ namespace tnp::codegen {
 
 /// A few vector registers.
 constexpr int64_t kSmallBytes = 128;
-/// A host's threads may have little stack.
+/// An application's threads may have little stack.
 constexpr int64_t kMaxStackBytes = 16 << 10;
 
 static int64_t exactBytesOf(MemRefType type) {
@@ -39,6 +39,7 @@ Value Storage::allocate(ImplicitLocOpBuilder &b, MemRefType type, bool inLoop) {
   }
   const auto bytes = static_cast<int64_t>(
       llvm::alignTo(std::max<int64_t>(exactBytesOf(type), 1), abi::kAlignment));
+  // First fit: the ranges are in order, so the first gap that is wide enough is the lowest.
   int64_t offset = 0;
   for (auto [begin, end] : taken) {
     if (begin - offset >= bytes)

@@ -1,6 +1,7 @@
 // Counts instructions, as a stand-in for time.
 #include "Codegen/CPU/CostModel.h"
 
+#include "Codegen/CPU/Packing.h"
 #include "Codegen/CPU/Segments.h"
 
 #include <cmath>
@@ -9,8 +10,6 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// What a run-time extent is taken to be: long enough to fill vectors.
-constexpr int64_t kUnknownExtent = 256;
 /// A lane that is loaded by itself takes a load and a shuffle.
 constexpr double kStridedLaneCost = 1.5;
 /// A transposed vector is loaded, shuffled, stored and loaded again.
@@ -22,45 +21,23 @@ constexpr double kHorizontalCost = 12;
 constexpr double kCombineLatency = 6;
 /// Lanes that are not innermost skip through the result, so they must save this much elsewhere.
 constexpr double kOuterLanesHandicap = 1.5;
-/// About 5 us of vector code. Handing a task to another core costs 1 or 2.
-constexpr int64_t kWorkPerTask = int64_t{128} << 10;
 /// Bodies up to these sizes are unrolled four and two times; larger ones would spill.
 constexpr int64_t kTinyBody = 32, kSmallBody = 96;
 /// What runs this many times less often than the rest has no say in the number of lanes.
 constexpr double kRarely = 8;
-/// A table leaves half of the first-level cache to the rest, and is read a few times at least.
-constexpr int64_t kMaxTableBytes = 16 << 10, kMinReuse = 3;
-/// Over fewer elements either way, the edges of the tiles are all there is.
-constexpr int64_t kMinTransposedExtent = 16;
-/// These keep their tables within the workspace.
-constexpr size_t kMaxTransposed = 3;
-constexpr int64_t kMaxTransposedRowBytes = 512;
 
-/// A load that nothing keeps from being done early, and whose lanes do not lie side by side.
-static bool isMovableAndStrided(const Node &node, LoopId laneLoop) {
-  return node.kind == Node::Kind::Load && !node.isGuarded && node.starts().empty() &&
-         node.variesAlong(laneLoop) && !node.address.strideAlong(laneLoop).is(1);
-}
-
-static bool isShuffled(Int stride) {
-  return std::abs(stride.known().value_or(kUnknownExtent)) <= kMaxShuffledStride;
-}
-
-double CostModel::likelyExtent(LoopId loop) const {
-  return static_cast<double>(graph.span(loop).longest.value_or(kUnknownExtent));
-}
-
-double CostModel::iterationsOf(const Schedule &nest, ArrayRef<LoopId> loops) const {
+double CostModel::iterationsOf(const NestSchedule &nest, ArrayRef<LoopId> loops) const {
   double iterations = 1;
   for (const LoopId loop : loops) {
-    if (loop != nest.laneLoop) {
-      iterations *= likelyExtent(loop);
+    if (loop != nest.vectorLoop) {
+      iterations *= likelyExtent(graph, loop);
       continue;
     }
+    // Each edge of a slice ends in a vector that is not full.
     const auto edges = static_cast<double>(std::max<size_t>(partsOf(graph, loop).size(), 1) - 1);
-    iterations *=
-        std::min(std::ceil(likelyExtent(loop) / static_cast<double>(nest.widths.back())) + edges,
-                 likelyExtent(loop));
+    iterations *= std::min(
+        std::ceil(likelyExtent(graph, loop) / static_cast<double>(nest.widths.back())) + edges,
+        likelyExtent(graph, loop));
   }
   return iterations;
 }
@@ -72,61 +49,55 @@ static ArrayRef<LoopId> loopsAround(const Node &node, ArrayRef<LoopId> loops) {
   return loops;
 }
 
-bool CostModel::packs(const Node &load, LoopId laneLoop, int64_t width, LoopId around,
-                      ArrayRef<LoopId> inner) const {
-  Int bytes = width * load.bytes();
-  for (const LoopId loop : inner) {
-    if (graph.span(loop).grain != 0)
-      return false;
-    bytes = bytes * (graph.extent(loop).known().value_or(kMaxTableBytes));
-  }
-  return isMovableAndStrided(load, laneLoop) && !load.variesAlong(around) &&
-         likelyExtent(around) >= kMinReuse && bytes.isAtMost(kMaxTableBytes);
-}
-
 /// In loads or stores of one register.
-double CostModel::costOfAccess(const Schedule &nest, const Node &access) const {
+double CostModel::costOfAccess(const NestSchedule &nest, const Node &access,
+                               Nodes transposed) const {
   const ArrayRef<LoopId> loops = loopsAround(access, nest.loops);
   const double iterations = iterationsOf(nest, loops);
-  if (!nest.laneLoop || !access.variesAlong(*nest.laneLoop))
+  if (!nest.vectorLoop || !access.variesAlong(*nest.vectorLoop))
     return iterations;
-  const LoopId laneLoop = *nest.laneLoop;
-  const Int stride = access.address.strideAlong(laneLoop);
-  const bool isEven = access.isEvenAlong(laneLoop);
+  const LoopId vectorLoop = *nest.vectorLoop;
+  const Int stride = access.address.strideAlong(vectorLoop);
+  const bool isEven = access.isEvenAlong(vectorLoop);
   if (isEven && stride.is(1))
     return iterations;
-  if (llvm::is_contained(nest.transposed, &access))
+  if (llvm::is_contained(transposed, &access))
     return iterations * kTransposedCost;
 
-  double each =
-      std::min(static_cast<double>(nest.widths.back()), likelyExtent(laneLoop)) * kStridedLaneCost;
+  // Lane by lane, unless a shuffle or a packed buffer does better.
+  double each = std::min(static_cast<double>(nest.widths.back()), likelyExtent(graph, vectorLoop)) *
+                kStridedLaneCost;
   if (isEven && isShuffled(stride) && (!access.isStore() || graph.stores().size() > 1))
     each = std::min(each, 1 + std::abs(static_cast<double>(stride.known().value_or(0))));
-  for (const auto *around = llvm::find(loops, laneLoop); around != loops.end(); ++around) {
+  for (const auto *around = llvm::find(loops, vectorLoop); around != loops.end(); ++around) {
     const auto inner = llvm::filter_to_vector(
         ArrayRef(around + 1, loops.end()), [&](LoopId loop) { return access.variesAlong(loop); });
-    if (packs(access, laneLoop, nest.widths.front(), *around, inner))
-      return iterations + iterations * each / likelyExtent(*around);
+    if (isPackedBefore(graph, access, vectorLoop, nest.widths.front(), *around, inner))
+      return iterations + iterations * each / likelyExtent(graph, *around);
   }
   return iterations * each;
 }
 
-double CostModel::costOf(const Schedule &nest, Nodes roots) const {
+double CostModel::costOf(const NestSchedule &nest, Nodes roots) const {
+  const SmallVector<const Node *> transposed = transposedLoads(graph, nest, roots);
+  // Each iteration also counts and branches.
   double cost = iterationsOf(nest, nest.loops);
   for (const Node *node : reachable(roots, false)) {
     const auto own = static_cast<double>(instructionsOf(*node));
     const ArrayRef<LoopId> loops = loopsAround(*node, nest.loops);
     if (node->buffer) {
-      cost += own * costOfAccess(nest, *node);
+      cost += own * costOfAccess(nest, *node, transposed);
     } else if (node->kind != Node::Kind::Reduce) {
       cost += own * iterationsOf(nest, loops);
-    } else if (nest.laneLoop && llvm::is_contained(loops, *nest.laneLoop)) {
-      const Schedule inner{llvm::to_vector(llvm::concat<const LoopId>(loops, node->loops)),
-                           nest.laneLoop, nest.widths};
+    } else if (nest.vectorLoop && llvm::is_contained(loops, *nest.vectorLoop)) {
+      // Each lane has a result of its own, so the terms are taken one by one.
+      const NestSchedule inner{llvm::to_vector(llvm::concat<const LoopId>(loops, node->loops)),
+                               nest.vectorLoop, nest.widths};
       cost += own * iterationsOf(inner, inner.loops) + costOf(inner, operandsOf(*node));
     } else {
+      // The lanes are free for its terms, and must be combined at the end.
       const Choice choice = choose(node->loops, operandsOf(*node), true);
-      const double horizontal = choice.schedule.laneLoop
+      const double horizontal = choice.schedule.vectorLoop
                                     ? kHorizontalCost * static_cast<double>(node->identities.size())
                                     : 0;
       cost += iterationsOf(nest, loops) *
@@ -169,57 +140,25 @@ SmallVector<int64_t, 2> CostModel::widthsFor(LoopId loop, Nodes roots, bool redu
   return {copies * lanes, lanes};
 }
 
-Schedule CostModel::alongLast(ArrayRef<LoopId> loops, ArrayRef<int64_t> widths, Nodes roots) const {
-  const LoopId laneLoop = loops.back();
-  Schedule result{llvm::to_vector(loops), laneLoop, SmallVector<int64_t, 2>(widths)};
-  const SetVector<const Node *> nodes = reachable(roots, false);
-  const auto isInner = [&](LoopId loop) {
-    return llvm::any_of(roots,
-                        [&](const Node *root) { return llvm::is_contained(root->loops, loop); });
-  };
-  for (const LoopId across : llvm::reverse(loops.drop_back())) {
-    if (std::min(likelyExtent(across), likelyExtent(laneLoop)) < kMinTransposedExtent)
-      continue;
-    for (const Node *node : nodes)
-      if (isMovableAndStrided(*node, laneLoop) && llvm::none_of(node->varying, isInner) &&
-          !isShuffled(node->address.strideAlong(laneLoop)) &&
-          node->address.strideAlong(across).is(1) &&
-          std::cmp_less_equal(node->bytes(), sizeof(int64_t)) &&
-          widths.front() * node->bytes() <= kMaxTransposedRowBytes &&
-          result.transposed.size() < kMaxTransposed)
-        result.transposed.push_back(node);
-    if (!result.transposed.empty()) {
-      llvm::erase(result.loops, across);
-      result.loops.insert(result.loops.end() - 1, across);
-      break;
-    }
-  }
-  return result;
-}
-
 CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
-  const Schedule scalar{llvm::to_vector(loops)};
+  const NestSchedule scalar{llvm::to_vector(loops)};
   Choice best{scalar, costOf(scalar, roots) +
                           (reduces ? kCombineLatency * iterationsOf(scalar, loops) : 0)};
-  const auto consider = [&](const Schedule &candidate, double handicap) {
+  const auto consider = [&](const NestSchedule &candidate, double handicap) {
     if (const double cost = handicap * costOf(candidate, roots); cost < best.cost)
       best = {candidate, cost};
   };
   for (const LoopId loop : llvm::reverse(loops)) {
-    // Each lane could then be on another side of a piece.
-    if (llvm::any_of(graph.nodes(), [&](const Node &node) {
-          return llvm::any_of(node.bounds, [&](const Bound &bound) {
-            return bound.index.steps.size() > 1 && bound.index.steps.contains(loop);
-          });
-        }))
+    if (!graph.canVectorize(loop))
       continue;
-    Schedule inLanes{scalar.loops, loop, widthsFor(loop, roots, reduces)};
+    NestSchedule inLanes{scalar.loops, loop, widthsFor(loop, roots, reduces)};
     llvm::erase(inLanes.loops, loop);
     inLanes.loops.push_back(loop);
     if (inLanes.widths.front() == 1)
       continue;
-    consider(reduces ? inLanes : alongLast(inLanes.loops, inLanes.widths, roots), 1);
+    consider(reduces ? inLanes : vectorizeLast(graph, inLanes.loops, inLanes.widths, roots), 1);
     if (!reduces && loops.size() > 1) {
+      // With the lanes one loop further out, the innermost loop reuses what they have loaded.
       std::swap(inLanes.loops.back(), inLanes.loops[loops.size() - 2]);
       consider(inLanes, kOuterLanesHandicap);
     }
@@ -227,12 +166,8 @@ CostModel::Choice CostModel::choose(ArrayRef<LoopId> loops, Nodes roots, bool re
   return best;
 }
 
-Schedule CostModel::schedule(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
+NestSchedule CostModel::schedule(ArrayRef<LoopId> loops, Nodes roots, bool reduces) const {
   return choose(loops, roots, reduces).schedule;
-}
-
-Int CostModel::taskCount(Int work, Int most) const {
-  return isTask ? 1 : clamp(work / kWorkPerTask, 1, most);
 }
 
 } // namespace tnp::codegen

@@ -6,6 +6,7 @@
 // own is cubic.
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/CPU/MatmulPlan.h"
+#include "Codegen/CPU/Packing.h"
 #include "Codegen/CPU/Traversal.h"
 #include "Codegen/CPU/Workspace.h"
 #include "Codegen/Loops/Expr.h"
@@ -33,11 +34,9 @@ struct Packed {
 
 class Matmul {
 public:
-  Matmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs)
-      : plan(outside.b, graph, costs.target), graph(graph), outside(outside), costs(costs),
-        b(outside.b),
-        packsAlongDepth(costs.schedule({plan.m, plan.k}, plan.lhs.node, false).laneLoop != plan.m ||
-                        plan.lhs.node->address.strideAlong(plan.k).is(1)) {}
+  Matmul(LoopBuilder &builder, KernelGraph &graph, kernel::CpuMatmulAttr schedule)
+      : schedule(schedule), plan(builder, graph, schedule), graph(graph),
+        outside(builder, graph, /*reduce=*/nullptr), b(builder) {}
 
   void emit() {
     b.forEachTask(plan.tasks, [&](Int task) {
@@ -55,7 +54,7 @@ private:
 
   /// The tiles of the block are one row apart, so that they fall into different cache sets.
   Packed blockTile(Int column) {
-    return {b.advance(block, plan.element, column * (plan.blockDepth + 1)), plan.tileColumns, 1};
+    return {b.advance(block, plan.element, column * (plan.blockK + 1)), plan.tileColumns, 1};
   }
 
   void divideWorkspace() {
@@ -65,9 +64,10 @@ private:
       const auto size = static_cast<int64_t>(llvm::alignTo(count * bytes, abi::kAlignment));
       return std::exchange(next, b.advance(next, b.getI8Type(), size));
     };
-    const int64_t depth = llvm::alignTo(plan.blockDepth, plan.lanes);
+    const int64_t depth = llvm::alignTo(plan.blockK, plan.lanes);
     const Value panelBase = take(plan.tileRows * depth);
-    panel = packsAlongDepth ? Packed{panelBase, depth, 1} : Packed{panelBase, 1, plan.tileRows};
+    panel = schedule.getPacksAlongK() ? Packed{panelBase, depth, 1}
+                                      : Packed{panelBase, 1, plan.tileRows};
     strip = {take(plan.tileRows * plan.blockColumns), plan.blockColumns, 1};
     block = next;
     clear(panel.base, plan.tileRows * depth);
@@ -101,19 +101,19 @@ private:
     const Int width = columns.range.length();
     if (!(graph.span(plan.n).range.length() % plan.tileColumns).is(0))
       clear(blockTile((width - 1) / plan.tileColumns * plan.tileColumns).base,
-            plan.blockDepth * plan.tileColumns);
+            plan.blockK * plan.tileColumns);
 
-    auto grid = llvm::map_to_vector(plan.outerDepthLoops,
+    auto grid = llvm::map_to_vector(plan.outerKLoops,
                                     [&](LoopId loop) { return graph.span(loop).range.length(); });
     const Span &whole = graph.span(plan.k);
-    grid.push_back(whole.longest.value_or(plan.blockDepth + 1) <= plan.blockDepth
+    grid.push_back(whole.longest.value_or(plan.blockK + 1) <= plan.blockK
                        ? 1
-                       : ceilDiv(whole.range.length(), plan.blockDepth));
+                       : ceilDiv(whole.range.length(), plan.blockK));
     const Int passes = llvm::product_of(grid, Int(1));
     b.forEach(passes, [&](Int pass) {
       const SmallVector<Int> position = delinearize(pass, grid);
-      const Evaluator point = enter(matrix, plan.outerDepthLoops, position);
-      const Span depth = whole.run(plan.blockDepth, position.back());
+      const Evaluator point = enter(matrix, plan.outerKLoops, position);
+      const Span depth = whole.run(plan.blockK, position.back());
       packBlock(point, depth, columns);
       b.forEach(ceilDiv(rows.range.length(), plan.tileRows), [&](Int index) {
         const Span panelRows = rows.run(plan.tileRows, index);
@@ -134,11 +134,12 @@ private:
   void forEachVector(const Evaluator &point, std::array<LoopId, 2> loops, std::array<Span, 2> spans,
                      ArrayRef<int64_t> widths, Nodes roots,
                      function_ref<void(Evaluator &, Int, Int)> body) const {
-    traverse(point, costs, costs.alongLast(loops, widths, roots), spans, roots,
-             [&](Evaluator &here) {
-               const Int first = here.counter(loops[0]) - spans[0].range.begin;
-               body(here, first, here.counter(loops[1]) - spans[1].range.begin);
-             });
+    const Traversal traversal{vectorizeLast(graph, loops, widths, roots), llvm::to_vector(roots),
+                              schedule.getVectorBytes()};
+    traversal.emit(point, spans, [&](Evaluator &here) {
+      const Int first = here.counter(loops[0]) - spans[0].range.begin;
+      body(here, first, here.counter(loops[1]) - spans[1].range.begin);
+    });
   }
 
   /// Operands of 16-bit floats are extended as they are packed, so the tile knows only one type.
@@ -164,7 +165,7 @@ private:
       const Value value = packedValue(here, plan.lhs);
       b.store(value, addressOf(panel, row, step));
     };
-    if (packsAlongDepth)
+    if (schedule.getPacksAlongK())
       return forEachVector(point, {plan.m, plan.k}, {rows, depth}, 2 * plan.lanes, plan.lhs.node,
                            pack);
     forEachVector(point, {plan.k, plan.m}, {depth, rows}, plan.tileRows, plan.lhs.node,
@@ -177,7 +178,7 @@ private:
     const Int bytes =
         graph.maxTripCount(outer) * access.address.strideAlong(outer) * access.bytes();
     return access.starts().empty() && access.address.strideAlong(inner).is(1) &&
-           !bytes.isAtMost(costs.target.cacheBytes / 2);
+           !bytes.isAtMost(schedule.getPrefetchAbove());
   }
 
   /// Fetches the lines that a tile's width of `access` takes up.
@@ -216,10 +217,10 @@ private:
       return sums;
     };
     Values sums(plan.tileRows, b.zeros(plan.element, plan.tileColumns));
-    const bool isEven = (graph.span(plan.k).range.length() % plan.unrolledSteps).is(0);
-    const Int middle = isEven ? depth : depth - depth % plan.unrolledSteps;
+    const bool isEven = (graph.span(plan.k).range.length() % schedule.getUnroll()).is(0);
+    const Int middle = isEven ? depth : depth - depth % schedule.getUnroll();
     const auto segments =
-        std::to_array<Segment>({{{0, middle}, plan.unrolledSteps}, {{middle, depth}}});
+        std::to_array<Segment>({{{0, middle}, schedule.getUnroll()}, {{middle, depth}}});
     for (const Segment &steps : ArrayRef(segments).take_front(isEven ? 1 : 2))
       sums = b.fold(steps, sums, [&](Int first, const Values &sofar) {
         return multiply(first, steps.width, sofar);
@@ -254,13 +255,11 @@ private:
       b.branch(b.isBelow(passes - pass, 2), unpack);
   }
 
+  kernel::CpuMatmulAttr schedule;
   const MatmulPlan plan;
   const KernelGraph &graph;
-  const Evaluator &outside;
-  const CostModel &costs;
+  const Evaluator outside;
   LoopBuilder &b;
-  /// The panel keeps the orientation in which the left operand is cheaper to read.
-  const bool packsAlongDepth;
   /// A tile's rows of the left operand, and the same rows of the result.
   Packed panel, strip;
   /// The right operand, tile after tile.
@@ -269,8 +268,8 @@ private:
 
 } // namespace
 
-void emitMatmul(KernelGraph &graph, const Evaluator &outside, const CostModel &costs) {
-  Matmul(graph, outside, costs).emit();
+void emitMatmul(LoopBuilder &builder, KernelGraph &graph, kernel::CpuMatmulAttr schedule) {
+  Matmul(builder, graph, schedule).emit();
 }
 
 } // namespace tnp::codegen

@@ -1,15 +1,17 @@
-// Sizes the tiles, blocks and tasks of a contraction.
+// The blocking of a matmul as its schedule gives it, and the tasks that follow from that.
 #pragma once
 
-#include "Codegen/CPU/Target.h"
-#include "Codegen/Kernels/ProductLoops.h"
+#include "Codegen/Kernels/MatmulLoops.h"
 
 namespace tnp::codegen {
 
-struct MatmulPlan : ProductLoops {
-  MatmulPlan(mlir::ImplicitLocOpBuilder &b, KernelGraph &graph, CpuTarget target);
+struct MatmulPlan : MatmulLoops {
+  /// Fails, with a diagnostic, unless the emitter can do as `schedule` says.
+  static mlir::LogicalResult verify(const KernelGraph &graph, kernel::CpuMatmulAttr schedule);
 
-  /// The store that holds the sums between passes over the depth.
+  MatmulPlan(mlir::ImplicitLocOpBuilder &b, KernelGraph &graph, kernel::CpuMatmulAttr schedule);
+
+  /// The store that holds the sums between passes over K.
   const Node &store;
   mlir::Type element;
 
@@ -17,20 +19,14 @@ struct MatmulPlan : ProductLoops {
   int64_t lanes;
   /// The part of the result that stays in registers.
   int64_t tileRows, tileColumns;
-  /// The steps of `k` in one iteration of the innermost loop.
-  int64_t unrolledSteps;
-  /// The most steps of `k` and the most columns that are packed at once.
-  int64_t blockDepth, blockColumns;
+  /// The most steps of K and the most columns that are packed at once.
+  int64_t blockK, blockColumns;
 
   /// A unit of work is this many rows by this many columns of one matrix of the batch.
   Int unitRows, unitColumns;
   /// The extents of the grid of units: the batch loops, then columns, then rows.
   llvm::SmallVector<Int> unitGrid;
   Int units = 1, tasks;
-
-private:
-  void sizeTiles(const KernelGraph &graph, CpuTarget target);
-  void divideWork(mlir::ImplicitLocOpBuilder &b, const KernelGraph &graph, CpuTarget target);
 };
 
 } // namespace tnp::codegen

@@ -1,16 +1,36 @@
 // The passes that turn kernels into a CPU's loops.
 
 def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
-  let summary = "Turns each kernel into vectorized, parallel loops";
+  let summary = "Turns each kernel into the vectorized, parallel loops of its schedule";
   let description = [{
-    A `linalg.reduce` must start from the identity of an associative and commutative combiner. A
-    `linalg.contract` must start from zero, and have only elementwise ops beside it.
+    A `linalg.reduce` must start from the identity of an associative and commutative combiner.
+
+    ```mlir
+    func.func @copy(%x: memref<1024xf32>, %r: memref<1024xf32>) {
+      kernel.dispatch ins(%x : memref<1024xf32>) outs(%r : memref<1024xf32>)
+          schedule #kernel.cpu<vector_bytes = 32,
+                               results = <order = [0], vector = 0, lanes = 8, tile = [256]>> {
+      ^bb0(%in: tensor<1024xf32>):
+        kernel.yield %in : tensor<1024xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    ...
+    scf.forall (%task) in (4) {
+      ...
+      scf.for %i = %begin to %end step %c8_i64 : i64 {
+        ...
+        %lanes = llvm.load ... -> vector<8xf32>
+        ...
+        llvm.store %lanes, ...
+      }
+    }
+    ...
+    ```
   }];
-  let options = [
-    Option<"vectorBytes", "vector-bytes", "int64_t", "32", "The size of a vector register">,
-    Option<"cacheBytes", "cache-bytes", "int64_t", "524288", "The size of a core's L2 cache">,
-    Option<"threads", "threads", "int64_t", "1", "The most threads to divide a matrix product among">
-  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"

@@ -14,11 +14,16 @@ constexpr int64_t kMaxChunks = 32;
 
 class Reduction : Accumulator {
 public:
-  Reduction(const Node &node, Evaluator &point, const CostModel &costs)
-      : Accumulator(node, point), costs(costs), terms(operandsOf(node)),
-        resultWidth(point.widthOf(node)),
-        schedule(point.hasLanes() ? Schedule{node.loops}
-                                  : costs.schedule(node.loops, terms, true)) {}
+  Reduction(const Node &node, Evaluator &point, kernel::CpuAttr all)
+      : Accumulator(node, point), terms(operandsOf(node)), resultWidth(point.widthOf(node)),
+        taskWork(all.getTaskWork()), schedule{node.loops} {
+    // Only one loop can be in the lanes.
+    if (point.hasLanes())
+      return;
+    const SmallVector<const Node *> reductions = point.graph.reductions();
+    const Attribute own = all.getReductions()[llvm::find(reductions, &node) - reductions.begin()];
+    schedule = NestSchedule::of(cast<kernel::NestAttr>(own), node.loops);
+  }
 
   Values emit() {
     if (node.loops.empty())
@@ -26,11 +31,12 @@ public:
     SmallVector<Span> spans = point.graph.spansOf(schedule.loops);
     const Int extent = point.graph.extent(schedule.loops.front());
     const int64_t grain = schedule.widthsOf(schedule.loops.front()).front();
-    const Int wanted = costs.taskCount(work * resultWidth, kMaxChunks);
+    const Int wanted = countTasks(work * resultWidth, taskWork, kMaxChunks);
     if (wanted.is(1) || extent.isAtMost(grain))
       return reduce(spans);
     const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
 
+    // Each task leaves its result in a slot of its own, and the slots are combined in their order.
     const auto partials = llvm::map_to_vector(identities, [&](Value identity) {
       return b.allocate(identity.getType(), kMaxChunks * resultWidth);
     });
@@ -74,7 +80,7 @@ private:
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
     const Segment segment = spans.size() == 1 ? innermost : Segment{spans[0].range};
     const int64_t width = std::max(innermost.width, resultWidth);
-    prepareFor(outer, costs, loop, terms);
+    hoistOutOf(outer, loop, terms);
     const auto step = [&](Int index, const Values &sofar) {
       const Evaluator inner = outer.at(loop, index, segment);
       return spans.size() == 1
@@ -90,16 +96,15 @@ private:
     return isShort ? foldPlainly(segment, width, step) : foldCompensated(segment, width, step);
   }
 
-  const CostModel &costs;
   SmallVector<const Node *> terms;
-  int64_t resultWidth;
-  Schedule schedule;
+  int64_t resultWidth, taskWork;
+  NestSchedule schedule;
 };
 
 } // namespace
 
-Values emitReduction(const Node &node, Evaluator &point, const CostModel &costs) {
-  return Reduction(node, point, costs).emit();
+Values emitReduction(const Node &node, Evaluator &point, kernel::CpuAttr schedule) {
+  return Reduction(node, point, schedule).emit();
 }
 
 } // namespace tnp::codegen

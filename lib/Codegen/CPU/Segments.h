@@ -6,8 +6,8 @@
 
 namespace tnp::codegen {
 
-/// The parts of `loop` in each of which every piece of the kernel stays on one side, as far as that
-/// loop decides. There are none if it cuts no piece.
+/// The parts of `loop` in each of which every insertion of the kernel stays on one side, as far as
+/// that loop decides. There are none if it cuts none.
 llvm::SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop);
 
 /// Covers `span`, part by part, with vectors of `widths.front()` lanes. What is left of a part is

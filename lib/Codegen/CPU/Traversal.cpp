@@ -1,10 +1,12 @@
 // Emits loops segment by segment, and in cache tiles where a load runs across the lanes.
 #include "Codegen/CPU/Traversal.h"
 
+#include "Codegen/CPU/Packing.h"
 #include "Codegen/CPU/Segments.h"
 #include "Codegen/CPU/Workspace.h"
 #include "Codegen/Loops/Expr.h"
 #include "Core/Abi.h"
+#include "Core/Assert.h"
 
 using namespace mlir;
 
@@ -29,21 +31,21 @@ Values transposeBlocks(LoopBuilder &b, Values vectors) {
   return vectors;
 }
 
-class Traversal {
+class NestEmitter {
 public:
-  Traversal(const Evaluator &outside, const CostModel &costs, const Schedule &schedule, Nodes roots,
-            function_ref<void(Evaluator &)> body)
-      : b(outside.b), graph(outside.graph), costs(costs), schedule(schedule), roots(roots),
-        body(body) {}
+  NestEmitter(const Evaluator &outside, const Traversal &traversal,
+              function_ref<void(Evaluator &)> body)
+      : b(outside.b), graph(outside.graph), traversal(traversal), schedule(traversal.nest),
+        transposed(transposedLoads(graph, schedule, traversal.roots)), body(body) {}
 
   void emit(Evaluator point, ArrayRef<Span> spans, bool isTiled = false) {
     if (spans.empty())
       return body(point);
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
-    prepareFor(point, costs, loop, roots);
-    if (spans.size() == 2 && !schedule.transposed.empty() && !isTiled)
+    hoistOutOf(point, loop, traversal.roots);
+    if (spans.size() == 2 && !transposed.empty() && !isTiled)
       return emitTiles(point, spans[0], spans[1]);
-    if (spans.size() == 1 && loop == schedule.laneLoop &&
+    if (spans.size() == 1 && loop == schedule.vectorLoop &&
         spans[0].longest.value_or(0) >= kMinVersionedExtent)
       return emitVersions(point, spans[0]);
     emitLoop(point, spans, isTiled);
@@ -53,7 +55,7 @@ private:
   void emitLoop(const Evaluator &point, ArrayRef<Span> spans, bool isTiled) {
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
     for (const Segment &segment :
-         cover(graph, loop, spans[0], schedule.widthsOf(loop), schedule.mayRepeat))
+         cover(graph, loop, spans[0], schedule.widthsOf(loop), traversal.mayRepeat))
       b.forEach(segment, [&](Int index) {
         emit(point.at(loop, index, segment), spans.drop_front(), isTiled);
       });
@@ -84,33 +86,34 @@ private:
       b.forEach(ceilDiv(columns.range.length(), pitch), [&](Int across) {
         const std::array tile{rows.run(kTransposedTile, down), columns.run(pitch, across)};
         Evaluator inside = point;
-        for (const Node *load : schedule.transposed)
+        for (const Node *load : transposed)
           transpose(inside, *load, tile[0].range, tile[1].range, pitch);
         emit(inside, tile, /*isTiled=*/true);
       });
     });
   }
 
-  /// Moves what `load` reads in a tile into a table, whose rows lie `pitch` apart.
+  /// Moves what `load` reads in a tile into a packed buffer, whose rows lie `pitch` apart.
   void transpose(Evaluator &point, const Node &load, Range rows, Range columns, int64_t pitch) {
     const LoopId rowLoop = schedule.loops[schedule.loops.size() - 2],
-                 laneLoop = schedule.loops.back();
+                 vectorLoop = schedule.loops.back();
     const Type element = load.element();
-    const Value source = point.at(rowLoop, rows.begin).at(laneLoop, columns.begin).pointerTo(load);
-    const Value table = point.moveToTable(
+    const Value source =
+        point.at(rowLoop, rows.begin).at(vectorLoop, columns.begin).pointerTo(load);
+    const Value packed = point.moveToPacked(
         load, workspace(b, abi::kTableOffset), kTransposedTile * pitch,
-        {0 - rows.begin * pitch - columns.begin, {{rowLoop, pitch}, {laneLoop, 1}}});
+        {0 - rows.begin * pitch - columns.begin, {{rowLoop, pitch}, {vectorLoop, 1}}});
     const auto from = [&](Int row, Int column) {
-      return b.advance(source, element, row + column * load.address.strideAlong(laneLoop));
+      return b.advance(source, element, row + column * load.address.strideAlong(vectorLoop));
     };
     const auto to = [&](Int row, Int column) {
-      return b.advance(table, element, row * pitch + column);
+      return b.advance(packed, element, row * pitch + column);
     };
 
-    const int64_t side = kBlockBytes / load.bytes(),
-                  width = costs.target.vectorBytes / load.bytes();
+    const int64_t side = kBlockBytes / load.bytes(), width = traversal.vectorBytes / load.bytes();
     const Int height = rows.length(), length = columns.length();
     const Int wholeRows = height - height % side, wholeColumns = length - length % width;
+    // Whole squares go through shuffles, and what is left at the edges one element at a time.
     b.forEach({{0, wholeColumns}, width}, [&](Int column) {
       b.forEach({{0, wholeRows}, side}, [&](Int row) {
         const Values loaded = llvm::map_to_vector<2>(llvm::seq(side), [&](int64_t first) {
@@ -133,17 +136,18 @@ private:
 
   LoopBuilder &b;
   const KernelGraph &graph;
-  const CostModel &costs;
-  const Schedule &schedule;
-  Nodes roots;
+  const Traversal &traversal;
+  const NestSchedule &schedule;
+  SmallVector<const Node *> transposed;
   function_ref<void(Evaluator &)> body;
 };
 
 } // namespace
 
-void traverse(const Evaluator &outside, const CostModel &costs, const Schedule &schedule,
-              ArrayRef<Span> spans, Nodes roots, function_ref<void(Evaluator &)> body) {
-  Traversal(outside, costs, schedule, roots, body).emit(outside, spans);
+void Traversal::emit(const Evaluator &outside, ArrayRef<Span> spans,
+                     function_ref<void(Evaluator &)> body) const {
+  TNP_ASSERT(spans.size() == nest.loops.size(), "each loop has a span");
+  NestEmitter(outside, *this, body).emit(outside, spans);
 }
 
 } // namespace tnp::codegen

@@ -1,16 +1,23 @@
-// Walks a nest of loops whose points do not wait for each other's values.
+// A nest of loops whose points do not wait for each other's values.
 #pragma once
 
-#include "Codegen/CPU/CostModel.h"
+#include "Codegen/Kernels/NestSchedule.h"
 #include "Codegen/Loops/Evaluator.h"
 
 namespace tnp::codegen {
 
-/// The side of the tiles in which loads are transposed: a few cache lines either way.
-inline constexpr int64_t kTransposedTile = 32;
+struct Traversal {
+  /// Emits the loops around `body`, each over its one of `spans`.
+  void emit(const Evaluator &outside, llvm::ArrayRef<Span> spans,
+            llvm::function_ref<void(Evaluator &)> body) const;
 
-/// Emits the loops of `schedule`, each over its one of `spans`, around a `body` that needs `roots`.
-void traverse(const Evaluator &outside, const CostModel &costs, const Schedule &schedule,
-              llvm::ArrayRef<Span> spans, Nodes roots, llvm::function_ref<void(Evaluator &)> body);
+  NestSchedule nest;
+  /// What the body evaluates. The parts that a loop does not change are hoisted out of it.
+  llvm::SmallVector<const Node *> roots;
+  /// The size of the registers in which tiles are transposed.
+  int64_t vectorBytes = 0;
+  /// Whether it does no harm to visit a point twice.
+  bool mayRepeat = false;
+};
 
 } // namespace tnp::codegen

@@ -1,6 +1,7 @@
-// Fills tables with the strided loads that a loop would repeat.
+// Packs the strided loads that a loop would repeat.
 #include "Codegen/CPU/Workspace.h"
 
+#include "Codegen/CPU/Packing.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/Abi.h"
 
@@ -19,17 +20,17 @@ Value workspace(LoopBuilder &b, int64_t offset) {
 static void pack(Evaluator &outside, const Node &load, ArrayRef<LoopId> inner) {
   const Evaluator source = outside;
   LoopBuilder &b = outside.b;
-  const LoopId laneLoop = outside.loopInLanes();
-  Progression address{0 - outside.counter(laneLoop), {{laneLoop, 1}}};
+  const LoopId vectorLoop = outside.loopInLanes();
+  Progression address{0 - outside.counter(vectorLoop), {{vectorLoop, 1}}};
   int64_t count = outside.lanes();
   for (const LoopId loop : llvm::reverse(inner))
     address.strides[loop] = std::exchange(count, count * outside.graph.counters(loop).end);
-  const Value table = outside.moveToTable(load, workspace(b, abi::kTableOffset), count, address);
+  const Value packed = outside.moveToPacked(load, workspace(b, abi::kTableOffset), count, address);
 
   const auto copy = [&](const auto &self, Evaluator point, ArrayRef<LoopId> loops) -> void {
     if (loops.empty()) {
       const Value value = point.read(load);
-      return b.store(value, b.advance(table, load.element(), point.locate(address)));
+      return b.store(value, b.advance(packed, load.element(), point.locate(address)));
     }
     b.forEach(point.graph.extent(loops[0]),
               [&](Int index) { self(self, point.at(loops[0], index), loops.drop_front()); });
@@ -37,10 +38,11 @@ static void pack(Evaluator &outside, const Node &load, ArrayRef<LoopId> inner) {
   copy(copy, source, inner);
 }
 
-void prepareFor(Evaluator &point, const CostModel &costs, LoopId loop, Nodes roots) {
+void hoistOutOf(Evaluator &point, LoopId loop, Nodes roots) {
   point.hoist(roots, [&](const Node &node, ArrayRef<LoopId> inner) {
-    const bool packs = point.hasLanes() && point.bytesInTables() <= abi::kTableBytes / 2 &&
-                       costs.packs(node, point.loopInLanes(), point.lanes(), loop, inner);
+    const bool packs =
+        point.hasLanes() && point.bytesPacked() <= abi::kTableBytes / 2 &&
+        isPackedBefore(point.graph, node, point.loopInLanes(), point.lanes(), loop, inner);
     if (packs)
       pack(point, node, inner);
     return packs;

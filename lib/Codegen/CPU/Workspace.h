@@ -1,7 +1,6 @@
-// The memory that each thread has to itself, and the tables of strided loads in it.
+// The memory that each thread has to itself, and the packed buffers of strided loads in it.
 #pragma once
 
-#include "Codegen/CPU/CostModel.h"
 #include "Codegen/Loops/Evaluator.h"
 
 namespace tnp::codegen {
@@ -10,6 +9,6 @@ namespace tnp::codegen {
 mlir::Value workspace(LoopBuilder &b, int64_t offset);
 
 /// Does at `point` what each iteration of `loop` would do again for `roots`.
-void prepareFor(Evaluator &point, const CostModel &costs, LoopId loop, Nodes roots);
+void hoistOutOf(Evaluator &point, LoopId loop, Nodes roots);
 
 } // namespace tnp::codegen

@@ -2,7 +2,6 @@
 #include "Codegen/Fusion/Ancestry.h"
 
 #include "Codegen/Kernels/Indexing.h"
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 
 using namespace mlir;

@@ -1,10 +1,10 @@
-// Moves the kernels that Fusion.cpp plans into functions of their own.
+// Moves the kernels that Fusion.cpp plans into `kernel.dispatch` ops.
 #include "Codegen/Fusion/Fusion.h"
 #include "Codegen/Fusion/HoistKernels.h"
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
-#include "Ordered/Ordered.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -15,13 +15,13 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_FUSEKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-static LogicalResult verifyHost(func::FuncOp function) {
+static LogicalResult verifyInput(func::FuncOp function) {
   const auto visit = [&](Operation *op) -> WalkResult {
-    if (isFusible(op))
-      return failed(verifyFusible(op)) ? WalkResult::interrupt() : WalkResult::skip();
-    if (goesIntoKernel(op))
+    if (isFusible(op) && failed(kernel::verifyFusible(op)))
+      return WalkResult::interrupt();
+    if (kernel::takesFusedOperands(op) || isa<kernel::KernelOpInterface>(op))
       return WalkResult::skip();
-    if (!isa<func::FuncOp, func::ReturnOp>(op) && !staysInHost(op))
+    if (!isa<func::FuncOp, func::ReturnOp>(op) && !staysBetweenKernels(op))
       return op->emitOpError("cannot be part of a kernel");
     return WalkResult::advance();
   };
@@ -29,11 +29,11 @@ static LogicalResult verifyHost(func::FuncOp function) {
                  function->walk<WalkOrder::PreOrder>(visit).wasInterrupted());
 }
 
-/// The blocks that call kernels, each after those inside it.
-static SmallVector<Block *> hostBlocks(func::FuncOp function) {
+/// The function's body and those of its loops and branches, each after those inside it.
+static SmallVector<Block *> blocksToFuse(func::FuncOp function) {
   SmallVector<Block *> blocks;
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (goesIntoKernel(op))
+    if (kernel::takesFusedOperands(op) || isa<kernel::KernelOpInterface>(op))
       return WalkResult::skip();
     for (Region &region : op->getRegions())
       llvm::append_range(blocks, llvm::make_pointer_range(region));
@@ -43,43 +43,48 @@ static SmallVector<Block *> hostBlocks(func::FuncOp function) {
   return blocks;
 }
 
-/// Copies `kernel` into the empty `function`, and returns a call that stands for it.
-static func::CallOp outline(const FusedKernel &kernel, const Nesting &nesting,
-                            func::FuncOp function, ValueRange results) {
-  auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), function.addEntryBlock());
-  IRMapping mapping;
-  SmallVector<Value> arguments;
-  const auto addArgument = [&](Value value) {
-    arguments.push_back(value);
-    return function.front().addArgument(value.getType(), value.getLoc());
+/// A dispatch of copies of the ops of `fused`, which gives `results`. They are copies since an op
+/// can be in several kernels.
+static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting &nesting,
+                                         ValueRange results) {
+  Operation *root = fused.stored.front();
+  const Value target = nesting.originOf(root->getOpResult(0));
+  // An update's target is tied, and is an input as well only if something else reads it. That is
+  // how the memory plan knows whether it can be overwritten.
+  const auto readBy = [&](Operation *op) {
+    return llvm::to_vector(
+        llvm::drop_begin(nesting.valuesUsedBy(op), op == root && target ? 1 : 0));
   };
-  // A target has an argument to itself, so that the memory plan can tell whether it is also read.
-  auto scatter = dyn_cast<ordered::ScatterOp>(kernel.stored.front());
-  const Value target = scatter ? addArgument(scatter.getTarget()) : Value();
-  const auto bringIn = [&](Value value) {
-    if (mapping.contains(value))
-      return;
-    if (isa_and_present<tensor::EmptyOp, arith::ConstantOp>(value.getDefiningOp()))
-      b.clone(*value.getDefiningOp(), mapping);
-    else
-      mapping.map(value, addArgument(value));
+  const auto isCopiedIn = [](Value value) {
+    return isa_and_present<tensor::EmptyOp, arith::ConstantOp>(value.getDefiningOp());
   };
-  for (Operation *op : llvm::reverse(kernel.ops)) {
-    const SmallVector<Value> used = nesting.valuesUsedBy(op);
-    llvm::for_each(llvm::drop_begin(used, op == scatter ? 1 : 0), bringIn);
-    Operation *copy = b.clone(*op, mapping);
-    if (op == scatter)
-      copy->setOperand(0, target);
+  SetVector<Value> inputs;
+  SmallVector<Location> locations;
+  for (Operation *op : llvm::reverse(fused.ops)) {
+    locations.push_back(op->getLoc());
+    for (const Value value : readBy(op))
+      if (!isCopiedIn(value) && !fused.ops.contains(value.getDefiningOp()))
+        inputs.insert(value);
   }
-  func::ReturnOp::create(
-      b, llvm::map_to_vector(results, [&](Value result) { return mapping.lookup(result); }));
-  function.setFunctionType(b.getFunctionType(ValueRange(arguments), results));
 
-  b.setInsertionPointAfter(kernel.stored.front());
-  auto call = func::CallOp::create(b, function, arguments);
-  if (scatter)
-    call->setAttr(kUpdatedAttribute, b.getUnitAttr());
-  return call;
+  ImplicitLocOpBuilder b(FusedLoc::get(root->getContext(), locations), root->getNextNode());
+  auto dispatch = kernel::DispatchOp::create(b, results.getTypes(), inputs.getArrayRef(),
+                                             target ? ValueRange(target) : ValueRange(), nullptr);
+  Block &body = addBody(dispatch, dispatch.getOperandTypes());
+  b.setInsertionPointToEnd(&body);
+  IRMapping mapping;
+  mapping.map(inputs, body.getArguments());
+  for (Operation *op : llvm::reverse(fused.ops)) {
+    for (const Value value : readBy(op))
+      if (!mapping.contains(value))
+        b.clone(*value.getDefiningOp(), mapping);
+    Operation *copy = b.clone(*op, mapping);
+    if (op == root && target)
+      copy->setOperand(0, body.getArguments().back());
+  }
+  kernel::YieldOp::create(
+      b, llvm::map_to_vector(results, [&](Value result) { return mapping.lookup(result); }));
+  return dispatch;
 }
 
 static void eraseDeadOps(Block &block) {
@@ -88,31 +93,27 @@ static void eraseDeadOps(Block &block) {
       op.erase();
 }
 
-static void fuse(Block &host, const Nesting &nesting, SymbolTable &symbols, size_t &kernelCount,
-                 bool forGpu) {
-  const std::vector<FusedKernel> kernels = planKernels(host, nesting, forGpu);
+static void fuse(Block &block, const Nesting &nesting, bool forGpu) {
   SmallVector<std::pair<Value, Value>> replacements;
-  OpBuilder b(host.getParentOp()->getContext());
-  for (const FusedKernel &kernel : llvm::reverse(kernels)) {
-    const auto locations =
-        llvm::map_to_vector(llvm::reverse(kernel.ops), [](Operation *op) { return op->getLoc(); });
-    func::FuncOp function =
-        createKernel(symbols, b.getFusedLoc(locations), "kernel" + Twine(kernelCount++));
-
+  const std::vector<FusedKernel> kernels = planKernels(block, nesting, forGpu);
+  for (const FusedKernel &fused : llvm::reverse(kernels)) {
     SmallVector<Value> results;
-    for (Operation *op : llvm::reverse(kernel.stored))
+    for (Operation *op : llvm::reverse(fused.stored))
       llvm::copy_if(op->getResults(), std::back_inserter(results),
                     [](Value result) { return !result.use_empty(); });
-    for (auto pair :
-         llvm::zip_equal(results, outline(kernel, nesting, function, results).getResults()))
-      replacements.emplace_back(std::get<0>(pair), std::get<1>(pair));
+    const ValueRange stored = createDispatch(fused, nesting, results).getResults();
+    for (auto [original, result] : llvm::zip_equal(results, stored))
+      replacements.emplace_back(original, result);
   }
 
+  // The original ops keep each other as operands, so that all of them die together.
   for (auto [original, stored] : replacements)
     original.replaceUsesWithIf(stored, [&](OpOperand &use) {
-      return !goesIntoKernel(host.findAncestorOpInBlock(*use.getOwner()));
+      return !kernel::takesFusedOperands(block.findAncestorOpInBlock(*use.getOwner()));
     });
-  eraseDeadOps(host);
+  eraseDeadOps(block);
+  TNP_ASSERT(llvm::none_of(llvm::make_pointer_range(block), kernel::takesFusedOperands),
+             "every op that computes elements has gone into a kernel");
 }
 
 namespace {
@@ -120,21 +121,16 @@ struct FuseKernelsPass : impl::FuseKernelsPassBase<FuseKernelsPass> {
   using FuseKernelsPassBase::FuseKernelsPassBase;
 
   void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (isKernel(function))
-        continue;
-      if (failed(verifyHost(function)))
-        return signalPassFailure();
-      // A gather leaves behind the views that it reads through.
-      for (Block *block : hostBlocks(function))
-        eraseDeadOps(*block);
-      const Nesting nesting(function);
-      size_t kernelCount = 0;
-      for (Block *block : hostBlocks(function))
-        fuse(*block, nesting, symbols, kernelCount, forGpu);
-      hoistInvariantKernels(function, symbols);
-    }
+    func::FuncOp function = getOperation();
+    if (failed(verifyInput(function)))
+      return signalPassFailure();
+    // A gather leaves behind the views that it reads through.
+    for (Block *block : blocksToFuse(function))
+      eraseDeadOps(*block);
+    const Nesting nesting(function);
+    for (Block *block : blocksToFuse(function))
+      fuse(*block, nesting, forGpu);
+    hoistInvariantKernels(function);
   }
 };
 } // namespace

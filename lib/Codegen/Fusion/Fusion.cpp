@@ -1,11 +1,10 @@
-// The fusion policy. One backward sweep: when an op is reached, every read of its result is known.
+// The fusion policy. One backward pass: when an op is reached, every read of its result is known.
 #include "Codegen/Fusion/Fusion.h"
 
 #include "Codegen/Fusion/Ancestry.h"
-#include "Codegen/Fusion/KernelDraft.h"
-#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Fusion/FusionGroup.h"
 #include "Codegen/Kernels/Tensors.h"
-#include "Ordered/Ordered.h"
+#include "Core/Assert.h"
 
 using namespace mlir;
 
@@ -61,8 +60,8 @@ public:
     for (Operation &op : llvm::reverse(block)) {
       if (isFusible(&op))
         place(&op);
-      else if (goesIntoKernel(&op))
-        placeOrdered(&op);
+      else if (kernel::takesFusedOperands(&op))
+        placeRoot(&op);
       else
         for (Value value : nesting.valuesUsedBy(&op))
           noteReadFromMemory(value, &op);
@@ -70,17 +69,23 @@ public:
         if (const Value origin = nesting.originOf(result))
           nextUpdate[ownerOf(origin)] = &op;
     }
+    TNP_ASSERT(llvm::is_sorted(groups,
+                               [](const FusionGroup &a, const FusionGroup &b) {
+                                 return b.root()->isBeforeInBlock(a.root());
+                               }),
+               "groups are made from the last to the first");
     std::vector<FusedKernel> planned;
-    planned.reserve(kernels.size());
-    for (KernelDraft &kernel : kernels)
-      planned.push_back(std::move(kernel.fused));
+    planned.reserve(groups.size());
+    for (FusionGroup &group : groups)
+      planned.push_back(std::move(group.fused));
     return planned;
   }
 
 private:
   void place(Operation *op) {
     const SmallVector<Read> opReads = std::move(reads[op]);
-    if (!firstMemoryReader.contains(op) && canInline(op, opReads)) {
+    const Refusal refusal = refusesInlining(op, opReads);
+    if (!refusal) {
       const bool repeats = !opReads.empty() && isRepeated(op, opReads);
       for (Read read : opReads) {
         read.repeatedInstructions += repeats ? instructionsPerPoint(op) : 0;
@@ -88,40 +93,42 @@ private:
       }
       return;
     }
-    KernelDraft *kernel = findHost(op, opReads);
-    if (!kernel)
-      kernel = &kernels.emplace_back(kernels.size(), shapeOf(op->getResult(0)), /*unrolls=*/true,
-                                     forGpu);
-    kernel->fused.stored.push_back(op);
-    add(op, kernel->output());
+    if (!opReads.empty())
+      remarkMissed(op, "fusion", "Stored", *refusal);
+    FusionGroup *group = findGroupToJoin(op, opReads);
+    if (!group)
+      group =
+          &groups.emplace_back(groups.size(), shapeOf(op->getResult(0)), /*unrolls=*/true, forGpu);
+    group->fused.stored.push_back(op);
+    add(op, group->output());
   }
 
   /// It ends a kernel, which runs over the elements that it combines.
-  void placeOrdered(Operation *op) {
-    const unsigned targets = isa<ordered::ScatterOp>(op) ? 1 : 0;
-    KernelDraft &kernel = kernels.emplace_back(kernels.size(), shapeOf(op->getOperand(targets)),
-                                               /*unrolls=*/false, forGpu);
-    kernel.fused.stored.push_back(op);
-    kernel.fused.ops.insert(op);
+  void placeRoot(Operation *op) {
+    const unsigned targets = nesting.originOf(op->getOpResult(0)) ? 1 : 0;
+    FusionGroup &group = groups.emplace_back(groups.size(), shapeOf(op->getOperand(targets)),
+                                             /*unrolls=*/false, forGpu);
+    group.fused.stored.push_back(op);
+    group.fused.ops.insert(op);
     if (targets > 0)
       noteReadFromMemory(op->getOperand(0), op);
     for (Value operand : op->getOperands().drop_front(targets)) {
-      Read read = kernel.output();
-      read.position.resize(shapeOf(operand).size());
+      Read read = group.output();
+      read.point.position.resize(shapeOf(operand).size());
       read.iterations = static_cast<double>(sizeOf(operand));
       noteRead(operand, read);
     }
   }
 
-  /// Whether running `op` as late as `kernel` would keep an array from being updated in place.
+  /// Whether running `op` as late as `group` would keep an array from being updated in place.
   /// Storing its result instead must cost less than the copy.
-  bool outlivesOperand(Operation *op, const KernelDraft &kernel) const {
+  bool outlivesOperand(Operation *op, const FusionGroup &group) const {
     return llvm::any_of(nesting.valuesUsedBy(op), [&](Value value) {
       // A view of a view reads the memory at the start of their chain.
       while (isView(op) && isView(value.getDefiningOp()))
         value = value.getDefiningOp()->getOperand(0);
       Operation *update = nextUpdate.lookup(ownerOf(value));
-      return update && !kernel.root()->isBeforeInBlock(update) &&
+      return update && !group.root()->isBeforeInBlock(update) &&
              sizeOf(op->getResult(0)) < sizeOf(value);
     });
   }
@@ -129,7 +136,7 @@ private:
   double evaluationsOf(ArrayRef<Read> opReads) const {
     double evaluations = 0;
     for (const Read &read : opReads)
-      evaluations += kernels[read.kernel].evaluationsOf(read);
+      evaluations += groups[read.group].evaluationsOf(read);
     return evaluations;
   }
 
@@ -137,86 +144,98 @@ private:
     return evaluationsOf(opReads) > kOverlap * static_cast<double>(sizeOf(op->getResult(0)));
   }
 
-  bool canInline(Operation *op, ArrayRef<Read> opReads) const {
-    if (!llvm::all_of(opReads, [&](const Read &read) {
-          return kernels[read.kernel].admits(op, read) &&
-                 !outlivesOperand(op, kernels[read.kernel]);
-        }))
-      return false;
+  /// Why `op` should not be evaluated at each of its reads.
+  Refusal refusesInlining(Operation *op, ArrayRef<Read> opReads) const {
+    if (firstMemoryReader.contains(op))
+      return "something else needs it in memory";
+    for (const Read &read : opReads) {
+      if (const Refusal refusal = groups[read.group].refuses(op, read))
+        return refusal;
+      if (outlivesOperand(op, groups[read.group]))
+        return "its operand could no longer be updated in place";
+    }
     const int64_t instructions = instructionsPerPoint(op);
     if (opReads.empty() || (isa<linalg::GenericOp>(op) && instructions == 0))
-      return true;
-    // Two copies of these might order their terms differently.
-    if (isa<linalg::ContractOp>(op) || reducesInLoop(op))
-      return opReads.size() == 1 && !isRepeated(op, opReads) && !crossesRows(op);
+      return {};
+    if (isa<linalg::ContractOp>(op) || reducesInLoop(op)) {
+      // Two copies of these might even order their terms differently.
+      if (opReads.size() > 1 || isRepeated(op, opReads))
+        return "a reduction or a matmul is never computed twice";
+      return crossesRows(op) ? "it reduces across many rows, which a sweep does better" : Refusal();
+    }
     const bool expands = expansions.contains(op);
     if (opReads.size() >
         (expands || isa<tensor::InsertSliceOp>(op) ? kMaxCopiesOfUnstored : kMaxCopies))
-      return false;
+      return "it is read at too many different positions";
+    if (expands)
+      return {};
     // The work of a short reduction lies in its terms.
     const int64_t work = isa<linalg::ReduceOp>(op) ? kRepeatBudget + 1 : instructions;
     const auto size = static_cast<double>(sizeOf(op->getResult(0)));
     // A single value is hoisted out of every loop.
-    if (!expands && size > 1 && work > kBroadcastBudget &&
+    if (size > 1 && work > kBroadcastBudget &&
         evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))
-      return false;
-    return expands || !isRepeated(op, opReads) || llvm::all_of(opReads, [&](const Read &read) {
-             return read.repeatedInstructions + work <= kRepeatBudget;
-           });
+      return "it is broadcast so widely that a load is cheaper";
+    if (isRepeated(op, opReads) && llvm::any_of(opReads, [&](const Read &read) {
+          return read.repeatedInstructions + work > kRepeatBudget;
+        }))
+      return "repeating it would cost more than storing it";
+    return {};
   }
 
-  /// A kernel that can store `op` beside its other results, and that runs before every other
+  /// A group that can store `op` beside its other results, and that runs before every other
   /// reader: one that computes each element once anyway, or else one that reads the same.
-  KernelDraft *findHost(Operation *op, ArrayRef<Read> opReads) {
-    const auto fits = [&](const KernelDraft &host) {
-      Operation *root = host.root(), *memoryReader = firstMemoryReader.lookup(op);
+  FusionGroup *findGroupToJoin(Operation *op, ArrayRef<Read> opReads) {
+    const auto fits = [&](const FusionGroup &group) {
+      Operation *root = group.root(), *memoryReader = firstMemoryReader.lookup(op);
       return isFusible(root) && shapeOf(root->getResult(0)) == shapeOf(op->getResult(0)) &&
-             crossesRows(root) == crossesRows(op) && host.admits(op, host.output()) &&
-             !outlivesOperand(op, host) && (!memoryReader || root->isBeforeInBlock(memoryReader));
+             crossesRows(root) == crossesRows(op) && !group.refuses(op, group.output()) &&
+             !outlivesOperand(op, group) && (!memoryReader || root->isBeforeInBlock(memoryReader));
     };
+    // Groups are numbered from the last kernel to the first, so the highest reader runs first.
     size_t first = 0;
     for (const Read &read : opReads)
-      first = std::max<size_t>(first, read.kernel + 1);
-    if (first > 0 && fits(kernels[first - 1]) && llvm::all_of(opReads, [&](const Read &read) {
-          const KernelDraft &host = kernels[first - 1];
-          return read.kernel + 1 != first ||
-                 (read.position == host.output().position && read.reductions == 0 &&
-                  read.side == 0 && host.admits(op, read));
+      first = std::max<size_t>(first, read.group + 1);
+    if (first > 0 && fits(groups[first - 1]) && llvm::all_of(opReads, [&](const Read &read) {
+          const FusionGroup &group = groups[first - 1];
+          return read.group + 1 != first || (read.point.position == group.output().point.position &&
+                                             read.point.reductionDepth == 0 &&
+                                             read.point.branch == 0 && !group.refuses(op, read));
         }))
-      return &kernels[first - 1];
+      return &groups[first - 1];
 
-    first = std::max(first + kSiblingReach, kernels.size()) - kSiblingReach;
-    for (KernelDraft &host : llvm::reverse(llvm::drop_begin(kernels, first)))
-      if (fits(host) && areSiblings(op, host))
-        return &host;
+    first = std::max(first + kSiblingReach, groups.size()) - kSiblingReach;
+    for (FusionGroup &group : llvm::reverse(llvm::drop_begin(kernels, first)))
+      if (fits(group) && areSiblings(op, group))
+        return &group;
     return nullptr;
   }
 
-  bool areSiblings(Operation *op, const KernelDraft &host) const {
-    if (host.hasProduct || isa<linalg::ContractOp>(op) ||
-        host.fused.stored.size() >= kMaxSiblings || host.instructions > kMaxSiblingInstructions)
+  bool areSiblings(Operation *op, const FusionGroup &group) const {
+    if (group.hasContraction || isa<linalg::ContractOp>(op) ||
+        group.fused.stored.size() >= kMaxSiblings || group.instructions > kMaxSiblingInstructions)
       return false;
     const auto ancestors = largeAncestorsOf(op);
     if (llvm::any_of(ancestors, [&](Value ancestor) {
           Operation *update = nextUpdate.lookup(ownerOf(ancestor));
-          return update && update->isBeforeInBlock(host.root());
+          return update && update->isBeforeInBlock(group.root());
         }))
       return false;
     const auto isFew = [](Value tensor) { return sizeOf(tensor) <= kFewElements; };
     if (isFew(op->getResult(0)) && llvm::all_of(ancestors, isFew))
       return true;
-    return llvm::any_of(host.fused.stored, [&](Operation *sibling) {
+    return llvm::any_of(group.fused.stored, [&](Operation *sibling) {
       return llvm::any_of(largeAncestorsOf(sibling),
                           [&](Value ancestor) { return ancestors.contains(ancestor); });
     });
   }
 
   void add(Operation *op, Read read) {
-    KernelDraft &kernel = kernels[read.kernel];
-    kernel.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
+    FusionGroup &group = groups[read.group];
+    group.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
     const SmallVector<Value> used = nesting.valuesUsedBy(op);
     for (const Value captured : llvm::drop_begin(used, op->getNumOperands()))
-      noteReadFromMemory(captured, kernel.root());
+      noteReadFromMemory(captured, group.root());
   }
 
   void noteRead(Value value, const Read &read) {
@@ -224,8 +243,8 @@ private:
       return;
     SmallVector<Read> &known = reads[value.getDefiningOp()];
     auto *same = llvm::find_if(known, [&](const Read &other) {
-      return other.kernel == read.kernel && other.side == read.side &&
-             other.position == read.position;
+      return other.group == read.group && other.point.branch == read.point.branch &&
+             other.point.position == read.point.position;
     });
     if (same == known.end()) {
       known.push_back(read);
@@ -233,7 +252,7 @@ private:
     }
     same->iterations = std::max(same->iterations, read.iterations);
     same->chain = std::max(same->chain, read.chain);
-    same->reductions = std::max(same->reductions, read.reductions);
+    same->point.reductionDepth = std::max(same->point.reductionDepth, read.point.reductionDepth);
     same->repeatedInstructions = std::max(same->repeatedInstructions, read.repeatedInstructions);
   }
 
@@ -249,7 +268,7 @@ private:
   const Nesting &nesting;
   const bool forGpu;
   const DenseSet<Operation *> expansions;
-  std::vector<KernelDraft> kernels;
+  std::vector<FusionGroup> groups;
   DenseMap<Operation *, SmallVector<Read>> reads;
   /// For a result that must be in memory: the earliest place where it is read from there.
   DenseMap<Operation *, Operation *> firstMemoryReader;

@@ -9,6 +9,7 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Nesting.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Kernel/Kernel.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -22,15 +23,15 @@ constexpr int64_t kMaxElementsLeftInLoop = 16;
 
 class Hoister {
 public:
-  Hoister(LoopLikeOpInterface loop, const SymbolTable &symbols, const Nesting &nesting)
-      : loop(loop), symbols(symbols), nesting(nesting) {}
+  Hoister(LoopLikeOpInterface loop, const Nesting &nesting) : loop(loop), nesting(nesting) {}
 
   void hoist() {
     loop.getLoopRegions().back()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (isInvariant(op))
         invariant.insert(op);
       // What could leave an inner loop already has.
-      return isa<LoopLikeOpInterface>(op) ? WalkResult::skip() : WalkResult::advance();
+      return isa<LoopLikeOpInterface, kernel::DispatchOp>(op) ? WalkResult::skip()
+                                                              : WalkResult::advance();
     });
     SetVector<Operation *> hoisted;
     for (Operation *op : llvm::reverse(invariant))
@@ -43,7 +44,7 @@ public:
 
 private:
   bool isInvariant(Operation *op) {
-    return isa<func::CallOp, tensor::CollapseShapeOp, tensor::EmptyOp>(op) &&
+    return isa<kernel::DispatchOp, tensor::CollapseShapeOp, tensor::EmptyOp>(op) &&
            llvm::all_of(op->getOperands(),
                         [&](Value operand) {
                           return invariant.contains(operand.getDefiningOp()) ||
@@ -54,12 +55,11 @@ private:
 
   /// No kernel can fail. But a branch may never be taken, so only a single pass over the results
   /// is risked for it.
-  bool isSpeculatable(Operation *op) const {
-    auto call = dyn_cast<func::CallOp>(op);
-    return !call ||
-           llvm::none_of(symbols.lookup<func::FuncOp>(call.getCallee()).front(), [](Operation &op) {
-             return isa<linalg::ContractOp>(op) || reducesInLoop(&op);
-           });
+  static bool isSpeculatable(Operation *op) {
+    auto kernel = dyn_cast<kernel::DispatchOp>(op);
+    return !kernel || llvm::none_of(*kernel.getBody(), [](Operation &op) {
+      return isa<linalg::ContractOp>(op) || reducesInLoop(&op);
+    });
   }
 
   /// Whether the user takes over the tensor's memory. It would need a copy of a hoisted one.
@@ -80,16 +80,15 @@ private:
   }
 
   LoopLikeOpInterface loop;
-  const SymbolTable &symbols;
   const Nesting &nesting;
   SetVector<Operation *> invariant;
 };
 
 } // namespace
 
-void hoistInvariantKernels(func::FuncOp function, const SymbolTable &symbols) {
+void hoistInvariantKernels(func::FuncOp function) {
   const Nesting nesting(function);
-  function.walk([&](LoopLikeOpInterface loop) { Hoister(loop, symbols, nesting).hoist(); });
+  function.walk([&](LoopLikeOpInterface loop) { Hoister(loop, nesting).hoist(); });
 }
 
 } // namespace tnp::codegen

@@ -6,6 +6,6 @@
 namespace tnp::codegen {
 
 /// Moves the kernels that would store the same tensor on each iteration out of their loops.
-void hoistInvariantKernels(mlir::func::FuncOp function, const mlir::SymbolTable &symbols);
+void hoistInvariantKernels(mlir::func::FuncOp function);
 
 } // namespace tnp::codegen

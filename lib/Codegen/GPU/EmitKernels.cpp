@@ -1,11 +1,10 @@
-// Replaces the linalg ops of each kernel, and the copies between kernels, by launches.
+// Replaces each kernel, and each copy between kernels, by launches.
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/GPU/MergeSort.h"
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
-#include "Codegen/Sweeps/ReplaceKernels.h"
+#include "Codegen/Sweeps/EmitEach.h"
 #include "Core/GpuAbi.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -15,46 +14,77 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
+using tnp::kernel::GpuStrategy;
 
 namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITGPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-static LogicalResult emit(GpuBuilder &b, func::FuncOp kernel, SymbolTable &symbols,
-                          int capability) {
-  if (kernel->hasAttr(kSweepAttribute))
-    return emitBlockSweep(b, kernel, symbols);
+LogicalResult emitLaunches(GpuBuilder &b, KernelGraph &graph) {
+  if (failed(verifyGpuSchedule(graph)))
+    return failure();
+  const auto schedule = cast<kernel::GpuAttr>(graph.kernel.getScheduleAttr());
+  const Evaluator outside(b, graph, reduceSerially);
+  switch (schedule.getStrategy()) {
+  case GpuStrategy::Serial:
+    emitSerially(b, outside);
+    break;
+  case GpuStrategy::Elementwise:
+    emitMap(b, outside, NestSchedule::of(schedule.getResults(), graph.loops()));
+    break;
+  case GpuStrategy::RowReduction:
+  case GpuStrategy::ColumnReduction:
+    emitReductions(b, outside, schedule);
+    break;
+  case GpuStrategy::Scan:
+    emitScan(b, outside);
+    break;
+  case GpuStrategy::Scatter:
+    emitOrderedScatter(b, outside);
+    break;
+  case GpuStrategy::Matmul:
+  case GpuStrategy::TensorCoreMatmul:
+    emitMatmul(b, graph, schedule);
+    break;
+  }
+  return success();
+}
+
+static LogicalResult emitDispatch(GpuBuilder &b, kernel::DispatchOp dispatch) {
   // A whole function is given aligned buffers. An eager kernel tests them before it relies on that.
-  auto buffers = buffersOf(b, kernel);
+  auto buffers = buffersOf(b, dispatch.getOperands());
   for (Buffer &buffer : buffers)
     buffer.alignTo(abi::kGpuAlignment);
-  if (auto sort = dyn_cast_if_present<ordered::SortOp>(soleOpOf(kernel))) {
-    emitSort(b, sort, buffers[0], buffers[1]);
-    return success();
+  Operation *sole = dispatch.getSoleOp();
+  if (!sole) {
+    KernelGraph graph(dispatch, buffers);
+    return emitLaunches(b, graph);
   }
-  if (auto op = dyn_cast_if_present<ordered::FourierPassOp>(soleOpOf(kernel))) {
+  if (auto sort = dyn_cast<ordered::SortOp>(sole)) {
+    emitSort(b, sort, buffers[0], buffers[1]);
+  } else if (auto op = dyn_cast<ordered::FourierPassOp>(sole)) {
     const FourierPass pass(b, op, buffers[0].pointer, buffers[1].pointer);
     b.forEachThread(pass.steps(), [&](Int step) { pass.emit(step); });
-    return success();
+  } else {
+    return sole->emitOpError("has no emitter for a GPU");
   }
-  KernelGraph graph(kernel, buffers);
-  if (graph.contraction())
-    emitProduct(b, graph, capability);
-  else
-    emitLaunches(b, graph);
   return success();
+}
+
+static LogicalResult emit(Operation *kernel) {
+  GpuBuilder b(kernel);
+  if (auto dispatch = dyn_cast<kernel::DispatchOp>(kernel))
+    return emitDispatch(b, dispatch);
+  if (auto sweep = dyn_cast<kernel::SweepOp>(kernel))
+    return emitBlockSweep(b, sweep);
+  return kernel->emitOpError("has no emitter for a GPU");
 }
 
 namespace {
 
 struct EmitGpuKernelsPass : impl::EmitGpuKernelsPassBase<EmitGpuKernelsPass> {
-  using EmitGpuKernelsPassBase::EmitGpuKernelsPassBase;
-
   void runOnOperation() override {
-    if (failed(replaceKernels(getOperation(), [&](func::FuncOp kernel, SymbolTable &symbols) {
-          GpuBuilder builder(kernel.front().getTerminator());
-          return emit(builder, kernel, symbols, capability);
-        })))
+    if (failed(emitEachKernel(getOperation(), emit)))
       return signalPassFailure();
     getOperation().walk([](memref::CopyOp copy) {
       GpuBuilder builder(copy);

@@ -1,7 +1,6 @@
 // Emits a sweep: a block for each tile, which runs stage after stage.
 #include "Codegen/GPU/Emitters.h"
-#include "Codegen/Kernels/Kernel.h"
-#include "Codegen/Sweeps/Run.h"
+#include "Codegen/Sweeps/Tiles.h"
 #include "Core/GpuAbi.h"
 
 #include <numeric>
@@ -10,38 +9,39 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-LogicalResult emitBlockSweep(GpuBuilder &b, func::FuncOp kernel, SymbolTable &symbols) {
-  const std::optional<Run> found = Run::of(kernel, symbols, chooseBlockTile);
-  if (!found)
-    return failure();
-  const Run &run = *found;
+LogicalResult emitBlockSweep(GpuBuilder &b, kernel::SweepOp sweep) {
+  if (!sweep.getOps<kernel::PartialsOp>().empty())
+    return sweep.emitOpError("cannot give partials on a GPU");
   // Where each tensor would start, were all of it there.
-  DenseMap<Value, Value> pointers = pointersOf(b, kernel);
+  DenseMap<Value, Value> pointers = pointersOf(b, sweep);
   DenseMap<Value, int64_t> alignments;
-  b.forEachBlock(run.countTiles(), [&](Int block) {
-    const SmallVector<Span, 2> rows = run.rowsOf(block);
-    // Every tile starts a multiple of this many rows from the first.
-    const int64_t grain = rows.size() == 1
-                              ? run.tile[0]
-                              : std::gcd(run.tile.back(), run.stages[0]->rows[rows.size() - 1]);
-    for (const auto &stage : run.stages) {
-      for (const Value result : stage->call.getResults())
+  // Every tile starts a multiple of this many rows from the first.
+  const ArrayRef<int64_t> tile = sweep.getTile();
+  const int64_t grain = tile.size() == 1 ? tile[0] : std::gcd(tile.back(), sweep.getRows().back());
+  bool hasFailed = false;
+  b.forEachBlock(sweep.countTiles(), [&](Int block) {
+    const Rows rows = rowsOf(sweep, block);
+    // Inside a launch, each stage ends at a barrier.
+    for (kernel::DispatchOp stage : sweep.getOps<kernel::DispatchOp>()) {
+      b.setLoc(stage.getLoc());
+      for (const Value result : stage.getResults())
         if (!pointers.contains(result)) {
-          const Value tile = b.shared(b.getI8Type(), run.bytesInTile(result));
-          pointers[result] = b.advance(tile, b.getI8Type(), 0 - run.bytesBefore(result, rows));
-          alignments[result] = std::gcd(grain * run.bytesInRow(result), abi::kGpuAlignment);
+          const Value shared = b.shared(b.getI8Type(), bytesInTile(sweep, result));
+          pointers[result] = b.advance(shared, b.getI8Type(), 0 - bytesBefore(sweep, result, rows));
+          alignments[result] = std::gcd(grain * bytesInRow(sweep, result), abi::kGpuAlignment);
         }
       const auto tensors =
-          llvm::to_vector(llvm::concat<Value>(stage->call.getOperands(), stage->call.getResults()));
-      auto buffers = denseBuffersOf(stage->kernel, llvm::map_to_vector(tensors, [&](Value tensor) {
-                                      return pointers.lookup(tensor);
-                                    }));
+          llvm::to_vector(llvm::concat<Value>(stage.getOperands(), stage.getResults()));
+      auto buffers = describeBuffers(stage, llvm::map_to_vector(tensors, [&](Value tensor) {
+                                       return pointers.lookup(tensor);
+                                     }));
       for (auto [buffer, tensor] : llvm::zip_equal(buffers, tensors))
         buffer.alignTo(alignments.lookup_or(tensor, abi::kGpuAlignment));
-      emitLaunches(b, KernelGraph(stage->kernel, buffers, {.rows = rows}));
+      KernelGraph graph(stage, buffers, {.rows = rows});
+      hasFailed |= failed(emitLaunches(b, graph));
     }
   });
-  return success();
+  return failure(hasFailed);
 }
 
 } // namespace tnp::codegen

@@ -14,8 +14,7 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-GpuBuilder::GpuBuilder(Operation *before)
-    : LoopBuilder(UnknownLoc::get(before->getContext()), before) {
+GpuBuilder::GpuBuilder(Operation *before) : LoopBuilder(before->getLoc(), before) {
   alignsWholeElements = true;
 }
 

@@ -1,6 +1,5 @@
 // Launches whose threads do not wait for each other, but to turn a tile around.
 #include "Codegen/GPU/Emitters.h"
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/GpuAbi.h"
@@ -9,36 +8,17 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// One thread does this much sooner than a block meets at a barrier, and can keep it in registers.
-constexpr int64_t kMaxSerialWork = 256, kMaxSerialBytes = 128;
-/// A warp reads a row of a tile, and then a column of its table, whose odd pitch spreads that over
+/// One thread can keep this much in registers, and copies it sooner than a block meets.
+constexpr int64_t kMaxSerialBytes = 128;
+/// A warp reads a row of a tile, and then a column of its buffer, whose odd pitch spreads that over
 /// all banks.
 constexpr int64_t kTile = kWarpThreads, kPitch = kTile + 1;
-/// Over fewer elements either way, most threads of a tile would idle.
-constexpr int64_t kMinTransposedExtent = 16;
-/// These keep the tables within shared memory.
-constexpr size_t kMaxTransposed = 2;
 
-/// The loads that are contiguous along `across`, and far from it along `along`.
-static SmallVector<const Node *> findTransposed(const KernelGraph &graph, LoopId across,
-                                                LoopId along) {
-  if (graph.extent(across).isAtMost(kMinTransposedExtent - 1) ||
-      graph.extent(along).isAtMost(kMinTransposedExtent - 1))
-    return {};
-  auto loads = llvm::filter_to_vector(reachable(graph.stores(), false), [&](const Node *node) {
-    return node->kind == Node::Kind::Load && !node->isGuarded && node->starts().empty() &&
-           node->variesAlong(along) && !isCoalesced(*node, along) &&
-           node->address.strideAlong(across).is(1);
-  });
-  loads.truncate(std::min(loads.size(), kMaxTransposed));
-  return loads;
-}
-
-static void emitTiles(GpuBuilder &b, const Evaluator &outside, LoopId across, Nodes transposed) {
+static void emitTransposed(GpuBuilder &b, const Evaluator &outside, ArrayRef<LoopId> loops) {
   const KernelGraph &graph = outside.graph;
-  const LoopId along = graph.loops().back();
-  const Walk others(graph, llvm::filter_to_vector(graph.loops().drop_back(),
-                                                  [&](LoopId loop) { return loop != across; }));
+  const LoopId across = loops[loops.size() - 2], along = loops.back();
+  const SmallVector<const Node *> transposed = transposedLoads(graph, across, along);
+  const ThreadMapping others(graph, loops.drop_back(2));
   const std::array<Int, 3> grid{others.singles, ceilDiv(graph.extent(across), kTile),
                                 ceilDiv(graph.extent(along), kTile)};
   b.forEachBlock(grid[0] * grid[1] * grid[2], [&](Int block) {
@@ -57,67 +37,46 @@ static void emitTiles(GpuBuilder &b, const Evaluator &outside, LoopId across, No
         });
       });
     };
-    const auto tables = llvm::map_to_vector(
+    const auto buffers = llvm::map_to_vector(
         transposed, [&](const Node *load) { return b.shared(load->element(), kTile * kPitch); });
     forEachElement(/*byRows=*/false, [&](Evaluator &point, Int place) {
-      for (auto [load, table] : llvm::zip_equal(transposed, tables))
-        b.storeAt(point.read(*load), table, place);
+      for (auto [load, buffer] : llvm::zip_equal(transposed, buffers))
+        b.storeAt(point.read(*load), buffer, place);
     });
     b.barrier();
     forEachElement(/*byRows=*/true, [&](Evaluator &point, Int place) {
-      for (auto [load, table] : llvm::zip_equal(transposed, tables))
-        point.define(*load, b.loadAt(table, load->element(), place));
+      for (auto [load, buffer] : llvm::zip_equal(transposed, buffers))
+        point.define(*load, b.loadAt(buffer, load->element(), place));
       emitStores(point);
     });
   });
 }
 
-void emitMap(GpuBuilder &b, const Evaluator &outside) {
-  const KernelGraph &graph = outside.graph;
-  const ArrayRef<LoopId> loops = graph.loops();
-  if (!b.isInLaunch() && loops.size() > 1)
-    for (const LoopId across : llvm::reverse(loops.drop_back()))
-      if (const auto transposed = findTransposed(graph, across, loops.back()); !transposed.empty())
-        return emitTiles(b, outside, across, transposed);
-
-  const Walk walk(b, graph, loops, graph.stores());
-  b.forEachThread(walk.vectors + walk.singles, [&](Int index) {
+void emitMap(GpuBuilder &b, const Evaluator &outside, const NestSchedule &results) {
+  if (results.transposes)
+    return emitTransposed(b, outside, results.loops);
+  const ThreadMapping mapping(b, outside.graph, results, outside.graph.stores());
+  b.forEachThread(mapping.vectors + mapping.singles, [&](Int index) {
     const auto emit = [&](bool isVector) {
-      Evaluator point =
-          isVector ? walk.vectorAt(outside, index) : walk.singleAt(outside, index - walk.vectors);
+      Evaluator point = isVector ? mapping.vectorAt(outside, index)
+                                 : mapping.singleAt(outside, index - mapping.vectors);
       emitStores(point);
     };
-    if (walk.vectors.is(0) || walk.singles.is(0))
-      emit(walk.singles.is(0));
+    if (mapping.vectors.is(0) || mapping.singles.is(0))
+      emit(mapping.singles.is(0));
     else
-      b.branchIfBelow(index, walk.vectors, emit);
+      b.branchIfBelow(index, mapping.vectors, emit);
   });
 }
 
-void emitLaunches(GpuBuilder &b, const KernelGraph &graph) {
-  const Evaluator outside(b, graph, reduceSerially);
-  const Node &store = *graph.stores().front();
-  const auto allLoops = llvm::to_vector(llvm::concat<const LoopId>(graph.loops(), store.loops));
-  if (!b.isInLaunch() && graph.work(allLoops, graph.stores()).isAtMost(kMaxSerialWork))
-    return b.alone([&] {
-      const Walk walk(graph, graph.loops());
-      b.forEach(walk.singles, [&](Int index) {
-        Evaluator point = walk.singleAt(outside, index);
-        emitStores(point);
-      });
+void emitSerially(GpuBuilder &b, const Evaluator &outside) {
+  b.alone([&] {
+    const ThreadMapping mapping(outside.graph, outside.graph.loops());
+    b.forEach(mapping.singles, [&](Int index) {
+      Evaluator point = mapping.singleAt(outside, index);
+      emitStores(point);
     });
-  if (store.kind == Node::Kind::Cumulative)
-    return emitScan(b, outside);
-  if (auto scatter = dyn_cast_if_present<ordered::ScatterOp>(store.op);
-      scatter && !scatter.getUnique() && scatter.getStartRank() > 0)
-    return emitOrderedScatter(b, outside);
-  const auto reductions =
-      llvm::filter_to_vector(reachable(graph.stores(), false), [](const Node *node) {
-        return node->kind == Node::Kind::Reduce && !node->isGuarded;
-      });
-  if (reductions.empty())
-    return emitMap(b, outside);
-  emitReductions(b, outside, reductions);
+  });
 }
 
 void emitCopy(GpuBuilder &b, Value from, Value to) {

@@ -3,10 +3,31 @@
 def EmitGpuKernelsPass : Pass<"tnp-emit-gpu-kernels", "::mlir::ModuleOp"> {
   let summary = "Turns each kernel, and each copy between them, into `gpu.launch` ops";
   let description = [{
-    It takes the kernels that `tnp-emit-cpu-kernels` does, and sorts. A kernel's function stays on
-    the host: it sizes the grids, and asks the runtime for memory and for cuBLAS.
+    A kernel's function stays on the host: it sizes the grids, and asks the runtime for memory and
+    for cuBLAS.
+
+    ```mlir
+    func.func @copy(%x: memref<4096xf32>, %r: memref<4096xf32>) {
+      kernel.dispatch ins(%x : memref<4096xf32>) outs(%r : memref<4096xf32>)
+          schedule #kernel.gpu<strategy = elementwise, results = <order = [0], vector = 0, lanes = 4>> {
+      ^bb0(%in: tensor<4096xf32>):
+        kernel.yield %in : tensor<4096xf32>
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    ...
+    gpu.launch blocks(...) in (%blocks = %c4, ...) threads(...) in (%threads = %c256, ...) {
+      ...
+      %lanes = llvm.load ... -> vector<4xf32>
+      ...
+      llvm.store %lanes, ...
+    }
+    ...
+    ```
   }];
-  let options = [Option<"capability", "capability", "int", "80", "As in sm_80">];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect",

@@ -107,7 +107,7 @@ private:
   Type element;
   LoopId loop;
   Int length;
-  const Walk lines;
+  const ThreadMapping lines;
 };
 
 } // namespace

@@ -14,7 +14,7 @@ constexpr int64_t kMaxSerialUpdates = 64;
 
 /// Integers give the same sum in any order.
 static void emitAtomics(GpuBuilder &b, const Evaluator &outside, const Node &scatter) {
-  const Walk all(outside.graph, outside.graph.loops());
+  const ThreadMapping all(outside.graph, outside.graph.loops());
   b.forEachThread(all.singles, [&](Int index) {
     Evaluator point = all.singleAt(outside, index);
     const Value update = point.evaluate(scatter.operands[0]);
@@ -26,7 +26,7 @@ static void emitAtomics(GpuBuilder &b, const Evaluator &outside, const Node &sca
 /// A stable sort by address brings each place's updates together, and the first one's thread
 /// applies them all.
 static void emitSorted(GpuBuilder &b, const Evaluator &outside, const Node &scatter,
-                       const Walk &updates, const Walk &window) {
+                       const ThreadMapping &updates, const ThreadMapping &window) {
   const Keys sorted =
       sortKeys(b, 1, updates.singles, b.getI64Type(), /*withPositions=*/true, [&](Int index) {
         return b.addressOf(updates.singleAt(outside, index).pointerTo(scatter)).materialize(b);
@@ -66,7 +66,7 @@ void emitOrderedScatter(GpuBuilder &b, const Evaluator &outside) {
   const ArrayRef<LoopId> ordered = loops.take_while([&](LoopId loop) {
     return !areThin || !scatter.variesAlong(loop) || !scatter.isEvenAlong(loop);
   });
-  const Walk updates(graph, ordered), window(graph, loops.drop_front(ordered.size()));
+  const ThreadMapping updates(graph, ordered), window(graph, loops.drop_front(ordered.size()));
   b.branchIfBelow(kMaxSerialUpdates, updates.singles, [&](bool areMany) {
     if (areMany)
       return emitSorted(b, outside, scatter, updates, window);

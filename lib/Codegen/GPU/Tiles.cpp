@@ -17,10 +17,10 @@ constexpr int64_t kThreadsAcross = kTileSide / kSumLanes,
                   kWarpsAcross = kTileSide / (kSumVectors * kMmaColumns);
 
 /// The padding spreads a warp's accesses over the banks, and keeps its vectors aligned.
-int64_t Tiles::pitch() const { return usesTensorCores() ? depth() + 8 : kTileSide + 4; }
+int64_t Tiles::pitch() const { return usesTensorCores() ? sizeK() + 8 : kTileSide + 4; }
 
 Value Tiles::allocate() const {
-  return b.shared(stored, (usesTensorCores() ? kTileSide : depth()) * pitch());
+  return b.shared(stored, (usesTensorCores() ? kTileSide : sizeK()) * pitch());
 }
 
 // Tensor cores read neighbouring steps of one line, and plain threads one step of neighbouring
@@ -45,7 +45,7 @@ Values Tiles::multiply(Value lhs, Value rhs, const Values &sums) const {
     return multiplyOnTensorCores(lhs, rhs, sums);
   constexpr int64_t kWidestLoadBits = 128;
   const auto [row, column] = placeOf(0, 0);
-  return b.fold({{0, depth()}}, sums, [&](Int step, Values next) {
+  return b.fold({{0, sizeK()}}, sums, [&](Int step, Values next) {
     const auto load = [&](Value tile, Int line) {
       return b.load(
           b.advance(tile, element, step * pitch() + line), element, kSumLanes, 1,
@@ -68,7 +68,7 @@ Values Tiles::multiplyOnTensorCores(Value lhs, Value rhs, Values sums) const {
   const Type results =
       LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(kSumLanes, element));
   const Int member = b.thread() % 4, group = b.thread() % kWarpThreads / 4;
-  for (int64_t step = 0; step < depth(); step += kMmaDepth) {
+  for (int64_t step = 0; step < sizeK(); step += kMmaDepth) {
     // A register holds two neighbouring steps. NVVM takes a pair of bfloat16 as an i32.
     const auto pairAt = [&](Value tile, Int line, int64_t later) {
       const Value pointer = b.advance(tile, stored, line * pitch() + step + later + 2 * member);

@@ -15,8 +15,8 @@ public:
   Tiles(GpuBuilder &builder, mlir::Type element, mlir::Type stored)
       : b(builder), element(element), stored(stored) {}
 
-  /// The steps along the depth that one tile of an operand holds.
-  int64_t depth() const { return usesTensorCores() ? 32 : 16; }
+  /// The steps along K that one tile of an operand holds.
+  int64_t sizeK() const { return usesTensorCores() ? 32 : 16; }
   mlir::Value allocate() const;
   /// Puts `value` into `tile`, for a row of the left operand or a column of the right one.
   void put(mlir::Value value, mlir::Value tile, Int line, Int step) const;

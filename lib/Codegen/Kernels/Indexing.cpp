@@ -9,11 +9,6 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// A loop this short costs more than its body, and fills no vector.
-constexpr int64_t kMaxUnrolledIterations = 4;
-/// Enough for a 4 by 4 matrix.
-constexpr int64_t kMaxUnrolledCopies = 16;
-
 void LinearIndex::add(const LinearIndex &other, int64_t factor) {
   offset += factor * other.offset;
   for (auto [loop, step] : other.steps)
@@ -37,39 +32,6 @@ Interval Bound::counters() const {
           llvm::divideFloorSigned(step > 0 ? high : low, step) + 1};
 }
 
-static bool isLinear(AffineMap map) {
-  return map.getNumSymbols() == 0 && llvm::all_of(map.getResults(), [](AffineExpr expr) {
-           const auto divides = [](AffineExpr part) {
-             return isa<AffineBinaryOpExpr>(part) && part.getKind() != AffineExprKind::Add &&
-                            part.getKind() != AffineExprKind::Mul
-                        ? WalkResult::interrupt()
-                        : WalkResult::advance();
-           };
-           return expr.isPureAffine() && !expr.walk(divides).wasInterrupted();
-         });
-}
-
-LogicalResult verifyFusible(Operation *fusible) {
-  if (auto insert = dyn_cast<tensor::InsertSliceOp>(fusible)) {
-    if (insert->getNumOperands() > 2 || !insert.hasUnitStride() ||
-        !insert.getType().hasStaticShape() ||
-        insert.getSourceType().getShape() != insert.getStaticSizes())
-      return insert.emitOpError("must insert a static, dense slice of full rank");
-    return success();
-  }
-  auto op = cast<linalg::LinalgOp>(fusible);
-  if (!isa<linalg::GenericOp, linalg::ReduceOp, linalg::ContractOp>(op) ||
-      !op.hasPureTensorSemantics())
-    return op.emitOpError("must be a generic, a reduce or a contract, on tensors");
-  if (!llvm::all_of(op.getIndexingMapsArray(), isLinear))
-    return op.emitOpError("must have linear indexing maps");
-  if (isa<linalg::GenericOp>(op) &&
-      (op.getNumDpsInits() != 1 || !op.getIndexingMapsArray().back().isIdentity() ||
-       op.payloadUsesValueFromOperand(op.getDpsInitOperand(0))))
-    return op.emitOpError("must write each element of one new result");
-  return success();
-}
-
 /// Adds `factor` times the value of `expr` at `iteration` to `sum`.
 static void accumulate(LinearIndex &sum, int64_t factor, AffineExpr expr,
                        const Position &iteration) {
@@ -86,14 +48,14 @@ static void accumulate(LinearIndex &sum, int64_t factor, AffineExpr expr,
   }
 }
 
-Position iterationAt(linalg::LinalgOp op, const Position &result,
-                     function_ref<LinearIndex(unsigned loop)> newLoop) {
+Position iterationAt(linalg::LinalgOp op, const Position &result, const Position &terms) {
   const AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
   Position iteration;
+  auto term = terms.begin();
   for (unsigned loop = 0; loop < map.getNumDims(); ++loop) {
     const std::optional<unsigned> axis =
         map.getResultPosition(getAffineDimExpr(loop, op.getContext()));
-    iteration.push_back(axis ? result[*axis] : newLoop(loop));
+    iteration.push_back(axis ? result[*axis] : *term++);
   }
   return iteration;
 }
@@ -118,41 +80,13 @@ std::pair<Position, SmallVector<Bound>> sourceAt(tensor::InsertSliceOp op, Posit
   return {result, bounds};
 }
 
-size_t firstUnrolledAxis(ArrayRef<int64_t> shape) {
-  size_t first = shape.size();
-  for (int64_t copies = 1; first > 0; --first) {
-    const int64_t extent = shape[first - 1];
-    if (extent < 1 || extent > kMaxUnrolledIterations || copies * extent > kMaxUnrolledCopies)
-      break;
-    copies *= extent;
-  }
-  return first;
-}
-
 SmallVector<int64_t> reducedExtentsOf(linalg::LinalgOp op) {
   SmallVector<unsigned> reduced;
   op.getReductionDims(reduced);
+  if (reduced.empty())
+    return {};
   const SmallVector<int64_t> extents = op.getStaticLoopRanges();
   return llvm::map_to_vector(reduced, [&](unsigned loop) { return extents[loop]; });
-}
-
-bool reducesInLoop(Operation *op) {
-  auto reduce = dyn_cast<linalg::ReduceOp>(op);
-  if (!reduce)
-    return false;
-  const auto terms = cast<ShapedType>(reduce.getInputs().front().getType());
-  int64_t count = 1;
-  return llvm::any_of(reduce.getDimensions(), [&](int64_t axis) {
-    return terms.isDynamicDim(axis) || (count *= terms.getDimSize(axis)) > kMaxUnrolledIterations;
-  });
-}
-
-TypedAttr fillOf(Value tensor) {
-  auto fill = tensor.getDefiningOp<linalg::GenericOp>();
-  auto constant =
-      fill ? fill.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::ConstantOp>()
-           : nullptr;
-  return constant ? constant.getValue() : nullptr;
 }
 
 static int64_t instructionsOf(Operation *op) {

@@ -4,12 +4,13 @@
 // views lie between a loop and a buffer, the address moves by a fixed stride along that loop.
 #pragma once
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Kernel/Fusible.h"
 
 #include <map>
 
 namespace tnp::codegen {
+
+using kernel::fillOf, kernel::isFusible, kernel::reducesInLoop;
 
 using LoopId = unsigned;
 
@@ -54,18 +55,9 @@ struct Bound {
   int64_t size;
 };
 
-/// Whether kernels can evaluate the result of `op` element by element.
-inline bool isFusible(mlir::Operation *op) {
-  return llvm::isa_and_present<mlir::linalg::LinalgOp, mlir::tensor::InsertSliceOp>(op);
-}
-
-/// Fails, with a diagnostic, unless the fusible `op` has the form that kernels are made of.
-mlir::LogicalResult verifyFusible(mlir::Operation *op);
-
-/// The point of `op`'s iteration space that gives its result at `result`. `newLoop` supplies the
-/// index for each of the op's reduction loops.
-Position iterationAt(mlir::linalg::LinalgOp op, const Position &result,
-                     llvm::function_ref<LinearIndex(unsigned loop)> newLoop);
+/// The point of `op`'s iteration space that gives its result at `result`. `terms` has the index for
+/// each of the op's reduction loops.
+Position iterationAt(mlir::linalg::LinalgOp op, const Position &result, const Position &terms);
 
 /// Where `op` reads `operand` at the point `iteration`.
 Position operandAt(mlir::linalg::LinalgOp op, mlir::OpOperand *operand, const Position &iteration);
@@ -74,13 +66,8 @@ Position operandAt(mlir::linalg::LinalgOp op, mlir::OpOperand *operand, const Po
 std::pair<Position, llvm::SmallVector<Bound>> sourceAt(mlir::tensor::InsertSliceOp op,
                                                        Position result);
 
-/// The first of the last few axes of `shape` that are short enough to unroll; its rank if none is.
-size_t firstUnrolledAxis(llvm::ArrayRef<int64_t> shape);
 /// The extents of the reduction loops of `op`.
 llvm::SmallVector<int64_t> reducedExtentsOf(mlir::linalg::LinalgOp op);
-
-/// Whether `op` is a reduction with too many terms to unroll.
-bool reducesInLoop(mlir::Operation *op);
 
 /// An expansion has this many times the elements of its largest source.
 inline constexpr int64_t kMinGrowth = 16;
@@ -91,9 +78,6 @@ inline bool isMuchOf(int64_t elements, int64_t all) {
   constexpr int64_t kMaxWaste = 4;
   return elements >= all / kMaxWaste;
 }
-
-/// The element of a tensor that is filled with one; else null.
-mlir::TypedAttr fillOf(mlir::Value tensor);
 
 /// Roughly how many instructions one point of `op` takes. Views and constants take none.
 int64_t instructionsPerPoint(mlir::Operation *op);

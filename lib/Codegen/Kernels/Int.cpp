@@ -1,6 +1,8 @@
 // Folds index arithmetic where it can, and emits it where it cannot.
 #include "Codegen/Kernels/Int.h"
 
+#include "Core/Assert.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <algorithm>
@@ -10,11 +12,20 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
+Int Int::opaque() {
+  Int value;
+  value.isOpaque = true;
+  return value;
+}
+
 Value Int::materialize(ImplicitLocOpBuilder &b) const {
+  TNP_ASSERT(!isOpaque, "an opaque value stays in the analysis that made it");
   return ssa ? ssa : arith::ConstantIntOp::create(b, constant, 64);
 }
 
 template <class Op> Int Int::combine(Int a, Int b, auto fold) {
+  if (a.isOpaque || b.isOpaque)
+    return opaque();
   if (!a.builder && !b.builder)
     return fold(a.constant, b.constant);
   ImplicitLocOpBuilder &builder = a.builder ? *a.builder : *b.builder;
@@ -46,6 +57,7 @@ Int operator*(Int a, Int b) {
 }
 
 Int operator/(Int a, Int b) {
+  TNP_ASSERT(a.is(0) || !b.is(0), "no extent is divided by zero");
   return a.is(0) || b.is(1) ? a : Int::combine<arith::DivUIOp>(a, b, std::divides());
 }
 
@@ -57,6 +69,8 @@ Int min(Int a, Int b) { return Int::combine<arith::MinSIOp>(a, b, std::ranges::m
 Int max(Int a, Int b) { return Int::combine<arith::MaxSIOp>(a, b, std::ranges::max); }
 
 Int ifLess(Int a, Int b, Int then, Int otherwise) {
+  if (a.isOpaque || b.isOpaque)
+    return Int::opaque();
   if (!a.builder && !b.builder)
     return a.constant < b.constant ? then : otherwise;
   ImplicitLocOpBuilder &builder = a.builder ? *a.builder : *b.builder;

@@ -14,10 +14,16 @@ public:
   Int(int64_t constant = 0) : constant(constant) {}
   Int(mlir::ImplicitLocOpBuilder &builder, mlir::Value value) : builder(&builder), ssa(value) {}
 
-  std::optional<int64_t> known() const { return ssa ? std::nullopt : std::optional(constant); }
+  /// A value that the generated code will compute, for an analysis that generates none. All that
+  /// depends on it is opaque too.
+  static Int opaque();
+
+  std::optional<int64_t> known() const {
+    return ssa || isOpaque ? std::nullopt : std::optional(constant);
+  }
   bool is(int64_t value) const { return known() == value; }
   /// Whether it is known, and no more than `limit`.
-  bool isAtMost(int64_t limit) const { return !ssa && constant <= limit; }
+  bool isAtMost(int64_t limit) const { return known() && constant <= limit; }
   mlir::Value materialize(mlir::ImplicitLocOpBuilder &b) const;
 
   friend Int operator+(Int a, Int b);
@@ -38,6 +44,7 @@ private:
   mlir::ImplicitLocOpBuilder *builder = nullptr;
   mlir::Value ssa;
   int64_t constant = 0;
+  bool isOpaque = false;
 };
 
 inline Int ceilDiv(Int a, Int b) { return (a + (b - 1)) / b; }

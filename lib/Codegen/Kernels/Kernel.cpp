@@ -1,11 +1,9 @@
-// What belongs in a kernel, what shares memory, and how a kernel's boundary goes onto buffers.
+// What stands between kernels, and the types at a function's boundary.
 #include "Codegen/Kernels/Kernel.h"
 
-#include "Ordered/Ordered.h"
+#include "Kernel/Fusible.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -13,28 +11,7 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-func::FuncOp createKernel(SymbolTable &symbols, Location location, const Twine &name) {
-  OpBuilder b(location.getContext());
-  auto kernel = func::FuncOp::create(b, location, name.str(), b.getFunctionType({}, {}));
-  kernel.setPrivate();
-  kernel->setAttr(kKernelAttribute, b.getUnitAttr());
-  symbols.insert(kernel);
-  return kernel;
-}
-
-Operation *soleOpOf(func::FuncOp kernel) {
-  for (Operation &op : kernel.getOps())
-    if (isa<ordered::SortOp, ordered::FourierPassOp>(op))
-      return &op;
-  return nullptr;
-}
-
-bool goesIntoKernel(Operation *op) {
-  return isa<linalg::LinalgOp, tensor::InsertSliceOp, ordered::ScatterOp, ordered::CumulativeOp>(
-      op);
-}
-
-bool staysInHost(Operation *op) {
+bool staysBetweenKernels(Operation *op) {
   if (isa_and_present<arith::ArithDialect>(op->getDialect()))
     return llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
   if (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op))
@@ -43,10 +20,29 @@ bool staysInHost(Operation *op) {
     return llvm::equal(condition.getArgs(), op->getBlock()->getArguments());
   if (auto pack = dyn_cast<tensor::FromElementsOp>(op))
     return pack.getType().getRank() == 0;
-  if (auto sort = dyn_cast<ordered::SortOp>(op))
-    return sort.getType().hasStaticShape();
+  if (kernel::fusesWithNothing(op))
+    return cast<ShapedType>(op->getResultTypes()[0]).hasStaticShape();
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             ordered::FourierPassOp, rt::CallOp, rt::RaiseOp>(op);
+             kernel::KernelOpInterface, rt::CallOp, rt::RaiseOp>(op);
+}
+
+SmallVector<kernel::KernelOpInterface> kernelsIn(Operation *root) {
+  SmallVector<kernel::KernelOpInterface> kernels;
+  root->walk<WalkOrder::PreOrder>([&](kernel::KernelOpInterface op) {
+    kernels.push_back(op);
+    return WalkResult::skip();
+  });
+  return kernels;
+}
+
+Block &addBody(Operation *kernel, TypeRange arguments) {
+  Block &body = kernel->getRegion(0).emplaceBlock();
+  for (const Type type : arguments) {
+    const auto shaped = cast<ShapedType>(type);
+    body.addArgument(RankedTensorType::get(shaped.getShape(), shaped.getElementType()),
+                     kernel->getLoc());
+  }
+  return body;
 }
 
 LogicalResult verifyOnTensors(func::FuncOp function) {
@@ -67,30 +63,6 @@ bool isBufferType(Type type) {
 MemRefType bufferType(Type tensor, MemRefLayoutAttrInterface layout) {
   auto shaped = cast<ShapedType>(tensor);
   return MemRefType::get(shaped.getShape(), shaped.getElementType(), layout);
-}
-
-void passBuffers(func::FuncOp kernel) {
-  Block &body = kernel.front();
-  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &body);
-  for (BlockArgument argument : body.getArguments()) {
-    const Type type = argument.getType();
-    argument.setType(bufferType(type, kernel.getArgAttrOfType<StridedLayoutAttr>(
-                                          argument.getArgNumber(), kStridesAttribute)));
-    auto tensor = bufferization::ToTensorOp::create(b, type, argument, /*restrict=*/true);
-    argument.replaceAllUsesExcept(tensor, tensor);
-  }
-
-  Operation *terminator = body.getTerminator();
-  b.setInsertionPoint(terminator);
-  for (auto [position, result] : llvm::enumerate(terminator->getOperands())) {
-    auto layout = kernel.getResultAttrOfType<StridedLayoutAttr>(position, kStridesAttribute);
-    const Value buffer = body.addArgument(bufferType(result.getType(), layout), kernel.getLoc());
-    bufferization::MaterializeInDestinationOp::create(b, result, buffer).setWritable(true);
-  }
-  terminator->setOperands({});
-  kernel.removeArgAttrsAttr();
-  kernel.removeResAttrsAttr();
-  kernel.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
 }
 
 } // namespace tnp::codegen

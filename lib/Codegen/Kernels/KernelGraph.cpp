@@ -1,6 +1,8 @@
 // The loops of a kernel's graph: which there are, which unroll, and which merge.
 #include "Codegen/Kernels/KernelGraph.h"
 
+#include "Core/Assert.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <numeric>
@@ -21,9 +23,35 @@ Span Span::run(int64_t length, Int index) const {
 
 static Span wholeSpan(Int extent) { return {{0, extent}, 0, extent.known()}; }
 
-KernelGraph::KernelGraph(func::FuncOp kernel, SmallVector<Buffer, 0> buffers, GraphOptions options)
+SmallVector<Buffer, 0> describeBuffers(kernel::DispatchOp kernel, ValueRange pointers) {
+  const auto asInts = [](ArrayRef<int64_t> numbers) {
+    return llvm::map_to_vector(numbers, [](int64_t number) {
+      return ShapedType::isDynamic(number) ? Int::opaque() : number;
+    });
+  };
+  SmallVector<Type> types(kernel.getInputs().getTypes());
+  llvm::append_range(types, kernel.isOnBuffers() ? TypeRange(kernel.getOutputs())
+                                                 : TypeRange(kernel.getResults()));
+  SmallVector<Buffer, 0> buffers;
+  for (const Type each : types) {
+    const auto type = cast<ShapedType>(each);
+    const auto memref = dyn_cast<MemRefType>(each);
+    buffers.push_back(
+        {pointers.empty() ? Value() : pointers[buffers.size()], type.getElementType(),
+         asInts(type.getShape()),
+         asInts(memref ? memref.getStridesAndOffset().first : computeStrides(type.getShape()))});
+  }
+  return buffers;
+}
+
+KernelGraph::KernelGraph(kernel::DispatchOp kernel, SmallVector<Buffer, 0> buffers,
+                         GraphOptions options)
     : kernel(kernel), allBuffers(std::move(buffers)), options(std::move(options)) {
-  const ArrayRef<int64_t> shape = cast<ShapedType>(resultsOf(kernel)[0].first.getType()).getShape();
+  TNP_ASSERT(!kernel.getSoleOp(), "only a loop nest has a graph");
+  TNP_ASSERT(allBuffers.size() == kernel.getInputs().size() + kernel.getYielded().size(),
+             "each input and each result has a buffer");
+  // Whether unrolling gains anything shows only once the loops have been merged.
+  const ArrayRef<int64_t> shape = cast<ShapedType>(kernel.getYielded()[0].getType()).getShape();
   build(shape.size());
   const size_t first = firstUnrolledAxis(shape);
   if (this->options.simplifies &&
@@ -31,58 +59,17 @@ KernelGraph::KernelGraph(func::FuncOp kernel, SmallVector<Buffer, 0> buffers, Gr
     build(first);
 }
 
-void KernelGraph::build(size_t firstUnrolled) {
-  allNodes.clear();
-  extents.clear();
-  spans.clear();
-  outerLoops.clear();
-  storeNodes.clear();
-  known.clear();
-  siblings.clear();
-  Position outer;
-  for (auto [result, number] : resultsOf(kernel)) {
-    const Buffer &buffer = allBuffers[number];
-    if (auto scatter = result.getDefiningOp<ordered::ScatterOp>()) {
-      storeNodes = {addScatter(scatter, buffer)};
-      break;
-    }
-    if (auto cumulative = result.getDefiningOp<ordered::CumulativeOp>()) {
-      storeNodes = {addCumulative(cumulative, buffer)};
-      break;
-    }
-    if (storeNodes.empty())
-      for (Int extent : ArrayRef(buffer.extents).take_front(firstUnrolled))
-        outer.push_back(addLoop(extent, outerLoops));
-    const auto unrolled = cast<ShapedType>(result.getType()).getShape().drop_front(firstUnrolled);
-    for (const int64_t copy : llvm::seq(ShapedType::getNumElements(unrolled))) {
-      Position position = outer;
-      for (const int64_t index : mlir::delinearize(copy, computeStrides(unrolled)))
-        position.push_back({index, {}});
-      Node &store = addAccess(Node::Kind::Store, buffer, position);
-      store.operands = {useAt(result, position)};
-      storeNodes.push_back(&store);
-    }
-  }
-
-  confine(outerLoops, /*reduces=*/false);
-  if (!options.simplifies)
-    return;
-  mergeLoops(outerLoops);
-  for (Node &node : allNodes)
-    mergeLoops(node.loops);
-}
-
 /// It does if the short axes were left as a loop of their own, and another loop can take the lanes
-/// or they choose among pieces. Their copies then share all that does not depend on them.
+/// or they choose among insertions. Their copies then share all that does not depend on them.
 bool KernelGraph::gainsByUnrolling(int64_t copies) const {
   if (copies == 1 || storeNodes[0]->kind != Node::Kind::Store || outerLoops.empty() ||
-      !extents[outerLoops.back()].isAtMost(copies) || contraction() ||
+      !extent(outerLoops.back()).isAtMost(copies) || contraction() ||
       allNodes.size() * copies > kMaxUnrolledNodes)
     return false;
-  const auto isLong = [&](LoopId loop) { return !extents[loop].isAtMost(kVectorizableExtent - 1); };
+  const auto isLong = [&](LoopId loop) { return !extent(loop).isAtMost(kVectorizableExtent - 1); };
   return llvm::any_of(ArrayRef(outerLoops).drop_back(), isLong) ||
          llvm::any_of(allNodes, [&](const Node &node) {
-           return node.kind == Node::Kind::Piece || llvm::any_of(node.loops, isLong);
+           return node.kind == Node::Kind::Insert || llvm::any_of(node.loops, isLong);
          });
 }
 
@@ -90,6 +77,16 @@ const Node *KernelGraph::contraction() const {
   const auto found =
       llvm::find_if(allNodes, [](const Node &node) { return node.kind == Node::Kind::Contract; });
   return found == allNodes.end() ? nullptr : &*found;
+}
+
+SmallVector<const Node *> KernelGraph::reductions() const {
+  return llvm::filter_to_vector(llvm::make_pointer_range(allNodes),
+                                [](const Node *node) { return node->kind == Node::Kind::Reduce; });
+}
+
+const Node *KernelGraph::orderedScatter() const {
+  auto scatter = dyn_cast_if_present<ordered::ScatterOp>(storeNodes[0]->op);
+  return scatter && !scatter.getUnique() && scatter.getStartRank() > 0 ? storeNodes[0] : nullptr;
 }
 
 Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
@@ -104,31 +101,44 @@ Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
   return total;
 }
 
+Int KernelGraph::work() const {
+  return work(llvm::to_vector(llvm::concat<const LoopId>(loops(), stores()[0]->loops)), stores());
+}
+
+// Otherwise each lane could be on another side of an insertion's edge.
+bool KernelGraph::canVectorize(LoopId loop) const {
+  return llvm::none_of(allNodes, [&](const Node &node) {
+    return llvm::any_of(node.bounds, [&](const Bound &bound) {
+      return bound.index.steps.size() > 1 && bound.index.steps.contains(loop);
+    });
+  });
+}
+
 LoopId KernelGraph::addUnitLoop() {
-  extents.emplace_back(1);
   spans.push_back(wholeSpan(1));
-  return extents.size() - 1;
+  return nest.addUnitLoop();
 }
 
-LinearIndex KernelGraph::addLoop(Int extent, SmallVectorImpl<LoopId> &nest) {
-  if (extent.is(1))
-    return {};
-  extents.push_back(extent);
-  spans.push_back(wholeSpan(extent));
-  return LinearIndex::along(nest.emplace_back(extents.size() - 1));
-}
-
-void KernelGraph::confine(ArrayRef<LoopId> nest, bool reduces) {
-  if (options.reducesRows == reduces)
-    for (auto [loop, rows] : llvm::zip(nest, options.rows))
+/// Gives each loop its span: the rows of a tile, or else all of it.
+void KernelGraph::confine() {
+  spans = llvm::map_to_vector(llvm::seq<LoopId>(nest.size()),
+                              [&](LoopId loop) { return wholeSpan(extent(loop)); });
+  const auto confineFirst = [&](ArrayRef<LoopId> loops) {
+    for (auto [loop, rows] : llvm::zip(loops, options.rows))
       spans[loop] = rows;
+  };
+  if (!kernel.givesPartials())
+    return confineFirst(outerLoops);
+  for (const Node &node : allNodes)
+    if (node.isOutermost)
+      confineFirst(node.loops);
 }
 
 bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
   const auto continues = [&](const Progression &progression) {
-    const auto step = progression.strideAlong(inner).known(), extent = extents[inner].known();
+    const auto step = progression.strideAlong(inner).known(), length = extent(inner).known();
     const Int outerStep = progression.strideAlong(outer);
-    return step == 0 ? outerStep.is(0) : step && extent && outerStep.is(*step * *extent);
+    return step == 0 ? outerStep.is(0) : step && length && outerStep.is(*step * *length);
   };
   const auto dependsOnEither = [&](const Bound &bound) {
     return bound.index.steps.contains(outer) || bound.index.steps.contains(inner);
@@ -151,17 +161,17 @@ static Span joined(const Span &outer, const Span &inner, Int extent) {
 }
 
 // The inner loop simply runs on past its extent. Nothing counts along the outer one any more.
-void KernelGraph::mergeLoops(SmallVectorImpl<LoopId> &nest) {
-  for (size_t depth = nest.size(); depth-- > 1;) {
-    const LoopId outer = nest[depth - 1], inner = nest[depth];
+void KernelGraph::mergeLoops(SmallVectorImpl<LoopId> &loops) {
+  for (size_t depth = loops.size(); depth-- > 1;) {
+    const LoopId outer = loops[depth - 1], inner = loops[depth];
     if (!canMerge(outer, inner))
       continue;
-    spans[inner] = joined(spans[outer], spans[inner], extents[inner]);
-    extents[inner] = extents[outer] * extents[inner];
+    spans[inner] = joined(spans[outer], spans[inner], extent(inner));
+    nest.merge(outer, inner);
     for (Node &node : allNodes)
       if (node.varying.erase(outer) > 0)
         node.varying.insert(inner);
-    nest.erase(nest.begin() + depth - 1);
+    loops.erase(loops.begin() + depth - 1);
   }
 }
 

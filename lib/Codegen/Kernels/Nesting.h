@@ -20,6 +20,7 @@ public:
   mlir::Value originOf(mlir::OpResult result) const;
 
 private:
+  void note(mlir::Operation *op);
   mlir::Value originIn(mlir::Region &branch, unsigned position) const;
 
   mutable nd::Captures captures;

@@ -41,7 +41,7 @@ struct Use {
 };
 
 struct Node {
-  enum class Kind : uint8_t { Load, Store, Scatter, Cumulative, Map, Piece, Reduce, Contract };
+  enum class Kind : uint8_t { Load, Store, Scatter, Cumulative, Map, Insert, Reduce, Contract };
 
   bool variesAlong(LoopId loop) const { return varying.contains(loop); }
   int64_t bytes() const { return element().getIntOrFloatBitWidth() / 8; }
@@ -65,7 +65,7 @@ struct Node {
   llvm::SmallVector<Use, 2> operands;
   /// The loops around it that its value depends on.
   std::set<LoopId> varying;
-  /// Whether it may be evaluated only on its side of a piece.
+  /// Whether it may be evaluated only on its side of an insertion.
   bool isGuarded = false;
 
   /// Accesses, which are the first four kinds. Each start adds to the index along its axis.
@@ -78,11 +78,13 @@ struct Node {
   /// Maps: the value of each `linalg.index`.
   std::map<uint64_t, Progression> indices;
 
-  /// A piece is its first operand where these hold. Elsewhere it is its second, or else zero.
+  /// An insertion is its first operand where these hold. Elsewhere it is its second, or else zero.
   llvm::SmallVector<Bound, 0> bounds;
 
   /// Reductions, running ones and contractions: the loops that they run, outermost first.
   llvm::SmallVector<LoopId> loops;
+  /// Whether no other reduction lies around it.
+  bool isOutermost = false;
   /// The reductions that share those loops. Each has an operand and an identity for each result.
   llvm::SmallVector<mlir::Operation *, 1> combiners;
   llvm::SmallVector<Use, 2> identities;

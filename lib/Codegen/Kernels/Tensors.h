@@ -9,9 +9,6 @@ namespace tnp::codegen {
 /// The value whose memory `tensor` is another shape of.
 mlir::Value ownerOf(mlir::Value tensor);
 
-/// Whether `tensor` is an argument of its function, or the contents of one.
-bool isArgument(mlir::Value tensor);
-
 /// The number of elements in a tensor or buffer of static shape.
 inline int64_t sizeOf(mlir::Value shaped) {
   return llvm::cast<mlir::ShapedType>(shaped.getType()).getNumElements();

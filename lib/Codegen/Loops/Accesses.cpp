@@ -1,4 +1,5 @@
-// The evaluator's loads and stores: scalar, contiguous, strided, indexed, or by way of a table.
+// The evaluator's loads and stores: scalar, contiguous, strided, indexed, or by way of a packed
+// buffer.
 #include "Codegen/Loops/Evaluator.h"
 #include "Core/Assert.h"
 
@@ -37,7 +38,7 @@ int64_t Evaluator::alignmentOf(const Node &access) const {
   const auto include = [&](Int step) { alignment = std::gcd(alignment, step.known().value_or(0)); };
   include(access.address.offset);
   for (const LoopId loop : llvm::make_first_range(counters))
-    if (loop != laneLoop)
+    if (loop != vectorLoop)
       include(access.address.strideAlong(loop));
   for (const int64_t axis : access.startAxes)
     include(access.buffer->strides[axis]);
@@ -46,11 +47,11 @@ int64_t Evaluator::alignmentOf(const Node &access) const {
 
 Value Evaluator::read(const Node &access) {
   const Type element = access.element();
-  if (const auto table = tables.find(&access); table != tables.end())
-    return b.load(b.advance(table->second.pointer, element, locate(table->second.address)), element,
+  if (const auto copy = packed.find(&access); copy != packed.end())
+    return b.load(b.advance(copy->second.pointer, element, locate(copy->second.address)), element,
                   widthOf(access));
   // A gather whose index differs by lane.
-  if (hasLanes() && !access.isEvenAlong(laneLoop))
+  if (hasLanes() && !access.isEvenAlong(vectorLoop))
     return b.loadEach(lanePointers(access), element);
   return b.load(pointerTo(access), element, widthOf(access), laneStride(access.address),
                 alignmentOf(access));
@@ -78,7 +79,7 @@ void Evaluator::write(Nodes stores, ValueRange values) {
 }
 
 void Evaluator::scatter(const Node &node, Value update) {
-  if (!hasLanes() || (node.isEvenAlong(laneLoop) && !laneStride(node.address).is(0)))
+  if (!hasLanes() || (node.isEvenAlong(vectorLoop) && !laneStride(node.address).is(0)))
     return write(node, applyBody(node.op, {update, read(node)}).front());
   // Lanes may meet in one element, so each takes its turn.
   for (auto [lane, pointer] : llvm::enumerate(lanePointers(node))) {
@@ -87,10 +88,10 @@ void Evaluator::scatter(const Node &node, Value update) {
   }
 }
 
-Value Evaluator::moveToTable(const Node &load, Value memory, int64_t count, Progression address) {
-  const Value pointer = b.advance(memory, b.getI8Type(), tableBytes);
-  tableBytes += static_cast<int64_t>(llvm::alignTo(count * load.bytes(), abi::kAlignment));
-  tables[&load] = {pointer, std::move(address)};
+Value Evaluator::moveToPacked(const Node &load, Value memory, int64_t count, Progression address) {
+  const Value pointer = b.advance(memory, b.getI8Type(), packedBytes);
+  packedBytes += static_cast<int64_t>(llvm::alignTo(count * load.bytes(), abi::kAlignment));
+  packed[&load] = {pointer, std::move(address)};
   return pointer;
 }
 

@@ -64,9 +64,8 @@ static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
   return buffer;
 }
 
-SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, func::FuncOp kernel) {
-  return llvm::map_to_vector<0>(kernel.getArguments(),
-                                [&](Value memref) { return describe(b, memref); });
+SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, ValueRange memrefs) {
+  return llvm::map_to_vector<0>(memrefs, [&](Value memref) { return describe(b, memref); });
 }
 
 static DType dtypeOf(ordered::SortOp op) {

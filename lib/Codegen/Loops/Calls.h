@@ -24,9 +24,9 @@ void defineString(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name, llv
 mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref,
                       unsigned addressSpace = 0);
 
-/// The arguments of a kernel on buffers.
+/// The operands of a kernel on buffers.
 llvm::SmallVector<Buffer, 0> buffersOf(mlir::ImplicitLocOpBuilder &builder,
-                                       mlir::func::FuncOp kernel);
+                                       mlir::ValueRange memrefs);
 
 /// Has the runtime do what `op` does, from one row-major buffer to another.
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,

@@ -12,14 +12,14 @@ using namespace mlir;
 namespace tnp::codegen {
 
 Evaluator Evaluator::at(LoopId loop, Int index, const Segment &segment) const {
-  TNP_ASSERT(segment.width == 1 || !hasLanes() || laneLoop == loop,
+  TNP_ASSERT(segment.width == 1 || !hasLanes() || vectorLoop == loop,
              "only one loop is in the lanes");
   Evaluator inner = *this;
   const std::optional<int64_t> known = index.known();
   inner.counters[loop] = {index, known ? Interval{*known, *known + segment.width}
                                        : segment.counters.value_or(graph.counters(loop))};
   if (segment.width > 1) {
-    inner.laneLoop = loop;
+    inner.vectorLoop = loop;
     inner.width = segment.width;
   }
   return inner;
@@ -40,8 +40,8 @@ Values Evaluator::compute(const Node &node) {
   };
   if (node.kind == Node::Kind::Load)
     return {read(node)};
-  if (node.kind == Node::Kind::Piece)
-    return {choosePiece(node)};
+  if (node.kind == Node::Kind::Insert)
+    return {chooseSide(node)};
   if (node.kind == Node::Kind::Reduce)
     return reduce(node, *this);
   if (!isa<linalg::ReduceOp>(node.op))
@@ -52,7 +52,7 @@ Values Evaluator::compute(const Node &node) {
   return accumulate(node.op, operands.take_front(count), evaluateAll(operands.take_back(count)));
 }
 
-Value Evaluator::choosePiece(const Node &node) {
+Value Evaluator::chooseSide(const Node &node) {
   const auto side = [&](Evaluator &point, bool isInside) {
     if (!isInside && node.operands.size() == 1)
       return b.zeros(node.element(), widthOf(node));
@@ -91,7 +91,7 @@ void Evaluator::hoist(Nodes roots, function_ref<bool(const Node &, ArrayRef<Loop
   SetVector<const Node *> pending(roots.begin(), roots.end());
   for (size_t next = 0; next < pending.size(); ++next) {
     const Node &node = *pending[next];
-    if (emitted.contains(&node) || tables.contains(&node) || node.kind == Node::Kind::Contract)
+    if (emitted.contains(&node) || packed.contains(&node) || node.kind == Node::Kind::Contract)
       continue;
     const auto inner =
         llvm::filter_to_vector(node.varying, [&](LoopId each) { return !counters.contains(each); });
@@ -111,7 +111,7 @@ Int Evaluator::locate(const Progression &progression) const {
 }
 
 Int Evaluator::laneStride(const Progression &progression) const {
-  return hasLanes() ? progression.strideAlong(laneLoop) : 0;
+  return hasLanes() ? progression.strideAlong(vectorLoop) : 0;
 }
 
 Value Evaluator::emitIndex(const Progression &index) {

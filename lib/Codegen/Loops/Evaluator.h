@@ -23,14 +23,14 @@ public:
   void narrow(LoopId loop, Interval values) { counters.at(loop).values = values; }
   int64_t lanes() const { return width; }
   bool hasLanes() const { return width > 1; }
-  LoopId loopInLanes() const { return laneLoop; }
+  LoopId loopInLanes() const { return vectorLoop; }
   Int locate(const Progression &progression) const;
 
   /// A vector if the node varies along the lanes, and a scalar otherwise.
   mlir::Value evaluate(Use use);
   /// The lanes that `evaluate` gives for `node`.
   int64_t widthOf(const Node &node) const {
-    return hasLanes() && node.variesAlong(laneLoop) ? width : 1;
+    return hasLanes() && node.variesAlong(vectorLoop) ? width : 1;
   }
   /// Says what a node's value is, where its emitter knows.
   void define(const Node &node, mlir::ValueRange values) { emitted[&node] = values; }
@@ -49,10 +49,11 @@ public:
   /// It leaves out the starts that differ by lane.
   mlir::Value pointerTo(const Node &access);
 
-  /// From here inwards, `load` is read from `address` in a table of `count` elements. That lies
-  /// behind the earlier ones in `memory`.
-  mlir::Value moveToTable(const Node &load, mlir::Value memory, int64_t count, Progression address);
-  int64_t bytesInTables() const { return tableBytes; }
+  /// From here inwards, `load` is read from `address` in a packed buffer of `count` elements. That
+  /// lies behind the earlier ones in `memory`.
+  mlir::Value moveToPacked(const Node &load, mlir::Value memory, int64_t count,
+                           Progression address);
+  int64_t bytesPacked() const { return packedBytes; }
 
   /// What the region of `op` yields for `arguments`, which may be scalars or vectors. `isInOrder`
   /// promises that the terms of a reduction come after all that they are combined with.
@@ -69,13 +70,13 @@ private:
     Int index;
     Interval values;
   };
-  struct Table {
+  struct Packed {
     mlir::Value pointer;
     Progression address;
   };
 
   Values compute(const Node &node);
-  mlir::Value choosePiece(const Node &node);
+  mlir::Value chooseSide(const Node &node);
   int64_t alignmentOf(const Node &access) const;
   Int laneStride(const Progression &progression) const;
   llvm::SmallVector<mlir::Value> lanePointers(const Node &access);
@@ -83,11 +84,11 @@ private:
 
   Reducer reduce;
   std::map<LoopId, Counter> counters;
-  LoopId laneLoop = 0;
+  LoopId vectorLoop = 0;
   int64_t width = 1;
   llvm::DenseMap<const Node *, Values> emitted;
-  std::map<const Node *, Table> tables;
-  int64_t tableBytes = 0;
+  std::map<const Node *, Packed> packed;
+  int64_t packedBytes = 0;
 };
 
 /// Emits the kernel's stores at `point`.

@@ -1,53 +1,24 @@
 // Reads a kernel's use of rows off the positions in its graph.
 #include "Codegen/Sweeps/Stage.h"
 
-#include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
-
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
 
-/// Each tile packs a product's other operand again, so that must be small, and be used this often.
-constexpr double kMaxRepackedBytes = 64 << 10, kMinProductRows = 64;
+/// Each tile packs a matmul's other operand again, so that must be small, and be used this often.
+constexpr double kMaxRepackedBytes = 64 << 10, kMinMatmulRows = 64;
 /// Each tile stores a partial result, which must stand for this many rows.
 constexpr double kMinReducedRows = 16;
 /// A tile that reads columns takes whole cache lines from this height on.
 constexpr int64_t kMinTransposedRows = 32;
 
-SmallVector<Buffer, 0> denseBuffersOf(func::FuncOp kernel, ValueRange pointers) {
-  SmallVector<Buffer, 0> buffers;
-  for (const Type each :
-       llvm::concat<const Type>(kernel.getArgumentTypes(), kernel.getResultTypes())) {
-    const auto type = cast<ShapedType>(each);
-    buffers.push_back({pointers.empty() ? Value() : pointers[buffers.size()], type.getElementType(),
-                       llvm::to_vector_of<Int>(type.getShape()),
-                       llvm::to_vector_of<Int>(computeStrides(type.getShape()))});
-  }
-  return buffers;
-}
-
-static bool canBeStage(func::FuncOp function) {
-  return function->hasAttr(kStageAttribute) ||
-         (isKernel(function) && function.getNumResults() > 0 &&
-          !function->hasAttr(kSweepAttribute));
-}
-
-LogicalResult verifyStages(ModuleOp module) {
-  return success(llvm::all_of(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
-    return !canBeStage(function) ||
-           (succeeded(verifyOnTensors(function)) && succeeded(verifyKernel(function)));
-  }));
-}
-
-std::shared_ptr<const Stage> Stage::of(Operation *op, SymbolTable &symbols) {
-  auto call = dyn_cast<func::CallOp>(op);
-  auto kernel = call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
-  if (!kernel || !canBeStage(kernel) || !kernel.getOps<ordered::ScatterOp>().empty())
+std::shared_ptr<const Stage> Stage::of(Operation *op) {
+  auto dispatch = dyn_cast<kernel::DispatchOp>(op);
+  if (!dispatch || !dispatch.getOutputs().empty() || dispatch.getSoleOp())
     return nullptr;
-  return std::make_shared<Stage>(call, kernel);
+  return std::make_shared<Stage>(dispatch);
 }
 
 auto Stage::loadsOf(unsigned operand) const {
@@ -62,17 +33,18 @@ static SmallVector<size_t> longAxesOf(const Buffer &buffer) {
                                 [&](size_t axis) { return !buffer.extents[axis].is(1); });
 }
 
-/// Its rows are those of its largest operand.
-Stage::Stage(func::CallOp call, func::FuncOp kernel)
-    : call(call), kernel(kernel), graph(kernel, denseBuffersOf(kernel), {.simplifies = false}) {
+// A kernel that only stores reductions can be cut along its results or along its terms. It takes
+// whichever runs along the rows of its largest operand, since that is the one worth reading once.
+Stage::Stage(kernel::DispatchOp op)
+    : op(op), graph(op, describeBuffers(op), {.simplifies = false}) {
   takeRows(false);
-  const double along = std::max(largestAligned().first, bytesOf(kernel.getResultTypes().front()));
+  const double along = std::max(largestAligned().first, bytesOf(op.getResultTypes().front()));
   const bool storesReductions = llvm::all_of(graph.stores(), [](const Node *store) {
     const Node &value = *store->operands[0].node;
     return store->kind == Node::Kind::Store && !value.loops.empty() &&
            value.identities.size() <= value.combiners.size() &&
            llvm::all_of(value.combiners,
-                        [](Operation *op) { return fillOf(op->getOperands().back()); });
+                        [](Operation *each) { return fillOf(each->getOperands().back()); });
   });
   if (!storesReductions)
     return;
@@ -90,7 +62,7 @@ void Stage::takeRows(bool reduced) {
   for (auto [number, store] : llvm::enumerate(graph.stores())) {
     ArrayRef<LoopId> loops = reduced ? ArrayRef(store->operands[0].node->loops) : graph.loops();
     if (!reduced) {
-      const auto shape = cast<ShapedType>(kernel.getResultTypes().front()).getShape();
+      const auto shape = cast<ShapedType>(op.getResultTypes().front()).getShape();
       const SmallVector<size_t> axes = longAxesOf(*store->buffer);
       loops = loops.take_while([&, depth = 0](LoopId loop) mutable {
         const size_t axis = axes[depth++];
@@ -109,7 +81,7 @@ void Stage::takeRows(bool reduced) {
 
 std::pair<double, size_t> Stage::largestAligned() const {
   std::pair<double, size_t> largest;
-  for (auto [operand, type] : llvm::enumerate(kernel.getArgumentTypes()))
+  for (auto [operand, type] : llvm::enumerate(op.getOperandTypes()))
     if (const size_t depth = alignedDepth(operand); depth > 0)
       largest = std::max(largest, {bytesOf(type), depth});
   return largest;
@@ -131,8 +103,9 @@ size_t Stage::alignedDepth(unsigned operand) const {
   return depth;
 }
 
-// A boundary condition such as `u[0] = u[1]` reads a fixed row, but only on its side of a piece.
-int64_t Stage::reach(unsigned operand, int64_t period) const {
+// A boundary condition such as `u[0] = u[1]` reads a fixed row, but only on its side of an
+// insertion.
+int64_t Stage::haloOf(unsigned operand, int64_t period) const {
   const Buffer &buffer = graph.buffers()[operand];
   const SmallVector<size_t> axes = longAxesOf(buffer);
   const LoopId row = graph.loops().front();
@@ -183,7 +156,7 @@ double Stage::iterationsOf(const Tile &tile, const std::set<LoopId> &loops) cons
 }
 
 void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
-  const auto values = llvm::to_vector(llvm::concat<Value>(call.getOperands(), call.getResults()));
+  const auto values = llvm::to_vector(llvm::concat<Value>(op.getOperands(), op.getResults()));
   for (const Node &node : graph.nodes())
     if (node.buffer) {
       const Value value = values[node.buffer - graph.buffers().data()];
@@ -193,7 +166,7 @@ void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
     }
 }
 
-double Stage::mostEvaluations() const {
+double Stage::maxEvaluations() const {
   double most = 0;
   for (const Node &node : graph.nodes()) {
     std::set<LoopId> loops = node.varying;
@@ -227,16 +200,17 @@ bool Stage::isEfficient(const Tile &tile) const {
   if (reducesRows)
     return llvm::all_of(graph.stores(), [&](const Node *store) {
       const double terms = iterationsAlong(store->operands[0].node->loops);
-      return terms >= (hasProduct() ? kMinProductRows : kMinReducedRows);
+      return terms >= (hasContraction() ? kMinMatmulRows : kMinReducedRows);
     });
-  return !hasProduct() || llvm::all_of(operandsOf(*graph.contraction()), [&](const Node *operand) {
-    const auto reusing = llvm::filter_to_vector(
-        graph.loops(), [&](LoopId loop) { return !operand->variesAlong(loop); });
-    return llvm::none_of(reusing, isCut) ||
-           (iterationsAlong(reusing) >= kMinProductRows &&
-            iterationsOf(tile, operand->varying) * static_cast<double>(operand->bytes()) <=
-                kMaxRepackedBytes);
-  });
+  return !hasContraction() ||
+         llvm::all_of(operandsOf(*graph.contraction()), [&](const Node *operand) {
+           const auto reusing = llvm::filter_to_vector(
+               graph.loops(), [&](LoopId loop) { return !operand->variesAlong(loop); });
+           return llvm::none_of(reusing, isCut) ||
+                  (iterationsAlong(reusing) >= kMinMatmulRows &&
+                   iterationsOf(tile, operand->varying) * static_cast<double>(operand->bytes()) <=
+                       kMaxRepackedBytes);
+         });
 }
 
 Operation *Stage::combinerOf(unsigned number) const {

@@ -8,36 +8,29 @@ namespace tnp::codegen {
 /// Sizes along the first few loops of a stage. All but the last are 1.
 using Tile = llvm::SmallVector<int64_t, 2>;
 
-/// The buffers of a kernel on tensors: its arguments and then its results, each at one of
-/// `pointers` if there are any.
-llvm::SmallVector<Buffer, 0> denseBuffersOf(mlir::func::FuncOp kernel,
-                                            mlir::ValueRange pointers = {});
-
 class Stage {
 public:
-  /// Null unless `op` calls a kernel on tensors that writes all of its results. The module must
-  /// have passed `verifyStages`.
-  static std::shared_ptr<const Stage> of(mlir::Operation *op, mlir::SymbolTable &symbols);
-  Stage(mlir::func::CallOp call, mlir::func::FuncOp kernel);
+  /// Null unless `op` is a loop nest on tensors that writes all of its results.
+  static std::shared_ptr<const Stage> of(mlir::Operation *op);
+  explicit Stage(kernel::DispatchOp op);
 
   /// Along how many of the row loops it reads just its own rows of `operand`.
   size_t alignedDepth(unsigned operand) const;
   /// How far from its own row it reads `operand` at most, if rows wrap around after `period`.
-  int64_t reach(unsigned operand, int64_t period) const;
+  int64_t haloOf(unsigned operand, int64_t period) const;
   /// Notes how many bytes of each operand and result one tile touches.
   void measure(const Tile &tile, llvm::DenseMap<mlir::Value, double> &bytes) const;
   /// Whether it runs about as well in such tiles as in one piece.
   bool isEfficient(const Tile &tile) const;
   int64_t countTiles(const Tile &tile) const;
   /// How often its busiest op runs.
-  double mostEvaluations() const;
-  bool hasProduct() const { return graph.contraction() != nullptr; }
+  double maxEvaluations() const;
+  bool hasContraction() const { return graph.contraction() != nullptr; }
 
   /// If it `reducesRows`: the reduction or contraction whose value its result `number` is.
   mlir::Operation *combinerOf(unsigned number) const;
 
-  mutable mlir::func::CallOp call;
-  mutable mlir::func::FuncOp kernel;
+  mutable kernel::DispatchOp op;
   /// The extents of the loops that it can be confined along, outermost first.
   llvm::SmallVector<int64_t, 2> rows;
   /// Those loops are its reductions', so that a tile gives a partial result.
@@ -57,9 +50,6 @@ private:
 };
 
 using Stages = llvm::SmallVector<std::shared_ptr<const Stage>>;
-
-/// Fails, with a diagnostic, unless each kernel on tensors is valid.
-mlir::LogicalResult verifyStages(mlir::ModuleOp module);
 
 /// The bytes that one tile of all `stages` touches.
 double footprintOf(const Stages &stages, const Tile &tile);

@@ -1,35 +1,19 @@
 // Sizes tiles between what is too small to be efficient and too large for the cache.
 #include "Codegen/Sweeps/Tiling.h"
 
-#include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Remarks.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Abi.h"
-
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
 
-/// About a first-level cache, and half of a small second-level one.
-constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
 /// What a tile touches in all may be more, since each stage needs only some of it.
 constexpr double kMaxTileBytes = 384 << 10;
 static_assert(2 * kMaxTileBytes <= abi::kScratchBytes);
 /// Partial results are written, and read again. The first share goes unnoticed.
 constexpr double kFewPartials = 0.02, kMaxPartials = 0.33;
-/// Fewer tiles would leave cores idle that the kernels could have used by themselves.
-constexpr int64_t kMinTiles = 8;
-/// A band of this size is worth a call, however few there are.
-constexpr double kMinBandBytes = 2 << 10;
-/// With this many iterations to a pass over memory, the pass no longer shows.
-constexpr int64_t kEnoughIterationsAtOnce = 16;
-/// As many as fit in a few registers.
-constexpr double kMaxScalarBytes = 128;
-/// Each band repeats such work on each iteration.
-constexpr double kMaxScalarEvaluations = 32;
-/// A sweep is one function, whose compile time grows faster than its length.
-constexpr size_t kMaxStagesInLoop = 32;
 /// The 48 KB that every GPU gives a block, less what its reductions need.
 constexpr double kMaxSharedBytes = 44 << 10;
 
@@ -37,17 +21,16 @@ static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
 }
 
-/// Along how many leading loops the stages agree.
-static size_t commonDepth(const Stages &stages) {
+size_t commonDepth(const Stages &stages) {
   const ArrayRef<int64_t> rows = stages.front()->rows;
   size_t depth = rows.size();
   DenseSet<Value> made;
   for (const auto &stage : stages) {
     depth = std::min<size_t>(depth, std::ranges::mismatch(rows, stage->rows).in1 - rows.begin());
-    for (auto [number, operand] : llvm::enumerate(stage->call.getOperands()))
+    for (auto [number, operand] : llvm::enumerate(stage->op.getOperands()))
       if (made.contains(operand))
         depth = std::min(depth, stage->alignedDepth(number));
-    made.insert_range(stage->call.getResults());
+    made.insert_range(stage->op.getResults());
   }
   return depth;
 }
@@ -56,16 +39,22 @@ static size_t commonDepth(const Stages &stages) {
 static double shareOfPartials(const Stages &stages, const Tile &tile) {
   double bytes = 0;
   for (const auto &stage : stages)
-    for (const Type type : stage->call.getResultTypes())
+    for (const Type type : stage->op.getResultTypes())
       bytes += stage->reducesRows ? bytesOf(type) : 0;
   return bytes * static_cast<double>(stages.front()->countTiles(tile)) / footprintOf(stages, {});
 }
 
-static bool isFeasible(const Stages &stages, const Tile &tile) {
-  const bool reuses = stages.size() > 1 || stages.front()->hasProduct();
-  return stages.front()->countTiles(tile) >= kMinTiles && areEfficient(stages, tile) &&
-         shareOfPartials(stages, tile) <= kMaxPartials &&
-         (!reuses || footprintOf(stages, tile) <= kMaxTileBytes);
+static Refusal refusesTile(const Stages &stages, const Tile &tile) {
+  const bool reuses = stages.size() > 1 || stages.front()->hasContraction();
+  if (stages.front()->countTiles(tile) < kMinTiles)
+    return "there would be too few tiles for the cores";
+  if (reuses && footprintOf(stages, tile) > kMaxTileBytes)
+    return "no tile stays in cache";
+  if (!areEfficient(stages, tile))
+    return "a tile that stays in cache has too few rows to run well";
+  if (shareOfPartials(stages, tile) > kMaxPartials)
+    return "the tiles' partial results would be too large";
+  return {};
 }
 
 /// From large tiles to small ones.
@@ -78,18 +67,36 @@ static SmallVector<Tile> candidatesFor(const Stages &stages) {
   return tiles;
 }
 
-// It goes on for as long as that gains anything.
-std::optional<Tile> chooseTile(const Stages &stages) {
+/// The largest tile that is not refused and `isSmallEnough`, or else the smallest that is not
+/// refused. `isSmallEnough` sees the best so far and the next one.
+static std::optional<Tile> search(const Stages &stages, function_ref<Refusal(const Tile &)> refuses,
+                                  function_ref<bool(const Tile &, const Tile &)> isSmallEnough) {
   std::optional<Tile> best;
+  // Small tiles are the last resort, so what rules out the smallest says most.
+  llvm::StringLiteral reason =
+      "it has other rows than the kernels before it, or reads beyond its own";
   for (const Tile &tile : candidatesFor(stages)) {
-    if (!isFeasible(stages, tile))
+    if (const Refusal refusal = refuses(tile)) {
+      reason = *refusal;
       continue;
-    if (best && footprintOf(stages, *best) <=
-                    (shareOfPartials(stages, tile) > kFewPartials ? kFarBytes : kNearBytes))
+    }
+    if (best && isSmallEnough(*best, tile))
       break;
     best = tile;
   }
+  if (!best && (stages.size() > 1 || !stages[0]->rows.empty()))
+    remarkMissed(stages.back()->op, "tiling", "NotTiled", reason);
   return best;
+}
+
+std::optional<Tile> chooseTile(const Stages &stages) {
+  // Smaller tiles have more partial results, which is worth it only to stay in the farther cache.
+  return search(
+      stages, [&](const Tile &tile) { return refusesTile(stages, tile); },
+      [&](const Tile &best, const Tile &next) {
+        return footprintOf(stages, best) <=
+               (shareOfPartials(stages, next) > kFewPartials ? kFarBytes : kNearBytes);
+      });
 }
 
 /// What one tile has of the results that later stages read.
@@ -98,105 +105,32 @@ static double passedBytesOf(const Stages &stages, const Tile &tile) {
   DenseSet<Value> read;
   for (const auto &stage : stages) {
     stage->measure(tile, bytes);
-    read.insert_range(stage->call.getOperands());
+    read.insert_range(stage->op.getOperands());
   }
   double passed = 0;
   for (const auto &stage : stages)
-    for (const Value result : stage->call.getResults())
+    for (const Value result : stage->op.getResults())
       passed += read.contains(result) ? std::ceil(bytes[result]) + abi::kAlignment : 0;
   return passed;
 }
 
 std::optional<Tile> chooseBlockTile(const Stages &stages) {
   if (llvm::any_of(stages, [](const auto &stage) {
-        return stage->hasProduct() || stage->reducesRows ||
-               !stage->kernel.template getOps<ordered::CumulativeOp>().empty();
-      }))
+        return stage->hasContraction() || stage->reducesRows ||
+               !stage->op.template getOps<ordered::CumulativeOp>().empty();
+      })) {
+    remarkMissed(stages.back()->op, "tiling", "NotTiled",
+                 "on a GPU, no matmul, scan or reduction across rows is part of a sweep");
     return std::nullopt;
-  std::optional<Tile> best;
-  for (const Tile &tile : candidatesFor(stages)) {
-    const double bytes = footprintOf(stages, tile);
-    if (bytes > kFarBytes || !areEfficient(stages, tile) ||
-        passedBytesOf(stages, tile) > kMaxSharedBytes)
-      continue;
-    best = tile;
-    if (bytes <= kNearBytes)
-      break;
   }
-  return best;
-}
-
-/// Sorts the calls of the body into scalars and levels. Fails if anything else is there.
-static bool findStages(TiledLoop &tiled, scf::ForOp loop, SymbolTable &symbols,
-                       DenseSet<Value> &moving) {
-  moving.insert_range(loop.getRegionIterArgs());
-  for (Operation &op : loop.getBody()->without_terminator()) {
-    if (isa<tensor::FromElementsOp>(op) && op.getOperands() == ValueRange(loop.getInductionVar()))
-      continue;
-    const auto stage = Stage::of(&op, symbols);
-    if (!stage || tiled.levels.size() + tiled.scalars.size() == kMaxStagesInLoop)
-      return false;
-    if (llvm::none_of(op.getOperands(), [&](Value value) { return moving.contains(value); }) &&
-        bytesOf(op.getResult(0).getType()) <= kMaxScalarBytes &&
-        stage->mostEvaluations() <= kMaxScalarEvaluations) {
-      tiled.scalars.push_back(stage);
-      continue;
-    }
-    if (stage->reducesRows || stage->rows.empty())
-      return false;
-    tiled.levels.push_back(stage);
-    tiled.rows = std::max(tiled.rows, stage->rows.front());
-    moving.insert_range(op.getResults());
-  }
-  DenseSet<Value> yielded;
-  return !tiled.levels.empty() && llvm::all_of(loop.getYieldedValues(), [&](Value value) {
-    return value.getDefiningOp() && moving.contains(value) && yielded.insert(value).second;
+  const auto refuses = [&](const Tile &tile) -> Refusal {
+    if (footprintOf(stages, tile) > kFarBytes || passedBytesOf(stages, tile) > kMaxSharedBytes)
+      return "no tile fits a block's shared memory";
+    return areEfficient(stages, tile) ? Refusal() : "a tile that fits has too few rows to run well";
+  };
+  return search(stages, refuses, [&](const Tile &best, const Tile &) {
+    return footprintOf(stages, best) <= kNearBytes;
   });
-}
-
-std::optional<TiledLoop> TiledLoop::of(scf::ForOp loop, SymbolTable &symbols) {
-  TiledLoop tiled;
-  tiled.iterations = getConstantIntValue(loop.getUpperBound()).value_or(0);
-  const auto isLarge = [](Type type) {
-    return isa<RankedTensorType>(type) && bytesOf(type) > kMaxScalarBytes;
-  };
-  DenseSet<Value> moving;
-  if (tiled.iterations < 2 || !isZeroInteger(loop.getLowerBound()) ||
-      !isOneInteger(loop.getStep()) || !llvm::all_of(loop.getResultTypes(), isLarge) ||
-      !findStages(tiled, loop, symbols, moving))
-    return std::nullopt;
-  int64_t fewestRows = tiled.rows;
-  for (const auto &level : tiled.levels) {
-    fewestRows = std::min(fewestRows, level->rows.front());
-    for (auto [number, operand] : llvm::enumerate(level->call.getOperands()))
-      if (moving.contains(operand))
-        tiled.reach = std::max(tiled.reach, level->reach(number, tiled.rows));
-  }
-
-  const auto bytesAt = [&](int64_t height) { return footprintOf(tiled.levels, {height}); };
-  const auto iterationsAt = [&](int64_t height) {
-    return tiled.reach == 0
-               ? tiled.iterations
-               : std::min(height / (2 * tiled.reach * std::ssize(tiled.levels)), tiled.iterations);
-  };
-  const auto isValid = [&](int64_t height) {
-    return iterationsAt(height) >= 2 && tiled.rows - fewestRows < height &&
-           areEfficient(tiled.levels, {height});
-  };
-  const auto wantsMore = [&](int64_t height) {
-    if (!isValid(height) || bytesAt(height) < kMinBandBytes)
-      return true;
-    const double limit = iterationsAt(height) < std::min(kEnoughIterationsAtOnce, tiled.iterations)
-                             ? kFarBytes
-                             : kNearBytes;
-    return bytesAt(2 * height) <= limit && tiled.rows / (2 * height) >= kMinTiles;
-  };
-  while (tiled.height <= tiled.rows && wantsMore(tiled.height))
-    tiled.height *= 2;
-  tiled.iterationsAtOnce = iterationsAt(tiled.height);
-  if (tiled.rows / tiled.height < (bytesAt(tiled.height) <= kNearBytes ? 2 : kMinTiles))
-    return std::nullopt;
-  return tiled;
 }
 
 } // namespace tnp::codegen

@@ -4,35 +4,20 @@
 
 #include "Codegen/Sweeps/Stage.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
 namespace tnp::codegen {
 
+/// About a first-level cache, and half of a small second-level one.
+inline constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
+/// Fewer tiles would leave cores idle that the kernels could have used by themselves.
+inline constexpr int64_t kMinTiles = 8;
+
 /// A tile in which each of `stages` reads only its own rows of the others' results, and all that
-/// they touch stays in cache.
+/// they touch stays in cache. If there is none, the last stage gets a remark.
 std::optional<Tile> chooseTile(const Stages &stages);
 /// The same for one block of a GPU, whose shared memory holds what passes between the stages.
 std::optional<Tile> chooseBlockTile(const Stages &stages);
-using TileChooser = std::optional<Tile> (*)(const Stages &);
 
-/// A loop that takes a band of rows through many iterations at once.
-///
-/// Each stage is a level that may read `reach` rows to either side. So in a first phase the part of
-/// a band that is computed narrows by that much at each level, and in a second one the seams
-/// between the bands widen to fill the gaps. The first band's seam wraps around.
-struct TiledLoop {
-  static std::optional<TiledLoop> of(mlir::scf::ForOp loop, mlir::SymbolTable &symbols);
-
-  Stages all() const {
-    return llvm::to_vector(llvm::concat<const Stages::value_type>(scalars, levels));
-  }
-
-  /// Those that depend on no carry give a few numbers, which each band computes for itself.
-  Stages scalars, levels;
-  int64_t iterations = 0, rows = 0, reach = 0;
-  /// The last band also takes the rows that are left over.
-  int64_t height = 1;
-  int64_t iterationsAtOnce = 0;
-};
+/// Along how many of their leading loops `stages` can be cut together.
+size_t commonDepth(const Stages &stages);
 
 } // namespace tnp::codegen

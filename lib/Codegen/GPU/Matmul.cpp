@@ -1,6 +1,6 @@
 // A matrix product in tiles of shared memory. The ops that were fused into its operands run as a
 // tile is filled, and the epilogue as the sums leave.
-#include "Codegen/GPU/Product.h"
+#include "Codegen/GPU/Matmul.h"
 
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/GPU/Tiles.h"
@@ -10,21 +10,19 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// The first GPUs with `mma.m16n8k16`.
-constexpr int kTensorCoreCapability = 80;
-/// With fewer tiles than this, blocks share the depth; but each takes at least so many steps.
-constexpr int64_t kEnoughTiles = 256, kMinChunkDepth = 256;
+/// With fewer tiles than this, blocks share K; but each takes at least so many steps.
+constexpr int64_t kEnoughTiles = 256, kMinChunkK = 256;
 /// An odd pitch spreads a column of sums over the banks.
 constexpr int64_t kSumPitch = kTileSide + 1;
 
-Product::Product(GpuBuilder &builder, KernelGraph &graph)
-    : ProductLoops(graph), b(builder), outside(builder, graph, reduceSerially),
+GpuMatmul::GpuMatmul(GpuBuilder &builder, KernelGraph &graph)
+    : MatmulLoops(graph), b(builder), outside(builder, graph, reduceSerially),
       element(contraction.element()),
       operandElement(getElementTypeOrSelf(contraction.op->getOperand(0))), batch(graph, batchLoops),
-      outerDepth(graph, outerDepthLoops), rows(graph.extent(m)), columns(graph.extent(n)),
-      depth(graph.extent(k)) {}
+      outerK(graph, outerKLoops), rows(graph.extent(m)), columns(graph.extent(n)),
+      sizeK(graph.extent(k)) {}
 
-void Product::finish(Value sums, Int chunks) const {
+void GpuMatmul::finish(Value sums, Int chunks) const {
   const Int count = batch.singles * rows * columns;
   b.forEachThread(count, [&](Int index) {
     const Values total = b.fold(
@@ -41,20 +39,19 @@ void Product::finish(Value sums, Int chunks) const {
 
 namespace {
 
-class TiledProduct {
+class TiledMatmul {
 public:
-  TiledProduct(const Product &product, int capability)
-      : p(product), b(p.b),
-        tiles(b, p.element, capability >= kTensorCoreCapability ? p.operandElement : p.element) {}
+  TiledMatmul(const GpuMatmul &matmul, bool onTensorCores)
+      : p(matmul), b(p.b), tiles(b, p.element, onTensorCores ? p.operandElement : p.element) {}
 
   void emit() {
-    const Int stretches = ceilDiv(p.depth, tiles.depth()), steps = p.outerDepth.singles * stretches;
+    const Int stretches = ceilDiv(p.sizeK, tiles.sizeK()), steps = p.outerK.singles * stretches;
     std::array<Int, 4> grid{1, p.batch.singles, ceilDiv(p.rows, kTileSide),
                             ceilDiv(p.columns, kTileSide)};
     const Int squares = llvm::product_of(grid, Int(1)),
               count = p.batch.singles * p.rows * p.columns;
     const Int chunkSteps =
-        ceilDiv(steps, max(min(kEnoughTiles / squares, steps * tiles.depth() / kMinChunkDepth), 1));
+        ceilDiv(steps, max(min(kEnoughTiles / squares, steps * tiles.sizeK() / kMinChunkK), 1));
     const Int chunks = grid[0] = ceilDiv(steps, chunkSteps);
     const Value partials =
         chunks.is(1) ? Value() : b.scratch(p.element, ifLess(1, chunks, chunks * count, 0));
@@ -66,8 +63,8 @@ public:
       Values sums(kSumVectors, b.zeros(p.element, kSumLanes));
       sums =
           b.fold({Range{0, steps}.run(chunkSteps, position[0])}, sums, [&](Int step, Values next) {
-            const Evaluator point = p.outerDepth.singleAt(matrix, step / stretches);
-            const Int firstStep = step % stretches * tiles.depth();
+            const Evaluator point = p.outerK.singleAt(matrix, step / stretches);
+            const Int firstStep = step % stretches * tiles.sizeK();
             b.borrowingShared([&] {
               const Value lhs = fill(point, p.lhs, p.m, firstRow, firstStep),
                           rhs = fill(point, p.rhs, p.n, firstColumn, firstStep);
@@ -92,19 +89,19 @@ public:
   }
 
 private:
-  /// A tile of `operand`, with zeros beyond its edges. Neighbouring threads read along the depth,
+  /// A tile of `operand`, with zeros beyond its edges. Neighbouring threads read along K,
   /// unless its loads are contiguous along `side`.
   Value fill(const Evaluator &point, Use operand, LoopId side, Int firstLine, Int firstStep) {
     const bool alongSide = llvm::any_of(reachable(operand.node, false), [&](const Node *load) {
       return load->buffer && load->variesAlong(p.k) && load->address.strideAlong(side).is(1);
     });
     const Value tile = tiles.allocate(), zero = b.zeros(p.operandElement, 1);
-    b.forEach({{0, kTileSide * tiles.depth()}, kBlockThreads}, [&](Int first) {
+    b.forEach({{0, kTileSide * tiles.sizeK()}, kBlockThreads}, [&](Int first) {
       const Int index = first + b.thread();
-      const Int line = alongSide ? index % kTileSide : index / tiles.depth(),
-                step = alongSide ? index / kTileSide : index % tiles.depth();
+      const Int line = alongSide ? index % kTileSide : index / tiles.sizeK(),
+                step = alongSide ? index / kTileSide : index % tiles.sizeK();
       const Expr isInside = Expr(b, b.isBelow(firstLine + line, point.graph.extent(side))) &
-                            Expr(b, b.isBelow(firstStep + step, p.depth));
+                            Expr(b, b.isBelow(firstStep + step, p.sizeK));
       const Values value = b.branch(isInside, p.operandElement, [&](bool holds) {
         return Values{
             holds ? point.at(side, firstLine + line).at(p.k, firstStep + step).evaluate(operand)
@@ -136,16 +133,18 @@ private:
     });
   }
 
-  const Product &p;
+  const GpuMatmul &p;
   GpuBuilder &b;
   const Tiles tiles;
 };
 
 } // namespace
 
-void emitProduct(GpuBuilder &builder, KernelGraph &graph, int capability) {
-  const Product product(builder, graph);
-  builder.ifBelow(tryLibrary(product), 1, [&] { TiledProduct(product, capability).emit(); });
+void emitMatmul(GpuBuilder &builder, KernelGraph &graph, kernel::GpuAttr schedule) {
+  const GpuMatmul matmul(builder, graph);
+  const bool onTensorCores = schedule.getStrategy() == kernel::GpuStrategy::TensorCoreMatmul;
+  builder.ifBelow(schedule.getTriesLibrary() ? tryLibrary(matmul) : 0, 1,
+                  [&] { TiledMatmul(matmul, onTensorCores).emit(); });
 }
 
 } // namespace tnp::codegen

@@ -1,11 +1,11 @@
-// Finds the roles of a product's loops from the operands that vary along them.
-#include "Codegen/Kernels/ProductLoops.h"
+// Finds the roles of a matmul's loops from the operands that vary along them.
+#include "Codegen/Kernels/MatmulLoops.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
 
-ProductLoops::ProductLoops(KernelGraph &graph)
+MatmulLoops::MatmulLoops(KernelGraph &graph)
     : contraction(*graph.contraction()), lhs(contraction.operands[0]),
       rhs(contraction.operands[1]) {
   // Takes out the innermost of `loops` along which `invariant` does not vary.
@@ -20,14 +20,14 @@ ProductLoops::ProductLoops(KernelGraph &graph)
     return loop;
   };
   batchLoops = llvm::to_vector(graph.loops());
-  outerDepthLoops = contraction.loops;
+  outerKLoops = contraction.loops;
   // The last loop runs along the result's rows, whichever operand that takes.
   if (!batchLoops.empty() && lhs.node->variesAlong(batchLoops.back()) &&
       !rhs.node->variesAlong(batchLoops.back()))
     std::swap(lhs, rhs);
   n = take(batchLoops, lhs.node);
   m = take(batchLoops, rhs.node);
-  k = take(outerDepthLoops, nullptr);
+  k = take(outerKLoops, nullptr);
 }
 
 } // namespace tnp::codegen

@@ -1,6 +1,6 @@
 // Hands a large product to cuBLAS. What was fused into it gets launches of its own, whose cost is
 // quadratic where that of the product is cubic.
-#include "Codegen/GPU/Product.h"
+#include "Codegen/GPU/Matmul.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/GpuAbi.h"
 #include "NDArray/IR/Types.h"
@@ -9,9 +9,6 @@ using namespace mlir;
 
 namespace tnp::codegen {
 namespace {
-
-/// Below 256 by 256 by 256, another launch or two would cost more than cuBLAS saves.
-constexpr int64_t kMinProducts = int64_t{1} << 24;
 
 /// As in `abi::Product`.
 struct Matrices {
@@ -28,10 +25,10 @@ bool onlyTruncates(const Node &node) {
   return truncation && truncation.getIn() == body.getArgument(0);
 }
 
-class LibraryProduct {
+class LibraryMatmul {
 public:
-  explicit LibraryProduct(const Product &product)
-      : p(product), b(p.b), depth(p.outerDepth.singles * p.depth) {}
+  explicit LibraryMatmul(const GpuMatmul &matmul)
+      : p(matmul), b(p.b), sizeK(p.outerK.singles * p.sizeK) {}
 
   Int emit() {
     const std::optional<Matrices> left = findOperand(p.lhs, p.m, p.k),
@@ -40,7 +37,7 @@ public:
                    rhs = right ? *right : pack(p.rhs, p.n, /*isLeft=*/false);
     const Matrices result = direct ? *direct : allocate(p.element, p.rows, p.columns);
 
-    SmallVector<Int> words{p.batch.singles, p.rows, p.columns, depth};
+    SmallVector<Int> words{p.batch.singles, p.rows, p.columns, sizeK};
     for (const Matrices &each : {lhs, rhs, result}) {
       const DType dtype = nd::dtypeOf(each.type);
       words.append({b.addressOf(each.pointer), llvm::to_underlying(dtype), each.batchStride,
@@ -70,7 +67,7 @@ private:
   }
 
   std::optional<Matrices> findOperand(Use operand, LoopId rows, LoopId columns) const {
-    return p.outerDepthLoops.empty() ? describe(*operand.node, rows, columns) : std::nullopt;
+    return p.outerKLoops.empty() ? describe(*operand.node, rows, columns) : std::nullopt;
   }
 
   /// The kernel's result, if cuBLAS can write it: there is no epilogue, or one that only rounds the
@@ -90,36 +87,35 @@ private:
   }
 
   Matrices pack(Use operand, LoopId side, bool isLeft) {
-    const Int lines = p.outside.graph.extent(side), rows = isLeft ? lines : depth,
-              columns = isLeft ? depth : lines;
+    const Int lines = p.outside.graph.extent(side), rows = isLeft ? lines : sizeK,
+              columns = isLeft ? sizeK : lines;
     const Matrices packed = allocate(p.operandElement, rows, columns);
     b.forEachThread(p.batch.singles * rows * columns, [&](Int index) {
       const SmallVector<Int> position = delinearize(index, {p.batch.singles, rows, columns});
       const Int line = position[isLeft ? 1 : 2], step = position[isLeft ? 2 : 1];
-      Evaluator point =
-          p.outerDepth.singleAt(p.batch.singleAt(p.outside, position[0]), step / p.depth)
-              .at(side, line)
-              .at(p.k, step % p.depth);
+      Evaluator point = p.outerK.singleAt(p.batch.singleAt(p.outside, position[0]), step / p.sizeK)
+                            .at(side, line)
+                            .at(p.k, step % p.sizeK);
       b.storeAt(point.evaluate(operand), packed.pointer, index);
     });
     return packed;
   }
 
-  const Product &p;
+  const GpuMatmul &p;
   GpuBuilder &b;
-  Int depth;
+  Int sizeK;
 };
 
 } // namespace
 
-Int tryLibrary(const Product &p) {
-  const Int products = p.batch.singles * p.rows * p.columns * p.outerDepth.singles * p.depth;
-  if (!isa<FloatType>(p.element) || products.isAtMost(kMinProducts - 1))
-    return 0;
-  return {p.b, p.b.branchIfBelow(products, kMinProducts, p.b.getI64Type(),
+Int tryLibrary(const GpuMatmul &p) {
+  const Int products = p.batch.singles * p.rows * p.columns * p.outerK.singles * p.sizeK;
+  if (products.known())
+    return LibraryMatmul(p).emit();
+  return {p.b, p.b.branchIfBelow(products, kMinLibraryProducts, p.b.getI64Type(),
                                  [&](bool isSmall) {
                                    return Values{
-                                       (isSmall ? 0 : LibraryProduct(p).emit()).materialize(p.b)};
+                                       (isSmall ? 0 : LibraryMatmul(p).emit()).materialize(p.b)};
                                  })
                    .front()};
 }

@@ -1,18 +1,20 @@
 // Numbers the points of a nest of loops, so that neighbouring threads touch neighbouring memory.
 #pragma once
 
-#include "Codegen/GPU/GpuBuilder.h"
+#include "Codegen/GPU/Schedule.h"
 #include "Codegen/Loops/Evaluator.h"
 
 namespace tnp::codegen {
 
-/// Its points in row-major order. It may take most of the innermost loop a vector at a time.
-class Walk {
+/// The points of the nest, in row-major order. It may take most of the innermost loop a vector at a
+/// time.
+class ThreadMapping {
 public:
   /// With single points only.
-  Walk(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops);
-  /// With vectors where the accesses of `roots` gain by them. It may test their addresses here.
-  Walk(GpuBuilder &builder, const KernelGraph &graph, llvm::ArrayRef<LoopId> loops, Nodes roots);
+  ThreadMapping(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops);
+  /// With the vectors of `nest`. It may test here whether the accesses of `roots` are aligned.
+  ThreadMapping(GpuBuilder &builder, const KernelGraph &graph, const NestSchedule &nest,
+                Nodes roots);
 
   Evaluator vectorAt(const Evaluator &outside, Int index) const;
   Evaluator singleAt(const Evaluator &outside, Int index) const;
@@ -21,7 +23,7 @@ public:
   /// Together they are all points.
   Int vectors = 0, singles = 1;
   /// A bound on the points, which is known for a tile too.
-  Int mostPoints = 1;
+  Int maxPoints = 1;
 
 private:
   Evaluator pointAt(const Evaluator &outside, Int index, Int perRow, Int first,
@@ -34,8 +36,5 @@ private:
 /// The point at which each of `loops` has come so far from the start of its span.
 Evaluator enter(const Evaluator &outside, llvm::ArrayRef<LoopId> loops,
                 llvm::ArrayRef<Int> distances);
-
-/// Whether threads that are neighbours along `loop` find the elements of `access` in a few lines.
-bool isCoalesced(const Node &access, LoopId loop);
 
 } // namespace tnp::codegen

@@ -1,0 +1,121 @@
+// Kernels: one loop nest, or several that run tile by tile.
+
+include "Kernel/KernelAttrs.td"
+
+def DispatchOp : Kernel_RegionOp<"dispatch"> {
+  let summary = "Ops that run as one loop nest";
+  let description = [{
+    The body's ops are evaluated element by element, where a yielded value needs them. Its arguments
+    are the `ins`, and then the old contents of the first few `outs`.
+
+    - It holds generics, reductions, contractions and `tensor.insert_slice`s, all with linear
+      indexing maps. A gather is a generic that extracts from an argument.
+    - The yielded values have one shape.
+    - A contraction starts from zero, and has only elementwise ops beside it.
+    - A scatter or a running combination gives the only result. A scatter's target is tied.
+    - Any other `ordered` op is alone, between the only input and the only result.
+
+    `tnp-schedule-kernels` sets the `schedule`, unless there is one.
+
+    ```mlir
+    %r = kernel.dispatch ins(%x : tensor<8xf32>) -> tensor<8xf32> {
+    ^bb0(%in: tensor<8xf32>):
+      %e = tensor.empty() : tensor<8xf32>
+      %n = linalg.generic ... ins(%in : tensor<8xf32>) outs(%e : tensor<8xf32>) ...
+      kernel.yield %n : tensor<8xf32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Kernel_Operand>:$inputs, Variadic<Kernel_Operand>:$outputs,
+    OptionalAttr<Kernel_Schedule>:$schedule);
+  let assemblyFormat = boundaryFormat # "(`schedule` $schedule^)? $region attr-dict";
+  let extraClassDeclaration = [{
+    /// Its one op, if that is one which fuses with nothing. Else null.
+    ::mlir::Operation *getSoleOp();
+    /// As a stage of a sweep: whether each tile gives a partial result.
+    bool givesPartials();
+  }];
+}
+
+def SweepOp : Kernel_RegionOp<"sweep"> {
+  let summary = "Kernels that run together, one tile of rows after another";
+  let description = [{
+    The body's dispatches are its *stages*. Their leading loops have the extents `rows`. A task takes
+    one `tile` of those through every stage, so a stage must read only its own rows of an earlier
+    one's result. Of a value that is not yielded, only one tile exists at a time.
+
+    All but the last size of the tile are 1. The tile decides the order of sums across rows, so it
+    depends on shapes alone, and is no part of a machine's schedule.
+
+    ```mlir
+    %r = kernel.sweep rows [1024] tile [16] ins(%x : tensor<1024x256xf32>) -> tensor<1024x256xf32> {
+    ^bb0(%in: tensor<1024x256xf32>):
+      %sums = kernel.dispatch ins(%in : ...) -> tensor<1024xf32> {...}
+      %scaled = kernel.dispatch ins(%in, %sums : ...) -> tensor<1024x256xf32> {...}
+      kernel.yield %scaled : tensor<1024x256xf32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Kernel_Operand>:$inputs, Variadic<Kernel_Operand>:$outputs,
+    DenseI64ArrayAttr:$rows, DenseI64ArrayAttr:$tile);
+  let assemblyFormat = "`rows` $rows `tile` $tile" # boundaryFormat # "$region attr-dict";
+  let extraClassDeclaration = [{
+    int64_t countTiles();
+  }];
+}
+
+def PartialsOp : Kernel_Op<"partials", [Pure, HasParent<"SweepOp">]> {
+  let summary = "What each tile of a sweep has of a reduction across the rows";
+  let description = [{
+    ```mlir
+    %partials = kernel.partials %sums : tensor<100xf32> -> tensor<8x100xf32>
+    ```
+  }];
+  let arguments = (ins AnyStaticShapeTensor:$input);
+  let results = (outs AnyStaticShapeTensor:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+}
+
+def TimeSweepOp : Kernel_RegionOp<"time_sweep"> {
+  let summary = "A loop over kernels, which takes a tile of rows through many iterations at once";
+  let description = [{
+    It gives what `iterations` of its body make of the `carries`. The body's arguments are the
+    carries, the `ins`, and the number of the iteration.
+
+    The first `prologue` stages give a few numbers, which each task computes for itself. Each later
+    stage may read `halo` rows to either side of its own, of a carry or of another stage's result.
+    `scratch` has a buffer for each of their results. A task takes `tile` rows through `steps`
+    iterations before the threads meet.
+
+    ```mlir
+    %r = kernel.time_sweep iterations 100 steps 16 tile 64 halo 1 prologue 0
+        carries(%x : tensor<4096x64xf32>) scratch(%s : tensor<4096x64xf32>) -> tensor<4096x64xf32> {
+    ^bb0(%u: tensor<4096x64xf32>, %i: tensor<i64>):
+      %next = kernel.dispatch ins(%u : tensor<4096x64xf32>) -> tensor<4096x64xf32> {...}
+      kernel.yield %next : tensor<4096x64xf32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Kernel_Operand>:$carries, Variadic<Kernel_Operand>:$inputs,
+    Variadic<Kernel_Operand>:$scratch, Variadic<Kernel_Operand>:$outputs,
+    ConfinedAttr<I64Attr, [IntPositive]>:$iterations, ConfinedAttr<I64Attr, [IntPositive]>:$steps,
+    ConfinedAttr<I64Attr, [IntPositive]>:$tile, ConfinedAttr<I64Attr, [IntNonNegative]>:$halo,
+    ConfinedAttr<I64Attr, [IntNonNegative]>:$prologue);
+  let assemblyFormat = [{
+    `iterations` $iterations `steps` $steps `tile` $tile `halo` $halo `prologue` $prologue
+    `carries` `(` $carries `:` type($carries) `)` `scratch` `(` $scratch `:` type($scratch) `)`
+  }] # boundaryFormat # "$region attr-dict";
+  let extraClassDeclaration = [{
+    /// The stages after the prologue.
+    ::llvm::SmallVector<DispatchOp> getTiledStages();
+    /// The most rows that any of those has.
+    int64_t countRows();
+  }];
+}
+
+def YieldOp : Kernel_Op<"yield",
+    [Pure, Terminator, ParentOneOf<["DispatchOp", "SweepOp", "TimeSweepOp"]>]> {
+  let summary = "Ends a body with the values that are stored";
+  let arguments = (ins Variadic<AnyRankedTensor>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}

@@ -1,0 +1,117 @@
+// How the stages of a sweep are wired to its operands and results. Whether each stage keeps to its
+// own rows is a question for lib/Codegen/Sweeps, which knows their loops.
+#include "Kernel/Kernel.h"
+
+using namespace mlir;
+
+namespace tnp::kernel {
+
+int64_t SweepOp::countTiles() {
+  int64_t count = 1;
+  for (auto [size, extent] : llvm::zip_equal(getTile(), getRows()))
+    count *= llvm::divideCeilSigned(extent, size);
+  return count;
+}
+
+int64_t countRows(DispatchOp stage) {
+  const auto shape = cast<ShapedType>(stage.getResult(0).getType()).getShape();
+  const auto *first = llvm::find_if(shape, [](int64_t extent) { return extent != 1; });
+  return first == shape.end() ? 1 : *first;
+}
+
+SmallVector<DispatchOp> TimeSweepOp::getTiledStages() {
+  return llvm::to_vector(llvm::drop_begin(getOps<DispatchOp>(), getPrologue()));
+}
+
+int64_t TimeSweepOp::countRows() {
+  return std::ranges::max(llvm::map_to_vector(getTiledStages(), kernel::countRows));
+}
+
+/// What both kinds of sweep need.
+static LogicalResult verifyStages(KernelOpInterface sweep) {
+  const auto isDense = [](Type type) {
+    auto memref = dyn_cast<MemRefType>(type);
+    return !memref || (memref.hasStaticShape() && memref.getLayout().isIdentity());
+  };
+  if (!llvm::all_of(sweep->getOperandTypes(), isDense) ||
+      (!sweep.isOnBuffers() && !sweep.getOutputs().empty()))
+    return sweep->emitOpError("must have row-major buffers of static shape, and no tied operand");
+  for (Operation &op : sweep->getRegion(0).front().without_terminator()) {
+    auto stage = dyn_cast<DispatchOp>(op);
+    if (!isa<PartialsOp>(op) &&
+        (!stage || stage.isOnBuffers() || !stage.getOutputs().empty() || stage.getSoleOp()))
+      return op.emitOpError("cannot be a stage, which is a loop nest that makes new tensors");
+  }
+  // A stage writes straight to the buffer of the result that it gives, so it can give only one.
+  DenseSet<Value> seen;
+  if (!llvm::all_of(sweep.getYielded(),
+                    [&](Value value) { return isa<OpResult>(value) && seen.insert(value).second; }))
+    return sweep->emitOpError("must yield results of its stages, each once");
+  return success();
+}
+
+static LogicalResult verifyPartials(DispatchOp stage, int64_t tiles) {
+  for (const Value result : stage.getResults()) {
+    auto partials = result.hasOneUse() ? dyn_cast<PartialsOp>(*result.user_begin()) : nullptr;
+    if (!partials || !partials->hasOneUse() || !isa<YieldOp>(*partials->user_begin()))
+      return stage.emitOpError("must have all of its results yielded as partials, or none");
+    const auto type = cast<RankedTensorType>(result.getType());
+    const auto shape =
+        llvm::to_vector(llvm::concat<const int64_t>(ArrayRef(tiles), type.getShape()));
+    if (partials.getType() != type.clone(shape))
+      return partials.emitOpError("must give its input once for each of ") << tiles << " tiles";
+  }
+  return success();
+}
+
+LogicalResult SweepOp::verifyRegions() {
+  const auto isPositive = [](int64_t number) { return number > 0; };
+  if (getTile().empty() || getTile().size() != getRows().size() ||
+      !llvm::all_of(llvm::concat<const int64_t>(getTile(), getRows()), isPositive) ||
+      llvm::any_of(getTile().drop_back(), [](int64_t size) { return size != 1; }))
+    return emitOpError(
+        "needs a positive tile size for each extent of its rows, all but the last 1");
+  if (failed(verifyBoundary(*this, getInputs())) || failed(verifyStages(*this)))
+    return failure();
+  for (PartialsOp partials : getOps<PartialsOp>())
+    if (!partials.getInput().getDefiningOp<DispatchOp>())
+      return partials.emitOpError("must take the result of a stage");
+  return success(llvm::all_of(getOps<DispatchOp>(), [&](DispatchOp stage) {
+    return !stage.givesPartials() || succeeded(verifyPartials(stage, countTiles()));
+  }));
+}
+
+static bool haveSameShapes(ValueRange some, ValueRange others) {
+  return llvm::equal(some.getTypes(), others.getTypes(), [](Type a, Type b) {
+    const auto left = cast<ShapedType>(a), right = cast<ShapedType>(b);
+    return left.getShape() == right.getShape() && left.getElementType() == right.getElementType();
+  });
+}
+
+LogicalResult TimeSweepOp::verifyRegions() {
+  SmallVector<Type> arguments(getCarries().getTypes());
+  llvm::append_range(arguments, getInputs().getTypes());
+  arguments.push_back(RankedTensorType::get({}, IntegerType::get(getContext(), 64)));
+  if (failed(verifyBoundary(*this, arguments)) || failed(verifyStages(*this)))
+    return failure();
+  if (getPrologue() >= llvm::range_size(getOps<DispatchOp>()))
+    return emitOpError("needs a stage after its prologue");
+
+  const SmallVector<DispatchOp> stages = getTiledStages();
+  SmallVector<Value> tiled;
+  for (DispatchOp stage : stages)
+    llvm::append_range(tiled, stage.getResults());
+  if (!haveSameShapes(getScratch(), tiled))
+    return emitOpError("needs scratch for each result of the stages after its prologue");
+  if (!haveSameShapes(getCarries(), getYielded()) ||
+      !llvm::all_of(getYielded(), [&](Value next) { return llvm::is_contained(tiled, next); }))
+    return emitOpError(
+        "must yield the next value of each carry, from the stages after its prologue");
+  // Each stage of each step gives up a halo on either side.
+  if (getTile() > static_cast<uint64_t>(countRows()) ||
+      (getHalo() > 0 && getTile() / getHalo() / (2 * stages.size()) < getSteps()))
+    return emitOpError("needs a tile that fits its rows, and has room for the halos of all steps");
+  return success();
+}
+
+} // namespace tnp::kernel

@@ -1,0 +1,120 @@
+// Schedules loop nests by the cost model, and matmuls by the sizes of the registers and the cache.
+#include "Codegen/CPU/ChooseSchedule.h"
+
+#include "Codegen/CPU/CostModel.h"
+#include "Codegen/CPU/Schedule.h"
+#include "Codegen/Kernels/MatmulLoops.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// About 5 us of vector code. Handing a task to another core costs 1 or 2.
+constexpr int64_t kWorkPerTask = int64_t{128} << 10;
+/// A window of this much work is worth the branch by which each thread finds its own.
+constexpr int64_t kMinSplitWindowWork = 256;
+
+/// It decides the order of the sums, so it is the same on every machine. A panel this deep takes
+/// a small part of L1, and the result is passed over only once for this many steps.
+constexpr int64_t kBlockK = 256;
+/// Keeps the packed block within the workspace, and a row of tiles within L1.
+constexpr int64_t kMaxBlockN = 256;
+/// Enough independent sums for two FMA units of latency 4, with a margin.
+constexpr int64_t kMaxTileM = 12;
+/// Counting iterations takes slots that a core's other thread may want. Shallow matmuls compile
+/// sooner without.
+constexpr int64_t kUnrolledK = 4;
+
+/// A stage of a sweep has one thread, which is that of its tile.
+static int64_t maxThreadsOf(const KernelGraph &graph, CpuTarget target) {
+  return graph.isStage() ? 1 : target.threads;
+}
+
+/// After Goto and van de Geijn: a tile of the result in registers, a panel of the left operand in
+/// L1, and a block of the right operand in L2.
+static Attribute chooseBlocking(KernelGraph &graph, CpuTarget target) {
+  const MatmulLoops loops(graph);
+  const auto capped = [&](LoopId loop, int64_t limit) {
+    return std::min(graph.span(loop).longest.value_or(limit), limit);
+  };
+  const int64_t bytes = loops.contraction.bytes(), lanes = target.vectorBytes / bytes;
+  // Beside the sums, the registers hold a row of the right operand and one broadcast element.
+  const int64_t registers = target.vectorRegisters();
+  const int64_t vectors = llvm::divideCeilSigned(capped(loops.n, registers / 8 * lanes), lanes);
+  const int64_t tileM = capped(loops.m, std::min((registers - vectors - 1) / vectors, kMaxTileM)),
+                tileN = vectors * lanes;
+  // Half of the cache is left to the left operand and the result, which stream through it.
+  const int64_t room = target.cacheBytes / 2, blockK = capped(loops.k, kBlockK);
+  const int64_t blockN =
+      std::max<int64_t>(std::min(room / (blockK * bytes), kMaxBlockN) / tileN, 1) * tileN;
+  // The panel keeps the orientation in which the left operand is cheaper to read.
+  const bool packsAlongK =
+      loops.lhs.node->address.strideAlong(loops.k).is(1) ||
+      CostModel(graph, target).schedule({loops.m, loops.k}, loops.lhs.node, false).vectorLoop !=
+          loops.m;
+  Builder b(graph.kernel);
+  return b.getAttr<kernel::CpuMatmulAttr>(
+      target.vectorBytes, b.getDenseI64ArrayAttr({tileM, tileN}),
+      b.getDenseI64ArrayAttr({blockK, blockN}), blockK < kBlockK / 2 ? 1 : kUnrolledK, room,
+      packsAlongK, maxThreadsOf(graph, target));
+}
+
+/// Empty unless all of `tile` is known.
+static SmallVector<int64_t> knownSizesOf(ArrayRef<Int> tile) {
+  if (!llvm::all_of(tile, [](Int size) { return size.known(); }))
+    return {};
+  return llvm::map_to_vector(tile, [](Int size) { return size.known().value_or(0); });
+}
+
+static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target,
+                                   kernel::CpuAttr shortRows = nullptr) {
+  MLIRContext *context = graph.kernel.getContext();
+  const CostModel costs(graph, target);
+  const int64_t taskWork = graph.isStage() ? 0 : kWorkPerTask;
+
+  NestSchedule results;
+  SmallVector<int64_t> tile;
+  bool splitsTarget = false;
+  if (const Node *scatter = graph.orderedScatter()) {
+    // The updates keep their order, which leaves only the last loop to vectorize.
+    results = costs.schedule(graph.loops().take_back(1), scatter, /*reduces=*/false);
+    results.loops.assign(graph.loops());
+    const std::optional<SplitScatter> split = SplitScatter::of(graph);
+    splitsTarget = split && !graph.work(split->windowLoops, scatter).isAtMost(kMinSplitWindowWork);
+  } else {
+    results = costs.schedule(graph.loops(), graph.stores(), /*reduces=*/false);
+    if (!graph.isStage())
+      tile = knownSizesOf(tileFor(graph, results, taskWork));
+  }
+  const auto reductions =
+      llvm::map_to_vector(graph.reductions(), [&](const Node *node) -> Attribute {
+        return costs.schedule(node->loops, operandsOf(*node), /*reduces=*/true)
+            .toAttribute(context, node->loops);
+      });
+  return kernel::CpuAttr::get(
+      context, target.vectorBytes, taskWork, splitsTarget ? target.threads : kernel::kAnyThreads,
+      results.toAttribute(context, graph.loops(), tile),
+      reductions.empty() ? nullptr : ArrayAttr::get(context, reductions), splitsTarget, shortRows);
+}
+
+Attribute chooseCpuSchedule(KernelGraph &graph, CpuTarget target) {
+  if (graph.contraction())
+    return chooseBlocking(graph, target);
+  const kernel::CpuAttr general = chooseNests(graph, target);
+  // An eager reduction that takes the lanes row by row gets a second version for short rows.
+  const std::optional<LoopId> row = rowLoopOf(graph);
+  if (!row || general.getResults().getVector())
+    return general;
+  graph.assumeLongest(*row, kShortRow);
+  const kernel::CpuAttr shortRows = chooseNests(graph, target);
+  graph.assumeLongest(*row, std::nullopt);
+  return chooseNests(graph, target, shortRows);
+}
+
+Attribute scheduleSoleOp(MLIRContext *context, CpuTarget target) {
+  return kernel::CpuAttr::get(context, target.vectorBytes, /*task_work=*/0, kernel::kAnyThreads,
+                              NestSchedule().toAttribute(context, {}), /*reductions=*/nullptr,
+                              /*splits_target=*/false, /*short_rows=*/nullptr);
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,50 @@
+// A stage's function takes a pointer for each input and result, and then the bounds of its rows.
+#include "Codegen/CPU/StageCaller.h"
+
+#include "Codegen/CPU/Emitters.h"
+#include "Codegen/Sweeps/Tiles.h"
+#include "Core/Assert.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+LogicalResult StageCaller::define(Operation *sweep) {
+  auto caller = sweep->getParentOfType<func::FuncOp>();
+  for (auto [number, stage] : llvm::enumerate(sweep->getRegion(0).getOps<kernel::DispatchOp>())) {
+    LoopBuilder inner(stage.getLoc(), b.getContext());
+    Rows rows = anyRowsOf(stage);
+    SmallVector<Type> types(stage.getNumOperands() + stage.getNumResults(),
+                            b.getType<LLVM::LLVMPointerType>());
+    types.append(2 * rows.size(), b.getI64Type());
+    func::FuncOp function = functions[stage] = func::FuncOp::create(
+        inner, (caller.getName() + "_stage" + Twine(number)).str(), b.getFunctionType(types, {}));
+    function.setPrivate();
+    symbols.insert(function, caller->getIterator());
+
+    inner.setInsertionPointToEnd(function.addEntryBlock());
+    inner.setInsertionPoint(func::ReturnOp::create(inner));
+    const ValueRange bounds = function.getArguments().take_back(2 * rows.size());
+    for (auto [depth, span] : llvm::enumerate(rows))
+      span.range = {Int(inner, bounds[2 * depth]), Int(inner, bounds[2 * depth + 1])};
+    KernelGraph graph(stage, describeBuffers(stage, function.getArguments()), {.rows = rows});
+    if (failed(emitKernel(inner, graph)))
+      return failure();
+  }
+  return success();
+}
+
+void StageCaller::call(kernel::DispatchOp stage, ArrayRef<Span> rows) {
+  SmallVector<Value> arguments;
+  for (const Value tensor : llvm::concat<Value>(stage.getOperands(), stage.getResults())) {
+    TNP_ASSERT(pointers.contains(tensor), "each tensor of a stage has been given a place");
+    arguments.push_back(pointers.lookup(tensor));
+  }
+  for (const Span &span : rows)
+    arguments.append({span.range.begin.materialize(b), span.range.end.materialize(b)});
+  func::CallOp::create(b, stage.getLoc(), functions.lookup(stage), arguments);
+}
+
+} // namespace tnp::codegen

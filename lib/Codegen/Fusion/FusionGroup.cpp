@@ -1,0 +1,117 @@
+// The limits of one kernel: what its emitters can do, and how much code it may hold.
+#include "Codegen/Fusion/FusionGroup.h"
+
+#include "Codegen/Kernels/Tensors.h"
+
+using namespace mlir;
+
+namespace tnp::codegen {
+
+/// LLVM's time grows faster than a loop body's length, and long bodies spill.
+constexpr int64_t kMaxInstructions = 512;
+/// Views cost nothing, but the emitter recurses through them.
+constexpr int kMaxChainLength = 256;
+/// Each level is emitted once for each vector width of the level around it.
+constexpr int kMaxNestedReductions = 2;
+/// Two for each insertion: enough for a stencil of 27 points, and its edges.
+constexpr unsigned kMaxBranches = 80;
+/// A reduction that only one thread of a GPU can work on must be this short.
+constexpr int64_t kMaxSerialTerms = 64;
+
+FusionGroup::FusionGroup(unsigned number, ArrayRef<int64_t> shape, bool unrolls, bool forGpu)
+    : stored{number, {}, 1}, forGpu(forGpu) {
+  const size_t firstUnrolled = unrolls ? firstUnrolledAxis(shape) : shape.size();
+  SmallVector<LoopId> loops;
+  stored.point.position = nest.addLoops(llvm::to_vector_of<Int>(shape), firstUnrolled, loops);
+  for (const int64_t extent : shape.take_front(firstUnrolled))
+    stored.iterations *= static_cast<double>(extent);
+}
+
+Refusal FusionGroup::refuses(Operation *op, const Read &read) const {
+  const int64_t own = instructionsPerPoint(op);
+  const bool isFree = isa<linalg::GenericOp>(op) && own == 0;
+  // A constant has no input, so it ends the chain.
+  if (read.chain >= kMaxChainLength && !(isFree && op->getNumOperands() == 1))
+    return "the chain of ops would be too long";
+  if (isFree)
+    return {};
+  if (instructions + own * copiesOf(read) > kMaxInstructions)
+    return "the kernel would have too many instructions";
+  if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
+    return refusesInsert(insert, read);
+  if (isa<linalg::ContractOp>(op))
+    return refusesContraction(op, read);
+  return reducesInLoop(op) ? refusesReduction(op, read) : Refusal();
+}
+
+Refusal FusionGroup::refusesInsert(tensor::InsertSliceOp op, const Read &read) const {
+  if (hasContraction)
+    return "only elementwise ops fuse with a matmul";
+  if (nest.countBranches() >= kMaxBranches)
+    return "the kernel would have too many branches";
+  // The emitters cut a loop at the slice's edges, so that no vector lies across one.
+  if (llvm::any_of(sourceAt(op, read.point.position).second,
+                   [](const Bound &bound) { return bound.index.steps.size() > 1; }))
+    return "the edge of the slice would depend on several loops";
+  return {};
+}
+
+Refusal FusionGroup::refusesReduction(Operation *op, const Read &read) const {
+  if (hasContraction)
+    return "only elementwise ops fuse with a matmul";
+  if (read.point.reductionDepth >= kMaxNestedReductions)
+    return "reductions would nest too deeply";
+  // Threads share the terms of a reduction only if all of them are sure to get there.
+  const bool isSerial =
+      read.point.reductionDepth > 0 || read.point.branch != 0 || !isFusible(root());
+  if (forGpu && isSerial && sizeOf(op->getOperand(0)) > kMaxSerialTerms * sizeOf(op->getResult(0)))
+    return "one thread of the GPU would have to reduce all of its terms";
+  return {};
+}
+
+/// The rest of the kernel becomes the matmul's epilogue.
+Refusal FusionGroup::refusesContraction(Operation *op, const Read &read) const {
+  if (hasContraction || hasReduction || nest.countBranches() > 0 || !isFusible(root()))
+    return "only elementwise ops fuse with a matmul";
+  if (!std::ranges::is_permutation(read.point.position, stored.point.position) ||
+      sizeOf(op->getResult(0)) != sizeOf(root()->getResult(0)))
+    return "the epilogue must read each element of a matmul once";
+  if (!forGpu &&
+      getElementTypeOrSelf(op->getResult(0)) != getElementTypeOrSelf(root()->getResult(0)))
+    return "a CPU adds up a matmul in its result's buffer, which has another type";
+  return {};
+}
+
+void FusionGroup::add(Operation *op, Read read, function_ref<void(Value, const Read &)> onRead) {
+  fused.ops.insert(op);
+  instructions += instructionsPerPoint(op) * copiesOf(read);
+  ++read.chain;
+  if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
+    const double share = static_cast<double>(insert.getSourceType().getNumElements()) /
+                         static_cast<double>(insert.getType().getNumElements());
+    Read inside = read;
+    inside.point = nest.branchOff(read.point.at(sourceAt(insert, read.point.position).first));
+    // An unrolled loop that only chose the side does not multiply the source's work.
+    inside.iterations = evaluationsOf(read) * share / static_cast<double>(copiesOf(inside));
+    read.iterations *= 1 - share;
+    read.point = nest.branchOff(read.point);
+    onRead(insert.getSource(), inside);
+    onRead(insert.getDest(), read);
+    return;
+  }
+
+  // Which reductions need which is not known until the group is whole, so all have one height.
+  auto structured = cast<linalg::LinalgOp>(op);
+  const LoopNest::Iteration iteration =
+      nest.enter(structured, read.point, llvm::to_vector_of<Int>(reducedExtentsOf(structured)));
+  for (const LoopId loop : iteration.loops)
+    read.iterations *= static_cast<double>(nest.extent(loop).known().value_or(1));
+  hasContraction |= isa<linalg::ContractOp>(op);
+  hasReduction |= iteration.point.reductionDepth > read.point.reductionDepth;
+  for (OpOperand &operand : op->getOpOperands()) {
+    read.point = iteration.point.at(operandAt(structured, &operand, iteration.point.position));
+    onRead(operand.get(), read);
+  }
+}
+
+} // namespace tnp::codegen

@@ -1,0 +1,62 @@
+// What a `#kernel.gpu` means for the loops of a graph. The pass that chooses one and the emitters
+// that obey it both go by this.
+#pragma once
+
+#include "Codegen/GPU/GpuBuilder.h"
+#include "Codegen/Kernels/NestSchedule.h"
+
+namespace tnp::codegen {
+
+/// Enough to fill every multiprocessor of a large GPU. Sums are cut by shape and by this alone, so
+/// that they do not depend on the GPU.
+inline constexpr int64_t kEnoughBlocks = 1024;
+
+/// Below 256 by 256 by 256, another launch or two would cost more than cuBLAS saves.
+inline constexpr int64_t kMinLibraryProducts = int64_t{1} << 24;
+
+/// Whether threads that are neighbours along `loop` find the elements of `access` in a few lines.
+bool isCoalesced(const Node &access, LoopId loop);
+
+/// The accesses under `roots` that a vector along `loop` makes wider. There are none if that loop
+/// cannot be in the lanes.
+llvm::SmallVector<const Node *> contiguousAccesses(Nodes roots, LoopId loop);
+/// The most lanes that `loop` can have, with each of those accesses aligned to its whole width.
+int64_t maxLanes(const KernelGraph &graph, Nodes roots, LoopId loop);
+
+/// The loads that are contiguous along `across`, and far from it along `along`.
+llvm::SmallVector<const Node *> transposedLoads(const KernelGraph &graph, LoopId across,
+                                                LoopId along);
+
+/// The reductions whose terms threads can share: those that each thread is sure to get to.
+llvm::SmallVector<const Node *> sharedReductions(const KernelGraph &graph);
+
+/// The most points that `loops` have, which is known for a tile too.
+Int maxPointsOf(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops);
+
+/// The `size` threads that work on one result. They lie `stride` apart, between those of the
+/// neighbouring results. Both are powers of two.
+struct ThreadGroup {
+  /// For so many results, each of so many steps. If the steps lie side by side, so do the threads.
+  static ThreadGroup of(Int results, Int steps, bool alongTerms, bool isStage);
+
+  Int span() const { return stride * size; }
+  Int blocksFor(Int results) const { return ceilDiv(results, kBlockThreads / size); }
+
+  Int size, stride;
+};
+
+/// How the threads of a launch share the terms of its reductions.
+struct ReductionGrid {
+  /// What suits `graph`, if its shared reductions run as `nests` say.
+  static ReductionGrid of(const KernelGraph &graph, llvm::ArrayRef<NestSchedule> nests,
+                          bool alongTerms);
+
+  ThreadGroup group;
+  /// The groups that share a result, each in another block.
+  Int chunks;
+};
+
+/// Fails, with a diagnostic, unless the kernel of `graph` has a GPU's schedule that fits its loops.
+mlir::LogicalResult verifyGpuSchedule(const KernelGraph &graph);
+
+} // namespace tnp::codegen
