@@ -35,6 +35,7 @@ Array allocateArray(const Spec &spec, Device device) {
   Node *node = newNode(spec.shape, spec.dtype, device.is_gpu() ? 0 : bytes);
   Array array = arrayOf(node);
   core::makeDenseStrides(node->strides);
+  node->isKnownRowMajor = true;
   if (device.is_gpu()) {
     node->device = device;
     node->data =
@@ -59,16 +60,28 @@ Array makeConstant(Scalar value, const Spec &spec) {
   return arrayOf(node);
 }
 
-Array makeView(const Array &source, const Shape &shape, core::Dims strides, std::int64_t offset) {
+static Array viewOn(const Array &source, std::byte *data, const Shape &shape, DType dtype,
+                    core::Dims &&strides) {
+  TNP_ASSERT(strides.size() == shape.size(), "a view has a stride for each axis");
   const Node &viewed = concreteNodeOf(source);
-  Node *node = newNode(shape, source.dtype(), 0);
-  node->data = viewed.data + offset * core::infoOf(source.dtype()).bytes;
+  Node *node = newNode(shape, dtype, 0);
+  node->data = data;
   node->strides = std::move(strides);
   node->lender = viewed.lender;
   node->device = viewed.device;
   // Views never chain, so destroying one cannot recurse.
   node->base = &nodeOf(viewed.base) == &detail::empty_array_header() ? source : viewed.base;
   return arrayOf(node);
+}
+
+Array makeView(const Array &source, const Shape &shape, core::Dims strides, std::int64_t offset) {
+  std::byte *first = concreteNodeOf(source).data + offset * core::infoOf(source.dtype()).bytes;
+  return viewOn(source, first, shape, source.dtype(), std::move(strides));
+}
+
+Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides) {
+  return viewOn(owner, static_cast<std::byte *>(const_cast<void *>(data)), spec.shape, spec.dtype,
+                core::Dims(strides));
 }
 
 Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides,
@@ -89,7 +102,7 @@ Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device
   return arrayOf(node);
 }
 
-bool isRowMajor(const Node &node) {
+bool hasRowMajorStrides(const Node &node) {
   const Shape &shape = node.spec.shape;
   std::int64_t expected = 1;
   for (std::size_t axis = shape.size(); axis-- > 0; expected *= shape[axis])

@@ -1,6 +1,18 @@
 // What an `Array` points to: memory and strides, or a value of a trace.
+//
+// A node is of one of four kinds:
+//
+//   owner    Its elements are in its own block, or in a GPU's pool.
+//   lent     Its elements are the host's, which `lender` keeps alive.
+//   view     Its elements are those of `base`, which is an owner or lent, and never another view.
+//   traced   It has no elements, and is `value` in the program of `trace`.
+//
+// Only this layer sets a node's layout, and only the maker of an array writes its elements, before
+// anybody else sees it. Whatever reads tnp's memory later, be it a view, a tape, a trace or another
+// library, does so through an `Array`. So an owner's `references` counts all that can see it.
 #pragma once
 
+#include "Core/Assert.h"
 #include "Core/Program.h"
 #include "tnp/array.h"
 
@@ -22,6 +34,8 @@ struct TapeMark {
   std::uint64_t thread : 23;
   /// Whether the tape made its own sources.
   std::uint64_t isPrivate : 1;
+
+  friend bool operator==(const TapeMark &, const TapeMark &) = default;
 };
 
 /// An array that owns its elements on the CPU has them right behind its node, in the same block.
@@ -41,6 +55,8 @@ struct Node : detail::ArrayHeader {
   core::ValueId value = 0;
   /// Whether `data` goes back to the pool of its GPU with this node.
   bool ownsGpuMemory = false;
+  /// Set if it was made row-major, which spares most operations a look at the strides.
+  bool isKnownRowMajor = false;
   /// Whether it is a default-constructed `Array`, or stands for one in a trace.
   bool isDefault = false;
 
@@ -80,6 +96,8 @@ Array makeConstant(Scalar value, const Spec &spec);
 /// A view of `source` that starts `offset` elements from it.
 Array makeView(const Array &source, const Shape &shape, core::Dims strides,
                std::int64_t offset = 0);
+/// A view of elements that lie anywhere in the memory of `owner`.
+Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides);
 Array makeLent(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides,
                Device device);
 Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device device);
@@ -94,10 +112,16 @@ inline Array markedAsDefault(Array fresh) {
   return fresh;
 }
 
-bool isRowMajor(const Node &node);
+bool hasRowMajorStrides(const Node &node);
+inline bool isRowMajor(const Node &node) {
+  return node.isKnownRowMajor || hasRowMajorStrides(node);
+}
 
-/// The elements of a row-major array on the CPU. Only the maker of an array may write to them.
+/// The elements of a row-major array on the CPU.
 template <class Element> std::span<Element> elementsOf(const Array &dense) {
+  TNP_ASSERT(isRowMajor(concreteNodeOf(dense)) && !dense.device().is_gpu() &&
+                 sizeof(Element) == itemsize(dense.dtype()),
+             "the elements lie side by side in the CPU's memory");
   return {reinterpret_cast<Element *>(nodeOf(dense).data), static_cast<std::size_t>(dense.size())};
 }
 

@@ -2,7 +2,6 @@
 #include "Array/Placement.h"
 
 #include "Array/Node.h"
-#include "Core/Assert.h"
 #include "Runtime/Cuda/Gpu.h"
 
 namespace tnp {
@@ -10,7 +9,7 @@ using namespace arrays;
 using cuda::Gpu;
 
 /// Both are row-major.
-static void transfer(const Array &from, const Array &to) {
+static void copyBytes(const Array &from, const Array &to) {
   const std::size_t bytes = bytesOf(to.spec());
   const void *source = nodeOf(from).data;
   void *target = nodeOf(to).data;
@@ -31,7 +30,7 @@ Array arrays::transferTo(const Array &dense, Device device) {
     return dense;
   Array moved = allocateArray(dense.spec(), device);
   if (moved.size() > 0)
-    transfer(dense, moved);
+    copyBytes(dense, moved);
   return moved;
 }
 

@@ -44,12 +44,4 @@ std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream) {
   return {values.get(), [values, &gpu](const Array *) { gpu.drainAll(); }};
 }
 
-Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides) {
-  Array view = makeView(owner, spec.shape, strides);
-  Node &node = const_cast<Node &>(nodeOf(view));
-  node.spec.dtype = spec.dtype;
-  node.data = static_cast<std::byte *>(const_cast<void *>(data));
-  return view;
-}
-
 } // namespace tnp::arrays

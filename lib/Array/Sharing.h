@@ -20,7 +20,4 @@ void giveBack(std::shared_ptr<const void> lender) noexcept;
 /// it.
 std::shared_ptr<const Array> lendOut(const Array &x, std::intptr_t stream);
 
-/// A view of elements that lie anywhere in the memory of `owner`.
-Array viewAt(const Array &owner, const void *data, const Spec &spec, const core::Dims &strides);
-
 } // namespace tnp::arrays

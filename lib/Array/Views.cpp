@@ -1,10 +1,26 @@
-// The primitives that change only strides.
+// Works out the offset and the strides of each kind of view.
 #include "Array/Views.h"
 
 #include <utility>
 
 namespace tnp::arrays {
 using core::Dims;
+
+Array wholeView(const Array &x) { return makeView(x, x.shape(), nodeOf(x).strides); }
+
+Array bitcastView(const Array &x, DType dtype) {
+  TNP_ASSERT(itemsize(dtype) == itemsize(x.dtype()), "strides keep their meaning in a bitcast");
+  return viewAt(x, nodeOf(x).data, {x.shape(), dtype}, nodeOf(x).strides);
+}
+
+Array partView(const Array &x, bool imaginary) {
+  // Strides count elements, and each complex number is two of the result's.
+  const DType real = core::realOf(x.dtype());
+  Dims strides = nodeOf(x).strides;
+  for (std::int64_t &stride : strides)
+    stride *= 2;
+  return viewAt(x, nodeOf(x).data + (imaginary ? itemsize(real) : 0), {x.shape(), real}, strides);
+}
 
 Array broadcastView(const Array &x, const core::Broadcast &broadcast) {
   Dims strides = core::repeated(0, core::rankOf(broadcast.shape));

@@ -88,6 +88,10 @@ template <class T> Scalar scalarOf(T element) {
     return static_cast<double>(element);
 }
 
+/// Whether it is the dtype of `1` or of `1.0`. A `Scalar` holds those bit for bit, so moving one
+/// needs no guard of the floating-point modes, which would take longer than all the rest.
+bool isLiteral(DType dtype) { return dtype == int64 || dtype == float64; }
+
 Scalar extreme(DType dtype, double infinity) {
   return convertScalar(std::complex(infinity, isComplex(dtype) ? infinity : 0), dtype);
 }
@@ -117,19 +121,22 @@ Scalar core::loadScalar(const void *address, DType dtype) {
   // Any byte but 0 is true, and only 1 is a C++ bool.
   if (dtype == bool_)
     return *static_cast<const std::uint8_t *>(address) != 0;
-  const DefaultFloatEnvironment environment;
-  return withType(dtype, [&](auto element) {
+  const auto load = [&](auto element) {
     std::memcpy(&element, address, sizeof element);
     return scalarOf(element);
-  });
+  };
+  if (isLiteral(dtype))
+    return dtype == int64 ? load(std::int64_t{}) : load(double{});
+  const DefaultFloatEnvironment environment;
+  return withType(dtype, load);
 }
 
 void core::storeScalar(void *address, DType dtype, Scalar value) {
+  const auto store = [&](auto element) { std::memcpy(address, &element, sizeof element); };
+  if (isLiteral(dtype) && value.dtype() == dtype)
+    return dtype == int64 ? store(value.as<std::int64_t>()) : store(value.as<double>());
   const DefaultFloatEnvironment environment;
-  withType(dtype, [&]<class T>(T element) {
-    element = convertTo<T>(value);
-    std::memcpy(address, &element, sizeof element);
-  });
+  withType(dtype, [&]<class T>(T) { store(convertTo<T>(value)); });
 }
 
 } // namespace tnp

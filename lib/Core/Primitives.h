@@ -82,6 +82,15 @@ struct StopGradient {
   static auto fields() { return std::tie(); }
 };
 
+/// The operand's values, on the device where the operation is placed.
+struct Copy {
+  static constexpr std::string_view kName = "copy";
+  /// Whether the result is row-major, in memory of its own. If not, an operand that is on that
+  /// device already is not copied, and what a broadcast repeats stays one element.
+  bool dense;
+  auto fields() const { return std::tie(dense); }
+};
+
 struct Constant {
   static constexpr std::string_view kName = "constant";
   Scalar value;
@@ -242,7 +251,7 @@ struct Collective {
 };
 
 using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex,
-                               StopGradient, Constant, Iota, Broadcast, Reshape, Transpose,
+                               StopGradient, Copy, Constant, Iota, Broadcast, Reshape, Transpose,
                                StridedSlice, Pad, Concat, Gather, Scatter, Cumulative, Fourier,
                                Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve, Collective>;
 

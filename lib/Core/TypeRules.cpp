@@ -60,6 +60,7 @@ public:
   }
 
   Spec operator()(const StopGradient &) const { return operand(0); }
+  Spec operator()(const Copy &) const { return operand(0); }
   Spec operator()(const Constant &p) const { return checked(p.spec); }
   Spec operator()(const Iota &p) const { return checked({p.size, int64}); }
 

@@ -19,6 +19,7 @@ constexpr std::int64_t kMaxFetchedElements = 16 << 10;
 constexpr std::size_t kMaxCompiledPrograms = 256;
 
 void run(const core::Check &check, const Array &x) {
+  // A check that fails needs its first bad element for the message, so then all are fetched.
   if (x.device().is_gpu() && x.size() > kMaxFetchedElements) {
     const auto extreme = [&](core::Combiner combiner) {
       return readScalar(run(core::Reduce{combiner, core::range(0, x.ndim()), int64}, std::array{&x},
@@ -59,6 +60,7 @@ Arrays run(const core::Control &control, Arrays operands) {
   if (control.kind == Kind::Recur || control.kind == Kind::Adjoint)
     core::fail<TracerError>("a custom derivative cannot read the values that it is defining");
   const OperationScope scope(pointersTo(operands));
+  // The first body of a `custom` or a `checkpoint` is the function itself.
   if (control.kind != Kind::Cond)
     return Interpreter().call(*control.bodies[0], std::move(operands));
   const bool holds = readScalar(operands[0]).as<bool>();

@@ -63,28 +63,25 @@ static Array reduceRun(const core::Primitive &primitive, const Array &x, std::in
     if (axis < begin || axis >= end)
       shape.push_back(x.shape()[axis]);
   if (std::holds_alternative<core::Reduce>(primitive) && gainsByRowBlocks(terms))
-    return reshape(
-        reduceRun(primitive, reduceRowBlocks(primitive, nullptr, terms, dtype), 0, 1, dtype),
-        shape);
+    return reshape(reduceRun(primitive, reduceRowBlocks(primitive, terms, dtype), 0, 1, dtype),
+                   shape);
   Array result = allocateArray({shape, dtype}, x.device());
-  runFixedRank(primitive, std::array{&terms}, result, {terms.shape()[0], terms.shape()[2]});
+  reduceMiddleAxis(primitive, terms, result);
   return result;
 }
 
 /// `lhs @ rhs`, as `spec`. Each has three axes.
 static Array multiply(const Array &lhs, const Array &rhs, const Spec &spec) {
-  const core::DotGeneral product{{0, 2}, {0, 1}};
+  // A column-major matrix times a vector is that vector times a row-major matrix, which is the
+  // form that can go by blocks of rows.
   if (lhs.shape()[1] > 1 && rhs.shape()[2] == 1 && nodeOf(lhs).strides[1] == 1)
     return multiply(transposeView(rhs, {0, 2, 1}), transposeView(lhs, {0, 2, 1}), spec);
   if (lhs.shape()[1] == 1 && gainsByRowBlocks(rhs)) {
     const core::Reduce sum{core::Combiner::Sum, 1, spec.dtype};
-    return reshape(
-        reduceRun(sum, reduceRowBlocks(product, &lhs, rhs, spec.dtype), 0, 1, spec.dtype),
-        spec.shape);
+    return reshape(reduceRun(sum, multiplyRowBlocks(lhs, rhs), 0, 1, spec.dtype), spec.shape);
   }
   Array result = allocateArray(spec, lhs.device());
-  runFixedRank(product, std::array{&lhs, &rhs}, result,
-               {lhs.shape()[0], lhs.shape()[1], rhs.shape()[2]});
+  multiplyMatrices(lhs, rhs, result);
   return result;
 }
 
@@ -95,33 +92,24 @@ struct Dispatch {
   Array operator()(const core::Compare &) const { return elementwise(); }
   Array operator()(const core::Select &) const { return elementwise(); }
   Array operator()(const core::Convert &) const { return elementwise(); }
-  Array operator()(const core::Bitcast &p) const {
-    Array view = makeView(x(), spec.shape, nodeOf(x()).strides);
-    const_cast<Node &>(nodeOf(view)).spec.dtype = p.dtype;
-    return view;
-  }
-
-  Array operator()(const core::Part &p) const {
-    Array view = makeView(x(), spec.shape, nodeOf(x()).strides);
-    Node &node = const_cast<Node &>(nodeOf(view));
-    node.spec.dtype = spec.dtype;
-    node.data += p.imaginary ? itemsize(spec.dtype) : 0;
-    for (std::int64_t &stride : node.strides)
-      stride *= 2;
-    return view;
-  }
-
   Array operator()(const core::MakeComplex &) const { return elementwise(); }
+  Array operator()(const core::Bitcast &p) const { return bitcastView(x(), p.dtype); }
+  Array operator()(const core::Part &p) const { return partView(x(), p.imaginary); }
+  Array operator()(const core::StopGradient &) const { return wholeView(x()); }
 
-  Array operator()(const core::StopGradient &) const {
-    return makeView(x(), spec.shape, nodeOf(x()).strides);
+  /// `run` has brought the operand to the device.
+  Array operator()(const core::Copy &p) const {
+    if (!p.dense)
+      return wholeView(x());
+    // The host's true may be any byte but 0. A kernel that knows it has bools writes 1 for it.
+    return spec.dtype == bool_ ? elementwise() : copy(x());
   }
 
   Array operator()(const core::Constant &p) const { return filled(p.value); }
 
-  Array operator()(const core::Iota &p) const {
+  Array operator()(const core::Iota &) const {
     Array result = allocateArray(spec, device);
-    runFixedRank(primitive, {}, result, p.size);
+    fillWithIota(result);
     return result;
   }
 
@@ -152,7 +140,7 @@ struct Dispatch {
   Array operator()(const core::Cumulative &p) const {
     const Array terms = aroundRun(x(), p.axis, p.axis + 1);
     Array result = allocateArray(spec, device);
-    runFixedRank(core::Cumulative{p.combiner, 1}, std::array{&terms}, result, terms.shape());
+    scanMiddleAxis(p.combiner, terms, result);
     return result;
   }
 

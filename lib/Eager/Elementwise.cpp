@@ -1,10 +1,9 @@
-// Merges axes, picks the kernel for the innermost few, and loops over any others.
+// Merges axes, gives the innermost few to a kernel, and loops over any others.
 #include "Eager/Elementwise.h"
 
 #include "Array/Node.h"
 #include "Eager/Copies.h"
-#include "Runtime/Blocking.h"
-#include "Runtime/Threads.h"
+#include "Eager/Launch.h"
 
 #include <algorithm>
 #include <array>
@@ -13,225 +12,209 @@
 namespace tnp::eager {
 namespace {
 
-/// The operands of the largest composite, and its result.
-constexpr std::size_t kMaxBuffers = 5;
 /// The most axes that a kernel has. On a GPU, each call of it is a launch.
 constexpr std::size_t kCpuRank = 2, kGpuRank = 5;
-/// Around a kernel's own axes, a task takes at least this many elements: about 5 us.
-constexpr std::int64_t kElementsPerTask = 16 << 10;
-
-/// A buffer's last two strides are one of these in each kernel.
-using Strides = std::array<std::int64_t, 2>;
-constexpr auto kStrideClasses =
-    std::to_array<Strides>({{compiler::kAnyStride, 0},
-                            {compiler::kAnyStride, 1},
-                            {compiler::kAnyStride, compiler::kAnyStride},
-                            {1, compiler::kAnyStride}});
 /// Across fewer elements than this, transposing tiles gains nothing.
 constexpr std::int64_t kMinTransposedExtent = 8;
 
-/// Tells apart the kernels of one function and dtype. `classOf(buffer)` indexes `kStrideClasses`.
-std::uint32_t numberLayout(std::size_t rank, std::size_t buffers, const auto &classOf) {
-  std::uint32_t number = rank;
-  for (std::size_t buffer = 0; buffer < buffers; ++buffer)
-    number = number * kStrideClasses.size() + classOf(buffer);
-  return number;
-}
-
-class Launch {
+/// The fewest loops that visit the elements of some arrays of one shape.
+class LoopNest {
 public:
-  Launch(Operands operands, const Array &result)
-      : device(result.device()), count(operands.size() + 1) {
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      nodes[buffer] = &nodeOf(buffer < operands.size() ? *operands[buffer] : result);
-    mergeAxes(result.shape());
+  LoopNest(Operands operands, const Array &result)
+      : result(nodeOf(result)), buffers(operands.size() + 1) {
+    for (const Array *operand : operands)
+      addBuffer(nodeOf(*operand));
+    addBuffer(this->result);
+    mergeAxes();
+    if (rank > 2)
+      bringContiguousAxisIn();
   }
 
   /// With `as`, the kernel takes every buffer to hold that dtype.
   void run(const auto &function, std::optional<DType> as = {}) const {
-    const compiler::Executable *kernel = kernelFor(function, as);
-    // Left unset: this is the path of every small operation.
-    std::array<std::int64_t, kMaxBuffers * 2 * kGpuRank> layout; // NOLINT(*-member-init)
-    auto *word = layout.begin();
-    for (std::size_t buffer = 0; buffer < count; ++buffer) {
-      for (std::size_t axis = kernelRank(); axis-- > 0;)
-        *word++ = axes[axis].extent;
-      for (std::size_t axis = kernelRank(); axis-- > 0;)
-        *word++ = axes[axis].strides[buffer];
+    if (size == 0)
+      return;
+    // With the rank a constant, describing a buffer takes no loop.
+    switch (std::min(rank, result.device.is_gpu() ? kGpuRank : kCpuRank)) {
+    case 0:
+    case 1:
+      return launch<1>(function, as);
+    case 2:
+      return launch<2>(function, as);
+    case 3:
+      return launch<3>(function, as);
+    case 4:
+      return launch<4>(function, as);
+    default:
+      return launch<kGpuRank>(function, as);
     }
-
-    runtime::prepareThread();
-    std::array<void *, kMaxBuffers> first{};
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      first[buffer] = nodes[buffer]->data;
-    if (rank == kernelRank())
-      kernel->runKernel(first.data(), layout.data());
-    else
-      loopAround(kernel, layout.data());
   }
 
 private:
-  void loopAround(const compiler::Executable *kernel, const std::int64_t *layout) const {
-    std::int64_t inner = 1;
-    for (std::size_t axis = 0; axis < kernelRank(); ++axis)
-      inner *= axes[axis].extent;
-    const std::int64_t calls = core::elementCount(nodes[0]->spec.shape) / inner;
-    const auto runCalls = [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t call = begin; call < end; ++call)
-        kernel->runKernel(buffersAt(call).data(), layout);
-    };
-    if (device.is_gpu())
-      return runCalls(0, calls);
-    const std::int64_t callsPerTask = std::max<std::int64_t>(kElementsPerTask / inner, 1);
-    runtime::parallelFor((calls + callsPerTask - 1) / callsPerTask, [&](std::int64_t task) {
-      runCalls(task * callsPerTask, std::min((task + 1) * callsPerTask, calls));
-    });
-  }
-
-  struct Axis {
+  /// One or more neighbouring axes, of which `axis` is the innermost and gives the strides.
+  struct Loop {
     std::int64_t extent;
-    std::array<std::int64_t, kMaxBuffers> strides;
+    std::size_t axis;
   };
 
-  std::size_t kernelRank() const { return std::min(rank, device.is_gpu() ? kGpuRank : kCpuRank); }
+  struct Buffer {
+    void *data;
+    const std::int64_t *strides;
+    DType dtype;
+  };
 
-  void mergeAxes(const Shape &shape) {
-    for (std::size_t source = shape.size(); source-- > 0;) {
-      if (shape[source] == 1)
+  void addBuffer(const Node &node) {
+    TNP_ASSERT(node.spec.shape == result.spec.shape && node.device == result.device,
+               "elementwise operands arrive broadcast, and on the result's device");
+    buffers.push({node.data, node.strides.data(), node.spec.dtype});
+  }
+
+  std::int64_t strideOf(const Buffer &buffer, std::size_t level) const {
+    return buffer.strides[loops[level].axis];
+  }
+
+  template <std::size_t KernelRank>
+  void launch(const auto &function, std::optional<DType> as) const {
+    Launch launch(function, result.device, buffers.values().size(), size);
+    for (const Buffer &buffer : buffers.values())
+      launch.add(buffer.data, as.value_or(buffer.dtype), axesOf<KernelRank>(buffer));
+    if (rank <= KernelRank)
+      launch.run();
+    else
+      launch.run(loopsAround(KernelRank));
+  }
+
+  /// Kernels have a form for broadcasts, one for vector loads, and one for the rest.
+  static Stride classOf(std::int64_t stride) {
+    if (stride == 0)
+      return Stride::Zero;
+    return stride == 1 ? Stride::Unit : Stride::Any;
+  }
+
+  void mergeAxes() {
+    const Shape &shape = result.spec.shape;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      const std::int64_t extent = shape[axis];
+      if (extent == 1)
         continue;
-      Axis &next = axes[rank];
-      next.extent = shape[source];
-      bool continues = rank > 0;
-      for (std::size_t buffer = 0; buffer < count; ++buffer) {
-        next.strides[buffer] = nodes[buffer]->strides[source];
-        continues = continues &&
-                    next.strides[buffer] == axes[rank - 1].strides[buffer] * axes[rank - 1].extent;
-      }
-      if (continues)
-        axes[rank - 1].extent *= next.extent;
+      size *= extent;
+      // An axis joins the loop inside it if, in every array, a step along it is that whole loop.
+      const auto continuesLoop = [&](const Buffer &buffer) {
+        return buffer.strides[axis] == strideOf(buffer, rank - 1) * loops[rank - 1].extent;
+      };
+      if (rank > 0 && std::ranges::all_of(buffers.values(), continuesLoop))
+        loops[rank - 1].extent *= extent;
       else
-        ++rank;
+        loops[rank++] = {extent, axis};
     }
-    if (rank > 2)
-      bringContiguousAxisIn();
-    if (rank > 0)
-      return;
-    // A single element takes the kernel that longer arrays of the same layout would.
-    axes[rank++].extent = 1;
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      axes[0].strides[buffer] = !shape.empty() && nodes[buffer]->strides.back() == 0 ? 0 : 1;
   }
 
   /// Gives the kernel the axis along which a transposed operand is contiguous.
   void bringContiguousAxisIn() {
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      for (std::size_t axis = 2; axis < rank; ++axis)
-        if (axes[0].strides[buffer] != 0 && axes[axis].strides[buffer] == 1 &&
-            axes[axis].extent >= kMinTransposedExtent)
-          return std::swap(axes[1], axes[axis]);
+    for (const Buffer &buffer : buffers.values())
+      for (std::size_t level = 2; level < rank; ++level)
+        if (strideOf(buffer, 0) != 0 && strideOf(buffer, level) == 1 &&
+            loops[level].extent >= kMinTransposedExtent)
+          return std::swap(loops[1], loops[level]);
   }
 
-  std::uint32_t classOf(std::size_t buffer) const {
-    const std::int64_t stride = axes[0].strides[buffer];
-    if (stride == 0 || stride == 1)
-      return stride;
-    return rank > 1 && axes[1].strides[buffer] == 1 &&
-                   std::min(axes[0].extent, axes[1].extent) >= kMinTransposedExtent
-               ? 3
-               : 2;
-  }
-
-  const compiler::Executable *kernelFor(const auto &function, std::optional<DType> as) const {
-    const std::uint32_t layoutClass =
-        numberLayout(kernelRank(), count, [&](std::size_t buffer) { return classOf(buffer); });
-    const KernelKey key =
-        kernelKey(function, as.value_or(nodes[count - 2]->spec.dtype), layoutClass, device);
-    const compiler::Executable *kernel = findKernel(key);
-    return kernel ? kernel : compile(key, function, as);
-  }
-
-  [[gnu::cold, gnu::noinline]] const compiler::Executable *
-  compile(KernelKey key, const auto &function, std::optional<DType> as) const {
-    const Shape shape = core::range(placeholderExtent(0),
-                                    placeholderExtent(static_cast<std::int64_t>(kernelRank())));
-    std::vector<Spec> operands;
-    std::vector<core::Dims> strides;
-    for (std::size_t buffer = 0; buffer < count; ++buffer) {
-      operands.push_back({shape, as.value_or(nodes[buffer]->spec.dtype)});
-      const Strides &known = kStrideClasses[classOf(buffer)];
-      const core::Dims all = core::concat(core::repeated(compiler::kAnyStride, kGpuRank),
-                                          core::Dims(known.begin(), known.end()));
-      strides.emplace_back(all.end() - kernelRank(), all.end());
+  /// Outermost first. Only the last two may have a known stride, so that there are few kernels.
+  template <std::size_t KernelRank>
+  std::array<Axis, KernelRank> axesOf(const Buffer &buffer) const {
+    if (KernelRank == 1 && rank == 0) {
+      // A single element takes the kernel that longer arrays of the same layout would.
+      const std::size_t axes = result.spec.shape.size();
+      const std::int64_t stride = axes > 0 && buffer.strides[axes - 1] == 0 ? 0 : 1;
+      return {Axis{1, loop(0), stride, classOf(stride)}};
     }
-    operands.pop_back();
-    return addKernel(key, function, operands, strides);
+    std::array<Axis, KernelRank> axes{};
+    for (std::size_t axis = 0, level = KernelRank - 1; axis < KernelRank; ++axis, --level)
+      axes[axis] = {loops[level].extent, loop(axis), strideOf(buffer, level), Stride::Any};
+    Axis &columns = axes.back();
+    columns.knownStride = classOf(columns.stride);
+    // A kernel that knows an operand to be transposed loads it in tiles.
+    if constexpr (KernelRank > 1)
+      if (Axis &rows = axes[KernelRank - 2];
+          columns.knownStride == Stride::Any && rows.stride == 1 &&
+          std::min(rows.extent, columns.extent) >= kMinTransposedExtent)
+        rows.knownStride = Stride::Unit;
+    return axes;
   }
 
-  std::array<void *, kMaxBuffers> buffersAt(std::int64_t call) const {
-    std::array<std::int64_t, kMaxBuffers> offsets{};
-    for (std::size_t axis = kernelRank(); axis < rank; call /= axes[axis++].extent)
-      for (std::size_t buffer = 0; buffer < count; ++buffer)
-        offsets[buffer] += call % axes[axis].extent * axes[axis].strides[buffer];
-    std::array<void *, kMaxBuffers> buffers{};
-    for (std::size_t buffer = 0; buffer < count; ++buffer)
-      buffers[buffer] =
-          nodes[buffer]->data + offsets[buffer] * core::infoOf(nodes[buffer]->spec.dtype).bytes;
-    return buffers;
+  OuterLoops loopsAround(std::size_t kernelRank) const {
+    OuterLoops outer{.extents = {}, .steps = {}, .elementsPerCall = size};
+    for (std::size_t level = kernelRank; level < rank; ++level) {
+      outer.extents.push_back(loops[level].extent);
+      outer.elementsPerCall /= loops[level].extent;
+      for (const Buffer &buffer : buffers.values())
+        outer.steps.push_back(strideOf(buffer, level) * core::infoOf(buffer.dtype).bytes);
+    }
+    return outer;
   }
 
-  Device device;
-  std::size_t count, rank = 0;
-  std::array<const Node *, kMaxBuffers> nodes{};
+  const Node &result;
+  /// The operands, and then the result.
+  BoundedList<Buffer, kInlineBuffers> buffers;
   /// Innermost first. Only the first `rank` are set.
-  std::array<Axis, core::kMaxRank> axes;
+  std::array<Loop, core::kMaxRank> loops;
+  std::size_t rank = 0;
+  std::int64_t size = 1;
 };
 
-} // namespace
-
-void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result) {
-  const std::int64_t size = core::elementCount(result.shape());
-  const runtime::BlockingSection running(size >= runtime::kLongWorkElements);
-  if (size > 0)
-    Launch(operands, result).run(primitive);
-}
-
-std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype) {
-  const Shape &shape = (operands[0]->is_weak() ? operands.back() : operands[0])->shape();
+/// With the number of operands known, the launch compiles to a few stores.
+template <std::size_t Arity>
+std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
+  const Shape &shape = (operands[0]->is_weak() ? operands[Arity - 1] : operands[0])->shape();
   const std::int64_t size = core::elementCount(shape);
   if (size == 0 || size >= runtime::kLongWorkElements)
     return std::nullopt;
 
-  std::array<std::complex<double>, 2> numbers;
-  std::array<void *, 3> buffers{};
-  std::array<std::int64_t, 2 * buffers.size()> layout{size, 1, size, 1, size, 1};
-  const auto strideOf = [&](std::size_t buffer) -> auto & { return layout[2 * buffer + 1]; };
-  for (std::size_t index = 0; index < operands.size(); ++index) {
+  // Room for a number of any dtype.
+  std::array<std::complex<double>, Arity> numbers;
+  std::array<void *, Arity> buffers{};
+  std::array<bool, Arity> isRepeated{};
+  for (std::size_t index = 0; index < Arity; ++index) {
     const Node &node = concreteNodeOf(*operands[index]);
     // A scope may have placed the operation on the CPU all the same.
     if (node.device.is_gpu())
       return std::nullopt;
-    if (node.spec.dtype == dtype && node.spec.shape == shape && isRowMajor(node)) {
+    if (node.spec.dtype == dtype && (&node.spec.shape == &shape || node.spec.shape == shape) &&
+        isRowMajor(node)) {
       buffers[index] = node.data;
     } else if (node.weak && node.spec.shape.empty() &&
                (node.spec.dtype == dtype || core::isInexact(dtype))) {
+      // A number that becomes another integer dtype needs a check of its range, and so dispatch.
       buffers[index] = &numbers[index];
       core::storeScalar(&numbers[index], dtype, core::loadScalar(node.data, node.spec.dtype));
-      strideOf(index) = shape.empty() ? 1 : 0;
+      isRepeated[index] = !shape.empty();
     } else {
       return std::nullopt;
     }
   }
 
-  // Only what has passed the type rule has a kernel.
-  const compiler::Executable *kernel = findKernel(kernelKey(
-      core::Arithmetic{opcode}, dtype, numberLayout(1, operands.size() + 1, strideOf), {}));
-  if (!kernel)
-    return std::nullopt;
   Array result = allocateArray({shape, dtype});
-  buffers[operands.size()] = nodeOf(result).data;
-  runtime::prepareThread();
-  kernel->runKernel(buffers.data(), layout.data());
+  const auto axisOf = [&](bool repeats) {
+    return Axis{size, loop(0), repeats ? 0 : 1, repeats ? Stride::Zero : Stride::Unit};
+  };
+  Launch launch(primitive, Device(), Arity + 1, size);
+  for (std::size_t index = 0; index < Arity; ++index)
+    launch.add(buffers[index], dtype, {axisOf(isRepeated[index])});
+  launch.add(nodeOf(result).data, dtype, {axisOf(false)});
+  // Only what has passed the type rule has a kernel, so there is nothing else to check.
+  if (!launch.runIfCompiled())
+    return std::nullopt;
   return result;
+}
+
+} // namespace
+
+void runElementwise(const core::Primitive &primitive, Operands operands, const Array &result) {
+  LoopNest(operands, result).run(primitive);
+}
+
+std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype) {
+  TNP_ASSERT(operands.size() == 1 || operands.size() == 2, "arithmetic is unary or binary");
+  return (operands.size() == 1 ? runFlat<1> : runFlat<2>)({opcode}, operands, dtype);
 }
 
 Array runFused(const FusedFunction &function, Operands operands, DType dtype, Device device) {
@@ -239,20 +222,16 @@ Array runFused(const FusedFunction &function, Operands operands, DType dtype, De
     if (concreteNodeOf(*operand).device != device)
       return runFused(function, pointersTo(moveTo(operands, device)), dtype, device);
   Array result = allocateArray({operands[0]->shape(), dtype}, device);
-  const runtime::BlockingSection running(result.size() >= runtime::kLongWorkElements);
-  if (result.size() > 0)
-    Launch(operands, result).run(function);
+  LoopNest(operands, result).run(function);
   return result;
 }
 
 void copyElements(const Array &from, const Array &to) {
-  // All dtypes of one size share their copy kernels.
+  // All dtypes of one size share their copy kernels. Bool comes first, but would change bytes.
   const DType carrier = std::ranges::find(core::kDTypes.begin() + 1, core::kDTypes.end(),
                                           core::infoOf(from.dtype()).bytes, &core::DTypeInfo::bytes)
                             ->dtype;
-  const runtime::BlockingSection running(to.size() >= runtime::kLongWorkElements);
-  if (to.size() > 0)
-    Launch(std::array{&from}, to).run(core::Primitive(core::Convert{carrier}), carrier);
+  LoopNest(std::array{&from}, to).run(core::Copy{.dense = true}, carrier);
 }
 
 } // namespace tnp::eager

@@ -1,7 +1,8 @@
 // Launches elementwise kernels on views of any layout.
 #pragma once
 
-#include "Eager/Kernels.h"
+#include "Eager/Dispatch.h"
+#include "Eager/FusedFunction.h"
 
 #include <optional>
 
@@ -18,6 +19,7 @@ std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype
 /// The operands have one shape, and the result has `dtype`.
 Array runFused(const FusedFunction &function, Operands operands, DType dtype, Device device);
 
+/// `to` has the spec of `from`, and may be a view of a new array.
 void copyElements(const Array &from, const Array &to);
 
 } // namespace tnp::eager

@@ -1,82 +1,84 @@
-// A kernel's layout class is which axis of each operand is contiguous, if any; and for a product,
-// which of its sides have extent 1.
+// A kernel knows which axis of each operand is contiguous, if any. That of a product also knows
+// which of M, K and N are 1.
 #include "Eager/FixedRank.h"
 
 #include "Array/Node.h"
-#include "Eager/Kernels.h"
-#include "Runtime/Blocking.h"
-#include "Runtime/Threads.h"
+#include "Eager/Launch.h"
 
 namespace tnp::eager {
 
-constexpr std::uint32_t kRank = 3, kNoAxis = kRank;
+constexpr std::size_t kRank = 3, kNoAxis = kRank;
 
 /// An axis of extent 1 has any stride that suits, but is the last choice.
-static std::uint32_t contiguousAxis(const Node &node) {
-  for (std::uint32_t axis = kRank; axis-- > 0;)
+static std::size_t contiguousAxis(const Node &node) {
+  for (std::size_t axis = kRank; axis-- > 0;)
     if (node.strides[axis] == 1 && node.spec.shape[axis] > 1)
       return axis;
   return node.spec.shape[1] == 1 ? 1 : kNoAxis;
 }
 
-static const compiler::Executable *compile(KernelKey key, const core::Primitive &primitive,
-                                           Operands operands, std::int64_t resultRank) {
-  const bool isProduct = operands.size() == 2;
-  std::vector<Spec> specs;
-  std::vector<core::Dims> strides;
-  for (const Array *operand : operands) {
-    // The loops are batch, rows, depth and columns. A reduction has no columns.
-    const core::Dims loops = specs.empty() ? core::Dims{0, 1, 2} : core::Dims{0, 2, 3};
-    Shape &shape = specs.emplace_back(operand->spec()).shape;
-    for (std::uint32_t axis = 0; axis < kRank; ++axis)
-      if (!isProduct || axis == 0 || shape[axis] != 1)
-        shape[axis] = placeholderExtent(loops[axis]);
-    strides.push_back(core::repeated(compiler::kAnyStride, kRank));
-    if (const std::uint32_t axis = contiguousAxis(nodeOf(*operand)); axis != kNoAxis)
-      strides.back()[axis] = 1;
-  }
-
-  core::Dims &resultStrides =
-      strides.emplace_back(core::repeated(compiler::kAnyStride, resultRank));
-  resultStrides.back() = 1;
-  if (isProduct && specs[1].shape[2] == 1)
-    resultStrides[1] = 1;
-  return addKernel(key, operands.empty() ? core::Iota{placeholderExtent(0)} : primitive, specs,
-                   strides);
+static void addOperand(auto &launch, const Array &x, Extent rows, Extent columns) {
+  const Node &node = nodeOf(x);
+  TNP_ASSERT(x.ndim() == kRank, "dispatch has regrouped the operand into three axes");
+  const std::size_t contiguous = contiguousAxis(node);
+  const auto axis = [&](std::size_t number, Extent known) {
+    return Axis{node.spec.shape[number], known, node.strides[number],
+                number == contiguous ? Stride::Unit : Stride::Any};
+  };
+  launch.add(node.data, x.dtype(), {axis(0, loop(0)), axis(1, rows), axis(2, columns)});
 }
 
-void runFixedRank(const core::Primitive &primitive, Operands operands, const Array &result,
-                  const Shape &resultShape) {
-  std::int64_t largest = core::elementCount(result.shape());
-  if (largest == 0)
+void reduceMiddleAxis(const core::Primitive &primitive, const Array &terms, const Array &result) {
+  const std::int64_t batch = terms.shape()[0], columns = terms.shape()[2];
+  if (batch * columns == 0)
     return;
-  detail::SmallVector<void *, 3> buffers;
-  detail::SmallVector<std::int64_t, 18> layout;
-  std::uint32_t layoutClass = 0;
+  Launch launch(primitive, result.device(), /*buffers=*/2, batch * terms.shape()[1] * columns);
+  addOperand(launch, terms, loop(1), loop(2));
+  launch.add(nodeOf(result).data, result.dtype(),
+             {{batch, loop(0), columns, Stride::Any}, {columns, loop(2), 1, Stride::Unit}});
+  launch.run();
+}
 
-  for (const Array *operand : operands) {
-    const Node &node = nodeOf(*operand);
-    largest = std::max(largest, core::elementCount(node.spec.shape));
-    buffers.push_back(node.data);
-    layout.append(node.spec.shape);
-    layout.append(node.strides);
-    layoutClass = layoutClass << 2 | contiguousAxis(node);
-    if (operands.size() == 2)
-      for (const int axis : {1, 2})
-        layoutClass = layoutClass << 1 | (node.spec.shape[axis] == 1 ? 1 : 0);
-  }
-  buffers.push_back(nodeOf(result).data);
-  layout.append(resultShape);
-  layout.append(core::denseStrides(resultShape));
+void scanMiddleAxis(core::Combiner combiner, const Array &terms, const Array &result) {
+  const std::int64_t batch = terms.shape()[0], rows = terms.shape()[1], columns = terms.shape()[2];
+  if (result.size() == 0)
+    return;
+  const core::Cumulative primitive{combiner, 1};
+  Launch launch(primitive, result.device(), /*buffers=*/2, result.size());
+  addOperand(launch, terms, loop(1), loop(2));
+  launch.add(nodeOf(result).data, result.dtype(),
+             {{batch, loop(0), rows * columns, Stride::Any},
+              {rows, loop(1), columns, Stride::Any},
+              {columns, loop(2), 1, Stride::Unit}});
+  launch.run();
+}
 
-  const KernelKey key = kernelKey(primitive, (operands.empty() ? result : *operands.back()).dtype(),
-                                  layoutClass, result.device());
-  const compiler::Executable *kernel = findKernel(key);
-  if (!kernel)
-    kernel = compile(key, primitive, operands, core::rankOf(resultShape));
-  runtime::prepareThread();
-  const runtime::BlockingSection running(largest >= runtime::kLongWorkElements);
-  kernel->runKernel(buffers.data(), layout.data());
+void multiplyMatrices(const Array &lhs, const Array &rhs, const Array &result) {
+  const std::int64_t batch = lhs.shape()[0], m = lhs.shape()[1], k = lhs.shape()[2],
+                     n = rhs.shape()[2];
+  TNP_ASSERT(lhs.size() > 0 && rhs.size() > 0, "dispatch fills an empty product with zeros");
+  // A product with a vector, or an outer product, is another kernel than that of two matrices.
+  const Extent knownM = m == 1 ? Extent::One : loop(1), knownK = k == 1 ? Extent::One : loop(2),
+               knownN = n == 1 ? Extent::One : loop(3);
+  const core::DotGeneral primitive{.lhs = {.batch = 0, .contracting = 2},
+                                   .rhs = {.batch = 0, .contracting = 1}};
+  Launch launch(primitive, result.device(), /*buffers=*/3, batch * std::max({m * k, k * n, m * n}));
+  addOperand(launch, lhs, knownM, knownK);
+  addOperand(launch, rhs, knownK, knownN);
+  launch.add(nodeOf(result).data, result.dtype(),
+             {{batch, loop(0), m * n, Stride::Any},
+              {m, knownM, n, n == 1 ? Stride::Unit : Stride::Any},
+              {n, knownN, 1, Stride::Unit}});
+  launch.run();
+}
+
+void fillWithIota(const Array &result) {
+  if (result.size() == 0)
+    return;
+  const core::Iota primitive{placeholderFor(loop(0))};
+  Launch launch(primitive, result.device(), /*buffers=*/1, result.size());
+  launch.add(nodeOf(result).data, int64, {{result.size(), loop(0), 1, Stride::Unit}});
+  launch.run();
 }
 
 } // namespace tnp::eager

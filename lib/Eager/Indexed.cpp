@@ -5,12 +5,8 @@
 #include "Array/Node.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
-#include "Eager/Kernels.h"
+#include "Eager/Launch.h"
 #include "Eager/Offsets.h"
-#include "Runtime/Blocking.h"
-#include "Runtime/Threads.h"
-
-#include <numeric>
 
 namespace tnp::eager {
 
@@ -18,14 +14,13 @@ using core::Dims;
 
 namespace {
 
-/// The kernel clamps to this many rows, which leaves every offset as it is.
-constexpr std::int64_t kAnyRows = std::int64_t{1} << 48;
-
 class Runs {
 public:
   /// With `apart`, two runs are the same or do not meet.
   Runs(const Array &x, const Dims &axes, const Shape &window, Operands starts, bool apart = false)
       : node(nodeOf(x)), outerAxes(core::rankOf(window)) {
+    // A run takes in the window's axes from the last one outwards, while its elements stay evenly
+    // spaced. The axes that are left over multiply the number of runs.
     const auto continuesRun = [&](std::int64_t axis) {
       return window[axis] == 1 || ((length == 1 || node.strides[axis] == stride * length) &&
                                    !(apart && core::contains(axes, axis)));
@@ -40,46 +35,50 @@ public:
     list = listOffsets(x, axes, window, starts, outerAxes, -lowest);
   }
 
-  /// Calls the kernel of `primitive`, which is about axis 0. `packed` holds a row for each run.
-  void launch(const core::Primitive &primitive, const Array &packed, bool unique) const {
-    const bool isScatter = std::holds_alternative<core::Scatter>(primitive);
-    const std::uint32_t layoutClass = (length == 1   ? 0
-                                       : stride == 1 ? 1
-                                                     : 2) *
-                                          2 +
-                                      (unique ? 1 : 0);
-    const KernelKey key = kernelKey(primitive, packed.dtype(), layoutClass, packed.device());
-    const compiler::Executable *kernel = findKernel(key);
-    if (!kernel)
-      kernel = compile(key, primitive, packed.dtype());
+  /// Copies each run to a row of `packed`.
+  void gatherTo(const Array &packed) const {
+    const core::Gather primitive{.axes = 0, .window = {1, placeholderFor(knownLength())}};
+    Launch launch(primitive, packed.device(), /*buffers=*/3, packed.size());
+    addMatrix(launch);
+    addOffsets(launch);
+    addPacked(launch, packed);
+    launch.run();
+  }
 
-    void *matrix = node.data + lowest * core::infoOf(packed.dtype()).bytes;
-    void *offsets = nodeOf(list).data;
-    const std::int64_t count = list.size();
-    const Dims ofMatrix{kAnyRows, length, 1, stride}, ofList{count, 1};
-    const Dims ofPacked{count, 1, length, length, 1, 1};
-    runtime::prepareThread();
-    const runtime::BlockingSection running(packed.size() >= runtime::kLongWorkElements);
-    if (isScatter)
-      kernel->runKernel(std::array<void *, 4>{matrix, nodeOf(packed).data, offsets, matrix}.data(),
-                        core::concat(ofMatrix, ofPacked, ofList, ofMatrix).data());
-    else
-      kernel->runKernel(std::array<void *, 3>{matrix, offsets, nodeOf(packed).data}.data(),
-                        core::concat(ofMatrix, ofList, ofPacked).data());
+  /// Updates each run, in place, with a row of `packed`.
+  void scatterFrom(const Array &packed, core::Update update, bool unique) const {
+    const core::Scatter primitive{.update = update, .axes = 0, .unique = unique};
+    Launch launch(primitive, packed.device(), /*buffers=*/4, packed.size());
+    addMatrix(launch);
+    addPacked(launch, packed);
+    addOffsets(launch);
+    addMatrix(launch);
+    launch.run();
   }
 
 private:
-  const compiler::Executable *compile(KernelKey key, core::Primitive primitive, DType dtype) const {
-    const std::int64_t count = placeholderExtent(0), run = length == 1 ? 1 : placeholderExtent(1);
-    const Spec matrix{{kAnyRows, run}, dtype}, starts{count, int64};
-    const Dims ofMatrix{1, stride == 1 || length == 1 ? 1 : compiler::kAnyStride}, ofList{1};
-    const Dims ofPacked{length == 1 ? 1 : compiler::kAnyStride, 1, 1};
-    if (auto *gather = std::get_if<core::Gather>(&primitive)) {
-      gather->window = {1, run};
-      return addKernel(key, primitive, {matrix, starts}, {ofMatrix, ofList, ofPacked});
-    }
-    return addKernel(key, primitive, {matrix, {{count, 1, run}, dtype}, starts},
-                     {ofMatrix, ofPacked, ofList, ofMatrix});
+  Extent knownLength() const { return length == 1 ? Extent::One : loop(1); }
+
+  /// The kernel clamps its starts to the number of rows. With no bound, it leaves them as they are.
+  void addMatrix(auto &launch) const {
+    const DType dtype = node.spec.dtype;
+    launch.add(
+        node.data + lowest * core::infoOf(dtype).bytes, dtype,
+        {{placeholderFor(Extent::Unbounded), Extent::Unbounded, 1, Stride::Unit},
+         {length, knownLength(), stride, stride == 1 || length == 1 ? Stride::Unit : Stride::Any}});
+  }
+
+  void addOffsets(auto &launch) const {
+    launch.add(nodeOf(list).data, int64, {{list.size(), loop(0), 1, Stride::Unit}});
+  }
+
+  void addPacked(auto &launch, const Array &packed) const {
+    TNP_ASSERT(isRowMajor(nodeOf(packed)) && packed.size() == list.size() * length,
+               "the packed buffer is the runs, one after another");
+    launch.add(nodeOf(packed).data, packed.dtype(),
+               {{list.size(), loop(0), length, length == 1 ? Stride::Unit : Stride::Any},
+                {1, Extent::One, 1, Stride::Unit},
+                {length, knownLength(), 1, Stride::Unit}});
   }
 
   const Node &node;
@@ -106,12 +105,12 @@ Array gather(const core::Gather &primitive, Operands operands, const Spec &resul
   const Array &x = *operands[0];
   if (result.shape.size() == primitive.window.size() && x.size() > 0 && !x.device().is_gpu()) {
     const Array window = windowView(x, primitive.axes, primitive.window, operands.subspan(1));
+    // A gather is no view in NumPy, so it must not show what the host writes later.
     return isLent(x) ? copy(window) : window;
   }
   Array windows = allocateArray(result, x.device());
   if (windows.size() > 0)
-    Runs(x, primitive.axes, primitive.window, operands.subspan(1))
-        .launch(core::Gather{0, {}}, windows, false);
+    Runs(x, primitive.axes, primitive.window, operands.subspan(1)).gatherTo(windows);
   return windows;
 }
 
@@ -126,8 +125,7 @@ Array scatter(const core::Scatter &primitive, Operands operands) {
     copyElements(updates, windowView(result, primitive.axes, window, operands.subspan(2)));
   else
     Runs(result, primitive.axes, window, operands.subspan(2), /*apart=*/result.device().is_gpu())
-        .launch(core::Scatter{primitive.update, 0, primitive.unique}, rowMajor(updates),
-                primitive.unique);
+        .scatterFrom(rowMajor(updates), primitive.update, primitive.unique);
   return result;
 }
 

@@ -5,12 +5,12 @@
 #include "Array/Placement.h"
 #include "Eager/Control.h"
 
-#include <unordered_set>
 #include <utility>
 
 namespace tnp::eager {
 
 Arrays Interpreter::runProgram(const core::Program &program, Arrays inputs) const {
+  TNP_ASSERT(inputs.size() == program.inputs.size(), "a program gets an array for each input");
   std::vector<int> usesLeft(program.specs.size());
   for (const core::Instruction &step : program.body)
     for (core::ValueId operand : step.operands)
@@ -18,6 +18,7 @@ Arrays Interpreter::runProgram(const core::Program &program, Arrays inputs) cons
   for (core::ValueId output : program.outputs)
     ++usesLeft[output];
 
+  // Each value is dropped at its last use, so that its memory can serve the next result.
   Arrays values(program.specs.size());
   for (std::size_t input = 0; input < inputs.size(); ++input)
     if (usesLeft[program.inputs[input]] > 0)
@@ -40,13 +41,17 @@ Arrays Interpreter::runProgram(const core::Program &program, Arrays inputs) cons
 
 Arrays Interpreter::call(const core::Program &program, Arrays inputs) const {
   Arrays outputs = runProgram(program, std::move(inputs));
-  // An alias for each would hide from a tape that one result was computed from another.
-  std::unordered_set<core::ValueId> seen(program.inputs.begin(), program.inputs.end());
+  // Only a repeated value gets an alias. One for every result would hide from a tape that one
+  // result was computed from another.
+  std::vector<bool> seen(program.specs.size());
+  for (const core::ValueId input : program.inputs)
+    seen[input] = true;
   for (std::size_t position = 0; position < outputs.size(); ++position) {
     Array &output = outputs[position];
-    const bool isNew = seen.insert(program.outputs[position]).second;
+    const bool isNew = !seen[program.outputs[position]];
+    seen[program.outputs[position]] = true;
     if (isLent(output))
-      output = apply(core::Convert{output.dtype()}, std::array{&std::as_const(output)}, false);
+      output = apply(core::Copy{.dense = true}, std::array{&std::as_const(output)}, false);
     else if (!isNew)
       output = apply(core::Reshape{output.shape()}, std::array{&std::as_const(output)},
                      output.is_weak());

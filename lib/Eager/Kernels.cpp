@@ -1,93 +1,40 @@
-// A hash table that only grows, so that it needs no lock. Threads that miss the same
-// kernel at once each compile it.
+// Compiles the kernels that the table lacks.
 #include "Eager/Kernels.h"
 
+#include "Core/Assert.h"
 #include "Runtime/Blocking.h"
 
-#include <array>
-#include <atomic>
-
 namespace tnp::eager {
-namespace {
 
-struct Kernel {
-  KernelKey key;
-  compiler::Executable executable;
-  const Kernel *next;
-};
-
-/// A process seldom uses more kernels than there are buckets.
-constexpr int kBucketBits = 10;
-std::array<std::atomic<const Kernel *>, 1 << kBucketBits> buckets;
-
-std::atomic<const Kernel *> &bucketOf(KernelKey key) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return buckets[key.bits * kGoldenRatio >> (64 - kBucketBits)];
-}
-
-} // namespace
-
-KernelKey kernelKey(const core::Primitive &primitive, DType dtype, std::uint32_t layoutClass,
-                    Device device) {
-  std::uint64_t key = layoutClass;
-  // Dispatch has brought axes and extents into one form, so only a primitive's enums vary.
-  const auto add = [&]<class Field>(const Field &field) {
-    if constexpr (std::is_enum_v<Field>)
-      key = key << 8 | static_cast<std::uint8_t>(field);
-  };
-  std::visit(
-      [&](const auto &p) {
-        std::apply([&](const auto &...fields) { (add(fields), ...); }, p.fields());
-      },
-      primitive);
-  add(dtype);
-  return {key << 8 | primitive.index(), device};
-}
-
-KernelKey kernelKey(const FusedFunction &function, DType dtype, std::uint32_t layoutClass,
-                    Device device) {
-  // They all lie in this library, so the low bits of their addresses tell them apart.
-  const auto address =
-      static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(function.identity));
-  return {std::uint64_t{address} << 32 | layoutClass << 16 |
-              static_cast<std::uint32_t>(dtype) << 8 | std::variant_size_v<core::Primitive>,
-          device};
-}
-
-static const compiler::Executable *insert(KernelKey key, const core::Program &program,
-                                          const std::vector<core::Dims> &strides) {
-  const runtime::BlockingSection compiling;
-  auto *kernel =
-      new Kernel{key, compiler::compileKernel(program, strides, key.device), bucketOf(key)};
-  while (!bucketOf(key).compare_exchange_weak(kernel->next, kernel)) {
+const compiler::Executable &KernelTable::add(KernelKey key, const FusedFunction &function) {
+  // The compiler is told only what the key holds, so the kernel suits every launch that finds it.
+  std::vector<Spec> specs;
+  std::vector<core::Dims> strides;
+  for (const BufferType type : key.buffers) {
+    specs.push_back(type.spec());
+    strides.push_back(type.strides());
   }
-  return &kernel->executable;
+  const core::Program program = function.programFor(std::span(specs).first(specs.size() - 1));
+  TNP_ASSERT(program.outputs.size() == 1 && program.specs[program.outputs[0]] == specs.back(),
+             "the last buffer of a launch has the type of its function's result");
+
+  const runtime::BlockingSection compiling;
+  auto *entry = new Entry{.kernel = compiler::compileKernel(program, strides, key.device),
+                          .function = {key.function.begin(), key.function.end()},
+                          .buffers = {key.buffers.begin(), key.buffers.end()}};
+  TNP_ASSERT(entry->key == key, "a kernel is found by the key that it was compiled for");
+  // An exchange that fails sets `next` to the bucket's first entry, for the next try.
+  while (!bucketOf(key).compare_exchange_weak(entry->next, entry)) {
+  }
+  return entry->kernel;
 }
 
-const compiler::Executable *findKernel(KernelKey key) {
-  for (const Kernel *kernel = bucketOf(key).load(std::memory_order_acquire); kernel;
-       kernel = kernel->next)
-    if (kernel->key == key)
-      return &kernel->executable;
-  return nullptr;
-}
-
-const compiler::Executable *addKernel(KernelKey key, const core::Primitive &primitive,
-                                      const std::vector<Spec> &operands,
-                                      const std::vector<core::Dims> &strides) {
-  core::Program program;
-  program.location = core::currentLocation();
-  core::ValueIds ids;
-  for (const Spec &operand : operands)
-    ids.push_back(program.addInput(operand));
-  program.outputs = {program.append(primitive, ids)};
-  return insert(key, program, strides);
-}
-
-const compiler::Executable *addKernel(KernelKey key, const FusedFunction &function,
-                                      const std::vector<Spec> &operands,
-                                      const std::vector<core::Dims> &strides) {
-  return insert(key, function.programFor(operands), strides);
+const compiler::Executable &KernelTable::add(KernelKey key, const core::Primitive &primitive) {
+  const auto apply = [&](core::Program &program, const core::ValueIds &inputs) {
+    return program.append(primitive, inputs);
+  };
+  const auto programFor = [&](std::span<const Spec> specs) { return programOf(specs, apply); };
+  return add(key, FusedFunction{nullptr, programFor});
 }
 
 } // namespace tnp::eager

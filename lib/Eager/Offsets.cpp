@@ -5,7 +5,6 @@
 #include "Array/Views.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
-#include "Eager/Kernels.h"
 
 #include <numeric>
 

@@ -22,26 +22,36 @@ bool gainsByRowBlocks(const Array &terms) {
              (strides[1] * bytes % kConflictingBytes == 0 ? kNearBytes : kFarBytes) / bytes;
 }
 
-Array reduceRowBlocks(const core::Primitive &primitive, const Array *weights, const Array &terms,
-                      DType dtype) {
+/// Calls `reduce(blocks, firstRow, result)` with views of `terms` and of the rows that it returns.
+static Array mapRowBlocks(const Array &terms, DType dtype, const auto &reduce) {
   const std::int64_t rows = terms.shape()[1], columns = terms.shape()[2];
   Array partials = allocateArray({{(rows + kBlockRows - 1) / kBlockRows, columns}, dtype});
   const auto launch = [&](std::int64_t firstBlock, std::int64_t blocks, std::int64_t height) {
     const std::int64_t pitch = nodeOf(terms).strides[1], firstRow = firstBlock * kBlockRows;
-    const Array matrices =
-        makeView(terms, {blocks, height, columns}, {height * pitch, pitch, 1}, firstRow * pitch);
-    const Array result = makeView(partials, {blocks, columns}, {columns, 1}, firstBlock * columns);
-    if (!weights)
-      return runFixedRank(primitive, std::array{&matrices}, result, result.shape());
-    const std::int64_t step = nodeOf(*weights).strides[2];
-    const Array vectors =
-        makeView(*weights, {blocks, 1, height}, {height * step, step, step}, firstRow * step);
-    runFixedRank(primitive, std::array{&vectors, &matrices}, result, {blocks, 1, columns});
+    reduce(makeView(terms, {blocks, height, columns}, {height * pitch, pitch, 1}, firstRow * pitch),
+           firstRow, makeView(partials, {blocks, columns}, {columns, 1}, firstBlock * columns));
   };
   launch(0, rows / kBlockRows, kBlockRows);
   if (rows % kBlockRows > 0)
     launch(rows / kBlockRows, 1, rows % kBlockRows);
   return partials;
+}
+
+Array reduceRowBlocks(const core::Primitive &primitive, const Array &terms, DType dtype) {
+  return mapRowBlocks(terms, dtype, [&](const Array &blocks, std::int64_t, const Array &result) {
+    reduceMiddleAxis(primitive, blocks, result);
+  });
+}
+
+Array multiplyRowBlocks(const Array &weights, const Array &terms) {
+  const std::int64_t step = nodeOf(weights).strides[2];
+  const auto multiply = [&](const Array &blocks, std::int64_t firstRow, const Array &result) {
+    const std::int64_t count = blocks.shape()[0], height = blocks.shape()[1];
+    const Array vectors =
+        makeView(weights, {count, 1, height}, {height * step, step, step}, firstRow * step);
+    multiplyMatrices(vectors, blocks, result);
+  };
+  return mapRowBlocks(terms, terms.dtype(), multiply);
 }
 
 } // namespace tnp::eager

@@ -3,7 +3,7 @@
 
 #include "Array/Node.h"
 #include "Eager/Copies.h"
-#include "Eager/Kernels.h"
+#include "Eager/Launch.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Sort.h"
 
@@ -15,21 +15,17 @@ Array sort(const core::Sort &primitive, const Array &x, const Spec &result) {
   if (x.size() == 0)
     return sorted;
   const std::int64_t length = x.shape().back(), rows = x.size() / length;
-  const std::array<void *, 2> buffers{nodeOf(dense).data, nodeOf(sorted).data};
-  const std::uint32_t positions = primitive.positions ? 1 : 0;
-  const runtime::BlockingSection running(x.size() >= runtime::kLongWorkElements);
   if (!x.device().is_gpu()) {
-    runtime::sortRows(buffers[0], buffers[1], rows, length, static_cast<std::int64_t>(x.dtype()),
-                      positions);
+    const runtime::BlockingSection running(x.size() >= runtime::kLongWorkElements);
+    runtime::sortRows(nodeOf(dense).data, nodeOf(sorted).data, rows, length,
+                      static_cast<std::int64_t>(x.dtype()), primitive.positions ? 1 : 0);
     return sorted;
   }
-  const KernelKey key = kernelKey(primitive, x.dtype(), positions, x.device());
-  const compiler::Executable *kernel = findKernel(key);
-  const core::Dims layout{rows, length, length, 1}, strides{compiler::kAnyStride, 1};
-  if (!kernel)
-    kernel = addKernel(key, primitive, {{{placeholderExtent(0), placeholderExtent(1)}, x.dtype()}},
-                       {strides, strides});
-  kernel->runKernel(buffers.data(), core::concat(layout, layout).data());
+  Launch launch(primitive, x.device(), /*buffers=*/2, x.size());
+  for (const Node *node : {&nodeOf(dense), &nodeOf(sorted)})
+    launch.add(node->data, node->spec.dtype,
+               {{rows, loop(0), length, Stride::Any}, {length, loop(1), 1, Stride::Unit}});
+  launch.run();
   return sorted;
 }
 

@@ -252,6 +252,15 @@ def test_few_keys_among_many_tests(wrap):
     assert "sort" not in tnp.function(tnp.isin).explain(keys, tests)
 
 
+def test_one_key_in_a_branch_sorts_nothing():
+    def find(key, tests):
+        return tnp.cond(key > 0, lambda: tnp.isin(key, tests), lambda: key < -1)
+
+    key, tests = np.array(3.0), np.arange(100_000.0)
+    assert tnp.function(find)(key, tests)
+    assert "sort" not in tnp.function(find).ir(key, tests, stage="ndarray")
+
+
 def random_view(rng, shape):
     """A function that takes some view of an array of `shape`."""
     steps = [int(rng.choice([1, 1, 1, -1, 2, -3])) for _ in shape]

@@ -257,3 +257,12 @@ func.func @pad_zeros() -> tensor<6xf32> {
   %r = ndarray.pad %k starts [1] steps [1] : tensor<4xf32> -> tensor<6xf32>
   return %r : tensor<6xf32>
 }
+
+// A tensor has no layout and no device, so nothing tells a copy from its operand.
+// CHECK-LABEL: @copy(
+func.func @copy(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // CHECK-NEXT: return %arg0 :
+  %a = ndarray.copy %x : tensor<4xf32>
+  %r = ndarray.copy dense %a : tensor<4xf32>
+  return %r : tensor<4xf32>
+}

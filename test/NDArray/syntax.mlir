@@ -181,3 +181,13 @@ func.func @control(%arg0: tensor<i1>) {
   }
   return
 }
+
+// A copy says whether it is dense.
+// CHECK-LABEL: @copy(
+func.func @copy(%arg0: tensor<4xf32>) {
+  // CHECK-NEXT: ndarray.copy %arg0 : tensor<4xf32>
+  %0 = ndarray.copy %arg0 : tensor<4xf32>
+  // CHECK-NEXT: ndarray.copy dense %arg0 : tensor<4xf32>
+  %1 = ndarray.copy dense %arg0 : tensor<4xf32>
+  return
+}

@@ -1,6 +1,15 @@
 // The constraints of the ops that move data.
 // RUN: tnp-opt %s -split-input-file -verify-diagnostics
 
+// copy keeps the type.
+func.func @f(%a: tensor<3xf32>) {
+  // expected-error @below {{all of {input, result} have same type}}
+  %r = "ndarray.copy"(%a) : (tensor<3xf32>) -> tensor<3xf64>
+  return
+}
+
+// -----
+
 // broadcast places each axis.
 func.func @f(%a: tensor<3xf32>) {
   // expected-error @below {{needs one axis for each axis of (3,)}}

@@ -1,6 +1,7 @@
 // Tests what a tape records, alone and together with other tapes and `function`.
 #include "TestUtil.h"
 
+#include <semaphore>
 #include <thread>
 
 namespace tnp::test {
@@ -130,6 +131,32 @@ TEST_F(Tape, BelongsToItsThread) {
   std::thread([&] { elsewhere = x * x; }).join();
   EXPECT_THROW(tape.gradient(elsewhere + x, x), TracerError);
   EXPECT_THAT(tape.gradient(stop_gradient(elsewhere) + x, x), Is(ones(2)));
+}
+
+TEST_F(Tape, BelongsToTheThreadThatResumesIt) {
+  GradientTape tape({.persistent = true});
+  tape.watch(x);
+  tape.pause();
+  std::binary_semaphore resumed(0), computed(0);
+  Array target, onFirstThread;
+  std::thread second([&] {
+    tape.resume();
+    Array scale;
+    {
+      const auto paused = tape.stop_recording();
+      scale = x * 3;
+    }
+    target = scale * x;
+    resumed.release();
+    computed.acquire();
+    tape.pause();
+  });
+  resumed.acquire();
+  onFirstThread = x * x;
+  computed.release();
+  second.join();
+  EXPECT_THAT(tape.gradient(target, x), Is(x * 3));
+  EXPECT_THROW(tape.gradient(onFirstThread, x), TracerError);
 }
 
 } // namespace

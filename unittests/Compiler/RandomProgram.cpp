@@ -430,7 +430,7 @@ private:
     case 2:
       return add(Convert{dtype()}, {x});
     case 3:
-      return reshape(x);
+      return reshape(between(0, 3) == 0 ? add(Copy{.dense = between(0, 1) == 0}, {x}) : x);
     case 4:
       return spec.shape.size() < 4 ? broadcast(x) : reshape(x);
     case 5:

@@ -69,6 +69,8 @@ inline std::vector<Case> allCases() {
       {Part{true}, {m}},
       {MakeComplex{}, {m, m}},
       {StopGradient{}, {m}},
+      {Copy{.dense = true}, {m}},
+      {Copy{.dense = false}, {m}},
       {Constant{2.5, {m, float32}}, {}},
       {Iota{5}, {}},
       {Broadcast{{2, 3, 4}, {1, 2}}, {Shape{3, 1}}},

@@ -52,6 +52,8 @@ OpFoldResult ConvertOp::fold(FoldAdaptor adaptor) {
   return getInput().getType() == getType() ? getInput() : Value();
 }
 
+OpFoldResult CopyOp::fold(FoldAdaptor) { return getInput(); }
+
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
 /// What all views share: that of a constant is the constant, and one that moves nothing is its

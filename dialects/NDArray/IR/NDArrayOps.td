@@ -120,6 +120,23 @@ def IotaOp : NDArray_Op<"iota"> {
 
 //===--- Data movement ---===//
 
+def CopyOp : NDArray_Op<"copy",
+    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+  let summary = "The operand, on the device of the operation and perhaps in new memory";
+  let description = [{
+    A `dense` copy is row-major, and shares no memory with its operand. Any other only brings the
+    operand to the device. That matters to eager code alone. A compiled function runs on one
+    device and plans its own buffers, so the op folds to its operand.
+
+    ```mlir
+    %r = ndarray.copy dense %a : tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins NDArray_Tensor:$input, UnitAttr:$dense);
+  let assemblyFormat = "(`dense` $dense^)? $input attr-dict `:` type($result)";
+  let hasFolder = 1;
+}
+
 def BroadcastOp : NDArray_MappingOp<"broadcast", "$input `axes` $axes", [Differentiable, Linear]> {
   let summary = "The operand, repeated along new axes and axes of extent 1";
   let description = [{

@@ -24,6 +24,7 @@ core::Primitive IotaOp::getPrimitive() { return core::Iota{getType().getNumEleme
 core::Primitive BroadcastOp::getPrimitive() {
   return core::Broadcast{specOf(*this).shape, dimsOf(getAxes())};
 }
+core::Primitive CopyOp::getPrimitive() { return core::Copy{getDense()}; }
 core::Primitive ReshapeOp::getPrimitive() { return core::Reshape{specOf(*this).shape}; }
 core::Primitive TransposeOp::getPrimitive() { return core::Transpose{dimsOf(getPermutation())}; }
 core::Primitive SliceOp::getPrimitive() {
@@ -111,6 +112,7 @@ struct OpFactory {
   Value operator()(const core::Broadcast &p) const {
     return BroadcastOp::create(b, type, in[0], ArrayRef<int64_t>(p.axes));
   }
+  Value operator()(const core::Copy &p) const { return CopyOp::create(b, type, in[0], p.dense); }
   Value operator()(const core::Reshape &) const { return ReshapeOp::create(b, type, in); }
   Value operator()(const core::Transpose &p) const {
     return TransposeOp::create(b, type, in[0], ArrayRef<int64_t>(p.permutation));

@@ -17,6 +17,7 @@ Tensor CompareOp::batch(const Batch &batch) { return batch.applyToStacked(getPri
 Tensor SelectOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor ConvertOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 
+Tensor CopyOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor BitcastOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor PartOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor ComplexOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }

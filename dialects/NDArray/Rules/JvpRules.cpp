@@ -156,6 +156,7 @@ Tensor ExternCallOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 
 Tensor ConvertOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor PartOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
+Tensor CopyOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor BroadcastOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor ReshapeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }
 Tensor TransposeOp::jvp(const Primals &, unsigned, Tensor d) { return d.apply(getPrimitive()); }

@@ -38,6 +38,8 @@ Tensor ComplexOp::transpose(const Primals &, unsigned operand, Tensor ct) {
   return ct.apply(core::Part{operand == 1});
 }
 
+Tensor CopyOp::transpose(const Primals &, unsigned, Tensor ct) { return ct.apply(getPrimitive()); }
+
 Tensor BroadcastOp::transpose(const Primals &p, unsigned, Tensor ct) {
   Dims unstretched;
   for (auto [extent, axis] : llvm::zip_equal(p.x.shape(), getAxes()))

@@ -55,7 +55,7 @@ bool isStepFunction(Value value, int depth) {
   Operation *op = value.getDefiningOp();
   return !core::isInexact(specOf(value).dtype) ||
          (depth < kMaxDepth &&
-          isa_and_present<ConstantOp, ConvertOp, BroadcastOp, ReshapeOp, SelectOp>(op) &&
+          isa_and_present<ConstantOp, ConvertOp, CopyOp, BroadcastOp, ReshapeOp, SelectOp>(op) &&
           llvm::all_of(
               op->getOperands(),
               [&](Value operand) { return isStepFunction(operand, depth + 1); }));

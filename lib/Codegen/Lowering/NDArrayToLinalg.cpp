@@ -103,6 +103,7 @@ public:
   }
 
   Value operator()(const core::StopGradient &) { return operands[0]; }
+  Value operator()(const core::Copy &) { return operands[0]; }
 
   Value operator()(const core::Constant &p) { return fill(result, p.value); }
   Value operator()(const core::Iota &) { return positions(result.shape, 0); }

@@ -30,6 +30,7 @@ struct Translation {
   }
   Tensor operator()(const core::MakeComplex &) const { return make("complex", result, in); }
   Tensor operator()(const core::StopGradient &) const { return in[0]; }
+  Tensor operator()(const core::Copy &) const { return in[0]; }
   Tensor operator()(const core::Reshape &p) const {
     return p.shape == in[0].shape() ? in[0] : make("reshape", result, in);
   }

@@ -53,15 +53,12 @@ Array asarray(const void *data, const Spec &spec, const Shape &strides,
   return tracing::borrow(std::move(lender), spec, strides);
 }
 
-// A conversion always makes a new array, and tapes can follow it.
 Array array(const Array &a, std::optional<DType> dtype) {
-  const Array typed = dtype ? asarray(a, dtype) : a;
-  return bind(core::Convert{typed.dtype()}, typed);
+  return tracing::denseCopy(dtype ? asarray(a, dtype) : a);
 }
 
 Array copy(const Array &a) {
-  Array moved = tracing::alias(a, /*weak=*/false);
-  moved = moved.is_lent() ? array(moved) : moved;
+  Array moved = tracing::unshared(tracing::transfer(a, /*weak=*/false));
   moved.block_until_ready();
   return moved;
 }

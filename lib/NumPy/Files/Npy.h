@@ -1,8 +1,8 @@
 // One array in the .npy format.
 #pragma once
 
+#include "Array/Node.h"
 #include "NumPy/Files/Streams.h"
-#include "tnp/array.h"
 
 namespace tnp::numpy {
 
@@ -19,7 +19,7 @@ class NpyBytes {
 public:
   explicit NpyBytes(const Array &values);
 
-  std::uint64_t size() const { return header.size() + (array.size() * itemsize(array.dtype())); }
+  std::uint64_t size() const { return header.size() + arrays::bytesOf(array.spec()); }
   /// Empty at the end. Valid until the next call.
   std::span<const char> next();
 

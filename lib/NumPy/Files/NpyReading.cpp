@@ -14,13 +14,12 @@ namespace tnp::numpy {
 constexpr char kPickleMark = '\x80';
 
 static std::span<char> bytesOf(const Array &array) {
-  return {reinterpret_cast<char *>(arrays::nodeOf(array).data),
-          array.size() * itemsize(array.dtype())};
+  return {reinterpret_cast<char *>(arrays::nodeOf(array).data), arrays::bytesOf(array.spec())};
 }
 
 /// A new row-major array of the next bytes, which hold the file's `part`.
 static Array readArray(Source &source, const Spec &spec, std::string_view part) {
-  const std::uint64_t needed = core::elementCount(spec.shape) * itemsize(spec.dtype);
+  const std::uint64_t needed = arrays::bytesOf(spec);
   const auto require = [&](std::uint64_t held) {
     if (held < needed)
       source.fail("the file is cut off, or its header claims more than it holds: ", needed,

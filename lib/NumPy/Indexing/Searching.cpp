@@ -103,7 +103,7 @@ static bool hasFewPairs(const Array &table, const Array &keys) {
   // In a loop or a map these are the keys of one iteration or row, and there may be any number.
   constexpr std::int64_t kMaxPairs = 1 << 15, kMaxRepeatedTable = 64;
   return static_cast<double>(table.size()) * static_cast<double>(keys.size()) <= kMaxPairs &&
-         (table.size() <= kMaxRepeatedTable || !tracing::Trace::anyInPlace());
+         (table.size() <= kMaxRepeatedTable || !tracing::Trace::anyRepeated());
 }
 
 /// Whether `a` comes before `b` in a sort.
@@ -183,7 +183,7 @@ Array isin(const Array &element, const Numbers &test_elements, IsinOptions optio
   Array found;
   // All the iterations of a loop, or the rows of a map, share one sort of the tests that it
   // captures.
-  const bool sharesTests = tracing::Trace::anyInPlace() && arrays::isTraced(keys);
+  const bool sharesTests = tracing::Trace::anyRepeated() && arrays::isTraced(keys);
   if (keys.size() <= kFewComparisons && !sharesTests) {
     found = any(expand_dims(keys, -1) == tests, -1);
   } else if (tests.size() <= kFewComparisons || hasFewPairs(tests, keys)) {

@@ -21,8 +21,10 @@ Array Array::mT() const {
 }
 
 Array astype(const Array &x, DType dtype) {
-  if (x.dtype() != dtype || x.is_lent())
+  if (x.dtype() != dtype)
     return bind(core::Convert{dtype}, x);
+  if (x.is_lent())
+    return tracing::denseCopy(x);
   return x.is_weak() ? bind(core::Reshape{x.shape()}, x) : tracing::placed(x);
 }
 

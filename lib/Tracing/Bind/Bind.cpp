@@ -2,6 +2,7 @@
 #include "Tracing/Bind/Bind.h"
 
 #include "Array/Placement.h"
+#include "Array/Views.h"
 #include "Core/FloatEnvironment.h"
 #include "Core/Promotion.h"
 #include "Eager/Control.h"
@@ -27,8 +28,8 @@ static Array presentValueOf(const Array &x) {
   if (!Tape::anyFollows(x))
     return snapshot;
   // Tapes go by identity, and other arrays on the same memory share the snapshot.
-  const Array own = makeView(snapshot, x.shape(), nodeOf(snapshot).strides);
-  Tape::noteOnAll(core::Primitive(core::Convert{x.dtype()}), std::array{&x}, {&own, 1});
+  const Array own = wholeView(snapshot);
+  Tape::noteOnAll(core::Primitive(core::Copy{.dense = true}), std::array{&x}, {&own, 1});
   return own;
 }
 
@@ -45,19 +46,21 @@ static bool isCopyOrView(const core::Primitive &primitive) {
   using namespace core;
   return std::visit(
       []<class P>(const P &) {
-        return detail::OneOf<P, Broadcast, Convert, Part, Reshape, StopGradient, StridedSlice,
+        return detail::OneOf<P, Broadcast, Convert, Copy, Part, Reshape, StopGradient, StridedSlice,
                              Transpose>;
       },
       primitive);
 }
 
 Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
+  // The usual case: this thread records nothing, and no other has a tape that could miss this.
   if (!Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0)
     return eager::run(primitive, operands, placeOf(operands), weak);
   Trace *trace = Trace::current();
   const auto anyOperand = [&](bool (*holds)(const Array &)) {
     return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
   };
+  // A derivative may read the operands later, so a tape must not keep memory that can change.
   if (anyOperand(isLent) && !isCopyOrView(primitive) && anyOperand(Tape::anyFollows))
     return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
   Array result = trace ? trace->append(primitive, operands, weak)
@@ -85,6 +88,7 @@ Array bindComposite(const Composite &composite, Operands operands, DType dtype) 
     passMarks(operands, {&result, 1});
     return result;
   }
+  // The kernel was traced on arrays that are not weak, and its primitives must promote alike.
   Arrays arrays;
   for (const Array *operand : operands)
     arrays.push_back(operand->is_weak() ? alias(*operand, false) : *operand);
@@ -161,12 +165,18 @@ Array alias(const Array &x, bool weak) {
   return bindAll(core::Reshape{x.shape()}, std::array{&x}, weak);
 }
 
-Array unshared(const Array &x) { return isLent(x) ? bind(core::Convert{x.dtype()}, x) : x; }
+Array denseCopy(const Array &x) { return bind(core::Copy{.dense = true}, x); }
+
+Array transfer(const Array &x, bool weak) {
+  return bindAll(core::Copy{.dense = false}, std::array{&x}, weak);
+}
+
+Array unshared(const Array &x) { return isLent(x) ? denseCopy(x) : x; }
 
 Array placed(const Array &x) {
   if (x.is_weak() && !core::functionsKeepWeakness())
     return bind(core::Convert{core::literalDType(x.dtype())}, x);
-  return placeOf(std::array{&x}) == x.device() ? x : alias(x);
+  return placeOf(std::array{&x}) == x.device() ? x : transfer(x, x.is_weak());
 }
 
 std::optional<Array> knownValueOf(const Array &x) {
@@ -177,9 +187,6 @@ std::optional<Array> knownValueOf(const Array &x) {
   }
 }
 
-Array makeRowMajor(const Array &x) {
-  // Eagerly, a conversion always makes a new row-major array, and tapes can follow it.
-  return x.is_contiguous() ? x : bind(core::Convert{x.dtype()}, x);
-}
+Array makeRowMajor(const Array &x) { return x.is_contiguous() ? x : denseCopy(x); }
 
 } // namespace tnp::tracing

@@ -55,6 +55,10 @@ Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core:
 Array alias(const Array &x, bool weak);
 inline Array alias(const Array &x) { return alias(x, x.is_weak()); }
 
+/// A row-major array that shares no memory with `x`.
+Array denseCopy(const Array &x);
+/// `x` on the device of the innermost scope. It shares the memory of an `x` that is there already.
+Array transfer(const Array &x, bool weak);
 /// `x`, or a copy if it is lent: the result of a function that is no view in NumPy.
 Array unshared(const Array &x);
 

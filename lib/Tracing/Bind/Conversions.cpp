@@ -1,6 +1,7 @@
 // Refuses the conversions of an array that would lose its gradient.
 #include "tnp/detail/conversions.h"
 
+#include "Array/Views.h"
 #include "Core/Text.h"
 #include "Tracing/Tapes/Tape.h"
 #include "Tracing/Traces/Trace.h"
@@ -14,10 +15,7 @@ static bool isDifferentiated(const Array &x) {
 
 bool detail::is_recorded(const Array &x) { return isTraced(x) || isDifferentiated(x); }
 
-Array detail::values_of(const Array &x) {
-  const Array known = x.on_host();
-  return makeView(known, known.shape(), nodeOf(known).strides);
-}
+Array detail::values_of(const Array &x) { return wholeView(x.on_host()); }
 
 void detail::require_no_gradient(const Array &x, std::string_view conversion) {
   if (!hasTangents(x))

@@ -1,6 +1,4 @@
 // Getting values out of an array. A traced one has none until its trace has computed them.
-#include "Array/Placement.h"
-#include "Array/Sharing.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Eager/Dispatch.h"
@@ -17,7 +15,7 @@ Array Array::on_host() const { return eager::moveTo(Trace::valueOf(*this), {}); 
 
 Array Array::to_device(Device target) const {
   const DeviceScope scope(target);
-  Array moved = alias(*this);
+  Array moved = transfer(*this, is_weak());
   moved.block_until_ready();
   return moved;
 }

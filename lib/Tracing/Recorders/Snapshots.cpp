@@ -1,7 +1,6 @@
 // Copies lent memory, once for each state in which a recorder finds it.
 #include "Tracing/Recorders/Snapshots.h"
 
-#include "Array/Sharing.h"
 #include "Array/Views.h"
 #include "Core/Fingerprint.h"
 #include "Eager/Copies.h"

@@ -34,6 +34,8 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
   // A custom rule is tnp's own as often as not, and its constants never change.
   if (control.kind != Kind::Custom && control.kind != Kind::Adjoint && !Trace::anyKept())
     std::ranges::for_each(bodies, captureParameters);
+  // Each body has hidden inputs of its own, but the operation has one list of captures for all.
+  // `slots` says where in that list each hidden input of each body is.
   Arrays captures;
   std::unordered_map<const Node *, std::size_t> captured;
   std::map<Stream, std::vector<std::size_t>> keys;
@@ -56,6 +58,7 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
       slots[body].push_back(slot);
     }
   }
+  // Every body then takes the whole list, and ignores what only the others use.
   for (std::size_t body = 0; body < bodies.size(); ++body) {
     Program &program = bodies[body].program;
     const std::size_t arity = program.inputs.size() - slots[body].size();
@@ -69,6 +72,7 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
   }
   control.arity = own.size();
   own.insert(own.end(), captures.begin(), captures.end());
+  // A body that was traced in a device's scope takes the whole operation to that device.
   const auto pinned =
       std::ranges::find_if(bodies, [](const Traced &body) { return body.scope.has_value(); });
   const OperationScope scope(pinned == bodies.end() ? std::nullopt : pinned->scope);
@@ -129,6 +133,7 @@ Traced traceThunk(std::string_view name, const std::function<Arrays()> &body) {
 Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
   while (true) {
     RegionTrace trace(name);
+    trace.markRepeated();
     Arrays carries = trace.addArguments(initial);
     const Array index = trace.addArgument({{}, int64}, true);
     trace.varyKeysWith(index);
@@ -181,6 +186,7 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
   Program &program = traced.program;
   const ValueId index = program.inputs[initial.size()];
   Arrays carries = initial;
+  // An output beyond the carries becomes one more: a stack, of which each iteration sets one row.
   while (carries.size() < program.outputs.size()) {
     ValueId &output = program.outputs[carries.size()];
     const Spec row = program.specs[output], stack{core::concat(iterations, row.shape), row.dtype};

@@ -6,28 +6,30 @@
 
 namespace tnp::tracing {
 
-static TapeMark onThisThread() {
+TapeMark onThisThread(TapeMark mark) {
   static constinit std::atomic<std::uint64_t> threads = 0;
   static thread_local const std::uint64_t number = ++threads;
-  return {.serial = 0, .thread = number, .isPrivate = 0};
+  mark.thread = number;
+  return mark;
 }
 
 TapeMark newMark(bool isPrivate) {
   static constinit std::atomic<std::uint64_t> serials = 0;
-  return {.serial = ++serials, .thread = onThisThread().thread, .isPrivate = isPrivate};
+  return onThisThread({.serial = ++serials, .thread = 0, .isPrivate = isPrivate});
 }
 
 /// The tape of another thread that follows `x`, unless one of this thread does too.
 static TapeMark foreignFollowerOf(const Array &x) {
   const TapeMark follower = nodeOf(x).follower.load(std::memory_order_relaxed);
   const bool isForeign =
-      follower.serial != 0 && follower.thread != onThisThread().thread && !Tape::followerOf(x);
+      follower.serial != 0 && follower != onThisThread(follower) && !Tape::followerOf(x);
   return isForeign ? follower : TapeMark{};
 }
 
 bool isPrivateToAnotherThread(const Array &x) { return foreignFollowerOf(x).isPrivate != 0; }
 
 void passMarksSlowly(Operands operands, std::span<const Array> results) {
+  // A result has room for one mark. It gets that of the newest tape that missed any operand.
   TapeMark latest{};
   for (const Array *operand : operands)
     for (const TapeMark mark :

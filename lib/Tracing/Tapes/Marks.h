@@ -17,6 +17,8 @@ namespace tnp::tracing {
 
 /// The mark of a new tape on the calling thread.
 TapeMark newMark(bool isPrivate);
+/// `mark`, for a tape that has moved to the calling thread.
+TapeMark onThisThread(TapeMark mark);
 
 /// How many tapes are recording, on all threads.
 inline constinit std::atomic<int> recordingTapes = 0;

@@ -21,6 +21,11 @@ void Tape::resume() {
   // An array has room for one mark, which must do for all the tapes that follow it.
   if (const Tape *around = asTape(outer()); around && recorded.followed.empty())
     mark.serial = around->mark.serial;
+  // A tape may resume on another thread. From then on, it is the earlier one that it cannot see.
+  if (const TapeMark earlier = std::exchange(mark, onThisThread(mark)); earlier != mark)
+    for (const auto &[node, id] : recorded.followed)
+      if (node->follower.load(std::memory_order_relaxed) == earlier)
+        node->follower.store(mark, std::memory_order_relaxed);
 }
 
 void Tape::pause() {
@@ -31,6 +36,7 @@ void Tape::pause() {
 
 Record Tape::finish() {
   pause();
+  // Each array that carries this tape's mark gets that of another tape that follows it, or none.
   for (const auto &[node, id] : recorded.followed)
     if (node->follower.load(std::memory_order_relaxed).serial == mark.serial) {
       const Tape *heir = followerOf(recorded.values[id]);
@@ -69,6 +75,7 @@ const Tape *Tape::followerOf(const Array &x) {
 void Tape::follow(const Array &x, core::ValueId id) {
   recorded.followed.emplace(&nodeOf(x), id);
   std::atomic<TapeMark> &follower = nodeOf(x).follower;
+  // A private mark wins, since only that one makes a use on another thread an error at once.
   if (mark.isPrivate != 0 || follower.load(std::memory_order_relaxed).serial == 0)
     follower.store(mark, std::memory_order_relaxed);
 }
@@ -83,6 +90,8 @@ bool Tape::missed(const Array &x) const {
 }
 
 void Tape::note(core::Operation operation, Operands operands, std::span<const Array> results) {
+  TNP_ASSERT(recorded.values.size() == recorded.program.specs.size(),
+             "a record holds an array for each value of its program");
   core::Instruction step{std::move(operation), {}, {}};
   for (const Array *operand : operands) {
     const std::optional<core::ValueId> id = recorded.find(*operand);

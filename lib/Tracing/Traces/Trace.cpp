@@ -29,9 +29,9 @@ static Trace *traceFrom(Recorder *recorder) {
 
 Trace *Trace::current() { return traceFrom(innermost()); }
 
-bool Trace::anyWith(bool isKept) {
+bool Trace::anyWith(bool Trace::*flag) {
   const Trace *trace = current();
-  while (trace && trace->isKept != isKept)
+  while (trace && !(trace->*flag))
     trace = traceFrom(trace->outer());
   return trace != nullptr;
 }
@@ -79,6 +79,7 @@ Arrays Trace::addArguments(const Arrays &like) {
 
 Array Trace::addKey(const Stream &stream) {
   traced.hidden.emplace_back(stream);
+  TNP_ASSERT(this == current(), "only the innermost trace draws keys");
   const Array key = addArgument({{}, int64}, false);
   if (!salt)
     return key;
@@ -92,6 +93,7 @@ core::ValueId Trace::idOf(const Array &x) {
     return node.value;
   if (isLent(x))
     return captureLent(x);
+  // Any other array becomes a hidden input, be it concrete or a value of a trace further out.
   const auto [entry, isNew] = captured.try_emplace(&node);
   if (isNew) {
     traced.hidden.emplace_back(x);
@@ -117,6 +119,7 @@ core::ValueId Trace::captureLent(const Array &x) {
 void Trace::settleLent() {
   std::unordered_set<core::ValueId> temporaries;
   for (const auto &[node, states] : lent) {
+    // `traced.hidden` holds the array once for each state. If that is all, it was a temporary.
     if (node->references == states.size())
       temporaries.insert(states.begin(), states.end());
     else if (states.size() > 1 ||
@@ -210,6 +213,8 @@ Array Trace::valueOf(const Array &x) {
 
 const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
   const std::vector<core::ValueId> &inputs = traced.program.inputs;
+  // Inputs ascend, and the hidden ones are the last.
+  TNP_ASSERT(std::ranges::binary_search(inputs, input), "a value without a producer is an input");
   const auto fromEnd =
       static_cast<std::size_t>(inputs.end() - std::ranges::lower_bound(inputs, input));
   return fromEnd > traced.hidden.size() ? nullptr : &*(traced.hidden.end() - fromEnd);
@@ -246,6 +251,7 @@ static const core::Instruction *producerOf(const std::vector<core::Instruction> 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 const Array &Trace::evaluate(core::ValueId value) {
   std::map<core::ValueId, Array> values;
+  // Ordered by address, which is the order of the program.
   std::set<const core::Instruction *> steps;
   for (std::vector pending{value}; !pending.empty();) {
     const core::ValueId id = pending.back();

@@ -36,9 +36,11 @@ public:
   static Trace *current();
 
   /// Whether this thread is inside a trace that is kept.
-  static bool anyKept() { return anyWith(true); }
-  /// Whether it is inside one that is not, as those of loops, branches and maps are.
-  static bool anyInPlace() { return anyWith(false); }
+  static bool anyKept() { return anyWith(&Trace::isKept); }
+  /// Whether it is inside the body of a loop or a map.
+  static bool anyRepeated() { return anyWith(&Trace::isRepeated); }
+  /// Says that the program will run for each iteration of a loop, or each row of a map.
+  void markRepeated() { isRepeated = true; }
 
   const TraceLabel &identity() const { return label; }
 
@@ -74,7 +76,7 @@ public:
   static void noteConverted(const Array &x);
 
 private:
-  static bool anyWith(bool isKept);
+  static bool anyWith(bool Trace::*flag);
   static Trace &ownerOf(const Node &node);
   const Array &evaluate(core::ValueId value);
   /// Null for an argument.
@@ -91,6 +93,7 @@ private:
 
   TraceLabel label;
   bool isKept;
+  bool isRepeated = false;
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
   /// For a lent array, an input for each state that it was found in. `known` has their values.

@@ -21,8 +21,9 @@ struct AxisMap {
   template <class P> Axis operator()(const P &) const {
     using namespace core;
     constexpr bool kIsElementwise = std::same_as<P, Arithmetic> || std::same_as<P, Select> ||
-                                    std::same_as<P, Convert> || std::same_as<P, Part> ||
-                                    std::same_as<P, MakeComplex> || std::same_as<P, StopGradient>;
+                                    std::same_as<P, Convert> || std::same_as<P, Copy> ||
+                                    std::same_as<P, Part> || std::same_as<P, MakeComplex> ||
+                                    std::same_as<P, StopGradient>;
     return sameIf(kIsElementwise);
   }
   Axis operator()(const core::Broadcast &p) const { return p.axes[axis]; }

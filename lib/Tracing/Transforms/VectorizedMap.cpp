@@ -67,9 +67,20 @@ static bool storesTooMuch(const core::Program &program) {
   });
 }
 
+namespace {
+/// A row's program, batched. What follows from it is worked out once, and cached with it.
+struct Batched {
+  core::Program program;
+  bool needsCompiling = storesTooMuch(program);
+
+  void relocate(const auto &replace) { program.relocate(replace); }
+};
+} // namespace
+
 std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
   const std::int64_t rows = countRows(arrays);
   Trace trace{std::string(kName)};
+  trace.markRepeated();
   std::vector<Array> arguments;
   arguments.reserve(arrays.size());
   for (const Array &array : arrays)
@@ -96,13 +107,15 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
   const auto vectorize = [&] {
     for (const Spec &spec : row.program.specs)
       core::checkSpec(kName, {core::concat(rows, spec.shape), spec.dtype});
-    return compiler::vectorize(row.program, stacked, rows);
+    return Batched{compiler::vectorize(row.program, stacked, rows)};
   };
-  const auto batched = cachedTransform<core::Program>(
+  const auto batched = cachedTransform<Batched>(
       row.program, row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
-  const auto run = [&](Arrays operands) { return replayAsCall(*batched, std::move(operands)); };
-  return isUnobserved() && storesTooMuch(*batched)
-             ? callBuiltin(kName, batched->fingerprint(), std::move(inputs), run)
+  const auto run = [&](Arrays operands) {
+    return replayAsCall(batched->program, std::move(operands));
+  };
+  return isUnobserved() && batched->needsCompiling
+             ? callBuiltin(kName, batched->program.fingerprint(), std::move(inputs), run)
              : run(std::move(inputs));
 }
 

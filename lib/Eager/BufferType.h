@@ -1,0 +1,76 @@
+// What an eager kernel knows about a buffer when it is compiled. The rest comes with each launch.
+#pragma once
+
+#include "Core/Shapes.h"
+
+#include <cstdint>
+#include <span>
+
+namespace tnp::eager {
+
+/// What is known of an extent. `loop` gives the values from `FirstLoop` on.
+enum class Extent : std::uint8_t { One = 1, Unbounded, FirstLoop };
+
+/// The extent of a kernel's `number`th loop. All axes that have it are equally long.
+constexpr Extent loop(std::size_t number) {
+  return static_cast<Extent>(static_cast<std::size_t>(Extent::FirstLoop) + number);
+}
+
+/// The number that stands for `extent` in a kernel's program. `tnp-make-strided-kernel` turns those
+/// other than 1 into run-time values.
+constexpr std::int64_t placeholderFor(Extent extent) {
+  // No pass treats the first as small, and no offset into memory reaches the second.
+  constexpr std::int64_t kFirstLoop = 1000, kUnbounded = std::int64_t{1} << 48;
+  if (extent < Extent::FirstLoop)
+    return extent == Extent::One ? 1 : kUnbounded;
+  return kFirstLoop + static_cast<int>(extent) - static_cast<int>(Extent::FirstLoop);
+}
+
+/// What is known of a stride.
+enum class Stride : std::uint8_t { Zero, Unit, Any };
+
+/// One axis of a buffer in one launch. The stride counts elements.
+struct Axis {
+  std::int64_t extent;
+  Extent knownExtent;
+  std::int64_t stride;
+  Stride knownStride;
+};
+
+/// A dtype, and what is known of each axis. It is one word, since each launch looks its kernel up
+/// by these: a byte for each axis, the first one highest, and then a byte for the dtype.
+class BufferType {
+public:
+  static constexpr std::size_t kMaxRank = 7;
+
+  BufferType() = default;
+  BufferType(DType dtype, std::span<const Axis> axes) : word(0) {
+    for (const Axis &axis : axes)
+      word = (word | static_cast<std::uint64_t>(axis.knownExtent) << kStrideBits |
+              static_cast<std::uint64_t>(axis.knownStride))
+             << kByteBits;
+    word |= static_cast<std::uint64_t>(dtype);
+  }
+
+  std::uint64_t asWord() const { return word; }
+  /// With placeholders for extents.
+  Spec spec() const;
+  /// With `compiler::kAnyStride` for those that are not known.
+  core::Dims strides() const;
+
+  friend bool operator==(BufferType, BufferType) = default;
+
+private:
+  static constexpr int kByteBits = 8, kStrideBits = 2;
+
+  /// The axes' bytes in order. None is zero, since no `Extent` is.
+  core::Dims axisBytes() const;
+
+  std::uint64_t word;
+};
+
+/// Whether all that `types` claim to know is true of `layout`, which has the extents and then the
+/// strides of each buffer in turn.
+bool describes(std::span<const BufferType> types, std::span<const std::int64_t> layout);
+
+} // namespace tnp::eager
