@@ -25,7 +25,8 @@ class BoundedCache {
 public:
   /// The entry for `key`, which `make()` supplies if it is missing.
   static std::shared_ptr<const T> get(std::string key, const auto &make) {
-    // Never destroyed: other threads may still be at work when `main` returns.
+    // Never destroyed, also in the tools and tests, which lack Process/Exit.cpp's wrap: an entry
+    // may own code, and to unload that needs LLVM's static objects.
     static auto *const cache = new BoundedCache;
     if (std::shared_ptr<const T> found = cache->find(key))
       return found;

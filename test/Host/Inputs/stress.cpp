@@ -60,6 +60,16 @@ static void compile() {
   tnp::function(tnp::grad(energy))(tnp::ones(++size));
 }
 
+/// Each call has a new dtype. Unlike a function, an eager kernel compiles on the calling thread,
+/// and so uses MLIR's thread-local objects there.
+static void compileKernel() {
+  constexpr std::array kDTypes{tnp::int8,  tnp::int16,  tnp::int32,  tnp::int64,
+                               tnp::uint8, tnp::uint16, tnp::uint32, tnp::uint64};
+  static std::atomic<std::size_t> calls = 0;
+  const Array x = tnp::ones(3, kDTypes.at(calls++));
+  tnp::bitwise_xor(x, x);
+}
+
 /// Large enough for LAPACK to use its own threads.
 static void factorize() { tnp::linalg::inv(tnp::eye(1000)); }
 
@@ -117,6 +127,7 @@ static bool workDuringExit() {
   struct Worker {
     ~Worker() {
       compile();
+      compileKernel();
       factorize();
       const Array numbers = tnp::arange(100);
       if (!works() || !tnp::all(tnp::sort(tnp::flip(numbers)) == numbers))
