@@ -3,7 +3,8 @@
     tidy.py BUILD_FOLDER
 
 A pass is remembered under a hash of the file's command and of everything that it includes, with
-the checkout's own path left out, so that all clones share what is known.
+the checkout's own path left out, so that all clones share what is known. The plugin beside this
+script makes clang-tidy several times as fast.
 """
 
 import functools
@@ -17,6 +18,7 @@ from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parents[2]
+PLUGIN = Path(__file__).resolve().with_name("skip_system_headers.cpp")
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tnp-lint"
 
 
@@ -40,21 +42,30 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     return found
 
 
+def build_plugin(build: Path) -> Path:
+    library = build / PLUGIN.with_suffix(".so").name
+    headers = output_of("llvm-config-22", "--includedir").strip()
+    flags = ["-std=c++20", "-DNDEBUG", "-shared", "-fPIC", "-isystem", headers]
+    subprocess.run(["clang++-22", *flags, PLUGIN, "-o", library], check=True)
+    return library
+
+
 def main(build: Path) -> int:
     inputs = inputs_by_source(build)
     version = output_of(CLANG_TIDY, "--version").splitlines()[0]
+    plugin = build_plugin(build)
     PASSED.mkdir(parents=True, exist_ok=True)
 
     def passes(entry: dict[str, str]) -> bool:
         source = Path(entry["file"]).resolve()
         configs = [path for folder in source.parents for path in folder.glob(".clang-tidy")]
         key = hashlib.sha256((version + entry["command"].replace(str(ROOT), "")).encode())
-        for part in sorted(map(digest, [*configs, *inputs[source]])):
+        for part in sorted(map(digest, [PLUGIN, *configs, *inputs[source]])):
             key.update(part)
         mark = PASSED / key.hexdigest()
         if mark.exists():
             return True
-        command = [CLANG_TIDY, "--quiet", "-p", str(build), entry["file"]]
+        command = [CLANG_TIDY, f"--load={plugin}", "--quiet", "-p", str(build), entry["file"]]
         result = subprocess.run(command, check=False, capture_output=True, text=True)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)

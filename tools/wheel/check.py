@@ -10,7 +10,7 @@ import numpy as np
 
 import tnp
 
-MOST_BYTES = 40_000_000
+MAX_BYTES = 40_000_000
 BUNDLED = ("libtnp", "libsleef", "libzip", "libhwy")
 
 
@@ -19,7 +19,7 @@ def loss(w: tnp.ndarray, x: tnp.ndarray) -> tnp.ndarray:
 
 
 def check_wheel(wheel: Path) -> None:
-    assert wheel.stat().st_size < MOST_BYTES, f"{wheel} has {wheel.stat().st_size} bytes"
+    assert wheel.stat().st_size < MAX_BYTES, f"{wheel} has {wheel.stat().st_size} bytes"
     mapped = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
     for name in BUNDLED:
         paths = [path for path in mapped if path.name.startswith(name)]
