@@ -34,6 +34,9 @@ add_subdirectory(dialects)
 add_subdirectory(lib)
 include(Install)
 
+# With the CUDA toolkit on this machine, a test that cannot find it fails, and is not skipped.
+find_program(NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda /usr/lib/cuda PATH_SUFFIXES bin)
+
 if(TNP_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(examples)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from table import DTYPES, ELEMENTWISE, STATIC, Call, operands
 
 import tnp
 
-PTXAS = Path(os.environ["CUDA_HOME"]) / "bin" / "ptxas"
-pytestmark = pytest.mark.skipif(not PTXAS.exists(), reason="the CUDA toolkit has no ptxas")
+# Debian's package puts it in /usr/bin.
+PTXAS = shutil.which("ptxas", path=f"{os.environ['CUDA_HOME']}/bin:{os.environ['PATH']}")
+pytestmark = pytest.mark.skipif(not PTXAS, reason="the CUDA toolkit has no ptxas")
 
 # For the CPU, `ir` shows what an sm_80 would get. The stand-in's first GPU is an sm_90.
 both_chips = pytest.mark.parametrize(("chip", "device"), [("sm_80", "CPU"), ("sm_90", "GPU:0")])
