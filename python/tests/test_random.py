@@ -4,8 +4,8 @@ import copy
 
 import numpy as np
 import pytest
+import scipy.special
 from helpers import check, eager_and_compiled
-from scipy import stats
 
 import tnp
 
@@ -196,7 +196,9 @@ def test_a_few_choices_are_distinct_and_even():
     drawn = np.asarray(tnp.vmap(lambda _: rng.choice(count, wanted, False))(tnp.zeros(200_000)))
     assert np.diff(np.sort(drawn)).all()
     for column in [*drawn.T, drawn.ravel()]:
-        assert stats.chisquare(np.bincount(column, minlength=count)).pvalue > 1e-3
+        counts = np.bincount(column, minlength=count)
+        chi_square = np.sum((counts - counts.mean()) ** 2) / counts.mean()
+        assert scipy.special.chdtrc(count - 1, chi_square) > 1e-3
 
 
 @eager_and_compiled
