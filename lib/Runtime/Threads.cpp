@@ -181,8 +181,11 @@ private:
 };
 
 constinit ThreadPool pool;
+
 /// A child has none of the workers, and the loop that had them never ends there.
-const ForkRepair restartPool([] { std::construct_at(&pool); });
+[[gnu::constructor]] void restartPoolAfterFork() {
+  static const ForkRepair repair([] { std::construct_at(&pool); });
+}
 
 } // namespace
 

@@ -16,7 +16,10 @@ const Driver &driver() {
 
 static std::atomic<bool> isStarted = false;
 static bool isForkedChild = false;
-static const runtime::ForkRepair noteFork([] { isForkedChild = isStarted; });
+
+[[gnu::constructor]] static void watchForForks() {
+  static const runtime::ForkRepair repair([] { isForkedChild = isStarted; });
+}
 
 void startDriver() {
   driver().init(0);

@@ -19,8 +19,9 @@ Personality unwindUnlessForced asm("__wrap___gxx_personality_v0");
 _Unwind_Reason_Code unwindUnlessForced(int version, _Unwind_Action actions,
                                        _Unwind_Exception_Class kind, _Unwind_Exception *exception,
                                        _Unwind_Context *frame) {
-  while ((actions & _UA_FORCE_UNWIND) != 0)
-    pause();
+  if ((actions & _UA_FORCE_UNWIND) != 0)
+    while (true)
+      pause();
   return unwindAsUsual(version, actions, kind, exception, frame);
 }
 

@@ -66,9 +66,8 @@ Stream cloneStream(const Stream &stream) {
 }
 
 const Stream &globalStream() {
-  // Never destroyed: other threads may still draw when `main` returns.
-  static const auto *const stream = new Stream(makeStream(std::nullopt));
-  return *stream;
+  static const Stream stream = makeStream(std::nullopt);
+  return stream;
 }
 
 Stream spawnStream(const Stream &parent) {
