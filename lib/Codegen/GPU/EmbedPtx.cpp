@@ -1,4 +1,5 @@
 // Has the module's NVVM target print its PTX, which the host's object file then holds.
+#include "Codegen/GPU/Negations.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
@@ -51,7 +52,7 @@ static FailureOr<std::string> printPtx(gpu::GPUModuleOp device, StringRef toolki
   const auto ptx = cast<gpu::TargetAttrInterface>(targets[0]).serializeToObject(device, options);
   if (!ptx)
     return device.emitOpError("could not be compiled to PTX");
-  return StringRef(ptx->data(), ptx->size()).rtrim('\0').str();
+  return expandNegations(StringRef(ptx->data(), ptx->size()).rtrim('\0'));
 }
 
 namespace {

@@ -8,6 +8,13 @@ template <class T> using Wide = std::conditional_t<std::is_signed_v<T>, __int128
 constexpr Handler kAdd = lanewise([](uint64_t a, uint64_t b) { return a + b; });
 constexpr Handler kSubtract = lanewise([](uint64_t a, uint64_t b) { return a - b; });
 
+/// ptxas does not wrap a negation of 16 bits, and can drop one of 32 bits before a `min` or `max`.
+/// A subtraction is a negation wherever ptxas finds that its first operand is zero.
+static void requireWideNegation(const Statement &s, Type type) {
+  if (type.bits < 64)
+    s.refuse("ptxas may miscompile a negation of fewer than 64 bits:");
+}
+
 /// Emits `a + b` or `a - b`, with the carry flag where the statement reads or writes it.
 static void emitSum(Statement &s, Type type, Reg a, Reg b) {
   bool subtracts = s.name.starts_with("sub"), readsCarry = s.name.ends_with('c');
@@ -22,6 +29,8 @@ static void emitSum(Statement &s, Type type, Reg a, Reg b) {
     });
     s.emit(subtracts ? borrow : carry, {kCarry, a, b, readsCarry ? carryIn : s.constant(0),
                                         s.constant(UINT64_MAX >> (64 - type.bits))});
+  } else if (s.name == "sub") {
+    requireWideNegation(s, type);
   }
   if (readsCarry)
     a = s.compute(combine, a, carryIn);
@@ -76,12 +85,11 @@ void addIntegerOps(Opcodes &opcodes) {
   opcodes["min"] = decodeExtreme<false>;
   opcodes["max"] = decodeExtreme<true>;
   opcodes["abs"] = [](Statement &s) {
-    emitInteger(s, 2, []<class T>(T) {
-      return lanewise([](T a) { return a > 0 ? toBits(a) : -toBits(a); });
-    });
+    s.refuse("ptxas takes the result as not negative, even for the most negative integer:");
   };
   opcodes["neg"] = [](Statement &s) {
-    emitAnyWidth(s, 2, lanewise([](uint64_t a) { return -a; }));
+    requireWideNegation(s, s.takeType());
+    s.emit(kSubtract, {s.reg(0), s.constant(0), s.reg(1)});
   };
 }
 

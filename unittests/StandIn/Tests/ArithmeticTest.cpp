@@ -29,7 +29,7 @@ TEST_F(Arithmetic, Integers) {
          {"min.u32 %r0, -1, 2;", 2},
          {"min.s32 %r0, -1, 2;", -1U},
          {"min.relu.s32 %r0, -1, 2;", 0},
-         {"abs.s32 %r0, -5;", 5},
+         {"neg.s64 %d0, -5; cvt.u32.u64 %r0, %d0;", 5},
          {"add.u32 %r1, -1, 2; setp.eq.u32 %p0, %r1, 1; selp.b32 %r0, 4, 5, %p0;", 4},
          {"add.cc.u32 %r1, -1, 1; addc.cc.u32 %r1, -1, 0; addc.u32 %r0, 5, 0;", 6},
          {"sub.cc.u32 %r1, 0, 1; subc.u32 %r0, 5, 1;", 3},

@@ -98,6 +98,14 @@ TEST_F(Faults, RefusedAtLoad) {
   EXPECT_THAT(log, HasSubstr("sm_100"));
 }
 
+TEST_F(Faults, NegationsThatPtxasMiscompiles) {
+  for (const char *code : {"abs.s16 %h0, %h1;", "abs.s32 %r0, %r1;", "abs.s64 %d0, %d1;"})
+    expectRefusal(code, "most negative integer");
+  for (const char *code :
+       {"neg.s16 %h0, %h1;", "neg.s32 %r0, %r1;", "sub.s16 %h0, 0, %h1;", "sub.u32 %r0, %r1, %r2;"})
+    expectRefusal(code, "may miscompile a negation");
+}
+
 TEST_F(Faults, LaunchLimits) {
   ASSERT_EQ(load(""), Success);
   EXPECT_EQ(launch(0, 1024, 1, 49152 - 256), Success);

@@ -11,7 +11,7 @@ using Kernels = StandIn;
 
 TEST_F(Kernels, LanesLoopAsOftenAsEachNeeds) {
   EXPECT_THAT(evaluate(R"(mov.b32 %r0, 0; mov.b32 %r1, %t;
-    again: add.s32 %r0, %r0, %r1; sub.s32 %r1, %r1, 1; setp.gt.s32 %p0, %r1, 0; @%p0 bra again;)",
+    again: add.s32 %r0, %r0, %r1; add.s32 %r1, %r1, -1; setp.gt.s32 %p0, %r1, 0; @%p0 bra again;)",
                        5),
               ElementsAre(0, 1, 3, 6, 10));
 }
