@@ -13,14 +13,32 @@ func.func @scan(%a: tensor<100000xi32>) -> tensor<100000xi32> {
 
 // -----
 
-// A sort is a kernel, whose function loops over the merges.
+// Short rows are sorted in one launch.
 // CHECK-LABEL: func.func private @sort0(
-// CHECK-COUNT-2: gpu.launch
-// CHECK: scf.while
 // CHECK: gpu.launch
-func.func @sort(%a: tensor<1000xf32>) -> tensor<1000xi64> {
+// CHECK-NOT: gpu.launch
+// CHECK: return
+func.func @short_sort(%a: tensor<1000xf32>) -> tensor<1000xi64> {
   %r = ndarray.sort positions %a : tensor<1000xf32> -> tensor<1000xi64>
   return %r : tensor<1000xi64>
+}
+
+// -----
+
+// Long rows take a pass for each byte, which counts the digits, scans the counts and moves the keys.
+// CHECK-LABEL: func.func private @sort0(
+// CHECK: scf.for {{.*}} to %c4_i64
+// CHECK: gpu.launch
+// CHECK: llvm.atomicrmw add
+// CHECK: gpu.launch
+// CHECK: gpu.shuffle up
+// CHECK: gpu.launch
+// CHECK-COUNT-8: nvvm.vote.sync ballot
+// CHECK-NOT: gpu.launch
+// CHECK: return
+func.func @long_sort(%a: tensor<5000xf32>) -> tensor<5000xf32> {
+  %r = ndarray.sort %a : tensor<5000xf32> -> tensor<5000xf32>
+  return %r : tensor<5000xf32>
 }
 
 // -----
@@ -36,10 +54,10 @@ func.func @counts(%a: tensor<9xi32>, %u: tensor<900x1xi32>, %i: tensor<900xi64>)
 
 // -----
 
-// Floats are sorted by their addresses, and added in their order.
+// Floats are sorted by their places, and added in their order.
 // CHECK-LABEL: func.func @sums(
 // CHECK-NOT: atomic
-// CHECK: llvm.ptrtoint
+// CHECK-COUNT-3: gpu.launch
 // CHECK-NOT: atomic
 // CHECK: arith.addf
 func.func @sums(%a: tensor<9xf32>, %u: tensor<900x1xf32>, %i: tensor<900xi64>) -> tensor<9xf32> {

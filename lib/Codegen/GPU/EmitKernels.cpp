@@ -1,6 +1,6 @@
 // Replaces each kernel, and each copy between kernels, by launches.
 #include "Codegen/GPU/Emitters.h"
-#include "Codegen/GPU/MergeSort.h"
+#include "Codegen/GPU/Sort.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"

@@ -1,7 +1,7 @@
 // Scatters whose windows may meet. The updates of an element are combined in their order, as on the
 // CPU, so that every run gives the same bits.
 #include "Codegen/GPU/Emitters.h"
-#include "Codegen/GPU/MergeSort.h"
+#include "Codegen/GPU/SortedScatter.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -23,35 +23,6 @@ static void emitAtomics(GpuBuilder &b, const Evaluator &outside, const Node &sca
   });
 }
 
-/// A stable sort by address brings each place's updates together, and the first one's thread
-/// applies them all.
-static void emitSorted(GpuBuilder &b, const Evaluator &outside, const Node &scatter,
-                       const ThreadMapping &updates, const ThreadMapping &window) {
-  const Keys sorted =
-      sortKeys(b, 1, updates.singles, b.getI64Type(), /*withPositions=*/true, [&](Int index) {
-        return b.addressOf(updates.singleAt(outside, index).pointerTo(scatter)).materialize(b);
-      });
-  b.forEachThread(updates.singles * window.singles, [&](Int index) {
-    const Int first = index / window.singles;
-    const Evaluator element = window.singleAt(outside, index % window.singles);
-    const Value key = sorted.at(b, first);
-    const Int isFirst = ifLess(0, first, Int(b, key) - Int(b, sorted.at(b, max(first - 1, 0))), 1);
-    b.ifBelow(0, isFirst, [&] {
-      const auto updateAt = [&](Int place) {
-        return updates.singleAt(element, sorted.positionAt(b, place));
-      };
-      Evaluator target = updateAt(first);
-      const Range same{first, sorted.search(b, {first, updates.singles}, key, /*ties=*/1)};
-      const Values combined =
-          b.fold({same}, {target.read(scatter)}, [&](Int place, const Values &sofar) {
-            Evaluator point = updateAt(place);
-            return point.applyBody(scatter.op, {point.evaluate(scatter.operands[0]), sofar[0]});
-          });
-      target.write(scatter, combined[0]);
-    });
-  });
-}
-
 void emitOrderedScatter(GpuBuilder &b, const Evaluator &outside) {
   const KernelGraph &graph = outside.graph;
   const Node &scatter = *graph.stores().front();
@@ -69,7 +40,7 @@ void emitOrderedScatter(GpuBuilder &b, const Evaluator &outside) {
   const ThreadMapping updates(graph, ordered), window(graph, loops.drop_front(ordered.size()));
   b.branchIfBelow(kMaxSerialUpdates, updates.singles, [&](bool areMany) {
     if (areMany)
-      return emitSorted(b, outside, scatter, updates, window);
+      return emitSortedScatter(b, outside, updates, window, /*startsDecide=*/areThin);
     b.forEachThread(window.singles, [&](Int element) {
       b.forEach(updates.singles, [&](Int update) {
         Evaluator point = updates.singleAt(window.singleAt(outside, element), update);

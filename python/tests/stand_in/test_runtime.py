@@ -46,6 +46,31 @@ def test_a_new_shape_loads_nothing():
     assert calls(work(33), "cuModuleLoadDataEx") == [0]
 
 
+def histogram(bins):
+    def f(x):
+        return tnp.zeros(bins, x.dtype).at[x.astype("int64")].add(x, mode="clip")
+
+    return f
+
+
+@pytest.mark.parametrize(
+    ("f", "shape", "dtype", "launches"),
+    [
+        pytest.param(tnp.sort, (3, 2048), "float32", 1, id="short rows sort in shared memory"),
+        pytest.param(tnp.sort, (2, 5000), "float32", 4 * 3, id="a pass for each byte"),
+        pytest.param(tnp.argsort, (5000,), "int8", 3, id="one byte"),
+        pytest.param(tnp.cumsum, (7000,), "float32", 1, id="a scan of one chunk"),
+        pytest.param(tnp.cumsum, (50_000,), "float32", 3, id="a scan of several"),
+        # The zeros, the places, three launches for each byte of a place, and the sums.
+        pytest.param(histogram(256), (5000,), "float32", 2 + 3 + 1, id="256 places"),
+        pytest.param(histogram(257), (5000,), "float32", 2 + 6 + 1, id="257 places"),
+    ],
+)
+def test_launches_of_sorts_scans_and_scatters(f, shape, dtype, launches):
+    x = tnp.asarray(np.ones(shape, dtype), device=FIRST)
+    assert calls(lambda: tnp.function(f)(x), "cuLaunchKernel") == [launches]
+
+
 def test_a_function_is_one_graph_launch():
     def f(x):
         return tnp.fori_loop(0, 3, lambda _, y: tnp.roll(y, 1) - y.max(), x)
