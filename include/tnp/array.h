@@ -125,7 +125,8 @@ public:
   template <Element E> std::span<const E> span() const {
     return {static_cast<const E *>(dense_data(dtype_of<E>)), static_cast<std::size_t>(size())};
   }
-  /// Writes the elements, cast to `E`, to the host's view of this shape. `strides` count elements.
+  /// Writes the elements, cast to `E`, to the caller's view of this shape. `strides` count
+  /// elements.
   template <Element E> void copy_to(E *data, const Shape &strides) const {
     copy_out(data, dtype_of<E>, strides);
   }
@@ -139,7 +140,7 @@ public:
   Memory memory() const;
   /// Whether the elements lie in row-major order in memory. Those of a traced array will.
   bool is_contiguous() const;
-  /// Whether the elements belong to the host, and show what it writes to them.
+  /// Whether the elements belong to the application, and show what it writes to them.
   bool is_lent() const;
   /// Whether the only element is not zero.
   explicit operator bool() const { return item<bool>(); }

@@ -86,8 +86,8 @@ Array asarray(const std::vector<T> &values, std::optional<DType> dtype = {}) {
   return detail::copy_in(bytes.data(), {bytes.size(), bool_}, dtype);
 }
 
-/// The host's memory without a copy, unless it is misaligned. `strides` count elements. tnp never
-/// writes to it, shows the host's later writes, and calls `deleter`, which must not throw, when
+/// The caller's memory without a copy, unless it is misaligned. `strides` count elements. tnp never
+/// writes to it, shows the caller's later writes, and calls `deleter`, which must not throw, when
 /// nothing uses it any more. Tapes and traces keep copies.
 TNP_API Array asarray(const void *data, const Spec &spec, const Shape &strides,
                       std::function<void()> deleter);
@@ -115,7 +115,7 @@ Array array(std::initializer_list<std::initializer_list<std::initializer_list<T>
 }
 /// @}
 /// `a` on the device of the innermost scope, once it has arrived. Arrays cannot change, so it
-/// copies nothing that is there already, unless the memory is the host's.
+/// copies nothing that is there already, unless the memory is lent.
 TNP_API Array copy(const Array &a);
 
 /// `fill_value` broadcast to `shape`.

@@ -1,4 +1,4 @@
-// Shares memory with other libraries through DLPack. The host brings its own `dlpack.h`.
+// Shares memory with other libraries through DLPack. The application brings its own `dlpack.h`.
 #pragma once
 
 #include "tnp/array.h"

@@ -1,4 +1,4 @@
-// Converts between arrays and Eigen's dense types. Only a host that has Eigen includes it.
+// Converts between arrays and Eigen's dense types. Only an application that has Eigen includes it.
 #pragma once
 
 #include "tnp/creation.h"

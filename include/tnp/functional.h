@@ -27,7 +27,8 @@ TNP_API Array piecewise(const Array &x, const std::vector<Array> &condlist,
                         const std::vector<ArrayFunction> &funclist);
 
 namespace detail {
-/// A map runs the host's code once for all rows, so a function with effects must be called in turn.
+/// A map runs the caller's code once for all rows, so a function with effects must be called in
+/// turn.
 enum class Calls : bool { mapped, in_turn };
 TNP_API Array apply_to_vectors(const ArrayFunction &f, std::int64_t axis, const Array &arr,
                                Calls calls);

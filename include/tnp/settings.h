@@ -37,13 +37,15 @@ TNP_API void set_lapack_path(std::string_view path);
 TNP_API void set_warning_handler(std::function<void(std::string_view)> handler);
 
 /// What tnp calls around a compile, a long kernel or a wait for another thread. Pairs may nest.
-/// No code of the host but `poll` runs between them, so it can release an interpreter's lock there.
+/// No code of the application but `poll` runs between them, so it can release an interpreter's
+/// lock.
 struct BlockingHooks {
   void *(*before)() = nullptr;
   /// Gets what `before` returned.
   void (*after)(void *) = nullptr;
-  /// Called some 20 times a second from within a long compiled loop, on the thread that runs it. It
-  /// may run the host's code, and what it throws ends the call.
+  /// Called on the thread that has called tnp: some 20 times a second during a long compiled loop,
+  /// a compile or a wait for another thread's trace, and when a signal interrupts the reading or
+  /// writing of a file. It may run the application's code, and what it throws ends the call.
   void (*poll)() = nullptr;
 };
 

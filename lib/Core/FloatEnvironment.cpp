@@ -9,7 +9,7 @@ namespace tnp::core {
 
 void DefaultFloatEnvironment::setDefaultModes() noexcept {
   const fpu_control_t control = _FPU_DEFAULT;
-  _FPU_GETCW(hostX87Control);
+  _FPU_GETCW(callersX87Control);
   _FPU_SETCW(control);
   __builtin_ia32_ldmxcsr(kDefaultMxcsr);
 }
@@ -17,7 +17,7 @@ void DefaultFloatEnvironment::setDefaultModes() noexcept {
 void DefaultFloatEnvironment::restoreX87() const noexcept {
   // The x87 traps on a flag that is still set when its mask is lifted.
   asm volatile("fnclex");
-  _FPU_SETCW(hostX87Control);
+  _FPU_SETCW(callersX87Control);
 }
 
 } // namespace tnp::core
