@@ -105,10 +105,11 @@ def test_of_a_large_array(wrap, dtype, name, rows):
 @eager_and_compiled
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32", "complex64"])
 @pytest.mark.parametrize("frequent", [0, 3])
-def test_embedding_with_frequent_and_rare_tokens(wrap, dtype, frequent):
+@pytest.mark.parametrize("rare", [500, 4500], ids=["fewer than rows", "more than rows"])
+def test_embedding_with_frequent_and_rare_tokens(wrap, dtype, frequent, rare):
     rng = np.random.default_rng(0)
     repeated = np.repeat([0, -1, 77][:frequent], 900).astype(int)
-    tokens = rng.permutation(np.r_[rng.integers(-4096, 4096, 500), repeated])
+    tokens = rng.permutation(np.r_[rng.integers(-4096, 4096, rare), repeated])
     weights = rng.integers(0, 8, (len(tokens), 8)).astype(float)
     expected = np.zeros((4096, 8))
     np.add.at(expected, tokens, weights)

@@ -278,4 +278,16 @@ def test_the_slope_of_tanh_shares_its_exponential():
     def count_of_fmas(f):
         return tnp.function(f).ir(np.ones(64, "float32"), stage="llvm").count("@llvm.fma")
 
-    assert count_of_fmas(lambda x: tnp.jvp(tnp.tanh, (x,), (x,))[1]) == count_of_fmas(tnp.tanh)
+    assert count_of_fmas(lambda x: tnp.jvp(tnp.tanh, (x,), (x,))) == count_of_fmas(tnp.tanh)
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 5, 7, 16, 37, 63])
+def test_running_products_of_any_length(wrap, count):
+    x = np.random.default_rng(count).uniform(0.5, 2, (count, 2))
+    expected = np.cumsum(np.cumprod(x, 0)[::-1], 0)[::-1] / x
+    check(wrap(tnp.grad(lambda x: tnp.cumprod(x, 0).sum()))(x), expected)
+
+
+def test_the_slope_of_tanh_needs_no_tanh():
+    assert "ndarray.tanh" not in tnp.function(tnp.grad(tnp.tanh)).ir(np.ones(()), stage="ndarray")

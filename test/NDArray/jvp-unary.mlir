@@ -50,16 +50,16 @@ func.func @log(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %r : tensor<4xf32>
 }
 
-// dx (1 - r^2), which in the tails comes from an exponential, since r has rounded to 1 there.
+// dx s, for s = 1 - r^2. That comes from an exponential, since r rounds to 1 in the tails, and has
+// the rule ds = -2 r s dx.
 // CHECK-LABEL: @tanh(
 func.func @tanh(%x: tensor<4xf32>) -> tensor<4xf32> {
   // CHECK-NEXT: [[R:%.+]] = ndarray.tanh %arg0
-  // CHECK-NEXT: [[SQUARE:%.+]] = ndarray.multiply [[R]], [[R]]
-  // CHECK: [[DECAY:%.+]] = ndarray.exp
-  // CHECK: [[TAIL:%.+]] = ndarray.multiply %{{.+}}, [[DECAY]]
-  // CHECK: [[NEAR:%.+]] = ndarray.subtract %{{.+}}, [[SQUARE]]
-  // CHECK: [[SLOPE:%.+]] = ndarray.select %{{.+}}, [[NEAR]], [[TAIL]]
-  // CHECK-NEXT: [[D:%.+]] = ndarray.multiply %arg1, [[SLOPE]]
+  // CHECK-NEXT: [[SLOPE:%.+]] = ndarray.custom(%arg0, [[R]])
+  // CHECK: ndarray.exp
+  // CHECK: [[AGAIN:%.+]] = ndarray.recur
+  // CHECK-NEXT: ndarray.multiply %{{.+}}, [[AGAIN]]
+  // CHECK: [[D:%.+]] = ndarray.multiply %arg1, [[SLOPE]]
   // CHECK-NEXT: return [[R]], [[D]] :
   %r = ndarray.tanh %x : tensor<4xf32>
   return %r : tensor<4xf32>

@@ -1,7 +1,8 @@
-// The derivatives of the ops that combine elements. A product never divides by a factor that may
-// be zero, and the winners of a maximum or a minimum share evenly.
+// The derivatives of the ops that combine elements. A product never divides by a factor that is
+// zero, and the winners of a maximum or a minimum share evenly.
 #include "NDArray/IR/NDArray.h"
 #include "NDArray/Rules/Starts.h"
+#include "NDArray/Rules/WithRule.h"
 
 #include <numbers>
 
@@ -28,30 +29,63 @@ static Tensor clamp(Tensor x, double low, double high) {
   return x.apply(Minimum, x.filledWith(high)).apply(Maximum, x.filledWith(low));
 }
 
-/// x 2^exponent, in steps by finite factors, which leave a zero as it is.
-static Tensor ldexp(Tensor x, Tensor exponent) {
-  constexpr int kSteps = 3, kBias = 1023, kMantissaBits = 52;
+/// 2^exponent, up to `kMaxExponent` either way.
+static Tensor powerOfTwo(Tensor exponent, DType dtype) {
+  constexpr int kBias = 1023, kMantissaBits = 52;
   // Adding this leaves a whole number in the low bits. AVX2 has no conversion to int64.
   constexpr double kLowBits = 0x1p52;
+  const Tensor field = (exponent + (kBias + kLowBits)).apply(core::Bitcast{int64});
+  return field.apply(LeftShift, field.filledWith(kMantissaBits))
+      .apply(core::Bitcast{float64})
+      .convert(dtype);
+}
+
+/// x 2^exponent, in steps by finite factors, which leave a zero as it is.
+static Tensor ldexp(Tensor x, Tensor exponent) {
+  constexpr int kSteps = 3;
   for (int done = 0; done < kSteps; ++done) {
-    const Tensor step = clamp(exponent, -kMaxExponent, kMaxExponent),
-                 field = (step + (kBias + kLowBits)).apply(core::Bitcast{int64});
-    x = x * field.apply(LeftShift, field.filledWith(kMantissaBits))
-                .apply(core::Bitcast{float64})
-                .convert(x.dtype());
+    const Tensor step = clamp(exponent, -kMaxExponent, kMaxExponent);
+    x = x * powerOfTwo(step, x.dtype());
     exponent = exponent - step;
   }
   return x;
 }
 
+/// |x|, without a derivative.
+static Tensor magnitude(Tensor x) {
+  x = x.apply(core::StopGradient{});
+  return core::isComplex(x.dtype())
+             ? x.apply(core::Part{false}).apply(Hypot, x.apply(core::Part{true}))
+             : x.apply(Abs);
+}
+
 /// log2 |x|, which is `ofZero` at 0, and 0 where `x` is not finite.
 static Tensor logMagnitude(Tensor x, double ofZero) {
-  x = x.apply(core::StopGradient{});
-  const Tensor size = core::isComplex(x.dtype())
-                          ? x.apply(core::Part{false}).apply(Hypot, x.apply(core::Part{true}))
-                          : x.apply(Abs);
+  const Tensor size = magnitude(x);
   return select(size == 0, ofZero,
                 select(size < INFINITY, size.apply(Log) * std::numbers::log2e, size.filledWith(0)));
+}
+
+static Tensor reduceColumns(core::Combiner combiner, Tensor x) {
+  return x.apply(core::Reduce{combiner, 0, x.dtype()});
+}
+
+/// Whether no group of the factors in a column can overflow; or with `Minimum`, underflow. That is
+/// the usual case, and far cheaper to test than the logarithms that scaling takes.
+static Tensor staysInRange(Tensor x, core::Opcode side) {
+  const Tensor size = magnitude(x),
+               extreme = reduceColumns(core::Combiner::Prod, size.apply(side, size.filledWith(1))),
+               holds = side == Maximum ? extreme < std::exp2(kMaxExponent)
+                                       : std::exp2(-kMaxExponent) < extreme;
+  return holds.apply(core::Reduce{core::Combiner::Min, core::range(0, holds.rank()), bool_});
+}
+
+static Tensor branch(Tensor holds, llvm::function_ref<Tensor()> onTrue,
+                     llvm::function_ref<Tensor()> onFalse) {
+  return createControl(holds.builder(), core::Control::Kind::Cond, 0, {holds},
+                       [&](unsigned region, const Tensors &) {
+                         return Tensors{region == 0 ? onTrue() : onFalse()};
+                       })[0];
 }
 
 /// Each row moves one down, or up, and `fill` takes the place that is left.
@@ -68,18 +102,41 @@ static Tensor runningExponents(Tensor logs, double growth) {
   return select(most < growth, 0, logs.apply(core::Cumulative{core::Combiner::Sum, 0}).apply(Rint));
 }
 
-/// For each factor, the product of the others in its column.
-static Tensor cofactors(Tensor x) {
-  // A partial product that underflows then belongs to a cofactor that is all but subnormal.
-  constexpr double kHarmlessGrowth = 64;
+/// For each factor, the product of those before it and those after it in its column.
+static Tensor cofactorsByScans(Tensor x) {
   const int64_t count = x.shape()[0];
-  const Tensor running = runningExponents(logMagnitude(x, 0), kHarmlessGrowth);
-  const Tensor own = running - shifted(running, true, 0), scaled = ldexp(x, -own);
   const auto flip = [&](Tensor t) { return t.slice(0, count - 1, count, -1); };
   const core::Cumulative cumprod{core::Combiner::Prod, 0};
-  const Tensor before = shifted(scaled.apply(cumprod), true, 1),
-               after = shifted(flip(flip(scaled).apply(cumprod)), false, 1);
-  return ldexp(before * after, own.sum(0).repeatAlong(0, x.shape()) - own);
+  return shifted(x.apply(cumprod), true, 1) * shifted(flip(flip(x).apply(cumprod)), false, 1);
+}
+
+static Tensor cofactorsByScaling(Tensor x) {
+  // A partial product that underflows then belongs to a cofactor that is all but subnormal.
+  constexpr double kHarmlessGrowth = 64;
+  const Tensor running = runningExponents(logMagnitude(x, 0), kHarmlessGrowth);
+  const Tensor own = running - shifted(running, true, 0);
+  return ldexp(cofactorsByScans(ldexp(x, -own)), own.sum(0).repeatAlong(0, x.shape()) - own);
+}
+
+/// For each factor, the product of the others in its column.
+static Tensor cofactors(Tensor x) {
+  const Tensor isZero = x == 0, nonzero = select(isZero, 1, x);
+  // Dividing each factor out of the whole product vectorizes, which a scan does not. The
+  // derivatives of that quotient would cancel, so they are taken from the scans.
+  const auto byDivision = [&] {
+    const auto ofColumn = [&](core::Combiner combiner, Tensor terms) {
+      return reduceColumns(combiner, terms).repeatAlong(0, x.shape());
+    };
+    const Tensor zeros = isZero.convert(float64),
+                 quotient = select(zeros < ofColumn(core::Combiner::Sum, zeros), 0,
+                                   ofColumn(core::Combiner::Prod, nonzero) / nonzero);
+    return withRule(
+        {quotient.apply(core::StopGradient{}), cofactorsByScans(x)},
+        [](const Tensors &in) { return in[0]; },
+        [](const Primals &, const Tensors &d) { return d[1]; });
+  };
+  return branch(staysInRange(nonzero, Maximum).apply(BitwiseAnd, staysInRange(nonzero, Minimum)),
+                byDivision, [&] { return cofactorsByScaling(x); });
 }
 
 static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
@@ -94,23 +151,62 @@ static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
   return (columns(d) * cofactors(columns(x))).sum(0).reshape(keptShape).convert(x.dtype());
 }
 
-/// Down each column. Each round doubles the number of factors that a row holds.
+namespace {
+/// Rows of factors, and their tangents.
+struct Factors {
+  int64_t count() const { return x.shape()[0]; }
+  Factors rows(int64_t start, int64_t length, int64_t step = 1) const {
+    return {x.slice(0, start, length, step), d.slice(0, start, length, step)};
+  }
+  Factors operator*(const Factors &other) const { return {x * other.x, d * other.x + other.d * x}; }
+  Factors followedBy(const Factors &rest) const {
+    return {x.apply(core::Concat{0}, rest.x), d.apply(core::Concat{0}, rest.d)};
+  }
+
+  Tensor x, d;
+};
+} // namespace
+
+/// The rows of `even` and `odd` in turn. The two have one shape.
+static Tensor interleave(Tensor even, Tensor odd) {
+  Shape column = even.shape(), whole = even.shape();
+  column.insert(1, 1);
+  whole[0] *= 2;
+  return even.reshape(column).apply(core::Concat{1}, odd.reshape(column)).reshape(whole);
+}
+
+/// The running products down each column, as a parallel prefix scan.
+///
+/// In Hillis and Steele's scan, each pass over all rows doubles the number of factors that a row
+/// holds. Brent and Kung's scans the products of neighbouring pairs, which halves that work for the
+/// price of more kernels. This does the second `pairings` times, and then the first.
+static Factors runningProducts(Factors run, int pairings) {
+  const int64_t count = run.count(), half = count / 2;
+  if (pairings == 0 || half < 2) {
+    for (int64_t done = 1; done < count; done *= 2)
+      run = run.rows(0, done).followedBy(run.rows(0, count - done) * run.rows(done, count - done));
+    return run;
+  }
+  const Factors odd = runningProducts(run.rows(0, half, 2) * run.rows(1, half, 2), pairings - 1);
+  const Factors even = run.rows(0, 1).followedBy(odd.rows(0, half - 1) * run.rows(2, half - 1, 2));
+  const Factors both{interleave(even.x, odd.x), interleave(even.d, odd.d)};
+  return count % 2 == 0 ? both : both.followedBy(odd.rows(half - 1, 1) * run.rows(count - 1, 1));
+}
+
+/// Down each column.
 static Tensor runningProductTangent(Tensor x, Tensor d) {
-  const int64_t count = x.shape()[0];
+  // After this many, the passes over what is left cost less than the pairings did.
+  constexpr int kPairings = 3;
   // Only a run of factors that starts from a tiny product can overflow before the result does. A
   // zero counts as tiny.
-  const Tensor running =
-      clamp(runningExponents(logMagnitude(x, -kMaxExponent), kMaxExponent), -kMaxExponent, 0);
-  const Tensor own = running - shifted(running, true, 0);
-  x = ldexp(x, -own);
-  d = ldexp(d, -own);
-  for (int64_t done = 1; done < count; done *= 2) {
-    const auto earlier = [&](Tensor t) { return t.slice(0, 0, count - done); };
-    const auto later = [&](Tensor t) { return t.slice(0, done, count - done); };
-    d = d.slice(0, 0, done).apply(core::Concat{0}, earlier(d) * later(x) + later(d) * earlier(x));
-    x = x.slice(0, 0, done).apply(core::Concat{0}, earlier(x) * later(x));
-  }
-  return ldexp(d, running);
+  const Tensor running = branch(
+      staysInRange(x, Maximum), [&] { return magnitude(x).filledWith(0); },
+      [&] {
+        return clamp(runningExponents(logMagnitude(x, -kMaxExponent), kMaxExponent), -kMaxExponent,
+                     0);
+      });
+  const Tensor scale = powerOfTwo(shifted(running, true, 0) - running, x.dtype());
+  return runningProducts({x * scale, d * scale}, kPairings).d * powerOfTwo(running, x.dtype());
 }
 
 //===--- Scatters whose windows may meet ---===//

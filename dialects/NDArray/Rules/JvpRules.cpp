@@ -3,6 +3,7 @@
 // Higher derivatives differentiate these formulas, so it is not enough that a slope is accurate:
 // its own derivatives must neither cancel nor overflow early.
 #include "NDArray/IR/NDArray.h"
+#include "NDArray/Rules/WithRule.h"
 
 #include <numbers>
 
@@ -12,21 +13,27 @@ using enum core::Opcode;
 //===--- Elementwise ---===//
 
 static Tensor sign(Tensor x) { return select(0 < x, 1, select(x < 0, -1, x.filledWith(0))); }
-/// `x` or `-x`, whichever has no negative real part.
-static Tensor magnitude(Tensor x) {
-  return core::isComplex(x.dtype()) ? select(x < 0, -x, x) : x.apply(Abs);
-}
 /// 1 - x^2. The difference cancels near 1, and the derivative of the product near 0.
 static Tensor oneLessSquare(Tensor x) {
   const Tensor square = x * x;
   return select(square < 0.5, 1 - square, (1 - x) * (x + 1));
 }
-/// 1 - t^2, for t = tanh x. In the tails t has rounded to 1, so there it is (1 + |t|)^2 exp(-2
-/// |x|). The inline tanh computes the same exponential, and a kernel that has both shares it.
+/// 1 - t^2, for t = tanh x. In the tails t has rounded to 1, so this comes from e = exp(-2 |x|).
+/// The derivative of that form cancels near 0, so the slope has a rule of its own.
 static Tensor slopeOfTanh(Tensor x, Tensor t) {
-  const Tensor square = t * t, sum = magnitude(t) + 1;
-  const Tensor tail = sum * sum * (magnitude(x) * -2).apply(Exp);
-  return select(square < 0.5, 1 - square, tail);
+  const auto value = [](const Tensors &in) {
+    if (core::isComplex(in[0].dtype())) {
+      // 1 + e cancels beside a pole, where t is still accurate.
+      const Tensor isLeft = in[0] < 0, sum = select(isLeft, -in[1], in[1]) + 1;
+      return sum * sum * (select(isLeft, -in[0], in[0]) * -2).apply(Exp);
+    }
+    // The inline tanh computes 1 - |t| by these very ops, so a kernel that has both shares them.
+    const Tensor e = (in[0].convert(core::computedAs(in[0].dtype())).apply(Abs) * -2).apply(Exp);
+    const Tensor oneLessT = (e + e) / (e + 1);
+    return (oneLessT * (2 - oneLessT)).convert(in[0].dtype());
+  };
+  return withRule({x, t}, value,
+                  [](const Primals &p, const Tensors &d) { return d[0] * (p.y * p.result * -2); });
 }
 static Tensor slopeOfErf(Tensor x) { return (-x * x).apply(Exp) * (2 * std::numbers::inv_sqrtpi); }
 

@@ -138,55 +138,58 @@ static Tensors flattened(const Tensors &operands, const Shape &window) {
   return flat;
 }
 
-/// Adds windows that are the same or do not meet. The updates of each that repeats too often are
-/// first added up in a row of their own, of type `wide`. Usually there is none.
+/// Adds windows that are the same or do not meet. If one repeats too often for a sum in the table's
+/// type, all are first added up in the type `wide`.
 static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const Tensors &operands,
                               DType wide) {
   ImplicitLocOpBuilder &b = table.builder();
   const Tensors flat = flattened(operands, windowOf(operands[0], table.rank()));
   const Tensors starts(llvm::drop_begin(flat));
-  const int64_t count = starts[0].shape()[0], capacity = capacityOf(table.dtype());
-  const Shape extents = core::pick(table.shape(), scatter.axes);
-  const Tensor places = placesOf(starts, extents);
-  const auto areFrequent = [&](Tensor keys, int64_t size) {
-    const Tensor repeats =
-        constant(b, 0, {size, int64})
-            .apply(core::Scatter{Update::Sum, 0}, {constant(b, 1, {{count, 1}, int64}), keys});
-    return repeats.filledWith(capacity) < repeats;
-  };
-  // Counting in a hash table costs no pass over a large table. A collision only costs time.
-  const auto buckets = static_cast<int64_t>(llvm::PowerOf2Ceil(count) * kBucketsPerWindow) - 1;
-  const Tensor suspects =
-      buckets < elementCount(extents)
-          ? areFrequent(places.apply(core::Opcode::Remainder, places.filledWith(buckets)), buckets)
-          : areFrequent(places, elementCount(extents));
+  const int64_t count = starts[0].shape()[0];
 
-  const auto withFrequent = [&] {
-    // Slot 0 takes all the others, and is dropped.
-    const int64_t frequent = count / (capacity + 1);
-    const Tensor marks = areFrequent(places, elementCount(extents)).convert(int64);
-    const Tensor slots =
-        (marks.apply(core::Cumulative{core::Combiner::Sum, 0}) * marks).takeAlong(0, places, false);
-    const auto bySlot = [&](Update update, Tensor rows) {
-      Shape shape = rows.shape(), windows = rows.shape();
-      shape[0] = 1 + frequent;
-      windows.insert(1, 1);
-      return constant(b, 0, {shape, rows.dtype()})
-          .apply(core::Scatter{update, 0}, {rows.reshape(windows), slots})
-          .slice(0, 1, frequent);
-    };
-    Tensors totals{bySlot(Update::Sum, flat[0].convert(wide)).convert(table.dtype())};
-    for (const Tensor start : starts)
-      totals.push_back(bySlot(Update::Set, start));
-    const Tensor rare = select((slots == 0).apply(core::Broadcast{flat[0].shape(), 0}), flat[0],
-                               flat[0].filledWith(0));
-    return table.apply(scatter, join(rare, starts)).apply(scatter, totals);
+  // A grid has one integer for each place at which a window can start.
+  const Shape extents = core::pick(table.shape(), scatter.axes);
+  const auto toGrid = [&](Update update, const Shape &grid, Tensor numbers, const Tensors &at) {
+    const int64_t rank = core::rankOf(grid);
+    return constant(b, 0, {grid, int64})
+        .apply(core::Scatter{update, core::range(0, rank)},
+               join(numbers.reshape(concat(count, core::repeated(1, rank))), at));
+  };
+  // Counting in a hash table costs no pass over a large grid. A collision only costs time.
+  const auto buckets = static_cast<int64_t>(llvm::PowerOf2Ceil(count) * kBucketsPerWindow) - 1;
+  const Tensor ones = constant(b, 1, {count, int64});
+  const Tensor repeats =
+      buckets < elementCount(extents)
+          ? toGrid(Update::Sum, buckets, ones,
+                   {placesOf(starts, extents)
+                        .apply(core::Opcode::Remainder, ones.filledWith(buckets))})
+          : toGrid(Update::Sum, extents, ones, starts);
+  const Tensor most =
+      repeats.apply(core::Reduce{core::Combiner::Max, core::range(0, repeats.rank()), int64});
+
+  // The wide sums take the shape of the table or that of the updates, whichever is smaller.
+  const auto addWide = [&] {
+    const Tensor updates = flat[0].convert(wide);
+    if (elementCount(table.shape()) <= elementCount(updates.shape()))
+      return table + constant(b, 0, {table.shape(), wide})
+                         .apply(scatter, join(updates, starts))
+                         .convert(table.dtype());
+    // The last update at each place takes the sum of all there, and the others become zero.
+    const int64_t rank = core::rankOf(extents);
+    const Tensor last =
+        toGrid(Update::Set, extents, ones.positionsAlong(0), starts)
+            .apply(core::Gather{core::range(0, rank), core::repeated(1, rank)}, starts)
+            .reshape(count);
+    Shape rows = updates.shape();
+    rows.insert(1, 1);
+    const Tensor sums =
+        updates.filledWith(0).apply(core::Scatter{Update::Sum, 0}, {updates.reshape(rows), last});
+    return table.apply(scatter, join(sums.convert(table.dtype()), starts));
   };
   return createControl(b, core::Control::Kind::Cond, 0,
-                       {suspects.apply(core::Reduce{core::Combiner::Max, 0, bool_})},
+                       {most.filledWith(capacityOf(table.dtype())) < most},
                        [&](unsigned region, const Tensors &) {
-                         return Tensors{region == 0 ? withFrequent()
-                                                    : table.apply(scatter, operands)};
+                         return Tensors{region == 0 ? addWide() : table.apply(scatter, operands)};
                        })[0];
 }
 

@@ -146,19 +146,30 @@ Array rad2deg(const Array &x) {
   return ofRealFloat<[](const Array &a) { return a * (180 / pi); }>("rad2deg", x);
 }
 
-Array sinc(const Array &x) {
+static Array sineOverAngle(const Array &x) {
   constexpr auto body = [](const Array &a) {
-    // The derivatives of the quotient cancel near 0. Up to this angle, the terms that the series
-    // leaves out are below 1e-17, in its third derivative too.
-    constexpr double kSmallAngle = 2;
-    std::array<double, 14> taylor{1};
-    for (int k = 1; k < std::ssize(taylor); ++k)
-      taylor[k] = -taylor[k - 1] / (2 * k * (2 * k + 1));
-    const Array angle = a * pi, isSmall = abs(angle) < kSmallAngle;
-    const Array small = where(isSmall, angle, 0), large = where(isSmall, 1, angle);
-    return where(isSmall, horner(taylor, small * small), sin(large) / large);
+    const Array angle = a * pi, divisor = where(angle == 0, 1, angle);
+    return where(angle == 0, 1, sin(divisor) / divisor);
   };
-  return composite<body>("sinc", orFloat64(x.dtype()), orFloat64(x.dtype()), x);
+  return composite<body>("sinc", x.dtype(), x.dtype(), x);
+}
+
+Array sinc(const Array &x) {
+  constexpr auto slope = [](const Array &given, const Array &y) {
+    // The derivatives of the quotient cancel near 0. Up to this angle, the terms that the series
+    // leaves out are below a rounding error, in the third derivative too.
+    constexpr double kSmallAngle = 2;
+    constexpr int kDoubleTerms = 13, kSingleTerms = 8;
+    const Array a = astype(given, core::computedAs(given.dtype()));
+    std::vector<double> taylor{-pi / 3};
+    for (int k = 1; k < (core::realOf(a.dtype()) == float64 ? kDoubleTerms : kSingleTerms); ++k)
+      taylor.push_back(-taylor.back() / (2 * k * (2 * k + 3)));
+    const Array angle = a * pi, isSmall = abs(angle) < kSmallAngle,
+                small = where(isSmall, angle, 0);
+    return where(isSmall, small * horner(taylor, small * small),
+                 (cos(angle) - (a.dtype() == y.dtype() ? y : sinc(a))) / where(isSmall, 1, a));
+  };
+  return special::withSlope<sineOverAngle, slope>(x);
 }
 
 /// `x - y`, which is 0 for equal infinities too.

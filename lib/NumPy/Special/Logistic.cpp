@@ -18,12 +18,18 @@ static Array logistic(const Array &x) {
   return composite<body>("expit", requireReal("expit", x.dtype()), x.dtype(), x);
 }
 
-Array expit(const Array &x) {
-  // The first form cancels in the tails, and the derivative of the second near 0.
-  constexpr auto slope = [](const Array &given, const Array &) {
-    const Array a = widened(given), small = decay(a);
-    return where(abs(a) < 1, (1 - square(tanh(a / 2))) / 4, small / square(1 + small));
+/// The derivative of this formula would cancel near 0, so it has a rule too.
+static Array slopeOfLogistic(const Array &x) {
+  constexpr auto value = [](const Array &a) {
+    const Array small = decay(a);
+    return small / square(1 + small);
   };
+  constexpr auto slope = [](const Array &a, const Array &y) { return -y * tanh(a / 2); };
+  return withSlope<value, slope>(widened(x));
+}
+
+Array expit(const Array &x) {
+  constexpr auto slope = [](const Array &a, const Array &) { return slopeOfLogistic(a); };
   return withSlope<logistic, slope>(x);
 }
 
