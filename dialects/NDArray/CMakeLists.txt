@@ -34,6 +34,7 @@ tnp_add_layer(NDArray
     Transforms/Masking.cpp
     Transforms/NarrowReads.cpp
     Transforms/NarrowUpdates.cpp
+    Transforms/Probes.cpp
     Transforms/Reversal.cpp
     Transforms/SimplifyControl.cpp
     Transforms/Split.cpp

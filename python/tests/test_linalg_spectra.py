@@ -340,3 +340,67 @@ def test_further_columns_of_a_full_svd(wrap, mode):
     np.testing.assert_allclose(*slope(entry, 3), rtol=1e-6)
     np.testing.assert_allclose(*slope(lambda a: (linalg.svd(a).U[0, 2:] ** 2).sum(), 4), rtol=1e-6)
     assert np.isnan(slope(entry, 4)[0])
+
+
+def phase_of_a_free_vector(a):
+    return linalg.eigh(a + 0j)[1][1, 1].real
+
+
+# Each reads all vectors of the tie of diag(1, 1, 2), or of the null space, and sees their basis.
+SEES_THE_BASIS = {
+    "flat along every turn": lambda a: (lambda v: v[0] * v[2] @ np.array([2, 1, 0]))(
+        linalg.eigh(a)[1]
+    ),
+    "column by column": lambda a: (lambda v: 2 * v[0, 0] * v[2, 0] + v[0, 1] * v[2, 1])(
+        linalg.eigh(a)[1]
+    ),
+    "fourth powers": lambda a: tnp.sum(linalg.eigh(a)[1] ** 4),
+    "linear": lambda a: weighted(linalg.eigh(a)[1]),
+    "complex": lambda a: tnp.sum(abs(linalg.eigh(a + 0j)[1]) ** 4),
+    "a free phase": lambda a: phase_of_a_free_vector(a + np.diag([0, 0.5, 0])),
+    "eig": lambda a: (lambda v: v[0] * v[2] @ np.array([2, 1, 0]))(linalg.eig(a)[1]).real,
+    "svd": lambda a: (lambda u: u[0] * u[2] @ np.array([0, 1, 2]))(linalg.svd(a).U),
+    "null spaces": lambda a: weighted(tnp.matmul(*linalg.svd(a - np.eye(3))[::2])),
+    "further columns": lambda a: weighted(linalg.svd(a[:, :1]).U),
+    "mapped": lambda a: tnp.sum(tnp.vmap(linalg.eigh)(tnp.stack([a, a * a]))[1] ** 4),
+    "in a branch": lambda a: tnp.sum(
+        tnp.cond(a[0, 0] > 0, lambda: linalg.eigh(a)[1], lambda: a) ** 4
+    ),
+}
+
+
+@eager_and_compiled
+@both_modes
+@pytest.mark.parametrize("name", SEES_THE_BASIS)
+def test_a_loss_that_sees_the_basis_of_a_tie_is_nan(wrap, mode, name):
+    a, step = np.diag([1.0, 1, 2]), STEP[:3, :3]
+    assert np.isnan(wrap(along(SEES_THE_BASIS[name], a, step, 1, mode))(a, step))
+
+
+# Each is a function of the space that the columns of `v` span.
+OF_THE_SPACE = {
+    "trace": lambda v: tnp.trace(v.T @ STEP @ v),
+    "determinant": lambda v: linalg.det(v.T @ STEP @ v),
+    "distance": lambda v: linalg.norm(STEP[0] - v @ linalg.solve(v.T @ v, v.T @ STEP[0])),
+    "column by column": lambda v: sum((column @ STEP[0]) ** 2 for column in v.T),
+    "signs fixed": lambda v: weighted((v * tnp.sign(v[0])) @ (v * tnp.sign(v[0])).T),
+    "in a loop": lambda v: tnp.fori_loop(0, 3, lambda i, x: x + v[i] @ v[i + 1], 0.0),
+}
+
+
+@eager_and_compiled
+@both_modes
+@pytest.mark.parametrize("name", OF_THE_SPACE)
+def test_a_loss_of_the_space_alone_has_its_derivative(wrap, mode, name):
+    def loss(a):
+        return OF_THE_SPACE[name](linalg.eigh(a)[1][:, :2])
+
+    a, h = symmetric([1, 1, 2, 3]), 1e-6
+    expected = (loss(a + h * STEP) - loss(a - h * STEP)).item() / (2 * h)
+    assert wrap(along(loss, a, STEP, 1, mode))(a, STEP).item() == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_tie_in_one_matrix_spares_the_others():
+    a = np.stack([np.diag([1.0, 1, 2]), symmetric([1, 2, 3])])
+    slopes = tnp.grad(lambda a: tnp.sum(linalg.eigh(a)[1] ** 4))(a)
+    assert np.isnan(slopes).any((1, 2)).tolist() == [True, False]

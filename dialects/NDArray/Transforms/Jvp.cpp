@@ -4,6 +4,7 @@
 #include "NDArray/Transforms/Demand.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/Probes.h"
 #include "NDArray/Transforms/Squares.h"
 
 using namespace mlir;
@@ -29,8 +30,9 @@ namespace {
 
 class Differentiator : public Cloner {
 public:
-  Differentiator(ImplicitLocOpBuilder &builder, ValueRange sources, ValueRange sourceTangents)
-      : Cloner(builder), active(dependents(sources, Flow::Tangents)) {
+  Differentiator(ImplicitLocOpBuilder &builder, ValueRange sources, ValueRange sourceTangents,
+                 ValueRange targets)
+      : Cloner(builder), active(dependents(sources, Flow::Tangents)), targets(targets) {
     setTangents(sources, tensorsOf(b, sourceTangents));
   }
 
@@ -153,11 +155,15 @@ private:
       call.erase();
     }
     const Tensors results = Cloner(b).call(bodyOf(whole, 1), arguments);
+    const auto unrolled = llvm::make_range(std::next(whole->getIterator()), b.getInsertionPoint());
+    for (Operation *probe : llvm::filter_to_vector(llvm::make_pointer_range(unrolled), isProbe))
+      answerProbe(probe, op, *this, targets, b);
     whole->erase();
     return results;
   }
 
   const ValueSet active;
+  const SmallVector<Value> targets;
   /// By the values of the ops that are read. A tangent that is zero is null.
   DenseMap<Value, Tensor> tangents;
 };
@@ -179,11 +185,12 @@ struct JvpPass : impl::JvpPassBase<JvpPass> {
     function.removeArgAttrsAttr();
     const auto sources = pick(function.getArguments(), *arguments);
     ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
-    Differentiator differentiator(builder, sources, addLinearArguments(function, sources));
+    const SmallVector<Value> primals = resultsOf(function);
+    Differentiator differentiator(builder, sources, addLinearArguments(function, sources),
+                                  pick(primals, *results));
     const SmallVector<Operation *> ops = opsOf(function);
     for (Operation *op : ops)
       differentiator.differentiate(op);
-    const SmallVector<Value> primals = resultsOf(function);
     const SmallVector<Value> targets =
         valuesOf(differentiator.tangentsOrZeros(pick(primals, *results)));
     setResults(function, valuesOf(differentiator.lookUp(primals)), targets);

@@ -6,6 +6,16 @@
 
 namespace tnp::linalg {
 
+/// `choices`, if the loss changes when their vectors turn into each other.
+static Array choicesThatShow(const Arrays &factors, const Array &choices) {
+  return choices & dependsOnChoice(choices, [&] {
+           std::array<Arrays, 2> both{factors, factors};
+           both[0][1] = tilted(factors[1]);
+           both[1][1] = matmul(both[0][1], turnWithin(choices, factors[1].dtype()));
+           return both;
+         });
+}
+
 //===--- Hermitian matrices ---===//
 
 template <Factorization Kind> static Arrays hermitianFactors(const Array &a) {
@@ -18,22 +28,26 @@ static Arrays hermitianTangents(const Array &a, const Arrays &factors, const Arr
   const Array &w = factors[0], &v = factors[1];
   const Array inner = matmul(adjoint(v), matmul(mirrored(da), v));
   const Ties ties(w, uncertaintyOf(mirrored(a), w, v, v), /*areOrthonormal=*/true);
-  Array dv = matmul(v, ties.inverseGaps(ties.unknownFor(any(isDemanded(v), -2))) * inner),
-        isFree = ties.pairs();
-  if (iscomplexobj(v)) {
-    const Phases phases(v);
-    dv += v * phases.corrections(dv);
-    isFree = isFree | phases.areFree();
+  const Array isRead = any(isDemanded(v), -2);
+  const std::optional<Phases> phases = iscomplexobj(v) ? std::optional(Phases(v)) : std::nullopt;
+  Array isFree = ties.pairs(), choices = ties.choicesFor(isRead);
+  if (phases) {
+    isFree = isFree | phases->areFree();
+    choices = choices | (phases->areFree() & asRow(isRead));
   }
+  Array dv = matmul(
+      v, ties.inverseGaps(ties.unknownFor(isRead) | choicesThatShow(factors, choices)) * inner);
+  if (phases)
+    dv += v * phases->corrections(dv);
   // The skew part of this is the slope of the loss along the turns of the vectors.
-  const auto dependsOnChoice = [&](const Arrays &cotangents) {
+  const auto hasSlopeAlongTurn = [&](const Arrays &cotangents) {
     const Array slopes = matmul(adjoint(v), cotangents[0]), skew = slopes - adjoint(slopes),
                 lengths = columnLengths(cotangents[0]);
     return exceedsRounding(where(isFree, ties.unexplained(skew, lengths), 0), cotangents[0]) |
            ties.spoils(skew, lengths);
   };
   return {besideValues(real(linalg::diagonal(inner)), w, isDemandedSeparately(w)),
-          guarded({dv}, dependsOnChoice)[0]};
+          guarded({dv}, hasSlopeAlongTurn)[0]};
 }
 
 constexpr auto kEigh = withRule<hermitianFactors<Factorization::Eigh>, hermitianTangents>;
@@ -108,18 +122,20 @@ static Arrays generalTangents(const Array &a, const Arrays &factors, const Array
     return {zeros_like(w), zeros_like(v)};
   const Eigenbasis basis(a, w, v, da);
   const Array isRead = any(isDemanded(v), -2),
-              unknown = basis.ties.unknownFor(isRead) | asRow(basis.isDefective() & isRead);
+              unknown = basis.ties.unknownFor(isRead) | asRow(basis.isDefective() & isRead) |
+                        choicesThatShow(factors, basis.ties.choicesFor(isRead));
   const Array dv = matmul(v, basis.ties.inverseGaps(unknown) * basis.inner);
   // Indexing would put a check in the rule.
   const Array isLargest = asColumn(arange(rowsOf(v))) == argmax(abs(v), -2, {.keepdims = true});
   const auto atLargest = [&](const Array &x) { return asRow(sum(where(isLargest, x, 0), -2)); };
   const Array turn = atLargest(imag(dv)) / atLargest(real(v));
-  const auto dependsOnChoice = [&](const Arrays &cotangents) {
+  const auto hasSlopeAlongTurn = [&](const Arrays &cotangents) {
     return exceedsRounding(where(basis.ties.pairs(), matmul(adjoint(v), cotangents[0]), 0),
                            cotangents[0]);
   };
-  return {basis.valueTangents(isDemanded(w), isDemandedSeparately(w)),
-          guarded({dv - v * complexOf(asRow(real(vecdot(v, dv, -2))), turn)}, dependsOnChoice)[0]};
+  return {
+      basis.valueTangents(isDemanded(w), isDemandedSeparately(w)),
+      guarded({dv - v * complexOf(asRow(real(vecdot(v, dv, -2))), turn)}, hasSlopeAlongTurn)[0]};
 }
 
 constexpr auto kEig = withRule<generalFactors<Factorization::Eig>, generalTangents>;

@@ -13,17 +13,19 @@ Arrays converged(std::string_view function, Arrays factors) {
   return factors;
 }
 
-/// Binds an op whose one region is `body`, and whose results have the types of its operands.
+/// Binds an op whose one region is `body`.
 static Arrays bindAround(Kind kind, std::int64_t number, const Arrays &operands,
                          const detail::FlatFunction &body) {
   std::vector<tracing::Traced> bodies;
+  std::vector<Spec> specs;
   {
     tracing::RegionTrace trace("linalg");
-    bodies.push_back(trace.finish(body(trace.addArguments(operands))));
+    const Arrays results = body(trace.addArguments(operands));
+    specs = tracing::specsOf(results);
+    bodies.push_back(trace.finish(results));
   }
-  return tracing::bindRegions(
-      {.kind = kind, .number = number, .results = tracing::specsOf(operands)}, operands,
-      std::move(bodies));
+  return tracing::bindRegions({.kind = kind, .number = number, .results = specs}, operands,
+                              std::move(bodies));
 }
 
 static Array ask(std::int64_t query, const Array &result) {
@@ -32,6 +34,43 @@ static Array ask(std::int64_t query, const Array &result) {
 
 Array isDemanded(const Array &result) { return ask(core::kDemandQuery, result); }
 Array isDemandedSeparately(const Array &values) { return ask(core::kSeparateDemandQuery, values); }
+
+Array dependsOnChoice(const Array &isOpen, const std::function<std::array<Arrays, 2>()> &propose) {
+  return bindAround(Kind::Custom, core::kChoiceProbe, {any(isOpen)}, [&](Arrays results) {
+    for (const Arrays &alternative : propose())
+      results.insert(results.end(), alternative.begin(), alternative.end());
+    return results;
+  })[0];
+}
+
+Array genericColumn(std::int64_t length, DType dtype, double variant) {
+  const Array angles = asColumn(astype(arange(length), core::realOf(dtype))) + variant,
+              sizes = 2 + cos(angles);
+  return core::isComplex(dtype) ? complexOf(sizes, sin(angles)) : sizes;
+}
+
+Array reflectorOf(const Array &w, const Array &squaredLengths) {
+  // Any 1 - z with |z| = 1 will do.
+  const Array factor = iscomplexobj(w) ? Array(std::complex(1.6, 0.8)) : Array(2.0);
+  return w * factor / where(squaredLengths == 0, 1, squaredLengths);
+}
+
+Array tilted(const Array &vectors) {
+  const Array w = genericColumn(rowsOf(vectors), vectors.dtype(), 0);
+  return vectors - reflectorOf(w, sum(square(abs(w)))) * matmul(adjoint(w), vectors);
+}
+
+Array turnWithin(const Array &pairs, DType dtype) {
+  const Array identity = diagonalMask(pairs);
+  if (pairs.size() == 0)
+    return zeros_like(pairs, dtype);
+  // Ties need not be transitive, so a group is all that tie with the same first one.
+  const Array first = argmax(pairs | identity, -1), w = genericColumn(rowsOf(pairs), dtype, 1),
+              group = (asRow(first) == asColumn(first)) & asColumn(any(pairs, -1));
+  const Array members = where(group, adjoint(w), 0);
+  return astype(identity, dtype) -
+         reflectorOf(w, asColumn(sum(square(abs(members)), -1))) * members;
+}
 
 Array besideValues(const Array &tangents, const Array &values, const Array &isRead) {
   const Array read = where(isRead, values, 0);
@@ -83,6 +122,10 @@ Ties::Ties(const Array &values, const Array &uncertainty, bool areOrthonormal)
   const Array hasDigits = abs(values) > kRoundingMargin * uncertainty;
   resolved = tied & (gaps > kMinRelativeGap * largerOfEachPair(abs(values))) & asRow(hasDigits) &
              asColumn(hasDigits) & largerOfEachPair(isValueRead);
+}
+
+Array Ties::choicesFor(const Array &isRead) const {
+  return tied & ~resolved & asRow(isRead) & asColumn(isRead);
 }
 
 Array Ties::inverseGaps(const Array &unknown) const {

@@ -2,7 +2,7 @@
 //
 // The vectors of a repeated value are any basis of their space, so they have no derivative. A rule
 // turns them as little as it can. That gives the derivative of a loss that depends on the space
-// alone. For any other loss that it can recognize, it gives NaN.
+// alone. For any other loss it gives NaN.
 #pragma once
 
 #include "NumPy/Linalg/Operands.h"
@@ -34,6 +34,22 @@ SVDResult svdInRule(const Array &a);
 Array isDemanded(const Array &result);
 /// The same for values, other than through their sum, to which it does not matter how they split.
 Array isDemandedSeparately(const Array &values);
+
+/// In a rule: whether the loss depends on a choice among the function's results. `propose` gives
+/// two lists of all of them, which differ in that choice alone. It runs only if any of `isOpen`
+/// holds.
+Array dependsOnChoice(const Array &isOpen, const std::function<std::array<Arrays, 2>()> &propose);
+
+/// A column of `length` numbers in no special direction. Each `variant` gives another.
+Array genericColumn(std::int64_t length, DType dtype, double variant);
+/// `vectors` in general position, where no loss is flat by accident. Orthonormal ones stay so.
+Array tilted(const Array &vectors);
+/// For a column `w`, `w / |w|^2` times the factor that makes `I - that * w^H` unitary: a
+/// reflection, or if it is complex a change of phase. `squaredLengths` may be 0.
+Array reflectorOf(const Array &w, const Array &squaredLengths);
+/// The unitary matrix that mixes the vectors of each group of `pairs`, and leaves all others alone.
+/// A complex vector that is paired with itself changes its phase.
+Array turnWithin(const Array &pairs, DType dtype);
 
 /// `tangents` of `values`, which were computed from their vectors. The next derivative takes that
 /// for a loss that reads the vectors, so this also reads the values that the loss reads.
@@ -72,6 +88,8 @@ public:
 
   /// Of different values, in row i and column j.
   const Array &pairs() const { return tied; }
+  /// The ties that are not resolved, and both of whose vectors the loss reads.
+  Array choicesFor(const Array &isRead) const;
   /// `1 / (values[j] - values[i])` in row i and column j. A tie gives NaN if it is `unknown`, and
   /// else 0 unless it is resolved.
   Array inverseGaps(const Array &unknown) const;

@@ -47,13 +47,35 @@ struct Side {
     return columnLengths(cotangent(ellipsis, slice(columnsOf(first))));
   }
 
+  /// Which columns of `whole` the loss reads, and are one basis among many of the null space.
+  Array nullChoices(const Array &isZero) const {
+    const Array hasValue = withLength(~isZero, columnsOf(whole)),
+                dimensions = rowsOf(whole) - sum(hasValue, -1, {.keepdims = true});
+    return ~hasValue & concatenate({isRead, isRestRead}, -1) &
+           (dimensions > (iscomplexobj(whole) ? 0 : 1));
+  }
+
+  /// `whole` in general position, and then the same with other choices: its first columns times
+  /// `turn`, and its null space reflected. That space may be large, so no matrix of it is formed.
+  std::array<Array, 2> alternatives(const Array &turn, const Array &isZero, double variant) const {
+    const Array base = tilted(whole),
+                generic = genericColumn(rowsOf(whole), whole.dtype(), variant),
+                range = where(asRow(isZero), 0, base(ellipsis, slice(columnsOf(first)))),
+                w = where(asRow(asColumn(any(nullChoices(isZero), -1))),
+                          generic - matmul(range, matmul(adjoint(range), generic)), 0);
+    const Array turned = concatenate({matmul(base(ellipsis, slice(columnsOf(first))), turn),
+                                      base(ellipsis, slice(columnsOf(first), {}))},
+                                     -1);
+    return {base, turned - reflectorOf(w, sum(square(abs(w)), -2, {.keepdims = true})) *
+                               matmul(adjoint(w), turned)};
+  }
+
   /// Whether the loss depends on the choice of a basis for the null space, which also holds the
   /// columns that have no value. The space may be large, so only one mixture of them is turned.
   Array dependsOnNullVectors(const Array &isZero, const Array &cotangent) const {
     const Array isNull = asColumn(~withLength(~isZero, columnsOf(whole)));
-    const Array weights =
-                    asColumn(cos(astype(arange(columnsOf(whole)), core::realOf(whole.dtype())))),
-                mixture = where(isNull, 2 + weights, 0) / std::sqrt(columnsOf(whole));
+    const Array weights = genericColumn(columnsOf(whole), core::realOf(whole.dtype()), 0),
+                mixture = where(isNull, weights, 0) / std::sqrt(columnsOf(whole));
     const Array pull = matmul(cotangent, mixture), within = matmul(adjoint(whole), pull);
     const Array skew = within - matmul(adjoint(cotangent), matmul(whole, mixture));
     return exceedsRounding(where(isNull, skew, 0), cotangent) |
@@ -78,7 +100,27 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
   const auto inverseUnless = [](const Array &condition, const Array &x) {
     return where(condition, 0, 1 / where(condition, 1, x));
   };
-  const Array gaps = ties.inverseGaps(ties.unknownFor(u.isRead) | ties.unknownFor(v.isRead)),
+  const std::optional<Phases> phases =
+      iscomplexobj(a) ? std::optional(Phases(v.isTall() ? u.first : v.first)) : std::nullopt;
+  Array isFree = ties.pairs(), choices = ties.choicesFor(u.isRead | v.isRead);
+  if (phases) {
+    isFree = isFree | phases->areFree();
+    choices = choices | (phases->areFree() & asRow(u.isRead | v.isRead));
+  }
+  // The vectors of a tie turn together on both sides, and those of the null spaces on their own.
+  const Array nullOfU = u.nullChoices(isZero), nullOfV = v.nullChoices(isZero);
+  const Array choiceShows = dependsOnChoice(any(choices) | any(nullOfU) | any(nullOfV), [&] {
+    const Array turn = turnWithin(choices & ~asRow(isZero) & ~asColumn(isZero), a.dtype());
+    const auto left = u.alternatives(turn, isZero, 2), right = v.alternatives(turn, isZero, 3);
+    std::array<Arrays, 2> both{factors, factors};
+    for (const std::size_t each : {0, 1}) {
+      both[each][1] = left[each];
+      both[each][2] = adjoint(right[each]);
+    }
+    return both;
+  });
+  const Array gaps = ties.inverseGaps(ties.unknownFor(u.isRead) | ties.unknownFor(v.isRead) |
+                                      (choices & choiceShows)),
               sums = inverseUnless(bothZero, asRow(s) + asColumn(s));
   const auto tangentOf = [&](const Side &side, const Array &within, const Array &moved) {
     Array tangent =
@@ -92,17 +134,14 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
     return tangent;
   };
   const Array moved = matmul(da, v.first), inner = matmul(adjoint(u.first), moved);
-  Array du = tangentOf(u, inner, moved), isFree = ties.pairs(),
+  Array du = tangentOf(u, inner, moved),
         dv = tangentOf(v, adjoint(inner), matmul(adjoint(da), u.first));
-  if (iscomplexobj(a)) {
-    const Phases phases(v.isTall() ? u.first : v.first);
-    const Array corrections = phases.corrections(v.isTall() ? du : dv);
+  if (phases) {
+    const Array corrections = phases->corrections(v.isTall() ? du : dv);
     du += u.first * corrections;
     dv += v.first * corrections;
-    isFree = isFree | phases.areFree();
   }
-  // The vectors of a tie turn together on both sides, and those of the null spaces on their own.
-  const auto dependsOnChoice = [&](const Arrays &cotangents) {
+  const auto hasSlopeAlongTurn = [&](const Arrays &cotangents) {
     const Array slopes = u.slopes(cotangents[0]) + v.slopes(cotangents[1]),
                 skew = slopes - adjoint(slopes),
                 lengths = maximum(u.lengths(cotangents[0]), v.lengths(cotangents[1])),
@@ -111,7 +150,10 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
            ties.spoils(skew, lengths) | u.dependsOnNullVectors(isZero, cotangents[0]) |
            v.dependsOnNullVectors(isZero, cotangents[1]);
   };
-  const Arrays vectors = guarded({u.completed(du), v.completed(dv)}, dependsOnChoice);
+  const Arrays vectors =
+      guarded({u.completed(du) * asRow(nanWhere(nullOfU & choiceShows, s.dtype())),
+               v.completed(dv) * asRow(nanWhere(nullOfV & choiceShows, s.dtype()))},
+              hasSlopeAlongTurn);
   return {besideValues(real(linalg::diagonal(inner)), s, isDemandedSeparately(s)), vectors[0],
           adjoint(vectors[1])};
 }
