@@ -2,6 +2,7 @@
 #include "Tracing/Transforms/Derivative.h"
 
 #include "Array/Placement.h"
+#include "Core/ExactZeros.h"
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
@@ -228,6 +229,13 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
   record = {};
   derivative.known = withoutRepeated(replay(pullback->forward.program, std::move(given)), repeated);
   return derivative;
+}
+
+Derivative Derivative::withExactZeros() const {
+  Derivative exact = *this;
+  if (program)
+    exact.program = std::make_shared<Program>(core::withExactZeros(*program, used.size()));
+  return exact;
 }
 
 std::vector<std::optional<Array>> Derivative::operator()(const Arrays &seeds) && {

@@ -16,6 +16,9 @@ public:
   /// is computed at once.
   static Derivative reverse(Record record, const Arrays &targets, const Arrays &sources);
 
+  /// The same map for seeds whose zeros are exact, as those of a Jacobian are.
+  Derivative withExactZeros() const;
+
   /// Nothing stands for a result that no seed reaches. Apply a copy to apply it again: it frees
   /// each value after its last use.
   std::vector<std::optional<Array>> operator()(const Arrays &seeds) &&;

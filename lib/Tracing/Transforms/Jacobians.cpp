@@ -45,10 +45,11 @@ tracing::applyToBasis(const Derivative &derivative, const Array &seed, std::int6
   const Spec &spec = seed.spec();
   const core::Dims own = core::range(sharedAxes, core::rankOf(spec.shape));
   const Shape basis = core::pick(spec.shape, own);
+  const Derivative exact = derivative.withExactZeros();
   std::vector<std::optional<Array>> results;
   const auto applyToRow = [&](Arrays unit) {
     results = applyToBothParts(
-        derivative, bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0])));
+        exact, bind(core::Broadcast{spec.shape, own}, bind(core::Reshape{basis}, unit[0])));
     Arrays present;
     for (const std::optional<Array> &result : results)
       if (result)

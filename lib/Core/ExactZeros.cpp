@@ -1,0 +1,124 @@
+// Runs a mask of the elements that a seed reaches beside each linear value.
+#include "Core/ExactZeros.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <utility>
+
+namespace tnp::core {
+namespace {
+
+template <class... Kinds> bool isAnyOf(const Primitive &primitive) {
+  return (std::holds_alternative<Kinds>(primitive) || ...);
+}
+
+class Masker {
+public:
+  explicit Masker(Program &program) : program(program) {}
+
+  void addSeed(ValueId seed) {
+    masks[seed] = program.append(Compare{Comparison::Ne}, {seed, zerosLike(seed)});
+  }
+
+  /// Appends `step`, and what it takes to mask its result.
+  void append(const Instruction &step) {
+    program.body.push_back(step);
+    const auto *primitive = std::get_if<Primitive>(&step.operation);
+    if (!primitive)
+      return;
+    const ValueId result = step.results[0];
+    if (const auto *constant = std::get_if<Constant>(primitive))
+      constants.emplace(result, constant->value.as<std::complex<double>>());
+    if (std::ranges::none_of(step.operands, [&](ValueId x) { return masks.contains(x); }))
+      return;
+    const auto *arithmetic = std::get_if<Arithmetic>(primitive);
+    if (arithmetic &&
+        (arithmetic->opcode == Opcode::Multiply || arithmetic->opcode == Opcode::Divide))
+      maskProduct(step, /*isQuotient=*/arithmetic->opcode == Opcode::Divide);
+    else if (const std::optional<ValueId> mask = maskOfResult(*primitive, step.operands))
+      masks[result] = *mask;
+  }
+
+private:
+  ValueId zerosLike(ValueId x) { return program.append(Constant{0, program.specs[x]}, {}); }
+
+  /// `step` is the last instruction so far.
+  void maskProduct(const Instruction &step, bool isQuotient) {
+    const std::size_t linear = isQuotient || masks.contains(step.operands[0]) ? 0 : 1;
+    const ValueId tangent = step.operands[linear], slope = step.operands[1 - linear],
+                  result = step.results[0];
+    if (masks.contains(slope))
+      return;
+    const ValueId mask = masks.at(tangent);
+    masks[result] = mask;
+    if (const auto known = constants.find(slope);
+        known != constants.end() && std::isnormal(std::abs(known->second)))
+      return;
+    // The product gets a new id, and its users get the masked one under the id that they know.
+    const ValueId product = program.body.back().results[0] =
+        program.addValue(program.specs[result]);
+    const ValueId zeros = zerosLike(result);
+    program.body.push_back({Select{}, {mask, product, zeros}, {result}, step.weak});
+  }
+
+  /// Nothing if any element may be reached.
+  std::optional<ValueId> maskOfResult(const Primitive &primitive, const ValueIds &operands) {
+    const auto is = [&](Opcode opcode) {
+      const auto *arithmetic = std::get_if<Arithmetic>(&primitive);
+      return arithmetic && arithmetic->opcode == opcode;
+    };
+    const Arithmetic either{Opcode::Maximum};
+    if (is(Opcode::Negative) || isAnyOf<Convert, Part>(primitive))
+      return masks.at(operands[0]);
+    if (is(Opcode::Add) || is(Opcode::Subtract) || isAnyOf<MakeComplex>(primitive))
+      return onMasks(either, operands, 2);
+    // The operand that is not picked stays reached: its zero is one of the chain rule's.
+    if (isAnyOf<Select>(primitive))
+      return onMasks(either, {operands[1], operands[2]}, 2);
+    if (isAnyOf<Broadcast, Reshape, Transpose, StridedSlice, Pad, Gather>(primitive))
+      return onMasks(primitive, operands, 1);
+    if (isAnyOf<Concat>(primitive))
+      return onMasks(primitive, operands, operands.size());
+    if (const auto *reduce = std::get_if<Reduce>(&primitive))
+      return onMasks(Reduce{Combiner::Max, reduce->axes, bool_}, operands, 1);
+    if (const auto *running = std::get_if<Cumulative>(&primitive))
+      return onMasks(Cumulative{Combiner::Max, running->axis}, operands, 1);
+    if (const auto *scatter = std::get_if<Scatter>(&primitive))
+      return onMasks(Scatter{Update::Max, scatter->axes, scatter->unique}, operands, 2);
+    return std::nullopt;
+  }
+
+  /// `primitive`, with masks in the place of its first `count` operands, if all have one.
+  std::optional<ValueId> onMasks(const Primitive &primitive, ValueIds operands, std::size_t count) {
+    for (ValueId &operand : std::span(operands.begin(), count)) {
+      const auto known = constants.find(operand);
+      if (known != constants.end() && known->second == 0.0)
+        operand = program.append(Constant{false, {program.specs[operand].shape, bool_}}, {});
+      else if (masks.contains(operand))
+        operand = masks.at(operand);
+      else
+        return std::nullopt;
+    }
+    return program.append(primitive, operands);
+  }
+
+  Program &program;
+  std::unordered_map<ValueId, ValueId> masks;
+  std::unordered_map<ValueId, std::complex<double>> constants;
+};
+
+} // namespace
+
+Program withExactZeros(Program linear, std::size_t seeds) {
+  const std::vector<Instruction> steps = std::exchange(linear.body, {});
+  Masker masker(linear);
+  for (const ValueId seed : std::span(linear.inputs).last(seeds))
+    masker.addSeed(seed);
+  for (const Instruction &step : steps)
+    masker.append(step);
+  linear.prune(Program::Checks::Keep);
+  return linear;
+}
+
+} // namespace tnp::core
