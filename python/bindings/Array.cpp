@@ -65,8 +65,6 @@ static void bindAttributes(ArrayClass &ndarray) {
           "real", [](const Array &a) { return detail::as_operator<real>(a); }, docOf("real"))
       .def_prop_ro(
           "imag", [](const Array &a) { return detail::as_operator<imag>(a); }, docOf("imag"))
-      .def_prop_ro(
-          "flat", [](const Array &a) { return ravel(a); }, docOf("ravel"))
       .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
       .def_prop_ro("size", &Array::size, "The number of elements.")
       .def_prop_ro(
@@ -135,9 +133,11 @@ ArrayClass bindArray(nb::module_ &module) {
   std::ranges::copy(bufferSlots(), std::back_inserter(slots));
   slots.emplace_back();
   ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
+                     nb::is_weak_referenceable(),
                      "An immutable n-dimensional array. Make one with `asarray`.");
   bindAttributes(ndarray);
   bindConversions(ndarray);
+  bindFlatIterator(module, ndarray);
 
   const auto iterate = [](nb::pointer_and_handle<Array> self) -> nb::typed<nb::iterator, Array> {
     const nb::dict builtins = nb::builtins();

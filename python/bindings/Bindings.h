@@ -13,6 +13,7 @@ void bindDistributed(const Binder &bind);
 void bindElementwise(const Binder &bind);
 void bindLending(ArrayClass &ndarray);
 void bindFiles(const Binder &bind);
+void bindFlatIterator(nb::module_ &module, ArrayClass &ndarray);
 void bindFourier(const Binder &bind);
 void bindFunctional(const Binder &bind);
 void bindHistograms(const Binder &bind);
@@ -38,6 +39,9 @@ void bindTypeInfo(const Binder &bind);
 nb::object toNumPy(nb::handle array, std::string_view conversion);
 /// Whether `a` is a broadcast of tnp's own memory. A contiguous buffer of it is on a copy.
 bool repeatsOwnElements(const Array &a);
+
+/// The flattened array, if `object` is the `flat` of one; or else null.
+const Array *elementsOfFlatIterator(nb::handle object);
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();

@@ -145,6 +145,8 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
     return castOrCopy(*lent, dtype, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
+  if (const Array *elements = elementsOfFlatIterator(object))
+    return castOrCopy(*elements, dtype, copy);
   if (const MaybeArray lent =
           offersDLPack(object) ? tryDLPack(object, copy != false) : std::nullopt)
     return castOrCopy(*lent, dtype, copy);

@@ -2,8 +2,11 @@
 // arguments takes as long as a small operation. stub_patterns.txt has their signatures.
 #include "Bindings.h"
 
+#include <tnp/detail/integers.h>
+
 namespace tnp::python {
 
+using detail::IntegerOperator;
 using Unary = Array (*)(const Array &);
 using Binary = Array (*)(const Array &, const Array &);
 
@@ -33,13 +36,26 @@ template <Binary Function> static Array asOperator(const Array &a, const Array &
   return detail::as_operator<Function>(a, b);
 }
 
+/// Weak integers stand for Python's own, which give the exact result where tnp's would wrap.
+template <IntegerOperator Op, Binary Function>
+static Array exactly(const Array &a, const Array &b) {
+  return a.is_weak() && b.is_weak() ? detail::without_overflow(Op, a, b, Function(a, b))
+                                    : Function(a, b);
+}
+
+template <IntegerOperator Op, Unary Function> static Array exactlyUnary(const Array &x) {
+  return x.is_weak() ? detail::without_overflow(Op, x, x, Function(x)) : Function(x);
+}
+
+constexpr Binary kFloorDivide = exactly<IntegerOperator::floor_divide, asOperator<floor_divide>>;
+
 static std::pair<Array, Array> divmodOperator(const Array &a, const Array &b) {
-  return {asOperator<floor_divide>(a, b), a % b};
+  return {kFloorDivide(a, b), a % b};
 }
 
 template <Unary Function> static PyType_Slot unary(int slot) {
   const unaryfunc apply = [](PyObject *x) {
-    return inSlot([&] { return nb::cast(detail::as_operator<Function>(*nb::inst_ptr<Array>(x))); });
+    return inSlot([&] { return nb::cast(detail::as_operator<Function>(Operand(x).get())); });
   };
   return {slot, reinterpret_cast<void *>(apply)};
 }
@@ -57,7 +73,7 @@ static PyObject *multiplySlot(PyObject *left, PyObject *right) {
   };
   return repeats(left, right) || repeats(right, left)
              ? Py_NewRef(Py_NotImplemented)
-             : applyBinary(asOperator<multiply>, left, right);
+             : applyBinary(exactly<IntegerOperator::multiply, asOperator<multiply>>, left, right);
 }
 
 static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
@@ -65,35 +81,36 @@ static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
       {asOperator<less>, asOperator<less_equal>, asOperator<equal>, asOperator<not_equal>,
        asOperator<greater>, asOperator<greater_equal>});
   if ((comparison == Py_EQ || comparison == Py_NE) && (right == Py_None || PyUnicode_Check(right)))
-    return inSlot(
-        [&] { return nb::cast(full(nb::inst_ptr<Array>(left)->shape(), comparison == Py_NE)); });
+    return inSlot([&] { return nb::cast(full(toOperand(left).shape(), comparison == Py_NE)); });
   return applyBinary(kFromLtToGe[comparison], left, right);
 }
 
 static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus) {
-  return modulus == Py_None ? applyBinary(asOperator<power>, base, exponent)
-                            : Py_NewRef(Py_NotImplemented);
+  return modulus == Py_None
+             ? applyBinary(exactly<IntegerOperator::power, asOperator<power>>, base, exponent)
+             : Py_NewRef(Py_NotImplemented);
 }
 
 std::vector<PyType_Slot> operatorSlots() {
-  return {binary<detail::as_additive_operator<add>>(Py_nb_add),
-          binary<detail::as_additive_operator<subtract>>(Py_nb_subtract),
+  return {binary<exactly<IntegerOperator::add, detail::as_additive_operator<add>>>(Py_nb_add),
+          binary<exactly<IntegerOperator::subtract, detail::as_additive_operator<subtract>>>(
+              Py_nb_subtract),
           {Py_nb_multiply, reinterpret_cast<void *>(multiplySlot)},
           binary<asOperator<divide>>(Py_nb_true_divide),
-          binary<asOperator<floor_divide>>(Py_nb_floor_divide),
+          binary<kFloorDivide>(Py_nb_floor_divide),
           binary<asOperator<remainder>>(Py_nb_remainder),
           binary<divmodOperator>(Py_nb_divmod),
           binary<matmul>(Py_nb_matrix_multiply),
           binary<asOperator<bitwise_and>>(Py_nb_and),
           binary<asOperator<bitwise_or>>(Py_nb_or),
           binary<asOperator<bitwise_xor>>(Py_nb_xor),
-          binary<asOperator<left_shift>>(Py_nb_lshift),
+          binary<exactly<IntegerOperator::left_shift, asOperator<left_shift>>>(Py_nb_lshift),
           binary<asOperator<right_shift>>(Py_nb_rshift),
           {Py_nb_power, reinterpret_cast<void *>(powerSlot)},
           unary<invert>(Py_nb_invert),
-          unary<negative>(Py_nb_negative),
+          unary<exactlyUnary<IntegerOperator::negative, negative>>(Py_nb_negative),
           unary<positive>(Py_nb_positive),
-          unary<abs>(Py_nb_absolute),
+          unary<exactlyUnary<IntegerOperator::abs, abs>>(Py_nb_absolute),
           {Py_tp_richcompare, reinterpret_cast<void *>(compare)}};
 }
 

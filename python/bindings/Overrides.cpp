@@ -58,9 +58,11 @@ static nb::object callFunction(nb::handle, nb::handle function, nb::handle, nb::
   // The function itself would come back here for an array in a container of any other kind.
   const nb::object implementation = nb::getattr(function, "_implementation", function);
   // These read no values, so a GPU's need not be fetched.
-  for (const char *name : {"shape", "ndim", "size"})
-    if (function.is(numpy().attr(name)))
-      return implementation(*args, **kwargs);
+  static const std::array<nb::handle, 3> kShapeQueries{nb::getattr(numpy(), "shape").release(),
+                                                       nb::getattr(numpy(), "ndim").release(),
+                                                       nb::getattr(numpy(), "size").release()};
+  if (std::ranges::any_of(kShapeQueries, [&](nb::handle query) { return function.is(query); }))
+    return implementation(*args, **kwargs);
   return dispatch(function, "__call__", implementation, args, kwargs);
 }
 

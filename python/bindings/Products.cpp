@@ -24,6 +24,13 @@ static std::string spell(nb::handle labels) {
   return letters;
 }
 
+static Array widenedTo(const Array &operand, MaybeDType dtype) {
+  if (dtype && !can_cast(operand.dtype(), *dtype))
+    throw TypeError("einsum: dtype= must hold every operand, but " + std::string(name(*dtype)) +
+                    " cannot hold " + std::string(name(operand.dtype())) + "; use astype first");
+  return asarray(operand, dtype);
+}
+
 /// The subscripts and the operands, from either of NumPy's forms.
 static std::pair<std::string, Arrays> toEinsum(const nb::args &items, MaybeDType dtype) {
   const bool hasText = !items.empty() && PyUnicode_Check(items[0].ptr());
@@ -35,7 +42,7 @@ static std::pair<std::string, Arrays> toEinsum(const nb::args &items, MaybeDType
     else if (!hasText && i + 1 == items.size())
       subscripts += "->" + spell(items[i]);
     else
-      operands.push_back(asarray(toOperand(items[i]), dtype));
+      operands.push_back(widenedTo(toOperand(items[i]), dtype));
   }
   return {subscripts, operands};
 }

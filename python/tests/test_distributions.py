@@ -122,3 +122,10 @@ def test_uniform_over_a_range_whose_width_overflows(wrap):
 def test_integers_of_a_long_range_are_even(wrap):
     drawn = draw(wrap, "integers", 0, 3 * 2**61)
     assert stats.chisquare(np.bincount(drawn % 3)).pvalue > 1e-3
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("bounds", [(0, np.inf), (-np.inf, 0), (np.nan, 1)])
+def test_uniform_needs_finite_bounds(wrap, bounds):
+    with pytest.raises(OverflowError, match="finite"):
+        draw(wrap, "uniform", *bounds)

@@ -233,3 +233,11 @@ def test_vectorize_loops_over_a_function_that_reads_values():
     check(tnp.vectorize(clipped)(A, B), np.minimum(A, B))
     with pytest.raises(tnp.TracerError):
         tnp.function(tnp.vectorize(clipped))(A, B)
+
+
+def test_the_dtype_of_einsum_only_widens():
+    x = np.array([100, 100], "int8")
+    check(tnp.einsum("i,i", x, x, dtype="int32"), np.int32(20_000))
+    for wide, narrow in ("float64", "float32"), ("float32", "int64"), ("complex64", "float64"):
+        with pytest.raises(TypeError, match="astype"):
+            tnp.einsum("i->", x.astype(wide), dtype=narrow)

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -119,3 +120,32 @@ def test_a_shallow_copy_of_a_generator_shares_its_stream():
     copy.copy(first).random()
     second.random()
     assert first.random() == second.random()
+
+
+def test_a_weak_reference():
+    x = tnp.ones(2)
+    reference = weakref.ref(x)
+    assert reference() is x
+    del x
+    others = [tnp.ones(2) for _ in range(9)]
+    assert reference() is None and len(others) == 9
+
+
+def test_flat_is_an_iterator():
+    x = tnp.asarray(M).T
+    flat = x.flat
+    assert iter(flat) is flat and flat.base is x and len(flat) == 6
+    check(next(flat), M[0, 0])
+    assert flat.index == 1
+    assert [y.item() for y in flat] == list(M.T.flat)[1:]
+    assert next(flat, None) is None
+    np.testing.assert_array_equal(np.asarray(x.flat), M.T.ravel())
+
+
+def test_flat_stands_for_the_flattened_array():
+    def f(x):
+        return tnp.sum(x.flat) + x.flat[4] + x.flat.max() + (-x.flat * (x.flat > 3)).sum()
+
+    expected = M.sum() + M.flat[4] + M.max() - M[M > 3].sum()
+    check(f(tnp.asarray(M)), expected)
+    check(tnp.function(f)(M), expected)

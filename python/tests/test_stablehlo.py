@@ -242,9 +242,20 @@ def test_a_failed_check_makes_floats_nan(name, run):
     assert np.isnan(result).all()
 
 
-def test_integers_come_from_clamped_indices():
-    text = tnp.function(lambda x, i: x[i]).ir(np.arange(3), np.int64(0), stage="stablehlo")
-    assert in_xla(text, np.arange(3), np.int64(7)) == [2]
+@pytest.mark.parametrize(("dtype", "sentinel"), [("int64", -(2**63)), ("uint8", 255)])
+def test_a_failed_check_makes_integers_extreme(dtype, sentinel):
+    x = np.arange(3, dtype=dtype)
+    text = tnp.function(lambda x, i: x[i]).ir(x, np.int64(0), stage="stablehlo")
+    assert in_xla(text, x, np.int64(1)) == [1]
+    assert in_xla(text, x, np.int64(7)) == [sentinel]
+
+
+def test_bools_alone_cannot_show_a_failed_check():
+    x, i = np.arange(3), np.int64(7)
+    with pytest.raises(RuntimeError, match="only bools"):
+        tnp.function(lambda x, i: x[i] > 1).ir(x, i, stage="stablehlo")
+    clipped = tnp.function(lambda x, i: tnp.take(x, i, mode="clip") > 1)
+    assert in_xla(clipped.ir(x, i, stage="stablehlo"), x, i) == [True]
 
 
 def test_what_it_cannot_express_is_named():

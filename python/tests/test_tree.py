@@ -223,7 +223,7 @@ def test_gradients_come_in_the_callers_order(wrap, keys):
 @pytest.mark.parametrize("keys", KEYS)
 def test_dicts_in_other_orders_match_by_key(wrap, keys):
     def turned(tree):
-        return {key: tree[key] * 2 for key in reversed(tree)}
+        return {key: tree[key] * 2 for key in reversed(keys)}
 
     def f(tree):
         axes = dict.fromkeys(reversed(keys), 0) | {keys[0]: None}
@@ -244,6 +244,41 @@ def test_dicts_in_other_orders_match_by_key(wrap, keys):
     assert [tuple(carry) for carry in results[:3]] == [keys[::-1]] * 3
     for result in results:
         assert dict(items(result)) == dict(zip(keys, [2, 4, 6], strict=True))
+
+
+LOOPS = {
+    "fori_loop": lambda body, tree: tnp.fori_loop(0, 3, lambda _, carry: body(carry), tree),
+    "while_loop": lambda body, tree: tnp.while_loop(
+        lambda carry: carry[0] < 3, lambda carry: (carry[0] + 1, body(carry[1])), (0, tree)
+    )[1],
+    "scan": lambda body, tree: tnp.scan(lambda c, x: (body(c), x), tree, tnp.ones(3))[0],
+}
+
+
+@eager_and_compiled
+@pytest.mark.parametrize("loop", LOOPS)
+@pytest.mark.parametrize("keys", KEYS)
+def test_later_iterations_see_the_order_that_the_body_returns(wrap, loop, keys):
+    def body(tree):
+        return {key: tree[key] + in_order(tree) for key in reversed(keys)}
+
+    expected = body(body(body(numbered(keys))))
+    assert items(wrap(lambda tree: LOOPS[loop](body, tree))(numbered(keys))) == items(expected)
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+def test_a_carry_that_is_reordered_keeps_weak_numbers_and_gradients(loop):
+    def f(x):
+        return LOOPS[loop](lambda c: {"b": c["b"] + c["a"], "a": c["a"] * x}, {"a": 1, "b": 0})["b"]
+
+    value, slope = tnp.value_and_grad(f)(np.float32(2))
+    assert (value.dtype, value.item(), slope.item()) == (np.float32, 7, 5)
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+def test_an_order_that_never_settles_is_refused(loop):
+    with pytest.raises(TypeError, match="reorders them each time"):
+        LOOPS[loop](lambda tree: dict(reversed(tree.items())), numbered(KEYS[0]))
 
 
 def test_structures_and_exports_ignore_the_order_of_keys():

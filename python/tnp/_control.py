@@ -30,27 +30,60 @@ def cond(
     return first.rebuild(_core._cond(_core._operand(pred), lambda: first(arrays), second))
 
 
+class _Reordered(Exception):
+    """Ends the trace of a body that has put the keys of a dict of its carry in another order."""
+
+    def __init__(self, structure: _nodes.Node) -> None:
+        self.structure = structure
+
+
 class _Carry:
-    """The tree that a loop carries. Its dicts match by key, and end in the order of the body's."""
+    """The tree that a loop carries. Its dicts match by key.
 
-    def __init__(self, loop: str, initial: Any) -> None:
-        self._complaint = f"{loop}: the carry"
-        self.initial, self._structure = _flat.flatten(initial)
-        self._returned = self._structure
+    Code that iterates over a dict sees the order of its keys. If the body changes that, the first
+    iteration is another program than the `later` ones, so one more carry picks between the two.
+    """
 
-    def tree(self, arrays: Arrays) -> Any:
-        return _nodes.unflatten(self._structure, arrays)
+    def __init__(self, loop: str, initial: Any, later: _nodes.Node | None = None) -> None:
+        self._loop, self._later = loop, later
+        arrays, self._structure = _flat.flatten(initial)
+        self.initial = arrays if later is None else [*arrays, _core._operand(True)]
+
+    def give(self, arrays: Arrays, use: Callable[[Any], Any]) -> Any:
+        """`use` of the tree, as the present iteration has it."""
+        if self._later is None:
+            return use(_nodes.unflatten(self._structure, arrays))
+        first = _nodes.unflatten(self._structure, arrays[:-1])
+        return cond(arrays[-1], lambda: use(first), lambda: use(self.final(arrays)))
 
     def arrays(self, returned: Any) -> Arrays:
-        arrays, self._returned = _flat.flatten(returned)
-        if self._returned == self._structure:
+        arrays, structure = _flat.flatten(returned)
+        if structure != self._structure:
+            arrays = _flat.arrays_like(returned, self._structure, f"{self._loop}: the carry")
+        if self._later is None:
+            if structure != self._structure:
+                raise _Reordered(structure)
             return arrays
-        return _flat.arrays_like(returned, self._structure, self._complaint)
+        if structure != self._later:
+            raise TypeError(
+                f"{self._loop}: the keys of the carry's dicts need one order after the first "
+                "iteration, but the body reorders them each time; return them in a fixed order"
+            )
+        return [*arrays, _core._operand(False)]
 
     def final(self, arrays: Arrays) -> Any:
-        if self._returned != self._structure:
-            arrays = _flat.arrays_like(self.tree(arrays), self._returned, self._complaint)
-        return _nodes.unflatten(self._returned, arrays)
+        if self._later is None:
+            return _nodes.unflatten(self._structure, arrays)
+        first = _nodes.unflatten(self._structure, arrays[:-1])
+        return _nodes.unflatten(self._later, _flat.arrays_like(first, self._later, self._loop))
+
+
+def _carrying(loop: str, initial: Any, run: Callable[[_Carry], Any]) -> Any:
+    try:
+        return run(_Carry(loop, initial))
+    except _Reordered as reordered:
+        later = reordered.structure
+    return run(_Carry(loop, initial, later))
 
 
 def while_loop(
@@ -61,28 +94,32 @@ def while_loop(
     The carry is a tree that keeps its dtypes and shapes. A Python number in it takes the dtype that
     the body gives it.
     """
-    carry = _Carry("while_loop", init_val)
 
-    def holds(arrays: Arrays) -> _core.ndarray:
-        return _core._operand(cond_fun(carry.tree(arrays)))
+    def run(carry: _Carry) -> Any:
+        def holds(arrays: Arrays) -> _core.ndarray:
+            return _core._operand(carry.give(arrays, cond_fun))
 
-    def body(arrays: Arrays) -> Arrays:
-        return carry.arrays(body_fun(carry.tree(arrays)))
+        def body(arrays: Arrays) -> Any:
+            return carry.give(arrays, lambda given: carry.arrays(body_fun(given)))
 
-    return carry.final(_core._while_loop(holds, body, carry.initial))
+        return carry.final(_core._while_loop(holds, body, carry.initial))
+
+    return _carrying("while_loop", init_val, run)
 
 
 def fori_loop(
     lower: ArrayLike, upper: ArrayLike, body_fun: Callable[[Any, Any], Any], init_val: Any
 ) -> Any:
     """`carry = body_fun(i, carry)` for each `i` of `range(lower, upper)`. Both may be traced."""
-    carry = _Carry("fori_loop", init_val)
-
-    def body(i: _core.ndarray, arrays: Arrays) -> Arrays:
-        return carry.arrays(body_fun(i, carry.tree(arrays)))
-
     bounds = _core._operand(lower), _core._operand(upper)
-    return carry.final(_core._fori_loop(*bounds, body, carry.initial))
+
+    def run(carry: _Carry) -> Any:
+        def body(i: _core.ndarray, arrays: Arrays) -> Any:
+            return carry.give(arrays, lambda given: carry.arrays(body_fun(i, given)))
+
+        return carry.final(_core._fori_loop(*bounds, body, carry.initial))
+
+    return _carrying("fori_loop", init_val, run)
 
 
 def scan(
@@ -96,18 +133,24 @@ def scan(
 
     Gives the last carry, and the `y`s stacked.
     """
-    carry = _Carry("scan", init)
+    rows, structure = _flat.flatten(xs)
 
-    def step(both: Any) -> Any:
-        result = f(*both)
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise TypeError("scan: the function must return a pair of the carry and a row")
-        return carry.arrays(result[0]), result[1]
+    def run(carry: _Carry) -> Any:
+        def step(given: Any, x: Any) -> Any:
+            result = f(given, x)
+            if not isinstance(result, tuple | list) or len(result) != 2:
+                raise TypeError("scan: the function must return a pair of the carry and a row")
+            return carry.arrays(result[0]), result[1]
 
-    flat = _flat.Flattened(step, _nodes.flatten((init, xs))[1])
-    rows = [_core._operand(leaf) for leaf in _nodes.leaves(xs)]
-    last, ys = flat.rebuild(_core._scan(flat, carry.initial, rows, length, reverse))
-    return carry.final(last), ys
+        flat = _flat.Flattened(
+            lambda both: carry.give(both[0], lambda given: step(given, both[1])),
+            _nodes.Node(tuple, None, (_nodes.flatten(carry.initial)[1], structure)),
+        )
+        last, ys = flat.rebuild(_core._scan(flat, carry.initial, rows, length, reverse))
+        return carry.final(last), ys
+
+    last, ys = _carrying("scan", init, run)
+    return last, ys
 
 
 def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None) -> Any:

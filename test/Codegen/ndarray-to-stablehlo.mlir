@@ -53,6 +53,16 @@ func.func @failed_check_gives_nan(%x: tensor<f32>) -> tensor<f32> {
 
 // -----
 
+// CHECK-LABEL: @failed_check_gives_the_lowest_integer
+// CHECK: %[[LOWEST:.*]] = "stablehlo.constant"() {{.*}}dense<-9223372036854775808>
+// CHECK: "stablehlo.select"({{.*}}, %[[LOWEST]], %arg0)
+func.func @failed_check_gives_the_lowest_integer(%i: tensor<i64>) -> tensor<i64> {
+  ndarray.check %i from 0 to 2 index_error "{}" : tensor<i64>
+  return %i : tensor<i64>
+}
+
+// -----
+
 func.func @factorization(%a: tensor<3x3xf32>) -> tensor<4xf32> {
   // expected-error @below {{StableHLO cannot express ndarray.extern_call eigvalsh}}
   %r = ndarray.extern_call eigvalsh %a : tensor<3x3xf32> -> tensor<4xf32>

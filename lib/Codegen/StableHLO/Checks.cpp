@@ -1,6 +1,8 @@
-// StableHLO cannot raise, so a check that fails makes the function's floating-point results NaN.
+// StableHLO cannot raise, so a check that fails fills the function's results with a sentinel.
 // A flag collects the failures, and passes through each loop and branch that holds a check.
 #include "Codegen/StableHLO/Translations.h"
+
+#include "Core/Text.h"
 
 #include <limits>
 
@@ -60,21 +62,32 @@ static Value collectFailures(Block &block, Value hasFailed) {
   return hasFailed;
 }
 
-void turnFailuresIntoNaN(func::FuncOp function) {
-  const auto canHoldNaN = [](Value x) { return core::isInexact(nd::specOf(x).dtype); };
+/// NaN, or the integer that is farthest from zero.
+static Scalar sentinelOf(DType dtype) {
+  if (core::isInexact(dtype))
+    return std::numeric_limits<double>::quiet_NaN();
+  return core::kindOf(dtype) == core::Kind::Signed ? core::lowest(dtype) : core::highest(dtype);
+}
+
+void showFailuresInResults(func::FuncOp function) {
+  const auto hasSentinel = [](Value x) { return nd::specOf(x).dtype != bool_; };
   Block &body = function.front();
   Operation *end = body.getTerminator();
-  if (!holdsCheck(function) || llvm::none_of(end->getOperands(), canHoldNaN))
+  if (!holdsCheck(function))
     return;
+  if (end->getNumOperands() > 0 && llvm::none_of(end->getOperands(), hasSentinel))
+    core::fail<Error>("StableHLO cannot raise, so a function that can fail needs a result that can "
+                      "show that, but has only bools; return a number too, or index with "
+                      "mode=\"clip\"");
   auto b = ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &body);
   const Tensor hasFailed(b, collectFailures(body, nd::constant(b, false, {{}, bool_}).value()));
   b.setInsertionPoint(end);
   for (OpOperand &operand : end->getOpOperands()) {
-    if (!canHoldNaN(operand.get()))
+    if (!hasSentinel(operand.get()))
       continue;
     const Tensor result(b, operand.get());
     const Tensor everywhere = hasFailed.repeatAlong(core::range(0, result.rank()), result.shape());
-    operand.set(select(everywhere, std::numeric_limits<double>::quiet_NaN(), result).value());
+    operand.set(select(everywhere, result.filledWith(sentinelOf(result.dtype())), result).value());
   }
 }
 

@@ -235,7 +235,7 @@ LogicalResult replace(Operation *op) {
     create(b, "return", {}, op->getOperands());
   } else if (isa<nd::CondOp, nd::ForOp, nd::WhileOp>(op)) {
     op->replaceAllUsesWith(translateControl(b, cast<nd::ControlOp>(op)));
-  } else if (!isa<nd::CheckOp>(op) && !isOpTriviallyDead(op)) {
+  } else if (!isOpTriviallyDead(op)) {
     const Tensor result =
         isa<nd::PrimitiveOp>(op) ? translatePrimitive(b, cast<nd::PrimitiveOp>(op)) : Tensor();
     if (!result) {
@@ -265,7 +265,7 @@ struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStable
       if (isa<nd::CustomOp, nd::CheckpointOp>(op))
         nd::inlineRegion(op);
     });
-    turnFailuresIntoNaN(getOperation());
+    showFailuresInResults(getOperation());
     while (true) {
       SmallVector<Operation *> ops;
       getOperation().walk([&](Operation *op) {
@@ -274,7 +274,7 @@ struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStable
       });
       if (ops.empty())
         return success();
-      // Users go first, so that what only a check needed is dead in its turn.
+      // Users go first, so that what only a dead op needed is dead in its turn.
       for (Operation *op : llvm::reverse(ops))
         if (failed(replace(op)))
           return failure();

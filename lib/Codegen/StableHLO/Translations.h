@@ -14,8 +14,8 @@ Tensor translate(const core::Compare &primitive, const Tensors &operands);
 Tensor translate(const core::Convert &primitive, const Tensors &operands);
 
 // Checks.cpp
-/// Leaves the checks of a function that has no floating-point result.
-void turnFailuresIntoNaN(mlir::func::FuncOp function);
+/// Replaces the checks by what they do to the results. Throws an Error if no result can show that.
+void showFailuresInResults(mlir::func::FuncOp function);
 
 // Windows.cpp
 Tensor translate(const core::StridedSlice &primitive, const Tensors &operands);

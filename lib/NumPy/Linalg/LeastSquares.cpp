@@ -141,10 +141,14 @@ LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
   const auto [left, right, truncation] = inverseParts(factors, cutoff);
   const Array solution = closest(x, truncation, left, right, sides),
               rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
-  const bool hasResiduals = rowsOf(a) > columnsOf(a) && !isKnownToHold(rank < columnsOf(a));
+  // NumPy gives no residuals below full rank. A traced rank cannot decide a shape, and a check
+  // would also fail the callers that want the solution alone, so there the residuals are NaN.
+  const Array isDeficient = rank < columnsOf(a);
+  const Array residuals = rowsOf(a) > columnsOf(a) && !isKnownToHold(isDeficient)
+                              ? where(isDeficient, nan, real(vecdot(miss, miss, 0)))
+                              : zeros(0);
   return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),
-          astype(hasResiduals ? real(vecdot(miss, miss, 0)) : zeros(0), core::realOf(dtype)), rank,
-          astype(s, core::realOf(dtype))};
+          astype(residuals, core::realOf(dtype)), rank, astype(s, core::realOf(dtype))};
 }
 
 } // namespace tnp::linalg

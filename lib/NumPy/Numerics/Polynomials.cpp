@@ -49,7 +49,16 @@ static Array trimmed(const Array &p, double tolerance = 0) {
 
 Array polymul(const Array &a1, const Array &a2) {
   const Formula formula(a1);
-  return convolve(trimmed(coefficientsOf("polymul", a1)), trimmed(coefficientsOf("polymul", a2)));
+  const auto factorOf = [](const Array &given) {
+    const Array p = trimmed(coefficientsOf("polymul", given));
+    // A leading zero that is still there was not known while tracing.
+    if (p.size() > 1 && !tracing::Tape::anyFollows(p))
+      check(p(0) != 0,
+            "polymul: when compiled or mapped it needs leading coefficients that are not "
+            "zero, since they decide its length, but got a zero; convolve keeps them");
+    return p;
+  };
+  return convolve(factorOf(a1), factorOf(a2));
 }
 
 std::pair<Array, Array> polydiv(const Array &u, const Array &v) {

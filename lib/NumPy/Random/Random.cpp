@@ -72,6 +72,12 @@ Array Generator::uniform(const Array &low, const Array &high, const OptionalShap
     const Array width = last - first;
     return where(isinf(width), (1 - u) * first + u * last, u * width + first);
   };
+  // A literal needs no check at run time, which would stay in the loop around the draw.
+  for (const Array *bound : {&low, &high})
+    if (const std::optional<Scalar> literal = tracing::literalOf(*bound);
+        !literal || !std::isfinite(literal->as<double>()))
+      requireRange(astype(isfinite(*bound), int64), 1, 1, abi::ErrorKind::Overflow,
+                   "uniform: needs finite bounds, got an infinity or a NaN");
   return composite<body>("uniform", float64, float64,
                          random(sampleShape("uniform", low, high, size)), low, high);
 }

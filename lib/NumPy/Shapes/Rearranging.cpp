@@ -34,12 +34,11 @@ static Array rollAlong(const Array &a, const Array &shift, std::int64_t axis) {
   const std::int64_t extent = a.shape()[axis];
   if (extent == 0)
     return a;
-  const std::optional<Array> known = tracing::knownValueOf(shift);
+  const Array forward = wrapped("roll", shift, extent);
+  const std::optional<Array> known = tracing::knownValueOf(forward);
   if (!known)
-    return along(a, axis, (arange(extent) - wrapped("roll", shift, extent)) % extent);
-  const std::int64_t cut = shift.dtype() == uint64
-                               ? -static_cast<std::int64_t>(known->item<std::uint64_t>() % extent)
-                               : -(known->item<std::int64_t>() % extent);
+    return along(a, axis, (arange(extent) - forward) % extent);
+  const std::int64_t cut = -known->item<std::int64_t>();
   return bind(core::Concat{axis}, along(a, axis, slice(cut, {})), along(a, axis, slice(cut)));
 }
 
@@ -49,9 +48,8 @@ Array roll(const Array &a, const Numbers &shift, const Axes &axis) {
   if (!axes)
     return roll(ravel(a), shift, 0).reshape(a.shape());
   requireRank("roll", shift, 0, 1);
+  const Array &shifts = shift;
   const Shape count = broadcastShapes("roll", shift.shape(), axes->size());
-  const Array shifts =
-      shift.size() == 0 || shift.dtype() == uint64 ? Array(shift) : integersOf("roll", shift);
   Array rolled = a;
   for (std::int64_t i = 0; i < count[0]; ++i)
     rolled = rollAlong(rolled, shift.ndim() == 0 ? shifts : shifts(i % shifts.size()),
