@@ -119,7 +119,7 @@ TNP_API Array matrix_rank(const Array &a, const RankOptions &options = {});
 struct LstsqResult {
   Array solution;
   /// The squared distance for each column. It is empty unless there are more equations than
-  /// unknowns, or if the rank can be read and is less.
+  /// unknowns, or if the rank is less. A traced rank that is less makes it NaN.
   Array residuals;
   Array rank, singular_values;
   auto leaves() { return std::tie(solution, residuals, rank, singular_values); }

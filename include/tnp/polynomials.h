@@ -11,7 +11,7 @@ TNP_API Array polyval(const Array &p, const Array &x);
 TNP_API Array polyadd(const Array &a1, const Array &a2);
 /// The difference of two polynomials.
 TNP_API Array polysub(const Array &a1, const Array &a2);
-/// The product of two polynomials. Leading zeros are dropped if they can be read.
+/// The product of two polynomials. Leading zeros are dropped; a traced one is a ValueError.
 TNP_API Array polymul(const Array &a1, const Array &a2);
 /// The quotient and the remainder, whose leading zeros are dropped if they can be read.
 TNP_API std::pair<Array, Array> polydiv(const Array &u, const Array &v);

@@ -7,8 +7,9 @@ def NDArrayToStableHLOPass : Pass<"tnp-ndarray-to-stablehlo", "::mlir::func::Fun
     Where StableHLO leaves a case open that tnp settles, such as a division by zero, the op's scalar
     definition is translated op by op.
 
-    StableHLO cannot raise, so a `check` that fails makes each floating-point result NaN. The pass
-    fails for `send_receive`, and for any factorization but Cholesky's and LU.
+    StableHLO cannot raise, so a `check` that fails makes each floating-point result NaN, and each
+    integer the farthest from zero. The pass fails for a check in a function that returns only
+    bools, for `send_receive`, and for any factorization but Cholesky's and LU.
 
     ```mlir
     %r = ndarray.sin %x : tensor<4xf32>
