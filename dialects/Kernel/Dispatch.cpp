@@ -84,7 +84,8 @@ static LogicalResult verifyMember(DispatchOp kernel, Operation *op) {
 LogicalResult DispatchOp::verifyRegions() {
   // On buffers the body may take any number of the outs. On tensors they are there to be updated.
   const size_t taken = isOnBuffers() ? getBody()->getNumArguments() : getNumOperands();
-  if (failed(verifyBoundary(*this, getOperands().take_front(std::max(taken, getInputs().size())))))
+  if (failed(verifyBoundary(
+          *this, getOperands().take_front(std::max(taken, getInputs().size())).getTypes())))
     return failure();
 
   if (Operation *op = getSoleOp()) {

@@ -71,7 +71,7 @@ LogicalResult SweepOp::verifyRegions() {
       llvm::any_of(getTile().drop_back(), [](int64_t size) { return size != 1; }))
     return emitOpError(
         "needs a positive tile size for each extent of its rows, all but the last 1");
-  if (failed(verifyBoundary(*this, getInputs())) || failed(verifyStages(*this)))
+  if (failed(verifyBoundary(*this, getInputs().getTypes())) || failed(verifyStages(*this)))
     return failure();
   for (PartialsOp partials : getOps<PartialsOp>())
     if (!partials.getInput().getDefiningOp<DispatchOp>())

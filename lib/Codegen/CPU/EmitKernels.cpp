@@ -70,7 +70,7 @@ namespace {
 struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
-    const auto emit = [&](Operation *kernel) {
+    const auto emit = [&](Operation *kernel) -> LogicalResult {
       LoopBuilder b(kernel->getLoc(), kernel);
       return TypeSwitch<Operation *, LogicalResult>(kernel)
           .Case([&](kernel::DispatchOp op) { return emitDispatch(b, op); })

@@ -205,7 +205,7 @@ private:
       return &groups[first - 1];
 
     first = std::max(first + kSiblingReach, groups.size()) - kSiblingReach;
-    for (FusionGroup &group : llvm::reverse(llvm::drop_begin(kernels, first)))
+    for (FusionGroup &group : llvm::reverse(llvm::drop_begin(groups, first)))
       if (fits(group) && areSiblings(op, group))
         return &group;
     return nullptr;

@@ -9,11 +9,11 @@
 namespace tnp::codegen {
 
 /// Why something cannot be done. It is empty if it can.
-using Refusal = std::optional<llvm::StringLiteral>;
+using Refusal = std::optional<llvm::StringRef>;
 
 /// Reports that `op` misses an optimization of `category`. It costs nothing unless someone listens.
-inline void remarkMissed(mlir::Operation *op, llvm::StringLiteral category,
-                         llvm::StringLiteral what, llvm::StringLiteral reason) {
+inline void remarkMissed(mlir::Operation *op, llvm::StringRef category, llvm::StringRef what,
+                         llvm::StringRef reason) {
   if (op->getContext()->getRemarkEngine())
     mlir::remark::missed(op->getLoc(), mlir::remark::RemarkOpts::name(what).category(category))
         << mlir::remark::reason("{0}", reason);

@@ -69,12 +69,12 @@ static SmallVector<Tile> candidatesFor(const Stages &stages) {
 
 /// The largest tile that is not refused and `isSmallEnough`, or else the smallest that is not
 /// refused. `isSmallEnough` sees the best so far and the next one.
-static std::optional<Tile> search(const Stages &stages, function_ref<Refusal(const Tile &)> refuses,
-                                  function_ref<bool(const Tile &, const Tile &)> isSmallEnough) {
+static std::optional<Tile>
+searchTiles(const Stages &stages, function_ref<Refusal(const Tile &)> refuses,
+            function_ref<bool(const Tile &, const Tile &)> isSmallEnough) {
   std::optional<Tile> best;
   // Small tiles are the last resort, so what rules out the smallest says most.
-  llvm::StringLiteral reason =
-      "it has other rows than the kernels before it, or reads beyond its own";
+  StringRef reason = "it has other rows than the kernels before it, or reads beyond its own";
   for (const Tile &tile : candidatesFor(stages)) {
     if (const Refusal refusal = refuses(tile)) {
       reason = *refusal;
@@ -91,7 +91,7 @@ static std::optional<Tile> search(const Stages &stages, function_ref<Refusal(con
 
 std::optional<Tile> chooseTile(const Stages &stages) {
   // Smaller tiles have more partial results, which is worth it only to stay in the farther cache.
-  return search(
+  return searchTiles(
       stages, [&](const Tile &tile) { return refusesTile(stages, tile); },
       [&](const Tile &best, const Tile &next) {
         return footprintOf(stages, best) <=
@@ -128,7 +128,7 @@ std::optional<Tile> chooseBlockTile(const Stages &stages) {
       return "no tile fits a block's shared memory";
     return areEfficient(stages, tile) ? Refusal() : "a tile that fits has too few rows to run well";
   };
-  return search(stages, refuses, [&](const Tile &best, const Tile &) {
+  return searchTiles(stages, refuses, [&](const Tile &best, const Tile &) {
     return footprintOf(stages, best) <= kNearBytes;
   });
 }
