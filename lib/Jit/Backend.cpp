@@ -2,6 +2,7 @@
 // tidy up.
 #include "Jit/Backend.h"
 
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "Jit/LongFunctions.h"
 #include "Runtime/Threads.h"
@@ -31,8 +32,8 @@ using namespace mlir;
 
 namespace tnp::compiler {
 
-/// Setting up the back end for one more part takes about as long as compiling this many ops.
-constexpr size_t kOpsPerPart = 200;
+/// Setting up the back end for one more partition takes about as long as compiling this many ops.
+constexpr size_t kOpsPerPartition = 200;
 
 std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Triple &triple) {
   static std::once_flag registered;
@@ -52,6 +53,8 @@ std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Tr
   builder.setCPU(cpu.str())
       .setRelocationModel(llvm::Reloc::PIC_)
       .setCodeModel(llvm::CodeModel::Small);
+  // Only an explicit `fma` rounds once. If LLVM chose which to fuse, results would vary with the
+  // CPU.
   builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return llvm::cantFail(builder.createTargetMachine());
 }
@@ -60,8 +63,11 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());
   for (llvm::Function &function : module) {
+    // Nothing unwinds through generated code, so it needs no unwind tables.
     function.setDoesNotThrow();
+    // The emitters have chosen the vector width. LLVM's own tuning would prefer 256 bits.
     function.addFnAttr("prefer-vector-width", "512");
+    // The math library's functions are pure, so LLVM may hoist, merge and drop calls of them.
     if (function.getName().starts_with(abi::kMathPrefix) ||
         function.getName().starts_with(abi::kApplyPrefix)) {
       function.setDoesNotAccessMemory();
@@ -79,6 +85,8 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerLoopAnalyses(loopAnalyses);
   builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callAnalyses, moduleAnalyses);
 
+  // LLVM's standard pipeline would spend its time trying to vectorize and unroll what the emitters
+  // already have. What is left to do is to merge and hoist address arithmetic.
   llvm::LoopPassManager loops;
   loops.addPass(llvm::LoopRotatePass());
   loops.addPass(llvm::LICMPass(llvm::LICMOptions()));
@@ -93,6 +101,7 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   passes.addPass(llvm::SimplifyCFGPass());
   llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, moduleAnalyses);
 
+  // The rest concerns the entry point alone, which another partition may hold.
   llvm::Function *entry = module.getFunction(abi::kEntryName);
   if (!entry || entry->isDeclaration())
     return;
@@ -110,7 +119,7 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   splitLongBlocks(*entry);
 }
 
-Part::Part(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {
+Partition::Partition(ModuleOp source) : module(translateModuleToLLVMIR(source, context)) {
   if (!module)
     core::fail<Error>("a compiled module could not be translated to LLVM IR");
 }
@@ -119,6 +128,7 @@ std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
   return llvm::cantFail(llvm::orc::SimpleCompiler(machine)(module))->getBuffer().str();
 }
 
+/// A function without its body, or a global without its value.
 static Operation *declarationOf(Operation *definition) {
   Operation *declaration = definition->cloneWithoutRegions();
   if (auto global = dyn_cast<LLVM::GlobalOp>(declaration))
@@ -136,11 +146,14 @@ static SmallVector<OwningOpRef<ModuleOp>> partition(ModuleOp module) {
     definitions.emplace_back(size, &op);
     total += size;
   }
+  TNP_ASSERT(!definitions.empty(), "a module has at least its entry point");
+  // The largest goes first, and each into the partition that is lightest so far.
   llvm::sort(definitions, [](const auto &a, const auto &b) { return a.first > b.first; });
 
-  // The largest function bounds the time, so more parts than it goes into the total gain nothing.
+  // The largest function bounds the time, so more partitions than it goes into the total gain
+  // nothing.
   const size_t useful =
-      llvm::divideNearest(total, std::max(definitions.front().first, kOpsPerPart));
+      llvm::divideNearest(total, std::max(definitions.front().first, kOpsPerPartition));
   SmallVector<size_t> loads(std::clamp<size_t>(useful, 1, get_num_threads()));
   auto parts = llvm::map_to_vector(
       loads, [&](size_t) { return OwningOpRef(ModuleOp::create(module.getLoc())); });
@@ -156,7 +169,8 @@ static SmallVector<OwningOpRef<ModuleOp>> partition(ModuleOp module) {
 }
 
 Objects generateObjects(ModuleOp module, StringRef cpu) {
-  std::deque<Part> parts;
+  // Translation reads the MLIR context, which is for one thread. Only LLVM's work runs in parallel.
+  std::deque<Partition> parts;
   for (const OwningOpRef<ModuleOp> &part : partition(module))
     parts.emplace_back(*part);
   Objects objects(parts.size());
@@ -169,7 +183,7 @@ Objects generateObjects(ModuleOp module, StringRef cpu) {
 }
 
 std::string printLLVM(ModuleOp module, StringRef cpu) {
-  const Part whole(module);
+  const Partition whole(module);
   optimize(*whole.module, *createMachine(cpu));
   std::string text;
   llvm::raw_string_ostream(text) << *whole.module;

@@ -48,6 +48,8 @@ struct Request {
   codegen::Target target{{codegen::vectorBytesOf(cpu), runtime::l2CacheBytes(), kAnyThreads},
                          device.is_gpu() ? targetOf(device) : codegen::GpuTarget()};
 
+  /// The cache adds a hash of the compiler itself. Names and source locations are no part of it, so
+  /// a file that is moved or edited elsewhere still finds its code.
   std::string key() const {
     return core::keyOf(program.fingerprint(), pipeline, strides, cpu, target.cpu.cacheBytes,
                        target.gpu.capability, target.gpu.toolkit);
@@ -61,6 +63,9 @@ Request functionFor(const core::Program &program, Device device) {
 } // namespace
 
 static void setStrides(func::FuncOp function, std::span<const core::Dims> strides) {
+  TNP_ASSERT(strides.empty() ||
+                 strides.size() == function.getNumArguments() + function.getNumResults(),
+             "a kernel has strides for each input and output, and a function has none");
   for (auto [buffer, list] : llvm::enumerate(strides)) {
     const auto layout = StridedLayoutAttr::get(function.getContext(), 0, list);
     if (buffer < function.getNumArguments())
@@ -71,6 +76,7 @@ static void setStrides(func::FuncOp function, std::span<const core::Dims> stride
   }
 }
 
+/// The whole way from the program to object files, with no look at the cache.
 static Objects generate(const Request &request, std::string_view name) {
   Module module(request.program, name);
   setStrides(module.function("main"), request.strides);
@@ -86,7 +92,8 @@ static Executable compile(Request request, std::string_view name) {
   if (!Module::isDumping())
     if (const std::optional<Objects> cached = entry.read())
       return load(*cached, device);
-  // One kernel takes milliseconds, and a function as long as it is large.
+  // A function's compile takes as long as the function is large, so it runs on a thread that the
+  // caller can abandon at Ctrl-C. One kernel takes milliseconds, and is not worth a thread.
   const bool isKernel =
       request.pipeline == Pipeline::Eager || request.pipeline == Pipeline::GpuEager;
   auto work = [request = std::move(request), name = std::string(name)] {
@@ -108,6 +115,7 @@ Executable compileTimed(const core::Program &program, std::string_view name, Dev
       runtime::runInterruptibly([request = functionFor(program, device), name = std::string(name)] {
         Module module(request.program, name);
         std::vector<core::KernelReport> reports;
+        // After this stage the kernels have their final loops, and are still separate functions.
         module.lower(request.pipeline, request.target, [&](StringRef stage) {
           if (stage == "loops")
             reports = codegen::reportAndTimeKernels(module.function("main"));

@@ -64,7 +64,8 @@ Executable compileKernel(const core::Program &program, std::span<const core::Dim
                          Device device);
 
 /// The text of `program` after `stage` of `compileFunction`: "ndarray", "linalg" or "llvm"; or
-/// "ptx", which for the CPU is what an sm_80 GPU would get.
+/// "ptx", which for the CPU is what an sm_80 GPU would get. `withLocations` adds MLIR's `loc(...)`
+/// to each op, or line tables to LLVM IR and PTX.
 std::string printStage(const core::Program &program, std::string_view name, std::string_view stage,
                        Device device = {}, bool withLocations = false);
 

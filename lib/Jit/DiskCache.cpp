@@ -2,6 +2,7 @@
 // length.
 #include "Jit/DiskCache.h"
 
+#include "Core/Assert.h"
 #include "Core/Fingerprint.h"
 #include "Jit/CompilerHash.h"
 
@@ -28,6 +29,7 @@ namespace tnp::compiler {
 constexpr uint64_t kMaxBytes = uint64_t{512} << 20;
 constexpr std::chrono::days kMaxIdleTime{30};
 
+/// It covers the file's name, so that an entry which was copied under another key is refused.
 static uint64_t checksumOf(StringRef path, StringRef contents) {
   return xxh3_64bits(sys::path::filename(path)) ^ xxh3_64bits(contents);
 }
@@ -65,6 +67,7 @@ CacheEntry::CacheEntry(std::string_view key) : path(cacheFolder()) {
 }
 
 std::optional<Objects> CacheEntry::read() const {
+  // O_NONBLOCK keeps a FIFO of that name from hanging the call.
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0)
     return std::nullopt;
@@ -92,9 +95,11 @@ void CacheEntry::write(const Objects &objects) const {
       sys::fs::create_directories(sys::path::parent_path(path), true, sys::fs::owner_all))
     return;
   std::string contents;
-  for (const std::string &object : objects)
+  for (const std::string &object : objects) {
+    TNP_ASSERT(!object.empty(), "a reader takes a length of 0 for the end of the entry");
     contents += core::keyOf(object.size()) + object;
-  // No reader sees half an entry. LLVM's `TempFile` would take over the host's signals.
+  }
+  // No reader sees half an entry. LLVM's `TempFile` would take over the application's signals.
   std::string temporary = path + "-XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0)

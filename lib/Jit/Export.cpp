@@ -2,6 +2,7 @@
 #include "Jit/Export.h"
 
 #include "Core/Abi.h"
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "Jit/Backend.h"
 #include "Jit/Module.h"
@@ -53,7 +54,7 @@ static void moveCapturedSectionToEnd(std::string &object, size_t size) {
 }
 
 static std::unique_ptr<TargetMachine> machineFor(const ExportRequest &request) {
-  const Triple triple(Triple::normalize(request.triple.empty() ? kHostTriple : request.triple));
+  const Triple triple(Triple::normalize(request.triple.empty() ? kNativeTriple : request.triple));
   const bool isArm = triple.getArch() == Triple::aarch64;
   if ((!isArm && triple.getArch() != Triple::x86_64) || !triple.isOSLinux() || triple.isX32())
     core::fail<ValueError>(
@@ -84,14 +85,16 @@ static void callInDefaultFloatEnvironment(IRBuilder<> &b, Function *callee,
   }
   // MXCSR holds both modes and flags, and is read and written through memory.
   constexpr uint32_t kDefaultMxcsr = 0x1F80;
-  Value *host = b.CreateAlloca(b.getInt32Ty()), *own = b.CreateAlloca(b.getInt32Ty());
-  b.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {host});
+  Value *callers = b.CreateAlloca(b.getInt32Ty()), *own = b.CreateAlloca(b.getInt32Ty());
+  b.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {callers});
   b.CreateStore(b.getInt32(kDefaultMxcsr), own);
   b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {own});
   b.CreateCall(callee, arguments);
-  b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {host});
+  b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {callers});
 }
 
+/// Adds the exported C function. It lists the buffers in the order that the entry expects: the
+/// arguments, the hidden inputs, the outputs and the arena.
 static void addWrapper(llvm::Module &module, Function *entry, const core::Program &program,
                        const ExportRequest &request, ArrayRef<size_t> offsets) {
   IRBuilder<> b(module.getContext());
@@ -99,7 +102,8 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   Function *wrapper =
       Function::Create(FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer}, false),
                        Function::ExternalLinkage, request.name, module);
-  // The back end adds calls of the C library, which would then come here; and so would the host's.
+  // A wrapper with the name of a function of the C library would intercept the calls of that: those
+  // that the back end adds, such as `memcpy`, and the application's.
   LibFunc known{};
   if (wrapper->getName() != request.name ||
       TargetLibraryInfoImpl(module.getTargetTriple()).getLibFunc(request.name, known))
@@ -111,12 +115,15 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   };
 
   SmallVector<Value *> buffers;
+  TNP_ASSERT(request.hidden.size() <= program.inputs.size(),
+             "the hidden inputs are the program's last");
   const size_t arguments = program.inputs.size() - request.hidden.size();
   for (const size_t position : seq(arguments))
     buffers.push_back(buffer(0, position));
   Value *state = is_contained(request.hidden, std::nullopt)
                      ? b.CreateLoad(word, buffer(0, arguments))
                      : nullptr;
+  // A stand-in of one byte. `moveCapturedSectionToEnd` later points its section at the real arrays.
   GlobalVariable *captured = b.CreateGlobalString("", "tnp.captured");
   captured->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   captured->setSection(kCapturedSection);
@@ -155,13 +162,15 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
       codegen::Pipeline::Standalone,
       {.cpu = {codegen::vectorBytesOf(machine->getTargetCPU()), kCacheBytes, 1}, .isArm = isArm});
 
-  Part part(source.op());
+  Partition part(source.op());
   llvm::Module &module = *part.module;
   optimize(module, *machine);
   Function *entry = module.getFunction(abi::kEntryName);
+  TNP_ASSERT(entry && !entry->isDeclaration(), "the pipeline defines the entry point");
   const int64_t scratchBytes =
       cast<ConstantInt>(module.getGlobalVariable(abi::kArenaBytesName)->getInitializer())
           ->getSExtValue();
+  // Several exported objects can go into one program, so only the wrapper keeps an external name.
   for (GlobalObject &object : module.global_objects())
     if (!object.isDeclaration()) {
       object.setLinkage(GlobalValue::InternalLinkage);

@@ -19,6 +19,8 @@ constexpr size_t kMaxLiveAddresses = 64;
 constexpr size_t kMaxBlockCost = 512, kAccessCost = 8;
 
 void spillLoopAddresses(Function &function, const LoopInfo &loops) {
+  // An address that is computed before a loop and used inside it is live through the whole loop.
+  // Those of stack slots do not count: they are offsets from the frame, and need no register.
   DenseMap<const Loop *, SetVector<Instruction *>> liveThrough;
   for (BasicBlock &block : function) {
     const Loop *loop = loops.getLoopFor(&block);

@@ -34,6 +34,7 @@ static std::size_t countValues(const core::Program &program) {
   return count;
 }
 
+/// LLVM aborts the process if an allocation fails, so a lack of memory has to be found beforehand.
 static OwningOpRef<ModuleOp> importIfRoom(MLIRContext &context, const core::Program &program,
                                           std::string_view name, std::size_t extraBytes) {
   // Well above what compiles have been seen to take.
@@ -60,6 +61,7 @@ Module::Module(const core::Program &program, std::string_view name, std::size_t 
 }
 
 void Module::dump(StringRef stage, PassManager &passes) {
+  // A hash of the first IR keeps apart the dumps of functions that share a name.
   if (stagesRun == 0)
     dumpPrefix +=
         "-" + llvm::utohexstr(llvm::xxh3_64bits(text()), /*LowerCase=*/true, /*Width=*/16);
@@ -67,7 +69,7 @@ void Module::dump(StringRef stage, PassManager &passes) {
   std::string pipeline;
   llvm::raw_string_ostream pipelineOut(pipeline);
   passes.printAsTextualPipeline(pipelineOut);
-  // MLIR's `makeReproducer` writes the same, but takes over the host's signals.
+  // MLIR's `makeReproducer` writes the same, but takes over the application's signals.
   AsmState state(op(), OpPrintingFlags().enableDebugInfo());
   state.attachResourcePrinter("mlir_reproducer", [&](Operation *, AsmResourceBuilder &builder) {
     builder.buildString("pipeline", pipeline);
@@ -96,6 +98,7 @@ void Module::run(StringRef stage, function_ref<void(OpPassManager &)> build) {
 
 void Module::lower(codegen::Pipeline pipeline, const codegen::Target &target,
                    function_ref<bool(StringRef)> proceed) {
+  // Only now: the transformations need just `ndarray`, and should not pay to register the rest.
   DialectRegistry registry;
   codegen::registerDialects(registry);
   context.appendDialectRegistry(registry);

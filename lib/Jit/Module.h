@@ -32,6 +32,7 @@ public:
   mlir::func::FuncOp function(llvm::StringRef symbol) {
     return module->lookupSymbol<mlir::func::FuncOp>(symbol);
   }
+  /// The IR as it stands.
   std::string text(bool withLocations = false);
 
   static bool isDumping();
@@ -40,7 +41,8 @@ private:
   void dump(llvm::StringRef stage, mlir::PassManager &passes);
 
   runtime::ForkDelay forkDelay;
-  /// What is folded here outlives the host's modes, in the disk cache too.
+  /// Constants are folded in the default floating-point modes, whatever the application has set:
+  /// the results serve later calls, and through the disk cache other processes.
   core::DefaultFloatEnvironment environment;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;

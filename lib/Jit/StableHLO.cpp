@@ -1,6 +1,7 @@
 // Translates a program to a StableHLO module that holds what the program captured.
 #include "Codegen/Passes.h"
 #include "Codegen/StableHLO/Ops.h"
+#include "Core/Assert.h"
 #include "Jit/Export.h"
 #include "Jit/Module.h"
 #include "NDArray/Transforms/Functions.h"
@@ -23,7 +24,10 @@ std::string printStableHLO(const core::Program &program, std::string_view name,
     passes.addNestedPass<func::FuncOp>(codegen::createNDArrayToStableHLOPass());
   });
   func::FuncOp main = module.function("main");
+  TNP_ASSERT(hidden.size() <= main.getNumArguments(), "the hidden inputs are the program's last");
   auto b = ImplicitLocOpBuilder::atBlockBegin(main.getLoc(), &main.front());
+  // Captured arrays turn from arguments into constants only now, so that no pass copies or folds
+  // them.
   SmallVector<Value> captured;
   for (auto [argument, bytes] :
        llvm::zip_equal(main.getArguments().take_back(hidden.size()), hidden))

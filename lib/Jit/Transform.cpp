@@ -20,6 +20,8 @@ static void addJvpPass(OpPassManager &passes, const Variables &variables) {
       nd::createJvpPass({llvm::to_vector(variables.sources), llvm::to_vector(variables.targets)}));
 }
 
+// The lambdas below copy what they use, since a caller that is interrupted leaves them running.
+
 core::Program pushForward(const core::Program &program, const Variables &variables) {
   return runtime::runInterruptibly([program, variables] {
     Module module(program, "jvp");
@@ -39,6 +41,8 @@ Pullback pullBack(const core::Program &program, const Variables &variables) {
       addJvpPass(passes, variables);
       // Tangents that lead nowhere go before the split, or they would ask for residuals.
       codegen::addSimplifyPasses(passes);
+      // Reverse mode is forward mode, split into the part that does not depend on the tangents and
+      // the part that is linear in them. Transposing the second gives the backward pass.
       passes.addPass(nd::createSplitPass());
       passes.addNestedPass<func::FuncOp>(nd::createTransposePass());
       codegen::addSimplifyPasses(passes);

@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
+#include "Core/Assert.h"
 #include "NDArray/IR/Types.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -19,8 +20,9 @@ namespace {
 /// The arguments of `abi::Entry`.
 enum EntryArgument : uint8_t { Buffers, Layout, Failure };
 
-/// Where the entry finds a buffer: its place among the addresses, and its first word of the layout.
-struct Place {
+/// Where the entry finds a buffer: its position among the addresses, and its first word of the
+/// layout.
+struct BufferSlot {
   size_t buffer, layoutWord;
 };
 
@@ -30,8 +32,9 @@ static bool hasFixedLayout(MemRefType type) {
   return type.hasStaticShape() && type.getLayout().isIdentity();
 }
 
+/// Builds the memref of one buffer from the entry's `arguments`.
 static Value loadBuffer(ImplicitLocOpBuilder &b, const LLVMTypeConverter &converter,
-                        ValueRange arguments, MemRefType type, Place place) {
+                        ValueRange arguments, MemRefType type, BufferSlot slot) {
   const Type pointer = b.getType<LLVM::LLVMPointerType>(), i64 = b.getI64Type();
   const auto element = [&](EntryArgument array, Type word, size_t index) -> Value {
     const LLVM::GEPArg offset = static_cast<int32_t>(index);
@@ -40,16 +43,18 @@ static Value loadBuffer(ImplicitLocOpBuilder &b, const LLVMTypeConverter &conver
     load.setInvariant(true);
     return load;
   };
-  const Value data = element(Buffers, pointer, place.buffer);
+  const Value data = element(Buffers, pointer, slot.buffer);
   const Shape shape = nd::dimsOf(type.getShape());
+  // A descriptor is the allocated and the aligned pointer, the offset, the extents and the strides.
   SmallVector<Value> fields{data, data, LLVM::ConstantOp::create(b, i64, 0)};
   if (hasFixedLayout(type))
     for (int64_t known : core::concat(shape, core::denseStrides(shape)))
       fields.push_back(LLVM::ConstantOp::create(b, i64, known));
   else
     for (size_t word = 0; word < 2 * shape.size(); ++word)
-      fields.push_back(element(Layout, i64, place.layoutWord + word));
+      fields.push_back(element(Layout, i64, slot.layoutWord + word));
   const Value descriptor = MemRefDescriptor::pack(b, b.getLoc(), converter, type, fields);
+  // The conversion to LLVM casts this memref back to a descriptor, and the two casts cancel.
   return UnrealizedConversionCastOp::create(b, type, descriptor).getResult(0);
 }
 
@@ -63,13 +68,14 @@ static void turnIntoEntry(func::FuncOp main) {
   body.addArguments(pointers, SmallVector<Location>(pointers.size(), b.getLoc()));
   const ValueRange arguments = body.getArguments().drop_front(count);
 
-  DenseMap<Value, Place> places;
+  DenseMap<Value, BufferSlot> slots;
   size_t layoutWords = 0;
   for (BlockArgument argument : body.getArguments().take_front(count)) {
     if (auto type = dyn_cast<MemRefType>(argument.getType())) {
-      places[argument] = {argument.getArgNumber(), layoutWords};
+      slots[argument] = {argument.getArgNumber(), layoutWords};
       layoutWords += hasFixedLayout(type) ? 0 : 2 * type.getRank();
     } else {
+      // The one argument that is no buffer is the pointer that `tnp-lower-raises` added.
       argument.replaceAllUsesWith(arguments[Failure]);
     }
   }
@@ -77,16 +83,20 @@ static void turnIntoEntry(func::FuncOp main) {
   DenseMap<std::pair<Value, Block *>, Value> loaded;
   main.walk([&](Operation *user) {
     b.setInsertionPoint(user);
+    b.setLoc(user->getLoc());
     for (OpOperand &use : user->getOpOperands())
-      if (const auto place = places.find(use.get()); place != places.end()) {
+      if (const auto slot = slots.find(use.get()); slot != slots.end()) {
         Value &buffer = loaded[{use.get(), user->getBlock()}];
         if (!buffer)
           buffer = loadBuffer(b, converter, arguments, cast<MemRefType>(use.get().getType()),
-                              place->second);
+                              slot->second);
         use.set(buffer);
       }
   });
 
+  TNP_ASSERT(llvm::all_of(body.getArguments().take_front(count),
+                          [](Value old) { return old.use_empty(); }),
+             "each use of a buffer now loads it from the entry's arguments");
   body.eraseArguments(0, count);
   main.removeArgAttrsAttr();
   main.setFunctionType(b.getFunctionType(pointers, {}));
@@ -94,9 +104,9 @@ static void turnIntoEntry(func::FuncOp main) {
   // These let LLVM hoist the loads out of loops and branches, and repeat one in place of a spill.
   main.setArgAttr(Buffers, LLVM::LLVMDialect::getAlignAttrName(),
                   b.getI64IntegerAttr(alignof(void *)));
-  if (!places.empty())
+  if (!slots.empty())
     main.setArgAttr(Buffers, LLVM::LLVMDialect::getDereferenceableAttrName(),
-                    b.getI64IntegerAttr(static_cast<int64_t>(places.size() * sizeof(void *))));
+                    b.getI64IntegerAttr(static_cast<int64_t>(slots.size() * sizeof(void *))));
 }
 
 static int64_t arenaBytes(func::FuncOp main) {

@@ -1,5 +1,6 @@
 // Turns each `runtime.raise` into a branch to a block that fills the `abi::Failure` and returns.
 #include "Codegen/Passes.h"
+#include "Core/Abi.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -16,11 +17,14 @@ namespace tnp::codegen {
 static void lower(rt::RaiseOp raise, Value failure, size_t number) {
   ImplicitLocOpBuilder b(raise.getLoc(), raise);
   Block *before = raise->getBlock(), *after = before->splitBlock(raise);
+  // The exit goes last in the function, out of the way of the code that runs.
   Block *exit = b.createBlock(before->getParent(), before->getParent()->end());
+  // The string is external, since the back end may compile it in another partition than its user.
   const Value message =
       LLVM::createGlobalString(b.getLoc(), b, ("message" + Twine(number)).str(),
                                raise.getMessage().str() + '\0', LLVM::Linkage::External);
   const Value error = arith::ConstantIntOp::create(b, llvm::to_underlying(raise.getError()), 64);
+  static_assert(sizeof(abi::Failure) == 3 * sizeof(int64_t), "these are its fields, a word each");
   const std::array<Value, 3> fields{message, error, raise.getElement()};
   for (auto [word, field] : llvm::enumerate(fields)) {
     const LLVM::GEPArg offset = static_cast<int32_t>(word);

@@ -20,6 +20,8 @@ static LogicalResult outline(scf::ForallOp tasks, SymbolTable &symbols) {
     return tasks.emitOpError("must count from 0 along one axis, and have no results");
   SetVector<Value> used;
   getUsedValuesDefinedAbove(tasks.getRegion(), used);
+  // Constants are copied into the task, where LLVM can fold them. All else that the body uses from
+  // outside travels in a closure: a struct on the caller's stack, with a field for each value.
   const auto isConstant = [](Value value) {
     return value.getDefiningOp<arith::ConstantOp>() != nullptr;
   };
@@ -36,6 +38,7 @@ static LogicalResult outline(scf::ForallOp tasks, SymbolTable &symbols) {
                                ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(field)});
   };
 
+  // The task is an `abi::Task`: it unpacks the closure, and runs the body for one index.
   auto parent = tasks->getParentOfType<func::FuncOp>();
   auto task = func::FuncOp::create(b, (parent.getName() + "_task").str(),
                                    b.getFunctionType({pointer, i64}, {}));
@@ -56,6 +59,7 @@ static LogicalResult outline(scf::ForallOp tasks, SymbolTable &symbols) {
   body->getOperations().splice(body->end(), tasks.getBody()->getOperations());
   func::ReturnOp::create(b);
 
+  // The call returns only when all tasks are done, so the closure outlives them.
   b.setInsertionPoint(tasks);
   const Value closure = allocateInTask(b, closureType, 1);
   for (auto [field, value] : llvm::enumerate(captured))
@@ -72,6 +76,7 @@ namespace {
 struct OutlineTasksPass : impl::OutlineTasksPassBase<OutlineTasksPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
+    // An inner loop becomes a call first, and then moves along with the body of the outer one.
     SmallVector<scf::ForallOp> innermostFirst;
     getOperation().walk([&](scf::ForallOp tasks) { innermostFirst.push_back(tasks); });
     for (scf::ForallOp tasks : innermostFirst)

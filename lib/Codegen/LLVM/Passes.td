@@ -3,7 +3,40 @@
 def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
   let summary = "Hands each scf.forall to the runtime's threads";
   let description = [{
-    The body becomes a function of a closure and an index, which `tnp_parallel_for` calls.
+    The body becomes a function of a closure and an index, which `tnp_parallel_for` calls once for
+    each index. The closure is a struct on the caller's stack, with the values that the body uses
+    from outside. Constants are copied into the function instead.
+
+    ```mlir
+    func.func @f(%out: !llvm.ptr) {
+      scf.forall (%i) in (8) {
+        %n = arith.index_cast %i : index to i64
+        llvm.store %n, %out : i64, !llvm.ptr
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    ...
+    func.func private @f_task(%given: !llvm.ptr, %index: i64) {
+      %field = llvm.getelementptr %given[0, 0] ...
+      %captured = llvm.load %field : !llvm.ptr -> !llvm.ptr
+      ...
+      llvm.store %n, %captured : i64, !llvm.ptr
+      return
+    }
+    func.func @f(%out: !llvm.ptr) {
+      ...
+      %closure = llvm.alloca %one x !llvm.struct<(ptr)> ...
+      %slot = llvm.getelementptr %closure[0, 0] ...
+      llvm.store %out, %slot : !llvm.ptr, !llvm.ptr
+      ...
+      %task = constant @f_task : (!llvm.ptr, i64) -> ()
+      call @tnp_parallel_for(%task, %closure, %eight) ...
+      return
+    }
+    ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
@@ -21,8 +54,33 @@ def LowerRuntimeCallsPass : Pass<"tnp-lower-runtime-calls", "::mlir::ModuleOp"> 
 def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
   let summary = "Makes each runtime.raise an early return";
   let description = [{
-    If there is any, `@main` gets a last argument, the address of an `abi::Failure`. This follows
-    the lowering of `scf` to branches.
+    No exception may pass through generated code. So `@main` gets a last argument, the address of an
+    `abi::Failure`, and a raise fills that in and returns. The caller then throws. The pass follows
+    the lowering of `scf` to branches, since a structured loop cannot be left early.
+
+    ```mlir
+    func.func @main(%isOutside: i1, %index: i64) {
+      runtime.raise if %isOutside index_error "{} is out" (%index)
+      return
+    }
+    ```
+
+    ```mlir
+    llvm.mlir.global external constant @message0("{} is out\00") ...
+    func.func @main(%isOutside: i1, %index: i64, %failure: !llvm.ptr) {
+      cf.cond_br %isOutside, ^bb2, ^bb1
+    ^bb1:
+      return
+    ^bb2:
+      ...
+      llvm.store %message, %firstWord : !llvm.ptr, !llvm.ptr
+      ...
+      llvm.store %kind, %secondWord : i64, !llvm.ptr
+      ...
+      llvm.store %index, %thirdWord : i64, !llvm.ptr
+      return
+    }
+    ```
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"
@@ -33,7 +91,27 @@ def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
   let summary = "Gives @main the one signature that all compiled code has";
   let description = [{
     It becomes `tnp_entry`, which takes an array of buffers, an array of their run-time extents and
-    strides, and the place for a failure. `tnp_arena_bytes` is the size of the argument marked `tnp.arena`.
+    strides, and the place for a failure. Each block loads the buffers that it uses. `tnp_arena_bytes`
+    is the size of the argument marked `tnp.arena`.
+
+    ```mlir
+    func.func @main(%x: memref<f32>, %arena: memref<64xi8> {tnp.arena}) {
+      %value = memref.load %x[] : memref<f32>
+      return
+    }
+    ```
+
+    ```mlir
+    func.func @tnp_entry(%buffers: !llvm.ptr {...}, %layout: !llvm.ptr, %failure: !llvm.ptr) ... {
+      %slot = llvm.getelementptr %buffers[0] ...
+      %address = llvm.load %slot invariant : !llvm.ptr -> !llvm.ptr
+      ...  // A memref's descriptor is built around the address.
+      %x = builtin.unrealized_conversion_cast %descriptor : ... to memref<f32>
+      %value = memref.load %x[] : memref<f32>
+      return
+    }
+    llvm.mlir.global external constant @tnp_arena_bytes(64 : i64) ...
+    ```
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
