@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
+#include "Core/Assert.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -10,7 +11,6 @@ using namespace mlir;
 namespace tnp::codegen {
 #define GEN_PASS_DEF_FOLDEXTENSIONSPASS
 #include "Codegen/Passes.h.inc"
-#include "Core/Assert.h"
 
 namespace {
 
