@@ -1,6 +1,6 @@
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.h.inc -gen-dialect-decls)
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.cpp.inc -gen-dialect-defs)
-tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Enums.h.inc -gen-enum-decls)
+# Core declares the enums, so only their keywords are generated.
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Enums.cpp.inc -gen-enum-defs)
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Ops.h.inc -gen-op-decls)
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Ops.cpp.inc -gen-op-defs)

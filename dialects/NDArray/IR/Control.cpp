@@ -81,6 +81,60 @@ LogicalResult RecurOp::verify() {
   return success();
 }
 
+//===--- Control flow ---===//
+
+std::optional<SmallVector<Value>> ForOp::getLoopInductionVars() { return {{getInductionVar()}}; }
+std::optional<APInt> ForOp::getStaticTripCount() { return getNumberAttr().getValue(); }
+
+/// The position of `value` in `range`, a run of its op's results or of its block's arguments.
+static std::optional<unsigned> positionIn(ValueRange range, Value value) {
+  const auto numberOf = [](Value each) {
+    auto result = dyn_cast<OpResult>(each);
+    return result ? result.getResultNumber() : cast<BlockArgument>(each).getArgNumber();
+  };
+  const unsigned position = range.empty() ? 0 : numberOf(value) - numberOf(range.front());
+  return position < range.size() && range[position] == value ? std::optional(position)
+                                                             : std::nullopt;
+}
+
+// Upstream can map all of an op's operands to their successors at once. These two follow one edge
+// in constant time, as a worklist needs for a loop of many carries.
+
+SmallVector<Value, 2> predecessorsOf(Value value) {
+  auto op = dyn_cast_if_present<RegionBranchOpInterface>(ownerOf(value));
+  if (!op)
+    return {};
+  SmallVector<Value, 2> found;
+  for (const RegionBranchPoint point : op.getAllRegionBranchPoints()) {
+    SmallVector<RegionSuccessor, 2> successors;
+    op.getSuccessorRegions(point, successors);
+    for (const RegionSuccessor &successor : successors)
+      if (const auto position = positionIn(successor.getSuccessorInputs(), value))
+        found.push_back(op.getSuccessorOperands(point, successor)[*position]);
+  }
+  return found;
+}
+
+SmallVector<Value, 2> successorsOf(OpOperand &use) {
+  auto yield = dyn_cast<RegionBranchTerminatorOpInterface>(use.getOwner());
+  auto op = dyn_cast<RegionBranchOpInterface>(yield ? yield->getParentOp() : use.getOwner());
+  if (!op)
+    return {};
+  const RegionBranchPoint point = yield ? RegionBranchPoint(yield) : RegionBranchPoint::parent();
+  SmallVector<RegionSuccessor, 2> successors;
+  op.getSuccessorRegions(point, successors);
+  SmallVector<Value, 2> found;
+  for (const RegionSuccessor &successor : successors) {
+    const OperandRange passed = op.getSuccessorOperands(point, successor);
+    if (passed.empty())
+      continue;
+    if (const unsigned position = use.getOperandNumber() - passed.getBeginOperandIndex();
+        position < passed.size())
+      found.push_back(successor.getSuccessorInputs()[position]);
+  }
+  return found;
+}
+
 //===--- Building ---===//
 
 static Tensors create(ImplicitLocOpBuilder &builder, Kind kind, int64_t number, unsigned filled,

@@ -35,6 +35,28 @@ inline mlir::OperandRange yieldedBy(mlir::Block &block) {
   return block.getTerminator()->getOperands();
 }
 
+/// The op that has `value` as a result, or as an argument of one of its regions.
+inline mlir::Operation *ownerOf(mlir::Value value) {
+  mlir::Operation *op = value.getDefiningOp();
+  return op ? op : value.getParentBlock()->getParentOp();
+}
+
+/// Whether `op` stands for a whole function with a derivative rule, and not for control flow.
+inline bool isFunctionWithRule(mlir::Operation *op) {
+  return llvm::isa<ControlOp>(op) && !llvm::isa<mlir::RegionBranchOpInterface>(op);
+}
+
+/// Whether `op` is inside a loop, at any depth.
+inline bool isInLoop(mlir::Operation *op) {
+  return op && op->getParentOfType<mlir::LoopLikeOpInterface>();
+}
+
+/// The values that control flow may pass on as `value`: for a loop's carry or result, its initial
+/// value and what the body yields; for a branch's result, what each region yields. Else none.
+llvm::SmallVector<mlir::Value, 2> predecessorsOf(mlir::Value value);
+/// The inverse: the arguments and results that control flow may pass `use` on to.
+llvm::SmallVector<mlir::Value, 2> successorsOf(mlir::OpOperand &use);
+
 /// The values from above that the regions of `op` use.
 llvm::SmallVector<mlir::Value> capturesOf(mlir::Operation *op);
 

@@ -1,6 +1,8 @@
 // Defines the dialect, and all that ODS generates for it.
 #include "NDArray/IR/NDArray.h"
 
+#include "NDArray/IR/Fields.h"
+
 #include "mlir/IR/Builders.h"
 
 #include "NDArray/IR/Dialect.cpp.inc"
@@ -13,6 +15,33 @@
 using namespace mlir;
 
 namespace tnp::nd {
+namespace {
+
+/// Each op's definition checks it against Core. This checks that Core has nothing without an op,
+/// under the name by which `createOp` and `createControl` look it up.
+template <class... Ops> struct Coverage {
+  static constexpr bool hasOp(std::string_view name) {
+    constexpr size_t kPrefix = NDArrayDialect::getDialectNamespace().size() + 1;
+    return ((std::string_view(Ops::getOperationName()).substr(kPrefix) == name) || ...);
+  }
+  template <class... Primitives>
+  static constexpr bool hasOps(std::type_identity<std::variant<core::Arithmetic, Primitives...>>) {
+    return (hasOp(Primitives::kName) && ...);
+  }
+};
+
+using AllOps = Coverage<
+#define GET_OP_LIST
+#include "NDArray/IR/Ops.cpp.inc"
+    >;
+
+static_assert(AllOps::hasOps(std::type_identity<core::Primitive>()), "each primitive needs an op");
+static_assert(std::ranges::all_of(core::kOpcodes, AllOps::hasOp, &core::OpcodeInfo::name),
+              "each opcode needs an op");
+static_assert(std::ranges::all_of(core::Control::kNames, AllOps::hasOp),
+              "each kind of control needs an op");
+
+} // namespace
 
 void NDArrayDialect::initialize() {
   addOperations<

@@ -3,6 +3,7 @@
 
 #include "Core/Control.h"
 #include "NDArray/IR/Tensor.h"
+#include "NDArray/IR/Traits.h"
 #include "NDArray/IR/Types.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -10,14 +11,12 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace tnp::nd {
-
-/// Marks an op that combines many elements into each of its result's.
-template <class Op> struct NonLocal : mlir::OpTrait::TraitBase<Op, NonLocal> {};
 
 /// Checks the op against the type rule of its primitive.
 mlir::LogicalResult verifyTypeRule(mlir::Operation *op);
@@ -29,7 +28,6 @@ mlir::Value createOp(mlir::ImplicitLocOpBuilder &builder, const core::Primitive 
 } // namespace tnp::nd
 
 #include "NDArray/IR/Dialect.h.inc"
-#include "NDArray/IR/Enums.h.inc"
 #include "NDArray/IR/Interfaces.h.inc"
 
 #define GET_OP_CLASSES
@@ -53,7 +51,7 @@ inline bool communicates(mlir::Operation *op) {
 inline bool hasPeers(mlir::Operation *op) {
   const auto check = [](CollectiveOp each) {
     return llvm::is_contained(
-               {ExchangeKind::broadcast, ExchangeKind::reduce, ExchangeKind::send_receive},
+               {core::Exchange::Broadcast, core::Exchange::Reduce, core::Exchange::SendReceive},
                each.getKind())
                ? mlir::WalkResult::interrupt()
                : mlir::WalkResult::advance();

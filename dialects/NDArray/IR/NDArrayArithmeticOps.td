@@ -8,8 +8,10 @@ let hasFolder = 1 in {
 def AddOp : NDArray_BinaryOp<"add", [Differentiable, Linear], "Sum of two numbers">;
 def SubtractOp : NDArray_BinaryOp<"subtract", [Differentiable, Linear],
     "Difference of two numbers">;
-def MultiplyOp : NDArray_BinaryOp<"multiply", [Differentiable, Linear], "Product of two numbers">;
-def DivideOp : NDArray_BinaryOp<"divide", [Differentiable, Linear], "Quotient of two floats">;
+def MultiplyOp : NDArray_BinaryOp<"multiply", [Product, Differentiable, Linear],
+    "Product of two numbers">;
+def DivideOp : NDArray_BinaryOp<"divide", [Product, Differentiable, Linear],
+    "Quotient of two floats">;
 def NegativeOp : NDArray_UnaryOp<"negative", [Differentiable, Linear],
     "A number with its sign flipped">;
 }

@@ -3,8 +3,9 @@
 #define TNP_NDARRAY_BASE_TD
 
 include "NDArray/IR/NDArrayInterfaces.td"
+include "NDArray/IR/NDArrayParameters.td"
+include "NDArray/IR/NDArrayTraits.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
-include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -35,53 +36,30 @@ def NDArray_Tensor : StaticShapeTensorOf<[
 def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
     CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr, ::mlir::complex::NumberAttr>($_self)">, "that is a number">]>;
 
-// The cases' numbers are those of the enums in Core.
-def NDArray_Comparison : I32EnumAttr<"ComparisonKind", "comparison", [
-    I32EnumAttrCase<"eq", 0>, I32EnumAttrCase<"ne", 1>, I32EnumAttrCase<"lt", 2>,
-    I32EnumAttrCase<"le", 3>, I32EnumAttrCase<"gt", 4>, I32EnumAttrCase<"ge", 5>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Comparison : CoreEnum<"Comparison",
+    [Case<"Eq">, Case<"Ne">, Case<"Lt">, Case<"Le">, Case<"Gt">, Case<"Ge">]>;
 
-def NDArray_Combiner : I32EnumAttr<"CombinerKind", "combiner", [
-    I32EnumAttrCase<"sum", 0>, I32EnumAttrCase<"prod", 1>,
-    I32EnumAttrCase<"max", 2>, I32EnumAttrCase<"min", 3>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Combiner : CoreEnum<"Combiner", [Case<"Sum">, Case<"Prod">, Case<"Max">, Case<"Min">]>;
 
-def NDArray_Update : I32EnumAttr<"UpdateKind", "update", [
-    I32EnumAttrCase<"sum", 0>, I32EnumAttrCase<"prod", 1>,
-    I32EnumAttrCase<"max", 2>, I32EnumAttrCase<"min", 3>, I32EnumAttrCase<"set", 4>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Update : CoreEnum<"Update",
+    [Case<"Sum">, Case<"Prod">, Case<"Max">, Case<"Min">, Case<"Set">]>;
 
-def NDArray_Error : I32EnumAttr<"ErrorKind", "error", [
-    I32EnumAttrCase<"value_error", 0>, I32EnumAttrCase<"index_error", 1>,
-    I32EnumAttrCase<"overflow_error", 2>, I32EnumAttrCase<"linalg_error", 3>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Error : CoreEnum<"ErrorKind", [
+    Case<"Value", "value_error">, Case<"Index", "index_error">,
+    Case<"Overflow", "overflow_error">, Case<"LinAlg", "linalg_error">], "::tnp::abi">;
 
-def NDArray_Factorization : I32EnumAttr<"FactorizationKind", "factorization", [
-    I32EnumAttrCase<"cholesky", 0>, I32EnumAttrCase<"lu", 1>, I32EnumAttrCase<"qr", 2>,
-    I32EnumAttrCase<"full_qr", 3>, I32EnumAttrCase<"qr_triangle", 4>, I32EnumAttrCase<"eigh", 5>,
-    I32EnumAttrCase<"eigvalsh", 6>, I32EnumAttrCase<"eig", 7>, I32EnumAttrCase<"eigvals", 8>,
-    I32EnumAttrCase<"svd", 9>, I32EnumAttrCase<"full_svd", 10>, I32EnumAttrCase<"svdvals", 11>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Factorization : CoreEnum<"Factorization", [
+    Case<"Cholesky">, Case<"Lu">, Case<"Qr">, Case<"FullQr", "full_qr">,
+    Case<"QrTriangle", "qr_triangle">, Case<"Eigh">, Case<"Eigvalsh">, Case<"Eig">, Case<"Eigvals">,
+    Case<"Svd">, Case<"FullSvd", "full_svd">, Case<"Svdvals">]>;
 
-def NDArray_Structure : I32EnumAttr<"StructureKind", "structure", [
-    I32EnumAttrCase<"lower", 0>, I32EnumAttrCase<"upper", 1>, I32EnumAttrCase<"unit_lower", 2>,
-    I32EnumAttrCase<"unit_upper", 3>, I32EnumAttrCase<"factored", 4>]> {
-  let cppNamespace = "::tnp::nd";
-}
+def NDArray_Structure : CoreEnum<"Structure", [
+    Case<"Lower">, Case<"Upper">, Case<"UnitLower", "unit_lower">, Case<"UnitUpper", "unit_upper">,
+    Case<"Factored">]>;
 
-def NDArray_Exchange : I32EnumAttr<"ExchangeKind", "exchange", [
-    I32EnumAttrCase<"all_reduce", 0>, I32EnumAttrCase<"all_gather", 1>,
-    I32EnumAttrCase<"all_to_all", 2>, I32EnumAttrCase<"broadcast", 3>, I32EnumAttrCase<"reduce", 4>,
-    I32EnumAttrCase<"send_receive", 5>]> {
-  let cppNamespace = "::tnp::nd";
-}
-
-def NonLocal : NativeOpTrait<"NonLocal"> { let cppNamespace = "::tnp::nd"; }
+def NDArray_Exchange : CoreEnum<"Exchange", [
+    Case<"AllReduce", "all_reduce">, Case<"AllGather", "all_gather">, Case<"AllToAll", "all_to_all">,
+    Case<"Broadcast">, Case<"Reduce">, Case<"SendReceive", "send_receive">]>;
 
 // Each of these declares a rule, so a rule that is left out fails to link.
 defvar Differentiable = DeclareOpInterfaceMethods<DifferentiableOp>;
@@ -89,9 +67,18 @@ defvar JointlyDifferentiable = DeclareOpInterfaceMethods<JointlyDifferentiableOp
 defvar Linear = DeclareOpInterfaceMethods<LinearOp>;
 defvar Batchable = DeclareOpInterfaceMethods<BatchableOp>;
 
+// The op of a primitive. Its attributes are the fields of the struct `core::<primitive>`, which is
+// the def's name less its "Op" unless it says otherwise. NDArrayParameters.td has the rules.
 class NDArray_Op<string mnemonic, list<Trait> traits = [], Trait effects = Pure>
-    : Op<NDArray_Dialect, mnemonic, traits # [effects, DeclareOpInterfaceMethods<PrimitiveOp>]> {
+    : Op<NDArray_Dialect, mnemonic, !listconcat([effects, PrimitiveOp], traits)> {
+  string primitive = !subst("Op", "", NAME);
+  // The fields that follow from the op's types.
+  dag implied = (ins);
+  code rules = "";
+
   let results = (outs NDArray_Tensor:$result);
+  let extraClassDeclaration = Parameters<primitive, arguments, implied>.declaration;
+  let extraClassDefinition = Parameters<primitive, arguments, implied>.definition # rules;
 }
 
 // An op of one operand whose result has another type. `syntax` covers all but the types.
@@ -102,11 +89,14 @@ class NDArray_MappingOp<string mnemonic, string syntax, list<Trait> traits>
 
 // A core::Arithmetic. The def's name, less its "Op", is the opcode.
 class NDArray_ArithmeticOp<string mnemonic, list<Trait> traits>
-    : NDArray_Op<mnemonic, traits # [Batchable]> {
-  let extraClassDefinition = [{
-    core::Primitive $cppClass::getPrimitive() {
-      return core::Arithmetic{core::Opcode::}] # !subst("Op", "", NAME) # [{};
-    }
+    : NDArray_Op<mnemonic, traits # [Elementwise, Batchable]> {
+  defvar opcode = "core::Opcode::" # !subst("Op", "", NAME);
+  let primitive = "Arithmetic";
+  let implied = (ins Implied<opcode>:$opcode);
+  let rules = [{
+    static_assert(core::infoOf(}] # opcode # [{).name == "}] # mnemonic # [{" &&
+                  core::infoOf(}] # opcode # [{).arity == }] # !size(arguments) # [{,
+                  "kOpcodes must give each opcode the name and the arity of its op");
     Tensor $cppClass::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
   }];
 }

@@ -3,6 +3,7 @@
 #define TNP_NDARRAY_CONTROL_OPS_TD
 
 include "NDArray/IR/NDArrayBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/LoopLikeInterface.td"
 
 def NDArray_Predicate : 0DTensorOf<[I1]>,
@@ -21,9 +22,11 @@ def CheckOp : Op<NDArray_Dialect, "check", [MemoryEffects<[MemWrite]>]> {
   let arguments = (ins StaticShapeTensorOf<[I64]>:$input, I64Attr:$lowest, I64Attr:$highest,
     NDArray_Error:$error, StrAttr:$message);
   let assemblyFormat = "$input `from` $lowest `to` $highest $error $message attr-dict `:` type($input)";
+  let extraClassDeclaration = Parameters<"Check", arguments>.declaration;
+  let extraClassDefinition = Parameters<"Check", arguments>.definition;
 }
 
-def YieldOp : Op<NDArray_Dialect, "yield", [Pure, Terminator]> {
+def YieldOp : Op<NDArray_Dialect, "yield", [Pure, ReturnLike, Terminator]> {
   let summary = "Ends a region with its results";
   let arguments = (ins Variadic<NDArray_Tensor>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
@@ -35,25 +38,64 @@ class NDArray_ControlOp<string mnemonic, list<Trait> traits = []>
          traits # [RecursiveMemoryEffects, DeclareOpInterfaceMethods<ControlOp>]> {
   let results = (outs Variadic<NDArray_Tensor>:$results);
   let hasVerifier = 1;
+  defvar kind = "core::Control::Kind::" # !subst("Op", "", NAME);
   code kindDefinition = [{
-    core::Control::Kind $cppClass::getKind() {
-      return core::Control::Kind::}] # !subst("Op", "", NAME) # [{;
-    }
+    static_assert(core::Control::kNames[static_cast<size_t>(}] # kind # [{)] == "}] # mnemonic # [{",
+                  "Control::kNames must give each kind the name of its op");
+    core::Control::Kind $cppClass::getKind() { return }] # kind # [{; }
   }];
   let extraClassDefinition = kindDefinition;
 }
 
-class NDArray_LoopOp<string mnemonic, list<Trait> traits = []>
-    : NDArray_ControlOp<mnemonic, traits # [DeclareOpInterfaceMethods<LoopLikeOpInterface>]> {
+// The operands, the first arguments of the body, what it yields and the results are the carries.
+class NDArray_LoopOp<string mnemonic, list<Trait> traits = [], list<string> loopMethods = []>
+    : NDArray_ControlOp<mnemonic, traits # [
+        DeclareOpInterfaceMethods<RegionBranchOpInterface, ["getEntrySuccessorOperands"]>,
+        DeclareOpInterfaceMethods<LoopLikeOpInterface, loopMethods # [
+          "getInitsMutable", "getRegionIterArgs", "getYieldedValuesMutable", "getLoopResults"]>]> {
   let regions = (region SizedRegion<1>:$body);
   let extraClassDefinition = kindDefinition # [{
     ::llvm::SmallVector<::mlir::Region *> $cppClass::getLoopRegions() { return {&getBody()}; }
+    ::llvm::MutableArrayRef<::mlir::OpOperand> $cppClass::getInitsMutable() {
+      return getOperation()->getOpOperands();
+    }
+    ::mlir::Block::BlockArgListType $cppClass::getRegionIterArgs() {
+      return getBody().getArguments().take_front(getNumResults());
+    }
+    std::optional<::llvm::MutableArrayRef<::mlir::OpOperand>> $cppClass::getYieldedValuesMutable() {
+      return getBody().front().getTerminator()->getOpOperands();
+    }
+    std::optional<::mlir::ResultRange> $cppClass::getLoopResults() { return getResults(); }
+
+    ::mlir::OperandRange $cppClass::getEntrySuccessorOperands(::mlir::RegionSuccessor) {
+      return getInputs();
+    }
+    // Both before the first iteration and after each, the loop may go on or end.
+    void $cppClass::getSuccessorRegions(
+        ::mlir::RegionBranchPoint, ::llvm::SmallVectorImpl<::mlir::RegionSuccessor> &successors) {
+      successors.emplace_back(&getBody(), getRegionIterArgs());
+      successors.emplace_back(getOperation(), getResults());
+    }
+  }];
+}
+
+// Runs exactly one of its regions, once. They take no arguments.
+class NDArray_BranchOp<string mnemonic, list<Trait> traits = []>
+    : NDArray_ControlOp<mnemonic, traits # [DeclareOpInterfaceMethods<RegionBranchOpInterface>]> {
+  let extraClassDefinition = kindDefinition # [{
+    void $cppClass::getSuccessorRegions(
+        ::mlir::RegionBranchPoint point, ::llvm::SmallVectorImpl<::mlir::RegionSuccessor> &successors) {
+      if (!point.isParent())
+        return successors.push_back({getOperation(), getResults()});
+      for (::mlir::Region &region : getOperation()->getRegions())
+        successors.emplace_back(&region);
+    }
   }];
 }
 
 defvar kSignature = " `(` $inputs `)` `:` functional-type($inputs, $results) ";
 
-def CondOp : NDArray_ControlOp<"cond", [RecursivelySpeculatable]> {
+def CondOp : NDArray_BranchOp<"cond", [RecursivelySpeculatable]> {
   let summary = "The results of one of two regions";
   let description = [{
     ```mlir
@@ -69,7 +111,8 @@ def CondOp : NDArray_ControlOp<"cond", [RecursivelySpeculatable]> {
   let assemblyFormat = "$predicate (`->` `(` type($results)^ `)`)? $on_true `else` $on_false attr-dict";
 }
 
-def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable]> {
+def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable],
+    ["getLoopInductionVars", "getStaticTripCount"]> {
   let summary = "A loop whose number of iterations is known";
   let description = [{
     The region takes the carries and then the index, which counts from 0, and yields the next
@@ -86,6 +129,9 @@ def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable]> {
   let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$number,
     Variadic<NDArray_Tensor>:$inputs);
   let assemblyFormat = !strconcat("$number", kSignature, "$body attr-dict");
+  let extraClassDeclaration = [{
+    ::mlir::BlockArgument getInductionVar() { return getBody().getArguments().back(); }
+  }];
 }
 
 def WhileOp : NDArray_LoopOp<"while"> {
@@ -107,7 +153,7 @@ def WhileOp : NDArray_LoopOp<"while"> {
   let assemblyFormat = kSignature # "$body attr-dict";
 }
 
-def CheckpointOp : NDArray_ControlOp<"checkpoint"> {
+def CheckpointOp : NDArray_BranchOp<"checkpoint"> {
   let summary = "A region that reverse mode computes again, instead of keeping its values";
   let description = [{
     ```mlir

@@ -12,7 +12,10 @@ def PrimitiveOp : NDArray_Interface<"PrimitiveOp"> {
   let description = "An op that stands for a `core::Primitive`, whose type rule verifies it.";
   let methods = [
     InterfaceMethod<"The op's parameters, as a plain value.",
-      "::tnp::core::Primitive", "getPrimitive">
+      "::tnp::core::Primitive", "getPrimitive", (ins), "", [{ return $_op.getParameters(); }]>,
+    InterfaceMethod<"Sets the op's attributes from `primitive`, which must be of its kind.",
+      "void", "setPrimitive", (ins "const ::tnp::core::Primitive &":$primitive), "",
+      [{ $_op.setParameters(std::get<typename ConcreteOp::Parameters>(primitive)); }]>
   ];
   let verify = [{ return ::tnp::nd::verifyTypeRule($_op); }];
 }
@@ -65,15 +68,17 @@ def ControlOp : NDArray_Interface<"ControlOp"> {
   let description = [{
     An op that stands for a `core::Control`. Each of its regions is one block, which may use any
     value from above, or is empty.
+
+    Those that are plain control flow also have upstream's `RegionBranchOpInterface`, and the loops
+    its `LoopLikeOpInterface`. The rest (`custom`, `recur`, `adjoint`) stand for whole functions with
+    a derivative rule, whose operands and results a pass may not take apart.
   }];
   let methods = [
     InterfaceMethod<"Which one it is.", "::tnp::core::Control::Kind", "getKind">
   ];
   let extraClassDeclaration = [{
     /// Whether operand, argument, yielded value and result of one position are one carry.
-    bool isLoop() {
-      return getKind() == core::Control::Kind::For || getKind() == core::Control::Kind::While;
-    }
+    bool isLoop() { return ::llvm::isa<::mlir::LoopLikeOpInterface>(getOperation()); }
   }];
 }
 

@@ -8,7 +8,7 @@ include "NDArray/IR/NDArrayControlOps.td"
 //===--- Elementwise ---===//
 
 def CompareOp : NDArray_Op<"compare",
-    [Batchable, AllTypesMatch<["lhs", "rhs"]>, BoolsShapedLike<"lhs", "result">]> {
+    [Elementwise, Batchable, AllTypesMatch<["lhs", "rhs"]>, BoolsShapedLike<"lhs", "result">]> {
   let summary = "Comparison of two operands of one type";
   let description = [{
     Only `ne` holds for a NaN. Complex numbers go by their real parts, and then by the others.
@@ -21,7 +21,7 @@ def CompareOp : NDArray_Op<"compare",
   let assemblyFormat = "$comparison $lhs `,` $rhs attr-dict `:` type($lhs)";
 }
 
-def SelectOp : NDArray_Op<"select", [Differentiable, Linear, Batchable,
+def SelectOp : NDArray_Op<"select", [Elementwise, DataMovement, Differentiable, Linear, Batchable,
     AllTypesMatch<["on_true", "on_false", "result"]>, BoolsShapedLike<"result", "condition">]> {
   let summary = "One operand where a condition holds, and the other elsewhere";
   let description = [{
@@ -34,7 +34,7 @@ def SelectOp : NDArray_Op<"select", [Differentiable, Linear, Batchable,
   let hasFolder = 1;
 }
 
-def ConvertOp : NDArray_MappingOp<"convert", "$input", [Differentiable, Linear]> {
+def ConvertOp : NDArray_MappingOp<"convert", "$input", [Elementwise, Differentiable, Linear]> {
   let summary = "A cast to another element type";
   let description = [{
     The shape stays. Integers wrap. Floats saturate when they become integers, and NaN gives 0.
@@ -45,10 +45,11 @@ def ConvertOp : NDArray_MappingOp<"convert", "$input", [Differentiable, Linear]>
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input);
+  let implied = (ins ResultDType:$dtype);
   let hasFolder = 1;
 }
 
-def BitcastOp : NDArray_MappingOp<"bitcast", "$input", [Differentiable]> {
+def BitcastOp : NDArray_MappingOp<"bitcast", "$input", [Elementwise, Differentiable]> {
   let summary = "The same bits, as numbers of another type of the same size";
   let description = [{
     ```mlir
@@ -56,9 +57,11 @@ def BitcastOp : NDArray_MappingOp<"bitcast", "$input", [Differentiable]> {
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input);
+  let implied = (ins ResultDType:$dtype);
 }
 
-def PartOp : NDArray_MappingOp<"part", "(`imaginary` $imaginary^)? $input", [Differentiable, Linear]> {
+def PartOp : NDArray_MappingOp<"part", "(`imaginary` $imaginary^)? $input",
+    [Elementwise, Differentiable, Linear]> {
   let summary = "The real or the imaginary part of complex numbers";
   let description = [{
     ```mlir
@@ -68,7 +71,7 @@ def PartOp : NDArray_MappingOp<"part", "(`imaginary` $imaginary^)? $input", [Dif
   let arguments = (ins NDArray_Tensor:$input, UnitAttr:$imaginary);
 }
 
-def ComplexOp : NDArray_Op<"complex", [JointlyDifferentiable, Linear, Batchable]> {
+def ComplexOp : NDArray_Op<"complex", [Elementwise, JointlyDifferentiable, Linear, Batchable]> {
   let summary = "Complex numbers from their parts, which are float32 or float64";
   let description = [{
     ```mlir
@@ -76,11 +79,12 @@ def ComplexOp : NDArray_Op<"complex", [JointlyDifferentiable, Linear, Batchable]
     ```
   }];
   let arguments = (ins NDArray_Tensor:$real, NDArray_Tensor:$imaginary);
+  let primitive = "MakeComplex";
   let assemblyFormat = "$real `,` $imaginary attr-dict `:` functional-type(operands, $result)";
 }
 
 def StopGradientOp : NDArray_Op<"stop_gradient",
-    [Differentiable, Batchable, AllTypesMatch<["input", "result"]>]> {
+    [Elementwise, Differentiable, Batchable, AllTypesMatch<["input", "result"]>]> {
   let summary = "The operand, as a constant to every derivative";
   let description = [{
     ```mlir
@@ -104,6 +108,7 @@ def ConstantOp : NDArray_Op<"constant", [ConstantLike, PredOpTrait<"value has th
     ```
   }];
   let arguments = (ins NDArray_Number:$value);
+  let implied = (ins ResultSpec:$spec);
   let assemblyFormat = "attr-dict $value `->` type($result)";
   let hasFolder = 1;
 }
@@ -115,13 +120,15 @@ def IotaOp : NDArray_Op<"iota"> {
     %r = ndarray.iota : tensor<4xi64>
     ```
   }];
+  let implied = (ins Implied<"getType().getNumElements()">:$size);
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
 //===--- Data movement ---===//
 
 def CopyOp : NDArray_Op<"copy",
-    [Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
+    [Elementwise, DataMovement, Differentiable, Linear, Batchable,
+    AllTypesMatch<["input", "result"]>]> {
   let summary = "The operand, on the device of the operation and perhaps in new memory";
   let description = [{
     A `dense` copy is row-major, and shares no memory with its operand. Any other only brings the
@@ -137,7 +144,8 @@ def CopyOp : NDArray_Op<"copy",
   let hasFolder = 1;
 }
 
-def BroadcastOp : NDArray_MappingOp<"broadcast", "$input `axes` $axes", [Differentiable, Linear]> {
+def BroadcastOp : NDArray_MappingOp<"broadcast", "$input `axes` $axes",
+    [View, Differentiable, Linear]> {
   let summary = "The operand, repeated along new axes and axes of extent 1";
   let description = [{
     `axes` ascends, and gives the result's axis for each of the operand's. Each extent of the
@@ -148,10 +156,11 @@ def BroadcastOp : NDArray_MappingOp<"broadcast", "$input `axes` $axes", [Differe
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input, DenseI64ArrayAttr:$axes);
+  let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
 
-def ReshapeOp : NDArray_MappingOp<"reshape", "$input", [Differentiable, Linear]> {
+def ReshapeOp : NDArray_MappingOp<"reshape", "$input", [InjectiveView, Differentiable, Linear]> {
   let summary = "The same elements in row-major order, under another shape";
   let description = [{
     ```mlir
@@ -159,11 +168,12 @@ def ReshapeOp : NDArray_MappingOp<"reshape", "$input", [Differentiable, Linear]>
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input);
+  let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
 
 def TransposeOp : NDArray_MappingOp<"transpose", "$input `permutation` $permutation",
-    [Differentiable, Linear]> {
+    [InjectiveView, Differentiable, Linear]> {
   let summary = "The operand with its axes reordered";
   let description = [{
     Axis `i` of the result is axis `permutation[i]` of the operand.
@@ -177,7 +187,7 @@ def TransposeOp : NDArray_MappingOp<"transpose", "$input `permutation` $permutat
 }
 
 def SliceOp : NDArray_MappingOp<"slice", "$input `starts` $starts `steps` $steps",
-    [Differentiable, Linear]> {
+    [InjectiveView, PartialRead, Differentiable, Linear]> {
   let summary = "Evenly spaced elements of the operand";
   let description = [{
     Along each axis, element `i` of the result is element `start + i * step` of the operand, which
@@ -188,11 +198,13 @@ def SliceOp : NDArray_MappingOp<"slice", "$input `starts` $starts `steps` $steps
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input, DenseI64ArrayAttr:$starts, DenseI64ArrayAttr:$steps);
+  let primitive = "StridedSlice";
+  let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
 
 def PadOp : NDArray_MappingOp<"pad", "$input `starts` $starts `steps` $steps",
-    [Differentiable, Linear]> {
+    [DataMovement, Differentiable, Linear]> {
   let summary = "The operand, spread out among zeros";
   let description = [{
     The transpose of `slice`: along each axis, element `i` of the operand becomes element
@@ -203,10 +215,11 @@ def PadOp : NDArray_MappingOp<"pad", "$input `starts` $starts `steps` $steps",
     ```
   }];
   let arguments = (ins NDArray_Tensor:$input, DenseI64ArrayAttr:$starts, DenseI64ArrayAttr:$steps);
+  let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
 
-def ConcatOp : NDArray_Op<"concat", [JointlyDifferentiable, Linear, Batchable]> {
+def ConcatOp : NDArray_Op<"concat", [DataMovement, JointlyDifferentiable, Linear, Batchable]> {
   let summary = "The operands, one after another along an axis";
   let description = [{
     They agree in element type and in their other extents.
@@ -219,7 +232,8 @@ def ConcatOp : NDArray_Op<"concat", [JointlyDifferentiable, Linear, Batchable]> 
   let assemblyFormat = "$inputs `axis` $axis attr-dict `:` functional-type(operands, $result)";
 }
 
-def GatherOp : NDArray_Op<"gather", [Differentiable, Linear, Batchable]> {
+def GatherOp : NDArray_Op<"gather",
+    [PartialRead, KeepsSharedOperands, Differentiable, Linear, Batchable]> {
   let summary = "Windows of the operand, at starts that are computed";
   let description = [{
     There is an int64 tensor of starts for each of `axes`, which ascends, and all have one shape.
@@ -235,6 +249,8 @@ def GatherOp : NDArray_Op<"gather", [Differentiable, Linear, Batchable]> {
   }];
   let arguments = (ins NDArray_Tensor:$input, Variadic<NDArray_Tensor>:$starts,
     DenseI64ArrayAttr:$axes, UnitAttr:$unique);
+  let implied = (ins
+    Implied<"dimsOf(getType().getShape().take_back(getInput().getType().getRank()))">:$window);
   let assemblyFormat = [{
     (`unique` $unique^)? $input `[` $starts `]` `axes` $axes
     attr-dict `:` functional-type(operands, $result)
@@ -318,6 +334,7 @@ def ReduceOp : NDArray_MappingOp<"reduce", "$combiner $input `axes` $axes",
     ```
   }];
   let arguments = (ins NDArray_Combiner:$combiner, NDArray_Tensor:$input, DenseI64ArrayAttr:$axes);
+  let implied = (ins ResultDType:$accumulator);
 }
 
 def ArgReduceOp : NDArray_MappingOp<"arg_reduce", "$combiner $input `axis` $axis", [NonLocal]> {
@@ -332,7 +349,8 @@ def ArgReduceOp : NDArray_MappingOp<"arg_reduce", "$combiner $input `axis` $axis
   let arguments = (ins NDArray_Combiner:$combiner, NDArray_Tensor:$input, I64Attr:$axis);
 }
 
-def DotGeneralOp : NDArray_Op<"dot_general", [Differentiable, Linear, Batchable, NonLocal]> {
+def DotGeneralOp : NDArray_Op<"dot_general",
+    [Product, KeepsSharedOperands, Differentiable, Linear, Batchable, NonLocal]> {
   let summary = "Sums of products over paired axes, for each index of a batch";
   let description = [{
     The operands are numbers of one type, and paired axes have equal extents. The result has the
@@ -369,7 +387,8 @@ def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input",
   let arguments = (ins NDArray_Factorization:$factorization, NDArray_Tensor:$input);
 }
 
-def SolveOp : NDArray_Op<"solve", [Differentiable, Linear, Batchable, NonLocal]> {
+def SolveOp : NDArray_Op<"solve",
+    [Product, KeepsSharedOperands, Differentiable, Linear, Batchable, NonLocal]> {
   let summary = "The solutions of linear systems, by LAPACK";
   let description = [{
     `matrices` are square, and `sides` has as many rows. With `factored` it reads the `factors` that

@@ -29,8 +29,8 @@ static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
     if (const auto *primitive = std::get_if<core::Primitive>(&step.operation)) {
       results = {{b, createOp(b, *primitive, valuesOf(operands))}};
     } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
-      CheckOp::create(b, operands[0].value(), check->lowest, check->highest,
-                      static_cast<ErrorKind>(check->error), check->message);
+      CheckOp::create(b, operands[0].value(), check->lowest, check->highest, check->error,
+                      check->message);
     } else {
       const auto &control = std::get<core::Control>(step.operation);
       const Tensors own(ArrayRef(operands).take_front(control.arity));
@@ -96,10 +96,7 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures
     if (auto primitive = dyn_cast<PrimitiveOp>(op)) {
       program.append(primitive.getPrimitive(), lookUp(operands));
     } else if (auto check = dyn_cast<CheckOp>(op)) {
-      program.append(core::Check{check.getLowestAttr().getInt(), check.getHighestAttr().getInt(),
-                                 static_cast<abi::ErrorKind>(check.getError()),
-                                 check.getMessage().str()},
-                     lookUp(operands));
+      program.append(check.getParameters(), lookUp(operands));
     } else {
       auto source = cast<ControlOp>(op);
       core::Control control{source.getKind(), numberOf(source), operands.size()};

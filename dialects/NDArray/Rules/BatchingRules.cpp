@@ -156,10 +156,10 @@ Tensor SolveOp::batch(const Batch &batch) {
 Tensor CollectiveOp::batch(const Batch &batch) {
   auto all = primitiveOf<core::Collective>(*this);
   all.purpose.insert(0, std::to_string(batch.size) + " rows of ");
-  if (getKind() == ExchangeKind::all_to_all)
+  if (getKind() == core::Exchange::AllToAll)
     return batch.stacked().moveAxis(1, 0).apply(all).moveAxis(0, 1);
   const Tensor result = batch.stacked().apply(all);
-  return getKind() == ExchangeKind::all_gather ? result.moveAxis(0, 1) : result;
+  return getKind() == core::Exchange::AllGather ? result.moveAxis(0, 1) : result;
 }
 
 } // namespace tnp::nd

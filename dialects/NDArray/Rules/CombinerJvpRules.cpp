@@ -264,14 +264,14 @@ static Tensor rivalsTangent(const core::Scatter &primitive, const Shape &window,
 //===--- The rules ---===//
 
 Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
-  if (getCombiner() == CombinerKind::sum)
+  if (getCombiner() == core::Combiner::Sum)
     return d.apply(getPrimitive());
   if (core::elementCount(d.shape()) == 0)
     return {};
   const Dims axes = dimsOf(getAxes());
   const DType dtype = p.result.dtype(), wide = core::computedAs(dtype);
   const Tensor x = p.x.convert(dtype);
-  if (getCombiner() == CombinerKind::prod)
+  if (getCombiner() == core::Combiner::Prod)
     return productTangent(x, d.convert(dtype), axes);
   const Tensor winners = (x == p.result.repeatAlong(axes, x.shape())).convert(wide);
   return ((d.convert(wide) * winners).sum(axes) / winners.sum(axes)).convert(dtype);
@@ -279,11 +279,11 @@ Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
 
 Tensor CumulativeOp::jvp(const Primals &p, unsigned, Tensor d) {
   const auto axis = static_cast<int64_t>(getAxis());
-  if (getCombiner() == CombinerKind::sum)
+  if (getCombiner() == core::Combiner::Sum)
     return d.apply(getPrimitive());
   if (core::elementCount(d.shape()) == 0)
     return {};
-  if (getCombiner() == CombinerKind::prod)
+  if (getCombiner() == core::Combiner::Prod)
     return runningProductTangent(widened(p.x).moveAxis(axis, 0), widened(d).moveAxis(axis, 0))
         .moveAxis(0, axis)
         .convert(d.dtype());

@@ -85,9 +85,9 @@ static Tensor areLast(Tensor places) {
 
 Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   const Tensors starts(llvm::drop_begin(p.operands, 2));
-  if (getUpdate() == UpdateKind::sum)
+  if (getUpdate() == core::Update::Sum)
     return operand == 0 ? ct : ct.apply(gatherOf(*this), starts);
-  if (getUpdate() != UpdateKind::set)
+  if (getUpdate() != core::Update::Set)
     return {};
   if (operand == 0)
     return ct.apply(getPrimitive(), join(p.y.filledWith(0), starts));
@@ -121,14 +121,14 @@ Tensor CumulativeOp::transpose(const Primals &, unsigned, Tensor ct) {
   const auto flip = [&](Tensor t) {
     return t.slice(axis, t.shape()[axis] - 1, t.shape()[axis], -1);
   };
-  if (getCombiner() != CombinerKind::sum)
+  if (getCombiner() != core::Combiner::Sum)
     return {};
   const DType accumulator = accumulatorFor(ct.dtype(), static_cast<double>(ct.shape()[axis]));
   return flip(flip(ct).convert(accumulator).apply(getPrimitive())).convert(ct.dtype());
 }
 
 Tensor ReduceOp::transpose(const Primals &p, unsigned, Tensor ct) {
-  if (getCombiner() != CombinerKind::sum)
+  if (getCombiner() != core::Combiner::Sum)
     return {};
   return ct.convert(p.x.dtype()).repeatAlong(dimsOf(getAxes()), p.x.shape());
 }

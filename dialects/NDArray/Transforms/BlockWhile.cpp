@@ -10,17 +10,25 @@ namespace tnp::nd {
 /// Fewer would not pay for the branch in each iteration, and for the stacks.
 constexpr double kMinIterationsInBlock = 16;
 
+/// How often each region of `op` runs at most, if it is control flow and that is known.
+static std::optional<int64_t> maxRunsOf(Operation *op) {
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    const std::optional<APInt> count = loop.getStaticTripCount();
+    return count ? std::optional(count->getSExtValue()) : std::nullopt;
+  }
+  return isa<RegionBranchOpInterface>(op) ? std::optional<int64_t>(1) : std::nullopt;
+}
+
 /// The elements that `block` reads and writes. That also bounds those which reverse mode keeps.
 static double workOf(Block &block) {
   double work = 0;
   for (Operation &op : block.without_terminator()) {
-    if (isa<ForOp, CondOp, CheckpointOp>(op)) {
-      const int64_t iterations = isa<ForOp>(op) ? numberOf(cast<ControlOp>(op)) : 1;
+    if (const std::optional<int64_t> iterations = maxRunsOf(&op)) {
       for (Region &region : op.getRegions())
-        work += static_cast<double>(iterations) * workOf(region.front());
-    } else if (!isa<ConstantOp, ReshapeOp, TransposeOp, SliceOp>(op)) {
+        work += static_cast<double>(*iterations) * workOf(region.front());
+    } else if (!isa<ConstantOp>(op) && !hasTrait<InjectiveView>(&op)) {
       SmallVector<Value> touched = Captures().inputsOf(&op);
-      if (isa<GatherOp, ScatterOp>(op))
+      if (hasTrait<PartialRead>(&op) || isa<ScatterOp>(op))
         touched.erase(touched.begin());
       if (!isa<ScatterOp>(op))
         llvm::append_range(touched, op.getResults());

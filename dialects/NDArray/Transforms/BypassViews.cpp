@@ -10,11 +10,7 @@ namespace tnp::nd {
 /// Finding and updating one element takes about as long as a pass over this many.
 constexpr int64_t kElementCost = 64;
 
-static bool isInLoop(Operation *op) { return op && op->getParentOfType<LoopLikeOpInterface>(); }
-
-static bool isViewInLoop(Operation *op) {
-  return isa_and_present<ReshapeOp, TransposeOp, SliceOp>(op) && isInLoop(op);
-}
+static bool isViewInLoop(Operation *op) { return hasTrait<InjectiveView>(op) && isInLoop(op); }
 
 static Value baseOf(Value value) {
   while (isViewInLoop(value.getDefiningOp()))
@@ -88,13 +84,13 @@ static void bypass(Operation *read) {
 bool bypassViews(Block &block, const ValueSet &linear) {
   SmallVector<Operation *> ops;
   block.walk([&](Operation *op) {
-    if (isa<GatherOp, ReshapeOp, TransposeOp, SliceOp>(op) && linear.contains(op->getResult(0)) &&
+    if (hasTrait<InjectiveView, PartialRead>(op) && linear.contains(op->getResult(0)) &&
         isInLoop(op))
       ops.push_back(op);
   });
   bool changed = false;
   for (Operation *op : llvm::reverse(ops)) {
-    if (isa<GatherOp, SliceOp>(op) && !op->use_empty() && isWorthBypassing(op))
+    if (hasTrait<PartialRead>(op) && !op->use_empty() && isWorthBypassing(op))
       bypass(op);
     if (op->use_empty()) {
       op->erase();

@@ -21,7 +21,7 @@ bool isQuery(Operation *op) {
 
 bool sumsLastAxis(Operation *op) {
   auto reduce = dyn_cast<ReduceOp>(op);
-  return reduce && reduce.getCombiner() == CombinerKind::sum &&
+  return reduce && reduce.getCombiner() == core::Combiner::Sum &&
          llvm::is_contained(reduce.getAxes(), core::rankOf(specOf(reduce.getInput()).shape) - 1);
 }
 
@@ -86,10 +86,7 @@ public:
 private:
   Tensor demandThrough(OpOperand &use, int depth) {
     Operation *op = use.getOwner();
-    const bool isElementwise =
-        isa<AddOp, SubtractOp, NegativeOp, MultiplyOp, DivideOp, ConvertOp, PartOp, ComplexOp>(op);
-    if (!isElementwise &&
-        !isa<BroadcastOp, ReshapeOp, TransposeOp, SliceOp, PadOp, ConcatOp, GatherOp, SelectOp>(op))
+    if (!isa<LinearOp>(op) || !hasTrait<Elementwise, DataMovement>(op))
       return all(use.get());
     const Tensor mask = demandOf(op->getResult(0), depth);
     if (!mask)
@@ -99,8 +96,9 @@ private:
           isStepFunction(factor, 0))
         if (const Tensor known = hoist(factor, 0))
           return select(known == 0, 0, mask);
-    if (isElementwise)
+    if (!hasTrait<DataMovement>(op))
       return mask;
+    // The op's transpose takes the mask back to the elements that it came from.
     Tensors operands;
     for (Value operand : op->getOperands())
       if (!operands.emplace_back(core::isInexact(specOf(operand).dtype) ? all(operand)

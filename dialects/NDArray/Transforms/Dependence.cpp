@@ -25,12 +25,12 @@ private:
     Operation *user = use.getOwner();
     Operation *op = isa<YieldOp>(user) ? user->getParentOp() : user;
     const unsigned position = use.getOperandNumber();
-    if (auto control = dyn_cast<ControlOp>(op); control && control.isLoop()) {
-      mark({op->getResult(position), bodyOf(op).getArgument(position)});
-      if (isa<WhileOp>(op) && position == 0)
+    if (!isFunctionWithRule(op)) {
+      mark(successorsOf(use));
+      // What is not passed on, the op reads: a primitive its operands, and a `cond` its predicate.
+      // A `while` both passes on and reads its first carry.
+      if ((op == user && !isa<LoopLikeOpInterface>(op)) || (isa<WhileOp>(op) && position == 0))
         markResults(op);
-    } else if (!isa<CustomOp, RecurOp, AdjointOp>(op)) {
-      mark(op == user ? ValueRange(op->getResults()) : op->getResult(position));
     } else if (flow == Flow::Tangents) {
       // What a rule yields is no result.
       if (op == user || user->getParentRegion()->getRegionNumber() == 0)
@@ -45,7 +45,8 @@ private:
   }
 
   void markResults(Operation *op) {
-    if (whole.insert(op).second)
+    // This spares an op of many operands and many results a pass over the results for each operand.
+    if (isa<PrimitiveOp>(op) || whole.insert(op).second)
       mark(op->getResults());
   }
 

@@ -29,7 +29,7 @@ class Ranges {
 public:
   void visit(Operation *op) {
     if (auto loop = dyn_cast<ForOp>(op); loop && numberOf(loop) > 0)
-      known.try_emplace(bodyOf(op).getArguments().back(), between(0, numberOf(loop) - 1));
+      known.try_emplace(loop.getInductionVar(), between(0, numberOf(loop) - 1));
     else if (isa<PrimitiveOp>(op) && specOf(op->getResult(0)).dtype == int64)
       known.try_emplace(op->getResult(0), infer(op));
   }
@@ -59,9 +59,8 @@ private:
                                                    : Range::maxRange(64);
         })
         .Case([&](SelectOp) { return in[1].rangeUnion(in[2]); })
-        .Case<BroadcastOp, ReshapeOp, TransposeOp, SliceOp, GatherOp, StopGradientOp>(
-            [&](auto) { return in[0]; })
-        .Default(Range::maxRange(64));
+        .Case([&](StopGradientOp) { return in[0]; })
+        .Default(hasTrait<View, PartialRead>(op) ? in[0] : Range::maxRange(64));
   }
 
   DenseMap<Value, Range> known;

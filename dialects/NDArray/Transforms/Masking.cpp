@@ -22,10 +22,11 @@ Tensor Mask::detach(Tensor x) const { return selectRows(active, x, x.apply(core:
 
 Tensor Mask::zero(Tensor x) const { return selectRows(active, x, x.filledWith(0)); }
 
-Tensor Mask::neutralize(UpdateKind kind, Tensor updates, function_ref<Tensor()> old) const {
+Tensor Mask::neutralize(core::Update kind, Tensor updates, function_ref<Tensor()> old) const {
   // Adding +0.0 would turn -0.0 into +0.0.
   return selectRows(active, updates,
-                    kind == UpdateKind::set ? old() : updates.filledWith(std::complex(-0.0, -0.0)));
+                    kind == core::Update::Set ? old()
+                                              : updates.filledWith(std::complex(-0.0, -0.0)));
 }
 
 Value UpdateChains::targetOf(Value result) {
@@ -46,15 +47,18 @@ Value UpdateChains::findTarget(OpResult result) {
   Operation *op = result.getOwner();
   const unsigned position = result.getResultNumber();
   if (auto scatter = dyn_cast<ScatterOp>(op))
-    return llvm::is_contained({UpdateKind::set, UpdateKind::sum}, scatter.getUpdate())
+    return llvm::is_contained({core::Update::Set, core::Update::Sum}, scatter.getUpdate())
                ? scatter.getInput()
                : Value();
-  if (!isa<ForOp, WhileOp, CondOp, CheckpointOp>(op))
+  if (!isa<RegionBranchOpInterface>(op))
     return {};
   Value root = rootOf(bodyOf(op), position);
-  if (isa<ForOp, WhileOp>(op))
-    return root == bodyOf(op).getArgument(position) ? op->getOperand(position) : Value();
-  const bool isShared = isa<CheckpointOp>(op) || root == rootOf(bodyOf(op, 1), position);
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+    return root == loop.getRegionIterArgs()[position] ? loop.getInits()[position] : Value();
+  // Whichever region runs, it must update the same array from above.
+  const bool isShared = llvm::all_of(llvm::drop_begin(op->getRegions()), [&](Region &other) {
+    return rootOf(other.front(), position) == root;
+  });
   return isShared && root.getParentBlock() != &bodyOf(op) ? root : Value();
 }
 

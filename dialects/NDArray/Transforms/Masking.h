@@ -24,7 +24,7 @@ public:
   Tensor zero(Tensor x) const;
   /// The updates of a `set` or a `sum` that change nothing in the inactive rows. `old` gives what
   /// the scatter overwrites.
-  Tensor neutralize(UpdateKind kind, Tensor updates, llvm::function_ref<Tensor()> old) const;
+  Tensor neutralize(core::Update kind, Tensor updates, llvm::function_ref<Tensor()> old) const;
 
   /// The values whose inactive rows repeat an active one already.
   ValueSet repeating;

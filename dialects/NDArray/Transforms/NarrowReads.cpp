@@ -16,19 +16,10 @@ constexpr size_t kMaxReads = 8, kMaxViews = 32;
 /// Bounds the search for what the starts of those reads are computed from.
 constexpr size_t kMaxHoisted = 64;
 
-bool isView(Operation *op) { return isa_and_present<ReshapeOp, TransposeOp, SliceOp>(op); }
-
 Value viewedBy(Value value) {
-  while (isView(value.getDefiningOp()))
+  while (hasTrait<InjectiveView>(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
   return value;
-}
-
-bool isElementwise(Operation *op) {
-  auto primitive = dyn_cast<PrimitiveOp>(op);
-  return isa<CompareOp, SelectOp, ConvertOp, PartOp>(op) ||
-         (primitive && (std::holds_alternative<core::Arithmetic>(primitive.getPrimitive()) ||
-                        std::holds_alternative<core::MakeComplex>(primitive.getPrimitive())));
 }
 
 /// Whether `use` takes a window of few elements from `source`, or from a view of it.
@@ -99,8 +90,8 @@ public:
   void noteUpdates(Operation *op) {
     if (isa<ScatterOp>(op))
       firstUpdates.try_emplace(viewedBy(op->getOperand(0)), op);
-    else if (isa<ForOp, WhileOp>(op))
-      for (const Value initial : op->getOperands())
+    else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+      for (const Value initial : loop.getInits())
         firstUpdates.try_emplace(viewedBy(initial), op);
   }
 
@@ -114,7 +105,8 @@ public:
         const bool isRead = isNarrowRead(use, result);
         (isRead ? reads : arrays).push_back(user);
         if (user->getBlock() != source->getBlock() || reads.size() > kMaxReads ||
-            arrays.size() > kMaxViews || !(isRead ? reaches(user, source) : isView(user)))
+            arrays.size() > kMaxViews ||
+            !(isRead ? reaches(user, source) : hasTrait<InjectiveView>(user)))
           return;
       }
     // To read an array after its update would force a copy of all of it.
@@ -149,7 +141,7 @@ struct NarrowReadsPass : impl::NarrowReadsPassBase<NarrowReadsPass> {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       narrower.noteUpdates(op);
       // Outside loops, a tape has the elementwise results already.
-      if (isa<GatherOp>(op) || (isElementwise(op) && op->getParentOfType<LoopLikeOpInterface>()))
+      if (isa<GatherOp>(op) || (hasTrait<Elementwise>(op) && isInLoop(op)))
         sources.push_back(op);
     });
     // The new reads are of earlier ops, so a chain dissolves from its end.

@@ -57,14 +57,14 @@ bool undoes(Operation *back, Operation *part) {
                         core::inversePermutation(dimsOf(transpose.getPermutation()));
   }
   auto scatter = cast<ScatterOp>(back);
-  if (scatter.getUpdate() != UpdateKind::set || !isa<GatherOp, SliceOp>(part) ||
+  if (scatter.getUpdate() != core::Update::Set || !hasTrait<PartialRead>(part) ||
       part->getOperand(0) != scatter.getInput() ||
       scatter.getUpdates().getType().getRank() != scatter.getType().getRank())
     return false;
   auto gather = dyn_cast<GatherOp>(part);
   return gather ? gather.getAxes() == scatter.getAxes() &&
                       llvm::equal(gather.getStarts(), scatter.getStarts())
-                : setsWindowOf(scatter, cast<SliceOp>(part));
+                : isa<SliceOp>(part) && setsWindowOf(scatter, cast<SliceOp>(part));
 }
 
 /// `x.at[0].set(x[0].at[i].add(1))` becomes `x.at[0, i].add(1)`.
@@ -116,8 +116,7 @@ void chooseInWindows(OpResult choice, Value condition, Value onTrue, Value onFal
 struct NarrowUpdatesPass : impl::NarrowUpdatesPassBase<NarrowUpdatesPass> {
   void runOnOperation() override {
     getOperation().walk([](Operation *op) {
-      if (!isa<ReshapeOp, TransposeOp, ScatterOp, SelectOp, CondOp>(op) ||
-          !op->getParentOfType<LoopLikeOpInterface>())
+      if (!isa<ReshapeOp, TransposeOp, ScatterOp, SelectOp, CondOp>(op) || !isInLoop(op))
         return;
       if (auto choice = dyn_cast<SelectOp>(op))
         return chooseInWindows(op->getResult(0), choice.getCondition(), choice.getOnTrue(),

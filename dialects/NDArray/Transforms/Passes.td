@@ -1,4 +1,5 @@
 // The transformations of the `ndarray` dialect. Reverse mode is jvp, then split, then transpose.
+// test/Host/pass-examples.test runs the example in each description.
 include "mlir/Pass/PassBase.td"
 
 def JvpPass : Pass<"ndarray-jvp", "::mlir::func::FuncOp"> {
@@ -6,6 +7,26 @@ def JvpPass : Pass<"ndarray-jvp", "::mlir::func::FuncOp"> {
   let description = [{
     Appends an argument for the tangent of each chosen argument, and a result for the tangent of
     each chosen result, all marked `ndarray.linear`. A tangent that is zero creates no ops.
+
+    ```mlir
+    // tnp-opt -ndarray-jvp="arguments=0 results=0"
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %y = ndarray.sin %x : tensor<f32>
+      return %y : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
+        -> (tensor<f32>, tensor<f32> {ndarray.linear}) {
+      %y = ndarray.sin %x : tensor<f32>
+      %slope = ndarray.cos %x : tensor<f32>
+      %dy = ndarray.multiply %dx, %slope : tensor<f32>
+      return %y, %dy : tensor<f32>, tensor<f32>
+    }
+    ```
   }];
   let options = [
     ListOption<"arguments", "arguments", "unsigned", "The arguments that get a tangent">,
@@ -22,6 +43,31 @@ def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
     arguments of `@f_linear`. A `for` stacks those of its iterations. A `cond`, a `while` and a
     `checkpoint` keep only what they capture, and compute the rest again. Inside a `for`, a `cond`
     or a `checkpoint` keeps what it reads of a large carry instead.
+
+    ```mlir
+    func.func @f(%x: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
+        -> (tensor<f32>, tensor<f32> {ndarray.linear}) {
+      %y = ndarray.sin %x : tensor<f32>
+      %slope = ndarray.cos %x : tensor<f32>
+      %dy = ndarray.multiply %dx, %slope : tensor<f32>
+      return %y, %dy : tensor<f32>, tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+      %y = ndarray.sin %x : tensor<f32>
+      %slope = ndarray.cos %x : tensor<f32>
+      return %y, %slope : tensor<f32>, tensor<f32>
+    }
+    func.func @f_linear(%residual: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
+        -> (tensor<f32> {ndarray.linear}) {
+      %dy = ndarray.multiply %dx, %residual : tensor<f32>
+      return %dy : tensor<f32>
+    }
+    ```
   }];
 }
 
@@ -33,6 +79,26 @@ def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
     A term that depends on none of them counts as zero, as one does that a custom rule makes of a
     tangent that is zero. The terms of a cotangent are added in a type, or in an order, that gives
     their sum the accuracy of a `reduce`.
+
+    ```mlir
+    func.func @f(%k: tensor<3xf32>, %dx: tensor<f32> {ndarray.linear}) -> tensor<3xf32> {
+      %all = ndarray.broadcast %dx axes [] : tensor<f32> -> tensor<3xf32>
+      %dy = ndarray.multiply %all, %k : tensor<3xf32>
+      return %dy : tensor<3xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%k: tensor<3xf32>, %ct: tensor<3xf32> {ndarray.linear})
+        -> (tensor<f32> {ndarray.linear}) {
+      %terms = ndarray.multiply %ct, %k : tensor<3xf32>
+      %sum = ndarray.reduce sum %terms axes [0] : tensor<3xf32> -> tensor<f32>
+      %ctx = ndarray.reshape %sum : tensor<f32> -> tensor<f32>
+      return %ctx : tensor<f32>
+    }
+    ```
   }];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }
@@ -42,6 +108,27 @@ def ExpandAdjointsPass : Pass<"ndarray-expand-adjoints", "::mlir::func::FuncOp">
   let description = [{
     This follows `ndarray-jvp` in forward mode, and fails for a region that is not linear. If
     the region may add something known, a `check` makes sure that this is zero.
+
+    ```mlir
+    func.func @f(%dx: tensor<f32>) -> tensor<3xf32> {
+      %dy = ndarray.adjoint (%dx) : (tensor<f32>) -> tensor<3xf32> {
+      ^bb0(%ct: tensor<3xf32>):
+        %sum = ndarray.reduce sum %ct axes [0] : tensor<3xf32> -> tensor<f32>
+        ndarray.yield %sum : tensor<f32>
+      }
+      return %dy : tensor<3xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%dx: tensor<f32>) -> tensor<3xf32> {
+      %term = ndarray.convert %dx : tensor<f32> -> tensor<f32>
+      %dy = ndarray.broadcast %term axes [] : tensor<f32> -> tensor<3xf32>
+      return %dy : tensor<3xf32>
+    }
+    ```
   }];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }
@@ -52,6 +139,26 @@ def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
     Gives the chosen arguments and all results a new first axis. What depends on no chosen argument
     is still computed once. A `cond` that differs by row runs each branch that some row takes, and
     a `while` runs until its last row is done.
+
+    ```mlir
+    // tnp-opt -ndarray-vectorize="arguments=0 size=8"
+    func.func @f(%x: tensor<3xf32>, %w: tensor<3xf32>) -> tensor<3xf32> {
+      %shared = ndarray.exp %w : tensor<3xf32>
+      %y = ndarray.add %x, %shared : tensor<3xf32>
+      return %y : tensor<3xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%xs: tensor<8x3xf32>, %w: tensor<3xf32>) -> tensor<8x3xf32> {
+      %shared = ndarray.exp %w : tensor<3xf32>
+      %repeated = ndarray.broadcast %shared axes [1] : tensor<3xf32> -> tensor<8x3xf32>
+      %ys = ndarray.add %xs, %repeated : tensor<8x3xf32>
+      return %ys : tensor<8x3xf32>
+    }
+    ```
   }];
   let options = [
     ListOption<"arguments", "arguments", "unsigned", "The arguments that differ by row">,
@@ -64,11 +171,59 @@ def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp
   let summary = "Removes decided branches, constant carries, and all that nothing needs";
   let description = [{
     It also hoists views out of the loops that do not change them, even from a branch inside.
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %r:2 = ndarray.for 10(%x, %x) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+      ^bb0(%used: tensor<f32>, %unused: tensor<f32>, %i: tensor<i64>):
+        %a = ndarray.sin %used : tensor<f32>
+        %b = ndarray.cos %unused : tensor<f32>
+        ndarray.yield %a, %b : tensor<f32>, tensor<f32>
+      }
+      return %r#0 : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %r = ndarray.for 10(%x) : (tensor<f32>) -> tensor<f32> {
+      ^bb0(%used: tensor<f32>, %i: tensor<i64>):
+        %a = ndarray.sin %used : tensor<f32>
+        ndarray.yield %a : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }
+    ```
   }];
 }
 
 def DropChecksPass : Pass<"ndarray-drop-checks", "::mlir::func::FuncOp"> {
   let summary = "Removes the checks that the ranges of their operands prove";
+  let description = [{
+    A range analysis bounds each int64 value, from constants, loop indices and the ops that give
+    positions. An index that is proved valid then costs nothing at run time.
+
+    ```mlir
+    func.func @f(%x: tensor<5xf32>) {
+      %best = ndarray.arg_reduce max %x axis 0 : tensor<5xf32> -> tensor<i64>
+      ndarray.check %best from 0 to 4 index_error "always holds" : tensor<i64>
+      ndarray.check %best from 0 to 3 index_error "may fail" : tensor<i64>
+      return
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<5xf32>) {
+      %best = ndarray.arg_reduce max %x axis 0 : tensor<5xf32> -> tensor<i64>
+      ndarray.check %best from 0 to 3 index_error "may fail" : tensor<i64>
+      return
+    }
+    ```
+  }];
 }
 
 def NarrowReadsPass : Pass<"ndarray-narrow-reads", "::mlir::func::FuncOp"> {
@@ -77,6 +232,24 @@ def NarrowReadsPass : Pass<"ndarray-narrow-reads", "::mlir::func::FuncOp"> {
     `a[i][j]` becomes `a[i, j]`, through any views between the two. In a loop, `sin(a)[i]` also
     becomes `sin(a[i])`. A result stays if anything needs much of it, or if an operand is updated
     before it is known which elements are read.
+
+    ```mlir
+    func.func @f(%a: tensor<9x64xf32>, %i: tensor<i64>, %j: tensor<i64>) -> tensor<1x1xf32> {
+      %row = ndarray.gather %a[%i] axes [0] : (tensor<9x64xf32>, tensor<i64>) -> tensor<1x64xf32>
+      %one = ndarray.gather %row[%j] axes [1] : (tensor<1x64xf32>, tensor<i64>) -> tensor<1x1xf32>
+      return %one : tensor<1x1xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%a: tensor<9x64xf32>, %i: tensor<i64>, %j: tensor<i64>) -> tensor<1x1xf32> {
+      %one = ndarray.gather unique %a[%i, %j] axes [0, 1]
+          : (tensor<9x64xf32>, tensor<i64>, tensor<i64>) -> tensor<1x1xf32>
+      return %one : tensor<1x1xf32>
+    }
+    ```
   }];
 }
 
@@ -87,6 +260,36 @@ def NarrowUpdatesPass : Pass<"ndarray-narrow-updates", "::mlir::func::FuncOp"> {
     `a.at[0].set(a[0].at[i].add(1))` becomes `a.at[0, i].add(1)`. A `select` or a `cond` between an
     array and an update of it chooses only in the updated windows. `ndarray-simplify-control`
     removes the ops that are left over.
+
+    ```mlir
+    // tnp-opt -ndarray-narrow-updates -ndarray-simplify-control
+    func.func @f(%x: tensor<64x1xf32>, %u: tensor<1xf32>) -> tensor<64x1xf32> {
+      %r = ndarray.for 64(%x) : (tensor<64x1xf32>) -> tensor<64x1xf32> {
+      ^bb0(%a: tensor<64x1xf32>, %i: tensor<i64>):
+        %flat = ndarray.reshape %a : tensor<64x1xf32> -> tensor<64xf32>
+        %new = ndarray.scatter sum %flat, %u[%i] axes [0]
+            : (tensor<64xf32>, tensor<1xf32>, tensor<i64>) -> tensor<64xf32>
+        %back = ndarray.reshape %new : tensor<64xf32> -> tensor<64x1xf32>
+        ndarray.yield %back : tensor<64x1xf32>
+      }
+      return %r : tensor<64x1xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<64x1xf32>, %u: tensor<1xf32>) -> tensor<64x1xf32> {
+      %window = ndarray.reshape %u : tensor<1xf32> -> tensor<1x1xf32>
+      %r = ndarray.for 64(%x) : (tensor<64x1xf32>) -> tensor<64x1xf32> {
+      ^bb0(%a: tensor<64x1xf32>, %i: tensor<i64>):
+        %new = ndarray.scatter sum %a, %window[%i] axes [0]
+            : (tensor<64x1xf32>, tensor<1x1xf32>, tensor<i64>) -> tensor<64x1xf32>
+        ndarray.yield %new : tensor<64x1xf32>
+      }
+      return %r : tensor<64x1xf32>
+    }
+    ```
   }];
 }
 
@@ -94,6 +297,35 @@ def UnrollRotationsPass : Pass<"ndarray-unroll-rotations", "::mlir::func::FuncOp
   let summary = "Unrolls a `for` whose carries change places, until each is back in its own";
   let description = [{
     The two halves of a double buffer are then updated in place, and neither is copied.
+
+    ```mlir
+    func.func @f(%x: tensor<64xf32>, %y: tensor<64xf32>, %u: tensor<1xf32>) -> tensor<64xf32> {
+      %r:2 = ndarray.for 8(%x, %y)
+          : (tensor<64xf32>, tensor<64xf32>) -> (tensor<64xf32>, tensor<64xf32>) {
+      ^bb0(%front: tensor<64xf32>, %back: tensor<64xf32>, %i: tensor<i64>):
+        %new = ndarray.scatter set %back, %u[%i] axes [0]
+            : (tensor<64xf32>, tensor<1xf32>, tensor<i64>) -> tensor<64xf32>
+        ndarray.yield %new, %front : tensor<64xf32>, tensor<64xf32>
+      }
+      return %r#0 : tensor<64xf32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<64xf32>, %y: tensor<64xf32>, %u: tensor<1xf32>) -> tensor<64xf32> {
+      %r:2 = ndarray.for 4(%x, %y) ... {
+      ^bb0(%front: tensor<64xf32>, %back: tensor<64xf32>, %round: tensor<i64>):
+        ...  // %even is 2 * %round
+        %newBack = ndarray.scatter set %back, %u[%even] axes [0] ...
+        ...  // %odd is 2 * %round + 1
+        %newFront = ndarray.scatter set %front, %u[%odd] axes [0] ...
+        ndarray.yield %newFront, %newBack : tensor<64xf32>, tensor<64xf32>
+      }
+      return %r#0 : tensor<64xf32>
+    }
+    ```
   }];
 }
 
@@ -102,6 +334,26 @@ def StripDerivativesPass : Pass<"ndarray-strip-derivatives", "::mlir::func::Func
   let description = [{
     A `custom` and a `checkpoint` become their bodies, and a `stop_gradient` its operand. No CSE may
     follow: it would keep the values that a checkpoint computes again.
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %r = ndarray.checkpoint -> (tensor<f32>) {
+        %fixed = ndarray.stop_gradient %x : tensor<f32>
+        %y = ndarray.exp %fixed : tensor<f32>
+        ndarray.yield %y : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %y = ndarray.exp %x : tensor<f32>
+      return %y : tensor<f32>
+    }
+    ```
   }];
   let options = [
     Option<"onlyCustom", "only-custom", "bool", "false", "Leave the others, so that CSE may follow">

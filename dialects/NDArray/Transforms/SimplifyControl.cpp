@@ -38,14 +38,15 @@ void forwardKnownResults(ControlOp op) {
 /// Upstream's loop-invariant code motion leaves branches alone, but a view costs nothing to take in
 /// vain. Its transpose writes a whole array, which then happens once and not on each iteration.
 void hoistView(Operation *op) {
-  if (!isa<BroadcastOp, ReshapeOp, TransposeOp, SliceOp>(op))
+  if (!hasTrait<View>(op))
     return;
   Block *home = op->getOperand(0).getParentBlock();
   Operation *outermostLoop = nullptr;
+  // A checkpoint and a function with a rule are transformed as a whole, so nothing leaves them.
   for (Operation *inner = op;
-       inner->getBlock() != home && isa<CondOp, ForOp, WhileOp>(inner->getParentOp());) {
+       inner->getBlock() != home && isa<CondOp, LoopLikeOpInterface>(inner->getParentOp());) {
     inner = inner->getParentOp();
-    if (!isa<CondOp>(inner))
+    if (isa<LoopLikeOpInterface>(inner))
       outermostLoop = inner;
   }
   if (outermostLoop)
@@ -57,7 +58,7 @@ class Liveness {
 public:
   explicit Liveness(func::FuncOp function) {
     function.walk([&](Operation *op) {
-      if (isa<CheckOp, CollectiveOp, func::ReturnOp>(op))
+      if (hasEffect<MemoryEffects::Write>(op) || isa<func::ReturnOp>(op))
         keep(op);
     });
     while (!pending.empty())
@@ -82,7 +83,7 @@ private:
       need(op->getResult(0));
     else if (!isa<ForOp>(op))
       need(op->getOperands());
-    if (!isa<CustomOp, RecurOp, AdjointOp>(op))
+    if (!isFunctionWithRule(op))
       return;
     need(op->getResults());
     for (Region &region : op->getRegions())
@@ -91,20 +92,14 @@ private:
   }
 
   void follow(Value value) {
-    if (auto argument = dyn_cast<BlockArgument>(value)) {
-      Operation *op = argument.getOwner()->getParentOp();
-      if (isa<ForOp, WhileOp>(op) && argument.getArgNumber() < op->getNumResults())
-        need(op->getResult(argument.getArgNumber()));
-      return;
-    }
-    Operation *op = value.getDefiningOp();
-    const unsigned position = cast<OpResult>(value).getResultNumber();
-    keep(op);
-    if (isa<ForOp, WhileOp>(op))
-      need(op->getOperand(position));
-    if (isa<ForOp, WhileOp, CondOp, CheckpointOp>(op))
-      for (Region &region : op->getRegions())
-        need(yieldedBy(region.front())[position]);
+    need(predecessorsOf(value));
+    if (Operation *op = value.getDefiningOp())
+      return keep(op);
+    // A carry stays or goes as a whole, so one that the body reads keeps its result too.
+    auto argument = cast<BlockArgument>(value);
+    auto loop = dyn_cast<LoopLikeOpInterface>(ownerOf(argument));
+    if (loop && argument.getArgNumber() < loop->getNumResults())
+      need(loop->getResult(argument.getArgNumber()));
   }
 
   SmallVector<Value> pending;

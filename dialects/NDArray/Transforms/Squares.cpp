@@ -92,8 +92,9 @@ private:
     if (isa<CustomOp>(op) && numberOf(cast<ControlOp>(op)) == core::kLength)
       return componentsOfRoot(dualOf(r).value, dualOf(op->getOperand(1)).tangent);
     const bool isSquare = isa<MultiplyOp>(op) && areSame(op->getOperand(0), op->getOperand(1));
-    if (isSquare || !isa<BroadcastOp, ConvertOp, DivideOp, GatherOp, MaximumOp, MinimumOp,
-                         MultiplyOp, NegativeOp, ReshapeOp, SelectOp, SliceOp, TransposeOp>(op))
+    const bool scales = isa<ConvertOp, DivideOp, MultiplyOp, NegativeOp>(op) && !isSquare;
+    const bool picks = hasTrait<View, PartialRead>(op) || isa<MaximumOp, MinimumOp, SelectOp>(op);
+    if (!scales && !picks)
       return {};
     return componentsThrough(cast<DifferentiableOp>(op), depth);
   }

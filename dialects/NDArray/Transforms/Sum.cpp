@@ -61,7 +61,7 @@ static double iterationsPerElement(GatherOp gather, ForOp loop) {
   const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
   const auto iterations = static_cast<double>(numberOf(loop));
   for (auto [axis, start] : llvm::zip_equal(axes, gather.getStarts())) {
-    const auto form = affineForm(start, bodyOf(loop).getArguments().back());
+    const auto form = affineForm(start, loop.getInductionVar());
     if (!form || form->first == 0)
       continue;
     const double first = form->second, last = first + form->first * (iterations - 1);
@@ -81,7 +81,7 @@ static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &win
 
 /// Whether the use gives back a whole cotangent that exists anyway.
 static bool passesThrough(OpOperand &use) {
-  return isa<YieldOp, ForOp, WhileOp>(use.getOwner()) ||
+  return isa<YieldOp, LoopLikeOpInterface>(use.getOwner()) ||
          (isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
 }
 
@@ -115,7 +115,7 @@ SumPlan::SumPlan(Value value) {
     }
     terms += hits;
     passes += iterations;
-    if (isa<GatherOp, SliceOp>(user))
+    if (hasTrait<PartialRead>(user))
       work += iterations * static_cast<double>(elementCount(specOf(user->getResult(0)).shape));
     else if (!passesThrough(use))
       work += iterations * size;
@@ -239,7 +239,7 @@ bool Sum::addAsWindows(Tensor term) {
   core::Scatter primitive{Update::Sum, {}, true};
   Tensors operands;
   if (auto op = term.value().getDefiningOp<ScatterOp>();
-      op && op.getUpdate() == UpdateKind::sum && isZero(op.getInput())) {
+      op && op.getUpdate() == Update::Sum && isZero(op.getInput())) {
     primitive = primitiveOf<core::Scatter>(op);
     operands = tensorsOf(b, op.getOperands().drop_front());
   } else if (auto pad = term.value().getDefiningOp<PadOp>();
@@ -308,7 +308,7 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
 bool growsInEachIteration(Value value, ForOp loop) {
   return numberOf(loop) > kRunLength && llvm::all_of(value.getUses(), [&](OpOperand &use) {
            Operation *user = use.getOwner();
-           return user->getParentOp() == loop ? !isa<GatherOp, SliceOp>(user) && !passesThrough(use)
+           return user->getParentOp() == loop ? !hasTrait<PartialRead>(user) && !passesThrough(use)
                                               : !loop->isProperAncestor(user);
          });
 }

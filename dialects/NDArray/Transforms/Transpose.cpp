@@ -16,9 +16,6 @@ namespace tnp::nd {
 
 namespace {
 
-/// Whether the op multiplies what is linear by something known.
-bool hasFactors(Operation *op) { return isa<MultiplyOp, DivideOp, DotGeneralOp, SolveOp>(op); }
-
 /// Keeps an infinite slope from making NaN of a cotangent that is absent.
 Tensor guarded(Tensor term, Tensor guard) {
   return term && guard
@@ -100,7 +97,7 @@ private:
       const Tensor term = rule ? rule.transpose(primals, position, given[0]) : Tensor();
       if (!term)
         status = op->emitOpError("is not linear in operand ") << position;
-      cotangents.add(op->getOperand(position), hasFactors(op) ? guarded(term, guard) : term,
+      cotangents.add(op->getOperand(position), hasTrait<Product>(op) ? guarded(term, guard) : term,
                      isa<CollectiveOp>(op) ? Tensor() : guard);
     }
   }
@@ -221,7 +218,8 @@ bool mayHaveOffset(AdjointOp adjoint) {
   const ValueSet linear = dependents(bodyOf(adjoint).getArguments(), Flow::Tangents);
   const auto visit = [&](Operation *op) {
     Operation *whole = isa<YieldOp>(op) ? op->getParentOp() : op;
-    if (hasFactors(op) || (whole != adjoint && positionsOf(whole->getResults(), linear).empty()))
+    if (hasTrait<Product>(op) ||
+        (whole != adjoint && positionsOf(whole->getResults(), linear).empty()))
       return WalkResult::advance();
     const auto isOffset = [&](Value term) {
       return core::isInexact(specOf(term).dtype) && !linear.contains(term) && !isZero(term);
@@ -239,7 +237,7 @@ void checkForOffset(ImplicitLocOpBuilder &b, Block &body) {
   for (const Tensor offset : Cloner(b).call(body, zeros)) {
     // An infinite slope makes NaN of a zero, which is no offset.
     const Tensor isOffset = select(offset == offset, offset, offset.filledWith(0)).convert(bool_);
-    CheckOp::create(b, isOffset.convert(int64).value(), 0, 0, ErrorKind::value_error,
+    CheckOp::create(b, isOffset.convert(int64).value(), 0, 0, abi::ErrorKind::Value,
                     (kNotLinear + ", but a zero gives it another number; " + kRemedy).str());
   }
 }

@@ -14,14 +14,14 @@ namespace tnp::nd {
 constexpr double kMinSaving = 2;
 
 /// Whether its result is no smaller than its operand, and costs next to nothing to make from it.
-static bool isView(Operation *op) {
+static bool isFreeExpansion(Operation *op) {
   if (auto convert = dyn_cast_if_present<ConvertOp>(op))
     return itemsize(specOf(convert).dtype) >= itemsize(specOf(convert.getInput()).dtype);
-  return isa_and_present<BroadcastOp, ReshapeOp, TransposeOp>(op);
+  return hasTrait<View>(op) && !hasTrait<PartialRead>(op);
 }
 
 static bool isCheap(Operation *op) {
-  return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !op->hasTrait<NonLocal>();
+  return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !hasTrait<NonLocal>(op);
 }
 
 /// Whether a `for` would stack `value`, if something linear in its body needed it.
@@ -106,8 +106,9 @@ private:
     for (Operation &op : body.without_terminator())
       if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAtHand))
         repeatable.insert(op.getResult(0));
-    return needsOf(body,
-                   [&](Value value) { return !isAtHand(value) && !isView(value.getDefiningOp()); });
+    return needsOf(body, [&](Value value) {
+      return !isAtHand(value) && !isFreeExpansion(value.getDefiningOp());
+    });
   }
 
   /// A branch or a checkpoint computes all again. But where a `for` would then stack much more
@@ -287,7 +288,7 @@ LogicalResult verifyLinear(Block &block, const ValueSet &linear) {
     const size_t count = positionsOf(op->getOperands(), linear).size();
     if (count > 0 && !linear.contains(op->getResult(0)))
       return op->emitOpError("makes no float of a linear value");
-    if (count > 1 && isa<MultiplyOp, DotGeneralOp>(op))
+    if (count > 1 && hasTrait<Product>(op))
       return op->emitOpError("is not linear in both operands at once");
     return WalkResult::advance();
   };

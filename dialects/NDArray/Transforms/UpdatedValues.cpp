@@ -7,28 +7,15 @@ namespace tnp::nd {
 
 /// The values to which the cotangent of `value` is handed on.
 static SmallVector<Value, 2> earlierLinks(Value value) {
-  const auto yielded = [](Operation *op, unsigned region, unsigned position) {
-    return yieldedBy(bodyOf(op, region))[position];
-  };
-  auto result = dyn_cast<OpResult>(value);
-  Operation *op = result ? result.getOwner() : value.getParentBlock()->getParentOp();
-  const unsigned position =
-      result ? result.getResultNumber() : cast<BlockArgument>(value).getArgNumber();
-  if (isa<ForOp, WhileOp>(op))
-    return {op->getOperand(position), yielded(op, 0, position)};
-  if (!result)
-    return {};
-  if (isa<CondOp>(op))
-    return {yielded(op, 0, position), yielded(op, 1, position)};
-  if (isa<CheckpointOp>(op))
-    return {yielded(op, 0, position)};
-  if (isa<ScatterOp, ReshapeOp, TransposeOp>(op))
+  Operation *op = value.getDefiningOp();
+  if (!op || isa<ControlOp>(op))
+    return predecessorsOf(value);
+  if (isa<ScatterOp>(op) || (hasTrait<InjectiveView>(op) && !hasTrait<PartialRead>(op)))
     return {op->getOperand(0)};
   if (isa<SelectOp>(op))
     return {op->getOperand(1), op->getOperand(2)};
   // Elsewhere these make short chains of large arrays, as between the layers of a network.
-  if (isa<AddOp, SubtractOp>(op) &&
-      (op->getParentOfType<ForOp>() || op->getParentOfType<WhileOp>()))
+  if (isa<AddOp, SubtractOp>(op) && isInLoop(op))
     return {op->getOperand(0), op->getOperand(1)};
   return {};
 }

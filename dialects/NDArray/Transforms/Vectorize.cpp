@@ -134,10 +134,9 @@ private:
     const Value source = op->getOperand(0), result = op->getResult(0);
     // These touch only a part of their first operand, so the mask waits for that part.
     const bool isLazy = isStacked(source) && !mask->repeating.contains(source) &&
-                        (isa<GatherOp, SliceOp, ReshapeOp, TransposeOp>(op) ||
+                        (hasTrait<InjectiveView, PartialRead>(op) ||
                          (isa<ScatterOp>(op) && chains.targetOf(result)));
-    // These have rules that do not repeat a shared operand.
-    const bool keepsShared = isa<GatherOp, DotGeneralOp, SolveOp>(op);
+    const bool keepsShared = hasTrait<KeepsSharedOperands>(op);
     bool meetsShared = false;
     Tensors operands;
     for (OpOperand &use : op->getOpOperands()) {

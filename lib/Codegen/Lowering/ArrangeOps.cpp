@@ -18,12 +18,8 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_ARRANGEOPSPASS
 #include "Codegen/Passes.h.inc"
 
-static bool isView(Operation *op) {
-  return isa_and_present<nd::BroadcastOp, nd::ReshapeOp, nd::TransposeOp, nd::SliceOp>(op);
-}
-
 static bool isFree(Operation *op) {
-  return isView(op) || isa_and_present<nd::ConstantOp, nd::IotaOp>(op);
+  return nd::hasTrait<nd::View>(op) || isa_and_present<nd::ConstantOp, nd::IotaOp>(op);
 }
 
 /// So many instructions take about as long as a load from beyond the first cache, which is where
@@ -119,9 +115,9 @@ static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
     Operation *reader = readers[next];
     if (reader->getBlock() != update->getBlock())
       continue;
-    if (isView(reader))
+    if (nd::hasTrait<nd::View>(reader))
       llvm::append_range(readers, reader->getUsers());
-    if (isa<nd::GatherOp, nd::SliceOp>(reader) && update->isBeforeInBlock(reader) &&
+    if (nd::hasTrait<nd::PartialRead>(reader) && update->isBeforeInBlock(reader) &&
         !isCollectiveBetween(update, reader) &&
         succeeded(moveOperationDependencies(rewriter, reader, update, dominance)))
       reader->moveBefore(update);

@@ -4,6 +4,7 @@
 #include "Codegen/Math/Reals.h"
 #include "Codegen/StableHLO/Translations.h"
 #include "Core/Assert.h"
+#include "NDArray/IR/Keywords.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -292,8 +293,7 @@ Tensor translate(const core::Compare &p, const Tensors &in) {
     const Tensor isOrdered = isNan(u).apply(Opcode::BitwiseOr, isNan(v)) == 0;
     return select(x == y, u.apply(p, v), x.apply(p, y).apply(Opcode::BitwiseAnd, isOrdered));
   }
-  const std::string direction =
-      stringifyEnum(static_cast<nd::ComparisonKind>(p.comparison)).upper();
+  const std::string direction = core::stringifyComparison(p.comparison).upper();
   return make("compare", {a.shape(), bool_}, in,
               {{"comparison_direction",
                 attribute(a.value().getContext(), "comparison_direction " + direction)}});

@@ -2,6 +2,7 @@
 #include "Codegen/Passes.h"
 #include "Codegen/StableHLO/Translations.h"
 #include "Core/Decompose.h"
+#include "NDArray/IR/Keywords.h"
 #include "NDArray/Transforms/Functions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -242,9 +243,9 @@ LogicalResult replace(Operation *op) {
       InFlightDiagnostic error = emitError(op->getLoc(), "StableHLO cannot express ")
                                  << op->getName().getStringRef();
       if (auto call = dyn_cast<nd::ExternCallOp>(op))
-        error << " " << stringifyEnum(call.getFactorization());
+        error << " " << core::stringifyFactorization(call.getFactorization());
       if (auto collective = dyn_cast<nd::CollectiveOp>(op))
-        error << " " << stringifyEnum(collective.getKind());
+        error << " " << core::stringifyExchange(collective.getKind());
       return error;
     }
     op->getResult(0).replaceAllUsesWith(result.value());
