@@ -29,13 +29,17 @@ tnp_add_layer(NDArray
     Transforms/Demand.cpp
     Transforms/Dependence.cpp
     Transforms/DropChecks.cpp
+    Transforms/FlattenLoops.cpp
     Transforms/Functions.cpp
+    Transforms/GuardTangents.cpp
     Transforms/Jvp.cpp
     Transforms/Masking.cpp
     Transforms/NarrowReads.cpp
     Transforms/NarrowUpdates.cpp
     Transforms/Probes.cpp
     Transforms/Reversal.cpp
+    Transforms/RowSums.cpp
+    Transforms/Simplify.cpp
     Transforms/SimplifyControl.cpp
     Transforms/Split.cpp
     Transforms/Squares.cpp
@@ -44,6 +48,7 @@ tnp_add_layer(NDArray
     Transforms/Transpose.cpp
     Transforms/UnrollRotations.cpp
     Transforms/Unzip.cpp
+    Transforms/UpdateChains.cpp
     Transforms/UpdatedValues.cpp
     Transforms/Vectorize.cpp
     Transforms/Window.cpp

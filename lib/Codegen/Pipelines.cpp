@@ -23,18 +23,13 @@ using namespace mlir;
 namespace tnp::codegen {
 
 void addSimplifyPasses(OpPassManager &passes) {
-  // `ndarray-simplify-control` finds what is dead in regions, in time that is linear in their
-  // depth.
-  passes.addPass(createCanonicalizerPass(
-      GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
-          GreedySimplifyRegionLevel::Disabled)));
-  passes.addPass(createCSEPass());
+  passes.addNestedPass<func::FuncOp>(nd::createSimplifyPass());
   passes.addNestedPass<func::FuncOp>(nd::createDropChecksPass());
   passes.addNestedPass<func::FuncOp>(nd::createNarrowUpdatesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addNestedPass<func::FuncOp>(nd::createNarrowReadsPass());
-  passes.addPass(createCSEPass());
+  passes.addNestedPass<func::FuncOp>(nd::createSimplifyPass());
   passes.addPass(createLocateConstantsPass());
 }
 

@@ -4,6 +4,7 @@
 #include "Core/Assert.h"
 #include "Core/Text.h"
 #include "NDArray/IR/Programs.h"
+#include "NDArray/Transforms/Functions.h"
 #include "Runtime/Interrupts.h"
 #include "Runtime/Memory.h"
 #include "tnp/error.h"
@@ -58,6 +59,13 @@ Module::Module(const core::Program &program, std::string_view name, std::size_t 
   std::string stem(name.substr(0, kMaxStemLength));
   std::ranges::replace_if(stem, std::not_fn(llvm::isAlnum), '_');
   dumpPrefix = dumpFolder() + "/" + stem;
+}
+
+// MLIR's own destructors would visit all that a region holds at each level of a nest.
+Module::~Module() {
+  Operation *op = module.release();
+  op->dropAllReferences();
+  nd::eraseOps(op);
 }
 
 void Module::dump(StringRef stage, PassManager &passes) {

@@ -19,6 +19,7 @@ public:
   /// `program` becomes `@main`. Errors and dumps go by `name`. Throws a MemoryError unless there is
   /// room for the passes, and for the `extraBytes` that the caller will have MLIR allocate.
   Module(const core::Program &program, std::string_view name, std::size_t extraBytes = 0);
+  ~Module();
 
   /// Runs the passes that `build` adds, and throws an Error with their diagnostics if they fail.
   /// Under `TNP_DUMP_DIR` it first writes a file that `tnp-opt --run-reproducer` replays.

@@ -28,6 +28,7 @@ core::Program pushForward(const core::Program &program, const Variables &variabl
     module.run("tangents", [&](OpPassManager &passes) {
       addJvpPass(passes, variables);
       passes.addNestedPass<func::FuncOp>(nd::createExpandAdjointsPass());
+      passes.addNestedPass<func::FuncOp>(nd::createGuardTangentsPass());
       codegen::addSimplifyPasses(passes);
     });
     return nd::exportProgram(module.function("main"));
@@ -41,6 +42,9 @@ Pullback pullBack(const core::Program &program, const Variables &variables) {
       addJvpPass(passes, variables);
       // Tangents that lead nowhere go before the split, or they would ask for residuals.
       codegen::addSimplifyPasses(passes);
+      // A block of a reversed `while` has branches, between which a rotation would copy its
+      // buffers.
+      passes.addNestedPass<func::FuncOp>(nd::createUnrollRotationsPass());
       // Reverse mode is forward mode, split into the part that does not depend on the tangents and
       // the part that is linear in them. Transposing the second gives the backward pass.
       passes.addPass(nd::createSplitPass());
@@ -60,6 +64,8 @@ core::Program vectorize(const core::Program &program, std::span<const unsigned> 
     module.run("vectorized", [&](OpPassManager &passes) {
       // What only passes through a loop or a branch leaves it first, and so needs no rows.
       codegen::addSimplifyPasses(passes);
+      // A mask spares only the carries that are updated in their own places.
+      passes.addNestedPass<func::FuncOp>(nd::createUnrollRotationsPass());
       passes.addNestedPass<func::FuncOp>(nd::createVectorizePass(options));
       codegen::addSimplifyPasses(passes);
     });

@@ -169,6 +169,12 @@ UPDATES = {
     "checkpoint": tnp.checkpoint(lambda i, table: table.at[i + 1].set(0)),
     "inner_loop": lambda _, table: tnp.fori_loop(1, 3, lambda j, t: t.at[j].set(0), table),
     "whole": lambda _, table: table + 1,
+    "scaled": lambda i, table: table * (i >= 0).astype(table.dtype),
+    "divided": lambda i, table: -(table / -(i >= 0).astype(table.dtype)),
+    "converted": lambda i, table: (table.astype("float32") * (i >= 0)).astype(table.dtype),
+    "moved": lambda _, table: tnp.concatenate([table[:1], table[:0:-1]]),
+    "gathered": lambda i, table: table[tnp.arange(len(table)) * (i >= 0)],
+    "rewritten": lambda i, table: table.at[i * 0].set(table[i * 0] * (i >= 0)),
 }
 
 

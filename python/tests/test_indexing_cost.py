@@ -153,3 +153,19 @@ def test_buffers_that_take_turns_are_not_copied(buffers, iterations):
     f = tnp.function(lambda h: tnp.fori_loop(0, iterations, step, h))
     np.testing.assert_array_equal(f(start), expected)
     assert not re.search(r"outs\(.*tensor<500x", f.ir(start, stage="linalg"))
+
+
+@pytest.mark.parametrize("buffers", [2, 3])
+def test_buffers_that_take_turns_in_a_while_loop_are_not_copied(buffers):
+    def step(i, h):
+        return (h[-1].at[i].set(h[0][i - 1] + i), *h[:-1])
+
+    start = expected = tuple(tnp.asarray(sample(buffers, 500)))
+    f = tnp.function(lambda h, count: tnp.fori_loop(0, count, step, h))
+    mapped = tnp.vmap(f, (None, 0))(start, tnp.arange(8))
+    for count in range(8):
+        np.testing.assert_array_equal(f(start, tnp.asarray(count)), expected)
+        np.testing.assert_array_equal([rows[count] for rows in mapped], expected)
+        expected = step(count, expected)
+    loop = re.search(r"(?s)scf.while.*?\n    }\n", f.ir(start, tnp.asarray(7), stage="linalg"))
+    assert "500x" not in "".join(re.findall(r"outs\(.*|tensor.empty.*", loop[0]))

@@ -69,6 +69,33 @@ def swap(i, c):
     return c.at[i].set(c[i - 1]).at[i - 1].set(tnp.sin(c[i]))
 
 
+def relax(i, c):
+    """Up to two updates, each of which depends on the array."""
+    return tnp.fori_loop(0, i % 3, lambda j, u: u.at[i].set(tnp.sin(u[i - j - 1]) * u[i]), c)
+
+
+def look_back(i, c):
+    total = tnp.fori_loop(0, i % 4, lambda j, t: tnp.sin(t * c.T[:, i - j]), c[i])
+    return c.at[i].set(total)
+
+
+def between_updates(i, c):
+    old = c[i]
+    return relax(i + 1 - i % 2 * 2, relax(i, step(i, c))).at[i].multiply(tnp.cos(old))
+
+
+def double_buffer(x):
+    def turn(i, buffers):
+        front, back = buffers
+        return back.at[i].set(tnp.sin(front[i - 1]) * back[i]), front
+
+    start = (0, (x, x / 2))
+    front, back = tnp.while_loop(
+        lambda s: s[0] < len(x) - 1, lambda s: (s[0] + 1, turn(*s)), start
+    )[1]
+    return front + 2 * back
+
+
 LOOPS = {
     "plain": each_row(step),
     "cond": each_row(sometimes(step)),
@@ -90,6 +117,15 @@ LOOPS = {
     ),
     "while": until_done(step),
     "while_cond": until_done(sometimes(step)),
+    "inner_while": each_row(relax),
+    "inner_while_reads": each_row(look_back),
+    "inner_while_in_cond": each_row(sometimes(tnp.checkpoint(relax))),
+    "inner_while_in_for": each_row(
+        lambda i, c: tnp.fori_loop(0, 2, lambda j, u: relax(i - j, u), c)
+    ),
+    "two_inner_whiles": each_row(between_updates),
+    "while_in_while": until_done(relax),
+    "double_buffer": double_buffer,
 }
 
 
@@ -202,6 +238,62 @@ def test_a_custom_rule_does_not_repeat_a_shared_operand(wrap):
         factored = re.findall(r"extern_call .* : tensor<(\S+)>", tnp.function(f).ir(a, sides))
         assert factored
         assert all(shape.count("x") == 2 for shape in factored)
+
+
+def with_rule(f):
+    """`f`, with its own pullback as a custom rule."""
+    custom = tnp.custom_vjp(f)
+    custom.defvjp(lambda *xs: (f(*xs), xs), lambda xs, ct: tnp.vjp(f, *xs)[1](ct))
+    return custom
+
+
+def by_hand(w, x):
+    layer = tnp.custom_vjp(lambda w, x: w @ x)
+    layer.defvjp(
+        lambda w, x: (w @ x, (w, x)),
+        lambda kept, ct: (-tnp.outer(kept[1], tnp.clip(ct, -9, 9)).T / -1, ct @ kept[0]),
+    )
+    return layer(w, x)
+
+
+def product(w, x):
+    return w @ x
+
+
+def embedding(w, x):
+    return w[(x[:2] * 7).astype(int) % len(w)].sum(0) * x
+
+
+def two_uses(w, x):
+    return w.T @ tnp.sin(w @ x)
+
+
+SHARING = {
+    "by_hand": (by_hand, product),
+    "product": (with_rule(product), product),
+    "embedding": (with_rule(embedding), embedding),
+    "two_uses": (with_rule(two_uses), two_uses),
+}
+
+
+@pytest.mark.parametrize("masked", [False, True])
+@pytest.mark.parametrize("name", SHARING)
+def test_a_custom_rule_makes_one_cotangent_of_a_shared_operand(name, masked):
+    w, xs = tnp.asarray(sample(20, 30) / 50), tnp.asarray(sample(100, 30))
+
+    def slopes(layer):
+        def row(w, x):
+            def loss():
+                return tnp.sin(layer(w, x)).sum()
+
+            return tnp.cond(x[0] > 4, loss, x.sum) if masked else loss()
+
+        return tnp.grad(lambda w, xs: tnp.vmap(row, (None, 0))(w, xs).sum(), (0, 1))
+
+    custom, plain = map(slopes, SHARING[name])
+    for actual, expected in zip(custom(w, xs), plain(w, xs), strict=True):
+        np.testing.assert_allclose(actual, expected, atol=1e-9)
+    assert largest(custom, w, xs) <= 2 * xs.size
 
 
 def chain(depth):

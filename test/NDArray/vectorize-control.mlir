@@ -83,3 +83,18 @@ func.func @custom_shared(%x: tensor<f32>, %w: tensor<f32>) -> tensor<f32> {
   }
   return %r#0 : tensor<f32>
 }
+
+// The cotangent of a shared input is the sum of the rows', which here is one matrix product.
+// CHECK-LABEL: func.func @adjoint_of_a_shared_input(
+// CHECK: ndarray.adjoint
+// CHECK: %[[SUM:.*]] = ndarray.dot_general {{.*}} batch [] by [] contract [0] by [0]
+// CHECK-NEXT: ndarray.yield %[[SUM]] : tensor<3x3xf32>
+func.func @adjoint_of_a_shared_input(%x: tensor<3xf32>, %dw: tensor<3x3xf32>) -> tensor<3xf32> {
+  %dy = ndarray.adjoint (%dw) : (tensor<3x3xf32>) -> tensor<3xf32> {
+  ^bb0(%ct: tensor<3xf32>):
+    %outer = ndarray.dot_general %ct, %x batch [] by [] contract [] by []
+        : (tensor<3xf32>, tensor<3xf32>) -> tensor<3x3xf32>
+    ndarray.yield %outer : tensor<3x3xf32>
+  }
+  return %dy : tensor<3xf32>
+}

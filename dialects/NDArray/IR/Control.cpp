@@ -1,6 +1,7 @@
 // Verifies, builds and edits the ops that have regions.
 #include "NDArray/IR/Control.h"
 
+#include "Core/Assert.h"
 #include "NDArray/IR/Captures.h"
 
 #include "mlir/IR/PatternMatch.h"
@@ -140,6 +141,7 @@ SmallVector<Value, 2> successorsOf(OpOperand &use) {
 static Tensors create(ImplicitLocOpBuilder &builder, Kind kind, int64_t number, unsigned filled,
                       const Tensors &inputs, RegionBuilder build,
                       std::optional<TypeRange> results) {
+  TNP_ASSERT(filled > 0 || results, "without a region, the types of the results must be given");
   const StringRef name = core::Control::kNames[llvm::to_underlying(kind)];
   OperationState state(builder.getLoc(), ("ndarray." + name).str(), valuesOf(inputs), {});
   if (kind == Kind::For || kind == Kind::Recur || number != 0)
@@ -206,6 +208,7 @@ int64_t numberOf(ControlOp op) {
 SmallVector<Value> capturesOf(Operation *op) { return llvm::to_vector(Captures().of(op)); }
 
 void inlineRegion(Operation *op, unsigned region) {
+  TNP_ASSERT(!llvm::isa<LoopLikeOpInterface>(op), "the body of a loop runs more than once");
   Block &body = bodyOf(op, region);
   Operation *yield = body.getTerminator();
   IRRewriter rewriter(op);

@@ -1,6 +1,7 @@
 // Converts between tnp's dtypes, specs and scalars and MLIR's types and attributes.
 #include "NDArray/IR/Types.h"
 
+#include "Core/Assert.h"
 #include "Core/DTypes.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -46,7 +47,11 @@ bool isArrayType(Type type) {
          findDType(tensor.getElementType()) != core::kDTypes.end();
 }
 
-DType dtypeOf(Type elementType) { return findDType(elementType)->dtype; }
+DType dtypeOf(Type elementType) {
+  const core::DTypeInfo *info = findDType(elementType);
+  TNP_ASSERT(info != core::kDTypes.end(), "an element type is one of NumPy's dtypes");
+  return info->dtype;
+}
 
 Spec specOf(Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());

@@ -13,4 +13,9 @@ namespace tnp::nd {
 /// The `for` then stacks the few elements that each iteration reads.
 bool blockIfSparse(WhileOp loop, const ValueSet &linear);
 
+/// A `while` inside `loop` is reversed from its initial state, which `loop` would keep for each of
+/// its own iterations. If they do far less work than that, this makes one `while` of the nest, for
+/// `blockIfSparse` to cut into blocks, and returns true.
+bool flattenIfSparse(mlir::LoopLikeOpInterface loop, const ValueSet &linear);
+
 } // namespace tnp::nd

@@ -1,6 +1,7 @@
 // Follows the coordinates of each element that is read through the views, one by one.
 #include "NDArray/Transforms/BypassViews.h"
 
+#include "Core/Assert.h"
 #include "NDArray/Rules/Starts.h"
 
 using namespace mlir;
@@ -44,6 +45,8 @@ static Tensors throughView(Operation *view, Tensors at, Tensor zeros) {
     return at;
   }
   const Shape from = specOf(view->getOperand(0)).shape, to = specOf(view->getResult(0)).shape;
+  TNP_ASSERT(isa<ReshapeOp>(view), "each injective view has its translation of indices here");
+  // A reshape keeps each element's position in row-major order.
   Tensor flat = zeros;
   for (auto [index, extent] : llvm::zip_equal(at, to))
     flat = flat * number(extent) + index;
@@ -60,6 +63,7 @@ static void bypass(Operation *read) {
   const Shape shape = specOf(read->getResult(0)).shape, whole = specOf(read->getOperand(0)).shape;
   const int64_t startRank = core::rankOf(shape) - core::rankOf(whole);
   const Tensor zeros = constant(b, 0, {shape, int64});
+  // One tensor of coordinates for each axis, with an entry for each element that is read.
   Tensors at;
   for (const int64_t axis : llvm::seq(startRank, core::rankOf(shape)))
     at.push_back(zeros.positionsAlong(axis));
@@ -89,6 +93,7 @@ bool bypassViews(Block &block, const ValueSet &linear) {
       ops.push_back(op);
   });
   bool changed = false;
+  // From the last, so that a view whose reads have all been redirected goes too.
   for (Operation *op : llvm::reverse(ops)) {
     if (hasTrait<PartialRead>(op) && !op->use_empty() && isWorthBypassing(op))
       bypass(op);

@@ -17,8 +17,8 @@ public:
   Tensors lookUp(mlir::ValueRange values) const {
     return llvm::map_to_vector<4>(values, [&](mlir::Value value) { return lookUp(value); });
   }
-  void define(mlir::ValueRange values, llvm::ArrayRef<Tensor> standIns) {
-    mapping.map(values, valuesOf(standIns));
+  void define(mlir::ValueRange values, llvm::ArrayRef<Tensor> replacements) {
+    mapping.map(values, valuesOf(replacements));
   }
 
   mlir::Operation *copy(mlir::Operation *op) {

@@ -1,6 +1,7 @@
 // The cotangents of the linear values of a region, while it is being transposed.
 #pragma once
 
+#include "Core/Assert.h"
 #include "NDArray/Transforms/Sum.h"
 #include "NDArray/Transforms/UpdatedValues.h"
 
@@ -9,7 +10,7 @@ namespace tnp::nd {
 /// How the cotangent of each value is added up.
 class Plans {
 public:
-  explicit Plans(const ValueSet &linear) : updated(updatedValues(linear)) {}
+  explicit Plans(const ValueSet &linear) : updated(linear) {}
 
   SumPlan of(mlir::Value value) {
     SumPlan plan = plans.try_emplace(value, value).first->second;
@@ -19,13 +20,16 @@ public:
   }
 
   /// The type in which the finished cotangent is handed to the op that defines `value`.
-  DType handedAs(mlir::Value value) const {
+  DType cotangentType(mlir::Value value) const {
     const DType dtype = specOf(value).dtype;
-    return updated.contains(value) && isUpdate(value) ? core::computedAs(dtype) : dtype;
+    return updated.handsOn(value) ? core::computedAs(dtype) : dtype;
   }
 
+  /// Whether the op that defines `value` is transposed in float32, in the place of 16 bits.
+  bool isWidened(mlir::Value value) const { return updated.handsOn(value); }
+
 private:
-  const ValueSet updated;
+  const UpdatedValues updated;
   llvm::DenseMap<mlir::Value, SumPlan> plans;
 };
 
@@ -53,11 +57,8 @@ public:
   void add(mlir::ValueRange values, llvm::ArrayRef<Tensor> terms, Tensor guard = {}) {
     for (auto [value, term] : llvm::zip_equal(values, terms))
       if (term) {
-        // A wider term is the running sum of a chain of updates.
-        if (term.dtype() == specOf(value).dtype)
-          of(value).add(term);
-        else
-          of(value).restore(term);
+        TNP_ASSERT(term.shape() == specOf(value).shape, "a cotangent has the shape of its value");
+        of(value).add(term);
         noteGuard(value, guard);
       }
   }
@@ -76,7 +77,7 @@ public:
       const auto sum = sums.find(value);
       if (sum == sums.end())
         return Tensor();
-      const DType dtype = plans.handedAs(value);
+      const DType dtype = plans.cotangentType(value);
       return dtype == specOf(value).dtype
                  ? std::move(sum->second).finish()
                  : convertIfNeeded(std::move(sum->second).unrounded(), dtype);

@@ -91,6 +91,7 @@ private:
     const Tensor mask = demandOf(op->getResult(0), depth);
     if (!mask)
       return {};
+    // A factor that is zero all around, as on the flat side of a `maximum`, demands nothing.
     if (isa<MultiplyOp>(op))
       if (const Value factor = op->getOperand(1 - use.getOperandNumber());
           isStepFunction(factor, 0))
@@ -112,10 +113,12 @@ private:
     if (hoisted.contains(value) || dominance.properlyDominates(value, query))
       return {b, hoisted.lookupOrDefault(value)};
     Operation *op = value.getDefiningOp();
-    const auto isAtHand = [&](Value input) { return static_cast<bool>(hoist(input, depth + 1)); };
+    const auto isAvailable = [&](Value input) {
+      return static_cast<bool>(hoist(input, depth + 1));
+    };
     if (depth == kMaxDepth || !isa_and_present<PrimitiveOp, CustomOp>(op) || isQuery(op) ||
-        !isMemoryEffectFree(op) || !llvm::all_of(op->getOperands(), isAtHand) ||
-        !llvm::all_of(capturesOf(op), isAtHand))
+        !isMemoryEffectFree(op) || !llvm::all_of(op->getOperands(), isAvailable) ||
+        !llvm::all_of(capturesOf(op), isAvailable))
       return {};
     b.clone(*op, hoisted);
     return {b, hoisted.lookup(value)};

@@ -40,6 +40,7 @@ private:
     } else if (op == user) {
       markInput(isa<RecurOp>(op) ? cast<RecurOp>(op).getCallee() : op, position);
     } else {
+      // A rule yields the results and then their tangents, which have the same types.
       markOutput(op, position % op->getNumResults());
     }
   }

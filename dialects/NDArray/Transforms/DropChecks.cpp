@@ -69,6 +69,7 @@ private:
 struct DropChecksPass : impl::DropChecksPassBase<DropChecksPass> {
   void runOnOperation() override {
     Ranges ranges;
+    // One walk in program order suffices, since a carry is given no bounds.
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       ranges.visit(op);
       auto check = dyn_cast<CheckOp>(op);

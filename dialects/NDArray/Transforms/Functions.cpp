@@ -1,6 +1,7 @@
 // Checks and edits the signatures of the functions that are transformed.
 #include "NDArray/Transforms/Functions.h"
 
+#include "Core/Assert.h"
 #include "NDArray/IR/NDArray.h"
 
 #include "mlir/IR/Iterators.h"
@@ -61,7 +62,10 @@ SmallVector<Value> linearArguments(func::FuncOp function) {
 void eraseOps(ArrayRef<Operation *> ops) {
   // From the inside out, or each level of a nest would visit all that it holds.
   for (Operation *op : llvm::reverse(ops))
-    op->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *each) { each->erase(); });
+    op->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *each) {
+      TNP_ASSERT(each->use_empty(), "ops are erased after all of their users");
+      each->erase();
+    });
 }
 
 LogicalResult reportingErrors(Operation *op, function_ref<LogicalResult()> transform) {
@@ -86,6 +90,8 @@ SmallVector<Value> addLinearArguments(func::FuncOp function, ValueRange like) {
 }
 
 void eraseArguments(func::FuncOp function, ArrayRef<Value> arguments) {
+  TNP_ASSERT(llvm::all_of(arguments, [](Value value) { return value.use_empty(); }),
+             "nothing uses an argument that is erased");
   llvm::BitVector positions(function.getNumArguments());
   for (Value argument : arguments)
     positions.set(cast<BlockArgument>(argument).getArgNumber());

@@ -1,4 +1,5 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Demand.h"
@@ -39,6 +40,8 @@ public:
   /// Throws an Error for a `custom` op without a rule.
   void differentiate(Operation *op) {
     b.setLoc(op->getLoc());
+    // An op that sends a value to another rank has to send its tangent too, even if its own results
+    // have none.
     if (positionsOf(op->getResults(), active).empty() &&
         !(communicates(op) && usesAny(op, active, captures)))
       copy(op);
@@ -61,8 +64,11 @@ public:
 
 private:
   void setTangents(ValueRange values, ArrayRef<Tensor> theirs) {
-    for (auto [value, tangent] : llvm::zip_equal(values, theirs))
+    for (auto [value, tangent] : llvm::zip_equal(values, theirs)) {
+      TNP_ASSERT(!tangent || tangent.value().getType() == value.getType(),
+                 "a tangent has the type of its value");
       tangents[value] = isFloat(value) ? tangent : Tensor();
+    }
   }
 
   bool anyHasTangent(ValueRange values) const {
@@ -73,12 +79,14 @@ private:
   void differentiatePrimitive(Operation *source) {
     Operation *op = copy(source);
     const Primals primals(tensorsOf(b, op->getOperands()), {b, op->getResult(0)});
+    // The square of a length is smooth where the length is not, so it bypasses the chain rule.
     Tensor total = tangentOfSquaredLength(
         source, [&](Value value) { return Dual{lookUp(value), tangents.lookup(value)}; });
     if (total) {
       tangents[source->getResult(0)] = total;
       return;
     }
+    // The tangent is the sum of one partial derivative for each operand that has a tangent.
     if (auto rule = dyn_cast<DifferentiableOp>(op)) {
       for (auto [position, operand] : llvm::enumerate(source->getOperands()))
         if (const Tensor tangent = tangents.lookup(operand))
@@ -92,26 +100,28 @@ private:
 
   /// The tangents become further results, and in a loop further carries.
   void differentiateControl(ControlOp op) {
-    const SmallVector<unsigned> moving = positionsOf(op->getResults(), active);
+    const SmallVector<unsigned> activeResults = positionsOf(op->getResults(), active);
     const unsigned count = op->getNumResults();
     Tensors inputs = lookUp(op->getOperands());
     if (op.isLoop())
-      inputs.append(tangentsOrZeros(pick(op->getOperands(), moving)));
+      inputs.append(tangentsOrZeros(pick(op->getOperands(), activeResults)));
 
     const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
       Block &body = bodyOf(op, region);
       if (op.isLoop()) {
+        // The new body takes the carries, their tangents, and then a `for`'s index.
         auto *const first = arguments.begin() + count;
-        setTangents(pick(body.getArguments(), moving), ArrayRef(first, moving.size()));
-        arguments.erase(first, first + moving.size());
+        setTangents(pick(body.getArguments(), activeResults),
+                    ArrayRef(first, activeResults.size()));
+        arguments.erase(first, first + activeResults.size());
       }
       define(body.getArguments(), arguments);
       for (Operation &inner : body.without_terminator())
         differentiate(&inner);
-      return join(lookUp(yieldedBy(body)), tangentsOrZeros(pick(yieldedBy(body), moving)));
+      return join(lookUp(yieldedBy(body)), tangentsOrZeros(pick(yieldedBy(body), activeResults)));
     });
     define(op->getResults(), ArrayRef(results).take_front(count));
-    setTangents(pick(op->getResults(), moving), ArrayRef(results).drop_front(count));
+    setTangents(pick(op->getResults(), activeResults), ArrayRef(results).drop_front(count));
   }
 
   /// The rule covers the inputs. What the body captures is differentiated as it stands. The
@@ -140,6 +150,8 @@ private:
   Tensors unrollRule(CustomOp op, const Tensors &arguments) {
     if (op.getRule().empty())
       core::fail<Error>("a custom derivative has no rule of this order");
+    // A `recur` finds its callee by counting the `custom` ops around it, so the calls are replaced
+    // while the rule still sits in a copy of the op.
     Operation *whole = copy(op);
     SmallVector<RecurOp> calls;
     whole->walk([&](RecurOp call) {
@@ -195,6 +207,7 @@ struct JvpPass : impl::JvpPassBase<JvpPass> {
         valuesOf(differentiator.tangentsOrZeros(pick(primals, *results)));
     setResults(function, valuesOf(differentiator.lookUp(primals)), targets);
     eraseOps(ops);
+    // Only now is it known which tangents reach a result.
     differentiator.demands.answerQueries(function, targets);
     return success();
   }

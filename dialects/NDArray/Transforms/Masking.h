@@ -33,19 +33,4 @@ private:
   Tensor active, first;
 };
 
-/// Finds the results that are another value with some windows set or added to. Under a mask, such
-/// a chain of updates leaves the inactive rows alone, which spares a pass over the whole array.
-class UpdateChains {
-public:
-  /// The value from before its op that `result` is an update of; or null.
-  mlir::Value targetOf(mlir::Value result);
-
-private:
-  /// Where the chain that `body` yields at `position` enters it, or else starts.
-  mlir::Value rootOf(mlir::Block &body, unsigned position);
-  mlir::Value findTarget(mlir::OpResult result);
-
-  llvm::DenseMap<mlir::Value, mlir::Value> targets;
-};
-
 } // namespace tnp::nd

@@ -53,6 +53,7 @@ void narrow(Operation *read, PrimitiveOp source) {
     window.moveBehind(source);
     elements = window.read(source->getOperand(0));
   } else {
+    // An elementwise op commutes with the read.
     const auto parts = llvm::map_to_vector(source->getOperands(),
                                            [&](Value operand) { return window.read(operand); });
     elements = parts[0].apply(source.getPrimitive(), ArrayRef(parts).drop_front());
@@ -77,6 +78,7 @@ bool hoistAbove(Operation *update, ArrayRef<Operation *> reads) {
     for (const Value operand : op->getOperands())
       note(operand.getDefiningOp());
   }
+  // In their old order, each still follows its operands.
   auto inOrder = late.takeVector();
   llvm::sort(inOrder, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
   for (Operation *op : inOrder)
@@ -96,8 +98,10 @@ public:
   }
 
   /// Erases `source`, if all that its block does with it is to read a few elements.
-  void dissolve(Operation *source) const {
+  void narrowReadsOf(Operation *source) const {
     const Value result = source->getResult(0);
+    // `arrays` are the source and its views. Any use that is neither a view nor a narrow read needs
+    // the whole result.
     SmallVector<Operation *> arrays{source}, reads;
     for (size_t next = 0; next < arrays.size(); ++next)
       for (OpOperand &use : arrays[next]->getUses()) {
@@ -138,15 +142,19 @@ struct NarrowReadsPass : impl::NarrowReadsPassBase<NarrowReadsPass> {
   void runOnOperation() override {
     Narrower narrower;
     SmallVector<Operation *> sources;
+    // The loops and all that they hold, which spares each op a search through those around it.
+    DenseSet<Operation *> repeated;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isa<LoopLikeOpInterface>(op) || repeated.contains(op->getParentOp()))
+        repeated.insert(op);
       narrower.noteUpdates(op);
       // Outside loops, a tape has the elementwise results already.
-      if (isa<GatherOp>(op) || (hasTrait<Elementwise>(op) && isInLoop(op)))
+      if (isa<GatherOp>(op) || (hasTrait<Elementwise>(op) && repeated.contains(op)))
         sources.push_back(op);
     });
-    // The new reads are of earlier ops, so a chain dissolves from its end.
+    // The new reads are of earlier ops, so a chain is narrowed from its end.
     for (Operation *source : llvm::reverse(sources))
-      narrower.dissolve(source);
+      narrower.narrowReadsOf(source);
   }
 };
 

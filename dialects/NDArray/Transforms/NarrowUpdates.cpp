@@ -79,6 +79,7 @@ void updateWhole(Operation *back) {
       !llvm::all_of(chain.scatters, canMove))
     return;
   ImplicitLocOpBuilder b(back->getLoc(), back);
+  // The same updates, in the same order, each at its place in the whole array.
   Value whole = part->getOperand(0);
   for (ScatterOp op : chain.scatters) {
     Window window(b, op);
@@ -101,6 +102,7 @@ void chooseInWindows(OpResult choice, Value condition, Value onTrue, Value onFal
   ImplicitLocOpBuilder b(choice.getLoc(), choice.getOwner());
   if (specOf(condition).shape.empty())
     condition = Tensor(b, condition).apply(core::Broadcast{specOf(choice).shape, {}}).value();
+  // All windows are read before any is written, so that the writes can happen in place.
   SmallVector<std::pair<Window, Tensor>, 2> chosen;
   for (ScatterOp op : (isTrueUpdated ? ifTrue : ifFalse).scatters) {
     const Window window(b, op);
@@ -113,19 +115,24 @@ void chooseInWindows(OpResult choice, Value condition, Value onTrue, Value onFal
   choice.replaceAllUsesWith(whole);
 }
 
+void narrow(Operation *op) {
+  if (isa<ReshapeOp, TransposeOp, ScatterOp>(op))
+    updateWhole(op);
+  else if (auto choice = dyn_cast<SelectOp>(op))
+    chooseInWindows(op->getResult(0), choice.getCondition(), choice.getOnTrue(),
+                    choice.getOnFalse());
+  else if (isa<CondOp>(op))
+    for (auto [result, onTrue, onFalse] :
+         llvm::zip_equal(op->getResults(), yieldedBy(bodyOf(op, 0)), yieldedBy(bodyOf(op, 1))))
+      chooseInWindows(result, op->getOperand(0), onTrue, onFalse);
+}
+
 struct NarrowUpdatesPass : impl::NarrowUpdatesPassBase<NarrowUpdatesPass> {
   void runOnOperation() override {
-    getOperation().walk([](Operation *op) {
-      if (!isa<ReshapeOp, TransposeOp, ScatterOp, SelectOp, CondOp>(op) || !isInLoop(op))
-        return;
-      if (auto choice = dyn_cast<SelectOp>(op))
-        return chooseInWindows(op->getResult(0), choice.getCondition(), choice.getOnTrue(),
-                               choice.getOnFalse());
-      if (!isa<CondOp>(op))
-        return updateWhole(op);
-      for (auto [result, onTrue, onFalse] :
-           llvm::zip_equal(op->getResults(), yieldedBy(bodyOf(op, 0)), yieldedBy(bodyOf(op, 1))))
-        chooseInWindows(result, op->getOperand(0), onTrue, onFalse);
+    // Outside loops, one more pass over an array does not show.
+    getOperation().walk<WalkOrder::PreOrder>([](LoopLikeOpInterface outermost) {
+      outermost->walk(narrow);
+      return WalkResult::skip();
     });
   }
 };

@@ -133,6 +133,52 @@ def ExpandAdjointsPass : Pass<"ndarray-expand-adjoints", "::mlir::func::FuncOp">
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
 }
 
+def GuardTangentsPass : Pass<"ndarray-guard-tangents", "::mlir::func::FuncOp"> {
+  let summary = "Keeps the zero tangents that control flow passes on from becoming NaN";
+  let description = [{
+    `ndarray-jvp` creates no ops for a tangent that is zero, so an infinite slope cannot make NaN of
+    it. But a loop's carry or a branch's result may be a constant only some of the time, and then
+    its tangent is an array of zeros. This pass puts a flag beside each such tangent, and makes
+    the products that use it zero where the flag is false. Reverse mode needs none of this, since it
+    drops the cotangent of a constant.
+
+    ```mlir
+    func.func @f(%p: tensor<i1>, %slope: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
+        -> tensor<f32> {
+      %zero = ndarray.constant 0.0 : f32 -> tensor<f32>
+      %d = ndarray.cond %p -> (tensor<f32>) {
+        ndarray.yield %dx : tensor<f32>
+      } else {
+        ndarray.yield %zero : tensor<f32>
+      }
+      %dy = ndarray.multiply %d, %slope : tensor<f32>
+      return %dy : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(...) -> tensor<f32> {
+      ...
+      %d:2 = ndarray.cond %p -> (tensor<f32>, tensor<i1>) {
+        %yes = ndarray.constant true -> tensor<i1>
+        ndarray.yield %dx, %yes : tensor<f32>, tensor<i1>
+      } else {
+        %no = ndarray.constant false -> tensor<i1>
+        ndarray.yield %zero, %no : tensor<f32>, tensor<i1>
+      }
+      %product = ndarray.multiply %d#0, %slope : tensor<f32>
+      %isPresent = ndarray.broadcast %d#1 axes [] : tensor<i1> -> tensor<i1>
+      %zeros = ndarray.constant ...
+      %dy = ndarray.select %isPresent, %product, %zeros : tensor<f32>
+      return %dy : tensor<f32>
+    }
+    ```
+  }];
+  let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
 def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
   let summary = "Makes a function of one row work on many";
   let description = [{
@@ -165,6 +211,36 @@ def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
     Option<"size", "size", "int64_t", "1", "The number of rows">
   ];
   let dependentDialects = ["::tnp::nd::NDArrayDialect"];
+}
+
+def SimplifyPass : Pass<"ndarray-simplify", "::mlir::func::FuncOp"> {
+  let summary = "Folds ops, merges equal ones and removes unused ones";
+  let description = [{
+    It does what upstream's `canonicalize` and `cse` would, in one walk. Those visit all that is
+    around or inside an op each time they look at it, which is quadratic in the depth of a nest.
+    Constants move to the start of the function.
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %one = ndarray.constant 1.0 : f32 -> tensor<f32>
+      %same = ndarray.multiply %x, %one : tensor<f32>
+      %a = ndarray.sin %x : tensor<f32>
+      %b = ndarray.sin %same : tensor<f32>
+      %sum = ndarray.add %a, %b : tensor<f32>
+      return %sum : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>) -> tensor<f32> {
+      %a = ndarray.sin %x : tensor<f32>
+      %sum = ndarray.add %a, %a : tensor<f32>
+      return %sum : tensor<f32>
+    }
+    ```
+  }];
 }
 
 def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp"> {
@@ -294,9 +370,11 @@ def NarrowUpdatesPass : Pass<"ndarray-narrow-updates", "::mlir::func::FuncOp"> {
 }
 
 def UnrollRotationsPass : Pass<"ndarray-unroll-rotations", "::mlir::func::FuncOp"> {
-  let summary = "Unrolls a `for` whose carries change places, until each is back in its own";
+  let summary = "Unrolls a loop whose carries change places, until each is back in its own";
   let description = [{
-    The two halves of a double buffer are then updated in place, and neither is copied.
+    The two halves of a double buffer are then updated in place, and neither is copied. A `while`
+    may end after any of the unrolled iterations, so it counts them, and its results are put in
+    order afterwards.
 
     ```mlir
     func.func @f(%x: tensor<64xf32>, %y: tensor<64xf32>, %u: tensor<1xf32>) -> tensor<64xf32> {

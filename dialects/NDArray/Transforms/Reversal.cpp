@@ -27,6 +27,7 @@ static Tensors rowsAt(const Tensors &stacks, Tensor slot) {
 static Tensor strideFor(Tensor distance, Tensor free) {
   const Tensor steps = distance.convert(float64), slots = free.convert(float64);
   const Tensor one = steps.filledWith(1);
+  // The least t whose binomial coefficient covers the distance.
   const Tensor repetitions = whileLoop(1 < free, {one, slots + 1}, [&](const Tensors &carried) {
     const Tensor t = carried[0], reach = carried[1], more = reach < steps + 1;
     return Tensors{more, t + more.convert(float64), reach * (slots + t + 1) / (t + 1)};
@@ -59,15 +60,19 @@ Tensors visitBackwards(const Tensors &initial, llvm::function_ref<Tensors(const 
                        const Tensors &carries,
                        llvm::function_ref<Tensors(const Tensors &, const Tensors &)> visit) {
   const Tensor zero = constant(initial[0].builder(), 0, {{}, int64});
+  // A first run only counts the iterations.
   const Tensor iterations = whileLoop(initial[0], join(zero, initial), [&](const Tensors &state) {
     const Tensors next = step(after(state, 1));
     return join(next[0], state[0] + 1, next);
   })[0];
 
+  // Each stack starts with the initial state in all of its slots.
   const Tensors stacks = llvm::map_to_vector<4>(join(zero, initial), [](Tensor value) {
     return value.repeatAlong(0, core::concat(kSlots, value.shape()));
   });
   const size_t ownCarries = 2 + stacks.size();
+  // The carries are the steps that are left, the top slot, the stacks, and then those of `visit`.
+  // Each iteration brings the state before the last step to the top, visits it and pops it.
   const auto iteration = [&](const Tensors &carried) {
     const Tensor target = carried[0] - 1;
     const Tensors pushed =

@@ -1,4 +1,5 @@
 // Removes the control flow that is decided, and the carries and results that nothing needs.
+#include "Core/Assert.h"
 #include "NDArray/Transforms/Dependence.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
@@ -21,6 +22,7 @@ void forwardKnownResults(ControlOp op) {
     return op->erase();
   }
   for (auto [position, result] : llvm::enumerate(op->getResults())) {
+    // A result that is just a value from above does not need the op.
     if (isa<CondOp>(op) && yieldedBy(bodyOf(op, 0))[position] == yieldedBy(bodyOf(op, 1))[position])
       result.replaceAllUsesWith(yieldedBy(bodyOf(op))[position]);
     if (isa<CheckpointOp>(op) && yieldedBy(bodyOf(op))[position].getParentBlock() != &bodyOf(op))
@@ -28,6 +30,7 @@ void forwardKnownResults(ControlOp op) {
     if (!op.isLoop())
       continue;
     Value carry = bodyOf(op).getArgument(position), initial = op->getOperand(position);
+    // A carry that is yielded as it came, or as it began, never changes.
     if (llvm::is_contained({carry, initial}, yieldedBy(bodyOf(op))[position])) {
       carry.replaceAllUsesWith(initial);
       result.replaceAllUsesWith(initial);
@@ -40,11 +43,11 @@ void forwardKnownResults(ControlOp op) {
 void hoistView(Operation *op) {
   if (!hasTrait<View>(op))
     return;
-  Block *home = op->getOperand(0).getParentBlock();
+  Block *definingBlock = op->getOperand(0).getParentBlock();
   Operation *outermostLoop = nullptr;
   // A checkpoint and a function with a rule are transformed as a whole, so nothing leaves them.
-  for (Operation *inner = op;
-       inner->getBlock() != home && isa<CondOp, LoopLikeOpInterface>(inner->getParentOp());) {
+  for (Operation *inner = op; inner->getBlock() != definingBlock &&
+                              isa<CondOp, LoopLikeOpInterface>(inner->getParentOp());) {
     inner = inner->getParentOp();
     if (isa<LoopLikeOpInterface>(inner))
       outermostLoop = inner;
@@ -79,12 +82,14 @@ private:
     if (isa<func::FuncOp>(op) || !ops.insert(op).second)
       return;
     keep(op->getParentOp());
+    // A carry is needed only if something reads it, but a `while` always reads its first.
     if (isa<WhileOp>(op))
       need(op->getResult(0));
     else if (!isa<ForOp>(op))
       need(op->getOperands());
     if (!isFunctionWithRule(op))
       return;
+    // A function and its rule must keep their signatures.
     need(op->getResults());
     for (Region &region : op->getRegions())
       for (Block &body : region)
@@ -107,6 +112,9 @@ private:
 
 /// Replaces `op` by one without the results at `dead`, whose users are dead too.
 void dropResults(ControlOp op, const llvm::BitVector &dead) {
+  TNP_ASSERT(
+      !isFunctionWithRule(op) && !(isa<WhileOp>(op) && dead[0]),
+      "liveness keeps all results of a function with a rule, and the condition of a `while`");
   OperationState state(op.getLoc(), op->getName(), {}, {}, op->getAttrs());
   for (Region &region : op->getRegions()) {
     region.front().getTerminator()->eraseOperands(dead);
@@ -140,7 +148,7 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
 
     const Liveness live(function);
     SmallVector<Operation *> deadOps;
-    SmallVector<std::pair<ControlOp, llvm::BitVector>> thinned;
+    SmallVector<std::pair<ControlOp, llvm::BitVector>> withDeadResults;
     function.walk([&](Operation *op) {
       if (!isa<PrimitiveOp, ControlOp>(op))
         return;
@@ -150,20 +158,20 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
       if (!live.ops.contains(op))
         deadOps.push_back(op);
       else if (dead.any() && isa<ControlOp>(op))
-        thinned.emplace_back(op, dead);
+        withDeadResults.emplace_back(op, dead);
     });
     for (Operation *op : deadOps) {
       op->dropAllUses();
       op->erase();
     }
     // A dead carry may be the last user of another, in any loop.
-    for (auto &[op, dead] : thinned)
+    for (auto &[op, dead] : withDeadResults)
       for (const unsigned position : dead.set_bits()) {
         op->getResult(position).dropAllUses();
         if (op.isLoop())
           bodyOf(op).getArgument(position).dropAllUses();
       }
-    for (auto &[op, dead] : thinned)
+    for (auto &[op, dead] : withDeadResults)
       dropResults(op, dead);
   }
 };

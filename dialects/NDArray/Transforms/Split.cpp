@@ -13,6 +13,7 @@ namespace tnp::nd {
 
 static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
   const SmallVector<Value> arguments = linearArguments(function);
+  // After this each op is either known or linear, so the split only has to sort the ops.
   const ValueSet linear = unzip(function.front(), arguments);
   if (failed(verifyLinear(function.front(), linear)))
     return failure();
@@ -60,6 +61,7 @@ static LogicalResult split(func::FuncOp function, SymbolTable &symbols) {
   func::ReturnOp::create(builder);
   setResults(part, {}, returned);
 
+  // What is left of the function is its known part.
   knownResults.append(residuals);
   setResults(function, knownResults);
   eraseOps(linearOps);

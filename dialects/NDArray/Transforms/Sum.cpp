@@ -1,6 +1,7 @@
 // Counts the terms that each element of a cotangent can get, and adds them up accordingly.
 #include "NDArray/Transforms/Sum.h"
 
+#include "Core/Assert.h"
 #include "NDArray/Rules/Accumulation.h"
 #include "NDArray/Rules/Starts.h"
 
@@ -66,6 +67,7 @@ static double iterationsPerElement(GatherOp gather, ForOp loop) {
       continue;
     const double first = form->second, last = first + form->first * (iterations - 1);
     const auto room = static_cast<double>(specOf(gather.getInput()).shape[axis] - window[axis]);
+    // A start that is never clamped moves on in each iteration, and soon leaves an element behind.
     if (std::min(first, last) >= 0 && std::max(first, last) <= room)
       return std::min(iterations, static_cast<double>(window[axis]));
   }
@@ -94,10 +96,13 @@ static bool staysNarrow(const SumPlan &plan, DType dtype, double terms) {
 SumPlan::SumPlan(Value value) {
   const Spec spec = specOf(value);
   const auto size = static_cast<double>(elementCount(spec.shape));
+  // `terms` is the most that one element can get. `passes` counts how often a use runs, and `work`
+  // the elements that all those runs touch.
   double terms = 0, passes = 0, work = 0;
   for (OpOperand &use : value.getUses()) {
     Operation *user = use.getOwner();
     auto gather = dyn_cast<GatherOp>(user);
+    // Each loop between the value and its use multiplies both.
     double iterations = 1, hits = 1;
     for (Operation *op = user; op->getParentRegion() != value.getParentRegion();) {
       op = op->getParentOp();
@@ -108,6 +113,7 @@ SumPlan::SumPlan(Value value) {
       iterations *= own;
       hits *= counted && gather ? iterationsPerElement(gather, counted) : own;
     }
+    // All windows of one gather may be the same, unless their repeats are counted at run time.
     if (gather && !gather.getUnique() && !gather.getStarts().empty()) {
       const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
       if (iterations > 1 || !countsRepeats(spec.shape, axes, window, gather.getStarts()[0]))
@@ -200,6 +206,9 @@ Tensor convertIfNeeded(Tensor x, DType dtype) {
 void Sum::add(Tensor term) {
   if (!term || addAsWindows(term))
     return;
+  // A wider term is the running sum of a chain of updates.
+  if (term.dtype() != value.dtype())
+    return restore(term);
   const bool isWidened = plan.accumulator != value.dtype();
   run = run + convertIfNeeded(term, isWidened ? core::computedAs(value.dtype()) : value.dtype());
   if (++runLength == kRunLength)
@@ -238,6 +247,8 @@ bool Sum::addAsWindows(Tensor term) {
   ImplicitLocOpBuilder &b = value.builder();
   core::Scatter primitive{Update::Sum, {}, true};
   Tensors operands;
+  // The transposes of a gather and of a slice put windows among zeros. The windows go straight to
+  // the total instead, and the array of zeros is never made.
   if (auto op = term.value().getDefiningOp<ScatterOp>();
       op && op.getUpdate() == Update::Sum && isZero(op.getInput())) {
     primitive = primitiveOf<core::Scatter>(op);
@@ -257,12 +268,14 @@ bool Sum::addAsWindows(Tensor term) {
 
   const Shape window = windowOf(operands[0], value.rank());
   auto *alike = llvm::find_if(waiting, [&](const Windows &each) {
-    return each.scatter.fields() == primitive.fields() && each.window == window;
+    return each.scatter.fields() == primitive.fields() && each.window == window &&
+           each.operands[0][0].dtype() == term.dtype();
   });
   if (alike == waiting.end())
     alike = &waiting.emplace_back(Windows{primitive, window, {}});
   alike->operands.push_back(operands);
   waitingElements += elementCount(operands[0].shape());
+  // The windows that wait never take more memory than the total does.
   if (waitingElements >= elementCount(value.shape())) {
     endRun();
     scatterWindows();
@@ -323,6 +336,7 @@ static int64_t runLengthFor(int64_t iterations) {
 
 Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t iterations, size_t sums, const Tensors &carries,
                    function_ref<Tensors(Tensor, const Tensors &)> iteration) {
+  TNP_ASSERT(sums <= carries.size(), "the sums are the first carries");
   const auto loop = [&](Tensor first, int64_t count, const Tensors &initial) {
     return createControl(b, core::Control::Kind::For, count, initial, [&](unsigned, Tensors all) {
       const Tensor index = all.pop_back_val();
@@ -342,6 +356,7 @@ Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t iterations, size_t sums, con
       sum = earlier + sum;
     return after;
   };
+  // The runs are the iterations of an outer loop, which is cut into runs in its turn.
   const Tensors results = loopInRuns(b, iterations / length, sums, carries, run);
   return rest == 0 ? results : loop(constant(b, iterations - rest, {{}, int64}), rest, results);
 }

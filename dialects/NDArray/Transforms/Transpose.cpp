@@ -3,6 +3,7 @@
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Cotangents.h"
 #include "NDArray/Transforms/Functions.h"
+#include "NDArray/Transforms/Guards.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Reversal.h"
 #include "NDArray/Transforms/Unzip.h"
@@ -15,13 +16,6 @@ namespace tnp::nd {
 #include "NDArray/Transforms/Passes.h.inc"
 
 namespace {
-
-/// Keeps an infinite slope from making NaN of a cotangent that is absent.
-Tensor guarded(Tensor term, Tensor guard) {
-  return term && guard
-             ? select(guard.apply(core::Broadcast{term.shape(), {}}), term, term.filledWith(0))
-             : term;
-}
 
 class Transposer : public Cloner {
 public:
@@ -50,7 +44,7 @@ private:
   /// The cotangents that a loop carries for the `arguments` of its body.
   Tensors asCarried(Tensors tensors, ValueRange arguments) {
     for (auto [tensor, argument] : llvm::zip_equal(tensors, arguments))
-      tensor = convertIfNeeded(tensor.orZerosLike({b, argument}), plans.handedAs(argument));
+      tensor = convertIfNeeded(tensor.orZerosLike({b, argument}), plans.cotangentType(argument));
     return tensors;
   }
 
@@ -69,6 +63,7 @@ private:
     b.setLoc(op->getLoc());
     const Tensor guard = cotangents.guardOf(op->getResults());
     if (isa<AdjointOp>(op)) {
+      // Its region is its transpose already.
       Tensors terms = call(bodyOf(op), orZeros(given, op->getResults()));
       for (Tensor &term : terms)
         term = guarded(term, guard);
@@ -86,11 +81,13 @@ private:
     // The first operand goes last: a scatter can then update its cotangent in place.
     auto rule = dyn_cast<LinearOp>(op);
     Tensors operands = lookUp(op->getOperands());
-    // An update's cotangent may be wider than its values, of which the rule reads only the types.
-    if (const DType own = specOf(op->getResult(0)).dtype; given[0].dtype() != own)
-      for (Tensor &operand : operands)
-        if (operand.dtype() == own)
-          operand = constant(b, 0, {operand.shape(), given[0].dtype()});
+    // A running sum stays wide, and so its factors become wide too. Of a linear operand, the rule
+    // reads only the type.
+    if (plans.isWidened(op->getResult(0)))
+      for (auto [operand, source] : llvm::zip_equal(operands, op->getOperands()))
+        if (core::isHalf(operand.dtype()))
+          operand = linear.contains(source) ? constant(b, 0, {operand.shape(), float32})
+                                            : operand.convert(float32);
     const Primals primals(operands, {b, op->getResult(0)});
     const auto positions = positionsOf(op->getOperands(), linear);
     for (const unsigned position : llvm::reverse(positions)) {
@@ -118,7 +115,7 @@ private:
 
   /// The totals of the linear values that `op` captures pass through the new op, and grow in it.
   void transposeControl(ControlOp op, const Tensors &given, Tensor guard, Cotangents &cotangents) {
-    const SmallVector<unsigned> moving = positionsOf(op->getResults(), linear);
+    const SmallVector<unsigned> linearResults = positionsOf(op->getResults(), linear);
     auto captured = pick(captures.of(op), positionsOf(captures.of(op), linear));
     // Those that a long `for` adds up in runs come first, and start from zero.
     const ArrayRef<Value> inRuns(captured.begin(), llvm::partition(captured, [&](Value value) {
@@ -129,20 +126,22 @@ private:
       return constant(b, 0, {specOf(value).shape, core::computedAs(specOf(value).dtype)});
     });
     totals.append(cotangents.lend(ArrayRef(captured).drop_front(inRuns.size())));
+    // The transposed body takes and yields the totals, and then the cotangents of the carries.
     const auto backward = [&](Block &body, ArrayRef<Tensor> incoming) {
       copyKnownOps(body);
       Cotangents inner(b, plans);
       inner.keepNarrow(inRuns);
       inner.restore(captured, incoming.take_front(captured.size()));
-      inner.add(pick(yieldedBy(body), moving), incoming.drop_front(captured.size()), guard);
+      inner.add(pick(yieldedBy(body), linearResults), incoming.drop_front(captured.size()), guard);
       transposeOps(body, inner);
-      const auto carries = pick(body.getArguments(), op.isLoop() ? moving : ArrayRef<unsigned>());
+      const auto carries =
+          pick(body.getArguments(), op.isLoop() ? linearResults : ArrayRef<unsigned>());
       const Tensors grown = llvm::map_to_vector<4>(
           captured, [&](Value value) { return std::move(inner.of(value)).unrounded(); });
       return join(grown, asCarried(inner.finish(carries), carries));
     };
     const auto branch = [&](unsigned region, const Tensors &) {
-      return backward(bodyOf(op, region), join(totals, pick(given, moving)));
+      return backward(bodyOf(op, region), join(totals, pick(given, linearResults)));
     };
     if (!op.isLoop())
       return cotangents.restore(captured, createLike(b, op, lookUp(op->getOperands()), branch),
@@ -152,12 +151,15 @@ private:
     const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
     const auto state = pick(body.getArguments(), known);
     const Tensors initial = lookUp(pick(op->getOperands(), known));
+    // A carry has to exist, even while its total is still zero.
     for (auto [total, value] : llvm::zip_equal(totals, captured))
       total = total ? total : cotangents.of(value).zeroTotal();
-    const Tensors carries =
-        join(totals, asCarried(pick(given, moving), pick(body.getArguments(), moving)));
+    const Tensors carries = join(
+        totals, asCarried(pick(given, linearResults), pick(body.getArguments(), linearResults)));
     Tensors results;
     if (isa<ForOp>(op)) {
+      // A `for` reads what it needs from stacks, so its known carries no longer change, and it only
+      // has to count down.
       const auto iteration = [&](Tensor index, const Tensors &incoming) {
         define(state, initial);
         define(body.getArguments().back(), index.filledWith(numberOf(op) - 1) - index);
@@ -165,6 +167,7 @@ private:
       };
       results = loopInRuns(b, numberOf(op), inRuns.size(), carries, iteration);
     } else {
+      // A `while` has no stacks, so the state before each iteration is computed again.
       const auto step = [&](const Tensors &before) {
         define(state, before);
         copyKnownOps(body);
@@ -177,8 +180,8 @@ private:
           });
     }
     cotangents.restore(captured, ArrayRef(results).take_front(captured.size()), guard);
-    cotangents.add(pick(op->getOperands(), moving), ArrayRef(results).drop_front(captured.size()),
-                   guard);
+    cotangents.add(pick(op->getOperands(), linearResults),
+                   ArrayRef(results).drop_front(captured.size()), guard);
   }
 
   const ValueSet linear;
@@ -199,6 +202,7 @@ LogicalResult transposeFunction(func::FuncOp function) {
   ImplicitLocOpBuilder builder(function.getLoc(), body.getTerminator());
   const SmallVector<Value> results = resultsOf(function);
   Transposer transposer(builder, linear);
+  // The cotangents of the results are appended as arguments, and the old linear ones go last.
   const Tensors given = tensorsOf(builder, addLinearArguments(function, results));
   setResults(function, {}, valuesOf(transposer.pullBack(body, results, given, arguments)));
   // The transpose of an op that is not linear may use the linear values themselves.
@@ -255,6 +259,7 @@ LogicalResult expand(AdjointOp op) {
   if (failed(verifyLinear(body, linear)))
     return failure();
   Transposer transposer(builder, linear);
+  // The cotangent of an integer result is zero.
   for (Value argument : pick(body.getArguments(), positionsOf(body.getArguments(), linear, false)))
     transposer.define(argument, Tensor(builder, argument).filledWith(0));
   transposer.copyKnownOps(body);

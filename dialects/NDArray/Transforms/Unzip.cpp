@@ -1,6 +1,7 @@
 // The original op stays as the linear part, so that what is known to be linear stays valid.
 #include "NDArray/Transforms/Unzip.h"
 
+#include "Core/Assert.h"
 #include "NDArray/Transforms/BlockWhile.h"
 #include "NDArray/Transforms/BypassViews.h"
 
@@ -32,7 +33,7 @@ namespace {
 /// How the linear ops of one region get the known values that they read.
 struct Needs {
   /// The known ops that run again.
-  DenseSet<Operation *> repeated;
+  DenseSet<Operation *> rematerialized;
   /// The values that the known copy hands over.
   SmallVector<Value> residuals;
   /// What all of those read from above, and of the region's arguments.
@@ -48,6 +49,7 @@ public:
     for (ControlOp op : llvm::to_vector(block.getOps<ControlOp>())) {
       if (isa<AdjointOp>(op) || !isLinear(op))
         continue;
+      // From the inside out, so that each op in a body is already wholly known or wholly linear.
       for (Region &region : op->getRegions())
         unzipOps(region.front());
       unzipOp(op, needsOf(op));
@@ -70,12 +72,14 @@ private:
       if (isLinear(&op) || mustRun)
         needed.insert_range(captures.inputsOf(&op));
       if (!isLinear(&op) && mustRun)
-        needs.repeated.insert(&op);
+        needs.rematerialized.insert(&op);
     }
     needed.insert_range(pick(yieldedBy(body), positionsOf(parent->getResults(), linear)));
+    // Reversing a `while` runs it again, which takes its condition.
     if (isa<WhileOp>(parent))
       needed.insert(body.getArgument(0));
 
+    // Each needed value is kept, or computed again from values that are then needed in turn.
     for (size_t next = 0; next < needed.size(); ++next) {
       Value value = needed[next];
       Operation *op = value.getDefiningOp();
@@ -85,10 +89,11 @@ private:
       if (isLocal && isKept(value)) {
         needs.residuals.push_back(value);
       } else if (isLocal && op) {
-        if (needs.repeated.insert(op).second)
+        if (needs.rematerialized.insert(op).second)
           needed.insert_range(captures.inputsOf(op));
       } else {
         needs.inputs.insert(value);
+        // A `while` keeps no carries, so it computes each one that it needs from the start.
         if (isLocal && isa<WhileOp>(parent))
           needed.insert(yieldedBy(body)[cast<BlockArgument>(value).getArgNumber()]);
       }
@@ -99,15 +104,15 @@ private:
   /// What follows cheaply from the index and the invariants is computed again, which covers the
   /// inputs of a scan.
   Needs needsOfFor(Block &body) {
-    ValueSet repeatable{body.getArguments().back()};
-    const auto isAtHand = [&](Value value) {
-      return value.getParentBlock() != &body || repeatable.contains(value);
+    ValueSet rematerializable{body.getArguments().back()};
+    const auto isAvailable = [&](Value value) {
+      return value.getParentBlock() != &body || rematerializable.contains(value);
     };
     for (Operation &op : body.without_terminator())
-      if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAtHand))
-        repeatable.insert(op.getResult(0));
+      if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAvailable))
+        rematerializable.insert(op.getResult(0));
     return needsOf(body, [&](Value value) {
-      return !isAtHand(value) && !isFreeExpansion(value.getDefiningOp());
+      return !isAvailable(value) && !isFreeExpansion(value.getDefiningOp());
     });
   }
 
@@ -154,10 +159,13 @@ private:
     Tensors inputs = tensorsOf(b, op.isLoop() ? ValueRange(pick(op->getOperands(), known))
                                               : ValueRange(op->getOperands()));
     for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>()) {
+      // One row for each iteration. A loop of none still needs a row for its body to be valid.
       Spec stack = specOf(residual);
       stack.shape.insert(0, std::max<int64_t>(numberOf(op), 1));
       inputs.push_back(constant(b, 0, stack));
     }
+    // The known copy yields the known results, and then the residuals of all regions. A branch
+    // yields zeros for those of the other.
     const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
       Block &body = bodyOf(op, region);
       const auto isOwn = llvm::map_to_vector(
@@ -180,6 +188,7 @@ private:
       return yielded;
     });
 
+    // The original becomes the linear part: it reads the residuals, and its known results go.
     for (auto [position, result] : llvm::zip(known, results))
       replaceIn(*op->getParentRegion(), op->getResult(position), result.value());
     ArrayRef<Tensor> handed = ArrayRef(results).drop_front(known.size());
@@ -190,6 +199,7 @@ private:
         if (!op.isLoop() || !each.inputs.contains(region.getArgument(position)))
           dropKnownResult(b, region.front(), position);
     }
+    TNP_ASSERT(handed.empty(), "each residual goes to one region");
     captures.forget(op);
   }
 
@@ -200,11 +210,12 @@ private:
     for (Operation &op : llvm::make_early_inc_range(body.without_terminator())) {
       if (isLinear(&op))
         continue;
-      if (!needs.repeated.contains(&op)) {
+      if (!needs.rematerialized.contains(&op)) {
         op.moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
         continue;
       }
       copies.map(op.getResults(), b.clone(op)->getResults());
+      // The known copy runs first and has done the checks, so the linear part need not.
       op.walk([&](Operation *inner) {
         captures.forget(inner);
         if (isa<CheckOp>(inner))
@@ -237,6 +248,7 @@ private:
       if (!region.isAncestor(use.getOwner()->getParentRegion()))
         continue;
       use.set(replacement);
+      // Each op around the use now captures another value.
       for (Operation *op = use.getOwner(); op != region.getParentOp(); op = op->getParentOp())
         captures.forget(op);
     }
@@ -265,15 +277,17 @@ static bool inlineAppliedCustoms(Block &block, const ValueSet &linear) {
 
 /// Stops at the first, since `linear` knows nothing of the new values.
 static bool blockSparseLoop(Block &block, const ValueSet &linear) {
-  const auto visit = [&](WhileOp loop) {
-    return !positionsOf(loop.getResults(), linear).empty() && blockIfSparse(loop, linear)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
+  const auto visit = [&](LoopLikeOpInterface loop) {
+    const bool changed = !positionsOf(loop->getResults(), linear).empty() &&
+                         (flattenIfSparse(loop, linear) ||
+                          (isa<WhileOp>(loop) && blockIfSparse(cast<WhileOp>(*loop), linear)));
+    return changed ? WalkResult::interrupt() : WalkResult::advance();
   };
   return block.walk<WalkOrder::PreOrder>(visit).wasInterrupted();
 }
 
 ValueSet unzip(Block &block, ValueRange arguments) {
+  // Each of these rewrites makes values that the analysis has not seen.
   ValueSet linear;
   do
     linear = dependents(arguments, Flow::Tangents);

@@ -1,8 +1,12 @@
 // Vectorization: replaces each op that depends on a row by its batched form.
+#include "Core/Assert.h"
+#include "Core/RuleOps.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Masking.h"
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/RowSums.h"
+#include "NDArray/Transforms/UpdateChains.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -68,8 +72,11 @@ public:
       takeBothBranches(cast<CondOp>(op));
     else if (isa<WhileOp>(op) && isStacked(op->getResult(0)))
       loopWhileAny(cast<WhileOp>(op));
+    else if (auto adjoint = dyn_cast<AdjointOp>(op))
+      vectorizeAdjoint(adjoint);
     else if (auto control = dyn_cast<ControlOp>(op))
       vectorizeInside(control);
+    // `findStacked` has put this reshape where a shared array gets its rows.
     else if (isa<ReshapeOp>(op) && isStacked(op->getResult(0)) && !isStacked(op->getOperand(0)))
       define(op->getResults(), withRows(op->getOperand(0)));
     else if (positionsOf(op->getOperands(), stacked).empty())
@@ -102,6 +109,8 @@ private:
     Batch all{size, {}};
     for (auto [value, tensor] : llvm::zip_equal(op->getOperands(), operands))
       all.operands.push_back({tensor, tensor.rank() > core::rankOf(specOf(value).shape)});
+    TNP_ASSERT(llvm::any_of(all.operands, [](const Batch::Operand &each) { return each.stacked; }),
+               "only an op with a stacked operand is batched");
     return cast<BatchableOp>(op).batch(all);
   }
 
@@ -146,6 +155,7 @@ private:
       operands.push_back(isShared || (isLazy && use.getOperandNumber() == 0) ? lookUp(value)
                                                                              : read(value));
     }
+    // The inactive rows of the array stay as they are, since their updates change nothing.
     if (auto scatter = dyn_cast<ScatterOp>(op); scatter && isLazy)
       operands[1] = mask->neutralize(scatter.getUpdate(), read(scatter.getUpdates()),
                                      [&] { return overwrittenBy(scatter, operands); });
@@ -156,6 +166,7 @@ private:
   }
 
   Tensor overwrittenBy(ScatterOp op, Tensors operands) {
+    // The gather exists only to lend its batching rule.
     const Tensor gather =
         Tensor(b, op.getInput()).apply(gatherOf(op), tensorsOf(b, op.getStarts()));
     operands.erase(operands.begin() + 1);
@@ -186,22 +197,19 @@ private:
 
   /// The op keeps its form.
   void vectorizeInside(ControlOp op) {
-    // An adjoint has rows everywhere or nowhere. Without results it has no use.
-    if (isa<AdjointOp>(op) && op->getNumResults() == 0)
-      return;
     const auto entryOf = [&](unsigned position) -> Value {
-      if (isa<CondOp, AdjointOp>(op))
-        return isa<CondOp>(op) ? op->getOperand(0) : op->getResult(0);
+      if (isa<CondOp>(op))
+        return op->getOperand(0);
       Operation *callee = isa<RecurOp>(op) ? cast<RecurOp>(*op).getCallee() : op.getOperation();
       return bodyOf(callee).getArgument(position);
     };
+    // A rule yields the results and then their tangents.
     const auto exitOf = [&](unsigned position) {
-      return op->getResult(isa<AdjointOp>(op) ? 0 : position % op->getNumResults());
+      return op->getResult(position % op->getNumResults());
     };
     Tensors inputs;
     for (auto [position, input] : llvm::enumerate(op->getOperands()))
-      inputs.push_back(
-          flowingTo(input, entryOf(position), isa<AdjointOp>(op) || isMaskedOnEntry(op, position)));
+      inputs.push_back(flowingTo(input, entryOf(position), isMaskedOnEntry(op, position)));
     const auto build = [&](unsigned region, const Tensors &arguments) {
       Block &body = bodyOf(op, region);
       for (BlockArgument argument : body.getArguments())
@@ -214,6 +222,39 @@ private:
             flowingTo(value, exitOf(position), op.isLoop() && isMaskedOnEntry(op, position)));
       return yielded;
     };
+    recreate(op, inputs, build);
+  }
+
+  /// Its results and the arguments of its region all have rows, or none of them has. The region
+  /// yields a cotangent for each input, which for a shared one is the sum over the rows.
+  void vectorizeAdjoint(AdjointOp op) {
+    if (op->getNumResults() == 0)
+      return;
+    const Value result = op->getResult(0);
+    // A guard stands for the identity in forward mode, so its inputs need the types of its results.
+    const auto isSummed = [&](Value input) {
+      return isStacked(result) && !isStacked(input) && core::isInexact(specOf(input).dtype) &&
+             numberOf(op) != core::kCotangentGuard;
+    };
+    const Tensors inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value input) {
+      return isSummed(input) ? lookUp(input) : flowingTo(input, result, /*isMasked=*/true);
+    });
+    recreate(op, inputs, [&](unsigned, const Tensors &arguments) {
+      vectorizeOps(bodyOf(op), arguments);
+      const auto shared = [&](Value value) { return lookUp(value); };
+      const auto terms = [&](Value value) {
+        return mask ? mask->zero(withRows(value)) : withRows(value);
+      };
+      RowSums sums({stacked, shared, terms});
+      Tensors yielded;
+      for (auto [input, cotangent] : llvm::zip_equal(op.getInputs(), yieldedBy(bodyOf(op))))
+        yielded.push_back(isSummed(input) ? sums.of(cotangent)
+                                          : flowingTo(cotangent, result, /*isMasked=*/false));
+      return yielded;
+    });
+  }
+
+  void recreate(ControlOp op, const Tensors &inputs, RegionBuilder build) {
     const auto types =
         llvm::map_to_vector(op->getResults(), [&](Value result) { return newTypeOf(result); });
     define(op->getResults(), createLike(b, op, inputs, build, TypeRange(types)));
@@ -245,6 +286,8 @@ private:
     };
     if (body.without_terminator().empty())
       return yielded();
+    // If no row takes the branch, nothing reads what stands for its results. An array that it would
+    // have updated passes through, so that it stays in its buffer.
     const auto skipped = [&](Value result) {
       const Value target = updatedBy(result);
       const Spec spec = specOf(result);
@@ -274,6 +317,7 @@ private:
     Tensors results = runIfAny(amongActive(holds == 0), op, 1);
     for (auto [target, original] : originals)
       define(target, original);
+    // A chained result holds both branches' updates already. Any other is picked row by row.
     for (auto [result, other, chained] : llvm::zip_equal(results, onTrue, isChained))
       if (!chained)
         result = selectRows(holds, other, result);
@@ -296,6 +340,7 @@ private:
       runOnRows(carries[0], body, arguments);
       Tensors next;
       for (auto [position, value] : llvm::enumerate(yieldedBy(body))) {
+        // A row that is done keeps its carries. Masked updates see to that by themselves.
         const bool isKept =
             isStacked(body.getArgument(position)) && chains.targetOf(op.getResult(position));
         next.push_back(isKept ? lookUp(value)
@@ -331,6 +376,7 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
     Vectorizer vectorizer(builder, function, rows, size);
     const SmallVector<Operation *> ops = opsOf(function);
     const unsigned count = function.getNumArguments();
+    // The new ops are built beside the old ones, from new arguments, and the old ones go last.
     for (Value argument : llvm::to_vector(function.getArguments())) {
       const Type type = vectorizer.newTypeOf(argument);
       vectorizer.define(argument,

@@ -1,6 +1,7 @@
 // A start is clamped only where it is added to another, so that the analyses still know the rest.
 #include "NDArray/Transforms/Window.h"
 
+#include "Core/Assert.h"
 #include "NDArray/Rules/Starts.h"
 
 using namespace mlir;
@@ -46,6 +47,8 @@ static Shape batchOf(GatherOp gather) {
 Window::Window(ImplicitLocOpBuilder &builder, Operation *op)
     : b(builder), extents(extentsOf(op)), starts(extents.size()) {
   if (auto slice = dyn_cast<SliceOp>(op)) {
+    TNP_ASSERT(llvm::all_of(slice.getSteps(), [](int64_t step) { return step == 1; }),
+               "a window is contiguous along each axis");
     for (auto [start, first] : llvm::zip_equal(starts, slice.getStarts()))
       start = first == 0 ? Tensor() : number(first);
     return;
@@ -70,6 +73,7 @@ Shape Window::extentsOf(Operation *op) {
 std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents) {
   if (auto transpose = dyn_cast<TransposeOp>(view)) {
     const Dims order = dimsOf(transpose.getPermutation());
+    // The window's elements must keep their order, so only axes of extent 1 may move past others.
     if (!llvm::is_sorted(core::pick(order, longAxes(extents))))
       return std::nullopt;
     return core::pick(extents, core::inversePermutation(order));
@@ -85,6 +89,7 @@ std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents
   Shape behind = core::repeated(1, rankOf(from));
   for (const auto &[sources, targets] : groupsOf(from, specOf(view->getResult(0)).shape)) {
     behind[sources[0]] = elementCount(core::pick(extents, targets));
+    // Where axes are merged or split, more than one element need not form a window any more.
     if (behind[sources[0]] > 1 && sources.size() + targets.size() > 2)
       return std::nullopt;
   }
@@ -99,6 +104,7 @@ bool Window::fitsIn(GatherOp gather, const Shape &extents, bool isAlone) {
 void Window::moveBehind(Operation *op) {
   if (auto gather = dyn_cast<GatherOp>(op))
     return moveBehindGather(gather);
+  TNP_ASSERT(extentsBehind(op, extents), "a window moves only behind a view that allows it");
   if (auto slice = dyn_cast<SliceOp>(op))
     moveBehindSlice(slice);
   else if (auto transpose = dyn_cast<TransposeOp>(op))
@@ -116,6 +122,7 @@ void Window::moveBehindReshape(const Shape &from, const Shape &to) {
       behind[sources[0]] = starts[targets[0]];
       continue;
     }
+    // The start goes through its row-major position in the group.
     Tensor flat;
     for (const int64_t axis : targets)
       flat = (flat ? flat * number(to[axis]) : flat) + offsetAlong(axis, to[axis]);
@@ -144,6 +151,8 @@ void Window::moveBehindSlice(SliceOp slice) {
 
 void Window::moveBehindGather(GatherOp gather) {
   const Shape whole = specOf(gather.getInput()).shape;
+  // The result's first axes pick among the gather's windows, which `chosen` does, and the rest lie
+  // within one.
   Window outer(b, gather), chosen = *this;
   const int64_t batchRank = rankOf(outer.batch);
   chosen.extents = core::pick(extents, core::range(0, batchRank));
