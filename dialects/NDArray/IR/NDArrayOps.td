@@ -127,8 +127,7 @@ def IotaOp : NDArray_Op<"iota"> {
 //===--- Data movement ---===//
 
 def CopyOp : NDArray_Op<"copy",
-    [Elementwise, DataMovement, Differentiable, Linear, Batchable,
-    AllTypesMatch<["input", "result"]>]> {
+    [Elementwise, View, Differentiable, Linear, Batchable, AllTypesMatch<["input", "result"]>]> {
   let summary = "The operand, on the device of the operation and perhaps in new memory";
   let description = [{
     A `dense` copy is row-major, and shares no memory with its operand. Any other only brings the
