@@ -1,6 +1,7 @@
 add_subdirectory(Core)
 add_subdirectory(Runtime)
 add_subdirectory(Codegen)
+add_subdirectory(Foreign)
 add_subdirectory(Jit)
 add_subdirectory(Array)
 add_subdirectory(Eager)
@@ -14,7 +15,7 @@ add_library(tnp SHARED
   $<TARGET_OBJECTS:TnpCore> $<TARGET_OBJECTS:TnpRuntime>
   $<TARGET_OBJECTS:TnpArray> $<TARGET_OBJECTS:TnpTracing> $<TARGET_OBJECTS:TnpNumPy>)
 add_library(tnp::tnp ALIAS tnp)
-target_link_libraries(tnp PUBLIC tnp_headers PRIVATE TnpJit TnpNumPy)
+target_link_libraries(tnp PUBLIC tnp_headers PRIVATE tnp_foreign_targets TnpJit TnpNumPy)
 target_link_options(tnp PRIVATE LINKER:--version-script=${exports},-Bsymbolic-functions,-z,nodelete)
 # See Runtime/Process/Exit.cpp.
 target_link_options(tnp PRIVATE LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit)

@@ -69,7 +69,7 @@ if(BUILD_TESTING)
     COST 200 TIMEOUT 1800 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
 
-  foreach(suite api gpu random stand_in table transformations)
+  foreach(suite api calls gpu random stand_in table transformations)
     add_test(NAME GPU.${suite}
       COMMAND ${PROJECT_SOURCE_DIR}/tools/gpu/test ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE} ${suite})
     set_tests_properties(GPU.${suite} PROPERTIES COST 150)

@@ -1,8 +1,8 @@
 add_executable(tnp-opt tnp-opt/tnp-opt.cpp)
-target_link_libraries(tnp-opt PRIVATE TnpCodegen)
+target_link_libraries(tnp-opt PRIVATE tnp_foreign_targets TnpCodegen)
 
 add_executable(tnp-run tnp-run/tnp-run.cpp)
-target_link_libraries(tnp-run PRIVATE TnpNumPy TnpTracing TnpEager TnpJit tnp_mlir)
+target_link_libraries(tnp-run PRIVATE tnp_foreign_targets TnpNumPy TnpTracing TnpEager TnpJit tnp_mlir)
 install(TARGETS tnp-opt tnp-run COMPONENT tools)
 
 find_package(benchmark REQUIRED)

@@ -11,6 +11,7 @@ tnp_tablegen(generated Transforms/Passes.td NDArray/Transforms/Passes.h.inc -gen
 tnp_add_layer(NDArray
   SOURCES
     ${generated}
+    IR/Calls.cpp
     IR/Captures.cpp
     IR/Control.cpp
     IR/Folders.cpp
@@ -21,6 +22,7 @@ tnp_add_layer(NDArray
     IR/Tensor.cpp
     IR/Types.cpp
     Rules/BatchingRules.cpp
+    Rules/CallRules.cpp
     Rules/CombinerJvpRules.cpp
     Rules/JvpRules.cpp
     Rules/TransposeRules.cpp

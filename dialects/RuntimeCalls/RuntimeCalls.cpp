@@ -27,10 +27,7 @@ void RuntimeDialect::initialize() {
 }
 
 static std::optional<DType> dtypeNamed(Attribute text) {
-  for (const core::DTypeInfo &info : core::kDTypes)
-    if (cast<StringAttr>(text).getValue() == StringRef(name(info.dtype)))
-      return info.dtype;
-  return std::nullopt;
+  return core::dtypeNamed(cast<StringAttr>(text).getValue());
 }
 
 /// In the order of `dtypes`. A call has outputs or results, and never both.

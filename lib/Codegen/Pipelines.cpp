@@ -113,6 +113,8 @@ static void emitLoops(OpPassManager &passes, const Target &target) {
 static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
   emitLoops(passes, target);
   passes.addPass(createMakeStandalonePass());
+  if (ForExport)
+    passes.addPass(createLowerRuntimeCallsPass({.direct = true}));
 }
 
 static void emitLaunches(OpPassManager &passes, const Target &) {

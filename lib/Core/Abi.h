@@ -41,13 +41,15 @@ inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 /// sorts each row of the first buffer into the second.
 inline constexpr std::string_view kSortName = "tnp_sort";
 
-/// `void (const core::LapackCall *, const void *matrices, const void *sides, void *result)`. If it
-/// fails, the next poll ends the function.
-inline constexpr std::string_view kLapackName = "tnp_lapack";
+/// `int64_t (const core::CallSite *, void *const *buffers)`: makes a foreign call, on the buffers
+/// of its operands and then its results. It gives 1 if that has failed, and the function is to
+/// return.
+inline constexpr std::string_view kCallName = "tnp_call";
 
-/// `void (const core::CollectiveCall *, const char *purpose, const void *operand, void *result)`.
-/// It fails as that does, and then no later one runs.
-inline constexpr std::string_view kCollectiveName = "tnp_collective";
+/// Beside the entry of a module that makes foreign calls: a constant string that lists them, and an
+/// array in which the loader puts the address of each one's `core::CallSite`.
+inline constexpr std::string_view kCallTableName = "tnp_call_table",
+                                  kCallSitesName = "tnp_call_sites";
 
 /// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
 inline constexpr std::string_view kLapName = "tnp_lap";

@@ -45,6 +45,6 @@ struct Control {
   std::vector<Spec> results = {};
 };
 
-using Operation = std::variant<Primitive, Check, Control>;
+using Operation = std::variant<Primitive, Check, Control, Call>;
 
 } // namespace tnp::core

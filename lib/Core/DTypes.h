@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace tnp::core {
@@ -59,6 +60,14 @@ constexpr int levelOf(DType dtype) {
 /// The dtype of a real or an imaginary part.
 constexpr DType realOf(DType dtype) {
   return dtype == complex64 ? float32 : dtype == complex128 ? float64 : dtype;
+}
+
+/// The inverse of `name`.
+constexpr std::optional<DType> dtypeNamed(std::string_view text) {
+  for (const DTypeInfo &info : kDTypes)
+    if (info.name == text)
+      return info.dtype;
+  return std::nullopt;
 }
 
 /// Whether `to` holds every value of `from`.

@@ -12,11 +12,6 @@ namespace tnp::core {
 template <class Value>
 std::optional<Value> decompose(const Primitive &primitive, DType dtype, const Value &x,
                                const Value &y, const auto &apply) {
-  // MPI has no 16-bit floats, and some builds saturate narrow integers.
-  if (const auto *collective = std::get_if<Collective>(&primitive);
-      collective && sums(collective->kind) && infoOf(dtype).bytes < 4)
-    return apply(Convert{dtype},
-                 apply(primitive, apply(Convert{isHalf(dtype) ? float32 : int32}, x)));
   if (!isHalf(dtype) && !isComplex(dtype))
     return std::nullopt;
   const auto wide = [&](const Value &value) { return apply(Convert{float32}, value); };

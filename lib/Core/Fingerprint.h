@@ -15,7 +15,7 @@ namespace tnp::core {
 /// Appends `value` to `key`, by `key.append(bytes, count)` for each number in it. Two values of one
 /// type give the same bytes only if they are equal.
 template <class T> void appendToKey(auto &key, const T &value) {
-  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     key.append(reinterpret_cast<const char *>(&value), sizeof value);
   } else if constexpr (std::same_as<T, Scalar>) {
     appendToKey(key, std::tuple(value.dtype(), bitsOf(value)));

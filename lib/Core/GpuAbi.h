@@ -29,10 +29,8 @@ inline constexpr std::string_view kStatusName = "tnp_gpu_status";
 /// `int64_t (const Product *)`: has cuBLAS compute it and gives 1, or gives 0 if cuBLAS cannot.
 inline constexpr std::string_view kProductName = "tnp_gpu_product";
 
-/// As `kLapackName` and `kCollectiveName`, for buffers on the GPU. They copy those through the
-/// host.
-inline constexpr std::string_view kGpuLapackName = "tnp_gpu_lapack";
-inline constexpr std::string_view kGpuCollectiveName = "tnp_gpu_collective";
+/// `void (const core::CallSite *, void *const *buffers)`: as `kCallName`, for buffers on the GPU.
+inline constexpr std::string_view kGpuCallName = "tnp_gpu_call";
 
 /// A batch of matrix products.
 struct Product {

@@ -1,62 +1,37 @@
-// The sizes of LAPACK's operands and results.
+// The matrices that LAPACK takes, and the call that a `solve` becomes.
 #include "Core/Lapack.h"
+
+#include "Core/Call.h"
+#include "Core/Primitives.h"
+#include "Core/Text.h"
+#include "tnp/error.h"
 
 namespace tnp::core {
 
-std::vector<Shape> factorShapes(Factorization kind, std::int64_t m, std::int64_t n) {
-  using enum Factorization;
-  const std::int64_t k = std::min(m, n);
-  switch (kind) {
-  case Cholesky:
-    return {{n, n}};
-  case Lu: // Both triangles, and the row that each step swapped in, counted from 1.
-    return {{n, n}, n};
-  case Qr:
-    return {{k, m}, {n, k}};
-  case FullQr:
-    return {{m, m}, {n, m}};
-  case QrTriangle:
-    return {{n, k}};
-  case Eigh:
-  case Eig:
-    return {n, {n, n}};
-  case Svd:
-    return {k, {k, m}, {n, k}};
-  case FullSvd:
-    return {k, {m, m}, {n, n}};
-  case Eigvalsh:
-  case Eigvals:
-  case Svdvals:
-    break;
-  }
-  return {Shape(k)};
+void checkMatrices(std::string_view function, const Spec &spec, bool square) {
+  if (!isInexact(spec.dtype) || isHalf(spec.dtype))
+    fail<TypeError>(function, ": needs floats of at least 32 bits, got ", spec.dtype);
+  if (spec.shape.size() < 2)
+    fail<ValueError>(function, ": needs matrices, got shape ", spec.shape);
+  const std::int64_t rows = spec.shape[spec.shape.size() - 2], columns = spec.shape.back();
+  if (square && rows != columns)
+    fail<ValueError>(function, ": needs square matrices, got shape ", spec.shape);
+  // LAPACK counts in 32 bits.
+  if (!std::in_range<std::int32_t>(std::max(rows, columns)))
+    fail<ValueError>(function, ": LAPACK takes no matrix as large as ", spec.shape);
 }
 
-std::int64_t packedSize(Factorization kind, std::int64_t rows, std::int64_t columns) {
-  std::int64_t size = 1;
-  for (const Shape &shape : factorShapes(kind, rows, columns))
-    size += elementCount(shape);
-  return size;
+Call Solve::call() const {
+  if (structure == Structure::Factored)
+    return Call(kLuSolveTarget, {{"transposed", transposed}});
+  return Call(
+      kTriangularSolveTarget,
+      {{"lower", isLower(structure)}, {"unit", isUnit(structure)}, {"transposed", transposed}});
 }
 
-DType packedDType(Factorization kind, DType dtype) {
-  return kind == Factorization::Eig || kind == Factorization::Eigvals
-             ? promote_types(dtype, complex64)
-             : dtype;
-}
-
-std::array<std::int64_t, 3> LapackCall::bytes() const {
-  const auto type = static_cast<DType>(dtype);
-  const std::int64_t each = count * infoOf(type).bytes, all = each * rows * columns;
-  if (solves) {
-    const bool isFactored = static_cast<Structure>(kind) == Structure::Factored;
-    return {each * (isFactored ? packedSize(Factorization::Lu, rows, rows) : rows * rows), all,
-            all};
-  }
-  const auto factorization = static_cast<Factorization>(kind);
-  return {all, 0,
-          count * infoOf(packedDType(factorization, type)).bytes *
-              packedSize(factorization, rows, columns)};
+// The matrices beside their factors only carry the derivative, so the call does not read them.
+Dims Solve::operandsOfCall() const {
+  return structure == Structure::Factored ? Dims{2, 3, 1} : Dims{0, 1};
 }
 
 } // namespace tnp::core

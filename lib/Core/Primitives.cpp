@@ -11,34 +11,6 @@ Scalar identityOf(Combiner combiner, DType dtype) {
   return convertScalar(combiner == Combiner::Prod ? 1 : 0, dtype);
 }
 
-static LapackCall lapackCall(auto kind, bool solves, bool transposed, const Spec &spec) {
-  const std::int64_t rank = rankOf(spec.shape);
-  return {static_cast<std::int64_t>(kind),
-          solves,
-          transposed,
-          static_cast<std::int64_t>(spec.dtype),
-          elementCount(pick(spec.shape, range(0, rank - 2))),
-          spec.shape[rank - 2],
-          spec.shape[rank - 1]};
-}
-
-LapackCall ExternCall::callFor(const Spec &matrices) const {
-  return lapackCall(factorization, false, false, matrices);
-}
-
-LapackCall Solve::callFor(const Spec &sides) const {
-  return lapackCall(structure, true, transposed, sides);
-}
-
-CollectiveCall Collective::callFor(const Spec &operand) const {
-  return {static_cast<std::int64_t>(kind),
-          ranks,
-          source,
-          destination,
-          static_cast<std::int64_t>(operand.dtype),
-          elementCount(operand.shape)};
-}
-
 bool admits(Domain domain, DType dtype) {
   switch (domain) {
   case Domain::Any:

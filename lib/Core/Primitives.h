@@ -4,7 +4,7 @@
 // and broadcast. NDArrayOps.td documents each one, as the op of the same name.
 #pragma once
 
-#include "Core/Collective.h"
+#include "Core/Call.h"
 #include "Core/DTypes.h"
 #include "Core/Lapack.h"
 #include "Core/Opcodes.h"
@@ -220,40 +220,23 @@ struct DotGeneral {
   auto fields() const { return std::tie(lhs.batch, lhs.contracting, rhs.batch, rhs.contracting); }
 };
 
-/// Has LAPACK factor each matrix of the last two axes into one row of the result.
-struct ExternCall {
-  static constexpr std::string_view kName = "extern_call";
-  Factorization factorization;
-  auto fields() const { return std::tie(factorization); }
-  LapackCall callFor(const Spec &matrices) const;
-};
-
 /// The matrices that the first operand, or its transpose, multiplies into the second. If it is
-/// `Factored`, a third operand has its LU factors.
+/// `Factored`, two more operands have its LU factors and pivots.
 struct Solve {
   static constexpr std::string_view kName = "solve";
   Structure structure;
   bool transposed = false;
   auto fields() const { return std::tie(structure, transposed); }
-  LapackCall callFor(const Spec &sides) const;
+
+  /// The foreign call that computes it, and the positions of the operands which that takes.
+  Call call() const;
+  Dims operandsOfCall() const;
 };
 
-/// The one primitive with an effect: it runs in its turn, even if nothing needs its result.
-struct Collective {
-  static constexpr std::string_view kName = "collective";
-  Exchange kind;
-  std::int64_t ranks;
-  /// What the user asked for, in words. The ranks must agree on it.
-  std::string purpose;
-  std::int64_t source = kNobody, destination = kNobody;
-  auto fields() const { return std::tie(kind, ranks, purpose, source, destination); }
-  CollectiveCall callFor(const Spec &operand) const;
-};
-
-using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex,
-                               StopGradient, Copy, Constant, Iota, Broadcast, Reshape, Transpose,
-                               StridedSlice, Pad, Concat, Gather, Scatter, Cumulative, Fourier,
-                               Sort, Reduce, ArgReduce, DotGeneral, ExternCall, Solve, Collective>;
+using Primitive =
+    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient,
+                 Copy, Constant, Iota, Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat,
+                 Gather, Scatter, Cumulative, Fourier, Sort, Reduce, ArgReduce, DotGeneral, Solve>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

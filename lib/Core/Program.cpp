@@ -1,6 +1,7 @@
 // Building, pruning, fingerprinting and relocating programs.
 #include "Core/Program.h"
 
+#include "Core/CallTarget.h"
 #include "Core/Fingerprint.h"
 
 #include <ranges>
@@ -35,6 +36,17 @@ const ValueIds &Program::append(const Control &control, const ValueIds &operands
   return body.emplace_back(control, operands, results).results;
 }
 
+const ValueIds &Program::append(const Call &call, const ValueIds &operands) {
+  std::vector<Spec> operandSpecs;
+  for (const ValueId operand : operands)
+    operandSpecs.push_back(specs[operand]);
+  const CallSite site(call, std::move(operandSpecs));
+  ValueIds results;
+  for (const Spec &spec : site.results)
+    results.push_back(addValue(spec));
+  return body.emplace_back(call, operands, results).results;
+}
+
 static bool canFail(const Instruction &step) {
   const auto *control = std::get_if<Control>(&step.operation);
   return control ? std::ranges::any_of(control->bodies, &Program::canFail)
@@ -43,24 +55,45 @@ static bool canFail(const Instruction &step) {
 
 bool Program::canFail() const { return std::ranges::any_of(body, core::canFail); }
 
-/// Whether running `step` can run one of `Primitives`. A custom rule does not run.
-template <class... Primitives> static bool canRun(const Instruction &step) {
+/// The bodies that running `step` can run. A custom rule is not among them.
+static std::span<const std::shared_ptr<const Program>> runningBodies(const Instruction &step) {
   const auto *control = std::get_if<Control>(&step.operation);
   if (!control)
-    return (std::get_if<Primitives>(std::get_if<Primitive>(&step.operation)) || ...);
-  const std::size_t running = control->kind == Control::Kind::Custom ? 1 : control->bodies.size();
-  return std::ranges::any_of(std::span(control->bodies).first(running), [](const auto &body) {
-    return std::ranges::any_of(body->body, canRun<Primitives...>);
-  });
+    return {};
+  const std::span bodies(control->bodies);
+  return control->kind == Control::Kind::Custom ? bodies.first(1) : bodies;
 }
 
-bool Instruction::communicates() const { return canRun<Collective>(*this); }
-bool Program::callsLapack() const { return std::ranges::any_of(body, canRun<ExternCall, Solve>); }
+const Call *Instruction::findEffect() const {
+  if (const auto *call = std::get_if<Call>(&operation))
+    return call->hasEffect ? call : nullptr;
+  for (const auto &nested : runningBodies(*this))
+    for (const Instruction &step : nested->body)
+      if (const Call *found = step.findEffect())
+        return found;
+  return nullptr;
+}
 
-/// A `for` stacks residuals, which one rank may need and another not. So all of them run it again.
-static bool isAwaited(const Instruction &step, const std::vector<bool> &given) {
+std::vector<Call> Program::calls() const {
+  std::vector<Call> all;
+  for (const Instruction &step : body) {
+    if (const auto *call = std::get_if<Call>(&step.operation))
+      all.push_back(*call);
+    if (const auto *solve = std::get_if<Solve>(std::get_if<Primitive>(&step.operation)))
+      all.push_back(solve->call());
+    for (const auto &nested : runningBodies(step))
+      std::ranges::move(nested->calls(), std::back_inserter(all));
+  }
+  return all;
+}
+
+/// Whether `step` has an effect that is still to happen. If all its results are `given`, it has run
+/// before. But a `for` may have to run again to stack its residuals. Whether it does must not
+/// depend on which of them are needed, since another process that shares the effect may need
+/// others.
+static bool hasPendingEffect(const Instruction &step, const std::vector<bool> &given) {
   const auto *control = std::get_if<Control>(&step.operation);
-  return step.communicates() &&
+  return step.hasEffect() &&
          ((control && control->kind == Control::Kind::For) || step.results.empty() ||
           !std::ranges::all_of(step.results, [&](ValueId id) { return given[id]; }));
 }
@@ -74,7 +107,7 @@ std::vector<bool> Program::prune(Checks checks) {
   const auto isDead = [&](const Instruction &step) {
     return std::ranges::none_of(step.results,
                                 [&](ValueId id) { return needed[id] && !given[id]; }) &&
-           (checks == Checks::Drop || !core::canFail(step)) && !isAwaited(step, given);
+           (checks == Checks::Drop || !core::canFail(step)) && !hasPendingEffect(step, given);
   };
   for (const Instruction &step : std::views::reverse(body))
     if (!isDead(step))
@@ -124,6 +157,14 @@ static void describe(std::string &key, const Primitive &primitive) {
 
 static void describe(std::string &key, const Check &check) { appendToKey(key, check.fields()); }
 
+static void describe(std::string &key, const Call &call) {
+  appendToKey(key, std::tuple(call.name(), call.hasEffect, call.attributes.size()));
+  for (const auto &[name, value] : call.attributes) {
+    appendToKey(key, std::tuple(std::string_view(name), value.index()));
+    std::visit([&](const auto &held) { appendToKey(key, held); }, value);
+  }
+}
+
 static void describe(std::string &key, const Program &program);
 
 static void describe(std::string &key, const Control &control) {
@@ -141,6 +182,10 @@ static void describe(std::string &key, const Program &program) {
     appendToKey(key, std::tie(step.operands, step.results, step.weak));
     appendToKey(key, static_cast<std::uint8_t>(step.operation.index()));
     std::visit([&](const auto &operation) { describe(key, operation); }, step.operation);
+    // A target's type rule is no part of the compiler, and may differ in a later process.
+    if (std::holds_alternative<Call>(step.operation))
+      for (const ValueId result : step.results)
+        appendToKey(key, program.specs[result]);
   }
 }
 

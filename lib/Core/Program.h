@@ -24,8 +24,9 @@ struct Instruction {
   /// Like `std::source_location`, it defaults to the place where the instruction is made.
   Location location = currentLocation();
 
-  /// Whether running it exchanges arrays with other ranks.
-  bool communicates() const;
+  /// The first call with an effect that running it can make; or null.
+  const Call *findEffect() const;
+  bool hasEffect() const { return findEffect() != nullptr; }
 };
 
 /// The same program as a function in the `ndarray` dialect, in a form that needs no MLIR to
@@ -46,16 +47,18 @@ struct Program {
   /// Each of these returns the new instruction's results.
   const ValueIds &append(const Check &check, const ValueIds &operands);
   const ValueIds &append(const Control &control, const ValueIds &operands);
+  /// Throws what the target's type rule throws.
+  const ValueIds &append(const Call &call, const ValueIds &operands);
 
   /// Whether it holds a check, at any depth.
   bool canFail() const;
-  /// Whether running it can call LAPACK.
-  bool callsLapack() const;
-  bool communicates() const { return std::ranges::any_of(body, &Instruction::communicates); }
+  /// The foreign calls that running it can make, those of its solves included.
+  std::vector<Call> calls() const;
+  bool hasEffect() const { return std::ranges::any_of(body, &Instruction::hasEffect); }
 
   enum class Checks : bool { Drop, Keep };
   /// Drops the instructions that no output needs. An input needs none, even if it is also a result.
-  /// A collective stays unless an input has its result, since other ranks may need it.
+  /// One with an effect stays, unless inputs have all its results, and so it has already run.
   /// Returns whether each value is still needed.
   std::vector<bool> prune(Checks checks);
 

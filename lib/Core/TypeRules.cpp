@@ -181,47 +181,21 @@ public:
                     operand(0).dtype});
   }
 
-  Spec operator()(const ExternCall &p) const {
-    using enum Factorization;
-    constexpr std::array kOfSquares{Cholesky, Lu, Eigh, Eigvalsh, Eig, Eigvals};
-    requireMatrices(operand(0), std::ranges::count(kOfSquares, p.factorization) > 0);
-    Shape shape = operand(0).shape;
-    const std::int64_t columns = shape.back();
-    shape.pop_back();
-    shape.back() = packedSize(p.factorization, shape.back(), columns);
-    return checked({shape, packedDType(p.factorization, operand(0).dtype)});
-  }
-
   Spec operator()(const Solve &p) const {
     const bool isFactored = p.structure == Structure::Factored;
-    require(operands.size() == (isFactored ? 3 : 2),
-            "needs factors if it is factored, and only then");
-    requireMatrices(operand(0), /*square=*/true);
-    requireMatrices(operand(1), /*square=*/false);
+    require(operands.size() == (isFactored ? 4 : 2),
+            "needs factors and pivots if it is factored, and only then");
+    checkMatrices(name, operand(0), /*square=*/true);
+    checkMatrices(name, operand(1), /*square=*/false);
     Spec matrices = operand(1);
     matrices.shape.back() = operand(0).shape.back();
     requireSame(operand(0), matrices);
-    if (isFactored)
-      requireSame(operand(2), (*this)(ExternCall{Factorization::Lu}));
+    if (isFactored) {
+      requireSame(operand(2), matrices);
+      matrices.shape.pop_back();
+      requireSame(operand(3), {matrices.shape, int32});
+    }
     return operand(1);
-  }
-
-  Spec operator()(const Collective &p) const {
-    using enum Exchange;
-    require(p.ranks > 0, "needs at least one rank");
-    const auto requirePeer = [&](std::string_view role, std::int64_t peer, bool isRoot) {
-      const bool isRank = peer >= 0 && peer < p.ranks;
-      require(isRoot ? isRank : peer == kNobody || (isRank && p.kind == SendReceive),
-              "cannot have the ", role, " ", peer);
-    };
-    requirePeer("source", p.source, p.kind == Broadcast);
-    requirePeer("destination", p.destination, p.kind == Reduce);
-    const auto &[shape, dtype] = operand(0);
-    if (sums(p.kind))
-      requireDomain(dtype, Domain::Numbers);
-    require(p.kind != AllToAll || (!shape.empty() && shape[0] == p.ranks),
-            "needs a row for each rank, got shape ", shape);
-    return checked({p.kind == AllGather ? concat(p.ranks, shape) : shape, dtype});
   }
 
 private:
@@ -248,17 +222,6 @@ private:
   void requireCombinable(Combiner combiner, DType dtype) const {
     if (combiner == Combiner::Sum || combiner == Combiner::Prod)
       requireDomain(dtype, Domain::Numbers);
-  }
-
-  /// LAPACK counts in 32 bits.
-  void requireMatrices(const Spec &spec, bool square) const {
-    require<TypeError>(isInexact(spec.dtype) && !isHalf(spec.dtype),
-                       "needs floats of at least 32 bits, got ", spec.dtype);
-    require(spec.shape.size() >= 2, "needs matrices, got shape ", spec.shape);
-    const std::int64_t rows = spec.shape[spec.shape.size() - 2], columns = spec.shape.back();
-    require(!square || rows == columns, "needs square matrices, got shape ", spec.shape);
-    require(std::in_range<std::int32_t>(std::max(rows, columns)),
-            "LAPACK takes no matrix as large as ", spec.shape);
   }
 
   /// Returns the shape that the starts of a gather or a scatter share.

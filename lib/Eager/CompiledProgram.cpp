@@ -21,8 +21,7 @@ CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executa
     for (const core::ValueId operand : step.operands)
       elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
   }
-  isLong |=
-      elements >= runtime::kLongWorkElements || program.callsLapack() || program.communicates();
+  isLong |= elements >= runtime::kLongWorkElements || !program.calls().empty();
 }
 
 static bool isReadable(const Node &node, Device device) {

@@ -4,6 +4,7 @@
 #include "Array/Placement.h"
 #include "Array/Views.h"
 #include "Core/Decompose.h"
+#include "Eager/Call.h"
 #include "Eager/Control.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
@@ -11,9 +12,6 @@
 #include "Eager/Indexed.h"
 #include "Eager/RowBlocks.h"
 #include "Eager/Sort.h"
-#include "Runtime/Blocking.h"
-#include "Runtime/Lapack/Routines.h"
-#include "Runtime/Mpi/Collectives.h"
 
 #include <cstring>
 #include <utility>
@@ -182,29 +180,11 @@ struct Dispatch {
     return multiply(lhs, rhs, spec);
   }
 
-  Array operator()(const core::ExternCall &p) const {
-    return lapack(p.callFor(x().spec()), x(), x());
-  }
   Array operator()(const core::Solve &p) const {
-    return lapack(p.callFor(spec), *operands[operands.size() > 2 ? 2 : 0], *operands[1]);
-  }
-
-  Array operator()(const core::Collective &p) const {
-    const Array sent = rowMajor(moveTo(x(), {})), result = allocateArray(spec);
-    const runtime::BlockingSection waiting;
-    mpi::run(p.callFor(sent.spec()), p.purpose, nodeOf(sent).data, nodeOf(result).data);
-    return moveTo(result, device);
-  }
-
-  Array lapack(const core::LapackCall &call, const Array &matrices, const Array &sides) const {
-    if (sides.size() == 0)
-      return filled(0);
-    const Array a = rowMajor(moveTo(matrices, {})),
-                b = call.solves ? rowMajor(moveTo(sides, {})) : a;
-    const Array result = allocateArray(spec);
-    const runtime::BlockingSection running;
-    lapack::run(call, nodeOf(a).data, nodeOf(b).data, nodeOf(result).data);
-    return moveTo(result, device);
+    detail::SmallVector<const Array *, 4> inputs;
+    for (const std::int64_t position : p.operandsOfCall())
+      inputs.push_back(operands[position]);
+    return std::move(run(p.call(), inputs, device)[0]);
   }
 
   const Array &x() const { return *operands[0]; }

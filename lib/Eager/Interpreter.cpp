@@ -3,6 +3,7 @@
 
 #include "Array/Node.h"
 #include "Array/Placement.h"
+#include "Eager/Call.h"
 #include "Eager/Control.h"
 
 #include <utility>
@@ -67,6 +68,10 @@ void Interpreter::apply(const core::Check &check, const Array &x) const { run(ch
 
 Arrays Interpreter::apply(const core::Control &control, Arrays operands) const {
   return run(control, std::move(operands));
+}
+
+Arrays Interpreter::apply(const core::Call &foreign, Operands operands) const {
+  return run(foreign, operands, placeOf(operands));
 }
 
 } // namespace tnp::eager

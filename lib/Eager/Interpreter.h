@@ -23,13 +23,14 @@ public:
       valueOf(step.results[0]) = apply(*primitive, operands, step.weak);
     } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
       apply(*check, *operands[0]);
+    } else if (const auto *foreign = std::get_if<core::Call>(&step.operation)) {
+      define(step.results, apply(*foreign, operands), valueOf);
     } else {
       Arrays arrays;
       for (const Array *operand : operands)
         arrays.push_back(*operand);
-      arrays = apply(std::get<core::Control>(step.operation), std::move(arrays));
-      for (std::size_t result = 0; result < arrays.size(); ++result)
-        valueOf(step.results[result]) = std::move(arrays[result]);
+      define(step.results, apply(std::get<core::Control>(step.operation), std::move(arrays)),
+             valueOf);
     }
   }
 
@@ -41,9 +42,15 @@ public:
   Arrays call(const core::Program &program, Arrays inputs) const;
 
 private:
+  static void define(const core::ValueIds &ids, Arrays arrays, const auto &valueOf) {
+    for (std::size_t result = 0; result < arrays.size(); ++result)
+      valueOf(ids[result]) = std::move(arrays[result]);
+  }
+
   virtual Array apply(const core::Primitive &primitive, Operands operands, bool weak) const;
   virtual void apply(const core::Check &check, const Array &x) const;
   virtual Arrays apply(const core::Control &control, Arrays operands) const;
+  virtual Arrays apply(const core::Call &foreign, Operands operands) const;
 };
 
 } // namespace tnp::eager

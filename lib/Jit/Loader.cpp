@@ -1,19 +1,19 @@
 // ORC's linker, with a library for each executable and one for the runtime.
 #include "Jit/Loader.h"
 
+#include "Codegen/LLVM/CallTable.h"
 #include "Core/Text.h"
 #include "Core/ThreadAbi.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
+#include "Runtime/ForeignCalls.h"
 #include "Runtime/Process/Fork.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Stopwatch.h"
 #include "Runtime/Threads.h"
 #include "tnp/error.h"
 
-#include "Runtime/Lapack/Routines.h"
-#include "Runtime/Mpi/Collectives.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -53,7 +53,9 @@ public:
   Executable load(const Objects &objects, Device device) {
     orc::JITDylib &library = createLibrary();
     Executable executable;
-    executable.code.reset(&library, [this](orc::JITDylib *unused) {
+    // The code points to these, so its deleter keeps them.
+    const auto sites = std::make_shared<std::vector<core::CallSite>>();
+    executable.code.reset(&library, [this, sites](orc::JITDylib *unused) {
       const runtime::ForkSafeLock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
       session.getSymbolStringPool()->clearDeadEntries();
@@ -65,6 +67,7 @@ public:
     executable.entry = lookUp(library, abi::kEntryName).toPtr<abi::Entry>();
     executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
     executable.device = device;
+    resolveCalls(library, *sites);
     if (!device.is_gpu())
       return executable;
     const auto *ptx = lookUp(library, abi::kPtxName).toPtr<const char *>();
@@ -86,10 +89,8 @@ private:
     offer(abi::kThreadCountName, +[]() -> int64_t { return runtime::threadsForCaller(); });
     offer(abi::kWorkspaceName, runtime::workspace);
     offer(abi::kSortName, runtime::sortRows);
-    offer(abi::kLapackName, lapack::runFromCode);
-    offer(abi::kGpuLapackName, cuda::Call::lapack);
-    offer(abi::kCollectiveName, mpi::runFromCode);
-    offer(abi::kGpuCollectiveName, cuda::Call::collective);
+    offer(abi::kCallName, runtime::callFromCode);
+    offer(abi::kGpuCallName, cuda::Call::foreignCall);
     offer(abi::kLapName, runtime::Stopwatch::lap);
     offer(abi::kPollName, runtime::pollFromCode);
     offer(abi::kLaunchName, cuda::Call::launch);
@@ -129,6 +130,20 @@ private:
     orc::JITDylib &library = session.createBareJITDylib(std::to_string(++libraries));
     library.addToLinkOrder(runtimeLibrary);
     return library;
+  }
+
+  /// Finds the target of each foreign call that `library` lists, and tells the code where it is.
+  void resolveCalls(orc::JITDylib &library, std::vector<core::CallSite> &sites) {
+    Expected<orc::SymbolMap> table =
+        session.lookup(orc::makeJITDylibSearchOrder(&library),
+                       orc::SymbolLookupSet(session.intern(abi::kCallTableName),
+                                            orc::SymbolLookupFlags::WeaklyReferencedSymbol));
+    check(table.takeError());
+    if (table->empty())
+      return;
+    sites = codegen::readCallTable(table->begin()->second.getAddress().toPtr<const char *>());
+    copy(make_pointer_range(sites),
+         lookUp(library, abi::kCallSitesName).toPtr<const core::CallSite **>());
   }
 
   orc::ExecutorAddr lookUp(orc::JITDylib &library, StringRef name) {

@@ -1,5 +1,5 @@
-// The collectives, on the `collective` primitive. Each array travels as a row for each receiver, or
-// as one row for all, so that small ones can lie side by side in one message.
+// The collectives, on MPI's targets. Each array travels as a row for each receiver, or as one row
+// for all, so that small ones can lie side by side in one message.
 #include "Core/Fingerprint.h"
 #include "Core/Text.h"
 #include "NumPy/Library.h"
@@ -9,7 +9,7 @@
 
 namespace tnp {
 using namespace numpy;
-using core::Exchange;
+using mpi::Exchange;
 
 namespace {
 
@@ -30,12 +30,18 @@ public:
       purpose += " in " + tree.structure;
   }
 
-  Array send(Exchange kind, const Array &x, std::int64_t source = core::kNobody,
-             std::int64_t destination = core::kNobody) const {
-    if (ranks > 1)
-      return bind(core::Collective{kind, ranks, purpose, source, destination}, x);
+  Array send(Exchange kind, const Array &x, std::int64_t source = mpi::kNobody,
+             std::int64_t destination = mpi::kNobody) const {
+    if (ranks > 1) {
+      const mpi::Collective exchange{kind, ranks, purpose, source, destination};
+      const auto convert = [](const Array &y, DType to) {
+        return y.dtype() == to ? y : bind(core::Convert{to}, y);
+      };
+      const Array sent = convert(x, mpi::sentAs(kind, x.dtype()));
+      return convert(tracing::bindCall(exchange.call(), std::array{&sent})[0], x.dtype());
+    }
     // A program for one rank stays free to fuse and to export.
-    if (kind == Exchange::SendReceive && source == core::kNobody)
+    if (kind == Exchange::SendReceive && source == mpi::kNobody)
       return zeros_like(x);
     return kind == Exchange::AllGather ? x(newaxis) : x.is_lent() ? array(x) : x;
   }
@@ -123,7 +129,7 @@ std::int64_t requireRank(std::string_view function, std::string_view role,
   if (rank && (*rank < 0 || *rank >= mpi::size()))
     core::fail<ValueError>(function, ": the ", role, " must be a rank from 0 to ", mpi::size() - 1,
                            ", got ", *rank);
-  return rank.value_or(core::kNobody);
+  return rank.value_or(mpi::kNobody);
 }
 
 std::string layoutOf(const auto &options) {

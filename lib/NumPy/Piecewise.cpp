@@ -46,7 +46,8 @@ static std::optional<std::string> constantsIfElementwise(const core::Program &pr
     for (std::size_t operand = 0; operand < step.operands.size(); ++operand) {
       if (!varies[step.operands[operand]])
         continue;
-      if (primitive && mixesElements(*primitive, operand))
+      if (std::holds_alternative<core::Call>(step.operation) ||
+          (primitive && mixesElements(*primitive, operand)))
         return std::nullopt;
       for (const core::ValueId result : step.results) {
         if (primitive && core::elementCount(program.specs[result].shape) % length != 0)

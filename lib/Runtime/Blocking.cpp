@@ -52,7 +52,7 @@ std::int64_t runtime::pollFromCode() noexcept {
 }
 
 void runtime::deferException() noexcept { deferred = std::current_exception(); }
-bool runtime::isAnyDeferred() noexcept { return deferred != nullptr; }
+void runtime::dropDeferred() noexcept { deferred = nullptr; }
 
 void runtime::rethrowDeferred() {
   if (deferred)

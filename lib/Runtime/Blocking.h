@@ -45,8 +45,8 @@ std::int64_t pollFromCode() noexcept;
 /// No exception may pass through generated code. This keeps the one that is being handled, until
 /// the code has returned and its caller rethrows it.
 void deferException() noexcept;
-bool isAnyDeferred() noexcept;
 void rethrowDeferred();
+void dropDeferred() noexcept;
 
 /// Locks a mutex whose holder may be running the application's code, and so be waiting for its
 /// lock.

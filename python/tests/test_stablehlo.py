@@ -259,7 +259,7 @@ def test_bools_alone_cannot_show_a_failed_check():
 
 
 def test_what_it_cannot_express_is_named():
-    with pytest.raises(RuntimeError, match=r"cannot express ndarray\.extern_call svdvals"):
+    with pytest.raises(RuntimeError, match=r"cannot express ndarray\.call lapack\.svdvals"):
         tnp.function(tnp.linalg.svdvals).ir(sample(8, 8), stage="stablehlo")
 
 

@@ -235,7 +235,7 @@ def test_a_custom_rule_does_not_repeat_a_shared_operand(wrap):
     ):
         np.testing.assert_allclose(actual, expected, atol=1e-12)
     for f in mapped, slopes(mapped):
-        factored = re.findall(r"extern_call .* : tensor<(\S+)>", tnp.function(f).ir(a, sides))
+        factored = re.findall(r'call "lapack.* : \(tensor<(\S+)>\)', tnp.function(f).ir(a, sides))
         assert factored
         assert all(shape.count("x") == 2 for shape in factored)
 

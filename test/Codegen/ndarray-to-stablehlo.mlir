@@ -63,8 +63,8 @@ func.func @failed_check_gives_the_lowest_integer(%i: tensor<i64>) -> tensor<i64>
 
 // -----
 
-func.func @factorization(%a: tensor<3x3xf32>) -> tensor<4xf32> {
-  // expected-error @below {{StableHLO cannot express ndarray.extern_call eigvalsh}}
-  %r = ndarray.extern_call eigvalsh %a : tensor<3x3xf32> -> tensor<4xf32>
-  return %r : tensor<4xf32>
+func.func @factorization(%a: tensor<3x3xf32>) -> tensor<3xf32> {
+  // expected-error @below {{StableHLO cannot express ndarray.call lapack.eigvalsh}}
+  %r, %failed = ndarray.call "lapack.eigvalsh"(%a) : (tensor<3x3xf32>) -> (tensor<3xf32>, tensor<i1>)
+  return %r : tensor<3xf32>
 }

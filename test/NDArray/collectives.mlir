@@ -4,18 +4,21 @@
 // RUN: tnp-opt %s --tnp-cpu="until=linalg" | FileCheck %s --check-prefix=LINALG
 
 // Neither is merged or dropped, though nothing uses them.
-// KEPT-COUNT-2: ndarray.collective send_receive %arg0 among 4 to 1 "halo"
+// KEPT-COUNT-2: ndarray.call effect "mpi.send_receive"(%arg0) with {destination = 1 : i64, purpose = "halo", ranks = 4 : i64}
 
 // Their transposes run on zeros, since other ranks send theirs.
 // BACK-LABEL: @main_linear
-// BACK: ndarray.collective reduce %{{.*}} among 4 to 2 "the way back of the derivative of weights"
-// BACK-COUNT-2: ndarray.collective send_receive %{{.*}} among 4 from 1 "the way back of the derivative of halo"
+// BACK: "mpi.reduce"(%{{.*}}) with {destination = 2 : i64, purpose = "the way back of the derivative of weights"
+// BACK-COUNT-2: "mpi.send_receive"(%{{.*}}) with {purpose = "the way back of the derivative of halo", ranks = 4 : i64, source = 1 : i64}
 
-// ROWS: ndarray.collective broadcast %arg0 among 4 from 2 "5 rows of weights" : tensor<5x3xf32>
-// LINALG: runtime.call effect "collective"(%arg0) with {purpose = "weights"
+// ROWS: "mpi.broadcast"(%arg0) with {purpose = "5 rows of weights", ranks = 4 : i64, source = 2 : i64} : (tensor<5x3xf32>)
+// LINALG: runtime.call effect "mpi.broadcast"(%arg0) with {purpose = "weights", ranks = 4 : i64, source = 2 : i64}
 func.func @main(%a: tensor<3xf32>) -> tensor<3xf32> {
-  %0 = ndarray.collective send_receive %a among 4 to 1 "halo" : tensor<3xf32> -> tensor<3xf32>
-  %1 = ndarray.collective send_receive %a among 4 to 1 "halo" : tensor<3xf32> -> tensor<3xf32>
-  %r = ndarray.collective broadcast %a among 4 from 2 "weights" : tensor<3xf32> -> tensor<3xf32>
+  %0 = ndarray.call effect "mpi.send_receive"(%a) with {ranks = 4, destination = 1, purpose = "halo"}
+      : (tensor<3xf32>) -> tensor<3xf32>
+  %1 = ndarray.call effect "mpi.send_receive"(%a) with {ranks = 4, destination = 1, purpose = "halo"}
+      : (tensor<3xf32>) -> tensor<3xf32>
+  %r = ndarray.call effect "mpi.broadcast"(%a) with {ranks = 4, source = 2, purpose = "weights"}
+      : (tensor<3xf32>) -> tensor<3xf32>
   return %r : tensor<3xf32>
 }

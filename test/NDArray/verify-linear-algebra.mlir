@@ -3,7 +3,7 @@
 
 func.func @f(%a: tensor<3x3xi32>) {
   // expected-error @below {{needs floats of at least 32 bits, got int32}}
-  %r = ndarray.extern_call lu %a : tensor<3x3xi32> -> tensor<13xi32>
+  ndarray.call "lapack.lu"(%a) : (tensor<3x3xi32>) -> ()
   return
 }
 
@@ -11,7 +11,7 @@ func.func @f(%a: tensor<3x3xi32>) {
 
 func.func @f(%a: tensor<3xf32>) {
   // expected-error @below {{needs matrices, got shape (3,)}}
-  %r = ndarray.extern_call qr %a : tensor<3xf32> -> tensor<13xf32>
+  ndarray.call "lapack.qr"(%a) : (tensor<3xf32>) -> ()
   return
 }
 
@@ -19,7 +19,7 @@ func.func @f(%a: tensor<3xf32>) {
 
 func.func @f(%a: tensor<3x2xf32>) {
   // expected-error @below {{needs square matrices, got shape (3, 2)}}
-  %r = ndarray.extern_call cholesky %a : tensor<3x2xf32> -> tensor<7xf32>
+  ndarray.call "lapack.cholesky"(%a) : (tensor<3x2xf32>) -> ()
   return
 }
 
@@ -27,7 +27,16 @@ func.func @f(%a: tensor<3x2xf32>) {
 
 func.func @f(%a: tensor<1x2147483648xf32>) {
   // expected-error @below {{LAPACK takes no matrix as large as (1, 2147483648)}}
-  %r = ndarray.extern_call svdvals %a : tensor<1x2147483648xf32> -> tensor<2xf32>
+  ndarray.call "lapack.svdvals"(%a) : (tensor<1x2147483648xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>) {
+  // expected-error @below {{needs 3 operands, got 2}}
+  %r = ndarray.call "lapack.solve_lu"(%a, %a) with {transposed = false}
+      : (tensor<3x3xf32>, tensor<3x3xf32>) -> tensor<3x3xf32>
   return
 }
 
@@ -42,7 +51,16 @@ func.func @f(%a: tensor<3x3xf32>, %b: tensor<2x1xf32>) {
 // -----
 
 func.func @f(%a: tensor<3x3xf32>) {
-  // expected-error @below {{needs factors if it is factored, and only then}}
+  // expected-error @below {{needs factors and pivots if it is factored, and only then}}
   %r = ndarray.solve factored %a, %a : (tensor<3x3xf32>, tensor<3x3xf32>) -> tensor<3x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<3x3xf32>, %pivots: tensor<2xi32>) {
+  // expected-error @below {{shapes differ: (2,) and (3,)}}
+  %r = ndarray.solve factored %a, %a by %a, %pivots
+      : (tensor<3x3xf32>, tensor<3x3xf32>, tensor<3x3xf32>, tensor<2xi32>) -> tensor<3x3xf32>
   return
 }

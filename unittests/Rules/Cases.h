@@ -1,7 +1,10 @@
-// A use of each primitive, for the tests of its kernel, its lowering and its rules.
+// A use of each primitive and of some foreign calls, for the tests of its kernel, its lowering and
+// its rules.
 #pragma once
 
 #include "../API/TestUtil.h"
+#include "Core/CallTarget.h"
+#include "Runtime/Mpi/Collectives.h"
 #include "Tracing/Bind/Bind.h"
 
 namespace tnp::test {
@@ -10,10 +13,14 @@ struct Case {
   /// An operand of the dtype under test, or a fixed one.
   using Operand = std::variant<Shape, Array>;
 
-  core::Primitive primitive;
+  /// Of a call, the tests see the first result.
+  std::variant<core::Primitive, core::Call> operation;
   std::vector<Operand> operands;
   /// What is added to the samples, which lie between 0.1 and 0.9.
   double shift = 0;
+
+  const core::Primitive *primitive() const { return std::get_if<core::Primitive>(&operation); }
+  const core::Call *call() const { return std::get_if<core::Call>(&operation); }
 
   std::vector<Array> sample(DType dtype, unsigned seed) const {
     std::vector<Array> arrays;
@@ -40,7 +47,10 @@ struct Case {
     for (const Spec &spec : specs)
       pointers.push_back(&spec);
     try {
-      core::inferSpec(primitive, pointers);
+      if (primitive())
+        core::inferSpec(*primitive(), pointers);
+      else
+        call()->target->inferResults(*call(), specs);
       return true;
     } catch (const TypeError &) {
       return false;
@@ -48,10 +58,14 @@ struct Case {
   }
 
   Array operator()(const std::vector<Array> &arrays) const {
-    return tracing::bindAll(primitive, arrays);
+    return primitive() ? tracing::bindAll(*primitive(), arrays)
+                       : tracing::bindCall(*call(), tracing::pointersTo(arrays))[0];
   }
 
-  friend void PrintTo(const Case &use, std::ostream *out) { *out << core::nameOf(use.primitive); }
+  friend void PrintTo(const Case &use, std::ostream *out) {
+    const std::string_view name = use.call() ? use.call()->name() : core::nameOf(*use.primitive());
+    *out << name.substr(name.find('.') + 1);
+  }
 };
 
 inline std::vector<Case> allCases() {
@@ -89,8 +103,8 @@ inline std::vector<Case> allCases() {
       {DotGeneral{{0, 1}, {1, 0}}, {Shape{2, 3, 2}, Shape{3, 2, 2}}},
       {Fourier{0, false}, {m}},
       {Fourier{1, true}, {Shape{2, 18}}},
-      {ExternCall{Factorization::Lu}, {Shape{2, 3, 3}}},
-      {ExternCall{Factorization::Svdvals}, {m}},
+      {Call("lapack.lu"), {Shape{2, 3, 3}}},
+      {Call("lapack.svdvals"), {m}},
       {Solve{Structure::Lower}, {Shape{2, 3, 3}, Shape{2, 3, 2}}, 1},
       {Solve{Structure::UnitUpper, true}, {Shape{3, 3}, Shape{3, 1}}},
   };
@@ -103,13 +117,15 @@ inline std::vector<Case> allCases() {
     cases.push_back({Reduce{combiner, {0, 2}, float64}, {Shape{2, 2, 3}}});
     cases.push_back({Cumulative{combiner, 0}, {m}});
   }
+  using mpi::Exchange;
   for (const Exchange kind : {Exchange::AllReduce, Exchange::AllGather, Exchange::AllToAll,
                               Exchange::Broadcast, Exchange::Reduce, Exchange::SendReceive}) {
     const auto peer = [&](Exchange rooted) {
-      return kind == rooted || kind == Exchange::SendReceive ? 0 : kNobody;
+      return kind == rooted || kind == Exchange::SendReceive ? 0 : mpi::kNobody;
     };
     cases.push_back(
-        {Collective{kind, 1, "a test", peer(Exchange::Broadcast), peer(Exchange::Reduce)},
+        {mpi::Collective{kind, 1, "a test", peer(Exchange::Broadcast), peer(Exchange::Reduce)}
+             .call(),
          {Shape{1, 4}}});
   }
   for (const Update update : {Update::Sum, Update::Prod, Update::Max, Update::Min, Update::Set})

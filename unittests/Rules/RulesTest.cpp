@@ -12,7 +12,8 @@ using Function = std::function<Array(const Arrays &)>;
 TEST(Primitives, EachHasACase) {
   std::set<std::size_t> kinds;
   for (const Case &use : allCases()) {
-    kinds.insert(use.primitive.index());
+    if (use.primitive())
+      kinds.insert(use.primitive()->index());
     EXPECT_TRUE(std::ranges::any_of(core::kDTypes,
                                     [&](const auto &info) { return use.takes(info.dtype); }));
   }
@@ -34,8 +35,8 @@ protected:
 
   static bool hasSlope(const Array &result) {
     return core::isInexact(result.dtype()) &&
-           !std::holds_alternative<core::StopGradient>(GetParam().primitive) &&
-           !std::holds_alternative<core::ExternCall>(GetParam().primitive);
+           !std::get_if<core::StopGradient>(GetParam().primitive()) &&
+           !(GetParam().call() && GetParam().call()->target->traits.stopsGradients);
   }
 
   static double toleranceFor(DType dtype) { return itemsize(dtype) >= 8 ? 1e-6 : 1e-4; }

@@ -9,7 +9,5 @@
 namespace tnp::core {
 
 llvm::StringRef stringifyComparison(Comparison comparison);
-llvm::StringRef stringifyExchange(Exchange exchange);
-llvm::StringRef stringifyFactorization(Factorization factorization);
 
 } // namespace tnp::core

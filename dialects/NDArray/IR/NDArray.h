@@ -41,24 +41,6 @@ template <class P> P primitiveOf(PrimitiveOp op) { return std::get<P>(op.getPrim
 /// The gather that reads what `op` writes.
 core::Gather gatherOf(ScatterOp op);
 
-/// Whether `op` is a collective, or holds one.
-inline bool communicates(mlir::Operation *op) {
-  return op->walk([](CollectiveOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
-}
-
-/// Whether `op` is or holds a collective in which ranks have different roles. One that has no use
-/// for its result may then still be owed a cotangent.
-inline bool hasPeers(mlir::Operation *op) {
-  const auto check = [](CollectiveOp each) {
-    return llvm::is_contained(
-               {core::Exchange::Broadcast, core::Exchange::Reduce, core::Exchange::SendReceive},
-               each.getKind())
-               ? mlir::WalkResult::interrupt()
-               : mlir::WalkResult::advance();
-  };
-  return op->walk(check).wasInterrupted();
-}
-
 /// Whether `value` is a constant zero.
 bool isZero(mlir::Value value);
 

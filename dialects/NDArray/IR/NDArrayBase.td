@@ -48,18 +48,9 @@ def NDArray_Error : CoreEnum<"ErrorKind", [
     Case<"Value", "value_error">, Case<"Index", "index_error">,
     Case<"Overflow", "overflow_error">, Case<"LinAlg", "linalg_error">], "::tnp::abi">;
 
-def NDArray_Factorization : CoreEnum<"Factorization", [
-    Case<"Cholesky">, Case<"Lu">, Case<"Qr">, Case<"FullQr", "full_qr">,
-    Case<"QrTriangle", "qr_triangle">, Case<"Eigh">, Case<"Eigvalsh">, Case<"Eig">, Case<"Eigvals">,
-    Case<"Svd">, Case<"FullSvd", "full_svd">, Case<"Svdvals">]>;
-
 def NDArray_Structure : CoreEnum<"Structure", [
     Case<"Lower">, Case<"Upper">, Case<"UnitLower", "unit_lower">, Case<"UnitUpper", "unit_upper">,
     Case<"Factored">]>;
-
-def NDArray_Exchange : CoreEnum<"Exchange", [
-    Case<"AllReduce", "all_reduce">, Case<"AllGather", "all_gather">, Case<"AllToAll", "all_to_all">,
-    Case<"Broadcast">, Case<"Reduce">, Case<"SendReceive", "send_receive">]>;
 
 // Each of these declares a rule, so a rule that is left out fails to link.
 defvar Differentiable = DeclareOpInterfaceMethods<DifferentiableOp>;

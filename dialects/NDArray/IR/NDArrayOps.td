@@ -3,6 +3,7 @@
 #define TNP_NDARRAY_OPS_TD
 
 include "NDArray/IR/NDArrayArithmeticOps.td"
+include "NDArray/IR/NDArrayCallOps.td"
 include "NDArray/IR/NDArrayControlOps.td"
 
 //===--- Elementwise ---===//
@@ -372,68 +373,26 @@ def DotGeneralOp : NDArray_Op<"dot_general",
 
 //===--- Linear algebra ---===//
 
-def ExternCallOp : NDArray_MappingOp<"extern_call", "$factorization $input",
-    [Differentiable, NonLocal]> {
-  let summary = "LAPACK's factors of each matrix, packed into one row";
-  let description = [{
-    Core/Lapack.h says how they lie. No tangent passes through it: a factorization's derivative is
-    the rule of a `custom` op around it, which can name the factors one by one.
-
-    ```mlir
-    %r = ndarray.extern_call lu %a : tensor<5x3x3xf32> -> tensor<5x13xf32>
-    ```
-  }];
-  let arguments = (ins NDArray_Factorization:$factorization, NDArray_Tensor:$input);
-}
-
 def SolveOp : NDArray_Op<"solve",
     [Product, KeepsSharedOperands, Differentiable, Linear, Batchable, NonLocal]> {
   let summary = "The solutions of linear systems, by LAPACK";
   let description = [{
-    `matrices` are square, and `sides` has as many rows. With `factored` it reads the `factors` that
-    `extern_call lu` makes of the matrices, which then only carry the derivative. So no derivative
-    of any order factors them again.
+    `matrices` are square, and `sides` has as many rows. With `factored` it reads the `factors` and the
+    pivots that a call of `lapack.lu` makes of the matrices, which then only carry the derivative. So
+    no derivative of any order factors them again.
+
+    It runs as a foreign call. It is an op of its own because it is linear in `sides` alone, and has
+    a derivative in `matrices` too.
 
     ```mlir
     %x = ndarray.solve lower transposed %a, %b : (tensor<3x3xf32>, tensor<3x2xf32>) -> tensor<3x2xf32>
     ```
   }];
   let arguments = (ins NDArray_Structure:$structure, NDArray_Tensor:$matrices, NDArray_Tensor:$sides,
-    Optional<NDArray_Tensor>:$factors, UnitAttr:$transposed);
+    Variadic<NDArray_Tensor>:$factors, UnitAttr:$transposed);
   let assemblyFormat = [{
     $structure (`transposed` $transposed^)? $matrices `,` $sides (`by` $factors^)?
     attr-dict `:` functional-type(operands, $result)
-  }];
-}
-
-//===--- Other ranks ---===//
-
-def CollectiveOp : NDArray_Op<"collective", [Differentiable, Linear, Batchable, NonLocal],
-    MemoryEffects<[MemWrite]>> {
-  let summary = "An exchange with the same op on each of `ranks` processes";
-  let description = [{
-    | Kind | Result | Transpose |
-    |---|---|---|
-    | `all_reduce` | The sum of all operands | Itself |
-    | `all_gather` | All operands, stacked | `all_to_all`, and a sum of the rows |
-    | `all_to_all` | The row that each operand has for this rank | Itself |
-    | `broadcast` | The operand of `source` | `reduce` |
-    | `reduce` | The sum on `destination`, and zeros elsewhere | `broadcast` |
-    | `send_receive` | The operand of `source`, or zeros. Its own goes to `destination` | The way back |
-
-    It fails unless all ranks agree on its `purpose`. Other ranks wait for it, so no pass moves it
-    past another or drops it. The last three kinds are transposed even without a cotangent.
-
-    ```mlir
-    %r = ndarray.collective broadcast %a among 4 from 0 "weights" : tensor<3xf32> -> tensor<3xf32>
-    ```
-  }];
-  let arguments = (ins NDArray_Exchange:$kind, NDArray_Tensor:$input, I64Attr:$ranks,
-    StrAttr:$purpose, DefaultValuedAttr<I64Attr, "-1">:$source,
-    DefaultValuedAttr<I64Attr, "-1">:$destination);
-  let assemblyFormat = [{
-    $kind $input `among` $ranks (`from` $source^)? (`to` $destination^)? $purpose
-    attr-dict `:` type($input) `->` type($result)
   }];
 }
 

@@ -2,6 +2,7 @@
 #include "NDArray/IR/Programs.h"
 
 #include "Core/Assert.h"
+#include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Captures.h"
 #include "NDArray/IR/Control.h"
 #include "NDArray/IR/Locations.h"
@@ -31,6 +32,8 @@ static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
     } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
       CheckOp::create(b, operands[0].value(), check->lowest, check->highest, check->error,
                       check->message);
+    } else if (const auto *call = std::get_if<core::Call>(&step.operation)) {
+      results = createCall(b, *call, operands);
     } else {
       const auto &control = std::get<core::Control>(step.operation);
       const Tensors own(ArrayRef(operands).take_front(control.arity));
@@ -97,6 +100,8 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures
       program.append(primitive.getPrimitive(), lookUp(operands));
     } else if (auto check = dyn_cast<CheckOp>(op)) {
       program.append(check.getParameters(), lookUp(operands));
+    } else if (auto call = dyn_cast<CallOp>(op)) {
+      program.append(callOf(call), lookUp(operands));
     } else {
       auto source = cast<ControlOp>(op);
       core::Control control{source.getKind(), numberOf(source), operands.size()};

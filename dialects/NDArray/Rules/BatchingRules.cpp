@@ -23,7 +23,6 @@ Tensor PartOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimit
 Tensor ComplexOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor StopGradientOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 Tensor SortOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
-Tensor ExternCallOp::batch(const Batch &batch) { return batch.applyToStacked(getPrimitive()); }
 
 Tensor BroadcastOp::batch(const Batch &batch) {
   const auto [shape, axes] = primitiveOf<core::Broadcast>(*this);
@@ -141,7 +140,8 @@ Tensor DotGeneralOp::batch(const Batch &batch) {
 
 // If all rows share the matrices, their sides become more columns.
 Tensor SolveOp::batch(const Batch &batch) {
-  if (batch.operands[0].stacked || (getFactors() && batch.operands[2].stacked))
+  if (batch.operands[0].stacked ||
+      llvm::any_of(llvm::drop_begin(batch.operands, 2), std::mem_fn(&Batch::Operand::stacked)))
     return batch.applyToStacked(getPrimitive());
   const Tensor sides = batch.stacked(1).moveAxis(0, getType().getRank());
   Shape wide = specOf(*this).shape;
@@ -150,16 +150,6 @@ Tensor SolveOp::batch(const Batch &batch) {
       .tensor.apply(getPrimitive(), join(sides.reshape(wide), sharedOperands(batch, 2)))
       .reshape(sides.shape())
       .moveAxis(getType().getRank(), 0);
-}
-
-// An axis over the ranks stays the first.
-Tensor CollectiveOp::batch(const Batch &batch) {
-  auto all = primitiveOf<core::Collective>(*this);
-  all.purpose.insert(0, std::to_string(batch.size) + " rows of ");
-  if (getKind() == core::Exchange::AllToAll)
-    return batch.stacked().moveAxis(1, 0).apply(all).moveAxis(0, 1);
-  const Tensor result = batch.stacked().apply(all);
-  return getKind() == core::Exchange::AllGather ? result.moveAxis(0, 1) : result;
 }
 
 } // namespace tnp::nd

@@ -157,7 +157,6 @@ Tensor TruncOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor RintOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor BitcastOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 Tensor StopGradientOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
-Tensor ExternCallOp::jvp(const Primals &, unsigned, Tensor) { return {}; }
 
 //===--- Linear ops are their own derivatives ---===//
 
@@ -184,12 +183,6 @@ Tensor SortOp::jvp(const Primals &p, unsigned, Tensor d) {
   return d.takeAlong(d.rank() - 1, p.x.apply(core::Sort{true}), /*unique=*/true);
 }
 
-// Another purpose keeps one rank's tangent from meeting another's value.
-Tensor CollectiveOp::jvp(const Primals &, unsigned, Tensor d) {
-  auto same = primitiveOf<core::Collective>(*this);
-  same.purpose.insert(0, "the derivative of ");
-  return d.apply(same);
-}
 Tensor DotGeneralOp::jvp(const Primals &p, unsigned operand, Tensor d) {
   return operand == 0 ? d.apply(getPrimitive(), p.y) : p.x.apply(getPrimitive(), d);
 }

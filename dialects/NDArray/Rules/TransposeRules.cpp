@@ -167,18 +167,4 @@ Tensor SolveOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
       .conjugate();
 }
 
-Tensor CollectiveOp::transpose(const Primals &, unsigned, Tensor ct) {
-  using enum core::Exchange;
-  auto back = primitiveOf<core::Collective>(*this);
-  const core::Exchange kind = back.kind;
-  back.kind = kind == AllGather   ? AllToAll
-              : kind == Broadcast ? Reduce
-              : kind == Reduce    ? Broadcast
-                                  : kind;
-  std::swap(back.source, back.destination);
-  back.purpose.insert(0, "the way back of ");
-
-  return kind == AllGather ? ct.apply(back).sum(0) : ct.apply(back);
-}
-
 } // namespace tnp::nd

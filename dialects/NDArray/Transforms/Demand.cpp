@@ -25,7 +25,7 @@ bool sumsLastAxis(Operation *op) {
          llvm::is_contained(reduce.getAxes(), core::rankOf(specOf(reduce.getInput()).shape) - 1);
 }
 
-/// The ops that `targets`, or other ranks, need. One with regions needs all that they yield.
+/// The ops that `targets`, or calls with effects, need. One with regions needs all that they yield.
 DenseSet<Operation *> liveOps(func::FuncOp function, ValueRange targets) {
   DenseSet<Operation *> live;
   SmallVector<Operation *> pending;
@@ -38,7 +38,10 @@ DenseSet<Operation *> liveOps(func::FuncOp function, ValueRange targets) {
       keep(value.getDefiningOp());
   };
   need(targets);
-  function.walk([&](CollectiveOp op) { keep(op); });
+  function.walk([&](CallOp op) {
+    if (op.getEffect())
+      keep(op);
+  });
   while (!pending.empty()) {
     Operation *op = pending.pop_back_val();
     need(op->getOperands());
@@ -116,7 +119,7 @@ private:
     const auto isAvailable = [&](Value input) {
       return static_cast<bool>(hoist(input, depth + 1));
     };
-    if (depth == kMaxDepth || !isa_and_present<PrimitiveOp, CustomOp>(op) || isQuery(op) ||
+    if (depth == kMaxDepth || !isa_and_present<PrimitiveOp, CallOp, CustomOp>(op) || isQuery(op) ||
         !isMemoryEffectFree(op) || !llvm::all_of(op->getOperands(), isAvailable) ||
         !llvm::all_of(capturesOf(op), isAvailable))
       return {};

@@ -1,6 +1,7 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
 #include "Core/Assert.h"
 #include "Core/Text.h"
+#include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Demand.h"
 #include "NDArray/Transforms/Functions.h"
@@ -40,10 +41,10 @@ public:
   /// Throws an Error for a `custom` op without a rule.
   void differentiate(Operation *op) {
     b.setLoc(op->getLoc());
-    // An op that sends a value to another rank has to send its tangent too, even if its own results
-    // have none.
+    // A call with an effect may pass a value out of the program, as a send does. It then has to
+    // pass the tangent too, even if the op around it has no result with one.
     if (positionsOf(op->getResults(), active).empty() &&
-        !(communicates(op) && usesAny(op, active, captures)))
+        !(hasForeignEffect(op) && usesAny(op, active, captures)))
       copy(op);
     else if (auto custom = dyn_cast<CustomOp>(op))
       followRule(custom);
@@ -51,6 +52,8 @@ public:
       core::fail<Error>("cannot differentiate ", op->getName().getStringRef().str(), " by itself");
     else if (auto control = dyn_cast<ControlOp>(op))
       differentiateControl(control);
+    else if (isa<CallOp>(op))
+      differentiateCall(op);
     else
       differentiatePrimitive(op);
   }
@@ -96,6 +99,12 @@ private:
       total = cast<JointlyDifferentiableOp>(op).jvp(primals, tangentsOrZeros(floats));
     }
     tangents[source->getResult(0)] = total;
+  }
+
+  void differentiateCall(Operation *source) {
+    const auto given = llvm::map_to_vector(source->getOperands(),
+                                           [&](Value operand) { return tangents.lookup(operand); });
+    setTangents(source->getResults(), jvpOfCall(b, cast<CallOp>(copy(source)), given));
   }
 
   /// The tangents become further results, and in a loop further carries.

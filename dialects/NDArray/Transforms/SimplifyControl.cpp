@@ -150,7 +150,7 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
     SmallVector<Operation *> deadOps;
     SmallVector<std::pair<ControlOp, llvm::BitVector>> withDeadResults;
     function.walk([&](Operation *op) {
-      if (!isa<PrimitiveOp, ControlOp>(op))
+      if (!isa<PrimitiveOp, CallOp, ControlOp>(op))
         return;
       llvm::BitVector dead(op->getNumResults());
       for (const unsigned position : positionsOf(op->getResults(), live.values, false))

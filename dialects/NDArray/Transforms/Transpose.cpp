@@ -1,5 +1,7 @@
 // Transposes linear code: runs its ops' transposes from the last to the first.
+#include "Core/Assert.h"
 #include "Core/RuleOps.h"
+#include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Cotangents.h"
 #include "NDArray/Transforms/Functions.h"
@@ -57,8 +59,8 @@ private:
 
   void transpose(Operation *op, Cotangents &cotangents) {
     const Tensors given = cotangents.finish(op->getResults());
-    // Other collectives do not run on zeros, which would make NaN of an infinite slope in a report.
-    if (llvm::none_of(given, [](Tensor term) { return static_cast<bool>(term); }) && !hasPeers(op))
+    const bool hasAny = llvm::any_of(given, [](Tensor term) { return static_cast<bool>(term); });
+    if (!hasAny && !isAlwaysTransposed(op))
       return;
     b.setLoc(op->getLoc());
     const Tensor guard = cotangents.guardOf(op->getResults());
@@ -70,10 +72,11 @@ private:
       return cotangents.add(op->getOperands(), terms, guard);
     }
     if (auto control = dyn_cast<ControlOp>(op))
-      return transposeControl(control, given, guard && !communicates(op) ? guard : Tensor(),
+      return transposeControl(control, given, guard && !hasForeignEffect(op) ? guard : Tensor(),
                               cotangents);
-    if (hasPeers(op))
-      return sendBack(cast<CollectiveOp>(op), given[0], guard, cotangents);
+    if (auto foreign = dyn_cast<CallOp>(op))
+      return transposeCall(foreign, given, hasAny ? guard : constant(b, false, {{}, bool_}),
+                           cotangents);
     // It is the identity, to all but a further derivative.
     if (isa<StopGradientOp>(op))
       return cotangents.add(op->getOperands(), given[0].apply(core::StopGradient{}), guard);
@@ -95,22 +98,21 @@ private:
       if (!term)
         status = op->emitOpError("is not linear in operand ") << position;
       cotangents.add(op->getOperand(position), hasTrait<Product>(op) ? guarded(term, guard) : term,
-                     isa<CollectiveOp>(op) ? Tensor() : guard);
+                     guard);
     }
   }
 
-  /// One more element in the message says whether the cotangent is present. A rank that gets no
-  /// message finds a zero there.
-  void sendBack(CollectiveOp op, Tensor given, Tensor guard, Cotangents &cotangents) {
-    const Tensor result(b, op);
-    const int64_t count = elementsOf(op);
-    const Tensor isPresent = guard ? guard.convert(result.dtype()).reshape(1)
-                                   : constant(b, given ? 1 : 0, {1, result.dtype()});
-    const Tensor message =
-        given.orZerosLike(result).reshape(count).apply(core::Concat{0}, isPresent);
-    const Tensor back = op.transpose(Primals({message}, message), 0, message);
-    cotangents.add(op.getInput(), back.slice(0, 0, count).reshape(result.shape()),
-                   back.slice(0, count, 1).reshape({}).convert(bool_));
+  void transposeCall(CallOp op, const Tensors &given, Tensor guard, Cotangents &cotangents) {
+    const LinearTarget *target = linearTargetOf(op);
+    if (!target) {
+      status = op.emitOpError("is not linear, since its target ") << op.getTarget() << " is not";
+      return;
+    }
+    CallPullback pullback{lookUp(op.getInputs()), orZeros(given, op.getResults()), guard};
+    const Tensors terms = target->transpose(callOf(op), pullback);
+    TNP_ASSERT(terms.size() == op.getNumOperands(), "a transpose gives a term for each operand");
+    for (const unsigned position : positionsOf(op.getInputs(), linear))
+      cotangents.add(op.getOperand(position), terms[position], pullback.guard);
   }
 
   /// The totals of the linear values that `op` captures pass through the new op, and grow in it.

@@ -2,6 +2,7 @@
 #include "NDArray/Transforms/Unzip.h"
 
 #include "Core/Assert.h"
+#include "NDArray/IR/Calls.h"
 #include "NDArray/Transforms/BlockWhile.h"
 #include "NDArray/Transforms/BypassViews.h"
 
@@ -42,8 +43,7 @@ struct Needs {
 
 class Unzipper {
 public:
-  Unzipper(const ValueSet &linear, bool isDistributed)
-      : linear(linear), isDistributed(isDistributed) {}
+  Unzipper(const ValueSet &linear, bool hasEffects) : linear(linear), hasEffects(hasEffects) {}
 
   void unzipOps(Block &block) {
     for (ControlOp op : llvm::to_vector(block.getOps<ControlOp>())) {
@@ -67,8 +67,9 @@ private:
     Needs needs;
     SetVector<Value> needed;
     for (Operation &op : body.without_terminator()) {
-      // Other ranks may need its result again, even if this one does not.
-      const bool mustRun = isDistributed && !isa<ForOp>(parent) && communicates(&op);
+      // A region that is computed again repeats all its effects, whichever results it needs.
+      // Another process that shares an effect may need other results, and must meet the same calls.
+      const bool mustRun = hasEffects && !isa<ForOp>(parent) && hasForeignEffect(&op);
       if (isLinear(&op) || mustRun)
         needed.insert_range(captures.inputsOf(&op));
       if (!isLinear(&op) && mustRun)
@@ -255,7 +256,7 @@ private:
   }
 
   const ValueSet &linear;
-  const bool isDistributed;
+  const bool hasEffects;
   Captures captures;
 };
 
@@ -293,7 +294,7 @@ ValueSet unzip(Block &block, ValueRange arguments) {
     linear = dependents(arguments, Flow::Tangents);
   while (inlineAppliedCustoms(block, linear) || bypassViews(block, linear) ||
          blockSparseLoop(block, linear));
-  Unzipper(linear, communicates(block.getParentOp())).unzipOps(block);
+  Unzipper(linear, hasForeignEffect(block.getParentOp())).unzipOps(block);
   return linear;
 }
 

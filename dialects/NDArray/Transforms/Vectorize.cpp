@@ -1,6 +1,7 @@
 // Vectorization: replaces each op that depends on a row by its batched form.
 #include "Core/Assert.h"
 #include "Core/RuleOps.h"
+#include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Masking.h"
@@ -83,6 +84,8 @@ public:
       copy(op);
     else if (isa<CheckOp>(op))
       copyCheck(op);
+    else if (auto call = dyn_cast<CallOp>(op))
+      vectorizeCall(call);
     else
       define(op->getResults(), mask ? batchMasked(op) : batch(op, lookUp(op->getOperands())));
   }
@@ -137,6 +140,18 @@ private:
   void copyCheck(Operation *op) {
     const Tensor input = read(op->getOperand(0));
     copy(op)->setOperand(0, input.value());
+  }
+
+  void vectorizeCall(CallOp op) {
+    Batch all{size, {}};
+    for (const Value operand : op.getInputs()) {
+      // Under a mask, a shared float gets rows too, so that `read` can cut off their cotangents.
+      const bool getsRows = isStacked(operand) || (mask && takesDerivative(operand));
+      all.operands.push_back({getsRows ? read(operand) : lookUp(operand), getsRows});
+    }
+    define(op.getResults(), batchCall(op, all, mask ? mask->rows() : Tensor()));
+    if (mask && !op.getEffect())
+      mask->repeating.insert_range(op.getResults());
   }
 
   Tensor batchMasked(Operation *op) {

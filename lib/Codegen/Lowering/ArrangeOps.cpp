@@ -3,6 +3,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
+#include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Control.h"
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
@@ -102,9 +103,9 @@ static void sinkIntoBranches(Block &block) {
   }
 }
 
-static bool isCollectiveBetween(Operation *first, Operation *last) {
+static bool isEffectBetween(Operation *first, Operation *last) {
   return std::any_of(first->getIterator(), last->getIterator(),
-                     [](Operation &op) { return nd::communicates(&op); });
+                     [](Operation &op) { return nd::hasForeignEffect(&op); });
 }
 
 /// A read of the old array after an update would force a copy of it, as in a swap of two elements.
@@ -118,7 +119,7 @@ static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
     if (nd::hasTrait<nd::View>(reader))
       llvm::append_range(readers, reader->getUsers());
     if (nd::hasTrait<nd::PartialRead>(reader) && update->isBeforeInBlock(reader) &&
-        !isCollectiveBetween(update, reader) &&
+        !isEffectBetween(update, reader) &&
         succeeded(moveOperationDependencies(rewriter, reader, update, dominance)))
       reader->moveBefore(update);
   }

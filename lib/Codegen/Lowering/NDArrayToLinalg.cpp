@@ -1,16 +1,17 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Lowering/CallsToRuntime.h"
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/Gather.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
+#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Core/Assert.h"
 #include "Core/Radices.h"
 #include "Core/Starts.h"
 #include "NDArray/IR/NDArray.h"
 #include "Ordered/Ordered.h"
-#include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Codegen/Lowering/DecomposeOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
@@ -55,8 +56,6 @@ public:
         areRawBools(llvm::map_to_vector<3>(op->getOperands(), isRawBool)) {}
 
   Value lower(const core::Primitive &primitive) {
-    if (const auto *collective = std::get_if<core::Collective>(&primitive))
-      return (*this)(*collective);
     // No loop may touch an empty tensor, so the results that have no elements to read are fills.
     if (isEmpty(result))
       return empty(result);
@@ -277,41 +276,19 @@ public:
     return x;
   }
 
-  Value operator()(const core::ExternCall &p) { return call("lapack", p.callFor(specs[0]), {0}); }
-
   Value operator()(const core::Solve &p) {
-    return call("lapack", p.callFor(specs[1]), {operands.size() > 2 ? 2 : 0, 1});
-  }
-
-  Value operator()(const core::Collective &p) {
-    return call("collective", p.callFor(specs[0]), {0}, b.getStringAttr(p.purpose));
+    SmallVector<Value> inputs;
+    std::vector<Spec> inputSpecs;
+    for (const int64_t position : p.operandsOfCall()) {
+      inputs.push_back(operands[position]);
+      inputSpecs.push_back(specs[position]);
+    }
+    return createRuntimeCall(b, {p.call(), std::move(inputSpecs)}, inputs, storedType())[0];
   }
 
 private:
   Type storedType() const {
     return RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
-  }
-
-  /// A call on the operands at `positions`. Only a collective has a `purpose`.
-  Value call(StringRef target, const auto &request, const Dims &positions,
-             StringAttr purpose = {}) {
-    SmallVector<Value> inputs;
-    SmallVector<StringRef> dtypes;
-    for (const int64_t position : positions) {
-      inputs.push_back(operands[position]);
-      dtypes.push_back(name(specs[position].dtype));
-    }
-    dtypes.push_back(name(result.dtype));
-    const auto words =
-        std::bit_cast<std::array<int64_t, sizeof request / sizeof(int64_t)>>(request);
-    NamedAttrList attributes;
-    attributes.set("words", b.getDenseI64ArrayAttr(words));
-    if (purpose)
-      attributes.set("purpose", purpose);
-    return rt::CallOp::create(b, storedType(), target, inputs, ValueRange(),
-                              attributes.getDictionary(b.getContext()), b.getStrArrayAttr(dtypes),
-                              /*effect=*/purpose != nullptr)
-        .getResult(0);
   }
 
   /// A reduction of all of a flattened array takes that array itself, which then need not be
@@ -412,6 +389,7 @@ struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> 
     RewritePatternSet patterns(context);
     patterns.add<LowerPrimitive>(types, context);
     populateControlToSCFPatterns(types, patterns);
+    populateCallsToRuntimePatterns(types, patterns);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns, types);
     populateReturnOpTypeConversionPattern(patterns, types);
     ConversionConfig config;

@@ -1,7 +1,9 @@
 // Replaces `ndarray` ops by StableHLO, or by simpler ones of their own, until none is left.
 #include "Codegen/Passes.h"
+#include "Codegen/StableHLO/TranslatedTarget.h"
 #include "Codegen/StableHLO/Translations.h"
 #include "Core/Decompose.h"
+#include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Keywords.h"
 #include "NDArray/Transforms/Functions.h"
 
@@ -70,9 +72,9 @@ struct Translation {
     Dims window = core::repeated(1, rank), padding = core::repeated(0, 2 * rank);
     window[p.axis] = result.shape[p.axis];
     padding[2 * p.axis] = window[p.axis] - 1;
-    return combining(
-        "reduce_window", p.combiner,
-        {{"window_dimensions", listOf(in[0], window)}, {"padding", table({rank, 2}, padding)}});
+    return combining("reduce_window", p.combiner,
+                     {{"window_dimensions", listOf(in[0], window)},
+                      {"padding", tableOf(in[0], {rank, 2}, padding)}});
   }
 
   Tensor operator()(const core::ArgReduce &p) const {
@@ -124,56 +126,11 @@ struct Translation {
     return p.inverse ? y.conjugate() : y;
   }
 
-  /// The ranks become replicas, which all run one program. A `send_receive` knows only its own
-  /// peers.
-  Tensor operator()(const core::Collective &p) const {
-    const Tensor x = in[0];
-    const NamedAttribute all("replica_groups", table({1, p.ranks}, core::range(0, p.ranks)));
-    const Attribute first = b.getI64IntegerAttr(0);
-    const auto sum = [&](Tensor terms) {
-      const Combiner combiner = terms.dtype() == bool_ ? Combiner::Max : Combiner::Sum;
-      return make("all_reduce", result, {terms}, all,
-                  [&](const Tensors &pair) { return combine(combiner, pair[0], pair[1]); });
-    };
-    const auto onlyOn = [&](int64_t root, Tensor value, Scalar otherwise) {
-      const Tensor own(
-          b,
-          create(b, "replica_id", nd::typeOf(b.getContext(), Spec{{}, uint32}), {})->getResult(0));
-      return select((own == own.filledWith(root)).apply(core::Broadcast{result.shape, {}}), value,
-                    value.filledWith(otherwise));
-    };
-    switch (p.kind) {
-    case core::Exchange::AllReduce:
-      return sum(x);
-    case core::Exchange::AllGather:
-      return make("all_gather", result, {x.reshape(core::concat(1, x.shape()))},
-                  {all, {"all_gather_dim", first}});
-    case core::Exchange::AllToAll:
-      return make("all_to_all", result, in,
-                  {all,
-                   {"split_dimension", first},
-                   {"concat_dimension", first},
-                   {"split_count", b.getI64IntegerAttr(p.ranks)}});
-    case core::Exchange::Broadcast:
-      return sum(onlyOn(p.source, x, kAddsNothing));
-    case core::Exchange::Reduce:
-      return onlyOn(p.destination, sum(x), 0);
-    case core::Exchange::SendReceive:
-      break;
-    }
-    return {};
-  }
-
   Tensor combining(StringRef name, Combiner combiner, Attributes attributes) const {
     const Tensor start =
         nd::constant(b, core::identityOf(combiner, result.dtype), {{}, result.dtype});
     return make(name, result, {in[0].convert(result.dtype), start}, attributes,
                 [&](const Tensors &pair) { return combine(combiner, pair[0], pair[1]); });
-  }
-
-  Attribute table(ArrayRef<int64_t> shape, const Dims &values) const {
-    return DenseElementsAttr::get(RankedTensorType::get(shape, b.getI64Type()),
-                                  ArrayRef<int64_t>(values));
   }
 
   ImplicitLocOpBuilder &b;
@@ -203,6 +160,20 @@ Tensor translatePrimitive(ImplicitLocOpBuilder &b, nd::PrimitiveOp op) {
                             }))
       return *wide;
   return std::visit(Translation{b, in, result}, primitive);
+}
+
+/// The results of `op` in StableHLO; or nothing if that cannot express it.
+std::optional<Tensors> translateOp(ImplicitLocOpBuilder &b, Operation *op) {
+  if (auto primitive = dyn_cast<nd::PrimitiveOp>(op)) {
+    const Tensor result = translatePrimitive(b, primitive);
+    return result ? std::optional(Tensors{result}) : std::nullopt;
+  }
+  if (auto call = dyn_cast<nd::CallOp>(op)) {
+    const core::CallSite site = nd::siteOf(call);
+    if (const auto *target = dynamic_cast<const TranslatedTarget *>(site.call.target))
+      return target->translate(site, nd::tensorsOf(b, call.getInputs()));
+  }
+  return std::nullopt;
 }
 
 /// A `for` counts in one more carry, which is its index.
@@ -237,18 +208,15 @@ LogicalResult replace(Operation *op) {
   } else if (isa<nd::CondOp, nd::ForOp, nd::WhileOp>(op)) {
     op->replaceAllUsesWith(translateControl(b, cast<nd::ControlOp>(op)));
   } else if (!isOpTriviallyDead(op)) {
-    const Tensor result =
-        isa<nd::PrimitiveOp>(op) ? translatePrimitive(b, cast<nd::PrimitiveOp>(op)) : Tensor();
-    if (!result) {
+    const std::optional<Tensors> results = translateOp(b, op);
+    if (!results) {
       InFlightDiagnostic error = emitError(op->getLoc(), "StableHLO cannot express ")
                                  << op->getName().getStringRef();
-      if (auto call = dyn_cast<nd::ExternCallOp>(op))
-        error << " " << core::stringifyFactorization(call.getFactorization());
-      if (auto collective = dyn_cast<nd::CollectiveOp>(op))
-        error << " " << core::stringifyExchange(collective.getKind());
+      if (auto call = dyn_cast<nd::CallOp>(op))
+        error << " " << call.getTarget();
       return error;
     }
-    op->getResult(0).replaceAllUsesWith(result.value());
+    op->replaceAllUsesWith(nd::valuesOf(*results));
   }
   op->erase();
   return success();

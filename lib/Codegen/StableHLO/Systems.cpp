@@ -1,5 +1,6 @@
-// Cholesky and LU factors and solves, packed as Core/Lapack.h says. Each works on (batch, rows,
-// columns).
+// Cholesky and LU factors and solves. The steps work on (batch, rows, columns).
+#include "Codegen/StableHLO/Systems.h"
+
 #include "Codegen/StableHLO/Translations.h"
 
 using namespace mlir;
@@ -73,35 +74,38 @@ static Tensors eliminate(const Tensors &state, Tensor k) {
   return {select(at < a.positionsAlong(1), below, a), state[1].withRow(k, chosen + 1)};
 }
 
-static Tensor pack(const Tensors &parts, Tensor failures) {
-  const Tensor failed = failures.apply(core::Reduce{core::Combiner::Max, {1, 2}, bool_});
-  const auto rows = llvm::map_to_vector<4>(nd::join(parts, failed), [&](Tensor part) {
-    const int64_t batch = part.shape()[0];
-    return part.convert(parts[0].dtype())
-        .reshape({batch, core::elementCount(part.shape()) / batch});
-  });
-  return rows[0].apply(core::Concat{1}, ArrayRef(rows).drop_front());
+/// The first `count` extents of `x`.
+static Shape leadingExtents(Tensor x, int64_t count) {
+  return core::pick(x.shape(), core::range(0, count));
 }
 
-Tensor translate(const core::ExternCall &p, const Tensors &in) {
-  const Tensor a = asBatch(in[0]);
+/// Whether each of `matrices` has any of `failures`, which are a batch like them.
+static Tensor anyInEach(Tensor failures, Tensor matrices) {
+  return failures.apply(core::Reduce{core::Combiner::Max, {1, 2}, bool_})
+      .reshape(leadingExtents(matrices, matrices.rank() - 2));
+}
+
+Tensors factorCholesky(Tensor matrices) {
+  const Tensor a = asBatch(matrices);
+  // The op leaves the upper triangle undefined, and gives NaN for a matrix without a factor.
+  const Tensor lower =
+      make("cholesky", nd::specOf(a.value()), {a}, {{"lower", a.builder().getBoolAttr(true)}});
+  return {select(a.positionsAlong(1) < a.positionsAlong(2), 0, lower).reshape(matrices.shape()),
+          anyInEach(isNan(lower), matrices)};
+}
+
+// StableHLO has no op for this one.
+Tensors factorLu(Tensor matrices) {
+  const Tensor a = asBatch(matrices);
   const int64_t batch = a.shape()[0], n = a.shape()[1];
-  Tensor packed;
-  if (p.factorization == core::Factorization::Cholesky) {
-    const Tensor lower =
-        make("cholesky", nd::specOf(a.value()), {a}, {{"lower", a.builder().getBoolAttr(true)}});
-    packed = pack({select(a.positionsAlong(1) < a.positionsAlong(2), 0, lower)}, isNan(lower));
-  } else if (p.factorization == core::Factorization::Lu) {
-    const Tensors done =
-        forEachRow(n, {a, nd::constant(a.builder(), 0, {{n, batch}, int64})}, eliminate);
-    packed =
-        pack({done[0].transpose({0, 2, 1}), done[1].transpose({1, 0})},
-             select(a.positionsAlong(1) == a.positionsAlong(2), done[0], a.filledWith(1)) == 0);
-  } else {
-    return {};
-  }
-  return packed.reshape(
-      core::concat(core::pick(in[0].shape(), core::range(0, in[0].rank() - 2)), packed.shape()[1]));
+  const Tensors done =
+      forEachRow(n, {a, nd::constant(a.builder(), 0, {{n, batch}, int64})}, eliminate);
+  const Tensor diagonal =
+      select(a.positionsAlong(1) == a.positionsAlong(2), done[0], a.filledWith(1));
+  return {done[0].transpose({0, 2, 1}).reshape(matrices.shape()),
+          done[1].transpose({1, 0}).convert(int32).reshape(
+              leadingExtents(matrices, matrices.rank() - 1)),
+          anyInEach(diagonal == 0, matrices)};
 }
 
 static Tensor substitute(Structure structure, bool transposed, Tensor a, Tensor sides) {
@@ -119,9 +123,8 @@ Tensor translate(const core::Solve &p, const Tensors &in) {
     return substitute(p.structure, p.transposed, in[0], in[1]);
   const Tensor sides = asBatch(in[1]);
   const int64_t batch = sides.shape()[0], n = sides.shape()[1];
-  const Tensor packed = in[2].reshape({batch, in[2].shape().back()});
-  const Tensor factors = packed.slice(1, 0, n * n).reshape({batch, n, n}).transpose({0, 2, 1});
-  const Tensor swaps = packed.slice(1, n * n, n).convert(int64).transpose({1, 0}) - 1;
+  const Tensor factors = asBatch(in[2]).transpose({0, 2, 1});
+  const Tensor swaps = in[3].reshape({batch, n}).convert(int64).transpose({1, 0}) - 1;
   const auto permuted = [&](Tensor x) {
     return forEachRow(n, {x}, [&](const Tensors &state, Tensor step) {
       const Tensor k = p.transposed ? step.filledWith(n - 1) - step : step;

@@ -23,8 +23,7 @@ Tensor translate(const core::Pad &primitive, const Tensors &operands);
 Tensor translate(const core::Gather &primitive, const Tensors &operands);
 Tensor translate(const core::Scatter &primitive, const Tensors &operands);
 
-// Systems.cpp. The first is null for a factorization that StableHLO cannot express.
-Tensor translate(const core::ExternCall &primitive, const Tensors &operands);
+// Systems.cpp
 Tensor translate(const core::Solve &primitive, const Tensors &operands);
 
 /// Even a negative zero stays as it is.
@@ -38,6 +37,14 @@ inline Tensor combine(core::Combiner combiner, Tensor a, Tensor b) {
 
 inline mlir::Attribute listOf(Tensor any, const core::Dims &values) {
   return any.builder().getDenseI64ArrayAttr(values);
+}
+
+/// Row-major `values`, as an attribute of that `shape`.
+inline mlir::Attribute tableOf(Tensor any, llvm::ArrayRef<int64_t> shape,
+                               const core::Dims &values) {
+  return mlir::DenseElementsAttr::get(
+      mlir::RankedTensorType::get(shape, any.builder().getI64Type()),
+      llvm::ArrayRef<int64_t>(values));
 }
 
 inline std::string textOf(const core::Dims &values) {

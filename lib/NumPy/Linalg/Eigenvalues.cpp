@@ -16,13 +16,9 @@ static Array choicesThatShow(const Arrays &factors, const Array &choices) {
          });
 }
 
-//===--- Hermitian matrices ---===//
+template <Factorization Kind> static Arrays factorsOf(const Array &a) { return factor(Kind, a); }
 
-template <Factorization Kind> static Arrays hermitianFactors(const Array &a) {
-  Arrays found = factor(Kind, a);
-  found[0] = real(found[0]);
-  return found;
-}
+//===--- Hermitian matrices ---===//
 
 static Arrays hermitianTangents(const Array &a, const Arrays &factors, const Array &da) {
   const Array &w = factors[0], &v = factors[1];
@@ -50,7 +46,7 @@ static Arrays hermitianTangents(const Array &a, const Arrays &factors, const Arr
           guarded({dv}, hasSlopeAlongTurn)[0]};
 }
 
-constexpr auto kEigh = withRule<hermitianFactors<Factorization::Eigh>, hermitianTangents>;
+constexpr auto kEigh = withRule<factorsOf<Factorization::Eigh>, hermitianTangents>;
 
 static Arrays hermitianValueTangents(const Array &a, const Arrays &values, const Array &da) {
   const Arrays factors = kEigh(a);
@@ -74,16 +70,11 @@ EigResult eigh(const Array &a, std::string_view UPLO) {
 
 Array eigvalsh(const Array &a, std::string_view UPLO) {
   const Formula formula(a);
-  return converged("eigvalsh",
-                   withRule<hermitianFactors<Factorization::Eigvalsh>, hermitianValueTangents>(
-                       lowerTriangleOf("eigvalsh", a, UPLO)))[0];
+  return converged("eigvalsh", withRule<factorsOf<Factorization::Eigvalsh>, hermitianValueTangents>(
+                                   lowerTriangleOf("eigvalsh", a, UPLO)))[0];
 }
 
 //===--- General matrices ---===//
-
-template <Factorization Kind> static Arrays generalFactors(const Array &a) {
-  return factor(Kind, a);
-}
 
 namespace {
 
@@ -138,7 +129,7 @@ static Arrays generalTangents(const Array &a, const Arrays &factors, const Array
       guarded({dv - v * complexOf(asRow(real(vecdot(v, dv, -2))), turn)}, hasSlopeAlongTurn)[0]};
 }
 
-constexpr auto kEig = withRule<generalFactors<Factorization::Eig>, generalTangents>;
+constexpr auto kEig = withRule<factorsOf<Factorization::Eig>, generalTangents>;
 
 // With vectors, LAPACK finds the values of a large matrix in another order. So each takes the
 // tangent of the nearest one, or the mean of those that tie with that.
@@ -167,9 +158,8 @@ EigResult eig(const Array &a) {
 
 Array eigvals(const Array &a) {
   const Formula formula(a);
-  return converged("eigvals",
-                   withRule<generalFactors<Factorization::Eigvals>, generalValueTangents>(
-                       squaresOf("eigvals", a)))[0];
+  return converged("eigvals", withRule<factorsOf<Factorization::Eigvals>, generalValueTangents>(
+                                  squaresOf("eigvals", a)))[0];
 }
 
 } // namespace tnp::linalg

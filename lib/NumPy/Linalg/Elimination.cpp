@@ -142,7 +142,7 @@ private:
 
 /// Sides that share one matrix become more columns, so that no matrix is repeated.
 Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
-                const std::optional<Array> &factors = {}) {
+                const Arrays &factors = {}) {
   const Shape batch = broadcastShapes("solve", batchOf(a), batchOf(b));
   const std::int64_t rank = core::rankOf(batch);
   Dims shared;
@@ -154,8 +154,10 @@ Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
   const Shape matrices = core::pick(batch, kept);
   const auto solved = [&](const Array &sides) {
     Arrays operands{a.reshape(core::concat(matrices, rowsOf(a), rowsOf(a))), sides};
-    if (factors)
-      operands.push_back(factors->reshape(core::concat(matrices, factors->shape().back())));
+    if (!factors.empty()) {
+      operands.push_back(factors[0].reshape(operands[0].shape()));
+      operands.push_back(factors[1].reshape(core::concat(matrices, rowsOf(a))));
+    }
     return bindAll(solve, operands);
   };
   if (shared.empty())
@@ -170,32 +172,41 @@ Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
 
 class LapackLu : public Lu {
 public:
-  explicit LapackLu(const Array &a) : a(a), packed(bind(core::ExternCall{Factorization::Lu}, a)) {}
-
-  Array isSingular() const override { return packed(ellipsis, -1) != 0; }
-
-  Array isOdd() const override {
-    const Array swappedIn = real(unpack(Factorization::Lu, a, packed)[1]);
-    return count_nonzero(swappedIn != arange(1, rowsOf(a) + 1), -1) % 2 == 1;
+  explicit LapackLu(const Array &a) : a(a) {
+    const Arrays found =
+        tracing::bindCall(core::Call(lapack::targetOf(Factorization::Lu)), std::array{&a});
+    std::tie(transposed, swappedIn, singular) = std::tie(found[0], found[1], found[2]);
   }
 
-  Array pivots() const override { return packed(ellipsis, diagonal()); }
-  Array upper() const override { return unpack(Factorization::Lu, a, packed)[0]; }
+  Array isSingular() const override { return singular; }
+
+  Array isOdd() const override {
+    return count_nonzero(swappedIn != arange(1, rowsOf(a) + 1, 1, int32), -1) % 2 == 1;
+  }
+
+  Array pivots() const override { return flat()(ellipsis, diagonal()); }
+  Array upper() const override { return transposed.mT(); }
 
   std::unique_ptr<const Lu> regularized() const override {
     auto regular = std::make_unique<LapackLu>(*this);
-    regular->packed = packed.at(ellipsis, diagonal()).set(where(pivots() == 0, 1, pivots()));
+    regular->transposed =
+        flat().at(ellipsis, diagonal()).set(where(pivots() == 0, 1, pivots())).reshape(a.shape());
     return regular;
   }
 
   Array solve(const Array &b) const override {
-    return bindSolve({Structure::Factored}, a, b, packed);
+    return bindSolve({Structure::Factored}, a, b, {transposed, swappedIn});
   }
 
 private:
+  /// Each matrix of factors as one row, of which `diagonal` is a slice.
+  Array flat() const { return transposed.reshape(core::concat(batchOf(a), rowsOf(a) * rowsOf(a))); }
   Slice diagonal() const { return slice(0, rowsOf(a) * rowsOf(a), rowsOf(a) + 1); }
 
-  Array a, packed;
+  Array a;
+  /// The results of `lapack.lu`, as the solve takes them: the transposes of both triangles, and the
+  /// row that each step swapped in, counted from 1.
+  Array transposed, swappedIn, singular;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// Checks matrices, and takes LAPACK's results apart.
+// Checks matrices, and has LAPACK factor them.
 #include "NumPy/Linalg/Operands.h"
 
 namespace tnp::linalg {
@@ -36,16 +36,12 @@ void raiseIf(const Array &failed, std::string_view function, std::string_view pr
                core::text(function, ": ", problem));
 }
 
-Arrays unpack(Factorization kind, const Array &a, const Array &packed) {
-  Arrays factors;
-  std::int64_t start = 0;
-  for (const Shape &shape : core::factorShapes(kind, rowsOf(a), columnsOf(a))) {
-    const std::int64_t end = start + core::elementCount(shape);
-    const Array part = packed(ellipsis, slice(std::exchange(start, end), end))
-                           .reshape(core::concat(batchOf(a), shape));
-    factors.push_back(shape.size() == 2 && kind != Factorization::Cholesky ? part.mT() : part);
-  }
-  factors.push_back(packed(ellipsis, -1) != 0);
+Arrays factor(Factorization kind, const Array &a) {
+  Arrays factors = tracing::bindCall(core::Call(lapack::targetOf(kind)), std::array{&a});
+  // LAPACK is column-major, and leaves all matrices transposed but Cholesky's factor.
+  for (Array &x : factors)
+    if (x.ndim() == a.ndim() && kind != Factorization::Cholesky)
+      x = x.mT();
   return factors;
 }
 

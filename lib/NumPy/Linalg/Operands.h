@@ -2,11 +2,12 @@
 #pragma once
 
 #include "NumPy/Library.h"
+#include "Runtime/Lapack/Factorization.h"
 
 namespace tnp::linalg {
 
 using namespace numpy;
-using core::Factorization;
+using lapack::Factorization;
 
 inline std::int64_t rowsOf(const Array &a) { return a.shape()[a.ndim() - 2]; }
 inline std::int64_t columnsOf(const Array &a) { return a.shape().back(); }
@@ -41,11 +42,7 @@ void requireSquares(std::string_view function, const Array &a);
 /// Raises a LinAlgError where `failed` holds, when that is computed.
 void raiseIf(const Array &failed, std::string_view function, std::string_view problem);
 
-/// What LAPACK makes of `a`, as `core::factorShapes` lists it, and last whether it failed. Nothing
-/// has a derivative.
-Arrays unpack(Factorization kind, const Array &a, const Array &packed);
-inline Arrays factor(Factorization kind, const Array &a) {
-  return unpack(kind, a, bind(core::ExternCall{kind}, a));
-}
+/// The factors of each matrix, and last whether that has failed. Nothing has a derivative.
+Arrays factor(Factorization kind, const Array &a);
 
 } // namespace tnp::linalg

@@ -8,7 +8,6 @@ namespace tnp::linalg {
 /// The values, the left vectors and the right ones as rows; or the values alone.
 template <Factorization Kind> static Arrays singularFactors(const Array &a) {
   Arrays found = factor(Kind, a);
-  found[0] = real(found[0]);
   if (a.size() == 0)
     for (Array &x : std::span(found).subspan(1, found.size() - 2))
       x += eye(rowsOf(x), columnsOf(x), 0, a.dtype());

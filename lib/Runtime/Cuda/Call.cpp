@@ -3,8 +3,7 @@
 
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
-#include "Runtime/Lapack/Routines.h"
-#include "Runtime/Mpi/Collectives.h"
+#include "Runtime/ForeignCalls.h"
 #include "tnp/error.h"
 
 #include <utility>
@@ -116,32 +115,10 @@ std::int64_t Call::product(const abi::Product *product) noexcept {
   return isTaken ? 1 : 0;
 }
 
-void Call::lapack(const core::LapackCall *request, const void *matrices, const void *sides,
-                  void *result) noexcept {
+void Call::foreignCall(const core::CallSite *site, void *const *buffers) noexcept {
+  // In two steps, since flushing may find that a check has failed, and the call must then not run.
   guarded([](Call &call) { call.flush(); });
-  guarded([&](Call &call) {
-    const auto [matrixBytes, sideBytes, resultBytes] = request->bytes();
-    std::vector<std::byte> hostMatrices(matrixBytes), hostSides(sideBytes), hostResult(resultBytes);
-    call.gpu.download(hostMatrices.data(), matrices, matrixBytes);
-    if (sideBytes > 0)
-      call.gpu.download(hostSides.data(), sides, sideBytes);
-    lapack::run(*request, hostMatrices.data(), hostSides.data(), hostResult.data());
-    call.gpu.upload(result, hostResult.data(), resultBytes);
-  });
-}
-
-void Call::collective(const core::CollectiveCall *request, const char *purpose, const void *operand,
-                      void *result) noexcept {
-  guarded([](Call &call) { call.flush(); });
-  guarded([&](Call &call) {
-    const auto [operandBytes, resultBytes] = request->bytes();
-    std::vector<std::byte> sent(operandBytes), received(resultBytes);
-    if (!sent.empty())
-      call.gpu.download(sent.data(), operand, operandBytes);
-    mpi::run(*request, purpose, sent.data(), received.data());
-    if (!received.empty())
-      call.gpu.upload(result, received.data(), resultBytes);
-  });
+  guarded([&](Call &call) { runtime::callOnGpu(call.gpu, *site, buffers); });
 }
 
 void Call::settle() noexcept {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "Core/Abi.h"
-#include "Core/Collective.h"
-#include "Core/Lapack.h"
+#include "Core/CallTarget.h"
 #include "Runtime/Cuda/Commands.h"
 
 #include <exception>
@@ -30,11 +29,7 @@ public:
   static void *scratch(std::int64_t slot, std::int64_t bytes) noexcept;
   static void *status() noexcept;
   static std::int64_t product(const abi::Product *product) noexcept;
-  static void lapack(const core::LapackCall *call, const void *matrices, const void *sides,
-                     void *result) noexcept;
-
-  static void collective(const core::CollectiveCall *call, const char *purpose, const void *operand,
-                         void *result) noexcept;
+  static void foreignCall(const core::CallSite *site, void *const *buffers) noexcept;
 
   /// Waits for the commands so far, if the calling thread has a call.
   static void settle() noexcept;

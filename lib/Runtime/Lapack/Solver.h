@@ -4,6 +4,7 @@
 
 #include "Core/Lapack.h"
 #include "Core/SmallMatrices.h"
+#include "Runtime/Lapack/Factorization.h"
 #include "Runtime/Lapack/Library.h"
 #include "Runtime/Lapack/Numbers.h"
 #include "Runtime/Memory.h"
@@ -16,55 +17,60 @@
 
 namespace tnp::lapack {
 
+/// Where the factors of one matrix go. The SVD has the most.
+inline constexpr std::size_t kMaxFactors = 3;
+using Factors = std::array<void *, kMaxFactors>;
+
 /// Serves one thread for one call. It keeps its subroutines and its scratch memory between
 /// matrices.
 template <class T> class Solver {
 public:
   using Real = decltype(std::abs(T()));
-  using Factorization = core::Factorization;
+  using Complex = std::complex<Real>;
 
   Solver(int rows, int columns) : m(rows), n(columns), k(std::min(rows, columns)) {}
 
-  /// Writes the factors as `core::factorShapes` says. Returns whether it succeeded.
-  bool factor(Factorization kind, const T *a, void *factors) {
+  /// Writes the factors as Foreign/Lapack.cpp lists them. Returns whether it succeeded.
+  bool factor(Factorization kind, const T *a, const Factors &factors) {
     using enum Factorization;
     used = 0;
     info = 0;
-    auto *const out = static_cast<T *>(factors);
+    const auto matrix = [&](std::size_t position) { return static_cast<T *>(factors[position]); };
+    auto *const values = static_cast<Real *>(factors[0]);
     if (kind == Cholesky)
-      cholesky(a, out);
+      cholesky(a, matrix(0));
     else if (kind == Lu)
-      lu(a, out);
-    else if (kind == Qr || kind == FullQr || kind == QrTriangle)
-      qr(a, out, kind == QrTriangle ? 0 : kind == Qr ? k : m);
+      lu(a, matrix(0), static_cast<int *>(factors[1]));
+    else if (kind == QrTriangle)
+      qr(a, nullptr, matrix(0), 0);
+    else if (kind == Qr || kind == FullQr)
+      qr(a, matrix(0), matrix(1), kind == Qr ? k : m);
     else if (kind == Eigh || kind == Eigvalsh)
-      eigh(a, out, kind == Eigh);
+      eigh(a, values, matrix(1));
     // For what is not finite, these would print a complaint, or never end.
     else if (!std::all_of(a, a + size(m, n), isFinite))
       return false;
     else if (kind == Eig || kind == Eigvals)
-      eig(a, static_cast<std::complex<Real> *>(factors), kind == Eig);
+      eig(a, static_cast<Complex *>(factors[0]), static_cast<Complex *>(factors[1]));
     else
-      svd(a, out, kind == Svdvals ? 'N' : kind == Svd ? 'S' : 'A');
+      svd(a, values, matrix(1), matrix(2), kind == Svdvals ? 'N' : kind == Svd ? 'S' : 'A');
     return info == 0;
   }
 
-  void solve(core::Structure structure, bool transposed, const T *a, const T *b, T *x) {
+  void solveLu(bool transposed, const T *a, const int *pivots, const T *b, T *x) {
     used = 0;
-    if (structure == core::Structure::Factored) {
-      int *const swaps = scratch<int>(m);
-      std::transform(a + size(m, m), a + size(m, m + 1), swaps, [&](T row) {
-        return std::real(row) >= 1 && std::real(row) <= static_cast<Real>(m)
-                   ? static_cast<int>(std::real(row))
-                   : 1;
-      });
-      if (m <= core::kMaxSmallRows && !transposed)
-        return solveSmall(a, swaps, b, x);
-      T *const sides = transposedCopy(b, m, n, scratch(size(m, n)));
-      find("getrs")(transposed ? 'T' : 'N', m, n, a, m, swaps, sides, m, &info);
-      transposedCopy(sides, n, m, x);
-      return;
-    }
+    // The pivots are an array like any other, and LAPACK would follow a wrong one out of the
+    // matrix.
+    int *const swaps = scratch<int>(m);
+    std::transform(pivots, pivots + m, swaps, [&](int row) { return std::clamp(row, 1, m); });
+    if (m <= core::kMaxSmallRows && !transposed)
+      return solveSmall(a, swaps, b, x);
+    T *const sides = transposedCopy(b, m, n, scratch(size(m, n)));
+    find("getrs")(transposed ? 'T' : 'N', m, n, a, m, swaps, sides, m, &info);
+    transposedCopy(sides, n, m, x);
+  }
+
+  void solveTriangular(core::Structure structure, bool transposed, const T *a, const T *b, T *x) {
     // BLAS sees the transposes, so the triangle is the other one, and stands on the right.
     const char triangle = core::isLower(structure) ? 'U' : 'L',
                unit = core::isUnit(structure) ? 'U' : 'N';
@@ -91,16 +97,14 @@ private:
         n, [&](int row, int column) -> T & { return out[size(row, n) + column]; }, info);
   }
 
-  void lu(const T *a, T *out) {
+  void lu(const T *a, T *out, int *pivots) {
     transposedCopy(a, n, n, out);
     if (n <= core::kMaxSmallRows)
-      return luSmall(out);
-    int *const swaps = scratch<int>(n);
-    find("getrf")(n, n, out, n, swaps, &info);
-    std::copy_n(swaps, n, out + size(n, n));
+      return luSmall(out, pivots);
+    find("getrf")(n, n, out, n, pivots, &info);
   }
 
-  void luSmall(T *out) {
+  void luSmall(T *out, int *pivots) {
     const auto entry = [&](int row, int column) -> T & { return out[size(column, n) + row]; };
     std::array<std::array<bool, core::kMaxSmallRows>, core::kMaxSmallRows> swaps{};
     core::factorLu<Numbers<T>>(n, entry,
@@ -109,7 +113,7 @@ private:
       int swapped = step;
       for (int row = step + 1; row < n; ++row)
         swapped = swaps[step][row] ? row : swapped;
-      entry(step, n) = static_cast<Real>(swapped + 1);
+      pivots[step] = swapped + 1;
       if (entry(step, step) == T(0))
         info = 1;
     }
@@ -134,12 +138,11 @@ private:
   }
 
   /// Q has `width` columns.
-  void qr(const T *a, T *out, int width) {
+  void qr(const T *a, T *q, T *triangle, int width) {
     T *const packed = transposedCopy(a, m, n, scratch(size(m, n))), *const scales = scratch(k);
     withWork(
         [&](T *work, int length) { find("geqrf")(m, n, packed, m, scales, work, length, &info); });
     const int height = std::max(width, k);
-    T *triangle = out + size(m, width);
     for (int column = 0; column < n; ++column) {
       const int filled = std::min(column + 1, height);
       triangle = std::fill_n(std::copy_n(packed + size(m, column), filled, triangle),
@@ -147,23 +150,25 @@ private:
     }
     if (width == 0)
       return;
-    std::copy_n(packed, size(m, k), out);
+    std::copy_n(packed, size(m, k), q);
     withWork([&](T *work, int length) {
-      find(kIsComplex ? "ungqr" : "orgqr")(m, width, k, out, m, scales, work, length, &info);
+      find(kIsComplex ? "ungqr" : "orgqr")(m, width, k, q, m, scales, work, length, &info);
     });
   }
 
-  void eigh(const T *a, T *out, bool withVectors) {
-    T *const vectors = transposedCopy(a, n, n, withVectors ? out + n : scratch(size(n, n)));
+  /// Here and in `eig`, `out` is null if the vectors are not wanted.
+  void eigh(const T *a, Real *values, T *out) {
+    const bool withVectors = out != nullptr;
+    T *const vectors = transposedCopy(a, n, n, withVectors ? out : scratch(size(n, n)));
     for (int column = 0; column < n; ++column)
       if (!std::all_of(vectors + size(n, column) + column, vectors + size(n, column + 1),
                        isFinite)) {
-        std::fill_n(out, size(n, withVectors ? n + 1 : 1), std::numeric_limits<Real>::quiet_NaN());
+        std::fill_n(values, n, std::numeric_limits<Real>::quiet_NaN());
+        std::fill_n(vectors, size(n, n), std::numeric_limits<Real>::quiet_NaN());
         return;
       }
     const char job = withVectors ? 'V' : 'N';
     const int integerCount = 3 + (5 * n);
-    auto *const values = scratch<Real>(n);
     int *const integers = scratch<int>(integerCount);
     if constexpr (kIsComplex) {
       const int realCount = 1 + (n * (withVectors ? 5 + (2 * n) : 1));
@@ -177,16 +182,17 @@ private:
         find("syevd")(job, 'L', n, vectors, n, values, work, length, integers, integerCount, &info);
       });
     }
-    std::copy_n(values, n, out);
   }
 
-  void eig(const T *a, std::complex<Real> *out, bool withVectors) {
+  void eig(const T *a, Complex *values, Complex *out) {
+    const bool withVectors = out != nullptr;
     T *const matrix = transposedCopy(a, n, n, scratch(size(n, n)));
     auto *const reals = scratch<Real>(size(n, 2));
     const char job = withVectors ? 'V' : 'N';
     if constexpr (kIsComplex) {
       withWork([&](T *work, int length) {
-        find("geev")('N', job, n, matrix, n, out, out, 1, out + n, n, work, length, reals, &info);
+        find("geev")('N', job, n, matrix, n, values, values, 1, withVectors ? out : values, n, work,
+                     length, reals, &info);
       });
     } else {
       T *const imaginary = reals + n, *const parts = scratch(size(n, withVectors ? n : 1));
@@ -196,22 +202,20 @@ private:
       });
       // A conjugate pair shares two columns: the real part, and the first one's imaginary part.
       for (int column = 0; column < n && info == 0; ++column) {
-        out[column] = {reals[column], imaginary[column]};
+        values[column] = {reals[column], imaginary[column]};
         const T *const first =
             parts + size(n, withVectors ? column - (imaginary[column] < 0 ? 1 : 0) : 0);
         for (int row = 0; row < n && withVectors; ++row)
-          out[size(n, column + 1) + row] = {
+          out[size(n, column) + row] = {
               first[row],
               imaginary[column] == 0 ? 0 : std::copysign(T(1), imaginary[column]) * first[n + row]};
       }
     }
   }
 
-  void svd(const T *a, T *out, char job) {
+  void svd(const T *a, Real *values, T *left, T *right, char job) {
     T *const matrix = transposedCopy(a, m, n, scratch(size(m, n)));
-    T *const left = out + k, *const right = left + size(m, job == 'A' ? m : job == 'S' ? k : 0);
     const int height = job == 'A' ? n : k;
-    auto *const values = scratch<Real>(k);
     int *const integers = scratch<int>(size(k, 8));
     if constexpr (kIsComplex) {
       auto *const reals = scratch<Real>(size(k, job == 'N' ? 7 : size(std::max(m, n), 5) + 7));
@@ -225,7 +229,6 @@ private:
                       &info);
       });
     }
-    std::copy_n(values, k, out);
   }
 
   /// A few rows at a time are read from end to end, which the prefetcher can follow.

@@ -5,6 +5,7 @@
 #include "Array/Views.h"
 #include "Core/FloatEnvironment.h"
 #include "Core/Promotion.h"
+#include "Eager/Call.h"
 #include "Eager/Control.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
@@ -33,6 +34,10 @@ static Array presentValueOf(const Array &x) {
   return own;
 }
 
+static bool anyOperand(Operands operands, bool (*holds)(const Array &)) {
+  return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
+}
+
 static Arrays withoutLent(Operands operands) {
   Arrays safe;
   safe.reserve(operands.size());
@@ -57,11 +62,9 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
   if (!Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0)
     return eager::run(primitive, operands, placeOf(operands), weak);
   Trace *trace = Trace::current();
-  const auto anyOperand = [&](bool (*holds)(const Array &)) {
-    return std::ranges::any_of(operands, [&](const Array *operand) { return holds(*operand); });
-  };
   // A derivative may read the operands later, so a tape must not keep memory that can change.
-  if (anyOperand(isLent) && !isCopyOrView(primitive) && anyOperand(Tape::anyFollows))
+  if (anyOperand(operands, isLent) && !isCopyOrView(primitive) &&
+      anyOperand(operands, Tape::anyFollows))
     return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
   Array result = trace ? trace->append(primitive, operands, weak)
                        : eager::run(primitive, operands, placeOf(operands), weak);
@@ -122,6 +125,20 @@ Arrays bindControl(const core::Control &control, Arrays operands) {
   };
   Arrays results = trace ? trace->append(control, operands) : runAsOneStep();
   Tape::noteOnAll(control, pointersTo(operands), results);
+  return results;
+}
+
+Arrays bindCall(const core::Call &call, Operands operands) {
+  Trace *trace = Trace::current();
+  if (anyOperand(operands, isLent) && anyOperand(operands, Tape::anyFollows))
+    return bindCall(call, pointersTo(withoutLent(operands)));
+  const auto runAsOneStep = [&] {
+    // What a target may do with tnp is no part of any record.
+    const Recorder::Suspension unobserved;
+    return eager::run(call, operands, placeOf(operands));
+  };
+  Arrays results = trace ? trace->append(call, operands) : runAsOneStep();
+  Tape::noteOnAll(call, operands, results);
   return results;
 }
 

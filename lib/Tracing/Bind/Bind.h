@@ -28,6 +28,7 @@ inline Array bindAll(const core::Primitive &primitive, const Arrays &operands) {
 /// The same for the operations that are no primitives.
 void bindCheck(const core::Check &check, const Array &x);
 Arrays bindControl(const core::Control &control, Arrays operands);
+Arrays bindCall(const core::Call &call, Operands operands);
 
 /// An elementwise function of arrays of one spec, made of primitives. It must live as long as the
 /// process, and do the same for all arrays of a dtype.

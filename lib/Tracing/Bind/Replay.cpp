@@ -14,6 +14,9 @@ class Binder final : public eager::Interpreter {
   Arrays apply(const core::Control &control, Arrays operands) const override {
     return bindControl(control, std::move(operands));
   }
+  Arrays apply(const core::Call &foreign, Operands operands) const override {
+    return bindCall(foreign, operands);
+  }
 };
 
 } // namespace

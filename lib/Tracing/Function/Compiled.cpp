@@ -1,6 +1,7 @@
 // `Compiled::run`. The scratch memory holds the list of buffers, the random keys, and the arena.
 #include "tnp/compiled.h"
 
+#include "Core/CallTarget.h"
 #include "Jit/Compile.h"
 #include "Runtime/Blocking.h"
 #include "Tracing/Function/Standalone.h"
@@ -15,7 +16,7 @@ struct detail::CompiledState {
 };
 
 Compiled tracing::compile(Standalone function) {
-  function.requireNoLibrary();
+  function.requireCalls([](const core::Call &call) { return call.target->traits.isStandalone; });
   const runtime::BlockingSection compiling;
   compiler::Executable executable = compiler::compileStandalone(function.program, function.name);
   const std::size_t keys = function.program.inputs.size() + function.outputs.size() + 1;
@@ -50,6 +51,9 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
     *next++ = output;
   *next = static_cast<std::uint64_t *>(scratch) + arena;
   const abi::Failure failure = executable.runFunction(buffers);
+  // A status cannot hold what a foreign call has thrown, and no later call may find that.
+  if (failure.message)
+    runtime::dropDeferred();
   return {failure.message, failure.error, failure.element};
 }
 

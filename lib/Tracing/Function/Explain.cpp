@@ -78,9 +78,9 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
     const runtime::BlockingSection compiling;
     return compiler::compileTimed(program, name, device, kernels);
   }());
-  // All ranks must run it equally often.
-  const Run run = bestRun(compiled, inputs, kernels.size(),
-                          program.communicates() ? Clock::duration() : kMinTime);
+  // Another process may share its effects, and must then run it equally often.
+  const Run run =
+      bestRun(compiled, inputs, kernels.size(), program.hasEffect() ? Clock::duration() : kMinTime);
 
   std::vector<Row> rows{{"kernel", "us", "calls", "threads", "bytes", "largest", "lanes", "fused"}};
   Clock::duration rest = run.time;

@@ -1,6 +1,7 @@
 // Has the object of a C function compiled, and words its header.
 #include "Tracing/Function/Export.h"
 
+#include "Core/CallTarget.h"
 #include "Core/Text.h"
 #include "Jit/Export.h"
 #include "Runtime/Interrupts.h"
@@ -69,7 +70,7 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
       path.string().find('\0') != std::string::npos)
     core::fail<ValueError>(
         "export_to: the path must end in a file's name, and hold no null character");
-  function.requireNoLibrary();
+  function.requireCalls(core::canExport);
   const compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
                                         options.cpu, function.hiddenBytes()};
   const runtime::BlockingSection compiling;

@@ -1,19 +1,18 @@
 // What a function needs to run outside tnp.
 #include "Tracing/Function/Standalone.h"
 
+#include "Core/CallTarget.h"
 #include "Core/Text.h"
 
 #include <utility>
 
 namespace tnp::tracing {
 
-void Standalone::requireNoLibrary() const {
-  if (program.callsLapack())
-    core::fail<ValueError>(name,
-                           ": cannot be compiled by itself, since it calls LAPACK; only solves, "
-                           "inverses, determinants and Cholesky factors of up to 6 rows do not");
-  if (program.communicates())
-    core::fail<ValueError>(name, ": cannot be compiled by itself, since it calls other ranks");
+void Standalone::requireCalls(bool (*allowed)(const core::Call &)) const {
+  for (const core::Call &call : program.calls())
+    if (const std::string_view remedy = call.target->traits.standaloneRemedy; !allowed(call))
+      core::fail<ValueError>(name, ": cannot be compiled by itself, since it calls ",
+                             call.target->library(), remedy.empty() ? "" : "; ", remedy);
 }
 
 void Standalone::readInputsAs(std::span<const DType> dtypes) {

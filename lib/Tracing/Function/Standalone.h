@@ -8,8 +8,8 @@
 namespace tnp::tracing {
 
 struct Standalone {
-  /// Throws a ValueError if it needs LAPACK or other ranks.
-  void requireNoLibrary() const;
+  /// Throws a ValueError if it makes a foreign call that is not `allowed`.
+  void requireCalls(bool (*allowed)(const core::Call &)) const;
   /// Has the first inputs come in buffers of `dtypes`, and be converted to those that were traced.
   void readInputsAs(std::span<const DType> dtypes);
   compiler::HiddenBytes hiddenBytes() const;

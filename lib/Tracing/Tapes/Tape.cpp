@@ -57,6 +57,7 @@ void Tape::noteOnAll(const Operation &operation, Operands operands,
 
 template void Tape::noteOnAll(const core::Primitive &, Operands, std::span<const Array>);
 template void Tape::noteOnAll(const core::Control &, Operands, std::span<const Array>);
+template void Tape::noteOnAll(const core::Call &, Operands, std::span<const Array>);
 
 bool Tape::anyFollows(const Array &x) {
   for (const Tape *tape = asTape(innermost()); tape; tape = asTape(tape->outer()))

@@ -2,6 +2,7 @@
 #include "Tracing/Traces/Trace.h"
 
 #include "Array/Placement.h"
+#include "Core/CallTarget.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
@@ -173,6 +174,14 @@ Arrays Trace::append(const core::Control &control, const Arrays &operands) {
   return results;
 }
 
+Arrays Trace::append(const core::Call &call, Operands operands) {
+  const Device device = place(operands);
+  Arrays results;
+  for (const core::ValueId id : traced.program.append(call, idsOf(operands)))
+    results.push_back(wrap(id, false, device));
+  return results;
+}
+
 void Trace::supersede(const Array &earlier, const Array &later) {
   if (nodeOf(earlier).trace == label && nodeOf(later).trace == label)
     superseded.emplace(nodeOf(earlier).value, nodeOf(later).value);
@@ -261,10 +270,10 @@ const Array &Trace::evaluate(core::ValueId value) {
       values[id] = known.at(id);
     else if (!step)
       values[id] = inputValue(id);
-    else if (step->communicates())
-      core::fail<TracerError>(*label,
-                              ": cannot read a traced value, since it comes from other ranks; run "
-                              "the collective before the function, or return its result");
+    else if (const core::Call *effect = step->findEffect())
+      core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
+                              effect->target->library(),
+                              "; make that call before the function, or return its result");
     else if (steps.insert(step).second)
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }

@@ -54,6 +54,7 @@ public:
   Array append(const core::Primitive &primitive, Operands operands, bool weak);
   void append(const core::Check &check, const Array &x);
   Arrays append(const core::Control &control, const Arrays &operands);
+  Arrays append(const core::Call &call, Operands operands);
 
   /// Notes that `later` has the value of `earlier`, and is computed from none of its descendants.
   /// The finished program uses it for both, which spares running a loop twice.

@@ -133,8 +133,8 @@ Continuation continuationOf(const Program &record, Program extended, bool isForw
   extended.prune(rulesCanFail(record, isForward) ? Program::Checks::Keep : Program::Checks::Drop);
   for (const core::Instruction &step : extended.body)
     for (const ValueId id : step.results)
-      // Taking the place of the recorded loop could move one that communicates past another.
-      if (recordedAs.contains(id) && !step.communicates()) {
+      // Taking the place of the recorded loop could move one effect past another.
+      if (recordedAs.contains(id) && !step.hasEffect()) {
         extended.outputs.push_back(id);
         result.repeated.push_back(recordedAs[id]);
       }

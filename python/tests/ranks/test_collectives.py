@@ -214,7 +214,7 @@ def test_a_loop_that_ends_on_all_ranks_at_once():
 
     x = tnp.asarray(8.0 if RANK == 0 else 4.0)
     check(tnp.function(halve)(x), np.asarray(x) / 8)
-    assert ("collective" in tnp.function(halve).explain(x)) == (SIZE > 1)
+    assert ("mpi." in tnp.function(halve).explain(x)) == (SIZE > 1)
 
 
 def test_heat_equation_and_its_gradient():
@@ -237,7 +237,7 @@ def test_heat_equation_and_its_gradient():
 @several
 def test_small_arrays_are_one_message():
     tree = {"w": tnp.ones((8, 8)), "b": tnp.ones(8), "loss": tnp.ones(())}
-    assert tnp.function(all_reduce).ir(tree).count("ndarray.collective") == 1
+    assert tnp.function(all_reduce).ir(tree).count("mpi.all_reduce") == 1
 
 
 LAST = RANK == SIZE - 1

@@ -1,0 +1,27 @@
+// Between `core::Call` and the op that stands for it.
+#pragma once
+
+#include "Core/CallTarget.h"
+#include "NDArray/IR/NDArray.h"
+
+namespace tnp::nd {
+
+/// Creates the op for `call`, whose target's type rule the operands must satisfy.
+Tensors createCall(mlir::ImplicitLocOpBuilder &builder, const core::Call &call,
+                   llvm::ArrayRef<Tensor> operands);
+
+core::Call callOf(CallOp op);
+core::CallSite siteOf(CallOp op);
+
+/// The call with these parts. `attributes` may be null. Throws a ValueError for a target that is
+/// not registered, or an attribute of a kind that no call has.
+core::Call callOf(llvm::StringRef target, mlir::DictionaryAttr attributes, bool hasEffect);
+/// Null if there are none.
+mlir::DictionaryAttr dictionaryOf(mlir::MLIRContext *context,
+                                  const core::CallAttributes &attributes);
+
+/// Whether `op` is a call with an effect, or holds one. A `check` is none: it may be dropped where
+/// it is proved, or where it has run before.
+bool hasForeignEffect(mlir::Operation *op);
+
+} // namespace tnp::nd
