@@ -64,6 +64,7 @@ public:
     std::unique_lock lock(mutex);
     for (const std::string &object : objects)
       check(layer.add(library, MemoryBuffer::getMemBufferCopy(object)));
+    // ORC is lazy: the first look-up is what links the objects.
     executable.entry = lookUp(library, abi::kEntryName).toPtr<abi::Entry>();
     executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
     executable.device = device;
@@ -72,6 +73,7 @@ public:
       return executable;
     const auto *ptx = lookUp(library, abi::kPtxName).toPtr<const char *>();
     const auto *names = lookUp(library, abi::kKernelListName).toPtr<const char *>();
+    // The driver compiles the PTX, which can take seconds. Other threads may link meanwhile.
     lock.unlock();
     executable.kernels = std::make_shared<cuda::Code>(cuda::Gpu::of(device), ptx, names);
     return executable;

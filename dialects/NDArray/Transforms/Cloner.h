@@ -4,6 +4,7 @@
 #include "NDArray/Transforms/Dependence.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace tnp::nd {
 
@@ -45,6 +46,14 @@ public:
   }
 
 protected:
+  /// Until the result is destroyed, new ops have the location of `op`. The one from before then
+  /// returns, so what follows a region's ops belongs to the op that holds the region.
+  [[nodiscard]] auto locateAt(mlir::Operation *op) {
+    llvm::scope_exit restore([this, outer = b.getLoc()] { b.setLoc(outer); });
+    b.setLoc(op->getLoc());
+    return restore;
+  }
+
   mlir::ImplicitLocOpBuilder &b;
   Captures captures;
 

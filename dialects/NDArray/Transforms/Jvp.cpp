@@ -40,7 +40,7 @@ public:
 
   /// Throws an Error for a `custom` op without a rule.
   void differentiate(Operation *op) {
-    b.setLoc(op->getLoc());
+    const auto located = locateAt(op);
     // A call with an effect may pass a value out of the program, as a send does. It then has to
     // pass the tangent too, even if the op around it has no result with one.
     if (positionsOf(op->getResults(), active).empty() &&

@@ -58,11 +58,11 @@ private:
   }
 
   void transpose(Operation *op, Cotangents &cotangents) {
+    const auto located = locateAt(op);
     const Tensors given = cotangents.finish(op->getResults());
     const bool hasAny = llvm::any_of(given, [](Tensor term) { return static_cast<bool>(term); });
     if (!hasAny && !isAlwaysTransposed(op))
       return;
-    b.setLoc(op->getLoc());
     const Tensor guard = cotangents.guardOf(op->getResults());
     if (isa<AdjointOp>(op)) {
       // Its region is its transpose already.

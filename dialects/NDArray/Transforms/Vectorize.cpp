@@ -68,7 +68,7 @@ public:
         tangents(tangentsIn(function)) {}
 
   void vectorize(Operation *op) {
-    b.setLoc(op->getLoc());
+    const auto located = locateAt(op);
     if (isa<CondOp>(op) && isStacked(op->getOperand(0)))
       takeBothBranches(cast<CondOp>(op));
     else if (isa<WhileOp>(op) && isStacked(op->getResult(0)))
