@@ -27,7 +27,11 @@ if(CUDA_INCLUDE_DIR)
   target_include_directories(TnpDriverTests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 endif()
 add_test(NAME Driver COMMAND TnpDriverTests --gtest_brief)
-set_tests_properties(Driver PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+if(NVCC)
+  set_tests_properties(Driver PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")
+else()
+  set_tests_properties(Driver PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+endif()
 
 # What depends on generated code runs at each level that this machine has, and compiles all of it.
 set(levels x86-64)

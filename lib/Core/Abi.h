@@ -30,6 +30,9 @@ inline constexpr std::string_view kArenaBytesName = "tnp_arena_bytes";
 using Task = void (*)(void *closure, std::int64_t index);
 inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
 
+/// `int64_t ()`: the most threads that a parallel loop of the calling thread would now take.
+inline constexpr std::string_view kThreadCountName = "tnp_thread_count";
+
 /// `void *()`: memory of the current thread. A matrix product packs its operands at the start of
 /// it. Tables of strided loads follow, and then the values that pass between the stages of a sweep.
 inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
@@ -54,7 +57,7 @@ inline constexpr std::string_view kCallTableName = "tnp_call_table",
 /// `void (int64_t kernel)`: says that the time from now on is that kernel's, or with -1, nobody's.
 inline constexpr std::string_view kLapName = "tnp_lap";
 
-/// `int64_t ()`: lets the host look up from a long loop. It gives 1 if the function is to return.
+/// `int64_t ()`: lets the application interrupt a long loop. It gives 1 if the function is to end.
 inline constexpr std::string_view kPollName = "tnp_poll";
 
 /// Starts the names of the functions that are generated for `ordered.apply`. They touch no memory.

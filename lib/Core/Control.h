@@ -38,7 +38,8 @@ struct Control {
       {"cond", "for", "while", "checkpoint", "custom", "recur", "adjoint"});
 
   Kind kind;
-  /// The iterations of a `For`, or the depth of a `Recur`.
+  /// The iterations of a `For`, or the depth of a `Recur`. For a `Custom` or an `Adjoint`, zero or
+  /// one of the marks in Core/RuleOps.h.
   std::int64_t number = 0;
   std::size_t arity = 0;
   std::vector<std::shared_ptr<const Program>> bodies = {};

@@ -2,8 +2,8 @@
 #include "Jit/Loader.h"
 
 #include "Codegen/LLVM/CallTable.h"
+#include "Core/Abi.h"
 #include "Core/Text.h"
-#include "Core/ThreadAbi.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
@@ -44,7 +44,7 @@ constexpr auto kRoundings = std::to_array<Rounding>({{"floor", ::floor, ::floorf
 
 class Linker {
 public:
-  /// Never destroyed: a host's static objects may own executables.
+  /// Never destroyed, even in the tools and tests, whose static objects may own executables.
   static Linker &instance() {
     static auto *const linker = new Linker;
     return *linker;

@@ -2,7 +2,7 @@
 #include "Codegen/CPU/ThreadCount.h"
 
 #include "Codegen/Loops/Calls.h"
-#include "Core/ThreadAbi.h"
+#include "Core/Abi.h"
 
 namespace tnp::codegen {
 
