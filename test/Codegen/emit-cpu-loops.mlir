@@ -1,6 +1,6 @@
 // The loops of elementwise kernels.
-// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-emit-cpu-kernels \
-// RUN:   | FileCheck %s -implicit-check-not=linalg. -implicit-check-not=tnp.kernel
+// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-schedule-kernels -tnp-emit-cpu-kernels \
+// RUN:   | FileCheck %s -implicit-check-not=linalg. -implicit-check-not=kernel.dispatch
 
 // A small kernel is one vector loop of loads, arithmetic and stores, with no tasks and no tail.
 // CHECK-LABEL: func.func @loop(

@@ -1,5 +1,5 @@
 // The packed, register-tiled matrix product.
-// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-emit-cpu-kernels=threads=4 \
+// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-schedule-kernels=threads=4 -tnp-emit-cpu-kernels \
 // RUN:   | FileCheck %s
 
 // A tile's sums stay in registers. One loaded row of the right operand feeds all of them.

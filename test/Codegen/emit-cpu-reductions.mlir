@@ -1,5 +1,5 @@
 // The loops of reductions.
-// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-emit-cpu-kernels \
+// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-schedule-kernels -tnp-emit-cpu-kernels \
 // RUN:   | FileCheck %s
 
 // A short sum keeps a vector of sums, and combines its lanes once, after the loop.

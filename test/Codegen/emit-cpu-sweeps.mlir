@@ -1,6 +1,6 @@
 // The tasks of sweeps.
-// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-emit-cpu-kernels \
-// RUN:   | FileCheck %s -implicit-check-not=tnp.sweep -implicit-check-not=tnp.stage \
+// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=buffers -tnp-schedule-kernels -tnp-emit-cpu-kernels \
+// RUN:   | FileCheck %s -implicit-check-not=kernel. \
 // RUN:     -implicit-check-not=scf.forall
 
 // One task runs each stage on the same rows. What passes between them is in the thread's workspace,
@@ -10,8 +10,8 @@
 // CHECK: private @sweep0(
 // CHECK: scf.forall
 // CHECK: call @tnp_workspace()
-// CHECK: call @kernel0_rows([[X:%.+]], [[SUMS:%.+]], [[BEGIN:%.+]], [[END:%[0-9]+]])
-// CHECK-NEXT: call @kernel1_rows([[SUMS]], [[X]], %{{.+}}, [[BEGIN]], [[END]])
+// CHECK: call @sweep0_stage0([[X:%.+]], [[SUMS:%.+]], [[BEGIN:%.+]], [[END:%[0-9]+]])
+// CHECK-NEXT: call @sweep0_stage1([[SUMS]], [[X]], %{{.+}}, [[BEGIN]], [[END]])
 func.func @rows(%x: tensor<1024x256xf32>) -> tensor<1024x256xf32> {
   %s = ndarray.reduce sum %x axes [1] : tensor<1024x256xf32> -> tensor<1024xf32>
   %b = ndarray.broadcast %s axes [0] : tensor<1024xf32> -> tensor<1024x256xf32>
@@ -28,7 +28,7 @@ func.func @rows(%x: tensor<1024x256xf32>) -> tensor<1024x256xf32> {
 // CHECK-NEXT: [[TASK:%.+]] = arith.index_cast
 // CHECK: [[OFFSET:%.+]] = arith.muli [[TASK]], %c256_i64
 // CHECK-NEXT: [[PART:%.+]] = llvm.getelementptr %{{.+}}[[[OFFSET]]]
-// CHECK-NEXT: call @kernel0_rows(%{{.+}}, [[PART]],
+// CHECK-NEXT: call @sweep0_stage0(%{{.+}}, [[PART]],
 func.func @columns(%x: tensor<1024x256xf32>) -> tensor<256xf32> {
   %r = ndarray.reduce max %x axes [0] : tensor<1024x256xf32> -> tensor<256xf32>
   return %r : tensor<256xf32>
@@ -36,13 +36,13 @@ func.func @columns(%x: tensor<1024x256xf32>) -> tensor<256xf32> {
 
 // -----
 
-// The threads meet twice for all iterations of a stencil: after the bands, and after the gaps between.
+// The threads meet twice for all iterations of a stencil: after the tiles, and after the triangles between.
 // CHECK-LABEL: func.func @stencil(
 // CHECK: private @sweep0(
 // CHECK: scf.for {{.*}} to %c2_i64
 // CHECK-NEXT: scf.forall
 // CHECK: scf.for
-// CHECK: call @kernel0_rows(
+// CHECK: call @sweep0_stage0(
 func.func @stencil(%x: tensor<65536xf32>) -> tensor<65536xf32> {
   %r = ndarray.for 20 (%x) : (tensor<65536xf32>) -> tensor<65536xf32> {
   ^bb0(%u: tensor<65536xf32>, %i: tensor<i64>):

@@ -1,8 +1,8 @@
 // With a run-time extent, the last loops take one register and then one element at a time.
-// DEFINE: %{emit} = tnp-opt %s -tnp-eager=until=buffers -tnp-emit-cpu-kernels
-// RUN: %{emit}=vector-bytes=16 | FileCheck %s -D#BYTES=16
-// RUN: %{emit}=vector-bytes=32 | FileCheck %s -D#BYTES=32
-// RUN: %{emit}=vector-bytes=64 | FileCheck %s -D#BYTES=64
+// DEFINE: %{emit} = tnp-opt %s -tnp-eager=until=buffers -tnp-schedule-kernels
+// RUN: %{emit}=vector-bytes=16 -tnp-emit-cpu-kernels | FileCheck %s -D#BYTES=16
+// RUN: %{emit}=vector-bytes=32 -tnp-emit-cpu-kernels | FileCheck %s -D#BYTES=32
+// RUN: %{emit}=vector-bytes=64 -tnp-emit-cpu-kernels | FileCheck %s -D#BYTES=64
 
 // A register holds a float32 in each four bytes.
 // CHECK-LABEL: func.func @float32(

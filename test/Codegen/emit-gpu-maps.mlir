@@ -1,4 +1,4 @@
-// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-schedule-kernels=gpu -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
 
 // Each thread takes 16 bytes, and neighbouring threads neighbouring ones.
 // CHECK-LABEL: func.func @vectors(

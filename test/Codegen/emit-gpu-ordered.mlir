@@ -1,4 +1,4 @@
-// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-schedule-kernels=gpu -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
 
 // A long scan finds its chunks' totals, scans those, and then scans each chunk.
 // CHECK-LABEL: func.func @scan(

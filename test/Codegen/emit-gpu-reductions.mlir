@@ -1,4 +1,4 @@
-// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-gpu=until=buffers -tnp-schedule-kernels=gpu -tnp-emit-gpu-kernels -canonicalize -cse | FileCheck %s
 
 // With many rows, a warp takes each, and needs no shared memory.
 // CHECK-LABEL: func.func @rows(

@@ -1,13 +1,13 @@
 // Fusion inside regions and around scatters.
 // RUN: tnp-opt %s -split-input-file -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-fuse-kernels \
-// RUN:   | FileCheck %s -implicit-check-not='call @'
+// RUN:   | FileCheck %s -implicit-check-not=kernel.dispatch
 
 // The ops of a body fuse with each other, but not with those outside.
 // CHECK-LABEL: func.func @body(
-// CHECK-NEXT: [[K:%.+]] = call @kernel1(%arg0)
+// CHECK-NEXT: [[K:%.+]] = kernel.dispatch ins(%arg0 :
 // CHECK: scf.for
-// CHECK-NEXT: [[N:%.+]] = func.call @kernel0(%arg2, [[K]])
-// CHECK-NEXT: scf.yield [[N]]
+// CHECK-NEXT: [[N:%.+]] = kernel.dispatch ins(%arg2, [[K]] :
+// CHECK: scf.yield [[N]]
 func.func @body(%x: tensor<4xf32>) -> tensor<4xf32> {
   %k = ndarray.negative %x : tensor<4xf32>
   %r = ndarray.for 3 (%x) : (tensor<4xf32>) -> tensor<4xf32> {
@@ -23,9 +23,9 @@ func.func @body(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // A scatter computes its updates in its own kernel. Its target and its result are stored.
 // CHECK-LABEL: func.func @scatter(
-// CHECK-NEXT: [[T:%.+]] = call @kernel0(%arg0)
-// CHECK-NEXT: [[S:%.+]] = call @kernel1([[T]], %arg1, %arg2) {tnp.updated}
-// CHECK-NEXT: call @kernel2([[S]])
+// CHECK-NEXT: [[T:%.+]] = kernel.dispatch ins(%arg0 :
+// CHECK: [[S:%.+]] = kernel.dispatch ins(%arg1, %arg2 : {{.*}}) outs([[T]] :
+// CHECK: kernel.dispatch ins([[S]] :
 func.func @scatter(%a: tensor<1024xf32>, %u: tensor<4xf32>, %i: tensor<i64>)
     -> tensor<1024xf32> {
   %t = ndarray.negative %a : tensor<1024xf32>
@@ -40,8 +40,8 @@ func.func @scatter(%a: tensor<1024xf32>, %u: tensor<4xf32>, %i: tensor<i64>)
 
 // Updates that are read from the target are stored first, so that it can change in place.
 // CHECK-LABEL: func.func @reads_target(
-// CHECK-NEXT: [[U:%.+]] = call @kernel0(%arg0)
-// CHECK-NEXT: call @kernel1(%arg0, %arg1, [[U]]) {tnp.updated}
+// CHECK-NEXT: [[U:%.+]] = kernel.dispatch ins(%arg0 :
+// CHECK: kernel.dispatch ins(%arg1, [[U]] : {{.*}}) outs(%arg0 :
 func.func @reads_target(%a: tensor<1024xf32>, %i: tensor<i64>) -> tensor<1024xf32> {
   %u = ndarray.slice %a starts [0] steps [1] : tensor<1024xf32> -> tensor<4xf32>
   %r = ndarray.scatter set %a, %u[%i] axes [0]

@@ -3,9 +3,10 @@
 
 // Each extent but 1 becomes dynamic, and the result becomes a buffer.
 // CHECK-LABEL: @extents(
-// CHECK-SAME: %arg0: memref<?x1xf32>, %arg1: memref<?x1xf32>) attributes {tnp.kernel}
-// CHECK: [[X:%.+]] = bufferization.to_tensor %arg0 {{.*}} to tensor<?x1xf32>
-// CHECK: bufferization.materialize_in_destination [[X]] in writable %arg1
+// CHECK-SAME: %arg0: memref<?x1xf32>, %arg1: memref<?x1xf32>)
+// CHECK-NEXT: kernel.dispatch ins(%arg0 : {{.*}}) outs(%arg1 :
+// CHECK-NEXT: ^bb0([[X:%.+]]: tensor<?x1xf32>, %{{.+}}: tensor<?x1xf32>)
+// CHECK: kernel.yield [[X]]
 func.func @extents(%x: tensor<2x1xf32>) -> tensor<2x1xf32> {
   return %x : tensor<2x1xf32>
 }
@@ -24,8 +25,9 @@ func.func @strides(%x: tensor<2xf32> {tnp.strides = strided<[?]>})
 
 // A placeholder stands for the extent of a buffer that has it, be that a result.
 // CHECK-LABEL: @placeholders(
-// CHECK-DAG: [[TWO:%.+]] = memref.dim %arg0, %c0
-// CHECK-DAG: [[THREE:%.+]] = memref.dim %arg1, %c0
+// CHECK: ^bb0([[X:%.+]]: tensor<?xf32>, [[R:%.+]]: tensor
+// CHECK-DAG: [[TWO:%.+]] = tensor.dim [[X]], %c0
+// CHECK-DAG: [[THREE:%.+]] = tensor.dim [[R]], %c0
 // CHECK: tensor.empty([[THREE]], [[TWO]]) : tensor<?x1x?xf32>
 func.func @placeholders(%x: tensor<2xf32>) -> tensor<3x1x2xf32> {
   %r = tensor.empty() : tensor<3x1x2xf32>

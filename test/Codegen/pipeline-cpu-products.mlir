@@ -1,14 +1,14 @@
 // tnp-cpu on a chain of equal products.
 
 // Equal kernels are compiled once.
-// RUN: tnp-opt %s -tnp-cpu=until=linalg | FileCheck %s -check-prefix=SHARED
+// RUN: tnp-opt %s -tnp-cpu=until=buffers | FileCheck %s -check-prefix=SHARED
 // SHARED: call [[KERNEL:@kernel[0-9]+]](
 // SHARED-NEXT: call [[KERNEL]](
 
-// The options reach the emitter.
+// The options reach the schedule.
 // RUN: tnp-opt %s -tnp-cpu='until=loops vector-bytes=64 cache-bytes=65536 threads=4' -o %t.pipeline
 // RUN: tnp-opt %s -tnp-cpu=until=buffers \
-// RUN:   -tnp-emit-cpu-kernels='vector-bytes=64 cache-bytes=65536 threads=4' -o %t.pass
+// RUN:   -tnp-schedule-kernels='vector-bytes=64 cache-bytes=65536 threads=4' -tnp-emit-cpu-kernels -o %t.pass
 // RUN: diff %t.pipeline %t.pass
 
 // Tasks end as calls of the runtime, and the first product lives in the arena.

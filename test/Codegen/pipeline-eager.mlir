@@ -1,8 +1,9 @@
 // The stages of tnp-eager.
 
-// At `buffers`, the function itself is the kernel.
+// At `buffers`, the function is one kernel.
 // RUN: tnp-opt %s -tnp-eager=until=buffers | FileCheck %s -check-prefix=BUFFERS
-// BUFFERS: @main(%arg0: memref<?xf32, strided<[?]>>, %arg1: memref<?xf32>) attributes {tnp.kernel}
+// BUFFERS: @main(%arg0: memref<?xf32, strided<[?]>>, %arg1: memref<?xf32>)
+// BUFFERS-NEXT: kernel.dispatch
 // BUFFERS: math.exp
 
 // `loops` reads the stride, and counts its tasks, at run time.

@@ -1,36 +1,23 @@
-// Where each value is put. The kernels are stand-ins: only their signatures matter.
+// Where each value is put. The kernels are stand-ins: only their operands matter.
 // RUN: tnp-opt %s -tnp-plan-memory | FileCheck %s
-
-// A kernel reads its arguments from buffers, and writes its results to the buffers after them.
-// CHECK-LABEL: func.func private @step(%arg0: memref<64xf32>, %arg1: memref<64xf32>) attributes
-// CHECK-NEXT: [[X:%.+]] = bufferization.to_tensor %arg0 restrict
-// CHECK-NEXT: bufferization.materialize_in_destination [[X]] in writable %arg1
-func.func private @step(%x: tensor<64xf32>) -> tensor<64xf32> attributes {tnp.kernel} {
-  return %x : tensor<64xf32>
-}
-
-func.func private @join(%x: tensor<64xf32>, %y: tensor<64xf32>) -> tensor<64xf32>
-    attributes {tnp.kernel} {
-  return %x : tensor<64xf32>
-}
-
-func.func private @bytes(%x: tensor<3xi8>) -> tensor<3xi8> attributes {tnp.kernel} {
-  return %x : tensor<3xi8>
-}
-
-func.func private @square(%x: tensor<8x8xf32>) -> tensor<8x8xf32> attributes {tnp.kernel} {
-  return %x : tensor<8x8xf32>
-}
 
 // Results are written in place, and are read from there, so the arena stays empty.
 // CHECK-LABEL: func.func @results(
 // CHECK-SAME: %arg3: memref<0xi8> {tnp.arena}) {
-// CHECK-NEXT: call @step(%arg0, %arg2)
-// CHECK-NEXT: call @step(%arg2, %arg1)
+// CHECK-NEXT: kernel.dispatch ins(%arg0 : {{.*}}) outs(%arg2 :
+// CHECK: }
+// CHECK-NEXT: kernel.dispatch ins(%arg2 : {{.*}}) outs(%arg1 :
+// CHECK: }
 // CHECK-NEXT: return
 func.func @results(%x: tensor<64xf32>) -> (tensor<64xf32>, tensor<64xf32>) {
-  %a = call @step(%x) : (tensor<64xf32>) -> tensor<64xf32>
-  %b = call @step(%a) : (tensor<64xf32>) -> tensor<64xf32>
+  %a = kernel.dispatch ins(%x : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %b = kernel.dispatch ins(%a : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
   return %b, %a : tensor<64xf32>, tensor<64xf32>
 }
 
@@ -39,15 +26,27 @@ func.func @results(%x: tensor<64xf32>) -> (tensor<64xf32>, tensor<64xf32>) {
 // CHECK-SAME: %arg2: memref<512xi8> {tnp.arena})
 // CHECK: [[A:%.+]] = memref.view %arg2[%c0{{.*}}][]
 // CHECK: [[B:%.+]] = memref.view %arg2[%c256{{.*}}][]
-// CHECK: call @step([[A]], [[B]])
+// CHECK: kernel.dispatch ins([[A]] : {{.*}}) outs([[B]] :
 // CHECK: [[C:%.+]] = memref.view %arg2[%c0{{.*}}][]
-// CHECK: call @step([[B]], [[C]])
-// CHECK: call @step([[C]], %arg1)
+// CHECK: kernel.dispatch ins([[B]] : {{.*}}) outs([[C]] :
+// CHECK: kernel.dispatch ins([[C]] : {{.*}}) outs(%arg1 :
 func.func @reuse(%x: tensor<64xf32>) -> tensor<64xf32> {
-  %a = call @step(%x) : (tensor<64xf32>) -> tensor<64xf32>
-  %b = call @step(%a) : (tensor<64xf32>) -> tensor<64xf32>
-  %c = call @step(%b) : (tensor<64xf32>) -> tensor<64xf32>
-  %r = call @step(%c) : (tensor<64xf32>) -> tensor<64xf32>
+  %a = kernel.dispatch ins(%x : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %b = kernel.dispatch ins(%a : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %c = kernel.dispatch ins(%b : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %r = kernel.dispatch ins(%c : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
   return %r : tensor<64xf32>
 }
 
@@ -56,10 +55,22 @@ func.func @reuse(%x: tensor<64xf32>) -> tensor<64xf32> {
 // CHECK-SAME: memref<768xi8> {tnp.arena})
 // CHECK: memref.view %arg2[%c512{{.*}}][]
 func.func @long_lived(%x: tensor<64xf32>) -> tensor<64xf32> {
-  %a = call @step(%x) : (tensor<64xf32>) -> tensor<64xf32>
-  %b = call @step(%a) : (tensor<64xf32>) -> tensor<64xf32>
-  %c = call @step(%b) : (tensor<64xf32>) -> tensor<64xf32>
-  %r = call @join(%a, %c) : (tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32>
+  %a = kernel.dispatch ins(%x : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %b = kernel.dispatch ins(%a : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %c = kernel.dispatch ins(%b : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
+  %r = kernel.dispatch ins(%a, %c : tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>, %in1: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
   return %r : tensor<64xf32>
 }
 
@@ -67,9 +78,18 @@ func.func @long_lived(%x: tensor<64xf32>) -> tensor<64xf32> {
 // CHECK-LABEL: func.func @aligned(
 // CHECK: memref.view %arg2[%c64][]
 func.func @aligned(%x: tensor<3xi8>) -> tensor<3xi8> {
-  %a = call @bytes(%x) : (tensor<3xi8>) -> tensor<3xi8>
-  %b = call @bytes(%a) : (tensor<3xi8>) -> tensor<3xi8>
-  %r = call @bytes(%b) : (tensor<3xi8>) -> tensor<3xi8>
+  %a = kernel.dispatch ins(%x : tensor<3xi8>) -> tensor<3xi8> {
+  ^bb0(%in: tensor<3xi8>):
+    kernel.yield %in : tensor<3xi8>
+  }
+  %b = kernel.dispatch ins(%a : tensor<3xi8>) -> tensor<3xi8> {
+  ^bb0(%in: tensor<3xi8>):
+    kernel.yield %in : tensor<3xi8>
+  }
+  %r = kernel.dispatch ins(%b : tensor<3xi8>) -> tensor<3xi8> {
+  ^bb0(%in: tensor<3xi8>):
+    kernel.yield %in : tensor<3xi8>
+  }
   return %r : tensor<3xi8>
 }
 
@@ -77,11 +97,17 @@ func.func @aligned(%x: tensor<3xi8>) -> tensor<3xi8> {
 // CHECK-LABEL: func.func @collapsed(
 // CHECK: [[A:%.+]] = memref.view {{.*}} to memref<8x8xf32>
 // CHECK: [[FLAT:%.+]] = memref.reinterpret_cast [[A]] {{.*}} to memref<64xf32>
-// CHECK-NEXT: call @step([[FLAT]], %arg1)
+// CHECK-NEXT: kernel.dispatch ins([[FLAT]] : {{.*}}) outs(%arg1 :
 func.func @collapsed(%x: tensor<8x8xf32>) -> tensor<64xf32> {
-  %a = call @square(%x) : (tensor<8x8xf32>) -> tensor<8x8xf32>
+  %a = kernel.dispatch ins(%x : tensor<8x8xf32>) -> tensor<8x8xf32> {
+  ^bb0(%in: tensor<8x8xf32>):
+    kernel.yield %in : tensor<8x8xf32>
+  }
   %flat = tensor.collapse_shape %a [[0, 1]] : tensor<8x8xf32> into tensor<64xf32>
-  %r = call @step(%flat) : (tensor<64xf32>) -> tensor<64xf32>
+  %r = kernel.dispatch ins(%flat : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    kernel.yield %in : tensor<64xf32>
+  }
   return %r : tensor<64xf32>
 }
 
@@ -89,9 +115,12 @@ func.func @collapsed(%x: tensor<8x8xf32>) -> tensor<64xf32> {
 // CHECK-LABEL: func.func @collapsed_result(
 // CHECK-SAME: memref<0xi8> {tnp.arena})
 // CHECK-NEXT: [[SQUARE:%.+]] = memref.reinterpret_cast %arg1 {{.*}} to memref<8x8xf32>
-// CHECK-NEXT: call @square(%arg0, [[SQUARE]])
+// CHECK-NEXT: kernel.dispatch ins(%arg0 : {{.*}}) outs([[SQUARE]] :
 func.func @collapsed_result(%x: tensor<8x8xf32>) -> tensor<64xf32> {
-  %a = call @square(%x) : (tensor<8x8xf32>) -> tensor<8x8xf32>
+  %a = kernel.dispatch ins(%x : tensor<8x8xf32>) -> tensor<8x8xf32> {
+  ^bb0(%in: tensor<8x8xf32>):
+    kernel.yield %in : tensor<8x8xf32>
+  }
   %flat = tensor.collapse_shape %a [[0, 1]] : tensor<8x8xf32> into tensor<64xf32>
   return %flat : tensor<64xf32>
 }

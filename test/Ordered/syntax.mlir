@@ -17,7 +17,5 @@ func.func @ops(%arg0: tensor<4xf32>, %arg1: tensor<i64>) {
   }
   // CHECK: ordered.sort positions %arg0 as float : tensor<4xf32> -> tensor<4xi64>
   %2 = ordered.sort positions %arg0 as float : tensor<4xf32> -> tensor<4xi64>
-  // CHECK: ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
-  %3 = ordered.by_tile %arg0 : tensor<4xf32> -> tensor<8x4xf32>
   return
 }

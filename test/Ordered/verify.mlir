@@ -51,24 +51,6 @@ func.func @f(%a: tensor<4xi32>) {
 
 // -----
 
-// The tiles' results have the element type of the reduction.
-func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{requires the same element type for all operands and results}}
-  %r = ordered.by_tile %x : tensor<4xf32> -> tensor<8x4xf64>
-  return
-}
-
-// -----
-
-// The tiles' results are stacked.
-func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{must give its input's shape, after an axis over the tiles}}
-  %r = ordered.by_tile %x : tensor<4xf32> -> tensor<4x8xf32>
-  return
-}
-
-// -----
-
 func.func @f(%a: tensor<12xi64>) {
   // expected-error @below {{needs elements, and one of their axes}}
   %r = ordered.fourier_pass %a axis 1 radix 2 done 1 : tensor<12xi64>
