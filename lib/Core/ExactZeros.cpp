@@ -69,7 +69,7 @@ private:
       return arithmetic && arithmetic->opcode == opcode;
     };
     const Arithmetic either{Opcode::Maximum};
-    if (is(Opcode::Negative) || isAnyOf<Convert, Part>(primitive))
+    if (is(Opcode::Negative) || isAnyOf<Convert, Copy, Part>(primitive))
       return masks.at(operands[0]);
     if (is(Opcode::Add) || is(Opcode::Subtract) || isAnyOf<MakeComplex>(primitive))
       return onMasks(either, operands, 2);

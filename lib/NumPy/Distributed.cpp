@@ -18,7 +18,9 @@ constexpr std::int64_t kSmallBytes = 64 << 10;
 /// Up to this much in all, one exchange of everything is quicker than two of parts.
 constexpr std::int64_t kGatheredBytes = 64 << 10;
 
-std::int64_t bytesOf(const Array &x) { return x.size() * itemsize(x.dtype()); }
+std::int64_t bytesOf(const Array &x) {
+  return static_cast<std::int64_t>(arrays::bytesOf(x.spec()));
+}
 
 /// One call of a user's.
 class Call {

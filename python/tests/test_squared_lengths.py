@@ -21,6 +21,7 @@ QUADRATIC = {
     "abs_twice": lambda v: abs(v) * abs(v),
     "abs_halved": lambda v: 0.5 * abs(v) * abs(v),
     "abs_scaled": lambda v: tnp.square(3 * abs(v) / 2),
+    "abs_copied": lambda v: tnp.array(abs(v)) ** 2,
     "abs_indexed": lambda v: abs(v)[np.array([0, 0, 2])] ** 2,
     "abs_to_an_array": lambda v: abs(v) ** tnp.full(4, 2.0),
     "huber": lambda v: tnp.minimum(abs(v), 5) ** 2,

@@ -42,7 +42,7 @@ static bool isStepOfCounter(IntegerOperator op, const Array &a, const Array &b) 
     return literal && std::abs(literal->as<double>()) <= kSmall;
   };
   return (op == IntegerOperator::add || op == IntegerOperator::subtract) &&
-         (isSmallNumber(a) || isSmallNumber(b)) && tracing::Trace::anyInPlace();
+         (isSmallNumber(a) || isSmallNumber(b)) && tracing::Trace::anyRepeated();
 }
 
 Array without_overflow(IntegerOperator op, const Array &a, const Array &b, Array result) {
