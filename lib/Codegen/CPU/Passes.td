@@ -41,21 +41,85 @@ def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"
   let summary = "Copies the kernels that have no loop into the loops that call them";
   let description = [{
     LLVM then keeps the values between them in registers.
+
+    ```mlir
+    func.func private @kernel0(%x: f32, %to: memref<f32>) {
+      memref.store %x, %to[] : memref<f32>
+      return
+    }
+    func.func @main(%x: f32, %to: memref<f32>, %n: index) {
+      scf.for %i = %n to %n step %n {
+        func.call @kernel0(%x, %to) : (f32, memref<f32>) -> ()
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    func.func @main(%x: f32, %to: memref<f32>, %n: index) {
+      scf.for %i = %n to %n step %n {
+        memref.store %x, %to[] : memref<f32>
+      }
+      return
+    }
+    ```
   }];
 }
 
 def MakeStandalonePass : Pass<"tnp-make-standalone", "::mlir::ModuleOp"> {
   let summary = "Runs each scf.forall in turn, and makes the workspace a part of the arena";
+  let description = [{
+    The tasks keep their sizes, so each sum keeps its order.
+
+    ```mlir
+    func.func @main(%a: memref<4xindex>) {
+      scf.forall (%task) in (4) {
+        memref.store %task, %a[%task] : memref<4xindex>
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    func.func @main(%a: memref<4xindex>) {
+      ...
+      scf.for %task = %c0 to %c4 step %c1 {
+        memref.store %task, %a[%task] : memref<4xindex>
+      }
+      return
+    }
+    ```
+  }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect"
   ];
 }
 
 def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
-  let summary = "Lets the host interrupt the long loops of @main";
+  let summary = "Lets the application interrupt the long loops of @main";
   let description = [{
     Each iteration of a loop that may be long adds its work to a count. When that is large enough it calls
     `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
+
+    ```mlir
+    func.func @main(%a: memref<i64>, %n: i64) {
+      scf.for %i = %n to %n step %n : i64 {
+        memref.store %i, %a[] : memref<i64>
+      }
+      return
+    }
+    ```
+
+    ```mlir
+    ...
+    scf.for %i = %n to %n step %n : i64 {
+      memref.store %i, %a[] : memref<i64>
+      ...
+      scf.if ... else {
+        %stops = func.call @tnp_poll() : () -> i64
+        ...
+        runtime.raise ...
+    ```
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::tnp::rt::RuntimeDialect"

@@ -1,8 +1,9 @@
-"""Runs the example in the description of each pass of the given .td files.
+"""Runs the examples of IR in the given .td and .md files.
 
-A description holds pairs of `mlir` blocks: an input, and what the pass makes of it. An input may
-start with `// tnp-opt FLAGS`, to give options. In an output, whitespace and comments do not count,
-values may have names of their own, and `...` stands for any text.
+A pass's description holds pairs of `mlir` blocks: an input, and what the pass makes of it. An input
+may start with `// tnp-opt FLAGS`, to give options. A page holds one input, and then outputs that
+each start with such a line. In an output, whitespace and comments do not count, values may have
+names of their own, and `...` stands for any text.
 """
 
 import json
@@ -11,6 +12,8 @@ import shlex
 import subprocess
 import sys
 import textwrap
+from collections.abc import Iterator
+from pathlib import Path
 
 
 def run(*command: str, given: str = "") -> str:
@@ -40,27 +43,45 @@ def pattern(expected: str) -> str:
     return "".join(parts)
 
 
-def problems(name: str, description: str) -> list[str]:
-    blocks = [textwrap.dedent(b) for b in re.findall(r"```mlir\n(.*?)```", description, re.DOTALL)]
-    if not blocks or len(blocks) % 2:
-        return [f"{name}: its description needs an example of IR before and after"]
-    found = []
-    for before, after in zip(blocks[::2], blocks[1::2], strict=True):
-        command = re.match(r"// tnp-opt (.*)", before)
-        output = run("tnp-opt", *shlex.split(command[1] if command else f"-{name}"), given=before)
-        output = re.sub(r"^module \{\n(.*)^\}", r"\1", output, flags=re.DOTALL | re.MULTILINE)
-        if not re.fullmatch(pattern(after), " ".join(tokens(output)) + " "):
-            found.append(f"{name}: its example now gives\n{output}")
-    return found
+def blocks_of(text: str) -> list[str]:
+    return [textwrap.dedent(block) for block in re.findall(r"```mlir\n(.*?)```", text, re.DOTALL)]
+
+
+def flags_of(block: str) -> str | None:
+    command = re.match(r"// tnp-opt (.*)", block)
+    return command[1] if command else None
+
+
+def compare(name: str, flags: str, before: str, after: str) -> Iterator[str]:
+    output = run("tnp-opt", *shlex.split(flags), given=before)
+    output = re.sub(r"^module \{\n(.*)^\}", r"\1", output, flags=re.DOTALL | re.MULTILINE)
+    if not re.fullmatch(pattern(after), " ".join(tokens(output)) + " "):
+        yield f"{name}: tnp-opt {flags} now gives\n{output}"
+
+
+def problems_of_passes(path: Path) -> Iterator[str]:
+    headers = run("llvm-config-22", "--includedir").strip()
+    records = json.loads(
+        run("llvm-tblgen-22", "--dump-json", "-I", headers, "-I", str(path.parent), str(path))
+    )
+    for record in records["!instanceof"]["PassBase"]:
+        name, blocks = records[record]["argument"], blocks_of(records[record]["description"])
+        if not blocks or len(blocks) % 2:
+            yield f"{name}: its description needs an example of IR before and after"
+        for before, after in zip(blocks[::2], blocks[1::2], strict=False):
+            yield from compare(name, flags_of(before) or f"-{name}", before, after)
+
+
+def problems_of_page(path: Path) -> Iterator[str]:
+    before, *outputs = blocks_of(path.read_text())
+    for after in outputs:
+        yield from compare(path.name, flags_of(after) or "", before, after)
 
 
 def main() -> None:
-    headers = run("llvm-config-22", "--includedir").strip()
-    found = []
-    for path in sys.argv[1:]:
-        records = json.loads(run("llvm-tblgen-22", "--dump-json", "-I", headers, path))
-        for name in records["!instanceof"]["PassBase"]:
-            found += problems(records[name]["argument"], records[name]["description"])
+    found: list[str] = []
+    for path in map(Path, sys.argv[1:]):
+        found += problems_of_page(path) if path.suffix == ".md" else problems_of_passes(path)
     sys.exit("\n".join(found) or None)
 
 
