@@ -3,6 +3,7 @@
 
 #include "Core/Assert.h"
 #include "Core/RuleOps.h"
+#include "NDArray/IR/Calls.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/SetVector.h"
@@ -57,12 +58,10 @@ private:
         exits.insert(value);
   }
 
-  /// On made-up values a `while` may never end, and other ranks would not join a collective.
+  /// On made-up values a `while` may never end, and an effect must not happen.
   static bool canRunAgain(Operation *op) {
-    return !op->walk([](Operation *inner) {
-                return isa<WhileOp, CollectiveOp>(inner) ? WalkResult::interrupt()
-                                                         : WalkResult::advance();
-              }).wasInterrupted();
+    return !hasForeignEffect(op) &&
+           !op->walk([](WhileOp) { return WalkResult::interrupt(); }).wasInterrupted();
   }
 
   bool tryToAdd(Operation *op) {
