@@ -1,6 +1,7 @@
 // Collects the commands of one call. No exception may pass through the generated code.
 #include "Runtime/Cuda/Call.h"
 
+#include "Core/Assert.h"
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/ForeignCalls.h"
@@ -19,7 +20,9 @@ Call::Call(Gpu &gpu, std::span<const Function> kernels)
     : gpu(gpu), kernels(kernels), outer(std::exchange(current, this)) {}
 
 Call::~Call() { current = outer; }
+
 void Call::guarded(const auto &action) noexcept {
+  TNP_ASSERT(current, "the host code of a GPU's module runs inside a Call");
   try {
     if (!current->error && !current->failure.message)
       action(*current);
@@ -50,6 +53,7 @@ void Call::fetchStatus() {
 abi::Failure Call::finish(Graphs *graphs) {
   if (error)
     std::rethrow_exception(error);
+  // A graph pays only if it stands for the whole call, and for more than one launch.
   if (graphs && isWhole && commands.size() > 1) {
     graphs->submit(gpu, std::move(commands));
     fetchStatus();
@@ -63,6 +67,7 @@ void Call::launch(std::int64_t kernel, std::int64_t blocks, std::int64_t threads
                   std::int64_t sharedBytes, const std::int64_t *parameters,
                   std::int64_t count) noexcept {
   guarded([&](Call &call) {
+    TNP_ASSERT(kernel < std::ssize(call.kernels), "a launch names one of the module's kernels");
     if (!std::in_range<int>(blocks))
       core::fail<DeviceError>("an operation needs ", blocks,
                               " blocks of threads, more than a GPU can launch");
@@ -77,6 +82,8 @@ void Call::launch(std::int64_t kernel, std::int64_t blocks, std::int64_t threads
 
 std::int64_t Call::read(const void *address, std::int64_t bytes) noexcept {
   std::int64_t value = 0;
+  TNP_ASSERT(std::cmp_less_equal(bytes, sizeof value), "the host code reads one word at a time");
+  // In two steps, since the flush may find that a check has failed, and then nothing is read.
   guarded([](Call &call) {
     call.flush();
     runtime::pollApplication();
