@@ -113,7 +113,7 @@ static void emitLoops(OpPassManager &passes, const Target &target) {
 static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
   emitLoops(passes, target);
   passes.addPass(createMakeStandalonePass());
-  if (ForExport)
+  if (target.isExport)
     passes.addPass(createLowerRuntimeCallsPass({.direct = true}));
 }
 

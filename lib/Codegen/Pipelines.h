@@ -33,6 +33,8 @@ struct Target {
   /// Whether the source locations go on into LLVM IR and PTX, as line tables. Such code holds the
   /// user's paths, and must not enter the disk cache.
   bool withLineTables = false;
+  /// Whether the code runs without tnp, so that a foreign call must go to a C function.
+  bool isExport = false;
 };
 
 /// Some passes of a pipeline, named for the IR that they leave.

@@ -158,9 +158,10 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
   Module source(program, request.name);
   const std::unique_ptr<TargetMachine> machine = machineFor(request);
   const bool isArm = machine->getTargetTriple().isAArch64();
-  source.lower(
-      codegen::Pipeline::Standalone,
-      {.cpu = {codegen::vectorBytesOf(machine->getTargetCPU()), kCacheBytes, 1}, .isArm = isArm});
+  source.lower(codegen::Pipeline::Standalone,
+               {.cpu = {codegen::vectorBytesOf(machine->getTargetCPU()), kCacheBytes, 1},
+                .isArm = isArm,
+                .isExport = true});
 
   Partition part(source.op());
   llvm::Module &module = *part.module;
