@@ -1,4 +1,4 @@
-// Makes a function's long loops ask the host now and then whether to go on.
+// Makes a function's long loops ask the application now and then whether to go on.
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"

@@ -1,5 +1,5 @@
 // Gives loops that can become sweeps a `for` over some of their iterations: enough to hide a pass
-// over memory, and few enough that the host can interrupt.
+// over memory, and few enough that the application can interrupt.
 #include "Codegen/Passes.h"
 #include "NDArray/Transforms/Cloner.h"
 

@@ -34,8 +34,8 @@ namespace {
 
 bool isEmpty(const Spec &spec) { return core::elementCount(spec.shape) == 0; }
 
-/// A bool from the host is true for any byte but 0, and moving it keeps that byte. What an op has
-/// computed is 0 or 1.
+/// A bool from lent memory is true for any byte but 0, and moving it keeps that byte. What an op
+/// has computed is 0 or 1.
 bool isRawBool(Value value) {
   const auto computes = []<class P>(const P &) {
     return tnp::detail::OneOf<P, core::Arithmetic, core::Compare, core::Constant, core::Convert,

@@ -5,7 +5,7 @@ def ExpandMathPass : Pass<"tnp-expand-math", "::mlir::func::FuncOp"> {
   let description = [{
     Each becomes a reduction of its argument and a polynomial, without branches. So it vectorizes with
     its kernel, and gives the same bits at every vector width and on every CPU. The pass must run
-    before anything folds, since a fold would use the host's libm.
+    before anything folds, since a fold would use this machine's libm.
 
     ```mlir
     %y = math.exp %x : f32
