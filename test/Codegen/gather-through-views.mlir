@@ -11,7 +11,7 @@
 // CHECK: [[J:%.+]] = linalg.index 1
 // CHECK-NEXT: [[STRIDE:%.+]] = arith.constant 4 : index
 // CHECK-NEXT: arith.muli [[J]], [[STRIDE]]
-// CHECK: tensor.extract %arg1[{{%.+}}] : tensor<36xf32>
+// CHECK: tensor.extract %{{.+}}[{{%.+}}] : tensor<36xf32>
 func.func @strides(%x: tensor<9x4xf32>, %i: tensor<i64>) -> tensor<1x8xf32> {
   %tail = ndarray.slice %x starts [1, 0] steps [1, 1] : tensor<9x4xf32> -> tensor<8x4xf32>
   %t = ndarray.transpose %tail permutation [1, 0] : tensor<8x4xf32> -> tensor<4x8xf32>

@@ -30,7 +30,14 @@ func.func @strides(%x: tensor<2xf32> {tnp.strides = strided<[?]>})
 // CHECK-DAG: [[THREE:%.+]] = tensor.dim [[R]], %c0
 // CHECK: tensor.empty([[THREE]], [[TWO]]) : tensor<?x1x?xf32>
 func.func @placeholders(%x: tensor<2xf32>) -> tensor<3x1x2xf32> {
-  %r = tensor.empty() : tensor<3x1x2xf32>
+  %e = tensor.empty() : tensor<3x1x2xf32>
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j, k) -> (k)>, affine_map<(i, j, k) -> (i, j, k)>],
+      iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%x : tensor<2xf32>) outs(%e : tensor<3x1x2xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<3x1x2xf32>
   return %r : tensor<3x1x2xf32>
 }
 

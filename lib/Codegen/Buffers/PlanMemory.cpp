@@ -113,11 +113,11 @@ private:
   /// The body stays as it is. A tied operand needs no buffer but its result's, which holds it by
   /// now.
   void rewriteKernel(kernel::KernelOpInterface op) {
+    const Buffers operands = buffersOf(op->getOperands()), results = buffersOf(op->getResults());
     Operation *onBuffers = b.insert(Operation::create(
-        op.getLoc(), op->getName(), TypeRange(), buffersOf(op->getOperands()),
-        op->getRawDictionaryAttrs(), op->getPropertiesStorage(), BlockRange(), /*numRegions=*/1));
-    cast<kernel::KernelOpInterface>(onBuffers).getOutputsMutable().assign(
-        buffersOf(op->getResults()));
+        op.getLoc(), op->getName(), TypeRange(), operands, op->getRawDictionaryAttrs(),
+        op->getPropertiesStorage(), BlockRange(), /*numRegions=*/1));
+    cast<kernel::KernelOpInterface>(onBuffers).getOutputsMutable().assign(results);
     onBuffers->getRegion(0).takeBody(op->getRegion(0));
   }
 

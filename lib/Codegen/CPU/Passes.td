@@ -102,8 +102,8 @@ def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
     `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
 
     ```mlir
-    func.func @main(%a: memref<i64>, %n: i64) {
-      scf.for %i = %n to %n step %n : i64 {
+    func.func @main(%a: memref<i64>, %first: i64, %n: i64) {
+      scf.for %i = %first to %n step %n : i64 {
         memref.store %i, %a[] : memref<i64>
       }
       return
@@ -112,7 +112,7 @@ def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
 
     ```mlir
     ...
-    scf.for %i = %n to %n step %n : i64 {
+    scf.for %i = %first to %n step %n : i64 {
       memref.store %i, %a[] : memref<i64>
       ...
       scf.if ... else {

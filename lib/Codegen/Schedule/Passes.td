@@ -18,7 +18,7 @@ def ScheduleKernelsPass : Pass<"tnp-schedule-kernels", "::mlir::ModuleOp"> {
     ...
     %r = kernel.dispatch ins(%x : tensor<512x1000xf32>) -> tensor<512xf32>
         schedule #kernel.cpu<vector_bytes = 32, task_work = 131072,
-                             results = <order = [0], tile = [35]>,
+                             results = <order = [0], tile = [47]>,
                              reductions = [#kernel.nest<order = [0], vector = 0, lanes = 8, unroll = 4>]> {
     ...
     ```
