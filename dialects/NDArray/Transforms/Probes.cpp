@@ -27,7 +27,15 @@ class Slice {
 public:
   Slice(CustomOp call, ValueRange targets) : call(call) {
     Block &block = *call->getBlock();
-    for (Operation &op : block.without_terminator()) {
+    const ValueRange ends =
+        isa<func::FuncOp>(block.getParentOp()) ? targets : ValueRange(yieldedBy(block));
+    // What follows the last end cannot reach one. In a function, the derivative is growing there.
+    Operation *last = call;
+    for (const Value end : ends)
+      if (Operation *op = end.getDefiningOp();
+          op && op->getBlock() == &block && last->isBeforeInBlock(op))
+        last = op;
+    for (Operation &op : llvm::make_range(block.begin(), std::next(last->getIterator()))) {
       // A function that is called twice on one operand makes one choice.
       if (isa<CustomOp>(op) && llvm::equal(op.getOperands(), call->getOperands()) &&
           llvm::equal(op.getResultTypes(), call->getResultTypes()))
@@ -36,7 +44,7 @@ public:
         continue;
       members.insert_range(llvm::make_filter_range(ValueRange(op.getResults()), isFloat));
     }
-    addExits(isa<func::FuncOp>(block.getParentOp()) ? targets : ValueRange(yieldedBy(block)));
+    addExits(ends);
     llvm::sort(support, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
   }
 
