@@ -170,11 +170,11 @@ static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(bufferization::createBufferDeallocationSimplificationPass());
-  passes.addPass(createLocateConstantsPass());
   passes.addPass(bufferization::createLowerDeallocationsPass());
   passes.addPass(createConvertLinalgToLoopsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
+  passes.addPass(createLocateConstantsPass());
 }
 
 static void convertToLLVM(OpPassManager &passes, const Target &target) {

@@ -128,6 +128,7 @@ def test_a_branch_under_a_map():
     f = tnp.function(f)
     assert lines_of(f, "ndarray.exp", X) == [("f", "return tnp.exp(x)")]
     assert lines_of(f, "ndarray.log", X) == [("f", "return tnp.log(x)")]
+    assert ("f", "return tnp.cond(x > 2, high, low)") in lines_of(f, "ndarray.select", X)
 
 
 def test_a_custom_rule_keeps_its_own_lines():
@@ -265,6 +266,7 @@ TABLE = [
     (expression, dtype, _rng.choice(TRANSFORMS if dtype == "float64" else [mapped, looped]))
     for expression, dtype in MAPPABLE
 ]
+SAMPLE = [TABLE[row] for row in _rng.choice(len(TABLE), 24, replace=False)]
 
 
 def transformed(expression, dtype, transform):
@@ -287,3 +289,13 @@ def test_the_table_under_transformations(expression, dtype, transform):
     text = f.ir(*arrays, locations=True)
     assert_all_are_located(text)
     assert [name for name, location in OP.findall(text) if '":' not in location] == []
+
+
+@pytest.mark.parametrize(("expression", "dtype", "transform"), SAMPLE)
+def test_the_table_at_each_stage(expression, dtype, transform, monkeypatch, tmp_path):
+    f, arrays = transformed(expression, dtype, transform)
+    monkeypatch.setenv("TNP_DUMP_DIR", str(tmp_path))
+    f.ir(*arrays, stage="llvm")
+    assert list(tmp_path.glob("*-to-llvm.mlir"))
+    for path in tmp_path.iterdir():
+        assert_all_are_located(path.read_text())
