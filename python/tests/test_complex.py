@@ -9,7 +9,7 @@ import tnp
 
 NAMES = ["sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh"]
 NAMES += ["asin", "acos", "atan", "asinh", "acosh", "atanh"]
-SPECIAL = [0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 2.5, -2.5, np.inf, -np.inf, np.nan]
+SPECIAL = [0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 2.5, -2.5, 1e300, np.inf, -np.inf, np.nan]
 
 
 def hard_points():

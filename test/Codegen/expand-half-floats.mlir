@@ -1,7 +1,7 @@
 // RUN: tnp-opt %s -tnp-expand-half-floats | FileCheck %s
 
 // What is only moved becomes its bits, in buffers, constants and loops.
-// CHECK-LABEL: func.func @moves(%arg0: memref<bf16>, %arg1: i1, %arg2: index) -> i16
+// CHECK-LABEL: func.func @moves(%arg0: memref<i16>, %arg1: i1, %arg2: index) -> i16
 // CHECK-NEXT: arith.constant -32768 : i16
 // CHECK-NEXT: scf.for {{.*}} -> (i16)
 // CHECK-NEXT: memref.load %arg0[] : memref<i16>

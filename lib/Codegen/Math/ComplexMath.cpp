@@ -116,9 +116,11 @@ Expr argumentOf(Z z) {
 Z log(Z z) { return {logModulus(z), argumentOf(z)}; }
 
 Z log1p(Z z) {
-  const Z far = log({z.x + 1, z.y});
+  const Z shifted{z.x + 1, z.y};
+  const Expr isNear = isWithin(z, kNearZero);
   const auto near = [&] { return real<Opcode::Log1p>(z.x * (z.x + 2) + z.y * z.y) * 0.5; };
-  return {where(isWithin(z, kNearZero), near, far.x), far.y};
+  const Expr far = where(!isNear, [&] { return logModulus(shifted); }, z.x);
+  return {where(isNear, near, far), argumentOf(shifted)};
 }
 
 //===--- Exponentials ---===//
@@ -139,22 +141,33 @@ Z timesExp(Z z, Expr x) {
   return {z.x * rest, z.y * rest};
 }
 
-Z exp(Z z) {
-  const Z plain = timesExp(cis(z.y), z.x);
+/// `unit` is `cis(z.y)`.
+Z exp(Z z, Z unit) {
+  const Z plain = timesExp(unit, z.x);
   const Z atInfinity =
       choose(z.x < z.x.zero(), {z.x.zero(), withSign(z.x.zero(), z.y)}, {z.x, z.x.real(kNaN)});
   return choose(isInfinite(z.x) & isNotFinite(z.y), atInfinity,
                 {plain.x, select(isZero(z.y), z.y, plain.y)});
 }
 
+Z exp(Z z) { return exp(z, cis(z.y)); }
+
 Z expm1(Z z) {
-  const Z far = exp(z);
-  // cos y - 1 is -2 sin^2 (y / 2). Adding zero turns -0 into the +0 that the standard asks for.
-  const auto near = [&] {
-    const Expr half = real<Opcode::Sin>(z.y * 0.5);
-    return real<Opcode::Expm1>(z.x) * real<Opcode::Cos>(z.y) - half * 2 * half + 0.0;
+  const Z unit = cis(z.y);
+  const Expr isNear = abs(z.x) < z.x.real(kNearZero);
+  const auto far = [&] {
+    const Z power = exp(z, unit);
+    return Z{power.x + -1, power.y};
   };
-  return {where(abs(z.x) < z.x.real(kNearZero), near, far.x + -1), far.y};
+  const auto near = [&] {
+    // 1 - cos y, in a form that does not cancel where the cosine is near 1.
+    const Expr versine =
+        select(unit.x > z.x.real(kNearZero), unit.y * unit.y / (unit.x + 1), -unit.x + 1);
+    const Expr lessOne = real<Opcode::Expm1>(z.x);
+    // Adding zero turns -0 into the +0 that the standard asks for.
+    return Z{fma(lessOne, unit.x, -versine) + 0.0, (lessOne + 1) * unit.y};
+  };
+  return where(isNear, near, where(!isNear, far, z));
 }
 
 /// sinh x and cosh x from one exponential, up to where that overflows.
@@ -204,7 +217,7 @@ Z tanh(Z z) {
 template <bool IsSine> Z arc(Z z) {
   const Z below = sqrt({-z.x + 1, -z.y}), above = sqrt({z.x + 1, z.y});
   const Expr isLarge = exceeds(z, kLarge);
-  const Expr near = real<Opcode::Asinh>(fma(below.x, above.y, -below.y * above.x));
+  const Expr near = emitAsinh(fma(below.x, above.y, -below.y * above.x));
   const Expr height = withSign(where(isLarge, [&] { return logModulus(z) + ln2; }, near), z.y);
   if (IsSine) {
     const Expr cosine = select(isLarge, abs(z.y), fma(below.x, above.x, -below.y * above.y));
@@ -232,8 +245,9 @@ Z atanh(Z z) {
   // Far out, the real part is that of 1 / z.
   const auto far = [&] {
     const Expr modulus = real<Opcode::Hypot>(z.x * 0.5, z.y * 0.5);
+    const Expr hasNoAngle = z.y.isNan() | (z.x.isNan() & !isInfinite(z.y));
     return Z{select(isInfinite(modulus), x.zero(), x / modulus / modulus * 0.25),
-             select(z.y.isNan(), z.y, withSign(x.real(pi / 2), z.y))};
+             select(hasNoAngle, x.real(kNaN), withSign(x.real(pi / 2), z.y))};
   };
   result = where(exceeds(z, kHuge), far, result);
   return {select(isZero(x), z.x, withSign(result.x, z.x)), result.y};
