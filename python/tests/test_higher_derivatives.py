@@ -290,4 +290,6 @@ def test_running_products_of_any_length(wrap, count):
 
 
 def test_the_slope_of_tanh_needs_no_tanh():
-    assert "ndarray.tanh" not in tnp.function(tnp.grad(tnp.tanh)).ir(np.ones(()), stage="ndarray")
+    assert "math.tanh" in tnp.function(tnp.tanh).ir(np.ones(9), stage="linalg")
+    slope = tnp.function(tnp.vmap(tnp.grad(tnp.tanh)))
+    assert "math.tanh" not in slope.ir(np.ones(9), stage="linalg")

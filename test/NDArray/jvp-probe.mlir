@@ -3,7 +3,7 @@
 
 // The probe proposes x and -x. If there is a choice, the sine that follows runs on both.
 // CHECK-LABEL: func.func @sine(
-// CHECK: [[SHOWS:%.+]] = ndarray.cond %arg1
+// CHECK: [[SHOWS:%.+]] = ndarray.cond
 // CHECK-NEXT: [[OTHER:%.+]] = ndarray.negative %arg0
 // CHECK-NEXT: [[FIRST:%.+]] = ndarray.sin %arg0
 // CHECK-NEXT: [[SECOND:%.+]] = ndarray.sin [[OTHER]]

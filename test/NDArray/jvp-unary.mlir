@@ -114,9 +114,13 @@ func.func @reduce_max(%x: tensor<4xf32>) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
-// A product's tangent never divides, as a factor may be zero.
+// A product whose factors stay in range divides out those that are not zero. Any other scales them.
 // CHECK-LABEL: @reduce_prod(
 func.func @reduce_prod(%x: tensor<3xf32>) -> tensor<f32> {
+  // CHECK: [[NONZERO:%.+]] = ndarray.select
+  // CHECK: ndarray.cond
+  // CHECK: ndarray.divide %{{.+}}, [[NONZERO]]
+  // CHECK: } else {
   // CHECK-NOT: ndarray.divide
   // CHECK: ndarray.cumulative prod
   // CHECK-NOT: ndarray.divide

@@ -52,3 +52,18 @@ func.func @effects_stay(%i: tensor<i64>) {
   }
   return
 }
+
+// An op that nothing uses draws no work out of a branch.
+// CHECK-LABEL: func.func @unused(
+// CHECK-NEXT: ndarray.cond
+// CHECK-NEXT: ndarray.sin
+func.func @unused(%p: tensor<i1>, %x: !f) -> !f {
+  %unused = ndarray.sin %x : !f
+  %r = ndarray.cond %p -> (!f) {
+    %sin = ndarray.sin %x : !f
+    ndarray.yield %sin : !f
+  } else {
+    ndarray.yield %x : !f
+  }
+  return %r : !f
+}

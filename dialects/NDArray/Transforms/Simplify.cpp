@@ -83,15 +83,22 @@ private:
   DenseSet<Operation *, SameComputation> available;
 };
 
+/// From the last op to the first, so that a whole chain of unused ones goes.
+void eraseUnused(Region &body) {
+  body.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      eraseOps(op);
+  });
+}
+
 struct SimplifyPass : impl::SimplifyPassBase<SimplifyPass> {
   void runOnOperation() override {
     Region &body = getOperation().getBody();
+    // An unused op goes first, or an equal one in a branch would merge with it, and so be computed
+    // before the branch whether that is taken or not.
+    eraseUnused(body);
     Simplifier(&getContext()).simplify(body);
-    // From the last op to the first, so that a whole chain of unused ones goes.
-    body.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-      if (isOpTriviallyDead(op))
-        eraseOps(op);
-    });
+    eraseUnused(body);
   }
 };
 
