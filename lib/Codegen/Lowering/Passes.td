@@ -8,14 +8,32 @@ def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncO
     iterations. The original loop stays for the iterations that are left.
 
     ```mlir
-    %r = ndarray.while(%more, %u, %i) { step }
+    !grid = tensor<9000xf32>
+    func.func @f(%go: tensor<i1>, %x: !grid, %from: tensor<i64>, %to: tensor<i64>) -> !grid {
+      %one = ndarray.constant 1 : i64 -> tensor<i64>
+      %r:3 = ndarray.while(%go, %x, %from) : (tensor<i1>, !grid, tensor<i64>) -> (tensor<i1>, !grid, tensor<i64>) {
+      ^bb0(%condition: tensor<i1>, %u: !grid, %i: tensor<i64>):
+        %v = ndarray.sin %u : !grid
+        %next = ndarray.add %i, %one : tensor<i64>
+        %more = ndarray.compare lt %next, %to : tensor<i64>
+        ndarray.yield %more, %v, %next : tensor<i1>, !grid, tensor<i64>
+      }
+      return %r#1 : !grid
+    }
     ```
 
-    becomes, in outline:
+    becomes
 
     ```mlir
-    %most = ndarray.while(%has_16_more, %more, %u, %i) { ndarray.for 16 { step } }
-    %r = ndarray.while(%most#1, %most#2, %most#3) { step }
+    func.func @f(%go: tensor<i1>, %x: tensor<9000xf32>, %from: tensor<i64>, %to: tensor<i64>) ... {
+      ...
+      %most:4 = ndarray.while(%has_16_more, %go, %x, %from) ... {
+        ... ndarray.for 16 ... { ... ndarray.sin ... }
+        ...
+      }
+      %r:3 = ndarray.while(%most#1, %most#2, %most#3) ... { ... ndarray.sin ... }
+      return %r#1 : tensor<9000xf32>
+    }
     ```
 
     A time-tiled loop does not poll for Ctrl-C. So a `for` of more than about a second's work becomes a
@@ -36,15 +54,22 @@ def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
     - gives a carry that moves to another's place a copy, which a kernel can then write.
 
     ```mlir
-    %new = ndarray.scatter set %a, %u[%i] axes [0]
-    %old = ndarray.gather %a[%j] axes [0]   // the scatter has to copy %a
+    func.func @f(%a: tensor<9xf32>, %u: tensor<1xf32>, %i: tensor<i64>) -> (tensor<9xf32>, tensor<1xf32>) {
+      %new = ndarray.scatter set %a, %u[%i] axes [0] : (tensor<9xf32>, tensor<1xf32>, tensor<i64>) -> tensor<9xf32>
+      // This read would make the scatter copy %a.
+      %old = ndarray.gather %a[%i] axes [0] : (tensor<9xf32>, tensor<i64>) -> tensor<1xf32>
+      return %new, %old : tensor<9xf32>, tensor<1xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %old = ndarray.gather %a[%j] axes [0]
-    %new = ndarray.scatter set %a, %u[%i] axes [0]
+    func.func @f(%a: tensor<9xf32>, %u: tensor<1xf32>, %i: tensor<i64>) ... {
+      %old = ndarray.gather %a[%i] axes [0] ...
+      %new = ndarray.scatter set %a, %u[%i] axes [0] ...
+      return %new, %old : tensor<9xf32>, tensor<1xf32>
+    }
     ```
   }];
 }
@@ -56,14 +81,20 @@ def DecomposeOpsPass : Pass<"tnp-decompose-ops", "::mlir::func::FuncOp"> {
     `pad` with steps becomes reshapes, slices, and pads of the edges alone.
 
     ```mlir
-    %r = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f16>
+    func.func @f(%a: tensor<9xf16>) -> tensor<f16> {
+      %r = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f16>
+      return %r : tensor<f16>
+    }
     ```
 
     becomes
 
     ```mlir
-    %wide = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f32>
-    %r = ndarray.convert %wide : tensor<f32> -> tensor<f16>
+    func.func @f(%a: tensor<9xf16>) -> tensor<f16> {
+      %wide = ndarray.reduce sum %a axes [0] : tensor<9xf16> -> tensor<f32>
+      %r = ndarray.convert %wide : tensor<f32> -> tensor<f16>
+      return %r : tensor<f16>
+    }
     ```
   }];
 }
@@ -78,19 +109,27 @@ def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
     types. Each op on 16-bit floats computes in float32, and rounds its result.
 
     ```mlir
-    %r = ndarray.sqrt %a : tensor<8xf16>
+    func.func @f(%a: tensor<8xf16>) -> tensor<8xf16> {
+      %r = ndarray.sqrt %a : tensor<8xf16>
+      return %r : tensor<8xf16>
+    }
     ```
 
     becomes
 
     ```mlir
-    %r = linalg.generic {...} ins(%a : tensor<8xf16>) outs(%empty : tensor<8xf16>) {
-    ^bb0(%x: f16, %unused: f16):
-      %wide = arith.extf %x : f16 to f32
-      %root = math.sqrt %wide : f32
-      %y = arith.truncf %root : f32 to f16
-      linalg.yield %y : f16
-    } -> tensor<8xf16>
+    #map = affine_map<(d0) -> (d0)>
+    func.func @f(%a: tensor<8xf16>) -> tensor<8xf16> {
+      %empty = tensor.empty() : tensor<8xf16>
+      %r = linalg.generic {...} ins(%a : tensor<8xf16>) outs(%empty : tensor<8xf16>) {
+      ^bb0(%x: f16, %unused: f16):
+        %wide = arith.extf %x : f16 to f32
+        %root = math.sqrt %wide : f32
+        %y = arith.truncf %root : f32 to f16
+        linalg.yield %y : f16
+      } -> tensor<8xf16>
+      return %r : tensor<8xf16>
+    }
     ```
   }];
   let dependentDialects = [
@@ -107,19 +146,32 @@ def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {
     at a time, in the order that defines the op.
 
     ```mlir
-    %r = ordered.cumulative %a axis 0 : tensor<9xi32> { arith.addi }
+    func.func @f(%a: tensor<9xi32>) -> tensor<9xi32> {
+      %r = ordered.cumulative %a axis 0 : tensor<9xi32> {
+      ^bb0(%term: i32, %before: i32):
+        %sum = arith.addi %term, %before : i32
+        ordered.yield %sum : i32
+      }
+      return %r : tensor<9xi32>
+    }
     ```
 
-    becomes, in outline:
+    becomes
 
     ```mlir
-    %r = scf.for %i = %c0 to %c9 step %c1 iter_args(%running = %a) -> tensor<9xi32> {
-      %term = tensor.extract %running[%i]
-      %before = tensor.extract %running[%previous]
-      %sum = arith.addi %term, %before : i32
-      %element = arith.select %is_first, %term, %sum : i32
-      %next = tensor.insert %element into %running[%i]
-      scf.yield %next : tensor<9xi32>
+    func.func @f(%a: tensor<9xi32> {bufferization.writable = false}) -> tensor<9xi32> {
+      ...
+      %r = scf.for %i = %zero to %nine step %one iter_args(%running = %a) -> (tensor<9xi32>) {
+        ...
+        %term = tensor.extract %running[%i] : tensor<9xi32>
+        %before = tensor.extract %running[%previous] : tensor<9xi32>
+        %sum = arith.addi %term, %before : i32
+        ...
+        %element = arith.select %is_first, %term, %sum : i32
+        %next = tensor.insert %element into %running[%i] : tensor<9xi32>
+        scf.yield %next : tensor<9xi32>
+      }
+      return %r : tensor<9xi32>
     }
     ```
   }];
@@ -138,14 +190,24 @@ def ExpandThinContractionsPass : Pass<"tnp-expand-thin-contractions", "::mlir::f
     products is never stored.
 
     ```mlir
-    %r = linalg.contract {...} ins(%a, %x : tensor<32x64xf32>, tensor<64xf32>) outs(%zeros : tensor<32xf32>)
+    func.func @f(%a: tensor<32x64xf32>, %x: tensor<64xf32>, %zeros: tensor<32xf32>) -> tensor<32xf32> {
+      %r = linalg.contract
+          indexing_maps = [affine_map<(m, k) -> (m, k)>, affine_map<(m, k) -> (k)>, affine_map<(m, k) -> (m)>]
+          ins(%a, %x : tensor<32x64xf32>, tensor<64xf32>) outs(%zeros : tensor<32xf32>) -> tensor<32xf32>
+      return %r : tensor<32xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %terms = linalg.generic {...} ins(%a, %x) outs(%empty : tensor<32x64xf32>) { arith.mulf }
-    %r = linalg.reduce ins(%terms) outs(%zeros) dimensions = [1] { arith.addf }
+    ...
+    func.func @f(%a: tensor<32x64xf32>, %x: tensor<64xf32>, %zeros: tensor<32xf32>) -> tensor<32xf32> {
+      %empty = tensor.empty() : tensor<32x64xf32>
+      %terms = linalg.generic {...} ins(%a, %x : ...) outs(%empty : ...) { ... arith.mulf ... } -> tensor<32x64xf32>
+      %r = linalg.reduce ins(%terms : ...) outs(%zeros : ...) dimensions = [1] (...) { ... arith.addf ... }
+      return %r : tensor<32xf32>
+    }
     ```
   }];
 }
@@ -159,15 +221,25 @@ def FoldExtensionsPass : Pass<"tnp-fold-extensions", "::mlir::func::FuncOp"> {
     extension and the contraction.
 
     ```mlir
-    %x = linalg.generic {...} ins(%a : tensor<64x64xf16>) outs(%empty : tensor<64x64xf32>) { arith.extf }
-    %y = linalg.generic {...} ins(%b : tensor<64x64xf16>) outs(%empty : tensor<64x64xf32>) { arith.extf }
-    %r = linalg.contract {...} ins(%x, %y : tensor<64x64xf32>, tensor<64x64xf32>) outs(%zeros : tensor<64x64xf32>)
+    // tnp-opt -tnp-ndarray-to-linalg -tnp-fold-extensions
+    func.func @f(%a: tensor<64x64xf16>) -> tensor<64x64xf32> {
+      %x = ndarray.convert %a : tensor<64x64xf16> -> tensor<64x64xf32>
+      %r = ndarray.dot_general %x, %x batch [] by [] contract [1] by [0]
+          : (tensor<64x64xf32>, tensor<64x64xf32>) -> tensor<64x64xf32>
+      return %r : tensor<64x64xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %r = linalg.contract {...} ins(%a, %b : tensor<64x64xf16>, tensor<64x64xf16>) outs(%zeros : tensor<64x64xf32>)
+    ...
+    func.func @f(%a: tensor<64x64xf16>) -> tensor<64x64xf32> {
+      ...
+      %r = linalg.contract indexing_maps = [...]
+          ins(%a, %a : tensor<64x64xf16>, tensor<64x64xf16>) outs(%zeros : tensor<64x64xf32>) -> tensor<64x64xf32>
+      return %r : tensor<64x64xf32>
+    }
     ```
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
@@ -181,13 +253,23 @@ def ExposeSlicesPass : Pass<"tnp-expose-slices", "::mlir::func::FuncOp"> {
     can work in place.
 
     ```mlir
-    %r = ordered.scatter unique %zeros, %x[%two] axes [0] { yields the update }
+    // tnp-opt -tnp-ndarray-to-linalg -tnp-expose-slices
+    func.func @f(%x: tensor<4xf32>) -> tensor<8xf32> {
+      // The lowering makes this a scatter into zeros.
+      %r = ndarray.pad %x starts [2] steps [1] : tensor<4xf32> -> tensor<8xf32>
+      return %r : tensor<8xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %r = tensor.insert_slice %x into %zeros[2] [4] [1] : tensor<4xf32> into tensor<8xf32>
+    ...
+    func.func @f(%x: tensor<4xf32>) -> tensor<8xf32> {
+      ...
+      %r = tensor.insert_slice %x into %zeros[2] [4] [1] : tensor<4xf32> into tensor<8xf32>
+      return %r : tensor<8xf32>
+    }
     ```
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];

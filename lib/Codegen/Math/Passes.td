@@ -8,16 +8,27 @@ def ExpandMathPass : Pass<"tnp-expand-math", "::mlir::func::FuncOp"> {
     before anything folds, since a fold would use this machine's libm.
 
     ```mlir
-    %y = math.exp %x : f32
+    func.func @f(%x: f32) -> f32 {
+      %y = math.exp %x : f32
+      return %y : f32
+    }
     ```
 
-    becomes about 25 ops, in outline:
+    becomes
 
     ```mlir
-    %rounded = math.fma %x, %log2e, %rounder : f32   // k = round(x / log 2)
-    %r = math.fma %k, %minus_log_2, %x : f32
-    %power = math.fma ...                            // exp r, a polynomial
-    %y = arith.mulf %power, %two_to_the_k : f32
+    func.func @f(%x: f32) -> f32 {
+      ...
+      %rounded = math.fma %clamped, %log2e, %rounder : f32
+      %k = arith.subf %rounded, %rounder : f32            // the nearest integer to x / log 2
+      ...                                                 // r = x - k log 2, and a polynomial in r
+      %exp_r = arith.addf %polynomial, %one : f32
+      ...
+      %partly = arith.mulf %exp_r, %half_of_the_scale : f32   // 2^k comes in two factors
+      ...
+      %y = arith.mulf %partly, %rest_of_the_scale : f32
+      return %y : f32
+    }
     ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -30,17 +41,27 @@ def ExtendMathRangePass : Pass<"tnp-extend-math-range", "::mlir::func::FuncOp"> 
     do. Such an argument is made smaller, and the result corrected.
 
     ```mlir
-    %y = math.cosh %x : f64
+    func.func @f(%x: f64) -> f64 {
+      %y = math.cosh %x : f64
+      return %y : f64
+    }
     ```
 
-    becomes, in outline:
+    becomes
 
     ```mlir
-    %large = arith.cmpf ogt, %magnitude, %c708 : f64
-    %argument = arith.select %large, %two_nearer_zero, %x : f64
-    %factor = arith.select %large, %e_squared, %one : f64
-    %cosh = math.cosh %argument : f64
-    %y = arith.mulf %cosh, %factor : f64
+    func.func @f(%x: f64) -> f64 {
+      %magnitude = math.absf %x : f64
+      %limit = arith.constant 7.080000e+02 : f64
+      %is_large = arith.cmpf ogt, %magnitude, %limit : f64
+      ...
+      %argument = arith.select %is_large, %two_nearer_zero, %x : f64
+      ...
+      %factor = arith.select %is_large, %e_squared, %one : f64
+      %cosh = math.cosh %argument : f64
+      %y = arith.mulf %cosh, %factor : f64
+      return %y : f64
+    }
     ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -58,18 +79,25 @@ def ExpandHalfFloatsPass : Pass<"tnp-expand-half-floats", "::mlir::ModuleOp"> {
     Those are float16's conversions, for which most machines have an instruction, and tensor cores.
 
     ```mlir
-    %wide = arith.extf %x : bf16 to f32
-    %y = arith.truncf %wide : f32 to f16
+    func.func @f(%x: bf16) -> f16 {
+      %wide = arith.extf %x : bf16 to f32
+      %y = arith.truncf %wide : f32 to f16
+      return %y : f16
+    }
     ```
 
     becomes
 
     ```mlir
-    %low = arith.extui %x : i16 to i32
-    %high = arith.shli %low, %c16 : i32
-    %wide = arith.bitcast %high : i32 to f32
-    %half = arith.truncf %wide : f32 to f16
-    %y = arith.bitcast %half : f16 to i16
+    func.func @f(%x: i16) -> i16 {
+      %low = arith.extui %x : i16 to i32
+      %sixteen = arith.constant 16 : i32
+      %high = arith.shli %low, %sixteen : i32
+      %wide = arith.bitcast %high : i32 to f32
+      %half = arith.truncf %wide : f32 to f16
+      %y = arith.bitcast %half : f16 to i16
+      return %y : i16
+    }
     ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -83,17 +111,26 @@ def DefineAppliedFunctionsPass : Pass<"tnp-define-applied-functions", "::mlir::M
     on the others. The CPU, the GPU and exports all take these definitions.
 
     ```mlir
-    %r = ordered.apply "gcd"(%a, %b) : (vector<8xi64>, vector<8xi64>) -> vector<8xi64>
+    func.func @f(%x: vector<8xi64>) -> vector<8xi64> {
+      %y = ordered.apply "gcd"(%x, %x) : (vector<8xi64>, vector<8xi64>) -> vector<8xi64>
+      return %y : vector<8xi64>
+    }
     ```
 
     becomes
 
     ```mlir
-    func.func private @tnp_apply_gcd_i64(%a: vector<4xi64>, %b: vector<4xi64>) -> vector<4xi64> { ... }
-
-    %first = call @tnp_apply_gcd_i64(%a0123, %b0123)
-    %second = call @tnp_apply_gcd_i64(%a4567, %b4567)
-    %r = vector.shuffle %first, %second [0, 1, 2, 3, 4, 5, 6, 7]
+    func.func private @tnp_apply_gcd_i64(%a: vector<4xi64>, %b: vector<4xi64>) -> vector<4xi64> {
+      ... scf.while ...
+    }
+    func.func @f(%x: vector<8xi64>) -> vector<8xi64> {
+      ...
+      %first = call @tnp_apply_gcd_i64(...) : (vector<4xi64>, vector<4xi64>) -> vector<4xi64>
+      ...
+      %second = call @tnp_apply_gcd_i64(...) : (vector<4xi64>, vector<4xi64>) -> vector<4xi64>
+      %y = vector.shuffle %first, %second [0, 1, 2, 3, 4, 5, 6, 7] : vector<4xi64>, vector<4xi64>
+      return %y : vector<8xi64>
+    }
     ```
   }];
   let options = [
@@ -113,13 +150,20 @@ def CallMathLibraryPass : Pass<"tnp-call-math-library", "::mlir::ModuleOp"> {
     `tnp-expand-math`, this must run before anything folds.
 
     ```mlir
-    %y = math.sin %x : vector<8xf32>
+    func.func @f(%x: vector<8xf32>) -> vector<8xf32> {
+      %y = math.sin %x : vector<8xf32>
+      return %y : vector<8xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %y = call @Sleef_finz_sinf8_u10avx2(%x) : (vector<8xf32>) -> vector<8xf32>
+    func.func private @Sleef_finz_sinf8_u10avx2(vector<8xf32>) -> vector<8xf32>
+    func.func @f(%x: vector<8xf32>) -> vector<8xf32> {
+      %y = call @Sleef_finz_sinf8_u10avx2(%x) : (vector<8xf32>) -> vector<8xf32>
+      return %y : vector<8xf32>
+    }
     ```
   }];
   let options = [
@@ -136,16 +180,24 @@ def ExpandInverseFunctionsPass : Pass<"tnp-expand-inverse-functions", "::mlir::f
     argument that is kept to twice the precision as the sum of two floats.
 
     ```mlir
-    %y = math.acosh %x : f64
+    func.func @f(%x: f64) -> f64 {
+      %y = math.acosh %x : f64
+      return %y : f64
+    }
     ```
 
-    becomes, in outline:
+    becomes
 
     ```mlir
-    // %high + %low is x + sqrt(x^2 - 1)
-    %log = math.log %high : f64
-    %correction = arith.divf %low, %high : f64
-    %y = arith.addf %log, %correction : f64
+    func.func @f(%x: f64) -> f64 {
+      ...   // %high + %low is x + sqrt(x^2 - 1)
+      %log = math.log %high : f64
+      %ratio = arith.divf %low, %high : f64
+      ...
+      %correction = arith.select %is_nan, %zero, %ratio : f64
+      %y = arith.addf %log, %correction : f64
+      return %y : f64
+    }
     ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -158,13 +210,19 @@ def UseExactIntrinsicsPass : Pass<"tnp-use-exact-intrinsics", "::mlir::ModuleOp"
     machine without the CUDA toolkit lacks.
 
     ```mlir
-    %y = math.sqrt %x : f32
+    func.func @f(%x: f32) -> f32 {
+      %y = math.sqrt %x : f32
+      return %y : f32
+    }
     ```
 
     becomes
 
     ```mlir
-    %y = llvm.call_intrinsic "llvm.sqrt"(%x) : (f32) -> f32
+    func.func @f(%x: f32) -> f32 {
+      %y = llvm.call_intrinsic "llvm.sqrt"(%x) : (f32) -> f32
+      return %y : f32
+    }
     ```
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];

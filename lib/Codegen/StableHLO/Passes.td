@@ -12,13 +12,19 @@ def NDArrayToStableHLOPass : Pass<"tnp-ndarray-to-stablehlo", "::mlir::func::Fun
     bools, for `send_receive`, and for any factorization but Cholesky's and LU.
 
     ```mlir
-    %r = ndarray.sin %x : tensor<4xf32>
+    func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %r = ndarray.sin %x : tensor<4xf32>
+      return %r : tensor<4xf32>
+    }
     ```
 
     becomes
 
     ```mlir
-    %r = "stablehlo.sine"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+    func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %r = "stablehlo.sine"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+      return %r : tensor<4xf32>
+    }
     ```
   }];
   let dependentDialects = [
