@@ -61,9 +61,10 @@ static ValueSet findRecurrent(const ValueSet &linear) {
 
 Links UpdatedValues::earlierLinks(Value value) const {
   Links links = updatedBy(value);
-  if (links.empty() && recurrent.contains(value))
-    links = llvm::filter_to_vector<2>(computedFrom(value),
-                                      [&](Value operand) { return recurrent.contains(operand); });
+  if (recurrent.contains(value))
+    for (const Value operand : computedFrom(value))
+      if (recurrent.contains(operand) && !llvm::is_contained(links, operand))
+        links.push_back(operand);
   return links;
 }
 
