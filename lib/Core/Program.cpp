@@ -21,7 +21,7 @@ ValueId Program::append(const Primitive &primitive, const ValueIds &operands, bo
   for (ValueId operand : operands)
     operandSpecs.push_back(&specs[operand]);
   const ValueId result = addValue(inferSpec(primitive, operandSpecs));
-  body.push_back({primitive, operands, {result}, weak});
+  body.emplace_back(primitive, operands, ValueIds{result}, weak);
   return result;
 }
 

@@ -93,7 +93,7 @@ bool Tape::missed(const Array &x) const {
 void Tape::note(core::Operation operation, Operands operands, std::span<const Array> results) {
   TNP_ASSERT(recorded.values.size() == recorded.program.specs.size(),
              "a record holds an array for each value of its program");
-  core::Instruction step{std::move(operation), {}, {}};
+  core::Instruction &step = recorded.program.body.emplace_back(std::move(operation));
   for (const Array *operand : operands) {
     const std::optional<core::ValueId> id = recorded.find(*operand);
     step.operands.push_back(id ? *id : recorded.addInput(*operand));
@@ -104,7 +104,6 @@ void Tape::note(core::Operation operation, Operands operands, std::span<const Ar
     if (hasTangents(result))
       follow(result, step.results.back());
   }
-  recorded.program.body.push_back(std::move(step));
   if (results.size() > 1 || !isLent(*operands[0]))
     return;
   // This is a copy of what the host may change. Adding an input to it keeps any fold from putting
