@@ -40,3 +40,17 @@ func.func @large(%a: tensor<1000x1000xbf16>, %b: tensor<1000x1000xbf16>) -> tens
       : (tensor<1000x1000xbf16>, tensor<1000x1000xbf16>) -> tensor<1000x1000xbf16>
   return %p : tensor<1000x1000xbf16>
 }
+
+// -----
+
+// Of two batch loops, the scores walk both like one and go as they lie. Only the values are packed.
+// CHECK-LABEL: func.func @heads(
+// CHECK: gpu.launch
+// CHECK-NOT: gpu.launch
+// CHECK: call @tnp_gpu_product(
+func.func @heads(%scores: tensor<2x4x256x256xf32>, %values: tensor<2x256x4x64xf32>)
+    -> tensor<2x4x256x64xf32> {
+  %r = ndarray.dot_general %scores, %values batch [0, 1] by [0, 2] contract [3] by [1]
+      : (tensor<2x4x256x256xf32>, tensor<2x256x4x64xf32>) -> tensor<2x4x256x64xf32>
+  return %r : tensor<2x4x256x64xf32>
+}

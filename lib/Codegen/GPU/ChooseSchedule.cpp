@@ -10,25 +10,8 @@ namespace tnp::codegen {
 
 /// One thread does this much sooner than a block meets at a barrier.
 constexpr int64_t kMaxSerialWork = 256;
-/// The lanes of a vector are copies of the code, which take registers and time to compile.
-constexpr int64_t kMaxInstructions = 384, kMaxLanes = 8;
 /// The first GPUs with `mma.m16n8k16`.
 constexpr int kTensorCoreCapability = 80;
-
-/// `loops`, with as many lanes along the last as the accesses under `roots` gain by.
-static NestSchedule vectorize(const KernelGraph &graph, ArrayRef<LoopId> loops, Nodes roots) {
-  NestSchedule nest{llvm::to_vector(loops)};
-  // With so few points, vectors would only leave threads idle.
-  if (maxPointsOf(graph, loops).isAtMost(kBlockThreads))
-    return nest;
-  int64_t instructions = 0, lanes = std::min(maxLanes(graph, roots, loops.back()), kMaxLanes);
-  for (const Node *node : reachable(roots, false))
-    instructions += instructionsOf(*node);
-  while (lanes > 1 && (lanes * instructions > kMaxInstructions ||
-                       graph.maxTripCount(loops.back()).isAtMost(lanes - 1)))
-    lanes /= 2;
-  return lanes == 1 ? nest : NestSchedule{nest.loops, loops.back(), {lanes, lanes}};
-}
 
 static NestSchedule chooseElementwise(const KernelGraph &graph) {
   const ArrayRef<LoopId> loops = graph.loops();
@@ -40,7 +23,7 @@ static NestSchedule chooseElementwise(const KernelGraph &graph) {
         nest.loops.insert(nest.loops.end() - 1, across);
         return nest;
       }
-  return vectorize(graph, loops, graph.stores());
+  return vectorizeForThreads(graph, loops, graph.stores());
 }
 
 /// Whether a load of the terms is contiguous along `loop`, and each result has its own.
@@ -71,7 +54,8 @@ static kernel::GpuAttr chooseReductions(const KernelGraph &graph, Nodes reductio
   SmallVector<Attribute> attributes;
   for (const Node *node : reductions) {
     const SmallVector<LoopId> loops = orderOf(graph, *node);
-    nests.push_back(alongTerms ? vectorize(graph, loops, operandsOf(*node)) : NestSchedule{loops});
+    nests.push_back(alongTerms ? vectorizeForThreads(graph, loops, operandsOf(*node))
+                               : NestSchedule{loops});
     attributes.push_back(nests.back().toAttribute(b.getContext(), node->loops));
   }
   const auto [group, chunks] = ReductionGrid::of(graph, nests, alongTerms);

@@ -50,6 +50,20 @@ public:
   }
 
 private:
+  /// cuBLAS has one batch loop. Several do as well for an access that walks them like one, whatever
+  /// the others do: attention's scores need no copy just because the heads of its keys are
+  /// interleaved.
+  std::optional<Int> batchStrideOf(const Progression &address) const {
+    for (auto [outer, inner] :
+         llvm::zip(p.batchLoops, llvm::drop_begin(p.batchLoops, p.batchLoops.empty() ? 0 : 1))) {
+      const std::optional<int64_t> step = address.strideAlong(inner).known(),
+                                   length = p.outside.graph.extent(inner).known();
+      if (!step || !length || !address.strideAlong(outer).is(*step * *length))
+        return std::nullopt;
+    }
+    return p.batchLoops.empty() ? 0 : address.strideAlong(p.batchLoops.back());
+  }
+
   /// `access` as it lies in memory, if it is contiguous along its rows or its columns.
   std::optional<Matrices> describe(const Node &access, LoopId rows, LoopId columns) const {
     const Progression &address = access.address;
@@ -58,12 +72,12 @@ private:
              !address.strideAlong(other).isAtMost(p.outside.graph.counters(unit).end - 1);
     };
     const bool isMatrix = hasPitch(columns, rows) || (!access.isStore() && hasPitch(rows, columns));
-    if (!access.buffer || !access.starts().empty() || p.batchLoops.size() > 1 || !isMatrix)
+    const std::optional<Int> batchStride = batchStrideOf(address);
+    if (!access.buffer || !access.starts().empty() || !batchStride || !isMatrix)
       return std::nullopt;
     return Matrices{b.advance(access.buffer->pointer, access.element(), address.offset),
-                    access.element(),
-                    p.batchLoops.empty() ? 0 : address.strideAlong(p.batchLoops[0]),
-                    address.strideAlong(rows), address.strideAlong(columns)};
+                    access.element(), *batchStride, address.strideAlong(rows),
+                    address.strideAlong(columns)};
   }
 
   std::optional<Matrices> findOperand(Use operand, LoopId rows, LoopId columns) const {
@@ -86,17 +100,23 @@ private:
     return {b.scratch(type, p.batch.singles * rows * columns), type, rows * columns, columns, 1};
   }
 
+  /// cuBLAS takes either orientation, so the copy keeps the one in which both of its sides
+  /// coalesce.
   Matrices pack(Use operand, LoopId side, bool isLeft) {
-    const Int lines = p.outside.graph.extent(side), rows = isLeft ? lines : sizeK,
-              columns = isLeft ? sizeK : lines;
-    const Matrices packed = allocate(p.operandElement, rows, columns);
-    b.forEachThread(p.batch.singles * rows * columns, [&](Int index) {
-      const SmallVector<Int> position = delinearize(index, {p.batch.singles, rows, columns});
-      const Int line = position[isLeft ? 1 : 2], step = position[isLeft ? 2 : 1];
-      Evaluator point = p.outerK.singleAt(p.batch.singleAt(p.outside, position[0]), step / p.sizeK)
-                            .at(side, line)
-                            .at(p.k, step % p.sizeK);
-      b.storeAt(point.evaluate(operand), packed.pointer, index);
+    const bool alongSide = p.isContiguousAlong(operand, side);
+    const Int lines = p.outside.graph.extent(side), rows = alongSide ? sizeK : lines,
+              columns = alongSide ? lines : sizeK;
+    Matrices packed = allocate(p.operandElement, rows, columns);
+    if (isLeft == alongSide)
+      std::swap(packed.rowStride, packed.columnStride);
+    SmallVector<LoopId> loops = p.batchLoops;
+    loops.append(p.outerKLoops);
+    loops.push_back(p.k);
+    loops.insert(alongSide ? loops.end() : loops.begin() + p.batchLoops.size(), side);
+    p.forEachVector(loops, operand.node, [&](Evaluator &point, Int place) {
+      const Value value = b.widen(point.evaluate(operand), point.lanes());
+      b.store(value, b.advance(packed.pointer, packed.type, place), /*stride=*/1,
+              /*alignment=*/point.lanes());
     });
     return packed;
   }

@@ -22,17 +22,40 @@ GpuMatmul::GpuMatmul(GpuBuilder &builder, KernelGraph &graph)
       outerK(graph, outerKLoops), rows(graph.extent(m)), columns(graph.extent(n)),
       sizeK(graph.extent(k)) {}
 
+bool GpuMatmul::isContiguousAlong(Use operand, LoopId side) const {
+  return llvm::any_of(reachable(operand.node, false), [&](const Node *load) {
+    return load->buffer && load->variesAlong(k) && load->address.strideAlong(side).is(1);
+  });
+}
+
+void GpuMatmul::forEachVector(ArrayRef<LoopId> loops, Nodes roots,
+                              function_ref<void(Evaluator &, Int)> body) const {
+  const KernelGraph &graph = outside.graph;
+  NestSchedule nest = vectorizeForThreads(graph, loops, roots);
+  // The dense buffer is aligned only if each of its rows is whole vectors.
+  if (!(graph.extent(loops.back()) % nest.widths.front()).is(0))
+    nest = {nest.loops};
+  const ThreadMapping mapping(b, graph, nest, roots);
+  b.forEachThread(mapping.vectors + mapping.singles, [&](Int index) {
+    Evaluator point =
+        nest.vectorLoop ? mapping.vectorAt(outside, index) : mapping.singleAt(outside, index);
+    body(point, index * mapping.width);
+  });
+}
+
 void GpuMatmul::finish(Value sums, Int chunks) const {
   const Int count = batch.singles * rows * columns;
-  b.forEachThread(count, [&](Int index) {
-    const Values total = b.fold(
-        {{1, chunks}}, {b.loadAt(sums, element, index)}, [&](Int chunk, const Values &sofar) {
-          return Values{Expr(b, sofar[0]) +
-                        Expr(b, b.loadAt(sums, element, chunk * count + index))};
-        });
-    const SmallVector<Int> position = delinearize(index, {batch.singles, rows, columns});
-    Evaluator point = batch.singleAt(outside, position[0]).at(m, position[1]).at(n, position[2]);
-    point.define(contraction, total);
+  SmallVector<LoopId> loops = batchLoops;
+  loops.append({m, n});
+  forEachVector(loops, outside.graph.stores(), [&](Evaluator &point, Int place) {
+    const auto sumsOf = [&](Int chunk) {
+      return Expr(b, b.load(b.advance(sums, element, chunk * count + place), element, point.lanes(),
+                            /*stride=*/1, /*alignment=*/point.lanes()));
+    };
+    point.define(contraction,
+                 b.fold({{1, chunks}}, {sumsOf(0)}, [&](Int chunk, const Values &sofar) {
+                   return Values{Expr(b, sofar[0]) + sumsOf(chunk)};
+                 }));
     emitStores(point);
   });
 }
@@ -92,9 +115,7 @@ private:
   /// A tile of `operand`, with zeros beyond its edges. Neighbouring threads read along K,
   /// unless its loads are contiguous along `side`.
   Value fill(const Evaluator &point, Use operand, LoopId side, Int firstLine, Int firstStep) {
-    const bool alongSide = llvm::any_of(reachable(operand.node, false), [&](const Node *load) {
-      return load->buffer && load->variesAlong(p.k) && load->address.strideAlong(side).is(1);
-    });
+    const bool alongSide = p.isContiguousAlong(operand, side);
     const Value tile = tiles.allocate(), zero = b.zeros(p.operandElement, 1);
     b.forEach({{0, kTileSide * tiles.sizeK()}, kBlockThreads}, [&](Int first) {
       const Int index = first + b.thread();

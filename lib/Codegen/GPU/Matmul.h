@@ -9,6 +9,12 @@ namespace tnp::codegen {
 struct GpuMatmul : MatmulLoops {
   GpuMatmul(GpuBuilder &builder, KernelGraph &graph);
 
+  /// Whether a load of `operand` runs along `side`, which is its M or N, and not along K.
+  bool isContiguousAlong(Use operand, LoopId side) const;
+  /// Launches `body` on the points of `loops`, in vectors where the accesses of `roots` allow. It
+  /// also gets the point's place in a row-major buffer over those loops.
+  void forEachVector(llvm::ArrayRef<LoopId> loops, Nodes roots,
+                     llvm::function_ref<void(Evaluator &, Int)> body) const;
   /// Launches the epilogue on the sum of `chunks` row-major products in a row, from `sums` on.
   void finish(mlir::Value sums, Int chunks) const;
 

@@ -14,6 +14,8 @@ namespace tnp::codegen {
 constexpr int64_t kMinTransposedExtent = 16;
 /// So many tiles fit in shared memory.
 constexpr size_t kMaxTransposed = 2;
+/// The lanes of a vector are copies of the code, which take registers and time to compile.
+constexpr int64_t kMaxInstructions = 384, kMaxLanes = 8;
 /// Fewer steps for each thread would spend the time on combining.
 constexpr int64_t kMinSteps = 4;
 /// A second launch costs about as much as this many more steps for each thread.
@@ -51,6 +53,20 @@ int64_t maxLanes(const KernelGraph &graph, Nodes roots, LoopId loop) {
         lanes = std::gcd(lanes, access->address.strideAlong(other).known().value_or(0));
   }
   return std::gcd(lanes, graph.span(loop).grain);
+}
+
+NestSchedule vectorizeForThreads(const KernelGraph &graph, ArrayRef<LoopId> loops, Nodes roots) {
+  NestSchedule nest{llvm::to_vector(loops)};
+  // With so few points, vectors would only leave threads idle.
+  if (maxPointsOf(graph, loops).isAtMost(kBlockThreads))
+    return nest;
+  int64_t instructions = 0, lanes = std::min(maxLanes(graph, roots, loops.back()), kMaxLanes);
+  for (const Node *node : reachable(roots, false))
+    instructions += instructionsOf(*node);
+  while (lanes > 1 && (lanes * instructions > kMaxInstructions ||
+                       graph.maxTripCount(loops.back()).isAtMost(lanes - 1)))
+    lanes /= 2;
+  return lanes == 1 ? nest : NestSchedule{nest.loops, loops.back(), {lanes, lanes}};
 }
 
 SmallVector<const Node *> transposedLoads(const KernelGraph &graph, LoopId across, LoopId along) {

@@ -22,6 +22,9 @@ bool isCoalesced(const Node &access, LoopId loop);
 llvm::SmallVector<const Node *> contiguousAccesses(Nodes roots, LoopId loop);
 /// The most lanes that `loop` can have, with each of those accesses aligned to its whole width.
 int64_t maxLanes(const KernelGraph &graph, Nodes roots, LoopId loop);
+/// `loops`, with as many lanes along the last as those accesses gain by.
+NestSchedule vectorizeForThreads(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops,
+                                 Nodes roots);
 
 /// The loads that are contiguous along `across`, and far from it along `along`.
 llvm::SmallVector<const Node *> transposedLoads(const KernelGraph &graph, LoopId across,

@@ -18,6 +18,12 @@ def softmax(x):
     return powers / powers.sum(-1, keepdims=True)
 
 
+def interleaved_heads(x, scores):
+    """Large enough for cuBLAS, with operands that are packed in each orientation."""
+    heads = x.swapaxes(1, 2)
+    return heads @ heads.mT * 0.5, (scores @ heads).swapaxes(1, 2), -scores.mT @ -heads
+
+
 def layer_norm(x):
     centred = x - x.mean(-1, keepdims=True)
     return centred / tnp.sqrt((centred**2).mean(-1, keepdims=True) + 1e-5)
@@ -82,6 +88,12 @@ PROGRAMS = {
         digits(11, 30, 9),
     ),
     "large products": (large_products, digits(260, 270), digits(270, 280)),
+    "interleaved heads": (interleaved_heads, digits(2, 128, 2, 256), digits(2, 2, 128, 128)),
+    "float16 heads": (
+        interleaved_heads,
+        digits(2, 128, 2, 256, dtype="e") / 4,
+        digits(2, 2, 128, 128, dtype="e"),
+    ),
     "vector products": (lambda a, b: (a @ b, b @ a), digits(300, 300), digits(300)),
     "tiny loop": (lambda a: tnp.fori_loop(0, 100, lambda i, x: x * 0.5 + i, a), digits(3)),
     "small loop": (
