@@ -162,8 +162,8 @@ Tensor byDefinition(const Tensors &operands, DType dtype, function_ref<Expr(Arra
   });
   scf::YieldOp::create(b, Value(emit(elements)));
   // A division, for one, gives both its quotient and its remainder.
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(scalars.without_terminator())))
-    if (op.use_empty())
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(scalars)))
+    if (op.use_empty() && !isa<scf::YieldOp>(op))
       op.erase();
   const auto arguments =
       llvm::map_to_vector<4>(operands, [](Tensor x) { return withSign(x, true); });
