@@ -161,6 +161,20 @@ private:
   std::int64_t size = 1;
 };
 
+/// Where the one element of `number` is to be read as a `dtype`: in place, or converted in `room`.
+void *numberAs(const Node &number, DType dtype, std::complex<double> &room) {
+  if (number.spec.dtype == dtype)
+    return number.data;
+  // Handing on the `Scalar` of `loadScalar` stalls the CPU, so literals are read here.
+  if (number.spec.dtype == int64)
+    core::storeScalar(&room, dtype, *reinterpret_cast<const std::int64_t *>(number.data));
+  else if (number.spec.dtype == float64)
+    core::storeScalar(&room, dtype, *reinterpret_cast<const double *>(number.data));
+  else
+    core::storeScalar(&room, dtype, core::loadScalar(number.data, number.spec.dtype));
+  return &room;
+}
+
 /// With the number of operands known, the launch compiles to a few stores.
 template <std::size_t Arity>
 std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
@@ -184,8 +198,7 @@ std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DTyp
     } else if (node.weak && node.spec.shape.empty() &&
                (node.spec.dtype == dtype || core::isInexact(dtype))) {
       // A number that becomes another integer dtype needs a check of its range, and so dispatch.
-      buffers[index] = &numbers[index];
-      core::storeScalar(&numbers[index], dtype, core::loadScalar(node.data, node.spec.dtype));
+      buffers[index] = numberAs(node, dtype, numbers[index]);
       isRepeated[index] = !shape.empty();
     } else {
       return std::nullopt;

@@ -53,12 +53,14 @@ struct KernelKey {
   /// Its high bits depend on every word.
   std::uint64_t hash() const {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    // Each launch waits for this, so the words are only rotated apart, and multiplied once.
+    constexpr int kRotation = 13;
     std::uint64_t mixed = 0;
     for (const std::uint64_t word : function)
-      mixed = (mixed + word) * kGoldenRatio;
+      mixed = std::rotl(mixed, kRotation) + word;
     for (const BufferType type : buffers)
-      mixed = (mixed + type.asWord()) * kGoldenRatio;
-    return mixed;
+      mixed = std::rotl(mixed, kRotation) + type.asWord();
+    return mixed * kGoldenRatio;
   }
 
   friend bool operator==(const KernelKey &a, const KernelKey &b) {

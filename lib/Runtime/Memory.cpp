@@ -36,14 +36,22 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 struct SizeClass {
   explicit SizeClass(std::size_t requested) {
     // Round up to 5, 6, 7 or 8 steps of 2^shift, which the top three bits of the size give.
-    const std::size_t last = std::max(requested, kSmallestBlock) - 1;
+    // Most blocks are of the smallest class, for which this folds to constants.
+    if (requested <= kSmallestBlock) [[likely]]
+      roundUp(kSmallestBlock);
+    else
+      roundUp(requested);
+  }
+
+  void roundUp(std::size_t requested) {
+    const std::size_t last = requested - 1;
     const std::size_t shift = std::bit_width(last) - 3;
     const std::size_t steps = (last >> shift) + 1;
     index = 4 * shift + steps;
     bytes = steps << shift;
   }
 
-  std::size_t index, bytes;
+  std::size_t index = 0, bytes = 0;
 };
 
 /// One intrusive list for each size class: an idle block holds the address of the next.
