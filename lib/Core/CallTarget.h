@@ -108,12 +108,13 @@ protected:
 /// ValueError if the name is taken.
 void registerTarget(const CallTarget &target);
 
-/// A variable of this type makes a target and registers it, when its library is loaded:
+/// A variable of this type makes a target and registers it, when its library is loaded. Nobody
+/// could catch an error there, so a name that is taken ends the process.
 ///
 ///     static const core::RegisterTarget<Bessel> kBessel;
 template <class Target> class RegisterTarget {
 public:
-  explicit(false) RegisterTarget(auto &&...arguments) : target(arguments...) {
+  explicit(false) RegisterTarget(const auto &...arguments) noexcept : target(arguments...) {
     registerTarget(target);
   }
 

@@ -73,7 +73,9 @@ def LowerRuntimeCallsPass : Pass<"tnp-lower-runtime-calls", "::mlir::ModuleOp"> 
     Option<"direct", "direct", "bool", "false",
       "Whether to call each target's own C function, for code that runs without tnp">
   ];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect"
+  ];
 }
 
 def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {

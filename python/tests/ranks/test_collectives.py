@@ -277,7 +277,7 @@ def test_what_a_function_cannot_do_with_a_collective(tmp_path):
         tnp.function(lambda: int(all_reduce(1)))()
     with pytest.raises(ValueError, match="other ranks"):
         tnp.function(all_reduce).export_to(tmp_path / "sum", tnp.ones(2))
-    with pytest.raises(RuntimeError, match=r"cannot express ndarray\.collective send_receive"):
+    with pytest.raises(RuntimeError, match=r"cannot express ndarray\.call mpi\.send_receive"):
         tnp.function(send_receive).ir(tnp.ones(2), stage="stablehlo")
 
 
