@@ -1,4 +1,5 @@
 // RUN: tnp-opt %s -split-input-file -tnp-merge-launches | FileCheck %s
+// RUN: tnp-opt %s -split-input-file -tnp-merge-launches -mlir-print-debuginfo | not grep 'loc(unknown)'
 
 // A loop over small launches is one launch. Its threads meet after each part.
 // CHECK-LABEL: func.func @loop(

@@ -44,6 +44,7 @@ public:
 
   void merge(const SmallRun &run) {
     b.setInsertionPointAfter(run.back());
+    b.setLoc(run.front()->getLoc());
     launch = cast<gpu::LaunchOp>(b.launch(1, 1, [](Int) {}));
     for (Operation *op : run)
       op->moveBefore(launch.getBody().front().getTerminator());
@@ -70,10 +71,12 @@ private:
       mapping.map(callee.getArguments(), op->getOperands());
       for (Operation &inner : callee.front().without_terminator())
         b.clone(inner, mapping);
-      locations.push_back(callee.getLoc());
+      // Equal kernels share a function, so only the call knows its own lines.
+      locations.push_back(op->getLoc());
       op->erase();
     }
-    launch->setLoc(b.getFusedLoc(locations));
+    if (!locations.empty())
+      launch->setLoc(b.getFusedLoc(locations));
   }
 
   void resize(ArrayRef<gpu::LaunchOp> parts) {
