@@ -32,6 +32,9 @@ constexpr int64_t kMaxItems = 16, kMaxItemBytes = 128;
 /// Few keys are spread over about this many blocks, down to `kMinItems` for each thread, since
 /// their time is then one block's latency.
 constexpr int64_t kMinBlocks = 128, kMinItems = 4;
+/// Each item is a copy of the ranking code. An eager kernel has fewer, since even the shortest sort
+/// waits for all of it to compile.
+constexpr int64_t kItemsOfUnknown = 8;
 
 /// How many keys of a tile each thread takes.
 int64_t itemsFor(const RowSort &sort, Type index) {
@@ -39,7 +42,7 @@ int64_t itemsFor(const RowSort &sort, Type index) {
       sort.key.getIntOrFloatBitWidth() + (sort.withPositions ? index.getIntOrFloatBitWidth() : 0);
   const int64_t fitting = std::min(kMaxItems, kMaxItemBytes * 8 / bits);
   if (!sort.rows.known() || !sort.length.known())
-    return fitting;
+    return std::min(fitting, kItemsOfUnknown);
   const Int most =
       clamp(sort.rows * sort.length / (kMinBlocks * kBlockThreads), kMinItems, fitting);
   // Tiles of equal size leave the last one nearly full.
