@@ -150,6 +150,27 @@ def test_gradient_of_a_loop_over_rows_is_linear(name, dtype):
     assert work(slope, many) <= 12 * work(slope, few)
 
 
+def test_a_nest_of_while_loops_makes_its_checkpoints_once():
+    text = tnp.function(tnp.grad(lambda x: LOOPS["while_in_while"](x).sum())).ir(sample(400, 8))
+    indents = re.findall(r"( +)\S+ = ndarray.broadcast .* -> tensor<32x400x8x", text)
+    assert indents == ["    "]
+
+
+def test_reversing_a_double_buffer_copies_no_more_than_for_two_that_stay():
+    def two_that_stay(x):
+        def turn(i, a, b):
+            return i + 1, a.at[i].set(tnp.sin(b[i - 1]) * a[i]), b.at[i].multiply(a[i])
+
+        _, a, b = tnp.while_loop(lambda s: s[0] < len(x), lambda s: turn(*s), (0, x, x / 2))
+        return a + 2 * b
+
+    def copies(f):
+        code = tnp.function(tnp.grad(lambda x: f(x).sum())).ir(sample(400, 8), stage="llvm")
+        return len(re.findall(r"call void @llvm.memcpy.* 25600,", code))
+
+    assert copies(double_buffer) <= copies(two_that_stay)
+
+
 @pytest.mark.parametrize("name", ["cond", "two_conds", "loop_in_cond"])
 def test_map_of_a_loop_over_rows_is_linear(name):
     few, many = (tnp.asarray(sample(3, rows, 8)) for rows in (400, 4000))
