@@ -28,6 +28,7 @@ STEPS = {
     "first": lambda c, x: (tnp.sqrt(c[0]) + x, c[1]),
     "delayed": lambda c, x: (tnp.sqrt(c[0]) + tnp.sqrt(c[1]), x),
     "composed": lambda c, x: (tnp.sqrt(tnp.sin(c[0]) ** 2 + c[1]) + x, c[0]),
+    "power": lambda c, x: (c[0] ** 0.5 + tnp.cbrt(3 * c[1]) + x, c[0]),
     "checkpoint": tnp.checkpoint(lambda c, x: (tnp.sqrt(c[0]) + x, c[1])),
 }
 

@@ -45,11 +45,53 @@ ValueSet findOptional(const ValueSet &linear) {
   return optional;
 }
 
+/// The products of optional values whose slope can be infinite at a finite constant. A slope that
+/// is a polynomial in the carries cannot, so most stencils get no flag, which would keep their loop
+/// from becoming a sweep.
+DenseSet<Operation *> findSingular(const ValueSet &linear, const ValueSet &optional) {
+  // The known values that travel beside an optional one, and so may be its constant.
+  DenseSet<Operation *> controls;
+  SmallVector<Value> seeds;
+  for (const Value value : optional)
+    if (Operation *op = ownerOf(value); isa<ControlOp>(op) && controls.insert(op).second) {
+      const auto known = positionsOf(op->getResults(), linear, false);
+      seeds.append(pick(op->getResults(), known));
+      if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+        seeds.append(pick(loop.getRegionIterArgs(), known));
+    }
+  const ValueSet varying = dependents(seeds, Flow::Tangents);
+  const auto dividesByVarying = [&](Operation *op) {
+    return isa<DivideOp, SolveOp>(op) &&
+           varying.contains(op->getOperand(isa<DivideOp>(op) ? 1 : 0));
+  };
+
+  seeds.clear();
+  for (const Value value : varying)
+    if (Operation *op = ownerOf(value);
+        !isa<RegionBranchOpInterface>(op) && (!isa<LinearOp>(op) || dividesByVarying(op)))
+      seeds.push_back(value);
+  const ValueSet unbounded = dependents(seeds, Flow::Tangents);
+  const auto isUnboundedSlope = [&](Value operand) {
+    return unbounded.contains(operand) && !linear.contains(operand);
+  };
+
+  DenseSet<Operation *> singular;
+  for (const Value value : optional)
+    if (Operation *op = value.getDefiningOp();
+        hasTrait<Product>(op) &&
+        (dividesByVarying(op) || llvm::any_of(op->getOperands(), isUnboundedSlope)))
+      singular.insert(op);
+  return singular;
+}
+
 /// Gives each optional value a flag: one bool that says whether it is present.
 class Guarder {
 public:
-  Guarder(ValueSet linear, ValueSet optional)
-      : linear(std::move(linear)), optional(std::move(optional)) {}
+  explicit Guarder(func::FuncOp function)
+      : linear(dependents(linearArguments(function), Flow::Tangents)),
+        optional(findOptional(linear)), singular(findSingular(linear, optional)) {}
+
+  bool isNeeded() const { return !singular.empty(); }
 
   void guardOps(Block &block) {
     for (Operation &op : llvm::make_early_inc_range(block.without_terminator()))
@@ -76,8 +118,8 @@ private:
         flag = flag ? flag.apply(core::Opcode::BitwiseOr, flagOf(b, term)) : flagOf(b, term);
     Value result = op->getResult(0);
     flags[result] = flag.value();
-    // Sums and moves of zeros give zeros by themselves.
-    if (!hasTrait<Product>(op))
+    // Any other op makes zeros of zeros by itself.
+    if (!singular.contains(op))
       return;
     const Tensor product(b, result);
     const Value safe = guarded(product, flag).value();
@@ -128,6 +170,7 @@ private:
   }
 
   ValueSet linear, optional;
+  const DenseSet<Operation *> singular;
   DenseMap<Value, Value> flags;
 };
 
@@ -136,11 +179,8 @@ struct GuardTangentsPass : impl::GuardTangentsPassBase<GuardTangentsPass> {
     func::FuncOp function = getOperation();
     if (failed(verifyTransformable(function)))
       return signalPassFailure();
-    ValueSet linear = dependents(linearArguments(function), Flow::Tangents);
-    ValueSet optional = findOptional(linear);
-    if (llvm::any_of(optional,
-                     [](Value value) { return hasTrait<Product>(value.getDefiningOp()); }))
-      Guarder(std::move(linear), std::move(optional)).guardOps(function.front());
+    if (Guarder guarder(function); guarder.isNeeded())
+      guarder.guardOps(function.front());
   }
 };
 

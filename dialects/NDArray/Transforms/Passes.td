@@ -139,20 +139,20 @@ def GuardTangentsPass : Pass<"ndarray-guard-tangents", "::mlir::func::FuncOp"> {
     `ndarray-jvp` creates no ops for a tangent that is zero, so an infinite slope cannot make NaN of
     it. But a loop's carry or a branch's result may be a constant only some of the time, and then
     its tangent is an array of zeros. This pass puts a flag beside each such tangent, and makes
-    the products that use it zero where the flag is false. Reverse mode needs none of this, since it
-    drops the cotangent of a constant.
+    its products zero where the flag is false, unless their slope is a polynomial and so is finite.
+    Reverse mode needs none of this, since it drops the cotangent of a constant.
 
     ```mlir
-    func.func @f(%p: tensor<i1>, %slope: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
+    func.func @f(%p: tensor<i1>, %x: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
         -> tensor<f32> {
       %zero = ndarray.constant 0.0 : f32 -> tensor<f32>
-      %d = ndarray.cond %p -> (tensor<f32>) {
-        ndarray.yield %dx : tensor<f32>
+      %r:2 = ndarray.cond %p -> (tensor<f32>, tensor<f32>) {
+        ndarray.yield %x, %dx : tensor<f32>, tensor<f32>
       } else {
-        ndarray.yield %zero : tensor<f32>
+        ndarray.yield %zero, %zero : tensor<f32>, tensor<f32>
       }
-      %dy = ndarray.multiply %d, %slope : tensor<f32>
-      return %dy : tensor<f32>
+      %dlog = ndarray.divide %r#1, %r#0 : tensor<f32>
+      return %dlog : tensor<f32>
     }
     ```
 
@@ -161,18 +161,18 @@ def GuardTangentsPass : Pass<"ndarray-guard-tangents", "::mlir::func::FuncOp"> {
     ```mlir
     func.func @f(...) -> tensor<f32> {
       ...
-      %d:2 = ndarray.cond %p -> (tensor<f32>, tensor<i1>) {
+      %r:3 = ndarray.cond %p -> (tensor<f32>, tensor<f32>, tensor<i1>) {
         %yes = ndarray.constant true -> tensor<i1>
-        ndarray.yield %dx, %yes : tensor<f32>, tensor<i1>
+        ndarray.yield %x, %dx, %yes : tensor<f32>, tensor<f32>, tensor<i1>
       } else {
         %no = ndarray.constant false -> tensor<i1>
-        ndarray.yield %zero, %no : tensor<f32>, tensor<i1>
+        ndarray.yield %zero, %zero, %no : tensor<f32>, tensor<f32>, tensor<i1>
       }
-      %product = ndarray.multiply %d#0, %slope : tensor<f32>
-      %isPresent = ndarray.broadcast %d#1 axes [] : tensor<i1> -> tensor<i1>
+      %quotient = ndarray.divide %r#1, %r#0 : tensor<f32>
+      %isPresent = ndarray.broadcast %r#2 axes [] : tensor<i1> -> tensor<i1>
       %zeros = ndarray.constant ...
-      %dy = ndarray.select %isPresent, %product, %zeros : tensor<f32>
-      return %dy : tensor<f32>
+      %dlog = ndarray.select %isPresent, %quotient, %zeros : tensor<f32>
+      return %dlog : tensor<f32>
     }
     ```
   }];
