@@ -107,6 +107,10 @@ LogicalResult TimeSweepOp::verifyRegions() {
       !llvm::all_of(getYielded(), [&](Value next) { return llvm::is_contained(tiled, next); }))
     return emitOpError(
         "must yield the next value of each carry, from the stages after its prologue");
+  if (llvm::any_of(stages, [&](DispatchOp stage) {
+        return std::cmp_greater_equal(countRows() - kernel::countRows(stage), getTile());
+      }))
+    return emitOpError("needs stages that all reach into its last tile");
   // Each stage of each step gives up a halo on either side.
   if (getTile() > static_cast<uint64_t>(countRows()) ||
       (getHalo() > 0 && getTile() / getHalo() / (2 * stages.size()) < getSteps()))

@@ -182,3 +182,25 @@ func.func @f(%x: tensor<64xf32>) {
   }
   return
 }
+
+// -----
+
+// The stages have about the same rows.
+func.func @f(%x: tensor<64xf32>, %y: tensor<8xf32>) {
+  // expected-error @below {{needs stages that all reach into its last tile}}
+  %r:2 = kernel.time_sweep iterations 8 steps 2 tile 8 halo 0 prologue 0
+      carries(%x, %y : tensor<64xf32>, tensor<8xf32>)
+      scratch(%x, %y : tensor<64xf32>, tensor<8xf32>) -> tensor<64xf32>, tensor<8xf32> {
+  ^bb0(%long: tensor<64xf32>, %short: tensor<8xf32>, %i: tensor<i64>):
+    %s = kernel.dispatch ins(%long : tensor<64xf32>) -> tensor<64xf32> {
+    ^bb0(%a: tensor<64xf32>):
+      kernel.yield %a : tensor<64xf32>
+    }
+    %t = kernel.dispatch ins(%short : tensor<8xf32>) -> tensor<8xf32> {
+    ^bb0(%a: tensor<8xf32>):
+      kernel.yield %a : tensor<8xf32>
+    }
+    kernel.yield %s, %t : tensor<64xf32>, tensor<8xf32>
+  }
+  return
+}
