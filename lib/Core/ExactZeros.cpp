@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <unordered_set>
 #include <utility>
 
 namespace tnp::core {
@@ -13,9 +14,19 @@ template <class... Kinds> bool isAnyOf(const Primitive &primitive) {
   return (std::holds_alternative<Kinds>(primitive) || ...);
 }
 
+bool isPolynomial(const Primitive &primitive) {
+  const auto *arithmetic = std::get_if<Arithmetic>(&primitive);
+  return arithmetic
+             ? arithmetic->opcode == Opcode::Add || arithmetic->opcode == Opcode::Subtract ||
+                   arithmetic->opcode == Opcode::Multiply || arithmetic->opcode == Opcode::Negative
+             : isAnyOf<Broadcast, Reshape, Transpose, StridedSlice>(primitive);
+}
+
 class Masker {
 public:
   explicit Masker(Program &program) : program(program) {}
+
+  void addPrimal(ValueId primal) { finite.insert(primal); }
 
   void addSeed(ValueId seed) {
     masks[seed] = program.append(Compare{Comparison::Ne}, {seed, zerosLike(seed)});
@@ -28,8 +39,16 @@ public:
     if (!primitive)
       return;
     const ValueId result = step.results[0];
-    if (const auto *constant = std::get_if<Constant>(primitive))
-      constants.emplace(result, constant->value.as<std::complex<double>>());
+    if (const auto *constant = std::get_if<Constant>(primitive)) {
+      const double size = std::abs(constant->value.as<std::complex<double>>());
+      if (size == 0)
+        zeros.insert(result);
+      if (std::isfinite(size))
+        finite.insert(result);
+    } else if (isPolynomial(*primitive) &&
+               std::ranges::all_of(step.operands, [&](ValueId x) { return finite.contains(x); })) {
+      finite.insert(result);
+    }
     if (std::ranges::none_of(step.operands, [&](ValueId x) { return masks.contains(x); }))
       return;
     const auto *arithmetic = std::get_if<Arithmetic>(primitive);
@@ -52,14 +71,13 @@ private:
       return;
     const ValueId mask = masks.at(tangent);
     masks[result] = mask;
-    if (const auto known = constants.find(slope);
-        known != constants.end() && std::isnormal(std::abs(known->second)))
+    if (!isQuotient && finite.contains(slope))
       return;
     // The product gets a new id, and its users get the masked one under the id that they know.
     const ValueId product = program.body.back().results[0] =
         program.addValue(program.specs[result]);
-    const ValueId zeros = zerosLike(result);
-    program.body.push_back({Select{}, {mask, product, zeros}, {result}, step.weak});
+    const ValueId zero = zerosLike(result);
+    program.body.push_back({Select{}, {mask, product, zero}, {result}, step.weak});
   }
 
   /// Nothing if any element may be reached.
@@ -92,8 +110,7 @@ private:
   /// `primitive`, with masks in the place of its first `count` operands, if all have one.
   std::optional<ValueId> onMasks(const Primitive &primitive, ValueIds operands, std::size_t count) {
     for (ValueId &operand : std::span(operands.begin(), count)) {
-      const auto known = constants.find(operand);
-      if (known != constants.end() && known->second == 0.0)
+      if (zeros.contains(operand))
         operand = program.append(Constant{false, {program.specs[operand].shape, bool_}}, {});
       else if (masks.contains(operand))
         operand = masks.at(operand);
@@ -105,14 +122,18 @@ private:
 
   Program &program;
   std::unordered_map<ValueId, ValueId> masks;
-  std::unordered_map<ValueId, std::complex<double>> constants;
+  /// The constants that are zero, and the values that are finite where the function is.
+  std::unordered_set<ValueId> zeros, finite;
 };
 
 } // namespace
 
-Program withExactZeros(Program linear, std::size_t seeds) {
+Program withExactZeros(Program linear, std::size_t seeds, bool arePrimals) {
   const std::vector<Instruction> steps = std::exchange(linear.body, {});
   Masker masker(linear);
+  if (arePrimals)
+    for (const ValueId primal : std::span(linear.inputs).first(linear.inputs.size() - seeds))
+      masker.addPrimal(primal);
   for (const ValueId seed : std::span(linear.inputs).last(seeds))
     masker.addSeed(seed);
   for (const Instruction &step : steps)

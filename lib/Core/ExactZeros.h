@@ -13,6 +13,9 @@ namespace tnp::core {
 /// `linear`, whose last `seeds` inputs are tangents or cotangents, with products that are zero
 /// wherever no element of a seed other than a zero reaches them. That is followed through
 /// elementwise ops, data movement and sums. Anything else counts as reaching all of its results.
-Program withExactZeros(Program linear, std::size_t seeds);
+///
+/// If the other inputs `arePrimals`, and not slopes, a slope that only adds and multiplies them is
+/// finite where the function is. It gets no mask, so a polynomial's Hessian costs nothing more.
+Program withExactZeros(Program linear, std::size_t seeds, bool arePrimals);
 
 } // namespace tnp::core

@@ -50,3 +50,8 @@ def test_a_tapes_jacobian():
 @both_modes
 def test_a_zero_that_was_computed_is_not_exact(wrap, jacobian):
     check(wrap(jacobian(lambda p: tnp.sqrt(p * p)))(np.array([0.0, 2])), [[nan, 0], [0, 1]])
+
+
+def test_the_hessian_of_a_polynomial_needs_no_masks():
+    curvature = tnp.function(tnp.hessian(lambda v: ((v[1:] - v[:-1] ** 2) ** 2).sum()))
+    assert "ndarray.select" not in curvature.ir(np.ones(5), stage="ndarray")

@@ -196,6 +196,7 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
   Problem problem(record, targets, sources);
   Derivative derivative;
   derivative.gpu = gpuOf(targets, sources);
+  derivative.isForward = true;
   derivative.outputs = std::move(problem.targetSlots);
   derivative.used = positionsOfPresent(problem.sourceSlots);
   if (derivative.used.empty())
@@ -234,7 +235,8 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
 Derivative Derivative::withExactZeros() const {
   Derivative exact = *this;
   if (program)
-    exact.program = std::make_shared<Program>(core::withExactZeros(*program, used.size()));
+    exact.program =
+        std::make_shared<Program>(core::withExactZeros(*program, used.size(), isForward));
   return exact;
 }
 

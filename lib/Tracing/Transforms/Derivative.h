@@ -32,6 +32,8 @@ private:
   std::vector<std::optional<std::size_t>> outputs;
   /// The GPU of the targets or the sources, if they are on one.
   std::optional<Device> gpu;
+  /// Whether `known` holds recorded values, where reverse mode holds slopes too.
+  bool isForward = false;
 };
 
 /// What `f` gives for new arrays with the values of `arrays`, which those replace.

@@ -45,7 +45,8 @@ tracing::applyToBasis(const Derivative &derivative, const Array &seed, std::int6
   const Spec &spec = seed.spec();
   const core::Dims own = core::range(sharedAxes, core::rankOf(spec.shape));
   const Shape basis = core::pick(spec.shape, own);
-  const Derivative exact = derivative.withExactZeros();
+  // The seed of a scalar has no zeros.
+  const Derivative exact = basis.empty() ? derivative : derivative.withExactZeros();
   std::vector<std::optional<Array>> results;
   const auto applyToRow = [&](Arrays unit) {
     results = applyToBothParts(
