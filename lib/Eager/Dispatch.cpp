@@ -99,8 +99,8 @@ struct Dispatch {
   Array operator()(const core::Copy &p) const {
     if (!p.dense)
       return wholeView(x());
-    // The host's true may be any byte but 0. A kernel that knows it has bools writes 1 for it.
-    return spec.dtype == bool_ ? elementwise() : copy(x());
+    // The host's true may be any byte but 0. A conversion writes 1 for it.
+    return spec.dtype == bool_ ? run(core::Convert{bool_}, operands, device) : copy(x());
   }
 
   Array operator()(const core::Constant &p) const { return filled(p.value); }

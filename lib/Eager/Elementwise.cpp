@@ -244,7 +244,8 @@ void copyElements(const Array &from, const Array &to) {
   const DType carrier = std::ranges::find(core::kDTypes.begin() + 1, core::kDTypes.end(),
                                           core::infoOf(from.dtype()).bytes, &core::DTypeInfo::bytes)
                             ->dtype;
-  LoopNest(std::array{&from}, to).run(core::Copy{.dense = true}, carrier);
+  // A `copy` lowers to no loop at all, so the kernel is that of a conversion which changes nothing.
+  LoopNest(std::array{&from}, to).run(core::Convert{carrier}, carrier);
 }
 
 } // namespace tnp::eager
