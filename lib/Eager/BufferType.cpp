@@ -14,7 +14,7 @@ static std::int64_t strideFor(Stride known) {
 core::Dims BufferType::axisBytes() const {
   core::Dims bytes;
   for (std::uint64_t rest = word >> kByteBits; rest != 0; rest >>= kByteBits)
-    bytes.insert(0, static_cast<std::uint8_t>(rest));
+    bytes.insert(0, static_cast<std::int64_t>(rest % kIsAxis));
   return bytes;
 }
 

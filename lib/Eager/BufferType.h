@@ -9,7 +9,7 @@
 namespace tnp::eager {
 
 /// What is known of an extent. `loop` gives the values from `FirstLoop` on.
-enum class Extent : std::uint8_t { One = 1, Unbounded, FirstLoop };
+enum class Extent : std::uint8_t { One, Unbounded, FirstLoop };
 
 /// The extent of a kernel's `number`th loop. All axes that have it are equally long.
 constexpr Extent loop(std::size_t number) {
@@ -46,7 +46,7 @@ public:
   BufferType() = default;
   BufferType(DType dtype, std::span<const Axis> axes) : word(0) {
     for (const Axis &axis : axes)
-      word = (word | static_cast<std::uint64_t>(axis.knownExtent) << kStrideBits |
+      word = (word | kIsAxis | static_cast<std::uint64_t>(axis.knownExtent) << kStrideBits |
               static_cast<std::uint64_t>(axis.knownStride))
              << kByteBits;
     word |= static_cast<std::uint64_t>(dtype);
@@ -62,8 +62,10 @@ public:
 
 private:
   static constexpr int kByteBits = 8, kStrideBits = 2;
+  /// Set in the byte of each axis, so that the word tells the rank too.
+  static constexpr std::uint64_t kIsAxis = 0x80;
 
-  /// The axes' bytes in order. None is zero, since no `Extent` is.
+  /// The axes' bytes in order, without `kIsAxis`.
   core::Dims axisBytes() const;
 
   std::uint64_t word;
