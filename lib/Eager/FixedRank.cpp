@@ -19,7 +19,7 @@ static std::size_t contiguousAxis(const Node &node) {
 
 static void addOperand(auto &launch, const Array &x, Extent rows, Extent columns) {
   const Node &node = nodeOf(x);
-  TNP_ASSERT(x.ndim() == kRank, "dispatch has regrouped the operand into three axes");
+  TNP_ASSERT(x.shape().size() == kRank, "dispatch has regrouped the operand into three axes");
   const std::size_t contiguous = contiguousAxis(node);
   const auto axis = [&](std::size_t number, Extent known) {
     return Axis{node.spec.shape[number], known, node.strides[number],
