@@ -68,3 +68,15 @@ func.func @factorization(%a: tensor<3x3xf32>) -> tensor<3xf32> {
   %r, %failed = ndarray.call "lapack.eigvalsh"(%a) : (tensor<3x3xf32>) -> (tensor<3xf32>, tensor<i1>)
   return %r : tensor<3xf32>
 }
+
+// -----
+
+// A definition's loop runs until every element is done.
+// CHECK-LABEL: @gcd
+// CHECK: stablehlo.while
+// CHECK: stablehlo.popcnt
+// CHECK: stablehlo.reduce
+func.func @gcd(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %r = ndarray.gcd %x, %y : tensor<4xi32>
+  return %r : tensor<4xi32>
+}

@@ -28,7 +28,7 @@ def NDArrayToStableHLOPass : Pass<"tnp-ndarray-to-stablehlo", "::mlir::func::Fun
     ```
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::tnp::hlo::CHLODialect",
-    "::tnp::hlo::StableHLODialect"
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::tnp::hlo::CHLODialect", "::tnp::hlo::StableHLODialect"
   ];
 }
