@@ -8,6 +8,7 @@
 #include "mlir/IR/Builders.h"
 
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 
@@ -55,6 +56,12 @@ inline void writeField(mlir::Operation *op, mlir::StringAttr &attribute, const s
 inline void readField(mlir::TypedAttr attribute, Scalar &field) { field = scalarOf(attribute); }
 inline void writeField(mlir::Operation *op, mlir::TypedAttr &attribute, Scalar field) {
   attribute = attributeOf(op->getContext(), field, specOf(op->getResult(0)).dtype);
+}
+
+/// Whether `Value` has a name in its enum. The compiler spells any other as a cast of a number.
+/// -Wswitch would not do, since generated code counts as a system header.
+template <auto Value> consteval bool isEnumerator() {
+  return std::string_view(__PRETTY_FUNCTION__).find("Value = (") == std::string_view::npos;
 }
 
 /// Converts to anything, and so initializes whatever member comes next in an aggregate.

@@ -17,7 +17,7 @@ class Case<string enumerator, string spelling = !tolower(enumerator)> {
 }
 
 // An attribute that holds Core's own enum `name`. `cases` lists all of it, in order. The assertions
-// catch a case that has moved, and -Wswitch in the generated printer catches one that is missing.
+// catch a case that has moved or is missing.
 class CoreEnum<string name, list<Case> cases, string namespace = "::tnp::core">
     : I32EnumAttr<name, !tolower(name),
         !foreach(i, !range(cases), I32EnumAttrCase<cases[i].symbol, i, cases[i].keyword>)> {
@@ -28,7 +28,9 @@ class CoreEnum<string name, list<Case> cases, string namespace = "::tnp::core">
   let constBuilderCall = "$_builder.getI32IntegerAttr(static_cast<int32_t>($0))";
   code assertions = !interleave(!foreach(i, !range(cases),
     "static_assert(static_cast<int>(" # cppType # "::" # cases[i].symbol # ") == " # i #
-    ", \"ODS must list the cases in the order of the enum\");\n"), "");
+    ", \"ODS must list the cases in the order of the enum\");\n"), "") #
+    "static_assert(!isEnumerator<static_cast<" # cppType # ">(" # !size(cases) #
+    ")>(), \"ODS must list each case of the enum\");\n";
 }
 
 //===--- Structs ---===//
