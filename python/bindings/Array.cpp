@@ -132,8 +132,9 @@ ArrayClass bindArray(nb::module_ &module) {
   std::vector<PyType_Slot> slots = operatorSlots();
   std::ranges::copy(bufferSlots(), std::back_inserter(slots));
   slots.emplace_back();
+  // It takes no weak references. With those, nanobind has the garbage collector track each array,
+  // which adds 6% to a small operation.
   ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
-                     nb::is_weak_referenceable(),
                      "An immutable n-dimensional array. Make one with `asarray`.");
   bindAttributes(ndarray);
   bindConversions(ndarray);

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import weakref
 
 import numpy as np
 import pytest
@@ -120,15 +119,6 @@ def test_a_shallow_copy_of_a_generator_shares_its_stream():
     copy.copy(first).random()
     second.random()
     assert first.random() == second.random()
-
-
-def test_a_weak_reference():
-    x = tnp.ones(2)
-    reference = weakref.ref(x)
-    assert reference() is x
-    del x
-    others = [tnp.ones(2) for _ in range(9)]
-    assert reference() is None and len(others) == 9
 
 
 def test_flat_is_an_iterator():
