@@ -26,8 +26,8 @@ using Complain = function_ref<InFlightDiagnostic()>;
 
 /// Wider vectors and longer unrolled bodies than these only take LLVM long, and spill.
 constexpr int64_t kMaxLanes = 64, kMaxUnroll = 16;
-/// No tile or block is larger, which keeps products of their sizes from overflowing.
-constexpr int64_t kMaxBlockSide = 1 << 16;
+/// These keep the sums and products of sizes from overflowing. No array is as long as the second.
+constexpr int64_t kMaxBlockSide = 1 << 16, kMaxTileSize = int64_t{1} << 61;
 
 void KernelDialect::addSchedules() {
   addAttributes<
@@ -68,9 +68,10 @@ LogicalResult NestAttr::verify(Complain complain, DenseI64ArrayAttr order,
   if (!isPowerOfTwoUpTo(lanes, kMaxLanes) || !isPowerOfTwoUpTo(unroll, kMaxUnroll))
     return complain() << "lanes and unroll must be powers of two, up to " << kMaxLanes << " and "
                       << kMaxUnroll;
-  if (tile && (tile.size() != order.size() ||
-               llvm::any_of(tile.asArrayRef(), [](int64_t size) { return size < 1; })))
-    return complain() << "tile must have a positive size for each loop";
+  if (tile && (tile.size() != order.size() || llvm::any_of(tile.asArrayRef(), [](int64_t size) {
+                 return size < 1 || size > kMaxTileSize;
+               })))
+    return complain() << "tile must have a positive size for each loop, up to " << kMaxTileSize;
   if (transposes && loops.size() < 2)
     return complain() << "transposes needs two loops";
   return success();

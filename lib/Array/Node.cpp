@@ -122,7 +122,7 @@ bool Array::is_contiguous() const {
 bool Array::is_lent() const { return arrays::isLent(*this); }
 
 const detail::ArrayHeader &detail::empty_array_header() {
-  // Never destroyed, since a host's static arrays may be read until the very end.
+  // Never destroyed, since a user's static arrays may be read until the very end.
   static const auto *const empty =
       new Array(arrays::markedAsDefault(arrays::allocateArray({0, float64})));
   return Access::header(*empty);

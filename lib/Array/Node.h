@@ -3,7 +3,7 @@
 // A node is of one of four kinds:
 //
 //   owner    Its elements are in its own block, or in a GPU's pool.
-//   lent     Its elements are the host's, which `lender` keeps alive.
+//   lent     Its elements are the user's, which `lender` keeps alive.
 //   view     Its elements are those of `base`, which is an owner or lent, and never another view.
 //   traced   It has no elements, and is `value` in the program of `trace`.
 //
@@ -47,7 +47,7 @@ struct Node : detail::ArrayHeader {
   /// For a view, the array that owns its elements. For a traced value, itself once it was read.
   mutable Array base = {};
 
-  /// Set if the elements are the host's. Its last owner gives them back.
+  /// Set if the elements are the user's. Its last owner gives them back.
   std::shared_ptr<const void> lender = {};
 
   /// Set for a traced value, which has no memory.

@@ -10,16 +10,19 @@
 namespace tnp::core {
 namespace {
 
-template <class... Kinds> bool isAnyOf(const Primitive &primitive) {
-  return (std::holds_alternative<Kinds>(primitive) || ...);
-}
+template <class P, class... Kinds>
+concept OneOf = (std::same_as<P, Kinds> || ...);
 
 bool isPolynomial(const Primitive &primitive) {
   const auto *arithmetic = std::get_if<Arithmetic>(&primitive);
   return arithmetic
              ? arithmetic->opcode == Opcode::Add || arithmetic->opcode == Opcode::Subtract ||
                    arithmetic->opcode == Opcode::Multiply || arithmetic->opcode == Opcode::Negative
-             : isAnyOf<Broadcast, Reshape, Transpose, StridedSlice>(primitive);
+             : std::visit(
+                   []<class P>(const P &) {
+                     return OneOf<P, Broadcast, Reshape, Transpose, StridedSlice>;
+                   },
+                   primitive);
 }
 
 class Masker {
@@ -55,7 +58,8 @@ public:
     if (arithmetic &&
         (arithmetic->opcode == Opcode::Multiply || arithmetic->opcode == Opcode::Divide))
       maskProduct(step, /*isQuotient=*/arithmetic->opcode == Opcode::Divide);
-    else if (const std::optional<ValueId> mask = maskOfResult(*primitive, step.operands))
+    else if (const std::optional<ValueId> mask = std::visit(
+                 [&](const auto &p) { return maskOfResult(p, step.operands); }, *primitive))
       masks[result] = *mask;
   }
 
@@ -80,31 +84,38 @@ private:
     program.body.push_back({Select{}, {mask, product, zero}, {result}, step.weak});
   }
 
-  /// Nothing if any element may be reached.
-  std::optional<ValueId> maskOfResult(const Primitive &primitive, const ValueIds &operands) {
-    const auto is = [&](Opcode opcode) {
-      const auto *arithmetic = std::get_if<Arithmetic>(&primitive);
-      return arithmetic && arithmetic->opcode == opcode;
-    };
+  /// Nothing if any element may be reached. A primitive that is not named here stops the build,
+  /// since without its mask a Jacobian would be NaN where it is 0.
+  template <class P> std::optional<ValueId> maskOfResult(const P &p, const ValueIds &operands) {
     const Arithmetic either{Opcode::Maximum};
-    if (is(Opcode::Negative) || isAnyOf<Convert, Copy, Part>(primitive))
+    if constexpr (OneOf<P, Arithmetic>) {
+      if (p.opcode == Opcode::Negative)
+        return masks.at(operands[0]);
+      const bool isSum = p.opcode == Opcode::Add || p.opcode == Opcode::Subtract;
+      return isSum ? onMasks(either, operands, 2) : std::nullopt;
+    } else if constexpr (OneOf<P, Convert, Copy, Part>) {
       return masks.at(operands[0]);
-    if (is(Opcode::Add) || is(Opcode::Subtract) || isAnyOf<MakeComplex>(primitive))
+    } else if constexpr (OneOf<P, MakeComplex>) {
       return onMasks(either, operands, 2);
-    // The operand that is not picked stays reached: its zero is one of the chain rule's.
-    if (isAnyOf<Select>(primitive))
+    } else if constexpr (OneOf<P, Select>) {
+      // The operand that is not picked stays reached: its zero is one of the chain rule's.
       return onMasks(either, {operands[1], operands[2]}, 2);
-    if (isAnyOf<Broadcast, Reshape, Transpose, StridedSlice, Pad, Gather>(primitive))
-      return onMasks(primitive, operands, 1);
-    if (isAnyOf<Concat>(primitive))
-      return onMasks(primitive, operands, operands.size());
-    if (const auto *reduce = std::get_if<Reduce>(&primitive))
-      return onMasks(Reduce{Combiner::Max, reduce->axes, bool_}, operands, 1);
-    if (const auto *running = std::get_if<Cumulative>(&primitive))
-      return onMasks(Cumulative{Combiner::Max, running->axis}, operands, 1);
-    if (const auto *scatter = std::get_if<Scatter>(&primitive))
-      return onMasks(Scatter{Update::Max, scatter->axes, scatter->unique}, operands, 2);
-    return std::nullopt;
+    } else if constexpr (OneOf<P, Broadcast, Reshape, Transpose, StridedSlice, Pad, Gather>) {
+      return onMasks(p, operands, 1);
+    } else if constexpr (OneOf<P, Concat>) {
+      return onMasks(p, operands, operands.size());
+    } else if constexpr (OneOf<P, Reduce>) {
+      return onMasks(Reduce{Combiner::Max, p.axes, bool_}, operands, 1);
+    } else if constexpr (OneOf<P, Cumulative>) {
+      return onMasks(Cumulative{Combiner::Max, p.axis}, operands, 1);
+    } else if constexpr (OneOf<P, Scatter>) {
+      return onMasks(Scatter{Update::Max, p.axes, p.unique}, operands, 2);
+    } else {
+      static_assert(OneOf<P, Compare, Bitcast, StopGradient, Constant, Iota, Fourier, Sort,
+                          ArgReduce, DotGeneral, Solve>,
+                    "say which elements of this primitive's result a tangent reaches");
+      return std::nullopt;
+    }
   }
 
   /// `primitive`, with masks in the place of its first `count` operands, if all have one.

@@ -99,7 +99,7 @@ struct Dispatch {
   Array operator()(const core::Copy &p) const {
     if (!p.dense)
       return wholeView(x());
-    // The host's true may be any byte but 0. A conversion writes 1 for it.
+    // The user's true may be any byte but 0. A conversion writes 1 for it.
     return spec.dtype == bool_ ? run(core::Convert{bool_}, operands, device) : copy(x());
   }
 

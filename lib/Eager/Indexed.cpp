@@ -105,7 +105,7 @@ Array gather(const core::Gather &primitive, Operands operands, const Spec &resul
   const Array &x = *operands[0];
   if (result.shape.size() == primitive.window.size() && x.size() > 0 && !x.device().is_gpu()) {
     const Array window = windowView(x, primitive.axes, primitive.window, operands.subspan(1));
-    // A gather is no view in NumPy, so it must not show what the host writes later.
+    // A gather is no view in NumPy, so it must not show what the user writes later.
     return isLent(x) ? copy(window) : window;
   }
   Array windows = allocateArray(result, x.device());

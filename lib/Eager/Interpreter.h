@@ -38,7 +38,7 @@ public:
 
   /// The same, for results that a user gets. Each is a new array, even where simplifying has made
   /// it equal to an input or to another, so that a tape can watch it by itself. None shows the
-  /// host's later writes.
+  /// user's later writes.
   Arrays call(const core::Program &program, Arrays inputs) const;
 
 private:

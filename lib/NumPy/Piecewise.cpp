@@ -15,10 +15,14 @@ static bool mixesElements(const core::Primitive &primitive, std::size_t operand)
     return std::ranges::any_of(slice->steps, [](std::int64_t step) { return step < 0; });
   if (std::holds_alternative<core::Gather>(primitive))
     return operand == 0;
-  return std::holds_alternative<core::Scatter>(primitive) ||
-         std::holds_alternative<core::Cumulative>(primitive) ||
-         std::holds_alternative<core::Sort>(primitive) ||
-         std::holds_alternative<core::Fourier>(primitive);
+  // These are elementwise, or else change an extent, which the caller sees. Any other may mix.
+  const auto isNoneOf = [&]<class... Kinds> {
+    return !(std::holds_alternative<Kinds>(primitive) || ...);
+  };
+  using namespace core;
+  return isNoneOf.
+  operator()<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient, Copy,
+             Broadcast, Reshape, Transpose, Pad, Concat, Reduce, ArgReduce, DotGeneral, Solve>();
 }
 
 static core::Program traceOn(const ArrayFunction &f, const Spec &vector) {

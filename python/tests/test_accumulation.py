@@ -138,7 +138,7 @@ def test_float32_does_not_stall():
 
 
 @pytest.mark.parametrize("iterations", [65, 64 * 64 + 1, 67 * 67 * 67])
-def test_a_weight_that_trips_share_is_summed_pairwise(iterations):
+def test_a_weight_that_iterations_share_is_summed_pairwise(iterations):
     def f(w, xs):
         return tnp.scan(lambda total, x: (total + w * x, None), 0.0, xs)[0]
 

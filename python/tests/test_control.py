@@ -167,7 +167,7 @@ def steps(count):
     return tnp.grad(lambda x, w: tnp.fori_loop(0, count, lambda _, y: tnp.sin(y) * w + 1, x).sum())
 
 
-def test_program_does_not_grow_with_the_trips():
+def test_program_does_not_grow_with_the_iterations():
     few, many = (tnp.function(steps(n)).ir(X, X, stage="llvm") for n in (10**9, 10**15))
     assert few.count("\n") == many.count("\n")
 
@@ -193,7 +193,7 @@ def test_eager_training_stays_flat():
     assert int(run_program(program)) < 1024
 
 
-def test_a_very_long_loop_takes_each_trip_once():
+def test_a_very_long_loop_takes_each_iteration_once():
     iterations = 2**19 + 3
     total = tnp.function(lambda x: tnp.fori_loop(0, iterations, lambda i, y: y + i, x))(
         tnp.arange(1025)

@@ -148,7 +148,7 @@ def test_running_sums_of_transposed_operands(wrap, order):
 
 
 @pytest.mark.parametrize(("first", "last"), [(5, 2), (0, 15), (0, 16), (-7, 43)])
-def test_a_traced_count_of_trips(first, last):
+def test_a_traced_count_of_iterations(first, last):
     def step(xp, i, u):
         return (xp.roll(u, 1) + u) / 2 + abs(i)
 
@@ -160,7 +160,7 @@ def test_a_traced_count_of_trips(first, last):
     assert "sweep" in run.explain(u, first, last)
 
 
-def test_bands_do_not_repeat_a_long_sum():
+def test_time_tiles_do_not_repeat_a_long_sum():
     def program(xp, u, w):
         return repeat(xp, 3, lambda i, u: u + (w * i).max(), u)
 

@@ -112,14 +112,14 @@ def unrolled(step, h):
 
 
 @pytest.mark.parametrize("name", STEPS)
-def test_a_trip_touches_only_what_it_changes(name):
+def test_an_iteration_touches_only_what_it_changes(name):
     h, f = tnp.asarray(sample(2, 400)), looped(STEPS[name])
     np.testing.assert_array_equal(tnp.function(f)(h), unrolled(STEPS[name], h))
     assert largest_in_loops(f, h) < 10
 
 
 @pytest.mark.parametrize("name", STEPS)
-def test_a_reversed_trip_touches_only_what_it_changes(name):
+def test_a_reversed_iteration_touches_only_what_it_changes(name):
     h, weights = tnp.asarray(sample(2, 400)), np.cos(sample(2, 400))
     slope = tnp.grad(lambda h: (looped(STEPS[name])(h) * weights).sum())
     expected = tnp.grad(lambda h: (unrolled(STEPS[name], h) * weights).sum())(h)

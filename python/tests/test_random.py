@@ -16,7 +16,7 @@ def assert_distinct(*arrays):
 
 
 @eager_and_compiled
-def test_fresh_on_each_call_trip_and_row(wrap):
+def test_fresh_on_each_call_iteration_and_row(wrap):
     def row(_):
         def iteration(state):
             draws = tnp.map_fn(lambda _: tnp.random.rand(), tnp.zeros(2))

@@ -217,7 +217,9 @@ def test_a_search_stores_nothing_large(name):
     expected = SEARCHES[name](np, a, order, key)
     check(search(*map(tnp.asarray, (a, order, key))), expected)
     check(tnp.function(search)(a, order, key), expected)
-    results = re.findall(r"call @.*-> (.*)", tnp.function(search).ir(a, order, key, stage="linalg"))
+    results = re.findall(
+        r"kernel\.\w+ .*-> (.*)", tnp.function(search).ir(a, order, key, stage="linalg")
+    )
     assert results
     assert not re.search(r"\d{3}", " ".join(results))
 

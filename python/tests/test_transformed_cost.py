@@ -177,7 +177,7 @@ def test_map_of_a_loop_over_rows_is_linear(name):
     assert work(tnp.vmap(LOOPS[name]), many) <= 12 * work(tnp.vmap(LOOPS[name]), few)
 
 
-def test_map_of_a_loop_whose_trips_differ_is_linear():
+def test_map_of_a_loop_whose_iterations_differ_is_linear():
     f = tnp.vmap(lambda c: tnp.fori_loop(0, len(c) - c[0, 0].astype(int), step, c))
     few, many = (tnp.asarray(sample(3, rows, 8)) for rows in (400, 4000))
     assert work(f, many) <= 12 * work(f, few)

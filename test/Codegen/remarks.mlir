@@ -41,3 +41,17 @@ func.func @distant(%x: tensor<65536xf32>) -> tensor<65536xf32> {
   }
   return %r : tensor<65536xf32>
 }
+
+// -----
+
+func.func @in_memory(%x: tensor<32x32xf32>) -> tensor<1024xf32> {
+  // CHECK-DAG: Stored{{.*}}a reshape merges its axes
+  %e = ndarray.exp %x : tensor<32x32xf32>
+  %flat = ndarray.reshape %e : tensor<32x32xf32> -> tensor<1024xf32>
+  // CHECK-DAG: Stored{{.*}}a running combination ends its kernel
+  %sums = ndarray.cumulative sum %flat axis 0 : tensor<1024xf32>
+  // CHECK-DAG: Stored{{.*}}a sort, a Fourier pass, a check or a foreign call reads it from memory
+  %n = ndarray.negative %sums : tensor<1024xf32>
+  %r = ndarray.sort %n : tensor<1024xf32> -> tensor<1024xf32>
+  return %r : tensor<1024xf32>
+}

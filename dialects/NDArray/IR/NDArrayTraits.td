@@ -1,6 +1,6 @@
-// What the passes may assume of an op. A pass asks for a trait where it would otherwise list ops, and
-// treats an op without it conservatively. Traits.h declares each one in C++. The passes also use
-// upstream's `Elementwise`.
+// What the passes may assume of an op. A pass asks for a trait where it would otherwise list ops. A
+// missing trait costs speed, and never changes a result. Traits.h declares each one in C++. The
+// passes also use upstream's `Elementwise`.
 #ifndef TNP_NDARRAY_TRAITS_TD
 #define TNP_NDARRAY_TRAITS_TD
 

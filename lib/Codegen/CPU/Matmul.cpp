@@ -217,7 +217,10 @@ private:
       return sums;
     };
     Values sums(plan.tileRows, b.zeros(plan.element, plan.tileColumns));
-    const bool isEven = (graph.span(plan.k).range.length() % schedule.getUnroll()).is(0);
+    // No step is left over if the unrolling divides each block of K, the last one too.
+    const Int all = graph.span(plan.k).range.length();
+    const bool isEven = (all % schedule.getUnroll()).is(0) &&
+                        (all.isAtMost(plan.blockK) || plan.blockK % schedule.getUnroll() == 0);
     const Int middle = isEven ? depth : depth - depth % schedule.getUnroll();
     const auto segments =
         std::to_array<Segment>({{{0, middle}, schedule.getUnroll()}, {{middle, depth}}});

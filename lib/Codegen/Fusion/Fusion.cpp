@@ -6,6 +6,8 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
 using namespace mlir;
 
 namespace tnp::codegen {
@@ -51,6 +53,19 @@ bool crossesRows(Operation *op) {
   return rows >= kManyRows;
 }
 
+/// Why `reader` cannot take its operand element by element.
+StringRef whyInMemory(Operation *reader) {
+  if (reader->hasTrait<OpTrait::IsTerminator>())
+    return "it is a result of its function, loop or branch";
+  if (isa<tensor::CollapseShapeOp>(reader))
+    return "a reshape merges its axes, after which no index would be linear";
+  if (kernel::takesFusedOperands(reader))
+    return "it is the source of a gather, or the target of a scatter";
+  if (reader->getNumRegions() > 0)
+    return "it is used inside a loop or a branch";
+  return "a sort, a Fourier pass, a check or a foreign call reads it from memory";
+}
+
 class Planner {
 public:
   Planner(Block &block, const Nesting &nesting, bool forGpu)
@@ -93,7 +108,8 @@ private:
       }
       return;
     }
-    if (!opReads.empty())
+    // What only the function returns was never a candidate.
+    if (!opReads.empty() || !isa<func::ReturnOp>(firstMemoryReader.lookup(op)))
       remarkMissed(op, "fusion", "Stored", *refusal);
     FusionGroup *group = findGroupToJoin(op, opReads);
     if (!group)
@@ -105,6 +121,8 @@ private:
 
   /// It ends a kernel, which runs over the elements that it combines.
   void placeRoot(Operation *op) {
+    if (llvm::any_of(op->getUsers(), isFusible))
+      remarkMissed(op, "fusion", "Stored", "a scatter or a running combination ends its kernel");
     const unsigned targets = nesting.originOf(op->getOpResult(0)) ? 1 : 0;
     FusionGroup &group = groups.emplace_back(groups.size(), shapeOf(op->getOperand(targets)),
                                              /*unrolls=*/false, forGpu);
@@ -146,8 +164,8 @@ private:
 
   /// Why `op` should not be evaluated at each of its reads.
   Refusal refusesInlining(Operation *op, ArrayRef<Read> opReads) const {
-    if (firstMemoryReader.contains(op))
-      return "something else needs it in memory";
+    if (Operation *reader = firstMemoryReader.lookup(op))
+      return whyInMemory(reader);
     for (const Read &read : opReads) {
       if (const Refusal refusal = groups[read.group].refuses(op, read))
         return refusal;

@@ -39,7 +39,7 @@ static SmallVector<LoopId> orderOf(const KernelGraph &graph, const Node &reducti
   SmallVector<LoopId> loops = reduction.loops;
   const auto contiguous = llvm::find_if(
       llvm::reverse(loops), [&](LoopId loop) { return streams(graph, reduction, loop); });
-  if (reduction.identities.size() == reduction.combiners.size() && contiguous != loops.rend())
+  if (canReorderTerms(reduction) && contiguous != loops.rend())
     std::rotate(loops.rbegin(), contiguous, contiguous + 1);
   return loops;
 }
@@ -78,12 +78,12 @@ kernel::GpuAttr chooseGpuSchedule(const KernelGraph &graph, int capability) {
                                 triesLibrary);
   };
   if (const Node *contraction = graph.contraction()) {
-    const Type operand = getElementTypeOrSelf(contraction->op->getOperand(0));
     const bool hasTensorCores =
-        capability >= kTensorCoreCapability && isa<Float16Type, BFloat16Type>(operand);
+        capability >= kTensorCoreCapability && suitsTensorCores(*contraction);
     const Int products = maxPointsOf(graph, graph.loops()) * maxPointsOf(graph, contraction->loops);
     return by(hasTensorCores ? GpuStrategy::TensorCoreMatmul : GpuStrategy::Matmul, inOrder,
-              isa<FloatType>(operand) && !products.isAtMost(kMinLibraryProducts - 1));
+              isa<FloatType>(contraction->element()) &&
+                  !products.isAtMost(kMinLibraryProducts - 1));
   }
   if (!graph.isStage() && graph.work().isAtMost(kMaxSerialWork))
     return by(GpuStrategy::Serial, inOrder);

@@ -1,6 +1,7 @@
 // Emits a sweep: a block for each tile, which runs stage after stage.
 #include "Codegen/GPU/Emitters.h"
 #include "Codegen/Sweeps/Tiles.h"
+#include "Codegen/Sweeps/Tiling.h"
 #include "Core/GpuAbi.h"
 
 #include <numeric>
@@ -14,6 +15,12 @@ LogicalResult emitBlockSweep(GpuBuilder &b, kernel::SweepOp sweep) {
     return sweep.emitOpError("cannot give partials on a GPU");
   // Where each tensor would start, were all of it there.
   DenseMap<Value, Value> pointers = pointersOf(b, sweep);
+  int64_t sharedBytes = 0;
+  for (kernel::DispatchOp stage : sweep.getOps<kernel::DispatchOp>())
+    for (const Value result : stage.getResults())
+      sharedBytes += pointers.contains(result) ? 0 : bytesInTile(sweep, result);
+  if (sharedBytes > kMaxSharedBytes)
+    return sweep.emitOpError("needs a tile whose intermediates fit a block's shared memory");
   DenseMap<Value, int64_t> alignments;
   // Every tile starts a multiple of this many rows from the first.
   const ArrayRef<int64_t> tile = sweep.getTile();

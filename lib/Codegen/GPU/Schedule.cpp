@@ -95,6 +95,15 @@ Int maxPointsOf(const KernelGraph &graph, ArrayRef<LoopId> loops) {
   return points;
 }
 
+bool suitsTensorCores(const Node &contraction) {
+  return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(contraction.op->getOperand(0)));
+}
+
+// An arg-reduction has two results, an element and its position.
+bool canReorderTerms(const Node &reduction) {
+  return reduction.identities.size() == reduction.combiners.size();
+}
+
 ThreadGroup ThreadGroup::of(Int results, Int steps, bool alongTerms, bool isStage) {
   // As many as fill the GPU, or in a sweep the block, while each has a few steps of its own.
   const Int threads = (isStage ? 1 : kEnoughBlocks) * kBlockThreads;
@@ -125,8 +134,9 @@ ReductionGrid ReductionGrid::of(const KernelGraph &graph, ArrayRef<NestSchedule>
 static bool suits(GpuStrategy strategy, const KernelGraph &graph) {
   const bool isMatmul =
       strategy == GpuStrategy::Matmul || strategy == GpuStrategy::TensorCoreMatmul;
-  if (graph.contraction() || isMatmul)
-    return graph.contraction() && isMatmul && !graph.isStage();
+  if (const Node *contraction = graph.contraction(); contraction || isMatmul)
+    return contraction && isMatmul && !graph.isStage() &&
+           (strategy == GpuStrategy::Matmul || suitsTensorCores(*contraction));
   if (strategy == GpuStrategy::Serial)
     return !graph.isStage();
   if (graph.stores()[0]->kind == Node::Kind::Cumulative)
@@ -170,10 +180,15 @@ LogicalResult verifyGpuSchedule(const KernelGraph &graph) {
   bool areLegal = hasLegalLanes(graph, results, graph.stores());
   for (auto [number, node] : llvm::enumerate(reductions)) {
     const auto nest = cast<kernel::NestAttr>(schedule.getReductions()[number]);
-    areLegal &= hasLegalLanes(graph, NestSchedule::of(nest, node->loops), operandsOf(*node));
+    const auto terms = NestSchedule::of(nest, node->loops);
+    if (terms.loops != node->loops && !canReorderTerms(*node))
+      return op.emitOpError("must take the terms of an arg-reduction in their order");
+    areLegal &= hasLegalLanes(graph, terms, operandsOf(*node));
   }
   if (!areLegal)
     return op.emitOpError("has more lanes than its accesses are aligned for");
+  if (!sharesTerms && (schedule.getGroup() || schedule.getChunks()))
+    return op.emitOpError("has no reduction whose terms a group or chunks could share");
   if (const DenseI64ArrayAttr group = schedule.getGroup();
       (group && (group[0] * group[1] > kBlockThreads || group[1] > kWarpThreads)) ||
       (graph.isStage() && schedule.getChunks().value_or(1) > 1))

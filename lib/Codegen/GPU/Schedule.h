@@ -33,6 +33,11 @@ llvm::SmallVector<const Node *> transposedLoads(const KernelGraph &graph, LoopId
 /// The reductions whose terms threads can share: those that each thread is sure to get to.
 llvm::SmallVector<const Node *> sharedReductions(const KernelGraph &graph);
 
+/// Whether a thread may take the terms of `reduction` in any order. Ties make that wrong for some.
+bool canReorderTerms(const Node &reduction);
+
+bool suitsTensorCores(const Node &contraction);
+
 /// The most points that `loops` have, which is known for a tile too.
 Int maxPointsOf(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops);
 

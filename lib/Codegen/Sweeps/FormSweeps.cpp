@@ -53,6 +53,9 @@ public:
         createTimeSweep(loop, *tiling);
         continue;
       }
+      if (isa<scf::WhileOp>(op) && !forGpu)
+        remarkMissed(op, "tiling", "NotTiledInTime",
+                     "its condition is tested after each iteration");
       for (Region &region : op->getRegions())
         llvm::for_each(region, [&](Block &inner) { rewrite(inner); });
     }

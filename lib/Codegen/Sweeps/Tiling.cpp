@@ -14,8 +14,6 @@ constexpr double kMaxTileBytes = 384 << 10;
 static_assert(2 * kMaxTileBytes <= abi::kScratchBytes);
 /// Partial results are written, and read again. The first share goes unnoticed.
 constexpr double kFewPartials = 0.02, kMaxPartials = 0.33;
-/// The 48 KB that every GPU gives a block, less what its reductions need.
-constexpr double kMaxSharedBytes = 44 << 10;
 
 static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
@@ -124,7 +122,8 @@ std::optional<Tile> chooseBlockTile(const Stages &stages) {
     return std::nullopt;
   }
   const auto refuses = [&](const Tile &tile) -> Refusal {
-    if (footprintOf(stages, tile) > kFarBytes || passedBytesOf(stages, tile) > kMaxSharedBytes)
+    if (footprintOf(stages, tile) > kFarBytes ||
+        passedBytesOf(stages, tile) > static_cast<double>(kMaxSharedBytes))
       return "no tile fits a block's shared memory";
     return areEfficient(stages, tile) ? Refusal() : "a tile that fits has too few rows to run well";
   };

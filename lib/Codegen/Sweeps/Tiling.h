@@ -10,6 +10,8 @@ namespace tnp::codegen {
 inline constexpr double kNearBytes = 32 << 10, kFarBytes = 256 << 10;
 /// Fewer tiles would leave cores idle that the kernels could have used by themselves.
 inline constexpr int64_t kMinTiles = 8;
+/// The 48 KB that every GPU gives a block, less what its reductions need.
+inline constexpr int64_t kMaxSharedBytes = 44 << 10;
 
 /// A tile in which each of `stages` reads only its own rows of the others' results, and all that
 /// they touch stays in cache. If there is none, the last stage gets a remark.

@@ -34,15 +34,18 @@ static Array inFloats(IntegerOperator op, const Array &a, const Array &b, const 
   return abs(a);
 }
 
-/// A loop's counter cannot get from an ordinary number to the end of int64 by small steps. No range
-/// analysis knows that, and a check would stay in each iteration of most `while` loops.
+/// A loop's counter cannot get from an ordinary number to the end of int64 by small steps, or by
+/// changes of sign. No range analysis knows that, and a check would stay in each iteration of most
+/// `while` loops.
 static bool isStepOfCounter(IntegerOperator op, const Array &a, const Array &b) {
   const auto isSmallNumber = [](const Array &x) {
     const std::optional<Scalar> literal = tracing::literalOf(x);
     return literal && std::abs(literal->as<double>()) <= kSmall;
   };
-  return (op == IntegerOperator::add || op == IntegerOperator::subtract) &&
-         (isSmallNumber(a) || isSmallNumber(b)) && tracing::Trace::anyRepeated();
+  const bool isSmallStep = (op == IntegerOperator::add || op == IntegerOperator::subtract) &&
+                           (isSmallNumber(a) || isSmallNumber(b));
+  return (isSmallStep || op == IntegerOperator::negative || op == IntegerOperator::abs) &&
+         tracing::Trace::anyRepeated();
 }
 
 Array without_overflow(IntegerOperator op, const Array &a, const Array &b, Array result) {

@@ -24,7 +24,7 @@ public:
   /// Some file systems report a failed write only now.
   void close();
 
-  /// The result of a system call. A signal that interrupts it goes to the host, and unless that
+  /// The result of a system call. A signal that interrupts it goes to the user, and unless that
   /// throws, the call is repeated.
   template <class Call> std::invoke_result_t<Call> retry(const Call &call) const {
     while (true) {

@@ -29,7 +29,7 @@ static Content readContent(std::string_view function, const Path &file) {
 static std::unique_ptr<Stream> borrow(std::string_view function, const std::ios &file) {
   if (!file)
     throw OSError(core::text(function, ": the stream has failed, or was never opened"), EBADF);
-  return hostStream(function, {file.rdbuf(), [](std::streambuf *) {}});
+  return userStream(function, {file.rdbuf(), [](std::streambuf *) {}});
 }
 
 static Array asArray(const Content &content) {
@@ -51,7 +51,7 @@ NpzFile loadz(std::istream &file) { return asArchive(readContent(borrow("loadz",
 
 Content detail::load_either(const Path &file) { return readContent("load", file); }
 Content detail::load_either(std::shared_ptr<std::streambuf> file) {
-  return readContent(hostStream("load", std::move(file)));
+  return readContent(userStream("load", std::move(file)));
 }
 
 static void writeTo(std::string_view function, Path file, std::string_view suffix,

@@ -14,7 +14,7 @@ std::string readMagic(Source &source);
 Array readNpy(std::string_view magic, Source &source);
 
 /// The bytes of an array's file, in pieces, so that no view is ever copied whole.
-/// Once it is made, it runs no code of the host.
+/// Once it is made, it runs no code of the user.
 class NpyBytes {
 public:
   explicit NpyBytes(const Array &values);

@@ -105,7 +105,7 @@ Writer npzWriter(std::string_view function, const NamedArrays &arrays, bool comp
       return writeArchive(stream, entries, compressed);
     // libzip goes back to each member's header, so where it cannot, the archive is made in memory.
     const auto memory = std::make_shared<std::stringbuf>();
-    writeArchive(*hostStream(stream.label, memory), entries, compressed);
+    writeArchive(*userStream(stream.label, memory), entries, compressed);
     stream.write(memory->view().substr(start ? kZipMagic.size() : 0));
   };
 }

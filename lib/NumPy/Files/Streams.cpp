@@ -1,4 +1,4 @@
-// What all streams share, and the streams of the host.
+// What all streams share, and the streams of the user.
 #include "NumPy/Files/Streams.h"
 
 #include <algorithm>
@@ -40,9 +40,9 @@ std::optional<std::uint64_t> Stream::remaining() {
 
 namespace {
 
-class HostStream final : public Stream {
+class UserStream final : public Stream {
 public:
-  HostStream(std::string_view function, std::shared_ptr<std::streambuf> buffer)
+  UserStream(std::string_view function, std::shared_ptr<std::streambuf> buffer)
       : Stream(std::string(function)), buffer(std::move(buffer)) {}
 
   std::optional<std::int64_t> seek(std::int64_t offset, int whence) override {
@@ -80,9 +80,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Stream> hostStream(std::string_view function,
+std::unique_ptr<Stream> userStream(std::string_view function,
                                    std::shared_ptr<std::streambuf> buffer) {
-  return std::make_unique<HostStream>(function, std::move(buffer));
+  return std::make_unique<UserStream>(function, std::move(buffer));
 }
 
 } // namespace tnp::numpy

@@ -45,7 +45,7 @@ private:
   virtual std::size_t readSome(std::span<char> buffer) = 0;
 };
 
-/// A file, or a stream of the host.
+/// A file, or a stream of the user.
 class Stream : public Source {
 public:
   using Source::Source;
@@ -54,7 +54,7 @@ public:
   /// As `lseek`, but nothing if the stream cannot go there.
   virtual std::optional<std::int64_t> seek(std::int64_t offset, int whence) = 0;
   std::optional<std::uint64_t> remaining() final;
-  /// Whether it runs no code of the host, so that it may be used in a `BlockingSection`.
+  /// Whether it runs no code of the user, so that it may be used in a `BlockingSection`.
   virtual bool isFile() const = 0;
 
 private:
@@ -68,7 +68,7 @@ std::unique_ptr<Stream> openFile(std::string_view function, const std::filesyste
 /// Has `write` fill a new file, whose content then replaces that of the one that `path` leads to.
 void replaceFile(std::string_view function, const std::filesystem::path &path, const Writer &write);
 
-std::unique_ptr<Stream> hostStream(std::string_view function,
+std::unique_ptr<Stream> userStream(std::string_view function,
                                    std::shared_ptr<std::streambuf> buffer);
 
 } // namespace tnp::numpy

@@ -18,7 +18,7 @@
 
 namespace tnp::tracing {
 
-/// A tape keeps an operation's operands, and the host may change those that it has lent. So the
+/// A tape keeps an operation's operands, and the user may change those that were lent. So the
 /// operation gets their values of this moment, which a trace takes as it captures them.
 static Array presentValueOf(const Array &x) {
   if (!isLent(x))
@@ -119,7 +119,7 @@ Arrays bindControl(const core::Control &control, Arrays operands) {
   if (std::ranges::any_of(operands, Tape::anyFollows))
     operands = withoutLent(pointersTo(operands));
   const auto runAsOneStep = [&] {
-    // A loop runs the host's signal handlers as it goes, and those are no part of any record.
+    // A loop runs the user's signal handlers as it goes, and those are no part of any record.
     const Recorder::Suspension unobserved;
     return eager::run(control, operands);
   };

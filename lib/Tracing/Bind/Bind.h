@@ -50,7 +50,7 @@ Array constant(Scalar value, const Spec &spec, bool weak = false);
 /// weak, and no gradient can flow to it.
 std::optional<Scalar> literalOf(const Array &x);
 
-/// An array on the host's `elements`, or on a copy if they are misaligned.
+/// An array on the user's `elements`, or on a copy if they are misaligned.
 Array borrow(std::shared_ptr<const void> elements, const Spec &spec, const core::Dims &strides);
 /// A new array with the value of `x`, which a tape can tell from `x`.
 Array alias(const Array &x, bool weak);

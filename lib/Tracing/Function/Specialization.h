@@ -44,12 +44,12 @@ private:
   std::any structure;
   Device place;
 
-  /// The hidden inputs, with a copy in place of each array that the host may write to.
+  /// The hidden inputs, with a copy in place of each array that the user may write to.
   HiddenInputs kept;
   /// The streams that were arguments of the call that was traced.
   std::vector<Stream> passed;
 
-  /// Recursive, since the host's handler of a signal may call the function during its compile.
+  /// Recursive, since the user's handler of a signal may call the function during its compile.
   std::recursive_timed_mutex compiling;
   runtime::ForkRepair repair{[this] { std::construct_at(&compiling); }};
   std::atomic<bool> isCompiled = false;

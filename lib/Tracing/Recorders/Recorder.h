@@ -30,7 +30,7 @@ public:
     next = std::exchange(top, this);
   }
 
-  /// Leaves the stack, from wherever in it: a host may end its tapes in any order.
+  /// Leaves the stack, from wherever in it: a user may end tapes in any order.
   void stop() {
     for (Recorder **link = stack; link && *link; link = &(*link)->next)
       if (*link == this) {

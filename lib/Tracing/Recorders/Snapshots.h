@@ -1,4 +1,4 @@
-// Keeps what the host later writes to lent memory out of tapes and traces.
+// Keeps what the user later writes to lent memory out of tapes and traces.
 #pragma once
 
 #include "Array/Node.h"

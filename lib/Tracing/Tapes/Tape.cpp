@@ -106,7 +106,7 @@ void Tape::note(core::Operation operation, Operands operands, std::span<const Ar
   }
   if (results.size() > 1 || !isLent(*operands[0]))
     return;
-  // This is a copy of what the host may change. Adding an input to it keeps any fold from putting
+  // This is a copy of what the user may change. Adding an input to it keeps any fold from putting
   // the original in its place. The sum is among the recorded values, so it never runs.
   core::ValueId &copy = recorded.followed[&nodeOf(results[0])];
   const core::ValueIds terms{copy, recorded.addInput(results[0])};

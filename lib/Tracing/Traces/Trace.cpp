@@ -103,7 +103,7 @@ core::ValueId Trace::idOf(const Array &x) {
   return entry->second;
 }
 
-// The host may write to `x` while the trace goes on, as to a buffer that a loop fills again.
+// The user may write to `x` while the trace goes on, as to a buffer that a loop fills again.
 core::ValueId Trace::captureLent(const Array &x) {
   core::ValueIds &states = lent[&nodeOf(x)];
   if (states.empty() || !haveSameBytes(x, known[states.back()])) {
@@ -277,7 +277,7 @@ const Array &Trace::evaluate(core::ValueId value) {
     else if (steps.insert(step).second)
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
   }
-  // A signal handler of the host may run meanwhile. If it appended to this trace, `steps` would
+  // A signal handler of the user may run meanwhile. If it appended to this trace, `steps` would
   // dangle.
   const Suspension eagerly;
   for (const core::Instruction *step : steps)
