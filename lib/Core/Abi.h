@@ -33,11 +33,12 @@ inline constexpr std::string_view kParallelForName = "tnp_parallel_for";
 /// `int64_t ()`: the most threads that a parallel loop of the calling thread would now take.
 inline constexpr std::string_view kThreadCountName = "tnp_thread_count";
 
-/// `void *()`: memory of the current thread. A matrix product packs its operands at the start of
-/// it. Tables of strided loads follow, and then the values that pass between the stages of a sweep.
+/// `void *()`: memory of the current thread. A matmul packs its operands at the start of
+/// it. Packed strided loads follow, and then the values that pass between the stages of a sweep.
 inline constexpr std::string_view kWorkspaceName = "tnp_workspace";
-inline constexpr std::int64_t kTableOffset = 896 << 10, kTableBytes = 128 << 10;
-inline constexpr std::int64_t kScratchOffset = kTableOffset + kTableBytes, kScratchBytes = 1 << 20;
+inline constexpr std::int64_t kPackedOffset = 896 << 10, kPackedBytes = 128 << 10;
+inline constexpr std::int64_t kScratchOffset = kPackedOffset + kPackedBytes,
+                              kScratchBytes = 1 << 20;
 inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 
 /// `void (const void *, void *, int64_t rows, int64_t length, int64_t dtype, int64_t positions)`:

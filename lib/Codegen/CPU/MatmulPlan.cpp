@@ -23,7 +23,7 @@ LogicalResult MatmulPlan::verify(const KernelGraph &graph, kernel::CpuMatmulAttr
     return graph.kernel.emitOpError("needs a tile that is whole vectors wide");
   // The panel, the strip and the block, each with its padding.
   const int64_t packed = (tile[0] + block[1]) * (block[0] + lanes) + tile[0] * block[1];
-  if (packed * bytes + 2 * abi::kAlignment > abi::kTableOffset)
+  if (packed * bytes + 2 * abi::kAlignment > abi::kPackedOffset)
     return graph.kernel.emitOpError("needs a block that fits a thread's workspace");
   return success();
 }

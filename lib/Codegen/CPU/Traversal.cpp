@@ -101,7 +101,7 @@ private:
     const Value source =
         point.at(rowLoop, rows.begin).at(vectorLoop, columns.begin).pointerTo(load);
     const Value packed = point.moveToPacked(
-        load, workspace(b, abi::kTableOffset), kTransposedTile * pitch,
+        load, workspace(b, abi::kPackedOffset), kTransposedTile * pitch,
         {0 - rows.begin * pitch - columns.begin, {{rowLoop, pitch}, {vectorLoop, 1}}});
     const auto from = [&](Int row, Int column) {
       return b.advance(source, element, row + column * load.address.strideAlong(vectorLoop));

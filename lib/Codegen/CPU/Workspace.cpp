@@ -25,7 +25,7 @@ static void pack(Evaluator &outside, const Node &load, ArrayRef<LoopId> inner) {
   int64_t count = outside.lanes();
   for (const LoopId loop : llvm::reverse(inner))
     address.strides[loop] = std::exchange(count, count * outside.graph.counters(loop).end);
-  const Value packed = outside.moveToPacked(load, workspace(b, abi::kTableOffset), count, address);
+  const Value packed = outside.moveToPacked(load, workspace(b, abi::kPackedOffset), count, address);
 
   const auto copy = [&](const auto &self, Evaluator point, ArrayRef<LoopId> loops) -> void {
     if (loops.empty()) {
@@ -41,7 +41,7 @@ static void pack(Evaluator &outside, const Node &load, ArrayRef<LoopId> inner) {
 void hoistOutOf(Evaluator &point, LoopId loop, Nodes roots) {
   point.hoist(roots, [&](const Node &node, ArrayRef<LoopId> inner) {
     const bool packs =
-        point.hasLanes() && point.bytesPacked() <= abi::kTableBytes / 2 &&
+        point.hasLanes() && point.bytesPacked() <= abi::kPackedBytes / 2 &&
         isPackedBefore(point.graph, node, point.loopInLanes(), point.lanes(), loop, inner);
     if (packs)
       pack(point, node, inner);
