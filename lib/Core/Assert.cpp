@@ -3,13 +3,13 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
+#include <cstring>
 
 namespace tnp::core {
 
-const bool checksInvariants = [] {
+const bool checksInvariants = []() noexcept {
   const char *setting = std::getenv("TNP_VERIFY_IR");
-  return setting && std::string_view(setting) == "1";
+  return setting && std::strcmp(setting, "1") == 0;
 }();
 
 void failAssertion(const char *condition, const char *meaning, const char *file, int line) {

@@ -29,7 +29,7 @@ void eagerAndCompiled(const auto &test) {
     test([](auto f) { return f; });
   }
   SCOPED_TRACE("compiled");
-  test([](auto f) { return function(f); });
+  test([](const auto &f) { return function(f); });
 }
 
 //===--- The example of docs/extending.md ---===//

@@ -31,7 +31,8 @@ Refusal FusionGroup::refuses(Operation *op, const Read &read) const {
   const int64_t own = instructionsPerPoint(op);
   const bool isFree = isa<linalg::GenericOp>(op) && own == 0;
   // A constant has no input, so it ends the chain.
-  if (read.chain >= kMaxChainLength && !(isFree && op->getNumOperands() == 1))
+  const bool isConstant = isFree && op->getNumOperands() == 1;
+  if (read.chain >= kMaxChainLength && !isConstant)
     return "the chain of ops would be too long";
   if (isFree)
     return {};

@@ -105,7 +105,8 @@ private:
     }
 
     // A kernel alone gains only if it sums columns, which it then reads a few rows at a time.
-    if (stages.size() == 1 && !(stages[0]->reducesRows && sizeOf(first->getResult(0)) > 1))
+    const bool sumsColumns = stages[0]->reducesRows && sizeOf(first->getResult(0)) > 1;
+    if (stages.size() == 1 && !sumsColumns)
       return;
     if (footprintOf(stages, {}) < kMinBytes)
       return remarkMissed(first, "tiling", "NotTiled", "its data stays in cache anyway");

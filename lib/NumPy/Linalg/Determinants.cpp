@@ -121,7 +121,8 @@ static Array regularizingShift(const Array &a) {
   const Array rows = scalesAlong(a, -1), columns = scalesAlong(a / rows, -2);
   const Arrays found = factor(Factorization::Svd, a / rows / columns);
   const std::int64_t first = rowsOf(a) - kRank;
-  const Array s = found[0], rounding = 4 * finfo(s.dtype()).eps * maximum(s(ellipsis, slice(1)), 1);
+  const Array &s = found[0];
+  const Array rounding = 4 * finfo(s.dtype()).eps * maximum(s(ellipsis, slice(1)), 1);
   const Array size = 3 * maximum(s(ellipsis, slice(first, first + 1)), rounding),
               shifts = where((arange(rowsOf(a)) >= first) | (s <= rounding), size, 0);
   return stop_gradient(matmul(found[1] * asRow(shifts), found[2]) * rows * columns);

@@ -81,11 +81,11 @@ Arrays Trace::addArguments(const Arrays &like) {
 Array Trace::addKey(const Stream &stream) {
   traced.hidden.emplace_back(stream);
   TNP_ASSERT(this == current(), "only the innermost trace draws keys");
-  const Array key = addArgument({{}, int64}, false);
+  Array key = addArgument({{}, int64}, false);
   if (!salt)
     return key;
-  return append(core::Arithmetic{core::Opcode::RandomBits}, std::array{&key, &std::as_const(*salt)},
-                false);
+  return append(core::Arithmetic{core::Opcode::RandomBits},
+                std::array{&std::as_const(key), &std::as_const(*salt)}, false);
 }
 
 core::ValueId Trace::idOf(const Array &x) {
