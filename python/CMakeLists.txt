@@ -19,7 +19,8 @@ add_custom_command(OUTPUT Docstrings.inc
   DEPENDS bindings/docstrings.py ${headers})
 
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings} Docstrings.inc)
+# The domain keeps nanobind's types apart from those of other modules, since tnp adds to them.
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tnp ${bindings} Docstrings.inc)
 target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_core PRIVATE tnp::tnp)
 target_sources(_core PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime/Process/PythonExit.cpp)

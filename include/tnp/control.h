@@ -36,11 +36,15 @@ TNP_API std::vector<Array> scan(std::string_view name, const FlatFunction &f,
 TNP_API std::vector<Array> map_in_turn(const FlatFunction &f, std::vector<Array> elems);
 
 template <class Carry> std::vector<Array> carry_leaves(const Carry &initial, const Carry &next) {
-  require_same_structure(
-      initial, next,
-      "a loop's carry must keep its structure; a number that changes must be an Array");
+  require_same_structure(initial, next, "a loop's carry must keep its structure",
+                         "; a number that changes must be an Array");
   return tree::leaves(next);
 }
+
+template <class F, class Carry, class X>
+concept ScanBody =
+    std::invocable<F &, const Carry &, const X &> &&
+    PairOf<std::remove_cvref_t<std::invoke_result_t<F &, const Carry &, const X &>>, Carry>;
 
 } // namespace detail
 
@@ -48,13 +52,20 @@ template <class Carry> std::vector<Array> carry_leaves(const Carry &initial, con
 /// in structure, dtypes and shapes. The other one raises nothing, and adds nothing to a gradient.
 template <class True, class False, class... Operands>
 auto cond(const Array &pred, True &&true_fun, False &&false_fun, const Operands &...operands) {
-  std::optional<detail::TreeOf<std::invoke_result_t<True &, const Operands &...>>> first;
+  using Result = detail::TreeOf<std::invoke_result_t<True &, const Operands &...>>;
+  constexpr bool agree = detail::Returns<False, Result, const Operands &...>;
+  static_assert(agree, "tnp: the branches of cond must take its operands, and return one type");
+  std::optional<Result> first;
   const auto on_true = [&] { return tree::leaves(first.emplace(true_fun(operands...))); };
-  const auto on_false = [&] {
-    const typename decltype(first)::value_type second = false_fun(operands...);
-    detail::require_same_structure(first.value(), second,
-                                   "cond: the branches must agree in structure");
-    return tree::leaves(second);
+  const auto on_false = [&]() -> std::vector<Array> {
+    if constexpr (agree) {
+      const Result second = false_fun(operands...);
+      detail::require_same_structure(first.value(), second,
+                                     "cond: the branches must agree in structure");
+      return tree::leaves(second);
+    } else {
+      return {};
+    }
   };
   std::vector<Array> results = detail::cond(pred, on_true, on_false);
   return tree::unflatten(std::move(first).value(), std::move(results));
@@ -66,15 +77,24 @@ template <class Cond, class Body, class T>
 auto while_loop(Cond &&cond_fun, Body &&body_fun, const T &init_val,
                 std::source_location location = std::source_location::current()) {
   const detail::CallSite site(location);
-  const detail::TreeOf<T> &initial = init_val;
-  const auto holds = [&](std::vector<Array> carry) -> Array {
-    return cond_fun(tree::unflatten(initial, std::move(carry)));
-  };
-  const auto body = [&](std::vector<Array> carry) {
-    return detail::carry_leaves<detail::TreeOf<T>>(
-        initial, body_fun(tree::unflatten(initial, std::move(carry))));
-  };
-  return tree::unflatten(initial, detail::while_loop(holds, body, tree::leaves(initial)));
+  using Carry = detail::TreeOf<T>;
+  constexpr bool fit = detail::Returns<Cond, Array, Carry> && detail::Returns<Body, Carry, Carry>;
+  static_assert(fit,
+                "tnp: while_loop needs a condition (carry) -> Array and a body (carry) -> "
+                "carry, where the carry has the type of init_val, or is an Array for a number");
+  const Carry &initial = init_val;
+  if constexpr (fit) {
+    const auto holds = [&](std::vector<Array> carry) -> Array {
+      return cond_fun(tree::unflatten(initial, std::move(carry)));
+    };
+    const auto body = [&](std::vector<Array> carry) {
+      return detail::carry_leaves<Carry>(initial,
+                                         body_fun(tree::unflatten(initial, std::move(carry))));
+    };
+    return tree::unflatten(initial, detail::while_loop(holds, body, tree::leaves(initial)));
+  } else {
+    return initial;
+  }
 }
 
 /// `carry = body_fun(i, carry)` for each `i` from `lower` up to but without `upper`, which may be
@@ -83,12 +103,20 @@ template <class Body, class T>
 auto fori_loop(const Array &lower, const Array &upper, Body &&body_fun, const T &init_val,
                std::source_location location = std::source_location::current()) {
   const detail::CallSite site(location);
-  const detail::TreeOf<T> &initial = init_val;
-  const auto body = [&](const Array &i, std::vector<Array> carry) {
-    return detail::carry_leaves<detail::TreeOf<T>>(
-        initial, body_fun(i, tree::unflatten(initial, std::move(carry))));
-  };
-  return tree::unflatten(initial, detail::fori_loop(lower, upper, body, tree::leaves(initial)));
+  using Carry = detail::TreeOf<T>;
+  constexpr bool fits = detail::Returns<Body, Carry, const Array &, Carry>;
+  static_assert(fits, "tnp: fori_loop needs a body (const Array &i, carry) -> carry, where the "
+                      "carry has the type of init_val, or is an Array for a number");
+  const Carry &initial = init_val;
+  if constexpr (fits) {
+    const auto body = [&](const Array &i, std::vector<Array> carry) {
+      return detail::carry_leaves<Carry>(initial,
+                                         body_fun(i, tree::unflatten(initial, std::move(carry))));
+    };
+    return tree::unflatten(initial, detail::fori_loop(lower, upper, body, tree::leaves(initial)));
+  } else {
+    return initial;
+  }
 }
 
 /// `[carry, y] = f(carry, x)` for each row `x` of the tree `xs`. Gives a pair of the last carry and
@@ -98,15 +126,22 @@ auto scan(F &&f, const T &init, const Xs &xs, ScanOptions options = {},
           std::source_location location = std::source_location::current()) {
   const detail::CallSite site(location);
   using Carry = detail::TreeOf<T>;
+  constexpr bool fits = detail::ScanBody<F, Carry, Xs>;
+  static_assert(fits, "tnp: scan needs a body (carry, x) -> std::pair(carry, y), where the carry "
+                      "has the type of init, or is an Array for a number");
   const Carry &initial = init;
-  const auto step = [&](const Carry &carry, const Xs &x) {
-    auto [next, y] = f(carry, x);
-    detail::carry_leaves<Carry>(initial, next);
-    return std::pair<Carry, detail::TreeOf<decltype(y)>>(std::move(next), std::move(y));
-  };
-  detail::Flattened flat(step, initial, xs);
-  return flat.rebuild(
-      detail::scan("scan", std::ref(flat), tree::leaves(initial), tree::leaves(xs), options));
+  if constexpr (fits) {
+    const auto step = [&](const Carry &carry, const Xs &x) {
+      auto [next, y] = f(carry, x);
+      detail::carry_leaves<Carry>(initial, next);
+      return std::pair<Carry, detail::TreeOf<decltype(y)>>(std::move(next), std::move(y));
+    };
+    detail::Flattened flat(step, initial, xs);
+    return flat.rebuild(
+        detail::scan("scan", std::ref(flat), tree::leaves(initial), tree::leaves(xs), options));
+  } else {
+    return std::pair(initial, Array());
+  }
 }
 
 /// What `vectorized_map` gives, but computed one row after another.

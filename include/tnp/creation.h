@@ -39,6 +39,23 @@ private:
   DType dtype_ = float64;
 };
 
+/// A number, an array, or braces around more of those.
+class TNP_API Braced {
+public:
+  template <std::convertible_to<Array> T> Braced(const T &leaf) : leaf_(leaf) {}
+  Braced(std::initializer_list<Braced> items) : items_(items) {}
+  explicit Braced(const std::vector<Array> &rows) : items_(rows.begin(), rows.end()) {}
+
+  Array finish(std::optional<DType> dtype) const;
+
+private:
+  void add_leaves(std::vector<Array> &leaves) const;
+  Array stacked(DType dtype) const;
+
+  std::optional<Array> leaf_;
+  std::vector<Braced> items_;
+};
+
 template <class T> Array from_literal(T literal, std::optional<DType> dtype) {
   NestedList list;
   list.add(literal, 0);
@@ -71,6 +88,11 @@ Array asarray(std::initializer_list<std::initializer_list<std::initializer_list<
               std::optional<DType> dtype = {}) {
   return detail::from_literal(matrices, dtype);
 }
+/// Braces that mix kinds of numbers, or hold arrays: `asarray({0, 0, 9.81})`, `asarray({x, y})`.
+/// The items promote as the operands of `+` do.
+inline Array asarray(std::initializer_list<detail::Braced> items, std::optional<DType> dtype = {}) {
+  return detail::Braced(items).finish(dtype);
+}
 
 /// A copy of a span, a vector or another contiguous range, as one axis of the range's own type.
 template <std::ranges::contiguous_range Range>
@@ -84,6 +106,17 @@ template <std::same_as<bool> T>
 Array asarray(const std::vector<T> &values, std::optional<DType> dtype = {}) {
   const std::vector<std::uint8_t> bytes(values.begin(), values.end());
   return detail::copy_in(bytes.data(), {bytes.size(), bool_}, dtype);
+}
+
+/// A range of arrays or of such ranges, stacked: a `std::vector<std::vector<double>>` is a matrix.
+template <std::ranges::input_range Rows>
+  requires std::ranges::range<std::ranges::range_value_t<Rows>> ||
+           std::same_as<std::ranges::range_value_t<Rows>, Array>
+Array asarray(const Rows &rows, std::optional<DType> dtype = {}) {
+  std::vector<Array> arrays;
+  for (const auto &row : rows)
+    arrays.push_back(asarray(row, dtype));
+  return detail::Braced(arrays).finish(dtype);
 }
 
 /// The caller's memory without a copy, unless it is misaligned. `strides` count elements. tnp never
@@ -112,6 +145,9 @@ template <Number T>
 Array array(std::initializer_list<std::initializer_list<std::initializer_list<T>>> matrices,
             std::optional<DType> dtype = {}) {
   return asarray(matrices, dtype);
+}
+inline Array array(std::initializer_list<detail::Braced> items, std::optional<DType> dtype = {}) {
+  return asarray(items, dtype);
 }
 /// @}
 /// `a` on the device of the innermost scope, once it has arrived. Arrays cannot change, so it

@@ -60,8 +60,24 @@ private:
 template <bool WithValue, bool WithAux> struct GradientRule {
   template <class F, class Tree> static auto apply(const F &f, const Tree &sources) {
     using Result = std::invoke_result_t<const F &, Tree>;
-    static_assert(WithAux || std::convertible_to<Result, Array>,
-                  "tnp: grad needs a function that returns an Array");
+    constexpr bool has_parts = requires(Result parts) { Array(std::get<0>(parts)); };
+    constexpr bool fits = WithAux ? has_parts : std::convertible_to<Result, Array>;
+    static_assert(fits || WithAux,
+                  "tnp: grad needs a function that returns an Array; if it returns "
+                  "a pair of that and something else, write grad(f, has_aux)");
+    static_assert(fits || !WithAux,
+                  "tnp: with has_aux, grad needs a function that returns std::pair(Array, aux)");
+    if constexpr (fits)
+      return checked_apply(f, sources);
+    else if constexpr (WithValue || WithAux)
+      return std::pair(Array(), Array());
+    else
+      return sources;
+  }
+
+private:
+  template <class F, class Tree> static auto checked_apply(const F &f, const Tree &sources) {
+    using Result = std::invoke_result_t<const F &, Tree>;
     std::optional<Result> result;
     const auto body = [&](std::vector<Array> watched) -> Array {
       result.emplace(f(tree::unflatten(sources, std::move(watched))));

@@ -39,8 +39,12 @@ template <class Tree> Tree unflatten(Tree like, std::vector<Array> leaves) {
 /// `f` applied to each array of `first`, together with the matching array of each other tree.
 template <class F, class Tree, std::same_as<Tree>... Others>
 Tree map(const F &f, const Tree &first, const Others &...others) {
-  if (!(detail::same_structure(first, others) && ...))
-    throw ValueError("tree::map: the trees differ in structure");
+  [[maybe_unused]] const auto require_alike = [&](const auto &other) {
+    if (!detail::same_structure(first, other))
+      throw ValueError("tree::map: the trees differ in structure: " +
+                       detail::first_difference(first, other));
+  };
+  (require_alike(others), ...);
   std::vector<Array> results = leaves(first);
   const auto apply = [&](const auto &...other_leaves) {
     for (std::size_t i = 0; i < results.size(); ++i)

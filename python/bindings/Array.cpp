@@ -1,5 +1,6 @@
 // `tnp.ndarray`: its attributes, and Python's protocols.
 #include "Bindings.h"
+#include "Diagnostics.h"
 
 #include <nanobind/stl/complex.h>
 
@@ -17,7 +18,7 @@ static nb::object item(const Array &a) {
 
 static nb::object itemAt(const Array &a, const nb::args &index) {
   if (index.empty())
-    return item(a);
+    return reading("item", [&] { return item(a); });
   Shape position = toShape(index.size() == 1 ? nb::object(index[0]) : nb::object(index));
   // One number counts through all elements. Flattening a view would copy them.
   if (position.size() == 1 && a.ndim() != 1) {
@@ -37,7 +38,7 @@ static nb::object itemAt(const Array &a, const nb::args &index) {
 static nb::object number(const Array &a, const char *conversion) {
   if (a.ndim() > 0)
     throw TypeError(std::string(conversion) + ": needs an array of no axes; use item()");
-  return item(a);
+  return reading(conversion, [&] { return item(a); });
 }
 
 /// The same for a conversion that other code makes by itself, and computes on with.
@@ -119,7 +120,7 @@ static void bindConversions(ArrayClass &ndarray) {
       .def("__ceil__",
            [](const Array &a) { return nb::int_(number(a, "ceil").attr("__ceil__")()); })
       .def("__hash__", hash)
-      .def("__bool__", [](const Array &a) { return static_cast<bool>(a); })
+      .def("__bool__", [](const Array &a) { return truthOf(a); })
       .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
       .def("__float__", [](const Array &a) { return nb::float_(constantNumber(a, "float")); })
       .def("__index__", index)

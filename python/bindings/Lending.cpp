@@ -1,6 +1,7 @@
 // Lends memory to other libraries: the buffer protocol, DLPack and `__array__`.
 #include "Bindings.h"
 #include "Capsules.h"
+#include "Diagnostics.h"
 
 #include <tnp/detail/sharing.h>
 
@@ -99,7 +100,7 @@ std::vector<PyType_Slot> bufferSlots() {
 static nb::object readAsNumPy(nb::handle_t<Array> self) {
   const Array &a = *nb::inst_ptr<Array>(self);
   // NumPy would swallow the error of a traced value, and see a sequence instead.
-  const Array values = detail::values_of(a);
+  const Array values = reading("item", [&] { return detail::values_of(a); });
   if (a.dtype() != bfloat16)
     return numpy().attr("asarray")(Array(values));
   const auto [data, strides] = values.memory();
@@ -110,7 +111,7 @@ static nb::object readAsNumPy(nb::handle_t<Array> self) {
 
 nb::object toNumPy(nb::handle array, std::string_view conversion) {
   detail::require_no_gradient(*nb::inst_ptr<Array>(array), conversion);
-  return readAsNumPy(array);
+  return reading(conversion, [&] { return readAsNumPy(array); });
 }
 
 /// Libraries refuse a stride that is negative or repeats elements, and some abort on one. Those

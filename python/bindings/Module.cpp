@@ -1,5 +1,6 @@
 // The module, and what it tells the library about Python: errors, warnings and the GIL.
 #include "Bindings.h"
+#include "Diagnostics.h"
 #include "SourceLines.h"
 
 namespace tnp::python {
@@ -110,4 +111,5 @@ NB_MODULE(_core, module) {
   bindLending(ndarray);
   bindOverrides(ndarray);
   bindTransformations(module);
+  bindDiagnostics(module);
 }

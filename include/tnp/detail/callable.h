@@ -3,6 +3,7 @@
 
 #include "tnp/tree.h"
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <string>
@@ -19,6 +20,33 @@ using FlatFunction = std::function<std::vector<Array>(std::vector<Array>)>;
 /// What a transformation makes of a result or a carry of type `T`: an `Array` of a number.
 template <class T>
 using TreeOf = std::conditional_t<Number<std::remove_cvref_t<T>>, Array, std::remove_cvref_t<T>>;
+
+// A template that checks its callable goes on only if the check has passed, and else returns a
+// placeholder. The compiler then prints one assertion, and none of the errors that would follow.
+
+/// `F` can be called on `Ts`, and its result converts to `Result`.
+template <class F, class Result, class... Ts>
+concept Returns =
+    std::invocable<F &, Ts...> && std::convertible_to<std::invoke_result_t<F &, Ts...>, Result>;
+
+/// `auto [first, second]` takes a `T` apart, and `first` converts to `First`.
+template <class T, class First>
+concept PairOf =
+    (std::tuple_size<T>::value == 2 && std::convertible_to<std::tuple_element_t<0, T>, First>) ||
+    std::is_aggregate_v<T>;
+
+template <class F, class... Ts>
+concept NeedsReferences = !std::invocable<F &, Ts...> && std::invocable<F &, Ts &...>;
+
+/// Whether a transformation can call `F` on copies of `Ts`. If not, that is an error.
+template <class F, class... Ts> constexpr bool check_parameters() {
+  constexpr bool takes_copies = !NeedsReferences<F, Ts...>, fits = std::invocable<F &, Ts...>;
+  static_assert(takes_copies,
+                "tnp: a parameter cannot be an Array &, since the function runs on copies; take a "
+                "const Array & and return the new value, or take a tnp::Variable to write to it");
+  static_assert(fits || !takes_copies, "tnp: the function does not take these arguments");
+  return fits;
+}
 
 /// `f` as a function of the arrays of its arguments, which remembers the structure of its result.
 template <class F, class... Trees> class Flattened {
@@ -83,7 +111,12 @@ class WithParametersOf<Transformation, F, std::tuple<Ps...>> : protected Transfo
 public:
   using Transformation::Transformation;
 
-  auto operator()(const Ps &...arguments) const { return this->call(arguments...); }
+  auto operator()(const Ps &...arguments) const {
+    if constexpr (check_parameters<F, Ps...>())
+      return this->call(arguments...);
+    else
+      return Array();
+  }
 
 protected:
   static auto convert(const auto &use, const Ps &...arguments) { return use(arguments...); }
@@ -95,7 +128,10 @@ public:
   using Transformation::Transformation;
 
   template <class... Ts> auto operator()(const Ts &...arguments) const {
-    return this->call(as_parameter<DeducedParameter<Ts>>(arguments)...);
+    if constexpr (check_parameters<F, DeducedParameter<Ts>...>())
+      return this->call(as_parameter<DeducedParameter<Ts>>(arguments)...);
+    else
+      return Array();
   }
 
 protected:

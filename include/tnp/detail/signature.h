@@ -5,6 +5,7 @@
 #include "tnp/settings.h"
 #include "tnp/tree_traits.h"
 
+#include <algorithm>
 #include <any>
 #include <bit>
 #include <cstdint>
@@ -109,10 +110,29 @@ template <class Tree> bool same_structure(const Tree &a, const Tree &b) {
   return Signature::structure_of(a) == Signature::structure_of(b);
 }
 
+/// Says where two trees that differ in structure do so first.
+template <class Tree> std::string first_difference(const Tree &a, const Tree &b) {
+  // An array has no signature here, and each static value has one to itself.
+  const auto parts_of = [](const Tree &tree) {
+    std::vector<std::optional<Signature>> parts;
+    walk(
+        tree, [&](const Array &) { parts.emplace_back(); },
+        [&](const auto &value) { parts.emplace_back(Signature::structure_of(value)); });
+    return parts;
+  };
+  const auto first = parts_of(a), second = parts_of(b);
+  const auto leaves =
+      std::count(first.begin(), std::ranges::mismatch(first, second).in1, std::nullopt);
+  return "a length, a key or a static value differs " +
+         (leaves == 0 ? "before leaf 0" : "after leaf " + std::to_string(leaves - 1));
+}
+
+/// Throws a TypeError unless they do. It gives the `need`, the place, and any `remedy`.
 template <class Tree>
-void require_same_structure(const Tree &a, const Tree &b, const char *message) {
+void require_same_structure(const Tree &a, const Tree &b, const char *need,
+                            const char *remedy = "") {
   if (!same_structure(a, b))
-    throw TypeError(message);
+    throw TypeError(need + (", but " + first_difference(a, b)) + remedy);
 }
 
 } // namespace tnp::detail

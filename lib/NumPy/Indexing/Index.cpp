@@ -4,6 +4,7 @@
 #include "Array/Node.h"
 #include "Array/Placement.h"
 #include "NumPy/Indexing/Positions.h"
+#include "tnp/detail/unreadable.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
@@ -17,10 +18,8 @@ Arrays coordinatesOf(const Array &mask) {
   try {
     if (mask.size() > 0)
       flags = mask.to_vector<std::uint8_t>();
-  } catch (const TracerError &error) {
-    fail<TracerError>(
-        error.what(),
-        ". Here a mask's values would decide a shape; use where(), x.at[mask].set(), or size=");
+  } catch (const detail::UnreadableValue &error) {
+    throw error.for_use({"to decide a shape", "use where(), x.at[mask].set(), or size="});
   }
   // Each position is written, and kept only if its flag is set. So the last may be one too many.
   const std::int64_t count = std::reduce(flags.begin(), flags.end(), std::int64_t{0});

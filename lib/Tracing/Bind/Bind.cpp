@@ -198,7 +198,7 @@ Array placed(const Array &x) {
 
 std::optional<Array> knownValueOf(const Array &x) {
   try {
-    return Trace::valueOf(x);
+    return Trace::tryValueOf(x);
   } catch (const TracerError &) {
     return std::nullopt;
   }

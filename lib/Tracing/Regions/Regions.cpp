@@ -92,8 +92,10 @@ Type outputType(const Traced &body, std::size_t output) {
   return {body.program.specs[body.program.outputs[output]], body.weakOutputs[output]};
 }
 
-/// The type that can stand for both: a weak one gives way, where a number would.
-Type commonType(std::string_view name, std::string_view what, const Type &a, const Type &b) {
+/// The type that can stand for both: a weak one gives way, where a number would. They belong
+/// to that `leaf` of `tree`.
+Type commonType(std::string_view name, std::string_view what, std::string_view tree,
+                std::size_t leaf, const Type &a, const Type &b) {
   const auto givesWay = [](const Type &weak, const Type &other) {
     return weak.weak && core::levelOf(weak.spec.dtype) <= core::levelOf(other.spec.dtype);
   };
@@ -104,7 +106,8 @@ Type commonType(std::string_view name, std::string_view what, const Type &a, con
       return b;
   }
   core::fail<TypeError>(name, ": ", what, ", got ", a.spec.dtype, a.spec.shape, " and ",
-                        b.spec.dtype, b.spec.shape, "; use astype or broadcast_to");
+                        b.spec.dtype, b.spec.shape, " for leaf ", leaf, " of ", tree,
+                        "; use astype or broadcast_to");
 }
 
 void convertOutput(Traced &body, std::size_t output, DType dtype) {
@@ -141,8 +144,8 @@ Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
     bool settled = true;
     for (std::size_t carry = 0; carry < initial.size(); ++carry) {
       const Type before{initial[carry].spec(), initial[carry].is_weak()};
-      const Type common = commonType(name, "a carry must keep its dtype and shape", before,
-                                     outputType(traced, carry));
+      const Type common = commonType(name, "a carry must keep its dtype and shape", "the carry",
+                                     carry, before, outputType(traced, carry));
       convertOutput(traced, carry, common.spec.dtype);
       initial[carry] = withType(initial[carry], common);
       settled &= common == before;
@@ -169,8 +172,9 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
   core::Control control{Kind::Cond};
   std::vector<Type> types;
   for (std::size_t output = 0; output < count; ++output) {
-    types.push_back(commonType(name, "the branches must agree in dtype and shape",
-                               outputType(bodies[0], output), outputType(bodies[1], output)));
+    types.push_back(commonType(name, "the branches must agree in dtype and shape", "the result",
+                               output, outputType(bodies[0], output),
+                               outputType(bodies[1], output)));
     control.results.push_back(types.back().spec);
     for (Traced &body : bodies)
       convertOutput(body, output, types.back().spec.dtype);

@@ -212,12 +212,20 @@ std::optional<Scalar> Trace::constantOf(const Array &x) const {
 }
 
 Array Trace::valueOf(const Array &x) {
+  if (std::optional<Array> value = tryValueOf(x))
+    return std::move(*value);
+  ownerOf(nodeOf(x)).failToRead(nodeOf(x).value);
+}
+
+std::optional<Array> Trace::tryValueOf(const Array &x) {
   const Node &node = nodeOf(x);
   if (!node.trace)
     return x;
+  std::optional<Array> value = ownerOf(node).evaluate(node.value);
   // Whoever asked may keep a pointer to the elements for as long as `x` lives.
-  node.base = ownerOf(node).evaluate(node.value);
-  return node.base;
+  if (value)
+    node.base = *value;
+  return value;
 }
 
 const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
@@ -229,16 +237,9 @@ const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
   return fromEnd > traced.hidden.size() ? nullptr : &*(traced.hidden.end() - fromEnd);
 }
 
-Array Trace::inputValue(core::ValueId input) const {
-  const HiddenInput *hidden = hiddenInputAt(input);
-  const Array *capture = std::get_if<Array>(hidden);
-  if (!capture)
-    core::fail<TracerError>(*label, ": cannot read a traced value, since it depends on ",
-                            !hidden ? "an array argument, or on a loop's index or carry"
-                                    : "a random draw",
-                            "; choose with where() or cond(), loop with while_loop(), or pass a "
-                            "static argument");
-  return valueOf(*capture);
+std::optional<Array> Trace::inputValue(core::ValueId input) const {
+  const Array *capture = std::get_if<Array>(hiddenInputAt(input));
+  return capture ? tryValueOf(*capture) : std::nullopt;
 }
 
 /// Null for an input. Results ascend along `body`, and a check has none.
@@ -258,7 +259,7 @@ static const core::Instruction *producerOf(const std::vector<core::Instruction> 
 }
 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
-const Array &Trace::evaluate(core::ValueId value) {
+std::optional<Array> Trace::evaluate(core::ValueId value) {
   std::map<core::ValueId, Array> values;
   // Ordered by address, which is the order of the program.
   std::set<const core::Instruction *> steps;
@@ -266,16 +267,20 @@ const Array &Trace::evaluate(core::ValueId value) {
     const core::ValueId id = pending.back();
     pending.pop_back();
     const core::Instruction *step = producerOf(traced.program.body, id);
-    if (known.contains(id))
+    if (known.contains(id)) {
       values[id] = known.at(id);
-    else if (!step)
-      values[id] = inputValue(id);
-    else if (const core::Call *effect = step->findEffect())
+    } else if (!step) {
+      std::optional<Array> input = inputValue(id);
+      if (!input)
+        return std::nullopt;
+      values[id] = std::move(*input);
+    } else if (const core::Call *effect = step->findEffect()) {
       core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
                               effect->target->library(),
                               "; make that call before the function, or return its result");
-    else if (steps.insert(step).second)
+    } else if (steps.insert(step).second) {
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
+    }
   }
   // A signal handler of the user may run meanwhile. If it appended to this trace, `steps` would
   // dangle.

@@ -5,6 +5,7 @@
 #include "Tracing/Recorders/Recorder.h"
 #include "Tracing/Traces/KeyStream.h"
 #include "tnp/detail/callable.h"
+#include "tnp/detail/unreadable.h"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -69,6 +70,10 @@ public:
   /// An array with memory and the value of `x`. If `x` is traced, that takes running its
   /// ancestors, none of which may be an argument or a key, and the result is on the CPU.
   static Array valueOf(const Array &x);
+  /// The same; or nothing if there is such an ancestor, which spares finding out which.
+  static std::optional<Array> tryValueOf(const Array &x);
+  /// See `detail::name_sources`.
+  void nameSources(const Arrays &values, detail::SourceNamer namer);
 
   /// Visits the captured arrays to which a gradient of the traced `x` would flow, but for those
   /// that an earlier call has visited. So a loop of calls stays linear.
@@ -79,10 +84,13 @@ public:
 private:
   static bool anyWith(bool Trace::*flag);
   static Trace &ownerOf(const Node &node);
-  const Array &evaluate(core::ValueId value);
+  std::optional<Array> evaluate(core::ValueId value);
+  [[noreturn]] void failToRead(core::ValueId value) const;
+  /// The arguments or the draws of this trace that are among the values that were `reached`.
+  std::optional<detail::Sources> ownSources(const std::vector<bool> &reached) const;
   /// Null for an argument.
   const HiddenInput *hiddenInputAt(core::ValueId input) const;
-  Array inputValue(core::ValueId input) const;
+  std::optional<Array> inputValue(core::ValueId input) const;
   Array wrap(core::ValueId value, bool weak, Device device) const;
   /// Where an operation on `operands` would run. Once one is in a scope, no other may ask for
   /// another device.
@@ -102,6 +110,9 @@ private:
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
   std::optional<Array> salt;
+  /// What `nameSources` was given last.
+  core::ValueIds named;
+  detail::SourceNamer describeNamed;
   /// Those that operations have asked for, by a scope or by an operand on a GPU.
   std::vector<Device> devices;
   /// The values that have been read.

@@ -25,8 +25,8 @@ static Arrays conformSeeds(std::string_view function, std::string_view what, Arr
     if (!core::isInexact(spec.dtype) || seed.spec() == spec)
       continue;
     if (seed.shape() != spec.shape && (!seed.is_weak() || seed.ndim() > 0))
-      core::fail<ValueError>(function, ": ", what, " must have shape ", spec.shape, ", got ",
-                             seed.shape());
+      core::fail<ValueError>(function, ": leaf ", position, " of ", what, " must have shape ",
+                             spec.shape, ", got ", seed.shape());
     seed = bind(core::Broadcast{spec.shape, core::range(0, seed.ndim())},
                 bind(core::Convert{spec.dtype}, seed));
   }
