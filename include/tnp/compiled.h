@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/detail/export.h"
+#include "tnp/error.h"
 #include "tnp/shape.h"
 
 #include <cstddef>
@@ -27,17 +28,21 @@ public:
   bool ok() const noexcept { return message_ == nullptr; }
   /// What failed, or "" if it is `ok`. An index or a number that was at fault stands as "{}".
   const char *message() const noexcept { return ok() ? "" : message_; }
+  /// The operation that failed.
+  const SourceLocation &location() const noexcept { return location_; }
   /// Throws what a call of the function would have, unless it is `ok`.
   void throw_if_failed() const;
 
 private:
   friend class Compiled;
 
-  Status(const char *message, std::int64_t error, std::int64_t element)
-      : message_(message), error_(error), element_(element) {}
+  Status(const char *message, std::int64_t error, std::int64_t element,
+         const SourceLocation &location = {})
+      : message_(message), error_(error), element_(element), location_(location) {}
 
   const char *message_ = nullptr;
   std::int64_t error_ = 0, element_ = 0;
+  SourceLocation location_;
 };
 
 /// What `Function::compile` gives. It never traces again, and any thread may use it.

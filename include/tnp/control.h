@@ -7,6 +7,7 @@
 #include "tnp/detail/signature.h"
 #include "tnp/detail/source_line.h"
 
+#include <iterator>
 #include <string_view>
 
 namespace tnp {
@@ -25,6 +26,9 @@ using Thunk = std::function<std::vector<Array>()>;
 using Step = std::function<std::vector<Array>(const Array &, std::vector<Array>)>;
 
 TNP_API std::vector<Array> cond(const Array &pred, const Thunk &on_true, const Thunk &on_false);
+/// `branch` takes the position of one of the `count` branches.
+TNP_API std::vector<Array> switch_(const Array &index, std::size_t count,
+                                   const std::function<std::vector<Array>(std::size_t)> &branch);
 TNP_API std::vector<Array> while_loop(const std::function<Array(std::vector<Array>)> &holds,
                                       const FlatFunction &body, std::vector<Array> initial);
 TNP_API std::vector<Array> fori_loop(const Array &lower, const Array &upper, const Step &body,
@@ -46,6 +50,29 @@ concept ScanBody =
     std::invocable<F &, const Carry &, const X &> &&
     PairOf<std::remove_cvref_t<std::invoke_result_t<F &, const Carry &, const X &>>, Carry>;
 
+/// The structure of the branches' results. It is that of the first to be called, which under
+/// `debug::eager` is the one that is taken.
+template <class Tree> class BranchResults {
+public:
+  explicit BranchResults(const char *mismatch) : mismatch_(mismatch) {}
+
+  std::vector<Array> leaves(const Tree &result) {
+    if (first_)
+      require_same_structure(*first_, result, mismatch_);
+    else
+      first_.emplace(result);
+    return tree::leaves(result);
+  }
+
+  Tree rebuild(std::vector<Array> arrays) {
+    return tree::unflatten(std::move(first_).value(), std::move(arrays));
+  }
+
+private:
+  const char *mismatch_;
+  std::optional<Tree> first_;
+};
+
 } // namespace detail
 
 /// `true_fun(operands...)` if `pred` is not zero, else `false_fun(operands...)`. The two must agree
@@ -55,20 +82,28 @@ auto cond(const Array &pred, True &&true_fun, False &&false_fun, const Operands 
   using Result = detail::TreeOf<std::invoke_result_t<True &, const Operands &...>>;
   constexpr bool agree = detail::Returns<False, Result, const Operands &...>;
   static_assert(agree, "tnp: the branches of cond must take its operands, and return one type");
-  std::optional<Result> first;
-  const auto on_true = [&] { return tree::leaves(first.emplace(true_fun(operands...))); };
+  detail::BranchResults<Result> results("cond: the branches must agree in structure");
+  const auto on_true = [&] { return results.leaves(true_fun(operands...)); };
   const auto on_false = [&]() -> std::vector<Array> {
-    if constexpr (agree) {
-      const Result second = false_fun(operands...);
-      detail::require_same_structure(first.value(), second,
-                                     "cond: the branches must agree in structure");
-      return tree::leaves(second);
-    } else {
+    if constexpr (agree)
+      return results.leaves(false_fun(operands...));
+    else
       return {};
-    }
   };
-  std::vector<Array> results = detail::cond(pred, on_true, on_false);
-  return tree::unflatten(std::move(first).value(), std::move(results));
+  return results.rebuild(detail::cond(pred, on_true, on_false));
+}
+
+/// `branches[index](operands...)`, where an `index` out of range picks the nearest branch. They
+/// must agree as those of `cond` do. Branches that give an `Array` may be a list in braces, and
+/// others a `std::vector` of `std::function`s.
+template <class... Operands,
+          class Branches = std::vector<std::function<Array(const Operands &...)>>>
+auto switch_(const Array &index, const Branches &branches, const Operands &...operands) {
+  detail::BranchResults<detail::TreeOf<decltype(branches[0](operands...))>> results(
+      "switch: the branches must agree in structure");
+  return results.rebuild(detail::switch_(index, std::size(branches), [&](std::size_t position) {
+    return results.leaves(branches[position](operands...));
+  }));
 }
 
 /// Applies `body_fun` to the carry for as long as `cond_fun` of it holds. The carry is a tree that

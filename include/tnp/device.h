@@ -45,6 +45,10 @@ TNP_API std::vector<Device> list_logical_devices(std::optional<std::string_view>
 /// The same as `list_logical_devices`: tnp does not divide a device.
 TNP_API std::vector<Device> list_physical_devices(std::optional<std::string_view> device_type = {});
 
+/// Gives the memory that tnp keeps for later arrays back to the system, on every device. It waits
+/// for each GPU that is in use. Arrays and compiled functions stay as they are.
+TNP_API void release_memory();
+
 /// While one lives, the calling thread's operations run on its device: their operands are copied
 /// there, and their results stay there. Scopes nest, and may end in any order. Outside any, an
 /// operation runs on the device of its first operand that is on a GPU, and else on the CPU.

@@ -3,14 +3,44 @@
 
 #include "tnp/detail/export.h"
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace tnp {
+
+namespace detail {
+struct Access;
+} // namespace detail
+
+/// Where in the user's code an operation was written. Its strings last as long as the process.
+struct TNP_API SourceLocation {
+  /// Empty if the line is unknown.
+  std::string_view file = {};
+  /// Counts from 1.
+  std::uint32_t line = 0;
+  /// The names of the enclosing `function`s and `named_scope`s, as in "train/encoder".
+  std::string_view scope = {};
+  /// Whether the operation belongs to the backward pass of what that line computes.
+  bool is_backward = false;
+
+  /// Such as "at model.py:42 in train/encoder, in the backward pass". Empty if nothing is known.
+  std::string text() const;
+};
 
 /// The base of every error that tnp throws.
 class TNP_API Error : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
+
+  /// The operation that failed, if it was traced first and has run later. It is no part of `what`.
+  const SourceLocation &location() const noexcept { return location_; }
+
+private:
+  friend struct detail::Access;
+
+  SourceLocation location_;
 };
 
 /// An argument has the right type but a wrong shape, axis or value.
@@ -45,6 +75,12 @@ public:
 
 /// An index is out of range, or there are too many.
 class TNP_API IndexError : public Error {
+public:
+  using Error::Error;
+};
+
+/// An operation has made a NaN under `debug::nans`.
+class TNP_API FloatingPointError : public Error {
 public:
   using Error::Error;
 };

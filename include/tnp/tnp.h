@@ -46,6 +46,7 @@
 #include "tnp/reductions.h"
 #include "tnp/running.h"
 #include "tnp/scalar.h"
+#include "tnp/scopes.h"
 #include "tnp/searching.h"
 #include "tnp/sets.h"
 #include "tnp/settings.h"

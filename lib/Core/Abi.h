@@ -15,6 +15,8 @@ struct Failure {
   /// An `ErrorKind`.
   std::int64_t error = 0;
   std::int64_t element = 0;
+  /// Which instruction failed, as a position in its program's `locations()`.
+  std::int64_t position = 0;
 };
 
 /// The one function that a compiled module offers. `buffers` holds the address of each input,

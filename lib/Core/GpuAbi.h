@@ -29,7 +29,8 @@ inline constexpr std::string_view kStatusName = "tnp_gpu_status";
 /// `int64_t (const Product *)`: has cuBLAS compute it and gives 1, or gives 0 if cuBLAS cannot.
 inline constexpr std::string_view kProductName = "tnp_gpu_product";
 
-/// `void (const core::CallSite *, void *const *buffers)`: as `kCallName`, for buffers on the GPU.
+/// `void (const core::CallSite *, void *const *buffers, int64_t position)`: as `kCallName`, for
+/// buffers on the GPU. If it fails, so does the function, with that `Failure::position`.
 inline constexpr std::string_view kGpuCallName = "tnp_gpu_call";
 
 /// A batch of matrix products.

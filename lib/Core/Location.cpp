@@ -1,6 +1,8 @@
 // Interns names, and keeps track of where each thread is in the user's code.
 #include "Core/Location.h"
 
+#include "tnp/detail/access.h"
+
 #include <array>
 #include <atomic>
 #include <memory>
@@ -24,10 +26,15 @@ struct Whereabouts {
   SourceLine callSite;
   /// The definition of the innermost `function` that is being traced.
   const Location *function = nullptr;
+  /// That function's name, and then those of the `NamedScope`s.
+  const char *scope = nullptr;
+  /// The outermost `FormulaName`. It is not interned either.
+  std::string_view formula;
 };
 
 constinit thread_local Whereabouts here;
 SourceLine (*findInterpretersLine)() = nullptr;
+void (*annotateInterpretersException)(const SourceLocation &) = nullptr;
 
 /// tnp's own functions call `check` and `scan` too, and a user has no use for those lines. Their
 /// file names are the ones that lie in libtnp's own memory, whatever paths it was built from.
@@ -66,6 +73,24 @@ const char *detail::intern(std::string_view name) {
 
 void detail::set_line_finder(SourceLine (*finder)()) { findInterpretersLine = finder; }
 
+void detail::set_exception_annotator(void (*annotator)(const SourceLocation &)) {
+  annotateInterpretersException = annotator;
+}
+
+std::string SourceLocation::text() const {
+  std::string words;
+  const auto add = [&](const char *separator, const std::string &part) {
+    words += words.empty() ? part : separator + part;
+  };
+  if (!file.empty())
+    words = "at " + std::string(file) + ':' + std::to_string(line);
+  if (!scope.empty())
+    add(" ", "in " + std::string(scope));
+  if (is_backward)
+    add(", ", "in the backward pass");
+  return words;
+}
+
 detail::CallSite::CallSite(const std::source_location &where) : outer_(here.callSite) {
   if (isUsersLine(where))
     here.callSite = {where.file_name(), where.line()};
@@ -75,18 +100,30 @@ detail::CallSite::~CallSite() { here.callSite = outer_; }
 
 namespace core {
 
+SourceLocation Location::forUsers() const {
+  return {.file = file ? file : "",
+          .line = line,
+          .scope = scope ? scope : "",
+          .is_backward = isBackward};
+}
+
 Location currentLocation() {
   const Whereabouts &thread = here;
   if (thread.replayed)
     return *thread.replayed;
-  const Location function = thread.function ? *thread.function : Location();
   SourceLine source;
   if (thread.callSite.file)
     source = {detail::intern(thread.callSite.file), thread.callSite.line};
   else if (findInterpretersLine)
     source = findInterpretersLine();
-  return source.file ? Location{.file = source.file, .line = source.line, .scope = function.scope}
-                     : function;
+  if (!source.file && thread.function)
+    source = {thread.function->file, thread.function->line};
+  const bool isInFormula = !thread.formula.empty();
+  return {.file = source.file,
+          .line = source.line,
+          .isInFormula = isInFormula,
+          .scope = thread.scope,
+          .callee = isInFormula ? detail::intern(thread.formula) : nullptr};
 }
 
 const char *nestScopes(const char *outer, const char *inner) {
@@ -94,6 +131,43 @@ const char *nestScopes(const char *outer, const char *inner) {
     return outer ? outer : inner;
   return detail::intern(std::string(outer) + '/' + inner);
 }
+
+void locateException(const SourceLocation &location) noexcept {
+  try {
+    throw;
+  } catch (Error &error) {
+    if (SourceLocation &known = detail::Access::location(error);
+        known.file.empty() && known.scope.empty())
+      known = location;
+  } catch (...) {
+    if (annotateInterpretersException)
+      annotateInterpretersException(location);
+  }
+}
+
+NamedScope::NamedScope(std::string_view name)
+    : outer(here.scope), own(nestScopes(outer, detail::intern(name))) {
+  here.scope = own;
+}
+
+// Coroutines that take turns on a thread end their scopes out of order. One that has ended along
+// with a scope around it must not bring that one back.
+NamedScope::~NamedScope() {
+  if (here.scope && std::string_view(here.scope).starts_with(own))
+    here.scope = outer;
+}
+
+FormulaName::FormulaName(std::string_view name) : isOutermost(!isSet()) {
+  if (isOutermost)
+    here.formula = name;
+}
+
+FormulaName::~FormulaName() {
+  if (isOutermost)
+    here.formula = {};
+}
+
+bool FormulaName::isSet() { return !here.formula.empty(); }
 
 ReplayedLocation::ReplayedLocation(const Location &location)
     : outer(std::exchange(here.replayed, &location)) {}
@@ -111,9 +185,13 @@ FunctionOrigin::FunctionOrigin(std::string_view name, const std::source_location
 FunctionOrigin::Tracing::Tracing(const FunctionOrigin &origin)
     : outerReplayed(std::exchange(here.replayed, nullptr)),
       outerFunction(std::exchange(here.function, &origin.definition)),
+      outerScope(std::exchange(here.scope, origin.definition.scope)),
+      outerFormula(std::exchange(here.formula, {})),
       outerCallSite(std::exchange(here.callSite, origin.callSite)) {}
 
-FunctionOrigin::Tracing::~Tracing() { here = {outerReplayed, outerCallSite, outerFunction}; }
+FunctionOrigin::Tracing::~Tracing() {
+  here = {outerReplayed, outerCallSite, outerFunction, outerScope, outerFormula};
+}
 
 } // namespace core
 } // namespace tnp

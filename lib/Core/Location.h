@@ -18,9 +18,17 @@ struct Location {
   std::uint32_t line = 0;
   /// Whether it belongs to the backward pass of what that line computes.
   bool isBackward = false;
-  /// The names of the enclosing `function`s from the outside in, as in "train/loss". Null if there
-  /// are none.
+  /// Whether it is a step in a formula of the library's, whose name is `callee`.
+  bool isInFormula = false;
+  /// The names of the enclosing `function`s and `named_scope`s from the outside in, as in
+  /// "train/loss". Null if there are none.
   const char *scope = nullptr;
+  /// What the user called there, if tnp wrote the instruction as a part of that or of its
+  /// derivative. Null if the instruction is itself what the user called.
+  const char *callee = nullptr;
+
+  /// The part of it that errors show.
+  SourceLocation forUsers() const;
 
   /// Stands for entry `position` of another program's `locations()`. A transformation's result
   /// holds these, so that it serves each program of that structure, wherever it was written.
@@ -42,6 +50,38 @@ Location currentLocation();
 
 /// The scope `inner` as seen from outside `outer`. Either may be null.
 const char *nestScopes(const char *outer, const char *inner);
+
+/// Tells the exception that is being handled where it comes from, unless it knows already.
+void locateException(const SourceLocation &location) noexcept;
+
+/// While it lives, `name` ends the scope of what this thread records.
+class NamedScope {
+public:
+  explicit NamedScope(std::string_view name);
+  NamedScope(const NamedScope &) = delete;
+  NamedScope &operator=(const NamedScope &) = delete;
+  ~NamedScope();
+
+private:
+  const char *outer, *own;
+};
+
+/// While it lives, this thread is in the formula of the library's function `name`; or stays in that
+/// of another, which has called it.
+class FormulaName {
+public:
+  /// It keeps the characters of `name`, and does not copy them.
+  explicit FormulaName(std::string_view name);
+  FormulaName(const FormulaName &) = delete;
+  FormulaName &operator=(const FormulaName &) = delete;
+  ~FormulaName();
+
+  /// Whether this thread is in any.
+  static bool isSet();
+
+private:
+  bool isOutermost;
+};
 
 /// While it lives, this thread is replaying an instruction that has `location`.
 class ReplayedLocation {
@@ -76,6 +116,8 @@ public:
 
   private:
     const Location *outerReplayed, *outerFunction;
+    const char *outerScope;
+    std::string_view outerFormula;
     detail::SourceLine outerCallSite;
   };
 

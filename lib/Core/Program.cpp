@@ -222,7 +222,9 @@ std::uint64_t Program::hashOfLocations() const {
   const auto add = [&](const Location &next) {
     mix(reinterpret_cast<std::uintptr_t>(next.file));
     mix(reinterpret_cast<std::uintptr_t>(next.scope));
-    mix((std::uint64_t{next.line} << 1) | std::uint64_t{next.isBackward});
+    mix(reinterpret_cast<std::uintptr_t>(next.callee));
+    mix((std::uint64_t{next.line} << 2) | (std::uint64_t{next.isInFormula} << 1) |
+        std::uint64_t{next.isBackward});
   };
   add(location);
   visitLocations(*this, add);

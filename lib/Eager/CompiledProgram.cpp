@@ -34,7 +34,32 @@ Array CompiledProgram::asInput(const Array &x, Device device) {
   return isReadable(nodeOf(there), device) ? there : eager::copy(there);
 }
 
-Arrays CompiledProgram::operator()(Arrays inputs) const {
+/// Where the instruction at `position` of `source` is, as seen by the calling thread.
+static core::Location locationIn(const core::Program &source, std::int64_t position) {
+  const core::Location caller = core::currentLocation();
+  core::Location location = source.locations().at(position);
+  // The library's own functions have no lines.
+  if (!location.file)
+    return caller;
+  // The scopes of a function's trace start at that function. Those of a loop have the caller's.
+  if (caller.scope && location.scope && !std::string_view(location.scope).starts_with(caller.scope))
+    location.scope = core::nestScopes(caller.scope, location.scope);
+  return location;
+}
+
+[[noreturn, gnu::cold]] static void raise(const abi::Failure &failure,
+                                          const core::Program *source) {
+  try {
+    runtime::rethrowDeferred();
+    core::raise(failure);
+  } catch (...) {
+    if (source)
+      core::locateException(locationIn(*source, failure.position).forUsers());
+    throw;
+  }
+}
+
+Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) const {
   const Device device = executable.device;
   detail::SmallVector<void *, 16> buffers;
   for (Array &input : inputs) {
@@ -59,10 +84,10 @@ Arrays CompiledProgram::operator()(Arrays inputs) const {
     const runtime::BlockingSection running(isLong);
     return executable.runFunction(buffers.data());
   }();
+  if (failure.message)
+    raise(failure, source);
   if (isLong)
     runtime::rethrowDeferred();
-  if (failure.message)
-    core::raise(failure);
   inputs.clear();
   if (!outputSpecs.empty())
     inputs.push_back(std::move(first));

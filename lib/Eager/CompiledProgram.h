@@ -13,8 +13,9 @@ public:
   /// `x`, or a copy if code for `device` could not read it as it is.
   static Array asInput(const Array &x, Device device);
 
-  /// The inputs must have memory. Throws the error of a check that fails.
-  Arrays operator()(Arrays inputs) const;
+  /// The inputs must have memory. Throws the error of a check that fails, with its location in
+  /// `source`. That is the caller's own program: code serves all programs of one structure.
+  Arrays operator()(Arrays inputs, const core::Program *source = nullptr) const;
 
 private:
   compiler::Executable executable;

@@ -51,7 +51,7 @@ Arrays runCompiled(const core::Operation &operation, std::string_view name, Arra
         return CompiledProgram(program,
                                compiler::compileFunction(program, std::string(name), device));
       });
-  return (*compiled)(std::move(operands));
+  return (*compiled)(std::move(operands), &program);
 }
 
 Arrays run(const core::Control &control, Arrays operands) {

@@ -14,7 +14,7 @@ public:
   virtual ~Interpreter() = default;
 
   /// Applies one instruction. `valueOf(id)` is the variable that holds a value.
-  void runStep(const core::Instruction &step, const auto &valueOf) const {
+  void runStep(const core::Instruction &step, const auto &valueOf) const try {
     const core::ReplayedLocation replaying(step.location);
     detail::SmallVector<const Array *, 4> operands;
     for (const core::ValueId operand : step.operands)
@@ -32,6 +32,9 @@ public:
       define(step.results, apply(std::get<core::Control>(step.operation), std::move(arrays)),
              valueOf);
     }
+  } catch (...) {
+    core::locateException(step.location.forUsers());
+    throw;
   }
 
   Arrays runProgram(const core::Program &program, Arrays inputs) const;

@@ -2,11 +2,29 @@
 #include "tnp/control.h"
 
 #include "NumPy/Library.h"
+#include "Tracing/Regions/Plain.h"
 #include "Tracing/Regions/Regions.h"
+#include "Tracing/Traces/PlainMode.h"
+
+#include <numeric>
 
 namespace tnp {
 
 using namespace numpy;
+
+namespace {
+/// One of the two ways to run branches and loops.
+struct Regions {
+  decltype(&tracing::branch) branch;
+  decltype(&tracing::repeat) repeat;
+  decltype(&tracing::repeatWhile) repeatWhile;
+};
+} // namespace
+
+constexpr Regions kTraced{tracing::branch, tracing::repeat, tracing::repeatWhile},
+    kPlain{tracing::plain::branch, tracing::plain::repeat, tracing::plain::repeatWhile};
+
+static const Regions &regions() { return tracing::PlainMode::applies() ? kPlain : kTraced; }
 
 static Array scalarOf(std::string_view function, std::string_view what, const Array &x) {
   if (x.ndim() > 0)
@@ -15,14 +33,38 @@ static Array scalarOf(std::string_view function, std::string_view what, const Ar
 }
 
 Arrays detail::cond(const Array &pred, const Thunk &on_true, const Thunk &on_false) {
-  return tracing::branch("cond", astype(scalarOf("cond", "the predicate", pred), bool_), on_true,
-                         on_false);
+  return regions().branch("cond", astype(scalarOf("cond", "the predicate", pred), bool_), on_true,
+                          on_false);
+}
+
+/// Picks among the branches from `first` up to `end` by a binary search, which also clamps `index`.
+static Arrays searchBranches(const Array &index, std::size_t first, std::size_t end,
+                             const std::function<Arrays(std::size_t)> &branch) {
+  if (end - first == 1)
+    return branch(first);
+  const std::size_t middle = std::midpoint(first, end);
+  return regions().branch(
+      "switch", index < static_cast<std::int64_t>(middle),
+      [&] { return searchBranches(index, first, middle, branch); },
+      [&] { return searchBranches(index, middle, end, branch); });
+}
+
+Arrays detail::switch_(const Array &index, std::size_t count,
+                       const std::function<Arrays(std::size_t)> &branch) {
+  constexpr std::string_view kName = "switch";
+  if (count == 0)
+    fail<ValueError>(kName, ": needs at least one branch");
+  Arrays results =
+      searchBranches(integersOf(kName, scalarOf(kName, "the index", index)), 0, count, branch);
+  // A sole branch has run outside any region.
+  std::ranges::transform(results, results.begin(), tracing::unshared);
+  return results;
 }
 
 Arrays detail::while_loop(const std::function<Array(Arrays)> &holds, const FlatFunction &body,
                           Arrays initial) {
   constexpr std::string_view kName = "while_loop";
-  return tracing::repeatWhile(
+  return regions().repeatWhile(
       kName,
       [&](const Array &, const Arrays &carries) {
         return astype(scalarOf(kName, "the condition", holds(carries)), bool_);
@@ -43,7 +85,7 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
   const std::optional<Array> knownFirst = tracing::knownValueOf(first),
                              knownEnd = tracing::knownValueOf(end);
   if (!knownFirst || !knownEnd)
-    return tracing::repeatWhile(
+    return regions().repeatWhile(
         kName, [&](const Array &count, const Arrays &) { return first + count < end; },
         [&](const Array &count, Arrays carries) { return body(first + count, std::move(carries)); },
         std::move(initial));
@@ -51,7 +93,7 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
   std::int64_t iterations = 0;
   if (from < to && __builtin_sub_overflow(to, from, &iterations))
     fail<OverflowError>(kName, ": cannot count from ", from, " to ", to);
-  return tracing::repeat(
+  return regions().repeat(
       kName, iterations,
       [&](const Array &count, Arrays carries) { return body(count + from, std::move(carries)); },
       std::move(initial));
@@ -85,7 +127,8 @@ Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial
     }
     return f(std::move(arguments));
   };
-  Arrays results = tracing::repeat(name, rows, step, std::move(initial));
+  // Without a row, only a trace can find the results' types.
+  Arrays results = (rows == 0 ? kTraced : regions()).repeat(name, rows, step, std::move(initial));
   if (options.reverse)
     for (Array &stacked : std::span(results).subspan(carried))
       stacked = stacked(slice({}, {}, -1));

@@ -77,8 +77,8 @@ Array composite(std::string_view function, DType dtype, DType result, const Each
     return widens && value.dtype() == float32 ? value.astype(given) : value;
   }};
   const Spec spec{broadcastOperands(function, std::array{&operands...}), dtype};
-  return tracing::bindComposite(kComposite, std::array{prepare(function, operands, spec)...},
-                                result);
+  return tracing::bindComposite(function, kComposite,
+                                std::array{prepare(function, operands, spec)...}, result);
 }
 
 } // namespace tnp::numpy

@@ -2,7 +2,10 @@
 #include "tnp/device.h"
 
 #include "Core/Text.h"
+#include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Gpu.h"
+#include "Runtime/Memory.h"
+#include "Runtime/Threads.h"
 #include "tnp/error.h"
 
 #include <atomic>
@@ -62,6 +65,13 @@ std::vector<Device> list_logical_devices(std::optional<std::string_view> device_
 
 std::vector<Device> list_physical_devices(std::optional<std::string_view> device_type) {
   return list_logical_devices(device_type);
+}
+
+void release_memory() {
+  const runtime::BlockingSection waiting;
+  runtime::discardWorkspaces();
+  runtime::freeIdleBlocks();
+  cuda::Gpu::emptyPools();
 }
 
 DeviceScope::DeviceScope(Device device) {

@@ -13,8 +13,11 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <malloc.h>
 #include <mutex>
 #include <sys/mman.h>
+#include <thread>
+#include <unistd.h>
 #include <utility>
 
 namespace tnp::runtime {
@@ -155,6 +158,25 @@ void release(void *block, std::size_t bytes) noexcept {
                         : keepShared(block, size);
   if (!kept)
     std::free(block);
+}
+
+void freeIdleBlocks() {
+  threadCache.lists.clear();
+  // Other threads hold the lock for moments only. In the child of a fork it may never be free.
+  constexpr int kAttempts = 1000;
+  for (int attempt = 0; attempt < kAttempts; ++attempt, std::this_thread::yield())
+    if (const std::unique_lock lock(sharedMutex, std::try_to_lock); lock) {
+      sharedLists.clear();
+      break;
+    }
+  // malloc keeps what is freed in the middle of its heap.
+  malloc_trim(0);
+}
+
+void discardPages(void *block, std::size_t bytes) noexcept {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  if (std::align(page, page, block, bytes))
+    madvise(block, bytes / page * page, MADV_DONTNEED);
 }
 
 bool hasHeadroom(std::size_t bytes) {

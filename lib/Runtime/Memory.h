@@ -12,6 +12,12 @@ void *allocate(std::size_t bytes);
 /// Takes back what `allocate(bytes)` gave, from any thread.
 void release(void *block, std::size_t bytes) noexcept;
 
+/// Frees the idle blocks that all threads share, and the calling thread's own. Another thread may
+/// keep up to 2 MiB of small ones.
+void freeIdleBlocks();
+/// Gives the pages of a block back to the system. It stays allocated, and holds anything.
+void discardPages(void *block, std::size_t bytes) noexcept;
+
 /// Well above what the compile of a small program has been seen to take.
 inline constexpr std::size_t kMinCompileBytes = 96 << 20;
 

@@ -100,6 +100,14 @@ public:
     return true;
   }
 
+  void discardWorkspaces() {
+    if (busy.exchange(true, std::memory_order_acquire))
+      return;
+    for (int worker = 0; worker < workers; ++worker)
+      discardPages(workspaces[worker], abi::kWorkspaceBytes);
+    busy.store(false, std::memory_order_release);
+  }
+
 private:
   // `state` holds, from its low bits up: the workers inside the loop, whether more may join, and
   // the loop's number.
@@ -115,13 +123,16 @@ private:
 
   void startWorkers(int wanted) {
     try {
-      for (; workers < wanted; ++workers)
-        std::thread([this, self = workers + 1, memory = allocateBlock(abi::kWorkspaceBytes)] {
+      for (; workers < wanted; ++workers) {
+        Block block = allocateBlock(abi::kWorkspaceBytes);
+        workspaces[workers] = block.get();
+        std::thread([this, self = workers + 1, memory = std::move(block)] {
           // A thread starts in the modes of the one that made it.
           const core::DefaultFloatEnvironment environment;
           threadWorkspace = memory.get();
           work(self);
         }).detach();
+      }
     } catch (const std::exception &) {
       // The system has no more threads or memory to give, so make do with those that run.
       threadLimit = workers + 1;
@@ -178,6 +189,7 @@ private:
   int participants = 0;
 
   std::array<Share, kMaxThreads> shares{};
+  std::array<void *, kMaxThreads> workspaces{};
 };
 
 constinit ThreadPool pool;
@@ -204,6 +216,12 @@ void prepareThread() {
 void *workspace() noexcept {
   TNP_ASSERT(threadWorkspace, "a thread is prepared before it runs generated code");
   return threadWorkspace;
+}
+
+void discardWorkspaces() {
+  if (threadWorkspace)
+    discardPages(threadWorkspace, abi::kWorkspaceBytes);
+  pool.discardWorkspaces();
 }
 
 int threadsForCaller() { return std::min(threadCap, get_num_threads()); }

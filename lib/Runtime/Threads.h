@@ -14,6 +14,10 @@ void prepareThread();
 /// `abi::kWorkspaceBytes` that belong to the calling thread, which must have been prepared.
 void *workspace() noexcept;
 
+/// Gives the pages of the calling thread's workspace back to the system, and those of the workers'
+/// unless a loop has them.
+void discardWorkspaces();
+
 /// Runs `task` for each index below `count`, on the calling thread and on any idle workers.
 /// A caller never waits for another's loop: while the workers are busy, it runs its own alone.
 void runTasks(abi::Task task, void *closure, std::int64_t count) noexcept;

@@ -1,5 +1,6 @@
 // The module, and what it tells the library about Python: errors, warnings and the GIL.
 #include "Bindings.h"
+#include "Debugging.h"
 #include "Diagnostics.h"
 #include "SourceLines.h"
 
@@ -13,6 +14,12 @@ template <class E> static void translate(PyObject *type) {
         } catch (const E &error) {
           // Unlike PyErr_SetString, it takes a file name that is not UTF-8.
           PyErr_Format(static_cast<PyObject *>(raised), "%s", error.what());
+          // That of a NaN has its location in its text.
+          if constexpr (!std::same_as<E, FloatingPointError>) {
+            nb::python_error pending;
+            noteLocation(pending, error.location());
+            pending.restore();
+          }
         }
       },
       type);
@@ -78,6 +85,7 @@ NB_MODULE(_core, module) {
 
   // The last to be registered is tried first.
   translate<tnp::Error>(PyExc_RuntimeError);
+  translate<tnp::FloatingPointError>(PyExc_FloatingPointError);
   translate<tnp::IndexError>(PyExc_IndexError);
   translate<tnp::MemoryError>(PyExc_MemoryError);
   translate<tnp::TypeError>(PyExc_TypeError);
@@ -105,6 +113,7 @@ NB_MODULE(_core, module) {
         bindTypeInfo,     bindCalculus, bindFourier,     bindFunctional,  bindHistograms,
         bindIndices,      bindLinalg,   bindPolynomials, bindSpecial,     bindDistributed})
     bindPart({module, ndarray});
+  bindDebugging({module, ndarray});
   bindBorrowing(module);
   bindIndexing(module, ndarray);
   bindRandom(module);

@@ -171,6 +171,7 @@ void bindTransformations(nb::module_ &module) {
   module.def("_map_rows", detail::map_rows);
   module.def("_map_in_turn", detail::map_in_turn);
   module.def("_cond", detail::cond);
+  module.def("_switch", detail::switch_);
   module.def("_while_loop", detail::while_loop);
   module.def("_fori_loop", detail::fori_loop);
   module.def(

@@ -20,12 +20,14 @@ from tnp._control import cond as cond
 from tnp._control import fori_loop as fori_loop
 from tnp._control import map_fn as map_fn
 from tnp._control import scan as scan
+from tnp._control import switch as switch
 from tnp._control import while_loop as while_loop
 from tnp._core import *  # noqa: F403
 from tnp._core import __version__ as __version__
 from tnp._custom import checkpoint as checkpoint
 from tnp._custom import custom_jvp as custom_jvp
 from tnp._custom import custom_vjp as custom_vjp
+from tnp._debugging import named_scope as named_scope
 from tnp._devices import device as device
 from tnp._files import NpzFile as NpzFile
 from tnp._files import load as load

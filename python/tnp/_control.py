@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,25 @@ from numpy.typing import ArrayLike
 
 from tnp import _core, _flat, _nodes, tree
 from tnp._flat import Arrays
+
+
+class _Branches:
+    """Calls branches on their operands. The first to be called sets the structure."""
+
+    def __init__(self, operands: Any) -> None:
+        self._arrays, self._structure = _flat.flatten(operands)
+        self._result: _nodes.Node | None = None
+
+    def call(self, branch: Callable[..., Any], name: str) -> Arrays:
+        result = branch(*_nodes.unflatten(self._structure, self._arrays))
+        if self._result is not None:
+            return _flat.arrays_like(result, self._result, name)
+        arrays, self._result = _flat.flatten(result)
+        return arrays
+
+    def rebuild(self, arrays: Arrays) -> Any:
+        assert self._result is not None
+        return _nodes.unflatten(self._result, arrays)
 
 
 def cond(
@@ -20,14 +39,29 @@ def cond(
     The two must agree in structure, dtypes and shapes. The one that is not taken raises nothing,
     and adds nothing to a gradient.
     """
-    arrays, structure = _flat.flatten(operands)
-    first = _flat.Flattened(lambda given: true_fun(*given), structure)
+    branches = _Branches(operands)
+    return branches.rebuild(
+        _core._cond(
+            _core._operand(pred),
+            lambda: branches.call(true_fun, "cond: the first branch"),
+            lambda: branches.call(false_fun, "cond: the second branch"),
+        )
+    )
 
-    def second() -> Arrays:
-        result = false_fun(*_nodes.unflatten(structure, arrays))
-        return _flat.arrays_like(result, first.result, "cond: the second branch")
 
-    return first.rebuild(_core._cond(_core._operand(pred), lambda: first(arrays), second))
+def switch(index: ArrayLike, branches: Iterable[Callable[..., Any]], *operands: Any) -> Any:
+    """`branches[index](*operands)`, where an `index` out of range picks the nearest branch.
+
+    They must agree as those of `cond` do. Compiled code finds the branch by a binary search.
+    """
+    listed, results = list(branches), _Branches(operands)
+    return results.rebuild(
+        _core._switch(
+            _core._operand(index),
+            len(listed),
+            lambda position: results.call(listed[position], f"switch: branch {position}"),
+        )
+    )
 
 
 class _Reordered(Exception):

@@ -20,6 +20,11 @@ mlir::Location importLocation(mlir::MLIRContext *context, const core::Location &
 /// IR that was parsed has none.
 std::optional<std::size_t> positionOf(mlir::Location location);
 
+/// That position for an `abi::Failure`. Without one, the failure is the whole function's.
+inline std::int64_t failurePositionOf(mlir::Location location) {
+  return static_cast<std::int64_t>(positionOf(location).value_or(0));
+}
+
 /// A placeholder for that position; or else the file and the line, as far as they are known.
 core::Location exportLocation(mlir::Location location);
 

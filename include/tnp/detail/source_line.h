@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tnp/detail/export.h"
+#include "tnp/error.h"
 
 #include <cstdint>
 #include <source_location>
@@ -22,6 +23,11 @@ TNP_API const char *intern(std::string_view name);
 /// interned. Any thread may call it, also between the blocking hooks. It must not call tnp's array
 /// functions. Set it before any other thread uses tnp.
 TNP_API void set_line_finder(SourceLine (*finder)());
+
+/// For an interpreter: `annotator` is called while an exception that is no `Error` is being
+/// handled, with the location of the operation that threw it, and then with those of the loops and
+/// branches around that. It must not throw. Set it before any other thread uses tnp.
+TNP_API void set_exception_annotator(void (*annotator)(const SourceLocation &));
 
 /// While it lives, the operations that this thread records come from `where`. A location that is
 /// empty, or in tnp's own sources, changes nothing.

@@ -4,6 +4,7 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
+#include "NDArray/IR/Locations.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -111,8 +112,10 @@ private:
       b.branch(raise.getCondition(), [&](bool fails) {
         if (!fails)
           return;
-        const std::array<Int, 3> fields{
-            messages.lookup(op), raise.getErrorAttr().getInt(), {b, raise.getElement()}};
+        const std::array<Int, 4> fields{messages.lookup(op),
+                                        raise.getErrorAttr().getInt(),
+                                        {b, raise.getElement()},
+                                        nd::failurePositionOf(raise.getLoc())};
         onFirstThread([&] {
           for (auto [word, field] : llvm::enumerate(fields))
             b.storeAt(field.materialize(b), status, static_cast<int64_t>(word));

@@ -1,6 +1,7 @@
 // Turns each `runtime.raise` into a branch to a block that fills the `abi::Failure` and returns.
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
+#include "NDArray/IR/Locations.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -24,8 +25,9 @@ static void lower(rt::RaiseOp raise, Value failure, size_t number) {
       LLVM::createGlobalString(b.getLoc(), b, ("message" + Twine(number)).str(),
                                raise.getMessage().str() + '\0', LLVM::Linkage::External);
   const Value error = arith::ConstantIntOp::create(b, llvm::to_underlying(raise.getError()), 64);
-  static_assert(sizeof(abi::Failure) == 3 * sizeof(int64_t), "these are its fields, a word each");
-  const std::array<Value, 3> fields{message, error, raise.getElement()};
+  const Value position = arith::ConstantIntOp::create(b, nd::failurePositionOf(raise.getLoc()), 64);
+  static_assert(sizeof(abi::Failure) == 4 * sizeof(int64_t), "these are its fields, a word each");
+  const std::array<Value, 4> fields{message, error, raise.getElement(), position};
   for (auto [word, field] : llvm::enumerate(fields)) {
     const LLVM::GEPArg offset = static_cast<int32_t>(word);
     LLVM::StoreOp::create(

@@ -5,6 +5,7 @@
 #include "Core/Abi.h"
 #include "Core/GpuAbi.h"
 #include "NDArray/IR/Calls.h"
+#include "NDArray/IR/Locations.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -94,7 +95,9 @@ struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCalls
     const Value site = LLVM::LoadOp::create(b, pointer, elementPointer(b, sites, pointer, index));
     // The code for a GPU has no early return. After a failure its runtime skips all further work.
     if (gpu)
-      callRuntime(b, abi::kGpuCallName, {}, {site, buffers});
+      callRuntime(
+          b, abi::kGpuCallName, {},
+          {site, buffers, arith::ConstantIntOp::create(b, nd::failurePositionOf(op.getLoc()), 64)});
     else
       raiseUnlessZero(b, op, callRuntime(b, abi::kCallName, b.getI64Type(), {site, buffers})[0]);
   }

@@ -83,8 +83,9 @@ def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
   let summary = "Makes each runtime.raise an early return";
   let description = [{
     No exception may pass through generated code. So `@main` gets a last argument, the address of an
-    `abi::Failure`, and a raise fills that in and returns. The caller then throws. The pass follows
-    the lowering of `scf` to branches, since a structured loop cannot be left early.
+    `abi::Failure`, and a raise fills that in and returns. The caller then throws, and looks up the
+    source line by the last word: the position in the raise's location. The pass follows the lowering
+    of `scf` to branches, since a structured loop cannot be left early.
 
     ```mlir
     func.func @main(%isOutside: i1, %index: i64) {
@@ -106,6 +107,8 @@ def LowerRaisesPass : Pass<"tnp-lower-raises", "::mlir::ModuleOp"> {
       llvm.store %kind, %secondWord : i64, !llvm.ptr
       ...
       llvm.store %index, %thirdWord : i64, !llvm.ptr
+      ...
+      llvm.store %position, %fourthWord : i64, !llvm.ptr
       return
     }
     ```

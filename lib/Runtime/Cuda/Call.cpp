@@ -122,10 +122,19 @@ std::int64_t Call::product(const abi::Product *product) noexcept {
   return isTaken ? 1 : 0;
 }
 
-void Call::foreignCall(const core::CallSite *site, void *const *buffers) noexcept {
+void Call::foreignCall(const core::CallSite *site, void *const *buffers,
+                       std::int64_t position) noexcept {
   // In two steps, since flushing may find that a check has failed, and the call must then not run.
   guarded([](Call &call) { call.flush(); });
-  guarded([&](Call &call) { runtime::callOnGpu(call.gpu, *site, buffers); });
+  guarded([&](Call &call) {
+    try {
+      runtime::callOnGpu(call.gpu, *site, buffers);
+    } catch (...) {
+      // As on the CPU, the failure says where, and the exception takes the place of its message.
+      runtime::deferException();
+      call.failure = {.message = "a foreign call has failed", .position = position};
+    }
+  });
 }
 
 void Call::settle() noexcept {

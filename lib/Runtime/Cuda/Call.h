@@ -29,7 +29,8 @@ public:
   static void *scratch(std::int64_t slot, std::int64_t bytes) noexcept;
   static void *status() noexcept;
   static std::int64_t product(const abi::Product *product) noexcept;
-  static void foreignCall(const core::CallSite *site, void *const *buffers) noexcept;
+  static void foreignCall(const core::CallSite *site, void *const *buffers,
+                          std::int64_t position) noexcept;
 
   /// Waits for the commands so far, if the calling thread has a call.
   static void settle() noexcept;

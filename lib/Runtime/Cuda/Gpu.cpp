@@ -37,9 +37,11 @@ const Census &census() {
   return taken;
 }
 
+/// By ordinal. Each is null until it is set up.
+static constinit std::array<std::atomic<Gpu *>, kMaxGpus> gpus{};
+
 Gpu &Gpu::of(Device device) {
   TNP_ASSERT(device != Device(), "the device is a GPU");
-  static std::array<std::atomic<Gpu *>, kMaxGpus> gpus;
   static std::mutex settingUp;
   std::atomic<Gpu *> &gpu = gpus[device.index()];
   if (!gpu) {
@@ -89,6 +91,12 @@ void Gpu::emptyPool() {
   const std::scoped_lock lock(poolMutex);
   driver().streamSynchronize(stream);
   pool.empty();
+}
+
+void Gpu::emptyPools() {
+  for (Gpu *gpu : gpus)
+    if (gpu)
+      gpu->emptyPool();
 }
 
 void *Gpu::allocate(std::size_t bytes) {

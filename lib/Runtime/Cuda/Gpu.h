@@ -28,6 +28,9 @@ public:
   /// It is set up on first use, and never destroyed.
   static Gpu &of(Device device);
 
+  /// Frees the idle blocks of each GPU that has been set up. It waits for them.
+  static void emptyPools();
+
   /// Throws a MemoryError if there is not enough, even once the pool has been emptied.
   void *allocate(std::size_t bytes);
   void release(void *block, std::size_t bytes) noexcept;

@@ -9,6 +9,7 @@
 #include "Eager/Control.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
+#include "Tracing/Bind/Stepping.h"
 #include "Tracing/Recorders/Snapshots.h"
 #include "Tracing/Tapes/Tape.h"
 #include "Tracing/Traces/Trace.h"
@@ -68,6 +69,8 @@ Array bindAll(const core::Primitive &primitive, Operands operands, bool weak) {
     return bindAll(primitive, pointersTo(withoutLent(operands)), weak);
   Array result = trace ? trace->append(primitive, operands, weak)
                        : eager::run(primitive, operands, placeOf(operands), weak);
+  if (NanChecker *checker = trace ? nullptr : NanChecker::current())
+    checker->inspect(primitive, operands, {&result, 1});
   if (!std::holds_alternative<core::StopGradient>(primitive))
     Tape::noteOnAll(primitive, operands, {&result, 1});
   return result;
@@ -83,7 +86,8 @@ static core::Program traceComposite(const Composite &composite, std::span<const 
   return trace.finish({composite.body(arguments)}).program;
 }
 
-Array bindComposite(const Composite &composite, Operands operands, DType dtype) {
+Array bindComposite(std::string_view name, const Composite &composite, Operands operands,
+                    DType dtype) {
   if (!Recorder::innermost()) {
     const eager::FusedFunction function{
         &composite, [&](std::span<const Spec> specs) { return traceComposite(composite, specs); }};
@@ -95,7 +99,7 @@ Array bindComposite(const Composite &composite, Operands operands, DType dtype) 
   Arrays arrays;
   for (const Array *operand : operands)
     arrays.push_back(operand->is_weak() ? alias(*operand, false) : *operand);
-  return composite.body(arrays);
+  return asOneOperation(name, [&] { return composite.body(arrays); });
 }
 
 std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype) {
@@ -119,11 +123,13 @@ Arrays bindControl(const core::Control &control, Arrays operands) {
   if (std::ranges::any_of(operands, Tape::anyFollows))
     operands = withoutLent(pointersTo(operands));
   const auto runAsOneStep = [&] {
+    NanChecker *checker = NanChecker::current();
     // A loop runs the user's signal handlers as it goes, and those are no part of any record.
     const Recorder::Suspension unobserved;
-    return eager::run(control, operands);
+    return checker ? stepThrough(control, operands, *checker) : eager::run(control, operands);
   };
   Arrays results = trace ? trace->append(control, operands) : runAsOneStep();
+  NanChecker::handOver(results);
   Tape::noteOnAll(control, pointersTo(operands), results);
   return results;
 }
@@ -138,14 +144,19 @@ Arrays bindCall(const core::Call &call, Operands operands) {
     return eager::run(call, operands, placeOf(operands));
   };
   Arrays results = trace ? trace->append(call, operands) : runAsOneStep();
+  if (NanChecker *checker = trace ? nullptr : NanChecker::current())
+    checker->inspect(call, operands, results);
   Tape::noteOnAll(call, operands, results);
   return results;
 }
 
 Array constant(Scalar value, const Spec &spec, bool weak) {
-  if (Recorder::innermost())
+  if (Recorder::innermost()) {
     if (Trace *trace = Trace::current())
       return trace->append(core::Constant{value, spec}, {}, weak);
+    if (NanChecker::current() && !weak)
+      return bindAll(core::Constant{value, spec}, {}, weak);
+  }
   Array result = makeConstant(value, spec);
   // A number stays on the CPU, where `literalOf` reads it.
   if (!weak)

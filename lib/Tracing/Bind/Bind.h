@@ -3,6 +3,8 @@
 
 #include "Array/Node.h"
 #include "Array/Operands.h"
+#include "Tracing/Recorders/NanChecker.h"
+#include "tnp/tree.h"
 
 #include <array>
 #include <memory>
@@ -30,6 +32,18 @@ void bindCheck(const core::Check &check, const Array &x);
 Arrays bindControl(const core::Control &control, Arrays operands);
 Arrays bindCall(const core::Call &call, Operands operands);
 
+/// The result of `body`, which is the formula of the library's function `name`. To `debug::nans` it
+/// is one operation, so a NaN that does not reach its result is no error.
+template <class Body> auto asOneOperation(std::string_view name, const Body &body) {
+  auto result = [&] {
+    const core::FormulaName inside(name);
+    return body();
+  }();
+  if (Recorder::innermost() && NanChecker::current())
+    NanChecker::handOver(tree::leaves(result));
+  return result;
+}
+
 /// An elementwise function of arrays of one spec, made of primitives. It must live as long as the
 /// process, and do the same for all arrays of a dtype.
 struct Composite {
@@ -37,7 +51,8 @@ struct Composite {
 };
 
 /// Binds its primitives; or, where nothing records, runs them as one kernel that gives `dtype`.
-Array bindComposite(const Composite &composite, Operands operands, DType dtype);
+Array bindComposite(std::string_view name, const Composite &composite, Operands operands,
+                    DType dtype);
 
 /// The result of `opcode` in `dtype`, if nothing records and the operands need no dispatch.
 std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype);

@@ -6,8 +6,11 @@
 
 #include <bit>
 #include <random>
+#include <utility>
 
 namespace tnp::tracing {
+
+static constinit thread_local LoopKeys *innermostLoop = nullptr;
 
 static Array keyFor(std::uint64_t number) {
   return constant(std::bit_cast<std::int64_t>(number), {{}, int64});
@@ -39,6 +42,13 @@ static void startAt(const Stream &stream, const Array &key) {
   }
 }
 
+/// `stream`, which is new, as one that each iteration of a plain loop makes again.
+static Stream madeInLoop(Stream stream) {
+  if (innermostLoop && !stream->maker)
+    stream->maker = innermostLoop->identity();
+  return stream;
+}
+
 /// The program of a trace can only draw from a stream outside it.
 static void requireInside(std::string_view function, const Stream &stream) {
   if (const Trace *trace = Trace::current(); isOutside(trace, stream))
@@ -57,7 +67,7 @@ Stream makeStream(std::optional<std::uint64_t> seed) {
   Stream stream = std::make_shared<detail::KeyStream>(firstKey(seed));
   if (seed && Trace::current())
     startAt(stream, keyFor(stream->next));
-  return stream;
+  return seed ? madeInLoop(std::move(stream)) : stream;
 }
 
 Stream cloneStream(const Stream &stream) {
@@ -75,14 +85,37 @@ Stream spawnStream(const Stream &parent) {
   const Array key = drawKey(parent);
   Stream child = std::make_shared<detail::KeyStream>();
   startAt(child, bind(core::Arithmetic{core::Opcode::RandomBits}, key, keyFor(~0ULL)));
-  return child;
+  return madeInLoop(std::move(child));
+}
+
+/// The next key of `stream` in the body of `loop`, which may be null.
+static Array drawKeyIn(LoopKeys *loop, const Stream &stream) {
+  if (loop && loop->identity() != stream->maker)
+    return loop->draw(stream);
+  const Array key = keyFor(stream->next++);
+  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
 }
 
 Array drawKey(const Stream &stream) {
-  if (Trace *trace = Trace::current(); isOutside(trace, stream))
-    return trace->addKey(stream);
-  const Array key = keyFor(stream->next++);
-  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
+  Trace *trace = Trace::current();
+  return isOutside(trace, stream) ? trace->addKey(stream)
+                                  : drawKeyIn(trace ? nullptr : innermostLoop, stream);
+}
+
+LoopKeys::LoopKeys() : outer(std::exchange(innermostLoop, this)) {}
+LoopKeys::~LoopKeys() { innermostLoop = outer; }
+
+void LoopKeys::startIteration(Array index) {
+  salt = std::move(index);
+  for (auto &[stream, ofStream] : draws)
+    ofStream.used = 0;
+}
+
+Array LoopKeys::draw(const Stream &stream) {
+  auto &[keys, used] = draws[stream];
+  if (used == keys.size())
+    keys.push_back(drawKeyIn(outer, stream));
+  return bind(core::Arithmetic{core::Opcode::RandomBits}, keys[used++], salt);
 }
 
 } // namespace tnp::tracing

@@ -5,6 +5,8 @@
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Traces/KeyStream.h"
 
+#include <map>
+
 namespace tnp::tracing {
 
 /// What `tnp::random`'s functions draw from.
@@ -18,5 +20,33 @@ Stream spawnStream(const Stream &parent);
 
 /// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
 Array drawKey(const Stream &stream);
+
+/// While it lives, the calling thread runs a loop as plain code, and draws the keys that the
+/// compiled loop would: one for each draw in the body, mixed with the iteration's index.
+class LoopKeys {
+public:
+  LoopKeys();
+  LoopKeys(const LoopKeys &) = delete;
+  LoopKeys &operator=(const LoopKeys &) = delete;
+  ~LoopKeys();
+
+  void startIteration(Array index);
+
+  /// The `maker` of the streams that are seeded or spawned in the body, and so are not mixed.
+  const TraceLabel &identity() const { return label; }
+  Array draw(const Stream &stream);
+
+private:
+  struct Draws {
+    Arrays keys;
+    /// How many of them this iteration has used.
+    std::size_t used = 0;
+  };
+
+  TraceLabel label = std::make_shared<const std::string>();
+  LoopKeys *outer;
+  Array salt;
+  std::map<Stream, Draws> draws;
+};
 
 } // namespace tnp::tracing

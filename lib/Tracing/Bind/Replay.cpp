@@ -26,7 +26,9 @@ Arrays replay(const core::Program &program, Arrays inputs) {
 }
 
 Arrays replayAsCall(const core::Program &program, Arrays inputs) {
-  return Binder().call(program, std::move(inputs));
+  Arrays results = Binder().call(program, std::move(inputs));
+  NanChecker::handOver(results);
+  return results;
 }
 
 } // namespace tnp::tracing

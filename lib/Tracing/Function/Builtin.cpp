@@ -32,6 +32,9 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
   for (const Array &argument : arguments)
     core::appendToKey(key, argument.spec());
   const auto builtin = Builtins::get(std::move(key), [&] {
+    // The trace serves every caller, so it must not take the line of this one.
+    const core::Location nowhere;
+    const core::ReplayedLocation anonymous(nowhere);
     const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
     return Builtin{std::make_unique<Specialization>(core::FunctionOrigin(name, {}), arguments,
                                                     std::vector<Stream>(), traced)};

@@ -13,6 +13,8 @@ struct detail::CompiledState {
   compiler::Executable executable;
   /// Where the keys and the arena start in the scratch memory, in words.
   std::size_t keys, arena;
+  /// Those of the program, which is not kept.
+  std::vector<core::Location> locations;
 };
 
 Compiled tracing::compile(Standalone function) {
@@ -22,14 +24,16 @@ Compiled tracing::compile(Standalone function) {
   const std::size_t keys = function.program.inputs.size() + function.outputs.size() + 1;
   // An even number of words keeps the arena as aligned as the scratch memory is.
   const std::size_t arena = (keys + function.hidden.size() + 1) / 2 * 2;
+  std::vector<core::Location> locations = function.program.locations();
   function.program = {};
-  return detail::Access::make<Compiled>(std::make_shared<const detail::CompiledState>(
-      detail::CompiledState{std::move(function), std::move(executable), keys, arena}));
+  return detail::Access::make<Compiled>(
+      std::make_shared<const detail::CompiledState>(detail::CompiledState{
+          std::move(function), std::move(executable), keys, arena, std::move(locations)}));
 }
 
 Status Compiled::run(std::span<const void *const> inputs, std::span<void *const> outputs,
                      void *scratch) const noexcept {
-  const auto &[function, executable, keys, arena] = *state_;
+  const auto &[function, executable, keys, arena, locations] = *state_;
   if (inputs.size() != function.inputs.size() || outputs.size() != function.outputs.size() ||
       !scratch)
     return {"run: needs a buffer for each of input_specs() and output_specs(), and scratch memory",
@@ -51,10 +55,11 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
     *next++ = output;
   *next = static_cast<std::uint64_t *>(scratch) + arena;
   const abi::Failure failure = executable.runFunction(buffers);
+  if (!failure.message)
+    return {};
   // A status cannot hold what a foreign call has thrown, and no later call may find that.
-  if (failure.message)
-    runtime::dropDeferred();
-  return {failure.message, failure.error, failure.element};
+  runtime::dropDeferred();
+  return {failure.message, failure.error, failure.element, locations[failure.position].forUsers()};
 }
 
 std::size_t Compiled::scratch_bytes() const noexcept {
@@ -67,9 +72,12 @@ const std::vector<Spec> &Compiled::output_specs() const noexcept {
   return state_->function.outputs;
 }
 
-void Status::throw_if_failed() const {
+void Status::throw_if_failed() const try {
   if (!ok())
     core::raise({message_, error_, element_});
+} catch (...) {
+  core::locateException(location_);
+  throw;
 }
 
 } // namespace tnp

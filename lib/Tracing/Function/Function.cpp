@@ -6,9 +6,11 @@
 #include "Runtime/Process/Fork.h"
 #include "Runtime/Threads.h"
 #include "Runtime/Warnings.h"
+#include "Tracing/Bind/Bind.h"
 #include "Tracing/Function/Export.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Function/Standalone.h"
+#include "Tracing/Traces/PlainMode.h"
 
 #include <algorithm>
 #include <list>
@@ -206,8 +208,21 @@ private:
 TraceCache::TraceCache(FunctionOptions options)
     : state_(std::make_shared<State>(std::move(options))) {}
 
+/// A call under `debug::eager`.
+static TraceCache::Result callPlainly(const FunctionOptions &options, std::vector<Array> arrays,
+                                      const TraceCache::Body &body) {
+  const CallSite site(options.location);
+  const core::NamedScope scope(options.name);
+  auto structure = std::make_shared<std::any>();
+  std::vector<Array> results = body(std::move(arrays), *structure);
+  std::ranges::transform(results, results.begin(), tracing::unshared);
+  return {std::move(results), std::move(structure)};
+}
+
 TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Array> arrays,
                                     const Body &body) const {
+  if (tracing::PlainMode::applies())
+    return callPlainly(state_->options, std::move(arrays), body);
   std::shared_ptr<Specialization> specialization = state_->specialize(signature, arrays, body);
   const std::any *structure = &specialization->resultStructure();
   std::optional<runtime::ThreadCap> cap;

@@ -9,6 +9,7 @@
 #include "Tracing/Bind/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Explain.h"
+#include "Tracing/Recorders/NanChecker.h"
 #include "Tracing/Tapes/Tape.h"
 #include "tnp/detail/conversions.h"
 
@@ -63,9 +64,9 @@ std::size_t Specialization::capturedBytes() const {
 }
 
 bool Specialization::isObserved(const Arrays &arguments) const {
-  return Recorder::innermost() &&
-         (Trace::current() || std::ranges::any_of(arguments, Tape::anyFollows) ||
-          anyCaptured(traced.hidden, Tape::anyFollows));
+  return Recorder::innermost() && (Trace::current() || NanChecker::current() ||
+                                   std::ranges::any_of(arguments, Tape::anyFollows) ||
+                                   anyCaptured(traced.hidden, Tape::anyFollows));
 }
 
 const Stream &Specialization::streamFor(const Stream &stream,
@@ -117,13 +118,13 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
     arguments.push_back(hiddenValue(input, streams));
   const auto runAndPassMarks = [&] {
     const Arrays operands = withCaptures(arguments, traced.hidden);
-    Arrays results = (*compiled)(std::move(arguments));
+    Arrays results = (*compiled)(std::move(arguments), &traced.program);
     passMarks(pointersTo(operands), results);
     return results;
   };
   Arrays outputs = recordingTapes.load(std::memory_order_relaxed) > 0
                        ? runAndPassMarks()
-                       : (*compiled)(std::move(arguments));
+                       : (*compiled)(std::move(arguments), &traced.program);
   for (std::size_t output = 0; output < outputs.size(); ++output)
     setWeak(outputs[output], traced.weakOutputs[output]);
   return outputs;

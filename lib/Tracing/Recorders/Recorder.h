@@ -14,12 +14,14 @@ class Snapshots;
 
 class Recorder {
 public:
-  enum class Kind : std::uint8_t { Trace, Tape };
+  enum class Kind : std::uint8_t { Trace, Tape, NanChecker };
 
   Recorder(const Recorder &) = delete;
   Recorder &operator=(const Recorder &) = delete;
 
   static Recorder *innermost() { return top; }
+  /// Whether a trace or a tape is recording. A `NanChecker` keeps no record, and is outermost.
+  static bool anyRecording() { return top && top->kind() != Kind::NanChecker; }
   Recorder *outer() const { return next; }
   Kind kind() const { return recorderKind; }
 
@@ -56,6 +58,16 @@ public:
 protected:
   explicit Recorder(Kind kind) : recorderKind(kind) { start(); }
   ~Recorder() { stop(); }
+
+  /// Becomes the outermost of the calling thread.
+  void startOutermost() {
+    stop();
+    stack = &top;
+    Recorder **link = stack;
+    while (*link)
+      link = &(*link)->next;
+    next = std::exchange(*link, this);
+  }
 
 private:
   friend Snapshots;

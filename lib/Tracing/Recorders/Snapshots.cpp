@@ -30,7 +30,7 @@ bool haveSameBytes(const Array &a, const Array &b) {
 Array Snapshots::take(const Array &lent) {
   // The outermost lasts the longest, so all that it encloses share their copies.
   Recorder *outermost = Recorder::innermost();
-  while (outermost->outer())
+  while (outermost->outer() && outermost->outer()->kind() != Recorder::Kind::NanChecker)
     outermost = outermost->outer();
   if (!outermost->snapshots)
     outermost->snapshots = std::make_shared<Snapshots>();

@@ -184,6 +184,12 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
   return results;
 }
 
+Array nextCarry(std::string_view name, std::size_t leaf, const Array &before, const Array &after) {
+  return withType(after,
+                  commonType(name, "a carry must keep its dtype and shape",
+                             {before.spec(), before.is_weak()}, {after.spec(), after.is_weak()}));
+}
+
 Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
               Arrays initial) {
   Traced traced = traceLoop(name, body, initial);
@@ -244,7 +250,7 @@ Arrays repeatWhile(std::string_view name,
 
 std::vector<tnp::Array> tnp::detail::checkpoint(const std::function<std::vector<Array>()> &f) {
   using namespace tracing;
-  if (!Recorder::innermost())
+  if (!Recorder::anyRecording())
     return f();
   const Traced body = traceThunk("checkpoint", f);
   core::Control control{Kind::Checkpoint};

@@ -82,7 +82,7 @@ Arrays conform(std::string_view name, std::string_view what, Arrays given,
 std::pair<Arrays, std::any> detail::with_jvp(const CustomCall &call, const TraceCache::Body &f,
                                              const JvpRule &rule) {
   Results own;
-  if (!Recorder::innermost()) {
+  if (!Recorder::anyRecording()) {
     Arrays results = f(call.arrays, own.structure);
     return {std::move(results), own.structure};
   }

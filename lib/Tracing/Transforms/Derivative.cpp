@@ -7,6 +7,7 @@
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Tracing/Bind/Replay.h"
+#include "Tracing/Recorders/OperationNames.h"
 #include "Tracing/Traces/Trace.h"
 #include "Tracing/Transforms/TransformCache.h"
 
@@ -201,10 +202,12 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
   derivative.used = positionsOfPresent(problem.sourceSlots);
   if (derivative.used.empty())
     return derivative;
-  const auto tangents = cachedTransform<Continuation>(record.program, problem.key, [&] {
-    return continuationOf(record.program, compiler::pushForward(record.program, problem.variables),
-                          /*isForward=*/true);
-  });
+  const auto tangents =
+      cachedTransform<Continuation>(record.program, problem.key, locationsWithCallees, [&] {
+        return continuationOf(record.program,
+                              compiler::pushForward(record.program, problem.variables),
+                              /*isForward=*/true);
+      });
   derivative.program = {tangents, &tangents->program};
   derivative.known = lookUp(record, tangents->given);
   derivative.repeated = lookUp(record, tangents->repeated);
@@ -219,11 +222,13 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
   derivative.used = positionsOfPresent(problem.targetSlots);
   if (problem.variables.sources.empty())
     return derivative;
-  const auto pullback = cachedTransform<Pullback>(record.program, problem.key, [&] {
-    compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
-    return Pullback{continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
-                    std::move(parts.backward)};
-  });
+  const auto pullback =
+      cachedTransform<Pullback>(record.program, problem.key, locationsWithCallees, [&] {
+        compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
+        return Pullback{
+            continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
+            std::move(parts.backward)};
+      });
   derivative.program = {pullback, &pullback->backward};
   Arrays given = lookUp(record, pullback->forward.given);
   const Arrays repeated = lookUp(record, pullback->forward.repeated);

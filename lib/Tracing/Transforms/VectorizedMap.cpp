@@ -109,13 +109,17 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
       core::checkSpec(kName, {core::concat(rows, spec.shape), spec.dtype});
     return Batched{compiler::vectorize(row.program, stacked, rows)};
   };
-  const auto batched = cachedTransform<Batched>(
-      row.program, row.program.fingerprint() + core::keyOf(stacked, rows), vectorize);
+  const auto batched =
+      cachedTransform<Batched>(row.program, row.program.fingerprint() + core::keyOf(stacked, rows),
+                               &core::Program::locations, vectorize);
   const auto run = [&](Arrays operands) {
     return replayAsCall(batched->program, std::move(operands));
   };
   return isUnobserved() && batched->needsCompiling
-             ? callBuiltin(kName, batched->program.fingerprint(), std::move(inputs), run)
+             ? callBuiltin(kName,
+                           batched->program.fingerprint() +
+                               core::keyOf(batched->program.hashOfLocations()),
+                           std::move(inputs), run)
              : run(std::move(inputs));
 }
 
