@@ -14,6 +14,7 @@ using arrays::Arrays;
 using core::Dims;
 using core::fail;
 using detail::Access;
+using tracing::asOneOperation;
 using tracing::bind;
 using tracing::bindAll;
 

@@ -26,7 +26,7 @@ static Arrays iterate(std::string_view name, const LoopBody &body, std::int64_t 
   keys.startIteration(indexOf(iteration));
   const Arrays next = asResults(body(indexOf(iteration), carries));
   for (std::size_t carry = 0; carry < carries.size(); ++carry)
-    carries[carry] = nextCarry(name, carries[carry], next[carry]);
+    carries[carry] = nextCarry(name, carry, carries[carry], next[carry]);
   return {next.begin() + std::ssize(carries), next.end()};
 }
 

@@ -186,7 +186,7 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
 
 Array nextCarry(std::string_view name, std::size_t leaf, const Array &before, const Array &after) {
   return withType(after,
-                  commonType(name, "a carry must keep its dtype and shape",
+                  commonType(name, "a carry must keep its dtype and shape", "the carry", leaf,
                              {before.spec(), before.is_weak()}, {after.spec(), after.is_weak()}));
 }
 

@@ -28,8 +28,8 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
 /// From the index, which is weak, and the carries to as many next carries.
 using LoopBody = std::function<Arrays(const Array &index, Arrays carries)>;
 
-/// `after` in the type that a carry takes if a loop's body makes that of `before`.
-Array nextCarry(std::string_view name, const Array &before, const Array &after);
+/// `after` in the type that this `leaf` of a carry takes, if a loop's body makes it of `before`.
+Array nextCarry(std::string_view name, std::size_t leaf, const Array &before, const Array &after);
 
 /// Whatever `body` gives beyond the carries comes back after them, stacked.
 Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body, Arrays initial);
