@@ -192,6 +192,8 @@ static void describe(std::string &key, const Program &program) {
 std::string Program::fingerprint() const {
   std::string key;
   describe(key, *this);
+  for (const auto [input, output] : ties)
+    appendToKey(key, std::tie(input, output));
   return key;
 }
 

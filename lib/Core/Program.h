@@ -39,6 +39,14 @@ struct Program {
   /// The location of what no instruction accounts for, such as the function's own op.
   Location location;
 
+  /// An output that is computed in the buffer of an input with the same spec. Both are positions,
+  /// and each is in at most one tie.
+  struct Tie {
+    std::size_t input, output;
+  };
+  /// They say only where compiled code leaves its results, so all else ignores them.
+  std::vector<Tie> ties = {};
+
   ValueId addValue(Spec spec);
   ValueId addInput(Spec spec);
   /// Throws what the primitive's type rule throws.

@@ -24,14 +24,15 @@ CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executa
   isLong |= elements >= runtime::kLongWorkElements || !program.calls().empty();
 }
 
-static bool isReadable(const Node &node, Device device) {
+bool CompiledProgram::isReadable(const Array &x, Device device) {
+  const Node &node = concreteNodeOf(x);
   return node.device == device && isRowMajor(node) &&
          (!device.is_gpu() || cuda::addressOf(node.data) % abi::kGpuAlignment == 0);
 }
 
 Array CompiledProgram::asInput(const Array &x, Device device) {
   const Array there = moveTo(x, device);
-  return isReadable(nodeOf(there), device) ? there : eager::copy(there);
+  return isReadable(there, device) ? there : eager::copy(there);
 }
 
 /// Where the instruction at `position` of `source` is, as seen by the calling thread.
@@ -63,7 +64,7 @@ Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) c
   const Device device = executable.device;
   detail::SmallVector<void *, 16> buffers;
   for (Array &input : inputs) {
-    if (!isReadable(concreteNodeOf(input), device))
+    if (!isReadable(input, device))
       input = asInput(input, device);
     buffers.push_back(nodeOf(input).data);
   }

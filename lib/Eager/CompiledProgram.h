@@ -10,6 +10,8 @@ class CompiledProgram {
 public:
   CompiledProgram(const core::Program &program, compiler::Executable executable);
 
+  /// Whether code for `device` can use the memory of `x` as it is: there, row-major and aligned.
+  static bool isReadable(const Array &x, Device device);
   /// `x`, or a copy if code for `device` could not read it as it is.
   static Array asInput(const Array &x, Device device);
 
