@@ -7,10 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tnp {
@@ -37,12 +39,15 @@ private:
   friend class Compiled;
 
   Status(const char *message, std::int64_t error, std::int64_t element,
-         const SourceLocation &location = {})
-      : message_(message), error_(error), element_(element), location_(location) {}
+         const SourceLocation &location = {}, std::exception_ptr thrown = nullptr)
+      : message_(message), error_(error), element_(element), location_(location),
+        thrown_(std::move(thrown)) {}
 
   const char *message_ = nullptr;
   std::int64_t error_ = 0, element_ = 0;
   SourceLocation location_;
+  /// What a foreign function has thrown, if that is the failure.
+  std::exception_ptr thrown_;
 };
 
 /// What `Function::compile` gives. It never traces again, and any thread may use it.

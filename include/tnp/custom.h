@@ -15,6 +15,8 @@ struct CustomCall {
   /// Covers the function's identity too, so that a rule's call of its own function shows.
   Signature signature = {};
   std::vector<Array> arrays = {};
+  /// Where the function got its rule, if that was in C++.
+  std::source_location location = {};
 };
 
 /// From the arguments and their tangents to the results and theirs.
@@ -28,6 +30,14 @@ with_jvp(const CustomCall &call, const TraceCache::Body &f, const JvpRule &rule)
 /// In a rule: the tangents of `results`, by the linear map whose transpose is `backward`.
 TNP_API std::vector<Array> adjoint(std::string_view name, std::vector<Array> tangents,
                                    const std::vector<Array> &results, const FlatFunction &backward);
+
+/// `cotangents` as arrays of `specs`, which a rule's must have, but for numbers and for integers.
+TNP_API std::vector<Array> conform_cotangents(std::string_view name, std::vector<Array> cotangents,
+                                              const std::vector<Spec> &specs);
+
+/// Whether the calling thread is in the rule of a function that has run eagerly. The primals then
+/// have values, and so will the cotangents.
+TNP_API bool is_in_eager_rule();
 
 TNP_API std::vector<Array> checkpoint(const std::function<std::vector<Array>()> &f);
 
@@ -43,7 +53,7 @@ protected:
   template <class... Ts> auto call(const Ts &...arguments) const {
     const CallSite site(location_);
     Flattened flat(parts_->first, arguments...);
-    CustomCall call{.name = name_};
+    CustomCall call{.name = name_, .location = location_};
     call.signature.add_argument(
         std::tuple(reinterpret_cast<std::intptr_t>(parts_.get()), arguments...), call.arrays);
     const auto body = [&](std::vector<Array> arrays, std::any &structure) {

@@ -37,8 +37,8 @@ TNP_API void set_lapack_path(std::string_view path);
 TNP_API void set_warning_handler(std::function<void(std::string_view)> handler);
 
 /// What tnp calls around a compile, a long kernel or a wait for another thread. Pairs may nest.
-/// No code of the application but `poll` runs between them, so it can release an interpreter's
-/// lock.
+/// No code of the application but `poll` and callbacks runs between them, so it can release an
+/// interpreter's lock, which those then take again.
 struct BlockingHooks {
   void *(*before)() = nullptr;
   /// Gets what `before` returned.

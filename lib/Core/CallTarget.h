@@ -45,6 +45,16 @@ struct CallTraits {
   std::string_view library = {};
   /// Whether each call has an effect.
   bool hasEffect = false;
+  /// Whether that effect only shows the operands, as a print does. The call then happens once each
+  /// time that the user's program gets there: a derivative that computes a region again leaves it
+  /// out, and a map makes it for each row, even if no operand differs by row.
+  bool isObserver = false;
+  /// Whether `run` may fail on operands that the user's program never gives it. No pass then moves
+  /// the call to where it might not have run, or makes it on values of its own.
+  bool mayFail = false;
+  /// Whether the first operand only tells `run` which function to call. A C function that takes
+  /// the place of `run` in an export does not get it.
+  bool takesHandle = false;
   /// Whether a further first axis on all operands gives all results that axis. A map then makes one
   /// call, and else one for each row.
   bool takesBatch = false;
@@ -55,8 +65,8 @@ struct CallTraits {
   bool isStandalone = false;
   /// The C function that an exported object calls in the place of `run`, and that its user links:
   /// `int f(void *const *buffers, const int64_t *extents)`. It gets the operands and then the
-  /// results, and all their extents in that order. It gives 0, or else it has failed. A call that
-  /// has attributes cannot be exported.
+  /// results, and all their extents in that order. It gives 0, or else it has failed. It serves
+  /// the calls that have no attributes.
   std::string_view exportedSymbol = {};
   /// For the error where a call can neither stand alone nor be exported: what a user can do.
   std::string_view standaloneRemedy = {};
@@ -87,6 +97,14 @@ public:
   virtual bool runOnGpu(const CallSite & /*site*/, CallBuffers /*buffers*/,
                         void * /*stream*/) const {
     return false;
+  }
+
+  /// What errors call the function that `call` runs.
+  virtual std::string_view nameOf(const Call & /*call*/) const { return name; }
+
+  /// The C function that an exported object calls for `call`, or nothing if there is none.
+  virtual std::string_view exportedSymbolOf(const Call &call) const {
+    return call.attributes.empty() ? traits.exportedSymbol : std::string_view();
   }
 
   std::string_view library() const {
@@ -123,9 +141,7 @@ private:
 };
 
 /// Whether an exported object can make `call`.
-inline bool canExport(const Call &call) {
-  return !call.target->traits.exportedSymbol.empty() && call.attributes.empty();
-}
+inline bool canExport(const Call &call) { return !call.target->exportedSymbolOf(call).empty(); }
 
 /// The size of the buffer for an operand or a result.
 inline std::size_t bufferBytes(const Spec &spec) {

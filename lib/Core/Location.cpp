@@ -107,6 +107,10 @@ SourceLocation Location::forUsers() const {
           .is_backward = isBackward};
 }
 
+bool isLibraryLine(const std::source_location &where) {
+  return where.line() > 0 && !isUsersLine(where);
+}
+
 Location currentLocation() {
   const Whereabouts &thread = here;
   if (thread.replayed)

@@ -48,6 +48,9 @@ struct Location {
 /// - the line that made the innermost `function`.
 Location currentLocation();
 
+/// Whether `where` is a line of tnp's own sources.
+bool isLibraryLine(const std::source_location &where);
+
 /// The scope `inner` as seen from outside `outer`. Either may be null.
 const char *nestScopes(const char *outer, const char *inner);
 

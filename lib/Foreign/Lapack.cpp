@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-namespace tnp::foreign {
+namespace tnp::targets {
 namespace {
 using lapack::Factorization;
 
@@ -147,4 +147,4 @@ const std::array<core::RegisterTarget<Solve>, 2> kSolves{core::kTriangularSolveT
                                                          core::kLuSolveTarget};
 
 } // namespace
-} // namespace tnp::foreign
+} // namespace tnp::targets

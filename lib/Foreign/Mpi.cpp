@@ -18,7 +18,7 @@
 
 using namespace mlir;
 
-namespace tnp::foreign {
+namespace tnp::targets {
 namespace {
 using mpi::Collective;
 using mpi::Exchange;
@@ -107,8 +107,8 @@ public:
   //===--- Batching ---===//
 
   /// All rows travel in one message. An axis over the ranks must stay the first one.
-  Tensors batch(const core::Call &call, const Tensors &stacked) const override {
-    const Tensor rows = stacked[0];
+  Tensors batch(const core::Call &call, const nd::Batch &operands) const override {
+    const Tensor rows = operands.stacked();
     const Collective all = extended(core::text(rows.shape()[0], " rows of "), call);
     if (kind == Exchange::AllToAll)
       return {apply(all, rows.moveAxis(1, 0)).moveAxis(0, 1)};
@@ -181,4 +181,4 @@ const std::array<core::RegisterTarget<CollectiveTarget>, mpi::kTargets.size()> k
     Exchange::Broadcast, Exchange::Reduce,    Exchange::SendReceive};
 
 } // namespace
-} // namespace tnp::foreign
+} // namespace tnp::targets

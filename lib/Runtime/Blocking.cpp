@@ -52,11 +52,11 @@ std::int64_t runtime::pollFromCode() noexcept {
 }
 
 void runtime::deferException() noexcept { deferred = std::current_exception(); }
-void runtime::dropDeferred() noexcept { deferred = nullptr; }
+std::exception_ptr runtime::takeDeferred() noexcept { return std::exchange(deferred, nullptr); }
 
 void runtime::rethrowDeferred() {
   if (deferred)
-    std::rethrow_exception(std::exchange(deferred, nullptr));
+    std::rethrow_exception(takeDeferred());
 }
 
 } // namespace tnp

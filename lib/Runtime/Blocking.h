@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 
 namespace tnp::runtime {
@@ -11,7 +12,7 @@ namespace tnp::runtime {
 inline constexpr std::int64_t kLongWorkElements = 16 << 10;
 
 /// Calls the hooks of `set_blocking_hooks`, if `isLong`. No code of the application may run inside
-/// one, but for its `poll`.
+/// one, but for its `poll` and its callbacks.
 class BlockingSection {
 public:
   explicit BlockingSection(bool isLong = true) {
@@ -46,7 +47,8 @@ std::int64_t pollFromCode() noexcept;
 /// the code has returned and its caller rethrows it.
 void deferException() noexcept;
 void rethrowDeferred();
-void dropDeferred() noexcept;
+/// Gives it up without throwing it. Null if there is none.
+std::exception_ptr takeDeferred() noexcept;
 
 /// Locks a mutex whose holder may be running the application's code, and so be waiting for its
 /// lock.

@@ -121,4 +121,5 @@ NB_MODULE(_core, module) {
   bindOverrides(ndarray);
   bindTransformations(module);
   bindDiagnostics(module);
+  bindCallbacks(module);
 }

@@ -4,6 +4,7 @@ import typing as _typing
 
 from tnp import _array_api, _core
 from tnp import _pickling as _pickling
+from tnp import debug as debug
 from tnp import distributed as distributed
 from tnp import fft as fft
 from tnp import linalg as linalg
@@ -16,6 +17,7 @@ from tnp._array_api import UniqueInverseResult as UniqueInverseResult
 from tnp._array_api import unique_all as unique_all
 from tnp._array_api import unique_counts as unique_counts
 from tnp._array_api import unique_inverse as unique_inverse
+from tnp._callbacks import pure_callback as pure_callback
 from tnp._control import cond as cond
 from tnp._control import fori_loop as fori_loop
 from tnp._control import map_fn as map_fn

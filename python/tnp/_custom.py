@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from tnp import _core, _flat, _nodes
+from tnp import _callbacks, _core, _flat, _nodes
 from tnp._flat import Arrays
 
 _P = ParamSpec("_P")
@@ -115,8 +115,8 @@ class custom_vjp(_Custom):
         value, residuals = fwd(*self._all(statics, primals))
         results = _flat.arrays_like(value, result, "custom_vjp: the result of fwd")
 
-        def backward(cotangents: Arrays) -> Arrays:
-            given = bwd(*statics, residuals, _nodes.unflatten(result, cotangents))
+        def backward(kept: Any, cotangents: Arrays) -> Arrays:
+            given = bwd(*statics, kept, _nodes.unflatten(result, cotangents))
             if not isinstance(given, tuple | list) or len(given) != len(primals):
                 raise TypeError(f"custom_vjp: bwd must return a tuple of {len(primals)} items")
             filled = _flat.filled(tuple(given), primals, _core.zeros_like)
@@ -124,7 +124,37 @@ class custom_vjp(_Custom):
                 filled, _nodes.flatten(primals)[1], "custom_vjp: the result of bwd"
             )
 
-        return results, _core._adjoint("custom_vjp", tangents, results, backward)
+        def adjoint(transpose: Callable[[Any, Arrays], Arrays]) -> tuple[Arrays, Arrays]:
+            bound = functools.partial(transpose, residuals)
+            return results, _core._adjoint("custom_vjp", tangents, results, bound)
+
+        # Only a traced `bwd` serves forward mode, and maps without a loop. One that reads its
+        # cotangents has to wait for them, which an eager derivative can afford.
+        try:
+            return adjoint(backward)
+        except _core.TracerError:
+            if not _core._is_in_eager_rule():
+                raise
+        return adjoint(functools.partial(_on_values, backward, tangents))
+
+
+def _on_values(
+    backward: Callable[[Any, Arrays], Arrays], like: Arrays, residuals: Any, cotangents: Arrays
+) -> Arrays:
+    """`backward(residuals, cotangents)`, run in the backward pass. It gives arrays `like` those."""
+    specs = [_core.Spec(x.shape, x.dtype) for x in like]
+    arrays, rebuild = _callbacks.split((residuals, cotangents), _is_own_array)
+
+    def bwd(*values: Any) -> Arrays:
+        given = backward(*rebuild([_core.asarray(value) for value in values]))
+        return _core._conform_cotangents("custom_vjp", given, specs)
+
+    results: Arrays = _callbacks.pure_callback(bwd, specs, *arrays)
+    return results
+
+
+def _is_own_array(leaf: object) -> bool:
+    return isinstance(leaf, _core.ndarray)
 
 
 def checkpoint(fun: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -162,11 +162,11 @@ TEST(Calls, StandAloneOnlyIfTheTargetMay) {
   EXPECT_TRUE(compiled.run({x.data()}, {&value, &position}, scratch.data()).ok());
   EXPECT_EQ(std::pair(value, position), std::pair(-1.0, 1));
 
-  // A status cannot hold the exception, which must not surface in a later call either.
+  // The status holds the exception, which must not surface in a later call.
   x[0] = NAN;
-  EXPECT_THAT(
-      [&] { compiled.run({x.data()}, {&value, &position}, scratch.data()).throw_if_failed(); },
-      ThrowsWith<ValueError>("test.least: the call has failed"));
+  const Status status = compiled.run({x.data()}, {&value, &position}, scratch.data());
+  EXPECT_STREQ(status.message(), "test.least: the call has failed");
+  EXPECT_THAT([&] { status.throw_if_failed(); }, ThrowsWith<std::domain_error>("no order"));
   EXPECT_THAT(function(least)(ones(2))[0], Is(asarray(1.0)));
 
   const auto logged = function([](const Array &at) { return callTarget("test.log", {at}); });

@@ -95,15 +95,34 @@ void CallOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects)
     effects.emplace_back(MemoryEffects::Write::get());
 }
 
-Speculation::Speculatability CallOp::getSpeculatability() {
-  return getEffect() ? Speculation::NotSpeculatable : Speculation::Speculatable;
+static const core::CallTraits &traitsOf(CallOp op) {
+  return core::Call(op.getTarget()).target->traits;
 }
 
-bool hasForeignEffect(Operation *op) {
-  const auto visit = [](CallOp call) {
-    return call.getEffect() ? WalkResult::interrupt() : WalkResult::advance();
+Speculation::Speculatability CallOp::getSpeculatability() {
+  return getEffect() || traitsOf(*this).mayFail ? Speculation::NotSpeculatable
+                                                : Speculation::Speculatable;
+}
+
+static bool anyCall(Operation *op, function_ref<bool(CallOp)> holds) {
+  const auto visit = [&](CallOp call) {
+    return holds(call) ? WalkResult::interrupt() : WalkResult::advance();
   };
   return op->walk(visit).wasInterrupted();
 }
+
+bool hasForeignEffect(Operation *op) {
+  return anyCall(op, [](CallOp call) { return call.getEffect(); });
+}
+
+bool hasRepeatedEffect(Operation *op) {
+  return anyCall(op, [](CallOp call) { return call.getEffect() && !isObserver(call); });
+}
+
+bool hasFallibleCall(Operation *op) {
+  return anyCall(op, [](CallOp call) { return traitsOf(call).mayFail; });
+}
+
+bool isObserver(Operation *op) { return isa<CallOp>(op) && traitsOf(cast<CallOp>(op)).isObserver; }
 
 } // namespace tnp::nd

@@ -23,5 +23,12 @@ mlir::DictionaryAttr dictionaryOf(mlir::MLIRContext *context,
 /// Whether `op` is a call with an effect, or holds one. A `check` is none: it may be dropped where
 /// it is proved, or where it has run before.
 bool hasForeignEffect(mlir::Operation *op);
+/// The same for the effects that are no observers. Whatever computes `op` again repeats those.
+bool hasRepeatedEffect(mlir::Operation *op);
+/// Whether `op` is or holds a call that may fail where the user's program does not make it.
+bool hasFallibleCall(mlir::Operation *op);
+
+/// Whether `op` is a call that only shows its operands.
+bool isObserver(mlir::Operation *op);
 
 } // namespace tnp::nd

@@ -15,6 +15,9 @@ def CallOp : Op<NDArray_Dialect, "call", [NonLocal,
     Without `effect` the op is pure. With it, the op runs even if nothing uses its results, and no
     pass merges it with another, takes it out of its region or moves it past another effect.
 
+    A target may declare that its effect only shows the operands, as `callback.debug` does. A derivative
+    that computes a region again leaves such an *observer* out, and a map makes it for each row.
+
     | Transformation | What it does to a call |
     |---|---|
     | `ndarray-jvp` | Calls a linear target on the tangents. Any other needs a `custom` op around it |

@@ -28,7 +28,7 @@ Tensors jvpOfCall(ImplicitLocOpBuilder &b, CallOp op, ArrayRef<Tensor> tangents)
     return Tensors(op.getNumResults());
   const LinearTarget *linear = linearTargetOf(op);
   if (!linear)
-    core::fail<Error>("cannot differentiate a call of ", call.name(),
+    core::fail<Error>("cannot differentiate a call of ", call.target->nameOf(call),
                       "; give it a rule with custom_jvp, or pass it stop_gradient of its operands");
   // The operands that are no floats, such as indices, choose the linear map.
   Tensors operands = tensorsOf(b, op.getInputs());
@@ -39,8 +39,7 @@ Tensors jvpOfCall(ImplicitLocOpBuilder &b, CallOp op, ArrayRef<Tensor> tangents)
 }
 
 /// A `for` that makes one call for each row, and writes the results into that row of its carries.
-static Tensors loopOverRows(CallOp op, const Batch &batch, Tensor active) {
-  ImplicitLocOpBuilder &b = batch.operands[0].tensor.builder();
+static Tensors loopOverRows(ImplicitLocOpBuilder &b, CallOp op, const Batch &batch, Tensor active) {
   const core::Call call = callOf(op);
   const auto zerosOf = [&](const Shape &leading) {
     return llvm::map_to_vector<4>(op.getResults(), [&](Value result) {
@@ -69,14 +68,16 @@ static Tensors loopOverRows(CallOp op, const Batch &batch, Tensor active) {
   return createControl(b, core::Control::Kind::For, batch.size, zerosOf(batch.size), iteration);
 }
 
-Tensors batchCall(CallOp op, const Batch &batch, Tensor active) {
+Tensors batchCall(ImplicitLocOpBuilder &b, CallOp op, const Batch &batch, Tensor active) {
   const core::Call call = callOf(op);
   const auto *own = dynamic_cast<const BatchedTarget *>(call.target);
-  if (!own && !call.target->traits.takesBatch)
-    return loopOverRows(op, batch, active);
+  if (own && own->takesBatch(call))
+    return own->batch(call, batch);
+  if (!call.target->traits.takesBatch)
+    return loopOverRows(b, op, batch, active);
   const Tensors stacked = llvm::map_to_vector<4>(
       llvm::seq<unsigned>(op.getNumOperands()), [&](unsigned each) { return batch.stacked(each); });
-  return own ? own->batch(call, stacked) : createCall(stacked[0].builder(), call, stacked);
+  return createCall(b, call, stacked);
 }
 
 } // namespace tnp::nd

@@ -38,8 +38,11 @@ class BatchedTarget {
 public:
   virtual ~BatchedTarget() = default;
 
-  /// The results for all rows. Each has a first axis over them, as each of `stacked` has.
-  virtual Tensors batch(const core::Call &call, const Tensors &stacked) const = 0;
+  /// Whether `batch` serves `call`. If not, a map makes that call for each row.
+  virtual bool takesBatch(const core::Call & /*call*/) const { return true; }
+
+  /// The results for all rows. Each has a first axis over them.
+  virtual Tensors batch(const core::Call &call, const Batch &operands) const = 0;
 };
 
 /// Null unless the target of `op` is linear.
@@ -55,6 +58,7 @@ Tensors jvpOfCall(mlir::ImplicitLocOpBuilder &builder, CallOp op, llvm::ArrayRef
 /// The results of `op` for every row of `batch`. `active` is null, or has a bool for each row. A
 /// row that is not active must repeat the operands of one that is. It then repeats its results too,
 /// unless the call has an effect.
-Tensors batchCall(CallOp op, const Batch &batch, Tensor active);
+Tensors batchCall(mlir::ImplicitLocOpBuilder &builder, CallOp op, const Batch &batch,
+                  Tensor active);
 
 } // namespace tnp::nd

@@ -2,6 +2,7 @@
 #include "NDArray/Transforms/Demand.h"
 
 #include "Core/RuleOps.h"
+#include "NDArray/IR/Calls.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -25,7 +26,8 @@ bool sumsLastAxis(Operation *op) {
          llvm::is_contained(reduce.getAxes(), core::rankOf(specOf(reduce.getInput()).shape) - 1);
 }
 
-/// The ops that `targets`, or calls with effects, need. One with regions needs all that they yield.
+/// The ops that `targets`, or effects other than prints, need. One with regions needs all that they
+/// yield.
 DenseSet<Operation *> liveOps(func::FuncOp function, ValueRange targets) {
   DenseSet<Operation *> live;
   SmallVector<Operation *> pending;
@@ -39,7 +41,7 @@ DenseSet<Operation *> liveOps(func::FuncOp function, ValueRange targets) {
   };
   need(targets);
   function.walk([&](CallOp op) {
-    if (op.getEffect())
+    if (hasRepeatedEffect(op))
       keep(op);
   });
   while (!pending.empty()) {
@@ -120,8 +122,8 @@ private:
       return static_cast<bool>(hoist(input, depth + 1));
     };
     if (depth == kMaxDepth || !isa_and_present<PrimitiveOp, CallOp, CustomOp>(op) || isQuery(op) ||
-        !isMemoryEffectFree(op) || !llvm::all_of(op->getOperands(), isAvailable) ||
-        !llvm::all_of(capturesOf(op), isAvailable))
+        !isMemoryEffectFree(op) || hasFallibleCall(op) ||
+        !llvm::all_of(op->getOperands(), isAvailable) || !llvm::all_of(capturesOf(op), isAvailable))
       return {};
     b.clone(*op, hoisted);
     return {b, hoisted.lookup(value)};

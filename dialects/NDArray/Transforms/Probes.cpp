@@ -66,9 +66,9 @@ private:
         exits.insert(value);
   }
 
-  /// On made-up values a `while` may never end, and an effect must not happen.
+  /// On made-up values a `while` may never end, a callback may fail, and no effect must happen.
   static bool canRunAgain(Operation *op) {
-    return !hasForeignEffect(op) &&
+    return !hasForeignEffect(op) && !hasFallibleCall(op) &&
            !op->walk([](WhileOp) { return WalkResult::interrupt(); }).wasInterrupted();
   }
 

@@ -72,7 +72,7 @@ private:
       return cotangents.add(op->getOperands(), terms, guard);
     }
     if (auto control = dyn_cast<ControlOp>(op))
-      return transposeControl(control, given, guard && !hasForeignEffect(op) ? guard : Tensor(),
+      return transposeControl(control, given, guard && !hasRepeatedEffect(op) ? guard : Tensor(),
                               cotangents);
     if (auto foreign = dyn_cast<CallOp>(op))
       return transposeCall(foreign, given, hasAny ? guard : constant(b, false, {{}, bool_}),
@@ -254,6 +254,11 @@ LogicalResult expand(AdjointOp op) {
     return success();
   }
   Block &body = bodyOf(op);
+  // Forward mode has no backward pass to show.
+  body.walk([](CallOp call) {
+    if (isObserver(call))
+      call.erase();
+  });
   ImplicitLocOpBuilder builder(op.getLoc(), op);
   if (mayHaveOffset(op))
     checkForOffset(builder, body);

@@ -69,7 +69,7 @@ private:
     for (Operation &op : body.without_terminator()) {
       // A region that is computed again repeats all its effects, whichever results it needs.
       // Another process that shares an effect may need other results, and must meet the same calls.
-      const bool mustRun = hasEffects && !isa<ForOp>(parent) && hasForeignEffect(&op);
+      const bool mustRun = hasEffects && !isa<ForOp>(parent) && hasRepeatedEffect(&op);
       if (isLinear(&op) || mustRun)
         needed.insert_range(captures.inputsOf(&op));
       if (!isLinear(&op) && mustRun)
@@ -216,10 +216,11 @@ private:
         continue;
       }
       copies.map(op.getResults(), b.clone(op)->getResults());
-      // The known copy runs first and has done the checks, so the linear part need not.
+      // The known copy runs first and has done the checks and the prints, so the linear part must
+      // not.
       op.walk([&](Operation *inner) {
         captures.forget(inner);
-        if (isa<CheckOp>(inner))
+        if (isa<CheckOp>(inner) || isObserver(inner))
           inner->erase();
       });
     }
@@ -294,7 +295,7 @@ ValueSet unzip(Block &block, ValueRange arguments) {
     linear = dependents(arguments, Flow::Tangents);
   while (inlineAppliedCustoms(block, linear) || bypassViews(block, linear) ||
          blockSparseLoop(block, linear));
-  Unzipper(linear, hasForeignEffect(block.getParentOp())).unzipOps(block);
+  Unzipper(linear, hasRepeatedEffect(block.getParentOp())).unzipOps(block);
   return linear;
 }
 

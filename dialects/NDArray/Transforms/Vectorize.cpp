@@ -80,7 +80,7 @@ public:
     // `findStacked` has put this reshape where a shared array gets its rows.
     else if (isa<ReshapeOp>(op) && isStacked(op->getResult(0)) && !isStacked(op->getOperand(0)))
       define(op->getResults(), withRows(op->getOperand(0)));
-    else if (positionsOf(op->getOperands(), stacked).empty())
+    else if (positionsOf(op->getOperands(), stacked).empty() && !isObserver(op))
       copy(op);
     else if (isa<CheckOp>(op))
       copyCheck(op);
@@ -149,7 +149,7 @@ private:
       const bool getsRows = isStacked(operand) || (mask && takesDerivative(operand));
       all.operands.push_back({getsRows ? read(operand) : lookUp(operand), getsRows});
     }
-    define(op.getResults(), batchCall(op, all, mask ? mask->rows() : Tensor()));
+    define(op.getResults(), batchCall(b, op, all, mask ? mask->rows() : Tensor()));
     if (mask && !op.getEffect())
       mask->repeating.insert_range(op.getResults());
   }

@@ -53,11 +53,11 @@ Value onStack(ImplicitLocOpBuilder &b, Type element, ValueRange values) {
 
 /// Ends the function unless `status` is 0. Where the target has thrown, the runtime has kept the
 /// exception, and throws that in the place of this error.
-void raiseUnlessZero(ImplicitLocOpBuilder &b, rt::CallOp op, Value status) {
+void raiseUnlessZero(ImplicitLocOpBuilder &b, const core::Call &call, Value status) {
   const Value zero = arith::ConstantIntOp::create(b, 0, 64);
   rt::RaiseOp::create(b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, status, zero),
-                      abi::ErrorKind::Value, (op.getTarget() + ": the call has failed").str(),
-                      status);
+                      abi::ErrorKind::Value,
+                      core::text(call.target->nameOf(call), ": the call has failed"), status);
 }
 
 struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCallsPass> {
@@ -70,14 +70,15 @@ struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCalls
       if (failed(site) || (direct && failed(verifyExportable(op, site->call))))
         return failure();
       ImplicitLocOpBuilder b(op.getLoc(), op);
-      const Value buffers = onStack(b, b.getType<LLVM::LLVMPointerType>(),
-                                    llvm::map_to_vector(op.getOperands(), [&](Value buffer) {
-                                      return pointerOf(b, buffer);
-                                    }));
+      const ValueRange passed =
+          op.getOperands().drop_front(direct && site->call.target->traits.takesHandle ? 1 : 0);
+      const Value buffers =
+          onStack(b, b.getType<LLVM::LLVMPointerType>(),
+                  llvm::map_to_vector(passed, [&](Value buffer) { return pointerOf(b, buffer); }));
       if (direct) {
-        callSymbol(b, op, *site, buffers);
+        callSymbol(b, *site, buffers);
       } else {
-        callThroughTable(b, op, table.size(), buffers);
+        callThroughTable(b, site->call, table.size(), buffers);
         table.push_back(std::move(*site));
       }
       op.erase();
@@ -89,7 +90,8 @@ struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCalls
       defineTable(table);
   }
 
-  void callThroughTable(ImplicitLocOpBuilder &b, rt::CallOp op, size_t index, Value buffers) const {
+  void callThroughTable(ImplicitLocOpBuilder &b, const core::Call &call, size_t index,
+                        Value buffers) const {
     const Type pointer = buffers.getType();
     const Value sites = LLVM::AddressOfOp::create(b, pointer, abi::kCallSitesName);
     const Value site = LLVM::LoadOp::create(b, pointer, elementPointer(b, sites, pointer, index));
@@ -97,9 +99,9 @@ struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCalls
     if (gpu)
       callRuntime(
           b, abi::kGpuCallName, {},
-          {site, buffers, arith::ConstantIntOp::create(b, nd::failurePositionOf(op.getLoc()), 64)});
+          {site, buffers, arith::ConstantIntOp::create(b, nd::failurePositionOf(b.getLoc()), 64)});
     else
-      raiseUnlessZero(b, op, callRuntime(b, abi::kCallName, b.getI64Type(), {site, buffers})[0]);
+      raiseUnlessZero(b, call, callRuntime(b, abi::kCallName, b.getI64Type(), {site, buffers})[0]);
   }
 
   void defineTable(ArrayRef<core::CallSite> table) {
@@ -116,18 +118,23 @@ struct LowerRuntimeCallsPass : impl::LowerRuntimeCallsPassBase<LowerRuntimeCalls
   static LogicalResult verifyExportable(rt::CallOp op, const core::Call &call) {
     if (!core::canExport(call))
       return op.emitOpError("has no C function to call directly");
+    const StringRef symbol = call.target->exportedSymbolOf(call);
+    if (auto taken = op->getParentOfType<ModuleOp>().lookupSymbol<SymbolOpInterface>(symbol);
+        taken && !taken.isDeclaration())
+      return emitError(op.getLoc(), "the compiled code has a function of its own named ")
+             << symbol << "; give the foreign function another name";
     return success();
   }
 
-  static void callSymbol(ImplicitLocOpBuilder &b, rt::CallOp op, const core::CallSite &site,
-                         Value buffers) {
+  static void callSymbol(ImplicitLocOpBuilder &b, const core::CallSite &site, Value buffers) {
     SmallVector<Value> extents;
     for (const Spec &spec : llvm::concat<const Spec>(site.operands, site.results))
       for (const int64_t extent : spec.shape)
         extents.push_back(arith::ConstantIntOp::create(b, extent, 64));
-    const Value status = callRuntime(b, site.call.target->traits.exportedSymbol, b.getI32Type(),
-                                     {buffers, onStack(b, b.getI64Type(), extents)})[0];
-    raiseUnlessZero(b, op, arith::ExtSIOp::create(b, b.getI64Type(), status));
+    const Value status =
+        callRuntime(b, site.call.target->exportedSymbolOf(site.call), b.getI32Type(),
+                    {buffers, onStack(b, b.getI64Type(), extents)})[0];
+    raiseUnlessZero(b, site.call, arith::ExtSIOp::create(b, b.getI64Type(), status));
   }
 };
 

@@ -89,11 +89,17 @@ Stream spawnStream(const Stream &parent) {
 }
 
 /// The next key of `stream` in the body of `loop`, which may be null.
-static Array drawKeyIn(LoopKeys *loop, const Stream &stream) {
+static Array nextKeyIn(LoopKeys *loop, const Stream &stream) {
   if (loop && loop->identity() != stream->maker)
     return loop->draw(stream);
   const Array key = keyFor(stream->next++);
   return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
+}
+
+static Array drawKeyIn(LoopKeys *loop, const Stream &stream) {
+  Array key = nextKeyIn(loop, stream);
+  KeyLog::noteOnAll(loop, stream, key);
+  return key;
 }
 
 Array drawKey(const Stream &stream) {
@@ -116,6 +122,17 @@ Array LoopKeys::draw(const Stream &stream) {
   if (used == keys.size())
     keys.push_back(drawKeyIn(outer, stream));
   return bind(core::Arithmetic{core::Opcode::RandomBits}, keys[used++], salt);
+}
+
+static constinit thread_local KeyLog *innermostLog = nullptr;
+
+KeyLog::KeyLog() : outer(std::exchange(innermostLog, this)), loop(innermostLoop) {}
+KeyLog::~KeyLog() { innermostLog = outer; }
+
+void KeyLog::noteOnAll(const LoopKeys *loop, const Stream &stream, const Array &key) {
+  for (KeyLog *log = innermostLog; log; log = log->outer)
+    if (log->loop == loop && !isTraced(key))
+      log->keys[stream].push_back(key);
 }
 
 } // namespace tnp::tracing

@@ -5,6 +5,7 @@
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Traces/KeyStream.h"
 
+#include <deque>
 #include <map>
 
 namespace tnp::tracing {
@@ -47,6 +48,26 @@ private:
   LoopKeys *outer;
   Array salt;
   std::map<Stream, Draws> draws;
+};
+
+/// While it lives, it notes the keys that the calling thread draws outside any trace.
+class KeyLog {
+public:
+  using Keys = std::map<Stream, std::deque<Array>>;
+
+  KeyLog();
+  KeyLog(const KeyLog &) = delete;
+  ~KeyLog();
+
+  /// Tells the logs that began in the body of `loop`, or if that is null, outside all loops.
+  static void noteOnAll(const LoopKeys *loop, const Stream &stream, const Array &key);
+
+  /// Those of each stream, in order.
+  Keys keys;
+
+private:
+  KeyLog *outer;
+  const LoopKeys *loop;
 };
 
 } // namespace tnp::tracing

@@ -57,9 +57,8 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
   const abi::Failure failure = executable.runFunction(buffers);
   if (!failure.message)
     return {};
-  // A status cannot hold what a foreign call has thrown, and no later call may find that.
-  runtime::dropDeferred();
-  return {failure.message, failure.error, failure.element, locations[failure.position].forUsers()};
+  return {failure.message, failure.error, failure.element, locations[failure.position].forUsers(),
+          runtime::takeDeferred()};
 }
 
 std::size_t Compiled::scratch_bytes() const noexcept {
@@ -73,6 +72,8 @@ const std::vector<Spec> &Compiled::output_specs() const noexcept {
 }
 
 void Status::throw_if_failed() const try {
+  if (thrown_)
+    std::rethrow_exception(thrown_);
   if (!ok())
     core::raise({message_, error_, element_});
 } catch (...) {

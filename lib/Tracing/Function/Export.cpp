@@ -1,14 +1,18 @@
 // Has the object of a C function compiled, and words its header.
 #include "Tracing/Function/Export.h"
 
+#include "Array/Handles.h"
 #include "Core/CallTarget.h"
 #include "Core/Text.h"
 #include "Jit/Export.h"
+#include "Runtime/Callbacks.h"
 #include "Runtime/Interrupts.h"
 #include "Tracing/Function/ExportName.h"
 
 #include <cerrno>
 #include <fstream>
+#include <map>
+#include <set>
 #include <system_error>
 
 namespace tnp::tracing {
@@ -23,8 +27,43 @@ static std::string describe(std::string_view list, const std::vector<Spec> &spec
              : lines;
 }
 
+/// The C functions that the object calls, and that its user must link.
+static std::set<std::string> importsOf(const Standalone &function) {
+  std::set<std::string> symbols;
+  for (const core::Call &call : function.program.calls())
+    symbols.emplace(call.target->exportedSymbolOf(call));
+  std::ranges::for_each(symbols, requireLinkable);
+  // Inside tnp a callback goes by its handle, but the object has only the name.
+  std::map<std::string, std::int64_t> handles;
+  for (const HiddenInput &input : function.hidden) {
+    const auto *captured = std::get_if<Array>(&input);
+    const std::optional<std::int64_t> handle = captured ? numberOfHandle(*captured) : std::nullopt;
+    if (!handle)
+      continue;
+    const std::string &name = runtime::Callback::find(*handle).name;
+    if (symbols.contains(name) && handles.emplace(name, *handle).first->second != *handle)
+      core::fail<ValueError>("export_to: two foreign functions have the name ", name,
+                             "; give each its own, or make one with `foreign` and call it twice");
+  }
+  return symbols;
+}
+
+static std::string declare(const std::set<std::string> &imports) {
+  if (imports.empty())
+    return "";
+  std::string lines =
+      "/* The program must define what follows. `buffers` has the inputs and then the outputs, "
+      "and\n"
+      " * `extents` their shapes, one after another. A result other than 0 fails as a value does.\n"
+      " */\n";
+  for (const std::string &name : imports)
+    lines += "int " + name + "(void *const *buffers, const int64_t *extents);\n";
+  return lines + '\n';
+}
+
 static std::string headerFor(const Standalone &function, const compiler::ExportRequest &request,
-                             const compiler::Exported &exported) {
+                             const compiler::Exported &exported,
+                             const std::set<std::string> &imports) {
   const bool draws =
       !std::ranges::all_of(request.hidden, [](const auto &bytes) { return bytes.has_value(); });
   const std::string &name = request.name;
@@ -33,7 +72,8 @@ static std::string headerFor(const Standalone &function, const compiler::ExportR
                     " * Link its object file and: ",
                     exported.needsMathLibrary ? "-l:libsleef.so.3 " : "",
                     "-lm\n */\n"
-                    "#pragma once\n\n"
+                    "#pragma once\n\n",
+                    imports.empty() ? "" : "#include <stdint.h>\n\n",
                     "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
                     "#define ",
                     name, "_SCRATCH_BYTES ", exported.scratchBytes,
@@ -46,9 +86,8 @@ static std::string headerFor(const Standalone &function, const compiler::ExportR
                     " * It returns 0; or if a check fails, 1 for a value, 2 for an index, 3 for "
                     "an overflow\n * and 4 for a singular or indefinite matrix.\n */\n"
                     "int ",
-                    name,
-                    "(const void *const *in, void *const *out, void *scratch);\n\n"
-                    "#ifdef __cplusplus\n}\n#endif\n");
+                    name, "(const void *const *in, void *const *out, void *scratch);\n\n",
+                    declare(imports), "#ifdef __cplusplus\n}\n#endif\n");
 }
 
 static void writeFile(const std::filesystem::path &path, const auto &write) {
@@ -71,6 +110,7 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
     core::fail<ValueError>(
         "export_to: the path must end in a file's name, and hold no null character");
   function.requireCalls(core::canExport);
+  const std::set<std::string> imports = importsOf(function);
   const compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
                                         options.cpu, function.hiddenBytes()};
   const runtime::BlockingSection compiling;
@@ -86,7 +126,7 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
     }
   });
   writeFile(stem.string() + ".h",
-            [&](std::ostream &file) { file << headerFor(function, request, exported); });
+            [&](std::ostream &file) { file << headerFor(function, request, exported, imports); });
 }
 
 } // namespace tnp::tracing

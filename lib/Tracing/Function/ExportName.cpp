@@ -69,25 +69,40 @@ static bool isLibrarySymbol(const std::string &name) {
   return dlsym(library, name.c_str()) != nullptr || name.starts_with(abi::kMathPrefix);
 }
 
-std::string exportName(const std::string &chosen, const std::string &function) {
+/// `text`, with `_` for what C does not allow in an identifier.
+static std::string identifierLike(const std::string &text) {
   // The matcher recurses for each character.
   constexpr std::size_t kMaxLength = 200;
-  std::string name = (chosen.empty() ? function : chosen).substr(0, kMaxLength);
-  name = std::regex_replace(name, std::regex("[^A-Za-z0-9_]"), "_");
+  std::string name =
+      std::regex_replace(text.substr(0, kMaxLength), std::regex("[^A-Za-z0-9_]"), "_");
   if (name.empty() || (name[0] >= '0' && name[0] <= '9'))
     name.insert(0, "_");
-  if (!chosen.empty() && name != chosen)
-    core::fail<ValueError>("export_to: the name must be an identifier of C, got \"", chosen, '"');
+  return name;
+}
 
+static void requireFree(const std::string &name, std::string_view remedy) {
   static const std::regex kLanguage(kLanguageNames), kToolchain(kToolchainNames),
       kHeaders(kHeaderNames);
-  constexpr std::string_view kRemedy = "; give another as the option `name`";
   if (std::regex_match(name, kLanguage))
-    core::fail<ValueError>("export_to: C or C++ reserves the name ", name, kRemedy);
+    core::fail<ValueError>("export_to: C or C++ reserves the name ", name, remedy);
   if (isLibrarySymbol(name) || std::regex_match(name, kToolchain) ||
       std::regex_match(name, kHeaders) || namesErrorOrSignal(name))
-    core::fail<ValueError>("export_to: a library has the name ", name, kRemedy);
+    core::fail<ValueError>("export_to: a library has the name ", name, remedy);
+}
+
+std::string exportName(const std::string &chosen, const std::string &function) {
+  std::string name = identifierLike(chosen.empty() ? function : chosen);
+  if (!chosen.empty() && name != chosen)
+    core::fail<ValueError>("export_to: the name must be an identifier of C, got \"", chosen, '"');
+  requireFree(name, "; give another as the option `name`");
   return name;
+}
+
+void requireLinkable(const std::string &name) {
+  if (identifierLike(name) != name)
+    core::fail<ValueError>(
+        "export_to: the name of a foreign function must be an identifier of C, got \"", name, '"');
+  requireFree(name, "; give the foreign function another");
 }
 
 } // namespace tnp::tracing

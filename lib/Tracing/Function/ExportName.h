@@ -9,4 +9,7 @@ namespace tnp::tracing {
 /// Throws a ValueError if C, C++ or the C library has taken the name.
 std::string exportName(const std::string &chosen, const std::string &function);
 
+/// Throws a ValueError unless a C program can define a foreign function of that name.
+void requireLinkable(const std::string &name);
+
 } // namespace tnp::tracing

@@ -46,13 +46,37 @@ public:
   /// While one lives, the calling thread's recorders see nothing.
   class Suspension {
   public:
-    Suspension() = default;
+    Suspension() { suspended = hidden ? hidden : outer; }
     Suspension(const Suspension &) = delete;
     Suspension &operator=(const Suspension &) = delete;
-    ~Suspension() { top = hidden; }
+    ~Suspension() {
+      top = hidden;
+      suspended = outer;
+    }
 
   private:
-    Recorder *hidden = std::exchange(top, nullptr);
+    Recorder *hidden = std::exchange(top, nullptr), *outer = suspended;
+  };
+
+  /// While one lives, the recorders that a `Suspension` hides see again, unless one is a trace.
+  class Resumption {
+  public:
+    Resumption() {
+      const Recorder *trace = suspended;
+      while (trace && trace->kind() != Kind::Trace)
+        trace = trace->outer();
+      if (!top && !trace)
+        resumed = top = suspended;
+    }
+    Resumption(const Resumption &) = delete;
+    Resumption &operator=(const Resumption &) = delete;
+    ~Resumption() {
+      if (resumed)
+        top = nullptr;
+    }
+
+  private:
+    const Recorder *resumed = nullptr;
   };
 
 protected:
@@ -73,6 +97,8 @@ private:
   friend Snapshots;
 
   static inline constinit thread_local Recorder *top = nullptr;
+  /// What was innermost before the last `Suspension` that hid anything.
+  static inline constinit thread_local Recorder *suspended = nullptr;
 
   Kind recorderKind;
   Recorder *next = nullptr;

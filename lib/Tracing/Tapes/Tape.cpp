@@ -10,7 +10,10 @@ static Tape *asTape(Recorder *recorder) {
                                                               : nullptr;
 }
 
-Tape::Tape(bool isPrivate) : Recorder(Kind::Tape), mark(newMark(isPrivate)) { resume(); }
+Tape::Tape(bool isPrivate, bool isPersistent)
+    : Recorder(Kind::Tape), mark(newMark(isPrivate)), persists(isPersistent) {
+  resume();
+}
 
 Tape::~Tape() { finish(); }
 

@@ -32,8 +32,11 @@ struct Record {
 class Tape : public Recorder {
 public:
   /// Starts to record. A private tape watches only arrays that were made for it.
-  explicit Tape(bool isPrivate);
+  explicit Tape(bool isPrivate, bool isPersistent = false);
   ~Tape();
+
+  /// Whether it goes on after it has given a derivative, and so may record that one too.
+  bool isPersistent() const { return persists; }
 
   void resume();
   void pause();
@@ -63,6 +66,7 @@ private:
 
   Record recorded;
   TapeMark mark;
+  bool persists;
   bool isRecording = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include "Array/Placement.h"
 #include "Core/CallTarget.h"
+#include "Core/Observers.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
@@ -10,7 +11,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 namespace tnp::tracing {
@@ -261,8 +261,9 @@ static const core::Instruction *producerOf(const std::vector<core::Instruction> 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 std::optional<Array> Trace::evaluate(core::ValueId value) {
   std::map<core::ValueId, Array> values;
-  // Ordered by address, which is the order of the program.
-  std::set<const core::Instruction *> steps;
+  // Ordered by address, which is the order of the program. Each is a copy that prints nothing,
+  // since the program itself is still to run.
+  std::map<const core::Instruction *, core::Instruction> steps;
   for (std::vector pending{value}; !pending.empty();) {
     const core::ValueId id = pending.back();
     pending.pop_back();
@@ -274,19 +275,19 @@ std::optional<Array> Trace::evaluate(core::ValueId value) {
       if (!input)
         return std::nullopt;
       values[id] = std::move(*input);
-    } else if (const core::Call *effect = step->findEffect()) {
-      core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
-                              effect->target->library(),
-                              "; make that call before the function, or return its result");
-    } else if (steps.insert(step).second) {
+    } else if (const auto [copy, isNew] = steps.try_emplace(step, *step); isNew) {
+      core::dropObservers(copy->second);
+      if (const core::Call *effect = copy->second.findEffect())
+        core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
+                                effect->target->library(),
+                                "; make that call before the function, or return its result");
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
     }
   }
-  // A signal handler of the user may run meanwhile. If it appended to this trace, `steps` would
-  // dangle.
+  // A signal handler of the user may run meanwhile, and is no part of this trace.
   const Suspension eagerly;
-  for (const core::Instruction *step : steps)
-    eager::Interpreter().runStep(*step, [&](core::ValueId id) -> Array & { return values[id]; });
+  for (const auto &[original, step] : steps)
+    eager::Interpreter().runStep(step, [&](core::ValueId id) -> Array & { return values[id]; });
   return known[value] = eager::rowMajor(eager::moveTo(values[value], {}));
 }
 

@@ -4,6 +4,7 @@
 #include "Array/Placement.h"
 #include "Core/ExactZeros.h"
 #include "Core/Fingerprint.h"
+#include "Core/Observers.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Tracing/Bind/Replay.h"
@@ -27,6 +28,8 @@ struct Problem {
   Problem(Record &record, const Arrays &targets, const Arrays &sources) {
     Program &program = record.program;
     program.location = core::currentLocation();
+    // What was recorded has shown its values already.
+    std::ranges::for_each(program.body, core::dropObservers);
     for (const Array &target : targets) {
       const std::optional<ValueId> id = record.find(target);
       targetSlots.push_back(id ? std::optional(program.outputs.size()) : std::nullopt);

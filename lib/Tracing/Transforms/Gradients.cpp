@@ -35,7 +35,7 @@ static Arrays conformSeeds(std::string_view function, std::string_view what, Arr
 
 class GradientTape::Recorder : public Tape {
 public:
-  explicit Recorder(bool persistent) : Tape(/*isPrivate=*/false), persistent(persistent) {}
+  explicit Recorder(bool persistent) : Tape(/*isPrivate=*/false, persistent) {}
 
   Recorder &checked(std::string_view function) {
     if (spent)
@@ -54,14 +54,13 @@ public:
       core::fail<TracerError>(
           "GradientTape: another thread computed a part of the target from a watched array, and "
           "a tape sees only its own; compute it on this thread, or hand over stop_gradient(x)");
-    spent = !persistent;
-    return Derivative::reverse(persistent ? record() : finish(), targets, sources);
+    spent = !isPersistent();
+    return Derivative::reverse(spent ? finish() : record(), targets, sources);
   }
 
   bool spent = false;
 
 private:
-  const bool persistent;
   const Trace *scope = Trace::current();
 };
 

@@ -1,0 +1,33 @@
+"""Shows the values of a program as it runs, be it eager, compiled, differentiated or mapped."""
+
+import builtins as _builtins
+from collections import abc as _abc
+from typing import Any as _Any
+
+from tnp import _callbacks
+from tnp._debugging import eager, nans
+
+__all__ = ["callback", "eager", "nans", "print"]
+
+
+def callback(f: _abc.Callable[..., object], /, *args: _Any, **kwargs: _Any) -> None:
+    """Calls `f(*args, **kwargs)` each time that the program gets here.
+
+    That is in program order, and once on each call, iteration and row. The arguments are trees.
+    `f` gets NumPy copies of their arrays, and all other leaves as they are.
+    """
+    _callbacks.observe("debug.callback", f, args, kwargs)
+
+
+def print(fmt: str, /, *args: _Any, **kwargs: _Any) -> None:
+    """Prints `fmt.format(*args, **kwargs)`, as often as `callback` would be called."""
+    if not isinstance(fmt, str):
+        raise TypeError(
+            f"debug.print: needs a format first, got {type(fmt).__name__}; "
+            'write debug.print("{}", x)'
+        )
+
+    def show(*values: _Any, **named: _Any) -> None:
+        _builtins.print(fmt.format(*values, **named), flush=True)
+
+    _callbacks.observe("debug.print", show, args, kwargs)
