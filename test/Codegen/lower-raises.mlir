@@ -1,7 +1,7 @@
 // A raise becomes an early return.
 // RUN: tnp-opt %s -split-input-file -verify-diagnostics -tnp-lower-raises | FileCheck %s
 
-// It stores the message, the error and the element through a new last argument.
+// It stores the message, the error, the element and the position through a new last argument.
 // CHECK-LABEL: func.func @main(
 // CHECK-SAME: %arg2: !llvm.ptr)
 // CHECK-NEXT: cf.cond_br %arg0, [[EXIT:\^bb[0-9]+]],
@@ -11,6 +11,8 @@
 // CHECK-NEXT: llvm.store %c1_i64,
 // CHECK-NEXT: llvm.getelementptr %arg2[2]
 // CHECK-NEXT: llvm.store %arg1,
+// CHECK-NEXT: llvm.getelementptr %arg2[3]
+// CHECK-NEXT: llvm.store %c0_i64,
 // CHECK-NEXT: return
 func.func @main(%outside: i1, %index: i64) {
   runtime.raise if %outside index_error "{} is out" (%index)

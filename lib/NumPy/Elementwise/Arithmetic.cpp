@@ -169,7 +169,7 @@ Array sinc(const Array &x) {
     return where(isSmall, small * horner(taylor, small * small),
                  (cos(angle) - (a.dtype() == y.dtype() ? y : sinc(a))) / where(isSmall, 1, a));
   };
-  return special::withSlope<sineOverAngle, slope>(x);
+  return special::withSlope<sineOverAngle, slope>("sinc", x);
 }
 
 /// `x - y`, which is 0 for equal infinities too.

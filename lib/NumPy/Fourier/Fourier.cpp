@@ -88,8 +88,10 @@ Array apply(Kind kind, const Array &a, const OptionalShape &s, const Axes &axes,
   plan.scale = norm == "ortho" ? 1 / std::sqrt(count) : choice == kind.inverse ? 1 / count : 1;
   if (plan.axes.empty())
     return asarray(a);
-  return tracing::callBuiltin(kind.name, core::text(plan.axes, plan.lengths, choice), {asarray(a)},
-                              [&](const Arrays &in) { return Arrays{follow(plan, in[0])}; })[0];
+  return tracing::callBuiltin(
+      kind.name, core::text(plan.axes, plan.lengths, choice), {asarray(a)}, [&](const Arrays &in) {
+        return Arrays{asOneOperation(kind.name, [&] { return follow(plan, in[0]); })};
+      })[0];
 }
 
 Array apply(Kind kind, const Array &a, std::optional<std::int64_t> n, std::int64_t axis,

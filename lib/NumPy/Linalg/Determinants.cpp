@@ -159,8 +159,10 @@ Array det(const Array &a) {
   static const auto kWithRule =
       custom_jvp([](const Array &x) { return determinantOf(*eliminate(x)); }, rule);
   const Formula formula(a);
-  return overBatch("det", {}, {squaresOf("det", a)},
-                   [](const Arrays &in) { return Arrays{kWithRule(in[0])}; })[0];
+  return asOneOperation("det", [&] {
+    return overBatch("det", {}, {squaresOf("det", a)},
+                     [](const Arrays &in) { return Arrays{kWithRule(in[0])}; })[0];
+  });
 }
 
 SlogdetResult slogdet(const Array &a) {
@@ -175,9 +177,11 @@ SlogdetResult slogdet(const Array &a) {
   static const auto kWithRule =
       custom_jvp([](const Array &x) { return signAndLog(*eliminate(x)); }, rule);
   const Formula formula(a);
-  const Arrays found = overBatch("slogdet", {}, {squaresOf("slogdet", a)},
-                                 [](const Arrays &in) { return tree::leaves(kWithRule(in[0])); });
-  return {found[0], found[1]};
+  return asOneOperation("slogdet", [&]() -> SlogdetResult {
+    const Arrays found = overBatch("slogdet", {}, {squaresOf("slogdet", a)},
+                                   [](const Arrays &in) { return tree::leaves(kWithRule(in[0])); });
+    return {found[0], found[1]};
+  });
 }
 
 } // namespace tnp::linalg

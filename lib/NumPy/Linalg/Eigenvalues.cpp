@@ -62,16 +62,21 @@ static Array lowerTriangleOf(std::string_view function, const Array &a, std::str
 
 EigResult eigh(const Array &a, std::string_view UPLO) {
   const Formula formula(a);
-  const Array x = lowerTriangleOf("eigh", a, UPLO);
-  lapack::requireCountable("eigh", Factorization::Eigh, x.dtype(), rowsOf(x), columnsOf(x));
-  const Arrays factors = converged("eigh", kEigh(x));
-  return {factors[0], factors[1]};
+  return asOneOperation("eigh", [&]() -> EigResult {
+    const Array x = lowerTriangleOf("eigh", a, UPLO);
+    lapack::requireCountable("eigh", Factorization::Eigh, x.dtype(), rowsOf(x), columnsOf(x));
+    const Arrays factors = converged("eigh", kEigh(x));
+    return {factors[0], factors[1]};
+  });
 }
 
 Array eigvalsh(const Array &a, std::string_view UPLO) {
   const Formula formula(a);
-  return converged("eigvalsh", withRule<factorsOf<Factorization::Eigvalsh>, hermitianValueTangents>(
-                                   lowerTriangleOf("eigvalsh", a, UPLO)))[0];
+  return asOneOperation("eigvalsh", [&] {
+    return converged("eigvalsh",
+                     withRule<factorsOf<Factorization::Eigvalsh>, hermitianValueTangents>(
+                         lowerTriangleOf("eigvalsh", a, UPLO)))[0];
+  });
 }
 
 //===--- General matrices ---===//
@@ -152,14 +157,18 @@ static Arrays generalValueTangents(const Array &a, const Arrays &values, const A
 
 EigResult eig(const Array &a) {
   const Formula formula(a);
-  const Arrays factors = converged("eig", kEig(squaresOf("eig", a)));
-  return {factors[0], factors[1]};
+  return asOneOperation("eig", [&]() -> EigResult {
+    const Arrays factors = converged("eig", kEig(squaresOf("eig", a)));
+    return {factors[0], factors[1]};
+  });
 }
 
 Array eigvals(const Array &a) {
   const Formula formula(a);
-  return converged("eigvals", withRule<factorsOf<Factorization::Eigvals>, generalValueTangents>(
-                                  squaresOf("eigvals", a)))[0];
+  return asOneOperation("eigvals", [&] {
+    return converged("eigvals", withRule<factorsOf<Factorization::Eigvals>, generalValueTangents>(
+                                    squaresOf("eigvals", a)))[0];
+  });
 }
 
 } // namespace tnp::linalg

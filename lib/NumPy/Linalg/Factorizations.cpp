@@ -24,14 +24,16 @@ static Arrays lowerTangent(const Array &, const Arrays &factors, const Array &da
 
 Array cholesky(const Array &a, CholeskyOptions options) {
   const Formula formula(a);
-  const Array x = squaresOf("cholesky", a);
-  const auto body = [](const Arrays &in) {
-    const Arrays factors = withRule<lowerFactor, lowerTangent>(in[0]);
-    raiseIf(factors[1], "cholesky", "the matrix is not positive definite");
-    return Arrays{factors[0]};
-  };
-  const Array lower = overBatch("cholesky", {}, {options.upper ? x.mT() : x}, body)[0];
-  return options.upper ? lower.mT() : lower;
+  return asOneOperation("cholesky", [&] {
+    const Array x = squaresOf("cholesky", a);
+    const auto body = [](const Arrays &in) {
+      const Arrays factors = withRule<lowerFactor, lowerTangent>(in[0]);
+      raiseIf(factors[1], "cholesky", "the matrix is not positive definite");
+      return Arrays{factors[0]};
+    };
+    const Array lower = overBatch("cholesky", {}, {options.upper ? x.mT() : x}, body)[0];
+    return options.upper ? lower.mT() : lower;
+  });
 }
 
 //===--- QR ---===//
@@ -115,14 +117,16 @@ static Arrays triangleTangent(const Array &a, const Arrays &triangle, const Arra
 
 QRResult qr(const Array &a, std::string_view mode) {
   const Formula formula(a);
-  const Array x = matricesOf("qr", a);
-  pickOption("qr", "the mode", mode, {"reduced", "complete", "r"});
-  lapack::requireCountable("qr", Factorization::Qr, x.dtype(), rowsOf(x), columnsOf(x));
-  if (mode == "r")
-    return {{}, withRule<qrFactors<Factorization::QrTriangle>, triangleTangent>(x)[0]};
-  const Arrays factors =
-      mode == "reduced" ? kQr(x) : withRule<qrFactors<Factorization::FullQr>, qrTangents>(x);
-  return {factors[0], factors[1]};
+  return asOneOperation("qr", [&]() -> QRResult {
+    const Array x = matricesOf("qr", a);
+    pickOption("qr", "the mode", mode, {"reduced", "complete", "r"});
+    lapack::requireCountable("qr", Factorization::Qr, x.dtype(), rowsOf(x), columnsOf(x));
+    if (mode == "r")
+      return {{}, withRule<qrFactors<Factorization::QrTriangle>, triangleTangent>(x)[0]};
+    const Arrays factors =
+        mode == "reduced" ? kQr(x) : withRule<qrFactors<Factorization::FullQr>, qrTangents>(x);
+    return {factors[0], factors[1]};
+  });
 }
 
 } // namespace tnp::linalg

@@ -92,11 +92,13 @@ static Array pseudoinverse(const Array &a, const Array &cutoff, const Array &lef
 
 Array pinv(const Array &a, const PinvOptions &options) {
   const Formula formula(a);
-  const Array given = matricesOf("pinv", a), x = widened(given);
-  const auto [tol, rtol] = tolerancesFor(given, {.rtol = options.rtol});
-  const SVDResult factors = svd(x, false);
-  const auto [left, right, cutoff] = inverseParts(factors, cutoffFor(factors.S, tol, rtol));
-  return astype(pseudoinverse(x, cutoff, left, right), given.dtype());
+  return asOneOperation("pinv", [&] {
+    const Array given = matricesOf("pinv", a), x = widened(given);
+    const auto [tol, rtol] = tolerancesFor(given, {.rtol = options.rtol});
+    const SVDResult factors = svd(x, false);
+    const auto [left, right, cutoff] = inverseParts(factors, cutoffFor(factors.S, tol, rtol));
+    return astype(pseudoinverse(x, cutoff, left, right), given.dtype());
+  });
 }
 
 /// The pseudoinverse times `b`. Applying its factors in turn keeps the residual small. The tangent
@@ -127,28 +129,31 @@ static Array closest(const Array &a, const Array &cutoff, const Array &left, con
 
 LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
   const Formula formula(a);
-  if (a.ndim() != 2 || b.ndim() < 1 || b.ndim() > 2 || b.shape()[0] != rowsOf(a))
-    fail<LinAlgError>(
-        "lstsq: needs a matrix, and a vector or a matrix of as many rows; got shapes ", a.shape(),
-        " and ", b.shape());
-  const DType dtype = commonType("lstsq", a, b);
-  const Array x = widened(asarray(a, dtype)),
-              sides = asarray(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
-  if (rcond && *rcond < 0)
-    rcond = finfo(float64).eps / 2;
-  const SVDResult factors = svd(x, false);
-  const Array &s = factors.S, cutoff = cutoffFor(s, 0.0, tolerancesFor(x, {.rtol = rcond}).second);
-  const auto [left, right, truncation] = inverseParts(factors, cutoff);
-  const Array solution = closest(x, truncation, left, right, sides),
-              rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
-  // NumPy gives no residuals below full rank. A traced rank cannot decide a shape, and a check
-  // would also fail the callers that want the solution alone, so there the residuals are NaN.
-  const Array isDeficient = rank < columnsOf(a);
-  const Array residuals = rowsOf(a) > columnsOf(a) && !isKnownToHold(isDeficient)
-                              ? where(isDeficient, nan, real(vecdot(miss, miss, 0)))
-                              : zeros(0);
-  return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),
-          astype(residuals, core::realOf(dtype)), rank, astype(s, core::realOf(dtype))};
+  return asOneOperation("lstsq", [&]() -> LstsqResult {
+    if (a.ndim() != 2 || b.ndim() < 1 || b.ndim() > 2 || b.shape()[0] != rowsOf(a))
+      fail<LinAlgError>(
+          "lstsq: needs a matrix, and a vector or a matrix of as many rows; got shapes ", a.shape(),
+          " and ", b.shape());
+    const DType dtype = commonType("lstsq", a, b);
+    const Array x = widened(asarray(a, dtype)),
+                sides = asarray(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
+    if (rcond && *rcond < 0)
+      rcond = finfo(float64).eps / 2;
+    const SVDResult factors = svd(x, false);
+    const Array &s = factors.S,
+                cutoff = cutoffFor(s, 0.0, tolerancesFor(x, {.rtol = rcond}).second);
+    const auto [left, right, truncation] = inverseParts(factors, cutoff);
+    const Array solution = closest(x, truncation, left, right, sides),
+                rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
+    // NumPy gives no residuals below full rank. A traced rank cannot decide a shape, and a check
+    // would also fail the callers that want the solution alone, so there the residuals are NaN.
+    const Array isDeficient = rank < columnsOf(a);
+    const Array residuals = rowsOf(a) > columnsOf(a) && !isKnownToHold(isDeficient)
+                                ? where(isDeficient, nan, real(vecdot(miss, miss, 0)))
+                                : zeros(0);
+    return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),
+            astype(residuals, core::realOf(dtype)), rank, astype(s, core::realOf(dtype))};
+  });
 }
 
 } // namespace tnp::linalg

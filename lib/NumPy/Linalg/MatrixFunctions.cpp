@@ -65,33 +65,35 @@ Array expm(const Array &a) {
   // The fifth power of 2 to this one fits a float32.
   constexpr int kMaxSaved = 20;
   const Formula formula(a);
-  const Array given = squaresOf("expm", a);
-  const auto halvings = [](const Array &power, int degree) {
-    const Array size = stop_gradient(matrix_norm(power, {.keepdims = true, .ord = 1.0}));
-    return ceil(log2(size) / degree - std::log2(kMaxNorm));
-  };
-  const Array enough = nan_to_num(maximum(halvings(given, 1), 0), {.posinf = 0});
-  std::array<Array, 5> powers{given * exp2(-enough)};
-  for (std::size_t k = 1; k < powers.size(); ++k)
-    powers[k] = matmul(powers[k - 1], powers[0]);
-  const Array saved = fmin(fmax(-maximum(halvings(powers[3], 4), halvings(powers[4], 5)), 0),
-                           minimum(enough, kMaxSaved));
-  for (int degree = 1; Array &power : powers)
-    power *= exp2(saved * degree++);
+  return asOneOperation("expm", [&] {
+    const Array given = squaresOf("expm", a);
+    const auto halvings = [](const Array &power, int degree) {
+      const Array size = stop_gradient(matrix_norm(power, {.keepdims = true, .ord = 1.0}));
+      return ceil(log2(size) / degree - std::log2(kMaxNorm));
+    };
+    const Array enough = nan_to_num(maximum(halvings(given, 1), 0), {.posinf = 0});
+    std::array<Array, 5> powers{given * exp2(-enough)};
+    for (std::size_t k = 1; k < powers.size(); ++k)
+      powers[k] = matmul(powers[k - 1], powers[0]);
+    const Array saved = fmin(fmax(-maximum(halvings(powers[3], 4), halvings(powers[4], 5)), 0),
+                             minimum(enough, kMaxSaved));
+    for (int degree = 1; Array &power : powers)
+      power *= exp2(saved * degree++);
 
-  NearIdentity result{ones(core::concat(batchOf(given), rowsOf(given)), enough.dtype()),
-                      seriesLessOne(powers)};
-  const Array squarings = astype(enough - saved, int64),
-              most = max(squarings, std::nullopt, {.initial = 0});
-  const auto squareOnce = [&](const Array &done, const NearIdentity &sofar) {
-    return sofar.squaredWhere(done < squarings);
-  };
-  if (tracing::knownValueOf(most))
-    for (std::int64_t done = 0; done < most.item<std::int64_t>(); ++done)
-      result = squareOnce(done, result);
-  else
-    result = fori_loop(0, most, squareOnce, result);
-  return result.plusDiagonal(result.ones);
+    NearIdentity result{ones(core::concat(batchOf(given), rowsOf(given)), enough.dtype()),
+                        seriesLessOne(powers)};
+    const Array squarings = astype(enough - saved, int64),
+                most = max(squarings, std::nullopt, {.initial = 0});
+    const auto squareOnce = [&](const Array &done, const NearIdentity &sofar) {
+      return sofar.squaredWhere(done < squarings);
+    };
+    if (tracing::knownValueOf(most))
+      for (std::int64_t done = 0; done < most.item<std::int64_t>(); ++done)
+        result = squareOnce(done, result);
+    else
+      result = fori_loop(0, most, squareOnce, result);
+    return result.plusDiagonal(result.ones);
+  });
 }
 
 Array multi_dot(const std::vector<Array> &arrays) {

@@ -46,7 +46,7 @@ static Array gradientOfRoot(const Array &x, const Array &decisive, const Axes &a
 
 /// The powers overflow and underflow as NumPy's do, which must not leave a gradient of zero.
 static Array powerNorm(const Array &x, const VectorNormOptions &options) {
-  if (!tracing::Recorder::innermost())
+  if (!tracing::Recorder::anyRecording())
     return rootOfPowers(x, options);
   constexpr auto first = [](const Array &root, const Array &, const Array &) { return root; };
   constexpr auto tangent = [](const Array &root, const Array &, const Array &gradient,
@@ -72,16 +72,18 @@ static Array powerNorm(const Array &x, const VectorNormOptions &options) {
 
 Array vector_norm(const Array &x, const VectorNormOptions &options) {
   const Formula formula(x);
-  const auto &[axis, keepdims, ord] = options;
-  const Array a = asInexact(x);
-  if (std::isinf(ord))
-    return ord > 0 ? max(abs(a), axis, {.keepdims = keepdims, .initial = 0})
-                   : min(abs(a), axis, {keepdims});
-  if (ord == 0)
-    return astype(count_nonzero(a, axis, {keepdims}), core::realOf(a.dtype()));
-  if (ord == 1)
-    return sum(abs(a), axis, {.keepdims = keepdims});
-  return powerNorm(a, options);
+  return asOneOperation("vector_norm", [&] {
+    const auto &[axis, keepdims, ord] = options;
+    const Array a = asInexact(x);
+    if (std::isinf(ord))
+      return ord > 0 ? max(abs(a), axis, {.keepdims = keepdims, .initial = 0})
+                     : min(abs(a), axis, {keepdims});
+    if (ord == 0)
+      return astype(count_nonzero(a, axis, {keepdims}), core::realOf(a.dtype()));
+    if (ord == 1)
+      return sum(abs(a), axis, {.keepdims = keepdims});
+    return powerNorm(a, options);
+  });
 }
 
 static std::optional<double> numberOf(const NormOrder &ord) {
@@ -110,36 +112,40 @@ Array matrix_norm(const Array &x, const MatrixNormOptions &options) {
 Array norm(const Array &x, const std::optional<NormOrder> &ord, const Axes &axis,
            ReduceOptions options) {
   const Formula formula(x);
-  const Dims axes = normalizeAxes("norm", axis, x.ndim());
-  if ((!ord && !Access::list(axis)) || axes.size() == 1) {
-    if (!numberOf(ord.value_or(2)))
-      fail<ValueError>("norm: the order of a vector's norm is a number");
-    return vector_norm(x, {axis, options.keepdims, numberOf(ord.value_or(2)).value()});
-  }
-  if (axes.size() != 2)
-    fail<ValueError>("norm: needs one axis or two, got ", axes.size());
-  const Array result =
-      normOfMatrices(moveaxis(asInexact(x), Axes(axes), {-2, -1}), ord.value_or("fro"));
-  return options.keepdims ? expand_dims(result, Axes(axes)) : result;
+  return asOneOperation("norm", [&] {
+    const Dims axes = normalizeAxes("norm", axis, x.ndim());
+    if ((!ord && !Access::list(axis)) || axes.size() == 1) {
+      if (!numberOf(ord.value_or(2)))
+        fail<ValueError>("norm: the order of a vector's norm is a number");
+      return vector_norm(x, {axis, options.keepdims, numberOf(ord.value_or(2)).value()});
+    }
+    if (axes.size() != 2)
+      fail<ValueError>("norm: needs one axis or two, got ", axes.size());
+    const Array result =
+        normOfMatrices(moveaxis(asInexact(x), Axes(axes), {-2, -1}), ord.value_or("fro"));
+    return options.keepdims ? expand_dims(result, Axes(axes)) : result;
+  });
 }
 
 Array cond(const Array &x, const NormOrder &p) {
   const Formula formula(x);
-  const Array a = matricesOf("cond", x);
-  if (rowsOf(a) == 0 || columnsOf(a) == 0)
-    fail<LinAlgError>("cond: an empty matrix has no condition number");
-  Array ratio;
-  if (const std::optional<double> order = numberOf(p); order && std::abs(*order) == 2) {
-    const Array s = svdvals(a);
-    ratio = s(ellipsis, *order > 0 ? 0 : -1) / s(ellipsis, *order > 0 ? -1 : 0);
-  } else {
-    const auto lu = eliminate(squaresOf("cond", a));
-    const Array inverse = where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(a)));
-    // A singular matrix gets 0 times infinity, which leaves it no derivative.
-    ratio = normOfMatrices(a, p) * normOfMatrices(inverse, p) *
-            astype(where(lu->isSingular(), inf, 1), core::realOf(a.dtype()));
-  }
-  return where(isnan(ratio) & ~any(isnan(a), {-2, -1}), inf, ratio);
+  return asOneOperation("cond", [&] {
+    const Array a = matricesOf("cond", x);
+    if (rowsOf(a) == 0 || columnsOf(a) == 0)
+      fail<LinAlgError>("cond: an empty matrix has no condition number");
+    Array ratio;
+    if (const std::optional<double> order = numberOf(p); order && std::abs(*order) == 2) {
+      const Array s = svdvals(a);
+      ratio = s(ellipsis, *order > 0 ? 0 : -1) / s(ellipsis, *order > 0 ? -1 : 0);
+    } else {
+      const auto lu = eliminate(squaresOf("cond", a));
+      const Array inverse = where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(a)));
+      // A singular matrix gets 0 times infinity, which leaves it no derivative.
+      ratio = normOfMatrices(a, p) * normOfMatrices(inverse, p) *
+              astype(where(lu->isSingular(), inf, 1), core::realOf(a.dtype()));
+    }
+    return where(isnan(ratio) & ~any(isnan(a), {-2, -1}), inf, ratio);
+  });
 }
 
 } // namespace tnp::linalg

@@ -173,17 +173,21 @@ SVDResult svdInRule(const Array &a) {
 
 SVDResult svd(const Array &a, bool full_matrices) {
   const Formula formula(a);
-  const Array x = matricesOf("svd", a);
-  lapack::requireCountable("svd", Factorization::Svd, x.dtype(), rowsOf(x), columnsOf(x));
-  const Arrays factors = converged("svd", (full_matrices ? kFullSvd : kSvd)(x));
-  return {factors[1], factors[0], factors[2]};
+  return asOneOperation("svd", [&]() -> SVDResult {
+    const Array x = matricesOf("svd", a);
+    lapack::requireCountable("svd", Factorization::Svd, x.dtype(), rowsOf(x), columnsOf(x));
+    const Arrays factors = converged("svd", (full_matrices ? kFullSvd : kSvd)(x));
+    return {factors[1], factors[0], factors[2]};
+  });
 }
 
 Array svdvals(const Array &x) {
   const Formula formula(x);
-  return converged("svdvals",
-                   withRule<singularFactors<Factorization::Svdvals>, singularValueTangents>(
-                       matricesOf("svdvals", x)))[0];
+  return asOneOperation("svdvals", [&] {
+    return converged("svdvals",
+                     withRule<singularFactors<Factorization::Svdvals>, singularValueTangents>(
+                         matricesOf("svdvals", x)))[0];
+  });
 }
 
 } // namespace tnp::linalg

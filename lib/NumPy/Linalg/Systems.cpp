@@ -11,15 +11,17 @@ constexpr std::string_view kSingular = "the matrix is singular";
 static Array solveBy(std::string_view function, const std::string &key, const Array &a,
                      const Array &b, const auto &solver) {
   const Formula formula(a, b);
-  requireSquares(function, a);
-  const DType dtype = commonType(function, a, b);
-  if (b.ndim() == 0 || b.shape()[std::max<std::int64_t>(b.ndim() - 2, 0)] != rowsOf(a))
-    fail<ValueError>(function, ": matrices of shape ", a.shape(), " do not fit sides of shape ",
-                     b.shape(), b.ndim() > 1 ? "; for a batch of vectors, use b[..., None]" : "");
-  const Array x =
-      overBatch(function, key, {asarray(a, dtype), asarray(b.ndim() == 1 ? asColumn(b) : b, dtype)},
-                [&](const Arrays &in) { return Arrays{solver(in[0], in[1])}; })[0];
-  return b.ndim() == 1 ? x(ellipsis, 0) : x;
+  return asOneOperation(function, [&] {
+    requireSquares(function, a);
+    const DType dtype = commonType(function, a, b);
+    if (b.ndim() == 0 || b.shape()[std::max<std::int64_t>(b.ndim() - 2, 0)] != rowsOf(a))
+      fail<ValueError>(function, ": matrices of shape ", a.shape(), " do not fit sides of shape ",
+                       b.shape(), b.ndim() > 1 ? "; for a batch of vectors, use b[..., None]" : "");
+    const Array x = overBatch(function, key,
+                              {asarray(a, dtype), asarray(b.ndim() == 1 ? asColumn(b) : b, dtype)},
+                              [&](const Arrays &in) { return Arrays{solver(in[0], in[1])}; })[0];
+    return b.ndim() == 1 ? x(ellipsis, 0) : x;
+  });
 }
 
 static Array solveOrRaise(std::string_view function, const Array &a, const Array &b) {
@@ -49,9 +51,11 @@ Array solve_triangular(const Array &a, const Array &b, const TriangularOptions &
 
 Array inv(const Array &a) {
   const Formula formula(a);
-  return overBatch("inv", {}, {squaresOf("inv", a)}, [](const Arrays &in) {
-    return Arrays{solveOrRaise("inv", in[0], identityLike(in[0]))};
-  })[0];
+  return asOneOperation("inv", [&] {
+    return overBatch("inv", {}, {squaresOf("inv", a)}, [](const Arrays &in) {
+      return Arrays{solveOrRaise("inv", in[0], identityLike(in[0]))};
+    })[0];
+  });
 }
 
 /// `a` as a matrix whose rows are its first `count` axes, and the shape of its columns.

@@ -63,36 +63,40 @@ Array trapezoid(const Array &y, const std::optional<Array> &x, const Array &dx, 
 
 Array interp(const Array &x, const Array &xp, const Array &fp, const InterpOptions &options) {
   const Formula formula(x);
-  if (xp.ndim() != 1 || xp.size() == 0 || xp.shape() != fp.shape())
-    fail<ValueError>("interp: needs two vectors of one length that are not empty, got shapes ",
-                     xp.shape(), " and ", fp.shape());
-  requireReal("interp", promote_types(x.dtype(), xp.dtype()));
-  const Array at = asarray(x, float64), knots = asarray(xp, float64),
-              values = asarray(fp, promote_types(fp.dtype(), float64));
-  if (options.period) {
-    check(*options.period != 0, "interp: the period cannot be 0");
-    const Array period = abs(*options.period), inOne = knots % period,
-                places = arange(-1, xp.size() + 1);
-    const Array order = argsort(inOne)(places % xp.size());
-    return interp(at % period, inOne(order) + floor_divide(places, xp.size()) * period,
-                  values(order));
-  }
-  const Array piece =
-      clip(searchsorted(knots, at, "right") - 1, 0, std::max<std::int64_t>(xp.size() - 2, 0));
-  const auto end = [&](const Array &of, int which) { return take(of, piece + which, 0, {"clip"}); };
-  const Array from = end(knots, 0), width = end(knots, 1) - from, low = end(values, 0),
-              high = end(values, 1);
-  const Array isInside = (at >= knots(0)) & (at <= knots(-1)), isFlat = low == high;
-  const Array slope = (high - low) / where(width == 0, 1, width);
-  const Array rising = low + slope * where((isInside & isfinite(from)) | isnan(at), at - from, 0);
-  // At the last knot and beside an infinite value, an end stands in for the line.
-  const Array fallback =
-      where(at == end(knots, 1), high,
-            where((at == from) | isFlat, low, where(isinf(from), high, low + high)));
-  const Array inside =
-      where(isnan(at) | (isfinite(rising) & isfinite(from) & (at < knots(-1))), rising, fallback);
-  return where(at < knots(0), options.left.value_or(values(0)),
-               where(at > knots(-1), options.right.value_or(values(-1)), inside));
+  return asOneOperation("interp", [&] {
+    if (xp.ndim() != 1 || xp.size() == 0 || xp.shape() != fp.shape())
+      fail<ValueError>("interp: needs two vectors of one length that are not empty, got shapes ",
+                       xp.shape(), " and ", fp.shape());
+    requireReal("interp", promote_types(x.dtype(), xp.dtype()));
+    const Array at = asarray(x, float64), knots = asarray(xp, float64),
+                values = asarray(fp, promote_types(fp.dtype(), float64));
+    if (options.period) {
+      check(*options.period != 0, "interp: the period cannot be 0");
+      const Array period = abs(*options.period), inOne = knots % period,
+                  places = arange(-1, xp.size() + 1);
+      const Array order = argsort(inOne)(places % xp.size());
+      return interp(at % period, inOne(order) + floor_divide(places, xp.size()) * period,
+                    values(order));
+    }
+    const Array piece =
+        clip(searchsorted(knots, at, "right") - 1, 0, std::max<std::int64_t>(xp.size() - 2, 0));
+    const auto end = [&](const Array &of, int which) {
+      return take(of, piece + which, 0, {"clip"});
+    };
+    const Array from = end(knots, 0), width = end(knots, 1) - from, low = end(values, 0),
+                high = end(values, 1);
+    const Array isInside = (at >= knots(0)) & (at <= knots(-1)), isFlat = low == high;
+    const Array slope = (high - low) / where(width == 0, 1, width);
+    const Array rising = low + slope * where((isInside & isfinite(from)) | isnan(at), at - from, 0);
+    // At the last knot and beside an infinite value, an end stands in for the line.
+    const Array fallback =
+        where(at == end(knots, 1), high,
+              where((at == from) | isFlat, low, where(isinf(from), high, low + high)));
+    const Array inside =
+        where(isnan(at) | (isfinite(rising) & isfinite(from) & (at < knots(-1))), rising, fallback);
+    return where(at < knots(0), options.left.value_or(values(0)),
+                 where(at > knots(-1), options.right.value_or(values(-1)), inside));
+  });
 }
 
 Array diff(const Array &a, std::int64_t n, std::int64_t axis, const DiffOptions &options) {

@@ -132,27 +132,30 @@ struct Filter {
 static Array convolution(std::string_view function, const Array &a, const Array &v,
                          std::string_view mode, bool leansRight) {
   const Formula formula(a);
-  if (a.ndim() > 1 || v.ndim() > 1 || a.size() == 0 || v.size() == 0)
-    fail<ValueError>(function, ": needs two vectors that are not empty, got shapes ", a.shape(),
-                     " and ", v.shape());
-  const DType dtype = promote_types(a.dtype(), v.dtype()), wide = core::computedAs(dtype);
-  const auto [shorter, longer] =
-      std::minmax(a, v, [](const Array &x, const Array &y) { return x.size() < y.size(); });
-  const std::int64_t reach = shorter.size() - 1, early = (reach + (leansRight ? 0 : 1)) / 2;
-  const std::array<Shape, 3> margins{{{reach, reach}, {early, reach - early}, {0, 0}}};
-  const Shape &margin = margins[pickOption(function, "the mode", mode, {"full", "same", "valid"})];
-  const auto body = [&](const Arrays &in) {
-    const core::Pad padding{in[0].size() + margin[0] + margin[1], margin[0], 1};
-    Filter filter{bind(padding, in[0]), in[1], {}};
-    if (core::isInexact(wide) && margin[0] + margin[1] > 0)
-      filter.isInside = bind(padding, ones(in[0].size(), bool_));
-    return Arrays{filter.slide()};
-  };
-  const Arrays operands{asarray(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
-  const bool isLong = longer.size() + margin[0] + margin[1] - reach > kMaxStored / shorter.size();
-  return astype((isLong ? tracing::callBuiltin("convolve", core::text(margin), operands, body)
-                        : body(operands))[0],
-                dtype);
+  return asOneOperation(function, [&] {
+    if (a.ndim() > 1 || v.ndim() > 1 || a.size() == 0 || v.size() == 0)
+      fail<ValueError>(function, ": needs two vectors that are not empty, got shapes ", a.shape(),
+                       " and ", v.shape());
+    const DType dtype = promote_types(a.dtype(), v.dtype()), wide = core::computedAs(dtype);
+    const auto [shorter, longer] =
+        std::minmax(a, v, [](const Array &x, const Array &y) { return x.size() < y.size(); });
+    const std::int64_t reach = shorter.size() - 1, early = (reach + (leansRight ? 0 : 1)) / 2;
+    const std::array<Shape, 3> margins{{{reach, reach}, {early, reach - early}, {0, 0}}};
+    const Shape &margin =
+        margins[pickOption(function, "the mode", mode, {"full", "same", "valid"})];
+    const auto body = [&](const Arrays &in) {
+      const core::Pad padding{in[0].size() + margin[0] + margin[1], margin[0], 1};
+      Filter filter{bind(padding, in[0]), in[1], {}};
+      if (core::isInexact(wide) && margin[0] + margin[1] > 0)
+        filter.isInside = bind(padding, ones(in[0].size(), bool_));
+      return Arrays{filter.slide()};
+    };
+    const Arrays operands{asarray(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
+    const bool isLong = longer.size() + margin[0] + margin[1] - reach > kMaxStored / shorter.size();
+    return astype((isLong ? tracing::callBuiltin("convolve", core::text(margin), operands, body)
+                          : body(operands))[0],
+                  dtype);
+  });
 }
 
 Array convolve(const Array &a, const Array &v, std::string_view mode) {

@@ -71,10 +71,12 @@ static Array tryPoisson(const Array &mean, const Array &first, const Array &v) {
 
 Array Generator::poisson(const Array &lam, const OptionalShape &size) const {
   const Formula formula(lam);
-  const Shape shape = sampleShape("poisson", lam, lam, size);
-  const Array mean = stop_gradient(astype(lam, float64));
-  check((mean >= 0) & (mean <= 1e18), "poisson: needs a mean from 0 to 1e18");
-  return astype(count<invertPoisson, tryPoisson>("poisson", *this, shape, mean, mean), int64);
+  return asOneOperation("poisson", [&] {
+    const Shape shape = sampleShape("poisson", lam, lam, size);
+    const Array mean = stop_gradient(astype(lam, float64));
+    check((mean >= 0) & (mean <= 1e18), "poisson: needs a mean from 0 to 1e18");
+    return astype(count<invertPoisson, tryPoisson>("poisson", *this, shape, mean, mean), int64);
+  });
 }
 
 static Array invertBinomial(const Array &n, const Array &p, const Array &u) {
@@ -100,14 +102,16 @@ static Array tryBinomial(const Array &n, const Array &p, const Array &first, con
 // It counts whichever outcome is rarer.
 Array Generator::binomial(const Array &n, const Array &p, const OptionalShape &size) const {
   const Formula formula(p);
-  const Shape shape = sampleShape("binomial", n, p, size);
-  const Array trials = astype(n, int64), chance = stop_gradient(astype(p, float64)),
-              rarer = minimum(chance, 1 - chance);
-  check((trials >= 0) & (rarer >= 0), "binomial: needs n from 0, and p from 0 to 1");
-  const Array rare = astype(
-      count<invertBinomial, tryBinomial>("binomial", *this, shape, trials * rarer, trials, rarer),
-      int64);
-  return where(chance > 0.5, trials - rare, rare);
+  return asOneOperation("binomial", [&] {
+    const Shape shape = sampleShape("binomial", n, p, size);
+    const Array trials = astype(n, int64), chance = stop_gradient(astype(p, float64)),
+                rarer = minimum(chance, 1 - chance);
+    check((trials >= 0) & (rarer >= 0), "binomial: needs n from 0, and p from 0 to 1");
+    const Array rare = astype(
+        count<invertBinomial, tryBinomial>("binomial", *this, shape, trials * rarer, trials, rarer),
+        int64);
+    return where(chance > 0.5, trials - rare, rare);
+  });
 }
 
 //===--- Waiting times ---===//
@@ -207,23 +211,27 @@ static Array logGammaSample(const Generator &source, const Array &given, const S
 
 Array Generator::gamma(const Array &shape, const Array &scale, const OptionalShape &size) const {
   const Formula formula(shape);
-  check(~(shape < 0) & ~(scale < 0), "gamma: neither the shape nor the scale can be negative");
-  return exp(logGammaSample(*this, shape, sampleShape("gamma", shape, scale, size))) *
-         astype(scale, float64);
+  return asOneOperation("gamma", [&] {
+    check(~(shape < 0) & ~(scale < 0), "gamma: neither the shape nor the scale can be negative");
+    return exp(logGammaSample(*this, shape, sampleShape("gamma", shape, scale, size))) *
+           astype(scale, float64);
+  });
 }
 
 Array Generator::beta(const Array &a, const Array &b, const OptionalShape &size) const {
   const Formula formula(a);
-  const Shape shape = sampleShape("beta", a, b, size);
-  check(~(a <= 0) & ~(b <= 0), "beta: both parameters must be positive");
-  // Two tiny parameters give 0 or 1, with odds that only their ratio decides.
-  const Array x = astype(a, float64), y = astype(b, float64), larger = maximum(x, y);
-  const auto logSample = [&](const Array &own) {
-    return logGammaSample(
-        *this, where(larger < kTinyShape, stop_gradient(own / larger * kTinyShape), own), shape);
-  };
-  const Array first = logSample(x);
-  return special::expit(first - logSample(y));
+  return asOneOperation("beta", [&] {
+    const Shape shape = sampleShape("beta", a, b, size);
+    check(~(a <= 0) & ~(b <= 0), "beta: both parameters must be positive");
+    // Two tiny parameters give 0 or 1, with odds that only their ratio decides.
+    const Array x = astype(a, float64), y = astype(b, float64), larger = maximum(x, y);
+    const auto logSample = [&](const Array &own) {
+      return logGammaSample(
+          *this, where(larger < kTinyShape, stop_gradient(own / larger * kTinyShape), own), shape);
+    };
+    const Array first = logSample(x);
+    return special::expit(first - logSample(y));
+  });
 }
 
 //===--- Vectors ---===//
@@ -232,25 +240,28 @@ Array Generator::beta(const Array &a, const Array &b, const OptionalShape &size)
 Array Generator::multivariate_normal(const Array &mean, const Array &cov, const Shape &size) const {
   constexpr std::string_view kName = "multivariate_normal";
   const Formula formula(cov);
-  if (mean.ndim() != 1 || cov.shape() != Shape{mean.size(), mean.size()})
-    fail<ValueError>(kName, ": needs a vector and a square matrix of its length, got shapes ",
-                     mean.shape(), " and ", cov.shape());
-  const Array matrix = astype(cov, float64);
-  const double tolerance = std::sqrt(finfo(requireReal(kName, orFloat64(cov.dtype()))).eps);
-  check(~(abs(matrix - matrix.T()) > tolerance * max(abs(matrix), std::nullopt, {.initial = 0})),
-        "multivariate_normal: the covariance must be symmetric");
-  const auto byCholesky = [&] { return linalg::cholesky(matrix); };
-  const auto byEigenvectors = [&] {
-    const auto [w, v] = linalg::eigh(matrix);
-    check(w >= -tolerance * max(abs(w)),
-          "multivariate_normal: the covariance must be positive semidefinite");
-    return v * lengthOf(maximum(w, 0));
-  };
-  const Array failed = linalg::choleskyFactor(stop_gradient(matrix)).second;
-  const Array root = !tracing::knownValueOf(failed) ? cond(failed, byEigenvectors, byCholesky)
-                     : failed                       ? byEigenvectors()
-                                                    : byCholesky();
-  return matmul(standard_normal(core::concat(size, mean.size())), root.T()) + astype(mean, float64);
+  return asOneOperation(kName, [&] {
+    if (mean.ndim() != 1 || cov.shape() != Shape{mean.size(), mean.size()})
+      fail<ValueError>(kName, ": needs a vector and a square matrix of its length, got shapes ",
+                       mean.shape(), " and ", cov.shape());
+    const Array matrix = astype(cov, float64);
+    const double tolerance = std::sqrt(finfo(requireReal(kName, orFloat64(cov.dtype()))).eps);
+    check(~(abs(matrix - matrix.T()) > tolerance * max(abs(matrix), std::nullopt, {.initial = 0})),
+          "multivariate_normal: the covariance must be symmetric");
+    const auto byCholesky = [&] { return linalg::cholesky(matrix); };
+    const auto byEigenvectors = [&] {
+      const auto [w, v] = linalg::eigh(matrix);
+      check(w >= -tolerance * max(abs(w)),
+            "multivariate_normal: the covariance must be positive semidefinite");
+      return v * lengthOf(maximum(w, 0));
+    };
+    const Array failed = linalg::choleskyFactor(stop_gradient(matrix)).second;
+    const Array root = !tracing::knownValueOf(failed) ? cond(failed, byEigenvectors, byCholesky)
+                       : failed                       ? byEigenvectors()
+                                                      : byCholesky();
+    return matmul(standard_normal(core::concat(size, mean.size())), root.T()) +
+           astype(mean, float64);
+  });
 }
 
 } // namespace tnp::random

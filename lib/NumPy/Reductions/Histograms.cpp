@@ -80,22 +80,25 @@ static std::pair<Array, Array> outerEdges(const Array &x, const BinRange &range)
 
 Array histogram_bin_edges(const Array &a, const Bins &bins, const BinRange &range) {
   const Formula formula(a);
-  if (const auto *edges = std::get_if<Array>(&bins)) {
-    requireRank("histogram", *edges, 1, 1);
-    check(~((*edges)(slice(-1)) > (*edges)(slice(1, {}))), "histogram: the edges cannot fall");
-    return asarray(*edges);
-  }
-  const Array x = astype(ravel(a), requireReal("histogram", atLeastInteger(a.dtype())));
-  const auto [first, last] = outerEdges(x, range);
-  const auto *rule = std::get_if<std::string>(&bins);
-  const std::int64_t count = rule ? countBins(*rule, x, first, last) : std::get<std::int64_t>(bins);
-  if (count < 1 || count == std::numeric_limits<std::int64_t>::max())
-    fail<ValueError>("histogram: cannot make ", count, " bins");
-  const DType dtype =
-      orFloat64(range ? resultType("histogram", {x, range->first, range->second}) : x.dtype());
-  Array edges = linspace(first, last, count + 1, {.dtype = dtype});
-  check(diff(edges) > 0, "histogram: the range is too narrow for so many bins");
-  return edges;
+  return asOneOperation("histogram_bin_edges", [&] {
+    if (const auto *edges = std::get_if<Array>(&bins)) {
+      requireRank("histogram", *edges, 1, 1);
+      check(~((*edges)(slice(-1)) > (*edges)(slice(1, {}))), "histogram: the edges cannot fall");
+      return asarray(*edges);
+    }
+    const Array x = astype(ravel(a), requireReal("histogram", atLeastInteger(a.dtype())));
+    const auto [first, last] = outerEdges(x, range);
+    const auto *rule = std::get_if<std::string>(&bins);
+    const std::int64_t count =
+        rule ? countBins(*rule, x, first, last) : std::get<std::int64_t>(bins);
+    if (count < 1 || count == std::numeric_limits<std::int64_t>::max())
+      fail<ValueError>("histogram: cannot make ", count, " bins");
+    const DType dtype =
+        orFloat64(range ? resultType("histogram", {x, range->first, range->second}) : x.dtype());
+    Array edges = linspace(first, last, count + 1, {.dtype = dtype});
+    check(diff(edges) > 0, "histogram: the range is too narrow for so many bins");
+    return edges;
+  });
 }
 
 /// The bin of each element; or their number, if it is in none.
@@ -125,50 +128,54 @@ static void refuseRuleWithWeights(const Bins &bins, const HistogramOptions &opti
 std::pair<Array, Array> histogram(const Array &a, const Bins &bins, const BinRange &range,
                                   const HistogramOptions &options) {
   const Formula formula(a);
-  refuseRuleWithWeights(bins, options);
-  const Array edges = histogram_bin_edges(a, bins, range);
-  const Array counts =
-      tally("histogram", placesOf(a, edges, bins), edges.size() - 1, options.weights);
-  return {options.density ? counts / astype(diff(edges), float64) / sum(counts)
-                          : astype(counts, options.weights ? options.weights->dtype() : int64),
-          edges};
+  return asOneOperation("histogram", [&]() -> std::pair<Array, Array> {
+    refuseRuleWithWeights(bins, options);
+    const Array edges = histogram_bin_edges(a, bins, range);
+    const Array counts =
+        tally("histogram", placesOf(a, edges, bins), edges.size() - 1, options.weights);
+    return {options.density ? counts / astype(diff(edges), float64) / sum(counts)
+                            : astype(counts, options.weights ? options.weights->dtype() : int64),
+            edges};
+  });
 }
 
 std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std::vector<Bins> &bins,
                                                  const std::vector<BinRange> &range,
                                                  const HistogramOptions &options) {
   const Formula formula(sample);
-  requireRank("histogramdd", sample, 1, 2);
-  const Arrays columns = sample.ndim() == 1 ? Arrays{sample} : unstack(sample, 1);
-  if ((bins.size() != 1 && bins.size() != columns.size()) ||
-      (!range.empty() && range.size() != columns.size()))
-    fail<ValueError>("histogramdd: needs bins and a range for each of ", columns.size(),
-                     " columns");
-  Arrays edges;
-  Shape shape;
-  Array places = zeros(sample.shape()[0], int64), isInside = true, volumes = 1.0;
-  for (std::size_t axis = 0; axis < columns.size(); ++axis) {
-    const Bins &own = bins[axis % bins.size()];
-    refuseRuleWithWeights(own, options);
-    const BinRange ends = range.empty() ? BinRange() : range[axis];
-    // A given range makes float64 edges.
-    const Array &column = columns[axis];
-    edges.push_back(histogram_bin_edges(
-        ends ? astype(column, promote_types(column.dtype(), float64)) : column, own, ends));
-    shape.push_back(edges.back().size() - 1);
-    const Array along = placesOf(column, edges.back(), own);
-    places = places * shape.back() + along;
-    isInside = isInside & (along < shape.back());
-    if (options.density)
-      volumes = expand_dims(volumes, -1) * diff(edges.back());
-  }
-  core::checkSpec("histogramdd", {shape, float64});
-  const std::int64_t count = core::elementCount(shape);
-  const Array counts = astype(tally("histogramdd", where(isInside, places, count), count,
-                                    inFloat64(options.weights)),
-                              float64)
-                           .reshape(shape);
-  return {options.density ? counts / volumes / sum(counts) : counts, edges};
+  return asOneOperation("histogramdd", [&]() -> std::pair<Array, std::vector<Array>> {
+    requireRank("histogramdd", sample, 1, 2);
+    const Arrays columns = sample.ndim() == 1 ? Arrays{sample} : unstack(sample, 1);
+    if ((bins.size() != 1 && bins.size() != columns.size()) ||
+        (!range.empty() && range.size() != columns.size()))
+      fail<ValueError>("histogramdd: needs bins and a range for each of ", columns.size(),
+                       " columns");
+    Arrays edges;
+    Shape shape;
+    Array places = zeros(sample.shape()[0], int64), isInside = true, volumes = 1.0;
+    for (std::size_t axis = 0; axis < columns.size(); ++axis) {
+      const Bins &own = bins[axis % bins.size()];
+      refuseRuleWithWeights(own, options);
+      const BinRange ends = range.empty() ? BinRange() : range[axis];
+      // A given range makes float64 edges.
+      const Array &column = columns[axis];
+      edges.push_back(histogram_bin_edges(
+          ends ? astype(column, promote_types(column.dtype(), float64)) : column, own, ends));
+      shape.push_back(edges.back().size() - 1);
+      const Array along = placesOf(column, edges.back(), own);
+      places = places * shape.back() + along;
+      isInside = isInside & (along < shape.back());
+      if (options.density)
+        volumes = expand_dims(volumes, -1) * diff(edges.back());
+    }
+    core::checkSpec("histogramdd", {shape, float64});
+    const std::int64_t count = core::elementCount(shape);
+    const Array counts = astype(tally("histogramdd", where(isInside, places, count), count,
+                                      inFloat64(options.weights)),
+                                float64)
+                             .reshape(shape);
+    return {options.density ? counts / volumes / sum(counts) : counts, edges};
+  });
 }
 
 std::tuple<Array, Array, Array> histogram2d(const Array &x, const Array &y,

@@ -114,46 +114,50 @@ DType positionType(const Array &q, std::int64_t count) {
 Array quantileOf(std::string_view function, const Array &a, const Array &q, int whole,
                  const Axes &axis, const QuantileOptions &options, bool skipsNan) {
   const Formula formula(a);
-  requireReal(function, a.dtype());
-  const Method method = methodCalled(function, options.method);
-  const Reduction reduction(function, a, axis, options.keepdims);
-  const Array rows = reduction.rowsOf(a);
-  check((q >= 0) & (q <= whole), core::text(function, ": needs q from 0 to ", whole));
-  const Array fractions =
-      asarray(q, positionType(q, reduction.termCount()))
-          .reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
-      whole;
-  const SortedRows sorted(rows, skipsNan);
-  if (options.weights) {
-    if (options.method != "inverted_cdf")
-      fail<ValueError>(function, ": only the method \"inverted_cdf\" takes weights");
-    const Array weights =
-        broadcast_to(alignWeights(function, a, axis, astype(*options.weights, float64)), a.shape());
-    return sorted.at(
-        weightedPosition(function, rows, reduction.rowsOf(weights), fractions, skipsNan));
-  }
-  const Array position =
-      asarray(method.position(asarray(sorted.count(), fractions.dtype()), fractions), float64);
-  if (!method.interpolates ||
-      (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
-    return sorted.at(position);
-  const DType dtype = resultType(function, asarray(a), q * 1.0);
-  const Array below = floor(position);
-  return composite<between>(function, dtype, dtype, sorted.at(below), sorted.at(below + 1),
-                            position - below);
+  return asOneOperation(function, [&] {
+    requireReal(function, a.dtype());
+    const Method method = methodCalled(function, options.method);
+    const Reduction reduction(function, a, axis, options.keepdims);
+    const Array rows = reduction.rowsOf(a);
+    check((q >= 0) & (q <= whole), core::text(function, ": needs q from 0 to ", whole));
+    const Array fractions =
+        asarray(q, positionType(q, reduction.termCount()))
+            .reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
+        whole;
+    const SortedRows sorted(rows, skipsNan);
+    if (options.weights) {
+      if (options.method != "inverted_cdf")
+        fail<ValueError>(function, ": only the method \"inverted_cdf\" takes weights");
+      const Array weights = broadcast_to(
+          alignWeights(function, a, axis, astype(*options.weights, float64)), a.shape());
+      return sorted.at(
+          weightedPosition(function, rows, reduction.rowsOf(weights), fractions, skipsNan));
+    }
+    const Array position =
+        asarray(method.position(asarray(sorted.count(), fractions.dtype()), fractions), float64);
+    if (!method.interpolates ||
+        (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
+      return sorted.at(position);
+    const DType dtype = resultType(function, asarray(a), q * 1.0);
+    const Array below = floor(position);
+    return composite<between>(function, dtype, dtype, sorted.at(below), sorted.at(below + 1),
+                              position - below);
+  });
 }
 
 Array medianOf(std::string_view function, const Array &a, const Axes &axis, bool keepdims,
                bool skipsNan) {
   const Formula formula(a);
-  const Array rows = Reduction(function, a, axis, keepdims).rowsOf(a);
-  if (rows.size() == 0)
-    return mean(rows, -1);
-  const SortedRows sorted(rows, skipsNan);
-  const Array middle = (sorted.count() - 1) / 2;
-  const Array low = asInexact(sorted.at(floor(middle)));
-  return where((middle == floor(middle)) | isnan(low), low,
-               mean(stack({low, asInexact(sorted.at(ceil(middle)))}), 0));
+  return asOneOperation(function, [&] {
+    const Array rows = Reduction(function, a, axis, keepdims).rowsOf(a);
+    if (rows.size() == 0)
+      return mean(rows, -1);
+    const SortedRows sorted(rows, skipsNan);
+    const Array middle = (sorted.count() - 1) / 2;
+    const Array low = asInexact(sorted.at(floor(middle)));
+    return where((middle == floor(middle)) | isnan(low), low,
+                 mean(stack({low, asInexact(sorted.at(ceil(middle)))}), 0));
+  });
 }
 
 } // namespace

@@ -32,24 +32,26 @@ Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
       reduction.termCount() + (options.initial ? 1 : 0) <= 2)
     return reordered;
   const Formula formula(a);
-  constexpr auto isOutOfRange = [](const Array &x) { return (x == 0) | ~isfinite(x); };
-  Array fast = stop_gradient(reordered),
-        isSuspect = composite<isOutOfRange>("prod", dtype, bool_, fast);
-  const Array isAnySuspect = any(isSuspect);
-  const std::optional<Array> known = tracing::knownValueOf(isAnySuspect);
-  if (known && !*known)
-    return reordered;
-  const auto redone = [&] {
-    const Array factors =
-        asarray(options.where ? where(*options.where, a, ones({}, a.dtype())) : a, dtype);
-    return where(isSuspect, productInOrder(reduction.rowsOf(factors), options.initial), fast);
-  };
-  // The derivative of the reduction stays in range by itself.
-  constexpr auto first = [](const Array &value, const Array &) { return value; };
-  constexpr auto tangent = [](const Array &, const Array &, const Array &, const Array &d,
-                              const Array &) { return d; };
-  return special::withTangent<first, tangent>(
-      known ? redone() : cond(isAnySuspect, redone, [&] { return fast; }), reordered);
+  return asOneOperation("prod", [&] {
+    constexpr auto isOutOfRange = [](const Array &x) { return (x == 0) | ~isfinite(x); };
+    Array fast = stop_gradient(reordered),
+          isSuspect = composite<isOutOfRange>("prod", dtype, bool_, fast);
+    const Array isAnySuspect = any(isSuspect);
+    const std::optional<Array> known = tracing::knownValueOf(isAnySuspect);
+    if (known && !*known)
+      return reordered;
+    const auto redone = [&] {
+      const Array factors =
+          asarray(options.where ? where(*options.where, a, ones({}, a.dtype())) : a, dtype);
+      return where(isSuspect, productInOrder(reduction.rowsOf(factors), options.initial), fast);
+    };
+    // The derivative of the reduction stays in range by itself.
+    constexpr auto first = [](const Array &value, const Array &) { return value; };
+    constexpr auto tangent = [](const Array &, const Array &, const Array &, const Array &d,
+                                const Array &) { return d; };
+    return special::withTangent<first, tangent>(
+        known ? redone() : cond(isAnySuspect, redone, [&] { return fast; }), reordered);
+  });
 }
 
 Array nansum(const Array &a, const Axes &axis, const AccumulateOptions &options) {

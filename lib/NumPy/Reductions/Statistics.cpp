@@ -16,17 +16,21 @@ static Array dividedBy(const Array &total, const Array &count, DType dtype) {
 }
 
 Array mean(const Array &a, const Axes &axis, const MeanOptions &options) {
-  const Reduction reduction("mean", a, axis, options.keepdims);
-  const DType dtype = options.dtype.value_or(orFloat64(a.dtype()));
-  return dividedBy(reduction.combine(Combiner::Sum, core::computedAs(dtype), {}, options.where),
-                   reduction.count(options.where), dtype);
+  return asOneOperation("mean", [&] {
+    const Reduction reduction("mean", a, axis, options.keepdims);
+    const DType dtype = options.dtype.value_or(orFloat64(a.dtype()));
+    return dividedBy(reduction.combine(Combiner::Sum, core::computedAs(dtype), {}, options.where),
+                     reduction.count(options.where), dtype);
+  });
 }
 
 Array nanmean(const Array &a, const Axes &axis, const MeanOptions &options) {
-  const Array isNumber = equal(a, a);
-  return mean(
-      a, axis,
-      {options.dtype, options.keepdims, options.where ? *options.where & isNumber : isNumber});
+  return asOneOperation("nanmean", [&] {
+    const Array isNumber = equal(a, a);
+    return mean(
+        a, axis,
+        {options.dtype, options.keepdims, options.where ? *options.where & isNumber : isNumber});
+  });
 }
 
 /// A mask may leave a row no degrees of freedom. Its infinity or NaN has no derivative, so that it
@@ -38,7 +42,7 @@ static Array dividedByFreedom(const Array &total, const Array &freedom, DType dt
 }
 
 static Array deviationOf(const Array &spread, DType dtype) {
-  if (!tracing::Recorder::innermost() || !core::isFloat(dtype))
+  if (!tracing::Recorder::anyRecording() || !core::isFloat(dtype))
     return astype(lengthOf(spread), dtype);
   // A `where` would hide the curvature at zero, which a factor of 0 lets through.
   const Array isZero = spread == 0, flat = astype(isZero, spread.dtype());
@@ -47,26 +51,28 @@ static Array deviationOf(const Array &spread, DType dtype) {
 
 static Array variance(std::string_view function, const Array &a, const Axes &axis,
                       const VarianceOptions &options, bool takesRoot) {
-  const DType dtype = options.dtype.value_or(orFloat64(a.dtype())),
-              wide = core::computedAs(promote_types(dtype, a.dtype()));
-  // An integer `dtype` is that of both sums, so it truncates the mean and each square.
-  const DType summed = core::isInexact(dtype) ? wide : dtype;
-  const Reduction reduction(function, a, axis, options.keepdims);
-  constexpr auto body = [](const Array &x, const Array &centre) {
-    const Array offset = x - centre;
-    return iscomplexobj(x) ? square(real(offset)) + square(imag(offset)) : square(offset);
-  };
-  const Array squares =
-      composite<body>(function, wide, core::realOf(wide), reduction.masked(options.where),
-                      mean(a, axis, {summed, true, options.where}));
-  const Array count = maximum(astype(reduction.count(options.where), float64) - options.ddof, 0);
-  const Array total =
-      sum(squares, axis,
-          {.dtype = core::realOf(summed), .keepdims = options.keepdims, .where = options.where});
-  const Array spread =
-      (options.where ? dividedByFreedom : dividedBy)(total, count, orFloat64(total.dtype()));
-  const DType result = options.dtype.value_or(core::realOf(dtype));
-  return takesRoot ? deviationOf(spread, result) : astype(spread, result);
+  return asOneOperation(function, [&] {
+    const DType dtype = options.dtype.value_or(orFloat64(a.dtype())),
+                wide = core::computedAs(promote_types(dtype, a.dtype()));
+    // An integer `dtype` is that of both sums, so it truncates the mean and each square.
+    const DType summed = core::isInexact(dtype) ? wide : dtype;
+    const Reduction reduction(function, a, axis, options.keepdims);
+    constexpr auto body = [](const Array &x, const Array &centre) {
+      const Array offset = x - centre;
+      return iscomplexobj(x) ? square(real(offset)) + square(imag(offset)) : square(offset);
+    };
+    const Array squares =
+        composite<body>(function, wide, core::realOf(wide), reduction.masked(options.where),
+                        mean(a, axis, {summed, true, options.where}));
+    const Array count = maximum(astype(reduction.count(options.where), float64) - options.ddof, 0);
+    const Array total =
+        sum(squares, axis,
+            {.dtype = core::realOf(summed), .keepdims = options.keepdims, .where = options.where});
+    const Array spread =
+        (options.where ? dividedByFreedom : dividedBy)(total, count, orFloat64(total.dtype()));
+    const DType result = options.dtype.value_or(core::realOf(dtype));
+    return takesRoot ? deviationOf(spread, result) : astype(spread, result);
+  });
 }
 
 Array var(const Array &a, const Axes &axis, const VarianceOptions &options) {
@@ -79,12 +85,14 @@ Array std(const Array &a, const Axes &axis, const VarianceOptions &options) {
 
 static Array varianceOfNumbers(std::string_view function, const Array &a, const Axes &axis,
                                VarianceOptions options, bool takesRoot) {
-  if (!core::isInexact(a.dtype()))
-    return variance(function, a, axis, options, takesRoot);
-  options.where = options.where ? *options.where & ~isnan(a) : ~isnan(a);
-  const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
-  return where(astype(count, float64) > options.ddof,
-               variance(function, a, axis, options, takesRoot), nan);
+  return asOneOperation(function, [&] {
+    if (!core::isInexact(a.dtype()))
+      return variance(function, a, axis, options, takesRoot);
+    options.where = options.where ? *options.where & ~isnan(a) : ~isnan(a);
+    const Array count = Reduction(function, a, axis, options.keepdims).count(options.where);
+    return where(astype(count, float64) > options.ddof,
+                 variance(function, a, axis, options, takesRoot), nan);
+  });
 }
 
 Array nanvar(const Array &a, const Axes &axis, const VarianceOptions &options) {
@@ -97,18 +105,20 @@ Array nanstd(const Array &a, const Axes &axis, const VarianceOptions &options) {
 
 std::pair<Array, Array> detail::average(const Array &a, const Axes &axis,
                                         const std::optional<Array> &weights, bool keepdims) {
-  if (!weights) {
-    const Array plain = mean(a, axis, {.keepdims = keepdims});
-    return {plain, full_like(plain, Reduction("average", a, axis, false).termCount())};
-  }
-  const DType common = promote_types(a.dtype(), weights->dtype());
-  const DType dtype = core::isInexact(a.dtype()) ? common : promote_types(common, float64);
-  const DType wide = core::computedAs(dtype);
-  const Array factors = alignWeights("average", a, axis, astype(*weights, wide));
-  const Array total = sum(factors, axis, {.keepdims = keepdims});
-  check(total != 0, "average: the weights sum to zero");
-  const Array result = sum(asarray(a, wide) * factors, axis, {.keepdims = keepdims}) / total;
-  return {astype(result, dtype), broadcast_to(astype(total, dtype), result.shape())};
+  return asOneOperation("average", [&]() -> std::pair<Array, Array> {
+    if (!weights) {
+      const Array plain = mean(a, axis, {.keepdims = keepdims});
+      return {plain, full_like(plain, Reduction("average", a, axis, false).termCount())};
+    }
+    const DType common = promote_types(a.dtype(), weights->dtype());
+    const DType dtype = core::isInexact(a.dtype()) ? common : promote_types(common, float64);
+    const DType wide = core::computedAs(dtype);
+    const Array factors = alignWeights("average", a, axis, astype(*weights, wide));
+    const Array total = sum(factors, axis, {.keepdims = keepdims});
+    check(total != 0, "average: the weights sum to zero");
+    const Array result = sum(asarray(a, wide) * factors, axis, {.keepdims = keepdims}) / total;
+    return {astype(result, dtype), broadcast_to(astype(total, dtype), result.shape())};
+  });
 }
 
 Array average(const Array &a, const Axes &axis, const std::optional<Array> &weights,
@@ -135,33 +145,38 @@ static Array weightsOf(std::string_view name, const std::optional<Array> &given,
 
 Array cov(const Array &m, const std::optional<Array> &y, const CovarianceOptions &options) {
   const Formula formula(m);
-  const DType dtype = options.dtype.value_or(resultType("cov", {m, y.value_or(m), zeros(0)}));
-  Array x = variablesOf(m, options.rowvar, dtype);
-  if (y)
-    x = concatenate({x, variablesOf(*y, options.rowvar || atleast_2d(*y).shape()[0] == 1, dtype)});
-  const Array frequencies = weightsOf("fweights", options.fweights, x.shape()[1]),
-              importance = weightsOf("aweights", options.aweights, x.shape()[1]);
-  if (options.fweights)
-    check(frequencies == rint(frequencies), "cov: fweights must be whole numbers");
-  const Array weights = frequencies * importance, total = sum(weights);
-  const auto weighted = [&](const Array &values) {
-    return options.fweights || options.aweights ? values * astype(weights, core::realOf(dtype))
-                                                : values;
-  };
-  const Array centred = x - dividedBy(sum(weighted(x), 1, {.keepdims = true}), total, dtype);
-  const Array lost =
-      options.ddof.value_or(options.bias ? 0 : 1) * sum(weights * importance) / total;
-  return squeeze(dividedBy(matmul(centred, conjugated(weighted(centred)).T()),
-                           maximum(total - lost, 0), dtype));
+  return asOneOperation("cov", [&] {
+    const DType dtype = options.dtype.value_or(resultType("cov", {m, y.value_or(m), zeros(0)}));
+    Array x = variablesOf(m, options.rowvar, dtype);
+    if (y)
+      x = concatenate(
+          {x, variablesOf(*y, options.rowvar || atleast_2d(*y).shape()[0] == 1, dtype)});
+    const Array frequencies = weightsOf("fweights", options.fweights, x.shape()[1]),
+                importance = weightsOf("aweights", options.aweights, x.shape()[1]);
+    if (options.fweights)
+      check(frequencies == rint(frequencies), "cov: fweights must be whole numbers");
+    const Array weights = frequencies * importance, total = sum(weights);
+    const auto weighted = [&](const Array &values) {
+      return options.fweights || options.aweights ? values * astype(weights, core::realOf(dtype))
+                                                  : values;
+    };
+    const Array centred = x - dividedBy(sum(weighted(x), 1, {.keepdims = true}), total, dtype);
+    const Array lost =
+        options.ddof.value_or(options.bias ? 0 : 1) * sum(weights * importance) / total;
+    return squeeze(dividedBy(matmul(centred, conjugated(weighted(centred)).T()),
+                             maximum(total - lost, 0), dtype));
+  });
 }
 
 Array corrcoef(const Array &x, const std::optional<Array> &y, CorrelationOptions options) {
   const Formula formula(x);
-  const Array c = cov(x, y, {.rowvar = options.rowvar, .dtype = options.dtype});
-  if (c.ndim() == 0)
-    return c / c; // NOLINT(misc-redundant-expression): 1, or NaN
-  const Array spreads = sqrt(real(diagonal(c))), r = c / expand_dims(spreads, 1) / spreads;
-  return iscomplexobj(r) ? complexOf(clip(real(r), -1, 1), clip(imag(r), -1, 1)) : clip(r, -1, 1);
+  return asOneOperation("corrcoef", [&] {
+    const Array c = cov(x, y, {.rowvar = options.rowvar, .dtype = options.dtype});
+    if (c.ndim() == 0)
+      return c / c; // NOLINT(misc-redundant-expression): 1, or NaN
+    const Array spreads = sqrt(real(diagonal(c))), r = c / expand_dims(spreads, 1) / spreads;
+    return iscomplexobj(r) ? complexOf(clip(real(r), -1, 1), clip(imag(r), -1, 1)) : clip(r, -1, 1);
+  });
 }
 
 } // namespace tnp

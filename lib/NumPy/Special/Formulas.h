@@ -20,7 +20,7 @@ template <auto Body> Array inFloat64(std::string_view function, const Array &x) 
 /// takes the operands, their tangents and the result.
 template <auto Value, auto Tangent, std::same_as<Array>... Each>
 Array withTangent(const Each &...operands) {
-  if (!tracing::Recorder::innermost())
+  if (!tracing::Recorder::anyRecording())
     return Value(operands...);
   const auto rule = [](const std::tuple<Each...> &primals, const std::tuple<Each...> &tangents) {
     const core::NumPyPromotion promotion;
@@ -39,15 +39,16 @@ Array compositeWithTangent(std::string_view function, DType dtype, const Array &
     return composite<Body>("composite", x.dtype(), x.dtype(), x, y);
   };
   const Spec spec{broadcastOperands(function, std::array{&a, &b}), dtype};
-  return withTangent<value, Tangent>(*prepare(function, a, spec), *prepare(function, b, spec));
+  const Array x = conform(function, a, spec), y = conform(function, b, spec);
+  return asOneOperation(function, [&] { return withTangent<value, Tangent>(x, y); });
 }
 
 /// The elementwise `Value`, whose derivative is `Slope` of the operand and the result.
-template <auto Value, auto Slope> Array withSlope(const Array &x) {
+template <auto Value, auto Slope> Array withSlope(std::string_view function, const Array &x) {
   constexpr auto tangent = [](const Array &a, const Array &d, const Array &y) {
     return d * Slope(a, y);
   };
-  return withTangent<Value, tangent>(asInexact(x));
+  return asOneOperation(function, [&] { return withTangent<Value, tangent>(asInexact(x)); });
 }
 
 /// Sums `terms` to the shape of `kept`, which is that of a reduction with `keepdims`.

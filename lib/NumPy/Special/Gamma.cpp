@@ -52,7 +52,7 @@ Array logGamma(const Array &x) {
 
 Array gammaln(const Array &x) {
   constexpr auto value = [](const Array &a) { return inFloat64<logGamma>("gammaln", a); };
-  return withSlope<value, [](const Array &a, const Array &) { return digamma(a); }>(x);
+  return withSlope<value, [](const Array &a, const Array &) { return digamma(a); }>("gammaln", x);
 }
 
 /// As the difference from the positive root. Each term has the distance from that as a factor, so

@@ -25,12 +25,12 @@ static Array slopeOfLogistic(const Array &x) {
     return small / square(1 + small);
   };
   constexpr auto slope = [](const Array &a, const Array &y) { return -y * tanh(a / 2); };
-  return withSlope<value, slope>(widened(x));
+  return withSlope<value, slope>("expit", widened(x));
 }
 
 Array expit(const Array &x) {
   constexpr auto slope = [](const Array &a, const Array &) { return slopeOfLogistic(a); };
-  return withSlope<logistic, slope>(x);
+  return withSlope<logistic, slope>("expit", x);
 }
 
 Array logit(const Array &x) {
@@ -139,33 +139,39 @@ static Array finished(const Array &kept, const Array &a, const Axes &axis,
 
 Array logsumexp(const Array &a, const Axes &axis, const LogSumOptions &options) {
   const Formula formula(a);
-  if (options.b) {
-    const auto [logarithm, sign] = signed_logsumexp(a, axis, options);
-    return logarithm + log(where(sign == 0, 1, sign));
-  }
-  constexpr auto tangent = [](const Array &x, const Array &peak, const Array &d, const Array &,
-                              const Array &) {
-    return sumLike(peak, sharesOf</*ZeroIfEmpty=*/true>(x, peak) * d);
-  };
-  const Array x = atleast_1d(widened(a));
-  return finished(withTangent<logOfSum, tangent>(x, peakOf(x, axis)), a, axis, options);
+  return asOneOperation("logsumexp", [&] {
+    if (options.b) {
+      const auto [logarithm, sign] = signed_logsumexp(a, axis, options);
+      return logarithm + log(where(sign == 0, 1, sign));
+    }
+    constexpr auto tangent = [](const Array &x, const Array &peak, const Array &d, const Array &,
+                                const Array &) {
+      return sumLike(peak, sharesOf</*ZeroIfEmpty=*/true>(x, peak) * d);
+    };
+    const Array x = atleast_1d(widened(a));
+    return finished(withTangent<logOfSum, tangent>(x, peakOf(x, axis)), a, axis, options);
+  });
 }
 
 std::pair<Array, Array> signed_logsumexp(const Array &a, const Axes &axis,
                                          const LogSumOptions &options) {
   const Formula formula(a);
-  const Array x = atleast_1d(widened(a)), weights = options.b.value_or(1);
-  const Spec spec{broadcastShapes("logsumexp", x.shape(), weights.shape()),
-                  resultType("logsumexp", x, weights)};
-  const auto [logarithm, sign] =
-      weightedLogOfSum(conform("logsumexp", x, spec), conform("logsumexp", weights, spec), axis);
-  return {finished(logarithm, a, axis, options), finished(sign, a, axis, options)};
+  return asOneOperation("logsumexp", [&]() -> std::pair<Array, Array> {
+    const Array x = atleast_1d(widened(a)), weights = options.b.value_or(1);
+    const Spec spec{broadcastShapes("logsumexp", x.shape(), weights.shape()),
+                    resultType("logsumexp", x, weights)};
+    const auto [logarithm, sign] =
+        weightedLogOfSum(conform("logsumexp", x, spec), conform("logsumexp", weights, spec), axis);
+    return {finished(logarithm, a, axis, options), finished(sign, a, axis, options)};
+  });
 }
 
 Array softmax(const Array &x, const Axes &axis) {
   const Formula formula(x);
-  const Array wide = widened(x);
-  return astype(sharesOf(wide, peakOf(wide, axis)), orFloat64(x.dtype()));
+  return asOneOperation("softmax", [&] {
+    const Array wide = widened(x);
+    return astype(sharesOf(wide, peakOf(wide, axis)), orFloat64(x.dtype()));
+  });
 }
 
 Array log_softmax(const Array &x, const Axes &axis) {
@@ -178,8 +184,10 @@ Array log_softmax(const Array &x, const Axes &axis) {
     return tangentOfLogShares(sharesOf(a, peak), peak, d);
   };
   const Formula formula(x);
-  const Array wide = widened(x);
-  return astype(withTangent<value, tangent>(wide, peakOf(wide, axis)), orFloat64(x.dtype()));
+  return asOneOperation("log_softmax", [&] {
+    const Array wide = widened(x);
+    return astype(withTangent<value, tangent>(wide, peakOf(wide, axis)), orFloat64(x.dtype()));
+  });
 }
 
 } // namespace tnp::special

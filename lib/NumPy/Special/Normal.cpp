@@ -41,7 +41,7 @@ Array erfinv(const Array &x) {
     return exp(y * y) / (2 * inv_sqrtpi);
   };
   return withSlope<[](const Array &a) { return inFloat64<decltype(body){}>("erfinv", a); }, slope>(
-      x);
+      "erfinv", x);
 }
 
 Array ndtri(const Array &x) {
@@ -52,7 +52,7 @@ Array ndtri(const Array &x) {
     return exp(y * y / 2) * (sqrt2 / inv_sqrtpi);
   };
   return withSlope<[](const Array &a) { return inFloat64<decltype(body){}>("ndtri", a); }, slope>(
-      x);
+      "ndtri", x);
 }
 
 } // namespace tnp::special
