@@ -155,6 +155,19 @@ def test_memory_runs_out_only_once_the_pool_is_empty():
     assert calls(lambda: fill(10), "cuMemAlloc_v2") != [0]
 
 
+def test_release_memory_empties_the_pool_of_each_gpu():
+    def fill():
+        return [tnp.array(tnp.ones(1000, device=device)) for device in (FIRST, SECOND)]
+
+    kept = fill()
+    fill()
+    assert calls(fill, "cuMemAlloc_v2") == [0]
+    tnp.release_memory()
+    assert calls(tnp.release_memory, "cuMemFree_v2") == [0]
+    assert calls(fill, "cuMemAlloc_v2")[0] >= 2
+    assert [x.sum().item() for x in kept] == [1000, 1000]
+
+
 def test_a_fault_is_a_device_error_with_the_drivers_words():
     program = """
         import ctypes
