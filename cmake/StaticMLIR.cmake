@@ -13,8 +13,8 @@ endfunction()
 llvm_config(LLVM_BIN_DIR --bindir)
 llvm_config(LLVM_INCLUDE_DIR --includedir)
 llvm_config(LLVM_LIB_DIR --libdir)
-llvm_config(llvm_archives --link-static --libfiles orcjit passes linker irreader x86codegen aarch64codegen
-  nvptxcodegen)
+llvm_config(llvm_archives --link-static --libfiles orcjit orcdebugging passes linker irreader x86codegen
+  aarch64codegen nvptxcodegen)
 file(GLOB mlir_archives ${LLVM_LIB_DIR}/libMLIR*.a)
 
 find_package(Threads REQUIRED)

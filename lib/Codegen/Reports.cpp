@@ -10,6 +10,7 @@
 #include "Core/Abi.h"
 #include "Core/GpuAbi.h"
 #include "Core/Primitives.h"
+#include "NDArray/IR/Locations.h"
 #include "NDArray/IR/Types.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
@@ -17,6 +18,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Remarks.h"
 
 using namespace mlir;
 
@@ -26,18 +28,42 @@ constexpr auto kUnremarkable =
     std::to_array<StringRef>({core::Constant::kName, core::Broadcast::kName, core::Reshape::kName});
 
 /// The lowering names each op's location for its primitive, and a kernel's is fused from those.
-static core::LoopReport describeLoops(Operation *op) {
-  core::LoopReport report;
-  op->getLoc()->walk([&](Location location) {
+static SetVector<NameLoc> primitivesIn(Location kernel) {
+  SetVector<NameLoc> primitives;
+  kernel->walk([&](Location location) {
     // The names inside an instruction's own location are those of scopes.
     if (isa<OpaqueLoc>(location))
       return WalkResult::skip();
-    if (auto named = dyn_cast<NameLoc>(location);
-        named && !llvm::is_contained(kUnremarkable, named.getName().getValue()) &&
-        !llvm::is_contained(report.primitives, named.getName().getValue()))
-      report.primitives.push_back(named.getName().str());
+    if (auto named = dyn_cast<NameLoc>(location))
+      primitives.insert(named);
     return WalkResult::advance();
   });
+  return primitives;
+}
+
+static bool isRemarkable(NameLoc primitive) {
+  return !llvm::is_contained(kUnremarkable, primitive.getName().getValue());
+}
+
+/// Equal kernels share one function, so only the location of a `call` tells where it comes from.
+static std::vector<size_t> positionsOf(Operation *call) {
+  // One constant serves many lines, and has the location of the first.
+  std::vector<size_t> positions;
+  for (const NameLoc primitive : primitivesIn(call->getLoc()))
+    if (const std::optional<size_t> position = nd::positionOf(primitive);
+        position && isRemarkable(primitive))
+      positions.push_back(*position);
+  if (positions.empty())
+    positions.push_back(nd::positionOf(call->getLoc()).value_or(0));
+  return positions;
+}
+
+static core::LoopReport describeLoops(Operation *op) {
+  core::LoopReport report;
+  for (const NameLoc primitive : primitivesIn(op->getLoc()))
+    if (isRemarkable(primitive) &&
+        !llvm::is_contained(report.primitives, primitive.getName().getValue()))
+      report.primitives.push_back(primitive.getName().str());
   op->walk([&](LLVM::LoadOp load) { report.lanes = std::max(report.lanes, widthOf(load)); });
   op->walk([&](Operation *inner) {
     if (isa_and_present<arith::ArithDialect>(inner->getDialect()))
@@ -85,6 +111,7 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   auto call = dyn_cast<func::CallOp>(op);
   Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
   core::KernelReport report{(call ? call.getCallee() : op->getName().stripDialect()).str(), {}};
+  report.positions = positionsOf(op);
   if (report.name == abi::kSortName)
     report.name.erase(0, report.name.find('_') + 1);
   if (auto foreign = dyn_cast<rt::CallOp>(op))
@@ -137,14 +164,51 @@ static bool isReported(Operation *op) {
   return isa<gpu::LaunchOp, rt::CallOp>(op);
 }
 
-std::vector<core::KernelReport> reportAndTimeKernels(func::FuncOp main) {
+/// Keeps what `remarkStored` says, by the location of the op. That ends up among those of the
+/// kernel that stores its result.
+class KernelReporter::Listener : public remark::detail::MLIRRemarkStreamerBase {
+public:
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    const auto argument = [&](StringRef key) {
+      return llvm::find_if(remark.getArgs(), [&](const auto &each) { return each.key == key; });
+    };
+    const SetVector<NameLoc> primitives = primitivesIn(remark.getLocation());
+    if (primitives.empty())
+      return;
+    const NameLoc primitive = primitives.back();
+    const auto type = cast<ShapedType>(cast<TypeAttr>(argument("Type")->getAttribute()).getValue());
+    stores[primitive].push_back({primitive.getName().str(), nd::positionOf(primitive).value_or(0),
+                                 nd::dimsOf(type.getShape()), argument("Reason")->val});
+  }
+
+  DenseMap<NameLoc, SmallVector<core::StoreReport, 1>> stores;
+};
+
+KernelReporter::KernelReporter(MLIRContext &context) {
+  auto owned = std::make_unique<Listener>();
+  listener = owned.get();
+  remark::RemarkCategories categories;
+  categories.missed = "fusion";
+  // It fails only for an invalid pattern.
+  (void)remark::enableOptimizationRemarks(
+      context, std::move(owned), std::make_unique<remark::RemarkEmittingPolicyAll>(), categories);
+}
+
+std::vector<core::KernelReport> KernelReporter::reportAndTime(func::FuncOp main) const {
   const SymbolTable symbols(main->getParentOp());
   std::vector<core::KernelReport> reports;
   SmallVector<Operation *> calls;
+  DenseSet<NameLoc> listed;
   main.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!isReported(op))
       return WalkResult::advance();
-    reports.push_back(describe(calls.emplace_back(op), symbols));
+    core::KernelReport &report = reports.emplace_back(describe(calls.emplace_back(op), symbols));
+    // An instruction that became several kernels has its stores listed with the first.
+    for (const NameLoc primitive : primitivesIn(op->getLoc()))
+      if (listed.insert(primitive).second)
+        for (const core::StoreReport &store : listener->stores.lookup(primitive))
+          if (!llvm::is_contained(report.stores, store))
+            report.stores.push_back(store);
     return WalkResult::skip();
   });
   for (auto [number, call] : llvm::enumerate(calls)) {

@@ -7,7 +7,19 @@
 
 namespace tnp::codegen {
 
-/// Describes each call in `main`, whose kernels must be loops already, and puts laps around it.
-std::vector<core::KernelReport> reportAndTimeKernels(mlir::func::FuncOp main);
+/// Follows one compile.
+class KernelReporter {
+public:
+  /// Starts to listen to the remarks of fusion, which must still be to run in `context`.
+  explicit KernelReporter(mlir::MLIRContext &context);
+
+  /// Describes each call in `main`, whose kernels must be loops already, and puts laps around it.
+  std::vector<core::KernelReport> reportAndTime(mlir::func::FuncOp main) const;
+
+private:
+  class Listener;
+  /// The context owns it.
+  const Listener *listener;
+};
 
 } // namespace tnp::codegen

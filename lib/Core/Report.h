@@ -16,6 +16,18 @@ struct LoopReport {
   std::int64_t lanes = 1;
 };
 
+/// An intermediate value that fusion chose to store.
+struct StoreReport {
+  /// The primitive that computes it, and the position of that instruction.
+  std::string primitive;
+  std::size_t position;
+  Shape shape;
+  /// In words for users.
+  std::string reason;
+
+  friend bool operator==(const StoreReport &, const StoreReport &) = default;
+};
+
 /// One place where a compiled function calls a kernel.
 struct KernelReport {
   std::string name;
@@ -26,6 +38,9 @@ struct KernelReport {
   /// The size of the buffers that it reads and writes, and the shape of the largest.
   double bytes = 0;
   Shape shape = {};
+  /// Those of the instructions that it computes, in `Program::locations()`.
+  std::vector<std::size_t> positions = {};
+  std::vector<StoreReport> stores = {};
 };
 
 } // namespace tnp::core

@@ -14,7 +14,7 @@ add_custom_command(
 
 tnp_add_layer(Jit
   SOURCES ${hash_header} Backend.cpp Compile.cpp DiskCache.cpp Executable.cpp Export.cpp
-    Loader.cpp LongFunctions.cpp Module.cpp Parse.cpp StableHLO.cpp Transform.cpp
+    Loader.cpp LongFunctions.cpp Module.cpp Parse.cpp Profilers.cpp StableHLO.cpp Transform.cpp
   EXPOSES TnpCore
   USES TnpCodegen TnpRuntime)
 tnp_use_mlir_headers(TnpJit)

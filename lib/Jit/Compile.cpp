@@ -91,7 +91,7 @@ static Executable compile(Request request, std::string_view name) {
   // Whoever asks for dumps wants them for a program that is cached, too.
   if (!Module::isDumping())
     if (const std::optional<Objects> cached = entry.read())
-      return load(*cached, device);
+      return load(*cached, name, device);
   // A function's compile takes as long as the function is large, so it runs on a thread that the
   // caller can abandon at Ctrl-C. One kernel takes milliseconds, and is not worth a thread.
   const bool isKernel =
@@ -101,7 +101,7 @@ static Executable compile(Request request, std::string_view name) {
   };
   const Objects objects = isKernel ? work() : runtime::runInterruptibly(std::move(work));
   entry.write(objects);
-  return load(objects, device);
+  return load(objects, name, device);
 }
 
 Executable compileFunction(const core::Program &program, std::string_view name, Device device) {
@@ -114,16 +114,17 @@ Executable compileTimed(const core::Program &program, std::string_view name, Dev
   std::tie(objects, kernels) =
       runtime::runInterruptibly([request = functionFor(program, device), name = std::string(name)] {
         Module module(request.program, name);
+        const codegen::KernelReporter reporter(*module.op().getContext());
         std::vector<core::KernelReport> reports;
         // After this stage the kernels have their final loops, and are still separate functions.
         module.lower(request.pipeline, request.target, [&](StringRef stage) {
           if (stage == "loops")
-            reports = codegen::reportAndTimeKernels(module.function("main"));
+            reports = reporter.reportAndTime(module.function("main"));
           return true;
         });
         return std::pair(generateObjects(module.op(), request.cpu), std::move(reports));
       });
-  return load(objects, device);
+  return load(objects, name, device);
 }
 
 Executable compileStandalone(const core::Program &program, std::string_view name) {

@@ -4,10 +4,12 @@
 #include "Codegen/LLVM/CallTable.h"
 #include "Core/Abi.h"
 #include "Core/Text.h"
+#include "Jit/Profilers.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
 #include "Runtime/ForeignCalls.h"
+#include "Runtime/Machine.h"
 #include "Runtime/Process/Fork.h"
 #include "Runtime/Sort.h"
 #include "Runtime/Stopwatch.h"
@@ -50,12 +52,24 @@ public:
     return *linker;
   }
 
-  Executable load(const Objects &objects, Device device) {
+  Executable load(const Objects &objects, std::string_view name, Device device) {
+    if (!isProfiled)
+      return link(objects, "", device);
+    const std::string prefix = std::string(name.substr(0, name.find('\0'))) + '.';
+    return link(withPrefixedFunctions(objects, prefix), prefix, device);
+  }
+
+private:
+  /// The names of the functions in `objects` start with `prefix`.
+  Executable link(const Objects &objects, const std::string &prefix, Device device) {
     orc::JITDylib &library = createLibrary();
     Executable executable;
     // The code points to these, so its deleter keeps them.
     const auto sites = std::make_shared<std::vector<core::CallSite>>();
     executable.code.reset(&library, [this, sites](orc::JITDylib *unused) {
+      // ORC never tells gdb that code is gone, so other code at its address would get its name.
+      if (isProfiled)
+        return;
       const runtime::ForkSafeLock lock(mutex);
       consumeError(session.removeJITDylib(*unused));
       session.getSymbolStringPool()->clearDeadEntries();
@@ -65,7 +79,7 @@ public:
     for (const std::string &object : objects)
       check(layer.add(library, MemoryBuffer::getMemBufferCopy(object)));
     // ORC is lazy: the first look-up is what links the objects.
-    executable.entry = lookUp(library, abi::kEntryName).toPtr<abi::Entry>();
+    executable.entry = lookUp(library, prefix + std::string(abi::kEntryName)).toPtr<abi::Entry>();
     executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
     executable.device = device;
     resolveCalls(library, *sites);
@@ -79,9 +93,10 @@ public:
     return executable;
   }
 
-private:
   Linker() {
     session.setErrorReporter([this](llvm::Error error) { cause = toString(std::move(error)); });
+    if (isProfiled)
+      addProfilerPlugins(layer);
     orc::SymbolMap symbols;
     const auto offer = [&]<class F>(StringRef name, F *function) {
       symbols[session.intern(name)] =
@@ -160,6 +175,7 @@ private:
                              std::exchange(cause, ""));
   }
 
+  const bool isProfiled = runtime::profilerIsOn();
   std::mutex mutex;
   orc::ExecutionSession session{cantFail(orc::SelfExecutorProcessControl::Create())};
   orc::ObjectLinkingLayer layer{session};
@@ -171,9 +187,9 @@ private:
 
 } // namespace
 
-Executable load(const Objects &objects, Device device) {
+Executable load(const Objects &objects, std::string_view name, Device device) {
   const runtime::ForkDelay forkDelay;
-  return Linker::instance().load(objects, device);
+  return Linker::instance().load(objects, name, device);
 }
 
 } // namespace tnp::compiler

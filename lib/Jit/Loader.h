@@ -6,7 +6,8 @@
 
 namespace tnp::compiler {
 
-/// Needs no part of LLVM's back end, so a warm cache never starts it.
-Executable load(const Objects &objects, Device device);
+/// Needs no part of LLVM's back end, so a warm cache never starts it. Profilers and debuggers call
+/// the code by `name`.
+Executable load(const Objects &objects, std::string_view name, Device device);
 
 } // namespace tnp::compiler

@@ -65,6 +65,13 @@ std::string cpuLevel() {
   return std::string(*level);
 }
 
+bool profilerIsOn() {
+  const std::string_view value = setting("TNP_PROFILER");
+  if (!value.empty() && value != "0" && value != "1")
+    core::fail<ValueError>("TNP_PROFILER must be 0 or 1, got '", value, "'");
+  return value == "1";
+}
+
 std::int64_t l2CacheBytes() {
   // The smallest among CPUs with AVX2, for a virtual machine that reports none.
   constexpr std::int64_t kAtLeast = std::int64_t{256} << 10;

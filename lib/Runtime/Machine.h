@@ -10,6 +10,9 @@ namespace tnp::runtime {
 /// Throws a ValueError for an unknown `TNP_CPU`.
 std::string cpuLevel();
 
+/// Whether `TNP_PROFILER` is 1. Throws a ValueError unless it is that, 0 or empty.
+bool profilerIsOn();
+
 /// The size of one core's second-level cache.
 std::int64_t l2CacheBytes();
 

@@ -3,7 +3,7 @@
 // RUN:   -o /dev/null 2>&1 | FileCheck %s
 
 func.func @costly(%x: tensor<32xf32>) -> tensor<32x32xf32> {
-  // CHECK: remarks.mlir:[[#@LINE+1]]:{{.*}}Stored{{.*}}repeating it would cost more than storing it
+  // CHECK: remarks.mlir:[[#@LINE+1]]:{{.*}}Stored{{.*}}computing it again would cost more
   %e = ndarray.exp %x : tensor<32xf32>
   %r = ndarray.broadcast %e axes [1] : tensor<32xf32> -> tensor<32x32xf32>
   return %r : tensor<32x32xf32>
@@ -12,7 +12,7 @@ func.func @costly(%x: tensor<32xf32>) -> tensor<32x32xf32> {
 // -----
 
 func.func @reduced_matmul(%x: tensor<32x32xf32>) -> tensor<32xf32> {
-  // CHECK: Stored{{.*}}only elementwise ops fuse with a matmul
+  // CHECK: Stored{{.*}}a matrix product shares its kernel only with elementwise operations
   %p = ndarray.dot_general %x, %x batch [] by [] contract [1] by [0]
       : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
   %r = ndarray.reduce sum %p axes [1] : tensor<32x32xf32> -> tensor<32xf32>
@@ -48,9 +48,9 @@ func.func @in_memory(%x: tensor<32x32xf32>) -> tensor<1024xf32> {
   // CHECK-DAG: Stored{{.*}}a reshape merges its axes
   %e = ndarray.exp %x : tensor<32x32xf32>
   %flat = ndarray.reshape %e : tensor<32x32xf32> -> tensor<1024xf32>
-  // CHECK-DAG: Stored{{.*}}a running combination ends its kernel
+  // CHECK-DAG: Stored{{.*}}a running total such as cumsum, must finish
   %sums = ndarray.cumulative sum %flat axis 0 : tensor<1024xf32>
-  // CHECK-DAG: Stored{{.*}}a sort, a Fourier pass, a check or a foreign call reads it from memory
+  // CHECK-DAG: Stored{{.*}}what reads it needs the whole array at once
   %n = ndarray.negative %sums : tensor<1024xf32>
   %r = ndarray.sort %n : tensor<1024xf32> -> tensor<1024xf32>
   return %r : tensor<1024xf32>

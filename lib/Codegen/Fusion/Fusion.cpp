@@ -56,14 +56,14 @@ bool crossesRows(Operation *op) {
 /// Why `reader` cannot take its operand element by element.
 StringRef whyInMemory(Operation *reader) {
   if (reader->hasTrait<OpTrait::IsTerminator>())
-    return "it is a result of its function, loop or branch";
+    return "its function, loop or branch returns it";
   if (isa<tensor::CollapseShapeOp>(reader))
-    return "a reshape merges its axes, after which no index would be linear";
+    return "a reshape merges its axes";
   if (kernel::takesFusedOperands(reader))
-    return "it is the source of a gather, or the target of a scatter";
+    return "it is indexed by an array or a traced position, or is updated in place";
   if (reader->getNumRegions() > 0)
     return "it is used inside a loop or a branch";
-  return "a sort, a Fourier pass, a check or a foreign call reads it from memory";
+  return "what reads it needs the whole array at once";
 }
 
 class Planner {
@@ -110,7 +110,7 @@ private:
     }
     // What only the function returns was never a candidate.
     if (!opReads.empty() || !isa<func::ReturnOp>(firstMemoryReader.lookup(op)))
-      remarkMissed(op, "fusion", "Stored", *refusal);
+      remarkStored(op, *refusal);
     FusionGroup *group = findGroupToJoin(op, opReads);
     if (!group)
       group =
@@ -122,7 +122,9 @@ private:
   /// It ends a kernel, which runs over the elements that it combines.
   void placeRoot(Operation *op) {
     if (llvm::any_of(op->getUsers(), isFusible))
-      remarkMissed(op, "fusion", "Stored", "a scatter or a running combination ends its kernel");
+      remarkStored(
+          op,
+          "an indexed update, or a running total such as cumsum, must finish before it is read");
     const unsigned targets = nesting.originOf(op->getOpResult(0)) ? 1 : 0;
     FusionGroup &group = groups.emplace_back(groups.size(), shapeOf(op->getOperand(targets)),
                                              /*unrolls=*/false, forGpu);
@@ -170,7 +172,7 @@ private:
       if (const Refusal refusal = groups[read.group].refuses(op, read))
         return refusal;
       if (outlivesOperand(op, groups[read.group]))
-        return "its operand could no longer be updated in place";
+        return "computing it later would need a copy of an array that is updated in place";
     }
     const int64_t instructions = instructionsPerPoint(op);
     if (opReads.empty() || (isa<linalg::GenericOp>(op) && instructions == 0))
@@ -178,13 +180,15 @@ private:
     if (isa<linalg::ContractOp>(op) || reducesInLoop(op)) {
       // Two copies of these might even order their terms differently.
       if (opReads.size() > 1 || isRepeated(op, opReads))
-        return "a reduction or a matmul is never computed twice";
-      return crossesRows(op) ? "it reduces across many rows, which a sweep does better" : Refusal();
+        return "it is read more than once, and a reduction or a matrix product is not computed "
+               "twice";
+      return crossesRows(op) ? "it combines many rows, which is faster a few rows at a time"
+                             : Refusal();
     }
     const bool expands = expansions.contains(op);
     if (opReads.size() >
         (expands || isa<tensor::InsertSliceOp>(op) ? kMaxCopiesOfUnstored : kMaxCopies))
-      return "it is read at too many different positions";
+      return "too many different slices or shifts of it are read";
     if (expands)
       return {};
     // The work of a short reduction lies in its terms.
@@ -193,11 +197,11 @@ private:
     // A single value is hoisted out of every loop.
     if (size > 1 && work > kBroadcastBudget &&
         evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))
-      return "it is broadcast so widely that a load is cheaper";
+      return "it is broadcast, and each element would be computed many times";
     if (isRepeated(op, opReads) && llvm::any_of(opReads, [&](const Read &read) {
           return read.repeatedInstructions + work > kRepeatBudget;
         }))
-      return "repeating it would cost more than storing it";
+      return "it is read more than once, and computing it again would cost more";
     return {};
   }
 

@@ -33,11 +33,11 @@ Refusal FusionGroup::refuses(Operation *op, const Read &read) const {
   // A constant has no input, so it ends the chain.
   const bool isConstant = isFree && op->getNumOperands() == 1;
   if (read.chain >= kMaxChainLength && !isConstant)
-    return "the chain of ops would be too long";
+    return "too many operations follow it for one kernel";
   if (isFree)
     return {};
   if (instructions + own * copiesOf(read) > kMaxInstructions)
-    return "the kernel would have too many instructions";
+    return "one kernel for it and what reads it would be too large";
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
     return refusesInsert(insert, read);
   if (isa<linalg::ContractOp>(op))
@@ -47,39 +47,39 @@ Refusal FusionGroup::refuses(Operation *op, const Read &read) const {
 
 Refusal FusionGroup::refusesInsert(tensor::InsertSliceOp op, const Read &read) const {
   if (hasContraction)
-    return "only elementwise ops fuse with a matmul";
+    return "a matrix product shares its kernel only with elementwise operations that follow it";
   if (nest.countBranches() >= kMaxBranches)
-    return "the kernel would have too many branches";
+    return "one kernel would join too many slices";
   // The emitters cut a loop at the slice's edges, so that no vector lies across one.
   if (llvm::any_of(sourceAt(op, read.point.position).second,
                    [](const Bound &bound) { return bound.index.steps.size() > 1; }))
-    return "the edge of the slice would depend on several loops";
+    return "it is joined from slices, and then reshaped across their edges";
   return {};
 }
 
 Refusal FusionGroup::refusesReduction(Operation *op, const Read &read) const {
   if (hasContraction)
-    return "only elementwise ops fuse with a matmul";
+    return "a matrix product shares its kernel only with elementwise operations that follow it";
   if (read.point.reductionDepth >= kMaxNestedReductions)
-    return "reductions would nest too deeply";
+    return "it is a reduction inside two others";
   // Threads share the terms of a reduction only if all of them are sure to get there.
   const bool isSerial =
       read.point.reductionDepth > 0 || read.point.branch != 0 || !isFusible(root());
   if (forGpu && isSerial && sizeOf(op->getOperand(0)) > kMaxSerialTerms * sizeOf(op->getResult(0)))
-    return "one thread of the GPU would have to reduce all of its terms";
+    return "one thread of the GPU would have to compute the whole reduction";
   return {};
 }
 
 /// The rest of the kernel becomes the matmul's epilogue.
 Refusal FusionGroup::refusesContraction(Operation *op, const Read &read) const {
   if (hasContraction || hasReduction || nest.countBranches() > 0 || !isFusible(root()))
-    return "only elementwise ops fuse with a matmul";
+    return "a matrix product shares its kernel only with elementwise operations that follow it";
   if (!std::ranges::is_permutation(read.point.position, stored.point.position) ||
       sizeOf(op->getResult(0)) != sizeOf(root()->getResult(0)))
-    return "the epilogue must read each element of a matmul once";
+    return "a matrix product is then sliced, broadcast or reduced";
   if (!forGpu &&
       getElementTypeOrSelf(op->getResult(0)) != getElementTypeOrSelf(root()->getResult(0)))
-    return "a CPU adds up a matmul in its result's buffer, which has another type";
+    return "a matrix product is then converted to another dtype";
   return {};
 }
 

@@ -100,7 +100,10 @@ void createSweep(const Stages &stages, const Tile &tile) {
 void createTimeSweep(scf::ForOp loop, const TimeTiling &tiling) {
   const auto stages =
       llvm::to_vector(llvm::concat<const Stages::value_type>(tiling.prologue, tiling.tiled));
-  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  SmallVector<Location> locations{loop.getLoc()};
+  for (const auto &stage : stages)
+    locations.push_back(stage->op.getLoc());
+  ImplicitLocOpBuilder b(FusedLoc::get(loop.getContext(), locations), loop);
   SetVector<Value> inputs;
   for (const auto &stage : stages)
     for (const Value input : stage->op.getInputs())
