@@ -38,7 +38,7 @@ TNP_API Array cross(const Array &a, const Array &b, std::int64_t axisa = -1,
 TNP_API Array matvec(const Array &x1, const Array &x2);
 /// The product of each vector along the last axis of `x1`, conjugated, with each matrix of `x2`.
 TNP_API Array vecmat(const Array &x1, const Array &x2);
-/// Sums of products in Einstein's notation: `einsum("ij,jk->ik", {a, b})`. It contracts the
+/// Sums of products in Einstein's notation, in which "ij,jk->ik" is a matmul. It contracts the
 /// operands in pairs, in a cheap order.
 TNP_API Array einsum(std::string_view subscripts, const std::vector<Array> &operands);
 

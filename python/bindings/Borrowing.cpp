@@ -193,7 +193,7 @@ static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
 /// Libraries call some functions on every argument, and mostly get the same array back. This puts
 /// a plain C function before `name`, which does that where `IsReady` holds, with no dispatch.
 template <bool (*IsReady)(const Array &)>
-static void passReadyArrays(nb::module_ &module, const char *name) {
+static void passReadyArrays(nb::module_ &module, const char *name, const char *parameters) {
   // The module keeps it alive, and is the new function's `self`, so that this pickles by name.
   static const nb::handle general = module.attr(name);
   nb::borrow<nb::list>(module.attr("_shadowed")).append(general);
@@ -202,7 +202,9 @@ static void passReadyArrays(nb::module_ &module, const char *name) {
     return array && IsReady(*array) ? Py_NewRef(args[0])
                                     : PyObject_Vectorcall(general.ptr(), args, count, keywords);
   };
-  static const auto doc = nb::cast<std::string>(general.attr("__doc__"));
+  // `inspect` reads a built-in function's signature off the start of its docstring.
+  static const auto doc =
+      std::string(name) + parameters + "\n--\n\n" + nb::cast<std::string>(general.attr("__doc__"));
   static PyMethodDef method{name,
                             reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(+call)),
                             METH_FASTCALL | METH_KEYWORDS, doc.c_str()};
@@ -250,9 +252,10 @@ void bindBorrowing(nb::module_ &module) {
              }),
              docOf("ascontiguousarray"), "a"_a, optional("dtype"));
   module.attr("_shadowed") = nb::list();
-  passReadyArrays<[](const Array &a) { return !a.is_weak() && isPlaced(a); }>(module, "asarray");
+  passReadyArrays<[](const Array &a) { return !a.is_weak() && isPlaced(a); }>(
+      module, "asarray", "(a, dtype=None, order=None, *, device=None, copy=None)");
   passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous() && isPlaced(a); }>(
-      module, "ascontiguousarray");
+      module, "ascontiguousarray", "(a, dtype=None)");
 }
 
 } // namespace tnp::python

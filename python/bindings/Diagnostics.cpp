@@ -14,6 +14,9 @@ void failToConvert(const detail::UnreadableValue &error, std::string_view conver
 }
 
 bool truthOf(const Array &a) {
+  if (a.size() != 1)
+    throw ValueError("the truth value of an array of " + std::to_string(a.size()) +
+                     " elements is ambiguous; use any() or all(), or & and | for `and` and `or`");
   return reading("bool", [&] { return static_cast<bool>(a); });
 }
 
@@ -31,15 +34,25 @@ static PyObject *getSignature(PyObject *function, void *) {
   });
 }
 
-/// Gives every function of the type of `example` a `__signature__`, which is made when `inspect`
-/// asks for it. nanobind's types are this module's own, since it has a domain to itself.
-static void addSignatures(nb::handle example) {
-  static PyGetSetDef attribute{"__signature__", getSignature, nullptr, nullptr, nullptr};
-  PyTypeObject *type = Py_TYPE(example.ptr());
-  const nb::object descriptor = nb::steal(PyDescr_NewGetSet(type, &attribute));
-  if (!descriptor || PyDict_SetItemString(type->tp_dict, attribute.name, descriptor.ptr()) != 0)
+/// nanobind's types refuse new attributes, but are this module's own, since it has a domain to
+/// itself. No slot changes, so calls cost what they did.
+static void addToType(PyTypeObject *type, const char *name, PyObject *descriptor) {
+  const nb::object owned = nb::steal(descriptor);
+  if (!owned || PyDict_SetItemString(type->tp_dict, name, descriptor) != 0)
     nb::raise_python_error();
   PyType_Modified(type);
+}
+
+/// Makes every function of the type of `example` look like one to `inspect` and `help`.
+static void makeInspectable(nb::handle example) {
+  PyTypeObject *type = Py_TYPE(example.ptr());
+  static PyGetSetDef signature{"__signature__", getSignature, nullptr, nullptr, nullptr};
+  addToType(type, signature.name, PyDescr_NewGetSet(type, &signature));
+  // `inspect.isroutine` asks for this method. Like a built-in function, the object does not bind.
+  static PyMethodDef get{"__get__", [](PyObject *self, PyObject *) { return Py_NewRef(self); },
+                         METH_VARARGS, nullptr};
+  if (!type->tp_descr_get)
+    addToType(type, get.ml_name, PyDescr_NewMethod(type, &get));
 }
 
 void bindDiagnostics(nb::module_ &module) {
@@ -48,7 +61,7 @@ void bindDiagnostics(nb::module_ &module) {
                    method = module.attr("ndarray").attr("item"),
                    boundMethod = method.attr("__get__")(module);
   for (const nb::handle example : {function, method, boundMethod})
-    addSignatures(example);
+    makeInspectable(example);
 }
 
 } // namespace tnp::python

@@ -16,7 +16,7 @@ def main(output: str, *headers: str) -> None:
         for comment, name in DECLARATION.findall(source):
             text = re.sub(r"^ */// ", "", comment.rstrip(), flags=re.MULTILINE)
             if not text.startswith("See "):
-                text = text.replace("std::nullopt", "None")
+                text = text.replace("std::nullopt", "None").replace("{", "[").replace("}", "]")
                 pairs.append(f'{{"{prefix}{name}", R"doc({text})doc"}},\n')
     Path(output).write_text("".join(pairs), encoding="utf-8")
 

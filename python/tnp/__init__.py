@@ -65,12 +65,16 @@ __array_namespace_info__ = _array_api.Info
 if _typing.TYPE_CHECKING:
     bfloat16: type[_typing.Any]
 else:
+    # Without it, `help(tnp)` would list only what this very file defines.
+    __all__ = [name for name in globals() if not name.startswith("_")]
 
     def __getattr__(name: str) -> type:
         # Few programs need ml_dtypes, so none waits for it at start-up.
         if name == "bfloat16":
             return _core.zeros((), name).dtype.type
-        raise AttributeError(f"module 'tnp' has no attribute {name!r}")
+        from tnp._absent import error
+
+        raise error(__name__, name)
 
     def __dir__() -> list[str]:
         return [*globals(), "bfloat16"]

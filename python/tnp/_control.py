@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tnp import _core, _flat, _nodes, tree
+from tnp import _core, _flat, _nodes, _paths, tree
 from tnp._flat import Arrays
 
 
@@ -20,13 +20,21 @@ class _Branches:
         self._result: _nodes.Node | None = None
 
     def call(self, branch: Callable[..., Any], name: str) -> Arrays:
+        if not callable(branch):
+            raise TypeError(f"{name} must be a function; choose between arrays with where")
         result = branch(*_nodes.unflatten(self._structure, self._arrays))
         if self._result is not None:
             return _flat.arrays_like(result, self._result, name)
         arrays, self._result = _flat.flatten(result)
         return arrays
 
-    def rebuild(self, arrays: Arrays) -> Any:
+    def choose(self, operation: Callable[..., Arrays], *arguments: Any) -> Any:
+        """The tree that `operation` gives, which calls the branches."""
+        try:
+            arrays = operation(*arguments)
+        except TypeError as error:
+            _paths.name_leaf(error, "the result", self._result or _nodes.LEAF)
+            raise
         assert self._result is not None
         return _nodes.unflatten(self._result, arrays)
 
@@ -40,12 +48,11 @@ def cond(
     and adds nothing to a gradient.
     """
     branches = _Branches(operands)
-    return branches.rebuild(
-        _core._cond(
-            _core._operand(pred),
-            lambda: branches.call(true_fun, "cond: the first branch"),
-            lambda: branches.call(false_fun, "cond: the second branch"),
-        )
+    return branches.choose(
+        _core._cond,
+        _core._operand(pred),
+        lambda: branches.call(true_fun, "cond: the first branch"),
+        lambda: branches.call(false_fun, "cond: the second branch"),
     )
 
 
@@ -55,12 +62,11 @@ def switch(index: ArrayLike, branches: Iterable[Callable[..., Any]], *operands: 
     They must agree as those of `cond` do. Compiled code finds the branch by a binary search.
     """
     listed, results = list(branches), _Branches(operands)
-    return results.rebuild(
-        _core._switch(
-            _core._operand(index),
-            len(listed),
-            lambda position: results.call(listed[position], f"switch: branch {position}"),
-        )
+    return results.choose(
+        _core._switch,
+        _core._operand(index),
+        len(listed),
+        lambda position: results.call(listed[position], f"switch: branch {position}"),
     )
 
 
@@ -82,6 +88,12 @@ class _Carry:
         self._loop, self._later = loop, later
         arrays, self._structure = _flat.flatten(initial)
         self.initial = arrays if later is None else [*arrays, _core._operand(True)]
+
+    def name(self, arrays: Arrays, others: Arrays = (), **roots: _nodes.Node) -> None:
+        """Names the tree's `arrays` for errors, and the `others` that the body is given."""
+        own = arrays if self._later is None else arrays[:-1]
+        roots = {f"the {root}": node for root, node in {"carry": self._structure, **roots}.items()}
+        _paths.name_sources([*own, *others], roots)
 
     def give(self, arrays: Arrays, use: Callable[[Any], Any]) -> Any:
         """`use` of the tree, as the present iteration has it."""
@@ -114,10 +126,14 @@ class _Carry:
 
 def _carrying(loop: str, initial: Any, run: Callable[[_Carry], Any]) -> Any:
     try:
-        return run(_Carry(loop, initial))
-    except _Reordered as reordered:
-        later = reordered.structure
-    return run(_Carry(loop, initial, later))
+        try:
+            return run(_Carry(loop, initial))
+        except _Reordered as reordered:
+            later = reordered.structure
+        return run(_Carry(loop, initial, later))
+    except TypeError as error:
+        _paths.name_leaf(error, "the carry", _nodes.flatten(initial)[1])
+        raise
 
 
 def while_loop(
@@ -134,6 +150,7 @@ def while_loop(
             return _core._operand(carry.give(arrays, cond_fun))
 
         def body(arrays: Arrays) -> Any:
+            carry.name(arrays)
             return carry.give(arrays, lambda given: carry.arrays(body_fun(given)))
 
         return carry.final(_core._while_loop(holds, body, carry.initial))
@@ -149,6 +166,7 @@ def fori_loop(
 
     def run(carry: _Carry) -> Any:
         def body(i: _core.ndarray, arrays: Arrays) -> Any:
+            carry.name(arrays, [i], index=_nodes.LEAF)
             return carry.give(arrays, lambda given: carry.arrays(body_fun(i, given)))
 
         return carry.final(_core._fori_loop(*bounds, body, carry.initial))
@@ -173,11 +191,18 @@ def scan(
         def step(given: Any, x: Any) -> Any:
             result = f(given, x)
             if not isinstance(result, tuple | list) or len(result) != 2:
-                raise TypeError("scan: the function must return a pair of the carry and a row")
+                raise TypeError(
+                    "scan: the function must return a pair of the carry and a row; if there is "
+                    "nothing to stack, return (carry, None)"
+                )
             return carry.arrays(result[0]), result[1]
 
+        def body(both: tuple[Arrays, Any]) -> Any:
+            carry.name(both[0], _nodes.leaves(both[1]), row=structure)
+            return carry.give(both[0], lambda given: step(given, both[1]))
+
         flat = _flat.Flattened(
-            lambda both: carry.give(both[0], lambda given: step(given, both[1])),
+            body,
             _nodes.Node(tuple, None, (_nodes.flatten(carry.initial)[1], structure)),
         )
         last, ys = flat.rebuild(_core._scan(flat, carry.initial, rows, length, reverse))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tnp import _core, _nodes, tree
+from tnp import _core, _nodes, _paths, tree
 from tnp._core import ndarray
 
 Arrays = Sequence[ndarray]
@@ -14,15 +14,31 @@ Arrays = Sequence[ndarray]
 def flatten(value: Any) -> tuple[Arrays, _nodes.Node]:
     """A Python number becomes a weak array, and another library's array is shared."""
     leaves, structure = _nodes.flatten(value)
-    return [_core._operand(leaf) for leaf in leaves], structure
+    return operands(leaves, structure), structure
+
+
+def operands(leaves: list[Any], structure: _nodes.Node) -> list[ndarray]:
+    """`leaves` as arrays. The error for one that holds no numbers says where in the tree it is."""
+    arrays: list[ndarray] = []
+    try:
+        for leaf in leaves:
+            arrays.append(_core._operand(leaf))
+    except TypeError as error:
+        path, leaf = _paths.of_leaves(structure)[len(arrays)], leaves[len(arrays)]
+        raise TypeError(
+            f"a transformation takes and returns arrays, but got a {type(leaf).__name__}"
+            f"{path and ' at ' + path} ({error}); leave it out, or register its class with "
+            "tnp.tree.register"
+        ) from None
+    return arrays
 
 
 def arrays_like(value: Any, structure: _nodes.Node, complaint: str) -> Arrays:
     """The arrays of `value`, which must have `structure`. Dicts match by key."""
     leaves = _nodes.leaves_like(value, structure)
     if leaves is None:
-        raise TypeError(f"{complaint}: needs {structure}, got {_nodes.flatten(value)[1]}")
-    return [_core._operand(leaf) for leaf in leaves]
+        raise TypeError(f"{complaint} {_paths.difference(value, structure)}")
+    return operands(leaves, structure)
 
 
 def filled(value: Any, like: Any, fill: Callable[[Any], ndarray]) -> Any:

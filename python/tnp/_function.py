@@ -22,7 +22,7 @@ from typing import (
 
 import numpy as np
 
-from tnp import _core, _nodes
+from tnp import _core, _nodes, _paths
 from tnp._core import ndarray
 from tnp.random import Generator
 
@@ -116,9 +116,12 @@ class Function(_core._Compiled, Generic[_P, _R]):
     def explain(self, *args: Any, **kwargs: Any) -> str:
         """Runs the function a few times, and gives a table of its kernels for people to read.
 
-        It shows what each fused, its vector lanes and threads, the bytes it moves, and its time.
+        The slowest comes first. Each has its time, its threads and vector lanes, the bytes that it
+        moves, its source lines, and why it stores each intermediate array.
         """
-        return self._explain(args, kwargs)
+        from tnp._explanation import Explanation  # It needs modules that few programs do.
+
+        return Explanation(self._explain(args, kwargs))
 
     def export_to(
         self,
@@ -189,6 +192,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
 
         positional = [substitute(*numbered) for numbered in enumerate(args)]
         named = substitute(_KEYWORDS, kwargs)
+        _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
         leaves, structure = _nodes.flatten(self._fn(*positional, **named))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return [_core._operand(leaf) for leaf in leaves], rebuild

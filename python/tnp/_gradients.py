@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tnp import _core, _flat, _nodes, tree
+from tnp import _core, _flat, _nodes, _paths, tree
 
 Argnums = int | Sequence[int]
 
@@ -19,7 +19,10 @@ class _Partial:
     ) -> None:
         positions = [argnums] if isinstance(argnums, int) else list(argnums)
         if not all(-len(args) <= position < len(args) for position in positions):
-            raise TypeError(f"grad: argnums is {argnums}, but there are {len(args)} arguments")
+            raise TypeError(
+                f"grad: argnums is {argnums}, but there are {len(args)} arguments; it counts only "
+                "those that are passed by position"
+            )
         if len({position % len(args) for position in positions}) < len(positions):
             raise ValueError(f"grad: argnums names an argument twice: {argnums}")
         self._single = isinstance(argnums, int)
@@ -45,19 +48,41 @@ class _Partial:
 
 def _split_aux(result: Any) -> Any:
     if not isinstance(result, tuple | list) or len(result) != 2:
-        raise TypeError("with has_aux, the function must return a pair")
+        raise TypeError(
+            "with has_aux, the function must return a pair of its value and anything else, got "
+            + _paths.sketch(_nodes.flatten(result)[1])
+        )
     return result
+
+
+def _loss(result: Any) -> _core.ndarray:
+    """What the function of `grad` returned, which must not be a container."""
+    if not isinstance(result, _core.ndarray) and (node := _nodes.flatten(result)[1]).kind:
+        remedy = "return (loss, rest) and pass has_aux=True, or use jacrev"
+        if result is None:
+            remedy = "end it with a return statement"
+        elif isinstance(result, tuple | list) and len(result) == 2:
+            remedy = "pass has_aux=True to differentiate the first item, and keep the second"
+        raise TypeError(
+            f"grad: the function must return a float scalar, got {_paths.sketch(node)}; {remedy}"
+        )
+    return _core._owned(result)
 
 
 def value_and_grad(
     fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., tuple[Any, Any]]:
     """Like `grad`, but the result is a pair of what `fun` returns and the gradient."""
+    if not callable(fun):
+        raise TypeError(
+            f"grad: needs a function, got {type(fun).__name__}; write grad(f)(x) for grad(f(x)), "
+            "or use GradientTape"
+        )
 
     @functools.wraps(fun, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
         call = _Partial(fun, argnums, has_aux, args, kwargs)
-        value, arrays = _core._value_and_gradient(lambda x: _core._owned(call(x)), call.sources)
+        value, arrays = _core._value_and_gradient(lambda x: _loss(call(x)), call.sources)
         return (value, call.aux) if has_aux else value, call.like_sources(arrays)
 
     return differentiated
@@ -135,10 +160,13 @@ def jvp(
             "jvp: the primals and the tangents must be tuples, with an item to each argument"
         )
     call, flat = _of_all(fun, primals, has_aux)
-    seeds = _flat.arrays_like(
-        tuple(tangents), _nodes.flatten(tuple(primals))[1], "jvp: the tangents"
-    )
-    values, slopes = _core._value_and_tangents(flat, call.sources, seeds)
+    structure = _nodes.flatten(tuple(primals))[1]
+    seeds = _flat.arrays_like(tuple(tangents), structure, "jvp: the tuple of tangents")
+    try:
+        values, slopes = _core._value_and_tangents(flat, call.sources, seeds)
+    except ValueError as error:
+        _paths.name_leaf(error, "the tangents", structure)
+        raise
     return flat.rebuild(values), flat.rebuild(slopes), *([call.aux] if has_aux else [])
 
 
@@ -152,7 +180,11 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
 
     def pullback(cotangent: Any) -> Any:
         seeds = _flat.arrays_like(cotangent, flat.result, "vjp: the cotangent")
-        return call.like_sources(backward(list(seeds)))
+        try:
+            return call.like_sources(backward(list(seeds)))
+        except ValueError as error:
+            _paths.name_leaf(error, "the cotangents", flat.result)
+            raise
 
     return flat.rebuild(values), pullback, *([call.aux] if has_aux else [])
 

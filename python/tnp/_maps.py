@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tnp import _core, _flat, _nodes
+from tnp import _core, _flat, _nodes, _paths
 from tnp._core import ndarray
 
 
@@ -18,18 +18,30 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     """
     leaves, structure = _nodes.flatten(elems)
     row = _flat.Flattened(fn, structure)
-    return row.rebuild(_core._map_rows(row, [_core._operand(leaf) for leaf in leaves]))
+
+    def named(arrays: _flat.Arrays) -> _flat.Arrays:
+        _paths.name_sources(arrays, {"the row": structure})
+        return row(arrays)
+
+    return row.rebuild(_core._map_rows(named, _flat.operands(leaves, structure)))
 
 
-def _axis_per_leaf(name: str, axes: Any, structure: _nodes.Node) -> list[int | None]:
+def _axis_per_leaf(
+    name: str, axes: Any, structure: _nodes.Node, path: str = ""
+) -> list[int | None]:
     """Spreads `axes`, a tree that may end above the leaves of `structure`, over those leaves."""
     if axes is None or _nodes.flatten(axes)[1].kind is None:
         return [axes] * structure.count_leaves()
     parts = _nodes.children_like(axes, structure)
     if parts is None:
-        raise ValueError(f"vmap: {name} does not match the structure of its tree: {axes}")
-    pairs = zip(parts, structure.children, strict=True)
-    return [axis for part, node in pairs for axis in _axis_per_leaf(name, part, node)]
+        place = _paths.difference(axes, structure, path)
+        raise ValueError(f"vmap: {name} does not match the structure of its tree: it {place}")
+    triples = zip(parts, structure.children, structure.steps(), strict=True)
+    return [
+        axis
+        for part, node, step in triples
+        for axis in _axis_per_leaf(name, part, node, path + step)
+    ]
 
 
 def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
@@ -46,20 +58,31 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
         leaves, structure = _nodes.flatten((args, kwargs))
         axes = _axis_per_leaf("in_axes", argument_axes, structure.children[0])
         axes += [0] * (len(leaves) - len(axes))
-        if any(
-            axis is not None and _core.ndim(x) == 0 for x, axis in zip(leaves, axes, strict=True)
-        ):
-            raise ValueError("vmap: needs an axis to map over; pass None in in_axes for a scalar")
+
+        def path(leaf: int) -> str:
+            return _paths.of_arguments(fn, structure)[leaf][0]
+
+        for i, axis in enumerate(axes):
+            if axis is not None and _core.ndim(leaves[i]) == 0:
+                raise ValueError(
+                    f"vmap: needs an axis to map over, but {path(i)} has none; pass None in "
+                    "in_axes for a scalar"
+                )
         batches = {
             i: _core.moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None
         }
-        sizes = sorted({len(batch) for batch in batches.values()})
-        if len(sizes) != 1:
-            raise ValueError(f"vmap: needs mapped axes of one size, got {sizes}")
+        leaf_of = {len(batch): i for i, batch in batches.items()}
+        if len(leaf_of) != 1:
+            sizes = " and ".join(f"{size} for {path(i)}" for size, i in leaf_of.items()) or "none"
+            raise ValueError(
+                f"vmap: needs mapped axes of one size, got {sizes}; pass None in in_axes for an "
+                "argument that all rows share"
+            )
 
         def one_row(rows: dict[int, ndarray]) -> Any:
             row = [rows.get(i, leaf) for i, leaf in enumerate(leaves)]
             row_args, row_kwargs = _nodes.unflatten(structure, row)
+            _paths.name_arguments(fn, list(rows.values()), (row_args, row_kwargs))
             return fn(*row_args, **row_kwargs)
 
         results, result_structure = _nodes.flatten(vectorized_map(one_row, batches))

@@ -23,6 +23,15 @@ class Node(NamedTuple):
     def count_leaves(self) -> int:
         return sum(child.count_leaves() for child in self.children) if self.kind else 1
 
+    def steps(self) -> list[str]:
+        """How Python reaches each child, as in `['w']` or `.w`."""
+        if self.kind in _DICTS:
+            return [f"[{key!r}]" for key in self.details[0]]
+        if self.kind in _registered:
+            return [f"[{position}]" for position in range(len(self.children))]
+        names = self.details[0] if self.details else getattr(self.kind, "_fields", ())
+        return [f".{name}" for name in names]
+
     def unordered(self) -> Node:
         """The same for all orders of the keys of each dict, if those are sortable."""
         details = self.details[:-1] if self.kind in _DICTS else self.details

@@ -71,3 +71,11 @@ def rand(*extents: int) -> _core.ndarray:
 def randn(*extents: int) -> _core.ndarray:
     """`standard_normal`, with the extents as arguments."""
     return standard_normal(extents)
+
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.NoReturn:
+        from tnp._absent import error
+
+        raise error(__name__, name)

@@ -9,7 +9,7 @@ import builtins as _builtins
 from collections import abc as _abc
 from typing import Any as _Any
 
-from tnp import _core, _nodes
+from tnp import _core, _nodes, _paths
 from tnp._nodes import register
 
 __all__ = ["Structure", "flatten", "leaves", "map", "ravel", "register", "unflatten"]
@@ -59,7 +59,8 @@ def map(f: _abc.Callable[..., _Any], tree: _Any, *rest: _Any) -> _Any:
     first, node = _nodes.flatten(tree)
     others = [found for other in rest if (found := _nodes.leaves_like(other, node)) is not None]
     if len(others) < len(rest):
-        raise ValueError("tree.map: the trees differ in structure")
+        place = next(filter(None, (_paths.difference(other, node) for other in rest)))
+        raise ValueError(f"tree.map: the trees differ in structure: the first {place}")
     return _nodes.unflatten(node, list(_builtins.map(f, first, *others)))
 
 

@@ -1,0 +1,44 @@
+"""Makes the `__signature__` of a compiled function, when `inspect` first asks for one."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+from typing import Any
+
+_Parameter = inspect.Parameter
+
+
+def _parameters(function: Any) -> list[inspect.Parameter]:
+    """Reads nanobind's `def` of the function, in which `\\3` stands for the default at index 3."""
+    text, _, defaults = function.__nb_signature__[0]
+    definition: Any = ast.parse(re.sub(r"\\=?(\d+)", r"_[\1]", text) + ": ...").body[0]
+    arguments: ast.arguments = definition.args
+
+    def value_of(default: ast.expr | None) -> Any:
+        if isinstance(default, ast.Subscript):
+            return defaults[ast.literal_eval(default.slice)]
+        return _Parameter.empty if default is None else ast.literal_eval(default)
+
+    required = len(arguments.posonlyargs) + len(arguments.args) - len(arguments.defaults)
+    groups: list[tuple[list[ast.arg], Any]] = [
+        (arguments.posonlyargs, _Parameter.POSITIONAL_ONLY),
+        (arguments.args, _Parameter.POSITIONAL_OR_KEYWORD),
+        ([arguments.vararg] if arguments.vararg else [], _Parameter.VAR_POSITIONAL),
+        (arguments.kwonlyargs, _Parameter.KEYWORD_ONLY),
+        ([arguments.kwarg] if arguments.kwarg else [], _Parameter.VAR_KEYWORD),
+    ]
+    optional = [*arguments.posonlyargs, *arguments.args][required:] + arguments.kwonlyargs
+    default_of = dict(zip(optional, [*arguments.defaults, *arguments.kw_defaults], strict=True))
+    return [
+        _Parameter(name.arg, kind, default=value_of(default_of.get(name)))
+        for names, kind in groups
+        for name in names
+    ]
+
+
+def signature_of(function: Any) -> inspect.Signature:
+    """Like NumPy's, it has no annotations. The docstring and the stubs have the types."""
+    is_bound = hasattr(function, "__self__")
+    return inspect.Signature(_parameters(function)[is_bound:])
