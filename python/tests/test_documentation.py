@@ -42,7 +42,17 @@ MISTAKES = [
 @pytest.mark.parametrize(
     "owner",
     [
-        *(tnp, tnp.distributed, tnp.fft, tnp.linalg, tnp.random, tnp.special, tnp.tree),
+        *(
+            tnp,
+            tnp.debug,
+            tnp.Spec,
+            tnp.distributed,
+            tnp.fft,
+            tnp.linalg,
+            tnp.random,
+            tnp.special,
+            tnp.tree,
+        ),
         *(tnp.ndarray, tnp.GradientTape, type(tnp.function(abs))),
     ],
     ids=lambda owner: owner.__name__,

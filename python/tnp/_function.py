@@ -39,6 +39,15 @@ def _is_array(leaf: object) -> bool:
     )
 
 
+def _with_examples(*arguments: Any) -> Any:
+    """`arguments`, with an array in the place of each `Spec`."""
+    leaves, structure = _nodes.flatten(arguments)
+    return _nodes.unflatten(
+        structure,
+        [_core.zeros(x.shape, x.dtype) if isinstance(x, _core.Spec) else x for x in leaves],
+    )
+
+
 def _goes_by_identity(leaf: object) -> bool:
     kind: Any = type(leaf)
     return kind.__eq__ is object.__eq__ and bool(kind.__weakrefoffset__)
@@ -109,9 +118,10 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """The program for these arguments at one `stage`.
 
         The stages are "ndarray", "linalg", "llvm", "ptx" and "stablehlo". None needs a GPU.
-        `locations` shows which file and line each operation comes from.
+        `locations` shows which file and line each operation comes from. A `Spec` can stand for an
+        array.
         """
-        return self._ir(stage, bool(locations), args, kwargs)
+        return self._ir(stage, bool(locations), *_with_examples(args, kwargs))
 
     def explain(self, *args: Any, **kwargs: Any) -> str:
         """Runs the function a few times, and gives a table of its kernels for people to read.
@@ -134,10 +144,11 @@ class Function(_core._Compiled, Generic[_P, _R]):
     ) -> None:
         """Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
 
-        The arguments' arrays only lend their shapes and dtypes. `name` is that of the C function,
-        `triple` may be "aarch64-linux-gnu", and `cpu` a level such as "x86-64-v3".
+        The arguments' arrays only lend their shapes and dtypes, and a `Spec` can stand for one.
+        `name` is that of the C function, `triple` may be "aarch64-linux-gnu", and `cpu` a level
+        such as "x86-64-v3".
         """
-        self._export_to(os.fsencode(path), name, triple, cpu, args, kwargs)
+        self._export_to(os.fsencode(path), name, triple, cpu, *_with_examples(args, kwargs))
 
     def _flatten(self, position: int, argument: Any) -> tuple[list[Any], list[bool], Any]:
         """The leaves of one argument, whether each is traced, and its structure."""

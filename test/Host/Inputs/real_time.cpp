@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <iostream>
+#include <map>
 #include <thread>
 
 static thread_local int calls = 0;
@@ -29,8 +30,15 @@ extern "C" int pthread_mutex_lock(pthread_mutex_t *mutex) {
 }
 
 int main() {
-  const auto f = tnp::function([](const tnp::Array &x) {
-    return tnp::sort(tnp::sin(tnp::matmul(x, x)) + tnp::random::randn(300, 300));
+  const std::map<double, double> table{{1, 0.5}};
+  const auto lookUp = tnp::foreign(
+      "look_up",
+      [&](const tnp::Buffers &buffers) {
+        buffers.output<double>(0)[0] = table.at(buffers.input<double>(0)[0]);
+      },
+      tnp::Spec{{}, tnp::float64});
+  const auto f = tnp::function([&](const tnp::Array &x) {
+    return tnp::sort(tnp::sin(tnp::matmul(x, x)) + lookUp(x(0, 0)) * tnp::random::randn(300, 300));
   });
   const tnp::Compiled compiled = f.compile(tnp::Spec{{300, 300}, tnp::float64});
   std::vector<double> x(300 * 300, 1), y(x.size());
