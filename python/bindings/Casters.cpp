@@ -163,7 +163,8 @@ DType toDType(nb::handle dtype) {
 }
 
 Shape toShape(nb::handle extents) {
-  if (PyLong_Check(extents.ptr()) ||
+  // A float is refused as an integer, and not as a sequence.
+  if (PyLong_Check(extents.ptr()) || PyFloat_Check(extents.ptr()) ||
       (PyIndex_Check(extents.ptr()) &&
        nb::cast<int>(nb::getattr(extents, "ndim", nb::int_(0))) == 0))
     return toInteger(extents);

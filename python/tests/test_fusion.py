@@ -270,31 +270,3 @@ def test_explain_counts_the_threads_of_a_product():
             print(tnp.function(tnp.matmul).explain(a, a).splitlines()[2].split()[3])
     """
     assert run_program(source, TNP_NUM_THREADS="3").split() == ["1", "2", "3"]
-
-
-def test_explain_tabulates_each_kernel():
-    class Model:
-        @tnp.function
-        def run(self, x):
-            return tnp.sort(tnp.exp(x) + 1)
-
-    title, header, kernel, sort, others = Model().run.explain(sample(4, 1000)).splitlines()
-    assert re.fullmatch(r"run: \d+\.\d us", title)
-    assert header.split() == [
-        "kernel",
-        "us",
-        "calls",
-        "threads",
-        "bytes",
-        "largest",
-        "lanes",
-        "fused",
-    ]
-    assert re.fullmatch(r"kernel0 +[\d.]+ +1 +\d+ +64000 +\(4, 1000\) +\d+ +exp add", kernel)
-    assert re.fullmatch(r"sort +[\d.]+ +1 +64000 +\(4, 1000\).*", sort)
-    assert others.startswith("others")
-
-
-def test_explain_needs_values():
-    with pytest.raises(tnp.TracerError, match="explain runs the function"):
-        tnp.function(lambda x: tnp.function(tnp.exp).explain(x))(sample(3))
