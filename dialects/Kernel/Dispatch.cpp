@@ -37,6 +37,8 @@ static LogicalResult verifyContraction(linalg::ContractOp op) {
   const TypedAttr start = fillOf(op.getOutputs()[0]);
   if (!start || !(matchPattern(start, m_AnyZeroFloat()) || matchPattern(start, m_Zero())))
     return op.emitOpError("must start from zero");
+  if (op->getBlock()->getNumArguments() > op->getParentOfType<DispatchOp>().getInputs().size())
+    return op.emitOpError("must be in a kernel that has no tied operand");
   const Type operand = getElementTypeOrSelf(op->getOperand(0)), sum = start.getType();
   if (getElementTypeOrSelf(op->getOperand(1)) != operand ||
       (operand != sum && !(isa<Float16Type, BFloat16Type>(operand) && sum.isF32())))
@@ -82,10 +84,7 @@ static LogicalResult verifyMember(DispatchOp kernel, Operation *op) {
 }
 
 LogicalResult DispatchOp::verifyRegions() {
-  // On buffers the body may take any number of the outs. On tensors they are there to be updated.
-  const size_t taken = isOnBuffers() ? getBody()->getNumArguments() : getNumOperands();
-  if (failed(verifyBoundary(
-          *this, getOperands().take_front(std::max(taken, getInputs().size())).getTypes())))
+  if (failed(verifyBoundary(*this)))
     return failure();
 
   if (Operation *op = getSoleOp()) {

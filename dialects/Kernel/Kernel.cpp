@@ -57,6 +57,13 @@ LogicalResult verifyBoundary(KernelOpInterface op, TypeRange arguments) {
   return success();
 }
 
+LogicalResult verifyBoundary(KernelOpInterface op) {
+  // On buffers the body may take any number of the outs. On tensors they are there to be updated.
+  const size_t inputs = op->getNumOperands() - op.getOutputs().size();
+  const size_t taken = op.isOnBuffers() ? op->getRegion(0).getNumArguments() : op->getNumOperands();
+  return verifyBoundary(op, op->getOperands().take_front(std::max(taken, inputs)).getTypes());
+}
+
 using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
 
 /// A kernel on tensors is pure. On buffers it may read any, since an update reads its output.

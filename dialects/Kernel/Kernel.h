@@ -35,5 +35,7 @@ int64_t countRows(DispatchOp stage);
 /// Whether the operands and results of `op` have one of the two forms and fit what it yields, and
 /// its body takes the values of `arguments`.
 mlir::LogicalResult verifyBoundary(KernelOpInterface op, mlir::TypeRange arguments);
+/// The same for a body that takes the inputs, and then the old contents of the tied operands.
+mlir::LogicalResult verifyBoundary(KernelOpInterface op);
 
 } // namespace tnp::kernel

@@ -13,6 +13,8 @@ def DispatchOp : Kernel_RegionOp<"dispatch"> {
     - The yielded values have one shape.
     - A contraction starts from zero, and has only elementwise ops beside it.
     - A scatter or a running combination gives the only result. A scatter's target is tied.
+    - It reads an element of a tied operand only where it writes that element. A kernel with a
+      contraction has no tied operand.
     - Any other `ordered` op is alone, between the only input and the only result.
 
     `tnp-schedule-kernels` sets the `schedule`, unless there is one.
@@ -43,6 +45,10 @@ def SweepOp : Kernel_RegionOp<"sweep"> {
     The body's dispatches are its *stages*. Their leading loops have the extents `rows`. A task takes
     one `tile` of those through every stage, so a stage must read only its own rows of an earlier
     one's result. Of a value that is not yielded, only one tile exists at a time.
+
+    The body takes the old contents of tied `outs` after the `ins`. The stages read only their own
+    rows of such a value, and none reads it after the one that gives the tied result. If that one
+    reads it, it does so as a tied operand of its own.
 
     All but the last size of the tile are 1. The tile decides the order of sums across rows, so it
     depends on shapes alone, and is no part of a machine's schedule.

@@ -2,6 +2,8 @@
 // own rows is a question for lib/Codegen/Sweeps, which knows their loops.
 #include "Kernel/Kernel.h"
 
+#include "Ordered/Ordered.h"
+
 using namespace mlir;
 
 namespace tnp::kernel {
@@ -27,20 +29,34 @@ int64_t TimeSweepOp::countRows() {
   return std::ranges::max(llvm::map_to_vector(getTiledStages(), kernel::countRows));
 }
 
+/// Whether each tied operand of `stage` is one of its sweep, and tied to the same result there.
+static bool sharesTies(DispatchOp stage) {
+  auto sweep = dyn_cast<SweepOp>(stage->getParentOp());
+  return llvm::all_of(llvm::zip(stage.getOutputs(), stage.getResults()), [&](auto tie) {
+    return sweep &&
+           llvm::is_contained(
+               llvm::zip(
+                   ValueRange(sweep.getBody()->getArguments()).drop_front(sweep.getInputs().size()),
+                   sweep.getYielded()),
+               tie);
+  });
+}
+
 /// What both kinds of sweep need.
 static LogicalResult verifyStages(KernelOpInterface sweep) {
   const auto isDense = [](Type type) {
     auto memref = dyn_cast<MemRefType>(type);
     return !memref || (memref.hasStaticShape() && memref.getLayout().isIdentity());
   };
-  if (!llvm::all_of(sweep->getOperandTypes(), isDense) ||
-      (!sweep.isOnBuffers() && !sweep.getOutputs().empty()))
-    return sweep->emitOpError("must have row-major buffers of static shape, and no tied operand");
+  if (!llvm::all_of(sweep->getOperandTypes(), isDense))
+    return sweep->emitOpError("must have row-major buffers of static shape");
   for (Operation &op : sweep->getRegion(0).front().without_terminator()) {
     auto stage = dyn_cast<DispatchOp>(op);
-    if (!isa<PartialsOp>(op) &&
-        (!stage || stage.isOnBuffers() || !stage.getOutputs().empty() || stage.getSoleOp()))
-      return op.emitOpError("cannot be a stage, which is a loop nest that makes new tensors");
+    if (!isa<PartialsOp>(op) && (!stage || stage.isOnBuffers() || stage.getSoleOp() ||
+                                 !stage.getOps<ordered::ScatterOp>().empty()))
+      return op.emitOpError("cannot be a stage, which is a loop nest that writes whole tensors");
+    if (stage && !sharesTies(stage))
+      return op.emitOpError("must tie only what its sweep ties");
   }
   // A stage writes straight to the buffer of the result that it gives, so it can give only one.
   DenseSet<Value> seen;
@@ -71,7 +87,7 @@ LogicalResult SweepOp::verifyRegions() {
       llvm::any_of(getTile().drop_back(), [](int64_t size) { return size != 1; }))
     return emitOpError(
         "needs a positive tile size for each extent of its rows, all but the last 1");
-  if (failed(verifyBoundary(*this, getInputs().getTypes())) || failed(verifyStages(*this)))
+  if (failed(verifyBoundary(*this)) || failed(verifyStages(*this)))
     return failure();
   for (PartialsOp partials : getOps<PartialsOp>())
     if (!partials.getInput().getDefiningOp<DispatchOp>())
@@ -94,6 +110,8 @@ LogicalResult TimeSweepOp::verifyRegions() {
   arguments.push_back(RankedTensorType::get({}, IntegerType::get(getContext(), 64)));
   if (failed(verifyBoundary(*this, arguments)) || failed(verifyStages(*this)))
     return failure();
+  if (!isOnBuffers() && !getOutputs().empty())
+    return emitOpError("must have no tied operand");
   if (getPrologue() >= llvm::range_size(getOps<DispatchOp>()))
     return emitOpError("needs a stage after its prologue");
 

@@ -72,6 +72,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(createFuseKernelsPass({kForGpu}));
   passes.addNestedPass<func::FuncOp>(createFormSweepsPass({kForGpu}));
   passes.addNestedPass<func::FuncOp>(createDispatchSoleOpsPass({/*sorts=*/Whole != Pipeline::Cpu}));
+  passes.addNestedPass<func::FuncOp>(createTieOperandsPass());
 }
 
 static void planMemory(OpPassManager &passes, const Target &) {

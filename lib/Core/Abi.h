@@ -20,8 +20,8 @@ struct Failure {
 };
 
 /// The one function that a compiled module offers. `buffers` holds the address of each input,
-/// each output and, for a whole function, the arena. `layout` holds, for each buffer whose type
-/// leaves anything open, all its extents and then all its strides, in elements.
+/// each output that is not tied and, for a whole function, the arena. `layout` holds, for each
+/// buffer whose type leaves anything open, all its extents and then all its strides, in elements.
 using Entry = void (*)(void *const *buffers, const std::int64_t *layout, Failure *failure);
 inline constexpr std::string_view kEntryName = "tnp_entry";
 

@@ -14,7 +14,9 @@ namespace tnp::eager {
 CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executable executable)
     : executable(std::move(executable)) {
   for (const core::ValueId output : program.outputs)
-    outputSpecs.push_back(program.specs[output]);
+    outputs.push_back({program.specs[output]});
+  for (const auto [input, output] : program.ties)
+    outputs[output].input = input;
   double elements = 0;
   for (const core::Instruction &step : program.body) {
     isLong |= std::holds_alternative<core::Control>(step.operation);
@@ -71,11 +73,13 @@ Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) c
   // The first output waits apart, and then takes over the inputs' vector, which saves a malloc.
   Array first;
   Arrays others;
-  others.reserve(std::max<std::size_t>(outputSpecs.size(), 1) - 1);
-  for (const Spec &spec : outputSpecs) {
-    Array &output = &spec == outputSpecs.data() ? first : others.emplace_back();
-    output = allocateArray(spec, device);
-    buffers.push_back(nodeOf(output).data);
+  others.reserve(std::max<std::size_t>(outputs.size(), 1) - 1);
+  for (const Output &output : outputs) {
+    Array &result = &output == outputs.data() ? first : others.emplace_back();
+    // The code takes no buffer for a tied output.
+    result = output.input ? inputs[*output.input] : allocateArray(output.spec, device);
+    if (!output.input)
+      buffers.push_back(nodeOf(result).data);
   }
   const Array arena =
       executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
@@ -90,7 +94,7 @@ Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) c
   if (isLong)
     runtime::rethrowDeferred();
   inputs.clear();
-  if (!outputSpecs.empty())
+  if (!outputs.empty())
     inputs.push_back(std::move(first));
   std::ranges::move(others, std::back_inserter(inputs));
   return inputs;

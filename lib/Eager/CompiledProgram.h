@@ -17,11 +17,20 @@ public:
 
   /// The inputs must have memory. Throws the error of a check that fails, with its location in
   /// `source`. That is the caller's own program: code serves all programs of one structure.
+  ///
+  /// A tied input is overwritten, and is its own output. It must be readable as it is, and overlap
+  /// no other input. After an error it holds old elements, new ones, or some of each.
   Arrays operator()(Arrays inputs, const core::Program *source = nullptr) const;
 
 private:
+  struct Output {
+    Spec spec;
+    /// The position of the input that is tied to it.
+    std::optional<std::size_t> input = {};
+  };
+
   compiler::Executable executable;
-  std::vector<Spec> outputSpecs;
+  std::vector<Output> outputs;
   bool isLong = false;
 };
 

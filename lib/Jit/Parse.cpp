@@ -25,7 +25,8 @@ static LogicalResult verifyTraced(func::FuncOp function) {
       return WalkResult::advance();
     return op->emitOpError("is not of the ndarray dialect; of a dump, take the first stage");
   };
-  return failure(function.getBody().walk(verify).wasInterrupted());
+  return failure(function.getBody().walk(verify).wasInterrupted() ||
+                 failed(nd::verifyTies(function)));
 }
 
 core::Program parseProgram(const std::string &path, const std::string &name) {
@@ -50,7 +51,9 @@ core::Program parseProgram(const std::string &path, const std::string &name) {
     core::fail<ValueError>(path, ": there is no function @", name);
   if (!function || failed(verifyTraced(function)))
     core::fail<ValueError>(path, diagnostics);
-  return nd::exportProgram(function);
+  core::Program program = nd::exportProgram(function);
+  program.ties = nd::tiesOf(function);
+  return program;
 }
 
 } // namespace tnp::compiler

@@ -57,7 +57,10 @@ arrays::Arrays loadInputs(const Options &options, const core::Program &program) 
 }
 
 void run(const Options &options) {
-  const core::Program program = compiler::parseProgram(options.file, options.function);
+  core::Program program = compiler::parseProgram(options.file, options.function);
+  // Only the memory plan of the tuned pipelines knows ties.
+  if (options.mode == Mode::Plain)
+    program.ties.clear();
   if (!options.outputs.empty() && options.outputs.size() != program.outputs.size())
     core::fail<ValueError>('@', options.function.getValue(), " gives ", program.outputs.size(),
                            " arrays, but -o names ", options.outputs.size());

@@ -11,6 +11,28 @@ using namespace mlir;
 
 namespace tnp::nd {
 
+LogicalResult verifyTies(func::FuncOp function) {
+  DenseSet<uint64_t> taken;
+  for (auto [input, type] : llvm::enumerate(function.getArgumentTypes())) {
+    const Attribute attribute = function.getArgAttr(input, kTieAttribute);
+    const auto position = dyn_cast_if_present<IntegerAttr>(attribute);
+    const uint64_t output = position ? position.getValue().getLimitedValue() : UINT64_MAX;
+    if (attribute && (output >= function.getNumResults() ||
+                      function.getResultTypes()[output] != type || !taken.insert(output).second))
+      return function.emitOpError("must tie argument ")
+             << input << " to a result of its type that no other argument is tied to";
+  }
+  return success();
+}
+
+std::vector<core::Program::Tie> tiesOf(func::FuncOp function) {
+  std::vector<core::Program::Tie> ties;
+  for (const unsigned input : llvm::seq(function.getNumArguments()))
+    if (auto output = function.getArgAttrOfType<IntegerAttr>(input, kTieAttribute))
+      ties.push_back({input, output.getValue().getZExtValue()});
+  return ties;
+}
+
 /// Creates the ops of `program`, and returns its outputs. `position` counts the instructions in the
 /// order of `Program::locations`.
 static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
@@ -62,6 +84,9 @@ OwningOpRef<ModuleOp> importProgram(MLIRContext &context, const core::Program &p
   };
   auto function = func::FuncOp::create(
       builder, "main", builder.getFunctionType(typesOf(program.inputs), typesOf(program.outputs)));
+  for (const auto [input, output] : program.ties)
+    function.setArgAttr(input, kTieAttribute,
+                        builder.getI64IntegerAttr(static_cast<int64_t>(output)));
   builder.setInsertionPointToEnd(function.addEntryBlock());
 
   const Tensors inputs = tensorsOf(builder, function.getArguments());

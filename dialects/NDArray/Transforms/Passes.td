@@ -330,12 +330,13 @@ def NarrowReadsPass : Pass<"ndarray-narrow-reads", "::mlir::func::FuncOp"> {
 }
 
 def NarrowUpdatesPass : Pass<"ndarray-narrow-updates", "::mlir::func::FuncOp"> {
-  let summary = "Makes a loop write only the elements that it changes";
+  let summary = "Makes an update write only the elements that it changes";
   let description = [{
     An update of a view or a part that is then put back goes to the array itself:
-    `a.at[0].set(a[0].at[i].add(1))` becomes `a.at[0, i].add(1)`. A `select` or a `cond` between an
-    array and an update of it chooses only in the updated windows. `ndarray-simplify-control`
-    removes the ops that are left over.
+    `a.at[0].set(a[0].at[i].add(1))` becomes `a.at[0, i].add(1)`. A part that is put back as it
+    was changes nothing, and neither does a write that the next one covers. In a loop, a `select` or
+    a `cond` between an array and an update of it chooses only in the updated windows.
+    `ndarray-simplify-control` removes the ops that are left over.
 
     ```mlir
     // tnp-opt -ndarray-narrow-updates -ndarray-simplify-control

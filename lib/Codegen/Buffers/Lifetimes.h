@@ -3,8 +3,8 @@
 
 #include "Codegen/Kernels/Nesting.h"
 
-#include "mlir/IR/Block.h"
-#include "mlir/IR/Operation.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace tnp::codegen {
 
@@ -25,18 +25,24 @@ public:
   };
 
   /// `carries` has, for each value that `block` yields, the value that is in its place at first,
-  /// or null. The block may overwrite those.
-  Lifetimes(mlir::Block &block, llvm::ArrayRef<mlir::Value> carries, const Nesting &nesting);
+  /// or null. The block may update those in place, unless they are among `preserved`.
+  Lifetimes(mlir::Block &block, llvm::ArrayRef<mlir::Value> carries, const Nesting &nesting,
+            llvm::ArrayRef<mlir::Value> preserved = {});
+  /// Those of the body of `function`, whose carries are its tied arguments.
+  static Lifetimes of(mlir::func::FuncOp function, const Nesting &nesting);
 
   mlir::Value rootOf(mlir::Value tensor) const;
   /// The last op that needs the memory of `root`; null if none does.
   mlir::Operation *endOf(mlir::Value root) const { return ends.lookup(root); }
+  /// The `carries` for the blocks of `branch`, which is in this block.
+  llvm::SmallVector<mlir::Value> carriesOf(mlir::scf::IfOp branch, const Nesting &nesting) const;
 
   llvm::SmallVector<mlir::Value> carries;
   llvm::SmallVector<Route> routes;
 
 private:
-  void findChains(mlir::Block &block, const Nesting &nesting);
+  void findChains(mlir::Block &block, const Nesting &nesting,
+                  llvm::ArrayRef<mlir::Value> preserved);
   void findRoutes(mlir::Block &block);
 
   llvm::DenseMap<mlir::Value, mlir::Value> roots;

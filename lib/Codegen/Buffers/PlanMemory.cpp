@@ -128,7 +128,9 @@ private:
       if (route == Route::InPlace || route == Route::Direct)
         continue;
       source = bufferOf(value);
-      if (llvm::is_contained(life.carries, life.rootOf(value))) {
+      const auto *carry = llvm::find(life.carries, life.rootOf(value));
+      if (carry != life.carries.end() &&
+          life.routes[carry - life.carries.begin()] != Route::InPlace) {
         copy(source, staged.emplace_back(allocate(value)));
         source = staged.back();
       }
@@ -140,9 +142,7 @@ private:
   }
 
   void rewriteBranch(scf::IfOp op, const Lifetimes &outer) {
-    const auto carries = llvm::map_to_vector(op->getResults(), [&](OpResult result) {
-      return outer.rootOf(result) == result ? Value() : ownerOf(nesting.originOf(result));
-    });
+    const SmallVector<Value> carries = outer.carriesOf(op, nesting);
     const Buffers targets = buffersOf(op.getResults());
     auto branch = scf::IfOp::create(b, scalarsOf(op.getCondition())[0], /*withElseRegion=*/true);
     const OpBuilder::InsertionGuard guard(b);
@@ -274,19 +274,20 @@ private:
 
 void plan(func::FuncOp function) {
   const Nesting nesting(function);
+  const Lifetimes life = Lifetimes::of(function, nesting);
   Block &old = function.front(), &body = function.getBody().emplaceBlock();
-  const auto addBuffers = [&](ValueRange tensors) {
-    return llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
-      return body.addArgument(bufferType(tensor.getType()), tensor.getLoc());
-    });
+  const auto addBuffer = [&](Value tensor) -> Value {
+    return body.addArgument(bufferType(tensor.getType()), tensor.getLoc());
   };
-  const Buffers inputs = addBuffers(old.getArguments());
-  const Buffers outputs = addBuffers(old.getTerminator()->getOperands());
+  const Buffers inputs = llvm::map_to_vector(old.getArguments(), addBuffer);
+  Buffers outputs;
+  for (auto [result, tied] : llvm::zip_equal(old.getTerminator()->getOperands(), life.carries))
+    outputs.push_back(tied ? inputs[cast<BlockArgument>(tied).getArgNumber()] : addBuffer(result));
   Storage storage(body);
   auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), &body);
   Planner planner(b, storage, nesting);
   planner.define(old.getArguments(), inputs);
-  planner.rewrite(old, Lifetimes(old, Buffers(outputs.size()), nesting), outputs);
+  planner.rewrite(old, life, outputs);
   func::ReturnOp::create(b);
   planner.sinkChoices();
 

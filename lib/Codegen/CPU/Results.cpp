@@ -51,10 +51,12 @@ void emitLoopNest(LoopBuilder &b, const KernelGraph &graph, kernel::CpuAttr sche
     return emitReduction(node, point, schedule);
   };
   const Evaluator outside(b, graph, reduce);
-  // To store an element twice does no harm, but to combine an update twice does.
+  // To store an element twice does no harm, but to update it in place twice does.
+  const bool isInPlace =
+      graph.kernel.getBody()->getNumArguments() > graph.kernel.getInputs().size();
   const Traversal results{NestSchedule::of(schedule.getResults(), graph.loops()),
                           llvm::to_vector(graph.stores()), schedule.getVectorBytes(),
-                          /*mayRepeat=*/graph.stores()[0]->kind != Node::Kind::Scatter};
+                          /*mayRepeat=*/!isInPlace};
   if (const auto split = schedule.getSplitsTarget() ? SplitScatter::of(graph) : std::nullopt)
     emitSplitScatter(outside, schedule, *split, results);
   else if (graph.orderedScatter())

@@ -16,7 +16,7 @@ LogicalResult StageCaller::define(Operation *sweep) {
   for (auto [number, stage] : llvm::enumerate(sweep->getRegion(0).getOps<kernel::DispatchOp>())) {
     LoopBuilder inner(stage.getLoc(), b.getContext());
     Rows rows = anyRowsOf(stage);
-    SmallVector<Type> types(stage.getNumOperands() + stage.getNumResults(),
+    SmallVector<Type> types(stage.getInputs().size() + stage.getNumResults(),
                             b.getType<LLVM::LLVMPointerType>());
     types.append(2 * rows.size(), b.getI64Type());
     func::FuncOp function = functions[stage] = func::FuncOp::create(
@@ -38,7 +38,7 @@ LogicalResult StageCaller::define(Operation *sweep) {
 
 void StageCaller::call(kernel::DispatchOp stage, ArrayRef<Span> rows) {
   SmallVector<Value> arguments;
-  for (const Value tensor : llvm::concat<Value>(stage.getOperands(), stage.getResults())) {
+  for (const Value tensor : llvm::concat<Value>(stage.getInputs(), stage.getResults())) {
     TNP_ASSERT(pointers.contains(tensor), "each tensor of a stage has been given a place");
     arguments.push_back(pointers.lookup(tensor));
   }

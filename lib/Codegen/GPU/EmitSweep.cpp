@@ -38,7 +38,7 @@ LogicalResult emitBlockSweep(GpuBuilder &b, kernel::SweepOp sweep) {
           alignments[result] = std::gcd(grain * bytesInRow(sweep, result), abi::kGpuAlignment);
         }
       const auto tensors =
-          llvm::to_vector(llvm::concat<Value>(stage.getOperands(), stage.getResults()));
+          llvm::to_vector(llvm::concat<Value>(stage.getInputs(), stage.getResults()));
       auto buffers = describeBuffers(stage, llvm::map_to_vector(tensors, [&](Value tensor) {
                                        return pointers.lookup(tensor);
                                      }));

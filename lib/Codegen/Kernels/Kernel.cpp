@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Kernel.h"
 
 #include "Kernel/Fusible.h"
+#include "NDArray/IR/Programs.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -52,7 +53,14 @@ LogicalResult verifyOnTensors(func::FuncOp function) {
     if (auto tensor = dyn_cast<RankedTensorType>(type);
         !tensor || !tensor.hasStaticShape() || !tensor.getElementType().isIntOrFloat())
       return function.emitOpError("must take and return tensors of static shape, not ") << type;
-  return success();
+  return nd::verifyTies(function);
+}
+
+SmallVector<Value> tiedArgumentsOf(func::FuncOp function) {
+  SmallVector<Value> arguments(function.getNumResults());
+  for (const auto [input, output] : nd::tiesOf(function))
+    arguments[output] = function.getArgument(input);
+  return arguments;
 }
 
 bool isBufferType(Type type) {

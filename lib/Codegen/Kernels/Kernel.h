@@ -22,8 +22,12 @@ llvm::SmallVector<kernel::KernelOpInterface> kernelsIn(mlir::Operation *root);
 /// Gives the new `kernel` its body, which takes the `arguments` as tensors.
 mlir::Block &addBody(mlir::Operation *kernel, mlir::TypeRange arguments);
 
-/// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape.
+/// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape,
+/// and its ties are valid.
 mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
+
+/// For each result of `function`: the argument that is tied to it, or null.
+llvm::SmallVector<mlir::Value> tiedArgumentsOf(mlir::func::FuncOp function);
 
 /// Whether `type` is a strided memref that starts at its address.
 bool isBufferType(mlir::Type type);

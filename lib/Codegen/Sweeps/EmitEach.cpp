@@ -10,7 +10,8 @@ using namespace mlir;
 namespace tnp::codegen {
 
 static Stages stagesOf(auto &&dispatches) {
-  return llvm::map_to_vector(dispatches, [](kernel::DispatchOp op) { return Stage::of(op); });
+  return llvm::map_to_vector(
+      dispatches, [](kernel::DispatchOp op) { return std::make_shared<const Stage>(op); });
 }
 
 static LogicalResult verifyRows(kernel::SweepOp sweep) {

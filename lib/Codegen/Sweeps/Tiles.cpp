@@ -53,7 +53,7 @@ Int bytesBefore(kernel::SweepOp sweep, Value result, ArrayRef<Span> rows) {
 DenseMap<Value, Value> pointersOf(ImplicitLocOpBuilder &b, kernel::SweepOp sweep) {
   DenseMap<Value, Value> pointers;
   for (auto [argument, buffer] :
-       llvm::zip_equal(sweep.getBody()->getArguments(), sweep.getInputs()))
+       llvm::zip_first(sweep.getBody()->getArguments(), sweep.getOperands()))
     pointers[argument] = pointerOf(b, buffer);
   for (auto [result, buffer] : llvm::zip_equal(sweep.getYielded(), sweep.getOutputs()))
     pointers[result] = pointerOf(b, buffer);
