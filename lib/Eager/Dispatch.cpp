@@ -70,16 +70,14 @@ static Array reduceRun(const core::Primitive &primitive, const Array &x, std::in
 
 /// `lhs @ rhs`, as `spec`. Each has three axes.
 static Array multiply(const Array &lhs, const Array &rhs, const Spec &spec) {
-  // A column-major matrix times a vector is that vector times a row-major matrix, which is the
-  // form that can go by blocks of rows.
-  if (lhs.shape()[1] > 1 && rhs.shape()[2] == 1 && nodeOf(lhs).strides[1] == 1)
+  if (runsTransposed(Matrices::of(lhs), Matrices::of(rhs)))
     return multiply(transposeView(rhs, {0, 2, 1}), transposeView(lhs, {0, 2, 1}), spec);
   if (lhs.shape()[1] == 1 && gainsByRowBlocks(rhs)) {
     const core::Reduce sum{core::Combiner::Sum, 1, spec.dtype};
     return reshape(reduceRun(sum, multiplyRowBlocks(lhs, rhs), 0, 1, spec.dtype), spec.shape);
   }
   Array result = allocateArray(spec, lhs.device());
-  multiplyMatrices(lhs, rhs, result);
+  multiplyMatrices(Matrices::of(lhs), Matrices::of(rhs), result);
   return result;
 }
 

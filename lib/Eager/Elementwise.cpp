@@ -17,6 +17,13 @@ constexpr std::size_t kCpuRank = 2, kGpuRank = 5;
 /// Across fewer elements than this, transposing tiles gains nothing.
 constexpr std::int64_t kMinTransposedExtent = 8;
 
+/// Kernels have a form for broadcasts, one for vector loads, and one for the rest.
+Stride classOf(std::int64_t stride) {
+  if (stride == 0)
+    return Stride::Zero;
+  return stride == 1 ? Stride::Unit : Stride::Any;
+}
+
 /// The fewest loops that visit the elements of some arrays of one shape.
 class LoopNest {
 public:
@@ -82,13 +89,6 @@ private:
       launch.run();
     else
       launch.run(loopsAround(KernelRank));
-  }
-
-  /// Kernels have a form for broadcasts, one for vector loads, and one for the rest.
-  static Stride classOf(std::int64_t stride) {
-    if (stride == 0)
-      return Stride::Zero;
-    return stride == 1 ? Stride::Unit : Stride::Any;
   }
 
   void mergeAxes() {
@@ -175,48 +175,82 @@ void *numberAs(const Node &number, DType dtype, std::complex<double> &room) {
   return &room;
 }
 
-/// With the number of operands known, the launch compiles to a few stores.
-template <std::size_t Arity>
-std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
-  const Shape &shape = (operands[0]->is_weak() ? operands[Arity - 1] : operands[0])->shape();
-  const std::int64_t size = core::elementCount(shape);
-  if (size == 0 || size >= runtime::kLongWorkElements)
-    return std::nullopt;
+/// The distance between the elements of `node` in row-major order, if one loop can visit them all.
+std::optional<std::int64_t> flatStrideOf(const Node &node) {
+  if (isRowMajor(node))
+    return 1;
+  return node.strides.size() == 1 ? std::optional(node.strides[0]) : std::nullopt;
+}
 
-  // Room for a number of any dtype.
-  std::array<std::complex<double>, Arity> numbers;
-  std::array<void *, Arity> buffers{};
-  std::array<bool, Arity> isRepeated{};
-  for (std::size_t index = 0; index < Arity; ++index) {
-    const Node &node = concreteNodeOf(*operands[index]);
-    // A scope may have placed the operation on the CPU all the same.
-    if (node.device.is_gpu())
-      return std::nullopt;
-    if (node.spec.dtype == dtype && (&node.spec.shape == &shape || node.spec.shape == shape) &&
-        isRowMajor(node)) {
+/// The operands of a kernel with one loop: arrays of one spec, and numbers beside them. With their
+/// count known, a launch compiles to a few stores.
+template <std::size_t Arity> class FlatOperands {
+public:
+  /// Whether all of `operands` have that form, for a result of `shape` and `dtype`.
+  [[gnu::always_inline]] bool take(Operands operands, const Shape &shape, DType dtype) {
+    for (std::size_t index = 0; index < Arity; ++index) {
+      const Node &node = concreteNodeOf(*operands[index]);
+      // A scope may have placed the operation on the CPU all the same.
+      if (node.device.is_gpu())
+        return false;
+      if (node.spec.shape.empty()) {
+        // A weak number that becomes another integer dtype needs a check of its range.
+        if (node.weak && node.spec.dtype != dtype && !core::isInexact(dtype))
+          return false;
+        buffers[index] = numberAs(node, dtype, numbers[index]);
+        strides[index] = shape.empty() ? 1 : 0;
+        continue;
+      }
+      const std::optional<std::int64_t> stride = flatStrideOf(node);
+      if (!stride || node.spec.dtype != dtype ||
+          (&node.spec.shape != &shape && node.spec.shape != shape))
+        return false;
       buffers[index] = node.data;
-    } else if (node.weak && node.spec.shape.empty() &&
-               (node.spec.dtype == dtype || core::isInexact(dtype))) {
-      // A number that becomes another integer dtype needs a check of its range, and so dispatch.
-      buffers[index] = numberAs(node, dtype, numbers[index]);
-      isRepeated[index] = !shape.empty();
-    } else {
-      return std::nullopt;
+      strides[index] = *stride;
     }
+    return true;
   }
 
+  /// Only what has passed the type rule has a kernel, so there is nothing else to check.
+  [[gnu::always_inline]] bool runIfCompiled(core::Arithmetic primitive, std::int64_t size,
+                                            const Node &result, std::int64_t resultStride) const {
+    const DType dtype = result.spec.dtype;
+    const auto axisOf = [&](std::int64_t stride) {
+      return Axis{size, loop(0), stride, classOf(stride)};
+    };
+    Launch launch(primitive, Device(), Arity + 1, size);
+    for (std::size_t index = 0; index < Arity; ++index)
+      launch.add(buffers[index], dtype, {axisOf(strides[index])});
+    launch.add(result.data, dtype, {axisOf(resultStride)});
+    return launch.runIfCompiled();
+  }
+
+private:
+  /// Room for a number of any dtype.
+  std::array<std::complex<double>, Arity> numbers;
+  std::array<void *, Arity> buffers{};
+  std::array<std::int64_t, Arity> strides{};
+};
+
+template <std::size_t Arity>
+std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
+  const Shape &shape = (operands[0]->ndim() == 0 ? operands[Arity - 1] : operands[0])->shape();
+  const std::int64_t size = core::elementCount(shape);
+  FlatOperands<Arity> flat;
+  if (size == 0 || size >= runtime::kLongWorkElements || !flat.take(operands, shape, dtype))
+    return std::nullopt;
   Array result = allocateArray({shape, dtype});
-  const auto axisOf = [&](bool repeats) {
-    return Axis{size, loop(0), repeats ? 0 : 1, repeats ? Stride::Zero : Stride::Unit};
-  };
-  Launch launch(primitive, Device(), Arity + 1, size);
-  for (std::size_t index = 0; index < Arity; ++index)
-    launch.add(buffers[index], dtype, {axisOf(isRepeated[index])});
-  launch.add(nodeOf(result).data, dtype, {axisOf(false)});
-  // Only what has passed the type rule has a kernel, so there is nothing else to check.
-  if (!launch.runIfCompiled())
+  if (!flat.runIfCompiled(primitive, size, nodeOf(result), 1))
     return std::nullopt;
   return result;
+}
+
+template <std::size_t Arity>
+bool runFlatInto(core::Arithmetic primitive, Operands operands, const Node &target) {
+  const std::optional<std::int64_t> stride = flatStrideOf(target);
+  FlatOperands<Arity> flat;
+  return stride && flat.take(operands, target.spec.shape, target.spec.dtype) &&
+         flat.runIfCompiled(primitive, core::elementCount(target.spec.shape), target, *stride);
 }
 
 } // namespace
@@ -228,6 +262,20 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
 std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype) {
   TNP_ASSERT(operands.size() == 1 || operands.size() == 2, "arithmetic is unary or binary");
   return (operands.size() == 1 ? runFlat<1> : runFlat<2>)({opcode}, operands, dtype);
+}
+
+bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target) {
+  TNP_ASSERT(target.size() > 0 && !target.device().is_gpu(), "the target has elements on the CPU");
+  return (operands.size() == 1 ? runFlatInto<1> : runFlatInto<2>)({opcode}, operands,
+                                                                  nodeOf(target));
+}
+
+void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result) {
+  const core::Arithmetic primitive{opcode};
+  Launch launch(primitive, Device(), /*buffers=*/3, /*elements=*/1);
+  for (void *element : {const_cast<void *>(a), const_cast<void *>(b), result})
+    launch.add(element, dtype, {{1, loop(0), 1, Stride::Unit}});
+  launch.run();
 }
 
 Array runFused(const FusedFunction &function, Operands operands, DType dtype, Device device) {

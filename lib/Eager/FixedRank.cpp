@@ -2,7 +2,6 @@
 // which of M, K and N are 1.
 #include "Eager/FixedRank.h"
 
-#include "Array/Node.h"
 #include "Eager/Launch.h"
 
 namespace tnp::eager {
@@ -10,22 +9,21 @@ namespace tnp::eager {
 constexpr std::size_t kRank = 3, kNoAxis = kRank;
 
 /// An axis of extent 1 has any stride that suits, but is the last choice.
-static std::size_t contiguousAxis(const Node &node) {
+static std::size_t contiguousAxis(const Matrices &x) {
   for (std::size_t axis = kRank; axis-- > 0;)
-    if (node.strides[axis] == 1 && node.spec.shape[axis] > 1)
+    if (x.strides[axis] == 1 && x.shape[axis] > 1)
       return axis;
-  return node.spec.shape[1] == 1 ? 1 : kNoAxis;
+  return x.shape[1] == 1 ? 1 : kNoAxis;
 }
 
-static void addOperand(auto &launch, const Array &x, Extent rows, Extent columns) {
-  const Node &node = nodeOf(x);
-  TNP_ASSERT(x.shape().size() == kRank, "dispatch has regrouped the operand into three axes");
-  const std::size_t contiguous = contiguousAxis(node);
+[[gnu::always_inline]] static inline void addOperand(auto &launch, const Matrices &x, Extent rows,
+                                                     Extent columns) {
+  const std::size_t contiguous = contiguousAxis(x);
   const auto axis = [&](std::size_t number, Extent known) {
-    return Axis{node.spec.shape[number], known, node.strides[number],
+    return Axis{x.shape[number], known, x.strides[number],
                 number == contiguous ? Stride::Unit : Stride::Any};
   };
-  launch.add(node.data, x.dtype(), {axis(0, loop(0)), axis(1, rows), axis(2, columns)});
+  launch.add(x.data, x.dtype, {axis(0, loop(0)), axis(1, rows), axis(2, columns)});
 }
 
 void reduceMiddleAxis(const core::Primitive &primitive, const Array &terms, const Array &result) {
@@ -33,7 +31,7 @@ void reduceMiddleAxis(const core::Primitive &primitive, const Array &terms, cons
   if (batch * columns == 0)
     return;
   Launch launch(primitive, result.device(), /*buffers=*/2, batch * terms.shape()[1] * columns);
-  addOperand(launch, terms, loop(1), loop(2));
+  addOperand(launch, Matrices::of(terms), loop(1), loop(2));
   launch.add(nodeOf(result).data, result.dtype(),
              {{batch, loop(0), columns, Stride::Any}, {columns, loop(2), 1, Stride::Unit}});
   launch.run();
@@ -45,7 +43,7 @@ void scanMiddleAxis(core::Combiner combiner, const Array &terms, const Array &re
     return;
   const core::Cumulative primitive{combiner, 1};
   Launch launch(primitive, result.device(), /*buffers=*/2, result.size());
-  addOperand(launch, terms, loop(1), loop(2));
+  addOperand(launch, Matrices::of(terms), loop(1), loop(2));
   launch.add(nodeOf(result).data, result.dtype(),
              {{batch, loop(0), rows * columns, Stride::Any},
               {rows, loop(1), columns, Stride::Any},
@@ -53,10 +51,9 @@ void scanMiddleAxis(core::Combiner combiner, const Array &terms, const Array &re
   launch.run();
 }
 
-void multiplyMatrices(const Array &lhs, const Array &rhs, const Array &result) {
-  const std::int64_t batch = lhs.shape()[0], m = lhs.shape()[1], k = lhs.shape()[2],
-                     n = rhs.shape()[2];
-  TNP_ASSERT(lhs.size() > 0 && rhs.size() > 0, "dispatch fills an empty product with zeros");
+void multiplyMatrices(const Matrices &lhs, const Matrices &rhs, const Array &result) {
+  const std::int64_t batch = lhs.shape[0], m = lhs.shape[1], k = lhs.shape[2], n = rhs.shape[2];
+  TNP_ASSERT(batch > 0 && m > 0 && k > 0 && n > 0, "dispatch fills an empty product with zeros");
   // A product with a vector, or an outer product, is another kernel than that of two matrices.
   const Extent knownM = m == 1 ? Extent::One : loop(1), knownK = k == 1 ? Extent::One : loop(2),
                knownN = n == 1 ? Extent::One : loop(3);
@@ -65,7 +62,7 @@ void multiplyMatrices(const Array &lhs, const Array &rhs, const Array &result) {
   Launch launch(primitive, result.device(), /*buffers=*/3, batch * std::max({m * k, k * n, m * n}));
   addOperand(launch, lhs, knownM, knownK);
   addOperand(launch, rhs, knownK, knownN);
-  launch.add(nodeOf(result).data, result.dtype(),
+  launch.add(nodeOf(result).data, lhs.dtype,
              {{batch, loop(0), m * n, Stride::Any},
               {m, knownM, n, n == 1 ? Stride::Unit : Stride::Any},
               {n, knownN, 1, Stride::Unit}});

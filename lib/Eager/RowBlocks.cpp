@@ -49,7 +49,7 @@ Array multiplyRowBlocks(const Array &weights, const Array &terms) {
     const std::int64_t count = blocks.shape()[0], height = blocks.shape()[1];
     const Array vectors =
         makeView(weights, {count, 1, height}, {height * step, step, step}, firstRow * step);
-    multiplyMatrices(vectors, blocks, result);
+    multiplyMatrices(Matrices::of(vectors), Matrices::of(blocks), result);
   };
   return mapRowBlocks(terms, terms.dtype(), multiply);
 }

@@ -2,6 +2,7 @@
 #include "tnp/products.h"
 
 #include "NumPy/Library.h"
+#include "Tracing/Bind/Shortcuts.h"
 
 namespace tnp {
 using namespace numpy;
@@ -67,6 +68,15 @@ static Array contractBatches(std::string_view function, const Array &a, const Ar
   return bind(core::Transpose{core::inversePermutation(order)}, product);
 }
 
+/// Sums over the last axis of `a` and axis `inner` of `b`.
+static Array contractInner(std::string_view function, const Array &a, const Array &b,
+                           std::int64_t inner) {
+  if (tracing::isUnobserved())
+    if (std::optional<Array> product = tracing::multiplySmall(a, b))
+      return std::move(*product);
+  return contract(function, {{{}, a.ndim() - 1}, {{}, inner}}, a, a.shape(), b, b.shape());
+}
+
 Array matmul(const Array &a, const Array &b) {
   constexpr std::string_view kName = "matmul";
   if (a.ndim() == 0 || b.ndim() == 0)
@@ -77,7 +87,7 @@ Array matmul(const Array &a, const Array &b) {
     fail<ValueError>("matmul: inner sizes differ: ", a.shape(), " @ ", b.shape());
   // With a batch on neither side or on the left alone, all the rows of `a` form one matrix.
   if (a.ndim() == 1 || b.ndim() <= 2)
-    return contract(kName, {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
+    return contractInner(kName, a, b, bInner);
   return contractBatches(kName, a, b, 2, {1, 0});
 }
 
@@ -104,7 +114,7 @@ Array dot(const Array &a, const Array &b) {
   const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
   if (a.shape().back() != b.shape()[bInner])
     fail<ValueError>("dot: inner sizes differ: ", a.shape(), " and ", b.shape());
-  return contract("dot", {{{}, a.ndim() - 1}, {{}, bInner}}, a, a.shape(), b, b.shape());
+  return contractInner("dot", a, b, bInner);
 }
 
 Array inner(const Array &a, const Array &b) {

@@ -1,0 +1,25 @@
+// Hands the shortcuts on to the eager layer, which the NumPy layer cannot see.
+#include "Tracing/Bind/Shortcuts.h"
+
+#include "Eager/Elementwise.h"
+#include "Eager/SmallProducts.h"
+
+namespace tnp::tracing {
+
+void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result) {
+  eager::runOnElements(opcode, dtype, a, b, result);
+}
+
+std::optional<Array> multiplySmall(const Array &a, const Array &b) {
+  return eager::multiplySmall(a, b);
+}
+
+bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target) {
+  return eager::runFlatInto(opcode, operands, target);
+}
+
+void runInto(core::Opcode opcode, Operands operands, const Array &target) {
+  eager::runElementwise(core::Arithmetic{opcode}, operands, target);
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,31 @@
+// Ways around `bind`, for small eager operations whose dispatch would cost more than their work.
+#pragma once
+
+#include "Array/Placement.h"
+#include "Core/Primitives.h"
+#include "Tracing/Tapes/Marks.h"
+
+#include <optional>
+
+namespace tnp::tracing {
+
+/// Whether this thread records nothing, no other has a tape that could miss an operation, and no
+/// scope sends operations to a GPU. Every function below needs that.
+inline bool isUnobserved() {
+  return !Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0 &&
+         !placeOf({}).is_gpu();
+}
+
+/// Writes `opcode` of the single elements `a` and `b` to `result`. All three are of `dtype`.
+void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result);
+
+/// `a @ b`, if those are small vectors or matrices of one dtype on the CPU.
+std::optional<Array> multiplySmall(const Array &a, const Array &b);
+
+/// Writes `opcode` of `operands` to the elements of `target`. Each operand is those very elements,
+/// or lies apart from them. The first form says whether the operands were simple enough for it, as
+/// those of `bindFlat` must be. Those of the second have the spec of `target`.
+bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target);
+void runInto(core::Opcode opcode, Operands operands, const Array &target);
+
+} // namespace tnp::tracing
