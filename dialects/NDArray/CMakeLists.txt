@@ -35,6 +35,7 @@ tnp_add_layer(NDArray
     Transforms/Functions.cpp
     Transforms/GuardTangents.cpp
     Transforms/Jvp.cpp
+    Transforms/Layout.cpp
     Transforms/Masking.cpp
     Transforms/NarrowReads.cpp
     Transforms/NarrowUpdates.cpp

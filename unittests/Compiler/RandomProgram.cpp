@@ -38,6 +38,31 @@ public:
     return std::move(result);
   }
 
+  RandomProgram runWriter() {
+    keepsShape = chance(3);
+    const Spec spec{keepsShape ? largeShape() : shape(), dtype()};
+    std::vector<ValueId> arguments(between(1, 3));
+    std::ranges::generate(arguments, [&] { return input(spec); });
+    values = arguments;
+    for (std::int64_t steps = between(1, 5); steps > 0; --steps) {
+      ValueId &argument = arguments[between(0, std::ssize(arguments) - 1)];
+      if (chance(12))
+        std::swap(argument, arguments.front());
+      else if (chance(6))
+        values.push_back(step(any(values)));
+      else
+        argument = values.emplace_back(written(argument));
+    }
+    std::vector<ValueId> &outputs = result.program.outputs;
+    for (const ValueId argument : arguments) {
+      if (chance(4))
+        outputs.push_back(any(values));
+      result.program.ties.push_back({result.program.ties.size(), outputs.size()});
+      outputs.push_back(argument);
+    }
+    return std::move(result);
+  }
+
 private:
   void grow(std::int64_t steps) {
     // Mostly from a recent value, so that chains grow.
@@ -189,7 +214,7 @@ private:
     return add(p, {x});
   }
 
-  ValueId slice(ValueId x) {
+  StridedSlice sliceOf(ValueId x) {
     const auto margin = [&](std::int64_t whole) { return chance(2) ? 0 : between(0, whole / 2); };
     StridedSlice p;
     for (const std::int64_t whole : specOf(x).shape) {
@@ -199,7 +224,7 @@ private:
       p.starts.push_back(step > 0 ? skipped : whole - 1 - skipped);
       p.steps.push_back(step);
     }
-    return add(p, {x});
+    return p;
   }
 
   ValueId pad(ValueId x) {
@@ -420,6 +445,105 @@ private:
     }
   }
 
+  /// `x` with `part` in the place of its slice `p`, spelled as indexing spells it.
+  ValueId withSlice(ValueId x, const StridedSlice &p, ValueId part) {
+    const Dims all = range(0, rankOf(p.shape));
+    Dims strided;
+    std::ranges::copy_if(all, std::back_inserter(strided),
+                         [&](std::int64_t axis) { return p.steps[axis] != 1; });
+    const Shape batch = pick(p.shape, strided);
+    Shape window = p.shape;
+    ValueIds starts;
+    for (const std::int64_t axis : all)
+      starts.push_back(add(Constant{p.starts[axis], {batch, int64}}));
+    for (std::int64_t position = 0; const std::int64_t axis : strided) {
+      const Spec line{batch[position], int64};
+      const ValueId steps = add(Arithmetic{Opcode::Multiply},
+                                {add(Iota{batch[position]}), add(Constant{p.steps[axis], line})});
+      const ValueId places =
+          add(Arithmetic{Opcode::Add}, {steps, add(Constant{p.starts[axis], line})});
+      starts[axis] = add(Broadcast{batch, position++}, {places});
+      window[axis] = 1;
+    }
+    part = add(Transpose{concat(strided, otherAxes(strided, rankOf(all)))}, {part});
+    ValueIds operands{x, add(Reshape{concat(batch, window)}, {part})};
+    operands.append(starts);
+    return add(Scatter{Update::Set, all, /*unique=*/true}, operands);
+  }
+
+  /// `x` after a write to it or to a view of it, or after several in a loop or a branch.
+  ValueId written(ValueId x, int views = 0) {
+    const Spec spec = specOf(x);
+    const bool hasRows = !spec.shape.empty() && elementCount(spec.shape) > 0;
+    const auto inView = [&](ValueId view) {
+      // Whatever the write reads of the view may be read again later.
+      if (chance(3))
+        values.push_back(view);
+      view = written(view, views + 1);
+      return chance(4) ? values.emplace_back(written(view, views + 1)) : view;
+    };
+    switch (between(0, hasRows && views < 3 ? 11 : 2)) {
+    case 0:
+      return convert(arithmetic(x), spec.dtype);
+    case 1:
+    case 2:
+      return scatter(x);
+    case 3:
+      return convert(stepInPlace(x), spec.dtype);
+    case 4:
+      return depth < 2 ? writtenInRegion(x) : x;
+    case 5:
+      return add(Reshape{spec.shape}, {inView(reshape(x))});
+    case 6: {
+      const Dims order = shuffled(range(0, rankOf(spec.shape)));
+      return add(Transpose{inversePermutation(order)}, {inView(add(Transpose{order}, {x}))});
+    }
+    case 7: {
+      auto [gather, operands] = windows(x);
+      operands.insert(1, inView(add(gather, operands)));
+      return add(Scatter{Update::Set, gather.axes, gather.unique}, operands);
+    }
+    case 8:
+    case 9: {
+      // Most of the array, from the same elements or from their neighbours.
+      StridedSlice p{spec.shape, repeated(0, rankOf(spec.shape)), repeated(1, rankOf(spec.shape))};
+      const std::int64_t axis = between(0, rankOf(p.shape) - 1),
+                         margin = between(0, p.shape[axis] / 2);
+      p.shape[axis] -= margin;
+      p.starts[axis] = between(0, margin);
+      const ValueId part = convert(arithmetic(add(p, {x})), spec.dtype);
+      p.starts[axis] = chance(2) ? p.starts[axis] : between(0, margin);
+      return withSlice(x, p, part);
+    }
+    default: {
+      const StridedSlice p = sliceOf(x);
+      const ValueId part = add(p, {x});
+      return withSlice(x, p, chance(6) ? part : inView(part));
+    }
+    }
+  }
+
+  ValueId writtenInRegion(ValueId x) {
+    const Spec spec = specOf(x);
+    const bool isLoop = chance(2);
+    Control op{isLoop ? Control::Kind::For : Control::Kind::Cond};
+    op.results = {spec};
+    op.arity = 1;
+    op.number = isLoop ? between(0, 5) : 0;
+    while (op.bodies.size() < (isLoop ? 1 : 2)) {
+      Generator inner(engine(), portable, depth + 1);
+      Program &program = inner.result.program;
+      inner.values = {program.addInput(spec)};
+      if (isLoop)
+        inner.values.push_back(program.addInput({{}, int64}));
+      program.outputs = {inner.values[0]};
+      for (std::int64_t writes = between(0, 2); writes > 0; --writes)
+        program.outputs[0] = inner.written(program.outputs[0]);
+      op.bodies.push_back(std::make_shared<Program>(std::move(program)));
+    }
+    return result.program.append(op, isLoop ? ValueIds{x} : ValueIds{partner({{}, bool_}), x})[0];
+  }
+
   ValueId step(ValueId x) {
     const Spec spec = specOf(x);
     switch (between(0, 23)) {
@@ -436,7 +560,7 @@ private:
     case 5:
       return add(Transpose{shuffled(range(0, rankOf(spec.shape)))}, {x});
     case 6:
-      return slice(x);
+      return add(sliceOf(x), {x});
     case 7:
       return pad(x);
     case 8:
@@ -486,6 +610,10 @@ private:
 
 RandomProgram makeRandomProgram(unsigned seed, bool portable) {
   return Generator(seed, portable).run();
+}
+
+RandomProgram makeRandomWriter(unsigned seed, bool portable) {
+  return Generator(seed, portable).runWriter();
 }
 
 } // namespace tnp::test

@@ -19,4 +19,8 @@ struct RandomProgram {
 /// products are exact too.
 RandomProgram makeRandomProgram(unsigned seed, bool portable = false);
 
+/// The same for a function that writes to its arguments. Its first few inputs are tied to the
+/// outputs that hold their new values.
+RandomProgram makeRandomWriter(unsigned seed, bool portable = false);
+
 } // namespace tnp::test

@@ -20,7 +20,7 @@
 namespace tnp::test {
 namespace {
 
-constexpr unsigned kProgramsPerRepeat = 200;
+constexpr unsigned kProgramsPerRepeat = 200, kWritersPerRepeat = 100;
 
 std::vector<Array> execute(const compiler::Executable &executable, const RandomProgram &random) {
   // Garbage shows up whatever a kernel leaves unwritten.
@@ -86,10 +86,35 @@ void checkProgram(unsigned seed) {
                                                                                       << text();
 }
 
+void checkWriter(unsigned seed) {
+  const Device device = DeviceScope::current().value_or(Device());
+  SCOPED_TRACE(testing::Message() << "seed " << seed);
+  const RandomProgram random = makeRandomWriter(seed, /*portable=*/device.is_gpu());
+  core::Program untied = random.program;
+  untied.ties.clear();
+  const std::vector<Array> expected = execute(compiler::compileOracle(untied), random);
+
+  std::vector<Array> inputs = random.inputs;
+  for (Array &input : inputs)
+    input = eager::CompiledProgram::asInput(input, device);
+  const std::vector<Array> results = eager::CompiledProgram(
+      random.program, compiler::compileFunction(random.program, "random", device))(inputs);
+  EXPECT_TRUE(haveSameBits(results, expected))
+      << compiler::printStage(random.program, "random", "ndarray");
+  for (const auto [input, output] : random.program.ties)
+    EXPECT_EQ(arrays::nodeOf(results[output]).data, arrays::nodeOf(inputs[input]).data);
+}
+
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
   for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed)
     checkProgram(seed);
+}
+
+TEST(RandomPrograms, GiveTheSameInTheBuffersOfTheirArguments) {
+  static unsigned seed = GTEST_FLAG_GET(random_seed);
+  for (const unsigned end = seed + kWritersPerRepeat; seed < end; ++seed)
+    checkWriter(seed);
 }
 
 // On a GPU, this one's `while` starts with work for one thread, and LLVM wants to peel it.

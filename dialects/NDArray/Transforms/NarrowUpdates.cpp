@@ -1,8 +1,7 @@
-// Where a loop changes a few elements but spells that with whole arrays, writes just those few.
+// Where a few elements change but that is spelled with whole arrays, writes just those few.
+#include "NDArray/Transforms/Layout.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Window.h"
-
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
@@ -13,7 +12,158 @@ namespace tnp::nd {
 namespace {
 
 /// Bounds the search from each op, and the ops that a rewrite makes.
-constexpr size_t kMaxScatters = 16;
+constexpr size_t kMaxScatters = 16, kMaxPathLength = 24;
+
+//===--- Updates of a view or a part, which is then put back ---===//
+
+/// Whether `op` is a view of all of its operand.
+bool rearranges(Operation *op) {
+  return hasTrait<InjectiveView>(op) &&
+         elementsOf(op->getResult(0)) == elementsOf(op->getOperand(0));
+}
+
+/// Whether `a` and `b`, each a gather or a scatter, have the same windows.
+template <class A, class B> bool haveSameWindows(A a, B b) {
+  return a.getAxes() == b.getAxes() && llvm::equal(a.getStarts(), b.getStarts()) &&
+         Window::extentsOf(a) == Window::extentsOf(b);
+}
+
+/// Views and scatters, each of the result of the one before. The first may be a gather.
+using Path = SmallVector<Operation *>;
+
+/// Where the elements at the end of `path` lie in the operand of its first op.
+std::optional<Layout> layoutAfter(ArrayRef<Operation *> path) {
+  std::optional<Layout> layout = Layout::dense(specOf(path.front()->getOperand(0)).shape);
+  for (Operation *op : path)
+    if (layout && !isa<ScatterOp>(op))
+      layout = layout->through(op);
+  return layout;
+}
+
+/// Whether `path` leaves each element where it was.
+bool isRoundTrip(ArrayRef<Operation *> path) {
+  return path.empty() ||
+         layoutAfter(path) == Layout::dense(specOf(path.front()->getOperand(0)).shape);
+}
+
+/// Whether `back` writes each element at the end of `path` to where the first op has read it.
+bool putsBack(ScatterOp back, ArrayRef<Operation *> path) {
+  if (auto gather = dyn_cast<GatherOp>(path.front()))
+    return haveSameWindows(gather, back) && isRoundTrip(path.drop_front()) &&
+           (back.getUnique() || back.getUpdates().getType().getRank() == back.getType().getRank());
+  const std::optional<Layout> written = Layout::ofUpdates(back);
+  return written && written == layoutAfter(path);
+}
+
+/// The ops from an array to `back`, which gives that array with some elements changed. The path of
+/// a scatter ends with its updates, and that of a view with itself. Empty if there is no such
+/// array.
+Path pathTo(Operation *back) {
+  auto scatter = dyn_cast<ScatterOp>(back);
+  Path path;
+  for (Operation *op = scatter ? scatter.getUpdates().getDefiningOp() : back;
+       op && path.size() < kMaxPathLength; op = op->getOperand(0).getDefiningOp()) {
+    path.insert(path.begin(), op);
+    if (scatter && hasTrait<PartialRead>(op) && op->getOperand(0) == scatter.getInput())
+      return putsBack(scatter, path) ? path : Path();
+    // A scatter stays in its block. Only a view of the whole can stand for one that others use.
+    if (isa<ScatterOp>(op) ? op->getBlock() != back->getBlock() || (scatter && !op->hasOneUse())
+                           : !rearranges(op))
+      break;
+    if (!scatter && !isa<ScatterOp>(op) && isRoundTrip(path))
+      return path;
+  }
+  return {};
+}
+
+/// Whether the windows of `scatter` are windows behind all of `views` too.
+bool keepsWindows(ScatterOp scatter, ArrayRef<Operation *> views) {
+  std::optional<Shape> extents = Window::extentsOf(scatter);
+  for (Operation *view : llvm::reverse(views)) {
+    if (auto gather = dyn_cast<GatherOp>(view))
+      return Window::fitsIn(gather, *extents, /*isAlone=*/false);
+    if (extents = Window::extentsBehind(view, *extents); !extents)
+      return false;
+  }
+  return true;
+}
+
+/// Whether each scatter of `path` runs as well on the whole array: it is one window there, or has
+/// so few elements that each can be a window.
+bool gains(const Path &path) {
+  Path views;
+  for (Operation *op : path)
+    if (auto scatter = dyn_cast<ScatterOp>(op)) {
+      const int64_t count = elementsOf(scatter.getUpdates());
+      const bool isOneWindow = count > 0 && count == core::elementCount(Window::extentsOf(op));
+      if (!areFewOf(count, scatter) && !(isOneWindow && keepsWindows(scatter, views)))
+        return false;
+    } else {
+      views.push_back(op);
+    }
+  return true;
+}
+
+/// `x.at[0].set(x[0].at[i].add(1))` becomes `x.at[0, i].add(1)`, and `x.at[0].set(x[0])` becomes
+/// `x`.
+void updateWhole(Operation *back, const Path &path) {
+  // The same updates, in the same order, each at its place in the whole array.
+  Value whole = path.front()->getOperand(0);
+  Path views;
+  for (Operation *op : path) {
+    auto scatter = dyn_cast<ScatterOp>(op);
+    if (!scatter) {
+      views.push_back(op);
+      continue;
+    }
+    // While a part changes, the array may still be read. So that is written as late as before.
+    ImplicitLocOpBuilder b(op->getLoc(), isa<ScatterOp>(back) ? back : op);
+    Window window(b, op);
+    if (!keepsWindows(scatter, views))
+      window.splitIntoElements(specOf(scatter).shape);
+    for (Operation *view : llvm::reverse(views))
+      window.moveBehind(view);
+    whole = window.write(scatter.getUpdate(), whole, scatter.getUpdates()).value();
+    if (op->hasOneUse())
+      continue;
+    Value viewed = whole;
+    for (Operation *view : views)
+      viewed = createOp(b, cast<PrimitiveOp>(view).getPrimitive(), viewed);
+    scatter.replaceAllUsesWith(viewed);
+  }
+  back->getResult(0).replaceAllUsesWith(whole);
+}
+
+/// What is set twice in a row is set once.
+void skipOverwritten(ScatterOp scatter) {
+  auto earlier = scatter.getInput().getDefiningOp<ScatterOp>();
+  if (earlier && earlier->hasOneUse() && haveSameWindows(earlier, scatter)) {
+    scatter.getInputMutable().assign(earlier.getInput());
+    earlier.erase();
+  }
+}
+
+void narrowPutBack(Operation *back) {
+  auto scatter = dyn_cast<ScatterOp>(back);
+  if (!(scatter ? scatter.getUpdate() == core::Update::Set : rearranges(back)) ||
+      elementsOf(back->getOperand(scatter ? 1 : 0)) == 0)
+    return;
+  const Path path = pathTo(back);
+  if (path.empty() || !gains(path)) {
+    if (scatter)
+      skipOverwritten(scatter);
+    return;
+  }
+  updateWhole(back, path);
+  // Left in place, they would count as users when the next update is looked at.
+  if (scatter)
+    scatter.erase();
+  for (Operation *op : llvm::reverse(path))
+    if (op->use_empty())
+      op->erase();
+}
+
+//===--- Updates that are proposed, and then accepted or not ---===//
 
 /// Scatters of few elements, each into the result of the one before.
 struct Chain {
@@ -31,65 +181,6 @@ struct Chain {
   Value start;
   SmallVector<ScatterOp> scatters;
 };
-
-//===--- Updates of a view or a part, which is then put back ---===//
-
-/// Whether `scatter` sets just the window that `slice` has read.
-bool setsWindowOf(ScatterOp scatter, SliceOp slice) {
-  core::Dims starts = core::repeated(0, slice.getType().getRank());
-  for (auto [axis, start] : llvm::zip_equal(scatter.getAxes(), scatter.getStarts())) {
-    APInt known;
-    if (!matchPattern(start, m_ConstantInt(&known)) || !specOf(start).shape.empty())
-      return false;
-    starts[axis] = known.getSExtValue();
-  }
-  return starts == dimsOf(slice.getStarts()) &&
-         llvm::all_of(slice.getSteps(), [](int64_t step) { return step == 1; });
-}
-
-/// Whether `back`, given the result of `part`, would give the operand of `part` again.
-bool undoes(Operation *back, Operation *part) {
-  if (isa<ReshapeOp>(back))
-    return isa<ReshapeOp>(part) && part->getOperand(0).getType() == back->getResult(0).getType();
-  if (auto transpose = dyn_cast<TransposeOp>(back)) {
-    auto first = dyn_cast<TransposeOp>(part);
-    return first && dimsOf(first.getPermutation()) ==
-                        core::inversePermutation(dimsOf(transpose.getPermutation()));
-  }
-  auto scatter = cast<ScatterOp>(back);
-  if (scatter.getUpdate() != core::Update::Set || !hasTrait<PartialRead>(part) ||
-      part->getOperand(0) != scatter.getInput() ||
-      scatter.getUpdates().getType().getRank() != scatter.getType().getRank())
-    return false;
-  auto gather = dyn_cast<GatherOp>(part);
-  return gather ? gather.getAxes() == scatter.getAxes() &&
-                      llvm::equal(gather.getStarts(), scatter.getStarts())
-                : isa<SliceOp>(part) && setsWindowOf(scatter, cast<SliceOp>(part));
-}
-
-/// `x.at[0].set(x[0].at[i].add(1))` becomes `x.at[0, i].add(1)`.
-void updateWhole(Operation *back) {
-  const Chain chain(back->getOperand(isa<ScatterOp>(back) ? 1 : 0), back->getBlock());
-  Operation *part = chain.start.getDefiningOp();
-  const auto canMove = [&](ScatterOp op) {
-    return op->hasOneUse() &&
-           (isa<GatherOp>(part) || Window::extentsBehind(part, Window::extentsOf(op)));
-  };
-  if (chain.scatters.empty() || !part || !undoes(back, part) ||
-      !llvm::all_of(chain.scatters, canMove))
-    return;
-  ImplicitLocOpBuilder b(back->getLoc(), back);
-  // The same updates, in the same order, each at its place in the whole array.
-  Value whole = part->getOperand(0);
-  for (ScatterOp op : chain.scatters) {
-    Window window(b, op);
-    window.moveBehind(part);
-    whole = window.write(primitiveOf<core::Scatter>(op).update, whole, op.getUpdates()).value();
-  }
-  back->getResult(0).replaceAllUsesWith(whole);
-}
-
-//===--- Updates that are proposed, and then accepted or not ---===//
 
 /// A choice between an array and an update of it matters only where they differ. So the update
 /// happens in any case, and its windows are then set to what is chosen for them.
@@ -115,10 +206,8 @@ void chooseInWindows(OpResult choice, Value condition, Value onTrue, Value onFal
   choice.replaceAllUsesWith(whole);
 }
 
-void narrow(Operation *op) {
-  if (isa<ReshapeOp, TransposeOp, ScatterOp>(op))
-    updateWhole(op);
-  else if (auto choice = dyn_cast<SelectOp>(op))
+void narrowChoice(Operation *op) {
+  if (auto choice = dyn_cast<SelectOp>(op))
     chooseInWindows(op->getResult(0), choice.getCondition(), choice.getOnTrue(),
                     choice.getOnFalse());
   else if (isa<CondOp>(op))
@@ -129,9 +218,10 @@ void narrow(Operation *op) {
 
 struct NarrowUpdatesPass : impl::NarrowUpdatesPassBase<NarrowUpdatesPass> {
   void runOnOperation() override {
-    // Outside loops, one more pass over an array does not show.
+    getOperation().walk(narrowPutBack);
+    // Outside loops, a choice fuses with what is around it.
     getOperation().walk<WalkOrder::PreOrder>([](LoopLikeOpInterface outermost) {
-      outermost->walk(narrow);
+      outermost->walk(narrowChoice);
       return WalkResult::skip();
     });
   }

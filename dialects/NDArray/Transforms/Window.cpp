@@ -3,6 +3,7 @@
 
 #include "Core/Assert.h"
 #include "NDArray/Rules/Starts.h"
+#include "NDArray/Transforms/Layout.h"
 
 using namespace mlir;
 
@@ -10,34 +11,6 @@ namespace tnp::nd {
 using core::Dims;
 using core::elementCount;
 using core::rankOf;
-
-/// The axes that have more than one element.
-static Dims longAxes(const Shape &shape) {
-  Dims axes;
-  for (const int64_t axis : llvm::seq(rankOf(shape)))
-    if (shape[axis] > 1)
-      axes.push_back(axis);
-  return axes;
-}
-
-/// The shortest runs of long axes that hold the same elements before and after a reshape.
-static SmallVector<std::pair<Dims, Dims>> groupsOf(const Shape &from, const Shape &to) {
-  const Dims sources = longAxes(from), targets = longAxes(to);
-  SmallVector<std::pair<Dims, Dims>> groups;
-  int64_t before = 1, after = 1;
-  for (size_t source = 0, target = 0; source < sources.size() || target < targets.size();) {
-    if (before == after)
-      groups.emplace_back();
-    if (before <= after) {
-      groups.back().first.push_back(sources[source]);
-      before *= from[sources[source++]];
-    } else {
-      groups.back().second.push_back(targets[target]);
-      after *= to[targets[target++]];
-    }
-  }
-  return groups;
-}
 
 /// The shape of the starts of `gather`.
 static Shape batchOf(GatherOp gather) {
@@ -99,6 +72,22 @@ std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents
 bool Window::fitsIn(GatherOp gather, const Shape &extents, bool isAlone) {
   const Shape all = batchOf(gather), taken = core::pick(extents, core::range(0, rankOf(all)));
   return elementCount(taken) == 1 || (isAlone && taken == all);
+}
+
+void Window::splitIntoElements(const Shape &shape) {
+  const Dims axes = longAxes(extents);
+  const Shape all = core::concat(batch, core::pick(extents, axes));
+  int64_t next = rankOf(batch);
+  for (const int64_t axis : llvm::seq(rankOf(shape))) {
+    Tensor start = extents[axis] > 1 ? offsetAlong(axis, shape[axis]) : starts[axis];
+    if (start)
+      start = start.apply(core::Broadcast{all, core::range(0, rankOf(batch))});
+    starts[axis] =
+        extents[axis] > 1 ? start + constant(b, 0, {all, int64}).positionsAlong(next++) : start;
+  }
+  unique |= elementCount(batch) == 1;
+  batch = all;
+  extents = core::repeated(1, rankOf(shape));
 }
 
 void Window::moveBehind(Operation *op) {

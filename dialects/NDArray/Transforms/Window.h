@@ -26,6 +26,9 @@ public:
   /// may also take the same part of each.
   static bool fitsIn(GatherOp gather, const Shape &extents, bool isAlone);
 
+  /// Makes each element a window of its own, which can move behind any view or gather. `shape` is
+  /// that of the array.
+  void splitIntoElements(const Shape &shape);
   /// Moves from the result of `op` to its operand, where one of the two tests above allows it.
   void moveBehind(mlir::Operation *op);
 
