@@ -17,6 +17,9 @@ TNP_API Array angle(const Array &z, bool deg = false);
 TNP_API Array iscomplex(const Array &x);
 /// Whether the imaginary part is zero.
 TNP_API Array isreal(const Array &x);
+/// The real part if every imaginary part is below `tol`, and else `a`, which must be readable. A
+/// `tol` above 1 counts units of the dtype's `eps`.
+TNP_API Array real_if_close(const Array &a, double tol = 100);
 /// Whether the dtype is complex.
 TNP_API bool iscomplexobj(const Array &x);
 /// Whether the dtype is not complex.

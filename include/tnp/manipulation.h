@@ -31,6 +31,8 @@ TNP_API Array squeeze(const Array &a, const Axes &axis = std::nullopt);
 TNP_API Array broadcast_to(const Array &a, const Shape &shape);
 /// `a`, with at least one axis, and its elements in row-major order in memory.
 TNP_API Array ascontiguousarray(const Array &a);
+/// `a`, with at least one axis, and its elements in column-major order in memory.
+TNP_API Array asfortranarray(const Array &a);
 
 /// `x` with its last two axes swapped.
 TNP_API Array matrix_transpose(const Array &x);

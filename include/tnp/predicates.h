@@ -3,6 +3,8 @@
 
 #include "tnp/array.h"
 
+#include <optional>
+
 namespace tnp {
 
 /// Whether each element is NaN.
@@ -11,6 +13,8 @@ TNP_API Array isnan(const Array &x);
 TNP_API Array isinf(const Array &x);
 /// Whether each element is neither infinite nor NaN.
 TNP_API Array isfinite(const Array &x);
+/// `asarray`, but a NaN or an infinity is a ValueError.
+TNP_API Array asarray_chkfinite(const Array &a, std::optional<DType> dtype = {});
 /// Whether each element is positive infinity.
 TNP_API Array isposinf(const Array &x);
 /// Whether each element is negative infinity.

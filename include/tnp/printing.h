@@ -51,6 +51,26 @@ private:
 TNP_API std::string array_str(const Array &a);
 /// The text of Python's `repr(a)`: `array([1., 2.], dtype=float32)`.
 TNP_API std::string array_repr(const Array &a);
+
+/// The keywords of `array2string`.
+struct TextOptions {
+  /// For this call, in the place of those that `set_printoptions` has set.
+  PrintOptions print = {};
+  /// What goes between elements.
+  std::string separator = " ";
+  /// What the caller will put before and after the text, whose lines leave room for it.
+  std::string prefix = {}, suffix = {};
+};
+
+/// The elements of `a` in nested brackets.
+TNP_API std::string array2string(const Array &a, const TextOptions &options = {});
+
+namespace detail {
+/// `array_str` and `array_repr`, with options for this call alone.
+TNP_API std::string str_with(const Array &a, const PrintOptions &options);
+TNP_API std::string repr_with(const Array &a, const PrintOptions &options);
+} // namespace detail
+
 /// Writes `array_str(a)`.
 TNP_API std::ostream &operator<<(std::ostream &out, const Array &a);
 

@@ -10,6 +10,8 @@
 
 namespace tnp {
 
+class Variable;
+
 namespace detail {
 struct KeyStream;
 } // namespace detail
@@ -42,6 +44,11 @@ public:
                  DType dtype = int64, bool endpoint = false) const;
   /// The rows of `x` in random order; those of `arange(x)` if it has no axes.
   Array permutation(const Array &x) const;
+  /// Puts the slices of `x` along `axis` in random order, in place.
+  void shuffle(const Variable &x, std::int64_t axis = 0) const;
+  /// `x`, with each vector along `axis` in a random order of its own; without an axis, all
+  /// elements.
+  Array permuted(const Array &x, std::optional<std::int64_t> axis = {}) const;
 
   /// Rows of `a`, or of `arange(a)` if it has no axes, with the probabilities `p`.
   Array choice(const Array &a, const Shape &size = {}, bool replace = true,
@@ -64,6 +71,10 @@ public:
   void seed(std::optional<std::uint64_t> value = {}) const;
   /// A generator that will draw the same numbers, apart from this one.
   Generator clone() const;
+  /// Where the stream stands. It has that meaning in this release alone.
+  std::uint64_t get_state() const;
+  /// Moves the stream, for all its copies, to where `get_state` found one.
+  void set_state(std::uint64_t state) const;
 
 private:
   friend struct detail::Access;
@@ -104,9 +115,16 @@ TNP_API Generator global();
 /// Restarts the global stream. Until it is called, the seed comes from the operating system.
 inline void seed(std::optional<std::uint64_t> value = {}) { global().seed(value); }
 
-/// The members of `Generator` of the same names. `randint` is `integers`.
+/// The members of `Generator` of the same names. `randint` is `integers`, and `random_sample`,
+/// `ranf` and `sample` are `random`.
 /// @{
+inline std::uint64_t get_state() { return global().get_state(); }
+inline void set_state(std::uint64_t state) { global().set_state(state); }
+inline void shuffle(const Variable &x) { global().shuffle(x); }
 inline Array random(const Shape &size = {}) { return global().random(size); }
+inline Array random_sample(const Shape &size = {}) { return random(size); }
+inline Array ranf(const Shape &size = {}) { return random(size); }
+inline Array sample(const Shape &size = {}) { return random(size); }
 inline Array uniform(const Array &low = 0.0, const Array &high = 1.0,
                      const OptionalShape &size = {}) {
   return global().uniform(low, high, size);

@@ -28,6 +28,7 @@
 #include "tnp/functional.h"
 #include "tnp/gradients.h"
 #include "tnp/histograms.h"
+#include "tnp/in_place.h"
 #include "tnp/index.h"
 #include "tnp/indices.h"
 #include "tnp/jacobians.h"

@@ -11,6 +11,7 @@ namespace tnp {
 
 /// NumPy's constants.
 inline constexpr double e = std::numbers::e, pi = std::numbers::pi,
+                        euler_gamma = std::numbers::egamma,
                         inf = std::numeric_limits<double>::infinity(),
                         nan = std::numeric_limits<double>::quiet_NaN();
 
@@ -18,6 +19,9 @@ inline constexpr double e = std::numbers::e, pi = std::numbers::pi,
 TNP_API DType result_type(const std::vector<Array> &arrays);
 /// Whether NumPy's rule `casting` allows the cast: "no", "equiv", "safe", "same_kind" or "unsafe".
 TNP_API bool can_cast(DType from, DType to, std::string_view casting = "safe");
+/// The smallest dtype of its kind whose range has the number `a`; for an array with axes, its
+/// dtype.
+TNP_API DType min_scalar_type(const Array &a);
 /// NumPy's families of dtypes.
 enum class Family : std::uint8_t {
   number,

@@ -3,6 +3,7 @@
 
 #include "NumPy/Library.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tnp {
@@ -20,6 +21,32 @@ bool can_cast(DType from, DType to, std::string_view casting) {
   if (casting != "unsafe")
     fail<ValueError>("can_cast: there is no casting rule \"", casting, '"');
   return true;
+}
+
+static DType smallestInteger(const Array &a) {
+  const bool isNegative = static_cast<bool>(a < 0);
+  const Scalar value = isNegative ? Scalar(a.item<std::int64_t>()) : a.item<std::uint64_t>();
+  const std::array candidates = isNegative ? std::array{int8, int16, int32, int64}
+                                           : std::array{uint8, uint16, uint32, uint64};
+  return *std::ranges::find_if(candidates, [&](DType dtype) { return fits(value, dtype); });
+}
+
+DType min_scalar_type(const Array &a) {
+  if (a.ndim() > 0 || a.dtype() == bool_ || core::isHalf(a.dtype()))
+    return a.dtype();
+  if (core::isInteger(a.dtype()))
+    return smallestInteger(a);
+  // NumPy's limits, which are round numbers a little below the largest finite ones.
+  constexpr double kHalfLimit = 65000, kSingleLimit = 3.4e38;
+  const auto value = a.item<std::complex<double>>();
+  const auto isBelow = [&](double limit) {
+    return std::abs(value.real()) < limit && std::abs(value.imag()) < limit;
+  };
+  if (core::isComplex(a.dtype()))
+    return isBelow(kSingleLimit) ? complex64 : a.dtype();
+  if (isBelow(kHalfLimit) || !std::isfinite(value.real()))
+    return float16;
+  return isBelow(kSingleLimit) ? float32 : a.dtype();
 }
 
 bool issubdtype(DType dtype, Family family) {

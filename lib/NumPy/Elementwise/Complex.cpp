@@ -34,4 +34,11 @@ bool iscomplexobj(const Array &x) { return core::isComplex(x.dtype()); }
 
 bool isrealobj(const Array &x) { return !iscomplexobj(x); }
 
+Array real_if_close(const Array &a, double tol) {
+  if (!iscomplexobj(a))
+    return asarray(a);
+  const double limit = tol > 1 ? tol * finfo(a.dtype()).eps : tol;
+  return all(abs(imag(a)) < limit) ? real(a) : asarray(a);
+}
+
 } // namespace tnp

@@ -61,4 +61,10 @@ Array array_equiv(const Array &a1, const Array &a2) {
   return std::ranges::equal(a.shape(), b.shape(), broadcasts) ? all(a == b) : asarray(false);
 }
 
+Array asarray_chkfinite(const Array &a, std::optional<DType> dtype) {
+  Array x = asarray(a, dtype);
+  check(isfinite(x), "asarray_chkfinite: needs finite numbers, got an infinity or a NaN");
+  return x;
+}
+
 } // namespace tnp

@@ -24,4 +24,17 @@ inline Array keptInRange(std::string_view function, const Array &x, std::int64_t
   return positions;
 }
 
+/// The index into `shape` that takes `indices` along `axis`, and each position along the others.
+inline std::vector<Index> indexAlongAxis(std::string_view function, const Shape &shape,
+                                         const Array &indices, std::int64_t axis) {
+  const std::int64_t rank = core::rankOf(shape);
+  requireRank(function, indices, rank, rank);
+  std::vector<Index> items;
+  items.reserve(rank);
+  for (std::int64_t each = 0; each < rank; ++each)
+    items.emplace_back(each == axis ? integersOf<IndexError>(function, indices)
+                                    : lyingAlong(arange(shape[each]), each, rank));
+  return items;
+}
+
 } // namespace tnp::numpy

@@ -25,13 +25,7 @@ Array take(const Array &a, const Numbers &indices, std::optional<std::int64_t> a
 
 Array take_along_axis(const Array &arr, const Array &indices, std::optional<std::int64_t> axis) {
   const auto [x, taken] = axisOrFlat("take_along_axis", arr, axis);
-  requireRank("take_along_axis", indices, x.ndim(), x.ndim());
-  std::vector<Index> items;
-  items.reserve(x.ndim());
-  for (std::int64_t each = 0; each < x.ndim(); ++each)
-    items.emplace_back(each == taken ? integersOf<IndexError>("take_along_axis", indices)
-                                     : lyingAlong(arange(x.shape()[each]), each, x.ndim()));
-  return x.index(items);
+  return x.index(indexAlongAxis("take_along_axis", x.shape(), indices, taken));
 }
 
 std::vector<Array> nonzero(const Array &a, NonzeroOptions options) {

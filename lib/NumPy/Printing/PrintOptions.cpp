@@ -1,7 +1,8 @@
 // Checks and keeps the options of printing.
+#include "NumPy/Printing/PrintOptions.h"
+
 #include "Core/Text.h"
 #include "Runtime/Process/Fork.h"
-#include "tnp/printing.h"
 
 #include <algorithm>
 #include <mutex>
@@ -37,7 +38,8 @@ static void requireOneOf(std::string_view option, const std::optional<std::strin
                          '"');
 }
 
-void set_printoptions(const PrintOptions &options) {
+/// Checks `options`, and puts those that are given into `all`.
+static void update(PrintOptions &all, const PrintOptions &options) {
   if (const std::int64_t digits = options.precision.value_or(0);
       digits < 0 || digits > kHighestPrecision)
     core::fail<ValueError>("set_printoptions: precision must be from 0 to ", kHighestPrecision,
@@ -47,14 +49,23 @@ void set_printoptions(const PrintOptions &options) {
   requireOneOf("sign", options.sign, {"-", "+", " "});
   requireOneOf("floatmode", options.floatmode, {"fixed", "unique", "maxprec", "maxprec_equal"});
 
-  const runtime::ForkSafeLock lock(optionsMutex);
-  const auto update = [&](auto... members) {
-    ((currentOptions().*members = options.*members ? options.*members : currentOptions().*members),
-     ...);
+  const auto take = [&](auto... members) {
+    ((all.*members = options.*members ? options.*members : all.*members), ...);
   };
-  update(&PrintOptions::precision, &PrintOptions::threshold, &PrintOptions::edgeitems,
-         &PrintOptions::linewidth, &PrintOptions::suppress, &PrintOptions::nanstr,
-         &PrintOptions::infstr, &PrintOptions::sign, &PrintOptions::floatmode);
+  take(&PrintOptions::precision, &PrintOptions::threshold, &PrintOptions::edgeitems,
+       &PrintOptions::linewidth, &PrintOptions::suppress, &PrintOptions::nanstr,
+       &PrintOptions::infstr, &PrintOptions::sign, &PrintOptions::floatmode);
+}
+
+void set_printoptions(const PrintOptions &options) {
+  const runtime::ForkSafeLock lock(optionsMutex);
+  update(currentOptions(), options);
+}
+
+PrintOptions numpy::printOptionsWith(const PrintOptions &changes) {
+  PrintOptions all = get_printoptions();
+  update(all, changes);
+  return all;
 }
 
 PrintOptions get_printoptions() {

@@ -6,6 +6,7 @@
 #include "Core/Shapes.h"
 #include "Core/Text.h"
 #include "NumPy/Printing/ElementFormat.h"
+#include "NumPy/Printing/PrintOptions.h"
 
 #include <algorithm>
 #include <ostream>
@@ -24,12 +25,12 @@ static std::int64_t lastLineWidth(std::string_view text) {
 
 namespace {
 
-/// What tells `str` from `repr`. A `comma` is followed by a space or by a line break.
+/// What tells `str` from `repr`. At the end of a line, the `separator` loses its trailing spaces.
 struct Style {
-  std::string_view prefix, comma, suffix;
+  std::string_view prefix, separator, suffix;
 };
-constexpr Style kStr{.prefix = "", .comma = "", .suffix = ""};
-constexpr Style kRepr{.prefix = "array(", .comma = ",", .suffix = ")"};
+constexpr Style kStr{.prefix = "", .separator = " ", .suffix = ""};
+constexpr Style kRepr{.prefix = "array(", .separator = ", ", .suffix = ")"};
 
 /// Writes the nested brackets of a non-empty array around the words of its elements. Of a
 /// summarized array it reads only the edges, however large the array is.
@@ -98,10 +99,8 @@ private:
 
   void writeItem(std::size_t axis, bool first, std::string_view word) {
     if (!first) {
-      append(style.comma);
-      if (axis + 1 == kept.size() && fits(word))
-        append(" ");
-      else
+      append(style.separator);
+      if (axis + 1 < kept.size() || !fits(word))
         breakLine(axis);
     }
     append(word);
@@ -109,15 +108,17 @@ private:
 
   /// Every line keeps room for all the closing brackets, whether or not they end up on it.
   bool fits(std::string_view word) const {
-    return column + 1 + widthOf(word) + a.ndim() + widthOf(style.suffix) <=
-           options.linewidth.value();
+    const std::string_view mark =
+        style.separator.substr(0, style.separator.find_last_not_of(' ') + 1);
+    const std::int64_t closing = a.ndim() - 1 + std::max<std::int64_t>(widthOf(mark), 1);
+    return column + widthOf(word) + closing + widthOf(style.suffix) <= options.linewidth.value();
   }
 
   void breakLine(std::size_t axis) {
     text.erase(text.find_last_not_of(' ') + 1);
     text.append(std::max<std::size_t>(kept.size() - axis - 1, 1), '\n');
     column = 0;
-    append(std::string(style.prefix.size() + axis + 1, ' '));
+    append(std::string(widthOf(style.prefix) + axis + 1, ' '));
   }
 
   void append(std::string_view part) {
@@ -162,32 +163,44 @@ static std::string describeTraced(const Array &a) {
   return text + ']';
 }
 
-std::string array_str(const Array &a) {
+/// What `write` makes of the options in force; or a description, if the values are not known.
+static std::string textOf(const Array &a, const PrintOptions &changes, const auto &write) {
   const core::DefaultFloatEnvironment environment;
   try {
-    if (a.ndim() > 0)
-      return body(a, get_printoptions(), kStr);
-    return numpy::formatScalar(core::loadScalar(a.on_host().memory().data, a.dtype()), a.dtype());
+    return write(numpy::printOptionsWith(changes));
   } catch (const TracerError &) {
     return describeTraced(a);
   }
 }
 
-std::string array_repr(const Array &a) {
-  const core::DefaultFloatEnvironment environment;
-  try {
-    const PrintOptions options = get_printoptions();
-    std::string text = body(a, options, kRepr);
-    if (const std::string extras = keywords(a, options); !extras.empty()) {
-      const bool fits =
-          lastLineWidth(text) + widthOf(", " + extras + ")") <= options.linewidth.value();
+std::string detail::str_with(const Array &a, const PrintOptions &options) {
+  return textOf(a, options, [&](const PrintOptions &all) {
+    if (a.ndim() > 0)
+      return body(a, all, kStr);
+    return numpy::formatScalar(core::loadScalar(a.on_host().memory().data, a.dtype()), a.dtype());
+  });
+}
+
+std::string detail::repr_with(const Array &a, const PrintOptions &options) {
+  return textOf(a, options, [&](const PrintOptions &all) {
+    std::string text = body(a, all, kRepr);
+    if (const std::string extras = keywords(a, all); !extras.empty()) {
+      const bool fits = lastLineWidth(text) + widthOf(", " + extras + ")") <= all.linewidth.value();
       text += (fits ? ", " : ",\n" + std::string(kRepr.prefix.size(), ' ')) + extras;
     }
     return text.append(kRepr.suffix);
-  } catch (const TracerError &) {
-    return describeTraced(a);
-  }
+  });
 }
+
+std::string array2string(const Array &a, const TextOptions &options) {
+  return textOf(a, options.print, [&](const PrintOptions &all) {
+    const Style style{options.prefix, options.separator, options.suffix};
+    return body(a, all, style).substr(options.prefix.size());
+  });
+}
+
+std::string array_str(const Array &a) { return detail::str_with(a, {}); }
+std::string array_repr(const Array &a) { return detail::repr_with(a, {}); }
 
 std::ostream &operator<<(std::ostream &out, const Array &a) { return out << array_str(a); }
 

@@ -15,6 +15,10 @@ void Generator::seed(std::optional<std::uint64_t> value) const { tracing::reseed
 
 Generator Generator::clone() const { return Generator(tracing::cloneStream(stream_)); }
 
+std::uint64_t Generator::get_state() const { return tracing::stateOf(stream_); }
+
+void Generator::set_state(std::uint64_t state) const { tracing::setState(stream_, state); }
+
 std::vector<Generator> Generator::spawn(std::int64_t count) const {
   if (count < 0)
     fail<ValueError>("spawn: the count cannot be negative, got ", count);
@@ -26,8 +30,8 @@ std::vector<Generator> Generator::spawn(std::int64_t count) const {
 
 /// Makes `Body` of 64 random bits for each element, as one kernel.
 template <auto Body>
-static Array sample(std::string_view function, const Generator &source, const Shape &size,
-                    DType dtype) {
+static Array fromBits(std::string_view function, const Generator &source, const Shape &size,
+                      DType dtype) {
   core::checkSpec(function, {size, int64});
   constexpr auto body = [](const Array &key, const Array &counter) {
     return Body([&](std::int64_t draw) {
@@ -41,7 +45,7 @@ static Array sample(std::string_view function, const Generator &source, const Sh
 }
 
 static Array bits(std::string_view function, const Generator &source, const Shape &size) {
-  return sample<[](const auto &draw) { return draw(0); }>(function, source, size, int64);
+  return fromBits<[](const auto &draw) { return draw(0); }>(function, source, size, int64);
 }
 
 /// A float64 from 1 up to 2, whose mantissa is random.
@@ -62,9 +66,9 @@ Array Generator::random(const Shape &size, DType dtype) const {
     return astype(astype(draw(0), int32) & 0xFFFFFF, float32) * 0x1p-24;
   };
   if (requireFloat("random", dtype) == float32)
-    return sample<narrow>("random", *this, size, float32);
-  return sample<[](const auto &draw) { return oneToTwo(draw(0)) - 1; }>("random", *this, size,
-                                                                        float64);
+    return fromBits<narrow>("random", *this, size, float32);
+  return fromBits<[](const auto &draw) { return oneToTwo(draw(0)) - 1; }>("random", *this, size,
+                                                                          float64);
 }
 
 Array Generator::uniform(const Array &low, const Array &high, const OptionalShape &size) const {
@@ -89,7 +93,7 @@ Array Generator::standard_normal(const Shape &size, DType dtype) const {
     return radius * sin((oneToTwo(draw(1)) - 1.5) * pi);
   };
   requireFloat("standard_normal", dtype);
-  return astype(sample<body>("standard_normal", *this, size, float64), dtype);
+  return astype(fromBits<body>("standard_normal", *this, size, float64), dtype);
 }
 
 Array Generator::normal(const Array &loc, const Array &scale, const OptionalShape &size) const {
@@ -209,6 +213,13 @@ Array Generator::choice(const Array &a, const Shape &size, bool replace,
 
 Array Generator::permutation(const Array &x) const {
   return rowsAt(x, argsort(bits("permutation", *this, countRows("permutation", x))));
+}
+
+Array Generator::permuted(const Array &x, std::optional<std::int64_t> axis) const {
+  if (!axis)
+    return permutation(ravel(x)).reshape(x.shape());
+  const std::int64_t along = normalizeAxis("permuted", *axis, x.ndim());
+  return take_along_axis(x, argsort(bits("permuted", *this, x.shape()), along), along);
 }
 
 } // namespace tnp::random

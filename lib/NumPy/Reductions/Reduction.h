@@ -55,6 +55,7 @@ public:
     std::ranges::sort(axes);
   }
 
+  std::int64_t axisCount() const { return core::rankOf(axes); }
   std::int64_t termCount() const { return core::elementCount(core::pick(a.shape(), axes)); }
 
   void requireTerms() const {
@@ -77,6 +78,14 @@ public:
     if (initial)
       return kCombiners[static_cast<std::size_t>(combiner)](total, full({}, *initial, dtype));
     return total;
+  }
+
+  /// The keyword `where`, with the shape of `a`.
+  Array checked(const Array &mask) const {
+    if (mask.dtype() != bool_)
+      fail<TypeError>(function, ": where needs bools, got ", mask.dtype());
+    checkBroadcastsTo(function, mask.shape(), a.shape());
+    return broadcast_to(mask, a.shape());
   }
 
   /// The operand with zeros for what is left out, so that no NaN there reaches a derivative.
@@ -112,13 +121,6 @@ private:
   static std::int64_t rankFor(const Array &a, const Axes &axis) {
     const auto &listed = Access::list(axis);
     return a.ndim() == 0 && listed && listed->size() == 1 ? 1 : a.ndim();
-  }
-
-  Array checked(const Array &mask) const {
-    if (mask.dtype() != bool_)
-      fail<TypeError>(function, ": where needs bools, got ", mask.dtype());
-    checkBroadcastsTo(function, mask.shape(), a.shape());
-    return broadcast_to(mask, a.shape());
   }
 
   Array finish(Array reduced) const {

@@ -122,6 +122,8 @@ Array ascontiguousarray(const Array &a) {
   return tracing::makeRowMajor(a.ndim() == 0 ? ravel(a) : a);
 }
 
+Array asfortranarray(const Array &a) { return ascontiguousarray(a.T()).T(); }
+
 Array matrix_transpose(const Array &x) { return x.mT(); }
 
 Shape broadcast_shapes(const std::vector<Shape> &shapes) {

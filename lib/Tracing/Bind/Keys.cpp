@@ -75,6 +75,16 @@ Stream cloneStream(const Stream &stream) {
   return std::make_shared<detail::KeyStream>(stream->next.load(), stream->base, stream->maker);
 }
 
+std::uint64_t stateOf(const Stream &stream) {
+  requireInside("get_state", stream);
+  return stream->next + (stream->base ? stream->base->item<std::uint64_t>() : 0);
+}
+
+void setState(const Stream &stream, std::uint64_t state) {
+  requireInside("set_state", stream);
+  startAt(stream, keyFor(state));
+}
+
 const Stream &globalStream() {
   static const Stream stream = makeStream(std::nullopt);
   return stream;

@@ -18,6 +18,9 @@ void reseed(const Stream &stream, std::optional<std::uint64_t> seed);
 Stream makeStream(std::optional<std::uint64_t> seed);
 Stream cloneStream(const Stream &stream);
 Stream spawnStream(const Stream &parent);
+/// The next key, which is all the state that a stream has.
+std::uint64_t stateOf(const Stream &stream);
+void setState(const Stream &stream, std::uint64_t state);
 
 /// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
 Array drawKey(const Stream &stream);
