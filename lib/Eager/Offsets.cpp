@@ -14,9 +14,25 @@ using core::Arithmetic;
 using core::Dims;
 using core::Opcode;
 
+/// Whether `starts` all lie from 0 to `last`, so that clamping would change none. With no branch in
+/// it, the loop is vectorized.
+static bool needNoClamp(std::span<const std::uint64_t> starts, std::uint64_t last) {
+  std::uint64_t signs = 0;
+  for (const std::uint64_t start : starts)
+    signs |= start | (last - start);
+  return static_cast<std::int64_t>(signs) >= 0;
+}
+
 static Array listOnCpu(const Array &x, const Dims &axes, const Shape &window, Operands starts,
                        std::int64_t outerAxes, std::int64_t origin) {
   const Dims &strides = nodeOf(x).strides;
+  // Positions in a contiguous vector are their own offsets. Those that are lent could change after
+  // the test, and the kernel trusts its list.
+  if (starts.size() == 1 && outerAxes == 0 && origin == 0 && strides[axes[0]] == 1 &&
+      !isLent(*starts[0]))
+    if (Array dense = rowMajor(*starts[0]);
+        needNoClamp(elementsOf<const std::uint64_t>(dense), x.shape()[axes[0]] - window[axes[0]]))
+      return dense;
   std::int64_t count = starts.empty() ? 1 : starts[0]->size();
   Array list = allocateArray(
       {std::reduce(window.begin(), window.begin() + outerAxes, count, std::multiplies()), int64});

@@ -1,45 +1,14 @@
 // Reads the items of an index, by NumPy's rules.
 #include "NumPy/Indexing/Index.h"
 
-#include "Array/Node.h"
-#include "Array/Placement.h"
 #include "NumPy/Indexing/Positions.h"
 #include "tnp/detail/unreadable.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 namespace tnp::numpy {
-
-Arrays coordinatesOf(const Array &mask) {
-  std::vector<std::uint8_t> flags;
-  try {
-    if (mask.size() > 0)
-      flags = mask.to_vector<std::uint8_t>();
-  } catch (const detail::UnreadableValue &error) {
-    throw error.for_use({"to decide a shape", "use where(), x.at[mask].set(), or size="});
-  }
-  // Each position is written, and kept only if its flag is set. So the last may be one too many.
-  const std::int64_t count = std::reduce(flags.begin(), flags.end(), std::int64_t{0});
-  const Array list = arrays::allocateArray({count + 1, int64});
-  auto *next = reinterpret_cast<std::int64_t *>(arrays::nodeOf(list).data);
-#pragma unroll 8
-  for (std::int64_t position = 0; const std::uint8_t flag : flags) {
-    *next = position++;
-    next += flag;
-  }
-  Array flat =
-      arrays::transferTo(arrays::makeView(list, count, 1), arrays::placeOf(std::array{&mask}));
-  Arrays coordinates(mask.ndim());
-  for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
-    const Array above = floor_divide(flat, mask.shape()[axis]);
-    coordinates[axis] = std::exchange(flat, above) - above * mask.shape()[axis];
-  }
-  coordinates[0] = flat;
-  return coordinates;
-}
 
 namespace {
 

@@ -101,23 +101,41 @@ Array histogram_bin_edges(const Array &a, const Bins &bins, const BinRange &rang
   });
 }
 
+/// Guesses each bin from a quotient. Rounding can put that off by one, so its two edges decide.
+static Array placesAmongEqualBins(const Array &given, const Array &givenEdges) {
+  static constexpr auto guess = [](const Array &x, const Array &first, const Array &scale,
+                                   const Array &lastBin) {
+    const Array quotient = (x - first) * scale;
+    return astype(where(quotient > 0, minimum(quotient, lastBin), 0), int64);
+  };
+  constexpr auto settle = [](const Array &x, const Array &first, const Array &scale,
+                             const Array &lastBin, const Array &last, const Array &below,
+                             const Array &above) {
+    const Array spare = astype(lastBin, int64) + 1;
+    const Array place =
+        guess(x, first, scale, lastBin) + astype(x >= above, int64) - astype(x < below, int64);
+    return where((x >= first) & (x <= last), minimum(place, spare - 1), spare);
+  };
+  const Array x = asarray(stop_gradient(given), float64),
+              edges = asarray(stop_gradient(givenEdges), float64);
+  const std::int64_t count = edges.size() - 1;
+  const Array first = edges(0), last = edges(-1), scale = count / (last - first),
+              lastBin = count - 1;
+  const Array guessed = composite<guess>("histogram", float64, int64, x, first, scale, lastBin);
+  const auto atGuessed = [&](const Slice &range) { return edges(range).at(guessed).get({"clip"}); };
+  return composite<settle>("histogram", float64, int64, x, first, scale, lastBin, last,
+                           atGuessed(slice(-1)), atGuessed(slice(1, {})));
+}
+
 /// The bin of each element; or their number, if it is in none.
 static Array placesOf(const Array &x, const Array &edges, const Bins &bins) {
   const std::int64_t count = edges.size() - 1;
   if (count < 0)
     fail<ValueError>("histogram: needs at least one edge");
-  Array places;
-  if (std::holds_alternative<Array>(bins)) {
-    places = searchsorted(edges, x, "right") - 1;
-  } else { // Rounding can put a quotient off by one.
-    const Array first = astype(edges(0), float64);
-    places = astype((x - first) * (count / (edges(-1) - first)), int64);
-    const auto isPassed = [&](const Array &edge) {
-      return astype(x >= take(edges, edge, 0, {"clip"}), int64);
-    };
-    places += isPassed(places) + isPassed(places + 1) - 1;
-  }
-  return where((x >= edges(0)) & (x <= edges(-1)), minimum(places, count - 1), count);
+  if (!std::holds_alternative<Array>(bins))
+    return placesAmongEqualBins(x, edges);
+  return where((x >= edges(0)) & (x <= edges(-1)),
+               minimum(searchsorted(edges, x, "right") - 1, count - 1), count);
 }
 
 static void refuseRuleWithWeights(const Bins &bins, const HistogramOptions &options) {
