@@ -244,3 +244,25 @@ func.func @f(%x: tensor<8x8xf32>) {
   }
   return
 }
+
+// -----
+
+// A contraction keeps its partial sums in its result's buffer.
+func.func @f(%x: tensor<8x8xf32>) {
+  %r = kernel.dispatch outs(%x : tensor<8x8xf32>) -> tensor<8x8xf32> {
+  ^bb0(%in: tensor<8x8xf32>):
+    %e = tensor.empty() : tensor<8x8xf32>
+    %zeros = linalg.generic {indexing_maps = [affine_map<(m, n) -> (m, n)>],
+        iterator_types = ["parallel", "parallel"]} outs(%e : tensor<8x8xf32>) {
+    ^bb0(%unused: f32):
+      %zero = arith.constant 0.0 : f32
+      linalg.yield %zero : f32
+    } -> tensor<8x8xf32>
+    // expected-error @below {{must be in a kernel that has no tied operand}}
+    %p = linalg.contract indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+        affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
+        ins(%in, %in : tensor<8x8xf32>, tensor<8x8xf32>) outs(%zeros : tensor<8x8xf32>) -> tensor<8x8xf32>
+    kernel.yield %p : tensor<8x8xf32>
+  }
+  return
+}

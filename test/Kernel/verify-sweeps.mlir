@@ -204,3 +204,19 @@ func.func @f(%x: tensor<64xf32>, %y: tensor<8xf32>) {
   }
   return
 }
+
+// -----
+
+// A stage can overwrite only what its sweep may.
+func.func @f(%x: tensor<64xf32>) {
+  %r = kernel.sweep rows [64] tile [8] ins(%x : tensor<64xf32>) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    // expected-error @below {{must tie only what its sweep ties}}
+    %s = kernel.dispatch outs(%in : tensor<64xf32>) -> tensor<64xf32> {
+    ^bb0(%a: tensor<64xf32>):
+      kernel.yield %a : tensor<64xf32>
+    }
+    kernel.yield %s : tensor<64xf32>
+  }
+  return
+}

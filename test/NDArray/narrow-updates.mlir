@@ -1,4 +1,4 @@
-// Updates of a few elements in a loop, which are spelled with whole arrays.
+// Updates of a few elements, which are spelled with whole arrays.
 // RUN: tnp-opt %s -ndarray-narrow-updates -ndarray-simplify-control | FileCheck %s
 
 !all = tensor<2x64xf32>
@@ -54,4 +54,59 @@ func.func @accept(%a: !all, %u: !one, %p: tensor<i1>) -> !all {
     ndarray.yield %n : !all
   }
   return %r : !all
+}
+
+// CHECK-LABEL: func.func @put_back_unchanged(
+// CHECK-NEXT: return %arg0
+func.func @put_back_unchanged(%a: !all, %k: tensor<i64>) -> !all {
+  %w = ndarray.gather %a[%k] axes [0] : (!all, tensor<i64>) -> !row
+  %r = ndarray.scatter set %a, %w[%k] axes [0] : (!all, !row, tensor<i64>) -> !all
+  return %r : !all
+}
+
+// CHECK-LABEL: func.func @set_twice(
+// CHECK-NEXT: %[[R:.*]] = ndarray.scatter set %arg0, %arg2[%arg3]
+// CHECK-NEXT: return %[[R]]
+func.func @set_twice(%a: !all, %u: !row, %v: !row, %k: tensor<i64>) -> !all {
+  %first = ndarray.scatter set %a, %u[%k] axes [0] : (!all, !row, tensor<i64>) -> !all
+  %r = ndarray.scatter set %first, %v[%k] axes [0] : (!all, !row, tensor<i64>) -> !all
+  return %r : !all
+}
+
+// A range of the flat array may span two rows, so each element gets its own start.
+// CHECK-LABEL: func.func @across_rows(
+// CHECK: %[[R:.*]] = ndarray.scatter set unique %arg0, {{.*}} axes [0, 1] : (tensor<2x64xf32>, tensor<4x1x1xf32>,
+// CHECK-NEXT: return %[[R]]
+func.func @across_rows(%a: !all, %u: tensor<4xf32>, %i: tensor<i64>) -> !all {
+  %flat = ndarray.reshape %a : !all -> tensor<128xf32>
+  %new = ndarray.scatter set %flat, %u[%i] axes [0]
+      : (tensor<128xf32>, tensor<4xf32>, tensor<i64>) -> tensor<128xf32>
+  %r = ndarray.reshape %new : tensor<128xf32> -> !all
+  return %r : !all
+}
+
+// The first is put back where it came from. The second goes one element further.
+// CHECK-LABEL: func.func @strided(
+// CHECK-DAG: %[[SAME:.*]] = ndarray.scatter set unique %arg0, %arg1[
+// CHECK-DAG: %[[MOVED:.*]] = ndarray.scatter set unique %arg0, {{.*}}tensor<64x1xf32>
+// CHECK: return %[[SAME]], %[[MOVED]]
+func.func @strided(%a: tensor<128xf32>, %u: tensor<1xf32>, %i: tensor<i64>)
+    -> (tensor<128xf32>, tensor<128xf32>) {
+  %one = ndarray.constant 1 : i64 -> tensor<64xi64>
+  %two = ndarray.constant 2 : i64 -> tensor<64xi64>
+  %count = ndarray.iota : tensor<64xi64>
+  %even = ndarray.multiply %count, %two : tensor<64xi64>
+  %odd = ndarray.add %even, %one : tensor<64xi64>
+  %part = ndarray.slice %a starts [0] steps [2] : tensor<128xf32> -> tensor<64xf32>
+  %new = ndarray.scatter set %part, %u[%i] axes [0]
+      : (tensor<64xf32>, tensor<1xf32>, tensor<i64>) -> tensor<64xf32>
+  %windows = ndarray.reshape %new : tensor<64xf32> -> tensor<64x1xf32>
+  %same = ndarray.scatter set unique %a, %windows[%even] axes [0]
+      : (tensor<128xf32>, tensor<64x1xf32>, tensor<64xi64>) -> tensor<128xf32>
+  %other = ndarray.scatter prod %part, %u[%i] axes [0]
+      : (tensor<64xf32>, tensor<1xf32>, tensor<i64>) -> tensor<64xf32>
+  %others = ndarray.reshape %other : tensor<64xf32> -> tensor<64x1xf32>
+  %moved = ndarray.scatter set unique %a, %others[%odd] axes [0]
+      : (tensor<128xf32>, tensor<64x1xf32>, tensor<64xi64>) -> tensor<128xf32>
+  return %same, %moved : tensor<128xf32>, tensor<128xf32>
 }

@@ -4,6 +4,7 @@
 #include "Array/Node.h"
 #include "Core/Text.h"
 #include "Eager/CompiledProgram.h"
+#include "Eager/Copies.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Stopwatch.h"
 #include "tnp/settings.h"
@@ -29,14 +30,19 @@ struct Run {
   std::vector<Stopwatch::Total> kernels = {};
 };
 
-Run bestRun(const eager::CompiledProgram &compiled, const Arrays &inputs, std::size_t kernels,
+Run bestRun(const eager::CompiledProgram &compiled, const Arrays &inputs,
+            std::span<const core::Program::Tie> ties, std::size_t kernels,
             Clock::duration leastTime) {
   Run best;
   const Clock::time_point first = Clock::now();
   for (int runs = 0; runs < kMinRuns || Clock::now() - first < leastTime; ++runs) {
+    // Each run starts from the same values, and none changes the caller's arrays.
+    Arrays fresh = inputs;
+    for (const core::Program::Tie &tie : ties)
+      fresh[tie.input] = eager::copy(inputs[tie.input]);
     const Stopwatch watch(kernels);
     const Clock::time_point start = Clock::now();
-    compiled(inputs);
+    compiled(fresh);
     if (const Clock::duration time = Clock::now() - start; time < best.time)
       best = {time, watch.totals};
   }
@@ -157,8 +163,8 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
     return compiler::compileTimed(program, name, device, kernels);
   }());
   // Another process may share its effects, and must then run it equally often.
-  const Run run =
-      bestRun(compiled, inputs, kernels.size(), program.hasEffect() ? Clock::duration() : kMinTime);
+  const Run run = bestRun(compiled, inputs, program.ties, kernels.size(),
+                          program.hasEffect() ? Clock::duration() : kMinTime);
 
   std::vector<std::size_t> slowestFirst(kernels.size());
   std::iota(slowestFirst.begin(), slowestFirst.end(), 0);
