@@ -39,6 +39,32 @@ struct IrOptions {
 
 namespace detail {
 
+/// Says whether what a trace read from the application's own state is still the same.
+class TNP_API Guard {
+public:
+  virtual ~Guard() = default;
+  /// `captured` has the outer variables that the trace used. It may put others in their place.
+  virtual bool holds(std::span<Variable> captured) const = 0;
+  /// What has changed, for the warning about many traces.
+  virtual std::string culprit() const = 0;
+};
+
+/// One call of a function, as its cache sees it: the leaves of its arguments, and its body.
+class TNP_API Invocation {
+public:
+  /// The variable that a leaf is, or one that holds it. Only a trace that writes, or that returns a
+  /// view of an argument, asks on each call.
+  virtual Variable variable(std::size_t leaf) const = 0;
+  /// Runs the callable on those leaves, and leaves its result's structure in the `any`.
+  virtual std::vector<Variable> run(std::vector<Variable> leaves, std::any &structure) const = 0;
+  /// The guard of the trace that `run` has just made, if it needs one. It may empty those of
+  /// `captured` that it will supply.
+  virtual std::unique_ptr<Guard> guard(std::span<Variable>) const { return nullptr; }
+
+protected:
+  ~Invocation() = default;
+};
+
 /// The traces of one function. It deals in lists of arrays; its callers handle the trees.
 class TNP_API TraceCache {
 public:
@@ -48,21 +74,24 @@ public:
   struct Result {
     std::vector<Array> arrays;
     std::shared_ptr<const std::any> structure;
+    /// Empty, unless a result is more than its value. Such a one is here, and not among `arrays`.
+    std::vector<std::optional<Variable>> variables = {};
   };
 
   explicit TraceCache(FunctionOptions options);
 
-  Result call(const Signature &signature, std::vector<Array> arrays, const Body &body) const;
+  Result call(const Signature &signature, std::vector<Array> arrays,
+              const Invocation &invocation) const;
   std::string ir(const IrOptions &options, const Signature &signature,
-                 const std::vector<Array> &arrays, const Body &body) const;
+                 const std::vector<Array> &arrays, const Invocation &invocation) const;
   std::string explain(const Signature &signature, const std::vector<Array> &arrays,
-                      const Body &body) const;
+                      const Invocation &invocation) const;
   /// `buffers` has the dtypes in which the caller will pass `arrays`, if those are not their own.
-  Compiled compile(const Signature &signature, const std::vector<Array> &arrays, const Body &body,
-                   std::span<const DType> buffers = {}) const;
+  Compiled compile(const Signature &signature, const std::vector<Array> &arrays,
+                   const Invocation &invocation, std::span<const DType> buffers = {}) const;
   void export_to(const std::filesystem::path &path, const ExportOptions &options,
-                 const Signature &signature, const std::vector<Array> &arrays, const Body &body,
-                 std::span<const DType> buffers = {}) const;
+                 const Signature &signature, const std::vector<Array> &arrays,
+                 const Invocation &invocation, std::span<const DType> buffers = {}) const;
   std::int64_t trace_count() const;
   void clear() const;
 
@@ -121,6 +150,64 @@ struct ExportsOfSpecs<Function, std::index_sequence<Counts...>>
   using ExportOfSpecs<Function, std::make_index_sequence<Counts>>::export_to...;
 };
 
+/// The leaves of `tree`, with a private variable for each `Array`.
+template <class Tree> std::vector<Variable> variables_of(const Tree &tree) {
+  std::vector<Variable> found;
+  walk(tree,
+       OnLeaves{[&](const Array &leaf) { found.push_back(private_variable(leaf)); },
+                [&](const Variable &leaf) { found.push_back(leaf); }},
+       [](const auto &) {});
+  return found;
+}
+
+/// `like`, with `array(n)` or `variable(n)` for its nth leaf.
+template <class Tree> Tree with_leaves(Tree like, const auto &array, const auto &variable) {
+  std::size_t next = 0;
+  walk(like,
+       OnLeaves{[&](Array &leaf) { leaf = array(next++); },
+                [&](Variable &leaf) { leaf = variable(next++); }},
+       [](const auto &) {});
+  return like;
+}
+
+template <class F, class... Ts> class InvocationOf final : public Invocation {
+public:
+  using Returned = std::invoke_result_t<F &, Ts...>;
+  using Tree = std::conditional_t<std::is_void_v<Returned>, std::tuple<>, Decayed<Returned>>;
+
+  explicit InvocationOf(F &callable, const Ts &...arguments)
+      : callable_(callable), arguments_(arguments...) {}
+
+  Variable variable(std::size_t leaf) const override {
+    if (leaves_.empty())
+      std::apply([&](const Ts &...arguments) { (add_leaves(arguments), ...); }, arguments_);
+    return leaves_[leaf];
+  }
+
+  std::vector<Variable> run(std::vector<Variable> leaves, std::any &structure) const override {
+    auto given = with_leaves(
+        std::tuple<Ts...>(arguments_), [&](std::size_t leaf) { return leaves[leaf].value(); },
+        [&](std::size_t leaf) { return leaves[leaf]; });
+    if constexpr (std::is_void_v<Returned>) {
+      std::apply(callable_, std::move(given));
+      return {};
+    } else {
+      const Tree result = std::apply(callable_, std::move(given));
+      structure = tree::map([](const Array &) { return Array(); }, result);
+      return variables_of(result);
+    }
+  }
+
+private:
+  void add_leaves(const auto &argument) const {
+    std::ranges::copy(variables_of(argument), std::back_inserter(leaves_));
+  }
+
+  F &callable_;
+  std::tuple<const Ts &...> arguments_;
+  mutable std::vector<Variable> leaves_;
+};
+
 template <class F> class Compilation {
 public:
   Compilation(F callable, FunctionOptions options)
@@ -128,34 +215,36 @@ public:
 
 protected:
   template <class... Ts> auto call(const Ts &...arguments) const {
-    using Tree = std::remove_cvref_t<std::invoke_result_t<F &, Ts...>>;
-    return with_flat_call(
-        [&](const Signature &signature, std::vector<Array> arrays, const TraceCache::Body &body) {
-          TraceCache::Result result = cache_.call(signature, std::move(arrays), body);
-          if constexpr (std::same_as<Tree, Array>)
-            return std::move(result.arrays.front());
-          else
-            return tree::unflatten(std::any_cast<const Tree &>(*result.structure),
-                                   std::move(result.arrays));
+    using Call = InvocationOf<F, Ts...>;
+    TraceCache::Result result = with_flat_call(
+        [&](const Signature &signature, std::vector<Array> arrays, const Invocation &invocation) {
+          return cache_.call(signature, std::move(arrays), invocation);
         },
         arguments...);
+    const auto has_variable = [&](std::size_t leaf) {
+      return !result.variables.empty() && result.variables[leaf].has_value();
+    };
+    const auto array = [&](std::size_t leaf) {
+      return has_variable(leaf) ? result.variables[leaf].value().value()
+                                : std::move(result.arrays[leaf]);
+    };
+    const auto variable = [&](std::size_t leaf) {
+      return has_variable(leaf) ? result.variables[leaf].value() : private_variable(array(leaf));
+    };
+    if constexpr (std::same_as<typename Call::Tree, Array>)
+      return array(0);
+    else if constexpr (!std::is_void_v<typename Call::Returned>)
+      return with_leaves(std::any_cast<const typename Call::Tree &>(*result.structure), array,
+                         variable);
   }
 
-  /// Calls `use` with the signature and the arrays of `arguments`, and a body to trace.
+  /// Calls `use` with the signature and the arrays of `arguments`, and their invocation.
   template <class... Ts> auto with_flat_call(const auto &use, const Ts &...arguments) const {
-    static_assert(!std::is_void_v<std::invoke_result_t<F &, Ts...>>,
-                  "tnp: a compiled function must return its results, as an Array or a tree");
     Signature signature;
     std::vector<Array> arrays;
     arrays.reserve(sizeof...(Ts));
     (signature.add_argument(arguments, arrays), ...);
-    const auto body = [&](std::vector<Array> traced, std::any &structure) {
-      const auto result = std::apply(
-          *callable_, tree::unflatten(std::tuple<Ts...>(arguments...), std::move(traced)));
-      structure = tree::map([](const Array &) { return Array(); }, result);
-      return tree::leaves(result);
-    };
-    return use(signature, std::move(arrays), std::cref(body));
+    return use(signature, std::move(arrays), InvocationOf<F, Ts...>(*callable_, arguments...));
   }
 
   const TraceCache &cache() const { return cache_; }
@@ -239,7 +328,8 @@ private:
 /// Compiles `callable`, whose arguments and result are trees. It is traced once for each
 /// signature: the trees' structure, each array's shape, dtype and device, each static value, and
 /// the device scope.
-/// Arrays that it closes over are captured as they are at that time.
+/// Arrays that it closes over are captured as they are at that time. Each call reads and writes a
+/// `Variable`, be it an argument or captured, as the plain call would.
 template <class F> Function<F> function(F callable, FunctionOptions options = {}) {
   return Function<F>(std::move(callable), std::move(options));
 }

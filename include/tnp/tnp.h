@@ -61,5 +61,7 @@
 #include "tnp/tape.h"
 #include "tnp/tree.h"
 #include "tnp/type_info.h"
+#include "tnp/ufunc.h"
 #include "tnp/unique.h"
+#include "tnp/variable.h"
 #include "tnp/vectorized_map.h"

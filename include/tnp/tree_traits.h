@@ -3,6 +3,7 @@
 
 #include "tnp/array.h"
 #include "tnp/error.h"
+#include "tnp/variable.h"
 
 #include <array>
 #include <map>
@@ -140,12 +141,33 @@ concept StaticValue = std::integral<T> || std::is_enum_v<T> || std::same_as<T, S
 /// Deeper trees are refused before they can overflow the stack.
 inline constexpr int max_tree_depth = 200;
 
-/// Calls `on_array` for each array of `tree` and `on_static` for each static value.
+/// An `on_array` for `walk` that gets each `Variable` as it is.
+template <class OnArray, class OnVariable> struct OnLeaves {
+  OnArray array;
+  OnVariable variable;
+
+  void operator()(auto &leaf) const { array(leaf); }
+};
+template <class OnArray, class OnVariable>
+OnLeaves(OnArray, OnVariable) -> OnLeaves<OnArray, OnVariable>;
+
+/// Calls `on_array` for each array of `tree` and `on_static` for each static value. A `Variable`
+/// counts as its present value, and one that `on_array` replaces becomes a private variable.
 template <class T>
 void walk(T &tree, const auto &on_array, const auto &on_static, const int depth = 0) {
   using Plain = std::remove_const_t<T>;
   if constexpr (std::same_as<Plain, Array>) {
     on_array(tree);
+  } else if constexpr (std::derived_from<Plain, Variable>) {
+    if constexpr (requires { on_array.variable; }) {
+      on_array.variable(tree);
+    } else if constexpr (std::invocable<decltype(on_array), const Array &>) {
+      on_array(tree.value());
+    } else {
+      Array leaf;
+      on_array(leaf);
+      static_cast<Variable &>(tree) = private_variable(std::move(leaf));
+    }
   } else if constexpr (StaticValue<Plain>) {
     on_static(tree);
   } else if constexpr (requires { sizeof(TreeTraits<Plain>); }) {

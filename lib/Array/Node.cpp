@@ -102,11 +102,10 @@ Array makeTraced(const Spec &spec, TraceLabel trace, core::ValueId value, Device
   return arrayOf(node);
 }
 
-bool hasRowMajorStrides(const Node &node) {
-  const Shape &shape = node.spec.shape;
+bool areRowMajor(const Shape &shape, const core::Dims &strides) {
   std::int64_t expected = 1;
   for (std::size_t axis = shape.size(); axis-- > 0; expected *= shape[axis])
-    if (shape[axis] > 1 && node.strides[axis] != expected)
+    if (shape[axis] > 1 && strides[axis] != expected)
       return core::elementCount(shape) == 0;
   return true;
 }

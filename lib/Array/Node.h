@@ -9,7 +9,8 @@
 //
 // Only this layer sets a node's layout, and only the maker of an array writes its elements, before
 // anybody else sees it. Whatever reads tnp's memory later, be it a view, a tape, a trace or another
-// library, does so through an `Array`. So an owner's `references` counts all that can see it.
+// library, does so through an `Array`. So an owner's `references` counts all that can see it, and a
+// variable that is the only one may write its elements again (Tracing/Variables/Writing.h).
 #pragma once
 
 #include "Core/Assert.h"
@@ -112,9 +113,9 @@ inline Array markedAsDefault(Array fresh) {
   return fresh;
 }
 
-bool hasRowMajorStrides(const Node &node);
+bool areRowMajor(const Shape &shape, const core::Dims &strides);
 inline bool isRowMajor(const Node &node) {
-  return node.isKnownRowMajor || hasRowMajorStrides(node);
+  return node.isKnownRowMajor || areRowMajor(node.spec.shape, node.strides);
 }
 
 /// The elements of a row-major array on the CPU.

@@ -22,12 +22,18 @@ Array partView(const Array &x, bool imaginary) {
   return viewAt(x, nodeOf(x).data + (imaginary ? itemsize(real) : 0), {x.shape(), real}, strides);
 }
 
+Dims stridesAfterBroadcast(const Shape &from, const Dims &strides,
+                           const core::Broadcast &broadcast) {
+  Dims stretched = core::repeated(0, core::rankOf(broadcast.shape));
+  for (std::size_t axis = 0; axis < from.size(); ++axis)
+    if (from[axis] == broadcast.shape[broadcast.axes[axis]])
+      stretched[broadcast.axes[axis]] = strides[axis];
+  return stretched;
+}
+
 Array broadcastView(const Array &x, const core::Broadcast &broadcast) {
-  Dims strides = core::repeated(0, core::rankOf(broadcast.shape));
-  for (std::int64_t axis = 0; axis < x.ndim(); ++axis)
-    if (x.shape()[axis] == broadcast.shape[broadcast.axes[axis]])
-      strides[broadcast.axes[axis]] = nodeOf(x).strides[axis];
-  return makeView(x, broadcast.shape, std::move(strides));
+  return makeView(x, broadcast.shape,
+                  stridesAfterBroadcast(x.shape(), nodeOf(x).strides, broadcast));
 }
 
 Array withoutRepeats(const Array &x) {
@@ -43,38 +49,42 @@ Array transposeView(const Array &x, const Dims &permutation) {
                   core::pick(nodeOf(x).strides, permutation));
 }
 
-Array sliceView(const Array &x, const core::StridedSlice &slice) {
-  Dims strides = nodeOf(x).strides;
+std::int64_t applySlice(Dims &strides, const core::StridedSlice &slice) {
   std::int64_t offset = 0;
-  for (std::int64_t axis = 0; axis < x.ndim(); ++axis) {
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
     offset += slice.shape[axis] > 0 ? slice.starts[axis] * strides[axis] : 0;
     strides[axis] *= slice.shape[axis] > 1 ? slice.steps[axis] : 1;
   }
+  return offset;
+}
+
+Array sliceView(const Array &x, const core::StridedSlice &slice) {
+  Dims strides = nodeOf(x).strides;
+  const std::int64_t offset = applySlice(strides, slice);
   return makeView(x, slice.shape, std::move(strides), offset);
 }
 
 // From the innermost axis out, each new axis takes its elements from a run of equally spaced
 // ones. A run grows by an old axis whenever it is too short, if that axis continues it.
-std::optional<Dims> stridesAfterReshape(const Node &node, const Shape &shape) {
-  if (isRowMajor(node))
-    return core::denseStrides(shape);
-  Dims strides = shape;
-  std::size_t old = node.spec.shape.size();
+std::optional<Dims> stridesAfterReshape(const Shape &from, const Dims &strides,
+                                        const Shape &shape) {
+  Dims found = shape;
+  std::size_t old = from.size();
   std::int64_t runLength = 1, runStride = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     while (runLength % shape[axis] != 0) {
-      const std::int64_t extent = node.spec.shape[--old];
+      const std::int64_t extent = from[--old];
       if (runLength == 1)
-        runStride = node.strides[old];
-      else if (extent > 1 && node.strides[old] != runStride * runLength)
+        runStride = strides[old];
+      else if (extent > 1 && strides[old] != runStride * runLength)
         return std::nullopt;
       runLength *= extent;
     }
-    strides[axis] = runStride;
+    found[axis] = runStride;
     runStride *= shape[axis];
     runLength /= shape[axis];
   }
-  return strides;
+  return found;
 }
 
 } // namespace tnp::arrays

@@ -19,7 +19,19 @@ Array withoutRepeats(const Array &x);
 Array transposeView(const Array &x, const core::Dims &permutation);
 Array sliceView(const Array &x, const core::StridedSlice &slice);
 
-/// The strides that give `node`'s elements `shape`, if there are any.
-std::optional<core::Dims> stridesAfterReshape(const Node &node, const Shape &shape);
+// What those do to the strides of an array of shape `from`.
+
+core::Dims stridesAfterBroadcast(const Shape &from, const core::Dims &strides,
+                                 const core::Broadcast &broadcast);
+/// Changes `strides`, and gives how many elements further on the slice starts.
+std::int64_t applySlice(core::Dims &strides, const core::StridedSlice &slice);
+/// Nothing if no strides give the elements that `shape`. There must be elements.
+std::optional<core::Dims> stridesAfterReshape(const Shape &from, const core::Dims &strides,
+                                              const Shape &shape);
+inline std::optional<core::Dims> stridesAfterReshape(const Node &node, const Shape &shape) {
+  if (isRowMajor(node))
+    return core::denseStrides(shape);
+  return stridesAfterReshape(node.spec.shape, node.strides, shape);
+}
 
 } // namespace tnp::arrays

@@ -114,18 +114,24 @@ Array gather(const core::Gather &primitive, Operands operands, const Spec &resul
   return windows;
 }
 
-Array scatter(const core::Scatter &primitive, Operands operands) {
-  Array result = copy(*operands[0]);
-  const Array &updates = *operands[1];
+void scatterInPlace(const core::Scatter &primitive, Operands operands) {
+  const Array &result = *operands[0], &updates = *operands[1];
   const Shape window(updates.shape().end() - result.ndim(), updates.shape().end());
   if (updates.size() == 0)
-    return result;
+    return;
   if (updates.ndim() == result.ndim() && primitive.update == core::Update::Set &&
       !result.device().is_gpu())
     copyElements(updates, windowView(result, primitive.axes, window, operands.subspan(2)));
   else
     Runs(result, primitive.axes, window, operands.subspan(2), /*apart=*/result.device().is_gpu())
         .scatterFrom(rowMajor(updates), primitive.update, primitive.unique);
+}
+
+Array scatter(const core::Scatter &primitive, Operands operands) {
+  Array result = copy(*operands[0]);
+  detail::SmallVector<const Array *, 4> onCopy(operands.begin(), operands.end());
+  onCopy[0] = &result;
+  scatterInPlace(primitive, onCopy);
   return result;
 }
 

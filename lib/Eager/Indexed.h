@@ -8,5 +8,7 @@ namespace tnp::eager {
 /// Each takes the operands of its primitive.
 Array gather(const core::Gather &primitive, Operands operands, const Spec &result);
 Array scatter(const core::Scatter &primitive, Operands operands);
+/// The same, in the elements of the first operand, which may be a view and repeats none.
+void scatterInPlace(const core::Scatter &primitive, Operands operands);
 
 } // namespace tnp::eager

@@ -47,38 +47,32 @@ static nb::object constantNumber(const Array &a, const char *conversion) {
   return number(a, conversion);
 }
 
-static std::int64_t length(const Array &a) {
+static std::int64_t length(const NDArray &a) {
   if (a.ndim() == 0)
     throw TypeError("an array of no axes has no length, and cannot be iterated over");
   return a.shape()[0];
 }
 
 static void bindAttributes(ArrayClass &ndarray) {
-  const auto strides = [](const Array &a) {
-    Shape bytes = a.memory().strides;
+  const auto strides = [](const NDArray &a) {
+    const Array value = a.value();
+    Shape bytes = value.is_lent() ? value.memory().strides : a.variable().strides();
     for (std::int64_t &stride : bytes)
       stride *= static_cast<std::int64_t>(itemsize(a.dtype()));
     return tupleOf(bytes);
   };
-  ndarray.def_prop_ro("shape", glue(shape), "The extent of each axis.")
-      .def_prop_ro("strides", strides, "The bytes between neighbours along each axis.")
+  ndarray.def_prop_ro("strides", strides, "The bytes between neighbours along each axis.")
+      .def_prop_ro("ndim", &NDArray::ndim, "The number of axes.")
+      .def_prop_ro("size", &NDArray::size, "The number of elements.")
       .def_prop_ro(
-          "real", [](const Array &a) { return detail::as_operator<real>(a); }, docOf("real"))
-      .def_prop_ro(
-          "imag", [](const Array &a) { return detail::as_operator<imag>(a); }, docOf("imag"))
-      .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
-      .def_prop_ro("size", &Array::size, "The number of elements.")
-      .def_prop_ro(
-          "dtype", [](const Array &a) { return fromDType(a.dtype()); },
+          "dtype", [](const NDArray &a) { return fromDType(a.dtype()); },
           nb::sig("def dtype(self) -> numpy.dtype[typing.Any]"), "The type of the elements.")
       .def_prop_ro(
-          "itemsize", [](const Array &a) { return itemsize(a.dtype()); },
+          "itemsize", [](const NDArray &a) { return itemsize(a.dtype()); },
           "The bytes of one element.")
       .def_prop_ro(
-          "nbytes", [](const Array &a) { return a.size() * itemsize(a.dtype()); },
-          "The bytes of all elements.")
-      .def_prop_ro("T", &Array::T, "The array with its axes reversed.")
-      .def_prop_ro("mT", &Array::mT, "The array with its last two axes swapped.");
+          "nbytes", [](const NDArray &a) { return a.size() * itemsize(a.dtype()); },
+          "The bytes of all elements.");
 }
 
 static void bindConversions(ArrayClass &ndarray) {
@@ -129,19 +123,24 @@ static void bindConversions(ArrayClass &ndarray) {
       .def("__repr__", array_repr);
 }
 
+static NDArray copyOf(const NDArray &a) {
+  return {array(a.value()), detail::Writes::own_copy, a.isScalar()};
+}
+
 ArrayClass bindArray(nb::module_ &module) {
   std::vector<PyType_Slot> slots = operatorSlots();
   std::ranges::copy(bufferSlots(), std::back_inserter(slots));
+  std::ranges::copy(inPlaceOperatorSlots(), std::back_inserter(slots));
   slots.emplace_back();
   // It takes no weak references. With those, nanobind has the garbage collector track each array,
   // which adds 6% to a small operation.
   ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
-                     "An immutable n-dimensional array. Make one with `asarray`.");
+                     "An n-dimensional array. Make one with `asarray`.");
   bindAttributes(ndarray);
   bindConversions(ndarray);
   bindFlatIterator(module, ndarray);
 
-  const auto iterate = [](nb::pointer_and_handle<Array> self) -> nb::typed<nb::iterator, Array> {
+  const auto iterate = [](nb::pointer_and_handle<NDArray> self) -> nb::typed<nb::iterator, Array> {
     const nb::dict builtins = nb::builtins();
     return nb::iter(
         builtins["map"](self.h.attr("__getitem__"), builtins["range"](length(*self.p))));
@@ -150,30 +149,21 @@ ArrayClass bindArray(nb::module_ &module) {
       .def("__iter__", iterate)
       .def(
           "__contains__",
-          [](nb::handle_t<Array> self, nb::handle x) {
+          [](nb::handle_t<NDArray> self, nb::handle x) {
             const nb::object equal = nb::steal(PyObject_RichCompare(self.ptr(), x.ptr(), Py_EQ));
             if (!equal)
               nb::raise_python_error();
             return static_cast<bool>(any(toOperand(equal)));
           },
           nb::arg().none())
-      .def("__copy__", [](const Array &a) { return array(a); })
-      .def("__deepcopy__", [](const Array &a, nb::handle) { return array(a); });
+      .def("__copy__", copyOf)
+      .def("__deepcopy__", [](const NDArray &a, nb::handle) { return copyOf(a); });
   ndarray.def(
       "__array_namespace__",
-      [](const Array &, nb::handle version) {
+      [](const NDArray &, nb::handle version) {
         return nb::module_::import_("tnp._array_api").attr("namespace")(version);
       },
       nb::kw_only(), optional("api_version"));
-  for (const char *name : {"fill", "partition", "put", "resize", "sort"})
-    ndarray.def(
-        name,
-        [name](const Array &, const nb::args &, const nb::kwargs &) {
-          throw TypeError(
-              std::string(name) +
-              ": tnp arrays are immutable; use a function that gives a new one, or x.at[...]");
-        },
-        "A TypeError: tnp arrays are immutable.");
   return ndarray;
 }
 

@@ -34,6 +34,7 @@ void bindSettings(const Binder &bind);
 void bindSpecial(const Binder &bind);
 void bindTransformations(nb::module_ &module);
 void bindTypeInfo(const Binder &bind);
+void bindViews(const Binder &bind);
 
 /// `np.asarray` of a `tnp.ndarray`, which its gradient must not need. `conversion` names the
 /// caller.
@@ -47,6 +48,7 @@ const Array *elementsOfFlatIterator(nb::handle object);
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> operatorSlots();
+std::vector<PyType_Slot> inPlaceOperatorSlots();
 
 /// Whether the calling thread has the GIL.
 bool holdsGil();

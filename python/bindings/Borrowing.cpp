@@ -23,18 +23,21 @@ static bool isPlainNumPyArray(nb::handle object) {
 
 /// The tnp array that has lent a NumPy array its memory, if one has. The NumPy array keeps it
 /// alive.
-static const Array *exporterOf(nb::handle source) {
+static MaybeArray exporterOf(nb::handle source) {
   static const nb::handle kBase = PyUnicode_InternFromString("base");
   nb::object owner = source.attr(kBase);
   while (isPlainNumPyArray(owner) || PyMemoryView_Check(owner.ptr()))
     owner = isPlainNumPyArray(owner) ? owner.attr(kBase) : nb::getattr(owner, "obj");
-  const Array *own = arrayIn(owner);
-  return own && !repeatsOwnElements(*own) ? own : exporterBehind(owner);
+  // A buffer names a frozen array. Only `numpy.ndarray(buffer=x)` has one that can change.
+  if (const NDArray *own = arrayIn(owner))
+    return own->frozenValue();
+  const Array *behind = exporterBehind(owner);
+  return behind ? MaybeArray(*behind) : std::nullopt;
 }
 
 /// Shares the memory of a NumPy array, if tnp has its dtype, byte order included, and it is
 /// aligned.
-static MaybeArray lend(nb::handle source) {
+static MaybeArray lend(nb::handle source, detail::Writes &writes) {
   static const nb::handle kDType = PyUnicode_InternFromString("dtype");
   const MaybeDType dtype = findDType(source.attr(kDType));
   if (!dtype)
@@ -61,7 +64,8 @@ static MaybeArray lend(nb::handle source) {
   if (!isEven || !lent.is_lent())
     return std::nullopt;
   // Holding what holds a tnp array would add a link to a chain of owners on each round trip.
-  const Array *own = view.readonly ? exporterOf(source) : nullptr;
+  const MaybeArray own = view.readonly ? exporterOf(source) : std::nullopt;
+  writes = view.readonly ? detail::Writes::refused : detail::Writes::through;
   return own ? detail::view_at(*own, view.buf, spec, strides) : std::move(lent);
 }
 
@@ -109,7 +113,7 @@ static void requireNumbers(nb::handle dtype) {
                     " of dtype " + nb::str(dtype).c_str());
 }
 
-static bool isPlaced(const Array &a) {
+static bool isPlaced(const auto &a) {
   return DeviceScope::current().value_or(a.device()) == a.device();
 }
 
@@ -125,9 +129,9 @@ static Array castOrCopy(const Array &a, std::optional<DType> dtype, std::optiona
 }
 
 /// Nothing if DLPack cannot describe `object`, whose `__array__` may still give its values.
-static MaybeArray tryDLPack(nb::handle object, bool mayCopy) {
+static MaybeArray tryDLPack(nb::handle object, bool mayCopy, detail::Writes &writes) {
   try {
-    return importDLPack(object, mayCopy);
+    return importDLPack(object, mayCopy, writes);
   } catch (const nb::python_error &error) {
     if (!error.matches(PyExc_Exception) || !nb::hasattr(object, "__array__"))
       throw;
@@ -138,18 +142,25 @@ static MaybeArray tryDLPack(nb::handle object, bool mayCopy) {
   return std::nullopt;
 }
 
-Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy) {
-  if (const Array *own = arrayIn(object))
-    return castOrCopy(*own, dtype, copy);
-  if (const MaybeArray lent = isPlainNumPyArray(object) ? lend(object) : std::nullopt)
-    return castOrCopy(*lent, dtype, copy);
+Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool> copy,
+              detail::Writes *writes) {
+  if (const NDArray *own = arrayIn(object))
+    return castOrCopy(own->value(), dtype, copy);
+  auto access = detail::Writes::own_copy;
+  const auto finish = [&](const Array &lent, std::optional<bool> copies) {
+    if (writes && copies != true && dtype.value_or(lent.dtype()) == lent.dtype() && isPlaced(lent))
+      *writes = access;
+    return castOrCopy(lent, dtype, copies);
+  };
+  if (const MaybeArray lent = isPlainNumPyArray(object) ? lend(object, access) : std::nullopt)
+    return finish(*lent, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
   if (const Array *elements = elementsOfFlatIterator(object))
     return castOrCopy(*elements, dtype, copy);
   if (const MaybeArray lent =
-          offersDLPack(object) ? tryDLPack(object, copy != false) : std::nullopt)
-    return castOrCopy(*lent, dtype, copy);
+          offersDLPack(object) ? tryDLPack(object, copy != false, access) : std::nullopt)
+    return finish(*lent, copy);
   if (isList(object) && holdsArray(object) && copy != false) {
     // NumPy would read their values, which loses gradients and fails in a trace.
     std::vector<Array> rows;
@@ -170,35 +181,66 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
   requireNumbers(source.attr("dtype"));
   if (dtype && !findDType(source.attr("dtype")))
     source = convert(source, wanted, "copy"_a = sharing);
-  MaybeArray shared = lend(source);
+  MaybeArray shared = lend(source, access);
   if (!shared) {
     const nb::handle native = fromDType(toDType(source.attr("dtype").attr("newbyteorder")("=")));
     if (copy == false)
       throw ValueError("asarray: misaligned or byte-swapped memory cannot avoid a copy");
-    shared = lend(source.attr("astype")(native));
+    shared = lend(source.attr("astype")(native), access);
+    access = detail::Writes::own_copy;
   }
   const Array &lent = shared.value();
   // A list of floats gets the dtype that one of them would.
   if (isLiteral && !dtype && (lent.dtype() == float64 || lent.dtype() == complex128))
     dtype = (iscomplexobj(lent) ? asarray(std::complex<double>()) : asarray(0.0)).dtype();
-  return castOrCopy(lent, dtype, isLiteral ? true : copy);
+  return finish(lent, isLiteral ? true : copy);
 }
 
-static Array fromDLPack(nb::handle x, std::optional<bool> copy) {
+using Converted = nb::typed<nb::object, Array>;
+
+/// NumPy's `asarray`: `object` itself if it will do, and else an array even if it has no axes.
+static Converted asNDArray(nb::handle object, std::optional<DType> dtype,
+                           std::optional<bool> copy) {
+  if (const NDArray *own = arrayIn(object); own && copy != true && isPlaced(*own) &&
+                                            dtype.value_or(own->dtype()) == own->dtype() &&
+                                            !own->isScalar())
+    return nb::borrow(object);
+  auto writes = detail::Writes::own_copy;
+  Array value = toArray(object, dtype, copy, &writes);
+  return wrap({std::move(value), writes, /*mayBeScalar=*/false});
+}
+
+static Converted fromDLPack(nb::handle x, std::optional<bool> copy) {
   // These two share any strides, also those that they would not export.
-  return arrayIn(x) || isNumPyArray(x) ? toArray(x, {}, copy)
-                                       : castOrCopy(importDLPack(x, copy != false), {}, copy);
+  if (arrayIn(x) || isNumPyArray(x))
+    return asNDArray(x, {}, copy);
+  auto writes = detail::Writes::own_copy;
+  const Array lent = importDLPack(x, copy != false, writes);
+  return wrap({castOrCopy(lent, {}, copy),
+               copy != true && isPlaced(lent) ? writes : detail::Writes::own_copy,
+               /*mayBeScalar=*/false});
+}
+
+static Converted contiguous(const Operand &a, MaybeDType dtype) {
+  if (const NDArray *own = arrayIn(a.source()); own && own->ndim() > 0 && isPlaced(*own) &&
+                                                dtype.value_or(own->dtype()) == own->dtype() &&
+                                                own->variable().is_contiguous()) {
+    detail::materialize(own->variable());
+    if (own->value().is_contiguous())
+      return nb::borrow(a.source());
+  }
+  return nb::cast(unaliased(ascontiguousarray(asarray(a.get(), dtype))));
 }
 
 /// Libraries call some functions on every argument, and mostly get the same array back. This puts
 /// a plain C function before `name`, which does that where `IsReady` holds, with no dispatch.
-template <bool (*IsReady)(const Array &)>
+template <bool (*IsReady)(const NDArray &)>
 static void passReadyArrays(nb::module_ &module, const char *name, const char *parameters) {
   // The module keeps it alive, and is the new function's `self`, so that this pickles by name.
   static const nb::handle general = module.attr(name);
   nb::borrow<nb::list>(module.attr("_shadowed")).append(general);
   const auto call = [](PyObject *, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
-    const Array *array = count == 1 && !keywords ? arrayIn(args[0]) : nullptr;
+    const NDArray *array = count == 1 && !keywords ? arrayIn(args[0]) : nullptr;
     return array && IsReady(*array) ? Py_NewRef(args[0])
                                     : PyObject_Vectorcall(general.ptr(), args, count, keywords);
   };
@@ -219,21 +261,21 @@ void bindBorrowing(nb::module_ &module) {
          std::optional<bool> copy) {
         order.check();
         device.check();
-        return toArray(a.source(), dtype, copy);
+        return asNDArray(a.source(), dtype, copy);
       },
       "a"_a.none(), optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
       optional("copy"),
       "`a` as a tnp array.\n\n"
-      "Memory that is aligned and in native byte order is shared, and shows its owner's later\n"
+      "Memory that is aligned and in native byte order is shared, so each side sees the other's\n"
       "writes. Any other is copied, unless `copy` is False, which makes that a ValueError.");
   module.def(
       "array",
       [](const Operand &object, OptionalDType dtype, std::optional<bool> copy, Order order,
          std::int64_t ndmin) {
         order.check();
-        Array made = toArray(object.source(), dtype, copy);
-        while (made.ndim() < ndmin)
-          made = made(newaxis);
+        Converted made = asNDArray(object.source(), dtype, copy);
+        while (arrayIn(made)->ndim() < ndmin)
+          made = nb::object(made[nb::none()]);
         return made;
       },
       "object"_a.none(), optional("dtype"), nb::kw_only(), "copy"_a.none() = true,
@@ -247,15 +289,11 @@ void bindBorrowing(nb::module_ &module) {
       },
       "x"_a, nb::kw_only(), optional("device"), optional("copy"),
       "The array that `x.__dlpack__` exports, sharing its memory as `asarray` does.");
-  module.def("ascontiguousarray", glue(+[](const Array &a, MaybeDType dtype) {
-               return ascontiguousarray(asarray(a, dtype));
-             }),
-             docOf("ascontiguousarray"), "a"_a, optional("dtype"));
+  module.def("ascontiguousarray", glue(contiguous), docOf("ascontiguousarray"), "a"_a,
+             optional("dtype"));
   module.attr("_shadowed") = nb::list();
-  passReadyArrays<[](const Array &a) { return !a.is_weak() && isPlaced(a); }>(
+  passReadyArrays<[](const NDArray &a) { return a.ndim() > 0 && isPlaced(a); }>(
       module, "asarray", "(a, dtype=None, order=None, *, device=None, copy=None)");
-  passReadyArrays<[](const Array &a) { return a.ndim() > 0 && a.is_contiguous() && isPlaced(a); }>(
-      module, "ascontiguousarray", "(a, dtype=None)");
 }
 
 } // namespace tnp::python

@@ -66,13 +66,16 @@ DLManagedTensor *ownTensorIn(const VersionedTensor &tensor) {
              : nullptr;
 }
 
-Array fromCapsule(nb::handle capsule) {
+Array fromCapsule(nb::handle capsule, detail::Writes &writes) {
+  writes = detail::Writes::refused;
   if (auto *tensor = take<DLManagedTensor>(capsule))
     return from_dlpack(tensor);
   const auto *offered = tensorIn<VersionedTensor>(capsule, kNames<VersionedTensor>.offered);
   if (!offered || offered->major != kMajorVersion)
     throw nb::buffer_error("from_dlpack: __dlpack__ must give an unused capsule of DLPack 0 or 1");
   auto *tensor = take<VersionedTensor>(capsule);
+  if ((tensor->flags & kReadOnly) == 0)
+    writes = detail::Writes::through;
   if (DLManagedTensor *own = ownTensorIn(*tensor)) {
     delete tensor;
     return from_dlpack(own);
@@ -96,7 +99,7 @@ nb::object toCapsule(const Array &a, std::intptr_t stream, std::optional<Capsule
       (flags->isReadOnly ? kReadOnly : 0) | (flags->isCopied ? kIsCopied : 0), tensor->dl_tensor});
 }
 
-Array importDLPack(nb::handle x, bool mayCopy) {
+Array importDLPack(nb::handle x, bool mayCopy, detail::Writes &writes) {
   const nb::object produce = x.attr("__dlpack__");
   const auto [type, index] = nb::hasattr(x, "__dlpack_device__")
                                  ? nb::cast<DLPackDevice>(x.attr("__dlpack_device__")())
@@ -119,7 +122,7 @@ Array importDLPack(nb::handle x, bool mayCopy) {
       throw;
     capsule = produce(**first);
   }
-  return fromCapsule(capsule);
+  return fromCapsule(capsule, writes);
 }
 
 const Array *exporterBehind(nb::handle base) {

@@ -18,7 +18,8 @@ struct CapsuleFlags {
 nb::object toCapsule(const Array &a, std::intptr_t stream, std::optional<CapsuleFlags> flags);
 
 /// The array that `x.__dlpack__` exports. Unless `mayCopy`, `x` is told to share or to refuse.
-Array importDLPack(nb::handle x, bool mayCopy);
+/// `writes` says whether `x` allows them. As in NumPy, only a versioned capsule can.
+Array importDLPack(nb::handle x, bool mayCopy, detail::Writes &writes);
 
 /// The array behind `base`, if that is what NumPy keeps of a read-only capsule of tnp's.
 const Array *exporterBehind(nb::handle base);

@@ -10,15 +10,6 @@ nb::handle numpy() {
   return module;
 }
 
-static nb::handle arrayType() {
-  static const nb::handle type = nb::type<Array>();
-  return type;
-}
-
-const Array *arrayIn(nb::handle object) {
-  return object.type().is(arrayType()) ? nb::inst_ptr<Array>(object) : nullptr;
-}
-
 static std::int64_t toInteger(nb::handle object, PyObject *onOverflow = PyExc_OverflowError) {
   const std::int64_t value = PyNumber_AsSsize_t(object.ptr(), onOverflow);
   if (value == -1 && PyErr_Occurred())
@@ -60,8 +51,8 @@ Scalar toScalar(nb::handle number) {
       return *value;
     throw OverflowError("a Python integer does not fit in 64 bits; make it a float");
   }
-  if (const Array *array = arrayIn(number))
-    detail::require_no_gradient(*array, "a bound or a step");
+  if (const NDArray *array = arrayIn(number))
+    detail::require_no_gradient(array->value(), "a bound or a step");
   if (!nb::hasattr(number, "item"))
     throw TypeError(std::string("needs a number, got ") + nb::inst_name(number).c_str());
   const nb::object item = number.attr("item")();
@@ -85,15 +76,48 @@ static void requirePlainArithmetic(nb::handle object) {
 }
 
 const Array &Operand::get() const {
-  if (const Array *array = arrayIn(object))
-    return *array;
   if (converted)
     return *converted;
+  if (const NDArray *array = arrayIn(object))
+    return converted.emplace(array->value());
   if (isPythonNumber(object))
     return converted.emplace(toScalar(object));
   Array elements = toArray(object);
   requirePlainArithmetic(object);
   return converted.emplace(std::move(elements));
+}
+
+Array Operand::take() const {
+  Array value = get();
+  converted.reset();
+  return value;
+}
+
+nb::object toNDArray(nb::handle object) {
+  if (arrayIn(object))
+    return nb::borrow(object);
+  if (isPythonNumber(object))
+    return nb::cast(Array(toScalar(object)));
+  auto writes = detail::Writes::own_copy;
+  Array elements = toArray(object, {}, {}, &writes);
+  requirePlainArithmetic(object);
+  static const nb::handle kScalar = numpy().attr("generic");
+  const bool isScalar = elements.ndim() == 0 && nb::isinstance(object, kScalar);
+  return wrap(NDArray(std::move(elements), isScalar ? detail::Writes::own_copy : writes, isScalar));
+}
+
+Variable toVariable(nb::handle object) {
+  const NDArray *own = arrayIn(object);
+  // A transformation does not know if what it passes was a scalar, so that one takes writes too.
+  if (own && (!own->isScalar() || detail::is_recorded(own->value())))
+    return own->variable();
+  if (!own && nb::isinstance(object, numpy().attr("ndarray"))) {
+    auto writes = detail::Writes::own_copy;
+    Array elements = toArray(object, {}, /*copy=*/false, &writes);
+    return detail::make_variable(std::move(elements), {.writes = writes});
+  }
+  throw TypeError(std::string("only an array can be written to, got ") +
+                  (own ? "a scalar; make one with array()" : nb::inst_name(object).c_str()));
 }
 
 const Array &Operand::beside(const Operand &other) const {
@@ -174,9 +198,42 @@ Shape toShape(nb::handle extents) {
   return shape;
 }
 
+/// The arrays of `out=`, or of a result, which may each be a tuple.
+static nb::tuple each(nb::handle arrays) {
+  return PyTuple_Check(arrays.ptr()) ? nb::borrow<nb::tuple>(arrays) : nb::make_tuple(arrays);
+}
+
 void Out::check() const {
   if (!object.is_none())
-    throw TypeError("tnp arrays are immutable, so there is no out=; assign the result instead");
+    for (const nb::handle target : each(object))
+      if (!target.is_none())
+        toVariable(target);
+}
+
+nb::object Out::deliver(nb::object result) const {
+  if (object.is_none())
+    return result;
+  const nb::tuple targets = each(object), results = each(result);
+  if (targets.size() != results.size())
+    throw ValueError("out: needs " + std::to_string(results.size()) + " arrays, got " +
+                     std::to_string(targets.size()));
+  nb::list delivered;
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    const nb::handle target = targets[position];
+    delivered.append(target.is_none() ? nb::handle(results[position]) : target);
+    if (target.is_none())
+      continue;
+    const Variable variable = toVariable(target);
+    const Array values = toOperand(results[position]);
+    if (values.shape() != variable.shape())
+      throw ValueError("out: needs an array of the result's shape, " +
+                       std::string(nb::str(results[position].attr("shape")).c_str()) + ", got " +
+                       nb::str(target.attr("shape")).c_str());
+    if (!arrayIn(target))
+      detail::require_no_gradient(values, "out=, with an array of NumPy's");
+    copyto(variable, values);
+  }
+  return PyTuple_Check(result.ptr()) ? nb::tuple(delivered) : nb::object(delivered[0]);
 }
 
 void Order::check() const {
@@ -195,14 +252,3 @@ Device Placement::get() const {
 }
 
 } // namespace tnp::python
-
-nanobind::handle nanobind::detail::type_caster<tnp::Array>::from_cpp(tnp::Array &&array, rv_policy,
-                                                                     cleanup_list *) noexcept try {
-  object made = inst_alloc(tnp::python::arrayType());
-  new (inst_ptr<tnp::Array>(made)) tnp::Array(std::move(array));
-  inst_mark_ready(made);
-  return made.release();
-} catch (python_error &error) {
-  error.restore();
-  return {};
-}

@@ -1,6 +1,8 @@
 // How Python objects become the arguments of tnp's C++ functions, and back.
 #pragma once
 
+#include "NDArray.h"
+
 #include <tnp/detail/conversions.h>
 #include <tnp/tnp.h>
 
@@ -13,7 +15,6 @@
 #include <nanobind/stl/vector.h>
 
 namespace tnp::python {
-namespace nb = nanobind;
 
 using Arrays = std::vector<Array>;
 using MaybeArray = std::optional<Array>;
@@ -31,6 +32,8 @@ public:
   const Array &get() const;
   /// The same, but an integer beyond 64 bits can become a float to meet a float.
   const Array &beside(const Operand &other) const;
+  /// The same as `get`, but it keeps no hold on the buffer, which a write may want to itself.
+  Array take() const;
   nb::handle source() const { return object; }
 
 private:
@@ -39,10 +42,14 @@ private:
 };
 
 nb::handle numpy();
-/// The array that `object` holds, or null if it is no `tnp.ndarray`.
-const Array *arrayIn(nb::handle object);
-/// NumPy's `asarray`.
-Array toArray(nb::handle object, std::optional<DType> dtype = {}, std::optional<bool> copy = {});
+/// The value of NumPy's `asarray`. If that is on memory of `object`'s, `writes` says whether it may
+/// be written to.
+Array toArray(nb::handle object, std::optional<DType> dtype = {}, std::optional<bool> copy = {},
+              detail::Writes *writes = nullptr);
+/// `object` if it is a `tnp.ndarray`. Else one that shares its memory, or a weak one for a number.
+nb::object toNDArray(nb::handle object);
+/// What a write to `object`, an array of tnp's or of NumPy's, goes to. Throws a TypeError if none.
+Variable toVariable(nb::handle object);
 Arrays toArrays(nb::handle items);
 /// Whether it is one of Python's own numbers, which are weak. NumPy's float64 derives from one.
 bool isPythonNumber(nb::handle object);
@@ -85,12 +92,15 @@ using OptionalReal = Lazy<std::optional<double>, unlessNone<toReal>>;
 using OptionalShape = Lazy<MaybeShape, unlessNone<toShape>>;
 using Real = Lazy<double, toReal>;
 using ShapeLike = Lazy<Shape, toShape>;
+using Target = Lazy<Variable, toVariable>;
 
-// Keywords that change no result. Each refuses the values that tnp cannot honour.
+// Keywords that change no value. Each refuses what tnp cannot honour.
 
 struct Out {
   static constexpr const char *kName = "out";
   void check() const;
+  /// `result`, which is an array or a tuple of them; or what it has been written to.
+  nb::object deliver(nb::object result) const;
   nb::handle object;
 };
 
@@ -110,12 +120,6 @@ struct Placement {
 };
 
 } // namespace tnp::python
-
-/// A new array goes straight into its object, without nanobind's search for its type.
-template <> struct nanobind::detail::type_caster<tnp::Array> : type_caster_base<tnp::Array> {
-  using type_caster_base::from_cpp;
-  static handle from_cpp(tnp::Array &&array, rv_policy, cleanup_list *) noexcept;
-};
 
 /// Accepts any object as a `Type`, and calls it `Annotation` in signatures.
 #define TNP_ANY_OBJECT_CASTER(Type, Annotation)                                                    \
@@ -137,7 +141,8 @@ TNP_ANY_OBJECT_CASTER(ArrayList, "collections.abc.Iterable[numpy.typing.ArrayLik
 TNP_ANY_OBJECT_CASTER(Flag, "bool");
 TNP_ANY_OBJECT_CASTER(OptionalOperand, "numpy.typing.ArrayLike");
 TNP_ANY_OBJECT_CASTER(Order, "str");
-TNP_ANY_OBJECT_CASTER(Out, "typing.Never");
+TNP_ANY_OBJECT_CASTER(Out, "typing.Any");
+TNP_ANY_OBJECT_CASTER(Target, "ndarray | numpy.ndarray[typing.Any, typing.Any]");
 TNP_ANY_OBJECT_CASTER(Placement, "Device | str");
 TNP_ANY_OBJECT_CASTER(Count, "int");
 TNP_ANY_OBJECT_CASTER(Real, "float");

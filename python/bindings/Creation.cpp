@@ -10,23 +10,24 @@ static std::optional<DeviceScope> scopeOf(const Array &a) {
   return std::optional<DeviceScope>(std::in_place, a.device());
 }
 
-template <auto Fill> static Array like(const Array &a, MaybeDType dtype, const MaybeShape &shape) {
+template <auto Fill>
+static NDArray like(const Array &a, MaybeDType dtype, const MaybeShape &shape) {
   const auto scope = scopeOf(a);
-  return Fill(shape.value_or(a.shape()), dtype.value_or(a.dtype()));
+  return NDArray::created(Fill(shape.value_or(a.shape()), dtype.value_or(a.dtype())));
 }
 
 static void bindFilled(const Binder &bind) {
   const auto dtype = optional("dtype"), shape = optional("shape");
   const nb::kw_only named;
-  bind.function<Order, Placement>("full", full, "shape"_a, "fill_value"_a, dtype);
-  bind.function<Order, Placement>("zeros", zeros, "shape"_a, dtype);
-  bind.function<Order, Placement>("ones", ones, "shape"_a, dtype);
+  bind.function<Order, Placement>("full", kCreating<full>, "shape"_a, "fill_value"_a, dtype);
+  bind.function<Order, Placement>("zeros", kCreating<zeros>, "shape"_a, dtype);
+  bind.function<Order, Placement>("ones", kCreating<ones>, "shape"_a, dtype);
   bind.function<Order, Placement>("zeros_like", like<zeros>, "a"_a, dtype, named, shape);
   bind.function<Order, Placement>("ones_like", like<ones>, "a"_a, dtype, named, shape);
   const auto fullLike = [](const Array &a, const Array &value, MaybeDType type,
                            const MaybeShape &extents) {
     const auto scope = scopeOf(a);
-    return full(extents.value_or(a.shape()), value, type.value_or(a.dtype()));
+    return NDArray::created(full(extents.value_or(a.shape()), value, type.value_or(a.dtype())));
   };
   bind.function<Order, Placement>("full_like", fullLike, "a"_a, "fill_value"_a, dtype, named,
                                   shape);
@@ -73,7 +74,7 @@ static void bindRanges(const Binder &bind) {
   };
   bind.function("geomspace", geometric, "start"_a, "stop"_a, num, endpoint, dtype, axis);
 
-  // Only lent memory is ever copied, so `copy` would save next to nothing.
+  // The results repeat their elements until they are written to, so `copy` would save nothing.
   const auto grid = [](const nb::args &xi, bool, bool sparse, const std::string &indexing) {
     return meshgrid(toArrays(xi), {.sparse = sparse, .indexing = indexing});
   };
@@ -89,10 +90,8 @@ static void bindMatrices(const Binder &bind) {
   bind.function("tri", tri, "N"_a, optional("M"), k, dtype);
   bind.function("tril", tril, "m"_a, k);
   bind.function("triu", triu, "m"_a, k);
-  bind.both("diagonal", diagonal, offset, axis1, axis2);
   bind.both<Out>("trace", trace, offset, axis1, axis2, dtype);
   bind.function("diagflat", diagflat, "v"_a, k);
-  bind.function("diag", diag, "v"_a, k);
   bind.function("diag_indices", diag_indices, "n"_a, "ndim"_a = 2);
   bind.function("vander", vander, "x"_a, optional("N"), "increasing"_a = false);
 }

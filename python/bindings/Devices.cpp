@@ -36,15 +36,15 @@ void bindDevices(const Binder &bind) {
       throw ValueError("to_device: takes no stream, since it waits for the copy");
     return a.to_device(device.get());
   };
-  const auto wait = [](nb::pointer_and_handle<Array> self) {
-    self.p->block_until_ready();
-    return nb::handle_t<Array>(self.h);
+  const auto wait = [](nb::pointer_and_handle<NDArray> self) {
+    self.p->value().block_until_ready();
+    return nb::handle_t<NDArray>(self.h);
   };
-  bind.ndarray.def_prop_ro("device", &Array::device, "Where the array lives.")
+  bind.ndarray.def_prop_ro("device", &NDArray::device, "Where the array lives.")
       .def("to_device", move, "device"_a, nb::kw_only(), optional("stream"),
            "The array on `device`, once it has arrived.")
       .def("block_until_ready", wait, "The array itself, once a GPU has computed it.")
-      .def("__dlpack_device__", [](const Array &a) { return forDLPack(a.device()); });
+      .def("__dlpack_device__", [](const NDArray &a) { return forDLPack(a.device()); });
 }
 
 } // namespace tnp::python

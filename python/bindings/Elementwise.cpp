@@ -17,7 +17,7 @@ static void bindUfunc(nb::module_ &m, const char *name, Array (*function)(const 
     out.check();
     Array result = dtype.object.is_none() ? function(x.get())
                                           : inDType(name, toDType(dtype.object), function, x.get());
-    return mayLend(x) ? unaliased(std::move(result)) : result;
+    return deliver(mayLend(x) ? unaliased(std::move(result)) : result, out);
   };
   m.def(name, call, docOf(name), "x"_a, optional("out"), nb::kw_only(), optional("dtype"));
 }
@@ -27,8 +27,9 @@ static void bindUfunc(nb::module_ &m, const char *name,
   const auto call = [=](const Operand &x1, const Operand &x2, Out out, OptionalDType dtype) {
     out.check();
     const Array &a = x1.beside(x2), &b = x2.beside(x1);
-    return dtype.object.is_none() ? function(a, b)
-                                  : inDType(name, toDType(dtype.object), function, a, b);
+    return deliver(dtype.object.is_none() ? function(a, b)
+                                          : inDType(name, toDType(dtype.object), function, a, b),
+                   out);
   };
   m.def(name, call, docOf(name), "x1"_a, "x2"_a, optional("out"), nb::kw_only(), optional("dtype"));
 }
@@ -99,8 +100,6 @@ void bindElementwise(const Binder &bind) {
   bind.function("packbits", packbits, "a"_a, optional("axis"), bitorder);
   bind.function("unpackbits", unpackbits, "a"_a, optional("axis"), optional("count"), bitorder);
 
-  bind.function("real", real, "val"_a);
-  bind.function("imag", imag, "val"_a);
   bind.function("angle", angle, "z"_a, "deg"_a = false);
   bind.function("iscomplex", iscomplex, "x"_a);
   bind.function("isreal", isreal, "x"_a);

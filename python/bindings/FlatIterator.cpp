@@ -47,8 +47,8 @@ void bindFlatIterator(nb::module_ &module, ArrayClass &ndarray) {
            });
   ndarray.def_prop_ro(
       "flat",
-      [](nb::pointer_and_handle<Array> self) {
-        return FlatIterator{nb::borrow(self.h), ravel(*self.p)};
+      [](nb::pointer_and_handle<NDArray> self) {
+        return FlatIterator{nb::borrow(self.h), ravel(self.p->value())};
       },
       "An iterator over the elements, which is also indexed and computed with as `ravel()` is.");
 }

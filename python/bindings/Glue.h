@@ -12,7 +12,7 @@
 namespace tnp::python {
 using namespace nb::literals;
 
-using ArrayClass = nb::class_<Array>;
+using ArrayClass = nb::class_<NDArray>;
 template <class T> using Tuple = nb::typed<nb::tuple, T, nb::ellipsis>;
 
 /// What Python passes for a C++ parameter.
@@ -29,11 +29,20 @@ template <> struct Passed<MaybeArray> : std::type_identity<OptionalOperand> {};
 template <> struct Passed<MaybeDType> : std::type_identity<OptionalDType> {};
 template <> struct Passed<MaybeShape> : std::type_identity<OptionalShape> {};
 template <> struct Passed<Shape> : std::type_identity<ShapeLike> {};
+template <> struct Passed<Variable> : std::type_identity<Target> {};
 template <class T> using PassedFor = Passed<std::remove_cvref_t<T>>::type;
 
 inline const Array &unwrap(const Operand &operand) { return operand.get(); }
 template <class T, T (*Convert)(nb::handle)> T unwrap(const Lazy<T, Convert> &lazy) { return lazy; }
 template <class T> T unwrap(const T &value) { return value; }
+
+/// A parameter that is an `Operand` wants the object itself.
+template <class Parameter> decltype(auto) unwrapFor(const auto &argument) {
+  if constexpr (std::same_as<Parameter, const Operand &>)
+    return argument;
+  else
+    return unwrap(argument);
+}
 
 /// Whether the argument may have brought in the memory of another library.
 template <class T> bool mayLend(const T &argument) {
@@ -58,16 +67,33 @@ inline Array unaliased(Array result) {
   return result.is_lent() ? array(result) : std::move(result);
 }
 
+/// `Function`, whose result is an array even if it has no axes, as that of `zeros` is.
+template <auto Function>
+inline constexpr auto kCreating = []<class... Ps>(Array (*)(Ps...)) {
+  return +[](Ps... arguments) { return NDArray::created(Function(arguments...)); };
+}(+Function);
+
+template <class Result> auto deliver(Result result, const Out &out) {
+  if constexpr (std::same_as<Result, Arrays>)
+    return nb::borrow<Tuple<Array>>(out.deliver(tupleOf(result)));
+  else if constexpr (std::same_as<Result, nb::object>)
+    return nb::borrow<nb::any>(out.deliver(std::move(result)));
+  else
+    return nb::typed<nb::object, Result>(out.deliver(nb::cast(std::move(result))));
+}
+
 /// `function`, taking what NumPy's function of that name takes, and then the `Checked` keywords.
 /// Its result aliases no array of another library, and several come as a tuple.
 template <class... Checked, class Result, class... Ps> auto glue(Result (*function)(Ps...)) {
   return [function](const PassedFor<Ps> &...arguments, Checked... keywords) {
     (keywords.check(), ...);
-    Result result = function(unwrap(arguments)...);
+    Result result = function(unwrapFor<Ps>(arguments)...);
     if constexpr (std::same_as<Result, Array> || std::same_as<Result, Arrays>)
       if ((mayLend(arguments) || ...))
         result = tree::map(unaliased, result);
-    if constexpr (std::same_as<Result, Arrays> || std::same_as<Result, Shape>)
+    if constexpr ((std::same_as<Checked, Out> || ...))
+      return deliver(std::move(result), std::get<Out>(std::tuple(keywords...)));
+    else if constexpr (std::same_as<Result, Arrays> || std::same_as<Result, Shape>)
       return tupleOf(result);
     else if constexpr (std::same_as<Result, nb::object>)
       return nb::borrow<nb::any>(result); // Its type depends on the arguments.

@@ -1,4 +1,4 @@
-// Indexing, and `x.at[...]`.
+// Indexing, item assignment, and `x.at[...]`.
 #include "Bindings.h"
 
 namespace tnp::python {
@@ -15,11 +15,10 @@ static Index toIndex(nb::handle item) {
     return slice(unlessNone<toClamped>(range->start), unlessNone<toClamped>(range->stop),
                  unlessNone<toClamped>(range->step).value_or(1));
   }
-  if (const Array *array = arrayIn(item))
-    return *array;
+  if (const NDArray *array = arrayIn(item))
+    return array->value();
   if (nb::isinstance<DynamicSlice>(item))
     return nb::cast<DynamicSlice>(item);
-  // Unlike an array of no axes, it leaves the result a view.
   static const nb::handle kNumPyInteger = numpy().attr("integer");
   if (PyObject_TypeCheck(item.ptr(), reinterpret_cast<PyTypeObject *>(kNumPyInteger.ptr())))
     return toClamped(item);
@@ -47,6 +46,37 @@ static std::vector<Index> toIndices(nb::handle key) {
   for (const nb::handle item : key)
     items.push_back(toIndex(item));
   return items;
+}
+
+static nb::typed<nb::object, Array> getItem(nb::handle_t<NDArray> self, nb::handle key) {
+  const NDArray &array = *arrayIn(self);
+  const std::vector<Index> items = toIndices(key);
+  const auto isPosition = [](const Index &item) {
+    const auto &given = detail::Access::item(item);
+    return std::holds_alternative<std::int64_t>(given) || std::holds_alternative<Array>(given);
+  };
+  if (!detail::is_basic_index(items) ||
+      (std::ssize(items) == array.ndim() && std::ranges::all_of(items, isPosition)))
+    return nb::cast(array.value().index(items));
+  if (array.isScalar())
+    return wrap(NDArray::created(array.value().index(items)));
+  return wrapView(self, Variable(array.variable()).index(items));
+}
+
+static void setItem(nb::handle_t<NDArray> self, nb::handle key, const Operand &values) {
+  const Variable target = toVariable(self);
+  const std::vector<Index> items = toIndices(key);
+  // `x[1:] += y` has written through its view already, and then assigns that to itself.
+  const NDArray *given = arrayIn(values.source());
+  if (const Variable *view = given ? given->variableIfMade() : nullptr;
+      view && view->is_writeable() && detail::have_same_storage(target, *view) &&
+      detail::is_basic_index(items) && detail::have_same_elements(target.index(items), *view))
+    return;
+  // The numbers of a list take the array's dtype, as one of them would.
+  const bool isList = PyList_Check(values.source().ptr()) || PyTuple_Check(values.source().ptr());
+  if (!isList)
+    values.beside(Operand(self));
+  target.set(items, isList ? toArray(values.source(), target.dtype()) : values.take());
 }
 
 namespace {
@@ -83,13 +113,7 @@ void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
   nb::class_<At>(m, "_At").def(
       "__getitem__", [](const At &at, nb::handle key) { return at.array.at(toIndices(key)); },
       "key"_a.none());
-  const auto setItem = [](const Array &, nb::handle, nb::handle) {
-    throw TypeError("tnp arrays are immutable; make a new one with x = x.at[index].set(value)");
-  };
-  ndarray
-      .def(
-          "__getitem__", [](const Array &a, nb::handle key) { return a.index(toIndices(key)); },
-          "key"_a.none())
+  ndarray.def("__getitem__", getItem, "key"_a.none())
       .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
       .def_prop_ro(
           "at", [](const Array &a) { return At{a}; },

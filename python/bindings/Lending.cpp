@@ -18,34 +18,49 @@ bool repeatsOwnElements(const Array &a) {
   return !a.is_contiguous() && !a.is_lent() && std::ranges::count(a.memory().strides, 0) > 0;
 }
 
-/// `zeros` and `full` store what repeats only once, where NumPy's arrays are contiguous. This is
-/// the contiguous copy of such an array. It lives as long as `self`, since some consumers release
-/// a buffer and then rely on its exporter.
-static nb::handle denseTwinOf(nb::handle self) {
-  static auto &twins = *new std::unordered_map<void *, nb::object>;
-  if (!twins.contains(self.ptr())) {
-    twins.emplace(self.ptr(), nb::cast(detail::copy_for_export(*arrayIn(self))));
-    nb::keep_alive_cb(self, self.ptr(), [](void *key) noexcept { twins.erase(key); });
-  }
-  return twins.at(self.ptr());
+/// What keeps the memory of a buffer: an array that nobody can write to. A write to the one that
+/// was asked then finds its buffer held, and moves to a copy.
+static nb::object frozen(Array value) {
+  return wrap({std::move(value), detail::Writes::refused, /*mayBeScalar=*/false});
+}
+
+/// `numpy.ndarray(buffer=x)` releases its buffer at once, and relies on `x` to keep the memory. So
+/// what was exported in any order lives as long as `self`. Gives `self`'s last export if that has
+/// the same `source`, and else the one that `make` gives.
+static nb::object keptExport(nb::handle self, const Array &source, const auto &make) {
+  static auto &exports = *new std::unordered_map<void *, std::vector<std::pair<Array, nb::object>>>;
+  if (!exports.contains(self.ptr()))
+    nb::keep_alive_cb(self, self.ptr(), [](void *key) noexcept { exports.extract(key); });
+  if (const auto &own = exports[self.ptr()];
+      !own.empty() && own.back().first.memory().data == source.memory().data &&
+      own.back().first.spec() == source.spec())
+    return own.back().second;
+  nb::object made = make();
+  exports[self.ptr()].emplace_back(source, made);
+  return made;
 }
 
 static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   view->obj = nullptr;
   try {
-    const Array &a = *nb::inst_ptr<Array>(self);
-    detail::require_no_gradient(a, "the buffer protocol");
+    const Array source = arrayIn(self)->value();
+    detail::require_no_gradient(source, "the buffer protocol");
     const auto asks = [&](int request) { return (flags & request) == request; };
-    if (a.device().is_gpu())
+    if (source.device().is_gpu())
       throw ValueError("the array is on a GPU; use numpy()");
-    if (asks(PyBUF_FORMAT) && a.dtype() == bfloat16)
+    if (asks(PyBUF_FORMAT) && source.dtype() == bfloat16)
       throw TypeError("the buffer protocol has no bfloat16; use numpy()");
     if (asks(PyBUF_WRITABLE))
-      throw ValueError("tnp arrays are read-only");
+      throw ValueError("tnp lends its memory for reading only; write to the array itself");
     const char order = asks(PyBUF_F_CONTIGUOUS) ? 'F' : asks(PyBUF_ANY_CONTIGUOUS) ? 'A' : 'C';
     const bool needsOrder = order != 'C' || asks(PyBUF_C_CONTIGUOUS) || !asks(PyBUF_STRIDES);
-    if (needsOrder && repeatsOwnElements(a))
-      return PyObject_GetBuffer(denseTwinOf(self).ptr(), view, flags);
+    // `zeros` and `full` store what repeats only once, where NumPy's arrays are contiguous.
+    const auto freeze = [&] {
+      return frozen(needsOrder && repeatsOwnElements(source) ? detail::copy_for_export(source)
+                                                             : source);
+    };
+    nb::object exporter = order == 'A' ? keptExport(self, source, freeze) : freeze();
+    const Array a = arrayIn(exporter)->value();
 
     Array::Memory memory = a.memory();
     const auto size = static_cast<Py_ssize_t>(itemsize(a.dtype()));
@@ -76,7 +91,7 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
     if (!asks(PyBUF_ND))
       view->ndim = 1;
     view->internal = strides.release();
-    view->obj = Py_NewRef(self);
+    view->obj = exporter.release().ptr();
     return 0;
   } catch (const TracerError &) {
     raiseCurrentException();
@@ -97,20 +112,20 @@ std::vector<PyType_Slot> bufferSlots() {
 }
 
 /// The values, as a user asks for them by name: also those that are being differentiated.
-static nb::object readAsNumPy(nb::handle_t<Array> self) {
-  const Array &a = *nb::inst_ptr<Array>(self);
+static nb::object readAsNumPy(nb::handle_t<NDArray> self) {
+  const Array a = arrayIn(self)->value();
   // NumPy would swallow the error of a traced value, and see a sequence instead.
   const Array values = reading("item", [&] { return detail::values_of(a); });
   if (a.dtype() != bfloat16)
-    return numpy().attr("asarray")(Array(values));
+    return numpy().attr("asarray")(frozen(values));
   const auto [data, strides] = values.memory();
   return numpy()
-      .attr("asarray")(detail::view_at(values, data, {a.shape(), uint16}, strides))
+      .attr("asarray")(frozen(detail::view_at(values, data, {a.shape(), uint16}, strides)))
       .attr("view")(fromDType(bfloat16));
 }
 
 nb::object toNumPy(nb::handle array, std::string_view conversion) {
-  detail::require_no_gradient(*nb::inst_ptr<Array>(array), conversion);
+  detail::require_no_gradient(arrayIn(array)->value(), conversion);
   return reading(conversion, [&] { return readAsNumPy(array); });
 }
 
@@ -159,8 +174,8 @@ static nb::object toDLPack(const Array &self, nb::handle stream,
 }
 
 void bindLending(ArrayClass &ndarray) {
-  const auto convert = [](nb::handle_t<Array> self, nb::handle dtype, nb::handle copy) {
-    if (copy.is(Py_False) && nb::inst_ptr<Array>(self)->device().is_gpu())
+  const auto convert = [](nb::handle_t<NDArray> self, nb::handle dtype, nb::handle copy) {
+    if (copy.is(Py_False) && arrayIn(self)->device().is_gpu())
       throw ValueError("an array on a GPU cannot become NumPy's without a copy");
     return numpy().attr("array")(toNumPy(self, "numpy.asarray"), "dtype"_a = dtype,
                                  "copy"_a = copy);
@@ -170,12 +185,12 @@ void bindLending(ArrayClass &ndarray) {
       .def("numpy", readAsNumPy, "A read-only NumPy view of the array, or of its copy from a GPU.")
       .def("to_numpy", readAsNumPy, "The same as `numpy`, by the name that Matplotlib looks for.")
       .def(
-          "tolist", [](nb::handle_t<Array> self) { return readAsNumPy(self).attr("tolist")(); },
+          "tolist", [](nb::handle_t<NDArray> self) { return readAsNumPy(self).attr("tolist")(); },
           nb::sig("def tolist(self) -> typing.Any"),
           "The elements as nested lists of Python numbers.")
       .def(
           "tobytes",
-          [](nb::handle_t<Array> self, std::string_view order) {
+          [](nb::handle_t<NDArray> self, std::string_view order) {
             return nb::bytes(readAsNumPy(self).attr("tobytes")(order));
           },
           "order"_a = "C", "The bytes of the elements.")

@@ -113,6 +113,7 @@ NB_MODULE(_core, module) {
         bindTypeInfo,     bindCalculus, bindFourier,     bindFunctional,  bindHistograms,
         bindIndices,      bindLinalg,   bindPolynomials, bindSpecial,     bindDistributed})
     bindPart({module, ndarray});
+  bindViews({module, ndarray});
   bindDebugging({module, ndarray});
   bindBorrowing(module);
   bindIndexing(module, ndarray);

@@ -68,7 +68,7 @@ template <auto Function> static PyType_Slot binary(int slot) {
 /// An integer of no axes repeats a list or a tuple, as NumPy's scalars do.
 static PyObject *multiplySlot(PyObject *left, PyObject *right) {
   const auto repeats = [](PyObject *items, PyObject *times) {
-    const Array *count = PyList_Check(items) || PyTuple_Check(items) ? arrayIn(times) : nullptr;
+    const NDArray *count = PyList_Check(items) || PyTuple_Check(items) ? arrayIn(times) : nullptr;
     return count && count->ndim() == 0 && issubdtype(count->dtype(), integer);
   };
   return repeats(left, right) || repeats(right, left)
@@ -89,6 +89,42 @@ static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus
   return modulus == Py_None
              ? applyBinary(exactly<IntegerOperator::power, asOperator<power>>, base, exponent)
              : Py_NewRef(Py_NotImplemented);
+}
+
+/// A scalar leaves it to the plain operator, after which Python rebinds the name.
+template <Binary Function> static PyObject *updateSlot(PyObject *left, PyObject *right) {
+  return inSlot([&]() -> nb::object {
+    const NDArray &target = *arrayIn(left);
+    if (target.isScalar() || isForeign(right))
+      return nb::not_implemented();
+    const Operand operand(right);
+    operand.beside(Operand(left));
+    Variable(target.variable()).update(Function, operand.take());
+    return nb::borrow(left);
+  });
+}
+
+template <Binary Function> static PyType_Slot inPlace(int slot) {
+  return {slot, reinterpret_cast<void *>(updateSlot<Function>)};
+}
+
+std::vector<PyType_Slot> inPlaceOperatorSlots() {
+  const ternaryfunc raise = [](PyObject *base, PyObject *exponent, PyObject *) {
+    return updateSlot<power>(base, exponent);
+  };
+  return {inPlace<add>(Py_nb_inplace_add),
+          inPlace<subtract>(Py_nb_inplace_subtract),
+          inPlace<multiply>(Py_nb_inplace_multiply),
+          inPlace<divide>(Py_nb_inplace_true_divide),
+          inPlace<floor_divide>(Py_nb_inplace_floor_divide),
+          inPlace<remainder>(Py_nb_inplace_remainder),
+          inPlace<matmul>(Py_nb_inplace_matrix_multiply),
+          inPlace<bitwise_and>(Py_nb_inplace_and),
+          inPlace<bitwise_or>(Py_nb_inplace_or),
+          inPlace<bitwise_xor>(Py_nb_inplace_xor),
+          inPlace<left_shift>(Py_nb_inplace_lshift),
+          inPlace<right_shift>(Py_nb_inplace_rshift),
+          {Py_nb_inplace_power, reinterpret_cast<void *>(raise)}};
 }
 
 std::vector<PyType_Slot> operatorSlots() {

@@ -14,8 +14,8 @@ static bool hasItems(nb::handle value, int depth) {
 }
 
 static bool holdsRecorded(nb::handle value, int depth = 0) {
-  if (const Array *array = arrayIn(value))
-    return detail::is_recorded(*array);
+  if (const NDArray *array = arrayIn(value))
+    return detail::is_recorded(array->value());
   if (hasItems(value, depth))
     for (const nb::handle item : value)
       if (holdsRecorded(item, depth + 1))

@@ -1,7 +1,7 @@
 // The transformations, on flat lists of arrays. The Python package handles the trees.
 #include "Bindings.h"
 #include "Callables.h"
-#include "SourceLines.h"
+#include "PythonCall.h"
 
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
@@ -22,11 +22,12 @@ public:
   explicit Compiled(std::string name) : cache({.name = std::move(name), .location = {}}) {}
 
   static nb::object call(nb::handle self, nb::handle args, nb::handle kwargs) {
-    return withFlatCall(self, args, kwargs, [](const detail::TraceCache &cache, auto &&...flat) {
-      auto [arrays, structure] = cache.call(std::forward<decltype(flat)>(flat)...);
-      const auto &rebuild = std::any_cast<const nb::object &>(*structure);
-      return rebuild.is_none() ? nb::cast(std::move(arrays.front())) : rebuild(std::move(arrays));
-    });
+    return withFlatCall(self, args, kwargs,
+                        [](const detail::TraceCache &cache, const detail::Signature &signature,
+                           Arrays arrays, const PythonCall &invocation) {
+                          return invocation.finish(
+                              cache.call(signature, std::move(arrays), invocation));
+                        });
   }
 
   static nb::object ir(nb::handle self, std::string stage, bool locations, nb::handle args,
@@ -62,18 +63,20 @@ private:
   /// `kwargs` may be null. If it is not empty, it counts as one last argument.
   static nb::object withFlatCall(nb::handle self, nb::handle args, nb::handle kwargs,
                                  const auto &use) {
+    PythonCall invocation(self, args, kwargs);
     detail::Signature signature;
     Arrays arrays;
     const auto add = [&](std::int64_t position, nb::handle argument) {
-      if (const Array *plain = arrayIn(argument))
-        return signature.add_argument(*plain, arrays);
+      if (arrayIn(argument))
+        return signature.add_argument(invocation.addLeaf(argument), arrays);
       auto [key, leaves, generators] =
-          nb::cast<std::tuple<nb::object, Arrays, std::vector<random::Generator>>>(
+          nb::cast<std::tuple<nb::object, nb::list, std::vector<random::Generator>>>(
               self.attr("_describe")(position, argument));
+      Arrays values = invocation.addLeaves(std::move(leaves));
       if (key.is_none())
-        return signature.add_argument(leaves.front(), arrays);
+        return signature.add_argument(values.front(), arrays);
       signature.add_argument(
-          std::tuple(nb::hash(key), Static(Key{key}), std::move(leaves), std::move(generators)),
+          std::tuple(nb::hash(key), Static(Key{key}), std::move(values), std::move(generators)),
           arrays);
     };
     const std::int64_t count = PyTuple_GET_SIZE(args.ptr());
@@ -82,16 +85,7 @@ private:
       add(position, PyTuple_GET_ITEM(args.ptr(), position));
     if (kwargs && nb::len(kwargs) > 0)
       add(-1, kwargs);
-
-    const auto body = [&](Arrays traced, std::any &structure) {
-      const HiddenCallers hidden;
-      auto [results, rebuild] = nb::cast<std::pair<Arrays, nb::object>>(
-          self.attr("_trace")(args, kwargs ? nb::borrow(kwargs) : nb::dict(), std::move(traced)));
-      structure = std::move(rebuild);
-      return std::move(results);
-    };
-    return use(nb::cast<const Compiled &>(self).cache, signature, std::move(arrays),
-               detail::TraceCache::Body(std::cref(body)));
+    return use(nb::cast<const Compiled &>(self).cache, signature, std::move(arrays), invocation);
   }
 };
 
@@ -142,7 +136,8 @@ void bindTransformations(nb::module_ &module) {
   nb::class_<GradientTape>(module, "_Tape")
       .def("__init__", [](GradientTape *self,
                           bool persistent) { new (self) GradientTape({.persistent = persistent}); })
-      .def("watch", &GradientTape::watch<Arrays>)
+      .def("watch", &GradientTape::watch<std::vector<Variable>>)
+      .def("sources", &GradientTape::source_leaves<std::vector<Variable>>)
       .def("pause", &GradientTape::pause)
       .def("resume", &GradientTape::resume)
       .def(
@@ -154,7 +149,13 @@ void bindTransformations(nb::module_ &module) {
       .def("jacobian", &GradientTape::jacobian_if_connected)
       .def("batch_jacobian", &GradientTape::batch_jacobian_if_connected);
 
-  module.def("_operand", [](const Operand &x) { return x.get(); }, "x"_a.none());
+  module.def(
+      "_operand",
+      [](const Operand &x) { return nb::typed<nb::object, Array>(toNDArray(x.source())); },
+      "x"_a.none());
+  module.def("_private", [](const NDArray &x) {
+    return NDArray(x.value(), detail::Writes::own_copy, x.isScalar());
+  });
   module.def("_owned", [](const Operand &x) { return unaliased(x.get()); }, "x"_a.none());
   module.def("_value_and_gradient", detail::value_and_gradient);
   module.def("_value_and_tangents", detail::value_and_tangents);

@@ -7,7 +7,7 @@ static nb::any dtypeObject(DType dtype) { return nb::borrow<nb::any>(fromDType(d
 
 /// An array stands for its dtype.
 static DType dtypeOf(nb::handle x) {
-  if (const Array *array = arrayIn(x))
+  if (const NDArray *array = arrayIn(x))
     return array->dtype();
   return toDType(PyObject_CheckBuffer(x.ptr()) ? nb::getattr(x, "dtype", x) : nb::borrow(x));
 }
@@ -81,7 +81,7 @@ void bindTypeInfo(const Binder &bind) {
   bind.function("isdtype", isOfKind, "dtype"_a, "kind"_a);
   bind.function("issubdtype", isInFamily, "arg1"_a, "arg2"_a);
   const auto isScalar = [](nb::handle x) {
-    return arrayIn(x) ? isscalar(*arrayIn(x)) : toFlag(numpy().attr("isscalar")(x));
+    return arrayIn(x) ? isscalar(arrayIn(x)->value()) : toFlag(numpy().attr("isscalar")(x));
   };
   bind.function("isscalar", isScalar, "element"_a.none());
   bind.function("ndim", tnp::ndim, "a"_a);

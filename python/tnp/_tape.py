@@ -100,7 +100,7 @@ class GradientTape:
         if output_gradients is not None:
             filled = _flat.filled(output_gradients, target, _core.ones_like)
             seeds = _flat.arrays_like(filled, like, "GradientTape.gradient: output_gradients")
-        found = self._tape.gradient(targets, leaves, seeds)
+        found = self._tape.gradient(targets, self._tape.sources(leaves), seeds)
         return _nodes.unflatten(structure, _or_zeros(found, leaves) if wants_zeros else found)
 
     def jacobian(
@@ -110,7 +110,7 @@ class GradientTape:
         leaves, structure = _arrays_of("jacobian", sources)
         wants_zeros = _wants_zeros("jacobian", unconnected_gradients)
         target = _core._operand(target)
-        found = self._tape.jacobian(target, leaves)
+        found = self._tape.jacobian(target, self._tape.sources(leaves))
         if wants_zeros:
             found = _or_zeros(found, leaves, target.shape)
         return _nodes.unflatten(structure, found)
@@ -125,7 +125,7 @@ class GradientTape:
         (array,), _ = _arrays_of("batch_jacobian", source)
         wants_zeros = _wants_zeros("batch_jacobian", unconnected_gradients)
         target = _core._operand(target)
-        found = self._tape.batch_jacobian(target, array)
+        found = self._tape.batch_jacobian(target, *self._tape.sources([array]))
         if found is None and wants_zeros:
             return _core.zeros_like(array, shape=target.shape + array.shape[1:])
         return found

@@ -19,6 +19,7 @@ struct Access {
   static const auto &item(const auto &index) { return index.item_; }
   static const auto &cuts(const auto &sections) { return sections.cuts_; }
   static auto &location(auto &error) { return error.location_; }
+  static const auto &view(const auto &variable) { return variable.view_; }
   static const auto &stream(const auto &generator) { return generator.stream_; }
 };
 

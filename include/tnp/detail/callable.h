@@ -17,9 +17,13 @@ namespace tnp::detail {
 /// A traced body, from the arrays of its arguments to the arrays of its result.
 using FlatFunction = std::function<std::vector<Array>(std::vector<Array>)>;
 
+/// `T` by value, and a `Variable` for what indexing one gives.
+template <class T>
+using Decayed = std::conditional_t<AnyVariable<T>, Variable, std::remove_cvref_t<T>>;
+
 /// What a transformation makes of a result or a carry of type `T`: an `Array` of a number.
 template <class T>
-using TreeOf = std::conditional_t<Number<std::remove_cvref_t<T>>, Array, std::remove_cvref_t<T>>;
+using TreeOf = std::conditional_t<Number<std::remove_cvref_t<T>>, Array, Decayed<T>>;
 
 // A template that checks its callable goes on only if the check has passed, and else returns a
 // placeholder. The compiler then prints one assertion, and none of the errors that would follow.
@@ -41,9 +45,10 @@ concept NeedsReferences = !std::invocable<F &, Ts...> && std::invocable<F &, Ts 
 /// Whether a transformation can call `F` on copies of `Ts`. If not, that is an error.
 template <class F, class... Ts> constexpr bool check_parameters() {
   constexpr bool takes_copies = !NeedsReferences<F, Ts...>, fits = std::invocable<F &, Ts...>;
-  static_assert(takes_copies,
-                "tnp: a parameter cannot be an Array &, since the function runs on copies; take a "
-                "const Array & and return the new value, or take a tnp::Variable to write to it");
+  static_assert(
+      takes_copies,
+      "tnp: a parameter cannot be an Array &, since the function runs on copies; take a "
+      "const Array & and return the new value, or take a tnp::Variable by value to write to it");
   static_assert(fits || !takes_copies, "tnp: the function does not take these arguments");
   return fits;
 }
@@ -93,7 +98,7 @@ struct ParametersOf<F> {
 template <class T>
 using DeducedParameter = std::conditional_t<
     std::floating_point<T> || Complex<T>, Array,
-    std::conditional_t<std::convertible_to<const T &, std::string_view>, std::string, T>>;
+    std::conditional_t<std::convertible_to<const T &, std::string_view>, std::string, Decayed<T>>>;
 
 template <class Parameter, class T> decltype(auto) as_parameter(const T &argument) {
   if constexpr (std::same_as<Parameter, T>)

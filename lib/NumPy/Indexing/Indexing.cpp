@@ -1,5 +1,7 @@
 // Reading and updating what an index selects: by a slice if that will do, else by a gather or a
 // scatter.
+#include "NumPy/Indexing/Indexing.h"
+
 #include "Array/Placement.h"
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Library.h"
@@ -94,6 +96,10 @@ Array read(const Array &x, std::span<const Index> items, const IndexOptions &opt
                          index.shape);
 }
 
+[[noreturn]] void failToCombine(std::string_view function, DType own, DType given) {
+  fail<TypeError>(function, ": cannot combine ", own, " with ", given, " in place; use astype");
+}
+
 Array combine(Update update, const Array &old, const Array &values) {
   constexpr std::array kCombiners{add, multiply, maximum, minimum};
   return update == Update::Set ? values : kCombiners[static_cast<std::size_t>(update)](old, values);
@@ -127,16 +133,14 @@ std::optional<Array> takeOutMask(const Array &x, std::vector<Index> &items) {
   return bind(core::Broadcast{shape, axes}, mask);
 }
 
+/// With `inPlace`, whose target is `x`, it may change those elements, and then gives `x` itself.
 Array write(std::string_view function, Update update, const Array &x, std::span<const Index> items,
-            Array values, const IndexOptions &options) {
+            Array values, const IndexOptions &options,
+            const tracing::InPlaceWrite *inPlace = nullptr) {
   if (x.dtype() == bool_ && (update == Update::Sum || update == Update::Prod))
     update = update == Update::Sum ? Update::Max : Update::Min;
-  const bool losesPart =
-      values.is_weak() && iscomplexobj(values) && !iscomplexobj(x) && x.dtype() != bool_;
-  if (losesPart ||
-      (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype())))
-    fail<TypeError>(function, ": cannot combine ", x.dtype(), " with ", values.dtype(),
-                    " in place; use astype");
+  if (update != Update::Set && core::levelOf(values.dtype()) > core::levelOf(x.dtype()))
+    failToCombine(function, x.dtype(), values.dtype());
   if (const DType common = promote_types(x.dtype(), values.dtype());
       (update == Update::Max || update == Update::Min) && !values.is_weak() &&
       common != x.dtype() && core::isInteger(common))
@@ -146,17 +150,14 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
     if (const std::optional<Array> mask = takeOutMask(x, basic)) {
       const Array old = read(x, basic, options);
       const Array updated =
-          where(*mask, combine(update, old, conform(function, values, old.spec())), old);
-      return write(function, Update::Set, x, basic, updated, options);
+          where(*mask, combine(update, old, conformValues(function, values, old.spec())), old);
+      return write(function, Update::Set, x, basic, updated, options, inPlace);
     }
 
   const ParsedIndex index(x.shape(), items, options.mode);
-  while (values.ndim() > rankOf(index.shape) && values.shape()[0] == 1)
-    values = squeeze(values, 0);
-  checkBroadcastsTo(function, values.shape(), index.shape);
-  values = conform(function, values, {index.shape, x.dtype()});
+  values = conformValues(function, std::move(values), {index.shape, x.dtype()});
   if (x.size() == 0 || values.size() == 0)
-    return tracing::unshared(tracing::alias(x, /*weak=*/false));
+    return inPlace ? x : tracing::unshared(tracing::alias(x, /*weak=*/false));
   const auto isWhole = [](const ParsedIndex::Axis &axis) { return axis.step == 1; };
   if (!index.hasPositions() && values.size() == x.size() &&
       std::ranges::all_of(index.axes, isWhole))
@@ -168,7 +169,11 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
       reorder(ordered, core::inversePermutation(windows.order)),
       core::concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
   windows.starts.insert(windows.starts.begin(), {x, updates});
-  return bindAll(core::Scatter{update, windows.axes, index.isUnique}, windows.starts);
+  const core::Scatter scatter{update, windows.axes, index.isUnique};
+  if (!inPlace)
+    return bindAll(scatter, windows.starts);
+  inPlace->scatter(scatter, windows.starts);
+  return x;
 }
 
 std::vector<Index> dynamicSlices(std::string_view function, const Array &x, const Arrays &starts,
@@ -183,6 +188,31 @@ std::vector<Index> dynamicSlices(std::string_view function, const Array &x, cons
 }
 
 } // namespace
+
+Array numpy::conformValues(std::string_view function, Array values, const Spec &spec) {
+  if (values.spec() == spec)
+    return values;
+  if (values.is_weak() && iscomplexobj(values) && !core::isComplex(spec.dtype) &&
+      spec.dtype != bool_)
+    failToCombine(function, spec.dtype, values.dtype());
+  while (values.ndim() > rankOf(spec.shape) && values.shape()[0] == 1)
+    values = squeeze(values, 0);
+  checkBroadcastsTo(function, values.shape(), spec.shape);
+  return conform(function, values, spec);
+}
+
+Array numpy::updated(std::string_view function, Update update, const Array &x,
+                     std::span<const Index> items, Array values, const IndexOptions &options) {
+  return write(function, update, x, items, std::move(values), options);
+}
+
+void numpy::updateInPlace(std::string_view function, Update update, const tracing::InPlaceWrite &to,
+                          std::span<const Index> items, Array values, const IndexOptions &options) {
+  const Array &x = to.target();
+  const Array result = write(function, update, x, items, std::move(values), options, &to);
+  if (&arrays::nodeOf(result) != &arrays::nodeOf(x))
+    to.assign(result);
+}
 
 Array Array::index(std::span<const Index> items) const { return read(*this, items, {}); }
 Array Selection::get(const IndexOptions &options) const { return read(array_, items_, options); }

@@ -3,6 +3,7 @@
 
 #include "Array/Placement.h"
 #include "Core/Fingerprint.h"
+#include "Core/FloatEnvironment.h"
 #include "Runtime/BoundedCache.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Recorders/Recorder.h"
@@ -35,9 +36,14 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
     // The trace serves every caller, so it must not take the line of this one.
     const core::Location nowhere;
     const core::ReplayedLocation anonymous(nowhere);
-    const auto traced = [&](const Arrays &given, std::any &) { return body(given); };
-    return Builtin{std::make_unique<Specialization>(core::FunctionOrigin(name, {}), arguments,
-                                                    std::vector<Stream>(), traced)};
+    const core::FunctionOrigin origin(name, {});
+    // It keeps what is computed now, for calls in any floating-point mode.
+    const core::DefaultFloatEnvironment environment;
+    const core::FunctionOrigin::Tracing inside(origin);
+    Trace trace(std::string(name), /*isKept=*/true);
+    return Builtin{
+        std::make_unique<Specialization>(origin, trace.finish(body(trace.addArguments(arguments))),
+                                         arguments, std::vector<Stream>())};
   });
   return builtin->specialization->call(std::move(arguments), {});
 }

@@ -2,7 +2,6 @@
 #include "Tracing/Function/Specialization.h"
 
 #include "Array/Placement.h"
-#include "Core/FloatEnvironment.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Runtime/Interrupts.h"
@@ -18,15 +17,9 @@
 
 namespace tnp::tracing {
 
-Specialization::Specialization(const core::FunctionOrigin &origin, const Arrays &arguments,
-                               const std::vector<Stream> &streams,
-                               const detail::TraceCache::Body &body)
-    : name(origin.name()), passed(streams) {
-  // The trace keeps what is computed now, for calls in any mode.
-  const core::DefaultFloatEnvironment environment;
-  const core::FunctionOrigin::Tracing inside(origin);
-  Trace trace(name, /*isKept=*/true);
-  traced = trace.finish(body(trace.addArguments(arguments), structure));
+Specialization::Specialization(const core::FunctionOrigin &origin, Traced trace,
+                               const Arrays &arguments, const std::vector<Stream> &streams)
+    : name(origin.name()), traced(std::move(trace)), passed(streams) {
   traced.program.location = origin.location();
   kept = traced.hidden;
   auto operands = pointersTo(arguments);

@@ -1,4 +1,4 @@
-// A function for one signature: its trace and, once it is called, its machine code.
+// A traced program from arrays to arrays and, once it is called, its machine code.
 #pragma once
 
 #include "Eager/CompiledProgram.h"
@@ -7,7 +7,6 @@
 #include "Tracing/Traces/Trace.h"
 #include "tnp/function.h"
 
-#include <any>
 #include <atomic>
 #include <mutex>
 
@@ -15,9 +14,9 @@ namespace tnp::tracing {
 
 class Specialization {
 public:
-  /// Traces `body` on arrays like `arguments`. `streams` are those of the generators among them.
-  Specialization(const core::FunctionOrigin &origin, const Arrays &arguments,
-                 const std::vector<Stream> &streams, const detail::TraceCache::Body &body);
+  /// `trace` was made on arrays like `arguments`. `streams` are those of the generators among them.
+  Specialization(const core::FunctionOrigin &origin, Traced trace, const Arrays &arguments,
+                 const std::vector<Stream> &streams);
 
   /// Runs the machine code; or replays the trace, if another trace or a tape has to see it.
   Arrays call(Arrays arguments, const std::vector<Stream> &streams);
@@ -29,11 +28,12 @@ public:
   bool capturesTracedValue() const;
   std::size_t capturedBytes() const;
   const core::Program &program() const { return traced.program; }
-  const std::any &resultStructure() const { return structure; }
   Device device() const { return place; }
 
-private:
+  /// Whether a call on `arguments` has to replay the trace.
   bool isObserved(const std::vector<Array> &arguments) const;
+
+private:
   void compile();
   /// The stream of this call that stands for `stream` of the one that was traced.
   const Stream &streamFor(const Stream &stream, const std::vector<Stream> &streams) const;
@@ -41,7 +41,6 @@ private:
 
   std::string name;
   Traced traced;
-  std::any structure;
   Device place;
 
   /// The hidden inputs, with a copy in place of each array that the user may write to.

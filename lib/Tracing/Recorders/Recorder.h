@@ -58,6 +58,18 @@ public:
     Recorder *hidden = std::exchange(top, nullptr), *outer = suspended;
   };
 
+  /// While one lives, only the recorders around `inner` see what the calling thread does.
+  class Outside {
+  public:
+    explicit Outside(const Recorder &inner) : hidden(std::exchange(top, inner.outer())) {}
+    Outside(const Outside &) = delete;
+    Outside &operator=(const Outside &) = delete;
+    ~Outside() { top = hidden; }
+
+  private:
+    Recorder *hidden;
+  };
+
   /// While one lives, the recorders that a `Suspension` hides see again, unless one is a trace.
   class Resumption {
   public:

@@ -4,6 +4,7 @@
 #include "Array/Placement.h"
 #include "Core/Text.h"
 #include "Tracing/Bind/Keys.h"
+#include "Tracing/Regions/Bodies.h"
 #include "Tracing/Regions/Parameters.h"
 #include "tnp/custom.h"
 
@@ -126,22 +127,28 @@ Array withType(const Array &x, const Type &type) {
   return x.is_weak() == type.weak ? x : alias(x, type.weak);
 }
 
-Traced traceThunk(std::string_view name, const std::function<Arrays()> &body) {
-  RegionTrace trace(name);
-  return trace.finish(body());
+Body traceThunk(std::string_view name, const std::function<Arrays()> &thunk,
+                const std::vector<Variable> &roots) {
+  BodyTrace trace(name);
+  trace.share(roots);
+  return trace.finishBody(thunk(), BodyTrace::Written::AsCaptures);
 }
 
 /// Traces `body` until the carries keep their types, and gives `initial` those. The program takes
-/// the carries and then the index.
-Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
+/// the carries, the variables that it writes and the index. It gives the first two, and then the
+/// rest of what `body` gives.
+Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
+  SharedRoots shared(name);
   while (true) {
-    RegionTrace trace(name);
+    BodyTrace trace(name);
     trace.markRepeated();
     Arrays carries = trace.addArguments(initial);
     const Array index = trace.addArgument({{}, int64}, true);
     trace.varyKeysWith(index);
-    Traced traced = trace.finish(body(index, std::move(carries)));
-    bool settled = true;
+    trace.share(shared.roots());
+    Body traced =
+        trace.finishBody(body(index, std::move(carries)), BodyTrace::Written::AsArguments);
+    bool settled = shared.suffice({&traced, 1});
     for (std::size_t carry = 0; carry < initial.size(); ++carry) {
       const Type before{initial[carry].spec(), initial[carry].is_weak()};
       const Type common = commonType(name, "a carry must keep its dtype and shape", "the carry",
@@ -150,8 +157,14 @@ Traced traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
       initial[carry] = withType(initial[carry], common);
       settled &= common == before;
     }
-    if (settled)
-      return traced;
+    if (!settled)
+      continue;
+    std::vector<ValueId> &inputs = traced.program.inputs, &outputs = traced.program.outputs;
+    const auto counter = inputs.begin() + std::ssize(initial);
+    std::rotate(counter, counter + 1, counter + 1 + std::ssize(traced.written));
+    std::rotate(outputs.begin() + std::ssize(initial), outputs.end() - std::ssize(traced.written),
+                outputs.end());
+    return traced;
   }
 }
 
@@ -164,11 +177,15 @@ void restoreWeakness(Arrays &results, const Arrays &like) {
 
 Arrays branch(std::string_view name, const Array &predicate, const std::function<Arrays()> &onTrue,
               const std::function<Arrays()> &onFalse) {
-  std::vector<Traced> bodies{traceThunk(name, onTrue), traceThunk(name, onFalse)};
-  const std::size_t count = bodies[0].weakOutputs.size();
-  if (bodies[1].weakOutputs.size() != count)
-    core::fail<TypeError>(name, ": the branches return ", count, " and ",
-                          bodies[1].weakOutputs.size(), " arrays");
+  SharedRoots shared(name);
+  std::vector<Body> bodies;
+  do
+    bodies = {traceThunk(name, onTrue, shared.roots()), traceThunk(name, onFalse, shared.roots())};
+  while (!shared.suffice(bodies));
+  const std::size_t count = bodies[0].resultCount();
+  if (bodies[1].resultCount() != count)
+    core::fail<TypeError>(name, ": the branches return ", count, " and ", bodies[1].resultCount(),
+                          " arrays");
   core::Control control{Kind::Cond};
   std::vector<Type> types;
   for (std::size_t output = 0; output < count; ++output) {
@@ -179,7 +196,11 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
     for (Traced &body : bodies)
       convertOutput(body, output, types.back().spec.dtype);
   }
-  Arrays results = bindRegions(control, {predicate}, std::move(bodies));
+  const std::vector<Variable> written = writeTheSameVariables(bodies);
+  for (const Variable &variable : written)
+    control.results.push_back(variable.spec());
+  Arrays results = bindRegions(control, {predicate}, {std::move(bodies[0]), std::move(bodies[1])});
+  writeBack(written, results, count);
   std::ranges::transform(results, types, results.begin(), withType);
   return results;
 }
@@ -192,10 +213,11 @@ Array nextCarry(std::string_view name, std::size_t leaf, const Array &before, co
 
 Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
               Arrays initial) {
-  Traced traced = traceLoop(name, body, initial);
+  Body traced = traceLoop(name, body, initial);
+  const std::vector<Variable> written = std::move(traced.written);
   Program &program = traced.program;
-  const ValueId index = program.inputs[initial.size()];
-  Arrays carries = initial;
+  Arrays carries = withValuesOf(written, initial);
+  const ValueId index = program.inputs[carries.size()];
   // An output beyond the carries becomes one more: a stack, of which each iteration sets one row.
   while (carries.size() < program.outputs.size()) {
     ValueId &output = program.outputs[carries.size()];
@@ -211,6 +233,7 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
   }
   const core::Control loop{.kind = Kind::For, .number = iterations, .results = specsOf(carries)};
   Arrays results = bindRegions(loop, std::move(carries), {std::move(traced)});
+  writeBack(written, results, initial.size());
   restoreWeakness(results, initial);
   return results;
 }
@@ -231,17 +254,21 @@ Arrays repeatWhile(std::string_view name,
     next.push_back(holds(next.back(), settled));
     return next;
   };
-  Traced traced = traceLoop(name, step, initial);
+  Body traced = traceLoop(name, step, initial);
+  const std::vector<Variable> written = std::move(traced.written);
   // The condition goes first, and the index stays last.
   Program &program = traced.program;
   program.inputs.insert(program.inputs.begin(), program.addValue({{}, bool_}));
   std::ranges::rotate(program.outputs, program.outputs.end() - 1);
-  Arrays carries = initial;
-  carries.push_back(constant(0, {{}, int64}, true));
-  carries.insert(carries.begin(), holds(carries.back(), initial));
+  // The condition may write too, so the variables are read after it.
+  const Array start = constant(0, {{}, int64}, true), first = holds(start, initial);
+  Arrays carries = withValuesOf(written, initial);
+  carries.insert(carries.begin(), first);
+  carries.push_back(start);
   const core::Control loop{.kind = Kind::While, .results = specsOf(carries)};
   const Arrays all = bindRegions(loop, std::move(carries), {std::move(traced)});
   Arrays results(all.begin() + 1, all.end() - 1);
+  writeBack(written, results, initial.size());
   restoreWeakness(results, initial);
   return results;
 }
@@ -252,12 +279,17 @@ std::vector<tnp::Array> tnp::detail::checkpoint(const std::function<std::vector<
   using namespace tracing;
   if (!Recorder::anyRecording())
     return f();
-  const Traced body = traceThunk("checkpoint", f);
+  SharedRoots shared("checkpoint");
+  Body body;
+  do
+    body = traceThunk("checkpoint", f, shared.roots());
+  while (!shared.suffice({&body, 1}));
   core::Control control{Kind::Checkpoint};
   std::vector<Type> types;
   for (std::size_t output = 0; output < body.weakOutputs.size(); ++output)
     control.results.push_back(types.emplace_back(outputType(body, output)).spec);
   Arrays results = bindRegions(control, {}, {body});
+  writeBack(body.written, results, body.resultCount());
   std::ranges::transform(results, types, results.begin(), withType);
   return results;
 }

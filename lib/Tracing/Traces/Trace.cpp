@@ -8,18 +8,31 @@
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
 #include "Tracing/Recorders/Snapshots.h"
+#include "tnp/detail/variables.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
+constinit std::atomic<int> tnp::detail::open_traces = 0;
+
+tnp::detail::TraceId tnp::detail::innermost_trace() {
+  const tracing::Trace *trace = tracing::Trace::current();
+  return trace ? trace->id() : 0;
+}
+
 namespace tnp::tracing {
+
+static constinit std::atomic<std::uint64_t> serials = 0;
 
 Trace::Trace(std::string name, bool isKept)
     : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
-      isKept(isKept) {
+      serial(++serials), isKept(isKept) {
   traced.program.location = core::currentLocation();
+  ++detail::open_traces;
 }
+
+Trace::~Trace() { --detail::open_traces; }
 
 /// The innermost trace from `recorder` outwards.
 static Trace *traceFrom(Recorder *recorder) {
@@ -33,6 +46,20 @@ Trace *Trace::current() { return traceFrom(innermost()); }
 bool Trace::anyWith(bool Trace::*flag) {
   const Trace *trace = current();
   while (trace && !(trace->*flag))
+    trace = traceFrom(trace->outer());
+  return trace != nullptr;
+}
+
+bool Trace::isOpen(const TraceLabel &identity) {
+  const Trace *trace = current();
+  while (trace && trace->label != identity)
+    trace = traceFrom(trace->outer());
+  return trace != nullptr;
+}
+
+bool Trace::isOpen(std::uint64_t id) {
+  const Trace *trace = current();
+  while (trace && trace->serial != id)
     trace = traceFrom(trace->outer());
   return trace != nullptr;
 }
@@ -78,6 +105,19 @@ Arrays Trace::addArguments(const Arrays &like) {
   return standIns;
 }
 
+Array Trace::addCapture(const Array &x) {
+  if (isLent(x))
+    lentCaptures.emplace_back(x, Snapshots::take(x));
+  traced.hidden.emplace_back(x);
+  return addArguments({x}).front();
+}
+
+bool Trace::anyLentOperand(const std::function<bool(const Array &)> &predicate) const {
+  return std::ranges::any_of(lent, [&](const auto &entry) {
+    return predicate(std::get<Array>(*hiddenInputAt(entry.second[0])));
+  });
+}
+
 Array Trace::addKey(const Stream &stream) {
   traced.hidden.emplace_back(stream);
   TNP_ASSERT(this == current(), "only the innermost trace draws keys");
@@ -116,8 +156,15 @@ core::ValueId Trace::captureLent(const Array &x) {
 }
 
 // A tape may come to watch an array that outlives the trace, so that stays the captured one. A
-// temporary gives way to its snapshots, and the inputs that share one become one input.
-void Trace::settleLent() {
+// temporary gives way to its snapshots, and the inputs that stand for one array become one input.
+void Trace::settleHiddenInputs() {
+  const auto failChanged = [&] {
+    core::fail<TracerError>(*label, ": a captured array shares memory that was written to "
+                                    "during the trace; use a copy, from array()");
+  };
+  for (const auto &[array, snapshot] : lentCaptures)
+    if (!haveSameBytes(array, snapshot))
+      failChanged();
   std::unordered_set<core::ValueId> temporaries;
   for (const auto &[node, states] : lent) {
     // `traced.hidden` holds the array once for each state. If that is all, it was a temporary.
@@ -125,16 +172,19 @@ void Trace::settleLent() {
       temporaries.insert(states.begin(), states.end());
     else if (states.size() > 1 ||
              !haveSameBytes(std::get<Array>(*hiddenInputAt(states[0])), known[states[0]]))
-      core::fail<TracerError>(*label, ": a captured array shares memory that was written to "
-                                      "during the trace; use a copy, from array()");
+      failChanged();
   }
   std::vector<core::ValueId> &inputs = traced.program.inputs;
   const std::vector<core::ValueId> ids(inputs.end() - std::ssize(traced.hidden), inputs.end());
   inputs.resize(inputs.size() - ids.size());
+  inputs.insert(inputs.end(), lateArguments.begin(), lateArguments.end());
+  const std::unordered_set<core::ValueId> arguments(lateArguments.begin(), lateArguments.end());
   HiddenInputs hidden = std::exchange(traced.hidden, {});
   std::unordered_map<const Node *, core::ValueId> firstOf;
   for (std::size_t position = 0; position < ids.size(); ++position) {
     const core::ValueId id = ids[position];
+    if (arguments.contains(id))
+      continue;
     if (temporaries.contains(id))
       hidden[position] = known[id];
     const auto *array = std::get_if<Array>(&hidden[position]);
@@ -197,8 +247,8 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
   for (const auto &[node, array] : converted)
     if (node->references > 1)
       traced.converted.push_back(array);
-  if (!lent.empty())
-    settleLent();
+  if (!lent.empty() || imports)
+    settleHiddenInputs();
   if (!superseded.empty())
     traced.program.substitute(superseded);
   traced.program.prune(core::Program::Checks::Keep);
@@ -261,6 +311,7 @@ static const core::Instruction *producerOf(const std::vector<core::Instruction> 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 std::optional<Array> Trace::evaluate(core::ValueId value) {
   std::map<core::ValueId, Array> values;
+  std::vector<core::ValueId> inputs;
   // Ordered by address, which is the order of the program. Each is a copy that prints nothing,
   // since the program itself is still to run.
   std::map<const core::Instruction *, core::Instruction> steps;
@@ -275,6 +326,7 @@ std::optional<Array> Trace::evaluate(core::ValueId value) {
       if (!input)
         return std::nullopt;
       values[id] = std::move(*input);
+      inputs.push_back(id);
     } else if (const auto [copy, isNew] = steps.try_emplace(step, *step); isNew) {
       core::dropObservers(copy->second);
       if (const core::Call *effect = copy->second.findEffect())
@@ -284,6 +336,7 @@ std::optional<Array> Trace::evaluate(core::ValueId value) {
       pending.insert(pending.end(), step->operands.begin(), step->operands.end());
     }
   }
+  readInputs.insert(inputs.begin(), inputs.end());
   // A signal handler of the user may run meanwhile, and is no part of this trace.
   const Suspension eagerly;
   for (const auto &[original, step] : steps)

@@ -27,11 +27,13 @@ struct Traced {
   Arrays converted;
 };
 
+class Imports;
+
 class Trace : public Recorder {
 public:
   /// Starts to record. Errors go by `name`. A trace that `isKept` serves many calls.
   explicit Trace(std::string name, bool isKept = false);
-  virtual ~Trace() = default;
+  virtual ~Trace();
 
   /// The innermost trace of this thread, if any.
   static Trace *current();
@@ -44,10 +46,32 @@ public:
   void markRepeated() { isRepeated = true; }
 
   const TraceLabel &identity() const { return label; }
+  /// The same as a number, which keeps nothing alive.
+  std::uint64_t id() const { return serial; }
+  /// Whether this thread is inside the trace of that label.
+  static bool isOpen(const TraceLabel &identity);
+  /// The same by its number.
+  static bool isOpen(std::uint64_t id);
+  /// What it has recorded so far.
+  const core::Program &program() const { return traced.program; }
+
+  /// Which writes to the variables around it the trace's maker passes on.
+  enum class OuterWrites : std::uint8_t { Refused, ToVariables, ToAnyMemory };
+  OuterWrites outerWrites = OuterWrites::Refused;
+  /// Those variables, once the traced code has used one (Variables/Imports.h).
+  std::shared_ptr<Imports> imports;
 
   Array addArgument(Spec spec, bool weak, Device device = {});
   /// Stand-ins for arrays like those.
   Arrays addArguments(const Arrays &like);
+  /// A stand-in for `x`, with a hidden input that no other use of `x` shares while the trace lasts.
+  Array addCapture(const Array &x);
+  /// Makes that input the next argument of the finished program.
+  void makeArgument(const Array &capture) { lateArguments.push_back(nodeOf(capture).value); }
+  /// Whether the traced code has read a value that depends on that input.
+  bool hasRead(const Array &capture) const { return readInputs.contains(nodeOf(capture).value); }
+  /// Whether `predicate` holds for a lent array that an operation has taken as it is.
+  bool anyLentOperand(const std::function<bool(const Array &)> &predicate) const;
   Array addKey(const Stream &stream);
   /// Makes each key from now on differ with `counter`, as those of a loop's body must.
   void varyKeysWith(Array counter) { salt = std::move(counter); }
@@ -98,15 +122,20 @@ private:
   core::ValueId idOf(const Array &x);
   core::ValueIds idsOf(Operands operands);
   core::ValueId captureLent(const Array &x);
-  void settleLent();
+  void settleHiddenInputs();
 
   TraceLabel label;
+  std::uint64_t serial;
   bool isKept;
   bool isRepeated = false;
   Traced traced;
   std::unordered_map<const Node *, core::ValueId> captured;
   /// For a lent array, an input for each state that it was found in. `known` has their values.
   std::unordered_map<const Node *, core::ValueIds> lent;
+  /// Each lent array of `addCapture`, and its values at that time.
+  std::vector<std::pair<Array, Array>> lentCaptures;
+  std::vector<core::ValueId> lateArguments;
+  std::unordered_set<core::ValueId> readInputs;
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
   std::optional<Array> salt;

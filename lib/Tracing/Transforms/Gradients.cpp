@@ -6,6 +6,7 @@
 #include "Tracing/Traces/Trace.h"
 #include "Tracing/Transforms/IndependentRows.h"
 #include "Tracing/Transforms/Jacobians.h"
+#include "Tracing/Variables/Imports.h"
 #include "tnp/tape.h"
 
 namespace tnp {
@@ -55,10 +56,15 @@ public:
           "GradientTape: another thread computed a part of the target from a watched array, and "
           "a tape sees only its own; compute it on this thread, or hand over stop_gradient(x)");
     spent = !isPersistent();
+    // Holding those values any longer would make the next write to a variable copy it.
+    if (spent)
+      variables.clear();
     return Derivative::reverse(spent ? finish() : record(), targets, sources);
   }
 
   bool spent = false;
+  /// Each watched variable, with the value that it had then.
+  std::unordered_map<const detail::View *, std::pair<Variable, Array>> variables;
 
 private:
   const Trace *scope = Trace::current();
@@ -68,10 +74,18 @@ GradientTape::GradientTape(TapeOptions options)
     : recorder_(std::make_unique<Recorder>(options.persistent)) {}
 GradientTape::~GradientTape() = default;
 
-void GradientTape::watch_arrays(const Arrays &sources) {
-  Tape &tape = recorder_->checked("watch");
-  for (const Array &source : sources)
-    tape.watch(source);
+void GradientTape::watch_leaf(const Array &source) { recorder_->checked("watch").watch(source); }
+
+void GradientTape::watch_leaf(const Variable &source) {
+  Recorder &tape = recorder_->checked("watch");
+  const Array value = loadToWatch(localFor(source));
+  tape.watch(value);
+  tape.variables.insert_or_assign(&viewOf(source), std::pair(source, value));
+}
+
+Array GradientTape::source_of(const Variable &source) const {
+  const auto found = recorder_->variables.find(&viewOf(source));
+  return found == recorder_->variables.end() ? source.value() : found->second.second;
 }
 
 void GradientTape::pause() { recorder_->pause(); }

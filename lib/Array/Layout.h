@@ -1,0 +1,56 @@
+// Where the elements of a view lie in a row-major array, its *root*, which need not have memory.
+#pragma once
+
+#include "Array/Node.h"
+
+#include <optional>
+
+namespace tnp::arrays {
+
+struct Layout {
+  /// All of a root of that spec.
+  static Layout whole(const Spec &spec) { return {spec, core::denseStrides(spec.shape), 0}; }
+  /// That of `x`, which has memory, in a root that starts at `origin`.
+  static Layout of(const Array &x, const std::byte *origin = nullptr);
+
+  Layout sliced(const core::StridedSlice &slice) const;
+  /// Nothing if the strides allow no view of that shape.
+  std::optional<Layout> reshaped(const Shape &shape) const;
+  /// Nothing unless the result of `primitive` is a view.
+  std::optional<Layout> after(const core::Primitive &primitive) const;
+
+  std::int64_t size() const { return core::elementCount(spec.shape); }
+  bool isRowMajor() const;
+  /// Whether some axis repeats its elements, as a broadcast's does.
+  bool repeats() const;
+
+  /// The bytes from its lowest element to just behind its highest. It must have elements.
+  struct Range {
+    std::int64_t begin, end;
+  };
+  Range bytes() const;
+
+  friend bool operator==(const Layout &, const Layout &) = default;
+
+  Spec spec;
+  /// In its own elements, which may be the parts of the root's complex numbers.
+  core::Dims strides;
+  /// In bytes.
+  std::int64_t offset;
+};
+
+/// False only if the two have no byte in common. It tells rows, columns and blocks apart.
+bool mayOverlap(const Layout &a, const Layout &b);
+
+/// Those elements of `root`, which is row-major in memory.
+inline Array viewAt(const Array &root, const Layout &layout) {
+  return viewAt(root, nodeOf(root).data + layout.offset, layout.spec, layout.strides);
+}
+
+/// The node whose memory `x` is on.
+inline const Node &ownerOf(const Array &x) {
+  const Node &base = nodeOf(nodeOf(x).base);
+  return &base == &detail::empty_array_header() ? nodeOf(x) : base;
+}
+
+} // namespace tnp::arrays

@@ -1,0 +1,230 @@
+// Indexing a `Variable`, and writing to it by NumPy's rules.
+#include "NumPy/Indexing/Index.h"
+#include "NumPy/Indexing/Indexing.h"
+#include "NumPy/Library.h"
+#include "Tracing/Variables/Imports.h"
+#include "Tracing/Variables/Writing.h"
+
+namespace tnp {
+
+using namespace numpy;
+using arrays::Layout;
+using tracing::storageOf;
+using tracing::viewOf;
+
+Variable Variable::borrow(void *data, const Spec &spec, const Shape &strides,
+                          std::function<void()> deleter) {
+  Array lent = asarray(data, spec, strides, std::move(deleter));
+  if (!lent.is_lent() && lent.size() > 0)
+    fail<ValueError>("borrow: needs memory that is aligned for ", spec.dtype);
+  return detail::make_variable(std::move(lent), {.writes = detail::Writes::through});
+}
+
+Variable Variable::reshape(const Shape &shape) const {
+  return view([&](const Array &value) { return value.reshape(shape); });
+}
+
+Variable Variable::T() const { return view(&Array::T); }
+
+Variable detail::diagonal_view(const Variable &a, std::int64_t offset, std::int64_t axis1,
+                               std::int64_t axis2) {
+  const Variable local = tracing::localFor(a);
+  const Array value = diagonal(local, offset, axis1, axis2);
+  const Layout &whole = viewOf(local).layout;
+  const Dims pair = normalizeAxes("diagonal", {axis1, axis2}, a.ndim());
+  const std::int64_t down = whole.strides[pair[0]], across = whole.strides[pair[1]];
+  const std::int64_t skipped = value.size() == 0 ? 0
+                               : offset < 0      ? -offset * down
+                                                 : offset * across;
+  Variable view = tracing::makeView(
+      local,
+      {value.spec(),
+       core::concat(core::pick(whole.strides, core::otherAxes(pair, a.ndim())), down + across),
+       whole.offset + skipped * core::infoOf(a.dtype()).bytes},
+      value);
+  viewOf(view).isWriteable = false;
+  return view;
+}
+
+namespace {
+
+/// The array of `item`, if that is one integer.
+const Array *positionIn(const Index &item) {
+  const auto *array = std::get_if<Array>(&Access::item(item));
+  return array && array->ndim() == 0 && core::isInteger(array->dtype()) ? array : nullptr;
+}
+
+bool isPosition(const Index &item) {
+  return std::holds_alternative<std::int64_t>(Access::item(item)) || positionIn(item);
+}
+
+bool isStatic(const Index &item) {
+  return !std::holds_alternative<Array>(Access::item(item)) &&
+         !std::holds_alternative<DynamicSlice>(Access::item(item));
+}
+
+/// Where the elements that static `items` select lie.
+Layout layoutOf(const Variable &whole, std::span<const Index> items, std::string_view mode) {
+  const ParsedIndex index(whole.shape(), items, mode);
+  core::checkSpec("index", {index.shape, whole.dtype()});
+  core::StridedSlice slice;
+  for (const ParsedIndex::Axis &axis : index.axes) {
+    slice.shape.push_back(axis.count);
+    slice.starts.push_back(axis.start);
+    slice.steps.push_back(axis.step);
+  }
+  Layout layout = viewOf(whole).layout.sliced(slice);
+  // Only axes of one element come and go, which any strides allow.
+  return layout.spec.shape == index.shape ? layout : layout.reshaped(index.shape).value();
+}
+
+tracing::Derivation derivationOf(const Variable &parent, std::span<const Index> items) {
+  return {parent,
+          {items.begin(), items.end()},
+          [](const Array &whole, std::span<const Index> index) { return whole.index(index); },
+          [](const Array &whole, std::span<const Index> index, const Array &values) {
+            return updated("assign", core::Update::Set, whole, index, values, {});
+          }};
+}
+
+/// The view that basic `items` give, some of which are arrays.
+Variable viewAtPositions(const Variable &whole, std::span<const Index> items) {
+  if (detail::current_trace() != 0) {
+    tracing::Derivation derivation = derivationOf(whole, items);
+    Array value = whole.value().index(items);
+    derivation.version = storageOf(whole).version;
+    return tracing::makeDerived(std::move(derivation), std::move(value));
+  }
+  std::vector<Index> known(items.begin(), items.end());
+  for (Index &item : known)
+    if (const Array *position = positionIn(item))
+      item = integersOf("index", *position).item<std::int64_t>();
+  return whole.index(known);
+}
+
+void scatterTo(std::string_view function, const Variable &whole, core::Update update,
+               std::span<const Index> items, Array values, const IndexOptions &options) {
+  tracing::requireWriteable(function, whole);
+  if (tracing::isRecorded(values) || !tracing::InPlaceWrite::isPossible(whole)) {
+    // Another thread's write must not come between the reading and the storing.
+    const std::scoped_lock lock(storageOf(tracing::localFor(whole)).lock);
+    return tracing::store(whole, updated(function, update, whole, items, values, options));
+  }
+  // The application's memory could hold the very positions that say where it is written.
+  std::vector<Index> steady(items.begin(), items.end());
+  for (Index &item : steady)
+    if (const auto *positions = std::get_if<Array>(&Access::item(item));
+        positions && storageOf(whole).memory)
+      item = tracing::unshared(*positions);
+  const tracing::InPlaceWrite write(whole, {&values, 1});
+  const OperationScope scope(whole.device());
+  updateInPlace(function, update, write, steady, std::move(values), options);
+}
+
+/// `result`, cast to the dtype of `target` if `casting` allows that.
+Array castFor(std::string_view function, const Variable &target, const Array &result,
+              std::string_view casting) {
+  const DType dtype = target.dtype();
+  // A number fits any dtype of its kind or a higher one, unless its value is out of range.
+  const bool fitsAsNumber =
+      result.is_weak() && core::levelOf(result.dtype()) <= core::levelOf(dtype);
+  if (!can_cast(result.dtype(), dtype, casting) && !fitsAsNumber)
+    fail<TypeError>(function, ": cannot write ", result.dtype(), " to an array of ", dtype,
+                    " by the rule \"", casting, "\"; use astype, or make a new array");
+  return conform(function, result, {result.shape(), dtype});
+}
+
+} // namespace
+
+bool detail::is_basic_index(std::span<const Index> items) {
+  return std::ranges::all_of(items,
+                             [](const Index &item) { return isStatic(item) || positionIn(item); });
+}
+
+Variable Variable::index(std::span<const Index> items) const {
+  const bool isElement = std::ssize(items) == ndim() && std::ranges::all_of(items, isPosition);
+  if (isElement || !detail::is_basic_index(items))
+    return detail::private_variable(detail::detached(value().index(items)));
+  const Variable local = tracing::localFor(*this);
+  if (!std::ranges::all_of(items, isStatic))
+    return viewAtPositions(local, items);
+  Layout layout = layoutOf(local, items, "raise");
+  if (!tracing::Recorder::anyRecording())
+    return tracing::makeView(local, std::move(layout));
+  // What records then sees the slice that the user wrote, of the array that they wrote it on.
+  const std::scoped_lock lock(storageOf(local).lock);
+  const Array whole = tracing::load(local);
+  return tracing::isRecorded(whole)
+             ? tracing::makeView(local, std::move(layout), whole.index(items))
+             : tracing::makeView(local, std::move(layout));
+}
+
+void Variable::assign(Array values) const {
+  tracing::requireWriteable("assign", *this);
+  values = conformValues("assign", std::move(values), spec());
+  tracing::store(*this, std::move(values));
+}
+
+void Variable::set(std::span<const Index> items, Array values, const IndexOptions &options) const {
+  if (std::ranges::all_of(items, isStatic)) {
+    const Variable local = tracing::localFor(*this);
+    Variable part = tracing::makeView(local, layoutOf(local, items, options.mode));
+    (viewOf(part).layout == viewOf(local).layout ? local : part).assign(std::move(values));
+  } else {
+    scatterTo("assign", *this, core::Update::Set, items, std::move(values), options);
+  }
+}
+
+void detail::scatter(const Variable &a, Combine combine, std::span<const Index> items, Array values,
+                     const IndexOptions &options) {
+  static_assert(static_cast<core::Update>(Combine::set) == core::Update::Set &&
+                static_cast<core::Update>(Combine::max) == core::Update::Max);
+  scatterTo("at", a, static_cast<core::Update>(combine), items, std::move(values), options);
+}
+
+void Variable::update(Array (*function)(const Array &, const Array &), Array operand) const {
+  constexpr std::string_view kName = "an in-place operator";
+  tracing::requireWriteable(kName, *this);
+  // The operand may hold this variable's buffer, so it goes before the write.
+  Array result = function(value(), std::exchange(operand, {}));
+  if (result.shape() != shape())
+    fail<ValueError>(kName, ": a result of shape ", result.shape(), " does not fit an array of ",
+                     shape(), "; make a new array, as with x = x + y");
+  if (result.dtype() != dtype())
+    result = castFor(kName, *this, result, "same_kind");
+  tracing::store(*this, std::move(result));
+}
+
+void copyto(const Variable &dst, Array src, const CopyOptions &options) {
+  tracing::requireWriteable("copyto", dst);
+  src = castFor("copyto", dst, src, options.casting);
+  src = conformValues("copyto", std::move(src), dst.spec());
+  if (options.where) {
+    if (options.where->dtype() != bool_)
+      fail<TypeError>("copyto: where must hold bools, got ", options.where->dtype());
+    checkBroadcastsTo("copyto", options.where->shape(), dst.shape());
+    src = where(*options.where, src, dst);
+  }
+  tracing::store(dst, std::move(src));
+}
+
+/// A traced mask can be written through, though not read, so its error waits for a read.
+static Variable selectionOf(const Variable &whole, std::span<const Index> items) {
+  try {
+    return whole.index(items);
+  } catch (const detail::UnreadableValue &) {
+    return tracing::makeDerived(derivationOf(tracing::localFor(whole), items), Array());
+  }
+}
+
+Indexed::Indexed(const Variable &whole, std::vector<Index> items)
+    : Variable(selectionOf(whole, items)), whole_(whole), items_(std::move(items)) {}
+
+void Indexed::update_whole(Array (*function)(const Array &, const Array &), Array operand) && {
+  update(function, std::move(operand));
+  const bool isView = detail::have_same_storage(*this, whole_) || storageOf(*this).derivation;
+  if (!isView)
+    whole_.set(items_, value());
+}
+
+} // namespace tnp

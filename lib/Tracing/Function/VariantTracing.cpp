@@ -1,0 +1,213 @@
+// Traces a variant: finds what it writes, and which of its results are views.
+#include "Core/FloatEnvironment.h"
+#include "Eager/Copies.h"
+#include "Tracing/Bind/Bind.h"
+#include "Tracing/Function/Variant.h"
+#include "Tracing/Variables/Imports.h"
+
+namespace tnp::tracing {
+
+class Variant::Tracer {
+public:
+  Tracer(Variant &variant, const FlatCall &call)
+      : variant(variant), call(call), trace(variant.name, /*isKept=*/true),
+        imports(Imports::of(trace)) {
+    trace.outerWrites = Trace::OuterWrites::ToAnyMemory;
+  }
+
+  /// The program's outputs are all results, the shared roots of results, and what is written.
+  Traced run() {
+    addArguments();
+    std::vector<Variable> results = call.invocation.run(slots, variant.structure);
+    for (Variable &result : results) {
+      result = localFor(result);
+      outputs.push_back(load(result));
+    }
+    addCaptures();
+    findSources(results);
+    results.clear();
+    addWrites();
+    Traced traced = trace.finish(outputs);
+    traced.program.ties = std::move(ties);
+    noteReads(traced);
+    return traced;
+  }
+
+  /// Which outputs a call needs.
+  std::vector<bool> isComputed;
+
+private:
+  void addArguments() {
+    for (std::size_t leaf = 0; leaf < call.arguments.size(); ++leaf) {
+      const Recorder::Outside outside(trace);
+      // Only one without axes can be a scalar, and the others need no variable yet.
+      variant.isScalar.push_back(call.arguments[leaf].ndim() == 0 &&
+                                 viewOf(call.invocation.variable(leaf)).isScalar);
+      variant.hasInput.push_back(call.roots.empty() ||
+                                 !liesInAny(call.roots, localFor(call.invocation.variable(leaf))));
+    }
+    // The inputs of the arguments come before those of any import.
+    std::vector<std::optional<Variable>> locals(call.arguments.size());
+    for (std::size_t leaf = 0; leaf < locals.size(); ++leaf)
+      if (variant.hasInput[leaf])
+        locals[leaf] = detail::make_variable(trace.addArguments({call.arguments[leaf]}).front(),
+                                             {.is_scalar = variant.isScalar[leaf]});
+    imports.share(call.roots);
+    for (std::size_t leaf = 0; leaf < locals.size(); ++leaf)
+      slots.push_back(locals[leaf] ? *locals[leaf] : imports.localFor(outerArgument(leaf)));
+  }
+
+  Variable outerArgument(std::size_t leaf) const {
+    const Recorder::Outside outside(trace);
+    return call.invocation.variable(leaf);
+  }
+
+  void addCaptures() {
+    for (const Import &each : imports.all()) {
+      trace.makeArgument(each.standIn);
+      slots.push_back(each.local);
+      const bool isRoot = variant.captures.size() < call.roots.size();
+      variant.captures.push_back({isRoot ? Variable() : each.outer, each.value.spec(),
+                                  each.value.device(), each.value.is_weak(),
+                                  viewOf(each.outer).isScalar});
+      variant.first.variables.push_back(each.outer);
+      variant.first.values.push_back(each.value);
+      variant.capturesLocalVariable |= !isRoot && Trace::isOpen(storageOf(each.outer).home);
+    }
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+      const Use &use =
+          variant.uses.emplace_back(hasInput(slot) ? storageOf(slots[slot]).use : Use());
+      variant.assumes |= use != Use();
+    }
+  }
+
+  bool hasInput(std::size_t slot) const {
+    return slot >= variant.hasInput.size() || variant.hasInput[slot];
+  }
+
+  void findSources(const std::vector<Variable> &results) {
+    std::unordered_map<const detail::View *, std::size_t> slotOfView;
+    std::unordered_map<const Storage *, std::size_t> slotOfStorage, arraysOf, outputOf;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+      slotOfView.emplace(&viewOf(slots[slot]), slot);
+      if (hasInput(slot))
+        slotOfStorage.emplace(&storageOf(slots[slot]), slot);
+    }
+    for (const Variable &result : results)
+      arraysOf[&storageOf(result)] += viewOf(result).isScalar ? 0 : 1;
+
+    bool areOutputs = true;
+    for (const Variable &result : results) {
+      const detail::View &view = viewOf(result);
+      const Storage *storage = view.storage.get();
+      Source source{Source::Kind::Output, isComputed.size(), view.layout, view.isWriteable,
+                    view.isScalar};
+      if (slotOfView.contains(&view)) {
+        source = {Source::Kind::Slot, slotOfView[&view]};
+      } else if (slotOfStorage.contains(storage)) {
+        source.kind = Source::Kind::Slot;
+        source.position = slotOfStorage[storage];
+      } else if (arraysOf[storage] > 1) {
+        if (outputOf.emplace(storage, outputs.size()).second)
+          outputs.push_back(load(rootOf(result)));
+        source.kind = Source::Kind::SharedOutput;
+        source.position = outputOf[storage];
+        if (view.isRoot)
+          source.layout.reset();
+      }
+      isComputed.push_back(source.kind == Source::Kind::Output);
+      // A caller takes a plain value without axes for a scalar.
+      areOutputs &= isComputed.back() && (view.isScalar || result.ndim() > 0);
+      variant.sources.push_back(std::move(source));
+    }
+    if (areOutputs)
+      variant.sources.clear();
+  }
+
+  void addWrites() {
+    std::size_t input = 0;
+    for (std::size_t slot = 0; slot < slots.size(); input += hasInput(slot++) ? 1 : 0) {
+      if (!variant.uses[slot].isWritten)
+        continue;
+      const std::size_t arguments = call.arguments.size();
+      requireNoOtherAccess(trace, slot < arguments ? outerArgument(slot)
+                                                   : imports.all()[slot - arguments].outer);
+      variant.writtenSlots.push_back(slot);
+      ties.push_back({input, outputs.size()});
+      outputs.push_back(load(slots[slot]));
+    }
+    for (const Variable &lent : imports.borrowed()) {
+      outputs.push_back(load(lent));
+      variant.borrowed.push_back(detail::make_variable(
+          storageOf(lent).memory.value(), {.home = 0, .writes = detail::Writes::through}));
+    }
+    isComputed.resize(outputs.size(), true);
+  }
+
+  void noteReads(Traced &traced) {
+    for (std::size_t position = 0; position < variant.captures.size(); ++position) {
+      const Import &each = imports.all()[position];
+      Capture &capture = variant.captures[position];
+      if (trace.hasRead(each.standIn)) {
+        const Array known = Trace::valueOf(each.value);
+        capture.read = isLent(known) ? eager::copy(known) : known;
+      }
+      capture.isConverted = std::erase_if(traced.converted, [&](const Array &x) {
+                              return &nodeOf(x) == &nodeOf(each.value);
+                            }) > 0;
+    }
+  }
+
+  Variant &variant;
+  const FlatCall &call;
+  Trace trace;
+  Imports &imports;
+  /// The local variable of each.
+  std::vector<Variable> slots;
+  Arrays outputs;
+  std::vector<core::Program::Tie> ties;
+};
+
+Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call) : name(origin.name()) {
+  Traced traced;
+  std::vector<bool> isComputed;
+  {
+    // The trace keeps what is computed now, for calls in any mode.
+    const core::DefaultFloatEnvironment environment;
+    const core::FunctionOrigin::Tracing inside(origin);
+    Tracer tracer(*this, call);
+    traced = tracer.run();
+    isComputed = std::move(tracer.isComputed);
+  }
+  const Arrays inputs = inputsOf(call.arguments, first.values);
+
+  if (std::ranges::count(isComputed, false) > 0) {
+    withAllResults = std::make_unique<Specialization>(origin, traced, inputs, call.streams);
+    // Each output that stays moves up by those that went before it.
+    std::vector<std::size_t> positions;
+    std::size_t kept = 0;
+    for (std::size_t output = 0; output < isComputed.size(); ++output) {
+      positions.push_back(kept);
+      traced.program.outputs[kept] = traced.program.outputs[output];
+      traced.weakOutputs[kept] = traced.weakOutputs[output];
+      kept += isComputed[output] ? 1 : 0;
+    }
+    traced.program.outputs.resize(kept);
+    traced.weakOutputs.resize(kept);
+    traced.program.prune(core::Program::Checks::Keep);
+    for (core::Program::Tie &tie : traced.program.ties)
+      tie.output = positions[tie.output];
+    for (Source &source : sources)
+      if (source.kind != Source::Kind::Slot)
+        source.position = positions[source.position];
+  }
+  running = std::make_unique<Specialization>(origin, std::move(traced), inputs, call.streams);
+
+  std::vector<Variable> supplied(first.variables.begin() + std::ssize(call.roots),
+                                 first.variables.end());
+  guard = call.invocation.guard(supplied);
+  for (std::size_t position = 0; position < supplied.size(); ++position)
+    captures[call.roots.size() + position].variable = supplied[position];
+}
+
+} // namespace tnp::tracing

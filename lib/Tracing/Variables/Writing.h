@@ -1,0 +1,37 @@
+// Writes to a variable: in its own buffer where nothing can tell, and else by a new value.
+#pragma once
+
+#include "Tracing/Variables/Storage.h"
+
+namespace tnp::tracing {
+
+/// Throws a ValueError in the name of `function` if `variable` is read-only.
+void requireWriteable(std::string_view function, const Variable &variable);
+
+/// Writes `values`, which have its spec, to `variable`, which may be of an outer trace.
+void store(const Variable &variable, Array values);
+
+/// The right to change the elements of a variable where they lie. While it lives, no other thread
+/// reads or writes their storage.
+class InPlaceWrite {
+public:
+  /// Whether no trace or tape has to see a write to `variable`.
+  static bool isPossible(const Variable &variable);
+
+  /// `operands` are what the write reads. Each that may overlap the variable is replaced by a copy.
+  /// If any other array holds the buffer, the storage moves to a copy.
+  InPlaceWrite(const Variable &variable, std::span<Array> operands);
+
+  /// The variable's elements, to be written.
+  const Array &target() const { return elements; }
+  /// `values` have the target's spec and device.
+  void assign(const Array &values) const;
+  /// Runs `primitive` on its `operands`, of which the target is the first.
+  void scatter(const core::Scatter &primitive, const Arrays &operands) const;
+
+private:
+  std::unique_lock<runtime::ObjectLock> lock;
+  Array elements;
+};
+
+} // namespace tnp::tracing

@@ -1,0 +1,36 @@
+// One call of a `tnp.Function`: the ndarrays among its arguments, and what its results become.
+#pragma once
+
+#include "Casters.h"
+
+namespace tnp::python {
+
+class PythonCall final : public detail::Invocation {
+public:
+  /// `kwargs` may be null.
+  PythonCall(nb::handle function, nb::handle args, nb::handle kwargs)
+      : function(function), args(args), kwargs(kwargs) {}
+
+  /// Appends an ndarray, which the caller keeps alive, and gives its value.
+  Array addLeaf(nb::handle array) {
+    leaves.push_back(array.ptr());
+    return arrayIn(array)->value();
+  }
+  /// The same for a list of them, which it keeps.
+  Arrays addLeaves(nb::list arrays);
+
+  Variable variable(std::size_t leaf) const override { return arrayIn(leaves[leaf])->variable(); }
+  std::vector<Variable> run(std::vector<Variable> given, std::any &structure) const override;
+
+  /// What the function returns.
+  nb::object finish(detail::TraceCache::Result result) const;
+
+private:
+  nb::object resultAt(detail::TraceCache::Result &result, std::size_t position) const;
+
+  nb::handle function, args, kwargs;
+  detail::SmallVector<PyObject *, 8> leaves;
+  std::vector<nb::list> lists;
+};
+
+} // namespace tnp::python
