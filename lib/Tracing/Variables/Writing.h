@@ -1,6 +1,7 @@
 // Writes to a variable: in its own buffer where nothing can tell, and else by a new value.
 #pragma once
 
+#include "Array/Operands.h"
 #include "Tracing/Variables/Storage.h"
 
 namespace tnp::tracing {
