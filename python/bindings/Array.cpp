@@ -54,15 +54,7 @@ static std::int64_t length(const NDArray &a) {
 }
 
 static void bindAttributes(ArrayClass &ndarray) {
-  const auto strides = [](const NDArray &a) {
-    const Array value = a.value();
-    Shape bytes = value.is_lent() ? value.memory().strides : a.variable().strides();
-    for (std::int64_t &stride : bytes)
-      stride *= static_cast<std::int64_t>(itemsize(a.dtype()));
-    return tupleOf(bytes);
-  };
-  ndarray.def_prop_ro("strides", strides, "The bytes between neighbours along each axis.")
-      .def_prop_ro("ndim", &NDArray::ndim, "The number of axes.")
+  ndarray.def_prop_ro("ndim", &NDArray::ndim, "The number of axes.")
       .def_prop_ro("size", &NDArray::size, "The number of elements.")
       .def_prop_ro(
           "dtype", [](const NDArray &a) { return fromDType(a.dtype()); },

@@ -21,6 +21,8 @@ void bindHistograms(const Binder &bind);
 void bindBorrowing(nb::module_ &module);
 void bindIndexing(nb::module_ &module, ArrayClass &ndarray);
 void bindIndices(const Binder &bind);
+void bindInPlace(const Binder &bind);
+void bindLayout(const Binder &bind);
 void bindLinalg(const Binder &bind);
 void bindManipulation(const Binder &bind);
 void bindOverrides(ArrayClass &ndarray);
@@ -34,6 +36,7 @@ void bindSettings(const Binder &bind);
 void bindSpecial(const Binder &bind);
 void bindTransformations(nb::module_ &module);
 void bindTypeInfo(const Binder &bind);
+void bindUfuncs(const Binder &bind);
 void bindViews(const Binder &bind);
 
 /// `np.asarray` of a `tnp.ndarray`, which its gradient must not need. `conversion` names the
@@ -42,8 +45,13 @@ nb::object toNumPy(nb::handle array, std::string_view conversion);
 /// Whether `a` is a broadcast of tnp's own memory. A contiguous buffer of it is on a copy.
 bool repeatsOwnElements(const Array &a);
 
-/// The flattened array, if `object` is the `flat` of one; or else null.
-const Array *elementsOfFlatIterator(nb::handle object);
+/// The flattened array, if `object` is the `flat` of one.
+MaybeArray elementsOfFlatIterator(nb::handle object);
+/// Whether `a` is neither a view nor on the memory of another library.
+bool ownsElements(const NDArray &a);
+/// Throws a TracerError if `target` is NumPy's, and only tnp knows what `written`, which is on its
+/// memory, now holds.
+void requireVisible(std::string_view function, nb::handle target, const Variable &written);
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();

@@ -156,7 +156,7 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
     return finish(*lent, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
-  if (const Array *elements = elementsOfFlatIterator(object))
+  if (const MaybeArray elements = elementsOfFlatIterator(object))
     return castOrCopy(*elements, dtype, copy);
   if (const MaybeArray lent =
           offersDLPack(object) ? tryDLPack(object, copy != false, access) : std::nullopt)
@@ -261,7 +261,7 @@ void bindBorrowing(nb::module_ &module) {
          std::optional<bool> copy) {
         order.check();
         device.check();
-        return asNDArray(a.source(), dtype, copy);
+        return Converted(order.arrange(asNDArray(a.source(), dtype, copy), copy));
       },
       "a"_a.none(), optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
       optional("copy"),
@@ -273,7 +273,7 @@ void bindBorrowing(nb::module_ &module) {
       [](const Operand &object, OptionalDType dtype, std::optional<bool> copy, Order order,
          std::int64_t ndmin) {
         order.check();
-        Converted made = asNDArray(object.source(), dtype, copy);
+        Converted made = order.arrange(asNDArray(object.source(), dtype, copy), copy);
         while (arrayIn(made)->ndim() < ndmin)
           made = nb::object(made[nb::none()]);
         return made;

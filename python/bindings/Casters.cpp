@@ -127,6 +127,13 @@ const Array &Operand::beside(const Operand &other) const {
   return get();
 }
 
+MaybeArray toMask(nb::handle where) {
+  if (where.is(Py_True) || where.is_none())
+    return std::nullopt;
+  // Only an array must hold bools already.
+  return nb::hasattr(where, "dtype") ? toOperand(where) : toArray(where, bool_);
+}
+
 Arrays toArrays(nb::handle items) {
   Arrays arrays;
   for (const nb::handle item : items)
@@ -234,11 +241,6 @@ nb::object Out::deliver(nb::object result) const {
     copyto(variable, values);
   }
   return PyTuple_Check(result.ptr()) ? nb::tuple(delivered) : nb::object(delivered[0]);
-}
-
-void Order::check() const {
-  if (!object.is_none() && !object.equal(nb::str("C")) && !object.equal(nb::str("K")))
-    throw TypeError(R"(tnp picks the layout of its arrays, so order= can only be "C" or "K")");
 }
 
 void Placement::check() {

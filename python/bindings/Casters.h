@@ -51,6 +51,10 @@ nb::object toNDArray(nb::handle object);
 /// What a write to `object`, an array of tnp's or of NumPy's, goes to. Throws a TypeError if none.
 Variable toVariable(nb::handle object);
 Arrays toArrays(nb::handle items);
+/// The items between the brackets of `x[key]`.
+std::vector<Index> toIndices(nb::handle key);
+/// The keyword `where`, which is nothing for True.
+MaybeArray toMask(nb::handle where);
 /// Whether it is one of Python's own numbers, which are weak. NumPy's float64 derives from one.
 bool isPythonNumber(nb::handle object);
 Scalar toScalar(nb::handle number);
@@ -107,6 +111,8 @@ struct Out {
 struct Order {
   static constexpr const char *kName = "order";
   void check() const;
+  /// The `tnp.ndarray` `array`, or a copy of it if it does not have the layout "C" or "F" asks for.
+  nb::object arrange(nb::object array, std::optional<bool> copy = {}) const;
   nb::handle object;
 };
 

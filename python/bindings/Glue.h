@@ -93,6 +93,9 @@ template <class... Checked, class Result, class... Ps> auto glue(Result (*functi
         result = tree::map(unaliased, result);
     if constexpr ((std::same_as<Checked, Out> || ...))
       return deliver(std::move(result), std::get<Out>(std::tuple(keywords...)));
+    else if constexpr ((std::same_as<Checked, Order> || ...))
+      return nb::typed<nb::object, Array>(
+          std::get<Order &>(std::tie(keywords...)).arrange(nb::cast(std::move(result))));
     else if constexpr (std::same_as<Result, Arrays> || std::same_as<Result, Shape>)
       return tupleOf(result);
     else if constexpr (std::same_as<Result, nb::object>)

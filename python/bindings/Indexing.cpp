@@ -38,7 +38,7 @@ static Index toIndex(nb::handle item) {
   }
 }
 
-static std::vector<Index> toIndices(nb::handle key) {
+std::vector<Index> toIndices(nb::handle key) {
   if (!PyTuple_Check(key.ptr()))
     return {toIndex(key)};
   std::vector<Index> items;

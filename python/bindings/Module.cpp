@@ -113,7 +113,8 @@ NB_MODULE(_core, module) {
         bindTypeInfo,     bindCalculus, bindFourier,     bindFunctional,  bindHistograms,
         bindIndices,      bindLinalg,   bindPolynomials, bindSpecial,     bindDistributed})
     bindPart({module, ndarray});
-  bindViews({module, ndarray});
+  for (const auto bindPart : {bindViews, bindLayout, bindInPlace, bindUfuncs})
+    bindPart({module, ndarray});
   bindDebugging({module, ndarray});
   bindBorrowing(module);
   bindIndexing(module, ndarray);

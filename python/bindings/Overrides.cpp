@@ -1,5 +1,6 @@
 // What NumPy's functions do with tnp's arrays. They get views, and give NumPy's results; but no
-// trace or tape could see that, so for an array that one records, tnp's function runs instead.
+// trace or tape could see that, so for an array that one records, tnp's function runs instead. The
+// views are read-only, so a call that writes to a tnp array takes a way of its own too.
 #include "Bindings.h"
 
 namespace tnp::python {
@@ -35,17 +36,38 @@ static nb::object withViews(nb::handle value, std::string_view conversion, int d
   return PyList_Check(value.ptr()) ? nb::object(items) : nb::tuple(items);
 }
 
-/// Calls `function` or its `method`, whose work NumPy's `implementation` does.
+static nb::object overrides(const char *name) {
+  return nb::module_::import_("tnp._overrides").attr(name);
+}
+
+static bool holdsArray(nb::handle written) {
+  return PyTuple_Check(written.ptr())
+             ? std::any_of(written.begin(), written.end(), [](nb::handle x) { return arrayIn(x); })
+             : arrayIn(written) != nullptr;
+}
+
+/// The argument that `function` may write to, or None.
+static nb::object writtenBy(nb::handle function, nb::handle args, const nb::dict &kwargs) {
+  static const nb::handle kFind = overrides("written_parameter").release();
+  const nb::object parameter = kFind(function);
+  const auto position = nb::cast<std::size_t>(parameter[1]);
+  return position < nb::len(args) ? nb::object(args[position])
+                                  : kwargs.get(nb::object(parameter[0]), nb::none());
+}
+
+/// Calls `function` or its `method`, whose work NumPy's `implementation` does. It may write to
+/// `written`, which is one of the arguments or a tuple of them.
 static nb::object dispatch(nb::handle function, std::string_view method, nb::handle implementation,
-                           nb::handle args, const nb::dict &kwargs) {
+                           nb::handle args, const nb::dict &kwargs, nb::handle written) {
   std::string conversion = "a function of NumPy's";
   if (holdsRecorded(args) || holdsRecorded(kwargs.values())) {
-    nb::object result =
-        nb::module_::import_("tnp._overrides").attr("call")(function, method, args, kwargs);
+    nb::object result = overrides("call")(function, method, args, kwargs, written);
     if (!result.is(nb::not_implemented()))
       return result;
     conversion = nb::str(nb::getattr(function, "__name__", function)).c_str() +
                  std::string(", which tnp cannot do in NumPy's place");
+  } else if (holdsArray(written)) {
+    return overrides("write")(function, method, args, kwargs, written);
   }
   nb::dict named;
   for (const auto [name, value] : kwargs)
@@ -63,7 +85,15 @@ static nb::object callFunction(nb::handle, nb::handle function, nb::handle, nb::
                                                        nb::getattr(numpy(), "size").release()};
   if (std::ranges::any_of(kShapeQueries, [&](nb::handle query) { return function.is(query); }))
     return implementation(*args, **kwargs);
-  return dispatch(function, "__call__", implementation, args, kwargs);
+  // Two arrays may be on one buffer until either is written, so their views cannot answer these.
+  static const std::array<nb::handle, 2> kMemoryQueries{
+      nb::getattr(numpy(), "shares_memory").release(),
+      nb::getattr(numpy(), "may_share_memory").release()};
+  if (std::ranges::any_of(kMemoryQueries, [&](nb::handle query) { return function.is(query); }) &&
+      nb::len(args) >= 2 && arrayIn(args[0]) && arrayIn(args[1]))
+    return nb::module_::import_("tnp").attr(function.attr("__name__"))(*args, **kwargs);
+  return dispatch(function, "__call__", implementation, args, kwargs,
+                  writtenBy(function, args, kwargs));
 }
 
 /// Whether `left + x` is tnp's to compute. NumPy's subclasses with a meaning of their own, such as
@@ -79,8 +109,7 @@ static bool yieldsToTnp(nb::handle left) {
 static nb::object callUfunc(nb::handle, nb::handle ufunc, std::string_view method,
                             const nb::args &inputs, const nb::kwargs &kwargs) {
   // `numpy_array + x` arrives here too.
-  static const nb::handle kOperators =
-      nb::object(nb::module_::import_("tnp._overrides").attr("OPERATORS")).release();
+  static const nb::handle kOperators = overrides("OPERATORS").release();
   if (method == "__call__" && kwargs.empty())
     if (const nb::handle own = PyDict_GetItem(kOperators.ptr(), ufunc.ptr());
         own && yieldsToTnp(inputs[0]))
@@ -88,11 +117,7 @@ static nb::object callUfunc(nb::handle, nb::handle ufunc, std::string_view metho
 
   const nb::object written =
       method == "at" ? nb::make_tuple(inputs[0]) : kwargs.get("out", nb::tuple());
-  for (const nb::handle each : written)
-    if (arrayIn(each))
-      throw TypeError("tnp arrays are immutable, so no ufunc writes to one; use its result, or "
-                      "x.at[...]");
-  return dispatch(ufunc, method, ufunc.attr(nb::cast(method)), inputs, kwargs);
+  return dispatch(ufunc, method, ufunc.attr(nb::cast(method)), inputs, kwargs, written);
 }
 
 void bindOverrides(ArrayClass &ndarray) {

@@ -1,4 +1,4 @@
-// The options of printing.
+// Arrays as text, and the options of printing.
 #include "Bindings.h"
 
 #include <cmath>
@@ -15,22 +15,26 @@ static MaybeInt toLimit(const MaybeLimit &limit, const std::string &option) {
   if (const auto *integer = std::get_if<std::int64_t>(&*limit))
     return *integer;
   if (std::isnan(std::get<double>(*limit)))
-    throw ValueError("set_printoptions: " + option + " cannot be NaN; use inf for no limit");
+    throw ValueError("printing: " + option + " cannot be NaN; use inf for no limit");
   return Array(std::get<double>(*limit)).item<std::int64_t>();
 }
 
-static void refuse(bool given, const std::string &option) {
+static void refuse(const std::string &function, bool given, const std::string &option) {
   if (given)
-    throw TypeError("set_printoptions: tnp has no " + option + "; print np.asarray(x) for that");
+    throw TypeError(function + ": tnp has no " + option + "; print np.asarray(x) for that");
+}
+
+static void refuseStyles(const std::string &function, nb::handle formatter, nb::handle legacy) {
+  refuse(function, !formatter.is_none(), "formatter");
+  refuse(function, !legacy.is_none() && !legacy.is(Py_False), "legacy");
 }
 
 static void setOptions(MaybeInt precision, const MaybeLimit &threshold, MaybeInt edgeitems,
                        const MaybeLimit &linewidth, nb::handle suppress, const MaybeText &nanstr,
                        const MaybeText &infstr, nb::handle formatter, const MaybeText &sign,
                        const MaybeText &floatmode, nb::handle legacy, nb::handle overrideRepr) {
-  refuse(!formatter.is_none(), "formatter");
-  refuse(!legacy.is_none() && !legacy.is(Py_False), "legacy");
-  refuse(!overrideRepr.is_none(), "override_repr");
+  refuseStyles("set_printoptions", formatter, legacy);
+  refuse("set_printoptions", !overrideRepr.is_none(), "override_repr");
   set_printoptions({.precision = precision,
                     .threshold = toLimit(threshold, "threshold"),
                     .edgeitems = edgeitems,
@@ -52,7 +56,40 @@ static nb::object getOptions() {
       "legacy"_a = false, "override_repr"_a = nb::none());
 }
 
+template <auto Write>
+static std::string written(const Array &a, const MaybeLimit &linewidth, MaybeInt precision,
+                           nb::handle suppress) {
+  return Write(a, {.precision = precision,
+                   .linewidth = toLimit(linewidth, "max_line_width"),
+                   .suppress = unlessNone<toFlag>(suppress)});
+}
+
+static std::string inBrackets(const Array &a, const MaybeLimit &linewidth, MaybeInt precision,
+                              nb::handle suppress, const std::string &separator,
+                              const std::string &prefix, nb::handle formatter,
+                              const MaybeLimit &threshold, MaybeInt edgeitems,
+                              const MaybeText &sign, const MaybeText &floatmode,
+                              const std::string &suffix, nb::handle legacy) {
+  refuseStyles("array2string", formatter, legacy);
+  const PrintOptions options{.precision = precision,
+                             .threshold = toLimit(threshold, "threshold"),
+                             .edgeitems = edgeitems,
+                             .linewidth = toLimit(linewidth, "max_line_width"),
+                             .suppress = unlessNone<toFlag>(suppress),
+                             .sign = sign,
+                             .floatmode = floatmode};
+  return array2string(a, {options, separator, prefix, suffix});
+}
+
 void bindPrinting(const Binder &bind) {
+  const auto width = optional("max_line_width"), precision = optional("precision"),
+             suppress = optional("suppress_small");
+  bind.function("array_str", written<detail::str_with>, "a"_a, width, precision, suppress);
+  bind.function("array_repr", written<detail::repr_with>, "arr"_a, width, precision, suppress);
+  bind.function("array2string", inBrackets, "a"_a, width, precision, suppress, "separator"_a = " ",
+                "prefix"_a = "", nb::kw_only(), optional("formatter"), optional("threshold"),
+                optional("edgeitems"), optional("sign"), optional("floatmode"), "suffix"_a = "",
+                optional("legacy"));
   bind.module.def("set_printoptions", setOptions, docOf("set_printoptions"), optional("precision"),
                   optional("threshold"), optional("edgeitems"), optional("linewidth"),
                   optional("suppress"), optional("nanstr"), optional("infstr"),

@@ -5,8 +5,20 @@ namespace tnp::python {
 
 using random::Generator;
 
+/// NumPy's `SeedSequence` mixes a list of integers, and what it has spawned, into one.
+static nb::object asOneInteger(nb::handle seed) {
+  const bool isList = PySequence_Check(seed.ptr()) && !PyUnicode_Check(seed.ptr()) &&
+                      nb::cast<int>(nb::getattr(seed, "ndim", nb::int_(1))) > 0;
+  const nb::object sequence =
+      isList ? numpy().attr("random").attr("SeedSequence")(numpy().attr("asarray")(seed, "O"))
+             : nb::borrow(seed);
+  return nb::hasattr(sequence, "generate_state")
+             ? sequence.attr("generate_state")(1, fromDType(uint64)).attr("item")()
+             : sequence;
+}
+
 static std::uint64_t toSeed(nb::handle seed) {
-  const nb::object number = nb::steal(PyNumber_Index(seed.ptr()));
+  const nb::object number = nb::steal(PyNumber_Index(asOneInteger(seed).ptr()));
   if (!number)
     nb::raise_python_error();
   if (std::uint64_t value = 0; nb::try_cast(number, value))
@@ -69,6 +81,8 @@ void bindRandom(nb::module_ &m) {
   def("integers", integers, "low"_a, optional("high"), size, dtype, "endpoint"_a = false);
   def("choice", choice, "a"_a, size, "replace"_a = true, optional("p"), axis);
   def("permutation", permutation, "x"_a, axis);
+  generator.def("permuted", glue<Out>(member<&Generator::permuted, Array, MaybeInt>),
+                docOf("permuted"), "x"_a, nb::kw_only(), optional("axis"), optional("out"));
   generator
       .def(
           "__init__",
@@ -83,6 +97,9 @@ void bindRandom(nb::module_ &m) {
           [](const Generator &self, nb::handle value) { self.seed(unlessNone<toSeed>(value)); },
           docOf("seed"), seed)
       .def("spawn", &Generator::spawn, docOf("spawn"), "n_children"_a)
+      .def("_get_state", &Generator::get_state)
+      .def("_set_state", &Generator::set_state)
+      .def("_shuffle", &Generator::shuffle)
       .def("_clone", &Generator::clone);
   m.def("_global_generator", random::global);
 }

@@ -78,6 +78,8 @@ void bindTypeInfo(const Binder &bind) {
         return can_cast(dtypeOf(from), to, casting);
       },
       "from_"_a, "to"_a, "casting"_a = "safe");
+  bind.function(
+      "min_scalar_type", [](const Array &a) { return dtypeObject(min_scalar_type(a)); }, "a"_a);
   bind.function("isdtype", isOfKind, "dtype"_a, "kind"_a);
   bind.function("issubdtype", isInFamily, "arg1"_a, "arg2"_a);
   const auto isScalar = [](nb::handle x) {

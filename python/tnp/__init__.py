@@ -10,6 +10,7 @@ from tnp import fft as fft
 from tnp import linalg as linalg
 from tnp import random as random
 from tnp import special as special
+from tnp import testing as testing
 from tnp import tree as tree
 from tnp._array_api import UniqueAllResult as UniqueAllResult
 from tnp._array_api import UniqueCountsResult as UniqueCountsResult
@@ -33,7 +34,9 @@ from tnp._debugging import named_scope as named_scope
 from tnp._devices import device as device
 from tnp._files import NpzFile as NpzFile
 from tnp._files import load as load
+from tnp._files import loadtxt as loadtxt
 from tnp._files import save as save
+from tnp._files import savetxt as savetxt
 from tnp._files import savez as savez
 from tnp._files import savez_compressed as savez_compressed
 from tnp._function import Function as Function
@@ -42,6 +45,7 @@ from tnp._function import jit as jit
 from tnp._functional import apply_along_axis as apply_along_axis
 from tnp._functional import apply_over_axes as apply_over_axes
 from tnp._functional import fromfunction as fromfunction
+from tnp._functional import frompyfunc as frompyfunc
 from tnp._functional import mask_indices as mask_indices
 from tnp._functional import piecewise as piecewise
 from tnp._functional import vectorize as vectorize
@@ -53,6 +57,12 @@ from tnp._gradients import jvp as jvp
 from tnp._gradients import stop_gradient as stop_gradient
 from tnp._gradients import value_and_grad as value_and_grad
 from tnp._gradients import vjp as vjp
+from tnp._index_syntax import c_ as c_
+from tnp._index_syntax import mgrid as mgrid
+from tnp._index_syntax import ogrid as ogrid
+from tnp._index_syntax import r_ as r_
+from tnp._iterators import broadcast as broadcast
+from tnp._iterators import ndenumerate as ndenumerate
 from tnp._maps import vectorized_map as vectorized_map
 from tnp._maps import vmap as vmap
 from tnp._numpy import *  # noqa: F403

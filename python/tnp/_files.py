@@ -1,9 +1,10 @@
-"""NumPy's .npy and .npz files."""
+"""NumPy's .npy and .npz files, and text files."""
 
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from tnp import _core
@@ -98,6 +99,18 @@ def savez_compressed(
 ) -> None:
     """`savez`, with each array deflated."""
     _core._savez_compressed(file, _named(args, kwds))
+
+
+def loadtxt(fname: Any, *args: Any, **kwargs: Any) -> Any:
+    """What `numpy.loadtxt` reads, as a tnp array. Strings and records stay in NumPy's arrays."""
+    table = np.loadtxt(fname, *args, **kwargs)
+    holds_numbers = isinstance(table, np.ndarray) and table.dtype.kind in "biufc"
+    return _core.array(table) if holds_numbers else table
+
+
+def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
+    """Writes an array as text, with `numpy.savetxt`."""
+    np.savetxt(fname, X.numpy() if isinstance(X, _core.ndarray) else np.asarray(X), *args, **kwargs)
 
 
 def _named(

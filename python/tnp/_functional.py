@@ -121,3 +121,24 @@ class vectorize:
         elif probed and is_narrow:
             results = tuple(map(_narrowed, results, probed))
         return results[0] if len(results) == 1 else results
+
+
+def frompyfunc(
+    func: Callable[..., Any], /, nin: int, nout: int, *, identity: complex | None = None
+) -> _core.ufunc:
+    """A ufunc that applies `func`, of `nin` elements and `nout` results, as `vectorize` does.
+
+    Its results are arrays of numbers, where NumPy's hold objects.
+    """
+    mapped = vectorize(func, cache=True)
+
+    def on_arrays(operands: Sequence[ndarray]) -> list[ndarray]:
+        # The methods of a ufunc call it on one element after another.
+        results = (mapped if any(x.ndim for x in operands) else func)(*operands)
+        return [_core.asarray(y) for y in (results if nout > 1 else [results])]
+
+    name = f"{getattr(func, '__name__', '?')} (vectorized)"
+    made = _core._make_ufunc(name, on_arrays, nin, nout, identity)
+    # This tells `is_pure` what it calls.
+    vars(made)["__wrapped__"] = func
+    return made

@@ -27,3 +27,4 @@ def _by_name(function: Any) -> Any:
 
 
 copyreg.pickle(type(_core.sum), _by_name)
+copyreg.pickle(_core.ufunc, _by_name)

@@ -3,13 +3,64 @@
 The functions draw from one global generator.
 """
 
+import collections.abc as _abc
 import typing as _typing
 
+import numpy as _np
+import numpy.typing as _npt
+
 from tnp import _core
+
+if _typing.TYPE_CHECKING:
+    from numpy.random import SeedSequence as SeedSequence
+else:
+
+    def __getattr__(name: str) -> type:
+        # Few programs need numpy.random, so none waits for it at start-up.
+        if name == "SeedSequence":
+            return _np.random.SeedSequence
+        raise AttributeError(f"module 'tnp.random' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), "SeedSequence"]
+
+
+# Marks a state as tnp's, since NumPy's have the same form.
+_STATE_NAME = "tnp"
 
 
 class Generator(_core._Generator):
     """A stream of random numbers. Make one with `default_rng`."""
+
+    def get_state(self, legacy: bool = True) -> _typing.Any:
+        """Where the stream stands, for `set_state` of this release: a tuple, or else a dict."""
+        state = self._get_state()
+        return (_STATE_NAME, state) if legacy else {"bit_generator": _STATE_NAME, "state": state}
+
+    def set_state(self, state: _typing.Any) -> None:
+        """Moves the stream to where `get_state` found one."""
+        match state:
+            case (name, key) | {"bit_generator": name, "state": key} if name == _STATE_NAME:
+                self._set_state(key)
+            case _:
+                raise ValueError("set_state: needs what tnp's get_state gave")
+
+    def shuffle(
+        self,
+        x: _npt.NDArray[_typing.Any] | _core.ndarray | _abc.MutableSequence[_typing.Any],
+        axis: int = 0,
+    ) -> None:
+        """Puts the slices of `x` along `axis`, or the items of a list, in random order."""
+        if isinstance(x, _core.ndarray):
+            self._shuffle(x, axis)
+        elif isinstance(x, _np.ndarray):
+            # Its dtype may be one that tnp lacks.
+            x[...] = x.take(self.permutation(_np.size(x, axis)).numpy(), axis)
+        elif axis != 0:
+            raise NotImplementedError("shuffle: only an array has an axis other than 0")
+        else:
+            for position, item in enumerate([x[i] for i in self.permutation(len(x)).tolist()]):
+                x[position] = item
 
     def spawn(self, n_children: int) -> list[_typing.Self]:  # type: ignore[override]
         """That many new generators, independent of this one and of each other."""
@@ -38,7 +89,9 @@ class RandomState(Generator):
         return self.standard_normal(extents)
 
 
-def default_rng(seed: int | Generator | None = None) -> Generator:
+def default_rng(
+    seed: "int | _abc.Sequence[int] | SeedSequence | Generator | None" = None,
+) -> Generator:
     """A new generator. Without a seed, the operating system gives one.
 
     One that is passed to a compiled function, or is captured by it, advances on each call.
@@ -46,19 +99,22 @@ def default_rng(seed: int | Generator | None = None) -> Generator:
     return seed if isinstance(seed, Generator) else Generator(seed)
 
 
-_global = _core._global_generator()
+_global = RandomState(_core._global_generator())
 beta = _global.beta
 binomial = _global.binomial
 choice = _global.choice
 exponential = _global.exponential
 gamma = _global.gamma
+get_state = _global.get_state
 multivariate_normal = _global.multivariate_normal
 normal = _global.normal
 permutation = _global.permutation
 poisson = _global.poisson
 randint = _global.integers
-random = _global.random
+random = random_sample = ranf = sample = _global.random
 seed = _global.seed
+set_state = _global.set_state
+shuffle = _global.shuffle
 standard_normal = _global.standard_normal
 uniform = _global.uniform
 

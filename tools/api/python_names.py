@@ -10,7 +10,15 @@ from typing import Any
 import tnp
 
 # Only tnp's functions make these.
-WITHOUT_CONSTRUCTOR = {"DynamicSlice", "Function", "NpzFile", "Selection", "Structure", "ndarray"}
+WITHOUT_CONSTRUCTOR = {
+    "DynamicSlice",
+    "Function",
+    "NpzFile",
+    "Selection",
+    "Structure",
+    "ufunc",
+    "ndarray",
+}
 # A plain C function stands before each of these, and has no signature.
 SHADOWED = {function.__name__: function for function in vars(tnp._core)["_shadowed"]}
 # Python's own machinery, which comes and goes with its version.
@@ -73,7 +81,9 @@ def _lines(path: str, value: Any) -> Iterator[str]:
             yield from _lines(f"{path}.{name}", member)
     elif inspect.isbuiltin(value) and value.__name__ in SHADOWED:
         yield from _lines(path, SHADOWED[value.__name__])
-    elif hasattr(value, "__nb_signature__") or inspect.isfunction(value):
+    elif (
+        hasattr(value, "__nb_signature__") or inspect.isfunction(value) or type(value) is tnp.ufunc
+    ):
         yield from (f"{path} ({signature})" for signature in _signatures(value))
     else:
         yield f"{path} ()"

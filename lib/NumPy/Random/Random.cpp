@@ -215,6 +215,14 @@ Array Generator::permutation(const Array &x) const {
   return rowsAt(x, argsort(bits("permutation", *this, countRows("permutation", x))));
 }
 
+void Generator::shuffle(const Variable &x, std::int64_t axis) const {
+  if (x.ndim() == 0)
+    fail<TypeError>("shuffle: needs an array with an axis, got shape ()");
+  axis = normalizeAxis("shuffle", axis, x.ndim());
+  Array shuffled = take(x, permutation(x.shape()[axis]), axis);
+  x.assign(std::move(shuffled));
+}
+
 Array Generator::permuted(const Array &x, std::optional<std::int64_t> axis) const {
   if (!axis)
     return permutation(ravel(x)).reshape(x.shape());

@@ -1,0 +1,35 @@
+// Runs a recurrence over rows, step by step or as a compiled loop.
+#include "NumPy/Ufuncs/InOrder.h"
+
+#include "Core/Assert.h"
+#include "Tracing/Recorders/Recorder.h"
+
+namespace tnp::numpy {
+
+/// So many eager steps take about as long as compiling a loop does.
+constexpr std::int64_t kMaxEagerSteps = 10'000;
+/// A trace or a tape grows with each step. So few fuse, and take less time than a loop.
+constexpr std::int64_t kMaxRecordedSteps = 4;
+
+Array inOrder(const Definition &f, const RowStep &step, Array carry, const Arrays &xs, Keep keep) {
+  const std::int64_t rows = xs[0].shape()[0];
+  TNP_ASSERT(rows > 0 || keep == Keep::Last, "there is a carry to stack");
+  if (!f.isOpaque && rows > (tracing::Recorder::innermost() ? kMaxRecordedSteps : kMaxEagerSteps)) {
+    const auto body = [&](const Array &before, const Arrays &row) {
+      const Array after = step(before, row);
+      return std::pair(after, keep == Keep::Each ? Arrays{after} : Arrays());
+    };
+    const auto [last, each] = scan(body, carry, xs);
+    return keep == Keep::Each ? each[0] : last;
+  }
+  Arrays each, row(xs.size());
+  for (std::int64_t position = 0; position < rows; ++position) {
+    std::ranges::transform(xs, row.begin(), [&](const Array &x) { return x(position); });
+    carry = step(carry, row);
+    if (keep == Keep::Each)
+      each.push_back(carry);
+  }
+  return keep == Keep::Each ? stack(each) : std::move(carry);
+}
+
+} // namespace tnp::numpy
