@@ -18,7 +18,7 @@ add_custom_command(OUTPUT Docstrings.inc
   COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/bindings/docstrings.py Docstrings.inc ${headers}
   DEPENDS bindings/docstrings.py ${headers})
 
-file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp bindings/Guards/*.cpp)
 # The domain keeps nanobind's types apart from those of other modules, since tnp adds to them.
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tnp ${bindings} Docstrings.inc)
 target_include_directories(_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

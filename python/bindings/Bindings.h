@@ -17,6 +17,7 @@ void bindFiles(const Binder &bind);
 void bindFlatIterator(nb::module_ &module, ArrayClass &ndarray);
 void bindFourier(const Binder &bind);
 void bindFunctional(const Binder &bind);
+void bindGuards(nb::module_ &module);
 void bindHistograms(const Binder &bind);
 void bindBorrowing(nb::module_ &module);
 void bindIndexing(nb::module_ &module, ArrayClass &ndarray);

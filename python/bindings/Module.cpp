@@ -121,6 +121,7 @@ NB_MODULE(_core, module) {
   bindRandom(module);
   bindLending(ndarray);
   bindOverrides(ndarray);
+  bindGuards(module);
   bindTransformations(module);
   bindDiagnostics(module);
   bindCallbacks(module);

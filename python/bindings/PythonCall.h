@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Casters.h"
+#include "Guards/PresentCall.h"
 
 namespace tnp::python {
 
@@ -9,7 +10,7 @@ class PythonCall final : public detail::Invocation {
 public:
   /// `kwargs` may be null.
   PythonCall(nb::handle function, nb::handle args, nb::handle kwargs)
-      : function(function), args(args), kwargs(kwargs) {}
+      : function(function), args(args), kwargs(kwargs), present(function, args, kwargs) {}
 
   /// Appends an ndarray, which the caller keeps alive, and gives its value.
   Array addLeaf(nb::handle array) {
@@ -21,6 +22,9 @@ public:
 
   Variable variable(std::size_t leaf) const override { return arrayIn(leaves[leaf])->variable(); }
   std::vector<Variable> run(std::vector<Variable> given, std::any &structure) const override;
+  std::unique_ptr<detail::Guard> guard(std::span<Variable> captured) const override {
+    return present.takeGuard(captured);
+  }
 
   /// What the function returns.
   nb::object finish(detail::TraceCache::Result result) const;
@@ -29,6 +33,7 @@ private:
   nb::object resultAt(detail::TraceCache::Result &result, std::size_t position) const;
 
   nb::handle function, args, kwargs;
+  mutable PresentCall present;
   detail::SmallVector<PyObject *, 8> leaves;
   std::vector<nb::list> lists;
 };

@@ -2,16 +2,10 @@
 #include "SourceLines.h"
 
 #include "Bindings.h"
+#include "CodeSlot.h"
 
 #include <memory>
 #include <utility>
-
-// Python 3.12 renamed the functions that attach data to a code object.
-#if PY_VERSION_HEX < 0x030C0000
-#define PyUnstable_Eval_RequestCodeExtraIndex _PyEval_RequestCodeExtraIndex
-#define PyUnstable_Code_GetExtra _PyCode_GetExtra
-#define PyUnstable_Code_SetExtra _PyCode_SetExtra
-#endif
 
 namespace tnp::python {
 namespace {
@@ -27,8 +21,7 @@ struct LineTable {
 
 constexpr int kInstructionBytes = 2;
 
-/// Where a code object holds its table, which is freed along with it.
-Py_ssize_t tableSlot = -1;
+const CodeSlot<LineTable> *tableSlot = nullptr;
 constinit thread_local const PyFrameObject *firstHidden = nullptr;
 
 bool belongsToTnp(PyFrameObject *frame) {
@@ -56,14 +49,8 @@ std::unique_ptr<LineTable> readLines(PyFrameObject *frame, nb::handle code) {
 /// It is made when an operation is first recorded under that code.
 const LineTable &linesOf(PyFrameObject *frame) {
   const nb::object code = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetCode(frame)));
-  void *known = nullptr;
-  PyUnstable_Code_GetExtra(code.ptr(), tableSlot, &known);
-  if (known)
-    return *static_cast<const LineTable *>(known);
-  std::unique_ptr<LineTable> table = readLines(frame, code);
-  if (PyUnstable_Code_SetExtra(code.ptr(), tableSlot, table.get()) != 0)
-    throw std::bad_alloc();
-  return *table.release();
+  const LineTable *known = tableSlot->find(code);
+  return known ? *known : tableSlot->keep(code, readLines(frame, code));
 }
 
 detail::SourceLine findLine() {
@@ -85,10 +72,8 @@ detail::SourceLine findLine() {
 } // namespace
 
 void installLineFinder() {
-  tableSlot = PyUnstable_Eval_RequestCodeExtraIndex(
-      [](void *table) { delete static_cast<LineTable *>(table); });
-  if (tableSlot < 0)
-    throw nb::import_error("tnp: needs a slot in code objects, but other modules have taken all");
+  static const CodeSlot<LineTable> slot;
+  tableSlot = &slot;
   detail::set_line_finder(findLine);
 }
 

@@ -22,7 +22,7 @@ from typing import (
 
 import numpy as np
 
-from tnp import _core, _nodes, _paths
+from tnp import _core, _nodes, _objects, _paths
 from tnp._core import ndarray
 from tnp.random import Generator
 
@@ -188,6 +188,19 @@ class Function(_core._Compiled, Generic[_P, _R]):
             ) from None
         return key, arrays, [leaf for leaf in leaves if isinstance(leaf, Generator)]
 
+    def _static_objects(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[_objects.Named, _objects.Named]:
+        """The static objects in a call: those that its signature fixes, and the others."""
+        found: tuple[_objects.Named, _objects.Named] = [], []
+        for key, argument in (*enumerate(args), *sorted(kwargs.items())):
+            if type(argument) is not ndarray:
+                leaves, structure = _nodes.flatten(argument)
+                static = [leaf for leaf in leaves if not _is_array(leaf)]
+                name = key if isinstance(key, str) else _objects.parameter_name(self._fn, key)
+                _objects.sort(name, [*static, *_objects.in_structure(structure)], *found)
+        return found
+
     def _trace(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], arrays: list[ndarray]
     ) -> tuple[list[ndarray], Callable[[list[ndarray]], Any] | None]:
@@ -204,7 +217,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         positional = [substitute(*numbered) for numbered in enumerate(args)]
         named = substitute(_KEYWORDS, kwargs)
         _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
-        leaves, structure = _nodes.flatten(self._fn(*positional, **named))
+        leaves, structure = _nodes.flatten(_core._watch(self._fn, positional, named))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return [_core._operand(leaf) for leaf in leaves], rebuild
 
@@ -247,8 +260,8 @@ def function(func: Callable[..., Any] | None = None) -> Any:
     """Compiles `func`, whose arguments and result are trees. It can decorate a method.
 
     It is traced once for each signature: the trees' structure, each array's shape and dtype, and
-    the exact value of everything else, Python numbers included. Arrays that it closes over are
-    captured as they are at that time.
+    the exact value of everything else, Python numbers included. Each call sees the current value of
+    the globals, closures and attributes that it reads. A new tnp array there needs no new trace.
     """
     return function if func is None else Function(func, None)
 

@@ -1,43 +1,27 @@
-// A function's table of traces, by signature.
+// Finds or makes the trace of a function that serves a call.
 #include "tnp/function.h"
 
 #include "Core/Text.h"
 #include "Runtime/Interrupts.h"
-#include "Runtime/Process/Fork.h"
 #include "Runtime/Threads.h"
 #include "Runtime/Warnings.h"
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Function/Export.h"
 #include "Tracing/Function/Standalone.h"
-#include "Tracing/Function/Variant.h"
+#include "Tracing/Function/VariantTable.h"
 #include "Tracing/Traces/PlainMode.h"
 
 #include <algorithm>
-#include <list>
-#include <mutex>
-#include <unordered_map>
 
 namespace tnp::detail {
 using tracing::Captured;
 using tracing::FlatCall;
 using tracing::Variant;
+using tracing::Variants;
+using tracing::VariantTable;
 
 /// A few signatures are normal, as for a last, shorter batch. This many suggest a mistake.
 constexpr std::int64_t kRetracesBeforeWarning = 5;
-
-/// How long a call waits for another thread's trace of its signature before it makes its own, since
-/// the traced code may be waiting for that call. Few traces take as long. The time doubles with
-/// each trace that is under way, so that a slow one draws few others.
-constexpr std::chrono::seconds kPatience{4};
-
-namespace {
-struct HashSignature {
-  std::size_t operator()(const Signature &signature) const {
-    return std::hash<std::string_view>()({reinterpret_cast<const char *>(signature.words.data()),
-                                          signature.words.size() * sizeof(std::int64_t)});
-  }
-};
-} // namespace
 
 static std::size_t firstDifferentArgument(const Signature &a, const Signature &b) {
   const auto agreeing = [](const auto &x, const auto &y) {
@@ -48,10 +32,22 @@ static std::size_t firstDifferentArgument(const Signature &a, const Signature &b
       a.ends, [&](Signature::End end) { return end.words <= words && end.opaque <= opaque; });
 }
 
+/// The first of `variants` that serves `call`, or null. It then takes them over, and shares in
+/// their count of owners, which saves a call one atomic operation.
+static std::shared_ptr<Variant> takeServing(Variants &variants, const FlatCall &call,
+                                            Captured &captured) {
+  if (variants)
+    for (const std::shared_ptr<Variant> &variant : *variants)
+      if (variant->holds(call, captured))
+        return {std::move(variants), variant.get()};
+  return nullptr;
+}
+
 class TraceCache::State {
 public:
   explicit State(FunctionOptions given)
-      : options(std::move(given)), origin(options.name, options.location) {
+      : options(std::move(given)), origin(options.name, options.location),
+        table(static_cast<std::size_t>(options.max_traces)) {
     if (options.max_traces < 1 || options.num_threads.value_or(1) < 1)
       core::fail<ValueError>(options.name, ": max_traces and num_threads must be at least 1");
   }
@@ -59,32 +55,10 @@ public:
   /// The variant for `call`, which it traces if there is none. It fills in `captured`.
   std::shared_ptr<Variant> specialize(const Signature &signature, const FlatCall &call,
                                       Captured &captured) {
-    std::shared_ptr<Variant> stale = find(signature);
-    if (stale && stale->holds(call, captured))
-      return stale;
-    Claim claim(*this, signature, stale.get());
-    if (auto found = claim.awaitTurn(); found && found->holds(call, captured))
+    Variants seen = table.find(signature);
+    if (auto found = takeServing(seen, call, captured))
       return found;
-    auto made = std::make_shared<Variant>(origin, call);
-    captured = made->takeFirstCaptured();
-    ++traces;
-    if (made->capturesTracedValue())
-      return made;
-    const auto [kept, culprit] = insert(signature, made, stale.get());
-    if (culprit && stale)
-      runtime::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
-                               " times, because ", stale->culprit(),
-                               " keeps changing; pass it as an array argument"));
-    else if (culprit)
-      runtime::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
-                               " times, because argument ", *culprit,
-                               " keeps changing; keep its shape and dtype fixed, and pass a number "
-                               "that varies as an array"));
-    Captured others;
-    if (kept == made || !kept->holds(call, others))
-      return made;
-    captured = std::move(others);
-    return kept;
+    return trace(signature, std::move(seen), call, captured);
   }
 
   /// The same, for the variables that this call has. The first trace of a signature takes them to
@@ -115,143 +89,54 @@ public:
 
   tracing::Standalone standalone(const Signature &signature, const FlatCall &call);
 
-  void clear() {
-    // The traces are destroyed once the lock is free again, since that can run user code.
-    Table dropped;
-    const auto lock = runtime::lockBlocking(tableMutex);
-    dropped.swap(table);
-    recent = nullptr;
-  }
-
   const FunctionOptions options;
   const core::FunctionOrigin origin;
+  VariantTable table;
   std::atomic<std::int64_t> traces = 0;
 
 private:
-  struct Entry {
-    std::shared_ptr<Variant> variant;
-    std::uint64_t lastUse;
-  };
-  using Table = std::unordered_map<Signature, Entry, HashSignature>;
-
-  /// Tells other callers with a signature that this thread is tracing it.
-  class Claim {
-  public:
-    Claim(State &state, const Signature &signature, const Variant *stale)
-        : state(state), signature(signature), stale(stale) {}
-    Claim(const Claim &) = delete;
-    ~Claim() {
-      const auto lock = runtime::lockBlocking(state.tableMutex);
-      std::erase(state.claims, this);
-      finished.set_value();
+  /// None of the variants that were `seen` serves `call`.
+  std::shared_ptr<Variant> trace(const Signature &signature, Variants seen, const FlatCall &call,
+                                 Captured &captured) {
+    VariantTable::Claim claim(table, signature);
+    while (Variants newer = claim.awaitTurn(seen)) {
+      if (auto found = takeServing(newer, call, captured))
+        return found;
+      seen = std::move(newer);
     }
+    const std::string culprit = seen ? seen->front()->culprit() : "";
+    auto made = std::make_shared<Variant>(origin, call);
+    captured = made->takeFirstCaptured();
+    ++traces;
+    if (made->capturesTracedValue())
+      return made;
 
-    /// Gives the trace that another thread has made meanwhile; or null, if this one is to make it.
-    std::shared_ptr<Variant> awaitTurn() {
-      while (true) {
-        auto lock = runtime::lockBlocking(state.tableMutex);
-        if (auto found = state.findLocked(signature); found && found.get() != stale)
-          return found;
-        const auto rival = std::ranges::find_if(
-            state.claims, [&](const Claim *other) { return other->signature == signature; });
-        // A caller inside a trace does not wait: the rival may be its own thread, or waiting for
-        // it.
-        if (rival == state.claims.end() || tracing::Trace::current() ||
-            Clock::now() >= (*rival)->deadline) {
-          const bool isOverdue = rival != state.claims.end() && Clock::now() >= (*rival)->deadline;
-          patience = isOverdue ? 2 * (*rival)->patience : kPatience;
-          deadline = Clock::now() + patience;
-          state.claims.push_front(this);
-          return nullptr;
-        }
-        const std::shared_future<void> rivalsEnd = (*rival)->end;
-        const Clock::time_point rivalsDeadline = (*rival)->deadline;
-        lock.unlock();
-        runtime::waitInterruptibly([&](auto timeout) {
-          return rivalsEnd.wait_for(timeout) == std::future_status::ready ||
-                 Clock::now() >= rivalsDeadline;
-        });
+    // Of traces that were made at the same time, the first to be finished is kept and compiled.
+    VariantTable::Insertion insertion;
+    while ((insertion = table.insert(signature, seen, made)).newer) {
+      Captured others;
+      if (auto found = takeServing(insertion.newer, call, others)) {
+        captured = std::move(others);
+        return found;
       }
+      seen = std::move(insertion.newer);
     }
-
-  private:
-    using Clock = std::chrono::steady_clock;
-
-    State &state;
-    const Signature &signature;
-    /// What the table has for the signature, and does not serve.
-    const Variant *stale;
-    std::chrono::seconds patience{};
-    Clock::time_point deadline;
-    std::promise<void> finished;
-    std::shared_future<void> end = finished.get_future();
-  };
-
-  std::shared_ptr<Variant> find(const Signature &signature) {
-    const auto lock = runtime::lockBlocking(tableMutex);
-    return findLocked(signature);
+    if (!culprit.empty())
+      countRetrace(culprit);
+    else if (insertion.previous && *insertion.previous != signature)
+      countRetrace(core::text("argument ", firstDifferentArgument(signature, *insertion.previous),
+                              " keeps changing; keep its shape and dtype fixed, and pass a number "
+                              "that varies as an array"));
+    return made;
   }
 
-  std::shared_ptr<Variant> findLocked(const Signature &signature) {
-    if (!recent || recent->first != signature) {
-      const auto found = table.find(signature);
-      if (found == table.end())
-        return nullptr;
-      recent = &*found;
-    }
-    recent->second.lastUse = ++uses;
-    return recent->second.variant;
+  void countRetrace(std::string_view reason) {
+    if (++retraces == kRetracesBeforeWarning)
+      runtime::warn(core::text(options.name, ": traced again ", kRetracesBeforeWarning,
+                               " times, because ", reason));
   }
 
-  struct Insertion {
-    /// The first trace of the signature to be finished, so that only one is compiled.
-    std::shared_ptr<Variant> kept;
-    /// The argument to warn about, if this is one retrace too many.
-    std::optional<std::size_t> culprit = {};
-  };
-
-  Insertion insert(const Signature &signature, const std::shared_ptr<Variant> &made,
-                   const Variant *stale) {
-    // These are destroyed once the lock is free again, since that can run user code.
-    Table::node_type dropped;
-    std::optional<Signature> previous;
-    const auto lock = runtime::lockBlocking(tableMutex);
-    recent = nullptr;
-    Entry &entry = table.try_emplace(signature, made, ++uses).first->second;
-    // The caller holds the stale one, so it is not destroyed here.
-    if (entry.variant.get() == stale)
-      entry.variant = made;
-    Insertion result{entry.variant};
-    if (std::ssize(table) > options.max_traces)
-      dropped = table.extract(std::ranges::min_element(
-          table, {}, [](const auto &entry) { return entry.second.lastUse; }));
-    previous = std::exchange(latest, signature);
-    if ((stale || (previous && *previous != signature)) && ++retraces == kRetracesBeforeWarning)
-      result.culprit = stale ? 0 : firstDifferentArgument(signature, *previous);
-    return result;
-  }
-
-  /// The other threads are gone, and one may have left the table half changed.
-  void recoverInChild() {
-    if (!tableMutex.try_lock()) {
-      std::construct_at(&table);
-      std::construct_at(&latest);
-      recent = nullptr;
-    }
-    std::construct_at(&tableMutex);
-    std::construct_at(&claims);
-  }
-
-  std::mutex tableMutex;
-  /// The traces that are under way, the latest first.
-  std::list<const Claim *> claims;
-  Table table;
-  /// What was found last. Most calls repeat it, and need no hash.
-  Table::value_type *recent = nullptr;
-  std::optional<Signature> latest;
-  std::int64_t retraces = 0;
-  std::uint64_t uses = 0;
-  runtime::ForkRepair repair{[this] { recoverInChild(); }};
+  std::atomic<std::int64_t> retraces = 0;
 };
 
 TraceCache::TraceCache(FunctionOptions options)
@@ -338,6 +223,6 @@ void TraceCache::export_to(const std::filesystem::path &path, const ExportOption
 }
 
 std::int64_t TraceCache::trace_count() const { return state_->traces; }
-void TraceCache::clear() const { state_->clear(); }
+void TraceCache::clear() const { state_->table.clear(); }
 
 } // namespace tnp::detail

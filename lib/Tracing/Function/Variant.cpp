@@ -50,7 +50,9 @@ bool Variant::holdsWithCaptures(const FlatCall &call, Captured &captured) const 
 
 std::string Variant::culprit() const {
   std::string own = guard ? guard->culprit() : "";
-  return own.empty() ? "a captured array whose values it reads" : own;
+  return own.empty() ? "a captured array whose values it reads keeps changing; compute with it "
+                       "instead, as `where` and `cond` do"
+                     : own;
 }
 
 std::vector<std::int64_t> Variant::otherKinds(const FlatCall &call) const {

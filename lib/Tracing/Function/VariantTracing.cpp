@@ -205,9 +205,11 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call) : nam
 
   std::vector<Variable> supplied(first.variables.begin() + std::ssize(call.roots),
                                  first.variables.end());
+  // The guard has to know that the trace is tied to that memory.
+  supplied.insert(supplied.end(), borrowed.begin(), borrowed.end());
   guard = call.invocation.guard(supplied);
-  for (std::size_t position = 0; position < supplied.size(); ++position)
-    captures[call.roots.size() + position].variable = supplied[position];
+  for (std::size_t position = call.roots.size(); position < captures.size(); ++position)
+    captures[position].variable = supplied[position - call.roots.size()];
 }
 
 } // namespace tnp::tracing
