@@ -4,6 +4,7 @@
 #include "NumPy/Library.h"
 #include "Tracing/Variables/Imports.h"
 #include "Tracing/Variables/Writing.h"
+#include "tnp/detail/one_pass.h"
 
 namespace tnp {
 
@@ -65,17 +66,7 @@ bool isStatic(const Index &item) {
 
 /// Where the elements that static `items` select lie.
 Layout layoutOf(const Variable &whole, std::span<const Index> items, std::string_view mode) {
-  const ParsedIndex index(whole.shape(), items, mode);
-  core::checkSpec("index", {index.shape, whole.dtype()});
-  core::StridedSlice slice;
-  for (const ParsedIndex::Axis &axis : index.axes) {
-    slice.shape.push_back(axis.count);
-    slice.starts.push_back(axis.start);
-    slice.steps.push_back(axis.step);
-  }
-  Layout layout = viewOf(whole).layout.sliced(slice);
-  // Only axes of one element come and go, which any strides allow.
-  return layout.spec.shape == index.shape ? layout : layout.reshaped(index.shape).value();
+  return layoutAfter(viewOf(whole).layout, items, mode);
 }
 
 tracing::Derivation derivationOf(const Variable &parent, std::span<const Index> items) {
@@ -185,8 +176,11 @@ void detail::scatter(const Variable &a, Combine combine, std::span<const Index> 
 void Variable::update(Array (*function)(const Array &, const Array &), Array operand) const {
   constexpr std::string_view kName = "an in-place operator";
   tracing::requireWriteable(kName, *this);
-  // The operand may hold this variable's buffer, so it goes before the write.
-  Array result = function(value(), std::exchange(operand, {}));
+  Array own = value();
+  if (detail::compute_into(*this, function, own, operand))
+    return;
+  // Both may hold this variable's buffer, so they go before the write.
+  Array result = function(std::exchange(own, {}), std::exchange(operand, {}));
   if (result.shape() != shape())
     fail<ValueError>(kName, ": a result of shape ", result.shape(), " does not fit an array of ",
                      shape(), "; make a new array, as with x = x + y");

@@ -1,6 +1,7 @@
 // `tnp.ndarray`: its attributes, and Python's protocols.
 #include "Bindings.h"
 #include "Diagnostics.h"
+#include "Scalars.h"
 
 #include <nanobind/stl/complex.h>
 
@@ -47,10 +48,42 @@ static nb::object constantNumber(const Array &a, const char *conversion) {
   return number(a, conversion);
 }
 
-static std::int64_t length(const NDArray &a) {
-  if (a.ndim() == 0)
-    throw TypeError("an array of no axes has no length, and cannot be iterated over");
-  return a.shape()[0];
+static PyObject *floatSlot(PyObject *self) {
+  return inSlot([&]() -> nb::object {
+    const NDArray &a = *arrayIn(self);
+    nb::object value = numberOf(a);
+    if (value && PyFloat_CheckExact(value.ptr()))
+      return value;
+    return nb::float_(value ? value : constantNumber(a.value(), "float"));
+  });
+}
+
+static nb::object integerOf(const NDArray &a, const char *conversion) {
+  nb::object value = numberOf(a);
+  if (value && PyLong_CheckExact(value.ptr()))
+    return value;
+  return nb::int_(value ? value : number(a.value(), conversion));
+}
+
+static PyObject *intSlot(PyObject *self) {
+  return inSlot([&] { return integerOf(*arrayIn(self), "int"); });
+}
+
+static PyObject *indexSlot(PyObject *self) {
+  return inSlot([&] {
+    const NDArray &a = *arrayIn(self);
+    if (!issubdtype(a.dtype(), integer))
+      throw TypeError("only an integer array can be an index, got " + std::string(name(a.dtype())));
+    return integerOf(a, "index");
+  });
+}
+
+static int boolSlot(PyObject *self) {
+  return inNumberSlot([&] {
+    const NDArray &a = *arrayIn(self);
+    const std::optional<bool> known = truthOfScalar(a);
+    return static_cast<int>(known ? *known : truthOf(a.value()));
+  });
 }
 
 static void bindAttributes(ArrayClass &ndarray) {
@@ -68,11 +101,6 @@ static void bindAttributes(ArrayClass &ndarray) {
 }
 
 static void bindConversions(ArrayClass &ndarray) {
-  const auto index = [](const Array &a) {
-    if (!issubdtype(a.dtype(), integer))
-      throw TypeError("only an integer array can be an index, got " + std::string(name(a.dtype())));
-    return nb::int_(number(a, "index"));
-  };
   // Arrays of no axes take the place of NumPy's scalars, as keys too.
   const auto hash = [](const Array &a) {
     if (a.ndim() > 0)
@@ -106,10 +134,6 @@ static void bindConversions(ArrayClass &ndarray) {
       .def("__ceil__",
            [](const Array &a) { return nb::int_(number(a, "ceil").attr("__ceil__")()); })
       .def("__hash__", hash)
-      .def("__bool__", [](const Array &a) { return truthOf(a); })
-      .def("__int__", [](const Array &a) { return nb::int_(number(a, "int")); })
-      .def("__float__", [](const Array &a) { return nb::float_(constantNumber(a, "float")); })
-      .def("__index__", index)
       .def("__format__", format)
       .def("__str__", array_str)
       .def("__repr__", array_repr);
@@ -120,7 +144,12 @@ static NDArray copyOf(const NDArray &a) {
 }
 
 ArrayClass bindArray(nb::module_ &module) {
-  std::vector<PyType_Slot> slots = operatorSlots();
+  std::vector<PyType_Slot> slots{{Py_nb_bool, reinterpret_cast<void *>(boolSlot)},
+                                 {Py_nb_int, reinterpret_cast<void *>(intSlot)},
+                                 {Py_nb_float, reinterpret_cast<void *>(floatSlot)},
+                                 {Py_nb_index, reinterpret_cast<void *>(indexSlot)}};
+  std::ranges::copy(operatorSlots(), std::back_inserter(slots));
+  std::ranges::copy(indexingSlots(), std::back_inserter(slots));
   std::ranges::copy(bufferSlots(), std::back_inserter(slots));
   std::ranges::copy(inPlaceOperatorSlots(), std::back_inserter(slots));
   slots.emplace_back();
@@ -128,17 +157,12 @@ ArrayClass bindArray(nb::module_ &module) {
   // which adds 6% to a small operation.
   ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
                      "An n-dimensional array. Make one with `asarray`.");
+  arrayType = reinterpret_cast<PyTypeObject *>(ndarray.ptr());
   bindAttributes(ndarray);
   bindConversions(ndarray);
   bindFlatIterator(module, ndarray);
 
-  const auto iterate = [](nb::pointer_and_handle<NDArray> self) -> nb::typed<nb::iterator, Array> {
-    const nb::dict builtins = nb::builtins();
-    return nb::iter(
-        builtins["map"](self.h.attr("__getitem__"), builtins["range"](length(*self.p))));
-  };
-  ndarray.def("__len__", length)
-      .def("__iter__", iterate)
+  ndarray
       .def(
           "__contains__",
           [](nb::handle_t<NDArray> self, nb::handle x) {

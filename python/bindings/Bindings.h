@@ -56,6 +56,7 @@ void requireVisible(std::string_view function, nb::handle target, const Variable
 
 // A type must have its slots when it is made.
 std::vector<PyType_Slot> bufferSlots();
+std::vector<PyType_Slot> indexingSlots();
 std::vector<PyType_Slot> operatorSlots();
 std::vector<PyType_Slot> inPlaceOperatorSlots();
 
@@ -71,6 +72,16 @@ PyObject *inSlot(const auto &body) {
     return body().release().ptr();
   } catch (...) {
     return raiseCurrentException();
+  }
+}
+
+/// The same for a slot that returns a number, and -1 for an error.
+template <class Body> std::invoke_result_t<Body> inNumberSlot(const Body &body) {
+  try {
+    return body();
+  } catch (...) {
+    raiseCurrentException();
+    return -1;
   }
 }
 

@@ -1,6 +1,7 @@
 // Takes in other libraries' arrays, through DLPack or by way of NumPy.
 #include "Bindings.h"
 #include "Capsules.h"
+#include "Scalars.h"
 
 #include <tnp/detail/sharing.h>
 
@@ -91,6 +92,8 @@ static void refuseMasked(nb::handle object) {
 /// Whether an item is an array that NumPy must not read. This looks at every item, so a list that
 /// holds itself or a masked array gets no further.
 static bool holdsArray(nb::handle items, int depth = 0) {
+  if (arrayIn(items))
+    return true;
   if (!isList(items)) {
     refuseMasked(items);
     return offersDLPack(items);
@@ -156,6 +159,9 @@ Array toArray(nb::handle object, std::optional<DType> dtype, std::optional<bool>
     return finish(*lent, copy);
   if (!dtype && copy != false && isPythonNumber(object))
     return asarray(Array(toScalar(object)));
+  if (MaybeArray vector =
+          isList(object) && copy != false ? vectorOfScalars(object, dtype) : std::nullopt)
+    return std::move(*vector);
   if (const MaybeArray elements = elementsOfFlatIterator(object))
     return castOrCopy(*elements, dtype, copy);
   if (const MaybeArray lent =

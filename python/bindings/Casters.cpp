@@ -1,6 +1,8 @@
 // Converts numbers, dtypes, shapes and arrays.
 #include "Casters.h"
 
+#include "Scalars.h"
+
 #include <array>
 
 namespace tnp::python {
@@ -82,6 +84,8 @@ const Array &Operand::get() const {
     return converted.emplace(array->value());
   if (isPythonNumber(object))
     return converted.emplace(toScalar(object));
+  if (Unboxed scalar; unboxOther(object, scalar) && !DeviceScope::current())
+    return converted.emplace(detail::box(scalar));
   Array elements = toArray(object);
   requirePlainArithmetic(object);
   return converted.emplace(std::move(elements));

@@ -1,5 +1,6 @@
 // Indexing, item assignment, and `x.at[...]`.
 #include "Bindings.h"
+#include "Scalars.h"
 
 namespace tnp::python {
 
@@ -15,8 +16,10 @@ static Index toIndex(nb::handle item) {
     return slice(unlessNone<toClamped>(range->start), unlessNone<toClamped>(range->stop),
                  unlessNone<toClamped>(range->step).value_or(1));
   }
-  if (const NDArray *array = arrayIn(item))
-    return array->value();
+  if (const NDArray *array = arrayIn(item)) {
+    const std::optional<std::int64_t> position = knownInteger(item);
+    return position ? Index(*position) : Index(array->value());
+  }
   if (nb::isinstance<DynamicSlice>(item))
     return nb::cast<DynamicSlice>(item);
   static const nb::handle kNumPyInteger = numpy().attr("integer");
@@ -43,13 +46,15 @@ std::vector<Index> toIndices(nb::handle key) {
     return {toIndex(key)};
   std::vector<Index> items;
   items.reserve(PyTuple_GET_SIZE(key.ptr()));
-  for (const nb::handle item : key)
+  for (const nb::handle item : nb::borrow<nb::tuple>(key))
     items.push_back(toIndex(item));
   return items;
 }
 
-static nb::typed<nb::object, Array> getItem(nb::handle_t<NDArray> self, nb::handle key) {
+static nb::object getItem(nb::handle self, nb::handle key) {
   const NDArray &array = *arrayIn(self);
+  if (nb::object element = getElement(array, key))
+    return element;
   const std::vector<Index> items = toIndices(key);
   const auto isPosition = [](const Index &item) {
     const auto &given = detail::Access::item(item);
@@ -63,7 +68,12 @@ static nb::typed<nb::object, Array> getItem(nb::handle_t<NDArray> self, nb::hand
   return wrapView(self, Variable(array.variable()).index(items));
 }
 
-static void setItem(nb::handle_t<NDArray> self, nb::handle key, const Operand &values) {
+static void setItem(nb::handle self, nb::handle key, nb::handle source) {
+  if (!source)
+    throw ValueError("an array's elements cannot be deleted; make a new one with delete()");
+  if (setElement(*arrayIn(self), key, source))
+    return;
+  const Operand values(source);
   const Variable target = toVariable(self);
   const std::vector<Index> items = toIndices(key);
   // `x[1:] += y` has written through its view already, and then assigns that to itself.
@@ -77,6 +87,55 @@ static void setItem(nb::handle_t<NDArray> self, nb::handle key, const Operand &v
   if (!isList)
     values.beside(Operand(self));
   target.set(items, isList ? toArray(values.source(), target.dtype()) : values.take());
+}
+
+static Py_ssize_t length(PyObject *self) {
+  const Shape &shape = arrayIn(self)->shape();
+  if (!shape.empty())
+    return shape[0];
+  PyErr_SetString(PyExc_TypeError,
+                  "an array of no axes has no length, and cannot be iterated over");
+  return -1;
+}
+
+/// Iteration calls this until it raises an IndexError.
+static PyObject *getRow(PyObject *self, Py_ssize_t row) {
+  const Py_ssize_t rows = length(self);
+  if (rows < 0)
+    return nullptr;
+  // Each loop ends here, and a C++ exception would cost as much as a hundred iterations.
+  if (row < 0 || row >= rows) {
+    PyErr_SetString(PyExc_IndexError, "index: a position is out of range for axis 0");
+    return nullptr;
+  }
+  return inSlot([&] {
+    const NDArray &array = *arrayIn(self);
+    const std::int64_t position = row;
+    nb::object element = array.ndim() == 1 ? getElement(array, {&position, 1}) : nb::object();
+    return element ? std::move(element) : getItem(self, nb::int_(row));
+  });
+}
+
+// stub_patterns.txt has their signatures.
+std::vector<PyType_Slot> indexingSlots() {
+  const binaryfunc get = [](PyObject *self, PyObject *key) {
+    return inSlot([&] { return getItem(self, key); });
+  };
+  const objobjargproc set = [](PyObject *self, PyObject *key, PyObject *values) {
+    return inNumberSlot([&] {
+      setItem(self, key, values);
+      return 0;
+    });
+  };
+  const getiterfunc iterate = [](PyObject *self) {
+    return length(self) < 0 ? nullptr : PySeqIter_New(self);
+  };
+  return {{Py_mp_subscript, reinterpret_cast<void *>(get)},
+          {Py_mp_ass_subscript, reinterpret_cast<void *>(set)},
+          {Py_mp_length, reinterpret_cast<void *>(length)},
+          {Py_sq_length, reinterpret_cast<void *>(length)},
+          {Py_sq_item, reinterpret_cast<void *>(getRow)},
+          {Py_tp_iter, reinterpret_cast<void *>(iterate)}};
 }
 
 namespace {
@@ -113,11 +172,9 @@ void bindIndexing(nb::module_ &m, ArrayClass &ndarray) {
   nb::class_<At>(m, "_At").def(
       "__getitem__", [](const At &at, nb::handle key) { return at.array.at(toIndices(key)); },
       "key"_a.none());
-  ndarray.def("__getitem__", getItem, "key"_a.none())
-      .def("__setitem__", setItem, "key"_a.none(), "value"_a.none())
-      .def_prop_ro(
-          "at", [](const Array &a) { return At{a}; },
-          "Updates by index: `x.at[i].add(1)` is a new array.");
+  ndarray.def_prop_ro(
+      "at", [](const Array &a) { return At{a}; },
+      "Updates by index: `x.at[i].add(1)` is a new array.");
 
   const nb::class_<DynamicSlice> dynamicSlice(m, "DynamicSlice", "What `ds` gives.");
   const Binder bind{m, ndarray};

@@ -5,9 +5,14 @@
 
 namespace tnp::python {
 
-static nb::handle arrayType() {
-  static const nb::handle type = nb::type<NDArray>();
-  return type;
+const Spec &NDArray::specOfScalar(DType dtype) {
+  static const auto kSpecs = [] {
+    std::array<Spec, static_cast<std::size_t>(complex128) + 1> specs;
+    for (std::size_t each = 0; each < specs.size(); ++each)
+      specs[each] = {{}, static_cast<DType>(each)};
+    return specs;
+  }();
+  return kSpecs[static_cast<std::size_t>(dtype)];
 }
 
 NDArray NDArray::created(const Array &value) {
@@ -19,26 +24,17 @@ void NDArray::become(const Variable &other) {
     throw TracerError("traced code cannot change the shape of an array that it captures; use "
                       "reshape, or change it outside");
   plain = Array();
+  isUnboxed = false;
   shared = other;
 }
 
-NDArray *arrayIn(nb::handle object) {
-  return object.type().is(arrayType()) ? nb::inst_ptr<NDArray>(object) : nullptr;
-}
-
-// It goes straight into its object, without nanobind's search for its type.
-nb::object wrap(NDArray array) {
-  nb::object made = nb::inst_alloc(arrayType());
-  new (nb::inst_ptr<NDArray>(made)) NDArray(std::move(array));
-  nb::inst_mark_ready(made);
-  return made;
-}
+nb::object wrap(NDArray array) { return emplace(std::move(array)).first; }
 
 nb::object wrapView(nb::handle source, const Variable &variable) {
   const NDArray &whole = *arrayIn(source);
   if (!detail::have_same_storage(whole.variable(), variable))
     return wrap(NDArray(variable));
-  return wrap(NDArray(variable, whole.base ? whole.base : nb::borrow(source)));
+  return emplace(variable, whole.base ? whole.base : nb::borrow(source)).first;
 }
 
 } // namespace tnp::python
@@ -58,7 +54,7 @@ bool type_caster<tnp::Array>::from_python(handle source, std::uint32_t, cleanup_
 }
 
 handle type_caster<tnp::Array>::from_cpp(tnp::Array array, rv_policy, cleanup_list *) noexcept {
-  return inSlot([&] { return wrap(NDArray(tnp::detail::detached(std::move(array)))); });
+  return inSlot([&] { return emplace(tnp::detail::detached(std::move(array))).first; });
 }
 
 bool type_caster<tnp::Variable>::from_python(handle source, std::uint32_t, cleanup_list *) noexcept

@@ -1,6 +1,7 @@
 // What a `tnp.ndarray` holds: a `Variable`, which it makes only once that is needed.
 #pragma once
 
+#include <tnp/detail/unboxed.h>
 #include <tnp/detail/variables.h>
 
 #include <nanobind/nanobind.h>
@@ -10,9 +11,19 @@
 namespace tnp::python {
 namespace nb = nanobind;
 
-/// Most arrays are never viewed or written, and stay a plain value. The GIL guards the change.
+/// It takes the cheapest form that has sufficed so far, and the GIL guards each change:
+///
+///     unboxed number  ->  plain Array  ->  shared Variable
+///
+/// A scalar is boxed when a function needs its `Array`. Most arrays are never viewed or written,
+/// and stay a plain value.
 class NDArray {
 public:
+  static constexpr struct UnboxedTag {
+  } kUnboxed{};
+
+  /// A scalar outside any trace, whose `unboxedValue` is yet to be written.
+  explicit NDArray(UnboxedTag) : traits{.home = 0, .is_scalar = true}, isUnboxed(true) {}
   /// A function's result. Without axes it is a scalar, as NumPy's would be.
   explicit NDArray(Array value) : NDArray(std::move(value), detail::Writes::own_copy, true) {}
   /// With `mayBeScalar` unset, it is an array even if it has no axes.
@@ -25,22 +36,26 @@ public:
   /// What `zeros` and its kin give: a new array, also without axes.
   static NDArray created(const Array &value);
 
-  const Spec &spec() const { return shared ? shared->spec() : plain.spec(); }
+  const Spec &spec() const {
+    return shared ? shared->spec() : isUnboxed ? specOfScalar(number.dtype) : plain.spec();
+  }
   const Shape &shape() const { return spec().shape; }
   DType dtype() const { return spec().dtype; }
   std::int64_t ndim() const { return std::ssize(shape()); }
-  std::int64_t size() const { return shared ? shared->size() : plain.size(); }
-  Device device() const { return shared ? shared->device() : plain.device(); }
+  std::int64_t size() const { return shared ? shared->size() : isUnboxed ? 1 : plain.size(); }
+  Device device() const {
+    return shared ? shared->device() : isUnboxed ? Device() : plain.device();
+  }
   /// Whether `+=` rebinds it.
   bool isScalar() const {
     return ndim() == 0 && (shared || isOuter() ? detail::is_scalar(variable()) : traits.is_scalar);
   }
 
   /// Its present value. Whoever may release the GIL must hold that, and not a reference to it.
-  Array value() const { return shared || isOuter() ? variable().value() : plain; }
+  Array value() const { return shared || isOuter() ? variable().value() : boxed(); }
   const Variable &variable() const {
     if (!shared)
-      shared = detail::make_variable(std::exchange(plain, {}), traits);
+      shared = detail::make_variable(std::exchange(boxed(), {}), traits);
     return *shared;
   }
   /// Its value, if it is read-only and so keeps that. No trace learns of it.
@@ -50,6 +65,20 @@ public:
   }
   /// Null until it has been viewed, written to or captured.
   const Variable *variableIfMade() const { return shared ? &*shared : nullptr; }
+  /// Null once it has a variable, and for an unboxed scalar.
+  const Array *plainValue() const { return shared || isUnboxed ? nullptr : &plain; }
+
+  detail::Unboxed &unboxedValue() { return number; }
+  /// Reads one element, as `load_element` does.
+  bool load(detail::Position position, detail::Unboxed &result) const {
+    return shared ? detail::load_element(*shared, position, result)
+                  : detail::load_element(plain, position, result);
+  }
+  /// The value of an array of no axes: where it is kept, or in `room`. Null if `load` refuses.
+  const detail::Unboxed *element(detail::Unboxed &room) const {
+    return isUnboxed ? &number : ndim() == 0 && load({}, room) ? &room : nullptr;
+  }
+
   /// Makes it another array, as setting its shape does. Throws a TracerError in a trace that did
   /// not make it.
   void become(const Variable &other);
@@ -64,13 +93,38 @@ private:
     return trace != 0 && trace != traits.home;
   }
 
+  static const Spec &specOfScalar(DType dtype);
+
+  Array &boxed() const {
+    if (isUnboxed) {
+      plain = detail::box(number);
+      isUnboxed = false;
+    }
+    return plain;
+  }
+
   mutable Array plain;
   detail::VariableTraits traits;
   mutable std::optional<Variable> shared;
+  mutable bool isUnboxed = false;
+  detail::Unboxed number;
 };
 
+/// `tnp.ndarray`. Making the class sets it.
+inline constinit PyTypeObject *arrayType = nullptr;
+
 /// The array that `object` holds, or null if it is no `tnp.ndarray`.
-NDArray *arrayIn(nb::handle object);
+inline NDArray *arrayIn(nb::handle object) {
+  return Py_IS_TYPE(object.ptr(), arrayType) ? nb::inst_ptr<NDArray>(object) : nullptr;
+}
+
+/// A new `tnp.ndarray`, and its array, which is made in place from `arguments`.
+template <class... Arguments> std::pair<nb::object, NDArray &> emplace(Arguments &&...arguments) {
+  nb::object made = nb::inst_alloc(reinterpret_cast<PyObject *>(arrayType));
+  auto *array = new (nb::inst_ptr<NDArray>(made)) NDArray(std::forward<Arguments>(arguments)...);
+  nb::inst_mark_ready(made);
+  return {std::move(made), *array};
+}
 
 /// A new `tnp.ndarray`.
 nb::object wrap(NDArray array);

@@ -1,18 +1,24 @@
 // The operators of `tnp.ndarray`. They are slots, since looking a method up and dispatching its
 // arguments takes as long as a small operation. stub_patterns.txt has their signatures.
 #include "Bindings.h"
+#include "Scalars.h"
+#include "Temporaries.h"
 
 #include <tnp/detail/integers.h>
+#include <tnp/detail/one_pass.h>
 
 namespace tnp::python {
 
 using detail::IntegerOperator;
+using detail::Operator;
 using Unary = Array (*)(const Array &);
 using Binary = Array (*)(const Array &, const Array &);
 
 /// Whether `other` is left to answer for itself, as a stranger's class is.
 static bool isForeign(nb::handle other) {
   if (arrayIn(other) || isPythonNumber(other))
+    return false;
+  if (Unboxed scalar; unboxOther(other, scalar))
     return false;
   if (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr()) || PyRange_Check(other.ptr()))
     return false;
@@ -53,15 +59,67 @@ static std::pair<Array, Array> divmodOperator(const Array &a, const Array &b) {
   return {kFloorDivide(a, b), a % b};
 }
 
-template <Unary Function> static PyType_Slot unary(int slot) {
+template <Unary Function> [[gnu::noinline]] static PyObject *applyUnary(PyObject *x) {
+  return inSlot([&] { return nb::cast(detail::as_operator<Function>(Operand(x).get())); });
+}
+
+template <Operator Op, Unary Function> static PyType_Slot unary(int slot) {
   const unaryfunc apply = [](PyObject *x) {
-    return inSlot([&] { return nb::cast(detail::as_operator<Function>(Operand(x).get())); });
+    return inSlot([&] {
+      nb::object scalar = applyToScalar(Op, x);
+      return scalar ? std::move(scalar) : nb::steal(applyUnary<Function>(x));
+    });
   };
   return {slot, reinterpret_cast<void *>(apply)};
 }
 
-template <auto Function> static PyType_Slot binary(int slot) {
-  const binaryfunc apply = [](PyObject *a, PyObject *b) { return applyBinary(Function, a, b); };
+template <auto Function>
+[[gnu::noinline]] static PyObject *generalSlot(PyObject *left, PyObject *right) {
+  return applyBinary(Function, left, right);
+}
+
+/// The value of `operand`, if it is worth writing over and nothing else will read it.
+static const Array *reusable(PyObject *operand, const SlotCall &call) {
+  // A smaller result stays in a core's cache anyway, and gains less than the search costs.
+  constexpr std::size_t kMinReusedBytes = 256 << 10;
+  const NDArray *array = Py_REFCNT(operand) == 1 ? arrayIn(operand) : nullptr;
+  const Array *value = array ? array->plainValue() : nullptr;
+  const bool isWorthIt = value && value->size() * itemsize(value->dtype()) >= kMinReusedBytes &&
+                         detail::is_sole_holder(*value);
+  return isWorthIt && isTemporary(operand, call) ? value : nullptr;
+}
+
+/// `function(left, right)`, in the buffer of one of the two if that is a temporary.
+static nb::object overTemporary(Binary function, PyObject *left, PyObject *right,
+                                const SlotCall &call) {
+  for (PyObject *candidate : {left, right}) {
+    const Array *temporary = reusable(candidate, call);
+    if (!temporary || isForeign(left) || isForeign(right))
+      continue;
+    const Operand a(left), b(right);
+    if (detail::compute_over(*temporary, function, a.beside(b), b.beside(a)))
+      return nb::cast(*temporary);
+  }
+  return {};
+}
+
+/// An operator that Python applies with `EntryPoint`, and that is `Function` on arrays with axes.
+/// `General` is the slot for all operands.
+template <Operator Op, binaryfunc EntryPoint, Binary Function, binaryfunc General>
+static PyObject *arithmeticSlot(PyObject *left, PyObject *right) {
+  const SlotCall call{EntryPoint, __builtin_return_address(0)};
+  return inSlot([&] {
+    if (nb::object scalar = applyToScalars(Op, left, right))
+      return scalar;
+    nb::object reused = overTemporary(Function, left, right, call);
+    return reused ? std::move(reused) : nb::steal(General(left, right));
+  });
+}
+
+template <Operator Op, binaryfunc EntryPoint, Binary Function,
+          binaryfunc General = generalSlot<asOperator<Function>>>
+static PyType_Slot arithmetic(int slot) {
+  const binaryfunc apply = arithmeticSlot<Op, EntryPoint, Function, General>;
   return {slot, reinterpret_cast<void *>(apply)};
 }
 
@@ -76,7 +134,7 @@ static PyObject *multiplySlot(PyObject *left, PyObject *right) {
              : applyBinary(exactly<IntegerOperator::multiply, asOperator<multiply>>, left, right);
 }
 
-static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
+[[gnu::noinline]] static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
   static constexpr auto kFromLtToGe = std::to_array<Binary>(
       {asOperator<less>, asOperator<less_equal>, asOperator<equal>, asOperator<not_equal>,
        asOperator<greater>, asOperator<greater_equal>});
@@ -85,10 +143,22 @@ static PyObject *compare(PyObject *left, PyObject *right, int comparison) {
   return applyBinary(kFromLtToGe[comparison], left, right);
 }
 
+static PyObject *compareSlot(PyObject *left, PyObject *right, int comparison) {
+  return inSlot([&] {
+    nb::object scalar = compareScalars(left, right, comparison);
+    return scalar ? std::move(scalar) : nb::steal(compare(left, right, comparison));
+  });
+}
+
 static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus) {
-  return modulus == Py_None
-             ? applyBinary(exactly<IntegerOperator::power, asOperator<power>>, base, exponent)
-             : Py_NewRef(Py_NotImplemented);
+  return inSlot([&]() -> nb::object {
+    if (modulus != Py_None)
+      return nb::not_implemented();
+    if (nb::object scalar = applyToScalars(Operator::power, base, exponent))
+      return scalar;
+    return nb::steal(
+        generalSlot<exactly<IntegerOperator::power, asOperator<power>>>(base, exponent));
+  });
 }
 
 /// A scalar leaves it to the plain operator, after which Python rebinds the name.
@@ -128,26 +198,35 @@ std::vector<PyType_Slot> inPlaceOperatorSlots() {
 }
 
 std::vector<PyType_Slot> operatorSlots() {
-  return {binary<exactly<IntegerOperator::add, detail::as_additive_operator<add>>>(Py_nb_add),
-          binary<exactly<IntegerOperator::subtract, detail::as_additive_operator<subtract>>>(
-              Py_nb_subtract),
-          {Py_nb_multiply, reinterpret_cast<void *>(multiplySlot)},
-          binary<asOperator<divide>>(Py_nb_true_divide),
-          binary<kFloorDivide>(Py_nb_floor_divide),
-          binary<asOperator<remainder>>(Py_nb_remainder),
-          binary<divmodOperator>(Py_nb_divmod),
-          binary<matmul>(Py_nb_matrix_multiply),
-          binary<asOperator<bitwise_and>>(Py_nb_and),
-          binary<asOperator<bitwise_or>>(Py_nb_or),
-          binary<asOperator<bitwise_xor>>(Py_nb_xor),
-          binary<exactly<IntegerOperator::left_shift, asOperator<left_shift>>>(Py_nb_lshift),
-          binary<asOperator<right_shift>>(Py_nb_rshift),
-          {Py_nb_power, reinterpret_cast<void *>(powerSlot)},
-          unary<invert>(Py_nb_invert),
-          unary<exactlyUnary<IntegerOperator::negative, negative>>(Py_nb_negative),
-          unary<positive>(Py_nb_positive),
-          unary<exactlyUnary<IntegerOperator::abs, abs>>(Py_nb_absolute),
-          {Py_tp_richcompare, reinterpret_cast<void *>(compare)}};
+  constexpr binaryfunc
+      kAdd = generalSlot<exactly<IntegerOperator::add, detail::as_additive_operator<add>>>,
+      kSubtract =
+          generalSlot<exactly<IntegerOperator::subtract, detail::as_additive_operator<subtract>>>,
+      kShift = generalSlot<exactly<IntegerOperator::left_shift, asOperator<left_shift>>>;
+  const auto plain = [](int slot, auto *function) {
+    return PyType_Slot{slot, reinterpret_cast<void *>(function)};
+  };
+  return {
+      arithmetic<Operator::add, PyNumber_Add, add, kAdd>(Py_nb_add),
+      arithmetic<Operator::subtract, PyNumber_Subtract, subtract, kSubtract>(Py_nb_subtract),
+      arithmetic<Operator::multiply, PyNumber_Multiply, multiply, multiplySlot>(Py_nb_multiply),
+      arithmetic<Operator::divide, PyNumber_TrueDivide, divide>(Py_nb_true_divide),
+      arithmetic<Operator::floor_divide, PyNumber_FloorDivide, floor_divide,
+                 generalSlot<kFloorDivide>>(Py_nb_floor_divide),
+      arithmetic<Operator::remainder, PyNumber_Remainder, remainder>(Py_nb_remainder),
+      arithmetic<Operator::bitwise_and, PyNumber_And, bitwise_and>(Py_nb_and),
+      arithmetic<Operator::bitwise_or, PyNumber_Or, bitwise_or>(Py_nb_or),
+      arithmetic<Operator::bitwise_xor, PyNumber_Xor, bitwise_xor>(Py_nb_xor),
+      arithmetic<Operator::left_shift, PyNumber_Lshift, left_shift, kShift>(Py_nb_lshift),
+      arithmetic<Operator::right_shift, PyNumber_Rshift, right_shift>(Py_nb_rshift),
+      plain(Py_nb_divmod, generalSlot<divmodOperator>),
+      plain(Py_nb_matrix_multiply, generalSlot<matmul>),
+      plain(Py_nb_power, powerSlot),
+      unary<Operator::invert, invert>(Py_nb_invert),
+      unary<Operator::negative, exactlyUnary<IntegerOperator::negative, negative>>(Py_nb_negative),
+      unary<Operator::abs, exactlyUnary<IntegerOperator::abs, abs>>(Py_nb_absolute),
+      plain(Py_nb_positive, applyUnary<positive>),
+      plain(Py_tp_richcompare, compareSlot)};
 }
 
 } // namespace tnp::python

@@ -2,6 +2,7 @@
 // trace or tape could see that, so for an array that one records, tnp's function runs instead. The
 // views are read-only, so a call that writes to a tnp array takes a way of its own too.
 #include "Bindings.h"
+#include "Scalars.h"
 
 namespace tnp::python {
 
@@ -99,6 +100,8 @@ static nb::object callFunction(nb::handle, nb::handle function, nb::handle, nb::
 /// Whether `left + x` is tnp's to compute. NumPy's subclasses with a meaning of their own, such as
 /// masked arrays, have a priority above zero.
 static bool yieldsToTnp(nb::handle left) {
+  if (Unboxed scalar; unboxOther(left, scalar))
+    return !scalar.weak;
   static const nb::handle kArrayOrScalar =
       nb::make_tuple(numpy().attr("ndarray"), numpy().attr("generic")).release();
   return nb::isinstance(left, kArrayOrScalar) &&

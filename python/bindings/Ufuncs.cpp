@@ -2,6 +2,8 @@
 // C++ function: parsing and dispatching arguments takes as long as a small operation.
 #include "Bindings.h"
 
+#include <tnp/detail/one_pass.h>
+
 #include <nanobind/stl/complex.h>
 
 namespace tnp::python {
@@ -142,6 +144,27 @@ private:
   Order order{nb::none()};
 };
 
+/// `out`, if the call has just the operands and that, and one kernel has written to it.
+nb::object callIntoOut(const detail::PlainFunction &f, PyObject *const *args, Py_ssize_t count,
+                       PyObject *names) {
+  const Py_ssize_t operands = f.unary ? 1 : 2;
+  const bool endsWithOut =
+      names ? count == operands && PyTuple_GET_SIZE(names) == 1 &&
+                  PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(names, 0), "out") == 0
+            : count == operands + 1;
+  const NDArray *out = endsWithOut && (f.unary || f.binary) ? arrayIn(args[operands]) : nullptr;
+  if (!out || out->ndim() == 0)
+    return {};
+  const auto operand = [&](Py_ssize_t position) -> Array {
+    return Operand(args[position]).beside(Operand(args[operands - 1 - position]));
+  };
+  Array a = operand(0), b = f.unary ? Array() : operand(1);
+  const Variable target = out->variable();
+  const bool isWritten = f.unary ? detail::compute_into(target, f.unary, a)
+                                 : detail::compute_into(target, f.binary, a, b);
+  return isWritten ? nb::borrow(args[operands]) : nb::object();
+}
+
 PyObject *vectorcall(PyObject *self, PyObject *const *args, std::size_t flaggedCount,
                      PyObject *names) {
   return inSlot([&]() -> nb::object {
@@ -156,6 +179,8 @@ PyObject *vectorcall(PyObject *self, PyObject *const *args, std::size_t flaggedC
       const Operand a(args[0]), b(args[1]);
       return nb::cast(f.plain.binary(a.beside(b), b.beside(a)));
     }
+    if (nb::object out = callIntoOut(f.plain, args, count, names))
+      return out;
     Call call(f);
     for (const nb::handle value : std::span(args, count))
       call.addPositional(value);

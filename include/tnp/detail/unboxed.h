@@ -7,10 +7,11 @@
 // or it returns false and the caller runs that operation, which also raises any error.
 #pragma once
 
-#include "tnp/array.h"
+#include "tnp/variable.h"
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace tnp::detail {
 
@@ -52,18 +53,24 @@ enum class Relation : std::uint8_t {
   greater_equal = 0b0110,
 };
 
-/// Whether operations run at once on the CPU, and no trace or tape needs to see them. Only then may
-/// a binding take an unboxed scalar's value for granted, or write over a temporary.
+/// Whether operations run at once on the CPU, and no trace or tape needs to see them.
 TNP_API bool is_unobserved() noexcept;
 
 TNP_API void unbox(const void *element, DType dtype, Unboxed &result) noexcept;
-/// For an array of no axes that is not weak, and whose element is in the CPU's memory.
-TNP_API bool unbox(const Array &x, Unboxed &result) noexcept;
 /// An array on the CPU. No trace or tape sees it being made, so each takes it for a captured one.
 TNP_API Array box(const Unboxed &x);
+/// A vector of `dtype`, which `store` accepts for each of the `elements`.
+TNP_API Array box(std::span<const Unboxed> elements, DType dtype);
 
 /// Writes `x` as a `dtype`, unless that is of a lower kind or cannot hold the integer.
 TNP_API bool store(const Unboxed &x, DType dtype, void *element);
+
+/// An index for each axis. A negative one counts from the end.
+using Position = std::span<const std::int64_t>;
+
+TNP_API bool load_element(const Array &x, Position position, Unboxed &result) noexcept;
+TNP_API bool load_element(const Variable &x, Position position, Unboxed &result);
+TNP_API bool store_element(const Variable &x, Position position, const Unboxed &value);
 
 /// `result` must be neither of the operands.
 TNP_API bool apply(Operator op, const Unboxed &a, const Unboxed &b, Unboxed &result);

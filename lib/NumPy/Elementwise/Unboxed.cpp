@@ -192,18 +192,21 @@ void unbox(const void *element, DType dtype, Unboxed &result) noexcept {
     result.words[1] = read<std::uint64_t>(static_cast<const std::byte *>(element) + sizeof word);
 }
 
-bool unbox(const Array &x, Unboxed &result) noexcept {
-  if (x.ndim() > 0 || x.is_weak() || arrays::isTraced(x) || x.device().is_gpu())
-    return false;
-  unbox(arrays::nodeOf(x).data, x.dtype(), result);
-  return true;
-}
-
 Array box(const Unboxed &x) {
   TNP_ASSERT(!x.weak, "the language's own numbers become arrays as literals");
   Array boxed = arrays::allocateArray({{}, x.dtype});
   store(x, x.dtype, arrays::nodeOf(boxed).data);
   return boxed;
+}
+
+Array box(std::span<const Unboxed> elements, DType dtype) {
+  Array vector = arrays::allocateArray({std::ssize(elements), dtype});
+  for (std::byte *next = arrays::nodeOf(vector).data; const Unboxed &element : elements) {
+    [[maybe_unused]] const bool isStored = store(element, dtype, next);
+    TNP_ASSERT(isStored, "the vector's dtype holds each element");
+    next += core::infoOf(dtype).bytes;
+  }
+  return vector;
 }
 
 bool store(const Unboxed &x, DType dtype, void *element) {

@@ -25,35 +25,76 @@ std::int64_t axesNamedBy(const Index &index) {
              : 1;
 }
 
+/// How many axes of `source` an ellipsis stands for. It checks what holds of `items` as a whole.
+std::int64_t countUnnamedAxes(const Shape &source, std::span<const Index> items,
+                              std::string_view mode) {
+  if (mode != "raise" && mode != "clip" && mode != "wrap")
+    fail<ValueError>(R"(index: the mode must be "raise", "clip" or "wrap", got ")", mode, '"');
+  std::int64_t named = 0, ellipses = 0;
+  for (const Index &item : items) {
+    named += axesNamedBy(item);
+    ellipses += std::holds_alternative<Ellipsis>(Access::item(item)) ? 1 : 0;
+  }
+  if (named > core::rankOf(source))
+    fail<IndexError>("index: too many indices for shape ", source, ": ", named);
+  if (ellipses > 1)
+    fail<IndexError>("index: there can be only one ellipsis");
+  return core::rankOf(source) - named;
+}
+
+/// `before`, and then what is wrong with it as a position along `axis`.
+std::string outOfRange(std::string_view before, std::size_t axis, std::int64_t extent) {
+  constexpr std::size_t kUsualLength = 64;
+  std::string text;
+  text.reserve(kUsualLength);
+  text.append(kName).append(": ").append(before).append(" is out of range for axis ");
+  text.append(std::to_string(axis)).append(", of extent ").append(std::to_string(extent));
+  return text;
+}
+
+/// `position`, counted from the front of `axis`.
+std::int64_t resolve(std::int64_t position, std::size_t axis, std::int64_t extent,
+                     std::string_view mode) {
+  if (position < -extent || position >= extent) {
+    if (mode == "raise" || extent == 0)
+      throw IndexError(outOfRange(std::to_string(position), axis, extent));
+    position = mode == "wrap" ? position % extent : std::clamp(position, -extent, extent - 1);
+  }
+  return position < 0 ? position + extent : position;
+}
+
+/// `count` elements, `step` apart.
+struct Run {
+  std::int64_t start, count, step;
+};
+
+[[gnu::always_inline]] inline Run resolve(const Slice &range, std::int64_t extent) {
+  if (range.step == 0)
+    fail<ValueError>("index: a slice's step cannot be zero");
+  // No step needs to be longer than an axis can be, and this one can be negated.
+  const std::int64_t step = std::max(range.step, -std::numeric_limits<std::int64_t>::max());
+  const std::int64_t lowest = step > 0 ? 0 : -1, highest = extent + lowest;
+  const auto bound = [&](const std::optional<std::int64_t> &given, std::int64_t otherwise) {
+    return given ? std::clamp(*given < 0 ? *given + extent : *given, lowest, highest) : otherwise;
+  };
+  const std::int64_t start = bound(range.start, step > 0 ? lowest : highest);
+  const std::int64_t stop = bound(range.stop, step > 0 ? highest : lowest);
+  const std::int64_t distance = step > 0 ? stop - start : start - stop;
+  const std::int64_t count = distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0;
+  return {.start = count > 0 ? start : 0, .count = count, .step = count > 1 ? step : 1};
+}
+
 /// One `operator()` for each kind of item.
 struct Parser {
   void operator()(std::int64_t position) {
-    if (mode == "wrap" && extent() > 0)
-      position %= extent();
-    if (mode == "clip" && extent() > 0)
-      position = std::clamp(position, -extent(), extent() - 1);
-    if (position < -extent() || position >= extent())
-      fail<IndexError>(kName, ": ", position, outOfRange());
+    const std::int64_t start = resolve(position, parsed.axes.size(), extent(), mode);
     noteArray({});
-    parsed.axes.push_back(
-        {.start = position < 0 ? position + extent() : position, .isKept = false});
+    parsed.axes.push_back({.start = start, .isKept = false});
   }
 
   void operator()(const Slice &range) {
-    if (range.step == 0)
-      fail<ValueError>("index: a slice's step cannot be zero");
-    // No step needs to be longer than an axis can be, and this one can be negated.
-    const std::int64_t step = std::max(range.step, -std::numeric_limits<std::int64_t>::max());
-    const std::int64_t lowest = step > 0 ? 0 : -1, highest = extent() + lowest;
-    const auto bound = [&](std::optional<std::int64_t> given, std::int64_t otherwise) {
-      return given ? std::clamp(*given < 0 ? *given + extent() : *given, lowest, highest)
-                   : otherwise;
-    };
-    const std::int64_t start = bound(range.start, step > 0 ? lowest : highest);
-    const std::int64_t stop = bound(range.stop, step > 0 ? highest : lowest);
-    const std::int64_t distance = step > 0 ? stop - start : start - stop;
-    const std::int64_t count = distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0;
-    keep({.start = count > 0 ? start : 0, .count = count, .step = count > 1 ? step : 1});
+    const auto [start, count, step] = resolve(range, extent());
+    keep({.start = start, .count = count, .step = step});
   }
 
   void operator()(const DynamicSlice &range) {
@@ -80,9 +121,9 @@ struct Parser {
                                 ? wrapped<IndexError>(kName, array, extent())
                                 : integersOf<IndexError>(kName, array);
     if (mode == "raise" || extent() == 0)
-      checks.emplace_back(
-          core::Check{-extent(), extent() - 1, abi::ErrorKind::Index, "index: {}" + outOfRange()},
-          positions);
+      checks.emplace_back(core::Check{-extent(), extent() - 1, abi::ErrorKind::Index,
+                                      outOfRange("{}", parsed.axes.size(), extent())},
+                          positions);
     parsed.isUnique &= positions.size() == 1;
     take(positions);
   }
@@ -103,12 +144,6 @@ struct Parser {
   }
 
   std::int64_t extent() const { return source[parsed.axes.size()]; }
-
-  std::string outOfRange() const {
-    std::string text =
-        " is out of range for axis " + std::to_string(parsed.axes.size()) + ", of extent ";
-    return text + std::to_string(extent());
-  }
 
   void keep(ParsedIndex::Axis axis) {
     parsed.shape.push_back(axis.count);
@@ -149,19 +184,8 @@ struct Parser {
 } // namespace
 
 ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std::string_view mode) {
-  if (mode != "raise" && mode != "clip" && mode != "wrap")
-    fail<ValueError>(R"(index: the mode must be "raise", "clip" or "wrap", got ")", mode, '"');
-  std::int64_t named = 0, ellipses = 0;
-  for (const Index &item : items) {
-    named += axesNamedBy(item);
-    ellipses += std::holds_alternative<Ellipsis>(Access::item(item)) ? 1 : 0;
-  }
-  if (named > core::rankOf(source))
-    fail<IndexError>("index: too many indices for shape ", source, ": ", named);
-  if (ellipses > 1)
-    fail<IndexError>("index: there can be only one ellipsis");
   axes.reserve(source.size());
-  Parser parser{*this, source, mode, core::rankOf(source) - named};
+  Parser parser{*this, source, mode, countUnnamedAxes(source, items, mode)};
   for (const Index &item : items)
     std::visit(parser, Access::item(item));
   parser(ellipsis);
@@ -171,6 +195,43 @@ ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std:
       tracing::bindCheck(check, positions);
   for (const std::int64_t extent : arrayShape)
     shape.insert(parser.place++, extent);
+}
+
+arrays::Layout layoutAfter(const arrays::Layout &whole, std::span<const Index> items,
+                           std::string_view mode) {
+  const Shape &source = whole.spec.shape;
+  std::int64_t unnamedAxes = countUnnamedAxes(source, items, mode), skipped = 0;
+  arrays::Layout part{{{}, whole.spec.dtype}, {}, whole.offset};
+  const auto addAxis = [&](std::int64_t extent, std::int64_t stride) {
+    part.spec.shape.push_back(extent);
+    part.strides.push_back(stride);
+  };
+  std::size_t axis = 0;
+  const auto keepUnnamedAxes = [&] {
+    for (; unnamedAxes > 0; --unnamedAxes, ++axis)
+      addAxis(source[axis], whole.strides[axis]);
+  };
+  for (const Index &index : items) {
+    const auto &item = Access::item(index);
+    if (const auto *position = std::get_if<std::int64_t>(&item)) {
+      skipped += resolve(*position, axis, source[axis], mode) * whole.strides[axis];
+      ++axis;
+    } else if (const auto *range = std::get_if<Slice>(&item)) {
+      const auto [start, count, step] = resolve(*range, source[axis]);
+      skipped += start * whole.strides[axis];
+      addAxis(count, step * whole.strides[axis++]);
+    } else if (std::holds_alternative<NewAxis>(item)) {
+      addAxis(1, 1);
+    } else {
+      TNP_ASSERT(std::holds_alternative<Ellipsis>(item), "no item holds an array");
+      keepUnnamedAxes();
+    }
+  }
+  keepUnnamedAxes();
+  if (core::rankOf(part.spec.shape) > core::kMaxRank)
+    core::checkSpec(kName, part.spec);
+  part.offset += skipped * core::infoOf(part.spec.dtype).bytes;
+  return part;
 }
 
 bool ParsedIndex::hasPositions() const {

@@ -1,6 +1,7 @@
 // Reads the items of an index, by NumPy's rules.
 #pragma once
 
+#include "Array/Layout.h"
 #include "NumPy/Arguments.h"
 
 namespace tnp::numpy {
@@ -30,6 +31,10 @@ struct ParsedIndex {
   /// The shape of what is taken.
   Shape shape;
 };
+
+/// The part of `whole` that `items` select, none of which holds an array.
+arrays::Layout layoutAfter(const arrays::Layout &whole, std::span<const Index> items,
+                           std::string_view mode);
 
 /// The coordinates of the elements of `mask` that hold, axis by axis. It must be readable.
 Arrays coordinatesOf(const Array &mask);

@@ -47,14 +47,8 @@ InPlaceWrite::InPlaceWrite(const Variable &variable, std::span<Array> operands)
       harmless.push_back(&nodeOf(operand));
   }
 
-  if (!storage.memory) {
-    // The storage holds the root, and a root that is a view holds the buffer's owner.
-    const Node &owner = ownerOf(root);
-    const bool isSoleHolder = (&owner == &nodeOf(root) || nodeOf(root).references == 1) &&
-                              owner.references == 1 + harmless.size();
-    if (!isSoleHolder || !isDense || isLent(root) || root.is_weak())
-      root = eager::copy(root);
-  }
+  if (!mayWriteInPlace(storage, harmless.size()))
+    root = eager::copy(root);
   ++storage.version;
   elements = viewAt(root, view.layout);
 }

@@ -12,6 +12,17 @@ void requireWriteable(std::string_view function, const Variable &variable);
 /// Writes `values`, which have its spec, to `variable`, which may be of an outer trace.
 void store(const Variable &variable, Array values);
 
+/// Whether a write to the buffer of a locked `storage` shows in its variables alone. So many
+/// `harmless` views may hold that buffer too.
+inline bool mayWriteInPlace(const Storage &storage, std::size_t harmless) {
+  if (storage.memory)
+    return true;
+  // The storage holds the root, and a root that is a view holds the buffer's owner.
+  const Node &root = nodeOf(storage.value), &owner = ownerOf(storage.value);
+  return (&owner == &root || root.references == 1) && owner.references == 1 + harmless &&
+         isRowMajor(root) && !isLent(storage.value) && !root.weak;
+}
+
 /// The right to change the elements of a variable where they lie. While it lives, no other thread
 /// reads or writes their storage.
 class InPlaceWrite {
