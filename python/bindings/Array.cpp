@@ -174,6 +174,9 @@ ArrayClass bindArray(nb::module_ &module) {
           nb::arg().none())
       .def("__copy__", copyOf)
       .def("__deepcopy__", [](const NDArray &a, nb::handle) { return copyOf(a); });
+  // For annotations such as `ndarray[Any, dtype[float64]]`.
+  ndarray.attr("__class_getitem__") =
+      nb::builtins()["classmethod"](nb::module_::import_("types").attr("GenericAlias"));
   ndarray.def(
       "__array_namespace__",
       [](const NDArray &, nb::handle version) {

@@ -173,6 +173,20 @@ static nb::object toDLPack(const Array &self, nb::handle stream,
                    isVersioned ? std::optional(flags) : std::nullopt);
 }
 
+/// It has no address, which a later write could leave dangling: a consumer such as Pillow then asks
+/// for the buffer. NumPy gets here only if there is none, and must go on to `__array__`.
+static nb::dict arrayInterface(nb::handle_t<NDArray> self) {
+  const Array a = arrayIn(self)->value();
+  if (detail::is_recorded(a) || a.device().is_gpu() || a.dtype() == bfloat16)
+    throw nb::attribute_error("__array_interface__: the array has no buffer; use numpy()");
+  nb::dict interface = readAsNumPy(self).attr("__array_interface__");
+  nb::del(interface["data"]);
+  // Its plain buffer is a row-major copy.
+  if (repeatsOwnElements(a))
+    interface["strides"] = nb::none();
+  return interface;
+}
+
 void bindLending(ArrayClass &ndarray) {
   const auto convert = [](nb::handle_t<NDArray> self, nb::handle dtype, nb::handle copy) {
     if (copy.is(Py_False) && arrayIn(self)->device().is_gpu())
@@ -194,6 +208,15 @@ void bindLending(ArrayClass &ndarray) {
             return nb::bytes(readAsNumPy(self).attr("tobytes")(order));
           },
           "order"_a = "C", "The bytes of the elements.")
+      .def(
+          "tofile",
+          [](nb::handle_t<NDArray> self, nb::handle fid, std::string_view sep,
+             std::string_view format) { readAsNumPy(self).attr("tofile")(fid, sep, format); },
+          "fid"_a, "sep"_a = "", "format"_a = "%s",
+          "Writes the elements as bytes, or with `sep` as text.")
+      .def_prop_ro("__array_interface__", arrayInterface,
+                   nb::sig("def __array_interface__(self) -> dict[str, typing.Any]"),
+                   "The layout of its buffer.")
       .def("__array__", convert, "dtype"_a = none, "copy"_a = none)
       .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,
            "dl_device"_a = none, "copy"_a = none);

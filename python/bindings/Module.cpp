@@ -2,6 +2,7 @@
 #include "Bindings.h"
 #include "Debugging.h"
 #include "Diagnostics.h"
+#include "NumberClasses.h"
 #include "SourceLines.h"
 
 namespace tnp::python {
@@ -120,6 +121,7 @@ NB_MODULE(_core, module) {
   bindIndexing(module, ndarray);
   bindRandom(module);
   bindLending(ndarray);
+  bindNumberClasses(ndarray);
   bindOverrides(ndarray);
   bindGuards(module);
   bindTransformations(module);

@@ -3,6 +3,7 @@
 #include "Bindings.h"
 #include "Scalars.h"
 #include "Temporaries.h"
+#include "Wrappers.h"
 
 #include <tnp/detail/integers.h>
 #include <tnp/detail/one_pass.h>
@@ -31,7 +32,8 @@ static bool isForeign(nb::handle other) {
 
 static PyObject *applyBinary(auto function, nb::handle left, nb::handle right) {
   return inSlot([&]() -> nb::object {
-    if (isForeign(left) || isForeign(right))
+    if (isForeign(left) || isForeign(right) ||
+        (arrayIn(left) && belongsToWrapper(std::array{left.ptr(), right.ptr()})))
       return nb::not_implemented();
     const Operand a(left), b(right);
     return nb::cast(function(a.beside(b), b.beside(a)));

@@ -1,6 +1,7 @@
 // `tnp.ufunc`. Python calls one by vectorcall, and a call without keywords goes straight to the
 // C++ function: parsing and dispatching arguments takes as long as a small operation.
 #include "Bindings.h"
+#include "Wrappers.h"
 
 #include <tnp/detail/one_pass.h>
 
@@ -170,6 +171,10 @@ PyObject *vectorcall(PyObject *self, PyObject *const *args, std::size_t flaggedC
   return inSlot([&]() -> nb::object {
     const Ufunc &f = *nb::inst_ptr<Ufunc>(self);
     const Py_ssize_t count = PyVectorcall_NARGS(flaggedCount);
+    if (!names && !f.isPythons && belongsToWrapper(std::span(args, count))) {
+      const nb::object theirs = numpy().attr(f.function.name().c_str());
+      return nb::steal(PyObject_Vectorcall(theirs.ptr(), args, count, nullptr));
+    }
     if (!names && count == 1 && f.plain.unary) {
       const Operand x(args[0]);
       Array result = f.plain.unary(x.get());

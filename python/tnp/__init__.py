@@ -1,5 +1,6 @@
 """NumPy as a compiler: array code that runs eagerly, or is differentiated, mapped and compiled."""
 
+import importlib as _importlib
 import typing as _typing
 
 from tnp import _array_api, _core
@@ -33,6 +34,8 @@ from tnp._custom import custom_vjp as custom_vjp
 from tnp._debugging import named_scope as named_scope
 from tnp._devices import device as device
 from tnp._files import NpzFile as NpzFile
+from tnp._files import fromfile as fromfile
+from tnp._files import genfromtxt as genfromtxt
 from tnp._files import load as load
 from tnp._files import loadtxt as loadtxt
 from tnp._files import save as save
@@ -73,13 +76,19 @@ __array_api_version__ = _array_api.VERSIONS[-1]
 __array_namespace_info__ = _array_api.Info
 
 if _typing.TYPE_CHECKING:
+    from tnp import ma as ma
+    from tnp import polynomial as polynomial
+    from tnp import typing as typing
+
     bfloat16: type[_typing.Any]
 else:
     # Without it, `help(tnp)` would list only what this very file defines.
     __all__ = [name for name in globals() if not name.startswith("_")]
 
-    def __getattr__(name: str) -> type:
-        # Few programs need ml_dtypes, so none waits for it at start-up.
+    def __getattr__(name: str) -> object:
+        # Few programs need ml_dtypes or these modules, so none waits for them at start-up.
+        if name in ("ma", "polynomial", "typing"):
+            return _importlib.import_module(f"tnp.{name}")
         if name == "bfloat16":
             return _core.zeros((), name).dtype.type
         from tnp._absent import error

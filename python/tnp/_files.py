@@ -101,11 +101,24 @@ def savez_compressed(
     _core._savez_compressed(file, _named(args, kwds))
 
 
+def _adopted(table: Any) -> Any:
+    holds_numbers = type(table) is np.ndarray and table.dtype.kind in "biufc"
+    return _core.array(table) if holds_numbers else table
+
+
 def loadtxt(fname: Any, *args: Any, **kwargs: Any) -> Any:
     """What `numpy.loadtxt` reads, as a tnp array. Strings and records stay in NumPy's arrays."""
-    table = np.loadtxt(fname, *args, **kwargs)
-    holds_numbers = isinstance(table, np.ndarray) and table.dtype.kind in "biufc"
-    return _core.array(table) if holds_numbers else table
+    return _adopted(np.loadtxt(fname, *args, **kwargs))
+
+
+def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> Any:
+    """What `numpy.genfromtxt` reads, as `loadtxt` gives it."""
+    return _adopted(np.genfromtxt(fname, *args, **kwargs))
+
+
+def fromfile(file: Any, *args: Any, **kwargs: Any) -> Any:
+    """What `numpy.fromfile` reads, as `loadtxt` gives it."""
+    return _adopted(np.fromfile(file, *args, **kwargs))
 
 
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:

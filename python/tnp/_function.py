@@ -160,7 +160,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
             if self._static is None:
                 traced += map(_is_array, own)
             elif name in self._static:
-                traced += [_is_array(leaf) and not isinstance(leaf, np.generic) for leaf in own]
+                traced += [_is_array(x) and not issubclass(type(x), np.generic) for x in own]
             else:
                 traced += [
                     _is_array(leaf) or type(leaf) in (bool, int, float, complex) for leaf in own

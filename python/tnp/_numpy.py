@@ -6,6 +6,9 @@ from typing import Any as _Any
 
 import numpy as _np
 import numpy.typing as _npt
+from numpy import asmatrix as asmatrix
+from numpy import base_repr as base_repr
+from numpy import binary_repr as binary_repr
 from numpy import bool as bool
 from numpy import bool_ as bool_
 from numpy import byte as byte
@@ -24,6 +27,8 @@ from numpy import float16 as float16
 from numpy import float32 as float32
 from numpy import float64 as float64
 from numpy import floating as floating
+from numpy import format_float_positional as format_float_positional
+from numpy import format_float_scientific as format_float_scientific
 from numpy import generic as generic
 from numpy import geterr as geterr
 from numpy import half as half
@@ -41,11 +46,14 @@ from numpy import intp as intp
 from numpy import iterable as iterable
 from numpy import long as long
 from numpy import longlong as longlong
+from numpy import matrix as matrix
 from numpy import nan as nan
 from numpy import ndindex as ndindex
+from numpy import nditer as nditer
 from numpy import newaxis as newaxis
 from numpy import number as number
 from numpy import pi as pi
+from numpy import poly1d as poly1d
 from numpy import s_ as s_
 from numpy import seterr as seterr
 from numpy import short as short

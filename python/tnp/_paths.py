@@ -112,7 +112,7 @@ def _describe_arguments(
     names = _listed([described[number][0] for number in found])
     given = _nodes.leaves(original)
     if len(given) != len(leaves) or not all(
-        isinstance(given[number], int | float | complex | np.generic) for number in found
+        issubclass(type(given[number]), int | float | complex | np.generic) for number in found
     ):
         return names, ""
     static = tuple(dict.fromkeys(described[number][1] for number in found))

@@ -4,15 +4,23 @@ import copyreg
 import sys
 from typing import Any
 
+import numpy as np
+
 from tnp import _core
 
 
 def load_array(values: Any) -> _core.ndarray:
-    """The array whose pickle holds the NumPy array `values`."""
-    return _core.array(values)
+    """The array whose pickle holds the NumPy array or scalar `values`."""
+    array = _core.array(values)
+    return array[()] if isinstance(values, np.generic) else array
 
 
-copyreg.pickle(_core.ndarray, lambda array: (load_array, (array.__array__(),)))
+def _by_value(array: _core.ndarray) -> Any:
+    values = array.__array__()
+    return load_array, (values[()] if np.isscalar(array) else values,)
+
+
+copyreg.pickle(_core.ndarray, _by_value)
 
 
 def _by_name(function: Any) -> Any:
