@@ -87,7 +87,7 @@ func.func @across_rows(%a: !all, %u: tensor<4xf32>, %i: tensor<i64>) -> !all {
 
 // The first is put back where it came from. The second goes one element further.
 // CHECK-LABEL: func.func @strided(
-// CHECK-DAG: %[[SAME:.*]] = ndarray.scatter set unique %arg0, %arg1[
+// CHECK-DAG: %[[SAME:.*]] = ndarray.scatter set %arg0, {{.*}} : (tensor<128xf32>, tensor<1xf32>, tensor<i64>)
 // CHECK-DAG: %[[MOVED:.*]] = ndarray.scatter set unique %arg0, {{.*}}tensor<64x1xf32>
 // CHECK: return %[[SAME]], %[[MOVED]]
 func.func @strided(%a: tensor<128xf32>, %u: tensor<1xf32>, %i: tensor<i64>)

@@ -121,19 +121,26 @@ private:
     onBuffers->getRegion(0).takeBody(op->getRegion(0));
   }
 
-  /// A value that lies where another is to go moves out of the way first.
+  /// The copies that overwrite a carry come last. A value that lies where another is to go moves
+  /// out of the way before those.
   void copyYielded(ValueRange yielded, const Lifetimes &life, ArrayRef<Value> targets) {
+    const auto isInTheWay = [&](Value value) {
+      const auto *carry = llvm::find(life.carries, life.rootOf(value));
+      return carry != life.carries.end() &&
+             life.routes[carry - life.carries.begin()] != Route::InPlace;
+    };
     Buffers sources(yielded.size()), staged;
-    for (auto [route, value, source] : llvm::zip_equal(life.routes, yielded, sources)) {
+    for (auto [route, carry, value, source, target] :
+         llvm::zip_equal(life.routes, life.carries, yielded, sources, targets)) {
       if (route == Route::InPlace || route == Route::Direct)
         continue;
-      source = bufferOf(value);
-      const auto *carry = llvm::find(life.carries, life.rootOf(value));
-      if (carry != life.carries.end() &&
-          life.routes[carry - life.carries.begin()] != Route::InPlace) {
-        copy(source, staged.emplace_back(allocate(value)));
-        source = staged.back();
-      }
+      const Value buffer = bufferOf(value);
+      if (!carry)
+        copy(buffer, reshaped(target, buffer));
+      else if (isInTheWay(value))
+        copy(buffer, source = staged.emplace_back(allocate(value)));
+      else
+        source = buffer;
     }
     for (auto [source, target] : llvm::zip_equal(sources, targets))
       if (source)
