@@ -33,6 +33,18 @@ def operands(leaves: list[Any], structure: _nodes.Node) -> list[ndarray]:
     return arrays
 
 
+def private(value: Any) -> Any:
+    """`value`, with copies of its arrays that a function may write to. They copy no elements.
+
+    A list or a dict stays the caller's own, since the function may be meant to add to it.
+    """
+    if isinstance(value, ndarray):
+        return _core._private(value)
+    if type(value) is tuple:
+        return tuple(map(private, value))
+    return value
+
+
 def arrays_like(value: Any, structure: _nodes.Node, complaint: str) -> Arrays:
     """The arrays of `value`, which must have `structure`. Dicts match by key."""
     leaves = _nodes.leaves_like(value, structure)

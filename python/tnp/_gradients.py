@@ -31,12 +31,12 @@ class _Partial:
 
     def __call__(self, arrays: _flat.Arrays) -> Any:
         fun, positions, has_aux, args, kwargs = self._call
-        arguments = list(args)
+        arguments = list(map(_flat.private, args))
         for position, value in zip(
             positions, _nodes.unflatten(self._structure, arrays), strict=True
         ):
             arguments[position] = value
-        result = fun(*arguments, **kwargs)
+        result = fun(*arguments, **{name: _flat.private(value) for name, value in kwargs.items()})
         if has_aux:
             result, self.aux = _split_aux(result)
         return result

@@ -48,8 +48,8 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
     """`fn`, mapped as by `vectorized_map` over the given axis of each argument.
 
     `in_axes` and `out_axes` are integers, or trees of them that match the top of the arguments and
-    of the result. An argument whose axis is None is passed as it is. Keyword arguments are mapped
-    over their first axis.
+    of the result. An argument whose axis is None is shared by all rows. Keyword arguments are
+    mapped over their first axis.
     """
     argument_axes = tuple(in_axes) if isinstance(in_axes, list) else in_axes
 
@@ -80,7 +80,7 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             )
 
         def one_row(rows: dict[int, ndarray]) -> Any:
-            row = [rows.get(i, leaf) for i, leaf in enumerate(leaves)]
+            row = [rows[i] if i in rows else _flat.private(leaf) for i, leaf in enumerate(leaves)]
             row_args, row_kwargs = _nodes.unflatten(structure, row)
             _paths.name_arguments(fn, list(rows.values()), (row_args, row_kwargs))
             return fn(*row_args, **row_kwargs)
