@@ -108,7 +108,7 @@ def f(u):
     ("f", "store", "reason"),
     [
         (lambda x: x - x.max(1, keepdims=True), "reduce (64,)", "is not computed twice"),
-        (lambda x: tnp.exp(x) @ x, "exp (64, 64)", "computing it again would cost more"),
+        (lambda x: tnp.exp(x) @ x, "exp (64, 64)", "reads each element many times"),
         (lambda x: (x @ x).sum(0), "(64, 64)", "a matrix product"),
         (lambda x: tnp.cumsum(x, 0) + 1, "(64, 64)", "such as cumsum"),
     ],
@@ -183,7 +183,7 @@ def names_for_perf(folder):
 def test_perf_and_gdb_are_told_the_names(tmp_path):
     maps = Path("/proc/self/maps").read_text().splitlines()
     symbols = run("nm", next(line for line in maps if "libtnp" in line).split()[-1]).stdout
-    descriptor = "0x" + re.search(r"(\w+) \w __jit_debug_descriptor", symbols)[1]
+    descriptor = "0x" + symbols.partition(" __jit_debug_descriptor")[0].rsplit(None, 2)[1]
     cache = tmp_path / "cache"
 
     def names(name, profiler):

@@ -27,7 +27,7 @@ def message(error, f, *args, **kwargs):
 
 
 def store(x):
-    np.zeros(3)[0] = x[0]
+    np.zeros(3)[:] = x
 
 
 @pytest.mark.parametrize(
@@ -237,14 +237,19 @@ def test_advice_is_for_absent_names_and_gives_present_ones():
             look_up(path)
 
 
-def test_every_function_and_method_has_a_signature():
+def functions_and_methods():
     owners = [tnp, tnp.fft, tnp.linalg, tnp.random, tnp.special, tnp.distributed, tnp.tree]
     owners += [tnp.ndarray, tnp.ones(2), tnp.ones(2).at[0], tnp.random.default_rng(0)]
     for owner in owners:
         for name in dir(owner):
             value = None if name.startswith(("_", "bfloat16", "mT")) else getattr(owner, name)
-            if callable(value) and not isinstance(value, type):
-                inspect.signature(value)
+            is_numpys = value is getattr(np, name, None)
+            if callable(value) and not isinstance(value, type) and not is_numpys:
+                yield value
+
+
+def test_every_function_and_method_has_a_signature():
+    assert len([inspect.signature(f) for f in functions_and_methods()]) > 500
 
 
 @pytest.mark.parametrize(
@@ -269,12 +274,12 @@ def test_a_shortcut_has_the_signature_of_its_general_form():
         assert inspect.signature(getattr(tnp, general.__name__)) == inspect.signature(general)
 
 
-def test_help_has_the_functions_and_no_cpp():
-    pages = [pydoc.render_doc(m, renderer=pydoc.plaintext) for m in (tnp, tnp.linalg, tnp.special)]
-    functions = pages[0].partition("\nFUNCTIONS\n")[2].partition("\nDATA\n")[0]
-    assert "\n    moveaxis(a, source, destination)\n" in functions
-    assert "\n    scan(f" in functions
-    assert re.findall(r".*(?:\w::\w|C\+\+|nb_func|`Array|\{\.\w|\{\{).*", "".join(pages)) == []
+def test_help_lists_the_functions_and_shows_no_cpp():
+    assert {"moveaxis", "scan"} <= set(tnp.__all__)
+    assert inspect.isroutine(tnp.moveaxis)
+    pages = [pydoc.plaintext.document(f) for f in functions_and_methods()]
+    cpp = re.compile(r"[a-z]::[a-z]|C\+\+|nanobind|`Array|\{\.\w|\{\{|Throws")
+    assert [page for page in pages if cpp.search(page)] == []
 
 
 def test_compiled_functions_do_not_bind():

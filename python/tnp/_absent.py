@@ -55,9 +55,9 @@ _GROUPS = {
     "random.PRNGKey random.key": _GENERATOR,
     "random.split random.fold_in": "each draw is fresh; a generator's spawn(n) gives others",
     # Those that NumPy has dropped.
-    "float float_": "use tnp.float64",
+    "float": "use tnp.float64",
     "int": "use tnp.int64",
-    "complex complex_": "use tnp.complex128",
+    "complex": "use tnp.complex128",
     "NaN": "use tnp.nan",
     "Inf": "use tnp.inf",
     "product": "use tnp.prod",

@@ -19,7 +19,9 @@ else:
         # Few programs need numpy.random, so none waits for it at start-up.
         if name == "SeedSequence":
             return _np.random.SeedSequence
-        raise AttributeError(f"module 'tnp.random' has no attribute {name!r}")
+        from tnp._absent import error
+
+        raise error(__name__, name)
 
     def __dir__() -> list[str]:
         return [*globals(), "SeedSequence"]
@@ -127,11 +129,3 @@ def rand(*extents: int) -> _core.ndarray:
 def randn(*extents: int) -> _core.ndarray:
     """`standard_normal`, with the extents as arguments."""
     return standard_normal(extents)
-
-
-if not _typing.TYPE_CHECKING:
-
-    def __getattr__(name: str) -> _typing.NoReturn:
-        from tnp._absent import error
-
-        raise error(__name__, name)

@@ -197,7 +197,7 @@ private:
     // A single value is hoisted out of every loop.
     if (size > 1 && work > kBroadcastBudget &&
         evaluationsOf(opReads) >= std::max(kWideBroadcast * size, kManyEvaluations))
-      return "it is broadcast, and each element would be computed many times";
+      return "a broadcast or a matrix product reads each element many times";
     if (isRepeated(op, opReads) && llvm::any_of(opReads, [&](const Read &read) {
           return read.repeatedInstructions + work > kRepeatBudget;
         }))

@@ -2,7 +2,6 @@
 #include "NumPy/Indexing/Index.h"
 
 #include "NumPy/Indexing/Positions.h"
-#include "tnp/detail/unreadable.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "Array/Placement.h"
 #include "NumPy/Indexing/Index.h"
 #include "Tracing/Recorders/Recorder.h"
+#include "tnp/detail/unreadable.h"
 
 #include <algorithm>
 #include <bit>
@@ -67,10 +68,8 @@ static Array denseFlagsOf(const Array &mask) {
     const tracing::Recorder::Suspension unobserved;
     const DeviceScope onHost{Device()};
     return tracing::makeRowMajor(known);
-  } catch (const TracerError &error) {
-    fail<TracerError>(
-        error.what(),
-        ". Here a mask's values would decide a shape; use where(), x.at[mask].set(), or size=");
+  } catch (const detail::UnreadableValue &error) {
+    throw error.for_use({"to decide a shape", "use where(), x.at[mask].set(), or size="});
   }
 }
 
