@@ -37,6 +37,7 @@ public:
 
   /// Appends `step`, and what it takes to mask its result.
   void append(const Instruction &step) {
+    const ReplayedLocation replaying(step.location);
     program.body.push_back(step);
     const auto *primitive = std::get_if<Primitive>(&step.operation);
     if (!primitive)

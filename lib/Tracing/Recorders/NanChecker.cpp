@@ -84,11 +84,11 @@ void NanChecker::inspect(const core::Operation &operation, Operands operands,
       origin = {.serial = ++origins,
                 .name = here.callee ? here.callee : own,
                 .location = here,
-                .isPrimal = !here.isInFormula && (!here.callee || here.callee == own)};
+                .isPrimal = here.isInFormula || !here.callee || here.callee == own};
       if (!here.callee)
         blame(*origin);
     }
-    // A slope is computed before the backward pass starts, but for nothing else.
+    // A loop computes its slopes as it goes forward, and only their use shows what they are for.
     origin->location.isBackward |= here.isBackward && !origin->isPrimal;
     suspect(result, *origin);
   }

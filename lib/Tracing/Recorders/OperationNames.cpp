@@ -36,13 +36,16 @@ struct NumPyName {
   }
 };
 
-void addLocations(const Program &program, std::vector<Location> &all) {
+void addLocations(const Program &program, bool isBackward, std::vector<Location> &all) {
   for (const Instruction &step : program.body) {
-    if (Location &location = all.emplace_back(step.location); !location.callee)
+    Location &location = all.emplace_back(step.location);
+    location.isBackward |= isBackward;
+    if (!location.callee)
       location.callee = calleeOf(step.operation);
+    // The body of an adjoint is the backward function of a `custom_vjp`.
     if (const auto *control = std::get_if<Control>(&step.operation))
       for (const auto &body : control->bodies)
-        addLocations(*body, all);
+        addLocations(*body, isBackward || control->kind == Control::Kind::Adjoint, all);
   }
 }
 
@@ -56,7 +59,7 @@ std::vector<Location> locationsWithCallees(const Program &program) {
   std::vector<Location> all{program.location};
   if (!all[0].callee)
     all[0].callee = detail::intern("grad");
-  addLocations(program, all);
+  addLocations(program, /*isBackward=*/false, all);
   return all;
 }
 

@@ -10,6 +10,7 @@
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Recorders/OperationNames.h"
 #include "Tracing/Traces/Trace.h"
+#include "Tracing/Transforms/BackwardPass.h"
 #include "Tracing/Transforms/TransformCache.h"
 
 #include <algorithm>
@@ -183,14 +184,12 @@ std::optional<Device> gpuOf(const Arrays &targets, const Arrays &sources) {
 struct Pullback {
   Continuation forward;
   Program backward;
+  std::size_t cotangents;
 
   void relocate(const auto &replace) {
     forward.relocate(replace);
-    backward.relocate([&](const core::Location &placeholder) {
-      core::Location location = replace(placeholder);
-      location.isBackward = true;
-      return location;
-    });
+    backward.relocate(replace);
+    markBackwardPass(forward.program, backward, cotangents);
   }
 };
 
@@ -230,7 +229,7 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
         compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
         return Pullback{
             continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
-            std::move(parts.backward)};
+            std::move(parts.backward), problem.variables.targets.size()};
       });
   derivative.program = {pullback, &pullback->backward};
   Arrays given = lookUp(record, pullback->forward.given);
