@@ -66,9 +66,8 @@ func.func @old_is_returned(%a: !big {tnp.aliasing_output = 0}) -> (!big, !big) {
 }
 
 // CHECK-LABEL: func.func @swap(
-// CHECK: memref.copy %arg1, [[B:%view[_0-9]*]]
 // CHECK: memref.copy %arg0, [[A:%view[_0-9]*]]
-// CHECK-NEXT: memref.copy [[B]], %arg0
+// CHECK-NEXT: memref.copy %arg1, %arg0
 // CHECK-NEXT: memref.copy [[A]], %arg1
 func.func @swap(%a: !big {tnp.aliasing_output = 0}, %b: !big {tnp.aliasing_output = 1})
     -> (!big, !big) {

@@ -114,10 +114,11 @@ func.func @sweep(%a: !rows {tnp.aliasing_output = 0}) -> !rows {
 
 !square = tensor<512x512xf32>
 
-// The result's buffer holds partial sums before the epilogue reads the old elements.
+// The result's buffer holds partial sums before the epilogue reads the old elements. A copy this
+// large is a kernel.
 // CHECK-LABEL: func.func @matmul(
 // CHECK: kernel.dispatch ins(%arg1, %arg0 : {{.*}}) outs([[NEW:%.+]] :
-// CHECK: memref.copy [[NEW]], %arg0
+// CHECK: kernel.dispatch ins([[NEW]] : {{.*}}) outs(%arg0 :
 func.func @matmul(%c: !square {tnp.aliasing_output = 0}, %a: !square) -> !square {
   %p = ndarray.dot_general %a, %a batch [] by [] contract [1] by [0] : (!square, !square) -> !square
   %r = ndarray.add %p, %c : !square

@@ -110,3 +110,20 @@ func.func @strided(%a: tensor<128xf32>, %u: tensor<1xf32>, %i: tensor<i64>)
       : (tensor<128xf32>, tensor<64x1xf32>, tensor<64xi64>) -> tensor<128xf32>
   return %same, %moved : tensor<128xf32>, tensor<128xf32>
 }
+
+// `a[8:][8:][i] = u`, whose two slices have been folded.
+// CHECK-LABEL: func.func @slice_of_slice(
+// CHECK: %[[R:.*]] = ndarray.scatter set %arg0, {{.*}} : (tensor<128xf32>, tensor<1xf32>, tensor<i64>)
+// CHECK-NEXT: return %[[R]]
+func.func @slice_of_slice(%a: tensor<128xf32>, %u: tensor<1xf32>, %i: tensor<i64>) -> tensor<128xf32> {
+  %eight = ndarray.constant 8 : i64 -> tensor<i64>
+  %outer = ndarray.slice %a starts [8] steps [1] : tensor<128xf32> -> tensor<120xf32>
+  %inner = ndarray.slice %a starts [16] steps [1] : tensor<128xf32> -> tensor<112xf32>
+  %new = ndarray.scatter set %inner, %u[%i] axes [0]
+      : (tensor<112xf32>, tensor<1xf32>, tensor<i64>) -> tensor<112xf32>
+  %back = ndarray.scatter set %outer, %new[%eight] axes [0]
+      : (tensor<120xf32>, tensor<112xf32>, tensor<i64>) -> tensor<120xf32>
+  %r = ndarray.scatter set %a, %back[%eight] axes [0]
+      : (tensor<128xf32>, tensor<120xf32>, tensor<i64>) -> tensor<128xf32>
+  return %r : tensor<128xf32>
+}

@@ -55,6 +55,28 @@ bool putsBack(ScatterOp back, ArrayRef<Operation *> path) {
   return written && written == layoutAfter(path);
 }
 
+/// A slice of a slice folds into one. Where `inner` lies within `outer`, this makes it a slice of
+/// that again.
+void unfold(SliceOp inner, SliceOp outer) {
+  core::Dims starts, steps;
+  for (const int64_t axis : llvm::seq(inner.getType().getRank())) {
+    const int64_t count = inner.getType().getDimSize(axis),
+                  extent = outer.getType().getDimSize(axis);
+    const int64_t unit = extent > 1 ? outer.getSteps()[axis] : 1,
+                  step = count > 1 ? inner.getSteps()[axis] : unit,
+                  distance = inner.getStarts()[axis] - outer.getStarts()[axis];
+    const int64_t first = distance / unit, last = first + (count - 1) * (step / unit);
+    if (distance % unit != 0 || step % unit != 0 || std::min(first, last) < 0 ||
+        std::max(first, last) >= extent)
+      return;
+    starts.push_back(first);
+    steps.push_back(step / unit);
+  }
+  inner.setStarts(starts);
+  inner.setSteps(steps);
+  inner.getInputMutable().assign(outer);
+}
+
 /// The ops from an array to `back`, which gives that array with some elements changed. The path of
 /// a scatter ends with its updates, and that of a view with itself. Empty if there is no such
 /// array.
@@ -64,6 +86,10 @@ Path pathTo(Operation *back) {
   for (Operation *op = scatter ? scatter.getUpdates().getDefiningOp() : back;
        op && path.size() < kMaxPathLength; op = op->getOperand(0).getDefiningOp()) {
     path.insert(path.begin(), op);
+    auto inner = dyn_cast<SliceOp>(op), outer = back->getOperand(0).getDefiningOp<SliceOp>();
+    if (scatter && inner && outer && inner != outer && inner.getInput() == outer.getInput() &&
+        outer->getBlock() == op->getBlock() && outer->isBeforeInBlock(op))
+      unfold(inner, outer);
     if (scatter && hasTrait<PartialRead>(op) && op->getOperand(0) == scatter.getInput())
       return putsBack(scatter, path) ? path : Path();
     // A scatter stays in its block. Only a view of the whole can stand for one that others use.

@@ -121,26 +121,24 @@ private:
     onBuffers->getRegion(0).takeBody(op->getRegion(0));
   }
 
-  /// The copies that overwrite a carry come last. A value that lies where another is to go moves
-  /// out of the way before those.
+  /// The copies that overwrite a carry come last, in their order. A value that one of them would
+  /// overwrite before it is read moves out of the way first.
   void copyYielded(ValueRange yielded, const Lifetimes &life, ArrayRef<Value> targets) {
-    const auto isInTheWay = [&](Value value) {
-      const auto *carry = llvm::find(life.carries, life.rootOf(value));
-      return carry != life.carries.end() &&
-             life.routes[carry - life.carries.begin()] != Route::InPlace;
-    };
     Buffers sources(yielded.size()), staged;
+    DenseSet<Value> overwritten;
     for (auto [route, carry, value, source, target] :
          llvm::zip_equal(life.routes, life.carries, yielded, sources, targets)) {
       if (route == Route::InPlace || route == Route::Direct)
         continue;
       const Value buffer = bufferOf(value);
-      if (!carry)
+      if (!carry) {
         copy(buffer, reshaped(target, buffer));
-      else if (isInTheWay(value))
+        continue;
+      }
+      source = buffer;
+      if (overwritten.contains(life.rootOf(value)))
         copy(buffer, source = staged.emplace_back(allocate(value)));
-      else
-        source = buffer;
+      overwritten.insert(carry);
     }
     for (auto [source, target] : llvm::zip_equal(sources, targets))
       if (source)

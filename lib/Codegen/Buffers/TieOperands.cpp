@@ -7,6 +7,7 @@
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Kernel/Fusible.h"
+#include "NDArray/IR/Programs.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -20,6 +21,9 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 using Route = Lifetimes::Route;
+
+/// One thread copies less than this before a second would be worth waking.
+constexpr double kMinThreadedCopyBytes = 512 << 10;
 
 //===--- Rewrites of one kernel ---===//
 
@@ -229,6 +233,26 @@ private:
   SmallVector<std::pair<kernel::DispatchOp, tensor::InsertSliceOp>> splits;
 };
 
+/// A tied result that still needs a temporary gets to its buffer by a kernel, which has all threads
+/// where a copy has one.
+void copyByKernels(func::FuncOp function) {
+  const Lifetimes life = Lifetimes::of(function, Nesting(function));
+  Operation *end = function.front().getTerminator();
+  for (auto [route, argument, result] :
+       llvm::zip_equal(life.routes, life.carries, end->getOpOperands())) {
+    const Value value = result.get();
+    if (route != Route::Blocked || life.endOf(argument) == end ||
+        bytesOf(value.getType()) < kMinThreadedCopyBytes)
+      continue;
+    ImplicitLocOpBuilder b(value.getLoc(), end);
+    auto copy = kernel::DispatchOp::create(b, value.getType(), value, ValueRange(), nullptr);
+    Block &body = addBody(copy, value.getType());
+    b.setInsertionPointToEnd(&body);
+    kernel::YieldOp::create(b, body.getArgument(0));
+    result.set(copy.getResult(0));
+  }
+}
+
 struct TieOperandsPass : impl::TieOperandsPassBase<TieOperandsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
@@ -237,6 +261,8 @@ struct TieOperandsPass : impl::TieOperandsPassBase<TieOperandsPass> {
     TiePlan plan(function);
     plan.decide(function.front(), tiedArgumentsOf(function), /*inLoop=*/false);
     plan.rewrite();
+    if (!nd::tiesOf(function).empty())
+      copyByKernels(function);
   }
 };
 
