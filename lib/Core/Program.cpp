@@ -87,14 +87,23 @@ std::vector<Call> Program::calls() const {
   return all;
 }
 
+static bool hasObserver(const Instruction &step) {
+  if (const auto *call = std::get_if<Call>(&step.operation))
+    return call->target->traits.isObserver;
+  return std::ranges::any_of(runningBodies(step), [](const auto &nested) {
+    return std::ranges::any_of(nested->body, hasObserver);
+  });
+}
+
 /// Whether `step` has an effect that is still to happen. If all its results are `given`, it has run
 /// before. But a `for` may have to run again to stack its residuals. Whether it does must not
 /// depend on which of them are needed, since another process that shares the effect may need
-/// others.
+/// others. An observer has never run: `dropObservers` has taken out those that have.
 static bool hasPendingEffect(const Instruction &step, const std::vector<bool> &given) {
   const auto *control = std::get_if<Control>(&step.operation);
   return step.hasEffect() &&
          ((control && control->kind == Control::Kind::For) || step.results.empty() ||
+          hasObserver(step) ||
           !std::ranges::all_of(step.results, [&](ValueId id) { return given[id]; }));
 }
 

@@ -47,7 +47,7 @@ def test_a_rule_gives_derivatives_of_any_order_in_both_modes(wrap):
 
 @eager_and_compiled
 def test_bwd_may_call_back_on_its_cotangent(wrap):
-    a = sample(3, 3) + 9 * np.eye(3)
+    a = np.triu(np.ones((3, 3))) + np.eye(3)
     solve = tnp.custom_vjp(lambda b: elementwise(lambda b: np.linalg.solve(a, b), b))
     solve.defvjp(
         lambda b: (solve(b), None),
@@ -65,7 +65,9 @@ def test_without_a_rule_a_gradient_is_an_error(wrap):
     check(wrap(constant)(x), np.sin(1.0))
 
 
-@pytest.mark.parametrize("around", [lambda f: f(), lambda f: tnp.scan(lambda *_: (f(), 0), 0, [0])])
+@pytest.mark.parametrize(
+    "around", [lambda f: f(), lambda f: tnp.fori_loop(0, 1, lambda *_: f(), 0.0)]
+)
 def test_a_closure_loses_no_gradient_in_silence(around):
     def loss(w):
         around(lambda: tnp.pure_callback(lambda: np.asarray(w), w))

@@ -1,6 +1,7 @@
 """Shows the values of a program as it runs, be it eager, compiled, differentiated or mapped."""
 
 import builtins as _builtins
+import string as _string
 from collections import abc as _abc
 from typing import Any as _Any
 
@@ -19,6 +20,12 @@ def callback(f: _abc.Callable[..., object], /, *args: _Any, **kwargs: _Any) -> N
     _callbacks.observe("debug.callback", f, args, kwargs)
 
 
+class _Formatter(_string.Formatter):
+    def format_field(self, value: _Any, format_spec: str) -> str:
+        """NumPy formats a float32 without axes as a float64, with digits that it does not have."""
+        return format(value, format_spec) if format_spec else str(value)
+
+
 def print(fmt: str, /, *args: _Any, **kwargs: _Any) -> None:
     """Prints `fmt.format(*args, **kwargs)`, as often as `callback` would be called."""
     if not isinstance(fmt, str):
@@ -28,6 +35,6 @@ def print(fmt: str, /, *args: _Any, **kwargs: _Any) -> None:
         )
 
     def show(*values: _Any, **named: _Any) -> None:
-        _builtins.print(fmt.format(*values, **named), flush=True)
+        _builtins.print(_Formatter().vformat(fmt, values, named), flush=True)
 
     _callbacks.observe("debug.print", show, args, kwargs)
