@@ -325,6 +325,16 @@ def test_the_function_lives_as_long_as_what_can_call_it(holder):
     assert alive() is None
 
 
+def test_a_trace_does_not_keep_the_functions_globals_at_exit(tmp_path):
+    program = f"""
+        log = open({str(tmp_path / "log")!r}, "w")
+        f = tnp.function(lambda x: tnp.debug.callback(lambda x: log.write(str(x)), x))
+        f(tnp.arange(2))
+    """
+    run_program(program)
+    assert (tmp_path / "log").read_text() == "[0 1]"
+
+
 def test_a_spec_is_a_value():
     spec = tnp.Spec([2, 3], np.float32)
     assert (spec.shape, spec.dtype, repr(spec)) == ((2, 3), np.float32, "Spec((2, 3), 'float32')")

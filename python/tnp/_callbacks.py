@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -12,6 +14,20 @@ from tnp._core import Spec, ndarray
 from tnp._function import _is_array
 
 _ARRAY = object()  # Marks the place of an array among the leaves.
+# Each function that programs can call, by the stand-in that libtnp holds for it.
+_functions: weakref.WeakKeyDictionary[object, object] = weakref.WeakKeyDictionary()
+
+
+def _stand_in(f: Callable[..., object]) -> Callable[..., object]:
+    """Calls `f`, which lives as long as the result does, though that does not refer to it.
+
+    The collector cannot see libtnp's references. One from a trace to a function, and so to the
+    globals that hold the trace, would keep those from being finalized at exit: a log file among
+    them would never be flushed.
+    """
+    stand_in = functools.partial(weakref.proxy(f))
+    _functions[stand_in] = f
+    return stand_in
 
 
 def split(
@@ -99,9 +115,8 @@ def pure_callback(
 
     specs = [_spec_of(example) for example in examples]
     takes_batch = vmap_method == "broadcast_all"
-    return _nodes.unflatten(
-        structure, _core._call_back(name, on_values, arrays, specs, takes_batch=takes_batch)
-    )
+    results = _core._call_back(name, _stand_in(on_values), arrays, specs, takes_batch=takes_batch)
+    return _nodes.unflatten(structure, results)
 
 
 def observe(name: str, f: Callable[..., object], args: Any, kwargs: Any) -> None:
@@ -114,4 +129,4 @@ def observe(name: str, f: Callable[..., object], args: Any, kwargs: Any) -> None
         f(*positional, **named)
         return []
 
-    _core._call_back(name, on_values, arrays, [], is_observer=True)
+    _core._call_back(name, _stand_in(on_values), arrays, [], is_observer=True)

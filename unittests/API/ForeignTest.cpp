@@ -72,7 +72,7 @@ TEST(Foreign, TakesABatchIfItSaysSo) {
 }
 
 TEST(Foreign, ChecksWhatItIsAskedFor) {
-  const auto same = elementwise("same", std::identity());
+  const auto same = foreign("same", [](const Buffers &all) { all.input<double>(0); }, likeFirst);
   EXPECT_THAT([&] { same(ones(2, float32)); },
               ThrowsWith<TypeError>("same: asked for input 0 as float64, but it is float32"));
   const auto greedy = foreign("greedy", [](const Buffers &all) { all.output_bytes(1); }, Spec{});

@@ -105,7 +105,10 @@ private:
   void transposeCall(CallOp op, const Tensors &given, Tensor guard, Cotangents &cotangents) {
     const LinearTarget *target = linearTargetOf(op);
     if (!target) {
-      status = op.emitOpError("is not linear, since its target ") << op.getTarget() << " is not";
+      status =
+          op.emitOpError("is not linear, since its target ")
+          << op.getTarget()
+          << " is not; give the function its rule with custom_vjp, whose bwd may make such a call";
       return;
     }
     CallPullback pullback{lookUp(op.getInputs()), orZeros(given, op.getResults()), guard};
