@@ -10,6 +10,7 @@
 #include "Core/Abi.h"
 #include "Core/GpuAbi.h"
 #include "Core/Primitives.h"
+#include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Locations.h"
 #include "NDArray/IR/Types.h"
 #include "RuntimeCalls/RuntimeCalls.h"
@@ -114,8 +115,11 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
   report.positions = positionsOf(op);
   if (report.name == abi::kSortName)
     report.name.erase(0, report.name.find('_') + 1);
-  if (auto foreign = dyn_cast<rt::CallOp>(op))
-    report.name = foreign.getTarget();
+  if (auto foreign = dyn_cast<rt::CallOp>(op)) {
+    const core::Call made =
+        nd::callOf(foreign.getTarget(), foreign.getTargetAttributesAttr(), foreign.getEffect());
+    report.name = made.target->nameOf(made);
+  }
   SetVector<Operation *> stages;
   kernel->walk([&](func::CallOp inner) {
     if (auto stage = symbols.lookup<func::FuncOp>(inner.getCallee()); !stage.isDeclaration())

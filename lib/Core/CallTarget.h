@@ -26,8 +26,7 @@ struct CallSite {
 struct CallBuffers {
   /// `addresses` has one for each operand, and then one for each result.
   CallBuffers(const CallSite &site, void *const *addresses)
-      : operands(addresses, site.operands.size()),
-        results(addresses + site.operands.size(), site.results.size()) {}
+      : operands(addresses), results(addresses + site.operands.size()) {}
 
   template <class T = void> const T *operand(std::size_t position) const {
     return static_cast<const T *>(operands[position]);
@@ -36,7 +35,8 @@ struct CallBuffers {
     return static_cast<T *>(results[position]);
   }
 
-  std::span<void *const> operands, results;
+  /// The site has their counts. Two pointers are passed in registers, which two spans are not.
+  void *const *operands, *const *results;
 };
 
 /// What a target promises about all of its calls. Each default is the safe one for a pure function.

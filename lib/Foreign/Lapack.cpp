@@ -48,7 +48,8 @@ public:
     if (!isEmpty(site.operands[0]))
       return lapack::factor(kind, site, buffers);
     // LAPACK takes no empty matrix. Nothing has failed, and the NumPy layer fills in a square Q.
-    for (auto [spec, result] : llvm::zip_equal(site.results, buffers.results))
+    for (auto [spec, result] :
+         llvm::zip_equal(site.results, std::span(buffers.results, site.results.size())))
       if (!isEmpty(spec))
         std::memset(result, 0, core::bufferBytes(spec));
   }

@@ -26,9 +26,11 @@ constinit std::array<std::atomic<Slot *>, kSlotBits> chunks{};
 /// Null if the table does not reach that far.
 Slot *slotOf(std::int64_t number) {
   const auto slot = static_cast<std::uint32_t>(number);
-  Slot *chunk =
-      slot == 0 ? nullptr : chunks[std::bit_width(slot) - 1].load(std::memory_order_acquire);
-  return chunk ? chunk + (slot - std::bit_floor(slot)) : nullptr;
+  if (slot == 0)
+    return nullptr;
+  const int k = std::bit_width(slot) - 1;
+  Slot *chunk = chunks[k].load(std::memory_order_acquire);
+  return chunk ? chunk + (slot - (1U << k)) : nullptr;
 }
 
 class Numbers {

@@ -335,6 +335,10 @@ def test_a_trace_does_not_keep_the_functions_globals_at_exit(tmp_path):
     assert (tmp_path / "log").read_text() == "[0 1]"
 
 
+def test_explain_calls_the_function_by_its_name():
+    assert "arcsinh" in tnp.function(lambda x: elementwise(np.arcsinh, x)).explain(tnp.ones(2))
+
+
 def test_a_spec_is_a_value():
     spec = tnp.Spec([2, 3], np.float32)
     assert (spec.shape, spec.dtype, repr(spec)) == ((2, 3), np.float32, "Spec((2, 3), 'float32')")

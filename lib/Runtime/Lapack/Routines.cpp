@@ -169,7 +169,7 @@ void solve(core::Structure structure, bool transposed, const core::CallSite &sit
            core::CallBuffers buffers) {
   const Batch batch(site.results[0]);
   const Parts matrices(buffers.operands[0], site.operands[0], batch),
-      sides(buffers.operands.back(), site.operands.back(), batch),
+      sides(buffers.operands[site.operands.size() - 1], site.operands.back(), batch),
       solutions(buffers.results[0], site.results[0], batch);
   const double work =
       static_cast<double>(batch.rows * batch.columns) * static_cast<double>(batch.rows);
