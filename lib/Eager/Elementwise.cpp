@@ -272,9 +272,10 @@ bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target) {
 
 void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result) {
   const core::Arithmetic primitive{opcode};
-  Launch launch(primitive, Device(), /*buffers=*/3, /*elements=*/1);
+  Launch launch(primitive, Device(), /*buffers=*/b ? 3 : 2, /*elements=*/1);
   for (void *element : {const_cast<void *>(a), const_cast<void *>(b), result})
-    launch.add(element, dtype, {{1, loop(0), 1, Stride::Unit}});
+    if (element)
+      launch.add(element, dtype, {{1, loop(0), 1, Stride::Unit}});
   launch.run();
 }
 

@@ -81,7 +81,7 @@ static void bindFlags(const Binder &bind) {
   const auto describe = [](nb::handle_t<Flags> self) {
     std::string text;
     for (const char *key : {"C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED"})
-      text += std::string("  ") + key + " : " + nb::str(self[key]).c_str() + '\n';
+      text += std::string("  ") + key + " : " + (toFlag(self[key]) ? "True\n" : "False\n");
     return text;
   };
   nb::class_<Flags>(bind.module, "_Flags",

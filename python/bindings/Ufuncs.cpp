@@ -1,6 +1,7 @@
 // `tnp.ufunc`. Python calls one by vectorcall, and a call without keywords goes straight to the
 // C++ function: parsing and dispatching arguments takes as long as a small operation.
 #include "Bindings.h"
+#include "Scalars.h"
 #include "Wrappers.h"
 
 #include <tnp/detail/one_pass.h>
@@ -145,6 +146,17 @@ private:
   Order order{nb::none()};
 };
 
+/// A new scalar, if `operand` is a number and one kernel has computed on it.
+nb::object callOnScalar(detail::UnaryFunction function, nb::handle operand) {
+  Unboxed room;
+  const Unboxed *x = unboxed(operand, room);
+  if (!x)
+    return {};
+  auto [object, array] = emplace(NDArray::kUnboxed);
+  return detail::compute_into(array.unboxedValue(), function, *x) ? std::move(object)
+                                                                  : nb::object();
+}
+
 /// `out`, if the call has just the operands and that, and one kernel has written to it.
 nb::object callIntoOut(const detail::PlainFunction &f, PyObject *const *args, Py_ssize_t count,
                        PyObject *names) {
@@ -176,6 +188,8 @@ PyObject *vectorcall(PyObject *self, PyObject *const *args, std::size_t flaggedC
       return nb::steal(PyObject_Vectorcall(theirs.ptr(), args, count, nullptr));
     }
     if (!names && count == 1 && f.plain.unary) {
+      if (nb::object result = callOnScalar(f.plain.unary, args[0]))
+        return result;
       const Operand x(args[0]);
       Array result = f.plain.unary(x.get());
       return nb::cast(mayLend(x) ? unaliased(std::move(result)) : std::move(result));

@@ -220,6 +220,8 @@ STATIC = [
     einsum('ij,kj', a, q), einsum('ii->i', a[:, :3]), einsum('...j,j->...', t, v), einsum('ij->', z)
     einsum('aij,kj,kl,l->ia', t, a, q, v), einsum(t, [0, ..., 1], v, [1], [..., 0])
     einsum('ij,ij->k', a, a)
+    maximum.accumulate(n, 1), minimum.reduce(q, 1), add.accumulate(t), multiply.outer(v, s)
+    asfortranarray(q), asarray_chkfinite(a), require(q, None, 'C'), r_[v, s], c_[a, q]
     ndim(t), shape(t), size(t), size(t, 1), iscomplexobj(a), isrealobj(a)
     """.strip().split("\n    "),
 ]

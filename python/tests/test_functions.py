@@ -140,6 +140,10 @@ def test_every_function_is_in_the_table():
         "set_printoptions",
         "printoptions",
     ]
+    others += ["array2string", "array_repr", "array_str", "frompyfunc", "geterr", "iterable"]
+    others += ["loadtxt", "min_scalar_type", "real_if_close", "savetxt", "seterr"]
+    others += ["copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"]
+    others += ["may_share_memory", "shares_memory"]
     functions = {
         name: f for name, f in vars(tnp).items() if callable(f) and not isinstance(f, type)
     }

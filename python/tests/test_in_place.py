@@ -36,7 +36,7 @@ WRITES = [
     lambda m, x, v: m.put_along_axis(x, m.argmax(x, 1, keepdims=True), v[0], 1),
     lambda m, x, v: m.put_along_axis(x, m.asarray([7, 1]), v, None),
     lambda m, x, v: m.fill_diagonal(x, v),
-    lambda m, x, v: m.fill_diagonal(m.fliplr(x), 0),
+    lambda m, x, v: m.fill_diagonal(x[:, ::-1], 0),
     lambda m, x, v: m.fill_diagonal(x[:, :2], v, wrap=True),
     lambda m, x, v: m.fill_diagonal(x.reshape(2, 2, 3)[..., 1:], v),
     lambda m, x, v: m.nan_to_num(m.add(x, np.nan, out=x, where=x > 5), copy=False, nan=2.0),
@@ -101,8 +101,9 @@ def test_a_write_in_a_loop_has_its_gradient(write):
 
 def test_a_ufunc_that_tnp_lacks_writes_too():
     x = tnp.array(X)
-    assert scipy.special.j0(x, out=x, where=x > 3) is x
-    check(x, np.where(X > 3, scipy.special.j0(X), X))
+    assert scipy.special.j0(x, out=x) is x
+    scipy.special.j0.at(x, 0)
+    check(x, scipy.special.j0([scipy.special.j0(X[0]), *X[1:]]))
 
 
 @pytest.mark.parametrize(
@@ -199,6 +200,7 @@ def test_setflags():
     x.fill(1)
     x.flags["W"] = False
     assert (x.tolist(), x.flags.writeable) == ([1, 1, 1], False)
+    assert "WRITEABLE : False" in repr(x.flags)
 
 
 @pytest.mark.parametrize(

@@ -119,14 +119,6 @@ def test_what_tnp_cannot_do_for_a_recorded_array_is_an_error(wrap, call):
         wrap(tnp.grad(call))(np.ones(2))
 
 
-def test_no_ufunc_writes_to_a_tnp_array():
-    x = tnp.zeros(2) + 1
-    for write in (lambda: np.add.at(x, 0, 1), lambda: np.exp(np.ones(2), out=x)):
-        with pytest.raises(TypeError, match="immutable"):
-            write()
-    check(x, np.ones(2))
-
-
 def through_views(x):
     a = np.ones((2, 2))
     for row in a:

@@ -29,12 +29,16 @@ OTHERS = """
     random.multivariate_normal(v, h[0, :4, :4]), random.choice(v, 3), random.permutation(v)
     random.randint(3), flatten(a), ds(1, 2), dynamic_slice(v, [1], [2])
     dynamic_update_slice(v, v[:2], [1]), cond(1, lambda: s, lambda: s)
-    fori_loop(0, 1, lambda *c: c[1], s)
+    fori_loop(0, 1, lambda *c: c[1], s), real_if_close(v)
 """.strip().split("\n    ")
 EXPRESSIONS = ELEMENTWISE + STATIC + DYNAMIC + OTHERS
 # These give no array of floats, whatever they get.
 WITHOUT_FLOATS = {"can_cast", "check", "finfo", "iinfo", "isscalar", "result_type"}
 WITHOUT_FLOATS |= {"array2string", "array_repr", "array_str", "set_printoptions"}
+WITHOUT_FLOATS |= {"may_share_memory", "min_scalar_type", "savetxt", "shares_memory"}
+# These give nothing, and test_in_place.py differentiates what they write.
+WITHOUT_FLOATS |= {"copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"}
+WITHOUT_FLOATS |= {"random.shuffle"}
 
 
 def functions():
@@ -68,6 +72,8 @@ def recorded_calls():
             calls[f].append((args, kwargs))
             return f(*args, **kwargs)
 
+        if isinstance(f, tnp.ufunc):
+            call.accumulate, call.outer, call.reduce = f.accumulate, f.outer, f.reduce
         return call
 
     def spied(module):

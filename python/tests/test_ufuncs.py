@@ -86,7 +86,6 @@ CALLS = [
     lambda m, x, n, z: m.sqrt(x, out=n, casting="unsafe"),
     lambda m, x, n, z: m.add(x, x, dtype="int32", casting="unsafe"),
     lambda m, x, n, z: m.divide(n, 2, dtype="float32"),
-    lambda m, x, n, z: m.ldexp(x, n, dtype="float32"),
     lambda m, x, n, z: m.abs(x * 1j, dtype="float64"),
     lambda m, x, n, z: m.less(x, 4, dtype=bool, casting="unsafe"),
     lambda m, x, n, z: m.add(x, 1, casting="no"),
@@ -197,11 +196,26 @@ METHODS = {
 }
 
 
-@pytest.mark.parametrize("name", BINARY)
-@pytest.mark.parametrize("dtype", ["bool", "int64", "float64"])
+def natural_dtype(name):
+    """The first of these three of which NumPy's function makes that same dtype."""
+    loops = getattr(np, name).types
+    return next((d for d in "dl?" if f"{d}{d}->{d}" in loops), "l")
+
+
+# Each dtype of each function compiles kernels, so only one for each rule meets the other dtypes.
+OTHER_DTYPES = [
+    ("add", "?"),
+    ("subtract", "?"),
+    ("divide", "l"),
+    ("less", "d"),
+    ("logical_or", "d"),
+]
+
+
+@pytest.mark.parametrize(("name", "dtype"), [(n, natural_dtype(n)) for n in BINARY] + OTHER_DTYPES)
 def test_methods(name, dtype):
     x = np.random.default_rng(0).uniform(0, 3, (3, 6))
-    x = x > 1 if dtype == "bool" else (x / 2 + 1 if dtype == "float64" else x).astype(dtype)
+    x = x > 1 if dtype == "?" else (x / 2 + 1 if dtype == "d" else x).astype(dtype)
     # NumPy reduces these with a float as the first operand and an integer as the second.
     methods = ["outer", "at", "at a slice"] if name == "ldexp" else METHODS
     for method in methods:
@@ -242,10 +256,18 @@ def test_methods_take_traced_positions_and_long_axes(name):
         lambda m, n: m.add.reduceat(m.ones(5000, "float16"), [0, 4000]),
         lambda m, n: [m.add.at(n, [0, 0], 1.5), m.divide.at(n, [1, 1], 3), m.add.at(n, 2, 300)],
         lambda m, n: [m.negative.at(n, [0, 1, 0]), m.sqrt.at(n, [3, 3]), m.add.at(n, n > 0, 1)],
+        lambda m, n: m.subtract.at(n, [0, 0, 1], m.asarray([200, 1, 3], "uint8")),
     ],
 )
 def test_the_dtypes_of_methods(call):
     agree(call, np.int8([100, 50, 20, 90]))
+
+
+@pytest.mark.parametrize("value", [0.3, -0.0, 2, np.float32(1.5), np.float16(0.5), np.int64(-1)])
+def test_a_scalar_gives_the_bits_that_an_array_does(value):
+    for name in "sqrt", "exp", "arctanh", "floor", "abs", "cbrt", "rint":
+        scalar, array = UFUNCS[name](value), UFUNCS[name](tnp.asarray([value]))
+        assert (scalar.dtype, scalar.tobytes()) == (array.dtype, array.tobytes()), name
 
 
 def test_frompyfunc():

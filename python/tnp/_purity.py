@@ -28,6 +28,7 @@ _BUILTINS = {
 _MUTATORS = {
     "add", "append", "clear", "copyto", "discard", "extend", "fill", "insert", "pop", "popitem",
     "put", "remove", "reverse", "setdefault", "sort", "update",
+    "fill_diagonal", "place", "put_along_axis", "putmask", "shuffle",
 }  # fmt: skip
 _IMPLICIT_ATTRIBUTES = {"__call__", "__getattr__", "__getitem__", "__iter__", "__wrapped__"}
 _ASSIGNMENTS = {"STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "IMPORT_NAME"}

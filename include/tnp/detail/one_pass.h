@@ -4,6 +4,7 @@
 // returns false if it cannot, and has then changed nothing.
 #pragma once
 
+#include "tnp/detail/unboxed.h"
 #include "tnp/variable.h"
 
 namespace tnp::detail {
@@ -17,6 +18,9 @@ using BinaryFunction = Array (*)(const Array &, const Array &);
 TNP_API bool compute_into(const Variable &target, UnaryFunction function, Array &x);
 TNP_API bool compute_into(const Variable &target, BinaryFunction function, Array &a, Array &b);
 /// @}
+
+/// Writes `function(x)` to `result`, if that is a float, without making an array of either.
+TNP_API bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x);
 
 /// Whether `x` owns its elements, and nothing else can see them.
 TNP_API bool is_sole_holder(const Array &x) noexcept;

@@ -35,20 +35,15 @@ constexpr auto kBinary = std::to_array<std::pair<BinaryFunction, Opcode>>({
 });
 
 constexpr auto kUnary = std::to_array<std::pair<UnaryFunction, Opcode>>({
-    {negative, Opcode::Negative},
-    {abs, Opcode::Abs},
-    {sqrt, Opcode::Sqrt},
-    {exp, Opcode::Exp},
-    {log, Opcode::Log},
-    {sin, Opcode::Sin},
-    {cos, Opcode::Cos},
-    {tanh, Opcode::Tanh},
-    {floor, Opcode::Floor},
-    {ceil, Opcode::Ceil},
-    {trunc, Opcode::Trunc},
-    {rint, Opcode::Rint},
-    {expm1, Opcode::Expm1},
-    {log1p, Opcode::Log1p},
+    {negative, Opcode::Negative}, {abs, Opcode::Abs},       {sqrt, Opcode::Sqrt},
+    {exp, Opcode::Exp},           {log, Opcode::Log},       {sin, Opcode::Sin},
+    {cos, Opcode::Cos},           {tanh, Opcode::Tanh},     {floor, Opcode::Floor},
+    {ceil, Opcode::Ceil},         {trunc, Opcode::Trunc},   {rint, Opcode::Rint},
+    {expm1, Opcode::Expm1},       {log1p, Opcode::Log1p},   {log2, Opcode::Log2},
+    {log10, Opcode::Log10},       {exp2, Opcode::Exp2},     {cbrt, Opcode::Cbrt},
+    {tan, Opcode::Tan},           {arcsin, Opcode::Asin},   {arccos, Opcode::Acos},
+    {arctan, Opcode::Atan},       {sinh, Opcode::Sinh},     {cosh, Opcode::Cosh},
+    {arcsinh, Opcode::Asinh},     {arccosh, Opcode::Acosh}, {arctanh, Opcode::Atanh},
 });
 
 bool isInDomain(Opcode opcode, DType dtype) {
@@ -144,6 +139,22 @@ bool compute_into(const Variable &target, UnaryFunction function, Array &x) {
 
 bool compute_into(const Variable &target, BinaryFunction function, Array &a, Array &b) {
   return computeInto(target, kBinary, function, std::array{&a, &b});
+}
+
+bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x) {
+  const auto *entry =
+      std::ranges::find(kUnary, function, [](const auto &row) { return row.first; });
+  // The other settings give a number's result another dtype, or leave it weak.
+  if (entry == kUnary.end() || !tracing::isUnobserved() || (x.weak && promotion_settings() != 0))
+    return false;
+  const bool makesFloats = core::infoOf(entry->second).domain == core::Domain::Inexact;
+  const DType dtype = x.dtype == int64 && makesFloats ? float64 : x.dtype;
+  std::uint64_t operand = 0;
+  if (!core::isFloat(dtype) || !store(x, dtype, &operand))
+    return false;
+  result = {{}, dtype, /*weak=*/false};
+  tracing::runOnElements(entry->second, dtype, &operand, nullptr, &result.words);
+  return true;
 }
 
 bool is_sole_holder(const Array &x) noexcept {

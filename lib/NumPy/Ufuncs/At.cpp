@@ -7,10 +7,9 @@ namespace tnp {
 
 using namespace numpy;
 
-/// Whether a scatter with the combiner of `f` computes in the dtype that `f` would.
+/// Whether a scatter, which computes in the dtype of its target, gives what `f` would.
 static bool canScatter(const Definition &f, DType target, DType operand) {
-  return f.combiner && (!f.isLogical || target == bool_) &&
-         core::levelOf(operand) <= core::levelOf(target);
+  return (!f.isLogical || target == bool_) && core::levelOf(operand) <= core::levelOf(target);
 }
 
 static detail::Combine combineOf(core::Combiner combiner) {
@@ -53,9 +52,13 @@ void ufunc::at(const Variable &a, const std::vector<Index> &indices,
   const std::string function = requireMethod(f, "at", /*minInputs=*/1);
   if (b.has_value() != (f.nin == 2))
     fail<ValueError>(function, b ? ": takes no second operand" : ": needs a second operand");
-  if (b && canScatter(f, a.dtype(), b->dtype()))
-    return detail::scatter(a, combineOf(f.combiner.value()), indices,
-                           asarray(*b, f.isLogical ? bool_ : b->dtype()));
+  if (b && canScatter(f, a.dtype(), b->dtype())) {
+    if (f.combiner)
+      return detail::scatter(a, combineOf(*f.combiner), indices, asarray(*b));
+    // Adding the negative gives the same bits.
+    if (f.plain.binary == subtract && a.dtype() != bool_)
+      return detail::scatter(a, detail::Combine::add, indices, -astype(asarray(*b), a.dtype()));
+  }
 
   Arrays operands{a.value().index(indices)};
   if (b) {

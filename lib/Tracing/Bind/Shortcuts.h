@@ -16,7 +16,8 @@ inline bool isUnobserved() {
          !placeOf({}).is_gpu();
 }
 
-/// Writes `opcode` of the single elements `a` and `b` to `result`. All three are of `dtype`.
+/// Writes `opcode` of the single elements `a` and `b` to `result`. All three are of `dtype`. For
+/// a unary opcode, `b` is null.
 void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result);
 
 /// `a @ b`, if those are small vectors or matrices of one dtype on the CPU.
