@@ -242,7 +242,7 @@ def functions_and_methods():
     owners += [tnp.ndarray, tnp.ones(2), tnp.ones(2).at[0], tnp.random.default_rng(0)]
     for owner in owners:
         for name in dir(owner):
-            value = None if name.startswith(("_", "bfloat16", "mT")) else getattr(owner, name)
+            value = None if name.startswith(("_", "mT")) else getattr(owner, name, None)
             is_numpys = value is getattr(np, name, None)
             if callable(value) and not isinstance(value, type) and not is_numpys:
                 yield value
