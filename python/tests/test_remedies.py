@@ -143,6 +143,24 @@ def shortened(state):
     return State(state.step, Pair(state.pair.position, state.pair.speed[:1]))
 
 
+def with_a_short_tangent(x):
+    f = tnp.custom_jvp(lambda x: {"y": x})
+    f.defjvp(lambda primals, tangents: ({"y": primals[0]}, {"y": tangents[0][:1]}))
+    return tnp.jvp(f, [x], [x])
+
+
+def with_a_short_cotangent(x):
+    f = tnp.custom_vjp(lambda p: p["w"].sum())
+    f.defvjp(lambda p: (p["w"].sum(), None), lambda _, g: ({"w": g[None]},))
+    return tnp.grad(f)({"w": x})
+
+
+def with_a_short_seed(x):
+    with tnp.GradientTape() as tape:
+        tape.watch(x)
+    return tape.gradient({"y": x}, x, {"y": x[:1]})
+
+
 def state():
     return State(0, Pair(tnp.ones(3), tnp.ones(3)))
 
@@ -179,6 +197,10 @@ def state():
         ),
         (lambda: tnp.vmap(lambda s: s)(state()), "argument s.step has none"),
         (lambda: tnp.vmap(max, (0,))(TABLE, TABLE), "needs a tuple of 2, got a tuple of 1"),
+        (lambda: with_a_short_tangent(tnp.ones(2)), "the rule's tangents['y'] must be"),
+        (lambda: with_a_short_cotangent(tnp.ones(2)), "the rule's cotangents[0]['w'] must be"),
+        (lambda: with_a_short_seed(tnp.ones(2)), "output_gradients['y'] must have shape"),
+        (lambda: tnp.function(lambda x: (x, {"tag": "a"}))(TABLE), "got a str at [1]['tag']"),
         (lambda: tnp.grad(len)({"w": 1.0, "name": "a"}), "got a str at [0]['name']"),
     ],
 )

@@ -219,7 +219,7 @@ def map_fn(fn: Callable[[Any], Any], elems: Any, fn_output_signature: Any = None
     """
     leaves, structure = _nodes.flatten(elems)
     row = _flat.Flattened(fn, structure)
-    results = row.rebuild(_core._map_in_turn(row, [_core._operand(leaf) for leaf in leaves]))
+    results = row.rebuild(_core._map_in_turn(row, _flat.operands(leaves, structure)))
     if fn_output_signature is not None:
         dtypes = tree.map(lambda result: result.dtype, results)
         if _nodes.leaves(dtypes) != [

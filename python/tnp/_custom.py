@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from tnp import _callbacks, _core, _flat, _nodes
+from tnp import _callbacks, _core, _flat, _nodes, _paths
 from tnp._flat import Arrays
 
 _P = ParamSpec("_P")
@@ -42,9 +42,15 @@ class _Custom:
             return self._rule(statics, _nodes.unflatten(structure, primals), tangents, flat.result)
 
         identity = id(self), structure, *map(id, statics)
-        results, like = _core._with_jvp(
-            name, identity, arrays, lambda x: (flat(x), flat.result), rule
-        )
+        try:
+            results, like = _core._with_jvp(
+                name, identity, arrays, lambda x: (flat(x), flat.result), rule
+            )
+        except TypeError as error:
+            _paths.name_leaf(error, "the rule's cotangents", structure)
+            for root in "the rule's results", "the rule's tangents":
+                _paths.name_leaf(error, root, getattr(flat, "result", _nodes.LEAF))
+            raise
         assert isinstance(like, _nodes.Node)
         return _nodes.unflatten(like, results)
 

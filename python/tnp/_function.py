@@ -22,7 +22,7 @@ from typing import (
 
 import numpy as np
 
-from tnp import _core, _nodes, _objects, _paths
+from tnp import _core, _flat, _nodes, _objects, _paths
 from tnp._core import ndarray
 from tnp.random import Generator
 
@@ -219,7 +219,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
         leaves, structure = _nodes.flatten(_core._watch(self._fn, positional, named))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
-        return [_core._operand(leaf) for leaf in leaves], rebuild
+        return _flat.operands(leaves, structure), rebuild
 
 
 class _Decorator(Protocol):

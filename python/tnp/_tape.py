@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 
-from tnp import _core, _flat, _nodes
+from tnp import _core, _flat, _nodes, _paths
 from tnp._core import ndarray
 
 _Unconnected = Literal["none", "zero"]
@@ -100,7 +100,11 @@ class GradientTape:
         if output_gradients is not None:
             filled = _flat.filled(output_gradients, target, _core.ones_like)
             seeds = _flat.arrays_like(filled, like, "GradientTape.gradient: output_gradients")
-        found = self._tape.gradient(targets, self._tape.sources(leaves), seeds)
+        try:
+            found = self._tape.gradient(targets, self._tape.sources(leaves), seeds)
+        except ValueError as error:
+            _paths.name_leaf(error, "output_gradients", like)
+            raise
         return _nodes.unflatten(structure, _or_zeros(found, leaves) if wants_zeros else found)
 
     def jacobian(

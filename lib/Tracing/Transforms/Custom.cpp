@@ -79,8 +79,8 @@ Arrays conform(std::string_view name, std::string_view what, Arrays given,
     if (x.is_weak() && x.ndim() == 0)
       x = bind(core::Broadcast{spec.shape, {}}, bind(core::Convert{spec.dtype}, x));
     if (x.spec() != spec)
-      core::fail<TypeError>(name, ": the rule's ", what, " must be ", spec.dtype, spec.shape,
-                            ", got ", x.dtype(), x.shape());
+      core::fail<TypeError>(name, ": leaf ", position, " of the rule's ", what, " must be ",
+                            spec.dtype, spec.shape, ", got ", x.dtype(), x.shape());
   }
   return given;
 }
