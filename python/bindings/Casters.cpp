@@ -238,8 +238,8 @@ nb::object Out::deliver(nb::object result) const {
     const Array values = toOperand(results[position]);
     if (values.shape() != variable.shape())
       throw ValueError("out: needs an array of the result's shape, " +
-                       std::string(nb::str(results[position].attr("shape")).c_str()) + ", got " +
-                       nb::str(target.attr("shape")).c_str());
+                       std::string(nb::repr(results[position].attr("shape")).c_str()) + ", got " +
+                       nb::repr(target.attr("shape")).c_str());
     if (!arrayIn(target))
       detail::require_no_gradient(values, "out=, with an array of NumPy's");
     copyto(variable, values);

@@ -85,7 +85,7 @@ def _operand(rng, live, shape, dtype):
         if np.shape(live[source][index]) in (shape, shape[-1:]):
             return lambda m, arrays: arrays[source][index]
     ramp = np.linspace(0.25, 1, int(np.prod(shape))).reshape(shape)
-    return lambda m, arrays: m.sin(arrays[source].mean()) * ramp
+    return lambda m, arrays: m.sin(arrays[source].real.mean()) * ramp
 
 
 def _write(rng, live, target):

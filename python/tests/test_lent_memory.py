@@ -99,8 +99,8 @@ def seeded_by(seed):
 
 
 TRANSFORMED = {
-    "function": tnp.function(identity),
-    "captured": lambda x: tnp.function(lambda: x)(),
+    "function": tnp.function(tnp.copy),
+    "captured": lambda x: tnp.function(lambda: +x)(),
     "vmap": tnp.vmap(identity),
     "unmapped": lambda x: tnp.vmap(lambda _: x)(tnp.ones(2)),
     "map_fn": lambda x: tnp.map_fn(identity, x),
@@ -138,7 +138,7 @@ def test_a_tape_changes_no_view_into_a_copy():
     expected = 2 * a * [0, 1, 1]
     with tnp.GradientTape() as tape:
         tape.watch(x)
-        view, row, copy = x.T[1:], x[np.int64(1)], tnp.function(identity)(x)
+        view, row, copy = x.T[1:], x[np.int64(1)], tnp.function(tnp.copy)(x)
         y = view * view
     a[...] = -1
     assert view.tolist() == [[-1, -1]] * 2

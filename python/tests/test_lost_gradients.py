@@ -79,7 +79,9 @@ def test_a_trace_does_not_hide_a_conversion(inside, read):
     assert tnp.grad(lambda x: x * inside(lambda: read(tnp.stop_gradient(x))))(1.0) > 0
 
 
-@pytest.mark.parametrize("read", [math.exp, np.exp, lambda w: math.exp(w * 1)])
+@pytest.mark.parametrize(
+    "read", [math.exp, lambda w: np.exp(np.asarray(w)), lambda w: math.exp(w * 1)]
+)
 def test_a_trace_that_converted_an_array_refuses_its_gradient_later(read):
     w = tnp.asarray(0.0)
     f = tnp.function(lambda x: x * read(w))

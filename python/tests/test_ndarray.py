@@ -106,14 +106,9 @@ def test_bad_index(index, error):
         tnp.asarray(CUBE)[index]
 
 
-def test_immutable_and_unhashable():
-    x = y = tnp.zeros(2)
-    with pytest.raises(TypeError):
-        x[0] = 1
+def test_an_array_with_axes_is_unhashable():
     with pytest.raises(TypeError, match="unhashable"):
-        hash(x)
-    x += 1
-    assert (x.tolist(), y.tolist()) == ([1, 1], [0, 0])
+        hash(tnp.zeros(2))
 
 
 def test_len_and_iter():

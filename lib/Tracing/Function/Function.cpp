@@ -87,7 +87,11 @@ public:
     return variant;
   }
 
-  tracing::Standalone standalone(const Signature &signature, const FlatCall &call);
+  tracing::Standalone standalone(const Signature &signature, const FlatCall &call) {
+    Captured captured;
+    const std::shared_ptr<Variant> variant = specialize(signature, call, captured);
+    return variant->standalone(call, captured);
+  }
 
   const FunctionOptions options;
   const core::FunctionOrigin origin;
@@ -170,13 +174,6 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
   Result result = variant->call(std::move(call), std::move(captured));
   result.structure = {std::move(variant), structure};
   return result;
-}
-
-tracing::Standalone TraceCache::State::standalone(const Signature &signature,
-                                                  const FlatCall &call) {
-  Captured captured;
-  const std::shared_ptr<Variant> variant = specialize(signature, call, captured);
-  return variant->standalone(call, captured);
 }
 
 std::string TraceCache::ir(const IrOptions &options, const Signature &signature,

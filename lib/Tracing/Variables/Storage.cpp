@@ -195,7 +195,9 @@ static Array rootAround(const Array &lent) {
 Variable detail::make_variable(Array value, const VariableTraits &traits) {
   using namespace tracing;
   const bool writesThrough = traits.writes == Writes::through && isLent(value);
-  const bool isRoot = !writesThrough || isRowMajor(nodeOf(value));
+  // The owner's strides decide which reshapes are views. A private copy starts out row-major.
+  const bool isRoot = !isLent(value) || traits.writes == Writes::own_copy ||
+                      isRowMajor(nodeOf(value)) || isRecorded(value);
   Layout layout = Layout::whole(value.spec());
   if (!isRoot) {
     Array root = rootAround(value);
