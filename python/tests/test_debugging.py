@@ -148,6 +148,7 @@ def test_nans_of_each_dtype(dtype):
 @pytest.mark.parametrize(
     ("name", "f", "x"),
     [
+        ("arccosh", tnp.arccosh, [0.0]),
         ("sum", tnp.sum, [INF, -INF]),
         ("matmul", lambda x: x @ x[::-1], [INF, 0.0]),
         ("mean", tnp.mean, np.zeros(0)),
@@ -207,7 +208,7 @@ def test_samplers_raise_no_alarm_and_draw_the_same():
 def test_no_alarm_for_a_nan_that_was_given(wrap):
     def f(x):
         masked = tnp.where(tnp.arange(2) > 0, tnp.ones(2), np.nan)
-        return tnp.log(x), tnp.nanmax(x[:1]), tnp.nanstd(x), tnp.spacing(x), masked * 2
+        return tnp.log(x), tnp.nanmax(x[:1]), tnp.nanstd(x), tnp.grad(tnp.max)(x), masked * 2
 
     with debug.nans():
         assert all(tnp.isnan(y).any() for y in wrap(f)(tnp.asarray([np.nan, np.nan])))

@@ -1,6 +1,8 @@
 // Translates the names of the dialect's ops, where NumPy has others.
 #include "Tracing/Recorders/OperationNames.h"
 
+#include <algorithm>
+
 namespace tnp::tracing {
 namespace {
 
@@ -13,6 +15,13 @@ std::string_view pick(auto kind, std::initializer_list<std::string_view> names) 
 struct NumPyName {
   std::string_view operator()(const auto &primitive) const { return nameOf(primitive); }
   std::string_view operator()(const Primitive &any) const { return std::visit(*this, any); }
+  std::string_view operator()(const Arithmetic &p) const {
+    using enum Opcode;
+    constexpr std::array kInverses{Asin, Acos, Atan, Atan2, Asinh, Acosh, Atanh};
+    return std::ranges::find(kInverses, p.opcode) == kInverses.end()
+               ? nameOf(p)
+               : detail::intern("arc" + std::string(nameOf(p).substr(1)));
+  }
   std::string_view operator()(const Select &) const { return "where"; }
   std::string_view operator()(const Convert &) const { return "astype"; }
   std::string_view operator()(const Bitcast &) const { return "view"; }

@@ -82,6 +82,11 @@ private:
   std::vector<bool> reached;
 };
 
+/// Whether `step` is the very operation that the user called at its location.
+bool looksLikeUsers(const core::Instruction &step) {
+  return !step.location.isInFormula && step.location.callee == calleeOf(step.operation);
+}
+
 /// `program`, with all but the repeats of the user's operations in the backward pass.
 Program marked(const Program &program, const DataFlow &cotangents) {
   Program result = program;
@@ -89,9 +94,9 @@ Program marked(const Program &program, const DataFlow &cotangents) {
   for (core::Instruction &step : result.body) {
     auto *control = std::get_if<core::Control>(&step.operation);
     step.location.isBackward |=
-        control || step.location.isInFormula || step.location.callee != calleeOf(step.operation) ||
-        std::ranges::any_of(step.operands,
-                            [&](ValueId id) { return cotangents.reaches(program, id); });
+        control || !looksLikeUsers(step) || std::ranges::any_of(step.operands, [&](ValueId id) {
+          return cotangents.reaches(program, id);
+        });
     if (control)
       for (std::shared_ptr<const Program> &body : control->bodies)
         body = std::make_shared<Program>(marked(*body, cotangents));
@@ -102,9 +107,11 @@ Program marked(const Program &program, const DataFlow &cotangents) {
 } // namespace
 
 void markBackwardPass(Program &forward, Program &backward, std::size_t cotangents) {
-  // A loop there stacks its residuals, and so takes the place of the user's.
+  // A loop there stacks its residuals, and so takes the place of the user's. Some of the user's
+  // operations may have been hoisted out of it.
   for (core::Instruction &step : forward.body)
-    step.location.isBackward |= !std::holds_alternative<core::Control>(step.operation);
+    step.location.isBackward |=
+        !std::holds_alternative<core::Control>(step.operation) && !looksLikeUsers(step);
   DataFlow flow;
   flow.add(backward);
   flow.follow(std::span(backward.inputs).last(cotangents));
