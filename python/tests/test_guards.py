@@ -1017,7 +1017,7 @@ SIDE_EFFECTS = {
     "state.flag = not state.flag": 1,
     "heapq.heappush(log, 1)": 2,
     "x = x * cache.setdefault(len(x), np.ones(len(x)))": 2,
-    "if len(x) not in cache: cache[len(x)] = tnp.ones(len(x))\n    x = x * cache[len(x)]": 2,
+    "if len(x) not in cache: cache[len(x)] = Holder(v=1.0)\n    x = x * cache[len(x)].v": 2,
 }
 
 
@@ -1028,7 +1028,7 @@ def test_side_effects_do_not_make_each_call_trace(statement, extra_traces):
         f"def f(x):\n    {statement}\n    return x",
         **{"n": 0, "state": Holder(calls=0, flag=False), "counts": {"calls": 0}, "cache": {}},
         **{"log": log, "record": log.append, "generator": np.random.default_rng(0)},
-        **{"heapq": heapq, "np": np, "tnp": tnp},
+        **{"heapq": heapq, "np": np, "Holder": Holder},
     )
     f = tnp.function(module.f)
     for _ in range(5):
@@ -1087,22 +1087,25 @@ def test_a_flag_that_the_function_resets():
 @pytest.mark.parametrize(
     ("create", "weights"),
     [
-        ("if m.w is None: m.w = tnp.ones(2)", "m.w"),
-        ("if not hasattr(m, 'u'): m.u = tnp.ones(2)", "m.u"),
-        ("if not m.built: m.built, m.u = True, tnp.ones(2)", "m.u"),
-        ("if not m.layers: m.layers.append(tnp.ones(2))", "m.layers[0]"),
-        ("m.params.setdefault('w', tnp.ones(2))", "m.params['w']"),
+        ("if m.w is None: m.w = new()", "m.w"),
+        ("if not hasattr(m, 'u'): m.u = new()", "m.u"),
+        ("if not m.built: m.built, m.u = True, new()", "m.u"),
+        ("if not m.layers: m.layers.append(new())", "m.layers[0]"),
+        ("m.params.setdefault('w', new())", "m.params['w']"),
         ("pass", "m.lazy"),
     ],
 )
 def test_weights_that_are_made_on_first_use(create, weights):
+    def new():
+        return tnp.asarray(np.ones(2))
+
     class Model(Holder):
         @functools.cached_property
         def lazy(self):
-            return tnp.ones(2)
+            return new()
 
     m = Model(w=None, built=False, layers=[], params={})
-    module = module_of(f"def f(x):\n    {create}\n    return x * {weights}", m=m, tnp=tnp)
+    module = module_of(f"def f(x):\n    {create}\n    return x * {weights}", m=m, new=new, tnp=tnp)
     f = tnp.function(module.f)
     same(f(X), X)
     exec(f"{weights}[0] = 5", vars(module))

@@ -33,7 +33,7 @@ public:
 
   /// Fills in `captured`, and says whether the trace still stands for the function.
   bool holds(const FlatCall &call, Captured &captured) const {
-    return (captures.empty() && !guard) || holdsWithCaptures(call, captured);
+    return captures.empty() ? !guard || guard->holds({}) : holdsWithCaptures(call, captured);
   }
   /// The variables as they were while it was traced. Only the call that traced it may ask, once.
   Captured takeFirstCaptured() { return std::move(first); }

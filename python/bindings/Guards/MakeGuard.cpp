@@ -9,8 +9,6 @@
 //   function is traced once more. If that changes the value again, it counts as a counter.
 #include "PathGuard.h"
 
-#include "../NDArray.h"
-
 #include <tnp/detail/conversions.h>
 
 #include <algorithm>
@@ -60,17 +58,20 @@ std::shared_ptr<Expectation> leftIn(const void *owner, const Access &access, boo
 class GuardMaker {
 public:
   GuardMaker(const ReadGraph &graph, std::span<Variable> captured, bool isRetrace)
-      : graph(graph), isRetrace(isRetrace), captured(captured), isSupplied(captured.size()) {
+      : graph(graph), isRetrace(isRetrace), captured(captured), isSupplied(captured.size()),
+        stepsByNode(graph.size()) {
+    steps.reserve(graph.size());
     for (std::uint32_t position = 0; position < captured.size(); ++position)
       positions.emplace(detail::Access::view(captured[position]).get(), position);
   }
 
   std::unique_ptr<PathGuard> make() {
     addBelow({&graph.start(), Step::kNoOwner, {}, nullptr});
+    const Variable empty;
     bool usesLentMemory = false;
     for (std::size_t position = 0; position < captured.size(); ++position)
       if (isSupplied[position])
-        captured[position] = Variable();
+        captured[position] = empty;
       else
         usesLentMemory |= captured[position].value().is_lent();
     // The trace may write to the memory of a NumPy array, and then serves no equal one.
@@ -105,7 +106,7 @@ private:
     std::vector<Change> changes;
     for (; !queue.empty(); queue.pop_front()) {
       const Reached &owner = queue.front();
-      for (const Edge *edge : owner.node->edges) {
+      for (const Edge *edge = owner.node->firstEdge; edge; edge = edge->next) {
         if (!isRead(*edge))
           continue;
         nb::object now = edge->access.from(owner.now);
@@ -128,7 +129,7 @@ private:
     if (edge.uses & Use::kCounted)
       return !target.isPlain;
     return (edge.uses & Use::kImplicit) &&
-           (!target.edges.empty() || !PyFunction_Check(target.value.ptr()));
+           (target.firstEdge || !PyFunction_Check(target.value.ptr()));
   }
 
   static bool hasChanged(const Node &node, nb::handle now) {
@@ -153,11 +154,12 @@ private:
       return add(expect::Equal{node.value});
     if (const NDArray *array = arrayIn(node.value))
       return add(expectArray(*array));
-    if (const auto earlier = stepsByNode.find(&node); earlier != stepsByNode.end())
-      return add(expect::SameAsStep{earlier->second});
+    if (const std::optional<std::uint32_t> earlier = stepsByNode[node.number])
+      return add(expect::SameAsStep{*earlier});
 
-    add(expectObject(node));
-    stepsByNode.emplace(&node, step);
+    const bool isSettled = edge.access.kind == Kind::Root || edge.access.kind == Kind::Globals;
+    add(isSettled && !node.elements ? expect::Present{} : expectObject(node));
+    stepsByNode[node.number] = step;
     visited.push_back(&node);
     // Only another trace can repeat a write to a NumPy array.
     if (node.elements && !node.elements->match(node.value))
@@ -210,7 +212,7 @@ private:
       return;
     // Later steps must not refer to those that a check may skip.
     for (; visited.size() > visitedBefore; visited.pop_back())
-      stepsByNode.erase(visited.back());
+      stepsByNode[visited.back()->number].reset();
 
     bool isFirst = false;
     const std::shared_ptr<Expectation> left = leftIn(owner.address, edge->access, isFirst);
@@ -265,8 +267,8 @@ private:
   std::vector<bool> isSupplied;
   std::vector<Step> steps;
   std::optional<std::uint32_t> unsettled;
-  std::unordered_map<const Node *, std::uint32_t> stepsByNode;
-  /// The keys of `stepsByNode`, in the order of their steps.
+  std::vector<std::optional<std::uint32_t>> stepsByNode;
+  /// The nodes that have a step there, in the order of those.
   std::vector<const Node *> visited;
   /// Of the captured variables.
   std::unordered_map<const void *, std::uint32_t> positions;

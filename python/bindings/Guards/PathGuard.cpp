@@ -9,36 +9,68 @@
 namespace tnp::python {
 using Kind = Access::Kind;
 
-/// Most functions need no more steps, and their check then allocates nothing.
-constexpr std::size_t kStepsOnTheStack = 16;
+namespace {
 
-std::optional<std::uint32_t> PathGuard::firstFailure(std::span<Variable> captured) const {
-  std::array<nb::object, kStepsOnTheStack> few;
-  std::vector<nb::object> many(steps.size() > few.size() ? steps.size() : 0);
-  nb::object *const values = many.empty() ? few.data() : many.data();
-  const Findings findings{{values, steps.size()}, captured};
-
-  for (std::uint32_t i = 0; i < steps.size();) {
-    const Step &step = steps[i];
-    values[i] = step.access.from(step.owner == Step::kNoOwner ? nb::handle() : values[step.owner]);
-    if (step.left && meets(values[i], *step.left))
-      i = step.end;
-    else if (meets(values[i], step.expected, findings))
-      ++i;
-    else
-      return i;
+/// The value of each step that a check has passed or skipped. It owns them, since some are copies.
+class StepValues {
+public:
+  explicit StepValues(std::size_t steps)
+      : many(steps > kOnTheStack ? new PyObject *[steps] : nullptr) {}
+  StepValues(const StepValues &) = delete;
+  StepValues &operator=(const StepValues &) = delete;
+  ~StepValues() {
+    for (PyObject *value : std::span(values, count))
+      Py_XDECREF(value);
   }
-  return std::nullopt;
+
+  nb::handle add(nb::object value) { return values[count++] = value.release().ptr(); }
+  std::uint32_t size() const { return count; }
+  PyObject *const *data() const { return values; }
+
+private:
+  /// Most functions have no more steps, and their check then allocates nothing.
+  static constexpr std::size_t kOnTheStack = 128;
+
+  std::array<PyObject *, kOnTheStack> few;
+  const std::unique_ptr<PyObject *[]> many;
+  PyObject **const values = many ? many.get() : few.data();
+  std::uint32_t count = 0;
+};
+
+} // namespace
+
+bool PathGuard::stepsPass(std::span<Variable> captured) const {
+  if (unsettled) {
+    failed = unsettled;
+    return false;
+  }
+  const std::span all(steps);
+  StepValues values(all.size());
+  const Findings findings{values.data(), captured};
+  while (values.size() < all.size()) {
+    const Step &step = all[values.size()];
+    const nb::handle value = values.add(
+        step.access.from(step.owner == Step::kNoOwner ? nullptr : values.data()[step.owner]));
+    if (step.left && meets(value, *step.left)) {
+      while (values.size() < step.end)
+        values.add({});
+    } else if (!meets(value, step.expected, findings)) {
+      failed = values.size() - 1;
+      return false;
+    }
+  }
+  return true;
 }
 
 bool PathGuard::holds(std::span<Variable> captured) const {
-  const std::optional<std::uint32_t> failure = unsettled ? unsettled : firstFailure(captured);
-  if (failure)
+  if (!(pins && pins->hold()) && !stepsPass(captured)) {
     PresentCall::innermost().wasRefused = true;
-  else if (detail::current_trace() != 0)
+    return false;
+  }
+  failed.reset();
+  if (detail::current_trace() != 0)
     Watcher::noteReuse(runs);
-  failed = failure;
-  return !failure;
+  return true;
 }
 
 /// The path as the user would write it, from the nearest global, cell or argument on.
@@ -53,7 +85,7 @@ std::string PathGuard::pathTo(std::uint32_t step) const {
         above == Kind::Arguments)
       return name() + path;
     if (kind == Kind::Attribute || kind == Kind::ClassAttribute ||
-        (above == Kind::Namespace && key))
+        ((above == Kind::Namespace || above == Kind::ThreadNamespace) && key))
       path.insert(0, "." + name());
     else if (kind == Kind::Item)
       path.insert(0, "[" + std::string(nb::repr(key).c_str()) + "]");

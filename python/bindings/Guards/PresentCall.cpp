@@ -10,8 +10,9 @@ namespace tnp::python {
 static constinit thread_local PresentCall *innermostCall = nullptr;
 
 PresentCall::PresentCall(nb::handle function, nb::handle args, nb::handle kwargs)
-    : function(function), args(args), kwargs(kwargs), outer(std::exchange(innermostCall, this)) {}
-PresentCall::~PresentCall() { innermostCall = outer; }
+    : function(function), args(args), kwargs(kwargs), slot(innermostCall),
+      outer(std::exchange(slot, this)) {}
+PresentCall::~PresentCall() { slot = outer; }
 
 PresentCall &PresentCall::innermost() {
   if (!innermostCall)

@@ -38,7 +38,8 @@ public:
 
 private:
   nb::handle function, args, kwargs;
-  PresentCall *outer;
+  /// The thread's variable for the innermost call, and what that held before.
+  PresentCall *&slot, *outer;
   std::unique_ptr<ReadGraph> graph;
 };
 

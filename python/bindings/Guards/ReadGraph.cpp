@@ -16,7 +16,7 @@ std::size_t ReadGraph::HashEdgeKey::operator()(const EdgeKey &key) const {
 
 ReadGraph::ReadGraph(nb::handle function, const PresentCall::Objects &objects) {
   static const nb::handle kSelf = interned("self");
-  Node &origin = nodes.emplace_back();
+  Node &origin = nodes.emplace_back(0);
   addRoot(function, PyFunction_Check(function.ptr())
                         ? reinterpret_cast<PyFunctionObject *>(function.ptr())->func_name
                         : kSelf);
@@ -32,11 +32,11 @@ ReadGraph::ReadGraph(nb::handle function, const PresentCall::Objects &objects) {
 
 ReadGraph::Node &ReadGraph::nodeFor(nb::object value) {
   if (!value || isPlain(value))
-    return nodes.emplace_back(std::move(value), /*isPlain=*/true);
+    return nodes.emplace_back(nodes.size(), std::move(value), /*isPlain=*/true);
   Node *&node = nodesByAddress[value.ptr()];
   if (!node) {
     const bool isTemporary = Py_REFCNT(value.ptr()) == 1;
-    node = &nodes.emplace_back(std::move(value), /*isPlain=*/false, isTemporary);
+    node = &nodes.emplace_back(nodes.size(), std::move(value), /*isPlain=*/false, isTemporary);
   }
   return *node;
 }
@@ -46,9 +46,12 @@ ReadGraph::Node &ReadGraph::follow(Node &owner, const Access &access, Use::Flags
   const void *const key = access.kind == Kind::Root ? access.root.get().ptr() : access.key.ptr();
   Edge *&edge = edgesByKey[{&owner, access.kind, key, access.index}];
   if (!edge) {
-    const bool wasMissing = isClosed && access.kind != Kind::Namespace;
+    const bool wasMissing =
+        isClosed && access.kind != Kind::Namespace && access.kind != Kind::ThreadNamespace;
     Node &target = nodeFor(wasMissing ? nb::object() : access.from(owner.value));
-    edge = owner.edges.emplace_back(&edges.emplace_back(access, 0, &target));
+    edge = &edges.emplace_back(access, 0, &target);
+    (owner.lastEdge ? owner.lastEdge->next : owner.firstEdge) = edge;
+    owner.lastEdge = edge;
   }
   flags |= use ? use->flags : 0;
   edge->uses |= flags;
@@ -88,9 +91,8 @@ void ReadGraph::apply(Node &node, Use::Flags flags, const Use *use) {
   const Use::Flags fresh = flags & ~node.followed;
   node.followed |= flags;
 
-  if (const auto owner = ownersByNode.find(&node);
-      (fresh & Use::kAttributes) && owner != ownersByNode.end())
-    readAllAttributes(*owner->second);
+  if ((fresh & Use::kAttributes) && ownersByNode.contains(&node))
+    readAllAttributes(*ownersByNode[&node]);
   if (PyDict_Check(value))
     applyToDict(node, fresh, use);
   else if (PyList_Check(value) || PyTuple_Check(value) || isOtherCollection(value))
@@ -233,7 +235,14 @@ void ReadGraph::activate(Node &function) {
   }
 }
 
-/// The cells of a library's closure, such as the result of `grad`, hold what the user gave it.
+/// Whether `value`, in the cell of a library's closure, is the library's, as the cache of
+/// `singledispatch` is. The other cells hold what the user gave it, as for the result of `grad`.
+static bool isOwnState(nb::handle value) {
+  return !value ||
+         (PyType_HasFeature(Py_TYPE(value.ptr()), Py_TPFLAGS_HEAPTYPE) && !arrayIn(value) &&
+          !PyCallable_Check(value.ptr()) && originOfClass(value.type()) == Origin::Library);
+}
+
 void ReadGraph::followCells(Node &function) {
   static const Use kUnknown{Use::kWhole | Use::kAssigned};
   auto *const code = reinterpret_cast<PyCodeObject *>(PyFunction_GET_CODE(function.value.ptr()));
@@ -241,9 +250,11 @@ void ReadGraph::followCells(Node &function) {
     PyObject *const name = PyTuple_GET_ITEM(code->co_localsplusnames,
                                             code->co_nlocalsplus - code->co_nfreevars + index);
     const auto found = cells.find(name);
-    if (function.hasRun && found == cells.end())
+    const Access toCell{Kind::Cell, nb::borrow(name), index};
+    if (function.hasRun ? found == cells.end()
+                        : isOwnState(Access{Kind::Contents}.from(toCell.from(function.value))))
       continue;
-    Node &cell = follow(function, {Kind::Cell, nb::borrow(name), index}, Use::kValue);
+    Node &cell = follow(function, toCell, Use::kValue);
     follow(cell, {Kind::Contents}, Use::kOptional, function.hasRun ? &found->second : &kUnknown);
   }
 }

@@ -8,6 +8,7 @@
 #include "Values.h"
 
 #include <deque>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -22,8 +23,10 @@ public:
   struct Edge;
 
   struct Node {
+    /// They count from zero.
+    std::size_t number;
     /// Null for a value that is missing.
-    nb::object value;
+    nb::object value = {};
     bool isPlain = false;
     /// It is a copy that was made for the graph, such as the tuple of a dict's keys.
     bool isTemporary = false;
@@ -35,7 +38,7 @@ public:
     Use::Flags followed = 0;
     /// A function that has run, and a class or an object that has been looked into.
     bool hasRun = false, isKnown = false;
-    std::vector<Edge *> edges = {};
+    Edge *firstEdge = nullptr, *lastEdge = nullptr;
     /// Of a buffer.
     std::shared_ptr<Elements> elements = {};
   };
@@ -45,6 +48,8 @@ public:
     Use::Flags uses = 0;
     /// What it led to when it was first followed.
     Node *target = nullptr;
+    /// The next one of the same owner.
+    Edge *next = nullptr;
   };
 
   /// Code that has run, and the address of its globals.
@@ -66,6 +71,7 @@ public:
 
   /// It has no value, and its edges are the roots.
   const Node &start() const { return nodes.front(); }
+  std::size_t size() const { return nodes.size(); }
   const std::vector<Run> &runs() const { return ran; }
   /// Those of all the code that has run.
   Reads::Traits traits() const { return allTraits; }
@@ -78,6 +84,7 @@ private:
     Origin origin;
     bool hasInstalledBase = false, hasGetattr = false;
     nb::object dict = {};
+    Access::Kind toDict = Access::Kind::Namespace;
   };
 
   struct ClassFacts {
@@ -134,24 +141,28 @@ private:
   void followCells(Node &function);
   void findFunctionsOf(nb::handle code, const Reads &reads, nb::handle globals);
 
-  std::deque<Node> nodes;
-  std::deque<Edge> edges;
-  std::unordered_map<const void *, Node *> nodesByAddress;
-  std::unordered_map<EdgeKey, Edge *, HashEdgeKey> edgesByKey;
-  std::vector<Task> tasks;
+  /// The graph only grows, by many small parts. Allocating each took as long as tracing.
+  static constexpr std::size_t kFirstBlockBytes = std::size_t{32} << 10;
+  std::pmr::monotonic_buffer_resource arena{kFirstBlockBytes};
 
-  std::deque<Owner> owners;
-  std::unordered_map<const void *, ClassFacts> classes;
-  std::unordered_map<const Node *, const Owner *> ownersByNode;
-  std::unordered_multimap<const void *, Node *> functionsByCode;
-  std::vector<Node *> runningClosures;
+  std::pmr::deque<Node> nodes{&arena};
+  std::pmr::deque<Edge> edges{&arena};
+  std::pmr::unordered_map<const void *, Node *> nodesByAddress{&arena};
+  std::pmr::unordered_map<EdgeKey, Edge *, HashEdgeKey> edgesByKey{&arena};
+  std::pmr::vector<Task> tasks{&arena};
+
+  std::pmr::deque<Owner> owners{&arena};
+  std::pmr::unordered_map<const void *, ClassFacts> classes{&arena};
+  std::pmr::unordered_map<const Node *, const Owner *> ownersByNode{&arena};
+  std::pmr::unordered_multimap<const void *, Node *> functionsByCode{&arena};
+  std::pmr::vector<Node *> runningClosures{&arena};
 
   std::vector<Run> ran;
-  std::unordered_set<const void *> ranCode, nestedCode;
+  std::pmr::unordered_set<const void *> ranCode{&arena}, nestedCode{&arena};
   /// The keys belong to the summaries of `ran`.
   std::unordered_map<PyObject *, Use> attributes, cells;
   /// In the order in which they were first named, so that the graph is the same in each process.
-  std::vector<PyObject *> attributeNames;
+  std::pmr::vector<PyObject *> attributeNames{&arena};
   Reads::Traits allTraits = 0, userTraits = 0;
   bool isClosed = false;
 };

@@ -113,10 +113,12 @@ void ReadGraph::introduceObject(Node &node) {
 
 void ReadGraph::addOwner(Owner owner) {
   PyTypeObject *const type = Py_TYPE(owner.node->value.ptr());
+  if (isThreadLocal(owner.node->value))
+    owner.toDict = Kind::ThreadNamespace;
   if (!PyType_Check(owner.node->value.ptr()) &&
       (type->tp_dictoffset != 0 || PyType_HasFeature(type, Py_TPFLAGS_MANAGED_DICT) ||
-       isThreadLocal(owner.node->value)))
-    owner.dict = Access{Kind::Namespace}.from(owner.node->value);
+       owner.toDict == Kind::ThreadNamespace))
+    owner.dict = Access{owner.toDict}.from(owner.node->value);
   const Owner &added = owners.emplace_back(std::move(owner));
   ownersByNode[added.node] = &added;
   for (PyObject *name : attributeNames)
@@ -141,7 +143,7 @@ void ReadGraph::readAttribute(const Owner &owner, nb::handle name, Use::Flags fl
   PyObject *const inClass = _PyType_Lookup(Py_TYPE(node.value.ptr()), name.ptr());
   if (name.is(kDict)) {
     if (owner.dict && !isFunction && !PyModule_Check(node.value.ptr()))
-      follow(node, {Kind::Namespace}, flags, use);
+      follow(node, {owner.toDict}, flags, use);
   } else if (inClass && Py_IS_TYPE(inClass, &PyMemberDescr_Type)) {
     if (!isSpecial(name))
       follow(node, {Kind::Attribute, nb::borrow(name)}, flags, use);
@@ -151,8 +153,7 @@ void ReadGraph::readAttribute(const Owner &owner, nb::handle name, Use::Flags fl
                              !Py_TYPE(inClass)->tp_descr_set;
     if (isOptional || canBeHidden || (owner.hasGetattr && use) ||
         PyDict_GetItem(owner.dict.ptr(), name.ptr()))
-      follow(follow(node, {Kind::Namespace}, Use::kValue), {Kind::Item, nb::borrow(name)}, flags,
-             use);
+      follow(follow(node, {owner.toDict}, Use::kValue), {Kind::Item, nb::borrow(name)}, flags, use);
   }
 }
 
@@ -164,7 +165,7 @@ void ReadGraph::readAllAttributes(const Owner &owner) {
         readAttribute(owner, name, Use::kWhole, nullptr);
   };
   if (owner.dict) {
-    follow(follow(node, {Kind::Namespace}, Use::kValue), {Kind::Length}, Use::kValue);
+    follow(follow(node, {owner.toDict}, Use::kValue), {Kind::Length}, Use::kValue);
     readEach(owner.dict);
   }
   const bool isClass = PyType_Check(node.value.ptr());
