@@ -37,7 +37,11 @@ static LogicalResult verifyContraction(linalg::ContractOp op) {
   const TypedAttr start = fillOf(op.getOutputs()[0]);
   if (!start || !(matchPattern(start, m_AnyZeroFloat()) || matchPattern(start, m_Zero())))
     return op.emitOpError("must start from zero");
-  if (op->getBlock()->getNumArguments() > op->getParentOfType<DispatchOp>().getInputs().size())
+  // An eager kernel takes its outputs too, but only for their extents.
+  const size_t inputs = op->getParentOfType<DispatchOp>().getInputs().size();
+  if (llvm::any_of(op->getBlock()->getArguments().drop_front(inputs), [](Value old) {
+        return !llvm::all_of(old.getUsers(), llvm::IsaPred<tensor::DimOp>);
+      }))
     return op.emitOpError("must be in a kernel that has no tied operand");
   const Type operand = getElementTypeOrSelf(op->getOperand(0)), sum = start.getType();
   if (getElementTypeOrSelf(op->getOperand(1)) != operand ||

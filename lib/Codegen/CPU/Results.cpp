@@ -52,8 +52,11 @@ void emitLoopNest(LoopBuilder &b, const KernelGraph &graph, kernel::CpuAttr sche
   };
   const Evaluator outside(b, graph, reduce);
   // To store an element twice does no harm, but to update it in place twice does.
-  const bool isInPlace =
-      graph.kernel.getBody()->getNumArguments() > graph.kernel.getInputs().size();
+  const bool isInPlace = llvm::any_of(graph.nodes(), [&](const Node &node) {
+    const Buffer *firstResult = graph.stores()[0]->buffer;
+    return node.kind == Node::Kind::Scatter ||
+           (node.kind == Node::Kind::Load && node.buffer >= firstResult);
+  });
   const Traversal results{NestSchedule::of(schedule.getResults(), graph.loops()),
                           llvm::to_vector(graph.stores()), schedule.getVectorBytes(),
                           /*mayRepeat=*/!isInPlace};
