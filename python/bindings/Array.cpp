@@ -54,7 +54,13 @@ static PyObject *floatSlot(PyObject *self) {
     nb::object value = numberOf(a);
     if (value && PyFloat_CheckExact(value.ptr()))
       return value;
-    return nb::float_(value ? value : constantNumber(a.value(), "float"));
+    if (!value)
+      value = constantNumber(a.value(), "float");
+    // NumPy's complex scalars give their real part, with a warning. Programs rely on that for what
+    // may be real in NumPy and is always complex here, as eigenvalues are.
+    if (PyComplex_CheckExact(value.ptr()) && a.isScalar() && !a.value().is_weak())
+      value = numpy().attr("complex128")(value);
+    return nb::float_(value);
   });
 }
 

@@ -74,7 +74,8 @@ static void setItem(nb::handle self, nb::handle key, nb::handle source) {
   if (setElement(*arrayIn(self), key, source))
     return;
   const Operand values(source);
-  const Variable target = toVariable(self);
+  // A scalar takes it too, since to the array API standard it is an array like any other.
+  const Variable target = arrayIn(self)->variable();
   const std::vector<Index> items = toIndices(key);
   // `x[1:] += y` has written through its view already, and then assigns that to itself.
   const NDArray *given = arrayIn(values.source());

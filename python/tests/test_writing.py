@@ -63,7 +63,7 @@ class TestEagerly:
             assert array == 2
         assert x[1] == 2
         with pytest.raises(TypeError, match="scalar"):
-            x.sum()[...] = 0
+            tnp.add(1, 2, out=x.sum())
 
     @eager_and_compiled
     def test_read_only_arrays_refuse(self, wrap):

@@ -4,6 +4,7 @@ The functions draw from one global generator.
 """
 
 import collections.abc as _abc
+import sys as _sys
 import typing as _typing
 
 import numpy as _np
@@ -15,10 +16,12 @@ if _typing.TYPE_CHECKING:
     from numpy.random import SeedSequence as SeedSequence
 else:
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         # Few programs need numpy.random, so none waits for it at start-up.
         if name == "SeedSequence":
             return _np.random.SeedSequence
+        if name == "mtrand":  # Where NumPy defines `RandomState` and the functions.
+            return _sys.modules[__name__]
         from tnp._absent import error
 
         raise error(__name__, name)
@@ -31,8 +34,43 @@ else:
 _STATE_NAME = "tnp"
 
 
+def _other_than_numbers(items: object) -> _npt.NDArray[_typing.Any] | None:
+    """`items` as a NumPy array, if they are strings, records or other objects."""
+    first = items
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if isinstance(first, _core.ndarray | int | float | complex | range):
+        return None
+    is_listed = isinstance(items, list | tuple | _np.ndarray)
+    if is_listed and ((array := _np.asarray(items)).dtype.kind in "OSUMm" or array.dtype.names):
+        return array
+    return None
+
+
 class Generator(_core._Generator):
     """A stream of random numbers. Make one with `default_rng`."""
+
+    def choice(
+        self,
+        a: _typing.Any,
+        size: int | _abc.Sequence[int] | None = None,
+        replace: bool = True,
+        p: _npt.ArrayLike | None = None,
+        axis: int = 0,
+    ) -> _typing.Any:
+        """Draws from `a` along `axis`, or from `arange(a)`, with the probabilities `p`.
+
+        Strings and other objects come in NumPy's arrays, so their draws cannot be compiled.
+        """
+        if (items := _other_than_numbers(a)) is None:
+            return super().choice(a, size, replace, p, axis)
+        return items.take(super().choice(_np.size(items, axis), size, replace, p), axis)
+
+    def permutation(self, x: _typing.Any, axis: int = 0) -> _typing.Any:
+        """The slices of `x` along `axis`, or `arange(x)`, in random order. See `choice`."""
+        if (items := _other_than_numbers(x)) is None:
+            return super().permutation(x, axis)
+        return items.take(super().permutation(_np.size(items, axis)), axis)
 
     def get_state(self, legacy: bool = True) -> _typing.Any:
         """Where the stream stands, for `set_state` of this release: a tuple, or else a dict."""
