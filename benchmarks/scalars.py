@@ -14,8 +14,8 @@ CALLS_PER_ROUND = 2000
 
 # The names are local to the timed function, as they are in a kernel.
 SETUP = """
-x, large, A = np.arange(1.0, 101), np.zeros(1_000_000), np.ones((100, 100))
-v, w, counts = np.ones(50), np.ones(50), np.arange(10, dtype="int32")
+x, large, A = np.arange(1.0, 101), np.arange(1e6), np.arange(1e4).reshape(100, 100)
+v, w, counts = np.arange(50.0), np.arange(50.0), np.arange(10, dtype="int32")
 i, j, a, b, m, n, holds, scalars = 5, 40, x[3], x[4], counts[7], counts[3], x[3] < x[4], list(x)
 """
 GROUPS = {

@@ -5,6 +5,7 @@
 #include "Tracing/Variables/Imports.h"
 #include "Tracing/Variables/Writing.h"
 #include "tnp/detail/one_pass.h"
+#include "tnp/detail/unboxed.h"
 
 namespace tnp {
 
@@ -25,7 +26,30 @@ Variable Variable::reshape(const Shape &shape) const {
   return view([&](const Array &value) { return value.reshape(shape); });
 }
 
-Variable Variable::T() const { return view(&Array::T); }
+/// A view of `whole`, whose layout `fill` writes where it will stay. Nothing records it.
+static Variable unobservedView(const Variable &whole, const auto &fill) {
+  const detail::View &parent = viewOf(whole);
+  auto view = std::make_shared<detail::View>();
+  view->storage = parent.storage;
+  view->isWriteable = parent.isWriteable;
+  fill(view->layout);
+  return Access::make<Variable>(std::move(view));
+}
+
+Variable detail::unobserved_slice(const Variable &whole, std::span<const Index> items) {
+  return unobservedView(
+      whole, [&](Layout &part) { selectLayout(viewOf(whole).layout, items, "raise", part); });
+}
+
+Variable Variable::T() const {
+  if (!detail::is_unobserved())
+    return view(&Array::T);
+  return unobservedView(*this, [&](Layout &reversed) {
+    reversed = viewOf(*this).layout;
+    std::ranges::reverse(reversed.spec.shape);
+    std::ranges::reverse(reversed.strides);
+  });
+}
 
 Variable detail::diagonal_view(const Variable &a, std::int64_t offset, std::int64_t axis1,
                                std::int64_t axis2) {
@@ -66,7 +90,9 @@ bool isStatic(const Index &item) {
 
 /// Where the elements that static `items` select lie.
 Layout layoutOf(const Variable &whole, std::span<const Index> items, std::string_view mode) {
-  return layoutAfter(viewOf(whole).layout, items, mode);
+  Layout part{};
+  selectLayout(viewOf(whole).layout, items, mode, part);
+  return part;
 }
 
 tracing::Derivation derivationOf(const Variable &parent, std::span<const Index> items) {

@@ -6,6 +6,7 @@
 #include "Runtime/Cuda/Gpu.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
+#include "tnp/detail/observers.h"
 #include "tnp/error.h"
 
 #include <atomic>
@@ -74,6 +75,8 @@ void release_memory() {
   cuda::Gpu::emptyPools();
 }
 
+constinit std::atomic<int> detail::observers = 0;
+
 DeviceScope::DeviceScope(Device device) {
   static std::atomic<std::uint64_t> opened = 0;
   identity_ = ++opened;
@@ -81,13 +84,15 @@ DeviceScope::DeviceScope(Device device) {
     openScopes->push_back({identity_, device});
   else
     openScopes = new std::vector<OpenScope>{{identity_, device}};
+  ++detail::observers;
 }
 
 // Coroutines that take turns on a thread end their scopes out of order.
 DeviceScope::~DeviceScope() {
   if (!openScopes)
     return;
-  std::erase_if(*openScopes, [&](OpenScope scope) { return scope.identity == identity_; });
+  if (std::erase_if(*openScopes, [&](OpenScope scope) { return scope.identity == identity_; }) > 0)
+    --detail::observers;
   if (openScopes->empty())
     delete std::exchange(openScopes, nullptr);
 }

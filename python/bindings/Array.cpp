@@ -85,8 +85,8 @@ static PyObject *indexSlot(PyObject *self) {
 }
 
 static int boolSlot(PyObject *self) {
+  const NDArray &a = *ArrayObjects::payloadOf(self);
   return inNumberSlot([&] {
-    const NDArray &a = *arrayIn(self);
     const std::optional<bool> known = truthOfScalar(a);
     return static_cast<int>(known ? *known : truthOf(a.value()));
   });
@@ -149,8 +149,20 @@ static NDArray copyOf(const NDArray &a) {
   return {array(a.value()), detail::Writes::own_copy, a.isScalar()};
 }
 
+/// nanobind's own slot would make an object that has no array yet.
+static PyObject *newSlot(PyTypeObject *, PyObject *args, PyObject *keywords) {
+  return inSlot([&] {
+    const nb::object make = nb::module_::import_("tnp._constructor").attr("new");
+    return nb::steal(PyObject_Call(make.ptr(), args, keywords));
+  });
+}
+
+static int initSlot(PyObject *, PyObject *, PyObject *) { return 0; }
+
 ArrayClass bindArray(nb::module_ &module) {
-  std::vector<PyType_Slot> slots{{Py_nb_bool, reinterpret_cast<void *>(boolSlot)},
+  std::vector<PyType_Slot> slots{{Py_tp_new, reinterpret_cast<void *>(newSlot)},
+                                 {Py_tp_init, reinterpret_cast<void *>(initSlot)},
+                                 {Py_nb_bool, reinterpret_cast<void *>(boolSlot)},
                                  {Py_nb_int, reinterpret_cast<void *>(intSlot)},
                                  {Py_nb_float, reinterpret_cast<void *>(floatSlot)},
                                  {Py_nb_index, reinterpret_cast<void *>(indexSlot)}};
@@ -161,9 +173,9 @@ ArrayClass bindArray(nb::module_ &module) {
   slots.emplace_back();
   // It takes no weak references. With those, nanobind has the garbage collector track each array,
   // which adds 6% to a small operation.
-  ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(), nb::pooled(),
+  ArrayClass ndarray(module, "ndarray", nb::type_slots(slots.data()), nb::is_final(),
                      "An n-dimensional array. Make one with `asarray`.");
-  arrayType = reinterpret_cast<PyTypeObject *>(ndarray.ptr());
+  ArrayObjects::manage(ndarray);
   bindAttributes(ndarray);
   bindConversions(ndarray);
   bindFlatIterator(module, ndarray);

@@ -17,8 +17,8 @@ static Index toIndex(nb::handle item) {
                  unlessNone<toClamped>(range->step).value_or(1));
   }
   if (const NDArray *array = arrayIn(item)) {
-    const std::optional<std::int64_t> position = knownInteger(item);
-    return position ? Index(*position) : Index(array->value());
+    std::int64_t position = 0;
+    return readInteger(item, position) ? Index(position) : Index(array->value());
   }
   if (nb::isinstance<DynamicSlice>(item))
     return nb::cast<DynamicSlice>(item);
@@ -51,10 +51,68 @@ std::vector<Index> toIndices(nb::handle key) {
   return items;
 }
 
+namespace {
+
+/// A key of slices, integers, None and `...`, which needs no allocation.
+class StaticKey {
+public:
+  /// It is empty if the key has anything else, or is unusually long.
+  explicit StaticKey(nb::handle key) {
+    PyObject *single = key.ptr();
+    const bool isTuple = PyTuple_CheckExact(single);
+    const std::span<PyObject *const> given(isTuple ? &PyTuple_GET_ITEM(single, 0) : &single,
+                                           isTuple ? PyTuple_GET_SIZE(single) : 1);
+    if (given.size() > kMaxItems)
+      return;
+    for (std::size_t next = 0; PyObject *item : given) {
+      if (PySlice_Check(item) || item == Py_None || item == Py_Ellipsis)
+        new (&room[next++]) Index(toIndex(item));
+      else if (std::int64_t position = 0; readInteger(item, position))
+        new (&room[next++]) Index(position);
+      else
+        return;
+    }
+    count = given.size();
+  }
+  /// These kinds of item have nothing to destroy.
+  ~StaticKey() {} // NOLINT(modernize-use-equals-default): the union would delete that
+
+  std::span<const Index> items() const { return {room.data(), count}; }
+
+private:
+  static constexpr std::size_t kMaxItems = 8;
+
+  union {
+    std::array<Index, kMaxItems> room;
+  };
+  std::size_t count = 0;
+};
+
+} // namespace
+
+/// The view `array[key]`, if the key is static and no trace or tape needs to see it.
+static std::optional<Variable> staticView(const NDArray &array, nb::handle key) {
+  if (array.holdsOnlyNumber() || !detail::is_unobserved())
+    return std::nullopt;
+  const StaticKey parsed(key);
+  const std::span<const Index> items = parsed.items();
+  const auto isPosition = [](const Index &item) {
+    return std::holds_alternative<std::int64_t>(detail::Access::item(item));
+  };
+  // An integer for each axis gives a scalar, and a scalar has no views.
+  const std::int64_t rank = array.ndim();
+  if (items.empty() || rank == 0 ||
+      (std::ssize(items) == rank && std::ranges::all_of(items, isPosition)))
+    return std::nullopt;
+  return detail::unobserved_slice(array.variable(), items);
+}
+
 static nb::object getItem(nb::handle self, nb::handle key) {
   const NDArray &array = *arrayIn(self);
   if (nb::object element = getElement(array, key))
     return element;
+  if (const std::optional<Variable> view = staticView(array, key))
+    return emplace(*view, array.base ? array.base : nb::borrow(self));
   const std::vector<Index> items = toIndices(key);
   const auto isPosition = [](const Index &item) {
     const auto &given = detail::Access::item(item);

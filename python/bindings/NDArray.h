@@ -68,6 +68,7 @@ public:
   /// Null once it has a variable, and for an unboxed scalar.
   const Array *plainValue() const { return shared || isUnboxed ? nullptr : &plain; }
 
+  bool holdsOnlyNumber() const { return isUnboxed; }
   detail::Unboxed &unboxedValue() { return number; }
   /// Reads one element, as `load_element` does.
   bool load(detail::Position position, detail::Unboxed &result) const {
@@ -110,20 +111,53 @@ private:
   detail::Unboxed number;
 };
 
-/// `tnp.ndarray`. Making the class sets it.
-inline constinit PyTypeObject *arrayType = nullptr;
+/// Makes and recycles the objects of `tnp.ndarray`. nanobind's own way through its pool takes as
+/// long as all of NumPy's `a < b`. The GIL guards it.
+class ArrayObjects {
+public:
+  /// Takes over the objects of `ndarray`, the class.
+  static void manage(nb::handle ndarray);
+
+  static bool isArray(nb::handle object) { return Py_IS_TYPE(object.ptr(), type); }
+  static NDArray *payloadOf(nb::handle object) {
+    return reinterpret_cast<NDArray *>(reinterpret_cast<std::byte *>(object.ptr()) + offset);
+  }
+
+  /// An object whose array is yet to be constructed.
+  static nb::object take() {
+    if (idleCount == 0)
+      return allocate();
+    PyObject *object = idle[--idleCount];
+    Py_SET_REFCNT(object, 1);
+    return nb::steal(object);
+  }
+
+private:
+  static nb::object allocate();
+  static void recycle(PyObject *object);
+  static void drain();
+
+  /// As many as a long expression has alive at once.
+  static constexpr std::size_t kMaxIdle = 64;
+
+  static inline constinit PyTypeObject *type = nullptr;
+  static inline constinit std::ptrdiff_t offset = 0;
+  static inline constinit destructor deallocate = nullptr;
+  /// To nanobind these are still alive, but their arrays have been destroyed.
+  static inline constinit std::array<PyObject *, kMaxIdle> idle{};
+  static inline constinit std::size_t idleCount = 0, capacity = kMaxIdle;
+};
 
 /// The array that `object` holds, or null if it is no `tnp.ndarray`.
 inline NDArray *arrayIn(nb::handle object) {
-  return Py_IS_TYPE(object.ptr(), arrayType) ? nb::inst_ptr<NDArray>(object) : nullptr;
+  return ArrayObjects::isArray(object) ? ArrayObjects::payloadOf(object) : nullptr;
 }
 
-/// A new `tnp.ndarray`, and its array, which is made in place from `arguments`.
-template <class... Arguments> std::pair<nb::object, NDArray &> emplace(Arguments &&...arguments) {
-  nb::object made = nb::inst_alloc(reinterpret_cast<PyObject *>(arrayType));
-  auto *array = new (nb::inst_ptr<NDArray>(made)) NDArray(std::forward<Arguments>(arguments)...);
-  nb::inst_mark_ready(made);
-  return {std::move(made), *array};
+/// A new `tnp.ndarray`, whose array is made in place from `arguments`.
+template <class... Arguments> nb::object emplace(Arguments &&...arguments) {
+  nb::object made = ArrayObjects::take();
+  new (ArrayObjects::payloadOf(made)) NDArray(std::forward<Arguments>(arguments)...);
+  return made;
 }
 
 /// A new `tnp.ndarray`.

@@ -92,8 +92,8 @@ static const Array *reusable(PyObject *operand, const SlotCall &call) {
 }
 
 /// `function(left, right)`, in the buffer of one of the two if that is a temporary.
-static nb::object overTemporary(Binary function, PyObject *left, PyObject *right,
-                                const SlotCall &call) {
+[[gnu::noinline]] static nb::object overTemporary(Binary function, PyObject *left, PyObject *right,
+                                                  const SlotCall &call) {
   for (PyObject *candidate : {left, right}) {
     const Array *temporary = reusable(candidate, call);
     if (!temporary || isForeign(left) || isForeign(right))
@@ -113,8 +113,10 @@ static PyObject *arithmeticSlot(PyObject *left, PyObject *right) {
   return inSlot([&] {
     if (nb::object scalar = applyToScalars(Op, left, right))
       return scalar;
-    nb::object reused = overTemporary(Function, left, right, call);
-    return reused ? std::move(reused) : nb::steal(General(left, right));
+    if (Py_REFCNT(left) == 1 || Py_REFCNT(right) == 1)
+      if (nb::object reused = overTemporary(Function, left, right, call))
+        return reused;
+    return nb::steal(General(left, right));
   });
 }
 
@@ -146,8 +148,12 @@ static PyObject *multiplySlot(PyObject *left, PyObject *right) {
 }
 
 static PyObject *compareSlot(PyObject *left, PyObject *right, int comparison) {
+  using detail::Relation;
+  static constexpr std::array kFromLtToGe{Relation::less,    Relation::less_equal,
+                                          Relation::equal,   Relation::not_equal,
+                                          Relation::greater, Relation::greater_equal};
   return inSlot([&] {
-    nb::object scalar = compareScalars(left, right, comparison);
+    nb::object scalar = compareScalars(kFromLtToGe[comparison], left, right);
     return scalar ? std::move(scalar) : nb::steal(compare(left, right, comparison));
   });
 }
@@ -165,6 +171,8 @@ static PyObject *powerSlot(PyObject *base, PyObject *exponent, PyObject *modulus
 
 /// A scalar leaves it to the plain operator, after which Python rebinds the name.
 template <Binary Function> static PyObject *updateSlot(PyObject *left, PyObject *right) {
+  if (arrayIn(left)->holdsOnlyNumber() && detail::is_unobserved())
+    return Py_NewRef(Py_NotImplemented);
   return inSlot([&]() -> nb::object {
     const NDArray &target = *arrayIn(left);
     if (target.isScalar() || isForeign(right))

@@ -111,27 +111,41 @@ static bool yieldsToTnp(nb::handle left) {
 
 static nb::object callUfunc(nb::handle, nb::handle ufunc, std::string_view method,
                             const nb::args &inputs, const nb::kwargs &kwargs) {
-  // `numpy_array + x` arrives here too.
-  static const nb::handle kOperators = overrides("OPERATORS").release();
-  if (method == "__call__" && kwargs.empty())
-    if (const nb::handle own = PyDict_GetItem(kOperators.ptr(), ufunc.ptr());
-        own && yieldsToTnp(inputs[0]))
-      return own(*inputs);
-
   const nb::object written =
       method == "at" ? nb::make_tuple(inputs[0]) : kwargs.get("out", nb::tuple());
   return dispatch(ufunc, method, ufunc.attr(nb::cast(method)), inputs, kwargs, written);
 }
 
+/// `numpy_array + x` and `numpy_scalar * x` arrive as calls of a ufunc, and often in a loop. So a
+/// plain C method answers those, and hands all other calls to `callUfunc`.
+static void bindUfuncOverride(ArrayClass &ndarray) {
+  ndarray.def(
+      "_array_ufunc", callUfunc,
+      nb::sig("def _array_ufunc(self, *call: typing.Any, **kwargs: typing.Any) -> typing.Any"));
+  const auto call = [](PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    return inSlot([&] {
+      static const nb::handle kOperators = overrides("OPERATORS").release();
+      if (count == 4 && !names && PyUnicode_Check(args[1]) &&
+          PyUnicode_CompareWithASCIIString(args[1], "__call__") == 0)
+        if (PyObject *own = PyDict_GetItem(kOperators.ptr(), args[0]); own && yieldsToTnp(args[2]))
+          return nb::steal(PyObject_Vectorcall(own, args + 2, 2, nullptr));
+      return nb::steal(
+          PyObject_Vectorcall(nb::getattr(self, "_array_ufunc").ptr(), args, count, names));
+    });
+  };
+  static PyMethodDef method{"__array_ufunc__",
+                            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(+call)),
+                            METH_FASTCALL | METH_KEYWORDS, nullptr};
+  ndarray.attr(method.ml_name) =
+      nb::steal(PyDescr_NewMethod(reinterpret_cast<PyTypeObject *>(ndarray.ptr()), &method));
+}
+
 void bindOverrides(ArrayClass &ndarray) {
   // For the classes whose operators go by it, such as masked arrays and SciPy's sparse matrices.
   ndarray.attr("__array_priority__") = 100;
-  ndarray
-      .def("__array_function__", callFunction,
-           nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"))
-      .def("__array_ufunc__", callUfunc,
-           nb::sig("def __array_ufunc__(self, *call: typing.Any, **kwargs: typing.Any) -> "
-                   "typing.Any"));
+  ndarray.def("__array_function__", callFunction,
+              nb::sig("def __array_function__(self, *call: typing.Any) -> typing.Any"));
+  bindUfuncOverride(ndarray);
 }
 
 } // namespace tnp::python

@@ -13,8 +13,6 @@ template <class T> static T as(const Unboxed &x) {
   return value;
 }
 
-static bool isInteger(DType dtype) { return dtype >= int8 && dtype <= uint64; }
-
 bool unboxOther(nb::handle object, Unboxed &result) {
   if (PyComplex_CheckExact(object.ptr())) {
     detail::unbox(&reinterpret_cast<PyComplexObject *>(object.ptr())->cval, complex128, result);
@@ -41,23 +39,9 @@ bool unboxOther(nb::handle object, Unboxed &result) {
   return true;
 }
 
-/// The value of `array`, unless a trace has to note that it was read.
-static const Unboxed *readable(const NDArray &array, Unboxed &room) {
-  return detail::current_trace() == 0 ? array.element(room) : nullptr;
-}
-
-std::optional<std::int64_t> knownInteger(nb::handle object) {
-  Unboxed room;
-  const NDArray *array = arrayIn(object);
-  const Unboxed *x = array ? readable(*array, room) : unboxed(object, room);
-  if (!x || !isInteger(x->dtype) || (x->dtype == uint64 && as<std::int64_t>(*x) < 0))
-    return std::nullopt;
-  return as<std::int64_t>(*x);
-}
-
 nb::object numberOf(const NDArray &array) {
   Unboxed room;
-  const Unboxed *x = readable(array, room);
+  const Unboxed *x = detail::is_unobserved() ? array.element(room) : nullptr;
   if (!x)
     return {};
   if (x->dtype == float64)
@@ -70,90 +54,43 @@ nb::object numberOf(const NDArray &array) {
   return detail::store(*x, float64, &real) ? nb::float_(real) : nb::object();
 }
 
-std::optional<bool> truthOfScalar(const NDArray &array) {
-  Unboxed room;
-  const Unboxed *x = readable(array, room);
-  if (x && (x->dtype == bool_ || isInteger(x->dtype)))
-    return x->words[0] != 0;
-  bool holds = false;
-  const bool isKnown =
-      x && detail::compare(detail::Relation::not_equal, *x, {{}, x->dtype, true}, holds);
-  return isKnown ? std::optional(holds) : std::nullopt;
-}
-
-/// A new scalar, if `fill` succeeds. It writes straight into the object, since copying a value that
-/// was just stored in parts stalls the CPU.
-[[gnu::always_inline]] static inline nb::object newScalar(const auto &fill) {
-  auto [object, array] = emplace(NDArray::kUnboxed);
-  return fill(array.unboxedValue()) ? std::move(object) : nb::object();
-}
-
-nb::object applyToScalars(detail::Operator op, nb::handle left, nb::handle right) {
-  std::array<Unboxed, 2> room;
-  const Unboxed *a = unboxed(left, room[0]), *b = a ? unboxed(right, room[1]) : nullptr;
-  if (!b)
-    return {};
-  return newScalar([&](Unboxed &result) { return detail::apply(op, *a, *b, result); });
-}
-
-nb::object applyToScalar(detail::Operator op, nb::handle operand) {
-  Unboxed room;
-  const Unboxed *x = unboxed(operand, room);
-  if (!x)
-    return {};
-  return newScalar([&](Unboxed &result) { return detail::apply(op, *x, result); });
-}
-
-nb::object compareScalars(nb::handle left, nb::handle right, int comparison) {
-  using enum detail::Relation;
-  static constexpr std::array kFromLtToGe{less,      less_equal, equal,
-                                          not_equal, greater,    greater_equal};
-  std::array<Unboxed, 2> room;
-  const Unboxed *a = unboxed(left, room[0]), *b = a ? unboxed(right, room[1]) : nullptr;
-  bool holds = false;
-  if (!b || !detail::compare(kFromLtToGe[comparison], *a, *b, holds))
-    return {};
-  return newScalar([&](Unboxed &result) {
-    result = {{holds ? 1U : 0U}, bool_, /*weak=*/false};
-    return true;
-  });
-}
-
 using Positions = std::array<std::int64_t, detail::max_rank>;
 
-/// The integers of `key`, in `room`, if it has one for each axis of `array`. Else none.
-static detail::Position positionIn(const NDArray &array, nb::handle key, Positions &room) {
+/// The integers of `key`, in `room`, if it has nothing else. Else none.
+[[gnu::always_inline]] static inline detail::Position positionIn(nb::handle key, Positions &room) {
   PyObject *single = key.ptr();
   const std::span<PyObject *const> items =
       PyTuple_CheckExact(single) ? std::span(&PyTuple_GET_ITEM(single, 0), PyTuple_GET_SIZE(single))
                                  : std::span(&single, 1);
-  if (items.size() != array.shape().size())
+  if (items.size() > room.size())
     return {};
-  for (std::size_t axis = 0; axis < items.size(); ++axis) {
-    const std::optional<std::int64_t> index =
-        PySlice_Check(items[axis]) ? std::nullopt : knownInteger(items[axis]);
-    if (!index)
+  for (std::size_t axis = 0; axis < items.size(); ++axis)
+    if (PySlice_Check(items[axis]) || !readInteger(items[axis], room[axis]))
       return {};
-    room[axis] = *index;
-  }
   return {room.data(), items.size()};
 }
 
 nb::object getElement(const NDArray &array, detail::Position position) {
+  if (!detail::is_unobserved())
+    return {};
   return newScalar([&](Unboxed &result) { return array.load(position, result); });
 }
 
 nb::object getElement(const NDArray &array, nb::handle key) {
   Positions room;
-  const detail::Position position = positionIn(array, key, room);
-  return position.empty() ? nb::object() : getElement(array, position);
+  const detail::Position position = positionIn(key, room);
+  if (position.empty() || array.holdsOnlyNumber() || !detail::is_unobserved())
+    return {};
+  return newScalar([&](Unboxed &result) { return array.load(position, result); });
 }
 
 bool setElement(const NDArray &array, nb::handle key, nb::handle value) {
   Positions positionRoom;
   Unboxed valueRoom;
-  const detail::Position position = positionIn(array, key, positionRoom);
-  const Unboxed *element = position.empty() ? nullptr : unboxed(value, valueRoom);
+  const detail::Position position = positionIn(key, positionRoom);
+  const Unboxed *element = position.empty() || array.holdsOnlyNumber() || !detail::is_unobserved()
+                               ? nullptr
+                               : unboxed(value, valueRoom);
   return element && detail::store_element(array.variable(), position, *element);
 }
 

@@ -149,12 +149,25 @@ private:
 /// A new scalar, if `operand` is a number and one kernel has computed on it.
 nb::object callOnScalar(detail::UnaryFunction function, nb::handle operand) {
   Unboxed room;
-  const Unboxed *x = unboxed(operand, room);
+  const Unboxed *x = detail::is_unobserved() ? unboxed(operand, room) : nullptr;
   if (!x)
     return {};
-  auto [object, array] = emplace(NDArray::kUnboxed);
-  return detail::compute_into(array.unboxedValue(), function, *x) ? std::move(object)
-                                                                  : nb::object();
+  return newScalar([&](Unboxed &result) { return detail::compute_into(result, function, *x); });
+}
+
+/// `numpy_scalar * x` is a call of `multiply`, so the four common operators take the shortcut too.
+nb::object callOnScalars(detail::BinaryFunction function, nb::handle left, nb::handle right) {
+  using detail::Operator;
+  static constexpr auto kOperators =
+      std::to_array<std::pair<detail::BinaryFunction, Operator>>({{multiply, Operator::multiply},
+                                                                  {add, Operator::add},
+                                                                  {subtract, Operator::subtract},
+                                                                  {divide, Operator::divide}});
+  if (const NDArray *array = arrayIn(right); array && array->ndim() == 0)
+    for (const auto [own, op] : kOperators)
+      if (own == function)
+        return applyToScalars(op, left, right);
+  return {};
 }
 
 /// `out`, if the call has just the operands and that, and one kernel has written to it.
@@ -195,6 +208,8 @@ PyObject *vectorcall(PyObject *self, PyObject *const *args, std::size_t flaggedC
       return nb::cast(mayLend(x) ? unaliased(std::move(result)) : std::move(result));
     }
     if (!names && count == 2 && f.plain.binary) {
+      if (nb::object scalar = callOnScalars(f.plain.binary, args[0], args[1]))
+        return scalar;
       const Operand a(args[0]), b(args[1]);
       return nb::cast(f.plain.binary(a.beside(b), b.beside(a)));
     }

@@ -129,6 +129,11 @@ template <auto Part> static void setPart(nb::handle_t<NDArray> self, const Opera
   arrayIn(part)->variable().assign(values.get());
 }
 
+static Viewed transposed(nb::handle_t<NDArray> self) {
+  const NDArray *array = viewable(self);
+  return array ? Viewed(wrapView(self, array->variable().T())) : viewOf(self, &Array::T);
+}
+
 static void bindAttributes(ArrayClass &ndarray) {
   const auto base = [](const NDArray &a) {
     return nb::typed<nb::object, std::optional<Array>>(a.base ? a.base : nb::none());
@@ -140,9 +145,7 @@ static void bindAttributes(ArrayClass &ndarray) {
       .def_prop_ro("base", base, "The array that this one is a view of, or None.")
       .def_prop_rw("real", partOf<real>, setPart<real>, docOf("real"))
       .def_prop_rw("imag", partOf<imag>, setPart<imag>, docOf("imag"))
-      .def_prop_ro(
-          "T", [](nb::handle_t<NDArray> self) { return viewOf(self, &Array::T); },
-          "The array with its axes reversed.")
+      .def_prop_ro("T", transposed, "The array with its axes reversed.")
       .def_prop_ro(
           "mT", [](nb::handle_t<NDArray> self) { return viewOf(self, &Array::mT); },
           "The array with its last two axes swapped.");

@@ -158,3 +158,14 @@ def test_the_modes_and_flags_of_the_host_stay_apart():
     finally:
         libm.fesetround(0)
     assert (flags, [*map(describe, found)]) == (0, [*map(describe, expected)])
+
+
+def test_the_class_makes_an_empty_array_or_one_on_a_buffer():
+    x = tnp.ndarray((2, 3), dtype="int32")
+    x[1, 2] = 5
+    assert (x.shape, x.dtype, x[1, 2], tnp.ndarray(4).dtype) == ((2, 3), "int32", 5, "float64")
+    memory = bytearray(4)
+    tnp.ndarray(2, "uint8", memory, offset=1, strides=(2,))[1] = 7
+    assert memory == bytes([0, 0, 0, 7])
+    with pytest.raises(TypeError, match="shape"):
+        tnp.ndarray.__new__(tnp.ndarray)

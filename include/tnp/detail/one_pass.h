@@ -19,7 +19,8 @@ TNP_API bool compute_into(const Variable &target, UnaryFunction function, Array 
 TNP_API bool compute_into(const Variable &target, BinaryFunction function, Array &a, Array &b);
 /// @}
 
-/// Writes `function(x)` to `result`, if that is a float, without making an array of either.
+/// Writes `function(x)` to `result`, if that is a float, without making an array of either. It
+/// needs `is_unobserved()`, as all that takes unboxed scalars does.
 TNP_API bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x);
 
 /// Whether `x` owns its elements, and nothing else can see them.

@@ -4,9 +4,11 @@
 // a binding keeps a scalar unboxed, and boxes it only when something needs an `Array`.
 //
 // Each function here is a shortcut. It gives the very bits that the same operation on arrays would,
-// or it returns false and the caller runs that operation, which also raises any error.
+// or it returns false and the caller runs that operation, which also raises any error. None asks
+// `is_unobserved()`, which the caller must do first, for all but boxing and unboxing.
 #pragma once
 
+#include "tnp/detail/observers.h"
 #include "tnp/variable.h"
 
 #include <array>
@@ -53,9 +55,6 @@ enum class Relation : std::uint8_t {
   greater_equal = 0b0110,
 };
 
-/// Whether operations run at once on the CPU, and no trace or tape needs to see them.
-TNP_API bool is_unobserved() noexcept;
-
 TNP_API void unbox(const void *element, DType dtype, Unboxed &result) noexcept;
 /// An array on the CPU. No trace or tape sees it being made, so each takes it for a captured one.
 TNP_API Array box(const Unboxed &x);
@@ -72,9 +71,12 @@ TNP_API bool load_element(const Array &x, Position position, Unboxed &result) no
 TNP_API bool load_element(const Variable &x, Position position, Unboxed &result);
 TNP_API bool store_element(const Variable &x, Position position, const Unboxed &value);
 
+/// The view that `items` give, none of which holds an array. Unlike the others, it always applies.
+TNP_API Variable unobserved_slice(const Variable &whole, std::span<const Index> items);
+
 /// `result` must be neither of the operands.
 TNP_API bool apply(Operator op, const Unboxed &a, const Unboxed &b, Unboxed &result);
 TNP_API bool apply(Operator op, const Unboxed &x, Unboxed &result);
-TNP_API bool compare(Relation relation, const Unboxed &a, const Unboxed &b, bool &holds);
+TNP_API bool compare(Relation relation, const Unboxed &a, const Unboxed &b, Unboxed &result);
 
 } // namespace tnp::detail

@@ -69,7 +69,7 @@ std::optional<Opcode> opcodeFor(const auto &table, auto function, Operands opera
                                 const Spec &spec) {
   const auto *entry = std::ranges::find(table, function, [](const auto &row) { return row.first; });
   if (entry == table.end() || !isInDomain(entry->second, spec.dtype) ||
-      core::elementCount(spec.shape) == 0 || !tracing::isUnobserved())
+      core::elementCount(spec.shape) == 0 || !is_unobserved())
     return std::nullopt;
   for (const Array *x : operands)
     if (arrays::isTraced(*x) || x->device().is_gpu() || !broadcastsTo(x->shape(), spec.shape))
@@ -117,16 +117,18 @@ bool computeInto(const Variable &target, const auto &table, auto function,
 
   std::array<bool, Arity> isTarget{};
   std::array<Array, Arity> others;
+  std::size_t count = 0;
   for (std::size_t index = 0; index < Arity; ++index) {
     Array operand = std::move(*operands[index]);
-    isTarget[index] = liesAt(operand, storage.value, view.layout);
+    isTarget[index] =
+        (view.isRoot && &nodeOf(operand) == &root) || liesAt(operand, storage.value, view.layout);
     if (!isTarget[index])
-      others[index] = std::move(operand);
+      others[count++] = std::move(operand);
   }
-  const tracing::InPlaceWrite write(target, others);
+  const tracing::InPlaceWrite write(target, std::span(others).first(count));
   std::array<const Array *, Arity> sources{};
-  for (std::size_t index = 0; index < Arity; ++index)
-    sources[index] = isTarget[index] ? &write.target() : &others[index];
+  for (std::size_t index = 0, other = 0; index < Arity; ++index)
+    sources[index] = isTarget[index] ? &write.target() : &others[other++];
   run(*opcode, sources, write.target());
   return true;
 }
@@ -145,7 +147,7 @@ bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x) {
   const auto *entry =
       std::ranges::find(kUnary, function, [](const auto &row) { return row.first; });
   // The other settings give a number's result another dtype, or leave it weak.
-  if (entry == kUnary.end() || !tracing::isUnobserved() || (x.weak && promotion_settings() != 0))
+  if (entry == kUnary.end() || (x.weak && promotion_settings() != 0))
     return false;
   const bool makesFloats = core::infoOf(entry->second).domain == core::Domain::Inexact;
   const DType dtype = x.dtype == int64 && makesFloats ? float64 : x.dtype;

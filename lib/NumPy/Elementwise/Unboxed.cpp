@@ -91,8 +91,10 @@ bool give(Unboxed &result, DType dtype, std::uint64_t word) {
 /// The dtype that `a` and `b` promote to, unless that is weak or the mode refuses them.
 [[gnu::always_inline]] inline std::optional<DType> commonDType(const Unboxed &a, const Unboxed &b) {
   TNP_ASSERT(!a.weak || !b.weak, "the language computes on its own numbers by itself");
-  if (a.dtype == b.dtype)
-    return a.dtype;
+  // That a number takes the dtype of what it meets holds in every mode, and needs no call.
+  if (const Unboxed &strong = a.weak ? b : a, &other = a.weak ? a : b;
+      other.weak && core::levelOf(other.dtype) <= core::levelOf(strong.dtype))
+    return strong.dtype;
   const std::optional<core::WeakDType> type = core::promote({a.dtype, a.weak}, {b.dtype, b.weak});
   return type && !type->weak ? std::optional(type->dtype) : std::nullopt;
 }
@@ -130,16 +132,16 @@ bool give(Unboxed &result, DType dtype, std::uint64_t word) {
 }
 
 template <class Float, class Bits>
-std::uint64_t onFloats(Operator op, const Unboxed &x, const Unboxed &y) {
+[[gnu::noinline]] bool onFloats(Operator op, const Unboxed &x, const Unboxed &y, Unboxed &result) {
   const core::DefaultFloatEnvironment environment;
   // The compiler knows nothing of modes, so only `volatile` keeps the operation inside them.
   const volatile auto a = read<Float>(&x.words);
   const auto b = read<Float>(&y.words);
-  const volatile Float result = op == Operator::add        ? a + b
-                                : op == Operator::subtract ? a - b
-                                : op == Operator::multiply ? a * b
-                                                           : a / b;
-  return std::bit_cast<Bits>(Float{result});
+  const volatile Float value = op == Operator::add        ? a + b
+                               : op == Operator::subtract ? a - b
+                               : op == Operator::multiply ? a * b
+                                                          : a / b;
+  return give(result, x.dtype, std::bit_cast<Bits>(Float{value}));
 }
 
 [[gnu::noinline]] bool byKernel(Operator op, const Unboxed &a, const Unboxed &b, Unboxed &result) {
@@ -176,9 +178,66 @@ std::uint64_t onFloats(Operator op, const Unboxed &x, const Unboxed &y) {
   return outcome(rank(a.words[0]), rank(b.words[0]));
 }
 
-} // namespace
+// The functions for operands of one dtype call nothing, or end in a call, and so need no frame.
 
-bool is_unobserved() noexcept { return tracing::isUnobserved(); }
+[[gnu::always_inline]] inline bool applyAlike(Operator op, const Unboxed &a, const Unboxed &b,
+                                              Unboxed &result) {
+  const DType dtype = a.dtype;
+  if (dtype == float64 && op <= Operator::divide)
+    return onFloats<double, std::uint64_t>(op, a, b, result);
+  if (dtype == float32 && op <= Operator::divide)
+    return onFloats<float, std::uint32_t>(op, a, b, result);
+  // Bools have rules of their own, but for their bits.
+  if (dtype == bool_ && (op < Operator::bitwise_and || op > Operator::bitwise_xor))
+    return false;
+  if (!core::isInexact(dtype))
+    if (const std::optional<std::uint64_t> word = onIntegers(op, a, b))
+      return give(result, dtype, wrap(*word, dtype));
+  return byKernel(op, a, b, result);
+}
+
+[[gnu::noinline]] bool promoteAndApply(Operator op, const Unboxed &a, const Unboxed &b,
+                                       Unboxed &result) {
+  const std::optional<DType> common = commonDType(a, b);
+  if (!common)
+    return false;
+  const DType dtype = op == Operator::divide ? numpy::orFloat64(*common) : *common;
+  // As in `power`, a square is a product. For complex numbers that changes the bits.
+  if (op == Operator::power && b.weak && dtype == a.dtype && dtype != bool_) {
+    if (b.dtype == complex128)
+      return false;
+    if (b.words[0] == (b.dtype == int64 ? 2 : std::bit_cast<std::uint64_t>(2.0)))
+      return apply(Operator::multiply, a, a, result);
+  }
+  std::array<Unboxed, 2> room;
+  const Unboxed *x = convert(a, dtype, room[0]), *y = convert(b, dtype, room[1]);
+  return x && y && applyAlike(op, *x, *y, result);
+}
+
+[[gnu::always_inline]] inline bool compareAlike(Relation relation, const Unboxed &a,
+                                                const Unboxed &b, Unboxed &result) {
+  return !core::isComplex(a.dtype) &&
+         give(result, bool_, (orderOf(a, b) & static_cast<unsigned>(relation)) != 0 ? 1 : 0);
+}
+
+[[gnu::noinline]] bool promoteAndCompare(Relation relation, const Unboxed &a, const Unboxed &b,
+                                         Unboxed &result) {
+  const std::optional<DType> dtype = commonDType(a, b);
+  // Integers compare exactly, even those whose common dtype is a float.
+  if (!dtype || (core::isFloat(*dtype) && !core::isFloat(a.dtype) && !core::isFloat(b.dtype)))
+    return false;
+  std::array<Unboxed, 2> room;
+  const Unboxed *x = convert(a, *dtype, room[0]), *y = convert(b, *dtype, room[1]);
+  return x && y && compareAlike(relation, *x, *y, result);
+}
+
+[[gnu::noinline]] bool convertAndStore(const Unboxed &x, DType dtype, void *element) {
+  Unboxed room;
+  return core::levelOf(x.dtype) <= core::levelOf(dtype) && convert(x, dtype, room) &&
+         store(room, dtype, element);
+}
+
+} // namespace
 
 void unbox(const void *element, DType dtype, Unboxed &result) noexcept {
   const std::uint64_t word =
@@ -210,51 +269,23 @@ Array box(std::span<const Unboxed> elements, DType dtype) {
 }
 
 bool store(const Unboxed &x, DType dtype, void *element) {
-  Unboxed room;
-  const Unboxed *value =
-      core::levelOf(x.dtype) <= core::levelOf(dtype) ? convert(x, dtype, room) : nullptr;
-  if (!value)
-    return false;
-  withWidthOf(dtype, [&](auto bits) { std::memcpy(element, &value->words, sizeof bits); });
+  if (x.dtype != dtype)
+    return convertAndStore(x, dtype, element);
+  withWidthOf(dtype, [&](auto bits) { std::memcpy(element, &x.words, sizeof bits); });
   if (dtype == complex128)
-    std::memcpy(element, &value->words, sizeof value->words);
+    std::memcpy(element, &x.words, sizeof x.words);
   return true;
 }
 
 bool apply(Operator op, const Unboxed &a, const Unboxed &b, Unboxed &result) {
-  const std::optional<DType> common = commonDType(a, b);
-  if (!common || !tracing::isUnobserved())
-    return false;
-  const DType dtype = op == Operator::divide ? numpy::orFloat64(*common) : *common;
-  // Bools have rules of their own, but for their bits.
-  if (dtype == bool_ && (op < Operator::bitwise_and || op > Operator::bitwise_xor))
-    return false;
-  // As in `power`, a square is a product. For complex numbers that changes the bits.
-  if (op == Operator::power && b.weak && dtype == a.dtype) {
-    if (b.words[0] == (b.dtype == int64 ? 2 : std::bit_cast<std::uint64_t>(2.0)) && b.words[1] == 0)
-      return apply(Operator::multiply, a, a, result);
-    if (b.dtype == complex128)
-      return false;
-  }
-  std::array<Unboxed, 2> room;
-  const Unboxed *x = convert(a, dtype, room[0]), *y = convert(b, dtype, room[1]);
-  if (!x || !y)
-    return false;
-  if (dtype == float64 && op <= Operator::divide)
-    return give(result, dtype, onFloats<double, std::uint64_t>(op, *x, *y));
-  if (dtype == float32 && op <= Operator::divide)
-    return give(result, dtype, onFloats<float, std::uint32_t>(op, *x, *y));
-  if (!core::isInexact(dtype))
-    if (const std::optional<std::uint64_t> word = onIntegers(op, *x, *y))
-      return give(result, dtype, wrap(*word, dtype));
-  return byKernel(op, *x, *y, result);
+  const bool isAlike = a.dtype == b.dtype && op != Operator::power &&
+                       (op != Operator::divide || core::isInexact(a.dtype));
+  return isAlike ? applyAlike(op, a, b, result) : promoteAndApply(op, a, b, result);
 }
 
 bool apply(Operator op, const Unboxed &x, Unboxed &result) {
   const DType dtype = x.dtype;
   const std::uint64_t word = x.words[0];
-  if (!tracing::isUnobserved())
-    return false;
   if (op == Operator::invert)
     return !core::isInexact(dtype) &&
            give(result, dtype, dtype == bool_ ? word ^ 1 : wrap(~word, dtype));
@@ -265,19 +296,9 @@ bool apply(Operator op, const Unboxed &x, Unboxed &result) {
          give(result, dtype, negates || isNegativeInteger(x) ? wrap(0 - word, dtype) : word);
 }
 
-bool compare(Relation relation, const Unboxed &a, const Unboxed &b, bool &holds) {
-  const std::optional<DType> dtype = commonDType(a, b);
-  if (!dtype || core::isComplex(*dtype) || !tracing::isUnobserved())
-    return false;
-  // Integers compare exactly, even those whose common dtype is a float.
-  if (core::isFloat(*dtype) && !core::isFloat(a.dtype) && !core::isFloat(b.dtype))
-    return false;
-  std::array<Unboxed, 2> room;
-  const Unboxed *x = convert(a, *dtype, room[0]), *y = convert(b, *dtype, room[1]);
-  if (!x || !y)
-    return false;
-  holds = (orderOf(*x, *y) & static_cast<unsigned>(relation)) != 0;
-  return true;
+bool compare(Relation relation, const Unboxed &a, const Unboxed &b, Unboxed &result) {
+  return a.dtype == b.dtype ? compareAlike(relation, a, b, result)
+                            : promoteAndCompare(relation, a, b, result);
 }
 
 } // namespace tnp::detail

@@ -1,5 +1,4 @@
 // Reads and writes single elements where they lie.
-#include "Tracing/Bind/Shortcuts.h"
 #include "Tracing/Variables/Writing.h"
 #include "tnp/detail/unboxed.h"
 
@@ -7,8 +6,8 @@ namespace tnp::detail {
 using namespace tracing;
 
 /// The address of the element at `position`. Null unless that has an entry in range for each axis.
-static std::byte *addressOf(std::byte *first, const Spec &spec, const core::Dims &strides,
-                            Position position) {
+[[gnu::always_inline]] static inline std::byte *
+addressOf(std::byte *first, const Spec &spec, const core::Dims &strides, Position position) {
   if (position.size() != spec.shape.size())
     return nullptr;
   std::int64_t offset = 0;
@@ -29,7 +28,7 @@ static bool loadFrom(const std::byte *element, DType dtype, Unboxed &result) {
 }
 
 static bool isReadable(const Node &node) {
-  return !node.trace && !node.weak && !node.device.is_gpu() && isUnobserved();
+  return !node.trace && !node.weak && !node.device.is_gpu();
 }
 
 /// Whether the value of a locked `storage` is its elements, with nothing to bring up to date first.
@@ -49,9 +48,9 @@ bool load_element(const Variable &x, Position position, Unboxed &result) {
   const std::scoped_lock lock(view.storage->lock);
   if (!isSettled(*view.storage))
     return false;
-  if (view.isRoot)
-    return load_element(view.storage->value, position, result);
   const Node &root = nodeOf(view.storage->value);
+  if (view.isRoot && !isRowMajor(root))
+    return load_element(view.storage->value, position, result);
   const Layout &layout = view.layout;
   return isReadable(root) && isRowMajor(root) &&
          loadFrom(addressOf(root.data + layout.offset, layout.spec, layout.strides, position),
@@ -63,9 +62,11 @@ bool store_element(const Variable &x, Position position, const Unboxed &value) {
   Storage &storage = *view.storage;
   const std::scoped_lock lock(storage.lock);
   const Node &root = nodeOf(storage.value);
-  // The general write decides the harder cases. What it leaves behind mostly passes this test.
-  if (!view.isWriteable || !isSettled(storage) || !isReadable(root) || isRecorded(storage.value) ||
-      !storage.watched.empty() || view.recorded || !mayWriteInPlace(storage, /*harmless=*/0))
+  // A paused tape keeps its mark on what it follows. The general write decides the harder cases.
+  // What it leaves behind mostly passes this test.
+  if (!view.isWriteable || !isSettled(storage) || !isReadable(root) ||
+      root.follower.load(std::memory_order_relaxed).serial != 0 || !storage.watched.empty() ||
+      view.recorded || !mayWriteInPlace(storage, /*harmless=*/0))
     return false;
   const Layout &layout = view.layout;
   std::byte *element = addressOf(root.data + layout.offset, layout.spec, layout.strides, position);

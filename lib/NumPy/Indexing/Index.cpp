@@ -25,8 +25,8 @@ std::int64_t axesNamedBy(const Index &index) {
 }
 
 /// How many axes of `source` an ellipsis stands for. It checks what holds of `items` as a whole.
-std::int64_t countUnnamedAxes(const Shape &source, std::span<const Index> items,
-                              std::string_view mode) {
+[[gnu::always_inline]] inline std::int64_t
+countUnnamedAxes(const Shape &source, std::span<const Index> items, std::string_view mode) {
   if (mode != "raise" && mode != "clip" && mode != "wrap")
     fail<ValueError>(R"(index: the mode must be "raise", "clip" or "wrap", got ")", mode, '"');
   std::int64_t named = 0, ellipses = 0;
@@ -196,11 +196,11 @@ ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std:
     shape.insert(parser.place++, extent);
 }
 
-arrays::Layout layoutAfter(const arrays::Layout &whole, std::span<const Index> items,
-                           std::string_view mode) {
+void selectLayout(const arrays::Layout &whole, std::span<const Index> items, std::string_view mode,
+                  arrays::Layout &part) {
   const Shape &source = whole.spec.shape;
   std::int64_t unnamedAxes = countUnnamedAxes(source, items, mode), skipped = 0;
-  arrays::Layout part{{{}, whole.spec.dtype}, {}, whole.offset};
+  part.spec.dtype = whole.spec.dtype;
   const auto addAxis = [&](std::int64_t extent, std::int64_t stride) {
     part.spec.shape.push_back(extent);
     part.strides.push_back(stride);
@@ -229,8 +229,7 @@ arrays::Layout layoutAfter(const arrays::Layout &whole, std::span<const Index> i
   keepUnnamedAxes();
   if (core::rankOf(part.spec.shape) > core::kMaxRank)
     core::checkSpec(kName, part.spec);
-  part.offset += skipped * core::infoOf(part.spec.dtype).bytes;
-  return part;
+  part.offset = whole.offset + skipped * core::infoOf(part.spec.dtype).bytes;
 }
 
 bool ParsedIndex::hasPositions() const {

@@ -32,9 +32,9 @@ struct ParsedIndex {
   Shape shape;
 };
 
-/// The part of `whole` that `items` select, none of which holds an array.
-arrays::Layout layoutAfter(const arrays::Layout &whole, std::span<const Index> items,
-                           std::string_view mode);
+/// Sets `part`, which has no axes yet, to what `items` select of `whole`. None holds an array.
+void selectLayout(const arrays::Layout &whole, std::span<const Index> items, std::string_view mode,
+                  arrays::Layout &part);
 
 /// The coordinates of the elements of `mask` that hold, axis by axis. It must be readable.
 Arrays coordinatesOf(const Array &mask);

@@ -71,7 +71,7 @@ static Array contractBatches(std::string_view function, const Array &a, const Ar
 /// Sums over the last axis of `a` and axis `inner` of `b`.
 static Array contractInner(std::string_view function, const Array &a, const Array &b,
                            std::int64_t inner) {
-  if (tracing::isUnobserved())
+  if (detail::is_unobserved())
     if (std::optional<Array> product = tracing::multiplySmall(a, b))
       return std::move(*product);
   return contract(function, {{{}, a.ndim() - 1}, {{}, inner}}, a, a.shape(), b, b.shape());

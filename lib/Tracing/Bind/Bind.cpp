@@ -103,12 +103,7 @@ Array bindComposite(std::string_view name, const Composite &composite, Operands 
 }
 
 std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtype) {
-  if (Recorder::innermost() || placeOf({}).is_gpu())
-    return std::nullopt;
-  std::optional<Array> result = eager::runFlat(opcode, operands, dtype);
-  if (result)
-    passMarks(operands, {&*result, 1});
-  return result;
+  return detail::is_unobserved() ? eager::runFlat(opcode, operands, dtype) : std::nullopt;
 }
 
 void bindCheck(const core::Check &check, const Array &x) {

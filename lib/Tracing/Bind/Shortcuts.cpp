@@ -1,8 +1,17 @@
 // Hands the shortcuts on to the eager layer, which the NumPy layer cannot see.
 #include "Tracing/Bind/Shortcuts.h"
 
+#include "Array/Placement.h"
 #include "Eager/Elementwise.h"
 #include "Eager/SmallProducts.h"
+#include "Tracing/Tapes/Marks.h"
+
+// A tape on another thread must learn of each operation that it misses.
+bool tnp::detail::is_thread_unobserved() noexcept {
+  using namespace tracing;
+  return !Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0 &&
+         !placeOf({}).is_gpu();
+}
 
 namespace tnp::tracing {
 

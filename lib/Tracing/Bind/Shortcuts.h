@@ -1,20 +1,15 @@
 // Ways around `bind`, for small eager operations whose dispatch would cost more than their work.
+// Each needs `detail::is_unobserved()` to hold.
 #pragma once
 
-#include "Array/Placement.h"
+#include "Array/Operands.h"
 #include "Core/Primitives.h"
-#include "Tracing/Tapes/Marks.h"
+#include "tnp/detail/observers.h"
 
 #include <optional>
 
 namespace tnp::tracing {
-
-/// Whether this thread records nothing, no other has a tape that could miss an operation, and no
-/// scope sends operations to a GPU. Every function below needs that.
-inline bool isUnobserved() {
-  return !Recorder::innermost() && recordingTapes.load(std::memory_order_relaxed) == 0 &&
-         !placeOf({}).is_gpu();
-}
+using namespace arrays;
 
 /// Writes `opcode` of the single elements `a` and `b` to `result`. All three are of `dtype`. For
 /// a unary opcode, `b` is null.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Array/Operands.h"
+#include "tnp/detail/observers.h"
 
 #include <cstdint>
 #include <memory>
@@ -28,6 +29,7 @@ public:
   /// Becomes the innermost of the calling thread.
   void start() {
     stop();
+    ++detail::observers;
     stack = &top;
     next = std::exchange(top, this);
   }
@@ -39,7 +41,8 @@ public:
         *link = next;
         break;
       }
-    stack = nullptr;
+    if (std::exchange(stack, nullptr))
+      --detail::observers;
     snapshots.reset();
   }
 

@@ -123,6 +123,19 @@ std::vector<Variable> Variable::views(const ViewFunction &function) const {
 }
 
 Variable Variable::view(const std::function<Array(const Array &)> &function) const {
+  // Mostly the result lies in the storage's own buffer, and then its header is its layout.
+  if (detail::is_unobserved() && !device().is_gpu()) {
+    const Storage &storage = storageOf(*this);
+    const std::scoped_lock lock(storageOf(*this).lock);
+    const Array value = load(*this);
+    if (!isTraced(value) && isRowMajor(nodeOf(storage.value)) &&
+        &ownerOf(value) == &ownerOf(storage.value)) {
+      const Array result = function(value);
+      if (&ownerOf(result) != &ownerOf(value))
+        return detail::make_variable(unshared(result), {});
+      return makeView(*this, Layout::of(result, nodeOf(storage.value).data), result);
+    }
+  }
   return views([&](const Array &value) { return Arrays{function(value)}; }).front();
 }
 
@@ -144,7 +157,8 @@ bool detail::is_same_variable(const Variable &a, const Variable &b) {
 }
 
 bool detail::have_same_storage(const Variable &a, const Variable &b) {
-  return &storageOf(localFor(a)) == &storageOf(localFor(b));
+  return current_trace() == 0 ? &storageOf(a) == &storageOf(b)
+                              : &storageOf(localFor(a)) == &storageOf(localFor(b));
 }
 
 bool detail::have_same_elements(const Variable &a, const Variable &b) {

@@ -14,13 +14,19 @@ void store(const Variable &variable, Array values);
 
 /// Whether a write to the buffer of a locked `storage` shows in its variables alone. So many
 /// `harmless` views may hold that buffer too.
-inline bool mayWriteInPlace(const Storage &storage, std::size_t harmless) {
+[[gnu::always_inline]] inline bool mayWriteInPlace(const Storage &storage, std::size_t harmless) {
   if (storage.memory)
     return true;
+  const Node &root = nodeOf(storage.value);
+  if (root.weak)
+    return false;
+  // Only an owner is made row-major, and most roots are such.
+  if (root.isKnownRowMajor)
+    return root.references == 1 + harmless;
   // The storage holds the root, and a root that is a view holds the buffer's owner.
-  const Node &root = nodeOf(storage.value), &owner = ownerOf(storage.value);
+  const Node &owner = ownerOf(storage.value);
   return (&owner == &root || root.references == 1) && owner.references == 1 + harmless &&
-         isRowMajor(root) && !isLent(storage.value) && !root.weak;
+         isRowMajor(root) && !isLent(storage.value);
 }
 
 /// The right to change the elements of a variable where they lie. While it lives, no other thread
