@@ -223,3 +223,16 @@ def test_a_mapped_search_compares_no_key_with_the_whole_table(search):
     check(f(table, keys), search(table, keys))
     assert "50x1000" not in f.ir(table, keys)
     assert "1000x50" not in f.ir(table, keys)
+
+
+@pytest.mark.parametrize("density", [0, 0.01, 0.5, 0.995, 1])
+@pytest.mark.parametrize("shape", [(63,), (64,), (1000,), (7, 129), (300, 1), (5, 6, 17)])
+def test_a_mask_of_any_density_reads_and_writes(shape, density):
+    rng = np.random.default_rng(0)
+    mask, x = rng.random(shape) < density, rng.random((*shape, 2))
+    np.testing.assert_array_equal(tnp.nonzero(tnp.array(mask)), np.nonzero(mask))
+    for view in (lambda a: a, lambda a: a[..., 0]):
+        ours = tnp.array(x)
+        view(ours)[mask] = view(ours)[mask] * 2 + 1
+        view(x)[mask] = view(x)[mask] * 2 + 1
+        np.testing.assert_array_equal(ours, x)

@@ -5,6 +5,7 @@
 #include "Array/Placement.h"
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Library.h"
+#include "tnp/detail/observers.h"
 
 #include <algorithm>
 
@@ -68,7 +69,21 @@ Array reorder(const Array &x, const Dims &order) {
   return std::ranges::is_sorted(order) ? x : bind(core::Transpose{order}, x);
 }
 
+/// If the index is one mask of several axes, which are one run in memory: a view of `x` that merges
+/// those, and the mask to match. That needs one list of positions instead of one for each axis.
+std::optional<std::pair<Array, Index>> flattenMask(const Array &x, std::span<const Index> items) {
+  const auto *mask = items.size() == 1 ? std::get_if<Array>(&Access::item(items[0])) : nullptr;
+  if (!mask || mask->dtype() != bool_ || mask->ndim() < 2 || mask->ndim() > x.ndim() ||
+      !std::equal(mask->shape().begin(), mask->shape().end(), x.shape().begin()) ||
+      !x.is_contiguous() || !detail::is_unobserved())
+    return std::nullopt;
+  const Shape rest(x.shape().begin() + mask->ndim(), x.shape().end());
+  return std::pair(x.reshape(core::concat(Shape(mask->size()), rest)), Index(ravel(*mask)));
+}
+
 Array read(const Array &x, std::span<const Index> items, const IndexOptions &options) {
+  if (const auto flat = flattenMask(x, items))
+    return read(flat->first, {&flat->second, 1}, options);
   const ParsedIndex index(x.shape(), items, options.mode);
   core::checkSpec("index", {index.shape, x.dtype()});
   if (!index.hasPositions()) {
@@ -153,6 +168,13 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
           where(*mask, combine(update, old, conformValues(function, values, old.spec())), old);
       return write(function, Update::Set, x, basic, updated, options, inPlace);
     }
+  if (const auto flat = flattenMask(x, items)) {
+    const Array result = write(function, update, flat->first, {&flat->second, 1}, std::move(values),
+                               options, inPlace);
+    return inPlace && &arrays::nodeOf(result) == &arrays::nodeOf(flat->first)
+               ? x
+               : result.reshape(x.shape());
+  }
 
   const ParsedIndex index(x.shape(), items, options.mode);
   values = conformValues(function, std::move(values), {index.shape, x.dtype()});

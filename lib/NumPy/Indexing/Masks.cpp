@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <emmintrin.h>
+#include <numeric>
 
 namespace tnp::numpy {
 
@@ -39,8 +40,14 @@ static Array positionsOf(std::span<const std::uint8_t> flags) {
   Array positions = arrays::allocateArray({count, int64});
   std::int64_t *next = arrays::elementsOf<std::int64_t>(positions).data();
   for (std::int64_t first = 0; std::uint64_t word : words) {
-    for (; word != 0; word &= word - 1)
-      *next++ = first + std::countr_zero(word);
+    // Masks tend to hold in long runs, and a whole word of those is a loop of vectors.
+    if (word == ~std::uint64_t{0}) {
+      std::iota(next, next + kWordBits, first);
+      next += kWordBits;
+    } else {
+      for (; word != 0; word &= word - 1)
+        *next++ = first + std::countr_zero(word);
+    }
     first += kWordBits;
   }
   return positions;
