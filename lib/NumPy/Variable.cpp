@@ -2,6 +2,7 @@
 #include "NumPy/Indexing/Index.h"
 #include "NumPy/Indexing/Indexing.h"
 #include "NumPy/Library.h"
+#include "NumPy/Shapes/Reshaping.h"
 #include "Tracing/Variables/Imports.h"
 #include "Tracing/Variables/Writing.h"
 #include "tnp/detail/one_pass.h"
@@ -22,10 +23,6 @@ Variable Variable::borrow(void *data, const Spec &spec, const Shape &strides,
   return detail::make_variable(std::move(lent), {.writes = detail::Writes::through});
 }
 
-Variable Variable::reshape(const Shape &shape) const {
-  return view([&](const Array &value) { return value.reshape(shape); });
-}
-
 /// A view of `whole`, whose layout `fill` writes where it will stay. Nothing records it.
 static Variable unobservedView(const Variable &whole, const auto &fill) {
   const detail::View &parent = viewOf(whole);
@@ -39,6 +36,17 @@ static Variable unobservedView(const Variable &whole, const auto &fill) {
 Variable detail::unobserved_slice(const Variable &whole, std::span<const Index> items) {
   return unobservedView(
       whole, [&](Layout &part) { selectLayout(viewOf(whole).layout, items, "raise", part); });
+}
+
+Variable Variable::reshape(const Shape &shape) const {
+  if (detail::is_unobserved()) {
+    const Spec wanted{resolveShape(spec(), shape), dtype()};
+    core::checkSpec("reshape", wanted);
+    if (core::elementCount(wanted.shape) == size())
+      if (std::optional<Layout> layout = viewOf(*this).layout.reshaped(wanted.shape))
+        return unobservedView(*this, [&](Layout &own) { own = std::move(*layout); });
+  }
+  return view([&](const Array &value) { return value.reshape(shape); });
 }
 
 Variable Variable::T() const {

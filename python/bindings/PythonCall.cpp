@@ -18,8 +18,10 @@ struct Structure {
 Arrays PythonCall::addLeaves(nb::list arrays) {
   Arrays values;
   values.reserve(arrays.size());
-  for (const nb::handle array : arrays)
-    values.push_back(addLeaf(array));
+  for (const nb::handle array : arrays) {
+    addLeaf(array);
+    values.push_back(arrayIn(array)->value());
+  }
   lists.push_back(std::move(arrays));
   return values;
 }
@@ -44,7 +46,7 @@ std::vector<Variable> PythonCall::run(std::vector<Variable> given, std::any &str
 
 nb::object PythonCall::resultAt(detail::TraceCache::Result &result, std::size_t position) const {
   if (result.variables.empty() || !result.variables[position])
-    return nb::cast(std::move(result.arrays[position]));
+    return emplace(detail::detached(std::move(result.arrays[position])));
   const Variable &variable = result.variables[position].value();
   for (const nb::handle leaf : leaves)
     if (const Variable *own = arrayIn(leaf)->variableIfMade();

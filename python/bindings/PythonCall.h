@@ -12,12 +12,9 @@ public:
   PythonCall(nb::handle function, nb::handle args, nb::handle kwargs)
       : function(function), args(args), kwargs(kwargs), present(function, args, kwargs) {}
 
-  /// Appends an ndarray, which the caller keeps alive, and gives its value.
-  Array addLeaf(nb::handle array) {
-    leaves.push_back(array.ptr());
-    return arrayIn(array)->value();
-  }
-  /// The same for a list of them, which it keeps.
+  /// Appends an ndarray, which the caller keeps alive.
+  void addLeaf(nb::handle array) { leaves.push_back(array.ptr()); }
+  /// The same for a list of them, which it keeps. Gives their values.
   Arrays addLeaves(nb::list arrays);
 
   Variable variable(std::size_t leaf) const override { return arrayIn(leaves[leaf])->variable(); }

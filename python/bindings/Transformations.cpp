@@ -67,8 +67,13 @@ private:
     detail::Signature signature;
     Arrays arrays;
     const auto add = [&](std::int64_t position, nb::handle argument) {
-      if (arrayIn(argument))
-        return signature.add_argument(invocation.addLeaf(argument), arrays);
+      if (const NDArray *array = arrayIn(argument)) {
+        invocation.addLeaf(argument);
+        // A value of its own would cost two more atomic operations.
+        const Array *plain = detail::current_trace() == 0 ? array->plainValue() : nullptr;
+        return plain ? signature.add_argument(*plain, arrays)
+                     : signature.add_argument(array->value(), arrays);
+      }
       auto [key, leaves, generators] =
           nb::cast<std::tuple<nb::object, nb::list, std::vector<random::Generator>>>(
               self.attr("_describe")(position, argument));
@@ -80,12 +85,17 @@ private:
           arrays);
     };
     const std::int64_t count = PyTuple_GET_SIZE(args.ptr());
-    arrays.reserve(count);
+    // The call appends the arrays that the function captures, and most capture few.
+    constexpr std::int64_t kRoomForCaptures = 8;
+    arrays.reserve(count + kRoomForCaptures);
     for (std::int64_t position = 0; position < count; ++position)
       add(position, PyTuple_GET_ITEM(args.ptr(), position));
     if (kwargs && nb::len(kwargs) > 0)
       add(-1, kwargs);
-    return use(nb::cast<const Compiled &>(self).cache, signature, std::move(arrays), invocation);
+    // A cast would search nanobind's tables for the Python subclass.
+    if (!nb::inst_ready(self))
+      throw TypeError("a Function must be made by tnp.function or tnp.jit");
+    return use(nb::inst_ptr<Compiled>(self)->cache, signature, std::move(arrays), invocation);
   }
 };
 

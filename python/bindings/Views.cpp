@@ -55,7 +55,9 @@ static Viewed reshaped(const Operand &a, const Shape &shape, std::string_view or
   if (copy == true || (!viewable(a.source()) && copy != false))
     return wrap(NDArray::created(reshape(a.get(), shape, order)));
   const nb::object source = toNDArray(a.source());
-  Viewed result = viewOf(source, [&](const Array &x) { return reshape(x, shape, order); });
+  Viewed result = viewable(source) && order == "C"
+                      ? Viewed(wrapView(source, arrayIn(source)->variable().reshape(shape)))
+                      : viewOf(source, [&](const Array &x) { return reshape(x, shape, order); });
   if (copy == false && viewable(source) && !isViewOf(source, result))
     throw ValueError("reshape: an array with these strides cannot avoid a copy");
   return result;
@@ -72,7 +74,8 @@ static void setShape(nb::handle_t<NDArray> self, ShapeLike shape) {
 
 /// Unlike `reshape`, it gives no view that has gaps.
 static Viewed raveled(const Operand &a, std::string_view order) {
-  Viewed flat = viewOf(a.source(), [&](const Array &x) { return reshape(x, x.size(), order); });
+  const NDArray *own = arrayIn(a.source());
+  Viewed flat = reshaped(a, own ? own->size() : a.get().size(), order, std::nullopt);
   const NDArray &array = *arrayIn(flat);
   const bool hasGaps = array.variableIfMade() && !array.variable().is_contiguous();
   return hasGaps ? Viewed(wrap(NDArray::created(array.value()))) : flat;

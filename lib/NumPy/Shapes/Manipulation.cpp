@@ -2,6 +2,7 @@
 #include "tnp/manipulation.h"
 
 #include "NumPy/Library.h"
+#include "NumPy/Shapes/Reshaping.h"
 
 #include <algorithm>
 
@@ -28,6 +29,21 @@ Array astype(const Array &x, DType dtype) {
   return x.is_weak() ? bind(core::Reshape{x.shape()}, x) : tracing::placed(x);
 }
 
+Shape numpy::resolveShape(const Spec &from, const Shape &shape) {
+  Shape resolved = shape;
+  if (std::int64_t *unknown = std::ranges::find(resolved, -1); unknown != resolved.end()) {
+    *unknown = 1;
+    if (core::contains(resolved, -1))
+      fail<ValueError>("reshape: only one extent can be -1, got ", shape);
+    core::checkSpec("reshape", {resolved, from.dtype});
+    const std::int64_t size = core::elementCount(from.shape), others = core::elementCount(resolved);
+    if (others == 0 || size % others != 0)
+      fail<ValueError>("reshape: cannot turn shape ", from.shape, " into ", shape);
+    *unknown = size / others;
+  }
+  return resolved;
+}
+
 Array reshape(const Array &a, const Shape &shape, std::string_view order) {
   if (order == "F") {
     Shape reversed = shape;
@@ -37,18 +53,7 @@ Array reshape(const Array &a, const Shape &shape, std::string_view order) {
   if (order != "C")
     fail<TypeError>(R"(reshape: the order must be "C" or "F", since layouts are tnp's own; got ")",
                     order, '"');
-  Shape resolved = shape;
-  if (std::int64_t *unknown = std::ranges::find(resolved, -1); unknown != resolved.end()) {
-    *unknown = 1;
-    if (core::contains(resolved, -1))
-      fail<ValueError>("reshape: only one extent can be -1, got ", shape);
-    core::checkSpec("reshape", {resolved, a.dtype()});
-    const std::int64_t others = core::elementCount(resolved);
-    if (others == 0 || a.size() % others != 0)
-      fail<ValueError>("reshape: cannot turn shape ", a.shape(), " into ", shape);
-    *unknown = a.size() / others;
-  }
-  return bind(core::Reshape{resolved}, a);
+  return bind(core::Reshape{resolveShape(a.spec(), shape)}, a);
 }
 
 Array ravel(const Array &a, std::string_view order) {

@@ -171,7 +171,7 @@ TraceCache::Result TraceCache::call(const Signature &signature, std::vector<Arra
   std::optional<runtime::ThreadCap> cap;
   if (state_->options.num_threads)
     cap.emplace(*state_->options.num_threads);
-  Result result = variant->call(std::move(call), std::move(captured));
+  Result result = variant->call(call, captured);
   result.structure = {std::move(variant), structure};
   return result;
 }

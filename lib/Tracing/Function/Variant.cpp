@@ -181,7 +181,7 @@ detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &ca
   return result;
 }
 
-detail::TraceCache::Result Variant::call(FlatCall call, Captured captured) {
+detail::TraceCache::Result Variant::call(FlatCall &call, Captured &captured) {
   if (!captures.empty()) {
     for (std::size_t position = 0; position < captures.size(); ++position) {
       Array &value = captured.values[position];

@@ -46,7 +46,8 @@ public:
   std::vector<std::int64_t> otherKinds(const FlatCall &call) const;
   Aliasing aliasingOf(const FlatCall &call, const Captured &captured) const;
 
-  detail::TraceCache::Result call(FlatCall call, Captured captured);
+  /// It uses up the arrays of both.
+  detail::TraceCache::Result call(FlatCall &call, Captured &captured);
   std::string explain(FlatCall call, Captured captured) const;
   /// With the present values of the captured variables as constants.
   Standalone standalone(const FlatCall &call, const Captured &captured) const;

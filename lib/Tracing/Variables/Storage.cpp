@@ -165,8 +165,9 @@ void storeValue(const Variable &variable, const Array &values) {
   // watch apart from the one that was assigned.
   next = isLent(next) ? denseCopy(next) : isTracing ? alias(next, false) : transfer(next, false);
   if (storage.memory && !isTracing)
-    eager::copyElements(eager::run(core::Copy{.dense = false}, std::array{&values}, storage.device),
-                        viewAt(*storage.memory, view.layout));
+    eager::copyElements(
+        eager::moveTo(isLent(values) ? eager::copy(values) : values, storage.device),
+        viewAt(*storage.memory, view.layout));
   storage.value = std::move(next);
   ++storage.version;
   storage.use.isWritten = true;
@@ -227,7 +228,7 @@ void detail::materialize(const Variable &variable) {
 
 Array detail::detached(Array x) {
   using namespace tracing;
-  if (isTraced(x) || &ownerOf(x) == &nodeOf(x) || isLent(x))
+  if (nodeOf(x).isKnownRowMajor || isTraced(x) || &ownerOf(x) == &nodeOf(x) || isLent(x))
     return x;
   const Node &owner = ownerOf(x);
   if (owner.references == 1 || 2 * bytesOf(x.spec()) > bytesOf(owner.spec) || isRecorded(x))
