@@ -162,7 +162,8 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
 
 static bool isReported(Operation *op) {
   if (auto call = dyn_cast<func::CallOp>(op))
-    return call.getCallee() != StringRef(abi::kStatusName);
+    return call.getCallee() != StringRef(abi::kStatusName) &&
+           call.getCallee() != StringRef(abi::kReadName);
   if (auto copy = dyn_cast<memref::CopyOp>(op))
     return !Storage::isSmall(cast<MemRefType>(copy.getSource().getType()));
   return isa<gpu::LaunchOp, rt::CallOp>(op);

@@ -65,6 +65,25 @@ func.func @raise(%index: memref<i64>) {
 
 // -----
 
+// The host waits for a check before a large launch that may write to an argument.
+// CHECK-LABEL: func.func @writes(
+// CHECK: [[STATUS:%.+]] = call @tnp_gpu_status()
+// CHECK: gpu.terminator
+// CHECK: call @tnp_gpu_read([[STATUS]],
+// CHECK: gpu.launch
+func.func @writes(%fails: i1, %i: i64) attributes {tnp.writes_arguments} {
+  %c1 = arith.constant 1 : index
+  %c99 = arith.constant 99 : index
+  runtime.raise if %fails index_error "{} is negative" (%i)
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c99, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %c99, %by = %c1, %bz = %c1) {
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
 // One thread keeps its variables to itself.
 // CHECK-LABEL: func.func @variable(
 // CHECK: gpu.launch

@@ -6,6 +6,7 @@
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/Assert.h"
+#include "NDArray/IR/Programs.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -296,6 +297,8 @@ void plan(func::FuncOp function) {
   func::ReturnOp::create(b);
   planner.sinkChoices();
 
+  if (!nd::tiesOf(function).empty())
+    function->setAttr(kWritesArgumentsAttribute, b.getUnitAttr());
   old.erase();
   function.removeArgAttrsAttr();
   function.removeResAttrsAttr();

@@ -8,6 +8,9 @@
 
 namespace tnp::codegen {
 
+/// On a function on buffers: some of its results are in those of its arguments.
+inline constexpr llvm::StringLiteral kWritesArgumentsAttribute = "tnp.writes_arguments";
+
 class Storage {
 public:
   /// Appends the arena to the arguments of `entry`, a function's block.

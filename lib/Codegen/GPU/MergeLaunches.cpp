@@ -1,4 +1,5 @@
 // Moves each small run into a launch of one block. There every scalar is the same in all threads.
+#include "Codegen/Buffers/Storage.h"
 #include "Codegen/GPU/GpuBuilder.h"
 #include "Codegen/GPU/SmallRuns.h"
 #include "Codegen/Loops/Calls.h"
@@ -33,7 +34,8 @@ template <class... Ops> SmallVector<Operation *> collect(Operation *root) {
 class Merger {
 public:
   Merger(func::FuncOp function, const SymbolTable &symbols, size_t &messageCount)
-      : b(&function.front().front()), symbols(symbols) {
+      : b(&function.front().front()), symbols(symbols),
+        writesArguments(function->hasAttr(kWritesArgumentsAttribute)) {
     const SmallVector<Operation *> raises = collect<rt::RaiseOp>(function);
     for (Operation *raise : raises)
       messages[raise] = b.addressOf(LLVM::createGlobalString(
@@ -50,6 +52,8 @@ public:
     for (Operation *op : run)
       op->moveBefore(launch.getBody().front().getTerminator());
     inlineCalls();
+    if (writesArguments && !collect<rt::RaiseOp>(launch).empty())
+      awaitChecks();
     const auto parts =
         llvm::map_to_vector(collect<gpu::LaunchOp>(launch), llvm::CastTo<gpu::LaunchOp>);
     resize(parts);
@@ -78,6 +82,17 @@ private:
     }
     if (!locations.empty())
       launch->setLoc(b.getFusedLoc(locations));
+  }
+
+  /// A large launch runs even after a check has failed, on indices that are clamped. The caller
+  /// would see what that leaves in its arguments, so the host fetches the status before it goes on.
+  void awaitChecks() {
+    const auto rest = llvm::make_range(++launch->getIterator(), launch->getBlock()->end());
+    if (isa<func::FuncOp>(launch->getParentOp()) &&
+        llvm::all_of(llvm::make_pointer_range(rest), isMemoryEffectFree))
+      return;
+    b.setInsertionPointAfter(launch);
+    callRuntime(b, abi::kReadName, b.getI64Type(), {status, Int(sizeof(int64_t)).materialize(b)});
   }
 
   void resize(ArrayRef<gpu::LaunchOp> parts) {
@@ -172,6 +187,7 @@ private:
 
   GpuBuilder b;
   const SymbolTable &symbols;
+  const bool writesArguments;
   /// The `abi::Failure` on the GPU, and the host's address of each raise's message.
   Value status;
   DenseMap<Operation *, Int> messages;

@@ -72,6 +72,18 @@ def test_the_first_failure_is_raised(wrap, size):
         assert wrap(f)(x, good, good + 1) == size
 
 
+@pytest.mark.parametrize("size", [5, 20_000])
+def test_no_argument_is_written_after_a_failure(size):
+    def f(a, x, i):
+        a[:] = x[i]
+
+    with tnp.device("GPU:0"):
+        a, i = tnp.arange(float(size)), tnp.zeros(size, int).at[2].set(7)
+        with pytest.raises(IndexError, match="index: 7 "):
+            tnp.function(f)(a, tnp.full(3, -1.0), i)
+        assert a.tolist() == list(range(size))
+
+
 @pytest.mark.parametrize("size", [3, 50_000])
 def test_a_failure_ends_an_endless_loop(size):
     def f(x, i):
