@@ -148,7 +148,7 @@ TNP_ANY_OBJECT_CASTER(Flag, "bool");
 TNP_ANY_OBJECT_CASTER(OptionalOperand, "numpy.typing.ArrayLike");
 TNP_ANY_OBJECT_CASTER(Order, "str");
 TNP_ANY_OBJECT_CASTER(Out, "typing.Any");
-TNP_ANY_OBJECT_CASTER(Target, "ndarray | numpy.ndarray[typing.Any, typing.Any]");
+TNP_ANY_OBJECT_CASTER(Target, "ndarray | numpy.typing.NDArray[typing.Any]");
 TNP_ANY_OBJECT_CASTER(Placement, "Device | str");
 TNP_ANY_OBJECT_CASTER(Count, "int");
 TNP_ANY_OBJECT_CASTER(Real, "float");

@@ -19,7 +19,7 @@ void bindElementwise(const Binder &bind) {
 
   bind.function("angle", angle, "z"_a, "deg"_a = false);
   bind.function("real_if_close", real_if_close, "a"_a, "tol"_a = 100);
-  bind.function<Order>("asarray_chkfinite", kCreating<asarray_chkfinite>, "a"_a, optional("dtype"));
+  bind.module.def("_require_finite", [](const Array &a) { asarray_chkfinite(a); });
   bind.function("iscomplex", iscomplex, "x"_a);
   bind.function("isreal", isreal, "x"_a);
   bind.function("iscomplexobj", iscomplexobj, "x"_a);

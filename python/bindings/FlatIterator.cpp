@@ -78,6 +78,9 @@ void bindFlatIterator(nb::module_ &module, ArrayClass &ndarray) {
       .def("__setitem__", setItems)
       .def("__getattr__",
            [](const FlatIterator &self, const nb::str &name) {
+             // `__array_interface__` would describe the memory of an array that is gone.
+             if (std::string_view(name.c_str()).starts_with("__"))
+               throw nb::attribute_error(name.c_str());
              // A method such as `fill` must not write to a copy.
              return nb::getattr(wrap({self.elements(), detail::Writes::refused, false}), name);
            })

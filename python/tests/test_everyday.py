@@ -57,6 +57,12 @@ def test_the_names_of_c_types_are_dtypes():
         check(tnp.ones(1, getattr(tnp, name)), np.ones(1, getattr(np, name)))
 
 
+def test_asarray_chkfinite():
+    for wrap in (lambda f: f), tnp.function:
+        with pytest.raises(ValueError, match="finite"):
+            wrap(tnp.asarray_chkfinite)(np.array([1, np.inf]))
+
+
 def test_iterators():
     x = sample(2, 3)
     assert list(tnp.ndenumerate(x)) == list(np.ndenumerate(x))

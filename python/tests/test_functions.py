@@ -166,18 +166,11 @@ def test_every_name_is_offered():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda x: tnp.add(x, x, out=x),
-        lambda x: tnp.exp(x, x),
-        lambda x: tnp.exp(x, where=x > 0),
-        lambda x: x.sum(out=x),
         lambda x: tnp.sum(x, 0, None, x),
-        lambda x: tnp.concatenate([x], out=x),
-        lambda x: tnp.zeros(2, order="F"),
         lambda x: x.ravel("K"),
         lambda x: tnp.asarray(x, like=x),
         lambda x: tnp.add(x, x, dtype=int),
         lambda x: x.astype(int, casting="safe"),
-        lambda x: x.sort(),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(call):

@@ -150,6 +150,17 @@ def test_resize(shape):
     check(ours, theirs)
 
 
+@eager_and_compiled
+def test_resize_has_a_gradient(wrap):
+    def f(x):
+        y = x * x
+        y.resize(2, 2)
+        y.resize(3, 3, refcheck=False)
+        return y[0].sum()
+
+    check(wrap(tnp.grad(f))(tnp.ones(5)), [2.0, 2, 2, 0, 0])
+
+
 def test_resize_leaves_no_view_behind():
     x = tnp.arange(4)
     view = x[:2]

@@ -120,6 +120,15 @@ def clip(
     return _core._owned(a).clip(a_min if min is None else min, a_max if max is None else max, out)
 
 
+def asarray_chkfinite(
+    a: _npt.ArrayLike, dtype: _npt.DTypeLike | None = None, order: str | None = None
+) -> _core.ndarray:
+    """`asarray`, but a NaN or an infinity is a ValueError."""
+    array = _core.asarray(a, dtype, order)
+    _core._require_finite(array)
+    return array
+
+
 def asfortranarray(a: _npt.ArrayLike, dtype: _npt.DTypeLike | None = None) -> _core.ndarray:
     """`a`, with at least one axis, and in column-major order in memory."""
     array = _core.asarray(a, dtype, "F")

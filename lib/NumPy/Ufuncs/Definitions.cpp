@@ -112,7 +112,7 @@ std::vector<std::pair<std::string, detail::PlainFunction>> detail::plain_functio
 ufunc::ufunc(std::string_view name) {
   const auto found = definitions().find(name);
   if (found == definitions().end())
-    fail<ValueError>("ufunc: needs the name of an elementwise function, such as \"add\", got \"",
+    fail<ValueError>(R"(ufunc: needs the name of an elementwise function, such as "add", got ")",
                      name, "\"; for an alias, use the name of the function that it calls");
   // The table lives as long as the process, so nothing owns its entries.
   definition_ = {std::shared_ptr<void>(), &found->second};
