@@ -173,17 +173,18 @@ static nb::object toDLPack(const Array &self, nb::handle stream,
                    isVersioned ? std::optional(flags) : std::nullopt);
 }
 
-/// It has no address, which a later write could leave dangling: a consumer such as Pillow then asks
-/// for the buffer. NumPy gets here only if there is none, and must go on to `__array__`.
+/// It describes the present values in row-major order. Its data are a buffer and no address, which
+/// a later write could leave dangling. Where it is absent, NumPy goes on to `__array__`.
 static nb::dict arrayInterface(nb::handle_t<NDArray> self) {
   const Array a = arrayIn(self)->value();
   if (detail::is_recorded(a) || a.device().is_gpu() || a.dtype() == bfloat16)
     throw nb::attribute_error("__array_interface__: the array has no buffer; use numpy()");
-  nb::dict interface = readAsNumPy(self).attr("__array_interface__");
-  nb::del(interface["data"]);
-  // Its plain buffer is a row-major copy.
-  if (repeatsOwnElements(a))
-    interface["strides"] = nb::none();
+  const nb::object rows = numpy().attr("asarray")(readAsNumPy(self), "order"_a = "C");
+  nb::dict interface = rows.attr("__array_interface__");
+  // Unlike a memoryview it has no items, so `data[0]` cannot be taken for an address.
+  interface["data"] = nb::module_::import_("pickle").attr("PickleBuffer")(rows);
+  // Without strides, Pillow would ask `self` for a contiguous buffer.
+  interface["strides"] = rows.attr("strides");
   return interface;
 }
 
@@ -216,7 +217,7 @@ void bindLending(ArrayClass &ndarray) {
           "Writes the elements as bytes, or with `sep` as text.")
       .def_prop_ro("__array_interface__", arrayInterface,
                    nb::sig("def __array_interface__(self) -> dict[str, typing.Any]"),
-                   "The layout of its buffer.")
+                   "The present values, for libraries such as Pillow.")
       .def("__array__", convert, "dtype"_a = none, "copy"_a = none)
       .def("__dlpack__", toDLPack, nb::kw_only(), "stream"_a = none, "max_version"_a = none,
            "dl_device"_a = none, "copy"_a = none);

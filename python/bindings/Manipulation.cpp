@@ -1,5 +1,6 @@
 // Copying, joining, rearranging and padding.
 #include "Bindings.h"
+#include "NumberClasses.h"
 
 namespace tnp::python {
 
@@ -75,8 +76,8 @@ void bindManipulation(const Binder &bind) {
   };
   bind.function("roll", rolled, "a"_a, "shift"_a, axis);
   bind.function("tile", tile, "A"_a, "reps"_a);
-  const auto repeated = [](const Array &a, const Array &repeats, MaybeInt along) {
-    return repeat(a, repeats, along);
+  const auto repeated = [](const Array &a, const Operand &repeats, MaybeInt along) {
+    return repeat(a, toWholeNumbers(repeats), along);
   };
   bind.both("repeat", repeated, "repeats"_a, axis);
 

@@ -23,6 +23,11 @@ static PyObject *getClass(PyObject *self, void *) {
   });
 }
 
+Array toWholeNumbers(const Operand &counts) {
+  const Array &given = counts.get();
+  return given.ndim() == 0 && issubdtype(given.dtype(), floating) ? astype(given, int64) : given;
+}
+
 void bindNumberClasses(ArrayClass &ndarray) {
   // Assigning to `ndarray.__class__` would try to replace its metaclass.
   static PyGetSetDef definition{"__class__", getClass, nullptr, nullptr, nullptr};

@@ -5,6 +5,10 @@
 
 namespace tnp::python {
 
+/// `counts`, truncated if it is a single float. NumPy takes those in a few places, and programs
+/// pass what `sqrt` or `/` gave them.
+Array toWholeNumbers(const Operand &counts);
+
 void bindNumberClasses(ArrayClass &ndarray);
 
 } // namespace tnp::python

@@ -1,5 +1,6 @@
 // `tnp.random.Generator`.
 #include "Bindings.h"
+#include "NumberClasses.h"
 
 namespace tnp::python {
 
@@ -37,9 +38,11 @@ static Array member(const Generator &self, const Parameters &...parameters) {
   return (self.*Draw)(parameters...);
 }
 
-static Array integers(const Generator &self, const Array &low, const MaybeArray &high,
+static Array integers(const Generator &self, const Operand &low, const Operand &high,
                       const MaybeShape &size, MaybeDType dtype, bool endpoint) {
-  return self.integers(high ? low : 0, high.value_or(low), size, dtype.value_or(int64), endpoint);
+  const bool hasHigh = !high.source().is_none();
+  return self.integers(hasHigh ? toWholeNumbers(low) : 0, toWholeNumbers(hasHigh ? high : low),
+                       size, dtype.value_or(int64), endpoint);
 }
 
 static Array choice(const Generator &self, const Array &a, const MaybeShape &size, bool replace,

@@ -52,6 +52,7 @@ def some(pairs, count):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 def test_operators_agree_with_kernels(dtype):
     values = scalars(dtype)
     pairs = some(itertools.product(values, values), 400)

@@ -85,6 +85,18 @@ def test_scalars_serve_where_numpys_do(use):
     assert use(tnp.asarray([1.5])[0], tnp.asarray([2])[0]) == use(np.float64(1.5), np.int64(2))
 
 
+@pytest.mark.parametrize("count", [2.0, 2.7, np.float32(2), tnp.sqrt(4)])
+def test_a_float_counts_where_numpy_lets_it(count):
+    check(tnp.arange(2).repeat(count), [0, 0, 1, 1])
+    check(tnp.random.randint(count, count + 1, 3), [2, 2, 2])
+    check(
+        tnp.random.default_rng(0).integers(count, size=9),
+        tnp.random.default_rng(0).integers(2, size=9).numpy(),
+    )
+    with pytest.raises(TypeError, match="integers"):
+        tnp.arange(2).repeat(tnp.full(2, count))
+
+
 def test_only_scalars_have_the_attributes_of_numbers():
     assert not hasattr(tnp.ones(1), "is_integer")
     assert not hasattr(tnp.ones(()), "is_integer")
@@ -125,8 +137,8 @@ def test_scipy_writes_to_its_intermediate_results():
     script = f"""
 import os
 os.environ["SCIPY_ARRAY_API"] = "1"
-import numpy as np, scipy.special, scipy.stats, tnp
-for f in scipy.stats.pearsonr, scipy.stats.ttest_ind, lambda x, y: [scipy.special.logsumexp(x, b=y)]:
+import numpy as np, scipy.stats, tnp
+for f in scipy.stats.pearsonr, scipy.stats.f_oneway:
     ours, theirs = (f(xp.asarray({x.tolist()}), xp.asarray({y.tolist()}))[0] for xp in (tnp, np))
     assert type(ours) is tnp.ndarray
     np.testing.assert_allclose(ours, theirs, rtol=1e-12)
@@ -212,6 +224,17 @@ def test_pillow_takes_arrays(arrange):
     check(tnp.asarray(image), arrange(np, pixels))
 
 
+def test_numpy_reads_a_proxy_that_forwards_attributes():
+    class Proxy:
+        def __getattr__(self, name):
+            return getattr(x, name)
+
+    for x in tnp.arange(6).reshape(2, 3).T, tnp.ones(3), tnp.ones(0), tnp.ones(()):
+        expected, seen = np.array(x), np.asarray(Proxy())
+        x += 1
+        np.testing.assert_array_equal(seen, expected, strict=True)
+
+
 def test_a_traced_array_has_no_array_interface():
     check(tnp.function(lambda x: tnp.asarray(hasattr(x, "__array_interface__")))(np.ones(1)), False)
 
@@ -255,6 +278,7 @@ def test_numpys_own_helpers_take_arrays(expression):
     np.testing.assert_allclose(ours, theirs, atol=1e-14)
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_numpys_own_helpers_lose_no_gradient():
     with pytest.raises(tnp.TracerError):
         tnp.grad(lambda x: tnp.asarray(tnp.matrix(x)).sum())(tnp.ones(2))
