@@ -92,8 +92,7 @@ class _Carry:
     def name(self, arrays: Arrays, others: Arrays = (), **roots: _nodes.Node) -> None:
         """Names the tree's `arrays` for errors, and the `others` that the body is given."""
         own = arrays if self._later is None else arrays[:-1]
-        roots = {f"the {root}": node for root, node in {"carry": self._structure, **roots}.items()}
-        _paths.name_sources([*own, *others], roots)
+        _paths.name_sources([*own, *others], carry=self._structure, **roots)
 
     def give(self, arrays: Arrays, use: Callable[[Any], Any]) -> Any:
         """`use` of the tree, as the present iteration has it."""
@@ -197,15 +196,16 @@ def scan(
                 )
             return carry.arrays(result[0]), result[1]
 
-        def body(both: tuple[Arrays, Any]) -> Any:
-            carry.name(both[0], _nodes.leaves(both[1]), row=structure)
-            return carry.give(both[0], lambda given: step(given, both[1]))
+        def body(arrays: Arrays) -> Arrays:
+            count = len(carry.initial)
+            carry.name(arrays[:count], arrays[count:], row=structure)
+            return flat(arrays)
 
         flat = _flat.Flattened(
-            body,
+            lambda both: carry.give(both[0], lambda given: step(given, both[1])),
             _nodes.Node(tuple, None, (_nodes.flatten(carry.initial)[1], structure)),
         )
-        last, ys = flat.rebuild(_core._scan(flat, carry.initial, rows, length, reverse))
+        last, ys = flat.rebuild(_core._scan(body, carry.initial, rows, length, reverse))
         return carry.final(last), ys
 
     last, ys = _carrying("scan", init, run)

@@ -20,7 +20,7 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     row = _flat.Flattened(fn, structure)
 
     def named(arrays: _flat.Arrays) -> _flat.Arrays:
-        _paths.name_sources(arrays, {"the row": structure})
+        _paths.name_sources(arrays, row=structure)
         return row(arrays)
 
     return row.rebuild(_core._map_rows(named, _flat.operands(leaves, structure)))

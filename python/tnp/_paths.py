@@ -61,11 +61,11 @@ def _listed(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
-def name_sources(arrays: Sequence[_core.ndarray], roots: dict[str, Node]) -> None:
+def name_sources(arrays: Sequence[_core.ndarray], **roots: Node) -> None:
     """Tells the innermost trace that `arrays` are the leaves of the trees with these names."""
 
     def describe(positions: list[int]) -> tuple[str, str]:
-        paths = [path for root, node in roots.items() for path in of_leaves(node, root)]
+        paths = [path for root, node in roots.items() for path in of_leaves(node, f"the {root}")]
         return _listed([paths[position] for position in positions]), ""
 
     _core._name_sources(arrays, describe)
