@@ -208,7 +208,7 @@ def test_samplers_raise_no_alarm_and_draw_the_same():
 def test_no_alarm_for_a_nan_that_was_given(wrap):
     def f(x):
         masked = tnp.where(tnp.arange(2) > 0, tnp.ones(2), np.nan)
-        return tnp.log(x), tnp.nanmax(x[:1]), tnp.nanstd(x), tnp.grad(tnp.max)(x), masked * 2
+        return tnp.log(x), tnp.nanmax(x[:1]), tnp.nanstd(x), tnp.spacing(x), masked * 2
 
     with debug.nans():
         assert all(tnp.isnan(y).any() for y in wrap(f)(tnp.asarray([np.nan, np.nan])))

@@ -68,7 +68,7 @@ void NanChecker::inspect(const core::Operation &operation, Operands operands,
     blame(*origin);
 
   if (excused != here)
-    excused = here.callee && anyGivenNan(operands) ? std::optional(here) : std::nullopt;
+    excused = here.isInFormula && anyGivenNan(operands) ? std::optional(here) : std::nullopt;
   // A NaN that a formula spells out is of its own making, unlike one that the user spells out.
   const bool isFormulasConstant = here.isInFormula && operands.empty();
   if (excused || (!origin && computesNothing(operation) && !isFormulasConstant))
