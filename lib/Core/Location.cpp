@@ -28,8 +28,10 @@ struct Whereabouts {
   const Location *function = nullptr;
   /// That function's name, and then those of the `NamedScope`s.
   const char *scope = nullptr;
-  /// The outermost `FormulaName`. It is not interned either.
+  /// The outermost `FormulaName`. It is interned by the first instruction that needs it.
   std::string_view formula;
+  /// The characters of `formula`, once that has happened.
+  const char *internedFormula = nullptr;
 };
 
 constinit thread_local Whereabouts here;
@@ -112,7 +114,7 @@ bool isLibraryLine(const std::source_location &where) {
 }
 
 Location currentLocation() {
-  const Whereabouts &thread = here;
+  Whereabouts &thread = here;
   if (thread.replayed)
     return *thread.replayed;
   SourceLine source;
@@ -123,11 +125,13 @@ Location currentLocation() {
   if (!source.file && thread.function)
     source = {thread.function->file, thread.function->line};
   const bool isInFormula = !thread.formula.empty();
+  if (isInFormula && thread.formula.data() != thread.internedFormula)
+    thread.formula = thread.internedFormula = detail::intern(thread.formula);
   return {.file = source.file,
           .line = source.line,
           .isInFormula = isInFormula,
           .scope = thread.scope,
-          .callee = isInFormula ? detail::intern(thread.formula) : nullptr};
+          .callee = isInFormula ? thread.internedFormula : nullptr};
 }
 
 const char *nestScopes(const char *outer, const char *inner) {

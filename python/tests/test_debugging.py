@@ -122,6 +122,24 @@ def test_a_nan_in_a_tangent(wrap):
     assert "backward" not in message
 
 
+def test_a_checked_loop_updates_only_what_nothing_else_needs():
+    def step(i, carry):
+        a, b = carry
+        return a.at[i].add(b[i - 1]).at[0].set(a[i]), b.at[i].set(a.at[i].add(1).sum() + a[0])
+
+    x = tnp.arange(4.0) + 1
+    f = tnp.value_and_grad(lambda x: tnp.sum(tnp.multiply(*tnp.fori_loop(1, 4, step, (x, x)))))
+    with debug.nans():
+        checked = f(x)
+    tnp.tree.map(check, checked, f(x))
+    check(x, [1.0, 2, 3, 4])
+
+    def cancel(x):
+        return tnp.fori_loop(0, 3, lambda i, a: a.at[0].add(x[i]), x)
+
+    assert nan_error(cancel, [1.0, INF, -INF]).startswith("at.add: ")
+
+
 def test_a_function_that_was_compiled_before_is_checked_but_not_traced_again():
     f, bad = tnp.function(root), tnp.asarray([-1.0])
     assert tnp.isnan(f(bad))
