@@ -900,6 +900,15 @@ def test_what_was_not_read_may_change():
     assert f.trace_count == 1
 
 
+def test_a_signature_keeps_eight_traces():
+    holder = Holder()
+    f = tnp.function(lambda x: x * holder.v)
+    with pytest.warns(RuntimeWarning):
+        for holder.v in [*range(9), *range(1, 9), 0]:
+            f.ir(X)
+    assert f.trace_count == 10
+
+
 def test_a_flag_that_toggles_keeps_both_traces():
     model = Holder()
     f = tnp.function(lambda x: x * 2 if model.training else x)
@@ -1128,6 +1137,51 @@ def test_a_callback_appends_to_the_list_that_the_name_has_now():
         for _ in range(3):
             f(X)
         assert (len(holder.log), f.trace_count) == (3, traces)
+
+
+@dataclasses.dataclass
+class Scale:
+    v: object
+
+    def apply(self, a):
+        return a * np.asarray(self.v)
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.parametrize(
+    "callback_of", [lambda scale: scale.apply, lambda scale: (lambda v: Scale(v).apply)(scale.v)]
+)
+def test_a_callback_holds_no_object_that_has_been_replaced(callback_of, is_nested):
+    holder = Holder()
+    inner = tnp.function(lambda x: tnp.pure_callback(callback_of(holder.scale), x, x))
+    f = tnp.function(lambda x: inner(x)) if is_nested else inner
+    for v in X, X + 1:
+        holder.scale = Scale(v)
+        inner(X)
+        same(f(X), X * v)
+
+
+def test_a_method_as_a_callback_does_not_tie_the_trace_to_the_weights():
+    class Model(Holder):
+        def record(self, loss):
+            self.losses.append(float(loss))
+
+        @tnp.function
+        def step(self):
+            tnp.debug.callback(self.record, self.w.sum())
+
+    model = Model(losses=[])
+    for model.w in X, X + 1:
+        model.step()
+    assert (model.losses, model.step.trace_count) == ([3, 5], 1)
+
+
+def test_large_tables_that_were_replaced_are_not_kept_for_long():
+    table = np.zeros(2**20 + 1)
+    f = tnp.function(lambda: X * table.max())
+    for table[-1] in 1, 2, 1:
+        same(f(), X * table[-1])
+    assert f.trace_count == 3
 
 
 def test_a_default_argument_keeps_a_snapshot():

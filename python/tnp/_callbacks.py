@@ -25,6 +25,7 @@ def _stand_in(f: Callable[..., object]) -> Callable[..., object]:
     globals that hold the trace, would keep those from being finalized at exit: a log file among
     them would never be flushed.
     """
+    _core._note_kept(f)
     stand_in = functools.partial(weakref.proxy(f))
     _functions[stand_in] = f
     return stand_in

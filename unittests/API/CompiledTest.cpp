@@ -133,6 +133,19 @@ TEST(FunctionOptions, TheOldestTraceMakesWay) {
               ThrowsWith<ValueError>("at least 1"));
 }
 
+TEST(FunctionOptions, TheTracesOfOneSignatureCountTowardsTheLimit) {
+  for (const auto [limit, traces] : {std::pair(1, 4), std::pair(2, 2)}) {
+    const Variable flag(zeros({}));
+    const auto f =
+        function([&](const Array &x) { return flag.item<bool>() ? x : -x; }, {.max_traces = limit});
+    for (const int value : {0, 1, 0, 1}) {
+      flag.assign(value);
+      EXPECT_EQ(f(ones({})).item<int>(), (2 * value) - 1);
+    }
+    EXPECT_EQ(f.trace_count(), traces);
+  }
+}
+
 TEST(Eigen, ConvertsBothWays) {
   const Eigen::Matrix<double, 2, 3> matrix{{1, 2, 3}, {4, 5, 6}};
   EXPECT_THAT(from_eigen(matrix), Is(arange(1.0, 7.0).reshape({2, 3})));

@@ -67,7 +67,7 @@ std::array<Opcode, 256> makeOpcodes() {
       {"LOAD_FROM_DICT_OR_DEREF", {Op::LoadCell, Argument::Cell}},
       {"LOAD_FROM_DICT_OR_GLOBALS", {Op::LoadGlobal, Argument::Name}},
       {"LOAD_GLOBAL", {Op::LoadGlobal, Argument::Name, 1}},
-      {"LOAD_METHOD", {Op::LoadMethod, Argument::Name}},
+      {"LOAD_METHOD", {Op::LoadAttribute, Argument::Name}},
       {"LOAD_NAME", {Op::LoadGlobal, Argument::Name}},
       {"LOAD_SMALL_INT", {Op::LoadConstant, Argument::Integer}},
       {"LOAD_SUPER_ATTR", {Op::LoadAttribute, Argument::Name, 2}},
@@ -117,12 +117,10 @@ std::vector<Instruction> decode(nb::handle code) {
     case Argument::Number:
       instructions.push_back({.op = opcode.op, .count = argument});
       break;
-    case Argument::Name: {
-      const bool isMethod = opcode.op == Op::LoadAttribute && opcode.flagBits > 0 && (argument & 1);
-      instructions.push_back({isMethod ? Op::LoadMethod : opcode.op,
-                              PyTuple_GET_ITEM(object->co_names, argument >> opcode.flagBits)});
+    case Argument::Name:
+      instructions.push_back(
+          {opcode.op, PyTuple_GET_ITEM(object->co_names, argument >> opcode.flagBits)});
       break;
-    }
     case Argument::Constant:
       instructions.push_back({opcode.op, PyTuple_GET_ITEM(object->co_consts, argument)});
       break;

@@ -14,8 +14,6 @@ struct Instruction {
     LoadGlobal,
     LoadCell,
     LoadAttribute,
-    /// An attribute that is called at once.
-    LoadMethod,
     LoadItem,
     /// The stores stand for the deletions too.
     StoreGlobal,

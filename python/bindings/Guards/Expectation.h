@@ -53,6 +53,8 @@ struct SameAsStep {
 struct ArrayLike {
   Spec spec;
   Device device;
+  /// If it is not null, it must be the array there, which the trace keeps alive.
+  const void *address;
 };
 
 /// A tnp array, which becomes the hidden argument `position`. The cache checks any values read.
@@ -83,7 +85,8 @@ struct Comparison {
   bool operator()(const SameAsStep &same) const { return value.is(findings.values[same.step]); }
   bool operator()(const ArrayLike &like) const {
     const NDArray *array = arrayIn(value);
-    return array && array->spec() == like.spec && array->device() == like.device;
+    return array && array->spec() == like.spec && array->device() == like.device &&
+           (!like.address || like.address == value.ptr());
   }
   bool operator()(const Captured &captured) const {
     if (!(*this)(captured.like))

@@ -77,7 +77,7 @@ public:
     // The trace may write to the memory of a NumPy array, and then serves no equal one.
     if (!usesLentMemory)
       for (Step &step : steps)
-        if (auto *buffer = std::get_if<expect::Buffer>(&step.expected))
+        if (auto *buffer = std::get_if<expect::Buffer>(&step.expected); buffer && !step.isKept)
           buffer->instance.address = nullptr;
     return std::make_unique<PathGuard>(std::move(steps), graph.runs(), unsettled);
   }
@@ -107,7 +107,7 @@ private:
     for (; !queue.empty(); queue.pop_front()) {
       const Reached &owner = queue.front();
       for (const Edge *edge = owner.node->firstEdge; edge; edge = edge->next) {
-        if (!isRead(*edge))
+        if (!isRead(*owner.node, *edge))
           continue;
         nb::object now = edge->access.from(owner.now);
         if (hasChanged(*edge->target, now))
@@ -120,16 +120,20 @@ private:
       addChange(change);
   }
 
-  static bool isRead(const Edge &edge) {
+  static bool isRead(const Node &owner, const Edge &edge) {
     const Node &target = *edge.target;
+    const bool isIdleFunction =
+        target.value && PyFunction_Check(target.value.ptr()) && !target.firstEdge;
+    // A package names many functions that it does not call, and many builtins.
+    if (owner.isInstalled && (isIdleFunction || !target.value))
+      return false;
     if (edge.uses & Use::kValue)
       return true;
     if (!target.value)
       return false;
     if (edge.uses & Use::kCounted)
       return !target.isPlain;
-    return (edge.uses & Use::kImplicit) &&
-           (target.firstEdge || !PyFunction_Check(target.value.ptr()));
+    return (edge.uses & Use::kImplicit) && !isIdleFunction;
   }
 
   static bool hasChanged(const Node &node, nb::handle now) {
@@ -145,15 +149,16 @@ private:
     const Node &node = *edge.target;
     const auto step = static_cast<std::uint32_t>(steps.size());
     const auto add = [&](Expectation expected) {
-      steps.push_back({owner.step, edge.access, std::move(expected)});
+      steps.push_back(
+          {owner.step, edge.access, std::move(expected), !node.isPlain && graph.isKept(node)});
       return std::nullopt;
     };
     if (!node.value)
       return add(expect::Missing{});
     if (node.isPlain)
       return add(expect::Equal{node.value});
-    if (const NDArray *array = arrayIn(node.value))
-      return add(expectArray(*array));
+    if (arrayIn(node.value))
+      return add(expectArray(node));
     if (const std::optional<std::uint32_t> earlier = stepsByNode[node.number])
       return add(expect::SameAsStep{*earlier});
 
@@ -168,8 +173,10 @@ private:
                             : Reached{&node, step, node.value, node.value.ptr()};
   }
 
-  Expectation expectArray(const NDArray &array) {
-    expect::ArrayLike like{array.spec(), array.device()};
+  Expectation expectArray(const Node &node) {
+    const NDArray &array = *arrayIn(node.value);
+    expect::ArrayLike like{array.spec(), array.device(),
+                           graph.isKept(node) ? node.value.ptr() : nullptr};
     const Variable *variable = array.variableIfMade();
     const auto found = positions.find(variable ? detail::Access::view(*variable).get() : nullptr);
     if (found == positions.end())
@@ -189,8 +196,8 @@ private:
     if (node.isTemporary || node.isInterchangeable || isRecordValue || PyDict_Check(value) ||
         PyList_Check(value) || PyTuple_Check(value) || PyCell_Check(value) ||
         isOtherCollection(value) || isMadeOfInsides(value)) {
-      const bool needsIdentity = (node.followed & Use::kIdentity) ||
-                                 (isRecordValue && (graph.traits() & Reads::kComparesIdentities));
+      const bool needsIdentity =
+          graph.isKept(node) || (isRecordValue && (graph.traits() & Reads::kComparesIdentities));
       return expect::Instance{Reference(type),
                               needsIdentity && !node.isTemporary ? value : nullptr};
     }

@@ -57,6 +57,8 @@ bool PathGuard::stepsPass(std::span<Variable> captured) const {
     } else if (!meets(value, step.expected, findings)) {
       failed = values.size() - 1;
       return false;
+    } else if (step.isKept) {
+      Watcher::noteKept(value);
     }
   }
   return true;

@@ -43,6 +43,7 @@ std::unique_ptr<detail::Guard> PresentCall::takeGuard(std::span<Variable> captur
 
 void bindGuards(nb::module_ &module) {
   findKnownClasses();
+  module.def("_note_kept", Watcher::noteKept);
   module.def(
       "_watch",
       [](nb::handle body, const nb::list &positional, const nb::dict &named) {

@@ -167,6 +167,25 @@ void ReadGraph::noteEarlierRuns(std::span<const Run> runs) {
   }
 }
 
+void ReadGraph::noteKept(nb::handle object) {
+  std::vector<PyObject *> pending{object.ptr()};
+  const visitproc add = [](PyObject *referent, void *list) {
+    static_cast<std::vector<PyObject *> *>(list)->push_back(referent);
+    return 0;
+  };
+  while (!pending.empty()) {
+    PyObject *const next = pending.back();
+    pending.pop_back();
+    if (!next || !kept.insert(next).second || nodesByAddress.contains(next))
+      continue;
+    if (PyFunction_Check(next))
+      pending.insert(pending.end(), {PyFunction_GET_CLOSURE(next), PyFunction_GET_DEFAULTS(next),
+                                     PyFunction_GET_KW_DEFAULTS(next)});
+    else if (PyObject_IS_GC(next) && !PyType_Check(next) && !PyModule_Check(next))
+      Py_TYPE(next)->tp_traverse(next, add, static_cast<void *>(&pending));
+  }
+}
+
 void ReadGraph::addSummary(nb::handle code, const Reads &reads, const void *globals) {
   ranCode.insert(code.ptr());
   ran.push_back({nb::borrow(code), globals});
@@ -224,7 +243,8 @@ void ReadGraph::activate(Node &function) {
   const Reads &reads = readsOf(PyFunction_GET_CODE(object), PyFunction_GET_GLOBALS(object));
   follow(function, {Kind::Code}, Use::kValue);
   if (!reads.globals.items.empty() || !reads.nested.empty())
-    follow(function, {Kind::Globals}, Use::kValue, &reads.globals);
+    follow(function, {Kind::Globals}, Use::kValue, &reads.globals).isInstalled =
+        reads.origin == Origin::Installed;
   if (PyFunction_GET_DEFAULTS(object))
     follow(function, {Kind::Defaults}, Use::kWhole);
   if (PyFunction_GET_KW_DEFAULTS(object))

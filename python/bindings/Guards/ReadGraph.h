@@ -34,6 +34,8 @@ public:
     bool isInterchangeable = false;
     /// Its class has a base from a library, whose code may read more of it than the graph has.
     bool hasLibraryState = true;
+    /// It is a class or the globals of an installed package.
+    bool isInstalled = false;
     /// The uses that have been followed.
     Use::Flags followed = 0;
     /// A function that has run, and a class or an object that has been looked into.
@@ -65,12 +67,16 @@ public:
   void noteRun(nb::handle code, const Reads &reads, nb::handle globals);
   /// A trace is reused, for which this code ran once.
   void noteEarlierRuns(std::span<const Run> runs);
+  /// The trace holds on to `object`, as to a callback. No other object can stand for it, or for
+  /// the nearest values of the graph that it refers to.
+  void noteKept(nb::handle object);
   /// Adds what the trace has created and can have read since. Unless `hasSeenAll` the code that
   /// ran, every function in the graph counts as having run.
   void close(bool hasSeenAll);
 
   /// It has no value, and its edges are the roots.
   const Node &start() const { return nodes.front(); }
+  bool isKept(const Node &node) const { return kept.contains(node.value.ptr()); }
   std::size_t size() const { return nodes.size(); }
   const std::vector<Run> &runs() const { return ran; }
   /// Those of all the code that has run.
@@ -156,6 +162,8 @@ private:
   std::pmr::unordered_map<const Node *, const Owner *> ownersByNode{&arena};
   std::pmr::unordered_multimap<const void *, Node *> functionsByCode{&arena};
   std::pmr::vector<Node *> runningClosures{&arena};
+
+  std::pmr::unordered_set<const void *> kept{&arena};
 
   std::vector<Run> ran;
   std::pmr::unordered_set<const void *> ranCode{&arena}, nestedCode{&arena};

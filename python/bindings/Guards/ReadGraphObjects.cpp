@@ -28,7 +28,8 @@ void ReadGraph::introduce(Node &node) {
     static const nb::handle kGetattr = interned("__getattr__");
     const nb::handle globals = PyModule_GetDict(value);
     if (const Origin origin = originOfGlobals(globals); origin != Origin::Library) {
-      const bool hasGetattr = PyDict_GetItem(globals.ptr(), kGetattr.ptr());
+      const bool hasGetattr =
+          origin == Origin::User && PyDict_GetItem(globals.ptr(), kGetattr.ptr());
       addOwner({.node = &node, .origin = origin, .hasGetattr = hasGetattr});
       readAttribute(owners.back(), kGetattr, Use::kImplicit, nullptr);
     }
@@ -56,6 +57,7 @@ void ReadGraph::introduceClass(Node &node) {
   const Origin origin = originOfClass(node.value);
   if (origin == Origin::Library)
     return;
+  node.isInstalled = origin == Origin::Installed;
   addOwner({&node, origin});
   const PyTypeObject *const type = asType(node.value);
   for (const nb::handle base : nb::handle(type->tp_mro))
@@ -149,8 +151,8 @@ void ReadGraph::readAttribute(const Owner &owner, nb::handle name, Use::Flags fl
       follow(node, {Kind::Attribute, nb::borrow(name)}, flags, use);
   } else if (owner.dict) {
     // An attribute that is added to the instance later would hide that of the class.
-    const bool canBeHidden = inClass && owner.origin != Origin::Library && !isFunction &&
-                             !Py_TYPE(inClass)->tp_descr_set;
+    const bool canBeHidden =
+        inClass && owner.origin == Origin::User && !isFunction && !Py_TYPE(inClass)->tp_descr_set;
     if (isOptional || canBeHidden || (owner.hasGetattr && use) ||
         PyDict_GetItem(owner.dict.ptr(), name.ptr()))
       follow(follow(node, {owner.toDict}, Use::kValue), {Kind::Item, nb::borrow(name)}, flags, use);
@@ -159,20 +161,23 @@ void ReadGraph::readAttribute(const Owner &owner, nb::handle name, Use::Flags fl
 
 void ReadGraph::readAllAttributes(const Owner &owner) {
   Node &node = *owner.node;
-  const auto readEach = [&](nb::handle dict) {
-    for (const nb::handle name : nb::borrow<nb::dict>(dict).keys())
-      if (!isSpecial(name))
-        readAttribute(owner, name, Use::kWhole, nullptr);
+  const auto read = [&](nb::handle name) {
+    if (!isSpecial(name))
+      readAttribute(owner, name, Use::kWhole, nullptr);
   };
   if (owner.dict) {
     follow(follow(node, {owner.toDict}, Use::kValue), {Kind::Length}, Use::kValue);
-    readEach(owner.dict);
+    for (const nb::handle name : nb::borrow<nb::dict>(owner.dict).keys())
+      read(name);
   }
   const bool isClass = PyType_Check(node.value.ptr());
+  // Of a package's classes only the slots count, or this would lead through all of the package.
   for (const nb::handle base : nb::handle(asType(isClass ? node.value : node.value.type())->tp_mro))
-    if (originOfClass(base) != Origin::Library)
-      readEach(asType(base)->tp_dict);
-  if (!isClass && originOfClass(node.value.type()) != Origin::Library)
+    if (const Origin origin = originOfClass(base); origin != Origin::Library)
+      for (const auto [name, member] : nb::borrow<nb::dict>(asType(base)->tp_dict))
+        if (origin == Origin::User || Py_IS_TYPE(member.ptr(), &PyMemberDescr_Type))
+          read(name);
+  if (!isClass && owner.origin == Origin::User)
     follow(node, {Kind::Type}, Use::kValue | Use::kAttributes);
 }
 

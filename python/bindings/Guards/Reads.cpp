@@ -69,7 +69,8 @@ public:
   void run() {
     for (std::size_t i = 0; i < instructions.size(); ++i)
       visit(i);
-    if (catchesErrors)
+    // A package has handlers everywhere, and each would add its names to the checks of each object.
+    if (catchesErrors && reads.origin == Origin::User)
       for (auto &[name, use] : reads.attributes)
         use.flags |= Use::kOptional;
   }
@@ -84,7 +85,6 @@ private:
     case Op::LoadCell:
       return cells.add(name, useOf(i));
     case Op::LoadAttribute:
-    case Op::LoadMethod:
       noteAttribute(textOf(name));
       return attributes.add(name, useOf(i));
     case Op::StoreGlobal:
@@ -145,16 +145,14 @@ private:
       return item(next, useOf(next + 3), Use::kAssigned);
     if (isAt(next, {Op::LoadLocal, Op::StoreItem}))
       return {Use::kValue | Use::kMutated};
-    if (opAt(next) != Op::LoadAttribute && opAt(next) != Op::LoadMethod)
+    if (opAt(next) != Op::LoadAttribute)
       return {Use::kWhole};
 
     const std::string_view attribute = textOf(instructions[next].operand);
     if (isAmong(attribute, {"dtype", "ndim", "shape", "size"}))
       return {Use::kValue};
     if (onlyMutates(attribute))
-      return {opAt(next) == Op::LoadMethod
-                  ? Use::Flags{Use::kValue | Use::kMutated}
-                  : Use::Flags{Use::kValue | Use::kMutated | Use::kIdentity}};
+      return {Use::kValue | Use::kMutated};
     if (attribute == "get" && isKeyAt(next + 1) && !simpleArguments(next).empty())
       return item(next + 1, {Use::kWhole});
     return {Use::kWhole};

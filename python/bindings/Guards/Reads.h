@@ -18,18 +18,16 @@ struct Use {
   static constexpr Flags kContents = 1 << 2;
   /// Attributes whose names are computed.
   static constexpr Flags kAttributes = 1 << 3;
-  /// The trace may hold on to this very container, as it does for a callback of `log.append`.
-  static constexpr Flags kIdentity = 1 << 4;
   /// The code goes on if the name is missing, so that counts as a value.
-  static constexpr Flags kOptional = 1 << 5;
+  static constexpr Flags kOptional = 1 << 4;
   /// It is the target of `+= 1` or the like. No result depends on a number that is only counted up.
-  static constexpr Flags kCounted = 1 << 6;
+  static constexpr Flags kCounted = 1 << 5;
   /// The name is assigned or deleted.
-  static constexpr Flags kAssigned = 1 << 7;
+  static constexpr Flags kAssigned = 1 << 6;
   /// Items are added, removed or replaced.
-  static constexpr Flags kMutated = 1 << 8;
+  static constexpr Flags kMutated = 1 << 7;
   /// Python may call it unasked, as it does `__add__`. It was not read if it did not run.
-  static constexpr Flags kImplicit = 1 << 9;
+  static constexpr Flags kImplicit = 1 << 8;
   /// What must be assumed of a value that goes into a call or a local variable.
   static constexpr Flags kWhole = kValue | kLength | kContents;
 

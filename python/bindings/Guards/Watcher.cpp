@@ -53,6 +53,11 @@ void Watcher::noteReuse(std::span<const ReadGraph::Run> runs) {
     innermost->tell([&](ReadGraph &graph) { graph.noteEarlierRuns(runs); });
 }
 
+void Watcher::noteKept(nb::handle object) {
+  if (innermost)
+    innermost->tell([&](ReadGraph &graph) { graph.noteKept(object); });
+}
+
 void Watcher::noteCall(PyFrameObject *frame) {
   const nb::object code = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetCode(frame)));
   const nb::object globals = nb::steal(PyFrame_GetGlobals(frame));

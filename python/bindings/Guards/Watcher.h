@@ -20,6 +20,8 @@ public:
 
   /// A function is called from the traces of this thread, and reuses the trace of these `runs`.
   static void noteReuse(std::span<const ReadGraph::Run> runs);
+  /// The traces of this thread hold on to `object`.
+  static void noteKept(nb::handle object);
 
 private:
   static int hook(PyObject *profiler, PyFrameObject *frame, int event, PyObject *argument);
