@@ -193,7 +193,8 @@ class Function(_core._Compiled, Generic[_P, _R]):
     ) -> tuple[_objects.Named, _objects.Named]:
         """The static objects in a call: those that its signature fixes, and the others."""
         found: tuple[_objects.Named, _objects.Named] = [], []
-        for key, argument in (*enumerate(args), *sorted(kwargs.items())):
+        arguments: list[tuple[int | str, Any]] = [*enumerate(args), *sorted(kwargs.items())]
+        for key, argument in arguments:
             if type(argument) is not ndarray:
                 leaves, structure = _nodes.flatten(argument)
                 static = [leaf for leaf in leaves if not _is_array(leaf)]

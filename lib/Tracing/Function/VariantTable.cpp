@@ -50,8 +50,8 @@ std::size_t VariantTable::sizeLocked() const {
 }
 
 VariantTable::Insertion VariantTable::insert(const Signature &signature, const Variants &seen,
-                                             std::shared_ptr<Variant> made) {
-  auto variants = std::make_shared<std::vector<std::shared_ptr<Variant>>>(1, std::move(made));
+                                             const std::shared_ptr<Variant> &made) {
+  auto variants = std::make_shared<std::vector<std::shared_ptr<Variant>>>(1, made);
   if (seen)
     for (std::size_t bytes = 0; const std::shared_ptr<Variant> &older : *seen) {
       bytes += older->whole().capturedBytes();

@@ -32,7 +32,7 @@ public:
   };
   /// Adds `made` to the list of `signature`, if that is still `seen`.
   Insertion insert(const detail::Signature &signature, const Variants &seen,
-                   std::shared_ptr<Variant> made);
+                   const std::shared_ptr<Variant> &made);
 
   void clear();
 

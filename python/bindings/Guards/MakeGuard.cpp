@@ -39,21 +39,35 @@ bool holdsTracedArray(nb::handle value, int depth = 0) {
 
 /// What the latest trace has left in a place. All guards whose traces changed that place share it,
 /// or else the traces of two signatures would keep outdating each other.
-std::shared_ptr<Expectation> leftIn(const void *owner, const Access &access, bool &isNew) {
+class Left {
+public:
   using Place = std::tuple<const void *, Kind, Py_hash_t, Py_ssize_t>;
-  // Guards may outlive the statics.
-  static auto &places = *new std::map<Place, std::weak_ptr<Expectation>>;
-  const Place place{owner, access.kind, access.key ? nb::hash(access.key) : 0, access.index};
-  std::shared_ptr<Expectation> left = places[place].lock();
-  if ((isNew = !left)) {
-    left.reset(new Expectation, [place](const Expectation *expectation) {
-      places.erase(place);
-      delete expectation;
-    });
-    places[place] = left;
+
+  explicit Left(Place place) : place(std::move(place)) {}
+  Left(const Left &) = delete;
+  Left &operator=(const Left &) = delete;
+  ~Left() { all().erase(place); }
+
+  /// Also gives whether it is new.
+  static std::pair<std::shared_ptr<Expectation>, bool> in(const void *owner, const Access &access) {
+    const Place place{owner, access.kind, access.key ? nb::hash(access.key) : 0, access.index};
+    std::shared_ptr<Left> left = all()[place].lock();
+    const bool isNew = !left;
+    if (isNew)
+      all()[place] = left = std::make_shared<Left>(place);
+    return {{left, &left->value}, isNew};
   }
-  return left;
-}
+
+private:
+  static std::map<Place, std::weak_ptr<Left>> &all() {
+    // Guards may outlive the statics.
+    static auto &places = *new std::map<Place, std::weak_ptr<Left>>;
+    return places;
+  }
+
+  Place place;
+  Expectation value;
+};
 
 class GuardMaker {
 public:
@@ -221,8 +235,7 @@ private:
     for (; visited.size() > visitedBefore; visited.pop_back())
       stepsByNode[visited.back()->number].reset();
 
-    bool isFirst = false;
-    const std::shared_ptr<Expectation> left = leftIn(owner.address, edge->access, isFirst);
+    const auto [left, isFirst] = Left::in(owner.address, edge->access);
     const bool isRepeated = !isFirst && meets(edge->target->value, *left);
     if (isSideEffect(change, isRepeated)) {
       steps[step].end = static_cast<std::uint32_t>(steps.size());

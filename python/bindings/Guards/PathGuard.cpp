@@ -14,8 +14,7 @@ namespace {
 /// The value of each step that a check has passed or skipped. It owns them, since some are copies.
 class StepValues {
 public:
-  explicit StepValues(std::size_t steps)
-      : many(steps > kOnTheStack ? new PyObject *[steps] : nullptr) {}
+  explicit StepValues(std::size_t steps) : many(steps > kOnTheStack ? steps : 0) {}
   StepValues(const StepValues &) = delete;
   StepValues &operator=(const StepValues &) = delete;
   ~StepValues() {
@@ -32,8 +31,8 @@ private:
   static constexpr std::size_t kOnTheStack = 128;
 
   std::array<PyObject *, kOnTheStack> few;
-  const std::unique_ptr<PyObject *[]> many;
-  PyObject **const values = many ? many.get() : few.data();
+  std::vector<PyObject *> many;
+  PyObject **const values = many.empty() ? few.data() : many.data();
   std::uint32_t count = 0;
 };
 

@@ -7,17 +7,20 @@
 
 namespace tnp::python {
 
-static constinit thread_local PresentCall *innermostCall = nullptr;
+PresentCall *&PresentCall::threadsSlot() {
+  static constinit thread_local PresentCall *innermost = nullptr;
+  return innermost;
+}
 
 PresentCall::PresentCall(nb::handle function, nb::handle args, nb::handle kwargs)
-    : function(function), args(args), kwargs(kwargs), slot(innermostCall),
-      outer(std::exchange(slot, this)) {}
+    : function(function), args(args), kwargs(kwargs) {}
 PresentCall::~PresentCall() { slot = outer; }
 
 PresentCall &PresentCall::innermost() {
-  if (!innermostCall)
+  PresentCall *const call = threadsSlot();
+  if (!call)
     throw Error("no compiled function is being called");
-  return *innermostCall;
+  return *call;
 }
 
 PresentCall::Objects PresentCall::objects() const {

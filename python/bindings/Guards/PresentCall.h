@@ -37,9 +37,12 @@ public:
   bool wasRefused = false;
 
 private:
+  static PresentCall *&threadsSlot();
+
   nb::handle function, args, kwargs;
   /// The thread's variable for the innermost call, and what that held before.
-  PresentCall *&slot, *outer;
+  PresentCall *&slot = threadsSlot();
+  PresentCall *outer = std::exchange(slot, this);
   std::unique_ptr<ReadGraph> graph;
 };
 

@@ -30,13 +30,13 @@ ReadGraph::ReadGraph(nb::handle function, const PresentCall::Objects &objects) {
   drain();
 }
 
-ReadGraph::Node &ReadGraph::nodeFor(nb::object value) {
+ReadGraph::Node &ReadGraph::nodeFor(const nb::object &value) {
   if (!value || isPlain(value))
-    return nodes.emplace_back(nodes.size(), std::move(value), /*isPlain=*/true);
+    return nodes.emplace_back(nodes.size(), value, /*isPlain=*/true);
   Node *&node = nodesByAddress[value.ptr()];
   if (!node) {
     const bool isTemporary = Py_REFCNT(value.ptr()) == 1;
-    node = &nodes.emplace_back(nodes.size(), std::move(value), /*isPlain=*/false, isTemporary);
+    node = &nodes.emplace_back(nodes.size(), value, /*isPlain=*/false, isTemporary);
   }
   return *node;
 }
@@ -323,10 +323,12 @@ void ReadGraph::assumeAllRun() {
       self(self, nested, globals);
   };
   // The loop also visits the owners that it adds.
-  for (std::size_t next = 0; next < owners.size(); ++next)
-    if (PyObject *const value = owners[next].node->value.ptr();
-        PyFunction_Check(value) && owners[next].origin == Origin::User)
+  for (std::size_t visited = 0; visited < owners.size();) {
+    const Owner &owner = owners[visited++];
+    PyObject *const value = owner.node->value.ptr();
+    if (PyFunction_Check(value) && owner.origin == Origin::User)
       assume(assume, PyFunction_GET_CODE(value), PyFunction_GET_GLOBALS(value));
+  }
 }
 
 void ReadGraph::close(bool hasSeenAll) {

@@ -118,7 +118,7 @@ private:
     Use::Flags flags;
   };
 
-  Node &nodeFor(nb::object value);
+  Node &nodeFor(const nb::object &value);
   /// Gives the target, to which `use` and `flags` will be applied.
   Node &follow(Node &owner, const Access &access, Use::Flags flags, const Use *use = nullptr);
   Node &addRoot(nb::handle object, nb::handle name);
