@@ -71,12 +71,13 @@ func.func @raise(%index: memref<i64>) {
 // CHECK: gpu.terminator
 // CHECK: call @tnp_gpu_read([[STATUS]],
 // CHECK: gpu.launch
-func.func @writes(%fails: i1, %i: i64) attributes {tnp.writes_arguments} {
+func.func @writes(%fails: i1, %i: i64, %a: memref<i64>) attributes {tnp.writes_arguments} {
   %c1 = arith.constant 1 : index
   %c99 = arith.constant 99 : index
   runtime.raise if %fails index_error "{} is negative" (%i)
   gpu.launch blocks(%x, %y, %z) in (%gx = %c99, %gy = %c1, %gz = %c1)
       threads(%tx, %ty, %tz) in (%bx = %c99, %by = %c1, %bz = %c1) {
+    memref.store %i, %a[] : memref<i64>
     gpu.terminator
   }
   return
