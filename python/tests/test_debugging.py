@@ -254,6 +254,16 @@ def test_scopes_nest_inside_tapes_and_belong_to_their_thread():
     assert tnp.isnan(x / x)
 
 
+def test_scalars_and_writes_are_checked_and_leave_tapes_working():
+    def write(x):
+        x -= x
+
+    assert nan_error(lambda x: x[0] / x[1], [0.0, 0.0]).startswith("divide: ")
+    assert nan_error(write, [INF, 1.0]).startswith("subtract: ")
+    assert nan_error(lambda x: x @ x.T, [[INF, 0.0], [0.0, 1.0]]).startswith("matmul: ")
+    check(tnp.grad(lambda x: x[0] * x[1])(tnp.asarray([2.0, 3.0])), [3.0, 2.0])
+
+
 @pytest.mark.parametrize("scope", [debug.nans, debug.eager])
 def test_a_scope_inside_a_trace_is_refused(scope):
     with pytest.raises(tnp.TracerError, match="open the scope around the call"):

@@ -29,9 +29,7 @@ public:
   /// Becomes the innermost of the calling thread.
   void start() {
     stop();
-    ++detail::observers;
-    stack = &top;
-    next = std::exchange(top, this);
+    insertAt(top);
   }
 
   /// Leaves the stack, from wherever in it: a user may end tapes in any order.
@@ -101,15 +99,20 @@ protected:
   /// Becomes the outermost of the calling thread.
   void startOutermost() {
     stop();
-    stack = &top;
-    Recorder **link = stack;
+    Recorder **link = &top;
     while (*link)
       link = &(*link)->next;
-    next = std::exchange(*link, this);
+    insertAt(*link);
   }
 
 private:
   friend Snapshots;
+
+  void insertAt(Recorder *&link) {
+    ++detail::observers;
+    stack = &top;
+    next = std::exchange(link, this);
+  }
 
   static inline constinit thread_local Recorder *top = nullptr;
   /// What was innermost before the last `Suspension` that hid anything.
