@@ -9,13 +9,14 @@ using MaybeText = std::optional<std::string>;
 using MaybeLimit = std::optional<std::variant<std::int64_t, double>>;
 
 /// NumPy's users spell "no limit" as infinity.
-static MaybeInt toLimit(const MaybeLimit &limit, const std::string &option) {
+static MaybeInt toLimit(const MaybeLimit &limit, const std::string &function,
+                        const std::string &option) {
   if (!limit)
     return std::nullopt;
   if (const auto *integer = std::get_if<std::int64_t>(&*limit))
     return *integer;
   if (std::isnan(std::get<double>(*limit)))
-    throw ValueError("printing: " + option + " cannot be NaN; use inf for no limit");
+    throw ValueError(function + ": " + option + " cannot be NaN; use inf for no limit");
   return Array(std::get<double>(*limit)).item<std::int64_t>();
 }
 
@@ -36,9 +37,9 @@ static void setOptions(MaybeInt precision, const MaybeLimit &threshold, MaybeInt
   refuseStyles("set_printoptions", formatter, legacy);
   refuse("set_printoptions", !overrideRepr.is_none(), "override_repr");
   set_printoptions({.precision = precision,
-                    .threshold = toLimit(threshold, "threshold"),
+                    .threshold = toLimit(threshold, "set_printoptions", "threshold"),
                     .edgeitems = edgeitems,
-                    .linewidth = toLimit(linewidth, "linewidth"),
+                    .linewidth = toLimit(linewidth, "set_printoptions", "linewidth"),
                     .suppress = unlessNone<toFlag>(suppress),
                     .nanstr = nanstr,
                     .infstr = infstr,
@@ -60,7 +61,7 @@ template <auto Write>
 static std::string written(const Array &a, const MaybeLimit &linewidth, MaybeInt precision,
                            nb::handle suppress) {
   return Write(a, {.precision = precision,
-                   .linewidth = toLimit(linewidth, "max_line_width"),
+                   .linewidth = toLimit(linewidth, "printing", "max_line_width"),
                    .suppress = unlessNone<toFlag>(suppress)});
 }
 
@@ -72,9 +73,9 @@ static std::string inBrackets(const Array &a, const MaybeLimit &linewidth, Maybe
                               const std::string &suffix, nb::handle legacy) {
   refuseStyles("array2string", formatter, legacy);
   const PrintOptions options{.precision = precision,
-                             .threshold = toLimit(threshold, "threshold"),
+                             .threshold = toLimit(threshold, "array2string", "threshold"),
                              .edgeitems = edgeitems,
-                             .linewidth = toLimit(linewidth, "max_line_width"),
+                             .linewidth = toLimit(linewidth, "array2string", "max_line_width"),
                              .suppress = unlessNone<toFlag>(suppress),
                              .sign = sign,
                              .floatmode = floatmode};

@@ -79,6 +79,8 @@ def _lines(path: str, value: Any) -> Iterator[str]:
         yield from (f"{path}.{name} ()" for name in inspect.get_annotations(value))
         for name, member in _members(value).items():
             yield from _lines(f"{path}.{name}", member)
+    elif inspect.ismethod(value):
+        yield from _lines(path, value.__func__)
     elif inspect.isbuiltin(value) and value.__name__ in SHADOWED:
         yield from _lines(path, SHADOWED[value.__name__])
     elif (
