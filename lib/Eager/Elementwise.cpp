@@ -188,27 +188,36 @@ template <std::size_t Arity> class FlatOperands {
 public:
   /// Whether all of `operands` have that form, for a result of `shape` and `dtype`.
   [[gnu::always_inline]] bool take(Operands operands, const Shape &shape, DType dtype) {
-    for (std::size_t index = 0; index < Arity; ++index) {
-      const Node &node = concreteNodeOf(*operands[index]);
-      // A scope may have placed the operation on the CPU all the same.
-      if (node.device.is_gpu())
+    for (std::size_t index = 0; index < Arity; ++index)
+      if (!take(index, concreteNodeOf(*operands[index]), shape, dtype))
         return false;
-      if (node.spec.shape.empty()) {
-        // A weak number that becomes another integer dtype needs a check of its range.
-        if (node.weak && node.spec.dtype != dtype && !core::isInexact(dtype))
-          return false;
-        buffers[index] = numberAs(node, dtype, numbers[index]);
-        strides[index] = shape.empty() ? 1 : 0;
-        continue;
-      }
-      const std::optional<std::int64_t> stride = flatStrideOf(node);
-      if (!stride || node.spec.dtype != dtype ||
-          (&node.spec.shape != &shape && node.spec.shape != shape))
-        return false;
-      buffers[index] = node.data;
-      strides[index] = *stride;
-    }
     return true;
+  }
+
+  [[gnu::always_inline]] bool take(std::size_t index, const Node &node, const Shape &shape,
+                                   DType dtype) {
+    // A scope may have placed the operation on the CPU all the same.
+    if (node.device.is_gpu())
+      return false;
+    if (node.spec.shape.empty()) {
+      // A weak number that becomes another integer dtype needs a check of its range.
+      if (node.weak && node.spec.dtype != dtype && !core::isInexact(dtype))
+        return false;
+      takeNumber(index, numberAs(node, dtype, numbers[index]), shape);
+      return true;
+    }
+    const std::optional<std::int64_t> stride = flatStrideOf(node);
+    if (!stride || node.spec.dtype != dtype ||
+        (&node.spec.shape != &shape && node.spec.shape != shape))
+      return false;
+    buffers[index] = node.data;
+    strides[index] = *stride;
+    return true;
+  }
+
+  void takeNumber(std::size_t index, const void *number, const Shape &shape) {
+    buffers[index] = const_cast<void *>(number);
+    strides[index] = shape.empty() ? 1 : 0;
   }
 
   /// Only what has passed the type rule has a kernel, so there is nothing else to check.
@@ -232,17 +241,26 @@ private:
   std::array<std::int64_t, Arity> strides{};
 };
 
+/// A new array of `shape` and `dtype`, if it is short and `take` finds its operands flat.
 template <std::size_t Arity>
-std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
-  const Shape &shape = (operands[0]->ndim() == 0 ? operands[Arity - 1] : operands[0])->shape();
+[[gnu::always_inline]] inline std::optional<Array>
+runFlat(core::Arithmetic primitive, const Shape &shape, DType dtype, const auto &take) {
   const std::int64_t size = core::elementCount(shape);
   FlatOperands<Arity> flat;
-  if (size == 0 || size >= runtime::kLongWorkElements || !flat.take(operands, shape, dtype))
+  if (size == 0 || size >= runtime::kLongWorkElements || !take(flat))
     return std::nullopt;
   Array result = allocateArray({shape, dtype});
   if (!flat.runIfCompiled(primitive, size, nodeOf(result), 1))
     return std::nullopt;
   return result;
+}
+
+template <std::size_t Arity>
+std::optional<Array> runFlat(core::Arithmetic primitive, Operands operands, DType dtype) {
+  const Shape &shape = (operands[0]->ndim() == 0 ? operands[Arity - 1] : operands[0])->shape();
+  return runFlat<Arity>(primitive, shape, dtype, [&](FlatOperands<Arity> &flat) {
+    return flat.take(operands, shape, dtype);
+  });
 }
 
 template <std::size_t Arity>
@@ -261,7 +279,16 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
 
 std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype) {
   TNP_ASSERT(operands.size() == 1 || operands.size() == 2, "arithmetic is unary or binary");
-  return (operands.size() == 1 ? runFlat<1> : runFlat<2>)({opcode}, operands, dtype);
+  return operands.size() == 1 ? runFlat<1>({opcode}, operands, dtype)
+                              : runFlat<2>({opcode}, operands, dtype);
+}
+
+std::optional<Array> runFlatWithNumber(core::Opcode opcode, const Array &x, const void *number,
+                                       std::size_t place) {
+  return runFlat<2>({opcode}, x.shape(), x.dtype(), [&](FlatOperands<2> &flat) {
+    flat.takeNumber(place, number, x.shape());
+    return flat.take(1 - place, concreteNodeOf(x), x.shape(), x.dtype());
+  });
 }
 
 bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target) {

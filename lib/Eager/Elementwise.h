@@ -19,6 +19,9 @@ void runElementwise(const core::Primitive &primitive, Operands operands, const A
 /// one spec on the CPU, and numbers beside them. It gives nothing for others, or if the kernel is
 /// yet to be compiled.
 std::optional<Array> runFlat(core::Opcode opcode, Operands operands, DType dtype);
+/// The same for `x` and a `number` of its dtype, which is the operand at `place`.
+std::optional<Array> runFlatWithNumber(core::Opcode opcode, const Array &x, const void *number,
+                                       std::size_t place);
 /// The same with `target` for the result, as in `runElementwise`.
 bool runFlatInto(core::Opcode opcode, Operands operands, const Array &target);
 /// The same kernel, on one element of each operand.

@@ -105,6 +105,24 @@ static const Array *reusable(PyObject *operand, const SlotCall &call) {
   return {};
 }
 
+/// `function(left, right)`, if one is a short array and the other a number.
+[[gnu::noinline]] static nb::object withNumber(Binary function, PyObject *left, PyObject *right) {
+  const NDArray *first = arrayIn(left);
+  const std::size_t place = first && first->ndim() > 0 ? 1 : 0;
+  const NDArray *array = place == 1 ? first : arrayIn(right);
+  Unboxed room;
+  const Unboxed *number =
+      array && detail::is_unobserved() ? unboxed(place == 1 ? right : left, room) : nullptr;
+  if (!number)
+    return {};
+  // Short work keeps the GIL, so a plain value needs no reference of its own.
+  const Array *plain = array->plainValue();
+  std::optional<Array> result =
+      plain ? detail::compute_with_number(function, *plain, *number, place)
+            : detail::compute_with_number(function, array->value(), *number, place);
+  return result ? emplace(std::move(*result)) : nb::object();
+}
+
 /// An operator that Python applies with `EntryPoint`, and that is `Function` on arrays with axes.
 /// `General` is the slot for all operands.
 template <Operator Op, binaryfunc EntryPoint, Binary Function, binaryfunc General>
@@ -113,6 +131,8 @@ static PyObject *arithmeticSlot(PyObject *left, PyObject *right) {
   return inSlot([&] {
     if (nb::object scalar = applyToScalars(Op, left, right))
       return scalar;
+    if (nb::object result = withNumber(Function, left, right))
+      return result;
     if (Py_REFCNT(left) == 1 || Py_REFCNT(right) == 1)
       if (nb::object reused = overTemporary(Function, left, right, call))
         return reused;

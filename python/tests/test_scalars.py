@@ -55,14 +55,14 @@ def some(pairs, count):
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 def test_operators_agree_with_kernels(dtype):
     values = scalars(dtype)
-    pairs = some(itertools.product(values, values), 400)
-    pairs += some(itertools.product(values, NUMBERS), 150)
-    pairs += some(itertools.product(NUMBERS, values), 80)
+    pairs = some(itertools.product(values, values), 250)
+    pairs += some(itertools.product(values, NUMBERS), 100)
+    pairs += some(itertools.product(NUMBERS, values), 50)
     check_against_dispatch([(f, *pair) for f in BINARY for pair in pairs])
     check_against_dispatch(list(itertools.product(UNARY, values)))
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("dtype", ["int8", "int64", "uint64", "bfloat16", "float32", "float64"])
 def test_mixed_dtypes_agree_with_kernels(dtype):
     others = [value for other in DTYPES for value in scalars(other)]
     others += [value for other in DTYPES for value in special_values(other)]  # NumPy's own

@@ -1,6 +1,7 @@
 """Small eager arithmetic skips dispatch once its kernel exists, and gives the same results."""
 
 import itertools
+import operator
 
 import numpy as np
 import pytest
@@ -27,7 +28,7 @@ def test_the_shortcut_agrees_with_dispatch(dtype):
     square = tnp.stack([x[:2], x[-2:]])
     arrays = [x, x[::-1], x[1], x[1:2], x[:0], square, square.T, tnp.broadcast_to(x[1], x.shape)]
     pairs = [*itertools.product(arrays, arrays + NUMBERS), *itertools.product(NUMBERS, arrays)]
-    calls = [(f, *pair) for f in (tnp.subtract, tnp.divide) for pair in pairs]
+    calls = [(f, *pair) for f in (tnp.subtract, operator.sub, operator.truediv) for pair in pairs]
     for call in calls + [(f, array) for f in (tnp.negative, tnp.floor) for array in arrays]:
         with tnp.GradientTape():  # Under a tape, every operation is dispatched.
             expected = outcome(*call)

@@ -1,7 +1,8 @@
-// Elementwise functions that write their result straight into memory that is there already.
+// Elementwise functions that go straight to their one kernel, with operands and results where they
+// are: in a variable, in a temporary, or unboxed.
 //
 // That saves an allocation, and for a variable a second pass to copy the result. Each function here
-// returns false if it cannot, and has then changed nothing.
+// returns false or nothing if it cannot, and has then changed nothing.
 #pragma once
 
 #include "tnp/detail/unboxed.h"
@@ -22,6 +23,11 @@ TNP_API bool compute_into(const Variable &target, BinaryFunction function, Array
 /// Writes `function(x)` to `result`, if that is a float, without making an array of either. It
 /// needs `is_unobserved()`, as all that takes unboxed scalars does.
 TNP_API bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x);
+
+/// `function` of a short array `x` and of `number`, which is the operand at `place`, 0 or 1. It too
+/// needs `is_unobserved()`.
+TNP_API std::optional<Array> compute_with_number(BinaryFunction function, const Array &x,
+                                                 const Unboxed &number, std::size_t place);
 
 /// Whether `x` owns its elements, and nothing else can see them.
 TNP_API bool is_sole_holder(const Array &x) noexcept;

@@ -159,6 +159,18 @@ bool compute_into(Unboxed &result, UnaryFunction function, const Unboxed &x) {
   return true;
 }
 
+std::optional<Array> compute_with_number(BinaryFunction function, const Array &x,
+                                         const Unboxed &number, std::size_t place) {
+  const auto *entry =
+      std::ranges::find(kBinary, function, [](const auto &row) { return row.first; });
+  std::array<std::uint64_t, 2> element;
+  // Where `store` takes a weak number, promotion gives the array's dtype too.
+  if (entry == kBinary.end() || x.is_weak() || !isInDomain(entry->second, x.dtype()) ||
+      (!number.weak && number.dtype != x.dtype()) || !store(number, x.dtype(), &element))
+    return std::nullopt;
+  return tracing::runFlatWithNumber(entry->second, x, &element, place);
+}
+
 bool is_sole_holder(const Array &x) noexcept {
   const arrays::Node &node = nodeOf(x);
   return node.references == 1 && node.isKnownRowMajor && &arrays::ownerOf(x) == &node &&

@@ -19,6 +19,11 @@ void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *
   eager::runOnElements(opcode, dtype, a, b, result);
 }
 
+std::optional<Array> runFlatWithNumber(core::Opcode opcode, const Array &x, const void *number,
+                                       std::size_t place) {
+  return eager::runFlatWithNumber(opcode, x, number, place);
+}
+
 std::optional<Array> multiplySmall(const Array &a, const Array &b) {
   return eager::multiplySmall(a, b);
 }

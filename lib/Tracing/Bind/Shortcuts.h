@@ -15,6 +15,10 @@ using namespace arrays;
 /// a unary opcode, `b` is null.
 void runOnElements(core::Opcode opcode, DType dtype, const void *a, const void *b, void *result);
 
+/// `opcode` of a short, flat `x` and a `number` of its dtype, which is the operand at `place`.
+std::optional<Array> runFlatWithNumber(core::Opcode opcode, const Array &x, const void *number,
+                                       std::size_t place);
+
 /// `a @ b`, if those are small vectors or matrices of one dtype on the CPU.
 std::optional<Array> multiplySmall(const Array &a, const Array &b);
 
