@@ -131,21 +131,25 @@ static void setItem(nb::handle self, nb::handle key, nb::handle source) {
     throw ValueError("an array's elements cannot be deleted; make a new one with delete()");
   if (setElement(*arrayIn(self), key, source))
     return;
-  const Operand values(source);
+  const NDArray &array = *arrayIn(self), *given = arrayIn(source);
   // A scalar takes it too, since to the array API standard it is an array like any other.
-  const Variable target = arrayIn(self)->variable();
-  const std::vector<Index> items = toIndices(key);
+  const Variable target = array.variable();
+  const std::optional<Variable> part = staticView(array, key);
+  const std::vector<Index> items = part ? std::vector<Index>() : toIndices(key);
   // `x[1:] += y` has written through its view already, and then assigns that to itself.
-  const NDArray *given = arrayIn(values.source());
   if (const Variable *view = given ? given->variableIfMade() : nullptr;
       view && view->is_writeable() && detail::have_same_storage(target, *view) &&
-      detail::is_basic_index(items) && detail::have_same_elements(target.index(items), *view))
+      (part ? detail::have_same_elements(*part, *view)
+            : detail::is_basic_index(items) &&
+                  detail::have_same_elements(target.index(items), *view)))
     return;
   // The numbers of a list take the array's dtype, as one of them would.
-  const bool isList = PyList_Check(values.source().ptr()) || PyTuple_Check(values.source().ptr());
-  if (!isList)
-    values.beside(Operand(self));
-  target.set(items, isList ? toArray(values.source(), target.dtype()) : values.take());
+  const bool isList = PyList_Check(source.ptr()) || PyTuple_Check(source.ptr());
+  Array values = isList ? toArray(source, target.dtype()) : Operand(source).beside(Operand(self));
+  if (!part)
+    return target.set(items, std::move(values));
+  // Only a whole array can adopt the buffer of its new values.
+  (detail::have_same_elements(*part, target) ? target : *part).assign(std::move(values));
 }
 
 static Py_ssize_t length(PyObject *self) {

@@ -58,6 +58,17 @@ bool give(Unboxed &result, DType dtype, std::uint64_t word) {
   return true;
 }
 
+/// Converting such an integer reads no floating-point mode, and sets no flag.
+bool isExactInFloat64(const Unboxed &x) {
+  constexpr std::uint64_t kLimit = std::uint64_t{1} << core::infoOf(float64).digits;
+  return core::kindOf(x.dtype) == Kind::Signed && x.words[0] + kLimit <= 2 * kLimit;
+}
+
+std::uint64_t float64BitsOf(const Unboxed &integer) {
+  return std::bit_cast<std::uint64_t>(
+      static_cast<double>(static_cast<std::int64_t>(integer.words[0])));
+}
+
 [[gnu::noinline]] void convertInexactly(const Unboxed &x, DType dtype, Unboxed &result) {
   give(result, dtype, 0);
   // Handing on the `Scalar` of `loadScalar` stalls the CPU, so the commonest source is read here.
@@ -78,11 +89,8 @@ bool give(Unboxed &result, DType dtype, std::uint64_t word) {
     return room.words[0] == word && isNegativeInteger(room) == isNegativeInteger(x) ? &room
                                                                                     : nullptr;
   }
-  // An exact conversion reads no floating-point mode, and sets no flag.
-  constexpr std::uint64_t kExact = std::uint64_t{1} << core::infoOf(float64).digits;
-  if (dtype == float64 && core::kindOf(x.dtype) == Kind::Signed && word + kExact <= 2 * kExact)
-    give(room, dtype,
-         std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(word))));
+  if (dtype == float64 && isExactInFloat64(x))
+    give(room, dtype, float64BitsOf(x));
   else
     convertInexactly(x, dtype, room);
   return &room;
@@ -297,6 +305,9 @@ bool apply(Operator op, const Unboxed &x, Unboxed &result) {
 }
 
 bool compare(Relation relation, const Unboxed &a, const Unboxed &b, Unboxed &result) {
+  // As in `x > 0`. With the dtypes known, this is a few instructions.
+  if (a.dtype == float64 && b.dtype == int64 && b.weak && isExactInFloat64(b))
+    return compareAlike(relation, a, {{float64BitsOf(b)}, float64, /*weak=*/true}, result);
   return a.dtype == b.dtype ? compareAlike(relation, a, b, result)
                             : promoteAndCompare(relation, a, b, result);
 }

@@ -162,8 +162,10 @@ bool detail::have_same_storage(const Variable &a, const Variable &b) {
 }
 
 bool detail::have_same_elements(const Variable &a, const Variable &b) {
-  const Variable first = localFor(a), second = localFor(b);
-  return &storageOf(first) == &storageOf(second) && viewOf(first).layout == viewOf(second).layout;
+  const auto areSame = [](const Variable &first, const Variable &second) {
+    return &storageOf(first) == &storageOf(second) && viewOf(first).layout == viewOf(second).layout;
+  };
+  return current_trace() == 0 ? areSame(a, b) : areSame(localFor(a), localFor(b));
 }
 
 std::int64_t detail::offset_of(const Variable &variable) { return viewOf(variable).layout.offset; }
