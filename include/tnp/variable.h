@@ -14,7 +14,7 @@ namespace tnp {
 
 namespace detail {
 struct View;
-}
+} // namespace detail
 
 class Indexed;
 
@@ -34,11 +34,13 @@ public:
                          std::function<void()> deleter = {});
 
   Variable(const Variable &) = default;
+  Variable(Variable &&) noexcept = default;
   ~Variable() = default;
 
   /// Assigning to a name rebinds it, as in Python, and writes nothing.
   /// @{
   Variable &operator=(const Variable &) & = default;
+  Variable &operator=(Variable &&) & noexcept = default;
   Variable &operator=(Array value) & { return *this = Variable(std::move(value)); }
   /// @}
   /// Assigning to a temporary writes: `u.T() = x`.
@@ -113,13 +115,14 @@ public:
   Indexed(const Indexed &) = default;
   ~Indexed() = default;
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator): there is no name left to refer to
+  // A temporary has no name to give back, and must write where a name would be rebound.
+  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-derived-method-shadowing-base-method)
   /// `u[items] = values`
   /// @{
   void operator=(Array values) && { whole_.set(items_, std::move(values)); }
   void operator=(const Indexed &values) && { whole_.set(items_, values); }
   /// @}
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTEND(misc-unconventional-assign-operator,bugprone-derived-method-shadowing-base-method)
 
   /// `u[items] += operand` and its kin.
   void update_whole(Array (*function)(const Array &, const Array &), Array operand) &&;

@@ -40,6 +40,10 @@ void bindTypeInfo(const Binder &bind);
 void bindUfuncs(const Binder &bind);
 void bindViews(const Binder &bind);
 
+/// `function` of `source`, as a view of that if it can be one.
+nb::typed<nb::object, Array> viewOf(nb::handle source,
+                                    const std::function<Array(const Array &)> &function);
+
 /// `np.asarray` of a `tnp.ndarray`, which its gradient must not need. `conversion` names the
 /// caller.
 nb::object toNumPy(nb::handle array, std::string_view conversion);

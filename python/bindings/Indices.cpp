@@ -64,7 +64,6 @@ void bindIndices(const Binder &bind) {
   };
   bind.module.def("delete", glue(+deleted), docOf("delete_"), "arr"_a, "obj"_a, axis);
   bind.function("resize", resize, "a"_a, "new_shape"_a);
-  bind.function("trim_zeros", trim_zeros, "filt"_a, "trim"_a = "fb", axis);
 }
 
 } // namespace tnp::python

@@ -48,8 +48,14 @@ static std::pair<std::string, Arrays> toEinsum(const nb::args &items, MaybeDType
 }
 
 /// The order of the contractions is always optimized.
-static Array sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
-  return std::apply(einsum, toEinsum(items, dtype));
+static nb::object sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
+  const auto [subscripts, operands] = toEinsum(items, dtype);
+  if (operands.size() != 1 || dtype)
+    return nb::cast(unaliased(einsum(subscripts, operands)));
+  // Without a sum it is a view, and `einsum("ii->i", a)[:] = 0` clears a diagonal.
+  const nb::object result = viewOf(items[PyUnicode_Check(items[0].ptr()) ? 1 : 0],
+                                   [&](const Array &x) { return einsum(subscripts, {x}); });
+  return arrayIn(result)->ndim() > 0 ? result : nb::cast(unaliased(arrayIn(result)->value()));
 }
 
 static nb::object orderOfProducts(const nb::args &items, nb::handle) {

@@ -30,7 +30,7 @@ std::vector<Variable> PythonCall::run(std::vector<Variable> given, std::any &str
   const HiddenCallers hidden;
   const nb::object arrays = nb::cast(given);
   auto [results, rebuild] = nb::cast<std::pair<std::vector<Variable>, nb::object>>(
-      function.attr("_trace")(args, kwargs ? nb::borrow(kwargs) : nb::dict(), arrays));
+      function.attr("_trace")(arguments.args(), arguments.kwargs(), arrays));
   Structure made{std::move(rebuild), {}};
   for (std::size_t leaf = 0; leaf < given.size(); ++leaf) {
     const NDArray &array = *arrayIn(arrays[leaf]);
@@ -55,7 +55,7 @@ nb::object PythonCall::resultAt(detail::TraceCache::Result &result, std::size_t 
   return nb::cast(variable);
 }
 
-nb::object PythonCall::finish(detail::TraceCache::Result result) const {
+nb::object PythonCall::finish(detail::TraceCache::Result &result) const {
   const auto &[rebuild, reshaped] = std::any_cast<const Structure &>(*result.structure);
   // An ndarray that only this call holds was made of another library's, which no tape follows.
   for (const nb::list &arrays : lists)

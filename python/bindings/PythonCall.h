@@ -8,9 +8,8 @@ namespace tnp::python {
 
 class PythonCall final : public detail::Invocation {
 public:
-  /// `kwargs` may be null.
-  PythonCall(nb::handle function, nb::handle args, nb::handle kwargs)
-      : function(function), args(args), kwargs(kwargs), present(function, args, kwargs) {}
+  PythonCall(nb::handle function, const CallArguments &arguments)
+      : function(function), arguments(arguments), present(function, arguments) {}
 
   /// Appends an ndarray, which the caller keeps alive.
   void addLeaf(nb::handle array) { leaves.push_back(array.ptr()); }
@@ -24,12 +23,13 @@ public:
   }
 
   /// What the function returns.
-  nb::object finish(detail::TraceCache::Result result) const;
+  nb::object finish(detail::TraceCache::Result &result) const;
 
 private:
   nb::object resultAt(detail::TraceCache::Result &result, std::size_t position) const;
 
-  nb::handle function, args, kwargs;
+  nb::handle function;
+  const CallArguments &arguments;
   mutable PresentCall present;
   detail::SmallVector<PyObject *, 8> leaves;
   std::vector<nb::list> lists;

@@ -21,26 +21,59 @@ class Compiled {
 public:
   explicit Compiled(std::string name) : cache({.name = std::move(name), .location = {}}) {}
 
-  static nb::object call(nb::handle self, nb::handle args, nb::handle kwargs) {
-    return withFlatCall(self, args, kwargs,
+  static nb::object call(nb::handle self, const CallArguments &arguments) {
+    return withFlatCall(self, arguments,
                         [](const detail::TraceCache &cache, const detail::Signature &signature,
                            Arrays arrays, const PythonCall &invocation) {
-                          return invocation.finish(
-                              cache.call(signature, std::move(arrays), invocation));
+                          auto result = cache.call(signature, std::move(arrays), invocation);
+                          nb::object returned = invocation.finish(result);
+                          result.arrays.clear();
+                          spareList = std::move(result.arrays);
+                          return returned;
                         });
+  }
+
+  // Slots spare the call nanobind's dispatch, which takes as long as a small function.
+
+  static PyObject *callSlot(PyObject *self, PyObject *args, PyObject *kwargs) {
+    return inSlot([&] { return call(self, {args, kwargs}); });
+  }
+
+  static PyObject *vectorcallSlot(PyObject *self, PyObject *const *args, std::size_t flags,
+                                  PyObject *names) {
+    return inSlot([&] {
+      const auto count = static_cast<std::size_t>(PyVectorcall_NARGS(flags));
+      nb::object keywords;
+      if (names) {
+        keywords = nb::dict();
+        for (std::size_t position = count; const nb::handle name : nb::borrow<nb::tuple>(names))
+          keywords[name] = nb::handle(args[position++]);
+      }
+      return call(self, {std::span(args, count), keywords});
+    });
+  }
+
+  /// Python 3.11 lets no subclass inherit a vectorcall, so each gets it with its first instance.
+  static void initialize(nb::pointer_and_handle<Compiled> self, std::string name) {
+    new (self.p) Compiled(std::move(name));
+    if (PyTypeObject *type = Py_TYPE(self.h.ptr()); type->tp_call == callSlot) {
+      type->tp_vectorcall_offset =
+          reinterpret_cast<char *>(&self.p->vectorcall) - reinterpret_cast<char *>(self.h.ptr());
+      type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    }
   }
 
   static nb::object ir(nb::handle self, std::string stage, bool locations, nb::handle args,
                        nb::handle kwargs) {
     const IrOptions options{std::move(stage), locations};
-    return withFlatCall(self, args, kwargs,
+    return withFlatCall(self, {args, kwargs},
                         [&](const detail::TraceCache &cache, const auto &...flat) {
                           return nb::cast(cache.ir(options, flat...));
                         });
   }
 
   static nb::object explain(nb::handle self, nb::handle args, nb::handle kwargs) {
-    return withFlatCall(self, args, kwargs,
+    return withFlatCall(self, {args, kwargs},
                         [](const detail::TraceCache &cache, const auto &...flat) {
                           return nb::cast(cache.explain(flat...));
                         });
@@ -50,7 +83,7 @@ public:
                              std::string triple, std::string cpu, nb::handle args,
                              nb::handle kwargs) {
     const ExportOptions options{std::move(name), std::move(triple), std::move(cpu)};
-    return withFlatCall(self, args, kwargs,
+    return withFlatCall(self, {args, kwargs},
                         [&](const detail::TraceCache &cache, const auto &...flat) {
                           cache.export_to(std::string(path.c_str(), path.size()), options, flat...);
                           return nb::none();
@@ -60,12 +93,16 @@ public:
   const detail::TraceCache cache;
 
 private:
-  /// `kwargs` may be null. If it is not empty, it counts as one last argument.
-  static nb::object withFlatCall(nb::handle self, nb::handle args, nb::handle kwargs,
-                                 const auto &use) {
-    PythonCall invocation(self, args, kwargs);
+  /// The list of the last call's results, which has room for the next call's arguments.
+  static inline Arrays spareList;
+
+  vectorcallfunc vectorcall = vectorcallSlot;
+
+  /// The keywords, if there are any, count as one last argument.
+  static nb::object withFlatCall(nb::handle self, const CallArguments &arguments, const auto &use) {
+    PythonCall invocation(self, arguments);
     detail::Signature signature;
-    Arrays arrays;
+    Arrays arrays = std::exchange(spareList, {});
     const auto add = [&](std::int64_t position, nb::handle argument) {
       if (const NDArray *array = arrayIn(argument)) {
         invocation.addLeaf(argument);
@@ -84,25 +121,16 @@ private:
           std::tuple(nb::hash(key), Static(Key{key}), std::move(values), std::move(generators)),
           arrays);
     };
-    const std::int64_t count = PyTuple_GET_SIZE(args.ptr());
-    // The call appends the arrays that the function captures, and most capture few.
-    constexpr std::int64_t kRoomForCaptures = 8;
-    arrays.reserve(count + kRoomForCaptures);
-    for (std::int64_t position = 0; position < count; ++position)
-      add(position, PyTuple_GET_ITEM(args.ptr(), position));
-    if (kwargs && nb::len(kwargs) > 0)
-      add(-1, kwargs);
+    for (std::int64_t position = 0; const nb::handle argument : arguments.positional)
+      add(position++, argument);
+    if (arguments.keywords && nb::len(arguments.keywords) > 0)
+      add(-1, arguments.keywords);
     // A cast would search nanobind's tables for the Python subclass.
     if (!nb::inst_ready(self))
       throw TypeError("a Function must be made by tnp.function or tnp.jit");
     return use(nb::inst_ptr<Compiled>(self)->cache, signature, std::move(arrays), invocation);
   }
 };
-
-/// A slot spares the call nanobind's dispatch, which takes as long as a small function.
-PyObject *callSlot(PyObject *self, PyObject *args, PyObject *kwargs) {
-  return inSlot([&] { return Compiled::call(self, args, kwargs); });
-}
 
 /// `f` also gives the structure of its results, and so does this.
 std::pair<Arrays, nb::object> withJvp(std::string name, nb::object identity, const Arrays &arrays,
@@ -122,10 +150,10 @@ std::pair<Arrays, nb::object> withJvp(std::string name, nb::object identity, con
 } // namespace
 
 void bindTransformations(nb::module_ &module) {
-  static const auto kSlots =
-      std::to_array<PyType_Slot>({{Py_tp_call, reinterpret_cast<void *>(callSlot)}, {0, nullptr}});
+  static const auto kSlots = std::to_array<PyType_Slot>(
+      {{Py_tp_call, reinterpret_cast<void *>(Compiled::callSlot)}, {0, nullptr}});
   nb::class_<Compiled>(module, "_Compiled", nb::type_slots(kSlots.data()))
-      .def(nb::init<std::string>())
+      .def("__init__", Compiled::initialize)
       .def(
           "_ir", Compiled::ir,
           nb::sig(
@@ -163,6 +191,7 @@ void bindTransformations(nb::module_ &module) {
       "_operand",
       [](const Operand &x) { return nb::typed<nb::object, Array>(toNDArray(x.source())); },
       "x"_a.none());
+  module.def("_is_scalar", &NDArray::isScalar);
   module.def("_private", [](const NDArray &x) {
     return NDArray(x.value(), detail::Writes::own_copy, x.isScalar());
   });

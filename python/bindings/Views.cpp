@@ -24,7 +24,7 @@ static nb::list viewsOf(nb::handle source, const ViewsFunction &function) {
   return made;
 }
 
-static Viewed viewOf(nb::handle source, const std::function<Array(const Array &)> &function) {
+Viewed viewOf(nb::handle source, const std::function<Array(const Array &)> &function) {
   if (const NDArray *array = viewable(source))
     return wrapView(source, array->variable().view(function));
   const Array result = function(toOperand(source));
@@ -218,6 +218,13 @@ static void bindParts(const Binder &bind) {
                                : Tuple<Array>(nb::tuple(viewsOf(x.source(), function)));
   };
   bind.function("unstack", rows, "x"_a, nb::kw_only(), axis);
+  const auto trimmed = [](const Operand &filt, std::string_view trim, const Axes &along) {
+    // It reads the values, so it cannot find its layout on a stand-in for them.
+    if (const NDArray *array = viewable(filt.source()))
+      detail::materialize(array->variable());
+    return kViewing<trim_zeros>(filt, trim, along);
+  };
+  bind.function("trim_zeros", trimmed, "filt"_a, "trim"_a = "fb", optional("axis"));
   bind.function("real", kViewing<real>, "val"_a);
   bind.function("imag", kViewing<imag>, "val"_a);
   bind.both("diagonal", diagonalOf, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1);

@@ -125,8 +125,7 @@ def by_tape(loss, roots):
 
 
 def by_grad(loss, roots):
-    # A transformation passes an array without axes as a scalar, which `+=` would rebind.
-    return tnp.grad(lambda given: loss(tnp, list(map(tnp.asarray, given))))(roots)
+    return tnp.grad(lambda given: loss(tnp, given))(roots)
 
 
 def by_compiled_grad(loss, roots):

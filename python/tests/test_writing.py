@@ -106,6 +106,20 @@ class TestEagerly:
         y[...] = -1
         check(x, [9.0, 1, 2, 3])
 
+    @eager_and_compiled
+    def test_einsum_and_trim_zeros_give_views(self, wrap):
+        def write(m, a):
+            m.einsum("ii->i", a)[:] = 5
+            m.einsum("ij->ji", a)[0, 1] = 6
+            m.einsum("ij->i", a)[0] = 7
+
+        a, expected = tnp.zeros((2, 2)), np.zeros((2, 2))
+        wrap(lambda a: write(tnp, a))(a)
+        write(np, expected)
+        check(a, expected)
+        tnp.trim_zeros(a[0])[0] = 8
+        assert a[0, 0] == 8
+
     def test_a_position_that_is_an_array_gives_a_view(self):
         a = tnp.zeros((3, 2))
         a[tnp.array([0, 5, 1]).argmax()][0] = 1

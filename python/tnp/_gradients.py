@@ -32,11 +32,18 @@ class _Partial:
     def __call__(self, arrays: _flat.Arrays) -> Any:
         fun, positions, has_aux, args, kwargs = self._call
         arguments = list(map(_flat.private, args))
+        # An array without axes comes back from libtnp as a scalar, which `+=` would only rebind.
+        arrays = [
+            x if x.ndim or _core._is_scalar(source) else _core.asarray(x)
+            for x, source in zip(arrays, self.sources, strict=True)
+        ]
         for position, value in zip(
             positions, _nodes.unflatten(self._structure, arrays), strict=True
         ):
             arguments[position] = value
-        result = fun(*arguments, **{name: _flat.private(value) for name, value in kwargs.items()})
+        if kwargs:
+            kwargs = {name: _flat.private(value) for name, value in kwargs.items()}
+        result = fun(*arguments, **kwargs)
         if has_aux:
             result, self.aux = _split_aux(result)
         return result

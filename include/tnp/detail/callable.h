@@ -36,6 +36,7 @@ concept Returns =
 /// `auto [first, second]` takes a `T` apart, and `first` converts to `First`.
 template <class T, class First>
 concept PairOf =
+    // NOLINTNEXTLINE(modernize-type-traits): tuple_size_v is a hard error for other types
     (std::tuple_size<T>::value == 2 && std::convertible_to<std::tuple_element_t<0, T>, First>) ||
     std::is_aggregate_v<T>;
 

@@ -12,8 +12,8 @@ PresentCall *&PresentCall::threadsSlot() {
   return innermost;
 }
 
-PresentCall::PresentCall(nb::handle function, nb::handle args, nb::handle kwargs)
-    : function(function), args(args), kwargs(kwargs) {}
+PresentCall::PresentCall(nb::handle function, const CallArguments &arguments)
+    : function(function), arguments(arguments) {}
 PresentCall::~PresentCall() { slot = outer; }
 
 PresentCall &PresentCall::innermost() {
@@ -25,7 +25,7 @@ PresentCall &PresentCall::innermost() {
 
 PresentCall::Objects PresentCall::objects() const {
   auto [fixed, interchangeable] = nb::cast<std::pair<Objects::Named, Objects::Named>>(
-      function.attr("_static_objects")(args, kwargs ? nb::borrow(kwargs) : nb::dict()));
+      function.attr("_static_objects")(arguments.args(), arguments.kwargs()));
   return {std::move(fixed), std::move(interchangeable)};
 }
 

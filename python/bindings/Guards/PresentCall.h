@@ -1,6 +1,7 @@
 // What the guards know of the call of a `tnp.Function` that is under way.
 #pragma once
 
+#include "../CallArguments.h"
 #include "../Casters.h"
 
 namespace tnp::python {
@@ -10,8 +11,7 @@ class ReadGraph;
 /// While it lives, it is the innermost such call of its thread.
 class PresentCall {
 public:
-  /// `kwargs` may be null.
-  PresentCall(nb::handle function, nb::handle args, nb::handle kwargs);
+  PresentCall(nb::handle function, const CallArguments &arguments);
   PresentCall(const PresentCall &) = delete;
   PresentCall &operator=(const PresentCall &) = delete;
   ~PresentCall();
@@ -39,7 +39,8 @@ public:
 private:
   static PresentCall *&threadsSlot();
 
-  nb::handle function, args, kwargs;
+  nb::handle function;
+  const CallArguments &arguments;
   /// The thread's variable for the innermost call, and what that held before.
   PresentCall *&slot = threadsSlot();
   PresentCall *outer = std::exchange(slot, this);
