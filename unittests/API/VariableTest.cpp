@@ -13,10 +13,11 @@ Variable counting(std::int64_t count) { return Variable(arange(count, float64));
 
 TEST(Variable, CopiesShareTheirElementsAndAnArrayNeverChanges) {
   const Array start = arange(4, float64);
-  const Variable u(start), same = u;
+  const Variable u(start);
+  const std::vector copies{u};
   const Array snapshot = u, tail = u(slice(2, {}));
   u(slice(1, -1)) += 0.5 * u(slice(2, {}));
-  EXPECT_EQ(valuesOf(same), (Values{0, 2, 3.5, 3}));
+  EXPECT_EQ(valuesOf(copies[0]), (Values{0, 2, 3.5, 3}));
   EXPECT_EQ(valuesOf(start), (Values{0, 1, 2, 3}));
   EXPECT_EQ(valuesOf(snapshot), (Values{0, 1, 2, 3}));
   EXPECT_EQ(valuesOf(tail), (Values{2, 3}));
@@ -101,7 +102,11 @@ TEST(Variable, ACompiledFunctionTakesASnapshot) {
   const Compiled compiled = total.compile(Spec{{}, float64});
   weights += 1;
   EXPECT_EQ(total(asarray(1.0)).item<int>(), 6);
-  EXPECT_EQ(compiled.inputs().size(), 1);
+  const double factor = 1;
+  double result = 0;
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  compiled.run({&factor}, {&result}, scratch.data()).throw_if_failed();
+  EXPECT_EQ(result, 3);
   const auto writes = function([&](const Array &x) { weights += x; });
   EXPECT_THROW(writes.compile(Spec{{}, float64}), ValueError);
 }
