@@ -2,6 +2,7 @@
 
 import fractions
 import importlib
+import inspect
 import io
 import math
 import numbers
@@ -246,6 +247,11 @@ def test_scipy_inspects_the_functions_that_it_is_given():
         for xp in (tnp, np)
     ]
     np.testing.assert_allclose(*intervals)
+
+
+def test_the_classes_of_the_standard_show_their_parameters():
+    assert list(inspect.signature(tnp.finfo).parameters) == ["dtype"]
+    assert list(inspect.signature(tnp.iinfo).parameters) == ["int_type"]
 
 
 def test_files_of_text_and_of_raw_bytes(tmp_path):

@@ -12,7 +12,8 @@ _Parameter = inspect.Parameter
 
 def _parameters(function: Any) -> list[inspect.Parameter]:
     """Reads nanobind's `def` of the function, in which `\\3` stands for the default at index 3."""
-    text, _, defaults = function.__nb_signature__[0]
+    # nanobind puts a `__new__` without parameters, for unpickling, before a class's own.
+    text, _, defaults = function.__nb_signature__[-1 if function.__name__ == "__new__" else 0]
     definition: Any = ast.parse(re.sub(r"\\=?(\d+)", r"_[\1]", text) + ": ...").body[0]
     arguments: ast.arguments = definition.args
 
