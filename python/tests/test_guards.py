@@ -12,6 +12,7 @@ import fractions
 import functools
 import gc
 import heapq
+import itertools
 import operator
 import pstats
 import queue
@@ -1369,3 +1370,18 @@ def test_calls_while_another_thread_replaces_the_weights():
         while not done.done():
             same(f(), X * 0)
     assert f.trace_count == 1
+
+
+def test_an_array_that_offers_only_dlpack_is_compared():
+    memory = np.ones(2)
+
+    class Tensor(itertools.repeat):  # Like PyTorch's, it keeps its memory where no guard looks.
+        def __dlpack__(self, **keywords):
+            return next(self).__dlpack__(**keywords)
+
+    tensor = Tensor(memory)
+    f = tnp.function(lambda x: x * tensor)
+    assert [f(tnp.ones(2)).tolist() for _ in range(2)] == [[1, 1]] * 2
+    assert f.trace_count == 1
+    memory[0] = 5
+    assert f(tnp.ones(2)).tolist() == [5, 1]

@@ -1,6 +1,8 @@
 // Copies and compares a buffer in runs of adjacent bytes.
 #include "Elements.h"
 
+#include "../Capsules.h"
+#include "Access.h"
 #include "Values.h"
 
 #include <algorithm>
@@ -12,11 +14,28 @@ namespace tnp::python {
 /// signature's traces has a copy, and together those must stay small.
 constexpr std::size_t kMaxOutdatedBytes = std::size_t{8} << 20;
 
+/// `object` if it has a buffer, or an array on the CPU with what it gives through DLPack, as a
+/// PyTorch tensor does. Null if it does neither.
+static nb::object exporterOf(nb::handle object) {
+  static const nb::handle kProducer = interned("__dlpack__");
+  if (PyObject_CheckBuffer(object.ptr()))
+    return nb::borrow(object);
+  if (!_PyType_Lookup(Py_TYPE(object.ptr()), kProducer.ptr()))
+    return {};
+  try {
+    auto writes = detail::Writes::refused;
+    return wrap(NDArray(importDLPack(object, /*mayCopy=*/true, writes).on_host()));
+  } catch (const std::exception &) {
+    // What tnp cannot take in, the traced code cannot have computed with.
+    return {};
+  }
+}
+
 class Elements::View {
 public:
-  explicit View(nb::handle object)
-      : isOpen(PyObject_CheckBuffer(object.ptr()) &&
-               PyObject_GetBuffer(object.ptr(), &buffer, PyBUF_STRIDES) == 0) {
+  explicit View(nb::handle object) {
+    const nb::object exporter = exporterOf(object);
+    isOpen = exporter && PyObject_GetBuffer(exporter.ptr(), &buffer, PyBUF_STRIDES) == 0;
     PyErr_Clear();
   }
   View(const View &) = delete;

@@ -10,7 +10,7 @@ namespace tnp::python {
 /// compares the bytes.
 class Elements {
 public:
-  /// Null if `object` exports no buffer.
+  /// Null if `object` exports no buffer, and nothing through DLPack.
   static std::shared_ptr<Elements> layoutOf(nb::handle object);
   /// Whether the memory of `object` is that of a `bytes`, or of a file that is mapped for reading.
   /// Such a file may be far larger than the machine's memory.

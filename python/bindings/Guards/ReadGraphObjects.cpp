@@ -103,7 +103,9 @@ void ReadGraph::introduceObject(Node &node) {
   for (const Inside &inside : facts.insides)
     follow(node, {inside.isMethod ? Kind::Method : Kind::Attribute, nb::borrow(inside.name)},
            Use::kWhole);
-  node.elements = Elements::layoutOf(node.value);
+  // A class that is all Python keeps its elements in attributes, which are followed anyway.
+  if (facts.hasLibraryBase || PyObject_CheckBuffer(node.value.ptr()))
+    node.elements = Elements::layoutOf(node.value);
   if (isNumPy(node.value))
     follow(node, {Kind::Attribute, nb::borrow(kDType)}, Use::kValue);
   // These read the attributes that they were given the names of.
