@@ -416,3 +416,16 @@ def test_named_scopes_may_end_in_any_order():
     assert nan_error(root, -1.0).endswith(line_of(root, "sqrt"))
     with pytest.raises(ValueError, match="not empty"), tnp.named_scope(""):
         pass
+    with pytest.raises(TypeError, match="named_scope: needs a str, got int"), tnp.named_scope(3):
+        pass
+
+
+def test_a_callback_that_makes_a_nan_goes_by_its_name():
+    def spoil(a):
+        return a * np.nan
+
+    def f(x):
+        return tnp.pure_callback(spoil, x, x)
+
+    for g in (f, tnp.function(f)):
+        assert nan_error(g, tnp.ones(2)).startswith("spoil: made a NaN")

@@ -12,6 +12,8 @@ def named_scope(name: str) -> Iterator[None]:
 
     Errors, `explain` and `ir(locations=True)` show it. It changes no result, and no machine code.
     """
+    if not isinstance(name, str):
+        raise TypeError(f"named_scope: needs a str, got {type(name).__name__}")
     with contextlib.closing(_Scope.named(name)):
         yield
 

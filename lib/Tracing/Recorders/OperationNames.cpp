@@ -1,6 +1,8 @@
 // Translates the names of the dialect's ops, where NumPy has others.
 #include "Tracing/Recorders/OperationNames.h"
 
+#include "Core/CallTarget.h"
+
 #include <algorithm>
 
 namespace tnp::tracing {
@@ -38,7 +40,7 @@ struct NumPyName {
     return pick(p.update, {"at.add", "at.multiply", "at.max", "at.min", "at.set"});
   }
   std::string_view operator()(const Check &) const { return "check"; }
-  std::string_view operator()(const Call &call) const { return call.name(); }
+  std::string_view operator()(const Call &call) const { return call.target->nameOf(call); }
   std::string_view operator()(const Control &control) const {
     return pick(control.kind,
                 {"cond", "loop", "loop", "checkpoint", "custom_jvp", "custom_jvp", "custom_vjp"});
