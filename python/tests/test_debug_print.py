@@ -35,8 +35,13 @@ def test_mistakes_are_errors():
         tnp.debug.print(tnp.ones(2))
     with pytest.raises(TypeError, match=r"debug\.callback: needs a function first, got str"):
         tnp.debug.callback("{}", 1)
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match=r"debug\.print: needs an argument for the field \{1\}"):
         tnp.function(lambda x: tnp.debug.print("{} {}", x))(tnp.ones(2))
+
+
+def test_a_format_applies_to_each_element(capsys):
+    tnp.function(lambda x: tnp.debug.print("{:.2f}", x / 3))(tnp.asarray([[1.0, 2.0], [3.0, 4.0]]))
+    assert capsys.readouterr().out == "[[0.33 0.67]\n [1.00 1.33]]\n"
 
 
 @eager_and_compiled
