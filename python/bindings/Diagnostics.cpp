@@ -55,6 +55,61 @@ static void makeInspectable(nb::handle example) {
     addToType(type, get.ml_name, PyDescr_NewMethod(type, &get));
 }
 
+/// Replaces the pending error, if it is nanobind's and `function` lacks one of the `keywords`.
+static PyObject *blameKeywords(nb::handle function, nb::handle keywords) {
+  return inSlot([&] {
+    nb::python_error pending;
+    if (nb::cast<bool>(nb::str(pending.value()).attr("__contains__")("incompatible function")))
+      nb::module_::import_("tnp._signatures").attr("check_keywords")(function, keywords);
+    pending.restore();
+    return nb::object();
+  });
+}
+
+namespace {
+
+/// How many dispatchers nanobind has. Each gets a check of its own, so that calls look nothing up.
+constexpr std::size_t kDispatchers = 6;
+
+/// Stands before nanobind's `dispatch`, which answers a wrong keyword with a list of all types.
+template <std::size_t> struct KeywordCheck {
+  static inline vectorcallfunc dispatch = nullptr;
+
+  static PyObject *vectorcall(PyObject *function, PyObject *const *args, std::size_t flags,
+                              PyObject *keywords) {
+    if (!keywords)
+      return dispatch(function, args, flags, nullptr);
+    PyObject *result = dispatch(function, args, flags, keywords);
+    return result || !PyErr_ExceptionMatches(PyExc_TypeError) ? result
+                                                              : blameKeywords(function, keywords);
+  }
+};
+
+} // namespace
+
+/// Puts a check before the dispatcher of `function`.
+template <std::size_t kNext = 0> static void addKeywordCheck(nb::handle function) {
+  using Check = KeywordCheck<kNext>;
+  auto &entry = *reinterpret_cast<vectorcallfunc *>(reinterpret_cast<char *>(function.ptr()) +
+                                                    Py_TYPE(function.ptr())->tp_vectorcall_offset);
+  if (!Check::dispatch)
+    Check::dispatch = entry;
+  if (entry == Check::dispatch || entry == Check::vectorcall)
+    entry = Check::vectorcall;
+  else if constexpr (kNext + 1 < kDispatchers)
+    addKeywordCheck<kNext + 1>(function);
+}
+
+/// For each function among `values`, and in the modules and the classes among them.
+static void addKeywordChecks(nb::handle values, nb::handle functionType, nb::handle methodType) {
+  for (const nb::handle value : values) {
+    if (value.type().is(functionType) || value.type().is(methodType))
+      addKeywordCheck(value);
+    else if (PyModule_Check(value.ptr()) || (value.is_type() && nb::type_check(value)))
+      addKeywordChecks(value.attr("__dict__").attr("values")(), functionType, methodType);
+  }
+}
+
 void bindDiagnostics(nb::module_ &module) {
   module.def("_name_sources", nameSources);
   const nb::object function = module.attr("_name_sources"),
@@ -62,6 +117,8 @@ void bindDiagnostics(nb::module_ &module) {
                    boundMethod = method.attr("__get__")(module);
   for (const nb::handle example : {function, method, boundMethod})
     makeInspectable(example);
+  addKeywordChecks(nb::make_tuple(module), function.type(), method.type());
+  addKeywordChecks(module.attr("_shadowed"), function.type(), method.type());
 }
 
 } // namespace tnp::python

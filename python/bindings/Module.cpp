@@ -125,6 +125,6 @@ NB_MODULE(_core, module) {
   bindOverrides(ndarray);
   bindGuards(module);
   bindTransformations(module);
-  bindDiagnostics(module);
   bindCallbacks(module);
+  bindDiagnostics(module);
 }

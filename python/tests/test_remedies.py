@@ -246,6 +246,26 @@ def look_up(path):
 )
 def test_a_name_that_tnp_lacks(name, advice):
     assert advice in message(AttributeError, look_up, name)
+    module, _, last = f"tnp.{name}".rpartition(".")
+    assert advice in message(ImportError, exec, f"from {module} import {last}", {})
+
+
+@pytest.mark.parametrize(
+    ("mistake", "expected"),
+    [
+        (lambda: tnp.sum(TABLE, dim=0), "sum: takes no keyword dim; it takes a, axis, dtype, "),
+        (lambda: tnp.ones(2).sum(axis=0, keepdim=True), "sum: takes no keyword keepdim"),
+        (lambda: tnp.ones(2).reshape(dims=2), "no keyword dims; it takes order and copy"),
+        (lambda: tnp.asarray(TABLE, grad=True), "asarray: takes no keyword grad"),
+        (lambda: tnp.linalg.norm(TABLE, p=2), "norm: takes no keyword p"),
+        (lambda: tnp.random.normal(shape=2), "no keyword shape; it takes loc, scale and size"),
+        (lambda: tnp.Spec(2, kind="f"), "Spec: takes no keyword kind; it takes shape and dtype"),
+        (lambda: tnp.release_memory(all=True), "no keyword all; it takes none"),
+        (lambda: tnp.sum(TABLE, axis="x"), "cannot be interpreted as an integer"),
+    ],
+)
+def test_a_wrong_keyword(mistake, expected):
+    assert expected in message(TypeError, mistake)
 
 
 def test_an_unknown_name_gets_pythons_own_message():

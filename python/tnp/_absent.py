@@ -1,6 +1,10 @@
 """What to use for a name that tnp lacks, but that users of its peers reach for."""
 
+import sys
+
 import numpy as np
+
+from tnp._misuse import step_of
 
 _WRITE = "every tnp array is writable: use tnp.array(value), and assign with x[...] = value"
 _GENERATOR = "there are no keys: make tnp.random.default_rng(seed), and call its methods"
@@ -68,13 +72,17 @@ _ADVICE = {name: advice for names, advice in _GROUPS.items() for name in names.s
 }
 
 
-def error(module: str, name: str) -> AttributeError:
-    """The error for `name`, which `module` of tnp does not have."""
+def error(module: str, name: str) -> AttributeError | ImportError:
+    """What the `__getattr__` of `module` raises for `name`, which that does not have."""
     submodule = module.partition(".")[2]
     theirs = getattr(np, submodule) if submodule else np
     advice = _ADVICE.get(f"{submodule}.{name}".lstrip("."))
     if not advice and not name.startswith("_") and name in theirs.__all__:
         advice = f"{theirs.__name__}.{name} may serve, but nothing differentiates or compiles it"
+    # An import statement would replace an AttributeError, and so lose the advice.
+    asker = sys._getframe(1).f_back
+    if advice and asker and step_of(asker) == "IMPORT_FROM":
+        return ImportError(f"cannot import name {name!r} from {module!r}; {advice}", name=module)
     return AttributeError(
         f"module {module!r} has no attribute {name!r}" + (f"; {advice}" if advice else "")
     )

@@ -40,7 +40,7 @@ _USES = {
 }
 
 
-def _step_of(frame: types.FrameType) -> str:
+def step_of(frame: types.FrameType) -> str:
     """The name of the bytecode instruction that `frame` is running."""
     steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
     # From Python 3.14 on, a subscript is one of the binary operators.
@@ -65,7 +65,7 @@ def use_of(conversion: str) -> tuple[str, str]:
     frame = sys._getframe(1)
     if called := _library_called(frame):
         return f"for {called}", _COMPILE_IT
-    step = _step_of(frame)
+    step = step_of(frame)
     # NumPy, lists and tuples ask an index for its value. Only the bytecode shows that it is one.
     if step == "BINARY_SUBSCR" and conversion in ("index", "numpy.asarray"):
         return (

@@ -1,4 +1,4 @@
-"""Makes the `__signature__` of a compiled function, when `inspect` first asks for one."""
+"""Reads the parameters of a compiled function, for `inspect` and for errors about keywords."""
 
 from __future__ import annotations
 
@@ -43,3 +43,18 @@ def signature_of(function: Any) -> inspect.Signature:
     """Like NumPy's, it has no annotations. The docstring and the stubs have the types."""
     is_bound = hasattr(function, "__self__")
     return inspect.Signature(_parameters(function)[is_bound:])
+
+
+def check_keywords(function: Any, keywords: tuple[str, ...]) -> None:
+    """Raises a TypeError for the first of `keywords` that `function` does not take."""
+    parameters = _parameters(function)
+    if any(p.kind is p.VAR_KEYWORD for p in parameters):
+        return
+    by_name = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
+    known = [p.name for p in parameters if p.kind in by_name and p.name != "self"]
+    path = function.__qualname__.removesuffix(".__init__").removesuffix(".__new__")
+    name = path.rpartition(".")[2]
+    for keyword in keywords:
+        if keyword not in known:
+            listed = " and ".join(filter(None, [", ".join(known[:-1]), *known[-1:]]))
+            raise TypeError(f"{name}: takes no keyword {keyword}; it takes {listed or 'none'}")
