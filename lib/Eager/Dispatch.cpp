@@ -10,6 +10,7 @@
 #include "Eager/Elementwise.h"
 #include "Eager/FixedRank.h"
 #include "Eager/Indexed.h"
+#include "Eager/ProductBlocks.h"
 #include "Eager/RowBlocks.h"
 #include "Eager/Sort.h"
 
@@ -72,10 +73,16 @@ static Array reduceRun(const core::Primitive &primitive, const Array &x, std::in
 static Array multiply(const Array &lhs, const Array &rhs, const Spec &spec) {
   if (runsTransposed(Matrices::of(lhs), Matrices::of(rhs)))
     return multiply(transposeView(rhs, {0, 2, 1}), transposeView(lhs, {0, 2, 1}), spec);
-  if (lhs.shape()[1] == 1 && gainsByRowBlocks(rhs)) {
+  const auto sumOf = [&](const Array &partials) {
     const core::Reduce sum{core::Combiner::Sum, 1, spec.dtype};
-    return reshape(reduceRun(sum, multiplyRowBlocks(lhs, rhs), 0, 1, spec.dtype), spec.shape);
-  }
+    return reshape(reduceRun(sum, partials, 0, 1, spec.dtype), spec.shape);
+  };
+  if (lhs.shape()[1] == 1 && gainsByRowBlocks(rhs))
+    return sumOf(multiplyRowBlocks(lhs, rhs));
+  if (gainsByDepthBlocks(lhs, rhs))
+    return sumOf(multiplyDepthBlocks(lhs, rhs));
+  if (gainsBySymmetry(lhs, rhs))
+    return reshape(multiplySymmetric(lhs, rhs), spec.shape);
   Array result = allocateArray(spec, lhs.device());
   multiplyMatrices(Matrices::of(lhs), Matrices::of(rhs), result);
   return result;

@@ -33,3 +33,32 @@ def test_the_shortcut_agrees_with_dispatch(dtype):
         with tnp.GradientTape():  # Under a tape, every operation is dispatched.
             expected = outcome(*call)
         assert outcome(*call) == expected, call
+
+
+def whole_numbers(*shape, dtype="float32"):
+    """Their products are exact in any order."""
+    x = np.random.default_rng(0).integers(-3, 4, shape, dtype="int8").astype(dtype)
+    return x + 1j * np.flip(x) if x.dtype.kind == "c" else x
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("m, k, n", [(1, 1, 1), (3, 3, 3), (1, 5, 4), (4, 1, 3), (33, 17, 9)])
+def test_a_small_product_takes_any_strides(dtype, m, k, n):
+    a, b = whole_numbers(m, k, dtype=dtype), whole_numbers(n, k, dtype=dtype).T
+    layouts = [tnp.array, lambda x: tnp.array(x.T).T, lambda x: tnp.flip(tnp.array(np.flip(x)))]
+    for layout, row, column in itertools.product(layouts, [0, np.s_[:]], [0, np.s_[:]]):
+        found = layout(a)[row] @ layout(b)[:, column]
+        np.testing.assert_array_equal(found, a[row] @ b[:, column], strict=True)
+
+
+def test_a_product_with_its_own_transpose():
+    a = whole_numbers(301, 263)
+    x = tnp.array(a)
+    for product in (lambda y: y @ y.T, lambda y: y.T @ y, lambda y: y[:263] @ y[:263]):
+        np.testing.assert_array_equal(product(x), product(a), strict=True)
+
+
+@pytest.mark.parametrize("depth", [4096, 4097, 4200])
+def test_a_few_rows_times_a_large_matrix(depth):
+    a, b = whole_numbers(3, depth), whole_numbers(depth, 2051)
+    np.testing.assert_array_equal(tnp.asarray(a) @ tnp.asarray(b), a @ b, strict=True)
