@@ -107,6 +107,10 @@ nb::object toNDArray(nb::handle object) {
   requirePlainArithmetic(object);
   static const nb::handle kScalar = numpy().attr("generic");
   const bool isScalar = elements.ndim() == 0 && nb::isinstance(object, kScalar);
+  // It could not be shared, so a write would never reach it.
+  static const nb::handle kArray = numpy().attr("ndarray");
+  if (writes == detail::Writes::own_copy && nb::isinstance(object, kArray))
+    writes = detail::Writes::refused;
   return wrap(NDArray(std::move(elements), isScalar ? detail::Writes::own_copy : writes, isScalar));
 }
 

@@ -48,6 +48,16 @@ bool Variant::holdsWithCaptures(const FlatCall &call, Captured &captured) const 
   return true;
 }
 
+bool Variant::writesToLentOperand(const FlatCall &call, const Captured &captured) const {
+  return std::ranges::any_of(writtenSlots, [&](std::size_t slot) {
+    const Variable written = variableAt(slot, call, captured);
+    const std::optional<Array> &memory = storageOf(written).memory;
+    return memory && std::ranges::any_of(lentOperands, [&](const Layout &operand) {
+             return mayOverlap(operand, Layout::of(viewAt(*memory, viewOf(written).layout)));
+           });
+  });
+}
+
 std::string Variant::culprit() const {
   std::string own = guard ? guard->culprit() : "";
   return own.empty() ? "a captured array whose values it reads keeps changing; compute with it "
@@ -101,6 +111,11 @@ Arrays Variant::runAndWrite(Arrays inputs, const FlatCall &call, const Captured 
   std::vector<Variable> written;
   for (const std::size_t slot : writtenSlots)
     requireWriteable(name, written.emplace_back(variableAt(slot, call, captured)));
+  for (const Variable &lent : borrowed)
+    for (const Array &input : inputs)
+      if (isLent(input) && mayOverlap(Layout::of(input), Layout::of(lent.value())))
+        core::fail<TracerError>(name, ": writes to another library's array that it captures, and "
+                                      "gets that memory by another way too; capture its asarray()");
 
   // Where each variable's elements are, if the code may change them there.
   std::vector<const std::byte *> places(written.size());
@@ -173,10 +188,18 @@ detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &ca
                      detail::make_variable(std::move(outputs[source.position]), {}));
     variable = source.kind == Source::Kind::Slot ? variableAt(source.position, call, captured)
                                                  : shared.at(source.position);
-    if (source.layout) {
+    if (source.layout)
       variable = viewIn(*variable, *source.layout);
-      viewOf(*variable).isWriteable &= source.isWriteable;
+    for (const Selection &selection : source.selections) {
+      std::vector<Index> items = selection.items;
+      for (const auto &[item, output] : selection.outputs)
+        items[item] = outputs[output];
+      variable = variable->index(items);
+      if (selection.layout)
+        variable = viewIn(*variable, *selection.layout);
     }
+    if (source.layout || !source.selections.empty())
+      viewOf(*variable).isWriteable &= source.isWriteable;
   }
   return result;
 }

@@ -33,7 +33,8 @@ public:
 
   /// Fills in `captured`, and says whether the trace still stands for the function.
   bool holds(const FlatCall &call, Captured &captured) const {
-    return captures.empty() ? !guard || guard->holds({}) : holdsWithCaptures(call, captured);
+    return (captures.empty() ? !guard || guard->holds({}) : holdsWithCaptures(call, captured)) &&
+           (lentOperands.empty() || !writesToLentOperand(call, captured));
   }
   /// The variables as they were while it was traced. Only the call that traced it may ask, once.
   Captured takeFirstCaptured() { return std::move(first); }
@@ -71,6 +72,15 @@ private:
     bool isConverted = false;
   };
 
+  /// A step from a variable to the view that traced positions select of it.
+  struct Selection {
+    std::vector<Index> items;
+    /// For each traced position, its place among the items and the output that gives it.
+    std::vector<std::pair<std::size_t, std::size_t>> outputs = {};
+    /// Set if the step goes on to a view of that.
+    std::optional<Layout> layout = {};
+  };
+
   /// Where a result comes from. A *slot* counts through the arguments and then the captures.
   struct Source {
     enum class Kind : std::uint8_t { Output, Slot, SharedOutput };
@@ -79,11 +89,13 @@ private:
     /// Set if it is a view of that, and not that itself.
     std::optional<Layout> layout = {};
     bool isWriteable = true, isScalar = false;
+    std::vector<Selection> selections = {};
   };
 
   class Tracer;
 
   bool holdsWithCaptures(const FlatCall &call, Captured &captured) const;
+  bool writesToLentOperand(const FlatCall &call, const Captured &captured) const;
   Arrays inputsOf(Arrays arguments, Arrays captured) const;
   Variable variableAt(std::size_t slot, const FlatCall &call, const Captured &captured) const;
   Arrays runAndWrite(Arrays inputs, const FlatCall &call, const Captured &captured);
@@ -108,6 +120,9 @@ private:
   std::vector<std::size_t> writtenSlots;
   /// The application's memory that the last outputs go to (`Imports::borrowed`).
   std::vector<Variable> borrowed;
+  /// If it writes to any slot, where the other libraries' arrays lay that the trace took as they
+  /// were. They may be gone, so a call that writes there only needs a new trace, which can tell.
+  std::vector<Layout> lentOperands;
   /// Empty if the results are just the outputs.
   std::vector<Source> sources;
 };

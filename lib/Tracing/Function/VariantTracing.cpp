@@ -23,6 +23,7 @@ public:
       result = localFor(result);
       outputs.push_back(load(result));
     }
+    noteLayoutsThatShow(results);
     addCaptures();
     findSources(results);
     results.clear();
@@ -62,6 +63,13 @@ private:
     return call.invocation.variable(leaf);
   }
 
+  /// Whether a result is a view or a copy of an argument can depend on that one's layout.
+  static void noteLayoutsThatShow(const std::vector<Variable> &results) {
+    for (const Variable &result : results)
+      for (Storage *storage = &storageOf(result); storage; storage = storage->copiedFrom.get())
+        storage->use.needsIdentity |= storage->use.assumesRowMajor;
+  }
+
   void addCaptures() {
     for (const Import &each : imports.all()) {
       trace.makeArgument(each.standIn);
@@ -85,6 +93,24 @@ private:
     return slot >= variant.hasInput.size() || variant.hasInput[slot];
   }
 
+  /// The steps from `withoutTracedIndices(variable)` to it. Their positions become outputs.
+  std::vector<Selection> selectionsOf(const Variable &variable) {
+    const Derivation *derivation = storageOf(variable).derivation.get();
+    if (!derivation)
+      return {};
+    std::vector<Selection> selections = selectionsOf(derivation->parent);
+    Selection &last = selections.emplace_back(Selection{derivation->items});
+    for (std::size_t item = 0; item < last.items.size(); ++item)
+      if (const auto *position = std::get_if<Array>(&detail::Access::item(last.items[item]))) {
+        last.outputs.emplace_back(item, outputs.size());
+        outputs.push_back(*position);
+        last.items[item] = 0;
+      }
+    if (!viewOf(variable).isRoot)
+      last.layout = viewOf(variable).layout;
+    return selections;
+  }
+
   void findSources(const std::vector<Variable> &results) {
     std::unordered_map<const detail::View *, std::size_t> slotOfView;
     std::unordered_map<const Storage *, std::size_t> slotOfStorage, arraysOf, outputOf;
@@ -94,30 +120,34 @@ private:
         slotOfStorage.emplace(&storageOf(slots[slot]), slot);
     }
     for (const Variable &result : results)
-      arraysOf[&storageOf(result)] += viewOf(result).isScalar ? 0 : 1;
+      arraysOf[&storageOf(withoutTracedIndices(result))] += viewOf(result).isScalar ? 0 : 1;
 
     bool areOutputs = true;
     for (const Variable &result : results) {
-      const detail::View &view = viewOf(result);
+      const Variable &whole =
+          slotOfView.contains(&viewOf(result)) ? result : withoutTracedIndices(result);
+      const detail::View &view = viewOf(whole);
       const Storage *storage = view.storage.get();
-      Source source{Source::Kind::Output, isComputed.size(), view.layout, view.isWriteable,
-                    view.isScalar};
+      Source source{Source::Kind::Output, isComputed.size(), view.layout,
+                    viewOf(result).isWriteable, viewOf(result).isScalar};
       if (slotOfView.contains(&view)) {
-        source = {Source::Kind::Slot, slotOfView[&view]};
+        source = {Source::Kind::Slot, slotOfView[&view], std::nullopt, source.isWriteable};
       } else if (slotOfStorage.contains(storage)) {
         source.kind = Source::Kind::Slot;
         source.position = slotOfStorage[storage];
       } else if (arraysOf[storage] > 1) {
         if (outputOf.emplace(storage, outputs.size()).second)
-          outputs.push_back(load(rootOf(result)));
+          outputs.push_back(load(rootOf(whole)));
         source.kind = Source::Kind::SharedOutput;
         source.position = outputOf[storage];
         if (view.isRoot)
           source.layout.reset();
       }
+      if (source.kind != Source::Kind::Output && &whole != &result)
+        source.selections = selectionsOf(result);
       isComputed.push_back(source.kind == Source::Kind::Output);
       // A caller takes a plain value without axes for a scalar.
-      areOutputs &= isComputed.back() && (view.isScalar || result.ndim() > 0);
+      areOutputs &= isComputed.back() && (source.isScalar || result.ndim() > 0);
       variant.sources.push_back(std::move(source));
     }
     if (areOutputs)
@@ -136,6 +166,11 @@ private:
       ties.push_back({input, outputs.size()});
       outputs.push_back(load(slots[slot]));
     }
+    if (!variant.writtenSlots.empty())
+      trace.anyLentOperand([&](const Array &operand) {
+        variant.lentOperands.push_back(Layout::of(operand));
+        return false;
+      });
     for (const Variable &lent : imports.borrowed()) {
       outputs.push_back(load(lent));
       variant.borrowed.push_back(detail::make_variable(
@@ -197,9 +232,13 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call) : nam
     traced.program.prune(core::Program::Checks::Keep);
     for (core::Program::Tie &tie : traced.program.ties)
       tie.output = positions[tie.output];
-    for (Source &source : sources)
+    for (Source &source : sources) {
       if (source.kind != Source::Kind::Slot)
         source.position = positions[source.position];
+      for (Selection &selection : source.selections)
+        for (auto &[item, output] : selection.outputs)
+          output = positions[output];
+    }
   }
   running = std::make_unique<Specialization>(origin, std::move(traced), inputs, call.streams);
 

@@ -19,6 +19,11 @@ void BodyTrace::share(const std::vector<Variable> &roots) {
     Imports::of(*this).share(roots);
 }
 
+void BodyTrace::carry(const std::vector<Variable> &variables) {
+  if (!variables.empty())
+    Imports::of(*this).carry(variables);
+}
+
 Body BodyTrace::finishBody(Arrays outputs, Written written) {
   Body body;
   if (imports)
@@ -29,6 +34,8 @@ Body BodyTrace::finishBody(Arrays outputs, Written written) {
         continue;
       requireNoOtherAccess(*this, each.outer);
       body.written.push_back(each.outer);
+      if (hasRead(each.standIn))
+        body.readAndWritten.push_back(each.outer);
       outputs.push_back(load(each.local));
       if (written == Written::AsArguments)
         makeArgument(each.standIn);

@@ -11,6 +11,8 @@ struct Body : Traced {
   std::size_t resultCount() const { return weakOutputs.size() - written.size(); }
 
   std::vector<Variable> written;
+  /// Those of them whose earlier values it has read while it was traced.
+  std::vector<Variable> readAndWritten;
   /// Every outer variable that it uses, and how.
   std::vector<Variable> imported;
   std::vector<Use> uses;
@@ -24,6 +26,9 @@ public:
 
   /// See `Imports::share`. The arguments come first.
   void share(const std::vector<Variable> &roots);
+
+  /// See `Imports::carry`.
+  void carry(const std::vector<Variable> &variables);
 
   /// How the program gets the earlier values of what it writes.
   enum class Written : bool { AsCaptures, AsArguments };

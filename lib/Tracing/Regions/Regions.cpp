@@ -139,6 +139,7 @@ Body traceThunk(std::string_view name, const std::function<Arrays()> &thunk,
 /// rest of what `body` gives.
 Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
   SharedRoots shared(name);
+  std::vector<Variable> carried;
   while (true) {
     BodyTrace trace(name);
     trace.markRepeated();
@@ -146,9 +147,12 @@ Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
     const Array index = trace.addArgument({{}, int64}, true);
     trace.varyKeysWith(index);
     trace.share(shared.roots());
+    trace.carry(carried);
     Body traced =
         trace.finishBody(body(index, std::move(carries)), BodyTrace::Written::AsArguments);
-    bool settled = shared.suffice({&traced, 1});
+    // What the trace has read of a variable that it writes holds for the first iteration only.
+    bool settled = shared.suffice({&traced, 1}) && traced.readAndWritten.empty();
+    carried.insert(carried.end(), traced.readAndWritten.begin(), traced.readAndWritten.end());
     for (std::size_t carry = 0; carry < initial.size(); ++carry) {
       const Type before{initial[carry].spec(), initial[carry].is_weak()};
       const Type common = commonType(name, "a carry must keep its dtype and shape", "the carry",

@@ -8,6 +8,7 @@
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
 #include "Tracing/Recorders/Snapshots.h"
+#include "Tracing/Variables/Imports.h"
 #include "tnp/detail/variables.h"
 
 #include <algorithm>
@@ -145,6 +146,8 @@ core::ValueId Trace::idOf(const Array &x) {
 
 // The user may write to `x` while the trace goes on, as to a buffer that a loop fills again.
 core::ValueId Trace::captureLent(const Array &x) {
+  if (imports)
+    imports->requireUnwritten(x);
   core::ValueIds &states = lent[&nodeOf(x)];
   if (states.empty() || !haveSameBytes(x, known[states.back()])) {
     Array snapshot = Snapshots::take(x);
@@ -289,7 +292,7 @@ const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
 
 std::optional<Array> Trace::inputValue(core::ValueId input) const {
   const Array *capture = std::get_if<Array>(hiddenInputAt(input));
-  return capture ? tryValueOf(*capture) : std::nullopt;
+  return capture && !(imports && imports->isCarried(input)) ? tryValueOf(*capture) : std::nullopt;
 }
 
 /// Null for an input. Results ascend along `body`, and a check has none.

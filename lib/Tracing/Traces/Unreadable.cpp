@@ -3,6 +3,7 @@
 
 #include "Core/Text.h"
 #include "Tracing/Traces/Trace.h"
+#include "Tracing/Variables/Imports.h"
 
 #include <algorithm>
 #include <ranges>
@@ -74,6 +75,9 @@ std::optional<detail::Sources> Trace::ownSources(const std::vector<bool> &reache
   for (const ValueId input : inputs.last(traced.hidden.size()))
     if (reached[input] && std::holds_alternative<Stream>(*hiddenInputAt(input)))
       return detail::Sources{"a random draw"};
+  for (const ValueId input : inputs)
+    if (reached[input] && imports && imports->isCarried(input))
+      return detail::Sources{"an array that the loop writes to"};
   if (const auto positions = positionsReached(named, reached); !positions.empty())
     return describeNamed(positions);
   if (salt && reached[nodeOf(*salt).value])

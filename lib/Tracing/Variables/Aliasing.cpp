@@ -10,8 +10,7 @@
 namespace tnp {
 namespace tracing {
 
-/// A variable with a traced index could be anywhere in its parent.
-static const Variable &withoutTracedIndices(const Variable &variable) {
+const Variable &withoutTracedIndices(const Variable &variable) {
   const Derivation *derivation = storageOf(variable).derivation.get();
   return derivation ? withoutTracedIndices(derivation->parent) : variable;
 }

@@ -18,6 +18,9 @@ struct Aliasing {
   std::vector<std::int64_t> key;
 };
 
+/// A variable with a traced index could be anywhere in its parent, which this gives.
+const Variable &withoutTracedIndices(const Variable &variable);
+
 /// Where `variable` lies in `root`, if it does. Both are of the innermost trace.
 std::optional<Layout> layoutIn(const Variable &root, const Variable &variable);
 /// Whether it lies in any of `roots`, perhaps by way of a traced index.

@@ -20,6 +20,14 @@ void Imports::share(const std::vector<Variable> &roots) {
   sharedRoots = roots.size();
 }
 
+bool Imports::isCarried(core::ValueId input) const {
+  return std::ranges::any_of(carried, [&](const Variable &variable) {
+    return std::ranges::any_of(imports, [&](const Import &each) {
+      return nodeOf(each.standIn).value == input && &viewOf(each.outer) == &viewOf(variable);
+    });
+  });
+}
+
 Variable Imports::import(const Variable &outer) {
   Array value = [&] {
     const Recorder::Outside outside(trace);
@@ -90,6 +98,15 @@ void Imports::noteWrite(const Variable &local) {
                             ": cannot write to another library's memory that it takes in itself; "
                             "call asarray() outside, or make a copy with array()");
   lentAndWritten.push_back(rootOf(local));
+}
+
+void Imports::requireUnwritten(const Array &lent) const {
+  for (const Variable &written : lentAndWritten)
+    if (const Array &memory = storageOf(written).memory.value();
+        &ownerOf(lent) != &ownerOf(memory) && mayOverlap(Layout::of(lent), Layout::of(memory)))
+      core::fail<TracerError>(*trace.identity(),
+                              ": reads another library's memory after it has written to that by "
+                              "way of another array; call asarray() once, and use only its result");
 }
 
 void requireNoOtherAccess(const Trace &trace, const Variable &variable) {

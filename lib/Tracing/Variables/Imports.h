@@ -31,12 +31,20 @@ public:
   /// Imports `roots`, of which each outer variable that lies in one then becomes a view.
   void share(const std::vector<Variable> &roots);
 
+  /// Says that the trace is a loop's body, and that these change from one iteration to the next.
+  void carry(std::vector<Variable> variables) { carried = std::move(variables); }
+  /// Whether `input` stands for one of those, whose first value the trace must not read.
+  bool isCarried(core::ValueId input) const;
+
   /// The variable of the trace that stands for `outer`.
   Variable localFor(const Variable &outer);
 
   /// Throws a TracerError unless the trace can pass a write to `local` on. That is an import, or a
   /// variable that the traced code has made on the application's memory.
   void noteWrite(const Variable &local);
+
+  /// Throws a TracerError if the trace has written to the memory of `lent` by way of another array.
+  void requireUnwritten(const Array &lent) const;
 
   const std::vector<Import> &all() const { return imports; }
   /// The variables that the traced code has made on the application's memory, and has written to.
@@ -52,7 +60,7 @@ private:
   std::size_t sharedRoots = 0;
   /// Holding the outer one keeps its address from being used again.
   std::unordered_map<const detail::View *, std::pair<Variable, Variable>> locals;
-  std::vector<Variable> lentAndWritten;
+  std::vector<Variable> lentAndWritten, carried;
 };
 
 /// `variable`, or what stands for it in the innermost trace.
