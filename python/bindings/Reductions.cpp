@@ -1,5 +1,6 @@
 // Reductions, statistics and running totals. What NumPy has after `out` must be named.
 #include "Bindings.h"
+#include "Wrappers.h"
 
 namespace tnp::python {
 
@@ -54,6 +55,51 @@ static void bindQuantiles(const Binder &bind) {
                        keepdims, optional("weights"));
 }
 
+/// The object that Python passed for a parameter.
+static nb::object passed(const auto &argument) {
+  if constexpr (requires { argument.object; })
+    return nb::borrow(argument.object);
+  else
+    return nb::cast(argument);
+}
+
+/// `function`, but NumPy's function of that name for an operand that wraps its arrays. That calls
+/// the operand's own method, and pandas's skips NaN and reduces each column. `keywords` has the
+/// name and the default of each further parameter.
+template <class... Ps>
+static auto deferring(const char *name, Array (*function)(const Array &, Ps...),
+                      std::vector<std::pair<const char *, nb::handle>> keywords) {
+  return [name, own = glue<Out>(function), keywords = std::move(keywords)](
+             const Operand &a, const PassedFor<Ps> &...others, Out out) {
+    if (!belongsToWrapper(std::array{a.source().ptr()}))
+      return own(a, others..., out);
+    const nb::dict given;
+    auto keyword = keywords.begin();
+    for (const nb::object &value : {passed(others)..., passed(out)}) {
+      if (!value.is(keyword->second))
+        given[keyword->first] = value;
+      ++keyword;
+    }
+    return nb::typed<nb::object, Array>(numpy().attr(name)(a.source(), **given));
+  };
+}
+
+/// Defines a function that defers so, and the method of the same name.
+template <class... Arguments>
+static void bindReduction(const Binder &bind, const char *name, const auto &function,
+                          const Arguments &...arguments) {
+  std::vector<std::pair<const char *, nb::handle>> keywords;
+  const auto addKeyword = [&](const auto &argument) {
+    if constexpr (requires { argument.value; })
+      keywords.emplace_back(argument.name_, argument.value);
+  };
+  const auto out = optional(Out::kName);
+  (addKeyword(arguments), ..., addKeyword(out));
+  bind.module.def(name, deferring(name, +function, std::move(keywords)), docOf(name), "a"_a,
+                  arguments..., out);
+  bind.method<Out>(name, function, arguments...);
+}
+
 static Array covariance(const Array &m, const MaybeArray &y, bool rowvar, bool bias, MaybeInt ddof,
                         const MaybeArray &fweights, const MaybeArray &aweights, MaybeDType dtype) {
   return cov(m, y, {rowvar, bias, ddof, fweights, aweights, dtype});
@@ -64,20 +110,20 @@ void bindReductions(const Binder &bind) {
              where = optional("where");
   const auto keepdims = "keepdims"_a = false;
   const nb::kw_only named;
-  bind.both<Out>("sum", kAccumulation<sum>, axis, dtype, named, keepdims, initial, where);
-  bind.both<Out>("prod", kAccumulation<prod>, axis, dtype, named, keepdims, initial, where);
+  bindReduction(bind, "sum", kAccumulation<sum>, axis, dtype, named, keepdims, initial, where);
+  bindReduction(bind, "prod", kAccumulation<prod>, axis, dtype, named, keepdims, initial, where);
   bind.function<Out>("nansum", kAccumulation<nansum>, "a"_a, axis, dtype, named, keepdims, initial,
                      where);
   bind.function<Out>("nanprod", kAccumulation<nanprod>, "a"_a, axis, dtype, named, keepdims,
                      initial, where);
-  bind.both<Out>("max", spread<max, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
-                 initial, where);
-  bind.both<Out>("min", spread<min, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
-                 initial, where);
-  bind.both<Out>("all", spread<all, Axes, bool, MaybeArray>, axis, named, keepdims, where);
-  bind.both<Out>("any", spread<any, Axes, bool, MaybeArray>, axis, named, keepdims, where);
-  bind.both<Out>("argmax", spread<argmax, MaybeInt, bool>, axis, named, keepdims);
-  bind.both<Out>("argmin", spread<argmin, MaybeInt, bool>, axis, named, keepdims);
+  bindReduction(bind, "max", spread<max, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
+                initial, where);
+  bindReduction(bind, "min", spread<min, Axes, bool, MaybeArray, MaybeArray>, axis, named, keepdims,
+                initial, where);
+  bindReduction(bind, "all", spread<all, Axes, bool, MaybeArray>, axis, named, keepdims, where);
+  bindReduction(bind, "any", spread<any, Axes, bool, MaybeArray>, axis, named, keepdims, where);
+  bindReduction(bind, "argmax", spread<argmax, MaybeInt, bool>, axis, named, keepdims);
+  bindReduction(bind, "argmin", spread<argmin, MaybeInt, bool>, axis, named, keepdims);
   bind.function<Out>("nanmax", spread<nanmax, Axes, bool, MaybeArray, MaybeArray>, "a"_a, axis,
                      named, keepdims, initial, where);
   bind.function<Out>("nanargmax", spread<nanargmax, MaybeInt, bool>, "a"_a, axis, named, keepdims);
@@ -89,10 +135,11 @@ void bindReductions(const Binder &bind) {
 
   const auto ddof = "ddof"_a = 0;
   const auto correction = optional("correction");
-  bind.both<Out>("mean", kMean<mean>, axis, dtype, named, keepdims, where);
+  bindReduction(bind, "mean", kMean<mean>, axis, dtype, named, keepdims, where);
   bind.function<Out>("nanmean", kMean<nanmean>, "a"_a, axis, dtype, named, keepdims, where);
-  bind.both<Out>("var", variance<var>, axis, dtype, named, ddof, keepdims, where, correction);
-  bind.both<Out>("std", variance<tnp::std>, axis, dtype, named, ddof, keepdims, where, correction);
+  bindReduction(bind, "var", variance<var>, axis, dtype, named, ddof, keepdims, where, correction);
+  bindReduction(bind, "std", variance<tnp::std>, axis, dtype, named, ddof, keepdims, where,
+                correction);
   bind.function<Out>("nanvar", variance<nanvar>, "a"_a, axis, dtype, named, ddof, keepdims, where,
                      correction);
   bind.function<Out>("nanstd", variance<nanstd>, "a"_a, axis, dtype, named, ddof, keepdims, where,
@@ -114,8 +161,8 @@ void bindReductions(const Binder &bind) {
                 keepdims);
 
   const auto includeInitial = "include_initial"_a = false;
-  bind.both<Out>("cumsum", cumsum, axis, dtype);
-  bind.both<Out>("cumprod", cumprod, axis, dtype);
+  bindReduction(bind, "cumsum", cumsum, axis, dtype);
+  bindReduction(bind, "cumprod", cumprod, axis, dtype);
   bind.function<Out>("nancumsum", nancumsum, "a"_a, axis, dtype);
   bind.function<Out>("nancumprod", nancumprod, "a"_a, axis, dtype);
   bind.function<Out>("cumulative_sum", cumulative<cumulative_sum>, "x"_a, named, axis, dtype,

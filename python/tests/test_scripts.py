@@ -185,6 +185,12 @@ class Labelled:
     def __gt__(self, other):
         return Labelled(self.values > np.asarray(other))
 
+    def mean(self, **keywords):
+        return Labelled(np.nanmean(self.values, **keywords))
+
+    def std(self, **keywords):
+        return Labelled(np.nanstd(self.values, **keywords))
+
 
 @pytest.mark.parametrize(
     "use",
@@ -199,6 +205,12 @@ class Labelled:
 def test_a_wrapper_keeps_its_labels(use):
     series = Labelled(np.array([2.0, 4.0]))
     np.testing.assert_array_equal(use(tnp, series).values, use(np, series).values, strict=True)
+
+
+@pytest.mark.parametrize("use", [lambda xp, s: xp.mean(s), lambda xp, s: xp.std(s, 0, ddof=1)])
+def test_a_wrapper_reduces_itself(use):
+    series = Labelled(np.array([2.0, np.nan, 4.0]))
+    assert use(tnp, series).values == use(np, series).values
 
 
 @pytest.mark.parametrize("multiply", [operator.mul, tnp.multiply])
