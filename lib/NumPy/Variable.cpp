@@ -131,8 +131,7 @@ void scatterTo(std::string_view function, const Variable &whole, core::Update up
                std::span<const Index> items, Array values, const IndexOptions &options) {
   tracing::requireWriteable(function, whole);
   if (tracing::isRecorded(values) || !tracing::InPlaceWrite::isPossible(whole)) {
-    // Another thread's write must not come between the reading and the storing.
-    const std::scoped_lock lock(storageOf(tracing::localFor(whole)).lock);
+    const tracing::WriteTurn turn({&whole, 1});
     return tracing::store(whole, updated(function, update, whole, items, values, options));
   }
   // The application's memory could hold the very positions that say where it is written.
@@ -231,7 +230,8 @@ void copyto(const Variable &dst, Array src, const CopyOptions &options) {
     if (options.where->dtype() != bool_)
       fail<TypeError>("copyto: where must hold bools, got ", options.where->dtype());
     checkBroadcastsTo("copyto", options.where->shape(), dst.shape());
-    src = where(*options.where, src, dst);
+    const tracing::WriteTurn turn({&dst, 1});
+    return tracing::store(dst, where(*options.where, std::exchange(src, {}), dst));
   }
   tracing::store(dst, std::move(src));
 }

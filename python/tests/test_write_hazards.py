@@ -1,4 +1,6 @@
-"""Writes that a trace could miss: of what it has read, and of memory that it reaches in two ways."""
+"""Writes that a trace could miss: to what it has read, by a second way, or while it runs."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -116,3 +118,54 @@ def test_a_numpy_array_that_traced_code_has_written_is_not_read_another_way():
     with pytest.raises(tnp.TracerError, match="by another way too"):
         tnp.function(then_reads_the_argument)(table)
     check(tnp.asarray(table), np.arange(3.0))
+
+
+def increment_row(a, i):
+    a[i] += 1
+
+
+compiled_increment = tnp.jit(increment_row)
+
+
+@pytest.mark.parametrize(
+    "increment",
+    [
+        lambda a, k: compiled_increment(a.reshape(-1, 3).T, k),
+        lambda a, k: tnp.copyto(a, a + 1, where=(tnp.arange(3) == k)[:, None]),
+        lambda a, k: tnp.add(a, 1, out=a, where=(tnp.arange(3) == k)[:, None]),
+        lambda a, k: tnp.fori_loop(k, k + 1, lambda i, _: increment_row(a, i), None),
+    ],
+)
+def test_a_write_to_some_elements_does_not_undo_another_threads(increment):
+    a, rounds = tnp.zeros((3, 100_000)), 10
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda k: [increment(a, k) for _ in range(rounds)], range(3)))
+    check(a, np.full(a.shape, float(rounds)))
+
+
+def test_a_snapshot_that_a_callback_takes_keeps_its_values():
+    x, snapshots = tnp.arange(1000.0), []
+
+    def f(a):
+        a += 1
+        tnp.debug.callback(lambda _: snapshots.append((x.copy(), x.tolist())), a)
+        a += 1
+
+    tnp.function(f)(x)
+    [(snapshot, values)] = snapshots
+    assert snapshot.tolist() == values
+    check(x, np.arange(1000.0) + 2)
+
+
+def test_a_callback_cannot_write_to_what_its_function_writes():
+    x = tnp.arange(1000.0)
+
+    def meddle(values):
+        x[0] = 7
+        return values
+
+    def f(a):
+        a += tnp.pure_callback(meddle, tnp.Spec(a.shape, a.dtype), a)
+
+    with pytest.raises(tnp.TracerError, match="a callback has written"):
+        tnp.function(f)(x)

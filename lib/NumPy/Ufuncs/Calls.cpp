@@ -1,5 +1,6 @@
 // Calls of a ufunc with `out`, `where`, `dtype` and `casting`.
 #include "NumPy/Ufuncs/Definition.h"
+#include "Tracing/Variables/Writing.h"
 
 namespace tnp {
 
@@ -85,6 +86,12 @@ Arrays ufunc::operator()(const Arrays &operands, const UfuncOptions &options) co
   const auto targetOf = [&](std::size_t position) {
     return options.out.empty() ? std::nullopt : options.out[position];
   };
+  // The elements that a mask leaves alone are read, and written back.
+  std::vector<Variable> merged;
+  for (const std::optional<Variable> &target : options.out)
+    if (mask && target)
+      merged.push_back(*target);
+  const tracing::WriteTurn turn(merged);
   // Nothing is written until every result is known to fit.
   for (std::size_t position = 0; position < results.size(); ++position) {
     Array &result = results[position];

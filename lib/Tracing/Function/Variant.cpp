@@ -13,7 +13,6 @@
 #include "tnp/detail/conversions.h"
 
 #include <deque>
-#include <numeric>
 
 namespace tnp::tracing {
 
@@ -117,36 +116,46 @@ Arrays Variant::runAndWrite(Arrays inputs, const FlatCall &call, const Captured 
         core::fail<TracerError>(name, ": writes to another library's array that it captures, and "
                                       "gets that memory by another way too; capture its asarray()");
 
+  const WriteTurn turn(written);
+  const bool isObserved = running->isObserved(inputs);
+  const bool isRecording = isObserved || std::ranges::any_of(inputs, isRecorded);
   // Where each variable's elements are, if the code may change them there.
   std::vector<const std::byte *> places(written.size());
   std::deque<InPlaceWrite> writes;
-  if (!running->isObserved(inputs)) {
+  for (std::size_t tie = 0; tie < ties.size() && !isObserved; ++tie) {
     const Device device = running->device();
-    const bool isRecording = std::ranges::any_of(inputs, isRecorded);
-    // Threads lock storages in one order, so that none waits for another that waits for it.
-    std::vector<std::size_t> order(written.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t tie) { return &storageOf(written[tie]); });
-    for (const std::size_t tie : order) {
-      const Variable &variable = written[tie];
-      Array &input = inputs[ties[tie].input];
-      if (!isRecording && variable.device() == device && viewOf(variable).layout.isRowMajor() &&
-          InPlaceWrite::isPossible(variable)) {
-        input = Array();
-        input = writes.emplace_back(variable, inputs).target();
-        if (eager::CompiledProgram::isReadable(input, device))
-          places[tie] = nodeOf(input).data;
-      }
-      if (!places[tie]) {
-        const Array own = eager::copy(eager::moveTo(input, device));
-        passMarks(std::array{&std::as_const(input)}, {&own, 1});
-        input = own;
-      }
+    const Variable &variable = written[tie];
+    Array &input = inputs[ties[tie].input];
+    // A callback could take a snapshot of the buffer, which must not change afterwards.
+    if (!isRecording && !hasEffect && variable.device() == device &&
+        viewOf(variable).layout.isRowMajor() && InPlaceWrite::isPossible(variable)) {
+      input = Array();
+      input = writes.emplace_back(variable, inputs).target();
+      if (eager::CompiledProgram::isReadable(input, device))
+        places[tie] = nodeOf(input).data;
+    } else if (!isRecording) {
+      // Another thread may have had its turn since the call began.
+      input = variable.value();
+    }
+    if (!places[tie]) {
+      const Array own = eager::copy(eager::moveTo(input, device));
+      passMarks(std::array{&std::as_const(input)}, {&own, 1});
+      input = own;
     }
   }
 
+  const auto countWrites = [&] {
+    std::uint64_t count = 0;
+    for (const Variable &variable : written)
+      count += isRecording ? 0 : storageOf(variable).version;
+    return count;
+  };
+  const std::uint64_t writesBefore = countWrites();
   Arrays outputs = running->call(std::move(inputs), call.streams);
   writes.clear();
+  if (countWrites() != writesBefore)
+    core::fail<TracerError>(name, ": a callback has written to an array that the function writes "
+                                  "too; return the values from the callback instead");
   for (std::size_t tie = 0; tie < ties.size(); ++tie)
     if (Array &output = outputs[ties[tie].output];
         !places[tie] || nodeOf(output).data != places[tie])

@@ -116,6 +116,7 @@ private:
   Captured first;
   bool capturesLocalVariable = false;
 
+  bool hasEffect = false;
   /// The slot that each of the program's ties writes.
   std::vector<std::size_t> writtenSlots;
   /// The application's memory that the last outputs go to (`Imports::borrowed`).

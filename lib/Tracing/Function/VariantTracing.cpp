@@ -240,6 +240,7 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call) : nam
           output = positions[output];
     }
   }
+  hasEffect = std::ranges::any_of(traced.program.body, &core::Instruction::hasEffect);
   running = std::make_unique<Specialization>(origin, std::move(traced), inputs, call.streams);
 
   std::vector<Variable> supplied(first.variables.begin() + std::ssize(call.roots),

@@ -6,6 +6,7 @@
 #include "Tracing/Bind/Keys.h"
 #include "Tracing/Regions/Bodies.h"
 #include "Tracing/Regions/Parameters.h"
+#include "Tracing/Variables/Writing.h"
 #include "tnp/custom.h"
 
 #include <algorithm>
@@ -220,6 +221,7 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
   Body traced = traceLoop(name, body, initial);
   const std::vector<Variable> written = std::move(traced.written);
   Program &program = traced.program;
+  const WriteTurn turn(written);
   Arrays carries = withValuesOf(written, initial);
   const ValueId index = program.inputs[carries.size()];
   // An output beyond the carries becomes one more: a stack, of which each iteration sets one row.
@@ -266,6 +268,7 @@ Arrays repeatWhile(std::string_view name,
   std::ranges::rotate(program.outputs, program.outputs.end() - 1);
   // The condition may write too, so the variables are read after it.
   const Array start = constant(0, {{}, int64}, true), first = holds(start, initial);
+  const WriteTurn turn(written);
   Arrays carries = withValuesOf(written, initial);
   carries.insert(carries.begin(), first);
   carries.push_back(start);

@@ -15,6 +15,17 @@ void requireWriteable(std::string_view function, const Variable &variable) {
                                      "read-only memory are; write to a copy of it");
 }
 
+WriteTurn::WriteTurn(std::span<const Variable> variables) {
+  if (detail::current_trace() != 0)
+    return;
+  for (const Variable &variable : variables)
+    locks.emplace_back(storageOf(variable).lock, std::defer_lock);
+  // Threads lock storages in one order, so that none waits for another that waits for it.
+  std::ranges::sort(locks, {}, [](const auto &lock) { return lock.mutex(); });
+  for (auto &lock : locks)
+    lock.lock();
+}
+
 bool InPlaceWrite::isPossible(const Variable &variable) {
   if (detail::current_trace() != 0)
     return false;

@@ -29,6 +29,16 @@ void store(const Variable &variable, Array values);
          isRowMajor(root) && !isLent(storage.value);
 }
 
+/// While it lives, no other thread's write comes between reading `variables` and storing their next
+/// values, which would undo it. A trace has variables of its own, and needs none.
+class WriteTurn {
+public:
+  explicit WriteTurn(std::span<const Variable> variables);
+
+private:
+  std::vector<std::unique_lock<runtime::ObjectLock>> locks;
+};
+
 /// The right to change the elements of a variable where they lie. While it lives, no other thread
 /// reads or writes their storage.
 class InPlaceWrite {
