@@ -48,13 +48,44 @@ static std::pair<std::string, Arrays> toEinsum(const nb::args &items, MaybeDType
 }
 
 /// The order of the contractions is always optimized.
+/// The view of `source` that has one axis for each letter that its `subscripts` repeat. They are
+/// changed to suit it. `einsum` itself would copy the diagonal of a matrix that has gaps.
+static nb::object withoutRepeats(nb::handle source, std::string &subscripts) {
+  std::erase(subscripts, ' ');
+  const NDArray *array = arrayIn(source);
+  const std::size_t end = subscripts.find("->"), dots = subscripts.find("...");
+  if (!array || end == std::string::npos)
+    return nb::borrow(source);
+  const auto axisAt = [&](std::size_t place) {
+    return static_cast<std::int64_t>(place < dots ? place : place + array->ndim() - end);
+  };
+  for (std::size_t second = 0; second < end; ++second) {
+    const char letter = subscripts[second];
+    const std::size_t first = subscripts.find(letter);
+    if (letter == '.' || first == second)
+      continue;
+    const Variable diagonal =
+        detail::diagonal_view(array->variable(), 0, axisAt(first), axisAt(second));
+    detail::set_writeable(diagonal, array->variable().is_writeable());
+    subscripts.insert(end, 1, letter).erase(second, 1).erase(first, 1);
+    return withoutRepeats(wrapView(source, diagonal), subscripts);
+  }
+  return nb::borrow(source);
+}
+
 static nb::object sumOfProducts(const nb::args &items, MaybeDType dtype, nb::handle) {
   const auto [subscripts, operands] = toEinsum(items, dtype);
   if (operands.size() != 1 || dtype)
     return nb::cast(unaliased(einsum(subscripts, operands)));
   // Without a sum it is a view, and `einsum("ii->i", a)[:] = 0` clears a diagonal.
-  const nb::object result = viewOf(items[PyUnicode_Check(items[0].ptr()) ? 1 : 0],
-                                   [&](const Array &x) { return einsum(subscripts, {x}); });
+  const nb::handle source = items[PyUnicode_Check(items[0].ptr()) ? 1 : 0];
+  nb::object result = viewOf(source, [&](const Array &x) { return einsum(subscripts, {x}); });
+  // The subscripts are now known to be valid.
+  if (const NDArray *copy = arrayIn(result); copy->ndim() > 0 && !copy->base) {
+    std::string simpler = subscripts;
+    if (const nb::object diagonal = withoutRepeats(source, simpler); !diagonal.is(source))
+      result = viewOf(diagonal, [&](const Array &x) { return einsum(simpler, {x}); });
+  }
   return arrayIn(result)->ndim() > 0 ? result : nb::cast(unaliased(arrayIn(result)->value()));
 }
 

@@ -169,3 +169,23 @@ def test_a_callback_cannot_write_to_what_its_function_writes():
 
     with pytest.raises(tnp.TracerError, match="a callback has written"):
         tnp.function(f)(x)
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tnp.function])
+@pytest.mark.parametrize("subscripts", ["iij->ji", "iii->i", "...ii->i...", "i...i->...i"])
+def test_einsum_gives_a_view_of_the_diagonal_of_a_block(wrap, subscripts):
+    def clear(xp, a):
+        xp.einsum(subscripts, a[1:, :2, 1:])[0] = -1
+
+    expected = np.arange(27.0).reshape(3, 3, 3)
+    actual = tnp.array(expected)
+    clear(np, expected)
+    wrap(lambda a: clear(tnp, a))(actual)
+    check(actual, expected)
+
+
+def test_a_trace_that_asks_for_a_layout_serves_no_other():
+    f = tnp.function(lambda a: a * (1 if a.flags.c_contiguous else 2))
+    a = tnp.arange(4.0).reshape(2, 2)
+    check(f(a), np.asarray(a))
+    check(f(a.T), np.asarray(a).T * 2)

@@ -30,7 +30,13 @@ static const Layout &assumedLayoutOf(const Variable &variable) {
   return viewOf(variable).layout;
 }
 
-const Shape &Variable::strides() const { return assumedLayoutOf(*this).strides; }
+const Shape &Variable::strides() const {
+  // Anything may follow from the answer, so a variable with other strides needs its own trace.
+  if (detail::current_trace() != 0 && detail::current_trace() == storageOf(*this).home)
+    storageOf(*this).use.needsIdentity = true;
+  return assumedLayoutOf(*this).strides;
+}
+
 bool Variable::is_contiguous() const { return assumedLayoutOf(*this).isRowMajor(); }
 
 namespace {
