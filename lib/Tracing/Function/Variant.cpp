@@ -203,9 +203,9 @@ detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &ca
       std::vector<Index> items = selection.items;
       for (const auto &[item, output] : selection.outputs)
         items[item] = outputs[output];
-      variable = variable->index(items);
-      if (selection.layout)
-        variable = viewIn(*variable, *selection.layout);
+      variable = variable.value().index(items);
+      if (const std::optional<Layout> &layout = selection.layout)
+        variable = viewIn(variable.value(), *layout);
     }
     if (source.layout || !source.selections.empty())
       viewOf(*variable).isWriteable &= source.isWriteable;

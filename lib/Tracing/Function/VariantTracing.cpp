@@ -54,8 +54,8 @@ private:
         locals[leaf] = detail::make_variable(trace.addArguments({call.arguments[leaf]}).front(),
                                              {.is_scalar = variant.isScalar[leaf]});
     imports.share(call.roots);
-    for (std::size_t leaf = 0; leaf < locals.size(); ++leaf)
-      slots.push_back(locals[leaf] ? *locals[leaf] : imports.localFor(outerArgument(leaf)));
+    for (const std::optional<Variable> &local : locals)
+      slots.push_back(local ? *local : imports.localFor(outerArgument(slots.size())));
   }
 
   Variable outerArgument(std::size_t leaf) const {
