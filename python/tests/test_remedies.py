@@ -261,6 +261,7 @@ def test_a_name_that_tnp_lacks(name, advice):
         (lambda: tnp.random.normal(shape=2), "no keyword shape; it takes loc, scale and size"),
         (lambda: tnp.Spec(2, kind="f"), "Spec: takes no keyword kind; it takes shape and dtype"),
         (lambda: tnp.release_memory(all=True), "no keyword all; it takes none"),
+        (lambda: tnp.finfo(kind="f"), "finfo: takes no keyword kind; it takes dtype"),
         (lambda: tnp.sum(TABLE, axis="x"), "cannot be interpreted as an integer"),
     ],
 )

@@ -51,7 +51,7 @@ def check_keywords(function: Any, keywords: tuple[str, ...]) -> None:
     if any(p.kind is p.VAR_KEYWORD for p in parameters):
         return
     by_name = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
-    known = [p.name for p in parameters if p.kind in by_name and p.name != "self"]
+    known = [p.name for p in parameters if p.kind in by_name and p.name not in ("self", "cls")]
     path = function.__qualname__.removesuffix(".__init__").removesuffix(".__new__")
     name = path.rpartition(".")[2]
     for keyword in keywords:
