@@ -16,7 +16,7 @@ def linear(w: Weights, name: str, x: tnp.ndarray) -> tnp.ndarray:
 
 
 def normalize(w: Weights, name: str, x: tnp.ndarray) -> tnp.ndarray:
-    x -= x.mean(-1, keepdims=True)
+    x = x - x.mean(-1, keepdims=True)
     x /= tnp.sqrt(tnp.mean(x * x, -1, keepdims=True) + 1e-5)
     return x * w[f"{name}.weight"] + w[f"{name}.bias"]
 

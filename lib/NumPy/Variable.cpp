@@ -29,6 +29,7 @@ static Variable unobservedView(const Variable &whole, const auto &fill) {
   auto view = std::make_shared<detail::View>();
   view->storage = parent.storage;
   view->isWriteable = parent.isWriteable;
+  view->device = tracing::placeOfView(parent);
   fill(view->layout);
   return Access::make<Variable>(std::move(view));
 }
@@ -107,6 +108,7 @@ tracing::Derivation derivationOf(const Variable &parent, std::span<const Index> 
   return {parent,
           {items.begin(), items.end()},
           [](const Array &whole, std::span<const Index> index) { return whole.index(index); },
+          [](const Variable &whole, std::span<const Index> index) { return whole.index(index); },
           [](const Array &whole, std::span<const Index> index, const Array &values) {
             return updated("assign", core::Update::Set, whole, index, values, {});
           }};
@@ -141,7 +143,7 @@ void scatterTo(std::string_view function, const Variable &whole, core::Update up
         positions && storageOf(whole).memory)
       item = tracing::unshared(*positions);
   const tracing::InPlaceWrite write(whole, {&values, 1});
-  const OperationScope scope(whole.device());
+  const OperationScope scope(storageOf(whole).device);
   updateInPlace(function, update, write, steady, std::move(values), options);
 }
 

@@ -60,7 +60,10 @@ static PyObject *blameKeywords(nb::handle function, nb::handle keywords) {
   return inSlot([&] {
     nb::python_error pending;
     if (nb::cast<bool>(nb::str(pending.value()).attr("__contains__")("incompatible function")))
-      nb::module_::import_("tnp._signatures").attr("check_keywords")(function, keywords);
+      if (const nb::object complaint =
+              nb::module_::import_("tnp._signatures").attr("keyword_complaint")(function, keywords);
+          !complaint.is_none())
+        throw TypeError(nb::cast<std::string>(complaint));
     pending.restore();
     return nb::object();
   });

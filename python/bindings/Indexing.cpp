@@ -107,6 +107,18 @@ static std::optional<Variable> staticView(const NDArray &array, nb::handle key) 
   return detail::unobserved_slice(array.variable(), items);
 }
 
+/// Whether an item of `key` is an array and no scalar. Even without axes, that gives a copy.
+static bool holdsArray(nb::handle key) {
+  const auto isArray = [](nb::handle item) {
+    static const nb::handle kNumPyArray = numpy().attr("ndarray");
+    return arrayIn(item) ? !arrayIn(item)->isScalar() : item.type().is(kNumPyArray);
+  };
+  if (!PyTuple_Check(key.ptr()))
+    return isArray(key);
+  return std::ranges::any_of(std::span(PySequence_Fast_ITEMS(key.ptr()), Py_SIZE(key.ptr())),
+                             isArray);
+}
+
 static nb::object getItem(nb::handle self, nb::handle key) {
   const NDArray &array = *arrayIn(self);
   if (nb::object element = getElement(array, key))
@@ -119,7 +131,8 @@ static nb::object getItem(nb::handle self, nb::handle key) {
     return std::holds_alternative<std::int64_t>(given) || std::holds_alternative<Array>(given);
   };
   if (!detail::is_basic_index(items) ||
-      (std::ssize(items) == array.ndim() && std::ranges::all_of(items, isPosition)))
+      (std::ssize(items) == array.ndim() && std::ranges::all_of(items, isPosition)) ||
+      holdsArray(key))
     return nb::cast(array.value().index(items));
   if (array.isScalar())
     return wrap(NDArray::created(array.value().index(items)));

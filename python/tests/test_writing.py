@@ -120,8 +120,9 @@ class TestEagerly:
         tnp.trim_zeros(a[0])[0] = 8
         assert a[0, 0] == 8
 
-    def test_a_position_that_is_an_array_gives_a_view(self):
+    def test_a_position_that_is_a_scalar_gives_a_view(self):
         a = tnp.zeros((3, 2))
+        a[tnp.array(0)][0] = a[np.array(0)][1] = 9
         a[tnp.array([0, 5, 1]).argmax()][0] = 1
         for row in a:
             row += 1

@@ -45,11 +45,11 @@ def signature_of(function: Any) -> inspect.Signature:
     return inspect.Signature(_parameters(function)[is_bound:])
 
 
-def check_keywords(function: Any, keywords: tuple[str, ...]) -> None:
-    """Raises a TypeError for the first of `keywords` that `function` does not take."""
+def keyword_complaint(function: Any, keywords: tuple[str, ...]) -> str | None:
+    """What is wrong with the first of `keywords` that `function` does not take, if any."""
     parameters = _parameters(function)
     if any(p.kind is p.VAR_KEYWORD for p in parameters):
-        return
+        return None
     by_name = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
     known = [p.name for p in parameters if p.kind in by_name and p.name not in ("self", "cls")]
     path = function.__qualname__.removesuffix(".__init__").removesuffix(".__new__")
@@ -57,4 +57,5 @@ def check_keywords(function: Any, keywords: tuple[str, ...]) -> None:
     for keyword in keywords:
         if keyword not in known:
             listed = " and ".join(filter(None, [", ".join(known[:-1]), *known[-1:]]))
-            raise TypeError(f"{name}: takes no keyword {keyword}; it takes {listed or 'none'}")
+            return f"{name}: takes no keyword {keyword}; it takes {listed or 'none'}"
+    return None

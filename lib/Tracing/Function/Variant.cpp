@@ -127,7 +127,7 @@ Arrays Variant::runAndWrite(Arrays inputs, const FlatCall &call, const Captured 
     const Variable &variable = written[tie];
     Array &input = inputs[ties[tie].input];
     // A callback could take a snapshot of the buffer, which must not change afterwards.
-    if (!isRecording && !hasEffect && variable.device() == device &&
+    if (!isRecording && !hasEffect && storageOf(variable).device == device &&
         viewOf(variable).layout.isRowMajor() && InPlaceWrite::isPossible(variable)) {
       input = Array();
       input = writes.emplace_back(variable, inputs).target();
@@ -203,7 +203,7 @@ detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &ca
       std::vector<Index> items = selection.items;
       for (const auto &[item, output] : selection.outputs)
         items[item] = outputs[output];
-      variable = variable.value().index(items);
+      variable = selection.select(variable.value(), items);
       if (const std::optional<Layout> &layout = selection.layout)
         variable = viewIn(variable.value(), *layout);
     }

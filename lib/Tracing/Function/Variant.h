@@ -75,6 +75,7 @@ private:
   /// A step from a variable to the view that traced positions select of it.
   struct Selection {
     std::vector<Index> items;
+    decltype(Derivation::select) select;
     /// For each traced position, its place among the items and the output that gives it.
     std::vector<std::pair<std::size_t, std::size_t>> outputs = {};
     /// Set if the step goes on to a view of that.

@@ -99,7 +99,7 @@ private:
     if (!derivation)
       return {};
     std::vector<Selection> selections = selectionsOf(derivation->parent);
-    Selection &last = selections.emplace_back(Selection{derivation->items});
+    Selection &last = selections.emplace_back(Selection{derivation->items, derivation->select});
     for (std::size_t item = 0; item < last.items.size(); ++item)
       if (const auto *position = std::get_if<Array>(&detail::Access::item(last.items[item]))) {
         last.outputs.emplace_back(item, outputs.size());

@@ -147,8 +147,8 @@ Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
     Arrays carries = trace.addArguments(initial);
     const Array index = trace.addArgument({{}, int64}, true);
     trace.varyKeysWith(index);
-    trace.share(shared.roots());
     trace.carry(carried);
+    trace.share(shared.roots());
     Body traced =
         trace.finishBody(body(index, std::move(carries)), BodyTrace::Written::AsArguments);
     // What the trace has read of a variable that it writes holds for the first iteration only.

@@ -1,6 +1,7 @@
 // Records primitives, captures the arrays that they use, and evaluates what is read on the way.
 #include "Tracing/Traces/Trace.h"
 
+#include "Array/Layout.h"
 #include "Array/Placement.h"
 #include "Core/CallTarget.h"
 #include "Core/Observers.h"
@@ -8,7 +9,6 @@
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
 #include "Tracing/Recorders/Snapshots.h"
-#include "Tracing/Variables/Imports.h"
 #include "tnp/detail/variables.h"
 
 #include <algorithm>
@@ -146,8 +146,12 @@ core::ValueId Trace::idOf(const Array &x) {
 
 // The user may write to `x` while the trace goes on, as to a buffer that a loop fills again.
 core::ValueId Trace::captureLent(const Array &x) {
-  if (imports)
-    imports->requireUnwritten(x);
+  for (const Array &memory : writtenMemory)
+    if (&arrays::ownerOf(x) != &arrays::ownerOf(memory) &&
+        mayOverlap(Layout::of(x), Layout::of(memory)))
+      core::fail<TracerError>(*label,
+                              ": reads another library's memory after it has written to that by "
+                              "way of another array; call asarray() once, and use only its result");
   core::ValueIds &states = lent[&nodeOf(x)];
   if (states.empty() || !haveSameBytes(x, known[states.back()])) {
     Array snapshot = Snapshots::take(x);
@@ -292,7 +296,7 @@ const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
 
 std::optional<Array> Trace::inputValue(core::ValueId input) const {
   const Array *capture = std::get_if<Array>(hiddenInputAt(input));
-  return capture && !(imports && imports->isCarried(input)) ? tryValueOf(*capture) : std::nullopt;
+  return capture && !carriedInputs.contains(input) ? tryValueOf(*capture) : std::nullopt;
 }
 
 /// Null for an input. Results ascend along `body`, and a check has none.

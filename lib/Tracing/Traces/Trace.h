@@ -70,6 +70,11 @@ public:
   void makeArgument(const Array &capture) { lateArguments.push_back(nodeOf(capture).value); }
   /// Whether the traced code has read a value that depends on that input.
   bool hasRead(const Array &capture) const { return readInputs.contains(nodeOf(capture).value); }
+  /// Says that a loop writes to that input, so that its first value must not be read.
+  void markCarried(const Array &capture) { carriedInputs.insert(nodeOf(capture).value); }
+  /// Says that the traced code has written to the memory of `lent` by way of a variable. No other
+  /// array may then read that.
+  void markWritten(Array lent) { writtenMemory.push_back(std::move(lent)); }
   /// Whether `predicate` holds for a lent array that an operation has taken as it is.
   bool anyLentOperand(const std::function<bool(const Array &)> &predicate) const;
   Array addKey(const Stream &stream);
@@ -135,7 +140,8 @@ private:
   /// Each lent array of `addCapture`, and its values at that time.
   std::vector<std::pair<Array, Array>> lentCaptures;
   std::vector<core::ValueId> lateArguments;
-  std::unordered_set<core::ValueId> readInputs;
+  std::unordered_set<core::ValueId> readInputs, carriedInputs;
+  Arrays writtenMemory;
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
   std::optional<Array> salt;

@@ -3,7 +3,6 @@
 
 #include "Core/Text.h"
 #include "Tracing/Traces/Trace.h"
-#include "Tracing/Variables/Imports.h"
 
 #include <algorithm>
 #include <ranges>
@@ -76,7 +75,7 @@ std::optional<detail::Sources> Trace::ownSources(const std::vector<bool> &reache
     if (reached[input] && std::holds_alternative<Stream>(*hiddenInputAt(input)))
       return detail::Sources{"a random draw"};
   for (const ValueId input : inputs)
-    if (reached[input] && imports && imports->isCarried(input))
+    if (reached[input] && carriedInputs.contains(input))
       return detail::Sources{"an array that the loop writes to"};
   if (const auto positions = positionsReached(named, reached); !positions.empty())
     return describeNamed(positions);

@@ -20,14 +20,6 @@ void Imports::share(const std::vector<Variable> &roots) {
   sharedRoots = roots.size();
 }
 
-bool Imports::isCarried(core::ValueId input) const {
-  return std::ranges::any_of(carried, [&](const Variable &variable) {
-    return std::ranges::any_of(imports, [&](const Import &each) {
-      return nodeOf(each.standIn).value == input && &viewOf(each.outer) == &viewOf(variable);
-    });
-  });
-}
-
 Variable Imports::import(const Variable &outer) {
   Array value = [&] {
     const Recorder::Outside outside(trace);
@@ -37,6 +29,8 @@ Variable Imports::import(const Variable &outer) {
   if (isTraced(value) && !Trace::isOpen(nodeOf(value).trace))
     return detail::make_variable(std::move(value), {});
   Array standIn = trace.addCapture(value);
+  if (std::ranges::any_of(carried, [&](const Variable &x) { return &viewOf(x) == &viewOf(outer); }))
+    trace.markCarried(standIn);
   Variable local = detail::make_variable(standIn, {.is_scalar = viewOf(outer).isScalar});
   viewOf(local).isWriteable = viewOf(outer).isWriteable;
   storageOf(local).isImport = true;
@@ -56,8 +50,9 @@ std::optional<Variable> Imports::viewOfSharedRoot(const Variable &outer) {
   std::optional<Layout> layout;
   if (const Derivation *derivation = storageOf(own).derivation.get()) {
     if (const std::optional<Variable> parent = viewOfSharedRoot(derivation->parent)) {
-      root = makeDerived({*parent, derivation->items, derivation->read, derivation->write},
-                         constant(0, storageOf(own).spec));
+      root = makeDerived(
+          {*parent, derivation->items, derivation->read, derivation->select, derivation->write},
+          constant(0, storageOf(own).spec));
       layout = viewOf(own).layout;
     }
   } else {
@@ -98,15 +93,7 @@ void Imports::noteWrite(const Variable &local) {
                             ": cannot write to another library's memory that it takes in itself; "
                             "call asarray() outside, or make a copy with array()");
   lentAndWritten.push_back(rootOf(local));
-}
-
-void Imports::requireUnwritten(const Array &lent) const {
-  for (const Variable &written : lentAndWritten)
-    if (const Array &memory = storageOf(written).memory.value();
-        &ownerOf(lent) != &ownerOf(memory) && mayOverlap(Layout::of(lent), Layout::of(memory)))
-      core::fail<TracerError>(*trace.identity(),
-                              ": reads another library's memory after it has written to that by "
-                              "way of another array; call asarray() once, and use only its result");
+  trace.markWritten(storage.memory.value());
 }
 
 void requireNoOtherAccess(const Trace &trace, const Variable &variable) {

@@ -32,9 +32,8 @@ public:
   void share(const std::vector<Variable> &roots);
 
   /// Says that the trace is a loop's body, and that these change from one iteration to the next.
+  /// It must come before any import.
   void carry(std::vector<Variable> variables) { carried = std::move(variables); }
-  /// Whether `input` stands for one of those, whose first value the trace must not read.
-  bool isCarried(core::ValueId input) const;
 
   /// The variable of the trace that stands for `outer`.
   Variable localFor(const Variable &outer);
@@ -42,9 +41,6 @@ public:
   /// Throws a TracerError unless the trace can pass a write to `local` on. That is an import, or a
   /// variable that the traced code has made on the application's memory.
   void noteWrite(const Variable &local);
-
-  /// Throws a TracerError if the trace has written to the memory of `lent` by way of another array.
-  void requireUnwritten(const Array &lent) const;
 
   const std::vector<Import> &all() const { return imports; }
   /// The variables that the traced code has made on the application's memory, and has written to.

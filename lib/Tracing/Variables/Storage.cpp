@@ -31,7 +31,8 @@ bool isRecorded(const Array &x) {
 
 Variable makeView(const Variable &parent, Layout layout) {
   const bool isWriteable = viewOf(parent).isWriteable && !layout.repeats();
-  return variableOf({viewOf(parent).storage, std::move(layout), /*isRoot=*/false, isWriteable});
+  return variableOf({viewOf(parent).storage, std::move(layout), /*isRoot=*/false, isWriteable,
+                     /*isScalar=*/false, placeOfView(viewOf(parent))});
 }
 
 Variable makeView(const Variable &parent, Layout layout, const Array &value) {
@@ -45,7 +46,8 @@ Variable makeView(const Variable &parent, Layout layout, const Array &value) {
 
 Variable rootOf(const Variable &variable) {
   const std::shared_ptr<Storage> &storage = viewOf(variable).storage;
-  return variableOf({storage, Layout::whole(storage->spec), /*isRoot=*/true, storage->isWriteable});
+  return variableOf({storage, Layout::whole(storage->spec), /*isRoot=*/true, storage->isWriteable,
+                     /*isScalar=*/false, storage->device});
 }
 
 Variable makeDerived(Derivation derivation, Array value) {
@@ -98,10 +100,16 @@ Array load(const Variable &variable) {
       (!isTraced(*view.recorded) || Trace::current()))
     return *view.recorded;
   view.recorded.reset();
-  if (!isRecorded(storage.value) && isRowMajor(nodeOf(storage.value)))
-    return viewAt(storage.value, view.layout);
+  if (!isRecorded(storage.value) && isRowMajor(nodeOf(storage.value))) {
+    Array value = viewAt(storage.value, view.layout);
+    return view.device == storage.device ? std::move(value) : eager::moveTo(value, view.device);
+  }
   const OperationScope scope = onDeviceOf(storage);
   Array value = readThrough(storage.value, view.layout);
+  if (view.device != storage.device) {
+    const DeviceScope elsewhere(view.device);
+    value = transfer(value, /*weak=*/false);
+  }
   if (isRecorded(value)) {
     view.recorded = value;
     view.recordedVersion = storage.version;
@@ -210,7 +218,8 @@ Variable detail::make_variable(Array value, const VariableTraits &traits) {
       new Storage{.value = std::move(value), .home = traits.home, .isWriteable = isWriteable});
   if (writesThrough)
     storage->memory = storage->value;
-  return variableOf({storage, std::move(layout), isRoot, isWriteable, traits.is_scalar});
+  return variableOf(
+      {storage, std::move(layout), isRoot, isWriteable, traits.is_scalar, storage->device});
 }
 
 Variable detail::private_variable(Array value) {

@@ -43,6 +43,7 @@ struct Derivation {
   Variable parent;
   std::vector<Index> items;
   Array (*read)(const Array &parent, std::span<const Index> items);
+  Variable (*select)(const Variable &parent, std::span<const Index> items);
   Array (*write)(const Array &parent, std::span<const Index> items, const Array &values);
   /// That of the parent's storage when the two last agreed.
   std::optional<std::uint64_t> version = {};
@@ -85,6 +86,9 @@ struct tnp::detail::View {
   /// Whether its value is the root itself.
   bool isRoot = false;
   bool isWriteable = true, isScalar = false;
+  /// Where its value is. One that was made in the scope of another device than the storage's is
+  /// copied there at each read, and its writes come back.
+  Device device = {};
 
   /// Recorders go by identity, so while one follows the view's value, each read gives the same
   /// array. The storage's lock guards these.
@@ -99,6 +103,12 @@ namespace tnp::tracing {
 
 inline detail::View &viewOf(const Variable &variable) { return *detail::Access::view(variable); }
 inline Storage &storageOf(const Variable &variable) { return *viewOf(variable).storage; }
+
+/// Where a view of `parent` that is made now has its value. A trace runs on one device anyway.
+inline Device placeOfView(const detail::View &parent) {
+  return detail::current_trace() == 0 ? DeviceScope::current().value_or(parent.device)
+                                      : parent.device;
+}
 
 /// A view of the storage of `parent`. It is read-only if that is, or if it repeats elements.
 Variable makeView(const Variable &parent, Layout layout);

@@ -20,7 +20,7 @@ Array Variable::value() const {
 
 const Spec &Variable::spec() const { return view_->layout.spec; }
 std::int64_t Variable::size() const { return view_->layout.size(); }
-Device Variable::device() const { return view_->storage->device; }
+Device Variable::device() const { return view_->device; }
 bool Variable::is_writeable() const { return view_->isWriteable; }
 
 /// A trace that asks about its argument's layout gets the answer for a row-major one.
@@ -88,11 +88,11 @@ std::pair<Arrays, Layouts> applyTo(const Variable &variable, const ViewFunction 
     return {std::move(results), std::move(layouts)};
   }
 
-  const OperationScope scope(DeviceScope::current() ? std::optional(value.device()) : std::nullopt);
   Arrays results = function(value);
   const Layout &own = viewOf(variable).layout;
   // Mostly the value lies in memory as the layout says, and then so do the results.
-  if (concreteNodeOf(value).strides == own.strides) {
+  if (concreteNodeOf(value).strides == own.strides &&
+      placeOfView(viewOf(variable)) == value.device()) {
     Layouts layouts;
     for (const Array &result : results)
       layouts.push_back(&ownerOf(result) == &ownerOf(value)
@@ -100,7 +100,7 @@ std::pair<Arrays, Layouts> applyTo(const Variable &variable, const ViewFunction 
                             : std::nullopt);
     return {std::move(results), std::move(layouts)};
   }
-  // But `zeros`, for one, stores a single element.
+  // But `zeros` stores a single element, and in another device's scope the results are copies.
   Trace trace("view");
   const Array source = trace.addArgument(own.spec, false, value.device());
   Layouts layouts = followInstructions(variable, source, 0, function(source));

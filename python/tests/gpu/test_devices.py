@@ -149,7 +149,8 @@ def test_a_tape_and_a_trace_copy_the_lent_memory_of_a_gpu():
 
     for f in tnp.grad(loss), tnp.function(tnp.grad(loss)):
         check(f(tnp.ones(3)), [9.0, 15, 21])
-    assert f.ir(tnp.ones(3)).split("->")[0].count("2x3") == 1
+    # The owner itself, and one copy for all three strangers.
+    assert f.ir(tnp.ones(3)).split("->")[0].count("2x3") == 2
 
 
 def test_a_function_is_traced_for_each_device_and_scope():
@@ -215,3 +216,17 @@ def test_without_the_toolkit_only_its_functions_are_missing():
     printed = run_program(program, CUDA_HOME="/nowhere", TNP_CACHE_DIR="")
     assert printed.startswith("[1. 1.]\n")
     assert "sin needs libdevice.10.bc" in printed
+
+
+@pytest.mark.parametrize(("home", "scope"), [("CPU", "GPU:0"), ("GPU:0", "CPU")])
+def test_a_view_in_another_scope_writes_back(home, scope):
+    with tnp.device(home):
+        a = tnp.arange(6.0).reshape(2, 3)
+    with tnp.device(scope):
+        row, column = a[0], tnp.flipud(a).T[1]
+        row += 10
+    column[0] = -1
+    row[[2]] *= 2
+    tnp.function(lambda x: x.__imul__(2))(row[:1])
+    assert (row.device, column.device, a.device) == tuple(map(tnp.Device, (scope, scope, home)))
+    assert (a.tolist(), column.tolist()) == ([[20, 11, 24], [3, -1, 5]], [-1, 11])
