@@ -126,7 +126,9 @@ template <auto Test> static bool overlaps(const Operand &a, const Operand &b, nb
 
 void bindLayout(const Binder &bind) {
   const auto inBytes = [](const NDArray &a) {
-    Shape bytes = stridesOf(a);
+    // They must fit the memory that `np.asarray` shows, where `zeros` stores less than NumPy's
+    // does.
+    Shape bytes = detail::current_trace() == 0 ? a.value().memory().strides : stridesOf(a);
     for (std::int64_t &stride : bytes)
       stride *= static_cast<std::int64_t>(itemsize(a.dtype()));
     return tupleOf(bytes);

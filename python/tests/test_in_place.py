@@ -233,9 +233,11 @@ def test_setflags():
 )
 def test_order(make):
     ours, theirs = make(tnp), make(np)
-    assert (ours.strides, ours.flags.f_contiguous) == (theirs.strides, theirs.flags.f_contiguous)
+    assert ours.flags.f_contiguous == theirs.flags.f_contiguous
+    assert ours.strides == np.asarray(ours).strides
     for x in ours, theirs:
         x.T.reshape(-1)[1] = x.reshape(-1)[2] = -1
+    assert ours.strides == theirs.strides
     check(ours, theirs)
 
 
