@@ -26,32 +26,60 @@ PyObject *Pins::addAlive(const Reference &reference) {
   return object;
 }
 
+static PyObject *const *typeFieldOf(PyObject *object) {
+  return reinterpret_cast<PyObject *const *>(&object->ob_type);
+}
+
 std::optional<PyObject *> Pins::add(const Step &step, PyObject *owner) {
-  const Kind kind = step.access.kind;
-  const auto *same = std::get_if<expect::Same>(&step.expected);
-  const auto *equal = std::get_if<expect::Equal>(&step.expected);
-  if (kind == Kind::Root && std::holds_alternative<expect::Present>(step.expected))
+  switch (step.access.kind) {
+  case Kind::Root:
+    if (!std::holds_alternative<expect::Present>(step.expected))
+      return std::nullopt;
     return addAlive(step.access.root);
   // These last as long as their owners.
-  if (kind == Kind::Globals || kind == Kind::Cell ||
-      (kind == Kind::Namespace && PyModule_Check(owner)))
+  case Kind::Globals:
+  case Kind::Cell:
     return step.access.from(owner).ptr();
-  if (!same && !equal && !std::holds_alternative<expect::Missing>(step.expected) &&
-      !std::holds_alternative<expect::SameAsStep>(step.expected))
+  case Kind::Namespace:
+    if (PyModule_Check(owner))
+      return step.access.from(owner).ptr();
+    if (PyObject *const *field = _PyObject_GetDictPtr(owner))
+      return addHeld(step, owner, field);
     return std::nullopt;
+  case Kind::Code:
+    return addHeld(step, owner, &reinterpret_cast<PyFunctionObject *>(owner)->func_code);
+  case Kind::Defaults:
+    return addHeld(step, owner, &reinterpret_cast<PyFunctionObject *>(owner)->func_defaults);
+  case Kind::Contents:
+    return addHeld(step, owner, &reinterpret_cast<PyCellObject *>(owner)->ob_ref);
+  case Kind::Type:
+    return addHeld(step, owner, typeFieldOf(owner));
+  case Kind::Base:
+  case Kind::ClassAttribute:
+  case Kind::Index:
+  case Kind::Item:
+    return addHeld(step, owner, nullptr);
+  default:
+    return std::nullopt;
+  }
+}
 
-  auto *const function = reinterpret_cast<PyFunctionObject *>(owner);
-  PyObject *const *const field = kind == Kind::Code       ? &function->func_code
-                                 : kind == Kind::Defaults ? &function->func_defaults
-                                 : kind == Kind::Contents
-                                     ? &reinterpret_cast<PyCellObject *>(owner)->ob_ref
-                                     : nullptr;
-  if (!field && kind != Kind::Item)
+std::optional<PyObject *> Pins::addHeld(const Step &step, PyObject *owner, PyObject *const *field) {
+  const auto *same = std::get_if<expect::Same>(&step.expected);
+  const auto *equal = std::get_if<expect::Equal>(&step.expected);
+  const auto *instance = std::get_if<expect::Instance>(&step.expected);
+  if (!same && !equal && !instance && !std::holds_alternative<expect::Missing>(step.expected) &&
+      !std::holds_alternative<expect::SameAsStep>(step.expected))
     return std::nullopt;
   PyObject *const value = same    ? addAlive(same->object)
                           : equal ? equal->value.ptr()
                                   : step.access.from(owner).ptr();
-  pins.push_back({field, value, owner, step.access.key.ptr()});
+  pins.push_back({field, value, owner, &step.access});
+  // Another object may come to have its address. One of the same class does as well.
+  if (instance && value) {
+    PyObject *const type = addAlive(instance->type);
+    pins.push_back({typeFieldOf(value), type});
+  }
   return value;
 }
 
