@@ -22,8 +22,17 @@ std::optional<Pins> Pins::of(std::span<const Step> steps) {
 PyObject *Pins::addAlive(const Reference &reference) {
   PyObject *const object = reference.get().ptr();
   if (auto *const weak = reinterpret_cast<PyWeakReference *>(reference.weak().ptr()))
-    pins.push_back({&weak->wr_object, object});
+    addPin({&weak->wr_object, object});
   return object;
+}
+
+static bool isDecidedByIdentity(const Expectation &expected) {
+  return std::visit(
+      []<class E>(const E &) {
+        using namespace expect;
+        return detail::OneOf<E, Equal, Instance, Missing, Same, SameAsStep>;
+      },
+      expected);
 }
 
 static PyObject *const *typeFieldOf(PyObject *object) {
@@ -54,11 +63,18 @@ std::optional<PyObject *> Pins::add(const Step &step, PyObject *owner) {
     return addHeld(step, owner, &reinterpret_cast<PyCellObject *>(owner)->ob_ref);
   case Kind::Type:
     return addHeld(step, owner, typeFieldOf(owner));
-  case Kind::Base:
-  case Kind::ClassAttribute:
-  case Kind::Index:
   case Kind::Item:
     return addHeld(step, owner, nullptr);
+  // Any change to a class or to its bases gives it another version. Zero means that it has none.
+  case Kind::Base:
+  case Kind::ClassAttribute: {
+    PyObject *const value = step.access.from(owner).ptr();
+    const unsigned version = reinterpret_cast<PyTypeObject *>(owner)->tp_version_tag;
+    if (version == 0 || !isDecidedByIdentity(step.expected))
+      return std::nullopt;
+    addPin({.owner = owner, .version = version});
+    return value;
+  }
   default:
     return std::nullopt;
   }
@@ -68,17 +84,16 @@ std::optional<PyObject *> Pins::addHeld(const Step &step, PyObject *owner, PyObj
   const auto *same = std::get_if<expect::Same>(&step.expected);
   const auto *equal = std::get_if<expect::Equal>(&step.expected);
   const auto *instance = std::get_if<expect::Instance>(&step.expected);
-  if (!same && !equal && !instance && !std::holds_alternative<expect::Missing>(step.expected) &&
-      !std::holds_alternative<expect::SameAsStep>(step.expected))
+  if (!isDecidedByIdentity(step.expected))
     return std::nullopt;
   PyObject *const value = same    ? addAlive(same->object)
                           : equal ? equal->value.ptr()
                                   : step.access.from(owner).ptr();
-  pins.push_back({field, value, owner, &step.access});
+  addPin(field ? Pin{field, value} : Pin{nullptr, value, owner, step.access.key.ptr()});
   // Another object may come to have its address. One of the same class does as well.
   if (instance && value) {
     PyObject *const type = addAlive(instance->type);
-    pins.push_back({typeFieldOf(value), type});
+    addPin({typeFieldOf(value), type});
   }
   return value;
 }

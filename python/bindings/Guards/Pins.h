@@ -13,33 +13,39 @@ namespace tnp::python {
 class Pins {
 public:
   /// Nothing unless the identities of the values that `steps` find decide every one of them.
-  /// The steps must outlive it.
   static std::optional<Pins> of(std::span<const Step> steps);
 
   /// If they do not, the steps may still pass, as for an equal number.
   bool hold() const {
-    return std::ranges::all_of(pins, [](const Pin &pin) { return pin.value == pin.find(); });
+    return std::ranges::all_of(pins, [](const Pin &pin) {
+      if (pin.field)
+        return *pin.field == pin.value;
+      return pin.key ? itemOf(pin.owner, pin.key) == pin.value
+                     : reinterpret_cast<PyTypeObject *>(pin.owner)->tp_version_tag == pin.version;
+    });
   }
 
 private:
-  /// An earlier pin has shown that the object with this field, or this owner, is still alive.
+  /// A field's value, a dict's item or a class's version. An earlier pin has shown that the object
+  /// with that field, or the `owner`, is still alive.
   struct Pin {
-    PyObject *find() const {
-      if (field)
-        return *field;
-      return access->kind == Access::Kind::Item ? itemOf(owner, access->key.ptr())
-                                                : access->from(owner).ptr();
-    }
+    PyObject *const *field = nullptr;
+    PyObject *value = nullptr, *owner = nullptr, *key = nullptr;
+    unsigned version = 0;
 
-    PyObject *const *field;
-    PyObject *value;
-    PyObject *owner = nullptr;
-    const Access *access = nullptr;
+    friend bool operator==(const Pin &, const Pin &) = default;
   };
+
+  void addPin(const Pin &pin) {
+    // Many steps lead to one class, and few guards have more pins than can be searched.
+    constexpr std::size_t kMaxSearched = 256;
+    if (pins.size() > kMaxSearched || std::ranges::find(pins, pin) == pins.end())
+      pins.push_back(pin);
+  }
 
   /// Gives the value of `step`, which is null if it is missing; or nothing, if it cannot be pinned.
   std::optional<PyObject *> add(const Step &step, PyObject *owner);
-  /// The same for a step whose owner holds its value, in a `field` if that is not null.
+  /// The same for a step whose owner holds its value, in a `field` or else as a dict's item.
   std::optional<PyObject *> addHeld(const Step &step, PyObject *owner, PyObject *const *field);
   PyObject *addAlive(const Reference &reference);
 
