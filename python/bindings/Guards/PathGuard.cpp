@@ -64,12 +64,14 @@ bool PathGuard::stepsPass(std::span<Variable> captured) const {
 }
 
 bool PathGuard::holds(std::span<Variable> captured) const {
-  if (!(pins && pins->hold()) && !stepsPass(captured)) {
+  // Only the steps tell a trace around this call what it now holds on to.
+  const bool isTracing = detail::current_trace() != 0;
+  if ((isTracing || !pins || !pins->hold()) && !stepsPass(captured)) {
     PresentCall::innermost().wasRefused = true;
     return false;
   }
   failed.reset();
-  if (detail::current_trace() != 0)
+  if (isTracing)
     Watcher::noteReuse(runs);
   return true;
 }
