@@ -29,7 +29,7 @@ OTHERS = """
     random.multivariate_normal(v, h[0, :4, :4]), random.choice(v, 3), random.permutation(v)
     random.randint(3), flatten(a), ds(1, 2), dynamic_slice(v, [1], [2])
     dynamic_update_slice(v, v[:2], [1]), cond(1, lambda: s, lambda: s)
-    fori_loop(0, 1, lambda *c: c[1], s), real_if_close(v)
+    fori_loop(0, 1, lambda *c: c[1], s), real_if_close(v), switch(0, [lambda: s])
 """.strip().split("\n    ")
 EXPRESSIONS = ELEMENTWISE + STATIC + DYNAMIC + OTHERS
 # These give no array of floats, whatever they get.
