@@ -97,13 +97,22 @@ Array Operand::take() const {
   return value;
 }
 
+/// `toArray`, but a NumPy array stays in its own memory in the scope of a GPU too, as a tnp array
+/// does, so that a write can reach it.
+static Array toArrayInPlace(nb::handle object, std::optional<bool> copy, detail::Writes &writes) {
+  std::optional<DeviceScope> host;
+  if (DeviceScope::current() && nb::isinstance(object, numpy().attr("ndarray")))
+    host.emplace(Device());
+  return toArray(object, {}, copy, &writes);
+}
+
 nb::object toNDArray(nb::handle object) {
   if (arrayIn(object))
     return nb::borrow(object);
   if (isPythonNumber(object))
     return nb::cast(Array(toScalar(object)));
   auto writes = detail::Writes::own_copy;
-  Array elements = toArray(object, {}, {}, &writes);
+  Array elements = toArrayInPlace(object, {}, writes);
   requirePlainArithmetic(object);
   static const nb::handle kScalar = numpy().attr("generic");
   const bool isScalar = elements.ndim() == 0 && nb::isinstance(object, kScalar);
@@ -121,7 +130,7 @@ Variable toVariable(nb::handle object) {
     return own->variable();
   if (!own && nb::isinstance(object, numpy().attr("ndarray"))) {
     auto writes = detail::Writes::own_copy;
-    Array elements = toArray(object, {}, /*copy=*/false, &writes);
+    Array elements = toArrayInPlace(object, /*copy=*/false, writes);
     return detail::make_variable(std::move(elements), {.writes = writes});
   }
   throw TypeError(std::string("only an array can be written to, got ") +

@@ -12,7 +12,7 @@ using testing::ElementsAre;
 
 Spec likeFirst(const std::vector<Spec> &inputs) { return inputs[0]; }
 
-auto elementwise(const std::string &name, auto f, ForeignOptions options = {}) {
+auto elementwise(const std::string &name, const auto &f, ForeignOptions options = {}) {
   const auto each = [f](const Buffers &buffers) {
     std::ranges::transform(buffers.input<double>(0), buffers.output<double>(0).begin(), f);
   };

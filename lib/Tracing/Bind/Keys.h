@@ -70,7 +70,7 @@ public:
 
 private:
   KeyLog *outer;
-  const LoopKeys *loop;
+  const LoopKeys *loop = nullptr;
 };
 
 } // namespace tnp::tracing

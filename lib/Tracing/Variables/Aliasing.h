@@ -20,6 +20,7 @@ struct Aliasing {
 
 /// A variable with a traced index could be anywhere in its parent, which this gives.
 const Variable &withoutTracedIndices(const Variable &variable);
+const Variable &withoutTracedIndices(const Variable &&) = delete;
 
 /// Where `variable` lies in `root`, if it does. Both are of the innermost trace.
 std::optional<Layout> layoutIn(const Variable &root, const Variable &variable);

@@ -214,8 +214,9 @@ Variable detail::make_variable(Array value, const VariableTraits &traits) {
     value = std::move(root);
   }
   const bool isWriteable = traits.writes != Writes::refused && !layout.repeats();
-  const std::shared_ptr<Storage> storage(
-      new Storage{.value = std::move(value), .home = traits.home, .isWriteable = isWriteable});
+  const auto storage = std::make_shared<Storage>(std::move(value));
+  storage->home = traits.home;
+  storage->isWriteable = isWriteable;
   if (writesThrough)
     storage->memory = storage->value;
   return variableOf(

@@ -50,8 +50,8 @@ struct Derivation {
 };
 
 struct Storage {
-  runtime::ObjectLock lock = {};
   Array value;
+  runtime::ObjectLock lock = {};
   const Spec spec = value.spec();
   const Device device = value.device();
   /// Counts the writes.
