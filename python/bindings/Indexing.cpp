@@ -123,7 +123,8 @@ static nb::object getItem(nb::handle self, nb::handle key) {
   const NDArray &array = *arrayIn(self);
   if (nb::object element = getElement(array, key))
     return element;
-  if (const std::optional<Variable> view = staticView(array, key))
+  const bool copies = holdsArray(key);
+  if (const std::optional<Variable> view = copies ? std::nullopt : staticView(array, key))
     return emplace(*view, array.base ? array.base : nb::borrow(self));
   const std::vector<Index> items = toIndices(key);
   const auto isPosition = [](const Index &item) {
@@ -131,8 +132,7 @@ static nb::object getItem(nb::handle self, nb::handle key) {
     return std::holds_alternative<std::int64_t>(given) || std::holds_alternative<Array>(given);
   };
   if (!detail::is_basic_index(items) ||
-      (std::ssize(items) == array.ndim() && std::ranges::all_of(items, isPosition)) ||
-      holdsArray(key))
+      (std::ssize(items) == array.ndim() && std::ranges::all_of(items, isPosition)) || copies)
     return nb::cast(array.value().index(items));
   if (array.isScalar())
     return wrap(NDArray::created(array.value().index(items)));
