@@ -371,6 +371,24 @@ class TestControlFlow:
         branches(expected, expected[1:])[index]()
         check(x, expected)
 
+    @eager_and_compiled
+    def test_an_outer_broadcast_is_read_only_and_its_flat_copy_is_not(self, wrap):
+        x = tnp.ones(2)
+        rows = tnp.broadcast_to(x, (2, 2))
+
+        def in_a_loop(target):
+            def body(_, total):
+                own = target()
+                own += 1
+                return total + own.sum()
+
+            return wrap(lambda: tnp.fori_loop(0, 2, body, 0.0))()
+
+        assert in_a_loop(lambda: rows.reshape(4)) == 16
+        with pytest.raises(ValueError, match="read-only"):
+            in_a_loop(lambda: rows)
+        check(x, [1.0, 1])
+
     def test_a_scan_writes_beside_its_rows(self):
         seen = tnp.zeros(3, "int64")
 

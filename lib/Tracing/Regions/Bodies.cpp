@@ -109,6 +109,8 @@ Arrays withValuesOf(const std::vector<Variable> &variables, Arrays arrays) {
 
 void writeBack(const std::vector<Variable> &variables, Arrays &results, std::size_t first) {
   const auto values = results.begin() + static_cast<std::ptrdiff_t>(first);
+  for (const Variable &variable : variables)
+    requireWriteable("a branch or a loop", localFor(variable));
   for (std::size_t position = 0; position < variables.size(); ++position)
     store(variables[position], std::move(results[first + position]));
   results.erase(values, values + std::ssize(variables));

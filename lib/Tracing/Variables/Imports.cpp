@@ -32,7 +32,9 @@ Variable Imports::import(const Variable &outer) {
   if (std::ranges::any_of(carried, [&](const Variable &x) { return &viewOf(x) == &viewOf(outer); }))
     trace.markCarried(standIn);
   Variable local = detail::make_variable(standIn, {.is_scalar = viewOf(outer).isScalar});
-  viewOf(local).isWriteable = viewOf(outer).isWriteable;
+  // The local one is row-major, so a reshape gives a view of it where that of a broadcast is a
+  // copy. A write to that must get as far as the second trace, which knows the layout.
+  viewOf(local).isWriteable = viewOf(outer).isWriteable || !viewOf(outer).layout.isRowMajor();
   storageOf(local).isImport = true;
   imports.push_back({outer, local, std::move(value), std::move(standIn)});
   return local;
