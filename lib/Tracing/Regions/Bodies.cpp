@@ -8,12 +8,6 @@
 
 namespace tnp::tracing {
 
-static std::size_t positionOf(const std::vector<Variable> &variables, const Variable &variable) {
-  return std::ranges::find(variables, &viewOf(variable),
-                           [](const Variable &each) { return &viewOf(each); }) -
-         variables.begin();
-}
-
 void BodyTrace::share(const std::vector<Variable> &roots) {
   if (!roots.empty())
     Imports::of(*this).share(roots);

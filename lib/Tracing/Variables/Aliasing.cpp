@@ -10,6 +10,12 @@
 namespace tnp {
 namespace tracing {
 
+std::size_t positionOf(const std::vector<Variable> &variables, const Variable &variable) {
+  return std::ranges::find(variables, &viewOf(variable),
+                           [](const Variable &each) { return &viewOf(each); }) -
+         variables.begin();
+}
+
 const Variable &withoutTracedIndices(const Variable &variable) {
   const Derivation *derivation = storageOf(variable).derivation.get();
   return derivation ? withoutTracedIndices(derivation->parent) : variable;
@@ -127,9 +133,8 @@ Aliasing::Aliasing(std::span<const Variable> variables, std::span<const Use> use
     add(core::concat(root.shape(), static_cast<std::int64_t>(root.dtype())));
     for (std::size_t own = 0; own < locals.size(); ++own) {
       const std::optional<Layout> layout = layoutIn(root, withoutTracedIndices(locals[own]));
-      const auto firstCopy = std::ranges::find(locals, &viewOf(locals[own]),
-                                               [](const Variable &x) { return &viewOf(x); });
-      add(layout ? core::concat(layout->strides, layout->offset, firstCopy - locals.begin(),
+      const auto firstCopy = static_cast<std::int64_t>(positionOf(locals, locals[own]));
+      add(layout ? core::concat(layout->strides, layout->offset, firstCopy,
                                 viewOf(locals[own]).isWriteable ? 1 : 0)
                  : core::Dims());
     }

@@ -18,6 +18,9 @@ struct Aliasing {
   std::vector<std::int64_t> key;
 };
 
+/// Where `variable` itself first stands in `variables`, or their count if it is not among them.
+std::size_t positionOf(const std::vector<Variable> &variables, const Variable &variable);
+
 /// A variable with a traced index could be anywhere in its parent, which this gives.
 const Variable &withoutTracedIndices(const Variable &variable);
 const Variable &withoutTracedIndices(const Variable &&) = delete;

@@ -29,7 +29,7 @@ Variable Imports::import(const Variable &outer) {
   if (isTraced(value) && !Trace::isOpen(nodeOf(value).trace))
     return detail::make_variable(std::move(value), {});
   Array standIn = trace.addCapture(value);
-  if (std::ranges::any_of(carried, [&](const Variable &x) { return &viewOf(x) == &viewOf(outer); }))
+  if (positionOf(carried, outer) < carried.size())
     trace.markCarried(standIn);
   Variable local = detail::make_variable(standIn, {.is_scalar = viewOf(outer).isScalar});
   // The local one is row-major, so a reshape gives a view of it where that of a broadcast is a
