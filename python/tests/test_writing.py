@@ -389,6 +389,24 @@ class TestControlFlow:
             in_a_loop(lambda: rows)
         check(x, [1.0, 1])
 
+    def test_a_nested_function_writes_to_the_flat_copy_of_an_outer_broadcast(self):
+        x = tnp.ones(2)
+        rows = tnp.broadcast_to(x, (2, 2))
+
+        def nested(target):
+            @tnp.function
+            def inner():
+                own = target()
+                own += 1
+                return own.sum()
+
+            return tnp.function(lambda: inner())()
+
+        assert nested(lambda: rows.reshape(4)) == 8
+        with pytest.raises(ValueError, match="read-only"):
+            nested(lambda: rows)
+        check(x, [1.0, 1])
+
     def test_a_scan_writes_beside_its_rows(self):
         seen = tnp.zeros(3, "int64")
 

@@ -109,7 +109,7 @@ Arrays Variant::runAndWrite(Arrays inputs, const FlatCall &call, const Captured 
   const std::vector<core::Program::Tie> &ties = running->program().ties;
   std::vector<Variable> written;
   for (const std::size_t slot : writtenSlots)
-    requireWriteable(name, written.emplace_back(variableAt(slot, call, captured)));
+    requireWriteable(name, localFor(written.emplace_back(variableAt(slot, call, captured))));
   for (const Variable &lent : borrowed)
     for (const Array &input : inputs)
       if (isLent(input) && mayOverlap(Layout::of(input), Layout::of(lent.value())))
