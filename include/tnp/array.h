@@ -42,6 +42,8 @@ public:
   Array(Scalar value);
   /// The same, from a C++ number.
   template <Number T> Array(T value) : Array(Scalar(value)) {}
+  /// A weak integer with the value of `extent`. It is traced if that is known only at run time.
+  template <std::same_as<Extent> T> Array(T extent) : Array(of_extent(extent)) {}
 
   Array(const Array &other) noexcept : header_(other.header_) {
     if (header_)
@@ -64,6 +66,9 @@ public:
   const Spec &spec() const { return header().spec; }
   /// The extent of each axis.
   const Shape &shape() const { return spec().shape; }
+  /// The extent of one axis, which counts from the end if it is negative. Unlike `shape()[axis]`,
+  /// it keeps a trace good for other extents.
+  Extent extent(std::int64_t axis) const;
   /// The type of the elements.
   DType dtype() const { return spec().dtype; }
   /// The number of axes.
@@ -154,6 +159,7 @@ private:
     return header_ ? *header_ : detail::empty_array_header();
   }
 
+  static Array of_extent(Extent extent);
   Scalar single_element(DType dtype) const;
   Array dense_values(DType dtype) const;
   const void *dense_data(DType dtype) const;

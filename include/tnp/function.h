@@ -27,6 +27,11 @@ struct FunctionOptions {
   std::optional<int> num_threads = {};
   /// The source location of its operations, unless they have a closer one.
   std::source_location location = std::source_location::current();
+  /// The spec of each array of the arguments, in the order of `tree::leaves`. One trace serves all
+  /// extents of the axes that are `any`, and a call that does not fit is an error.
+  std::optional<std::vector<Spec>> input_signature = {};
+  /// Whether a new trace leaves open each axis whose extent has changed between calls.
+  bool reduce_retracing = false;
 };
 
 /// The keywords of `Function::ir`.
@@ -94,14 +99,17 @@ public:
                  const Invocation &invocation, std::span<const DType> buffers = {}) const;
   std::int64_t trace_count() const;
   void clear() const;
+  /// What the signature of each call starts as.
+  Signature empty_signature() const { return {.has_extents = has_static_shapes_}; }
 
 private:
   class State;
+  bool has_static_shapes_;
   std::shared_ptr<State> state_;
 };
 
 /// What stands for an argument while a function is compiled.
-inline Array example_of(const Spec &spec) { return zeros(spec.shape, spec.dtype); }
+TNP_API Array example_of(const Spec &spec);
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it takes no temporary
 template <class T> T &example_of(T &argument) { return argument; }
 
@@ -240,7 +248,7 @@ protected:
 
   /// Calls `use` with the signature and the arrays of `arguments`, and their invocation.
   template <class... Ts> auto with_flat_call(const auto &use, const Ts &...arguments) const {
-    Signature signature;
+    Signature signature = cache_.empty_signature();
     std::vector<Array> arrays;
     arrays.reserve(sizeof...(Ts));
     (signature.add_argument(arguments, arrays), ...);

@@ -1,12 +1,17 @@
 // The contract between generated code and the runtime.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 namespace tnp::abi {
 
 enum class ErrorKind : std::uint8_t { Value, Index, Overflow, LinAlg };
+
+/// The most extents that the message of one check can show.
+inline constexpr std::size_t kMaxShownExtents = 8;
 
 /// What a function leaves behind when one of its checks fails. It then returns at once.
 struct Failure {
@@ -17,6 +22,9 @@ struct Failure {
   std::int64_t element = 0;
   /// Which instruction failed, as a position in its program's `locations()`.
   std::int64_t position = 0;
+  /// The values for "{0}", "{1}" and so on in the message, and how many of them there are.
+  std::int64_t shownCount = 0;
+  std::array<std::int64_t, kMaxShownExtents> shown = {};
 };
 
 /// The one function that a compiled module offers. `buffers` holds the address of each input,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/DTypes.h"
+#include "Core/Extents.h"
 #include "tnp/shape.h"
 
 #include <cstdint>
@@ -21,6 +22,15 @@ template <class T> void appendToKey(auto &key, const T &value) {
     appendToKey(key, std::tuple(value.dtype(), bitsOf(value)));
   } else if constexpr (std::same_as<T, Spec>) {
     appendToKey(key, std::tie(value.shape, value.dtype));
+  } else if constexpr (std::same_as<T, Extent>) {
+    appendToKey(key, Shape(value));
+  } else if constexpr (std::same_as<T, Shape>) {
+    // No size is negative, so the two forms stay apart.
+    appendToKey(key, value.is_static() ? std::ssize(value) : -1);
+    if (!value.is_static()) [[unlikely]]
+      return appendToKey(key, keyOfOpen(value));
+    for (const std::int64_t extent : value)
+      appendToKey(key, extent);
   } else if constexpr (std::ranges::sized_range<T>) {
     appendToKey(key, std::ranges::size(value));
     for (const auto &element : value)

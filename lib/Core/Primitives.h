@@ -1,7 +1,8 @@
 // The primitives: the few operations that every NumPy function is made of.
 //
 // A primitive is a plain value that holds an operation's parameters. Its operands arrive promoted
-// and broadcast. NDArrayOps.td documents each one, as the op of the same name.
+// and broadcast. NDArrayOps.td documents each one, as the op of the same name. A shape, and the
+// starts of a slice or a pad, may hold extents that are known only at run time.
 #pragma once
 
 #include "Core/Call.h"
@@ -100,8 +101,15 @@ struct Constant {
 
 struct Iota {
   static constexpr std::string_view kName = "iota";
-  std::int64_t size;
+  Extent size;
   auto fields() const { return std::tie(size); }
+};
+
+/// An extent as an int64 without axes.
+struct ExtentValue {
+  static constexpr std::string_view kName = "extent";
+  Extent extent;
+  auto fields() const { return std::tie(extent); }
 };
 
 struct Broadcast {
@@ -233,10 +241,10 @@ struct Solve {
   Dims operandsOfCall() const;
 };
 
-using Primitive =
-    std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex, StopGradient,
-                 Copy, Constant, Iota, Broadcast, Reshape, Transpose, StridedSlice, Pad, Concat,
-                 Gather, Scatter, Cumulative, Fourier, Sort, Reduce, ArgReduce, DotGeneral, Solve>;
+using Primitive = std::variant<Arithmetic, Compare, Select, Convert, Bitcast, Part, MakeComplex,
+                               StopGradient, Copy, Constant, Iota, Broadcast, Reshape, Transpose,
+                               StridedSlice, Pad, Concat, Gather, Scatter, Cumulative, Fourier,
+                               Sort, Reduce, ArgReduce, DotGeneral, Solve, ExtentValue>;
 
 /// The op's name in the dialect, without its prefix.
 std::string_view nameOf(const Primitive &primitive);

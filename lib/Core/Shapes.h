@@ -17,12 +17,8 @@ inline constexpr std::int64_t kMaxRank = detail::max_rank;
 
 inline std::int64_t rankOf(const Shape &shape) { return static_cast<std::int64_t>(shape.size()); }
 
-inline std::int64_t elementCount(const Shape &shape) {
-  std::int64_t count = 1;
-  for (std::int64_t extent : shape)
-    count *= extent;
-  return count;
-}
+/// As a number. `shape.product()` is the same as an `Extent`.
+inline std::int64_t elementCount(const Shape &shape) { return shape.product().value(); }
 
 inline bool contains(const Dims &axes, std::int64_t axis) {
   return std::ranges::find(axes, axis) != axes.end();
@@ -39,7 +35,15 @@ inline void makeDenseStrides(Dims &extents) {
 }
 
 inline Dims denseStrides(Shape shape) {
-  makeDenseStrides(shape);
+  if (shape.is_static()) [[likely]] {
+    makeDenseStrides(shape);
+    return shape;
+  }
+  Extent stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    const Extent extent = shape.extent(axis);
+    shape.set(axis, std::exchange(stride, stride * extent));
+  }
   return shape;
 }
 
@@ -48,6 +52,18 @@ Dims range(std::int64_t begin, std::int64_t end);
 Dims repeated(std::int64_t value, std::int64_t count);
 /// `values[i]` for each `i` of `positions`.
 Dims pick(const Dims &values, const Dims &positions);
+/// `values[begin:end]`
+Dims sublist(const Dims &values, std::size_t begin, std::size_t end);
+inline Dims takeFront(const Dims &values, std::size_t count) { return sublist(values, 0, count); }
+inline Dims dropFront(const Dims &values, std::size_t count) {
+  return sublist(values, count, values.size());
+}
+inline Dims takeBack(const Dims &values, std::size_t count) {
+  return dropFront(values, values.size() - count);
+}
+inline Dims dropBack(const Dims &values, std::size_t count) {
+  return takeFront(values, values.size() - count);
+}
 /// The axes below `rank` that are not among `axes`, in order.
 Dims otherAxes(const Dims &axes, std::int64_t rank);
 Dims inversePermutation(const Dims &permutation);

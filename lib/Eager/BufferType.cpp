@@ -21,7 +21,7 @@ core::Dims BufferType::axisBytes() const {
 Spec BufferType::spec() const {
   Shape shape;
   for (const std::int64_t axis : axisBytes())
-    shape.push_back(placeholderFor(static_cast<Extent>(axis >> kStrideBits)));
+    shape.push_back(placeholderFor(static_cast<KnownExtent>(axis >> kStrideBits)));
   return {shape, static_cast<DType>(static_cast<std::uint8_t>(word))};
 }
 

@@ -9,21 +9,21 @@
 namespace tnp::eager {
 
 /// What is known of an extent. `loop` gives the values from `FirstLoop` on.
-enum class Extent : std::uint8_t { One, Unbounded, FirstLoop };
+enum class KnownExtent : std::uint8_t { One, Unbounded, FirstLoop };
 
 /// The extent of a kernel's `number`th loop. All axes that have it are equally long.
-constexpr Extent loop(std::size_t number) {
-  return static_cast<Extent>(static_cast<std::size_t>(Extent::FirstLoop) + number);
+constexpr KnownExtent loop(std::size_t number) {
+  return static_cast<KnownExtent>(static_cast<std::size_t>(KnownExtent::FirstLoop) + number);
 }
 
 /// The number that stands for `extent` in a kernel's program. `tnp-make-strided-kernel` turns those
 /// other than 1 into run-time values.
-constexpr std::int64_t placeholderFor(Extent extent) {
+constexpr std::int64_t placeholderFor(KnownExtent extent) {
   // No pass treats the first as small, and no offset into memory reaches the second.
   constexpr std::int64_t kFirstLoop = 1000, kUnbounded = std::int64_t{1} << 48;
-  if (extent < Extent::FirstLoop)
-    return extent == Extent::One ? 1 : kUnbounded;
-  return kFirstLoop + static_cast<int>(extent) - static_cast<int>(Extent::FirstLoop);
+  if (extent < KnownExtent::FirstLoop)
+    return extent == KnownExtent::One ? 1 : kUnbounded;
+  return kFirstLoop + static_cast<int>(extent) - static_cast<int>(KnownExtent::FirstLoop);
 }
 
 /// What is known of a stride.
@@ -32,7 +32,7 @@ enum class Stride : std::uint8_t { Zero, Unit, Any };
 /// One axis of a buffer in one launch. The stride counts elements.
 struct Axis {
   std::int64_t extent;
-  Extent knownExtent;
+  KnownExtent knownExtent;
   std::int64_t stride;
   Stride knownStride;
 };

@@ -110,6 +110,8 @@ struct Dispatch {
 
   Array operator()(const core::Constant &p) const { return filled(p.value); }
 
+  Array operator()(const core::ExtentValue &p) const { return filled(p.extent.value()); }
+
   Array operator()(const core::Iota &) const {
     Array result = allocateArray(spec, device);
     fillWithIota(result);

@@ -16,10 +16,10 @@ static std::size_t contiguousAxis(const Matrices &x) {
   return x.shape[1] == 1 ? 1 : kNoAxis;
 }
 
-[[gnu::always_inline]] static inline void addOperand(auto &launch, const Matrices &x, Extent rows,
-                                                     Extent columns) {
+[[gnu::always_inline]] static inline void addOperand(auto &launch, const Matrices &x,
+                                                     KnownExtent rows, KnownExtent columns) {
   const std::size_t contiguous = contiguousAxis(x);
-  const auto axis = [&](std::size_t number, Extent known) {
+  const auto axis = [&](std::size_t number, KnownExtent known) {
     return Axis{x.shape[number], known, x.strides[number],
                 number == contiguous ? Stride::Unit : Stride::Any};
   };
@@ -55,8 +55,9 @@ void multiplyMatrices(const Matrices &lhs, const Matrices &rhs, const Array &res
   const std::int64_t batch = lhs.shape[0], m = lhs.shape[1], k = lhs.shape[2], n = rhs.shape[2];
   TNP_ASSERT(batch > 0 && m > 0 && k > 0 && n > 0, "dispatch fills an empty product with zeros");
   // A product with a vector, or an outer product, is another kernel than that of two matrices.
-  const Extent knownM = m == 1 ? Extent::One : loop(1), knownK = k == 1 ? Extent::One : loop(2),
-               knownN = n == 1 ? Extent::One : loop(3);
+  const KnownExtent knownM = m == 1 ? KnownExtent::One : loop(1),
+                    knownK = k == 1 ? KnownExtent::One : loop(2),
+                    knownN = n == 1 ? KnownExtent::One : loop(3);
   const core::DotGeneral primitive{.lhs = {.batch = 0, .contracting = 2},
                                    .rhs = {.batch = 0, .contracting = 1}};
   Launch launch(primitive, result.device(), /*buffers=*/3, batch * std::max({m * k, k * n, m * n}));

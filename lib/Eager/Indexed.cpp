@@ -57,14 +57,14 @@ public:
   }
 
 private:
-  Extent knownLength() const { return length == 1 ? Extent::One : loop(1); }
+  KnownExtent knownLength() const { return length == 1 ? KnownExtent::One : loop(1); }
 
   /// The kernel clamps its starts to the number of rows. With no bound, it leaves them as they are.
   void addMatrix(auto &launch) const {
     const DType dtype = node.spec.dtype;
     launch.add(
         node.data + lowest * core::infoOf(dtype).bytes, dtype,
-        {{placeholderFor(Extent::Unbounded), Extent::Unbounded, 1, Stride::Unit},
+        {{placeholderFor(KnownExtent::Unbounded), KnownExtent::Unbounded, 1, Stride::Unit},
          {length, knownLength(), stride, stride == 1 || length == 1 ? Stride::Unit : Stride::Any}});
   }
 
@@ -77,7 +77,7 @@ private:
                "the packed buffer is the runs, one after another");
     launch.add(nodeOf(packed).data, packed.dtype(),
                {{list.size(), loop(0), length, length == 1 ? Stride::Unit : Stride::Any},
-                {1, Extent::One, 1, Stride::Unit},
+                {1, KnownExtent::One, 1, Stride::Unit},
                 {length, knownLength(), 1, Stride::Unit}});
   }
 

@@ -13,7 +13,8 @@ class Interpreter {
 public:
   virtual ~Interpreter() = default;
 
-  /// Applies one instruction. `valueOf(id)` is the variable that holds a value.
+  /// Applies one instruction, with its extents as they are. `valueOf(id)` is the variable that
+  /// holds a value.
   void runStep(const core::Instruction &step, const auto &valueOf) const try {
     const core::ReplayedLocation replaying(step.location);
     detail::SmallVector<const Array *, 4> operands;
@@ -37,6 +38,8 @@ public:
     throw;
   }
 
+  /// A symbol that is the extent of an input's axis stands for that of the array given for it. Any
+  /// other that `program` does not bind is one of the caller's.
   Arrays runProgram(const core::Program &program, Arrays inputs) const;
 
   /// The same, for results that a user gets. Each is a new array, even where simplifying has made
@@ -45,6 +48,12 @@ public:
   Arrays call(const core::Program &program, Arrays inputs) const;
 
 private:
+  class Symbols;
+
+  Arrays runWith(const core::Program &program, Arrays inputs, Symbols *symbols) const;
+  /// What a `with_extents` binds a symbol to.
+  virtual Extent extentWithin(const Array &integer, Extent lowest, Extent highest) const;
+
   static void define(const core::ValueIds &ids, Arrays arrays, const auto &valueOf) {
     for (std::size_t result = 0; result < arrays.size(); ++result)
       valueOf(ids[result]) = std::move(arrays[result]);

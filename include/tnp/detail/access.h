@@ -19,6 +19,8 @@ struct Access {
   static const auto &item(const auto &index) { return index.item_; }
   static const auto &cuts(const auto &sections) { return sections.cuts_; }
   static auto &location(auto &error) { return error.location_; }
+  static auto constant(const auto &extent) { return extent.constant_; }
+  static auto terms(const auto &extent) { return extent.terms_; }
   static const auto &view(const auto &variable) { return variable.view_; }
   static const auto &stream(const auto &generator) { return generator.stream_; }
 };

@@ -45,6 +45,9 @@ struct Signature {
   SmallVector<End, 8> ends = {};
   /// Those of the generators. Which ones they are does not tell signatures apart.
   std::vector<std::shared_ptr<KeyStream>> streams = {};
+  /// Whether `words` has the extents of the arrays, and not only their ranks. It never has those of
+  /// a shape that is not static.
+  bool has_extents = true;
 
   /// Describes the next argument, and appends its arrays to `arrays`.
   template <class T> void add_argument(const T &argument, std::vector<Array> &arrays) {
@@ -53,11 +56,18 @@ struct Signature {
       arrays.push_back(array);
       words.push_back((Access::number(array.device()) << 16) +
                       (static_cast<std::int64_t>(array.dtype()) << 1) + (array.is_weak() ? 1 : 0));
-      add_sequence(array.shape());
+      add_shape(array.shape());
     };
     walk(argument, on_array, [&](const auto &value) { add_static(value); });
     ends.push_back({.words = static_cast<std::uint32_t>(words.size()),
                     .opaque = static_cast<std::uint32_t>(opaque.size())});
+  }
+
+  void add_shape(const Shape &shape) {
+    if (has_extents && shape.is_static()) [[likely]]
+      add_sequence(shape);
+    else
+      words.push_back(-static_cast<std::int64_t>(shape.size()));
   }
 
   /// Describes all of `tree` but its arrays, and nothing else.

@@ -3,6 +3,7 @@
 
 #include "Array/Node.h"
 #include "Array/Operands.h"
+#include "Core/Conditions.h"
 #include "Tracing/Recorders/NanChecker.h"
 #include "tnp/tree.h"
 
@@ -60,6 +61,10 @@ std::optional<Array> bindFlat(core::Opcode opcode, Operands operands, DType dtyp
 /// Binds a `Constant`, whose spec has been checked. Every C++ number comes this way, so where
 /// there is no trace it skips the dispatch. No tape needs to know.
 Array constant(Scalar value, const Spec &spec, bool weak = false);
+
+/// `Extent(integer)`, clamped to a range that proofs then know. A count of a mask's elements is
+/// from 0 to the mask's size.
+Extent extentWithin(const Array &integer, Extent lowest, Extent highest);
 
 /// The number that `x` was made from, if a constant of that value may stand in for it: if it is
 /// weak, and no gradient can flow to it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Array/Node.h"
+#include "Core/ExtentScope.h"
 #include "Tracing/Recorders/Recorder.h"
 #include "Tracing/Traces/KeyStream.h"
 #include "tnp/detail/callable.h"
@@ -25,11 +26,14 @@ struct Traced {
   std::optional<Device> scope;
   /// The arrays whose values left tnp during the trace. No gradient can reach them that way.
   Arrays converted;
+  /// What an outermost trace has assumed about its open axes.
+  std::vector<core::ExtentGuard> guards = {};
 };
 
 class Imports;
+class TracedExtents;
 
-class Trace : public Recorder {
+class Trace : public Recorder, private core::ExtentScope::Checker {
 public:
   /// Starts to record. Errors go by `name`. A trace that `isKept` serves many calls.
   explicit Trace(std::string name, bool isKept = false);
@@ -78,6 +82,11 @@ public:
   /// Whether `predicate` holds for a lent array that an operation has taken as it is.
   bool anyLentOperand(const std::function<bool(const Array &)> &predicate) const;
   Array addKey(const Stream &stream);
+  /// Says which values the integer `argument` can have, as for the index of a loop. A slice that it
+  /// bounds may then need no clamping.
+  void setRange(const Array &argument, Extent lowest, Extent highest);
+  /// It shares that with the traces around it.
+  core::ExtentScope &extentScope() { return *scope; }
   /// Makes each key from now on differ with `counter`, as those of a loop's body must.
   void varyKeysWith(Array counter) { salt = std::move(counter); }
 
@@ -90,7 +99,8 @@ public:
   /// The finished program uses it for both, which spares running a loop twice.
   void supersede(const Array &earlier, const Array &later);
 
-  /// Ends the trace.
+  /// Ends the trace. Each instruction that needs one of its computed symbols goes into a
+  /// `with_extents`. Only the last can give results whose shapes have them, as the trace's outputs.
   Traced finish(const std::vector<Array> &outputs);
 
   /// The value of `x`, if this trace made it as a constant.
@@ -99,7 +109,8 @@ public:
   /// An array with memory and the value of `x`. If `x` is traced, that takes running its
   /// ancestors, none of which may be an argument or a key, and the result is on the CPU.
   static Array valueOf(const Array &x);
-  /// The same; or nothing if there is such an ancestor, which spares finding out which.
+  /// The same; or nothing if there is such an ancestor, which spares finding out which. Nor does it
+  /// read a value that depends on an open axis, for which `valueOf` records a guard.
   static std::optional<Array> tryValueOf(const Array &x);
   /// See `detail::name_sources`.
   void nameSources(const Arrays &values, detail::SourceNamer namer);
@@ -111,15 +122,25 @@ public:
   static void noteConverted(const Array &x);
 
 private:
+  friend TracedExtents;
+  /// Whether reading a value may tie the trace to the present extents of open axes.
+  enum class Guards : bool { Refused, Allowed };
+
+  void check(const core::Condition &condition, abi::ErrorKind error,
+             const core::Message &message) override;
+  TracedExtents &extents();
+  static std::optional<Array> tryValueOf(const Array &x, Guards guards);
+  /// Null for an input.
+  const core::Instruction *producerOf(core::ValueId value) const;
   static bool anyWith(bool Trace::*flag);
   static Trace &ownerOf(const Node &node);
-  std::optional<Array> evaluate(core::ValueId value);
+  std::optional<Array> evaluate(core::ValueId value, Guards guards);
   [[noreturn]] void failToRead(core::ValueId value) const;
   /// The arguments or the draws of this trace that are among the values that were `reached`.
   std::optional<detail::Sources> ownSources(const std::vector<bool> &reached) const;
   /// Null for an argument.
   const HiddenInput *hiddenInputAt(core::ValueId input) const;
-  std::optional<Array> inputValue(core::ValueId input) const;
+  std::optional<Array> inputValue(core::ValueId input, Guards guards) const;
   Array wrap(core::ValueId value, bool weak, Device device) const;
   /// Where an operation on `operands` would run. Once one is in a scope, no other may ask for
   /// another device.
@@ -134,6 +155,10 @@ private:
   bool isKept;
   bool isRepeated = false;
   Traced traced;
+  std::optional<core::ExtentScope> ownScope;
+  core::ExtentScope *scope;
+  /// Made when an integer first becomes an extent.
+  std::unique_ptr<TracedExtents> tracedExtents;
   std::unordered_map<const Node *, core::ValueId> captured;
   /// For a lent array, an input for each state that it was found in. `known` has their values.
   std::unordered_map<const Node *, core::ValueIds> lent;
