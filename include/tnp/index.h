@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -27,6 +28,39 @@ constexpr Slice slice(std::int64_t stop) { return {.start = std::nullopt, .stop 
 constexpr Slice slice(std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
                       std::int64_t step = 1) {
   return {.start = start, .stop = stop, .step = step};
+}
+
+/// A `Slice` whose numbers may be known only at run time.
+struct ExtentSlice {
+  std::optional<Extent> start, stop;
+  Extent step = 1;
+};
+
+namespace detail {
+/// An `Extent`, an optional one, or an array of one integer.
+template <class T>
+concept TracedBound = std::same_as<T, std::optional<Extent>> ||
+                      (std::is_class_v<T> && std::convertible_to<const T &, Array>);
+
+template <class T> std::optional<Extent> bound_of(const T &bound) {
+  if constexpr (std::convertible_to<const T &, std::optional<Extent>>)
+    return bound;
+  else
+    return Extent(static_cast<const Array &>(bound));
+}
+} // namespace detail
+
+/// `:stop`, for an `Extent` or an integer array, which may be traced.
+template <detail::TracedBound Stop> ExtentSlice slice(const Stop &stop) {
+  return {.start = std::nullopt, .stop = detail::bound_of(stop)};
+}
+/// `start:stop:step`, where any of them is such: `x(slice(i, {}))`, `x(slice(i, i + 4))`.
+template <class Start = std::optional<int>, class Stop = std::optional<int>, class Step = int>
+  requires detail::TracedBound<Start> || detail::TracedBound<Stop> || detail::TracedBound<Step>
+ExtentSlice slice(const Start &start, const Stop &stop, const Step &step = 1) {
+  return {.start = detail::bound_of(start),
+          .stop = detail::bound_of(stop),
+          .step = detail::bound_of(step).value_or(1)};
 }
 
 /// The type of `newaxis`.
@@ -58,7 +92,11 @@ public:
     requires(!std::same_as<T, bool>)
   Index(T position)
       : item_(std::in_place_type<std::int64_t>, static_cast<std::int64_t>(position)) {}
+  template <std::same_as<Extent> T>
+  Index(T position)
+      : Index(position.is_static() ? Index(position.value()) : Index(Array(position))) {}
   Index(Slice range) : item_(range) {}
+  Index(const ExtentSlice &range) : item_(item_of(range)) {}
   Index(NewAxis marker) : item_(marker) {}
   Index(Ellipsis marker) : item_(marker) {}
   Index(DynamicSlice range) : item_(std::move(range)) {}
@@ -68,7 +106,13 @@ public:
 private:
   friend struct detail::Access;
 
-  std::variant<std::int64_t, Slice, NewAxis, Ellipsis, DynamicSlice, Array> item_;
+  using Item =
+      std::variant<std::int64_t, Slice, ExtentSlice, NewAxis, Ellipsis, DynamicSlice, Array>;
+
+  /// A plain `Slice` if all its numbers are known.
+  TNP_API static Item item_of(const ExtentSlice &range);
+
+  Item item_;
 };
 
 /// The keywords of a `Selection`'s functions, of `take` and of `choose`.

@@ -17,7 +17,7 @@ TNP_API Array take_along_axis(const Array &arr, const Array &indices,
                               std::optional<std::int64_t> axis = -1);
 /// The keywords of `nonzero`.
 struct NonzeroOptions {
-  /// A number of results to cut or pad to, which lets it compile.
+  /// A number of results to cut or pad to, so that their shape is static.
   std::optional<std::int64_t> size = std::nullopt;
   /// What it pads with.
   std::int64_t fill_value = 0;

@@ -14,7 +14,7 @@ struct UniqueOptions {
   std::optional<std::int64_t> axis = std::nullopt;
   /// Whether all NaNs count as one. By default they do for `unique` alone.
   std::optional<bool> equal_nan = std::nullopt;
-  /// A number of results to cut or pad to, which lets it compile.
+  /// A number of results to cut or pad to, so that their shape is static.
   std::optional<std::int64_t> size = std::nullopt;
   /// What it pads with; by default, the first result.
   std::optional<Array> fill_value = std::nullopt;

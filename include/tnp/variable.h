@@ -58,6 +58,8 @@ public:
   const Spec &spec() const;
   /// The extent of each axis.
   const Shape &shape() const { return spec().shape; }
+  /// The extent of one axis, as `Array::extent` gives it.
+  Extent extent(std::int64_t axis) const;
   /// The type of the elements.
   DType dtype() const { return spec().dtype; }
   /// The number of axes.

@@ -96,6 +96,13 @@ struct Parser {
     keep({.start = start, .count = count, .step = step});
   }
 
+  void operator()(const ExtentSlice &range) {
+    const auto valueOf = [](const std::optional<Extent> &bound) {
+      return bound ? std::optional(bound->value()) : std::nullopt;
+    };
+    (*this)(Slice{valueOf(range.start), valueOf(range.stop), range.step.value()});
+  }
+
   void operator()(const DynamicSlice &range) {
     if (range.size < 0 || range.size > extent() || range.start.ndim() > 0)
       fail<ValueError>("ds: needs one start, and a size from 0 to ", extent(),
@@ -238,3 +245,13 @@ bool ParsedIndex::hasPositions() const {
 }
 
 } // namespace tnp::numpy
+
+tnp::Index::Item tnp::Index::item_of(const ExtentSlice &range) {
+  if (!range.start.value_or(0).is_static() || !range.stop.value_or(0).is_static() ||
+      !range.step.is_static())
+    return range;
+  const auto valueOf = [](const std::optional<Extent> &bound) {
+    return bound ? std::optional(bound->value()) : std::nullopt;
+  };
+  return Slice{valueOf(range.start), valueOf(range.stop), range.step.value()};
+}

@@ -64,6 +64,9 @@ public:
   OuterWrites outerWrites = OuterWrites::Refused;
   /// Those variables, once the traced code has used one (Variables/Imports.h).
   std::shared_ptr<Imports> imports;
+  /// Each traced mask that has selected elements, and the positions where it holds. All its uses
+  /// share those, and so have one extent.
+  std::vector<std::pair<Array, Array>> listedMasks;
 
   Array addArgument(Spec spec, bool weak, Device device = {});
   /// Stand-ins for arrays like those.

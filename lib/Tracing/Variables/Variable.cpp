@@ -19,6 +19,11 @@ Array Variable::value() const {
 }
 
 const Spec &Variable::spec() const { return view_->layout.spec; }
+Extent Variable::extent(std::int64_t axis) const {
+  if (axis < -ndim() || axis >= ndim())
+    core::fail<AxisError>("extent: axis ", axis, " is out of range for ", ndim(), " axes");
+  return shape().extent(axis < 0 ? axis + ndim() : axis);
+}
 std::int64_t Variable::size() const { return view_->layout.size(); }
 Device Variable::device() const { return view_->device; }
 bool Variable::is_writeable() const { return view_->isWriteable; }
