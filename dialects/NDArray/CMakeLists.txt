@@ -1,5 +1,7 @@
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.h.inc -gen-dialect-decls)
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Dialect.cpp.inc -gen-dialect-defs)
+tnp_tablegen(generated IR/NDArrayAttributes.td NDArray/IR/Attributes.h.inc -gen-attrdef-decls)
+tnp_tablegen(generated IR/NDArrayAttributes.td NDArray/IR/Attributes.cpp.inc -gen-attrdef-defs)
 # Core declares the enums, so only their keywords are generated.
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Enums.cpp.inc -gen-enum-defs)
 tnp_tablegen(generated IR/NDArrayOps.td NDArray/IR/Ops.h.inc -gen-op-decls)
@@ -11,6 +13,7 @@ tnp_tablegen(generated Transforms/Passes.td NDArray/Transforms/Passes.h.inc -gen
 tnp_add_layer(NDArray
   SOURCES
     ${generated}
+    IR/Attributes.cpp
     IR/Calls.cpp
     IR/Captures.cpp
     IR/Control.cpp

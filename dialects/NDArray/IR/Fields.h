@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Core/Primitives.h"
+#include "NDArray/IR/Attributes.h"
 #include "NDArray/IR/Types.h"
 
 #include "mlir/IR/Builders.h"
@@ -45,6 +46,16 @@ inline void readField(mlir::DenseI64ArrayAttr attribute, core::Dims &field) {
 inline void writeField(mlir::Operation *op, mlir::DenseI64ArrayAttr &attribute,
                        const core::Dims &field) {
   attribute = mlir::DenseI64ArrayAttr::get(op->getContext(), field);
+}
+
+inline void readField(ExtentAttr attribute, Extent &field) { field = attribute.getValue(); }
+inline void writeField(mlir::Operation *op, ExtentAttr &attribute, Extent field) {
+  attribute = ExtentAttr::get(op->getContext(), field);
+}
+
+inline void readField(ExtentsAttr attribute, Shape &field) { field = attribute.getValue(); }
+inline void writeField(mlir::Operation *op, ExtentsAttr &attribute, const Shape &field) {
+  attribute = ExtentsAttr::get(op->getContext(), field);
 }
 
 inline void readField(mlir::StringAttr attribute, std::string &field) { field = attribute.str(); }

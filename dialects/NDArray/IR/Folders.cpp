@@ -1,6 +1,7 @@
 // Folds that are exact for every input: NaN, infinities and the sign of zero included.
 //
 // Arithmetic on constants is left to LLVM, so that it is defined in one place, by its lowering.
+#include "Core/Conditions.h"
 #include "NDArray/IR/NDArray.h"
 
 using namespace mlir;
@@ -56,6 +57,11 @@ OpFoldResult CopyOp::fold(FoldAdaptor) { return getInput(); }
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
+OpFoldResult ExtentOp::fold(FoldAdaptor) {
+  const std::optional<int64_t> number = core::staticValueOf(getExtent());
+  return number ? attributeOf(getContext(), *number, int64) : nullptr;
+}
+
 /// What all views share: that of a constant is the constant, and one that moves nothing is its
 /// operand. A view of another of its kind absorbs it, once `merge` has mended its attributes.
 template <class Op>
@@ -96,11 +102,12 @@ static bool allForward(ArrayRef<int64_t> steps) {
 OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
   return foldView(*this, adaptor.getInput(), allForward(getSteps()), [&](SliceOp inner) {
     core::Dims starts, steps;
-    for (auto [extent, start, step, innerStart, innerStep] : llvm::zip_equal(
-             getType().getShape(), getStarts(), getSteps(), inner.getStarts(), inner.getSteps())) {
+    for (auto [extent, start, step, innerStart, innerStep] :
+         llvm::zip_equal(shapeOf(getType()).extents(), getStarts().extents(), getSteps(),
+                         inner.getStarts().extents(), inner.getSteps())) {
       // Where they are never used, a start and a step can be large enough to overflow.
-      starts.push_back(extent > 0 ? innerStart + start * innerStep : 0);
-      steps.push_back(extent > 1 ? step * innerStep : 1);
+      starts.push_back(core::surelyEqual(extent, 0) ? 0 : innerStart + start * innerStep);
+      steps.push_back(core::surely(core::isAtMost(extent, 1)) ? 1 : step * innerStep);
     }
     setStarts(starts);
     setSteps(steps);

@@ -44,6 +44,7 @@ static_assert(std::ranges::all_of(core::Control::kNames, AllOps::hasOp),
 } // namespace
 
 void NDArrayDialect::initialize() {
+  registerAttributes();
   addOperations<
 #define GET_OP_LIST
 #include "NDArray/IR/Ops.cpp.inc"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Core/Control.h"
+#include "NDArray/IR/Attributes.h"
 #include "NDArray/IR/Tensor.h"
 #include "NDArray/IR/Traits.h"
 #include "NDArray/IR/Types.h"

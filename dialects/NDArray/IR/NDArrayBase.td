@@ -1,7 +1,8 @@
-// The `ndarray` dialect, its types and enums, and the classes of its ops.
+// The types and enums of the `ndarray` dialect, and the classes of its ops.
 #ifndef TNP_NDARRAY_BASE_TD
 #define TNP_NDARRAY_BASE_TD
 
+include "NDArray/IR/NDArrayAttributes.td"
 include "NDArray/IR/NDArrayInterfaces.td"
 include "NDArray/IR/NDArrayParameters.td"
 include "NDArray/IR/NDArrayTraits.td"
@@ -9,29 +10,14 @@ include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-def NDArray_Dialect : Dialect {
-  let name = "ndarray";
-  let cppNamespace = "::tnp::nd";
-  let summary = "The primitives of NumPy, on tensors of static shape";
-  let description = [{
-    Programs are traced into this dialect, and are differentiated and vectorized in it. Each op
-    costs a type rule, a lowering, a derivative and a batching rule, so there are few, and none
-    promotes or broadcasts its operands. Whatever can be composed of them is left out: `mean` is a
-    `reduce` and a `divide`, a reversal is a `slice` with step -1, a dynamic slice is a `gather`,
-    and a scan is a `for` that gathers its inputs and scatters its outputs.
-
-    Arithmetic is IEEE 754's for floats and wraps for integers. No input is undefined behaviour,
-    and no rewrite may change an elementwise result, not even the sign of a zero.
-  }];
-  let hasConstantMaterializer = 1;
-  // For the attribute of a complex constant alone.
-  let dependentDialects = ["::mlir::complex::ComplexDialect"];
+def NDArray_Tensor : RankedTensorOf<[
+  I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, Complex<F32>, Complex<F64>],
+  [CPred<"::tnp::nd::hasExtents($_self)">]> {
+  let summary = "a tensor of one of NumPy's dtypes, static or with its extents as its encoding";
 }
 
-def NDArray_Tensor : StaticShapeTensorOf<[
-  I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, Complex<F32>, Complex<F64>]> {
-  let summary = "a static tensor of one of NumPy's dtypes";
-}
+def NDArray_Integer : 0DTensorOf<[I64]>,
+    BuildableType<"::mlir::RankedTensorType::get({}, $_builder.getI64Type())">;
 
 def NDArray_Number : ConfinedAttr<TypedAttrInterface, [AttrConstraint<
     CPred<"::llvm::isa<::mlir::IntegerAttr, ::mlir::FloatAttr, ::mlir::complex::NumberAttr>($_self)">, "that is a number">]>;

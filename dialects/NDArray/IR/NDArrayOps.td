@@ -121,8 +121,26 @@ def IotaOp : NDArray_Op<"iota"> {
     %r = ndarray.iota : tensor<4xi64>
     ```
   }];
-  let implied = (ins Implied<"getType().getNumElements()">:$size);
+  let implied = (ins Implied<"shapeOf(getType()).product()">:$size);
   let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def ExtentOp : NDArray_Op<"extent"> {
+  let summary = "The value of an extent, as an int64 without axes";
+  let description = [{
+    Like `iota` it has no operands and is an integer. So it has no derivative, and all rows of a
+    batch share it.
+
+    ```mlir
+    #n0 = #ndarray.symbol<open 0 estimate 100>
+    %r = ndarray.extent 2 * #n0 - 1
+    ```
+  }];
+  let arguments = (ins NDArray_Extent:$extent);
+  let results = (outs NDArray_Integer:$result);
+  let primitive = "ExtentValue";
+  let assemblyFormat = "custom<Extent>($extent) attr-dict";
+  let hasFolder = 1;
 }
 
 //===--- Data movement ---===//
@@ -149,7 +167,7 @@ def BroadcastOp : NDArray_MappingOp<"broadcast", "$input `axes` $axes",
   let summary = "The operand, repeated along new axes and axes of extent 1";
   let description = [{
     `axes` ascends, and gives the result's axis for each of the operand's. Each extent of the
-    operand is 1 or that of its axis in the result.
+    operand is the number 1, or that of its axis in the result.
 
     ```mlir
     %r = ndarray.broadcast %a axes [1] : tensor<3xf32> -> tensor<2x3xf32>
@@ -186,24 +204,25 @@ def TransposeOp : NDArray_MappingOp<"transpose", "$input `permutation` $permutat
   let hasFolder = 1;
 }
 
-def SliceOp : NDArray_MappingOp<"slice", "$input `starts` $starts `steps` $steps",
+def SliceOp : NDArray_MappingOp<"slice", "$input `starts` custom<Extents>($starts) `steps` $steps",
     [InjectiveView, PartialRead, Differentiable, Linear]> {
   let summary = "Evenly spaced elements of the operand";
   let description = [{
     Along each axis, element `i` of the result is element `start + i * step` of the operand, which
-    must exist. A step may be negative, but not zero.
+    must exist. So the start of an empty slice may be anything. A step is a number, and may be
+    negative, but not zero.
 
     ```mlir
     %r = ndarray.slice %a starts [5] steps [-2] : tensor<6xf32> -> tensor<3xf32>
     ```
   }];
-  let arguments = (ins NDArray_Tensor:$input, DenseI64ArrayAttr:$starts, DenseI64ArrayAttr:$steps);
+  let arguments = (ins NDArray_Tensor:$input, NDArray_Extents:$starts, DenseI64ArrayAttr:$steps);
   let primitive = "StridedSlice";
   let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
 
-def PadOp : NDArray_MappingOp<"pad", "$input `starts` $starts `steps` $steps",
+def PadOp : NDArray_MappingOp<"pad", "$input `starts` custom<Extents>($starts) `steps` $steps",
     [DataMovement, Differentiable, Linear]> {
   let summary = "The operand, spread out among zeros";
   let description = [{
@@ -214,7 +233,7 @@ def PadOp : NDArray_MappingOp<"pad", "$input `starts` $starts `steps` $steps",
     %r = ndarray.pad %a starts [1] steps [2] : tensor<3xf32> -> tensor<7xf32>
     ```
   }];
-  let arguments = (ins NDArray_Tensor:$input, DenseI64ArrayAttr:$starts, DenseI64ArrayAttr:$steps);
+  let arguments = (ins NDArray_Tensor:$input, NDArray_Extents:$starts, DenseI64ArrayAttr:$steps);
   let implied = (ins ResultShape:$shape);
   let hasFolder = 1;
 }
@@ -250,7 +269,7 @@ def GatherOp : NDArray_Op<"gather",
   let arguments = (ins NDArray_Tensor:$input, Variadic<NDArray_Tensor>:$starts,
     DenseI64ArrayAttr:$axes, UnitAttr:$unique);
   let implied = (ins
-    Implied<"dimsOf(getType().getShape().take_back(getInput().getType().getRank()))">:$window);
+    Implied<"core::takeBack(shapeOf(getType()), getInput().getType().getRank())">:$window);
   let assemblyFormat = [{
     (`unique` $unique^)? $input `[` $starts `]` `axes` $axes
     attr-dict `:` functional-type(operands, $result)

@@ -7,9 +7,8 @@ using namespace mlir;
 namespace tnp::nd {
 
 core::Gather gatherOf(ScatterOp op) {
-  const ArrayRef<int64_t> window =
-      op.getUpdates().getType().getShape().take_back(op.getType().getRank());
-  return {dimsOf(op.getAxes()), dimsOf(window), op.getUnique()};
+  return {dimsOf(op.getAxes()), core::takeBack(shapeOf(op.getUpdates()), op.getType().getRank()),
+          op.getUnique()};
 }
 
 bool isZero(Value value) {
@@ -35,8 +34,6 @@ Value createOp(ImplicitLocOpBuilder &builder, const core::Primitive &primitive,
 }
 
 LogicalResult verifyTypeRule(Operation *op) {
-  if (!llvm::all_of(op->getOperandTypes(), isArrayType))
-    return op->emitOpError("takes no tensor with an encoding");
   const core::Primitive primitive = cast<PrimitiveOp>(op).getPrimitive();
   try {
     for (Value operand : op->getOperands())

@@ -9,7 +9,7 @@ namespace tnp::nd {
 using core::Arithmetic;
 using core::Opcode;
 
-Shape Tensor::shape() const { return specOf(ssa).shape; }
+Shape Tensor::shape() const { return shapeOf(ssa); }
 DType Tensor::dtype() const { return specOf(ssa).dtype; }
 
 Tensor Tensor::apply(const core::Primitive &primitive, ArrayRef<Tensor> others) const {
@@ -31,10 +31,22 @@ Tensor constant(ImplicitLocOpBuilder &builder, Scalar number, const Spec &spec) 
   return {builder, createOp(builder, core::Constant{number, spec}, {})};
 }
 
+Tensor extentValue(ImplicitLocOpBuilder &builder, Extent extent) {
+  if (extent.is_static())
+    return constant(builder, extent.value(), {{}, int64});
+  return {builder, createOp(builder, core::ExtentValue{extent}, {})};
+}
+
 Tensor Tensor::filledWith(Scalar number) const { return constant(*b, number, specOf(ssa)); }
 
+Tensor Tensor::filledWithExtent(Extent extent) const {
+  if (extent.is_static())
+    return filledWith(extent.value());
+  return extentValue(*b, extent).convert(dtype()).apply(core::Broadcast{shape(), {}});
+}
+
 Tensor Tensor::positionsAlong(int64_t axis) const {
-  return Tensor(*b, createOp(*b, core::Iota{shape()[axis]}, {}))
+  return Tensor(*b, createOp(*b, core::Iota{extent(axis)}, {}))
       .apply(core::Broadcast{shape(), axis});
 }
 
@@ -44,10 +56,10 @@ Tensor Tensor::moveAxis(int64_t from, int64_t to) const {
   return transpose(order);
 }
 
-Tensor Tensor::slice(int64_t axis, int64_t start, int64_t count, int64_t step) const {
+Tensor Tensor::slice(int64_t axis, Extent start, Extent count, int64_t step) const {
   core::StridedSlice window{shape(), core::repeated(0, rank()), core::repeated(1, rank())};
-  window.shape[axis] = count;
-  window.starts[axis] = start;
+  window.shape.set(axis, count);
+  window.starts.set(axis, start);
   window.steps[axis] = step;
   return apply(window);
 }

@@ -17,6 +17,7 @@ public:
   mlir::Value value() const { return ssa; }
   mlir::ImplicitLocOpBuilder &builder() const { return *b; }
   Shape shape() const;
+  Extent extent(int64_t axis) const { return shape().extent(axis); }
   DType dtype() const;
   int64_t rank() const { return core::rankOf(shape()); }
 
@@ -27,6 +28,8 @@ public:
   }
   /// A constant of this tensor's type.
   Tensor filledWith(Scalar number) const;
+  /// The same for an extent, which need not be a number.
+  Tensor filledWithExtent(Extent extent) const;
   /// Each element's index along `axis`.
   Tensor positionsAlong(int64_t axis) const;
   /// This tensor, or zeros of the type of `like` if it is null.
@@ -39,7 +42,7 @@ public:
   Tensor conjugate() const;
   Tensor moveAxis(int64_t from, int64_t to) const;
   /// `count` elements along `axis`, from `start` on.
-  Tensor slice(int64_t axis, int64_t start, int64_t count, int64_t step = 1) const;
+  Tensor slice(int64_t axis, Extent start, Extent count, int64_t step = 1) const;
   /// The row at `index`, which has no axes; and this tensor with another row there.
   Tensor row(Tensor index) const;
   Tensor withRow(Tensor index, Tensor row) const;
@@ -65,6 +68,8 @@ template <class... Parts> Tensors join(const Parts &...parts) {
 }
 
 Tensor constant(mlir::ImplicitLocOpBuilder &builder, Scalar number, const Spec &spec);
+/// An int64 without axes.
+Tensor extentValue(mlir::ImplicitLocOpBuilder &builder, Extent extent);
 
 /// Either operand may be null.
 Tensor operator+(Tensor a, Tensor b);
@@ -114,7 +119,7 @@ struct Batch {
   /// `primitive` on all operands, stacked.
   Tensor applyToStacked(const core::Primitive &primitive) const;
 
-  int64_t size;
+  Extent size;
   llvm::SmallVector<Operand, 3> operands;
 };
 

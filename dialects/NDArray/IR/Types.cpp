@@ -3,6 +3,7 @@
 
 #include "Core/Assert.h"
 #include "Core/DTypes.h"
+#include "NDArray/IR/Attributes.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
@@ -32,7 +33,39 @@ Type typeOf(MLIRContext *context, DType dtype) {
 }
 
 RankedTensorType typeOf(MLIRContext *context, const Spec &spec) {
-  return RankedTensorType::get(spec.shape, typeOf(context, spec.dtype));
+  return tensorType(spec.shape, typeOf(context, spec.dtype));
+}
+
+/// What a builtin type shows of `shape`: its numbers, and `?` for the rest.
+static SmallVector<int64_t> sizesOf(const Shape &shape) {
+  SmallVector<int64_t> sizes;
+  for (const Extent extent : shape.extents())
+    sizes.push_back(core::staticValueOf(extent).value_or(ShapedType::kDynamic));
+  return sizes;
+}
+
+RankedTensorType tensorType(const Shape &shape, Type elementType) {
+  if (shape.is_static())
+    return RankedTensorType::get(shape, elementType);
+  return RankedTensorType::get(sizesOf(shape), elementType,
+                               ExtentsAttr::get(elementType.getContext(), shape));
+}
+
+bool hasExtents(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || tensor.hasStaticShape())
+    return tensor && !tensor.getEncoding();
+  auto extents = dyn_cast_if_present<ExtentsAttr>(tensor.getEncoding());
+  return extents && !extents.getValue().is_static() &&
+         llvm::equal(sizesOf(extents.getValue()), tensor.getShape());
+}
+
+Shape shapeOf(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  if (shaped.hasStaticShape())
+    return dimsOf(shaped.getShape());
+  TNP_ASSERT(hasExtents(type), "a type that is not static has its extents as its encoding");
+  return cast<ExtentsAttr>(cast<RankedTensorType>(type).getEncoding()).getValue();
 }
 
 static const core::DTypeInfo *findDType(Type elementType) {
@@ -42,9 +75,8 @@ static const core::DTypeInfo *findDType(Type elementType) {
 }
 
 bool isArrayType(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && tensor.hasStaticShape() && !tensor.getEncoding() &&
-         findDType(tensor.getElementType()) != core::kDTypes.end();
+  return hasExtents(type) &&
+         findDType(cast<RankedTensorType>(type).getElementType()) != core::kDTypes.end();
 }
 
 DType dtypeOf(Type elementType) {
@@ -55,7 +87,7 @@ DType dtypeOf(Type elementType) {
 
 Spec specOf(Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());
-  return {dimsOf(type.getShape()), dtypeOf(type.getElementType())};
+  return {shapeOf(type), dtypeOf(type.getElementType())};
 }
 
 TypedAttr attributeOf(MLIRContext *context, Scalar value, DType dtype) {

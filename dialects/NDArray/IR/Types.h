@@ -15,6 +15,14 @@ mlir::RankedTensorType typeOf(mlir::MLIRContext *context, const Spec &spec);
 /// Whether `type` is a tensor that the dialect's ops take.
 bool isArrayType(mlir::Type type);
 
+/// A tensor of any element type. If `shape` is not static, it is the encoding too.
+mlir::RankedTensorType tensorType(const Shape &shape, mlir::Type elementType);
+/// Whether `type` is what `tensorType` gives for some shape.
+bool hasExtents(mlir::Type type);
+/// The extents of a type that is static, or that `hasExtents`.
+Shape shapeOf(mlir::Type type);
+inline Shape shapeOf(mlir::Value value) { return shapeOf(value.getType()); }
+
 DType dtypeOf(mlir::Type elementType);
 Spec specOf(mlir::Value tensor);
 
