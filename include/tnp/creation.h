@@ -15,6 +15,8 @@ namespace detail {
 /// Copies row-major elements of type `spec.dtype`, then casts them to `dtype`.
 TNP_API Array copy_in(const void *elements, const Spec &spec, std::optional<DType> dtype);
 
+TNP_API Array arange_of_extents(Extent start, Extent stop, Extent step, std::optional<DType> dtype);
+
 /// Gathers the numbers of nested braces.
 class TNP_API NestedList {
 public:
@@ -169,6 +171,17 @@ TNP_API Array ones_like(const Array &a, std::optional<DType> dtype = {});
 TNP_API Array arange(Scalar stop, std::optional<DType> dtype = {});
 /// `start, start + step, ...` up to but without `stop`.
 TNP_API Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {});
+/// The same where a bound is an `Extent`.
+/// @{
+template <std::same_as<Extent> Stop> Array arange(Stop stop, std::optional<DType> dtype = {}) {
+  return detail::arange_of_extents(0, stop, 1, dtype);
+}
+template <detail::IntegerOrExtent Start, detail::IntegerOrExtent Stop>
+  requires std::same_as<Start, Extent> || std::same_as<Stop, Extent>
+Array arange(Start start, Stop stop, Extent step = 1, std::optional<DType> dtype = {}) {
+  return detail::arange_of_extents(start, stop, step, dtype);
+}
+/// @}
 
 /// `fill_value` with the shape of `a`, and its dtype unless another is given.
 TNP_API Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dtype = {});

@@ -104,6 +104,15 @@ private:
   const detail::Terms *terms_ = nullptr;
 };
 
+/// A parameter that takes an `Extent`, or whatever converts to an integer: `linspace(0, 1, 1e3)`.
+class ExtentLike : public Extent {
+public:
+  constexpr ExtentLike() = default;
+  constexpr ExtentLike(Extent extent) : Extent(extent) {}
+  template <std::convertible_to<std::int64_t> T>
+  constexpr ExtentLike(const T &number) : Extent(static_cast<std::int64_t>(number)) {}
+};
+
 /// An axis of a `Spec` that may have any extent, with a name or a bound:
 /// `Spec{{OpenAxis{.bound = 1024}, 32}, float32}`. One with neither can be written `any`.
 struct TNP_API OpenAxis {

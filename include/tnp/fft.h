@@ -55,9 +55,9 @@ TNP_API Array irfft2(const Array &a, const OptionalShape &s = {}, const Axes &ax
                      std::string_view norm = "backward");
 
 /// The frequency of each term of `fft`, for `n` samples that are `d` apart.
-TNP_API Array fftfreq(std::int64_t n, const Array &d = 1.0);
+TNP_API Array fftfreq(ExtentLike n, const Array &d = 1.0);
 /// The frequency of each term of `rfft`.
-TNP_API Array rfftfreq(std::int64_t n, const Array &d = 1.0);
+TNP_API Array rfftfreq(ExtentLike n, const Array &d = 1.0);
 /// `x`, with the term of frequency zero in the middle of each of `axes`.
 TNP_API Array fftshift(const Array &x, const Axes &axes = std::nullopt);
 /// The inverse of `fftshift`.

@@ -48,16 +48,16 @@ TNP_API Array append(const Array &arr, const Array &values, std::optional<std::i
 /// How to cut an axis: into a number of equal parts, or at a list of positions.
 class Sections {
 public:
-  template <std::integral T> Sections(T count) : cuts_(static_cast<std::int64_t>(count)) {}
-  Sections(std::initializer_list<std::int64_t> positions) : cuts_(std::vector(positions)) {}
-  template <std::integral T>
-  Sections(const std::vector<T> &positions)
-      : cuts_(std::vector<std::int64_t>(positions.begin(), positions.end())) {}
+  template <std::integral T> Sections(T count) : cuts_(std::in_place_index<0>, count) {}
+  Sections(std::initializer_list<std::int64_t> positions) : cuts_(Shape(positions)) {}
+  Sections(std::initializer_list<Extent> positions) : cuts_(Shape(positions)) {}
+  template <detail::IntegerOrExtent T>
+  Sections(const std::vector<T> &positions) : cuts_(Shape(positions.begin(), positions.end())) {}
 
 private:
   friend struct detail::Access;
 
-  std::variant<std::int64_t, std::vector<std::int64_t>> cuts_;
+  std::variant<std::int64_t, Shape> cuts_;
 };
 
 /// The parts of `ary` along `axis`.

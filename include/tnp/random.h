@@ -97,12 +97,12 @@ public:
   /// `random`
   Array random_sample(const Shape &size = {}) const { return random(size); }
   /// `random`, with the extents as arguments.
-  template <std::integral... Extents> Array rand(Extents... extents) const {
-    return random(Shape{static_cast<std::int64_t>(extents)...});
+  template <detail::IntegerOrExtent... Extents> Array rand(Extents... extents) const {
+    return random(Shape{Extent(extents)...});
   }
   /// `standard_normal`, with the extents as arguments.
-  template <std::integral... Extents> Array randn(Extents... extents) const {
-    return standard_normal(Shape{static_cast<std::int64_t>(extents)...});
+  template <detail::IntegerOrExtent... Extents> Array randn(Extents... extents) const {
+    return standard_normal(Shape{Extent(extents)...});
   }
 };
 
@@ -164,13 +164,13 @@ inline Array multivariate_normal(const Array &mean, const Array &cov, const Shap
 /// @}
 
 /// `random` with the extents as arguments: `rand(32, 64)`.
-template <std::integral... Extents> Array rand(Extents... extents) {
-  return random(Shape{static_cast<std::int64_t>(extents)...});
+template <detail::IntegerOrExtent... Extents> Array rand(Extents... extents) {
+  return random(Shape{Extent(extents)...});
 }
 
 /// `standard_normal` with the extents as arguments.
-template <std::integral... Extents> Array randn(Extents... extents) {
-  return standard_normal(Shape{static_cast<std::int64_t>(extents)...});
+template <detail::IntegerOrExtent... Extents> Array randn(Extents... extents) {
+  return standard_normal(Shape{Extent(extents)...});
 }
 
 } // namespace random

@@ -17,7 +17,7 @@ struct SpaceOptions {
 };
 
 /// `num` evenly spaced numbers from `start` to `stop`. An integer dtype rounds them down.
-TNP_API Array linspace(const Array &start, const Array &stop, std::int64_t num = 50,
+TNP_API Array linspace(const Array &start, const Array &stop, ExtentLike num = 50,
                        const SpaceOptions &options = {});
 
 /// The keywords of `logspace`. The others are those of `linspace`.
@@ -29,10 +29,10 @@ struct LogspaceOptions {
 };
 
 /// `base` to the powers that `linspace` gives.
-TNP_API Array logspace(const Array &start, const Array &stop, std::int64_t num = 50,
+TNP_API Array logspace(const Array &start, const Array &stop, ExtentLike num = 50,
                        const LogspaceOptions &options = {});
 /// `num` numbers from `start` to `stop`, each a constant multiple of the one before.
-TNP_API Array geomspace(const Array &start, const Array &stop, std::int64_t num = 50,
+TNP_API Array geomspace(const Array &start, const Array &stop, ExtentLike num = 50,
                         const SpaceOptions &options = {});
 /// The keywords of `meshgrid`.
 struct GridOptions {

@@ -22,6 +22,8 @@ inline constexpr std::int64_t max_rank = 32;
 
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
+template <class T>
+concept IntegerOrExtent = std::integral<T> || std::same_as<T, Extent>;
 
 /// The `Terms` of each extent of a shape.
 struct ShapeTerms;
@@ -157,10 +159,9 @@ class OptionalShape : public std::optional<Shape> {
 public:
   using optional::optional;
   OptionalShape(std::optional<Shape> shape) : optional(std::move(shape)) {}
-  template <detail::Integer T, detail::Integer... Ts>
+  template <detail::IntegerOrExtent T, detail::IntegerOrExtent... Ts>
     requires(sizeof...(Ts) > 0)
-  OptionalShape(T first, Ts... rest)
-      : optional(Shape{static_cast<std::int64_t>(first), static_cast<std::int64_t>(rest)...}) {}
+  OptionalShape(T first, Ts... rest) : optional(Shape{Extent(first), Extent(rest)...}) {}
 };
 
 /// The shape and dtype of an array, without its values.

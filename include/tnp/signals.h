@@ -10,15 +10,15 @@
 namespace tnp {
 
 /// The triangular window of `m` points.
-TNP_API Array bartlett(std::int64_t m);
+TNP_API Array bartlett(ExtentLike m);
 /// Blackman's window of `m` points.
-TNP_API Array blackman(std::int64_t m);
+TNP_API Array blackman(ExtentLike m);
 /// Hamming's window of `m` points.
-TNP_API Array hamming(std::int64_t m);
+TNP_API Array hamming(ExtentLike m);
 /// Hann's window of `m` points.
-TNP_API Array hanning(std::int64_t m);
+TNP_API Array hanning(ExtentLike m);
 /// Kaiser's window of `m` points, which narrows as `beta` grows.
-TNP_API Array kaiser(std::int64_t m, const Array &beta);
+TNP_API Array kaiser(ExtentLike m, const Array &beta);
 /// The modified Bessel function of the first kind and order 0.
 TNP_API Array i0(const Array &x);
 

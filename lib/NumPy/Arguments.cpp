@@ -1,6 +1,8 @@
 // NumPy's rules for arguments: promotion, broadcasting and axes.
 #include "NumPy/Arguments.h"
 
+#include "Core/ExtentScope.h"
+
 #include <algorithm>
 
 namespace tnp::numpy {
@@ -44,7 +46,63 @@ void checkFits(std::string_view function, Scalar value, DType dtype) {
                         " is out of bounds for ", dtype);
 }
 
+Extent simplerOf(Extent a, Extent b) {
+  a = core::simplified(a);
+  b = core::simplified(b);
+  const auto lateness = [](Extent extent) {
+    return extent.is_static() ? 0 : core::isComputed(extent) ? 2 : 1;
+  };
+  return lateness(b) < lateness(a) ? b : a;
+}
+
+Array fitted(const Array &x, const Shape &shape) {
+  if (surelyEqual(x.shape(), shape))
+    return x;
+  return bind(core::StridedSlice{shape, core::repeated(0, x.ndim()), core::repeated(1, x.ndim())},
+              x);
+}
+
+Array fitted(const Array &x, std::int64_t axis, Extent extent) {
+  Shape shape = x.shape();
+  shape.set(axis, extent);
+  return fitted(x, shape);
+}
+
+/// Whether an axis of `extent` repeats its element to meet one of `other`. Only an axis that tnp
+/// has opened by itself can be asked, and it is first asked to be equal, which serves more calls.
+static bool stretches(Extent extent, Extent other) {
+  if (surelyEqual(extent, other))
+    return false;
+  if (surelyEqual(extent, 1))
+    return true;
+  if (extent.is_static() || !core::mayBroadcast(extent) || surelyEqual(other, 1))
+    return false;
+  return !(core::mayBroadcast(other) && extent == other) && extent == 1;
+}
+
+std::optional<Extent> broadcastExtents(Extent a, Extent b) {
+  if (stretches(a, b))
+    return b;
+  return stretches(b, a) || surelyEqual(a, b) ? std::optional(a) : std::nullopt;
+}
+
+[[gnu::cold]] static Shape broadcastOpenShapes(std::string_view function, const Shape &a,
+                                               const Shape &b) {
+  const Shape &shorter = a.size() < b.size() ? a : b;
+  Shape shape = a.size() < b.size() ? b : a;
+  for (std::size_t axis = shape.size() - shorter.size(); const Extent other : shorter.extents()) {
+    const Extent own = shape.extent(axis);
+    const std::optional<Extent> both = broadcastExtents(own, other);
+    shape.set(axis++,
+              both ? *both
+                   : agreed(own, other, function, ": shapes do not broadcast: ", a, " and ", b));
+  }
+  return shape;
+}
+
 Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b) {
+  if (!a.is_static() || !b.is_static()) [[unlikely]]
+    return broadcastOpenShapes(function, a, b);
   const Shape &shorter = a.size() < b.size() ? a : b;
   Shape shape = a.size() < b.size() ? b : a;
   std::int64_t *extent = shape.end() - shorter.size();
@@ -58,12 +116,26 @@ Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b)
 }
 
 void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to) {
-  if (broadcastShapes(function, from, to) != to)
+  const Shape both = broadcastShapes(function, from, to);
+  if (both.size() != to.size())
     fail<ValueError>(function, ": cannot broadcast ", from, " to ", to);
+  // The extents are known to agree by now, unless one of `to` has stretched.
+  for (std::size_t axis = 0; axis < to.size(); ++axis)
+    if (stretches(to.extent(axis), both.extent(axis)))
+      require(isEqual(both.extent(axis), 1), function, ": cannot broadcast ", from, " to ", to);
+}
+
+/// `x`, with each extent either 1 or that of `shape`, to which it broadcasts.
+static Array fittedToBroadcast(const Array &x, const Shape &shape) {
+  Shape own = core::takeBack(shape, x.ndim());
+  for (std::size_t axis = 0; axis < own.size(); ++axis)
+    if (stretches(x.shape().extent(axis), own.extent(axis)))
+      own.set(axis, 1);
+  return fitted(x, own);
 }
 
 Array conform(std::string_view function, const Array &x, const Spec &spec) {
-  if (x.spec() == spec)
+  if (surelyEqual(x.spec(), spec))
     return x;
   core::checkSpec(function, spec);
   if (const std::optional<Scalar> literal = tracing::literalOf(x)) {
@@ -78,10 +150,25 @@ Array conform(std::string_view function, const Array &x, const Spec &spec) {
   if (const auto check = x.is_weak() ? core::overflowCheck(x.dtype(), spec.dtype) : std::nullopt)
     tracing::bindCheck(*check, x);
   Array cast = x.dtype() == spec.dtype ? x : bind(core::Convert{spec.dtype}, x);
-  if (x.shape() == spec.shape)
+  if (!x.shape().is_static() || !spec.shape.is_static()) [[unlikely]]
+    cast = fittedToBroadcast(cast, spec.shape);
+  if (surelyEqual(cast.shape(), spec.shape))
     return cast;
   const std::int64_t rank = core::rankOf(spec.shape);
   return bind(core::Broadcast{spec.shape, core::range(rank - x.ndim(), rank)}, cast);
+}
+
+Shape extentsOf(std::string_view function, const Array &x) {
+  const Array integers = integersOf(function, x);
+  if (const std::optional<Array> known = tracing::knownValueOf(integers))
+    return known->to_vector<std::int64_t>();
+  if (x.ndim() == 0)
+    return Extent(integers);
+  const Array flat = integers.reshape(x.size());
+  Shape extents;
+  for (std::int64_t i = 0; i < flat.size(); ++i)
+    extents.push_back(Extent(flat(i)));
+  return extents;
 }
 
 std::int64_t normalizeAxis(std::string_view function, std::int64_t axis, std::int64_t rank) {

@@ -13,6 +13,14 @@ namespace tnp::numpy {
 using arrays::Arrays;
 using core::Dims;
 using core::fail;
+using core::isAtMost;
+using core::isBelow;
+using core::isEqual;
+using core::isUnequal;
+using core::require;
+using core::surely;
+using core::surelyEmpty;
+using core::surelyEqual;
 using detail::Access;
 using tracing::asOneOperation;
 using tracing::bind;
@@ -43,18 +51,58 @@ bool fits(Scalar value, DType dtype);
 /// Throws unless it can.
 void checkFits(std::string_view function, Scalar value, DType dtype);
 
+/// Of two extents that are required to be equal, the one that is known sooner.
+Extent simplerOf(Extent a, Extent b);
+
+/// The extent that `a` and `b` both are. Unless they are equal, raises an `E` made of `parts`, now
+/// or when they are known. Pass each array that has either through `fitted`.
+template <class E = ValueError, class... Parts>
+Extent agreed(Extent a, Extent b, const Parts &...parts) {
+  if (core::areIdentical(a, b))
+    return a;
+  require<E>(isEqual(a, b), parts...);
+  return simplerOf(a, b);
+}
+
+/// The same for two shapes.
+template <class E = ValueError, class... Parts>
+Shape agreedShape(Shape a, const Shape &b, const Parts &...parts) {
+  if (a.size() != b.size())
+    fail<E>(parts...);
+  for (std::size_t axis = 0; axis < a.size(); ++axis)
+    a.set(axis, agreed<E>(a.extent(axis), b.extent(axis), parts...));
+  return a;
+}
+
+/// `x` with `shape`, to which its own has been required to be equal. A check at run time proves
+/// nothing to the type rules, so where they could tell the two apart, this is a slice of it all.
+Array fitted(const Array &x, const Shape &shape);
+/// The same for one axis.
+Array fitted(const Array &x, std::int64_t axis, Extent extent);
+
+/// The extent that `a` and `b` broadcast to; or nothing, if they must be equal and may not be.
+std::optional<Extent> broadcastExtents(Extent a, Extent b);
 Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b);
 void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to);
 
-/// `x` as an array of `spec`, whose shape it must broadcast to. Never weak, unless `x` is
-/// returned as it is.
+/// `x` as an array of `spec`, whose shape one of the two above has found it to broadcast to. Never
+/// weak, unless `x` is returned as it is.
 Array conform(std::string_view function, const Array &x, const Spec &spec);
 
 /// Raises `error` unless each element of the int64 `x` is in the range, when `x` is computed.
-inline void requireRange(const Array &x, std::int64_t lowest, std::int64_t highest,
-                         abi::ErrorKind error, std::string message) {
+inline void requireRange(const Array &x, Extent lowest, Extent highest, abi::ErrorKind error,
+                         std::string message) {
   tracing::bindCheck({lowest, highest, error, std::move(message)}, x);
 }
+/// The same with a text that shows extents: `core::Message::of("... for ", n, " elements")`.
+inline void requireRange(const Array &x, Extent lowest, Extent highest, abi::ErrorKind error,
+                         core::Message message) {
+  tracing::bindCheck({lowest, highest, error, std::move(message.format), std::move(message.shown)},
+                     x);
+}
+
+/// The elements of the integers `x` in row-major order, each as `Extent(element)`.
+Shape extentsOf(std::string_view function, const Array &x);
 
 /// `x` as int64. Throws an `E` unless it holds integers.
 template <class E = TypeError> Array integersOf(std::string_view function, const Array &x) {

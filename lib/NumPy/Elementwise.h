@@ -11,7 +11,7 @@ using core::Opcode;
 /// `x` itself if it has `spec`, which costs no reference count; else `conformed`, made to have it.
 inline const Array *prepare(std::string_view function, const Array &x, const Spec &spec,
                             Array &&conformed = Array()) {
-  return x.spec() == spec ? &x : &(conformed = conform(function, x, spec));
+  return surelyEqual(x.spec(), spec) ? &x : &(conformed = conform(function, x, spec));
 }
 
 /// The shape of an elementwise result. Whoever sums into a default `Array` takes it for zero, as

@@ -28,10 +28,18 @@ inline Array along(const Array &x, std::int64_t axis, const Index &item) {
   return x.index(items);
 }
 
+/// The number of elements. Unlike `x.size()`, it asks for no extent's value.
+inline Extent countOf(const Array &x) { return x.shape().product(); }
+
+/// `count` elements along `axis`, from `start` on. Unlike an index, it clamps nothing: the caller
+/// knows that they are all there.
+Array partAlong(const Array &x, std::int64_t axis, Extent start, Extent count,
+                std::int64_t step = 1);
+
 /// A vector, reshaped to lie along `axis` of `rank` axes.
 inline Array lyingAlong(const Array &vector, std::int64_t axis, std::int64_t rank) {
   Shape shape = core::repeated(1, rank);
-  shape[axis] = vector.size();
+  shape.set(axis, countOf(vector));
   return vector.reshape(shape);
 }
 
@@ -41,19 +49,13 @@ inline Array withRank(const Array &x, std::int64_t rank) {
                           : x.reshape(core::concat(core::repeated(1, rank - x.ndim()), x.shape()));
 }
 
-inline Shape withExtent(Shape shape, std::int64_t axis, std::int64_t extent) {
-  shape[axis] = extent;
+inline Shape withExtent(Shape shape, std::int64_t axis, Extent extent) {
+  shape.set(axis, extent);
   return shape;
 }
 
 /// `rows`, cut off or padded with zeros along their last axis.
-inline Array withLength(const Array &rows, std::int64_t length) {
-  if (length <= rows.shape().back())
-    return rows(ellipsis, slice(length));
-  return bind(core::Pad{withExtent(rows.shape(), rows.ndim() - 1, length),
-                        core::repeated(0, rows.ndim()), core::repeated(1, rows.ndim())},
-              rows);
-}
+Array withLength(const Array &rows, Extent length);
 
 /// NumPy's `axis=None`: the flattened array, and its only axis.
 inline std::pair<Array, std::int64_t> axisOrFlat(std::string_view function, const Array &x,

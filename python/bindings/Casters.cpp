@@ -210,15 +210,47 @@ DType toDType(nb::handle dtype) {
       "; it has bool, the integers, and floats and complex numbers of up to 64 bits a part");
 }
 
+/// Nothing unless `object` is an integer of a trace. Whatever else is refused as `__index__` does.
+static std::optional<Extent> tracedExtentIn(nb::handle object) {
+  const NDArray *array = arrayIn(object);
+  if (!array || array->ndim() > 0 || !issubdtype(array->dtype(), integer) ||
+      detail::current_trace() == 0)
+    return std::nullopt;
+  return Extent(array->value());
+}
+
+ExtentLike toExtent(nb::handle integer) {
+  const std::optional<Extent> traced = tracedExtentIn(integer);
+  return traced ? *traced : toClamped(integer);
+}
+
+static Extent toAxisExtent(nb::handle integer) {
+  const std::optional<Extent> traced = tracedExtentIn(integer);
+  return traced ? *traced : toInteger(integer);
+}
+
+nb::object fromExtent(Extent extent) {
+  return extent.is_static() ? nb::int_(extent.value()) : nb::cast(Array(extent));
+}
+
+nb::tuple fromShape(const Shape &shape) {
+  nb::tuple extents = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
+  if (!extents.is_valid())
+    nb::raise_python_error();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    PyTuple_SET_ITEM(extents.ptr(), axis, fromExtent(shape.extent(axis)).release().ptr());
+  return extents;
+}
+
 Shape toShape(nb::handle extents) {
   // A float is refused as an integer, and not as a sequence.
   if (PyLong_Check(extents.ptr()) || PyFloat_Check(extents.ptr()) ||
       (PyIndex_Check(extents.ptr()) &&
        nb::cast<int>(nb::getattr(extents, "ndim", nb::int_(0))) == 0))
-    return toInteger(extents);
+    return toAxisExtent(extents);
   Shape shape;
   for (const nb::handle extent : extents)
-    shape.push_back(toInteger(extent));
+    shape.push_back(toAxisExtent(extent));
   return shape;
 }
 

@@ -19,6 +19,7 @@ namespace tnp::python {
 using Arrays = std::vector<Array>;
 using MaybeArray = std::optional<Array>;
 using MaybeDType = std::optional<DType>;
+using MaybeExtent = std::optional<ExtentLike>;
 using MaybeInt = std::optional<std::int64_t>;
 using MaybeShape = std::optional<Shape>;
 
@@ -66,8 +67,14 @@ nb::handle fromDType(DType dtype);
 std::int64_t toClamped(nb::handle integer);
 /// `float(number)`
 double toReal(nb::handle number);
-/// An integer, or an iterable of integers.
+/// `toClamped`, but a traced integer is not read.
+ExtentLike toExtent(nb::handle integer);
+/// An integer, or an iterable of integers. Each may be traced.
 Shape toShape(nb::handle extents);
+/// An `int`; or a traced weak integer, if it is known only at run time.
+nb::object fromExtent(Extent extent);
+/// A tuple of those.
+nb::tuple fromShape(const Shape &shape);
 
 /// An argument that `Convert` makes from a Python object when it is used. A caster itself cannot
 /// throw, so it could say only that no overload fits.
@@ -94,8 +101,10 @@ using OptionalDType = Lazy<MaybeDType, unlessNone<toDType>>;
 using OptionalOperand = Lazy<MaybeArray, unlessNone<toOperand>>;
 using OptionalReal = Lazy<std::optional<double>, unlessNone<toReal>>;
 using OptionalShape = Lazy<MaybeShape, unlessNone<toShape>>;
+using OptionalSize = Lazy<MaybeExtent, unlessNone<toExtent>>;
 using Real = Lazy<double, toReal>;
 using ShapeLike = Lazy<Shape, toShape>;
+using Size = Lazy<ExtentLike, toExtent>;
 using Target = Lazy<Variable, toVariable>;
 
 // Keywords that change no value. Each refuses what tnp cannot honour.
@@ -151,5 +160,7 @@ TNP_ANY_OBJECT_CASTER(Out, "typing.Any");
 TNP_ANY_OBJECT_CASTER(Target, "ndarray | numpy.typing.NDArray[typing.Any]");
 TNP_ANY_OBJECT_CASTER(Placement, "Device | str");
 TNP_ANY_OBJECT_CASTER(Count, "int");
+TNP_ANY_OBJECT_CASTER(Size, "int");
+TNP_ANY_OBJECT_CASTER(OptionalSize, "int");
 TNP_ANY_OBJECT_CASTER(Real, "float");
 TNP_ANY_OBJECT_CASTER(OptionalReal, "float");

@@ -33,42 +33,56 @@ static void bindFilled(const Binder &bind) {
                                   shape);
 }
 
+/// Whether all are integers, and one at least is traced.
+static bool areTracedIntegers(std::initializer_list<nb::handle> numbers) {
+  const auto isTraced = [](nb::handle number) {
+    return arrayIn(number) && detail::is_recorded(arrayIn(number)->value());
+  };
+  const auto isInteger = [](nb::handle number) {
+    return arrayIn(number) ? issubdtype(arrayIn(number)->dtype(), integer)
+                           : PyIndex_Check(number.ptr());
+  };
+  return std::ranges::any_of(numbers, isTraced) && std::ranges::all_of(numbers, isInteger);
+}
+
 static void bindRanges(const Binder &bind) {
   const auto count = [](nb::handle start, nb::handle stop, nb::handle step, MaybeDType type) {
-    const auto given = [](nb::handle bound, Scalar otherwise) {
-      return unlessNone<toScalar>(bound).value_or(otherwise);
-    };
-    return stop.is_none() ? arange(0, toScalar(start), given(step, 1), type)
-                          : arange(given(start, 0), toScalar(stop), given(step, 1), type);
+    const nb::object first = stop.is_none() || start.is_none() ? nb::int_(0) : nb::borrow(start),
+                     end = nb::borrow(stop.is_none() ? start : stop),
+                     stride = step.is_none() ? nb::int_(1) : nb::borrow(step);
+    if (areTracedIntegers({first, end, stride}))
+      return arange(Extent(toExtent(first)), Extent(toExtent(end)), toExtent(stride), type);
+    return arange(toScalar(first), toScalar(end), toScalar(stride), type);
   };
   const auto dtype = optional("dtype");
   const auto num = "num"_a = 50, endpoint = "endpoint"_a = true, axis = "axis"_a = 0;
   bind.function<Placement>("arange", count, optional("start"), optional("stop"), optional("step"),
                            dtype);
 
-  const auto linear = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+  const auto linear = [](const Array &start, const Array &stop, ExtentLike n, bool last,
                          bool retstep, MaybeDType type, std::int64_t along) -> nb::object {
     const Array samples =
         linspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
     const auto inSampleType = [&](const Array &bound) {
       return astype(bound, linspace(start, stop, 0).dtype());
     };
-    const std::int64_t steps = last ? n - 1 : n;
-    return retstep
-               ? nb::make_tuple(
-                     samples, steps > 0 ? subtract(inSampleType(stop), inSampleType(start)) / steps
-                                        : asarray(nan))
-               : nb::cast(samples);
+    if (!retstep)
+      return nb::cast(samples);
+    const Extent steps = n - (last ? 1 : 0);
+    if (steps.is_static() && steps <= 0)
+      return nb::make_tuple(samples, asarray(nan));
+    const Array step = subtract(inSampleType(stop), inSampleType(start)) / max(steps, 1);
+    return nb::make_tuple(samples, steps.is_static() ? step : where(Array(steps) > 0, step, nan));
   };
   bind.function<Placement>("linspace", linear, "start"_a, "stop"_a, num, endpoint,
                            "retstep"_a = false, dtype, axis);
-  const auto powers = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+  const auto powers = [](const Array &start, const Array &stop, ExtentLike n, bool last,
                          const Array &base, MaybeDType type, std::int64_t along) {
     return logspace(start, stop, n, {.endpoint = last, .base = base, .dtype = type, .axis = along});
   };
   bind.function("logspace", powers, "start"_a, "stop"_a, num, endpoint, "base"_a = 10.0, dtype,
                 axis);
-  const auto geometric = [](const Array &start, const Array &stop, std::int64_t n, bool last,
+  const auto geometric = [](const Array &start, const Array &stop, ExtentLike n, bool last,
                             MaybeDType type, std::int64_t along) {
     return geomspace(start, stop, n, {.endpoint = last, .dtype = type, .axis = along});
   };

@@ -15,7 +15,7 @@ static Array alongMany(const Array &a, const MaybeShape &s, const Axes &axes, No
   return Transform(a, s, axes, norm.value_or("backward"));
 }
 
-template <auto Frequencies> static Array inDType(std::int64_t n, const Array &d, MaybeDType dtype) {
+template <auto Frequencies> static Array inDType(ExtentLike n, const Array &d, MaybeDType dtype) {
   return asarray(Frequencies(n, d), dtype);
 }
 

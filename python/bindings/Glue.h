@@ -25,6 +25,8 @@ template <> struct Passed<Array> : std::type_identity<Operand> {};
 template <> struct Passed<Arrays> : std::type_identity<ArrayList> {};
 template <> struct Passed<Axes> : std::type_identity<AxesLike> {};
 template <> struct Passed<DType> : std::type_identity<DTypeLike> {};
+template <> struct Passed<ExtentLike> : std::type_identity<Size> {};
+template <> struct Passed<MaybeExtent> : std::type_identity<OptionalSize> {};
 template <> struct Passed<MaybeArray> : std::type_identity<OptionalOperand> {};
 template <> struct Passed<MaybeDType> : std::type_identity<OptionalDType> {};
 template <> struct Passed<MaybeShape> : std::type_identity<OptionalShape> {};
@@ -59,9 +61,7 @@ template <class T> bool mayLend(const T &argument) {
 template <class T> Tuple<T> tupleOf(const std::vector<T> &items) {
   return nb::tuple(nb::cast(items));
 }
-inline Tuple<std::int64_t> tupleOf(const Shape &shape) {
-  return tupleOf(std::vector(shape.begin(), shape.end()));
-}
+inline Tuple<std::int64_t> tupleOf(const Shape &shape) { return fromShape(shape); }
 
 inline Array unaliased(Array result) {
   return result.is_lent() ? array(result) : std::move(result);

@@ -15,6 +15,11 @@ def _split(line: str) -> tuple[str, list[str]]:
     return head, parameters.split("; ") if parameters else []
 
 
+def _takes(new: str, old: str) -> bool:
+    """Whether a parameter takes all that it took. In C++, an `ExtentLike` takes any integer."""
+    return old in (new, new.replace("ExtentLike", "std::int64_t"))
+
+
 def serves(new: str, old: str) -> bool:
     """Whether each call that `old` took still works. It may gain optional parameters."""
     (head, parameters), (old_head, old_parameters) = _split(new), _split(old)
@@ -22,8 +27,11 @@ def serves(new: str, old: str) -> bool:
     if parameters[-1:] == old_parameters[-1:] == ["**kwargs"]:
         del parameters[-1], old_parameters[-1]
     added = parameters[len(old_parameters) :]
-    return (head, parameters[: len(old_parameters)]) == (old_head, old_parameters) and all(
-        "=" in parameter or parameter.startswith("*") for parameter in added
+    return (
+        head == old_head
+        and len(parameters) >= len(old_parameters)
+        and all(map(_takes, parameters, old_parameters))
+        and all("=" in parameter or parameter.startswith("*") for parameter in added)
     )
 
 

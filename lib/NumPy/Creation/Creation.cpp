@@ -102,6 +102,13 @@ template <class Real> static std::int64_t countSteps(Scalar start, Scalar stop, 
   return count > 0 ? static_cast<std::int64_t>(count) : 0;
 }
 
+/// As in NumPy, the spacing is that of the first two elements in the result's own dtype.
+static Array spacedLike(const Array &counts, const Array &first, const Array &second) {
+  const DType wide = core::computedAs(atLeastInteger(first.dtype()));
+  const Array start = astype(first, wide);
+  return astype(astype(counts, wide) * (astype(second, wide) - start) + start, first.dtype());
+}
+
 Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
   const bool real = start.dtype() == float64 || stop.dtype() == float64 || step.dtype() == float64;
   const DType result = dtype.value_or(real ? core::literalDType(float64) : int64);
@@ -113,16 +120,28 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype)
     return astype(counts, result);
   if (result == bool_ && counts.size() > 2)
     fail<TypeError>("arange: there are only two bools");
-  // As in NumPy, the spacing is that of the first two elements in the result's own dtype.
-  const DType wide = core::computedAs(atLeastInteger(result));
   const auto element = [&](Scalar value) {
-    return astype(core::convertScalar(value, result), wide);
+    return astype(core::convertScalar(value, result), result);
   };
-  const Array first = element(start);
-  const Array second = element(real ? Scalar(start.as<double>() + step.as<double>())
-                                    : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() +
-                                                                       step.as<std::uint64_t>())));
-  return astype(astype(counts, wide) * (second - first) + first, result);
+  return spacedLike(counts, element(start),
+                    element(real ? Scalar(start.as<double>() + step.as<double>())
+                                 : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() +
+                                                                    step.as<std::uint64_t>()))));
+}
+
+Array detail::arange_of_extents(Extent start, Extent stop, Extent step,
+                                std::optional<DType> dtype) {
+  if (start.is_static() && stop.is_static() && step.is_static())
+    return arange(start.value(), stop.value(), step.value(), dtype);
+  require(isUnequal(step, 0), "arange: cannot count from ", start, " to ", stop, " in steps of 0");
+  const Extent count = max(-((start - stop) / step), 0);
+  const DType result = dtype.value_or(int64);
+  if (result == bool_)
+    return arange(start.value(), stop.value(), step.value(), dtype);
+  const Array counts = bind(core::Iota{count});
+  if (surelyEqual(start, 0) && surelyEqual(step, 1))
+    return astype(counts, result);
+  return spacedLike(counts, astype(Array(start), result), astype(Array(start + step), result));
 }
 
 Array full_like(const Array &a, const Array &fill_value, std::optional<DType> dtype) {

@@ -24,33 +24,44 @@ static Array finish(const Array &samples, const SpaceOptions &options) {
   return astype(moveaxis(samples, 0, options.axis), options.dtype.value_or(samples.dtype()));
 }
 
-Array linspace(const Array &start, const Array &stop, std::int64_t num,
-               const SpaceOptions &options) {
-  if (num < 0)
-    fail<ValueError>("linspace: the number of samples cannot be negative, got ", num);
+/// `samples`, with `value` at `position` if there is such a one.
+static Array withSample(const Array &samples, Extent position, const Array &value) {
+  const Extent count = samples.extent(0);
+  if (count.is_static())
+    return position < count ? samples.at(position.value()).set(value) : samples;
+  return where(lyingAlong(arange(count), 0, samples.ndim()) == Array(position), value, samples);
+}
+
+/// A single sample is the first, and not the last.
+static Array withLast(const Array &samples, const Array &value) {
+  return withSample(samples, max(samples.extent(0) - 1, 1), value);
+}
+
+Array linspace(const Array &start, const Array &stop, ExtentLike num, const SpaceOptions &options) {
+  require(isAtMost(0, num), "linspace: the number of samples cannot be negative, got ", num);
   const auto [first, last] = boundsOf("linspace", start, stop, options.dtype);
-  const std::int64_t steps = options.endpoint ? num - 1 : num;
+  const Extent steps = num - (options.endpoint ? 1 : 0);
   constexpr auto body = [](const Array &count, const Array &from, const Array &step) {
     return count * step + from;
   };
-  const Array counts = lyingAlong(arange(num), 0, first.ndim() + 1);
+  const Array counts = lyingAlong(arange(Extent(num)), 0, first.ndim() + 1);
   Array samples = composite<body>("linspace", first.dtype(), first.dtype(), counts, first,
-                                  (last - first) / std::max<std::int64_t>(steps, 1));
-  if (options.endpoint && num > 1)
-    samples = samples.at(-1).set(last);
+                                  (last - first) / max(steps, 1));
+  if (options.endpoint)
+    samples = withLast(samples, last);
   return finish(core::isInteger(options.dtype.value_or(float64)) ? floor(samples) : samples,
                 options);
 }
 
-Array logspace(const Array &start, const Array &stop, std::int64_t num,
+Array logspace(const Array &start, const Array &stop, ExtentLike num,
                const LogspaceOptions &options) {
   const auto &[endpoint, base, dtype, axis] = options;
   const Shape shape = broadcastShapes("logspace", start.shape(), base.shape());
-  const Array from = shape == start.shape() ? start : broadcast_to(start, shape);
+  const Array from = surelyEqual(shape, start.shape()) ? start : broadcast_to(start, shape);
   return finish(power(base, linspace(from, stop, num, {endpoint})), {endpoint, dtype, axis});
 }
 
-Array geomspace(const Array &start, const Array &stop, std::int64_t num,
+Array geomspace(const Array &start, const Array &stop, ExtentLike num,
                 const SpaceOptions &options) {
   auto [first, last] = boundsOf("geomspace", start, stop, options.dtype);
   check((first != 0) & (last != 0), "geomspace: a bound cannot be zero");
@@ -61,9 +72,8 @@ Array geomspace(const Array &start, const Array &stop, std::int64_t num,
   const Array turn = sign(first);
   Array samples =
       logspace(log10(first / turn), log10(last / turn), num, {.endpoint = options.endpoint}) * turn;
-  if (num > 0)
-    samples = samples.at(0).set(first);
-  return finish(options.endpoint && num > 1 ? samples.at(-1).set(last) : samples, options);
+  samples = withSample(samples, 0, first);
+  return finish(options.endpoint ? withLast(samples, last) : samples, options);
 }
 
 std::vector<Array> meshgrid(const std::vector<Array> &xi, const GridOptions &options) {
@@ -82,7 +92,9 @@ std::vector<Array> ix_(const std::vector<Array> &args) {
   Arrays positions;
   for (const Array &x : args) {
     requireRank("ix_", x, 1, 1);
-    const Array own = x.dtype() == bool_ ? nonzero(x)[0] : x.size() == 0 ? astype(x, int64) : x;
+    const Array own = x.dtype() == bool_       ? nonzero(x)[0]
+                      : surelyEmpty(x.shape()) ? astype(x, int64)
+                                               : x;
     positions.push_back(lyingAlong(own, std::ssize(positions), std::ssize(args)));
   }
   return positions;

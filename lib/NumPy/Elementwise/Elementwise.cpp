@@ -13,7 +13,7 @@ Shape numpy::broadcastOperands(std::string_view function, arrays::Operands opera
     shape = broadcastShapes(function, shape, operand->shape());
   const auto isDefault = [](const Array *x) { return arrays::nodeOf(*x).isDefault; };
   if (std::ranges::any_of(operands, isDefault) &&
-      std::ranges::any_of(operands, [](const Array *x) { return x->size() > 0; }))
+      std::ranges::any_of(operands, [](const Array *x) { return !surelyEmpty(x->shape()); }))
     fail<ValueError>(function, ": an operand is a default-constructed Array, which is empty; "
                                "start a sum from Array(0)");
   return shape;

@@ -164,24 +164,23 @@ Array irfft2(const Array &a, const OptionalShape &s, const Axes &axes, std::stri
   return apply({"irfft2", Signal::Hermitian, true}, a, s, axes, norm);
 }
 
-static Array frequenciesOf(std::string_view function, const Array &cycles, std::int64_t n,
+static Array frequenciesOf(std::string_view function, const Array &cycles, Extent n,
                            const Array &d) {
-  if (n < 1)
-    fail<ValueError>(function, ": needs a length of at least 1, got ", n);
-  return astype(cycles, float64) * (1 / (n * astype(d, float64)));
+  require(isAtMost(1, n), function, ": needs a length of at least 1, got ", n);
+  return astype(cycles, float64) * (1 / (Array(n) * astype(d, float64)));
 }
 
-Array fftfreq(std::int64_t n, const Array &d) {
-  return frequenciesOf("fftfreq", ifftshift(arange(n) - n / 2), n, d);
+Array fftfreq(ExtentLike n, const Array &d) {
+  return frequenciesOf("fftfreq", ifftshift(arange(Extent(n)) - Array(n / 2)), n, d);
 }
 
-Array rfftfreq(std::int64_t n, const Array &d) {
+Array rfftfreq(ExtentLike n, const Array &d) {
   return frequenciesOf("rfftfreq", arange((n / 2) + 1), n, d);
 }
 
 static Array shifted(std::string_view function, Array x, const Axes &axes, int direction) {
   for (const std::int64_t axis : normalizeAxes(function, axes, x.ndim()))
-    x = roll(x, direction * (x.shape()[axis] / 2), axis);
+    x = roll(x, direction * (x.extent(axis) / 2), axis);
   return tracing::unshared(asarray(x));
 }
 

@@ -9,30 +9,32 @@ namespace tnp {
 using namespace numpy;
 
 /// `shape` of `m` points from -1 to 1, which are symmetric to the last bit. A single one is 1.
-static Array window(std::int64_t m, const auto &shape) {
+static Array window(Extent m, const auto &shape) {
   const core::NumPyPromotion promotion;
-  return m <= 1 ? ones(std::max<std::int64_t>(m, 0))
-                : shape(arange(1 - m, m, 2, float64) / (m - 1));
+  if (surely(isAtMost(m, 1)))
+    return ones(max(m, 0));
+  const Array samples = shape(arange(1 - m, m, 2, float64) / max(m - 1, 1));
+  return surely(isBelow(1, m)) ? samples : where(Array(m) == 1, 1, samples);
 }
 
-Array bartlett(std::int64_t m) {
+Array bartlett(ExtentLike m) {
   return window(m, [](const Array &t) { return 1 - abs(t); });
 }
 
-Array blackman(std::int64_t m) {
+Array blackman(ExtentLike m) {
   return window(m,
                 [](const Array &t) { return 0.42 + 0.5 * cos(pi * t) + 0.08 * cos(2 * pi * t); });
 }
 
-Array hamming(std::int64_t m) {
+Array hamming(ExtentLike m) {
   return window(m, [](const Array &t) { return 0.54 + 0.46 * cos(pi * t); });
 }
 
-Array hanning(std::int64_t m) {
+Array hanning(ExtentLike m) {
   return window(m, [](const Array &t) { return 0.5 + 0.5 * cos(pi * t); });
 }
 
-Array kaiser(std::int64_t m, const Array &beta) {
+Array kaiser(ExtentLike m, const Array &beta) {
   return window(
       m, [&](const Array &t) { return i0(beta * sqrt(1 - t * t)) / i0(astype(beta, float64)); });
 }

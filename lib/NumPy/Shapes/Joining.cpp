@@ -109,21 +109,20 @@ Array block(const Blocks &arrays) {
 static Arrays cut(std::string_view function, const Array &ary, const Sections &indices_or_sections,
                   std::int64_t axis, bool evenly) {
   axis = normalizeAxis(function, axis, ary.ndim());
-  const std::int64_t extent = ary.shape()[axis];
-  std::vector<std::int64_t> ends;
-  if (const auto *count = std::get_if<std::int64_t>(&Access::cuts(indices_or_sections))) {
-    if (*count <= 0 || (evenly && extent % *count != 0))
-      fail<ValueError>(function, ": cannot cut ", extent, " into ", *count, evenly ? " equal" : "",
-                       " parts");
-    for (std::int64_t part = 1; part < *count; ++part)
-      ends.push_back((extent / *count * part) + std::min(part, extent % *count));
-  } else {
-    ends = std::get<1>(Access::cuts(indices_or_sections));
-  }
-  ends.push_back(extent);
+  const Extent extent = ary.extent(axis);
   Arrays parts;
-  for (std::int64_t start = 0; const std::int64_t end : ends)
-    parts.push_back(along(ary, axis, slice(std::exchange(start, end), end)));
+  if (const auto *count = std::get_if<std::int64_t>(&Access::cuts(indices_or_sections))) {
+    require(*count > 0 && evenly ? isEqual(extent % *count, 0) : isBelow(0, *count), function,
+            ": cannot cut ", extent, " into ", *count, evenly ? " equal" : "", " parts");
+    const Extent each = extent / *count, spare = evenly ? 0 : extent % *count;
+    const auto startOf = [&](std::int64_t part) { return (each * part) + min(spare, part); };
+    for (std::int64_t part = 0; part < *count; ++part)
+      parts.push_back(partAlong(ary, axis, startOf(part), startOf(part + 1) - startOf(part)));
+    return parts;
+  }
+  const Shape ends = core::concat(std::get<Shape>(Access::cuts(indices_or_sections)), extent);
+  for (Extent start = 0; const Extent end : ends.extents())
+    parts.push_back(along(ary, axis, slice(std::exchange(start, end).value(), end.value())));
   return parts;
 }
 
