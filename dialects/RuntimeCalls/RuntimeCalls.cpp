@@ -1,4 +1,4 @@
-// Defines the dialect, and the constraints and the memory effects of its call.
+// Defines the dialect, and the constraints and the memory effects of its ops.
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Core/DTypes.h"
@@ -82,6 +82,18 @@ void CallOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects)
 
 Speculation::Speculatability CallOp::getSpeculatability() {
   return isMemoryEffectFree(*this) ? Speculation::Speculatable : Speculation::NotSpeculatable;
+}
+
+LogicalResult RaiseOp::verify() {
+  if (getShown().size() > abi::kMaxShownExtents)
+    return emitOpError("can show at most ") << abi::kMaxShownExtents << " values";
+  return success();
+}
+
+LogicalResult AllocateResultOp::verify() {
+  if (std::cmp_not_equal(getSizes().size(), getType().getNumDynamicDims()))
+    return emitOpError("needs a size for each dynamic axis");
+  return success();
 }
 
 } // namespace tnp::rt

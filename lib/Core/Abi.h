@@ -27,14 +27,39 @@ struct Failure {
   std::array<std::int64_t, kMaxShownExtents> shown = {};
 };
 
-/// The one function that a compiled module offers. `buffers` holds the address of each input,
-/// each output that is not tied and, for a whole function, the arena. `layout` holds, for each
-/// buffer whose type leaves anything open, all its extents and then all its strides, in elements.
+/// The one function that a compiled module offers. `buffers` holds the address of each input, and
+/// then of each output that is not tied.
+///
+/// For a kernel, `layout` holds all the extents and then all the strides, in elements, of each
+/// buffer whose type leaves anything open.
+///
+/// For a whole function, `layout` holds the value of each open symbol at that symbol's index, and
+/// the last buffer is the arena. An output with a computed extent has no buffer: the function asks
+/// for it, by `kAllocateResultName`. A standalone function cannot ask. It has a buffer for such an
+/// output too, as large as the bounds of its extents, and in front of the arena an array of
+/// `int64_t`, in which it leaves the computed extents of all outputs in turn.
 using Entry = void (*)(void *const *buffers, const std::int64_t *layout, Failure *failure);
 inline constexpr std::string_view kEntryName = "tnp_entry";
 
 /// A constant `int64_t` beside the entry: the bytes of arena that a call needs.
 inline constexpr std::string_view kArenaBytesName = "tnp_arena_bytes";
+
+/// Beside the entry, if some sizes in the arena depend on open symbols: gives the bytes that a call
+/// with that `layout` needs beyond those. It does not overflow, but stops at `kUnattainableBytes`.
+using OpenArenaBytes = std::int64_t (*)(const std::int64_t *layout);
+inline constexpr std::string_view kOpenArenaBytesName = "tnp_open_arena_bytes";
+
+/// No machine has this much memory, so a call that asks for it fails cleanly.
+inline constexpr std::int64_t kUnattainableBytes = std::int64_t{1} << 60;
+
+/// `void *(int64_t slot, int64_t bytes, int64_t position)`: memory on the function's device, which
+/// lasts until that slot is asked for again or the call ends. It gives null if there is none, and
+/// the function is to return. `position` is the `Failure::position` of that.
+inline constexpr std::string_view kAllocateName = "tnp_allocate";
+
+/// `void *(int64_t output, const int64_t *extents, int64_t position)`: the same for the buffer of
+/// an output, by its position among all outputs and its whole shape.
+inline constexpr std::string_view kAllocateResultName = "tnp_allocate_result";
 
 /// `void (Task, void *closure, int64_t count)`: runs tasks 0 to count - 1, in any order.
 using Task = void (*)(void *closure, std::int64_t index);
@@ -55,9 +80,10 @@ inline constexpr std::int64_t kWorkspaceBytes = kScratchOffset + kScratchBytes;
 /// sorts each row of the first buffer into the second.
 inline constexpr std::string_view kSortName = "tnp_sort";
 
-/// `int64_t (const core::CallSite *, void *const *buffers)`: makes a foreign call, on the buffers
-/// of its operands and then its results. It gives 1 if that has failed, and the function is to
-/// return.
+/// `int64_t (const core::CallSite *, void *const *buffers, const int64_t *extents)`: makes a
+/// foreign call, on the buffers of its operands and then its results. `extents` has their shapes,
+/// one after another, or is null if they are the site's own. It gives 1 if the call has failed, and
+/// the function is to return.
 inline constexpr std::string_view kCallName = "tnp_call";
 
 /// Beside the entry of a module that makes foreign calls: a constant string that lists them, and an

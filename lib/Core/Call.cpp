@@ -53,11 +53,27 @@ void Call::failForAttribute(std::string_view key, const CallAttribute &wanted) c
   fail<ValueError>(name(), ": needs the attribute ", key, " as ", kKinds[wanted.index()]);
 }
 
+struct CallSite::Parts {
+  Parts(Call made, std::vector<Spec> taken, std::optional<std::vector<Spec>> given)
+      : call(std::move(made)), operands(std::move(taken)),
+        results(given ? std::move(*given) : call.target->inferResults(call, operands)) {}
+
+  Call call;
+  std::vector<Spec> operands, results;
+};
+
+CallSite::CallSite(std::shared_ptr<const Parts> parts)
+    : call(parts->call), operands(parts->operands), results(parts->results),
+      parts(std::move(parts)) {}
+
 CallSite::CallSite(Call call, std::vector<Spec> operands)
-    : call(std::move(call)), operands(std::move(operands)),
-      results(this->call.target->inferResults(this->call, this->operands)) {
+    : CallSite(std::make_shared<const Parts>(std::move(call), std::move(operands), std::nullopt)) {
   for (const Spec &result : results)
     checkSpec(this->call.name(), result);
 }
+
+CallSite::CallSite(Call call, std::vector<Spec> operands, std::vector<Spec> results)
+    : CallSite(std::make_shared<const Parts>(std::move(call), std::move(operands),
+                                             std::move(results))) {}
 
 } // namespace tnp::core

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "Core/Call.h"
+#include "Core/Conditions.h"
 #include "Core/Text.h"
 #include "tnp/error.h"
 
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,12 +15,26 @@
 namespace tnp::core {
 
 /// A call together with its types: all that is known before its buffers are.
-struct CallSite {
+class CallSite {
+public:
   /// Has the target check the operands and give the results' types. Throws what that throws.
   CallSite(Call call, std::vector<Spec> operands);
+  /// For types that the target has agreed to before.
+  CallSite(Call call, std::vector<Spec> operands, std::vector<Spec> results);
+  /// The call of `open` with the `specs` that its operands and then its results have in one run.
+  /// It allocates nothing, and both arguments must outlive it.
+  CallSite(const CallSite &open, std::span<const Spec> specs)
+      : call(open.call), operands(specs.first(open.operands.size())),
+        results(specs.subspan(open.operands.size())) {}
 
-  Call call;
-  std::vector<Spec> operands, results;
+  const Call &call;
+  std::span<const Spec> operands, results;
+
+private:
+  struct Parts;
+  explicit CallSite(std::shared_ptr<const Parts> parts);
+
+  std::shared_ptr<const Parts> parts;
 };
 
 /// The addresses of a call's arrays. Each is row-major, and may be empty. The operands must not be
@@ -84,12 +100,14 @@ public:
   virtual ~CallTarget() = default;
 
   /// The type rule, for eager dispatch, tracing and the verifier alike. It throws a TypeError or a
-  /// ValueError for operands or attributes that the target does not take.
+  /// ValueError for operands or attributes that the target does not take. The shapes may have
+  /// extents that are known only at run time. To read one as a number costs a guard.
   virtual std::vector<Spec> inferResults(const Call &call,
                                          std::span<const Spec> operands) const = 0;
 
   /// Computes the results in the host's memory, with the default floating-point modes. It may
-  /// throw: compiled code then returns at once, and its caller gets the exception.
+  /// throw: compiled code then returns at once, and its caller gets the exception. The site's
+  /// shapes are numbers. An attribute that holds a run-time extent is for the type rule alone.
   virtual void run(const CallSite &site, CallBuffers buffers) const = 0;
 
   /// Enqueues the same work on the CUDA stream, for buffers on the GPU, whose context is current.
@@ -119,6 +137,10 @@ protected:
   template <class E = ValueError> void require(bool condition, const auto &...message) const {
     if (!condition)
       fail<E>(name, ": ", message...);
+  }
+  /// The same for a condition on extents, which may have to wait until they are known.
+  void require(const Condition &condition, const auto &...message) const {
+    core::require(condition, name, ": ", message...);
   }
 };
 

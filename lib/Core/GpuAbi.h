@@ -13,7 +13,7 @@ namespace tnp::abi {
 inline constexpr std::string_view kPtxName = "tnp_ptx", kKernelListName = "tnp_gpu_kernels";
 
 /// `void (int64_t kernel, int64_t blocks, int64_t threads, int64_t sharedBytes,
-///        const int64_t *parameters, int64_t count)`
+///        const int64_t *parameters, int64_t count)`. With no blocks it does nothing.
 inline constexpr std::string_view kLaunchName = "tnp_gpu_launch";
 
 /// `int64_t (const void *, int64_t bytes)`: waits for an integer. After a failure it gives 0, which
@@ -29,8 +29,9 @@ inline constexpr std::string_view kStatusName = "tnp_gpu_status";
 /// `int64_t (const Product *)`: has cuBLAS compute it and gives 1, or gives 0 if cuBLAS cannot.
 inline constexpr std::string_view kProductName = "tnp_gpu_product";
 
-/// `void (const core::CallSite *, void *const *buffers, int64_t position)`: as `kCallName`, for
-/// buffers on the GPU. If it fails, so does the function, with that `Failure::position`.
+/// `void (const core::CallSite *, void *const *buffers, const int64_t *extents, int64_t position)`:
+/// as `kCallName`, for buffers on the GPU. If it fails, so does the function, with that
+/// `Failure::position`.
 inline constexpr std::string_view kGpuCallName = "tnp_gpu_call";
 
 /// A batch of matrix products.

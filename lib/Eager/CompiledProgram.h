@@ -6,6 +6,8 @@
 
 namespace tnp::eager {
 
+class OpenAxes;
+
 class CompiledProgram {
 public:
   CompiledProgram(const core::Program &program, compiler::Executable executable);
@@ -18,6 +20,9 @@ public:
   /// The inputs must have memory. Throws the error of a check that fails, with its location in
   /// `source`. That is the caller's own program: code serves all programs of one structure.
   ///
+  /// The program's open symbols take their values from the shapes of the inputs. The caller has
+  /// seen to it that those are in range and agree.
+  ///
   /// A tied input is overwritten, and is its own output. It must be readable as it is, and overlap
   /// no other input. After an error it holds old elements, new ones, or some of each.
   Arrays operator()(Arrays inputs, const core::Program *source = nullptr) const;
@@ -29,9 +34,17 @@ private:
     std::optional<std::size_t> input = {};
   };
 
+  /// The same with the values of the open symbols. It leaves the outputs that have a computed
+  /// extent for the code to ask for.
+  template <bool IsStatic>
+  Arrays run(Arrays &inputs, const core::Program *source, std::span<const std::int64_t> symbols,
+             bool isLongCall) const;
+
   compiler::Executable executable;
   std::vector<Output> outputs;
   bool isLong = false;
+  /// Null if every extent of the program is a number.
+  std::shared_ptr<const OpenAxes> open;
 };
 
 } // namespace tnp::eager

@@ -29,10 +29,17 @@ struct Executable {
     else
       entry(buffers, layout, nullptr);
   }
-  abi::Failure runFunction(void *const *buffers) const;
+  /// `symbols` has the value of each open symbol, at its index.
+  abi::Failure runFunction(void *const *buffers, const std::int64_t *symbols = nullptr) const;
+  /// The size of the arena in such a call. It may be `abi::kUnattainableBytes` or more.
+  std::int64_t arenaBytesFor(const std::int64_t *symbols) const {
+    return arenaBytes + (openArenaBytes ? openArenaBytes(symbols) : 0);
+  }
 
   abi::Entry entry = nullptr;
   std::int64_t arenaBytes = 0;
+  /// Null if the arena has a static size.
+  abi::OpenArenaBytes openArenaBytes = nullptr;
   Device device;
   std::shared_ptr<const void> code;
   /// For a GPU: what `entry` launches.

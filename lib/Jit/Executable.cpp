@@ -9,12 +9,12 @@ void Executable::runKernelOnGpu(void *const *buffers, const std::int64_t *layout
   kernels->runKernel(entry, buffers, layout);
 }
 
-abi::Failure Executable::runFunction(void *const *buffers) const {
+abi::Failure Executable::runFunction(void *const *buffers, const std::int64_t *symbols) const {
   const core::DefaultFloatEnvironment environment;
   if (kernels)
-    return kernels->runFunction(entry, buffers);
+    return kernels->runFunction(entry, buffers, symbols);
   abi::Failure failure;
-  entry(buffers, nullptr, &failure);
+  entry(buffers, symbols, &failure);
   return failure;
 }
 

@@ -17,6 +17,8 @@ struct ExportRequest {
   /// As in `tnp::ExportOptions`, but the name is an identifier.
   std::string name, triple, cpu;
   HiddenBytes hidden;
+  /// The largest value of each open symbol, by their indices.
+  std::vector<std::int64_t> bounds = {};
 };
 
 struct Exported {
@@ -27,13 +29,16 @@ struct Exported {
   std::vector<std::size_t> offsets;
   /// The triple and the CPU, for people to read.
   std::string machine;
-  std::int64_t scratchBytes;
+  /// What any call needs; or nothing, if the object has a function that computes it.
+  std::optional<std::int64_t> scratchBytes;
   bool needsMathLibrary;
 };
 
-/// The object's one symbol is `int name(const void *const *in, void *const *out, void *scratch)`.
+/// The object defines `int name(const void *const *in, void *const *out, void *scratch)`.
 /// If there are keys, they are the successive values of a random state, which goes from a last
-/// input to a last output.
+/// input to a last output. Further parameters are an `int64_t` for each open symbol, and an
+/// `int64_t *` for each computed extent of an output. If an open symbol has no bound, there is also
+/// `int64_t name_scratch_bytes(...)`, which takes the open symbols.
 Exported exportFunction(const core::Program &program, const ExportRequest &request);
 
 /// The text of a module whose `@main` holds the bytes as constants. Keys stay its last arguments.

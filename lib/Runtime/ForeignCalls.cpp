@@ -21,8 +21,8 @@ std::int64_t callFromCode(const core::CallSite *site, void *const *buffers) noex
 static void callThroughHost(cuda::Gpu &gpu, const core::CallSite &site, core::CallBuffers onGpu) {
   std::vector<std::vector<std::byte>> copies;
   std::vector<void *> addresses;
-  for (const std::vector<Spec> *specs : {&site.operands, &site.results})
-    for (const Spec &spec : *specs)
+  for (const std::span<const Spec> specs : {site.operands, site.results})
+    for (const Spec &spec : specs)
       addresses.push_back(copies.emplace_back(core::bufferBytes(spec)).data());
   const core::CallBuffers onHost(site, addresses.data());
 

@@ -67,7 +67,12 @@ def PlanMemoryPass : Pass<"tnp-plan-memory", "::mlir::ModuleOp"> {
     }
     ```
   }];
+  let options = [
+    Option<"standalone", "standalone", "bool", "false",
+      "Whether the function runs without the runtime, and so cannot allocate">
+  ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::tnp::rt::RuntimeDialect"
   ];
 }

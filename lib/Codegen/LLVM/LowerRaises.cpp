@@ -26,7 +26,8 @@ static void lower(rt::RaiseOp raise, Value failure, size_t number) {
                                raise.getMessage().str() + '\0', LLVM::Linkage::External);
   const Value error = arith::ConstantIntOp::create(b, llvm::to_underlying(raise.getError()), 64);
   const Value position = arith::ConstantIntOp::create(b, nd::failurePositionOf(raise.getLoc()), 64);
-  static_assert(sizeof(abi::Failure) == 4 * sizeof(int64_t), "these are its fields, a word each");
+  static_assert(offsetof(abi::Failure, shownCount) == 4 * sizeof(int64_t),
+                "these are its first fields, a word each");
   const std::array<Value, 4> fields{message, error, raise.getElement(), position};
   for (auto [word, field] : llvm::enumerate(fields)) {
     const LLVM::GEPArg offset = static_cast<int32_t>(word);

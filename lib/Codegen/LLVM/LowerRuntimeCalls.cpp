@@ -30,7 +30,7 @@ FailureOr<core::CallSite> resolve(rt::CallOp op) {
   try {
     core::CallSite site(nd::callOf(op.getTarget(), op.getTargetAttributesAttr(), op.getEffect()),
                         std::move(operands));
-    if (site.results != results)
+    if (!llvm::equal(site.results, results))
       return op.emitOpError("has other outputs than its target gives");
     return site;
   } catch (const Error &error) {

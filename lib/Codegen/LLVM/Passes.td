@@ -144,5 +144,5 @@ def AddEntryPointPass : Pass<"tnp-add-entry-point", "::mlir::ModuleOp"> {
     llvm.mlir.global external constant @tnp_arena_bytes(64 : i64) ...
     ```
   }];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }

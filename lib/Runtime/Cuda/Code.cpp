@@ -48,9 +48,9 @@ void Code::runKernel(abi::Entry entry, void *const *buffers, const std::int64_t 
   call.finish(nullptr);
 }
 
-abi::Failure Code::runFunction(abi::Entry entry, void *const *buffers) {
+abi::Failure Code::runFunction(abi::Entry entry, void *const *buffers, const std::int64_t *layout) {
   Call call(gpu, kernels);
-  entry(buffers, nullptr, nullptr);
+  entry(buffers, layout, nullptr);
   return call.finish(&graphs);
 }
 

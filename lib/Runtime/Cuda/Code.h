@@ -17,7 +17,7 @@ public:
 
   /// Each of these calls the module's `entry`, and submits the work that it asks for.
   void runKernel(abi::Entry entry, void *const *buffers, const std::int64_t *layout);
-  abi::Failure runFunction(abi::Entry entry, void *const *buffers);
+  abi::Failure runFunction(abi::Entry entry, void *const *buffers, const std::int64_t *layout);
 
 private:
   struct Unloader {

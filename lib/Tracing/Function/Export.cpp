@@ -76,7 +76,7 @@ static std::string headerFor(const Standalone &function, const compiler::ExportR
                     imports.empty() ? "" : "#include <stdint.h>\n\n",
                     "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
                     "#define ",
-                    name, "_SCRATCH_BYTES ", exported.scratchBytes,
+                    name, "_SCRATCH_BYTES ", exported.scratchBytes.value(),
                     "\n\n"
                     "/* Each buffer is row-major, and no output may overlap another buffer.\n",
                     describe("in", function.inputs, draws),
