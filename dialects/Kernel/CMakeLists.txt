@@ -10,6 +10,6 @@ tnp_tablegen(generated KernelOps.td Kernel/Ops.h.inc -gen-op-decls)
 tnp_tablegen(generated KernelOps.td Kernel/Ops.cpp.inc -gen-op-defs)
 
 tnp_add_layer(Kernel
-  SOURCES ${generated} Dispatch.cpp Fusible.cpp Kernel.cpp Schedules.cpp Sweeps.cpp
-  EXPOSES TnpOrdered)
+  SOURCES ${generated} Dispatch.cpp Fusible.cpp Kernel.cpp Schedules.cpp Sweeps.cpp Symbols.cpp
+  EXPOSES TnpNDArray TnpOrdered)
 tnp_use_mlir_headers(TnpKernel)

@@ -51,7 +51,8 @@ static LogicalResult verifyContraction(linalg::ContractOp op) {
   // another loop or a branch.
   const auto needsControlFlow = [&](Operation &other) {
     return &other != op && takesFusedOperands(&other) &&
-           (!isa<linalg::GenericOp, linalg::ReduceOp>(other) || reducesInLoop(&other));
+           (!isa<linalg::GenericOp, linalg::ReduceOp, tensor::ExtractSliceOp>(other) ||
+            reducesInLoop(&other));
   };
   if (llvm::any_of(*op->getBlock(), needsControlFlow))
     return op.emitOpError("must have only elementwise ops beside it");
@@ -80,9 +81,10 @@ static LogicalResult verifyMember(DispatchOp kernel, Operation *op) {
       contraction && failed(verifyContraction(contraction)))
     return failure();
   // These two never read the elements of their last operand where it is empty.
+  const OperandRange tensors = tensorOperandsOf(op);
   const bool mayEndEmpty = isa<linalg::GenericOp, tensor::InsertSliceOp>(op) &&
-                           op->getOperands().back().getDefiningOp<tensor::EmptyOp>();
-  if (!llvm::all_of(op->getOperands().drop_back(mayEndEmpty ? 1 : 0), isReadable))
+                           tensors.back().getDefiningOp<tensor::EmptyOp>();
+  if (!llvm::all_of(tensors.drop_back(mayEndEmpty ? 1 : 0), isReadable))
     return op->emitOpError("must read arguments of the kernel or results of fusible ops");
   return success();
 }
@@ -97,7 +99,10 @@ LogicalResult DispatchOp::verifyRegions() {
       return op->emitOpError("must go from the kernel's only input to its only result");
     return success();
   }
-  const auto shapeOf = [](Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); };
+  const auto shapeOf = [](Value tensor) {
+    const auto type = cast<RankedTensorType>(tensor.getType());
+    return std::pair(type.getShape(), type.getEncoding());
+  };
   if (!llvm::all_equal(llvm::map_to_vector(getYielded(), shapeOf)))
     return emitOpError("must yield values of one shape");
   if (!llvm::all_of(getYielded(), isReadable))

@@ -1,6 +1,9 @@
 // Recognizes the forms of linalg ops that kernels rely on.
 #include "Kernel/Fusible.h"
 
+#include "Kernel/Symbols.h"
+#include "NDArray/IR/Types.h"
+
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -20,12 +23,27 @@ static bool isLinear(AffineMap map) {
          });
 }
 
+/// Whether the offsets and sizes of `slice` are extents, and the sizes those of `part`.
+static bool isSliceOfExtents(OffsetSizeAndStrideOpInterface slice, Type part, Type whole) {
+  const auto isExtent = [](OpFoldResult number) {
+    return isa<Attribute>(number) || cast<Value>(number).getDefiningOp<ExtentOp>();
+  };
+  return nd::hasExtents(part) && nd::hasExtents(whole) && slice.getStrides().empty() &&
+         llvm::all_of(slice.getMixedOffsets(), isExtent) &&
+         llvm::all_of(slice.getMixedSizes(), isExtent) &&
+         core::areIdentical(extentsOf(slice.getMixedSizes()), nd::shapeOf(part));
+}
+
 LogicalResult verifyFusible(Operation *fusible) {
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(fusible)) {
-    if (insert->getNumOperands() > 2 || !insert.hasUnitStride() ||
-        !insert.getType().hasStaticShape() ||
-        insert.getSourceType().getShape() != insert.getStaticSizes())
-      return insert.emitOpError("must insert a static, dense slice of full rank");
+    if (!insert.hasUnitStride() ||
+        !isSliceOfExtents(insert, insert.getSourceType(), insert.getType()))
+      return insert.emitOpError("must insert a dense slice of full rank, whose bounds are extents");
+    return success();
+  }
+  if (auto extract = dyn_cast<tensor::ExtractSliceOp>(fusible)) {
+    if (!isSliceOfExtents(extract, extract.getType(), extract.getSourceType()))
+      return extract.emitOpError("must take a slice of full rank, whose bounds are extents");
     return success();
   }
   auto op = cast<linalg::LinalgOp>(fusible);
@@ -62,7 +80,7 @@ TypedAttr fillOf(Value tensor) {
 
 bool collectTerms(Value index, SmallVectorImpl<Value> &terms) {
   if (isa<BlockArgument>(index) || matchPattern(index, m_Op<linalg::IndexOp>()) ||
-      matchPattern(index, m_Constant()) ||
+      matchPattern(index, m_Constant()) || matchPattern(index, m_Op<ExtentOp>()) ||
       matchPattern(index, m_Op<arith::MulIOp>(m_Op<linalg::IndexOp>(), m_Constant()))) {
     terms.push_back(index);
     return true;

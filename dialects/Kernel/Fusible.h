@@ -14,7 +14,14 @@ inline constexpr int64_t kMaxUnrolledIterations = 4;
 /// Whether any one element of the result of `op` can be evaluated by itself, and so where it is
 /// read. `op` may be null.
 inline bool isFusible(mlir::Operation *op) {
-  return llvm::isa_and_present<mlir::linalg::LinalgOp, mlir::tensor::InsertSliceOp>(op);
+  return llvm::isa_and_present<mlir::linalg::LinalgOp, mlir::tensor::InsertSliceOp,
+                               mlir::tensor::ExtractSliceOp>(op);
+}
+
+/// The operands of `op` without the offsets and sizes of a slice, or the symbols of a kernel.
+inline mlir::OperandRange tensorOperandsOf(mlir::Operation *op) {
+  return op->getOperands().take_while(
+      [](mlir::Value operand) { return llvm::isa<mlir::TensorType>(operand.getType()); });
 }
 
 /// Whether fusion puts `op` into a dispatch. One that is not fusible ends it.
@@ -38,8 +45,8 @@ bool reducesInLoop(mlir::Operation *op);
 /// The element of a tensor that is filled with one; else null.
 mlir::TypedAttr fillOf(mlir::Value tensor);
 
-/// Appends the operands, constants and multiples of loop indices that a gather's `index` is the sum
-/// of, if it is one.
+/// Appends the operands, constants, extents and multiples of loop indices that a gather's `index`
+/// is the sum of, if it is one.
 bool collectTerms(mlir::Value index, llvm::SmallVectorImpl<mlir::Value> &terms);
 
 } // namespace tnp::kernel

@@ -1,7 +1,12 @@
 // Defines the dialect, and the boundary that all kernels have.
 #include "Kernel/Kernel.h"
 
+#include "Kernel/Symbols.h"
+
 #include "mlir/IR/Builders.h"
+
+// The generated parsers and printers call these.
+using tnp::nd::parseExtent, tnp::nd::parseExtents, tnp::nd::printExtent, tnp::nd::printExtents;
 
 #include "Kernel/Dialect.cpp.inc"
 #include "Kernel/Interfaces.cpp.inc"
@@ -29,8 +34,11 @@ Value tiedOperandOf(OpResult result) {
 /// Whether each of `values` is a tensor of the shape and the elements of its one of `places`.
 static bool fit(TypeRange values, TypeRange places) {
   return llvm::equal(values, places, [](Type value, Type place) {
-    const auto shaped = cast<ShapedType>(place);
-    return value == RankedTensorType::get(shaped.getShape(), shaped.getElementType());
+    const auto buffer = dyn_cast<MemRefType>(place);
+    const auto tensor = dyn_cast<RankedTensorType>(value);
+    return buffer ? tensor && tensor.getShape() == buffer.getShape() &&
+                        tensor.getElementType() == buffer.getElementType()
+                  : value == place;
   });
 }
 
@@ -43,7 +51,7 @@ LogicalResult verifyBoundary(KernelOpInterface op, TypeRange arguments) {
     return cast<ShapedType>(type).getElementType().isIntOrFloat() &&
            (op.isOnBuffers() ? memref && memref.getStridesAndOffset().second == 0 : !memref);
   };
-  if (!llvm::all_of(op->getOperandTypes(), hasForm))
+  if (!llvm::all_of(op.getArrays().getTypes(), hasForm))
     return op->emitOpError("must take tensors and have results, or take buffers without offsets "
                            "and have none; all of integers or floats");
   if (!fit(body.getArgumentTypes(), arguments))
@@ -54,14 +62,16 @@ LogicalResult verifyBoundary(KernelOpInterface op, TypeRange arguments) {
     return op->emitOpError("must have a result or a buffer for each value that it yields");
   if (!op.isOnBuffers() && outputs != results.take_front(outputs.size()))
     return op->emitOpError("must tie each of its outs to a result of the same type");
-  return success();
+  const bool isStage = isa<KernelOpInterface>(op->getParentOp());
+  return verifySymbols(op, op.getSymbols(), isStage ? Symbols() : symbolsIn(op));
 }
 
 LogicalResult verifyBoundary(KernelOpInterface op) {
   // On buffers the body may take any number of the outs. On tensors they are there to be updated.
-  const size_t inputs = op->getNumOperands() - op.getOutputs().size();
-  const size_t taken = op.isOnBuffers() ? op->getRegion(0).getNumArguments() : op->getNumOperands();
-  return verifyBoundary(op, op->getOperands().take_front(std::max(taken, inputs)).getTypes());
+  const OperandRange arrays = op.getArrays();
+  const size_t inputs = arrays.size() - op.getOutputs().size();
+  const size_t taken = op.isOnBuffers() ? op->getRegion(0).getNumArguments() : arrays.size();
+  return verifyBoundary(op, arrays.take_front(std::max(taken, inputs)).getTypes());
 }
 
 using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
@@ -71,7 +81,7 @@ static void addEffects(KernelOpInterface op, Effects &effects,
                        ArrayRef<MutableOperandRange> written) {
   if (!op.isOnBuffers())
     return;
-  for (OpOperand &operand : op->getOpOperands())
+  for (OpOperand &operand : op->getOpOperands().take_front(op.getArrays().size()))
     effects.emplace_back(MemoryEffects::Read::get(), &operand);
   for (const MutableOperandRange &operands : written)
     for (OpOperand &operand : operands)

@@ -1,9 +1,12 @@
 // The `kernel` dialect. KernelOps.td and KernelAttrs.td document it.
 #pragma once
 
+#include "NDArray/IR/Attributes.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include <limits>
@@ -30,7 +33,7 @@ namespace tnp::kernel {
 mlir::Value tiedOperandOf(mlir::OpResult result);
 
 /// The rows of a stage of a time sweep: the first of its extents that is not 1.
-int64_t countRows(DispatchOp stage);
+Extent countRows(DispatchOp stage);
 
 /// Whether the operands and results of `op` have one of the two forms and fit what it yields, and
 /// its body takes the values of `arguments`.

@@ -18,6 +18,12 @@ def Kernel_Dialect : Dialect {
     |---|---|---|
     | On tensors | Tensors. Each of the `outs` is *tied* to the result of its position, which may take over its memory | One for each yielded value |
     | On buffers | Memrefs, with one of the `outs` for each yielded value | None |
+
+    An extent that is known only at run time is an expression of symbols in a tensor's type, and a `?`
+    in a memref's. The value of a symbol is an i64: an argument of the function that has the attribute
+    `tnp.symbol`, or the result of a `kernel.bind`. A kernel takes the values of all `symbols` that it
+    mentions, in the order of their indices. Its body means those wherever it mentions one, so the body
+    has no arguments for them, and a stage of a sweep takes none.
   }];
   let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
@@ -32,10 +38,17 @@ def KernelOpInterface : OpInterface<"KernelOpInterface"> {
   let methods = [
     InterfaceMethod<"The tied tensors, or else a buffer for each yielded value.",
       "::mlir::OperandRange", "getOutputs">,
-    InterfaceMethod<"The same, to assign to.", "::mlir::MutableOperandRange", "getOutputsMutable">
+    InterfaceMethod<"The same, to assign to.", "::mlir::MutableOperandRange", "getOutputsMutable">,
+    InterfaceMethod<"The values of its symbols, which are its last operands.",
+      "::mlir::OperandRange", "getSymbols">,
+    InterfaceMethod<"The same, to assign to.", "::mlir::MutableOperandRange", "getSymbolsMutable">
   ];
   let extraSharedClassDeclaration = [{
     bool isOnBuffers() { return $_op->getNumResults() == 0; }
+    /// The operands that are tensors or buffers.
+    ::mlir::OperandRange getArrays() {
+      return $_op->getOperands().drop_back($_op.getSymbols().size());
+    }
     ::mlir::ValueRange getYielded() {
       return $_op->getRegion(0).front().getTerminator()->getOperands();
     }
@@ -44,17 +57,17 @@ def KernelOpInterface : OpInterface<"KernelOpInterface"> {
 
 class Kernel_Op<string mnemonic, list<Trait> traits = []> : Op<Kernel_Dialect, mnemonic, traits>;
 
-def Kernel_Operand : AnyTypeOf<[AnyStaticShapeTensor, AnyStridedMemRef]>;
+def Kernel_Operand : AnyTypeOf<[AnyRankedTensor, AnyStridedMemRef]>;
 
 class Kernel_RegionOp<string mnemonic> : Kernel_Op<mnemonic, [
     KernelOpInterface, IsolatedFromAbove, AttrSizedOperandSegments, SingleBlock,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
-  let results = (outs Variadic<AnyStaticShapeTensor>:$results);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
   let regions = (region SizedRegion<1>:$region);
   let hasRegionVerifier = 1;
 
   string boundaryFormat = [{
     (`ins` `(` $inputs^ `:` type($inputs) `)`)? (`outs` `(` $outputs^ `:` type($outputs) `)`)?
-    (`->` type($results)^)?
+    (`symbols` `(` $symbols^ `)`)? (`->` type($results)^)?
   }];
 }

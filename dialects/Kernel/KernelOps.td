@@ -1,6 +1,7 @@
 // Kernels: one loop nest, or several that run tile by tile.
 
 include "Kernel/KernelAttrs.td"
+include "NDArray/IR/NDArrayAttributes.td"
 
 def DispatchOp : Kernel_RegionOp<"dispatch"> {
   let summary = "Ops that run as one loop nest";
@@ -8,8 +9,9 @@ def DispatchOp : Kernel_RegionOp<"dispatch"> {
     The body's ops are evaluated element by element, where a yielded value needs them. Its arguments
     are the `ins`, and then the old contents of the first few `outs`.
 
-    - It holds generics, reductions, contractions and `tensor.insert_slice`s, all with linear
-      indexing maps. A gather is a generic that extracts from an argument.
+    - It holds generics, reductions and contractions with linear indexing maps, and
+      `tensor.insert_slice`s and `tensor.extract_slice`s. A gather is a generic that extracts from an
+      argument.
     - The yielded values have one shape.
     - A contraction starts from zero, and has only elementwise ops beside it.
     - A scatter or a running combination gives the only result. A scatter's target is tied.
@@ -29,7 +31,13 @@ def DispatchOp : Kernel_RegionOp<"dispatch"> {
     ```
   }];
   let arguments = (ins Variadic<Kernel_Operand>:$inputs, Variadic<Kernel_Operand>:$outputs,
-    OptionalAttr<Kernel_Schedule>:$schedule);
+    Variadic<I64>:$symbols, OptionalAttr<Kernel_Schedule>:$schedule);
+  let builders = [
+    OpBuilder<(ins "::mlir::TypeRange":$results, "::mlir::ValueRange":$inputs,
+                   "::mlir::ValueRange":$outputs, "::mlir::Attribute":$schedule), [{
+      build($_builder, $_state, results, inputs, outputs, ::mlir::ValueRange(), schedule);
+    }]>
+  ];
   let assemblyFormat = boundaryFormat # "(`schedule` $schedule^)? $region attr-dict";
   let extraClassDeclaration = [{
     /// Its one op, if that is one which fuses with nothing. Else null.
@@ -63,10 +71,10 @@ def SweepOp : Kernel_RegionOp<"sweep"> {
     ```
   }];
   let arguments = (ins Variadic<Kernel_Operand>:$inputs, Variadic<Kernel_Operand>:$outputs,
-    DenseI64ArrayAttr:$rows, DenseI64ArrayAttr:$tile);
-  let assemblyFormat = "`rows` $rows `tile` $tile" # boundaryFormat # "$region attr-dict";
+    Variadic<I64>:$symbols, NDArray_Extents:$rows, DenseI64ArrayAttr:$tile);
+  let assemblyFormat = "`rows` custom<Extents>($rows) `tile` $tile" # boundaryFormat # "$region attr-dict";
   let extraClassDeclaration = [{
-    int64_t countTiles();
+    ::tnp::Extent countTiles();
   }];
 }
 
@@ -77,8 +85,8 @@ def PartialsOp : Kernel_Op<"partials", [Pure, HasParent<"SweepOp">]> {
     %partials = kernel.partials %sums : tensor<100xf32> -> tensor<8x100xf32>
     ```
   }];
-  let arguments = (ins AnyStaticShapeTensor:$input);
-  let results = (outs AnyStaticShapeTensor:$result);
+  let arguments = (ins AnyRankedTensor:$input);
+  let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
 }
 
@@ -103,20 +111,73 @@ def TimeSweepOp : Kernel_RegionOp<"time_sweep"> {
     ```
   }];
   let arguments = (ins Variadic<Kernel_Operand>:$carries, Variadic<Kernel_Operand>:$inputs,
-    Variadic<Kernel_Operand>:$scratch, Variadic<Kernel_Operand>:$outputs,
-    ConfinedAttr<I64Attr, [IntPositive]>:$iterations, ConfinedAttr<I64Attr, [IntPositive]>:$steps,
+    Variadic<Kernel_Operand>:$scratch, Variadic<Kernel_Operand>:$outputs, Variadic<I64>:$symbols,
+    NDArray_Extent:$iterations, ConfinedAttr<I64Attr, [IntPositive]>:$steps,
     ConfinedAttr<I64Attr, [IntPositive]>:$tile, ConfinedAttr<I64Attr, [IntNonNegative]>:$halo,
     ConfinedAttr<I64Attr, [IntNonNegative]>:$prologue);
   let assemblyFormat = [{
-    `iterations` $iterations `steps` $steps `tile` $tile `halo` $halo `prologue` $prologue
+    `iterations` custom<Extent>($iterations) `steps` $steps `tile` $tile `halo` $halo `prologue` $prologue
     `carries` `(` $carries `:` type($carries) `)` `scratch` `(` $scratch `:` type($scratch) `)`
   }] # boundaryFormat # "$region attr-dict";
   let extraClassDeclaration = [{
     /// The stages after the prologue.
     ::llvm::SmallVector<DispatchOp> getTiledStages();
     /// The most rows that any of those has.
-    int64_t countRows();
+    ::tnp::Extent countRows();
   }];
+}
+
+def BindOp : Kernel_Op<"bind"> {
+  let summary = "Gives a computed symbol its value";
+  let description = [{
+    The operand must lie in the symbol's range, and is the result. Types may mention the symbol from
+    here to the end of the block, and in the results of the function if that is its block. No two of
+    these ops bind one symbol.
+
+    A type is no use of the result. So the op is not pure, which keeps it in its place.
+
+    ```mlir
+    #s1 = #ndarray.symbol<computed 1 from 0 to 9>
+    %s = kernel.bind %count as #s1
+    ```
+  }];
+  let arguments = (ins I64:$value, NDArray_Extent:$symbol);
+  let results = (outs I64:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = "$value `as` custom<Extent>($symbol) attr-dict";
+}
+
+def ExtentOp : Kernel_Op<"extent", [Pure]> {
+  let summary = "The value of an extent, from those of its symbols";
+  let description = [{
+    It is to an extent what `affine.apply` is to an affine expression. The operands are the symbols
+    of the expression, in the order of their indices. Inside a kernel it has none, since the kernel has
+    them, and it may stand wherever a constant may.
+
+    ```mlir
+    %size = kernel.extent <2 * #n0 - #s1>(%n, %s) : index
+    ```
+  }];
+  let arguments = (ins NDArray_Extent:$extent, Variadic<I64>:$symbols);
+  let results = (outs AnyTypeOf<[I64, Index]>:$result);
+  let hasVerifier = 1;
+  let assemblyFormat = "` ` `<` custom<Extent>($extent) `>` (`(` $symbols^ `)`)? attr-dict `:` type($result)";
+}
+
+def ReshapeOp : Kernel_Op<"reshape", [Pure, AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "Another shape for a tensor that is in memory";
+  let description = [{
+    The elements keep their row-major order, and both shapes have equally many. It stands between
+    kernels and costs nothing, like `tensor.collapse_shape`. The lowering needs it where an axis is
+    split by a run-time extent, for no linear indexing map can multiply by one.
+
+    ```mlir
+    %r = kernel.reshape %a : tensor<?xf32, #ndarray.extents<2 * #n0>> -> tensor<2x?xf32, #ndarray.extents<2, #n0>>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$source);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
 def YieldOp : Kernel_Op<"yield",

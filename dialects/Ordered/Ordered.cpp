@@ -79,8 +79,10 @@ LogicalResult SortOp::verify() {
 
 LogicalResult FourierPassOp::verify() {
   const ArrayRef<int64_t> shape = getType().getShape();
-  if (getAxis() >= shape.size() || getType().getNumElements() == 0)
+  if (getAxis() >= shape.size() || llvm::is_contained(shape, 0))
     return emitOpError("needs elements, and one of their axes");
+  if (getType().isDynamicDim(getAxis()))
+    return emitOpError("needs a static extent along its axis");
   const auto extent = static_cast<uint64_t>(shape[getAxis()]);
   if (extent % getDone() != 0 || extent / getDone() % getRadix() != 0)
     return emitOpError("needs an extent that its radix times `done` divides");

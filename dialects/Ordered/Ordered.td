@@ -129,16 +129,16 @@ def FourierPassOp : Op<Ordered_Dialect, "fourier_pass", [Pure, AllTypesMatch<["i
   let description = [{
     The elements hold complex numbers. Along `axis` lie whole transforms, one after another, and the
     `k`th new one joins the `k`th of each of `radix` equal parts. So passes whose radices multiply to
-    the axis's extent leave its transform in order.
+    the axis's extent leave its transform in order. That extent is static.
 
     ```mlir
     %r = ordered.fourier_pass inverse %a axis 1 radix 4 done 8 : tensor<5x96xi128>
     ```
   }];
-  let arguments = (ins StaticShapeTensorOf<[I64, I128]>:$input, I64Attr:$axis,
+  let arguments = (ins RankedTensorOf<[I64, I128]>:$input, I64Attr:$axis,
     ConfinedAttr<I64Attr, [IntMinValue<2>, IntMaxValue<32>]>:$radix,
     ConfinedAttr<I64Attr, [IntPositive]>:$done, UnitAttr:$inverse);
-  let results = (outs AnyStaticShapeTensor:$result);
+  let results = (outs AnyRankedTensor:$result);
   let hasVerifier = 1;
   let assemblyFormat = [{
     (`inverse` $inverse^)? $input `axis` $axis `radix` $radix `done` $done attr-dict `:` type($input)

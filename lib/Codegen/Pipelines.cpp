@@ -106,6 +106,7 @@ static void scheduleForGpu(OpPassManager &passes, const Target &target) {
 
 static void emitLoops(OpPassManager &passes, const Target &target) {
   passes.addPass(createEmitCpuKernelsPass());
+  passes.addPass(createExpandExtentsPass());
   passes.addPass(createExpandHalfFloatsPass());
   callMath(passes, target);
   passes.addPass(createInlineSmallKernelsPass());
@@ -120,6 +121,7 @@ static void emitStandaloneLoops(OpPassManager &passes, const Target &target) {
 
 static void emitLaunches(OpPassManager &passes, const Target &) {
   passes.addPass(createEmitGpuKernelsPass());
+  passes.addPass(createExpandExtentsPass());
   passes.addPass(createExpandHalfFloatsPass());
   passes.addPass(createMergeLaunchesPass());
 }
@@ -155,6 +157,7 @@ static void emitPlainLoops(OpPassManager &passes, const Target &target) {
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
   lowerToLinalg(passes);
   passes.addPass(createExpandOrderedOpsPass());
+  passes.addPass(createExpandExtentsPass());
   passes.addPass(createExpandHalfFloatsPass());
   expandMath(passes);
   callMath(passes, target);

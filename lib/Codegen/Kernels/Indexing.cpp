@@ -1,6 +1,8 @@
 // Composes linalg's indexing maps with linear positions.
 #include "Codegen/Kernels/Indexing.h"
 
+#include "Codegen/Kernels/Tensors.h"
+#include "Kernel/Symbols.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -19,17 +21,17 @@ void LinearIndex::add(const LinearIndex &other, int64_t factor) {
 Interval valuesOf(const LinearIndex &index, function_ref<Interval(LoopId)> counters) {
   Interval values{index.offset, index.offset + 1};
   for (auto [loop, step] : index.steps) {
-    const int64_t first = step * counters(loop).begin, last = step * (counters(loop).end - 1);
-    values = {values.begin + std::min(first, last), values.end + std::max(first, last)};
+    const Extent first = step * counters(loop).begin, last = step * (counters(loop).end - 1);
+    values = {values.begin + (step > 0 ? first : last), values.end + (step > 0 ? last : first)};
   }
   return values;
 }
 
 Interval Bound::counters() const {
   const int64_t step = index.steps.begin()->second;
-  const int64_t low = -index.offset, high = size - 1 - index.offset;
-  return {llvm::divideCeilSigned(step > 0 ? low : high, step),
-          llvm::divideFloorSigned(step > 0 ? high : low, step) + 1};
+  // The least and the greatest value of `abs(step) * counter`.
+  const Extent low = step > 0 ? -index.offset : index.offset - (size - 1), high = low + size - 1;
+  return {core::ceilDiv(low, std::abs(step)), high / std::abs(step) + 1};
 }
 
 /// Adds `factor` times the value of `expr` at `iteration` to `sum`.
@@ -69,28 +71,69 @@ Position operandAt(linalg::LinalgOp op, OpOperand *operand, const Position &iter
 
 std::pair<Position, SmallVector<Bound>> sourceAt(tensor::InsertSliceOp op, Position result) {
   SmallVector<Bound> bounds;
-  for (auto [index, offset, size, whole] : llvm::zip_equal(
-           result, op.getStaticOffsets(), op.getStaticSizes(), op.getType().getShape())) {
+  for (auto [index, offset, size, whole] :
+       llvm::zip_equal(result, offsetsOf(op).extents(), extentsOf(op.getSource()).extents(),
+                       extentsOf(op.getResult()).extents())) {
     index.offset -= offset;
-    if (size < whole)
+    if (!core::surelyEqual(size, whole))
       bounds.push_back({index, size});
-    if (size == 1)
+    if (core::areIdentical(size, 1))
       index = {};
   }
   return {result, bounds};
 }
 
-SmallVector<int64_t> reducedExtentsOf(linalg::LinalgOp op) {
+Position sourceAt(tensor::ExtractSliceOp op, const Position &result) {
+  Position source;
+  for (auto [index, offset, step] :
+       llvm::zip_equal(result, offsetsOf(op).extents(), op.getStaticStrides()))
+    source.emplace_back(LinearIndex{offset, {}}).add(index, step);
+  return source;
+}
+
+OpOperand *viewedBy(Value tensor) {
+  if (auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>())
+    return &slice.getSourceMutable();
+  auto view = tensor.getDefiningOp<linalg::GenericOp>();
+  auto copied = view ? dyn_cast<BlockArgument>(view.getBody()->getTerminator()->getOperand(0))
+                     : BlockArgument();
+  return copied ? view.getMatchingOpOperand(copied) : nullptr;
+}
+
+std::optional<std::pair<Value, Position>> viewAt(Value tensor, const Position &position) {
+  OpOperand *source = viewedBy(tensor);
+  if (!source)
+    return std::nullopt;
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(source->getOwner());
+  return {{source->get(),
+           slice ? sourceAt(slice, position)
+                 : operandAt(cast<linalg::LinalgOp>(source->getOwner()), source, position)}};
+}
+
+Shape offsetsOf(OffsetSizeAndStrideOpInterface slice) {
+  return kernel::extentsOf(slice.getMixedOffsets());
+}
+
+Shape loopExtentsOf(linalg::LinalgOp op) {
+  Shape extents = core::repeated(0, op.getNumLoops());
+  for (OpOperand &operand : op->getOpOperands()) {
+    const Shape shape = extentsOf(operand.get());
+    for (auto [axis, index] : llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults()))
+      if (const auto loop = dyn_cast<AffineDimExpr>(index))
+        extents.set(loop.getPosition(), shape.extent(axis));
+  }
+  return extents;
+}
+
+Shape reducedExtentsOf(linalg::LinalgOp op) {
   SmallVector<unsigned> reduced;
   op.getReductionDims(reduced);
-  if (reduced.empty())
-    return {};
-  const SmallVector<int64_t> extents = op.getStaticLoopRanges();
-  return llvm::map_to_vector(reduced, [&](unsigned loop) { return extents[loop]; });
+  return reduced.empty() ? Shape()
+                         : core::pick(loopExtentsOf(op), {reduced.begin(), reduced.end()});
 }
 
 static int64_t instructionsOf(Operation *op) {
-  if (isa<arith::ConstantOp, arith::IndexCastOp, linalg::IndexOp>(op))
+  if (isa<arith::ConstantOp, arith::IndexCastOp, kernel::ExtentOp, linalg::IndexOp>(op))
     return 0;
   if (isa<arith::DivFOp, math::SqrtOp, tensor::ExtractOp>(op))
     return 8;
@@ -110,6 +153,8 @@ static int64_t instructionsOf(Operation *op) {
 int64_t instructionsPerPoint(Operation *op) {
   if (isa<tensor::InsertSliceOp>(op))
     return 1;
+  if (isa<tensor::ExtractSliceOp>(op))
+    return 0;
   int64_t total = 0;
   for (Operation &inner : op->getRegion(0).front().without_terminator())
     total += instructionsOf(&inner);

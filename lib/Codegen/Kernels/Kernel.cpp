@@ -2,7 +2,9 @@
 #include "Codegen/Kernels/Kernel.h"
 
 #include "Kernel/Fusible.h"
+#include "Kernel/Symbols.h"
 #include "NDArray/IR/Programs.h"
+#include "NDArray/IR/Types.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,9 +24,10 @@ bool staysBetweenKernels(Operation *op) {
   if (auto pack = dyn_cast<tensor::FromElementsOp>(op))
     return pack.getType().getRank() == 0;
   if (kernel::fusesWithNothing(op))
-    return cast<ShapedType>(op->getResultTypes()[0]).hasStaticShape();
+    return nd::hasExtents(op->getResultTypes()[0]);
   return isa<tensor::EmptyOp, tensor::CollapseShapeOp, tensor::ExtractOp, scf::YieldOp,
-             kernel::KernelOpInterface, rt::CallOp, rt::RaiseOp>(op);
+             kernel::KernelOpInterface, kernel::BindOp, kernel::ExtentOp, kernel::ReshapeOp,
+             rt::CallOp, rt::RaiseOp>(op);
 }
 
 SmallVector<kernel::KernelOpInterface> kernelsIn(Operation *root) {
@@ -40,19 +43,27 @@ Block &addBody(Operation *kernel, TypeRange arguments) {
   Block &body = kernel->getRegion(0).emplaceBlock();
   for (const Type type : arguments) {
     const auto shaped = cast<ShapedType>(type);
-    body.addArgument(RankedTensorType::get(shaped.getShape(), shaped.getElementType()),
+    body.addArgument(isa<TensorType>(type)
+                         ? type
+                         : RankedTensorType::get(shaped.getShape(), shaped.getElementType()),
                      kernel->getLoc());
   }
   return body;
 }
 
+ValueRange arrayArgumentsOf(func::FuncOp function) {
+  return function.getArguments().take_until(kernel::symbolOf);
+}
+
 LogicalResult verifyOnTensors(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return function.emitOpError("must have a body of one block");
-  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
-    if (auto tensor = dyn_cast<RankedTensorType>(type);
-        !tensor || !tensor.hasStaticShape() || !tensor.getElementType().isIntOrFloat())
-      return function.emitOpError("must take and return tensors of static shape, not ") << type;
+  const TypeRange arguments = arrayArgumentsOf(function).getTypes();
+  for (const TypeRange types : {arguments, TypeRange(function.getResultTypes())})
+    for (const Type type : types)
+      if (!nd::hasExtents(type) || !getElementTypeOrSelf(type).isIntOrFloat())
+        return function.emitOpError("must take and return tensors that have their extents, not ")
+               << type;
   return nd::verifyTies(function);
 }
 

@@ -22,7 +22,10 @@ llvm::SmallVector<kernel::KernelOpInterface> kernelsIn(mlir::Operation *root);
 /// Gives the new `kernel` its body, which takes the `arguments` as tensors.
 mlir::Block &addBody(mlir::Operation *kernel, mlir::TypeRange arguments);
 
-/// Fails, with a diagnostic, unless `function` is one block, from and to tensors of static shape,
+/// The arguments of `function` that come before the values of its symbols.
+mlir::ValueRange arrayArgumentsOf(mlir::func::FuncOp function);
+
+/// Fails, with a diagnostic, unless `function` is one block, from tensors and symbols to tensors,
 /// and its ties are valid.
 mlir::LogicalResult verifyOnTensors(mlir::func::FuncOp function);
 

@@ -106,11 +106,4 @@ Value LinalgBuilder::withCombiner(Operation *op, Body body) {
   return op->getResult(0);
 }
 
-OpOperand *viewedBy(Value tensor) {
-  auto view = tensor.getDefiningOp<linalg::GenericOp>();
-  auto copied = view ? dyn_cast<BlockArgument>(view.getBody()->getTerminator()->getOperand(0))
-                     : BlockArgument();
-  return copied ? view.getMatchingOpOperand(copied) : nullptr;
-}
-
 } // namespace tnp::codegen

@@ -1,6 +1,7 @@
 // Creates linalg ops from functions of single elements.
 #pragma once
 
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Math/Elements.h"
 
 namespace tnp::codegen {
@@ -47,8 +48,5 @@ private:
   /// Calls `body` on the arguments of `block`, with the builder at its end.
   template <class Yield> void fillBlock(mlir::Block *block, const auto &body);
 };
-
-/// The operand that `tensor` is a view of, or null.
-mlir::OpOperand *viewedBy(mlir::Value tensor);
 
 } // namespace tnp::codegen

@@ -108,6 +108,10 @@ def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
     Integers become signless, a bool an i8, and a complex number the integer of its bits. Floats keep their
     types. Each op on 16-bit floats computes in float32, and rounds its result.
 
+    Tensors keep their symbolic extents. Each open symbol becomes an argument of the function. A
+    `with_extents` dissolves into a `kernel.bind` for each of its symbols, and a slice whose bounds are
+    not all numbers becomes a `tensor.extract_slice`.
+
     ```mlir
     func.func @f(%a: tensor<8xf16>) -> tensor<8xf16> {
       %r = ndarray.sqrt %a : tensor<8xf16>
@@ -135,8 +139,37 @@ def NDArrayToLinalgPass : Pass<"tnp-ndarray-to-linalg", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect", "::tnp::ordered::OrderedDialect",
-    "::tnp::rt::RuntimeDialect"
+    "::tnp::kernel::KernelDialect", "::tnp::rt::RuntimeDialect"
   ];
+}
+
+def ExpandExtentsPass : Pass<"tnp-expand-extents", "::mlir::ModuleOp"> {
+  let summary = "Turns extents into integer arithmetic, once no pass needs their expressions";
+  let description = [{
+    Each `kernel.extent` becomes `arith` ops, each `kernel.bind` its operand, and each
+    `kernel.reshape` a `tensor.reshape`. Tensors lose their encodings. It runs when the kernels have
+    become loops, or in the plain pipeline before upstream's passes.
+
+    ```mlir
+    #n0 = #ndarray.symbol<open 0 estimate 100>
+    func.func @f(%n: i64 {tnp.symbol = #n0}) -> i64 {
+      %r = kernel.extent <2 * #n0>(%n) : i64
+      return %r : i64
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    ...
+    func.func @f(%n: i64 {...}) -> i64 {
+      %two = arith.constant 2 : i64
+      %r = arith.muli %n, %two : i64
+      return %r : i64
+    }
+    ```
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"];
 }
 
 def ExpandOrderedOpsPass : Pass<"tnp-expand-ordered-ops", "::mlir::ModuleOp"> {

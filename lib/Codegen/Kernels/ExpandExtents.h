@@ -1,0 +1,14 @@
+// Computes extents with integer arithmetic.
+#pragma once
+
+#include "Core/Extents.h"
+
+#include "mlir/IR/Builders.h"
+
+namespace tnp::codegen {
+
+/// `extent` as `arith` ops on i64, from what `valueOf` gives for its symbols.
+mlir::Value evaluate(mlir::ImplicitLocOpBuilder &builder, Extent extent,
+                     llvm::function_ref<mlir::Value(const core::Atom &)> valueOf);
+
+} // namespace tnp::codegen
