@@ -199,7 +199,8 @@ KernelReporter::KernelReporter(MLIRContext &context) {
       context, std::move(owned), std::make_unique<remark::RemarkEmittingPolicyAll>(), categories);
 }
 
-std::vector<core::KernelReport> KernelReporter::reportAndTime(func::FuncOp main) const {
+std::vector<core::KernelReport> KernelReporter::reportAndTime(func::FuncOp main,
+                                                              const Shape &) const {
   const SymbolTable symbols(main->getParentOp());
   std::vector<core::KernelReport> reports;
   SmallVector<Operation *> calls;

@@ -14,7 +14,9 @@ public:
   explicit KernelReporter(mlir::MLIRContext &context);
 
   /// Describes each call in `main`, whose kernels must be loops already, and puts laps around it.
-  std::vector<core::KernelReport> reportAndTime(mlir::func::FuncOp main) const;
+  /// The sizes are those for these values of the open `symbols`.
+  std::vector<core::KernelReport> reportAndTime(mlir::func::FuncOp main,
+                                                const Shape &symbols) const;
 
 private:
   class Listener;

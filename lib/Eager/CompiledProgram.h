@@ -34,11 +34,8 @@ private:
     std::optional<std::size_t> input = {};
   };
 
-  /// The same with the values of the open symbols. It leaves the outputs that have a computed
-  /// extent for the code to ask for.
-  template <bool IsStatic>
-  Arrays run(Arrays &inputs, const core::Program *source, std::span<const std::int64_t> symbols,
-             bool isLongCall) const;
+  /// What `operator()` does: for a static program with an `Axes` that costs nothing.
+  template <class Axes> Arrays run(Arrays &inputs, const core::Program *source, Axes &axes) const;
 
   compiler::Executable executable;
   std::vector<Output> outputs;

@@ -109,17 +109,17 @@ Executable compileFunction(const core::Program &program, std::string_view name, 
 }
 
 Executable compileTimed(const core::Program &program, std::string_view name, Device device,
-                        std::vector<core::KernelReport> &kernels) {
+                        const core::Dims &symbols, std::vector<core::KernelReport> &kernels) {
   Objects objects;
-  std::tie(objects, kernels) =
-      runtime::runInterruptibly([request = functionFor(program, device), name = std::string(name)] {
+  std::tie(objects, kernels) = runtime::runInterruptibly(
+      [request = functionFor(program, device), name = std::string(name), symbols] {
         Module module(request.program, name);
         const codegen::KernelReporter reporter(*module.op().getContext());
         std::vector<core::KernelReport> reports;
         // After this stage the kernels have their final loops, and are still separate functions.
         module.lower(request.pipeline, request.target, [&](StringRef stage) {
           if (stage == "loops")
-            reports = reporter.reportAndTime(module.function("main"));
+            reports = reporter.reportAndTime(module.function("main"), symbols);
           return true;
         });
         return std::pair(generateObjects(module.op(), request.cpu), std::move(reports));

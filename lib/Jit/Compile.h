@@ -52,9 +52,10 @@ private:
 /// A function on row-major buffers: its inputs, its outputs, then the arena.
 Executable compileFunction(const core::Program &program, std::string_view name, Device device = {});
 
-/// The same function, which must run under a `runtime::Stopwatch` for its `kernels`.
+/// The same function, which must run under a `runtime::Stopwatch` for its `kernels`. Their sizes
+/// are those of a call with these values of the open `symbols`.
 Executable compileTimed(const core::Program &program, std::string_view name, Device device,
-                        std::vector<core::KernelReport> &kernels);
+                        const core::Dims &symbols, std::vector<core::KernelReport> &kernels);
 
 /// The same function for the calling thread alone. It calls nothing that allocates or locks.
 Executable compileStandalone(const core::Program &program, std::string_view name);

@@ -160,7 +160,7 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
   std::vector<core::KernelReport> kernels;
   const eager::CompiledProgram compiled(program, [&] {
     const runtime::BlockingSection compiling;
-    return compiler::compileTimed(program, name, device, kernels);
+    return compiler::compileTimed(program, name, device, {}, kernels);
   }());
   // Another process may share its effects, and must then run it equally often.
   const Run run = bestRun(compiled, inputs, program.ties, kernels.size(),
