@@ -1,6 +1,6 @@
 """One adapter for each library, so that workloads.py reads the same on all of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -85,6 +85,17 @@ class Tnp(Functional):
 
         self.xp, self.loop = tnp, tnp.fori_loop
         self.jit, self.grad, self.vmap = tnp.function, tnp.grad, tnp.vmap
+
+
+class TnpOpen(Tnp):
+    """Compiles once for every extent of the axes that are None."""
+
+    def compile_for(
+        self, function: Program, shapes: Iterable[tuple[int | None, ...]], dtype: str
+    ) -> Program:
+        signature = [self.xp.Spec(shape, dtype) for shape in shapes]
+        compiled: Program = self.xp.function(function, input_signature=signature)
+        return compiled
 
 
 class TnpOnGpu(Tnp):
@@ -194,6 +205,7 @@ BACKENDS: dict[str, Callable[[], Backend]] = {
     "tensorflow": TensorFlow,
     "numba": Backend,  # numba_loops.py brings programs that are compiled already
     "tnp": Tnp,
+    "tnp_open": TnpOpen,
     "jax_gpu": lambda: Jax("cuda"),
     "tnp_gpu": TnpOnGpu,
 }
@@ -205,6 +217,7 @@ LABELS = {
     "tensorflow": "TensorFlow",
     "numba": "Numba",
     "tnp": "tnp",
+    "tnp_open": "tnp, open",
     "jax_gpu": "JAX, GPU",
     "tnp_gpu": "tnp, GPU",
 }

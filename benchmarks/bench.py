@@ -38,6 +38,11 @@ def parse_arguments() -> argparse.Namespace:
         "--peers", nargs="*", choices=PEERS, default=list(PEERS), help="(default: all of them)"
     )
     parser.add_argument(
+        "--open",
+        action="store_true",
+        help="also time tnp with the leading axis open, as `input_signature` leaves it",
+    )
+    parser.add_argument(
         "--plot",
         type=Path,
         default=HERE.parent / "build" / "sigmoid.svg",
@@ -52,11 +57,11 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def run_round(peers: list[Peer], names: list[str]) -> Iterator[Measurement]:
+def run_round(peers: list[Peer], ours: list[str], names: list[str]) -> Iterator[Measurement]:
     """Gives every library one turn, so that a busy spell does not fall on one of them alone."""
     outputs = [peer.python(HERE / "run.py", peer.name, *names) for peer in peers]
     # With an empty cache, the first call's time includes the whole compile.
-    for backend in ["tnp", "tnp_gpu"] if HAS_GPU else ["tnp"]:
+    for backend in ours:
         with tempfile.TemporaryDirectory() as cache:
             command = [sys.executable, str(HERE / "run.py"), backend, *names]
             environment = os.environ | {"TNP_CACHE_DIR": cache}
@@ -88,10 +93,11 @@ def main() -> int:
             path = Path(tnp.__file__).parent.parent
             peer.python(HERE / "exchange.py", peer.name, PYTHONPATH=str(path))
     setup = describe_setup(peers)
+    ours = ["tnp"] + ["tnp_open"] * args.open + ["tnp_gpu"] * HAS_GPU
     measurements: list[Measurement] = []
     for number in range(1, args.rounds + 1):
         print(f"Round {number} of {args.rounds}", file=sys.stderr)
-        measurements += run_round(peers, args.names)
+        measurements += run_round(peers, ours, args.names)
     results = best_of_rounds(measurements)
     print(markdown(results), setup, sep="\n\n")
     plot_sigmoid(results, args.plot)

@@ -144,20 +144,30 @@ def shortest_paths(b: Backend) -> Program:
 
 
 HELD_OUT = [
-    Workload("option_prices", option_prices, ((250_003,),) * 3, "float64"),
+    Workload("option_prices", option_prices, ((250_003,),) * 3, "float64", batched=(0, 1, 2)),
     Workload("asian_option", asian_option, ((10_007, 61),)),
-    Workload("julia_set", julia_set, ((301, 403),) * 2),
-    Workload("reaction_diffusion", reaction_diffusion, ((397, 419),) * 2),
+    Workload("julia_set", julia_set, ((301, 403),) * 2, batched=(0, 1)),
+    Workload("reaction_diffusion", reaction_diffusion, ((397, 419),) * 2, batched=(0, 1)),
     Workload("corner_response", corner_response, ((723, 1283),)),
     Workload("mixture_step", mixture_step, ((30_011, 5), (11, 5)), "float64"),
     Workload("kernel_regression", kernel_regression, ((1501, 7), (1103, 7), (1103,))),
     Workload("molecular_forces", molecular_forces, ((701, 3),), "float64", transforms=True),
     Workload(
-        "logistic_gradient", logistic_gradient, ((53,), (20_011, 53), (20_011,)), transforms=True
+        "logistic_gradient",
+        logistic_gradient,
+        ((53,), (20_011, 53), (20_011,)),
+        transforms=True,
+        batched=(1, 2),
     ),
     Workload(
         "recurrent_network", recurrent_network, ((33, 19, 41), (19, 67), (41, 134), (67, 134))
     ),
-    Workload("covariance_prediction", covariance_prediction, ((5003, 6, 6),) * 3, "float64"),
+    Workload(
+        "covariance_prediction",
+        covariance_prediction,
+        ((5003, 6, 6),) * 3,
+        "float64",
+        batched=(0, 1, 2),
+    ),
     Workload("shortest_paths", shortest_paths, ((157, 157),)),
 ]

@@ -24,13 +24,13 @@ COLORS = {
 
 def _draw(axes: Axes, results: Results, pattern: str) -> None:
     rows = {size: results.get(pattern.format(size), {}) for size in SIGMOID_SIZES}
-    for backend, label in LABELS.items():
+    for backend, color in COLORS.items():
         if times := {size: row[backend].call * 1e6 for size, row in rows.items() if backend in row}:
             axes.plot(
                 list(times),
                 list(times.values()),
-                label=label,
-                color=COLORS[backend],
+                label=LABELS[backend],
+                color=color,
                 linewidth=2.5 if backend == "tnp" else 1.25,
                 marker="o",
                 markersize=4,

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from backends import BACKENDS, Backend, Program, Transforming
+from backends import BACKENDS, Backend, Program, TnpOpen, Transforming
 from results import Measurement
 from scientific import SCIENTIFIC
 from suites import select
@@ -56,6 +56,10 @@ def program(name: str, backend: Backend, workload: Workload) -> Program | None:
     if workload in SCIENTIFIC and not backend.is_scientific:
         return None
     function = workload.build(backend)
+    if isinstance(backend, TnpOpen):
+        if workload.eager:
+            return None
+        return backend.compile_for(function, workload.open_shapes(), workload.dtype)
     return function if workload.eager else backend.compile(function)
 
 

@@ -55,7 +55,11 @@ SCIENTIFIC = [
     _eager("fft_1048576", _there_and_back, (1 << 20,)),
     _eager("fft_100003", _there_and_back, (100_003,)),
     _eager("fft_rows", _there_and_back, (1000, 1000)),
-    _workload("gaussian_process_200", gaussian_process, ((3,), (200, 1), (200,))),
-    _workload("gaussian_process_1000", gaussian_process, ((3,), (1000, 3), (1000,))),
-    _workload("hamiltonian", hamiltonian, ((500, 4), (500,), (16, 50, 4), (16, 50, 2))),
+    _workload("gaussian_process_200", gaussian_process, ((3,), (200, 1), (200,)), batched=(1, 2)),
+    _workload(
+        "gaussian_process_1000", gaussian_process, ((3,), (1000, 3), (1000,)), batched=(1, 2)
+    ),
+    _workload(
+        "hamiltonian", hamiltonian, ((500, 4), (500,), (16, 50, 4), (16, 50, 2)), batched=(2, 3)
+    ),
 ]

@@ -11,13 +11,14 @@ from suites import EVERY
 RIVALS = {
     "best peer / tnp": ("tnp", ("numpy", "jax", "torch", "tensorflow")),
     "Numba / tnp": ("tnp", ("numba",)),
+    "static / open": ("tnp_open", ("tnp",)),
     "JAX / tnp, GPU": ("tnp_gpu", ("jax_gpu",)),
 }
 
 
 def _ratio(row: dict[str, Measurement], ours: str, rivals: Iterable[str]) -> float | None:
     calls = [row[name].call for name in rivals if name in row]
-    return min(calls) / row[ours].call if calls else None
+    return min(calls) / row[ours].call if calls and ours in row else None
 
 
 def _time(measurement: Measurement | None) -> str:

@@ -19,11 +19,16 @@ class Workload:
     dtype: str = "float32"
     eager: bool = False  # time it op by op instead of compiled
     transforms: bool = False  # needs a `Transforming` backend
+    batched: tuple[int, ...] = (0,)  # the inputs whose leading axis is the batch, or the rows
 
     def inputs(self) -> list[NDArray[Any]]:
         """Drawn from a fixed seed, so that every backend computes on the same numbers."""
         rng = np.random.default_rng(0)
         return [rng.standard_normal(shape).astype(self.dtype) for shape in self.shapes]
+
+    def open_shapes(self) -> list[tuple[int | None, ...]]:
+        """The shapes, with None for the leading axis of each input that is `batched`."""
+        return [(None, *s[1:]) if i in self.batched else s for i, s in enumerate(self.shapes)]
 
 
 def sigmoid(b: Backend) -> Program:
@@ -88,14 +93,14 @@ def transformer_block_gradients(b: Transforming) -> Program:
     xp = b.xp
 
     def heads(x: Array) -> Array:
-        return xp.swapaxes(xp.reshape(x, (4, 128, 4, 64)), 1, 2)
+        return xp.swapaxes(xp.reshape(x, (-1, 128, 4, 64)), 1, 2)
 
     def loss(weights: tuple[Array, ...], x: Array) -> Array:
         wq, wk, wv, wo, up, down = (w * 0.05 for w in weights)
         h = _layer_norm(b, x)
         scores = heads(h @ wq) @ xp.swapaxes(heads(h @ wk), 2, 3) * 0.125
         mixed = xp.swapaxes(_softmax(b, scores) @ heads(h @ wv), 1, 2)
-        x = x + xp.reshape(mixed, (4, 128, 256)) @ wo
+        x = x + xp.reshape(mixed, (-1, 128, 256)) @ wo
         return xp.mean(xp.square(x + _gelu(b, _layer_norm(b, x) @ up) @ down))
 
     gradient = b.grad(loss)
@@ -199,12 +204,19 @@ WORKLOADS = [
         eager=True,
         transforms=True,
     ),
-    Workload("dense_gradients", dense_gradients, (*_DENSE, (512, 32), (512, 2)), transforms=True),
+    Workload(
+        "dense_gradients",
+        dense_gradients,
+        (*_DENSE, (512, 32), (512, 2)),
+        transforms=True,
+        batched=(3, 4),
+    ),
     Workload(
         "per_example_gradients",
         per_example_gradients,
         (*_DENSE, (128, 32), (128, 2)),
         transforms=True,
+        batched=(3, 4),
     ),
     Workload("softmax", softmax, ((1024, 1000),)),
     Workload(
@@ -212,16 +224,24 @@ WORKLOADS = [
         layer_norm_gradients,
         ((2048, 768), (768,), (768,), (2048, 768)),
         transforms=True,
+        batched=(0, 3),
     ),
     Workload("column_variance", column_variance, ((20000, 100),), "float64"),
     Workload("matmul_64", matmul, ((64, 64),) * 2),
     Workload("matmul_1024", matmul, ((1024, 1024),) * 2),
     Workload("matmul_500_f64", matmul, ((500, 500),) * 2, "float64"),
     Workload("transformer_block_gradients", transformer_block_gradients, _BLOCK, transforms=True),
-    Workload("n_body", n_body, ((1024, 3), (1024,)), "float64"),
+    Workload("n_body", n_body, ((1024, 3), (1024,)), "float64", batched=(0, 1)),
     Workload("nearest_centroid", nearest_centroid, ((20000, 16), (32, 16))),
     Workload("heat_equation", heat_equation, ((512, 512),), "float64"),
-    Workload("oscillator_gradient", oscillator_gradient, ((8,),) * 3, "float64", transforms=True),
+    Workload(
+        "oscillator_gradient",
+        oscillator_gradient,
+        ((8,),) * 3,
+        "float64",
+        transforms=True,
+        batched=(0, 1, 2),
+    ),
     Workload("gauss_seidel", gauss_seidel, ((300, 300),), "float64"),
     Workload("embedding_gradient", embedding_gradient, ((5000, 128), (8192, 128)), transforms=True),
 ]
