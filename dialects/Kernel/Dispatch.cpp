@@ -90,7 +90,7 @@ static LogicalResult verifyMember(DispatchOp kernel, Operation *op) {
 }
 
 LogicalResult DispatchOp::verifyRegions() {
-  if (failed(verifyBoundary(*this)))
+  if (failed(verifyTiedBoundary(*this, getInputs())))
     return failure();
 
   if (Operation *op = getSoleOp()) {

@@ -66,12 +66,12 @@ LogicalResult verifyBoundary(KernelOpInterface op, TypeRange arguments) {
   return verifySymbols(op, op.getSymbols(), isStage ? Symbols() : symbolsIn(op));
 }
 
-LogicalResult verifyBoundary(KernelOpInterface op) {
+LogicalResult verifyTiedBoundary(KernelOpInterface op, OperandRange inputs) {
   // On buffers the body may take any number of the outs. On tensors they are there to be updated.
-  const OperandRange arrays = op.getArrays();
-  const size_t inputs = arrays.size() - op.getOutputs().size();
-  const size_t taken = op.isOnBuffers() ? op->getRegion(0).getNumArguments() : arrays.size();
-  return verifyBoundary(op, arrays.take_front(std::max(taken, inputs)).getTypes());
+  SmallVector<Type> arguments(inputs.getTypes());
+  llvm::append_range(arguments, op.getOutputs().getTypes());
+  const size_t taken = op.isOnBuffers() ? op->getRegion(0).getNumArguments() : arguments.size();
+  return verifyBoundary(op, ArrayRef(arguments).take_front(std::max(taken, inputs.size())));
 }
 
 using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
@@ -89,7 +89,9 @@ static void addEffects(KernelOpInterface op, Effects &effects,
 }
 
 void DispatchOp::getEffects(Effects &effects) { addEffects(*this, effects, getOutputsMutable()); }
-void SweepOp::getEffects(Effects &effects) { addEffects(*this, effects, getOutputsMutable()); }
+void SweepOp::getEffects(Effects &effects) {
+  addEffects(*this, effects, {getSpillMutable(), getOutputsMutable()});
+}
 void TimeSweepOp::getEffects(Effects &effects) {
   addEffects(*this, effects, {getScratchMutable(), getOutputsMutable()});
 }

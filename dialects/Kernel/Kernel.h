@@ -38,7 +38,7 @@ Extent countRows(DispatchOp stage);
 /// Whether the operands and results of `op` have one of the two forms and fit what it yields, and
 /// its body takes the values of `arguments`.
 mlir::LogicalResult verifyBoundary(KernelOpInterface op, mlir::TypeRange arguments);
-/// The same for a body that takes the inputs, and then the old contents of the tied operands.
-mlir::LogicalResult verifyBoundary(KernelOpInterface op);
+/// The same for a body that takes the `inputs`, and then the old contents of the tied operands.
+mlir::LogicalResult verifyTiedBoundary(KernelOpInterface op, mlir::OperandRange inputs);
 
 } // namespace tnp::kernel

@@ -61,6 +61,11 @@ def SweepOp : Kernel_RegionOp<"sweep"> {
     All but the last size of the tile are 1. The tile decides the order of sums across rows, so it
     depends on shapes alone, and is no part of a machine's schedule.
 
+    The rows and the tile may be known only at run time, and then there may be no tile at all. If
+    nothing bounds the size of a tile, the sweep needs a `spill`: bytes for all rows of the values that
+    are not yielded. It is used only where their tiles do not fit a thread's workspace, and may be
+    empty elsewhere.
+
     ```mlir
     %r = kernel.sweep rows [1024] tile [16] ins(%x : tensor<1024x256xf32>) -> tensor<1024x256xf32> {
     ^bb0(%in: tensor<1024x256xf32>):
@@ -70,9 +75,13 @@ def SweepOp : Kernel_RegionOp<"sweep"> {
     }
     ```
   }];
-  let arguments = (ins Variadic<Kernel_Operand>:$inputs, Variadic<Kernel_Operand>:$outputs,
-    Variadic<I64>:$symbols, NDArray_Extents:$rows, DenseI64ArrayAttr:$tile);
-  let assemblyFormat = "`rows` custom<Extents>($rows) `tile` $tile" # boundaryFormat # "$region attr-dict";
+  let arguments = (ins Variadic<Kernel_Operand>:$inputs, Optional<Kernel_Operand>:$spill,
+    Variadic<Kernel_Operand>:$outputs, Variadic<I64>:$symbols, NDArray_Extents:$rows,
+    NDArray_Extents:$tile);
+  let assemblyFormat = [{
+    `rows` custom<Extents>($rows) `tile` custom<Extents>($tile)
+    (`spill` `(` $spill^ `:` type($spill) `)`)?
+  }] # boundaryFormat # "$region attr-dict";
   let extraClassDeclaration = [{
     ::tnp::Extent countTiles();
   }];
@@ -101,6 +110,9 @@ def TimeSweepOp : Kernel_RegionOp<"time_sweep"> {
     `scratch` has a buffer for each of their results. A task takes `tile` rows through `steps`
     iterations before the threads meet.
 
+    The `iterations`, the rows and the distance of a read may be known only at run time. If there
+    turn out to be too few rows for two tiles, or a read beyond the halo, one task runs the plain loop.
+
     ```mlir
     %r = kernel.time_sweep iterations 100 steps 16 tile 64 halo 1 prologue 0
         carries(%x : tensor<4096x64xf32>) scratch(%s : tensor<4096x64xf32>) -> tensor<4096x64xf32> {
@@ -122,8 +134,6 @@ def TimeSweepOp : Kernel_RegionOp<"time_sweep"> {
   let extraClassDeclaration = [{
     /// The stages after the prologue.
     ::llvm::SmallVector<DispatchOp> getTiledStages();
-    /// The most rows that any of those has.
-    ::tnp::Extent countRows();
   }];
 }
 

@@ -2,31 +2,31 @@
 // own rows is a question for lib/Codegen/Sweeps, which knows their loops.
 #include "Kernel/Kernel.h"
 
+#include "Core/Conditions.h"
+#include "NDArray/IR/Types.h"
 #include "Ordered/Ordered.h"
 
 using namespace mlir;
 
 namespace tnp::kernel {
 
-int64_t SweepOp::countTiles() {
-  int64_t count = 1;
-  for (auto [size, extent] : llvm::zip_equal(getTile(), getRows()))
-    count *= llvm::divideCeilSigned(extent, size);
+Extent SweepOp::countTiles() {
+  Extent count = 1;
+  for (auto [size, extent] : llvm::zip_equal(getTile().extents(), getRows().extents()))
+    count *= core::ceilDiv(extent, size);
   return count;
 }
 
-int64_t countRows(DispatchOp stage) {
-  const auto shape = cast<ShapedType>(stage.getResult(0).getType()).getShape();
-  const auto *first = llvm::find_if(shape, [](int64_t extent) { return extent != 1; });
-  return first == shape.end() ? 1 : *first;
+static bool isOne(Extent extent) { return core::areIdentical(extent, 1); }
+
+Extent countRows(DispatchOp stage) {
+  const Shape::Extents extents = nd::shapeOf(stage.getResult(0)).extents();
+  const auto *first = llvm::find_if_not(extents, isOne);
+  return first == extents.end() ? 1 : *first;
 }
 
 SmallVector<DispatchOp> TimeSweepOp::getTiledStages() {
   return llvm::to_vector(llvm::drop_begin(getOps<DispatchOp>(), getPrologue()));
-}
-
-int64_t TimeSweepOp::countRows() {
-  return std::ranges::max(llvm::map_to_vector(getTiledStages(), kernel::countRows));
 }
 
 /// Whether each tied operand of `stage` is one of its sweep, and tied to the same result there.
@@ -46,15 +46,18 @@ static bool sharesTies(DispatchOp stage) {
 static LogicalResult verifyStages(KernelOpInterface sweep) {
   const auto isDense = [](Type type) {
     auto memref = dyn_cast<MemRefType>(type);
-    return !memref || (memref.hasStaticShape() && memref.getLayout().isIdentity());
+    return !memref || memref.getLayout().isIdentity();
   };
   if (!llvm::all_of(sweep->getOperandTypes(), isDense))
-    return sweep->emitOpError("must have row-major buffers of static shape");
+    return sweep->emitOpError("must have row-major buffers");
   for (Operation &op : sweep->getRegion(0).front().without_terminator()) {
     auto stage = dyn_cast<DispatchOp>(op);
     if (!isa<PartialsOp>(op) && (!stage || stage.isOnBuffers() || stage.getSoleOp() ||
                                  !stage.getOps<ordered::ScatterOp>().empty()))
       return op.emitOpError("cannot be a stage, which is a loop nest that writes whole tensors");
+    if (!llvm::all_of(llvm::concat<Value>(op.getOperands(), op.getResults()),
+                      [](Value value) { return nd::hasExtents(value.getType()); }))
+      return op.emitOpError("must have tensors whose extents are numbers or expressions");
     if (stage && !sharesTies(stage))
       return op.emitOpError("must tie only what its sweep ties");
   }
@@ -66,28 +69,28 @@ static LogicalResult verifyStages(KernelOpInterface sweep) {
   return success();
 }
 
-static LogicalResult verifyPartials(DispatchOp stage, int64_t tiles) {
+static LogicalResult verifyPartials(DispatchOp stage, Extent tiles) {
   for (const Value result : stage.getResults()) {
     auto partials = result.hasOneUse() ? dyn_cast<PartialsOp>(*result.user_begin()) : nullptr;
     if (!partials || !partials->hasOneUse() || !isa<YieldOp>(*partials->user_begin()))
       return stage.emitOpError("must have all of its results yielded as partials, or none");
-    const auto type = cast<RankedTensorType>(result.getType());
-    const auto shape =
-        llvm::to_vector(llvm::concat<const int64_t>(ArrayRef(tiles), type.getShape()));
-    if (partials.getType() != type.clone(shape))
-      return partials.emitOpError("must give its input once for each of ") << tiles << " tiles";
+    Shape shape = nd::shapeOf(result);
+    shape.insert(0, tiles);
+    if (partials.getType() != nd::tensorType(shape, getElementTypeOrSelf(result)))
+      return partials.emitOpError("must give its input once for each of ")
+             << core::spell(tiles) << " tiles";
   }
   return success();
 }
 
 LogicalResult SweepOp::verifyRegions() {
-  const auto isPositive = [](int64_t number) { return number > 0; };
-  if (getTile().empty() || getTile().size() != getRows().size() ||
-      !llvm::all_of(llvm::concat<const int64_t>(getTile(), getRows()), isPositive) ||
-      llvm::any_of(getTile().drop_back(), [](int64_t size) { return size != 1; }))
+  const Shape::Extents tile = getTile().extents(), rows = getRows().extents();
+  if (tile.empty() || tile.size() != rows.size() || !surely(core::isBelow(0, tile.back())) ||
+      !std::all_of(tile.begin(), tile.end() - 1, isOne) ||
+      llvm::any_of(rows, [](Extent extent) { return extent.is_static() && extent <= 0; }))
     return emitOpError(
         "needs a positive tile size for each extent of its rows, all but the last 1");
-  if (failed(verifyBoundary(*this)) || failed(verifyStages(*this)))
+  if (failed(verifyTiedBoundary(*this, getInputs())) || failed(verifyStages(*this)))
     return failure();
   for (PartialsOp partials : getOps<PartialsOp>())
     if (!partials.getInput().getDefiningOp<DispatchOp>())
@@ -125,12 +128,16 @@ LogicalResult TimeSweepOp::verifyRegions() {
       !llvm::all_of(getYielded(), [&](Value next) { return llvm::is_contained(tiled, next); }))
     return emitOpError(
         "must yield the next value of each carry, from the stages after its prologue");
-  if (llvm::any_of(stages, [&](DispatchOp stage) {
-        return std::cmp_greater_equal(countRows() - kernel::countRows(stage), getTile());
-      }))
+  if (surely(core::isAtMost(getIterations(), 0)))
+    return emitOpError("needs iterations");
+  // What depends on run-time extents is tested by the code, which can do without tiles.
+  const auto rows = llvm::map_to_vector(stages, countRows);
+  const bool areKnown = llvm::all_of(rows, [](Extent extent) { return extent.is_static(); });
+  if (areKnown &&
+      std::ranges::max(rows, std::less()) - std::ranges::min(rows, std::less()) >= getTile())
     return emitOpError("needs stages that all reach into its last tile");
   // Each stage of each step gives up a halo on either side.
-  if (getTile() > static_cast<uint64_t>(countRows()) ||
+  if ((areKnown && getTile() > std::ranges::max(rows, std::less())) ||
       (getHalo() > 0 && getTile() / getHalo() / (2 * stages.size()) < getSteps()))
     return emitOpError("needs a tile that fits its rows, and has room for the halos of all steps");
   return success();

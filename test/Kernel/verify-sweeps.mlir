@@ -19,7 +19,7 @@ func.func @f(%x: tensor<64xf32>) {
 
 // Rows lie one after another.
 func.func @f(%x: memref<64xf32, strided<[2]>>, %y: memref<64xf32>) {
-  // expected-error @below {{must have row-major buffers of static shape}}
+  // expected-error @below {{must have row-major buffers}}
   kernel.sweep rows [64] tile [8] ins(%x : memref<64xf32, strided<[2]>>) outs(%y : memref<64xf32>) {
   ^bb0(%in: tensor<64xf32>):
     %s = kernel.dispatch ins(%in : tensor<64xf32>) -> tensor<64xf32> {
