@@ -22,6 +22,7 @@ tnp_add_layer(NDArray
     IR/NDArray.cpp
     IR/Primitives.cpp
     IR/Programs.cpp
+    IR/Scopes.cpp
     IR/Tensor.cpp
     IR/Types.cpp
     Rules/BatchingRules.cpp

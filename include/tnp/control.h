@@ -15,7 +15,7 @@ namespace tnp {
 /// The keywords of `scan`.
 struct ScanOptions {
   /// The number of steps, for when there is nothing to scan over.
-  std::optional<std::int64_t> length = std::nullopt;
+  std::optional<ExtentLike> length = std::nullopt;
   /// Goes from the last row to the first.
   bool reverse = false;
 };

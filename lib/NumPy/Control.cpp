@@ -115,7 +115,8 @@ static std::int64_t countRows(std::string_view name, const Arrays &xs,
 
 Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial, const Arrays &xs,
                     ScanOptions options) {
-  const std::int64_t rows = countRows(name, xs, options.length);
+  const std::int64_t rows =
+      countRows(name, xs, options.length ? std::optional(options.length->value()) : std::nullopt);
   const std::size_t carried = initial.size();
   const auto step = [&](const Array &count, Arrays arguments) {
     const Array row = options.reverse ? rows - 1 - count : count;

@@ -216,8 +216,8 @@ void bindTransformations(nb::module_ &module) {
   module.def("_fori_loop", detail::fori_loop);
   module.def(
       "_scan",
-      [](const detail::FlatFunction &f, Arrays initial, const Arrays &xs,
-         std::optional<std::int64_t> length, bool reverse) {
+      [](const detail::FlatFunction &f, Arrays initial, const Arrays &xs, MaybeExtent length,
+         bool reverse) {
         return detail::scan("scan", f, std::move(initial), xs, {length, reverse});
       },
       "f"_a, "initial"_a, "xs"_a, "length"_a.none(), "reverse"_a);

@@ -3,6 +3,7 @@
 
 #include "Core/Assert.h"
 #include "NDArray/IR/Captures.h"
+#include "NDArray/IR/Scopes.h"
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -17,7 +18,7 @@ static Types twice(TypeRange types) { return llvm::to_vector(llvm::concat<Type>(
 /// What region `region` of a `kind` takes.
 static Types argumentTypes(MLIRContext *context, Kind kind, unsigned region, TypeRange inputs,
                            TypeRange results) {
-  if (kind == Kind::Cond)
+  if (kind == Kind::Cond || kind == Kind::WithExtents)
     return {};
   if (kind == Kind::Adjoint)
     return llvm::to_vector(results);
@@ -32,7 +33,7 @@ static Types argumentTypes(MLIRContext *context, Kind kind, unsigned region, Typ
 static LogicalResult verifyBodies(ControlOp op) {
   const TypeRange inputs = op->getOperandTypes(), results = op->getResultTypes();
   if (!llvm::all_of(llvm::concat<Type>(inputs, results), isArrayType))
-    return op->emitOpError("takes no tensor with an encoding");
+    return op->emitOpError("takes no tensor with an encoding other than its extents");
   if (op.isLoop() && inputs != results)
     return op->emitOpError("must have a result of the type of each carry");
   for (Region &region : op->getRegions()) {
@@ -53,10 +54,29 @@ static LogicalResult verifyBodies(ControlOp op) {
 }
 
 LogicalResult CondOp::verify() { return verifyBodies(*this); }
-LogicalResult ForOp::verify() { return verifyBodies(*this); }
 LogicalResult CheckpointOp::verify() { return verifyBodies(*this); }
 LogicalResult CustomOp::verify() { return verifyBodies(*this); }
 LogicalResult AdjointOp::verify() { return verifyBodies(*this); }
+
+LogicalResult CheckOp::verify() {
+  if (!isArrayType(getInput().getType()))
+    return emitOpError("takes no tensor with an encoding other than its extents");
+  if (getShown().size() > abi::kMaxShownExtents)
+    return emitOpError("can show at most ") << abi::kMaxShownExtents << " extents";
+  return success();
+}
+
+LogicalResult ForOp::verify() {
+  if (getNumber().is_static() && getNumber() < 0)
+    return emitOpError("needs a number of iterations that is not negative");
+  return verifyBodies(*this);
+}
+
+LogicalResult WithExtentsOp::verify() {
+  if (getSymbols().size() != getInputs().size())
+    return emitOpError("needs one operand for each symbol");
+  return success(succeeded(verifyBodies(*this)) && succeeded(verifyScope(*this)));
+}
 
 LogicalResult WhileOp::verify() {
   if (getInputs().empty() || getInputs()[0].getType() != typeOf(getContext(), Spec{{}, bool_}))
@@ -85,7 +105,10 @@ LogicalResult RecurOp::verify() {
 //===--- Control flow ---===//
 
 std::optional<SmallVector<Value>> ForOp::getLoopInductionVars() { return {{getInductionVar()}}; }
-std::optional<APInt> ForOp::getStaticTripCount() { return getNumberAttr().getValue(); }
+std::optional<APInt> ForOp::getStaticTripCount() {
+  const std::optional<int64_t> number = core::staticValueOf(getNumber());
+  return number ? std::optional(APInt(64, *number)) : std::nullopt;
+}
 
 /// The position of `value` in `range`, a run of its op's results or of its block's arguments.
 static std::optional<unsigned> positionIn(ValueRange range, Value value) {
@@ -138,14 +161,20 @@ SmallVector<Value, 2> successorsOf(OpOperand &use) {
 
 //===--- Building ---===//
 
-static Tensors create(ImplicitLocOpBuilder &builder, Kind kind, int64_t number, unsigned filled,
+/// Of `control`, it reads only the kind, the number and the symbols.
+static Tensors create(ImplicitLocOpBuilder &builder, const core::Control &control, unsigned filled,
                       const Tensors &inputs, RegionBuilder build,
                       std::optional<TypeRange> results) {
+  const Kind kind = control.kind;
   TNP_ASSERT(filled > 0 || results, "without a region, the types of the results must be given");
   const StringRef name = core::Control::kNames[llvm::to_underlying(kind)];
   OperationState state(builder.getLoc(), ("ndarray." + name).str(), valuesOf(inputs), {});
-  if (kind == Kind::For || kind == Kind::Recur || number != 0)
-    state.addAttribute("number", builder.getI64IntegerAttr(number));
+  if (kind == Kind::For)
+    state.addAttribute("number", ExtentAttr::get(builder.getContext(), control.number));
+  else if (kind == Kind::WithExtents)
+    state.addAttribute("symbols", ExtentsAttr::get(builder.getContext(), control.symbols));
+  else if (kind == Kind::Recur || control.number != 0)
+    state.addAttribute("number", builder.getI64IntegerAttr(control.number.value()));
   const unsigned regions = kind == Kind::Recur                          ? 0
                            : kind == Kind::Cond || kind == Kind::Custom ? 2
                                                                         : 1;
@@ -178,19 +207,25 @@ Tensors createControl(ImplicitLocOpBuilder &builder, const core::Control &contro
   const Types results = llvm::map_to_vector(control.results, [&](const Spec &spec) -> Type {
     return typeOf(builder.getContext(), spec);
   });
-  return create(builder, control.kind, control.number, control.bodies.size(), inputs, build,
-                results);
+  return create(builder, control, control.bodies.size(), inputs, build, results);
 }
 
-Tensors createControl(ImplicitLocOpBuilder &builder, Kind kind, int64_t number,
+Tensors createControl(ImplicitLocOpBuilder &builder, Kind kind, Extent number,
                       const Tensors &inputs, RegionBuilder build) {
-  return create(builder, kind, number, 2, inputs, build, std::nullopt);
+  return create(builder, {kind, number}, 2, inputs, build, std::nullopt);
 }
 
 Tensors createLike(ImplicitLocOpBuilder &builder, ControlOp like, const Tensors &inputs,
                    RegionBuilder build, std::optional<TypeRange> results) {
   const unsigned filled = llvm::count_if(like->getRegions(), [](Region &r) { return !r.empty(); });
-  return create(builder, like.getKind(), numberOf(like), filled, inputs, build, results);
+  return create(builder, parametersOf(like), filled, inputs, build, results);
+}
+
+Tensors withExtents(ImplicitLocOpBuilder &builder, const Shape &symbols, const Tensors &inputs,
+                    function_ref<Tensors()> body) {
+  return create(
+      builder, {.kind = Kind::WithExtents, .symbols = symbols}, 1, inputs,
+      [&](unsigned, const Tensors &) { return body(); }, std::nullopt);
 }
 
 Tensors whileLoop(Tensor condition, const Tensors &carries, function_ref<Tensors(Tensors)> body) {
@@ -200,7 +235,17 @@ Tensors whileLoop(Tensor condition, const Tensors &carries, function_ref<Tensors
                     [&](unsigned, const Tensors &all) { return body(withoutFirst(all)); }));
 }
 
-int64_t numberOf(ControlOp op) {
+core::Control parametersOf(ControlOp op) {
+  auto scope = dyn_cast<WithExtentsOp>(*op);
+  return {.kind = op.getKind(),
+          .number = numberOf(op),
+          .arity = op->getNumOperands(),
+          .symbols = scope ? scope.getSymbols() : Shape()};
+}
+
+Extent numberOf(ControlOp op) {
+  if (auto loop = dyn_cast<ForOp>(*op))
+    return loop.getNumber();
   auto number = op->getAttrOfType<IntegerAttr>("number");
   return number ? number.getInt() : 0;
 }

@@ -13,11 +13,11 @@ Tensors createControl(mlir::ImplicitLocOpBuilder &builder, const core::Control &
                       const Tensors &inputs, RegionBuilder build);
 
 /// Creates a control op whose results have the types that its first region yields.
-Tensors createControl(mlir::ImplicitLocOpBuilder &builder, core::Control::Kind kind, int64_t number,
+Tensors createControl(mlir::ImplicitLocOpBuilder &builder, core::Control::Kind kind, Extent number,
                       const Tensors &inputs, RegionBuilder build);
 
-/// The same, with the kind and the number of `like`, and perhaps other types for its `results`.
-/// A region that is empty there stays so.
+/// The same, with the kind, the number and the symbols of `like`, and perhaps other types for its
+/// `results`. A region that is empty there stays so.
 Tensors createLike(mlir::ImplicitLocOpBuilder &builder, ControlOp like, const Tensors &inputs,
                    RegionBuilder build, std::optional<mlir::TypeRange> results = std::nullopt);
 
@@ -25,8 +25,14 @@ Tensors createLike(mlir::ImplicitLocOpBuilder &builder, ControlOp like, const Te
 Tensors whileLoop(Tensor condition, const Tensors &carries,
                   llvm::function_ref<Tensors(Tensors)> body);
 
-/// The iterations of a `for`, or the depth of a `recur`.
-int64_t numberOf(ControlOp op);
+/// A `with_extents` that binds `symbols` to `inputs`, around what `body` creates.
+Tensors withExtents(mlir::ImplicitLocOpBuilder &builder, const Shape &symbols,
+                    const Tensors &inputs, llvm::function_ref<Tensors()> body);
+
+/// What `op` stands for, less its bodies and its results.
+core::Control parametersOf(ControlOp op);
+/// The iterations of a `for`, the depth of a `recur`, or a mark of Core/RuleOps.h.
+Extent numberOf(ControlOp op);
 
 inline mlir::Block &bodyOf(mlir::Operation *op, unsigned region = 0) {
   return op->getRegion(region).front();
@@ -60,7 +66,8 @@ llvm::SmallVector<mlir::Value, 2> successorsOf(mlir::OpOperand &use);
 /// The values from above that the regions of `op` use.
 llvm::SmallVector<mlir::Value> capturesOf(mlir::Operation *op);
 
-/// Replaces `op` by the ops of one of its regions, whose arguments become its operands.
+/// Replaces `op` by the ops of one of its regions, whose arguments become its operands. Those of a
+/// `with_extents` lose their symbols' scope.
 void inlineRegion(mlir::Operation *op, unsigned region = 0);
 
 } // namespace tnp::nd

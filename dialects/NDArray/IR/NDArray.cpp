@@ -4,6 +4,7 @@
 #include "NDArray/IR/Fields.h"
 
 #include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/FoldInterfaces.h"
 
 #include "NDArray/IR/Dialect.cpp.inc"
 #include "NDArray/IR/Enums.cpp.inc"
@@ -41,10 +42,20 @@ static_assert(std::ranges::all_of(core::kOpcodes, AllOps::hasOp, &core::OpcodeIn
 static_assert(std::ranges::all_of(core::Control::kNames, AllOps::hasOp),
               "each kind of control needs an op");
 
+/// The type of a constant may mention the symbols of a `with_extents`, so none is hoisted past one.
+struct FoldInterface : DialectFoldInterface {
+  using DialectFoldInterface::DialectFoldInterface;
+
+  bool shouldMaterializeInto(Region *region) const final {
+    return isa<WithExtentsOp>(region->getParentOp());
+  }
+};
+
 } // namespace
 
 void NDArrayDialect::initialize() {
   registerAttributes();
+  addInterfaces<FoldInterface>();
   addOperations<
 #define GET_OP_LIST
 #include "NDArray/IR/Ops.cpp.inc"

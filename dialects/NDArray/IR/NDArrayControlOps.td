@@ -13,15 +13,22 @@ def CheckOp : Op<NDArray_Dialect, "check", [MemoryEffects<[MemWrite]>]> {
   let summary = "Ends the function with an error, unless each element is within a range";
   let description = [{
     The earliest check that fails gives the error, and its first element that is out of range
-    takes the place of `{}` in the message of an `index_error`.
+    takes the place of `{}` in the message of an `index_error`. The values of the extents that are
+    `shown` take the places of `{0}`, `{1}` and so on.
 
     ```mlir
     ndarray.check %i from -3 to 2 index_error "{} is out of range" : tensor<4xi64>
+    ndarray.check %i from 0 to #n0 - 1 index_error "{} is not below {0}" shown [#n0] : tensor<4xi64>
     ```
   }];
-  let arguments = (ins StaticShapeTensorOf<[I64]>:$input, I64Attr:$lowest, I64Attr:$highest,
-    NDArray_Error:$error, StrAttr:$message);
-  let assemblyFormat = "$input `from` $lowest `to` $highest $error $message attr-dict `:` type($input)";
+  let arguments = (ins RankedTensorOf<[I64]>:$input, NDArray_Extent:$lowest, NDArray_Extent:$highest,
+    NDArray_Error:$error, StrAttr:$message,
+    DefaultValuedAttr<NDArray_Extents, "::tnp::Shape()">:$shown);
+  let assemblyFormat = [{
+    $input `from` custom<Extent>($lowest) `to` custom<Extent>($highest) $error $message
+    (`shown` custom<Extents>($shown)^)? attr-dict `:` type($input)
+  }];
+  let hasVerifier = 1;
   let extraClassDeclaration = Parameters<"Check", arguments>.declaration;
   let extraClassDefinition = Parameters<"Check", arguments>.definition;
 }
@@ -113,10 +120,10 @@ def CondOp : NDArray_BranchOp<"cond", [RecursivelySpeculatable]> {
 
 def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable],
     ["getLoopInductionVars", "getStaticTripCount"]> {
-  let summary = "A loop whose number of iterations is known";
+  let summary = "A loop whose number of iterations is known when it starts";
   let description = [{
     The region takes the carries and then the index, which counts from 0, and yields the next
-    carries.
+    carries. The number is an extent, such as `10` or `pos(#n0 - 1)`, and is never negative.
 
     ```mlir
     %r = ndarray.for 10 (%x) : (tensor<f32>) -> tensor<f32> {
@@ -126,9 +133,8 @@ def ForOp : NDArray_LoopOp<"for", [RecursivelySpeculatable],
     }
     ```
   }];
-  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$number,
-    Variadic<NDArray_Tensor>:$inputs);
-  let assemblyFormat = !strconcat("$number", kSignature, "$body attr-dict");
+  let arguments = (ins NDArray_Extent:$number, Variadic<NDArray_Tensor>:$inputs);
+  let assemblyFormat = !strconcat("custom<Extent>($number)", kSignature, "$body attr-dict");
   let extraClassDeclaration = [{
     ::mlir::BlockArgument getInductionVar() { return getBody().getArguments().back(); }
   }];
@@ -165,6 +171,33 @@ def CheckpointOp : NDArray_BranchOp<"checkpoint"> {
   }];
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = "(`->` `(` type($results)^ `)`)? $body attr-dict";
+}
+
+def WithExtentsOp : NDArray_BranchOp<"with_extents", [RecursivelySpeculatable]> {
+  let summary = "A region in which integers that the program has computed are extents";
+  let description = [{
+    It binds each of its computed symbols to one operand, clamped to the symbol's range, and runs
+    its region once. A range may depend on the symbols before it in the list.
+
+    A symbol means something only inside the region. So no op there binds it again, nothing that
+    comes from above mentions it, and neither does the type of a result. The exception is a result
+    that the function only returns, as `x[mask]` is, perhaps through other `with_extents` ops.
+
+    ```mlir
+    // #s0 = #ndarray.symbol<computed 0 from 0 to 8>
+    %r = ndarray.with_extents [#s0] (%count) -> (tensor<f32>) {
+      %head = ndarray.slice %x starts [0] steps [1]
+          : tensor<8xf32> -> tensor<?xf32, #ndarray.extents<#s0>>
+      %sum = ndarray.reduce sum %head axes [0] : tensor<?xf32, #ndarray.extents<#s0>> -> tensor<f32>
+      ndarray.yield %sum : tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins NDArray_Extents:$symbols, Variadic<NDArray_Integer>:$inputs);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    custom<Extents>($symbols) ` ` `(` $inputs `)` (`->` `(` type($results)^ `)`)? $body attr-dict
+  }];
 }
 
 def CustomOp : NDArray_ControlOp<"custom"> {

@@ -53,7 +53,7 @@ static Tensors importBody(ImplicitLocOpBuilder &b, const core::Program &program,
       results = {{b, createOp(b, *primitive, valuesOf(operands))}};
     } else if (const auto *check = std::get_if<core::Check>(&step.operation)) {
       CheckOp::create(b, operands[0].value(), check->lowest, check->highest, check->error,
-                      check->message);
+                      check->message, check->shown);
     } else if (const auto *call = std::get_if<core::Call>(&step.operation)) {
       results = createCall(b, *call, operands);
     } else {
@@ -128,8 +128,7 @@ static core::Program exportBody(Block &block, ArrayRef<Value> captures, Captures
     } else if (auto call = dyn_cast<CallOp>(op)) {
       program.append(callOf(call), lookUp(operands));
     } else {
-      auto source = cast<ControlOp>(op);
-      core::Control control{source.getKind(), numberOf(source), operands.size()};
+      core::Control control = parametersOf(cast<ControlOp>(op));
       SmallVector<Value> used = llvm::to_vector(nested.of(&op));
       llvm::erase_if(used, [](Value value) { return value.getDefiningOp<ConstantOp>(); });
       for (Region &region : op.getRegions())

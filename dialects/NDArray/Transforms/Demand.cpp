@@ -17,7 +17,7 @@ constexpr int kMaxDepth = 32;
 
 bool isQuery(Operation *op) {
   return isa<CustomOp>(op) && llvm::is_contained({core::kDemandQuery, core::kSeparateDemandQuery},
-                                                 numberOf(cast<ControlOp>(op)));
+                                                 numberOf(cast<ControlOp>(op)).value());
 }
 
 bool sumsLastAxis(Operation *op) {

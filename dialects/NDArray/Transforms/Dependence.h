@@ -24,7 +24,8 @@ bool usesAny(mlir::Operation *op, const ValueSet &values, Captures &captures);
 /// The ops of `block` that do, without its terminator.
 llvm::SmallVector<mlir::Operation *> usersIn(mlir::Block &block, const ValueSet &values);
 
-inline int64_t elementsOf(mlir::Value value) { return core::elementCount(specOf(value).shape); }
+/// For cost models. It is an estimate, unless the type is static.
+inline int64_t elementsOf(mlir::Value value) { return core::estimateOf(shapeOf(value).product()); }
 
 /// The positions in `range` of those that are among `values`, or of those that are not.
 llvm::SmallVector<unsigned> positionsOf(mlir::ValueRange range, const ValueSet &values,

@@ -29,7 +29,7 @@ class Ranges {
 public:
   void visit(Operation *op) {
     if (auto loop = dyn_cast<ForOp>(op); loop && numberOf(loop) > 0)
-      known.try_emplace(loop.getInductionVar(), between(0, numberOf(loop) - 1));
+      known.try_emplace(loop.getInductionVar(), between(0, numberOf(loop).value() - 1));
     else if (isa<PrimitiveOp>(op) && specOf(op->getResult(0)).dtype == int64)
       known.try_emplace(op->getResult(0), infer(op));
   }
@@ -76,8 +76,8 @@ struct DropChecksPass : impl::DropChecksPassBase<DropChecksPass> {
       if (!check)
         return WalkResult::advance();
       const Range range = ranges.of(check.getInput());
-      if (range.smin().sge(check.getLowestAttr().getValue()) &&
-          range.smax().sle(check.getHighestAttr().getValue()))
+      if (range.smin().sge(check.getLowest().value()) &&
+          range.smax().sle(check.getHighest().value()))
         check.erase();
       return WalkResult::skip();
     });

@@ -63,9 +63,8 @@ public:
     for (auto [carry, initial] : llvm::zip_equal(root.getRegionIterArgs(), root.getInits()))
       state[slots.lookup(carry)] = {b, initial};
     const Tensor done = constant(b, phases.size(), {{}, int64});
-    const Tensor go = isa<WhileOp>(root)
-                          ? state[slots.lookup(root.getRegionIterArgs()[0])]
-                          : constant(b, numberOf(cast<ControlOp>(*root)) > 0, {{}, bool_});
+    const Tensor go = isa<WhileOp>(root) ? state[slots.lookup(root.getRegionIterArgs()[0])]
+                                         : 0 < extentValue(b, numberOf(cast<ControlOp>(*root)));
     state.push_back(select(go, 0, done));
 
     state = whileLoop(go, state, [&](Tensors carries) {
@@ -215,7 +214,7 @@ private:
     if (auto loop = dyn_cast<ForOp>(controlOf(phase.branch))) {
       passed.push_back(loop == phase.branch ? constant(b, 0, {{}, int64})
                                             : cloner.lookUp(loop.getInductionVar()) + 1);
-      condition = passed.back() < passed.back().filledWith(numberOf(loop));
+      condition = passed.back() < extentValue(b, numberOf(loop));
     }
     const ValueRange receivers = definedBy(phase.branch);
     cloner.define(receivers, ArrayRef(passed).take_front(receivers.size()));

@@ -60,7 +60,7 @@ static std::optional<std::pair<double, double>> affineForm(Value start, Value in
 /// one.
 static double iterationsPerElement(GatherOp gather, ForOp loop) {
   const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
-  const auto iterations = static_cast<double>(numberOf(loop));
+  const auto iterations = static_cast<double>(numberOf(loop).value());
   for (auto [axis, start] : llvm::zip_equal(axes, gather.getStarts())) {
     const auto form = affineForm(start, loop.getInductionVar());
     if (!form || form->first == 0)
@@ -107,7 +107,7 @@ SumPlan::SumPlan(Value value) {
     for (Operation *op = user; op->getParentRegion() != value.getParentRegion();) {
       op = op->getParentOp();
       auto counted = dyn_cast<ForOp>(op);
-      const double own = counted            ? static_cast<double>(numberOf(counted))
+      const double own = counted            ? static_cast<double>(numberOf(counted).value())
                          : isa<WhileOp>(op) ? kManyIterations
                                             : 1;
       iterations *= own;

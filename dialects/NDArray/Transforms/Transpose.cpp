@@ -167,10 +167,10 @@ private:
       // has to count down.
       const auto iteration = [&](Tensor index, const Tensors &incoming) {
         define(state, initial);
-        define(body.getArguments().back(), index.filledWith(numberOf(op) - 1) - index);
+        define(body.getArguments().back(), extentValue(b, numberOf(op) - 1) - index);
         return backward(body, incoming);
       };
-      results = loopInRuns(b, numberOf(op), inRuns.size(), carries, iteration);
+      results = loopInRuns(b, numberOf(op).value(), inRuns.size(), carries, iteration);
     } else {
       // A `while` has no stacks, so the state before each iteration is computed again.
       const auto step = [&](const Tensors &before) {
@@ -247,7 +247,8 @@ void checkForOffset(ImplicitLocOpBuilder &b, Block &body) {
     // An infinite slope makes NaN of a zero, which is no offset.
     const Tensor isOffset = select(offset == offset, offset, offset.filledWith(0)).convert(bool_);
     CheckOp::create(b, isOffset.convert(int64).value(), 0, 0, abi::ErrorKind::Value,
-                    (kNotLinear + ", but a zero gives it another number; " + kRemedy).str());
+                    (kNotLinear + ", but a zero gives it another number; " + kRemedy).str(),
+                    Shape());
   }
 }
 

@@ -43,7 +43,7 @@ int64_t periodOf(Block &body, unsigned position) {
 
 void unroll(ForOp loop, int64_t period) {
   Block &body = bodyOf(loop);
-  const int64_t iterations = numberOf(loop);
+  const int64_t iterations = numberOf(loop).value();
   if (period > iterations)
     return;
 

@@ -162,7 +162,7 @@ private:
     for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>()) {
       // One row for each iteration. A loop of none still needs a row for its body to be valid.
       Spec stack = specOf(residual);
-      stack.shape.insert(0, std::max<int64_t>(numberOf(op), 1));
+      stack.shape.insert(0, numberOf(op) == 0 ? 1 : numberOf(op));
       inputs.push_back(constant(b, 0, stack));
     }
     // The known copy yields the known results, and then the residuals of all regions. A branch

@@ -110,7 +110,7 @@ void cutIfLong(nd::ForOp loop) {
   int64_t elements = 0;
   for (const Value carry : loop->getResults())
     elements = std::max(elements, core::elementCount(nd::specOf(carry).shape));
-  const int64_t iterations = loop.getNumberAttr().getInt();
+  const int64_t iterations = loop.getNumber().value();
   if (elements <= kFewElements || iterations < kLongWork / elements)
     return;
   // The inner loops stay long enough for time tiling.

@@ -36,7 +36,7 @@ struct Lowering {
 
   ValueRange operator()(nd::ForOp op) {
     const auto number = [&](int64_t value) { return Value(emitConstant(b, value, int64)); };
-    const Value first = number(0), iterations = number(nd::numberOf(op));
+    const Value first = number(0), iterations = number(nd::numberOf(op).value());
     auto loop = scf::ForOp::create(b, first, iterations, number(1), operands,
                                    [](OpBuilder &, Location, Value, ValueRange) {});
     b.setInsertionPointToEnd(loop.getBody());
@@ -63,7 +63,7 @@ struct Lowering {
     const Shape shape = nd::specOf(op.getInput()).shape;
     if (core::elementCount(shape) == 0)
       return {};
-    const int64_t lowest = op.getLowestAttr().getInt(), highest = op.getHighestAttr().getInt();
+    const int64_t lowest = op.getLowest().value(), highest = op.getHighest().value();
     const auto isOutside = [&](Expr x) {
       const Expr below = x < x.integer(lowest);
       return below | (x > x.integer(highest));

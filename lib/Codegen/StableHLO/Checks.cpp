@@ -17,8 +17,8 @@ static bool holdsCheck(Operation *op) {
 static Tensor fails(ImplicitLocOpBuilder &b, nd::CheckOp check) {
   const Tensor input(b, check.getInput());
   const Tensor x = input.reshape({core::elementCount(input.shape())});
-  const Tensor below = x < x.filledWith(check.getLowestAttr().getInt());
-  const Tensor above = x.filledWith(check.getHighestAttr().getInt()) < x;
+  const Tensor below = x < x.filledWith(check.getLowest().value());
+  const Tensor above = x.filledWith(check.getHighest().value()) < x;
   return combine(core::Combiner::Max, below, above)
       .apply(core::Reduce{core::Combiner::Max, {0}, bool_});
 }

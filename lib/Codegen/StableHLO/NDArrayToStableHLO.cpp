@@ -196,7 +196,7 @@ ValueRange translateControl(ImplicitLocOpBuilder &b, nd::ControlOp op) {
   }
   Operation *loop = create(b, "while", ValueRange(carries).getTypes(), carries, {}, 2);
   define(b, loop->getRegion(0), loop->getResultTypes(), [&](const Tensors &state) {
-    return counts ? state.back() < state.back().filledWith(nd::numberOf(op)) : state.front();
+    return counts ? state.back() < state.back().filledWithExtent(nd::numberOf(op)) : state.front();
   });
   loop->getRegion(1).takeBody(op->getRegion(0));
   return loop->getResults().take_front(op->getNumResults());
