@@ -47,6 +47,9 @@ def CpuAttr : Kernel_Attr<"Cpu", "cpu"> {
     `task_work`. A long reduction is cut by the same measure. None of this depends on the number of
     threads, so no result does.
 
+    A kernel's *rows* are the loops of one run-time extent: that of its reduction, or else of its
+    innermost such loop. Short ones can have a schedule of their own.
+
     ```mlir
     #kernel.cpu<vector_bytes = 32, task_work = 131072, results = <order = [0], tile = [16]>,
                 reductions = [#kernel.nest<order = [0], vector = 0, lanes = 8, unroll = 4>]>
@@ -61,8 +64,9 @@ def CpuAttr : Kernel_Attr<"Cpu", "cpu"> {
     OptionalParameter<"::mlir::ArrayAttr",
       "A nest for each reduction. It applies where no loop around takes the lanes">:$reductions,
     Kernel_Flag<"Whether each thread applies the updates of its own rows of a scatter's target">:$splits_target,
+    DefaultValuedParameter<"int64_t", "0", "The longest row for which `short_rows` runs">:$short_length,
     OptionalParameter<"CpuAttr",
-      "What runs instead, if a reduction of run-time extent turns out to be short">:$short_rows);
+      "What runs instead, if the rows turn out to be short">:$short_rows);
 }
 
 def CpuMatmulAttr : Kernel_Attr<"CpuMatmul", "cpu_matmul"> {

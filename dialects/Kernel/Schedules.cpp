@@ -79,9 +79,11 @@ LogicalResult NestAttr::verify(Complain complain, DenseI64ArrayAttr order,
 
 LogicalResult CpuAttr::verify(Complain complain, int64_t vectorBytes, int64_t taskWork,
                               int64_t maxThreads, NestAttr results, ArrayAttr reductions, bool,
-                              CpuAttr) {
+                              int64_t shortLength, CpuAttr shortRows) {
   if (taskWork < 0)
     return complain() << "task_work must not be negative";
+  if (shortRows ? shortLength < 1 : shortLength != 0)
+    return complain() << "short_rows and a positive short_length need each other";
   if (results.getTransposes() && results.getVector() != results.getOrder().asArrayRef().back())
     return complain() << "transposes needs the last loop in the lanes";
   return success(succeeded(verifyMachine(complain, vectorBytes, maxThreads)) &&

@@ -91,10 +91,11 @@ static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target,
         return costs.schedule(node->loops, operandsOf(*node), /*reduces=*/true)
             .toAttribute(context, node->loops);
       });
-  return kernel::CpuAttr::get(
-      context, target.vectorBytes, taskWork, splitsTarget ? target.threads : kernel::kAnyThreads,
-      results.toAttribute(context, graph.loops(), tile),
-      reductions.empty() ? nullptr : ArrayAttr::get(context, reductions), splitsTarget, shortRows);
+  return kernel::CpuAttr::get(context, target.vectorBytes, taskWork,
+                              splitsTarget ? target.threads : kernel::kAnyThreads,
+                              results.toAttribute(context, graph.loops(), tile),
+                              reductions.empty() ? nullptr : ArrayAttr::get(context, reductions),
+                              splitsTarget, shortRows ? kShortRow : 0, shortRows);
 }
 
 Attribute chooseCpuSchedule(KernelGraph &graph, CpuTarget target) {
@@ -114,7 +115,7 @@ Attribute chooseCpuSchedule(KernelGraph &graph, CpuTarget target) {
 Attribute scheduleSoleOp(MLIRContext *context, CpuTarget target) {
   return kernel::CpuAttr::get(context, target.vectorBytes, /*task_work=*/0, kernel::kAnyThreads,
                               NestSchedule().toAttribute(context, {}), /*reductions=*/nullptr,
-                              /*splits_target=*/false, /*short_rows=*/nullptr);
+                              /*splits_target=*/false, /*short_length=*/0, /*short_rows=*/nullptr);
 }
 
 } // namespace tnp::codegen
