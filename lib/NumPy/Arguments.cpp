@@ -80,10 +80,27 @@ static bool stretches(Extent extent, Extent other) {
   return !(core::mayBroadcast(other) && extent == other) && extent == 1;
 }
 
-std::optional<Extent> broadcastExtents(Extent a, Extent b) {
+/// Whether `extent` is 0 or 1 and `other` may be more, as for `x[:1]` beside `x`. Either its one
+/// element repeats, or both are empty.
+static bool isThin(Extent extent, Extent other) {
+  return !extent.is_static() && surely(isAtMost(extent, 1)) && !surely(isAtMost(other, 1));
+}
+
+/// What must hold for an axis of `extent` to broadcast to one of `target`.
+static core::Condition needOf(Extent extent, Extent target) {
+  if (stretches(extent, target))
+    return isEqual(0, 0);
+  return isThin(extent, target) ? isEqual((1 - extent) * target, 0) : isEqual(extent, target);
+}
+
+BroadcastAxis broadcastAxis(Extent a, Extent b) {
   if (stretches(a, b))
-    return b;
-  return stretches(b, a) || surelyEqual(a, b) ? std::optional(a) : std::nullopt;
+    return {b};
+  if (stretches(b, a) || surelyEqual(a, b))
+    return {a};
+  if (isThin(b, a))
+    return {a, needOf(b, a)};
+  return {isThin(a, b) ? b : simplerOf(a, b), needOf(a, b)};
 }
 
 [[gnu::cold]] static Shape broadcastOpenShapes(std::string_view function, const Shape &a,
@@ -91,11 +108,9 @@ std::optional<Extent> broadcastExtents(Extent a, Extent b) {
   const Shape &shorter = a.size() < b.size() ? a : b;
   Shape shape = a.size() < b.size() ? b : a;
   for (std::size_t axis = shape.size() - shorter.size(); const Extent other : shorter.extents()) {
-    const Extent own = shape.extent(axis);
-    const std::optional<Extent> both = broadcastExtents(own, other);
-    shape.set(axis++,
-              both ? *both
-                   : agreed(own, other, function, ": shapes do not broadcast: ", a, " and ", b));
+    const auto [extent, need] = broadcastAxis(shape.extent(axis), other);
+    require(need, function, ": shapes do not broadcast: ", a, " and ", b);
+    shape.set(axis++, core::simplified(extent));
   }
   return shape;
 }
@@ -116,22 +131,28 @@ Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b)
 }
 
 void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to) {
-  const Shape both = broadcastShapes(function, from, to);
-  if (both.size() != to.size())
+  const bool isStatic = from.is_static() && to.is_static();
+  if (isStatic ? broadcastShapes(function, from, to) != to : from.size() > to.size())
     fail<ValueError>(function, ": cannot broadcast ", from, " to ", to);
-  // The extents are known to agree by now, unless one of `to` has stretched.
-  for (std::size_t axis = 0; axis < to.size(); ++axis)
-    if (stretches(to.extent(axis), both.extent(axis)))
-      require(isEqual(both.extent(axis), 1), function, ": cannot broadcast ", from, " to ", to);
+  for (std::size_t axis = 0; !isStatic && axis < from.size(); ++axis)
+    require(needOf(from.extent(axis), to.extent(to.size() - from.size() + axis)), function,
+            ": cannot broadcast ", from, " to ", to);
 }
 
 /// `x`, with each extent either 1 or that of `shape`, to which it broadcasts.
-static Array fittedToBroadcast(const Array &x, const Shape &shape) {
-  Shape own = core::takeBack(shape, x.ndim());
-  for (std::size_t axis = 0; axis < own.size(); ++axis)
-    if (stretches(x.shape().extent(axis), own.extent(axis)))
-      own.set(axis, 1);
-  return fitted(x, own);
+[[gnu::cold]] static Array fittedToBroadcast(const Array &x, const Shape &shape) {
+  Shape cut = core::takeBack(shape, x.ndim()), padded = cut;
+  for (std::size_t axis = 0; axis < cut.size(); ++axis) {
+    const Extent own = x.shape().extent(axis), target = cut.extent(axis);
+    if (const bool isWhole = stretches(own, target); isWhole || isThin(own, target)) {
+      cut.set(axis, isWhole ? 1 : own);
+      padded.set(axis, 1);
+    }
+  }
+  if (surelyEqual(cut, padded))
+    return fitted(x, cut);
+  return bind(core::Pad{padded, core::repeated(0, x.ndim()), core::repeated(1, x.ndim())},
+              fitted(x, cut));
 }
 
 Array conform(std::string_view function, const Array &x, const Spec &spec) {

@@ -80,8 +80,18 @@ Array fitted(const Array &x, const Shape &shape);
 /// The same for one axis.
 Array fitted(const Array &x, std::int64_t axis, Extent extent);
 
-/// The extent that `a` and `b` broadcast to; or nothing, if they must be equal and may not be.
-std::optional<Extent> broadcastExtents(Extent a, Extent b);
+/// Whether broadcasting takes it for 1. It asks only about an axis that tnp has opened by itself.
+inline bool isOne(Extent extent) {
+  return surelyEqual(extent, 1) ||
+         (!extent.is_static() && core::mayBroadcast(extent) && extent == 1);
+}
+
+/// What two extents broadcast to, if `need` holds.
+struct BroadcastAxis {
+  Extent extent;
+  core::Condition need = isEqual(0, 0);
+};
+BroadcastAxis broadcastAxis(Extent a, Extent b);
 Shape broadcastShapes(std::string_view function, const Shape &a, const Shape &b);
 void checkBroadcastsTo(std::string_view function, const Shape &from, const Shape &to);
 

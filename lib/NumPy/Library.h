@@ -31,6 +31,12 @@ inline Array along(const Array &x, std::int64_t axis, const Index &item) {
 /// The number of elements. Unlike `x.size()`, it asks for no extent's value.
 inline Extent countOf(const Array &x) { return x.shape().product(); }
 
+/// A typical number of elements, for choosing between two ways that are both right.
+inline double estimatedCount(const Shape &shape) {
+  return static_cast<double>(
+      (shape.is_static() ? shape : core::estimateOf(shape)).product().value());
+}
+
 /// `count` elements along `axis`, from `start` on. Unlike an index, it clamps nothing: the caller
 /// knows that they are all there.
 Array partAlong(const Array &x, std::int64_t axis, Extent start, Extent count,
@@ -54,8 +60,12 @@ inline Shape withExtent(Shape shape, std::int64_t axis, Extent extent) {
   return shape;
 }
 
-/// `rows`, cut off or padded with zeros along their last axis.
-Array withLength(const Array &rows, Extent length);
+/// `x`, cut off or padded with zeros along `axis`.
+Array withLength(const Array &x, Extent length, std::int64_t axis = -1);
+/// `x`, with one zero along `axis` if that is empty, so that an element can be read or chosen.
+Array nonEmpty(const Array &x, std::int64_t axis = -1);
+/// `x[..., -1]`, or zeros if there is no such element.
+Array lastOrZero(const Array &x);
 
 /// NumPy's `axis=None`: the flattened array, and its only axis.
 inline std::pair<Array, std::int64_t> axisOrFlat(std::string_view function, const Array &x,
