@@ -1,7 +1,9 @@
 // Follows the view primitives on layouts, and compares layouts.
 #include "Array/Layout.h"
 
+#include "Array/ViewSteps.h"
 #include "Array/Views.h"
+#include "Core/Conditions.h"
 
 #include <bit>
 #include <numeric>
@@ -18,13 +20,9 @@ Layout Layout::of(const Array &x, const std::byte *origin) {
           std::bit_cast<std::int64_t>(node.data) - std::bit_cast<std::int64_t>(origin)};
 }
 
-Layout Layout::sliced(const core::StridedSlice &slice) const {
-  Layout view{{slice.shape, spec.dtype}, strides, offset};
-  view.offset += applySlice(view.strides, slice) * bytesEach(*this);
-  return view;
-}
-
 std::optional<Layout> Layout::reshaped(const Shape &shape) const {
+  if (!isStatic() || !shape.is_static()) [[unlikely]]
+    return afterStep(*this, core::Reshape{shape});
   std::optional<core::Dims> found =
       size() == 0 ? core::denseStrides(shape) : stridesAfterReshape(spec.shape, strides, shape);
   if (!found)
@@ -33,12 +31,15 @@ std::optional<Layout> Layout::reshaped(const Shape &shape) const {
 }
 
 std::optional<Layout> Layout::after(const core::Primitive &primitive) const {
-  if (const auto *slice = std::get_if<core::StridedSlice>(&primitive))
-    return sliced(*slice);
+  if (!isStatic() || !arrays::isStatic(primitive))
+    return afterStep(*this, primitive);
   if (const auto *reshape = std::get_if<core::Reshape>(&primitive))
     return reshaped(reshape->shape);
   Layout view = *this;
-  if (const auto *transpose = std::get_if<core::Transpose>(&primitive)) {
+  if (const auto *slice = std::get_if<core::StridedSlice>(&primitive)) {
+    view.spec.shape = slice->shape;
+    view.offset += applySlice(view.strides, *slice) * bytesEach(view);
+  } else if (const auto *transpose = std::get_if<core::Transpose>(&primitive)) {
     view.spec.shape = core::pick(spec.shape, transpose->permutation);
     view.strides = core::pick(strides, transpose->permutation);
   } else if (const auto *broadcast = std::get_if<core::Broadcast>(&primitive)) {
@@ -57,13 +58,25 @@ std::optional<Layout> Layout::after(const core::Primitive &primitive) const {
   return view;
 }
 
-bool Layout::isRowMajor() const { return areRowMajor(spec.shape, strides); }
+bool Layout::isRowMajor() const {
+  return isStatic() ? areRowMajor(spec.shape, strides) : isAlwaysRowMajor(*this);
+}
 
 bool Layout::repeats() const {
   for (std::size_t axis = 0; axis < strides.size(); ++axis)
-    if (strides[axis] == 0 && spec.shape[axis] > 1)
-      return size() > 0;
+    if (core::areIdentical(strides.extent(axis), 0) &&
+        !core::surely(core::isAtMost(spec.shape.extent(axis), 1)))
+      return !core::surelyEmpty(spec.shape);
   return false;
+}
+
+bool Layout::operator==(const Layout &other) const {
+  if (isStatic() && other.isStatic()) [[likely]]
+    return spec == other.spec && strides == other.strides && offset == other.offset;
+  std::vector<std::int64_t> own, others;
+  appendKey(*this, own);
+  appendKey(other, others);
+  return own == others;
 }
 
 /// The bytes that `layout` covers if it never moves by a multiple of `period`, or all for zero.
@@ -80,6 +93,8 @@ static Layout::Range rangeWithin(const Layout &layout, std::int64_t period) {
 Layout::Range Layout::bytes() const { return rangeWithin(*this, 0); }
 
 bool mayOverlap(const Layout &a, const Layout &b) {
+  if (!a.isStatic() || !b.isStatic()) [[unlikely]]
+    return !baseOf(a).isStatic() || !baseOf(b).isStatic() || mayOverlap(baseOf(a), baseOf(b));
   if (a.size() == 0 || b.size() == 0)
     return false;
   if (const auto first = a.bytes(), second = b.bytes();

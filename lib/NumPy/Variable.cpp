@@ -60,12 +60,33 @@ Variable Variable::T() const {
   });
 }
 
+/// No view primitive gives a diagonal, so steps cannot lead to one. The items of its derivation are
+/// the arguments of `diagonal`, and nothing is ever written back.
+static Variable derivedDiagonal(const Variable &parent, std::vector<Index> arguments, Array value) {
+  static constexpr auto kCall = [](auto function, const auto &a, std::span<const Index> items) {
+    const auto at = [&](int item) { return std::get<std::int64_t>(Access::item(items[item])); };
+    return function(a, at(0), at(1), at(2));
+  };
+  Variable derived = tracing::makeDerived(
+      {parent, std::move(arguments),
+       [](const Array &a, std::span<const Index> items) { return kCall(diagonal, a, items); },
+       [](const Variable &a, std::span<const Index> items) {
+         return kCall(detail::diagonal_view, a, items);
+       },
+       /*write=*/nullptr, storageOf(parent).version},
+      std::move(value));
+  viewOf(derived).isWriteable = storageOf(derived).isWriteable = false;
+  return derived;
+}
+
 Variable detail::diagonal_view(const Variable &a, std::int64_t offset, std::int64_t axis1,
                                std::int64_t axis2) {
   const Variable local = tracing::localFor(a);
   const Array value = diagonal(local, offset, axis1, axis2);
   const Layout &whole = viewOf(local).layout;
   const Dims pair = normalizeAxes("diagonal", {axis1, axis2}, a.ndim());
+  if (!whole.isStatic())
+    return derivedDiagonal(local, {offset, axis1, axis2}, value);
   const std::int64_t down = whole.strides[pair[0]], across = whole.strides[pair[1]];
   const std::int64_t skipped = value.size() == 0 ? 0
                                : offset < 0      ? -offset * down
@@ -92,9 +113,22 @@ bool isPosition(const Index &item) {
   return std::holds_alternative<std::int64_t>(Access::item(item)) || positionIn(item);
 }
 
-bool isStatic(const Index &item) {
-  return !std::holds_alternative<Array>(Access::item(item)) &&
-         !std::holds_alternative<DynamicSlice>(Access::item(item));
+/// Whether it selects evenly spaced elements, with a step that is a number.
+bool isStrided(const Index &item) {
+  const auto *range = std::get_if<ExtentSlice>(&Access::item(item));
+  return range ? range->step.is_static()
+               : !std::holds_alternative<Array>(Access::item(item)) &&
+                     !std::holds_alternative<DynamicSlice>(Access::item(item));
+}
+
+bool isExtentSlice(const Index &item) {
+  return std::holds_alternative<ExtentSlice>(Access::item(item));
+}
+
+/// Whether what `items` select of `whole` has a static layout.
+bool isStatic(const Variable &whole, std::span<const Index> items) {
+  return viewOf(whole).layout.isStatic() && std::ranges::all_of(items, isStrided) &&
+         std::ranges::none_of(items, isExtentSlice);
 }
 
 /// Where the elements that static `items` select lie.
@@ -114,7 +148,7 @@ tracing::Derivation derivationOf(const Variable &parent, std::span<const Index> 
           }};
 }
 
-/// The view that basic `items` give, some of which are arrays.
+/// The view that basic `items` give, some of which are arrays or have a traced step.
 Variable viewAtPositions(const Variable &whole, std::span<const Index> items) {
   if (detail::current_trace() != 0) {
     tracing::Derivation derivation = derivationOf(whole, items);
@@ -163,8 +197,9 @@ Array castFor(std::string_view function, const Variable &target, const Array &re
 } // namespace
 
 bool detail::is_basic_index(std::span<const Index> items) {
-  return std::ranges::all_of(items,
-                             [](const Index &item) { return isStatic(item) || positionIn(item); });
+  return std::ranges::all_of(items, [](const Index &item) {
+    return isStrided(item) || isExtentSlice(item) || positionIn(item);
+  });
 }
 
 Variable Variable::index(std::span<const Index> items) const {
@@ -172,8 +207,10 @@ Variable Variable::index(std::span<const Index> items) const {
   if (isElement || !detail::is_basic_index(items))
     return detail::private_variable(detail::detached(value().index(items)));
   const Variable local = tracing::localFor(*this);
-  if (!std::ranges::all_of(items, isStatic))
+  if (!std::ranges::all_of(items, isStrided))
     return viewAtPositions(local, items);
+  if (!isStatic(local, items))
+    return local.view([&](const Array &whole) { return whole.index(items); });
   Layout layout = layoutOf(local, items, "raise");
   if (!tracing::Recorder::anyRecording())
     return tracing::makeView(local, std::move(layout));
@@ -192,8 +229,7 @@ void Variable::assign(Array values) const {
 }
 
 void Variable::set(std::span<const Index> items, Array values, const IndexOptions &options) const {
-  if (std::ranges::all_of(items, isStatic)) {
-    const Variable local = tracing::localFor(*this);
+  if (const Variable local = tracing::localFor(*this); isStatic(local, items)) {
     Variable part = tracing::makeView(local, layoutOf(local, items, options.mode));
     (viewOf(part).layout == viewOf(local).layout ? local : part).assign(std::move(values));
   } else {
@@ -216,9 +252,11 @@ void Variable::update(Array (*function)(const Array &, const Array &), Array ope
     return;
   // Both may hold this variable's buffer, so they go before the write.
   Array result = function(std::exchange(own, {}), std::exchange(operand, {}));
-  if (result.shape() != shape())
-    fail<ValueError>(kName, ": a result of shape ", result.shape(), " does not fit an array of ",
-                     shape(), "; make a new array, as with x = x + y");
+  if (!surelyEqual(result.shape(), shape())) {
+    agreedShape(result.shape(), shape(), kName, ": a result of shape ", result.shape(),
+                " does not fit an array of ", shape(), "; make a new array, as with x = x + y");
+    result = fitted(result, shape());
+  }
   if (result.dtype() != dtype())
     result = castFor(kName, *this, result, "same_kind");
   tracing::store(*this, std::move(result));
@@ -233,22 +271,14 @@ void copyto(const Variable &dst, Array src, const CopyOptions &options) {
       fail<TypeError>("copyto: where must hold bools, got ", options.where->dtype());
     checkBroadcastsTo("copyto", options.where->shape(), dst.shape());
     const tracing::WriteTurn turn({&dst, 1});
-    return tracing::store(dst, where(*options.where, std::exchange(src, {}), dst));
+    return tracing::store(dst,
+                          fitted(where(*options.where, std::exchange(src, {}), dst), dst.shape()));
   }
   tracing::store(dst, std::move(src));
 }
 
-/// A traced mask can be written through, though not read, so its error waits for a read.
-static Variable selectionOf(const Variable &whole, std::span<const Index> items) {
-  try {
-    return whole.index(items);
-  } catch (const detail::UnreadableValue &) {
-    return tracing::makeDerived(derivationOf(tracing::localFor(whole), items), Array());
-  }
-}
-
 Indexed::Indexed(const Variable &whole, std::vector<Index> items)
-    : Variable(selectionOf(whole, items)), whole_(whole), items_(std::move(items)) {}
+    : Variable(whole.index(items)), whole_(whole), items_(std::move(items)) {}
 
 void Indexed::update_whole(Array (*function)(const Array &, const Array &), Array operand) && {
   update(function, std::move(operand));

@@ -1,6 +1,7 @@
 // Groups variables by their storage or by their addresses, and finds each group's root.
 #include "Tracing/Variables/Aliasing.h"
 
+#include "Array/ViewSteps.h"
 #include "Core/Text.h"
 #include "Tracing/Variables/Imports.h"
 
@@ -21,15 +22,17 @@ const Variable &withoutTracedIndices(const Variable &variable) {
   return derivation ? withoutTracedIndices(derivation->parent) : variable;
 }
 
-/// Its elements, if they are in the application's memory and show each write to that.
+/// Its elements, if they are in the application's memory and show each write to that. For a view
+/// with steps, those where the steps start.
 static std::optional<Array> memoryOf(const Variable &variable) {
   Storage &storage = storageOf(variable);
   if (storage.memory)
-    return viewAt(*storage.memory, viewOf(variable).layout);
+    return viewAt(*storage.memory, baseOf(viewOf(variable).layout));
   if (storage.isWriteable || !isLent(storage.value))
     return std::nullopt;
   const Recorder::Suspension unobserved;
-  Array value = load(variable);
+  const Layout &layout = viewOf(variable).layout;
+  Array value = load(layout.step ? makeView(variable, baseOf(layout)) : variable);
   return isLent(value) ? std::optional(std::move(value)) : std::nullopt;
 }
 
@@ -55,7 +58,7 @@ std::optional<Layout> layoutIn(const Variable &root, const Variable &variable) {
   if (itemsize(own->dtype()) != itemsize(all->dtype()) || layout.offset % each != 0)
     core::fail<TracerError>("arrays of ", own->dtype(), " and ", all->dtype(),
                             " share memory, and traced code writes to one of them; pass a copy");
-  return layout;
+  return replayed(viewOf(variable).layout, layout);
 }
 
 bool liesInAny(const std::vector<Variable> &roots, const Variable &variable) {
@@ -125,18 +128,15 @@ Aliasing::Aliasing(std::span<const Variable> variables, std::span<const Use> use
   }
 
   // Each variable that lies in a root becomes a view of it, also one that overlaps no other.
-  const auto add = [&](const auto &values) {
-    key.push_back(std::ssize(values));
-    key.insert(key.end(), values.begin(), values.end());
-  };
   for (const Variable &root : roots) {
-    add(core::concat(root.shape(), static_cast<std::int64_t>(root.dtype())));
+    appendKey(viewOf(root).layout, key);
     for (std::size_t own = 0; own < locals.size(); ++own) {
       const std::optional<Layout> layout = layoutIn(root, withoutTracedIndices(locals[own]));
-      const auto firstCopy = static_cast<std::int64_t>(positionOf(locals, locals[own]));
-      add(layout ? core::concat(layout->strides, layout->offset, firstCopy,
-                                viewOf(locals[own]).isWriteable ? 1 : 0)
-                 : core::Dims());
+      key.push_back(layout ? static_cast<std::int64_t>(positionOf(locals, locals[own])) : -1);
+      if (!layout)
+        continue;
+      key.push_back(viewOf(locals[own]).isWriteable ? 1 : 0);
+      appendKey(*layout, key);
     }
   }
 }

@@ -100,7 +100,7 @@ Array load(const Variable &variable) {
       (!isTraced(*view.recorded) || Trace::current()))
     return *view.recorded;
   view.recorded.reset();
-  if (!isRecorded(storage.value) && isRowMajor(nodeOf(storage.value))) {
+  if (!isRecorded(storage.value) && isRowMajor(nodeOf(storage.value)) && view.layout.isStatic()) {
     Array value = viewAt(storage.value, view.layout);
     return view.device == storage.device ? std::move(value) : eager::moveTo(value, view.device);
   }

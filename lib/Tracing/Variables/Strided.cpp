@@ -3,8 +3,11 @@
 // Most views are a slice of the root, with the axes in some order. One that came through a reshape
 // is that of a *frame*: a run of the root's elements, in another shape. For the few that are
 // neither, such as a diagonal of a slice, each element's position is computed.
+//
+// A layout that is not static has its steps instead. A read takes them, and a write undoes them.
 #include "Tracing/Variables/Strided.h"
 
+#include "Array/ViewSteps.h"
 #include "Tracing/Bind/Bind.h"
 
 #include <algorithm>
@@ -96,7 +99,7 @@ std::optional<Frame> findFrame(const Moves &view, const Shape &root) {
 }
 
 Array reshaped(const Array &x, const Shape &shape) {
-  return x.shape() == shape ? x : bind(core::Reshape{shape}, x);
+  return core::surelyEqual(x.shape(), shape) ? x : bind(core::Reshape{shape}, x);
 }
 
 Array transposed(const Array &x, const Dims &order) {
@@ -107,21 +110,24 @@ Array bitcast(const Array &x, DType dtype) {
   return x.dtype() == dtype ? x : bind(core::Bitcast{dtype}, x);
 }
 
-bool takesAll(const core::StridedSlice &slice, const Shape &shape) {
-  return slice.shape == shape && slice.steps == core::repeated(1, rankOf(shape));
-}
-
 Array sliced(const Array &x, const core::StridedSlice &slice) {
   return takesAll(slice, x.shape()) ? x : bind(slice, x);
 }
 
+Array filled(Extent value, const Shape &shape) {
+  if (value.is_static())
+    return constant(value.value(), {shape, int64});
+  const Array one = bind(core::ExtentValue{value});
+  return shape.empty() ? one : bind(core::Broadcast{shape, {}}, one);
+}
+
 /// `first`, `first + step` and so on along `axis` of `shape`.
-Array positions(std::int64_t first, std::int64_t step, const Shape &shape, std::int64_t axis) {
-  const Spec line{shape[axis], int64};
-  const Array steps = bind(core::Arithmetic{core::Opcode::Multiply}, bind(core::Iota{shape[axis]}),
-                           constant(step, line));
+Array positions(Extent first, std::int64_t step, const Shape &shape, std::int64_t axis) {
+  const Shape line = shape.extent(axis);
+  const Array steps = bind(core::Arithmetic{core::Opcode::Multiply},
+                           bind(core::Iota{shape.extent(axis)}), filled(step, line));
   return bind(core::Broadcast{shape, axis},
-              bind(core::Arithmetic{core::Opcode::Add}, steps, constant(first, line)));
+              bind(core::Arithmetic{core::Opcode::Add}, steps, filled(first, line)));
 }
 
 /// The position of each element of `view` in the flattened root.
@@ -141,16 +147,17 @@ Array insertSlice(const Array &x, core::StridedSlice slice, Array values) {
   Dims skipping;
   for (std::int64_t axis = 0; axis < x.ndim(); ++axis) {
     if (slice.steps[axis] < 0) {
-      reversal.starts[axis] = slice.shape[axis] - 1;
+      const Extent last = slice.shape.extent(axis) - 1;
+      reversal.starts.set(axis, last);
       reversal.steps[axis] = -1;
-      slice.starts[axis] += (slice.shape[axis] - 1) * slice.steps[axis];
+      slice.starts.set(axis, slice.starts.extent(axis) + (last * slice.steps[axis]));
       slice.steps[axis] = -slice.steps[axis];
     }
     if (slice.steps[axis] > 1)
       skipping.push_back(axis);
   }
   values = sliced(values, reversal);
-  if (slice.shape == x.shape())
+  if (core::surelyEqual(slice.shape, x.shape()))
     return values;
 
   // It has no gaps either, so there is one window for each position along an axis that skips.
@@ -159,11 +166,12 @@ Array insertSlice(const Array &x, core::StridedSlice slice, Array values) {
   core::Scatter scatter{core::Update::Set, {}, /*unique=*/true};
   Arrays operands{x, {}};
   for (std::int64_t axis = 0, skipped = 0; axis < x.ndim(); ++axis) {
+    const Extent start = slice.starts.extent(axis);
     if (slice.steps[axis] > 1) {
-      window[axis] = 1;
-      operands.push_back(positions(slice.starts[axis], slice.steps[axis], windows, skipped++));
-    } else if (slice.starts[axis] > 0) {
-      operands.push_back(constant(slice.starts[axis], {windows, int64}));
+      window.set(axis, 1);
+      operands.push_back(positions(start, slice.steps[axis], windows, skipped++));
+    } else if (!core::surelyEqual(start, 0)) {
+      operands.push_back(filled(start, windows));
     } else {
       continue;
     }
@@ -216,9 +224,37 @@ Array write(const Array &root, const Moves &view, const Array &values) {
       root.shape());
 }
 
+/// The complex `x`, with `values` for one of its parts.
+Array withPart(const Array &x, bool isImaginary, const Array &values) {
+  const Array other = reshaped(bind(core::Part{!isImaginary}, x), values.shape());
+  return isImaginary ? bind(core::MakeComplex{}, other, values)
+                     : bind(core::MakeComplex{}, values, other);
+}
+
+Array operandOf(const Array &root, const Layout::Step &step) {
+  return step.parent == Layout::whole(root.spec()) ? root : readThrough(root, step.parent);
+}
+
+/// The operand of `step`, with `values` in the place of its result.
+Array undo(const Array &root, const Layout::Step &step, const Array &values) {
+  const auto &[parent, primitive] = step;
+  if (const auto *slice = std::get_if<core::StridedSlice>(&primitive))
+    return insertSlice(operandOf(root, step), *slice, values);
+  if (const auto *transpose = std::get_if<core::Transpose>(&primitive))
+    return transposed(values, core::inversePermutation(transpose->permutation));
+  if (const auto *part = std::get_if<core::Part>(&primitive))
+    return withPart(operandOf(root, step), part->imaginary, values);
+  // A broadcast that repeats nothing is a reshape.
+  return reshaped(bitcast(values, parent.spec.dtype), parent.spec.shape);
+}
+
 } // namespace
 
 Array readThrough(const Array &root, const Layout &layout) {
+  if (layout.step)
+    return bind(layout.step->primitive, operandOf(root, *layout.step));
+  if (!layout.isStatic())
+    return bind(core::Reshape{layout.spec.shape}, root);
   if (layout.size() == 0)
     return constant(0, layout.spec);
   const Moves view(layout, root.dtype());
@@ -234,18 +270,19 @@ Array readThrough(const Array &root, const Layout &layout) {
 }
 
 Array writeThrough(const Array &root, const Layout &layout, const Array &values) {
-  TNP_ASSERT(values.spec() == layout.spec && !layout.repeats(), "each value has its own place");
-  if (layout.size() == 0)
+  TNP_ASSERT(core::surelyEqual(values.spec(), layout.spec) && !layout.repeats(),
+             "each value has its own place");
+  if (core::surelyEmpty(layout.spec.shape))
     return root;
+  if (layout.step)
+    return writeThrough(root, layout.step->parent, undo(root, *layout.step, values));
+  if (!layout.isStatic())
+    return values;
   const Moves view(layout, root.dtype());
   if (!view.isPart)
     return write(root, view, bitcast(values, root.dtype()));
   const Array given = bitcast(values, core::realOf(root.dtype()));
-  const Array other =
-      reshaped(bind(core::Part{!view.isImaginary}, read(root, view)), given.shape());
-  return write(root, view,
-               view.isImaginary ? bind(core::MakeComplex{}, other, given)
-                                : bind(core::MakeComplex{}, given, other));
+  return write(root, view, withPart(read(root, view), view.isImaginary, given));
 }
 
 } // namespace tnp::tracing

@@ -1,10 +1,9 @@
 // What a `Variable` says of itself, and the views that functions make of it.
 #include "Array/Placement.h"
+#include "Array/ViewSteps.h"
 #include "Core/Text.h"
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Variables/Imports.h"
-
-#include <ranges>
 
 namespace tnp {
 using namespace tracing;
@@ -51,8 +50,14 @@ using Layouts = std::vector<std::optional<Layout>>;
 
 /// Whether going from one shape to the other does more than add or drop axes of one element.
 bool regroups(const Shape &from, const Shape &to) {
-  const auto longAxes = std::views::filter([](std::int64_t extent) { return extent != 1; });
-  return !std::ranges::equal(from | longAxes, to | longAxes);
+  const auto longAxesOf = [](const Shape &shape) {
+    Shape kept;
+    for (const Extent extent : shape.extents())
+      if (!core::surelyEqual(extent, 1))
+        kept.push_back(extent);
+    return kept;
+  };
+  return !core::surelyEqual(longAxesOf(from), longAxesOf(to));
 }
 
 /// The layout of each of `results` that is a view of `source`, which has the layout of `variable`.
@@ -179,6 +184,8 @@ bool detail::have_same_elements(const Variable &a, const Variable &b) {
   return current_trace() == 0 ? areSame(a, b) : areSame(localFor(a), localFor(b));
 }
 
-std::int64_t detail::offset_of(const Variable &variable) { return viewOf(variable).layout.offset; }
+std::int64_t detail::offset_of(const Variable &variable) {
+  return mapped(viewOf(variable).layout, &Extent::value).offset;
+}
 
 } // namespace tnp
