@@ -39,7 +39,7 @@ struct ExtentSlice {
 namespace detail {
 /// An `Extent`, an optional one, or an array of one integer.
 template <class T>
-concept TracedBound = std::same_as<T, std::optional<Extent>> ||
+concept TracedBound = std::derived_from<T, Extent> || std::same_as<T, std::optional<Extent>> ||
                       (std::is_class_v<T> && std::convertible_to<const T &, Array>);
 
 template <class T> std::optional<Extent> bound_of(const T &bound) {

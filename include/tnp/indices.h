@@ -34,11 +34,11 @@ TNP_API std::vector<Array> unravel_index(const Array &indices, const Shape &shap
 /// The index of the main diagonal of `arr`, whose extents are equal.
 TNP_API std::vector<Array> diag_indices_from(const Array &arr);
 /// The index of what `tril` keeps of `n` rows by `m` columns.
-TNP_API std::vector<Array> tril_indices(std::int64_t n, std::int64_t k = 0,
-                                        std::optional<std::int64_t> m = {});
+TNP_API std::vector<Array> tril_indices(ExtentLike n, ExtentLike k = 0,
+                                        std::optional<ExtentLike> m = {});
 /// The index of what `triu` keeps of `n` rows by `m` columns.
-TNP_API std::vector<Array> triu_indices(std::int64_t n, std::int64_t k = 0,
-                                        std::optional<std::int64_t> m = {});
+TNP_API std::vector<Array> triu_indices(ExtentLike n, ExtentLike k = 0,
+                                        std::optional<ExtentLike> m = {});
 /// `tril_indices` for the shape of `arr`.
 TNP_API std::vector<Array> tril_indices_from(const Array &arr, std::int64_t k = 0);
 /// `triu_indices` for the shape of `arr`.

@@ -13,8 +13,11 @@ static Index toIndex(nb::handle item) {
     return ellipsis;
   if (PySlice_Check(item.ptr())) {
     const auto *range = reinterpret_cast<PySliceObject *>(item.ptr());
-    return slice(unlessNone<toClamped>(range->start), unlessNone<toClamped>(range->stop),
-                 unlessNone<toClamped>(range->step).value_or(1));
+    if (detail::current_trace() == 0)
+      return slice(unlessNone<toClamped>(range->start), unlessNone<toClamped>(range->stop),
+                   unlessNone<toClamped>(range->step).value_or(1));
+    return ExtentSlice{unlessNone<toExtent>(range->start), unlessNone<toExtent>(range->stop),
+                       unlessNone<toExtent>(range->step).value_or(1)};
   }
   if (const NDArray *array = arrayIn(item)) {
     std::int64_t position = 0;
@@ -35,7 +38,8 @@ static Index toIndex(nb::handle item) {
     return toArray(item);
   try {
     const Array positions = toArray(item);
-    return positions.size() > 0 ? positions : positions.astype(int64);
+    const Extent count = positions.shape().product();
+    return count.is_static() && count == 0 ? positions.astype(int64) : positions;
   } catch (const TypeError &error) {
     throw IndexError(std::string("index: a list must hold integers or bools; ") + error.what());
   }
@@ -168,7 +172,7 @@ static void setItem(nb::handle self, nb::handle key, nb::handle source) {
 static Py_ssize_t length(PyObject *self) {
   const Shape &shape = arrayIn(self)->shape();
   if (!shape.empty())
-    return shape[0];
+    return shape.is_static() ? shape[0] : inNumberSlot([&] { return shape[0]; });
   PyErr_SetString(PyExc_TypeError,
                   "an array of no axes has no length, and cannot be iterated over");
   return -1;

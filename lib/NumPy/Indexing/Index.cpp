@@ -2,10 +2,10 @@
 #include "NumPy/Indexing/Index.h"
 
 #include "NumPy/Indexing/Positions.h"
+#include "NumPy/Indexing/Runs.h"
 #include "tnp/elementwise.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace tnp::numpy {
 
@@ -41,73 +41,37 @@ countUnnamedAxes(const Shape &source, std::span<const Index> items, std::string_
   return core::rankOf(source) - named;
 }
 
-/// `before`, and then what is wrong with it as a position along `axis`.
-std::string outOfRange(std::string_view before, std::size_t axis, std::int64_t extent) {
-  constexpr std::size_t kUsualLength = 64;
-  std::string text;
-  text.reserve(kUsualLength);
-  text.append(kName).append(": ").append(before).append(" is out of range for axis ");
-  text.append(std::to_string(axis)).append(", of extent ").append(std::to_string(extent));
-  return text;
-}
-
-/// `position`, counted from the front of `axis`.
-std::int64_t resolve(std::int64_t position, std::size_t axis, std::int64_t extent,
-                     std::string_view mode) {
-  if (position < -extent || position >= extent) {
-    if (mode == "raise" || extent == 0)
-      throw IndexError(outOfRange(std::to_string(position), axis, extent));
-    position = mode == "wrap" ? position % extent : std::clamp(position, -extent, extent - 1);
-  }
-  return position < 0 ? position + extent : position;
-}
-
-/// `count` elements, `step` apart.
-struct Run {
-  std::int64_t start, count, step;
-};
-
-[[gnu::always_inline]] inline Run resolve(const Slice &range, std::int64_t extent) {
-  if (range.step == 0)
-    fail<ValueError>("index: a slice's step cannot be zero");
-  // No step needs to be longer than an axis can be, and this one can be negated.
-  const std::int64_t step = std::max(range.step, -std::numeric_limits<std::int64_t>::max());
-  const std::int64_t lowest = step > 0 ? 0 : -1, highest = extent + lowest;
-  const auto bound = [&](const std::optional<std::int64_t> &given, std::int64_t otherwise) {
-    return given ? std::clamp(*given < 0 ? *given + extent : *given, lowest, highest) : otherwise;
-  };
-  const std::int64_t start = bound(range.start, step > 0 ? lowest : highest);
-  const std::int64_t stop = bound(range.stop, step > 0 ? highest : lowest);
-  const std::int64_t distance = step > 0 ? stop - start : start - stop;
-  const std::int64_t count = distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0;
-  return {.start = count > 0 ? start : 0, .count = count, .step = count > 1 ? step : 1};
-}
-
 /// One `operator()` for each kind of item.
 struct Parser {
   void operator()(std::int64_t position) {
-    const std::int64_t start = resolve(position, parsed.axes.size(), extent(), mode);
+    const Extent start = resolve(position, parsed.axes.size(), extent(), mode);
     noteArray({});
     parsed.axes.push_back({.start = start, .isKept = false});
   }
 
   void operator()(const Slice &range) {
-    const auto [start, count, step] = resolve(range, extent());
+    if (!extent().is_static())
+      return (*this)(ExtentSlice{range.start, range.stop, range.step});
+    const auto [start, count, step] = resolve(range, extent().value());
     keep({.start = start, .count = count, .step = step});
   }
 
   void operator()(const ExtentSlice &range) {
-    const auto valueOf = [](const std::optional<Extent> &bound) {
-      return bound ? std::optional(bound->value()) : std::nullopt;
-    };
-    (*this)(Slice{valueOf(range.start), valueOf(range.stop), range.step.value()});
+    const auto [start, count, step] = resolve(range, extent());
+    keep({.start = start, .count = count, .step = step});
   }
 
-  void operator()(const DynamicSlice &range) {
-    if (range.size < 0 || range.size > extent() || range.start.ndim() > 0)
-      fail<ValueError>("ds: needs one start, and a size from 0 to ", extent(),
-                       ", got starts of shape ", range.start.shape(), " and size ", range.size);
-    keep({.count = range.size, .positions = integersOf("ds", range.start)});
+  void operator()(const DynamicSlice &range) { takeWindow(range.start, range.size); }
+
+  void takeWindow(const Array &start, Extent size) {
+    const auto demand = [&](const core::Condition &condition) {
+      require(condition, "ds: needs one start, and a size from 0 to ", extent(),
+              ", got starts of shape ", start.shape(), " and size ", size);
+    };
+    demand(isEqual(start.ndim(), 0));
+    demand(isAtMost(0, size));
+    demand(isAtMost(size, extent()));
+    keep({.count = size, .positions = integersOf("ds", start)});
   }
 
   void operator()(NewAxis) {
@@ -123,33 +87,35 @@ struct Parser {
   void operator()(const Array &array) {
     if (array.dtype() == bool_)
       return takeMask(array);
-    const Array positions = mode == "wrap" && extent() > 0
+    const Array positions = mode == "wrap" && !surelyEqual(extent(), 0)
                                 ? wrapped<IndexError>(kName, array, extent())
                                 : integersOf<IndexError>(kName, array);
-    if (mode == "raise" || extent() == 0)
-      checks.emplace_back(core::Check{-extent(), extent() - 1, abi::ErrorKind::Index,
-                                      outOfRange("{}", parsed.axes.size(), extent())},
-                          positions);
-    parsed.isUnique &= positions.size() == 1;
+    if (mode == "raise" || surelyEqual(extent(), 0))
+      checks.emplace_back(checkOfPositions(), positions);
+    else if (!surely(isBelow(0, extent())))
+      checks.emplace_back(checkOfPositions(), tracing::constant(0, positions.spec()));
+    parsed.isUnique &= surelyEqual(countOf(positions), 1);
     take(positions);
   }
 
+  core::Check checkOfPositions() const {
+    const bool isStatic = extent().is_static();
+    return {
+        -extent(), extent() - 1, abi::ErrorKind::Index,
+        outOfRange("{}", parsed.axes.size(), isStatic ? std::to_string(extent().value()) : "{0}"),
+        isStatic ? Shape() : Shape(extent())};
+  }
+
   void takeMask(const Array &mask) {
-    const auto *first = source.begin() + parsed.axes.size();
-    // NumPy does not compare an axis along which the mask is empty.
-    const auto fits = [](std::int64_t own, std::int64_t extent) {
-      return own == extent || own == 0;
-    };
-    if (!std::equal(mask.shape().begin(), mask.shape().end(), first, fits))
-      fail<IndexError>(kName, ": a mask of shape ", mask.shape(), " does not match shape ", source,
-                       " at axis ", parsed.axes.size());
+    requireMaskFits(mask, source, parsed.axes.size());
     if (mask.ndim() == 0)
-      return noteArray(mask.item<bool>() ? 1 : 0);
+      return noteArray(isUnreadable(mask) ? tracedPositionsOf(mask).shape()
+                                          : Shape(mask.item<bool>() ? 1 : 0));
     for (const Array &positions : coordinatesOf(mask))
       take(positions);
   }
 
-  std::int64_t extent() const { return source[parsed.axes.size()]; }
+  Extent extent() const { return source.extent(parsed.axes.size()); }
 
   void keep(ParsedIndex::Axis axis) {
     parsed.shape.push_back(axis.count);
@@ -187,6 +153,20 @@ struct Parser {
   std::vector<std::pair<core::Check, Array>> checks = {};
 };
 
+/// As in NumPy, positions that broadcast to an empty `shape` are never looked at, but an integer
+/// is.
+void checkPositions(const core::Check &check, const Array &positions, const Shape &shape) {
+  const Extent count = shape.product();
+  if (positions.ndim() > 0 && surelyEqual(count, 0))
+    return;
+  if (positions.ndim() == 0 || surely(isBelow(0, count)) || surelyEqual(count, countOf(positions)))
+    return tracing::bindCheck(check, positions);
+  // They get an axis that is empty if `shape` is, and else has one element.
+  const core::Broadcast onceOrNever{core::concat(min(count, 1), positions.shape()),
+                                    core::range(1, positions.ndim() + 1)};
+  tracing::bindCheck(check, bind(onceOrNever, positions));
+}
+
 } // namespace
 
 ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std::string_view mode) {
@@ -195,12 +175,24 @@ ParsedIndex::ParsedIndex(const Shape &source, std::span<const Index> items, std:
   for (const Index &item : items)
     std::visit(parser, Access::item(item));
   parser(ellipsis);
-  // As in NumPy, positions that broadcast to nothing are never looked at, but an integer is.
   for (const auto &[check, positions] : parser.checks)
-    if (core::elementCount(arrayShape) > 0 || positions.ndim() == 0)
-      tracing::bindCheck(check, positions);
-  for (const std::int64_t extent : arrayShape)
+    checkPositions(check, positions, arrayShape);
+  for (const Extent extent : arrayShape.extents())
     shape.insert(parser.place++, extent);
+}
+
+ParsedIndex::ParsedIndex(const Shape &source, const Arrays &starts, const Shape &sizes) {
+  Parser parser{*this, source, "raise", 0};
+  for (const Array &start : starts)
+    parser.takeWindow(start, sizes.extent(axes.size()));
+}
+
+void requireMaskFits(const Array &mask, const Shape &source, std::size_t axis) {
+  for (std::size_t own = 0; own < mask.shape().size(); ++own)
+    // NumPy does not compare an axis along which the mask is empty.
+    if (const Extent extent = mask.shape().extent(own); !surelyEqual(extent, 0))
+      require<IndexError>(isEqual(extent, source.extent(axis + own)), kName, ": a mask of shape ",
+                          mask.shape(), " does not match shape ", source, " at axis ", axis);
 }
 
 void selectLayout(const arrays::Layout &whole, std::span<const Index> items, std::string_view mode,
@@ -229,7 +221,7 @@ void selectLayout(const arrays::Layout &whole, std::span<const Index> items, std
     } else if (std::holds_alternative<NewAxis>(item)) {
       addAxis(1, 1);
     } else {
-      TNP_ASSERT(std::holds_alternative<Ellipsis>(item), "no item holds an array");
+      TNP_ASSERT(std::holds_alternative<Ellipsis>(item), "each item is static");
       keepUnnamedAxes();
     }
   }
@@ -240,8 +232,9 @@ void selectLayout(const arrays::Layout &whole, std::span<const Index> items, std
 }
 
 bool ParsedIndex::hasPositions() const {
-  return !arrayShape.empty() ||
-         std::ranges::any_of(axes, [](const Axis &axis) { return axis.positions.has_value(); });
+  return !arrayShape.empty() || std::ranges::any_of(axes, [](const Axis &axis) {
+    return axis.positions || !axis.step.is_static();
+  });
 }
 
 } // namespace tnp::numpy

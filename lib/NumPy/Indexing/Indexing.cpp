@@ -22,21 +22,23 @@ namespace {
 struct Windows {
   explicit Windows(const ParsedIndex &index) : startShape(index.arrayShape) {
     for (const ParsedIndex::Axis &axis : index.axes)
-      if (axis.step != 1)
+      if (!axis.isDense())
         startShape.push_back(axis.count);
     const std::int64_t arrayRank = rankOf(index.arrayShape);
     std::int64_t nextStrided = arrayRank, nextWhole = rankOf(startShape);
     for (const ParsedIndex::Axis &axis : index.axes) {
-      if (axis.step != 1)
+      if (!axis.isDense())
         addStarts(arange(axis.count) * axis.step + axis.start, nextStrided);
       else if (axis.positions)
         addStarts(*axis.positions, arrayRank - axis.positions->ndim());
-      else if (axis.start > 0 || (axes.empty() && !startShape.empty()))
-        addStarts(tracing::constant(axis.start, {{}, int64}), 0);
-      window.push_back(axis.step == 1 ? axis.count : 1);
+      else if (!surelyEqual(axis.start, 0) || (axes.empty() && !startShape.empty()))
+        addStarts(axis.start.is_static() ? tracing::constant(axis.start.value(), {{}, int64})
+                                         : bind(core::ExtentValue{axis.start}),
+                  0);
+      window.push_back(axis.isDense() ? axis.count : 1);
       if (axis.isKept)
-        order.push_back(axis.step == 1 ? nextWhole++ : nextStrided++);
-      if (axis.isKept && axis.step == 1)
+        order.push_back(axis.isDense() ? nextWhole++ : nextStrided++);
+      if (axis.isKept && axis.isDense())
         keptWindow.push_back(axis.count);
     }
     for (std::int64_t axis = 0; axis < arrayRank; ++axis)
@@ -46,9 +48,11 @@ struct Windows {
   void addStarts(const Array &positions, std::int64_t firstAxis) {
     axes.push_back(rankOf(window));
     const Dims along = core::range(firstAxis, firstAxis + positions.ndim());
-    starts.push_back(positions.shape() == startShape
-                         ? positions
-                         : bind(core::Broadcast{startShape, along}, positions));
+    const Array own = positions.shape().is_static() && startShape.is_static()
+                          ? positions
+                          : conform("index", positions, {core::pick(startShape, along), int64});
+    starts.push_back(
+        surelyEqual(own.shape(), startShape) ? own : bind(core::Broadcast{startShape, along}, own));
   }
 
   /// What a gather gives, without the axes that the index drops.
@@ -62,29 +66,36 @@ struct Windows {
 };
 
 Array reshapeIfNeeded(const Array &x, const Shape &shape) {
-  return x.shape() == shape ? x : x.reshape(shape);
+  return surelyEqual(x.shape(), shape) ? x : bind(core::Reshape{shape}, x);
 }
 
 Array reorder(const Array &x, const Dims &order) {
   return std::ranges::is_sorted(order) ? x : bind(core::Transpose{order}, x);
 }
 
-/// If the index is one mask of several axes, which are one run in memory: a view of `x` that merges
-/// those, and the mask to match. That needs one list of positions instead of one for each axis.
+/// If the index is one mask of several axes, which are one run in memory, or a traced one of none:
+/// a view of `x` that makes one axis of those, and the index to match. That needs one list of
+/// positions instead of one for each axis.
 std::optional<std::pair<Array, Index>> flattenMask(const Array &x, std::span<const Index> items) {
   const auto *mask = items.size() == 1 ? std::get_if<Array>(&Access::item(items[0])) : nullptr;
-  if (!mask || mask->dtype() != bool_ || mask->ndim() < 2 || mask->ndim() > x.ndim() ||
-      !std::equal(mask->shape().begin(), mask->shape().end(), x.shape().begin()) ||
-      !x.is_contiguous() || !detail::is_unobserved())
+  if (!mask || mask->dtype() != bool_ || mask->ndim() == 1 || mask->ndim() > x.ndim())
     return std::nullopt;
-  const Shape rest(x.shape().begin() + mask->ndim(), x.shape().end());
-  return std::pair(x.reshape(core::concat(Shape(mask->size()), rest)), Index(ravel(*mask)));
+  const bool isTraced = isUnreadable(*mask);
+  if (!isTraced && (mask->ndim() == 0 || !x.is_contiguous() || !detail::is_unobserved()))
+    return std::nullopt;
+  requireMaskFits(*mask, x.shape(), 0);
+  const Shape merged = core::takeFront(x.shape(), mask->ndim());
+  if (!surelyEqual(merged, mask->shape()))
+    return std::nullopt;
+  const Array flat =
+      x.reshape(core::concat(merged.product(), core::dropFront(x.shape(), mask->ndim())));
+  Array flags = ravel(*mask);
+  if (isTraced)
+    shareListing(*mask, flags);
+  return std::pair(flat, Index(std::move(flags)));
 }
 
-Array read(const Array &x, std::span<const Index> items, const IndexOptions &options) {
-  if (const auto flat = flattenMask(x, items))
-    return read(flat->first, {&flat->second, 1}, options);
-  const ParsedIndex index(x.shape(), items, options.mode);
+Array read(const Array &x, const ParsedIndex &index) {
   core::checkSpec("index", {index.shape, x.dtype()});
   if (!index.hasPositions()) {
     core::StridedSlice slice;
@@ -93,13 +104,10 @@ Array read(const Array &x, std::span<const Index> items, const IndexOptions &opt
       slice.starts.push_back(axis.start);
       slice.steps.push_back(axis.step);
     }
-    const Array view = reshapeIfNeeded(bind(slice, x), index.shape);
-    // One integer for each axis gives a scalar in NumPy, unless there is an ellipsis too.
-    const bool isScalar = view.ndim() == 0 && std::ssize(items) == x.ndim();
-    return isScalar ? tracing::unshared(view) : view;
+    return reshapeIfNeeded(bind(slice, x), index.shape);
   }
   // An array that has no elements fails the check of any position.
-  if (x.size() == 0 || core::elementCount(index.shape) == 0) {
+  if (surelyEmpty(x.shape()) || surelyEmpty(index.shape)) {
     const arrays::OperationScope scope(x);
     return zeros(index.shape, x.dtype());
   }
@@ -109,6 +117,16 @@ Array read(const Array &x, std::span<const Index> items, const IndexOptions &opt
       bindAll(core::Gather{windows.axes, windows.window, index.isUnique}, windows.starts);
   return reshapeIfNeeded(reorder(reshapeIfNeeded(gathered, windows.gatheredShape()), windows.order),
                          index.shape);
+}
+
+Array read(const Array &x, std::span<const Index> items, const IndexOptions &options) {
+  if (const auto flat = flattenMask(x, items))
+    return read(flat->first, {&flat->second, 1}, options);
+  const ParsedIndex index(x.shape(), items, options.mode);
+  Array selected = read(x, index);
+  // One integer for each axis gives a scalar in NumPy, unless there is an ellipsis too.
+  const bool isScalar = selected.ndim() == 0 && std::ssize(items) == x.ndim();
+  return isScalar && !index.hasPositions() ? tracing::unshared(selected) : std::move(selected);
 }
 
 [[noreturn]] void failToCombine(std::string_view function, DType own, DType given) {
@@ -143,9 +161,37 @@ std::optional<Array> takeOutMask(const Array &x, std::vector<Index> &items) {
                                  ? rankOf(shape) - std::count_if(place, items.end(), givesAxis)
                                  : std::count_if(items.begin(), place, givesAxis);
   const Dims axes = core::range(first, first + mask.ndim());
-  if (core::pick(shape, axes) != mask.shape())
+  const Shape covered = core::pick(shape, axes);
+  if (!covered.is_static() || !mask.shape().is_static()) {
+    requireMaskFits(mask, shape, first);
+    if (!surelyEmpty(mask.shape()))
+      return bind(core::Broadcast{shape, axes}, fitted(mask, covered));
+  }
+  if (!surelyEqual(covered, mask.shape()))
     return std::nullopt;
   return bind(core::Broadcast{shape, axes}, mask);
+}
+
+Array write(std::string_view function, Update update, const Array &x, const ParsedIndex &index,
+            Array values, const tracing::InPlaceWrite *inPlace) {
+  values = conformValues(function, std::move(values), {index.shape, x.dtype()});
+  if (surelyEmpty(x.shape()) || surelyEmpty(values.shape()))
+    return inPlace ? x : tracing::unshared(tracing::alias(x, /*weak=*/false));
+  if (!index.hasPositions() && surelyEqual(countOf(values), countOf(x)) &&
+      std::ranges::all_of(index.axes, &ParsedIndex::Axis::isDense))
+    return tracing::unshared(
+        tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false));
+  Windows windows(index);
+  const Array ordered = reshapeIfNeeded(values, core::pick(windows.gatheredShape(), windows.order));
+  const Array updates = reshapeIfNeeded(
+      reorder(ordered, core::inversePermutation(windows.order)),
+      core::concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
+  windows.starts.insert(windows.starts.begin(), {x, updates});
+  const core::Scatter scatter{update, windows.axes, index.isUnique};
+  if (!inPlace)
+    return bindAll(scatter, windows.starts);
+  inPlace->scatter(scatter, windows.starts);
+  return x;
 }
 
 /// With `inPlace`, whose target is `x`, it may change those elements, and then gives `x` itself.
@@ -160,7 +206,7 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
       (update == Update::Max || update == Update::Min) && !values.is_weak() &&
       common != x.dtype() && core::isInteger(common))
     return astype(write(function, update, astype(x, common), items, values, options), x.dtype());
-  // This needs no count of the mask's elements, so it compiles.
+  // This needs no list of the mask's positions.
   if (std::vector<Index> basic(items.begin(), items.end()); values.ndim() == 0)
     if (const std::optional<Array> mask = takeOutMask(x, basic)) {
       const Array old = read(x, basic, options);
@@ -177,47 +223,27 @@ Array write(std::string_view function, Update update, const Array &x, std::span<
   }
 
   const ParsedIndex index(x.shape(), items, options.mode);
-  values = conformValues(function, std::move(values), {index.shape, x.dtype()});
-  if (x.size() == 0 || values.size() == 0)
-    return inPlace ? x : tracing::unshared(tracing::alias(x, /*weak=*/false));
-  const auto isWhole = [](const ParsedIndex::Axis &axis) { return axis.step == 1; };
-  if (!index.hasPositions() && values.size() == x.size() &&
-      std::ranges::all_of(index.axes, isWhole))
-    return tracing::unshared(
-        tracing::alias(combine(update, x, reshapeIfNeeded(values, x.shape())), /*weak=*/false));
-  Windows windows(index);
-  const Array ordered = reshapeIfNeeded(values, core::pick(windows.gatheredShape(), windows.order));
-  const Array updates = reshapeIfNeeded(
-      reorder(ordered, core::inversePermutation(windows.order)),
-      core::concat(windows.starts.empty() ? Shape() : windows.startShape, windows.window));
-  windows.starts.insert(windows.starts.begin(), {x, updates});
-  const core::Scatter scatter{update, windows.axes, index.isUnique};
-  if (!inPlace)
-    return bindAll(scatter, windows.starts);
-  inPlace->scatter(scatter, windows.starts);
-  return x;
+  return write(function, update, x, index, std::move(values), inPlace);
 }
 
-std::vector<Index> dynamicSlices(std::string_view function, const Array &x, const Arrays &starts,
-                                 const Shape &sizes) {
+ParsedIndex dynamicSlices(std::string_view function, const Array &x, const Arrays &starts,
+                          const Shape &sizes) {
   if (starts.size() != x.shape().size() || sizes.size() != starts.size())
     fail<ValueError>(function, ": needs a start and a size for each axis of ", x.shape(), ", got ",
                      starts.size(), " starts and the sizes ", sizes);
-  std::vector<Index> items;
-  for (const Array &start : starts)
-    items.emplace_back(ds(start, sizes[items.size()]));
-  return items;
+  return {x.shape(), starts, sizes};
 }
 
 } // namespace
 
 Array numpy::conformValues(std::string_view function, Array values, const Spec &spec) {
-  if (values.spec() == spec)
+  if (surelyEqual(values.spec(), spec))
     return values;
   if (values.is_weak() && iscomplexobj(values) && !core::isComplex(spec.dtype) &&
       spec.dtype != bool_)
     failToCombine(function, spec.dtype, values.dtype());
-  while (values.ndim() > rankOf(spec.shape) && values.shape()[0] == 1)
+  while (values.ndim() > rankOf(spec.shape) && core::mayBroadcast(values.extent(0)) &&
+         values.extent(0) == 1)
     values = squeeze(values, 0);
   checkBroadcastsTo(function, values.shape(), spec.shape);
   return conform(function, values, spec);
@@ -260,12 +286,14 @@ Array Selection::max(const Array &values, const IndexOptions &options) const {
 }
 
 Array dynamic_slice(const Array &operand, const Arrays &start_indices, const Shape &slice_sizes) {
-  return operand.index(dynamicSlices("dynamic_slice", operand, start_indices, slice_sizes));
+  return tracing::unshared(
+      read(operand, dynamicSlices("dynamic_slice", operand, start_indices, slice_sizes)));
 }
 
 Array dynamic_update_slice(const Array &operand, const Array &update, const Arrays &start_indices) {
-  return operand.at(dynamicSlices("dynamic_update_slice", operand, start_indices, update.shape()))
-      .set(update);
+  return write("at.set", Update::Set, operand,
+               dynamicSlices("dynamic_update_slice", operand, start_indices, update.shape()),
+               update, nullptr);
 }
 
 } // namespace tnp

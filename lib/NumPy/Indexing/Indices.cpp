@@ -72,24 +72,24 @@ std::vector<Array> diag_indices_from(const Array &arr) {
   return diag_indices(arr.shape()[0], arr.ndim());
 }
 
-std::vector<Array> tril_indices(std::int64_t n, std::int64_t k, std::optional<std::int64_t> m) {
+std::vector<Array> tril_indices(ExtentLike n, ExtentLike k, std::optional<ExtentLike> m) {
   return nonzero(tri(n, m, k, bool_));
 }
 
-std::vector<Array> triu_indices(std::int64_t n, std::int64_t k, std::optional<std::int64_t> m) {
-  return nonzero(triu(ones({n, m.value_or(n)}, bool_), k));
+std::vector<Array> triu_indices(ExtentLike n, ExtentLike k, std::optional<ExtentLike> m) {
+  return nonzero(triu(ones({Extent(n), Extent(m.value_or(n))}, bool_), k));
 }
 
 std::vector<Array> tril_indices_from(const Array &arr, std::int64_t k) {
   const OperationScope scope(arr);
   requireRank("tril_indices_from", arr, 2, 2);
-  return tril_indices(arr.shape()[0], k, arr.shape()[1]);
+  return tril_indices(arr.extent(0), k, arr.extent(1));
 }
 
 std::vector<Array> triu_indices_from(const Array &arr, std::int64_t k) {
   const OperationScope scope(arr);
   requireRank("triu_indices_from", arr, 2, 2);
-  return triu_indices(arr.shape()[0], k, arr.shape()[1]);
+  return triu_indices(arr.extent(0), k, arr.extent(1));
 }
 
 std::vector<Array> mask_indices(std::int64_t n,

@@ -1,8 +1,7 @@
 // Lists the places where a mask holds.
-#include "Array/Placement.h"
 #include "NumPy/Indexing/Index.h"
-#include "Tracing/Recorders/Recorder.h"
-#include "tnp/detail/unreadable.h"
+#include "NumPy/Library.h"
+#include "Tracing/Traces/Trace.h"
 
 #include <algorithm>
 #include <bit>
@@ -70,24 +69,64 @@ static Array splitOffRemainders(const Array &positions, std::int64_t extent) {
 }
 
 static Array denseFlagsOf(const Array &mask) {
-  try {
-    const Array known = mask.on_host();
-    const tracing::Recorder::Suspension unobserved;
-    const DeviceScope onHost{Device()};
-    return tracing::makeRowMajor(known);
-  } catch (const detail::UnreadableValue &error) {
-    throw error.for_use({"to decide a shape", "use where(), x.at[mask].set(), or size="});
+  const Array known = mask.on_host();
+  const tracing::Recorder::Suspension unobserved;
+  const DeviceScope onHost{Device()};
+  return tracing::makeRowMajor(known);
+}
+
+/// The compaction that needs no branch. Each position is written to the place of the next one that
+/// holds, which comes later and so wins. Those behind the last one go to a spare place.
+///
+///     flags   0 1 0 0 1 1 0
+///     places  0 0 1 1 1 2 3    ->    1 4 5 (6)
+static Array listPositions(const Array &mask) {
+  const core::NumPyPromotion promotion;
+  const Array flags = ravel(mask);
+  const Extent count = tracing::extentWithin(count_nonzero(flags), 0, countOf(mask));
+  const Array places = cumsum(flags) - astype(flags, int64);
+  return partAlong(zeros(count + 1, int64).at(places).set(arange(countOf(mask)), {"clip"}), 0, 0,
+                   count);
+}
+
+Array tracedPositionsOf(const Array &mask) {
+  tracing::Trace *trace = tracing::Trace::current();
+  if (!trace)
+    arrays::failLeaked(arrays::nodeOf(mask));
+  for (const auto &[listed, positions] : trace->listedMasks)
+    if (&arrays::nodeOf(listed) == &arrays::nodeOf(mask))
+      return positions;
+  Array positions = listPositions(mask);
+  trace->listedMasks.emplace_back(mask, positions);
+  return positions;
+}
+
+void shareListing(const Array &mask, const Array &flags) {
+  const Array positions = tracedPositionsOf(mask);
+  tracing::Trace::current()->listedMasks.emplace_back(flags, positions);
+}
+
+static Arrays tracedCoordinatesOf(const Array &mask) {
+  Arrays coordinates(mask.ndim());
+  coordinates[0] = tracedPositionsOf(mask);
+  for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
+    const Array rows = floor_divide(coordinates[0], mask.extent(axis));
+    coordinates[axis] = std::exchange(coordinates[0], rows) - (rows * mask.extent(axis));
   }
+  return coordinates;
 }
 
 Arrays coordinatesOf(const Array &mask) {
   TNP_ASSERT(mask.dtype() == bool_ && mask.ndim() > 0, "a mask has bools, along some axes");
+  if (!surelyEmpty(mask.shape()) && isUnreadable(mask))
+    return tracedCoordinatesOf(mask);
   Arrays coordinates(mask.ndim());
-  coordinates[0] = mask.size() > 0
-                       ? positionsOf(arrays::elementsOf<const std::uint8_t>(denseFlagsOf(mask)))
-                       : arrays::allocateArray({0, int64});
+  const bool isEmpty = surelyEmpty(mask.shape());
+  coordinates[0] = isEmpty
+                       ? arrays::allocateArray({0, int64})
+                       : positionsOf(arrays::elementsOf<const std::uint8_t>(denseFlagsOf(mask)));
   for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis)
-    coordinates[axis] = splitOffRemainders(coordinates[0], mask.shape()[axis]);
+    coordinates[axis] = splitOffRemainders(coordinates[0], isEmpty ? 0 : mask.shape()[axis]);
   const Device device = arrays::placeOf(std::array{&mask});
   for (Array &along : coordinates)
     along = arrays::transferTo(along, device);

@@ -7,20 +7,24 @@ namespace tnp::numpy {
 
 /// `x % extent`, as int64. The remainder comes first, since a uint64 such as a hash may not fit.
 template <class E = TypeError>
-Array wrapped(std::string_view function, const Array &x, std::int64_t extent) {
+Array wrapped(std::string_view function, const Array &x, Extent extent) {
   return x.dtype() == uint64 ? astype(x % extent, int64) : integersOf<E>(function, x) % extent;
 }
 
 /// The positions `x`, wrapped or clipped to lie below `extent`; or for the `mode` "raise", checked.
-inline Array keptInRange(std::string_view function, const Array &x, std::int64_t extent,
+inline Array keptInRange(std::string_view function, const Array &x, Extent extent,
                          std::string_view mode) {
   const Array numbers = x.dtype() == bool_ ? astype(x, int64) : x;
-  if (pickOption(function, "the mode", mode, {"raise", "wrap", "clip"}) > 0 && extent > 0)
-    return mode == "wrap" ? wrapped(function, numbers, extent)
-                          : clip(integersOf(function, numbers), 0, extent - 1);
-  Array positions = integersOf(function, numbers);
-  requireRange(positions, 0, extent - 1, abi::ErrorKind::Value,
-               core::text(function, ": needs positions from 0 up to but without ", extent));
+  const bool isMoved = pickOption(function, "the mode", mode, {"raise", "wrap", "clip"}) > 0 &&
+                       !surelyEqual(extent, 0);
+  Array positions = !isMoved         ? integersOf(function, numbers)
+                    : mode == "wrap" ? wrapped(function, numbers, extent)
+                                     : clip(integersOf(function, numbers), 0, extent - 1);
+  // No mode finds a place in an empty axis.
+  if (!isMoved || !surely(isBelow(0, extent)))
+    requireRange(
+        positions, 0, extent - 1, abi::ErrorKind::Value,
+        core::Message::of(function, ": needs positions from 0 up to but without ", extent));
   return positions;
 }
 
@@ -33,7 +37,7 @@ inline std::vector<Index> indexAlongAxis(std::string_view function, const Shape 
   items.reserve(rank);
   for (std::int64_t each = 0; each < rank; ++each)
     items.emplace_back(each == axis ? integersOf<IndexError>(function, indices)
-                                    : lyingAlong(arange(shape[each]), each, rank));
+                                    : lyingAlong(arange(shape.extent(each)), each, rank));
   return items;
 }
 

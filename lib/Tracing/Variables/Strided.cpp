@@ -252,7 +252,7 @@ Array undo(const Array &root, const Layout::Step &step, const Array &values) {
 
 Array readThrough(const Array &root, const Layout &layout) {
   if (layout.step)
-    return bind(layout.step->primitive, operandOf(root, *layout.step));
+    return tracing::bind(layout.step->primitive, operandOf(root, *layout.step));
   if (!layout.isStatic())
     return bind(core::Reshape{layout.spec.shape}, root);
   if (layout.size() == 0)
