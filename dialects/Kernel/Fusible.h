@@ -20,8 +20,8 @@ inline bool isFusible(mlir::Operation *op) {
 
 /// The operands of `op` without the offsets and sizes of a slice, or the symbols of a kernel.
 inline mlir::OperandRange tensorOperandsOf(mlir::Operation *op) {
-  return op->getOperands().take_while(
-      [](mlir::Value operand) { return llvm::isa<mlir::TensorType>(operand.getType()); });
+  return op->getOperands().take_front(
+      llvm::count_if(op->getOperandTypes(), llvm::IsaPred<mlir::TensorType>));
 }
 
 /// Whether fusion puts `op` into a dispatch. One that is not fusible ends it.

@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Indexing.h"
 
 #include "Codegen/Kernels/Tensors.h"
+#include "Core/Shapes.h"
 #include "Kernel/Symbols.h"
 #include "Ordered/Ordered.h"
 
