@@ -19,7 +19,11 @@ struct Condition {
     return relation == Relation::NonNegative ? value >= 0
                                              : (value == 0) == (relation == Relation::Zero);
   }
-  Condition operator!() const;
+  Condition operator!() const {
+    if (relation == Relation::NonNegative)
+      return {relation, -extent - 1};
+    return {relation == Relation::Zero ? Relation::NonZero : Relation::Zero, extent};
+  }
 
   Relation relation;
   Extent extent;

@@ -1,7 +1,7 @@
 // The checks of narrowed integers, and the exceptions of all checks.
 #include "Core/Control.h"
 
-#include "tnp/error.h"
+#include "Core/Conditions.h"
 
 namespace tnp::core {
 
@@ -14,7 +14,8 @@ std::optional<Check> overflowCheck(DType from, DType to) {
 }
 
 void raise(const abi::Failure &failure) {
-  std::string message = failure.message;
+  std::string message =
+      Message::fill(failure.message, std::span(failure.shown).first(failure.shownCount));
   if (static_cast<abi::ErrorKind>(failure.error) == abi::ErrorKind::Value)
     throw ValueError(message);
   if (static_cast<abi::ErrorKind>(failure.error) == abi::ErrorKind::LinAlg)

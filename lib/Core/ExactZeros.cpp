@@ -112,8 +112,8 @@ private:
     } else if constexpr (OneOf<P, Scatter>) {
       return onMasks(Scatter{Update::Max, p.axes, p.unique}, operands, 2);
     } else {
-      static_assert(OneOf<P, Compare, Bitcast, StopGradient, Constant, Iota, Fourier, Sort,
-                          ArgReduce, DotGeneral, Solve>,
+      static_assert(OneOf<P, Compare, Bitcast, StopGradient, Constant, Iota, ExtentValue, Fourier,
+                          Sort, ArgReduce, DotGeneral, Solve>,
                     "say which elements of this primitive's result a tangent reaches");
       return std::nullopt;
     }

@@ -7,7 +7,7 @@
 
 #include "Core/Conditions.h"
 
-#include <unordered_map>
+#include <utility>
 
 namespace tnp::core {
 
@@ -63,11 +63,12 @@ public:
   /// `extent`, with what the guards have found equal in one form.
   Extent simplify(Extent extent) const;
   bool hasEquations() const { return !equations.empty(); }
-  /// Its value in this call. It must not be computed.
-  std::int64_t exampleOf(Extent extent) const { return evaluate(extent, examples); }
-  bool decide(const Condition &condition);
+  bool hasSymbols() const { return symbols > 0; }
+  /// Its value in this call. Throws a TracerError if it is computed.
+  std::int64_t exampleOf(Extent extent) const;
+  bool decide(const Condition &asked);
   std::int64_t read(Extent extent);
-  bool require(const Condition &condition, abi::ErrorKind error, const Message &message);
+  bool require(const Condition &asked, abi::ErrorKind error, const Message &message);
   /// `numbers`, at an address that lasts as long as the scope, and is the same for equal ones.
   const std::int64_t *keep(std::vector<std::int64_t> numbers);
 
@@ -83,7 +84,8 @@ private:
   Checker &checker;
   std::vector<std::int64_t> examples;
   std::size_t symbols = 0;
-  std::unordered_map<const Atom *, Extent> equations;
+  /// Each atom that a guard has found equal to something else.
+  std::vector<std::pair<const Atom *, Extent>> equations;
   std::vector<std::vector<std::int64_t>> kept;
 };
 

@@ -1,13 +1,12 @@
 // Interns names, and keeps track of where each thread is in the user's code.
 #include "Core/Location.h"
 
+#include "Core/Interning.h"
 #include "tnp/detail/access.h"
 
-#include <array>
-#include <atomic>
-#include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 
 namespace tnp {
 using core::Location;
@@ -46,31 +45,12 @@ bool isUsersLine(const std::source_location &where) {
   return where.line() > 0 && (file < address(&libraryStart) || file >= address(&libraryEnd));
 }
 
-/// An entry of the hash table of interned names. It is never changed or freed.
-struct Name {
-  std::string text;
-  const Name *next;
-};
-
-/// A process has a name for each file and each `function`: some hundreds.
-constexpr std::size_t kBuckets = 1024;
-constinit std::array<std::atomic<const Name *>, kBuckets> buckets{};
+constinit core::InternTable<std::monostate> names;
 
 } // namespace
 
-// It takes no lock, so tracing threads do not contend and `fork` needs no care.
 const char *detail::intern(std::string_view name) {
-  std::atomic<const Name *> &bucket = buckets[std::hash<std::string_view>()(name) % kBuckets];
-  const Name *first = bucket.load(std::memory_order_acquire);
-  while (true) {
-    for (const Name *entry = first; entry; entry = entry->next)
-      if (entry->text == name)
-        return entry->text.c_str();
-    auto added = std::make_unique<Name>(std::string(name), first);
-    // If another thread came between, it may have added this very name.
-    if (bucket.compare_exchange_strong(first, added.get(), std::memory_order_acq_rel))
-      return added.release()->text.c_str();
-  }
+  return names.get(name, [] { return std::monostate(); }).key.c_str();
 }
 
 void detail::set_line_finder(SourceLine (*finder)()) { findInterpretersLine = finder; }

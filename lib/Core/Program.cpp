@@ -177,7 +177,8 @@ static void describe(std::string &key, const Call &call) {
 static void describe(std::string &key, const Program &program);
 
 static void describe(std::string &key, const Control &control) {
-  appendToKey(key, std::tie(control.kind, control.number, control.arity, control.results));
+  appendToKey(
+      key, std::tie(control.kind, control.number, control.arity, control.results, control.symbols));
   appendToKey(key, control.bodies.size());
   for (const auto &nested : control.bodies)
     describe(key, *nested);

@@ -1,6 +1,7 @@
 // Arithmetic on shapes, strides and lists of axes.
 #include "Core/Shapes.h"
 
+#include "Core/Conditions.h"
 #include "Core/DTypes.h"
 #include "Core/Text.h"
 #include "tnp/error.h"
@@ -10,7 +11,7 @@ namespace tnp {
 std::ostream &operator<<(std::ostream &out, const Shape &shape) {
   out << '(';
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    out << (axis > 0 ? ", " : "") << shape[axis];
+    out << (axis > 0 ? ", " : "") << shape.extent(axis);
   return out << (shape.size() == 1 ? ",)" : ")");
 }
 
@@ -22,10 +23,11 @@ void checkSpec(std::string_view function, const Spec &spec) {
                      spec.shape.size());
   // An empty axis counts as 1, so that no product of extents overflows either.
   std::int64_t bytes = infoOf(spec.dtype).bytes;
-  for (std::int64_t extent : spec.shape) {
-    if (extent < 0)
-      fail<ValueError>(function, ": extents cannot be negative, got shape ", spec.shape);
-    if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes))
+  for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
+    const Extent extent = spec.shape.extent(axis);
+    require(isAtMost(0, extent), function, ": extents cannot be negative, got shape ", spec.shape);
+    if (extent.is_static() &&
+        __builtin_mul_overflow(bytes, std::max<std::int64_t>(constantOf(extent), 1), &bytes))
       fail<ValueError>(function, ": an array of shape ", spec.shape, " and dtype ", spec.dtype,
                        " is too big: its byte count overflows");
   }
@@ -47,8 +49,15 @@ Dims repeated(std::int64_t value, std::int64_t count) {
 Dims pick(const Dims &values, const Dims &positions) {
   Dims picked;
   for (std::int64_t position : positions)
-    picked.push_back(values[position]);
+    picked.push_back(values.extent(position));
   return picked;
+}
+
+Dims sublist(const Dims &values, std::size_t begin, std::size_t end) {
+  Dims part;
+  for (std::size_t position = begin; position < end; ++position)
+    part.push_back(values.extent(position));
+  return part;
 }
 
 Dims otherAxes(const Dims &axes, std::int64_t rank) {

@@ -1,8 +1,11 @@
 // What each primitive takes, and what it gives.
+//
+// Extents that are known only at run time must be equal in form wherever two shapes must agree.
+// That a window fits, or that a reshape keeps the size, seldom has a proof. So those are errors
+// here only if they are surely wrong, and whoever binds the primitive has clamped or checked them.
+#include "Core/Conditions.h"
 #include "Core/Primitives.h"
 #include "Core/Radices.h"
-#include "Core/Text.h"
-#include "tnp/error.h"
 
 #include <functional>
 #include <utility>
@@ -63,20 +66,22 @@ public:
   Spec operator()(const Copy &) const { return operand(0); }
   Spec operator()(const Constant &p) const { return checked(p.spec); }
   Spec operator()(const Iota &p) const { return checked({p.size, int64}); }
+  Spec operator()(const ExtentValue &) const { return {{}, int64}; }
 
   Spec operator()(const Broadcast &p) const {
     const Shape &from = operand(0).shape;
     requireOnePerAxis(p.axes, from, "axis");
     requireAscendingAxes(p.axes, p.shape);
     for (std::size_t axis = 0; axis < from.size(); ++axis)
-      require(from[axis] == 1 || from[axis] == p.shape[p.axes[axis]], "cannot stretch ", from,
-              " to ", p.shape);
+      require(surelyEqual(from.extent(axis), 1) ||
+                  from.extent(axis) == p.shape.extent(p.axes[axis]),
+              "cannot stretch ", from, " to ", p.shape);
     return checked({p.shape, operand(0).dtype});
   }
 
   Spec operator()(const Reshape &p) const {
     Spec result = checked({p.shape, operand(0).dtype});
-    require(elementCount(p.shape) == elementCount(operand(0).shape), "cannot turn shape ",
+    require(mayHold(isEqual(p.shape.product(), operand(0).shape.product())), "cannot turn shape ",
             operand(0).shape, " into ", p.shape, ": the sizes differ");
     return result;
   }
@@ -107,9 +112,11 @@ public:
       require(next->shape.size() == result.shape.size() &&
                   pick(next->shape, others) == pick(result.shape, others),
               "shapes do not match: ", operand(0).shape, " and ", next->shape);
-      require(
-          !__builtin_add_overflow(result.shape[p.axis], next->shape[p.axis], &result.shape[p.axis]),
-          "the result is too big");
+      const Extent sofar = result.shape.extent(p.axis), more = next->shape.extent(p.axis);
+      std::int64_t sum = 0;
+      require(!__builtin_add_overflow(constantOf(sofar), constantOf(more), &sum),
+              "the result is too big");
+      result.shape.set(p.axis, sofar + more);
     }
     return checked(result);
   }
@@ -124,8 +131,7 @@ public:
     requireSameDType(operand(0), operand(1));
     if (p.update != Update::Set)
       requireCombinable(static_cast<Combiner>(p.update), operand(0).dtype);
-    const Shape window(updates.end() - std::min(updates.size(), operand(0).shape.size()),
-                       updates.end());
+    const Shape window = takeBack(updates, std::min(updates.size(), operand(0).shape.size()));
     const Shape starts = requireStarts(p.axes, window, operands.subspan(2));
     require(updates == concat(starts, window), "needs a window for each start of ", starts,
             ", got ", updates);
@@ -142,9 +148,10 @@ public:
     require<TypeError>(isComplex(operand(0).dtype), "needs complex elements, got ",
                        operand(0).dtype);
     requireAxes(p.axis, operand(0).shape);
-    require(radicesOf(operand(0).shape[p.axis]).has_value(),
+    const Extent length = operand(0).shape.extent(p.axis);
+    require(radicesOf(length.value()).has_value(),
             "needs a length whose prime factors are at most ", kLargestPrimeRadix, ", got ",
-            operand(0).shape[p.axis]);
+            length);
     return operand(0);
   }
 
@@ -162,7 +169,8 @@ public:
   Spec operator()(const ArgReduce &p) const {
     require(p.combiner == Combiner::Max || p.combiner == Combiner::Min, "needs max or min");
     Spec result = checked({reducedShape(p.axis), int64});
-    require(operand(0).shape[p.axis] > 0, "axis ", p.axis, " of ", operand(0).shape, " is empty");
+    core::require(isBelow(0, operand(0).shape.extent(p.axis)), name, ": axis ", p.axis, " of ",
+                  operand(0).shape, " is empty");
     return result;
   }
 
@@ -188,7 +196,8 @@ public:
     checkMatrices(name, operand(0), /*square=*/true);
     checkMatrices(name, operand(1), /*square=*/false);
     Spec matrices = operand(1);
-    matrices.shape.back() = operand(0).shape.back();
+    matrices.shape.set(matrices.shape.size() - 1,
+                       operand(0).shape.extent(operand(0).shape.size() - 1));
     requireSame(operand(0), matrices);
     if (isFactored) {
       requireSame(operand(2), matrices);
@@ -205,6 +214,8 @@ private:
     if (!condition)
       fail<E>(name, ": ", message...);
   }
+
+  static bool mayHold(const Condition &condition) { return !surely(!condition); }
 
   Spec checked(Spec spec) const {
     checkSpec(name, spec);
@@ -235,8 +246,9 @@ private:
     for (const Spec *start : starts)
       requireSame(*start, {shape, int64});
     for (std::size_t axis = 0; axis < whole.size(); ++axis)
-      require(window[axis] <= whole[axis] || contains(shape, 0), "the window ", window,
-              " is larger than ", whole);
+      require(mayHold(isAtMost(window.extent(axis), whole.extent(axis))) ||
+                  mayHold(isEqual(shape.product(), 0)),
+              "the window ", window, " is larger than ", whole);
     return shape;
   }
 
@@ -283,6 +295,9 @@ private:
     requireOnePerAxis(steps, whole, "step");
     for (std::size_t axis = 0; axis < whole.size(); ++axis) {
       require(steps[axis] != 0, "a step cannot be zero");
+      if (!window.extent(axis).is_static() || !whole.extent(axis).is_static() ||
+          !starts.extent(axis).is_static())
+        continue;
       const auto inside = [&](__int128 position) {
         const __int128 index = starts[axis] + position * steps[axis];
         return index >= 0 && index < whole[axis];

@@ -3,7 +3,7 @@
 
 #include "Array/Node.h"
 #include "Array/Placement.h"
-#include "Core/Text.h"
+#include "Core/Conditions.h"
 #include "Eager/CompiledProgram.h"
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
@@ -19,6 +19,7 @@ constexpr std::int64_t kMaxFetchedElements = 16 << 10;
 constexpr std::size_t kMaxCompiledPrograms = 256;
 
 void run(const core::Check &check, const Array &x) {
+  const std::int64_t lowest = check.lowest.value(), highest = check.highest.value();
   // A check that fails needs its first bad element for the message, so then all are fetched.
   if (x.device().is_gpu() && x.size() > kMaxFetchedElements) {
     const auto extreme = [&](core::Combiner combiner) {
@@ -26,14 +27,14 @@ void run(const core::Check &check, const Array &x) {
                             x.device()))
           .as<std::int64_t>();
     };
-    if (extreme(core::Combiner::Min) >= check.lowest &&
-        extreme(core::Combiner::Max) <= check.highest)
+    if (extreme(core::Combiner::Min) >= lowest && extreme(core::Combiner::Max) <= highest)
       return;
   }
   const Array dense = rowMajor(moveTo(x, {}));
   for (const std::int64_t element : elementsOf<std::int64_t>(dense))
-    if (element < check.lowest || element > check.highest)
-      core::raise({check.message.c_str(), static_cast<std::int64_t>(check.error), element});
+    if (element < lowest || element > highest)
+      core::raise({core::Message::fill(check.message, check.shown).c_str(),
+                   static_cast<std::int64_t>(check.error), element});
 }
 
 Arrays runCompiled(const core::Operation &operation, std::string_view name, Arrays operands) {

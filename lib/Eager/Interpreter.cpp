@@ -3,14 +3,74 @@
 
 #include "Array/Node.h"
 #include "Array/Placement.h"
+#include "Core/ExtentScope.h"
+#include "Core/ProgramExtents.h"
 #include "Eager/Call.h"
 #include "Eager/Control.h"
+#include "Eager/Copies.h"
 
+#include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace tnp::eager {
 
+/// What the symbols of a program stand for in one run of it.
+class Interpreter::Symbols {
+public:
+  Symbols(const core::Program &program, const Arrays &inputs) {
+    for (const core::Atom *symbol : core::freeSymbolsOf(program))
+      values.emplace(symbol, extentOf(*symbol));
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      const Shape &shape = program.specs[program.inputs[input]].shape;
+      for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        if (const auto found = values.find(core::asAtom(shape.extent(axis))); found != values.end())
+          found->second = inputs[input].shape().extent(axis);
+    }
+  }
+
+  Extent operator()(Extent extent) {
+    return core::substitute(extent, [&](const core::Atom &atom) -> std::optional<Extent> {
+      if (const auto found = values.find(&atom); found != values.end())
+        return found->second;
+      // A loop's body binds it. The trace that takes the loop may have a symbol of that index.
+      core::ExtentScope *scope = core::ExtentScope::current();
+      if (atom.kind != core::Atom::Kind::Computed || !scope)
+        return std::nullopt;
+      const Extent lowest = (*this)(atom.lowest), highest = (*this)(atom.highest);
+      return values[&atom] = scope->addComputed(lowest, highest);
+    });
+  }
+
+  std::unordered_map<const core::Atom *, Extent> values;
+};
+
 Arrays Interpreter::runProgram(const core::Program &program, Arrays inputs) const {
+  if (core::isStatic(program))
+    return runWith(program, std::move(inputs), nullptr);
+  Symbols symbols(program, inputs);
+  return runWith(program, std::move(inputs), &symbols);
+}
+
+Arrays Interpreter::runRegion(const core::Control &region, Arrays operands,
+                              Symbols &symbols) const {
+  for (std::size_t position = 0; position < region.arity; ++position) {
+    const core::Atom *symbol = core::asAtom(region.symbols.extent(position));
+    const Extent lowest = symbols(symbol->lowest), highest = symbols(symbol->highest);
+    symbols.values[symbol] = extentWithin(operands[position], lowest, highest);
+  }
+  operands.erase(operands.begin(), operands.begin() + static_cast<std::ptrdiff_t>(region.arity));
+  Arrays results = runWith(*region.bodies[0], std::move(operands), &symbols);
+  for (const Extent symbol : region.symbols.extents())
+    symbols.values.erase(core::asAtom(symbol));
+  return results;
+}
+
+Extent Interpreter::extentWithin(const Array &integer, Extent lowest, Extent highest) const {
+  return max(min(Extent(readScalar(integer).as<std::int64_t>()), highest), lowest);
+}
+
+Arrays Interpreter::runWith(const core::Program &program, Arrays inputs, Symbols *symbols) const {
   TNP_ASSERT(inputs.size() == program.inputs.size(), "a program gets an array for each input");
   std::vector<int> usesLeft(program.specs.size());
   for (const core::Instruction &step : program.body)
@@ -26,8 +86,21 @@ Arrays Interpreter::runProgram(const core::Program &program, Arrays inputs) cons
       values[program.inputs[input]] = std::move(inputs[input]);
   inputs.clear();
 
+  const auto valueOf = [&](core::ValueId id) -> Array & { return values[id]; };
   for (const core::Instruction &step : program.body) {
-    runStep(step, [&](core::ValueId id) -> Array & { return values[id]; });
+    const auto *control = std::get_if<core::Control>(&step.operation);
+    if (!symbols || core::isStatic(step.operation)) {
+      runStep(step, valueOf);
+    } else if (control && control->kind == core::Control::Kind::WithExtents) {
+      Arrays operands;
+      for (const core::ValueId operand : step.operands)
+        operands.push_back(values[operand]);
+      define(step.results, runRegion(*control, std::move(operands), *symbols), valueOf);
+    } else {
+      core::Instruction instance = step;
+      core::mapExtents(instance.operation, std::ref(*symbols));
+      runStep(instance, valueOf);
+    }
     for (core::ValueId operand : step.operands)
       if (--usesLeft[operand] == 0)
         values[operand] = Array();

@@ -51,6 +51,7 @@ private:
   class Symbols;
 
   Arrays runWith(const core::Program &program, Arrays inputs, Symbols *symbols) const;
+  Arrays runRegion(const core::Control &region, Arrays operands, Symbols &symbols) const;
   /// What a `with_extents` binds a symbol to.
   virtual Extent extentWithin(const Array &integer, Extent lowest, Extent highest) const;
 

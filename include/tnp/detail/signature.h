@@ -45,8 +45,7 @@ struct Signature {
   SmallVector<End, 8> ends = {};
   /// Those of the generators. Which ones they are does not tell signatures apart.
   std::vector<std::shared_ptr<KeyStream>> streams = {};
-  /// Whether `words` has the extents of the arrays, and not only their ranks. It never has those of
-  /// a shape that is not static.
+  /// Whether `words` has the extents of the arrays, and not only their ranks.
   bool has_extents = true;
 
   /// Describes the next argument, and appends its arrays to `arrays`.
@@ -64,10 +63,14 @@ struct Signature {
   }
 
   void add_shape(const Shape &shape) {
-    if (has_extents && shape.is_static()) [[likely]]
-      add_sequence(shape);
-    else
-      words.push_back(-static_cast<std::int64_t>(shape.size()));
+    words.push_back(static_cast<std::int64_t>(shape.size()));
+    for (std::size_t axis = 0; has_extents && axis < shape.size(); ++axis) {
+      const Extent extent = shape.extent(axis);
+      // No plain extent is negative.
+      if (!extent.is_static()) [[unlikely]]
+        words.push_back(-reinterpret_cast<std::intptr_t>(Access::terms(extent)));
+      words.push_back(Access::constant(extent));
+    }
   }
 
   /// Describes all of `tree` but its arrays, and nothing else.

@@ -17,6 +17,9 @@ class Binder final : public eager::Interpreter {
   Arrays apply(const core::Call &foreign, Operands operands) const override {
     return bindCall(foreign, operands);
   }
+  Extent extentWithin(const Array &integer, Extent lowest, Extent highest) const override {
+    return tracing::extentWithin(integer, lowest, highest);
+  }
 };
 
 } // namespace

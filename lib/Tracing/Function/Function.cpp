@@ -15,6 +15,7 @@
 
 namespace tnp::detail {
 using tracing::Captured;
+using tracing::Declaration;
 using tracing::FlatCall;
 using tracing::Variant;
 using tracing::Variants;
@@ -87,10 +88,41 @@ public:
     return variant;
   }
 
-  tracing::Standalone standalone(const Signature &signature, const FlatCall &call) {
+  /// A trace that is not kept, for the open axes of `declaration`. No call has told their extents.
+  std::shared_ptr<Variant> traceAbstractly(const FlatCall &call, Declaration declaration) {
+    if (declaration.hasOpenAxis() && tracing::Trace::current())
+      core::fail<TracerError>(options.name, ": cannot be compiled for open axes inside a trace");
+    declaration.mode = core::ExtentScope::Mode::Abstract;
+    auto made = std::make_shared<Variant>(origin, call, declaration);
+    ++traces;
+    return made;
+  }
+
+  /// What the `input_signature` makes of the call's arguments, if there is one.
+  Declaration declarationFor(const FlatCall &call) const {
+    return options.input_signature
+               ? Declaration::of(options.name, *options.input_signature, call.arguments)
+               : Declaration::of(call.arguments);
+  }
+
+  tracing::Standalone standalone(const Signature &signature, const FlatCall &call,
+                                 const Declaration &declaration) {
+    if (declaration.hasOpenAxis() || !signature.has_extents) {
+      const std::shared_ptr<Variant> variant = traceAbstractly(call, declaration);
+      return variant->standalone(call, variant->takeFirstCaptured());
+    }
     Captured captured;
     const std::shared_ptr<Variant> variant = specialize(signature, call, captured);
     return variant->standalone(call, captured);
+  }
+
+  /// For `compile` and `export_to`, whose own arguments say which axes are open.
+  tracing::Standalone standalone(const Signature &signature, const FlatCall &call,
+                                 std::span<const DType> buffers) {
+    declarationFor(call);
+    tracing::Standalone function = standalone(signature, call, Declaration::of(call.arguments));
+    function.readInputsAs(buffers);
+    return function;
   }
 
   const FunctionOptions options;
@@ -99,6 +131,27 @@ public:
   std::atomic<std::int64_t> traces = 0;
 
 private:
+  std::shared_ptr<Variant> makeVariant(const Signature &signature, const Variants &seen,
+                                       const FlatCall &call) const {
+    if (signature.has_extents)
+      return std::make_shared<Variant>(origin, call);
+    const Declaration exact = Declaration::of(call.arguments), declared = declarationFor(call);
+    // An enclosing trace has made its symbols already, and views of one root have fixed layouts.
+    if (tracing::Trace::current() || !call.roots.empty())
+      return std::make_shared<Variant>(origin, call, exact);
+    if (options.input_signature || !seen)
+      return std::make_shared<Variant>(origin, call, declared);
+    const Declaration wider = seen->front()->argumentShapes().generalizedFor(call.arguments);
+    try {
+      return std::make_shared<Variant>(origin, call, wider);
+    } catch (const std::exception &) {
+      // The code may work on plain integers alone. If the error is its own, it comes again.
+      if (!wider.hasOpenAxis() || runtime::isInterruption(std::current_exception()))
+        throw;
+    }
+    return std::make_shared<Variant>(origin, call, exact);
+  }
+
   /// None of the variants that were `seen` serves `call`.
   std::shared_ptr<Variant> trace(const Signature &signature, Variants seen, const FlatCall &call,
                                  Captured &captured) {
@@ -108,8 +161,10 @@ private:
         return found;
       seen = std::move(newer);
     }
-    const std::string culprit = seen ? seen->front()->culprit() : "";
-    auto made = std::make_shared<Variant>(origin, call);
+    std::string culprit = seen ? seen->front()->argumentShapes().culprit(call.arguments) : "";
+    if (seen && culprit.empty())
+      culprit = seen->front()->culprit();
+    auto made = makeVariant(signature, seen, call);
     captured = made->takeFirstCaptured();
     ++traces;
     if (made->capturesTracedValue())
@@ -128,9 +183,10 @@ private:
     if (!culprit.empty())
       countRetrace(culprit);
     else if (insertion.previous && *insertion.previous != signature)
-      countRetrace(core::text("argument ", firstDifferentArgument(signature, *insertion.previous),
-                              " keeps changing; keep its shape and dtype fixed, and pass a number "
-                              "that varies as an array"));
+      countRetrace(
+          core::text("argument ", firstDifferentArgument(signature, *insertion.previous),
+                     " keeps changing; keep its dtype fixed, pass a number that varies as an "
+                     "array, and for shapes that vary use reduce_retracing or an input_signature"));
     return made;
   }
 
@@ -144,7 +200,8 @@ private:
 };
 
 TraceCache::TraceCache(FunctionOptions options)
-    : state_(std::make_shared<State>(std::move(options))) {}
+    : has_static_shapes_(!options.input_signature && !options.reduce_retracing),
+      state_(std::make_shared<State>(std::move(options))) {}
 
 /// A call under `debug::eager`.
 static TraceCache::Result callPlainly(const FunctionOptions &options, std::size_t leaves,
@@ -180,7 +237,8 @@ std::string TraceCache::ir(const IrOptions &options, const Signature &signature,
                            const std::vector<Array> &arrays, const Invocation &invocation) const {
   FlatCall call{invocation, signature.streams, arrays};
   if (options.stage == "stablehlo") {
-    const tracing::Standalone function = state_->standalone(signature, call);
+    const tracing::Standalone function =
+        state_->standalone(signature, call, state_->declarationFor(call));
     const runtime::BlockingSection translating;
     return runtime::runInterruptibly([function, withLocations = options.locations] {
       return compiler::printStableHLO(function.program, function.name, function.hiddenBytes(),
@@ -188,7 +246,10 @@ std::string TraceCache::ir(const IrOptions &options, const Signature &signature,
     });
   }
   Captured captured;
-  const std::shared_ptr<Variant> variant = state_->specializeFully(signature, call, captured);
+  const std::shared_ptr<Variant> variant =
+      Declaration::of(arrays).hasOpenAxis()
+          ? state_->traceAbstractly(call, state_->declarationFor(call))
+          : state_->specializeFully(signature, call, captured);
   const runtime::BlockingSection compiling;
   return compiler::printStage(variant->whole().program(), state_->options.name, options.stage,
                               variant->whole().device(), options.locations);
@@ -204,19 +265,16 @@ std::string TraceCache::explain(const Signature &signature, const std::vector<Ar
 
 Compiled TraceCache::compile(const Signature &signature, const std::vector<Array> &arrays,
                              const Invocation &invocation, std::span<const DType> buffers) const {
-  tracing::Standalone function =
-      state_->standalone(signature, {invocation, signature.streams, arrays});
-  function.readInputsAs(buffers);
-  return tracing::compile(std::move(function));
+  return tracing::compile(
+      state_->standalone(signature, {invocation, signature.streams, arrays}, buffers));
 }
 
 void TraceCache::export_to(const std::filesystem::path &path, const ExportOptions &options,
                            const Signature &signature, const std::vector<Array> &arrays,
                            const Invocation &invocation, std::span<const DType> buffers) const {
-  tracing::Standalone function =
-      state_->standalone(signature, {invocation, signature.streams, arrays});
-  function.readInputsAs(buffers);
-  tracing::exportTo(path, options, function);
+  tracing::exportTo(
+      path, options,
+      state_->standalone(signature, {invocation, signature.streams, arrays}, buffers));
 }
 
 std::int64_t TraceCache::trace_count() const { return state_->traces; }

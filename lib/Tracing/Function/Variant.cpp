@@ -93,7 +93,7 @@ Aliasing Variant::aliasingOf(const FlatCall &call, const Captured &captured) con
 }
 
 bool Variant::capturesTracedValue() const {
-  return capturesLocalVariable || running->capturesTracedValue();
+  return capturesLocalVariable || sharesSymbols || running->capturesTracedValue();
 }
 
 Arrays Variant::inputsOf(Arrays arguments, Arrays captured) const {
@@ -243,7 +243,7 @@ Standalone Variant::standalone(const FlatCall &call, const Captured &captured) c
   if (!writtenSlots.empty() || !borrowed.empty())
     core::fail<ValueError>(name, ": cannot be compiled by itself, since it writes to an argument "
                                  "or to a captured array; write to a copy, and return that");
-  if (capturesLocalVariable || std::ranges::any_of(captured.values, isTraced))
+  if (capturesLocalVariable || sharesSymbols || std::ranges::any_of(captured.values, isTraced))
     core::fail<TracerError>(
         name, ": cannot be compiled by itself, since it uses a value of the trace around it");
   Standalone function = whole().standalone(call.streams);
@@ -253,6 +253,12 @@ Standalone Variant::standalone(const FlatCall &call, const Captured &captured) c
     function.outputs.resize(sources.size());
   }
   function.inputs.resize(function.inputs.size() - captures.size());
+  if (!declared.symbols.empty()) {
+    function.symbols = declared.symbols;
+    function.guards = declared.guards;
+    for (std::size_t leaf = 0; leaf < function.inputs.size(); ++leaf)
+      function.inputs[leaf].shape = declared.shapes[leaf];
+  }
   HiddenInputs snapshots;
   for (const Array &value : captured.values)
     snapshots.emplace_back(

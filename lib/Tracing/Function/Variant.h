@@ -5,6 +5,7 @@
 // variable's own buffer. A result that is a view of an argument is no output, and is made again.
 #pragma once
 
+#include "Tracing/Function/ArgumentShapes.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Variables/Aliasing.h"
 
@@ -28,14 +29,20 @@ struct Captured {
 
 class Variant {
 public:
-  /// Traces the function.
-  Variant(const core::FunctionOrigin &origin, const FlatCall &call);
+  /// Traces the function. It needs a `declaration` unless the signature has the call's extents.
+  Variant(const core::FunctionOrigin &origin, const FlatCall &call,
+          const Declaration &declaration = {});
 
   /// Fills in `captured`, and says whether the trace still stands for the function.
   bool holds(const FlatCall &call, Captured &captured) const {
-    return (captures.empty() ? !guard || guard->holds({}) : holdsWithCaptures(call, captured)) &&
-           (lentOperands.empty() || !writesToLentOperand(call, captured));
+    const auto holdsOtherwise = [&] {
+      return (captures.empty() ? !guard || guard->holds({}) : holdsWithCaptures(call, captured)) &&
+             (lentOperands.empty() || !writesToLentOperand(call, captured));
+    };
+    return (declared.shapes.empty() || declared.admit(call.arguments, holdsOtherwise)) &&
+           holdsOtherwise();
   }
+  const ArgumentShapes &argumentShapes() const { return declared; }
   /// The variables as they were while it was traced. Only the call that traced it may ask, once.
   Captured takeFirstCaptured() { return std::move(first); }
   /// What has changed, if it does not hold.
@@ -104,6 +111,9 @@ private:
                                        const Captured &captured) const;
 
   std::string name;
+  ArgumentShapes declared;
+  /// Whether its trace shared the symbols of an enclosing one, which has the guards.
+  bool sharesSymbols = false;
   std::unique_ptr<Specialization> running, withAllResults;
   std::any structure;
   std::unique_ptr<detail::Guard> guard;

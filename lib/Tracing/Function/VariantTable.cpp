@@ -52,10 +52,12 @@ std::size_t VariantTable::sizeLocked() const {
 VariantTable::Insertion VariantTable::insert(const Signature &signature, const Variants &seen,
                                              const std::shared_ptr<Variant> &made) {
   auto variants = std::make_shared<std::vector<std::shared_ptr<Variant>>>(1, made);
+  // A signature without extents stands for many, which may each need their own traces.
+  const std::size_t most = signature.has_extents ? std::min(kMaxVariants, capacity) : capacity;
   if (seen)
     for (std::size_t bytes = 0; const std::shared_ptr<Variant> &older : *seen) {
       bytes += older->whole().capturedBytes();
-      if (variants->size() < std::min(kMaxVariants, capacity) && bytes <= kMaxOlderBytes)
+      if (variants->size() < most && bytes <= kMaxOlderBytes)
         variants->push_back(older);
     }
 

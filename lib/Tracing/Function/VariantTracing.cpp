@@ -1,5 +1,6 @@
 // Traces a variant: finds what it writes, and which of its results are views.
 #include "Core/FloatEnvironment.h"
+#include "Core/ProgramExtents.h"
 #include "Eager/Copies.h"
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Function/Variant.h"
@@ -9,10 +10,11 @@ namespace tnp::tracing {
 
 class Variant::Tracer {
 public:
-  Tracer(Variant &variant, const FlatCall &call)
+  Tracer(Variant &variant, const FlatCall &call, const Declaration &declaration)
       : variant(variant), call(call), trace(variant.name, /*isKept=*/true),
         imports(Imports::of(trace)) {
     trace.outerWrites = Trace::OuterWrites::ToAnyMemory;
+    variant.declared = {declaration, call.arguments, trace.extentScope()};
   }
 
   /// The program's outputs are all results, the shared roots of results, and what is written.
@@ -31,6 +33,9 @@ public:
     Traced traced = trace.finish(outputs);
     traced.program.ties = std::move(ties);
     noteReads(traced);
+    variant.declared.guards = std::move(traced.guards);
+    variant.sharesSymbols = Trace::current() && trace.extentScope().hasSymbols() &&
+                            !core::freeSymbolsOf(traced.program).empty();
     return traced;
   }
 
@@ -51,11 +56,19 @@ private:
     std::vector<std::optional<Variable>> locals(call.arguments.size());
     for (std::size_t leaf = 0; leaf < locals.size(); ++leaf)
       if (variant.hasInput[leaf])
-        locals[leaf] = detail::make_variable(trace.addArguments({call.arguments[leaf]}).front(),
-                                             {.is_scalar = variant.isScalar[leaf]});
+        locals[leaf] =
+            detail::make_variable(standInFor(leaf), {.is_scalar = variant.isScalar[leaf]});
     imports.share(call.roots);
     for (const std::optional<Variable> &local : locals)
       slots.push_back(local ? *local : imports.localFor(outerArgument(slots.size())));
+  }
+
+  Array standInFor(std::size_t leaf) {
+    const Array &argument = call.arguments[leaf];
+    if (variant.declared.shapes.empty() || variant.declared.shapes[leaf].is_static())
+      return trace.addArguments({argument}).front();
+    return trace.addArgument({variant.declared.shapes[leaf], argument.dtype()}, argument.is_weak(),
+                             argument.device());
   }
 
   Variable outerArgument(std::size_t leaf) const {
@@ -203,14 +216,16 @@ private:
   std::vector<core::Program::Tie> ties;
 };
 
-Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call) : name(origin.name()) {
+Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call,
+                 const Declaration &declaration)
+    : name(origin.name()) {
   Traced traced;
   std::vector<bool> isComputed;
   {
     // The trace keeps what is computed now, for calls in any mode.
     const core::DefaultFloatEnvironment environment;
     const core::FunctionOrigin::Tracing inside(origin);
-    Tracer tracer(*this, call);
+    Tracer tracer(*this, call, declaration);
     traced = tracer.run();
     isComputed = std::move(tracer.isComputed);
   }

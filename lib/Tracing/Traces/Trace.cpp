@@ -9,6 +9,7 @@
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
 #include "Tracing/Recorders/Snapshots.h"
+#include "Tracing/Traces/TracedExtents.h"
 #include "tnp/detail/variables.h"
 
 #include <algorithm>
@@ -26,21 +27,23 @@ namespace tnp::tracing {
 
 static constinit std::atomic<std::uint64_t> serials = 0;
 
-Trace::Trace(std::string name, bool isKept)
-    : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
-      serial(++serials), isKept(isKept) {
-  traced.program.location = core::currentLocation();
-  ++detail::open_traces;
-}
-
-Trace::~Trace() { --detail::open_traces; }
-
 /// The innermost trace from `recorder` outwards.
 static Trace *traceFrom(Recorder *recorder) {
   while (recorder && recorder->kind() != Recorder::Kind::Trace)
     recorder = recorder->outer();
   return static_cast<Trace *>(recorder);
 }
+
+Trace::Trace(std::string name, bool isKept)
+    : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
+      serial(++serials), isKept(isKept) {
+  traced.program.location = core::currentLocation();
+  const Trace *around = traceFrom(outer());
+  scope = around ? around->scope : &ownScope.emplace(static_cast<Checker &>(*this));
+  ++detail::open_traces;
+}
+
+Trace::~Trace() { --detail::open_traces; }
 
 Trace *Trace::current() { return traceFrom(innermost()); }
 
@@ -213,6 +216,13 @@ core::ValueIds Trace::idsOf(Operands operands) {
 
 Array Trace::append(const core::Primitive &primitive, Operands operands, bool weak) {
   const Device device = place(operands);
+  // A type rule may add a check, which has to come first. It adds none a second time.
+  if (scope->hasSymbols()) {
+    detail::SmallVector<const Spec *, 4> specs;
+    for (const Array *operand : operands)
+      specs.push_back(&operand->spec());
+    core::inferSpec(primitive, specs);
+  }
   const core::ValueId result = traced.program.append(primitive, idsOf(operands), weak);
   if (const auto *constant = std::get_if<core::Constant>(&primitive))
     constants.emplace(result, constant->value);
@@ -221,6 +231,31 @@ Array Trace::append(const core::Primitive &primitive, Operands operands, bool we
 
 void Trace::append(const core::Check &check, const Array &x) {
   traced.program.append(check, {idOf(x)});
+}
+
+TracedExtents &Trace::extents() {
+  if (!tracedExtents)
+    tracedExtents = std::make_unique<TracedExtents>(*this);
+  return *tracedExtents;
+}
+
+void Trace::setRange(const Array &argument, Extent lowest, Extent highest) {
+  extents().ranges.insert_or_assign(nodeOf(argument).value, std::pair(lowest, highest));
+}
+
+// The outermost trace gets this call. The check belongs where the traced code is now.
+void Trace::check(const core::Condition &condition, abi::ErrorKind error,
+                  const core::Message &message) {
+  using Relation = core::Condition::Relation;
+  Trace *trace = current();
+  const auto [relation, extent] = condition;
+  if (!trace || !trace->extents().checked[static_cast<std::size_t>(relation)].insert(extent).second)
+    return;
+  core::Program &program = trace->traced.program;
+  const Extent tested = relation == Relation::NonZero ? max(extent, -extent) - 1 : extent;
+  const std::int64_t highest = relation == Relation::Zero ? 0 : INT64_MAX;
+  program.append(core::Check{0, highest, error, message.format, message.shown},
+                 {program.append(core::ExtentValue{tested}, {})});
 }
 
 Arrays Trace::append(const core::Control &control, const Arrays &operands) {
@@ -256,9 +291,22 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
       traced.converted.push_back(array);
   if (!lent.empty() || imports)
     settleHiddenInputs();
-  if (!superseded.empty())
-    traced.program.substitute(superseded);
-  traced.program.prune(core::Program::Checks::Keep);
+  const auto tidy = [&] {
+    if (!superseded.empty())
+      traced.program.substitute(superseded);
+    traced.program.prune(core::Program::Checks::Keep);
+  };
+  if (tracedExtents && !tracedExtents->bindings.empty())
+    formExtentRegions(traced.program, tracedExtents->bindings, tidy);
+  else
+    tidy();
+  if (ownScope && scope->hasSymbols()) {
+    traced.program = core::withSimplifiedExtents(std::move(traced.program));
+    traced.guards = scope->guards;
+    if (std::ranges::any_of(core::freeSymbolsOf(traced.program), &core::Atom::dependsOnComputed))
+      core::fail<TracerError>(*label, ": uses an extent after the loop or the branch that computed "
+                                      "it has ended; return it from there as an integer");
+  }
   return std::move(traced);
 }
 
@@ -269,16 +317,18 @@ std::optional<Scalar> Trace::constantOf(const Array &x) const {
 }
 
 Array Trace::valueOf(const Array &x) {
-  if (std::optional<Array> value = tryValueOf(x))
+  if (std::optional<Array> value = tryValueOf(x, Guards::Allowed))
     return std::move(*value);
   ownerOf(nodeOf(x)).failToRead(nodeOf(x).value);
 }
 
-std::optional<Array> Trace::tryValueOf(const Array &x) {
+std::optional<Array> Trace::tryValueOf(const Array &x) { return tryValueOf(x, Guards::Refused); }
+
+std::optional<Array> Trace::tryValueOf(const Array &x, Guards guards) {
   const Node &node = nodeOf(x);
   if (!node.trace)
     return x;
-  std::optional<Array> value = ownerOf(node).evaluate(node.value);
+  std::optional<Array> value = ownerOf(node).evaluate(node.value, guards);
   // Whoever asked may keep a pointer to the elements for as long as `x` lives.
   if (value)
     node.base = *value;
@@ -294,14 +344,14 @@ const HiddenInput *Trace::hiddenInputAt(core::ValueId input) const {
   return fromEnd > traced.hidden.size() ? nullptr : &*(traced.hidden.end() - fromEnd);
 }
 
-std::optional<Array> Trace::inputValue(core::ValueId input) const {
+std::optional<Array> Trace::inputValue(core::ValueId input, Guards guards) const {
   const Array *capture = std::get_if<Array>(hiddenInputAt(input));
-  return capture && !carriedInputs.contains(input) ? tryValueOf(*capture) : std::nullopt;
+  return capture && !carriedInputs.contains(input) ? tryValueOf(*capture, guards) : std::nullopt;
 }
 
-/// Null for an input. Results ascend along `body`, and a check has none.
-static const core::Instruction *producerOf(const std::vector<core::Instruction> &body,
-                                           core::ValueId value) {
+// Results ascend along the body, and a check has none.
+const core::Instruction *Trace::producerOf(core::ValueId value) const {
+  const std::vector<core::Instruction> &body = traced.program.body;
   const auto withResults = [&](const core::Instruction *step) {
     return std::find_if(step, body.data() + body.size(),
                         [](const core::Instruction &next) { return !next.results.empty(); });
@@ -316,39 +366,61 @@ static const core::Instruction *producerOf(const std::vector<core::Instruction> 
 }
 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
-std::optional<Array> Trace::evaluate(core::ValueId value) {
+std::optional<Array> Trace::evaluate(core::ValueId value, Guards guards) {
   std::map<core::ValueId, Array> values;
   std::vector<core::ValueId> inputs;
-  // Ordered by address, which is the order of the program. Each is a copy that prints nothing,
-  // since the program itself is still to run.
-  std::map<const core::Instruction *, core::Instruction> steps;
+  // Ordered by their results, which is the order of the program. Each is a copy that prints
+  // nothing, since the program itself is still to run.
+  std::map<core::ValueId, core::Instruction> steps;
   for (std::vector pending{value}; !pending.empty();) {
     const core::ValueId id = pending.back();
     pending.pop_back();
-    const core::Instruction *step = producerOf(traced.program.body, id);
+    const core::Instruction *producer = producerOf(id);
     if (known.contains(id)) {
       values[id] = known.at(id);
-    } else if (!step) {
-      std::optional<Array> input = inputValue(id);
+    } else if (!producer) {
+      std::optional<Array> input = inputValue(id, guards);
       if (!input)
         return std::nullopt;
       values[id] = std::move(*input);
       inputs.push_back(id);
-    } else if (const auto [copy, isNew] = steps.try_emplace(step, *step); isNew) {
-      core::dropObservers(copy->second);
-      if (const core::Call *effect = copy->second.findEffect())
+    } else if (const auto [copy, isNew] = steps.try_emplace(producer->results[0], *producer);
+               isNew) {
+      core::Instruction &step = copy->second;
+      if (scope->hasSymbols() && !prepareToRead(step, guards))
+        return std::nullopt;
+      core::dropObservers(step);
+      if (const core::Call *effect = step.findEffect())
         core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
                                 effect->target->library(),
                                 "; make that call before the function, or return its result");
-      pending.insert(pending.end(), step->operands.begin(), step->operands.end());
+      pending.insert(pending.end(), step.operands.begin(), step.operands.end());
     }
   }
   readInputs.insert(inputs.begin(), inputs.end());
+  if (scope->hasSymbols())
+    for (auto &[first, step] : steps)
+      core::mapExtents(step.operation, [](Extent extent) {
+        return core::substitute(extent, [](const core::Atom &atom) -> std::optional<Extent> {
+          return atom.dependsOnComputed ? std::nullopt : std::optional(extentOf(atom).value());
+        });
+      });
   // A signal handler of the user may run meanwhile, and is no part of this trace.
   const Suspension eagerly;
-  for (const auto &[original, step] : steps)
+  for (const auto &[first, step] : steps)
     eager::Interpreter().runStep(step, [&](core::ValueId id) -> Array & { return values[id]; });
   return known[value] = eager::rowMajor(eager::moveTo(values[value], {}));
+}
+
+bool Trace::prepareToRead(core::Instruction &step, Guards guards) {
+  // `n > 5` then holds the trace to that answer, and not to the present n.
+  if (guards == Guards::Allowed)
+    if (const std::optional<bool> answer = extents().decide(step))
+      step = {core::Constant{*answer, traced.program.specs[step.results[0]]}, {}, step.results};
+  core::mapExtents(step.operation, core::simplified);
+  return std::ranges::none_of(core::freeSymbolsOf(step.operation), [&](const core::Atom *symbol) {
+    return symbol->dependsOnComputed || guards == Guards::Refused;
+  });
 }
 
 static bool stopsGradients(const core::Instruction &step) {
@@ -367,7 +439,7 @@ void Trace::visitNewSourcesOf(const Array &x, const std::function<void(const Arr
     if (!core::isInexact(program.specs[id].dtype) || trace.visited.contains(id) ||
         !reached.insert(id).second)
       continue;
-    if (const core::Instruction *step = producerOf(program.body, id)) {
+    if (const core::Instruction *step = trace.producerOf(id)) {
       if (!stopsGradients(*step))
         pending.insert(pending.end(), step->operands.begin(), step->operands.end());
     } else if (const Array *capture = std::get_if<Array>(trace.hiddenInputAt(id))) {

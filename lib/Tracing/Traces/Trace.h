@@ -138,6 +138,8 @@ private:
   static bool anyWith(bool Trace::*flag);
   static Trace &ownerOf(const Node &node);
   std::optional<Array> evaluate(core::ValueId value, Guards guards);
+  /// Says whether the extents in a copy of an instruction allow running it now.
+  bool prepareToRead(core::Instruction &step, Guards guards);
   [[noreturn]] void failToRead(core::ValueId value) const;
   /// The arguments or the draws of this trace that are among the values that were `reached`.
   std::optional<detail::Sources> ownSources(const std::vector<bool> &reached) const;

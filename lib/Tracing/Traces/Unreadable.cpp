@@ -107,7 +107,10 @@ void Trace::failToRead(ValueId value) const {
   for (const ValueId input : traced.program.inputs)
     if (const Array *capture = std::get_if<Array>(hiddenInputAt(input)); capture && reached[input])
       valueOf(*capture);
-  core::fail<TracerError>(*label, ": cannot read a traced value");
+  core::fail<TracerError>(
+      *label,
+      ": cannot read a traced value, since it depends on an extent that "
+      "is known only at run time; compute with tnp's functions, and choose with where() or cond()");
 }
 
 } // namespace tnp::tracing

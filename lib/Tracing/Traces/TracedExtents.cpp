@@ -1,0 +1,192 @@
+// Follows an integer back through its arithmetic, and gives a symbol to what that starts from.
+#include "Tracing/Traces/TracedExtents.h"
+
+#include "Core/Fingerprint.h"
+#include "Eager/Copies.h"
+
+#include <algorithm>
+
+namespace tnp::tracing {
+using core::kMaxExtent;
+using core::Opcode;
+using core::ValueId;
+
+/// No index that people write is nested deeper, but a counter in an unrolled loop is.
+constexpr int kMaxDepth = 64;
+
+static core::NumberRange rangeOf(DType dtype) {
+  return {core::lowest(dtype).as<std::int64_t>(),
+          core::highest(dtype == uint64 ? int64 : dtype).as<std::int64_t>()};
+}
+
+static std::int64_t saturated(Scalar number) {
+  return number.dtype() == uint64 && number.as<std::int64_t>() < 0 ? rangeOf(int64).highest
+                                                                   : number.as<std::int64_t>();
+}
+
+/// Whether arithmetic in `dtype` gives `extent`, and has not wrapped.
+static bool fits(Extent extent, DType dtype) {
+  // Products of open extents count the elements of arrays, whatever their ranges would allow.
+  if (dtype == int64 && !core::isComputed(extent))
+    return true;
+  // This leaves room for the sums that clamp a slice.
+  constexpr std::int64_t kLargest = std::int64_t{1} << 60;
+  const core::NumberRange values = core::rangeOf(extent), allowed = rangeOf(dtype);
+  return values.lowest >= std::max(allowed.lowest, -kLargest) &&
+         values.highest <= std::min(allowed.highest, kLargest);
+}
+
+static bool isOneInteger(const Spec &spec) {
+  return core::isInteger(spec.dtype) && core::areIdentical(spec.shape.product(), 1);
+}
+
+Extent TracedExtents::of(const Array &integer) {
+  if (!core::isInteger(integer.dtype()) || integer.shape().product() != 1)
+    core::fail<TypeError>("an extent must be one integer, got ", integer.dtype(), integer.shape());
+  return expressionOf(integer, 0).extent;
+}
+
+TracedExtents::Expression TracedExtents::expressionOf(const Array &integer, int depth) {
+  const Node &node = nodeOf(integer);
+  if (node.trace)
+    return Trace::ownerOf(node).extents().expressionOf(node.value, depth);
+  const std::int64_t number = saturated(eager::readScalar(integer));
+  return {number, number >= -kMaxExtent && number <= kMaxExtent};
+}
+
+TracedExtents::Expression TracedExtents::expressionOf(ValueId value, int depth) {
+  value = firstEqualTo(value);
+  if (const auto found = expressions.find(value); found != expressions.end())
+    return found->second;
+  std::optional<Expression> expression =
+      depth < kMaxDepth ? follow(value, depth + 1) : std::nullopt;
+  if (!expression)
+    if (const std::optional<Array> known = trace.evaluate(value, Trace::Guards::Refused))
+      expression = expressionOf(*known, depth);
+  return expressions.emplace(value, expression ? *expression : bind(value)).first->second;
+}
+
+std::optional<TracedExtents::Expression> TracedExtents::follow(ValueId value, int depth) {
+  if (const core::Instruction *producer = trace.producerOf(value)) {
+    // A copy, since a new symbol may add instructions.
+    const std::optional<Extent> extent = combine(core::Instruction(*producer), depth);
+    if (extent && fits(*extent, trace.traced.program.specs[value].dtype))
+      return Expression{*extent, true};
+    return std::nullopt;
+  }
+  // A function that is kept finds other values in its variables on other calls.
+  const Array *outer = std::get_if<Array>(trace.hiddenInputAt(value));
+  if (!outer || !isTraced(*outer) || trace.isKept || trace.carriedInputs.contains(value))
+    return std::nullopt;
+  trace.readInputs.insert(value);
+  return expressionOf(*outer, depth);
+}
+
+std::optional<Extent> TracedExtents::combine(const core::Instruction &step, int depth) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  if (const auto *extent = std::get_if<core::ExtentValue>(primitive))
+    return extent->extent;
+  const auto keepsValue = []<class P>(const P &) {
+    return detail::OneOf<P, core::Broadcast, core::Convert, core::Copy, core::Reshape,
+                         core::StopGradient>;
+  };
+  using Function = Extent (*)(Extent, Extent);
+  static constexpr auto kFunctions = std::to_array<std::pair<Opcode, Function>>({
+      {Opcode::Add, [](Extent a, Extent b) { return a + b; }},
+      {Opcode::Subtract, [](Extent a, Extent b) { return a - b; }},
+      {Opcode::Multiply, [](Extent a, Extent b) { return a * b; }},
+      {Opcode::FloorDivide, [](Extent a, Extent b) { return a / b; }},
+      {Opcode::Maximum, [](Extent a, Extent b) { return max(a, b); }},
+      {Opcode::Minimum, [](Extent a, Extent b) { return min(a, b); }},
+      {Opcode::Negative, [](Extent a, Extent) { return -a; }},
+  });
+  const auto *arithmetic = std::get_if<core::Arithmetic>(primitive);
+  const auto *function = std::ranges::find_if(kFunctions, [&](const auto &entry) {
+    return arithmetic && entry.first == arithmetic->opcode;
+  });
+  const bool isRemainder = arithmetic && arithmetic->opcode == Opcode::Remainder;
+  if (function == kFunctions.end() && !isRemainder &&
+      !(primitive && std::visit(keepsValue, *primitive)))
+    return std::nullopt;
+
+  Shape operands;
+  for (const ValueId operand : step.operands) {
+    if (!isOneInteger(trace.traced.program.specs[operand]))
+      return std::nullopt;
+    const Expression expression = expressionOf(operand, depth);
+    if (!expression.isExact)
+      return std::nullopt;
+    operands.push_back(expression.extent);
+  }
+  const Extent first = operands.extent(0), last = operands.extent(operands.size() - 1);
+  // Numbers are left to the kernels, which wrap.
+  if (!arithmetic || operands.is_static())
+    return arithmetic ? std::nullopt : std::optional(first);
+  if (!isRemainder)
+    return function->second(first, last);
+  if (!core::surely(core::isBelow(0, last)))
+    return std::nullopt;
+  return core::clamped(first % last, 0, last - 1);
+}
+
+TracedExtents::Expression TracedExtents::bind(ValueId value) {
+  core::Program &program = trace.traced.program;
+  const DType dtype = program.specs[value].dtype;
+  const auto given = ranges.find(value);
+  const bool hasRange = given != ranges.end();
+  const Extent symbol =
+      hasRange ? trace.scope->addComputed(given->second.first, given->second.second)
+               : trace.scope->addComputed(std::max(rangeOf(dtype).lowest, -kMaxExtent),
+                                          std::min(rangeOf(dtype).highest, kMaxExtent));
+  if (!program.specs[value].shape.empty())
+    value = program.append(core::Reshape{}, {value});
+  if (dtype == uint64)
+    value = program.append(core::Arithmetic{Opcode::Minimum},
+                           {value, program.append(core::Constant{kMaxExtent, {{}, dtype}}, {})});
+  if (dtype != int64)
+    value = program.append(core::Convert{int64}, {value});
+  bindings.emplace(core::asAtom(symbol), value);
+  return {symbol, hasRange || itemsize(dtype) < itemsize(int64)};
+}
+
+ValueId TracedExtents::firstEqualTo(ValueId value) {
+  const auto firstOf = [&](ValueId id) { return firstByValue.emplace(id, id).first->second; };
+  for (const core::Instruction &step : std::span(trace.traced.program.body).subspan(numbered)) {
+    const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+    if (!primitive)
+      continue;
+    std::string key = core::keyOf(primitive->index());
+    std::visit([&](const auto &p) { core::appendToKey(key, p.fields()); }, *primitive);
+    for (const ValueId operand : step.operands)
+      core::appendToKey(key, firstOf(operand));
+    firstByValue[step.results[0]] = firstByKey.emplace(key, step.results[0]).first->second;
+  }
+  numbered = trace.traced.program.body.size();
+  return firstOf(value);
+}
+
+std::optional<bool> TracedExtents::decide(const core::Instruction &step) {
+  const auto *compare = std::get_if<core::Compare>(std::get_if<core::Primitive>(&step.operation));
+  if (!compare || !isOneInteger(trace.traced.program.specs[step.operands[0]]))
+    return std::nullopt;
+  const Expression a = expressionOf(step.operands[0], 0), b = expressionOf(step.operands[1], 0);
+  if (!a.isExact || !b.isExact || core::isComputed(Shape{a.extent, b.extent}))
+    return std::nullopt;
+  switch (compare->comparison) {
+  case core::Comparison::Eq:
+    return a.extent == b.extent;
+  case core::Comparison::Ne:
+    return a.extent != b.extent;
+  case core::Comparison::Lt:
+    return a.extent < b.extent;
+  case core::Comparison::Le:
+    return a.extent <= b.extent;
+  case core::Comparison::Gt:
+    return a.extent > b.extent;
+  case core::Comparison::Ge:
+    break;
+  }
+  return a.extent >= b.extent;
+}
+
+} // namespace tnp::tracing

@@ -1,0 +1,50 @@
+// Turns the integers that a trace computes into extents.
+#pragma once
+
+#include "Tracing/Traces/ExtentRegions.h"
+#include "Tracing/Traces/Trace.h"
+
+#include <set>
+
+namespace tnp::tracing {
+
+class TracedExtents {
+public:
+  explicit TracedExtents(Trace &trace) : trace(trace) {}
+
+  /// The one element of `integer`, as an expression of as few symbols as can be.
+  static Extent of(const Array &integer);
+  /// The result of `step`, if that compares two extents that a guard can decide between.
+  std::optional<bool> decide(const core::Instruction &step);
+
+  /// The symbols that stand for values of this trace.
+  Bindings bindings;
+  /// What `Trace::setRange` was given.
+  std::unordered_map<core::ValueId, std::pair<Extent, Extent>> ranges;
+  /// The conditions that the trace checks already, by their relation.
+  std::array<std::set<Extent, core::ExpressionOrder>, 3> checked;
+
+private:
+  struct Expression {
+    Extent extent;
+    /// If not, it stops at `kMaxExtent`. That is as good for a slice or a size, but not for a sum.
+    bool isExact;
+  };
+
+  static Expression expressionOf(const Array &integer, int depth);
+  Expression expressionOf(core::ValueId value, int depth);
+  std::optional<Expression> follow(core::ValueId value, int depth);
+  std::optional<Extent> combine(const core::Instruction &step, int depth);
+  Expression bind(core::ValueId value);
+  /// The first value that is computed just as `value` is.
+  core::ValueId firstEqualTo(core::ValueId value);
+
+  Trace &trace;
+  std::unordered_map<core::ValueId, Expression> expressions;
+  /// For the value numbering, which has got as far as instruction `numbered`.
+  std::unordered_map<std::string, core::ValueId> firstByKey;
+  std::unordered_map<core::ValueId, core::ValueId> firstByValue;
+  std::size_t numbered = 0;
+};
+
+} // namespace tnp::tracing
