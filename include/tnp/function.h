@@ -65,6 +65,8 @@ public:
   /// The guard of the trace that `run` has just made, if it needs one. It may empty those of
   /// `captured` that it will supply.
   virtual std::unique_ptr<Guard> guard(std::span<Variable>) const { return nullptr; }
+  /// Whether what `run` has thrown is a request to stop, as Ctrl-C is, and no error.
+  virtual bool is_interruption(const std::exception &) const { return false; }
 
 protected:
   ~Invocation() = default;

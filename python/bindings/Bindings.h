@@ -7,6 +7,7 @@ namespace tnp::python {
 
 ArrayClass bindArray(nb::module_ &module);
 void bindCalculus(const Binder &bind);
+void bindSpecs(nb::module_ &module);
 void bindCallbacks(nb::module_ &module);
 void bindCreation(const Binder &bind);
 void bindDevices(const Binder &bind);

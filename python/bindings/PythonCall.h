@@ -22,6 +22,11 @@ public:
     return present.takeGuard(captured);
   }
 
+  bool is_interruption(const std::exception &thrown) const override {
+    const auto *error = dynamic_cast<const nb::python_error *>(&thrown);
+    return error && !error->matches(PyExc_Exception);
+  }
+
   /// What the function returns.
   nb::object finish(detail::TraceCache::Result &result) const;
 

@@ -19,7 +19,8 @@ struct Key {
 /// and result are plain arrays runs no Python code.
 class Compiled {
 public:
-  explicit Compiled(std::string name) : cache({.name = std::move(name), .location = {}}) {}
+  explicit Compiled(const FunctionOptions &options)
+      : cache(options), isDeclared(options.input_signature.has_value()) {}
 
   static nb::object call(nb::handle self, const CallArguments &arguments) {
     return withFlatCall(self, arguments,
@@ -54,8 +55,12 @@ public:
   }
 
   /// Python 3.11 lets no subclass inherit a vectorcall, so each gets it with its first instance.
-  static void initialize(nb::pointer_and_handle<Compiled> self, std::string name) {
-    new (self.p) Compiled(std::move(name));
+  static void initialize(nb::pointer_and_handle<Compiled> self, std::string name,
+                         std::optional<std::vector<Spec>> signature, bool reduceRetracing) {
+    new (self.p) Compiled({.name = std::move(name),
+                           .location = {},
+                           .input_signature = std::move(signature),
+                           .reduce_retracing = reduceRetracing});
     if (PyTypeObject *type = Py_TYPE(self.h.ptr()); type->tp_call == callSlot) {
       type->tp_vectorcall_offset =
           reinterpret_cast<char *>(&self.p->vectorcall) - reinterpret_cast<char *>(self.h.ptr());
@@ -98,10 +103,26 @@ private:
 
   vectorcallfunc vectorcall = vectorcallSlot;
 
-  /// The keywords, if there are any, count as one last argument.
+  bool isDeclared;
+
   static nb::object withFlatCall(nb::handle self, const CallArguments &arguments, const auto &use) {
+    // A cast would search nanobind's tables for the Python subclass.
+    if (!nb::inst_ready(self))
+      throw TypeError("a Function must be made by tnp.function or tnp.jit");
+    const Compiled &function = *nb::inst_ptr<Compiled>(self);
+    if (!function.isDeclared ||
+        (!arguments.keywords && std::ranges::all_of(arguments.positional, [](nb::handle argument) {
+          return arrayIn(argument) != nullptr;
+        })))
+      return function.flatten(self, arguments, use);
+    const nb::tuple conformed = self.attr("_conform")(arguments.args(), arguments.kwargs());
+    return function.flatten(self, {nb::handle(conformed[0]), conformed[1]}, use);
+  }
+
+  /// The keywords, if there are any, count as one last argument.
+  nb::object flatten(nb::handle self, const CallArguments &arguments, const auto &use) const {
     PythonCall invocation(self, arguments);
-    detail::Signature signature;
+    detail::Signature signature = cache.empty_signature();
     Arrays arrays = std::exchange(spareList, {});
     const auto add = [&](std::int64_t position, nb::handle argument) {
       if (const NDArray *array = arrayIn(argument)) {
@@ -125,10 +146,7 @@ private:
       add(position++, argument);
     if (arguments.keywords && nb::len(arguments.keywords) > 0)
       add(-1, arguments.keywords);
-    // A cast would search nanobind's tables for the Python subclass.
-    if (!nb::inst_ready(self))
-      throw TypeError("a Function must be made by tnp.function or tnp.jit");
-    return use(nb::inst_ptr<Compiled>(self)->cache, signature, std::move(arrays), invocation);
+    return use(cache, signature, std::move(arrays), invocation);
   }
 };
 
@@ -153,7 +171,7 @@ void bindTransformations(nb::module_ &module) {
   static const auto kSlots = std::to_array<PyType_Slot>(
       {{Py_tp_call, reinterpret_cast<void *>(Compiled::callSlot)}, {0, nullptr}});
   nb::class_<Compiled>(module, "_Compiled", nb::type_slots(kSlots.data()))
-      .def("__init__", Compiled::initialize)
+      .def("__init__", Compiled::initialize, "name"_a, "signature"_a.none(), "reduce_retracing"_a)
       .def(
           "_ir", Compiled::ir,
           nb::sig(

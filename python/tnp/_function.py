@@ -7,7 +7,7 @@ import os
 import sys
 import types
 import weakref
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -44,8 +44,37 @@ def _with_examples(*arguments: Any) -> Any:
     leaves, structure = _nodes.flatten(arguments)
     return _nodes.unflatten(
         structure,
-        [_core.zeros(x.shape, x.dtype) if isinstance(x, _core.Spec) else x for x in leaves],
+        [x._example() if isinstance(x, _core.Spec) else x for x in leaves],
     )
+
+
+def _specs_in(name: str, input_signature: Sequence[Any]) -> list[_core.Spec]:
+    leaves = _nodes.leaves(input_signature)
+    if not isinstance(input_signature, list | tuple) or not all(
+        isinstance(leaf, _core.Spec) for leaf in leaves
+    ):
+        raise TypeError(
+            f"{name}: input_signature must be a list with a tnp.Spec, or a tree of them, for each "
+            f"argument, got {input_signature!r}"
+        )
+    return leaves
+
+
+def _is_instance(argument: object) -> bool:
+    return not (
+        _is_array(argument) or isinstance(argument, int | float | complex | list | tuple | dict)
+    )
+
+
+def _as_declared(argument: Any, declared: Any) -> Any:
+    """`argument`, with an array for each number or list that stands where a `Spec` does."""
+    if isinstance(declared, _core.Spec):
+        return argument if _is_array(argument) else _core.asarray(argument, declared.dtype)
+    leaves, structure = _nodes.flatten(argument)
+    specs = _nodes.leaves(declared)
+    if len(leaves) != len(specs) or all(map(_is_array, leaves)):
+        return argument
+    return _nodes.unflatten(structure, list(map(_as_declared, leaves, specs)))
 
 
 def _goes_by_identity(leaf: object) -> bool:
@@ -70,13 +99,22 @@ def _static_key(leaf: object) -> Hashable:
 class Function(_core._Compiled, Generic[_P, _R]):
     """What `function` and `jit` give: it is traced once for each signature, and then compiled."""
 
-    def __init__(self, fn: Callable[_P, _R], static: frozenset[int | str] | None) -> None:
+    def __init__(
+        self,
+        fn: Callable[_P, _R],
+        static: frozenset[int | str] | None,
+        input_signature: Sequence[Any] | None = None,
+        reduce_retracing: bool = False,
+    ) -> None:
         """Numbers are static in the `static` positions and keywords; everywhere if it is None."""
         self.__name__: str = getattr(fn, "__name__", type(fn).__name__)
-        super().__init__(self.__name__)
+        specs = None if input_signature is None else _specs_in(self.__name__, input_signature)
+        super().__init__(self.__name__, specs, bool(reduce_retracing))
         functools.update_wrapper(self, fn, updated=())
         self._fn: Callable[..., _R] = fn
         self._static = static
+        self._input_signature = input_signature
+        self._reduce_retracing = reduce_retracing
         self._instances: weakref.WeakKeyDictionary[Any, Function[_P, _R]]
         self._instances = weakref.WeakKeyDictionary()
 
@@ -97,8 +135,11 @@ class Function(_core._Compiled, Generic[_P, _R]):
             return _Method(self, instance)
         # An instance has traces of its own, which end when it does.
         if instance not in self._instances:
-            self._instances.setdefault(instance, Function(self._fn, self._static))
+            self._instances.setdefault(instance, Function(*self._settings()))
         return _Method(self._instances[instance], instance)
+
+    def _settings(self) -> tuple[Any, ...]:
+        return self._fn, self._static, self._input_signature, self._reduce_retracing
 
     def __reduce__(self) -> Any:
         """By name, as for a plain function, if a decorator has put it in the place of one."""
@@ -106,7 +147,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         found: Any = sys.modules.get(self.__module__)
         for part in name.split("."):
             found = getattr(found, part, None)
-        return name if found is self else (Function, (self._fn, self._static))
+        return name if found is self else (Function, self._settings())
 
     def clear_cache(self) -> None:
         """Forgets every trace and what it captured. A class's method does so for all instances."""
@@ -149,6 +190,22 @@ class Function(_core._Compiled, Generic[_P, _R]):
         such as "x86-64-v3".
         """
         self._export_to(os.fsencode(path), name, triple, cpu, *_with_examples(args, kwargs))
+
+    def _conform(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments in the order of the `input_signature`, with its dtypes for Python's numbers."""
+        specs = list(self._input_signature or ())
+        if kwargs or len(args) < len(specs):
+            import inspect  # Slow to import, and seldom needed.
+
+            bound = inspect.signature(self._fn).bind(*args, **kwargs)
+            bound.apply_defaults()
+            args, kwargs = bound.args, bound.kwargs
+        # A method's signature leaves out `self`.
+        if args and len(args) > len(specs) and _is_instance(args[0]):
+            specs.insert(0, None)
+        return (*map(_as_declared, args, specs), *args[len(specs) :]), kwargs
 
     def _flatten(self, position: int, argument: Any) -> tuple[list[Any], list[bool], Any]:
         """The leaves of one argument, whether each is traced, and its structure."""
@@ -254,17 +311,34 @@ class _Method(functools.partial[Any]):
 
 
 @overload
-def function(func: Callable[_P, _R]) -> Function[_P, _R]: ...
+def function(
+    func: Callable[_P, _R],
+    input_signature: Sequence[Any] | None = None,
+    *,
+    reduce_retracing: bool = False,
+) -> Function[_P, _R]: ...
 @overload
-def function() -> _Decorator: ...
-def function(func: Callable[..., Any] | None = None) -> Any:
+def function(
+    *, input_signature: Sequence[Any] | None = None, reduce_retracing: bool = False
+) -> _Decorator: ...
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Sequence[Any] | None = None,
+    *,
+    reduce_retracing: bool = False,
+) -> Any:
     """Compiles `func`, whose arguments and result are trees. It can decorate a method.
 
     It is traced once for each signature: the trees' structure, each array's shape and dtype, and
     the exact value of everything else, Python numbers included. Each call sees the current value of
     the globals, closures and attributes that it reads. A new tnp array there needs no new trace.
+
+    `input_signature` has a `Spec`, or a tree of them, for each argument. One trace serves all extents
+    of its open axes. `reduce_retracing` opens each axis whose extent has changed between calls.
     """
-    return function if func is None else Function(func, None)
+    if func is None:
+        return lambda later: Function(later, None, input_signature, reduce_retracing)
+    return Function(func, None, input_signature, reduce_retracing)
 
 
 def _by_position_and_name(
@@ -298,23 +372,34 @@ def jit(
     fn: Callable[_P, _R],
     static_argnums: int | Iterable[int] = (),
     static_argnames: str | Iterable[str] = (),
+    *,
+    reduce_retracing: bool = False,
 ) -> Function[_P, _R]: ...
 @overload
 def jit(
-    *, static_argnums: int | Iterable[int] = (), static_argnames: str | Iterable[str] = ()
+    *,
+    static_argnums: int | Iterable[int] = (),
+    static_argnames: str | Iterable[str] = (),
+    reduce_retracing: bool = False,
 ) -> _Decorator: ...
 def jit(
     fn: Callable[..., Any] | None = None,
     static_argnums: int | Iterable[int] = (),
     static_argnames: str | Iterable[str] = (),
+    *,
+    reduce_retracing: bool = False,
 ) -> Any:
     """Like `function`, but Python numbers are traced, except in the arguments that are named.
 
     Without `fn` it gives a decorator: `@jit(static_argnums=0)`.
     """
     if fn is None:
-        return lambda later: jit(later, static_argnums, static_argnames)
+        return lambda later: jit(
+            later, static_argnums, static_argnames, reduce_retracing=reduce_retracing
+        )
     positions = [static_argnums] if isinstance(static_argnums, int) else list(static_argnums)
     names = [static_argnames] if isinstance(static_argnames, str) else list(static_argnames)
     static: frozenset[int | str] = frozenset([*positions, *names])
-    return Function(fn, _by_position_and_name(fn, static) if static else static)
+    return Function(
+        fn, _by_position_and_name(fn, static) if static else static, None, reduce_retracing
+    )

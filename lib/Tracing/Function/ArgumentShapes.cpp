@@ -113,6 +113,7 @@ ArgumentShapes::ArgumentShapes(const Declaration &declaration, const Arrays &arg
                                        ? std::min(inventExample(open, symbols.size()), bound)
                                        : arguments[leaf].shape()[axis];
       made[key] = symbols.emplace_back(scope.addOpen(example, estimateFor(example, bound), bound));
+      names.emplace_back(open.name);
     }
     shapes[leaf].set(axis, made[key]);
   });

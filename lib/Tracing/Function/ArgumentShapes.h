@@ -48,6 +48,7 @@ public:
   std::vector<Shape> shapes;
   /// By their indices.
   std::vector<Extent> symbols;
+  std::vector<std::string> names;
   std::vector<core::ExtentGuard> guards;
 
 private:

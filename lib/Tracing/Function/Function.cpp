@@ -144,9 +144,9 @@ private:
     const Declaration wider = seen->front()->argumentShapes().generalizedFor(call.arguments);
     try {
       return std::make_shared<Variant>(origin, call, wider);
-    } catch (const std::exception &) {
+    } catch (const std::exception &error) {
       // The code may work on plain integers alone. If the error is its own, it comes again.
-      if (!wider.hasOpenAxis() || runtime::isInterruption(std::current_exception()))
+      if (!wider.hasOpenAxis() || call.invocation.is_interruption(error))
         throw;
     }
     return std::make_shared<Variant>(origin, call, exact);

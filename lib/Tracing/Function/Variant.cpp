@@ -255,6 +255,7 @@ Standalone Variant::standalone(const FlatCall &call, const Captured &captured) c
   function.inputs.resize(function.inputs.size() - captures.size());
   if (!declared.symbols.empty()) {
     function.symbols = declared.symbols;
+    function.axisNames = declared.names;
     function.guards = declared.guards;
     for (std::size_t leaf = 0; leaf < function.inputs.size(); ++leaf)
       function.inputs[leaf].shape = declared.shapes[leaf];
