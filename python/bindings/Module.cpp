@@ -125,6 +125,7 @@ NB_MODULE(_core, module) {
   bindOverrides(ndarray);
   bindGuards(module);
   bindTransformations(module);
+  bindSpecs(module);
   bindCallbacks(module);
   bindDiagnostics(module);
 }

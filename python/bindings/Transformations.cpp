@@ -115,8 +115,8 @@ private:
           return arrayIn(argument) != nullptr;
         })))
       return function.flatten(self, arguments, use);
-    const nb::tuple conformed = self.attr("_conform")(arguments.args(), arguments.kwargs());
-    return function.flatten(self, {nb::handle(conformed[0]), conformed[1]}, use);
+    const nb::object conformed = self.attr("_conform")(arguments.args(), arguments.kwargs());
+    return function.flatten(self, {nb::object(conformed[0]), nb::object(conformed[1])}, use);
   }
 
   /// The keywords, if there are any, count as one last argument.

@@ -194,7 +194,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
     def _conform(
         self, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """The arguments in the order of the `input_signature`, with its dtypes for Python's numbers."""
+        """The arguments in the order of the `input_signature`, and with its dtypes."""
         specs = list(self._input_signature or ())
         if kwargs or len(args) < len(specs):
             import inspect  # Slow to import, and seldom needed.
@@ -333,8 +333,8 @@ def function(
     the exact value of everything else, Python numbers included. Each call sees the current value of
     the globals, closures and attributes that it reads. A new tnp array there needs no new trace.
 
-    `input_signature` has a `Spec`, or a tree of them, for each argument. One trace serves all extents
-    of its open axes. `reduce_retracing` opens each axis whose extent has changed between calls.
+    `input_signature` has a `Spec`, or a tree of them, for each argument. One trace serves all
+    extents of its open axes. `reduce_retracing` opens each axis whose extent has changed between calls.
     """
     if func is None:
         return lambda later: Function(later, None, input_signature, reduce_retracing)

@@ -1,10 +1,11 @@
 // The shapes of the arguments that one trace of a function serves.
 #pragma once
 
+#include "Array/Operands.h"
 #include "Core/ExtentScope.h"
-#include "tnp/tree.h"
 
 namespace tnp::tracing {
+using namespace arrays;
 
 /// What a function is to be traced for: a shape for each argument, which may have `OpenAxis`s.
 struct Declaration {
