@@ -39,8 +39,14 @@ namespace tnp::nd {
 /// The primitive of an op whose kind is known.
 template <class P> P primitiveOf(PrimitiveOp op) { return std::get<P>(op.getPrimitive()); }
 
+/// The last extents of `windows`, which a gather reads from `array` or a scatter writes to it.
+Shape windowOf(mlir::Value windows, mlir::Value array);
+
 /// The gather that reads what `op` writes.
 core::Gather gatherOf(ScatterOp op);
+
+/// What each element of an int64 `value` is, if that is a constant or an extent.
+std::optional<Extent> extentIn(mlir::Value value);
 
 /// Whether `value` is a constant zero.
 bool isZero(mlir::Value value);

@@ -268,8 +268,7 @@ def GatherOp : NDArray_Op<"gather",
   }];
   let arguments = (ins NDArray_Tensor:$input, Variadic<NDArray_Tensor>:$starts,
     DenseI64ArrayAttr:$axes, UnitAttr:$unique);
-  let implied = (ins
-    Implied<"core::takeBack(shapeOf(getType()), getInput().getType().getRank())">:$window);
+  let implied = (ins Implied<"windowOf(getResult(), getInput())">:$window);
   let assemblyFormat = [{
     (`unique` $unique^)? $input `[` $starts `]` `axes` $axes
     attr-dict `:` functional-type(operands, $result)

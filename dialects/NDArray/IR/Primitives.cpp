@@ -6,9 +6,23 @@ using namespace mlir;
 
 namespace tnp::nd {
 
+Shape windowOf(Value windows, Value array) {
+  // An op that is yet to be verified may have too few axes.
+  const Shape shape = shapeOf(windows);
+  return core::takeBack(shape, std::min(shape.size(), shapeOf(array).size()));
+}
+
 core::Gather gatherOf(ScatterOp op) {
-  return {dimsOf(op.getAxes()), core::takeBack(shapeOf(op.getUpdates()), op.getType().getRank()),
-          op.getUnique()};
+  return {dimsOf(op.getAxes()), windowOf(op.getUpdates(), op), op.getUnique()};
+}
+
+std::optional<Extent> extentIn(Value value) {
+  if (auto constant = value.getDefiningOp<ConstantOp>())
+    return scalarOf(constant.getValue()).as<int64_t>();
+  if (auto broadcast = value.getDefiningOp<BroadcastOp>())
+    return extentIn(broadcast.getInput());
+  auto extent = value.getDefiningOp<ExtentOp>();
+  return extent ? std::optional(extent.getExtent()) : std::nullopt;
 }
 
 bool isZero(Value value) {

@@ -42,7 +42,9 @@ Tensor Tensor::filledWith(Scalar number) const { return constant(*b, number, spe
 Tensor Tensor::filledWithExtent(Extent extent) const {
   if (extent.is_static())
     return filledWith(extent.value());
-  return extentValue(*b, extent).convert(dtype()).apply(core::Broadcast{shape(), {}});
+  const Tensor number = extentValue(*b, extent);
+  const Tensor typed = dtype() == int64 ? number : number.convert(dtype());
+  return rank() == 0 ? typed : typed.apply(core::Broadcast{shape(), {}});
 }
 
 Tensor Tensor::positionsAlong(int64_t axis) const {

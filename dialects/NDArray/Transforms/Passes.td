@@ -279,7 +279,9 @@ def DropChecksPass : Pass<"ndarray-drop-checks", "::mlir::func::FuncOp"> {
   let summary = "Removes the checks that the ranges of their operands prove";
   let description = [{
     A range analysis bounds each int64 value, from constants, loop indices and the ops that give
-    positions. An index that is proved valid then costs nothing at run time.
+    positions. An index that is proved valid then costs nothing at run time. Where the limits of a
+    check are known only at run time, the bounds are expressions: the index of a loop over `n - 1`,
+    plus 1, is below `n`.
 
     ```mlir
     func.func @f(%x: tensor<5xf32>) {
@@ -307,7 +309,8 @@ def NarrowReadsPass : Pass<"ndarray-narrow-reads", "::mlir::func::FuncOp"> {
   let description = [{
     `a[i][j]` becomes `a[i, j]`, through any views between the two. In a loop, `sin(a)[i]` also
     becomes `sin(a[i])`. A result stays if anything needs much of it, or if an operand is updated
-    before it is known which elements are read.
+    before it is known which elements are read. A read whose extent the program computes, as in
+    `a[i][:j]`, counts as few elements, and may lie in a `with_extents`.
 
     ```mlir
     func.func @f(%a: tensor<9x64xf32>, %i: tensor<i64>, %j: tensor<i64>) -> tensor<1x1xf32> {
@@ -336,6 +339,7 @@ def NarrowUpdatesPass : Pass<"ndarray-narrow-updates", "::mlir::func::FuncOp"> {
     `a.at[0].set(a[0].at[i].add(1))` becomes `a.at[0, i].add(1)`. A part that is put back as it
     was changes nothing, and neither does a write that the next one covers. In a loop, a `select` or
     a `cond` between an array and an update of it chooses only in the updated windows.
+    If the part is updated in a `with_extents`, what puts it back first moves in there.
     `ndarray-simplify-control` removes the ops that are left over.
 
     ```mlir
