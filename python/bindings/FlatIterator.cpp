@@ -37,6 +37,8 @@ MaybeArray elementsOfFlatIterator(nb::handle object) {
 static void setItems(const FlatIterator &self, nb::handle key, const Operand &values) {
   const Variable target = toVariable(self.base);
   if (key.is(Py_Ellipsis) || PySlice_Check(key.ptr())) {
+    if (detail::current_trace() != 0)
+      return put(target, arange(target.shape().product()).index(toIndices(key)), values.get());
     const auto range = key.is(Py_Ellipsis) ? nb::slice(target.size()) : nb::borrow<nb::slice>(key);
     const auto [start, stop, step, count] = range.compute(target.size());
     return put(target, arange(start, stop, step), values.get());
@@ -71,7 +73,7 @@ void bindFlatIterator(nb::module_ &module, ArrayClass &ndarray) {
       .def("__len__", [](const FlatIterator &self) { return self.array().size(); })
       .def("__getitem__",
            [](const FlatIterator &self, nb::handle index) -> nb::object {
-             if (PyLong_CheckExact(index.ptr()))
+             if (PyLong_CheckExact(index.ptr()) && self.array().shape().is_static())
                return nb::cast(self.at(toClamped(index)));
              return nb::cast(self.elements())[index].attr("copy")();
            })

@@ -51,7 +51,7 @@ static void resizeInPlace(nb::pointer_and_handle<NDArray> self, const nb::args &
 
 static void bindMethods(ArrayClass &ndarray) {
   const auto fill = [](const Variable &a, const Array &value) {
-    if (value.size() != 1)
+    if (value.shape().product() != 1)
       throw ValueError("fill: needs one number; for an array, assign to x[...]");
     a.assign(value);
   };

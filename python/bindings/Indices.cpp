@@ -17,29 +17,50 @@ toRanges(const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
   return ranges;
 }
 
+/// `ogrid` of `slices`. In a trace, integer bounds may be known only at run time.
+static Arrays sparseGrid(const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
+  const auto holdsIntegers = [](nb::handle each) {
+    const auto isInteger = [&](const char *name) {
+      const nb::object part = each.attr(name);
+      const NDArray *array = arrayIn(part);
+      return array ? issubdtype(array->dtype(), integer)
+                   : part.is_none() || PyLong_CheckExact(part.ptr());
+    };
+    return PySlice_Check(each.ptr()) && isInteger("start") && isInteger("stop") &&
+           isInteger("step");
+  };
+  if (detail::current_trace() == 0 || !std::all_of(slices.begin(), slices.end(), holdsIntegers))
+    return ogrid(toRanges(slices));
+  Arrays vectors;
+  for (const nb::handle each : slices)
+    vectors.push_back(arange(Extent(unlessNone<toExtent>(each.attr("start")).value_or(0)),
+                             Extent(toExtent(each.attr("stop"))),
+                             unlessNone<toExtent>(each.attr("step")).value_or(1)));
+  return meshgrid(vectors, {.sparse = true, .indexing = "ij"});
+}
+
 static nb::object coordinates(const Shape &dimensions, MaybeDType dtype, bool sparse) {
   if (!sparse)
     return nb::cast(indices(dimensions, dtype.value_or(int64)));
   Arrays vectors;
-  for (const std::int64_t extent : dimensions)
+  for (const Extent extent : dimensions.extents())
     vectors.push_back(arange(extent, dtype));
   return tupleOf(meshgrid(vectors, {.sparse = true, .indexing = "ij"}));
 }
 
 static Array toPositions(nb::handle obj, const Array &arr, MaybeInt axis) {
-  return PySlice_Check(obj.ptr()) ? toOperand(nb::cast(arange(size(arr, axis)))[obj])
-                                  : toOperand(obj);
+  return PySlice_Check(obj.ptr())
+             ? toOperand(nb::cast(arange(axis ? arr.extent(*axis) : arr.shape().product()))[obj])
+             : toOperand(obj);
 }
 
 void bindIndices(const Binder &bind) {
   const auto k = "k"_a = 0, order = "order"_a = "C";
   const auto axis = optional("axis");
   bind.function("indices", coordinates, "dimensions"_a, optional("dtype"), "sparse"_a = false);
-  bind.module.def("_ogrid", [](const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
-    return ogrid(toRanges(slices));
-  });
+  bind.module.def("_ogrid", sparseGrid);
   bind.module.def("_mgrid", [](const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
-    return mgrid(toRanges(slices));
+    return slices.size() == 0 ? mgrid({}) : stack(broadcast_arrays(sparseGrid(slices)));
   });
   using Modes = std::vector<std::string_view>;
   const auto flat = [](const Arrays &index, const Shape &dims,

@@ -10,6 +10,8 @@ static Shape stridesOf(const NDArray &a) {
 }
 
 static bool isContiguous(const NDArray &a, bool columnMajor) {
+  if (!a.shape().is_static())
+    return (columnMajor ? a.variable().T() : a.variable()).is_contiguous();
   const Shape strides = stridesOf(a);
   std::int64_t dense = 1;
   for (std::int64_t step = 0; step < a.ndim(); ++step) {

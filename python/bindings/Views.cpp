@@ -75,7 +75,7 @@ static void setShape(nb::handle_t<NDArray> self, ShapeLike shape) {
 /// Unlike `reshape`, it gives no view that has gaps.
 static Viewed raveled(const Operand &a, std::string_view order) {
   const NDArray *own = arrayIn(a.source());
-  Viewed flat = reshaped(a, own ? own->size() : a.get().size(), order, std::nullopt);
+  Viewed flat = reshaped(a, (own ? own->shape() : a.get().shape()).product(), order, std::nullopt);
   const NDArray &array = *arrayIn(flat);
   const bool hasGaps = array.variableIfMade() && !array.variable().is_contiguous();
   return hasGaps ? Viewed(wrap(NDArray::created(array.value()))) : flat;
@@ -116,8 +116,14 @@ static Viewed diagonalOf(const Operand &a, std::int64_t offset, std::int64_t axi
 template <auto Split, class... Axis>
 static nb::typed<nb::list, Array> parts(const Operand &whole, const Operand &cuts, Axis... axis) {
   const Array &given = cuts.get();
-  const Sections sections = given.ndim() == 0 ? Sections(given.item<std::int64_t>())
-                                              : Sections(given.to_vector<std::int64_t>());
+  const Sections sections = [&]() -> Sections {
+    if (given.ndim() == 0)
+      return given.item<std::int64_t>();
+    if (detail::current_trace() == 0 || !issubdtype(given.dtype(), integer))
+      return given.to_vector<std::int64_t>();
+    const Shape::Extents positions = toShape(cuts.source()).extents();
+    return std::vector<Extent>(positions.begin(), positions.end());
+  }();
   return viewsOf(whole.source(), [&](const Array &x) { return Split(x, sections, axis...); });
 }
 

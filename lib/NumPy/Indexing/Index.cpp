@@ -157,14 +157,10 @@ struct Parser {
 /// is.
 void checkPositions(const core::Check &check, const Array &positions, const Shape &shape) {
   const Extent count = shape.product();
-  if (positions.ndim() > 0 && surelyEqual(count, 0))
-    return;
-  if (positions.ndim() == 0 || surely(isBelow(0, count)) || surelyEqual(count, countOf(positions)))
-    return tracing::bindCheck(check, positions);
-  // They get an axis that is empty if `shape` is, and else has one element.
-  const core::Broadcast onceOrNever{core::concat(min(count, 1), positions.shape()),
-                                    core::range(1, positions.ndim() + 1)};
-  tracing::bindCheck(check, bind(onceOrNever, positions));
+  if (positions.ndim() == 0 || !surelyEqual(count, 0))
+    tracing::bindCheck(check, positions.ndim() == 0 || surelyEqual(count, countOf(positions))
+                                  ? positions
+                                  : unlessNone(count, positions));
 }
 
 } // namespace

@@ -9,10 +9,10 @@ using namespace numpy;
 
 Array indices(const Shape &dimensions, DType dtype) {
   core::checkSpec("indices", {dimensions, dtype});
-  std::vector<GridRange> ranges;
-  for (const std::int64_t extent : dimensions)
-    ranges.push_back({0, extent});
-  return astype(mgrid(ranges), dtype);
+  Arrays vectors;
+  for (const Extent extent : dimensions.extents())
+    vectors.push_back(lyingAlong(arange(extent), std::ssize(vectors), core::rankOf(dimensions)));
+  return astype(vectors.empty() ? zeros(0, int64) : stack(broadcast_arrays(vectors)), dtype);
 }
 
 std::vector<Array> ogrid(const std::vector<GridRange> &ranges) {
@@ -32,13 +32,14 @@ Array mgrid(const std::vector<GridRange> &ranges) {
 }
 
 /// In elements, for row-major or column-major `order`.
-static Dims stridesOf(std::string_view function, Shape shape, std::string_view order) {
+static Dims stridesOf(std::string_view function, const Shape &shape, std::string_view order) {
   core::checkSpec(function, {shape, bool_});
   if (pickOption(function, "the order", order, {"C", "F"}) == 0)
     return core::denseStrides(shape);
-  for (std::int64_t stride = 1; std::int64_t &extent : shape)
-    stride *= std::exchange(extent, stride);
-  return shape;
+  Dims strides;
+  while (strides.size() < shape.size())
+    strides.push_back(core::takeFront(shape, strides.size()).product());
+  return strides;
 }
 
 Array ravel_multi_index(const std::vector<Array> &multi_index, const Shape &dims,
@@ -49,27 +50,27 @@ Array ravel_multi_index(const std::vector<Array> &multi_index, const Shape &dims
   const Dims strides = stridesOf(kName, dims, order);
   Array flat = asarray(0);
   for (std::size_t axis = 0; axis < dims.size(); ++axis)
-    flat +=
-        keptInRange(kName, multi_index[axis], dims[axis], mode[axis % mode.size()]) * strides[axis];
+    flat += keptInRange(kName, multi_index[axis], dims.extent(axis), mode[axis % mode.size()]) *
+            strides.extent(axis);
   return flat;
 }
 
 std::vector<Array> unravel_index(const Array &indices, const Shape &shape, std::string_view order) {
   const Dims strides = stridesOf("unravel_index", shape, order);
-  const Array flat =
-      keptInRange("unravel_index", asarray(indices), core::elementCount(shape), "raise");
+  const Array flat = keptInRange("unravel_index", asarray(indices), shape.product(), "raise");
   Arrays coordinates;
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    coordinates.push_back(floor_divide(flat, strides[axis]) % shape[axis]);
+    coordinates.push_back(floor_divide(flat, strides.extent(axis)) % shape.extent(axis));
   return coordinates;
 }
 
 std::vector<Array> diag_indices_from(const Array &arr) {
   const OperationScope scope(arr);
   requireRank("diag_indices_from", arr, 2);
-  if (arr.shape() != core::repeated(arr.shape()[0], arr.ndim()))
-    fail<ValueError>("diag_indices_from: needs equal extents, got shape ", arr.shape());
-  return diag_indices(arr.shape()[0], arr.ndim());
+  for (const Extent extent : arr.shape().extents())
+    require(isEqual(extent, arr.extent(0)), "diag_indices_from: needs equal extents, got shape ",
+            arr.shape());
+  return diag_indices(arr.extent(0), arr.ndim());
 }
 
 std::vector<Array> tril_indices(ExtentLike n, ExtentLike k, std::optional<ExtentLike> m) {

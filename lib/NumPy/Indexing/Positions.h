@@ -28,6 +28,15 @@ inline Array keptInRange(std::string_view function, const Array &x, Extent exten
   return positions;
 }
 
+/// `x`, for a check that is void if `count` is 0. Unless that is ruled out, it gets a leading axis
+/// that is then empty, and else has one element.
+inline Array unlessNone(Extent count, const Array &x) {
+  if (surely(isBelow(0, count)))
+    return x;
+  return bind(core::Broadcast{core::concat(min(count, 1), x.shape()), core::range(1, x.ndim() + 1)},
+              x);
+}
+
 /// The index into `shape` that takes `indices` along `axis`, and each position along the others.
 inline std::vector<Index> indexAlongAxis(std::string_view function, const Shape &shape,
                                          const Array &indices, std::int64_t axis) {

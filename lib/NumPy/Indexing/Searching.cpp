@@ -14,8 +14,9 @@ using namespace numpy;
 Array take(const Array &a, const Numbers &indices, std::optional<std::int64_t> axis,
            const IndexOptions &options) {
   const auto [x, taken] = axisOrFlat("take", a, axis);
-  const Array positions =
-      indices.dtype() == bool_ || indices.size() == 0 ? astype(indices, int64) : Array(indices);
+  const Array positions = indices.dtype() == bool_ || surelyEmpty(indices.shape())
+                              ? astype(indices, int64)
+                              : Array(indices);
   if (!core::isInteger(positions.dtype()))
     fail<TypeError>("take: needs integers, got ", positions.dtype());
   std::vector<Index> items(taken, slice());
@@ -36,11 +37,11 @@ std::vector<Array> nonzero(const Array &a, NonzeroOptions options) {
   core::checkSpec("nonzero", {size, int64});
   // What is zero, or comes too late, goes to one place past the end.
   const Array mask = ravel(astype(a, bool_)), places = where(mask, cumsum(mask) - 1, size);
-  Array flat = full(size + 1, -1).at(places).set(arange(a.size()), {"clip"})(slice(size));
+  Array flat = full(size + 1, -1).at(places).set(arange(countOf(a)), {"clip"})(slice(size));
   const Array isFound = flat >= 0;
   Arrays coordinates(a.ndim());
-  for (std::int64_t axis = a.ndim(); axis-- > 0; flat = floor_divide(flat, a.shape()[axis]))
-    coordinates[axis] = where(isFound, flat % a.shape()[axis], options.fill_value);
+  for (std::int64_t axis = a.ndim(); axis-- > 0; flat = floor_divide(flat, a.extent(axis)))
+    coordinates[axis] = where(isFound, flat % a.extent(axis), options.fill_value);
   return coordinates;
 }
 
@@ -48,8 +49,9 @@ Array compress(const Array &condition, const Array &a, std::optional<std::int64_
   requireRank("compress", condition, 1, 1);
   const auto [x, taken] = axisOrFlat("compress", a, axis);
   // A mask that fits needs no check of its positions.
-  return condition.size() == x.shape()[taken] ? along(x, taken, astype(condition, bool_))
-                                              : take(x, nonzero(condition)[0], taken);
+  return surelyEqual(condition.extent(0), x.extent(taken))
+             ? along(x, taken, astype(condition, bool_))
+             : take(x, nonzero(condition)[0], taken);
 }
 
 Array flatnonzero(const Array &a, NonzeroOptions options) { return nonzero(ravel(a), options)[0]; }
@@ -92,12 +94,17 @@ Array select(const std::vector<Array> &condlist, const std::vector<Array> &choic
   return chosen;
 }
 
+static std::int64_t typicalSizeOf(const Array &x) { return core::estimateOf(countOf(x)); }
+
 /// Whether comparing each key with all of a table takes less than the steps of a search.
 static bool hasFewPairs(const Array &table, const Array &keys) {
   // In a loop or a map these are the keys of one iteration or row, and there may be any number.
   constexpr std::int64_t kMaxPairs = 1 << 15, kMaxRepeatedTable = 64;
-  return static_cast<double>(table.size()) * static_cast<double>(keys.size()) <= kMaxPairs &&
-         (table.size() <= kMaxRepeatedTable || !tracing::Trace::anyRepeated());
+  const bool mayBeMany = tracing::Trace::anyRepeated() || !keys.shape().is_static();
+  return table.shape().is_static() &&
+         static_cast<double>(table.size()) * static_cast<double>(typicalSizeOf(keys)) <=
+             kMaxPairs &&
+         (table.size() <= kMaxRepeatedTable || !mayBeMany);
 }
 
 /// Whether `a` comes before `b` in a sort.
@@ -116,16 +123,17 @@ Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
   if (side != "left" && side != "right")
     fail<ValueError>(kName, R"(: the side must be "left" or "right", got ")", side, '"');
   const DType dtype = promote_types(a.dtype(), v.dtype());
-  if (sorter && sorter->shape() != a.shape())
-    fail<ValueError>(kName, ": the sorter must have the array's shape ", a.shape(), ", got ",
-                     sorter->shape());
+  if (sorter)
+    agreedShape(a.shape(), sorter->shape(), kName, ": the sorter must have the array's shape ",
+                a.shape(), ", got ", sorter->shape());
   // Ordering and converting the whole array pays only if the search reads most of it.
   const bool readsMost =
-      v.size() >= a.size() / std::max<int>(std::bit_width<std::uint64_t>(a.size()), 1);
+      typicalSizeOf(v) >=
+      typicalSizeOf(a) / std::max<int>(std::bit_width<std::uint64_t>(typicalSizeOf(a)), 1);
   const auto elementsFor = [&](const Array &entries) {
     return asarray(sorter ? take(a, entries) : entries, dtype);
   };
-  const Array entries = sorter.value_or(a), keys = asarray(v, dtype);
+  const Array entries = sorter ? fitted(*sorter, a.shape()) : a, keys = asarray(v, dtype);
   const auto isPassed = [&](const Array &element, const Array &key) {
     constexpr auto notAfter = [](const Array &x, const Array &y) { return ~precedes(y, x); };
     return side == "left" ? composite<precedes>(kName, dtype, bool_, element, key)
@@ -136,19 +144,31 @@ Array searchsorted(const Array &a, const Numbers &v, std::string_view side,
                       {.dtype = a.size() < 256 ? uint8 : uint16}),
                   int64);
   const Array searched = readsMost ? elementsFor(entries) : entries;
+  // `found` is the last element of the `half` that follows those which each key has `passed`.
+  const auto bisect = [&](const Array &passed, const Array &half, const Array &found) {
+    return where(isPassed(readsMost ? found : elementsFor(found), keys), passed + half, passed);
+  };
   Array passed = zeros(v.shape(), int64);
-  for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2) {
-    const Array found = searched(slice(left / 2 - 1, {})).at(passed).get({"clip"});
-    passed =
-        where(isPassed(readsMost ? found : elementsFor(found), keys), passed + left / 2, passed);
+  if (!a.shape().is_static()) {
+    using State = std::pair<Array, Array>;
+    const auto step = [&](const State &state) -> State {
+      const auto &[left, sofar] = state;
+      const Array half = right_shift(left, 1);
+      return State(left - half, bisect(sofar, half, searched.at(sofar + (half - 1)).get({"clip"})));
+    };
+    return while_loop([](const State &state) { return state.first > 1; }, step,
+                      State(astype(Array(a.extent(0) + 1), int64), passed))
+        .second;
   }
+  for (std::int64_t left = a.size() + 1; left > 1; left -= left / 2)
+    passed = bisect(passed, left / 2, searched(slice(left / 2 - 1, {})).at(passed).get({"clip"}));
   return passed;
 }
 
 /// Looks integers up in a table of their whole range, if that is known and is not much longer.
 static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
   constexpr std::int64_t kEntriesPerElement = 8;
-  if (!core::isInteger(promote_types(keys.dtype(), tests.dtype())) ||
+  if (!tests.shape().is_static() || !core::isInteger(promote_types(keys.dtype(), tests.dtype())) ||
       !core::castsExactly(keys.dtype(), int64) || !core::castsExactly(tests.dtype(), int64))
     return std::nullopt;
   const std::optional<Array> lowest = tracing::knownValueOf(min(tests)),
@@ -157,7 +177,8 @@ static std::optional<Array> lookUp(const Array &keys, const Array &tests) {
     return std::nullopt;
   const auto first = lowest->item<std::int64_t>();
   const std::uint64_t last = highest->item<std::uint64_t>() - static_cast<std::uint64_t>(first);
-  if (std::cmp_greater(last, kEntriesPerElement * (keys.size() + tests.size())))
+  const std::int64_t knownKeys = core::rangeOf(countOf(keys)).lowest;
+  if (std::cmp_greater(last, kEntriesPerElement * (knownKeys + tests.size())))
     return std::nullopt;
   // What is out of range finds the spare entry at the end.
   const auto entries = [&](const Array &x) {
@@ -178,15 +199,19 @@ Array isin(const Array &element, const Numbers &test_elements, IsinOptions optio
   // All the iterations of a loop, or the rows of a map, share one sort of the tests that it
   // captures.
   const bool sharesTests = tracing::Trace::anyRepeated() && arrays::isTraced(keys);
-  if (keys.size() <= kFewComparisons && !sharesTests) {
+  if (surely(isAtMost(countOf(keys), kFewComparisons)) && !sharesTests) {
     found = any(expand_dims(keys, -1) == tests, -1);
-  } else if (tests.size() <= kFewComparisons || hasFewPairs(tests, keys)) {
+  } else if (surely(isAtMost(countOf(tests), kFewComparisons)) || hasFewPairs(tests, keys)) {
     found = any(lyingAlong(tests, 0, keys.ndim() + 1) == keys, 0);
   } else if (const std::optional<Array> listed = lookUp(keys, tests)) {
     found = *listed;
   } else {
-    const Array sorted = sort(tests);
-    found = sorted.at(searchsorted(sorted, keys)).get({"clip"}) == keys;
+    const Array sorted = sort(tests), places = searchsorted(sorted, keys);
+    // There must be an element to compare with, even if there turn out to be no tests.
+    const Extent count = countOf(tests);
+    found = withLength(sorted, max(count, 1)).at(places).get({"clip"}) == keys;
+    if (!surely(isBelow(0, count)))
+      found = found & (places < count);
   }
   return options.invert ? ~found : found;
 }

@@ -1,7 +1,7 @@
 // Sorting along any axis.
 #include "tnp/sorting.h"
 
-#include "NumPy/Library.h"
+#include "NumPy/Indexing/Positions.h"
 
 namespace tnp {
 
@@ -30,7 +30,7 @@ static Array sortAlong(std::string_view function, bool positions, const Array &a
     return moveaxis(sortLastAxis(positions, rows), -1, along);
   // Reversing twice leaves equal elements in their order.
   const Array sorted = flip(sortLastAxis(positions, flip(rows, -1)), -1);
-  return moveaxis(positions ? rows.shape().back() - 1 - sorted : sorted, -1, along);
+  return moveaxis(positions ? Array(rows.extent(-1) - 1) - sorted : sorted, -1, along);
 }
 
 Array sort(const Array &a, std::optional<std::int64_t> axis, SortOptions options) {
@@ -46,10 +46,10 @@ Array lexsort(const std::vector<Array> &keys, std::int64_t axis) {
     fail<TypeError>("lexsort: needs at least one key");
   Array order = argsort(keys[0], axis);
   for (const Array &key : keys | std::views::drop(1)) {
-    if (key.shape() != keys[0].shape())
-      fail<ValueError>("lexsort: the keys' shapes differ: ", keys[0].shape(), " and ", key.shape());
-    order =
-        take_along_axis(order, argsort(take_along_axis(atleast_1d(key), order, axis), axis), axis);
+    agreedShape(keys[0].shape(), key.shape(), "lexsort: the keys' shapes differ: ", keys[0].shape(),
+                " and ", key.shape());
+    const Array ordered = take_along_axis(atleast_1d(fitted(key, keys[0].shape())), order, axis);
+    order = take_along_axis(order, argsort(ordered, axis), axis);
   }
   return order.reshape(keys[0].shape());
 }
@@ -62,10 +62,11 @@ Array sort_complex(const Array &a) {
 static Array partitioned(std::string_view function, bool positions, const Array &a,
                          const Array &kth, std::optional<std::int64_t> axis) {
   Array sorted = sortAlong(function, positions, a, axis, {});
-  const std::int64_t extent = size(sorted, axis);
-  if (sorted.size() > 0)
-    requireRange(integersOf(function, kth), -extent, extent - 1, abi::ErrorKind::Value,
-                 core::text(function, ": kth is out of range for ", extent, " elements"));
+  const Extent extent = sorted.extent(axis.value_or(0));
+  if (!surelyEmpty(sorted.shape()))
+    requireRange(unlessNone(countOf(sorted), integersOf(function, kth)), -extent, extent - 1,
+                 abi::ErrorKind::Value,
+                 core::Message::of(function, ": kth is out of range for ", extent, " elements"));
   return sorted;
 }
 

@@ -12,8 +12,10 @@ using namespace numpy;
 static Array orderOfRows(const Array &table) {
   // In a trace, each sort that is written out takes its time to compile.
   constexpr std::int64_t kMaxUnrolled = 8;
-  Array order = arange(table.shape()[0]);
-  if (table.shape()[1] > kMaxUnrolled && arrays::isTraced(table) && table.size() > 0) {
+  Array order = arange(table.extent(0));
+  if (const Extent columns = table.extent(1);
+      !columns.is_static() ||
+      (columns > kMaxUnrolled && arrays::isTraced(table) && !surelyEmpty(table.shape()))) {
     const auto sortBy = [](const Array &sofar, const Array &column) {
       return std::pair(sofar(argsort(column(sofar))), std::tuple());
     };
@@ -25,12 +27,24 @@ static Array orderOfRows(const Array &table) {
   return order;
 }
 
+/// Where each run starts, and then where the last one ends. With a `size`, the runs are cut off or
+/// padded with empty ones.
+static Array boundsOfRuns(const Array &isFirst, std::optional<std::int64_t> size) {
+  const Extent end = isFirst.extent(0);
+  if (!size)
+    return append(nonzero(isFirst)[0], end);
+  if (end.is_static())
+    return nonzero(isFirst, {*size + 1, end.value()})[0];
+  const Array found = nonzero(isFirst, {*size + 1, -1})[0];
+  return where(found < 0, end, found);
+}
+
 UniqueAllResult detail::unique(const Array &ar, const UniqueOptions &options, bool positions) {
   const OperationScope scope(ar);
   const auto [x, axis] = axisOrFlat("unique", ar, options.axis);
   const Array rows = moveaxis(x, axis, 0);
-  const std::int64_t count = rows.shape()[0];
-  const Shape flat{count, count == 0 ? 0 : rows.size() / count};
+  const Extent count = rows.extent(0);
+  const Shape flat{count, surelyEqual(count, 0) ? 0 : core::dropFront(rows.shape(), 1).product()};
   const bool needsOrder = positions || rows.ndim() > 1;
   const Array order = needsOrder ? orderOfRows(rows.reshape(flat)) : Array();
   const Array sorted = needsOrder ? rows(order) : sort(rows);
@@ -41,12 +55,9 @@ UniqueAllResult detail::unique(const Array &ar, const UniqueOptions &options, bo
     differs = differs & ~isnan(before);
   if (rows.ndim() > 1)
     differs = any(differs, Axes(core::range(1, rows.ndim())));
-  const Array isFirst = concatenate({ones(std::min<std::int64_t>(count, 1), bool_), differs});
-  // With a size, one more start shows where the last run ends.
-  const Array bounds = options.size ? nonzero(isFirst, {*options.size + 1, count})[0]
-                                    : append(nonzero(isFirst)[0], count);
-  const Array starts =
-      options.size ? bounds(slice(-1)) % std::max<std::int64_t>(count, 1) : bounds(slice(-1));
+  const Array isFirst = fitted(concatenate({ones(min(count, 1), bool_), differs}), count);
+  const Array bounds = boundsOfRuns(isFirst, options.size);
+  const Array starts = options.size ? bounds(slice(-1)) % max(count, 1) : bounds(slice(-1));
 
   UniqueAllResult result{
       .values = sorted(starts), .indices = {}, .inverse_indices = {}, .counts = diff(bounds)};

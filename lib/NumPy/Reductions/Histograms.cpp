@@ -8,7 +8,7 @@ namespace tnp {
 
 using namespace numpy;
 
-static Array scatterAdd(const Array &places, std::int64_t count, const Array &terms) {
+static Array scatterAdd(const Array &places, Extent count, const Array &terms) {
   return zeros(count + 1, terms.dtype()).at(places).add(terms, {"clip"});
 }
 
@@ -16,7 +16,7 @@ static Array scatterAdd(const Array &places, std::int64_t count, const Array &te
 /// `sum`: it splits each float64 term at a bit that leaves the sum of the high parts exact, and the
 /// low parts too small for their rounding to matter (Rump, Ogita and Oishi's error-free
 /// extraction).
-static Array accurateScatterAdd(const Array &places, std::int64_t count, const Array &terms) {
+static Array accurateScatterAdd(const Array &places, Extent count, const Array &terms) {
   if (iscomplexobj(terms))
     return complexOf(accurateScatterAdd(places, count, real(terms)),
                      accurateScatterAdd(places, count, imag(terms)));
@@ -32,17 +32,18 @@ static Array accurateScatterAdd(const Array &places, std::int64_t count, const A
 
 /// `places` are from 0 to `count`, which is the spare one. Float weights add up in double
 /// precision, and the caller rounds their sums.
-static Array tally(std::string_view function, const Array &places, std::int64_t count,
+static Array tally(std::string_view function, const Array &places, Extent count,
                    const std::optional<Array> &weights) {
   // So few terms lose no more in turn than in the runs of a pairwise sum.
   constexpr std::int64_t kMaxPlainTerms = 128;
-  if (weights && weights->shape() != places.shape())
-    fail<ValueError>(function, ": needs weights of shape ", places.shape(), ", got ",
-                     weights->shape());
+  if (weights)
+    agreedShape(places.shape(), weights->shape(), function, ": needs weights of shape ",
+                places.shape(), ", got ", weights->shape());
   core::checkSpec(function, {count, int64});
-  const Array terms = weights.value_or(1);
+  const Array terms = weights ? fitted(*weights, places.shape()) : 1;
   const DType wide = promote_types(terms.dtype(), float64);
-  const bool needsSplit = terms.dtype() == wide && places.size() > kMaxPlainTerms;
+  const bool needsSplit =
+      terms.dtype() == wide && !surely(isAtMost(countOf(places), kMaxPlainTerms));
   return (needsSplit ? accurateScatterAdd : scatterAdd)(
       places, count, core::isInexact(terms.dtype()) ? astype(terms, wide) : terms)(slice(count));
 }
@@ -55,16 +56,22 @@ Array bincount(const Array &x, const BincountOptions &options) {
   const Formula formula(x);
   requireRank("bincount", x, 1, 1);
   const Array places =
-      integersOf("bincount", x.dtype() == bool_ || x.size() == 0 ? astype(x, int64) : x);
+      integersOf("bincount", x.dtype() == bool_ || surelyEmpty(x.shape()) ? astype(x, int64) : x);
   check(places >= 0, "bincount: an element cannot be negative");
   if (options.weights)
     requireReal("bincount", options.weights->dtype());
   if (options.minlength < 0)
     fail<ValueError>("bincount: minlength cannot be negative, got ", options.minlength);
   const Array most = max(places, 0, {.initial = options.minlength - 1});
-  if (!options.length && !tracing::knownValueOf(most))
-    fail<TracerError>("bincount: the largest element would decide a shape; give length=");
-  const std::int64_t count = options.length ? *options.length : (most + 1).item<std::int64_t>();
+  const Extent count = [&]() -> Extent {
+    if (options.length)
+      return *options.length;
+    if (tracing::knownValueOf(most))
+      return (most + 1).item<std::int64_t>();
+    requireRange(most, -1, core::kMaxExtent - 1, abi::ErrorKind::Value,
+                 "bincount: the result is too big");
+    return tracing::extentWithin(most + 1, options.minlength, core::kMaxExtent);
+  }();
   return tally("bincount", places, count, inFloat64(options.weights));
 }
 

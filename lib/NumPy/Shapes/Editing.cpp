@@ -66,11 +66,12 @@ Array trim_zeros(const Array &filt, std::string_view trim, const Axes &axis) {
   Array kept = asarray(filt);
   for (const std::int64_t edited : normalizeAxes("trim_zeros", axis, filt.ndim())) {
     const Array used = flatnonzero(any(filt, Axes(core::otherAxes(edited, filt.ndim()))));
-    Slice range = slice(used.size() > 0 ? filt.shape()[edited] : 0);
-    if (used.size() > 0 && trim != "b")
-      range.start = used(0).item<std::int64_t>();
-    if (used.size() > 0 && trim != "f")
-      range.stop = used(-1).item<std::int64_t>() + 1;
+    const Extent extent = filt.extent(edited);
+    ExtentSlice range;
+    if (trim != "b")
+      range.start = tracing::extentWithin(min(used, 0, {.initial = extent}), 0, extent);
+    if (trim != "f")
+      range.stop = tracing::extentWithin(max(used, 0, {.initial = -1}) + 1, 0, extent);
     kept = along(kept, edited, range);
   }
   return kept;

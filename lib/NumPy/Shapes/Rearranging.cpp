@@ -73,30 +73,44 @@ Array tile(const Array &a, const Shape &reps) {
   return bind(repeated, whole).reshape(shape);
 }
 
+/// Where the copies of each element end, and how many there are in all.
+static std::pair<Array, Extent> endsOfRepeats(const Array &counts) {
+  if (const std::optional<Array> known = tracing::knownValueOf(counts)) {
+    std::vector<std::int64_t> ends = known->to_vector<std::int64_t>();
+    if (std::ranges::any_of(ends, [](std::int64_t count) { return count < 0; }))
+      fail<ValueError>("repeat: a count cannot be negative");
+    std::int64_t total = 0;
+    for (std::int64_t &end : ends) {
+      if (__builtin_add_overflow(total, end, &total))
+        fail<ValueError>("repeat: the result is too big");
+      end = total;
+    }
+    return {asarray(ends), total};
+  }
+  check(counts >= 0, "repeat: a count cannot be negative");
+  // The first end that is too big is negative, if it has overflowed.
+  Array ends = cumsum(counts);
+  requireRange(ends, 0, core::kMaxExtent, abi::ErrorKind::Value, "repeat: the result is too big");
+  return {std::move(ends), tracing::extentWithin(sum(counts), 0, core::kMaxExtent)};
+}
+
 Array repeat(const Array &a, const Numbers &repeats, std::optional<std::int64_t> axis) {
   const OperationScope scope(std::array<const Array *, 2>{&a, &repeats});
   const auto [x, repeatedAxis] = axisOrFlat("repeat", a, axis);
-  const std::int64_t extent = x.shape()[repeatedAxis];
-  const std::vector<std::int64_t> counts =
-      integersOf("repeat", repeats.size() == 0 ? arange(0) : Array(repeats))
-          .to_vector<std::int64_t>();
+  const Extent extent = x.extent(repeatedAxis);
+  const Array counts =
+      integersOf("repeat", surelyEmpty(repeats.shape()) ? arange(0) : Array(repeats));
   checkBroadcastsTo("repeat", repeats.shape(), extent);
-  if (std::ranges::any_of(counts, [](std::int64_t count) { return count < 0; }))
-    fail<ValueError>("repeat: a count cannot be negative");
-  if (counts.size() == 1) {
+  if (core::mayBroadcast(countOf(counts)) && countOf(counts) == 1) {
+    const Extent count = extentsOf("repeat", counts).extent(0);
+    require(isAtMost(0, count), "repeat: a count cannot be negative");
     Shape shape = x.shape();
-    shape.insert(repeatedAxis + 1, counts[0]);
+    shape.insert(repeatedAxis + 1, max(count, 0));
     return broadcast_to(expand_dims(tracing::unshared(x), repeatedAxis + 1), shape)
-        .reshape(withExtent(x.shape(), repeatedAxis, extent * counts[0]));
+        .reshape(withExtent(x.shape(), repeatedAxis, extent * max(count, 0)));
   }
   // Each element's first place gets a mark, and counting the marks gives each place's element.
-  std::vector<std::int64_t> ends;
-  for (std::int64_t total = 0; const std::int64_t count : counts) {
-    if (__builtin_add_overflow(total, count, &total))
-      fail<ValueError>("repeat: the result is too big");
-    ends.push_back(total);
-  }
-  const std::int64_t total = ends.empty() ? 0 : ends.back();
+  const auto [ends, total] = endsOfRepeats(counts);
   return take(x, cumsum(zeros(total + 1, int64).at(ends).add(1))(slice(total)), repeatedAxis,
               {"clip"});
 }
