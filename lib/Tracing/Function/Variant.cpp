@@ -169,10 +169,27 @@ Arrays Variant::runAndWrite(Arrays inputs, const FlatCall &call, const Captured 
 /// The view of `whole` that has `layout` if `whole` is row-major.
 static Variable viewIn(const Variable &whole, Layout layout) {
   const Variable local = localFor(whole);
-  if (!viewOf(local).layout.isRowMajor())
+  if (!layout.isStatic() || !viewOf(local).layout.isStatic() || !viewOf(local).layout.isRowMajor())
     return local.view([&](const Array &value) { return readThrough(value, layout); });
   layout.offset += viewOf(local).layout.offset;
   return makeView(local, std::move(layout));
+}
+
+Variant::Source Variant::Source::withExtents(const ExtentMap &map) const {
+  const auto mapBound = [&](const std::optional<Extent> &bound) {
+    return bound ? std::optional(map(*bound)) : std::nullopt;
+  };
+  Source source = *this;
+  if (layout)
+    source.layout = mapped(*layout, map);
+  for (Selection &selection : source.selections) {
+    if (selection.layout)
+      selection.layout = mapped(*selection.layout, map);
+    for (Index &item : selection.items)
+      if (const auto *range = std::get_if<ExtentSlice>(&detail::Access::item(item)))
+        item = ExtentSlice{mapBound(range->start), mapBound(range->stop), map(range->step)};
+  }
+  return source;
 }
 
 detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &call,
@@ -181,8 +198,18 @@ detail::TraceCache::Result Variant::resultsOf(Arrays outputs, const FlatCall &ca
   result.arrays.resize(sources.size());
   result.variables.resize(sources.size());
   std::unordered_map<std::size_t, Variable> shared;
+  const auto valueOf = [&](const core::Atom &atom) -> std::optional<Extent> {
+    for (const auto &[symbol, output] : symbolOutputs)
+      if (symbol == &atom)
+        return Extent(outputs[output]);
+    return std::nullopt;
+  };
   for (std::size_t leaf = 0; leaf < sources.size(); ++leaf) {
-    const Source &source = sources[leaf];
+    std::optional<Source> evaluated;
+    if (!symbolOutputs.empty() && sources[leaf].kind != Source::Kind::Output)
+      evaluated = sources[leaf].withExtents(
+          [&](Extent extent) { return core::substitute(extent, valueOf); });
+    const Source &source = evaluated ? *evaluated : sources[leaf];
     std::optional<Variable> &variable = result.variables[leaf];
     if (source.kind == Source::Kind::Output) {
       Array &output = outputs[source.position];

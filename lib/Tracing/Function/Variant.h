@@ -5,6 +5,7 @@
 // variable's own buffer. A result that is a view of an argument is no output, and is made again.
 #pragma once
 
+#include "Array/ViewSteps.h"
 #include "Tracing/Function/ArgumentShapes.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Variables/Aliasing.h"
@@ -98,6 +99,9 @@ private:
     std::optional<Layout> layout = {};
     bool isWriteable = true, isScalar = false;
     std::vector<Selection> selections = {};
+
+    /// With `map` applied to each extent in its layouts and its slices.
+    Source withExtents(const ExtentMap &map) const;
   };
 
   class Tracer;
@@ -137,6 +141,8 @@ private:
   std::vector<Layout> lentOperands;
   /// Empty if the results are just the outputs.
   std::vector<Source> sources;
+  /// Each symbol in their layouts and slices, and the output that gives its value.
+  std::vector<std::pair<const core::Atom *, std::size_t>> symbolOutputs;
 };
 
 } // namespace tnp::tracing

@@ -165,6 +165,22 @@ private:
     }
     if (areOutputs)
       variant.sources.clear();
+    addSymbolsOfSources();
+  }
+
+  /// A call makes each view again, and for that it needs the values of the symbols in it.
+  void addSymbolsOfSources() {
+    std::vector<const core::Atom *> symbols;
+    for (const Source &source : variant.sources)
+      if (source.kind != Source::Kind::Output)
+        source.withExtents([&](Extent extent) {
+          core::collectSymbols(extent, symbols);
+          return extent;
+        });
+    for (const core::Atom *symbol : symbols) {
+      variant.symbolOutputs.emplace_back(symbol, outputs.size());
+      outputs.push_back(bind(core::ExtentValue{core::extentOf(*symbol)}));
+    }
   }
 
   void addWrites() {
@@ -254,6 +270,8 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call,
         for (auto &[item, output] : selection.outputs)
           output = positions[output];
     }
+    for (auto &[symbol, output] : symbolOutputs)
+      output = positions[output];
   }
   hasEffect = std::ranges::any_of(traced.program.body, &core::Instruction::hasEffect);
   running = std::make_unique<Specialization>(origin, std::move(traced), inputs, call.streams);
