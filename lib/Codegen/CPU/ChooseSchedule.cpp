@@ -13,6 +13,10 @@ namespace tnp::codegen {
 constexpr int64_t kWorkPerTask = int64_t{128} << 10;
 /// A window of this much work is worth the branch by which each thread finds its own.
 constexpr int64_t kMinSplitWindowWork = 256;
+/// Summing a row of up to this many terms takes less time than the means of summing long ones well.
+constexpr int64_t kShortRow = 31;
+/// Beyond these a kernel's own time hides that of calling it, and of cutting it into tasks.
+constexpr int64_t kInlinedRow = 1024, kMaxInlinedInstructions = 64;
 
 /// It decides the order of the sums, so it is the same on every machine. A panel this deep takes
 /// a small part of L1, and the result is passed over only once for this many steps.
@@ -66,11 +70,10 @@ static SmallVector<int64_t> knownSizesOf(ArrayRef<Int> tile) {
   return llvm::map_to_vector(tile, [](Int size) { return size.known().value_or(0); });
 }
 
-static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target,
-                                   kernel::CpuAttr shortRows = nullptr) {
+static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target, int64_t taskWork,
+                                   int64_t shortLength = 0, kernel::CpuAttr shortRows = nullptr) {
   MLIRContext *context = graph.kernel.getContext();
   const CostModel costs(graph, target);
-  const int64_t taskWork = graph.isStage() ? 0 : kWorkPerTask;
 
   NestSchedule results;
   SmallVector<int64_t> tile;
@@ -80,10 +83,11 @@ static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target,
     results = costs.schedule(graph.loops().take_back(1), scatter, /*reduces=*/false);
     results.loops.assign(graph.loops());
     const std::optional<SplitScatter> split = SplitScatter::of(graph);
-    splitsTarget = split && !graph.work(split->windowLoops, scatter).isAtMost(kMinSplitWindowWork);
+    splitsTarget =
+        split && graph.work(split->windowLoops, scatter).estimate() > kMinSplitWindowWork;
   } else {
     results = costs.schedule(graph.loops(), graph.stores(), /*reduces=*/false);
-    if (!graph.isStage())
+    if (taskWork > 0)
       tile = knownSizesOf(tileFor(graph, results, taskWork));
   }
   const auto reductions =
@@ -95,21 +99,48 @@ static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target,
                               splitsTarget ? target.threads : kernel::kAnyThreads,
                               results.toAttribute(context, graph.loops(), tile),
                               reductions.empty() ? nullptr : ArrayAttr::get(context, reductions),
-                              splitsTarget, shortRows ? kShortRow : 0, shortRows);
+                              splitsTarget, shortLength, shortRows);
 }
 
-Attribute chooseCpuSchedule(KernelGraph &graph, CpuTarget target) {
+/// Whether rows of `kInlinedRow` are likely, and leave so little work that a call would show.
+static bool isWorthInlining(KernelGraph &graph, LoopId row) {
+  const Int extent = graph.extent(row);
+  // A computed extent, such as that of a sparse matrix's row, may be anywhere in its range.
+  if (!core::isComputed(graph.counters(row).end) && extent.estimate() > kInlinedRow)
+    return false;
+  int64_t instructions = 0;
+  for (const Node &node : graph.nodes())
+    instructions += instructionsOf(node);
+  graph.assumeLongest(row, kInlinedRow);
+  const bool isOneTask = countTasks(graph.work(), kWorkPerTask, 2).is(1);
+  graph.assumeLongest(row, std::nullopt);
+  return isOneTask && instructions <= kMaxInlinedInstructions;
+}
+
+Attribute chooseCpuSchedule(KernelGraph &graph, CpuTarget target, bool isInLoop) {
   if (graph.contraction())
     return chooseBlocking(graph, target);
-  const kernel::CpuAttr general = chooseNests(graph, target);
-  // An eager reduction that takes the lanes row by row gets a second version for short rows.
+  const int64_t taskWork = graph.isStage() ? 0 : kWorkPerTask;
+  const kernel::CpuAttr general = chooseNests(graph, target, taskWork);
   const std::optional<LoopId> row = rowLoopOf(graph);
-  if (!row || general.getResults().getVector())
+  if (!row)
     return general;
-  graph.assumeLongest(*row, kShortRow);
-  const kernel::CpuAttr shortRows = chooseNests(graph, target);
-  graph.assumeLongest(*row, std::nullopt);
-  return chooseNests(graph, target, shortRows);
+  const auto withShortRows = [&](int64_t length, int64_t shortTaskWork) {
+    if (graph.extent(*row).isAtMost(length))
+      return general;
+    graph.assumeLongest(*row, length);
+    const kernel::CpuAttr shortRows = chooseNests(graph, target, shortTaskWork);
+    graph.assumeLongest(*row, std::nullopt);
+    return chooseNests(graph, target, taskWork, length, shortRows);
+  };
+  if (isInLoop && !graph.isStage() && isWorthInlining(graph, *row))
+    return withShortRows(kInlinedRow, /*shortTaskWork=*/0);
+  // A reduction that takes the lanes row by row may do better across short rows.
+  const bool reducesEachRow = !graph.loops().empty() && !general.getResults().getVector() &&
+                              llvm::any_of(graph.reductions(), [&](const Node *node) {
+                                return node->loops.size() == 1 && node->loops[0] == *row;
+                              });
+  return reducesEachRow ? withShortRows(kShortRow, taskWork) : general;
 }
 
 Attribute scheduleSoleOp(MLIRContext *context, CpuTarget target) {

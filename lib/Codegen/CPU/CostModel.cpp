@@ -30,14 +30,14 @@ double CostModel::iterationsOf(const NestSchedule &nest, ArrayRef<LoopId> loops)
   double iterations = 1;
   for (const LoopId loop : loops) {
     if (loop != nest.vectorLoop) {
-      iterations *= likelyExtent(graph, loop);
+      iterations *= graph.likelyTripCount(loop);
       continue;
     }
     // Each edge of a slice ends in a vector that is not full.
-    const auto edges = static_cast<double>(std::max<size_t>(partsOf(graph, loop).size(), 1) - 1);
+    const auto edges = static_cast<double>(countEdges(graph, loop));
     iterations *= std::min(
-        std::ceil(likelyExtent(graph, loop) / static_cast<double>(nest.widths.back())) + edges,
-        likelyExtent(graph, loop));
+        std::ceil(graph.likelyTripCount(loop) / static_cast<double>(nest.widths.back())) + edges,
+        graph.likelyTripCount(loop));
   }
   return iterations;
 }
@@ -65,15 +65,16 @@ double CostModel::costOfAccess(const NestSchedule &nest, const Node &access,
     return iterations * kTransposedCost;
 
   // Lane by lane, unless a shuffle or a packed buffer does better.
-  double each = std::min(static_cast<double>(nest.widths.back()), likelyExtent(graph, vectorLoop)) *
-                kStridedLaneCost;
+  double each =
+      std::min(static_cast<double>(nest.widths.back()), graph.likelyTripCount(vectorLoop)) *
+      kStridedLaneCost;
   if (isEven && isShuffled(stride) && (!access.isStore() || graph.stores().size() > 1))
     each = std::min(each, 1 + std::abs(static_cast<double>(stride.known().value_or(0))));
   for (const auto *around = llvm::find(loops, vectorLoop); around != loops.end(); ++around) {
     const auto inner = llvm::filter_to_vector(
         ArrayRef(around + 1, loops.end()), [&](LoopId loop) { return access.variesAlong(loop); });
     if (isPackedBefore(graph, access, vectorLoop, nest.widths.front(), *around, inner))
-      return iterations + iterations * each / likelyExtent(graph, *around);
+      return iterations + iterations * each / graph.likelyTripCount(*around);
   }
   return iterations * each;
 }

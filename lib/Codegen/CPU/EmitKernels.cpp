@@ -17,23 +17,27 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITCPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
+static void emitNests(LoopBuilder &b, KernelGraph &graph, kernel::CpuAttr schedule) {
+  const auto emit = [&](kernel::CpuAttr nests) {
+    b.ifBelow(0, graph.countPoints(), [&] { emitLoopNest(b, graph, nests); });
+  };
+  const std::optional<LoopId> row = schedule.getShortRows() ? rowLoopOf(graph) : std::nullopt;
+  if (!row)
+    return emit(schedule);
+  b.branchIfBelow(graph.extent(*row), schedule.getShortLength() + 1, [&](bool isShort) {
+    graph.assumeLongest(*row, isShort ? std::optional(schedule.getShortLength()) : std::nullopt);
+    emit(isShort ? schedule.getShortRows() : schedule);
+  });
+}
+
 LogicalResult emitKernel(LoopBuilder &b, KernelGraph &graph) {
   if (failed(verifyCpuSchedule(graph)))
     return failure();
-  if (graph.contraction()) {
-    emitMatmul(b, graph, cast<kernel::CpuMatmulAttr>(graph.kernel.getScheduleAttr()));
-    return success();
-  }
-  const auto schedule = cast<kernel::CpuAttr>(graph.kernel.getScheduleAttr());
-  const std::optional<LoopId> row = schedule.getShortRows() ? rowLoopOf(graph) : std::nullopt;
-  if (!row) {
-    emitLoopNest(b, graph, schedule);
-    return success();
-  }
-  b.branch(b.isBelow(graph.extent(*row), kShortRow + 1), [&](bool isShort) {
-    graph.assumeLongest(*row, isShort ? std::optional(kShortRow) : std::nullopt);
-    emitLoopNest(b, graph, isShort ? schedule.getShortRows() : schedule);
-  });
+  const Attribute schedule = graph.kernel.getScheduleAttr();
+  if (auto blocking = dyn_cast<kernel::CpuMatmulAttr>(schedule))
+    b.ifBelow(0, graph.countPoints(), [&] { emitMatmul(b, graph, blocking); });
+  else
+    emitNests(b, graph, cast<kernel::CpuAttr>(schedule));
   return success();
 }
 
@@ -46,11 +50,21 @@ static void emitInTasks(LoopBuilder &b, const FourierPass &pass) {
   });
 }
 
+static void emitFourierPass(LoopBuilder &b, ordered::FourierPassOp op, Value input, Value output,
+                            int64_t vectorBytes) {
+  const FourierPass pass(b, op, input, output, vectorBytes);
+  if (pass.countLanes() == 1)
+    return emitInTasks(b, pass);
+  b.branchIfBelow(pass.extentInLanes(), pass.countLanes(), [&](bool isNarrow) {
+    emitInTasks(b, isNarrow ? FourierPass(b, op, input, output) : pass);
+  });
+}
+
 static LogicalResult emitDispatch(LoopBuilder &b, kernel::DispatchOp dispatch) {
-  const auto buffers = buffersOf(b, dispatch.getOperands());
+  const auto buffers = buffersOf(b, dispatch);
   Operation *sole = dispatch.getSoleOp();
   if (!sole) {
-    KernelGraph graph(dispatch, buffers);
+    KernelGraph graph(dispatch, buffers, {.builder = &b});
     return emitKernel(b, graph);
   }
   const auto schedule = dyn_cast_if_present<kernel::CpuAttr>(dispatch.getScheduleAttr());
@@ -59,8 +73,7 @@ static LogicalResult emitDispatch(LoopBuilder &b, kernel::DispatchOp dispatch) {
   if (auto sort = dyn_cast<ordered::SortOp>(sole))
     emitHeapSort(b, sort, buffers[0], buffers[1]);
   else if (auto pass = dyn_cast<ordered::FourierPassOp>(sole))
-    emitInTasks(
-        b, FourierPass(b, pass, buffers[0].pointer, buffers[1].pointer, schedule.getVectorBytes()));
+    emitFourierPass(b, pass, buffers[0].pointer, buffers[1].pointer, schedule.getVectorBytes());
   else
     return sole->emitOpError("has no emitter for a CPU");
   return success();

@@ -103,21 +103,30 @@ private:
       clear(blockTile((width - 1) / plan.tileColumns * plan.tileColumns).base,
             plan.blockK * plan.tileColumns);
 
-    auto grid = llvm::map_to_vector(plan.outerKLoops,
-                                    [&](LoopId loop) { return graph.span(loop).range.length(); });
-    const Span &whole = graph.span(plan.k);
+    // A sum of no terms still takes one pass, of depth 0, to store its zeros.
+    const auto countSteps = [&](LoopId loop) {
+      const Int length = graph.span(loop).range.length();
+      return graph.extent(loop).isAtLeast(1) ? length : max(length, 1);
+    };
+    auto grid = llvm::map_to_vector(plan.outerKLoops, countSteps);
+    Span whole = graph.span(plan.k);
     grid.push_back(whole.longest.value_or(plan.blockK + 1) <= plan.blockK
                        ? 1
-                       : ceilDiv(whole.range.length(), plan.blockK));
+                       : ceilDiv(countSteps(plan.k), plan.blockK));
+    Int terms = graph.extent(plan.k);
+    for (const LoopId loop : plan.outerKLoops) {
+      whole.range.end = ifLess(0, graph.extent(loop), whole.range.end, whole.range.begin);
+      terms = terms * graph.extent(loop);
+    }
     const Int passes = llvm::product_of(grid, Int(1));
     b.forEach(passes, [&](Int pass) {
       const SmallVector<Int> position = delinearize(pass, grid);
       const Evaluator point = enter(matrix, plan.outerKLoops, position);
       const Span depth = whole.run(plan.blockK, position.back());
-      packBlock(point, depth, columns);
+      b.ifBelow(0, terms, [&] { packBlock(point, depth, columns); });
       b.forEach(ceilDiv(rows.range.length(), plan.tileRows), [&](Int index) {
         const Span panelRows = rows.run(plan.tileRows, index);
-        packPanel(point, panelRows, depth);
+        b.ifBelow(0, terms, [&] { packPanel(point, panelRows, depth); });
         b.forEach({{0, width}, plan.tileColumns}, [&](Int column) {
           prefetchRows(
               point.at(plan.n, columns.range.begin + column).at(plan.k, depth.range.begin + column),
@@ -178,7 +187,7 @@ private:
     const Int bytes =
         graph.maxTripCount(outer) * access.address.strideAlong(outer) * access.bytes();
     return access.starts().empty() && access.address.strideAlong(inner).is(1) &&
-           !bytes.isAtMost(schedule.getPrefetchAbove());
+           bytes.estimate() > static_cast<double>(schedule.getPrefetchAbove());
   }
 
   /// Fetches the lines that a tile's width of `access` takes up.

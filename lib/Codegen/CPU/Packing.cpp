@@ -7,8 +7,6 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-/// Long enough to fill vectors.
-constexpr int64_t kUnknownExtent = 256;
 /// A packed buffer leaves half of the first-level cache to the rest, and is read a few times.
 constexpr int64_t kMaxPackedBytes = 16 << 10, kMinReuse = 3;
 /// Over fewer elements either way, the edges of the tiles are all there is.
@@ -17,12 +15,9 @@ constexpr int64_t kMinTransposedExtent = 16;
 constexpr size_t kMaxTransposed = 3;
 constexpr int64_t kMaxTransposedRowBytes = 512;
 
-double likelyExtent(const KernelGraph &graph, LoopId loop) {
-  return static_cast<double>(graph.span(loop).longest.value_or(kUnknownExtent));
-}
-
 bool isShuffled(Int stride) {
-  return std::abs(stride.known().value_or(kUnknownExtent)) <= kMaxShuffledStride;
+  const std::optional<int64_t> step = stride.known();
+  return step && std::abs(*step) <= kMaxShuffledStride;
 }
 
 /// A load that nothing keeps from being done early, and whose lanes do not lie side by side.
@@ -38,10 +33,10 @@ bool isPackedBefore(const KernelGraph &graph, const Node &load, LoopId vectorLoo
     // Only a whole loop is packed, and not a tile of one.
     if (graph.span(loop).grain != 0)
       return false;
-    bytes = bytes * (graph.extent(loop).known().value_or(kMaxPackedBytes));
+    bytes = bytes * (graph.extent(loop).bound().value_or(kMaxPackedBytes));
   }
   return isMovableAndStrided(load, vectorLoop) && !load.variesAlong(around) &&
-         likelyExtent(graph, around) >= kMinReuse && bytes.isAtMost(kMaxPackedBytes);
+         graph.likelyTripCount(around) >= kMinReuse && bytes.isAtMost(kMaxPackedBytes);
 }
 
 SmallVector<const Node *> transposedLoads(const KernelGraph &graph, const NestSchedule &schedule,
@@ -49,7 +44,7 @@ SmallVector<const Node *> transposedLoads(const KernelGraph &graph, const NestSc
   if (!schedule.transposes)
     return {};
   const LoopId along = schedule.loops.back(), across = schedule.loops[schedule.loops.size() - 2];
-  if (std::min(likelyExtent(graph, across), likelyExtent(graph, along)) < kMinTransposedExtent)
+  if (std::min(graph.likelyTripCount(across), graph.likelyTripCount(along)) < kMinTransposedExtent)
     return {};
   // A tile is filled outside the loop of a running combination.
   const auto isInner = [&](LoopId loop) {

@@ -10,9 +10,6 @@ namespace tnp::codegen {
 /// The side of the tiles in which loads are transposed: a few cache lines either way.
 inline constexpr int64_t kTransposedTile = 32;
 
-/// What a loop's extent is taken to be, if it is known only at run time.
-double likelyExtent(const KernelGraph &graph, LoopId loop);
-
 /// Whether lanes that lie `stride` apart are wider accesses and a shuffle.
 bool isShuffled(Int stride);
 

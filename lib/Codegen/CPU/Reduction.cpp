@@ -34,7 +34,8 @@ public:
     const Int wanted = countTasks(work * resultWidth, taskWork, kMaxChunks);
     if (wanted.is(1) || extent.isAtMost(grain))
       return reduce(spans);
-    const Int length = roundUp(ceilDiv(extent, wanted), grain), chunks = ceilDiv(extent, length);
+    const Int length = roundUp(ceilDiv(max(extent, 1), wanted), grain),
+              chunks = ceilDiv(extent, length);
 
     // Each task leaves its result in a slot of its own, and the slots are combined in their order.
     const auto partials = llvm::map_to_vector(identities, [&](Value identity) {
@@ -67,10 +68,20 @@ private:
     Values total;
     for (const Segment &segment :
          cover(point.graph, innermost, spans.back(), schedule.widthsOf(innermost))) {
-      Values part = reduceLoops(point, spans, segment, total.empty());
-      if (segment.width > 1)
-        part = combineLanes(part);
-      total = total.empty() ? part : combine(part, total);
+      const auto extended = [&] {
+        Values part = reduceLoops(point, spans, segment, total.empty());
+        if (segment.width > 1)
+          part = combineLanes(part);
+        return total.empty() ? part : combine(part, total);
+      };
+      if (segment.width == 1 || point.graph.extent(innermost).known()) {
+        total = extended();
+        continue;
+      }
+      // A short row would spend most of its time on combining lanes that hold nothing.
+      const Values before = total.empty() ? start(resultWidth) : total;
+      total = b.branchIfBelow(0, segment.range.length(), ValueRange(before).getTypes(),
+                              [&](bool hasTerms) { return hasTerms ? extended() : before; });
     }
     return total;
   }
@@ -89,10 +100,10 @@ private:
     };
     // Of a loop that has no parts, only the first segment can be long.
     const int64_t run = kPlainRun * segment.width;
-    const bool isShort =
-        spans[0].longest.value_or(run + 1) <= run ||
-        (segment.counters ? segment.counters->length() <= run : spans.size() == 1 && !isFirst) ||
-        segment.range.length().isAtMost(run);
+    const bool isShort = spans[0].longest.value_or(run + 1) <= run ||
+                         (segment.counters ? Int(segment.counters->length()).isAtMost(run)
+                                           : spans.size() == 1 && !isFirst) ||
+                         segment.range.length().isAtMost(run);
     return isShort ? foldPlainly(segment, width, step) : foldCompensated(segment, width, step);
   }
 

@@ -34,7 +34,7 @@ static void emitInTiles(const Evaluator &outside, kernel::CpuAttr schedule,
                                       : tileFor(graph, results.nest, schedule.getTaskWork());
   SmallVector<Int> grid;
   for (auto [loop, size] : llvm::zip_equal(loops, tile))
-    grid.push_back(ceilDiv(graph.extent(loop), size));
+    grid.push_back(countTiles(graph.extent(loop), size));
 
   outside.b.forEachTask(llvm::product_of(grid, Int(1)), [&](Int task) {
     SmallVector<Span> spans = graph.spansOf(loops);

@@ -12,14 +12,22 @@ namespace tnp::codegen {
 constexpr int64_t kMaxTasks = 256;
 
 std::optional<LoopId> rowLoopOf(const KernelGraph &graph) {
-  const Node &value = *graph.stores().front()->operands[0].node;
-  if (value.loops.size() != 1 || graph.extent(value.loops[0]).known())
-    return std::nullopt;
-  return value.loops[0];
+  const auto isRunTime = [&](LoopId loop) {
+    return !graph.extent(loop).known() && graph.span(loop).grain == 0;
+  };
+  std::optional<LoopId> row;
+  for (const Node &node : graph.nodes())
+    for (const LoopId loop : llvm::make_filter_range(node.loops, isRunTime)) {
+      if (row && !surelyEqual(graph.extent(*row), graph.extent(loop)))
+        return std::nullopt;
+      row = loop;
+    }
+  const SmallVector<LoopId> outer = llvm::filter_to_vector(graph.loops(), isRunTime);
+  return row || outer.empty() ? row : outer.back();
 }
 
 Int countTasks(Int work, int64_t taskWork, Int limit) {
-  return taskWork == 0 ? 1 : clamp(work / taskWork, 1, limit);
+  return taskWork == 0 || work.isAtMost(2 * taskWork - 1) ? 1 : clamp(work / taskWork, 1, limit);
 }
 
 int64_t grainOf(const NestSchedule &results, size_t depth) {
@@ -33,8 +41,22 @@ SmallVector<Int> tileFor(const KernelGraph &graph, const NestSchedule &results, 
   Int wanted = countTasks(graph.work(), taskWork, kMaxTasks);
   SmallVector<Int> tile;
   for (auto [depth, loop] : llvm::enumerate(results.loops)) {
-    tile.push_back(roundUp(ceilDiv(graph.extent(loop), wanted), grainOf(results, depth)));
-    wanted = max(wanted / ceilDiv(graph.extent(loop), tile.back()), 1);
+    // Inner loops that never hold two tasks' work stay whole, and so keep their static extents.
+    const auto inner = llvm::to_vector(llvm::concat<const LoopId>(
+        ArrayRef(results.loops).drop_front(depth), graph.stores()[0]->loops));
+    if (!wanted.known() && graph.work(inner, graph.stores()).isAtMost(2 * taskWork - 1))
+      wanted = 1;
+    const Int extent = graph.extent(loop);
+    const int64_t grain = grainOf(results, depth);
+    if (wanted.is(1) && !extent.bound()) {
+      tile.push_back(extent);
+      continue;
+    }
+    const bool isWhole = wanted.is(1) || extent.isAtMost(grain);
+    tile.push_back(
+        roundUp(isWhole ? extent.bound().value_or(grain) : ceilDiv(extent, wanted), grain));
+    if (!wanted.is(1))
+      wanted = max(wanted / countTiles(extent, tile.back()), 1);
   }
   return tile;
 }
@@ -42,8 +64,7 @@ SmallVector<Int> tileFor(const KernelGraph &graph, const NestSchedule &results, 
 std::optional<SplitScatter> SplitScatter::of(const KernelGraph &graph) {
   const Node *scatter = graph.orderedScatter();
   // With strides of any kind, windows that start at different places might meet too.
-  if (!scatter ||
-      !llvm::all_of(scatter->buffer->extents, [](Int extent) { return extent.known(); }))
+  if (!scatter || !scatter->buffer->isDense())
     return std::nullopt;
   const ArrayRef<LoopId> window = graph.loops().drop_while(
       [&](LoopId loop) { return !scatter->variesAlong(loop) || !scatter->isEvenAlong(loop); });

@@ -6,18 +6,20 @@
 
 namespace tnp::codegen {
 
-/// The longest reduction for which a schedule's `short_rows` runs. Such rows take less time than
-/// the means of summing long ones well.
-inline constexpr int64_t kShortRow = 31;
-
-/// The loop of run-time extent that `short_rows` is about, if the kernel only stores a reduction.
+/// The loop of run-time extent that `short_rows` is about: that of the kernel's reductions, or if
+/// there is none such, the innermost one over its results. Reductions of several have none.
 std::optional<LoopId> rowLoopOf(const KernelGraph &graph);
 
 /// Into how many tasks of `taskWork`, up to `limit`, so much `KernelGraph::work` is cut.
 Int countTasks(Int work, int64_t taskWork, Int limit);
-/// What each task takes of the loops of `results`, for a schedule that has no tile.
+/// What each task takes of the loops of `results`, for a schedule that has no tile. No loop may be
+/// empty.
 llvm::SmallVector<Int> tileFor(const KernelGraph &graph, const NestSchedule &results,
                                int64_t taskWork);
+/// How many of `tile` cover `extent`, which is not 0.
+inline Int countTiles(Int extent, Int tile) {
+  return decideLess(tile, extent) == false ? 1 : ceilDiv(extent, tile);
+}
 /// What a tile's size along the loop at `depth` must be a multiple of.
 int64_t grainOf(const NestSchedule &results, size_t depth);
 

@@ -6,9 +6,13 @@
 
 namespace tnp::codegen {
 
-/// The parts of `loop` in each of which every insertion of the kernel stays on one side, as far as
-/// that loop decides. There are none if it cuts none.
-llvm::SmallVector<Interval> partsOf(const KernelGraph &graph, LoopId loop);
+// The edges of a kernel's insertions cut a loop into *parts*. Within one, each insertion stays on
+// one side, as far as that loop decides.
+
+/// How many edges may lie inside `loop`.
+size_t countEdges(const KernelGraph &graph, LoopId loop);
+/// The part of `loop` that is likely the longest, if it has several.
+std::optional<Segment> longestPartOf(const KernelGraph &graph, LoopId loop);
 
 /// Covers `span`, part by part, with vectors of `widths.front()` lanes. What is left of a part is
 /// one narrower vector if its length is known, or else goes to each other width and to single

@@ -45,13 +45,18 @@ public:
     hoistOutOf(point, loop, traversal.roots);
     if (spans.size() == 2 && !transposed.empty() && !isTiled)
       return emitTiles(point, spans[0], spans[1]);
-    if (spans.size() == 1 && loop == schedule.vectorLoop &&
-        spans[0].longest.value_or(0) >= kMinVersionedExtent)
+    if (spans.size() == 1 && loop == schedule.vectorLoop && isLikelyLong(loop, spans[0]))
       return emitVersions(point, spans[0]);
     emitLoop(point, spans, isTiled);
   }
 
 private:
+  bool isLikelyLong(LoopId loop, const Span &span) const {
+    if (span.longest && *span.longest < kMinVersionedExtent)
+      return false;
+    return span.longest || graph.likelyTripCount(loop) >= kMinVersionedExtent;
+  }
+
   void emitLoop(const Evaluator &point, ArrayRef<Span> spans, bool isTiled) {
     const LoopId loop = schedule.loops[schedule.loops.size() - spans.size()];
     for (const Segment &segment :
@@ -66,13 +71,13 @@ private:
     Evaluator interior = point;
     Value isInterior;
     for (const LoopId loop : ArrayRef(schedule.loops).drop_back()) {
-      const SmallVector<Interval> parts = partsOf(graph, loop);
-      if (parts.size() <= 1)
+      const std::optional<Segment> longest = longestPartOf(graph, loop);
+      if (!longest)
         continue;
-      const Interval longest = std::ranges::max(parts, {}, &Interval::length);
-      const Expr inside(b, b.isBelow(point.counter(loop) - longest.begin, longest.length()));
+      const Expr inside(
+          b, b.isBelow(point.counter(loop) - longest->range.begin, longest->range.length()));
       isInterior = isInterior ? Expr(b, isInterior) & inside : inside;
-      interior.narrow(loop, longest);
+      interior.narrow(loop, *longest);
     }
     if (!isInterior)
       return emitLoop(point, span, true);

@@ -24,7 +24,8 @@ static void pack(Evaluator &outside, const Node &load, ArrayRef<LoopId> inner) {
   Progression address{0 - outside.counter(vectorLoop), {{vectorLoop, 1}}};
   int64_t count = outside.lanes();
   for (const LoopId loop : llvm::reverse(inner))
-    address.strides[loop] = std::exchange(count, count * outside.graph.counters(loop).end);
+    address.strides[loop] =
+        std::exchange(count, count * outside.graph.extent(loop).bound().value_or(0));
   const Value packed = outside.moveToPacked(load, workspace(b, abi::kPackedOffset), count, address);
 
   const auto copy = [&](const auto &self, Evaluator point, ArrayRef<LoopId> loops) -> void {

@@ -39,7 +39,7 @@ bool Int::isAtLeast(int64_t limit) const {
 }
 
 bool surelyEqual(Int a, Int b) {
-  return a.exact && b.exact && core::surelyEqual(*a.exact, *b.exact);
+  return a.exact && b.exact && core::areIdentical(*a.exact, *b.exact);
 }
 
 std::optional<bool> decideLess(Int a, Int b) {
@@ -66,15 +66,13 @@ int64_t Int::divisor() const {
 }
 
 int64_t typicalValueOf(Extent extent, int64_t least) {
+  if (extent.is_static())
+    return extent.value();
   return core::estimateOf(
       core::substitute(extent, [&](const core::Atom &atom) -> std::optional<Extent> {
-        if (!atom.isSymbol())
+        if (atom.kind != core::Atom::Kind::Open)
           return std::nullopt;
-        if (atom.kind == core::Atom::Kind::Open)
-          return core::openSymbol(atom.index,
-                                  std::min(std::max(atom.estimate, least), atom.range.highest));
-        return core::computedSymbol(atom.index, typicalValueOf(atom.lowest, least),
-                                    typicalValueOf(atom.highest, least));
+        return std::min(std::max(atom.estimate, least), atom.range.highest);
       }));
 }
 
@@ -118,7 +116,8 @@ Int Int::emit(ArrayRef<Int> operands, auto create) {
       llvm::any_of(operands, [](Int each) { return !each.ssa && !each.exact; }))
     return opaque();
   ImplicitLocOpBuilder &b = *withBuilder->builder;
-  return {b, create(b, llvm::map_to_vector(operands, [&](Int each) { return each.materialize(b); }))};
+  return {b,
+          create(b, llvm::map_to_vector(operands, [&](Int each) { return each.materialize(b); }))};
 }
 
 template <class Op> Int Int::emit(Int a, Int b) {
@@ -211,11 +210,12 @@ Int max(Int a, Int b) {
 Int ifLess(Int a, Int b, Int then, Int otherwise) {
   if (const std::optional<bool> less = decideLess(a, b))
     return *less ? then : otherwise;
-  return Int::emit({a, b, then, otherwise}, [](ImplicitLocOpBuilder &builder, ArrayRef<Value> values) -> Value {
-    const Value less =
-        arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, values[0], values[1]);
-    return arith::SelectOp::create(builder, less, values[2], values[3]);
-  });
+  return Int::emit(
+      {a, b, then, otherwise}, [](ImplicitLocOpBuilder &builder, ArrayRef<Value> values) -> Value {
+        const Value less =
+            arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, values[0], values[1]);
+        return arith::SelectOp::create(builder, less, values[2], values[3]);
+      });
 }
 
 SmallVector<Int> delinearize(Int index, ArrayRef<Int> extents) {

@@ -1,9 +1,8 @@
 // The loops of a kernel's graph: which there are, which unroll, and which merge.
 #include "Codegen/Kernels/KernelGraph.h"
 
+#include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
-
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <numeric>
 
@@ -16,31 +15,51 @@ constexpr int64_t kVectorizableExtent = 8;
 /// Unrolling stops where it would make more nodes than this.
 constexpr size_t kMaxUnrolledNodes = 768;
 
-Span Span::run(int64_t length, Int index) const {
-  return {range.run(length, index), std::gcd(grain, length),
-          std::min(longest.value_or(length), length)};
+Span Span::run(Int length, Int index) const {
+  const std::optional<int64_t> most = length.bound();
+  return {range.run(length, index), std::gcd(grain, length.divisor()),
+          most ? std::min(longest.value_or(*most), *most) : longest};
 }
 
-static Span wholeSpan(Int extent) { return {{0, extent}, 0, extent.known()}; }
+static Span wholeSpan(Int extent) { return {{0, extent}, 0, extent.bound()}; }
 
-SmallVector<Buffer, 0> describeBuffers(kernel::DispatchOp kernel, ValueRange pointers) {
+static SmallVector<Buffer, 0> describeWith(kernel::DispatchOp kernel,
+                                           function_ref<Int(Extent)> valueOf) {
   const auto asInts = [](ArrayRef<int64_t> numbers) {
     return llvm::map_to_vector(numbers, [](int64_t number) {
       return ShapedType::isDynamic(number) ? Int::opaque() : number;
     });
   };
-  SmallVector<Type> types(kernel.getInputs().getTypes());
-  llvm::append_range(types, kernel.isOnBuffers() ? TypeRange(kernel.getOutputs())
-                                                 : TypeRange(kernel.getResults()));
+  SmallVector<Value> tensors(
+      kernel.getBody()->getArguments().take_front(kernel.getInputs().size()));
+  llvm::append_range(tensors, kernel.getYielded());
   SmallVector<Buffer, 0> buffers;
-  for (const Type each : types) {
-    const auto type = cast<ShapedType>(each);
-    const auto memref = dyn_cast<MemRefType>(each);
-    buffers.push_back(
-        {pointers.empty() ? Value() : pointers[buffers.size()], type.getElementType(),
-         asInts(type.getShape()),
-         asInts(memref ? memref.getStridesAndOffset().first : computeStrides(type.getShape()))});
+  for (const Value tensor : tensors) {
+    const auto type = cast<RankedTensorType>(tensor.getType());
+    const SmallVector<Int> extents = type.getEncoding()
+                                         ? llvm::map_to_vector(extentsOf(type).extents(), valueOf)
+                                         : asInts(type.getShape());
+    const auto memref = kernel.isOnBuffers()
+                            ? cast<MemRefType>(kernel->getOperand(buffers.size()).getType())
+                            : nullptr;
+    buffers.push_back({Value(), type.getElementType(), extents,
+                       memref && !memref.getLayout().isIdentity()
+                           ? asInts(memref.getStridesAndOffset().first)
+                           : denseStridesOf(extents)});
   }
+  return buffers;
+}
+
+SmallVector<Buffer, 0> describeBuffers(kernel::DispatchOp kernel) {
+  return describeWith(kernel, [](Extent extent) { return Int(extent); });
+}
+
+SmallVector<Buffer, 0> describeBuffers(ImplicitLocOpBuilder &b, kernel::DispatchOp kernel,
+                                       ValueRange pointers) {
+  SmallVector<Buffer, 0> buffers =
+      describeWith(kernel, [&](Extent extent) { return Int(b, extent); });
+  for (auto [buffer, pointer] : llvm::zip(buffers, pointers))
+    buffer.pointer = pointer;
   return buffers;
 }
 
@@ -89,6 +108,36 @@ const Node *KernelGraph::orderedScatter() const {
   return scatter && !scatter.getUnique() && scatter.getStartRank() > 0 ? storeNodes[0] : nullptr;
 }
 
+Int KernelGraph::maxTripCount(LoopId loop) const {
+  const Span &span = spans[loop];
+  const bool isWhole = span.grain == 0 && span.longest == extent(loop).bound();
+  return span.longest && !isWhole ? Int(*span.longest) : extent(loop);
+}
+
+double KernelGraph::likelyTripCount(LoopId loop) const {
+  const double longest = maxTripCount(loop).estimate();
+  if (!extent(loop).expression())
+    return std::min(longest, 256.0);
+  return extent(loop).known() ? longest : std::min(longest, extent(loop).estimate());
+}
+
+SmallVector<LoopId> KernelGraph::storingLoops() const {
+  return llvm::to_vector(llvm::concat<const LoopId>(loops(), stores()[0]->loops));
+}
+
+Int KernelGraph::countPoints() const {
+  Int points = 1;
+  for (const LoopId loop : storingLoops())
+    points = points * extent(loop);
+  return points;
+}
+
+void KernelGraph::assumeLongest(LoopId loop, std::optional<int64_t> longest) {
+  for (auto [other, span] : llvm::enumerate(spans))
+    if (span.grain == 0 && (other == loop || surelyEqual(extent(other), extent(loop))))
+      span.longest = longest && !extent(loop).isAtMost(*longest) ? longest : extent(loop).bound();
+}
+
 Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
   Int total = 1;
   for (const Node *node : reachable(roots, false)) {
@@ -101,9 +150,7 @@ Int KernelGraph::work(ArrayRef<LoopId> loops, Nodes roots) const {
   return total;
 }
 
-Int KernelGraph::work() const {
-  return work(llvm::to_vector(llvm::concat<const LoopId>(loops(), stores()[0]->loops)), stores());
-}
+Int KernelGraph::work() const { return work(storingLoops(), stores()); }
 
 // Otherwise each lane could be on another side of an insertion's edge.
 bool KernelGraph::canVectorize(LoopId loop) const {
@@ -136,9 +183,10 @@ void KernelGraph::confine() {
 
 bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
   const auto continues = [&](const Progression &progression) {
-    const auto step = progression.strideAlong(inner).known(), length = extent(inner).known();
-    const Int outerStep = progression.strideAlong(outer);
-    return step == 0 ? outerStep.is(0) : step && length && outerStep.is(*step * *length);
+    const Int step = progression.strideAlong(inner), outerStep = progression.strideAlong(outer);
+    return step.is(0) ? outerStep.is(0)
+                      : step.expression() && extent(inner).expression() &&
+                            surelyEqual(outerStep, step * extent(inner));
   };
   const auto dependsOnEither = [&](const Bound &bound) {
     return bound.index.steps.contains(outer) || bound.index.steps.contains(inner);
@@ -153,11 +201,11 @@ bool KernelGraph::canMerge(LoopId outer, LoopId inner) const {
 static Span joined(const Span &outer, const Span &inner, Int extent) {
   if (outer.grain == 0)
     return wholeSpan(outer.range.end * extent);
-  const int64_t factor = extent.known().value_or(0);
-  return {{outer.range.begin * factor + inner.range.begin,
-           (outer.range.end - 1) * factor + inner.range.end},
-          std::gcd(outer.grain * factor, inner.grain),
-          outer.longest.value_or(0) * inner.longest.value_or(0)};
+  return {{outer.range.begin * extent + inner.range.begin,
+           (outer.range.end - 1) * extent + inner.range.end},
+          std::gcd(outer.grain * extent.divisor(), inner.grain),
+          outer.longest && inner.longest ? (Int(*outer.longest) * *inner.longest).known()
+                                         : std::nullopt};
 }
 
 // The inner loop simply runs on past its extent. Nothing counts along the outer one any more.

@@ -12,7 +12,7 @@ namespace tnp::codegen {
 /// The part of a loop that one run of some code covers.
 struct Span {
   /// The `index`th tile of `length` within this span. The last one may be shorter.
-  Span run(int64_t length, Int index) const;
+  Span run(Int length, Int index) const;
 
   Range range;
   /// The range starts on a multiple of this, and ends on one or where the loop does. It is 0 for
@@ -29,12 +29,15 @@ struct GraphOptions {
   /// over its terms if it gives partial results, and else those over its results. All but the last
   /// of them must have one iteration.
   llvm::SmallVector<Span, 2> rows = {};
+  /// That of an emitter. An analysis has none.
+  mlir::ImplicitLocOpBuilder *builder = nullptr;
 };
 
-/// The inputs and then the results of `kernel`, as far as their types tell. Each is at one of
-/// `pointers`, if there are any.
-llvm::SmallVector<Buffer, 0> describeBuffers(kernel::DispatchOp kernel,
-                                             mlir::ValueRange pointers = {});
+/// The inputs and then the results of `kernel`, as far as their types tell.
+llvm::SmallVector<Buffer, 0> describeBuffers(kernel::DispatchOp kernel);
+/// The same for an emitter. Each is at one of `pointers`.
+llvm::SmallVector<Buffer, 0> describeBuffers(mlir::ImplicitLocOpBuilder &builder,
+                                             kernel::DispatchOp kernel, mlir::ValueRange pointers);
 
 /// Views leave no node, only strides. Loops of extent 1 are gone, very short ones are unrolled, and
 /// loops that every access walks like one longer loop are merged.
@@ -60,15 +63,21 @@ public:
   /// Whether it covers only a tile of a sweep, and so runs inside a task or a block already.
   bool isStage() const { return isa<kernel::KernelOpInterface>(kernel->getParentOp()); }
 
+  Int valueOf(Extent extent) const {
+    return options.builder ? Int(*options.builder, extent) : Int(extent);
+  }
   Int extent(LoopId loop) const { return nest.extent(loop); }
   const Span &span(LoopId loop) const { return spans[loop]; }
   llvm::SmallVector<Span> spansOf(llvm::ArrayRef<LoopId> loops) const {
     return llvm::map_to_vector(loops, [&](LoopId loop) { return spans[loop]; });
   }
-  Int maxTripCount(LoopId loop) const {
-    const std::optional<int64_t> longest = spans[loop].longest;
-    return longest ? Int(*longest) : extent(loop);
-  }
+  /// The most iterations of one run of `loop`, given the values of the symbols.
+  Int maxTripCount(LoopId loop) const;
+  /// What a cost model takes that to be.
+  double likelyTripCount(LoopId loop) const;
+  /// The points of the loops that store. If there are none, nothing may be evaluated: not even a
+  /// load that no loop moves, since its buffer may be empty.
+  Int countPoints() const;
   /// Roughly how many scalar instructions it takes to evaluate `roots` at every point of `loops`.
   Int work(llvm::ArrayRef<LoopId> loops, Nodes roots) const;
   /// The same for the whole kernel.
@@ -76,10 +85,10 @@ public:
   /// Whether neighbouring iterations of `loop` can be the lanes of a vector.
   bool canVectorize(LoopId loop) const;
 
-  /// Every counter that a loop of known extent can have.
-  Interval counters(LoopId loop) const { return {0, extent(loop).known().value_or(0)}; }
-  /// Says how long a loop of unknown extent is at most, for the code that is emitted next.
-  void assumeLongest(LoopId loop, std::optional<int64_t> longest) { spans[loop].longest = longest; }
+  Interval counters(LoopId loop) const { return nest.counters(loop); }
+  /// Says how long `loop` is at most, and each other whole loop of its extent, for the code that is
+  /// emitted next. No `longest` takes that back.
+  void assumeLongest(LoopId loop, std::optional<int64_t> longest);
   /// A loop of extent 1, for an emitter that needs more than the kernel has.
   LoopId addUnitLoop();
 
@@ -88,6 +97,7 @@ public:
 private:
   class Builder;
 
+  llvm::SmallVector<LoopId> storingLoops() const;
   void build(size_t firstUnrolled);
   bool gainsByUnrolling(int64_t copies) const;
   void confine();

@@ -1,25 +1,15 @@
 // Makes the nodes of a kernel's graph, by following each of its results back to its arguments.
 #include "Codegen/Kernels/KernelGraph.h"
 
+#include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
+#include "Kernel/Symbols.h"
 
 #include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 
 namespace tnp::codegen {
-
-/// Adds `index` times `stride` to `sum`, and notes the loops that it then varies along.
-static void accumulate(Progression &sum, const LinearIndex &index, Int stride,
-                       std::set<LoopId> &varying) {
-  if (stride.is(0))
-    return;
-  sum.offset = sum.offset + stride * index.offset;
-  for (auto [loop, step] : index.steps) {
-    sum.strides[loop] = sum.strideAlong(loop) + stride * step;
-    varying.insert(loop);
-  }
-}
 
 static void addOperand(Node &node, Use operand) {
   node.operands.push_back(operand);
@@ -31,15 +21,15 @@ static void addStart(Node &access, Use start, int64_t axis) {
   access.startAxes.push_back(axis);
 }
 
-/// A `term` of a gather's index that is a constant, or a multiple of a loop's index.
+/// A `term` of a gather's index that is an extent, or a multiple of a loop's index.
 static LinearIndex valueAt(Value term, const Position &position) {
   if (auto along = term.getDefiningOp<linalg::IndexOp>())
     return position[along.getDim()];
   auto multiple = term.getDefiningOp<arith::MulIOp>();
   if (!multiple)
-    return {getConstantIntValue(term).value_or(0), {}};
+    return {kernel::extentOf(term), {}};
   LinearIndex product;
-  product.add(valueAt(multiple.getLhs(), position), valueAt(multiple.getRhs(), position).offset);
+  product.add(valueAt(multiple.getLhs(), position), kernel::extentOf(multiple.getRhs()).value());
   return product;
 }
 
@@ -70,10 +60,25 @@ private:
     return graph.buffers()[cast<BlockArgument>(argument).getArgNumber()];
   }
 
+  /// Adds `index` times `stride` to `sum`, and notes the loops that it then varies along.
+  void accumulate(Progression &sum, const LinearIndex &index, Int stride,
+                  std::set<LoopId> &varying) const {
+    if (stride.is(0))
+      return;
+    sum.offset = sum.offset + stride * graph.valueOf(index.offset);
+    for (auto [loop, step] : index.steps) {
+      sum.strides[loop] = sum.strideAlong(loop) + stride * step;
+      varying.insert(loop);
+    }
+  }
+
   /// A run-time extent always goes back to one of a buffer.
   Int extentOf(Value tensor, unsigned axis) const {
-    if (auto type = cast<ShapedType>(tensor.getType()); !type.isDynamicDim(axis))
+    const auto type = cast<RankedTensorType>(tensor.getType());
+    if (!type.isDynamicDim(axis))
       return type.getDimSize(axis);
+    if (type.getEncoding())
+      return graph.valueOf(extentsOf(type).extent(axis));
     if (auto op = tensor.getDefiningOp<linalg::LinalgOp>())
       return extentOf(op.getDpsInits()[0], axis);
     if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>()) {
@@ -153,11 +158,8 @@ private:
 
   Use useAt(Value tensor, const Point &point) {
     // A view only moves the position.
-    if (auto view = tensor.getDefiningOp<linalg::GenericOp>())
-      if (auto copied = dyn_cast<BlockArgument>(view.getBody()->getTerminator()->getOperand(0))) {
-        OpOperand *source = view.getMatchingOpOperand(copied);
-        return useAt(source->get(), point.at(operandAt(view, source, point.position)));
-      }
+    if (auto view = viewAt(tensor, point.position))
+      return useAt(view->first, point.at(std::move(view->second)));
     Operation *op = tensor.getDefiningOp();
     TNP_ASSERT(!op || isFusible(op), "a kernel reads only its arguments and its fusible ops");
     Use &first = known[{op ? op : tensor.getAsOpaquePointer(), point.position}];
@@ -213,6 +215,11 @@ private:
     Node &node = addAccess(Node::Kind::Load, bufferOf(extract.getTensor()), point.at(window));
     for (auto [start, axis] : starts)
       addStart(node, start, axis);
+    // Only a gather that has elements is sure to read inside its source. So it stays in the loop of
+    // a reduction that may have no terms, even if its starts are the same for all of them.
+    for (const LoopId loop : nest.loopsOf(point.position))
+      if (!llvm::is_contained(graph.outerLoops, loop) && !graph.extent(loop).isAtLeast(1))
+        node.varying.insert(loop);
     return &node;
   }
 

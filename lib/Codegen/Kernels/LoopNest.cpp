@@ -44,10 +44,13 @@ LoopNest::Iteration LoopNest::enter(linalg::LinalgOp op, const Point &result, Ar
   const bool hasLoops = isContraction || reducesInLoop(op);
   // Inside another reduction or on a branch, no sibling is sure to run where this one does.
   const bool isShared = hasLoops && !isContraction && result.reductionDepth == 0 &&
-                        result.branch == 0 && !op.hasDynamicShape();
+                        result.branch == 0 &&
+                        llvm::all_of(terms, [](Int each) { return each.expression(); });
+  const auto counters = llvm::map_range(terms, countersBelow);
   SharedLoops own;
   SharedLoops &group =
-      isShared ? shared[{height, loopsOf(result.position), reducedExtentsOf(op)}] : own;
+      isShared ? shared[{height, loopsOf(result.position), {counters.begin(), counters.end()}}]
+               : own;
   if (group.results == 0 || group.results >= kMaxSharingResults) {
     group = {};
     group.counters = addLoops(terms, hasLoops ? terms.size() : 0, group.loops);

@@ -59,6 +59,8 @@ public:
 
   size_t size() const { return all.size(); }
   Int extent(LoopId loop) const { return all[loop].extent; }
+  /// Every counter that `loop` can have.
+  Interval counters(LoopId loop) const { return countersBelow(extent(loop)); }
   /// Makes `inner` run on through all the iterations of `outer`.
   void merge(LoopId outer, LoopId inner) { all[inner].extent = extent(outer) * extent(inner); }
 
@@ -73,11 +75,12 @@ private:
     size_t results = 0;
   };
 
+  static Interval countersBelow(Int extent) { return {0, extent.expression().value_or(0)}; }
   std::set<LoopId> loopsOf(const Position &position, bool unrolled) const;
 
   llvm::SmallVector<Loop> all;
-  /// By what their reductions have in common: a height, the loops around them, and their extents.
-  std::map<std::tuple<int, std::set<LoopId>, llvm::SmallVector<int64_t>>, SharedLoops> shared;
+  /// By what their reductions have in common: a height, the loops around them, and their counters.
+  std::map<std::tuple<int, std::set<LoopId>, std::vector<Interval>>, SharedLoops> shared;
   unsigned branches = 0;
 };
 

@@ -8,6 +8,19 @@ namespace tnp::codegen {
 /// A load or store is worth several instructions once it misses the first-level cache.
 constexpr int64_t kAccessWork = 2;
 
+SmallVector<Int> denseStridesOf(ArrayRef<Int> extents) {
+  SmallVector<Int> strides(extents.size(), 1);
+  for (size_t axis = extents.size(); axis-- > 1;)
+    strides[axis - 1] = strides[axis] * extents[axis];
+  return strides;
+}
+
+bool Buffer::isDense() const {
+  return llvm::all_of(extents, [](Int extent) { return extent.expression(); }) &&
+         llvm::equal(strides, denseStridesOf(extents),
+                     [](Int a, Int b) { return surelyEqual(a, b); });
+}
+
 SetVector<const Node *> reachable(Nodes roots, bool deep) {
   SetVector<const Node *> found(roots.begin(), roots.end());
   for (size_t next = 0; next < found.size(); ++next)

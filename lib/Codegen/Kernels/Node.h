@@ -23,14 +23,19 @@ struct Progression {
 /// One of the kernel's arguments or results.
 struct Buffer {
   void alignTo(int64_t bytes) { alignment = bytes * 8 / element.getIntOrFloatBitWidth(); }
+  /// Whether it is surely row-major, with no gap and no overlap.
+  bool isDense() const;
 
   mlir::Value pointer;
   mlir::Type element;
   llvm::SmallVector<Int> extents, strides;
   /// A promise for lanes that start on a multiple of their number: the pointer, and each stride
-  /// that is not known, are multiples of this many elements.
+  /// of an access that is not known, are multiples of this many elements.
   int64_t alignment = 1;
 };
+
+/// The strides of a row-major buffer.
+llvm::SmallVector<Int> denseStridesOf(llvm::ArrayRef<Int> extents);
 
 struct Node;
 

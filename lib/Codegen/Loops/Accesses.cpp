@@ -32,11 +32,12 @@ SmallVector<Value> Evaluator::lanePointers(const Node &access) {
 
 /// In elements.
 int64_t Evaluator::alignmentOf(const Node &access) const {
-  // An address is a sum of these terms, so it is a multiple of their common divisor. A step that is
-  // not known counts as 0, since the buffer's own alignment vouches for it.
+  // An address is a sum of these terms, so it is a multiple of their common divisor. A stride that
+  // is not known counts as 0, since the buffer's own alignment vouches for it.
   int64_t alignment = std::gcd(access.buffer->alignment, widthOf(access));
   const auto include = [&](Int step) { alignment = std::gcd(alignment, step.known().value_or(0)); };
-  include(access.address.offset);
+  if (access.address.offset.expression())
+    alignment = std::gcd(alignment, access.address.offset.divisor());
   for (const LoopId loop : llvm::make_first_range(counters))
     if (loop != vectorLoop)
       include(access.address.strideAlong(loop));

@@ -1,7 +1,11 @@
 // Addresses of buffers, stack space for tasks, and calls of the runtime.
 #include "Codegen/Loops/Calls.h"
 
+#include "Codegen/Kernels/KernelGraph.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Loops/LoopBuilder.h"
 #include "Core/Abi.h"
+#include "Core/Shapes.h"
 #include "NDArray/IR/Types.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -45,27 +49,23 @@ Value pointerOf(ImplicitLocOpBuilder &b, Value memref, unsigned addressSpace) {
   return LLVM::IntToPtrOp::create(b, b.getType<LLVM::LLVMPointerType>(addressSpace), address);
 }
 
-static Buffer describe(ImplicitLocOpBuilder &b, Value memref) {
-  auto type = cast<MemRefType>(memref.getType());
-  Buffer buffer{pointerOf(b, memref), type.getElementType(), {}, {}};
-  memref::ExtractStridedMetadataOp metadata;
-  const auto describeAll = [&](ArrayRef<int64_t> values, bool areStrides) {
-    return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t axis) -> Int {
-      if (ShapedType::isStatic(values[axis]))
-        return values[axis];
-      if (!metadata)
-        metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-      const Value index = (areStrides ? metadata.getStrides() : metadata.getSizes())[axis];
-      return {b, arith::IndexCastOp::create(b, b.getI64Type(), index)};
-    });
-  };
-  buffer.extents = describeAll(type.getShape(), false);
-  buffer.strides = describeAll(type.getStridesAndOffset().first, true);
-  return buffer;
-}
-
-SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, ValueRange memrefs) {
-  return llvm::map_to_vector<0>(memrefs, [&](Value memref) { return describe(b, memref); });
+SmallVector<Buffer, 0> buffersOf(ImplicitLocOpBuilder &b, kernel::DispatchOp kernel) {
+  SmallVector<Buffer, 0> buffers = describeBuffers(b, kernel, {});
+  for (auto [buffer, memref] : llvm::zip_equal(buffers, kernel.getArrays())) {
+    buffer.pointer = pointerOf(b, memref);
+    // What no type tells comes with each launch of an eager kernel.
+    memref::ExtractStridedMetadataOp metadata;
+    for (const bool areStrides : {false, true})
+      for (auto [axis, number] : llvm::enumerate(areStrides ? buffer.strides : buffer.extents)) {
+        if (number.expression())
+          continue;
+        if (!metadata)
+          metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+        const Value index = (areStrides ? metadata.getStrides() : metadata.getSizes())[axis];
+        number = {b, arith::IndexCastOp::create(b, b.getI64Type(), index)};
+      }
+  }
+  return buffers;
 }
 
 static DType dtypeOf(ordered::SortOp op) {
@@ -77,13 +77,16 @@ static DType dtypeOf(ordered::SortOp op) {
 }
 
 void callSort(ImplicitLocOpBuilder &b, ordered::SortOp op, Value input, Value output) {
-  const ArrayRef<int64_t> shape = op.getType().getShape();
-  SmallVector<Value> arguments{pointerOf(b, input), pointerOf(b, output)};
-  for (const int64_t number :
-       {ShapedType::getNumElements(shape.drop_back()), shape.back(),
-        int64_t{llvm::to_underlying(dtypeOf(op))}, int64_t{op.getPositions()}})
-    arguments.push_back(arith::ConstantIntOp::create(b, number, 64));
-  callRuntime(b, abi::kSortName, {}, arguments);
+  const Shape shape = extentsOf(op.getType());
+  LoopBuilder loops(b.getLoc(), b);
+  loops.ifBelow(0, {loops, shape.product()}, [&] {
+    SmallVector<Value> arguments{pointerOf(loops, input), pointerOf(loops, output)};
+    for (const Extent number : std::initializer_list<Extent>{
+             core::dropBack(shape, 1).product(), shape.extent(shape.size() - 1),
+             llvm::to_underlying(dtypeOf(op)), int64_t{op.getPositions()}})
+      arguments.push_back(Int(number).materialize(loops));
+    callRuntime(loops, abi::kSortName, {}, arguments);
+  });
 }
 
 } // namespace tnp::codegen

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Codegen/Kernels/Node.h"
+#include "Kernel/Kernel.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -24,9 +25,9 @@ void defineString(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name, llv
 mlir::Value pointerOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value memref,
                       unsigned addressSpace = 0);
 
-/// The operands of a kernel on buffers.
+/// The inputs and outputs of a `kernel` on buffers.
 llvm::SmallVector<Buffer, 0> buffersOf(mlir::ImplicitLocOpBuilder &builder,
-                                       mlir::ValueRange memrefs);
+                                       kernel::DispatchOp kernel);
 
 /// Has the runtime do what `op` does, from one row-major buffer to another.
 void callSort(mlir::ImplicitLocOpBuilder &builder, ordered::SortOp op, mlir::Value input,

@@ -3,6 +3,7 @@
 
 #include "Codegen/Loops/Expr.h"
 #include "Core/Assert.h"
+#include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
@@ -18,11 +19,18 @@ Evaluator Evaluator::at(LoopId loop, Int index, const Segment &segment) const {
   const std::optional<int64_t> known = index.known();
   inner.counters[loop] = {index, known ? Interval{*known, *known + segment.width}
                                        : segment.counters.value_or(graph.counters(loop))};
+  inner.sides.append(segment.sides);
   if (segment.width > 1) {
     inner.vectorLoop = loop;
     inner.width = segment.width;
   }
   return inner;
+}
+
+void Evaluator::narrow(LoopId loop, const Segment &segment) {
+  if (segment.counters)
+    counters.at(loop).values = *segment.counters;
+  sides.append(segment.sides);
 }
 
 Value Evaluator::evaluate(Use use) {
@@ -52,6 +60,18 @@ Values Evaluator::compute(const Node &node) {
   return accumulate(node.op, operands.take_front(count), evaluateAll(operands.take_back(count)));
 }
 
+/// Whether `bound` holds here, if that is sure.
+std::optional<bool> Evaluator::decide(const Bound &bound) const {
+  for (const auto [decided, holds] : sides)
+    if (decided == &bound)
+      return holds;
+  const Interval values =
+      valuesOf(bound.index, [&](LoopId loop) { return counters.at(loop).values; });
+  if (!values.overlaps({0, bound.size}))
+    return false;
+  return Interval{0, bound.size}.contains(values) ? std::optional(true) : std::nullopt;
+}
+
 Value Evaluator::chooseSide(const Node &node) {
   const auto side = [&](Evaluator &point, bool isInside) {
     if (!isInside && node.operands.size() == 1)
@@ -62,15 +82,16 @@ Value Evaluator::chooseSide(const Node &node) {
   // the others are tested at run time.
   Value holds;
   for (const Bound &bound : node.bounds) {
-    const Interval values =
-        valuesOf(bound.index, [&](LoopId loop) { return counters.at(loop).values; });
-    if (!values.overlaps({0, bound.size}))
+    const std::optional<bool> decided = decide(bound);
+    if (decided == false)
       return side(*this, false);
-    if (Interval{0, bound.size}.contains(values))
+    if (decided)
       continue;
-    const Progression index{bound.index.offset,
+    TNP_ASSERT(!hasLanes() || !bound.index.steps.contains(vectorLoop),
+               "all lanes are on one side of an insertion's edge");
+    const Progression index{Int(b, bound.index.offset),
                             {bound.index.steps.begin(), bound.index.steps.end()}};
-    const Expr inside(b, b.isBelow(locate(index), bound.size));
+    const Expr inside(b, b.isBelow(locate(index), {b, bound.size}));
     holds = holds ? Expr(b, holds) & inside : inside;
   }
   if (!holds)
@@ -135,6 +156,13 @@ static int64_t widenAll(LoopBuilder &b, Values &values) {
   return widest;
 }
 
+/// `op` has no operands. An extent needs them once it leaves its kernel.
+Value Evaluator::copyConstant(Operation *op) {
+  if (auto extent = dyn_cast<kernel::ExtentOp>(op))
+    return kernel::materialize(b, extent.getExtent(), extent.getType());
+  return b.clone(*op)->getResult(0);
+}
+
 Values Evaluator::applyBody(Operation *op, ValueRange arguments, bool isInOrder,
                             const std::map<uint64_t, Progression> &indices) {
   Block &body = op->getRegion(0).front();
@@ -143,14 +171,17 @@ Values Evaluator::applyBody(Operation *op, ValueRange arguments, bool isInOrder,
   const auto lookUp = [&](ValueRange values) {
     return llvm::map_to_vector<2>(values, [&](Value value) {
       // A constant that was hoisted out of the body goes away with the linalg ops.
-      return mapping.contains(value) ? mapping.lookup(value)
-                                     : b.clone(*value.getDefiningOp())->getResult(0);
+      return mapping.contains(value) ? mapping.lookup(value) : copyConstant(value.getDefiningOp());
     });
   };
 
   for (Operation &inner : body.without_terminator()) {
     if (auto index = dyn_cast<linalg::IndexOp>(inner)) {
       mapping.map(index.getResult(), emitIndex(indices.at(index.getDim())));
+      continue;
+    }
+    if (isa<kernel::ExtentOp>(inner)) {
+      mapping.map(inner.getResult(0), copyConstant(&inner));
       continue;
     }
     // When the terms come in order, no new one precedes those that are combined already. LLVM then

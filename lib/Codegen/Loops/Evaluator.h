@@ -19,8 +19,8 @@ public:
   /// wide. Only one loop can be in the lanes.
   Evaluator at(LoopId loop, Int index, const Segment &segment = {}) const;
   Int counter(LoopId loop) const { return counters.at(loop).index; }
-  /// Says that the counter of `loop` is known to be among `values`.
-  void narrow(LoopId loop, Interval values) { counters.at(loop).values = values; }
+  /// Says that the counter of `loop` lies in `segment`.
+  void narrow(LoopId loop, const Segment &segment);
   int64_t lanes() const { return width; }
   bool hasLanes() const { return width > 1; }
   LoopId loopInLanes() const { return vectorLoop; }
@@ -76,7 +76,9 @@ private:
   };
 
   Values compute(const Node &node);
+  std::optional<bool> decide(const Bound &bound) const;
   mlir::Value chooseSide(const Node &node);
+  mlir::Value copyConstant(mlir::Operation *op);
   int64_t alignmentOf(const Node &access) const;
   Int laneStride(const Progression &progression) const;
   llvm::SmallVector<mlir::Value> lanePointers(const Node &access);
@@ -84,6 +86,7 @@ private:
 
   Reducer reduce;
   std::map<LoopId, Counter> counters;
+  Sides sides;
   LoopId vectorLoop = 0;
   int64_t width = 1;
   llvm::DenseMap<const Node *, Values> emitted;

@@ -1,11 +1,13 @@
 // A butterfly loads its terms, multiplies them by their twiddle factors, and transforms them in
 // registers.
 #include "Codegen/Loops/FourierPass.h"
-#include "Core/Assert.h"
 
+#include "Codegen/Kernels/Tensors.h"
 #include "Core/Abi.h"
+#include "Core/Assert.h"
+#include "Core/Shapes.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <complex>
 #include <numbers>
@@ -30,30 +32,32 @@ FourierPass::FourierPass(LoopBuilder &builder, ordered::FourierPassOp op, Value 
                          int64_t vectorBytes)
     : b(builder), input(input), output(output),
       element(op.getType().getElementTypeBitWidth() == 64 ? b.getF32Type() : b.getF64Type()),
-      isInverse(op.getInverse()), radix(op.getRadixAttr().getInt()) {
-  const ArrayRef<int64_t> shape = op.getType().getShape();
-  const int64_t axis = op.getAxisAttr().getInt(), done = op.getDoneAttr().getInt();
-  TNP_ASSERT(shape[axis] % (radix * done) == 0, "the axis holds whole transforms");
+      isInverse(op.getInverse()), radix(op.getRadixAttr().getInt()),
+      done(op.getDoneAttr().getInt()), fine(std::min(done, kMaxFineRoots)) {
+  const Shape shape = extentsOf(op.getType());
+  const int64_t axis = op.getAxisAttr().getInt(), length = op.getType().getDimSize(axis);
+  TNP_ASSERT(length > 0 && length % (radix * done) == 0, "the axis holds whole transforms");
   // A frequency is coarse * fine + its fine part, and its twiddle factor the product of one from
   // each of two small tables.
-  int64_t fine = std::min(done, kMaxFineRoots);
   while (done % fine != 0)
     --fine;
-  iterations = extents = {computeProduct(shape.take_front(axis)), shape[axis] / radix / done,
-                          done / fine, fine, computeProduct(shape.drop_front(axis + 1))};
+  iterations = extents = {Int(b, core::takeFront(shape, axis).product()), length / radix / done,
+                          done / fine, fine, Int(b, core::dropFront(shape, axis + 1).product())};
   // The lanes go along the innermost loop that has more than one iteration. Each takes two floats.
-  while (laneLoop != Signal && extents[laneLoop] == 1)
+  while (laneLoop != Signal && extents[laneLoop].is(1))
     laneLoop = static_cast<Loop>(laneLoop - 1);
-  lanes = std::max<int64_t>(std::min<int64_t>(vectorBytes * 4 / element.getWidth(),
-                                              llvm::bit_floor<uint64_t>(extents[laneLoop])),
-                            1);
-  iterations[laneLoop] = llvm::divideCeilSigned(extents[laneLoop], lanes);
+  const int64_t fitting = vectorBytes * 4 / element.getWidth();
+  lanes = std::max<int64_t>(
+      std::min<int64_t>(fitting,
+                        llvm::bit_floor<uint64_t>(extents[laneLoop].bound().value_or(fitting))),
+      1);
+  iterations[laneLoop] = ceilDiv(extents[laneLoop], lanes);
 }
 
-int64_t FourierPass::steps() const { return computeProduct(iterations); }
+Int FourierPass::steps() const { return llvm::product_of(iterations, Int(1)); }
 
 void FourierPass::emit(Int step) const {
-  SmallVector<Int> place = delinearize(step, llvm::to_vector_of<Int>(iterations));
+  SmallVector<Int> place = delinearize(step, iterations);
   // The last vector overlaps the one before.
   place[laneLoop] = min(place[laneLoop] * lanes, extents[laneLoop] - lanes);
   const auto offsetIn = [&](const PerLoop &strides) {
@@ -63,21 +67,20 @@ void FourierPass::emit(Int step) const {
     return offset;
   };
   // A term's digit is the slowest of its position, and becomes the slowest of its frequency.
-  const int64_t columns = extents[Column], fine = extents[Fine], done = extents[Coarse] * fine;
-  const int64_t run = done * columns, gap = extents[Rest] * run;
+  const Int columns = extents[Column], run = done * columns, gap = extents[Rest] * run;
   const PerLoop from{radix * gap, run, fine * columns, columns, 1},
       to{radix * gap, radix * run, fine * columns, columns, 1};
   const Value first = b.advance(input, element, 2 * offsetIn(from));
   Terms terms;
   for (const int64_t term : llvm::seq(radix))
     terms.push_back(load(first, term * gap, from[laneLoop]));
-  for (const auto &[loop, order] : {std::pair(Fine, radix * done), {Coarse, radix * done / fine}}) {
-    if (extents[loop] == 1)
+  for (const auto &[loop, order, count] :
+       {std::tuple(Fine, radix * done, fine), {Coarse, radix * done / fine, done / fine}}) {
+    if (count == 1)
       continue;
-    const Value roots = b.advance(rootsOfUnity(order, extents[loop]), element, 2 * place[loop]);
+    const Value roots = b.advance(rootsOfUnity(order, count), element, 2 * place[loop]);
     for (const int64_t term : llvm::seq<int64_t>(1, radix))
-      terms[term] =
-          twiddle(terms[term], load(roots, (term - 1) * extents[loop], loop == laneLoop ? 1 : 0));
+      terms[term] = twiddle(terms[term], load(roots, (term - 1) * count, loop == laneLoop ? 1 : 0));
   }
   const Int target = offsetIn(to);
   terms = transform(terms);
@@ -85,18 +88,18 @@ void FourierPass::emit(Int step) const {
     store(terms[term], target + term * run, to[laneLoop]);
 }
 
-Expr FourierPass::load(Value pointer, Int offset, int64_t stride) const {
-  if (stride == 1)
+Expr FourierPass::load(Value pointer, Int offset, Int stride) const {
+  if (stride.is(1))
     return {b, b.load(b.advance(pointer, element, 2 * offset), element, 2 * lanes)};
-  const auto numbers = llvm::map_to_vector(llvm::seq(stride == 0 ? 1 : lanes), [&](int64_t lane) {
+  const auto numbers = llvm::map_to_vector(llvm::seq(stride.is(0) ? 1 : lanes), [&](int64_t lane) {
     return b.load(b.advance(pointer, element, 2 * (offset + lane * stride)), element, 2);
   });
-  return {b, b.shuffle(numbers, 2 * lanes, [&](int64_t i) { return stride == 0 ? i % 2 : i; })};
+  return {b, b.shuffle(numbers, 2 * lanes, [&](int64_t i) { return stride.is(0) ? i % 2 : i; })};
 }
 
-void FourierPass::store(Expr value, Int offset, int64_t stride) const {
+void FourierPass::store(Expr value, Int offset, Int stride) const {
   const Value first = b.advance(output, element, 2 * offset);
-  if (stride == 1)
+  if (stride.is(1))
     return b.store(value, first);
   for (const int64_t lane : llvm::seq(lanes))
     b.store(b.shuffle(Value(value), 2, [&](int64_t part) { return 2 * lane + part; }),

@@ -15,18 +15,22 @@ public:
               mlir::Value output, int64_t vectorBytes = 0);
 
   /// Steps may run in any order.
-  int64_t steps() const;
+  Int steps() const;
+  /// The loop that goes into the lanes must have at least as many iterations as there are lanes.
+  /// Only a batch of run-time extent can have fewer.
+  Int extentInLanes() const { return extents[laneLoop]; }
+  int64_t countLanes() const { return lanes; }
   void emit(Int step) const;
 
 private:
   /// A butterfly's place: its signal, the rest of its position, the two halves of its frequency so
   /// far, and its column.
   enum Loop : std::uint8_t { Signal, Rest, Coarse, Fine, Column, LoopCount };
-  using PerLoop = std::array<int64_t, LoopCount>;
+  using PerLoop = std::array<Int, LoopCount>;
   using Terms = llvm::SmallVector<Expr>;
 
-  Expr load(mlir::Value pointer, Int offset, int64_t stride) const;
-  void store(Expr value, Int offset, int64_t stride) const;
+  Expr load(mlir::Value pointer, Int offset, Int stride) const;
+  void store(Expr value, Int offset, Int stride) const;
   /// For each term but the first, and each `k` below `count`: the root to the power `term * k`.
   mlir::Value rootsOfUnity(int64_t order, int64_t count) const;
 
@@ -43,6 +47,8 @@ private:
   mlir::FloatType element;
   bool isInverse;
   int64_t radix, lanes;
+  /// The frequencies so far, and how many of those the table of fine roots has.
+  int64_t done, fine;
   PerLoop extents{}, iterations{};
   Loop laneLoop = Column;
 };

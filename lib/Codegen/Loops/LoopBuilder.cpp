@@ -107,10 +107,18 @@ void LoopBuilder::branch(Value condition, function_ref<void(bool)> body) {
   });
 }
 
+/// What `isBelow` gives, if that is the same for all values of the symbols.
+static std::optional<bool> decideBelow(Int index, Int size) {
+  const std::optional<bool> isNegative = decideLess(index, 0), isLess = decideLess(index, size);
+  if (!isNegative || !isLess)
+    return std::nullopt;
+  return !*isNegative && *isLess;
+}
+
 Values LoopBuilder::branchIfBelow(Int index, Int size, TypeRange types,
                                   function_ref<Values(bool)> body) {
-  if (const auto known = index.known(), end = size.known(); known && end)
-    return body(*known >= 0 && *known < *end);
+  if (const std::optional<bool> holds = decideBelow(index, size))
+    return body(*holds);
   return branch(isBelow(index, size), types, body);
 }
 
@@ -122,8 +130,8 @@ void LoopBuilder::branchIfBelow(Int index, Int size, function_ref<void(bool)> bo
 }
 
 void LoopBuilder::ifBelow(Int index, Int size, function_ref<void()> body) {
-  if (const auto known = index.known(), end = size.known(); known && end) {
-    if (*known >= 0 && *known < *end)
+  if (const std::optional<bool> holds = decideBelow(index, size)) {
+    if (*holds)
       body();
     return;
   }

@@ -10,6 +10,9 @@ namespace tnp::codegen {
 
 using Values = llvm::SmallVector<mlir::Value, 2>;
 
+/// Bounds of insertions, each with whether it holds.
+using Sides = llvm::SmallVector<std::pair<const Bound *, bool>, 0>;
+
 /// A range whose length is a multiple of `width`, to be walked that many lanes at a time.
 struct Segment {
   Int iterations() const { return ceilDiv(range.length(), width); }
@@ -20,6 +23,8 @@ struct Segment {
   bool overlaps = false;
   /// What is known to hold all its counters.
   std::optional<Interval> counters = {};
+  /// What is known of all its counters, where their values do not show it.
+  Sides sides = {};
 };
 
 /// A load whose lanes lie at most this far apart is a wider load and a shuffle. So is a store.
@@ -44,7 +49,7 @@ public:
                 llvm::function_ref<Values(bool)> body);
   /// The same without results.
   void branch(mlir::Value condition, llvm::function_ref<void(bool)> body);
-  /// The same for whether `index` is below `size`. If that is known, only one side is emitted.
+  /// The same for whether `index` is below `size`. If that is sure, only one side is emitted.
   Values branchIfBelow(Int index, Int size, mlir::TypeRange types,
                        llvm::function_ref<Values(bool)> body);
   void branchIfBelow(Int index, Int size, llvm::function_ref<void(bool)> body);
