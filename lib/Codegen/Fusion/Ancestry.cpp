@@ -17,7 +17,7 @@ constexpr size_t kMaxVisited = 48;
 
 static SmallVector<Value> inputsOf(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
-  return structured ? structured.getDpsInputs() : SmallVector<Value>(op->getOperands());
+  return structured ? structured.getDpsInputs() : SmallVector<Value>(kernel::tensorOperandsOf(op));
 }
 
 DenseSet<Operation *> findExpansions(Block &block) {
@@ -29,8 +29,9 @@ DenseSet<Operation *> findExpansions(Block &block) {
   for (Operation &op : block) {
     auto structured = dyn_cast<linalg::LinalgOp>(op);
     // Positions count as a source of their own size, or all random numbers would be expansions.
-    if (!structured || isa<linalg::ContractOp>(op) || reducesInLoop(&op) ||
-        structured.hasIndexSemantics())
+    if (structured
+            ? isa<linalg::ContractOp>(op) || reducesInLoop(&op) || structured.hasIndexSemantics()
+            : !isa<tensor::ExtractSliceOp>(op))
       continue;
     Origin origin{0, instructionsPerPoint(&op)};
     for (Value input : inputsOf(&op)) {

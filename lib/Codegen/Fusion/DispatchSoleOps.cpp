@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 #include "Kernel/Fusible.h"
+#include "Kernel/Symbols.h"
 
 using namespace mlir;
 
@@ -18,6 +19,7 @@ static void wrapInDispatch(Operation *op) {
   b.setInsertionPointToEnd(&body);
   op->moveBefore(kernel::YieldOp::create(b, op->getResults()));
   op->setOperands(body.getArguments());
+  kernel::captureSymbols(dispatch);
 }
 
 namespace {

@@ -5,6 +5,7 @@
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
 #include "Core/Assert.h"
+#include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -43,6 +44,19 @@ static SmallVector<Block *> blocksToFuse(func::FuncOp function) {
   return blocks;
 }
 
+/// Whether a kernel has its own copy of `value`, which then needs no memory.
+static bool isCopiedIn(Value value) {
+  return isa_and_present<tensor::EmptyOp, arith::ConstantOp, kernel::ExtentOp>(
+      value.getDefiningOp());
+}
+
+static void copyIn(OpBuilder &b, Operation *op, IRMapping &mapping) {
+  for (const Value size : op->getOperands())
+    if (isCopiedIn(size) && !mapping.contains(size))
+      b.clone(*size.getDefiningOp(), mapping);
+  b.clone(*op, mapping);
+}
+
 /// A dispatch of copies of the ops of `fused`, which gives `results`. They are copies since an op
 /// can be in several kernels.
 static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting &nesting,
@@ -52,11 +66,9 @@ static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting
   // An update's target is tied, and is an input as well only if something else reads it. That is
   // how the memory plan knows whether it can be overwritten.
   const auto readBy = [&](Operation *op) {
-    return llvm::to_vector(
-        llvm::drop_begin(nesting.valuesUsedBy(op), op == root && target ? 1 : 0));
-  };
-  const auto isCopiedIn = [](Value value) {
-    return isa_and_present<tensor::EmptyOp, arith::ConstantOp>(value.getDefiningOp());
+    return llvm::filter_to_vector(
+        llvm::drop_begin(nesting.valuesUsedBy(op), op == root && target ? 1 : 0),
+        [](Value value) { return !kernel::symbolOf(value); });
   };
   SetVector<Value> inputs;
   SmallVector<Location> locations;
@@ -77,13 +89,14 @@ static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting
   for (Operation *op : llvm::reverse(fused.ops)) {
     for (const Value value : readBy(op))
       if (!mapping.contains(value))
-        b.clone(*value.getDefiningOp(), mapping);
+        copyIn(b, value.getDefiningOp(), mapping);
     Operation *copy = b.clone(*op, mapping);
     if (op == root && target)
       copy->setOperand(0, body.getArguments().back());
   }
   kernel::YieldOp::create(
       b, llvm::map_to_vector(results, [&](Value result) { return mapping.lookup(result); }));
+  kernel::captureSymbols(dispatch);
   return dispatch;
 }
 

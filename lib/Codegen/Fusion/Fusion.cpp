@@ -5,6 +5,7 @@
 #include "Codegen/Fusion/FusionGroup.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
+#include "Kernel/Kernel.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -32,20 +33,28 @@ constexpr int64_t kFewElements = 256;
 /// A reduction over this many rows and elements is worth running a few rows at a time.
 constexpr int64_t kManyRows = 128, kManyElements = 16 << 10;
 
-ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
-
 bool isView(Operation *op) {
-  return isa_and_present<linalg::GenericOp>(op) && op->getNumOperands() == 2 &&
-         instructionsPerPoint(op) == 0;
+  return isa_and_present<tensor::ExtractSliceOp>(op) ||
+         (isa_and_present<linalg::GenericOp>(op) && op->getNumOperands() == 2 && isFree(op));
+}
+
+/// Whether `part` is likely to have fewer elements than `whole`. Estimates cannot tell for a slice
+/// of a short run-time extent.
+bool isSmaller(Value part, Value whole) {
+  const Extent fewer = countOf(part), more = countOf(whole);
+  return sizeOf(part) < sizeOf(whole) ||
+         (!core::areIdentical(fewer, more) && surely(core::isAtMost(fewer, more)));
 }
 
 /// Such a reduction ends its kernel, whose result can then be combined from those of some rows.
 bool crossesRows(Operation *op) {
   auto reduce = dyn_cast<linalg::ReduceOp>(op);
-  if (!reduce || op->getNumResults() > 1 || sizeOf(op->getOperand(0)) < kManyElements)
+  // A computed extent may be ever so short, as that of a row of a sparse matrix is.
+  if (!reduce || op->getNumResults() > 1 || sizeOf(op->getOperand(0)) < kManyElements ||
+      core::isComputed(extentsOf(op->getOperand(0))))
     return false;
   int64_t rows = 1;
-  for (auto [axis, extent] : llvm::enumerate(shapeOf(op->getOperand(0)))) {
+  for (auto [axis, extent] : llvm::enumerate(estimatedShapeOf(op->getOperand(0)))) {
     if (extent > 1 && !llvm::is_contained(reduce.getDimensions(), axis))
       break;
     rows *= extent;
@@ -59,6 +68,8 @@ StringRef whyInMemory(Operation *reader) {
     return "its function, loop or branch returns it";
   if (isa<tensor::CollapseShapeOp>(reader))
     return "a reshape merges its axes";
+  if (isa<kernel::ReshapeOp>(reader))
+    return "a reshape splits an axis by an extent that is known only at run time";
   if (kernel::takesFusedOperands(reader))
     return "it is indexed by an array or a traced position, or is updated in place";
   if (reader->getNumRegions() > 0)
@@ -113,8 +124,7 @@ private:
       remarkStored(op, *refusal);
     FusionGroup *group = findGroupToJoin(op, opReads);
     if (!group)
-      group =
-          &groups.emplace_back(groups.size(), shapeOf(op->getResult(0)), /*unrolls=*/true, forGpu);
+      group = &groups.emplace_back(groups.size(), op->getResult(0), /*unrolls=*/true, forGpu);
     group->fused.stored.push_back(op);
     add(op, group->output());
   }
@@ -126,7 +136,7 @@ private:
           op,
           "an indexed update, or a running total such as cumsum, must finish before it is read");
     const unsigned targets = nesting.originOf(op->getOpResult(0)) ? 1 : 0;
-    FusionGroup &group = groups.emplace_back(groups.size(), shapeOf(op->getOperand(targets)),
+    FusionGroup &group = groups.emplace_back(groups.size(), op->getOperand(targets),
                                              /*unrolls=*/false, forGpu);
     group.fused.stored.push_back(op);
     group.fused.ops.insert(op);
@@ -134,7 +144,7 @@ private:
       noteReadFromMemory(op->getOperand(0), op);
     for (Value operand : op->getOperands().drop_front(targets)) {
       Read read = group.output();
-      read.point.position.resize(shapeOf(operand).size());
+      read.point.position.resize(extentsOf(operand).size());
       read.iterations = static_cast<double>(sizeOf(operand));
       noteRead(operand, read);
     }
@@ -148,8 +158,7 @@ private:
       while (isView(op) && isView(value.getDefiningOp()))
         value = value.getDefiningOp()->getOperand(0);
       Operation *update = nextUpdate.lookup(ownerOf(value));
-      return update && !group.root()->isBeforeInBlock(update) &&
-             sizeOf(op->getResult(0)) < sizeOf(value);
+      return update && !group.root()->isBeforeInBlock(update) && isSmaller(op->getResult(0), value);
     });
   }
 
@@ -175,7 +184,7 @@ private:
         return "computing it later would need a copy of an array that is updated in place";
     }
     const int64_t instructions = instructionsPerPoint(op);
-    if (opReads.empty() || (isa<linalg::GenericOp>(op) && instructions == 0))
+    if (opReads.empty() || isFree(op))
       return {};
     if (isa<linalg::ContractOp>(op) || reducesInLoop(op)) {
       // Two copies of these might even order their terms differently.
@@ -210,7 +219,8 @@ private:
   FusionGroup *findGroupToJoin(Operation *op, ArrayRef<Read> opReads) {
     const auto fits = [&](const FusionGroup &group) {
       Operation *root = group.root(), *memoryReader = firstMemoryReader.lookup(op);
-      return isFusible(root) && shapeOf(root->getResult(0)) == shapeOf(op->getResult(0)) &&
+      return isFusible(root) &&
+             core::areIdentical(extentsOf(root->getResult(0)), extentsOf(op->getResult(0))) &&
              crossesRows(root) == crossesRows(op) && !group.refuses(op, group.output()) &&
              !outlivesOperand(op, group) && (!memoryReader || root->isBeforeInBlock(memoryReader));
     };

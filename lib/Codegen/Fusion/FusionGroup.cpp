@@ -2,6 +2,7 @@
 #include "Codegen/Fusion/FusionGroup.h"
 
 #include "Codegen/Kernels/Tensors.h"
+#include "Core/Shapes.h"
 
 using namespace mlir;
 
@@ -18,23 +19,31 @@ constexpr unsigned kMaxBranches = 80;
 /// A reduction that only one thread of a GPU can work on must be this short.
 constexpr int64_t kMaxSerialTerms = 64;
 
-FusionGroup::FusionGroup(unsigned number, ArrayRef<int64_t> shape, bool unrolls, bool forGpu)
+bool isFree(Operation *op) {
+  return isa<linalg::GenericOp, tensor::ExtractSliceOp>(op) && instructionsPerPoint(op) == 0;
+}
+
+static SmallVector<Int> lengthsOf(const Shape &shape) {
+  return llvm::to_vector_of<Int>(shape.extents());
+}
+
+FusionGroup::FusionGroup(unsigned number, Value domain, bool unrolls, bool forGpu)
     : stored{number, {}, 1}, forGpu(forGpu) {
-  const size_t firstUnrolled = unrolls ? firstUnrolledAxis(shape) : shape.size();
+  const Shape shape = extentsOf(domain);
+  const size_t firstUnrolled =
+      unrolls ? firstUnrolledAxis(cast<ShapedType>(domain.getType()).getShape()) : shape.size();
   SmallVector<LoopId> loops;
-  stored.point.position = nest.addLoops(llvm::to_vector_of<Int>(shape), firstUnrolled, loops);
-  for (const int64_t extent : shape.take_front(firstUnrolled))
-    stored.iterations *= static_cast<double>(extent);
+  stored.point.position = nest.addLoops(lengthsOf(shape), firstUnrolled, loops);
+  stored.iterations = static_cast<double>(sizeOf(core::takeFront(shape, firstUnrolled)));
 }
 
 Refusal FusionGroup::refuses(Operation *op, const Read &read) const {
   const int64_t own = instructionsPerPoint(op);
-  const bool isFree = isa<linalg::GenericOp>(op) && own == 0;
   // A constant has no input, so it ends the chain.
-  const bool isConstant = isFree && op->getNumOperands() == 1;
+  const bool isConstant = own == 0 && isa<linalg::GenericOp>(op) && op->getNumOperands() == 1;
   if (read.chain >= kMaxChainLength && !isConstant)
     return "too many operations follow it for one kernel";
-  if (isFree)
+  if (own == 0 && isFree(op))
     return {};
   if (instructions + own * copiesOf(read) > kMaxInstructions)
     return "one kernel for it and what reads it would be too large";
@@ -75,7 +84,7 @@ Refusal FusionGroup::refusesContraction(Operation *op, const Read &read) const {
   if (hasContraction || hasReduction || nest.countBranches() > 0 || !isFusible(root()))
     return "a matrix product shares its kernel only with elementwise operations that follow it";
   if (!std::ranges::is_permutation(read.point.position, stored.point.position) ||
-      sizeOf(op->getResult(0)) != sizeOf(root()->getResult(0)))
+      !core::areIdentical(countOf(op->getResult(0)), countOf(root()->getResult(0))))
     return "a matrix product is then sliced, broadcast or reduced";
   if (!forGpu &&
       getElementTypeOrSelf(op->getResult(0)) != getElementTypeOrSelf(root()->getResult(0)))
@@ -87,9 +96,14 @@ void FusionGroup::add(Operation *op, Read read, function_ref<void(Value, const R
   fused.ops.insert(op);
   instructions += instructionsPerPoint(op) * copiesOf(read);
   ++read.chain;
+  if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op)) {
+    read.point.position = sourceAt(slice, read.point.position);
+    onRead(slice.getSource(), read);
+    return;
+  }
   if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
-    const double share = static_cast<double>(insert.getSourceType().getNumElements()) /
-                         static_cast<double>(insert.getType().getNumElements());
+    const double share = std::min(1.0, static_cast<double>(sizeOf(insert.getSource())) /
+                                           static_cast<double>(sizeOf(insert.getResult())));
     Read inside = read;
     inside.point = nest.branchOff(read.point.at(sourceAt(insert, read.point.position).first));
     // An unrolled loop that only chose the side does not multiply the source's work.
@@ -104,9 +118,9 @@ void FusionGroup::add(Operation *op, Read read, function_ref<void(Value, const R
   // Which reductions need which is not known until the group is whole, so all have one height.
   auto structured = cast<linalg::LinalgOp>(op);
   const LoopNest::Iteration iteration =
-      nest.enter(structured, read.point, llvm::to_vector_of<Int>(reducedExtentsOf(structured)));
+      nest.enter(structured, read.point, lengthsOf(reducedExtentsOf(structured)));
   for (const LoopId loop : iteration.loops)
-    read.iterations *= static_cast<double>(nest.extent(loop).known().value_or(1));
+    read.iterations *= nest.extent(loop).estimate();
   hasContraction |= isa<linalg::ContractOp>(op);
   hasReduction |= iteration.point.reductionDepth > read.point.reductionDepth;
   for (OpOperand &operand : op->getOpOperands()) {

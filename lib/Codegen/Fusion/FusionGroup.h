@@ -7,6 +7,9 @@
 
 namespace tnp::codegen {
 
+/// Whether `op` is a view or a constant, and so takes no instructions.
+bool isFree(mlir::Operation *op);
+
 /// One way in which a group reads an op's result.
 struct Read {
   unsigned group;
@@ -21,8 +24,9 @@ struct Read {
 
 class FusionGroup {
 public:
-  /// The group `number`, which runs over `shape`. If it `unrolls`, its last axes may need no loops.
-  FusionGroup(unsigned number, llvm::ArrayRef<int64_t> shape, bool unrolls, bool forGpu);
+  /// The group `number`, which runs over the elements of `domain`. If it `unrolls`, its last axes
+  /// may need no loops.
+  FusionGroup(unsigned number, mlir::Value domain, bool unrolls, bool forGpu);
 
   /// Its last op, in whose place it runs.
   mlir::Operation *root() const { return fused.stored.front(); }

@@ -9,7 +9,7 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Nesting.h"
 #include "Codegen/Kernels/Tensors.h"
-#include "Kernel/Kernel.h"
+#include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -44,13 +44,24 @@ public:
 
 private:
   bool isInvariant(Operation *op) {
-    return isa<kernel::DispatchOp, tensor::CollapseShapeOp, tensor::EmptyOp>(op) &&
+    return (isa<kernel::DispatchOp, kernel::ExtentOp, tensor::EmptyOp>(op) || isReshape(op)) &&
            llvm::all_of(op->getOperands(),
                         [&](Value operand) {
                           return invariant.contains(operand.getDefiningOp()) ||
                                  loop.isDefinedOutsideOfLoop(operand);
                         }) &&
-           (op->getParentOp() == loop || isSpeculatable(op));
+           (op->getParentOp() == loop || isSpeculatable(op)) && !dependsOnItsPlace(op);
+  }
+
+  /// A computed extent may be safe to use only after a check. And a gather may count on the loop
+  /// around it, which does not run if the array is empty.
+  static bool dependsOnItsPlace(Operation *op) {
+    const auto mayBeEmpty = [](tensor::ExtractOp read) {
+      return WalkResult(success(read.getTensor().getType().hasStaticShape()));
+    };
+    const kernel::Symbols symbols = kernel::symbolsIn(op);
+    return llvm::any_of(symbols, std::mem_fn(&core::Atom::dependsOnComputed)) ||
+           (!symbols.empty() && op->walk(mayBeEmpty).wasInterrupted());
   }
 
   /// No kernel can fail. But a branch may never be taken, so only a single pass over the results

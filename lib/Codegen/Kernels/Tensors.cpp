@@ -1,6 +1,7 @@
 // Follows tensors back through reshapes, and measures them.
 #include "Codegen/Kernels/Tensors.h"
 
+#include "Codegen/Kernels/Int.h"
 #include "Kernel/Symbols.h"
 #include "NDArray/IR/Types.h"
 
@@ -29,25 +30,29 @@ Extent byteCountOf(Type type) {
   return extentsOf(type).product() * (getElementTypeOrSelf(type).getIntOrFloatBitWidth() / 8);
 }
 
-SmallVector<int64_t> estimatedShapeOf(Value value) {
-  return llvm::to_vector(core::estimateOf(extentsOf(value)));
+SmallVector<int64_t> estimatedShapeOf(const Shape &shape) {
+  return llvm::map_to_vector(shape.extents(), [](Extent extent) { return sizeOf(Shape(extent)); });
 }
 
-static double estimatedCountOf(Type type) {
+SmallVector<int64_t> estimatedShapeOf(Value value) { return estimatedShapeOf(extentsOf(value)); }
+
+int64_t sizeOf(const Shape &shape) {
+  if (shape.is_static())
+    return core::elementCount(shape);
   double count = 1;
-  for (const int64_t extent : core::estimateOf(extentsOf(type)))
-    count *= static_cast<double>(extent);
-  return std::min(count, kMaxEstimate);
+  for (const Extent extent : shape.extents())
+    count *= Int(extent).estimate();
+  return static_cast<int64_t>(std::min(count, kMaxEstimate));
 }
 
 int64_t sizeOf(Value value) {
-  if (const auto shaped = dyn_cast<ShapedType>(value.getType()); shaped && shaped.hasStaticShape())
-    return shaped.getNumElements();
-  return static_cast<int64_t>(estimatedCountOf(value.getType()));
+  const auto shaped = dyn_cast<ShapedType>(value.getType());
+  return shaped && shaped.hasStaticShape() ? shaped.getNumElements() : sizeOf(extentsOf(value));
 }
 
 double bytesOf(Type type) {
-  return estimatedCountOf(type) * getElementTypeOrSelf(type).getIntOrFloatBitWidth() / 8;
+  return static_cast<double>(sizeOf(extentsOf(type))) *
+         getElementTypeOrSelf(type).getIntOrFloatBitWidth() / 8;
 }
 
 Value createEmpty(ImplicitLocOpBuilder &builder, const Shape &shape, Type element) {

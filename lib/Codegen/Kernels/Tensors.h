@@ -21,7 +21,9 @@ inline Extent countOf(mlir::Value value) { return extentsOf(value).product(); }
 Extent byteCountOf(mlir::Type type);
 
 // The same for cost models: exact for a static shape, and else typical.
+llvm::SmallVector<int64_t> estimatedShapeOf(const Shape &shape);
 llvm::SmallVector<int64_t> estimatedShapeOf(mlir::Value value);
+int64_t sizeOf(const Shape &shape);
 int64_t sizeOf(mlir::Value value);
 /// It is a double, so that no sum of them overflows.
 double bytesOf(mlir::Type type);

@@ -2,6 +2,7 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Lowering/Windows.h"
 #include "Codegen/Passes.h"
 #include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Control.h"
@@ -20,7 +21,8 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 static bool isFree(Operation *op) {
-  return nd::hasTrait<nd::View>(op) || isa_and_present<nd::ConstantOp, nd::IotaOp>(op);
+  return nd::hasTrait<nd::View>(op) ||
+         isa_and_present<nd::ConstantOp, nd::ExtentOp, nd::IotaOp>(op);
 }
 
 /// So many instructions take about as long as a load from beyond the first cache, which is where
@@ -125,6 +127,14 @@ static void hoistReads(nd::ScatterOp update, DominanceInfo &dominance) {
   }
 }
 
+static std::optional<Extent> extentGivenBy(Value start) {
+  if (auto extent = start.getDefiningOp<nd::ExtentOp>())
+    return extent.getExtent();
+  APInt known;
+  return matchPattern(start, m_ConstantInt(&known)) ? std::optional<Extent>(known.getSExtValue())
+                                                    : std::nullopt;
+}
+
 /// Adding to a large, fixed window becomes setting it, which can fuse.
 static void spellOutAddition(nd::ScatterOp op) {
   auto scatter = nd::primitiveOf<core::Scatter>(op);
@@ -132,16 +142,17 @@ static void spellOutAddition(nd::ScatterOp op) {
   const nd::Tensors operands = nd::tensorsOf(b, op->getOperands());
   const Shape whole = operands[0].shape(), window = operands[1].shape();
   if (scatter.update != core::Update::Sum || window.size() != whole.size() ||
-      core::elementCount(window) == 0 ||
-      !isMuchOf(core::elementCount(window), core::elementCount(whole)))
+      core::surelyEmpty(window) || core::isComputed(window) ||
+      !isMuchOf(sizeOf(window), sizeOf(whole)))
     return;
   core::StridedSlice slice{window, core::repeated(0, core::rankOf(whole)),
                            core::repeated(1, core::rankOf(whole))};
   for (auto [axis, start] : llvm::zip_equal(scatter.axes, op->getOperands().drop_front(2))) {
-    APInt known;
-    if (!matchPattern(start, m_ConstantInt(&known)) || known.ugt(whole[axis] - window[axis]))
+    const std::optional<Extent> known = extentGivenBy(start);
+    if (!known || !isPositiveAt(whole.extent(axis) - window.extent(axis) + 1, op, window) ||
+        !core::areIdentical(clampedStart(*known, whole, window, axis), *known))
       return;
-    slice.starts[axis] = known.getSExtValue();
+    slice.starts.set(axis, *known);
   }
   scatter.update = core::Update::Set;
   const nd::Tensor sum = operands[0].apply(slice) + operands[1];
@@ -182,7 +193,9 @@ struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
     for (nd::ControlOp op : block.getOps<nd::ControlOp>())
       for (Region &region : op->getRegions())
         for (Block &body : region) {
-          sinkViews(body);
+          // That of a `with_extents` becomes part of the block around it.
+          if (!isa<nd::WithExtentsOp>(op))
+            sinkViews(body);
           arrange(body, dominance);
         }
   }

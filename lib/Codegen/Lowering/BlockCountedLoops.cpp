@@ -1,6 +1,8 @@
 // Gives loops that can become sweeps a `for` over some of their iterations: enough to hide a pass
 // over memory, and few enough that the application can interrupt.
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
+#include "Core/Conditions.h"
 #include "NDArray/Transforms/Cloner.h"
 
 #include "mlir/IR/Matchers.h"
@@ -52,15 +54,16 @@ std::optional<Count> countOf(nd::WhileOp loop) {
 /// Whether each element depends only on a fixed few others.
 bool isLocal(Operation &op) {
   if (isa<nd::ScatterOp>(op))
-    return llvm::all_of(op.getOperands().drop_front(2),
-                        [](Value start) { return matchPattern(start, m_Constant()); });
+    return llvm::all_of(op.getOperands().drop_front(2), [](Value start) {
+      return matchPattern(start, m_Constant()) || start.getDefiningOp<nd::ExtentOp>();
+    });
   return isa<nd::PrimitiveOp>(op) && !isa<nd::GatherOp>(op) && !op.hasTrait<nd::NonLocal>();
 }
 
 bool mayBeSweep(nd::WhileOp loop, Count count) {
   const auto isLarge = [&](OpResult result) {
     return llvm::is_contained({0U, count.carry}, result.getResultNumber()) ||
-           core::elementCount(nd::specOf(result).shape) >= kMinElements;
+           sizeOf(result) >= kMinElements;
   };
   return loop->getNumResults() > 2 && llvm::all_of(loop->getResults(), isLarge) &&
          llvm::all_of(nd::bodyOf(loop).without_terminator(), isLocal);
@@ -109,17 +112,18 @@ void runInBlocks(nd::WhileOp loop, Count count) {
 void cutIfLong(nd::ForOp loop) {
   int64_t elements = 0;
   for (const Value carry : loop->getResults())
-    elements = std::max(elements, core::elementCount(nd::specOf(carry).shape));
-  const int64_t iterations = loop.getNumber().value();
-  if (elements <= kFewElements || iterations < kLongWork / elements)
+    elements = std::max(elements, sizeOf(carry));
+  const Extent iterations = loop.getNumber();
+  const int64_t likely = core::estimateOf(iterations);
+  if (elements <= kFewElements || likely < kLongWork / elements)
     return;
   // The inner loops stay long enough for time tiling.
   const int64_t each = std::max(kIterationsAtOnce, kWorkAtOnce / elements);
-  if (iterations < 2 * each ||
+  if (likely < 2 * each ||
       !llvm::all_of(nd::bodyOf(loop).without_terminator(), llvm::IsaPred<nd::PrimitiveOp>))
     return;
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  const auto run = [&](int64_t count, const nd::Tensors &carries, const auto &indexOf) {
+  const auto run = [&](Extent count, const nd::Tensors &carries, const auto &indexOf) {
     return nd::createControl(b, core::Control::Kind::For, count, carries,
                              [&](unsigned, nd::Tensors arguments) {
                                arguments.back() = indexOf(arguments.back());
@@ -132,8 +136,10 @@ void cutIfLong(nd::ForOp loop) {
         const nd::Tensor first = arguments.pop_back_val() * each;
         return run(each, arguments, [&](nd::Tensor index) { return first + index; });
       });
-  if (const int64_t rest = iterations % each; rest > 0)
-    carries = run(rest, carries, [&](nd::Tensor index) { return index + (iterations - rest); });
+  if (const Extent rest = iterations % each; !core::surelyEqual(rest, 0))
+    carries = run(rest, carries, [&](nd::Tensor index) {
+      return index + index.filledWithExtent(iterations - rest);
+    });
   IRRewriter(loop).replaceOp(loop, nd::valuesOf(carries));
 }
 

@@ -35,8 +35,7 @@ struct Lowering {
   }
 
   ValueRange operator()(nd::ForOp op) {
-    const auto number = [&](int64_t value) { return Value(emitConstant(b, value, int64)); };
-    const Value first = number(0), iterations = number(nd::numberOf(op).value());
+    const Value first = number(0), iterations = number(nd::numberOf(op));
     auto loop = scf::ForOp::create(b, first, iterations, number(1), operands,
                                    [](OpBuilder &, Location, Value, ValueRange) {});
     b.setInsertionPointToEnd(loop.getBody());
@@ -61,22 +60,32 @@ struct Lowering {
 
   ValueRange operator()(nd::CheckOp op) {
     const Shape shape = nd::specOf(op.getInput()).shape;
-    if (core::elementCount(shape) == 0)
+    if (core::surelyEmpty(shape))
       return {};
-    const int64_t lowest = op.getLowest().value(), highest = op.getHighest().value();
+    const Extent lowest = op.getLowest(), highest = op.getHighest();
     const auto isOutside = [&](Expr x) {
-      const Expr below = x < x.integer(lowest);
-      return below | (x > x.integer(highest));
+      const Expr below = x < number(lowest);
+      return below | (x > number(highest));
     };
     const Expr suspect =
         elementOf(b, shape.empty() ? operands[0] : firstWhere(isOutside, shape, lowest));
-    rt::RaiseOp::create(b, isOutside(suspect), static_cast<abi::ErrorKind>(op.getError()),
-                        op.getMessage(), suspect);
+    Expr fails = isOutside(suspect);
+    // An empty range does not even hold `lowest`, but an empty array passes.
+    if (!shape.is_static() && !surely(core::isAtMost(lowest, highest))) {
+      const Expr count = number(shape.product());
+      fails = fails & (count != count.zero());
+    }
+    const auto shown = llvm::map_to_vector(op.getShown().extents(),
+                                           [&](Extent extent) -> Value { return number(extent); });
+    rt::RaiseOp::create(b, fails, static_cast<abi::ErrorKind>(op.getError()), op.getMessage(),
+                        suspect, shown);
     return {};
   }
 
+  Expr number(Extent extent) { return LinalgBuilder(b).number(extent); }
+
   /// The operand's first element that passes `test`, or else `otherwise`.
-  Value firstWhere(function_ref<Expr(Expr)> test, const Shape &shape, int64_t otherwise) {
+  Value firstWhere(function_ref<Expr(Expr)> test, const Shape &shape, Extent otherwise) {
     using Elements = LinalgBuilder::Elements;
     LinalgBuilder linalg(b);
     const Scalar never = core::highest(int64);
@@ -87,7 +96,7 @@ struct Lowering {
           return select(passes, in[1], emitConstant(b, never, int64));
         });
     const Value none = linalg.fill({{}, int64}, never);
-    return linalg.reduce({ranks, operands[0]}, {none, linalg.fill({{}, int64}, otherwise)}, axes,
+    return linalg.reduce({ranks, operands[0]}, {none, linalg.fillWithExtent({}, otherwise)}, axes,
                          [](Elements in) -> SmallVector<Value> {
                            const Expr earlier = in[0] < in[2];
                            return {select(earlier, in[0], in[2]), select(earlier, in[1], in[3])};

@@ -2,6 +2,7 @@
 #include "Codegen/Lowering/DecomposeOps.h"
 
 #include "Codegen/Passes.h"
+#include "Core/Conditions.h"
 #include "Core/Decompose.h"
 
 using namespace mlir;
@@ -14,7 +15,7 @@ namespace {
 
 bool isSpreadingPad(Operation *op) {
   auto pad = dyn_cast<nd::PadOp>(op);
-  return pad && pad.getInput().getType().getNumElements() > 0 &&
+  return pad && !core::surelyEmpty(nd::shapeOf(pad.getInput())) &&
          !llvm::all_of(pad.getSteps(), [](int64_t step) { return step == 1; });
 }
 
@@ -22,24 +23,26 @@ bool isSpreadingPad(Operation *op) {
 /// only its edges left to do.
 nd::Tensor spread(nd::Tensor x, core::Pad &pad) {
   for (const int64_t axis : llvm::seq(x.rank())) {
-    const int64_t count = x.shape()[axis], step = std::exchange(pad.steps[axis], 1),
-                  gap = std::abs(step);
-    if (count > 1 && step < 0) {
+    const Extent count = x.extent(axis);
+    const int64_t step = std::exchange(pad.steps[axis], 1), gap = std::abs(step);
+    if (core::areIdentical(count, 1))
+      continue;
+    if (step < 0) {
       x = x.slice(axis, count - 1, count, -1);
-      pad.starts[axis] += (count - 1) * step;
+      pad.starts.set(axis, pad.starts.extent(axis) + (count - 1) * step);
     }
-    if (count == 1 || gap == 1)
+    if (gap == 1)
       continue;
     // Each element gets a new axis, on which zeros follow it. Merging that axis gives, for a gap of
     // 3, `a 0 0 b 0 0`, and the slice drops the zeros after the last element.
     Shape split = x.shape(), joined = x.shape();
     split.insert(axis + 1, 1);
     x = x.reshape(split);
-    split[axis + 1] = gap;
-    joined[axis] *= gap;
+    split.set(axis + 1, gap);
+    joined.set(axis, count * gap);
     x = x.apply(core::Pad{split, core::repeated(0, x.rank()), core::repeated(1, x.rank())})
             .reshape(joined)
-            .slice(axis, 0, (count - 1) * gap + 1);
+            .slice(axis, 0, max((count - 1) * gap + 1, 0));
   }
   return x;
 }

@@ -1,8 +1,11 @@
-// The plain pipeline's form of the `ordered` ops: scalar loops on tensors.
+// The plain pipeline's form of the `ordered` ops and of slices: scalar loops on tensors.
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
 #include "Codegen/Passes.h"
+#include "Kernel/Symbols.h"
 #include "Ordered/Ordered.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
@@ -24,6 +27,11 @@ namespace tnp::codegen {
 
 namespace {
 
+/// An index for each `?` of the tensor's `type`.
+SmallVector<Value> dynamicSizesOf(ImplicitLocOpBuilder &b, Type type) {
+  return decomposeMixedValues(kernel::materializeMixed(b, extentsOf(type))).second;
+}
+
 /// The results of `op`, which `compute` writes to new buffers from those of its operands.
 SmallVector<Value> throughBuffers(ImplicitLocOpBuilder &b, Operation *op,
                                   function_ref<void(ValueRange, ValueRange)> compute) {
@@ -32,7 +40,7 @@ SmallVector<Value> throughBuffers(ImplicitLocOpBuilder &b, Operation *op,
                                              /*read_only=*/true);
   });
   SmallVector<Value> outputs = llvm::map_to_vector(op->getResultTypes(), [&](Type type) -> Value {
-    return memref::AllocOp::create(b, bufferType(type));
+    return memref::AllocOp::create(b, bufferType(type), dynamicSizesOf(b, type));
   });
   compute(inputs, outputs);
   for (auto [output, type] : llvm::zip_equal(outputs, op->getResultTypes()))
@@ -82,12 +90,38 @@ struct Expansion {
     });
   }
 
+  // Upstream would copy a slice with a call of a library of its own.
+  Value operator()(tensor::ExtractSliceOp op) {
+    const Value empty = createEmpty(b, extentsOf(op.getResult()), op.getType().getElementType());
+    return forEachIndex(empty, empty, [&](ValueRange indices, Value part) {
+      return tensor::InsertOp::create(b, at(op.getSource(), placeOf(op, indices)), part, indices);
+    });
+  }
+
+  Value operator()(tensor::InsertSliceOp op) {
+    return forEachIndex(op.getSource(), op.getDest(), [&](ValueRange indices, Value whole) {
+      const Value element = at(op.getSource(), indices);
+      return tensor::InsertOp::create(b, element, whole, placeOf(op, indices));
+    });
+  }
+
+  /// Where in the whole the element of `slice` at `indices` lies.
+  SmallVector<Value> placeOf(OffsetSizeAndStrideOpInterface slice, ValueRange indices) {
+    SmallVector<Value> place;
+    for (auto [offset, step, counter] :
+         llvm::zip_equal(offsetsOf(slice).extents(), slice.getStaticStrides(), indices)) {
+      const Expr distance = Expr(b, counter) * Expr(b, index(step));
+      place.push_back(distance + Expr(b, index(offset)));
+    }
+    return place;
+  }
+
   Value onBuffers(Operation *op, function_ref<void(ValueRange, Value)> call) {
     return throughBuffers(
         b, op, [&](ValueRange inputs, ValueRange outputs) { call(inputs, outputs[0]); })[0];
   }
 
-  Value index(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
+  Value index(Extent value) { return kernel::materialize(b, value, b.getIndexType()); }
   Value at(Value tensor, ValueRange indices) {
     return tensor::ExtractOp::create(b, tensor, indices);
   }
@@ -103,8 +137,8 @@ struct Expansion {
 
   /// Carries `initial` through `step` at each index of `domain`, in row-major order.
   Value forEachIndex(Value domain, Value initial, function_ref<Value(ValueRange, Value)> step) {
-    const auto ends = llvm::map_to_vector(cast<ShapedType>(domain.getType()).getShape(),
-                                          [&](int64_t extent) { return index(extent); });
+    const auto ends = llvm::map_to_vector(extentsOf(domain).extents(),
+                                          [&](Extent extent) { return index(extent); });
     const SmallVector<Value> zeros(ends.size(), index(0)), ones(ends.size(), index(1));
     const auto body = [&](OpBuilder &, Location, ValueRange indices, ValueRange carried) {
       return scf::ValueVector{step(indices, carried[0])};
@@ -125,14 +159,43 @@ void copyRepeats(scf::YieldOp yield) {
       operand.set(bufferization::AllocTensorOp::create(b, type, ValueRange(), operand.get()));
 }
 
+/// Gives `function` what its entry point needs: the extents of each buffer that its caller passes,
+/// and no result whose extents only the function knows. That goes to a buffer which it asks for.
+void declareExtents(func::FuncOp function) {
+  const auto encodingOf = [](Value value) {
+    return cast<RankedTensorType>(value.getType()).getEncoding();
+  };
+  for (auto [position, argument] : llvm::enumerate(arrayArgumentsOf(function))) {
+    // Or bufferization would update the caller's arrays in place.
+    function.setArgAttr(position, bufferization::BufferizationDialect::kWritableAttrName,
+                        BoolAttr::get(function.getContext(), false));
+    if (const Attribute extents = encodingOf(argument))
+      function.setArgAttr(position, "tnp.extents", extents);
+  }
+  Operation *end = function.back().getTerminator();
+  ImplicitLocOpBuilder b(end->getLoc(), end);
+  BitVector computed(end->getNumOperands());
+  for (auto [position, result] : llvm::enumerate(end->getOperands())) {
+    if (core::isComputed(extentsOf(result))) {
+      computed.set(position);
+      const MemRefType type = bufferType(result.getType());
+      const Value buffer =
+          rt::AllocateResultOp::create(b, type, position, dynamicSizesOf(b, result.getType()));
+      memref::CopyOp::create(
+          b, bufferization::ToBufferOp::create(b, type, result, /*read_only=*/true), buffer);
+    } else if (const Attribute extents = encodingOf(result)) {
+      function.setResultAttr(position, "tnp.extents", extents);
+    }
+  }
+  end->eraseOperands(computed);
+  std::ignore = function.eraseResults(computed);
+}
+
 struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPass> {
   void runOnOperation() override {
-    // Or bufferization would update the caller's arrays in place.
     for (func::FuncOp function : getOperation().getOps<func::FuncOp>())
-      for (const unsigned argument :
-           llvm::seq(function.isExternal() ? 0 : function.getNumArguments()))
-        function.setArgAttr(argument, bufferization::BufferizationDialect::kWritableAttrName,
-                            BoolAttr::get(&getContext(), false));
+      if (!function.isExternal())
+        declareExtents(function);
     getOperation().walk(copyRepeats);
     getOperation().walk([](ordered::PrecedesOp op) {
       IRRewriter(op).replaceOpWithNewOp<arith::CmpIOp>(op, arith::CmpIPredicate::slt, op.getTerm(),
@@ -140,10 +203,10 @@ struct ExpandOrderedOpsPass : impl::ExpandOrderedOpsPassBase<ExpandOrderedOpsPas
     });
     getOperation().walk([](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp>(
-              [](auto source) {
-                IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
-              })
+          .Case<ordered::ScatterOp, ordered::CumulativeOp, ordered::SortOp, ordered::FourierPassOp,
+                tensor::ExtractSliceOp, tensor::InsertSliceOp>([](auto source) {
+            IRRewriter(source).replaceOp(source, Expansion{{source.getLoc(), source}}(source));
+          })
           .Case([](rt::CallOp call) {
             ImplicitLocOpBuilder b(call.getLoc(), call);
             const auto compute = [&](ValueRange inputs, ValueRange outputs) {

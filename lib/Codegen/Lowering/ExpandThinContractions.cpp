@@ -1,8 +1,10 @@
 // Rewrites thin matrix products as a multiply and a sum.
+#include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Expr.h"
 #include "Codegen/Passes.h"
+#include "NDArray/IR/Types.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -20,14 +22,14 @@ constexpr int64_t kMaxTerms = 4, kMaxColumns = 4;
 constexpr double kMaxProducts = 512;
 
 static bool isThin(linalg::ContractOp op) {
-  if (!op.hasPureTensorSemantics() || cast<linalg::LinalgOp>(*op).hasDynamicShape())
+  if (!llvm::all_of(op->getOperandTypes(), nd::hasExtents))
     return false;
   // One of mixed precision is what `tnp-fold-extensions` has made for a matrix unit.
   if (!llvm::all_equal(llvm::map_range(op->getOperandTypes(),
                                        [](Type type) { return getElementTypeOrSelf(type); })))
     return false;
   const SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  const SmallVector<int64_t> extents = cast<linalg::LinalgOp>(*op).getStaticLoopRanges();
+  const SmallVector<int64_t> extents = estimatedShapeOf(loopExtentsOf(op));
   const auto extentMissingFrom = [&](AffineMap map) {
     double extent = 1;
     for (auto [loop, loopExtent] : llvm::enumerate(extents))
@@ -68,9 +70,10 @@ static void expand(linalg::ContractOp op) {
   };
 
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  const AffineMap order = AffineMap::getPermutationMap(orderOf(structured), b.getContext());
-  const SmallVector<int64_t> extents = order.compose(structured.getStaticLoopRanges());
-  const Value empty = tensor::EmptyOp::create(b, extents, getElementTypeOrSelf(op.getResult(0)));
+  const SmallVector<unsigned> loops = orderOf(structured);
+  const AffineMap order = AffineMap::getPermutationMap(loops, b.getContext());
+  const Shape extents = core::pick(loopExtentsOf(structured), {loops.begin(), loops.end()});
+  const Value empty = createEmpty(b, extents, getElementTypeOrSelf(op.getResult(0)));
   // The contraction's maps, in terms of the axes of the tensor of products.
   auto maps = llvm::map_to_vector(op.getIndexingMapsArray(), [&](AffineMap map) {
     return map.compose(inversePermutation(order));

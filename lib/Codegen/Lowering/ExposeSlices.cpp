@@ -1,5 +1,7 @@
 // Turns scatters to fixed places into insertions, which fuse.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Ordered/Ordered.h"
 
@@ -14,19 +16,19 @@ namespace {
 /// A longer chain would not fit into one kernel, and each further one would copy the whole.
 constexpr size_t kMaxChainLength = 8;
 
-/// Where `op` writes, if it sets one window at a fixed place.
-std::optional<SmallVector<int64_t>> offsetsOf(ordered::ScatterOp op) {
+/// Where `op` writes, if it sets one window at a place that extents give.
+std::optional<Shape> placeOf(ordered::ScatterOp op) {
   Block &combiner = op.getCombiner().front();
   if (op.getStartRank() > 0 || combiner.getTerminator()->getOperand(0) != combiner.getArgument(0))
     return std::nullopt;
-  SmallVector<int64_t> offsets(op.getType().getRank());
+  const Shape whole = extentsOf(op.getTarget()), window = extentsOf(op.getUpdates());
+  Shape offsets = core::repeated(0, core::rankOf(whole));
   for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
-    const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start));
-    // As an unsigned number, a negative start is out of range too.
-    if (!known || known.getValue().ugt(op.getType().getDimSize(axis) -
-                                       op.getUpdates().getType().getDimSize(axis)))
+    const std::optional<Extent> known = extentIn(start);
+    if (!known || surely(core::isBelow(*known, 0)) ||
+        surely(core::isBelow(whole.extent(axis) - window.extent(axis), *known)))
       return std::nullopt;
-    offsets[axis] = known.getInt();
+    offsets.set(axis, *known);
   }
   return offsets;
 }
@@ -37,12 +39,15 @@ bool gains(ArrayRef<ordered::ScatterOp> chain) {
   ordered::ScatterOp first = chain.front();
   Value target = first.getTarget();
   int64_t changed = 0;
+  // A computed part of an array may be ever so small, whatever its estimate.
   for (ordered::ScatterOp op : chain)
-    changed += op.getUpdates().getType().getNumElements();
-  const bool isLocal = target.getParentBlock() == first->getBlock();
-  return chain.size() <= kMaxChainLength && (isMuchOf(changed, first.getType().getNumElements()) ||
-                                             (isLocal && isFusible(target.getDefiningOp()) &&
-                                              !isa<linalg::ContractOp>(target.getDefiningOp())));
+    if (!core::isComputed(extentsOf(op.getUpdates())))
+      changed += sizeOf(op.getUpdates());
+  Operation *producer =
+      target.getParentBlock() == first->getBlock() ? target.getDefiningOp() : nullptr;
+  return chain.size() <= kMaxChainLength &&
+         (isMuchOf(changed, sizeOf(target)) || isa_and_present<tensor::EmptyOp>(producer) ||
+          (isFusible(producer) && !isa<linalg::ContractOp>(producer)));
 }
 
 struct ExposeSlicesPass : impl::ExposeSlicesPassBase<ExposeSlicesPass> {
@@ -51,7 +56,7 @@ struct ExposeSlicesPass : impl::ExposeSlicesPassBase<ExposeSlicesPass> {
     SmallVector<SmallVector<ordered::ScatterOp>> chains;
     DenseMap<Value, size_t> chainOf;
     getOperation().walk([&](ordered::ScatterOp op) {
-      if (!offsetsOf(op))
+      if (!placeOf(op))
         return;
       const size_t number = chainOf.lookup_or(op.getTarget(), chains.size());
       chainOf.erase(op.getTarget());
@@ -62,12 +67,9 @@ struct ExposeSlicesPass : impl::ExposeSlicesPassBase<ExposeSlicesPass> {
     // A chain changes as a whole: one scatter left in it would force its target into memory.
     for (const auto &chain : llvm::make_filter_range(chains, gains))
       for (ordered::ScatterOp op : chain) {
-        IRRewriter rewriter(op);
-        const ArrayRef<int64_t> sizes = op.getUpdates().getType().getShape();
-        rewriter.replaceOpWithNewOp<tensor::InsertSliceOp>(
-            op, op.getType(), op.getUpdates(), op.getTarget(), ValueRange(), ValueRange(),
-            ValueRange(), offsetsOf(op).value_or(SmallVector<int64_t>()), sizes,
-            SmallVector<int64_t>(sizes.size(), 1));
+        ImplicitLocOpBuilder b(op.getLoc(), op);
+        IRRewriter(op).replaceOp(op, LinalgBuilder(b).insert(op.getUpdates(), op.getTarget(),
+                                                             placeOf(op).value_or(Shape())));
       }
   }
 };

@@ -1,8 +1,10 @@
 // Lets a contraction read 16-bit floats as they are, where the lowering has extended them first.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Core/Assert.h"
+#include "NDArray/IR/Types.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -18,11 +20,14 @@ namespace {
 struct Extension {
   Value source;
   /// From the operand back to the extension.
-  SmallVector<linalg::GenericOp> ops;
+  SmallVector<Operation *> ops;
 };
 
-/// The tensor that `op` extends element by element, or null.
-Value extendedBy(linalg::GenericOp op) {
+/// The tensor that `any` extends element by element, or null.
+Value extendedBy(Operation *any) {
+  auto op = dyn_cast<linalg::GenericOp>(any);
+  if (!op)
+    return nullptr;
   auto extension = op.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::ExtFOp>();
   auto element = extension ? dyn_cast<BlockArgument>(extension.getIn()) : BlockArgument();
   OpOperand *source = element ? op.getMatchingOpOperand(element) : nullptr;
@@ -32,13 +37,13 @@ Value extendedBy(linalg::GenericOp op) {
 /// It looks no further than `block`: what has been hoisted out of a loop stays there.
 std::optional<Extension> findExtension(Value operand, Block *block) {
   Extension found;
-  for (auto op = operand.getDefiningOp<linalg::GenericOp>(); op && op->getBlock() == block;) {
+  for (Operation *op = operand.getDefiningOp(); op && op->getBlock() == block;) {
     found.ops.push_back(op);
     found.source = extendedBy(op);
     if (found.source)
       return found;
-    OpOperand *viewed = viewedBy(op.getResult(0));
-    op = viewed ? viewed->get().getDefiningOp<linalg::GenericOp>() : nullptr;
+    OpOperand *viewed = viewedBy(op->getResult(0));
+    op = viewed ? viewed->get().getDefiningOp() : nullptr;
   }
   return std::nullopt;
 }
@@ -48,10 +53,16 @@ Value withoutExtending(const Extension &extension) {
   TNP_ASSERT(extendedBy(extension.ops.back()) == extension.source,
              "the views end at the extension");
   Value narrow = extension.source;
-  for (linalg::GenericOp view : llvm::drop_begin(llvm::reverse(extension.ops))) {
-    ImplicitLocOpBuilder b(view.getLoc(), view);
-    narrow = LinalgBuilder(b).view(cast<ShapedType>(view.getType(0)).getShape(), narrow,
-                                   view.getMatchingIndexingMap(viewedBy(view.getResult(0))));
+  for (Operation *view : llvm::drop_begin(llvm::reverse(extension.ops))) {
+    ImplicitLocOpBuilder b(view->getLoc(), view);
+    const Shape shape = extentsOf(view->getResult(0));
+    if (auto slice = dyn_cast<tensor::ExtractSliceOp>(view))
+      narrow = LinalgBuilder(b).slice(
+          narrow, {shape, offsetsOf(slice), nd::dimsOf(slice.getStaticStrides())});
+    else
+      narrow = LinalgBuilder(b).view(
+          shape, narrow,
+          cast<linalg::GenericOp>(view).getMatchingIndexingMap(viewedBy(view->getResult(0))));
   }
   return narrow;
 }

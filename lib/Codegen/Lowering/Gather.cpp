@@ -8,8 +8,8 @@
 #include "Codegen/Kernels/Indexing.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
-
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "Kernel/Symbols.h"
+#include "NDArray/IR/Types.h"
 
 using namespace mlir;
 
@@ -18,58 +18,83 @@ namespace {
 
 using Elements = LinalgBuilder::Elements;
 
-/// Where the elements of a tensor lie among those of `base`, which are in row-major order.
+/// Where the elements of a tensor lie in `base`. The loops of `position` are the tensor's axes.
+///
+/// It has one index, which counts all of `base` in row-major order. But a step is a number, so if
+/// the strides of `base` are not, it has an index for each of its axes.
 struct Layout {
   Value base;
-  int64_t offset;
-  SmallVector<int64_t> strides;
+  Position position;
 };
 
-ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
+int64_t stepOf(const LinearIndex &index, int64_t axis) {
+  const auto found = index.steps.find(axis);
+  return found == index.steps.end() ? 0 : found->second;
+}
 
-Layout throughView(const Layout &source, linalg::GenericOp view) {
+Position axesOf(Value tensor) {
   Position axes;
-  for (const LoopId axis : llvm::seq(view.getNumLoops()))
+  for (const LoopId axis : llvm::seq(extentsOf(tensor).size()))
     axes.push_back(LinearIndex::along(axis));
-  LinearIndex address{source.offset, {}};
-  for (auto [index, stride] :
-       llvm::zip_equal(operandAt(view, viewedBy(view.getResult(0)), axes), source.strides))
-    address.add(index, stride);
-  Layout layout{source.base, address.offset, SmallVector<int64_t>(axes.size())};
-  for (auto [axis, step] : address.steps)
-    layout.strides[axis] = step;
+  return axes;
+}
+
+/// That of a `tensor` in memory, which is `base` or a reshape of it.
+Layout denseLayoutOf(Value tensor, Value base) {
+  const core::Dims strides = core::denseStrides(extentsOf(tensor));
+  if (!strides.is_static())
+    return {tensor, axesOf(tensor)};
+  LinearIndex address;
+  for (auto [axis, stride] : llvm::zip_equal(axesOf(tensor), strides))
+    address.add(axis, stride);
+  return {base, {address}};
+}
+
+Layout throughView(const Layout &source, const Position &inSource) {
+  Layout layout{source.base, {}};
+  for (const LinearIndex &index : source.position) {
+    LinearIndex &composed = layout.position.emplace_back(LinearIndex{index.offset, {}});
+    for (auto [axis, step] : index.steps)
+      composed.add(inSource[axis], step);
+  }
   return layout;
 }
 
 /// Axes merge if each continues the next in memory, which is when NumPy's `reshape` gives a view.
 Layout throughCollapse(const Layout &source, tensor::CollapseShapeOp collapse) {
-  const ArrayRef<int64_t> extents = collapse.getSrcType().getShape();
-  Layout layout{source.base, source.offset, {}};
-  for (const ReassociationIndices &group : collapse.getReassociationIndices()) {
-    int64_t stride = 0, merged = 1;
-    for (const int64_t axis : llvm::reverse(group)) {
-      if (merged == 1)
-        stride = source.strides[axis];
-      // Otherwise the reshape copies, and its operand is the base from here on.
-      else if (extents[axis] > 1 && source.strides[axis] != stride * merged)
-        return {collapse.getSrc(), 0, computeStrides(shapeOf(collapse))};
-      merged *= extents[axis];
+  const Shape extents = extentsOf(collapse.getSrc());
+  Layout layout{source.base, {}};
+  for (const LinearIndex &index : source.position) {
+    LinearIndex &composed = layout.position.emplace_back(LinearIndex{index.offset, {}});
+    for (auto [result, group] : llvm::enumerate(collapse.getReassociationIndices())) {
+      int64_t step = 0;
+      Extent merged = 1;
+      for (const int64_t axis : llvm::reverse(group)) {
+        if (core::areIdentical(merged, 1))
+          step = stepOf(index, axis);
+        // Otherwise the reshape copies, and its operand is the base from here on.
+        else if (!core::areIdentical(extents.extent(axis), 1) &&
+                 !core::areIdentical(stepOf(index, axis), step * merged))
+          return denseLayoutOf(collapse, collapse.getSrc());
+        merged *= extents.extent(axis);
+      }
+      composed.add(LinearIndex::along(result), step);
     }
-    layout.strides.push_back(stride);
   }
   return layout;
 }
 
 Layout layoutOf(Value tensor) {
-  SmallVector<Operation *> chain;
+  SmallVector<Value> chain;
   while (viewedBy(tensor) || tensor.getDefiningOp<tensor::CollapseShapeOp>())
-    tensor = chain.emplace_back(tensor.getDefiningOp())->getOperand(0);
-  // From the base outwards, each view changes only the offset and the strides.
-  Layout layout{tensor, 0, computeStrides(shapeOf(tensor))};
-  for (Operation *op : llvm::reverse(chain))
-    layout = isa<linalg::GenericOp>(op)
-                 ? throughView(layout, cast<linalg::GenericOp>(op))
-                 : throughCollapse(layout, cast<tensor::CollapseShapeOp>(op));
+    tensor = chain.emplace_back(tensor).getDefiningOp()->getOperand(0);
+  // From the base outwards, each view changes only the offsets and the steps.
+  Layout layout = denseLayoutOf(tensor, tensor);
+  for (const Value link : llvm::reverse(chain)) {
+    const auto view = viewAt(link, axesOf(link));
+    layout = view ? throughView(layout, view->second)
+                  : throughCollapse(layout, link.getDefiningOp<tensor::CollapseShapeOp>());
+  }
   return layout;
 }
 
@@ -85,31 +110,31 @@ public:
   Gather(ImplicitLocOpBuilder &builder, const Spec &result, Value source, const core::Dims &axes,
          ValueRange starts)
       : LinalgBuilder(builder), result(result), source(source), axes(axes), starts(starts),
-        rank(std::ssize(shapeOf(source))), startRank(core::rankOf(result.shape) - rank) {}
+        rank(core::rankOf(extentsOf(source))), startRank(core::rankOf(result.shape) - rank) {}
 
   Value lower() {
     const Layout layout = layoutOf(source);
     // Every window of a constant is that constant, and an element of an iota is its own address.
     // Neither has to be stored.
     if (const TypedAttr element = fillOf(layout.base))
-      return fill(RankedTensorType::get(result.shape, element.getType()), element);
+      return fill(nd::tensorType(result.shape, element.getType()), element);
     if (isIota(layout.base))
-      return map(result, distanceOf(layout), [&](Elements distance) {
-        return addressIn(layout, distance).cast<arith::IndexCastOp>(b.getI64Type());
+      return map(result, distancesIn(layout), [&](Elements distances) {
+        return Expr(b, indicesIn(layout, distances)[0]).cast<arith::IndexCastOp>(b.getI64Type());
       });
-    return layout.base == ownerOf(source) || isWorthStoring(layout) ? readSource()
-                                                                    : readBase(layout);
+    return ownerOf(layout.base) == ownerOf(source) || isWorthStoring(layout) ? readSource()
+                                                                             : readBase(layout);
   }
 
 private:
-  Expr index(int64_t number) { return {b, arith::ConstantIndexOp::create(b, number)}; }
+  Expr index(Extent number) { return {b, kernel::materialize(b, number, b.getIndexType())}; }
   Expr windowIndex(int64_t axis) { return {b, linalg::IndexOp::create(b, startRank + axis)}; }
 
   /// A view that is read many times over gains dense windows. And of a base that has yet to be
   /// computed, a small view needs only its own elements.
   bool isWorthStoring(const Layout &layout) const {
     Operation *producer = layout.base.getDefiningOp();
-    return core::elementCount(result.shape) > sizeOf(source) ||
+    return sizeOf(result.shape) > sizeOf(source) ||
            (isFusible(producer) && producer->getBlock() == b.getInsertionBlock() &&
             !isMuchOf(sizeOf(source), sizeOf(layout.base)));
   }
@@ -126,42 +151,54 @@ private:
   }
 
   Value readBase(const Layout &layout) {
-    const int64_t baseRank = std::ssize(shapeOf(layout.base));
-    const ReassociationIndices all = llvm::to_vector<2>(llvm::seq(baseRank));
-    const Value flat =
-        baseRank > 1 ? tensor::CollapseShapeOp::create(b, layout.base, all) : layout.base;
-    return map(result, distanceOf(layout), [&](Elements distance) {
-      SmallVector<Value> indices;
-      if (baseRank > 0)
-        indices.push_back(addressIn(layout, distance));
-      return tensor::ExtractOp::create(b, flat, indices);
+    const Shape shape = extentsOf(layout.base);
+    Value base = layout.base;
+    if (shape.size() > layout.position.size()) {
+      const ReassociationIndices all = llvm::to_vector<2>(llvm::seq(core::rankOf(shape)));
+      base = tensor::CollapseShapeOp::create(
+          b, nd::tensorType(shape.product(), getElementTypeOrSelf(base)), base, all);
+    }
+    return map(result, distancesIn(layout), [&](Elements distances) {
+      return tensor::ExtractOp::create(
+          b, base, shape.empty() ? SmallVector<Value>() : indicesIn(layout, distances));
     });
   }
 
-  /// How far each window lies from the one at the origin. Nothing, if no start moves it.
-  SmallVector<Value> distanceOf(const Layout &layout) {
-    if (llvm::all_of(axes, [&](int64_t axis) { return layout.strides[axis] == 0; }))
-      return {};
-    const Shape shape(result.shape.begin(), result.shape.begin() + startRank);
-    return {map({shape, int64}, starts, [&](Elements first) {
-      Expr sum = first[0].zero();
-      for (auto [axis, start] : llvm::zip_equal(axes, first))
-        sum = sum + start * start.integer(layout.strides[axis]);
-      return sum;
-    })};
+  bool isMovedByStarts(const LinearIndex &index) const {
+    return llvm::any_of(axes, [&](int64_t axis) { return stepOf(index, axis) != 0; });
+  }
+
+  /// For each index of the base that the starts move: how far each window lies from the one at the
+  /// origin.
+  SmallVector<Value> distancesIn(const Layout &layout) {
+    SmallVector<Value> distances;
+    for (const LinearIndex &index : layout.position)
+      if (isMovedByStarts(index))
+        distances.push_back(
+            map({core::takeFront(result.shape, startRank), int64}, starts, [&](Elements first) {
+              Expr sum = first[0].zero();
+              for (auto [axis, start] : llvm::zip_equal(axes, first))
+                sum = sum + start * start.integer(stepOf(index, axis));
+              return sum;
+            }));
+    return distances;
   }
 
   /// Inside a body: the place in the base of the current element.
-  Expr addressIn(const Layout &layout, Elements distance) {
-    Expr address = index(layout.offset);
-    for (const Expr each : distance)
-      address = address + each.cast<arith::IndexCastOp>(b.getIndexType());
-    for (const int64_t axis : llvm::seq(rank))
-      if (result.shape[startRank + axis] > 1) {
-        const Expr along = windowIndex(axis);
-        address = address + along * index(layout.strides[axis]);
-      }
-    return address;
+  SmallVector<Value> indicesIn(const Layout &layout, Elements distances) {
+    SmallVector<Value> indices;
+    for (const LinearIndex &linear : layout.position) {
+      Expr sum = index(linear.offset);
+      if (isMovedByStarts(linear))
+        sum = sum + distances.consume_front().cast<arith::IndexCastOp>(b.getIndexType());
+      for (const int64_t axis : llvm::seq(rank))
+        if (!core::areIdentical(result.shape.extent(startRank + axis), 1)) {
+          const Expr along = windowIndex(axis);
+          sum = sum + along * index(stepOf(linear, axis));
+        }
+      indices.push_back(sum);
+    }
+    return indices;
   }
 
   const Spec &result;

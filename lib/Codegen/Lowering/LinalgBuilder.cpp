@@ -1,7 +1,10 @@
 // Creates linalg ops from functions of single elements.
 #include "Codegen/Lowering/LinalgBuilder.h"
-#include "Core/Assert.h"
 
+#include "Codegen/Kernels/Tensors.h"
+#include "Core/Assert.h"
+#include "Kernel/Symbols.h"
+#include "NDArray/IR/Types.h"
 #include "Ordered/Ordered.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -22,9 +25,10 @@ Expr LinalgBuilder::position(uint64_t axis) {
   return Expr(b, linalg::IndexOp::create(b, axis)).cast<arith::IndexCastOp>(b.getI64Type());
 }
 
+Expr LinalgBuilder::number(Extent extent) { return {b, kernel::materialize(b, extent)}; }
+
 Value LinalgBuilder::empty(const Spec &spec) {
-  return tensor::EmptyOp::create(b, ArrayRef<int64_t>(spec.shape),
-                                 storageType(b.getContext(), spec.dtype));
+  return createEmpty(b, spec.shape, storageType(b.getContext(), spec.dtype));
 }
 
 Value LinalgBuilder::generic(const Spec &spec, ValueRange inputs, SmallVector<AffineMap> maps,
@@ -38,12 +42,13 @@ Value LinalgBuilder::generic(Value output, ValueRange inputs, SmallVector<Affine
   TNP_ASSERT(maps.size() == inputs.size(), "each input has an indexing map");
   maps.push_back(b.getMultiDimIdentityMap(rank));
   const SmallVector iterators(rank, utils::IteratorType::parallel);
-  const auto region = [&](OpBuilder &nested, Location, ValueRange) {
-    fillBlock<linalg::YieldOp>(nested.getInsertionBlock(),
-                               [&](Elements all) { return body(all.drop_back()); });
-  };
-  return linalg::GenericOp::create(b, output.getType(), inputs, output, maps, iterators, region)
-      .getResult(0);
+  // The op is in its place before it has a body, which can then find the values of symbols.
+  auto op = linalg::GenericOp::create(b, output.getType(), inputs, output, maps, iterators);
+  Block &payload = op.getRegion().emplaceBlock();
+  for (const Value operand : op->getOperands())
+    payload.addArgument(getElementTypeOrSelf(operand), operand.getLoc());
+  fillBlock<linalg::YieldOp>(&payload, [&](Elements all) { return body(all.drop_back()); });
+  return op.getResult(0);
 }
 
 Value LinalgBuilder::map(const Spec &spec, ValueRange inputs, Body body) {
@@ -61,9 +66,29 @@ Value LinalgBuilder::view(const Spec &spec, Value source,
   return view(spec.shape, source, AffineMap::get(spec.shape.size(), 0, indices, b.getContext()));
 }
 
-Value LinalgBuilder::view(ArrayRef<int64_t> shape, Value source, AffineMap map) {
-  return generic(tensor::EmptyOp::create(b, shape, getElementTypeOrSelf(source)), source, {map},
+Value LinalgBuilder::view(const Shape &shape, Value source, AffineMap map) {
+  return generic(createEmpty(b, shape, getElementTypeOrSelf(source)), source, {map},
                  [](Elements in) { return in[0]; });
+}
+
+Value LinalgBuilder::slice(Value source, const core::StridedSlice &slice) {
+  const auto offsets = kernel::materializeMixed(b, slice.starts),
+             sizes = kernel::materializeMixed(b, slice.shape);
+  return tensor::ExtractSliceOp::create(
+      b, nd::tensorType(slice.shape, getElementTypeOrSelf(source)), source, offsets, sizes,
+      kernel::materializeMixed(b, slice.steps));
+}
+
+Value LinalgBuilder::prefix(Value source, const Shape &shape) {
+  const int64_t rank = core::rankOf(shape);
+  return slice(source, {shape, core::repeated(0, rank), core::repeated(1, rank)});
+}
+
+Value LinalgBuilder::insert(Value part, Value whole, const Shape &offsets) {
+  const auto starts = kernel::materializeMixed(b, offsets),
+             sizes = kernel::materializeMixed(b, extentsOf(part));
+  const SmallVector<OpFoldResult> steps(offsets.size(), b.getIndexAttr(1));
+  return tensor::InsertSliceOp::create(b, part, whole, starts, sizes, steps);
 }
 
 Value LinalgBuilder::fill(const Spec &spec, Scalar value) {
@@ -71,8 +96,12 @@ Value LinalgBuilder::fill(const Spec &spec, Scalar value) {
 }
 
 Value LinalgBuilder::fill(RankedTensorType type, TypedAttr element) {
-  return generic(tensor::EmptyOp::create(b, type, ValueRange()), {}, {},
+  return generic(createEmpty(b, extentsOf(type), type.getElementType()), {}, {},
                  [&](Elements) { return arith::ConstantOp::create(b, element); });
+}
+
+Value LinalgBuilder::fillWithExtent(const Shape &shape, Extent extent) {
+  return map({shape, int64}, {}, [&](Elements) { return number(extent); });
 }
 
 Value LinalgBuilder::positions(const Shape &shape, const core::Dims &axes) {
@@ -80,7 +109,7 @@ Value LinalgBuilder::positions(const Shape &shape, const core::Dims &axes) {
     // Horner's rule.
     Expr sum = position(axes[0]);
     for (const int64_t axis : llvm::drop_begin(axes)) {
-      const Expr outer = sum * sum.integer(shape[axis]);
+      const Expr outer = sum * number(shape.extent(axis));
       sum = outer + position(axis);
     }
     return sum;
@@ -104,6 +133,16 @@ Value LinalgBuilder::withCombiner(Operation *op, Body body) {
   fillBlock<ordered::YieldOp>(
       b.createBlock(&op->getRegion(0), {}, {element, element}, {b.getLoc(), b.getLoc()}), body);
   return op->getResult(0);
+}
+
+std::optional<Extent> extentIn(Value tensor) {
+  if (const auto constant = dyn_cast_if_present<IntegerAttr>(fillOf(tensor)))
+    return constant.getInt();
+  auto fill = tensor.getDefiningOp<linalg::GenericOp>();
+  auto extent =
+      fill ? fill.getBody()->getTerminator()->getOperand(0).getDefiningOp<kernel::ExtentOp>()
+           : nullptr;
+  return extent ? std::optional(extent.getExtent()) : std::nullopt;
 }
 
 } // namespace tnp::codegen

@@ -23,9 +23,17 @@ public:
   mlir::Value view(const Spec &spec, mlir::Value source,
                    llvm::function_ref<mlir::AffineExpr(int64_t)> indexOf);
   /// The same for a copy of any `shape`, which reads `source` through `map`.
-  mlir::Value view(llvm::ArrayRef<int64_t> shape, mlir::Value source, mlir::AffineMap map);
+  mlir::Value view(const Shape &shape, mlir::Value source, mlir::AffineMap map);
+  /// A `tensor.extract_slice`.
+  mlir::Value slice(mlir::Value source, const core::StridedSlice &slice);
+  /// The first elements along each axis.
+  mlir::Value prefix(mlir::Value source, const Shape &shape);
+  /// A `tensor.insert_slice`.
+  mlir::Value insert(mlir::Value part, mlir::Value whole, const Shape &offsets);
   mlir::Value fill(const Spec &spec, Scalar value);
   mlir::Value fill(mlir::RankedTensorType type, mlir::TypedAttr element);
+  /// An int64 tensor that has `extent` everywhere.
+  mlir::Value fillWithExtent(const Shape &shape, Extent extent);
   /// Each element's row-major position along `axes`.
   mlir::Value positions(const Shape &shape, const core::Dims &axes);
   /// Gives the last of the results.
@@ -34,6 +42,8 @@ public:
   /// Fills the region of an `ordered` op, and gives the op's result.
   mlir::Value withCombiner(mlir::Operation *op, Body body);
 
+  /// `extent` as an i64.
+  Expr number(Extent extent);
   mlir::AffineExpr loop(int64_t axis) { return b.getAffineDimExpr(axis); }
 
 protected:
@@ -48,5 +58,8 @@ private:
   /// Calls `body` on the arguments of `block`, with the builder at its end.
   template <class Yield> void fillBlock(mlir::Block *block, const auto &body);
 };
+
+/// The extent that the int64 `tensor` is filled with, if it is.
+std::optional<Extent> extentIn(mlir::Value tensor);
 
 } // namespace tnp::codegen

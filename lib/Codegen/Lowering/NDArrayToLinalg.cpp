@@ -1,10 +1,15 @@
 // Lowers each `ndarray` op to linalg: the loops and indexing around Elements.cpp's arithmetic.
 #include "Codegen/Kernels/Indexing.h"
+#include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Lowering/BindSymbols.h"
 #include "Codegen/Lowering/CallsToRuntime.h"
 #include "Codegen/Lowering/ControlToSCF.h"
 #include "Codegen/Lowering/Gather.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
+#include "Codegen/Lowering/ScalarizeIndices.h"
+#include "Codegen/Lowering/Windows.h"
 #include "Codegen/Passes.h"
+#include "Kernel/Kernel.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "Core/Assert.h"
@@ -32,7 +37,8 @@ using core::rankOf;
 
 namespace {
 
-bool isEmpty(const Spec &spec) { return core::elementCount(spec.shape) == 0; }
+bool isEmpty(const Spec &spec) { return core::surelyEmpty(spec.shape); }
+bool isOne(Extent extent) { return core::areIdentical(extent, 1); }
 
 /// A bool from lent memory is true for any byte but 0, and moving it keeps that byte. What an op
 /// has computed is 0 or 1.
@@ -50,13 +56,14 @@ bool isRawBool(Value value) {
 class Lowering : LinalgBuilder {
 public:
   Lowering(ImplicitLocOpBuilder &builder, Operation *op, ValueRange operands)
-      : LinalgBuilder(builder), operands(operands),
+      : LinalgBuilder(builder), op(op), operands(operands),
         specs(llvm::map_to_vector<3>(op->getOperands(), nd::specOf)),
         result(nd::specOf(op->getResult(0))),
         areRawBools(llvm::map_to_vector<3>(op->getOperands(), isRawBool)) {}
 
   Value lower(const core::Primitive &primitive) {
-    // No loop may touch an empty tensor, so the results that have no elements to read are fills.
+    // No loop may touch a tensor that is always empty, so the results that have no elements to read
+    // are fills.
     if (isEmpty(result))
       return empty(result);
     if (!std::holds_alternative<core::Concat>(primitive) && llvm::any_of(specs, isEmpty)) {
@@ -106,10 +113,11 @@ public:
 
   Value operator()(const core::Constant &p) { return fill(result, p.value); }
   Value operator()(const core::Iota &) { return positions(result.shape, 0); }
+  Value operator()(const core::ExtentValue &p) { return fillWithExtent({}, p.extent); }
 
   Value operator()(const core::Broadcast &p) {
     return view(result, operands[0], [&](int64_t axis) {
-      return specs[0].shape[axis] == 1 ? b.getAffineConstantExpr(0) : loop(p.axes[axis]);
+      return isOne(specs[0].shape.extent(axis)) ? b.getAffineConstantExpr(0) : loop(p.axes[axis]);
     });
   }
 
@@ -119,62 +127,77 @@ public:
   }
 
   /// Linalg takes an axis that a bare loop indexes to be as long as that loop. So a prefix of an
-  /// axis is read backwards and then turned around, which fusion composes to nothing.
+  /// axis is read backwards and then turned around, which fusion composes to nothing. An indexing
+  /// map holds only numbers, so other bounds need an op of their own.
   Value operator()(const core::StridedSlice &p) {
+    const Shape &whole = specs[0].shape;
+    const auto isFromFront = [&](int64_t axis) {
+      return core::areIdentical(p.starts.extent(axis), 0) && p.steps[axis] == 1;
+    };
+    const auto isWhole = [&](int64_t axis) {
+      return isFromFront(axis) && core::areIdentical(p.shape.extent(axis), whole.extent(axis));
+    };
+    const auto hasNumbers = [&](int64_t axis) {
+      return isWhole(axis) || (p.starts.extent(axis).is_static() &&
+                               p.shape.extent(axis).is_static() && whole.extent(axis).is_static());
+    };
+    if (!llvm::all_of(llvm::seq(rankOf(whole)), hasNumbers))
+      return slice(operands[0], p);
     const auto isPrefix = [&](int64_t axis) {
-      return p.starts[axis] == 0 && p.steps[axis] == 1 && p.shape[axis] > 1 &&
-             p.shape[axis] < specs[0].shape[axis];
+      return isFromFront(axis) && !isWhole(axis) && p.shape[axis] > 1;
     };
     const auto turned = [&](int64_t axis) {
       return isPrefix(axis) ? p.shape[axis] - 1 - loop(axis) : loop(axis);
     };
     const Value window = view(result, operands[0], [&](int64_t axis) {
-      return turned(axis) * (p.shape[axis] == 1 ? 0 : p.steps[axis]) + p.starts[axis];
+      return turned(axis) * (isOne(p.shape.extent(axis)) ? 0 : p.steps[axis]) + p.starts[axis];
     });
     return llvm::any_of(core::range(0, rankOf(p.shape)), isPrefix) ? view(result, window, turned)
                                                                    : window;
   }
 
   /// Splitting an axis is linear indexing. Merging axes would need a division for each element,
-  /// so it is a `collapse_shape` instead: free, once its operand is in memory.
+  /// so it is a `collapse_shape` instead: free, once its operand is in memory. So is a
+  /// `kernel.reshape`, for a split whose indexing would have to multiply by a run-time extent.
   Value operator()(const core::Reshape &p) {
     const Shape &from = specs[0].shape;
-    const Dims strides = core::denseStrides(p.shape), fromStrides = core::denseStrides(from);
+    const Shape::Extents strides = core::denseStrides(p.shape).extents();
+    const Shape fromStrides = core::denseStrides(from);
     // An axis ends a group if an axis of the result ends at the same place in memory.
     SmallVector<ReassociationIndices> groups(1);
-    Dims groupStrides;
     bool merges = false;
     int64_t wideAxes = 0;
     for (int64_t axis = 0; axis < rankOf(from); ++axis) {
       groups.back().push_back(axis);
-      wideAxes += from[axis] > 1 ? 1 : 0;
+      wideAxes += isOne(from.extent(axis)) ? 0 : 1;
       merges |= wideAxes > 1;
-      if (axis + 1 == rankOf(from) || core::contains(strides, fromStrides[axis])) {
-        groupStrides.push_back(fromStrides[axis]);
+      const auto endsHere = [&](Extent stride) {
+        return core::areIdentical(stride, fromStrides.extent(axis));
+      };
+      if (axis + 1 == rankOf(from) || llvm::any_of(strides, endsHere)) {
         groups.emplace_back();
         wideAxes = 0;
       }
     }
     groups.pop_back();
 
+    Shape merged = merges ? Shape() : from;
+    if (merges)
+      for (const ReassociationIndices &group : groups)
+        merged.push_back(core::pick(from, nd::dimsOf(group)).product());
+    const std::optional<AffineMap> split = splitOf(merged, p.shape);
+    if (!split)
+      return kernel::ReshapeOp::create(b, storedType(), operands[0]);
     const Value source =
-        merges ? tensor::CollapseShapeOp::create(b, operands[0], groups) : operands[0];
-    const ArrayRef<int64_t> extents = cast<ShapedType>(source.getType()).getShape();
-    if (nd::dimsOf(extents) == p.shape)
-      return source;
-    return view(result, source, [&](int64_t group) {
-      const int64_t unit = merges ? groupStrides[group] : fromStrides[group];
-      AffineExpr index = b.getAffineConstantExpr(0);
-      for (int64_t axis = 0; axis < rankOf(p.shape); ++axis)
-        if (p.shape[axis] > 1 && strides[axis] >= unit && strides[axis] < unit * extents[group])
-          index = index + loop(axis) * (strides[axis] / unit);
-      return index;
-    });
+        merges ? tensor::CollapseShapeOp::create(
+                     b, nd::tensorType(merged, storedType().getElementType()), operands[0], groups)
+               : operands[0];
+    return core::areIdentical(merged, p.shape) ? source : view(p.shape, source, *split);
   }
 
   Value operator()(const core::Pad &p) {
-    const auto starts =
-        llvm::map_to_vector(p.starts, [&](int64_t start) { return fill({{}, int64}, start); });
+    const auto starts = llvm::map_to_vector(
+        p.starts.extents(), [&](Extent start) { return fillWithExtent({}, start); });
     return scatter({core::Update::Set, core::range(0, rankOf(p.shape)), true}, fill(result, 0),
                    operands[0], starts);
   }
@@ -182,22 +205,45 @@ public:
   /// Each piece is computed straight into its place.
   Value operator()(const core::Concat &p) {
     Value whole = empty(result);
-    int64_t start = 0;
+    Extent start = 0;
     for (auto [piece, spec] : llvm::zip_equal(operands, specs)) {
       if (!isEmpty(spec))
-        whole = scatter({core::Update::Set, p.axis, true}, whole, piece, fill({{}, int64}, start));
-      start += spec.shape[p.axis];
+        whole = scatter({core::Update::Set, p.axis, true}, whole, piece, fillWithExtent({}, start));
+      start += spec.shape.extent(p.axis);
     }
     return whole;
   }
 
+  /// An array may turn out too short for any window, as an empty one is. The windows then shrink to
+  /// fit, and zeros stand for the rest.
   Value operator()(const core::Gather &p) {
-    return lowerGather(b, result, operands[0], p.axes, startsOf(p.axes, p.window));
+    Shape window = p.window;
+    for (const int64_t axis : p.axes)
+      if (!surelyFits(p.window, axis, result.shape))
+        window.set(axis, min(window.extent(axis), specs[0].shape.extent(axis)));
+    const Spec fitted{core::concat(core::dropBack(result.shape, window.size()), window),
+                      result.dtype};
+    const Value windows = lowerGather(b, fitted, operands[0], p.axes, startsOf(p.axes, window));
+    return core::areIdentical(window, p.window)
+               ? windows
+               : insert(windows, fill(result, 0), core::repeated(0, rankOf(result.shape)));
   }
 
+  /// Nothing is written to an array that turns out too short for any window. The outermost loop
+  /// over the updates sees to that, so that those inside keep their extents.
   Value operator()(const core::Scatter &p) {
-    const Shape window(specs[1].shape.end() - result.shape.size(), specs[1].shape.end());
-    return scatter(p, operands[0], operands[1], startsOf(p.axes, window));
+    Shape shape = specs[1].shape;
+    const Shape window = core::takeBack(shape, result.shape.size());
+    SmallVector<Value> starts = startsOf(p.axes, window);
+    for (const int64_t axis : p.axes)
+      if (!surelyFits(window, axis, specs[1].shape))
+        shape.set(0, shape.extent(0) * core::clamped(placesOf(window, axis), 0, 1));
+    if (core::areIdentical(shape, specs[1].shape))
+      return scatter(p, operands[0], operands[1], starts);
+    if (shape.size() > window.size())
+      for (Value &start : starts)
+        start = prefix(start, core::dropBack(shape, window.size()));
+    return scatter(p, operands[0], prefix(operands[1], shape), starts);
   }
 
   Value operator()(const core::Cumulative &p) {
@@ -287,18 +333,48 @@ public:
   }
 
 private:
-  Type storedType() const {
-    return RankedTensorType::get(result.shape, storageType(b.getContext(), result.dtype));
+  RankedTensorType storedType() const {
+    return nd::tensorType(result.shape, storageType(b.getContext(), result.dtype));
+  }
+
+  /// The map from an index of `to` to one of `from`, each of whose axes is a run of those of `to`.
+  /// Nothing, if it would not be linear.
+  std::optional<AffineMap> splitOf(const Shape &from, const Shape &to) {
+    const Shape strides = core::denseStrides(to), units = core::denseStrides(from);
+    SmallVector<AffineExpr> indices(from.size(), b.getAffineConstantExpr(0));
+    size_t next = 0;
+    for (auto [axis, index] : llvm::enumerate(indices))
+      for (bool isOver = isOne(from.extent(axis)); !isOver && next < to.size(); ++next) {
+        // Horner's rule, but for an axis of 1, which has no index.
+        const Extent extent = to.extent(next);
+        const bool isFirst = isa<AffineConstantExpr>(index);
+        if (!isFirst && !extent.is_static())
+          return std::nullopt;
+        if (!isOne(extent))
+          index = isFirst ? loop(next) : index * extent.value() + loop(next);
+        isOver = core::areIdentical(strides.extent(next), units.extent(axis));
+      }
+    return simplifyAffineMap(AffineMap::get(to.size(), 0, indices, b.getContext()));
+  }
+
+  /// At how many places `window` can start along `axis` of the first operand.
+  Extent placesOf(const Shape &window, int64_t axis) const {
+    return specs[0].shape.extent(axis) - window.extent(axis) + 1;
+  }
+
+  /// Whether there is such a place whenever the op gets to an element of `windows`.
+  bool surelyFits(const Shape &window, int64_t axis, const Shape &windows) const {
+    return isPositiveAt(placesOf(window, axis), op, windows);
   }
 
   /// A reduction of all of a flattened array takes that array itself, which then need not be
   /// stored. Gives its axes.
   Dims unflatten(const Dims &axes) {
-    auto flat = operands[0].getDefiningOp<tensor::CollapseShapeOp>();
-    if (!flat || axes.size() != specs[0].shape.size())
+    Operation *flat = operands[0].getDefiningOp();
+    if (!isReshape(flat) || axes.size() != specs[0].shape.size())
       return axes;
-    operands[0] = flat.getSrc();
-    specs[0].shape = nd::dimsOf(flat.getSrcType().getShape());
+    operands[0] = flat->getOperand(0);
+    specs[0].shape = extentsOf(operands[0]);
     return core::range(0, rankOf(specs[0].shape));
   }
 
@@ -321,16 +397,17 @@ private:
   SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
     SmallVector<Value> starts(ArrayRef(operands).take_back(axes.size()));
     for (auto [axis, start] : llvm::zip_equal(axes, starts)) {
-      const int64_t extent = specs[0].shape[axis], last = extent - window[axis];
-      TNP_ASSERT(last >= 0, "a window is no larger than its array");
-      // A constant stays one, so that `tnp-expose-slices` can see where the window lies.
-      if (const auto known = dyn_cast_if_present<IntegerAttr>(fillOf(start))) {
-        start = fill(specs.back(), core::clampStart(known.getInt(), extent, last));
+      const Extent extent = specs[0].shape.extent(axis), last = extent - window.extent(axis);
+      TNP_ASSERT(!surely(core::isBelow(last, 0)), "a window can fit into its array");
+      // An extent stays one, so that `tnp-expose-slices` can see where the window lies.
+      if (const std::optional<Extent> known = extentIn(start)) {
+        start =
+            fillWithExtent(specs.back().shape, clampedStart(*known, specs[0].shape, window, axis));
         continue;
       }
       start = map(specs.back(), start, [&](Elements in) {
-        const Expr zero = in[0].zero(), whole = zero.integer(extent);
-        return core::clampStart(in[0], zero, whole, zero.integer(last));
+        const Expr zero = in[0].zero(), whole = number(extent);
+        return core::clampStart(in[0], zero, whole, number(last));
       });
     }
     return starts;
@@ -347,6 +424,7 @@ private:
                         });
   }
 
+  Operation *op;
   SmallVector<Value> operands;
   SmallVector<Spec, 3> specs;
   Spec result;
@@ -371,6 +449,9 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
 struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
+    SmallVector<func::FuncOp> withSymbols;
+    llvm::copy_if(getOperation().getOps<func::FuncOp>(), std::back_inserter(withSymbols),
+                  bindSymbols);
 
     TypeConverter types;
     types.addConversion([&](Type type) -> Type {
@@ -395,7 +476,8 @@ struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> 
     ConversionConfig config;
     config.foldingMode = DialectConversionFoldingMode::Never;
     if (failed(applyFullConversion(getOperation(), target, std::move(patterns), config)))
-      signalPassFailure();
+      return signalPassFailure();
+    llvm::for_each(withSymbols, scalarizeIndices);
   }
 };
 
