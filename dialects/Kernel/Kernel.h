@@ -32,6 +32,8 @@ namespace tnp::kernel {
 /// The operand whose memory `result` of a kernel may take over. Null if it is a new value.
 mlir::Value tiedOperandOf(mlir::OpResult result);
 
+/// How many tiles a sweep has.
+Extent countTiles(const Shape &rows, const Shape &tile);
 /// The rows of a stage of a time sweep: the first of its extents that is not 1.
 Extent countRows(DispatchOp stage);
 

@@ -10,9 +10,11 @@ using namespace mlir;
 
 namespace tnp::kernel {
 
-Extent SweepOp::countTiles() {
+Extent SweepOp::countTiles() { return kernel::countTiles(getRows(), getTile()); }
+
+Extent countTiles(const Shape &rows, const Shape &tile) {
   Extent count = 1;
-  for (auto [size, extent] : llvm::zip_equal(getTile().extents(), getRows().extents()))
+  for (auto [size, extent] : llvm::zip_equal(tile.extents(), rows.extents()))
     count *= core::ceilDiv(extent, size);
   return count;
 }
@@ -128,8 +130,8 @@ LogicalResult TimeSweepOp::verifyRegions() {
       !llvm::all_of(getYielded(), [&](Value next) { return llvm::is_contained(tiled, next); }))
     return emitOpError(
         "must yield the next value of each carry, from the stages after its prologue");
-  if (surely(core::isAtMost(getIterations(), 0)))
-    return emitOpError("needs iterations");
+  if (!surely(core::isBelow(0, getIterations())))
+    return emitOpError("needs at least one iteration, whatever the values of its symbols");
   // What depends on run-time extents is tested by the code, which can do without tiles.
   const auto rows = llvm::map_to_vector(stages, countRows);
   const bool areKnown = llvm::all_of(rows, [](Extent extent) { return extent.is_static(); });

@@ -3,6 +3,7 @@
 #include "Codegen/CPU/StageCaller.h"
 #include "Codegen/CPU/Workspace.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Loops/Calls.h"
 #include "Codegen/Sweeps/Tiles.h"
 #include "Core/Abi.h"
 
@@ -11,35 +12,38 @@ using namespace mlir;
 namespace tnp::codegen {
 
 LogicalResult emitSweep(LoopBuilder &b, kernel::SweepOp sweep, SymbolTable &symbols) {
-  // One tile of each intermediate lies in the thread's workspace.
-  DenseMap<Value, int64_t> offsets;
-  int64_t taken = 0;
-  for (kernel::DispatchOp stage : sweep.getOps<kernel::DispatchOp>())
-    for (const Value result : stage.getResults())
-      if (!stage.givesPartials() && !llvm::is_contained(sweep.getYielded(), result)) {
-        offsets[result] = taken;
-        taken += static_cast<int64_t>(llvm::alignTo(bytesInTile(sweep, result), abi::kAlignment));
-      }
-  if (taken > abi::kScratchBytes)
-    return sweep.emitOpError("needs a tile whose intermediates fit a thread's workspace");
+  const Intermediates intermediates(sweep);
+  if (!sweep.getSpill() && !intermediates.surelyFitWorkspace())
+    return sweep.emitOpError(
+        "needs a tile whose intermediates fit a thread's workspace, or else a spill");
   StageCaller stages(b, symbols);
   if (failed(stages.define(sweep)))
     return failure();
 
   DenseMap<Value, Value> &pointers = stages.pointers = pointersOf(b, sweep);
-  b.forEachTask(sweep.countTiles(), [&](Int task) {
-    const Rows rows = rowsOf(sweep, task);
+  const Value spill = sweep.getSpill() ? pointerOf(b, sweep.getSpill()) : Value();
+  b.forEachTask(Int(b, sweep.countTiles()), [&](Int task) {
+    const Rows rows = rowsOf(b, sweep, task);
     const Value scratch = workspace(b, abi::kScratchOffset);
+    const auto place = [&](Value result, Intermediates::Offsets offsets) -> Value {
+      // The stages index it as a whole, so it starts that many rows before its tile.
+      const Value tile =
+          b.advance(scratch, b.getI8Type(),
+                    Int(b, offsets.inWorkspace) - bytesBefore(b, sweep, result, rows));
+      if (!spill)
+        return tile;
+      const Value whole = b.advance(spill, b.getI8Type(), Int(b, offsets.inSpill));
+      const Value fits = b.isBelow(Int(b, intermediates.end.inWorkspace), abi::kScratchBytes + 1);
+      return arith::SelectOp::create(b, fits, tile, whole);
+    };
     for (kernel::DispatchOp stage : sweep.getOps<kernel::DispatchOp>()) {
       for (const Value result : stage.getResults()) {
         if (stage.givesPartials()) {
           const Value partials = pointers.lookup(result.user_begin()->getResult(0));
           pointers[result] =
-              b.advance(partials, getElementTypeOrSelf(result), task * sizeOf(result));
-        } else if (offsets.contains(result)) {
-          // The stages index it as a whole, so it starts that many rows before its tile.
-          pointers[result] =
-              b.advance(scratch, b.getI8Type(), offsets[result] - bytesBefore(sweep, result, rows));
+              b.advance(partials, getElementTypeOrSelf(result), task * Int(b, countOf(result)));
+        } else if (intermediates.offsets.contains(result)) {
+          pointers[result] = place(result, intermediates.offsets.at(result));
         }
       }
       stages.call(stage, rows);

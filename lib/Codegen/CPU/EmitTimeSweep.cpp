@@ -4,6 +4,7 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Sweeps/Tiles.h"
+#include "Codegen/Sweeps/TimeTiling.h"
 
 using namespace mlir;
 
@@ -14,15 +15,20 @@ class TimeSweep {
 public:
   TimeSweep(LoopBuilder &builder, kernel::TimeSweepOp sweep, StageCaller &stages)
       : b(builder), sweep(sweep), stages(stages), pointers(stages.pointers),
-        tiled(sweep.getTiledStages()), iterations(sweep.getIterationsAttr().getInt()),
-        halo(sweep.getHaloAttr().getInt()), rows(sweep.countRows()) {}
+        tiled(sweep.getTiledStages()), iterations(b, sweep.getIterations()),
+        tile(sweep.getTileAttr().getInt()) {
+    for (kernel::DispatchOp stage : tiled)
+      rows = max(rows, Int(b, kernel::countRows(stage)));
+  }
 
   void emit() {
     findPointers();
-    const int64_t steps = sweep.getStepsAttr().getInt(), tile = sweep.getTileAttr().getInt(),
-                  tiles = rows / tile;
+    const int64_t steps = sweep.getStepsAttr().getInt();
+    // A single tile has no neighbours, so it runs each stage on all rows: that is the plain loop.
+    const Int tiles = countTiles();
+    halo = sweep.getHalo() == 0 ? 0 : ifLess(1, tiles, sweep.getHaloAttr().getInt(), 0);
     // The threads meet after each phase. Without a halo, the first leaves nothing to do.
-    const std::array<Int, 2> rounds{ceilDiv(iterations, steps), halo > 0 ? 2 : 1};
+    const std::array<Int, 2> rounds{ceilDiv(iterations, steps), ifLess(0, halo, 2, 1)};
     b.forEach(rounds[0] * rounds[1], [&](Int round) {
       b.forEachTask(tiles, [&](Int task) {
         const SmallVector<Int> position = delinearize(round, rounds);
@@ -38,6 +44,20 @@ private:
     Value argument, next;
     Value initial, result, spare;
   };
+
+  /// The tile and the halo were chosen for the estimates of the symbols. If they do not suit the
+  /// true values, all rows are one tile.
+  Int countTiles() {
+    Int tiles = max(rows / tile, 1);
+    if (sweep.getSymbols().empty())
+      return tiles;
+    for (kernel::DispatchOp stage : tiled)
+      tiles = ifLess(rows - Int(b, kernel::countRows(stage)), tile, tiles, 1);
+    const Int needed =
+        haloOf(stagesOf(tiled), sweep.getBody()->getArguments().take_front(carries.size()),
+               [&](Extent extent) { return Int(b, extent); });
+    return ifLess(sweep.getHaloAttr().getInt(), needed, 1, tiles);
+  }
 
   void findPointers() {
     auto scratch = sweep.getScratch().begin();
@@ -90,12 +110,17 @@ private:
 
   /// Rows before the first are those at the end.
   void emitStage(kernel::DispatchOp stage, Range range) {
-    const int64_t extent = kernel::countRows(stage);
+    const Int extent(b, kernel::countRows(stage));
     const auto call = [&](Range part) {
-      b.ifBelow(part.begin, part.end, [&] { stages.call(stage, rowsOf(sweep, part)); });
+      if (sweep.getSymbols().empty())
+        return b.ifBelow(part.begin, part.end, [&] { stages.call(stage, rowsOf(sweep, part)); });
+      // A single tile may have more rows than the stage's function is made for.
+      b.forEach({part, 2 * tile}, [&](Int first) {
+        stages.call(stage, rowsOf(sweep, {first, min(first + 2 * tile, part.end)}));
+      });
     };
     call({max(range.begin, 0), min(range.end, extent)});
-    if (halo > 0)
+    if (!halo.is(0))
       call({min(range.begin, 0) + rows, extent});
   }
 
@@ -105,7 +130,8 @@ private:
   DenseMap<Value, Value> &pointers;
   SmallVector<kernel::DispatchOp> tiled;
   SmallVector<Carry> carries;
-  int64_t iterations, halo, rows;
+  Int iterations, halo, rows;
+  int64_t tile;
 };
 
 } // namespace

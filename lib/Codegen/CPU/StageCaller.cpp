@@ -1,9 +1,11 @@
-// A stage's function takes a pointer for each input and result, and then the bounds of its rows.
+// A stage's function takes a pointer for each input and result, the bounds of its rows, and the
+// values of its symbols.
 #include "Codegen/CPU/StageCaller.h"
 
 #include "Codegen/CPU/Emitters.h"
 #include "Codegen/Sweeps/Tiles.h"
 #include "Core/Assert.h"
+#include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -26,10 +28,14 @@ LogicalResult StageCaller::define(Operation *sweep) {
 
     inner.setInsertionPointToEnd(function.addEntryBlock());
     inner.setInsertionPoint(func::ReturnOp::create(inner));
-    const ValueRange bounds = function.getArguments().take_back(2 * rows.size());
+    for (const core::Atom *symbol : kernel::symbolsIn(stage))
+      kernel::addSymbolArgument(function, *symbol);
+    const ValueRange arguments = function.getArguments().take_front(types.size()),
+                     bounds = arguments.take_back(2 * rows.size());
     for (auto [depth, span] : llvm::enumerate(rows))
       span.range = {Int(inner, bounds[2 * depth]), Int(inner, bounds[2 * depth + 1])};
-    KernelGraph graph(stage, describeBuffers(stage, function.getArguments()), {.rows = rows});
+    KernelGraph graph(stage, describeBuffers(inner, stage, arguments),
+                      {.rows = rows, .builder = &inner});
     if (failed(emitKernel(inner, graph)))
       return failure();
   }
@@ -44,7 +50,10 @@ void StageCaller::call(kernel::DispatchOp stage, ArrayRef<Span> rows) {
   }
   for (const Span &span : rows)
     arguments.append({span.range.begin.materialize(b), span.range.end.materialize(b)});
-  func::CallOp::create(b, stage.getLoc(), functions.lookup(stage), arguments);
+  func::FuncOp function = functions.lookup(stage);
+  for (const Value symbol : function.getArguments().drop_front(arguments.size()))
+    arguments.push_back(kernel::valueOf(b, *kernel::symbolOf(symbol)));
+  func::CallOp::create(b, stage.getLoc(), function, arguments);
 }
 
 } // namespace tnp::codegen

@@ -8,14 +8,12 @@ using tnp::kernel::GpuStrategy;
 
 namespace tnp::codegen {
 
-/// One thread does this much sooner than a block meets at a barrier.
-constexpr int64_t kMaxSerialWork = 256;
 /// The first GPUs with `mma.m16n8k16`.
 constexpr int kTensorCoreCapability = 80;
 
 static NestSchedule chooseElementwise(const KernelGraph &graph) {
   const ArrayRef<LoopId> loops = graph.loops();
-  if (!graph.isStage() && loops.size() > 1)
+  if (!runsOnOneBlock(graph) && loops.size() > 1)
     for (const LoopId across : llvm::reverse(loops.drop_back()))
       if (!transposedLoads(graph, across, loops.back()).empty()) {
         NestSchedule nest{.loops = llvm::to_vector(loops), .transposes = true};

@@ -1,5 +1,6 @@
 // Replaces each kernel, and each copy between kernels, by launches.
 #include "Codegen/GPU/Emitters.h"
+#include "Codegen/GPU/ExtentChecks.h"
 #include "Codegen/GPU/Sort.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Loops/FourierPass.h"
@@ -20,9 +21,7 @@ namespace tnp::codegen {
 #define GEN_PASS_DEF_EMITGPUKERNELSPASS
 #include "Codegen/Passes.h.inc"
 
-LogicalResult emitLaunches(GpuBuilder &b, KernelGraph &graph) {
-  if (failed(verifyGpuSchedule(graph)))
-    return failure();
+static void emitByStrategy(GpuBuilder &b, KernelGraph &graph) {
   const auto schedule = cast<kernel::GpuAttr>(graph.kernel.getScheduleAttr());
   const Evaluator outside(b, graph, reduceSerially);
   switch (schedule.getStrategy()) {
@@ -47,17 +46,28 @@ LogicalResult emitLaunches(GpuBuilder &b, KernelGraph &graph) {
     emitMatmul(b, graph, schedule);
     break;
   }
+}
+
+LogicalResult emitLaunches(GpuBuilder &b, KernelGraph &graph) {
+  if (failed(verifyGpuSchedule(graph)))
+    return failure();
+  // The emitters divide by the number of results, and may read the last one's operands.
+  const auto emit = [&] { b.ifBelow(0, graph.countPoints(), [&] { emitByStrategy(b, graph); }); };
+  if (!b.isInLaunch() && runsOnOneBlock(graph))
+    b.forEachBlock(1, [&](Int) { emit(); });
+  else
+    emit();
   return success();
 }
 
 static LogicalResult emitDispatch(GpuBuilder &b, kernel::DispatchOp dispatch) {
   // A whole function is given aligned buffers. An eager kernel tests them before it relies on that.
-  auto buffers = buffersOf(b, dispatch.getOperands());
+  auto buffers = buffersOf(b, dispatch);
   for (Buffer &buffer : buffers)
     buffer.alignTo(abi::kGpuAlignment);
   Operation *sole = dispatch.getSoleOp();
   if (!sole) {
-    KernelGraph graph(dispatch, buffers);
+    KernelGraph graph(dispatch, buffers, {.builder = &b});
     return emitLaunches(b, graph);
   }
   if (auto sort = dyn_cast<ordered::SortOp>(sole)) {
@@ -86,6 +96,7 @@ struct EmitGpuKernelsPass : impl::EmitGpuKernelsPassBase<EmitGpuKernelsPass> {
   void runOnOperation() override {
     if (failed(emitEachKernel(getOperation(), emit)))
       return signalPassFailure();
+    markExtentChecks(getOperation());
     getOperation().walk([](memref::CopyOp copy) {
       GpuBuilder builder(copy);
       emitCopy(builder, copy.getSource(), copy.getTarget());

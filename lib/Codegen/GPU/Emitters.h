@@ -31,7 +31,7 @@ void emitOrderedScatter(GpuBuilder &builder, const Evaluator &outside);
 /// Emits a kernel that has a contraction.
 void emitMatmul(GpuBuilder &builder, KernelGraph &graph, kernel::GpuAttr schedule);
 
-/// Copies a row-major buffer of static shape.
+/// Copies a row-major buffer.
 void emitCopy(GpuBuilder &builder, mlir::Value from, mlir::Value to);
 
 } // namespace tnp::codegen

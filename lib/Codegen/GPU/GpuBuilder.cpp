@@ -136,6 +136,14 @@ Value GpuBuilder::pack(ArrayRef<Int> words) {
   return list;
 }
 
+SmallVector<Int> sizesOf(ImplicitLocOpBuilder &b, Value buffer) {
+  return llvm::map_to_vector(memref::getMixedSizes(b, b.getLoc(), buffer), [&](OpFoldResult size) {
+    if (const std::optional<int64_t> known = getConstantIntValue(size))
+      return Int(*known);
+    return Int(b, arith::IndexCastOp::create(b, b.getI64Type(), cast<Value>(size)));
+  });
+}
+
 Int powerOfTwoFor(Int count, int64_t most) {
   Int power = 1;
   for (int64_t below = 1; below < most; below *= 2)

@@ -52,6 +52,9 @@ private:
   int64_t scratchSlots = 0;
 };
 
+/// The extents of the memref `buffer`.
+llvm::SmallVector<Int> sizesOf(mlir::ImplicitLocOpBuilder &builder, mlir::Value buffer);
+
 /// The least power of two that is at least `count`; but no more than `most`.
 Int powerOfTwoFor(Int count, int64_t most);
 

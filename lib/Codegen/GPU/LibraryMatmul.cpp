@@ -55,21 +55,20 @@ private:
   /// interleaved.
   std::optional<Int> batchStrideOf(const Progression &address) const {
     for (auto [outer, inner] :
-         llvm::zip(p.batchLoops, llvm::drop_begin(p.batchLoops, p.batchLoops.empty() ? 0 : 1))) {
-      const std::optional<int64_t> step = address.strideAlong(inner).known(),
-                                   length = p.outside.graph.extent(inner).known();
-      if (!step || !length || !address.strideAlong(outer).is(*step * *length))
+         llvm::zip(p.batchLoops, llvm::drop_begin(p.batchLoops, p.batchLoops.empty() ? 0 : 1)))
+      if (!surelyEqual(address.strideAlong(outer),
+                       address.strideAlong(inner) * p.outside.graph.extent(inner)))
         return std::nullopt;
-    }
     return p.batchLoops.empty() ? 0 : address.strideAlong(p.batchLoops.back());
   }
 
   /// `access` as it lies in memory, if it is contiguous along its rows or its columns.
   std::optional<Matrices> describe(const Node &access, LoopId rows, LoopId columns) const {
     const Progression &address = access.address;
+    // The runtime tests the true pitch, and leaves the product to tnp's own kernel if rows overlap.
     const auto hasPitch = [&](LoopId unit, LoopId other) {
       return address.strideAlong(unit).is(1) &&
-             !address.strideAlong(other).isAtMost(p.outside.graph.counters(unit).end - 1);
+             address.strideAlong(other).estimate() >= p.outside.graph.extent(unit).estimate();
     };
     const bool isMatrix = hasPitch(columns, rows) || (!access.isStore() && hasPitch(rows, columns));
     const std::optional<Int> batchStride = batchStrideOf(address);

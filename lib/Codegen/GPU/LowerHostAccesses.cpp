@@ -1,5 +1,6 @@
 // Keeps the host's code from touching buffers, which are on the GPU.
 #include "Codegen/Buffers/Storage.h"
+#include "Codegen/GPU/GpuBuilder.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/GpuAbi.h"
@@ -18,10 +19,13 @@ namespace tnp::codegen {
 #include "Codegen/Passes.h.inc"
 
 static LogicalResult lower(memref::LoadOp load) {
-  if (!load.getIndices().empty() || !load.getType().isInteger())
-    return load.emitOpError("must read a single integer");
-  ImplicitLocOpBuilder b(load.getLoc(), load);
-  const Value pointer = pointerOf(b, load.getMemref()),
+  if (!load.getMemRefType().getLayout().isIdentity() || !load.getType().isInteger())
+    return load.emitOpError("must read a single integer of a row-major buffer");
+  GpuBuilder b(load);
+  Int offset = 0;
+  for (auto [index, size] : llvm::zip_equal(load.getIndices(), sizesOf(b, load.getMemref())))
+    offset = offset * size + Int(b, arith::IndexCastOp::create(b, b.getI64Type(), index));
+  const Value pointer = b.advance(pointerOf(b, load.getMemref()), load.getType(), offset),
               bytes = Int(load.getType().getIntOrFloatBitWidth() / 8).materialize(b);
   const Value word = callRuntime(b, abi::kReadName, b.getI64Type(), {pointer, bytes}).front();
   IRRewriter(load).replaceOp(

@@ -1,6 +1,5 @@
 // Launches whose threads do not wait for each other, but to turn a tile around.
 #include "Codegen/GPU/Emitters.h"
-#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Core/GpuAbi.h"
 
@@ -86,11 +85,12 @@ void emitCopy(GpuBuilder &b, Value from, Value to) {
     b.store(b.load(b.advance(source, element, first), element, width, 1, width),
             b.advance(target, element, first), 1, width);
   };
-  if (bytesOf(from.getType()) <= kMaxSerialBytes)
-    return b.alone([&] { b.forEach(sizeOf(from), [&](Int index) { copy(index, 1); }); });
-  const int64_t width = abi::kGpuAlignment * 8 / element.getIntOrFloatBitWidth(),
-                vectors = sizeOf(from) / width;
-  b.forEachThread(vectors + sizeOf(from) % width, [&](Int index) {
+  const Int count = llvm::product_of(sizesOf(b, from), Int(1));
+  const int64_t bytes = element.getIntOrFloatBitWidth() / 8, width = abi::kGpuAlignment / bytes;
+  if (count.isAtMost(kMaxSerialBytes / bytes))
+    return b.alone([&] { b.forEach(count, [&](Int index) { copy(index, 1); }); });
+  const Int vectors = count / width;
+  b.forEachThread(vectors + count % width, [&](Int index) {
     b.branchIfBelow(index, vectors, [&](bool isVector) {
       copy(isVector ? index * width : index + vectors * (width - 1), isVector ? width : 1);
     });

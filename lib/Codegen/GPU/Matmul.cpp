@@ -31,14 +31,13 @@ bool GpuMatmul::isContiguousAlong(Use operand, LoopId side) const {
 void GpuMatmul::forEachVector(ArrayRef<LoopId> loops, Nodes roots,
                               function_ref<void(Evaluator &, Int)> body) const {
   const KernelGraph &graph = outside.graph;
-  NestSchedule nest = vectorizeForThreads(graph, loops, roots);
+  ThreadMapping mapping(b, graph, vectorizeForThreads(graph, loops, roots), roots);
   // The dense buffer is aligned only if each of its rows is whole vectors.
-  if (!(graph.extent(loops.back()) % nest.widths.front()).is(0))
-    nest = {nest.loops};
-  const ThreadMapping mapping(b, graph, nest, roots);
+  if (!mapping.singles.is(0))
+    mapping = ThreadMapping(graph, loops);
   b.forEachThread(mapping.vectors + mapping.singles, [&](Int index) {
     Evaluator point =
-        nest.vectorLoop ? mapping.vectorAt(outside, index) : mapping.singleAt(outside, index);
+        mapping.width > 1 ? mapping.vectorAt(outside, index) : mapping.singleAt(outside, index);
     body(point, index * mapping.width);
   });
 }
@@ -73,9 +72,11 @@ public:
                             ceilDiv(p.columns, kTileSide)};
     const Int squares = llvm::product_of(grid, Int(1)),
               count = p.batch.singles * p.rows * p.columns;
-    const Int chunkSteps =
-        ceilDiv(steps, max(min(kEnoughTiles / squares, steps * tiles.sizeK() / kMinChunkK), 1));
-    const Int chunks = grid[0] = ceilDiv(steps, chunkSteps);
+    const Int most = steps * tiles.sizeK() / kMinChunkK,
+              wanted = most.isAtMost(1) ? 1 : max(min(kEnoughTiles / squares, most), 1);
+    // Without any steps there is still a chunk, which gives zeros.
+    const Int chunkSteps = max(ceilDiv(steps, wanted), 1);
+    const Int chunks = grid[0] = wanted.is(1) ? 1 : max(ceilDiv(steps, chunkSteps), 1);
     const Value partials =
         chunks.is(1) ? Value() : b.scratch(p.element, ifLess(1, chunks, chunks * count, 0));
 

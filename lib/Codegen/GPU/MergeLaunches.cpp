@@ -1,5 +1,6 @@
 // Moves each small run into a launch of one block. There every scalar is the same in all threads.
 #include "Codegen/Buffers/Storage.h"
+#include "Codegen/GPU/ExtentChecks.h"
 #include "Codegen/GPU/GpuBuilder.h"
 #include "Codegen/GPU/SmallRuns.h"
 #include "Codegen/Loops/Calls.h"
@@ -52,8 +53,7 @@ public:
     for (Operation *op : run)
       op->moveBefore(launch.getBody().front().getTerminator());
     inlineCalls();
-    if (writesArguments && !collect<rt::RaiseOp>(launch).empty())
-      awaitChecks();
+    awaitChecks();
     const auto parts =
         llvm::map_to_vector(collect<gpu::LaunchOp>(launch), llvm::CastTo<gpu::LaunchOp>);
     resize(parts);
@@ -86,13 +86,43 @@ private:
 
   /// A large launch runs even after a check has failed, on indices that are clamped. The caller
   /// would see what that leaves in its arguments, so the host fetches the status before it goes on.
+  /// It must also do so if a check of extents has failed.
   void awaitChecks() {
+    const auto raises = llvm::filter_to_vector(collect<rt::RaiseOp>(launch), [&](Operation *op) {
+      return writesArguments || isExtentCheck(cast<rt::RaiseOp>(op));
+    });
     const auto rest = llvm::make_range(++launch->getIterator(), launch->getBlock()->end());
-    if (isa<func::FuncOp>(launch->getParentOp()) &&
-        llvm::all_of(llvm::make_pointer_range(rest), isMemoryEffectFree))
+    if (raises.empty() || (isa<func::FuncOp>(launch->getParentOp()) &&
+                           llvm::all_of(llvm::make_pointer_range(rest), isMemoryEffectFree)))
       return;
     b.setInsertionPointAfter(launch);
-    callRuntime(b, abi::kReadName, b.getI64Type(), {status, Int(sizeof(int64_t)).materialize(b)});
+    // If the host can evaluate all conditions itself, it waits only when one of them fails.
+    IRMapping copies;
+    Int failures = 0;
+    for (Operation *raise : raises) {
+      const Value fails = repeatOnHost(cast<rt::RaiseOp>(raise).getCondition(), copies);
+      if (!fails) {
+        failures = 1;
+        break;
+      }
+      failures = failures + Int(b, arith::ExtUIOp::create(b, b.getI64Type(), fails));
+    }
+    b.ifBelow(0, failures, [&] {
+      callRuntime(b, abi::kReadName, b.getI64Type(), {status, Int(sizeof(int64_t)).materialize(b)});
+    });
+  }
+
+  /// `value`, computed again outside the launch. Null if it needs what only the launch has.
+  Value repeatOnHost(Value value, IRMapping &copies) {
+    if (!launch.getBody().isAncestor(value.getParentRegion()) || copies.contains(value))
+      return copies.lookupOrDefault(value);
+    Operation *op = value.getDefiningOp();
+    if (!op || op->getNumRegions() > 0 || !isPure(op) ||
+        !llvm::all_of(op->getOperands(),
+                      [&](Value operand) { return !!repeatOnHost(operand, copies); }))
+      return nullptr;
+    b.clone(*op, copies);
+    return copies.lookup(value);
   }
 
   void resize(ArrayRef<gpu::LaunchOp> parts) {
@@ -127,10 +157,14 @@ private:
       b.branch(raise.getCondition(), [&](bool fails) {
         if (!fails)
           return;
-        const std::array<Int, 4> fields{messages.lookup(op),
-                                        raise.getErrorAttr().getInt(),
-                                        {b, raise.getElement()},
-                                        nd::failurePositionOf(raise.getLoc())};
+        SmallVector<Int> fields{messages.lookup(op),
+                                raise.getErrorAttr().getInt(),
+                                {b, raise.getElement()},
+                                nd::failurePositionOf(raise.getLoc())};
+        if (!raise.getShown().empty())
+          fields.push_back(static_cast<int64_t>(raise.getShown().size()));
+        for (const Value extent : raise.getShown())
+          fields.emplace_back(b, extent);
         onFirstThread([&] {
           for (auto [word, field] : llvm::enumerate(fields))
             b.storeAt(field.materialize(b), status, static_cast<int64_t>(word));

@@ -76,12 +76,38 @@ static void passInTable(gpu::LaunchOp launch, ArrayRef<Value> values, int64_t sl
       }
 }
 
+/// A kernel takes a buffer as a bare pointer, which only a static type describes. So `launch` gets
+/// the address and the sizes of a row-major `buffer` apart, and puts them together again.
+static void passInParts(gpu::LaunchOp launch, TypedValue<MemRefType> buffer) {
+  GpuBuilder b(launch);
+  const MemRefType type = buffer.getType();
+  const SmallVector<OpFoldResult> sizes = memref::getMixedSizes(b, b.getLoc(), buffer);
+  const OpFoldResult start = b.getIndexAttr(0);
+  const Value first =
+      memref::ReinterpretCastOp::create(b, MemRefType::get({}, type.getElementType()), buffer,
+                                        start, ArrayRef<OpFoldResult>(), ArrayRef<OpFoldResult>());
+  b.setInsertionPointToStart(&launch.getBody().front());
+  SmallVector<OpFoldResult> strides(sizes.size(), b.getIndexAttr(1));
+  for (size_t axis = sizes.size() - 1; axis > 0; --axis)
+    strides[axis - 1] = getAsOpFoldResult(
+        b.createOrFold<arith::MulIOp>(getValueOrCreateConstantIndexOp(b, b.getLoc(), strides[axis]),
+                                      getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[axis])));
+  replaceAllUsesInRegionWith(
+      buffer, memref::ReinterpretCastOp::create(b, type, first, start, sizes, strides),
+      launch.getBody());
+}
+
 /// Leaves `launch` no more values from outside than fit among a kernel's parameters.
 static WalkResult limitCaptures(gpu::LaunchOp launch, int64_t slot) {
   (void)sinkOperationsIntoLaunchOp(launch, [](Operation *op) {
     return isa<arith::ConstantOp, memref::ViewOp, memref::ReinterpretCastOp>(op);
   });
   SetVector<Value> captured;
+  getUsedValuesDefinedAbove(launch.getBody(), captured);
+  for (const Value value : captured.takeVector())
+    if (const auto buffer = dyn_cast<TypedValue<MemRefType>>(value);
+        buffer && !buffer.getType().hasStaticShape())
+      passInParts(launch, buffer);
   getUsedValuesDefinedAbove(launch.getBody(), captured);
   if (!llvm::all_of(captured, [](Value value) {
         return value.getType().isIntOrIndex() ||

@@ -124,8 +124,8 @@ public:
       return foldTerms(*nodes[number], point, mappings[number], share);
     });
     b.ifBelow(1, chunks, [&] {
-      launch(ThreadGroup::of(results.singles, chunks, /*alongTerms=*/false, /*isStage=*/false), 1,
-             [&](size_t number, Evaluator point, Int result, Share share) {
+      launch(ThreadGroup::of(results.singles, chunks, /*alongTerms=*/false, /*onOneBlock=*/false),
+             1, [&](size_t number, Evaluator point, Int result, Share share) {
                const Node &node = *nodes[number];
                Accumulator accumulator(node, point);
                return foldShare(

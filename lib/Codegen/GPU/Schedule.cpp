@@ -88,11 +88,23 @@ SmallVector<const Node *> sharedReductions(const KernelGraph &graph) {
   });
 }
 
+bool runsOnOneBlock(const KernelGraph &graph) {
+  if (graph.isStage())
+    return true;
+  if (graph.contraction() || graph.orderedScatter() ||
+      graph.stores()[0]->kind == Node::Kind::Cumulative)
+    return false;
+  const Int work = graph.work();
+  return !work.known() && !work.isAtMost(kMaxSerialWork) &&
+         work.isAtMost(kMaxSerialWork * kBlockThreads);
+}
+
 Int maxPointsOf(const KernelGraph &graph, ArrayRef<LoopId> loops) {
   Int points = 1;
   for (const LoopId loop : loops)
     points = points * graph.maxTripCount(loop);
-  return points;
+  const std::optional<int64_t> bound = points.bound();
+  return bound && !points.known() && runsOnOneBlock(graph) ? *bound : points;
 }
 
 bool suitsTensorCores(const Node &contraction) {
@@ -104,15 +116,15 @@ bool canReorderTerms(const Node &reduction) {
   return reduction.identities.size() == reduction.combiners.size();
 }
 
-ThreadGroup ThreadGroup::of(Int results, Int steps, bool alongTerms, bool isStage) {
-  // As many as fill the GPU, or in a sweep the block, while each has a few steps of its own.
-  const Int threads = (isStage ? 1 : kEnoughBlocks) * kBlockThreads;
+ThreadGroup ThreadGroup::of(Int results, Int steps, bool alongTerms, bool onOneBlock) {
+  // As many as fill the GPU, or the one block, while each has a few steps of its own.
+  const Int threads = (onOneBlock ? 1 : kEnoughBlocks) * kBlockThreads;
   const Int useful = steps / kMinSteps, needed = ceilDiv(threads, results);
   if (alongTerms)
     return {powerOfTwoFor(min(useful, max(needed, kWarpThreads)), kBlockThreads), 1};
   // Warps exchange a value for each result, and the stages of a sweep have taken most of the
   // shared memory.
-  const Int stride = isStage ? 1 : powerOfTwoFor(results, kWarpThreads);
+  const Int stride = onOneBlock ? 1 : powerOfTwoFor(results, kWarpThreads);
   return {min(powerOfTwoFor(min(useful, needed), kBlockThreads), kBlockThreads / stride), stride};
 }
 
@@ -122,8 +134,12 @@ ReductionGrid ReductionGrid::of(const KernelGraph &graph, ArrayRef<NestSchedule>
   for (const NestSchedule &nest : nests)
     steps = max(steps, maxPointsOf(graph, nest.loops) / nest.widths.front());
   const Int results = maxPointsOf(graph, graph.loops());
-  const auto group = ThreadGroup::of(results, steps, alongTerms, graph.isStage());
-  if (graph.isStage())
+  const bool onOneBlock = runsOnOneBlock(graph);
+  const auto group = ThreadGroup::of(results, steps, alongTerms, onOneBlock);
+  // Only a group that can grow no more is cut into chunks, so few steps rule that out for any
+  // number of results.
+  const int64_t fullGroup = alongTerms ? kBlockThreads : kBlockWarps;
+  if (onOneBlock || steps.isAtMost(2 * kMinChunkSteps * fullGroup - 1))
     return {group, 1};
   return {
       group,
@@ -175,7 +191,7 @@ LogicalResult verifyGpuSchedule(const KernelGraph &graph) {
   const auto results = NestSchedule::of(schedule.getResults(), graph.loops());
   if ((strategy != GpuStrategy::Elementwise &&
        (results.loops != graph.loops() || results.vectorLoop || results.transposes)) ||
-      (results.transposes && graph.isStage()))
+      (results.transposes && runsOnOneBlock(graph)))
     return op.emitOpError("cannot reorder, vectorize or transpose the loops over its results");
   bool areLegal = hasLegalLanes(graph, results, graph.stores());
   for (auto [number, node] : llvm::enumerate(reductions)) {
@@ -191,7 +207,7 @@ LogicalResult verifyGpuSchedule(const KernelGraph &graph) {
     return op.emitOpError("has no reduction whose terms a group or chunks could share");
   if (const DenseI64ArrayAttr group = schedule.getGroup();
       (group && (group[0] * group[1] > kBlockThreads || group[1] > kWarpThreads)) ||
-      (graph.isStage() && schedule.getChunks().value_or(1) > 1))
+      (runsOnOneBlock(graph) && schedule.getChunks().value_or(1) > 1))
     return op.emitOpError("needs groups that fit a block, and as a stage only one chunk");
   return success();
 }

@@ -11,6 +11,9 @@ namespace tnp::codegen {
 /// that they do not depend on the GPU.
 inline constexpr int64_t kEnoughBlocks = 1024;
 
+/// One thread does this much sooner than a block meets at a barrier.
+inline constexpr int64_t kMaxSerialWork = 256;
+
 /// Below 256 by 256 by 256, another launch or two would cost more than cuBLAS saves.
 inline constexpr int64_t kMinLibraryProducts = int64_t{1} << 24;
 
@@ -38,14 +41,19 @@ bool canReorderTerms(const Node &reduction);
 
 bool suitsTensorCores(const Node &contraction);
 
-/// The most points that `loops` have, which is known for a tile too.
+/// Whether one block does all of the kernel, or its tile of a sweep. Outside a sweep, that is for a
+/// map or a reduction whose run-time extents have small bounds. Its grid is then known, so that it
+/// can merge with other launches.
+bool runsOnOneBlock(const KernelGraph &graph);
+
+/// The most points that `loops` have, which is known for a tile too, and on one block.
 Int maxPointsOf(const KernelGraph &graph, llvm::ArrayRef<LoopId> loops);
 
 /// The `size` threads that work on one result. They lie `stride` apart, between those of the
 /// neighbouring results. Both are powers of two.
 struct ThreadGroup {
   /// For so many results, each of so many steps. If the steps lie side by side, so do the threads.
-  static ThreadGroup of(Int results, Int steps, bool alongTerms, bool isStage);
+  static ThreadGroup of(Int results, Int steps, bool alongTerms, bool onOneBlock);
 
   Int span() const { return stride * size; }
   Int blocksFor(Int results) const { return ceilDiv(results, kBlockThreads / size); }

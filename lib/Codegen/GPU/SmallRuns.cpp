@@ -75,8 +75,9 @@ private:
     auto call = dyn_cast<func::CallOp>(op);
     Operation *holder = call ? symbols.lookup(call.getCallee()) : op;
     const bool hasPlainBuffers = llvm::all_of(op->getOperandTypes(), [](Type type) {
-      return !isa<MemRefType>(type) ||
-             LLVMTypeConverter::canConvertToBarePtr(cast<MemRefType>(type));
+      const auto buffer = dyn_cast<MemRefType>(type);
+      return !buffer || buffer.getLayout().isIdentity() ||
+             LLVMTypeConverter::canConvertToBarePtr(buffer);
     });
     const bool fits = call ? holder && !holder->getRegion(0).empty()
                            : isPlumbing(op) || isa<memref::LoadOp, memref::StoreOp, rt::RaiseOp,

@@ -31,13 +31,14 @@ void emitSort(GpuBuilder &b, ordered::SortOp op, const Buffer &input, const Buff
     b.storeAt(op.getPositions() ? position.materialize(b) : order.bitsOf({b, key}), output.pointer,
               index);
   };
-  sortRows(b, {.rows = llvm::product_of(ArrayRef(input.extents).drop_back(), Int(1)),
-               .length = input.extents.back(),
-               .key = bits,
-               .keyBytes = width / 8,
-               .withPositions = op.getPositions(),
-               .read = read,
-               .write = write});
+  const RowSort sort{.rows = llvm::product_of(ArrayRef(input.extents).drop_back(), Int(1)),
+                     .length = input.extents.back(),
+                     .key = bits,
+                     .keyBytes = width / 8,
+                     .withPositions = op.getPositions(),
+                     .read = read,
+                     .write = write};
+  b.ifBelow(0, sort.rows * sort.length, [&] { sortRows(b, sort); });
 }
 
 Type indexTypeFor(GpuBuilder &b, Int count) {

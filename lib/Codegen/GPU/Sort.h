@@ -20,7 +20,8 @@ struct RowSort {
   llvm::function_ref<void(Int index, mlir::Value key, Int position)> write;
 };
 
-/// On the host: launches one of the two sorts below, by the length of the rows.
+/// On the host: launches one of the two sorts below, by the length of the rows. There must be a
+/// key.
 void sortRows(GpuBuilder &builder, const RowSort &sort);
 
 /// A bitonic sort's work for each key grows with the length, and here reaches the radix sort's.

@@ -14,12 +14,18 @@ ThreadMapping::ThreadMapping(const KernelGraph &graph, ArrayRef<LoopId> loops)
 }
 
 /// Zero if each row of `accesses` starts on a whole vector, as far as that is not known now.
-static Int misalignmentOf(GpuBuilder &b, Nodes accesses, int64_t width) {
+static Int misalignmentOf(GpuBuilder &b, const KernelGraph &graph, Nodes accesses, LoopId loop,
+                          int64_t width) {
   Int sum = 0;
+  const auto include = [&](Int stride) { sum = sum + (stride.known() ? 0 : stride % width); };
   for (const Node *access : accesses) {
-    sum = sum + b.addressOf(access->buffer->pointer) % (width * access->bytes());
-    for (const Int stride : access->buffer->strides)
-      sum = sum + (stride.known() ? 0 : stride % width);
+    // An eager kernel may be given any view.
+    if (!graph.extent(loop).known())
+      sum = sum + b.addressOf(access->buffer->pointer) % (width * access->bytes());
+    for (const LoopId other : access->varying)
+      include(access->address.strideAlong(other));
+    for (const int64_t axis : access->startAxes)
+      include(access->buffer->strides[axis]);
   }
   return sum;
 }
@@ -33,12 +39,11 @@ ThreadMapping::ThreadMapping(GpuBuilder &b, const KernelGraph &graph, const Nest
   const LoopId loop = loops.back();
   const Int length = singlesPerRow,
             rows = ThreadMapping(graph, ArrayRef(loops).drop_back()).singles;
-  vectorsPerRow = length / width;
-  // An eager kernel may be given any view, and takes single elements of one that is misaligned.
-  if (!graph.extent(loop).known())
-    vectorsPerRow =
-        ifLess(0, misalignmentOf(b, contiguousAccesses(roots, loop), width), 0, vectorsPerRow);
-  singlesPerRow = (graph.extent(loop) % width).is(0) ? 0 : length - vectorsPerRow * width;
+  // Where rows are misaligned, it takes single elements.
+  const Int misalignment = misalignmentOf(b, graph, contiguousAccesses(roots, loop), loop, width);
+  vectorsPerRow = ifLess(0, misalignment, 0, length / width);
+  singlesPerRow =
+      misalignment.is(0) && (graph.extent(loop) % width).is(0) ? 0 : length - vectorsPerRow * width;
   vectors = rows * vectorsPerRow;
   singles = rows * singlesPerRow;
 }

@@ -9,16 +9,10 @@ using namespace mlir;
 
 namespace tnp::codegen {
 
-static Stages stagesOf(auto &&dispatches) {
-  return llvm::map_to_vector(
-      dispatches, [](kernel::DispatchOp op) { return std::make_shared<const Stage>(op); });
-}
-
 static LogicalResult verifyRows(kernel::SweepOp sweep) {
   const Stages stages = stagesOf(sweep.getOps<kernel::DispatchOp>());
-  const ArrayRef<int64_t> rows = sweep.getRows();
-  if (commonDepth(stages) < rows.size() ||
-      ArrayRef(stages[0]->rows).take_front(rows.size()) != rows)
+  const auto rows = llvm::to_vector(sweep.getRows().extents());
+  if (commonDepth(stages) < rows.size() || countCommon(stages[0]->rows, rows) < rows.size())
     return sweep.emitOpError("must have stages that keep to its rows");
   for (const auto &stage : stages)
     if (stage->reducesRows != stage->op.givesPartials())
@@ -32,8 +26,11 @@ static LogicalResult verifyRows(kernel::TimeSweepOp sweep) {
   if (llvm::any_of(stages,
                    [](const auto &stage) { return stage->reducesRows || stage->rows.empty(); }))
     return sweep.emitOpError("must have stages that can be cut into rows");
+  // With symbols, the emitted code tests this.
+  if (!sweep.getSymbols().empty())
+    return success();
   const int64_t halo =
-      haloOf(stages, sweep.getBody()->getArguments().take_front(sweep.getCarries().size()));
+      estimateHalo(stages, sweep.getBody()->getArguments().take_front(sweep.getCarries().size()));
   if (std::cmp_less(sweep.getHalo(), halo))
     return sweep.emitOpError("needs a halo of ") << halo << " rows";
   return success();

@@ -97,7 +97,7 @@ private:
          op = op->getNextNode()) {
       if (!usesAny(op, late) && (usesAny(op, made) || usesAny(op, shared)) && join(op))
         continue;
-      ++skipped;
+      skipped += isa<kernel::ExtentOp>(op) ? 0 : 1;
       if (usesAny(op, late) || usesAny(op, made)) {
         deferred.push_back(op);
         late.insert_range(op->getResults());
@@ -115,7 +115,10 @@ private:
     for (Operation *op : llvm::reverse(deferred))
       if (op->isBeforeInBlock(last))
         op->moveAfter(last);
-    createSweep(stages, tile);
+    if (forGpu)
+      createSweep(stages, Shape(tile.begin(), tile.end()));
+    else
+      addSpill(createSweep(stages, scaleWithRows(stages, tile)));
   }
 
   bool forGpu;

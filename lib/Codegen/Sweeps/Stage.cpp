@@ -73,7 +73,7 @@ void Stage::takeRows(bool reduced) {
         llvm::map_to_vector<2>(loops, [&](LoopId loop) { return graph.counters(loop).end; });
     if (number == 0)
       rows = extents;
-    rows.erase(std::ranges::mismatch(rows, extents).in1, rows.end());
+    rows.truncate(countCommon(rows, extents));
     for (auto [depth, loop] : llvm::enumerate(loops))
       depthOf[loop] = depth;
   }
@@ -81,7 +81,7 @@ void Stage::takeRows(bool reduced) {
 
 std::pair<double, size_t> Stage::largestAligned() const {
   std::pair<double, size_t> largest;
-  for (auto [operand, type] : llvm::enumerate(op.getOperandTypes()))
+  for (auto [operand, type] : llvm::enumerate(op.getArrays().getTypes()))
     if (const size_t depth = alignedDepth(operand); depth > 0)
       largest = std::max(largest, {bytesOf(type), depth});
   return largest;
@@ -96,7 +96,8 @@ size_t Stage::alignedDepth(unsigned operand) const {
         return entry.second == depth && load.position[axis] == LinearIndex::along(entry.first);
       });
     };
-    if (!buffer.extents[axis].is(extent) || !llvm::all_of(loadsOf(operand), isOwnRow))
+    if (!surelyEqual(buffer.extents[axis], Int(extent)) ||
+        !llvm::all_of(loadsOf(operand), isOwnRow))
       break;
     ++depth;
   }
@@ -105,21 +106,20 @@ size_t Stage::alignedDepth(unsigned operand) const {
 
 // A boundary condition such as `u[0] = u[1]` reads a fixed row, but only on its side of an
 // insertion.
-int64_t Stage::haloOf(unsigned operand, int64_t period) const {
+Int Stage::haloOf(unsigned operand, Int period, ExtentValues valueOf) const {
   const Buffer &buffer = graph.buffers()[operand];
   const SmallVector<size_t> axes = longAxesOf(buffer);
   const LoopId row = graph.loops().front();
-  int64_t farthest = 0;
+  Int farthest = 0;
   std::set<std::pair<const Node *, Interval>> seen;
   const auto visit = [&](const auto &self, const Node &node, Interval own) -> void {
-    if (own.length() <= 0 || !seen.emplace(&node, own).second)
+    if (surely(core::isAtMost(own.length(), 0)) || !seen.emplace(&node, own).second)
       return;
     for (auto [number, use] : llvm::enumerate(node.operands)) {
       Interval side = own;
       for (const Bound &bound : node.bounds)
         if (number == 0 && bound.dependsOnlyOn(row))
-          side = {std::max(side.begin, bound.counters().begin),
-                  std::min(side.end, bound.counters().end)};
+          side = {max(side.begin, bound.counters().begin), min(side.end, bound.counters().end)};
       self(self, *use.node, side);
     }
     if (node.buffer != &buffer)
@@ -128,12 +128,13 @@ int64_t Stage::haloOf(unsigned operand, int64_t period) const {
     distance.add(LinearIndex::along(row), -1);
     const Interval values =
         valuesOf(distance, [&](LoopId loop) { return loop == row ? own : graph.counters(loop); });
-    int64_t nearest = period;
+    const Int lowest = valueOf(values.begin), highest = valueOf(values.end - 1);
+    Int nearest = period;
     if (!llvm::is_contained(node.startAxes, axes.front()))
-      for (const int64_t turn : {-period, int64_t{0}, period})
-        nearest = std::min(
-            nearest, std::max(std::abs(values.begin + turn), std::abs(values.end - 1 + turn)));
-    farthest = std::max(farthest, nearest);
+      for (const Int turn : {0 - period, Int(0), period})
+        nearest = min(nearest, max(0 - (lowest + turn), highest + turn));
+    // On no rows it reads nothing.
+    farthest = max(farthest, ifLess(0, valueOf(own.length()), nearest, 0));
   };
   for (const Node *store : graph.stores())
     visit(visit, *store, graph.counters(row));
@@ -144,19 +145,20 @@ double Stage::shareOf(const Tile &tile, const std::set<LoopId> &loops) const {
   double share = 1;
   for (auto [loop, depth] : depthOf)
     if (depth < tile.size() && loops.contains(loop))
-      share *= std::min(static_cast<double>(tile[depth]) / static_cast<double>(rows[depth]), 1.0);
+      share *= std::min(
+          static_cast<double>(tile[depth]) / static_cast<double>(estimatedRows(depth)), 1.0);
   return share;
 }
 
 double Stage::iterationsOf(const Tile &tile, const std::set<LoopId> &loops) const {
   double iterations = shareOf(tile, loops);
   for (const LoopId loop : loops)
-    iterations *= static_cast<double>(graph.counters(loop).end);
+    iterations *= static_cast<double>(core::estimateOf(graph.counters(loop).end));
   return iterations;
 }
 
 void Stage::measure(const Tile &tile, DenseMap<Value, double> &bytes) const {
-  const auto values = llvm::to_vector(llvm::concat<Value>(op.getOperands(), op.getResults()));
+  const auto values = llvm::to_vector(llvm::concat<Value>(op.getArrays(), op.getResults()));
   for (const Node &node : graph.nodes())
     if (node.buffer) {
       const Value value = values[node.buffer - graph.buffers().data()];
@@ -176,10 +178,14 @@ double Stage::maxEvaluations() const {
   return most;
 }
 
-int64_t Stage::countTiles(const Tile &tile) const {
-  int64_t count = 1;
-  for (auto [size, extent] : llvm::zip(tile, rows))
-    count *= llvm::divideCeilSigned(extent, size);
+int64_t Stage::estimatedRows(size_t depth) const {
+  return std::max<int64_t>(core::estimateOf(rows[depth]), 1);
+}
+
+double Stage::countTiles(const Tile &tile) const {
+  double count = 1;
+  for (auto [depth, size] : llvm::enumerate(tile))
+    count *= static_cast<double>(llvm::divideCeilSigned(estimatedRows(depth), size));
   return count;
 }
 
@@ -216,6 +222,11 @@ bool Stage::isEfficient(const Tile &tile) const {
 Operation *Stage::combinerOf(unsigned number) const {
   const Use value = graph.stores()[number]->operands[0];
   return value.node->combiners[value.result];
+}
+
+size_t countCommon(ArrayRef<Extent> a, ArrayRef<Extent> b) {
+  const auto areSame = [](Extent x, Extent y) { return core::areIdentical(x, y); };
+  return std::ranges::mismatch(a, b, areSame).in1 - a.begin();
 }
 
 double footprintOf(const Stages &stages, const Tile &tile) {

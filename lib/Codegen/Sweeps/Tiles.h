@@ -8,19 +8,36 @@ namespace tnp::codegen {
 using Rows = llvm::SmallVector<Span, 2>;
 
 /// The rows of the tile `number`. Tiles count in row-major order.
-Rows rowsOf(kernel::SweepOp sweep, Int number);
+Rows rowsOf(mlir::ImplicitLocOpBuilder &builder, kernel::SweepOp sweep, Int number);
 /// Some `range` of the rows that a time sweep gives to a stage.
 Span rowsOf(kernel::TimeSweepOp sweep, Range range);
 /// What the rows of `kernel` have in common in all tiles. There are none unless it is tiled.
 Rows anyRowsOf(kernel::DispatchOp kernel);
 
-/// Whatever its shape, a stage's `result` is as many equal parts as the sweep has rows.
-int64_t bytesInRow(kernel::SweepOp sweep, mlir::Value result);
-inline int64_t bytesInTile(kernel::SweepOp sweep, mlir::Value result) {
-  return sweep.getTile().back() * bytesInRow(sweep, result);
-}
+/// What a stage's `result` has for each point of its first `depth` loops.
+Extent bytesInRow(mlir::Value result, size_t depth);
+/// What it has for one whole tile.
+Extent bytesInTile(kernel::SweepOp sweep, mlir::Value result);
 /// How far into `result` the tile of `rows` starts.
-Int bytesBefore(kernel::SweepOp sweep, mlir::Value result, llvm::ArrayRef<Span> rows);
+Int bytesBefore(mlir::ImplicitLocOpBuilder &builder, kernel::SweepOp sweep, mlir::Value result,
+                llvm::ArrayRef<Span> rows);
+
+/// Where the values lie that only pass between the stages of a sweep on a CPU. One tile of each is
+/// in the thread's workspace. If those do not fit, all rows of each are in the sweep's spill.
+struct Intermediates {
+  explicit Intermediates(kernel::SweepOp sweep);
+
+  bool surelyFitWorkspace() const;
+  /// The size that the spill needs, which is 0 where the tiles fit.
+  Extent spillBytes() const;
+
+  struct Offsets {
+    Extent inWorkspace, inSpill;
+  };
+  llvm::DenseMap<mlir::Value, Offsets> offsets;
+  /// Where the last one ends.
+  Offsets end;
+};
 
 /// The address of each argument of the body of `sweep`, and of each value that it yields.
 llvm::DenseMap<mlir::Value, mlir::Value> pointersOf(mlir::ImplicitLocOpBuilder &builder,

@@ -3,6 +3,7 @@
 
 #include "Codegen/Kernels/Remarks.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Codegen/Sweeps/Tiles.h"
 #include "Core/Abi.h"
 
 using namespace mlir;
@@ -14,18 +15,20 @@ constexpr double kMaxTileBytes = 384 << 10;
 static_assert(2 * kMaxTileBytes <= abi::kScratchBytes);
 /// Partial results are written, and read again. The first share goes unnoticed.
 constexpr double kFewPartials = 0.02, kMaxPartials = 0.33;
+/// A tile of short rows grows by no more than this, since the stages are scheduled for its bound.
+constexpr int64_t kMaxGrowthOfTile = 8;
 
 static bool areEfficient(const Stages &stages, const Tile &tile) {
   return llvm::all_of(stages, [&](const auto &stage) { return stage->isEfficient(tile); });
 }
 
 size_t commonDepth(const Stages &stages) {
-  const ArrayRef<int64_t> rows = stages.front()->rows;
+  const ArrayRef<Extent> rows = stages.front()->rows;
   size_t depth = rows.size();
   DenseSet<Value> made;
   for (const auto &stage : stages) {
-    depth = std::min<size_t>(depth, std::ranges::mismatch(rows, stage->rows).in1 - rows.begin());
-    for (auto [number, operand] : llvm::enumerate(stage->op.getOperands()))
+    depth = std::min(depth, countCommon(rows, stage->rows));
+    for (auto [number, operand] : llvm::enumerate(stage->op.getArrays()))
       if (made.contains(operand))
         depth = std::min(depth, stage->alignedDepth(number));
     made.insert_range(stage->op.getResults());
@@ -39,7 +42,7 @@ static double shareOfPartials(const Stages &stages, const Tile &tile) {
   for (const auto &stage : stages)
     for (const Type type : stage->op.getResultTypes())
       bytes += stage->reducesRows ? bytesOf(type) : 0;
-  return bytes * static_cast<double>(stages.front()->countTiles(tile)) / footprintOf(stages, {});
+  return bytes * stages.front()->countTiles(tile) / footprintOf(stages, {});
 }
 
 static Refusal refusesTile(const Stages &stages, const Tile &tile) {
@@ -59,8 +62,8 @@ static Refusal refusesTile(const Stages &stages, const Tile &tile) {
 static SmallVector<Tile> candidatesFor(const Stages &stages) {
   SmallVector<Tile> tiles;
   for (const size_t depth : llvm::seq(commonDepth(stages)))
-    for (uint64_t size = std::bit_floor<uint64_t>(stages.front()->rows[depth] - 1); size > 0;
-         size /= 2)
+    for (uint64_t size = std::bit_floor<uint64_t>(stages.front()->estimatedRows(depth) - 1);
+         size > 0; size /= 2)
       tiles.emplace_back(depth + 1, 1).back() = static_cast<int64_t>(size);
   return tiles;
 }
@@ -97,18 +100,34 @@ std::optional<Tile> chooseTile(const Stages &stages) {
       });
 }
 
-/// What one tile has of the results that later stages read.
-static double passedBytesOf(const Stages &stages, const Tile &tile) {
-  DenseMap<Value, double> bytes;
-  DenseSet<Value> read;
-  for (const auto &stage : stages) {
-    stage->measure(tile, bytes);
-    read.insert_range(stage->op.getOperands());
-  }
-  double passed = 0;
+Shape scaleWithRows(const Stages &stages, const Tile &tile) {
+  Shape sizes(tile.begin(), tile.end());
+  Extent rowBytes = 0;
   for (const auto &stage : stages)
     for (const Value result : stage->op.getResults())
-      passed += read.contains(result) ? std::ceil(bytes[result]) + abi::kAlignment : 0;
+      rowBytes += stage->reducesRows ? 0 : bytesInRow(result, tile.size());
+  if (rowBytes.is_static())
+    return sizes;
+  // It is always a multiple of the smallest tile that runs well.
+  int64_t least = tile.back();
+  for (Tile smaller = tile; (smaller.back() /= 2) > 0 && !refusesTile(stages, smaller);)
+    least = smaller.back();
+  const int64_t multiple = tile.back() / least;
+  sizes.set(tile.size() - 1, least * core::clamped(multiple * core::estimateOf(rowBytes) / rowBytes,
+                                                   1, multiple * kMaxGrowthOfTile));
+  return sizes;
+}
+
+/// What one tile has of the results that later stages read.
+static Int passedBytesOf(const Stages &stages, const Tile &tile) {
+  DenseSet<Value> read;
+  for (const auto &stage : stages)
+    read.insert_range(stage->op.getArrays());
+  Int passed = 0;
+  for (const auto &stage : stages)
+    for (const Value result : stage->op.getResults())
+      if (read.contains(result))
+        passed = passed + tile.back() * Int(bytesInRow(result, tile.size())) + abi::kAlignment;
   return passed;
 }
 
@@ -123,7 +142,7 @@ std::optional<Tile> chooseBlockTile(const Stages &stages) {
   }
   const auto refuses = [&](const Tile &tile) -> Refusal {
     if (footprintOf(stages, tile) > kFarBytes ||
-        passedBytesOf(stages, tile) > static_cast<double>(kMaxSharedBytes))
+        !passedBytesOf(stages, tile).isAtMost(kMaxSharedBytes))
       return "no tile fits a block's shared memory";
     return areEfficient(stages, tile) ? Refusal() : "a tile that fits has too few rows to run well";
   };

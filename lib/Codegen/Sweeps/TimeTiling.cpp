@@ -4,6 +4,7 @@
 #include "Codegen/Kernels/Remarks.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Sweeps/Tiling.h"
+#include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -21,24 +22,26 @@ constexpr double kMaxScalarBytes = 128;
 constexpr double kMaxScalarEvaluations = 32;
 /// A sweep is one function, whose compile time grows faster than its length.
 constexpr size_t kMaxStagesInLoop = 32;
+/// In bytes times iterations: some milliseconds' work, after which the application may interrupt.
+constexpr double kBytesAtOnce = 32 << 20;
 
-static int64_t countRows(const Stages &tiled) {
-  int64_t rows = 0;
+Int haloOf(const Stages &tiled, ValueRange carries, ExtentValues valueOf) {
+  Int period = 0, halo = 0;
   for (const auto &stage : tiled)
-    rows = std::max(rows, stage->rows.front());
-  return rows;
-}
-
-int64_t haloOf(const Stages &tiled, ValueRange carries) {
+    period = max(period, valueOf(stage->rows.front()));
   DenseSet<Value> changing(llvm::from_range, carries);
-  int64_t halo = 0;
   for (const auto &stage : tiled) {
     for (auto [number, operand] : llvm::enumerate(stage->op.getInputs()))
       if (changing.contains(operand))
-        halo = std::max(halo, stage->haloOf(number, countRows(tiled)));
+        halo = max(halo, stage->haloOf(number, period, valueOf));
     changing.insert_range(stage->op.getResults());
   }
   return halo;
+}
+
+int64_t estimateHalo(const Stages &tiled, ValueRange carries) {
+  const auto estimate = [](Extent extent) { return Int(core::estimateOf(extent)); };
+  return haloOf(tiled, carries, estimate).known().value_or(0);
 }
 
 /// Sorts the kernels of the body into the prologue and those that are tiled.
@@ -53,6 +56,7 @@ static Refusal findStages(TimeTiling &tiling, scf::ForOp loop) {
     if (tiling.tiled.size() + tiling.prologue.size() == kMaxStagesInLoop)
       return "its body has too many kernels";
     if (llvm::none_of(op.getOperands(), [&](Value value) { return changing.contains(value); }) &&
+        extentsOf(op.getResult(0)).is_static() &&
         bytesOf(op.getResult(0).getType()) <= kMaxScalarBytes &&
         stage->maxEvaluations() <= kMaxScalarEvaluations) {
       tiling.prologue.push_back(stage);
@@ -74,7 +78,9 @@ static Refusal findStages(TimeTiling &tiling, scf::ForOp loop) {
 /// Doubles the tile for as long as that gains anything.
 static Refusal sizeTile(TimeTiling &tiling) {
   const Stages &stages = tiling.tiled;
-  const int64_t rows = countRows(stages);
+  int64_t rows = 0;
+  for (const auto &stage : stages)
+    rows = std::max(rows, stage->estimatedRows(0));
   const auto bytesAt = [&](int64_t tile) { return footprintOf(stages, {tile}); };
   const auto stepsAt = [&](int64_t tile) {
     return tiling.halo == 0
@@ -84,7 +90,7 @@ static Refusal sizeTile(TimeTiling &tiling) {
   // A stage with fewer rows than the others must still reach into the last tile.
   const auto isValid = [&](int64_t tile) {
     return stepsAt(tile) >= 2 && llvm::all_of(stages, [&](const auto &stage) {
-             return rows - stage->rows.front() < tile && stage->isEfficient({tile});
+             return rows - stage->estimatedRows(0) < tile && stage->isEfficient({tile});
            });
   };
   const auto wantsMore = [&](int64_t tile) {
@@ -103,17 +109,22 @@ static Refusal sizeTile(TimeTiling &tiling) {
 }
 
 static Refusal choose(TimeTiling &tiling, scf::ForOp loop) {
-  tiling.iterations = getConstantIntValue(loop.getUpperBound()).value_or(0);
-  if (tiling.iterations < 2 || !isZeroInteger(loop.getLowerBound()) ||
+  const Value end = loop.getUpperBound();
+  const bool endsAtExtent = getConstantIntValue(end) || end.getDefiningOp<kernel::ExtentOp>();
+  const Int iterations(endsAtExtent ? kernel::extentOf(end) : 0);
+  if (iterations.isAtMost(1) || !isZeroInteger(loop.getLowerBound()) ||
       !isOneInteger(loop.getStep()))
-    return "it does not count from 0 to a known number above 1";
+    return "it does not count from 0 to an extent above 1";
   if (llvm::any_of(loop.getResultTypes(), [](Type type) {
         return !isa<RankedTensorType>(type) || bytesOf(type) <= kMaxScalarBytes;
       }))
     return "it has a carry that is too small to cut into rows";
   if (const Refusal refusal = findStages(tiling, loop))
     return refusal;
-  tiling.halo = haloOf(tiling.tiled, loop.getRegionIterArgs());
+  const double atOnce = kBytesAtOnce / std::max(footprintOf(tiling.tiled, {}), kMinTileBytes);
+  tiling.iterations =
+      iterations.known().value_or(std::max(static_cast<int64_t>(atOnce), kEnoughSteps));
+  tiling.halo = estimateHalo(tiling.tiled, loop.getRegionIterArgs());
   return sizeTile(tiling);
 }
 

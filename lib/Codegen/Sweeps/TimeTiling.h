@@ -24,12 +24,20 @@ struct TimeTiling {
   /// If there is none, `loop` gets a remark.
   static std::optional<TimeTiling> of(mlir::scf::ForOp loop);
 
+  Stages stages() const {
+    return llvm::to_vector(llvm::concat<const Stages::value_type>(prologue, tiled));
+  }
+
   Stages prologue, tiled;
-  int64_t iterations = 0, steps = 0, tile = 1, halo = 0;
+  /// Those of the loop. If their number is known only at run time, the most that one sweep takes.
+  int64_t iterations = 0;
+  int64_t steps = 0, tile = 1, halo = 0;
 };
 
 /// How far from its own row any of the `tiled` stages reads a carry or another's result, if rows
 /// wrap around after the most that a stage has.
-int64_t haloOf(const Stages &tiled, mlir::ValueRange carries);
+Int haloOf(const Stages &tiled, mlir::ValueRange carries, ExtentValues valueOf);
+/// The same for the estimates of the symbols, and so exact if there are none.
+int64_t estimateHalo(const Stages &tiled, mlir::ValueRange carries);
 
 } // namespace tnp::codegen
