@@ -22,13 +22,17 @@ static void visitFields(const Primitive &primitive, const auto &visit) {
   std::visit([&](const auto &p) { visitFields(p, visit); }, primitive);
 }
 
-/// Not those of a control's bodies, nor those that follow from them. A call has none.
+/// Not those of a control's bodies, nor those that follow from them.
 static void visitFields(const Operation &operation, const auto &visit) {
   if (const auto *primitive = std::get_if<Primitive>(&operation))
     visitFields(*primitive, visit);
   else if (const auto *check = std::get_if<Check>(&operation))
     visitFields(*check, visit);
-  else if (const auto *control = std::get_if<Control>(&operation)) {
+  else if (const auto *call = std::get_if<Call>(&operation)) {
+    for (const auto &[name, attribute] : call->attributes)
+      if (const auto *extents = std::get_if<Dims>(&attribute))
+        visit(*extents);
+  } else if (const auto *control = std::get_if<Control>(&operation)) {
     visit(control->number);
     visit(control->symbols);
     if (control->bodies.empty())

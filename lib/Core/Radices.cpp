@@ -2,6 +2,7 @@
 #include "Core/Radices.h"
 
 #include <algorithm>
+#include <numbers>
 #include <ranges>
 
 namespace tnp::core {
@@ -25,6 +26,23 @@ std::optional<Dims> radicesOf(std::int64_t length) {
       return radices;
     }
   }
+}
+
+std::int64_t fineRootsOf(std::int64_t done) {
+  // Tables of up to this many frequencies stay in the cache.
+  constexpr std::int64_t kMaxFineRoots = 256;
+  std::int64_t fine = std::min(done, kMaxFineRoots);
+  while (done % fine != 0)
+    --fine;
+  return fine;
+}
+
+std::complex<double> rootOfUnity(std::int64_t power, std::int64_t order) {
+  const auto [quarters, rest] = std::lldiv(4 * power, order);
+  std::complex<double> root(std::polar(1.0L, std::numbers::pi_v<long double> / 2 * rest / order));
+  for (std::int64_t turn = 0; turn < quarters % 4; ++turn)
+    root = {-root.imag(), root.real()};
+  return root;
 }
 
 } // namespace tnp::core

@@ -5,10 +5,10 @@
 #include "Array/Views.h"
 #include "Core/Decompose.h"
 #include "Eager/Call.h"
-#include "Eager/Control.h"
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
 #include "Eager/FixedRank.h"
+#include "Eager/Fourier.h"
 #include "Eager/Indexed.h"
 #include "Eager/ProductBlocks.h"
 #include "Eager/RowBlocks.h"
@@ -149,10 +149,7 @@ struct Dispatch {
     return result;
   }
 
-  Array operator()(const core::Fourier &p) const {
-    return runCompiled(p, core::Fourier::kName, {x()})[0];
-  }
-
+  Array operator()(const core::Fourier &p) const { return fourier(p, x()); }
   Array operator()(const core::Sort &p) const { return sort(p, x(), spec); }
 
   /// Each run of neighbouring axes is one pass, the innermost first.

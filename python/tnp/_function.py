@@ -334,7 +334,8 @@ def function(
     the globals, closures and attributes that it reads. A new tnp array there needs no new trace.
 
     `input_signature` has a `Spec`, or a tree of them, for each argument. One trace serves all
-    extents of its open axes. `reduce_retracing` opens each axis whose extent has changed between calls.
+    extents of its open axes. `reduce_retracing` opens each axis whose extent has changed
+    between calls.
     """
     if func is None:
         return lambda later: Function(later, None, input_signature, reduce_retracing)

@@ -5,42 +5,24 @@
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Abi.h"
 #include "Core/Assert.h"
+#include "Core/Radices.h"
 #include "Core/Shapes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
-#include <complex>
-#include <numbers>
-
 using namespace mlir;
 
 namespace tnp::codegen {
-
-/// Beyond this many frequencies a root is the product of two, so that the tables stay in the cache.
-constexpr int64_t kMaxFineRoots = 256;
-
-/// Whole quarter turns are exact.
-static std::complex<double> rootOfUnity(int64_t power, int64_t order) {
-  const auto [quarters, rest] = std::lldiv(4 * power, order);
-  std::complex<double> root(std::polar(1.0L, std::numbers::pi_v<long double> / 2 * rest / order));
-  for (int64_t turn = 0; turn < quarters % 4; ++turn)
-    root = {-root.imag(), root.real()};
-  return root;
-}
 
 FourierPass::FourierPass(LoopBuilder &builder, ordered::FourierPassOp op, Value input, Value output,
                          int64_t vectorBytes)
     : b(builder), input(input), output(output),
       element(op.getType().getElementTypeBitWidth() == 64 ? b.getF32Type() : b.getF64Type()),
       isInverse(op.getInverse()), radix(op.getRadixAttr().getInt()),
-      done(op.getDoneAttr().getInt()), fine(std::min(done, kMaxFineRoots)) {
+      done(op.getDoneAttr().getInt()), fine(core::fineRootsOf(done)) {
   const Shape shape = extentsOf(op.getType());
   const int64_t axis = op.getAxisAttr().getInt(), length = op.getType().getDimSize(axis);
   TNP_ASSERT(length > 0 && length % (radix * done) == 0, "the axis holds whole transforms");
-  // A frequency is coarse * fine + its fine part, and its twiddle factor the product of one from
-  // each of two small tables.
-  while (done % fine != 0)
-    --fine;
   iterations = extents = {Int(b, core::takeFront(shape, axis).product()), length / radix / done,
                           done / fine, fine, Int(b, core::dropFront(shape, axis + 1).product())};
   // The lanes go along the innermost loop that has more than one iteration. Each takes two floats.
@@ -116,7 +98,7 @@ Value FourierPass::rootsOfUnity(int64_t order, int64_t count) const {
     SmallVector<Attribute> parts;
     for (const int64_t term : llvm::seq<int64_t>(1, radix))
       for (const int64_t k : llvm::seq(count)) {
-        const std::complex<double> root = rootOfUnity(term * k, order);
+        const std::complex<double> root = core::rootOfUnity(term * k, order);
         parts.append({b.getFloatAttr(element, root.real()), b.getFloatAttr(element, root.imag())});
       }
     auto top = ImplicitLocOpBuilder::atBlockBegin(b.getLoc(), module.getBody());
@@ -155,7 +137,7 @@ Expr FourierPass::twiddle(Expr z, int64_t power, int64_t order) const {
   // Multiples of a quarter turn only swap and negate, so they need no rounding.
   if (4 * power % order == 0)
     return power == 0 ? z : twiddle(quarterTurn(z), 4 * power - order, 4 * order);
-  const std::complex<double> root = rootOfUnity(power, order);
+  const std::complex<double> root = core::rootOfUnity(power, order);
   return twiddle(z, constant(root.real(), root.imag()));
 }
 
@@ -198,7 +180,7 @@ FourierPass::Terms FourierPass::transformPrime(const Terms &terms) const {
   for (int64_t k = 1; k <= n / 2; ++k) {
     Expr even = terms[0], odd = constant(-0.0, -0.0);
     for (int64_t j = 1; j <= n / 2; ++j) {
-      const std::complex<double> root = rootOfUnity(j * k, n);
+      const std::complex<double> root = core::rootOfUnity(j * k, n);
       even = even + sums[j - 1] * constant(root.real(), root.real());
       odd = odd + differences[j - 1] * constant(root.imag(), root.imag());
     }

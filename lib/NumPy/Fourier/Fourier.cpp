@@ -1,5 +1,5 @@
-// NumPy's lengths, axes and scales around the transforms. Eagerly, each call is compiled as a
-// whole.
+// NumPy's lengths, axes and scales around the transforms. Eagerly, a call that keeps coming is
+// compiled as a whole.
 #include "tnp/fft.h"
 
 #include "NumPy/Fourier/Transform.h"

@@ -2,6 +2,7 @@
 #include "NumPy/Linalg/Elimination.h"
 #include "NumPy/Random/Sampling.h"
 #include "NumPy/Special/Formulas.h"
+#include "Tracing/Regions/Plain.h"
 
 namespace tnp::random {
 
@@ -10,9 +11,16 @@ using special::logGamma;
 /// Replaces each NaN of `drawn` by `attempt()`, until none is left. The attempts should draw from a
 /// generator of their own, so that later draws do not depend on their number.
 static Array untilAccepted(const Array &drawn, const auto &attempt) {
-  return while_loop([](const Array &sofar) { return any(isnan(sofar)); },
-                    [&](const Array &sofar) { return where(isnan(sofar), attempt(), sofar); },
-                    drawn);
+  // A few rounds are over long before a loop would be compiled for this size. The draws are the
+  // same.
+  const auto repeat =
+      tracing::Trace::current() ? tracing::repeatWhile : tracing::plain::repeatWhile;
+  return repeat(
+      "while_loop", [](const Array &, const Arrays &sofar) { return any(isnan(sofar[0])); },
+      [&](const Array &, const Arrays &sofar) {
+        return Arrays{where(isnan(sofar[0]), attempt(), sofar[0])};
+      },
+      {drawn})[0];
 }
 
 //===--- Counts ---===//

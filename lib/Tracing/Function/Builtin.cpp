@@ -4,6 +4,7 @@
 #include "Array/Placement.h"
 #include "Core/Fingerprint.h"
 #include "Core/FloatEnvironment.h"
+#include "Eager/Warmth.h"
 #include "Runtime/BoundedCache.h"
 #include "Tracing/Function/Specialization.h"
 #include "Tracing/Recorders/Recorder.h"
@@ -30,8 +31,13 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
   if (!isUnobserved())
     return body(arguments);
   key += core::keyOf(std::string(name), placeOf({}).name());
-  for (const Array &argument : arguments)
+  std::int64_t elements = 0;
+  for (const Array &argument : arguments) {
     core::appendToKey(key, argument.spec());
+    elements += argument.size();
+  }
+  if (!eager::isWarm(key, elements))
+    return body(arguments);
   const auto builtin = Builtins::get(std::move(key), [&] {
     // The trace serves every caller, so it must not take the line of this one.
     const core::Location nowhere;

@@ -11,6 +11,7 @@
 #include "Tracing/Recorders/OperationNames.h"
 #include "Tracing/Traces/Trace.h"
 #include "Tracing/Transforms/BackwardPass.h"
+#include "Tracing/Transforms/ProgramFamily.h"
 #include "Tracing/Transforms/TransformCache.h"
 
 #include <algorithm>
@@ -88,6 +89,11 @@ struct Problem {
     for (const ValueId source : sources)
       variables.sources.push_back(std::ranges::lower_bound(program.inputs, inputOf[source]) -
                                   program.inputs.begin());
+  }
+
+  Programs transform(std::string_view mode, const Program &program, const auto &passes) const {
+    return transformAsFamily(program, core::keyOf(mode, variables.sources, variables.targets),
+                             passes);
   }
 
   compiler::Variables variables;
@@ -206,9 +212,10 @@ Derivative Derivative::forward(Record record, const Arrays &targets, const Array
     return derivative;
   const auto tangents =
       cachedTransform<Continuation>(record.program, problem.key, locationsWithCallees, [&] {
-        return continuationOf(record.program,
-                              compiler::pushForward(record.program, problem.variables),
-                              /*isForward=*/true);
+        Programs parts = problem.transform("forward", record.program, [&](const Program &program) {
+          return Programs{compiler::pushForward(program, problem.variables)};
+        });
+        return continuationOf(record.program, std::move(parts[0]), /*isForward=*/true);
       });
   derivative.program = {tangents, &tangents->program};
   derivative.known = lookUp(record, tangents->given);
@@ -226,10 +233,12 @@ Derivative Derivative::reverse(Record record, const Arrays &targets, const Array
     return derivative;
   const auto pullback =
       cachedTransform<Pullback>(record.program, problem.key, locationsWithCallees, [&] {
-        compiler::Pullback parts = compiler::pullBack(record.program, problem.variables);
-        return Pullback{
-            continuationOf(record.program, std::move(parts.forward), /*isForward=*/false),
-            std::move(parts.backward), problem.variables.targets.size()};
+        Programs parts = problem.transform("reverse", record.program, [&](const Program &program) {
+          auto [forward, backward] = compiler::pullBack(program, problem.variables);
+          return Programs{std::move(forward), std::move(backward)};
+        });
+        return Pullback{continuationOf(record.program, std::move(parts[0]), /*isForward=*/false),
+                        std::move(parts[1]), problem.variables.targets.size()};
       });
   derivative.program = {pullback, &pullback->backward};
   Arrays given = lookUp(record, pullback->forward.given);
