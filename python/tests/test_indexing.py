@@ -90,11 +90,6 @@ def test_modes_and_dynamic_slices(wrap):
     check(masked, np.where(X > 5, 0, X))
 
 
-def test_traced_mask_has_no_shape():
-    with pytest.raises(tnp.TracerError):
-        tnp.function(lambda x: x[x > 0])(X)
-
-
 @eager_and_compiled
 def test_sequences_are_indices(wrap):
     f = wrap(

@@ -51,7 +51,6 @@ def store(x):
         (lambda x: x.tolist(), "out of its array", "tnp.pure_callback"),
         (lambda x: {1.0: 2}[x[0]], "as a key", "tnp.switch"),
         (lambda x: np.array([x[0], x[1]]), "as a NumPy array", "tnp.stack"),
-        (lambda x: tnp.nonzero(x), "to decide a shape", "size="),
     ],
 )
 def test_each_use_of_a_traced_value_has_its_remedy(use, purpose, remedy):

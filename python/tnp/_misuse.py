@@ -17,7 +17,7 @@ _USES = {
     ),
     "index": (
         "as a size, an axis or a count",
-        "take sizes from shapes, loop with tnp.fori_loop, and slice with tnp.dynamic_slice",
+        "take sizes from shapes, loop with tnp.fori_loop, and slice a tnp array, not a list",
     ),
     "format": ("to format it", 'print it with tnp.debug.print("{:.2f}", x), or return it'),
     "item": (

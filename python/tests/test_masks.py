@@ -1,0 +1,194 @@
+"""Masks and the other selections whose extents depend on values, compiled, against NumPy."""
+
+import numpy as np
+import pytest
+from helpers import check, sample
+from one_trace import agrees, gradient_agrees, static_and_open
+
+import tnp
+
+
+def thresholds(is_open, *trailing):
+    """Calls with an array and a number that some, none and all of its elements exceed."""
+    sizes = [7, 0, 1, 2, 301] if is_open else [70]
+    return [(sample(n, *trailing), limit) for n in sizes for limit in (4.0, 8.5, 10.0, 0.0)]
+
+
+def integers(is_open, *trailing):
+    sizes = [7, 0, 1, 2, 301] if is_open else [40] * 3
+    rng = np.random.default_rng(0)
+    return [(rng.integers(0, 2 + 3 * k, (n, *trailing)),) for k, n in enumerate(sizes)]
+
+
+@static_and_open
+def test_reading(is_open):
+    def f(m, x, limit):
+        mask = x > limit
+        return x[mask], x[mask].sum(), x[mask] * (2 * x)[mask], x[mask][x[mask] < 8][::-1] + 0
+
+    agrees(f, thresholds(is_open), is_open)
+
+
+@static_and_open
+def test_masks_of_some_axes(is_open):
+    def f(m, x, limit):
+        return (
+            x[x > limit],
+            x[x[..., 0] > limit],
+            x[x[:, 0, 0] > limit, 1:, 0],
+            x[..., x.sum((0, 1)) > 50 * limit],
+            x[:, x.sum(0) > 20 * limit],
+        )
+
+    agrees(f, thresholds(is_open, 3, 2), is_open)
+
+
+def test_a_mask_without_axes():
+    def f(m, x, y):
+        parts = x[y > 0], y[y > 0], x[:, y > 0]
+        x[y > 0] += 1
+        y[y > 0] *= 2
+        return parts
+
+    agrees(f, [(sample(3), y) for y in (1.0, -1.0)])
+
+
+@static_and_open
+def test_writing(is_open):
+    def f(m, x, limit):
+        mask = x > limit
+        x[mask] = m.cumsum(x[mask])
+        x[~mask] += 1
+        x[mask[:, 0], 1] *= x[mask[:, 0], 0]
+        x[x[:, 1] > 9] = m.arange(3.0)
+        x[x < 2] = -1
+
+    agrees(f, thresholds(is_open, 3), is_open)
+
+
+def test_a_number_is_written_without_a_list_of_positions():
+    def f(x):
+        x[x > 4] = 0
+
+    assert "with_extents" not in tnp.function(f).ir("ndarray", tnp.ones(5))
+
+
+@pytest.mark.parametrize("shape", [(6,), (2, 3)])
+def test_the_uses_of_one_mask_share_its_positions(shape):
+    def f(x, y):
+        mask = x > 4
+        x[mask] = x[mask] * y[mask]
+        return x[mask] + y[mask]
+
+    text = tnp.function(f).ir("ndarray", tnp.ones(shape), tnp.ones(shape))
+    assert text.count("ndarray.cumulative") == 1
+    assert "ndarray.check" not in text
+
+
+def test_counts_that_differ_are_an_error():
+    def add(m, x, y):
+        return x[x > 0] + y[y > 0]
+
+    def assign(m, x, y):
+        x[x > 0] = y[y > 0]
+
+    calls = [([1, 0, 2, 0], y) for y in ([0, 3, 0, 4], [5, 3, 0, 4], [0, 0, 0, 0])]
+    agrees(add, calls)
+    agrees(assign, calls)
+
+
+def test_a_mask_of_another_extent_is_an_error():
+    calls = [(sample(n), sample(k) > 4) for n, k in [(5, 5), (5, 4), (2, 3), (3, 3)]]
+    agrees(lambda m, x, mask: x[mask], calls)
+    agrees(lambda m, x, mask: x.__setitem__(mask, 0), calls)
+
+
+def test_an_element_of_an_empty_selection_is_an_error():
+    agrees(lambda m, x, limit: x[x > limit][0], thresholds(True))
+    agrees(lambda m, x, limit: x[x > limit].max(), thresholds(True))
+
+
+@static_and_open
+def test_coordinates(is_open):
+    def f(m, x):
+        return m.nonzero(x), m.where(x > 1), m.argwhere(x), m.flatnonzero(x), m.argwhere(x.sum())
+
+    agrees(f, integers(is_open, 3, 2), is_open)
+
+
+@static_and_open
+def test_compress_and_extract(is_open):
+    def f(m, x):
+        return m.compress(x[:, 0], x, 0), m.compress(x[1:, 1], x), m.extract(x > 1, x)
+
+    agrees(f, integers(is_open, 3), is_open)
+
+
+@static_and_open
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda m, x: (m.unique(x), m.unique(x, True, True, True)),
+        lambda m, x: m.unique(x, True, True, True, axis=0),
+        lambda m, x: (tuple(m.unique_counts(x)), tuple(m.unique_inverse(x / 2))),
+        lambda m, x: (m.union1d(x[:, 0], 2 * x), m.setxor1d(x[:, 0], 2 * x)),
+        lambda m, x: (m.intersect1d(x, 2 * x, return_indices=True), m.setdiff1d(x, 2 * x)),
+        lambda m, x: (m.bincount(x[:, 0]), m.bincount(x[:, 0], x[:, 1] / 4, 3) * 1.0),
+        lambda m, x: (m.repeat(x, x[:, 0], 0), m.repeat(x, x.sum() % 3)),
+        lambda m, x: [m.trim_zeros(x[:, 0] // 2, trim) + 0 for trim in ("fb", "f", "b")],
+        lambda m, x: m.delete(x, x[:, 0] > 0, 0),
+    ],
+    ids=["unique", "rows", "parts", "union", "intersect", "bincount", "repeat", "trim", "delete"],
+)
+def test_extents_that_depend_on_values(function, is_open):
+    agrees(function, integers(is_open, 2), is_open)
+
+
+def test_a_size_pads_along_an_open_axis():
+    def f(m, x):
+        return m.nonzero(x, size=3, fill_value=-1), m.unique(x, size=3, return_counts=True)
+
+    def eagerly(m, x):
+        return tnp.tree.map(np.asarray, f(tnp, tnp.asarray(x)))
+
+    agrees(f, [(x,) for (x,) in integers(True) if x.size > 0], reference=eagerly)
+
+
+def test_counts_that_cannot_be():
+    agrees(lambda m, x: m.repeat(x, x), [([1, 2],), ([1, -1],)], False)
+    for too_big in tnp.function(lambda x: tnp.repeat(x, x)), tnp.function(tnp.bincount):
+        with pytest.raises(ValueError, match="too big"):
+            too_big(tnp.asarray([2**62, 2**62, 2**62, 2**62]))
+
+
+@static_and_open
+def test_gradients(is_open):
+    def f(m, x, limit):
+        mask = x.real > limit
+        y = x * 1
+        y[mask] = m.cumsum(m.log(x[mask] - limit))
+        y[mask[:, 0]] *= 2
+        return (y**2).sum() + (x[~mask] ** 3).sum()
+
+    gradient_agrees(f, [call for call in thresholds(is_open, 2) if len(call[0]) < 100], is_open)
+
+
+def test_gradient_of_unique():
+    gradient = tnp.function(tnp.grad(lambda x: (tnp.unique(x) ** 2).sum()))
+    check(gradient(tnp.asarray([3.0, 1, 2])), [6.0, 2, 4])
+
+
+def test_a_mask_in_a_loop():
+    def f(x):
+        return tnp.fori_loop(0, 9, lambda i, total: total + tnp.sort(x[x > i])[:2].sum(), 0.0)
+
+    x = sample(20)
+    check(tnp.function(f)(x), sum(np.sort(x[x > i])[:2].sum() for i in range(9)))
+
+
+def test_a_mask_that_can_be_read_gives_a_static_shape():
+    def f(x):
+        assert isinstance(x[tnp.arange(6) % 2 == 0].shape[0], int)
+        return x[np.arange(6) < 2]
+
+    check(tnp.function(f)(sample(6)), sample(6)[:2])
