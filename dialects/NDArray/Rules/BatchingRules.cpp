@@ -145,7 +145,7 @@ Tensor SolveOp::batch(const Batch &batch) {
     return batch.applyToStacked(getPrimitive());
   const Tensor sides = batch.stacked(1).moveAxis(0, getType().getRank());
   Shape wide = specOf(*this).shape;
-  wide.back() *= batch.size;
+  wide.set(wide.size() - 1, wide.extents().back() * batch.size);
   return batch.operands[0]
       .tensor.apply(getPrimitive(), join(sides.reshape(wide), sharedOperands(batch, 2)))
       .reshape(sides.shape())
