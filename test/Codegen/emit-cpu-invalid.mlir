@@ -64,11 +64,11 @@ func.func @f(%x: memref<64xf32>, %y: memref<64xf32>) {
 
 // -----
 
-// Only a reduction has rows.
+// A static kernel has no short rows.
 func.func @f(%x: memref<64xf32>, %y: memref<64xf32>) {
   // expected-error @below {{has no rows of run-time length}}
   kernel.dispatch ins(%x : memref<64xf32>) outs(%y : memref<64xf32>)
-      schedule #kernel.cpu<vector_bytes = 32, results = <order = [0]>, short_rows = <vector_bytes = 32, results = <order = [0]>>> {
+      schedule #kernel.cpu<vector_bytes = 32, results = <order = [0]>, short_length = 31, short_rows = <vector_bytes = 32, results = <order = [0]>>> {
   ^bb0(%in: tensor<64xf32>):
     kernel.yield %in : tensor<64xf32>
   }

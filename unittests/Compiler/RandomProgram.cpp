@@ -1,6 +1,7 @@
 // Grows a program by applying random primitives to the values that it has so far.
 #include "RandomProgram.h"
 
+#include "Core/Conditions.h"
 #include "Core/Radices.h"
 #include "Tracing/Bind/Bind.h"
 
@@ -16,6 +17,8 @@ using namespace core;
 /// Large enough for several tasks, and for more than one block of a product.
 constexpr std::int64_t kMaxElements = 150'000;
 
+bool isNeverEmpty(Extent extent) { return surely(isBelow(0, extent)); }
+
 bool callsMathLibrary(Opcode opcode, DType dtype) {
   using enum Opcode;
   const bool isElementary = opcode == Power || (opcode >= Sqrt && opcode <= Erfc);
@@ -23,24 +26,34 @@ bool callsMathLibrary(Opcode opcode, DType dtype) {
          (isComplex(dtype) || !std::set{Sqrt, Hypot, Exp, Log, Tanh}.contains(opcode));
 }
 
+/// The most that `extent` can be in any call, if `largest` has that for each open symbol.
+std::int64_t mostOf(Extent extent, const Dims &largest) {
+  const auto widened = [&](const Atom &atom) -> std::optional<Extent> {
+    if (atom.kind != Atom::Kind::Open)
+      return std::nullopt;
+    return computedSymbol(atom.index, 0, largest[atom.index]);
+  };
+  return rangeOf(substitute(extent, widened)).highest;
+}
+
 class Generator {
 public:
-  Generator(std::uint64_t seed, bool portable, int depth = 0)
-      : engine(seed), portable(portable), depth(depth) {}
+  Generator(std::uint64_t seed, RandomOptions options) : engine(seed), options(options) {}
 
   RandomProgram run() {
     keepsShape = chance(4);
-    values = {input({keepsShape ? largeShape() : shape(), dtype()})};
+    const Shape first = firstShape();
+    values = {input({first, dtype()})};
     grow(between(3, keepsShape ? 8 : 14));
     result.program.outputs = {values.back()};
     for (std::int64_t more = between(0, 3); more > 0; --more)
       result.program.outputs.push_back(any(values));
-    return std::move(result);
+    return finish();
   }
 
   RandomProgram runWriter() {
     keepsShape = chance(3);
-    const Spec spec{keepsShape ? largeShape() : shape(), dtype()};
+    const Spec spec{firstShape(), dtype()};
     std::vector<ValueId> arguments(between(1, 3));
     std::ranges::generate(arguments, [&] { return input(spec); });
     values = arguments;
@@ -60,15 +73,57 @@ public:
       result.program.ties.push_back({result.program.ties.size(), outputs.size()});
       outputs.push_back(argument);
     }
-    return std::move(result);
+    return finish();
   }
 
 private:
+  /// For the body of a region.
+  Generator nested() {
+    Generator inner(engine(), options);
+    inner.depth = depth + 1;
+    inner.symbols = symbols;
+    inner.result.largest = result.largest;
+    return inner;
+  }
+
+  /// A call reads each open symbol off an input that has just that axis.
+  RandomProgram finish() {
+    for (const Extent symbol : symbols)
+      input({symbol, int8});
+    return std::move(result);
+  }
+
+  /// Its estimate may be far from any size that it gets.
+  Extent addOpenSymbol(std::int64_t largest) {
+    const std::int64_t bound = chance(3) ? largest : kMaxExtent;
+    const std::int64_t estimate = any(std::array<std::int64_t, 4>{1, largest, largest, 100'000});
+    result.largest.push_back(largest);
+    return symbols.emplace_back(openSymbol(symbols.size(), std::min(estimate, bound), bound));
+  }
+
+  Shape firstShape() {
+    Shape extents = keepsShape ? largeShape() : shape();
+    if (!options.open)
+      return extents;
+    if (extents.empty())
+      extents.push_back(any(std::array{67, 4099}));
+    const auto open = [&](std::size_t axis) {
+      extents.set(axis, addOpenSymbol(std::max<std::int64_t>(most(extents.extent(axis)) | 1, 3)));
+    };
+    const std::size_t axis = chance(3) ? between(0, rankOf(extents) - 1) : 0;
+    open(axis);
+    if (axis + 1 < extents.size() && chance(3))
+      open(extents.size() - 1);
+    else
+      addOpenSymbol(any(std::array{5, 17, 67}));
+    return extents;
+  }
+
   void grow(std::int64_t steps) {
     // Mostly from a recent value, so that chains grow.
     for (; steps > 0; --steps) {
       const ValueId x = chance(3) ? any(values) : values.back();
-      const bool hasRows = !specOf(x).shape.empty() && elementCount(specOf(x).shape) > 0;
+      const bool hasRows = !specOf(x).shape.empty() && most(specOf(x).shape) > 0;
       values.push_back(keepsShape && hasRows && (depth > 0 || !chance(6)) ? stepInPlace(x)
                                                                           : step(x));
     }
@@ -83,12 +138,31 @@ private:
   }
   DType dtype() { return chance(2) ? any(std::array{float32, float64}) : any(kDTypes).dtype; }
   Spec specOf(ValueId x) const { return result.program.specs[x]; }
-  std::int64_t sizeOf(ValueId x) const {
-    return std::max<std::int64_t>(elementCount(specOf(x).shape), 1);
+  std::int64_t most(Extent extent) const { return mostOf(extent, result.largest); }
+  /// The most elements that `shape` can have.
+  std::int64_t most(const Shape &shape) const {
+    std::int64_t count = 1;
+    for (const Extent extent : shape.extents())
+      count *= most(extent);
+    return count;
+  }
+  std::int64_t sizeOf(ValueId x) const { return std::max<std::int64_t>(most(specOf(x).shape), 1); }
+
+  /// From `lowest` to `highest`, which is at least that.
+  Extent within(std::int64_t lowest, Extent highest) {
+    if (highest.is_static())
+      return between(lowest, highest.value());
+    if (chance(2))
+      return min(highest, lowest + between(0, 3));
+    return min(highest, lowest + (chance(2) ? highest / 2 : any(symbols)));
   }
 
   /// An extent for a new axis of something that has `size` elements without it.
-  std::int64_t extent(std::int64_t size) {
+  Extent extent(std::int64_t size) {
+    if (!symbols.empty() && chance(3))
+      if (const Extent wanted = any(symbols) + (chance(4) ? 1 : 0);
+          most(wanted) * size <= kMaxElements)
+        return wanted;
     const std::int64_t wanted =
         chance(40) ? 0 : any(std::array{1, 2, 3, 4, 5, 6, 7, 12, 17, 33, 64, 67, 130, 300, 4099});
     return std::min(wanted, std::max<std::int64_t>(kMaxElements / size, 1));
@@ -97,7 +171,7 @@ private:
   Shape shape() {
     Shape extents;
     for (std::int64_t rank = between(0, 4); rank > 0; --rank)
-      extents.push_back(extent(std::max<std::int64_t>(elementCount(extents), 1)));
+      extents.push_back(extent(std::max<std::int64_t>(most(extents), 1)));
     return extents;
   }
 
@@ -136,18 +210,22 @@ private:
 
   ValueId input(const Spec &spec) {
     if (depth > 0) {
-      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{elementCount(spec.shape)})});
+      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{spec.shape.product()})});
       return wholeBelow(static_cast<int>(between(2, 11)), counts, spec.dtype);
     }
-    std::vector<std::byte> bytes(elementCount(spec.shape) * itemsize(spec.dtype));
+    std::vector<std::byte> bytes(most(spec.shape) * itemsize(spec.dtype));
     for (std::size_t offset = 0; offset < bytes.size(); offset += itemsize(spec.dtype))
       storeScalar(&bytes[offset], spec.dtype, number(spec.dtype));
-    result.inputs.push_back(arrays::copyOf(bytes.data(), spec));
+    result.elements.push_back(std::move(bytes));
     return result.program.addInput(spec);
   }
 
   ValueId add(const Primitive &primitive, const ValueIds &operands = {}) {
     return result.program.append(primitive, operands);
+  }
+  ValueId filled(const Shape &shape, Extent value) {
+    return value.is_static() ? add(Constant{value.value(), {shape, int64}})
+                             : add(Broadcast{shape, {}}, {add(ExtentValue{value})});
   }
   ValueId convert(ValueId x, DType type) {
     return specOf(x).dtype == type ? x : add(Convert{type}, {x});
@@ -183,7 +261,7 @@ private:
     const auto opcode = static_cast<Opcode>(between(0, chance(2) ? 8 : kOpcodes.size() - 1));
     while (!admits(infoOf(opcode).domain, specOf(x).dtype))
       x = convert(x, dtype());
-    if (portable && callsMathLibrary(opcode, specOf(x).dtype))
+    if (options.portable && callsMathLibrary(opcode, specOf(x).dtype))
       return arithmetic(x);
     if (infoOf(opcode).arity == 1)
       return add(Arithmetic{opcode}, {x});
@@ -196,14 +274,29 @@ private:
 
   ValueId reshape(ValueId x) {
     Shape extents;
-    std::int64_t left = elementCount(specOf(x).shape);
+    std::int64_t left = 1;
+    // A run-time extent stays whole, as a factor of some axis.
+    std::vector<Extent> factors;
+    for (const Extent extent : specOf(x).shape.extents())
+      if (extent.is_static())
+        left *= extent.value();
+      else
+        factors.push_back(extent);
     for (std::int64_t tries = between(0, 6); tries > 0 && extents.size() < 3; --tries)
       if (const std::int64_t factor = any(std::array{1, 2, 3, 4, 5, 6, 17, 67});
           left % factor == 0) {
         extents.push_back(factor);
         left /= factor;
       }
-    return add(Reshape{shuffled(concat(extents, left))}, {x});
+    extents = shuffled(concat(extents, left));
+    for (const Extent factor : factors) {
+      const std::int64_t axis = between(0, rankOf(extents) - 1);
+      if (extents.size() < 4 && chance(2))
+        extents.insert(axis, factor);
+      else
+        extents.set(axis, extents.extent(axis) * factor);
+    }
+    return add(Reshape{extents}, {x});
   }
 
   ValueId broadcast(ValueId x) {
@@ -215,11 +308,11 @@ private:
   }
 
   StridedSlice sliceOf(ValueId x) {
-    const auto margin = [&](std::int64_t whole) { return chance(2) ? 0 : between(0, whole / 2); };
+    const auto margin = [&](Extent whole) { return chance(2) ? 0 : within(0, whole / 2); };
     StridedSlice p;
-    for (const std::int64_t whole : specOf(x).shape) {
-      const std::int64_t step = any(std::array{1, 1, 1, 2, 3, -1, -2}), skipped = margin(whole),
-                         length = whole - skipped - margin(whole);
+    for (const Extent whole : specOf(x).shape.extents()) {
+      const std::int64_t step = any(std::array{1, 1, 1, 2, 3, -1, -2});
+      const Extent skipped = margin(whole), length = max(whole - skipped - margin(whole), 0);
       p.shape.push_back((length + std::abs(step) - 1) / std::abs(step));
       p.starts.push_back(step > 0 ? skipped : whole - 1 - skipped);
       p.steps.push_back(step);
@@ -229,12 +322,13 @@ private:
 
   ValueId pad(ValueId x) {
     Pad p;
-    for (const std::int64_t part : specOf(x).shape) {
+    for (const Extent part : specOf(x).shape.extents()) {
       const bool grows = sizeOf(x) < kMaxElements / 16 && chance(2);
       const std::int64_t step = grows ? any(std::array{1, 2, -2}) : any(std::array{1, -1}),
                          margin = grows ? between(0, 2) : 0;
-      p.shape.push_back(part * std::abs(step) + margin);
-      p.starts.push_back(step > 0 ? between(0, margin) : p.shape.back() - 1);
+      const Extent whole = part * std::abs(step) + margin;
+      p.shape.push_back(whole);
+      p.starts.push_back(step > 0 ? between(0, margin) : whole - 1);
       p.steps.push_back(step);
     }
     return add(p, {x});
@@ -248,7 +342,7 @@ private:
       // Which of several complex NaNs wins depends on the order.
       if (isComplex(spec.dtype))
         return add(Part{chance(2)}, {x});
-      if (axes.size() == 1 && spec.shape[axes[0]] > 0 && chance(2))
+      if (axes.size() == 1 && isNeverEmpty(spec.shape.extent(axes[0])) && chance(2))
         return add(ArgReduce{combiner, axes[0]}, {x});
       return withoutNegativeZero(add(Reduce{combiner, axes, spec.dtype}, {x}));
     }
@@ -261,7 +355,7 @@ private:
   ValueId cumulative(ValueId x, std::int64_t axis) {
     const DType type = specOf(x).dtype;
     const auto combiner = static_cast<Combiner>(between(type == bool_ ? 2 : 0, 3));
-    if (portable && isInexact(type) && (combiner <= Combiner::Prod || isComplex(type)))
+    if (options.portable && isInexact(type) && (combiner <= Combiner::Prod || isComplex(type)))
       x = wholeBelow(combiner == Combiner::Prod ? 2 : 5, x, type);
     return add(Cumulative{combiner, axis}, {x});
   }
@@ -273,11 +367,12 @@ private:
     const Dims batch = chance(2) ? Dims() : shuffled(subset(otherAxes(contracting, rankOf(all))));
     Shape other = pick(spec.shape, concat(batch, contracting));
     // New axes enlarge the other operand, the result and the work alike.
-    const std::int64_t kept = elementCount(pick(spec.shape, otherAxes(contracting, rankOf(all))));
-    std::int64_t largest = std::max({elementCount(other), kept, sizeOf(x) / 64, std::int64_t{1}});
+    const std::int64_t kept = most(pick(spec.shape, otherAxes(contracting, rankOf(all))));
+    std::int64_t largest = std::max({most(other), kept, sizeOf(x) / 64, std::int64_t{1}});
     for (std::int64_t free = any(std::array{0, 1, 1, 1, 2}); free > 0; --free) {
-      other.push_back(extent(largest));
-      largest *= std::max<std::int64_t>(other.back(), 1);
+      const Extent added = extent(largest);
+      other.push_back(added);
+      largest *= std::max<std::int64_t>(most(added), 1);
     }
     const Dims order = shuffled(range(0, rankOf(other))), where = inversePermutation(order);
     const DotGeneral::Side side{
@@ -294,11 +389,12 @@ private:
     const Shape whole = specOf(x).shape;
     Gather p{subset(range(0, rankOf(whole))), whole};
     for (std::int64_t axis = 0; axis < rankOf(whole); ++axis)
-      if (whole[axis] > 0 && (contains(p.axes, axis) || chance(4)))
-        p.window[axis] = chance(2) ? 1 : between(1, whole[axis]);
+      if (const Extent all = whole.extent(axis);
+          most(all) > 0 && (contains(p.axes, axis) || chance(4)))
+        p.window.set(axis, chance(2) ? min(all, 1) : within(isNeverEmpty(all) ? 1 : 0, all));
     Shape starts;
     for (std::int64_t rank = whole.size() < 4 ? between(0, 2) : 0; rank > 0; --rank)
-      starts.push_back(extent(std::max<std::int64_t>(elementCount(concat(starts, p.window)), 1)));
+      starts.push_back(extent(std::max<std::int64_t>(most(concat(starts, p.window)), 1)));
     ValueIds operands{x};
     while (operands.size() <= p.axes.size())
       operands.push_back(partner({starts, int64}));
@@ -318,19 +414,19 @@ private:
     const std::int64_t axis = between(0, rankOf(spec.shape) - 1);
     if (chance(3))
       return add(Sort{chance(2)}, {convert(x, realOf(spec.dtype))});
-    if (chance(4) && radicesOf(spec.shape[axis]))
+    if (chance(4) && spec.shape.extent(axis).is_static() && radicesOf(spec.shape[axis]))
       return add(Fourier{axis, chance(2)}, {convert(x, chance(2) ? complex64 : complex128)});
     if (chance(2) || sizeOf(x) > kMaxElements / 3)
       return cumulative(x, axis);
     Spec piece = spec;
-    piece.shape[axis] = between(0, 3);
+    piece.shape.set(axis, within(0, options.open ? spec.shape.extent(axis) : 3));
     return add(Concat{axis}, {x, partner(piece), x});
   }
 
   /// A program of `inputs`. For each of `results` it gives some value of that spec, or an update.
   std::shared_ptr<Program> body(const std::vector<Spec> &inputs, const std::vector<Spec> &results,
                                 std::optional<std::int64_t> limit = {}) {
-    Generator inner(engine(), portable, depth + 1);
+    Generator inner = nested();
     inner.keepsShape = keepsShape;
     Program &program = inner.result.program;
     for (const Spec &spec : inputs)
@@ -355,6 +451,66 @@ private:
     return std::make_shared<Program>(std::move(program));
   }
 
+  /// Up to `highest`. A count that is not a number may also be less than `lowest`.
+  Extent iterations(std::int64_t lowest, std::int64_t highest) {
+    const std::int64_t count = between(lowest, highest);
+    return options.open && chance(3) ? min(any(symbols), count) : count;
+  }
+
+  /// What some steps make of a slice of `x` with computed bounds: that slice put back into `x` or
+  /// into zeros if it `keeps` the spec of `x`, and else a sum over the computed axes.
+  ValueId throughComputedSlice(ValueId x, bool keeps) {
+    const Spec spec = specOf(x);
+    const std::int64_t rank = rankOf(spec.shape), axis = between(0, rank - 1);
+    const Extent whole = spec.shape.extent(axis);
+    const Extent start = computedSymbol(symbols.size(), 0, whole),
+                 length = computedSymbol(symbols.size() + 1, 0, whole - start);
+    StridedSlice p{spec.shape, repeated(0, rank), repeated(1, rank)};
+    p.shape.set(axis, length);
+    p.starts.set(axis, start);
+
+    Generator inner = nested();
+    inner.symbols.insert(inner.symbols.end(), {start, length});
+    inner.keepsShape = keeps;
+    Program &program = inner.result.program;
+    const ValueId captured = program.addInput(spec);
+    inner.values = {inner.add(p, {captured})};
+    inner.grow(between(0, 3));
+    ValueId y = inner.values.back();
+    if (keeps) {
+      y = inner.convert(inner.specOf(y).shape == p.shape ? y : inner.values[0], spec.dtype);
+      y = chance(2) ? inner.withSlice(captured, p, y)
+                    : inner.add(Pad{spec.shape, p.starts, p.steps}, {y});
+    } else {
+      const Shape shape = inner.specOf(y).shape;
+      Dims axes;
+      std::ranges::copy_if(range(0, rankOf(shape)), std::back_inserter(axes),
+                           [&](std::int64_t each) { return isComputed(shape.extent(each)); });
+      y = inner.add(Reduce{Combiner::Sum, axes, float32}, {inner.wholeBelow(5, y, float32)});
+    }
+    program.outputs = {y};
+
+    // The region clamps its bounds, which are small numbers of either sign times a scale.
+    const auto bound = [&] {
+      const Spec scalar{{}, int64};
+      const ValueId count = wholeBelow(9, depth > 0 ? partner(scalar) : input(scalar), int64);
+      const ValueId scaled = add(Arithmetic{Opcode::Multiply},
+                                 {count, add(Constant{between(1, most(whole) / 8 + 1), scalar})});
+      return add(Arithmetic{Opcode::Add},
+                 {scaled, add(Constant{between(-2, most(whole) / 2), scalar})});
+    };
+    Control op{.kind = Control::Kind::WithExtents,
+               .arity = 2,
+               .results = {inner.specOf(y)},
+               .symbols = {start, length}};
+    op.bodies = {std::make_shared<Program>(std::move(program))};
+    return result.program.append(op, {bound(), bound(), x})[0];
+  }
+
+  bool slicesByComputedBounds(ValueId x) {
+    return options.open && depth < 2 && !specOf(x).shape.empty() && chance(8);
+  }
+
   ValueId control(ValueId x) {
     Control op{any(std::array{Control::Kind::Cond, Control::Kind::For, Control::Kind::While})};
     ValueIds own;
@@ -370,7 +526,7 @@ private:
       op.bodies = {body(inputs, op.results), body(inputs, op.results)};
     } else {
       if (op.kind == Control::Kind::For) {
-        op.number = between(0, 4);
+        op.number = iterations(0, 4);
         inputs.push_back({{}, int64});
       }
       own.push_back(any(values));
@@ -388,13 +544,13 @@ private:
   ValueId shifted(ValueId x) {
     const Shape whole = specOf(x).shape;
     const std::int64_t rank = rankOf(whole), axis = chance(2) ? 0 : between(0, rank - 1);
-    const std::int64_t distance = std::min(between(1, 3), whole[axis]),
-                       rest = whole[axis] - distance;
-    const auto along = [&](Dims dims, std::int64_t value) {
-      dims[axis] = value;
+    const Extent distance = min(whole.extent(axis), between(1, 3)),
+                 rest = whole.extent(axis) - distance;
+    const auto along = [&](Dims dims, Extent value) {
+      dims.set(axis, value);
       return dims;
     };
-    const auto part = [&](std::int64_t start, std::int64_t length) {
+    const auto part = [&](Extent start, Extent length) {
       return add(
           StridedSlice{along(whole, length), along(repeated(0, rank), start), repeated(1, rank)},
           {x});
@@ -414,7 +570,7 @@ private:
     Control op{Control::Kind::For};
     op.results = {spec, spec};
     op.arity = op.results.size();
-    op.number = between(2, 20);
+    op.number = iterations(2, 20);
     op.bodies = {body({spec, spec, {{}, int64}}, op.results)};
     const ValueIds results = result.program.append(op, {x, partner(spec)});
     values.push_back(results[1]);
@@ -423,6 +579,8 @@ private:
 
   /// What stencils and normalizations are made of.
   ValueId stepInPlace(ValueId x) {
+    if (slicesByComputedBounds(x))
+      return throughComputedSlice(x, /*keeps=*/true);
     const Spec spec = specOf(x);
     const auto joined = [&](ValueId y) {
       return add(Select{},
@@ -455,15 +613,15 @@ private:
     Shape window = p.shape;
     ValueIds starts;
     for (const std::int64_t axis : all)
-      starts.push_back(add(Constant{p.starts[axis], {batch, int64}}));
+      starts.push_back(filled(batch, p.starts.extent(axis)));
     for (std::int64_t position = 0; const std::int64_t axis : strided) {
-      const Spec line{batch[position], int64};
-      const ValueId steps = add(Arithmetic{Opcode::Multiply},
-                                {add(Iota{batch[position]}), add(Constant{p.steps[axis], line})});
+      const Spec line{batch.extent(position), int64};
+      const ValueId steps = add(Arithmetic{Opcode::Multiply}, {add(Iota{batch.extent(position)}),
+                                                               add(Constant{p.steps[axis], line})});
       const ValueId places =
-          add(Arithmetic{Opcode::Add}, {steps, add(Constant{p.starts[axis], line})});
+          add(Arithmetic{Opcode::Add}, {steps, filled(line.shape, p.starts.extent(axis))});
       starts[axis] = add(Broadcast{batch, position++}, {places});
-      window[axis] = 1;
+      window.set(axis, 1);
     }
     part = add(Transpose{concat(strided, otherAxes(strided, rankOf(all)))}, {part});
     ValueIds operands{x, add(Reshape{concat(batch, window)}, {part})};
@@ -474,7 +632,7 @@ private:
   /// `x` after a write to it or to a view of it, or after several in a loop or a branch.
   ValueId written(ValueId x, int views = 0) {
     const Spec spec = specOf(x);
-    const bool hasRows = !spec.shape.empty() && elementCount(spec.shape) > 0;
+    const bool hasRows = !spec.shape.empty() && most(spec.shape) > 0;
     const auto inView = [&](ValueId view) {
       // Whatever the write reads of the view may be read again later.
       if (chance(3))
@@ -507,12 +665,13 @@ private:
     case 9: {
       // Most of the array, from the same elements or from their neighbours.
       StridedSlice p{spec.shape, repeated(0, rankOf(spec.shape)), repeated(1, rankOf(spec.shape))};
-      const std::int64_t axis = between(0, rankOf(p.shape) - 1),
-                         margin = between(0, p.shape[axis] / 2);
-      p.shape[axis] -= margin;
-      p.starts[axis] = between(0, margin);
+      const std::int64_t axis = between(0, rankOf(p.shape) - 1);
+      const Extent margin = within(0, p.shape.extent(axis) / 2);
+      p.shape.set(axis, p.shape.extent(axis) - margin);
+      p.starts.set(axis, within(0, margin));
       const ValueId part = convert(arithmetic(add(p, {x})), spec.dtype);
-      p.starts[axis] = chance(2) ? p.starts[axis] : between(0, margin);
+      if (!chance(2))
+        p.starts.set(axis, within(0, margin));
       return withSlice(x, p, part);
     }
     default: {
@@ -529,9 +688,9 @@ private:
     Control op{isLoop ? Control::Kind::For : Control::Kind::Cond};
     op.results = {spec};
     op.arity = 1;
-    op.number = isLoop ? between(0, 5) : 0;
+    op.number = isLoop ? iterations(0, 5) : 0;
     while (op.bodies.size() < (isLoop ? 1 : 2)) {
-      Generator inner(engine(), portable, depth + 1);
+      Generator inner = nested();
       Program &program = inner.result.program;
       inner.values = {program.addInput(spec)};
       if (isLoop)
@@ -545,6 +704,8 @@ private:
   }
 
   ValueId step(ValueId x) {
+    if (slicesByComputedBounds(x))
+      return throughComputedSlice(x, /*keeps=*/chance(2));
     const Spec spec = specOf(x);
     switch (between(0, 23)) {
     case 0:
@@ -570,7 +731,7 @@ private:
     case 11:
       return dot(x);
     case 12: {
-      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{elementCount(spec.shape)})});
+      const ValueId counts = add(Reshape{spec.shape}, {add(Iota{spec.shape.product()})});
       return add(Arithmetic{Opcode::Maximum}, {x, convert(counts, spec.dtype)});
     }
     case 13: {
@@ -597,9 +758,11 @@ private:
   }
 
   std::mt19937_64 engine;
-  bool portable;
+  RandomOptions options;
   /// The regions around the program.
-  int depth;
+  int depth = 0;
+  /// Those in scope, by their indices.
+  std::vector<Extent> symbols;
   RandomProgram result;
   /// Most steps then give a value of their operand's shape.
   bool keepsShape = false;
@@ -608,12 +771,22 @@ private:
 
 } // namespace
 
-RandomProgram makeRandomProgram(unsigned seed, bool portable) {
-  return Generator(seed, portable).run();
+std::vector<Array> RandomProgram::inputsAt(const Dims &sizes) const {
+  std::vector<Array> inputs;
+  for (const ValueId input : program.inputs) {
+    const Spec &spec = program.specs[input];
+    inputs.push_back(
+        arrays::copyOf(elements[inputs.size()].data(), {evaluate(spec.shape, sizes), spec.dtype}));
+  }
+  return inputs;
 }
 
-RandomProgram makeRandomWriter(unsigned seed, bool portable) {
-  return Generator(seed, portable).runWriter();
+RandomProgram makeRandomProgram(unsigned seed, RandomOptions options) {
+  return Generator(seed, options).run();
+}
+
+RandomProgram makeRandomWriter(unsigned seed, RandomOptions options) {
+  return Generator(seed, options).runWriter();
 }
 
 } // namespace tnp::test

@@ -5,6 +5,7 @@
 #include "RandomProgram.h"
 
 #include "Array/Node.h"
+#include "Core/Extents.h"
 #include "Eager/CompiledProgram.h"
 #include "Eager/Copies.h"
 #include "Jit/Compile.h"
@@ -14,31 +15,49 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace tnp::test {
 namespace {
 
 constexpr unsigned kProgramsPerRepeat = 200, kWritersPerRepeat = 100;
+/// Each of these runs at several sizes.
+constexpr unsigned kOpenProgramsPerRepeat = 40, kOpenWritersPerRepeat = 20;
 
-std::vector<Array> execute(const compiler::Executable &executable, const RandomProgram &random) {
+/// The values of the open symbols in each call. A static program has one call.
+std::vector<core::Dims> callsOf(const RandomProgram &random) {
+  if (random.largest.empty())
+    return {{}};
+  const std::int64_t n = random.largest[0], m = random.largest[1];
+  return {{n, m}, {0, m}, {n, 0}, {1, 2}, {2, 1}, {0, 0}, {n / 3 | 1, m / 2 | 1}};
+}
+
+std::vector<Array> execute(const compiler::Executable &executable, const core::Program &program,
+                           const std::vector<Array> &inputs, const core::Dims &sizes) {
   // Garbage shows up whatever a kernel leaves unwritten.
   constexpr int kGarbage = 0x5A;
+  const auto spoiled = [](void *memory, std::int64_t bytes) {
+    std::fill_n(static_cast<std::byte *>(memory), bytes, std::byte{kGarbage});
+    return memory;
+  };
   std::vector<Array> outputs;
   std::vector<void *> buffers;
-  buffers.reserve(random.inputs.size());
-  for (const Array &input : random.inputs)
-    buffers.push_back(arrays::nodeOf(input).data);
-  for (const core::ValueId id : random.program.outputs) {
-    const Array &output = outputs.emplace_back(arrays::allocateArray(random.program.specs[id]));
-    buffers.push_back(std::memset(arrays::nodeOf(output).data, kGarbage,
-                                  output.size() * itemsize(output.dtype())));
+  buffers.reserve(inputs.size());
+  // Nothing may be loaded from an array that has no elements.
+  for (const Array &input : inputs)
+    buffers.push_back(input.size() > 0 ? arrays::nodeOf(input).data : nullptr);
+  for (const core::ValueId id : program.outputs) {
+    const Spec &spec = program.specs[id];
+    const Array &output = outputs.emplace_back(
+        arrays::allocateArray({core::evaluate(spec.shape, sizes), spec.dtype}));
+    buffers.push_back(spoiled(arrays::nodeOf(output).data, output.size() * itemsize(spec.dtype)));
   }
-  const runtime::Block arena = runtime::allocateBlock(executable.arenaBytes);
-  buffers.push_back(std::memset(arena.get(), kGarbage, executable.arenaBytes));
+  const std::int64_t arenaBytes = executable.arenaBytesFor(sizes.data());
+  const runtime::Block arena = runtime::allocateBlock(arenaBytes);
+  buffers.push_back(spoiled(arena.get(), arenaBytes));
   runtime::prepareThread();
-  executable.entry(buffers.data(), nullptr, nullptr);
+  executable.runFunction(buffers.data(), sizes.data());
   return outputs;
 }
 
@@ -63,46 +82,58 @@ testing::AssertionResult haveSameBits(const std::vector<Array> &actual,
   return testing::AssertionSuccess();
 }
 
-void checkProgram(unsigned seed) {
+void checkProgram(unsigned seed, bool open = false) {
   const Device device = DeviceScope::current().value_or(Device());
   SCOPED_TRACE(testing::Message() << "seed " << seed);
-  const RandomProgram random = makeRandomProgram(seed, /*portable=*/device.is_gpu());
-  const auto text = [&] { return compiler::printStage(random.program, "random", "ndarray"); };
-  const std::vector<Array> expected = execute(compiler::compileOracle(random.program), random);
-  const compiler::Executable tuned = compiler::compileFunction(random.program, "random", device);
-  EXPECT_TRUE(haveSameBits(device.is_gpu()
-                               ? eager::CompiledProgram(random.program, tuned)(random.inputs)
-                               : execute(tuned, random),
-                           expected))
-      << "compiled:\n"
-      << text();
+  const RandomProgram random = makeRandomProgram(seed, {.portable = device.is_gpu(), .open = open});
+  const core::Program &program = random.program;
+  const auto text = [&] { return compiler::printStage(program, "random", "ndarray"); };
+  const compiler::Executable oracle = compiler::compileOracle(program),
+                             tuned = compiler::compileFunction(program, "random", device);
   // This one differs little from the tuned pipeline.
+  std::optional<compiler::Executable> standalone;
   if (seed % 4 == 0 && !device.is_gpu())
-    EXPECT_TRUE(haveSameBits(execute(compiler::compileStandalone(random.program, "random"), random),
+    standalone = compiler::compileStandalone(program, "random");
+
+  for (const core::Dims &sizes : callsOf(random)) {
+    SCOPED_TRACE(testing::Message() << "open symbols " << sizes);
+    const std::vector<Array> inputs = random.inputsAt(sizes),
+                             expected = execute(oracle, program, inputs, sizes);
+    ASSERT_TRUE(haveSameBits(device.is_gpu() ? eager::CompiledProgram(program, tuned)(inputs)
+                                             : execute(tuned, program, inputs, sizes),
                              expected))
-        << "standalone:\n"
+        << "compiled:\n"
         << text();
-  EXPECT_TRUE(haveSameBits(tracing::replay(random.program, random.inputs), expected)) << "eager:\n"
-                                                                                      << text();
+    if (standalone)
+      ASSERT_TRUE(haveSameBits(execute(*standalone, program, inputs, sizes), expected))
+          << "standalone:\n"
+          << text();
+    ASSERT_TRUE(haveSameBits(tracing::replay(program, inputs), expected)) << "eager:\n" << text();
+  }
 }
 
-void checkWriter(unsigned seed) {
+void checkWriter(unsigned seed, bool open = false) {
   const Device device = DeviceScope::current().value_or(Device());
   SCOPED_TRACE(testing::Message() << "seed " << seed);
-  const RandomProgram random = makeRandomWriter(seed, /*portable=*/device.is_gpu());
+  const RandomProgram random = makeRandomWriter(seed, {.portable = device.is_gpu(), .open = open});
   core::Program untied = random.program;
   untied.ties.clear();
-  const std::vector<Array> expected = execute(compiler::compileOracle(untied), random);
+  const compiler::Executable oracle = compiler::compileOracle(untied);
+  const eager::CompiledProgram tuned(random.program,
+                                     compiler::compileFunction(random.program, "random", device));
 
-  std::vector<Array> inputs = random.inputs;
-  for (Array &input : inputs)
-    input = eager::CompiledProgram::asInput(input, device);
-  const std::vector<Array> results = eager::CompiledProgram(
-      random.program, compiler::compileFunction(random.program, "random", device))(inputs);
-  EXPECT_TRUE(haveSameBits(results, expected))
-      << compiler::printStage(random.program, "random", "ndarray");
-  for (const auto [input, output] : random.program.ties)
-    EXPECT_EQ(arrays::nodeOf(results[output]).data, arrays::nodeOf(inputs[input]).data);
+  for (const core::Dims &sizes : callsOf(random)) {
+    SCOPED_TRACE(testing::Message() << "open symbols " << sizes);
+    std::vector<Array> inputs = random.inputsAt(sizes);
+    const std::vector<Array> expected = execute(oracle, untied, inputs, sizes);
+    for (Array &input : inputs)
+      input = eager::CompiledProgram::asInput(input, device);
+    const std::vector<Array> results = tuned(inputs);
+    ASSERT_TRUE(haveSameBits(results, expected))
+        << compiler::printStage(random.program, "random", "ndarray");
+    for (const auto [input, output] : random.program.ties)
+      EXPECT_EQ(arrays::nodeOf(results[output]).data, arrays::nodeOf(inputs[input]).data);
+  }
 }
 
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
@@ -115,6 +146,18 @@ TEST(RandomPrograms, GiveTheSameInTheBuffersOfTheirArguments) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
   for (const unsigned end = seed + kWritersPerRepeat; seed < end; ++seed)
     checkWriter(seed);
+}
+
+TEST(RandomPrograms, AgreeAtEachSizeOfTheirOpenAxes) {
+  static unsigned seed = GTEST_FLAG_GET(random_seed);
+  for (const unsigned end = seed + kOpenProgramsPerRepeat; seed < end; ++seed)
+    checkProgram(seed, /*open=*/true);
+}
+
+TEST(RandomPrograms, WriteToArgumentsAtEachSizeOfTheirOpenAxes) {
+  static unsigned seed = GTEST_FLAG_GET(random_seed);
+  for (const unsigned end = seed + kOpenWritersPerRepeat; seed < end; ++seed)
+    checkWriter(seed, /*open=*/true);
 }
 
 // On a GPU, this one's `while` starts with work for one thread, and LLVM wants to peel it.
