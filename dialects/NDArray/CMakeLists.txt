@@ -38,6 +38,7 @@ tnp_add_layer(NDArray
     Transforms/FlattenLoops.cpp
     Transforms/Functions.cpp
     Transforms/GuardTangents.cpp
+    Transforms/Intervals.cpp
     Transforms/Jvp.cpp
     Transforms/Layout.cpp
     Transforms/Masking.cpp

@@ -74,8 +74,6 @@ Tensors createCall(ImplicitLocOpBuilder &b, const core::Call &call, ArrayRef<Ten
 }
 
 LogicalResult CallOp::verify() {
-  if (!llvm::all_of(getOperandTypes(), isArrayType))
-    return emitOpError("takes no tensor with an encoding");
   try {
     const core::CallSite site = siteOf(*this);
     if (site.call.hasEffect && !getEffect())

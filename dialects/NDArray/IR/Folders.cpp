@@ -107,7 +107,10 @@ OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
                          inner.getStarts().extents(), inner.getSteps())) {
       // Where they are never used, a start and a step can be large enough to overflow.
       starts.push_back(core::surelyEqual(extent, 0) ? 0 : innerStart + start * innerStep);
-      steps.push_back(core::surely(core::isAtMost(extent, 1)) ? 1 : step * innerStep);
+      int64_t both = 0;
+      const bool isUnused =
+          core::surely(core::isAtMost(extent, 1)) || llvm::MulOverflow(step, innerStep, both);
+      steps.push_back(isUnused ? 1 : both);
     }
     setStarts(starts);
     setSteps(steps);

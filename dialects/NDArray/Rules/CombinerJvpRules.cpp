@@ -90,8 +90,9 @@ static Tensor branch(Tensor holds, llvm::function_ref<Tensor()> onTrue,
 
 /// Each row moves one down, or up, and `fill` takes the place that is left.
 static Tensor shifted(Tensor x, bool down, double fill) {
-  const Tensor rest = x.slice(0, down ? 0 : 1, x.shape()[0] - 1);
-  const Tensor edge = x.slice(0, 0, 1).filledWith(fill);
+  const Extent count = x.extent(0), moved = max(count - 1, 0);
+  const Tensor rest = x.slice(0, down ? 0 : 1, moved);
+  const Tensor edge = x.slice(0, 0, count - moved).filledWith(fill);
   return down ? edge.apply(core::Concat{0}, rest) : rest.apply(core::Concat{0}, edge);
 }
 
@@ -104,7 +105,7 @@ static Tensor runningExponents(Tensor logs, double growth) {
 
 /// For each factor, the product of those before it and those after it in its column.
 static Tensor cofactorsByScans(Tensor x) {
-  const int64_t count = x.shape()[0];
+  const Extent count = x.extent(0);
   const auto flip = [&](Tensor t) { return t.slice(0, count - 1, count, -1); };
   const core::Cumulative cumprod{core::Combiner::Prod, 0};
   return shifted(x.apply(cumprod), true, 1) * shifted(flip(flip(x).apply(cumprod)), false, 1);
@@ -142,19 +143,19 @@ static Tensor cofactors(Tensor x) {
 static Tensor productTangent(Tensor x, Tensor d, const Dims &axes) {
   const Dims kept = core::otherAxes(axes, x.rank());
   const Shape keptShape = core::pick(x.shape(), kept);
-  const int64_t count = core::elementCount(core::pick(x.shape(), axes));
+  const Extent count = core::pick(x.shape(), axes).product();
   const auto columns = [&](Tensor tensor) {
     return widened(tensor)
         .transpose(core::concat(axes, kept))
-        .reshape({count, core::elementCount(keptShape)});
+        .reshape({count, keptShape.product()});
   };
   return (columns(d) * cofactors(columns(x))).sum(0).reshape(keptShape).convert(x.dtype());
 }
 
 namespace {
-/// Rows of factors, and their tangents.
+/// A static number of rows of factors, and their tangents.
 struct Factors {
-  int64_t count() const { return x.shape()[0]; }
+  int64_t count() const { return x.extent(0).value(); }
   Factors rows(int64_t start, int64_t length, int64_t step = 1) const {
     return {x.slice(0, start, length, step), d.slice(0, start, length, step)};
   }
@@ -171,7 +172,7 @@ struct Factors {
 static Tensor interleave(Tensor even, Tensor odd) {
   Shape column = even.shape(), whole = even.shape();
   column.insert(1, 1);
-  whole[0] *= 2;
+  whole.set(0, even.extent(0) * 2);
   return even.reshape(column).apply(core::Concat{1}, odd.reshape(column)).reshape(whole);
 }
 
@@ -193,6 +194,20 @@ static Factors runningProducts(Factors run, int pairings) {
   return count % 2 == 0 ? both : both.followedBy(odd.rows(half - 1, 1) * run.rows(count - 1, 1));
 }
 
+/// The tangents of the same, a row at a time, since the passes of a scan need a static count.
+static Tensor runningTangentsInLoop(Tensor x, Tensor d) {
+  // A row's tangent is what its own factor adds, plus that of the row before times that factor.
+  const Tensor own = d * shifted(x.apply(core::Cumulative{core::Combiner::Prod, 0}), true, 1);
+  const Tensor next = shifted(x, false, 1);
+  const Tensor nothing = constant(x.builder(), 0, {core::dropFront(x.shape(), 1), x.dtype()});
+  const auto iteration = [&](unsigned, const Tensors &in) {
+    const Tensor all = in[0], inherited = in[1], index = in[2], row = inherited + own.row(index);
+    return Tensors{all.withRow(index, row), row * next.row(index)};
+  };
+  return createControl(x.builder(), core::Control::Kind::For, x.extent(0),
+                       {d.filledWith(0), nothing}, iteration)[0];
+}
+
 /// Down each column.
 static Tensor runningProductTangent(Tensor x, Tensor d) {
   // After this many, the passes over what is left cost less than the pairings did.
@@ -206,7 +221,10 @@ static Tensor runningProductTangent(Tensor x, Tensor d) {
                      0);
       });
   const Tensor scale = powerOfTwo(shifted(running, true, 0) - running, x.dtype());
-  return runningProducts({x * scale, d * scale}, kPairings).d * powerOfTwo(running, x.dtype());
+  const Tensor factors = x * scale, tangents = d * scale;
+  const Tensor scaled = x.extent(0).is_static() ? runningProducts({factors, tangents}, kPairings).d
+                                                : runningTangentsInLoop(factors, tangents);
+  return scaled * powerOfTwo(running, x.dtype());
 }
 
 //===--- Scatters whose windows may meet ---===//
@@ -217,7 +235,7 @@ static Tensor firstAtSamePlace(Tensor places) {
   const Tensor runStarts = select(sorted == shifted(sorted, true, -1), 0, order.positionsAlong(0))
                                .apply(core::Cumulative{core::Combiner::Max, 0});
   return order.apply(core::Scatter{core::Update::Set, 0, true},
-                     {order.takeAlong(0, runStarts, false).reshape({order.shape()[0], 1}), order});
+                     {order.takeAlong(0, runStarts, false).reshape({order.extent(0), 1}), order});
 }
 
 /// The tangent of a product, a maximum or a minimum. It takes passes over the whole array.
@@ -266,7 +284,7 @@ static Tensor rivalsTangent(const core::Scatter &primitive, const Shape &window,
 Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
   if (getCombiner() == core::Combiner::Sum)
     return d.apply(getPrimitive());
-  if (core::elementCount(d.shape()) == 0)
+  if (core::surelyEmpty(d.shape()))
     return {};
   const Dims axes = dimsOf(getAxes());
   const DType dtype = p.result.dtype(), wide = core::computedAs(dtype);
@@ -274,14 +292,20 @@ Tensor ReduceOp::jvp(const Primals &p, unsigned, Tensor d) {
   if (getCombiner() == core::Combiner::Prod)
     return productTangent(x, d.convert(dtype), axes);
   const Tensor winners = (x == p.result.repeatAlong(axes, x.shape())).convert(wide);
-  return ((d.convert(wide) * winners).sum(axes) / winners.sum(axes)).convert(dtype);
+  const Tensor total = (d.convert(wide) * winners).sum(axes);
+  Tensor count = winners.sum(axes);
+  // Where the axes turn out to be empty, the tangent is 0 and not 0 / 0.
+  if (const Extent isEmpty = max(1 - core::pick(x.shape(), axes).product(), 0);
+      !core::surelyEqual(isEmpty, 0))
+    count = count + count.filledWithExtent(isEmpty);
+  return (total / count).convert(dtype);
 }
 
 Tensor CumulativeOp::jvp(const Primals &p, unsigned, Tensor d) {
   const auto axis = static_cast<int64_t>(getAxis());
   if (getCombiner() == core::Combiner::Sum)
     return d.apply(getPrimitive());
-  if (core::elementCount(d.shape()) == 0)
+  if (core::surelyEmpty(d.shape()))
     return {};
   if (getCombiner() == core::Combiner::Prod)
     return runningProductTangent(widened(p.x).moveAxis(axis, 0), widened(d).moveAxis(axis, 0))
@@ -319,7 +343,7 @@ Tensor ScatterOp::jvp(const Primals &p, llvm::ArrayRef<Tensor> d) {
 
   // A few windows meet in a table of their own, in the row of the first at each place.
   const Tensor rows = firstAtSamePlace(places);
-  const int64_t count = rows.shape()[0];
+  const Extent count = rows.extent(0);
   const Shape row = core::concat(1, window);
   const auto asTable = [&](Tensor t) { return t.reshape(core::concat(count, window)); };
   const auto asRows = [&](Tensor t) { return t.reshape(core::concat(count, row)); };

@@ -42,8 +42,8 @@ Tensor CopyOp::transpose(const Primals &, unsigned, Tensor ct) { return ct.apply
 
 Tensor BroadcastOp::transpose(const Primals &p, unsigned, Tensor ct) {
   Dims unstretched;
-  for (auto [extent, axis] : llvm::zip_equal(p.x.shape(), getAxes()))
-    if (extent == ct.shape()[axis])
+  for (auto [extent, axis] : llvm::zip_equal(p.x.shape().extents(), getAxes()))
+    if (core::surelyEqual(extent, ct.extent(axis)))
       unstretched.push_back(axis);
   return ct.sum(core::otherAxes(unstretched, ct.rank())).reshape(p.x.shape());
 }
@@ -54,18 +54,18 @@ Tensor TransposeOp::transpose(const Primals &, unsigned, Tensor ct) {
   return ct.transpose(core::inversePermutation(dimsOf(getPermutation())));
 }
 Tensor SliceOp::transpose(const Primals &p, unsigned, Tensor ct) {
-  return ct.apply(core::Pad{p.x.shape(), dimsOf(getStarts()), dimsOf(getSteps())});
+  return ct.apply(core::Pad{p.x.shape(), getStarts(), dimsOf(getSteps())});
 }
 Tensor PadOp::transpose(const Primals &p, unsigned, Tensor ct) {
-  return ct.apply(core::StridedSlice{p.x.shape(), dimsOf(getStarts()), dimsOf(getSteps())});
+  return ct.apply(core::StridedSlice{p.x.shape(), getStarts(), dimsOf(getSteps())});
 }
 
 Tensor ConcatOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
   const auto axis = static_cast<int64_t>(getAxis());
-  int64_t start = 0;
-  for (mlir::Value earlier : getInputs().take_front(operand))
-    start += mlir::cast<mlir::ShapedType>(earlier.getType()).getDimSize(axis);
-  return ct.slice(axis, start, p.operands[operand].shape()[axis]);
+  Extent start = 0;
+  for (const mlir::Value earlier : getInputs().take_front(operand))
+    start += shapeOf(earlier).extent(axis);
+  return ct.slice(axis, start, p.operands[operand].extent(axis));
 }
 
 Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
@@ -75,10 +75,10 @@ Tensor GatherOp::transpose(const Primals &p, unsigned, Tensor ct) {
 
 /// Which of `places` have no later one that is the same.
 static Tensor areLast(Tensor places) {
-  const int64_t count = places.shape()[0];
+  const Extent count = places.extent(0), pairs = max(count - 1, 0);
   const Tensor order = places.apply(core::Sort{true}), sorted = places.takeAlong(0, order, true);
-  const Tensor hasLater = (sorted.slice(0, 0, count - 1) == sorted.slice(0, 1, count - 1))
-                              .apply(core::Pad{count, 0, 1});
+  const Tensor hasLater =
+      (sorted.slice(0, 0, pairs) == sorted.slice(0, 1, pairs)).apply(core::Pad{count, 0, 1});
   return hasLater.filledWith(false).apply(core::Scatter{core::Update::Set, 0, true},
                                           {(hasLater == 0).reshape({count, 1}), order});
 }
@@ -102,7 +102,7 @@ Tensor ScatterOp::transpose(const Primals &p, unsigned operand, Tensor ct) {
     return select(areLast(places).reshape(shape).repeatAlong(windowAxes, read.shape()), read,
                   read.filledWith(0));
   // Else scattering their numbers does.
-  const int64_t count = core::elementCount(shape);
+  const Extent count = shape.product();
   const Tensor numbers = starts[0].reshape(count).positionsAlong(0).reshape(shape).repeatAlong(
       windowAxes, read.shape());
   const Tensor last = constant(ct.builder(), 0, {ct.shape(), int64})
@@ -118,12 +118,11 @@ Tensor FourierOp::transpose(const Primals &, unsigned, Tensor ct) {
 
 Tensor CumulativeOp::transpose(const Primals &, unsigned, Tensor ct) {
   const auto axis = static_cast<int64_t>(getAxis());
-  const auto flip = [&](Tensor t) {
-    return t.slice(axis, t.shape()[axis] - 1, t.shape()[axis], -1);
-  };
+  const Extent count = ct.extent(axis);
+  const auto flip = [&](Tensor t) { return t.slice(axis, count - 1, count, -1); };
   if (getCombiner() != core::Combiner::Sum)
     return {};
-  const DType accumulator = accumulatorFor(ct.dtype(), static_cast<double>(ct.shape()[axis]));
+  const DType accumulator = accumulatorFor(ct.dtype(), maxOf(count));
   return flip(flip(ct).convert(accumulator).apply(getPrimitive())).convert(ct.dtype());
 }
 

@@ -9,7 +9,7 @@ using namespace mlir;
 namespace tnp::nd {
 
 /// Finding and updating one element takes about as long as a pass over this many.
-constexpr int64_t kElementCost = 64;
+constexpr double kElementCost = 64;
 
 static bool isViewInLoop(Operation *op) { return hasTrait<InjectiveView>(op) && isInLoop(op); }
 
@@ -27,24 +27,25 @@ static bool isWorthBypassing(Operation *read) {
   // What an iteration computes in full costs a pass anyway.
   Operation *source = base.getDefiningOp();
   const bool isComputed = isInLoop(source) && !isa<ScatterOp, ControlOp>(source);
-  const int64_t count = elementsOf(read->getResult(0));
-  return (base != read->getOperand(0) || isStrided) && !isComputed && count > 0 &&
-         count <= elementsOf(base) / kElementCost;
+  return (base != read->getOperand(0) || isStrided) && !isComputed &&
+         isSmallPart(shapeOf(read->getResult(0)), shapeOf(base), kElementCost);
 }
 
 /// The coordinates in the operand of `view`, from those in its result. All are like `zeros`.
 static Tensors throughView(Operation *view, Tensors at, Tensor zeros) {
-  const auto number = [&](int64_t value) { return zeros.filledWith(value); };
+  const auto number = [&](Extent value) { return zeros.filledWithExtent(value); };
   if (auto transpose = dyn_cast<TransposeOp>(view)) {
     const core::Dims order = core::inversePermutation(dimsOf(transpose.getPermutation()));
     return llvm::map_to_vector<4>(order, [&](int64_t axis) { return at[axis]; });
   }
   if (auto slice = dyn_cast<SliceOp>(view)) {
-    for (auto [index, start, step] : llvm::zip_equal(at, slice.getStarts(), slice.getSteps()))
+    for (auto [index, start, step] :
+         llvm::zip_equal(at, slice.getStarts().extents(), slice.getSteps()))
       index = index * number(step) + number(start);
     return at;
   }
-  const Shape from = specOf(view->getOperand(0)).shape, to = specOf(view->getResult(0)).shape;
+  const Shape::Extents from = shapeOf(view->getOperand(0)).extents(),
+                       to = shapeOf(view->getResult(0)).extents();
   TNP_ASSERT(isa<ReshapeOp>(view), "each injective view has its translation of indices here");
   // A reshape keeps each element's position in row-major order.
   Tensor flat = zeros;
@@ -71,14 +72,15 @@ static void bypass(Operation *read) {
   auto gather = dyn_cast<GatherOp>(read);
   if (gather)
     for (auto [axis, start] : llvm::zip_equal(gather.getAxes(), gather.getStarts()))
-      at[axis] = at[axis] + clampedStart({b, start}, whole[axis], shape[startRank + axis])
-                                .apply(core::Broadcast{shape, core::range(0, startRank)});
+      at[axis] =
+          at[axis] + clampedStart({b, start}, whole.extent(axis), shape.extent(startRank + axis))
+                         .apply(core::Broadcast{shape, core::range(0, startRank)});
   Value source = gather ? read->getOperand(0) : read->getResult(0);
   for (; isViewInLoop(source.getDefiningOp()); source = source.getDefiningOp()->getOperand(0))
     at = throughView(source.getDefiningOp(), at, zeros);
 
   for (Tensor &index : at)
-    index = index.reshape(core::elementCount(shape));
+    index = index.reshape(shape.product());
   const int64_t rank = std::ssize(at);
   const core::Gather points{core::range(0, rank), core::repeated(1, rank),
                             !gather || gather.getUnique()};

@@ -3,6 +3,7 @@
 
 #include "Core/RuleOps.h"
 #include "NDArray/IR/Calls.h"
+#include "NDArray/IR/Scopes.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -89,9 +90,16 @@ public:
   }
 
 private:
+  /// Whether the computed symbols of `op` have their values before the query.
+  bool hasSymbolsFor(Operation *op) const {
+    return llvm::all_of(symbolsOf(op), [&](const core::Atom *symbol) {
+      return !symbol->dependsOnComputed || mentions(query, {symbol});
+    });
+  }
+
   Tensor demandThrough(OpOperand &use, int depth) {
     Operation *op = use.getOwner();
-    if (!isa<LinearOp>(op) || !hasTrait<Elementwise, DataMovement>(op))
+    if (!isa<LinearOp>(op) || !hasTrait<Elementwise, DataMovement>(op) || !hasSymbolsFor(op))
       return all(use.get());
     const Tensor mask = demandOf(op->getResult(0), depth);
     if (!mask)
@@ -122,7 +130,7 @@ private:
       return static_cast<bool>(hoist(input, depth + 1));
     };
     if (depth == kMaxDepth || !isa_and_present<PrimitiveOp, CallOp, CustomOp>(op) || isQuery(op) ||
-        !isMemoryEffectFree(op) || hasFallibleCall(op) ||
+        !isMemoryEffectFree(op) || hasFallibleCall(op) || !hasSymbolsFor(op) ||
         !llvm::all_of(op->getOperands(), isAvailable) || !llvm::all_of(capturesOf(op), isAvailable))
       return {};
     b.clone(*op, hoisted);

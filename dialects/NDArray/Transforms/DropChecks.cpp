@@ -1,5 +1,5 @@
 // Bounds each int64 value, and drops the checks that its bounds prove.
-#include "NDArray/IR/Control.h"
+#include "NDArray/Transforms/Intervals.h"
 #include "NDArray/Transforms/Passes.h"
 
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
@@ -19,17 +19,22 @@ Range between(int64_t lowest, int64_t highest) {
   return Range::fromSigned(APInt(64, lowest, true), APInt(64, highest, true));
 }
 
-/// The indices of the last axis of `value`, or of another.
-Range indicesOf(Value value, std::optional<uint64_t> axis = {}) {
-  const Shape shape = specOf(value).shape;
-  return between(0, std::max<int64_t>(axis ? shape[*axis] : shape.back(), 1) - 1);
+Range indicesBelow(Extent count) {
+  return between(0, std::max<int64_t>(core::rangeOf(count).highest, 1) - 1);
 }
 
+/// The indices of the last axis of `value`, or of another.
+Range indicesOf(Value value, std::optional<uint64_t> axis = {}) {
+  const Shape shape = shapeOf(value);
+  return indicesBelow(shape.extent(axis.value_or(shape.size() - 1)));
+}
+
+/// The bounds that are numbers.
 class Ranges {
 public:
   void visit(Operation *op) {
-    if (auto loop = dyn_cast<ForOp>(op); loop && numberOf(loop) > 0)
-      known.try_emplace(loop.getInductionVar(), between(0, numberOf(loop).value() - 1));
+    if (auto loop = dyn_cast<ForOp>(op))
+      known.try_emplace(loop.getInductionVar(), indicesBelow(loop.getNumber()));
     else if (isa<PrimitiveOp>(op) && specOf(op->getResult(0)).dtype == int64)
       known.try_emplace(op->getResult(0), infer(op));
   }
@@ -45,6 +50,10 @@ private:
     return TypeSwitch<Operation *, Range>(op)
         .Case([](ConstantOp constant) {
           return Range::constant(cast<IntegerAttr>(constant.getValue()).getValue());
+        })
+        .Case([](ExtentOp extent) {
+          const auto [lowest, highest] = core::rangeOf(extent.getExtent());
+          return cannotWrap(extent.getExtent()) ? between(lowest, highest) : Range::maxRange(64);
         })
         .Case([](IotaOp iota) { return indicesOf(iota); })
         .Case([](ArgReduceOp best) { return indicesOf(best.getInput(), best.getAxis()); })
@@ -69,15 +78,22 @@ private:
 struct DropChecksPass : impl::DropChecksPassBase<DropChecksPass> {
   void runOnOperation() override {
     Ranges ranges;
+    const auto numbersOf = [&](Value value) {
+      const Range range = ranges.of(value);
+      return core::NumberRange{range.smin().getSExtValue(), range.smax().getSExtValue()};
+    };
+    Intervals intervals(numbersOf);
     // One walk in program order suffices, since a carry is given no bounds.
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       ranges.visit(op);
       auto check = dyn_cast<CheckOp>(op);
       if (!check)
         return WalkResult::advance();
-      const Range range = ranges.of(check.getInput());
-      if (range.smin().sge(check.getLowest().value()) &&
-          range.smax().sle(check.getHighest().value()))
+      const Extent lowest = check.getLowest(), highest = check.getHighest();
+      const core::NumberRange numbers = numbersOf(check.getInput());
+      if (lowest.is_static() && highest.is_static()
+              ? lowest <= numbers.lowest && numbers.highest <= highest
+              : intervals.isWithin(check.getInput(), lowest, highest, check))
         check.erase();
       return WalkResult::skip();
     });

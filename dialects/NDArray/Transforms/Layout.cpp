@@ -2,44 +2,48 @@
 // slice.
 #include "NDArray/Transforms/Layout.h"
 
-#include "mlir/IR/Matchers.h"
+#include "Core/Assert.h"
+#include "Core/Conditions.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
 using core::Dims;
 using core::rankOf;
+using core::surelyEqual;
 
 Dims longAxes(const Shape &shape) {
   Dims axes;
   for (const int64_t axis : llvm::seq(rankOf(shape)))
-    if (shape[axis] > 1)
+    if (isLong(shape.extent(axis)))
       axes.push_back(axis);
   return axes;
 }
 
 SmallVector<std::pair<Dims, Dims>> groupsOf(const Shape &from, const Shape &to) {
-  const Dims sources = longAxes(from), targets = longAxes(to);
+  TNP_ASSERT(surelyEqual(from.product(), to.product()), "a reshape keeps the size");
   SmallVector<std::pair<Dims, Dims>> groups;
-  int64_t before = 1, after = 1;
-  for (size_t source = 0, target = 0; source < sources.size() || target < targets.size();) {
-    if (before == after)
-      groups.emplace_back();
-    if (before <= after) {
-      groups.back().first.push_back(sources[source]);
-      before *= from[sources[source++]];
-    } else {
-      groups.back().second.push_back(targets[target]);
-      after *= to[targets[target++]];
-    }
+  Dims sources, targets = longAxes(to);
+  for (const int64_t axis : longAxes(from)) {
+    sources.push_back(axis);
+    // Expressions have no order, so each run of the targets that are left gets a try.
+    const Extent size = core::pick(from, sources).product();
+    for (size_t count = 1; count <= targets.size(); ++count)
+      if (const Dims run = core::takeFront(targets, count);
+          surelyEqual(core::pick(to, run).product(), size)) {
+        groups.emplace_back(std::exchange(sources, {}), run);
+        targets = core::dropFront(targets, count);
+        break;
+      }
   }
   return groups;
 }
 
 Layout Layout::dense(const Shape &shape) {
   Layout layout{shape, 0, core::denseStrides(shape)};
-  for (auto [extent, stride] : llvm::zip_equal(shape, layout.strides))
-    stride = extent > 1 ? stride : 0;
+  for (const size_t axis : llvm::seq(shape.size()))
+    if (!isLong(shape.extent(axis)))
+      layout.strides.set(axis, 0);
   return layout;
 }
 
@@ -49,50 +53,68 @@ std::optional<Layout> Layout::through(Operation *view) const {
     return Layout{to, offset, core::pick(strides, dimsOf(transpose.getPermutation()))};
   Layout result{to, offset, core::repeated(0, rankOf(to))};
   if (auto broadcast = dyn_cast<BroadcastOp>(view)) {
-    for (auto [axis, stride] : llvm::zip_equal(broadcast.getAxes(), strides))
-      result.strides[axis] = stride;
+    for (auto [axis, stride] : llvm::zip_equal(broadcast.getAxes(), strides.extents()))
+      result.strides.set(axis, stride);
   } else if (auto slice = dyn_cast<SliceOp>(view)) {
-    for (auto [axis, start, step] : llvm::enumerate(slice.getStarts(), slice.getSteps())) {
-      result.offset += start * strides[axis];
-      result.strides[axis] = to[axis] > 1 ? step * strides[axis] : 0;
+    for (auto [axis, start, step] :
+         llvm::enumerate(slice.getStarts().extents(), slice.getSteps())) {
+      result.offset += start * strides.extent(axis);
+      result.strides.set(axis, isLong(to.extent(axis)) ? step * strides.extent(axis) : 0);
     }
   } else {
     for (const auto &[sources, targets] : groupsOf(shape, to)) {
       // Axes merge only if each continues the next.
       for (auto [outer, inner] : llvm::zip(sources, llvm::drop_begin(sources)))
-        if (strides[outer] != strides[inner] * shape[inner])
+        if (!surelyEqual(strides.extent(outer), strides.extent(inner) * shape.extent(inner)))
           return std::nullopt;
-      int64_t stride = strides[sources.back()];
+      Extent stride = strides.extent(sources.back());
       for (const int64_t axis : llvm::reverse(targets))
-        result.strides[axis] = std::exchange(stride, stride * to[axis]);
+        result.strides.set(axis, std::exchange(stride, stride * to.extent(axis)));
     }
   }
   return result;
 }
 
-/// The values of `start`, if it is a constant or `iota * step + first`, perhaps broadcast, and they
-/// all lie from 0 to `last`.
-static std::optional<Layout> valuesOf(Value start, int64_t last) {
+/// `extentIn`, unless that is so large that arithmetic on it could overflow.
+static std::optional<Extent> smallExtentIn(Value value) {
+  const std::optional<Extent> extent = extentIn(value);
+  const int64_t constant = core::constantOf(extent.value_or(0));
+  return -core::kMaxExtent <= constant && constant <= core::kMaxExtent ? extent : std::nullopt;
+}
+
+/// The values of `start`, if it is a constant, an extent or `iota * step + first`, perhaps
+/// broadcast, and they surely lie from 0 to `last`.
+static std::optional<Layout> valuesOf(Value start, Extent last) {
   if (auto broadcast = start.getDefiningOp<BroadcastOp>()) {
     const std::optional<Layout> source = valuesOf(broadcast.getInput(), last);
     return source ? source->through(broadcast) : std::nullopt;
   }
-  const Shape shape = specOf(start).shape;
-  APInt first(64, 0), step(64, 1);
-  if (matchPattern(start, m_ConstantInt(&first)))
-    return first.ule(last) ? std::optional(Layout{shape, first.getSExtValue(),
-                                                  core::repeated(0, rankOf(shape))})
-                           : std::nullopt;
-  if (auto add = start.getDefiningOp<AddOp>();
-      add && matchPattern(add.getRhs(), m_ConstantInt(&first)))
-    start = add.getLhs();
-  if (auto multiply = start.getDefiningOp<MultiplyOp>();
-      multiply && matchPattern(multiply.getRhs(), m_ConstantInt(&step)))
-    start = multiply.getLhs();
-  if (!start.getDefiningOp<IotaOp>() || first.ugt(last) ||
-      first.sadd_sat(step.smul_sat(APInt(64, shape[0] - 1))).ugt(last))
+  const Shape shape = shapeOf(start);
+  const auto isInRange = [&](Extent lowest, Extent highest) {
+    return core::surely(core::isAtMost(0, lowest)) && core::surely(core::isAtMost(highest, last));
+  };
+  if (const std::optional<Extent> only = smallExtentIn(start))
+    return isInRange(*only, *only)
+               ? std::optional(Layout{shape, *only, core::repeated(0, rankOf(shape))})
+               : std::nullopt;
+  // Takes the right operand off `start`, if that is an `Op`.
+  const auto peel = [&]<class Op>(Op op, Extent otherwise) {
+    const std::optional<Extent> operand = op ? smallExtentIn(op.getRhs()) : std::nullopt;
+    if (operand)
+      start = op.getLhs();
+    return operand.value_or(otherwise);
+  };
+  const Extent first = peel(start.getDefiningOp<AddOp>(), 0);
+  const Extent step = peel(start.getDefiningOp<MultiplyOp>(), 1);
+  if (!start.getDefiningOp<IotaOp>() || !step.is_static())
     return std::nullopt;
-  return Layout{shape, first.getSExtValue(), shape[0] > 1 ? step.getSExtValue() : 0};
+  const Extent count = shape.extent(0);
+  if (int64_t span = 0; llvm::MulOverflow(step.value(), core::constantOf(count - 1), span))
+    return std::nullopt;
+  const Extent end = first + step * (count - 1);
+  return (step < 0 ? isInRange(end, first) : isInRange(first, end))
+             ? std::optional(Layout{shape, first, isLong(count) ? step : 0})
+             : std::nullopt;
 }
 
 std::optional<Layout> Layout::ofUpdates(ScatterOp scatter) {
@@ -100,16 +122,17 @@ std::optional<Layout> Layout::ofUpdates(ScatterOp scatter) {
   const Shape shape = specOf(scatter.getUpdates()).shape;
   const int64_t batchRank = rankOf(shape) - rankOf(whole.shape);
   Layout layout{shape, 0, core::repeated(0, batchRank)};
-  for (auto [axis, stride] : llvm::enumerate(whole.strides))
-    layout.strides.push_back(shape[batchRank + axis] > 1 ? stride : 0);
+  for (auto [axis, stride] : llvm::enumerate(whole.strides.extents()))
+    layout.strides.push_back(isLong(shape.extent(batchRank + axis)) ? stride : 0);
   for (auto [axis, start] : llvm::zip_equal(scatter.getAxes(), scatter.getStarts())) {
     const std::optional<Layout> values =
-        valuesOf(start, whole.shape[axis] - shape[batchRank + axis]);
+        valuesOf(start, whole.shape.extent(axis) - shape.extent(batchRank + axis));
     if (!values)
       return std::nullopt;
-    layout.offset += values->offset * whole.strides[axis];
-    for (auto [step, stride] : llvm::zip_first(values->strides, layout.strides))
-      stride += step * whole.strides[axis];
+    const Extent stride = whole.strides.extent(axis);
+    layout.offset += values->offset * stride;
+    for (auto [along, step] : llvm::enumerate(values->strides.extents()))
+      layout.strides.set(along, layout.strides.extent(along) + step * stride);
   }
   return layout;
 }

@@ -17,16 +17,18 @@ struct Layout {
   std::optional<Layout> through(mlir::Operation *view) const;
 
   Shape shape;
-  int64_t offset;
+  Extent offset;
   core::Dims strides;
 
   friend bool operator==(const Layout &, const Layout &) = default;
 };
 
-/// The axes that have more than one element.
+/// Whether an axis has more than one element, or may have any number.
+inline bool isLong(Extent extent) { return !extent.is_static() || extent > 1; }
 core::Dims longAxes(const Shape &shape);
 
-/// The shortest runs of long axes that hold the same elements before and after a reshape.
+/// The shortest runs of long axes that hold the same elements before and after a reshape. The
+/// sizes of the two shapes must be one expression.
 llvm::SmallVector<std::pair<core::Dims, core::Dims>> groupsOf(const Shape &from, const Shape &to);
 
 } // namespace tnp::nd

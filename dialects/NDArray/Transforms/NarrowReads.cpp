@@ -1,4 +1,6 @@
 // Reads a few elements from where they come from, so that the array between is never made.
+#include "Core/Conditions.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Window.h"
@@ -28,13 +30,13 @@ bool isNarrowRead(OpOperand &use, Value source) {
   auto slice = dyn_cast<SliceOp>(op);
   return (slice ? llvm::all_of(slice.getSteps(), [](int64_t step) { return step == 1; })
                 : isa<GatherOp>(op) && use.getOperandNumber() == 0) &&
-         areFewOf(elementsOf(op->getResult(0)), source);
+         areFewOf(shapeOf(op->getResult(0)), source);
 }
 
 /// Whether the window of `read` can move back through the views, and through `source`.
 bool reaches(Operation *read, Operation *source) {
   std::optional<Shape> extents = Window::extentsOf(read);
-  const bool isAlone = specOf(read->getResult(0)).shape == *extents;
+  const bool isAlone = core::surelyEqual(shapeOf(read->getResult(0)), *extents);
   for (Operation *view = read->getOperand(0).getDefiningOp(); extents && view != source;
        view = view->getOperand(0).getDefiningOp())
     extents = Window::extentsBehind(view, *extents);
@@ -59,21 +61,46 @@ void narrow(Operation *read, PrimitiveOp source) {
     elements = parts[0].apply(source.getPrimitive(), ArrayRef(parts).drop_front());
   }
   const Shape shape = specOf(read->getResult(0)).shape;
-  IRRewriter(b).replaceOp(read,
-                          (elements.shape() == shape ? elements : elements.reshape(shape)).value());
+  IRRewriter(b).replaceOp(
+      read,
+      (core::surelyEqual(elements.shape(), shape) ? elements : elements.reshape(shape)).value());
 }
 
-/// Moves `reads` and what they need before `update`, if that is a few ops that only compute.
-bool hoistAbove(Operation *update, ArrayRef<Operation *> reads) {
+/// Whether `op` runs just when `block` does: it lies there, perhaps inside `with_extents` ops.
+bool runsWith(Operation *op, Block *block) {
+  while (op->getBlock() != block && isa<WithExtentsOp>(op->getParentOp()))
+    op = op->getParentOp();
+  return op->getBlock() == block;
+}
+
+/// A computed extent may be valid only once a check has passed, so its ops stay behind each.
+bool mustStayBehindCheck(Operation *op, Operation *from) {
+  return llvm::any_of(symbolsOf(op), std::mem_fn(&core::Atom::dependsOnComputed)) &&
+         !std::all_of(from->getIterator(), op->getIterator(),
+                      [](Operation &between) { return isMemoryEffectFree(&between); });
+}
+
+/// Moves `reads` and what they need before `overwrite`, if that is a few ops that only compute.
+/// All of them lie in `block`, at any depth.
+bool hoistAbove(Operation *overwrite, ArrayRef<Operation *> reads, Block &block) {
+  Operation *update = block.findAncestorOpInBlock(*overwrite);
   SetVector<Operation *> late;
   const auto note = [&](Operation *op) {
-    if (op && op->getBlock() == update->getBlock() && !op->isBeforeInBlock(update))
+    if (op && op->getBlock() == &block && !op->isBeforeInBlock(update))
       late.insert(op);
   };
-  llvm::for_each(reads, note);
+  SmallVector<Operation *> inside;
+  for (Operation *read : reads)
+    if (update->isProperAncestor(read))
+      inside.push_back(read);
+    else
+      note(block.findAncestorOpInBlock(*read));
+  if (!inside.empty() && !hoistAbove(overwrite, inside, bodyOf(update)))
+    return false;
   for (size_t next = 0; next < late.size(); ++next) {
     Operation *op = late[next];
-    if (next == kMaxHoisted || !isa<PrimitiveOp>(op) || isa<ScatterOp>(op) || !isPure(op))
+    if (next == kMaxHoisted || !isa<PrimitiveOp>(op) || isa<ScatterOp>(op) || !isPure(op) ||
+        mustStayBehindCheck(op, update))
       return false;
     for (const Value operand : op->getOperands())
       note(operand.getDefiningOp());
@@ -90,11 +117,12 @@ class Narrower {
 public:
   /// Notes what `op` may overwrite. Ops come in the order in which they run.
   void noteUpdates(Operation *op) {
+    const Update update{firstUpdates.size(), op};
     if (isa<ScatterOp>(op))
-      firstUpdates.try_emplace(viewedBy(op->getOperand(0)), op);
+      firstUpdates.try_emplace(viewedBy(op->getOperand(0)), update);
     else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
       for (const Value initial : loop.getInits())
-        firstUpdates.try_emplace(viewedBy(initial), op);
+        firstUpdates.try_emplace(viewedBy(initial), update);
   }
 
   /// Erases `source`, if all that its block does with it is to read a few elements.
@@ -108,13 +136,13 @@ public:
         Operation *user = use.getOwner();
         const bool isRead = isNarrowRead(use, result);
         (isRead ? reads : arrays).push_back(user);
-        if (user->getBlock() != source->getBlock() || reads.size() > kMaxReads ||
+        if (!runsWith(user, source->getBlock()) || reads.size() > kMaxReads ||
             arrays.size() > kMaxViews ||
             !(isRead ? reaches(user, source) : hasTrait<InjectiveView>(user)))
           return;
       }
     // To read an array after its update would force a copy of all of it.
-    if (!hoistAbove(firstUpdateFor(source), reads))
+    if (!hoistAbove(firstUpdateFor(source), reads, *source->getBlock()))
       return;
     for (Operation *read : reads)
       narrow(read, cast<PrimitiveOp>(source));
@@ -122,20 +150,24 @@ public:
   }
 
 private:
-  /// The first op in the block of `source` that may overwrite one of its operands, or else the
-  /// last.
+  /// The first op in the block of `source`, at any depth, that may overwrite one of its operands.
+  /// Else the block's last.
   Operation *firstUpdateFor(Operation *source) const {
     Block *block = source->getBlock();
-    Operation *first = block->getTerminator();
+    Update first{SIZE_MAX, block->getTerminator()};
     for (const Value operand : source->getOperands())
-      if (Operation *update = firstUpdates.lookup(viewedBy(operand)))
-        if (Operation *around = block->findAncestorOpInBlock(*update);
-            around && around->isBeforeInBlock(first))
-          first = around;
-    return first;
+      if (const Update update = firstUpdates.lookup(viewedBy(operand));
+          update.op && update.order < first.order && block->findAncestorOpInBlock(*update.op))
+        first = update;
+    return first.op;
   }
 
-  DenseMap<Value, Operation *> firstUpdates;
+  struct Update {
+    size_t order;
+    Operation *op;
+  };
+
+  DenseMap<Value, Update> firstUpdates;
 };
 
 struct NarrowReadsPass : impl::NarrowReadsPassBase<NarrowReadsPass> {

@@ -1,4 +1,6 @@
 // Where a few elements change but that is spelled with whole arrays, writes just those few.
+#include "Core/Conditions.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Transforms/Layout.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Window.h"
@@ -10,6 +12,7 @@ namespace tnp::nd {
 #include "NDArray/Transforms/Passes.h.inc"
 
 namespace {
+using core::surelyEqual;
 
 /// Bounds the search from each op, and the ops that a rewrite makes.
 constexpr size_t kMaxScatters = 16, kMaxPathLength = 24;
@@ -19,13 +22,13 @@ constexpr size_t kMaxScatters = 16, kMaxPathLength = 24;
 /// Whether `op` is a view of all of its operand.
 bool rearranges(Operation *op) {
   return hasTrait<InjectiveView>(op) &&
-         elementsOf(op->getResult(0)) == elementsOf(op->getOperand(0));
+         surelyEqual(shapeOf(op->getResult(0)).product(), shapeOf(op->getOperand(0)).product());
 }
 
 /// Whether `a` and `b`, each a gather or a scatter, have the same windows.
 template <class A, class B> bool haveSameWindows(A a, B b) {
   return a.getAxes() == b.getAxes() && llvm::equal(a.getStarts(), b.getStarts()) &&
-         Window::extentsOf(a) == Window::extentsOf(b);
+         surelyEqual(Window::extentsOf(a), Window::extentsOf(b));
 }
 
 /// Views and scatters, each of the result of the one before. The first may be a gather.
@@ -60,14 +63,15 @@ bool putsBack(ScatterOp back, ArrayRef<Operation *> path) {
 void unfold(SliceOp inner, SliceOp outer) {
   core::Dims starts, steps;
   for (const int64_t axis : llvm::seq(inner.getType().getRank())) {
-    const int64_t count = inner.getType().getDimSize(axis),
-                  extent = outer.getType().getDimSize(axis);
-    const int64_t unit = extent > 1 ? outer.getSteps()[axis] : 1,
-                  step = count > 1 ? inner.getSteps()[axis] : unit,
-                  distance = inner.getStarts()[axis] - outer.getStarts()[axis];
-    const int64_t first = distance / unit, last = first + (count - 1) * (step / unit);
-    if (distance % unit != 0 || step % unit != 0 || std::min(first, last) < 0 ||
-        std::max(first, last) >= extent)
+    const Extent count = shapeOf(inner).extent(axis), extent = shapeOf(outer).extent(axis);
+    const int64_t unit = isLong(extent) ? outer.getSteps()[axis] : 1,
+                  step = isLong(count) ? inner.getSteps()[axis] : unit;
+    const Extent distance = inner.getStarts().extent(axis) - outer.getStarts().extent(axis);
+    const Extent first = distance / unit, last = first + (count - 1) * (step / unit);
+    const bool ascends = step / unit > 0;
+    if (!surelyEqual(distance % unit, 0) || step % unit != 0 ||
+        !core::surely(core::isAtMost(0, ascends ? first : last)) ||
+        !core::surely(core::isBelow(ascends ? last : first, extent)))
       return;
     starts.push_back(first);
     steps.push_back(step / unit);
@@ -120,9 +124,10 @@ bool gains(const Path &path) {
   Path views;
   for (Operation *op : path)
     if (auto scatter = dyn_cast<ScatterOp>(op)) {
-      const int64_t count = elementsOf(scatter.getUpdates());
-      const bool isOneWindow = count > 0 && count == core::elementCount(Window::extentsOf(op));
-      if (!areFewOf(count, scatter) && !(isOneWindow && keepsWindows(scatter, views)))
+      const Shape updates = shapeOf(scatter.getUpdates());
+      const bool isOneWindow = !core::surelyEmpty(updates) &&
+                               surelyEqual(updates.product(), Window::extentsOf(op).product());
+      if (!areFewOf(updates, scatter) && !(isOneWindow && keepsWindows(scatter, views)))
         return false;
     } else {
       views.push_back(op);
@@ -169,11 +174,54 @@ void skipOverwritten(ScatterOp scatter) {
   }
 }
 
+/// The `with_extents` in the block of `back` in which `part` is updated, if nothing else uses that.
+WithExtentsOp scopeThatUpdates(Value part, Operation *back) {
+  auto scope = part.getDefiningOp<WithExtentsOp>();
+  if (!scope || scope->getBlock() != back->getBlock() || !part.hasOneUse() || escapes(part))
+    return {};
+  do
+    part = rearranges(part.getDefiningOp()) ? part.getDefiningOp()->getOperand(0)
+                                            : predecessorsOf(part)[0];
+  while (isa_and_present<WithExtentsOp>(part.getDefiningOp()) || rearranges(part.getDefiningOp()));
+  auto update = part.getDefiningOp<ScatterOp>();
+  return update && scope->isAncestor(update) ? scope : WithExtentsOp();
+}
+
+/// In `a[i][:j] = 0`, only the update of the row has a computed extent. So that is in a
+/// `with_extents`, and what puts the row back comes after it. This moves that op in too.
+void moveIntoScopes(OpOperand &part) {
+  Operation *back = part.getOwner();
+  while (WithExtentsOp scope = scopeThatUpdates(part.get(), back)) {
+    // It must not pass a check, what it needs, or a read of the array that it overwrites.
+    const auto isObstacle = [&](Operation &op) {
+      return !isMemoryEffectFree(&op) || llvm::any_of(back->getOperands(), [&](Value operand) {
+        return operand.getDefiningOp() == &op;
+      }) || llvm::any_of(back->getOperand(0).getUsers(), [&](Operation *user) {
+        return op.isAncestor(user);
+      });
+    };
+    if (llvm::count_if(back->getOperands(),
+                       [&](Value operand) { return operand.getDefiningOp() == scope; }) > 1 ||
+        std::any_of(std::next(scope->getIterator()), back->getIterator(), isObstacle))
+      return;
+    auto result = cast<OpResult>(part.get());
+    OpOperand &yielded = bodyOf(scope).getTerminator()->getOpOperand(result.getResultNumber());
+    part.set(yielded.get());
+    result.setType(back->getResult(0).getType());
+    back->getResult(0).replaceAllUsesWith(result);
+    yielded.set(back->getResult(0));
+    back->moveBefore(yielded.getOwner());
+  }
+}
+
 void narrowPutBack(Operation *back) {
   auto scatter = dyn_cast<ScatterOp>(back);
-  if (!(scatter ? scatter.getUpdate() == core::Update::Set : rearranges(back)) ||
-      elementsOf(back->getOperand(scatter ? 1 : 0)) == 0)
+  if (!(scatter ? scatter.getUpdate() == core::Update::Set : rearranges(back)))
     return;
+  OpOperand &part = back->getOpOperand(scatter ? 1 : 0);
+  if (core::surelyEmpty(shapeOf(part.get())))
+    return;
+  moveIntoScopes(part);
   const Path path = pathTo(back);
   if (path.empty() || !gains(path)) {
     if (scatter)
@@ -197,7 +245,7 @@ struct Chain {
   Chain(Value last, Block *block, Value first = {}) : start(last) {
     while (start != first && scatters.size() < kMaxScatters) {
       auto op = start.getDefiningOp<ScatterOp>();
-      if (!op || op->getBlock() != block || !areFewOf(elementsOf(op.getUpdates()), start))
+      if (!op || op->getBlock() != block || !areFewOf(shapeOf(op.getUpdates()), start))
         break;
       scatters.insert(scatters.begin(), op);
       start = op.getInput();

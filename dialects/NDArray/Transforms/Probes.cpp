@@ -2,6 +2,7 @@
 #include "NDArray/Transforms/Probes.h"
 
 #include "Core/Assert.h"
+#include "Core/Conditions.h"
 #include "Core/RuleOps.h"
 #include "NDArray/IR/Calls.h"
 
@@ -163,7 +164,7 @@ void answerProbe(Operation *probe, CustomOp call, const Cloner &primals, ValueRa
     const Tensors first = exitsFor(0), second = exitsFor(1);
     Tensor any = constant(b, false, {{}, bool_});
     for (auto [one, other] : llvm::zip_equal(first, second))
-      if (core::elementCount(one.shape()) > 0)
+      if (!core::surelyEmpty(one.shape()))
         any = any.apply(core::Opcode::BitwiseOr, differ(one, other, proposed[1].dtype()));
     return any;
   };

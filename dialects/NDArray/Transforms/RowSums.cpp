@@ -1,7 +1,9 @@
 // One rule for each kind of op that a sum over the rows can pass through or end in.
 #include "NDArray/Transforms/RowSums.h"
 
+#include "Core/Conditions.h"
 #include "NDArray/Rules/Accumulation.h"
+#include "NDArray/Rules/Sizes.h"
 
 using namespace mlir;
 
@@ -61,8 +63,8 @@ Tensor RowSums::ofProducts(DotGeneralOp op) const {
 /// The axes of its result along which `op` does not merely repeat its operand.
 static Dims varyingAxes(BroadcastOp op) {
   Dims axes;
-  for (auto [axis, extent] : llvm::zip_equal(op.getAxes(), op.getInput().getType().getShape()))
-    if (extent != 1)
+  for (auto [axis, extent] : llvm::zip_equal(op.getAxes(), shapeOf(op.getInput()).extents()))
+    if (!core::surelyEqual(extent, 1))
       axes.push_back(axis);
   return axes;
 }
@@ -85,7 +87,7 @@ Tensor RowSums::ofOuterProducts(MultiplyOp op) const {
     }
   const auto factor = [&](BroadcastOp broadcast, const Dims &axes) {
     const Tensor terms = rows.terms(broadcast.getInput());
-    return terms.reshape(concat(terms.shape()[0], core::pick(shape, axes)));
+    return terms.reshape(concat(terms.extent(0), core::pick(shape, axes)));
   };
   const Tensor product = factor(lhs, left).apply(dot, factor(rhs, right));
 
@@ -106,8 +108,7 @@ Tensor RowSums::ofScatters(ScatterOp op) {
   const Tensors starts =
       llvm::map_to_vector<4>(op.getStarts(), [&](Value start) { return rows.terms(start); });
   const Tensor table = of(op.getInput());
-  const DType wide =
-      accumulatorFor(table.dtype(), static_cast<double>(core::elementCount(starts[0].shape())));
+  const DType wide = accumulatorFor(table.dtype(), maxOf(starts[0].shape().product()));
   return table.convert(wide)
       .apply(core::Scatter{core::Update::Sum, dimsOf(op.getAxes())},
              join(rows.terms(op.getUpdates()).convert(wide), starts))

@@ -4,15 +4,15 @@
 #include "Core/Assert.h"
 #include "NDArray/Rules/Accumulation.h"
 #include "NDArray/Rules/Starts.h"
-
-#include "mlir/IR/Matchers.h"
+#include "NDArray/Transforms/Intervals.h"
 
 using namespace mlir;
 
 namespace tnp::nd {
 using core::concat;
 using core::Dims;
-using core::elementCount;
+using core::surely;
+using core::surelyEqual;
 using core::Update;
 
 /// An element of a scatter costs about as much as this many of a dense pass.
@@ -24,7 +24,7 @@ constexpr int64_t kMinCountedElements = 32 << 10;
 /// Counting a window costs about as much as widening this many elements.
 constexpr int64_t kCountingCost = 4;
 /// With this many, three windows seldom share a bucket by chance.
-constexpr uint64_t kBucketsPerWindow = 8;
+constexpr int64_t kBucketsPerWindow = 8;
 /// An eager scatter copies its target, so this many or more are concatenated first.
 constexpr size_t kMinConcatenated = 16;
 /// With fewer iterations in a run, clearing and adding its sum would show.
@@ -32,27 +32,31 @@ constexpr int64_t kMinRunLength = 16;
 /// Stands for the iterations of a `while`.
 constexpr double kManyIterations = 1e9;
 
-static Shape windowOf(Tensor updates, int64_t rank) {
-  return core::pick(updates.shape(), core::range(updates.rank() - rank, updates.rank()));
-}
+static int64_t estimatedSize(const Shape &shape) { return core::estimateOf(shape.product()); }
 
 //===--- Planning ---===//
 
-/// `start` as `slope * index + offset`, if constants make it of `index` by adding and subtracting.
-static std::optional<std::pair<double, double>> affineForm(Value start, Value index) {
+/// Whether `value` is an integer that is the same throughout a call, and small enough to add up.
+static bool isOffset(Value value) {
+  const std::optional<Extent> extent = extentIn(value);
+  return extent && !core::isComputed(*extent) && -core::kMaxExtent <= core::constantOf(*extent) &&
+         core::constantOf(*extent) <= core::kMaxExtent;
+}
+
+/// `start` as `slope * index + offset`, if offsets make it of `index` by adding and subtracting.
+static std::optional<std::pair<int64_t, Extent>> affineForm(Value start, Value index) {
   if (start == index)
     return {{1, 0}};
-  if (APInt number; matchPattern(start, m_ConstantInt(&number)))
-    return {{0, number.signedRoundToDouble()}};
+  if (isOffset(start))
+    return {{0, extentIn(start).value_or(0)}};
   Operation *op = start.getDefiningOp();
-  if (!isa_and_present<AddOp, SubtractOp>(op) ||
-      llvm::none_of(op->getOperands(), [](Value term) { return matchPattern(term, m_Constant()); }))
+  if (!isa_and_present<AddOp, SubtractOp>(op) || llvm::none_of(op->getOperands(), isOffset))
     return std::nullopt;
   const auto left = affineForm(op->getOperand(0), index),
              right = affineForm(op->getOperand(1), index);
   if (!left || !right)
     return std::nullopt;
-  const double sign = isa<AddOp>(op) ? 1 : -1;
+  const int64_t sign = isa<AddOp>(op) ? 1 : -1;
   return {{left->first + sign * right->first, left->second + sign * right->second}};
 }
 
@@ -60,25 +64,27 @@ static std::optional<std::pair<double, double>> affineForm(Value start, Value in
 /// one.
 static double iterationsPerElement(GatherOp gather, ForOp loop) {
   const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
-  const auto iterations = static_cast<double>(numberOf(loop).value());
+  const Extent iterations = loop.getNumber();
   for (auto [axis, start] : llvm::zip_equal(axes, gather.getStarts())) {
     const auto form = affineForm(start, loop.getInductionVar());
     if (!form || form->first == 0)
       continue;
-    const double first = form->second, last = first + form->first * (iterations - 1);
-    const auto room = static_cast<double>(specOf(gather.getInput()).shape[axis] - window[axis]);
+    const auto [slope, first] = *form;
+    const Extent last = first + slope * (whereNotZero(iterations) - 1);
+    const Extent room = shapeOf(gather.getInput()).extent(axis) - window.extent(axis);
     // A start that is never clamped moves on in each iteration, and soon leaves an element behind.
-    if (std::min(first, last) >= 0 && std::max(first, last) <= room)
-      return std::min(iterations, static_cast<double>(window[axis]));
+    if (surely(core::isAtMost(0, slope > 0 ? first : last)) &&
+        surely(core::isAtMost(slope > 0 ? last : first, room)))
+      return std::min(maxOf(iterations), maxOf(window.extent(axis)));
   }
-  return iterations;
+  return maxOf(iterations);
 }
 
 /// Whether windows that repeat are better found by counting than feared by widening the table.
 static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &window, Value start) {
-  return elementCount(table) >=
-             std::max(kMinCountedElements, kCountingCost * elementCount(specOf(start).shape)) &&
-         elementCount(core::pick(window, axes)) == 1;
+  return estimatedSize(table) >=
+             std::max(kMinCountedElements, kCountingCost * estimatedSize(shapeOf(start))) &&
+         surelyEqual(core::pick(window, axes).product(), 1);
 }
 
 /// Whether the use gives back a whole cotangent that exists anyway.
@@ -95,7 +101,7 @@ static bool staysNarrow(const SumPlan &plan, DType dtype, double terms) {
 
 SumPlan::SumPlan(Value value) {
   const Spec spec = specOf(value);
-  const auto size = static_cast<double>(elementCount(spec.shape));
+  const double size = wholeSize(spec.shape);
   // `terms` is the most that one element can get. `passes` counts how often a use runs, and `work`
   // the elements that all those runs touch.
   double terms = 0, passes = 0, work = 0;
@@ -107,22 +113,22 @@ SumPlan::SumPlan(Value value) {
     for (Operation *op = user; op->getParentRegion() != value.getParentRegion();) {
       op = op->getParentOp();
       auto counted = dyn_cast<ForOp>(op);
-      const double own = counted            ? static_cast<double>(numberOf(counted).value())
-                         : isa<WhileOp>(op) ? kManyIterations
-                                            : 1;
-      iterations *= own;
-      hits *= counted && gather ? iterationsPerElement(gather, counted) : own;
+      const double uncounted = isa<WhileOp>(op) ? kManyIterations : 1;
+      iterations *= counted ? wholeSize(counted.getNumber()) : uncounted;
+      hits *= !counted ? uncounted
+              : gather ? iterationsPerElement(gather, counted)
+                       : maxOf(counted.getNumber());
     }
     // All windows of one gather may be the same, unless their repeats are counted at run time.
     if (gather && !gather.getUnique() && !gather.getStarts().empty()) {
       const auto [axes, window, unique] = primitiveOf<core::Gather>(gather);
       if (iterations > 1 || !countsRepeats(spec.shape, axes, window, gather.getStarts()[0]))
-        hits *= static_cast<double>(elementCount(specOf(gather.getStarts()[0]).shape));
+        hits *= maxOf(shapeOf(gather.getStarts()[0]).product());
     }
     terms += hits;
     passes += iterations;
     if (hasTrait<PartialRead>(user))
-      work += iterations * static_cast<double>(elementCount(specOf(user->getResult(0)).shape));
+      work += iterations * partSize(shapeOf(user->getResult(0)), spec.shape);
     else if (!passesThrough(use))
       work += iterations * size;
   }
@@ -137,7 +143,7 @@ SumPlan::SumPlan(Value value) {
 
 /// The scatter's operands, with one axis for all of its starts.
 static Tensors flattened(const Tensors &operands, const Shape &window) {
-  const int64_t count = elementCount(operands[1].shape());
+  const Extent count = operands[1].shape().product();
   Tensors flat{operands[0].reshape(concat(count, window))};
   for (const Tensor start : llvm::drop_begin(operands))
     flat.push_back(start.reshape(count));
@@ -149,9 +155,9 @@ static Tensors flattened(const Tensors &operands, const Shape &window) {
 static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const Tensors &operands,
                               DType wide) {
   ImplicitLocOpBuilder &b = table.builder();
-  const Tensors flat = flattened(operands, windowOf(operands[0], table.rank()));
+  const Tensors flat = flattened(operands, windowOf(operands[0].value(), table.value()));
   const Tensors starts(llvm::drop_begin(flat));
-  const int64_t count = starts[0].shape()[0];
+  const Extent count = starts[0].extent(0);
 
   // A grid has one integer for each place at which a window can start.
   const Shape extents = core::pick(table.shape(), scatter.axes);
@@ -162,13 +168,14 @@ static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const 
                join(numbers.reshape(concat(count, core::repeated(1, rank))), at));
   };
   // Counting in a hash table costs no pass over a large grid. A collision only costs time.
-  const auto buckets = static_cast<int64_t>(llvm::PowerOf2Ceil(count) * kBucketsPerWindow) - 1;
+  const Extent rounded = count.is_static() ? Extent(llvm::PowerOf2Ceil(count.value())) : count + 1;
+  const Extent buckets = rounded * kBucketsPerWindow - 1;
   const Tensor ones = constant(b, 1, {count, int64});
   const Tensor repeats =
-      buckets < elementCount(extents)
+      core::estimateOf(buckets) < estimatedSize(extents)
           ? toGrid(Update::Sum, buckets, ones,
                    {placesOf(starts, extents)
-                        .apply(core::Opcode::Remainder, ones.filledWith(buckets))})
+                        .apply(core::Opcode::Remainder, ones.filledWithExtent(buckets))})
           : toGrid(Update::Sum, extents, ones, starts);
   const Tensor most =
       repeats.apply(core::Reduce{core::Combiner::Max, core::range(0, repeats.rank()), int64});
@@ -176,7 +183,7 @@ static Tensor scatterCounting(Tensor table, const core::Scatter &scatter, const 
   // The wide sums take the shape of the table or that of the updates, whichever is smaller.
   const auto addWide = [&] {
     const Tensor updates = flat[0].convert(wide);
-    if (elementCount(table.shape()) <= elementCount(updates.shape()))
+    if (estimatedSize(table.shape()) <= estimatedSize(updates.shape()))
       return table + constant(b, 0, {table.shape(), wide})
                          .apply(scatter, join(updates, starts))
                          .convert(table.dtype());
@@ -254,29 +261,31 @@ bool Sum::addAsWindows(Tensor term) {
     primitive = primitiveOf<core::Scatter>(op);
     operands = tensorsOf(b, op.getOperands().drop_front());
   } else if (auto pad = term.value().getDefiningOp<PadOp>();
-             pad && plan.isSparse &&
+             pad &&
+             (plan.isSparse ||
+              core::isComputed(concat(shapeOf(pad.getInput()), pad.getStarts()))) &&
              llvm::all_of(pad.getSteps(), [](int64_t step) { return step == 1; })) {
     operands = {{b, pad.getInput()}};
     for (const int64_t axis : llvm::seq(value.rank()))
-      if (operands[0].shape()[axis] != value.shape()[axis]) {
+      if (!surelyEqual(operands[0].extent(axis), value.extent(axis))) {
         primitive.axes.push_back(axis);
-        operands.push_back(constant(b, pad.getStarts()[axis], {{}, int64}));
+        operands.push_back(extentValue(b, pad.getStarts().extent(axis)));
       }
   }
   if (operands.size() < 2)
     return false;
 
-  const Shape window = windowOf(operands[0], value.rank());
+  const Shape window = windowOf(operands[0].value(), value.value());
   auto *alike = llvm::find_if(waiting, [&](const Windows &each) {
-    return each.scatter.fields() == primitive.fields() && each.window == window &&
+    return each.scatter.fields() == primitive.fields() && surelyEqual(each.window, window) &&
            each.operands[0][0].dtype() == term.dtype();
   });
   if (alike == waiting.end())
     alike = &waiting.emplace_back(Windows{primitive, window, {}});
   alike->operands.push_back(operands);
-  waitingElements += elementCount(operands[0].shape());
+  waitingElements += wholeSize(operands[0].shape());
   // The windows that wait never take more memory than the total does.
-  if (waitingElements >= elementCount(value.shape())) {
+  if (waitingElements >= wholeSize(value.shape())) {
     endRun();
     scatterWindows();
   }
@@ -306,12 +315,12 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
   if (!total)
     total = zeroTotal();
   operands[0] = convertIfNeeded(operands[0], plan.accumulator);
-  const auto repeats =
-      static_cast<double>(primitive.unique ? 1 : elementCount(operands[1].shape()));
+  const double repeats = primitive.unique ? 1 : maxOf(operands[1].shape().product());
   const DType needed = accumulatorFor(plan.accumulator, repeats);
-  const bool counts = needed != plan.accumulator && !staysNarrow(plan, value.dtype(), repeats) &&
-                      countsRepeats(value.shape(), primitive.axes,
-                                    windowOf(operands[0], value.rank()), operands[1].value());
+  const bool counts =
+      needed != plan.accumulator && !staysNarrow(plan, value.dtype(), repeats) &&
+      countsRepeats(value.shape(), primitive.axes, windowOf(operands[0].value(), value.value()),
+                    operands[1].value());
   total = counts ? scatterCounting(total, primitive, operands, needed)
                  : total.apply(primitive, operands);
 }
@@ -319,7 +328,7 @@ void Sum::scatter(const core::Scatter &primitive, Tensors operands) {
 //===--- Adding over the iterations of a loop ---===//
 
 bool growsInEachIteration(Value value, ForOp loop) {
-  return numberOf(loop) > kRunLength && llvm::all_of(value.getUses(), [&](OpOperand &use) {
+  return maxOf(loop.getNumber()) > kRunLength && llvm::all_of(value.getUses(), [&](OpOperand &use) {
            Operation *user = use.getOwner();
            return user->getParentOp() == loop ? !hasTrait<PartialRead>(user) && !passesThrough(use)
                                               : !loop->isProperAncestor(user);
@@ -334,31 +343,38 @@ static int64_t runLengthFor(int64_t iterations) {
   return kRunLength;
 }
 
-Tensors loopInRuns(ImplicitLocOpBuilder &b, int64_t iterations, size_t sums, const Tensors &carries,
+Tensors loopInRuns(ImplicitLocOpBuilder &b, Extent iterations, size_t sums, const Tensors &carries,
                    function_ref<Tensors(Tensor, const Tensors &)> iteration) {
   TNP_ASSERT(sums <= carries.size(), "the sums are the first carries");
-  const auto loop = [&](Tensor first, int64_t count, const Tensors &initial) {
+  const auto loop = [&](Tensor first, Extent count, const Tensors &initial) {
     return createControl(b, core::Control::Kind::For, count, initial, [&](unsigned, Tensors all) {
       const Tensor index = all.pop_back_val();
       return iteration(first + index, all);
     });
   };
-  if (sums == 0 || iterations <= kRunLength)
+  if (sums == 0 || maxOf(iterations) <= kRunLength)
     return loop({}, iterations, carries);
 
-  const int64_t length = runLengthFor(iterations), rest = iterations % length;
+  const int64_t length = iterations.is_static() ? runLengthFor(iterations.value()) : kRunLength;
   const auto run = [&](Tensor number, const Tensors &before) {
     Tensors after = before;
-    for (Tensor &sum : MutableArrayRef(after).take_front(sums))
-      sum = sum.filledWith(0);
+    for (auto [sum, like] : llvm::zip(MutableArrayRef(after).take_front(sums), carries))
+      sum = like.filledWith(0);
     after = loop(number * number.filledWith(length), length, after);
     for (auto [sum, earlier] : llvm::zip(MutableArrayRef(after).take_front(sums), before))
-      sum = earlier + sum;
+      sum = earlier + convertIfNeeded(sum, earlier.dtype());
     return after;
   };
-  // The runs are the iterations of an outer loop, which is cut into runs in its turn.
-  const Tensors results = loopInRuns(b, iterations / length, sums, carries, run);
-  return rest == 0 ? results : loop(constant(b, iterations - rest, {{}, int64}), rest, results);
+  // The runs are the iterations of an outer loop. A static one is cut into runs in its turn.
+  const Extent runs = iterations / length, rest = iterations % length;
+  Tensors results = carries;
+  if (!runs.is_static())
+    for (Tensor &sum : MutableArrayRef(results).take_front(sums))
+      sum = convertIfNeeded(sum, accumulatorFor(sum.dtype(), maxOf(runs)));
+  results = loopInRuns(b, runs, runs.is_static() ? sums : 0, results, run);
+  for (auto [result, like] : llvm::zip_equal(results, carries))
+    result = convertIfNeeded(result, like.dtype());
+  return surelyEqual(rest, 0) ? results : loop(extentValue(b, iterations - rest), rest, results);
 }
 
 } // namespace tnp::nd

@@ -54,7 +54,7 @@ private:
   Tensor total, run;
   int64_t runLength = 0;
   llvm::SmallVector<Windows, 0> waiting;
-  int64_t waitingElements = 0;
+  double waitingElements = 0;
 };
 
 /// `x`, which may be null, as `dtype`.
@@ -65,8 +65,9 @@ bool growsInEachIteration(mlir::Value value, ForOp loop);
 
 /// Creates `for` loops that call `iteration` for each index below `iterations`, which adds to the
 /// first `sums` of its carries. Each run of iterations adds to zeros, and so does each run of runs.
-/// That is pairwise summation, which needs no wider type.
-Tensors loopInRuns(mlir::ImplicitLocOpBuilder &b, int64_t iterations, size_t sums,
+/// That is pairwise summation, which needs no wider type. If the number of levels is known only at
+/// run time, there is one, whose runs are added up in float64.
+Tensors loopInRuns(mlir::ImplicitLocOpBuilder &b, Extent iterations, size_t sums,
                    const Tensors &carries,
                    llvm::function_ref<Tensors(Tensor index, const Tensors &carries)> iteration);
 

@@ -23,7 +23,7 @@ constexpr int64_t kMaxPeriod = 4;
 std::optional<unsigned> sourceOf(Block &body, unsigned position) {
   Value next = yieldedBy(body)[position];
   for (ScatterOp op;
-       (op = next.getDefiningOp<ScatterOp>()) && areFewOf(elementsOf(op.getUpdates()), next);)
+       (op = next.getDefiningOp<ScatterOp>()) && areFewOf(shapeOf(op.getUpdates()), next);)
     next = op.getInput();
   auto carry = dyn_cast<BlockArgument>(next);
   return carry && carry.getOwner() == &body ? std::optional(carry.getArgNumber()) : std::nullopt;

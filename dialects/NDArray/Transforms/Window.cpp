@@ -9,12 +9,19 @@ using namespace mlir;
 
 namespace tnp::nd {
 using core::Dims;
-using core::elementCount;
 using core::rankOf;
+using core::surelyEqual;
 
 /// The shape of the starts of `gather`.
 static Shape batchOf(GatherOp gather) {
-  return dimsOf(gather.getType().getShape().drop_back(gather.getInput().getType().getRank()));
+  return core::dropBack(shapeOf(gather), gather.getInput().getType().getRank());
+}
+
+static bool hasOneElement(const Shape &shape) { return surelyEqual(shape.product(), 1); }
+
+/// Whether a window leaves no room to move along an axis of `extent`.
+static bool surelyFills(Extent window, Extent extent) {
+  return core::surely(core::isAtMost(extent, window));
 }
 
 Window::Window(ImplicitLocOpBuilder &builder, Operation *op)
@@ -22,8 +29,8 @@ Window::Window(ImplicitLocOpBuilder &builder, Operation *op)
   if (auto slice = dyn_cast<SliceOp>(op)) {
     TNP_ASSERT(llvm::all_of(slice.getSteps(), [](int64_t step) { return step == 1; }),
                "a window is contiguous along each axis");
-    for (auto [start, first] : llvm::zip_equal(starts, slice.getStarts()))
-      start = first == 0 ? Tensor() : number(first);
+    for (auto [start, first] : llvm::zip_equal(starts, slice.getStarts().extents()))
+      start = surelyEqual(first, 0) ? Tensor() : number(first);
     return;
   }
   const core::Gather gather = isa<GatherOp>(op) ? primitiveOf<core::Gather>(cast<GatherOp>(op))
@@ -37,10 +44,7 @@ Window::Window(ImplicitLocOpBuilder &builder, Operation *op)
 }
 
 Shape Window::extentsOf(Operation *op) {
-  const Value windows = isa<ScatterOp>(op) ? op->getOperand(1) : op->getResult(0);
-  return dimsOf(cast<ShapedType>(windows.getType())
-                    .getShape()
-                    .take_back(cast<ShapedType>(op->getOperand(0).getType()).getRank()));
+  return windowOf(isa<ScatterOp>(op) ? op->getOperand(1) : op->getResult(0), op->getOperand(0));
 }
 
 std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents) {
@@ -58,20 +62,26 @@ std::optional<Shape> Window::extentsBehind(Operation *view, const Shape &extents
   }
   if (!isa<ReshapeOp>(view))
     return std::nullopt;
-  const Shape from = specOf(view->getOperand(0)).shape;
+  const Shape from = shapeOf(view->getOperand(0)), to = shapeOf(view->getResult(0));
+  if (!surelyEqual(from.product(), to.product()))
+    return std::nullopt;
   Shape behind = core::repeated(1, rankOf(from));
-  for (const auto &[sources, targets] : groupsOf(from, specOf(view->getResult(0)).shape)) {
-    behind[sources[0]] = elementCount(core::pick(extents, targets));
+  for (const auto &[sources, targets] : groupsOf(from, to)) {
+    const Extent count = core::pick(extents, targets).product();
     // Where axes are merged or split, more than one element need not form a window any more.
-    if (behind[sources[0]] > 1 && sources.size() + targets.size() > 2)
+    if (isLong(count) && sources.size() + targets.size() > 2)
       return std::nullopt;
+    behind.set(sources[0], count);
   }
+  // An extent that the program computes may select the one element of an axis, or not.
+  if (!surelyEqual(behind.product(), extents.product()))
+    return std::nullopt;
   return behind;
 }
 
 bool Window::fitsIn(GatherOp gather, const Shape &extents, bool isAlone) {
   const Shape all = batchOf(gather), taken = core::pick(extents, core::range(0, rankOf(all)));
-  return elementCount(taken) == 1 || (isAlone && taken == all);
+  return hasOneElement(taken) || (isAlone && surelyEqual(taken, all));
 }
 
 void Window::splitIntoElements(const Shape &shape) {
@@ -79,13 +89,13 @@ void Window::splitIntoElements(const Shape &shape) {
   const Shape all = core::concat(batch, core::pick(extents, axes));
   int64_t next = rankOf(batch);
   for (const int64_t axis : llvm::seq(rankOf(shape))) {
-    Tensor start = extents[axis] > 1 ? offsetAlong(axis, shape[axis]) : starts[axis];
+    const bool isSplit = core::contains(axes, axis);
+    Tensor start = isSplit ? offsetAlong(axis, shape.extent(axis)) : starts[axis];
     if (start)
       start = start.apply(core::Broadcast{all, core::range(0, rankOf(batch))});
-    starts[axis] =
-        extents[axis] > 1 ? start + constant(b, 0, {all, int64}).positionsAlong(next++) : start;
+    starts[axis] = isSplit ? start + constant(b, 0, {all, int64}).positionsAlong(next++) : start;
   }
-  unique |= elementCount(batch) == 1;
+  unique |= hasOneElement(batch);
   batch = all;
   extents = core::repeated(1, rankOf(shape));
 }
@@ -114,12 +124,12 @@ void Window::moveBehindReshape(const Shape &from, const Shape &to) {
     // The start goes through its row-major position in the group.
     Tensor flat;
     for (const int64_t axis : targets)
-      flat = (flat ? flat * number(to[axis]) : flat) + offsetAlong(axis, to[axis]);
+      flat = (flat ? flat * number(to.extent(axis)) : flat) + offsetAlong(axis, to.extent(axis));
     if (!flat)
       continue;
     for (const int64_t axis : llvm::reverse(llvm::drop_begin(sources))) {
-      behind[axis] = flat.apply(core::Opcode::Remainder, number(from[axis]));
-      flat = flat.apply(core::Opcode::FloorDivide, number(from[axis]));
+      behind[axis] = flat.apply(core::Opcode::Remainder, number(from.extent(axis)));
+      flat = flat.apply(core::Opcode::FloorDivide, number(from.extent(axis)));
     }
     behind[sources[0]] = flat;
   }
@@ -129,12 +139,13 @@ void Window::moveBehindReshape(const Shape &from, const Shape &to) {
 void Window::moveBehindSlice(SliceOp slice) {
   const Shape whole = specOf(slice.getInput()).shape, part = specOf(slice).shape;
   for (const int64_t axis : llvm::seq(rankOf(whole))) {
-    const int64_t first = slice.getStarts()[axis], step = slice.getSteps()[axis];
-    if (step == 1 && part[axis] == whole[axis])
+    const Extent first = slice.getStarts().extent(axis);
+    const int64_t step = slice.getSteps()[axis];
+    if (step == 1 && surelyEqual(part.extent(axis), whole.extent(axis)))
       continue;
-    const Tensor offset = offsetAlong(axis, part[axis]);
+    const Tensor offset = offsetAlong(axis, part.extent(axis));
     starts[axis] = (offset && step != 1 ? offset * number(step) : offset) +
-                   (first == 0 ? Tensor() : number(first));
+                   (surelyEqual(first, 0) ? Tensor() : number(first));
   }
 }
 
@@ -153,10 +164,10 @@ void Window::moveBehindGather(GatherOp gather) {
   // First both sets of starts get one shape.
   const auto spread = [](Tensors &all, const Shape &shape) {
     for (Tensor &start : all)
-      if (start && start.shape() != shape)
+      if (start && !surelyEqual(start.shape(), shape))
         start = start.apply(core::Broadcast{shape, {}});
   };
-  if (elementCount(chosen.extents) > 1) {
+  if (!hasOneElement(chosen.extents)) {
     batch = outer.batch;
     spread(starts, batch);
   } else if (batchRank == 0) {
@@ -168,17 +179,26 @@ void Window::moveBehindGather(GatherOp gather) {
   }
 
   for (const int64_t axis : llvm::seq(rankOf(whole))) {
-    if (outer.extents[axis] == extents[axis])
+    const Extent window = outer.extents.extent(axis);
+    if (surelyEqual(window, extents.extent(axis)))
       starts[axis] = outer.starts[axis];
-    else if (outer.extents[axis] < whole[axis])
-      starts[axis] = outer.offsetAlong(axis, whole[axis]) + offsetAlong(axis, outer.extents[axis]);
+    else if (!surelyFills(window, whole.extent(axis)))
+      starts[axis] = outer.offsetAlong(axis, whole.extent(axis)) + offsetAlong(axis, window);
   }
-  unique = elementCount(batch) == 1 || (unique && outer.unique);
+  unique = hasOneElement(batch) || (unique && outer.unique);
 }
 
-Tensor Window::offsetAlong(int64_t axis, int64_t extent) const {
-  return starts[axis] && extents[axis] < extent ? clampedStart(starts[axis], extent, extents[axis])
-                                                : Tensor();
+Tensor Window::number(Extent value) const {
+  if (value.is_static())
+    return constant(b, value.value(), {batch, int64});
+  const Tensor one = extentValue(b, value);
+  return batch.empty() ? one : one.apply(core::Broadcast{batch, {}});
+}
+
+Tensor Window::offsetAlong(int64_t axis, Extent extent) const {
+  const Extent window = extents.extent(axis);
+  return starts[axis] && !surelyFills(window, extent) ? clampedStart(starts[axis], extent, window)
+                                                      : Tensor();
 }
 
 std::pair<Dims, Tensors> Window::indices() const {

@@ -1,14 +1,15 @@
 // The elements that a gather, a slice or a scatter touches, and where they lie behind a view.
 #pragma once
 
+#include "NDArray/Rules/Sizes.h"
 #include "NDArray/Transforms/Dependence.h"
 
 namespace tnp::nd {
 
 /// Indexing only pays, against a dense pass, if it touches few of the array's elements.
-inline bool areFewOf(int64_t count, mlir::Value array) {
-  constexpr int64_t kIndexingCost = 32;
-  return count > 0 && count <= elementsOf(array) / kIndexingCost;
+inline bool areFewOf(const Shape &part, mlir::Value array) {
+  constexpr double kIndexingCost = 32;
+  return isSmallPart(part, shapeOf(array), kIndexingCost);
 }
 
 /// Windows of one size in an array. No step from one array to another changes the row-major order
@@ -39,9 +40,10 @@ private:
   void moveBehindReshape(const Shape &from, const Shape &to);
   void moveBehindSlice(SliceOp slice);
   void moveBehindGather(GatherOp gather);
-  Tensor number(int64_t value) const { return constant(b, value, {batch, int64}); }
+  /// `value` for each window.
+  Tensor number(Extent value) const;
   /// Where the windows really begin along `axis`, which has `extent` elements. Null for 0.
-  Tensor offsetAlong(int64_t axis, int64_t extent) const;
+  Tensor offsetAlong(int64_t axis, Extent extent) const;
   /// The axes and the starts of a gather or a scatter of these windows.
   std::pair<core::Dims, Tensors> indices() const;
 
