@@ -12,7 +12,7 @@ using namespace numpy;
 
 using detail::Calls;
 
-// In these, the first axes of each argument broadcast to `batch`. They are taken one by one, so
+// In these two, the first axes of each argument broadcast to `batch`. They are taken one by one, so
 // that what rows share is neither repeated nor computed again.
 
 static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments,
@@ -36,11 +36,10 @@ static Arrays callInTurn(const detail::FlatFunction &f, const Arrays &arguments,
   return results;
 }
 
-static Arrays callMapped(const detail::FlatFunction &f, const Arrays &arguments,
-                         std::span<const std::int64_t> batch) {
-  if (batch.empty())
+static Arrays callMapped(const detail::FlatFunction &f, const Arrays &arguments, std::size_t axes) {
+  if (axes == 0)
     return f(arguments);
-  return detail::map_rows([&](const Arrays &row) { return callMapped(f, row, batch.subspan(1)); },
+  return detail::map_rows([&](const Arrays &row) { return callMapped(f, row, axes - 1); },
                           arguments);
 }
 
@@ -49,10 +48,10 @@ static Arrays mapOver(const detail::FlatFunction &f, const Arrays &arguments, co
                       Calls calls) {
   if (batch.empty())
     return tree::map([](const Array &y) { return asarray(y); }, f(arguments));
-  const bool isEmpty = core::elementCount(batch) == 0;
+  const bool isEmpty = calls == Calls::mapped ? surelyEmpty(batch) : batch.product() == 0;
   if (calls == Calls::mapped || isEmpty) {
     try {
-      return callMapped(f, arguments, batch);
+      return callMapped(f, arguments, batch.size());
     } catch (const TracerError &) {
       const auto isKnown = [](const Array &x) { return tracing::knownValueOf(x).has_value(); };
       if (isEmpty || !std::ranges::all_of(arguments, isKnown))
@@ -119,11 +118,12 @@ public:
     for (const Array &x : arrays) {
       const Names &names = all[batches.size()];
       requireRank("vectorize", x, std::ssize(names));
-      const std::int64_t *extent = x.shape().end() - names.size();
-      batches.emplace_back(x.shape().begin(), extent);
-      for (const std::string &name : names)
-        if (const std::int64_t own = *extent++; extents.try_emplace(name, own).first->second != own)
-          fail<ValueError>("vectorize: ", name, " is both ", extents[name], " and ", own);
+      batches.push_back(core::dropBack(x.shape(), names.size()));
+      for (std::size_t axis = batches.back().size(); const std::string &name : names) {
+        const Extent own = x.shape().extent(axis++),
+                     first = extents.try_emplace(name, own).first->second;
+        require(isEqual(own, first), "vectorize: ", name, " is both ", first, " and ", own);
+      }
     }
     return batches;
   }
@@ -148,7 +148,7 @@ private:
   }
 
   std::string signature;
-  std::map<std::string, std::int64_t> extents;
+  std::map<std::string, Extent> extents;
 };
 
 } // namespace
@@ -166,9 +166,8 @@ Arrays detail::map_elements(const FlatFunction &f, const Arrays &arguments,
   if (signature.empty())
     axes.outputs.resize(results.size());
   for (const Shape &shape : axes.match(results, axes.outputs))
-    if (shape != batch)
-      fail<ValueError>("vectorize: a result has other axes than the signature \"", signature,
-                       "\" gives it");
+    agreedShape(shape, batch, "vectorize: a result has other axes than the signature \"", signature,
+                "\" gives it");
   return results;
 }
 

@@ -34,18 +34,19 @@ static core::Program traceOn(const ArrayFunction &f, const Spec &vector) {
 /// counts along them. Any reduction, product or slice shows as a value without the vector's extent.
 static std::optional<std::string> constantsIfElementwise(const core::Program &program) {
   const std::int64_t length = program.specs[program.inputs[0]].shape[0];
+  const auto isLength = [&](Extent extent) { return surelyEqual(extent, length); };
   std::vector<bool> varies(program.specs.size());
   varies[program.inputs[0]] = true;
   // An array of that length which the function has made by other means counts along it.
   for (const core::ValueId captured : program.inputs | std::views::drop(1))
-    if (core::contains(program.specs[captured].shape, length))
+    if (std::ranges::any_of(program.specs[captured].shape.extents(), isLength))
       return std::nullopt;
   std::string constants;
   for (const core::Instruction &step : program.body) {
     const auto *primitive = std::get_if<core::Primitive>(&step.operation);
     if (const auto *constant = std::get_if<core::Constant>(primitive))
       constants += core::keyOf(constant->value);
-    if (const auto *iota = std::get_if<core::Iota>(primitive); iota && iota->size == length)
+    if (const auto *iota = std::get_if<core::Iota>(primitive); iota && isLength(iota->size))
       return std::nullopt;
     for (std::size_t operand = 0; operand < step.operands.size(); ++operand) {
       if (!varies[step.operands[operand]])
@@ -54,7 +55,7 @@ static std::optional<std::string> constantsIfElementwise(const core::Program &pr
           (primitive && mixesElements(*primitive, operand)))
         return std::nullopt;
       for (const core::ValueId result : step.results) {
-        if (primitive && core::elementCount(program.specs[result].shape) % length != 0)
+        if (primitive && !surelyEqual(program.specs[result].shape.product() % length, 0))
           return std::nullopt;
         varies[result] = true;
       }
@@ -86,10 +87,11 @@ static Array withPiece(const Array &y, const ArrayFunction &f, const Array &x, c
     return where(stays, astype(f(where(stays, x, stop_gradient(elsewhere))), x.dtype()), y);
   };
   // Outside of its piece, a function's infinite slope must not reach the gradient of `x`.
-  if (traceElementwise(f, x.dtype()).inputs.size() == 1 || x.size() == 0)
+  if (traceElementwise(f, x.dtype()).inputs.size() == 1 || surelyEmpty(x.shape()))
     return apply(x);
   // Nor that of what it captures, so it may see no element from outside at all.
-  return cond(any(stays), [&] { return apply(x(argmax(stays))); }, [&] { return y; });
+  return cond(
+      any(stays), [&] { return apply(nonEmpty(x)(argmax(nonEmpty(stays)))); }, [&] { return y; });
 }
 
 Array piecewise(const Array &x, const std::vector<Array> &condlist,

@@ -13,12 +13,12 @@ std::pair<Array, std::function<Arrays(const Array &)>> detail::ravel_leaves(cons
   }
   const Array vector = rows.empty() ? zeros(0) : concatenate(rows);
   const auto cut = [specs, shape = vector.shape()](const Array &given) {
-    if (given.shape() != shape)
-      fail<ValueError>("unravel: needs shape ", shape, ", got ", given.shape());
+    agreedShape(shape, given.shape(), "unravel: needs shape ", shape, ", got ", given.shape());
     Arrays parts;
-    for (std::int64_t end = 0; const Spec &spec : specs) {
-      const std::int64_t begin = std::exchange(end, end + core::elementCount(spec.shape));
-      parts.push_back(astype(given(slice(begin, end)), spec.dtype).reshape(spec.shape));
+    for (Extent end = 0; const Spec &spec : specs) {
+      const Extent begin = std::exchange(end, end + spec.shape.product());
+      parts.push_back(
+          astype(partAlong(given, 0, begin, end - begin), spec.dtype).reshape(spec.shape));
     }
     return parts;
   };

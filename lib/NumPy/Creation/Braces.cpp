@@ -15,10 +15,11 @@ Array detail::Braced::stacked(DType dtype) const {
   if (leaf_)
     return asarray(*leaf_, dtype);
   Arrays rows;
-  for (const Braced &item : items_)
-    if (rows.emplace_back(item.stacked(dtype)).shape() != rows[0].shape())
-      fail<ValueError>("asarray: the list is ragged: it has items of both shape ", rows[0].shape(),
-                       " and ", rows.back().shape());
+  for (const Braced &item : items_) {
+    const Shape &shape = rows.emplace_back(item.stacked(dtype)).shape();
+    agreedShape(rows[0].shape(), shape, "asarray: the list is ragged: it has items of both shape ",
+                rows[0].shape(), " and ", shape);
+  }
   return rows.empty() ? zeros(0, dtype) : stack(rows);
 }
 

@@ -46,7 +46,7 @@ Array packbits(const Array &a, std::optional<std::int64_t> axis, std::string_vie
   if (core::isInexact(a.dtype()))
     fail<TypeError>("packbits: needs bools or integers, got ", a.dtype());
   const auto [x, packed] = axisOrFlat("packbits", astype(a, bool_), axis);
-  const std::int64_t bytes = (x.shape()[packed] + 7) / 8;
+  const Extent bytes = core::ceilDiv(x.extent(packed), 8);
   const Array rows = withLength(moveaxis(x, packed, -1), 8 * bytes);
   const Array groups =
       rows.reshape(core::concat(withExtent(rows.shape(), rows.ndim() - 1, bytes), 8));
@@ -60,13 +60,13 @@ Array unpackbits(const Array &a, std::optional<std::int64_t> axis,
     fail<TypeError>("unpackbits: needs uint8, got ", a.dtype());
   const auto [x, packed] = axisOrFlat("unpackbits", a, axis);
   const Array rows = moveaxis(x, packed, -1);
-  const std::int64_t all = 8 * x.shape()[packed], wanted = count.value_or(all);
-  if (wanted < -all)
-    fail<ValueError>("unpackbits: cannot leave off ", -wanted, " of ", all, " bits");
+  const Extent all = 8 * x.extent(packed), wanted = !count       ? all
+                                                    : *count < 0 ? all + *count
+                                                                 : *count;
+  require(isAtMost(0, wanted), "unpackbits: cannot leave off ", all - wanted, " of ", all, " bits");
   const Array bits =
       astype((expand_dims(rows, -1) & bitValues("unpackbits", bitorder)) != 0, uint8);
-  return moveaxis(withLength(bits.reshape(withExtent(rows.shape(), rows.ndim() - 1, all)),
-                             wanted < 0 ? all + wanted : wanted),
+  return moveaxis(withLength(bits.reshape(withExtent(rows.shape(), rows.ndim() - 1, all)), wanted),
                   -1, packed);
 }
 

@@ -72,9 +72,11 @@ Array power(const Array &a, const Array &b) {
     for (std::size_t index = 0; index < kByConstant.size(); ++index)
       if (exponent->as<double>() == core::kCheapExponents[index])
         return kByConstant[index](a);
-  if (core::kindOf(dtype) == core::Kind::Signed && a.size() > 0)
-    requireRange(astype(b, int64), 0, core::highest(int64).as<std::int64_t>(),
-                 abi::ErrorKind::Value,
+  if (core::kindOf(dtype) == core::Kind::Signed && !surelyEmpty(a.shape()))
+    requireRange(a.shape().is_static() || (exponent && exponent->as<double>() >= 0)
+                     ? astype(b, int64)
+                     : where(Array(countOf(a)) > 0, astype(b, int64), 0),
+                 0, core::highest(int64).as<std::int64_t>(), abi::ErrorKind::Value,
                  "power: an integer cannot have a negative power; cast it to a float");
   return binary(Opcode::Power, a, b, atLeastInteger);
 }

@@ -68,8 +68,8 @@ bool broadcastsTo(const Shape &from, const Shape &to) {
 std::optional<Opcode> opcodeFor(const auto &table, auto function, Operands operands,
                                 const Spec &spec) {
   const auto *entry = std::ranges::find(table, function, [](const auto &row) { return row.first; });
-  if (entry == table.end() || !isInDomain(entry->second, spec.dtype) ||
-      core::elementCount(spec.shape) == 0 || !is_unobserved())
+  if (entry == table.end() || !isInDomain(entry->second, spec.dtype) || !is_unobserved() ||
+      core::elementCount(spec.shape) == 0)
     return std::nullopt;
   for (const Array *x : operands)
     if (arrays::isTraced(*x) || x->device().is_gpu() || !broadcastsTo(x->shape(), spec.shape))

@@ -48,17 +48,31 @@ Array allclose(const Array &a, const Array &b, const CloseOptions &options) {
 
 Array array_equal(const Array &a1, const Array &a2, bool equal_nan) {
   const OperationScope scope(std::array{&a1, &a2});
-  if (a1.shape() != a2.shape())
+  if (a1.ndim() != a2.ndim())
     return asarray(false);
-  return all(equal_nan ? (a1 == a2) | (isnan(a1) & isnan(a2)) : a1 == a2);
+  // Extents that may differ are compared at run time, and so are the elements that both have.
+  Shape common = a1.shape();
+  Extent excess = 0;
+  for (std::int64_t axis = 0; axis < a1.ndim(); ++axis) {
+    common.set(axis, min(a1.extent(axis), a2.extent(axis)));
+    excess += a1.extent(axis) + a2.extent(axis) - (2 * common.extent(axis));
+  }
+  if (surely(isBelow(0, excess)))
+    return asarray(false);
+  const Array a = fitted(a1, common), b = fitted(a2, common);
+  const Array agree = all(equal_nan ? (a == b) | (isnan(a) & isnan(b)) : a == b);
+  return surelyEqual(excess, 0) ? agree : agree & (Array(excess) == 0);
 }
 
 Array array_equiv(const Array &a1, const Array &a2) {
   const Formula formula(a1, a2);
-  const auto broadcasts = [](std::int64_t a, std::int64_t b) { return a == b || a == 1 || b == 1; };
+  const auto broadcasts = [](Extent a, Extent b) {
+    return surelyEqual(a, 1) || surelyEqual(b, 1) || a == b || a == 1 || b == 1;
+  };
   const std::int64_t rank = std::max(a1.ndim(), a2.ndim());
   const Array a = withRank(a1, rank), b = withRank(a2, rank);
-  return std::ranges::equal(a.shape(), b.shape(), broadcasts) ? all(a == b) : asarray(false);
+  return std::ranges::equal(a.shape().extents(), b.shape().extents(), broadcasts) ? all(a == b)
+                                                                                  : asarray(false);
 }
 
 Array asarray_chkfinite(const Array &a, std::optional<DType> dtype) {

@@ -39,7 +39,7 @@ Array alongAxis(const Array &x, std::int64_t axis, std::int64_t n, Signal signal
   const Array rows =
       withLength(moveaxis(x, axis, -1), signal == Signal::Hermitian ? (n / 2) + 1 : n);
   if (signal == Signal::Complex)
-    return transform(n == x.shape()[axis] ? x : moveaxis(rows, -1, axis), inverse, axis);
+    return transform(surelyEqual(n, x.extent(axis)) ? x : moveaxis(rows, -1, axis), inverse, axis);
   if (signal == Signal::Real)
     return moveaxis(inverse ? conjugate(transformReal(rows)) : transformReal(rows), -1, axis);
   return moveaxis(invertToReal(inverse ? rows : conjugate(rows), n), -1, axis);
@@ -72,11 +72,14 @@ Array apply(Kind kind, const Array &a, const OptionalShape &s, const Axes &axes,
   double count = 1;
   for (std::int64_t &axis : plan.axes) {
     axis = normalizeAxis(kind.name, axis, a.ndim());
-    const std::int64_t own = a.shape()[axis], given = s ? (*s)[plan.lengths.size()] : 0;
+    const Extent own = a.extent(axis), given = s ? s->extent(plan.lengths.size()) : 0;
     const bool isHalf = kind.signal == Signal::Hermitian && &axis == &plan.axes.back();
-    const std::int64_t n = !s ? (isHalf ? 2 * (own - 1) : own) : given == -1 ? own : given;
-    if (n < 1)
-      fail<ValueError>(kind.name, ": needs a length of at least 1, got ", n);
+    const Extent length = !s                       ? (isHalf ? 2 * (own - 1) : own)
+                          : surelyEqual(given, -1) ? own
+                                                   : given;
+    require(isAtMost(1, length), kind.name, ": needs a length of at least 1, got ", length);
+    // The radices and the tables are those of one length.
+    const std::int64_t n = length.value();
     core::checkSpec(kind.name, {withExtent(a.shape(), axis, n), complex128});
     // Or the tables of an impossible length would take hours to fill.
     if (n > kLong)

@@ -24,13 +24,17 @@ static Array determinantOf(const Lu &lu) {
   const auto [sign, logarithm] = signAndLog(lu);
   const Array pivots = lu.pivots();
   Array estimate = sign * exp(logarithm);
-  if (pivots.shape().back() > core::kMaxSmallRows)
+  const Extent order = pivots.extent(-1);
+  if (surely(isBelow(core::kMaxSmallRows, order)))
     return estimate;
   const Array product =
       productAlong(pivots, -1) * astype(where(lu.isOdd(), -1, 1), logarithm.dtype());
   // Far more than rounding, and far less than a product that left the range is off by.
   constexpr double kAgreement = 0x1p-10;
-  return where(abs(product - estimate) < abs(estimate) * kAgreement, product, estimate) + 0;
+  const Array agrees = abs(product - estimate) < abs(estimate) * kAgreement;
+  return where(order.is_static() ? agrees : agrees & ~isLess(core::kMaxSmallRows, order), product,
+               estimate) +
+         0;
 }
 
 /// `x` times the determinant, which may itself be out of range.
@@ -109,8 +113,9 @@ static std::pair<Array, Array> adjugateAndInverse(const Array &a) {
 
 /// The largest magnitude along `axis`. Where that is zero, the least of the others stands in.
 static Array scalesAlong(const Array &a, std::int64_t axis) {
-  const Array largest = max(abs(a), axis, {.keepdims = true}),
-              least = min(where(largest > 0, largest, inf), {-2, -1}, {.keepdims = true});
+  const Array largest = max(abs(a), axis, {.keepdims = true, .initial = 0}),
+              least = min(where(largest > 0, largest, inf), {-2, -1},
+                          {.keepdims = true, .initial = inf});
   return where(largest > 0, largest, where(isinf(least), 1, least));
 }
 
@@ -120,11 +125,11 @@ static Array regularizingShift(const Array &a) {
   constexpr int kRank = 3;
   const Array rows = scalesAlong(a, -1), columns = scalesAlong(a / rows, -2);
   const Arrays found = factor(Factorization::Svd, a / rows / columns);
-  const std::int64_t first = rowsOf(a) - kRank;
-  const Array &s = found[0];
-  const Array rounding = 4 * finfo(s.dtype()).eps * maximum(s(ellipsis, slice(1)), 1);
-  const Array size = 3 * maximum(s(ellipsis, slice(first, first + 1)), rounding),
-              shifts = where((arange(rowsOf(a)) >= first) | (s <= rounding), size, 0);
+  const Array &s = found[0], isLeast = arange(rowsOf(a)) >= Array(rowsOf(a) - kRank);
+  const Array rounding = 4 * finfo(s.dtype()).eps * max(s, -1, {.keepdims = true, .initial = 1});
+  const Array size = 3 * maximum(max(where(isLeast, s, 0), -1, {.keepdims = true, .initial = 0}),
+                                 rounding),
+              shifts = where(isLeast | (s <= rounding), size, 0);
   return stop_gradient(matmul(found[1] * asRow(shifts), found[2]) * rows * columns);
 }
 
@@ -146,7 +151,7 @@ static Array adjugate(const Array &a) {
     return std::pair(adjugate(x), adjugateTangent(x, std::get<0>(tangents)));
   };
   static const auto kWithRule = custom_jvp(adjugateOf, rule);
-  return rowsOf(a) <= 3 ? cofactorsOf(a).mT() : kWithRule(a);
+  return rowsOf(a).is_static() && rowsOf(a) <= 3 ? cofactorsOf(a).mT() : kWithRule(a);
 }
 
 //===--- The functions ---===//

@@ -2,8 +2,6 @@
 #include "NumPy/Linalg/Elimination.h"
 #include "NumPy/Linalg/Rules.h"
 
-#include "Runtime/Lapack/Routines.h"
-
 namespace tnp::linalg {
 
 /// `choices`, if the loss changes when their vectors turn into each other.
@@ -64,7 +62,7 @@ EigResult eigh(const Array &a, std::string_view UPLO) {
   const Formula formula(a);
   return asOneOperation("eigh", [&]() -> EigResult {
     const Array x = lowerTriangleOf("eigh", a, UPLO);
-    lapack::requireCountable("eigh", Factorization::Eigh, x.dtype(), rowsOf(x), columnsOf(x));
+    requireCountable("eigh", Factorization::Eigh, x);
     const Arrays factors = converged("eigh", kEigh(x));
     return {factors[0], factors[1]};
   });
@@ -114,7 +112,7 @@ struct Eigenbasis {
 // LAPACK gives each vector the length 1, and makes its largest element real.
 static Arrays generalTangents(const Array &a, const Arrays &factors, const Array &da) {
   const Array &w = factors[0], &v = factors[1];
-  if (v.size() == 0)
+  if (surelyEmpty(v.shape()))
     return {zeros_like(w), zeros_like(v)};
   const Eigenbasis basis(a, w, v, da);
   const Array isRead = any(isDemanded(v), -2),
@@ -122,7 +120,8 @@ static Arrays generalTangents(const Array &a, const Arrays &factors, const Array
                         choicesThatShow(factors, basis.ties.choicesFor(isRead));
   const Array dv = matmul(v, basis.ties.inverseGaps(unknown) * basis.inner);
   // Indexing would put a check in the rule.
-  const Array isLargest = asColumn(arange(rowsOf(v))) == argmax(abs(v), -2, {.keepdims = true});
+  const Array isLargest =
+      asColumn(arange(rowsOf(v))) == argmax(nonEmpty(abs(v), -2), -2, {.keepdims = true});
   const auto atLargest = [&](const Array &x) { return asRow(sum(where(isLargest, x, 0), -2)); };
   const Array turn = atLargest(imag(dv)) / atLargest(real(v));
   const auto hasSlopeAlongTurn = [&](const Arrays &cotangents) {
@@ -140,11 +139,12 @@ constexpr auto kEig = withRule<factorsOf<Factorization::Eig>, generalTangents>;
 // tangent of the nearest one, or the mean of those that tie with that.
 static Arrays generalValueTangents(const Array &a, const Arrays &values, const Array &da) {
   const Array &w = values[0];
-  if (w.size() == 0)
+  if (surelyEmpty(w.shape()))
     return {zeros_like(w)};
   const Arrays factors = kEig(a);
   const Eigenbasis basis(a, factors[0], factors[1], da);
-  const Array nearest = argmin(abs(asColumn(w) - asRow(factors[0])), -1, {.keepdims = true}),
+  const Array nearest =
+                  argmin(nonEmpty(abs(asColumn(w) - asRow(factors[0]))), -1, {.keepdims = true}),
               ties = basis.ties.pairs() | diagonalMask(a);
   const DType dtype = core::realOf(w.dtype());
   const Array matches =

@@ -133,13 +133,14 @@ private:
     if (core::rankOf(term.labels) != operand.ndim())
       fail<ValueError>("einsum: \"", text, "\" does not fit shape ", operand.shape());
     for (std::int64_t axis = 0; axis < operand.ndim(); ++axis) {
-      const std::int64_t own = operand.shape()[axis];
-      std::int64_t &extent = extents.try_emplace(term.labels[axis], 1).first->second;
-      if ((extent != 1 && own != 1 && extent != own) ||
-          operand.shape()[term.axisOf(term.labels[axis])] != own)
-        fail<ValueError>("einsum: axis ", axis, " of \"", text, "\" has extent ", own, ", and ",
-                         extent, " elsewhere");
-      extent = own == 1 ? extent : own;
+      const Extent own = operand.extent(axis);
+      Extent &extent = extents.try_emplace(term.labels[axis], 1).first->second;
+      const BroadcastAxis both = broadcastAxis(extent, own);
+      for (const core::Condition &need :
+           {isEqual(operand.extent(term.axisOf(term.labels[axis])), own), both.need})
+        require(need, "einsum: axis ", axis, " of \"", text, "\" has extent ", own, ", and ",
+                extent, " elsewhere");
+      extent = both.extent;
     }
   }
 
@@ -153,10 +154,12 @@ private:
                          label)};
         axis = 0;
       }
-    term.labels = filter(term.labels, [&](std::int64_t label) {
-      return term.array.shape()[term.axisOf(label)] == extents.at(label);
+    const Labels kept = filter(term.labels, [&](std::int64_t label) {
+      const Extent own = term.array.extent(term.axisOf(label));
+      return surelyEqual(own, extents.at(label)) || !isOne(own);
     });
-    term.array = term.array.reshape(shapeOf(term.labels));
+    const Array rest = term.array.reshape(core::pick(term.array.shape(), term.axesOf(kept)));
+    term = {conform("einsum", rest, {shapeOf(kept), rest.dtype()}), kept};
   }
 
   bool isNeededBeyond(std::int64_t label, const Term *first, const Term *second) const {
@@ -236,7 +239,7 @@ private:
     const double worthwhile = kPairCost * std::pow(terms.size(), 5) / 12;
     const double naive =
         std::accumulate(extents.begin(), extents.end(), 1.0, [](double work, const auto &extent) {
-          return work * static_cast<double>(extent.second);
+          return work * estimatedCount(extent.second);
         });
     if (terms.size() == 2 || naive < worthwhile)
       return best;
@@ -257,23 +260,23 @@ private:
     return taken;
   }
 
-  Shape shapeOf(Labels labels) const {
-    for (std::int64_t &label : labels)
-      label = extents.at(label);
-    return labels;
+  Shape shapeOf(const Labels &labels) const {
+    Shape shape;
+    for (const std::int64_t label : labels)
+      shape.push_back(extents.at(label));
+    return shape;
   }
 
   double sizeOf(const Labels &labels) const {
-    const Shape shape = shapeOf(labels);
-    return std::accumulate(shape.begin(), shape.end(), 1.0, [](double size, std::int64_t extent) {
-      return size * static_cast<double>(extent);
+    return std::accumulate(labels.begin(), labels.end(), 1.0, [&](double size, std::int64_t label) {
+      return size * estimatedCount(extents.at(label));
     });
   }
 
   DType dtype;
   std::vector<Term> terms;
   Labels output;
-  std::map<std::int64_t, std::int64_t> extents;
+  std::map<std::int64_t, Extent> extents;
 };
 
 } // namespace

@@ -10,7 +10,9 @@ using core::Structure;
 
 namespace {
 
-bool isSmall(const Array &a) { return rowsOf(a) > 0 && rowsOf(a) <= core::kMaxSmallRows; }
+bool isSmall(const Array &a) {
+  return rowsOf(a).is_static() && rowsOf(a) > 0 && rowsOf(a) <= core::kMaxSmallRows;
+}
 bool isInline(const Array &a) { return isSmall(a) && tracing::Trace::current(); }
 
 /// The operations that Core/SmallMatrices.h asks for, on arrays.
@@ -55,7 +57,7 @@ struct Lanes {
 /// An array for each row and column, which has the shape of the batch.
 class Entries {
 public:
-  explicit Entries(const Array &a) : rows(rowsOf(a)) {
+  explicit Entries(const Array &a) : rows(rowsOf(a).value()) {
     for (std::int64_t row = 0; row < rowsOf(a); ++row)
       for (std::int64_t column = 0; column < columnsOf(a); ++column)
         rows[row].push_back(a(ellipsis, row, column));
@@ -79,7 +81,7 @@ private:
 /// Applies `steps` to the rows of `b`, as to a vector. It also gets a function that lets the
 /// entries of a matrix broadcast with those.
 Array byRows(const Array &b, const auto &steps) {
-  const bool isVector = columnsOf(b) == 1;
+  const bool isVector = surelyEqual(columnsOf(b), 1);
   Arrays rows;
   for (std::int64_t row = 0; row < rowsOf(b); ++row)
     rows.push_back(isVector ? b(ellipsis, row, 0) : b(ellipsis, row, slice()));
@@ -148,15 +150,24 @@ Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
   Dims shared;
   for (std::int64_t axis = 0; axis < rank; ++axis)
     if (const std::int64_t own = axis - rank + a.ndim() - 2;
-        own < 0 || a.shape()[own] != batch[axis])
+        own < 0 || (!surelyEqual(a.extent(own), batch.extent(axis)) && isOne(a.extent(own))))
       shared.push_back(axis);
   const Dims kept = core::otherAxes(shared, rank);
   const Shape matrices = core::pick(batch, kept);
   const auto solved = [&](const Array &sides) {
-    Arrays operands{a.reshape(core::concat(matrices, rowsOf(a), rowsOf(a))), sides};
+    // Each has `own` axes after its batch.
+    const auto withoutShared = [&](const Array &x, std::int64_t own) {
+      const Shape rest = core::takeBack(x.shape(), own);
+      Shape whole = core::concat(core::takeBack(batch, x.ndim() - own), rest);
+      for (const std::int64_t axis : shared)
+        if (const std::int64_t position = axis - rank + x.ndim() - own; position >= 0)
+          whole.set(position, 1);
+      return conform("solve", x, {whole, x.dtype()}).reshape(core::concat(matrices, rest));
+    };
+    Arrays operands{withoutShared(a, 2), sides};
     if (!factors.empty()) {
-      operands.push_back(factors[0].reshape(operands[0].shape()));
-      operands.push_back(factors[1].reshape(core::concat(matrices, rowsOf(a))));
+      operands.push_back(withoutShared(factors[0], 2));
+      operands.push_back(withoutShared(factors[1], 1));
     }
     return bindAll(solve, operands);
   };
@@ -164,7 +175,7 @@ Array bindSolve(const core::Solve &solve, const Array &a, const Array &b,
     return solved(across(batch, b));
   const Dims order = core::concat(kept, rank, shared, rank + 1);
   const Array sides = bind(core::Transpose{order}, across(batch, b));
-  const std::int64_t width = core::elementCount(core::pick(batch, shared)) * columnsOf(b);
+  const Extent width = core::pick(batch, shared).product() * columnsOf(b);
   return bind(
       core::Transpose{core::inversePermutation(order)},
       solved(sides.reshape(core::concat(matrices, rowsOf(b), width))).reshape(sides.shape()));
@@ -184,13 +195,12 @@ public:
     return count_nonzero(swappedIn != arange(1, rowsOf(a) + 1, 1, int32), -1) % 2 == 1;
   }
 
-  Array pivots() const override { return flat()(ellipsis, diagonal()); }
+  Array pivots() const override { return linalg::diagonal(transposed); }
   Array upper() const override { return transposed.mT(); }
 
   std::unique_ptr<const Lu> regularized() const override {
     auto regular = std::make_unique<LapackLu>(*this);
-    regular->transposed =
-        flat().at(ellipsis, diagonal()).set(where(pivots() == 0, 1, pivots())).reshape(a.shape());
+    regular->transposed = where(diagonalMask(a) & (transposed == 0), 1, transposed);
     return regular;
   }
 
@@ -199,10 +209,6 @@ public:
   }
 
 private:
-  /// Each matrix of factors as one row, of which `diagonal` is a slice.
-  Array flat() const { return transposed.reshape(core::concat(batchOf(a), rowsOf(a) * rowsOf(a))); }
-  Slice diagonal() const { return slice(0, rowsOf(a) * rowsOf(a), rowsOf(a) + 1); }
-
   Array a;
   /// The results of `lapack.lu`, as the solve takes them: the transposes of both triangles, and the
   /// row that each step swapped in, counted from 1.
@@ -270,8 +276,8 @@ Arrays overBatch(std::string_view name, const std::string &key, Arrays operands,
   }
   Arrays results;
   for (const Arrays &runs : parts)
-    results.push_back(concatenate(runs).reshape(
-        core::concat(batch, Shape(runs[0].shape().begin() + 1, runs[0].shape().end()))));
+    results.push_back(
+        concatenate(runs).reshape(core::concat(batch, core::dropFront(runs[0].shape(), 1))));
   return results;
 }
 

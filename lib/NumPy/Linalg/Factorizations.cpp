@@ -2,8 +2,6 @@
 #include "NumPy/Linalg/Elimination.h"
 #include "NumPy/Linalg/Rules.h"
 
-#include "Runtime/Lapack/Routines.h"
-
 namespace tnp::linalg {
 
 using core::Structure;
@@ -41,8 +39,8 @@ Array cholesky(const Array &a, CholeskyOptions options) {
 template <Factorization Kind> static Arrays qrFactors(const Array &a) {
   Arrays found = factor(Kind, a);
   found.pop_back();
-  if (a.size() == 0 && found.size() == 2)
-    found[0] += eye(rowsOf(found[0]), columnsOf(found[0]), 0, a.dtype());
+  if (found.size() == 2)
+    found[0] = withIdentityIfEmpty(found[0], a);
   return found;
 }
 
@@ -50,7 +48,7 @@ template <Factorization Kind> static Arrays qrFactors(const Array &a) {
 /// leaves its own column of Q to rounding errors, and with that all later columns and their rows of
 /// R. So its pivot becomes NaN if one of those `isRead`, and else 1.
 static Array divisorOf(const Array &r, const Array &isRead) {
-  const Array square = r(ellipsis, slice(rowsOf(r)));
+  const Array square = headOf(r, rowsOf(r));
   const Array isNegligible =
       abs(linalg::diagonal(square)) <=
       2 * kRoundingMargin * finfo(r.dtype()).eps * max(abs(square), -2, {.initial = 0});
@@ -62,13 +60,13 @@ static Array divisorOf(const Array &r, const Array &isRead) {
 /// Of the reduced factors. `isRead` says which columns of Q, or rows of R, are demanded.
 static Arrays reducedTangents(const Array &q, const Array &r, const Array &isRead,
                               const Array &da) {
-  const std::int64_t k = columnsOf(q);
-  const bool isSquare = rowsOf(q) == k;
+  const Extent k = columnsOf(q);
+  const bool isSquare = surelyEqual(rowsOf(q), k);
   Array divisor = divisorOf(r, isRead);
   // The last column of a real square Q follows from the others.
-  if (isSquare && k > 0 && !iscomplexobj(q))
-    divisor = divisor.at(ellipsis, -1, -1).set(1);
-  const Array moved = substitute(Structure::Upper, true, divisor, da(ellipsis, slice(k)).mT()).mT();
+  if (!surely(isBelow(k, rowsOf(q))) && !iscomplexobj(q))
+    divisor = where(diagonalMask(divisor) & (arange(k) == Array(rowsOf(q) - 1)), 1, divisor);
+  const Array moved = substitute(Structure::Upper, true, divisor, headOf(da, k).mT()).mT();
   const Array inner = matmul(adjoint(q), moved),
               turn = halfLower(inner) - adjoint(halfLower(inner));
   const Array dq = isSquare ? matmul(q, turn) : matmul(q, turn - inner) + moved;
@@ -79,34 +77,34 @@ static Arrays reducedTangents(const Array &q, const Array &r, const Array &isRea
 /// from the identity by a matrix of rank k, which decides how they turn. Where LAPACK has left out
 /// a reflection they jump, and get the least turn that keeps them orthogonal.
 static Array complementTangent(const Array &whole, const Array &dq) {
-  const Slice head = slice(columnsOf(dq)), tail = slice(columnsOf(dq), {});
-  const Array q = whole(ellipsis, head), rest = whole(ellipsis, tail),
-              corner = (q(ellipsis, head, slice()) - identityLike(q)).mT();
+  const Extent k = columnsOf(dq);
+  const Array q = headOf(whole, k), rest = tailOf(whole, k),
+              corner = (headOf(q, k, -2) - identityLike(q)).mT();
   const Array isRegular =
       asRow(asColumn(all(abs(eliminate(corner)->pivots()) > std::sqrt(finfo(q.dtype()).eps), -1)));
   const Array z = eliminate(where(isRegular, corner, identityLike(q)))
-                      ->solve(where(isRegular, q(ellipsis, tail, slice()).mT(), 0))
+                      ->solve(where(isRegular, tailOf(q, k, -2).mT(), 0))
                       .mT();
-  const Array slip = dq(ellipsis, tail, slice()) - matmul(z, dq(ellipsis, head, slice()));
+  const Array slip = tailOf(dq, k, -2) - matmul(z, headOf(dq, k, -2));
   return matmul(matmul(rest, slip), adjoint(z)) -
          matmul(q + matmul(rest, z), matmul(adjoint(dq), rest));
 }
 
 /// The rows of R that are demanded. The last element of the diagonal alone is only a length.
 static Array demandedRows(const Array &r) {
-  return any(triu(isDemanded(r)), -1) & (arange(rowsOf(r)) < columnsOf(r) - 1);
+  return any(triu(isDemanded(r)), -1) & (arange(rowsOf(r)) < Array(columnsOf(r) - 1));
 }
 
 static Arrays qrTangents(const Array &a, const Arrays &factors, const Array &da) {
   const Array &q = factors[0], &r = factors[1], isColumnRead = any(isDemanded(q), -2);
-  const std::int64_t k = std::min(rowsOf(a), columnsOf(a));
-  const Array isRead = (isColumnRead | demandedRows(r))(ellipsis, slice(k)) |
-                       any(isColumnRead(ellipsis, slice(k, {})), -1, {.keepdims = true});
-  Arrays moves = reducedTangents(q(ellipsis, slice(k)), r(ellipsis, slice(k), slice()), isRead, da);
-  if (columnsOf(q) == k)
+  const Extent k = min(rowsOf(a), columnsOf(a));
+  const Array isRead = headOf(isColumnRead | demandedRows(r), k) |
+                       any(tailOf(isColumnRead, k), -1, {.keepdims = true});
+  Arrays moves = reducedTangents(headOf(q, k), headOf(r, k, -2), isRead, da);
+  if (surelyEqual(columnsOf(q), k))
     return moves;
   return {concatenate({moves[0], complementTangent(q, moves[0])}, -1),
-          withLength(moves[1].mT(), rowsOf(r)).mT()};
+          withLength(moves[1], rowsOf(r), -2)};
 }
 
 constexpr auto kQr = withRule<qrFactors<Factorization::Qr>, qrTangents>;
@@ -120,7 +118,7 @@ QRResult qr(const Array &a, std::string_view mode) {
   return asOneOperation("qr", [&]() -> QRResult {
     const Array x = matricesOf("qr", a);
     pickOption("qr", "the mode", mode, {"reduced", "complete", "r"});
-    lapack::requireCountable("qr", Factorization::Qr, x.dtype(), rowsOf(x), columnsOf(x));
+    requireCountable("qr", Factorization::Qr, x);
     if (mode == "r")
       return {{}, withRule<qrFactors<Factorization::QrTriangle>, triangleTangent>(x)[0]};
     const Arrays factors =

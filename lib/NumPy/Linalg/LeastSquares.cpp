@@ -11,9 +11,12 @@ static Array cutoffFor(const Array &s, const Array &tol, const Array &rtol) {
   return stop_gradient(asColumn(maximum(tol, rtol * max(s, -1, {.initial = 0}))));
 }
 
+static Array longerSideOf(const Array &left, const Array &right) {
+  return astype(max(rowsOf(left), columnsOf(right)), float64);
+}
+
 static std::pair<Array, Array> tolerancesFor(const Array &a, const RankOptions &options) {
-  const double rounding =
-      finfo(a.dtype()).eps * static_cast<double>(std::max(rowsOf(a), columnsOf(a)));
+  const Array rounding = finfo(a.dtype()).eps * longerSideOf(a, a);
   return {astype(options.tol.value_or(0), float64),
           astype(options.rtol.value_or(options.tol ? 0 : rounding), float64)};
 }
@@ -32,7 +35,7 @@ Array matrix_rank(const Array &a, const RankOptions &options) {
 /// factors, and the cutoff, or 0 if that drops nothing but rounding errors.
 static std::array<Array, 3> inverseParts(const SVDResult &factors, const Array &cutoff) {
   const auto [u, s, vh] = tree::map([](const Array &x) { return stop_gradient(x); }, factors);
-  const auto longer = static_cast<double>(std::max(rowsOf(u), columnsOf(vh)));
+  const Array longer = longerSideOf(u, vh);
   const Array rounding = cutoffFor(s, 0.0, kRoundingMargin * finfo(s.dtype()).eps * longer),
               truncates = (cutoff > rounding) & any(s <= cutoff, -1, {.keepdims = true});
   return {adjoint(vh) * asRow(where(s > cutoff, 1 / s, 0)), adjoint(u),
@@ -42,7 +45,7 @@ static std::array<Array, 3> inverseParts(const SVDResult &factors, const Array &
 /// Golub and Pereyra's tangent of the pseudoinverse `p`, which holds while the rank stays, even if
 /// singular values repeat. Each square that it forms has the shorter side.
 static Array inverseTangent(const Array &a, const Array &p, const Array &da) {
-  if (rowsOf(a) < columnsOf(a))
+  if (estimatedCount(rowsOf(a)) < estimatedCount(columnsOf(a)))
     return adjoint(inverseTangent(adjoint(a), adjoint(p), adjoint(da)));
   const Array rest = adjoint(da) - matmul(matmul(adjoint(da), a), p),
               turn = matmul(adjoint(da), adjoint(p));
@@ -128,29 +131,35 @@ static Array closest(const Array &a, const Array &cutoff, const Array &left, con
 }
 
 LstsqResult lstsq(const Array &a, const Array &b, std::optional<double> rcond) {
+  return leastSquares(a, b, rcond);
+}
+
+LstsqResult leastSquares(const Array &a, const Array &b, const std::optional<Array> &rcond) {
   const Formula formula(a);
   return asOneOperation("lstsq", [&]() -> LstsqResult {
-    if (a.ndim() != 2 || b.ndim() < 1 || b.ndim() > 2 || b.shape()[0] != rowsOf(a))
-      fail<LinAlgError>(
-          "lstsq: needs a matrix, and a vector or a matrix of as many rows; got shapes ", a.shape(),
-          " and ", b.shape());
+    const bool hasRanks = a.ndim() == 2 && b.ndim() >= 1 && b.ndim() <= 2;
+    requireOfMatrices(
+        hasRanks ? isEqual(b.extent(0), rowsOf(a)) : isEqual(0, 1),
+        "lstsq: needs a matrix, and a vector or a matrix of as many rows; got shapes ", a.shape(),
+        " and ", b.shape());
+    const Extent rows = simplerOf(rowsOf(a), b.extent(0));
     const DType dtype = commonType("lstsq", a, b);
-    const Array x = widened(asarray(a, dtype)),
-                sides = asarray(b.ndim() == 1 ? asColumn(b) : b, x.dtype());
-    if (rcond && *rcond < 0)
-      rcond = finfo(float64).eps / 2;
+    const Array x = widened(asarray(fitted(a, 0, rows), dtype)),
+                sides = asarray(fitted(b.ndim() == 1 ? asColumn(b) : b, 0, rows), x.dtype());
     const SVDResult factors = svd(x, false);
-    const Array &s = factors.S,
-                cutoff = cutoffFor(s, 0.0, tolerancesFor(x, {.rtol = rcond}).second);
+    const Array &s = factors.S, rtol = tolerancesFor(x, {.rtol = rcond}).second,
+                cutoff = cutoffFor(s, 0.0, where(rtol < 0, finfo(float64).eps / 2, rtol));
     const auto [left, right, truncation] = inverseParts(factors, cutoff);
     const Array solution = closest(x, truncation, left, right, sides),
                 rank = astype(count_nonzero(s > cutoff), int32), miss = matmul(x, solution) - sides;
     // NumPy gives no residuals below full rank. A traced rank cannot decide a shape, and a check
     // would also fail the callers that want the solution alone, so there the residuals are NaN.
-    const Array isDeficient = rank < columnsOf(a);
-    const Array residuals = rowsOf(a) > columnsOf(a) && !isKnownToHold(isDeficient)
-                                ? where(isDeficient, nan, real(vecdot(miss, miss, 0)))
-                                : zeros(0);
+    const Array isDeficient = rank < Array(columnsOf(a));
+    const Extent isTall = core::ifNegative(columnsOf(a) - rows, 1, 0);
+    const Array residuals = surelyEqual(isTall, 0) || isKnownToHold(isDeficient)
+                                ? zeros(0)
+                                : headOf(where(isDeficient, nan, real(vecdot(miss, miss, 0))),
+                                         isTall * columnsOf(sides));
     return {astype(b.ndim() == 1 ? solution(ellipsis, 0) : solution, dtype),
             astype(residuals, core::realOf(dtype)), rank, astype(s, core::realOf(dtype))};
   });

@@ -5,13 +5,13 @@ namespace tnp::linalg {
 
 Array matrix_power(const Array &a, std::int64_t n) {
   const OperationScope scope(a);
-  requireSquares("matrix_power", a);
+  const Array x = requireSquares("matrix_power", a);
   std::optional<Array> product;
-  for (Array square = n < 0 ? inv(a) : a; n != 0;
+  for (Array square = n < 0 ? inv(x) : x; n != 0;
        square = (n /= 2) == 0 ? square : matmul(square, square))
     if (n % 2 != 0)
       product = product ? matmul(*product, square) : square;
-  return product ? asarray(*product) : across(batchOf(a), identityLike(a));
+  return product ? asarray(*product) : across(batchOf(x), identityLike(x));
 }
 
 /// `exp(x) - 1` by Taylor's series, from the powers of `x` up to the fifth. Paterson and
@@ -108,10 +108,9 @@ Array multi_dot(const std::vector<Array> &arrays) {
     if (arrays[i].ndim() != 2 && (arrays[i].ndim() != 1 || (i > 0 && i + 1 < n)))
       fail<LinAlgError>("multi_dot: needs matrices, or vectors at the ends; got shape ",
                         arrays[i].shape());
-    extents.push_back(i == 0 && arrays[i].ndim() == 1 ? 1
-                                                      : static_cast<double>(arrays[i].shape()[0]));
+    extents.push_back(i == 0 && arrays[i].ndim() == 1 ? 1 : estimatedCount(arrays[i].extent(0)));
   }
-  extents.push_back(arrays.back().ndim() == 1 ? 1 : static_cast<double>(columnsOf(arrays.back())));
+  extents.push_back(arrays.back().ndim() == 1 ? 1 : estimatedCount(columnsOf(arrays.back())));
 
   // For the matrices from i to j: the least cost, and the last one on the left of the last product.
   std::vector best(n, std::vector<std::pair<double, std::size_t>>(n));
@@ -131,10 +130,13 @@ Array multi_dot(const std::vector<Array> &arrays) {
 }
 
 Array cross(const Array &x1, const Array &x2, std::int64_t axis) {
-  if (size(x1, axis) != 3 || size(x2, axis) != 3)
-    fail<ValueError>("cross: needs vectors of 3 elements, got shapes ", x1.shape(), " and ",
-                     x2.shape());
-  return tnp::cross(x1, x2, axis, axis, axis);
+  const auto vectorsOf = [&](const Array &x) {
+    const std::int64_t own = normalizeAxis("cross", axis, x.ndim());
+    return fitted(x, own,
+                  agreed(3, x.extent(own), "cross: needs vectors of 3 elements, got shapes ",
+                         x1.shape(), " and ", x2.shape()));
+  };
+  return tnp::cross(vectorsOf(x1), vectorsOf(x2), axis, axis, axis);
 }
 
 Array outer(const Array &x1, const Array &x2) {

@@ -131,15 +131,17 @@ Array cond(const Array &x, const NormOrder &p) {
   const Formula formula(x);
   return asOneOperation("cond", [&] {
     const Array a = matricesOf("cond", x);
-    if (rowsOf(a) == 0 || columnsOf(a) == 0)
-      fail<LinAlgError>("cond: an empty matrix has no condition number");
+    requireOfMatrices(isBelow(0, min(rowsOf(a), columnsOf(a))),
+                      "cond: an empty matrix has no condition number");
     Array ratio;
     if (const std::optional<double> order = numberOf(p); order && std::abs(*order) == 2) {
       const Array s = svdvals(a);
       ratio = s(ellipsis, *order > 0 ? 0 : -1) / s(ellipsis, *order > 0 ? -1 : 0);
     } else {
-      const auto lu = eliminate(squaresOf("cond", a));
-      const Array inverse = where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(a)));
+      const Array square = squaresOf("cond", a);
+      const auto lu = eliminate(square);
+      const Array inverse =
+          where(asRow(asColumn(lu->isSingular())), 0, lu->solve(identityLike(square)));
       // A singular matrix gets 0 times infinity, which leaves it no derivative.
       ratio = normOfMatrices(a, p) * normOfMatrices(inverse, p) *
               astype(where(lu->isSingular(), inf, 1), core::realOf(a.dtype()));

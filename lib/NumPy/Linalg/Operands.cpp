@@ -1,6 +1,8 @@
 // Checks matrices, and has LAPACK factor them.
 #include "NumPy/Linalg/Operands.h"
 
+#include "Runtime/Lapack/Routines.h"
+
 namespace tnp::linalg {
 
 DType commonType(std::string_view function, const Array &a, const Array &b) {
@@ -15,10 +17,19 @@ static void requireMatrices(std::string_view function, const Array &a) {
     fail<LinAlgError>(function, ": needs at least 2 axes, got shape ", a.shape());
 }
 
-void requireSquares(std::string_view function, const Array &a) {
+Array requireSquares(std::string_view function, const Array &a) {
   requireMatrices(function, a);
-  if (rowsOf(a) != columnsOf(a))
-    fail<LinAlgError>(function, ": needs square matrices, got shape ", a.shape());
+  if (core::areIdentical(rowsOf(a), columnsOf(a)))
+    return a;
+  requireOfMatrices(isEqual(rowsOf(a), columnsOf(a)), function,
+                    ": needs square matrices, got shape ", a.shape());
+  const Extent order = simplerOf(rowsOf(a), columnsOf(a));
+  return fitted(a, core::concat(batchOf(a), order, order));
+}
+
+void requireCountable(std::string_view function, Factorization kind, const Array &a) {
+  if (rowsOf(a).is_static() && columnsOf(a).is_static())
+    lapack::requireCountable(function, kind, a.dtype(), rowsOf(a).value(), columnsOf(a).value());
 }
 
 Array matricesOf(std::string_view function, const Array &a) {
@@ -27,8 +38,7 @@ Array matricesOf(std::string_view function, const Array &a) {
 }
 
 Array squaresOf(std::string_view function, const Array &a) {
-  requireSquares(function, a);
-  return matricesOf(function, a);
+  return matricesOf(function, requireSquares(function, a));
 }
 
 void raiseIf(const Array &failed, std::string_view function, std::string_view problem) {
@@ -43,6 +53,14 @@ Arrays factor(Factorization kind, const Array &a) {
     if (x.ndim() == a.ndim() && kind != Factorization::Cholesky)
       x = x.mT();
   return factors;
+}
+
+Array withIdentityIfEmpty(const Array &x, const Array &a) {
+  const Extent shorter = min(rowsOf(a), columnsOf(a));
+  // A factor that has the shorter side is empty then too.
+  if (surely(isBelow(0, shorter)) || surelyEqual(min(rowsOf(x), columnsOf(x)), shorter))
+    return x;
+  return where(isLess(0, shorter), x, astype(diagonalMask(x), x.dtype()));
 }
 
 } // namespace tnp::linalg

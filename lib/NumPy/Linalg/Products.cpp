@@ -29,16 +29,12 @@ static Array contract(std::string_view function, const core::DotGeneral &dot, co
 /// axis that only one side has is one of its free axes instead.
 static Array contractBatches(std::string_view function, const Array &a, const Array &b,
                              std::int64_t own, std::array<std::int64_t, 2> summed) {
-  const auto batchOf = [&](const Array &x) {
-    return Shape(x.shape().begin(), x.shape().end() - own);
-  };
-  const auto restOf = [&](const Array &x) { return Shape(x.shape().end() - own, x.shape().end()); };
+  const auto batchOf = [&](const Array &x) { return core::dropBack(x.shape(), own); };
+  const auto restOf = [&](const Array &x) { return core::takeBack(x.shape(), own); };
   const Shape batch = broadcastShapes(function, batchOf(a), batchOf(b));
   const std::int64_t rank = core::rankOf(batch);
-  const auto count = [](const Shape &shape) {
-    return static_cast<double>(core::elementCount(shape));
-  };
-  const double each = own == 1 ? 1 : count({restOf(a)[0]}) * count({restOf(b)[1]}),
+  const auto &count = estimatedCount;
+  const double each = own == 1 ? 1 : count(a.extent(-2)) * count(b.extent(-1)),
                job = count(a.shape()) + count(b.shape()) + (count(batch) * each);
   if (count(batch) * std::max(count(restOf(a)), count(restOf(b))) <= job)
     return contract(function,
@@ -46,12 +42,12 @@ static Array contractBatches(std::string_view function, const Array &a, const Ar
                     core::concat(batch, restOf(a)), b, core::concat(batch, restOf(b)));
 
   const Array left = withRank(a, rank + own), right = withRank(b, rank + own);
+  const auto repeats = [&](const Array &x, std::int64_t axis) {
+    return !surelyEqual(x.extent(axis), batch.extent(axis)) && isOne(x.extent(axis));
+  };
   Dims both, leftOnly, rightOnly;
   for (std::int64_t axis = 0; axis < rank; ++axis)
-    (left.shape()[axis] == right.shape()[axis] ? both
-     : right.shape()[axis] == 1                ? leftOnly
-                                               : rightOnly)
-        .push_back(axis);
+    (repeats(right, axis) ? leftOnly : repeats(left, axis) ? rightOnly : both).push_back(axis);
   const auto sideOf = [&](const Dims &dropped, std::int64_t axis) {
     const Dims kept = core::otherAxes(dropped, rank);
     core::DotGeneral::Side side{{}, core::rankOf(kept) + axis};
@@ -59,13 +55,26 @@ static Array contractBatches(std::string_view function, const Array &a, const Ar
       side.batch.push_back(std::ranges::find(kept, shared) - kept.begin());
     return side;
   };
-  const Array x = squeeze(left, Axes(rightOnly)), y = squeeze(right, Axes(leftOnly));
+  const auto shapeOf = [&](const Array &x, const Dims &dropped) {
+    return core::concat(pick(batch, core::otherAxes(dropped, rank)), restOf(x));
+  };
   const Array product =
-      contract(function, {sideOf(rightOnly, summed[0]), sideOf(leftOnly, summed[1])}, x, x.shape(),
-               y, y.shape());
+      contract(function, {sideOf(rightOnly, summed[0]), sideOf(leftOnly, summed[1])},
+               squeeze(left, Axes(rightOnly)), shapeOf(a, rightOnly),
+               squeeze(right, Axes(leftOnly)), shapeOf(b, leftOnly));
   const Dims order = core::concat(both, leftOnly, range(rank, rank + own - 1), rightOnly,
                                   range(rank + own - 1, product.ndim()));
   return bind(core::Transpose{core::inversePermutation(order)}, product);
+}
+
+/// `product` of `a` and `b`, once the last axis of `a` and axis `inner` of `b` have one extent.
+static Array withInnerAgreed(const Array &a, const Array &b, std::int64_t inner,
+                             const auto &product, const auto &...message) {
+  const Extent left = a.shape().extent(a.ndim() - 1), right = b.shape().extent(inner);
+  if (core::areIdentical(left, right))
+    return product(a, b);
+  const Extent extent = agreed(left, right, message...);
+  return product(fitted(a, a.ndim() - 1, extent), fitted(b, inner, extent));
 }
 
 /// Sums over the last axis of `a` and axis `inner` of `b`.
@@ -83,12 +92,13 @@ Array matmul(const Array &a, const Array &b) {
     fail<ValueError>("matmul: needs at least one axis on each side, got ", a.shape(), " @ ",
                      b.shape(), "; use * to scale");
   const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
-  if (a.shape().back() != b.shape()[bInner])
-    fail<ValueError>("matmul: inner sizes differ: ", a.shape(), " @ ", b.shape());
-  // With a batch on neither side or on the left alone, all the rows of `a` form one matrix.
-  if (a.ndim() == 1 || b.ndim() <= 2)
-    return contractInner(kName, a, b, bInner);
-  return contractBatches(kName, a, b, 2, {1, 0});
+  const auto product = [&](const Array &x, const Array &y) {
+    // With a batch on neither side or on the left alone, all the rows of `x` form one matrix.
+    return x.ndim() == 1 || y.ndim() <= 2 ? contractInner(kName, x, y, bInner)
+                                          : contractBatches(kName, x, y, 2, {1, 0});
+  };
+  return withInnerAgreed(a, b, bInner, product, "matmul: inner sizes differ: ", a.shape(), " @ ",
+                         b.shape());
 }
 
 Array tensordot(const Array &a, const Array &b, std::int64_t axes) {
@@ -102,19 +112,27 @@ Array tensordot(const Array &a, const Array &b, const Axes &axes_a, const Axes &
   constexpr std::string_view kName = "tensordot";
   const Dims left = normalizeAxes(kName, axes_a, a.ndim()),
              right = normalizeAxes(kName, axes_b, b.ndim());
-  if (pick(a.shape(), left) != pick(b.shape(), right))
-    fail<ValueError>("tensordot: axes ", left, " of ", a.shape(), " do not match axes ", right,
-                     " of ", b.shape());
-  return contract(kName, {{{}, left}, {{}, right}}, asarray(a), a.shape(), asarray(b), b.shape());
+  const Shape summed =
+      agreedShape(pick(a.shape(), left), pick(b.shape(), right), "tensordot: axes ", left, " of ",
+                  a.shape(), " do not match axes ", right, " of ", b.shape());
+  const auto withSummed = [&](Shape shape, const Dims &axes) {
+    for (std::size_t i = 0; i < axes.size(); ++i)
+      shape.set(axes[i], summed.extent(i));
+    return shape;
+  };
+  return contract(kName, {{{}, left}, {{}, right}}, asarray(a), withSummed(a.shape(), left),
+                  asarray(b), withSummed(b.shape(), right));
 }
 
 Array dot(const Array &a, const Array &b) {
   if (a.ndim() == 0 || b.ndim() == 0)
     return asarray(a) * asarray(b);
   const std::int64_t bInner = std::max<std::int64_t>(b.ndim() - 2, 0);
-  if (a.shape().back() != b.shape()[bInner])
-    fail<ValueError>("dot: inner sizes differ: ", a.shape(), " and ", b.shape());
-  return contractInner("dot", a, b, bInner);
+  const auto product = [&](const Array &x, const Array &y) {
+    return contractInner("dot", x, y, bInner);
+  };
+  return withInnerAgreed(a, b, bInner, product, "dot: inner sizes differ: ", a.shape(), " and ",
+                         b.shape());
 }
 
 Array inner(const Array &a, const Array &b) {
@@ -127,9 +145,11 @@ Array vecdot(const Array &x1, const Array &x2, std::int64_t axis) {
   requireRank("vecdot", x1, 1);
   requireRank("vecdot", x2, 1);
   const Array a = conjugated(moveaxis(x1, axis, -1)), b = moveaxis(x2, axis, -1);
-  if (a.shape().back() != b.shape().back())
-    fail<ValueError>("vecdot: the vectors' lengths differ: ", x1.shape(), " and ", x2.shape());
-  return contractBatches("vecdot", a, b, 1, {0, 0});
+  const auto product = [](const Array &x, const Array &y) {
+    return contractBatches("vecdot", x, y, 1, {0, 0});
+  };
+  return withInnerAgreed(a, b, b.ndim() - 1, product,
+                         "vecdot: the vectors' lengths differ: ", x1.shape(), " and ", x2.shape());
 }
 
 Array outer(const Array &a, const Array &b) { return ravel(a)(slice(), newaxis) * ravel(b); }
@@ -139,12 +159,12 @@ Array kron(const Array &a, const Array &b) {
   const Array left = withRank(a, rank), right = withRank(b, rank);
   Shape outside, inside, shape;
   for (std::int64_t axis = 0; axis < rank; ++axis) {
-    outside.append(Shape{left.shape()[axis], 1});
-    inside.append(Shape{1, right.shape()[axis]});
+    outside.append(Shape{left.extent(axis), 1});
+    inside.append(Shape{1, right.extent(axis)});
   }
   const Array blocks = left.reshape(outside) * right.reshape(inside);
   for (std::int64_t axis = 0; axis < rank; ++axis)
-    shape.push_back(left.shape()[axis] * right.shape()[axis]);
+    shape.push_back(left.extent(axis) * right.extent(axis));
   return blocks.reshape(shape);
 }
 

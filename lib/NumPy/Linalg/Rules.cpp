@@ -43,7 +43,7 @@ Array dependsOnChoice(const Array &isOpen, const std::function<std::array<Arrays
   })[0];
 }
 
-Array genericColumn(std::int64_t length, DType dtype, double variant) {
+Array genericColumn(Extent length, DType dtype, double variant) {
   const Array angles = asColumn(astype(arange(length), core::realOf(dtype))) + variant,
               sizes = 2 + cos(angles);
   return core::isComplex(dtype) ? complexOf(sizes, sin(angles)) : sizes;
@@ -62,10 +62,11 @@ Array tilted(const Array &vectors) {
 
 Array turnWithin(const Array &pairs, DType dtype) {
   const Array identity = diagonalMask(pairs);
-  if (pairs.size() == 0)
+  if (surelyEmpty(pairs.shape()))
     return zeros_like(pairs, dtype);
   // Ties need not be transitive, so a group is all that tie with the same first one.
-  const Array first = argmax(pairs | identity, -1), w = genericColumn(rowsOf(pairs), dtype, 1),
+  const Array first = argmax(nonEmpty(pairs | identity), -1),
+              w = genericColumn(rowsOf(pairs), dtype, 1),
               group = (asRow(first) == asColumn(first)) & asColumn(any(pairs, -1));
   const Array members = where(group, adjoint(w), 0);
   return astype(identity, dtype) -
@@ -88,7 +89,8 @@ Arrays guarded(const Arrays &tangents, const std::function<Array(const Arrays &)
 
 Array exceedsRounding(const Array &x, const Array &cotangent) {
   // Half of the digits, since the cotangent has rounding errors of its own.
-  const double tolerance = std::sqrt(finfo(x.dtype()).eps * static_cast<double>(rowsOf(cotangent)));
+  const Array tolerance =
+      sqrt(finfo(x.dtype()).eps * astype(rowsOf(cotangent), core::realOf(x.dtype())));
   const auto largest = [](const Array &m) { return max(abs(m), {-2, -1}, {.initial = 0}); };
   return largest(x) > tolerance * largest(cotangent);
 }
@@ -160,13 +162,13 @@ Array Ties::spoils(const Array &slopes, const Array &lengths) const {
 
 // Dividing by the element magnifies rounding errors, also for a loss that ignores the phases.
 Phases::Phases(const Array &vectors)
-    : first(real(vectors(ellipsis, slice(1), slice()))),
+    : first(real(withLength(vectors, 1, -2))),
       isAnchored(abs(first) > std::pow(finfo(vectors.dtype()).eps, 0.25)) {}
 
 Array Phases::areFree() const { return eye(columnsOf(first), {}, 0, bool_) & ~isAnchored; }
 
 Array Phases::corrections(const Array &tangent) const {
-  const Array turn = imag(tangent(ellipsis, slice(1), slice())) / where(isAnchored, first, 1);
+  const Array turn = imag(withLength(tangent, 1, -2)) / where(isAnchored, first, 1);
   return complexOf(zeros_like(first), where(isAnchored, -turn, 0));
 }
 

@@ -16,6 +16,8 @@ template <auto Value, auto Rule> Arrays withRule(const Array &a) {
     const Arrays results = withRule<Value, Rule>(std::get<0>(primals));
     Arrays moves = Rule(std::get<0>(primals), results, std::get<0>(tangents));
     moves.resize(results.size(), results.back());
+    for (std::size_t result = 0; result < results.size(); ++result)
+      moves[result] = fitted(moves[result], results[result].shape());
     return std::pair(results, moves);
   };
   static const auto kWithRule = custom_jvp(Value, rule);
@@ -41,7 +43,7 @@ Array isDemandedSeparately(const Array &values);
 Array dependsOnChoice(const Array &isOpen, const std::function<std::array<Arrays, 2>()> &propose);
 
 /// A column of `length` numbers in no special direction. Each `variant` gives another.
-Array genericColumn(std::int64_t length, DType dtype, double variant);
+Array genericColumn(Extent length, DType dtype, double variant);
 /// `vectors` in general position, where no loss is flat by accident. Orthonormal ones stay so.
 Array tilted(const Array &vectors);
 /// For a column `w`, `w / |w|^2` times the factor that makes `I - that * w^H` unitary: a

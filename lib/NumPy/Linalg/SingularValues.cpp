@@ -1,16 +1,13 @@
 // The singular value decomposition, and its derivative.
 #include "NumPy/Linalg/Rules.h"
 
-#include "Runtime/Lapack/Routines.h"
-
 namespace tnp::linalg {
 
 /// The values, the left vectors and the right ones as rows; or the values alone.
 template <Factorization Kind> static Arrays singularFactors(const Array &a) {
   Arrays found = factor(Kind, a);
-  if (a.size() == 0)
-    for (Array &x : std::span(found).subspan(1, found.size() - 2))
-      x += eye(rowsOf(x), columnsOf(x), 0, a.dtype());
+  for (Array &x : std::span(found).subspan(1, found.size() - 2))
+    x = withIdentityIfEmpty(x, a);
   return found;
 }
 
@@ -20,36 +17,36 @@ namespace {
 /// adjoint.
 struct Side {
   /// `demanded` has the shape of `whole`.
-  Side(const Array &whole, const Array &demanded, std::int64_t count)
-      : whole(whole), first(whole(ellipsis, slice(count))),
-        isRead(any(demanded, -2)(ellipsis, slice(count))),
-        isRestRead(any(demanded, -2)(ellipsis, slice(count, {}))) {}
+  Side(const Array &whole, const Array &demanded, Extent count)
+      : whole(whole), first(headOf(whole, count)), isRead(headOf(any(demanded, -2), count)),
+        isRestRead(tailOf(any(demanded, -2), count)) {}
 
-  bool isTall() const { return rowsOf(first) > columnsOf(first); }
+  bool mayBeTall() const { return !surely(isAtMost(rowsOf(first), columnsOf(first))); }
+  Array isTall() const { return isLess(columnsOf(first), rowsOf(first)); }
 
   /// The tangent of `whole`, from that of `first`. The rest turn no more than they must to stay
   /// orthogonal. They are any basis of their space, so some of them alone have no derivative.
   Array completed(const Array &tangent) const {
-    if (columnsOf(first) == columnsOf(whole))
+    if (surelyEqual(columnsOf(first), columnsOf(whole)))
       return tangent;
-    const Array turn = matmul(adjoint(tangent), whole(ellipsis, slice(columnsOf(first), {})));
+    const Array turn = matmul(adjoint(tangent), tailOf(whole, columnsOf(first)));
     const Array isChosen = isRestRead & ~all(isRestRead, -1, {.keepdims = true});
     return concatenate({tangent, -matmul(first, turn) * asRow(nanWhere(isChosen, whole.dtype()))},
                        -1);
   }
 
   Array slopes(const Array &cotangent) const {
-    return matmul(adjoint(first), cotangent(ellipsis, slice(columnsOf(first))));
+    return matmul(adjoint(first), headOf(cotangent, columnsOf(first)));
   }
 
   Array lengths(const Array &cotangent) const {
-    return columnLengths(cotangent(ellipsis, slice(columnsOf(first))));
+    return columnLengths(headOf(cotangent, columnsOf(first)));
   }
 
   /// Which columns of `whole` the loss reads, and are one basis among many of the null space.
   Array nullChoices(const Array &isZero) const {
     const Array hasValue = withLength(~isZero, columnsOf(whole)),
-                dimensions = rowsOf(whole) - sum(hasValue, -1, {.keepdims = true});
+                dimensions = Array(rowsOf(whole)) - sum(hasValue, -1, {.keepdims = true});
     return ~hasValue & concatenate({isRead, isRestRead}, -1) &
            (dimensions > (iscomplexobj(whole) ? 0 : 1));
   }
@@ -59,12 +56,11 @@ struct Side {
   std::array<Array, 2> alternatives(const Array &turn, const Array &isZero, double variant) const {
     const Array base = tilted(whole),
                 generic = genericColumn(rowsOf(whole), whole.dtype(), variant),
-                range = where(asRow(isZero), 0, base(ellipsis, slice(columnsOf(first)))),
+                range = where(asRow(isZero), 0, headOf(base, columnsOf(first))),
                 w = where(asRow(asColumn(any(nullChoices(isZero), -1))),
                           generic - matmul(range, matmul(adjoint(range), generic)), 0);
-    const Array turned = concatenate({matmul(base(ellipsis, slice(columnsOf(first))), turn),
-                                      base(ellipsis, slice(columnsOf(first), {}))},
-                                     -1);
+    const Array turned = concatenate(
+        {matmul(headOf(base, columnsOf(first)), turn), tailOf(base, columnsOf(first))}, -1);
     return {base, turned - reflectorOf(w, sum(square(abs(w)), -2, {.keepdims = true})) *
                                matmul(adjoint(w), turned)};
   }
@@ -74,7 +70,8 @@ struct Side {
   Array dependsOnNullVectors(const Array &isZero, const Array &cotangent) const {
     const Array isNull = asColumn(~withLength(~isZero, columnsOf(whole)));
     const Array weights = genericColumn(columnsOf(whole), core::realOf(whole.dtype()), 0),
-                mixture = where(isNull, weights, 0) / std::sqrt(columnsOf(whole));
+                mixture =
+                    where(isNull, weights, 0) / sqrt(astype(columnsOf(whole), weights.dtype()));
     const Array pull = matmul(cotangent, mixture), within = matmul(adjoint(whole), pull);
     const Array skew = within - matmul(adjoint(cotangent), matmul(whole, mixture));
     return exceedsRounding(where(isNull, skew, 0), cotangent) |
@@ -88,10 +85,10 @@ struct Side {
 
 static Arrays singularTangents(const Array &a, const Arrays &factors, const Array &da) {
   const Array &s = factors[0];
-  if (a.size() == 0)
+  if (surelyEmpty(a.shape()))
     return {zeros_like(s), zeros_like(factors[1]), zeros_like(factors[2])};
-  const Side u(factors[1], isDemanded(factors[1]), s.shape().back()),
-      v(adjoint(factors[2]), isDemanded(factors[2]).mT(), s.shape().back());
+  const Side u(factors[1], isDemanded(factors[1]), s.extent(-1)),
+      v(adjoint(factors[2]), isDemanded(factors[2]).mT(), s.extent(-1));
   const Array uncertainty = uncertaintyOf(a, s, u.first, v.first),
               isZero = s <= kRoundingMargin * uncertainty,
               bothZero = asRow(isZero) & asColumn(isZero);
@@ -99,8 +96,10 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
   const auto inverseUnless = [](const Array &condition, const Array &x) {
     return where(condition, 0, 1 / where(condition, 1, x));
   };
+  // Only this choice of a side needs to know which is the longer.
+  const bool anchorsLeft = iscomplexobj(a) && rowsOf(a) < columnsOf(a);
   const std::optional<Phases> phases =
-      iscomplexobj(a) ? std::optional(Phases(v.isTall() ? u.first : v.first)) : std::nullopt;
+      iscomplexobj(a) ? std::optional(Phases(anchorsLeft ? u.first : v.first)) : std::nullopt;
   Array isFree = ties.pairs(), choices = ties.choicesFor(u.isRead | v.isRead);
   if (phases) {
     isFree = isFree | phases->areFree();
@@ -125,18 +124,20 @@ static Arrays singularTangents(const Array &a, const Arrays &factors, const Arra
     Array tangent =
         matmul(side.first, (within + adjoint(within)) * gaps + (within - adjoint(within)) * sums) /
         2;
-    if (side.isTall())
-      tangent += (moved - matmul(side.first, within)) * asRow(inverseUnless(isZero, s));
+    if (side.mayBeTall())
+      tangent +=
+          (moved - matmul(side.first, within)) * asRow(inverseUnless(isZero | ~side.isTall(), s));
     // A zero ties with the rest of the null space, and leaves the phase of either vector free.
-    if (side.isTall() || iscomplexobj(a))
-      tangent *= asRow(nanWhere(isZero & isDemanded(s) & side.isRead, s.dtype()));
+    if (side.mayBeTall() || iscomplexobj(a))
+      tangent *= asRow(nanWhere(
+          isZero & isDemanded(s) & side.isRead & (side.isTall() | iscomplexobj(a)), s.dtype()));
     return tangent;
   };
   const Array moved = matmul(da, v.first), inner = matmul(adjoint(u.first), moved);
   Array du = tangentOf(u, inner, moved),
         dv = tangentOf(v, adjoint(inner), matmul(adjoint(da), u.first));
   if (phases) {
-    const Array corrections = phases->corrections(v.isTall() ? du : dv);
+    const Array corrections = phases->corrections(anchorsLeft ? du : dv);
     du += u.first * corrections;
     dv += v.first * corrections;
   }
@@ -175,7 +176,7 @@ SVDResult svd(const Array &a, bool full_matrices) {
   const Formula formula(a);
   return asOneOperation("svd", [&]() -> SVDResult {
     const Array x = matricesOf("svd", a);
-    lapack::requireCountable("svd", Factorization::Svd, x.dtype(), rowsOf(x), columnsOf(x));
+    requireCountable("svd", Factorization::Svd, x);
     const Arrays factors = converged("svd", (full_matrices ? kFullSvd : kSvd)(x));
     return {factors[1], factors[0], factors[2]};
   });

@@ -12,14 +12,19 @@ static Array solveBy(std::string_view function, const std::string &key, const Ar
                      const Array &b, const auto &solver) {
   const Formula formula(a, b);
   return asOneOperation(function, [&] {
-    requireSquares(function, a);
+    const Array squares = requireSquares(function, a);
     const DType dtype = commonType(function, a, b);
-    if (b.ndim() == 0 || b.shape()[std::max<std::int64_t>(b.ndim() - 2, 0)] != rowsOf(a))
-      fail<ValueError>(function, ": matrices of shape ", a.shape(), " do not fit sides of shape ",
-                       b.shape(), b.ndim() > 1 ? "; for a batch of vectors, use b[..., None]" : "");
-    const Array x = overBatch(function, key,
-                              {asarray(a, dtype), asarray(b.ndim() == 1 ? asColumn(b) : b, dtype)},
-                              [&](const Arrays &in) { return Arrays{solver(in[0], in[1])}; })[0];
+    const std::int64_t axis = std::max<std::int64_t>(b.ndim() - 2, 0);
+    const Extent order =
+        agreed(rowsOf(squares), b.ndim() == 0 ? -1 : b.extent(axis), function,
+               ": matrices of shape ", a.shape(), " do not fit sides of shape ", b.shape(),
+               b.ndim() > 1 ? "; for a batch of vectors, use b[..., None]" : "");
+    const Array matrices = fitted(squares, core::concat(batchOf(a), order, order)),
+                sides = fitted(b, axis, order);
+    const Array x = overBatch(
+        function, key,
+        {asarray(matrices, dtype), asarray(b.ndim() == 1 ? asColumn(sides) : sides, dtype)},
+        [&](const Arrays &in) { return Arrays{solver(in[0], in[1])}; })[0];
     return b.ndim() == 1 ? x(ellipsis, 0) : x;
   });
 }
@@ -60,10 +65,9 @@ Array inv(const Array &a) {
 
 /// `a` as a matrix whose rows are its first `count` axes, and the shape of its columns.
 static std::pair<Array, Shape> flattened(const Array &a, std::int64_t count) {
-  const auto *const middle = a.shape().begin() + std::min(count, a.ndim());
-  const Shape rest(middle, a.shape().end());
-  return {a.reshape({core::elementCount({a.shape().begin(), middle}), core::elementCount(rest)}),
-          rest};
+  count = std::min(count, a.ndim());
+  const Shape rest = core::dropFront(a.shape(), count);
+  return {a.reshape({core::takeFront(a.shape(), count).product(), rest.product()}), rest};
 }
 
 Array tensorsolve(const Array &a, const Array &b, const Axes &axes) {
@@ -78,8 +82,7 @@ Array tensorinv(const Array &a, std::int64_t ind) {
   if (ind <= 0)
     fail<ValueError>("tensorinv: ind must be positive, got ", ind);
   const auto [matrix, shape] = flattened(a, ind);
-  return inv(matrix).reshape(
-      core::concat(shape, Shape(a.shape().begin(), a.shape().end() - shape.size())));
+  return inv(matrix).reshape(core::concat(shape, core::dropBack(a.shape(), shape.size())));
 }
 
 } // namespace tnp::linalg

@@ -9,15 +9,14 @@ using namespace numpy;
 
 /// Along the last axis. Each is the slope of the parabola through three neighbours.
 static Array slopesOf(const Array &f, const Array &spacing, std::int64_t edgeOrder) {
-  const std::int64_t count = f.shape().back();
-  if (count <= edgeOrder)
-    fail<ValueError>("gradient: needs at least ", edgeOrder + 1, " points along each axis, got ",
-                     count);
-  if (spacing.ndim() > 0 && spacing.shape() != Shape(count))
-    fail<ValueError>("gradient: needs a step or ", count, " coordinates, got shape ",
-                     spacing.shape());
-  const Array steps =
-      spacing.ndim() > 0 ? diff(asInexact(spacing)) : full(count - 1, asInexact(spacing));
+  const Extent count = f.extent(-1);
+  require(isBelow(edgeOrder, count), "gradient: needs at least ", edgeOrder + 1,
+          " points along each axis, got ", count);
+  if (spacing.ndim() > 0)
+    agreedShape(count, spacing.shape(), "gradient: needs a step or ", count,
+                " coordinates, got shape ", spacing.shape());
+  const Array steps = spacing.ndim() > 0 ? diff(asInexact(fitted(spacing, count)))
+                                         : full(max(count - 1, 0), asInexact(spacing));
   const Array chords = diff(f) / steps, before = steps(slice(-1)),
               spans = before + steps(slice(1, {}));
   const Array bends = diff(chords) / spans;
@@ -31,7 +30,8 @@ static Array slopesOf(const Array &f, const Array &spacing, std::int64_t edgeOrd
     return edgeOrder == 1 ? chords(ellipsis, end)
                           : chords(ellipsis, end) + bends(ellipsis, end) * steps(end) * direction;
   };
-  return astype(concatenate({edge(slice(1), -1), inner, edge(slice(-1, {}), 1)}, -1), f.dtype());
+  const Array whole = concatenate({edge(slice(1), -1), inner, edge(slice(-1, {}), 1)}, -1);
+  return astype(fitted(whole, f.shape()), f.dtype());
 }
 
 std::vector<Array> gradient(const Array &f, const std::vector<Array> &spacing,
@@ -64,22 +64,24 @@ Array trapezoid(const Array &y, const std::optional<Array> &x, const Array &dx, 
 Array interp(const Array &x, const Array &xp, const Array &fp, const InterpOptions &options) {
   const Formula formula(x);
   return asOneOperation("interp", [&] {
-    if (xp.ndim() != 1 || xp.size() == 0 || xp.shape() != fp.shape())
-      fail<ValueError>("interp: needs two vectors of one length that are not empty, got shapes ",
-                       xp.shape(), " and ", fp.shape());
+    const bool areVectors = xp.ndim() == 1 && fp.ndim() == 1;
+    for (const core::Condition &need :
+         {isBelow(0, areVectors ? countOf(xp) : 0), isEqual(countOf(xp), countOf(fp))})
+      require(need, "interp: needs two vectors of one length that are not empty, got shapes ",
+              xp.shape(), " and ", fp.shape());
+    const Extent count = simplerOf(countOf(xp), countOf(fp));
     requireReal("interp", promote_types(x.dtype(), xp.dtype()));
-    const Array at = asarray(x, float64), knots = asarray(xp, float64),
-                values = asarray(fp, promote_types(fp.dtype(), float64));
+    const Array at = asarray(x, float64), knots = asarray(fitted(xp, count), float64),
+                values = asarray(fitted(fp, count), promote_types(fp.dtype(), float64));
     if (options.period) {
       check(*options.period != 0, "interp: the period cannot be 0");
       const Array period = abs(*options.period), inOne = knots % period,
-                  places = arange(-1, xp.size() + 1);
-      const Array order = argsort(inOne)(places % xp.size());
-      return interp(at % period, inOne(order) + floor_divide(places, xp.size()) * period,
+                  places = arange(-1, count + 1);
+      const Array order = argsort(inOne)(places % Array(count));
+      return interp(at % period, inOne(order) + floor_divide(places, count) * period,
                     values(order));
     }
-    const Array piece =
-        clip(searchsorted(knots, at, "right") - 1, 0, std::max<std::int64_t>(xp.size() - 2, 0));
+    const Array piece = clip(searchsorted(knots, at, "right") - 1, 0, Array(max(count - 2, 0)));
     const auto end = [&](const Array &of, int which) {
       return take(of, piece + which, 0, {"clip"});
     };
@@ -110,7 +112,7 @@ Array diff(const Array &a, std::int64_t n, std::int64_t axis, const DiffOptions 
     if (part)
       parts.push_back(part->ndim() == 0 ? full(withExtent(a.shape(), axis, 1), *part) : *part);
   Array x = parts.size() > 1 ? concatenate(parts, axis) : a;
-  for (; n > 0 && x.shape()[axis] > 0; --n)
+  for (; n > 0 && !surelyEqual(x.extent(axis), 0); --n)
     x = (x.dtype() == bool_ ? not_equal : subtract)(along(x, axis, slice(1, {})),
                                                     along(x, axis, slice(-1)));
   return x;

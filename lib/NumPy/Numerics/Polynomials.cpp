@@ -1,7 +1,8 @@
 // Arithmetic on polynomials, their roots, and fits.
 #include "tnp/polynomials.h"
 
-#include "NumPy/Library.h"
+#include "NumPy/Linalg/Operands.h"
+#include "NumPy/Reductions/Reduction.h"
 #include "Runtime/Warnings.h"
 #include "Tracing/Tapes/Tape.h"
 
@@ -16,6 +17,12 @@ Array polyval(const Array &p, const Array &x) {
   };
   const DType dtype = resultType("polyval", p, asarray(x));
   Array value = zeros_like(x);
+  if (p.ndim() == 1 && !p.shape().is_static()) {
+    const auto body = [&](const Array &sofar, const Array &next) {
+      return std::pair(composite<step>("polyval", dtype, dtype, sofar, x, next), Arrays());
+    };
+    return scan(body, astype(value, dtype), p).first;
+  }
   for (const Array &coefficient : unstack(p))
     value = composite<step>("polyval", dtype, dtype, value, x, coefficient);
   return value;
@@ -29,7 +36,7 @@ static Array coefficientsOf(std::string_view function, const Array &p) {
 static Array termByTerm(std::string_view function, Array (*combine)(const Array &, const Array &),
                         const Array &a1, const Array &a2) {
   const Array a = flip(coefficientsOf(function, a1)), b = flip(coefficientsOf(function, a2));
-  const std::int64_t length = std::max(a.size(), b.size());
+  const Extent length = max(countOf(a), countOf(b));
   return flip(combine(withLength(a, length), withLength(b, length)));
 }
 
@@ -86,8 +93,8 @@ Array polyder(const Array &p, std::int64_t m) {
   const Formula formula(p);
   requireNatural("polyder", "order", m);
   Array result = coefficientsOf("polyder", p);
-  for (; m > 0 && result.size() > 0; --m)
-    result = result(slice(-1)) * arange(result.size() - 1, 0, -1);
+  for (; m > 0 && !surelyEmpty(result.shape()); --m)
+    result = result(slice(-1)) * arange(countOf(result) - 1, 0, -1);
   return result;
 }
 
@@ -99,7 +106,7 @@ Array polyint(const Array &p, std::int64_t m, const std::optional<Array> &k) {
     fail<ValueError>("polyint: needs one constant or ", m, ", got ", constants.size());
   Array result = coefficientsOf("polyint", p);
   for (std::int64_t i = 0; i < m; ++i)
-    result = append(result / arange(result.size(), 0, -1), constants(i % constants.size()));
+    result = append(result / arange(countOf(result), 0, -1), constants(i % constants.size()));
   return result;
 }
 
@@ -140,12 +147,15 @@ struct Fit {
       : matrix(asInexact(x)), sides(asInexact(y)) {
     requireNatural("polyfit", "degree", deg);
     const Array weights = options.w.value_or(ones_like(matrix));
-    if (x.ndim() != 1 || x.size() == 0 || y.ndim() < 1 || y.ndim() > 2 ||
-        y.shape()[0] != x.size() || weights.shape() != x.shape())
+    if (x.ndim() != 1 || y.ndim() < 1 || y.ndim() > 2 || weights.ndim() != 1 ||
+        isKnownToDiffer(core::takeFront(y.shape(), 1), x.shape()) ||
+        isKnownToDiffer(weights.shape(), x.shape()) ||
+        (!core::isComputed(x.shape()) && countOf(x) == 0))
       fail<TypeError>("polyfit: needs a vector x that is not empty, with a row of y and a weight "
                       "for each element; got shapes ",
                       x.shape(), ", ", y.shape(), " and ", weights.shape());
-    rcond = options.rcond.value_or(static_cast<double>(x.size()) * finfo(matrix.dtype()).eps);
+    rcond = options.rcond ? Array(*options.rcond)
+                          : astype(countOf(x), float64) * finfo(matrix.dtype()).eps;
     matrix = vander(matrix, deg + 1) * expand_dims(weights, 1);
     sides = sides * lyingAlong(weights, 0, y.ndim());
     scales = linalg::vector_norm(matrix, {.axis = 0});
@@ -153,19 +163,19 @@ struct Fit {
   }
 
   linalg::LstsqResult solve() const {
-    linalg::LstsqResult result = linalg::lstsq(matrix, sides, rcond);
+    linalg::LstsqResult result = linalg::leastSquares(matrix, sides, rcond);
     result.solution /= lyingAlong(scales, 0, sides.ndim());
     return result;
   }
 
-  Array matrix, sides, scales;
-  double rcond;
+  Array matrix, sides, scales, rcond;
 };
 
 } // namespace
 
 Array polyfit(const Array &x, const Array &y, std::int64_t deg, const FitOptions &options) {
-  const linalg::LstsqResult result = polyfit_full(x, y, deg, options).first;
+  const Formula formula(x, y);
+  const linalg::LstsqResult result = Fit(x, y, deg, options).solve();
   if (isKnownToHold(result.rank <= deg))
     runtime::warn(
         "polyfit: the points do not determine the polynomial; lower the degree, or centre x");
@@ -176,7 +186,7 @@ std::pair<linalg::LstsqResult, double> polyfit_full(const Array &x, const Array 
                                                     std::int64_t deg, const FitOptions &options) {
   const Formula formula(x, y);
   const Fit fit(x, y, deg, options);
-  return {fit.solve(), fit.rcond};
+  return {fit.solve(), fit.rcond.item<double>()};
 }
 
 std::pair<Array, Array> polyfit_cov(const Array &x, const Array &y, std::int64_t deg,
@@ -184,14 +194,15 @@ std::pair<Array, Array> polyfit_cov(const Array &x, const Array &y, std::int64_t
   const Formula formula(x, y);
   const auto &[rcond, w, scaled] = options;
   const Fit fit(x, y, deg, {rcond, w});
-  const std::int64_t spare = x.size() - deg - 1;
-  if (scaled && spare <= 0)
-    fail<ValueError>("polyfit: scaling the covariance needs more than ", deg + 1, " points");
+  const Extent spare = countOf(x) - deg - 1;
+  if (scaled)
+    require(isBelow(0, spare), "polyfit: scaling the covariance needs more than ", deg + 1,
+            " points");
   const linalg::LstsqResult result = fit.solve();
   const Array base =
       linalg::inv(matmul(fit.matrix.T(), fit.matrix)) / outer(fit.scales, fit.scales);
-  return {result.solution,
-          (y.ndim() > 1 ? expand_dims(base, -1) : base) * (scaled ? result.residuals / spare : 1)};
+  return {result.solution, (y.ndim() > 1 ? expand_dims(base, -1) : base) *
+                               (scaled ? result.residuals / Array(spare) : 1)};
 }
 
 } // namespace tnp

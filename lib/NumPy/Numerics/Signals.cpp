@@ -75,7 +75,7 @@ struct Filter {
   /// Where `x` is no padding, if that matters: zeros would make NaN of an infinite tap.
   std::optional<Array> isInside;
 
-  std::int64_t count() const { return x.size() - taps.size() + 1; }
+  Extent count() const { return countOf(x) - countOf(taps) + 1; }
 
   /// `products` without those of the padding. `read` took their factors from `x`.
   Array masked(const Array &products, const auto &read) const {
@@ -83,10 +83,10 @@ struct Filter {
   }
 
   /// The results from `first` on, as sums along windows.
-  Array block(const Array &first, std::int64_t length) const {
+  Array block(const Array &first, Extent length) const {
     const auto windows = [&](const Array &of) {
-      return bind(core::Gather{0, taps.size()},
-                  bind(core::Gather{0, length + taps.size() - 1}, of, astype(first, int64)),
+      return bind(core::Gather{0, countOf(taps)},
+                  bind(core::Gather{0, length + countOf(taps) - 1}, of, astype(first, int64)),
                   arange(length));
     };
     return sum(masked(windows(x) * taps, windows), 1, {.dtype = x.dtype()});
@@ -95,7 +95,7 @@ struct Filter {
   Array byShifts() const {
     Array total;
     for (std::int64_t shift = 0; shift < taps.size(); ++shift) {
-      const auto shifted = [&](const Array &of) { return of(slice(shift, shift + count())); };
+      const auto shifted = [&](const Array &of) { return partAlong(of, 0, shift, count()); };
       const Array term = masked(shifted(x) * taps(shift), shifted);
       total = shift == 0 ? term : total + term;
     }
@@ -104,8 +104,10 @@ struct Filter {
 
   /// Eager code and gradients store the products of a block, but never those of a loop.
   Array byBlocks() const {
+    if (!x.shape().is_static() || !taps.shape().is_static())
+      return block(0, count());
     const std::int64_t length = std::max<std::int64_t>(kMaxStored / taps.size(), 1),
-                       blocks = (count() - 1) / length;
+                       blocks = (count().value() - 1) / length;
     Array last = block(blocks * length, count() - (blocks * length));
     if (blocks == 0)
       return last;
@@ -117,7 +119,7 @@ struct Filter {
   Array slide() const {
     // Each tap adds a term to the code. Beyond this, a product of windows compiles sooner.
     constexpr std::int64_t kMaxShifts = 16;
-    if (taps.size() <= kMaxShifts)
+    if (taps.shape().is_static() && taps.size() <= kMaxShifts)
       return byShifts();
     if (!isInside)
       return byBlocks();
@@ -130,42 +132,54 @@ struct Filter {
 
 } // namespace
 
-/// With `leansRight`, "same" rounds its start up.
+/// Whether `a` rather than `v` slides along the other. Either is right. The shorter one takes less
+/// time, and so does one whose length is a number.
+static bool slides(const Array &a, const Array &v) {
+  if (a.shape().is_static() != v.shape().is_static())
+    return a.shape().is_static();
+  return estimatedCount(a.shape()) <= estimatedCount(v.shape());
+}
+
+/// With a `lean` of 1, "same" rounds its start up.
 static Array convolution(std::string_view function, const Array &a, const Array &v,
-                         std::string_view mode, bool leansRight) {
+                         std::string_view mode, Extent lean) {
   const Formula formula(a);
   return asOneOperation(function, [&] {
-    if (a.ndim() > 1 || v.ndim() > 1 || a.size() == 0 || v.size() == 0)
-      fail<ValueError>(function, ": needs two vectors that are not empty, got shapes ", a.shape(),
-                       " and ", v.shape());
+    const Extent shorter = min(countOf(a), countOf(v)), longer = max(countOf(a), countOf(v));
+    require(isBelow(0, a.ndim() > 1 || v.ndim() > 1 ? 0 : shorter), function,
+            ": needs two vectors that are not empty, got shapes ", a.shape(), " and ", v.shape());
     const DType dtype = promote_types(a.dtype(), v.dtype()), wide = core::computedAs(dtype);
-    const auto [shorter, longer] =
-        std::minmax(a, v, [](const Array &x, const Array &y) { return x.size() < y.size(); });
-    const std::int64_t reach = shorter.size() - 1, early = (reach + (leansRight ? 0 : 1)) / 2;
-    const std::array<Shape, 3> margins{{{reach, reach}, {early, reach - early}, {0, 0}}};
-    const Shape &margin =
-        margins[pickOption(function, "the mode", mode, {"full", "same", "valid"})];
+    const Array &taps = slides(a, v) ? a : v, &signal = slides(a, v) ? v : a;
+    // How many results of the mode "full" each mode leaves out, before and after.
+    const Extent reach = shorter - 1, early = (reach + 1 - lean) / 2;
+    const std::array<Shape, 3> omitted{{{0, 0}, {reach - early, early}, {reach, reach}}};
+    const Shape &ends = omitted[pickOption(function, "the mode", mode, {"full", "same", "valid"})];
+    const Extent before = countOf(taps) - 1 - ends.extent(0),
+                 after = countOf(taps) - 1 - ends.extent(1);
     const auto body = [&](const Arrays &in) {
-      const core::Pad padding{in[0].size() + margin[0] + margin[1], margin[0], 1};
+      const core::Pad padding{countOf(in[0]) + before + after, before, 1};
       Filter filter{bind(padding, in[0]), in[1], {}};
-      if (core::isInexact(wide) && margin[0] + margin[1] > 0)
-        filter.isInside = bind(padding, ones(in[0].size(), bool_));
+      if (core::isInexact(wide) && !surelyEqual(before + after, 0))
+        filter.isInside = bind(padding, ones(countOf(in[0]), bool_));
       return Arrays{filter.slide()};
     };
-    const Arrays operands{asarray(ravel(longer), wide), flip(astype(ravel(shorter), wide))};
-    const bool isLong = longer.size() + margin[0] + margin[1] - reach > kMaxStored / shorter.size();
-    return astype((isLong ? tracing::callBuiltin("convolve", core::text(margin), operands, body)
-                          : body(operands))[0],
-                  dtype);
+    const Arrays operands{asarray(ravel(signal), wide), flip(astype(ravel(taps), wide))};
+    const bool isLong = longer.is_static() && shorter.is_static() &&
+                        longer + before + after - reach > kMaxStored / shorter;
+    return astype(
+        (isLong ? tracing::callBuiltin("convolve", core::text(before, ' ', after), operands, body)
+                : body(operands))[0],
+        dtype);
   });
 }
 
 Array convolve(const Array &a, const Array &v, std::string_view mode) {
-  return convolution("convolve", a, v, mode, false);
+  return convolution("convolve", a, v, mode, 0);
 }
 
 Array correlate(const Array &a, const Array &v, std::string_view mode) {
-  return convolution("correlate", a, flip(conjugated(v)), mode, a.size() < v.size());
+  return convolution("correlate", a, flip(conjugated(v)), mode,
+                     core::ifNegative(countOf(a) - countOf(v), 1, 0));
 }
 
 Array unwrap(const Array &p, const UnwrapOptions &options) {
@@ -178,9 +192,9 @@ Array unwrap(const Array &p, const UnwrapOptions &options) {
   const Array shortest =
       where((wrapped == -half) & (jumps > 0) & (half * 2 == period), half, wrapped);
   const Array moves = where(abs(jumps) < options.discont.value_or(period / 2), 0, shortest - jumps);
-  const Array totals =
-      cumulative_sum(moves, {options.axis, dtype, /*include_initial=*/x.size() > 0});
-  return x + totals;
+  const Array totals = cumulative_sum(moves, {options.axis, dtype, /*include_initial=*/true});
+  // An empty axis has no total, and not even the first.
+  return x + fitted(totals, x.shape());
 }
 
 } // namespace tnp

@@ -159,7 +159,7 @@ static std::string keywords(const Array &a, const PrintOptions &options) {
 static std::string describeTraced(const Array &a) {
   std::string text = "traced " + std::string(name(a.dtype())) + '[';
   for (std::size_t axis = 0; axis < a.shape().size(); ++axis)
-    text += (axis > 0 ? ", " : "") + std::to_string(a.shape()[axis]);
+    text += (axis > 0 ? ", " : "") + core::text(a.shape().extent(axis));
   return text + ']';
 }
 

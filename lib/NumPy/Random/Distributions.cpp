@@ -249,17 +249,19 @@ Array Generator::multivariate_normal(const Array &mean, const Array &cov, const 
   constexpr std::string_view kName = "multivariate_normal";
   const Formula formula(cov);
   return asOneOperation(kName, [&] {
-    if (mean.ndim() != 1 || cov.shape() != Shape{mean.size(), mean.size()})
-      fail<ValueError>(kName, ": needs a vector and a square matrix of its length, got shapes ",
-                       mean.shape(), " and ", cov.shape());
-    const Array matrix = astype(cov, float64);
+    const Extent length = mean.ndim() == 1 ? mean.extent(0) : -1;
+    const Shape shape =
+        agreedShape({length, length}, cov.shape(), kName,
+                    ": needs a vector and a square matrix of its length, got shapes ", mean.shape(),
+                    " and ", cov.shape());
+    const Array matrix = astype(linalg::requireSquares(kName, fitted(cov, shape)), float64);
     const double tolerance = std::sqrt(finfo(requireReal(kName, orFloat64(cov.dtype()))).eps);
     check(~(abs(matrix - matrix.T()) > tolerance * max(abs(matrix), std::nullopt, {.initial = 0})),
           "multivariate_normal: the covariance must be symmetric");
     const auto byCholesky = [&] { return linalg::cholesky(matrix); };
     const auto byEigenvectors = [&] {
       const auto [w, v] = linalg::eigh(matrix);
-      check(w >= -tolerance * max(abs(w)),
+      check(w >= -tolerance * max(abs(w), 0, {.initial = 0}),
             "multivariate_normal: the covariance must be positive semidefinite");
       return v * lengthOf(maximum(w, 0));
     };
@@ -267,7 +269,7 @@ Array Generator::multivariate_normal(const Array &mean, const Array &cov, const 
     const Array root = !tracing::knownValueOf(failed) ? cond(failed, byEigenvectors, byCholesky)
                        : failed                       ? byEigenvectors()
                                                       : byCholesky();
-    return matmul(standard_normal(core::concat(size, mean.size())), root.T()) +
+    return matmul(standard_normal(core::concat(size, root.extent(0))), root.T()) +
            astype(mean, float64);
   });
 }

@@ -40,8 +40,7 @@ static Array fromBits(std::string_view function, const Generator &source, const 
     });
   };
   const Array key = tracing::drawKey(Access::stream(source));
-  return composite<body>(function, int64, dtype, key,
-                         arange(core::elementCount(size)).reshape(size));
+  return composite<body>(function, int64, dtype, key, arange(size.product()).reshape(size));
 }
 
 static Array bits(std::string_view function, const Generator &source, const Shape &size) {
@@ -153,9 +152,8 @@ Array Generator::integers(const Array &low, const Array &high, const OptionalSha
 }
 
 /// How many rows `x` has, or stands for.
-static std::int64_t countRows(std::string_view function, const Array &x) {
-  return x.ndim() > 0 ? x.shape()[0]
-                      : std::max<std::int64_t>(integersOf(function, x).item<std::int64_t>(), 0);
+static Extent countRows(std::string_view function, const Array &x) {
+  return x.ndim() > 0 ? x.extent(0) : max(extentsOf(function, x).extent(0), 0);
 }
 
 static Array rowsAt(const Array &x, const Array &positions) {
@@ -167,17 +165,17 @@ static Array rowsAt(const Array &x, const Array &positions) {
 /// Floyd's algorithm: step j draws from 0 to `limits[j]`, and takes that limit if the draw has been
 /// taken. It has been if an earlier step drew it too, or if it is the limit of a step that took its
 /// limit. Those links form chains, which pointer jumping follows for all steps at once.
-static Array distinctBelow(const Generator &source, std::int64_t count, std::int64_t wanted) {
+static Array distinctBelow(const Generator &source, Extent count, Extent wanted) {
   // For a larger share of the integers, shuffling them all takes less time.
   constexpr std::int64_t kMinSparseness = 16;
   if (wanted >= count / kMinSparseness)
-    return source.permutation(count)(slice(wanted));
-  const Array steps = arange(wanted), limits = steps + (count - wanted);
+    return partAlong(source.permutation(count), 0, 0, wanted);
+  const Array steps = arange(wanted), limits = steps + Array(count - wanted);
   const Array draws = source.integers(0, limits, std::nullopt, int64, /*endpoint=*/true);
   const Array order = argsort(draws), sorted = draws(order);
   Array isTaken =
       zeros(wanted, bool_).at(order(slice(1, {}))).set(sorted(slice(1, {})) == sorted(slice(-1)));
-  Array links = where(draws < count - wanted, steps, draws - (count - wanted));
+  Array links = where(draws < Array(count - wanted), steps, draws - Array(count - wanted));
   for (std::int64_t reach = 1; reach < wanted; reach *= 2) {
     isTaken = isTaken | isTaken(links);
     links = links(links);
@@ -190,25 +188,24 @@ Array Generator::choice(const Array &a, const Shape &size, bool replace,
   constexpr std::string_view kName = "choice";
   core::checkSpec(kName, {size, int64});
   const Formula formula(a);
-  const std::int64_t count = countRows(kName, a), wanted = core::elementCount(size);
-  if (wanted > (replace && count > 0 ? wanted : count))
-    fail<ValueError>(kName, ": cannot take ", wanted, " samples from ", count, " rows");
+  const Extent count = countRows(kName, a), wanted = size.product();
+  require(isAtMost(replace ? min(wanted, 1) : wanted, count), kName, ": cannot take ", wanted,
+          " samples from ", count, " rows");
   if (!p)
-    return rowsAt(a, replace ? integers(0, std::max<std::int64_t>(count, 1), size)
+    return rowsAt(a, replace ? integers(0, max(count, 1), size)
                              : distinctBelow(*this, count, wanted).reshape(size));
-  if (p->shape() != Shape(count))
-    fail<ValueError>(kName, ": needs a probability for each of ", count, " rows, got shape ",
-                     p->shape());
-  const Array weights = astype(*p, float64), totals = cumsum(weights);
+  const Shape shape = agreedShape(count, p->shape(), kName, ": needs a probability for each of ",
+                                  count, " rows, got shape ", p->shape());
+  const Array weights = astype(fitted(*p, shape), float64), totals = cumsum(weights);
   check(all(weights >= 0) & (abs(sum(weights) - 1) <= std::sqrt(finfo(orFloat64(p->dtype())).eps)),
         "choice: the probabilities must sum to 1, and none can be negative");
   if (replace)
-    return rowsAt(a, searchsorted(totals, random(size) * totals(-1), "right"));
+    return rowsAt(a, searchsorted(totals, random(size) * lastOrZero(totals), "right"));
   // Those that arrive first, with exponential waits at the rates `p`. The wait for a tiny
   // rate overflows, but its logarithm does not.
-  check(count_nonzero(weights) >= wanted, "choice: too few probabilities are above zero");
+  check(count_nonzero(weights) >= Array(wanted), "choice: too few probabilities are above zero");
   const Array logWaits = log(-log1p(-random(count))) - log(weights);
-  return rowsAt(a, argsort(logWaits)(slice(wanted)).reshape(size));
+  return rowsAt(a, partAlong(argsort(logWaits), 0, 0, wanted).reshape(size));
 }
 
 Array Generator::permutation(const Array &x) const {
@@ -219,7 +216,7 @@ void Generator::shuffle(const Variable &x, std::int64_t axis) const {
   if (x.ndim() == 0)
     fail<TypeError>("shuffle: needs an array with an axis, got shape ()");
   axis = normalizeAxis("shuffle", axis, x.ndim());
-  Array shuffled = take(x, permutation(x.shape()[axis]), axis);
+  Array shuffled = take(x, permutation(x.shape().extent(axis)), axis);
   x.assign(std::move(shuffled));
 }
 

@@ -36,16 +36,18 @@ static Array tally(std::string_view function, const Array &places, Extent count,
                    const std::optional<Array> &weights) {
   // So few terms lose no more in turn than in the runs of a pairwise sum.
   constexpr std::int64_t kMaxPlainTerms = 128;
-  if (weights)
-    agreedShape(places.shape(), weights->shape(), function, ": needs weights of shape ",
-                places.shape(), ", got ", weights->shape());
+  const Shape shape = !weights ? places.shape()
+                               : agreedShape(places.shape(), weights->shape(), function,
+                                             ": needs weights of shape ", places.shape(), ", got ",
+                                             weights->shape());
   core::checkSpec(function, {count, int64});
-  const Array terms = weights ? fitted(*weights, places.shape()) : 1;
+  const Array terms = weights ? fitted(*weights, shape) : 1;
   const DType wide = promote_types(terms.dtype(), float64);
   const bool needsSplit =
-      terms.dtype() == wide && !surely(isAtMost(countOf(places), kMaxPlainTerms));
-  return (needsSplit ? accurateScatterAdd : scatterAdd)(
-      places, count, core::isInexact(terms.dtype()) ? astype(terms, wide) : terms)(slice(count));
+      terms.dtype() == wide && !surely(isAtMost(shape.product(), kMaxPlainTerms));
+  const Array totals = (needsSplit ? accurateScatterAdd : scatterAdd)(
+      fitted(places, shape), count, core::isInexact(terms.dtype()) ? astype(terms, wide) : terms);
+  return partAlong(totals, 0, 0, count);
 }
 
 static std::optional<Array> inFloat64(const std::optional<Array> &weights) {
@@ -75,10 +77,17 @@ Array bincount(const Array &x, const BincountOptions &options) {
   return tally("bincount", places, count, inFloat64(options.weights));
 }
 
+/// The least and the greatest element; or 0 and 1, if there is none.
+static std::pair<Array, Array> extremesOf(const Array &x) {
+  if (surelyEmpty(x.shape()))
+    return {0, 1};
+  const Array some = nonEmpty(x), most = asInexact(max(some));
+  return {asInexact(min(some)),
+          x.shape().is_static() ? most : where(Array(countOf(x)) == 0, 1, most)};
+}
+
 static std::pair<Array, Array> outerEdges(const Array &x, const BinRange &range) {
-  const auto [first, last] = range          ? *range
-                             : x.size() > 0 ? std::pair(asInexact(min(x)), asInexact(max(x)))
-                                            : std::pair<Array, Array>(0, 1);
+  const auto [first, last] = range ? *range : extremesOf(x);
   check(isfinite(first) & isfinite(last) & (first <= last),
         "histogram: needs a finite range that does not fall");
   const Array margin = astype(first == last, resultType("histogram", first, last * 1.0)) / 2;
@@ -134,11 +143,12 @@ static Array placesAmongEqualBins(const Array &given, const Array &givenEdges) {
                            atGuessed(slice(-1)), atGuessed(slice(1, {})));
 }
 
+static Extent binsBetween(const Array &edges) { return max(countOf(edges) - 1, 0); }
+
 /// The bin of each element; or their number, if it is in none.
 static Array placesOf(const Array &x, const Array &edges, const Bins &bins) {
-  const std::int64_t count = edges.size() - 1;
-  if (count < 0)
-    fail<ValueError>("histogram: needs at least one edge");
+  require(isBelow(0, countOf(edges)), "histogram: needs at least one edge");
+  const Array count = binsBetween(edges);
   if (!std::holds_alternative<Array>(bins))
     return placesAmongEqualBins(x, edges);
   return where((x >= edges(0)) & (x <= edges(-1)),
@@ -157,7 +167,7 @@ std::pair<Array, Array> histogram(const Array &a, const Bins &bins, const BinRan
     refuseRuleWithWeights(bins, options);
     const Array edges = histogram_bin_edges(a, bins, range);
     const Array counts =
-        tally("histogram", placesOf(a, edges, bins), edges.size() - 1, options.weights);
+        tally("histogram", placesOf(a, edges, bins), binsBetween(edges), options.weights);
     return {options.density ? counts / astype(diff(edges), float64) / sum(counts)
                             : astype(counts, options.weights ? options.weights->dtype() : int64),
             edges};
@@ -177,7 +187,7 @@ std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std:
                        " columns");
     Arrays edges;
     Shape shape;
-    Array places = zeros(sample.shape()[0], int64), isInside = true, volumes = 1.0;
+    Array places = zeros(sample.extent(0), int64), isInside = true, volumes = 1.0;
     for (std::size_t axis = 0; axis < columns.size(); ++axis) {
       const Bins &own = bins[axis % bins.size()];
       refuseRuleWithWeights(own, options);
@@ -186,15 +196,15 @@ std::pair<Array, std::vector<Array>> histogramdd(const Array &sample, const std:
       const Array &column = columns[axis];
       edges.push_back(histogram_bin_edges(
           ends ? astype(column, promote_types(column.dtype(), float64)) : column, own, ends));
-      shape.push_back(edges.back().size() - 1);
+      shape.push_back(binsBetween(edges.back()));
       const Array along = placesOf(column, edges.back(), own);
-      places = places * shape.back() + along;
-      isInside = isInside & (along < shape.back());
+      places = places * Array(shape.extent(axis)) + along;
+      isInside = isInside & (along < Array(shape.extent(axis)));
       if (options.density)
         volumes = expand_dims(volumes, -1) * diff(edges.back());
     }
     core::checkSpec("histogramdd", {shape, float64});
-    const std::int64_t count = core::elementCount(shape);
+    const Extent count = shape.product();
     const Array counts = astype(tally("histogramdd", where(isInside, places, count), count,
                                       inFloat64(options.weights)),
                                 float64)
@@ -219,7 +229,7 @@ Array digitize(const Array &x, const Array &bins, bool right) {
   const Array before = bins(slice(-1)), after = bins(slice(1, {})), rises = all(~(before > after));
   check(rises | all(before >= after), "digitize: the edges must rise or fall throughout");
   const Array passed = searchsorted(where(rises, bins, flip(bins)), x, right ? "left" : "right");
-  return where(rises, passed, bins.size() - passed);
+  return where(rises, passed, Array(countOf(bins)) - passed);
 }
 
 } // namespace tnp

@@ -16,24 +16,39 @@ Array pickFrom(const Array &rows, const Array &places) {
                                                                                         0);
 }
 
+/// `rows`, or one NaN in the place of each if they are empty. That changes the dtype of integers.
+Array withNanIfEmpty(const Array &rows) {
+  const Extent length = rows.extent(-1);
+  if (surely(isBelow(0, length)))
+    return rows;
+  if (core::isInexact(rows.dtype()))
+    return where(Array(length) == 0, nan, nonEmpty(rows));
+  if (!core::isComputed(length))
+    return length > 0 ? nonEmpty(rows) : withNanIfEmpty(asInexact(rows));
+  require(isBelow(0, length), "quantile: no integer can stand for that of no elements; use astype");
+  return nonEmpty(rows);
+}
+
+/// The rows of a result that is a float. Unless they may be empty, integers stay exact for longer.
+Array forFloatResult(const Array &rows) {
+  return rows.extent(-1).is_static() ? rows : asInexact(rows);
+}
+
 class SortedRows {
 public:
   SortedRows(const Array &rows, bool skipsNan)
-      : rows(sort(rows.shape().back() > 0 ? rows
-                                          : full(withExtent(rows.shape(), rows.ndim() - 1, 1), nan,
-                                                 orFloat64(rows.dtype())))),
-        skipsNan(skipsNan && core::isInexact(rows.dtype())) {}
+      : rows(sort(withNanIfEmpty(rows))), skipsNan(skipsNan && core::isInexact(rows.dtype())) {}
 
   /// How many terms count in each row, as float64.
   Array count() const {
-    return astype(skipsNan ? count_nonzero(rows == rows, -1) : asarray(rows.shape().back()),
+    return astype(skipsNan ? count_nonzero(rows == rows, -1) : asarray(Array(rows.extent(-1))),
                   float64);
   }
 
   /// `positions` are whole floats, which broadcast with the rows. They are clipped.
   Array at(const Array &positions) const {
     const Array found = pickFrom(rows, astype(maximum(minimum(positions, count() - 1), 0), int64));
-    const Array last = rows(ellipsis, -1);
+    const Array last = lastOrZero(rows);
     return skipsNan ? found : where(isnan(last), last, found);
   }
 
@@ -88,26 +103,34 @@ Array between(const Array &low, const Array &high, const Array &t) {
 Array weightedPosition(std::string_view function, const Array &rows, Array weights, const Array &q,
                        bool skipsNan) {
   check(weights >= 0, std::string(function) + ": a weight cannot be negative");
-  if (rows.size() > 0)
-    check(any(weights > 0, -1), std::string(function) + ": the weights cannot all be zero");
+  if (!surelyEmpty(rows.shape()))
+    check(any(weights > 0, -1) | (Array(rows.extent(-1)) == 0),
+          std::string(function) + ": the weights cannot all be zero");
   if (skipsNan)
     weights = where(isnan(rows), 0, weights);
   const Array totals = cumsum(take_along_axis(weights, argsort(rows)), -1);
   const Array shares = asarray(totals / totals(ellipsis, slice(-1, {})), q.dtype());
+  const auto isPassed = [](const Array &share, const Array &fraction) {
+    return (share < fraction) | (share == 0);
+  };
+  if (!shares.extent(-1).is_static())
+    return astype(count_nonzero(isPassed(shares, expand_dims(q, -1)), -1), float64);
   // A binary search in each row.
   Array passed = zeros(q.shape(), int64);
   for (std::int64_t left = shares.shape().back() + 1; left > 1; left -= left / 2) {
     const Array share = pickFrom(shares, passed + (left / 2 - 1));
-    passed = where((share < q) | (share == 0), passed + left / 2, passed);
+    passed = where(isPassed(share, q), passed + left / 2, passed);
   }
   return astype(passed, float64);
 }
 
 /// Positions round as `q` did, so that a float32 0.7 of 10 steps is 7 and not a little less. That
 /// takes a dtype which can count the terms.
-DType positionType(const Array &q, std::int64_t count) {
-  const bool counts = core::isFloat(q.dtype()) && !q.is_weak() &&
-                      static_cast<double>(count) * finfo(q.dtype()).eps <= 1;
+DType positionType(const Array &q, Extent count) {
+  if (!core::isFloat(q.dtype()) || q.is_weak())
+    return float64;
+  const auto most = static_cast<std::int64_t>(1 / finfo(q.dtype()).eps);
+  const bool counts = core::isComputed(count) ? surely(isAtMost(count, most)) : count <= most;
   return counts ? q.dtype() : float64;
 }
 
@@ -124,7 +147,9 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
         asarray(q, positionType(q, reduction.termCount()))
             .reshape(core::concat(q.shape(), core::repeated(1, rows.ndim() - 1))) /
         whole;
-    const SortedRows sorted(rows, skipsNan);
+    const bool interpolates = method.interpolates && (whole != 1 || options.method != "linear" ||
+                                                      core::isInexact(q.dtype()));
+    const SortedRows sorted(interpolates ? forFloatResult(rows) : rows, skipsNan);
     if (options.weights) {
       if (options.method != "inverted_cdf")
         fail<ValueError>(function, ": only the method \"inverted_cdf\" takes weights");
@@ -135,8 +160,7 @@ Array quantileOf(std::string_view function, const Array &a, const Array &q, int 
     }
     const Array position =
         asarray(method.position(asarray(sorted.count(), fractions.dtype()), fractions), float64);
-    if (!method.interpolates ||
-        (whole == 1 && options.method == "linear" && !core::isInexact(q.dtype())))
+    if (!interpolates)
       return sorted.at(position);
     const DType dtype = resultType(function, asarray(a), q * 1.0);
     const Array below = floor(position);
@@ -150,9 +174,9 @@ Array medianOf(std::string_view function, const Array &a, const Axes &axis, bool
   const Formula formula(a);
   return asOneOperation(function, [&] {
     const Array rows = Reduction(function, a, axis, keepdims).rowsOf(a);
-    if (rows.size() == 0)
+    if (surelyEmpty(rows.shape()))
       return mean(rows, -1);
-    const SortedRows sorted(rows, skipsNan);
+    const SortedRows sorted(forFloatResult(rows), skipsNan);
     const Array middle = (sorted.count() - 1) / 2;
     const Array low = asInexact(sorted.at(floor(middle)));
     return where((middle == floor(middle)) | isnan(low), low,

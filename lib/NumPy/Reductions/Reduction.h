@@ -30,18 +30,31 @@ inline Array withoutNan(const Array &a, Scalar replacement) {
              : a;
 }
 
+/// It asks about open axes, but not about computed extents, which have no answer.
+inline bool isKnownToDiffer(const Shape &a, const Shape &b) {
+  return !core::isComputed(a) && !core::isComputed(b) && a != b;
+}
+
 /// `weights`, which have the shape of `a` or of its reduced axes, so that they broadcast to it.
 inline Array alignWeights(std::string_view function, const Array &a, const Axes &axis,
                           const Array &weights) {
-  if (weights.shape() == a.shape())
-    return weights;
-  if (!Access::list(axis))
-    fail<TypeError>(function, ": needs an axis for weights of another shape");
+  if (!Access::list(axis)) {
+    if (weights.ndim() != a.ndim() || isKnownToDiffer(weights.shape(), a.shape()))
+      fail<TypeError>(function, ": needs an axis for weights of another shape");
+    return fitted(weights, agreedShape(a.shape(), weights.shape(), function, ": weights of shape ",
+                                       weights.shape(), " do not match ", a.shape()));
+  }
   const Dims axes = normalizeAxes(function, axis, a.ndim());
-  if (weights.shape() != core::pick(a.shape(), axes))
-    fail<ValueError>(function, ": weights of shape ", weights.shape(), " do not match axes ", axes,
-                     " of ", a.shape());
-  return moveaxis(withRank(weights, a.ndim()), Axes(core::range(-core::rankOf(axes), 0)), axis);
+  const bool isWhole = weights.ndim() == a.ndim() &&
+                       (core::rankOf(axes) < a.ndim() || std::ranges::is_sorted(axes) ||
+                        !isKnownToDiffer(weights.shape(), a.shape()));
+  const Array matched =
+      fitted(weights, agreedShape(isWhole ? a.shape() : core::pick(a.shape(), axes),
+                                  weights.shape(), function, ": weights of shape ", weights.shape(),
+                                  " do not match axes ", axes, " of ", a.shape()));
+  if (isWhole)
+    return matched;
+  return moveaxis(withRank(matched, a.ndim()), Axes(core::range(-core::rankOf(axes), 0)), axis);
 }
 
 /// The axes of one call, checked.
@@ -56,12 +69,11 @@ public:
   }
 
   std::int64_t axisCount() const { return core::rankOf(axes); }
-  std::int64_t termCount() const { return core::elementCount(core::pick(a.shape(), axes)); }
+  Extent termCount() const { return core::pick(a.shape(), axes).product(); }
 
   void requireTerms() const {
-    if (termCount() == 0)
-      fail<ValueError>(function, ": needs at least one element, but axes ", axes, " of shape ",
-                       a.shape(), " hold none");
+    require(isUnequal(termCount(), 0), function, ": needs at least one element, but axes ", axes,
+            " of shape ", a.shape(), " hold none");
   }
 
   Array combine(Combiner combiner, DType dtype, const std::optional<Array> &initial = {},
@@ -95,7 +107,7 @@ public:
 
   /// How many terms each result has.
   Array count(const std::optional<Array> &mask) const {
-    return mask ? count_nonzero(checked(*mask), Axes(axes), {keepdims}) : termCount();
+    return mask ? count_nonzero(checked(*mask), Axes(axes), {keepdims}) : Array(termCount());
   }
 
   /// `x`, which has the shape of `a`, with the terms of each result along one last axis.
@@ -104,7 +116,7 @@ public:
     Shape shape = keepdims ? a.shape() : core::pick(a.shape(), kept);
     if (keepdims)
       for (const std::int64_t axis : axes)
-        shape[axis] = 1;
+        shape.set(axis, 1);
     return bind(core::Transpose{core::concat(kept, axes)}, x)
         .reshape(core::concat(shape, termCount()));
   }

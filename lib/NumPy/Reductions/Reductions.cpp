@@ -19,7 +19,7 @@ static Array productInOrder(Array rows, const std::optional<Array> &initial) {
   if (initial)
     rows = concatenate(
         {full(withExtent(rows.shape(), rows.ndim() - 1, 1), *initial, rows.dtype()), rows}, -1);
-  return cumprod(stop_gradient(rows), -1)(ellipsis, -1);
+  return lastOrZero(cumprod(stop_gradient(rows), -1));
 }
 
 // Lanes and threads each multiply some of the factors, and may overflow or underflow where NumPy's
@@ -28,8 +28,8 @@ Array prod(const Array &a, const Axes &axis, const AccumulateOptions &options) {
   const Reduction reduction("prod", a, axis, options.keepdims);
   const DType dtype = accumulatorFor(a, options.dtype);
   Array reordered = reduction.combine(Combiner::Prod, dtype, options.initial, options.where);
-  if (!core::isInexact(dtype) || a.size() == 0 ||
-      reduction.termCount() + (options.initial ? 1 : 0) <= 2)
+  if (!core::isInexact(dtype) || surelyEmpty(a.shape()) ||
+      surely(isAtMost(reduction.termCount() + (options.initial ? 1 : 0), 2)))
     return reordered;
   const Formula formula(a);
   return asOneOperation("prod", [&] {
@@ -98,8 +98,9 @@ Array count_nonzero(const Array &a, const Axes &axis, ReduceOptions options) {
   const Array flags = asarray(a, bool_);
   const Reduction reduction("count_nonzero", flags, axis, options.keepdims);
   // Narrow counts fill more lanes, which pays for a cast only if there are many.
-  constexpr std::int64_t kMany = 1000;
-  if (a.size() > kMany && reduction.termCount() <= std::numeric_limits<std::int32_t>::max())
+  constexpr double kMany = 1000;
+  if (estimatedCount(a.shape()) > kMany &&
+      surely(isAtMost(reduction.termCount(), std::numeric_limits<std::int32_t>::max())))
     return astype(reduction.combine(Combiner::Sum, int32), int64);
   return reduction.combine(Combiner::Sum, int64);
 }

@@ -133,14 +133,14 @@ static Array variablesOf(const Array &m, bool rowvar, DType dtype) {
   return rowvar || m.ndim() < 2 ? table : table.T();
 }
 
-static Array weightsOf(std::string_view name, const std::optional<Array> &given,
-                       std::int64_t count) {
-  if (given && given->shape() != Shape(count))
-    fail<ValueError>("cov: ", name, " needs one entry for each of ", count,
-                     " observations, got shape ", given->shape());
-  if (given)
-    check(*given >= 0, "cov: a weight cannot be negative");
-  return given ? astype(*given, float64) : ones(count);
+static Array weightsOf(std::string_view name, const std::optional<Array> &given, Extent count) {
+  if (!given)
+    return ones(count);
+  const Shape shape =
+      agreedShape(count, given->shape(), "cov: ", name, " needs one entry for each of ", count,
+                  " observations, got shape ", given->shape());
+  check(*given >= 0, "cov: a weight cannot be negative");
+  return astype(fitted(*given, shape), float64);
 }
 
 Array cov(const Array &m, const std::optional<Array> &y, const CovarianceOptions &options) {
@@ -149,10 +149,9 @@ Array cov(const Array &m, const std::optional<Array> &y, const CovarianceOptions
     const DType dtype = options.dtype.value_or(resultType("cov", {m, y.value_or(m), zeros(0)}));
     Array x = variablesOf(m, options.rowvar, dtype);
     if (y)
-      x = concatenate(
-          {x, variablesOf(*y, options.rowvar || atleast_2d(*y).shape()[0] == 1, dtype)});
-    const Array frequencies = weightsOf("fweights", options.fweights, x.shape()[1]),
-                importance = weightsOf("aweights", options.aweights, x.shape()[1]);
+      x = concatenate({x, variablesOf(*y, options.rowvar || atleast_2d(*y).extent(0) == 1, dtype)});
+    const Array frequencies = weightsOf("fweights", options.fweights, x.extent(1)),
+                importance = weightsOf("aweights", options.aweights, x.extent(1));
     if (options.fweights)
       check(frequencies == rint(frequencies), "cov: fweights must be whole numbers");
     const Array weights = frequencies * importance, total = sum(weights);

@@ -8,11 +8,11 @@ namespace tnp {
 using namespace numpy;
 
 /// As int64 from 0 to `last`. A negative one counts back from `extent`.
-static Array positionsOf(std::string_view function, const Array &obj, std::int64_t extent,
-                         std::int64_t last) {
-  const Array given = integersOf<IndexError>(function, obj.size() == 0 ? astype(obj, int64) : obj);
+static Array positionsOf(std::string_view function, const Array &obj, Extent extent, Extent last) {
+  const Array given =
+      integersOf<IndexError>(function, surelyEmpty(obj.shape()) ? astype(obj, int64) : obj);
   requireRange(given, -extent, last, abi::ErrorKind::Index,
-               core::text(function, ": index {} is out of range for ", extent, " elements"));
+               core::Message::of(function, ": index {} is out of range for ", extent, " elements"));
   return where(given < 0, given + extent, given);
 }
 
@@ -21,44 +21,46 @@ Array insert(const Array &arr, const Numbers &obj, const Array &values,
   const Formula formula(arr);
   const auto [x, edited] = axisOrFlat("insert", arr, axis);
   requireRank("insert", obj, obj.dtype() == bool_ ? 1 : 0, 1);
-  const std::int64_t extent = x.shape()[edited];
+  const Extent extent = x.extent(edited);
   Array places = ravel(
       positionsOf("insert", obj.dtype() == bool_ ? flatnonzero(obj) : Array(obj), extent, extent));
   Array added = withRank(conform("insert", values, {values.shape(), x.dtype()}), x.ndim());
   if (obj.ndim() == 0)
     added = moveaxis(added, 0, edited);
-  if (places.size() == 1)
-    places = broadcast_to(places, added.shape()[edited]);
+  if (isOne(countOf(places)))
+    places = broadcast_to(places, added.extent(edited));
   // A stable sort puts each new element before the old one at its place.
   const Array sources = argsort(append(places, arange(extent)));
   return take(
-      concatenate({broadcast_to(added, withExtent(x.shape(), edited, places.size())), x}, edited),
+      concatenate({broadcast_to(added, withExtent(x.shape(), edited, countOf(places))), x}, edited),
       sources, edited, {"clip"});
 }
 
 Array delete_(const Array &arr, const Numbers &obj, std::optional<std::int64_t> axis) {
   const Formula formula(arr);
   const auto [x, edited] = axisOrFlat("delete", arr, axis);
-  const std::int64_t extent = x.shape()[edited];
+  const Extent extent = x.extent(edited);
   if (obj.dtype() == bool_) {
-    if (obj.shape() != Shape(extent))
-      fail<ValueError>("delete: needs a mask of ", extent, " elements, got shape ", obj.shape());
-    return along(x, edited, ~obj);
+    const Shape shape = agreedShape(extent, obj.shape(), "delete: needs a mask of ", extent,
+                                    " elements, got shape ", obj.shape());
+    return along(fitted(x, edited, shape.extent(0)), edited, ~fitted(obj, shape));
   }
   const Array places = ravel(positionsOf("delete", obj, extent, extent - 1));
-  if (places.size() != 1)
+  if (!surelyEqual(countOf(places), 1))
     return along(x, edited, ones(extent, bool_).at(places).set(false));
-  const Array kept = arange(extent - 1);
+  const Array kept = arange(max(extent - 1, 0));
   return take(x, kept + (kept >= places), edited, {"clip"});
 }
 
 Array resize(const Array &a, const Shape &new_shape) {
   const OperationScope scope(a);
   core::checkSpec("resize", {new_shape, a.dtype()});
-  const std::int64_t count = core::elementCount(new_shape);
-  if (a.size() == 0)
+  if (surelyEmpty(a.shape()))
     return zeros(new_shape, a.dtype());
-  return tile(ravel(a), (count + a.size() - 1) / a.size())(slice(count)).reshape(new_shape);
+  const Extent count = new_shape.product();
+  const Array cycle = nonEmpty(ravel(a));
+  return partAlong(tile(cycle, core::ceilDiv(count, countOf(cycle))), 0, 0, count)
+      .reshape(new_shape);
 }
 
 Array trim_zeros(const Array &filt, std::string_view trim, const Axes &axis) {

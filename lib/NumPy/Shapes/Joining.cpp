@@ -11,11 +11,15 @@ using namespace numpy;
 static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
                     std::optional<DType> wanted) {
   const Shape first = arrays.front().shape();
-  const Dims fixed = core::otherAxes(free, core::rankOf(first));
+  const auto withFree = [&](const Shape &shape, const Shape &from) {
+    return free < core::rankOf(first) && shape.size() == from.size()
+               ? withExtent(shape, free, from.extent(free))
+               : shape;
+  };
+  Shape common = first;
   for (Array &array : arrays) {
-    if (array.shape().size() != first.size() ||
-        core::pick(array.shape(), fixed) != core::pick(first, fixed))
-      fail<ValueError>(function, ": shapes do not match: ", first, " and ", array.shape());
+    common = agreedShape(withFree(common, array.shape()), array.shape(), function,
+                         ": shapes do not match: ", first, " and ", array.shape());
     array = array.is_weak() ? asarray(array) : array;
   }
   const DType dtype = wanted ? *wanted : resultType(function, arrays);
@@ -23,6 +27,8 @@ static Arrays align(std::string_view function, Arrays arrays, std::int64_t free,
     if (wanted && !can_cast(array.dtype(), dtype, "same_kind"))
       fail<TypeError>(function, ": cannot cast ", array.dtype(), " to ", dtype, "; use astype");
     array = asarray(array, dtype);
+    if (!array.shape().is_static())
+      array = fitted(array, withFree(common, array.shape()));
   }
   return arrays;
 }
@@ -122,7 +128,7 @@ static Arrays cut(std::string_view function, const Array &ary, const Sections &i
   }
   const Shape ends = core::concat(std::get<Shape>(Access::cuts(indices_or_sections)), extent);
   for (Extent start = 0; const Extent end : ends.extents())
-    parts.push_back(along(ary, axis, slice(std::exchange(start, end).value(), end.value())));
+    parts.push_back(along(ary, axis, slice(std::exchange(start, end), end)));
   return parts;
 }
 
@@ -156,14 +162,14 @@ std::vector<Array> unstack(const Array &x, std::int64_t axis) {
   const Array moved = moveaxis(x, axis, 0);
   // With the rows end to end, each is one slice. But that may take a copy, and these are views.
   const bool joins = x.ndim() > 1 && !x.is_lent();
-  core::StridedSlice row{{moved.shape().begin() + 1, moved.shape().end()},
-                         core::repeated(0, x.ndim() - 1),
+  core::StridedSlice row{core::dropFront(moved.shape(), 1), core::repeated(0, x.ndim() - 1),
                          core::repeated(1, x.ndim() - 1)};
-  const Array joined = joins ? moved.reshape(withExtent(row.shape, 0, count * row.shape[0])) : x;
+  const Array joined =
+      joins ? moved.reshape(withExtent(row.shape, 0, count * row.shape.extent(0))) : x;
   Arrays rows(count);
   for (std::int64_t i = 0; i < count; ++i) {
     if (joins)
-      row.starts[0] = i * row.shape[0];
+      row.starts.set(0, i * row.shape.extent(0));
     rows[i] = joins ? bind(row, joined) : moved(i);
   }
   return rows;

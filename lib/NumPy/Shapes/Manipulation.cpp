@@ -30,34 +30,49 @@ Array astype(const Array &x, DType dtype) {
 }
 
 Shape numpy::resolveShape(const Spec &from, const Shape &shape) {
+  const auto need = [&](const core::Condition &condition) {
+    require(condition, "reshape: cannot turn shape ", from.shape, " into ", shape);
+  };
   Shape resolved = shape;
-  if (std::int64_t *unknown = std::ranges::find(resolved, -1); unknown != resolved.end()) {
-    *unknown = 1;
-    if (core::contains(resolved, -1))
+  std::optional<std::size_t> unknown;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (!core::areIdentical(shape.extent(axis), -1))
+      continue;
+    if (std::exchange(unknown, axis))
       fail<ValueError>("reshape: only one extent can be -1, got ", shape);
-    core::checkSpec("reshape", {resolved, from.dtype});
-    const std::int64_t size = core::elementCount(from.shape), others = core::elementCount(resolved);
-    if (others == 0 || size % others != 0)
-      fail<ValueError>("reshape: cannot turn shape ", from.shape, " into ", shape);
-    *unknown = size / others;
+    resolved.set(axis, 1);
   }
+  // The type rule checks that case.
+  if (!unknown && from.shape.is_static() && shape.is_static())
+    return resolved;
+  core::checkSpec("reshape", {resolved, from.dtype});
+  if (unknown) {
+    need(isUnequal(resolved.product(), 0));
+    resolved.set(*unknown,
+                 core::simplified(from.shape.product()) / core::simplified(resolved.product()));
+  }
+  need(isEqual(from.shape.product(), resolved.product()));
   return resolved;
 }
 
 Array reshape(const Array &a, const Shape &shape, std::string_view order) {
   if (order == "F") {
-    Shape reversed = shape;
-    std::ranges::reverse(reversed);
-    return a.T().reshape(reversed).T();
+    Dims backwards = core::range(0, core::rankOf(shape));
+    std::ranges::reverse(backwards);
+    return a.T().reshape(core::pick(shape, backwards)).T();
   }
   if (order != "C")
     fail<TypeError>(R"(reshape: the order must be "C" or "F", since layouts are tnp's own; got ")",
                     order, '"');
-  return bind(core::Reshape{resolveShape(a.spec(), shape)}, a);
+  const core::Reshape to{resolveShape(a.spec(), shape)};
+  if ((a.shape().is_static() && to.shape.is_static()) ||
+      surelyEqual(countOf(a), to.shape.product()))
+    return bind(to, a);
+  return bind(to, fitted(bind(core::Reshape{countOf(a)}, a), to.shape.product()));
 }
 
 Array ravel(const Array &a, std::string_view order) {
-  const Array flat = reshape(a, a.size(), order);
+  const Array flat = reshape(a, countOf(a), order);
   // Unlike `reshape`, NumPy's `ravel` gives no view that has gaps.
   return flat.is_contiguous() ? flat : tracing::unshared(flat);
 }
@@ -109,13 +124,17 @@ Array expand_dims(const Array &a, const Axes &axis) {
 
 Array squeeze(const Array &a, const Axes &axis) {
   Dims dropped;
+  Shape shape = a.shape();
   for (const std::int64_t candidate : normalizeAxes("squeeze", axis, a.ndim())) {
-    if (a.shape()[candidate] == 1)
-      dropped.push_back(candidate);
-    else if (Access::list(axis))
-      fail<ValueError>("squeeze: axis ", candidate, " of ", a.shape(), " does not have extent 1");
+    if (Access::list(axis))
+      require(isEqual(shape.extent(candidate), 1), "squeeze: axis ", candidate, " of ", a.shape(),
+              " does not have extent 1");
+    else if (shape.extent(candidate) != 1)
+      continue;
+    dropped.push_back(candidate);
+    shape.set(candidate, 1);
   }
-  return reshape(a, core::pick(a.shape(), core::otherAxes(dropped, a.ndim())));
+  return reshape(fitted(a, shape), core::pick(shape, core::otherAxes(dropped, a.ndim())));
 }
 
 Array broadcast_to(const Array &a, const Shape &shape) {

@@ -10,7 +10,7 @@ using namespace numpy;
 Array flip(const Array &m, const Axes &axis) {
   core::StridedSlice window{m.shape(), core::repeated(0, m.ndim()), core::repeated(1, m.ndim())};
   for (const std::int64_t flipped : normalizeAxes("flip", axis, m.ndim())) {
-    window.starts[flipped] = m.shape()[flipped] - 1;
+    window.starts.set(flipped, m.extent(flipped) - 1);
     window.steps[flipped] = -1;
   }
   // NumPy indexes, so it makes a scalar of an array of no axes.
@@ -30,16 +30,31 @@ Array rot90(const Array &m, std::int64_t k, const Axes &axes) {
   return swapaxes(flip(m, plane[(k & 3) == 1 ? 1 : 0]), plane[0], plane[1]);
 }
 
+/// From 0 to `extent`: how many elements `shift` takes around the end, unless it is traced.
+static std::optional<Extent> turnOf(const Array &shift, Extent extent) {
+  if (extent.is_static()) {
+    const auto known = tracing::knownValueOf(wrapped("roll", shift, extent.value()));
+    return known ? std::optional(Extent(*known)) : std::nullopt;
+  }
+  const std::optional<Array> known = tracing::knownValueOf(integersOf("roll", shift));
+  if (!known || abs(astype(*known, float64)) > core::kMaxExtent)
+    return std::nullopt;
+  const std::int64_t places = known->item<std::int64_t>();
+  // A step to a neighbour, as in a stencil, needs no division.
+  if (std::abs(places) <= 1)
+    return places < 0 ? max(extent - 1, 0) : min(extent, places);
+  return core::clamped(places % extent, 0, extent);
+}
+
 static Array rollAlong(const Array &a, const Array &shift, std::int64_t axis) {
-  const std::int64_t extent = a.shape()[axis];
-  if (extent == 0)
+  const Extent extent = a.extent(axis);
+  if (surelyEqual(extent, 0))
     return a;
-  const Array forward = wrapped("roll", shift, extent);
-  const std::optional<Array> known = tracing::knownValueOf(forward);
-  if (!known)
-    return along(a, axis, (arange(extent) - forward) % extent);
-  const std::int64_t cut = -known->item<std::int64_t>();
-  return bind(core::Concat{axis}, along(a, axis, slice(cut, {})), along(a, axis, slice(cut)));
+  if (const std::optional<Extent> turn = turnOf(shift, extent))
+    return bind(core::Concat{axis}, partAlong(a, axis, extent - *turn, *turn),
+                partAlong(a, axis, 0, extent - *turn));
+  const Array sources = arange(extent) - wrapped("roll", shift, extent);
+  return take(a, where(sources < 0, sources + Array(extent), sources), axis, {"clip"});
 }
 
 Array roll(const Array &a, const Numbers &shift, const Axes &axis) {
@@ -62,14 +77,15 @@ Array tile(const Array &a, const Shape &reps) {
   const Dims counts = core::concat(core::repeated(1, whole.ndim() - core::rankOf(reps)), reps);
   core::Broadcast repeated;
   for (std::int64_t axis = 0; axis < whole.ndim(); ++axis) {
-    if (counts[axis] != 1)
-      repeated.shape.push_back(counts[axis]);
+    if (!surelyEqual(counts.extent(axis), 1))
+      repeated.shape.push_back(counts.extent(axis));
     repeated.axes.push_back(core::rankOf(repeated.shape));
-    repeated.shape.push_back(whole.shape()[axis]);
+    repeated.shape.push_back(whole.extent(axis));
   }
   core::checkSpec("tile", {repeated.shape, a.dtype()});
   Shape shape = whole.shape();
-  std::ranges::transform(shape, counts, shape.begin(), std::multiplies());
+  for (std::int64_t axis = 0; axis < whole.ndim(); ++axis)
+    shape.set(axis, shape.extent(axis) * counts.extent(axis));
   return bind(repeated, whole).reshape(shape);
 }
 

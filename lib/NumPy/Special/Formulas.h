@@ -55,7 +55,7 @@ template <auto Value, auto Slope> Array withSlope(std::string_view function, con
 inline Array sumLike(const Array &kept, const Array &terms) {
   Dims axes;
   for (std::int64_t axis = 0; axis < kept.ndim(); ++axis)
-    if (kept.shape()[axis] == 1)
+    if (surelyEqual(kept.extent(axis), 1))
       axes.push_back(axis);
   return sum(terms, Axes(axes), {.keepdims = true});
 }

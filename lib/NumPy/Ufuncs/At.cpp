@@ -22,8 +22,9 @@ static detail::Combine combineOf(core::Combiner combiner) {
 static Array flatPositions(const Shape &shape, const std::vector<Index> &indices) {
   Array positions = broadcast_to(zeros({}, int64), shape).index(indices);
   for (std::int64_t axis = 0; axis < core::rankOf(shape); ++axis) {
-    const Array coordinates = lyingAlong(arange(shape[axis]), axis, core::rankOf(shape));
-    positions = positions * shape[axis] + broadcast_to(coordinates, shape).index(indices);
+    const Array coordinates = lyingAlong(arange(shape.extent(axis)), axis, core::rankOf(shape));
+    positions =
+        positions * Array(shape.extent(axis)) + broadcast_to(coordinates, shape).index(indices);
   }
   return ravel(positions);
 }
@@ -36,7 +37,7 @@ static Array afterEachTurn(const Definition &f, const Array &positions, const Ar
   Arrays rows;
   for (const Array &x : operands)
     rows.push_back(ravel(x)(order));
-  rows.push_back(append(true, sorted(slice(1, {})) != sorted(slice(-1))));
+  rows.push_back(fitted(append(true, sorted(slice(1, {})) != sorted(slice(-1))), sorted.shape()));
   const auto turn = [&](const Array &before, const Arrays &row) {
     Arrays inputs(row.begin(), row.end() - 1);
     inputs[0] = where(row.back(), row[0], before);
@@ -65,8 +66,8 @@ void ufunc::at(const Variable &a, const std::vector<Index> &indices,
     checkBroadcastsTo(function, b->shape(), operands[0].shape());
     operands.push_back(broadcast_to(asarray(*b), operands[0].shape()));
   }
-  const bool mayRepeat =
-      operands[0].size() > 1 && !ParsedIndex(a.shape(), indices, "clip").isUnique;
+  const bool mayRepeat = !surely(isAtMost(countOf(operands[0]), 1)) &&
+                         !ParsedIndex(a.shape(), indices, "clip").isUnique;
   Array results = mayRepeat ? afterEachTurn(f, flatPositions(a.shape(), indices), operands)
                             : f.function(operands)[0];
   // While a view of the old values lives, the write would have to copy all of them.

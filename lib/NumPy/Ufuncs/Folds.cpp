@@ -36,6 +36,11 @@ static RowStep joining(const Definition &f) {
   };
 }
 
+/// A tree is written out level by level, so its depth must be known.
+static bool isByTree(const Definition &f, const Array &terms) {
+  return f.isReorderable && terms.extent(0).is_static();
+}
+
 /// Combines the two halves of `terms`, and then those of the result. A row that is left over joins
 /// `total`.
 static Array reduceByHalving(const Definition &f, Array terms, std::optional<Array> total) {
@@ -86,8 +91,8 @@ Array ufunc::reduce(const Array &array, const Axes &axis, const AccumulateOption
   if (options.where)
     rows.push_back(byRows(reduction.checked(*options.where)));
   if (start)
-    start = broadcast_to(*start, Shape(rows[0].shape().begin() + 1, rows[0].shape().end()));
-  if (f.isReorderable) {
+    start = broadcast_to(*start, core::dropFront(rows[0].shape(), 1));
+  if (isByTree(f, rows[0])) {
     // Those without an identity are extremes, which the initial value may join more than once.
     if (options.where)
       rows[0] = where(rows[1], rows[0], (identity ? identity : start).value());
@@ -125,13 +130,14 @@ Array ufunc::accumulate(const Array &array, std::int64_t axis, std::optional<DTy
   const Array a = termsFor(f, function, array, dtype);
   if (f.combiner)
     return bind(core::Cumulative{onDType(*f.combiner, a.dtype()), axis}, a);
-  if (a.shape()[axis] < 2)
+  if (f.isOpaque ? a.extent(axis) < 2 : surely(isBelow(a.extent(axis), 2)))
     return tracing::unshared(tracing::alias(a));
   const Array terms = moveaxis(a, axis, 0);
-  if (f.isReorderable)
+  if (isByTree(f, terms))
     return moveaxis(accumulateByPairs(f, terms), 0, axis);
-  const Array later = inOrder(f, joining(f), terms(0), {terms(slice(1, {}))}, Keep::Each);
-  return moveaxis(concatenate({terms(slice(1)), later}), 0, axis);
+  const Array first = withLength(terms, 1, 0),
+              later = inOrder(f, joining(f), first(0), {terms(slice(1, {}))}, Keep::Each);
+  return moveaxis(fitted(concatenate({first, later}), terms.shape()), 0, axis);
 }
 
 namespace {
@@ -147,7 +153,7 @@ struct Segments {
   }
 
   Array totals, low, high;
-  std::int64_t longest;
+  Extent longest;
 };
 
 } // namespace
@@ -155,7 +161,7 @@ struct Segments {
 /// Queries a segment tree for all segments at once. Each level has the totals of the pairs of the
 /// one below. A segment takes the odd block at either end, and what remains is whole pairs.
 static Array totalsByBlocks(const Definition &f, Array blocks, Segments s) {
-  for (; s.longest > 0; s.longest /= 2) {
+  for (; s.longest > 0; s.longest = s.longest / 2) {
     const Array isOpen = s.low < s.high;
     s.totals = s.joined(f, s.totals, isOpen & ((s.low & 1) == 1), blocks, s.low);
     s.totals = s.joined(f, s.totals, isOpen & ((s.high & 1) == 1), blocks, s.high - 1);
@@ -184,21 +190,26 @@ Array ufunc::reduceat(const Array &array, const Numbers &indices, std::int64_t a
   requireRank(function, indices, 1, 1);
   const Formula formula(array);
   const Array a = moveaxis(termsFor(f, function, array, dtype), axis, 0);
-  const std::int64_t count = a.shape()[0];
-  if (indices.size() == 0)
+  const Extent count = a.extent(0);
+  if (surelyEmpty(indices.shape()))
     return moveaxis(tracing::unshared(a(slice(0))), 0, axis);
   const Array starts = integersOf(function, indices);
   requireRange(starts, 0, count - 1, abi::ErrorKind::Index,
-               core::text(function, ": needs positions from 0 up to but without ", count));
+               core::Message::of(function, ": needs positions from 0 up to but without ", count));
 
   // Sums and products of 16-bit floats accumulate in float32.
   const Array terms = f.combiner ? asarray(a, core::computedAs(a.dtype())) : a;
-  const Array low = starts + 1, high = append(starts(slice(1, {})), count);
-  const std::optional<Array> longest = tracing::knownValueOf(max(high - low));
+  const Array low = starts + 1, high = fitted(append(starts(slice(1, {})), count), starts.shape()),
+              most = max(high - low, 0, {.initial = 0});
+  const Extent atMost = max(count - 1, 0);
+  const std::optional<Array> known = tracing::knownValueOf(most);
   const Segments segments{terms(starts), low, high,
-                          longest ? longest->item<std::int64_t>() : count - 1};
+                          known ? Extent(*known)
+                          : count.is_static() || f.isOpaque
+                              ? atMost
+                              : tracing::extentWithin(most, 0, atMost)};
   const Array totals =
-      f.isReorderable ? totalsByBlocks(f, terms, segments) : totalsInOrder(f, terms, segments);
+      isByTree(f, terms) ? totalsByBlocks(f, terms, segments) : totalsInOrder(f, terms, segments);
   return moveaxis(f.combiner ? asarray(totals, a.dtype()) : totals, 0, axis);
 }
 

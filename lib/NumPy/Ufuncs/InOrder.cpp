@@ -12,9 +12,9 @@ constexpr std::int64_t kMaxEagerSteps = 10'000;
 constexpr std::int64_t kMaxRecordedSteps = 4;
 
 Array inOrder(const Definition &f, const RowStep &step, Array carry, const Arrays &xs, Keep keep) {
-  const std::int64_t rows = xs[0].shape()[0];
-  TNP_ASSERT(rows > 0 || keep == Keep::Last, "there is a carry to stack");
-  if (!f.isOpaque && rows > (tracing::Recorder::innermost() ? kMaxRecordedSteps : kMaxEagerSteps)) {
+  const Extent count = xs[0].extent(0);
+  const std::int64_t most = tracing::Recorder::innermost() ? kMaxRecordedSteps : kMaxEagerSteps;
+  if (!f.isOpaque && (!count.is_static() || count > most)) {
     const auto body = [&](const Array &before, const Arrays &row) {
       const Array after = step(before, row);
       return std::pair(after, keep == Keep::Each ? Arrays{after} : Arrays());
@@ -22,6 +22,8 @@ Array inOrder(const Definition &f, const RowStep &step, Array carry, const Array
     const auto [last, each] = scan(body, carry, xs);
     return keep == Keep::Each ? each[0] : last;
   }
+  const std::int64_t rows = count.value();
+  TNP_ASSERT(rows > 0 || keep == Keep::Last, "there is a carry to stack");
   Arrays each, row(xs.size());
   for (std::int64_t position = 0; position < rows; ++position) {
     std::ranges::transform(xs, row.begin(), [&](const Array &x) { return x(position); });
