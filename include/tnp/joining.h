@@ -50,6 +50,7 @@ class Sections {
 public:
   template <std::integral T> Sections(T count) : cuts_(std::in_place_index<0>, count) {}
   Sections(std::initializer_list<std::int64_t> positions) : cuts_(Shape(positions)) {}
+  template <class = void>
   Sections(std::initializer_list<Extent> positions) : cuts_(Shape(positions)) {}
   template <detail::IntegerOrExtent T>
   Sections(const std::vector<T> &positions) : cuts_(Shape(positions.begin(), positions.end())) {}

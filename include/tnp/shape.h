@@ -44,6 +44,8 @@ public:
 
   Shape() = default;
   Shape(std::initializer_list<std::int64_t> extents) : numbers_(extents) {}
+  // As a template it loses a tie, such as that of `shape = {}`.
+  template <class = void>
   Shape(std::initializer_list<Extent> extents) : Shape(extents.begin(), extents.end()) {}
   template <std::input_iterator It> Shape(It first, It last) {
     for (; first != last; ++first)

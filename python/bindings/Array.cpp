@@ -94,7 +94,9 @@ static int boolSlot(PyObject *self) {
 
 static void bindAttributes(ArrayClass &ndarray) {
   ndarray.def_prop_ro("ndim", &NDArray::ndim, "The number of axes.")
-      .def_prop_ro("size", &NDArray::size, "The number of elements.")
+      .def_prop_ro(
+          "size", [](const NDArray &a) { return fromExtent(a.shape().product()); },
+          nb::sig("def size(self) -> int"), "The number of elements.")
       .def_prop_ro(
           "dtype", [](const NDArray &a) { return fromDType(a.dtype()); },
           nb::sig("def dtype(self) -> numpy.dtype[typing.Any]"), "The type of the elements.")
@@ -102,8 +104,9 @@ static void bindAttributes(ArrayClass &ndarray) {
           "itemsize", [](const NDArray &a) { return itemsize(a.dtype()); },
           "The bytes of one element.")
       .def_prop_ro(
-          "nbytes", [](const NDArray &a) { return a.size() * itemsize(a.dtype()); },
-          "The bytes of all elements.");
+          "nbytes",
+          [](const NDArray &a) { return fromExtent(a.shape().product() * itemsize(a.dtype())); },
+          nb::sig("def nbytes(self) -> int"), "The bytes of all elements.");
 }
 
 static void bindConversions(ArrayClass &ndarray) {

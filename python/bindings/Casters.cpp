@@ -281,7 +281,10 @@ nb::object Out::deliver(nb::object result) const {
       continue;
     const Variable variable = toVariable(target);
     const Array values = toOperand(results[position]);
-    if (values.shape() != variable.shape())
+    // Extents that are not known yet are left to `copyto`.
+    if (values.shape().is_static() && variable.shape().is_static()
+            ? values.shape() != variable.shape()
+            : values.ndim() != variable.ndim())
       throw ValueError("out: needs an array of the result's shape, " +
                        std::string(nb::repr(results[position].attr("shape")).c_str()) + ", got " +
                        nb::repr(target.attr("shape")).c_str());

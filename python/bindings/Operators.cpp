@@ -86,7 +86,8 @@ static const Array *reusable(PyObject *operand, const SlotCall &call) {
   constexpr std::size_t kMinReusedBytes = 256 << 10;
   const NDArray *array = Py_REFCNT(operand) == 1 ? arrayIn(operand) : nullptr;
   const Array *value = array ? array->plainValue() : nullptr;
-  const bool isWorthIt = value && value->size() * itemsize(value->dtype()) >= kMinReusedBytes &&
+  const bool isWorthIt = value && value->shape().is_static() &&
+                         value->size() * itemsize(value->dtype()) >= kMinReusedBytes &&
                          detail::is_sole_holder(*value);
   return isWorthIt && isTemporary(operand, call) ? value : nullptr;
 }

@@ -1,5 +1,6 @@
 // `tnp.random.Generator`.
 #include "Bindings.h"
+#include "Extents.h"
 #include "NumberClasses.h"
 
 namespace tnp::python {
@@ -49,11 +50,11 @@ static Array choice(const Generator &self, const Array &a, const MaybeShape &siz
                     const MaybeArray &p, std::int64_t axis) {
   if (axis == 0)
     return self.choice(a, size.value_or(Shape()), replace, p);
-  return take(a, self.choice(tnp::size(a, axis), size.value_or(Shape()), replace, p), axis);
+  return take(a, self.choice(extentOf(a, axis), size.value_or(Shape()), replace, p), axis);
 }
 
 static Array permutation(const Generator &self, const Array &x, std::int64_t axis) {
-  return axis == 0 ? self.permutation(x) : take(x, self.permutation(size(x, axis)), axis);
+  return axis == 0 ? self.permutation(x) : take(x, self.permutation(extentOf(x, axis)), axis);
 }
 
 static Array multivariateNormal(const Generator &self, const Array &mean, const Array &cov,

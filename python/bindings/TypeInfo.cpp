@@ -1,5 +1,6 @@
 // Questions about dtypes and arrays.
 #include "Bindings.h"
+#include "Extents.h"
 
 namespace tnp::python {
 
@@ -88,7 +89,11 @@ void bindTypeInfo(const Binder &bind) {
   bind.function("isscalar", isScalar, "element"_a.none());
   bind.function("ndim", tnp::ndim, "a"_a);
   bind.function("shape", tnp::shape, "a"_a);
-  bind.function("size", tnp::size, "a"_a, optional("axis"));
+  const auto size = [](const Array &a, MaybeInt axis) {
+    const Extent count = axis ? extentOf(a, *axis) : a.shape().product();
+    return nb::typed<nb::object, std::int64_t>(fromExtent(count));
+  };
+  bind.function("size", size, "a"_a, optional("axis"));
 }
 
 } // namespace tnp::python

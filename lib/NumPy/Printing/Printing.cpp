@@ -7,6 +7,7 @@
 #include "Core/Text.h"
 #include "NumPy/Printing/ElementFormat.h"
 #include "NumPy/Printing/PrintOptions.h"
+#include "Tracing/Traces/Trace.h"
 
 #include <algorithm>
 #include <ostream>
@@ -157,6 +158,12 @@ static std::string keywords(const Array &a, const PrintOptions &options) {
 }
 
 static std::string describeTraced(const Array &a) {
+  // An item of `x.shape` shows its value in this call, but not as a plain number, to which the
+  // trace would then have to be held.
+  if (a.is_weak() && a.dtype() == int64 && a.ndim() == 0 &&
+      tracing::Trace::isOpen(arrays::nodeOf(a).trace))
+    if (const Extent extent(a); !core::isComputed(extent))
+      return core::text("traced ", extent);
   std::string text = "traced " + std::string(name(a.dtype())) + '[';
   for (std::size_t axis = 0; axis < a.shape().size(); ++axis)
     text += (axis > 0 ? ", " : "") + core::text(a.shape().extent(axis));
@@ -166,8 +173,9 @@ static std::string describeTraced(const Array &a) {
 /// What `write` makes of the options in force; or a description, if the values are not known.
 static std::string textOf(const Array &a, const PrintOptions &changes, const auto &write) {
   const core::DefaultFloatEnvironment environment;
+  const PrintOptions options = numpy::printOptionsWith(changes);
   try {
-    return write(numpy::printOptionsWith(changes));
+    return tracing::Trace::tryValueOf(a) ? write(options) : describeTraced(a);
   } catch (const TracerError &) {
     return describeTraced(a);
   }

@@ -1,6 +1,7 @@
 // Changing an array's shape, axis order or dtype.
 #include "tnp/manipulation.h"
 
+#include "Core/ExtentScope.h"
 #include "NumPy/Library.h"
 #include "NumPy/Shapes/Reshaping.h"
 

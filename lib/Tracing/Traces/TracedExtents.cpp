@@ -5,6 +5,7 @@
 #include "Eager/Copies.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tnp::tracing {
 using core::kMaxExtent;
@@ -86,6 +87,8 @@ std::optional<Extent> TracedExtents::combine(const core::Instruction &step, int 
   const auto *primitive = std::get_if<core::Primitive>(&step.operation);
   if (const auto *extent = std::get_if<core::ExtentValue>(primitive))
     return extent->extent;
+  if (const std::optional<Extent> extent = fromList(step, depth))
+    return extent;
   const auto keepsValue = []<class P>(const P &) {
     return detail::OneOf<P, core::Broadcast, core::Convert, core::Copy, core::Reshape,
                          core::StopGradient>;
@@ -127,6 +130,62 @@ std::optional<Extent> TracedExtents::combine(const core::Instruction &step, int 
   if (!core::surely(core::isBelow(0, last)))
     return std::nullopt;
   return core::clamped(first % last, 0, last - 1);
+}
+
+std::optional<Shape> TracedExtents::elementsOf(ValueId value, int depth) {
+  const Spec spec = trace.traced.program.specs[value];
+  if (spec.dtype != int64 || !spec.shape.is_static() || spec.shape.product() > 2 * core::kMaxRank ||
+      depth >= kMaxDepth)
+    return std::nullopt;
+  if (isOneInteger(spec)) {
+    const Expression expression = expressionOf(value, depth);
+    return expression.isExact ? std::optional<Shape>(expression.extent) : std::nullopt;
+  }
+  if (const core::Instruction *producer = trace.producerOf(value)) {
+    const auto *primitive = std::get_if<core::Primitive>(&producer->operation);
+    const auto *joined = std::get_if<core::Concat>(primitive);
+    // These keep the elements of their operands in row-major order.
+    if ((joined && joined->axis == 0) || std::get_if<core::Reshape>(primitive) ||
+        std::get_if<core::Copy>(primitive)) {
+      Shape elements;
+      for (const ValueId operand : core::ValueIds(producer->operands)) {
+        const std::optional<Shape> own = elementsOf(operand, depth + 1);
+        if (!own)
+          return std::nullopt;
+        elements.append(*own);
+      }
+      return elements;
+    }
+  }
+  const std::optional<Array> known = trace.evaluate(value, Trace::Guards::Refused);
+  if (!known)
+    return std::nullopt;
+  const Shape numbers = known->to_vector<std::int64_t>();
+  const auto isExact = [](std::int64_t number) {
+    return number >= -kMaxExtent && number <= kMaxExtent;
+  };
+  return std::ranges::all_of(numbers, isExact) ? std::optional(numbers) : std::nullopt;
+}
+
+std::optional<Extent> TracedExtents::fromList(const core::Instruction &step, int depth) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  const auto *slice = std::get_if<core::StridedSlice>(primitive);
+  const auto *reduce = std::get_if<core::Reduce>(primitive);
+  if (!(slice && slice->starts.is_static()) &&
+      !(reduce && reduce->combiner <= core::Combiner::Prod))
+    return std::nullopt;
+  const std::optional<Shape> elements = elementsOf(step.operands[0], depth);
+  if (!elements || elements->is_static())
+    return std::nullopt;
+  if (reduce) {
+    const Shape::Extents terms = elements->extents();
+    return reduce->combiner == core::Combiner::Prod
+               ? elements->product()
+               : std::accumulate(terms.begin(), terms.end(), Extent());
+  }
+  const core::Dims strides = core::denseStrides(trace.traced.program.specs[step.operands[0]].shape);
+  return elements->extent(
+      std::inner_product(strides.begin(), strides.end(), slice->starts.begin(), std::int64_t{0}));
 }
 
 TracedExtents::Expression TracedExtents::bind(ValueId value) {

@@ -35,6 +35,11 @@ private:
   Expression expressionOf(core::ValueId value, int depth);
   std::optional<Expression> follow(core::ValueId value, int depth);
   std::optional<Extent> combine(const core::Instruction &step, int depth);
+  /// The elements of a short list of integers that was put together in the trace, as
+  /// `array(x.shape)` is.
+  std::optional<Shape> elementsOf(core::ValueId value, int depth);
+  /// The result of `step`, if that picks one element of such a list, or combines them all.
+  std::optional<Extent> fromList(const core::Instruction &step, int depth);
   Expression bind(core::ValueId value);
   /// The first value that is computed just as `value` is.
   core::ValueId firstEqualTo(core::ValueId value);
