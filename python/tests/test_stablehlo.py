@@ -15,6 +15,8 @@ import suites
 from backends import Tnp
 from helpers import run_python, run_ranks, sample
 from iree import runtime
+from jax._src.interpreters import mlir
+from jaxlib.mlir import ir
 from table import BINARY, UNARY, operands
 
 import tnp
@@ -197,6 +199,64 @@ PROGRAMS = {
 @pytest.mark.parametrize("f", PROGRAMS.values(), ids=PROGRAMS)
 def test_each_kind_of_op(f):
     assert_exports(f, sample(8, 8) - 5)
+
+
+def for_shapes(text, arguments):
+    """The module with open axes, for the shapes of `arguments`."""
+    with mlir.make_ir_context(), ir.Location.unknown():
+        module = ir.Module.parse(text)
+        main = module.body.operations[0]
+        for value, argument in zip(main.arguments, arguments, strict=True):
+            value.set_type(ir.RankedTensorType.get(argument.shape, value.type.element_type))
+        signature = ir.FunctionType.get([each.type for each in main.arguments], main.type.results)
+        main.attributes["function_type"] = ir.TypeAttr.get(signature)
+        return str(mlir.refine_polymorphic_shapes(module))
+
+
+WITH_OPEN_ROWS = {
+    "broadcasts": lambda x: (
+        tnp.exp(x) / x.sum(1, keepdims=True),
+        x > 0,
+        x.sum(0) / tnp.shape(x)[0],
+    ),
+    "slices": lambda x: (x[1:-1], x[::-2, 1:], x[-3:] + tnp.ones_like(x[:3])),
+    "slices' gradients": tnp.grad(lambda x: (x[2:] * x[:-2]).sum() + (x[::-2] ** 2).sum()),
+    "reshapes": lambda x: (x.ravel(), x.reshape(-1, 2, 2), tnp.concatenate([x, x[1:]])),
+    "updates": lambda x: (x.at[1:].set(x[:-1]), x.at[:, ROWS % 4].add(1)),
+    "gathers": lambda x: (x[:, ROWS % 4], tnp.sort(x, 0), x.argmax(1), x.cumsum(1)),
+    "products": lambda x: (x @ x.T, x.T @ x, tnp.fft.fft(x)),
+    "loops": lambda x: tnp.fori_loop(0, tnp.shape(x)[0], lambda i, y: y * 0.5 + i, x),
+}
+
+
+@pytest.mark.parametrize("f", WITH_OPEN_ROWS.values(), ids=WITH_OPEN_ROWS)
+def test_open_axes_are_dynamic(f):
+    g = tnp.function(f, input_signature=[tnp.Spec((None, 4), "float64")])
+    module = g.ir(sample(6, 4), stage="stablehlo")
+    assert "tensor<?x4xf64>" in module
+    for rows in 0, 1, 7:
+        assert_exports(f, sample(rows, 4), run=lambda _, x: in_xla(for_shapes(module, [x]), x))
+
+
+def test_iree_takes_open_axes():
+    def f(x):
+        return tnp.exp(x) / x.sum(1, keepdims=True)
+
+    x = sample(6, 4, dtype="float32")
+    module = tnp.function(f, input_signature=[tnp.Spec((None, 4), x.dtype)]).ir(
+        x, stage="stablehlo"
+    )
+    assert_exports(f, x[:5], run=lambda _, x: in_iree(module, x))
+
+
+@pytest.mark.parametrize(
+    ("f", "message"),
+    [(lambda x: x[x > 0], "depends on an array's elements"), (tnp.cumsum, "axis 0 is open")],
+)
+def test_extents_that_it_cannot_express(f, message):
+    g = tnp.function(f, input_signature=[tnp.Spec((None,), "float64")])
+    with pytest.raises(tnp.Error, match=message):
+        g.ir(sample(5), stage="stablehlo")
 
 
 def test_exact_logarithms_and_powers_of_zero():

@@ -121,13 +121,6 @@ template <class Op> void replace(Op op) {
   op.erase();
 }
 
-void dropEncodings(Operation *root) {
-  AttrTypeReplacer replacer;
-  replacer.addReplacement([](RankedTensorType type) { return type.dropEncoding(); });
-  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true, /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
-}
-
 struct ExpandExtentsPass : impl::ExpandExtentsPassBase<ExpandExtentsPass> {
   void runOnOperation() override {
     SmallVector<kernel::BindOp> bindings;
@@ -154,6 +147,13 @@ struct ExpandExtentsPass : impl::ExpandExtentsPassBase<ExpandExtentsPass> {
 Value evaluate(ImplicitLocOpBuilder &builder, Extent extent,
                function_ref<Value(const core::Atom &)> valueOf) {
   return Expansion(builder, valueOf).of(extent);
+}
+
+void dropEncodings(Operation *root) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](RankedTensorType type) { return type.dropEncoding(); });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
 }
 
 } // namespace tnp::codegen

@@ -11,4 +11,7 @@ namespace tnp::codegen {
 mlir::Value evaluate(mlir::ImplicitLocOpBuilder &builder, Extent extent,
                      llvm::function_ref<mlir::Value(const core::Atom &)> valueOf);
 
+/// Takes the expressions of extents out of the types in `root`, which leaves their `?`s.
+void dropEncodings(mlir::Operation *root);
+
 } // namespace tnp::codegen

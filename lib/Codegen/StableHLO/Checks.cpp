@@ -16,9 +16,9 @@ static bool holdsCheck(Operation *op) {
 
 static Tensor fails(ImplicitLocOpBuilder &b, nd::CheckOp check) {
   const Tensor input(b, check.getInput());
-  const Tensor x = input.reshape({core::elementCount(input.shape())});
-  const Tensor below = x < x.filledWith(check.getLowest().value());
-  const Tensor above = x.filledWith(check.getHighest().value()) < x;
+  const Tensor x = input.reshape(input.shape().product());
+  const Tensor below = x < x.filledWithExtent(check.getLowest());
+  const Tensor above = x.filledWithExtent(check.getHighest()) < x;
   return combine(core::Combiner::Max, below, above)
       .apply(core::Reduce{core::Combiner::Max, {0}, bool_});
 }

@@ -1,7 +1,9 @@
 // Replaces `ndarray` ops by StableHLO, or by simpler ones of their own, until none is left.
+#include "Codegen/Kernels/ExpandExtents.h"
 #include "Codegen/Passes.h"
 #include "Codegen/StableHLO/TranslatedTarget.h"
 #include "Codegen/StableHLO/Translations.h"
+#include "Core/Conditions.h"
 #include "Core/Decompose.h"
 #include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Keywords.h"
@@ -36,23 +38,26 @@ struct Translation {
   Tensor operator()(const core::StopGradient &) const { return in[0]; }
   Tensor operator()(const core::Copy &) const { return in[0]; }
   Tensor operator()(const core::Reshape &p) const {
-    return p.shape == in[0].shape() ? in[0] : make("reshape", result, in);
+    if (core::areIdentical(p.shape, in[0].shape()))
+      return in[0];
+    return shaped("reshape");
   }
+  Tensor operator()(const core::ExtentValue &p) const { return valueOf(b, p.extent); }
 
   Tensor operator()(const core::Constant &p) const {
+    if (!result.shape.is_static())
+      return nd::constant(b, p.value, {{}, result.dtype}).apply(core::Broadcast{result.shape, {}});
     std::array<char, sizeof(std::complex<double>)> element{};
     core::storeScalar(element.data(), result.dtype, p.value);
     return {b, hlo::constant(b, result, StringRef(element.data(), itemsize(result.dtype)))};
   }
 
   Tensor operator()(const core::Iota &) const {
-    return {b, create(b, "iota", nd::typeOf(b.getContext(), result), {},
-                      {{"iota_dimension", b.getI64IntegerAttr(0)}})
-                   ->getResult(0)};
+    return shaped("iota", {{"iota_dimension", b.getI64IntegerAttr(0)}});
   }
 
   Tensor operator()(const core::Broadcast &p) const {
-    return make("broadcast_in_dim", result, in, {{"broadcast_dimensions", listOf(in[0], p.axes)}});
+    return shaped("broadcast_in_dim", {{"broadcast_dimensions", listOf(in[0], p.axes)}});
   }
 
   Tensor operator()(const core::Transpose &p) const {
@@ -69,9 +74,13 @@ struct Translation {
 
   /// Each element's window reaches back to the start.
   Tensor operator()(const core::Cumulative &p) const {
+    if (!result.shape.extent(p.axis).is_static())
+      core::fail<Error>(
+          "StableHLO needs a fixed extent for a running total such as cumsum, but axis ", p.axis,
+          " is open; give that axis a number in the signature");
     const int64_t rank = in[0].rank();
     Dims window = core::repeated(1, rank), padding = core::repeated(0, 2 * rank);
-    window[p.axis] = result.shape[p.axis];
+    window[p.axis] = result.shape.extent(p.axis).value();
     padding[2 * p.axis] = window[p.axis] - 1;
     return combining("reduce_window", p.combiner,
                      {{"window_dimensions", listOf(in[0], window)},
@@ -82,7 +91,7 @@ struct Translation {
     const Tensor x = in[0], best = x.apply(core::Reduce{p.combiner, p.axis, x.dtype()})
                                        .repeatAlong(p.axis, x.shape());
     const Tensor positions = x.positionsAlong(p.axis),
-                 none = positions.filledWith(x.shape()[p.axis]);
+                 none = positions.filledWithExtent(x.extent(p.axis));
     return select(isNan(x), positions, select(x == best, positions, none))
         .apply(core::Reduce{Combiner::Min, p.axis, int64});
   }
@@ -122,9 +131,19 @@ struct Translation {
     const Tensor x = (p.inverse ? in[0].conjugate() : in[0]).moveAxis(p.axis, last);
     const Tensor y = make("fft", nd::specOf(x.value()), {x},
                           {{"fft_type", attribute(b.getContext(), "fft_type FFT")},
-                           {"fft_length", listOf(x, x.shape().back())}})
+                           {"fft_length", listOf(x, x.extent(last))}})
                          .moveAxis(last, p.axis);
     return p.inverse ? y.conjugate() : y;
+  }
+
+  /// An op that takes its result's shape from its type, or else its `dynamic_` form, which takes it
+  /// as a last operand.
+  Tensor shaped(StringRef name, Attributes attributes = {}) const {
+    const bool isStatic = result.shape.is_static();
+    const Tensors operands = isStatic ? in : nd::join(in, vectorOf(b, result.shape));
+    return {b, create(b, ((isStatic ? "" : "dynamic_") + name).str(),
+                      nd::typeOf(b.getContext(), result), nd::valuesOf(operands), attributes)
+                   ->getResult(0)};
   }
 
   Tensor combining(StringRef name, Combiner combiner, Attributes attributes) const {
@@ -143,9 +162,9 @@ Tensor translatePrimitive(ImplicitLocOpBuilder &b, nd::PrimitiveOp op) {
   const core::Primitive primitive = op.getPrimitive();
   const Tensors in = nd::tensorsOf(b, op->getOperands());
   const Spec result = nd::specOf(op->getResult(0));
-  const auto isEmpty = [](Tensor x) { return core::elementCount(x.shape()) == 0; };
+  const auto isEmpty = [](Tensor x) { return core::surelyEmpty(x.shape()); };
   if (!isa<nd::ConstantOp, nd::ConcatOp>(op) &&
-      (core::elementCount(result.shape) == 0 || llvm::any_of(in, isEmpty))) {
+      (core::surelyEmpty(result.shape) || llvm::any_of(in, isEmpty))) {
     const auto *reduce = std::get_if<core::Reduce>(&primitive);
     return isa<nd::ScatterOp>(op)
                ? in[0]
@@ -223,6 +242,17 @@ LogicalResult replace(Operation *op) {
   return success();
 }
 
+LogicalResult refuseComputedExtents(func::FuncOp function) {
+  const auto refuse = [](nd::WithExtentsOp op) -> WalkResult {
+    return emitError(
+        op.getLoc(),
+        "StableHLO needs each extent to follow from the shapes of the arguments, but one "
+        "depends on an array's elements or a loop's index, as in x[:i] or x[mask]; use "
+        "where() on the whole array instead");
+  };
+  return failure(function.walk<WalkOrder::PreOrder>(refuse).wasInterrupted());
+}
+
 struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStableHLOPass> {
   void runOnOperation() override {
     if (failed(nd::verifyTransformable(getOperation())) ||
@@ -235,6 +265,8 @@ struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStable
       if (isa<nd::CustomOp, nd::CheckpointOp>(op))
         nd::inlineRegion(op);
     });
+    if (failed(refuseComputedExtents(getOperation())))
+      return failure();
     showFailuresInResults(getOperation());
     while (true) {
       SmallVector<Operation *> ops;
@@ -242,8 +274,10 @@ struct NDArrayToStableHLOPass : impl::NDArrayToStableHLOPassBase<NDArrayToStable
         if (isa_and_present<nd::NDArrayDialect>(op->getDialect()))
           ops.push_back(op);
       });
-      if (ops.empty())
+      if (ops.empty()) {
+        dropEncodings(getOperation());
         return success();
+      }
       // Users go first, so that what only a dead op needed is dead in its turn.
       for (Operation *op : llvm::reverse(ops))
         if (failed(replace(op)))

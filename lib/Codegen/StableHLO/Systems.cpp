@@ -10,9 +10,8 @@ using core::Opcode;
 using core::Structure;
 
 static Tensor asBatch(Tensor x) {
-  const Shape shape = x.shape();
-  return x.reshape({core::elementCount(core::pick(shape, core::range(0, x.rank() - 2))),
-                    shape[x.rank() - 2], shape.back()});
+  return x.reshape(
+      core::concat(core::dropBack(x.shape(), 2).product(), core::takeBack(x.shape(), 2)));
 }
 
 /// `number`, which has no axes, at each element of `like`.
@@ -27,7 +26,7 @@ static Tensor stretched(Tensor x, Tensor like) {
 /// The row or column `k` of each matrix.
 static Tensor line(Tensor a, int64_t axis, Tensor k) {
   Shape window = a.shape();
-  window[axis] = 1;
+  window.set(axis, 1);
   return a.apply(core::Gather{axis, window}, k);
 }
 
@@ -35,14 +34,14 @@ static Tensor line(Tensor a, int64_t axis, Tensor k) {
 static Tensor swapRows(Tensor a, Tensor k, Tensor others) {
   const Tensor rows = a.positionsAlong(1);
   const Tensor chosen =
-      a.apply(core::Gather{{0, 1}, {1, 1, a.shape()[2]}}, {others.positionsAlong(0), others})
-          .reshape({a.shape()[0], 1, a.shape()[2]});
+      a.apply(core::Gather{{0, 1}, {1, 1, a.extent(2)}}, {others.positionsAlong(0), others})
+          .reshape({a.extent(0), 1, a.extent(2)});
   return select(
       rows == spread(k, a), stretched(chosen, a),
       select(rows == others.repeatAlong({1, 2}, a.shape()), stretched(line(a, 1, k), a), a));
 }
 
-static Tensors forEachRow(int64_t count, const Tensors &carries,
+static Tensors forEachRow(Extent count, const Tensors &carries,
                           function_ref<Tensors(Tensors, Tensor)> step) {
   return nd::createControl(carries[0].builder(), core::Control::Kind::For, count, carries,
                            [&](unsigned, Tensors arguments) {
@@ -63,7 +62,7 @@ static Tensors eliminate(const Tensors &state, Tensor k) {
   const Tensor candidates = magnitude(line(state[0], 2, k));
   const Tensor chosen = select(candidates.positionsAlong(1) < spread(k, candidates), -1, candidates)
                             .apply(core::ArgReduce{core::Combiner::Max, 1})
-                            .reshape(state[0].shape()[0]);
+                            .reshape(state[0].extent(0));
   const Tensor a = swapRows(state[0], k, chosen), at = spread(k, a);
   const Tensor row = line(a, 1, k), column = line(a, 2, k),
                pivot = stretched(line(row, 2, k), column);
@@ -97,7 +96,7 @@ Tensors factorCholesky(Tensor matrices) {
 // StableHLO has no op for this one.
 Tensors factorLu(Tensor matrices) {
   const Tensor a = asBatch(matrices);
-  const int64_t batch = a.shape()[0], n = a.shape()[1];
+  const Extent batch = a.extent(0), n = a.extent(1);
   const Tensors done =
       forEachRow(n, {a, nd::constant(a.builder(), 0, {{n, batch}, int64})}, eliminate);
   const Tensor diagonal =
@@ -122,12 +121,12 @@ Tensor translate(const core::Solve &p, const Tensors &in) {
   if (p.structure != Structure::Factored)
     return substitute(p.structure, p.transposed, in[0], in[1]);
   const Tensor sides = asBatch(in[1]);
-  const int64_t batch = sides.shape()[0], n = sides.shape()[1];
+  const Extent batch = sides.extent(0), n = sides.extent(1);
   const Tensor factors = asBatch(in[2]).transpose({0, 2, 1});
   const Tensor swaps = in[3].reshape({batch, n}).convert(int64).transpose({1, 0}) - 1;
   const auto permuted = [&](Tensor x) {
     return forEachRow(n, {x}, [&](const Tensors &state, Tensor step) {
-      const Tensor k = p.transposed ? step.filledWith(n - 1) - step : step;
+      const Tensor k = p.transposed ? step.filledWithExtent(n - 1) - step : step;
       return Tensors{swapRows(state[0], k, swaps.row(k))};
     })[0];
   };

@@ -17,6 +17,12 @@ Tensor translate(const core::Convert &primitive, const Tensors &operands);
 /// Replaces the checks by what they do to the results. Throws an Error if no result can show that.
 void showFailuresInResults(mlir::func::FuncOp function);
 
+// Extents.cpp
+/// An int64 without axes. `extent` must not be computed.
+Tensor valueOf(mlir::ImplicitLocOpBuilder &builder, Extent extent);
+/// An int64 vector, which is how the dynamic ops take shapes and starts.
+Tensor vectorOf(mlir::ImplicitLocOpBuilder &builder, const Shape &extents);
+
 // Windows.cpp
 Tensor translate(const core::StridedSlice &primitive, const Tensors &operands);
 Tensor translate(const core::Pad &primitive, const Tensors &operands);

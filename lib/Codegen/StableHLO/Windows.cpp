@@ -11,18 +11,21 @@ using core::range;
 
 namespace {
 
-/// A window whose steps are positive, since StableHLO has no others.
+/// A window whose steps are positive, since StableHLO has no others. It lies inside `whole` even if
+/// it is empty.
 struct ForwardWindow {
-  ForwardWindow(const Shape &window, Dims first, Dims strides)
-      : starts(std::move(first)), steps(std::move(strides)) {
-    for (auto [axis, count, start, step] : llvm::enumerate(window, starts, steps)) {
-      step = count == 1 ? 1 : step;
+  ForwardWindow(const Shape &whole, const Shape &window, const Dims &first, Dims strides)
+      : steps(std::move(strides)) {
+    for (auto [axis, count, start, step] :
+         llvm::enumerate(window.extents(), first.extents(), steps)) {
+      step = core::areIdentical(count, 1) ? 1 : step;
       if (step < 0) {
-        reversed.push_back(static_cast<int64_t>(axis));
+        reversed.push_back(axis);
         start += (count - 1) * step;
         step = -step;
       }
-      ends.push_back(start + ((count - 1) * step) + 1);
+      starts.push_back(core::clamped(start, 0, whole.extent(axis)));
+      ends.push_back(starts.extent(axis) + max((count - 1) * step + 1, 0));
     }
   }
 
@@ -41,7 +44,7 @@ Tensors clamped(ArrayRef<Tensor> starts, const Dims &axes, const Shape &whole,
                 const Shape &window) {
   Tensors all;
   for (auto [start, axis] : llvm::zip_equal(starts, axes))
-    all.push_back(nd::clampedStart(start, whole[axis], window[axis]));
+    all.push_back(nd::clampedStart(start, whole.extent(axis), window.extent(axis)));
   return all;
 }
 
@@ -77,7 +80,7 @@ Tensor setInOrder(const core::Scatter &p, Tensor x, Tensor updates, const Tensor
   // element.
   const Tensor numbers =
       starts[0]
-          .reshape(core::elementCount(shape))
+          .reshape(shape.product())
           .positionsAlong(0)
           .reshape(shape)
           .repeatAlong(range(core::rankOf(shape), updates.rank()), updates.shape());
@@ -96,7 +99,12 @@ Tensor setInOrder(const core::Scatter &p, Tensor x, Tensor updates, const Tensor
 
 Tensor translate(const core::StridedSlice &p, const Tensors &in) {
   const Tensor x = in[0];
-  const ForwardWindow window(p.shape, p.starts, p.steps);
+  const ForwardWindow window(x.shape(), p.shape, p.starts, p.steps);
+  ImplicitLocOpBuilder &b = x.builder();
+  if (!concat(window.starts, window.ends).is_static())
+    return window.inOrder(
+        make("real_dynamic_slice", {p.shape, x.dtype()},
+             {x, vectorOf(b, window.starts), vectorOf(b, window.ends), vectorOf(b, window.steps)}));
   return window.inOrder(make("slice", {p.shape, x.dtype()}, in,
                              {{"start_indices", listOf(x, window.starts)},
                               {"limit_indices", listOf(x, window.ends)},
@@ -105,14 +113,20 @@ Tensor translate(const core::StridedSlice &p, const Tensors &in) {
 
 Tensor translate(const core::Pad &p, const Tensors &in) {
   const Tensor x = in[0];
-  const ForwardWindow window(x.shape(), p.starts, p.steps);
+  const ForwardWindow window(p.shape, x.shape(), p.starts, p.steps);
   Dims after, between;
-  for (auto [extent, end, step] : llvm::zip_equal(p.shape, window.ends, window.steps)) {
+  for (auto [extent, end, step] :
+       llvm::zip_equal(p.shape.extents(), window.ends.extents(), window.steps)) {
     after.push_back(extent - end);
     between.push_back(step - 1);
   }
-  return make("pad", {p.shape, x.dtype()},
-              {window.inOrder(x), nd::constant(x.builder(), 0, {{}, x.dtype()})},
+  ImplicitLocOpBuilder &b = x.builder();
+  const Tensors operands{window.inOrder(x), nd::constant(b, 0, {{}, x.dtype()})};
+  if (!concat(window.starts, after).is_static())
+    return make(
+        "dynamic_pad", {p.shape, x.dtype()},
+        nd::join(operands, vectorOf(b, window.starts), vectorOf(b, after), vectorOf(b, between)));
+  return make("pad", {p.shape, x.dtype()}, operands,
               {{"edge_padding_low", listOf(x, window.starts)},
                {"edge_padding_high", listOf(x, after)},
                {"interior_padding", listOf(x, between)}});
@@ -121,14 +135,20 @@ Tensor translate(const core::Pad &p, const Tensors &in) {
 Tensor translate(const core::Gather &p, const Tensors &in) {
   const Tensor x = in[0];
   const Tensors starts = clamped(ArrayRef(in).drop_front(), p.axes, x.shape(), p.window);
+  if (starts.empty())
+    return x.apply(
+        core::StridedSlice{p.window, core::repeated(0, x.rank()), core::repeated(1, x.rank())});
+  const Spec result{concat(starts[0].shape(), p.window), x.dtype()};
+  const NamedAttribute numbers(
+      "dimension_numbers",
+      dimensionNumbers(x, "gather", "offset_dims", "start_index_map", starts[0].rank(), p.axes));
+  if (!p.window.is_static())
+    return make("dynamic_gather", result, {x, stackedLast(starts), vectorOf(x.builder(), p.window)},
+                numbers);
   const NamedAttribute sizes("slice_sizes", listOf(x, p.window));
-  if (starts.empty() || starts[0].rank() == 0)
-    return make("dynamic_slice", {p.window, x.dtype()}, nd::join(x, forEachAxis(x, starts, p.axes)),
-                sizes);
-  return make("gather", {concat(starts[0].shape(), p.window), x.dtype()}, {x, stackedLast(starts)},
-              {sizes,
-               {"dimension_numbers", dimensionNumbers(x, "gather", "offset_dims", "start_index_map",
-                                                      starts[0].rank(), p.axes)}});
+  if (starts[0].rank() == 0)
+    return make("dynamic_slice", result, nd::join(x, forEachAxis(x, starts, p.axes)), sizes);
+  return make("gather", result, {x, stackedLast(starts)}, {sizes, numbers});
 }
 
 Tensor translate(const core::Scatter &p, const Tensors &in) {
