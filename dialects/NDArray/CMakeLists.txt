@@ -38,6 +38,7 @@ tnp_add_layer(NDArray
     Transforms/FlattenLoops.cpp
     Transforms/Functions.cpp
     Transforms/GuardTangents.cpp
+    Transforms/HoistInvariants.cpp
     Transforms/Intervals.cpp
     Transforms/Jvp.cpp
     Transforms/Layout.cpp
@@ -45,15 +46,18 @@ tnp_add_layer(NDArray
     Transforms/NarrowReads.cpp
     Transforms/NarrowUpdates.cpp
     Transforms/Probes.cpp
+    Transforms/Residuals.cpp
     Transforms/Reversal.cpp
     Transforms/RowSums.cpp
     Transforms/Simplify.cpp
     Transforms/SimplifyControl.cpp
+    Transforms/SimplifyScopes.cpp
     Transforms/Split.cpp
     Transforms/Squares.cpp
     Transforms/StripDerivatives.cpp
     Transforms/Sum.cpp
     Transforms/Transpose.cpp
+    Transforms/UndoLog.cpp
     Transforms/UnrollRotations.cpp
     Transforms/Unzip.cpp
     Transforms/UpdateChains.cpp

@@ -27,7 +27,7 @@ void addSimplifyPasses(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(nd::createDropChecksPass());
   passes.addNestedPass<func::FuncOp>(nd::createNarrowUpdatesPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
-  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addNestedPass<func::FuncOp>(nd::createHoistInvariantsPass());
   passes.addNestedPass<func::FuncOp>(nd::createNarrowReadsPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyPass());
   passes.addPass(createLocateConstantsPass());

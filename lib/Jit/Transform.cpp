@@ -3,11 +3,11 @@
 
 #include "Codegen/Pipelines.h"
 #include "Jit/Module.h"
+#include "NDArray/IR/Attributes.h"
 #include "NDArray/IR/Programs.h"
+#include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
 #include "Runtime/Interrupts.h"
-
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 
@@ -57,10 +57,12 @@ Pullback pullBack(const core::Program &program, const Variables &variables) {
 }
 
 core::Program vectorize(const core::Program &program, std::span<const unsigned> stacked,
-                        int64_t size) {
-  const nd::VectorizePassOptions options{{stacked.begin(), stacked.end()}, size};
-  return runtime::runInterruptibly([program, options] {
+                        Extent size) {
+  const nd::VectorizePassOptions options{{stacked.begin(), stacked.end()}};
+  return runtime::runInterruptibly([program, options, size] {
     Module module(program, "vectorized_map");
+    func::FuncOp function = module.function("main");
+    function->setAttr(nd::kRowsAttribute, nd::ExtentAttr::get(function.getContext(), size));
     module.run("vectorized", [&](OpPassManager &passes) {
       // What only passes through a loop or a branch leaves it first, and so needs no rows.
       codegen::addSimplifyPasses(passes);
@@ -69,7 +71,7 @@ core::Program vectorize(const core::Program &program, std::span<const unsigned> 
       passes.addNestedPass<func::FuncOp>(nd::createVectorizePass(options));
       codegen::addSimplifyPasses(passes);
     });
-    return nd::exportProgram(module.function("main"));
+    return nd::exportProgram(function);
   });
 }
 

@@ -28,6 +28,6 @@ Pullback pullBack(const core::Program &program, const Variables &variables);
 
 /// `program` on `size` rows of the inputs at `stacked`.
 core::Program vectorize(const core::Program &program, std::span<const unsigned> stacked,
-                        std::int64_t size);
+                        Extent size);
 
 } // namespace tnp::compiler

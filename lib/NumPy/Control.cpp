@@ -5,6 +5,7 @@
 #include "Tracing/Regions/Plain.h"
 #include "Tracing/Regions/Regions.h"
 #include "Tracing/Traces/PlainMode.h"
+#include "Tracing/Traces/TracedExtents.h"
 
 #include <numeric>
 
@@ -69,7 +70,41 @@ Arrays detail::while_loop(const std::function<Array(Arrays)> &holds, const FlatF
       [&](const Array &, const Arrays &carries) {
         return astype(scalarOf(kName, "the condition", holds(carries)), bool_);
       },
-      [&](const Array &, Arrays carries) { return body(std::move(carries)); }, std::move(initial));
+      [&](const Array &, Arrays carries) { return body(std::move(carries)); }, std::move(initial),
+      std::nullopt);
+}
+
+namespace {
+/// The indices of a loop whose number of iterations is known when it starts.
+struct Counting {
+  /// A negative `count` stands for none.
+  Extent first, count;
+};
+} // namespace
+
+/// Nothing if a bound is data. Reverse mode keeps a `for`'s values in stacks, which need a bound;
+/// and a map runs a `while` on all rows at once, even if they end at different times.
+static std::optional<Counting> countingOf(const Array &first, const Array &end) {
+  const std::optional<Array> knownFirst = tracing::knownValueOf(first),
+                             knownEnd = tracing::knownValueOf(end);
+  if (knownFirst && knownEnd) {
+    const auto from = knownFirst->item<std::int64_t>(), to = knownEnd->item<std::int64_t>();
+    std::int64_t count = 0;
+    if (from < to && __builtin_sub_overflow(to, from, &count))
+      fail<OverflowError>("fori_loop: cannot count from ", from, " to ", to);
+    return Counting{from, count};
+  }
+  const std::optional<Extent> from = tracing::TracedExtents::unlessData(first),
+                              to = tracing::TracedExtents::unlessData(end);
+  if (!from || !to || !core::upperBoundOf(*to - *from))
+    return std::nullopt;
+  return Counting{*from, *to - *from};
+}
+
+/// What the number of iterations cannot exceed, as in a loop up to `minimum(k, n)`.
+static std::optional<Extent> limitOf(const Array &first, const Array &end) {
+  const std::optional<Extent> from = tracing::TracedExtents::unlessData(first);
+  return from ? core::upperBoundOf(Extent(end) - *from) : std::nullopt;
 }
 
 Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &body, Arrays initial) {
@@ -82,54 +117,54 @@ Arrays detail::fori_loop(const Array &lower, const Array &upper, const Step &bod
     return bound.is_weak() ? bound : tracing::alias(bound, /*weak=*/true);
   };
   const Array first = boundOf(lower), end = boundOf(upper);
-  const std::optional<Array> knownFirst = tracing::knownValueOf(first),
-                             knownEnd = tracing::knownValueOf(end);
-  if (!knownFirst || !knownEnd)
+  const std::optional<Counting> counting = countingOf(first, end);
+  if (!counting)
     return regions().repeatWhile(
         kName, [&](const Array &count, const Arrays &) { return first + count < end; },
         [&](const Array &count, Arrays carries) { return body(first + count, std::move(carries)); },
-        std::move(initial));
-  const auto from = knownFirst->item<std::int64_t>(), to = knownEnd->item<std::int64_t>();
-  std::int64_t iterations = 0;
-  if (from < to && __builtin_sub_overflow(to, from, &iterations))
-    fail<OverflowError>(kName, ": cannot count from ", from, " to ", to);
+        std::move(initial), limitOf(first, end));
   return regions().repeat(
-      kName, iterations,
-      [&](const Array &count, Arrays carries) { return body(count + from, std::move(carries)); },
+      kName, counting->count,
+      [&](const Array &count, Arrays carries) {
+        return body(count + Array(counting->first), std::move(carries));
+      },
       std::move(initial));
 }
 
-static std::int64_t countRows(std::string_view name, const Arrays &xs,
-                              std::optional<std::int64_t> rows) {
+/// The number of rows that `xs` share, which is `length` if that is given. It fits each to that.
+static Extent agreeOnRows(std::string_view name, Arrays &xs, std::optional<Extent> length) {
   for (const Array &x : xs) {
     if (x.ndim() == 0)
       fail<ValueError>(name, ": needs an axis to go along, got an array of shape ()");
-    if (rows && *rows != x.shape()[0])
-      fail<ValueError>(name, ": the numbers of rows differ: ", *rows, " and ", x.shape()[0]);
-    rows = x.shape()[0];
+    const Extent own = x.extent(0), rows = length.value_or(own);
+    length = agreed(rows, own, name, ": the numbers of rows differ: ", rows, " and ", own);
   }
-  if (!rows || *rows < 0)
-    fail<ValueError>(name, ": needs an array to go along, or a length that is not negative");
-  return *rows;
+  const Extent rows = length.value_or(-1);
+  require(isAtMost(0, rows), name,
+          ": needs an array to go along, or a length that is not negative");
+  for (Array &x : xs)
+    x = fitted(x, 0, rows);
+  return rows;
 }
 
 Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial, const Arrays &xs,
                     ScanOptions options) {
-  const std::int64_t rows =
-      countRows(name, xs, options.length ? std::optional(options.length->value()) : std::nullopt);
+  Arrays inputs = xs;
+  const Extent rows = agreeOnRows(name, inputs, options.length);
+  const bool isEmpty = surelyEqual(rows, 0);
   const std::size_t carried = initial.size();
   const auto step = [&](const Array &count, Arrays arguments) {
-    const Array row = options.reverse ? rows - 1 - count : count;
-    for (const Array &x : xs) {
-      const Shape shape(x.shape().begin() + 1, x.shape().end());
+    const Array row = options.reverse ? Array(rows - 1) - count : count;
+    for (const Array &x : inputs) {
+      const Shape shape = core::dropFront(x.shape(), 1);
       arguments.push_back(
-          rows == 0 ? zeros(shape, x.dtype())
-                    : bind(core::Gather{0, core::concat(1, shape), true}, x, row).reshape(shape));
+          isEmpty ? zeros(shape, x.dtype())
+                  : bind(core::Gather{0, core::concat(1, shape), true}, x, row).reshape(shape));
     }
     return f(std::move(arguments));
   };
   // Without a row, only a trace can find the results' types.
-  Arrays results = (rows == 0 ? kTraced : regions()).repeat(name, rows, step, std::move(initial));
+  Arrays results = (isEmpty ? kTraced : regions()).repeat(name, rows, step, std::move(initial));
   if (options.reverse)
     for (Array &stacked : std::span(results).subspan(carried))
       stacked = stacked(slice({}, {}, -1));
@@ -137,12 +172,13 @@ Arrays detail::scan(std::string_view name, const FlatFunction &f, Arrays initial
 }
 
 Arrays detail::map_in_turn(const FlatFunction &f, Arrays elems) {
-  const auto isOneRow = [](const Array &x) { return x.ndim() > 0 && x.shape()[0] == 1; };
-  if (const auto other = std::ranges::find_if_not(elems, isOneRow);
-      other != elems.end() && other->ndim() > 0)
-    for (Array &x : elems)
-      if (isOneRow(x))
-        x = broadcast_to(x, withExtent(x.shape(), 0, other->shape()[0]));
+  Extent rows = 1;
+  for (const Array &x : elems)
+    if (x.ndim() > 0)
+      rows = broadcastAxis(rows, x.extent(0)).extent;
+  for (Array &x : elems)
+    if (x.ndim() > 0 && surelyEqual(x.extent(0), 1) && !surelyEqual(rows, 1))
+      x = broadcast_to(x, withExtent(x.shape(), 0, rows));
   return scan("map_fn", f, {}, elems, {});
 }
 
@@ -153,7 +189,7 @@ Arrays detail::map_axes(const FlatFunction &f, const Arrays &arrays,
     if (const std::optional<std::int64_t> axis = in_axes[position])
       batches.push_back(
           moveaxis(arrays[position], normalizeAxis("vmap", *axis, arrays[position].ndim()), 0));
-  countRows("vmap", batches, std::nullopt);
+  agreeOnRows("vmap", batches, std::nullopt);
   const auto onRow = [&](const Arrays &rows) {
     Arrays arguments = arrays;
     auto row = rows.begin();

@@ -227,6 +227,9 @@ void bindTransformations(nb::module_ &module) {
   module.def("_adjoint", detail::adjoint);
   module.def("_checkpoint", detail::checkpoint);
   module.def("_map_rows", detail::map_rows);
+  module.def("_map_equal_rows", [](const detail::FlatFunction &f, const Arrays &arrays) {
+    return detail::map_axes(f, arrays, std::vector<std::optional<std::int64_t>>(arrays.size(), 0));
+  });
   module.def("_map_in_turn", detail::map_in_turn);
   module.def("_cond", detail::cond);
   module.def("_switch", detail::switch_);

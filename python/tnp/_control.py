@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -177,7 +177,7 @@ def scan(
     f: Callable[[Any, Any], Any],
     init: Any,
     xs: Any = None,
-    length: int | None = None,
+    length: SupportsIndex | None = None,
     reverse: bool = False,
 ) -> tuple[Any, Any]:
     """`carry, y = f(carry, x)` for each row `x` of the tree `xs`, or `length` times.

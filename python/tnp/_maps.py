@@ -16,6 +16,10 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     `fn` is traced once and its program is rewritten to work on whole batches; there is no loop.
     The arrays share their first extent, or have 1 there and broadcast.
     """
+    return _map(_core._map_rows, fn, elems)
+
+
+def _map(operation: Callable[..., _flat.Arrays], fn: Callable[[Any], Any], elems: Any) -> Any:
     leaves, structure = _nodes.flatten(elems)
     row = _flat.Flattened(fn, structure)
 
@@ -23,7 +27,7 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
         _paths.name_sources(arrays, row=structure)
         return row(arrays)
 
-    return row.rebuild(_core._map_rows(named, _flat.operands(leaves, structure)))
+    return row.rebuild(operation(named, _flat.operands(leaves, structure)))
 
 
 def _axis_per_leaf(
@@ -71,8 +75,9 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
         batches = {
             i: _core.moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None
         }
-        leaf_of = {len(batch): i for i, batch in batches.items()}
-        if len(leaf_of) != 1:
+        counts = {i: batch.shape[0] for i, batch in batches.items()}
+        leaf_of = {count: i for i, count in counts.items() if isinstance(count, int)}
+        if len(leaf_of) > 1 or not batches:
             sizes = " and ".join(f"{size} for {path(i)}" for size, i in leaf_of.items()) or "none"
             raise ValueError(
                 f"vmap: needs mapped axes of one size, got {sizes}; pass None in in_axes for an "
@@ -85,7 +90,10 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             _paths.name_arguments(fn, list(rows.values()), (row_args, row_kwargs))
             return fn(*row_args, **row_kwargs)
 
-        results, result_structure = _nodes.flatten(vectorized_map(one_row, batches))
+        # Sizes that are known only at run time are compared then.
+        are_known = all(isinstance(count, int) for count in counts.values())
+        operation = _core._map_rows if are_known else _core._map_equal_rows
+        results, result_structure = _nodes.flatten(_map(operation, one_row, batches))
         moved = []
         for result, axis in zip(
             results, _axis_per_leaf("out_axes", out_axes, result_structure), strict=True

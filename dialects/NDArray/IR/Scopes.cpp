@@ -55,21 +55,24 @@ bool mentions(Operation *op, const Symbols &symbols) {
   return op->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
 }
 
+bool hasComputedSymbol(Operation *op) {
+  const auto isComputed = [](const core::Atom *symbol) {
+    return symbol->kind == core::Atom::Kind::Computed;
+  };
+  const auto visit = [&](Operation *each) {
+    return llvm::any_of(symbolsOf(each), isComputed) ? WalkResult::interrupt()
+                                                     : WalkResult::advance();
+  };
+  return op->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
+}
+
 bool escapes(Value value) {
   auto op = value.getDefiningOp<WithExtentsOp>();
   return op && (mentions(shapeOf(value), symbolsBoundBy(op)) ||
                 escapes(yieldedBy(bodyOf(op))[cast<OpResult>(value).getResultNumber()]));
 }
 
-void substitute(Operation *op, const core::Replacement &replacementOf) {
-  // A symbol holds its range, so one whose range changes becomes another.
-  const core::Replacement replace = [&](const core::Atom &atom) -> std::optional<Extent> {
-    if (const std::optional<Extent> given = replacementOf(atom);
-        given || atom.kind != core::Atom::Kind::Computed)
-      return given;
-    return core::computedSymbol(atom.index, core::substitute(atom.lowest, replace),
-                                core::substitute(atom.highest, replace));
-  };
+void substitute(Operation *op, const core::Replacement &replace) {
   MLIRContext *context = op->getContext();
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](ExtentAttr extent) {
@@ -88,6 +91,26 @@ void substitute(Operation *op, const core::Replacement &replacementOf) {
   });
   replacer.recursivelyReplaceElementsIn(op, /*replaceAttrs=*/true, /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
+}
+
+void renameBoundSymbols(Operation *op) {
+  size_t unused = 0;
+  op->getParentOfType<func::FuncOp>().walk([&](Operation *each) {
+    for (const core::Atom *symbol : symbolsOf(each))
+      unused = std::max(unused, symbol->index + 1);
+  });
+  DenseSet<size_t> bound;
+  op->walk([&](WithExtentsOp scope) {
+    for (const core::Atom *symbol : symbolsBoundBy(scope))
+      bound.insert(symbol->index);
+  });
+  const core::Replacement rename = [&](const core::Atom &atom) -> std::optional<Extent> {
+    if (atom.kind != core::Atom::Kind::Computed || !bound.contains(atom.index))
+      return std::nullopt;
+    return core::computedSymbol(unused + atom.index, core::substitute(atom.lowest, rename),
+                                core::substitute(atom.highest, rename));
+  };
+  substitute(op, rename);
 }
 
 LogicalResult verifyScope(WithExtentsOp op) {

@@ -21,11 +21,18 @@ bool mentions(const Shape &extents, const Symbols &symbols);
 /// The same for `op` and all that it holds.
 bool mentions(mlir::Operation *op, const Symbols &symbols);
 
+/// Whether `op` or anything in it mentions a computed symbol. It may then rely on an earlier check:
+/// a slice stays inside its array only because a check has compared their extents.
+bool hasComputedSymbol(mlir::Operation *op);
+
 /// Whether `value` is a result of a `with_extents`, with an extent that is computed inside that.
 bool escapes(mlir::Value value);
 
 /// Replaces symbols in `op` and in all that it holds, and in the ranges of the other symbols there.
-void substitute(mlir::Operation *op, const core::Replacement &replacementOf);
+void substitute(mlir::Operation *op, const core::Replacement &replace);
+
+/// Gives each symbol that is bound inside `op` an index that nothing in its function has.
+void renameBoundSymbols(mlir::Operation *op);
 
 /// Fails, with a diagnostic, if a symbol of `op` appears outside it or is bound twice.
 mlir::LogicalResult verifyScope(WithExtentsOp op);

@@ -14,9 +14,8 @@ constexpr double kMinIterationsInBlock = 16;
 /// How often `op` runs each of its regions. A `while` counts as one iteration, since it either is
 /// flattened into the loop around it, or leaves that loop nothing large to keep.
 static double runsOf(Operation *op) {
-  auto loop = dyn_cast<LoopLikeOpInterface>(op);
-  const std::optional<APInt> count = loop ? loop.getStaticTripCount() : std::nullopt;
-  return count ? count->roundToDouble() : 1;
+  auto loop = dyn_cast<ForOp>(op);
+  return loop ? wholeSize(loop.getNumber()) : 1;
 }
 
 /// The elements that `block` reads and writes. That also bounds those which reverse mode keeps.
@@ -33,10 +32,10 @@ static double workOf(Block &block) {
         touched.erase(touched.begin());
       if (!isa<ScatterOp>(op))
         llvm::append_range(touched, op.getResults());
-      int64_t most = 0;
+      double most = 0;
       for (Value value : touched)
         most = std::max(most, elementsOf(value));
-      work += static_cast<double>(most);
+      work += most;
     }
   }
   return work;
@@ -49,7 +48,7 @@ static double iterationsPerCopy(WhileOp loop, ValueRange state, double work,
   const auto linearResults = pick(loop.getResults(), positionsOf(loop.getResults(), linear));
   double elements = 0;
   for (Value value : pick(state, positionsOf(state, linear, false)))
-    if (const auto size = static_cast<double>(elementsOf(value));
+    if (const double size = elementsOf(value);
         size > work && !positionsOf(linearResults, dependents(value, Flow::Rows)).empty())
       elements += size;
   return work == 0 ? 0 : elements / work;
@@ -63,7 +62,7 @@ bool flattenIfSparse(LoopLikeOpInterface loop, const ValueSet &linear) {
   const auto visit = [&](Operation *op) {
     auto inner = dyn_cast<WhileOp>(op);
     if (!inner)
-      return isFunctionWithRule(op) ? WalkResult::skip() : WalkResult::advance();
+      return staysWhole(op) ? WalkResult::skip() : WalkResult::advance();
     // What comes from above the outer loop is the same in each of its iterations, and is not kept.
     SmallVector<Value> state = llvm::to_vector_of<Value>(inner.getRegionIterArgs());
     for (Value capture : capturesOf(inner))

@@ -6,6 +6,13 @@ using namespace mlir;
 namespace tnp::nd {
 namespace {
 
+Operation *parentBeyondScopes(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (isa<WithExtentsOp>(op));
+  return op;
+}
+
 class Propagation {
 public:
   explicit Propagation(Flow flow) : flow(flow) {}
@@ -27,7 +34,7 @@ private:
     const unsigned position = use.getOperandNumber();
     if (!isFunctionWithRule(op)) {
       mark(successorsOf(use));
-      // What is not passed on, the op reads: a primitive its operands, and a `cond` its predicate.
+      // What is not passed on, the op reads: a primitive its operands, and a branch its own.
       // A `while` both passes on and reads its first carry.
       if ((op == user && !isa<LoopLikeOpInterface>(op)) || (isa<WhileOp>(op) && position == 0))
         markResults(op);
@@ -74,7 +81,7 @@ private:
     custom->getRegion(1).walk([&](Operation *op) {
       if (auto call = dyn_cast<RecurOp>(op); call && call.getCallee() == custom)
         mark(call->getResult(position));
-      else if (isa<AdjointOp>(op) && op->getParentOp() == custom)
+      else if (isa<AdjointOp>(op) && parentBeyondScopes(op) == custom)
         markRows(cast<AdjointOp>(op));
     });
   }

@@ -3,6 +3,7 @@
 
 #include "NDArray/IR/Captures.h"
 #include "NDArray/IR/Control.h"
+#include "NDArray/Rules/Sizes.h"
 
 namespace tnp::nd {
 
@@ -25,7 +26,7 @@ bool usesAny(mlir::Operation *op, const ValueSet &values, Captures &captures);
 llvm::SmallVector<mlir::Operation *> usersIn(mlir::Block &block, const ValueSet &values);
 
 /// For cost models. It is an estimate, unless the type is static.
-inline int64_t elementsOf(mlir::Value value) { return core::estimateOf(shapeOf(value).product()); }
+inline double elementsOf(mlir::Value value) { return wholeSize(shapeOf(value)); }
 
 /// The positions in `range` of those that are among `values`, or of those that are not.
 llvm::SmallVector<unsigned> positionsOf(mlir::ValueRange range, const ValueSet &values,

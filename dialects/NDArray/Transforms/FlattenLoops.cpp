@@ -40,13 +40,13 @@ ValueRange definedBy(Operation *branch) {
 class Flattener {
 public:
   Flattener(LoopLikeOpInterface root, const ValueSet &linear) : root(root), linear(linear) {
-    // All that leads to a `while` is taken apart. A function with a rule has to stay whole.
+    // All that leads to a `while` is taken apart.
     nest.insert(root);
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (isa<WhileOp>(op))
         for (Operation *around = op; nest.insert(around).second;)
           around = around->getParentOp();
-      return isFunctionWithRule(op) ? WalkResult::skip() : WalkResult::advance();
+      return staysWhole(op) ? WalkResult::skip() : WalkResult::advance();
     });
     cut(bodyOf(root));
     firstAfter[root] = phases.size();

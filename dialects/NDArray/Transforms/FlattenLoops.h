@@ -5,6 +5,12 @@
 
 namespace tnp::nd {
 
+/// Whether flattening leaves `op` as it is, with the loops in it. A function keeps its rule, and no
+/// carry can hold a value whose extent is computed inside the loop.
+inline bool staysWhole(mlir::Operation *op) {
+  return isFunctionWithRule(op) || llvm::isa<WithExtentsOp>(op);
+}
+
 /// Replaces `loop` by one `while` that also runs the `while` loops inside it. Each iteration goes
 /// on from where the last has stopped, up to the next back edge:
 ///

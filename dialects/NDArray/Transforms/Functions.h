@@ -7,6 +7,8 @@ namespace tnp::nd {
 
 /// Marks the arguments and results that are tangents or cotangents.
 inline constexpr llvm::StringLiteral kLinearAttribute = "ndarray.linear";
+/// On a function to vectorize: the number of rows as an `ExtentAttr`, which no option can hold.
+inline constexpr llvm::StringLiteral kRowsAttribute = "ndarray.rows";
 
 /// Fails, with a diagnostic, unless `function` is one block of `ndarray` ops on their tensors.
 mlir::LogicalResult verifyTransformable(mlir::func::FuncOp function);

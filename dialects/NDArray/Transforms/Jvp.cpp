@@ -1,6 +1,7 @@
 // Forward-mode differentiation: puts each op's tangent right after it.
 #include "Core/Assert.h"
 #include "Core/Text.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Demand.h"
@@ -22,9 +23,10 @@ static LogicalResult verifyFloats(func::FuncOp function, ArrayRef<unsigned> posi
   if (failed(verifyPositions(function, positions, values.size(), what)))
     return failure();
   for (unsigned position : positions)
-    if (!isFloat(values[position]))
+    if (!isFloat(values[position]) || escapes(values[position]))
       return function.emitOpError("cannot give a tangent to ")
-             << what << " " << position << ", which is no float";
+             << what << " " << position
+             << (isFloat(values[position]) ? ", whose extent it computes" : ", which is no float");
   return success();
 }
 
@@ -172,6 +174,9 @@ private:
       b.setInsertionPoint(call);
       Operation *again = copy(op);
       again->setOperands(call.getInputs());
+      // The copy binds again whatever the rule binds around this call.
+      if (call->getParentOfType<WithExtentsOp>())
+        renameBoundSymbols(again);
       call->replaceAllUsesWith(again);
       call.erase();
     }

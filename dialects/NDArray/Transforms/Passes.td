@@ -42,7 +42,9 @@ def SplitPass : Pass<"ndarray-split", "::mlir::ModuleOp"> {
     The known values that it needs, the residuals, become the last results of `@f` and the first
     arguments of `@f_linear`. A `for` stacks those of its iterations. A `cond`, a `while` and a
     `checkpoint` keep only what they capture, and compute the rest again. Inside a `for`, a `cond`
-    or a `checkpoint` keeps what it reads of a large carry instead.
+    or a `checkpoint` keeps what it reads of a large carry instead. So does a `with_extents`, which
+    pads each such window to its upper bound. Where that saves nothing, and an iteration overwrites
+    only a little of the carry, the linear loop computes the carry again.
 
     ```mlir
     func.func @f(%x: tensor<f32>, %dx: tensor<f32> {ndarray.linear})
@@ -78,7 +80,8 @@ def TransposePass : Pass<"ndarray-transpose", "::mlir::func::FuncOp"> {
     a cotangent for each former result in place of those arguments, and returns their cotangents.
     A term that depends on none of them counts as zero, as one does that a custom rule makes of a
     tangent that is zero. The terms of a cotangent are added in a type, or in an order, that gives
-    their sum the accuracy of a `reduce`.
+    their sum the accuracy of a `reduce`. A `for` whose known carries still change runs once more,
+    to log the windows that it overwrites, and its transpose puts those back.
 
     ```mlir
     func.func @f(%k: tensor<3xf32>, %dx: tensor<f32> {ndarray.linear}) -> tensor<3xf32> {
@@ -184,7 +187,11 @@ def VectorizePass : Pass<"ndarray-vectorize", "::mlir::func::FuncOp"> {
   let description = [{
     Gives the chosen arguments and all results a new first axis. What depends on no chosen argument
     is still computed once. A `cond` that differs by row runs each branch that some row takes, and
-    a `while` runs until its last row is done.
+    a `while` runs until its last row is done. A `with_extents` whose operands differ by row runs
+    in a `for` over the rows.
+
+    For a number of rows that is known only at run time, give the function the attribute
+    `ndarray.rows = #ndarray.extent<#n0>` in the place of `size`. If that is 0, nothing fails.
 
     ```mlir
     // tnp-opt -ndarray-vectorize="arguments=0 size=8"
@@ -247,6 +254,8 @@ def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp
   let summary = "Removes decided branches, constant carries, and all that nothing needs";
   let description = [{
     It also hoists views out of the loops that do not change them, even from a branch inside.
+    A `with_extents` loses the ops that do not need it, and each symbol that is unused, or whose
+    operand is a constant or an `extent`.
 
     ```mlir
     func.func @f(%x: tensor<f32>) -> tensor<f32> {
@@ -268,6 +277,40 @@ def SimplifyControlPass : Pass<"ndarray-simplify-control", "::mlir::func::FuncOp
       ^bb0(%used: tensor<f32>, %i: tensor<i64>):
         %a = ndarray.sin %used : tensor<f32>
         ndarray.yield %a : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }
+    ```
+  }];
+}
+
+def HoistInvariantsPass : Pass<"ndarray-hoist-invariants", "::mlir::func::FuncOp"> {
+  let summary = "Moves the pure ops that a loop does not change to before it";
+  let description = [{
+    It is upstream's `loop-invariant-code-motion`, except that an op with a computed extent stays
+    behind each effect before it. A slice may be inside its array only because a check has passed.
+
+    ```mlir
+    func.func @f(%x: tensor<f32>, %k: tensor<f32>) -> tensor<f32> {
+      %r = ndarray.for 10(%x) : (tensor<f32>) -> tensor<f32> {
+      ^bb0(%carry: tensor<f32>, %i: tensor<i64>):
+        %factor = ndarray.exp %k : tensor<f32>
+        %next = ndarray.multiply %carry, %factor : tensor<f32>
+        ndarray.yield %next : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    func.func @f(%x: tensor<f32>, %k: tensor<f32>) -> tensor<f32> {
+      %factor = ndarray.exp %k : tensor<f32>
+      %r = ndarray.for 10(%x) : (tensor<f32>) -> tensor<f32> {
+      ^bb0(%carry: tensor<f32>, %i: tensor<i64>):
+        %next = ndarray.multiply %carry, %factor : tensor<f32>
+        ndarray.yield %next : tensor<f32>
       }
       return %r : tensor<f32>
     }

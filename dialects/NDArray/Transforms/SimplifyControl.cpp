@@ -1,8 +1,10 @@
 // Removes the control flow that is decided, and the carries and results that nothing needs.
 #include "Core/Assert.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Transforms/Dependence.h"
 #include "NDArray/Transforms/Functions.h"
 #include "NDArray/Transforms/Passes.h"
+#include "NDArray/Transforms/SimplifyScopes.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -38,7 +40,7 @@ void forwardKnownResults(ControlOp op) {
   }
 }
 
-/// Upstream's loop-invariant code motion leaves branches alone, but a view costs nothing to take in
+/// Loop-invariant code motion leaves branches alone, but a view costs nothing to take in
 /// vain. Its transpose writes a whole array, which then happens once and not on each iteration.
 void hoistView(Operation *op) {
   if (!hasTrait<View>(op))
@@ -52,7 +54,7 @@ void hoistView(Operation *op) {
     if (isa<LoopLikeOpInterface>(inner))
       outermostLoop = inner;
   }
-  if (outermostLoop)
+  if (outermostLoop && !hasComputedSymbol(op))
     op->moveBefore(outermostLoop);
 }
 
@@ -143,6 +145,7 @@ struct SimplifyControlPass : impl::SimplifyControlPassBase<SimplifyControlPass> 
       return markAllAnalysesPreserved();
     if (failed(verifyTransformable(function)))
       return signalPassFailure();
+    simplifyScopes(function);
     function.walk(forwardKnownResults);
     function.walk(hoistView);
 

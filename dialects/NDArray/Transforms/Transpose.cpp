@@ -1,6 +1,7 @@
 // Transposes linear code: runs its ops' transposes from the last to the first.
 #include "Core/Assert.h"
 #include "Core/RuleOps.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Cotangents.h"
@@ -8,6 +9,7 @@
 #include "NDArray/Transforms/Guards.h"
 #include "NDArray/Transforms/Passes.h"
 #include "NDArray/Transforms/Reversal.h"
+#include "NDArray/Transforms/UndoLog.h"
 #include "NDArray/Transforms/Unzip.h"
 
 using namespace mlir;
@@ -162,15 +164,10 @@ private:
     const Tensors carries = join(
         totals, asCarried(pick(given, linearResults), pick(body.getArguments(), linearResults)));
     Tensors results;
-    if (isa<ForOp>(op)) {
-      // A `for` reads what it needs from stacks, so its known carries no longer change, and it only
-      // has to count down.
-      const auto iteration = [&](Tensor index, const Tensors &incoming) {
-        define(state, initial);
-        define(body.getArguments().back(), extentValue(b, numberOf(op) - 1) - index);
-        return backward(body, incoming);
-      };
-      results = loopInRuns(b, numberOf(op).value(), inRuns.size(), carries, iteration);
+    if (auto loop = dyn_cast<ForOp>(*op)) {
+      define(state, initial);
+      results = countDown(loop, inRuns.size(), carries,
+                          [&](const Tensors &incoming) { return backward(body, incoming); });
     } else {
       // A `while` has no stacks, so the state before each iteration is computed again.
       const auto step = [&](const Tensors &before) {
@@ -189,6 +186,33 @@ private:
                    ArrayRef(results).drop_front(captured.size()), guard);
   }
 
+  /// Creates a loop that calls `visit` for each iteration of `loop`, from the last to the first,
+  /// with its index and its known carries defined. See `loopInRuns` for `sums`.
+  Tensors countDown(ForOp loop, size_t sums, const Tensors &carries,
+                    function_ref<Tensors(const Tensors &)> visit) {
+    Block &body = bodyOf(loop);
+    // A `for` reads what it needs from stacks, so few of its known carries still change.
+    const auto changing = llvm::filter_to_vector(
+        positionsOf(loop.getResults(), linear, false),
+        [&](unsigned position) { return yieldedBy(body)[position] != body.getArgument(position); });
+    std::optional<UndoLog> log;
+    if (!changing.empty())
+      log.emplace(b, *this, loop, changing, linear);
+    const auto iteration = [&](Tensor count, const Tensors &incoming) {
+      const Tensor index = extentValue(b, loop.getNumber() - 1) - count;
+      const Tensors states =
+          log ? log->undo(index, Tensors(ArrayRef(incoming).drop_front(carries.size())))
+              : Tensors();
+      define(loop.getInductionVar(), index);
+      define(pick(body.getArguments(), changing), states);
+      return join(visit(Tensors(ArrayRef(incoming).take_front(carries.size()))), states);
+    };
+    Tensors results = loopInRuns(b, loop.getNumber(), sums,
+                                 log ? join(carries, log->last()) : carries, iteration);
+    results.truncate(carries.size());
+    return results;
+  }
+
   const ValueSet linear;
   Plans plans;
   LogicalResult status = success();
@@ -199,6 +223,8 @@ LogicalResult transposeFunction(func::FuncOp function) {
   const SmallVector<Value> arguments = linearArguments(function);
   if (!llvm::all_of(arguments, [](Value value) { return core::isInexact(specOf(value).dtype); }))
     return function.emitOpError("has a linear value that is no float");
+  if (llvm::any_of(resultsOf(function), escapes))
+    return function.emitOpError("can take no cotangent for a result whose extent it computes");
   const ValueSet linear = unzip(body, arguments);
   if (failed(verifyLinear(body, linear)))
     return failure();

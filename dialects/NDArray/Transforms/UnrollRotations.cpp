@@ -43,8 +43,8 @@ int64_t periodOf(Block &body, unsigned position) {
 
 void unroll(ForOp loop, int64_t period) {
   Block &body = bodyOf(loop);
-  const int64_t iterations = numberOf(loop).value();
-  if (period > iterations)
+  const Extent iterations = loop.getNumber();
+  if (core::rangeOf(iterations).highest < period)
     return;
 
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
@@ -54,16 +54,25 @@ void unroll(ForOp loop, int64_t period) {
       carries = Cloner(b).call(body, join(carries, first + number(iteration)));
     return carries;
   };
-  const Tensors results =
+  Tensors results =
       createControl(b, core::Control::Kind::For, iterations / period,
                     tensorsOf(b, loop->getOperands()), [&](unsigned, Tensors carries) {
                       const Tensor round = carries.pop_back_val();
                       return run(carries, round * number(period), period);
                     });
   // The iterations that fill no round follow the loop.
-  const int64_t rest = iterations % period;
-  IRRewriter(b).replaceOp(
-      loop, valuesOf(rest == 0 ? results : run(results, number(iterations - rest), rest)));
+  const Extent rest = core::clamped(iterations % period, 0, period - 1);
+  if (rest != 0) {
+    const Tensor first = extentValue(b, iterations / period * period);
+    const auto iteration = [&](unsigned, Tensors carries) {
+      const Tensor count = carries.pop_back_val();
+      return Cloner(b).call(body, join(carries, first + count));
+    };
+    results = rest.is_static()
+                  ? run(results, first, rest.value())
+                  : createControl(b, core::Control::Kind::For, rest, results, iteration);
+  }
+  IRRewriter(b).replaceOp(loop, valuesOf(results));
 }
 
 /// Each buffer stays in one carry of the new loop, whichever iteration is its last. What rotates

@@ -3,8 +3,12 @@
 
 #include "Core/Assert.h"
 #include "NDArray/IR/Calls.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Transforms/BlockWhile.h"
 #include "NDArray/Transforms/BypassViews.h"
+#include "NDArray/Transforms/Residuals.h"
+#include "NDArray/Transforms/UndoLog.h"
+#include "NDArray/Transforms/UpdateChains.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -94,8 +98,8 @@ private:
           needed.insert_range(captures.inputsOf(op));
       } else {
         needs.inputs.insert(value);
-        // A `while` keeps no carries, so it computes each one that it needs from the start.
-        if (isLocal && isa<WhileOp>(parent))
+        // A loop computes each carry that it needs and does not keep, from the start.
+        if (isLocal && cast<BlockArgument>(value).getArgNumber() < parent->getNumResults())
           needed.insert(yieldedBy(body)[cast<BlockArgument>(value).getArgNumber()]);
       }
     }
@@ -103,8 +107,9 @@ private:
   }
 
   /// What follows cheaply from the index and the invariants is computed again, which covers the
-  /// inputs of a scan.
-  Needs needsOfFor(Block &body) {
+  /// inputs of a scan. So is an array whose states an undo log recovers.
+  Needs needsOfFor(ForOp loop) {
+    Block &body = bodyOf(loop);
     ValueSet rematerializable{body.getArguments().back()};
     const auto isAvailable = [&](Value value) {
       return value.getParentBlock() != &body || rematerializable.contains(value);
@@ -112,25 +117,52 @@ private:
     for (Operation &op : body.without_terminator())
       if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAvailable))
         rematerializable.insert(op.getResult(0));
-    return needsOf(body, [&](Value value) {
+    const auto isKept = [&](Value value) {
       return !isAvailable(value) && !isFreeExpansion(value.getDefiningOp());
-    });
+    };
+    Needs needs = needsOf(body, isKept);
+    // The log takes one more run of the loop. Static windows are kept in the place of their array
+    // without that, but one with a computed extent may have the whole array as its bound.
+    if (!loop.walk([](WithExtentsOp) { return WalkResult::interrupt(); }).wasInterrupted())
+      return needs;
+    const ValueSet undone = statesToUndo(loop);
+    rematerializable.insert_range(undone);
+    return undone.empty() ? needs : needsOf(body, isKept);
   }
 
-  /// A branch or a checkpoint computes all again. But where a `for` would then stack much more
-  /// than they read of it, as for one row of a carry, they keep what they read.
+  /// The states in the body of each known carry that costs much less to undo than to stack.
+  ValueSet statesToUndo(ForOp loop) const {
+    ValueSet states;
+    UpdateChains chains;
+    for (const unsigned position : positionsOf(loop.getResults(), linear, false)) {
+      const Value carry = loop.getRegionIterArgs()[position];
+      const std::optional<double> cost = undoCostOf(loop, position);
+      if (!cost || kMinSaving * *cost >= elementsOf(carry))
+        continue;
+      for (Value state = yieldedBy(bodyOf(loop))[position]; state; state = chains.targetOf(state))
+        states.insert(state);
+    }
+    return states;
+  }
+
+  /// Any other op computes all again. But where a `for` would then stack much more
+  /// than a branch reads of it, as for one row of a carry, the branch keeps what it reads.
   SmallVector<Needs, 2> needsOf(ControlOp op) {
-    if (isa<ForOp>(op))
-      return {needsOfFor(bodyOf(op))};
+    if (auto loop = dyn_cast<ForOp>(*op))
+      return {needsOfFor(loop)};
     const auto inEachRegion = [&](function_ref<bool(Value)> isKept) {
       return llvm::map_to_vector<2>(
           op->getRegions(), [&](Region &region) { return needsOf(region.front(), isKept); });
     };
+    const auto keptElements = [&](Value value) {
+      const std::optional<Spec> kept = residualOf(specOf(value), op);
+      return kept ? wholeSize(kept->shape) : std::numeric_limits<double>::infinity();
+    };
     const auto shrinks = [&](Value value) {
       return llvm::any_of(captures.inputsOf(value.getDefiningOp()),
-                          [&](Value input) { return elementsOf(value) < elementsOf(input); });
+                          [&](Value input) { return keptElements(value) < elementsOf(input); });
     };
-    const auto stackedElements = [](ArrayRef<Needs> regions) {
+    const auto stackedElements = [&](ArrayRef<Needs> regions) {
       ValueSet stacked;
       for (const Needs &needs : regions) {
         stacked.insert_range(needs.residuals);
@@ -138,7 +170,7 @@ private:
       }
       double elements = 0;
       for (Value value : stacked)
-        elements += static_cast<double>(elementsOf(value));
+        elements += keptElements(value);
       return elements;
     };
     auto again = inEachRegion([](Value) { return false; });
@@ -159,12 +191,8 @@ private:
 
     Tensors inputs = tensorsOf(b, op.isLoop() ? ValueRange(pick(op->getOperands(), known))
                                               : ValueRange(op->getOperands()));
-    for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>()) {
-      // One row for each iteration. A loop of none still needs a row for its body to be valid.
-      Spec stack = specOf(residual);
-      stack.shape.insert(0, numberOf(op) == 0 ? 1 : numberOf(op));
-      inputs.push_back(constant(b, 0, stack));
-    }
+    for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>())
+      inputs.push_back(constant(b, 0, residualOf(specOf(residual), op).value()));
     // The known copy yields the known results, and then the residuals of all regions. A branch
     // yields zeros for those of the other.
     const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
@@ -184,7 +212,7 @@ private:
       for (auto [residual, own] : llvm::zip_equal(residuals, isOwn))
         yielded.push_back(
             isa<ForOp>(op) ? arguments[yielded.size()].withRow(arguments.back(), copyOf(residual))
-            : own          ? copyOf(residual)
+            : own          ? padResidual(copyOf(residual), op)
                            : copyOf(residual).filledWith(0));
       return yielded;
     });
@@ -233,12 +261,15 @@ private:
       replaceIn(*body.getParent(), residual,
                 isa<ForOp>(body.getParentOp())
                     ? Tensor(b, source.value()).row({b, body.getArguments().back()}).value()
-                    : source.value());
+                    : unpadResidual({b, source.value()}, shapeOf(residual)).value());
   }
 
   /// Zeros take its place, so that it keeps nothing alive.
   static void dropKnownResult(ImplicitLocOpBuilder &b, Block &body, unsigned position) {
     auto op = cast<ControlOp>(body.getParentOp());
+    const OpBuilder::InsertionGuard guard(b);
+    if (escapes(op->getResult(position)))
+      b.setInsertionPoint(body.getTerminator());
     const Value zeros = constant(b, 0, specOf(op->getResult(position))).value();
     body.getTerminator()->setOperand(position, op.isLoop() ? body.getArgument(position) : zeros);
     if (op.isLoop())

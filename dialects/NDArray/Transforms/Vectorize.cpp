@@ -1,6 +1,8 @@
 // Vectorization: replaces each op that depends on a row by its batched form.
 #include "Core/Assert.h"
+#include "Core/Conditions.h"
 #include "Core/RuleOps.h"
+#include "NDArray/IR/Scopes.h"
 #include "NDArray/Rules/CallRules.h"
 #include "NDArray/Transforms/Cloner.h"
 #include "NDArray/Transforms/Functions.h"
@@ -58,18 +60,26 @@ ValueSet findStacked(func::FuncOp function, ValueRange rows) {
             isInside);
   });
   stacked.insert_range(dependents(reshapes, Flow::Rows));
+  // Only the region that computes the extent of a result can repeat that result for the rows.
+  function.walk([&](WithExtentsOp op) {
+    stacked.insert_range(llvm::make_filter_range(op.getResults(), escapes));
+  });
   return stacked;
 }
 
 class Vectorizer : public Cloner {
 public:
-  Vectorizer(ImplicitLocOpBuilder &builder, func::FuncOp function, ValueRange rows, int64_t size)
-      : Cloner(builder), size(size), stacked(findStacked(function, rows)),
-        tangents(tangentsIn(function)) {}
+  Vectorizer(ImplicitLocOpBuilder &builder, func::FuncOp function, ValueRange rows, Extent size)
+      : Cloner(builder), size(size), mayHaveNoRows(!core::surely(core::isBelow(0, size))),
+        stacked(findStacked(function, rows)), tangents(tangentsIn(function)) {}
 
   void vectorize(Operation *op) {
     const auto located = locateAt(op);
-    if (isa<CondOp>(op) && isStacked(op->getOperand(0)))
+    if (mayHaveNoRows && !mask && needsRow(op))
+      runIfAnyRow(op);
+    else if (isa<WithExtentsOp>(op) && !positionsOf(op->getOperands(), stacked).empty())
+      loopOverRows(cast<WithExtentsOp>(op));
+    else if (isa<CondOp>(op) && isStacked(op->getOperand(0)))
       takeBothBranches(cast<CondOp>(op));
     else if (isa<WhileOp>(op) && isStacked(op->getResult(0)))
       loopWhileAny(cast<WhileOp>(op));
@@ -213,8 +223,8 @@ private:
   /// The op keeps its form.
   void vectorizeInside(ControlOp op) {
     const auto entryOf = [&](unsigned position) -> Value {
-      if (isa<CondOp>(op))
-        return op->getOperand(0);
+      if (isa<CondOp, WithExtentsOp>(op))
+        return op->getOperand(position);
       Operation *callee = isa<RecurOp>(op) ? cast<RecurOp>(*op).getCallee() : op.getOperation();
       return bodyOf(callee).getArgument(position);
     };
@@ -305,8 +315,7 @@ private:
     // have updated passes through, so that it stays in its buffer.
     const auto skipped = [&](Value result) {
       const Value target = updatedBy(result);
-      const Spec spec = specOf(result);
-      return target ? lookUp(target) : constant(b, 0, {core::concat(size, spec.shape), spec.dtype});
+      return target ? lookUp(target) : zerosFor(result);
     };
     return createControl(b, core::Control::Kind::Cond, 0, {any(rows)},
                          [&](unsigned region, const Tensors &) {
@@ -366,7 +375,85 @@ private:
     define(op.getResults(), ArrayRef(results).take_front(count));
   }
 
-  int64_t size;
+  //===--- Extents that are known only at run time ---===//
+
+  /// Whether `op` is the same for all rows, and may fail or never end. With no rows it must not
+  /// run.
+  bool needsRow(Operation *op) const {
+    if (isa<WhileOp>(op))
+      return !isStacked(op->getResult(0));
+    return isa<CheckOp, CallOp>(op) && !isPure(op) && !isObserver(op) &&
+           positionsOf(op->getOperands(), stacked).empty();
+  }
+
+  Tensor zerosFor(Value value) const {
+    return constant(b, 0, {shapeOf(newTypeOf(value)), specOf(value).dtype});
+  }
+
+  void runIfAnyRow(Operation *op) {
+    const llvm::SaveAndRestore hasRows(mayHaveNoRows, false);
+    const auto branch = [&](unsigned region, const Tensors &) {
+      if (region > 0)
+        return llvm::map_to_vector<4>(op->getResults(), [&](Value each) { return zerosFor(each); });
+      vectorize(op);
+      return lookUp(op->getResults());
+    };
+    define(op->getResults(),
+           createControl(b, core::Control::Kind::Cond, 0, {0 < extentValue(b, size)}, branch));
+  }
+
+  /// The rows have different extents in `op`, so it runs for one after another, and only for those
+  /// that are active. Each writes its own row of the carries. An array that `op` updates is a carry
+  /// from the start, so the other rows stay as they are.
+  void loopOverRows(WithExtentsOp op) {
+    requireSeparateRows(op);
+    Tensors initial;
+    DenseMap<Value, unsigned> carryOf;
+    for (const Value result : op.getResults()) {
+      const Value target = updatedBy(result);
+      carryOf.try_emplace(target, initial.size());
+      initial.push_back(target ? lookUp(target) : zerosFor(result));
+    }
+    const auto runRow = [&](Tensor index, const Tensors &carries) {
+      Cloner row(b);
+      for (const Value input : captures.inputsOf(op)) {
+        const Tensor all = carryOf.contains(input) ? carries[carryOf.at(input)] : lookUp(input);
+        row.define(input, isStacked(input) ? all.row(index) : all);
+      }
+      // With the write inside the region, an update of a row can become one of its carry.
+      return withExtents(b, op.getSymbols(), row.lookUp(op.getInputs()), [&] {
+        Tensors results = row.call(bodyOf(op), {});
+        for (auto [result, carry] : llvm::zip_equal(results, carries))
+          result = carry.withRow(index, result);
+        return results;
+      });
+    };
+    const auto iteration = [&](unsigned, Tensors carries) {
+      const Tensor index = carries.pop_back_val();
+      if (!mask)
+        return runRow(index, carries);
+      return createControl(b, core::Control::Kind::Cond, 0, {mask->rows().row(index)},
+                           [&](unsigned region, const Tensors &) {
+                             return region == 0 ? runRow(index, carries) : carries;
+                           });
+    };
+    define(op.getResults(), createControl(b, core::Control::Kind::For, size, initial, iteration));
+  }
+
+  static void requireSeparateRows(WithExtentsOp op) {
+    if (llvm::any_of(op.getResults(), escapes))
+      core::fail<Error>("needs results of one shape for all rows, but the extent of one depends on "
+                        "the row; reduce it, or write it into an array of a fixed size");
+    const auto callsOut = [&](RecurOp call) {
+      return op->isAncestor(call.getCallee()) ? WalkResult::advance() : WalkResult::interrupt();
+    };
+    if (op.walk(callsOut).wasInterrupted())
+      core::fail<Error>("a custom rule calls its own function on what it computes with an extent "
+                        "that depends on the row; call it on the arguments, or use map_fn");
+  }
+
+  Extent size;
+  bool mayHaveNoRows;
   const ValueSet stacked, tangents;
   UpdateChains chains;
   /// That of the innermost region which not all rows enter.
@@ -385,12 +472,14 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
   }
 
   LogicalResult vectorize(func::FuncOp function) {
-    core::checkSpec("the rows", {size.getValue(), bool_});
+    const auto given = dyn_cast_if_present<ExtentAttr>(function->removeAttr(kRowsAttribute));
+    const Extent count = given ? given.getValue() : size.getValue();
+    core::checkSpec("the rows", {count, bool_});
     ImplicitLocOpBuilder builder(function.getLoc(), function.front().getTerminator());
     const auto rows = pick(function.getArguments(), *arguments);
-    Vectorizer vectorizer(builder, function, rows, size);
+    Vectorizer vectorizer(builder, function, rows, count);
     const SmallVector<Operation *> ops = opsOf(function);
-    const unsigned count = function.getNumArguments();
+    const unsigned arity = function.getNumArguments();
     // The new ops are built beside the old ones, from new arguments, and the old ones go last.
     for (Value argument : llvm::to_vector(function.getArguments())) {
       const Type type = vectorizer.newTypeOf(argument);
@@ -399,11 +488,14 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
     }
 
     Tensors results;
-    if (size == 0) {
-      // With no rows nothing runs, and so nothing fails.
-      for (Value result : resultsOf(function))
-        results.push_back(
-            constant(builder, 0, {core::concat(0, specOf(result).shape), specOf(result).dtype}));
+    if (count == 0) {
+      // With no rows nothing runs, and so nothing fails. Nor is any extent computed.
+      for (Value result : resultsOf(function)) {
+        Shape shape = 0;
+        for (const Extent extent : shapeOf(result).extents())
+          shape.push_back(escapes(result) && core::isComputed(extent) ? 0 : extent);
+        results.push_back(constant(builder, 0, {shape, specOf(result).dtype}));
+      }
     } else {
       for (Operation *op : ops)
         vectorizer.vectorize(op);
@@ -412,7 +504,7 @@ struct VectorizePass : impl::VectorizePassBase<VectorizePass> {
     }
     function.front().getTerminator()->setOperands({});
     eraseOps(ops);
-    function.front().eraseArguments(0, count);
+    function.front().eraseArguments(0, arity);
     setResults(function, valuesOf(results));
     return success();
   }

@@ -27,19 +27,37 @@ static std::unordered_set<ValueId> exponentsIn(const Program &program) {
   return exponents;
 }
 
-void captureParameters(Traced &body) {
-  const std::unordered_set<ValueId> exponents = exponentsIn(body.program);
-  for (core::Instruction &step : body.program.body) {
+/// Gives `program` one more input for each of its parameters, and returns their values.
+static std::vector<Array> extractParameters(Program &program) {
+  std::vector<Array> values;
+  const auto inputFor = [&](const Array &value) {
+    return program.addInput(values.emplace_back(value).spec());
+  };
+  const std::unordered_set<ValueId> exponents = exponentsIn(program);
+  for (core::Instruction &step : program.body) {
+    // Any other body has had its turn, when it was traced.
+    if (auto *region = std::get_if<core::Control>(&step.operation);
+        region && region->kind == core::Control::Kind::WithExtents) {
+      auto inner = std::make_shared<Program>(*region->bodies[0]);
+      for (const Array &value : extractParameters(*inner))
+        step.operands.push_back(inputFor(value));
+      region->bodies[0] = std::move(inner);
+    }
     const auto *found = std::get_if<core::Constant>(std::get_if<core::Primitive>(&step.operation));
     if (!found || !isParameter(*found))
       continue;
     const auto [value, spec] = *found;
     if (exponents.contains(step.results[0]) && core::leadsToCheapPower(value.as<double>()))
       continue;
-    body.hidden.emplace_back(makeConstant(value, {{}, spec.dtype}));
-    step.operands = {body.program.addInput({{}, spec.dtype})};
+    step.operands = {inputFor(makeConstant(value, {{}, spec.dtype}))};
     step.operation = core::Broadcast{spec.shape, {}};
   }
+  return values;
+}
+
+void captureParameters(Traced &body) {
+  for (Array &value : extractParameters(body.program))
+    body.hidden.emplace_back(std::move(value));
 }
 
 } // namespace tnp::tracing

@@ -48,8 +48,8 @@ Arrays branch(std::string_view, const Array &predicate, const std::function<Arra
   return asResults(predicate.item<bool>() ? onTrue() : onFalse());
 }
 
-Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
-              Arrays initial) {
+Arrays repeat(std::string_view name, Extent count, const LoopBody &body, Arrays initial) {
+  const std::int64_t iterations = count.value();
   Arrays carries = asResults(std::move(initial));
   std::vector<Arrays> stacks;
   LoopKeys keys;
@@ -69,7 +69,7 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
 
 Arrays repeatWhile(std::string_view name,
                    const std::function<Array(const Array &, const Arrays &)> &holds,
-                   const LoopBody &body, Arrays initial) {
+                   const LoopBody &body, Arrays initial, std::optional<Extent>) {
   Arrays carries = asResults(std::move(initial));
   // The first test comes before the loop, and each later one ends an iteration.
   bool goesOn = holds(indexOf(0), carries).item<bool>();

@@ -9,10 +9,10 @@ Arrays branch(std::string_view name, const Array &predicate, const std::function
               const std::function<Arrays()> &onFalse);
 
 /// Without an iteration, it gives the carries alone.
-Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body, Arrays initial);
+Arrays repeat(std::string_view name, Extent count, const LoopBody &body, Arrays initial);
 
 Arrays repeatWhile(std::string_view name,
                    const std::function<Array(const Array &index, const Arrays &carries)> &holds,
-                   const LoopBody &body, Arrays initial);
+                   const LoopBody &body, Arrays initial, std::optional<Extent> limit);
 
 } // namespace tnp::tracing::plain

@@ -2,6 +2,7 @@
 #include "Tracing/Regions/Regions.h"
 
 #include "Array/Placement.h"
+#include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Tracing/Bind/Keys.h"
 #include "Tracing/Regions/Bodies.h"
@@ -24,6 +25,29 @@ std::vector<Spec> specsOf(const Arrays &arrays) {
   for (const Array &array : arrays)
     specs.push_back(array.spec());
   return specs;
+}
+
+void requireOuterExtents(std::string_view name, const Program &body, std::string_view tree,
+                         std::size_t rowsFrom) {
+  for (std::size_t output = 0; output < body.outputs.size(); ++output) {
+    const Shape &shape = body.specs[body.outputs[output]].shape;
+    if (!core::isComputed(shape))
+      continue;
+    std::vector<const core::Atom *> symbols;
+    for (const Extent extent : shape.extents())
+      core::collectSymbols(extent, symbols);
+    const std::vector<const core::Atom *> outer = core::freeSymbolsOf(body);
+    const auto isOuter = [&](const core::Atom *each) {
+      return std::ranges::count(outer, each) > 0;
+    };
+    const bool isRow = output >= rowsFrom;
+    if (!std::ranges::all_of(symbols, isOuter))
+      core::fail<TypeError>(
+          name, ": the shape of a result must be known before the body runs, but got ", shape,
+          " for leaf ", isRow ? output - rowsFrom : output, " of ", isRow ? "the row" : tree,
+          ", with an extent that the body computes; reduce it, write it into an array of a fixed "
+          "size, or slice outside");
+  }
 }
 
 /// The captured array, or a new key.
@@ -101,7 +125,11 @@ Type commonType(std::string_view name, std::string_view what, std::string_view t
   const auto givesWay = [](const Type &weak, const Type &other) {
     return weak.weak && core::levelOf(weak.spec.dtype) <= core::levelOf(other.spec.dtype);
   };
-  if (a.spec.shape == b.spec.shape) {
+  // No guard can say whether two computed extents are equal.
+  const bool isComputed = core::isComputed(a.spec.shape) || core::isComputed(b.spec.shape);
+  const bool isOneShape =
+      isComputed ? core::surelyEqual(a.spec.shape, b.spec.shape) : a.spec.shape == b.spec.shape;
+  if (isOneShape) {
     if (givesWay(b, a) || (a.spec == b.spec && !a.weak))
       return a;
     if (givesWay(a, b))
@@ -109,7 +137,9 @@ Type commonType(std::string_view name, std::string_view what, std::string_view t
   }
   core::fail<TypeError>(name, ": ", what, ", got ", a.spec.dtype, a.spec.shape, " and ",
                         b.spec.dtype, b.spec.shape, " for leaf ", leaf, " of ", tree,
-                        "; use astype or broadcast_to");
+                        isComputed && !isOneShape
+                            ? "; give both the same bounds, or write them into arrays of one size"
+                            : "; use astype or broadcast_to");
 }
 
 void convertOutput(Traced &body, std::size_t output, DType dtype) {
@@ -132,13 +162,20 @@ Body traceThunk(std::string_view name, const std::function<Arrays()> &thunk,
                 const std::vector<Variable> &roots) {
   BodyTrace trace(name);
   trace.share(roots);
-  return trace.finishBody(thunk(), BodyTrace::Written::AsCaptures);
+  Body body = trace.finishBody(thunk(), BodyTrace::Written::AsCaptures);
+  requireOuterExtents(name, body.program, "the result");
+  return body;
 }
 
 /// Traces `body` until the carries keep their types, and gives `initial` those. The program takes
 /// the carries, the variables that it writes and the index. It gives the first two, and then the
-/// rest of what `body` gives.
-Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
+/// rest of what `body` gives. The index stays below `limit`.
+Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial,
+               std::optional<Extent> limit) {
+  // Slices by the index have the same extents in a loop that never runs as in its first iteration.
+  const Extent last = !limit                                    ? core::kMaxExtent
+                      : core::surely(core::isAtMost(*limit, 0)) ? 0
+                                                                : *limit - 1;
   SharedRoots shared(name);
   std::vector<Variable> carried;
   while (true) {
@@ -146,11 +183,13 @@ Body traceLoop(std::string_view name, const LoopBody &body, Arrays &initial) {
     trace.markRepeated();
     Arrays carries = trace.addArguments(initial);
     const Array index = trace.addArgument({{}, int64}, true);
+    trace.setRange(index, 0, last);
     trace.varyKeysWith(index);
     trace.carry(carried);
     trace.share(shared.roots());
     Body traced =
         trace.finishBody(body(index, std::move(carries)), BodyTrace::Written::AsArguments);
+    requireOuterExtents(name, traced.program, "the carry", initial.size());
     // What the trace has read of a variable that it writes holds for the first iteration only.
     bool settled = shared.suffice({&traced, 1}) && traced.readAndWritten.empty();
     carried.insert(carried.end(), traced.readAndWritten.begin(), traced.readAndWritten.end());
@@ -216,9 +255,9 @@ Array nextCarry(std::string_view name, std::size_t leaf, const Array &before, co
                              {before.spec(), before.is_weak()}, {after.spec(), after.is_weak()}));
 }
 
-Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &body,
-              Arrays initial) {
-  Body traced = traceLoop(name, body, initial);
+Arrays repeat(std::string_view name, Extent count, const LoopBody &body, Arrays initial) {
+  Body traced = traceLoop(name, body, initial, count);
+  const Extent iterations = max(count, 0);
   const std::vector<Variable> written = std::move(traced.written);
   Program &program = traced.program;
   const WriteTurn turn(written);
@@ -232,9 +271,10 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
     const ValueId sofar = *program.inputs.insert(program.inputs.begin() + std::ssize(carries),
                                                  program.addValue(stack));
     const ValueId update = program.append(core::Reshape{core::concat(1, row.shape)}, {output});
-    output = iterations == 0 ? sofar
-                             : program.append(core::Scatter{core::Update::Set, 0, true},
-                                              {sofar, update, index});
+    output =
+        core::surelyEqual(iterations, 0)
+            ? sofar
+            : program.append(core::Scatter{core::Update::Set, 0, true}, {sofar, update, index});
     carries.push_back(constant(0, stack));
   }
   const core::Control loop{.kind = Kind::For, .number = iterations, .results = specsOf(carries)};
@@ -246,7 +286,7 @@ Arrays repeat(std::string_view name, std::int64_t iterations, const LoopBody &bo
 
 Arrays repeatWhile(std::string_view name,
                    const std::function<Array(const Array &, const Arrays &)> &holds,
-                   const LoopBody &body, Arrays initial) {
+                   const LoopBody &body, Arrays initial, std::optional<Extent> limit) {
   const auto step = [&](const Array &index, Arrays carries) {
     const Arrays before = carries;
     Arrays next = body(index, std::move(carries));
@@ -260,7 +300,7 @@ Arrays repeatWhile(std::string_view name,
     next.push_back(holds(next.back(), settled));
     return next;
   };
-  Body traced = traceLoop(name, step, initial);
+  Body traced = traceLoop(name, step, initial, limit);
   const std::vector<Variable> written = std::move(traced.written);
   // The condition goes first, and the index stays last.
   Program &program = traced.program;

@@ -47,6 +47,24 @@ Extent TracedExtents::of(const Array &integer) {
   return expressionOf(integer, 0).extent;
 }
 
+std::optional<Extent> TracedExtents::unlessData(const Array &integer) {
+  const auto [extent, isExact] = expressionOf(integer, 0);
+  std::vector<const core::Atom *> symbols;
+  core::collectSymbols(extent, symbols);
+  for (Recorder *recorder = Recorder::innermost(); recorder; recorder = recorder->outer()) {
+    if (recorder->kind() != Recorder::Kind::Trace)
+      continue;
+    const TracedExtents &own = static_cast<Trace *>(recorder)->extents();
+    std::erase_if(symbols, [&](const core::Atom *symbol) {
+      const auto binding = own.bindings.find(symbol);
+      return binding != own.bindings.end() && own.ranges.contains(binding->second);
+    });
+  }
+  return isExact && std::ranges::none_of(symbols, &core::Atom::dependsOnComputed)
+             ? std::optional(extent)
+             : std::nullopt;
+}
+
 TracedExtents::Expression TracedExtents::expressionOf(const Array &integer, int depth) {
   const Node &node = nodeOf(integer);
   if (node.trace)

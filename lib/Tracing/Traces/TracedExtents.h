@@ -14,6 +14,8 @@ public:
 
   /// The one element of `integer`, as an expression of as few symbols as can be.
   static Extent of(const Array &integer);
+  /// The same, if it follows from numbers, open axes and the indices of loops alone.
+  static std::optional<Extent> unlessData(const Array &integer);
   /// The result of `step`, if that compares two extents that a guard can decide between.
   std::optional<bool> decide(const core::Instruction &step);
 

@@ -51,7 +51,8 @@ private:
   void addBodies(const core::Control &control, const core::Instruction &step, std::size_t outer) {
     const bool isLoop = control.kind == Kind::For || control.kind == Kind::While;
     // A rule's signature is not that of its operation, so each result counts as made from all.
-    const bool isOpaque = !isLoop && control.kind != Kind::Cond && control.kind != Kind::Checkpoint;
+    const bool isOpaque = !isLoop && control.kind != Kind::Cond &&
+                          control.kind != Kind::Checkpoint && control.kind != Kind::WithExtents;
     if (isOpaque)
       for (const ValueId operand : step.operands)
         for (const ValueId result : step.results)

@@ -222,6 +222,7 @@ std::pair<Arrays, std::any> detail::with_jvp(const CustomCall &call, const Trace
     const Arrays results = f(trace.addArguments(call.arrays), own.structure);
     own.specs = specsOf(results);
     own.hidden = bodies.emplace_back(trace.finish(results)).hidden;
+    requireOuterExtents(call.name, bodies[0].program, "the result");
   }
   if (rulesBeingTraced() < kDeepestRule) {
     CustomTrace trace(call, &own);

@@ -5,6 +5,7 @@
 #include "Core/ExactZeros.h"
 #include "Core/Fingerprint.h"
 #include "Core/Observers.h"
+#include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Tracing/Bind/Replay.h"
@@ -56,6 +57,7 @@ struct Problem {
       variables.targets.push_back(program.outputs.size());
       program.outputs.push_back(target);
     }
+    program = core::withSimplifiedExtents(std::move(program));
     key = program.fingerprint() + core::keyOf(variables.sources, variables.targets);
   }
 

@@ -117,7 +117,7 @@ Optionals GradientTape::jacobian_if_connected(const Array &target, const Arrays 
 
 std::optional<Array> GradientTape::batch_jacobian_if_connected(const Array &target,
                                                                const Array &source) {
-  if (target.ndim() < 2 || source.ndim() < 2 || target.shape()[0] != source.shape()[0])
+  if (target.ndim() < 2 || source.ndim() < 2 || target.extent(0) != source.extent(0))
     core::fail<ValueError>("batch_jacobian: needs one first axis and at least one more on each "
                            "side, got ",
                            target.shape(), " by ", source.shape());
@@ -140,7 +140,7 @@ Arrays detail::or_zeros(Optionals found, const Arrays &sources, const Shape &lea
 
 Array GradientTape::batch_jacobian(const Array &target, const Array &source) {
   const std::optional<Array> found = batch_jacobian_if_connected(target, source);
-  const Shape features(source.shape().begin() + 1, source.shape().end());
+  const Shape features = core::dropFront(source.shape(), 1);
   return found ? *found : constant(0, {core::concat(target.shape(), features), source.dtype()});
 }
 

@@ -8,7 +8,7 @@ namespace tnp {
 
 using namespace tracing;
 
-static Array identity(std::int64_t size, DType dtype) {
+static Array identity(Extent size, DType dtype) {
   core::checkSpec("jacobian", {{size, size}, dtype});
   const Array counts = bind(core::Iota{size});
   const auto along = [&](std::int64_t axis) {
@@ -57,8 +57,7 @@ tracing::applyToBasis(const Derivative &derivative, const Array &seed, std::int6
         present.push_back(*result);
     return present;
   };
-  const Arrays stacked =
-      detail::map_rows(applyToRow, {identity(core::elementCount(basis), spec.dtype)});
+  const Arrays stacked = detail::map_rows(applyToRow, {identity(basis.product(), spec.dtype)});
   auto next = stacked.begin();
   for (std::optional<Array> &result : results)
     if (result)

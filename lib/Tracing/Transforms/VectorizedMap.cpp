@@ -3,6 +3,7 @@
 
 #include "Array/Placement.h"
 #include "Core/Fingerprint.h"
+#include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
 #include "Tracing/Bind/Keys.h"
@@ -16,27 +17,44 @@ using namespace tracing;
 
 constexpr std::string_view kName = "vectorized_map";
 
-static std::int64_t countRows(const std::vector<Array> &arrays) {
+/// The rows of two arrays together, of which one may have a single row for all.
+static Extent commonRows(Extent a, Extent b) {
+  if (core::surelyEqual(a, 1))
+    return b;
+  if (core::surelyEqual(b, 1) || core::surelyEqual(a, b))
+    return a;
+  // One guard serves all calls in which they are equal.
+  if (core::mayBroadcast(a) && core::mayBroadcast(b) && a != b && (a == 1 || b == 1))
+    return a == 1 ? b : a;
+  core::require(core::isEqual(a, b), kName, ": the numbers of rows differ: ", a, " and ", b);
+  return core::isComputed(a) ? b : a;
+}
+
+static Extent countRows(const std::vector<Array> &arrays) {
   if (arrays.empty())
     core::fail<ValueError>(kName, ": needs at least one array to map over");
-  std::int64_t rows = 1;
+  Extent rows = 1;
   for (const Array &array : arrays) {
     if (array.ndim() == 0)
       core::fail<ValueError>(kName, ": needs an axis to map over, got an array of shape (); "
                                     "capture what all rows share");
-    const std::int64_t extent = array.shape()[0];
-    if (rows != 1 && extent != 1 && extent != rows)
-      core::fail<ValueError>(kName, ": the numbers of rows differ: ", rows, " and ", extent);
-    rows = extent == 1 ? rows : extent;
+    rows = commonRows(rows, array.extent(0));
   }
   return rows;
 }
 
-static Shape rowShape(const Array &array) {
-  return {array.shape().begin() + 1, array.shape().end()};
+static Shape rowShape(const Array &array) { return core::dropFront(array.shape(), 1); }
+
+/// A check that a computed extent equals `rows` proves nothing to the type rules, but a slice does.
+static Array withRows(const Array &array, Extent rows) {
+  if (core::surelyEqual(array.extent(0), rows))
+    return array;
+  return bind(core::StridedSlice{core::concat(rows, rowShape(array)),
+                                 core::repeated(0, array.ndim()), core::repeated(1, array.ndim())},
+              array);
 }
 
-static Array drawKeyPerRow(const Stream &stream, std::int64_t rows) {
+static Array drawKeyPerRow(const Stream &stream, Extent rows) {
   return bind(core::Arithmetic{core::Opcode::RandomBits},
               bind(core::Broadcast{rows, {}}, drawKey(stream)), bind(core::Iota{rows}));
 }
@@ -47,7 +65,7 @@ static bool storesTooMuch(const core::Program &program) {
   // Writing so many elements takes about as long as a compile.
   constexpr double kMinElements = 1 << 24, kMaxGrowth = 8;
   const auto sizeOf = [&](core::ValueId id) {
-    return static_cast<double>(core::elementCount(program.specs[id].shape));
+    return static_cast<double>(core::estimateOf(program.specs[id].shape.product()));
   };
   double job = 0;
   for (const auto *ids : {&program.inputs, &program.outputs})
@@ -78,14 +96,16 @@ struct Batched {
 } // namespace
 
 std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Array> &arrays) {
-  const std::int64_t rows = countRows(arrays);
+  Extent rows = countRows(arrays);
   Trace trace{std::string(kName)};
   trace.markRepeated();
   std::vector<Array> arguments;
   arguments.reserve(arrays.size());
   for (const Array &array : arrays)
     arguments.push_back(trace.addArgument({rowShape(array), array.dtype()}, false, array.device()));
-  const Traced row = trace.finish(f(std::move(arguments)));
+  Traced row = trace.finish(f(std::move(arguments)));
+  row.program = core::withSimplifiedExtents(std::move(row.program));
+  rows = core::simplified(rows);
   const OperationScope pinned(row.scope), scope(pointersTo(arrays));
 
   std::vector<Array> inputs;
@@ -96,8 +116,9 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
     inputs.push_back(std::move(input));
   };
   for (const Array &array : arrays) {
-    const bool differs = array.shape()[0] == rows;
-    addInput(differs ? array : bind(core::Reshape{rowShape(array)}, array), differs);
+    const bool differs = !core::surelyEqual(array.extent(0), 1) || core::surelyEqual(rows, 1);
+    addInput(differs ? withRows(array, rows) : bind(core::Reshape{rowShape(array)}, array),
+             differs);
   }
   for (const HiddenInput &input : row.hidden) {
     const auto *stream = std::get_if<Stream>(&input);
