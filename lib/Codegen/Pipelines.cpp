@@ -75,8 +75,8 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(createTieOperandsPass());
 }
 
-static void planMemory(OpPassManager &passes, const Target &) {
-  passes.addPass(createPlanMemoryPass());
+template <Pipeline Whole> static void planMemory(OpPassManager &passes, const Target &) {
+  passes.addPass(createPlanMemoryPass({/*standalone=*/Whole == Pipeline::Standalone}));
   passes.addPass(createOutlineKernelsPass());
   passes.addPass(func::createDuplicateFunctionEliminationPass());
 }
@@ -201,7 +201,7 @@ static void pollAndConvertToLLVM(OpPassManager &passes, const Target &target) {
 ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kCpu = std::to_array<PipelineStage>({{"ndarray", simplify},
                                                              {"linalg", fuse<Pipeline::Cpu>},
-                                                             {"buffers", planMemory},
+                                                             {"buffers", planMemory<Pipeline::Cpu>},
                                                              {"schedule", scheduleForCpu},
                                                              {"loops", emitLoops},
                                                              {"llvm", pollAndConvertToLLVM}});
@@ -213,7 +213,7 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
       std::to_array<PipelineStage>({{"loops", emitPlainLoops}, {"llvm", convertToLLVM}});
   static constexpr auto kGpu = std::to_array<PipelineStage>({{"ndarray", simplify},
                                                              {"linalg", fuse<Pipeline::Gpu>},
-                                                             {"buffers", planMemory},
+                                                             {"buffers", planMemory<Pipeline::Gpu>},
                                                              {"schedule", scheduleForGpu},
                                                              {"loops", emitLaunches},
                                                              {"ptx", compileToPtx},
@@ -226,7 +226,7 @@ ArrayRef<PipelineStage> stagesOf(Pipeline pipeline) {
   static constexpr auto kStandalone =
       std::to_array<PipelineStage>({{"ndarray", simplify},
                                     {"linalg", fuse<Pipeline::Standalone>},
-                                    {"buffers", planMemory},
+                                    {"buffers", planMemory<Pipeline::Standalone>},
                                     {"schedule", scheduleForOneThread},
                                     {"loops", emitStandaloneLoops},
                                     {"llvm", convertToLLVM}});

@@ -1,6 +1,7 @@
 // Reads the reports off the emitted code, so that they cannot disagree with it.
 #include "Codegen/Reports.h"
 
+#include "Codegen/Buffers/Sizes.h"
 #include "Codegen/Buffers/Storage.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Nesting.h"
@@ -10,6 +11,7 @@
 #include "Core/Abi.h"
 #include "Core/GpuAbi.h"
 #include "Core/Primitives.h"
+#include "Kernel/Symbols.h"
 #include "NDArray/IR/Calls.h"
 #include "NDArray/IR/Locations.h"
 #include "NDArray/IR/Types.h"
@@ -73,19 +75,68 @@ static core::LoopReport describeLoops(Operation *op) {
   return report;
 }
 
-/// What a count of tasks comes to with no shortage of threads. Their number is all that a function
-/// of static shapes learns at run time.
-static Attribute withAllThreads(OpFoldResult count) {
-  const auto value = dyn_cast<Value>(count);
-  if (!value)
-    return cast<Attribute>(count);
-  Operation *op = value.getDefiningOp();
-  if (isa<func::CallOp>(op))
-    return IntegerAttr::get(value.getType(), std::numeric_limits<int32_t>::max());
-  SmallVector<OpFoldResult> folded;
-  (void)op->fold(llvm::map_to_vector(op->getOperands(), withAllThreads), folded);
-  return withAllThreads(folded.front());
-}
+namespace {
+
+/// What the numbers in the code come to in the call that is explained.
+class Sizes {
+public:
+  explicit Sizes(const Shape &symbols) : symbols(symbols) {}
+
+  /// `shape`, with numbers for its open symbols.
+  Shape of(const Shape &shape) const {
+    return core::substitute(shape, [&](const core::Atom &atom) -> std::optional<Extent> {
+      if (atom.kind != core::Atom::Kind::Open)
+        return std::nullopt;
+      return symbols[atom.index];
+    });
+  }
+
+  /// A count of tasks or of threads, with no shortage of those. Nothing if it depends on the data.
+  std::optional<int64_t> countOf(OpFoldResult count) {
+    const auto number = dyn_cast_if_present<IntegerAttr>(fold(count));
+    return number ? std::optional(number.getInt()) : std::nullopt;
+  }
+
+  /// What a loop over tasks that is not counted is reported to have.
+  static constexpr int64_t kAllThreads = std::numeric_limits<int32_t>::max();
+
+private:
+  Attribute fold(OpFoldResult number) {
+    const auto value = dyn_cast<Value>(number);
+    if (!value)
+      return cast<Attribute>(number);
+    if (const auto found = folded.find(value); found != folded.end())
+      return found->second;
+    const Attribute result = compute(value);
+    return folded[value] = result;
+  }
+
+  Attribute compute(Value value) {
+    if (const core::Atom *symbol = kernel::symbolOf(value))
+      return symbol->kind == core::Atom::Kind::Open
+                 ? IntegerAttr::get(value.getType(), symbols[symbol->index])
+                 : nullptr;
+    Operation *op = value.getDefiningOp();
+    if (auto call = dyn_cast_if_present<func::CallOp>(op);
+        call && call.getCallee() == StringRef(abi::kThreadCountName))
+      return IntegerAttr::get(value.getType(), kAllThreads);
+    if (!op || !isa<arith::ArithDialect>(op->getDialect()))
+      return nullptr;
+    const auto operands =
+        llvm::map_to_vector(op->getOperands(), [&](Value operand) { return fold(operand); });
+    // With all operands known, no folder changes its op.
+    SmallVector<OpFoldResult> results;
+    if (llvm::is_contained(operands, Attribute()) || failed(op->fold(operands, results)) ||
+        results.size() != 1)
+      return nullptr;
+    return fold(results.front());
+  }
+
+  const Shape &symbols;
+  DenseMap<Value, Attribute> folded;
+};
+
+} // namespace
 
 /// The most bytes that `op` loads and stores; infinite if its code does not show that.
 static double trafficOf(Operation *op) {
@@ -108,7 +159,7 @@ static double trafficOf(Operation *op) {
 }
 
 /// `op` is a call, a copy, or a launch that stands for several.
-static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
+static core::KernelReport describe(Operation *op, const SymbolTable &symbols, Sizes &sizes) {
   auto call = dyn_cast<func::CallOp>(op);
   Operation *kernel = call ? symbols.lookup(call.getCallee()) : op;
   core::KernelReport report{(call ? call.getCallee() : op->getName().stripDialect()).str(), {}};
@@ -129,14 +180,13 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
     stages.insert(kernel);
   llvm::append_range(report.stages, llvm::map_range(stages, describeLoops));
   kernel->walk([&](scf::ForallOp tasks) {
-    const auto count = cast<IntegerAttr>(withAllThreads(tasks.getMixedUpperBound().front()));
-    report.tasks = std::max(report.tasks, count.getInt());
+    const std::optional<int64_t> count = sizes.countOf(tasks.getMixedUpperBound().front());
+    report.tasks = std::max(report.tasks, count.value_or(Sizes::kAllThreads));
   });
 
   kernel->walk([&](gpu::LaunchOp launch) {
-    report.tasks =
-        std::max(report.tasks, getConstantIntValue(launch.getGridSizeX()).value_or(0) *
-                                   getConstantIntValue(launch.getBlockSizeX()).value_or(0));
+    report.tasks = std::max(report.tasks, sizes.countOf(launch.getGridSizeX()).value_or(0) *
+                                              sizes.countOf(launch.getBlockSizeX()).value_or(0));
   });
   double largest = 0;
   const SmallVector<Value> used = Nesting(op).valuesUsedBy(op);
@@ -148,10 +198,12 @@ static core::KernelReport describe(Operation *op, const SymbolTable &symbols) {
     const auto type = dyn_cast<MemRefType>(operand.getType());
     if (!type)
       continue;
-    report.bytes += bytesOf(type);
-    if (bytesOf(type) > largest) {
-      largest = bytesOf(type);
-      report.shape = nd::dimsOf(type.getShape());
+    const Shape shape = sizes.of(extentsOfBuffer(operand));
+    const double bytes = bytesOf(nd::tensorType(shape, type.getElementType()));
+    report.bytes += bytes;
+    if (bytes > largest) {
+      largest = bytes;
+      report.shape = shape;
     }
   }
   // A gather or a scatter may touch little of its array.
@@ -183,7 +235,7 @@ public:
     const NameLoc primitive = primitives.back();
     const auto type = cast<ShapedType>(cast<TypeAttr>(argument("Type")->getAttribute()).getValue());
     stores[primitive].push_back({primitive.getName().str(), nd::positionOf(primitive).value_or(0),
-                                 nd::dimsOf(type.getShape()), argument("Reason")->val});
+                                 extentsOf(type), argument("Reason")->val});
   }
 
   DenseMap<NameLoc, SmallVector<core::StoreReport, 1>> stores;
@@ -200,21 +252,25 @@ KernelReporter::KernelReporter(MLIRContext &context) {
 }
 
 std::vector<core::KernelReport> KernelReporter::reportAndTime(func::FuncOp main,
-                                                              const Shape &) const {
-  const SymbolTable symbols(main->getParentOp());
+                                                              const Shape &symbols) const {
+  Sizes sizes(symbols);
+  const SymbolTable functions(main->getParentOp());
   std::vector<core::KernelReport> reports;
   SmallVector<Operation *> calls;
   DenseSet<NameLoc> listed;
   main.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!isReported(op))
       return WalkResult::advance();
-    core::KernelReport &report = reports.emplace_back(describe(calls.emplace_back(op), symbols));
+    core::KernelReport &report =
+        reports.emplace_back(describe(calls.emplace_back(op), functions, sizes));
     // An instruction that became several kernels has its stores listed with the first.
     for (const NameLoc primitive : primitivesIn(op->getLoc()))
       if (listed.insert(primitive).second)
-        for (const core::StoreReport &store : listener->stores.lookup(primitive))
+        for (core::StoreReport store : listener->stores.lookup(primitive)) {
+          store.shape = sizes.of(store.shape);
           if (!llvm::is_contained(report.stores, store))
-            report.stores.push_back(store);
+            report.stores.push_back(std::move(store));
+        }
     return WalkResult::skip();
   });
   for (auto [number, call] : llvm::enumerate(calls)) {

@@ -2,9 +2,8 @@
 #include "Core/Lapack.h"
 
 #include "Core/Call.h"
+#include "Core/Conditions.h"
 #include "Core/Primitives.h"
-#include "Core/Text.h"
-#include "tnp/error.h"
 
 namespace tnp::core {
 
@@ -13,11 +12,12 @@ void checkMatrices(std::string_view function, const Spec &spec, bool square) {
     fail<TypeError>(function, ": needs floats of at least 32 bits, got ", spec.dtype);
   if (spec.shape.size() < 2)
     fail<ValueError>(function, ": needs matrices, got shape ", spec.shape);
-  const std::int64_t rows = spec.shape[spec.shape.size() - 2], columns = spec.shape.back();
-  if (square && rows != columns)
-    fail<ValueError>(function, ": needs square matrices, got shape ", spec.shape);
-  // LAPACK counts in 32 bits.
-  if (!std::in_range<std::int32_t>(std::max(rows, columns)))
+  const Extent rows = spec.shape.extent(spec.shape.size() - 2),
+               columns = spec.shape.extent(spec.shape.size() - 1);
+  if (square)
+    require(isEqual(rows, columns), function, ": needs square matrices, got shape ", spec.shape);
+  // LAPACK counts in 32 bits. For run-time extents, the targets see to that when they run.
+  if (surely(isBelow(INT32_MAX, rows)) || surely(isBelow(INT32_MAX, columns)))
     fail<ValueError>(function, ": LAPACK takes no matrix as large as ", spec.shape);
 }
 

@@ -4,12 +4,90 @@
 #include "Array/Node.h"
 #include "Array/Placement.h"
 #include "Core/GpuAbi.h"
+#include "Core/ProgramExtents.h"
 #include "Eager/Copies.h"
+#include "Eager/OpenAxes.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/CallMemory.h"
 #include "Runtime/Cuda/Driver.h"
 #include "Runtime/Threads.h"
 
 namespace tnp::eager {
+namespace {
+
+/// One call of a program whose extents are all numbers.
+struct StaticCall {
+  static const std::int64_t *layout() { return nullptr; }
+  static bool isLong() { return false; }
+  static std::int64_t arenaBytesOf(const compiler::Executable &code) { return code.arenaBytes; }
+  bool allocateOutput(std::size_t, const Spec &spec, Array &result) const {
+    result = allocateArray(spec, device);
+    return true;
+  }
+  static void addComputed(Arrays &) {}
+
+  Device device;
+};
+
+/// One call of any other.
+class OpenCall final : runtime::CallMemory {
+public:
+  OpenCall(const OpenAxes &axes, const Arrays &inputs, Device device)
+      : CallMemory(device), axes(axes), symbols(axes.valuesFor(inputs)) {}
+
+  const std::int64_t *layout() const { return symbols.data(); }
+  bool isLong() const {
+    return core::evaluate(axes.elements, symbols) >= runtime::kLongWorkElements;
+  }
+  std::int64_t arenaBytesOf(const compiler::Executable &code) const {
+    const std::int64_t bytes = code.arenaBytesFor(layout());
+    runtime::requireAttainable(static_cast<double>(bytes));
+    return bytes;
+  }
+  /// Says false if the output has a computed extent, so that the code will ask for it.
+  bool allocateOutput(std::size_t output, const Spec &spec, Array &result) {
+    if (core::isComputed(spec.shape)) {
+      computed.push_back({output, &spec, {}});
+      return false;
+    }
+    result = allocateChecked({evaluateSaturating(spec.shape, symbols), spec.dtype});
+    return true;
+  }
+  void addComputed(Arrays &results) {
+    for (Computed &each : computed)
+      results[each.output] = std::move(each.array);
+  }
+
+private:
+  struct Computed {
+    std::size_t output;
+    const Spec *spec;
+    Array array;
+  };
+
+  Array allocateChecked(const Spec &spec) const {
+    // An empty axis counts as 1, so that no stride overflows either.
+    auto bytes = static_cast<double>(itemsize(spec.dtype));
+    for (const std::int64_t extent : spec.shape)
+      bytes *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+    runtime::requireAttainable(bytes);
+    return allocateArray(spec, device);
+  }
+
+  void *makeResult(std::size_t output, const std::int64_t *extents) override {
+    const auto found = std::ranges::find(computed, output, &Computed::output);
+    TNP_ASSERT(found != computed.end(), "the code asks only for outputs with computed extents");
+    found->array =
+        allocateChecked({{extents, extents + found->spec->shape.size()}, found->spec->dtype});
+    return nodeOf(found->array).data;
+  }
+
+  const OpenAxes &axes;
+  const core::Dims symbols;
+  std::vector<Computed> computed;
+};
+
+} // namespace
 
 CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executable executable)
     : executable(std::move(executable)) {
@@ -17,11 +95,14 @@ CompiledProgram::CompiledProgram(const core::Program &program, compiler::Executa
     outputs.push_back({program.specs[output]});
   for (const auto [input, output] : program.ties)
     outputs[output].input = input;
+  if (!core::isStatic(program))
+    open = std::make_shared<const OpenAxes>(program);
   double elements = 0;
   for (const core::Instruction &step : program.body) {
     isLong |= std::holds_alternative<core::Control>(step.operation);
     for (const core::ValueId operand : step.operands)
-      elements += static_cast<double>(core::elementCount(program.specs[operand].shape));
+      if (const Shape &shape = program.specs[operand].shape; shape.is_static())
+        elements += static_cast<double>(core::elementCount(shape));
   }
   isLong |= elements >= runtime::kLongWorkElements || !program.calls().empty();
 }
@@ -62,7 +143,8 @@ static core::Location locationIn(const core::Program &source, std::int64_t posit
   }
 }
 
-Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) const {
+template <class Call>
+Arrays CompiledProgram::run(Arrays &inputs, const core::Program *source, Call &call) const {
   const Device device = executable.device;
   detail::SmallVector<void *, 16> buffers;
   for (Array &input : inputs) {
@@ -77,27 +159,39 @@ Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) c
   for (const Output &output : outputs) {
     Array &result = &output == outputs.data() ? first : others.emplace_back();
     // The code takes no buffer for a tied output.
-    result = output.input ? inputs[*output.input] : allocateArray(output.spec, device);
-    if (!output.input)
+    if (output.input)
+      result = inputs[*output.input];
+    else if (call.allocateOutput(&output - outputs.data(), output.spec, result))
       buffers.push_back(nodeOf(result).data);
   }
-  const Array arena =
-      executable.arenaBytes > 0 ? allocateArray({executable.arenaBytes, uint8}, device) : Array();
-  buffers.push_back(executable.arenaBytes > 0 ? nodeOf(arena).data : nullptr);
+  const std::int64_t arenaBytes = call.arenaBytesOf(executable);
+  const Array arena = arenaBytes > 0 ? allocateArray({arenaBytes, uint8}, device) : Array();
+  buffers.push_back(arenaBytes > 0 ? nodeOf(arena).data : nullptr);
+  const bool isLongCall = isLong || call.isLong();
   runtime::prepareThread();
   const abi::Failure failure = [&] {
-    const runtime::BlockingSection running(isLong);
-    return executable.runFunction(buffers.data());
+    const runtime::BlockingSection running(isLongCall);
+    return executable.runFunction(buffers.data(), call.layout());
   }();
   if (failure.message)
     raise(failure, source);
-  if (isLong)
+  if (isLongCall)
     runtime::rethrowDeferred();
   inputs.clear();
   if (!outputs.empty())
     inputs.push_back(std::move(first));
   std::ranges::move(others, std::back_inserter(inputs));
-  return inputs;
+  call.addComputed(inputs);
+  return std::move(inputs);
+}
+
+Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) const {
+  if (!open) {
+    const StaticCall call{executable.device};
+    return run(inputs, source, call);
+  }
+  OpenCall call(*open, inputs, executable.device);
+  return run(inputs, source, call);
 }
 
 } // namespace tnp::eager

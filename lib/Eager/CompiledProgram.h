@@ -34,8 +34,8 @@ private:
     std::optional<std::size_t> input = {};
   };
 
-  /// What `operator()` does: for a static program with an `Axes` that costs nothing.
-  template <class Axes> Arrays run(Arrays &inputs, const core::Program *source, Axes &axes) const;
+  /// What `operator()` does. `call` knows the extents, at no cost if they are static.
+  template <class Call> Arrays run(Arrays &inputs, const core::Program *source, Call &call) const;
 
   compiler::Executable executable;
   std::vector<Output> outputs;

@@ -45,8 +45,8 @@ public:
   void run(const core::CallSite &site, core::CallBuffers buffers) const override {
     const auto &callback = runtime::Callback::find(*buffers.operand<int64_t>(0));
     callback.function(detail::Access::make<Buffers>(std::string_view(callback.name),
-                                                    std::span(site.operands).subspan(1),
-                                                    std::span(site.results), buffers.operands + 1));
+                                                    site.operands.subspan(1), site.results,
+                                                    buffers.operands + 1));
   }
 
   std::string_view nameOf(const core::Call &call) const override {

@@ -19,7 +19,7 @@ constexpr core::CallTraits kTraits{
     .standaloneRemedy =
         "only solves, inverses, determinants and Cholesky factors of up to 6 rows do not"};
 
-bool isEmpty(const Spec &spec) { return core::elementCount(spec.shape) == 0; }
+bool isEmpty(const Spec &spec) { return core::surelyEmpty(spec.shape); }
 
 /// Takes matrices in the last two axes. Gives the factors of each, and last whether that has
 /// failed.
@@ -36,9 +36,10 @@ public:
     constexpr std::array kOfSquares{Cholesky, Lu, Eigh, Eigvalsh, Eig, Eigvals};
     core::checkMatrices(name, operands[0], llvm::is_contained(kOfSquares, kind));
 
-    std::vector<Spec> results = factorsOf(shape[shape.size() - 2], shape.back(), dtype);
+    std::vector<Spec> results =
+        factorsOf(shape.extent(shape.size() - 2), shape.extent(shape.size() - 1), dtype);
     results.push_back({{}, bool_});
-    const Shape batch(shape.begin(), shape.end() - 2);
+    const Shape batch = core::dropBack(shape, 2);
     for (Spec &result : results)
       result.shape = core::concat(batch, result.shape);
     return results;
@@ -70,9 +71,9 @@ public:
 private:
   /// The factors of one m by n matrix. LAPACK is column-major, so each matrix among them is the
   /// transpose of the factor, but for Cholesky's.
-  std::vector<Spec> factorsOf(std::int64_t m, std::int64_t n, DType dtype) const {
+  std::vector<Spec> factorsOf(Extent m, Extent n, DType dtype) const {
     using enum Factorization;
-    const std::int64_t k = std::min(m, n);
+    const Extent k = min(m, n);
     const DType real = core::realOf(dtype), complex = promote_types(dtype, complex64);
     switch (kind) {
     case Cholesky:
@@ -122,6 +123,7 @@ public:
   }
 
   void run(const core::CallSite &site, core::CallBuffers buffers) const override {
+    core::checkMatrices(name, site.results[0], /*square=*/false);
     if (const core::Solve solve = primitiveOf(site.call); !isEmpty(site.results[0]))
       lapack::solve(solve.structure, solve.transposed, site, buffers);
   }

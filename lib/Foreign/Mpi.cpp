@@ -57,8 +57,9 @@ public:
     const auto &[shape, dtype] = operands[0];
     require<TypeError>(mpi::sentAs(kind, dtype) == dtype, "needs numbers of at least 32 bits, got ",
                        dtype);
-    require(kind != AllToAll || (!shape.empty() && shape[0] == exchange.ranks),
-            "needs a row for each rank, got shape ", shape);
+    if (kind == AllToAll)
+      require(core::isEqual(shape.empty() ? 0 : shape.extent(0), exchange.ranks),
+              "needs a row for each rank, got shape ", shape);
     return {{kind == AllGather ? core::concat(exchange.ranks, shape) : shape, dtype}};
   }
 
@@ -96,7 +97,7 @@ public:
 
     // So one more element in the message says whether the sender's is present. A rank that gets
     // no message finds a zero there.
-    const int64_t count = core::elementCount(cotangent.shape());
+    const Extent count = cotangent.shape().product();
     const Tensor flag = isPresent ? isPresent.convert(cotangent.dtype()).reshape(1)
                                   : nd::constant(cotangent.builder(), 1, {1, cotangent.dtype()});
     const Tensor received = apply(back, cotangent.reshape(count).apply(core::Concat{0}, flag));
@@ -109,7 +110,10 @@ public:
   /// All rows travel in one message. An axis over the ranks must stay the first one.
   Tensors batch(const core::Call &call, const nd::Batch &operands) const override {
     const Tensor rows = operands.stacked();
-    const Collective all = extended(core::text(rows.shape()[0], " rows of "), call);
+    // The ranks compare the sizes of their messages too, which covers a run-time number of rows.
+    const Extent count = rows.extent(0);
+    const Collective all =
+        extended(count.is_static() ? core::text(count, " rows of ") : "rows of ", call);
     if (kind == Exchange::AllToAll)
       return {apply(all, rows.moveAxis(1, 0)).moveAxis(0, 1)};
     return {kind == Exchange::AllGather ? apply(all, rows).moveAxis(0, 1) : apply(all, rows)};
@@ -125,7 +129,7 @@ public:
     const Spec &result = site.results[0];
     const Tensor x = operands[0];
     ImplicitLocOpBuilder &b = x.builder();
-    if (core::elementCount(result.shape) == 0)
+    if (core::surelyEmpty(result.shape))
       return Tensors{nd::constant(b, 0, result)};
 
     const NamedAttribute all("replica_groups",

@@ -3,6 +3,7 @@
 
 #include "Core/Abi.h"
 #include "Core/Assert.h"
+#include "Core/Extents.h"
 #include "Core/Text.h"
 #include "Jit/Backend.h"
 #include "Jit/Module.h"
@@ -85,7 +86,9 @@ static void callInDefaultFloatEnvironment(IRBuilder<> &b, Function *callee,
   }
   // MXCSR holds both modes and flags, and is read and written through memory.
   constexpr uint32_t kDefaultMxcsr = 0x1F80;
-  Value *callers = b.CreateAlloca(b.getInt32Ty()), *own = b.CreateAlloca(b.getInt32Ty());
+  BasicBlock &start = b.GetInsertBlock()->getParent()->getEntryBlock();
+  IRBuilder<> top(&start, start.begin());
+  Value *callers = top.CreateAlloca(b.getInt32Ty()), *own = top.CreateAlloca(b.getInt32Ty());
   b.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {callers});
   b.CreateStore(b.getInt32(kDefaultMxcsr), own);
   b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {own});
@@ -93,23 +96,80 @@ static void callInDefaultFloatEnvironment(IRBuilder<> &b, Function *callee,
   b.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {callers});
 }
 
+/// Starts a function that C programs call, with the builder at its first block.
+static Function *startFunction(IRBuilder<> &b, llvm::Module &module, const std::string &name,
+                               Type *result, ArrayRef<Type *> parameters) {
+  Function *function = Function::Create(FunctionType::get(result, parameters, false),
+                                        Function::ExternalLinkage, name, module);
+  // A wrapper with the name of a function of the C library would intercept the calls of that: those
+  // that the back end adds, such as `memcpy`, and the application's.
+  LibFunc known{};
+  if (function->getName() != name ||
+      TargetLibraryInfoImpl(module.getTargetTriple()).getLibFunc(name, known))
+    core::fail<ValueError>("export_to: a library has the name ", name,
+                           "; give another as the option `name`");
+  b.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+  return function;
+}
+
+/// The entry's `layout`: the extents of the open axes, which are the parameters from `first` on.
+static Value *layoutOf(IRBuilder<> &b, size_t first, size_t count) {
+  if (count == 0)
+    return Constant::getNullValue(b.getPtrTy());
+  Value *layout = b.CreateAlloca(ArrayType::get(b.getInt64Ty(), count));
+  for (const size_t axis : seq(count))
+    b.CreateStore(b.GetInsertBlock()->getParent()->getArg(first + axis),
+                  b.CreateConstGEP1_64(b.getInt64Ty(), layout, axis));
+  return layout;
+}
+
+/// Returns `refusal` unless each of those extents is from 0 to its one of `bounds`.
+static void returnUnlessInRange(IRBuilder<> &b, size_t first, ArrayRef<int64_t> bounds,
+                                Value *refusal) {
+  Function *function = b.GetInsertBlock()->getParent();
+  for (const auto [axis, bound] : enumerate(bounds)) {
+    BasicBlock *refuse = BasicBlock::Create(b.getContext(), "", function),
+               *proceed = BasicBlock::Create(b.getContext(), "", function);
+    b.CreateCondBr(b.CreateICmpUGT(function->getArg(first + axis), b.getInt64(bound)), refuse,
+                   proceed);
+    IRBuilder<>(refuse).CreateRet(refusal);
+    b.SetInsertPoint(proceed);
+  }
+}
+
+/// Adds the C function that gives the size of the scratch memory, or -1. `openBytes` may be null.
+static void addScratchBytes(llvm::Module &module, const ExportRequest &request, int64_t staticBytes,
+                            Function *openBytes) {
+  IRBuilder<> b(module.getContext());
+  startFunction(b, module, request.name + "_scratch_bytes", b.getInt64Ty(),
+                SmallVector<Type *>(request.bounds.size(), b.getInt64Ty()));
+  Value *layout = layoutOf(b, 0, request.bounds.size());
+  Value *refusal = Constant::getAllOnesValue(b.getInt64Ty());
+  returnUnlessInRange(b, 0, request.bounds, refusal);
+  Value *bytes = b.getInt64(staticBytes);
+  if (openBytes)
+    bytes = b.CreateAdd(bytes, b.CreateCall(openBytes, layout));
+  // What malloc gives for no bytes may be null.
+  bytes = b.CreateBinaryIntrinsic(Intrinsic::smax, bytes, b.getInt64(1));
+  b.CreateRet(
+      b.CreateSelect(b.CreateICmpSLT(bytes, b.getInt64(abi::kUnattainableBytes)), bytes, refusal));
+}
+
 /// Adds the exported C function. It lists the buffers in the order that the entry expects: the
-/// arguments, the hidden inputs, the outputs and the arena.
+/// arguments, the hidden inputs, the outputs, their computed extents and the arena.
 static void addWrapper(llvm::Module &module, Function *entry, const core::Program &program,
                        const ExportRequest &request, ArrayRef<size_t> offsets) {
   IRBuilder<> b(module.getContext());
   Type *pointer = b.getPtrTy(), *word = b.getInt64Ty();
-  Function *wrapper =
-      Function::Create(FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer}, false),
-                       Function::ExternalLinkage, request.name, module);
-  // A wrapper with the name of a function of the C library would intercept the calls of that: those
-  // that the back end adds, such as `memcpy`, and the application's.
-  LibFunc known{};
-  if (wrapper->getName() != request.name ||
-      TargetLibraryInfoImpl(module.getTargetTriple()).getLibFunc(request.name, known))
-    core::fail<ValueError>("export_to: a library has the name ", request.name,
-                           "; give another as the option `name`");
-  b.SetInsertPoint(BasicBlock::Create(module.getContext(), "", wrapper));
+  size_t computedCount = 0;
+  for (const core::ValueId output : program.outputs)
+    computedCount += count_if(program.specs[output].shape.extents(),
+                              [](Extent extent) { return core::isComputed(extent); });
+  SmallVector<Type *> parameters(3, pointer);
+  const size_t firstOpen = parameters.size(), firstComputed = firstOpen + request.bounds.size();
+  parameters.append(request.bounds.size(), word);
+  parameters.append(computedCount, pointer);
+  Function *wrapper = startFunction(b, module, request.name, b.getInt32Ty(), parameters);
   const auto buffer = [&](unsigned list, size_t position) {
     return b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, wrapper->getArg(list), position));
   };
@@ -139,6 +199,12 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   }
   for (const size_t position : seq(program.outputs.size()))
     buffers.push_back(buffer(1, position));
+  Value *computed = nullptr;
+  if (computedCount > 0) {
+    Type *extents = ArrayType::get(word, computedCount);
+    computed = buffers.emplace_back(b.CreateAlloca(extents));
+    b.CreateStore(Constant::getNullValue(extents), computed);
+  }
   buffers.push_back(wrapper->getArg(2));
   if (state)
     b.CreateStore(state, buffer(1, program.outputs.size()));
@@ -150,7 +216,13 @@ static void addWrapper(llvm::Module &module, Function *entry, const core::Progra
   Value *failure = b.CreateAlloca(ArrayType::get(word, sizeof(abi::Failure) / sizeof(int64_t)));
   Value *kind = b.CreateConstGEP1_64(b.getInt8Ty(), failure, offsetof(abi::Failure, error));
   b.CreateStore(Constant::getAllOnesValue(word), kind);
-  callInDefaultFloatEnvironment(b, entry, {list, Constant::getNullValue(pointer), failure});
+  Value *layout = layoutOf(b, firstOpen, request.bounds.size());
+  returnUnlessInRange(b, firstOpen, request.bounds,
+                      b.getInt32(to_underlying(abi::ErrorKind::Value) + 1));
+  callInDefaultFloatEnvironment(b, entry, {list, layout, failure});
+  for (const size_t position : seq(computedCount))
+    b.CreateStore(b.CreateLoad(word, b.CreateConstGEP1_64(word, computed, position)),
+                  wrapper->getArg(firstComputed + position));
   b.CreateRet(b.CreateAdd(b.CreateTrunc(b.CreateLoad(word, kind), b.getInt32Ty()), b.getInt32(1)));
 }
 
@@ -171,7 +243,8 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
   const int64_t scratchBytes =
       cast<ConstantInt>(module.getGlobalVariable(abi::kArenaBytesName)->getInitializer())
           ->getSExtValue();
-  // Several exported objects can go into one program, so only the wrapper keeps an external name.
+  Function *openBytes = module.getFunction(abi::kOpenArenaBytesName);
+  // Several exported objects can go into one program, so only the C functions get external names.
   for (GlobalObject &object : module.global_objects())
     if (!object.isDeclaration()) {
       object.setLinkage(GlobalValue::InternalLinkage);
@@ -179,6 +252,9 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
     }
   std::vector<size_t> offsets = layOut(request.hidden);
   addWrapper(module, entry, program, request, offsets);
+  const bool isBounded = !openBytes && !is_contained(request.bounds, core::kMaxExtent);
+  if (!isBounded)
+    addScratchBytes(module, request, scratchBytes, openBytes);
   std::string object = emitObject(module, *machine);
   moveCapturedSectionToEnd(object, offsets.back());
   offsets.pop_back();
@@ -187,7 +263,8 @@ Exported exportFunction(const core::Program &program, const ExportRequest &reque
   return {std::move(object), std::move(offsets),
           core::text(machine->getTargetTriple().str(), " on ", machine->getTargetCPU().str()),
           // C has no array of no bytes.
-          std::max<int64_t>(scratchBytes, 1), any_of(module, [](const Function &function) {
+          isBounded ? std::optional(std::max<int64_t>(scratchBytes, 1)) : std::nullopt,
+          any_of(module, [](const Function &function) {
             return function.getName().starts_with(abi::kMathPrefix);
           })};
 }

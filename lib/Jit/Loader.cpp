@@ -6,6 +6,7 @@
 #include "Core/Text.h"
 #include "Jit/Profilers.h"
 #include "Runtime/Blocking.h"
+#include "Runtime/CallMemory.h"
 #include "Runtime/Cuda/Call.h"
 #include "Runtime/Cuda/Code.h"
 #include "Runtime/ForeignCalls.h"
@@ -81,6 +82,8 @@ private:
     // ORC is lazy: the first look-up is what links the objects.
     executable.entry = lookUp(library, prefix + std::string(abi::kEntryName)).toPtr<abi::Entry>();
     executable.arenaBytes = *lookUp(library, abi::kArenaBytesName).toPtr<const int64_t *>();
+    executable.openArenaBytes = lookUpIfAny(library, prefix + std::string(abi::kOpenArenaBytesName))
+                                    .toPtr<abi::OpenArenaBytes>();
     executable.device = device;
     resolveCalls(library, *sites);
     if (!device.is_gpu())
@@ -105,6 +108,8 @@ private:
     offer(abi::kParallelForName, runtime::runTasks);
     offer(abi::kThreadCountName, +[]() -> int64_t { return runtime::threadsForCaller(); });
     offer(abi::kWorkspaceName, runtime::workspace);
+    offer(abi::kAllocateName, runtime::CallMemory::allocate);
+    offer(abi::kAllocateResultName, runtime::CallMemory::allocateResult);
     offer(abi::kSortName, runtime::sortRows);
     offer(abi::kCallName, runtime::callFromCode);
     offer(abi::kGpuCallName, cuda::Call::foreignCall);
@@ -151,14 +156,10 @@ private:
 
   /// Finds the target of each foreign call that `library` lists, and tells the code where it is.
   void resolveCalls(orc::JITDylib &library, std::vector<core::CallSite> &sites) {
-    Expected<orc::SymbolMap> table =
-        session.lookup(orc::makeJITDylibSearchOrder(&library),
-                       orc::SymbolLookupSet(session.intern(abi::kCallTableName),
-                                            orc::SymbolLookupFlags::WeaklyReferencedSymbol));
-    check(table.takeError());
-    if (table->empty())
+    const orc::ExecutorAddr table = lookUpIfAny(library, abi::kCallTableName);
+    if (!table)
       return;
-    sites = codegen::readCallTable(table->begin()->second.getAddress().toPtr<const char *>());
+    sites = codegen::readCallTable(table.toPtr<const char *>());
     copy(make_pointer_range(sites),
          lookUp(library, abi::kCallSitesName).toPtr<const core::CallSite **>());
   }
@@ -167,6 +168,15 @@ private:
     Expected<orc::ExecutorSymbolDef> symbol = session.lookup({&library}, name);
     check(symbol.takeError());
     return symbol->getAddress();
+  }
+
+  /// Null if there is none.
+  orc::ExecutorAddr lookUpIfAny(orc::JITDylib &library, StringRef name) {
+    Expected<orc::SymbolMap> found = session.lookup(
+        orc::makeJITDylibSearchOrder(&library),
+        orc::SymbolLookupSet(session.intern(name), orc::SymbolLookupFlags::WeaklyReferencedSymbol));
+    check(found.takeError());
+    return found->empty() ? orc::ExecutorAddr() : found->begin()->second.getAddress();
   }
 
   void check(llvm::Error error) {

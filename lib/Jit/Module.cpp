@@ -117,6 +117,9 @@ void Module::lower(codegen::Pipeline pipeline, const codegen::Target &target,
       // What fails there is not the program, but the machine's toolkit.
       if (stage.name == "ptx")
         throw DeviceError(error.what());
+      // And there the program needs memory that it cannot have.
+      if (stage.name == "buffers" && pipeline == codegen::Pipeline::Standalone)
+        throw ValueError(error.what());
       throw;
     }
     if (proceed && !proceed(stage.name))

@@ -8,9 +8,26 @@
 
 namespace tnp::runtime {
 
-std::int64_t callFromCode(const core::CallSite *site, void *const *buffers) noexcept {
+SiteOfRun::SiteOfRun(const core::CallSite &site, const std::int64_t *extents) : site(site) {
+  if (!extents)
+    return;
+  const std::size_t count = site.operands.size() + site.results.size();
+  if (count > kMaxInlineArrays)
+    many.resize(count);
+  const std::span<Spec> specs = many.empty() ? std::span(few.emplace()).first(count) : many;
+  auto next = specs.begin();
+  for (const std::span<const Spec> list : {site.operands, site.results})
+    for (const auto &[shape, dtype] : list) {
+      *next++ = {{extents, extents + shape.size()}, dtype};
+      extents += shape.size();
+    }
+  sized.emplace(site, specs);
+}
+
+std::int64_t callFromCode(const core::CallSite *site, void *const *buffers,
+                          const std::int64_t *extents) noexcept {
   try {
-    site->call.target->run(*site, {*site, buffers});
+    site->call.target->run(SiteOfRun(*site, extents).get(), {*site, buffers});
     return 0;
   } catch (...) {
     deferException();

@@ -1,6 +1,8 @@
 // Runs a function in the `ndarray` dialect on .npy files, so that a dump is a whole reproducer.
+#include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Eager/CompiledProgram.h"
+#include "Eager/OpenAxes.h"
 #include "Jit/Parse.h"
 #include "Tracing/Bind/Replay.h"
 
@@ -46,12 +48,23 @@ arrays::Arrays loadInputs(const Options &options, const core::Program &program) 
                            wanted);
   }
   arrays::Arrays inputs;
-  for (const std::string &path : options.inputs) {
-    const Spec &wanted = program.specs[program.inputs[inputs.size()]];
-    const Array &x = inputs.emplace_back(load(path));
-    if (x.spec() != wanted)
-      core::fail<ValueError>(path, ": needs ", wanted.dtype, wanted.shape, ", got ", x.dtype(),
-                             x.shape());
+  const auto specOf = [&](std::size_t input) { return program.specs[program.inputs[input]]; };
+  const auto require = [&](bool fits, std::size_t input, const Spec &wanted) {
+    if (!fits)
+      core::fail<ValueError>(options.inputs[input], ": needs ", wanted.dtype, wanted.shape,
+                             ", got ", inputs[input].dtype(), inputs[input].shape());
+  };
+  for (std::size_t input = 0; input < options.inputs.size(); ++input) {
+    const Array &x = inputs.emplace_back(load(options.inputs[input]));
+    require(x.shape().size() == specOf(input).shape.size(), input, specOf(input));
+  }
+  // An open symbol is the extent of the first axis that has it, or its bound if that is less.
+  core::Dims symbols = eager::OpenAxes(program).valuesFor(inputs);
+  for (const core::Atom *symbol : core::freeSymbolsOf(program))
+    symbols[symbol->index] = std::min(symbols[symbol->index], symbol->range.highest);
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    const Spec wanted{core::evaluate(specOf(input).shape, symbols), specOf(input).dtype};
+    require(inputs[input].spec() == wanted, input, wanted);
   }
   return inputs;
 }

@@ -3,6 +3,7 @@
 
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
+#include "Core/Conditions.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 using namespace mlir;
@@ -16,10 +17,11 @@ Lifetimes::Lifetimes(Block &block, ArrayRef<Value> carries, const Nesting &nesti
   findRoutes(block);
 }
 
-/// A check or a call can fail, and a loop can be interrupted.
+/// A check or a call can fail, and so can the allocation for a computed extent. A loop can be
+/// interrupted.
 static bool canStopEarly(func::FuncOp function) {
   const auto visit = [](Operation *op) {
-    if (isa<rt::RaiseOp, rt::CallOp, LoopLikeOpInterface>(op))
+    if (isa<rt::RaiseOp, rt::CallOp, kernel::BindOp, LoopLikeOpInterface>(op))
       return WalkResult::interrupt();
     return isa<kernel::KernelOpInterface>(op) ? WalkResult::skip() : WalkResult::advance();
   };
@@ -68,7 +70,9 @@ static Value predecessorOf(OpResult result, const Nesting &nesting) {
   // A time sweep alternates between its scratch and its result, and ends in the result. If it has
   // an even number of iterations, it can start there too.
   if (auto sweep = dyn_cast<kernel::TimeSweepOp>(result.getOwner()))
-    return sweep.getIterations() % 2 == 0 ? sweep.getCarries()[result.getResultNumber()] : Value();
+    return core::surelyEqual(sweep.getIterations() % 2, 0)
+               ? sweep.getCarries()[result.getResultNumber()]
+               : Value();
   return nesting.originOf(result);
 }
 
@@ -100,6 +104,14 @@ void Lifetimes::findChains(Block &block, const Nesting &nesting, ArrayRef<Value>
   }
 }
 
+/// Whether `root` surely fits the memory for `yielded`, and the size of that is known in time. A
+/// reshape between computed extents is checked only after its operand has been written.
+static bool fitsPlaceOf(Value root, Value yielded) {
+  const Shape own = extentsOf(root), wanted = extentsOf(yielded);
+  return (!core::isComputed(own) && !core::isComputed(wanted)) ||
+         (!own.product().is_static() && core::areIdentical(own.product(), wanted.product()));
+}
+
 void Lifetimes::findRoutes(Block &block) {
   DenseSet<Value> placed;
   for (auto [carry, yielded] : llvm::zip_equal(carries, block.getTerminator()->getOperands())) {
@@ -107,7 +119,7 @@ void Lifetimes::findRoutes(Block &block) {
     Operation *needed = carry ? endOf(carry) : nullptr;
     if (root == carry)
       routes.push_back(Route::InPlace);
-    else if (!isMadeIn(block, root) || !placed.insert(root).second)
+    else if (!isMadeIn(block, root) || !fitsPlaceOf(root, yielded) || !placed.insert(root).second)
       routes.push_back(Route::Copy);
     else if (needed && !needed->isBeforeInBlock(root.getDefiningOp()))
       routes.push_back(Route::Blocked);

@@ -1,19 +1,20 @@
 // Moves the code between kernels onto buffers: the caller's for results, and an arena for the rest.
 #include "Codegen/Buffers/Lifetimes.h"
+#include "Codegen/Buffers/Signature.h"
+#include "Codegen/Buffers/Sizes.h"
 #include "Codegen/Buffers/Storage.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
 #include "Codegen/Passes.h"
 #include "Core/Assert.h"
-#include "NDArray/IR/Programs.h"
+#include "Core/Conditions.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -29,6 +30,9 @@ namespace {
 
 using Route = Lifetimes::Route;
 using Buffers = SmallVector<Value>;
+/// Gives the buffer in which a block is to leave the value that it yields at a position. It is
+/// asked at most once for each, and only where the extents of that value are known.
+using TargetOf = function_ref<Value(size_t)>;
 
 /// Reads ops on tensors, and creates their forms on buffers.
 class Planner {
@@ -36,17 +40,23 @@ public:
   Planner(ImplicitLocOpBuilder &builder, Storage &storage, const Nesting &nesting)
       : b(builder), storage(storage), nesting(nesting) {}
 
-  void define(ValueRange tensors, ValueRange theirs) {
-    for (auto [tensor, buffer] : llvm::zip_equal(tensors, theirs))
-      buffers[tensor] = buffer;
+  /// Says where `values` are from now on: each tensor in a buffer, and each scalar in another.
+  void define(ValueRange values, ValueRange theirs) {
+    for (auto [value, replacement] : llvm::zip_equal(values, theirs))
+      if (isa<TensorType>(value.getType()))
+        buffers[value] = replacement;
+      else
+        scalars.map(value, replacement);
   }
 
-  /// Leaves each value that `block` yields in its one of `targets`.
-  void rewrite(Block &block, const Lifetimes &life, ArrayRef<Value> targets) {
+  /// Leaves each value that `block` yields in its target.
+  void rewrite(Block &block, const Lifetimes &life, TargetOf targetOf) {
     const ValueRange yielded = block.getTerminator()->getOperands();
-    for (auto [route, value, target] : llvm::zip_equal(life.routes, yielded, targets))
+    // The roots that are computed in a target, and its position.
+    DenseMap<Value, size_t> direct;
+    for (auto [position, route, value] : llvm::enumerate(life.routes, yielded))
       if (route == Route::Direct)
-        buffers[life.rootOf(value)] = target;
+        direct[life.rootOf(value)] = position;
 
     DenseMap<Operation *, Buffers> expiring;
     for (Operation &op : block.without_terminator()) {
@@ -56,7 +66,9 @@ public:
         if (!isa<TensorType>(result.getType()) || ownerOf(result) != result)
           continue;
         const Value root = life.rootOf(result), origin = nesting.originOf(result);
-        if (!buffers.contains(root))
+        if (const auto position = direct.find(result); position != direct.end())
+          buffers[root] = targetOf(position->second);
+        else if (!buffers.contains(root))
           expiring[life.endOf(root)].push_back(buffers[root] = allocate(result));
         define(result, buffers.lookup(root));
         // An update whose target is still needed works on a copy.
@@ -66,7 +78,7 @@ public:
       rewrite(&op, life);
       release(expiring.lookup(&op));
     }
-    copyYielded(yielded, life, targets);
+    copyYielded(yielded, life, targetOf);
     release(expiring.lookup(block.getTerminator()));
   }
 
@@ -107,14 +119,16 @@ private:
         })
         .Case([&](scf::IfOp op) { rewriteBranch(op, life); })
         .Case<scf::ForOp, scf::WhileOp>([&](auto op) { rewriteLoop(op); })
-        .Case<tensor::EmptyOp, tensor::CollapseShapeOp>([](auto) {})
+        .Case<tensor::EmptyOp, tensor::CollapseShapeOp, kernel::ReshapeOp>([](auto) {})
         .Default([&](Operation *op) { b.clone(*op, scalars); });
   }
 
   /// The body stays as it is. A tied operand needs no buffer but its result's, which holds it by
   /// now.
   void rewriteKernel(kernel::KernelOpInterface op) {
-    const Buffers operands = buffersOf(op->getOperands()), results = buffersOf(op->getResults());
+    SmallVector<Value> operands = buffersOf(op.getArrays());
+    operands.append(scalarsOf(op.getSymbols()));
+    const Buffers results = buffersOf(op->getResults());
     Operation *onBuffers = b.insert(Operation::create(
         op.getLoc(), op->getName(), TypeRange(), operands, op->getRawDictionaryAttrs(),
         op->getPropertiesStorage(), BlockRange(), /*numRegions=*/1));
@@ -124,16 +138,16 @@ private:
 
   /// The copies that overwrite a carry come last, in their order. A value that one of them would
   /// overwrite before it is read moves out of the way first.
-  void copyYielded(ValueRange yielded, const Lifetimes &life, ArrayRef<Value> targets) {
+  void copyYielded(ValueRange yielded, const Lifetimes &life, TargetOf targetOf) {
     Buffers sources(yielded.size()), staged;
     DenseSet<Value> overwritten;
-    for (auto [route, carry, value, source, target] :
-         llvm::zip_equal(life.routes, life.carries, yielded, sources, targets)) {
+    for (auto [position, route, carry, value, source] :
+         llvm::enumerate(life.routes, life.carries, yielded, sources)) {
       if (route == Route::InPlace || route == Route::Direct)
         continue;
       const Value buffer = bufferOf(value);
       if (!carry) {
-        copy(buffer, reshaped(target, buffer));
+        copy(buffer, targetOf(position));
         continue;
       }
       source = buffer;
@@ -141,9 +155,9 @@ private:
         copy(buffer, source = staged.emplace_back(allocate(value)));
       overwritten.insert(carry);
     }
-    for (auto [source, target] : llvm::zip_equal(sources, targets))
+    for (auto [position, source] : llvm::enumerate(sources))
       if (source)
-        copy(source, reshaped(target, source));
+        copy(source, targetOf(position));
     release(staged);
   }
 
@@ -155,7 +169,8 @@ private:
     for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions()))
       for (Block &body : from) {
         b.setInsertionPointToStart(&to.front());
-        rewrite(body, Lifetimes(body, carries, nesting), targets);
+        rewrite(body, Lifetimes(body, carries, nesting),
+                [&](size_t position) { return targets[position]; });
       }
   }
 
@@ -193,7 +208,8 @@ private:
       const auto next = llvm::map_to_vector(
           swapped, [&](Value now) -> Value { return arith::XOrIOp::create(b, now, flag(true)); });
       define(carries, currentOf(swapped));
-      rewrite(body, life, currentOf(next));
+      const Buffers targets = currentOf(next);
+      rewrite(body, life, [&](size_t position) { return targets[position]; });
       scf::YieldOp::create(b, next);
     };
     ValueRange last;
@@ -235,8 +251,11 @@ private:
     release(extra);
   }
 
+  /// `like` is a tensor or a buffer.
   Value allocate(Value like) {
-    return storage.allocate(b, bufferType(like.getType()), loopDepth > 0);
+    return storage.allocate(
+        b, isa<TensorType>(like.getType()) ? extentsOf(like) : extentsOfBuffer(like),
+        getElementTypeOrSelf(like), loopDepth > 0);
   }
 
   void release(ArrayRef<Value> done) {
@@ -244,23 +263,18 @@ private:
       storage.release(buffer);
   }
 
+  /// `to` has room for the elements of `from`, in any shape.
   void copy(Value from, Value to) {
-    TNP_ASSERT(sizeOf(from) == sizeOf(to), "a copy fills its target");
-    if (cast<MemRefType>(from.getType()).getNumElements() > 0)
-      memref::CopyOp::create(b, from, to);
-  }
-
-  Value reshaped(Value buffer, Value like) {
-    const MemRefType type = bufferType(like.getType());
-    if (buffer.getType() == type)
-      return buffer;
-    return memref::ReinterpretCastOp::create(b, type, buffer, 0, type.getShape(),
-                                             computeStrides(type.getShape()));
+    const Shape shape = extentsOfBuffer(from);
+    TNP_ASSERT(!shape.is_static() || !extentsOfBuffer(to).is_static() || sizeOf(from) == sizeOf(to),
+               "a copy fills its target");
+    if (!core::surelyEmpty(shape))
+      memref::CopyOp::create(b, from, reshaped(b, to, shape));
   }
 
   Value bufferOf(Value tensor) {
     TNP_ASSERT(buffers.contains(ownerOf(tensor)), "a tensor gets its buffer before it is used");
-    return reshaped(buffers.at(ownerOf(tensor)), tensor);
+    return reshaped(b, buffers.at(ownerOf(tensor)), extentsOf(tensor));
   }
   Buffers buffersOf(ValueRange tensors) {
     return llvm::map_to_vector(tensors, [&](Value tensor) { return bufferOf(tensor); });
@@ -278,32 +292,21 @@ private:
   int loopDepth = 0;
 };
 
-void plan(func::FuncOp function) {
+LogicalResult plan(func::FuncOp function, bool standalone) {
   const Nesting nesting(function);
   const Lifetimes life = Lifetimes::of(function, nesting);
-  Block &old = function.front(), &body = function.getBody().emplaceBlock();
-  const auto addBuffer = [&](Value tensor) -> Value {
-    return body.addArgument(bufferType(tensor.getType()), tensor.getLoc());
-  };
-  const Buffers inputs = llvm::map_to_vector(old.getArguments(), addBuffer);
-  Buffers outputs;
-  for (auto [result, tied] : llvm::zip_equal(old.getTerminator()->getOperands(), life.carries))
-    outputs.push_back(tied ? inputs[cast<BlockArgument>(tied).getArgNumber()] : addBuffer(result));
-  Storage storage(body);
-  auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), &body);
+  Block &old = function.front();
+  const Signature signature(function, life.carries, standalone);
+  Storage storage(function, standalone);
+  auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), &function.front());
   Planner planner(b, storage, nesting);
-  planner.define(old.getArguments(), inputs);
-  planner.rewrite(old, life, outputs);
+  planner.define(old.getArguments(), function.getArguments().take_front(old.getNumArguments()));
+  planner.rewrite(old, life, [&](size_t position) { return signature.output(b, position); });
+  signature.storeComputedExtents(b);
   func::ReturnOp::create(b);
   planner.sinkChoices();
-
-  if (!nd::tiesOf(function).empty())
-    function->setAttr(kWritesArgumentsAttribute, b.getUnitAttr());
   old.erase();
-  function.removeArgAttrsAttr();
-  function.removeResAttrsAttr();
-  function.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
-  function.setArgAttr(body.getNumArguments() - 1, kArenaAttribute, b.getUnitAttr());
+  return storage.finish();
 }
 
 LogicalResult verifyFused(func::FuncOp function) {
@@ -319,12 +322,13 @@ LogicalResult verifyFused(func::FuncOp function) {
 }
 
 struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
+  using PlanMemoryPassBase::PlanMemoryPassBase;
+
   void runOnOperation() override {
     // Planning declares the runtime's functions, which are not to be planned themselves.
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (failed(verifyFused(function)))
+      if (failed(verifyFused(function)) || failed(plan(function, standalone)))
         return signalPassFailure();
-      plan(function);
     }
   }
 };

@@ -7,6 +7,7 @@
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Passes.h"
 #include "Kernel/Fusible.h"
+#include "Kernel/Symbols.h"
 #include "NDArray/IR/Programs.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -76,19 +77,35 @@ static tensor::InsertSliceOp insertionInto(kernel::DispatchOp dispatch, unsigned
              : nullptr;
 }
 
+/// Erases `insert`, and the ops that gave it its offsets and sizes.
+static void erase(tensor::InsertSliceOp insert) {
+  const SetVector<Value> numbers(llvm::from_range, insert->getOperands().drop_front(2));
+  insert.erase();
+  for (const Value number : numbers)
+    if (number.use_empty())
+      number.getDefiningOp()->erase();
+}
+
 /// Makes `dispatch` store only the source of `insert`, and gives a new kernel that inserts that.
 /// The new kernel's inputs are the destination and the source.
 static kernel::DispatchOp splitOff(kernel::DispatchOp dispatch, tensor::InsertSliceOp insert) {
   const Value whole = dispatch.getOperand(cast<BlockArgument>(insert.getDest()).getArgNumber());
-  const Value slice = withResults(dispatch, Value(insert.getSource())).getResult(0);
+  const kernel::DispatchOp first = withResults(dispatch, Value(insert.getSource()));
+  const Value slice = first->getResult(0);
   ImplicitLocOpBuilder b(insert.getLoc(), dispatch);
   auto second = kernel::DispatchOp::create(b, whole.getType(), ValueRange{whole, slice},
                                            ValueRange(), nullptr);
   Block &body = addBody(second, second.getOperandTypes());
   b.setInsertionPointToEnd(&body);
-  insert->moveBefore(kernel::YieldOp::create(b, insert.getResult()));
-  insert->setOperands({body.getArgument(1), body.getArgument(0)});
+  const auto offsets = kernel::materializeMixed(b, offsetsOf(insert));
+  const auto sizes = kernel::materializeMixed(b, extentsOf(slice));
+  kernel::YieldOp::create(
+      b, Value(tensor::InsertSliceOp::create(b, body.getArgument(1), body.getArgument(0), offsets,
+                                             sizes, insert.getMixedStrides())));
+  erase(insert);
   IRRewriter(b).replaceOp(dispatch, second);
+  kernel::captureSymbols(first);
+  kernel::captureSymbols(second);
   return second;
 }
 
@@ -96,13 +113,19 @@ static kernel::DispatchOp splitOff(kernel::DispatchOp dispatch, tensor::InsertSl
 static void turnIntoScatter(tensor::InsertSliceOp insert) {
   ImplicitLocOpBuilder b(insert.getLoc(), insert);
   LinalgBuilder linalg(b);
-  const auto starts = llvm::map_to_vector(
-      insert.getStaticOffsets(), [&](int64_t start) { return linalg.fill({{}, int64}, start); });
+  const Spec index{{}, int64};
+  SmallVector<Value> starts;
+  for (const Extent start : offsetsOf(insert).extents())
+    starts.push_back(start.is_static() ? linalg.fill(index, start.value())
+                                       : linalg.map(index, {}, [&](LinalgBuilder::Elements) {
+                                           return kernel::materialize(b, start);
+                                         }));
   auto scatter = ordered::ScatterOp::create(
       b, insert.getType(), insert.getDest(), insert.getSource(), starts,
       llvm::to_vector(llvm::seq(insert.getType().getRank())), /*unique=*/true);
-  IRRewriter(b).replaceOp(
-      insert, linalg.withCombiner(scatter, [](LinalgBuilder::Elements in) { return in[0]; }));
+  insert.replaceAllUsesWith(
+      linalg.withCombiner(scatter, [](LinalgBuilder::Elements in) { return in[0]; }));
+  erase(insert);
 }
 
 static void updateInPlace(kernel::DispatchOp dispatch, ArrayRef<Overwrite> overwrites) {
@@ -249,6 +272,7 @@ void copyByKernels(func::FuncOp function) {
     Block &body = addBody(copy, value.getType());
     b.setInsertionPointToEnd(&body);
     kernel::YieldOp::create(b, body.getArgument(0));
+    kernel::captureSymbols(copy);
     result.set(copy.getResult(0));
   }
 }

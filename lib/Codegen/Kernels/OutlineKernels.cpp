@@ -1,6 +1,7 @@
 // Gives each kernel a function of its own.
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Passes.h"
+#include "Kernel/Symbols.h"
 
 using namespace mlir;
 
@@ -31,11 +32,15 @@ struct OutlineKernelsPass : impl::OutlineKernelsPassBase<OutlineKernelsPass> {
       ImplicitLocOpBuilder b(op.getLoc(), op);
       const StringRef kind = kindOf(op);
       auto function = func::FuncOp::create(op.getLoc(), (kind + Twine(counts[kind]++)).str(),
-                                           b.getFunctionType(op->getOperandTypes(), {}));
+                                           b.getFunctionType(op.getArrays().getTypes(), {}));
       function.setPrivate();
       symbols.insert(function);
       func::CallOp::create(b, function, op->getOperands());
       b.setInsertionPointToEnd(function.addEntryBlock());
+      // A static kernel needs no second walk over its body.
+      if (!op.getSymbols().empty())
+        for (const core::Atom *symbol : kernel::symbolsIn(op))
+          kernel::addSymbolArgument(function, *symbol);
       op->moveBefore(func::ReturnOp::create(b));
       op->setOperands(function.getArguments());
     }

@@ -1,12 +1,16 @@
 // Gives a module on buffers the entry point of Core/Abi.h.
+#include "Codegen/Buffers/Sizes.h"
+#include "Codegen/Buffers/Storage.h"
+#include "Codegen/Kernels/ExpandExtents.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/LLVM/Descriptors.h"
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
 #include "Core/Assert.h"
-#include "NDArray/IR/Types.h"
+#include "Kernel/Symbols.h"
 
-#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
@@ -20,66 +24,147 @@ namespace {
 /// The arguments of `abi::Entry`.
 enum EntryArgument : uint8_t { Buffers, Layout, Failure };
 
-/// Where the entry finds a buffer: its position among the addresses, and its first word of the
-/// layout.
+/// Where the entry finds a buffer.
 struct BufferSlot {
-  size_t buffer, layoutWord;
+  /// Its position among the addresses.
+  size_t buffer;
+  /// The first word of its extents and strides in the layout, if those are there.
+  std::optional<size_t> layoutWord = {};
+  /// For a part of the arena: where it starts in that, and its size.
+  Value offset = {}, bytes = {};
 };
 
-} // namespace
+Value loadWord(ImplicitLocOpBuilder &b, Value array, Type word, size_t index) {
+  const LLVM::GEPArg offset = static_cast<int32_t>(index);
+  auto load = LLVM::LoadOp::create(
+      b, word, LLVM::GEPOp::create(b, array.getType(), word, array, ArrayRef(offset)));
+  load.setInvariant(true);
+  return load;
+}
 
-static bool hasFixedLayout(MemRefType type) {
-  return type.hasStaticShape() && type.getLayout().isIdentity();
+/// Evaluates extents from the open symbols in a function's `layout`.
+class OpenSymbols {
+public:
+  explicit OpenSymbols(BlockArgument layout) : layout(layout) {}
+
+  /// Each is loaded once, at the start of the function.
+  Value valueOf(const core::Atom &symbol) {
+    Value &value = values[&symbol];
+    if (!value) {
+      auto top = ImplicitLocOpBuilder::atBlockBegin(layout.getLoc(), layout.getOwner());
+      value = loadWord(top, layout, top.getI64Type(), symbol.index);
+    }
+    return value;
+  }
+
+  Value valueOf(ImplicitLocOpBuilder &b, Extent extent) {
+    return evaluate(b, extent, [&](const core::Atom &symbol) { return valueOf(symbol); });
+  }
+
+private:
+  BlockArgument layout;
+  DenseMap<const core::Atom *, Value> values;
+};
+
+/// The size of a part of the arena that holds each of `sizes` in turn. It saturates.
+Value bytesOfPart(ImplicitLocOpBuilder &b, OpenSymbols &symbols, ArrayAttr sizes) {
+  const auto valueOf = [&](Extent extent) { return symbols.valueOf(b, extent); };
+  Value largest = valueOf(0);
+  for (const nd::ExtentsAttr factors : sizes.getAsRange<nd::ExtentsAttr>())
+    largest = arith::MaxSIOp::create(b, largest, saturatedProduct(b, factors.getValue(), valueOf));
+  const Value padded = arith::AddIOp::create(b, largest, valueOf(abi::kAlignment - 1));
+  return arith::AndIOp::create(b, padded, valueOf(-abi::kAlignment));
+}
+
+ArrayAttr sizesOfPart(func::FuncOp main, unsigned argument) {
+  return main.getArgAttrOfType<ArrayAttr>(argument, kArenaPartAttribute);
+}
+
+int64_t arenaBytes(func::FuncOp main) {
+  for (BlockArgument argument : llvm::reverse(main.getArguments()))
+    if (main.getArgAttr(argument.getArgNumber(), kArenaAttribute))
+      return cast<MemRefType>(argument.getType()).getNumElements();
+  return 0;
+}
+
+/// Defines the `abi::OpenArenaBytes`, if the arena of `main` has parts.
+void defineOpenArenaBytes(ImplicitLocOpBuilder b, func::FuncOp main) {
+  SmallVector<ArrayAttr> parts;
+  for (const unsigned argument : llvm::seq(main.getNumArguments()))
+    if (const ArrayAttr sizes = sizesOfPart(main, argument))
+      parts.push_back(sizes);
+  if (parts.empty())
+    return;
+  auto function =
+      func::FuncOp::create(b, abi::kOpenArenaBytesName,
+                           b.getFunctionType(b.getType<LLVM::LLVMPointerType>(), b.getI64Type()));
+  b.setInsertionPointToEnd(function.addEntryBlock());
+  OpenSymbols symbols(function.getArgument(0));
+  const Value limit = symbols.valueOf(b, abi::kUnattainableBytes);
+  Value sum = symbols.valueOf(b, 0);
+  for (const ArrayAttr sizes : parts) {
+    const Value bytes = bytesOfPart(b, symbols, sizes);
+    sum = arith::MinSIOp::create(b, arith::AddIOp::create(b, sum, bytes), limit);
+  }
+  func::ReturnOp::create(b, sum);
 }
 
 /// Builds the memref of one buffer from the entry's `arguments`.
-static Value loadBuffer(ImplicitLocOpBuilder &b, const LLVMTypeConverter &converter,
-                        ValueRange arguments, MemRefType type, BufferSlot slot) {
-  const Type pointer = b.getType<LLVM::LLVMPointerType>(), i64 = b.getI64Type();
-  const auto element = [&](EntryArgument array, Type word, size_t index) -> Value {
-    const LLVM::GEPArg offset = static_cast<int32_t>(index);
-    auto load = LLVM::LoadOp::create(
-        b, word, LLVM::GEPOp::create(b, pointer, word, arguments[array], ArrayRef(offset)));
-    load.setInvariant(true);
-    return load;
-  };
-  const Value data = element(Buffers, pointer, slot.buffer);
-  const Shape shape = nd::dimsOf(type.getShape());
-  // A descriptor is the allocated and the aligned pointer, the offset, the extents and the strides.
-  SmallVector<Value> fields{data, data, LLVM::ConstantOp::create(b, i64, 0)};
-  if (hasFixedLayout(type))
-    for (int64_t known : core::concat(shape, core::denseStrides(shape)))
-      fields.push_back(LLVM::ConstantOp::create(b, i64, known));
-  else
-    for (size_t word = 0; word < 2 * shape.size(); ++word)
-      fields.push_back(element(Layout, i64, slot.layoutWord + word));
-  const Value descriptor = MemRefDescriptor::pack(b, b.getLoc(), converter, type, fields);
-  // The conversion to LLVM casts this memref back to a descriptor, and the two casts cancel.
-  return UnrealizedConversionCastOp::create(b, type, descriptor).getResult(0);
+Value loadBuffer(ImplicitLocOpBuilder &b, ValueRange arguments, OpenSymbols &symbols, Value buffer,
+                 const BufferSlot &slot) {
+  const auto type = cast<MemRefType>(buffer.getType());
+  const Type pointer = arguments[Buffers].getType();
+  const Value data = loadWord(b, arguments[Buffers], pointer, slot.buffer);
+  if (slot.offset)
+    return rowMajorAt(b, type, LLVM::GEPOp::create(b, pointer, b.getI8Type(), data, slot.offset),
+                      slot.bytes);
+  SmallVector<Value> words;
+  if (slot.layoutWord) {
+    for (const size_t word : llvm::seq<size_t>(2 * type.getRank()))
+      words.push_back(loadWord(b, arguments[Layout], b.getI64Type(), *slot.layoutWord + word));
+    return stridedAt(b, type, data, words);
+  }
+  for (const Extent extent : extentsOfBuffer(buffer).extents())
+    words.push_back(symbols.valueOf(b, extent));
+  return rowMajorAt(b, type, data, words);
 }
 
 /// Each block loads a buffer where it first needs it. As parameters, thousands of buffers would all
 /// be live at once and fill the stack, and LLVM would take quadratic time over them.
-static void turnIntoEntry(func::FuncOp main) {
-  ImplicitLocOpBuilder b(main.getLoc(), main.getContext());
+void turnIntoEntry(func::FuncOp main) {
   Block &body = main.front();
+  auto b = ImplicitLocOpBuilder::atBlockBegin(main.getLoc(), &body);
   const unsigned count = body.getNumArguments();
+  const int64_t staticBytes = arenaBytes(main);
   const SmallVector<Type> pointers(Failure + 1, b.getType<LLVM::LLVMPointerType>());
   body.addArguments(pointers, SmallVector<Location>(pointers.size(), b.getLoc()));
   const ValueRange arguments = body.getArguments().drop_front(count);
+  OpenSymbols symbols(cast<BlockArgument>(arguments[Layout]));
 
   DenseMap<Value, BufferSlot> slots;
-  size_t layoutWords = 0;
+  size_t addresses = 0, layoutWords = 0;
+  // The parts lie behind the static offsets of the arena, which is the next address after them.
+  Value partsEnd;
   for (BlockArgument argument : body.getArguments().take_front(count)) {
-    if (auto type = dyn_cast<MemRefType>(argument.getType())) {
-      slots[argument] = {argument.getArgNumber(), layoutWords};
-      layoutWords += hasFixedLayout(type) ? 0 : 2 * type.getRank();
+    const unsigned position = argument.getArgNumber();
+    const auto type = dyn_cast<MemRefType>(argument.getType());
+    if (!type) {
+      // The one that is neither buffer nor symbol is the pointer that `tnp-lower-raises` added.
+      const core::Atom *symbol = kernel::symbolOf(argument);
+      argument.replaceAllUsesWith(symbol ? symbols.valueOf(*symbol) : arguments[Failure]);
+    } else if (const ArrayAttr sizes = sizesOfPart(main, position)) {
+      const Value offset = partsEnd ? partsEnd : symbols.valueOf(b, staticBytes);
+      const Value bytes = bytesOfPart(b, symbols, sizes);
+      slots[argument] = {.buffer = addresses, .offset = offset, .bytes = bytes};
+      partsEnd = arith::AddIOp::create(b, offset, bytes);
+    } else if (main.getArgAttr(position, kExtentsAttribute) ||
+               (type.hasStaticShape() && type.getLayout().isIdentity())) {
+      slots[argument] = {addresses++};
     } else {
-      // The one argument that is no buffer is the pointer that `tnp-lower-raises` added.
-      argument.replaceAllUsesWith(arguments[Failure]);
+      slots[argument] = {addresses++, layoutWords};
+      layoutWords += 2 * type.getRank();
     }
   }
-  const LLVMTypeConverter converter(b.getContext());
   DenseMap<std::pair<Value, Block *>, Value> loaded;
   main.walk([&](Operation *user) {
     b.setInsertionPoint(user);
@@ -88,8 +173,7 @@ static void turnIntoEntry(func::FuncOp main) {
       if (const auto slot = slots.find(use.get()); slot != slots.end()) {
         Value &buffer = loaded[{use.get(), user->getBlock()}];
         if (!buffer)
-          buffer = loadBuffer(b, converter, arguments, cast<MemRefType>(use.get().getType()),
-                              slot->second);
+          buffer = loadBuffer(b, arguments, symbols, use.get(), slot->second);
         use.set(buffer);
       }
   });
@@ -104,28 +188,22 @@ static void turnIntoEntry(func::FuncOp main) {
   // These let LLVM hoist the loads out of loops and branches, and repeat one in place of a spill.
   main.setArgAttr(Buffers, LLVM::LLVMDialect::getAlignAttrName(),
                   b.getI64IntegerAttr(alignof(void *)));
-  if (!slots.empty())
+  if (addresses > 0)
     main.setArgAttr(Buffers, LLVM::LLVMDialect::getDereferenceableAttrName(),
-                    b.getI64IntegerAttr(static_cast<int64_t>(slots.size() * sizeof(void *))));
+                    b.getI64IntegerAttr(static_cast<int64_t>(addresses * sizeof(void *))));
 }
 
-static int64_t arenaBytes(func::FuncOp main) {
-  for (BlockArgument argument : main.getArguments())
-    if (main.getArgAttr(argument.getArgNumber(), kArenaAttribute))
-      return cast<MemRefType>(argument.getType()).getNumElements();
-  return 0;
-}
-
-namespace {
 struct AddEntryPointPass : impl::AddEntryPointPassBase<AddEntryPointPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto main = module.lookupSymbol<func::FuncOp>("main");
     if (!main || main.isDeclaration() || main.getNumResults() > 0 ||
-        !llvm::all_of(main.getArgumentTypes(), [](Type type) {
-          return isBufferType(type) || isa<LLVM::LLVMPointerType>(type);
+        !llvm::all_of(main.getArguments(), [](Value argument) {
+          return isBufferType(argument.getType()) || kernel::symbolOf(argument) ||
+                 isa<LLVM::LLVMPointerType>(argument.getType());
         })) {
-      module.emitError("needs a function @main that takes only buffers and returns nothing");
+      module.emitError(
+          "needs a function @main that takes only buffers and symbols, and returns nothing");
       return signalPassFailure();
     }
 
@@ -140,8 +218,10 @@ struct AddEntryPointPass : impl::AddEntryPointPassBase<AddEntryPointPass> {
 
     LLVM::GlobalOp::create(b, b.getI64Type(), /*isConstant=*/true, LLVM::Linkage::External,
                            abi::kArenaBytesName, b.getI64IntegerAttr(arenaBytes(main)));
+    defineOpenArenaBytes(b, main);
     turnIntoEntry(main);
   }
 };
+
 } // namespace
 } // namespace tnp::codegen

@@ -1,9 +1,10 @@
 // A call's entry reads:
 //
 //   {"target": "mpi.all_reduce", "effect": true, "attributes": {"purpose": "a sum", "ranks": 2},
-//    "operands": [{"dtype": "float32", "shape": [3]}]}
+//    "operands": [{"dtype": "float32", "shape": [3]}],
+//    "results": [{"dtype": "float32", "shape": [3]}]}
 //
-// The target's type rule gives the results again.
+// An extent that is known only at run time is -1. Each call then passes all of its extents.
 #include "Codegen/LLVM/CallTable.h"
 
 #include "Core/Assert.h"
@@ -52,20 +53,32 @@ static core::CallAttribute readAttribute(const json::Value &value) {
   return number;
 }
 
+static json::Value write(std::span<const Spec> specs) {
+  json::Array list;
+  for (const auto &[shape, dtype] : specs)
+    list.push_back(json::Object{{"dtype", llvm::StringRef(name(dtype))}, {"shape", write(shape)}});
+  return list;
+}
+
+static std::vector<Spec> readSpecs(const json::Array &list) {
+  std::vector<Spec> specs;
+  for (const json::Value &spec : list)
+    specs.push_back({readList(*spec.getAsObject()->getArray("shape")),
+                     core::dtypeNamed(spec.getAsObject()->getString("dtype").value()).value()});
+  return specs;
+}
+
 std::string writeCallTable(llvm::ArrayRef<core::CallSite> sites) {
   json::Array table;
   for (const core::CallSite &site : sites) {
     json::Object attributes;
     for (const auto &[key, value] : site.call.attributes)
       attributes[key] = std::visit([](const auto &held) { return write(held); }, value);
-    json::Array operands;
-    for (const auto &[shape, dtype] : site.operands)
-      operands.push_back(
-          json::Object{{"dtype", llvm::StringRef(name(dtype))}, {"shape", write(shape)}});
     table.push_back(json::Object{{"target", llvm::StringRef(site.call.name())},
                                  {"effect", site.call.hasEffect},
                                  {"attributes", std::move(attributes)},
-                                 {"operands", std::move(operands)}});
+                                 {"operands", write(site.operands)},
+                                 {"results", write(site.results)}});
   }
   return llvm::formatv("{0}", json::Value(std::move(table)));
 }
@@ -80,12 +93,8 @@ std::vector<core::CallSite> readCallTable(llvm::StringRef text) {
     call.hasEffect = entry.getBoolean("effect").value();
     for (const auto &[key, attribute] : *entry.getObject("attributes"))
       call.attributes.emplace(key.str(), readAttribute(attribute));
-    std::vector<Spec> operands;
-    for (const json::Value &operand : *entry.getArray("operands"))
-      operands.push_back(
-          {readList(*operand.getAsObject()->getArray("shape")),
-           core::dtypeNamed(operand.getAsObject()->getString("dtype").value()).value()});
-    sites.emplace_back(std::move(call), std::move(operands));
+    sites.emplace_back(std::move(call), readSpecs(*entry.getArray("operands")),
+                       readSpecs(*entry.getArray("results")));
   }
   return sites;
 }

@@ -26,9 +26,13 @@ static void lower(rt::RaiseOp raise, Value failure, size_t number) {
                                raise.getMessage().str() + '\0', LLVM::Linkage::External);
   const Value error = arith::ConstantIntOp::create(b, llvm::to_underlying(raise.getError()), 64);
   const Value position = arith::ConstantIntOp::create(b, nd::failurePositionOf(raise.getLoc()), 64);
-  static_assert(offsetof(abi::Failure, shownCount) == 4 * sizeof(int64_t),
-                "these are its first fields, a word each");
-  const std::array<Value, 4> fields{message, error, raise.getElement(), position};
+  static_assert(offsetof(abi::Failure, shown) == 5 * sizeof(int64_t), "each field is a word");
+  SmallVector<Value> fields{message, error, raise.getElement(), position};
+  // The caller's `Failure` starts with none to show.
+  if (const ValueRange shown = raise.getShown(); !shown.empty()) {
+    fields.push_back(arith::ConstantIntOp::create(b, std::ssize(shown), 64));
+    llvm::append_range(fields, shown);
+  }
   for (auto [word, field] : llvm::enumerate(fields)) {
     const LLVM::GEPArg offset = static_cast<int32_t>(word);
     LLVM::StoreOp::create(

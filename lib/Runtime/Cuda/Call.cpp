@@ -115,7 +115,8 @@ void *Call::status() noexcept {
 std::int64_t Call::product(const abi::Product *product) noexcept {
   bool isTaken = true;
   guarded([&](Call &call) {
-    isTaken = call.gpu.blas.canCompute(*product, call.gpu);
+    isTaken = std::min({product->batch, product->rows, product->columns, product->depth}) > 0 &&
+              call.gpu.blas.canCompute(*product, call.gpu);
     if (isTaken)
       call.add(*product);
   });
@@ -123,17 +124,28 @@ std::int64_t Call::product(const abi::Product *product) noexcept {
 }
 
 void Call::foreignCall(const core::CallSite *site, void *const *buffers,
-                       std::int64_t position) noexcept {
+                       const std::int64_t *extents, std::int64_t position) noexcept {
   // In two steps, since flushing may find that a check has failed, and the call must then not run.
   guarded([](Call &call) { call.flush(); });
   guarded([&](Call &call) {
     try {
-      runtime::callOnGpu(call.gpu, *site, buffers);
+      runtime::callOnGpu(call.gpu, runtime::SiteOfRun(*site, extents).get(), buffers);
     } catch (...) {
-      // As on the CPU, the failure says where, and the exception takes the place of its message.
-      runtime::deferException();
-      call.failure = {.message = "a foreign call has failed", .position = position};
+      fail(position);
     }
+  });
+}
+
+void Call::fail(std::int64_t position) noexcept {
+  // A check among the commands so far comes first.
+  guarded([](Call &call) {
+    if (!call.commands.empty())
+      call.flush();
+  });
+  // As on the CPU, the failure says where, and the exception takes the place of its message.
+  guarded([&](Call &call) {
+    runtime::deferException();
+    call.failure = {.message = "the runtime has failed", .position = position};
   });
 }
 

@@ -30,7 +30,10 @@ public:
   static void *status() noexcept;
   static std::int64_t product(const abi::Product *product) noexcept;
   static void foreignCall(const core::CallSite *site, void *const *buffers,
-                          std::int64_t position) noexcept;
+                          const std::int64_t *extents, std::int64_t position) noexcept;
+
+  /// Ends the call with the exception that is being handled, unless it has failed before.
+  static void fail(std::int64_t position) noexcept;
 
   /// Waits for the commands so far, if the calling thread has a call.
   static void settle() noexcept;

@@ -2,9 +2,11 @@
 #include "Tracing/Function/Explain.h"
 
 #include "Array/Node.h"
+#include "Core/Bounds.h"
 #include "Core/Text.h"
 #include "Eager/CompiledProgram.h"
 #include "Eager/Copies.h"
+#include "Eager/OpenAxes.h"
 #include "Runtime/Blocking.h"
 #include "Runtime/Stopwatch.h"
 #include "tnp/settings.h"
@@ -118,7 +120,7 @@ std::vector<std::string> notesOn(const core::KernelReport &kernel,
   for (const core::StoreReport &store : kernel.stores) {
     const core::Location &location = locations[store.position];
     notes.push_back(
-        core::text("stores ", store.primitive, ' ', store.shape,
+        core::text("stores ", store.primitive, ' ', core::withUnknowns(store.shape),
                    location.file ? core::text(" of ", fileName(location), ':', location.line) : "",
                    ": ", store.reason));
   }
@@ -135,7 +137,7 @@ std::vector<Row> rowsOf(const core::KernelReport &kernel, Stopwatch::Total total
                    core::text(total.calls),
                    kernel.stages.empty() ? "" : core::text(threads),
                    core::text(std::fixed, std::setprecision(0), kernel.bytes),
-                   core::text(kernel.shape)};
+                   core::withUnknowns(kernel.shape)};
   for (std::size_t number = 0; const core::LoopReport &stage : kernel.stages) {
     Cells &cells = rows[number++].cells;
     cells[6] = core::text(stage.lanes);
@@ -157,10 +159,11 @@ std::string explain(const core::Program &program, std::string_view name, Arrays 
           name, ": explain runs the function, so it needs values; call it outside any trace");
     input = eager::CompiledProgram::asInput(input, device);
   }
+  const core::Dims symbols = eager::OpenAxes(program).valuesFor(inputs);
   std::vector<core::KernelReport> kernels;
   const eager::CompiledProgram compiled(program, [&] {
     const runtime::BlockingSection compiling;
-    return compiler::compileTimed(program, name, device, {}, kernels);
+    return compiler::compileTimed(program, name, device, symbols, kernels);
   }());
   // Another process may share its effects, and must then run it equally often.
   const Run run = bestRun(compiled, inputs, program.ties, kernels.size(),

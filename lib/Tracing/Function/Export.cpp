@@ -1,4 +1,4 @@
-// Has the object of a C function compiled, and words its header.
+// Has the object of a C function compiled, and writes it with its header.
 #include "Tracing/Function/Export.h"
 
 #include "Array/Handles.h"
@@ -7,6 +7,7 @@
 #include "Jit/Export.h"
 #include "Runtime/Callbacks.h"
 #include "Runtime/Interrupts.h"
+#include "Tracing/Function/ExportHeader.h"
 #include "Tracing/Function/ExportName.h"
 
 #include <cerrno>
@@ -16,16 +17,6 @@
 #include <system_error>
 
 namespace tnp::tracing {
-
-static std::string describe(std::string_view list, const std::vector<Spec> &specs, bool draws) {
-  std::string lines;
-  std::size_t position = 0;
-  for (const Spec &spec : specs)
-    lines += core::text(" *   ", list, '[', position++, "]: ", spec.dtype, ' ', spec.shape, '\n');
-  return draws
-             ? core::text(lines, " *   ", list, '[', position, "]: the random state, one uint64\n")
-             : lines;
-}
 
 /// The C functions that the object calls, and that its user must link.
 static std::set<std::string> importsOf(const Standalone &function) {
@@ -48,48 +39,6 @@ static std::set<std::string> importsOf(const Standalone &function) {
   return symbols;
 }
 
-static std::string declare(const std::set<std::string> &imports) {
-  if (imports.empty())
-    return "";
-  std::string lines =
-      "/* The program must define what follows. `buffers` has the inputs and then the outputs, "
-      "and\n"
-      " * `extents` their shapes, one after another. A result other than 0 fails as a value does.\n"
-      " */\n";
-  for (const std::string &name : imports)
-    lines += "int " + name + "(void *const *buffers, const int64_t *extents);\n";
-  return lines + '\n';
-}
-
-static std::string headerFor(const Standalone &function, const compiler::ExportRequest &request,
-                             const compiler::Exported &exported,
-                             const std::set<std::string> &imports) {
-  const bool draws =
-      !std::ranges::all_of(request.hidden, [](const auto &bytes) { return bytes.has_value(); });
-  const std::string &name = request.name;
-  return core::text("/* Written by tnp, for ", exported.machine,
-                    ".\n"
-                    " * Link its object file and: ",
-                    exported.needsMathLibrary ? "-l:libsleef.so.3 " : "",
-                    "-lm\n */\n"
-                    "#pragma once\n\n",
-                    imports.empty() ? "" : "#include <stdint.h>\n\n",
-                    "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
-                    "#define ",
-                    name, "_SCRATCH_BYTES ", exported.scratchBytes.value(),
-                    "\n\n"
-                    "/* Each buffer is row-major, and no output may overlap another buffer.\n",
-                    describe("in", function.inputs, draws),
-                    describe("out", function.outputs, draws),
-                    " * It needs the default floating-point modes: to nearest, with subnormals.\n"
-                    " * `scratch` is aligned as by malloc, and serves one call at a time.\n"
-                    " * It returns 0; or if a check fails, 1 for a value, 2 for an index, 3 for "
-                    "an overflow\n * and 4 for a singular or indefinite matrix.\n */\n"
-                    "int ",
-                    name, "(const void *const *in, void *const *out, void *scratch);\n\n",
-                    declare(imports), "#ifdef __cplusplus\n}\n#endif\n");
-}
-
 static void writeFile(const std::filesystem::path &path, const auto &write) {
   std::ofstream file(path, std::ios::binary);
   write(file);
@@ -101,7 +50,7 @@ static void writeFile(const std::filesystem::path &path, const auto &write) {
 }
 
 void exportTo(const std::filesystem::path &path, const ExportOptions &options,
-              const Standalone &function) {
+              Standalone function) {
   std::filesystem::path stem = path;
   if (stem.extension() == ".o" || stem.extension() == ".h")
     stem.replace_extension();
@@ -111,8 +60,12 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
         "export_to: the path must end in a file's name, and hold no null character");
   function.requireCalls(core::canExport);
   const std::set<std::string> imports = importsOf(function);
-  const compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
-                                        options.cpu, function.hiddenBytes()};
+  function.requireBoundedOutputs();
+  function.checkGuards();
+  compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
+                                  options.cpu, function.hiddenBytes()};
+  for (const Extent symbol : function.symbols)
+    request.bounds.push_back(core::rangeOf(symbol).highest);
   const runtime::BlockingSection compiling;
   const compiler::Exported exported = runtime::runInterruptibly(
       [function, request] { return compiler::exportFunction(function.program, request); });

@@ -7,7 +7,6 @@
 
 namespace tnp::tracing {
 
-void exportTo(const std::filesystem::path &path, const ExportOptions &options,
-              const Standalone &function);
+void exportTo(const std::filesystem::path &path, const ExportOptions &options, Standalone function);
 
 } // namespace tnp::tracing

@@ -1,7 +1,9 @@
 // What a function needs to run outside tnp.
 #include "Tracing/Function/Standalone.h"
 
+#include "Core/Bounds.h"
 #include "Core/CallTarget.h"
+#include "Core/Requirements.h"
 #include "Core/Text.h"
 
 #include <utility>
@@ -26,6 +28,26 @@ void Standalone::readInputsAs(std::span<const DType> dtypes) {
         program.body.begin(),
         {core::Convert{traced}, {buffer}, {converted}, /*weak=*/false, program.location});
   }
+}
+
+void Standalone::checkGuards() {
+  const auto count = std::ssize(program.body);
+  // No other trace can take over from this one, so every guard is an error.
+  const core::Message unfit =
+      core::Message::of(name, ": was not compiled for the extents ",
+                        Shape(symbols.begin(), symbols.end()), " of its open axes");
+  for (const core::ExtentGuard &guard : std::exchange(guards, {}))
+    core::appendCheck(program, guard.condition, guard.error.value_or(abi::ErrorKind::Value),
+                      guard.error ? guard.message : unfit);
+  for (core::Instruction &step : std::span(program.body).subspan(count))
+    step.location = program.location;
+  std::ranges::rotate(program.body, program.body.begin() + count);
+}
+
+void Standalone::requireBoundedOutputs() const {
+  for (const Spec &output : outputs)
+    if (!core::upperBoundsOf(output.shape))
+      core::fail<ValueError>(name, ": ", core::whyUnbounded(output.shape));
 }
 
 compiler::HiddenBytes Standalone::hiddenBytes() const {

@@ -5,6 +5,7 @@
 #include "Array/Placement.h"
 #include "Core/CallTarget.h"
 #include "Core/Observers.h"
+#include "Core/Requirements.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
@@ -246,16 +247,11 @@ void Trace::setRange(const Array &argument, Extent lowest, Extent highest) {
 // The outermost trace gets this call. The check belongs where the traced code is now.
 void Trace::check(const core::Condition &condition, abi::ErrorKind error,
                   const core::Message &message) {
-  using Relation = core::Condition::Relation;
   Trace *trace = current();
   const auto [relation, extent] = condition;
   if (!trace || !trace->extents().checked[static_cast<std::size_t>(relation)].insert(extent).second)
     return;
-  core::Program &program = trace->traced.program;
-  const Extent tested = relation == Relation::NonZero ? max(extent, -extent) - 1 : extent;
-  const std::int64_t highest = relation == Relation::Zero ? 0 : INT64_MAX;
-  program.append(core::Check{0, highest, error, message.format, message.shown},
-                 {program.append(core::ExtentValue{tested}, {})});
+  core::appendCheck(trace->traced.program, condition, error, message);
 }
 
 Arrays Trace::append(const core::Control &control, const Arrays &operands) {
