@@ -121,6 +121,62 @@ def test_sweeps(program, shapes):
     assert "sweep" in kernels_of(program, shapes)
 
 
+def check_one_trace(program, signature, calls):
+    """The first of `calls` gives the estimates. Where NumPy fails, so must the compiled code."""
+    specs = [tnp.Spec(shape, "float64") for shape in signature]
+    compiled = tnp.function(lambda *xs: program(tnp, *xs), input_signature=specs)
+    assert "sweep" in compiled.explain(*(sample(*shape) for shape in calls[0]))
+    for shapes in calls:
+        arrays = [sample(*shape) for shape in shapes]
+        try:
+            expected = program(np, *arrays)
+        except (IndexError, ValueError) as error:
+            with pytest.raises(type(error)):
+                compiled(*arrays)
+        else:
+            tnp.tree.map(check, compiled(*arrays), expected)
+    assert compiled.trace_count == 1
+
+
+@pytest.mark.parametrize(("program", "shapes"), SWEPT)
+def test_sweeps_over_any_number_of_rows(program, shapes):
+    (rows, *rest), *others = shapes
+    counts = [rows, 0, 1, 2, 3, rows // 16, rows // 7, rows // 3, 2 * rows + 1]
+    calls = [[(count, *rest), *others] for count in counts]
+    check_one_trace(program, [(None, *rest), *others], calls)
+
+
+def spread(xp, x):
+    roots = xp.sqrt(x) ** x
+    return roots / roots.sum(1, keepdims=True), (roots * roots.sum(1, keepdims=True)).sum(0)
+
+
+@pytest.mark.parametrize("program", [softmax, spread, heat, leapfrog])
+def test_sweeps_over_rows_of_any_length(program):
+    # Two rows of the longest are too much for a thread's workspace.
+    shapes = [(1333, 301), (0, 5), (5, 0), (1, 1), (5003, 2), (70, 1500), (3, 140_001)]
+    check_one_trace(program, [(None, None)], [[shape] for shape in shapes])
+
+
+def test_a_sweep_of_any_number_of_iterations():
+    def program(xp, u, times):
+        return repeat(xp, times.shape[0], lambda i, u: (xp.roll(u, 1) + u) / 2 + i, u)
+
+    counts = [20, 0, 1, 2, 83, 84, 85, 200]
+    check_one_trace(program, [(50_001,), (None,)], [[(50_001,), (count,)] for count in counts])
+
+
+def test_a_shift_beyond_the_halo():
+    def program(xp, u, shift):
+        def step(_, u):
+            return (u + xp.concatenate([u[shift.shape[0] :], u[: shift.shape[0]]])) / 2
+
+        return repeat(xp, 20, step, u)
+
+    shifts = [1, 0, 2, 1000, 30_000, 50_000]
+    check_one_trace(program, [(50_001,), (None,)], [[(50_001,), (shift,)] for shift in shifts])
+
+
 @pytest.mark.parametrize("wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"])
 @pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64", "complex128"])
 @pytest.mark.parametrize("shape", [(131, 277), (17, 16), (19, 3, 45)])
@@ -225,10 +281,12 @@ def test_shared_scatter_keeps_its_order():
     np.testing.assert_array_equal(actual, expected)
 
 
-def test_bits_do_not_depend_on_the_threads():
-    source = """
+@pytest.mark.parametrize("shape", [(3001, 67), (None, None)], ids=["static", "open"])
+def test_bits_do_not_depend_on_the_threads(shape):
+    source = f"""
         x = tnp.asarray(np.random.default_rng(0).random((3001, 67), "float32"))
-        for result in tnp.function(lambda x: (x.var(0), x.T @ (x / x.sum(1)[:, None])))(x):
+        f = lambda x: (x.var(0), x.T @ (x / x.sum(1)[:, None]))
+        for result in tnp.function(f, input_signature=[tnp.Spec({shape}, "float32")])(x):
             print(np.asarray(result).tobytes().hex())
     """
     assert len({run_program(source, TNP_NUM_THREADS=count) for count in "137"}) == 1

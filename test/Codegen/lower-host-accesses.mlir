@@ -33,3 +33,15 @@ func.func @no_arena() {
   %v = memref.alloca() : memref<i8>
   return
 }
+
+// -----
+
+// An element of a larger buffer is fetched from its own address.
+// CHECK-LABEL: func.func @element(
+// CHECK: arith.muli %{{.+}}, %c3_i64
+// CHECK: [[PLACE:%.+]] = llvm.getelementptr {{.*}}, i32
+// CHECK: call @tnp_gpu_read([[PLACE]], %c4_i64)
+func.func @element(%a: memref<?x3xi32>, %i: index) {
+  %x = memref.load %a[%i, %i] : memref<?x3xi32>
+  return
+}

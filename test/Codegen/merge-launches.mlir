@@ -94,3 +94,27 @@ func.func @variable(%n: i64) {
   memref.store %n, %v[] : memref<i64>
   return
 }
+
+// -----
+
+// A large launch must not run on extents that disagree. The host has both, and waits only if they do.
+// CHECK-LABEL: func.func @extents(
+// CHECK: [[STATUS:%.+]] = call @tnp_gpu_status()
+// CHECK: gpu.launch
+// CHECK: llvm.store %arg1,
+// CHECK: gpu.terminator
+// CHECK: arith.cmpi ne, %arg0, %arg1
+// CHECK: scf.if
+// CHECK: call @tnp_gpu_read([[STATUS]],
+// CHECK: gpu.launch
+func.func @extents(%n: i64, %m: i64, %a: memref<index>, %blocks: index) {
+  %c1 = arith.constant 1 : index
+  %differ = arith.cmpi ne, %n, %m : i64
+  runtime.raise if %differ value_error "{0} is not {1}" (%n) shown(%n, %m) {tnp.checks_extents}
+  gpu.launch blocks(%x, %y, %z) in (%gx = %blocks, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %c1, %by = %c1, %bz = %c1) {
+    memref.store %x, %a[] : memref<index>
+    gpu.terminator
+  }
+  return
+}

@@ -52,3 +52,20 @@ func.func @loops(%a: memref<8xindex>, %n: index) {
   }
   return
 }
+
+// -----
+
+// A buffer of run-time size goes as its address and its sizes.
+// CHECK-LABEL: func.func @sizes(
+// CHECK: memref.dim
+// CHECK: gpu.func @sizes_0([[FIRST:%[^:]+]]: memref<i64>, [[ROWS:%[^:]+]]: index, %{{[^:]+}}: i64) kernel
+// CHECK: memref.reinterpret_cast [[FIRST]] to offset: [0], sizes: [[[ROWS]], 3], strides: [3, 1]
+func.func @sizes(%a: memref<?x3xi64>, %n: i64) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%bx = %c1, %by = %c1, %bz = %c1) {
+    memref.store %n, %a[%c1, %c1] : memref<?x3xi64>
+    gpu.terminator
+  }
+  return
+}

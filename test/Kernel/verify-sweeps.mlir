@@ -220,3 +220,54 @@ func.func @f(%x: tensor<64xf32>) {
   }
   return
 }
+
+// -----
+
+// A time sweep leaves its results in other buffers than its carries, so it must run.
+#n0 = #ndarray.symbol<open 0 estimate 8>
+func.func @f(%x: tensor<64xf32>, %n: i64) {
+  // expected-error @below {{needs at least one iteration, whatever the values of its symbols}}
+  %r = kernel.time_sweep iterations #n0 steps 2 tile 8 halo 1 prologue 0
+      carries(%x : tensor<64xf32>) scratch(%x : tensor<64xf32>) symbols(%n) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>, %i: tensor<i64>):
+    %s = kernel.dispatch ins(%in : tensor<64xf32>) -> tensor<64xf32> {
+    ^bb0(%a: tensor<64xf32>):
+      kernel.yield %a : tensor<64xf32>
+    }
+    kernel.yield %s : tensor<64xf32>
+  }
+  return
+}
+
+// -----
+
+// A tile of run-time size is never empty either.
+#n0 = #ndarray.symbol<open 0 estimate 8>
+func.func @f(%x: tensor<64xf32>, %n: i64) {
+  // expected-error @below {{needs a positive tile size}}
+  %r = kernel.sweep rows [64] tile [#n0] ins(%x : tensor<64xf32>) symbols(%n) -> tensor<64xf32> {
+  ^bb0(%in: tensor<64xf32>):
+    %s = kernel.dispatch ins(%in : tensor<64xf32>) -> tensor<64xf32> {
+    ^bb0(%a: tensor<64xf32>):
+      kernel.yield %a : tensor<64xf32>
+    }
+    kernel.yield %s : tensor<64xf32>
+  }
+  return
+}
+
+// -----
+
+// Its rows are compared as expressions, so each extent needs one.
+func.func @f(%x: tensor<?xf32>) {
+  %r = kernel.sweep rows [64] tile [8] ins(%x : tensor<?xf32>) -> tensor<?xf32> {
+  ^bb0(%in: tensor<?xf32>):
+    // expected-error @below {{must have tensors whose extents are numbers or expressions}}
+    %s = kernel.dispatch ins(%in : tensor<?xf32>) -> tensor<?xf32> {
+    ^bb0(%a: tensor<?xf32>):
+      kernel.yield %a : tensor<?xf32>
+    }
+    kernel.yield %s : tensor<?xf32>
+  }
+  return
+}

@@ -2,7 +2,6 @@
 // over memory, and few enough that the application can interrupt.
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
-#include "Core/Conditions.h"
 #include "NDArray/Transforms/Cloner.h"
 
 #include "mlir/IR/Matchers.h"
@@ -109,21 +108,21 @@ void runInBlocks(nd::WhileOp loop, Count count) {
 }
 
 /// A sweep does not poll, so a long `for` becomes a loop over short ones, and one for the rest.
+/// `tnp-form-sweeps` does that itself where the number of iterations is known only at run time.
 void cutIfLong(nd::ForOp loop) {
   int64_t elements = 0;
   for (const Value carry : loop->getResults())
     elements = std::max(elements, sizeOf(carry));
-  const Extent iterations = loop.getNumber();
-  const int64_t likely = core::estimateOf(iterations);
-  if (elements <= kFewElements || likely < kLongWork / elements)
+  const int64_t iterations = core::staticValueOf(loop.getNumber()).value_or(0);
+  if (elements <= kFewElements || iterations < kLongWork / elements)
     return;
   // The inner loops stay long enough for time tiling.
   const int64_t each = std::max(kIterationsAtOnce, kWorkAtOnce / elements);
-  if (likely < 2 * each ||
+  if (iterations < 2 * each ||
       !llvm::all_of(nd::bodyOf(loop).without_terminator(), llvm::IsaPred<nd::PrimitiveOp>))
     return;
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  const auto run = [&](Extent count, const nd::Tensors &carries, const auto &indexOf) {
+  const auto run = [&](int64_t count, const nd::Tensors &carries, const auto &indexOf) {
     return nd::createControl(b, core::Control::Kind::For, count, carries,
                              [&](unsigned, nd::Tensors arguments) {
                                arguments.back() = indexOf(arguments.back());
@@ -136,10 +135,8 @@ void cutIfLong(nd::ForOp loop) {
         const nd::Tensor first = arguments.pop_back_val() * each;
         return run(each, arguments, [&](nd::Tensor index) { return first + index; });
       });
-  if (const Extent rest = iterations % each; !core::surelyEqual(rest, 0))
-    carries = run(rest, carries, [&](nd::Tensor index) {
-      return index + index.filledWithExtent(iterations - rest);
-    });
+  if (const int64_t rest = iterations % each; rest > 0)
+    carries = run(rest, carries, [&](nd::Tensor index) { return index + (iterations - rest); });
   IRRewriter(loop).replaceOp(loop, nd::valuesOf(carries));
 }
 

@@ -111,3 +111,100 @@ PROGRAMS = {
     "scan": (lambda a: tnp.scan(lambda c, x: (c + x, c * x), a[0], a), digits(20, 5)),
     "random": (lambda a: tnp.random.default_rng(1).normal(size=1000) + a, digits(1000)),
 }
+
+
+def triangle(a):
+    """Its extents follow from the loop's index alone."""
+    return tnp.fori_loop(0, 6, lambda i, x: x.at[i].set(x[i, : i * (a.shape[1] // 6)].sum()), a)
+
+
+def sparse_product(starts, columns, entries, x):
+    def row(i, y):
+        own = slice(starts[i], starts[i + 1])
+        return y.at[i].set((entries[own] * x[columns[own]]).sum())
+
+    return tnp.fori_loop(0, len(starts) - 1, row, tnp.zeros(len(starts) - 1, x.dtype))
+
+
+def sparse_matrix(*starts):
+    return np.array(starts), indices(9, starts[-1]), digits(starts[-1]), digits(9)
+
+
+def replace_selected(a):
+    return a.at[a > 0].set(tnp.cumsum(a[a > 0]))
+
+
+# Programs that compute some of their extents.
+COMPUTED = {
+    "small triangle": (triangle, digits(6, 600)),
+    "large triangle": (triangle, digits(6, 30_000)),
+    "small sparse product": (sparse_product, *sparse_matrix(0, 3, 3, 4, 700)),
+    "large sparse product": (sparse_product, *sparse_matrix(0, 3, 3, 4, 30_000)),
+    "mask": (lambda a: (a[a > 0] * 2, a[a[:, 0] > 0].sum(0), a[a > 9]), digits(300, 7)),
+    "assignment through a mask": (replace_selected, digits(2000)),
+    "nonzero": (tnp.nonzero, digits(30, 40)),
+    "unique": (tnp.unique, digits(300)),
+    "slices": (lambda a, i: (a[i:].cumsum(), tnp.sort(a[:i]), a[i:i]), digits(3000), np.array(-7)),
+}
+PROGRAMS |= COMPUTED
+
+
+def products(a, b):
+    return a @ b, tnp.maximum(a @ b, 0).T @ a
+
+
+def padded_rows(a):
+    return a[:, :4] * 2, (a[:, 1:] * 2).sum(1)
+
+
+SIZES = [(0,), (1,), (2,)]
+# Programs for open axes: a signature, and the values of its symbols for each call. The first call
+# gives their estimates.
+OPEN = {
+    "map": (lambda a, b: a * b + 1, ["n", "n"], [(1001,), *SIZES, (4096,)]),
+    "rows of vectors": (lambda a, b: a + b, ["n 40", "40"], [(33,), *SIZES]),
+    "rows at any pitch": (padded_rows, ["300 n"], [(8,), (7,), (4,), (1,), (0,)]),
+    "transposed": (lambda a, b: a.T + b, ["n m", "m n"], [(70, 50), (1, 2), (0, 3), (33, 17)]),
+    "pieces": (lambda a: tnp.concatenate([a[1:], tnp.pad(a, 2), a]), ["n"], [(1000,), *SIZES]),
+    "sum": (tnp.sum, ["n"], [(5,), *SIZES, (100_003,)]),
+    "sums": (
+        lambda a: (a.sum(0), a.sum(1)),
+        ["n m"],
+        [(700, 70), (0, 3), (3, 0), (1, 1), (2, 9000)],
+    ),
+    "first extremes": (lambda a: (a.argmax(), a.argmin(0)), ["n 7"], [(300,), (1,), (2,)]),
+    "softmax": (softmax, ["n 1000"], [(100,), *SIZES, (13,)]),
+    "softmax of any length": (softmax, ["n m"], [(100, 1000), (0, 3), (1, 1), (2, 20_001)]),
+    "scans": (lambda a: (a.cumsum(), a.cumsum(0), a.cumsum(1)), ["n 300"], [(30,), *SIZES]),
+    "sorts": (lambda a: (tnp.sort(a), tnp.argsort(a, 0)), ["2 n"], [(700,), *SIZES, (2500,)]),
+    "updates": (
+        lambda a, u: updates(a, (u[:, 0] + 4).astype(int), u),
+        ["9 6", "n 6"],
+        [(300,), *SIZES],
+    ),
+    "products": (products, ["n m", "m 30"], [(70, 90), (0, 3), (3, 0), (1, 1), (2, 2000)]),
+    "large product": (tnp.matmul, ["n 270", "270 280"], [(260,), *SIZES]),
+    "transform": (lambda a: tnp.fft.fft(a).real, ["n 24"], [(30,), *SIZES]),
+    "scan": (
+        lambda a: tnp.scan(lambda c, x: (c + x, c * x), a.sum(0), a),
+        ["n 5"],
+        [(20,), *SIZES],
+    ),
+    "loop": (
+        lambda a: tnp.fori_loop(0, 3, lambda i, x: x[::-1] + x + i, a),
+        ["n"],
+        [(5000,), *SIZES],
+    ),
+}
+
+
+def shape_of(axes, n=None, m=None):
+    return tuple({"n": n, "m": m}[axis] if axis in "nm" else int(axis) for axis in axes.split())
+
+
+def compile_open(name):
+    """The compiled function, and the arguments of each call."""
+    f, signature, calls = OPEN[name]
+    specs = [tnp.Spec(shape_of(axes), "float32") for axes in signature]
+    arguments = [[digits(*shape_of(axes, *sizes)) for axes in signature] for sizes in calls]
+    return tnp.function(f, input_signature=specs), arguments

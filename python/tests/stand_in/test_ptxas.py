@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from backends import Tnp
 from helpers import run_program
-from programs import PROGRAMS
+from programs import OPEN, PROGRAMS, compile_open
 from suites import EVERY
 from table import DTYPES, ELEMENTWISE, STATIC, Call, operands
 
@@ -49,6 +49,12 @@ def test_no_benchmark_spills(chip, device, workload):
 def test_every_emitter(chip, device, name):
     f, *arguments = PROGRAMS[name]
     assert assemble(ptx_of(f, arguments, device), chip)
+
+
+@pytest.mark.parametrize("name", OPEN)
+def test_every_emitter_with_open_axes(name):
+    compiled, calls = compile_open(name)
+    assert set(assemble(compiled.ir(*map(tnp.asarray, calls[0]), stage="ptx"), "sm_80")) == {0}
 
 
 @both_chips

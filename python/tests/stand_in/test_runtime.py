@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import check, run_program, run_ranks, sample
+from programs import COMPUTED, compile_open
 
 import tnp
 
@@ -98,6 +99,38 @@ def test_a_loop_longer_than_a_graph():
 def test_only_large_products_go_to_cublas(wrap, size, count):
     x = tnp.asarray(sample(size, size), device=FIRST)
     assert calls(lambda: wrap(tnp.matmul)(x, x), "cublasGemmStridedBatchedEx") == [count]
+
+
+def test_an_open_product_goes_to_cublas_when_it_is_large():
+    f, (large, *small) = compile_open("large product")
+    with tnp.device(FIRST):
+        assert calls(lambda: f(*large), "cublasGemmStridedBatchedEx") == [1]
+        assert calls(lambda: [f(*x) for x in small], "cublasGemmStridedBatchedEx") == [0]
+
+
+@pytest.mark.parametrize("name", ["map", "softmax", "scans", "sorts"])
+def test_nothing_is_launched_for_no_elements(name):
+    f, (first, empty, *_) = compile_open(name)
+    with tnp.device(FIRST):
+        f(*first)
+        assert calls(lambda: f(*empty), "cuLaunchKernel", "cuGraphLaunch") == [0, 0]
+
+
+def launches_and_fetches(name):
+    f, *arguments = COMPUTED[name]
+    arrays = [tnp.asarray(x, device=FIRST) for x in arguments]
+    return calls(lambda: tnp.function(f)(*arrays), "cuLaunchKernel", "cuStreamSynchronize")
+
+
+def test_the_host_fetches_only_extents_that_come_from_data():
+    assert launches_and_fetches("large triangle")[1] == 0
+    assert launches_and_fetches("large sparse product")[1] >= 4
+
+
+@pytest.mark.parametrize("name", ["small triangle", "small sparse product"])
+def test_a_loop_over_extents_with_small_bounds_stays_on_the_gpu(name):
+    launches, fetches = launches_and_fetches(name)
+    assert launches <= 2 and fetches <= 1
 
 
 def test_two_gpus():
