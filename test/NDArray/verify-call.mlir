@@ -46,7 +46,7 @@ func.func @f(%a: tensor<3xf32>) {
 // -----
 
 func.func @f(%a: tensor<3xf32, "sparse">) {
-  // expected-error @below {{takes no tensor with an encoding}}
+  // expected-error @below {{static or with its extents as its encoding}}
   %r = ndarray.call effect "mpi.all_reduce"(%a) with {ranks = 2, purpose = ""}
       : (tensor<3xf32, "sparse">) -> tensor<3xf32, "sparse">
   return

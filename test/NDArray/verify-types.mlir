@@ -1,9 +1,9 @@
 // The constraints on all arrays, and those of the ops without operands.
 // RUN: tnp-opt %s -split-input-file -verify-diagnostics
 
-// Extents are static.
+// An extent that is not static is in the encoding.
 func.func @f(%a: tensor<?xf32>) {
-  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
+  // expected-error @below {{must be a tensor of one of NumPy's dtypes}}
   %r = ndarray.negative %a : tensor<?xf32>
   return
 }
@@ -12,7 +12,7 @@ func.func @f(%a: tensor<?xf32>) {
 
 // The rank is known.
 func.func @f(%a: tensor<*xf32>) {
-  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
+  // expected-error @below {{must be a tensor of one of NumPy's dtypes}}
   %r = "ndarray.negative"(%a) : (tensor<*xf32>) -> tensor<*xf32>
   return
 }
@@ -21,7 +21,7 @@ func.func @f(%a: tensor<*xf32>) {
 
 // The element type is one of the dtypes.
 func.func @f(%a: tensor<4xi24>) {
-  // expected-error @below {{must be a static tensor of one of NumPy's dtypes}}
+  // expected-error @below {{must be a tensor of one of NumPy's dtypes}}
   %r = ndarray.negative %a : tensor<4xi24>
   return
 }
@@ -102,9 +102,9 @@ func.func @f() {
 
 // -----
 
-// Arrays have no encoding.
+// Arrays have no other encoding.
 func.func @f(%x: tensor<4xf32, "sparse">) {
-  // expected-error @below {{takes no tensor with an encoding}}
+  // expected-error @below {{static or with its extents as its encoding}}
   %r = ndarray.convert %x : tensor<4xf32, "sparse"> -> tensor<4xf64>
   return
 }
