@@ -103,7 +103,7 @@ public:
 
   void emit(kernel::GpuAttr schedule) {
     SmallVector<NestSchedule> nests;
-    SmallVector<ThreadMapping> mappings;
+    SmallVector<ThreadMapping, 1> mappings;
     for (auto [node, nest] : llvm::zip_equal(nodes, schedule.getReductions())) {
       nests.push_back(NestSchedule::of(cast<kernel::NestAttr>(nest), node->loops));
       mappings.emplace_back(b, graph, nests.back(), operandsOf(*node));
