@@ -17,6 +17,7 @@ class Backend:
     xp: Any = np
     cannot_run: tuple[str, ...] = ()  # workloads that it lacks the means for, or would unroll
     is_scientific = True  # whether it has NumPy's `linalg` and `fft`
+    has_slices_in_loops = True  # whether a slice's length may depend on a loop's index
 
     def array(self, value: NDArray[Any]) -> Array:
         return self.xp.asarray(value)
@@ -58,6 +59,7 @@ class Transforming(Backend):
     grad: Callable[[Program], Program]
     vmap: Callable[[Program], Program]
     jit: Callable[[Program], Program]
+    has_slices_in_loops = False
 
     def compile(self, function: Program) -> Program:
         return self.jit(function)
@@ -80,6 +82,8 @@ class Functional(Transforming):
 
 
 class Tnp(Functional):
+    has_slices_in_loops = True
+
     def __init__(self) -> None:
         import tnp
 

@@ -7,6 +7,7 @@ import numpy as np
 from backends import Program
 from numba import njit, prange
 from numpy.typing import NDArray
+from slices import SLICES
 
 serial: Callable[[Program], Program] = njit(fastmath=True, error_model="numpy")
 parallel: Callable[[Program], Program] = njit(fastmath=True, error_model="numpy", parallel=True)
@@ -106,9 +107,72 @@ def gauss_seidel(grid: NDArray[Any]) -> NDArray[Any]:
     return u
 
 
+@serial
+def csr_product(
+    starts: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], x: NDArray[Any]
+) -> NDArray[Any]:
+    y = np.empty(len(starts) - 1)
+    for i in range(len(y)):
+        total = 0.0
+        for k in range(starts[i], starts[i + 1]):
+            total += values[k] * x[columns[k]]
+        y[i] = total
+    return y
+
+
+@serial
+def dot(x: NDArray[Any], y: NDArray[Any], count: int) -> float:
+    total = 0.0
+    for k in range(count):
+        total += x[k] * y[k]
+    return total
+
+
+@serial
+def cholesky(matrix: NDArray[Any]) -> NDArray[Any]:
+    a = matrix.copy()
+    for i in range(len(a)):
+        for j in range(i):
+            a[i, j] = (a[i, j] - dot(a[i], a[j], j)) / a[j, j]
+        a[i, i] = np.sqrt(a[i, i] - dot(a[i], a[i], i))
+    return a
+
+
+@serial
+def forward_substitution(lower: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
+    x = np.empty_like(y)
+    for i in range(len(x)):
+        x[i] = (y[i] - dot(lower[i], x, i)) / lower[i, i]
+    return x
+
+
+@serial
+def lu(matrix: NDArray[Any]) -> NDArray[Any]:
+    a = matrix.copy()
+    for i in range(len(a)):
+        for j in range(i):
+            a[i, j] = (a[i, j] - dot(a[i], a[:, j], j)) / a[j, j]
+        for j in range(i, len(a)):
+            a[i, j] -= dot(a[i], a[:, j], i)
+    return a
+
+
+@serial
+def elimination(matrix: NDArray[Any]) -> NDArray[Any]:
+    a = matrix.copy()
+    for k in range(len(a)):
+        for i in range(k + 1, len(a)):
+            a[i, k] /= a[k, k]
+            factor, row, pivots = a[i, k], a[i, k + 1 :], a[k, k + 1 :]
+            for j in range(len(row)):
+                row[j] -= factor * pivots[j]
+    return a
+
+
 LOOPS: dict[str, Program] = {
     **{f"sigmoid_{n}": serial(sigmoid) for n in (1, 32, 1024)},
     **{f"sigmoid_{n}": parallel(sigmoid) for n in (2**15, 2**20)},
     **{f.__name__: f for f in (softmax, column_variance, n_body, nearest_centroid)},
     **{f.__name__: f for f in (heat_equation, gauss_seidel)},
+    **{workload.name: globals()[workload.build.__name__] for workload in SLICES},
 }

@@ -11,6 +11,7 @@ import numpy as np
 from backends import BACKENDS, Backend, Program, TnpOpen, Transforming
 from results import Measurement
 from scientific import SCIENTIFIC
+from slices import SLICES
 from suites import select
 from workloads import Workload
 
@@ -55,9 +56,11 @@ def program(name: str, backend: Backend, workload: Workload) -> Program | None:
         return None
     if workload in SCIENTIFIC and not backend.is_scientific:
         return None
+    if workload in SLICES and not backend.has_slices_in_loops:
+        return None
     function = workload.build(backend)
     if isinstance(backend, TnpOpen):
-        if workload.eager:
+        if workload.eager or workload.draw:
             return None
         return backend.compile_for(function, workload.open_shapes(), workload.dtype)
     return function if workload.eager else backend.compile(function)

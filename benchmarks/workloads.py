@@ -20,10 +20,13 @@ class Workload:
     eager: bool = False  # time it op by op instead of compiled
     transforms: bool = False  # needs a `Transforming` backend
     batched: tuple[int, ...] = (0,)  # the inputs whose leading axis is the batch, or the rows
+    draw: Callable[[np.random.Generator], list[NDArray[Any]]] | None = None  # in place of `shapes`
 
     def inputs(self) -> list[NDArray[Any]]:
         """Drawn from a fixed seed, so that every backend computes on the same numbers."""
         rng = np.random.default_rng(0)
+        if self.draw:
+            return self.draw(rng)
         return [rng.standard_normal(shape).astype(self.dtype) for shape in self.shapes]
 
     def open_shapes(self) -> list[tuple[int | None, ...]]:
