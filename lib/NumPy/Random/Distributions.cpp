@@ -20,7 +20,7 @@ static Array untilAccepted(const Array &drawn, const auto &attempt) {
       [&](const Array &, const Arrays &sofar) {
         return Arrays{where(isnan(sofar[0]), attempt(), sofar[0])};
       },
-      {drawn})[0];
+      {drawn}, std::nullopt)[0];
 }
 
 //===--- Counts ---===//
