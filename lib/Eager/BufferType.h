@@ -16,15 +16,11 @@ constexpr KnownExtent loop(std::size_t number) {
   return static_cast<KnownExtent>(static_cast<std::size_t>(KnownExtent::FirstLoop) + number);
 }
 
-/// The number that stands for `extent` in a kernel's program. `tnp-make-strided-kernel` turns those
-/// other than 1 into run-time values.
-constexpr std::int64_t placeholderFor(KnownExtent extent) {
-  // No pass treats the first as small, and no offset into memory reaches the second.
-  constexpr std::int64_t kFirstLoop = 1000, kUnbounded = std::int64_t{1} << 48;
-  if (extent < KnownExtent::FirstLoop)
-    return extent == KnownExtent::One ? 1 : kUnbounded;
-  return kFirstLoop + static_cast<int>(extent) - static_cast<int>(KnownExtent::FirstLoop);
-}
+/// The value of `KnownExtent::Unbounded`. No offset into memory reaches it.
+inline constexpr std::int64_t kUnboundedExtent = std::int64_t{1} << 48;
+
+/// `extent` in a kernel's program. That of a loop is an open symbol.
+Extent extentFor(KnownExtent extent);
 
 /// What is known of a stride.
 enum class Stride : std::uint8_t { Zero, Unit, Any };
@@ -53,12 +49,13 @@ public:
   }
 
   std::uint64_t asWord() const { return word; }
-  /// With placeholders for extents.
+  /// With a symbol for the extent of each loop.
   Spec spec() const;
   /// With `compiler::kAnyStride` for those that are not known.
   core::Dims strides() const;
 
   friend bool operator==(BufferType, BufferType) = default;
+  friend bool describes(std::span<const BufferType> types, std::span<const std::int64_t> layout);
 
 private:
   static constexpr int kByteBits = 8, kStrideBits = 2;

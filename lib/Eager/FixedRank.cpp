@@ -70,11 +70,17 @@ void multiplyMatrices(const Matrices &lhs, const Matrices &rhs, const Array &res
   launch.run();
 }
 
+static core::ValueId countAlongLoop(core::Program &program, const core::ValueIds &) {
+  return program.append(core::Iota{extentFor(loop(0))}, {});
+}
+
 void fillWithIota(const Array &result) {
   if (result.size() == 0)
     return;
-  const core::Iota primitive{placeholderFor(loop(0))};
-  Launch launch(primitive, result.device(), /*buffers=*/1, result.size());
+  const FusedFunction function{
+      reinterpret_cast<const void *>(countAlongLoop),
+      [](std::span<const Spec> specs) { return programOf(specs, countAlongLoop); }};
+  Launch launch(function, result.device(), /*buffers=*/1, result.size());
   launch.add(nodeOf(result).data, int64, {{result.size(), loop(0), 1, Stride::Unit}});
   launch.run();
 }

@@ -14,6 +14,12 @@ using core::Dims;
 
 namespace {
 
+/// Its inputs are a matrix, and the numbers of some rows.
+core::ValueId gatherRows(core::Program &program, const core::ValueIds &in) {
+  const Extent length = program.specs[in[0]].shape.extent(1);
+  return program.append(core::Gather{.axes = 0, .window = {1, length}}, in);
+}
+
 class Runs {
 public:
   /// With `apart`, two runs are the same or do not meet.
@@ -37,8 +43,10 @@ public:
 
   /// Copies each run to a row of `packed`.
   void gatherTo(const Array &packed) const {
-    const core::Gather primitive{.axes = 0, .window = {1, placeholderFor(knownLength())}};
-    Launch launch(primitive, packed.device(), /*buffers=*/3, packed.size());
+    const FusedFunction function{
+        reinterpret_cast<const void *>(gatherRows),
+        [](std::span<const Spec> specs) { return programOf(specs, gatherRows); }};
+    Launch launch(function, packed.device(), /*buffers=*/3, packed.size());
     addMatrix(launch);
     addOffsets(launch);
     addPacked(launch, packed);
@@ -64,7 +72,7 @@ private:
     const DType dtype = node.spec.dtype;
     launch.add(
         node.data + lowest * core::infoOf(dtype).bytes, dtype,
-        {{placeholderFor(KnownExtent::Unbounded), KnownExtent::Unbounded, 1, Stride::Unit},
+        {{kUnboundedExtent, KnownExtent::Unbounded, 1, Stride::Unit},
          {length, knownLength(), stride, stride == 1 || length == 1 ? Stride::Unit : Stride::Any}});
   }
 

@@ -2,12 +2,15 @@
 #include "Eager/Kernels.h"
 
 #include "Core/Assert.h"
+#include "Core/ExtentScope.h"
 #include "Runtime/Blocking.h"
 
 namespace tnp::eager {
 
 const compiler::Executable &KernelTable::add(KernelKey key, const FusedFunction &function) {
   // The compiler is told only what the key holds, so the kernel suits every launch that finds it.
+  // Its symbols are its own, and mean nothing to a trace that may be under way.
+  const core::ExtentScope::Suspension apart;
   std::vector<Spec> specs;
   std::vector<core::Dims> strides;
   for (const BufferType type : key.buffers) {

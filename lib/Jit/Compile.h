@@ -66,7 +66,7 @@ Executable compileOracle(const core::Program &program);
 /// A stride that is known only when the kernel is called.
 inline constexpr std::int64_t kAnyStride = std::numeric_limits<std::int64_t>::min();
 
-/// One loop nest for all shapes: each extent of `program` other than 1 is a placeholder.
+/// One loop nest for all shapes: the open extents of `program` come with each launch.
 /// `strides` has an entry for each input, and then for each output.
 Executable compileKernel(const core::Program &program, std::span<const core::Dims> strides,
                          Device device);

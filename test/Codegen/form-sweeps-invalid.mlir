@@ -2,7 +2,7 @@
 // RUN: tnp-opt %s -verify-diagnostics -tnp-form-sweeps
 
 // Extents are static.
-// expected-error @below {{must take and return tensors of static shape, not 'tensor<?xf32>'}}
+// expected-error @below {{must take and return tensors that have their extents, not 'tensor<?xf32>'}}
 func.func @f(%x: tensor<?xf32>) {
   return
 }

@@ -1,8 +1,21 @@
-// RUN: tnp-opt %s -tnp-decompose-ops -tnp-ndarray-to-linalg -tnp-make-strided-kernel -verify-diagnostics
+// RUN: tnp-opt %s -split-input-file -tnp-ndarray-to-linalg -tnp-make-strided-kernel -verify-diagnostics
 
-// A reversal's offset comes from the placeholder, and would be wrong for every other extent.
-func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{has an index that holds for one extent only}}
-  %r = ndarray.slice %x starts [3] steps [-1] : tensor<4xf32> -> tensor<4xf32>
-  return %r : tensor<4xf32>
+// A buffer gives only its own extents.
+#n0 = #ndarray.symbol<open 0 estimate 256>
+!vector = tensor<?xf32, #ndarray.extents<#n0>>
+func.func @reversal(%x: !vector) -> !vector {
+  // expected-error @below {{must be the extent of an argument or a result}}
+  %r = ndarray.slice %x starts [#n0 - 1] steps [-1] : !vector -> !vector
+  return %r : !vector
+}
+
+// -----
+
+// And it gives them only to loops.
+#n0 = #ndarray.symbol<open 0 estimate 256>
+!vector = tensor<?xf32, #ndarray.extents<#n0>>
+func.func @length(%x: !vector) -> tensor<i64> {
+  // expected-error @below {{must serve only as the size of a new tensor}}
+  %r = ndarray.extent #n0
+  return %r : tensor<i64>
 }

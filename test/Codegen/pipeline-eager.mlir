@@ -23,7 +23,9 @@
 // RUN: not tnp-opt %s -tnp-eager=until=linalg 2>&1 | FileCheck %s -check-prefix=UNKNOWN
 // UNKNOWN: tnp-eager has no stage 'linalg'
 
-func.func @main(%x: tensor<2xf32> {tnp.strides = strided<[?]>}) -> tensor<2xf32> {
-  %r = ndarray.exp %x : tensor<2xf32>
-  return %r : tensor<2xf32>
+#n0 = #ndarray.symbol<open 0 estimate 256>
+!vector = tensor<?xf32, #ndarray.extents<#n0>>
+func.func @main(%x: !vector {tnp.strides = strided<[?]>}) -> !vector {
+  %r = ndarray.exp %x : !vector
+  return %r : !vector
 }

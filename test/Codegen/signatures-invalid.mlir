@@ -13,8 +13,8 @@ func.func @f() {
 
 // -----
 
-// Extents are static.
-// expected-error @below {{must take and return tensors of static shape, not 'tensor<?xf32>'}}
+// An extent is a number or an expression.
+// expected-error @below {{must take and return tensors that have their extents, not 'tensor<?xf32>'}}
 func.func @f(%x: tensor<?xf32>) {
   return
 }
@@ -22,7 +22,7 @@ func.func @f(%x: tensor<?xf32>) {
 // -----
 
 // Arguments are tensors.
-// expected-error @below {{must take and return tensors of static shape, not 'f32'}}
+// expected-error @below {{must take and return tensors that have their extents, not 'f32'}}
 func.func @f(%x: f32) {
   return
 }

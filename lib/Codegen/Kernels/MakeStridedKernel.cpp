@@ -1,15 +1,27 @@
-// Generalizes a function of placeholder extents into a kernel for all extents and strides.
+// Makes a function one kernel, which takes its extents and strides from its buffers.
+#include "Codegen/Kernels/ExpandExtents.h"
 #include "Codegen/Kernels/Kernel.h"
+#include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
 #include "Kernel/Fusible.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <map>
 
 using namespace mlir;
 
 namespace tnp::codegen {
 #define GEN_PASS_DEF_MAKESTRIDEDKERNELPASS
 #include "Codegen/Passes.h.inc"
+
+/// Inside a kernel, an extent needs no values of symbols.
+static void dropSymbolArguments(func::FuncOp function) {
+  function.walk([](kernel::ExtentOp extent) { extent.getSymbolsMutable().clear(); });
+  BitVector symbols(function.getNumArguments());
+  symbols.set(arrayArgumentsOf(function).size(), symbols.size());
+  std::ignore = function.eraseArguments(symbols);
+}
 
 /// Makes the body of `function` that of one dispatch, from its arguments to further ones.
 static kernel::DispatchOp wrapInDispatch(func::FuncOp function) {
@@ -47,48 +59,42 @@ static kernel::DispatchOp wrapInDispatch(func::FuncOp function) {
   return dispatch;
 }
 
-static void forgetExtents(Value value) {
-  if (auto type = dyn_cast<ShapedType>(value.getType()))
-    value.setType(type.clone(llvm::map_to_vector(
-        type.getShape(), [](int64_t extent) { return extent == 1 ? 1 : ShapedType::kDynamic; })));
-}
-
-static LogicalResult generalize(kernel::DispatchOp kernel) {
+/// Makes each run-time size that of an axis of a buffer.
+static LogicalResult readSizesOffBuffers(kernel::DispatchOp kernel) {
   Block &body = *kernel.getBody();
-  for (auto op : body.getOps<linalg::LinalgOp>())
-    for (AffineMap map : op.getIndexingMapsArray())
-      if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
-        return op.emitOpError("has an index that holds for one extent only");
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (isOpTriviallyDead(&op))
+      op.erase();
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &body);
-  DenseMap<int64_t, Value> extents;
-  for (Value tensor : body.getArguments())
-    for (auto [axis, placeholder] : llvm::enumerate(cast<ShapedType>(tensor.getType()).getShape()))
-      if (placeholder != 1 && !extents.contains(placeholder))
-        extents[placeholder] = tensor::DimOp::create(b, tensor, static_cast<int64_t>(axis));
+  std::map<Extent, Value, core::ExpressionOrder> sizes;
+  for (const Value tensor : body.getArguments())
+    for (auto [axis, extent] : llvm::enumerate(extentsOf(tensor).extents()))
+      if (!extent.is_static() && !sizes.contains(extent))
+        sizes[extent] = tensor::DimOp::create(b, tensor, static_cast<int64_t>(axis));
 
-  for (auto empty : body.getOps<tensor::EmptyOp>()) {
-    for (int64_t placeholder : empty.getType().getShape()) {
-      if (placeholder == 1)
-        continue;
-      if (!extents.contains(placeholder))
-        return empty.emitOpError("has an extent that no argument or result has: ") << placeholder;
-      empty.getDynamicSizesMutable().append(extents[placeholder]);
-    }
-  }
-
-  llvm::for_each(kernel.getOperands(), forgetExtents);
-  llvm::for_each(body.getArguments(), forgetExtents);
-  for (Operation &op : body)
-    llvm::for_each(op.getResults(), forgetExtents);
-  return success();
+  const auto replace = [&](kernel::ExtentOp op) -> WalkResult {
+    const auto size = sizes.find(op.getExtent());
+    if (size == sizes.end())
+      return op.emitOpError("must be the extent of an argument or a result");
+    if (!llvm::all_of(op->getUsers(), llvm::IsaPred<tensor::EmptyOp>))
+      return op.emitOpError("must serve only as the size of a new tensor");
+    IRRewriter(op).replaceOp(op, size->second);
+    return WalkResult::advance();
+  };
+  return failure(body.walk(replace).wasInterrupted());
 }
 
 namespace {
 struct MakeStridedKernelPass : impl::MakeStridedKernelPassBase<MakeStridedKernelPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(verifyOnTensors(function)) || failed(generalize(wrapInDispatch(function))))
+    if (failed(verifyOnTensors(function)))
       return signalPassFailure();
+    dropSymbolArguments(function);
+    if (failed(readSizesOffBuffers(wrapInDispatch(function))))
+      return signalPassFailure();
+    // No estimate suits all launches, so the schedule is chosen without one.
+    dropEncodings(function);
     function.setFunctionType(
         FunctionType::get(&getContext(), function.front().getArgumentTypes(), {}));
   }

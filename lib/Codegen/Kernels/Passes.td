@@ -3,13 +3,14 @@
 def MakeStridedKernelPass : Pass<"tnp-make-strided-kernel", "::mlir::func::FuncOp"> {
   let summary = "Makes a whole function one kernel for any extents and strides";
   let description = [{
-    This is how eager kernels enter. Each extent other than 1 is a placeholder, and equal ones stand
-    for the same run-time extent. An argument or result has the strides of its `tnp.strides`
-    attribute.
+    This is how eager kernels enter. Each open extent becomes the size of a buffer, and loses its
+    estimate. An argument or result has the strides of its `tnp.strides` attribute.
 
     ```mlir
-    func.func @copy(%x: tensor<2xf32> {tnp.strides = strided<[?]>}) -> tensor<2xf32> {
-      return %x : tensor<2xf32>
+    #n0 = #ndarray.symbol<open 0 estimate 256>
+    !vector = tensor<?xf32, #ndarray.extents<#n0>>
+    func.func @copy(%x: !vector {tnp.strides = strided<[?]>}, %n: i64 {tnp.symbol = #n0}) -> !vector {
+      return %x : !vector
     }
     ```
 

@@ -3,6 +3,8 @@
 
 #include "Array/Placement.h"
 #include "Array/Views.h"
+#include "Core/Assert.h"
+#include "Core/ExtentScope.h"
 #include "Core/FloatEnvironment.h"
 #include "Core/Promotion.h"
 #include "Eager/Call.h"
@@ -80,10 +82,16 @@ static core::Program traceComposite(const Composite &composite, std::span<const 
   // The kernel keeps the constants that are computed now, for calls in any floating-point mode.
   const core::DefaultFloatEnvironment environment;
   Trace trace("composite", /*isKept=*/true);
+  // The operands have one shape, with a symbol for each loop of the kernel.
+  for (const Extent symbol : operands[0].shape.extents())
+    core::ExtentScope::current()->addOpen(/*example=*/1, core::estimateOf(symbol),
+                                          core::kMaxExtent);
   Arrays arguments;
   for (const Spec &operand : operands)
     arguments.push_back(trace.addArgument(operand, false));
-  return trace.finish({composite.body(arguments)}).program;
+  Traced traced = trace.finish({composite.body(arguments)});
+  TNP_ASSERT(traced.guards.empty(), "an elementwise function holds for all extents");
+  return std::move(traced.program);
 }
 
 Array bindComposite(std::string_view name, const Composite &composite, Operands operands,
