@@ -55,18 +55,19 @@ if(BUILD_TESTING)
   # The table, the sweeps over it and the tests of cost each take minutes, so they run side by side.
   set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
   set(table test_table.py)
+  set(open test_table_open.py)
   set(sweeps test_bools.py test_higher_derivatives.py test_lent_memory.py test_table_arguments.py
     test_table_transformations.py)
   set(cost test_indexing_cost.py test_linalg_scaling.py test_peak_memory.py
     test_scaling_of_programs.py test_scaling_with_views.py test_transformed_cost.py)
-  set(others gpu stand_in ${table} ${sweeps} ${cost})
+  set(others gpu stand_in ${table} ${open} ${sweeps} ${cost})
   list(TRANSFORM others PREPEND --ignore=python/tests/)
   add_test(NAME Python COMMAND ${pytest} ${others})
-  foreach(group table sweeps cost)
+  foreach(group table open sweeps cost)
     list(TRANSFORM ${group} PREPEND python/tests/)
     add_test(NAME Python.${group} COMMAND ${pytest} ${${group}})
   endforeach()
-  set_tests_properties(Python Python.table Python.sweeps Python.cost PROPERTIES
+  set_tests_properties(Python Python.table Python.open Python.sweeps Python.cost PROPERTIES
     COST 200 TIMEOUT 1800 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};TNP_CACHE_DIR=;TNP_VERIFY_IR=1")
 

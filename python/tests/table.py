@@ -226,7 +226,7 @@ STATIC = [
     """.strip().split("\n    "),
 ]
 
-# The shapes of these depend on values, so they do not compile.
+# The shapes of these depend on values.
 DYNAMIC = [
     "nonzero(u), (a * k).nonzero(), where(k), nonzero(z)",
     "nonzero(s)",

@@ -167,9 +167,13 @@ DYNAMIC = _lines("""
     bincount(abs(i).ravel()), bincount(abs(i[0]), v[:3].real, 6)
     bincount(i[0])
     bincount(abs(i[0]), v[:3])
+    """)
+# Values decide the dtype of roots, and the rules for bins read them.
+EAGER_ONLY = _lines("""
     sort(abs(roots(v))), sort(roots(poly(v.real * 0 + [1, 2, 0, 4])))
     [histogram_bin_edges(g.real, r) for r in 'auto fd sturges sqrt rice scott doane stone'.split()]
     """)
+DYNAMIC += EAGER_ONLY
 
 # Their results compute in these or in a wider one.
 DTYPES = ["int32", "float32", "float64", "complex128"]

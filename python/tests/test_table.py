@@ -115,7 +115,7 @@ def test_matches_numpy(expression, dtype):
     arrays = [tnp.asarray(operand(expression, dtype, name)) for name in call.names]
     expected, eager = reference(expression, dtype), outcome(lambda: call(tnp, arrays))
     compiled = tnp.function(lambda *traced: call(tnp, traced))
-    if expression in DYNAMIC:
+    if expression in table_scientific.EAGER_ONLY:
         outcomes = [eager]
         if not isinstance(expected, type):
             with pytest.raises(tnp.TracerError):

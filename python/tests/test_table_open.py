@@ -11,6 +11,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from table import DYNAMIC, ELEMENTWISE, FIXED, STATIC, Call
+from table_scientific import EAGER_ONLY
 from test_table import outcome
 
 import tnp
@@ -204,7 +205,7 @@ class Group:
                     raise
 
 
-EXPRESSIONS = ELEMENTWISE + STATIC + DYNAMIC + SIZED
+EXPRESSIONS = [e for e in ELEMENTWISE + STATIC + DYNAMIC + SIZED if e not in EAGER_ONLY]
 
 
 @pytest.mark.parametrize("expression", [e for e in EXPRESSIONS if texts_of(e)])

@@ -66,13 +66,24 @@ Array array_equal(const Array &a1, const Array &a2, bool equal_nan) {
 
 Array array_equiv(const Array &a1, const Array &a2) {
   const Formula formula(a1, a2);
-  const auto broadcasts = [](Extent a, Extent b) {
-    return surelyEqual(a, 1) || surelyEqual(b, 1) || a == b || a == 1 || b == 1;
-  };
   const std::int64_t rank = std::max(a1.ndim(), a2.ndim());
-  const Array a = withRank(a1, rank), b = withRank(a2, rank);
-  return std::ranges::equal(a.shape().extents(), b.shape().extents(), broadcasts) ? all(a == b)
-                                                                                  : asarray(false);
+  Array a = withRank(a1, rank), b = withRank(a2, rank);
+  std::optional<Array> broadcasts;
+  for (std::int64_t axis = 0; axis < rank; ++axis) {
+    const Extent m = a.extent(axis), n = b.extent(axis);
+    if (surelyEqual(m, n) || surelyEqual(m, 1) || surelyEqual(n, 1))
+      continue;
+    if (m.is_static() && n.is_static())
+      return asarray(false);
+    // Whether an extent is 1 shows only at run time. Clipped positions then repeat its element.
+    const Array fits = (Array(m) == Array(n)) | (Array(m) == 1) | (Array(n) == 1);
+    broadcasts = broadcasts ? *broadcasts & fits : fits;
+    for (Array *x : {&a, &b})
+      *x = take(nonEmpty(*x, axis), arange(max(m, n)), axis, {"clip"});
+  }
+  if (!broadcasts)
+    return all(a == b);
+  return *broadcasts & (all(a == b) | (Array(min(countOf(a1), countOf(a2))) == 0));
 }
 
 Array asarray_chkfinite(const Array &a, std::optional<DType> dtype) {

@@ -171,10 +171,11 @@ Array kron(const Array &a, const Array &b) {
 Array cross(const Array &a, const Array &b, std::int64_t axisa, std::int64_t axisb,
             std::int64_t axisc, std::optional<std::int64_t> axis) {
   const auto components = [&](const Array &x, std::int64_t own) {
-    const std::int64_t length = x.shape()[normalizeAxis("cross", axis.value_or(own), x.ndim())];
-    if (length != 2 && length != 3)
-      fail<ValueError>("cross: needs vectors of 2 or 3 elements, got shape ", x.shape());
-    return unstack(x, axis.value_or(own));
+    own = normalizeAxis("cross", axis.value_or(own), x.ndim());
+    const Extent length = x.extent(own);
+    const Extent count = agreed(!core::isComputed(length) && length == 2 ? 2 : 3, length,
+                                "cross: needs vectors of 2 or 3 elements, got shape ", x.shape());
+    return unstack(fitted(x, own, count), own);
   };
   Arrays u = components(a, axisa), v = components(b, axisb);
   const auto component = [&](std::size_t i, std::size_t j) {

@@ -10,22 +10,39 @@ namespace tnp {
 
 using namespace numpy;
 
+/// `scan`, but a number of rows that is known now is unrolled, so that eager code compiles nothing.
+static std::pair<Array, Arrays> byCoefficient(const auto &step, Array carry, const Array &rows) {
+  if (!rows.extent(0).is_static())
+    return scan(step, carry, rows);
+  std::vector<Arrays> columns;
+  for (const Array &row : unstack(rows)) {
+    auto [next, given] = step(carry, row);
+    carry = std::move(next);
+    columns.resize(given.size());
+    for (std::size_t column = 0; column < given.size(); ++column)
+      columns[column].push_back(given[column]);
+  }
+  Arrays stacks;
+  for (const Arrays &column : columns)
+    stacks.push_back(stack(column));
+  return {carry, stacks};
+}
+
 Array polyval(const Array &p, const Array &x) {
   requireRank("polyval", p, 1);
-  constexpr auto step = [](const Array &sofar, const Array &at, const Array &next) {
+  constexpr auto body = [](const Array &sofar, const Array &at, const Array &next) {
     return sofar * at + next;
   };
   const DType dtype = resultType("polyval", p, asarray(x));
-  Array value = zeros_like(x);
-  if (p.ndim() == 1 && !p.shape().is_static()) {
-    const auto body = [&](const Array &sofar, const Array &next) {
-      return std::pair(composite<step>("polyval", dtype, dtype, sofar, x, next), Arrays());
-    };
-    return scan(body, astype(value, dtype), p).first;
-  }
-  for (const Array &coefficient : unstack(p))
-    value = composite<step>("polyval", dtype, dtype, value, x, coefficient);
-  return value;
+  const auto step = [&](const Array &sofar, const Array &next) {
+    return std::pair(composite<body>("polyval", dtype, dtype, sofar, x, next), Arrays());
+  };
+  // Without coefficients, NumPy's result has the shape and the dtype of `x`.
+  const Array zero =
+      p.extent(0).is_static()
+          ? zeros_like(x)
+          : zeros(broadcastShapes("polyval", x.shape(), core::dropFront(p.shape(), 1)), dtype);
+  return byCoefficient(step, zero, p).first;
 }
 
 static Array coefficientsOf(std::string_view function, const Array &p) {
@@ -48,10 +65,10 @@ Array polysub(const Array &a1, const Array &a2) { return termByTerm("polysub", s
 // A zero may have a derivative, so under a tape it stays.
 static Array trimmed(const Array &p, double tolerance = 0) {
   std::int64_t first = 0;
-  while (first + 1 < p.size() && !tracing::Tape::anyFollows(p) &&
+  while (surely(isBelow(first + 1, countOf(p))) && !tracing::Tape::anyFollows(p) &&
          isKnownToHold(abs(p(first)) <= tolerance))
     ++first;
-  return p.size() > 0 ? p(slice(first, {})) : zeros(1, p.dtype());
+  return nonEmpty(partAlong(p, 0, first, countOf(p) - first));
 }
 
 Array polymul(const Array &a1, const Array &a2) {
@@ -59,8 +76,8 @@ Array polymul(const Array &a1, const Array &a2) {
   const auto factorOf = [](const Array &given) {
     const Array p = trimmed(coefficientsOf("polymul", given));
     // A leading zero that is still there was not known while tracing.
-    if (p.size() > 1 && !tracing::Tape::anyFollows(p))
-      check(p(0) != 0,
+    if (!surely(isAtMost(countOf(p), 1)) && !tracing::Tape::anyFollows(p))
+      check((p(0) != 0) | (Array(countOf(p)) == 1),
             "polymul: when compiled or mapped it needs leading coefficients that are not "
             "zero, since they decide its length, but got a zero; convolve keeps them");
     return p;
@@ -72,16 +89,17 @@ std::pair<Array, Array> polydiv(const Array &u, const Array &v) {
   const Formula formula(u);
   const Array divisor = asInexact(coefficientsOf("polydiv", v));
   const Array dividend = asInexact(coefficientsOf("polydiv", u)) + zeros_like(divisor(0));
+  const Extent degree = max(countOf(divisor) - 1, 0), kept = min(degree, countOf(dividend));
   // As by hand, each step brings down one more coefficient.
-  Array rest = dividend(slice(divisor.size() - 1));
-  Arrays quotient;
-  for (std::int64_t next = divisor.size() - 1; next < dividend.size(); ++next) {
-    rest = concatenate({rest, dividend(slice(next, next + 1))});
-    quotient.push_back(rest(0) / divisor(0));
-    rest = (rest - quotient.back() * divisor)(slice(1, {}));
-  }
+  const auto step = [&](const Array &before, const Array &next) {
+    const Array rest = fitted(append(before, next), divisor.shape()), factor = rest(0) / divisor(0);
+    return std::pair(partAlong(rest - factor * divisor, 0, 1, degree), Arrays{factor});
+  };
+  const auto [rest, quotient] =
+      byCoefficient(step, withLength(dividend, degree), linalg::tailOf(dividend, kept));
   constexpr double kNegligible = 1e-8; // NumPy's
-  return {quotient.empty() ? zeros(1, rest.dtype()) : stack(quotient), trimmed(rest, kNegligible)};
+  return {quotient.empty() ? zeros(1, rest.dtype()) : nonEmpty(quotient[0]),
+          trimmed(linalg::headOf(rest, kept), kNegligible)};
 }
 
 static void requireNatural(std::string_view function, std::string_view what, std::int64_t n) {
@@ -115,11 +133,13 @@ Array poly(const Array &seq_of_zeros) {
   requireRank("poly", seq_of_zeros, 0, 2);
   const Array zeros = seq_of_zeros.ndim() == 2 ? linalg::eigvals(seq_of_zeros)
                                                : asInexact(atleast_1d(seq_of_zeros));
-  if (zeros.size() == 0)
+  if (countOf(zeros) == 0)
     return asarray(1.0);
-  Array p = withLength(ones(1, zeros.dtype()), zeros.size() + 1);
-  for (const Array &zero : unstack(zeros))
-    p -= zero * roll(p, 1);
+  const auto step = [](const Array &sofar, const Array &zero) {
+    return std::pair(sofar - zero * roll(sofar, 1), Arrays());
+  };
+  const Array p =
+      byCoefficient(step, withLength(ones(1, zeros.dtype()), countOf(zeros) + 1), zeros).first;
   return !iscomplexobj(seq_of_zeros) || isKnownToHold(sort(zeros) == sort(conjugate(zeros)))
              ? real(p)
              : p;
