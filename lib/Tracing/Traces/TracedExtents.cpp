@@ -242,28 +242,36 @@ ValueId TracedExtents::firstEqualTo(ValueId value) {
   return firstOf(value);
 }
 
+static core::Condition conditionFor(core::Comparison comparison, Extent a, Extent b) {
+  switch (comparison) {
+  case core::Comparison::Eq:
+    return core::isEqual(a, b);
+  case core::Comparison::Ne:
+    return core::isUnequal(a, b);
+  case core::Comparison::Lt:
+    return core::isBelow(a, b);
+  case core::Comparison::Le:
+    return core::isAtMost(a, b);
+  case core::Comparison::Gt:
+    return core::isBelow(b, a);
+  case core::Comparison::Ge:
+    break;
+  }
+  return core::isAtMost(b, a);
+}
+
 std::optional<bool> TracedExtents::decide(const core::Instruction &step) {
   const auto *compare = std::get_if<core::Compare>(std::get_if<core::Primitive>(&step.operation));
   if (!compare || !isOneInteger(trace.traced.program.specs[step.operands[0]]))
     return std::nullopt;
   const Expression a = expressionOf(step.operands[0], 0), b = expressionOf(step.operands[1], 0);
-  if (!a.isExact || !b.isExact || core::isComputed(Shape{a.extent, b.extent}))
+  if (!a.isExact || !b.isExact)
     return std::nullopt;
-  switch (compare->comparison) {
-  case core::Comparison::Eq:
-    return a.extent == b.extent;
-  case core::Comparison::Ne:
-    return a.extent != b.extent;
-  case core::Comparison::Lt:
-    return a.extent < b.extent;
-  case core::Comparison::Le:
-    return a.extent <= b.extent;
-  case core::Comparison::Gt:
-    return a.extent > b.extent;
-  case core::Comparison::Ge:
-    break;
-  }
-  return a.extent >= b.extent;
+  const core::Condition condition = conditionFor(compare->comparison, a.extent, b.extent);
+  // No guard can decide about a computed extent, but a proof can.
+  if (core::isComputed(condition.extent) && !core::surely(condition) && !core::surely(!condition))
+    return std::nullopt;
+  return trace.scope->decide(condition);
 }
 
 } // namespace tnp::tracing
