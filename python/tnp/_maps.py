@@ -76,7 +76,7 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             i: _core.moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None
         }
         counts = {i: batch.shape[0] for i, batch in batches.items()}
-        leaf_of = {count: i for i, count in counts.items() if isinstance(count, int)}
+        leaf_of = {count: i for i, count in counts.items() if type(count) is int}
         if len(leaf_of) > 1 or not batches:
             sizes = " and ".join(f"{size} for {path(i)}" for size, i in leaf_of.items()) or "none"
             raise ValueError(
@@ -91,7 +91,7 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             return fn(*row_args, **row_kwargs)
 
         # Sizes that are known only at run time are compared then.
-        are_known = all(isinstance(count, int) for count in counts.values())
+        are_known = all(type(count) is int for count in counts.values())
         operation = _core._map_rows if are_known else _core._map_equal_rows
         results, result_structure = _nodes.flatten(_map(operation, one_row, batches))
         moved = []
