@@ -23,12 +23,13 @@ struct Part {
 
 /// For a loop whose extent and edges are all numbers. There are none if it has no edge.
 static SmallVector<Part> partsOf(const KernelGraph &graph, LoopId loop) {
-  const int64_t extent = graph.counters(loop).end.value();
   std::set<int64_t> cuts;
-  for (const Bound *bound : boundsAlong(graph, loop))
+  for (const Bound *bound : boundsAlong(graph, loop)) {
+    const int64_t extent = graph.counters(loop).end.value();
     for (const int64_t cut :
          {int64_t{0}, bound->counters().begin.value(), bound->counters().end.value(), extent})
       cuts.insert(std::clamp<int64_t>(cut, 0, extent));
+  }
   SmallVector<Part> parts;
   for (auto [begin, end] : llvm::zip(cuts, llvm::drop_begin(cuts, cuts.empty() ? 0 : 1)))
     parts.push_back({begin, end});
