@@ -37,24 +37,28 @@ int main(void) {
 ARM = "aarch64-linux-gnu"
 
 
+def link(folder, source, triple=None, **_):
+    """The command that runs the C program `source`, linked with the export in `folder`."""
+    (folder / "main.c").write_text(source)
+    libraries = re.search("object file and: (.*)", (folder / "f.h").read_text())[1].split()
+    is_arm = triple == ARM
+    compiler = ["clang-22", f"--target={ARM}", "-fuse-ld=lld", "-static"] if is_arm else ["gcc"]
+    command = [*compiler, "-Wall", "-Werror", "main.c", "f.o", *libraries]
+    subprocess.run(command, cwd=folder, check=True)
+    return ["qemu-aarch64"] * is_arm + [folder / "a.out"]
+
+
 def build(folder, f, arguments, likes, **options):
     """A function that runs the exported `f`, and gives its status and arrays like `likes`."""
     tnp.function(f).export_to(
         folder / "f", *arguments[: f.__code__.co_argcount], name="f", **options
     )
     sizes = tuple("".join(f"{x.nbytes}, " for x in arrays) for arrays in (arguments, likes))
-    (folder / "main.c").write_text(DRIVER % sizes)
-    libraries = re.search("object file and: (.*)", (folder / "f.h").read_text())[1].split()
-    is_arm = options.get("triple") == ARM
-    compiler = ["clang-22", f"--target={ARM}", "-fuse-ld=lld", "-static"] if is_arm else ["gcc"]
-    command = [*compiler, "-Wall", "-Werror", "main.c", "f.o", *libraries]
-    subprocess.run(command, cwd=folder, check=True)
+    program = link(folder, DRIVER % sizes, **options)
 
     def run(*inputs):
         data = b"".join(x.tobytes() for x in inputs)
-        done = subprocess.run(
-            ["qemu-aarch64"] * is_arm + [folder / "a.out"], input=data, capture_output=True
-        )
+        done = subprocess.run(program, input=data, capture_output=True)
         ends = np.cumsum([0] + [x.nbytes for x in likes]) if done.returncode == 0 else []
         parts = zip(likes, ends, strict=False)
         return done.returncode, [
@@ -138,6 +142,65 @@ def test_captures_of_any_size_between_draws(tmp_path, options):
     x, state = sample(70), np.array(0, "uint64")
     _, (y, _) = build(tmp_path, f, [x, state], [x, state], **options)(x, state)
     np.testing.assert_array_equal(y, f(tnp.asarray(x)))
+
+
+# It passes 0, 1, 2 and so on with the extents in its arguments, and prints the status and the result.
+OPEN_DRIVER = """
+#include "f.h"
+#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **words) {
+  const int64_t n = atol(words[1]), m = atol(words[2]);
+  double x[300], y[300];
+  for (int i = 0; i < 300; ++i)
+    x[i] = i;
+  const void *in[] = {x, x};
+  void *out[] = {y};
+  int64_t size = -1;
+#ifdef f_SCRATCH_BYTES
+  const int64_t bytes = f_SCRATCH_BYTES;
+#else
+  const int64_t bytes = f_scratch_bytes(n, m);
+#endif
+  printf("%d", f(in, out, bytes < 0 ? NULL : malloc(bytes), n, m, &size));
+  for (int i = 0; i < size; ++i)
+    printf(" %g", y[i]);
+}
+"""
+
+
+@pytest.mark.parametrize(("bound", "options"), [(None, {}), (100, {}), (100, {"triple": ARM})])
+def test_open_axes_and_computed_extents(tmp_path, bound, options):
+    def f(x, y):
+        totals = tnp.cumsum(tnp.sort(x.sum(1) + y)[::-1])
+        return totals[totals % 3 > 0]
+
+    rows = tnp.OpenAxis(bound=bound)
+    signature = [tnp.Spec((rows, 3)), tnp.Spec((rows,))]
+    tnp.function(f, input_signature=signature).export_to(tmp_path / "f", **options)
+    assert ("#define f_SCRATCH_BYTES" in (tmp_path / "f.h").read_text()) == (bound is not None)
+    program = link(tmp_path, OPEN_DRIVER, **options)
+
+    def run(n, m):
+        printed = subprocess.check_output([*program, str(n), str(m)])
+        return [float(word) for word in printed.split()]
+
+    for n in 0, 1, 2, 100:
+        x, y = tnp.arange(3.0 * n).reshape(n, 3), tnp.arange(float(n))
+        assert run(n, n) == [0, *f(x, y).tolist()]
+    assert run(3, 4) == run(-1, -1) == [1]
+    if bound:
+        assert run(bound + 1, bound + 1) == [1]
+
+
+def test_the_header_gives_the_shapes_of_open_buffers(tmp_path):
+    f = tnp.function(lambda x: (x[1:], x[x[:, 0] > 0]))
+    f.export_to(tmp_path / "f", tnp.Spec((tnp.OpenAxis("rows", 9), 2)), name="f")
+    header = (tmp_path / "f.h").read_text()
+    assert "in[0]: float64 (n0, 2)" in header
+    assert "out[0]: float64 (pos(n0 - 1), 2)" in header
+    assert "out[1]: float64 (*size0, 2), in room for (n0, 2)" in header
+    assert 'n0: the extent of the axis "rows", from 0 to 9' in header
 
 
 STANDARD_HEADERS = """

@@ -186,9 +186,11 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
 
         The arguments' arrays only lend their shapes and dtypes, and a `Spec` can stand for one.
-        `name` is that of the C function, `triple` may be "aarch64-linux-gnu", and `cpu` a level
-        such as "x86-64-v3".
+        Without arguments, it takes the `input_signature`. `name` is that of the C function, `triple`
+        may be "aarch64-linux-gnu", and `cpu` a level such as "x86-64-v3".
         """
+        if not args and not kwargs:
+            args = tuple(self._input_signature or ())
         self._export_to(os.fsencode(path), name, triple, cpu, *_with_examples(args, kwargs))
 
     def _conform(

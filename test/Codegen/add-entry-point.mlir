@@ -50,15 +50,38 @@ func.func @main(%failure: !llvm.ptr) {
 
 // -----
 
+// Open symbols are the words of the layout, and give the shapes of the buffers. A part of the arena
+// lies behind its static offsets, and a second function gives the size of all parts.
+// CHECK-LABEL: func.func @tnp_entry(
+// CHECK: llvm.getelementptr %arg1[1]
+// CHECK-NEXT: [[N:%.+]] = llvm.load
+// CHECK: [[START:%.+]] = arith.constant 192
+// CHECK: llvm.getelementptr %arg0[0]
+// CHECK: llvm.insertvalue [[N]], %{{.+}}[3, 0]
+// CHECK: llvm.getelementptr %arg0[1]
+// CHECK-NEXT: [[ARENA:%.+]] = llvm.load
+// CHECK-NEXT: llvm.getelementptr [[ARENA]][[[START]]]
+// CHECK: @tnp_arena_bytes(192 : i64)
+// CHECK: func.func @tnp_open_arena_bytes(%arg0: !llvm.ptr) -> i64
+#n1 = #ndarray.symbol<open 1 estimate 100>
+func.func @main(%x: memref<?xi8> {tnp.extents = #ndarray.extents<#n1>}, %n: i64 {tnp.symbol = #n1},
+                %part: memref<?xi8> {tnp.arena_part = [#ndarray.extents<#n1, 1>]},
+                %arena: memref<192xi8> {tnp.arena}) {
+  memref.copy %x, %part : memref<?xi8> to memref<?xi8>
+  return
+}
+
+// -----
+
 // There must be a @main.
-// expected-error @below {{needs a function @main that takes only buffers and returns nothing}}
+// expected-error @below {{needs a function @main that takes only buffers and symbols, and returns nothing}}
 module {
 }
 
 // -----
 
 // It takes no tensors.
-// expected-error @below {{needs a function @main that takes only buffers and returns nothing}}
+// expected-error @below {{needs a function @main that takes only buffers and symbols, and returns nothing}}
 module {
   func.func @main(%x: tensor<4xf32>) {
     return
@@ -68,7 +91,7 @@ module {
 // -----
 
 // It returns nothing.
-// expected-error @below {{needs a function @main that takes only buffers and returns nothing}}
+// expected-error @below {{needs a function @main that takes only buffers and symbols, and returns nothing}}
 module {
   func.func @main(%x: memref<4xf32>) -> memref<4xf32> {
     return %x : memref<4xf32>

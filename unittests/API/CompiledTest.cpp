@@ -122,6 +122,95 @@ TEST(Compiled, CannotUseAValueOfAnotherTrace) {
   EXPECT_THAT([&] { outer(1); }, ThrowsWith<TracerError>("by itself"));
 }
 
+/// What a run gives for `inputs`, in as much memory as it asks for with these `extents`.
+Array runOpen(const Compiled &compiled, const std::vector<Array> &inputs, const Shape &extents) {
+  std::vector<std::vector<double>> values;
+  std::vector<const void *> buffers;
+  for (const Array &input : inputs)
+    buffers.push_back(values.emplace_back(input.to_vector<double>()).data());
+  std::vector<double> result(sizeOf(compiled.output_specs(extents)[0].shape));
+  std::vector<std::byte> scratch(compiled.scratch_bytes(extents), std::byte{0xFF});
+  Shape shape = compiled.output_specs()[0].shape;
+  std::vector<std::int64_t> open(
+      std::ranges::count_if(shape.extents(), [](Extent extent) { return !extent.is_static(); }));
+  compiled.run(buffers, std::array<void *, 1>{result.data()}, scratch.data(), extents, open)
+      .throw_if_failed();
+  for (std::size_t axis = 0, next = 0; axis < shape.size(); ++axis)
+    if (!shape.extent(axis).is_static())
+      shape.set(axis, open[next++]);
+  result.resize(sizeOf(shape));
+  return asarray(result).reshape(shape);
+}
+
+TEST(Compiled, TakesOpenAxes) {
+  const auto f = [](const Array &x) { return cumsum(sort(matmul(x, x.T())), 0)(slice(1, {})); };
+  for (const OpenAxis rows : {OpenAxis{}, OpenAxis{.bound = 70}}) {
+    const Compiled compiled = function(f).compile(Spec{{rows, 3}, float64});
+    EXPECT_EQ(OpenAxis::of(compiled.output_specs()[0].shape.extent(1)).value().bound, rows.bound);
+    for (const std::int64_t count : {0, 1, 2, 70})
+      EXPECT_THAT(runOpen(compiled, {digits({count, 3})}, count), Is(f(digits({count, 3}))));
+    // Only a bound gives one size for all runs.
+    EXPECT_EQ(compiled.scratch_bytes() == compiled.scratch_bytes(70), rows.bound.has_value());
+  }
+}
+
+TEST(Compiled, TellsTheExtentsThatItComputes) {
+  const auto f = [](const Array &x) { return x(x(slice(), 0) > 3) * 2; };
+  for (const Extent rows : {Extent(any), Extent(OpenAxis{.bound = 50}), Extent(50)}) {
+    const Compiled compiled = function(f).compile(Spec{{rows, 2}, float64});
+    EXPECT_THAT(runOpen(compiled, {digits({50, 2})}, rows.is_static() ? Shape() : Shape(50)),
+                Is(f(digits({50, 2}))));
+  }
+}
+
+TEST(Compiled, AxesOfOneNameHaveOneExtent) {
+  const Spec vector{{OpenAxis{.name = "n"}}, float64};
+  const Compiled compiled =
+      function([](const Array &x, const Array &y) { return x * y; }).compile(vector, vector);
+  EXPECT_THAT(compiled.input_specs(), testing::ElementsAre(vector, vector));
+  EXPECT_THAT(runOpen(compiled, {digits(5), digits(5)}, 5), Is(square(digits(5))));
+}
+
+TEST(Compiled, RefusesExtentsThatDoNotFit) {
+  const Spec vector{{OpenAxis{.bound = 8}}, float64};
+  const Compiled compiled =
+      function([](const Array &x, const Array &y) { return x * y; }).compile(vector, vector);
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  std::array<double, 8> x{}, y{};
+  const auto messageFor = [&](std::initializer_list<std::int64_t> extents) -> std::string {
+    return compiled.run({x.data(), x.data()}, {y.data()}, scratch.data(), extents).message();
+  };
+  using testing::HasSubstr;
+  EXPECT_EQ(messageFor({8, 8}), "");
+  EXPECT_THAT(messageFor({4, 5}), testing::AllOf(HasSubstr("(4,)"), HasSubstr("(5,)")));
+  EXPECT_THAT(messageFor({9, 9}), HasSubstr("with 0 to 8 along axis 0, got shape (9,)"));
+  EXPECT_THAT(messageFor({3, -1}), HasSubstr("input 1"));
+  EXPECT_THAT(messageFor({3}), HasSubstr("an extent for each open axis"));
+  EXPECT_THAT([&] { runOpen(compiled, {digits(4), digits(5)}, {4, 5}); },
+              ThrowsWith<ValueError>("(5,)"));
+  EXPECT_THAT([&] { return compiled.scratch_bytes({9, 9}); }, ThrowsWith<ValueError>("(9,)"));
+}
+
+TEST(Compiled, RefusesARunForWhichTheTraceBranchedWrongly) {
+  const Compiled compiled = function([](const Array &x) {
+                              return x.extent(0) > 3 ? x : -x;
+                            }).compile(Spec{{any}, float64});
+  EXPECT_THAT(runOpen(compiled, {digits(4)}, 4), Is(digits(4)));
+  EXPECT_THAT([&] { runOpen(compiled, {digits(3)}, 3); },
+              ThrowsWith<ValueError>("was not compiled for the extents (3,)"));
+}
+
+TEST(Compiled, NeedsABoundOnEachComputedExtent) {
+  const Spec count{{}, int64};
+  const auto ramp = [](const Array &k) { return arange(Extent(k)); };
+  EXPECT_THAT([&] { function(ramp).compile(count); }, ThrowsWith<ValueError>("nothing bounds"));
+  EXPECT_THAT([&] { function([&](const Array &k) { return sum(sort(-ramp(k))); }).compile(count); },
+              ThrowsWith<ValueError>("nothing bounds"));
+  const Compiled limited =
+      function([&](const Array &k) { return ramp(minimum(k, 1024)); }).compile(count);
+  EXPECT_THAT(limited.output_specs({}), testing::ElementsAre(Spec{1024, int64}));
+}
+
 TEST(FunctionOptions, TheOldestTraceMakesWay) {
   const auto f = function([](const Array &x) { return -x; }, {.max_traces = 2});
   for (const std::int64_t size : {1, 2, 1, 3, 1})

@@ -1,4 +1,6 @@
 // Copies the kernels that take less time than a call into the loops that call them.
+#include "Codegen/CPU/InlineSmallKernels.h"
+
 #include "Codegen/Passes.h"
 #include "Core/Abi.h"
 #include "Kernel/Symbols.h"
@@ -35,10 +37,8 @@ static bool isLight(Block &block) {
   return !block.walk(visit).wasInterrupted();
 }
 
-/// A loop of run-time extent may be short. One of static extent hides the call, or it would have
-/// been unrolled.
-static bool hasRunTimeExtents(func::FuncOp function) {
-  return llvm::any_of(function.getArguments(), kernel::symbolOf);
+bool takesSymbols(func::FuncOp function) {
+  return !function.isDeclaration() && llvm::any_of(function.getArguments(), kernel::symbolOf);
 }
 
 /// The branch between short rows and long ones, if all the kernel does before it is to find its
@@ -59,8 +59,11 @@ static SmallVector<Operation *> copyBefore(func::CallOp call, Block &body) {
   OpBuilder b(call);
   IRMapping mapping;
   mapping.map(body.getArguments(), call.getOperands());
-  return llvm::map_to_vector(body.without_terminator(),
-                             [&](Operation &op) { return b.clone(op, mapping); });
+  return llvm::map_to_vector(body.without_terminator(), [&](Operation &op) {
+    Operation *copy = b.clone(op, mapping);
+    copy->walk([&](scf::ForOp loop) { loop->setAttr(kInlinedLoopAttribute, b.getUnitAttr()); });
+    return copy;
+  });
 }
 
 /// Long rows keep the call, and the kernel then tests their length again.
@@ -90,9 +93,10 @@ struct InlineSmallKernelsPass : impl::InlineSmallKernelsPassBase<InlineSmallKern
           !callee.getBody().hasOneBlock() || callee.getNumResults() > 0)
         continue;
       Block &body = callee.front();
-      // A stage is called from a task, for a whole tile.
+      // A loop of run-time extent may be short. One of static extent hides the call, or it would
+      // have been unrolled. A stage is called from a task, for a whole tile.
       const bool mayBeShort =
-          hasRunTimeExtents(callee) && call->getParentOfType<func::FuncOp>().isPublic();
+          takesSymbols(callee) && call->getParentOfType<func::FuncOp>().isPublic();
       if (isStraight(body) || (mayBeShort && isLight(body))) {
         copyBefore(call, body);
         inlined.insert(callee);

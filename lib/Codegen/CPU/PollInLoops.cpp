@@ -1,4 +1,5 @@
 // Makes a function's long loops ask the application now and then whether to go on.
+#include "Codegen/CPU/InlineSmallKernels.h"
 #include "Codegen/Kernels/Kernel.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Loops/Calls.h"
@@ -7,7 +8,9 @@
 #include "Core/Abi.h"
 #include "RuntimeCalls/RuntimeCalls.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -26,36 +29,96 @@ constexpr double kMaxUnpolledWork = 1 << 24;
 
 class Poller {
 public:
-  explicit Poller(func::FuncOp main) : main(main) {}
+  explicit Poller(func::FuncOp main) : main(main), functions(main->getParentOp()) {}
 
-  /// Gives the work of `op` that no poll inside it counts.
+  /// Gives the work of `op` that nothing inside it counts.
   double visit(Operation *op) {
     double work = 1;
+    const size_t countedBefore = countedAtRunTime;
     if (isa<func::CallOp, rt::CallOp>(op))
-      for (const Type type : op->getOperandTypes())
-        work += isa<MemRefType>(type) ? bytesOf(type) : 0;
+      work += visitCall(op);
     for (Region &region : op->getRegions())
       for (Operation &inner : llvm::make_early_inc_range(region.getOps()))
         work += visit(&inner);
     if (!isa<scf::ForOp, scf::WhileOp>(op))
       return work;
-    if (auto counted = dyn_cast<scf::ForOp>(op))
+    if (auto counted = dyn_cast<scf::ForOp>(op)) {
       if (const std::optional<APInt> iterations = counted.getStaticTripCount();
-          iterations && work * iterations->roundToDouble() <= kMaxUnpolledWork)
+          iterations && countedAtRunTime == countedBefore &&
+          work * iterations->roundToDouble() <= kMaxUnpolledWork)
         return work * iterations->roundToDouble();
+      // A poll would slow a kernel's own loop down, whose length the size of an array limits.
+      if (op->hasAttr(kInlinedLoopAttribute)) {
+        LoopBuilder b(op->getLoc(), op);
+        add(b, asInt(b, counted.getUpperBound()) - asInt(b, counted.getLowerBound()));
+        return work;
+      }
+    }
     poll(op->getRegions().back().front(), static_cast<int64_t>(std::min(work, kWorkPerPoll)));
     return 1;
   }
 
 private:
-  void poll(Block &body, int64_t work) {
-    LoopBuilder b(main.getLoc(), &main.front().front());
-    if (!count) {
-      count = b.allocate(b.getI64Type(), 1);
-      b.store(b.zeros(b.getI64Type(), 1), count);
+  /// A call with run-time extents counts for itself, and only if it is reached: short rows skip it.
+  double visitCall(Operation *op) {
+    const auto buffers = llvm::filter_to_vector(
+        op->getOperands(), [](Value operand) { return isa<MemRefType>(operand.getType()); });
+    if (!hasRunTimeExtents(op)) {
+      double bytes = 0;
+      for (const Value buffer : buffers)
+        bytes += bytesOf(buffer.getType());
+      return bytes;
     }
-    b.setInsertionPoint(body.getTerminator());
-    const Int sum = Int(b, b.load(count, b.getI64Type(), 1)) + work;
+    if (!op->getParentOfType<LoopLikeOpInterface>())
+      return 0;
+    LoopBuilder b(op->getLoc(), op);
+    Int sum = 0;
+    for (const Value buffer : buffers) {
+      const auto type = cast<MemRefType>(buffer.getType());
+      Int bytes = type.getElementTypeBitWidth() / 8;
+      for (auto [axis, extent] : llvm::enumerate(type.getShape()))
+        bytes =
+            bytes * (ShapedType::isStatic(extent)
+                         ? Int(extent)
+                         : asInt(b, memref::DimOp::create(b, buffer, static_cast<int64_t>(axis))));
+      sum = sum + bytes;
+    }
+    add(b, sum);
+    return 0;
+  }
+
+  bool hasRunTimeExtents(Operation *op) const {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      if (auto callee = functions.lookup<func::FuncOp>(call.getCallee());
+          callee && takesSymbols(callee))
+        return true;
+    return llvm::any_of(op->getOperandTypes(), [](Type type) {
+      return isa<MemRefType>(type) && !cast<MemRefType>(type).hasStaticShape();
+    });
+  }
+
+  static Int asInt(LoopBuilder &b, Value number) {
+    return {b, getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getI64Type(), number)};
+  }
+
+  Int loadCount(LoopBuilder &b) {
+    if (!count) {
+      LoopBuilder top(main.getLoc(), &main.front().front());
+      count = top.allocate(top.getI64Type(), 1);
+      top.store(top.zeros(top.getI64Type(), 1), count);
+    }
+    return {b, b.load(count, b.getI64Type(), 1)};
+  }
+
+  void add(LoopBuilder &b, Int work) {
+    const Value sum = (loadCount(b) + work).materialize(b);
+    b.store(sum, count);
+    ++countedAtRunTime;
+  }
+
+  void poll(Block &body, int64_t work) {
+    LoopBuilder b(main.getLoc(), body.getTerminator());
+    const Int sum = loadCount(b) + work;
     const Values next =
         b.branchIfBelow(sum, static_cast<int64_t>(kWorkPerPoll), b.getI64Type(), [&](bool isEarly) {
           if (isEarly)
@@ -69,6 +132,9 @@ private:
   }
 
   func::FuncOp main;
+  const SymbolTable functions;
+  /// How many places so far add to the count by themselves. A loop around one may be long.
+  size_t countedAtRunTime = 0;
   /// The work since the last poll.
   Value count;
 };

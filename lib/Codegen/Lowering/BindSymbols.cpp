@@ -60,11 +60,16 @@ private:
 
 bool bindSymbols(func::FuncOp function) {
   // An open symbol stands for an axis at the function's boundary, so the signature has them all.
+  // But of two axes that must agree, the types have one, and only the check of that has the other.
   Shape extents;
   for (const Type type :
        llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
     if (nd::hasExtents(type))
       extents.append(nd::shapeOf(type));
+  for (nd::ExtentOp op : function.getOps<nd::ExtentOp>())
+    extents.push_back(op.getExtent());
+  for (nd::CheckOp op : function.getOps<nd::CheckOp>())
+    extents.append(op.getShown());
   SmallVector<nd::WithExtentsOp> regions;
   function.walk<WalkOrder::PreOrder>([&](nd::WithExtentsOp op) {
     regions.push_back(op);

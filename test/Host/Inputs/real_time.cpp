@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <iostream>
 #include <map>
 #include <thread>
@@ -29,7 +30,7 @@ extern "C" int pthread_mutex_lock(pthread_mutex_t *mutex) {
       mutex);
 }
 
-int main() {
+static void runWithFixedShapes() {
   const std::map<double, double> table{{1, 0.5}};
   const auto lookUp = tnp::foreign(
       "look_up",
@@ -51,4 +52,44 @@ int main() {
     std::cout << "ok: " << ok << ", in run: " << inRun
               << ", in a plain call: " << (calls > 0 ? "some" : "none") << '\n';
   }).join();
+}
+
+static void runWithOpenAxes() {
+  constexpr std::int64_t kBound = 300;
+  const auto negate = tnp::foreign(
+      "negate",
+      [](const tnp::Buffers &buffers) {
+        std::ranges::transform(buffers.input<double>(0), buffers.output<double>(0).begin(),
+                               std::negate());
+      },
+      [](const std::vector<tnp::Spec> &specs) { return specs[0]; });
+  const auto f = tnp::function([&](const tnp::Array &x, const tnp::Array &y) {
+    const tnp::Array sums = tnp::sort(tnp::sum(tnp::matmul(x, x.T()), 1) + y);
+    const auto step = [&](const tnp::Array &i, const tnp::Array &total) {
+      return total + tnp::sum(tnp::cumsum(sums(tnp::slice(i))));
+    };
+    return negate(sums(sums > 0)) + tnp::fori_loop(0, tnp::Array(y.extent(0)), step, 0.0);
+  });
+  const tnp::OpenAxis rows{.bound = kBound};
+  const tnp::Compiled compiled =
+      f.compile(tnp::Spec{{rows, 40}, tnp::float64}, tnp::Spec{{rows}, tnp::float64});
+  std::vector<double> x(kBound * 40, 1), y(kBound);
+  std::vector<std::byte> scratch(compiled.scratch_bytes());
+  std::thread([&] {
+    for (const auto [first, second] :
+         {std::array<std::int64_t, 2>{kBound, kBound}, {0, 0}, {3, 4}, {kBound + 1, 1}}) {
+      std::array<std::int64_t, 1> count{-1};
+      calls = 0;
+      const tnp::Status status =
+          compiled.run({x.data(), x.data()}, {y.data()}, scratch.data(), {first, second}, count);
+      const int inRun = calls;
+      std::cout << "count: " << count[0] << ", in run: " << inRun << ", " << status.message()
+                << '\n';
+    }
+  }).join();
+}
+
+int main() {
+  runWithFixedShapes();
+  runWithOpenAxes();
 }
