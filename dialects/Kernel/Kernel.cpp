@@ -2,6 +2,7 @@
 #include "Kernel/Kernel.h"
 
 #include "Kernel/Symbols.h"
+#include "NDArray/IR/NDArray.h"
 
 #include "mlir/IR/Builders.h"
 
@@ -19,6 +20,8 @@ using namespace mlir;
 namespace tnp::kernel {
 
 void KernelDialect::initialize() {
+  // Extents are attributes of that dialect.
+  getContext()->loadDialect<nd::NDArrayDialect>();
   addSchedules();
   addOperations<
 #define GET_OP_LIST

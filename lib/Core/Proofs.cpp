@@ -5,9 +5,19 @@
 #include "Core/Polynomial.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tnp::core {
 namespace {
+
+/// The sum of the magnitudes of its coefficients. That of a product is at most the product of
+/// these.
+double weightOf(Extent extent) {
+  double weight = std::abs(static_cast<double>(constantOf(extent)));
+  for (const Term &term : termsOf(extent))
+    weight += std::abs(static_cast<double>(term.coefficient));
+  return weight;
+}
 
 class Prover {
 public:
@@ -32,12 +42,17 @@ private:
   }
 
   bool holdsAt(Extent value, const Factoring &parts) {
-    return isNonNegative(parts.factor * value + parts.rest);
+    return holdsAtMultiple(value, /*divisor=*/1, parts);
   }
 
   /// With `divisor * atom` at `multiple`. An integer above -1 is not negative, hence the last term.
   bool holdsAtMultiple(Extent multiple, Extent divisor, const Factoring &parts) {
-    return isNonNegative(parts.factor * multiple + divisor * parts.rest + divisor - 1);
+    // Coefficients wrap, and a bound such as `kMaxExtent` soon makes them.
+    constexpr double kMaxWeight = 0x1p62;
+    return weightOf(parts.factor) * weightOf(multiple) +
+                   weightOf(divisor) * (weightOf(parts.rest) + 1) <=
+               kMaxWeight &&
+           isNonNegative(parts.factor * multiple + divisor * parts.rest + divisor - 1);
   }
 
   /// The extent grows with `atom`, so any lower bound of that will do.

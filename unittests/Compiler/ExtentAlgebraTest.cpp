@@ -95,6 +95,12 @@ TEST(ExtentAlgebra, ProofsAndBoundsHoldAtEveryPoint) {
   }
 }
 
+TEST(ExtentAlgebra, AProductThatOverflowsProvesNothing) {
+  const Extent n = openSymbol(0, /*estimate=*/10);
+  for (int shift = 0; shift < 40; ++shift)
+    EXPECT_FALSE(surely(isAtMost(n * (std::int64_t{1} << shift), 1000))) << shift;
+}
+
 TEST(ExtentAlgebra, SlicesWithinALoopsRangeNeedNoClamping) {
   const auto [n, m, i, k] = allSymbols();
   const Extent j = computedSymbol(4, i + 1, n - 1);

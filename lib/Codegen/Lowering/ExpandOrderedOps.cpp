@@ -163,7 +163,8 @@ void copyRepeats(scf::YieldOp yield) {
 /// and no result whose extents only the function knows. That goes to a buffer which it asks for.
 void declareExtents(func::FuncOp function) {
   const auto encodingOf = [](Value value) {
-    return cast<RankedTensorType>(value.getType()).getEncoding();
+    const auto tensor = dyn_cast<RankedTensorType>(value.getType());
+    return tensor ? tensor.getEncoding() : Attribute();
   };
   for (auto [position, argument] : llvm::enumerate(arrayArgumentsOf(function))) {
     // Or bufferization would update the caller's arrays in place.
