@@ -194,11 +194,11 @@ def test_open_axes_and_computed_extents(tmp_path, bound, options):
 
 
 def test_the_header_gives_the_shapes_of_open_buffers(tmp_path):
-    f = tnp.function(lambda x: (x[1:], x[x[:, 0] > 0]))
+    f = tnp.function(lambda x: (x.ravel() * 2, x[x[:, 0] > 0]))
     f.export_to(tmp_path / "f", tnp.Spec((tnp.OpenAxis("rows", 9), 2)), name="f")
     header = (tmp_path / "f.h").read_text()
     assert "in[0]: float64 (n0, 2)" in header
-    assert "out[0]: float64 (pos(n0 - 1), 2)" in header
+    assert "out[0]: float64 (2*n0,)" in header
     assert "out[1]: float64 (*size0, 2), in room for (n0, 2)" in header
     assert 'n0: the extent of the axis "rows", from 0 to 9' in header
 

@@ -3,7 +3,7 @@
 // RUN: tnp-opt %s -split-input-file -tnp-gpu -o /dev/null
 
 // The host sizes the grid, and launches nothing for no elements.
-// CHECK-LABEL: func.func @open(
+// CHECK-LABEL: func.func @main(
 // CHECK: private @kernel0(
 // CHECK: scf.if
 // CHECK: [[BLOCKS:%[0-9]+]] = arith.index_cast {{.*}} : i64 to index
@@ -11,7 +11,7 @@
 // CHECK: arith.negf {{.*}} : vector<4xf32>
 #n0 = #ndarray.symbol<open 0 estimate 4>
 !all = tensor<?xf32, #ndarray.extents<#n0>>
-func.func @open(%x: !all) -> !all {
+func.func @main(%x: !all) -> !all {
   %r = ndarray.negative %x : !all
   return %r : !all
 }
@@ -19,14 +19,14 @@ func.func @open(%x: !all) -> !all {
 // -----
 
 // Under a small bound each kernel runs on one block, so both are one launch.
-// CHECK-LABEL: func.func @bounded(
+// CHECK-LABEL: func.func @main(
 // CHECK: gpu.launch blocks({{[^=]*}} = %c1,
 // CHECK: gpu.shuffle
 // CHECK: arith.divf
 // CHECK-NOT: gpu.launch
 #n0 = #ndarray.symbol<open 0 estimate 4 bound 2000>
 !all = tensor<?xf32, #ndarray.extents<#n0>>
-func.func @bounded(%x: !all) -> !all {
+func.func @main(%x: !all) -> !all {
   %s = ndarray.reduce sum %x axes [0] : !all -> tensor<f32>
   %b = ndarray.broadcast %s axes [] : tensor<f32> -> !all
   %r = ndarray.divide %x, %b : !all
@@ -36,13 +36,13 @@ func.func @bounded(%x: !all) -> !all {
 // -----
 
 // Short rows need no second launch, however many there are.
-// CHECK-LABEL: func.func @short_rows(
+// CHECK-LABEL: func.func @main(
 // CHECK: gpu.launch
 // CHECK-NOT: gpu.launch
 #n0 = #ndarray.symbol<open 0 estimate 4>
 !sums = tensor<?xf32, #ndarray.extents<#n0>>
 !all = tensor<?x512xf32, #ndarray.extents<#n0, 512>>
-func.func @short_rows(%x: !all) -> !sums {
+func.func @main(%x: !all) -> !sums {
   %r = ndarray.reduce sum %x axes [1] : !all -> !sums
   return %r : !sums
 }

@@ -33,16 +33,16 @@ func.func @f(%a: tensor<4xi64>) {
 
 // -----
 
-func.func @f(%a: tensor<?xf32>) {
+func.func @f(%a: tensor<*xf32>) {
   // expected-error @below {{operand #0 must be}}
-  runtime.call "f"(%a) dtypes ["float32"] : (tensor<?xf32>) -> ()
+  runtime.call "f"(%a) dtypes ["float32"] : (tensor<*xf32>) -> ()
   return
 }
 
 // -----
 
 func.func @f(%a: memref<4xf32, strided<[2]>>) {
-  // expected-error @below {{a row-major buffer of static shape}}
+  // expected-error @below {{a row-major buffer}}
   runtime.call "f"() into(%a : memref<4xf32, strided<[2]>>) dtypes ["float32"] : () -> ()
   return
 }
@@ -52,5 +52,21 @@ func.func @f(%a: memref<4xf32, strided<[2]>>) {
 func.func @f(%fails: i1, %x: i64) {
   // expected-error @below {{for attribute 'error'}}
   runtime.raise if %fails key_error "no"(%x)
+  return
+}
+
+// -----
+
+func.func @f(%fails: i1, %x: i64) {
+  // expected-error @below {{can show at most 8 values}}
+  runtime.raise if %fails value_error "no"(%x) shown(%x, %x, %x, %x, %x, %x, %x, %x, %x)
+  return
+}
+
+// -----
+
+func.func @f(%count: index) {
+  // expected-error @below {{needs a size for each dynamic axis}}
+  %r = runtime.allocate_result 0 (%count) : memref<?x?xf32>
   return
 }

@@ -1,6 +1,8 @@
 // The call's attributes in both directions, its verifier and its effects.
 #include "NDArray/IR/Calls.h"
 
+#include "NDArray/IR/Attributes.h"
+
 #include "llvm/Support/JSON.h"
 
 using namespace mlir;
@@ -9,12 +11,16 @@ namespace tnp::nd {
 
 DictionaryAttr dictionaryOf(MLIRContext *context, const core::CallAttributes &attributes) {
   Builder b(context);
-  const auto convert = llvm::makeVisitor(
-      [&](bool flag) -> Attribute { return b.getBoolAttr(flag); },
-      [&](int64_t integer) -> Attribute { return b.getI64IntegerAttr(integer); },
-      [&](double number) -> Attribute { return b.getF64FloatAttr(number); },
-      [&](const std::string &text) -> Attribute { return b.getStringAttr(text); },
-      [&](const core::Dims &list) -> Attribute { return b.getDenseI64ArrayAttr(list); });
+  const auto convert =
+      llvm::makeVisitor([&](bool flag) -> Attribute { return b.getBoolAttr(flag); },
+                        [&](int64_t integer) -> Attribute { return b.getI64IntegerAttr(integer); },
+                        [&](double number) -> Attribute { return b.getF64FloatAttr(number); },
+                        [&](const std::string &text) -> Attribute { return b.getStringAttr(text); },
+                        [&](const core::Dims &list) -> Attribute {
+                          if (list.is_static())
+                            return b.getDenseI64ArrayAttr(list);
+                          return ExtentsAttr::get(context, list);
+                        });
   NamedAttrList list;
   for (const auto &[key, value] : attributes)
     list.append(key, std::visit(convert, value));
@@ -35,6 +41,8 @@ static core::CallAttribute valueOf(NamedAttribute named) {
     return text.str();
   if (const auto list = dyn_cast<DenseI64ArrayAttr>(value))
     return dimsOf(list.asArrayRef());
+  if (const auto extents = dyn_cast<ExtentsAttr>(value))
+    return extents.getValue();
   core::fail<ValueError>("call: the attribute ", named.getName().str(),
                          " must be a bool, an i64, an f64, a string in UTF-8 or an array<i64>");
 }

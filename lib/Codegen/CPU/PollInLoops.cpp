@@ -140,6 +140,11 @@ private:
 };
 
 struct PollInLoopsPass : impl::PollInLoopsPassBase<PollInLoopsPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    PollInLoopsPassBase::getDependentDialects(registry);
+    registry.insert<memref::MemRefDialect>();
+  }
+
   void runOnOperation() override {
     if (auto main = getOperation().lookupSymbol<func::FuncOp>("main"))
       Poller(main).visit(main);
