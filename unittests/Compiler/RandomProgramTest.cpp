@@ -5,10 +5,11 @@
 #include "RandomProgram.h"
 
 #include "Array/Node.h"
-#include "Core/Extents.h"
+#include "Core/Conditions.h"
 #include "Eager/CompiledProgram.h"
 #include "Eager/Copies.h"
 #include "Jit/Compile.h"
+#include "Runtime/CallMemory.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Threads.h"
 #include "Tracing/Bind/Replay.h"
@@ -32,6 +33,15 @@ std::vector<core::Dims> callsOf(const RandomProgram &random) {
   const std::int64_t n = random.largest[0], m = random.largest[1];
   return {{n, m}, {0, m}, {n, 0}, {1, 2}, {2, 1}, {0, 0}, {n / 3 | 1, m / 2 | 1}};
 }
+
+/// Serves the values whose sizes only the code finds out. No output is one of those.
+struct Temporaries final : runtime::CallMemory {
+  Temporaries() : CallMemory(Device()) {}
+
+  void *makeResult(std::size_t output, const std::int64_t *) override {
+    core::fail<Error>("output ", output, " has a buffer already");
+  }
+};
 
 std::vector<Array> execute(const compiler::Executable &executable, const core::Program &program,
                            const std::vector<Array> &inputs, const core::Dims &sizes) {
@@ -57,6 +67,7 @@ std::vector<Array> execute(const compiler::Executable &executable, const core::P
   const runtime::Block arena = runtime::allocateBlock(arenaBytes);
   buffers.push_back(spoiled(arena.get(), arenaBytes));
   runtime::prepareThread();
+  Temporaries temporaries;
   executable.runFunction(buffers.data(), sizes.data());
   return outputs;
 }
