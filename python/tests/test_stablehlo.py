@@ -255,7 +255,7 @@ def test_iree_takes_open_axes():
 )
 def test_extents_that_it_cannot_express(f, message):
     g = tnp.function(f, input_signature=[tnp.Spec((None,), "float64")])
-    with pytest.raises(tnp.Error, match=message):
+    with pytest.raises(RuntimeError, match=message):
         g.ir(sample(5), stage="stablehlo")
 
 

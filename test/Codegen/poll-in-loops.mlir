@@ -1,6 +1,7 @@
 // RUN: tnp-opt %s -split-input-file -tnp-poll-in-loops | FileCheck %s
 
 // A loop of unknown length polls, and counts the work of the short one inside it.
+// CHECK-LABEL: func.func @main(
 // CHECK: scf.for
 // CHECK-NEXT: scf.for
 // CHECK-NEXT: memref.store

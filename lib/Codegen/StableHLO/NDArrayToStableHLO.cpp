@@ -25,6 +25,28 @@ using core::Dims;
 
 namespace {
 
+/// The axes of `shape` whose extent is 1, or with `wanted` false, the others.
+Dims unitAxesOf(const Shape &shape, bool wanted) {
+  Dims axes;
+  for (auto [axis, extent] : llvm::enumerate(shape.extents()))
+    if (core::areIdentical(extent, 1) == wanted)
+      axes.push_back(axis);
+  return axes;
+}
+
+/// A reshape that only adds and drops axes of extent 1, as `keepdims` does; or null. IREE has no
+/// `dynamic_reshape`. The maximum of one element is that element, bit for bit.
+Tensor changeUnitAxes(Tensor x, const Shape &shape) {
+  const Dims dropped = unitAxesOf(x.shape(), true), kept = unitAxesOf(shape, false);
+  if (!core::areIdentical(core::pick(x.shape(), unitAxesOf(x.shape(), false)),
+                          core::pick(shape, kept)) ||
+      (!dropped.empty() && core::isComplex(x.dtype())))
+    return {};
+  if (!dropped.empty())
+    x = x.apply(core::Reduce{Combiner::Max, dropped, x.dtype()});
+  return kept.size() == shape.size() ? x : x.apply(core::Broadcast{shape, kept});
+}
+
 /// One `operator()` for each primitive. Null means that StableHLO cannot express it.
 struct Translation {
   Tensor operator()(const auto &p) const { return translate(p, in); }
@@ -40,6 +62,8 @@ struct Translation {
   Tensor operator()(const core::Reshape &p) const {
     if (core::areIdentical(p.shape, in[0].shape()))
       return in[0];
+    if (const Tensor moved = p.shape.is_static() ? Tensor() : changeUnitAxes(in[0], p.shape))
+      return moved;
     return shaped("reshape");
   }
   Tensor operator()(const core::ExtentValue &p) const { return valueOf(b, p.extent); }
