@@ -65,6 +65,9 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   if (!kForGpu)
     passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());
   passes.addNestedPass<func::FuncOp>(nd::createUnrollRotationsPass());
+  // A GPU's host would have to wait at each of the branches that this makes.
+  if (!kForGpu)
+    passes.addNestedPass<func::FuncOp>(createDeferChecksPass());
   passes.addNestedPass<func::FuncOp>(createArrangeOpsPass());
   lowerToLinalg(passes);
   shapeContractions(passes);

@@ -57,7 +57,8 @@ struct Distances {
 bool may_share_memory(const Variable &a, const Variable &b) { return detail::may_overlap(a, b); }
 
 bool shares_memory(const Variable &a, const Variable &b) {
-  if (!may_share_memory(a, b))
+  // An open extent may be 0, which only asking for it shows.
+  if (!may_share_memory(a, b) || a.size() == 0 || b.size() == 0)
     return false;
   // Two storages overlap only if both are on the application's memory.
   const bool inOneStorage = detail::have_same_storage(a, b);

@@ -70,7 +70,7 @@ def test_a_number_is_written_without_a_list_of_positions():
     def f(x):
         x[x > 4] = 0
 
-    assert "with_extents" not in tnp.function(f).ir("ndarray", tnp.ones(5))
+    assert "with_extents" not in tnp.function(f).ir(tnp.ones(5))
 
 
 @pytest.mark.parametrize("shape", [(6,), (2, 3)])
@@ -80,7 +80,7 @@ def test_the_uses_of_one_mask_share_its_positions(shape):
         x[mask] = x[mask] * y[mask]
         return x[mask] + y[mask]
 
-    text = tnp.function(f).ir("ndarray", tnp.ones(shape), tnp.ones(shape))
+    text = tnp.function(f).ir(tnp.ones(shape), tnp.ones(shape))
     assert text.count("ndarray.cumulative") == 1
     assert "ndarray.check" not in text
 

@@ -70,7 +70,7 @@ def test_a_stencil_on_an_open_axis_needs_no_check():
 
     agrees(f, VECTORS)
     compiled = traced_once(lambda u: u[2:] - u[1:-1] + u[:-2], VECTORS[0], is_open=True)
-    assert "check" not in compiled.ir("ndarray", tnp.ones(5))
+    assert "check" not in compiled.ir(tnp.ones(5))
 
 
 def test_a_window_that_a_loop_keeps_in_bounds_is_static():

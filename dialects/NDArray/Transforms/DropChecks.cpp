@@ -91,9 +91,11 @@ struct DropChecksPass : impl::DropChecksPassBase<DropChecksPass> {
         return WalkResult::advance();
       const Extent lowest = check.getLowest(), highest = check.getHighest();
       const core::NumberRange numbers = numbersOf(check.getInput());
-      if (lowest.is_static() && highest.is_static()
-              ? lowest <= numbers.lowest && numbers.highest <= highest
-              : intervals.isWithin(check.getInput(), lowest, highest, check))
+      const bool hasNumbers = lowest.is_static() && highest.is_static();
+      // Numbers do not show that `k + j` is below `n` in a loop whose count is `n - k`.
+      if ((hasNumbers && lowest <= numbers.lowest && numbers.highest <= highest) ||
+          ((!hasNumbers || check->getParentOfType<WithExtentsOp>()) &&
+           intervals.isWithin(check.getInput(), lowest, highest, check)))
         check.erase();
       return WalkResult::skip();
     });

@@ -70,6 +70,19 @@ static SmallVector<int64_t> knownSizesOf(ArrayRef<Int> tile) {
   return llvm::map_to_vector(tile, [](Int size) { return size.known().value_or(0); });
 }
 
+/// Terms that are gathered lane by lane gain little from vectors. So what is left of a row of
+/// computed length, which may be all of it, goes through one scalar loop and not through two.
+static NestSchedule scheduleTerms(const KernelGraph &graph, const CostModel &costs,
+                                  const Node &reduction) {
+  NestSchedule terms = costs.schedule(reduction.loops, operandsOf(reduction), /*reduces=*/true);
+  const std::optional<LoopId> row = terms.vectorLoop;
+  if (row && core::isComputed(graph.counters(*row).end) &&
+      llvm::any_of(reachable(operandsOf(reduction), /*deep=*/false),
+                   [&](const Node *node) { return node->buffer && !node->isEvenAlong(*row); }))
+    terms.widths.back() = terms.widths.front();
+  return terms;
+}
+
 static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target, int64_t taskWork,
                                    int64_t shortLength = 0, kernel::CpuAttr shortRows = nullptr) {
   MLIRContext *context = graph.kernel.getContext();
@@ -92,8 +105,7 @@ static kernel::CpuAttr chooseNests(const KernelGraph &graph, CpuTarget target, i
   }
   const auto reductions =
       llvm::map_to_vector(graph.reductions(), [&](const Node *node) -> Attribute {
-        return costs.schedule(node->loops, operandsOf(*node), /*reduces=*/true)
-            .toAttribute(context, node->loops);
+        return scheduleTerms(graph, costs, *node).toAttribute(context, node->loops);
       });
   return kernel::CpuAttr::get(context, target.vectorBytes, taskWork,
                               splitsTarget ? target.threads : kernel::kAnyThreads,

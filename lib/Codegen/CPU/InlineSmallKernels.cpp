@@ -5,6 +5,7 @@
 #include "Core/Abi.h"
 #include "Kernel/Symbols.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -66,6 +67,23 @@ static SmallVector<Operation *> copyBefore(func::CallOp call, Block &body) {
   });
 }
 
+/// Gives `call` copies of the single elements on the stack. If it had their addresses, they could
+/// not stay in registers in the iterations that skip it.
+static void passCopiesOfScalars(func::CallOp call) {
+  for (const Value operand : SetVector<Value>(llvm::from_range, call->getOperands())) {
+    auto scalar = operand.getDefiningOp<memref::AllocaOp>();
+    if (!scalar || !scalar.getType().hasStaticShape() || scalar.getType().getNumElements() != 1)
+      continue;
+    ImplicitLocOpBuilder b(call.getLoc(), scalar);
+    const Value copy = b.clone(*scalar)->getResult(0);
+    call->replaceUsesOfWith(operand, copy);
+    b.setInsertionPoint(call);
+    memref::CopyOp::create(b, operand, copy);
+    b.setInsertionPointAfter(call);
+    memref::CopyOp::create(b, copy, operand);
+  }
+}
+
 /// Long rows keep the call, and the kernel then tests their length again.
 static void inlineShortRows(func::CallOp call, Block &body) {
   const SmallVector<Operation *> copies = copyBefore(call, body);
@@ -73,6 +91,7 @@ static void inlineShortRows(func::CallOp call, Block &body) {
   while (Operation *op = longRows.getTerminator()->getPrevNode())
     op->erase();
   call->moveBefore(longRows.getTerminator());
+  passCopiesOfScalars(call);
   // Stack space that only tasks used must not be taken anew in each iteration.
   for (Operation *op : llvm::reverse(copies))
     if (isOpTriviallyDead(op))

@@ -38,9 +38,11 @@ def EmitCpuKernelsPass : Pass<"tnp-emit-cpu-kernels", "::mlir::ModuleOp"> {
 }
 
 def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"> {
-  let summary = "Copies the kernels that have no loop into the loops that call them";
+  let summary = "Copies the kernels that take less time than a call into the loops that call them";
   let description = [{
-    LLVM then keeps the values between them in registers.
+    LLVM then keeps the values between them in registers. These are the kernels that have no loop, and
+    the small ones whose loops have run-time extents. Of a kernel that has a version for short rows only
+    that is copied, and long rows keep the call.
 
     ```mlir
     func.func private @kernel0(%x: f32, %to: memref<f32>) {

@@ -63,12 +63,13 @@ static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting
                                          ValueRange results) {
   Operation *root = fused.stored.front();
   const Value target = nesting.originOf(root->getOpResult(0));
-  // An update's target is tied, and is an input as well only if something else reads it. That is
+  // An update's target is tied, and is an input as well only if it cannot be read in place. That is
   // how the memory plan knows whether it can be overwritten.
+  const Value inPlace = fused.needsOldTarget ? nullptr : target;
   const auto readBy = [&](Operation *op) {
     return llvm::filter_to_vector(
         llvm::drop_begin(nesting.valuesUsedBy(op), op == root && target ? 1 : 0),
-        [](Value value) { return !kernel::symbolOf(value); });
+        [&](Value value) { return value != inPlace && !kernel::symbolOf(value); });
   };
   SetVector<Value> inputs;
   SmallVector<Location> locations;
@@ -86,6 +87,8 @@ static kernel::DispatchOp createDispatch(const FusedKernel &fused, const Nesting
   b.setInsertionPointToEnd(&body);
   IRMapping mapping;
   mapping.map(inputs, body.getArguments());
+  if (inPlace)
+    mapping.map(inPlace, body.getArguments().back());
   for (Operation *op : llvm::reverse(fused.ops)) {
     for (const Value value : readBy(op))
       if (!mapping.contains(value))

@@ -3,6 +3,7 @@
 
 #include "Codegen/Fusion/Ancestry.h"
 #include "Codegen/Fusion/FusionGroup.h"
+#include "Codegen/Fusion/InPlaceReads.h"
 #include "Codegen/Kernels/Tensors.h"
 #include "Core/Assert.h"
 #include "Kernel/Kernel.h"
@@ -110,7 +111,10 @@ public:
 private:
   void place(Operation *op) {
     const SmallVector<Read> opReads = std::move(reads[op]);
-    const Refusal refusal = refusesInlining(op, opReads);
+    Refusal refusal = refusesInlining(op, opReads);
+    FusionGroup *group = refusal ? findGroupToJoin(op, opReads) : findGroupOverSameRow(op, opReads);
+    if (group && !refusal)
+      refusal = "it shares its loop with another reduction";
     if (!refusal) {
       const bool repeats = !opReads.empty() && isRepeated(op, opReads);
       for (Read read : opReads) {
@@ -122,7 +126,6 @@ private:
     // What only the function returns was never a candidate.
     if (!opReads.empty() || !isa<func::ReturnOp>(firstMemoryReader.lookup(op)))
       remarkStored(op, *refusal);
-    FusionGroup *group = findGroupToJoin(op, opReads);
     if (!group)
       group = &groups.emplace_back(groups.size(), op->getResult(0), /*unrolls=*/true, forGpu);
     group->fused.stored.push_back(op);
@@ -143,6 +146,7 @@ private:
     if (targets > 0)
       noteReadFromMemory(op->getOperand(0), op);
     for (Value operand : op->getOperands().drop_front(targets)) {
+      group.fused.needsOldTarget |= operand == targetOf(group);
       Read read = group.output();
       read.point.position.resize(extentsOf(operand).size());
       read.iterations = static_cast<double>(sizeOf(operand));
@@ -150,15 +154,38 @@ private:
     }
   }
 
-  /// Whether running `op` as late as `group` would keep an array from being updated in place.
-  /// Storing its result instead must cost less than the copy.
-  bool outlivesOperand(Operation *op, const FusionGroup &group) const {
+  /// The array that `group` updates, or null.
+  Value targetOf(const FusionGroup &group) const {
+    return nesting.originOf(group.root()->getOpResult(0));
+  }
+
+  /// A GPU's threads may each compute a single element, and see what another has stored.
+  bool readsInPlace(Operation *op, const FusionGroup &group, const Point &point) const {
+    auto update = dyn_cast<ordered::ScatterOp>(group.root());
+    return update && !forGpu && canReadInPlace(update, group.output().point.position, op, point);
+  }
+
+  /// Whether running `op` as late as `group`, at `point`, would keep an array from being updated in
+  /// place. Storing its result instead must cost less than the copy.
+  bool outlivesOperand(Operation *op, const FusionGroup &group, const Point &point) const {
     return llvm::any_of(nesting.valuesUsedBy(op), [&](Value value) {
       // A view of a view reads the memory at the start of their chain.
       while (isView(op) && isView(value.getDefiningOp()))
         value = value.getDefiningOp()->getOperand(0);
       Operation *update = nextUpdate.lookup(ownerOf(value));
+      if (update == group.root() && value == targetOf(group) && readsInPlace(op, group, point))
+        return false;
       return update && !group.root()->isBeforeInBlock(update) && isSmaller(op->getResult(0), value);
+    });
+  }
+
+  /// The same for the terms of `reduction`. It is better to store their sum than to store them.
+  bool termsOutliveOperand(Operation *reduction, const FusionGroup &group) const {
+    const Point amongTerms{{}, /*reductionDepth=*/1};
+    return !nextUpdate.empty() && llvm::any_of(largeAncestorsOf(reduction), [&](Value terms) {
+      Operation *producer = terms.getDefiningOp();
+      return isFusible(producer) && isSmaller(reduction->getResult(0), terms) &&
+             outlivesOperand(producer, group, amongTerms);
     });
   }
 
@@ -180,7 +207,8 @@ private:
     for (const Read &read : opReads) {
       if (const Refusal refusal = groups[read.group].refuses(op, read))
         return refusal;
-      if (outlivesOperand(op, groups[read.group]))
+      if (outlivesOperand(op, groups[read.group], read.point) ||
+          (reducesInLoop(op) && termsOutliveOperand(op, groups[read.group])))
         return "computing it later would need a copy of an array that is updated in place";
     }
     const int64_t instructions = instructionsPerPoint(op);
@@ -214,21 +242,46 @@ private:
     return {};
   }
 
-  /// A group that can store `op` beside its other results, and that runs before every other
-  /// reader: one that computes each element once anyway, or else one that reads the same.
-  FusionGroup *findGroupToJoin(Operation *op, ArrayRef<Read> opReads) {
-    const auto fits = [&](const FusionGroup &group) {
-      Operation *root = group.root(), *memoryReader = firstMemoryReader.lookup(op);
-      return isFusible(root) &&
-             core::areIdentical(extentsOf(root->getResult(0)), extentsOf(op->getResult(0))) &&
-             crossesRows(root) == crossesRows(op) && !group.refuses(op, group.output()) &&
-             !outlivesOperand(op, group) && (!memoryReader || root->isBeforeInBlock(memoryReader));
+  /// Whether `group` can store `op` beside its other results, before that is read from memory.
+  bool canStore(const FusionGroup &group, Operation *op) const {
+    Operation *root = group.root(), *memoryReader = firstMemoryReader.lookup(op);
+    return isFusible(root) &&
+           core::areIdentical(extentsOf(root->getResult(0)), extentsOf(op->getResult(0))) &&
+           crossesRows(root) == crossesRows(op) && !group.refuses(op, group.output()) &&
+           !outlivesOperand(op, group, group.output().point) &&
+           (!memoryReader || root->isBeforeInBlock(memoryReader));
+  }
+
+  /// For a reduction of a computed number of terms: a group before its reader that reduces as many.
+  /// Such a row may be short, and then most of the time goes to the branches of its loops.
+  FusionGroup *findGroupOverSameRow(Operation *op, ArrayRef<Read> opReads) {
+    if (opReads.empty() || !reducesInLoop(op) || !core::isComputed(extentsOf(op->getOperand(0))))
+      return nullptr;
+    const auto reducesSameRow = [&](Operation *other) {
+      return reducesInLoop(other) &&
+             core::areIdentical(countOf(other->getOperand(0)), countOf(op->getOperand(0)));
     };
+    for (FusionGroup &group : llvm::reverse(siblingsFrom(opReads.front().group + 1)))
+      if (llvm::any_of(group.fused.ops, reducesSameRow) && canStore(group, op) &&
+          areSiblings(op, group))
+        return &group;
+    return nullptr;
+  }
+
+  /// The groups from the number `first` on that are within reach.
+  MutableArrayRef<FusionGroup> siblingsFrom(size_t first) {
+    return MutableArrayRef<FusionGroup>(groups).drop_front(first).take_back(kSiblingReach);
+  }
+
+  /// A group that can store `op`, and that runs before every other reader: one that computes each
+  /// element once anyway, or else one that reads the same.
+  FusionGroup *findGroupToJoin(Operation *op, ArrayRef<Read> opReads) {
     // Groups are numbered from the last kernel to the first, so the highest reader runs first.
     size_t first = 0;
     for (const Read &read : opReads)
       first = std::max<size_t>(first, read.group + 1);
-    if (first > 0 && fits(groups[first - 1]) && llvm::all_of(opReads, [&](const Read &read) {
+    if (first > 0 && canStore(groups[first - 1], op) &&
+        llvm::all_of(opReads, [&](const Read &read) {
           const FusionGroup &group = groups[first - 1];
           return read.group + 1 != first || (read.point.position == group.output().point.position &&
                                              read.point.reductionDepth == 0 &&
@@ -236,9 +289,8 @@ private:
         }))
       return &groups[first - 1];
 
-    first = std::max(first + kSiblingReach, groups.size()) - kSiblingReach;
-    for (FusionGroup &group : llvm::reverse(llvm::drop_begin(groups, first)))
-      if (fits(group) && areSiblings(op, group))
+    for (FusionGroup &group : llvm::reverse(siblingsFrom(first)))
+      if (canStore(group, op) && areSiblings(op, group))
         return &group;
     return nullptr;
   }
@@ -264,8 +316,10 @@ private:
 
   void add(Operation *op, Read read) {
     FusionGroup &group = groups[read.group];
-    group.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
     const SmallVector<Value> used = nesting.valuesUsedBy(op);
+    if (!isFusible(group.root()) && llvm::is_contained(used, targetOf(group)))
+      group.fused.needsOldTarget |= !readsInPlace(op, group, read.point);
+    group.add(op, std::move(read), [&](Value value, const Read &at) { noteRead(value, at); });
     for (const Value captured : llvm::drop_begin(used, op->getNumOperands()))
       noteReadFromMemory(captured, group.root());
   }

@@ -15,6 +15,9 @@ struct FusedKernel {
   llvm::SetVector<mlir::Operation *> ops;
   /// The ops whose results it stores. It runs in the place of the first, which is its last op.
   llvm::SmallVector<mlir::Operation *> stored;
+  /// Whether it updates an array whose old value it needs in another place. If not, any reads of
+  /// that array are in place.
+  bool needsOldTarget = false;
 };
 
 /// The kernels that compute what `block` returns, from the last to the first.

@@ -41,6 +41,47 @@ def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncO
   }];
 }
 
+def DeferChecksPass : Pass<"tnp-defer-checks", "::mlir::func::FuncOp"> {
+  let summary = "Lets the check of a row of positions share a loop with what gathers by them";
+  let description = [{
+    A check must name the first position that is out of range, which takes longer than to find whether
+    there is any. And as a kernel of its own it doubles the loops for each row of a sparse matrix. So in a
+    loop, a check of a computed number of positions becomes a maximum, and runs only if that is too large.
+    Both move down to the next op that writes, branches or can fail. Gathers clamp, so they can run first.
+
+    ```mlir
+    #s0 = #ndarray.symbol<computed 0 from 0 to 9>
+    !positions = tensor<?xi64, #ndarray.extents<#s0>>
+    !row = tensor<?x1xf32, #ndarray.extents<#s0, 1>>
+    func.func @f(%x: tensor<5xf32>, %columns: tensor<9xi64>) {
+      ndarray.for 9 () : () -> () {
+      ^bb0(%i: tensor<i64>):
+        %r = ndarray.with_extents [#s0] (%i) -> (tensor<f32>) {
+          %at = ndarray.slice %columns starts [0] steps [1] : tensor<9xi64> -> !positions
+          ndarray.check %at from -5 to 4 index_error "{} is out of range" : !positions
+          %row = ndarray.gather %x[%at] axes [0] : (tensor<5xf32>, !positions) -> !row
+          %sum = ndarray.reduce sum %row axes [0, 1] : !row -> tensor<f32>
+          ndarray.yield %sum : tensor<f32>
+        }
+        ndarray.yield
+      }
+      return
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    ... ndarray.gather ...
+    ... ndarray.reduce sum ...
+    ... ndarray.reduce max ...
+    ndarray.cond ...
+      ... ndarray.slice ...
+      ndarray.check ...
+    ```
+  }];
+}
+
 def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
   let summary = "Moves and respells ops, so that more of them fuse or work in place";
   let description = [{
