@@ -60,12 +60,21 @@ Variable Variable::T() const {
   });
 }
 
+static Array withDiagonal(const Array &a, std::int64_t offset, std::int64_t axis1,
+                          std::int64_t axis2, const Array &values) {
+  const Array steps = arange(values.extent(-1)), matrices = moveaxis(a, {axis1, axis2}, {-2, -1});
+  const Array rows = steps + std::max<std::int64_t>(-offset, 0), columns = rows + offset;
+  return moveaxis(matrices.at(ellipsis, rows, columns).set(values, {"clip"}), {-2, -1},
+                  {axis1, axis2});
+}
+
 /// No view primitive gives a diagonal, so steps cannot lead to one. The items of its derivation are
-/// the arguments of `diagonal`, and nothing is ever written back.
+/// the arguments of `diagonal`.
 static Variable derivedDiagonal(const Variable &parent, std::vector<Index> arguments, Array value) {
-  static constexpr auto kCall = [](auto function, const auto &a, std::span<const Index> items) {
+  static constexpr auto kCall = [](auto function, const auto &a, std::span<const Index> items,
+                                   const auto &...rest) {
     const auto at = [&](int item) { return std::get<std::int64_t>(Access::item(items[item])); };
-    return function(a, at(0), at(1), at(2));
+    return function(a, at(0), at(1), at(2), rest...);
   };
   Variable derived = tracing::makeDerived(
       {parent, std::move(arguments),
@@ -73,9 +82,12 @@ static Variable derivedDiagonal(const Variable &parent, std::vector<Index> argum
        [](const Variable &a, std::span<const Index> items) {
          return kCall(detail::diagonal_view, a, items);
        },
-       /*write=*/nullptr, storageOf(parent).version},
+       [](const Array &a, std::span<const Index> items, const Array &values) {
+         return kCall(withDiagonal, a, items, values);
+       },
+       storageOf(parent).version},
       std::move(value));
-  viewOf(derived).isWriteable = storageOf(derived).isWriteable = false;
+  viewOf(derived).isWriteable = false;
   return derived;
 }
 

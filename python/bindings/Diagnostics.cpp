@@ -14,10 +14,12 @@ void failToConvert(const detail::UnreadableValue &error, std::string_view conver
 }
 
 bool truthOf(const Array &a) {
-  if (a.size() != 1)
+  if (a.shape().product() != 1)
     throw ValueError("the truth value of an array of " + std::to_string(a.size()) +
                      " elements is ambiguous; use any() or all(), or & and | for `and` and `or`");
-  return reading("bool", [&] { return static_cast<bool>(a); });
+  // `if x.size:` then holds a trace to the answer, and not to the present size.
+  const bool mayBeExtent = a.is_weak() && a.dtype() == int64 && detail::current_trace() != 0;
+  return reading("bool", [&] { return static_cast<bool>(mayBeExtent ? a != 0 : a); });
 }
 
 static void nameSources(const Arrays &values,

@@ -5,6 +5,7 @@ The expected results are the eager ones, which test_table.py compares with NumPy
 
 import ast
 import functools
+import itertools
 import re
 from collections import defaultdict
 
@@ -34,17 +35,40 @@ SIZED = """
     broadcast_to(v, a.shape) + a, tile(v, (a.shape[0], 1)) + a, resize(v, a.shape) + a
     pad(v, (0, a.shape[0])), pad(a, ((v.size, 1), (0, 0)), constant_values=2), roll(v, a.shape[0])
     split(v, [v.size // 2]), repeat(v, a.shape[0]), a / a.size, a.nbytes, sqrt(v.size) * v
+    square(linalg.svd(a).Vh[a.shape[0] :]).sum(0), square(linalg.svd(a.T).U[:, :2])
+    cross(a[:, :3], v[-3:]), array_equiv(a, q[:, :1]), array_equiv(a * 0, u * 0), polyval(a, v)
     a - a[:1], a / a[:, -1:], einsum('ij,ij->ij', a, q[:1]), t[:1] @ t.mT
     bitwise_xor.reduce(a, 1), gcd.accumulate(a, 1)
     logaddexp.reduce(a, 1), logaddexp.accumulate(a), subtract.accumulate(a, 1)
     subtract.reduce(a, 1), hypot.reduce(a, where=k), add.reduceat(a, [0, 1, 0], 1)
 """.strip().split("\n    ")
 
-# The calls that are traced again for other sizes, and why.
-GUARDED = {}
+# The calls that are traced again for other sizes, and why. No other has a guard.
+_RANK = "an extent decides how many axes the result has"
+_LIST = "an axis counts the arrays of a list"
+GUARDED = {
+    r"squeeze\(a\[": _RANK,
+    r"cov\(a(?!, fweights)|corrcoef\(a": _RANK + ": one variable gives a scalar",
+    r"cross\(a \* 1": _RANK + ": vectors of 2 elements give a scalar",
+    r"poly\(": _RANK + ": no roots give a scalar",
+    r"ix_\(": "an empty array of floats gives integers",
+    r"unstack\(t": _LIST,
+    r"lexsort\(t": _LIST,
+    r"fft\.(fft\((t|ravel)|rfft\([ag]|irfft\(a|hfft\(v\)|fft2|i?r?fftn|irfft2)": (
+        "the radices and the tables of a transform are those of one length"
+    ),
+}
 
 # In these an open axis meets a number. Where it is 1, NumPy broadcasts it and the trace does not.
-UNEQUAL = []
+UNEQUAL = [r"broadcast_to\(v, \(2", r"full\(\(2", r"full_like\(a, v", r"(i\.)?choose\(i?"]
+
+# At some sizes these have two errors. Compiled code tests the shapes before it looks at an index.
+TWO_ERRORS = [r"insert\(", r"partition\(a", r"take_along_axis\(a, argpartition"]
+
+# LAPACK may give any basis of a null space, so differences say nothing about it.
+NO_DIFFERENCES = [r"tuple\(map\(abs, linalg.svd\(a\)"]
+
+EXCEPTIONS = UNEQUAL, TWO_ERRORS, NO_DIFFERENCES
 
 # The axes of each operand.
 AXES = {
@@ -124,7 +148,9 @@ def texts_of(expression):
 def loss_of(results):
     """It weighs each element by its value, so that no gradient is zero by symmetry."""
     smooth = [y for y in results if y.dtype.kind in "fc" and y.dtype.itemsize >= 8]
-    return sum((tnp.sin(y.real + y.imag / 2).sum() for y in smooth if y.dtype != "complex64"), 0.0)
+    return sum(
+        (tnp.arcsinh(y.real + y.imag / 2).sum() for y in smooth if y.dtype != "complex64"), 0.0
+    )
 
 
 def assert_same(actual, expected):
@@ -138,18 +164,21 @@ def assert_same(actual, expected):
 class Group:
     """Members that fail at the same sizes, and so can share a compiled function."""
 
-    def __init__(self, members, transformed):
+    def __init__(self, members, is_mapped):
         self.members, self.dtype, self.errors = members, members[0].dtype, members[0].errors
         self.names = sorted({name for member in members for name in member.names})
         self.free = [name for name in self.names if name != "k"]
-        self.has_gradient = "grad" in transformed and self.dtype == "float64" and self.free
-        self.has_map = "vmap" in transformed and self.free
+        self.has_gradient = self.dtype == "float64" and self.free
+        self.has_map = is_mapped and self.free
         specs = {n: tnp.Spec(AXES[n], "bool" if n == "k" else self.dtype) for n in self.names}
         stacks = {n: tnp.Spec(("mapped", *AXES[n]), self.dtype) for n in self.free}
         self.compiled = tnp.function(self.all_forms, input_signature=[specs, stacks])
 
     def __call__(self, arrays):
         return [y for member in self.members for y in member(arrays)]
+
+    def is_among(self, patterns):
+        return self.members[0].is_among(patterns)
 
     def all_forms(self, arrays, stacks):
         free = {name: arrays[name] for name in self.free}
@@ -180,7 +209,10 @@ class Group:
             for position, y in enumerate(expected):
                 stacked = np.array([found[position] for found in each], y.dtype)
                 assert_same([mapped[position]], [stacked.reshape(len(rows), *y.shape)])
-        if self.has_gradient and all(np.isfinite(y).all() for y in expected):
+        is_smooth = not self.is_among(NO_DIFFERENCES) and all(
+            np.isfinite(y).all() for y in expected
+        )
+        if self.has_gradient and is_smooth:
             ahead, behind = (
                 float(loss_of(self(point | {n: point[n] + h * other[n] for n in self.free})))
                 for h in (STEP, -STEP)
@@ -195,12 +227,15 @@ class Group:
         for sizes, error in cases[:count]:
             try:
                 if error:
-                    assert outcome(lambda sizes=sizes: self.run(sizes)[-1]) is error
+                    raised = outcome(lambda sizes=sizes: self.run(sizes)[-1])
+                    assert raised is error or (
+                        self.is_among(TWO_ERRORS) and {raised, error} == {IndexError, ValueError}
+                    )
                 else:
                     self.check(sizes)
             except Exception as failure:
                 is_refused = isinstance(failure, ValueError) and "broadcast" in str(failure)
-                if not (is_refused and {1, 2} & {*sizes} and self.members[0].is_among(UNEQUAL)):
+                if not (is_refused and {1, 2} & {*sizes} and self.is_among(UNEQUAL)):
                     failure.add_note(f"{[member.text for member in self.members]} at {sizes}")
                     raise
 
@@ -212,22 +247,18 @@ EXPRESSIONS = [e for e in ELEMENTWISE + STATIC + DYNAMIC + SIZED if e not in EAG
 def test_one_trace_serves_all_sizes(expression):
     groups = defaultdict(list)
     for member in map(Member, texts_of(expression)):
-        if None not in member.errors:
-            continue
-        if member.is_among(GUARDED):
-            # Each size costs a compile.
-            group = Group([member], transformed=())
-            group.check_all(count=3)
-            assert group.compiled.trace_count > 1, f"{member.text} needs no guard"
-        else:
-            groups[member.dtype, member.errors, member.is_among(UNEQUAL)].append(member)
+        if None in member.errors:
+            kind = member.dtype, member.errors, *map(member.is_among, EXCEPTIONS)
+            groups[member.text if member.is_among(GUARDED) else kind].append(member)
     for members in groups.values():
         # The rows of a map cannot differ in their shapes.
-        group = Group(members, ("grad",) if expression in DYNAMIC else ("grad", "vmap"))
-        group.check_all()
-        assert group.compiled.trace_count == 1, [member.text for member in members]
+        group = Group(members, is_mapped=expression not in DYNAMIC)
+        is_guarded = group.is_among(GUARDED)
+        # Each length of a transform costs a long compile.
+        group.check_all(count=3 if is_guarded and expression.startswith("fft") else None)
+        assert (group.compiled.trace_count > 1) == is_guarded, [member.text for member in members]
 
 
-@pytest.mark.parametrize("pattern", [*GUARDED, *UNEQUAL])
+@pytest.mark.parametrize("pattern", [*GUARDED, *itertools.chain(*EXCEPTIONS)])
 def test_each_listed_call_is_in_the_table(pattern):
     assert any(re.match(pattern, text) for e in EXPRESSIONS for text in texts_of(e))

@@ -42,7 +42,7 @@ def in_arrays(m, x):
         x / np.sqrt(x.shape[0]),
         np.log(columns) + np.arange(3) * rows,
         np.maximum(rows, columns),
-        np.prod(x.shape),
+        m.prod(x.shape),
         m.array(x.shape),
         np.shape(x)[1] + np.size(x, 0) + m.size(x),
     ]
@@ -57,7 +57,7 @@ def as_sizes(m, x):
         m.arange(rows, rows + columns),
         m.arange(rows, dtype="float32") / rows,
         m.eye(rows, columns),
-        m.zeros(np.prod(x.shape)) + x.ravel(),
+        m.zeros(m.prod(x.shape)) + x.ravel(),
         x.reshape(*x.shape[::-1], 1),
         x.reshape(rows * columns)[rows - 1 :: 2],
         x[rows // 2, columns - 1],
@@ -100,6 +100,7 @@ def test_one_trace_computes_with_them(program):
         (lambda x: 1 if x.shape[0] % 2 else 0, 2),
         (lambda x: 1 if x.size else 0, 1),
         (lambda x: len(x), 4),
+        (lambda x: np.prod(x.shape), 4),
         (lambda x: math.sqrt(x.shape[1]), 4),
         (lambda x: {3: 1, 19: 2}.get(x.shape[0], 0), 4),
         (lambda x: len(f"{x.shape[0]:d}"), 4),
@@ -156,4 +157,17 @@ def test_draws_take_them():
         x = sample(*shape, dtype="float32")
         for found, wanted in zip(f(x), draw(x), strict=True):
             check(found, wanted)
+    assert f.trace_count == 1
+
+
+def test_a_diagonal_from_einsum_can_be_written():
+    def fill(m, x):
+        m.einsum("iji->ji", x)[1:] += x.shape[0]
+
+    f = tnp.function(lambda x: fill(tnp, x), [tnp.Spec(("n", None, "n"))])
+    for shape in (3, 2, 3), (0, 2, 0), (1, 4, 1):
+        ours, theirs = tnp.array(sample(*shape)), sample(*shape)
+        f(ours)
+        fill(np, theirs)
+        check(ours, theirs)
     assert f.trace_count == 1

@@ -92,9 +92,11 @@ std::vector<Array> ix_(const std::vector<Array> &args) {
   Arrays positions;
   for (const Array &x : args) {
     requireRank("ix_", x, 1, 1);
-    const Array own = x.dtype() == bool_       ? nonzero(x)[0]
-                      : surelyEmpty(x.shape()) ? astype(x, int64)
-                                               : x;
+    // An empty list has become floats. Integers are not asked, so that they need no guard.
+    const bool isEmpty = core::isInteger(x.dtype()) || core::isComputed(x.shape())
+                             ? surelyEmpty(x.shape())
+                             : x.dtype() != bool_ && countOf(x) == 0;
+    const Array own = x.dtype() == bool_ ? nonzero(x)[0] : isEmpty ? astype(x, int64) : x;
     positions.push_back(lyingAlong(own, std::ssize(positions), std::ssize(args)));
   }
   return positions;
