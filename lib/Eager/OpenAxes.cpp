@@ -41,6 +41,12 @@ Shape evaluateSaturating(const Shape &shape, std::span<const std::int64_t> symbo
   Shape numbers;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const Extent extent = shape.extent(axis);
+    // Most are a number or an argument's axis, and a small call waits for this.
+    if (const core::Atom *atom = extent.is_static() ? nullptr : core::asAtom(extent);
+        extent.is_static() || (atom && atom->isSymbol())) {
+      numbers.push_back(atom ? symbols[atom->index] : core::constantOf(extent));
+      continue;
+    }
     const bool wraps = std::ranges::any_of(core::termsOf(extent), [&](const core::Term &term) {
       return isUnattainable(term, symbols);
     });

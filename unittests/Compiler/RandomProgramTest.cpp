@@ -1,7 +1,8 @@
 // Holds the tuned pipeline and the eager kernels against the plain pipeline.
 //
 // To look further than the suite does, run it with --gtest_repeat: each repeat takes new seeds.
-// They start from --gtest_random_seed.
+// They start from --gtest_random_seed. TNP_RANDOM_PROGRAMS=1 makes a repeat one seed, which finds
+// the program behind a crash.
 #include "RandomProgram.h"
 
 #include "Array/Node.h"
@@ -18,6 +19,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <string>
 
 namespace tnp::test {
 namespace {
@@ -25,6 +28,11 @@ namespace {
 constexpr unsigned kProgramsPerRepeat = 200, kWritersPerRepeat = 100;
 /// Each of these runs at several sizes.
 constexpr unsigned kOpenProgramsPerRepeat = 40, kOpenWritersPerRepeat = 20;
+
+unsigned countOr(unsigned usual) {
+  const char *wanted = std::getenv("TNP_RANDOM_PROGRAMS");
+  return wanted ? std::stoi(wanted) : usual;
+}
 
 /// The values of the open symbols in each call. A static program has one call.
 std::vector<core::Dims> callsOf(const RandomProgram &random) {
@@ -149,25 +157,25 @@ void checkWriter(unsigned seed, bool open = false) {
 
 TEST(RandomPrograms, AgreeWithThePlainPipeline) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
-  for (const unsigned end = seed + kProgramsPerRepeat; seed < end; ++seed)
+  for (const unsigned end = seed + countOr(kProgramsPerRepeat); seed < end; ++seed)
     checkProgram(seed);
 }
 
 TEST(RandomPrograms, GiveTheSameInTheBuffersOfTheirArguments) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
-  for (const unsigned end = seed + kWritersPerRepeat; seed < end; ++seed)
+  for (const unsigned end = seed + countOr(kWritersPerRepeat); seed < end; ++seed)
     checkWriter(seed);
 }
 
 TEST(RandomPrograms, AgreeAtEachSizeOfTheirOpenAxes) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
-  for (const unsigned end = seed + kOpenProgramsPerRepeat; seed < end; ++seed)
+  for (const unsigned end = seed + countOr(kOpenProgramsPerRepeat); seed < end; ++seed)
     checkProgram(seed, /*open=*/true);
 }
 
 TEST(RandomPrograms, WriteToArgumentsAtEachSizeOfTheirOpenAxes) {
   static unsigned seed = GTEST_FLAG_GET(random_seed);
-  for (const unsigned end = seed + kOpenWritersPerRepeat; seed < end; ++seed)
+  for (const unsigned end = seed + countOr(kOpenWritersPerRepeat); seed < end; ++seed)
     checkWriter(seed, /*open=*/true);
 }
 
