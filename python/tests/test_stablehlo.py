@@ -240,7 +240,8 @@ def test_open_axes_are_dynamic(f):
 
 def test_iree_takes_open_axes():
     def f(x):
-        return tnp.exp(x) / x.sum(1, keepdims=True)
+        shares = tnp.exp(x) / tnp.exp(x).sum(1, keepdims=True)
+        return shares[1:].T @ x[:-1], tnp.sort(shares[:, 0])
 
     x = sample(6, 4, dtype="float32")
     module = tnp.function(f, input_signature=[tnp.Spec((None, 4), x.dtype)]).ir(

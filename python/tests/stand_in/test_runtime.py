@@ -119,7 +119,8 @@ def test_nothing_is_launched_for_no_elements(name):
 def launches_and_fetches(name):
     f, *arguments = COMPUTED[name]
     arrays = [tnp.asarray(x, device=FIRST) for x in arguments]
-    return calls(lambda: tnp.function(f)(*arrays), "cuLaunchKernel", "cuStreamSynchronize")
+    compiled = tnp.function(f)  # Unloading its code waits too.
+    return calls(lambda: compiled(*arrays), "cuLaunchKernel", "cuStreamSynchronize")
 
 
 def test_the_host_fetches_only_extents_that_come_from_data():
