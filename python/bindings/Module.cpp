@@ -1,5 +1,6 @@
 // The module, and what it tells the library about Python: errors, warnings and the GIL.
 #include "Bindings.h"
+#include "Converted.h"
 #include "Debugging.h"
 #include "Diagnostics.h"
 #include "NumberClasses.h"
@@ -125,6 +126,7 @@ NB_MODULE(_core, module) {
   bindOverrides(ndarray);
   bindGuards(module);
   bindTransformations(module);
+  bindConverted(module);
   bindSpecs(module);
   bindCallbacks(module);
   bindDiagnostics(module);
