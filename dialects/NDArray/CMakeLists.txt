@@ -46,7 +46,6 @@ tnp_add_layer(NDArray
     Transforms/NarrowReads.cpp
     Transforms/NarrowUpdates.cpp
     Transforms/Probes.cpp
-    Transforms/Residuals.cpp
     Transforms/Reversal.cpp
     Transforms/RowSums.cpp
     Transforms/Simplify.cpp
@@ -58,9 +57,11 @@ tnp_add_layer(NDArray
     Transforms/Sum.cpp
     Transforms/Transpose.cpp
     Transforms/UndoLog.cpp
+    Transforms/UndoPlan.cpp
     Transforms/UnrollRotations.cpp
     Transforms/Unzip.cpp
     Transforms/UpdateChains.cpp
+    Transforms/UpdateNest.cpp
     Transforms/UpdatedValues.cpp
     Transforms/Vectorize.cpp
     Transforms/Window.cpp

@@ -93,12 +93,17 @@ void substitute(Operation *op, const core::Replacement &replace) {
                                         /*replaceTypes=*/true);
 }
 
-void renameBoundSymbols(Operation *op) {
+size_t firstUnusedIndex(Operation *op) {
   size_t unused = 0;
   op->getParentOfType<func::FuncOp>().walk([&](Operation *each) {
     for (const core::Atom *symbol : symbolsOf(each))
       unused = std::max(unused, symbol->index + 1);
   });
+  return unused;
+}
+
+void renameBoundSymbols(Operation *op) {
+  const size_t unused = firstUnusedIndex(op);
   DenseSet<size_t> bound;
   op->walk([&](WithExtentsOp scope) {
     for (const core::Atom *symbol : symbolsBoundBy(scope))

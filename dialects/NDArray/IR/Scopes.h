@@ -31,6 +31,8 @@ bool escapes(mlir::Value value);
 /// Replaces symbols in `op` and in all that it holds, and in the ranges of the other symbols there.
 void substitute(mlir::Operation *op, const core::Replacement &replace);
 
+/// No symbol in the function around `op` has this index, or a higher one.
+size_t firstUnusedIndex(mlir::Operation *op);
 /// Gives each symbol that is bound inside `op` an index that nothing in its function has.
 void renameBoundSymbols(mlir::Operation *op);
 

@@ -1,14 +1,32 @@
+// A `for` counts down. A `while` has no stacks, so its states are computed again.
+#include "NDArray/Transforms/Reversal.h"
+
+#include "NDArray/Transforms/Sum.h"
+
+using namespace mlir;
+
+namespace tnp::nd {
+
+Tensors reverseRegions(ImplicitLocOpBuilder &b, Cloner &cloner, ControlOp op, size_t sums,
+                       const Tensors &carries, RegionVisitor visit) {
+  auto loop = dyn_cast<ForOp>(*op);
+  if (!loop)
+    return createLike(
+        b, op, cloner.lookUp(op->getOperands()),
+        [&](unsigned region, const Tensors &) { return visit(bodyOf(op, region), carries); });
+  return loopInRuns(b, loop.getNumber(), sums, carries, [&](Tensor count, const Tensors &incoming) {
+    cloner.define(loop.getInductionVar(), extentValue(b, loop.getNumber() - 1) - count);
+    return visit(bodyOf(loop), incoming);
+  });
+}
+
+//===--- While loops ---===//
+
 // Binomial checkpointing (Griewank, "Achieving logarithmic growth of temporal and spatial
 // complexity in reverse automatic differentiation"). A stack holds some earlier states, and the one
 // that is wanted is computed from the top one, with more pushed on the way.
 //
 // All shapes stay static, so the result can be mapped and differentiated like any other loop.
-#include "NDArray/Transforms/Reversal.h"
-
-#include "NDArray/IR/Control.h"
-
-namespace tnp::nd {
-using llvm::ArrayRef;
 
 /// With this many, each step is computed again once up to 31 iterations, twice up to 500, and on
 /// average 4.4 times at 100,000.

@@ -5,6 +5,7 @@
 #include "NDArray/Rules/Accumulation.h"
 #include "NDArray/Rules/Starts.h"
 #include "NDArray/Transforms/Intervals.h"
+#include "NDArray/Transforms/UpdateChains.h"
 
 using namespace mlir;
 
@@ -87,12 +88,6 @@ static bool countsRepeats(const Shape &table, const Dims &axes, const Shape &win
          surelyEqual(core::pick(window, axes).product(), 1);
 }
 
-/// Whether the use gives back a whole cotangent that exists anyway.
-static bool passesThrough(OpOperand &use) {
-  return isa<YieldOp, LoopLikeOpInterface>(use.getOwner()) ||
-         (isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
-}
-
 /// Widening a loop's carry makes each iteration a pass over it. That is worth it only for so many
 /// terms that half of the digits are at stake.
 static bool staysNarrow(const SumPlan &plan, DType dtype, double terms) {
@@ -127,6 +122,7 @@ SumPlan::SumPlan(Value value) {
     }
     terms += hits;
     passes += iterations;
+    // A use that passes the value through gives back a whole cotangent that exists anyway.
     if (hasTrait<PartialRead>(user))
       work += iterations * partSize(shapeOf(user->getResult(0)), spec.shape);
     else if (!passesThrough(use))

@@ -12,6 +12,8 @@
 #include "NDArray/Transforms/UndoLog.h"
 #include "NDArray/Transforms/Unzip.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 
 namespace tnp::nd {
@@ -54,16 +56,21 @@ private:
 
   void transposeOps(Block &block, Cotangents &cotangents) {
     const auto ops = llvm::to_vector(llvm::make_pointer_range(block.without_terminator()));
-    for (Operation *op : llvm::reverse(ops))
-      if (usesAny(op, linear, captures))
+    for (Operation *op : llvm::reverse(ops)) {
+      if (log)
+        log->rewindTo(op);
+      if (usesAny(op, linear, captures) || isUndone(op))
         transpose(op, cotangents);
+    }
   }
+
+  bool isUndone(Operation *op) const { return log && log->covers(op); }
 
   void transpose(Operation *op, Cotangents &cotangents) {
     const auto located = locateAt(op);
     const Tensors given = cotangents.finish(op->getResults());
     const bool hasAny = llvm::any_of(given, [](Tensor term) { return static_cast<bool>(term); });
-    if (!hasAny && !isAlwaysTransposed(op))
+    if (!hasAny && !isAlwaysTransposed(op) && !isUndone(op))
       return;
     const Tensor guard = cotangents.guardOf(op->getResults());
     if (isa<AdjointOp>(op)) {
@@ -135,7 +142,6 @@ private:
     totals.append(cotangents.lend(ArrayRef(captured).drop_front(inRuns.size())));
     // The transposed body takes and yields the totals, and then the cotangents of the carries.
     const auto backward = [&](Block &body, ArrayRef<Tensor> incoming) {
-      copyKnownOps(body);
       Cotangents inner(b, plans);
       inner.keepNarrow(inRuns);
       inner.restore(captured, incoming.take_front(captured.size()));
@@ -147,74 +153,63 @@ private:
           captured, [&](Value value) { return std::move(inner.of(value)).unrounded(); });
       return join(grown, asCarried(inner.finish(carries), carries));
     };
-    const auto branch = [&](unsigned region, const Tensors &) {
-      return backward(bodyOf(op, region), join(totals, pick(given, linearResults)));
-    };
     if (!op.isLoop())
-      return cotangents.restore(captured, createLike(b, op, lookUp(op->getOperands()), branch),
-                                guard);
+      return cotangents.restore(
+          captured, reverse(op, 0, join(totals, pick(given, linearResults)), backward), guard);
 
-    Block &body = bodyOf(op);
-    const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
-    const auto state = pick(body.getArguments(), known);
-    const Tensors initial = lookUp(pick(op->getOperands(), known));
     // A carry has to exist, even while its total is still zero.
     for (auto [total, value] : llvm::zip_equal(totals, captured))
       total = total ? total : cotangents.of(value).zeroTotal();
-    const Tensors carries = join(
-        totals, asCarried(pick(given, linearResults), pick(body.getArguments(), linearResults)));
-    Tensors results;
-    if (auto loop = dyn_cast<ForOp>(*op)) {
-      define(state, initial);
-      results = countDown(loop, inRuns.size(), carries,
-                          [&](const Tensors &incoming) { return backward(body, incoming); });
-    } else {
-      // A `while` has no stacks, so the state before each iteration is computed again.
-      const auto step = [&](const Tensors &before) {
-        define(state, before);
-        copyKnownOps(body);
-        return lookUp(pick(yieldedBy(body), known));
-      };
-      results =
-          visitBackwards(initial, step, carries, [&](const Tensors &at, const Tensors &incoming) {
-            define(state, at);
-            return backward(body, incoming);
-          });
-    }
+    const Tensors carries =
+        asCarried(pick(given, linearResults), pick(bodyOf(op).getArguments(), linearResults));
+    const Tensors results = reverse(op, inRuns.size(), join(totals, carries), backward);
     cotangents.restore(captured, ArrayRef(results).take_front(captured.size()), guard);
     cotangents.add(pick(op->getOperands(), linearResults),
                    ArrayRef(results).drop_front(captured.size()), guard);
   }
 
-  /// Creates a loop that calls `visit` for each iteration of `loop`, from the last to the first,
-  /// with its index and its known carries defined. See `loopInRuns` for `sums`.
-  Tensors countDown(ForOp loop, size_t sums, const Tensors &carries,
-                    function_ref<Tensors(const Tensors &)> visit) {
-    Block &body = bodyOf(loop);
-    // A `for` reads what it needs from stacks, so few of its known carries still change.
-    const auto changing = llvm::filter_to_vector(
-        positionsOf(loop.getResults(), linear, false),
-        [&](unsigned position) { return yieldedBy(body)[position] != body.getArgument(position); });
-    std::optional<UndoLog> log;
-    if (!changing.empty())
-      log.emplace(b, *this, loop, changing, linear);
-    const auto iteration = [&](Tensor count, const Tensors &incoming) {
-      const Tensor index = extentValue(b, loop.getNumber() - 1) - count;
-      const Tensors states =
-          log ? log->undo(index, Tensors(ArrayRef(incoming).drop_front(carries.size())))
-              : Tensors();
-      define(loop.getInductionVar(), index);
-      define(pick(body.getArguments(), changing), states);
-      return join(visit(Tensors(ArrayRef(incoming).take_front(carries.size()))), states);
+  /// `reverseRegions` for any op. In each region, `visit` finds the known values defined.
+  Tensors reverse(ControlOp op, size_t sums, const Tensors &carries, RegionVisitor visit) {
+    if (isUndone(op))
+      return log->reverse(op, sums, carries, visit);
+    if (const std::optional<UpdateNest> nest = UpdateNest::of(op, linear)) {
+      UndoLog own(b, *this, *nest);
+      const llvm::SaveAndRestore inNest(log, &own);
+      nextSymbol = nextSymbol ? *nextSymbol : firstUnusedIndex(op);
+      return own.record(*nextSymbol, [&] { return own.reverse(op, sums, carries, visit); });
+    }
+
+    const auto backward = [&](Block &body, const Tensors &incoming) {
+      copyKnownOps(body);
+      return visit(body, incoming);
     };
-    Tensors results = loopInRuns(b, loop.getNumber(), sums,
-                                 log ? join(carries, log->last()) : carries, iteration);
-    results.truncate(carries.size());
-    return results;
+    if (!op.isLoop())
+      return reverseRegions(b, *this, op, sums, carries, backward);
+    Block &body = bodyOf(op);
+    const SmallVector<unsigned> known = positionsOf(op->getResults(), linear, false);
+    const auto state = pick(body.getArguments(), known);
+    const Tensors initial = lookUp(pick(op->getOperands(), known));
+    if (isa<ForOp>(op)) {
+      // It reads what it needs from stacks, so its known carries no longer change.
+      define(state, initial);
+      return reverseRegions(b, *this, op, sums, carries, backward);
+    }
+    const auto step = [&](const Tensors &before) {
+      define(state, before);
+      copyKnownOps(body);
+      return lookUp(pick(yieldedBy(body), known));
+    };
+    return visitBackwards(initial, step, carries, [&](const Tensors &at, const Tensors &incoming) {
+      define(state, at);
+      return backward(body, incoming);
+    });
   }
 
   const ValueSet linear;
   Plans plans;
+  /// That of the innermost `UpdateNest` around the op that is being transposed.
+  UndoLog *log = nullptr;
+  std::optional<size_t> nextSymbol;
   LogicalResult status = success();
 };
 

@@ -6,9 +6,7 @@
 #include "NDArray/IR/Scopes.h"
 #include "NDArray/Transforms/BlockWhile.h"
 #include "NDArray/Transforms/BypassViews.h"
-#include "NDArray/Transforms/Residuals.h"
-#include "NDArray/Transforms/UndoLog.h"
-#include "NDArray/Transforms/UpdateChains.h"
+#include "NDArray/Transforms/UpdateNest.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -30,9 +28,6 @@ static bool isCheap(Operation *op) {
   return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !hasTrait<NonLocal>(op);
 }
 
-/// Whether a `for` would stack `value`, if something linear in its body needed it.
-static bool isInFor(Value value) { return value.getParentRegion()->getParentOfType<ForOp>(); }
-
 namespace {
 
 /// How the linear ops of one region get the known values that they read.
@@ -49,14 +44,23 @@ class Unzipper {
 public:
   Unzipper(const ValueSet &linear, bool hasEffects) : linear(linear), hasEffects(hasEffects) {}
 
-  void unzipOps(Block &block) {
+  /// `block` may be in a region of `nest`.
+  void unzipOps(Block &block, const UpdateNest *nest = nullptr) {
     for (ControlOp op : llvm::to_vector(block.getOps<ControlOp>())) {
       if (isa<AdjointOp>(op) || !isLinear(op))
         continue;
+      const bool isInNest = nest && nest->contains(op);
+      const std::optional<UpdateNest> own = isInNest ? std::nullopt : UpdateNest::of(op, linear);
+      const UpdateNest *inner = isInNest ? nest : own ? &*own : nullptr;
+      if (inner)
+        undone.insert(op);
       // From the inside out, so that each op in a body is already wholly known or wholly linear.
       for (Region &region : op->getRegions())
-        unzipOps(region.front());
-      unzipOp(op, needsOf(op));
+        unzipOps(region.front(), inner);
+      if (own)
+        unzipNest(*own);
+      else if (!isInNest)
+        unzipOp(op, needsOf(op));
     }
   }
 
@@ -64,6 +68,14 @@ private:
   bool isLinear(Operation *op) { return usesAny(op, linear, captures); }
 
   //===--- What to keep ---===//
+
+  /// Whether a `for` would stack a value of `region`, if something linear in its body needed it.
+  bool isStacked(Region *region) const {
+    for (Operation *op = region->getParentOp(); op && !undone.contains(op); op = op->getParentOp())
+      if (isa<ForOp>(op))
+        return true;
+    return false;
+  }
 
   /// Follows the known inputs of the linear ops backwards, as far as the values that are `kept`.
   Needs needsOf(Block &body, function_ref<bool(Value)> isKept) {
@@ -98,8 +110,8 @@ private:
           needed.insert_range(captures.inputsOf(op));
       } else {
         needs.inputs.insert(value);
-        // A loop computes each carry that it needs and does not keep, from the start.
-        if (isLocal && cast<BlockArgument>(value).getArgNumber() < parent->getNumResults())
+        // A `while` keeps no carries, so it computes each one that it needs from the start.
+        if (isLocal && isa<WhileOp>(parent))
           needed.insert(yieldedBy(body)[cast<BlockArgument>(value).getArgNumber()]);
       }
     }
@@ -107,9 +119,8 @@ private:
   }
 
   /// What follows cheaply from the index and the invariants is computed again, which covers the
-  /// inputs of a scan. So is an array whose states an undo log recovers.
-  Needs needsOfFor(ForOp loop) {
-    Block &body = bodyOf(loop);
+  /// inputs of a scan.
+  Needs needsOfFor(Block &body) {
     ValueSet rematerializable{body.getArguments().back()};
     const auto isAvailable = [&](Value value) {
       return value.getParentBlock() != &body || rematerializable.contains(value);
@@ -117,64 +128,42 @@ private:
     for (Operation &op : body.without_terminator())
       if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAvailable))
         rematerializable.insert(op.getResult(0));
-    const auto isKept = [&](Value value) {
+    return needsOf(body, [&](Value value) {
       return !isAvailable(value) && !isFreeExpansion(value.getDefiningOp());
-    };
-    Needs needs = needsOf(body, isKept);
-    // The log takes one more run of the loop. Static windows are kept in the place of their array
-    // without that, but one with a computed extent may have the whole array as its bound.
-    if (!loop.walk([](WithExtentsOp) { return WalkResult::interrupt(); }).wasInterrupted())
-      return needs;
-    const ValueSet undone = statesToUndo(loop);
-    rematerializable.insert_range(undone);
-    return undone.empty() ? needs : needsOf(body, isKept);
-  }
-
-  /// The states in the body of each known carry that costs much less to undo than to stack.
-  ValueSet statesToUndo(ForOp loop) const {
-    ValueSet states;
-    UpdateChains chains;
-    for (const unsigned position : positionsOf(loop.getResults(), linear, false)) {
-      const Value carry = loop.getRegionIterArgs()[position];
-      const std::optional<double> cost = undoCostOf(loop, position);
-      if (!cost || kMinSaving * *cost >= elementsOf(carry))
-        continue;
-      for (Value state = yieldedBy(bodyOf(loop))[position]; state; state = chains.targetOf(state))
-        states.insert(state);
-    }
-    return states;
+    });
   }
 
   /// Any other op computes all again. But where a `for` would then stack much more
   /// than a branch reads of it, as for one row of a carry, the branch keeps what it reads.
   SmallVector<Needs, 2> needsOf(ControlOp op) {
-    if (auto loop = dyn_cast<ForOp>(*op))
-      return {needsOfFor(loop)};
+    if (isa<ForOp>(op))
+      return {needsOfFor(bodyOf(op))};
     const auto inEachRegion = [&](function_ref<bool(Value)> isKept) {
       return llvm::map_to_vector<2>(
           op->getRegions(), [&](Region &region) { return needsOf(region.front(), isKept); });
     };
-    const auto keptElements = [&](Value value) {
-      const std::optional<Spec> kept = residualOf(specOf(value), op);
-      return kept ? wholeSize(kept->shape) : std::numeric_limits<double>::infinity();
-    };
+    // A value cannot leave the region that computes one of its extents.
+    auto scope = dyn_cast<WithExtentsOp>(*op);
+    const Symbols bound = scope ? symbolsBoundBy(scope) : Symbols();
     const auto shrinks = [&](Value value) {
-      return llvm::any_of(captures.inputsOf(value.getDefiningOp()),
-                          [&](Value input) { return keptElements(value) < elementsOf(input); });
+      return !mentions(shapeOf(value), bound) &&
+             llvm::any_of(captures.inputsOf(value.getDefiningOp()),
+                          [&](Value input) { return elementsOf(value) < elementsOf(input); });
     };
     const auto stackedElements = [&](ArrayRef<Needs> regions) {
       ValueSet stacked;
       for (const Needs &needs : regions) {
         stacked.insert_range(needs.residuals);
-        stacked.insert_range(llvm::make_filter_range(needs.inputs, isInFor));
+        stacked.insert_range(llvm::make_filter_range(
+            needs.inputs, [&](Value input) { return isStacked(input.getParentRegion()); }));
       }
       double elements = 0;
       for (Value value : stacked)
-        elements += keptElements(value);
+        elements += elementsOf(value);
       return elements;
     };
     auto again = inEachRegion([](Value) { return false; });
-    if (op.isLoop() || !op->getParentOfType<ForOp>())
+    if (op.isLoop() || !isStacked(op->getParentRegion()))
       return again;
     const auto kept = inEachRegion(shrinks);
     return kMinSaving * stackedElements(kept) < stackedElements(again) ? kept : again;
@@ -191,8 +180,12 @@ private:
 
     Tensors inputs = tensorsOf(b, op.isLoop() ? ValueRange(pick(op->getOperands(), known))
                                               : ValueRange(op->getOperands()));
-    for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>())
-      inputs.push_back(constant(b, 0, residualOf(specOf(residual), op).value()));
+    for (Value residual : isa<ForOp>(op) ? residuals : ArrayRef<Value>()) {
+      // One row for each iteration. A loop of none still needs a row for its body to be valid.
+      Spec stack = specOf(residual);
+      stack.shape.insert(0, numberOf(op) == 0 ? 1 : numberOf(op));
+      inputs.push_back(constant(b, 0, stack));
+    }
     // The known copy yields the known results, and then the residuals of all regions. A branch
     // yields zeros for those of the other.
     const Tensors results = createLike(b, op, inputs, [&](unsigned region, Tensors arguments) {
@@ -212,7 +205,7 @@ private:
       for (auto [residual, own] : llvm::zip_equal(residuals, isOwn))
         yielded.push_back(
             isa<ForOp>(op) ? arguments[yielded.size()].withRow(arguments.back(), copyOf(residual))
-            : own          ? padResidual(copyOf(residual), op)
+            : own          ? copyOf(residual)
                            : copyOf(residual).filledWith(0));
       return yielded;
     });
@@ -244,15 +237,34 @@ private:
         continue;
       }
       copies.map(op.getResults(), b.clone(op)->getResults());
-      // The known copy runs first and has done the checks and the prints, so the linear part must
-      // not.
-      op.walk([&](Operation *inner) {
-        captures.forget(inner);
-        if (isa<CheckOp>(inner) || isObserver(inner))
-          inner->erase();
-      });
+      eraseChecks(&op);
     }
     return copies;
+  }
+
+  /// The known copy runs first and has done the checks and the prints, so the linear part must not.
+  void eraseChecks(Operation *whole) {
+    whole->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isa<AdjointOp>(op) && isLinear(op))
+        return WalkResult::skip();
+      captures.forget(op);
+      if (!(isa<CheckOp>(op) || isObserver(op)) || isLinear(op))
+        return WalkResult::advance();
+      op->erase();
+      return WalkResult::skip();
+    });
+  }
+
+  /// The nest keeps its known ops, from which its transpose fills the log.
+  void unzipNest(const UpdateNest &nest) {
+    Operation *loop = nest.root;
+    ImplicitLocOpBuilder b(loop->getLoc(), loop);
+    Cloner known(b);
+    nest.copyKnownPart(b, known);
+    for (const Value result :
+         pick(loop->getResults(), positionsOf(loop->getResults(), linear, false)))
+      replaceIn(*loop->getParentRegion(), result, known.lookUp(result).value());
+    eraseChecks(loop);
   }
 
   void readResiduals(Block &body, ArrayRef<Value> residuals, ArrayRef<Tensor> handed) {
@@ -261,7 +273,7 @@ private:
       replaceIn(*body.getParent(), residual,
                 isa<ForOp>(body.getParentOp())
                     ? Tensor(b, source.value()).row({b, body.getArguments().back()}).value()
-                    : unpadResidual({b, source.value()}, shapeOf(residual)).value());
+                    : source.value());
   }
 
   /// Zeros take its place, so that it keeps nothing alive.
@@ -289,6 +301,8 @@ private:
 
   const ValueSet &linear;
   const bool hasEffects;
+  /// The ops of each `UpdateNest`.
+  DenseSet<Operation *> undone;
   Captures captures;
 };
 
@@ -311,6 +325,8 @@ static bool inlineAppliedCustoms(Block &block, const ValueSet &linear) {
 /// Stops at the first, since `linear` knows nothing of the new values.
 static bool blockSparseLoop(Block &block, const ValueSet &linear) {
   const auto visit = [&](LoopLikeOpInterface loop) {
+    if (UpdateNest::of(loop, linear))
+      return WalkResult::skip();
     const bool changed = !positionsOf(loop->getResults(), linear).empty() &&
                          (flattenIfSparse(loop, linear) ||
                           (isa<WhileOp>(loop) && blockIfSparse(cast<WhileOp>(*loop), linear)));

@@ -23,7 +23,8 @@ Value UpdateChains::findTarget(OpResult result) {
   Operation *op = result.getOwner();
   const unsigned position = result.getResultNumber();
   if (auto scatter = dyn_cast<ScatterOp>(op))
-    return llvm::is_contained({core::Update::Set, core::Update::Sum}, scatter.getUpdate())
+    return followed == Scatters::All ||
+                   llvm::is_contained({core::Update::Set, core::Update::Sum}, scatter.getUpdate())
                ? scatter.getInput()
                : Value();
   if (!isa<RegionBranchOpInterface>(op))

@@ -5,10 +5,19 @@
 
 namespace tnp::nd {
 
-/// Follows results back through the scatters that set or add to windows, and through the control
-/// flow around them. Such a chain can run in one buffer, at the cost of its windows alone.
+/// Whether `use` only hands an array on: to a scatter that updates it, or through control flow.
+inline bool passesThrough(mlir::OpOperand &use) {
+  return llvm::isa<YieldOp, mlir::LoopLikeOpInterface>(use.getOwner()) ||
+         (llvm::isa<ScatterOp>(use.getOwner()) && use.getOperandNumber() == 0);
+}
+
+/// Follows results back through scatters, and through the control flow around them. Such a chain
+/// can run in one buffer, at the cost of its windows alone.
 class UpdateChains {
 public:
+  enum class Scatters : uint8_t { SetsAndSums, All };
+  explicit UpdateChains(Scatters followed = Scatters::SetsAndSums) : followed(followed) {}
+
   /// The value from before its op that `result` is an update of; or null.
   mlir::Value targetOf(mlir::Value result);
 
@@ -17,6 +26,7 @@ private:
   mlir::Value rootOf(mlir::Block &body, unsigned position);
   mlir::Value findTarget(mlir::OpResult result);
 
+  Scatters followed;
   llvm::DenseMap<mlir::Value, mlir::Value> targets;
 };
 
