@@ -9,6 +9,9 @@ namespace tnp::codegen {
 
 /// Edges are ordered as they lie in a long axis, since it is there that vectors matter.
 constexpr int64_t kLongAxis = 4096;
+/// Where the order is a guess, each part brings a copy of the whole kernel for the gap before it.
+/// This many are what two slices make.
+constexpr size_t kMaxGuessedParts = 5;
 
 SmallVector<const Bound *> boundsAlong(const KernelGraph &graph, LoopId loop) {
   SmallVector<const Bound *> bounds;
@@ -53,7 +56,7 @@ static bool likelyPrecedes(Extent a, Extent b) {
 
 /// Estimates say little about a difference of two symbols, so that counts as long.
 static bool mayBeLong(Extent length) {
-  return !Int(length).isAtMost(kMinVectorPart - 1) &&
+  return !surely(core::isBelow(length, kMinVectorPart)) &&
          (kernel::symbolsIn(length).size() > 1 ||
           typicalValueOf(length, kLongAxis) >= kMinVectorPart);
 }
@@ -103,6 +106,8 @@ SmallVector<RunTimePart> runTimePartsOf(const KernelGraph &graph, LoopId loop) {
     part.likelyLength = typicalValueOf(length, kLongAxis);
     part.followsClosely = std::exchange(follows, isOrderSure);
   }
+  while (!isOrderSure && parts.size() > kMaxGuessedParts)
+    parts.erase(std::ranges::min_element(parts, {}, &RunTimePart::likelyLength));
   return parts;
 }
 

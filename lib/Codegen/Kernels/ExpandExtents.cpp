@@ -3,13 +3,18 @@
 
 #include "Codegen/Kernels/Tensors.h"
 #include "Codegen/Passes.h"
+#include "Core/Assert.h"
 #include "Core/Conditions.h"
 #include "Kernel/Symbols.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/IR/PatternMatch.h"
+
+#include <map>
 
 using namespace mlir;
 
@@ -21,10 +26,20 @@ namespace {
 
 class Expansion {
 public:
-  Expansion(ImplicitLocOpBuilder &builder, function_ref<Value(const core::Atom &)> valueOf)
-      : b(builder), valueOf(valueOf) {}
+  explicit Expansion(const ImplicitLocOpBuilder &builder) : b(builder) {}
 
+  void define(const core::Atom &symbol, Value value) { atoms[&symbol] = value; }
+
+  /// Its symbols must be defined.
   Value of(Extent extent) {
+    Value &value = extents[extent];
+    return value ? value : value = compute(extent);
+  }
+
+private:
+  Value compute(Extent extent) {
+    if (extent.is_static())
+      return arith::ConstantIntOp::create(b, extent.value(), 64);
     Value sum;
     for (const core::Term &term : core::termsOf(extent)) {
       Value product;
@@ -35,11 +50,10 @@ public:
       sum = combine<arith::AddIOp>(sum, product);
     }
     const int64_t constant = core::constantOf(extent);
-    return sum && constant == 0 ? sum : combine<arith::AddIOp>(sum, number(constant));
+    return constant == 0 ? sum : combine<arith::AddIOp>(sum, number(constant));
   }
 
-private:
-  Value number(int64_t value) { return arith::ConstantIntOp::create(b, value, 64); }
+  Value number(int64_t value) { return of(Extent(value)); }
 
   /// `sofar` may be null.
   template <class Op> Value combine(Value sofar, Value next) {
@@ -48,15 +62,14 @@ private:
 
   /// Atoms nest, and one may occur many times over.
   Value of(const core::Atom &atom) {
-    if (const Value found = known.lookup(&atom))
+    if (const Value found = atoms.lookup(&atom))
       return found;
     const Value value = compute(atom);
-    return known[&atom] = value;
+    return atoms[&atom] = value;
   }
 
   Value compute(const core::Atom &atom) {
-    if (atom.isSymbol())
-      return valueOf(atom);
+    TNP_ASSERT(!atom.isSymbol(), "each symbol has been given its value");
     const Value operand = of(atom.operand);
     if (atom.kind == core::Atom::Kind::Quotient)
       return quotient(operand, atom);
@@ -92,20 +105,46 @@ private:
     return combine<arith::SubIOp>(combine<arith::DivSIOp>(dividend, divisor), excess);
   }
 
-  ImplicitLocOpBuilder &b;
-  function_ref<Value(const core::Atom &)> valueOf;
-  DenseMap<const core::Atom *, Value> known;
+  ImplicitLocOpBuilder b;
+  DenseMap<const core::Atom *, Value> atoms;
+  std::map<Extent, Value, core::ExpressionOrder> extents;
 };
 
-Value expand(ImplicitLocOpBuilder &b, kernel::ExtentOp op) {
-  const kernel::Symbols symbols = kernel::symbolsIn(op.getExtent());
-  const Value value = evaluate(b, op.getExtent(), [&](const core::Atom &symbol) {
-    return op.getSymbols()[llvm::find(symbols, &symbol) - symbols.begin()];
-  });
-  return op.getType().isIndex() ? arith::IndexCastOp::create(b, op.getType(), value) : value;
-}
+/// An emitter asks for an extent wherever it needs one, which may be thousands of times. So those
+/// that a function's arguments decide are computed once, at the start of their function, task or
+/// launch.
+class ExtentExpander {
+public:
+  Value expand(kernel::ExtentOp op) {
+    ImplicitLocOpBuilder b(op.getLoc(), op);
+    Expansion inPlace(b);
+    Expansion &expansion =
+        llvm::all_of(op.getSymbols(), isFunctionArgument) ? sharedFor(op) : inPlace;
+    for (auto [symbol, value] : llvm::zip_equal(kernel::symbolsIn(op.getExtent()), op.getSymbols()))
+      expansion.define(*symbol, value);
+    const Value value = expansion.of(op.getExtent());
+    return op.getType().isIndex() ? arith::IndexCastOp::create(b, op.getType(), value) : value;
+  }
 
-Value expand(ImplicitLocOpBuilder &b, kernel::ReshapeOp op) {
+private:
+  static bool isFunctionArgument(Value value) {
+    return isa<BlockArgument>(value) && kernel::symbolOf(value);
+  }
+
+  Expansion &sharedFor(Operation *op) {
+    Region *region = op->getParentRegion();
+    while (!isa<FunctionOpInterface, scf::ForallOp, gpu::LaunchOp>(region->getParentOp()))
+      region = region->getParentRegion();
+    return shared
+        .try_emplace(region, ImplicitLocOpBuilder::atBlockBegin(op->getLoc(), &region->front()))
+        .first->second;
+  }
+
+  std::map<Region *, Expansion> shared;
+};
+
+Value expand(kernel::ReshapeOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
   SmallVector<Value> extents;
   for (const Extent extent : extentsOf(op.getResult()).extents())
     extents.push_back(
@@ -115,28 +154,25 @@ Value expand(ImplicitLocOpBuilder &b, kernel::ReshapeOp op) {
                                    tensor::FromElementsOp::create(b, list, extents));
 }
 
-template <class Op> void replace(Op op) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  op.replaceAllUsesWith(expand(b, op));
-  op.erase();
-}
-
 struct ExpandExtentsPass : impl::ExpandExtentsPassBase<ExpandExtentsPass> {
   void runOnOperation() override {
-    SmallVector<kernel::BindOp> bindings;
+    ExtentExpander extents;
+    SmallVector<std::pair<Operation *, Value>> replacements;
     bool hasEncodings = false;
     getOperation().walk([&](Operation *op) {
       hasEncodings |= llvm::any_of(op->getOperandTypes(), [](Type type) {
         return isa<RankedTensorType>(type) && cast<RankedTensorType>(type).getEncoding();
       });
-      llvm::TypeSwitch<Operation *>(op)
-          .Case<kernel::ExtentOp, kernel::ReshapeOp>([](auto each) { replace(each); })
-          .Case([&](kernel::BindOp bind) { bindings.push_back(bind); });
+      if (auto extent = dyn_cast<kernel::ExtentOp>(op))
+        replacements.emplace_back(op, extents.expand(extent));
+      else if (auto reshape = dyn_cast<kernel::ReshapeOp>(op))
+        replacements.emplace_back(op, expand(reshape));
+      else if (auto bind = dyn_cast<kernel::BindOp>(op))
+        replacements.emplace_back(op, bind.getValue());
     });
-    for (kernel::BindOp bind : bindings) {
-      bind.replaceAllUsesWith(bind.getValue());
-      bind.erase();
-    }
+    // A binding's value may be the result of an earlier one of these ops.
+    for (auto [op, value] : llvm::reverse(replacements))
+      IRRewriter(op).replaceOp(op, value);
     if (hasEncodings)
       dropEncodings(getOperation());
   }
@@ -146,7 +182,10 @@ struct ExpandExtentsPass : impl::ExpandExtentsPassBase<ExpandExtentsPass> {
 
 Value evaluate(ImplicitLocOpBuilder &builder, Extent extent,
                function_ref<Value(const core::Atom &)> valueOf) {
-  return Expansion(builder, valueOf).of(extent);
+  Expansion expansion(builder);
+  for (const core::Atom *symbol : kernel::symbolsIn(extent))
+    expansion.define(*symbol, valueOf(*symbol));
+  return expansion.of(extent);
 }
 
 void dropEncodings(Operation *root) {
