@@ -5,11 +5,12 @@ find_package(nanobind CONFIG REQUIRED)
 
 # build/python/tnp is the package as it is installed, with links to the Python sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tnp)
-file(MAKE_DIRECTORY ${package})
-file(GLOB old_links ${package}/*.py)
+file(GLOB_RECURSE old_links ${package}/*.py)
 file(REMOVE ${old_links} ${package}/py.typed)
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tnp tnp/*.py tnp/py.typed)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tnp tnp/*.py tnp/py.typed)
 foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tnp/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 

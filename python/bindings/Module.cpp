@@ -8,14 +8,27 @@
 
 namespace tnp::python {
 
+/// A `raise` under a traced condition becomes a `check`. This dict has its message, and what makes
+/// the user's own exception.
+static PyObject *deferredErrors = nullptr;
+
+static void setError(PyObject *type, const char *message) {
+  if (const nb::handle make = PyDict_GetItemString(deferredErrors, message)) {
+    if (const nb::object own = nb::steal(PyObject_CallNoArgs(make.ptr())))
+      PyErr_SetObject(own.type().ptr(), own.ptr());
+  } else {
+    // Unlike PyErr_SetString, it takes a file name that is not UTF-8.
+    PyErr_Format(type, "%s", message);
+  }
+}
+
 template <class E> static void translate(PyObject *type) {
   nb::register_exception_translator(
       [](const std::exception_ptr &thrown, void *raised) {
         try {
           std::rethrow_exception(thrown);
         } catch (const E &error) {
-          // Unlike PyErr_SetString, it takes a file name that is not UTF-8.
-          PyErr_Format(static_cast<PyObject *>(raised), "%s", error.what());
+          setError(static_cast<PyObject *>(raised), error.what());
           // That of a NaN has its location in its text.
           if constexpr (!std::same_as<E, FloatingPointError>) {
             nb::python_error pending;
@@ -85,6 +98,8 @@ NB_MODULE(_core, module) {
   // A daemon thread may still hold an array at exit, which is no reason to print anything.
   nb::set_leak_warnings(nb::cast<bool>(nb::module_::import_("sys").attr("flags").attr("dev_mode")));
 
+  deferredErrors = PyDict_New();
+  module.attr("_deferred_errors") = nb::handle(deferredErrors);
   // The last to be registered is tried first.
   translate<tnp::Error>(PyExc_RuntimeError);
   translate<tnp::FloatingPointError>(PyExc_FloatingPointError);

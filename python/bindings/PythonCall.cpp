@@ -30,7 +30,7 @@ std::vector<Variable> PythonCall::run(std::vector<Variable> given, std::any &str
   const HiddenCallers hidden;
   const nb::object arrays = nb::cast(given);
   auto [results, rebuild] = nb::cast<std::pair<std::vector<Variable>, nb::object>>(
-      function.attr("_trace")(arguments.args(), arguments.kwargs(), arrays));
+      function.attr("_trace")(arguments.args(), arguments.kwargs(), arrays, retrace));
   Structure made{std::move(rebuild), {}};
   for (std::size_t leaf = 0; leaf < given.size(); ++leaf) {
     const NDArray &array = *arrayIn(arrays[leaf]);

@@ -8,8 +8,9 @@ namespace tnp::python {
 
 class PythonCall final : public detail::Invocation {
 public:
-  PythonCall(nb::handle function, const CallArguments &arguments)
-      : function(function), arguments(arguments), present(function, arguments) {}
+  /// `retrace` is None, or the `_Retrace` with which the last attempt at this call has ended.
+  PythonCall(nb::handle function, const CallArguments &arguments, nb::handle retrace)
+      : function(function), retrace(retrace), arguments(arguments), present(function, arguments) {}
 
   /// Appends an ndarray, which the caller keeps alive.
   void addLeaf(nb::handle array) { leaves.push_back(array.ptr()); }
@@ -33,7 +34,7 @@ public:
 private:
   nb::object resultAt(detail::TraceCache::Result &result, std::size_t position) const;
 
-  nb::handle function;
+  nb::handle function, retrace;
   const CallArguments &arguments;
   mutable PresentCall present;
   detail::SmallVector<PyObject *, 8> leaves;

@@ -3,6 +3,7 @@
 
 #include "Bindings.h"
 #include "CodeSlot.h"
+#include "Guards/Origin.h"
 
 #include <memory>
 #include <utility>
@@ -26,9 +27,8 @@ constinit thread_local const PyFrameObject *firstHidden = nullptr;
 
 bool belongsToTnp(PyFrameObject *frame) {
   const nb::object globals = nb::steal(PyFrame_GetGlobals(frame));
-  PyObject *package = PyDict_GetItemString(globals.ptr(), "__package__");
-  return package && PyUnicode_Check(package) &&
-         PyUnicode_CompareWithASCIIString(package, "tnp") == 0;
+  const std::string_view package = textAt(globals, "__package__");
+  return package.substr(0, package.find('.')) == "tnp";
 }
 
 std::unique_ptr<LineTable> readLines(PyFrameObject *frame, nb::handle code) {

@@ -96,6 +96,7 @@ public:
   }
 
   const detail::TraceCache cache;
+  static inline PyObject *retraceClass = nullptr;
 
 private:
   /// The list of the last call's results, which has room for the next call's arguments.
@@ -114,14 +115,27 @@ private:
         (!arguments.keywords && std::ranges::all_of(arguments.positional, [](nb::handle argument) {
           return arrayIn(argument) != nullptr;
         })))
-      return function.flatten(self, arguments, use);
+      return function.attempt(self, arguments, use);
     const nb::object conformed = self.attr("_conform")(arguments.args(), arguments.kwargs());
-    return function.flatten(self, {nb::object(conformed[0]), nb::object(conformed[1])}, use);
+    return function.attempt(self, {nb::object(conformed[0]), nb::object(conformed[1])}, use);
+  }
+
+  /// A trace that fails leaves no mark, so `_trace` can ask for another.
+  nb::object attempt(nb::handle self, const CallArguments &arguments, const auto &use) const {
+    for (nb::object retrace = nb::none();;)
+      try {
+        return flatten(self, arguments, retrace, use);
+      } catch (const nb::python_error &error) {
+        if (!error.matches(retraceClass))
+          throw;
+        retrace = nb::borrow(error.value());
+      }
   }
 
   /// The keywords, if there are any, count as one last argument.
-  nb::object flatten(nb::handle self, const CallArguments &arguments, const auto &use) const {
-    PythonCall invocation(self, arguments);
+  nb::object flatten(nb::handle self, const CallArguments &arguments, nb::handle retrace,
+                     const auto &use) const {
+    PythonCall invocation(self, arguments, retrace);
     detail::Signature signature = cache.empty_signature();
     Arrays arrays = std::exchange(spareList, {});
     const auto add = [&](std::int64_t position, nb::handle argument) {
@@ -170,6 +184,9 @@ std::pair<Arrays, nb::object> withJvp(std::string name, nb::object identity, con
 void bindTransformations(nb::module_ &module) {
   static const auto kSlots = std::to_array<PyType_Slot>(
       {{Py_tp_call, reinterpret_cast<void *>(Compiled::callSlot)}, {0, nullptr}});
+  Compiled::retraceClass = PyErr_NewException("tnp._core._Retrace", PyExc_BaseException, nullptr);
+  module.attr("_Retrace") = nb::handle(Compiled::retraceClass);
+  module.def("_is_tracing", [] { return detail::current_trace() != 0; });
   nb::class_<Compiled>(module, "_Compiled", nb::type_slots(kSlots.data()))
       .def("__init__", Compiled::initialize, "name"_a, "signature"_a.none(), "reduce_retracing"_a)
       .def(

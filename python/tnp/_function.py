@@ -262,7 +262,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         return found
 
     def _trace(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], arrays: list[ndarray]
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], arrays: list[ndarray], retrace: Any
     ) -> tuple[list[ndarray], Callable[[list[ndarray]], Any] | None]:
         """Calls the function on `arrays`. Gives its arrays, and what builds its result of them."""
         remaining = iter(arrays)
@@ -277,7 +277,9 @@ class Function(_core._Compiled, Generic[_P, _R]):
         positional = [substitute(*numbered) for numbered in enumerate(args)]
         named = substitute(_KEYWORDS, kwargs)
         _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
-        leaves, structure = _nodes.flatten(_core._watch(self._fn, positional, named))
+        leaves, structure = _nodes.flatten(
+            _core._watch(self._fn, functools.partial(self._fn, *positional, **named))
+        )
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return _flat.operands(leaves, structure), rebuild
 

@@ -29,13 +29,13 @@ PresentCall::Objects PresentCall::objects() const {
   return {std::move(fixed), std::move(interchangeable)};
 }
 
-nb::object PresentCall::watch(nb::handle body, const nb::list &positional, const nb::dict &named) {
+nb::object PresentCall::watch(nb::handle body, nb::handle run) {
   // Under `debug.eager`.
   if (detail::current_trace() == 0)
-    return body(*positional, **named);
+    return run();
   graph = std::make_unique<ReadGraph>(body, objects());
   Watcher watcher(*graph);
-  nb::object result = body(*positional, **named);
+  nb::object result = run();
   watcher.finish();
   return result;
 }
@@ -49,10 +49,15 @@ void bindGuards(nb::module_ &module) {
   module.def("_note_kept", Watcher::noteKept);
   module.def(
       "_watch",
-      [](nb::handle body, const nb::list &positional, const nb::dict &named) {
-        return PresentCall::innermost().watch(body, positional, named);
-      },
-      nb::sig("def _watch(body: object, positional: object, named: object, /) -> typing.Any"));
+      [](nb::handle body, nb::handle run) { return PresentCall::innermost().watch(body, run); },
+      nb::sig("def _watch(body: object, run: object, /) -> typing.Any"));
+  module.def("_hide_code", hideCode);
+  module.def("_note_run", Watcher::noteRun);
+  module.def("_vet_calls", Watcher::vetCalls, "vet"_a.none());
+  module.def("_is_users",
+             [](nb::handle globals) { return originOfGlobals(globals) == Origin::User; });
+  module.def("_is_library",
+             [](nb::handle globals) { return originOfGlobals(globals) == Origin::Library; });
 }
 
 } // namespace tnp::python

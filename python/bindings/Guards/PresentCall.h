@@ -29,7 +29,7 @@ public:
   Objects objects() const;
 
   /// Calls the function's `body`, and notes what it reads if that makes a trace.
-  nb::object watch(nb::handle body, const nb::list &positional, const nb::dict &named);
+  nb::object watch(nb::handle body, nb::handle run);
   /// The guard of the trace that `watch` saw. It empties those of `captured` that it supplies.
   std::unique_ptr<detail::Guard> takeGuard(std::span<Variable> captured);
 

@@ -267,6 +267,10 @@ CodeSlot<Reads> &slot() {
 
 const Reads *knownReadsOf(nb::handle code) { return slot().find(code); }
 
+void hideCode(nb::handle code) {
+  slot().keep(code, std::make_unique<Reads>(Reads{.origin = Origin::Library}));
+}
+
 const Reads &readsOf(nb::handle code, nb::handle globals) {
   if (const Reads *known = knownReadsOf(code))
     return *known;

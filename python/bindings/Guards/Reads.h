@@ -61,16 +61,18 @@ struct Reads {
   /// Of a library's code nothing else is known.
   Traits traits = 0;
   /// The use of the dict of globals.
-  Use globals;
-  UsesByName cells, attributes;
+  Use globals = {};
+  UsesByName cells = {}, attributes = {};
   /// The full names of the modules that it imports.
-  std::vector<std::string> modules;
+  std::vector<std::string> modules = {};
   /// The code of the functions that it defines, which it keeps alive.
-  std::vector<nb::handle> nested;
+  std::vector<nb::handle> nested = {};
 };
 
 /// The summary of `code`, which lives as long as that does. `globals` gives its module's.
 const Reads &readsOf(nb::handle code, nb::handle globals);
+/// Makes `code` count as a library's. It is converted code, whose original is noted in its place.
+void hideCode(nb::handle code);
 /// Null unless `readsOf` has seen `code`.
 const Reads *knownReadsOf(nb::handle code);
 

@@ -58,6 +58,17 @@ void Watcher::noteKept(nb::handle object) {
     innermost->tell([&](ReadGraph &graph) { graph.noteKept(object); });
 }
 
+void Watcher::noteRun(nb::handle code, nb::handle globals) {
+  if (innermost)
+    innermost->tell(
+        [&](ReadGraph &graph) { graph.noteRun(code, readsOf(code, globals), globals); });
+}
+
+void Watcher::vetCalls(nb::object vet) {
+  if (innermost)
+    innermost->vet = std::move(vet);
+}
+
 void Watcher::noteCall(PyFrameObject *frame) {
   const nb::object code = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetCode(frame)));
   const nb::object globals = nb::steal(PyFrame_GetGlobals(frame));
@@ -66,6 +77,8 @@ void Watcher::noteCall(PyFrameObject *frame) {
     importing = frame;
   else if (reads.origin != Origin::Library || reads.traits)
     tell([&](ReadGraph &graph) { graph.noteRun(code, reads, globals); });
+  if (reads.origin != Origin::Library && !vet.is_none())
+    vet(nb::handle(reinterpret_cast<PyObject *>(frame)));
 }
 
 int Watcher::hook(PyObject *profiler, PyFrameObject *frame, int event, PyObject *argument) {

@@ -22,6 +22,11 @@ public:
   static void noteReuse(std::span<const ReadGraph::Run> runs);
   /// The traces of this thread hold on to `object`.
   static void noteKept(nb::handle object);
+  /// The converted form of `code` is about to run.
+  static void noteRun(nb::handle code, nb::handle globals);
+  /// From now on `vet`, unless it is None, gets each frame that starts and is neither converted nor
+  /// a library's. It can stop that by raising.
+  static void vetCalls(nb::object vet);
 
 private:
   static int hook(PyObject *profiler, PyFrameObject *frame, int event, PyObject *argument);
@@ -31,6 +36,7 @@ private:
 
   ReadGraph &graph;
   Watcher *outer;
+  nb::object vet = nb::none();
   /// The profiler's function. It is null if there is none.
   Py_tracefunc next;
   bool hasInstalledHook;
