@@ -254,7 +254,7 @@ void bindTransformations(nb::module_ &module) {
   module.def("_fori_loop", detail::fori_loop);
   module.def(
       "_scan",
-      [](const detail::FlatFunction &f, Arrays initial, const Arrays &xs, MaybeExtent length,
+      [](const detail::FlatFunction &f, Arrays initial, const Arrays &xs, OptionalSize length,
          bool reverse) {
         return detail::scan("scan", f, std::move(initial), xs, {length, reverse});
       },

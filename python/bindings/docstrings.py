@@ -4,7 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-DECLARATION = re.compile(r"((?:^ */// (?!@).*\n)+)[^(;{/]*?(\w+)\(", re.MULTILINE)
+# A friend is no function of the module, though it may have the name of one.
+DECLARATION = re.compile(r"((?:^ */// (?!@).*\n)+)(?! *friend )[^(;{/]*?(\w+)\(", re.MULTILINE)
 SUBMODULE = re.compile(r"^namespace (?:tnp::)?(distributed|fft|linalg|special) \{", re.MULTILINE)
 
 

@@ -43,7 +43,7 @@ def store(x):
         (lambda x: x if x[0] > 0 else -x, "as a condition", "tnp.where"),
         (lambda x: max(x[0], x[1]), "as a condition", "tnp.maximum"),
         (lambda x: range(x[0].astype(int)), "as a size", "tnp.fori_loop"),
-        (lambda x: tnp.zeros(x[0].astype(int)), "as a size", "from shapes"),
+        (lambda x: x.sum(x[0].astype(int)), "an axis", "from shapes"),
         (lambda x: math.sin(x[0]), "as a Python float", "tnp.sin"),
         (lambda x: int(x[0]), "as a Python int", "astype(int)"),
         (lambda x: math.floor(x[0]), "as a Python int", "tnp.floor"),

@@ -36,7 +36,8 @@ SIZED = """
     pad(v, (0, a.shape[0])), pad(a, ((v.size, 1), (0, 0)), constant_values=2), roll(v, a.shape[0])
     split(v, [v.size // 2]), repeat(v, a.shape[0]), a / a.size, a.nbytes, sqrt(v.size) * v
     square(linalg.svd(a).Vh[a.shape[0] :]).sum(0), square(linalg.svd(a.T).U[:, :2])
-    cross(a[:, :3], v[-3:]), array_equiv(a, q[:, :1]), array_equiv(a * 0, u * 0), polyval(a, v)
+    cross(v[:, None] * [1, 2, 3], [3, 1, s]), polyval(a, v), polydiv(v, a[:, 0] + 2)
+    array_equiv(a[:, :1] + a * 0, a[:, :1]), array_equiv(a * 0, u * 0)
     a - a[:1], a / a[:, -1:], einsum('ij,ij->ij', a, q[:1]), t[:1] @ t.mT
     bitwise_xor.reduce(a, 1), gcd.accumulate(a, 1)
     logaddexp.reduce(a, 1), logaddexp.accumulate(a), subtract.accumulate(a, 1)
@@ -48,25 +49,26 @@ _RANK = "an extent decides how many axes the result has"
 _LIST = "an axis counts the arrays of a list"
 GUARDED = {
     r"squeeze\(a\[": _RANK,
-    r"cov\(a(?!, fweights)|corrcoef\(a": _RANK + ": one variable gives a scalar",
+    r"cov\(a(\)|, rowvar)|corrcoef\(a": _RANK + ": one variable gives a scalar",
     r"cross\(a \* 1": _RANK + ": vectors of 2 elements give a scalar",
     r"poly\(": _RANK + ": no roots give a scalar",
     r"ix_\(": "an empty array of floats gives integers",
     r"unstack\(t": _LIST,
-    r"lexsort\(t": _LIST,
-    r"fft\.(fft\((t|ravel)|rfft\([ag]|irfft\(a|hfft\(v\)|fft2|i?r?fftn|irfft2)": (
+    r"lexsort\(t|i\.choose|choose\(i, ": _LIST,
+    r"fft\.(fft\((t|z|ravel)|rfft\([ag]|irfft\(a|hfft\(v\)|fft2|i?r?fftn|irfft2)": (
         "the radices and the tables of a transform are those of one length"
     ),
 }
 
 # In these an open axis meets a number. Where it is 1, NumPy broadcasts it and the trace does not.
-UNEQUAL = [r"broadcast_to\(v, \(2", r"full\(\(2", r"full_like\(a, v", r"(i\.)?choose\(i?"]
+UNEQUAL = [r"broadcast_to\(v, \(2", r"full\(\(2", r"full_like\(a, v", r"(i\.)?choose\("]
 
 # At some sizes these have two errors. Compiled code tests the shapes before it looks at an index.
 TWO_ERRORS = [r"insert\(", r"partition\(a", r"take_along_axis\(a, argpartition"]
 
-# LAPACK may give any basis of a null space, so differences say nothing about it.
-NO_DIFFERENCES = [r"tuple\(map\(abs, linalg.svd\(a\)"]
+# Beyond the table's own sizes, differences say nothing of these: LAPACK may give any basis of a null
+# space, and the coefficients of a long characteristic polynomial cancel.
+NO_DIFFERENCES = [r"tuple\(map\(abs, linalg.svd\(a\)", r"poly\(m"]
 
 EXCEPTIONS = UNEQUAL, TWO_ERRORS, NO_DIFFERENCES
 
@@ -93,6 +95,7 @@ SIZES = [
     (1, 3, 0, 0, 3, 2),
     (2, 7, 4, 4, 8, 0),
 ]
+LARGEST = tuple(map(max, *SIZES))
 STEP = 1e-6
 
 
@@ -164,21 +167,46 @@ def assert_same(actual, expected):
 class Group:
     """Members that fail at the same sizes, and so can share a compiled function."""
 
-    def __init__(self, members, is_mapped):
+    def __init__(self, members):
         self.members, self.dtype, self.errors = members, members[0].dtype, members[0].errors
         self.names = sorted({name for member in members for name in member.names})
-        self.free = [name for name in self.names if name != "k"]
-        self.has_gradient = self.dtype == "float64" and self.free
-        self.has_map = is_mapped and self.free
-        specs = {n: tnp.Spec(AXES[n], "bool" if n == "k" else self.dtype) for n in self.names}
-        stacks = {n: tnp.Spec(("mapped", *AXES[n]), self.dtype) for n in self.free}
-        self.compiled = tnp.function(self.all_forms, input_signature=[specs, stacks])
 
     def __call__(self, arrays):
         return [y for member in self.members for y in member(arrays)]
 
     def is_among(self, patterns):
         return self.members[0].is_among(patterns)
+
+    def check_all(self, count=None):
+        """It starts with the sizes that work, since a trace that fails is not kept."""
+        cases = sorted(zip(SIZES, self.errors, strict=True), key=lambda case: case[1] is not None)
+        for sizes, error in cases[:count]:
+            try:
+                if error:
+                    raised = outcome(lambda sizes=sizes: self.run(sizes)[-1])
+                    assert raised is error or (
+                        self.is_among(TWO_ERRORS) and {raised, error} == {IndexError, ValueError}
+                    )
+                else:
+                    self.check(sizes)
+            except Exception as failure:
+                is_refused = isinstance(failure, ValueError) and "broadcast" in str(failure)
+                if not (is_refused and {1, 2} & {*sizes} and self.is_among(UNEQUAL)):
+                    failure.add_note(f"{[member.text for member in self.members]} at {sizes}")
+                    raise
+
+
+class Open(Group):
+    """Its operands have open axes. It gives the values, a gradient and a map."""
+
+    def __init__(self, members, is_mapped):
+        super().__init__(members)
+        self.free = [name for name in self.names if name != "k"]
+        self.has_gradient = self.dtype == "float64" and self.free
+        self.has_map = is_mapped and self.free
+        specs = {n: tnp.Spec(AXES[n], "bool" if n == "k" else self.dtype) for n in self.names}
+        stacks = {n: tnp.Spec(("mapped", *AXES[n]), self.dtype) for n in self.free}
+        self.compiled = tnp.function(self.all_forms, input_signature=[specs, stacks])
 
     def all_forms(self, arrays, stacks):
         free = {name: arrays[name] for name in self.free}
@@ -209,10 +237,8 @@ class Group:
             for position, y in enumerate(expected):
                 stacked = np.array([found[position] for found in each], y.dtype)
                 assert_same([mapped[position]], [stacked.reshape(len(rows), *y.shape)])
-        is_smooth = not self.is_among(NO_DIFFERENCES) and all(
-            np.isfinite(y).all() for y in expected
-        )
-        if self.has_gradient and is_smooth:
+        is_smooth = sizes == SIZES[0] or not self.is_among(NO_DIFFERENCES)
+        if self.has_gradient and is_smooth and all(np.isfinite(y).all() for y in expected):
             ahead, behind = (
                 float(loss_of(self(point | {n: point[n] + h * other[n] for n in self.free})))
                 for h in (STEP, -STEP)
@@ -221,23 +247,39 @@ class Group:
             slack = 1e-5 * np.abs(terms).sum() + 1e-8 * (1 + sum(y.size for y in expected))
             assert abs(terms.sum() - (ahead - behind) / (2 * STEP)) <= slack
 
-    def check_all(self, count=None):
-        """It starts with the sizes that work, since a trace that fails is not kept."""
-        cases = sorted(zip(SIZES, self.errors, strict=True), key=lambda case: case[1] is not None)
-        for sizes, error in cases[:count]:
-            try:
-                if error:
-                    raised = outcome(lambda sizes=sizes: self.run(sizes)[-1])
-                    assert raised is error or (
-                        self.is_among(TWO_ERRORS) and {raised, error} == {IndexError, ValueError}
-                    )
-                else:
-                    self.check(sizes)
-            except Exception as failure:
-                is_refused = isinstance(failure, ValueError) and "broadcast" in str(failure)
-                if not (is_refused and {1, 2} & {*sizes} and self.is_among(UNEQUAL)):
-                    failure.add_note(f"{[member.text for member in self.members]} at {sizes}")
-                    raise
+
+class Computed(Group):
+    """Its operands are slices of arrays that are full of NaN, and no two axes share a bound."""
+
+    def __init__(self, members):
+        super().__init__(members)
+        self.compiled = tnp.function(self.on_slices)
+
+    def on_slices(self, wholes, shapes):
+        return self({n: wholes[n][(*map(slice, shapes[n]), ...)] for n in self.names})
+
+    def run(self, sizes):
+        point, wholes, shapes = operands(sizes, self.dtype, 0), {}, {}
+        for name in self.names:
+            x = point[name]
+            room = np.add(operands(LARGEST, self.dtype, 0)[name].shape, 1).astype(int)
+            wholes[name] = np.full(room, np.nan if x.dtype == "float64" else 1, x.dtype)
+            wholes[name][(*map(slice, x.shape), ...)] = x
+            shapes[name] = list(map(np.array, x.shape))
+        return point, self.compiled(wholes, shapes)
+
+    def check(self, sizes):
+        point, values = self.run(sizes)
+        assert_same(values, self(point))
+
+
+@functools.cache
+def members_by_kind(expression):
+    groups = defaultdict(list)
+    for member in map(Member, texts_of(expression)):
+        kind = member.dtype, member.errors, *map(member.is_among, EXCEPTIONS)
+        groups[member.text if member.is_among(GUARDED) else kind].append(member)
+    return list(groups.values())
 
 
 EXPRESSIONS = [e for e in ELEMENTWISE + STATIC + DYNAMIC + SIZED if e not in EAGER_ONLY]
@@ -245,18 +287,20 @@ EXPRESSIONS = [e for e in ELEMENTWISE + STATIC + DYNAMIC + SIZED if e not in EAG
 
 @pytest.mark.parametrize("expression", [e for e in EXPRESSIONS if texts_of(e)])
 def test_one_trace_serves_all_sizes(expression):
-    groups = defaultdict(list)
-    for member in map(Member, texts_of(expression)):
-        if None in member.errors:
-            kind = member.dtype, member.errors, *map(member.is_among, EXCEPTIONS)
-            groups[member.text if member.is_among(GUARDED) else kind].append(member)
-    for members in groups.values():
+    for members in members_by_kind(expression):
         # The rows of a map cannot differ in their shapes.
-        group = Group(members, is_mapped=expression not in DYNAMIC)
+        group = Open(members, is_mapped=expression not in DYNAMIC)
         is_guarded = group.is_among(GUARDED)
         # Each length of a transform costs a long compile.
         group.check_all(count=3 if is_guarded and expression.startswith("fft") else None)
         assert (group.compiled.trace_count > 1) == is_guarded, [member.text for member in members]
+
+
+@pytest.mark.parametrize("expression", [e for e in EXPRESSIONS if texts_of(e)])
+def test_extents_may_be_computed(expression):
+    for members in members_by_kind(expression):
+        if not members[0].is_among(GUARDED):
+            Computed(members).check_all()
 
 
 @pytest.mark.parametrize("pattern", [*GUARDED, *itertools.chain(*EXCEPTIONS)])
