@@ -2,6 +2,8 @@
 #include "NumPy/Arguments.h"
 
 #include "Core/ExtentScope.h"
+#include "Tracing/Traces/Dependences.h"
+#include "Tracing/Traces/Rolling.h"
 
 #include <algorithm>
 
@@ -86,10 +88,23 @@ static bool isThin(Extent extent, Extent other) {
   return !extent.is_static() && surely(isAtMost(extent, 1)) && !surely(isAtMost(other, 1));
 }
 
+/// Throws if `extent` has to equal `other` only because a loop is not unrolled. There it would be a
+/// number, and stretch where it is 1.
+static void refuseIfUnrollingStretches(Extent extent, Extent other) {
+  using tracing::Dependence, tracing::Dependences;
+  if (!tracing::Rolling::applies() || !core::isComputed(extent) || isThin(extent, other) ||
+      surelyEqual(extent, other) || surely(core::isUnequal(extent, 1)))
+    return;
+  if (std::max(Dependences::of(extent), Dependences::of(other)) < Dependence::Data)
+    fail<TracerError>("an extent that changes with the loop's index may be 1, and would then "
+                      "broadcast to another; give both slices the same bounds");
+}
+
 /// What must hold for an axis of `extent` to broadcast to one of `target`.
 static core::Condition needOf(Extent extent, Extent target) {
   if (stretches(extent, target))
     return isEqual(0, 0);
+  refuseIfUnrollingStretches(extent, target);
   return isThin(extent, target) ? isEqual((1 - extent) * target, 0) : isEqual(extent, target);
 }
 
@@ -98,6 +113,8 @@ BroadcastAxis broadcastAxis(Extent a, Extent b) {
     return {b};
   if (stretches(b, a) || surelyEqual(a, b))
     return {a};
+  refuseIfUnrollingStretches(a, b);
+  refuseIfUnrollingStretches(b, a);
   if (isThin(b, a))
     return {a, needOf(b, a)};
   return {isThin(a, b) ? b : simplerOf(a, b), needOf(a, b)};

@@ -4,6 +4,7 @@
 #include "Debugging.h"
 #include "Diagnostics.h"
 #include "NumberClasses.h"
+#include "Provenance.h"
 #include "SourceLines.h"
 
 namespace tnp::python {
@@ -142,6 +143,7 @@ NB_MODULE(_core, module) {
   bindGuards(module);
   bindTransformations(module);
   bindConverted(module);
+  bindProvenance(module);
   bindSpecs(module);
   bindCallbacks(module);
   bindDiagnostics(module);

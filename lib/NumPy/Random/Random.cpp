@@ -3,7 +3,7 @@
 
 #include "NumPy/Library.h"
 #include "NumPy/Random/Sampling.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Keys.h"
 
 namespace tnp::random {
 

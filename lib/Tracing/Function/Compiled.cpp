@@ -1,5 +1,4 @@
-// `Compiled::run`. The scratch memory holds the list of buffers, the random keys, the extents that
-// the function computes for its outputs, and the arena.
+// `Compiled::run`. The scratch memory holds the list of buffers, the random keys and their counts, the extents that the function computes for its outputs, and the arena.
 #include "tnp/compiled.h"
 
 #include "Core/Bounds.h"
@@ -31,8 +30,8 @@ struct detail::CompiledState {
 
   tracing::Standalone function;
   compiler::Executable executable;
-  /// Where the keys, the computed extents and the arena start in the scratch memory, in words.
-  std::size_t keys = 0, computed = 0, arena = 0;
+  /// Where the keys, their counts, the computed extents and the arena start in the scratch memory, in words.
+  std::size_t keys = 0, counts = 0, computed = 0, arena = 0;
   /// Those of the program, which is not kept.
   std::vector<core::Location> locations;
   std::vector<AxisRange> ranges;
@@ -110,8 +109,9 @@ detail::CompiledState::CompiledState(tracing::Standalone standalone)
                          [](Extent extent) { return !extent.is_static(); });
   const std::size_t computedCount =
       std::ranges::count_if(outputExtents, [](Extent extent) { return core::isComputed(extent); });
-  keys = function.program.inputs.size() + function.outputs.size() + (computedCount > 0 ? 2 : 1);
-  computed = keys + function.hidden.size();
+  keys = function.program.inputs.size() + function.program.outputs.size() + (computedCount > 0 ? 2 : 1);
+  counts = keys + function.hidden.size();
+  computed = counts + function.program.outputs.size() - function.outputs.size();
   // An even number of words keeps the arena as aligned as the scratch memory is.
   arena = (computed + computedCount + 1) / 2 * 2;
   function.program = {};
@@ -172,15 +172,19 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
     *next++ = const_cast<void *>(input);
   std::int64_t *key = words + state.keys;
   for (const tracing::HiddenInput &input : function.hidden) {
-    if (const auto *captured = std::get_if<Array>(&input)) {
-      *next++ = arrays::nodeOf(*captured).data;
+    if (const tracing::Stream *stream = tracing::streamOf(input)) {
+      const auto *block = std::get_if<tracing::KeyBlock>(&input);
+      *key = static_cast<std::int64_t>(tracing::reserveKeys(**stream, block ? block->count : 1));
+      *next++ = key;
     } else {
-      *key = static_cast<std::int64_t>((*std::get_if<tracing::Stream>(&input))->next++);
-      *next++ = key++;
+      *next++ = arrays::nodeOf(*std::get_if<Array>(&input)).data;
     }
+    ++key;
   }
   for (void *output : outputs)
     *next++ = output;
+  for (std::size_t count = state.counts; count < state.computed; ++count)
+    *next++ = words + count;
   // Without computed extents, the arena takes the place of their buffer.
   *next = words + state.computed;
   buffers[state.keys - 1] = words + state.arena;
@@ -190,6 +194,11 @@ Status Compiled::run(std::span<const void *const> inputs, std::span<void *const>
     return Status(failure.message, failure.error, failure.element,
                   state.locations[failure.position].forUsers(), runtime::takeDeferred())
         .showing(std::span(failure.shown).first(failure.shownCount));
+  const std::int64_t *count = words + state.counts;
+  for (std::size_t input = 0; input < function.hidden.size(); ++input)
+    if (tracing::isUncounted(function.hidden[input]))
+      tracing::releaseKeys(**tracing::streamOf(function.hidden[input]), words[state.keys + input],
+                           *count++);
   const std::int64_t *computed = words + state.computed;
   for (std::size_t axis = 0; axis < output_extents.size(); ++axis) {
     const Extent extent = state.outputExtents[axis];

@@ -62,6 +62,8 @@ void exportTo(const std::filesystem::path &path, const ExportOptions &options,
   const std::set<std::string> imports = importsOf(function);
   function.requireBoundedOutputs();
   function.checkGuards();
+  // The object's random state is no counter, so it has no successive keys to give.
+  spawnBlocks(function.program, function.hidden, Blocks::All);
   compiler::ExportRequest request{exportName(options.name, function.name), options.triple,
                                   options.cpu, function.hiddenBytes()};
   for (const Extent symbol : function.symbols)

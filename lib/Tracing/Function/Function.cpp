@@ -85,6 +85,8 @@ public:
       call.roots = std::move(aliasing.roots);
       refine(aliasing.key);
     }
+    if (const std::vector<std::int64_t> draws = variant->otherDraws(call); !draws.empty())
+      refine(draws);
     return variant;
   }
 
@@ -237,8 +239,9 @@ std::string TraceCache::ir(const IrOptions &options, const Signature &signature,
                            const std::vector<Array> &arrays, const Invocation &invocation) const {
   FlatCall call{invocation, signature.streams, arrays};
   if (options.stage == "stablehlo") {
-    const tracing::Standalone function =
+    tracing::Standalone function =
         state_->standalone(signature, call, state_->declarationFor(call));
+    tracing::spawnBlocks(function.program, function.hidden, tracing::Blocks::All);
     const runtime::BlockingSection translating;
     return runtime::runInterruptibly([function, withLocations = options.locations] {
       return compiler::printStableHLO(function.program, function.name, function.hiddenBytes(),

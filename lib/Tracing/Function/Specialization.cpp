@@ -5,7 +5,8 @@
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Runtime/Interrupts.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Explain.h"
 #include "Tracing/Recorders/NanChecker.h"
@@ -34,7 +35,7 @@ Specialization::Specialization(const core::FunctionOrigin &origin, Traced trace,
 
 static bool anyCaptured(const HiddenInputs &hidden, bool (*predicate)(const Array &)) {
   return std::ranges::any_of(hidden, [&](const HiddenInput &input) {
-    if (const auto *stream = std::get_if<Stream>(&input))
+    if (const Stream *stream = streamOf(input))
       return (*stream)->base && predicate(*(*stream)->base);
     return predicate(std::get<Array>(input));
   });
@@ -48,6 +49,31 @@ static Arrays withCaptures(Arrays arrays, const HiddenInputs &hidden) {
 }
 
 bool Specialization::capturesTracedValue() const { return anyCaptured(traced.hidden, isTraced); }
+
+bool Specialization::takesKeyBlocks() const {
+  return std::ranges::any_of(
+      kept, [](const HiddenInput &input) { return std::holds_alternative<KeyBlock>(input); });
+}
+
+std::vector<std::int64_t> Specialization::otherDraws(const std::vector<Stream> &streams) const {
+  bool isMixed = false;
+  std::vector<std::int64_t> words;
+  for (const HiddenInput &input : kept) {
+    const Stream *stream = streamOf(input);
+    if (!stream)
+      continue;
+    isMixed |= std::holds_alternative<KeyBlock>(input) && mixesIndices(streamFor(*stream, streams));
+    // Draws from a captured stream that is also an argument have to take turns in one block.
+    if (const auto found = std::ranges::find(streams, *stream);
+        found != streams.end() && std::ranges::count(passed, *stream) == 0)
+      words.insert(words.end(),
+                   {found - streams.begin(), reinterpret_cast<std::intptr_t>(stream->get())});
+  }
+  // The sign sets these words apart from those for scalars and for aliasing.
+  if (const bool isOneByOne = takesKeysOneByOne(); isOneByOne || isMixed || !words.empty())
+    words.insert(words.begin(), isOneByOne ? INT64_MIN : INT64_MIN + 1 + (isMixed ? 1 : 0));
+  return words;
+}
 
 std::size_t Specialization::capturedBytes() const {
   std::size_t bytes = 0;
@@ -69,7 +95,9 @@ const Stream &Specialization::streamFor(const Stream &stream,
 }
 
 Array Specialization::hiddenValue(const HiddenInput &input,
-                                  const std::vector<Stream> &streams) const {
+                                  const std::vector<Stream> &streams, BlockSupply &blocks) const {
+  if (const auto *block = std::get_if<KeyBlock>(&input))
+    return blocks.take(streamFor(block->stream, streams), block->count);
   const auto *stream = std::get_if<Stream>(&input);
   return stream ? drawKey(streamFor(*stream, streams)) : std::get<Array>(input);
 }
@@ -95,20 +123,23 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
   if (Recorder::innermost())
     for (const Array &x : traced.converted)
       detail::require_no_gradient(x, name + ", which converts an array that it captures");
+  BlockSupply blocks;
   if (isObserved(arguments)) {
     const OperationScope scope(place.is_gpu() ? place : traced.scope);
     // Gradients flow to the array that was captured, and not to its copy.
     for (std::size_t input = 0; input < kept.size(); ++input) {
       const auto *original = std::get_if<Array>(&traced.hidden[input]);
       const bool needsOriginal = original && (Trace::current() || Tape::anyFollows(*original));
-      arguments.push_back(needsOriginal ? *original : hiddenValue(kept[input], streams));
+      arguments.push_back(needsOriginal ? *original : hiddenValue(kept[input], streams, blocks));
     }
-    return replayInScope(traced.program, std::move(arguments));
+    Arrays outputs = replayInScope(traced.program, std::move(arguments));
+    blocks.settle(outputs);
+    return outputs;
   }
   if (!isCompiled.load(std::memory_order_acquire))
     compile();
   for (const HiddenInput &input : rowMajorHidden)
-    arguments.push_back(hiddenValue(input, streams));
+    arguments.push_back(hiddenValue(input, streams, blocks));
   const auto runAndPassMarks = [&] {
     const Arrays operands = withCaptures(arguments, traced.hidden);
     Arrays results = (*compiled)(std::move(arguments), &traced.program);
@@ -118,14 +149,16 @@ Arrays Specialization::call(Arrays arguments, const std::vector<Stream> &streams
   Arrays outputs = recordingTapes.load(std::memory_order_relaxed) > 0
                        ? runAndPassMarks()
                        : (*compiled)(std::move(arguments), &traced.program);
+  blocks.settle(outputs);
   for (std::size_t output = 0; output < outputs.size(); ++output)
     setWeak(outputs[output], traced.weakOutputs[output]);
   return outputs;
 }
 
 std::string Specialization::explain(Arrays arguments, const std::vector<Stream> &streams) const {
+  BlockSupply blocks;
   for (const HiddenInput &input : kept)
-    arguments.push_back(hiddenValue(input, streams));
+    arguments.push_back(hiddenValue(input, streams, blocks));
   return tracing::explain(traced.program, name, std::move(arguments), place);
 }
 
@@ -138,12 +171,14 @@ Standalone Specialization::standalone(const std::vector<Stream> &streams) const 
   for (HiddenInput &input : function.hidden)
     if (const auto *stream = std::get_if<Stream>(&input))
       input = Stream(streamFor(*stream, streams));
+    else if (auto *block = std::get_if<KeyBlock>(&input))
+      block->stream = streamFor(block->stream, streams);
     else
       input = eager::CompiledProgram::asInput(std::get<Array>(input), Device());
   for (const core::ValueId id :
        std::span(program.inputs).first(program.inputs.size() - kept.size()))
     function.inputs.push_back(program.specs[id]);
-  for (const core::ValueId id : program.outputs)
+  for (const core::ValueId id : std::span(program.outputs).first(traced.weakOutputs.size()))
     function.outputs.push_back(program.specs[id]);
   return function;
 }

@@ -12,6 +12,8 @@
 
 namespace tnp::tracing {
 
+class BlockSupply;
+
 class Specialization {
 public:
   /// `trace` was made on arrays like `arguments`. `streams` are those of the generators among them.
@@ -26,6 +28,10 @@ public:
 
   /// Whether it captured a value of an enclosing trace, and so is of no use after that one.
   bool capturesTracedValue() const;
+  bool takesKeyBlocks() const;
+  /// Nothing if its blocks give the keys that a new trace would, for a call with `streams` from the
+  /// calling code. Else words that tell this call's case from others.
+  std::vector<std::int64_t> otherDraws(const std::vector<Stream> &streams) const;
   std::size_t capturedBytes() const;
   const core::Program &program() const { return traced.program; }
   Device device() const { return place; }
@@ -37,7 +43,7 @@ private:
   void compile();
   /// The stream of this call that stands for `stream` of the one that was traced.
   const Stream &streamFor(const Stream &stream, const std::vector<Stream> &streams) const;
-  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams) const;
+  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams, BlockSupply &blocks) const;
 
   std::string name;
   Traced traced;

@@ -276,7 +276,9 @@ Standalone Variant::standalone(const FlatCall &call, const Captured &captured) c
   Standalone function = whole().standalone(call.streams);
   // Results that share a storage have its root as one more output.
   if (!sources.empty()) {
-    function.program.outputs.resize(sources.size());
+    std::vector<core::ValueId> &outputs = function.program.outputs;
+    outputs.erase(outputs.begin() + std::ssize(sources),
+                  outputs.begin() + std::ssize(function.outputs));
     function.outputs.resize(sources.size());
   }
   function.inputs.resize(function.inputs.size() - captures.size());

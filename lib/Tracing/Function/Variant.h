@@ -53,6 +53,11 @@ public:
   bool makesAssumptions() const { return assumes; }
   /// Nothing if each argument is a scalar or an array as it assumed; else which are scalars.
   std::vector<std::int64_t> otherKinds(const FlatCall &call) const;
+  /// See `Specialization::otherDraws`. A trace that has captured the indices to mix needs no other.
+  std::vector<std::int64_t> otherDraws(const FlatCall &call) const {
+    return running->takesKeyBlocks() && !capturesTracedValue() ? running->otherDraws(call.streams)
+                                                               : std::vector<std::int64_t>();
+  }
   Aliasing aliasingOf(const FlatCall &call, const Captured &captured) const;
 
   /// It uses up the arrays of both.

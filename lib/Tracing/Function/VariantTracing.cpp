@@ -258,7 +258,10 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call,
       traced.weakOutputs[kept] = traced.weakOutputs[output];
       kept += isComputed[output] ? 1 : 0;
     }
-    traced.program.outputs.resize(kept);
+    // The counts of keys come last, and stay.
+    std::vector<core::ValueId> &outputs = traced.program.outputs;
+    outputs.erase(outputs.begin() + static_cast<std::ptrdiff_t>(kept),
+                  outputs.begin() + std::ssize(isComputed));
     traced.weakOutputs.resize(kept);
     traced.program.prune(core::Program::Checks::Keep);
     for (core::Program::Tie &tie : traced.program.ties)
@@ -275,6 +278,7 @@ Variant::Variant(const core::FunctionOrigin &origin, const FlatCall &call,
   }
   hasEffect = std::ranges::any_of(traced.program.body, &core::Instruction::hasEffect);
   running = std::make_unique<Specialization>(origin, std::move(traced), inputs, call.streams);
+  assumes |= running->takesKeyBlocks();
 
   std::vector<Variable> supplied(first.variables.begin() + std::ssize(call.roots),
                                  first.variables.end());

@@ -55,6 +55,9 @@ bool SharedRoots::suffice(std::span<const Body> bodies) {
   if (std::ranges::none_of(uses, [](const Use &use) { return use != Use(); }))
     return true;
   Aliasing aliasing(variables, uses);
+  for (const Variable &root : aliasing.linked)
+    if (!liesInAny(found, root) && !liesInAny(aliasing.roots, root))
+      aliasing.roots.push_back(root);
   if (aliasing.roots.empty())
     return true;
   if (!found.empty())

@@ -3,7 +3,7 @@
 
 #include "Core/Text.h"
 #include "Runtime/Blocking.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Keys.h"
 
 #include <algorithm>
 

@@ -4,7 +4,8 @@
 #include "Array/Placement.h"
 #include "Core/ProgramExtents.h"
 #include "Core/Text.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Regions/Bodies.h"
 #include "Tracing/Regions/Parameters.h"
 #include "Tracing/Variables/Writing.h"
@@ -51,7 +52,9 @@ void requireOuterExtents(std::string_view name, const Program &body, std::string
 }
 
 /// The captured array, or a new key.
-static Array valueFor(const HiddenInput &input) {
+static Array valueFor(const HiddenInput &input, BlockSupply &blocks) {
+  if (const auto *block = std::get_if<KeyBlock>(&input))
+    return blocks.take(block->stream, block->count);
   const auto *stream = std::get_if<Stream>(&input);
   return stream ? drawKey(*stream) : std::get<Array>(input);
 }
@@ -60,6 +63,9 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
   // A custom rule is tnp's own as often as not, and its constants never change.
   if (control.kind != Kind::Custom && control.kind != Kind::Adjoint && !Trace::anyKept())
     std::ranges::for_each(bodies, captureParameters);
+  if (shareKeys)
+    shareKeyBlocks(bodies);
+  BlockSupply blocks;
   // Each body has hidden inputs of its own, but the operation has one list of captures for all.
   // `slots` says where in that list each hidden input of each body is.
   Arrays captures;
@@ -76,11 +82,11 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
         if (draws[*stream] == keys[*stream].size())
           keys[*stream].push_back(slot);
         slot = keys[*stream][draws[*stream]++];
-      } else {
-        slot = captured.emplace(&nodeOf(std::get<Array>(input)), slot).first->second;
+      } else if (const auto *array = std::get_if<Array>(&input)) {
+        slot = captured.emplace(&nodeOf(*array), slot).first->second;
       }
       if (slot == captures.size())
-        captures.push_back(valueFor(input));
+        captures.push_back(valueFor(input, blocks));
       slots[body].push_back(slot);
     }
   }
@@ -102,7 +108,10 @@ Arrays bindRegions(core::Control control, Arrays own, std::vector<Traced> bodies
   const auto pinned =
       std::ranges::find_if(bodies, [](const Traced &body) { return body.scope.has_value(); });
   const OperationScope scope(pinned == bodies.end() ? std::nullopt : pinned->scope);
-  return bindControl(control, std::move(own));
+  control.results.resize(control.results.size() + blocks.uncounted(), Spec{{}, int64});
+  Arrays results = bindControl(control, std::move(own));
+  blocks.settle(results);
+  return results;
 }
 
 namespace {
@@ -326,10 +335,14 @@ std::vector<tnp::Array> tnp::detail::checkpoint(const std::function<std::vector<
   using namespace tracing;
   if (!Recorder::anyRecording())
     return f();
+  const auto countingDraws = [&] {
+    Trace::current()->draws = Trace::Draws::Counted;
+    return f();
+  };
   SharedRoots shared("checkpoint");
   Body body;
   do
-    body = traceThunk("checkpoint", f, shared.roots());
+    body = traceThunk("checkpoint", countingDraws, shared.roots());
   while (!shared.suffice({&body, 1}));
   core::Control control{Kind::Checkpoint};
   std::vector<Type> types;

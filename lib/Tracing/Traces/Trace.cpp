@@ -4,17 +4,19 @@
 #include "Array/Layout.h"
 #include "Array/Placement.h"
 #include "Core/CallTarget.h"
-#include "Core/Observers.h"
 #include "Core/Requirements.h"
+#include "Core/Slicing.h"
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Eager/Interpreter.h"
 #include "Tracing/Recorders/Snapshots.h"
+#include "Tracing/Traces/Dependences.h"
 #include "Tracing/Traces/TracedExtents.h"
 #include "tnp/detail/variables.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 constinit std::atomic<int> tnp::detail::open_traces = 0;
@@ -39,8 +41,10 @@ Trace::Trace(std::string name, bool isKept)
     : Recorder(Kind::Trace), label(std::make_shared<const std::string>(std::move(name))),
       serial(++serials), isKept(isKept) {
   traced.program.location = core::currentLocation();
-  const Trace *around = traceFrom(outer());
-  scope = around ? around->scope : &ownScope.emplace(static_cast<Checker &>(*this));
+  if (isKept)
+    draws = Draws::Counted;
+  const Trace *enclosing = around();
+  scope = enclosing ? enclosing->scope : &ownScope.emplace(static_cast<Checker &>(*this));
   ++detail::open_traces;
 }
 
@@ -48,29 +52,31 @@ Trace::~Trace() { --detail::open_traces; }
 
 Trace *Trace::current() { return traceFrom(innermost()); }
 
+Trace *Trace::around() const { return traceFrom(outer()); }
+
 bool Trace::anyWith(bool Trace::*flag) {
   const Trace *trace = current();
   while (trace && !(trace->*flag))
-    trace = traceFrom(trace->outer());
+    trace = trace->around();
   return trace != nullptr;
 }
 
 bool Trace::isOpen(const TraceLabel &identity) {
   const Trace *trace = current();
   while (trace && trace->label != identity)
-    trace = traceFrom(trace->outer());
+    trace = trace->around();
   return trace != nullptr;
 }
 
 bool Trace::isOpen(std::uint64_t id) {
   const Trace *trace = current();
   while (trace && trace->serial != id)
-    trace = traceFrom(trace->outer());
+    trace = trace->around();
   return trace != nullptr;
 }
 
 Trace &Trace::ownerOf(const Node &node) {
-  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+  for (Trace *trace = current(); trace; trace = trace->around())
     if (trace->label == node.trace)
       return *trace;
   failLeaked(node);
@@ -83,7 +89,10 @@ Array Trace::wrap(core::ValueId value, bool weak, Device device) const {
 }
 
 Array Trace::addArgument(Spec spec, bool weak, Device device) {
-  return wrap(traced.program.addInput(std::move(spec)), weak, device);
+  const core::ValueId input = traced.program.addInput(std::move(spec));
+  if (weak && isRepeated)
+    counters.insert(input);
+  return wrap(input, weak, device);
 }
 
 Device Trace::place(Operands operands) {
@@ -131,6 +140,38 @@ Array Trace::addKey(const Stream &stream) {
     return key;
   return append(core::Arithmetic{core::Opcode::RandomBits},
                 std::array{&std::as_const(key), &std::as_const(*salt)}, false);
+}
+
+Array Trace::addKeyBlock(const Stream &stream) {
+  traced.hidden.emplace_back(KeyBlock{stream, std::nullopt});
+  return addArgument({{}, int64}, false);
+}
+
+KeyCursor *Trace::findCursor(const Stream &stream) {
+  const auto found = std::ranges::find(cursors, stream, &KeyCursor::stream);
+  return found == cursors.end() ? nullptr : &*found;
+}
+
+Array Trace::indexToMix() {
+  if (salt)
+    return *salt;
+  if (!rowIndex) {
+    traced.hidden.emplace_back(RowIndex());
+    rowIndex = addArgument({{}, int64}, false);
+  }
+  return *rowIndex;
+}
+
+void Trace::countKeyBlocks() {
+  for (HiddenInput &input : traced.hidden)
+    if (auto *block = std::get_if<KeyBlock>(&input)) {
+      const KeyCursor &cursor = *findCursor(block->stream);
+      block->count = cursor.count;
+      if (!cursor.count)
+        traced.program.outputs.push_back(
+            traced.program.append(core::Arithmetic{core::Opcode::Subtract},
+                                  {idOf(cursor.position.value()), idOf(cursor.start)}));
+    }
 }
 
 core::ValueId Trace::idOf(const Array &x) {
@@ -240,6 +281,12 @@ TracedExtents &Trace::extents() {
   return *tracedExtents;
 }
 
+Dependences &Trace::dependences() {
+  if (!foundDependences)
+    foundDependences = std::make_unique<Dependences>(*this);
+  return *foundDependences;
+}
+
 void Trace::setRange(const Array &argument, Extent lowest, Extent highest) {
   extents().ranges.insert_or_assign(nodeOf(argument).value, std::pair(lowest, highest));
 }
@@ -280,6 +327,7 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
     traced.program.outputs.push_back(idOf(output));
     traced.weakOutputs.push_back(output.is_weak());
   }
+  countKeyBlocks();
   stop();
   // No tape can come to watch an array that only this trace still holds.
   for (const auto &[node, array] : converted)
@@ -296,6 +344,8 @@ Traced Trace::finish(const std::vector<Array> &outputs) {
     formExtentRegions(traced.program, tracedExtents->bindings, tidy);
   else
     tidy();
+  if (draws == Draws::Static)
+    spawnBlocks(traced.program, traced.hidden, Blocks::Uncounted);
   if (ownScope && scope->hasSymbols()) {
     traced.program = core::withSimplifiedExtents(std::move(traced.program));
     traced.guards = scope->guards;
@@ -363,14 +413,16 @@ const core::Instruction *Trace::producerOf(core::ValueId value) const {
 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 std::optional<Array> Trace::evaluate(core::ValueId value, Guards guards) {
+  if (guards == Guards::Refused && dependences().of(value) != Dependence::Constants)
+    return std::nullopt;
   std::map<core::ValueId, Array> values;
   std::vector<core::ValueId> inputs;
-  // Ordered by their results, which is the order of the program. Each is a copy that prints
-  // nothing, since the program itself is still to run.
+  // Ordered by their results, which is the order of the program. Each is a copy that computes
+  // only what is needed, and prints nothing, since the program itself is still to run.
   std::map<core::ValueId, core::Instruction> steps;
-  for (std::vector pending{value}; !pending.empty();) {
-    const core::ValueId id = pending.back();
-    pending.pop_back();
+  // The latest goes first, so an instruction is reached when all its users have been.
+  for (std::set pending{value}; !pending.empty();) {
+    const core::ValueId id = pending.extract(std::prev(pending.end())).value();
     const core::Instruction *producer = producerOf(id);
     if (known.contains(id)) {
       values[id] = known.at(id);
@@ -380,17 +432,18 @@ std::optional<Array> Trace::evaluate(core::ValueId value, Guards guards) {
         return std::nullopt;
       values[id] = std::move(*input);
       inputs.push_back(id);
-    } else if (const auto [copy, isNew] = steps.try_emplace(producer->results[0], *producer);
-               isNew) {
-      core::Instruction &step = copy->second;
+    } else {
+      std::vector<bool> wanted;
+      for (const core::ValueId result : producer->results)
+        wanted.push_back(result == id || pending.erase(result) > 0);
+      core::Instruction &step = steps.emplace(id, core::sliceFor(*producer, wanted)).first->second;
       if (scope->hasSymbols() && !prepareToRead(step, guards))
         return std::nullopt;
-      core::dropObservers(step);
       if (const core::Call *effect = step.findEffect())
         core::fail<TracerError>(*label, ": cannot read a traced value, since it comes from ",
                                 effect->target->library(),
                                 "; make that call before the function, or return its result");
-      pending.insert(pending.end(), step.operands.begin(), step.operands.end());
+      pending.insert(step.operands.begin(), step.operands.end());
     }
   }
   readInputs.insert(inputs.begin(), inputs.end());
@@ -446,7 +499,7 @@ void Trace::visitNewSourcesOf(const Array &x, const std::function<void(const Arr
 }
 
 void Trace::noteConverted(const Array &x) {
-  for (Trace *trace = current(); trace; trace = traceFrom(trace->outer()))
+  for (Trace *trace = current(); trace; trace = trace->around())
     if (trace->isKept)
       trace->converted.emplace(&nodeOf(x), x);
 }

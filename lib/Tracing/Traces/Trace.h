@@ -4,19 +4,15 @@
 #include "Array/Node.h"
 #include "Core/ExtentScope.h"
 #include "Tracing/Recorders/Recorder.h"
-#include "Tracing/Traces/KeyStream.h"
+#include "Tracing/Traces/KeyBlocks.h"
 #include "tnp/detail/callable.h"
 #include "tnp/detail/unreadable.h"
 
+#include <list>
 #include <unordered_map>
 #include <unordered_set>
 
 namespace tnp::tracing {
-
-/// An input of a traced program that follows the arguments: an array that the function captured,
-/// or the stream of a random key that each run draws afresh.
-using HiddenInput = std::variant<Array, Stream>;
-using HiddenInputs = std::vector<HiddenInput>;
 
 struct Traced {
   core::Program program;
@@ -30,6 +26,8 @@ struct Traced {
   std::vector<core::ExtentGuard> guards = {};
 };
 
+class Choices;
+class Dependences;
 class Imports;
 class TracedExtents;
 
@@ -41,6 +39,8 @@ public:
 
   /// The innermost trace of this thread, if any.
   static Trace *current();
+  /// The next one further out, if any.
+  Trace *around() const;
 
   /// Whether this thread is inside a trace that is kept.
   static bool anyKept() { return anyWith(&Trace::isKept); }
@@ -64,6 +64,20 @@ public:
   OuterWrites outerWrites = OuterWrites::Refused;
   /// Those variables, once the traced code has used one (Variables/Imports.h).
   std::shared_ptr<Imports> imports;
+  /// The links between its variables, once a condition has chosen one (Variables/Choices.h).
+  std::shared_ptr<Choices> choices;
+  /// How its draws relate to those of the code around it (KeyBlocks.h).
+  enum class Draws : std::uint8_t {
+    /// It takes a static number of keys, so a block of unknown count spawns a stream.
+    Static,
+    /// Its maker advances the stream by such a block's count.
+    Counted,
+    /// It is a body that carries the positions of the trace around it.
+    InSequence
+  };
+  Draws draws = Draws::Static;
+  /// One for each stream that it draws a block from.
+  std::list<KeyCursor> cursors;
   /// Each traced mask that has selected elements, and the positions where it holds. All its uses
   /// share those, and so have one extent.
   std::vector<std::pair<Array, Array>> listedMasks;
@@ -85,6 +99,10 @@ public:
   /// Whether `predicate` holds for a lent array that an operation has taken as it is.
   bool anyLentOperand(const std::function<bool(const Array &)> &predicate) const;
   Array addKey(const Stream &stream);
+  /// The first key of a block, which needs a cursor.
+  Array addKeyBlock(const Stream &stream);
+  /// Null if it has none for `stream`.
+  KeyCursor *findCursor(const Stream &stream);
   /// Says which values the integer `argument` can have, as for the index of a loop. A slice that it
   /// bounds may then need no clamping.
   void setRange(const Array &argument, Extent lowest, Extent highest);
@@ -92,6 +110,10 @@ public:
   core::ExtentScope &extentScope() { return *scope; }
   /// Makes each key from now on differ with `counter`, as those of a loop's body must.
   void varyKeysWith(Array counter) { salt = std::move(counter); }
+  /// Whether keys differ with the index of its iteration or its row.
+  bool mixesIndex() const { return isRepeated && draws != Draws::InSequence; }
+  /// That index. A map gets a hidden input for it.
+  Array indexToMix();
 
   Array append(const core::Primitive &primitive, Operands operands, bool weak);
   void append(const core::Check &check, const Array &x);
@@ -125,6 +147,7 @@ public:
   static void noteConverted(const Array &x);
 
 private:
+  friend Dependences;
   friend TracedExtents;
   /// Whether reading a value may tie the trace to the present extents of open axes.
   enum class Guards : bool { Refused, Allowed };
@@ -132,6 +155,7 @@ private:
   void check(const core::Condition &condition, abi::ErrorKind error,
              const core::Message &message) override;
   TracedExtents &extents();
+  Dependences &dependences();
   static std::optional<Array> tryValueOf(const Array &x, Guards guards);
   /// Null for an input.
   const core::Instruction *producerOf(core::ValueId value) const;
@@ -154,6 +178,7 @@ private:
   core::ValueIds idsOf(Operands operands);
   core::ValueId captureLent(const Array &x);
   void settleHiddenInputs();
+  void countKeyBlocks();
 
   TraceLabel label;
   std::uint64_t serial;
@@ -164,6 +189,7 @@ private:
   core::ExtentScope *scope;
   /// Made when an integer first becomes an extent.
   std::unique_ptr<TracedExtents> tracedExtents;
+  std::unique_ptr<Dependences> foundDependences;
   std::unordered_map<const Node *, core::ValueId> captured;
   /// For a lent array, an input for each state that it was found in. `known` has their values.
   std::unordered_map<const Node *, core::ValueIds> lent;
@@ -171,10 +197,12 @@ private:
   std::vector<std::pair<Array, Array>> lentCaptures;
   std::vector<core::ValueId> lateArguments;
   std::unordered_set<core::ValueId> readInputs, carriedInputs;
+  /// The weak arguments of a loop's body: its index, and the plain numbers that it carries.
+  std::unordered_set<core::ValueId> counters;
   Arrays writtenMemory;
   std::unordered_map<core::ValueId, Scalar> constants;
   std::unordered_map<core::ValueId, core::ValueId> superseded;
-  std::optional<Array> salt;
+  std::optional<Array> salt, rowIndex;
   /// What `nameSources` was given last.
   core::ValueIds named;
   detail::SourceNamer describeNamed;

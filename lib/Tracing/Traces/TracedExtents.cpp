@@ -14,6 +14,8 @@ using core::ValueId;
 
 /// No index that people write is nested deeper, but a counter in an unrolled loop is.
 constexpr int kMaxDepth = 64;
+/// The same for `and`, `or` and `not`, where each level may double the work.
+constexpr int kMaxLogicalDepth = 8;
 
 static core::NumberRange rangeOf(DType dtype) {
   return {core::lowest(dtype).as<std::int64_t>(),
@@ -260,18 +262,88 @@ static core::Condition conditionFor(core::Comparison comparison, Extent a, Exten
   return core::isAtMost(b, a);
 }
 
-std::optional<bool> TracedExtents::decide(const core::Instruction &step) {
+std::optional<core::Condition> TracedExtents::conditionOf(const core::Instruction &step) {
   const auto *compare = std::get_if<core::Compare>(std::get_if<core::Primitive>(&step.operation));
   if (!compare || !isOneInteger(trace.traced.program.specs[step.operands[0]]))
     return std::nullopt;
   const Expression a = expressionOf(step.operands[0], 0), b = expressionOf(step.operands[1], 0);
   if (!a.isExact || !b.isExact)
     return std::nullopt;
-  const core::Condition condition = conditionFor(compare->comparison, a.extent, b.extent);
-  // No guard can decide about a computed extent, but a proof can.
-  if (core::isComputed(condition.extent) && !core::surely(condition) && !core::surely(!condition))
+  return conditionFor(compare->comparison, core::simplified(a.extent), core::simplified(b.extent));
+}
+
+static std::optional<bool> proofOf(const core::Condition &condition) {
+  if (core::surely(condition))
+    return true;
+  return core::surely(!condition) ? std::optional(false) : std::nullopt;
+}
+
+std::optional<bool> TracedExtents::decide(const core::Instruction &step) {
+  const std::optional<core::Condition> condition = conditionOf(step);
+  if (!condition)
     return std::nullopt;
-  return trace.scope->decide(condition);
+  // No guard can decide about a computed extent, but a proof can.
+  return core::isComputed(condition->extent) ? proofOf(*condition)
+                                             : trace.scope->decide(*condition);
+}
+
+std::optional<bool> TracedExtents::prove(const Array &flag, int depth) {
+  const Node &node = nodeOf(flag);
+  return node.trace ? Trace::ownerOf(node).extents().prove(node.value, depth)
+                    : eager::readScalar(flag).as<bool>();
+}
+
+std::optional<bool> TracedExtents::prove(ValueId flag, int depth) {
+  if (const std::optional<Array> known = trace.evaluate(flag, Trace::Guards::Refused))
+    return prove(*known, depth);
+  if (const core::Instruction *producer = trace.producerOf(flag)) {
+    // A copy, since a new symbol may add instructions.
+    const core::Instruction step = *producer;
+    const std::optional<core::Condition> condition = conditionOf(step);
+    return condition ? proofOf(*condition) : proveLogical(step, depth + 1);
+  }
+  const Array *outer = std::get_if<Array>(trace.hiddenInputAt(flag));
+  if (!outer || trace.isKept || trace.carriedInputs.contains(flag))
+    return std::nullopt;
+  const std::optional<bool> answer = prove(*outer, depth);
+  if (answer)
+    trace.readInputs.insert(flag);
+  return answer;
+}
+
+std::optional<bool> TracedExtents::proveLogical(const core::Instruction &step, int depth) {
+  const auto *primitive = std::get_if<core::Primitive>(&step.operation);
+  if (!primitive || depth > kMaxLogicalDepth)
+    return std::nullopt;
+  const auto specOf = [&](ValueId id) { return trace.traced.program.specs[id]; };
+  const bool converts = std::holds_alternative<core::Convert>(*primitive);
+  if (converts && isOneInteger(specOf(step.operands[0])))
+    return proofOf(core::isUnequal(core::simplified(expressionOf(step.operands[0], 0).extent), 0));
+
+  std::vector<std::optional<bool>> operands;
+  for (const ValueId operand : step.operands) {
+    if (specOf(operand).dtype != bool_ || !core::areIdentical(specOf(operand).shape.product(), 1))
+      return std::nullopt;
+    operands.push_back(prove(operand, depth));
+  }
+  if (converts || std::holds_alternative<core::Copy>(*primitive) ||
+      std::holds_alternative<core::Reshape>(*primitive))
+    return operands[0];
+  if (const auto *compare = std::get_if<core::Compare>(primitive)) {
+    const std::optional<bool> a = operands[0], b = operands[1];
+    return a && b ? proofOf(conditionFor(compare->comparison, int{*a}, int{*b})) : std::nullopt;
+  }
+  const auto *arithmetic = std::get_if<core::Arithmetic>(primitive);
+  if (!arithmetic)
+    return std::nullopt;
+  const Opcode opcode = arithmetic->opcode;
+  const bool isOr = opcode == Opcode::Maximum || opcode == Opcode::BitwiseOr;
+  if (!isOr && opcode != Opcode::Minimum && opcode != Opcode::BitwiseAnd)
+    return std::nullopt;
+  // One true operand settles an `or`, and one false an `and`.
+  if (operands[0] == isOr || operands[1] == isOr)
+    return isOr;
+  return operands[0] && operands[1] ? std::optional(!isOr) : std::nullopt;
 }
 
 } // namespace tnp::tracing

@@ -1,6 +1,7 @@
 // Turns the integers that a trace computes into extents.
 #pragma once
 
+#include "Core/Conditions.h"
 #include "Tracing/Traces/ExtentRegions.h"
 #include "Tracing/Traces/Trace.h"
 
@@ -18,6 +19,8 @@ public:
   static std::optional<Extent> unlessData(const Array &integer);
   /// The result of `step`, if that compares two extents that a guard can decide between.
   std::optional<bool> decide(const core::Instruction &step);
+  /// The one bool in `flag`, if it is known, or if proofs about extents settle it.
+  static std::optional<bool> prove(const Array &flag, int depth = 0);
 
   /// The symbols that stand for values of this trace.
   Bindings bindings;
@@ -42,6 +45,10 @@ private:
   std::optional<Shape> elementsOf(core::ValueId value, int depth);
   /// The result of `step`, if that picks one element of such a list, or combines them all.
   std::optional<Extent> fromList(const core::Instruction &step, int depth);
+  /// What `step` tests, if it compares two extents.
+  std::optional<core::Condition> conditionOf(const core::Instruction &step);
+  std::optional<bool> prove(core::ValueId flag, int depth);
+  std::optional<bool> proveLogical(const core::Instruction &step, int depth);
   Expression bind(core::ValueId value);
   /// The first value that is computed just as `value` is.
   core::ValueId firstEqualTo(core::ValueId value);

@@ -72,7 +72,7 @@ static std::vector<std::size_t> positionsReached(std::span<const ValueId> values
 std::optional<detail::Sources> Trace::ownSources(const std::vector<bool> &reached) const {
   const std::span<const ValueId> inputs = traced.program.inputs;
   for (const ValueId input : inputs.last(traced.hidden.size()))
-    if (reached[input] && std::holds_alternative<Stream>(*hiddenInputAt(input)))
+    if (reached[input] && streamOf(*hiddenInputAt(input)))
       return detail::Sources{"a random draw"};
   for (const ValueId input : inputs)
     if (reached[input] && carriedInputs.contains(input))

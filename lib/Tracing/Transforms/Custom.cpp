@@ -7,7 +7,8 @@
 #include "tnp/custom.h"
 
 #include "Core/Text.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Regions/Parameters.h"
 #include "Tracing/Regions/Regions.h"
 #include "Tracing/Tapes/Tape.h"
@@ -161,6 +162,8 @@ public:
 
 private:
   const EagerRun &run;
+  /// Makes the rule take its keys one by one, so that each can be matched with the function's.
+  KeyLog oneByOne;
 };
 
 /// The tape gets an op whose function only yields the results that it has captured.
@@ -211,6 +214,8 @@ std::pair<Arrays, std::any> detail::with_jvp(const CustomCall &call, const Trace
     for (const HiddenInput &input : outer->results->hidden)
       if (const auto *stream = std::get_if<Stream>(&input))
         drawKey(*stream);
+      else if (const auto *block = std::get_if<KeyBlock>(&input))
+        takeKeys(block->stream, block->count.value());
     const core::Control recursion{
         .kind = Kind::Recur, .number = between, .results = outer->results->specs};
     return {bindRegions(recursion, call.arrays, {}), outer->results->structure};

@@ -6,7 +6,8 @@
 #include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Builtin.h"
 #include "Tracing/Traces/Trace.h"
@@ -120,10 +121,15 @@ std::vector<Array> detail::map_rows(const FlatFunction &f, const std::vector<Arr
     addInput(differs ? withRows(array, rows) : bind(core::Reshape{rowShape(array)}, array),
              differs);
   }
-  for (const HiddenInput &input : row.hidden) {
-    const auto *stream = std::get_if<Stream>(&input);
-    addInput(stream ? drawKeyPerRow(*stream, rows) : std::get<Array>(input), stream != nullptr);
-  }
+  for (const HiddenInput &input : row.hidden)
+    if (const auto *stream = std::get_if<Stream>(&input))
+      addInput(drawKeyPerRow(*stream, rows), true);
+    else if (const auto *block = std::get_if<KeyBlock>(&input))
+      addInput(takeKeys(block->stream, block->count.value()), false);
+    else if (std::holds_alternative<RowIndex>(input))
+      addInput(bind(core::Iota{rows}), true);
+    else
+      addInput(std::get<Array>(input), false);
 
   const auto vectorize = [&] {
     for (const Spec &spec : row.program.specs)

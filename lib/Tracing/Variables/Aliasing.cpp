@@ -3,6 +3,7 @@
 
 #include "Array/ViewSteps.h"
 #include "Core/Text.h"
+#include "Tracing/Variables/Choices.h"
 #include "Tracing/Variables/Imports.h"
 
 #include <bit>
@@ -105,6 +106,11 @@ Aliasing::Aliasing(std::span<const Variable> variables, std::span<const Use> use
     }
     if (!dependsOnAliasing(uses[own]))
       continue;
+    if (uses[own].isWritten && choiceNodeOf(locals[own]))
+      for (const Variable &other : locals)
+        for (const Variable &root : rootsThatLink(locals[own], other))
+          if (positionOf(linked, root) == linked.size())
+            linked.push_back(root);
     if (uses[own].assumesRowMajor && !locals[own].is_contiguous() && groups[own] < 0)
       groups[own] = own;
     for (std::int64_t other = 0; other < std::ssize(locals); ++other) {
@@ -150,7 +156,7 @@ bool detail::may_overlap(const Variable &a, const Variable &b) {
   const Variable first = localFor(a), second = localFor(b);
   if (current_trace() != 0)
     storageOf(first).use.needsIdentity = storageOf(second).use.needsIdentity = true;
-  return tracing::mayOverlap(first, second);
+  return tracing::mayOverlap(first, second) || !rootsThatLink(first, second).empty();
 }
 
 } // namespace tnp

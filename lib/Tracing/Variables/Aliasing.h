@@ -14,6 +14,9 @@ struct Aliasing {
 
   /// One for each group of variables: all of their storage, or of the memory that they lie in.
   std::vector<Variable> roots;
+  /// The roots of the storages whose links (Choices.h) may carry a write from one variable to
+  /// another. A trace must share them, or else it would miss that write.
+  std::vector<Variable> linked;
   /// Equal for two calls only if their variables lie in their roots alike.
   std::vector<std::int64_t> key;
 };

@@ -4,6 +4,7 @@
 #include "Core/Text.h"
 #include "Tracing/Bind/Bind.h"
 #include "Tracing/Variables/Aliasing.h"
+#include "Tracing/Variables/Choices.h"
 
 namespace tnp::tracing {
 
@@ -18,6 +19,13 @@ void Imports::share(const std::vector<Variable> &roots) {
   for (const Variable &root : roots)
     import(root);
   sharedRoots = roots.size();
+  // The links between them hold in here too. They start out stale, since an earlier iteration of a
+  // loop may have written to the source.
+  for (std::size_t position = 0; position < roots.size(); ++position)
+    if (const ChoiceNode *node = storageOf(roots[position]).choice)
+      for (const ChoiceNode::Link &link : node->links)
+        if (const std::optional<Variable> source = viewOfSharedRoot(link.source))
+          Choices::link(imports[position].local, {{link.condition, *source, link.is_whole}});
 }
 
 Variable Imports::import(const Variable &outer) {
@@ -35,7 +43,7 @@ Variable Imports::import(const Variable &outer) {
   // The local one is row-major, so a reshape gives a view of it where that of a broadcast is a
   // copy. A write to that must get as far as the second trace, which knows the layout.
   viewOf(local).isWriteable = viewOf(outer).isWriteable || !viewOf(outer).layout.isRowMajor();
-  storageOf(local).isImport = true;
+  storageOf(local).importOf = outer;
   imports.push_back({outer, local, std::move(value), std::move(standIn)});
   return local;
 }
@@ -87,7 +95,7 @@ void Imports::noteWrite(const Variable &local) {
     core::fail<TracerError>(*trace.identity(),
                             ": cannot write to an array from outside, since a map or a custom "
                             "rule runs its code at no one time; return the new values instead");
-  if (storage.isImport || storage.use.isWritten)
+  if (storage.importOf || storage.use.isWritten)
     return;
   // A loop's body could have made that memory anew in each iteration, or have found it outside.
   if (trace.outerWrites != Trace::OuterWrites::ToAnyMemory)

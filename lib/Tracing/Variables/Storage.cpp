@@ -10,6 +10,7 @@
 #include "Tracing/Recorders/Snapshots.h"
 #include "Tracing/Tapes/Tape.h"
 #include "Tracing/Traces/Trace.h"
+#include "Tracing/Variables/Choices.h"
 #include "Tracing/Variables/Strided.h"
 
 #include <numeric>
@@ -73,6 +74,9 @@ void refresh(Storage &storage) {
       derivation->version = parent.version;
       ++storage.version;
     }
+  } else if (storage.choice && storage.choice->isStale) {
+    if (detail::current_trace() == storage.home)
+      refreshChoice(*storage.choice);
   } else if (storage.memory && &nodeOf(storage.value) != &nodeOf(*storage.memory)) {
     const Array &memory = *storage.memory, &written = storage.value;
     if (isTraced(written) ? !Trace::current() : !isRecorded(written)) {

@@ -49,6 +49,8 @@ struct Derivation {
   std::optional<std::uint64_t> version = {};
 };
 
+struct ChoiceNode;
+
 struct Storage {
   Array value;
   runtime::ObjectLock lock = {};
@@ -58,9 +60,13 @@ struct Storage {
   std::uint64_t version = 0;
   detail::TraceId home = 0;
   bool isWriteable = true;
-  /// Whether it stands for an outer variable in its trace.
-  bool isImport = false;
   Use use = {};
+  /// Zero until `storage_id` is asked for.
+  std::uint64_t serial = 0;
+  /// The outer variable that it stands for in its trace.
+  std::optional<Variable> importOf = {};
+  /// Set while its trace lasts, if a traced condition links it with another storage (Choices.h).
+  ChoiceNode *choice = nullptr;
 
   /// The application's memory, which each write must reach. `value` is this array, unless a
   /// recorder follows what was written.
@@ -133,7 +139,7 @@ void storeValue(const Variable &variable, const Array &values);
 Array loadToWatch(const Variable &variable);
 /// Makes the root depend on the views that tapes watch.
 void connectWatched(Storage &storage);
-/// Brings `value` up to date with a parent or with the application's memory. It must be locked.
+/// Brings `value` up to date with a parent, a link or the application's memory. It must be locked.
 void refresh(Storage &storage);
 
 } // namespace tnp::tracing

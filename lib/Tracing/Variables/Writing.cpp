@@ -5,6 +5,7 @@
 #include "Eager/Copies.h"
 #include "Eager/Elementwise.h"
 #include "Eager/Indexed.h"
+#include "Tracing/Variables/Choices.h"
 #include "Tracing/Variables/Imports.h"
 
 namespace tnp::tracing {
@@ -90,13 +91,20 @@ void store(const Variable &variable, Array values) {
   }
 
   const Variable local = localFor(variable);
+  if (choiceNodeOf(local))
+    storeInChoice(local, values);
+  else
+    storeLocal(local, values);
+}
+
+void storeLocal(const Variable &local, const Array &values) {
   Storage &storage = storageOf(local);
-  if (Trace *trace = Trace::current(); trace && (storage.isImport || storage.memory))
+  if (Trace *trace = Trace::current(); trace && (storage.importOf || storage.memory))
     Imports::of(*trace).noteWrite(local);
   storeValue(local, values);
   if (Derivation *derivation = storage.derivation.get(); derivation && Trace::current()) {
     const Variable &parent = derivation->parent;
-    store(parent, derivation->write(load(parent), derivation->items, storage.value));
+    storeLocal(parent, derivation->write(load(parent), derivation->items, storage.value));
     derivation->version = storageOf(parent).version;
   }
 }

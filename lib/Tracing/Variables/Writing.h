@@ -11,6 +11,8 @@ void requireWriteable(std::string_view function, const Variable &variable);
 
 /// Writes `values`, which have its spec, to `variable`, which may be of an outer trace.
 void store(const Variable &variable, Array values);
+/// The same for a variable of the innermost trace, by a new value. It follows no link (Choices.h).
+void storeLocal(const Variable &local, const Array &values);
 
 /// Whether a write to the buffer of a locked `storage` shows in its variables alone. So many
 /// `harmless` views may hold that buffer too.

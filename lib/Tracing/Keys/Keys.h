@@ -25,6 +25,13 @@ void setState(const Stream &stream, std::uint64_t state);
 /// An int64 key for `random_bits` that differs on each call: in a trace, a new hidden argument.
 Array drawKey(const Stream &stream);
 
+Array keyFor(std::uint64_t number);
+/// The key that `stream` gives when its `next` is `number`.
+Array keyAt(const Stream &stream, std::uint64_t number);
+
+/// Whether a `LoopKeys` or a `KeyLog` lives on this thread. Neither can follow a block of keys.
+bool takesKeysOneByOne();
+
 /// While it lives, the calling thread runs a loop as plain code, and draws the keys that the
 /// compiled loop would: one for each draw in the body, mixed with the iteration's index.
 class LoopKeys {

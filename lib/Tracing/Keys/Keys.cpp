@@ -1,8 +1,8 @@
 // Seeds, spawns and draws from streams of keys.
-#include "Tracing/Bind/Keys.h"
+#include "Tracing/Keys/Keys.h"
 
 #include "Core/Text.h"
-#include "Tracing/Traces/Trace.h"
+#include "Tracing/Keys/Cursors.h"
 
 #include <bit>
 #include <random>
@@ -11,9 +11,17 @@
 namespace tnp::tracing {
 
 static constinit thread_local LoopKeys *innermostLoop = nullptr;
+static constinit thread_local KeyLog *innermostLog = nullptr;
 
-static Array keyFor(std::uint64_t number) {
+bool takesKeysOneByOne() { return innermostLoop || innermostLog; }
+
+Array keyFor(std::uint64_t number) {
   return constant(std::bit_cast<std::int64_t>(number), {{}, int64});
+}
+
+Array keyAt(const Stream &stream, std::uint64_t number) {
+  const Array key = keyFor(number);
+  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
 }
 
 /// Scatters seeds, so that the streams of neighbouring ones do not overlap.
@@ -31,9 +39,10 @@ static bool isOutside(const Trace *trace, const Stream &stream) {
 
 /// A traced `key` ties the stream to its trace, so that a draw after that has ended is an error.
 static void startAt(const Stream &stream, const Array &key) {
-  const Trace *trace = Trace::current();
+  Trace *trace = Trace::current();
   stream->next = trace ? 0 : key.item<std::int64_t>();
   if (trace) {
+    trace->cursors.remove_if([&](const KeyCursor &cursor) { return cursor.stream == stream; });
     stream->base = key;
     stream->maker = trace->identity();
   } else if (stream->base) {
@@ -72,11 +81,15 @@ Stream makeStream(std::optional<std::uint64_t> seed) {
 
 Stream cloneStream(const Stream &stream) {
   requireInside("clone", stream);
+  if (drawsFromBlock(stream))
+    return std::make_shared<detail::KeyStream>(0, takeKeys(stream, 0), stream->maker);
   return std::make_shared<detail::KeyStream>(stream->next.load(), stream->base, stream->maker);
 }
 
 std::uint64_t stateOf(const Stream &stream) {
   requireInside("get_state", stream);
+  if (drawsFromBlock(stream))
+    return takeKeys(stream, 0).item<std::uint64_t>();
   return stream->next + (stream->base ? stream->base->item<std::uint64_t>() : 0);
 }
 
@@ -91,10 +104,9 @@ const Stream &globalStream() {
 }
 
 Stream spawnStream(const Stream &parent) {
-  // No array is long enough for a draw to use this counter.
   const Array key = drawKey(parent);
   Stream child = std::make_shared<detail::KeyStream>();
-  startAt(child, bind(core::Arithmetic{core::Opcode::RandomBits}, key, keyFor(~0ULL)));
+  startAt(child, bind(core::Arithmetic{core::Opcode::RandomBits}, key, keyFor(kSpawnCounter)));
   return madeInLoop(std::move(child));
 }
 
@@ -102,8 +114,7 @@ Stream spawnStream(const Stream &parent) {
 static Array nextKeyIn(LoopKeys *loop, const Stream &stream) {
   if (loop && loop->identity() != stream->maker)
     return loop->draw(stream);
-  const Array key = keyFor(stream->next++);
-  return stream->base ? bind(core::Arithmetic{core::Opcode::Add}, *stream->base, key) : key;
+  return keyAt(stream, stream->next++);
 }
 
 static Array drawKeyIn(LoopKeys *loop, const Stream &stream) {
@@ -113,6 +124,8 @@ static Array drawKeyIn(LoopKeys *loop, const Stream &stream) {
 }
 
 Array drawKey(const Stream &stream) {
+  if (drawsFromBlock(stream))
+    return withIndices(stream, takeKeys(stream, 1));
   Trace *trace = Trace::current();
   return isOutside(trace, stream) ? trace->addKey(stream)
                                   : drawKeyIn(trace ? nullptr : innermostLoop, stream);
@@ -133,8 +146,6 @@ Array LoopKeys::draw(const Stream &stream) {
     keys.push_back(drawKeyIn(outer, stream));
   return bind(core::Arithmetic{core::Opcode::RandomBits}, keys[used++], salt);
 }
-
-static constinit thread_local KeyLog *innermostLog = nullptr;
 
 KeyLog::KeyLog() : outer(std::exchange(innermostLog, this)), loop(innermostLoop) {}
 KeyLog::~KeyLog() { innermostLog = outer; }
