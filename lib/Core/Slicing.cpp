@@ -9,26 +9,26 @@
 namespace tnp::core {
 namespace {
 
-using Kind = Control::Kind;
 using Flags = std::vector<bool>;
 using Symbols = std::vector<const Atom *>;
 
 /// Null for an instruction that runs whole or not at all.
 const Control *sliceableIn(const Instruction &step) {
-  constexpr std::array kKinds{Kind::Cond, Kind::For, Kind::While, Kind::WithExtents};
+  constexpr std::array kKinds{Control::Kind::Cond, Control::Kind::For, Control::Kind::While,
+                              Control::Kind::WithExtents};
   const auto *control = std::get_if<Control>(&step.operation);
   return control && std::ranges::count(kKinds, control->kind) > 0 ? control : nullptr;
 }
 
 bool isLoop(const Control &control) {
-  return control.kind == Kind::For || control.kind == Kind::While;
+  return control.kind == Control::Kind::For || control.kind == Control::Kind::While;
 }
 
 /// The operand that a body takes as that input; or nothing, for the index of a `for`.
 std::optional<std::size_t> operandFor(const Control &control, std::size_t input) {
   if (!isLoop(control))
     return control.arity + input;
-  if (control.kind == Kind::While || input < control.arity)
+  if (control.kind == Control::Kind::While || input < control.arity)
     return input;
   return input == control.arity ? std::nullopt : std::optional(input - 1);
 }
@@ -150,7 +150,7 @@ private:
       atHand.push_back(copies[operand].has_value());
 
     const Control *control = sliceableIn(step);
-    if (control && control->kind == Kind::WithExtents) {
+    if (control && control->kind == Control::Kind::WithExtents) {
       // Even one that gives nothing that is needed may hold a check that matters.
       const Needs kept{withBindableSymbols(*control, std::move(atHand)), wanted};
       Instruction region = sliceControl(step, kept);
@@ -219,7 +219,7 @@ Needs needsOf(const Instruction &step, const std::vector<bool> &wanted) {
             freeSymbolsOf(step.operation), step.hasEffect() && withoutObservers(step).hasEffect()};
   Needs needs{Flags(step.operands.size()), wanted};
   collectSymbols(control->number, needs.symbols, /*inRanges=*/true);
-  if (control->kind == Kind::Cond || control->kind == Kind::While)
+  if (control->kind == Control::Kind::Cond || control->kind == Control::Kind::While)
     needs.operands[0] = true;
   // A carry that is needed as an input is needed as an output of the iteration before.
   const auto addCarries = [&] {
@@ -236,7 +236,8 @@ Needs needsOf(const Instruction &step, const std::vector<bool> &wanted) {
     for (const auto &body : control->bodies) {
       const Flags needed = neededValuesOf(*body, needs.results, needs);
       for (std::size_t input = 0; input < body->inputs.size(); ++input)
-        if (const auto operand = operandFor(*control, input); operand && needed[body->inputs[input]])
+        if (const auto operand = operandFor(*control, input);
+            operand && needed[body->inputs[input]])
           needs.operands[*operand] = true;
     }
   } while (addCarries());

@@ -1,4 +1,5 @@
-// `Compiled::run`. The scratch memory holds the list of buffers, the random keys and their counts, the extents that the function computes for its outputs, and the arena.
+// `Compiled::run`. The scratch memory holds the list of buffers, the random keys and their counts,
+// the extents that the function computes for its outputs, and the arena.
 #include "tnp/compiled.h"
 
 #include "Core/Bounds.h"
@@ -30,7 +31,8 @@ struct detail::CompiledState {
 
   tracing::Standalone function;
   compiler::Executable executable;
-  /// Where the keys, their counts, the computed extents and the arena start in the scratch memory, in words.
+  /// Where the keys, their counts, the computed extents and the arena start in the scratch memory,
+  /// in words.
   std::size_t keys = 0, counts = 0, computed = 0, arena = 0;
   /// Those of the program, which is not kept.
   std::vector<core::Location> locations;
@@ -109,7 +111,8 @@ detail::CompiledState::CompiledState(tracing::Standalone standalone)
                          [](Extent extent) { return !extent.is_static(); });
   const std::size_t computedCount =
       std::ranges::count_if(outputExtents, [](Extent extent) { return core::isComputed(extent); });
-  keys = function.program.inputs.size() + function.program.outputs.size() + (computedCount > 0 ? 2 : 1);
+  keys = function.program.inputs.size() + function.program.outputs.size() +
+         (computedCount > 0 ? 2 : 1);
   counts = keys + function.hidden.size();
   computed = counts + function.program.outputs.size() - function.outputs.size();
   // An even number of words keeps the arena as aligned as the scratch memory is.

@@ -5,10 +5,10 @@
 #include "Core/Text.h"
 #include "Eager/Copies.h"
 #include "Runtime/Interrupts.h"
-#include "Tracing/Keys/Cursors.h"
-#include "Tracing/Keys/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Explain.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Recorders/NanChecker.h"
 #include "Tracing/Tapes/Tape.h"
 #include "tnp/detail/conversions.h"
@@ -94,8 +94,8 @@ const Stream &Specialization::streamFor(const Stream &stream,
   return found == passed.end() ? stream : streams[found - passed.begin()];
 }
 
-Array Specialization::hiddenValue(const HiddenInput &input,
-                                  const std::vector<Stream> &streams, BlockSupply &blocks) const {
+Array Specialization::hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams,
+                                  BlockSupply &blocks) const {
   if (const auto *block = std::get_if<KeyBlock>(&input))
     return blocks.take(streamFor(block->stream, streams), block->count);
   const auto *stream = std::get_if<Stream>(&input);

@@ -43,7 +43,8 @@ private:
   void compile();
   /// The stream of this call that stands for `stream` of the one that was traced.
   const Stream &streamFor(const Stream &stream, const std::vector<Stream> &streams) const;
-  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams, BlockSupply &blocks) const;
+  Array hiddenValue(const HiddenInput &input, const std::vector<Stream> &streams,
+                    BlockSupply &blocks) const;
 
   std::string name;
   Traced traced;

@@ -23,7 +23,8 @@ struct Standalone {
   core::Program program;
   /// Its arrays are row-major, and on the CPU.
   HiddenInputs hidden;
-  /// Those of the arguments, which come before the hidden inputs, and those of the results, which come before the counts of keys.
+  /// Those of the arguments, which come before the hidden inputs, and those of the results, which
+  /// come before the counts of keys.
   std::vector<Spec> inputs, outputs;
   /// What must hold of the open symbols, in the order in which each run has to test it.
   std::vector<core::ExtentGuard> guards = {};

@@ -62,8 +62,8 @@ const Stream *streamOf(const HiddenInput &input);
 bool isUncounted(const HiddenInput &input);
 
 enum class Blocks : bool { Uncounted, All };
-/// For a caller that cannot advance a stream by a block's count. Each of `which` then takes a single
-/// key, and draws from a stream that it spawns from that. No count stays among the outputs.
+/// For a caller that cannot advance a stream by a block's count. Each of `which` then takes a
+/// single key, and draws from a stream that it spawns from that. No count stays among the outputs.
 void spawnBlocks(core::Program &program, HiddenInputs &hidden, Blocks which);
 
 } // namespace tnp::tracing

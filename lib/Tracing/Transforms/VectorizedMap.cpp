@@ -6,10 +6,10 @@
 #include "Core/ProgramExtents.h"
 #include "Core/Text.h"
 #include "Jit/Transform.h"
-#include "Tracing/Keys/Cursors.h"
-#include "Tracing/Keys/Keys.h"
 #include "Tracing/Bind/Replay.h"
 #include "Tracing/Function/Builtin.h"
+#include "Tracing/Keys/Cursors.h"
+#include "Tracing/Keys/Keys.h"
 #include "Tracing/Traces/Trace.h"
 #include "Tracing/Transforms/TransformCache.h"
 
