@@ -165,10 +165,41 @@ static std::optional<Extent> boundOf(Extent extent, Side side) {
   return sum;
 }
 
+/// Of two upper bounds, the second if it is the only one or the smaller number, and else the first.
+static std::optional<Extent> tighter(std::optional<Extent> first, std::optional<Extent> second) {
+  if (first && second && first->is_static() && second->is_static())
+    return min(*first, *second);
+  return first ? first : second;
+}
+
+/// Bounds of single terms miss that `min(k, 8)`, which is `k - pos(k - 8)`, is at most 8. So this
+/// also puts both 0 and `p` in the place of the outermost `pos(p)`, at most `splits` times over.
+static std::optional<Extent> upperBoundByCases(Extent extent, int splits) {
+  const std::optional<Extent> plain = boundOf(extent, Side::Upper);
+  const Term *outermost = nullptr;
+  for (const Term &term : termsOf(extent))
+    if (const Atom &atom = *term.factors[0];
+        term.factors.size() == 1 && atom.kind == Kind::Positive && atom.dependsOnComputed &&
+        (!outermost || outermost->factors[0]->depth < atom.depth))
+      outermost = &term;
+  if (!outermost || splits == 0)
+    return plain;
+  const Atom &atom = *outermost->factors[0];
+  const Extent rest = extent - outermost->coefficient * extentOf(atom);
+  const std::optional<Extent> atZero = upperBoundByCases(rest, splits - 1);
+  const std::optional<Extent> atOperand =
+      upperBoundByCases(rest + outermost->coefficient * atom.operand, splits - 1);
+  if (outermost->coefficient < 0)
+    return tighter(plain, tighter(atZero, atOperand));
+  return atZero && atOperand ? tighter(plain, max(*atZero, *atOperand)) : plain;
+}
+
 std::optional<Extent> upperBoundOf(Extent extent) {
+  // Each doubles the work. An integer that is limited on both sides, as a size, takes three.
+  constexpr int kMaxSplits = 4;
   if (!isComputed(extent))
     return extent;
-  if (const std::optional<Extent> bound = boundOf(extent, Side::Upper))
+  if (const std::optional<Extent> bound = upperBoundByCases(extent, kMaxSplits))
     return max(*bound, 0);
   return staticBoundOf(extent);
 }

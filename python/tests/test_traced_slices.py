@@ -386,3 +386,21 @@ def set_flat(m, a):
 )
 def test_functions_of_open_matrices(function):
     agrees(function, [(a,) for (a,) in MATRICES if a.size > 0])
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        lambda m, k: m.minimum(k, 4),
+        lambda m, k: m.maximum(k, -3),
+        lambda m, k: m.minimum(m.maximum(k, -2), 3) + 1,
+        lambda m, k: m.maximum(k, 0) - 2**60 + 2,
+        lambda m, k: m.minimum(k, 0) + 2**60 + 2,
+        lambda m, k: m.minimum(k, 2**60 + 1) - 2**60,
+    ],
+)
+def test_a_limited_bound_is_right_for_huge_integers(limit):
+    x = np.arange(6.0)
+    f = tnp.function(lambda x, k: x[: limit(tnp, k)])
+    for k in map(np.array, [0, 2, 5, -1, -5, 2**48, 2**60, 2**60 + 3, -(2**60)]):
+        check(f(x, k), x[: limit(np, k)])

@@ -1,7 +1,7 @@
 // Sweeps over extents that are known only at run time.
 // RUN: tnp-opt %s -split-input-file -tnp-cpu=until=linalg | FileCheck %s
 // RUN: tnp-opt %s -split-input-file -tnp-gpu=until=linalg | FileCheck %s -check-prefix=GPU
-// RUN: tnp-opt %s -split-input-file -tnp-cpu -o /dev/null
+// RUN: tnp-opt %s -split-input-file -tnp-cpu=until=loops -o /dev/null
 
 // Any number of rows takes the tile of their estimate.
 // CHECK-LABEL: func.func @rows(
@@ -34,12 +34,15 @@ func.func @columns(%x: !all) -> tensor<256xf32> {
 
 // -----
 
-// A tile takes fewer rows if they are longer, and even one may have to spill. A GPU cannot.
+// A tile takes fewer rows if they are longer, and even one may have to spill. A GPU cannot,
+// so only the sums pass between its stages.
 // CHECK-LABEL: func.func @long_rows(
 // CHECK: [[SPILL:%.+]] = tensor.empty(%{{.+}}) : tensor<?xi8,
 // CHECK: kernel.sweep rows [512] tile [clamp(floordiv({{.*}}#n0{{.*}}] spill([[SPILL]] :
 // GPU-LABEL: func.func @long_rows(
 // GPU-NOT: kernel.sweep
+// GPU: math.exp
+// GPU: kernel.sweep rows [512] tile [2] ins(
 #n0 = #ndarray.symbol<open 0 estimate 1024>
 !all = tensor<512x?xf32, #ndarray.extents<512, #n0>>
 func.func @long_rows(%x: !all) -> !all {
@@ -58,6 +61,7 @@ func.func @long_rows(%x: !all) -> !all {
 // CHECK-NOT: spill
 // GPU-LABEL: func.func @bounded_rows(
 // GPU: kernel.sweep rows [512]
+// GPU: math.exp
 #n0 = #ndarray.symbol<open 0 estimate 1024 bound 2048>
 !all = tensor<512x?xf32, #ndarray.extents<512, #n0>>
 func.func @bounded_rows(%x: !all) -> !all {

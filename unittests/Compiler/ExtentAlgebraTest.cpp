@@ -95,6 +95,14 @@ TEST(ExtentAlgebra, ProofsAndBoundsHoldAtEveryPoint) {
   }
 }
 
+TEST(ExtentAlgebra, AMinimumBoundsAnIntegerOfAnyRange) {
+  const Extent n = openSymbol(0, /*estimate=*/10), k = computedSymbol(1);
+  EXPECT_EQ(spell(upperBoundOf(max(min(k, 8), 0)).value()), "8");
+  EXPECT_EQ(spell(upperBoundOf(min(max(k, 2), n)).value()), "n0");
+  EXPECT_EQ(spell(upperBoundOf(min(computedSymbol(1, -1000, 1000), 8)).value()), "8");
+  EXPECT_FALSE(upperBoundOf(max(k, 8)));
+}
+
 TEST(ExtentAlgebra, AProductThatOverflowsProvesNothing) {
   const Extent n = openSymbol(0, /*estimate=*/10);
   for (int shift = 0; shift < 40; ++shift)

@@ -87,6 +87,7 @@ inline std::vector<Case> allCases() {
       {Copy{.dense = false}, {m}},
       {Constant{2.5, {m, float32}}, {}},
       {Iota{5}, {}},
+      {ExtentValue{5}, {}},
       {Broadcast{{2, 3, 4}, {1, 2}}, {Shape{3, 1}}},
       {Reshape{{2, 6}}, {m}},
       {Transpose{{2, 0, 1}}, {Shape{2, 3, 2}}},

@@ -44,9 +44,10 @@ def OutlineTasksPass : Pass<"tnp-outline-tasks", "::mlir::ModuleOp"> {
 def LowerRuntimeCallsPass : Pass<"tnp-lower-runtime-calls", "::mlir::ModuleOp"> {
   let summary = "Makes each runtime.call on buffers a call of a function";
   let description = [{
-    The op becomes a call of `tnp_call`, with its site and an array of its buffers' addresses. The
-    string `tnp_call_table` lists the module's sites by their targets' names. The loader resolves
-    those, and fills `tnp_call_sites`. So the code holds no address, and can be cached.
+    The op becomes a call of `tnp_call`, with its site, an array of its buffers' addresses, and one
+    of its run-time extents. The string `tnp_call_table` lists the module's sites by their targets'
+    names. The loader resolves those, and fills `tnp_call_sites`. So the code holds no address, and
+    can be cached.
 
     ```mlir
     func.func @main(%a: memref<9x9xf32>, %values: memref<9xf32>, %failed: memref<i8>) {
@@ -59,10 +60,10 @@ def LowerRuntimeCallsPass : Pass<"tnp-lower-runtime-calls", "::mlir::ModuleOp"> 
     ```mlir
     llvm.mlir.global external constant @tnp_call_table("...\22target\22:\22lapack.svdvals\22...") ...
     llvm.mlir.global external @tnp_call_sites(dense<0> : tensor<1xi64>) ...
-    func.func private @tnp_call(!llvm.ptr, !llvm.ptr) -> i64
+    func.func private @tnp_call(!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64
     func.func @main(%a: memref<9x9xf32>, %values: memref<9xf32>, %failed: memref<i8>) {
       ...
-      %status = call @tnp_call(%site, %buffers) : (!llvm.ptr, !llvm.ptr) -> i64
+      %status = call @tnp_call(%site, %buffers, %extents) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64
       ...
       runtime.raise if %hasFailed value_error "lapack.svdvals: the call has failed"(%status)
       return

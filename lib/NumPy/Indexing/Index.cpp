@@ -234,13 +234,3 @@ bool ParsedIndex::hasPositions() const {
 }
 
 } // namespace tnp::numpy
-
-tnp::Index::Item tnp::Index::item_of(const ExtentSlice &range) {
-  if (!range.start.value_or(0).is_static() || !range.stop.value_or(0).is_static() ||
-      !range.step.is_static())
-    return range;
-  const auto valueOf = [](const std::optional<Extent> &bound) {
-    return bound ? std::optional(bound->value()) : std::nullopt;
-  };
-  return Slice{valueOf(range.start), valueOf(range.stop), range.step.value()};
-}

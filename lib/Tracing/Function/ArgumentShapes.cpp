@@ -3,6 +3,8 @@
 
 #include "Array/Node.h"
 #include "Core/Control.h"
+#include "Core/Shapes.h"
+#include "Tracing/Bind/Bind.h"
 #include "tnp/function.h"
 
 #include <algorithm>
@@ -163,7 +165,8 @@ std::string ArgumentShapes::culprit(const Arrays &arguments) const {
 } // namespace tnp::tracing
 
 tnp::Array tnp::detail::example_of(const Spec &spec) {
-  if (spec.shape.is_static())
-    return zeros(spec.shape, spec.dtype);
-  return arrays::makeTraced(spec, std::make_shared<const std::string>("a Spec"), 0, {});
+  if (!spec.shape.is_static())
+    return arrays::makeTraced(spec, std::make_shared<const std::string>("a Spec"), 0, {});
+  core::checkSpec("Spec", spec);
+  return tracing::constant(0, spec);
 }

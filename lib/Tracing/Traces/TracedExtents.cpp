@@ -39,6 +39,11 @@ static bool fits(Extent extent, DType dtype) {
          values.highest <= std::min(allowed.highest, kLargest);
 }
 
+static bool staysBelowLimit(Extent extent) {
+  const core::NumberRange values = core::rangeOf(extent);
+  return -kMaxExtent < values.lowest && values.highest < kMaxExtent;
+}
+
 static bool isOneInteger(const Spec &spec) {
   return core::isInteger(spec.dtype) && core::areIdentical(spec.shape.product(), 1);
 }
@@ -90,9 +95,9 @@ TracedExtents::Expression TracedExtents::expressionOf(ValueId value, int depth) 
 std::optional<TracedExtents::Expression> TracedExtents::follow(ValueId value, int depth) {
   if (const core::Instruction *producer = trace.producerOf(value)) {
     // A copy, since a new symbol may add instructions.
-    const std::optional<Extent> extent = combine(core::Instruction(*producer), depth);
-    if (extent && fits(*extent, trace.traced.program.specs[value].dtype))
-      return Expression{*extent, true};
+    const std::optional<Expression> combined = combine(core::Instruction(*producer), depth);
+    if (combined && fits(combined->extent, trace.traced.program.specs[value].dtype))
+      return combined;
     return std::nullopt;
   }
   // A function that is kept finds other values in its variables on other calls.
@@ -103,12 +108,13 @@ std::optional<TracedExtents::Expression> TracedExtents::follow(ValueId value, in
   return expressionOf(*outer, depth);
 }
 
-std::optional<Extent> TracedExtents::combine(const core::Instruction &step, int depth) {
+std::optional<TracedExtents::Expression> TracedExtents::combine(const core::Instruction &step,
+                                                                int depth) {
   const auto *primitive = std::get_if<core::Primitive>(&step.operation);
   if (const auto *extent = std::get_if<core::ExtentValue>(primitive))
-    return extent->extent;
+    return Expression{extent->extent, true};
   if (const std::optional<Extent> extent = fromList(step, depth))
-    return extent;
+    return Expression{*extent, true};
   const auto keepsValue = []<class P>(const P &) {
     return detail::OneOf<P, core::Broadcast, core::Convert, core::Copy, core::Reshape,
                          core::StopGradient>;
@@ -132,24 +138,33 @@ std::optional<Extent> TracedExtents::combine(const core::Instruction &step, int 
       !(primitive && std::visit(keepsValue, *primitive)))
     return std::nullopt;
 
+  // The larger or smaller of two integers is on the same side of `kMaxExtent` if they stop there.
+  const bool chooses = arithmetic && (arithmetic->opcode == Opcode::Maximum ||
+                                      arithmetic->opcode == Opcode::Minimum);
+  bool areExact = true;
   Shape operands;
   for (const ValueId operand : step.operands) {
     if (!isOneInteger(trace.traced.program.specs[operand]))
       return std::nullopt;
     const Expression expression = expressionOf(operand, depth);
-    if (!expression.isExact)
+    if (!expression.isExact && (!chooses || expression.extent.is_static()))
       return std::nullopt;
+    areExact &= expression.isExact;
     operands.push_back(expression.extent);
   }
   const Extent first = operands.extent(0), last = operands.extent(operands.size() - 1);
+  if (!arithmetic)
+    return Expression{first, true};
   // Numbers are left to the kernels, which wrap.
-  if (!arithmetic || operands.is_static())
-    return arithmetic ? std::nullopt : std::optional(first);
-  if (!isRemainder)
-    return function->second(first, last);
+  if (operands.is_static())
+    return std::nullopt;
+  if (!isRemainder) {
+    const Extent extent = function->second(first, last);
+    return Expression{extent, areExact || staysBelowLimit(extent)};
+  }
   if (!core::surely(core::isBelow(0, last)))
     return std::nullopt;
-  return core::clamped(first % last, 0, last - 1);
+  return Expression{core::clamped(first % last, 0, last - 1), true};
 }
 
 std::optional<Shape> TracedExtents::elementsOf(ValueId value, int depth) {

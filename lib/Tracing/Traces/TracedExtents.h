@@ -39,7 +39,7 @@ private:
   static Expression expressionOf(const Array &integer, int depth);
   Expression expressionOf(core::ValueId value, int depth);
   std::optional<Expression> follow(core::ValueId value, int depth);
-  std::optional<Extent> combine(const core::Instruction &step, int depth);
+  std::optional<Expression> combine(const core::Instruction &step, int depth);
   /// The elements of a short list of integers that was put together in the trace, as
   /// `array(x.shape)` is.
   std::optional<Shape> elementsOf(core::ValueId value, int depth);

@@ -1,8 +1,8 @@
 """Runs the examples of IR in the given .td and .md files.
 
 A pass's description holds pairs of `mlir` blocks: an input, and what the pass makes of it. An input
-may start with `// tnp-opt FLAGS`, to give options. A page holds one input, and then outputs that
-each start with such a line. In an output, whitespace and comments do not count, values may have
+may start with `// tnp-opt FLAGS`, to give options. On a page, each input is followed by outputs
+that start with such a line. In an output, whitespace and comments do not count, values may have
 names of their own, and `...` stands for any text.
 """
 
@@ -73,9 +73,12 @@ def problems_of_passes(path: Path) -> Iterator[str]:
 
 
 def problems_of_page(path: Path) -> Iterator[str]:
-    before, *outputs = blocks_of(path.read_text())
-    for after in outputs:
-        yield from compare(path.name, flags_of(after) or "", before, after)
+    before = ""
+    for block in blocks_of(path.read_text()):
+        if flags := flags_of(block):
+            yield from compare(path.name, flags, before, block)
+        else:
+            before = block
 
 
 def main() -> None:
