@@ -95,7 +95,7 @@ static void refuseIfUnrollingStretches(Extent extent, Extent other) {
   if (!tracing::Rolling::applies() || !core::isComputed(extent) || isThin(extent, other) ||
       surelyEqual(extent, other) || surely(core::isUnequal(extent, 1)))
     return;
-  if (std::max(Dependences::of(extent), Dependences::of(other)) < Dependence::Data)
+  if (std::max(Dependences::of(extent), Dependences::of(other)) < Dependence::data)
     fail<TracerError>("an extent that changes with the loop's index may be 1, and would then "
                       "broadcast to another; give both slices the same bounds");
 }

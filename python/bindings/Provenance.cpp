@@ -3,8 +3,6 @@
 
 #include <tnp/detail/provenance.h>
 
-#include <nanobind/stl/tuple.h>
-
 namespace tnp::python {
 
 void bindProvenance(nb::module_ &module) {
@@ -21,19 +19,14 @@ void bindProvenance(nb::module_ &module) {
   module.def("_may_alias",
              [](const Variable &result, const Array &condition, const Variable &source,
                 bool isWhole) { detail::add_alias(result, {condition, source, isWhole}); });
-  module.def("_aliases", [](const Variable &x) {
-    std::vector<std::tuple<Array, Variable, bool>> all;
-    for (const auto &[condition, source, isWhole] : detail::aliases_of(x))
-      all.emplace_back(condition, source, isWhole);
-    return all;
-  });
 
   module.def("_is_weak", [](const Array &x) { return x.is_weak(); });
   module.def("_is_traced", detail::is_traced);
   module.def("_weak", detail::as_weak);
   module.def("_known", detail::known_value);
   module.def("_decided", detail::decided);
-  module.def("_depends_on_data", detail::depends_on_data);
+  module.def("_dependence",
+             [](const Array &x) { return static_cast<int>(detail::dependence_of(x)); });
   module.def(
       "_bound",
       [](const Array &integer) -> nb::object {

@@ -68,7 +68,6 @@ TEST(Provenance, AnUnknownViewIsReadOnlyAndMustNotGoStale) {
     return [=] {
       return function([&](const Array &x) {
         const Variable a(x + 1), b(-x), r = chosen(x(0) > 0, a, b, /*isWhole=*/false);
-        EXPECT_EQ(aliases_of(r).size(), 2);
         steps(r, a);
         return r.value();
       })(ones(2));
@@ -111,9 +110,9 @@ TEST(Provenance, ACounterBesideDataIsKnown) {
     };
     const auto [counter, total] = tnp::fori_loop(0, 5, step, Pair(0, 0.0));
     EXPECT_THAT(known_value(counter), testing::Optional(Is(asarray(6))));
-    EXPECT_FALSE(depends_on_data(counter));
+    EXPECT_EQ(dependence_of(counter), Dependence::constants);
     EXPECT_FALSE(known_value(total));
-    EXPECT_TRUE(depends_on_data(total));
+    EXPECT_EQ(dependence_of(total), Dependence::data);
     EXPECT_TRUE(is_traced(counter));
     return total + counter;
   });
@@ -133,13 +132,13 @@ TEST(Provenance, AValueThatWouldRaiseIsNotKnown) {
 TEST(Provenance, RangesDecideConditions) {
   const auto body = [](const Array &x) {
     const Array n(x.extent(0));
-    EXPECT_FALSE(depends_on_data(n));
+    EXPECT_EQ(dependence_of(n), Dependence::open_axes);
     EXPECT_FALSE(known_value(n));
     EXPECT_EQ(decided(n >= 0), true);
     EXPECT_EQ(decided(n > 3), std::nullopt);
     EXPECT_FALSE(upper_bound(astype(x(0), int64)));
     forEach(10, [&](const Array &i) {
-      EXPECT_TRUE(depends_on_data(i));
+      EXPECT_EQ(dependence_of(i), Dependence::counters);
       EXPECT_EQ(upper_bound(2 * i + 1).value().value(), 19);
       EXPECT_EQ(decided(i < 10), true);
       EXPECT_EQ(decided(i < 9), std::nullopt);

@@ -6,7 +6,6 @@
 #include "tnp/scopes.h"
 
 #include <optional>
-#include <vector>
 
 namespace tnp::detail {
 
@@ -30,8 +29,6 @@ struct Alias {
 /// shows in the other. If the alias is not whole, it is a TracerError to write to `result`, or to
 /// read it after a write to the source.
 TNP_API void add_alias(const Variable &result, const Alias &alias);
-/// Those that the innermost trace has given to `x`, or to the array that `x` is a view of.
-TNP_API std::vector<Alias> aliases_of(const Variable &x);
 
 TNP_API bool is_traced(const Array &x);
 /// `x`, which promotes as one of Python's numbers does.
@@ -40,8 +37,17 @@ TNP_API Array as_weak(const Array &x);
 TNP_API std::optional<Array> known_value(const Array &x);
 /// The one bool in `flag`, if it is known, or if the ranges of extents prove it. It adds no guard.
 TNP_API std::optional<bool> decided(const Array &flag);
-/// False if `x` follows from constants and open axes alone, so that a guard allows reading it.
-TNP_API bool depends_on_data(const Array &x);
+/// What a value follows from. Each includes those before it.
+enum class Dependence : std::uint8_t {
+  constants,
+  /// A guard allows reading such a value.
+  open_axes,
+  /// The indices of loops, and the plain numbers that those carry. Unrolling would make them known.
+  counters,
+  /// Arguments, random draws, other carries and effects.
+  data
+};
+TNP_API Dependence dependence_of(const Array &x);
 /// What the one element of `integer` never exceeds, in terms of open axes.
 TNP_API std::optional<Extent> upper_bound(const Array &integer);
 

@@ -11,7 +11,7 @@ using core::ValueId;
 
 Dependence Dependences::of(const Array &x) {
   const Node &node = nodeOf(x);
-  return node.trace ? Trace::ownerOf(node).dependences().of(node.value) : Dependence::Constants;
+  return node.trace ? Trace::ownerOf(node).dependences().of(node.value) : Dependence::constants;
 }
 
 Dependence Dependences::of(Extent extent) {
@@ -26,13 +26,13 @@ Dependence Dependences::of(std::span<const core::Atom *const> symbols) {
       const Bindings &bindings = owner->extents().bindings;
       // Only a run of the program binds the symbol, whatever its value follows from.
       if (const auto found = bindings.find(symbol); found != bindings.end())
-        return std::max(Dependence::Counters, owner->dependences().of(found->second));
+        return std::max(Dependence::counters, owner->dependences().of(found->second));
     }
-    return Dependence::Data;
+    return Dependence::data;
   };
-  Dependence found = Dependence::Constants;
+  Dependence found = Dependence::constants;
   for (const core::Atom *symbol : symbols)
-    found = std::max(found, symbol->dependsOnComputed ? ofComputed(symbol) : Dependence::OpenAxes);
+    found = std::max(found, symbol->dependsOnComputed ? ofComputed(symbol) : Dependence::open_axes);
   return found;
 }
 
@@ -44,7 +44,7 @@ Dependence Dependences::of(ValueId value) {
   std::vector path{startVisit(value)};
   while (true) {
     Visit &visit = path.back();
-    if (visit.found != Dependence::Data && !visit.operands.empty()) {
+    if (visit.found != Dependence::data && !visit.operands.empty()) {
       if (const std::optional<Dependence> found = recall(visit.operands.back())) {
         visit.found = std::max(visit.found, *found);
         visit.operands.pop_back();
@@ -53,7 +53,7 @@ Dependence Dependences::of(ValueId value) {
       }
       continue;
     }
-    if (visit.found == Dependence::OpenAxes)
+    if (visit.found == Dependence::open_axes)
       open.insert(visit.value);
     else
       settled.emplace(visit.value, visit.found);
@@ -65,9 +65,9 @@ Dependence Dependences::of(ValueId value) {
 
 std::optional<Dependence> Dependences::recall(ValueId value) const {
   if (trace.known.contains(value))
-    return Dependence::Constants;
+    return Dependence::constants;
   if (open.contains(value))
-    return Dependence::OpenAxes;
+    return Dependence::open_axes;
   const auto found = settled.find(value);
   return found == settled.end() ? std::nullopt : std::optional(found->second);
 }
@@ -85,7 +85,7 @@ Dependences::Visit Dependences::startVisit(ValueId value) const {
   for (const ValueId result : step->results)
     wanted.push_back(result == value);
   const core::Needs needs = core::needsOf(*step, wanted);
-  Visit visit{value, needs.hasEffect ? Dependence::Data : of(needs.symbols)};
+  Visit visit{value, needs.hasEffect ? Dependence::data : of(needs.symbols)};
   for (std::size_t operand = 0; operand < step->operands.size(); ++operand)
     if (needs.operands[operand])
       visit.operands.push_back(step->operands[operand]);
@@ -95,9 +95,9 @@ Dependences::Visit Dependences::startVisit(ValueId value) const {
 Dependence Dependences::ofInput(ValueId input) const {
   const HiddenInput *hidden = trace.hiddenInputAt(input);
   if (!hidden)
-    return trace.counters.contains(input) ? Dependence::Counters : Dependence::Data;
+    return trace.counters.contains(input) ? Dependence::counters : Dependence::data;
   const Array *capture = std::get_if<Array>(hidden);
-  return capture && !trace.carriedInputs.contains(input) ? of(*capture) : Dependence::Data;
+  return capture && !trace.carriedInputs.contains(input) ? of(*capture) : Dependence::data;
 }
 
 } // namespace tnp::tracing

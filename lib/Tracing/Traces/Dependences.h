@@ -2,18 +2,11 @@
 #pragma once
 
 #include "Tracing/Traces/Trace.h"
+#include "tnp/detail/provenance.h"
 
 namespace tnp::tracing {
 
-/// Each includes those before it.
-enum class Dependence : std::uint8_t {
-  Constants,
-  OpenAxes,
-  /// The indices of loops, and the plain numbers that those carry. Unrolling would make them known.
-  Counters,
-  /// Arguments, random draws, other carries and effects.
-  Data
-};
+using detail::Dependence;
 
 /// It looks at each value once, so that any number of questions takes time linear in the trace.
 class Dependences {

@@ -413,7 +413,7 @@ const core::Instruction *Trace::producerOf(core::ValueId value) const {
 
 // It goes back no further than to values that were read before, so a loop of reads stays linear.
 std::optional<Array> Trace::evaluate(core::ValueId value, Guards guards) {
-  if (guards == Guards::Refused && dependences().of(value) != Dependence::Constants)
+  if (guards == Guards::Refused && dependences().of(value) != Dependence::constants)
     return std::nullopt;
   std::map<core::ValueId, Array> values;
   std::vector<core::ValueId> inputs;

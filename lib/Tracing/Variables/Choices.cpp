@@ -184,16 +184,4 @@ void detail::add_alias(const Variable &result, const Alias &alias) {
   Choices::link(result, {{alias.condition, source, alias.is_whole}, storageOf(source).version});
 }
 
-std::vector<detail::Alias> detail::aliases_of(const Variable &x) {
-  using namespace tracing;
-  const ChoiceNode *node = choiceNodeOf(x);
-  if (!node || storageOf(x).home != current_trace() || storageOf(node->root).importOf)
-    return {};
-  const bool isAll = storageOf(x).choice == node && viewOf(x).layout == viewOf(node->root).layout;
-  std::vector<Alias> aliases;
-  for (const Link &link : node->links)
-    aliases.push_back({link.condition, link.source, link.is_whole && isAll});
-  return aliases;
-}
-
 } // namespace tnp

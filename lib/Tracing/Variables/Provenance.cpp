@@ -67,7 +67,7 @@ std::optional<bool> detail::decided(const Array &flag) {
   return TracedExtents::prove(flag);
 }
 
-bool detail::depends_on_data(const Array &x) { return Dependences::of(x) > Dependence::OpenAxes; }
+Dependence detail::dependence_of(const Array &x) { return Dependences::of(x); }
 
 std::optional<Extent> detail::upper_bound(const Array &integer) {
   return core::upperBoundOf(core::simplified(Extent(integer)));
