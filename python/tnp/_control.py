@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tnp import _core, _flat, _nodes, _paths, tree
+from tnp import _autograph, _core, _flat, _nodes, _paths, tree
 from tnp._flat import Arrays
 
 
@@ -22,7 +22,7 @@ class _Branches:
     def call(self, branch: Callable[..., Any], name: str) -> Arrays:
         if not callable(branch):
             raise TypeError(f"{name} must be a function; choose between arrays with where")
-        result = branch(*_nodes.unflatten(self._structure, self._arrays))
+        result = _autograph.call(branch, *_nodes.unflatten(self._structure, self._arrays))
         if self._result is not None:
             return _flat.arrays_like(result, self._result, name)
         arrays, self._result = _flat.flatten(result)
@@ -146,11 +146,13 @@ def while_loop(
 
     def run(carry: _Carry) -> Any:
         def holds(arrays: Arrays) -> _core.ndarray:
-            return _core._operand(carry.give(arrays, cond_fun))
+            return _core._operand(
+                carry.give(arrays, lambda given: _autograph.call(cond_fun, given))
+            )
 
         def body(arrays: Arrays) -> Any:
             carry.name(arrays)
-            return carry.give(arrays, lambda given: carry.arrays(body_fun(given)))
+            return carry.give(arrays, lambda given: carry.arrays(_autograph.call(body_fun, given)))
 
         return carry.final(_core._while_loop(holds, body, carry.initial))
 
@@ -166,7 +168,9 @@ def fori_loop(
     def run(carry: _Carry) -> Any:
         def body(i: _core.ndarray, arrays: Arrays) -> Any:
             carry.name(arrays, [i], index=_nodes.LEAF)
-            return carry.give(arrays, lambda given: carry.arrays(body_fun(i, given)))
+            return carry.give(
+                arrays, lambda given: carry.arrays(_autograph.call(body_fun, i, given))
+            )
 
         return carry.final(_core._fori_loop(*bounds, body, carry.initial))
 
@@ -188,7 +192,7 @@ def scan(
 
     def run(carry: _Carry) -> Any:
         def step(given: Any, x: Any) -> Any:
-            result = f(given, x)
+            result = _autograph.call(f, given, x)
             if not isinstance(result, tuple | list) or len(result) != 2:
                 raise TypeError(
                     "scan: the function must return a pair of the carry and a row; if there is "

@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from tnp import _callbacks, _core, _flat, _nodes, _paths
+from tnp import _autograph, _callbacks, _core, _flat, _nodes, _paths
 from tnp._flat import Arrays
 
 _P = ParamSpec("_P")
@@ -36,7 +36,9 @@ class _Custom:
         args = self._positional(args, kwargs)
         statics = [args[position] for position in self._static]
         arrays, structure = _flat.flatten(self._without_statics(args))
-        flat = _flat.Flattened(lambda rest: self._fun(*self._all(statics, rest)), structure)
+        flat = _flat.Flattened(
+            lambda rest: _autograph.call(self._fun, *self._all(statics, rest)), structure
+        )
 
         def rule(primals: Arrays, tangents: Arrays) -> tuple[Arrays, Arrays]:
             return self._rule(statics, _nodes.unflatten(structure, primals), tangents, flat.result)
@@ -96,7 +98,7 @@ class custom_jvp(_Custom):
         self, statics: list[Any], primals: Any, tangents: Arrays, result: _nodes.Node
     ) -> tuple[Arrays, Arrays]:
         seeds = _nodes.unflatten(_nodes.flatten(primals)[1], tangents)
-        value, tangent = self._rules[0](*statics, primals, seeds)
+        value, tangent = _autograph.call(self._rules[0], *statics, primals, seeds)
         return (
             _flat.arrays_like(value, result, "custom_jvp: the rule's result"),
             _flat.arrays_like(tangent, result, "custom_jvp: the rule's tangent"),
@@ -118,11 +120,11 @@ class custom_vjp(_Custom):
         self, statics: list[Any], primals: Any, tangents: Arrays, result: _nodes.Node
     ) -> tuple[Arrays, Arrays]:
         fwd, bwd = self._rules
-        value, residuals = fwd(*self._all(statics, primals))
+        value, residuals = _autograph.call(fwd, *self._all(statics, primals))
         results = _flat.arrays_like(value, result, "custom_vjp: the result of fwd")
 
         def backward(kept: Any, cotangents: Arrays) -> Arrays:
-            given = bwd(*statics, kept, _nodes.unflatten(result, cotangents))
+            given = _autograph.call(bwd, *statics, kept, _nodes.unflatten(result, cotangents))
             if not isinstance(given, tuple | list) or len(given) != len(primals):
                 raise TypeError(f"custom_vjp: bwd must return a tuple of {len(primals)} items")
             filled = _flat.filled(tuple(given), primals, _core.zeros_like)
@@ -168,7 +170,9 @@ def checkpoint(fun: Callable[_P, _R]) -> Callable[_P, _R]:
 
     @functools.wraps(fun, updated=())
     def recomputed(*args: _P.args, **kwargs: _P.kwargs) -> Any:
-        flat = _flat.Flattened(lambda _: fun(*args, **kwargs), _nodes.flatten(None)[1])
+        flat = _flat.Flattened(
+            lambda _: _autograph.call(fun, *args, **kwargs), _nodes.flatten(None)[1]
+        )
         return flat.rebuild(_core._checkpoint(lambda: flat([])))
 
     return recomputed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tnp import _core, _nodes, _paths, tree
+from tnp import _autograph, _core, _nodes, _paths, tree
 from tnp._core import ndarray
 
 Arrays = Sequence[ndarray]
@@ -73,7 +73,9 @@ class Flattened:
         self._fn, self._structure = fn, structure
 
     def __call__(self, arrays: Arrays) -> Arrays:
-        results, self.result = flatten(self._fn(_nodes.unflatten(self._structure, arrays)))
+        results, self.result = flatten(
+            _autograph.call(self._fn, _nodes.unflatten(self._structure, arrays))
+        )
         return results
 
     def rebuild(self, leaves: Sequence[Any]) -> Any:

@@ -105,6 +105,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         static: frozenset[int | str] | None,
         input_signature: Sequence[Any] | None = None,
         reduce_retracing: bool = False,
+        autograph: bool = True,
     ) -> None:
         """Numbers are static in the `static` positions and keywords; everywhere if it is None."""
         self.__name__: str = getattr(fn, "__name__", type(fn).__name__)
@@ -114,7 +115,9 @@ class Function(_core._Compiled, Generic[_P, _R]):
         self._fn: Callable[..., _R] = fn
         self._static = static
         self._input_signature = input_signature
-        self._reduce_retracing = reduce_retracing
+        self._reduce_retracing, self._autograph = reduce_retracing, autograph
+        # Why each loop that a trace has unrolled is no native one.
+        self._unrolled: dict[Any, str] = {}
         self._instances: weakref.WeakKeyDictionary[Any, Function[_P, _R]]
         self._instances = weakref.WeakKeyDictionary()
 
@@ -139,7 +142,13 @@ class Function(_core._Compiled, Generic[_P, _R]):
         return _Method(self._instances[instance], instance)
 
     def _settings(self) -> tuple[Any, ...]:
-        return self._fn, self._static, self._input_signature, self._reduce_retracing
+        return (
+            self._fn,
+            self._static,
+            self._input_signature,
+            self._reduce_retracing,
+            self._autograph,
+        )
 
     def __reduce__(self) -> Any:
         """By name, as for a plain function, if a decorator has put it in the place of one."""
@@ -152,6 +161,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
     def clear_cache(self) -> None:
         """Forgets every trace and what it captured. A class's method does so for all instances."""
         super().clear_cache()
+        self._unrolled.clear()
         for own in list(self._instances.values()):
             own.clear_cache()
 
@@ -168,11 +178,17 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """Runs the function a few times, and gives a table of its kernels for people to read.
 
         The slowest comes first. Each has its time, its threads and vector lanes, the bytes that it
-        moves, its source lines, and why it stores each intermediate array.
+        moves, its source lines, and why it stores each intermediate array. Below it are the loops
+        that were unrolled, and why.
         """
         from tnp._explanation import Explanation  # It needs modules that few programs do.
 
-        return Explanation(self._explain(args, kwargs))
+        table = self._explain(args, kwargs)
+        loops = [
+            f"unrolled {os.path.basename(file)}:{line}: {reason}"
+            for (file, line), reason in sorted(self._unrolled.items())
+        ]
+        return Explanation("\n".join([table.rstrip("\n"), *loops, ""]) if loops else table)
 
     def export_to(
         self,
@@ -277,9 +293,11 @@ class Function(_core._Compiled, Generic[_P, _R]):
         positional = [substitute(*numbered) for numbered in enumerate(args)]
         named = substitute(_KEYWORDS, kwargs)
         _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
-        leaves, structure = _nodes.flatten(
-            _core._watch(self._fn, functools.partial(self._fn, *positional, **named))
-        )
+        from tnp._autograph.tracing import trace  # Eager code does not need it.
+
+        settings = bool(self._autograph), retrace is not None, self._unrolled
+        run = functools.partial(trace, self.__name__, self._fn, (positional, named), *settings)
+        leaves, structure = _nodes.flatten(_core._watch(self._fn, run))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None
         return _flat.operands(leaves, structure), rebuild
 
@@ -320,16 +338,21 @@ def function(
     input_signature: Sequence[Any] | None = None,
     *,
     reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> Function[_P, _R]: ...
 @overload
 def function(
-    *, input_signature: Sequence[Any] | None = None, reduce_retracing: bool = False
+    *,
+    input_signature: Sequence[Any] | None = None,
+    reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> _Decorator: ...
 def function(
     func: Callable[..., Any] | None = None,
     input_signature: Sequence[Any] | None = None,
     *,
     reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> Any:
     """Compiles `func`, whose arguments and result are trees. It can decorate a method.
 
@@ -340,10 +363,13 @@ def function(
     `input_signature` has a `Spec`, or a tree of them, for each argument. One trace serves all
     extents of its open axes. `reduce_retracing` opens each axis whose extent has changed
     between calls.
+
+    With `autograph`, Python's own `if`, `for` and `while` compile, also in the functions that it
+    calls. Without, a traced condition is an error, and every loop is unrolled.
     """
     if func is None:
-        return lambda later: Function(later, None, input_signature, reduce_retracing)
-    return Function(func, None, input_signature, reduce_retracing)
+        return lambda later: Function(later, None, input_signature, reduce_retracing, autograph)
+    return Function(func, None, input_signature, reduce_retracing, autograph)
 
 
 def _by_position_and_name(
@@ -379,6 +405,7 @@ def jit(
     static_argnames: str | Iterable[str] = (),
     *,
     reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> Function[_P, _R]: ...
 @overload
 def jit(
@@ -386,6 +413,7 @@ def jit(
     static_argnums: int | Iterable[int] = (),
     static_argnames: str | Iterable[str] = (),
     reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> _Decorator: ...
 def jit(
     fn: Callable[..., Any] | None = None,
@@ -393,6 +421,7 @@ def jit(
     static_argnames: str | Iterable[str] = (),
     *,
     reduce_retracing: bool = False,
+    autograph: bool = True,
 ) -> Any:
     """Like `function`, but Python numbers are traced, except in the arguments that are named.
 
@@ -400,11 +429,19 @@ def jit(
     """
     if fn is None:
         return lambda later: jit(
-            later, static_argnums, static_argnames, reduce_retracing=reduce_retracing
+            later,
+            static_argnums,
+            static_argnames,
+            reduce_retracing=reduce_retracing,
+            autograph=autograph,
         )
     positions = [static_argnums] if isinstance(static_argnums, int) else list(static_argnums)
     names = [static_argnames] if isinstance(static_argnames, str) else list(static_argnames)
     static: frozenset[int | str] = frozenset([*positions, *names])
     return Function(
-        fn, _by_position_and_name(fn, static) if static else static, None, reduce_retracing
+        fn,
+        _by_position_and_name(fn, static) if static else static,
+        None,
+        reduce_retracing,
+        autograph,
     )

@@ -6,13 +6,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from tnp import _core
+from tnp import _autograph, _core
 from tnp._core import ndarray
 from tnp._purity import is_pure
 
 
 def _giving_an_array(fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Callable[..., ndarray]:
-    return lambda *first: _core._owned(fn(*first, *args, **kwargs))
+    return lambda *first: _core._owned(_autograph.call(fn, *first, *args, **kwargs))
 
 
 def apply_along_axis(
@@ -102,7 +102,7 @@ class vectorize:
         def on_one(elements: Sequence[ndarray]) -> list[ndarray]:
             own = given | dict(zip(mapped, elements, strict=True))
             positional = [own.pop(position) for position in range(len(args))]
-            result = pyfunc(*positional, **own)
+            result = _autograph.call(pyfunc, *positional, **own)
             return [_core._owned(y) for y in (result if isinstance(result, tuple) else (result,))]
 
         arrays = [_core.asarray(given[key]) for key in mapped]

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tnp import _core, _flat, _nodes, _paths, tree
+from tnp import _autograph, _core, _flat, _nodes, _paths, tree
 
 Argnums = int | Sequence[int]
 
@@ -43,7 +43,7 @@ class _Partial:
             arguments[position] = value
         if kwargs:
             kwargs = {name: _flat.private(value) for name, value in kwargs.items()}
-        result = fun(*arguments, **kwargs)
+        result = _autograph.call(fun, *arguments, **kwargs)
         if has_aux:
             result, self.aux = _split_aux(result)
         return result

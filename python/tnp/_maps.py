@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tnp import _core, _flat, _nodes, _paths
+from tnp import _autograph, _core, _flat, _nodes, _paths
 from tnp._core import ndarray
 
 
@@ -88,7 +88,7 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
             row = [rows[i] if i in rows else _flat.private(leaf) for i, leaf in enumerate(leaves)]
             row_args, row_kwargs = _nodes.unflatten(structure, row)
             _paths.name_arguments(fn, list(rows.values()), (row_args, row_kwargs))
-            return fn(*row_args, **row_kwargs)
+            return _autograph.call(fn, *row_args, **row_kwargs)
 
         # Sizes that are known only at run time are compared then.
         are_known = all(type(count) is int for count in counts.values())

@@ -55,7 +55,7 @@ def written_parameter(function: Callable[..., Any]) -> tuple[str, int]:
     return "out", positional.index("out") if "out" in positional else sys.maxsize
 
 
-def _counterpart(function: Any) -> Any:
+def counterpart(function: Any) -> Any:
     name = getattr(function, "__name__", "")
     for theirs, ours in _MODULES.items():
         if getattr(sys.modules.get(theirs), name, None) is function:
@@ -115,7 +115,7 @@ def call(function: Any, method: str, args: _Args, kwargs: _Keywords, written: An
             result = _in_place(function, *args)
             return NotImplemented if _needs_a_write(args[0], sys._getframe(1)) else result
         return NotImplemented
-    own = _counterpart(function)
+    own = counterpart(function)
     return NotImplemented if own is None else _call_own(own, method, args, kwargs)
 
 
@@ -123,7 +123,7 @@ def write(function: Any, method: str, args: _Args, kwargs: _Keywords, written: A
     """`function.method(*args, **kwargs)`, which may write to tnp's arrays, and reads none that is
     recorded."""
     targets = _targets(function, args, kwargs, written)
-    own = _counterpart(function)
+    own = counterpart(function)
     if targets and (isinstance(own, tnp.ufunc) or function in _WRITERS):
         return _call_own(own, method, args, kwargs)
     # Otherwise NumPy's function writes to copies, which then go back.

@@ -88,12 +88,12 @@ def _contents(cell: types.CellType) -> Any:
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, mutates: bool) -> None:
         self._seen: dict[int, Any] = {}
         # The objects whose attributes the code may read, and the names of those that it does.
         self._owners: list[Any] = []
         self._attributes = set(_IMPLICIT_ATTRIBUTES)
-        self._mutates = self._reaches_a_container = False
+        self._mutates, self._reaches_a_container = mutates, False
 
     def finds_no_effect(self, roots: list[Any]) -> bool:
         while roots := [v for v in roots if not isinstance(v, _VALUES) and id(v) not in self._seen]:
@@ -149,6 +149,9 @@ class _Search:
         ]
 
 
-def is_pure(function: Any, *arguments: Any) -> bool:
-    """Whether calling `function` with `arguments` and arrays is known to have no side effect."""
-    return _Search().finds_no_effect([function, *arguments])
+def is_pure(function: Any, *arguments: Any, updates: bool = False) -> bool:
+    """Whether calling `function` with `arguments` and arrays is known to have no side effect.
+
+    With `updates`, it may change any list or NumPy array that it reaches, as `+=` does.
+    """
+    return _Search(updates).finds_no_effect([function, *arguments])

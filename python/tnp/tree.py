@@ -5,11 +5,10 @@ anything else is a leaf. A dict's leaves come in the order of its sorted keys, b
 in its own order. A dataclass's field with `metadata={"static": True}` is part of the structure.
 """
 
-import builtins as _builtins
 from collections import abc as _abc
 from typing import Any as _Any
 
-from tnp import _core, _nodes, _paths
+from tnp import _autograph, _core, _nodes, _paths
 from tnp._nodes import register
 
 __all__ = ["Structure", "flatten", "leaves", "map", "ravel", "register", "unflatten"]
@@ -61,7 +60,8 @@ def map(f: _abc.Callable[..., _Any], tree: _Any, *rest: _Any) -> _Any:
     if len(others) < len(rest):
         place = next(filter(None, (_paths.difference(other, node) for other in rest)))
         raise ValueError(f"tree.map: the trees differ in structure: the first {place}")
-    return _nodes.unflatten(node, list(_builtins.map(f, first, *others)))
+    rows = zip(first, *others, strict=True)
+    return _nodes.unflatten(node, [_autograph.call(f, *leaves) for leaves in rows])
 
 
 def ravel(tree: _Any) -> tuple[_core.ndarray, _abc.Callable[[_core.ndarray], _Any]]:

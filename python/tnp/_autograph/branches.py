@@ -1,0 +1,167 @@
+"""`if` and its kin. A known condition stays Python's, and a traced one becomes a `cond`."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Collection
+from typing import Any
+
+from tnp import _core
+from tnp._autograph import aliases, effects, errors, numbers
+from tnp._autograph.layouts import Again, Layout
+from tnp._autograph.snapshots import VALUE, Path, Snapshot, are_same
+from tnp._autograph.state import Dependence, Region, dependence, state, unavoidable
+from tnp._autograph.syntax.sites import RUNNING
+from tnp._autograph.variables import Values, Variables
+from tnp._core import ndarray
+
+Block = Callable[[], Any]
+# Runs one side from the start, and gives the values that it ends with.
+_Side = Callable[[], Values]
+
+
+class _Raised(BaseException):
+    """Ends the trace of a `cond`, one of whose sides only leads to an error."""
+
+    def __init__(self, side: int, error: Exception, has_printed: bool) -> None:
+        self.side, self.error, self.has_printed = side, error, has_printed
+
+
+class _Cond:
+    def __init__(self, sides: list[_Side], before: Values, fixed: Collection[Path]) -> None:
+        self._sides, self._fixed = sides, fixed
+        self._ends: dict[int, Snapshot] = {}
+        self._flags: dict[int, aliases.Flags] = {}
+        self._before = Snapshot(before, fixed)
+        self._layout = Layout(self._before)
+        # Most often the second side leaves these as they are. Knowing that saves a trace.
+        self._layout.links += aliases.before_body(self._before.numeric)
+
+    def _trace(self, side: int) -> list[ndarray]:
+        state.regions[-1].fresh, prints = {}, state.prints
+        try:
+            values = self._sides[side]()
+        except Exception as error:
+            if errors.can_defer(error):
+                raise _Raised(side, error, state.prints > prints) from None
+            raise
+        end = self._ends[side] = Snapshot(values, self._fixed)
+        if side:
+            self._ends[0].require_like(end)
+        flags = self._flags[side] = aliases.after_body(end.numeric)
+        if not self._layout.admit(end, flags) and side:
+            raise Again
+        return self._layout.encode(end, flags)
+
+    def run(self, test: ndarray) -> list[ndarray]:
+        while True:
+            with contextlib.suppress(Again):
+                return _core._converted_cond(test, lambda: self._trace(0), lambda: self._trace(1))
+
+    def join(self, results: list[ndarray]) -> Values:
+        """What both sides agree on stays as it is. So does what only one has, if it is constant."""
+        ends = self._ends.values()
+        kept = {}
+        for path in self._layout.slots:
+            first, *others = [end.numeric[path] for end in ends if path in end.numeric]
+            if are_same(first, others[0]) if others else type(first) in (bool, int, float, complex):
+                kept[path] = first
+        leaves = self._layout.decode(results, kept, self._flags[0].keys() | self._flags[1].keys())
+        for path in leaves.keys() - kept.keys():
+            bounds = [numbers.magnitude(end.numeric[path]) for end in ends if path in end.numeric]
+            numbers.bounded(leaves[path], numbers.largest(*bounds))
+        joined = {}
+        for name in self._ends[0].values | self._ends[1].values:
+            having = [end for end in ends if name in end.values]
+            if len(having) == 2 and having[0].values[name] is having[1].values[name]:
+                joined[name] = having[0].values[name]
+                continue
+            joined[name] = having[0].rebuilt(name, leaves)
+            for end in having:
+                end.entangle(name, joined[name])
+        return joined
+
+
+def _print_only(test: ndarray, side: _Side) -> None:
+    def until_raised() -> list[ndarray]:
+        with contextlib.suppress(Exception):
+            side()
+        return []
+
+    _core._converted_cond(test, until_raised, list)
+
+
+def _branch(test: ndarray, sides: list[_Side], before: Values, fixed: Collection[Path]) -> Values:
+    region = Region(is_optional=False, is_on_data=dependence(test) == Dependence.DATA)
+    with unavoidable("branch"), effects.native(region):
+        try:
+            cond = _Cond(sides, before, fixed)
+            results = cond.run(test)
+        except _Raised as raised:
+            is_avoided, survivor = test if raised.side else ~test, sides[1 - raised.side]
+            if raised.has_printed:
+                _print_only(~is_avoided, sides[raised.side])
+            errors.require(is_avoided, raised.error)
+        else:
+            return cond.join(results)
+    # Only the other side goes on, so it needs no `cond`.
+    return survivor()
+
+
+def run_either(variables: Variables, test: bool | ndarray, on_true: Block, on_false: Block) -> None:
+    if type(test) is bool:
+        (on_true if test else on_false)()
+        return
+    saved, live = variables.save(variables.site.assigned), variables.site.after
+
+    def side(block: Block) -> Values:
+        variables.restore(saved)
+        block()
+        return variables.read(live)
+
+    sides: list[_Side] = [functools.partial(side, block) for block in (on_true, on_false)]
+    try:
+        values = _branch(test, sides, variables.read(live), variables.updated_arrays())
+    finally:
+        variables.restore(saved)
+    variables.write(values)
+
+
+def if_(site: tuple[Any, ...], test: bool | ndarray, on_true: Block, on_false: Block) -> None:
+    if type(test) is bool:
+        (on_true if test else on_false)()
+    else:
+        run_either(Variables(site, on_true), test, on_true, on_false)
+
+
+def unless_jumped(site: tuple[Any, ...], block: Block) -> None:
+    variables = Variables(site, block)
+    run_either(variables, numbers.condition(variables.is_running()), block, lambda: None)
+
+
+def ended(jump: Any, reached: int) -> Any:
+    """The value of `jump` where those of the kind `reached` have come to their target."""
+    if type(jump) is int:
+        return RUNNING if jump == reached else jump
+    return numbers.selected(jump == reached, RUNNING, jump)
+
+
+def choose(test: bool | ndarray, on_true: Block, on_false: Block) -> Any:
+    if type(test) is bool:
+        return on_true() if test else on_false()
+    sides: list[_Side] = [lambda: {VALUE: on_true()}, lambda: {VALUE: on_false()}]
+    return _branch(test, sides, {}, ())[VALUE]
+
+
+def both(first: Any, second: Block) -> Any:
+    return choose(numbers.condition(first), second, lambda: first)
+
+
+def either(first: Any, second: Block) -> Any:
+    return choose(numbers.condition(first), lambda: first, second)
+
+
+def chain(left: Any, compare: Callable[[Any, Any], Any], operand: Block, *rest: Any) -> Any:
+    """`a < b < c`, given as `a` and then each comparison with its right side."""
+    right = operand()
+    result = compare(left, right)
+    return both(result, lambda: chain(right, *rest)) if rest else result

@@ -1,0 +1,80 @@
+"""Decides what a call in converted code runs."""
+
+import functools
+import operator
+import types
+from collections.abc import Callable
+from typing import Any
+
+from tnp import _core
+from tnp._autograph import effects, functions, iterables, libraries, numbers, overloads, text
+from tnp._autograph.ranges import make_range
+from tnp._autograph.state import state
+
+
+def _is_in_python(function: object) -> bool:
+    """Whether it is Python code that is converted when it runs, or else vetted."""
+    return type(function) is types.FunctionType and not _core._is_library(function.__globals__)
+
+
+def _construct(kind: type, /, *args: Any, **kwargs: Any) -> Any:
+    instance = effects.made(object.__new__(kind))
+    bind(instance.__init__, *args, **kwargs)()
+    return instance
+
+
+def _calling(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For `map` and its kin, which call their first argument."""
+
+    def call(f: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return function(f and (lambda *items: bind(f, *items)()), *args, **kwargs)
+
+    return call
+
+
+_REPLACED: dict[object, Callable[..., Any]] = {
+    print: text.print,
+    range: make_range,
+    **{function: _calling(function) for function in (filter, functools.reduce, map)},
+}
+_BUILTIN = types.BuiltinFunctionType, type
+
+
+def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    kind = type(function)
+    if _is_in_python(function):
+        return functions.convert(function)
+    if kind is types.MethodType and _is_in_python(function.__func__):
+        return types.MethodType(functions.convert(function.__func__), function.__self__)
+    if kind is type and function.__new__ is object.__new__ and _is_in_python(function.__init__):
+        return functools.partial(_construct, function) if state.is_enabled else function
+    if not callable(function):
+        return function
+    if _is_in_python(kind.__call__):
+        return types.MethodType(functions.convert(kind.__call__), function)
+    for argument in args:
+        numbers.note_use(effects.consumed(argument))
+    if kind in _BUILTIN and type(getattr(function, "__self__", None)) in (
+        types.ModuleType,
+        str,
+        type(None),
+    ):
+        if own := _REPLACED.get(function) or overloads.overload_of(function, args):
+            return own
+    return libraries.resolve(function, args, kwargs)
+
+
+def bind(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
+    """A call of `function`, or of what stands for it, which the caller then makes."""
+    if (
+        isinstance(function, functools.partial)
+        and type(function).__call__ is functools.partial.__call__
+    ):
+        return bind(function.func, *function.args, *args, **(function.keywords | kwargs))
+    return functools.partial(operator.call, _resolve(function, args, kwargs), *args, **kwargs)
+
+
+def iterate(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A call in the head of a `for`."""
+    call = iterables.as_call(function, args, kwargs)
+    return call or effects.made(bind(function, *args, **kwargs)())

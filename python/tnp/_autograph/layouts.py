@@ -1,0 +1,56 @@
+"""The flat list of arrays in which a native branch or loop passes on its variables."""
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+from tnp import _core
+from tnp._autograph import aliases
+from tnp._autograph.slots import Slot
+from tnp._autograph.snapshots import Path, Snapshot
+from tnp._core import ndarray
+
+
+class Again(BaseException):
+    """Ends a trace whose layout has turned out too narrow. The next one has the wider layout."""
+
+
+class Layout:
+    def __init__(self, before: Snapshot) -> None:
+        self._before = before
+        self.slots: dict[Path, Slot] = {}
+        self.links: list[aliases.Link] = []
+
+    def slot_for(self, snapshot: Snapshot, path: Path) -> Slot:
+        earlier = self._before.leaves.get(path)
+        return Slot.of(snapshot.numeric[path], earlier, snapshot.describe(path))
+
+    def admit(self, snapshot: Snapshot, flags: aliases.Flags) -> bool:
+        """Makes room for those leaves and links. Says whether there was enough already."""
+        links = [link for link in flags if link not in self.links]
+        self.links += links
+        suffices = not links
+        for path in snapshot.numeric:
+            slot, known = self.slot_for(snapshot, path), self.slots.get(path)
+            self.slots[path] = known.joined(slot, snapshot.describe(path)) if known else slot
+            suffices &= self.slots[path] is known
+        return suffices
+
+    def encode(self, snapshot: Snapshot, flags: aliases.Flags) -> list[ndarray]:
+        arrays = [_core._weak(_core._operand(flags.get(link, False))) for link in self.links]
+        for path, slot in self.slots.items():
+            leaf = snapshot.numeric.get(path)
+            arrays += slot.blank() if leaf is None else slot.encode(leaf, snapshot.describe(path))
+        return arrays
+
+    def decode(
+        self, arrays: Sequence[ndarray], kept: dict[Path, Any], possible: Container[aliases.Link]
+    ) -> dict[Path, Any]:
+        """The leaves, of which those in `kept` are known. Only `possible` links are made."""
+        remaining = iter(arrays[len(self.links) :])
+        leaves = {path: slot.decode(remaining) for path, slot in self.slots.items()} | kept
+        for link, flag in zip(self.links, arrays, strict=False):
+            if link in possible and link.path in self.slots and link.path not in kept:
+                ends = self.slots[link.path], self.slots.get(link.source)  # type: ignore[arg-type]
+                is_ragged = any(slot and slot.ragged for slot in ends)
+                aliases.connect(link, flag, leaves, link.is_whole and not is_ragged)
+        return leaves

@@ -1,0 +1,130 @@
+"""Operators, subscripts and attributes, where Python's objects meet traced values."""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tnp import _core
+from tnp._autograph import effects, numbers
+from tnp._autograph.ranges import TracedRange
+from tnp._autograph.state import Dependence, dependence, state
+from tnp._core import ndarray
+
+# Finishes an augmented assignment, given the name of its operator and its right side.
+_Update = Callable[[str, Any], None]
+
+
+def unary(name: str, x: Any) -> Any:
+    numbers.note_use(x)
+    if numbers.is_stand_in(x):
+        return numbers.unary(name, x)
+    return effects.made(getattr(operator, name)(x))
+
+
+def binary(name: str, a: Any, b: Any) -> Any:
+    if type(a) is str and name == "mod":
+        return a % numbers.plain(b)
+    if type(a) is ndarray or type(b) is ndarray:
+        numbers.note_use(a)
+        numbers.note_use(b)
+        if numbers.is_number(a) and numbers.is_number(b):
+            return numbers.binary(name, a, b)
+    return effects.made(getattr(operator, name)(a, b))
+
+
+def update(old: Any, name: str, value: Any) -> Any:
+    """`old += value` and its kin."""
+    in_place = f"__i{name.rstrip('_')}__"
+    if numbers.is_number(old) or not hasattr(type(old), in_place):
+        return binary(name, old, value)
+    return getattr(operator, in_place)(effects.changed(old), effects.consumed(value))
+
+
+def update_shared(variable: str, old: Any, name: str, value: Any) -> Any:
+    new = update(old, name, value)
+    return new if new is old else effects.shared(new, variable)
+
+
+def _update_part(whole: Any, old: Any, store: Callable[[Any], None], name: str, value: Any) -> None:
+    new = update(old, name, value)
+    # `self.u += step` writes to the array, and leaves `self` as it is.
+    if new is not old or type(whole) is ndarray or not state.regions or effects.is_fresh(whole):
+        if new is not old:
+            effects.changed(whole)
+        store(new)
+
+
+def item_to_update(whole: Any, key: Any) -> _Update:
+    if isinstance(whole, np.ndarray):
+        effects.changed(whole)
+    store = functools.partial(operator.setitem, whole, key)
+    return functools.partial(_update_part, whole, item(whole, key), store)
+
+
+def attribute_to_update(whole: Any, name: str) -> _Update:
+    store = functools.partial(setattr, whole, name)
+    return functools.partial(_update_part, whole, getattr(whole, name), store)
+
+
+def is_table(items: Any) -> bool:
+    """Whether it is a NumPy array of numbers, or a list of Python's numbers of one type."""
+    if type(items) is np.ndarray:
+        return bool(items.ndim and items.dtype.kind in "biufc")
+    if type(items) not in (list, tuple) or len(kinds := set(map(type, items))) != 1:
+        return False
+    return max(map(abs, items)) < numbers.LIMIT if int in kinds else kinds <= {bool, float, complex}
+
+
+def is_unknown(value: Any) -> bool:
+    """Whether `value` holds a traced array that only tnp can take, or only with a guard."""
+    kind = type(value)
+    if kind in (list, tuple):
+        return any(map(is_unknown, value))
+    if kind is slice:
+        return is_unknown((value.start, value.stop, value.step))
+    level = dependence(value)
+    return (
+        kind is TracedRange
+        or level > Dependence.OPEN_AXES
+        or (level == Dependence.OPEN_AXES and numbers.is_stand_in(value))
+    )
+
+
+def _as_key(key: Any) -> Any:
+    if type(key) is tuple:
+        return tuple(map(_as_key, key))
+    return _core.arange(key.start, key.stop, key.step) if type(key) is TracedRange else key
+
+
+def item(items: Any, key: Any) -> Any:
+    kind = type(items)
+    if kind is ndarray:
+        state.array_uses += 1
+        return items[_as_key(key)]
+    if kind is np.ndarray and is_unknown(key) and is_table(items):
+        return _core.asarray(items)[_as_key(key)]
+    is_index = dependence(key) > Dependence.OPEN_AXES and not key.ndim and key.dtype.kind in "biu"
+    if is_index and kind in (list, tuple) and is_table(items):
+        found = _core._weak(_core.asarray(items, type(items[0]))[key.astype(int)])
+        return numbers.bounded(found, max(map(abs, items)) if type(items[0]) is int else None)
+    return effects.made(items[key])
+
+
+def is_in(value: Any, items: Any) -> Any:
+    if dependence(value) > Dependence.OPEN_AXES and not value.ndim:
+        if type(items) in (frozenset, list, set, tuple) and all(map(numbers.is_number, items)):
+            return numbers.condition(
+                functools.reduce(operator.or_, [value == x for x in items], False)
+            )
+        if type(items) in (range, TracedRange) and value.dtype.kind in "iu":
+            start, stop, step = items.start, items.stop, items.step
+            is_inside = _core.where(
+                step > 0, (start <= value) & (value < stop), (stop < value) & (value <= start)
+            )
+            return numbers.condition(is_inside & ((value - start) % step == 0))
+    if type(items) is ndarray or (type(items) is np.ndarray and is_unknown(value)):
+        return numbers.condition(_core.any(items == value))
+    return value in effects.consumed(items)

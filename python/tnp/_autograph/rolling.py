@@ -1,0 +1,268 @@
+"""Traces the body of a Python loop once, as that of a native loop.
+
+It starts from a guess at what the loop carries: the arrays and numbers that its variables hold now.
+Each time the body ends with something that does not fit, it widens the guess and traces again.
+"""
+
+import contextlib
+import math
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tnp import _core
+from tnp._autograph import aliases, effects, numbers
+from tnp._autograph.branches import run_either
+from tnp._autograph.counters import Counters
+from tnp._autograph.layouts import Again, Layout
+from tnp._autograph.snapshots import Path, Snapshot
+from tnp._autograph.state import Dependence, Region, dependence, refuse, state
+from tnp._autograph.syntax.sites import JUMP, RUNNING
+from tnp._autograph.variables import Values, Variables, is_array
+from tnp._core import ndarray
+
+# Each trace settles one more thing about the carries, and no real loop needs so many.
+_MAX_TRACES = 12
+# The most iterations that one native iteration makes, until swapped arrays are back in place.
+_MAX_PERIOD = 6
+# The variable that says whether a loop with a test or a `break` goes on.
+_GOES_ON = "<goes on>"
+
+
+class Trips(NamedTuple):
+    """The iterations that are left."""
+
+    # Runs one, given its number from 0.
+    run: Callable[[Any], None]
+    # Their number, unless that is unlimited.
+    count: Any
+    # The test of a `while`.
+    test: Callable[[], Any] | None
+    # Whether the first one runs.
+    enters: bool | ndarray
+    # Whether the body may leave by a jump.
+    stops: bool
+    # Whether they could be unrolled instead.
+    is_optional: bool
+    # Whether to leave them to Python if they compute with no arrays.
+    is_cheap: bool
+    # Whether none has come before them.
+    is_first: bool
+
+
+def _is_sole(cell: Any) -> bool:
+    """Whether only that variable refers to its array. A view would, and so would a link."""
+    with contextlib.suppress(ValueError):
+        if is_array(cell.cell_contents) and cell.cell_contents.base is None:
+            is_linked = _core._storage_id(cell.cell_contents) in state.links
+            is_outer = _core._outer_array(cell.cell_contents) is not None
+            return sys.getrefcount(cell.cell_contents) == 2 and not is_linked and not is_outer
+    return False
+
+
+def _known(leaf: ndarray, like: Any) -> Any:
+    """The number that a loop has computed from constants, as plain code would have it."""
+    if dependence(leaf) == Dependence.CONSTANTS and _core._known(leaf) is not None:
+        with contextlib.suppress(_core.TracerError):  # It is being differentiated.
+            number = numbers.type_of(leaf)(leaf)
+            return number if numbers.is_stand_in(leaf) else type(like)(number)
+    return leaf
+
+
+class _Loop:
+    def __init__(self, variables: Variables, trips: Trips) -> None:
+        site = variables.site
+        self._variables, self._trips = variables, trips
+        self._sole = {(name, 0) for name in site.assigned if _is_sole(variables.cells[name])}
+        self.saved = variables.save(site.assigned)
+        self._fixed = variables.updated_arrays()
+        self._is_counted = not trips.stops and trips.test is None and trips.count is not None
+        self._is_static = self._is_counted and type(trips.count) is int
+        # What only later code reads can come from last iterations that are unrolled.
+        results = site.after - site.before - ({JUMP} if not trips.stops else set())
+        self._tail, self._period = int(self._is_static and bool(results)), 1
+        self._carried = site.before | (frozenset() if self._tail else results)
+        # The first iteration binds the others anew, if it runs.
+        self._initial = variables.read(site.before if trips.enters is True else self._carried)
+        self._uses = state.array_uses
+        self._guess()
+
+    def _guess(self) -> None:
+        self._start = self._end = Snapshot(self._initial, self._fixed)
+        shared = {p: x for p, x in self._start.numeric.items() if p not in self._sole}
+        self._start_flags = self._end_flags = aliases.before_body(shared)
+        self._layout = Layout(self._start)
+        self._layout.admit(self._start, self._start_flags)
+        if self._trips.stops and JUMP not in self._initial:
+            self._layout.admit(Snapshot({JUMP: RUNNING}, ()), {})
+        self._counters = Counters(self._start.numeric, self._trips.count)
+
+    def _values(self, leaves: dict[Path, Any], names: frozenset[str]) -> Values:
+        """The variables of those `names`, with their flags."""
+        sources = {name: self._end for name in self._end.values}
+        sources |= {name: self._start for name in self._start.values}
+        return {n: own.rebuilt(n, leaves) for n, own in sources.items() if n.rstrip("?") in names}
+
+    def _iterate(self, index: ndarray, arrays: Sequence[ndarray]) -> list[ndarray]:
+        """The body of the native loop."""
+        variables, trips, layout = self._variables, self._trips, self._layout
+        state.regions[-1].fresh = {}
+        inputs = layout.decode(arrays, {}, layout.links)
+        self._counters.assume(inputs)
+        variables.restore(self.saved | {JUMP: RUNNING})
+        variables.write(self._values(inputs, variables.site.before))
+        numbers.bounded(index, self._counters.trips if trips.count is not None else None)
+        for phase in range(self._period):
+            trips.run(
+                numbers.binary("add", numbers.binary("mul", index, self._period), phase)
+                if self._period > 1
+                else index
+            )
+        goes_on = [] if self._is_counted else [self._goes_on(index)]
+        end = Snapshot(variables.read(self._carried), self._fixed)
+        self._start.require_like(end)
+        self._prefer_unrolling(end)
+        self._fix_cycles(inputs, end)
+        self._end, self._end_flags, self._inputs = end, aliases.after_body(end.numeric), inputs
+        self._unroll_last_views()
+        suffices = layout.admit(end, self._end_flags)
+        if not (self._counters.settle(end.numeric) and suffices):
+            raise Again
+        return [*layout.encode(end, self._end_flags), *goes_on]
+
+    def _goes_on(self, index: ndarray) -> ndarray:
+        variables, trips = self._variables, self._trips
+        flag = numbers.condition(variables.is_running())
+        if trips.test:
+            flag = test_unless_jumped(variables, trips.test)
+        elif trips.count is not None:
+            flag = flag & (index + 1 < trips.count)
+        return _core._weak(_core._operand(flag))
+
+    def _prefer_unrolling(self, end: Snapshot) -> None:
+        """Refuses where running the first iteration in Python is more exact, or cheaper."""
+        trips, start = self._trips, self._start.numeric
+        if trips.enters is not True or not trips.is_optional:
+            return
+        has_arrays = any(type(leaf) is ndarray for leaf in start.values())
+        if trips.is_cheap and state.array_uses == self._uses and not has_arrays:
+            refuse("it computes only with Python's numbers")
+        for path in start.keys() & end.numeric.keys():
+            before, after = (self._layout.slot_for(own, path) for own in (self._start, end))
+            # NumPy's scalars may be all that it computes with, and that is for NumPy to do.
+            is_numpys = trips.is_first and issubclass(type(start[path]), np.generic)
+            if is_numpys or not before.has_type_of(after):
+                refuse(f"{end.describe(path)} changes from {before} to {after}")
+
+    def _fix_cycles(self, inputs: dict[Path, Any], end: Snapshot) -> None:
+        """Finds the arrays that only change their names, as in `u, v = v, u`. They are no carries."""
+        paths = {id(x): path for path, x in inputs.items() if is_array(x)}
+        moves = {path: paths[id(x)] for path, x in end.numeric.items() if id(x) in paths}
+        fixed, period = set(), self._period
+        for first in moves:
+            path, length = moves[first], 1
+            while path != first and path in moves and length < _MAX_PERIOD:
+                path, length = moves[path], length + 1
+            longer = math.lcm(period, length * self._period)
+            if path == first and (length == 1 or (self._is_static and longer <= _MAX_PERIOD)):
+                fixed.add(first)
+                period = longer
+        if fixed:
+            self._fixed, self._period = self._fixed | fixed, period
+            self._guess()
+            raise Again
+
+    def _unroll_last_views(self) -> None:
+        """Only an unrolled iteration can leave a variable with a view that later code can write."""
+        live = self._variables.site.after
+        views = {
+            link.path for link in self._end_flags if not link.is_whole and link.path[0] in live
+        }
+        if self._is_static and len(views) > self._tail:
+            self._tail = len(views)
+            raise Again
+
+    def _run_native(self) -> Sequence[ndarray]:
+        trips = self._trips
+        initial = self._layout.encode(self._start, self._start_flags)
+        if self._is_counted:
+            count = (trips.count - self._tail) // self._period if self._is_static else trips.count
+            if self._is_static and count < 1:
+                refuse("it is short")
+            return _core._converted_for(*map(_core._operand, (0, count)), self._iterate, initial)
+
+        def iterate(arrays: Sequence[ndarray]) -> list[ndarray]:
+            done, *carries, _ = arrays
+            # With its range spelled out, the index proves as much as that of a `for`.
+            last = numbers.LIMIT // 2 if trips.count is None else trips.count - 1
+            index = _core._weak(_core.maximum(_core.minimum(done, last), 0))
+            return [done + 1, *self._iterate(index, carries)]
+
+        first = [_core._operand(0), *initial, _core._weak(_core._operand(trips.enters))]
+        return _core._converted_while(lambda arrays: arrays[-1], iterate, first)[1:-1]
+
+    def trace(self) -> Sequence[ndarray]:
+        for _ in range(_MAX_TRACES):
+            with contextlib.suppress(Again):
+                return self._run_native()
+        refuse("its arrays keep growing", "write their elements into arrays of a fixed size")
+
+    def done(self) -> int | None:
+        """How many iterations the native loop has made, if some are left."""
+        count = self._trips.count
+        return (count - self._tail) // self._period * self._period if self._is_static else None
+
+    def final(self, results: Sequence[ndarray]) -> Values:
+        """The values that the loop ends with."""
+        start, end, enters = self._start, self._end, self._trips.enters is True
+        kept = {p: x for p, x in start.numeric.items() if end.numeric.get(p) is self._inputs[p]}
+        if enters:
+            kept |= {p: x for p, x in end.numeric.items() if type(x) in (bool, int, float, complex)}
+        leaves = self._layout.decode(
+            results, kept, self._end_flags if enters else self._layout.links
+        )
+        self._counters.conclude(leaves)
+        live = self._carried if self.done() not in (None, self._trips.count) else None
+        live = live or self._variables.site.after & self._carried
+        for path, leaf in leaves.items():
+            like = start.numeric.get(path)
+            is_plain = numbers.is_stand_in(leaf) or issubclass(type(like), np.generic)
+            if is_plain and type(leaf) is ndarray and path[0].rstrip("?") in live:
+                leaves[path] = _known(leaf, like)
+        values = self._values(leaves, live)
+        for name, value in values.items():
+            for own in [end] if enters else [start, end]:
+                own.entangle(name, value)
+        return values
+
+
+def test_unless_jumped(variables: Variables, test: Callable[[], Any]) -> bool | ndarray:
+    """Whether a `while` goes on."""
+    is_running = numbers.condition(variables.is_running())
+    if type(is_running) is bool:
+        return is_running and test()
+    # The test may bind variables, so it is a block, with one more for its result.
+    outcome = variables.in_loop(**{_GOES_ON: False})
+    run_either(outcome, is_running, lambda: outcome.write({_GOES_ON: test()}), lambda: None)
+    return numbers.condition(outcome.cells[_GOES_ON].cell_contents)
+
+
+def roll(variables: Variables, trips: Trips) -> int | None:
+    """Runs `trips` as a native loop, or raises and leaves no mark.
+
+    If the caller has to run the last few, this gives the number of the first of them.
+    """
+    is_on_data = max(dependence(trips.count), dependence(trips.enters)) == Dependence.DATA
+    with contextlib.ExitStack() as scopes:
+        scopes.enter_context(effects.native(Region(trips.is_optional, is_on_data)))
+        if trips.is_optional:
+            scopes.enter_context(contextlib.closing(_core._Rolling()))
+        loop = _Loop(variables, trips)
+        try:
+            results = loop.trace()
+        finally:
+            variables.restore(loop.saved)
+    variables.write(loop.final(results))
+    return loop.done()

@@ -1,0 +1,1 @@
+"""Rewrites the syntax tree of a function. Nothing here knows about arrays."""
