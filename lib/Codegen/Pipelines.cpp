@@ -61,6 +61,7 @@ template <Pipeline Whole> static void fuse(OpPassManager &passes, const Target &
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass({/*onlyCustom=*/true}));
   passes.addPass(createCSEPass());
   passes.addNestedPass<func::FuncOp>(nd::createStripDerivativesPass());
+  passes.addNestedPass<func::FuncOp>(createPredicateMaskedOpsPass());
   passes.addNestedPass<func::FuncOp>(nd::createSimplifyControlPass());
   if (!kForGpu)
     passes.addNestedPass<func::FuncOp>(createBlockCountedLoopsPass());

@@ -192,3 +192,81 @@ def test_a_mask_that_can_be_read_gives_a_static_shape():
         return x[np.arange(6) < 2]
 
     check(tnp.function(f)(sample(6)), sample(6)[:2])
+
+
+def reduce_selected(m, x, limit):
+    mask = x > limit
+    picked = x[mask]
+    spread = ((picked - picked.sum() / 7) ** 2).sum()
+    return spread, (picked > 9).any(), (x.astype("int8")[mask] | 1).prod()
+
+
+def largest_selected(m, x, limit):
+    return m.log(x[x > limit] - limit).max()
+
+
+def write_selected(m, x, limit):
+    other = x[::-1] * 1j
+    x[x > limit] = m.sqrt(x[x > limit] - limit) * limit
+    mask = x < 3
+    other[mask] += other[mask] ** 2 + x[mask]
+    return other
+
+
+def selected_from_selected(m, x, limit):
+    picked = x[x > limit]
+    return (picked[picked < 9] * 2).sum()
+
+
+def lists_positions(f, *arguments):
+    return "ordered.cumulative" in tnp.function(f).ir(*arguments, stage="linalg")
+
+
+@static_and_open
+@pytest.mark.parametrize("trailing", [(), (3,), (2, 1, 5)])
+@pytest.mark.parametrize(
+    "f", [reduce_selected, largest_selected, write_selected, selected_from_selected]
+)
+def test_elementwise_work_on_a_selection_needs_no_list(f, trailing, is_open):
+    agrees(f, thresholds(is_open, *trailing), is_open)
+    assert not lists_positions(lambda x: f(tnp, x, 4.0), tnp.ones((70, *trailing)))
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda m, x, mask: (x[mask] * m.arange(mask.sum())).sum(),
+        lambda m, x, mask: (x[mask] * x[mask][::-1]).sum(),
+        lambda m, x, mask: (x[mask] * x.T[mask.T]).sum(),
+        lambda m, x, mask: x[m.nonzero(mask)[::-1]].sum(),
+        lambda m, x, mask: x.ravel()[m.flatnonzero(mask) // 2].sum(),
+        lambda m, x, mask: x.ravel()[m.minimum(m.flatnonzero(mask), 30)].sum(),
+        lambda m, x, mask: x.ravel()[m.flatnonzero(mask[1:])].sum(),
+        lambda m, x, mask: m.sin(m.sinh(m.arctan(x[mask]))).sum(),
+    ],
+)
+def test_a_selection_keeps_its_list_where_places_matter_or_work_is_long(f):
+    x = sample(6, 6)
+    agrees(f, [(x, x > 4)], is_open=False)
+    assert lists_positions(lambda x: f(tnp, x, x > 4), x)
+
+
+def test_elements_that_are_not_selected_put_no_nan_into_a_gradient():
+    def f(m, x, limit):
+        y = x * 1
+        y[x.real > limit] = m.log(x[x.real > limit] - limit)
+        return (y**2).sum() + m.sqrt(limit - x[x.real < limit]).sum()
+
+    gradient_agrees(f, thresholds(False, 2), is_open=False)
+    assert not lists_positions(tnp.grad(lambda x: f(tnp, x, 4.0)), sample(70, 2))
+
+
+def test_the_gradient_of_a_loop_keeps_no_list_for_each_iteration():
+    def f(x):
+        return tnp.fori_loop(0, 9, lambda i, total: total + (x[x > i] ** 2).mean(), 0.0)
+
+    x = sample(50)
+    expected = sum(np.where(x > i, 2 * x, 0) / (x > i).sum() for i in range(9))
+    check(tnp.function(tnp.grad(f))(x), expected)
+    assert "tensor<9x50x" not in tnp.function(tnp.grad(f)).ir(x)
+    assert not lists_positions(tnp.grad(f), x)

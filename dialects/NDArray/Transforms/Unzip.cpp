@@ -17,15 +17,38 @@ namespace tnp::nd {
 /// A smaller saving is not worth keeping anything from a checkpoint.
 constexpr double kMinSaving = 2;
 
-/// Whether its result is no smaller than its operand, and costs next to nothing to make from it.
+/// Whether `op` is a step from a mask to the list of its positions, which takes 8 bytes for each
+/// bit.
+static bool listsMask(Operation *op) {
+  if (isa_and_present<SubtractOp>(op))
+    return isa_and_present<CumulativeOp>(op->getOperand(0).getDefiningOp()) &&
+           listsMask(op->getOperand(0).getDefiningOp());
+  if (isa_and_present<CumulativeOp>(op)) {
+    auto ones = op->getOperand(0).getDefiningOp<ConvertOp>();
+    return ones && specOf(ones.getInput()).dtype == bool_;
+  }
+  // The length of the list stays with it, for `tnp-predicate-masked-ops` to see.
+  return isa_and_present<ReduceOp>(op) &&
+         llvm::any_of(op->getOperand(0).getUsers(), [](Operation *user) {
+           return isa<ConvertOp>(user) && llvm::any_of(user->getUsers(), [](Operation *next) {
+                    return isa<CumulativeOp>(next) && listsMask(next);
+                  });
+         });
+}
+
+/// Whether it is better to keep its operand, from which it costs little to make the result again.
 static bool isFreeExpansion(Operation *op) {
   if (auto convert = dyn_cast_if_present<ConvertOp>(op))
     return itemsize(specOf(convert).dtype) >= itemsize(specOf(convert.getInput()).dtype);
-  return hasTrait<View>(op) && !hasTrait<PartialRead>(op);
+  return (hasTrait<View>(op) && !hasTrait<PartialRead>(op)) || listsMask(op);
 }
 
 static bool isCheap(Operation *op) {
-  return isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !hasTrait<NonLocal>(op);
+  // Even a slice of a fixed length, such as `x[i:i + 3]`, lies in a `with_extents`.
+  if (isa<WithExtentsOp>(op))
+    return llvm::all_of(bodyOf(op).without_terminator(),
+                        [](Operation &inner) { return isa<CheckOp>(inner) || isCheap(&inner); });
+  return (isa<PrimitiveOp>(op) && !isa<ScatterOp>(op) && !hasTrait<NonLocal>(op)) || listsMask(op);
 }
 
 namespace {
@@ -126,8 +149,8 @@ private:
       return value.getParentBlock() != &body || rematerializable.contains(value);
     };
     for (Operation &op : body.without_terminator())
-      if (isCheap(&op) && !isLinear(&op) && llvm::all_of(op.getOperands(), isAvailable))
-        rematerializable.insert(op.getResult(0));
+      if (isCheap(&op) && !isLinear(&op) && llvm::all_of(captures.inputsOf(&op), isAvailable))
+        rematerializable.insert_range(op.getResults());
     return needsOf(body, [&](Value value) {
       return !isAvailable(value) && !isFreeExpansion(value.getDefiningOp());
     });

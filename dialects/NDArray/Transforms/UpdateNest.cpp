@@ -120,6 +120,48 @@ struct KnownCopier {
   Captures captures = {};
 };
 
+template <class Op> bool holds(Operation *op) {
+  return op->walk([](Op) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+/// How often `op` runs in one iteration of `root`.
+double runsOf(Operation *op, Operation *root) {
+  double runs = 1;
+  for (op = op->getParentOp(); op != root; op = op->getParentOp())
+    if (auto loop = dyn_cast<ForOp>(op))
+      runs *= wholeSize(loop.getNumber());
+  return runs;
+}
+
+/// The most elements that one op in `root` takes from `array` in an iteration.
+double largestReadOf(Value array, Operation *root) {
+  double largest = 0;
+  for (OpOperand &use : array.getUses()) {
+    Operation *user = use.getOwner();
+    if (passesThrough(use) || !root->isProperAncestor(user))
+      continue;
+    const bool isPartial = hasTrait<PartialRead>(user);
+    largest = std::max(largest, hasTrait<InjectiveView>(user) && !isPartial
+                                    ? largestReadOf(user->getResult(0), root)
+                                    : runsOf(user, root) *
+                                          elementsOf(isPartial ? user->getResult(0) : array));
+  }
+  return largest;
+}
+
+/// Whether the windows that are overwritten take much less room than what is read. Filling the log
+/// runs the loop once more, which a small saving is not worth.
+bool readsFarMoreThanItWrites(const UpdateNest &nest) {
+  constexpr double kMinSaving = 8;
+  double read = 0, written = 0;
+  for (const Value state : nest.states) {
+    read = std::max(read, largestReadOf(state, nest.root));
+    if (auto update = state.getDefiningOp<ScatterOp>())
+      written += runsOf(update, nest.root) * elementsOf(update.getUpdates());
+  }
+  return read > kMinSaving * written;
+}
+
 } // namespace
 
 std::optional<UpdateNest> UpdateNest::of(Operation *op, const ValueSet &linear) {
@@ -127,9 +169,10 @@ std::optional<UpdateNest> UpdateNest::of(Operation *op, const ValueSet &linear) 
     return std::nullopt;
   UpdateNest nest{op, linear};
   StateFinder(nest).addCarriesOf(op);
-  // The log takes further runs of the loop, which no other process would take part in.
+  // A `while` of static shapes has checkpoints, and keeps those shapes. And the log takes further
+  // runs of the loop, which no other process would take part in.
   if (nest.states.empty() ||
-      !op->walk([](WithExtentsOp) { return WalkResult::interrupt(); }).wasInterrupted() ||
+      !(holds<WithExtentsOp>(op) || (!holds<WhileOp>(op) && readsFarMoreThanItWrites(nest))) ||
       hasRepeatedEffect(op))
     return std::nullopt;
   return nest;

@@ -7,9 +7,9 @@
 
 namespace tnp::nd {
 
-/// A loop that computes extents, and that reads a known array which it updates in place. To keep
-/// what each iteration reads would take a row for the largest extent that it might have, which is
-/// often the whole array. So UndoLog.h recovers the array's earlier *states* instead.
+/// A loop that reads much more of a known array than it updates in place, or that computes the
+/// extents of what it reads. To keep that for each iteration would often take the whole array. So
+/// UndoLog.h recovers the array's earlier *states* instead.
 ///
 /// The ops of the nest are the loop and the control ops in it that lead to an update. They are
 /// never unzipped: known and linear ops stay side by side in their regions.

@@ -41,6 +41,51 @@ def BlockCountedLoopsPass : Pass<"tnp-block-counted-loops", "::mlir::func::FuncO
   }];
 }
 
+def PredicateMaskedOpsPass : Pass<"tnp-predicate-masked-ops", "::mlir::func::FuncOp"> {
+  let summary = "Computes on all elements and selects, where a mask picks some to compute on";
+  let description = [{
+    `x[mask]` lists the positions of the mask, which takes a scalar pass over all elements, and then gathers.
+    But often only elementwise ops follow, and then a reduction, or a write through the same mask. Those can
+    run in vectors on all elements, and a `select` drops the rest. So `y[mask] = 2 * x[mask]` becomes
+    `where(mask, 2 * x, y)`, which fuses like any elementwise code.
+
+    The list stays if anything else needs it, or if the ops take so long that a sparse mask would lose. The
+    pass comes after differentiation, so no NaN of an element that is not selected can reach a gradient.
+
+    ```mlir
+    #s0 = #ndarray.symbol<computed 0 from 0 to 99>
+    !list = tensor<?xi64, #ndarray.extents<clamp(#s0, 0, 9)>>
+    !room = tensor<?xi64, #ndarray.extents<clamp(#s0, 0, 9) + 1>>
+    !picked = tensor<?x1xf32, #ndarray.extents<clamp(#s0, 0, 9), 1>>
+    func.func @f(%x: tensor<9xf32>, %mask: tensor<9xi1>) -> tensor<f32> {
+      %count = ndarray.reduce sum %mask axes [0] : tensor<9xi1> -> tensor<i64>
+      %ones = ndarray.convert %mask : tensor<9xi1> -> tensor<9xi64>
+      %upTo = ndarray.cumulative sum %ones axis 0 : tensor<9xi64>
+      %places = ndarray.subtract %upTo, %ones : tensor<9xi64>
+      %iota = ndarray.iota : tensor<9xi64>
+      %all = ndarray.reshape %iota : tensor<9xi64> -> tensor<9x1xi64>
+      %r = ndarray.with_extents [#s0] (%count) -> (tensor<f32>) {
+        %zeros = ndarray.constant 0 : i64 -> !room
+        %filled = ndarray.scatter set %zeros, %all[%places] axes [0]
+            : (!room, tensor<9x1xi64>, tensor<9xi64>) -> !room
+        %positions = ndarray.slice %filled starts [0] steps [1] : !room -> !list
+        %picked = ndarray.gather unique %x[%positions] axes [0] : (tensor<9xf32>, !list) -> !picked
+        %sum = ndarray.reduce sum %picked axes [0, 1] : !picked -> tensor<f32>
+        ndarray.yield %sum : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    ... ndarray.select %mask, ...
+    ... ndarray.reduce sum ...
+    ```
+  }];
+}
+
 def DeferChecksPass : Pass<"tnp-defer-checks", "::mlir::func::FuncOp"> {
   let summary = "Lets the check of a row of positions share a loop with what gathers by them";
   let description = [{

@@ -80,6 +80,8 @@ static Array denseFlagsOf(const Array &mask) {
 ///
 ///     flags   0 1 0 0 1 1 0
 ///     places  0 0 1 1 1 2 3    ->    1 4 5 (6)
+///
+/// `tnp-predicate-masked-ops` looks for just these primitives.
 static Array listPositions(const Array &mask) {
   const core::NumPyPromotion promotion;
   const Array flags = ravel(mask);
@@ -110,8 +112,8 @@ static Arrays tracedCoordinatesOf(const Array &mask) {
   Arrays coordinates(mask.ndim());
   coordinates[0] = tracedPositionsOf(mask);
   for (std::int64_t axis = mask.ndim() - 1; axis > 0; --axis) {
-    const Array rows = floor_divide(coordinates[0], mask.extent(axis));
-    coordinates[axis] = std::exchange(coordinates[0], rows) - (rows * mask.extent(axis));
+    coordinates[axis] = remainder(coordinates[0], mask.extent(axis));
+    coordinates[0] = floor_divide(coordinates[0], mask.extent(axis));
   }
   return coordinates;
 }
