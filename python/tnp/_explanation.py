@@ -40,7 +40,8 @@ class Explanation(str):
         title, header, *lines = self.encode().splitlines()
         ends = [word.end() for word in re.finditer(rb"\S+", header)]
         rows: list[tuple[list[str], list[str]]] = []
-        for line in lines:
+        loops = [line for line in lines if line.startswith(b"unrolled ")]
+        for line in lines[: len(lines) - len(loops)]:
             # A note is indented by two spaces, and a further stage of a sweep by more.
             if re.match(rb"  \S", line):
                 rows[-1][1].append(line.strip().decode())
@@ -55,4 +56,5 @@ class Explanation(str):
             f"<table><caption>{html.escape(title.decode())}</caption>"
             f"<thead>{_row(_cells(header, ends), '', [], 'th')}</thead>"
             f"<tbody>{''.join(body)}</tbody></table>"
+            + "".join(_NOTE.format(html.escape(loop.decode())) for loop in loops)
         )

@@ -214,14 +214,15 @@ class Function(_core._Compiled, Generic[_P, _R]):
     ) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments in the order of the `input_signature`, and with its dtypes."""
         specs = list(self._input_signature or ())
-        if kwargs or len(args) < len(specs):
+        # A method's signature leaves out `self`.
+        is_method = bool(args) and _is_instance(args[0])
+        if kwargs or len(args) - is_method < len(specs):
             import inspect  # Slow to import, and seldom needed.
 
             bound = inspect.signature(self._fn).bind(*args, **kwargs)
             bound.apply_defaults()
             args, kwargs = bound.args, bound.kwargs
-        # A method's signature leaves out `self`.
-        if args and len(args) > len(specs) and _is_instance(args[0]):
+        if is_method and len(args) > len(specs):
             specs.insert(0, None)
         return (*map(_as_declared, args, specs), *args[len(specs) :]), kwargs
 

@@ -9,8 +9,8 @@ from tnp import _core
 from tnp._autograph import aliases, effects, errors, numbers
 from tnp._autograph.layouts import Again, Layout
 from tnp._autograph.snapshots import VALUE, Path, Snapshot, are_same
-from tnp._autograph.state import Dependence, Region, dependence, state, unavoidable
-from tnp._autograph.syntax.sites import RUNNING
+from tnp._autograph.state import Dependence, Region, dependence, here, state, unavoidable
+from tnp._autograph.syntax.sites import JUMP, RESULT, RETURNED, RUNNING
 from tnp._autograph.variables import Values, Variables
 from tnp._core import ndarray
 
@@ -46,11 +46,25 @@ class _Cond:
             raise
         end = self._ends[side] = Snapshot(values, self._fixed)
         if side:
+            self._rule_out_none()
             self._ends[0].require_like(end)
         flags = self._flags[side] = aliases.after_body(end.numeric)
         if not self._layout.admit(end, flags) and side:
             raise Again
         return self._layout.encode(end, flags)
+
+    def _rule_out_none(self) -> None:
+        """A search that returns nothing where it finds nothing compiles, but fails in that case."""
+        results = [self._ends[side].values.get(RESULT) for side in range(2)]
+        for side, end in self._ends.items():
+            gives_none = are_same(end.values.get(JUMP), RETURNED) and results[side] is None
+            is_avoidable = state.can_unroll() and not state.regions[-1].is_on_data
+            if gives_none and results[1 - side] is not None and not is_avoidable:
+                message = (
+                    f"{state.name}: at {here()} a function gives None in this case and a value in "
+                    "others, which compiled code cannot; return a value such as -1 or nan"
+                )
+                raise _Raised(side, TypeError(message), has_printed=False)
 
     def run(self, test: ndarray) -> list[ndarray]:
         while True:
@@ -65,8 +79,9 @@ class _Cond:
             first, *others = [end.numeric[path] for end in ends if path in end.numeric]
             if are_same(first, others[0]) if others else type(first) in (bool, int, float, complex):
                 kept[path] = first
-        leaves = self._layout.decode(results, kept, self._flags[0].keys() | self._flags[1].keys())
-        for path in leaves.keys() - kept.keys():
+        possible = self._flags[0].keys() | self._flags[1].keys()
+        leaves = self._layout.decode(results, self._layout.slots.keys() - kept.keys(), possible)
+        for path in leaves:
             bounds = [numbers.magnitude(end.numeric[path]) for end in ends if path in end.numeric]
             numbers.bounded(leaves[path], numbers.largest(*bounds))
         joined = {}
@@ -75,7 +90,7 @@ class _Cond:
             if len(having) == 2 and having[0].values[name] is having[1].values[name]:
                 joined[name] = having[0].values[name]
                 continue
-            joined[name] = having[0].rebuilt(name, leaves)
+            joined[name] = having[0].rebuilt(name, leaves | kept)
             for end in having:
                 end.entangle(name, joined[name])
         return joined

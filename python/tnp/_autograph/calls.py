@@ -17,8 +17,18 @@ def _is_in_python(function: object) -> bool:
     return type(function) is types.FunctionType and not _core._is_library(function.__globals__)
 
 
+def _has_plain_constructor(kind: Any) -> bool:
+    """Whether it is a class that leaves all to an `__init__` in Python."""
+    if not isinstance(kind, type) or type(kind).__call__ is not type.__call__:
+        return False
+    is_error = issubclass(kind, BaseException) and not _is_in_python(kind.__new__)
+    return (is_error or kind.__new__ is object.__new__) and _is_in_python(kind.__init__)
+
+
 def _construct(kind: type, /, *args: Any, **kwargs: Any) -> Any:
-    instance = effects.made(object.__new__(kind))
+    instance = effects.made(
+        kind.__new__(kind, *args) if issubclass(kind, BaseException) else object.__new__(kind)
+    )
     bind(instance.__init__, *args, **kwargs)()
     return instance
 
@@ -46,8 +56,8 @@ def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> An
         return functions.convert(function)
     if kind is types.MethodType and _is_in_python(function.__func__):
         return types.MethodType(functions.convert(function.__func__), function.__self__)
-    if kind is type and function.__new__ is object.__new__ and _is_in_python(function.__init__):
-        return functools.partial(_construct, function) if state.is_enabled else function
+    if _has_plain_constructor(function):
+        return functools.partial(_construct, function)
     if not callable(function):
         return function
     if _is_in_python(kind.__call__):

@@ -50,4 +50,4 @@ class Counters:
 
     def conclude(self, results: dict[Path, Any]) -> None:
         for path, bound in self._final.items():
-            numbers.bounded(results[path], bound)
+            numbers.bounded(results.get(path), bound)

@@ -92,6 +92,8 @@ def tidied(traceback: types.TracebackType | None) -> types.TracebackType | None:
                 pass
         if frame.f_globals.get("__package__") != __package__:
             kept.append(traceback)
+        elif kept and kept[-1].tb_frame.f_globals is vars(contextlib):
+            kept.pop()
         traceback = traceback.tb_next
     for entry in reversed(kept):
         entry.tb_next, traceback = traceback, entry

@@ -43,14 +43,18 @@ class Layout:
         return arrays
 
     def decode(
-        self, arrays: Sequence[ndarray], kept: dict[Path, Any], possible: Container[aliases.Link]
+        self, arrays: Sequence[ndarray], wanted: Container[Path], possible: Container[aliases.Link]
     ) -> dict[Path, Any]:
-        """The leaves, of which those in `kept` are known. Only `possible` links are made."""
-        remaining = iter(arrays[len(self.links) :])
-        leaves = {path: slot.decode(remaining) for path, slot in self.slots.items()} | kept
+        """The `wanted` leaves, with those of their links that are `possible`."""
+        leaves, position = {}, len(self.links)
+        for path, slot in self.slots.items():
+            own = arrays[position : position + 1 + len(slot.ragged)]
+            position += len(own)
+            if path in wanted:
+                leaves[path] = slot.decode(*own)
         for link, flag in zip(self.links, arrays, strict=False):
-            if link in possible and link.path in self.slots and link.path not in kept:
-                ends = self.slots[link.path], self.slots.get(link.source)  # type: ignore[arg-type]
-                is_ragged = any(slot and slot.ragged for slot in ends)
+            ends = [end for end in link[:2] if not isinstance(end, aliases.Outer)]
+            if link in possible and all(end in leaves for end in ends):
+                is_ragged = any(self.slots[end].ragged for end in ends)
                 aliases.connect(link, flag, leaves, link.is_whole and not is_ragged)
         return leaves

@@ -53,8 +53,10 @@ def _round(x: Any, ndigits: Any = None) -> Any:
 def _complex(real: Any, imag: Any = None) -> Any:
     if imag is None:
         return _scalar(real, complex)
-    parts = _core.stack([_core._operand(_scalar(real)), _core._operand(_scalar(imag))])
-    return _core._weak(parts.view(complex)[0])
+    # `real + 1j * imag` would make a NaN of an infinite part.
+    z = _core.zeros((), complex)
+    z.real, z.imag = _scalar(real), _scalar(imag)
+    return _core._weak(z[()])
 
 
 def _len(items: Any) -> Any:

@@ -20,7 +20,7 @@ from tnp._autograph.layouts import Again, Layout
 from tnp._autograph.snapshots import Path, Snapshot
 from tnp._autograph.state import Dependence, Region, dependence, refuse, state
 from tnp._autograph.syntax.sites import JUMP, RUNNING
-from tnp._autograph.variables import Values, Variables, is_array
+from tnp._autograph.variables import Values, Variables, is_array, variable_of
 from tnp._core import ndarray
 
 # Each trace settles one more thing about the carries, and no real loop needs so many.
@@ -103,13 +103,13 @@ class _Loop:
         """The variables of those `names`, with their flags."""
         sources = {name: self._end for name in self._end.values}
         sources |= {name: self._start for name in self._start.values}
-        return {n: own.rebuilt(n, leaves) for n, own in sources.items() if n.rstrip("?") in names}
+        return {n: own.rebuilt(n, leaves) for n, own in sources.items() if variable_of(n) in names}
 
     def _iterate(self, index: ndarray, arrays: Sequence[ndarray]) -> list[ndarray]:
         """The body of the native loop."""
         variables, trips, layout = self._variables, self._trips, self._layout
         state.regions[-1].fresh = {}
-        inputs = layout.decode(arrays, {}, layout.links)
+        inputs = layout.decode(arrays, layout.slots, layout.links)
         self._counters.assume(inputs)
         variables.restore(self.saved | {JUMP: RUNNING})
         variables.write(self._values(inputs, variables.site.before))
@@ -220,18 +220,21 @@ class _Loop:
         kept = {p: x for p, x in start.numeric.items() if end.numeric.get(p) is self._inputs[p]}
         if enters:
             kept |= {p: x for p, x in end.numeric.items() if type(x) in (bool, int, float, complex)}
+        live = self._carried
+        if self.done() in (None, self._trips.count):
+            live &= self._variables.site.after
+        wanted = {p for p in self._layout.slots if p not in kept and variable_of(p[0]) in live}
         leaves = self._layout.decode(
-            results, kept, self._end_flags if enters else self._layout.links
+            results, wanted, self._end_flags if enters else self._layout.links
         )
         self._counters.conclude(leaves)
-        live = self._carried if self.done() not in (None, self._trips.count) else None
-        live = live or self._variables.site.after & self._carried
         for path, leaf in leaves.items():
             like = start.numeric.get(path)
-            is_plain = numbers.is_stand_in(leaf) or issubclass(type(like), np.generic)
-            if is_plain and type(leaf) is ndarray and path[0].rstrip("?") in live:
+            if path[0] != JUMP and (
+                numbers.is_stand_in(leaf) or issubclass(type(like), np.generic)
+            ):
                 leaves[path] = _known(leaf, like)
-        values = self._values(leaves, live)
+        values = self._values(leaves | kept, live)
         for name, value in values.items():
             for own in [end] if enters else [start, end]:
                 own.entangle(name, value)

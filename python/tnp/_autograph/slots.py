@@ -1,7 +1,6 @@
 """The type in which a native branch or loop passes on one leaf, whichever value that has."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,7 +92,7 @@ class Slot(NamedTuple):
     def blank(self) -> list[ndarray]:
         """What goes in the place of a leaf that nobody will read."""
         zeros = _core.zeros(self.spec.shape, self.spec.dtype)
-        extents = [_core._operand(0) for _ in self.ragged]
+        extents = [_core.zeros((), int) for _ in self.ragged]
         return [_core._weak(zeros) if self.is_weak else zeros, *extents]
 
     def encode(self, leaf: Any, label: str) -> list[ndarray]:
@@ -110,12 +109,15 @@ class Slot(NamedTuple):
             return [array]
         padded = _core.zeros(self.spec.shape, dtype)
         padded[tuple(map(slice, array.shape))] = array
-        return [padded, *(_core._operand(array.shape[axis]) for axis in sorted(self.ragged))]
+        # They are not weak, or the loop would take them for counters.
+        return [padded, *(_core.array(array.shape[axis], int) for axis in sorted(self.ragged))]
 
-    def decode(self, arrays: Iterator[ndarray]) -> ndarray:
-        array = next(arrays)
+    def decode(self, array: ndarray, *extents: ndarray) -> ndarray:
         if self.ragged:
-            cuts = [slice(next(arrays) if a in self.ragged else None) for a in range(array.ndim)]
+            cuts = [slice(None)] * array.ndim
+            for axis, extent in zip(sorted(self.ragged), extents, strict=True):
+                # A bound that may be negative makes a far more complex extent.
+                cuts[axis] = slice(_core.maximum(extent, 0))
             return array[tuple(cuts)].copy()
         return array if self.is_scalar or array.ndim else _core.array(array)
 

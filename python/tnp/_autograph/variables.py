@@ -39,6 +39,11 @@ def bound(read: Callable[[], Any], name: str) -> Any:
     return value.value
 
 
+def variable_of(name: str) -> str:
+    """The variable of that name, or the one that the flag of that name is about."""
+    return name.removesuffix(_IS_BOUND)
+
+
 def is_array(value: object) -> bool:
     """Whether it is one of tnp's arrays that can be written to, and no scalar."""
     return type(value) is ndarray and not _core._is_scalar(value)
@@ -73,7 +78,9 @@ class Variables:
         """The values of those `names` that still matter. Each may come with a flag."""
         jump = self.cells[JUMP].cell_contents
         if type(jump) is int and jump == RETURNED:
-            names &= self.site.outliving
+            names &= self.site.after_return
+        elif type(jump) is int and jump == self.site.broken != RUNNING:
+            names &= self.site.after_break
         values = self.save(names)
         for name in sorted(names & (self.site.maybe_unbound | self.site.must_be_bound)):
             if type(value := values.get(name)) is _Maybe:

@@ -19,10 +19,13 @@ class Site(NamedTuple):
     before: Names
     # Those that later code may read.
     after: Names
-    # Those that a closure or a `finally` may read even after a `return`.
-    outliving: Names
+    # Those that it may read after a `return`, from a closure or a `finally`; and after a `break`.
+    after_return: Names
+    after_break: Names
     # Those that code may read while they have no value: directly, or from a closure.
     maybe_unbound: Names
     must_be_bound: Names
+    # The value of the jump that such a `break` is.
+    broken: int
     # The depth of the nest of loops that it is.
     depth: int

@@ -110,7 +110,9 @@ class _Rewriter:
             updated=own - liveness.rebound_in(statements),
             before=(before | captured) & own,
             after=((after | captured) & own) | flags,
-            outliving=((exits.handled | captured) & own) | flags,
+            after_return=((exits.handled | captured) & own) | flags,
+            after_break=((exits.broken | exits.handled | captured) & own) | flags,
+            broken=2 * self._depth,
             maybe_unbound=(self._maybe_unbound - captured) & own,
             must_be_bound=self._maybe_unbound & captured & own,
             depth=depth_of(first),
@@ -127,8 +129,8 @@ class _Rewriter:
     def _run(self, place: ast.AST, function: str, site: Site, *arguments: object) -> list[ast.stmt]:
         """Defines the blocks among `arguments`, and calls `function` of `runtime`."""
         pairs = [x if isinstance(x, tuple) else (None, x) for x in arguments]
-        names = [frozenset(map(self._mangled, part)) for part in site[:-1]]
-        run = call(place, function, (*names, site.depth), *(value for _, value in pairs))
+        fields = [x if isinstance(x, int) else frozenset(map(self._mangled, x)) for x in site]
+        run = call(place, function, tuple(fields), *(value for _, value in pairs))
         return [*(block for block, _ in pairs if block), at(place, ast.Expr(run))]
 
     def _block(self, body: list[ast.stmt]) -> list[ast.stmt]:
