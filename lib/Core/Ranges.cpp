@@ -69,6 +69,23 @@ NumberRange operator*(NumberRange a, NumberRange b) {
   return {lowest, highest};
 }
 
+/// If `extent` has the terms of `p % d`, which is `p - d * (p / d)`, or of its negative: the rest
+/// of it, and the range of those terms. Their own ranges would give one as wide as that of `p`.
+std::optional<std::pair<Extent, NumberRange>> splitOffRemainder(Extent extent) {
+  for (const Term &term : termsOf(extent)) {
+    const Atom &atom = *term.factors[0];
+    const std::int64_t divisor = staticValueOf(atom.divisor).value_or(0);
+    if (term.factors.size() > 1 || atom.kind != Kind::Quotient ||
+        (term.coefficient != divisor && term.coefficient != -divisor))
+      continue;
+    const std::int64_t sign = term.coefficient < 0 ? 1 : -1;
+    const Extent rest = extent - sign * (atom.operand - divisor * extentOf(atom));
+    if (termsOf(rest).size() + termsOf(atom.operand).size() < termsOf(extent).size())
+      return {{rest, NumberRange{sign, sign} * NumberRange{0, divisor - 1}}};
+  }
+  return std::nullopt;
+}
+
 NumberRange rangeFromAtoms(Extent extent, const auto &rangeOfAtom) {
   NumberRange sum{constantOf(extent), constantOf(extent)};
   for (const Term &term : termsOf(extent)) {
@@ -76,6 +93,10 @@ NumberRange rangeFromAtoms(Extent extent, const auto &rangeOfAtom) {
     for (const Atom *atom : term.factors)
       product = product * rangeOfAtom(*atom);
     sum = sum + product;
+  }
+  if (const auto split = splitOffRemainder(extent)) {
+    const NumberRange other = rangeFromAtoms(split->first, rangeOfAtom) + split->second;
+    return {std::max(sum.lowest, other.lowest), std::min(sum.highest, other.highest)};
   }
   return sum;
 }
@@ -199,9 +220,11 @@ std::optional<Extent> upperBoundOf(Extent extent) {
   constexpr int kMaxSplits = 4;
   if (!isComputed(extent))
     return extent;
-  if (const std::optional<Extent> bound = upperBoundByCases(extent, kMaxSplits))
-    return max(*bound, 0);
-  return staticBoundOf(extent);
+  const std::optional<Extent> bound = upperBoundByCases(extent, kMaxSplits);
+  const std::optional<std::int64_t> number = staticBoundOf(extent);
+  if (number && (!bound || *number < staticBoundOf(*bound).value_or(kInfinity)))
+    return std::max<std::int64_t>(*number, 0);
+  return bound ? std::optional(max(*bound, 0)) : std::nullopt;
 }
 
 /// Nothing for an integer from the data, whose range is only that of its dtype.

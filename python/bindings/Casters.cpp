@@ -242,16 +242,23 @@ nb::tuple fromShape(const Shape &shape) {
   return extents;
 }
 
-Shape toShape(nb::handle extents) {
+static Shape toShapeBy(nb::handle extents, auto convert) {
   // A float is refused as an integer, and not as a sequence.
   if (PyLong_Check(extents.ptr()) || PyFloat_Check(extents.ptr()) ||
       (PyIndex_Check(extents.ptr()) &&
        nb::cast<int>(nb::getattr(extents, "ndim", nb::int_(0))) == 0))
-    return toAxisExtent(extents);
+    return convert(extents);
   Shape shape;
   for (const nb::handle extent : extents)
-    shape.push_back(toAxisExtent(extent));
+    shape.push_back(convert(extent));
   return shape;
+}
+
+Shape toShape(nb::handle extents) { return toShapeBy(extents, toAxisExtent); }
+
+Axes toAxes(nb::handle axes) {
+  const auto toAxis = [](nb::handle axis) { return toInteger(axis); };
+  return axes.is_none() ? Axes() : Axes(toShapeBy(axes, toAxis));
 }
 
 /// The arrays of `out=`, or of a result, which may each be a tuple.

@@ -83,7 +83,7 @@ template <class T, T (*Convert)(nb::handle)> struct Lazy {
   nb::handle object;
 };
 
-inline Axes toAxes(nb::handle axes) { return axes.is_none() ? Axes() : Axes(toShape(axes)); }
+Axes toAxes(nb::handle axes);
 
 inline Array toOperand(nb::handle object) { return Operand(object).get(); }
 inline bool toFlag(nb::handle object) { return static_cast<bool>(nb::bool_(object)); }

@@ -344,7 +344,7 @@ def test_a_spec_is_a_value():
     assert (spec.shape, spec.dtype, repr(spec)) == ((2, 3), np.float32, "Spec((2, 3), 'float32')")
     assert {spec, pickle.loads(pickle.dumps(spec))} == {tnp.Spec((2, 3), "float32")}
     assert spec not in (tnp.Spec((2, 3)), tnp.Spec(6, "float32"), (2, 3))
-    with pytest.raises(ValueError, match=r"cannot be negative, got \(-1,\)"):
+    with pytest.raises(ValueError, match=r"cannot be negative, got -1; write None"):
         tnp.Spec((-1,))
 
 

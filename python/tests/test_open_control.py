@@ -48,7 +48,7 @@ def positive_definite(n):
 
 def ir_of(function, *arguments, is_open=True):
     arrays = [tnp.asarray(x) for x in arguments]
-    return traced_once(function, arguments, is_open).ir("ndarray", *arrays)
+    return traced_once(function, arguments, is_open).ir(*arrays)
 
 
 def calls_of(make, is_open, sizes=(5, 0, 1, 2, 9)):
@@ -426,7 +426,7 @@ def test_a_result_whose_extent_all_rows_share():
 
 
 def test_a_result_whose_extent_depends_on_the_row_is_an_error():
-    with pytest.raises(tnp.Error, match=r"vectorized_map: .* depends on the row; reduce it"):
+    with pytest.raises(RuntimeError, match=r"vectorized_map: .* depends on the row; reduce it"):
         tnp.vmap(lambda row: row[row > 5])(sample(3, 4))
 
 
@@ -474,7 +474,7 @@ def head_product(x, k):
 @head_product.defjvp
 def _(primals, tangents):
     x, k = primals
-    # The call is inside the scope of this slice's extent, and so is its own rule when it is unrolled.
+    # The call is in the scope of this slice's extent, and so is its own rule when it is unrolled.
     head = x[:k]
     y = head_product(tnp.zeros_like(x).at[:k].set(head), k)
     return y, tnp.sum(y * tangents[0][:k] / head)
@@ -528,7 +528,7 @@ def test_an_extent_from_outside_passes_through_bodies():
 
 
 def test_branches_with_extents_that_may_differ():
-    with pytest.raises(TypeError, match="must agree in dtype and shape.*the same bounds"):
+    with pytest.raises(TypeError, match=r"must agree in dtype and shape.*the same bounds"):
         tnp.function(lambda x, j, k: tnp.cond(j < k, lambda: x[:j], lambda: x[:k]))(
             sample(4), np.array(1), np.array(2)
         )

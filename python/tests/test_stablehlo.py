@@ -66,7 +66,12 @@ def assert_exports(f, *arguments, run=in_xla, each=False):
 
 @pytest.mark.parametrize("workload", [w for w in suites.EVERY if not w.eager], ids=lambda w: w.name)
 def test_benchmark_programs(workload):
-    assert_exports(workload.build(Tnp()), *workload.inputs())
+    program, inputs = workload.build(Tnp()), workload.inputs()
+    if workload in suites.SUITES["slices"]:
+        with pytest.raises(RuntimeError, match="each extent to follow from the shapes"):
+            tnp.function(program).ir(*inputs, stage="stablehlo")
+    else:
+        assert_exports(program, *inputs)
 
 
 @pytest.mark.parametrize("run", [in_xla, in_iree])

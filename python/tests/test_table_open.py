@@ -1,4 +1,4 @@
-"""Every function of the table on open axes: at many sizes from one trace, with a gradient and a map.
+"""Every function of the table on open axes: many sizes from one trace, with a gradient and a map.
 
 The expected results are the eager ones, which test_table.py compares with NumPy's.
 """
@@ -66,11 +66,18 @@ UNEQUAL = [r"broadcast_to\(v, \(2", r"full\(\(2", r"full_like\(a, v", r"(i\.)?ch
 # At some sizes these have two errors. Compiled code tests the shapes before it looks at an index.
 TWO_ERRORS = [r"insert\(", r"partition\(a", r"take_along_axis\(a, argpartition"]
 
-# Beyond the table's own sizes, differences say nothing of these: LAPACK may give any basis of a null
+# Beyond the table's sizes, differences say nothing of these: LAPACK may give any basis of a null
 # space, and the coefficients of a long characteristic polynomial cancel.
 NO_DIFFERENCES = [r"tuple\(map\(abs, linalg.svd\(a\)", r"poly\(m"]
 
-EXCEPTIONS = UNEQUAL, TWO_ERRORS, NO_DIFFERENCES
+# An extent decides the rank of these, or counts a list, so a computed one is refused. The table's
+# open ones happen to pass their guards.
+NOT_COMPUTED = [r"cov\(a, (q|fweights)", r"histogramdd\(a"]
+
+# Extents that disagree are a TypeError to these, and a ValueError where the code computes them.
+TYPE_ERRORS = [r"polyfit\("]
+
+EXCEPTIONS = UNEQUAL, TWO_ERRORS, NO_DIFFERENCES, NOT_COMPUTED, TYPE_ERRORS
 
 # The axes of each operand.
 AXES = {
@@ -254,9 +261,16 @@ class Computed(Group):
     def __init__(self, members):
         super().__init__(members)
         self.compiled = tnp.function(self.on_slices)
+        if self.is_among(TYPE_ERRORS):
+            self.errors = [ValueError if error is TypeError else error for error in self.errors]
 
     def on_slices(self, wholes, shapes):
-        return self({n: wholes[n][(*map(slice, shapes[n]), ...)] for n in self.names})
+        def part(name):
+            pairs = zip(AXES[name], shapes[name], strict=True)
+            ends = [axis if isinstance(axis, int) else end for axis, end in pairs]
+            return wholes[name][(*map(slice, ends), ...)]
+
+        return self({name: part(name) for name in self.names})
 
     def run(self, sizes):
         point, wholes, shapes = operands(sizes, self.dtype, 0), {}, {}
@@ -299,7 +313,10 @@ def test_one_trace_serves_all_sizes(expression):
 @pytest.mark.parametrize("expression", [e for e in EXPRESSIONS if texts_of(e)])
 def test_extents_may_be_computed(expression):
     for members in members_by_kind(expression):
-        if not members[0].is_among(GUARDED):
+        if members[0].is_among(NOT_COMPUTED):
+            with pytest.raises(tnp.TracerError, match="an extent is needed as a number"):
+                Computed(members).run(SIZES[0])
+        elif not members[0].is_among(GUARDED):
             Computed(members).check_all()
 
 

@@ -9,7 +9,7 @@ from helpers import check, eager_and_compiled, sample
 
 import tnp
 
-FREE = {"cond", "checkpoint", "constant", "reshape", "slice", "transpose"}
+FREE = {"cond", "checkpoint", "constant", "extent", "reshape", "slice", "transpose", "with_extents"}
 
 
 def sizes_in(text):
@@ -32,8 +32,11 @@ def work(f, x):
             continue
         depth = len(line) - len(line.lstrip())
         loops = {outer: iterations for outer, iterations in loops.items() if outer < depth}
-        if op[1] in ("for", "while"):
-            loops[depth] = int(op[2]) if op[2] else None
+        if op[1] == "for":
+            # Those whose count is computed run a few times, for any number of rows.
+            loops[depth] = int(op[2] or 3)
+        elif op[1] == "while":
+            loops[depth] = None
         elif op[1] not in FREE:
             iterations = math.prod(filter(None, loops.values()))
             is_in_while = next(iter(loops.values()), 0) is None
@@ -69,13 +72,18 @@ def swap(i, c):
     return c.at[i].set(c[i - 1]).at[i - 1].set(tnp.sin(c[i]))
 
 
-def relax(i, c):
+def as_data(count):
+    """No extent describes it, so a loop up to it is a `while`."""
+    return count.astype(float).astype(int)
+
+
+def relax(i, c, bound=as_data):
     """Up to two updates, each of which depends on the array."""
-    return tnp.fori_loop(0, i % 3, lambda j, u: u.at[i].set(tnp.sin(u[i - j - 1]) * u[i]), c)
+    return tnp.fori_loop(0, bound(i % 3), lambda j, u: u.at[i].set(tnp.sin(u[i - j - 1]) * u[i]), c)
 
 
-def look_back(i, c):
-    total = tnp.fori_loop(0, i % 4, lambda j, t: tnp.sin(t * c.T[:, i - j]), c[i])
+def look_back(i, c, bound=as_data):
+    total = tnp.fori_loop(0, bound(i % 4), lambda j, t: tnp.sin(t * c.T[:, i - j]), c[i])
     return c.at[i].set(total)
 
 
@@ -115,6 +123,8 @@ LOOPS = {
     "short_inner_loops": each_row(
         lambda i, c: tnp.fori_loop(0, i % 3, lambda j, u: u.at[i].add(u[i - j] / 4), c)
     ),
+    "inner_for": each_row(lambda i, c: relax(i, c, tnp.asarray)),
+    "inner_for_reads": each_row(lambda i, c: look_back(i, c, tnp.asarray)),
     "while": until_done(step),
     "while_cond": until_done(sometimes(step)),
     "inner_while": each_row(relax),
@@ -148,6 +158,38 @@ def test_gradient_of_a_loop_over_rows_is_linear(name, dtype):
     few, many = (tnp.asarray(sample(rows, 8, dtype=dtype)) for rows in (400, 4000))
     assert largest(slope, many) <= 11 * largest(slope, few)
     assert work(slope, many) <= 12 * work(slope, few)
+
+
+def from_all(i, c):
+    return c.at[i].set(tnp.tanh(c.T @ c[:, 0] / c.size))
+
+
+def from_columns(i, c):
+    return tnp.fori_loop(0, 2, lambda j, u: u.at[i, j].set(tnp.sin(u[:, j]).mean()), c)
+
+
+@pytest.mark.parametrize("body", [from_all, sometimes(from_all), from_columns])
+def test_a_loop_that_reads_far_more_than_it_writes_keeps_only_what_it_overwrites(body):
+    x, direction = sample(60, 8), np.cos(sample(60, 8))
+
+    def f(x):
+        return tnp.sin(each_row(body)(x)).sum()
+
+    assert largest(tnp.grad(f), x) <= 2 * x.size
+    slope, change = tnp.jvp(tnp.grad(f), (x,), (direction,))
+    np.testing.assert_allclose(tnp.vdot(slope, direction), tnp.jvp(f, (x,), (direction,))[1])
+    again = tnp.grad(lambda y: tnp.vdot(tnp.grad(f)(y), direction))(x)
+    np.testing.assert_allclose(again, change, atol=1e-12)
+    np.testing.assert_allclose(tnp.vmap(tnp.grad(f))(np.stack([-x, x]))[1], slope)
+
+
+def test_the_windows_that_a_loop_slices_from_an_argument_are_not_kept():
+    def f(x, weights):
+        return tnp.fori_loop(0, 90, lambda i, total: total + (x[i : i + 11] ** 2) @ weights, 0.0)
+
+    x, weights = tnp.asarray(sample(100)), sample(11)
+    check(tnp.grad(f, 1)(x, weights), np.correlate(sample(100) ** 2, np.ones(90)))
+    assert largest(tnp.grad(f, (0, 1)), x, weights) == x.size
 
 
 def test_a_nest_of_while_loops_makes_its_checkpoints_once():

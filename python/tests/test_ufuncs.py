@@ -1,6 +1,7 @@
 """Ufuncs as objects: their attributes, keywords and methods, against NumPy's."""
 
 import copy
+import functools
 import inspect
 import math
 import pickle
@@ -218,8 +219,16 @@ def test_methods(name, dtype):
     x = x > 1 if dtype == "?" else (x / 2 + 1 if dtype == "d" else x).astype(dtype)
     # NumPy reduces these with a float as the first operand and an integer as the second.
     methods = ["outer", "at", "at a slice"] if name == "ldexp" else METHODS
+
+    def apply(method, m, x):
+        if m is tnp or name not in ("arctan2", "power"):
+            return METHODS[method](getattr(m, name), x)
+        # With AVX-512, NumPy's own loops for these reduce a row to a function of its two ends.
+        found = METHODS[method](np.frompyfunc(getattr(np, name), 2, 1), x)
+        return tnp.tree.map(lambda y: np.asarray(y, dtype), found)
+
     for method in methods:
-        agree(lambda m, x, method=method: METHODS[method](getattr(m, name), x), x)
+        agree(functools.partial(apply, method), x)
 
 
 @pytest.mark.parametrize("name", [*BY_PRIMITIVE, *BY_TREE, *IN_ORDER])

@@ -35,7 +35,7 @@ Extent randomExpression(std::mt19937 &engine, const std::array<Extent, 4> &leave
     return engine() % 4 == 0 ? Extent(static_cast<int>(engine() % 9) - 3) : leaves[engine() % 4];
   const Extent a = randomExpression(engine, leaves, depth - 1);
   const Extent b = randomExpression(engine, leaves, depth - 1);
-  switch (engine() % 9) {
+  switch (engine() % 10) {
   case 0:
     return a + b;
   case 1:
@@ -52,6 +52,8 @@ Extent randomExpression(std::mt19937 &engine, const std::array<Extent, 4> &leave
     return min(a, b);
   case 7:
     return clamped(a, 0, max(b, 0));
+  case 8:
+    return a % (static_cast<int>(engine() % 4) + 2);
   default:
     return ifNegative(a, a + b, a);
   }
@@ -101,6 +103,13 @@ TEST(ExtentAlgebra, AMinimumBoundsAnIntegerOfAnyRange) {
   EXPECT_EQ(spell(upperBoundOf(min(max(k, 2), n)).value()), "n0");
   EXPECT_EQ(spell(upperBoundOf(min(computedSymbol(1, -1000, 1000), 8)).value()), "8");
   EXPECT_FALSE(upperBoundOf(max(k, 8)));
+}
+
+TEST(ExtentAlgebra, ARemainderStaysBelowItsDivisor) {
+  const Extent i = computedSymbol(1, 0, openSymbol(0, /*estimate=*/10));
+  EXPECT_EQ(rangeOf((i + 7) % 4).highest, 3);
+  EXPECT_EQ(rangeOf(2 - i % 4).lowest, -1);
+  EXPECT_EQ(spell(upperBoundOf(i % 4 + 1).value()), "4");
 }
 
 TEST(ExtentAlgebra, AProductThatOverflowsProvesNothing) {

@@ -92,9 +92,11 @@ Array apply(Kind kind, const Array &a, const OptionalShape &s, const Axes &axes,
   if (plan.axes.empty())
     return asarray(a);
   return tracing::callBuiltin(
-      kind.name, core::text(plan.axes, plan.lengths, choice), {asarray(a)}, [&](const Arrays &in) {
+      kind.name, core::text(plan.axes, plan.lengths, choice), {asarray(a)},
+      [&](const Arrays &in) {
         return Arrays{asOneOperation(kind.name, [&] { return follow(plan, in[0]); })};
-      })[0];
+      },
+      tracing::Compile::WhenWarm)[0];
 }
 
 Array apply(Kind kind, const Array &a, std::optional<std::int64_t> n, std::int64_t axis,

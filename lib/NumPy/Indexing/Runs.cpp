@@ -64,8 +64,14 @@ static Run<Extent> runOf(const ExtentSlice &range, Extent extent, bool isForward
   };
   const Extent first = lower(isForwards ? range.start : range.stop),
                last = upper(isForwards ? range.stop : range.start);
+  // The distance is at most the extent, which the clamp tells later proofs. But `x[i:i + 4]` must
+  // keep its 4, though the axis is that long only if the loop over `i` runs.
+  const Extent distance = last - first;
+  const Extent length = distance.is_static() && !extent.is_static()
+                            ? max(distance, 0)
+                            : core::clamped(distance, 0, extent);
   return {.start = isForwards ? first : last,
-          .count = core::ceilDiv(core::clamped(last - first, 0, extent), stride),
+          .count = core::ceilDiv(length, stride),
           .step = isForwards ? stride : -stride};
 }
 

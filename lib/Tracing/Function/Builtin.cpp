@@ -26,7 +26,7 @@ using Builtins =
 bool isUnobserved() { return !Recorder::innermost(); }
 
 Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
-                   const std::function<Arrays(const Arrays &)> &body) {
+                   const std::function<Arrays(const Arrays &)> &body, Compile when) {
   const OperationScope scope(pointersTo(arguments));
   if (!isUnobserved())
     return body(arguments);
@@ -36,7 +36,7 @@ Arrays callBuiltin(std::string_view name, std::string key, Arrays arguments,
     core::appendToKey(key, argument.spec());
     elements += argument.size();
   }
-  if (!eager::isWarm(key, elements))
+  if (when == Compile::WhenWarm && !eager::isWarm(key, elements))
     return body(arguments);
   const auto builtin = Builtins::get(std::move(key), [&] {
     // The trace serves every caller, so it must not take the line of this one.
