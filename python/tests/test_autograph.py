@@ -476,6 +476,18 @@ def test_numpys_own_arrays_take_traced_values():
     agree(f, *BOTH, loops=1)
 
 
+def test_an_update_of_numpys_array_shows_under_all_its_names():
+    def add(total, x):
+        total += x
+
+    def f(x):
+        total = np.zeros(20)
+        add(total, x)
+        return total
+
+    agree(f, *BOTH)
+
+
 def test_a_loop_on_numpys_values_stays_numpys():
     table = sample(50, 7)
 

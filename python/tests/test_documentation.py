@@ -87,11 +87,12 @@ def test_mypy_accepts_a_right_program_and_rejects_each_mistake(tmp_path):
     assert lines == {GOOD.count("\n") + 1 + i for i in range(len(MISTAKES))}, bad.stdout
 
 
-def test_samples_in_the_docs_print_what_follows_them():
+def test_samples_in_the_docs_print_what_follows_them(tmp_path):
     root = Path(__file__).parents[2]
     text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
     samples = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", text)
     assert len(samples) == text.count("```python") > 0, "each sample needs its output after it"
     for code, expected in samples:
-        result = run_python("-c", code)
-        assert (result.stdout, result.stderr) == (expected, ""), code
+        (tmp_path / "model.py").write_text(code)
+        result = run_python(tmp_path / "model.py")
+        assert (result.stdout.replace(f"{tmp_path}/", ""), result.stderr) == (expected, ""), code

@@ -36,16 +36,16 @@ def _references(value: object) -> int:
 
 
 # What a function sees of an argument that nothing else refers to.
-_SOLE = _references(object())
+SOLE = _references(object())
 
 
 def made(value: Any) -> Any:
     """The result of an expression. If nothing else refers to it, then that has made it."""
-    if type(value) in _IMMUTABLE or sys.getrefcount(value) > _SOLE:
+    if type(value) in _IMMUTABLE or sys.getrefcount(value) > SOLE:
         return value
     if type(value) is np.ndarray:
         if value.base is not None and (
-            type(value.base) is not np.ndarray or sys.getrefcount(value.base) > _SOLE
+            type(value.base) is not np.ndarray or sys.getrefcount(value.base) > SOLE
         ):
             return value
         if state.promotes and value.dtype.kind in "biufc":

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -40,6 +41,10 @@ def update(old: Any, name: str, value: Any) -> Any:
     in_place = f"__i{name.rstrip('_')}__"
     if numbers.is_number(old) or not hasattr(type(old), in_place):
         return binary(name, old, value)
+    # A traced value would only rebind the name of NumPy's array, and its other holders miss that.
+    is_shared = type(old) is np.ndarray and sys.getrefcount(old) > effects.SOLE + 1
+    if is_shared and is_unknown(value) and not (state.promotes or state.regions):
+        raise _core._Retrace
     return getattr(operator, in_place)(effects.changed(old), effects.consumed(value))
 
 
