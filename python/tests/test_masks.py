@@ -218,6 +218,17 @@ def selected_from_selected(m, x, limit):
     return (picked[picked < 9] * 2).sum()
 
 
+def write_in_rows(m, x, limit):
+    def step(i, table):
+        row = table[i]
+        mask = row > limit
+        row[mask] = row[mask] * table[i - 1][mask] + table[0][mask].sum()
+        return table
+
+    table = m.stack([x, x[::-1], x + 1])
+    return tnp.fori_loop(0, 3, step, table) if m is tnp else step(2, step(1, step(0, table)))
+
+
 def lists_positions(f, *arguments):
     return "ordered.cumulative" in tnp.function(f).ir(*arguments, stage="linalg")
 
@@ -225,7 +236,7 @@ def lists_positions(f, *arguments):
 @static_and_open
 @pytest.mark.parametrize("trailing", [(), (3,), (2, 1, 5)])
 @pytest.mark.parametrize(
-    "f", [reduce_selected, largest_selected, write_selected, selected_from_selected]
+    "f", [reduce_selected, largest_selected, write_selected, selected_from_selected, write_in_rows]
 )
 def test_elementwise_work_on_a_selection_needs_no_list(f, trailing, is_open):
     agrees(f, thresholds(is_open, *trailing), is_open)
@@ -270,3 +281,16 @@ def test_the_gradient_of_a_loop_keeps_no_list_for_each_iteration():
     check(tnp.function(tnp.grad(f))(x), expected)
     assert "tensor<9x50x" not in tnp.function(tnp.grad(f)).ir(x)
     assert not lists_positions(tnp.grad(f), x)
+
+
+def test_the_gradient_of_a_masked_update_in_a_loop_needs_no_list():
+    def f(m, x):
+        def step(_, y):
+            y = y * 1
+            y[y.real > 4] = m.sqrt(y[y.real > 4])
+            return y + 2
+
+        return (tnp.fori_loop(0, 2, step, x) if m is tnp else step(1, step(0, x))).sum()
+
+    gradient_agrees(f, [(sample(8, 5),)], is_open=False)
+    assert not lists_positions(tnp.grad(lambda x: f(tnp, x)), sample(8, 5))

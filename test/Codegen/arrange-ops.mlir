@@ -89,3 +89,14 @@ func.func @branches(%p: tensor<i1>, %x: tensor<99999xf32>)
   }
   return %r, %e : tensor<99999xf32>, tensor<99999xf32>
 }
+
+// A gather of a large, fixed window is a slice. A small one stays.
+// CHECK-LABEL: func.func @fixed_window(
+// CHECK: ndarray.slice %arg0 starts [1] steps [1] : tensor<100xf32> -> tensor<98xf32>
+// CHECK: ndarray.gather %arg0{{.+}} -> tensor<2xf32>
+func.func @fixed_window(%a: tensor<100xf32>) -> (tensor<98xf32>, tensor<2xf32>) {
+  %one = ndarray.constant 1 : i64 -> tensor<i64>
+  %most = ndarray.gather %a[%one] axes [0] : (tensor<100xf32>, tensor<i64>) -> tensor<98xf32>
+  %few = ndarray.gather %a[%one] axes [0] : (tensor<100xf32>, tensor<i64>) -> tensor<2xf32>
+  return %most, %few : tensor<98xf32>, tensor<2xf32>
+}

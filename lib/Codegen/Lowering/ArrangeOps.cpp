@@ -135,27 +135,43 @@ static std::optional<Extent> extentGivenBy(Value start) {
                                                     : std::nullopt;
 }
 
-/// Adding to a large, fixed window becomes setting it, which can fuse.
-static void spellOutAddition(nd::ScatterOp op) {
-  auto scatter = nd::primitiveOf<core::Scatter>(op);
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  const nd::Tensors operands = nd::tensorsOf(b, op->getOperands());
-  const Shape whole = operands[0].shape(), window = operands[1].shape();
-  if (scatter.update != core::Update::Sum || window.size() != whole.size() ||
-      core::surelyEmpty(window) || core::isComputed(window) ||
+/// The slice that has the same elements as the `windows` of a gather or a scatter, if those are one
+/// large window at a fixed place.
+template <class Op> static std::optional<core::StridedSlice> asSlice(Op op, Value windows) {
+  const Shape whole = nd::shapeOf(op.getInput()), window = nd::shapeOf(windows);
+  if (window.size() != whole.size() || core::surelyEmpty(window) || core::isComputed(window) ||
       !isMuchOf(sizeOf(window), sizeOf(whole)))
-    return;
+    return std::nullopt;
   core::StridedSlice slice{window, core::repeated(0, core::rankOf(whole)),
                            core::repeated(1, core::rankOf(whole))};
-  for (auto [axis, start] : llvm::zip_equal(scatter.axes, op->getOperands().drop_front(2))) {
+  for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
     const std::optional<Extent> known = extentGivenBy(start);
     if (!known || !isPositiveAt(whole.extent(axis) - window.extent(axis) + 1, op, window) ||
         !core::areIdentical(clampedStart(*known, whole, window, axis), *known))
-      return;
+      return std::nullopt;
     slice.starts.set(axis, *known);
   }
+  return slice;
+}
+
+/// The transpose of an assignment to a slice gathers it. As a view it fuses, and has a halo.
+static void readAsSlice(nd::GatherOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  if (const std::optional<core::StridedSlice> slice = asSlice(op, op))
+    IRRewriter(op).replaceOp(op, nd::createOp(b, *slice, op.getInput()));
+}
+
+/// Adding to a large, fixed window becomes setting it, which can fuse.
+static void spellOutAddition(nd::ScatterOp op) {
+  auto scatter = nd::primitiveOf<core::Scatter>(op);
+  const std::optional<core::StridedSlice> slice =
+      scatter.update == core::Update::Sum ? asSlice(op, op.getUpdates()) : std::nullopt;
+  if (!slice)
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  const nd::Tensors operands = nd::tensorsOf(b, op->getOperands());
   scatter.update = core::Update::Set;
-  const nd::Tensor sum = operands[0].apply(slice) + operands[1];
+  const nd::Tensor sum = operands[0].apply(*slice) + operands[1];
   IRRewriter(op).replaceOp(
       op, operands[0].apply(scatter, nd::join(sum, ArrayRef(operands).drop_front(2))).value());
 }
@@ -185,6 +201,7 @@ struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
   }
 
   static void arrange(Block &block, DominanceInfo &dominance) {
+    llvm::for_each(llvm::to_vector(block.getOps<nd::GatherOp>()), readAsSlice);
     for (nd::ScatterOp update : llvm::to_vector(block.getOps<nd::ScatterOp>())) {
       hoistReads(update, dominance);
       spellOutAddition(update);

@@ -114,6 +114,21 @@ std::optional<Digit> digitOf(Value start, Value positions, Extent size) {
   return isa<RemainderOp>(op) ? Digit{digit->stride, middle} : Digit{middle, digit->span};
 }
 
+bool isUniform(Value value) {
+  auto repeated = value.getDefiningOp<BroadcastOp>();
+  return repeated ? surelyEqual(countOf(repeated.getInput()), 1)
+                  : isa_and_present<ConstantOp>(value.getDefiningOp());
+}
+
+/// The part of its array that a gather or a scatter can reach: one row, for `a[i, mask]`.
+template <class Op> Shape slabOf(Op op) {
+  Shape shape = shapeOf(op.getInput());
+  for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts()))
+    if (isUniform(start))
+      shape.set(axis, 1);
+  return shape;
+}
+
 //===--- The rewrite ---===//
 
 int64_t instructionsOf(Operation *op) {
@@ -170,19 +185,40 @@ public:
 private:
   bool isPacked(Value value) const { return surelyEqual(countOf(value), countOf(positions)); }
 
-  /// Whether a gather or a scatter touches just the selected elements of an array like the mask.
+  /// Whether a gather or a scatter touches just the selected elements of a slab like the mask.
   template <class Op> bool isAtPositions(Op op, Value windows) const {
-    const Shape shape = shapeOf(op.getInput()), strides = core::denseStrides(shape);
-    const auto isOwnDigit = [&](auto pair) {
-      const auto [axis, start] = pair;
+    const Shape shape = slabOf(op), strides = core::denseStrides(shape);
+    Extent reached = 1;
+    for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts())) {
+      if (isUniform(start))
+        continue;
       const std::optional<Digit> digit = digitOf(start, positions, mask.shape().product());
-      return digit && surelyEqual(digit->stride, strides.extent(axis)) &&
-             surelyEqual(digit->span, strides.extent(axis) * shape.extent(axis));
-    };
-    return isPacked(windows) && !op.getStarts().empty() &&
-           surelyEqual(shape.product(), mask.shape().product()) &&
-           surelyEqual(core::pick(shape, dimsOf(op.getAxes())).product(), shape.product()) &&
-           llvm::all_of(llvm::zip_equal(op.getAxes(), op.getStarts()), isOwnDigit);
+      if (!digit || !surelyEqual(digit->stride, strides.extent(axis)) ||
+          !surelyEqual(digit->span, strides.extent(axis) * shape.extent(axis)))
+        return false;
+      reached *= shape.extent(axis);
+    }
+    return !op.getStarts().empty() && isPacked(op.getStarts().front()) && isPacked(windows) &&
+           surelyEqual(reached, mask.shape().product()) && surelyEqual(reached, shape.product());
+  }
+
+  /// The axes along which the slab of `op` is one element thick, and where it lies along those.
+  template <class Op> std::pair<core::Dims, Tensors> placeOfSlab(Op op) {
+    core::Dims axes;
+    Tensors starts;
+    for (auto [axis, start] : llvm::zip_equal(op.getAxes(), op.getStarts()))
+      if (isUniform(start)) {
+        axes.push_back(axis);
+        starts.push_back(elementOf(start));
+      }
+    return {axes, starts};
+  }
+
+  /// The one element that a uniform `value` repeats.
+  Tensor elementOf(Value value) {
+    if (auto number = value.getDefiningOp<ConstantOp>())
+      return constant(b, scalarOf(number.getValue()), {{}, specOf(value).dtype});
+    return Tensor(b, value.getDefiningOp()->getOperand(0)).reshape({});
   }
 
   bool canPredicate(Operation *op) {
@@ -202,18 +238,23 @@ private:
     Operation *op = value.getDefiningOp();
     if (!op || !isPacked(value) || instructions > kMaxInstructions)
       return false;
-    if (!planned.insert(value).second || isa<ConstantOp>(op))
+    if (!planned.insert(value).second || isUniform(value))
       return true;
     instructions += instructionsOf(op);
     if (auto gather = dyn_cast<GatherOp>(op))
       return isAtPositions(gather, gather);
-    if (isa<BroadcastOp>(op) && surelyEqual(countOf(op->getOperand(0)), 1))
-      return true;
     return (hasTrait<Elementwise>(op) || isa<BroadcastOp, ReshapeOp>(op)) &&
            llvm::all_of(op->getOperands(), [&](Value operand) { return canSpread(operand); });
   }
 
-  Tensor likeMask(Value array) { return Tensor(b, behind<ReshapeOp>(array)).reshape(mask.shape()); }
+  /// The slab of `op`, in the shape of the mask.
+  template <class Op> Tensor readSlab(Op op) {
+    const auto [axes, starts] = placeOfSlab(op);
+    return (axes.empty()
+                ? Tensor(b, behind<ReshapeOp>(op.getInput()))
+                : Tensor(b, op.getInput()).apply(core::Gather{axes, slabOf(op), true}, starts))
+        .reshape(mask.shape());
+  }
 
   Tensor spreadOf(Value value) {
     if (const Tensor known = spreads.lookup(value))
@@ -227,12 +268,10 @@ private:
     b.setInsertionPoint(op);
     b.setLoc(op.getLoc());
     const auto create = [&] {
-      if (auto number = dyn_cast<ConstantOp>(*op))
-        return constant(b, scalarOf(number.getValue()), {mask.shape(), specOf(value).dtype});
-      if (isa<GatherOp>(op))
-        return likeMask(op->getOperand(0));
-      if (operands.empty())
-        return Tensor(b, op->getOperand(0)).reshape({}).apply(core::Broadcast{mask.shape(), {}});
+      if (isUniform(value))
+        return elementOf(value).apply(core::Broadcast{mask.shape(), {}});
+      if (auto gather = dyn_cast<GatherOp>(*op))
+        return readSlab(gather);
       return hasTrait<View>(op)
                  ? operands[0]
                  : operands[0].apply(op.getPrimitive(), ArrayRef(operands).drop_front());
@@ -241,8 +280,14 @@ private:
   }
 
   Tensor update(ScatterOp op, Tensor values) {
-    const Tensor old = likeMask(op.getInput());
-    return select(mask, op.getUpdate() == core::Update::Sum ? old + values : values, old);
+    const Tensor old = readSlab(op),
+                 slab =
+                     select(mask, op.getUpdate() == core::Update::Sum ? old + values : values, old);
+    const auto [axes, starts] = placeOfSlab(op);
+    return axes.empty() ? slab
+                        : Tensor(b, op.getInput())
+                              .apply(core::Scatter{core::Update::Set, axes, true},
+                                     join(slab.reshape(slabOf(op)), starts));
   }
 
   Tensor reduce(ReduceOp op, Tensor values) const {
