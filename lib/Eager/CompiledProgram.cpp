@@ -29,29 +29,54 @@ struct StaticCall {
   Device device;
 };
 
-/// One call of any other.
-class OpenCall final : runtime::CallMemory {
+/// One call of a program whose extents follow from those of its inputs.
+class OpenCall {
 public:
   OpenCall(const OpenAxes &axes, const Arrays &inputs, Device device)
-      : CallMemory(device), axes(axes), symbols(axes.valuesFor(inputs)) {}
+      : axes(axes), symbols(axes.valuesFor(inputs)), place(device) {}
 
   const std::int64_t *layout() const { return symbols.data(); }
-  bool isLong() const {
-    return core::evaluate(axes.elements, symbols) >= runtime::kLongWorkElements;
-  }
+  bool isLong() const { return axes.isLongFor(symbols); }
   std::int64_t arenaBytesOf(const compiler::Executable &code) const {
     const std::int64_t bytes = code.arenaBytesFor(layout());
     runtime::requireAttainable(static_cast<double>(bytes));
     return bytes;
   }
-  /// Says false if the output has a computed extent, so that the code will ask for it.
+  /// Says false if the output has a computed extent.
+  bool allocateOutput(std::size_t output, const Spec &, Array &result) const {
+    const std::optional<SpecFormula> &spec = axes.outputs[output];
+    if (spec)
+      result = allocateChecked(spec->evaluate(symbols));
+    return spec.has_value();
+  }
+  static void addComputed(Arrays &) {}
+
+  Array allocateChecked(const Spec &spec) const {
+    // An empty axis counts as 1, so that no stride overflows either.
+    auto bytes = static_cast<double>(itemsize(spec.dtype));
+    for (const std::int64_t extent : spec.shape)
+      bytes *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+    runtime::requireAttainable(bytes);
+    return allocateArray(spec, place);
+  }
+
+private:
+  const OpenAxes &axes;
+  const core::Dims symbols;
+  const Device place;
+};
+
+/// One call of any other. Its code asks for the memory whose size it computes.
+class ComputingCall final : public OpenCall, runtime::CallMemory {
+public:
+  ComputingCall(const OpenAxes &axes, const Arrays &inputs, Device device)
+      : OpenCall(axes, inputs, device), CallMemory(device) {}
+
   bool allocateOutput(std::size_t output, const Spec &spec, Array &result) {
-    if (core::isComputed(spec.shape)) {
-      computed.push_back({output, &spec, {}});
-      return false;
-    }
-    result = allocateChecked({evaluateSaturating(spec.shape, symbols), spec.dtype});
-    return true;
+    if (OpenCall::allocateOutput(output, spec, result))
+      return true;
+    computed.push_back({output, &spec, {}});
+    return false;
   }
   void addComputed(Arrays &results) {
     for (Computed &each : computed)
@@ -65,15 +90,6 @@ private:
     Array array;
   };
 
-  Array allocateChecked(const Spec &spec) const {
-    // An empty axis counts as 1, so that no stride overflows either.
-    auto bytes = static_cast<double>(itemsize(spec.dtype));
-    for (const std::int64_t extent : spec.shape)
-      bytes *= static_cast<double>(std::max<std::int64_t>(extent, 1));
-    runtime::requireAttainable(bytes);
-    return allocateArray(spec, device);
-  }
-
   void *makeResult(std::size_t output, const std::int64_t *extents) override {
     const auto found = std::ranges::find(computed, output, &Computed::output);
     TNP_ASSERT(found != computed.end(), "the code asks only for outputs with computed extents");
@@ -82,8 +98,6 @@ private:
     return nodeOf(found->array).data;
   }
 
-  const OpenAxes &axes;
-  const core::Dims symbols;
   std::vector<Computed> computed;
 };
 
@@ -190,7 +204,11 @@ Arrays CompiledProgram::operator()(Arrays inputs, const core::Program *source) c
     const StaticCall call{executable.device};
     return run(inputs, source, call);
   }
-  OpenCall call(*open, inputs, executable.device);
+  if (!open->hasComputedSymbol) {
+    const OpenCall call(*open, inputs, executable.device);
+    return run(inputs, source, call);
+  }
+  ComputingCall call(*open, inputs, executable.device);
   return run(inputs, source, call);
 }
 

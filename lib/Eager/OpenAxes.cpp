@@ -3,14 +3,24 @@
 
 #include "Core/ProgramExtents.h"
 #include "Core/Text.h"
+#include "Runtime/Blocking.h"
 #include "tnp/error.h"
 
 namespace tnp::eager {
 
-OpenAxes::OpenAxes(const core::Program &program) {
+static bool bindsSymbols(const core::Program &program) {
+  return std::ranges::any_of(program.body, [](const core::Instruction &step) {
+    const auto *control = std::get_if<core::Control>(&step.operation);
+    return control && (control->kind == core::Control::Kind::WithExtents ||
+                       std::ranges::any_of(control->bodies,
+                                           [](const auto &body) { return bindsSymbols(*body); }));
+  });
+}
+
+OpenAxes::OpenAxes(const core::Program &program) : hasComputedSymbol(bindsSymbols(program)) {
   std::vector<const core::Atom *> missing = core::freeSymbolsOf(program);
   if (!missing.empty())
-    count = missing.back()->index + 1;
+    zeros.resize(missing.back()->index + 1);
   for (std::size_t input = 0; input < program.inputs.size(); ++input) {
     const Shape &shape = program.specs[program.inputs[input]].shape;
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
@@ -26,6 +36,22 @@ OpenAxes::OpenAxes(const core::Program &program) {
     for (const core::ValueId operand : step.operands)
       if (const Shape &shape = program.specs[operand].shape; !core::isComputed(shape))
         elements += shape.product();
+  for (std::int64_t size = 1; size < runtime::kLongWorkElements; size *= 2) {
+    core::Dims values;
+    values.resize(zeros.size(), size);
+    if (hasManyElements(values))
+      break;
+    shortUpTo = size;
+  }
+  for (const core::ValueId output : program.outputs) {
+    const Spec &spec = program.specs[output];
+    outputs.push_back(core::isComputed(spec.shape) ? std::nullopt
+                                                   : std::optional(SpecFormula(spec)));
+  }
+}
+
+bool OpenAxes::hasManyElements(const core::Dims &values) const {
+  return core::evaluate(elements, values) >= runtime::kLongWorkElements;
 }
 
 static bool isUnattainable(const core::Term &term, std::span<const std::int64_t> symbols) {
@@ -37,22 +63,19 @@ static bool isUnattainable(const core::Term &term, std::span<const std::int64_t>
   return product >= static_cast<double>(abi::kUnattainableBytes);
 }
 
-Shape evaluateSaturating(const Shape &shape, std::span<const std::int64_t> symbols) {
-  Shape numbers;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const Extent extent = shape.extent(axis);
-    // Most are a number or an argument's axis, and a small call waits for this.
-    if (const core::Atom *atom = extent.is_static() ? nullptr : core::asAtom(extent);
-        extent.is_static() || (atom && atom->isSymbol())) {
-      numbers.push_back(atom ? symbols[atom->index] : core::constantOf(extent));
-      continue;
-    }
-    const bool wraps = std::ranges::any_of(core::termsOf(extent), [&](const core::Term &term) {
-      return isUnattainable(term, symbols);
-    });
-    numbers.push_back(wraps ? abi::kUnattainableBytes : core::evaluate(extent, symbols));
+SpecFormula::SpecFormula(const Spec &spec) : numbers{{}, spec.dtype} {
+  for (const Extent extent : spec.shape.extents()) {
+    if (const core::Atom *atom = core::asAtom(extent); !extent.is_static())
+      open.push_back({numbers.shape.size(), extent,
+                      atom && atom->isSymbol() ? std::optional(atom->index) : std::nullopt});
+    numbers.shape.push_back(core::staticValueOf(extent).value_or(0));
   }
-  return numbers;
+}
+
+std::int64_t SpecFormula::evaluateSaturating(Extent extent, std::span<const std::int64_t> symbols) {
+  const bool wraps = std::ranges::any_of(
+      core::termsOf(extent), [&](const core::Term &term) { return isUnattainable(term, symbols); });
+  return wraps ? abi::kUnattainableBytes : core::evaluate(extent, symbols);
 }
 
 } // namespace tnp::eager

@@ -91,8 +91,15 @@ static std::int64_t inventExample(const OpenAxis &axis, std::size_t index) {
 ArgumentShapes::ArgumentShapes(const Declaration &declaration, const Arrays &arguments,
                                core::ExtentScope &scope)
     : shapes(declaration.shapes) {
-  if (!declaration.hasOpenAxis())
-    return;
+  if (declaration.hasOpenAxis())
+    openAxes(declaration, arguments, scope);
+  for (const Shape &shape : shapes)
+    for (const Extent extent : shape.extents())
+      axes.push_back({core::asAtom(extent), core::constantOf(extent)});
+}
+
+void ArgumentShapes::openAxes(const Declaration &declaration, const Arrays &arguments,
+                              core::ExtentScope &scope) {
   scope.mode = declaration.mode;
   // An axis without a name has a key to itself.
   using Key = std::pair<std::string_view, std::size_t>;
@@ -132,17 +139,18 @@ Declaration ArgumentShapes::generalizedFor(const Arrays &arguments) const {
 }
 
 bool ArgumentShapes::bind(const Arrays &arguments, Values &values) const {
+  // The signature holds the ranks.
+  const Axis *wanted = axes.data();
   for (std::size_t leaf = 0; leaf < shapes.size(); ++leaf) {
     const Shape &given = arguments[leaf].shape();
     if (!given.is_static())
       return false;
-    for (std::size_t axis = 0; axis < given.size(); ++axis) {
-      const Extent wanted = shapes[leaf].extent(axis);
-      const core::Atom *symbol = wanted.is_static() ? nullptr : core::asAtom(wanted);
+    for (const std::int64_t extent : given) {
+      const auto [symbol, number] = *wanted++;
       // The symbols were made in this very order.
       if (symbol && symbol->index == values.size())
-        values.push_back(std::min(given[axis], symbol->range.highest));
-      if (given[axis] != (symbol ? values[symbol->index] : core::constantOf(wanted)))
+        values.push_back(std::min(extent, symbol->range.highest));
+      if (extent != (symbol ? values[symbol->index] : number))
         return false;
     }
   }

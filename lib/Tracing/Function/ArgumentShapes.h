@@ -58,6 +58,16 @@ private:
   /// Appends the value of each symbol. Says false if the shapes differ in anything else.
   bool bind(const Arrays &arguments, Values &values) const;
   [[noreturn]] static void raise(const core::ExtentGuard &guard, const Values &values);
+
+  /// An extent of `shapes`, taken apart once so that no call has to.
+  struct Axis {
+    /// Null for a number.
+    const core::Atom *symbol;
+    std::int64_t number;
+  };
+  /// Those of all arguments in a row.
+  std::vector<Axis> axes;
+  void openAxes(const Declaration &declaration, const Arrays &arguments, core::ExtentScope &scope);
 };
 
 } // namespace tnp::tracing
