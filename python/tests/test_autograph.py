@@ -85,6 +85,7 @@ def search(x):
     for i, value in enumerate(x):
         if value < 0:
             continue
+        x[i] = 0
         if value > 3:
             break
     else:
@@ -296,7 +297,7 @@ def test_a_carry_that_changes_its_dtype_keeps_it_for_the_first_iteration():
 def test_integers_do_not_wrap():
     def f(x):
         power, hashed, count = 1, 7, 0
-        for i in range(100):
+        for _ in range(100):
             power *= 3
             x += power % 7
         for i in range(100):
@@ -387,16 +388,16 @@ def test_side_effects_happen_once_for_each_iteration(capsys):
         for i in range(20):
             x += i
             log.append(i)
-        for i in range(20):
+        for _ in range(20):
             x += theirs.random()
-        for i in range(20):
+        for _ in range(20):
             x += counter.next
         for i in range(20):
             table[0] = table.get(0, 0) + i
             x += 1
-        for i in range(20):
+        for _ in range(20):
             x += ord(next(letters))
-        for i in range(20):
+        for _ in range(20):
             x += 1
             count()
         for i in range(20):

@@ -73,7 +73,7 @@ def test_a_search_that_would_give_none_fails_only_then():
                 return i
 
     assert find(np.arange(20) - 6) == 7
-    with pytest.raises(TypeError, match="gives None in this case.*return a value"):
+    with pytest.raises(TypeError, match=r"gives None in this case.*return a value"):
         find(-X)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -209,7 +209,7 @@ def scan(
             lambda both: carry.give(both[0], lambda given: step(given, both[1])),
             _nodes.Node(tuple, None, (_nodes.flatten(carry.initial)[1], structure)),
         )
-        last, ys = flat.rebuild(_core._scan(body, carry.initial, rows, length, reverse))
+        last, ys = flat.rebuild(_core._scan(body, carry.initial, rows, cast(Any, length), reverse))
         return carry.final(last), ys
 
     last, ys = _carrying("scan", init, run)

@@ -178,8 +178,8 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """Runs the function a few times, and gives a table of its kernels for people to read.
 
         The slowest comes first. Each has its time, its threads and vector lanes, the bytes that it
-        moves, its source lines, and why it stores each intermediate array. Below it are the loops
-        that were unrolled, and why.
+        moves, its source lines, and why it stores each intermediate array. Below it are the
+        loops that were unrolled, and why.
         """
         from tnp._explanation import Explanation  # It needs modules that few programs do.
 
@@ -202,8 +202,8 @@ class Function(_core._Compiled, Generic[_P, _R]):
         """Writes `path` with ".o" and with ".h": an object file and a C header, which need no tnp.
 
         The arguments' arrays only lend their shapes and dtypes, and a `Spec` can stand for one.
-        Without arguments, it takes the `input_signature`. `name` is that of the C function, `triple`
-        may be "aarch64-linux-gnu", and `cpu` a level such as "x86-64-v3".
+        Without arguments, it takes the `input_signature`. `name` is that of the C function,
+        `triple` may be "aarch64-linux-gnu", and `cpu` a level such as "x86-64-v3".
         """
         if not args and not kwargs:
             args = tuple(self._input_signature or ())

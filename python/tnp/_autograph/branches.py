@@ -9,7 +9,7 @@ from tnp import _core
 from tnp._autograph import aliases, effects, errors, numbers
 from tnp._autograph.layouts import Again, Layout
 from tnp._autograph.snapshots import VALUE, Path, Snapshot, are_same
-from tnp._autograph.state import Dependence, Region, dependence, here, state, unavoidable
+from tnp._autograph.state import Dependence, Region, dependence, state, unavoidable
 from tnp._autograph.syntax.sites import JUMP, RESULT, RETURNED, RUNNING
 from tnp._autograph.variables import Values, Variables
 from tnp._core import ndarray
@@ -61,8 +61,8 @@ class _Cond:
             is_avoidable = state.can_unroll() and not state.regions[-1].is_on_data
             if gives_none and results[1 - side] is not None and not is_avoidable:
                 message = (
-                    f"{state.name}: at {here()} a function gives None in this case and a value in "
-                    "others, which compiled code cannot; return a value such as -1 or nan"
+                    f"{state.name}: a function gives None in this case and a value in others, "
+                    "which compiled code cannot; return a value such as -1 or nan"
                 )
                 raise _Raised(side, TypeError(message), has_printed=False)
 
@@ -105,21 +105,22 @@ def _print_only(test: ndarray, side: _Side) -> None:
     _core._converted_cond(test, until_raised, list)
 
 
-def _branch(test: ndarray, sides: list[_Side], before: Values, fixed: Collection[Path]) -> Values:
+def _branch(
+    test: ndarray, sides: list[_Side], before: Values, fixed: Collection[Path]
+) -> Values | _Side:
+    """The values that it ends with; or if one side only raises, the other, to run as it is."""
     region = Region(is_optional=False, is_on_data=dependence(test) == Dependence.DATA)
     with unavoidable("branch"), effects.native(region):
         try:
             cond = _Cond(sides, before, fixed)
             results = cond.run(test)
         except _Raised as raised:
-            is_avoided, survivor = test if raised.side else ~test, sides[1 - raised.side]
+            is_avoided = test if raised.side else ~test
             if raised.has_printed:
                 _print_only(~is_avoided, sides[raised.side])
             errors.require(is_avoided, raised.error)
-        else:
-            return cond.join(results)
-    # Only the other side goes on, so it needs no `cond`.
-    return survivor()
+            return sides[1 - raised.side]
+        return cond.join(results)
 
 
 def run_either(variables: Variables, test: bool | ndarray, on_true: Block, on_false: Block) -> None:
@@ -138,7 +139,7 @@ def run_either(variables: Variables, test: bool | ndarray, on_true: Block, on_fa
         values = _branch(test, sides, variables.read(live), variables.updated_arrays())
     finally:
         variables.restore(saved)
-    variables.write(values)
+    variables.write(values() if callable(values) else values)
 
 
 def if_(site: tuple[Any, ...], test: bool | ndarray, on_true: Block, on_false: Block) -> None:
@@ -164,7 +165,8 @@ def choose(test: bool | ndarray, on_true: Block, on_false: Block) -> Any:
     if type(test) is bool:
         return on_true() if test else on_false()
     sides: list[_Side] = [lambda: {VALUE: on_true()}, lambda: {VALUE: on_false()}]
-    return _branch(test, sides, {}, ())[VALUE]
+    values = _branch(test, sides, {}, ())
+    return (values() if callable(values) else values)[VALUE]
 
 
 def both(first: Any, second: Block) -> Any:

@@ -7,9 +7,17 @@ from collections.abc import Callable
 from typing import Any
 
 from tnp import _core
-from tnp._autograph import effects, functions, iterables, libraries, numbers, overloads, text
+from tnp._autograph import (
+    effects,
+    functions,
+    iterables,
+    libraries,
+    numbers,
+    numpy_calls,
+    overloads,
+    text,
+)
 from tnp._autograph.ranges import make_range
-from tnp._autograph.state import state
 
 
 def _is_in_python(function: object) -> bool:
@@ -21,8 +29,9 @@ def _has_plain_constructor(kind: Any) -> bool:
     """Whether it is a class that leaves all to an `__init__` in Python."""
     if not isinstance(kind, type) or type(kind).__call__ is not type.__call__:
         return False
-    is_error = issubclass(kind, BaseException) and not _is_in_python(kind.__new__)
-    return (is_error or kind.__new__ is object.__new__) and _is_in_python(kind.__init__)
+    new, init = (getattr(kind, name) for name in ("__new__", "__init__"))
+    is_error = issubclass(kind, BaseException) and not _is_in_python(new)
+    return (is_error or new is object.__new__) and _is_in_python(init)
 
 
 def _construct(kind: type, /, *args: Any, **kwargs: Any) -> Any:
@@ -47,7 +56,6 @@ _REPLACED: dict[object, Callable[..., Any]] = {
     range: make_range,
     **{function: _calling(function) for function in (filter, functools.reduce, map)},
 }
-_BUILTIN = types.BuiltinFunctionType, type
 
 
 def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -60,26 +68,22 @@ def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> An
         return functools.partial(_construct, function)
     if not callable(function):
         return function
-    if _is_in_python(kind.__call__):
-        return types.MethodType(functions.convert(kind.__call__), function)
+    method = next(vars(base)["__call__"] for base in kind.__mro__ if "__call__" in vars(base))
+    if _is_in_python(method):
+        return types.MethodType(functions.convert(method), function)
     for argument in args:
         numbers.note_use(effects.consumed(argument))
-    if kind in _BUILTIN and type(getattr(function, "__self__", None)) in (
-        types.ModuleType,
-        str,
-        type(None),
-    ):
-        if own := _REPLACED.get(function) or overloads.overload_of(function, args):
-            return own
-    return libraries.resolve(function, args, kwargs)
+    is_builtin = kind is type or kind is types.BuiltinFunctionType
+    if is_builtin and (own := _REPLACED.get(function) or overloads.overload_of(function, args)):
+        return own
+    owner = libraries.owner_of(function, args)
+    libraries.vet(function, owner, args)
+    return numpy_calls.resolve(function, owner, args, kwargs)
 
 
 def bind(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
     """A call of `function`, or of what stands for it, which the caller then makes."""
-    if (
-        isinstance(function, functools.partial)
-        and type(function).__call__ is functools.partial.__call__
-    ):
+    if type(function) is functools.partial:
         return bind(function.func, *function.args, *args, **(function.keywords | kwargs))
     return functools.partial(operator.call, _resolve(function, args, kwargs), *args, **kwargs)
 
@@ -87,4 +91,4 @@ def bind(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
 def iterate(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """A call in the head of a `for`."""
     call = iterables.as_call(function, args, kwargs)
-    return call or effects.made(bind(function, *args, **kwargs)())
+    return call or effects.made(bind(function, *map(iterables.as_plain, args), **kwargs)())

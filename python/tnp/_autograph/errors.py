@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tnp import _core
-from tnp._autograph.state import Dependence, dependence, here, refuse, state
+from tnp._autograph.state import Dependence, dependence, refuse, state
 from tnp._core import ndarray
 
 # What ends the qualified name of a function that stands for a block of another.
@@ -72,10 +72,9 @@ def require(holds: bool | ndarray, error: BaseException) -> None:
             )
         decided = bool(holds)
     if decided is None:
-        message = f"{type(error).__name__}: {error} ({here()})"
-        _core._deferred_errors[message] = functools.partial(
-            _copy, type(error), error.args, vars(error)
-        )
+        kind = type(error)
+        message = f"{kind.__module__}.{kind.__qualname__}: {error}".removeprefix("builtins.")
+        _core._deferred_errors[message] = functools.partial(_copy, kind, error.args, vars(error))
         _core.check(holds, message)
     elif not decided:
         raise error

@@ -65,7 +65,10 @@ def _convert(code: types.CodeType, _file: str) -> _Conversion | str:
         return "its source is not to be found, or has changed since it was loaded"
     if obstacle := statements.obstacle_in(found.node):
         return obstacle
-    made = source.compile_like(statements.convert(found), code, RUNTIME)
+    try:
+        made = source.compile_like(statements.convert(found), code, RUNTIME)
+    except RecursionError:
+        return "its syntax is nested too deeply"
     comprehensions = [part for part in _parts_of(code) if part.co_name in _COMPREHENSIONS]
     return _Conversion(_disguised(made, code, code.co_qualname), comprehensions)
 

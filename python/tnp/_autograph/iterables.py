@@ -3,7 +3,7 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,17 +21,17 @@ _COMBINATORS = enumerate, itertools.count, itertools.product, np.ndindex, revers
 class Indexed(NamedTuple):
     # The number of items, which may be traced or negative; or None if they never end. A list may
     # change while a loop goes over it.
-    count: Callable[[], Any]
+    length: Callable[[], Any]
     at: Callable[[Any], Any]
 
 
 class _Call:
-    """A call such as `zip(a, b)` in the head of a `for`. It is made only if the loop is unrolled."""
+    """A call such as `zip(a, b)` in the head of a `for`. Only an unrolled loop makes it."""
 
     def __init__(self, indexed: Indexed | None, make: Callable[[], Any], is_finite: bool) -> None:
         self.indexed, self._make, self.is_finite = indexed, make, is_finite
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Any:
         return iter(self._make())
 
     def __reversed__(self) -> Any:
@@ -59,7 +59,7 @@ def indexed(items: Any) -> Indexed | None:
 
 def _zip(*parts: Indexed, strict: bool = False) -> Indexed | None:
     def count() -> Any:
-        first, *others = [n for part in parts if (n := part.count()) is not None] or [None]
+        first, *others = [n for part in parts if (n := part.length()) is not None] or [None]
         for other in others:
             is_less = numbers.condition(other < first)
             if type(is_less) is bool:
@@ -69,7 +69,7 @@ def _zip(*parts: Indexed, strict: bool = False) -> Indexed | None:
         return first
 
     if strict:
-        first, *others = [part.count() for part in parts]
+        first, *others = [part.length() for part in parts]
         if any(n is None or numbers.condition(n == first) is False for n in (first, *others)):
             return None
         for other in others:
@@ -80,7 +80,7 @@ def _zip(*parts: Indexed, strict: bool = False) -> Indexed | None:
 def _enumerate(part: Indexed, start: Any = 0) -> Indexed | None:
     if not numbers.is_number(start) or numbers.type_of(start) is not int:
         return None
-    return Indexed(part.count, lambda k: (binary("add", start, k), part.at(k)))
+    return Indexed(part.length, lambda k: (binary("add", start, k), part.at(k)))
 
 
 def _count(start: Any = 0, step: Any = 1) -> Indexed | None:
@@ -90,14 +90,14 @@ def _count(start: Any = 0, step: Any = 1) -> Indexed | None:
 
 
 def _reversed(part: Indexed) -> Indexed:
-    count = part.count()
+    count = part.length()
     last = binary("sub", count, 1)
     return Indexed(lambda: count, lambda k: part.at(binary("sub", last, k)))
 
 
 def _product(*parts: Indexed, repeat: int = 1) -> Indexed | None:
     parts *= repeat
-    counts = [part.count() for part in parts]
+    counts = [part.length() for part in parts]
     if not all(type(count) is int for count in counts):
         return None
 
@@ -149,6 +149,10 @@ def as_call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Ca
     make = functools.partial(function, *args, **kwargs)
     is_endless = function is itertools.count
     return _Call(_combine(function, args, kwargs), make, ends and is_private and not is_endless)
+
+
+def as_plain(items: Any) -> Any:
+    return effects.made(iter(items)) if type(items) is _Call else items
 
 
 def is_finite(items: Any) -> bool:

@@ -61,7 +61,7 @@ class _Loop:
         self._attempts += 1
         uses, trips = state.array_uses, self._trips(run, count, test, enters, True)
         try:
-            done = rolling.roll(self.variables, trips)
+            native = rolling.trace(self.variables, trips)
         except Refusal as refusal:
             place = "" if refusal.place == here() else f" at line {refusal.place.line}"
             self._reason = refusal.reason + place
@@ -73,7 +73,7 @@ class _Loop:
             else:
                 self._reason = f"a native loop raises {type(error).__name__}: {problem}"
         else:
-            for k in range(0) if done is None else range(done, count):
+            for k in native.finish():
                 run(k)
             self._reason = ""
             return True
@@ -84,7 +84,7 @@ class _Loop:
         """Runs the rest natively, since a traced value says how far."""
         self._reason = ""
         with unavoidable("loop"):
-            rolling.roll(self.variables, self._trips(run, count, test, enters, False))
+            rolling.trace(self.variables, self._trips(run, count, test, enters, False)).finish()
 
     def step(self, is_running: Any, block: Callable[[], Any]) -> None:
         """Runs one iteration in Python, unless an earlier one has jumped."""
@@ -101,7 +101,7 @@ class _Loop:
 
 def _roll_rest(loop: _Loop, items: iterables.Indexed, body: Callable[[Any], None]) -> bool:
     """Runs the iterations that are left as a native loop, if it can or has to."""
-    total, first, is_running = items.count(), loop.position, loop.is_running()
+    total, first, is_running = items.length(), loop.position, loop.is_running()
     count = total if total is None or not first else binary("sub", total, first)
     is_left = True if count is None else count > 0
     if type(is_left) is not bool and (decided := _core._decided(is_left)) is not None:
@@ -133,10 +133,10 @@ def _run_for(loop: _Loop, items: Any, indexed: Any, body: Callable[[Any], None])
         if (
             iterator is None
             and indexed
-            and dependence(indexed.count())
+            and dependence(indexed.length())
             and loop.wants_attempt(None)
         ):
-            item = indexed.at(loop.position) if indexed.count() > loop.position else _END
+            item = indexed.at(loop.position) if indexed.length() > loop.position else _END
         else:
             iterator = iterator or itertools.islice(items, loop.position, None)
             item = next(iterator, _END)
@@ -146,15 +146,19 @@ def _run_for(loop: _Loop, items: Any, indexed: Any, body: Callable[[Any], None])
     loop.note_unrolled()
 
 
+def _is_short(count: int, depth: int) -> bool:
+    """The loops inside are taken to be as long as this one."""
+    return count <= 1 or (count <= _MAX_SHORT and state.copies * count**depth <= _MAX_COPIES)
+
+
 def for_(site: tuple[Any, ...], stops: bool, items: Any, body: Callable[[Any], None]) -> None:
     loop, indexed = _Loop(site, body, stops), iterables.indexed(effects.consumed(items))
-    count, copies = indexed and indexed.count(), state.copies
+    count, copies = indexed and indexed.length(), state.copies
     if indexed is None:
         loop.decline("it does not go over a range, an array or a list of numbers")
-    elif type(count) is int and count <= _MAX_SHORT:
-        if count <= 1 or copies * count**loop.variables.site.depth <= _MAX_COPIES:
-            loop.decline("it is short")
-            indexed, state.copies = None, copies * max(count, 1)
+    elif type(count) is int and _is_short(count, loop.variables.site.depth):
+        loop.decline("it is short")
+        indexed, state.copies = None, copies * max(count, 1)
     try:
         _run_for(loop, items, indexed, body)
     finally:

@@ -152,10 +152,10 @@ def binary(name: str, a: Any, b: Any) -> Any:
     apply = getattr(operator, name)
     if name not in _BITWISE or type_of(a) is not type_of(b):
         a, b = (as_type(x, int) if type_of(x) is bool else x for x in (a, b))
-    if name in ("lshift", "pow") and type(b) is ndarray and type_of(b) is int:
-        # This can be huge even for a small extent.
-        if max(dependence(a), dependence(b)) <= Dependence.OPEN_AXES:
-            return apply(plain(a), plain(b))
+    # This can be huge even for a small extent.
+    grows = name in ("lshift", "pow") and type(b) is ndarray and type_of(b) is int
+    if grows and max(dependence(a), dependence(b)) <= Dependence.OPEN_AXES:
+        return apply(plain(a), plain(b))
     if name == "pow":
         return _power(a, b)
     if name in ("floordiv", "mod", "truediv"):

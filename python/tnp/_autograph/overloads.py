@@ -3,6 +3,7 @@
 import cmath
 import contextlib
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -12,13 +13,16 @@ import numpy as np
 
 import tnp
 from tnp import _core
-from tnp._autograph import numbers, operators
+from tnp._autograph import effects, numbers, operators
 from tnp._autograph.errors import require
 from tnp._autograph.ranges import TracedRange, length_of
+from tnp._autograph.state import Region, refuse, unavoidable
 from tnp._core import ndarray
 from tnp.special import erf, erfc, gammaln
 
 _Function = Callable[..., Any]
+# More would take minutes to compile.
+_MAX_ITEMS = 100_000
 
 
 def _scalar(x: Any, kind: type = float) -> Any:
@@ -97,12 +101,19 @@ def _reduced(function: _Function, items: Any) -> Any:
     """`any` or `all`."""
     if type(items) is ndarray and items.ndim == 1:
         return numbers.condition(items.any() if function is any else items.all())
-    flags = []
-    for each in items:
-        if (flag := numbers.condition(each)) is (function is any):
-            return flag
-        flags.append(flag)
-    return functools.reduce(operator.or_ if function is any else operator.and_, flags, function(()))
+    decisive, remaining = function is any, iter(items)
+    flag: Any = not decisive
+    for each in remaining:
+        if (flag := numbers.condition(each)) is decisive or type(flag) is ndarray:
+            break
+    if type(flag) is bool:
+        return flag
+    # Python might have stopped here, so the other items must be harmless to compute.
+    with unavoidable(function.__name__), effects.native(Region(is_optional=False, is_on_data=True)):
+        others = list(map(numbers.condition, itertools.islice(remaining, _MAX_ITEMS)))
+        if len(others) == _MAX_ITEMS:
+            refuse("its items may never end", "write it as a loop with `break`")
+    return functools.reduce(operator.or_ if decisive else operator.and_, others, flag)
 
 
 def _real(
@@ -164,8 +175,8 @@ _SCALAR: dict[Any, _Function] = {
     math.erf: _real(erf),
     math.erfc: _real(erfc),
     math.fmod: _real(_core.fmod, lambda a, b: ((b == 0) & (a == a)) | (_core.isinf(a) & (b == b))),
-    math.gcd: lambda *args: _core._weak(functools.reduce(_core.gcd, args, 0).astype(int)),
-    math.hypot: _real(lambda *args: functools.reduce(_core.hypot, args, 0.0)),
+    math.gcd: lambda *args: _core._weak(functools.reduce(_core.gcd, args, _core.array(0))),
+    math.hypot: _real(lambda *args: functools.reduce(_core.hypot, args, _core.array(0.0))),
     math.isclose: _isclose,
     math.lgamma: _real(gammaln, lambda x: _is_pole(x) & _core.isfinite(x), overflows=True),
     math.log: _log,
@@ -203,6 +214,13 @@ def _type(x: Any) -> type:
     )
 
 
+_UNARY: dict[Any, _Function] = {
+    abs: functools.partial(operators.unary, "abs"),
+    len: _len,
+    type: _type,
+}
+
+
 def _on_plain(function: _Function, *args: Any, **kwargs: Any) -> Any:
     return function(*numbers.plain(args), **numbers.plain(kwargs))
 
@@ -214,7 +232,7 @@ def overload_of(function: Any, args: tuple[Any, ...]) -> _Function | None:
     if (function is any or function is all) and len(args) == 1:
         return functools.partial(_reduced, function)
     if (
-        function in (ascii, format, hash, id, repr, str)
+        function in (ascii, format, hash, repr, str)
         or type(getattr(function, "__self__", 0)) is str
     ):
         return functools.partial(_on_plain, function)
@@ -223,9 +241,7 @@ def overload_of(function: Any, args: tuple[Any, ...]) -> _Function | None:
     if function in _SCALAR:
         return functools.partial(_on_scalars, function)
     if len(args) == 1:
-        return {abs: functools.partial(operators.unary, "abs"), len: _len, type: _type}.get(
-            function
-        )
+        return _UNARY.get(function)
     if function is pow and len(args) == 2:
         return functools.partial(operators.binary, "pow")
     if function is divmod:

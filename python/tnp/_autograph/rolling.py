@@ -71,12 +71,12 @@ def _known(leaf: ndarray, like: Any) -> Any:
     return leaf
 
 
-class _Loop:
+class NativeLoop:
     def __init__(self, variables: Variables, trips: Trips) -> None:
         site = variables.site
         self._variables, self._trips = variables, trips
         self._sole = {(name, 0) for name in site.assigned if _is_sole(variables.cells[name])}
-        self.saved = variables.save(site.assigned)
+        self._saved = variables.save(site.assigned)
         self._fixed = variables.updated_arrays()
         self._is_counted = not trips.stops and trips.test is None and trips.count is not None
         self._is_static = self._is_counted and type(trips.count) is int
@@ -111,7 +111,7 @@ class _Loop:
         state.regions[-1].fresh = {}
         inputs = layout.decode(arrays, layout.slots, layout.links)
         self._counters.assume(inputs)
-        variables.restore(self.saved | {JUMP: RUNNING})
+        variables.restore(self._saved | {JUMP: RUNNING})
         variables.write(self._values(inputs, variables.site.before))
         numbers.bounded(index, self._counters.trips if trips.count is not None else None)
         for phase in range(self._period):
@@ -157,7 +157,7 @@ class _Loop:
                 refuse(f"{end.describe(path)} changes from {before} to {after}")
 
     def _fix_cycles(self, inputs: dict[Path, Any], end: Snapshot) -> None:
-        """Finds the arrays that only change their names, as in `u, v = v, u`. They are no carries."""
+        """Finds the arrays that only change their names, as in `u, v = v, u`, and keeps them."""
         paths = {id(x): path for path, x in inputs.items() if is_array(x)}
         moves = {path: paths[id(x)] for path, x in end.numeric.items() if id(x) in paths}
         fixed, period = set(), self._period
@@ -191,7 +191,9 @@ class _Loop:
             count = (trips.count - self._tail) // self._period if self._is_static else trips.count
             if self._is_static and count < 1:
                 refuse("it is short")
-            return _core._converted_for(*map(_core._operand, (0, count)), self._iterate, initial)
+            return _core._converted_for(
+                _core._operand(0), _core._operand(count), self._iterate, initial
+            )
 
         def iterate(arrays: Sequence[ndarray]) -> list[ndarray]:
             done, *carries, _ = arrays
@@ -203,29 +205,35 @@ class _Loop:
         first = [_core._operand(0), *initial, _core._weak(_core._operand(trips.enters))]
         return _core._converted_while(lambda arrays: arrays[-1], iterate, first)[1:-1]
 
-    def trace(self) -> Sequence[ndarray]:
+    def record(self) -> None:
         for _ in range(_MAX_TRACES):
-            with contextlib.suppress(Again):
-                return self._run_native()
+            try:
+                self._results = self._run_native()
+                return
+            except Again:
+                pass
+            finally:
+                self._variables.restore(self._saved)
         refuse("its arrays keep growing", "write their elements into arrays of a fixed size")
 
-    def done(self) -> int | None:
-        """How many iterations the native loop has made, if some are left."""
-        count = self._trips.count
-        return (count - self._tail) // self._period * self._period if self._is_static else None
+    def finish(self) -> range:
+        """Sets the variables. The caller has to run the iterations that this returns."""
+        count, period = self._trips.count, self._period
+        left = (
+            range((count - self._tail) // period * period, count) if self._is_static else range(0)
+        )
+        live = self._carried if left else self._carried & self._variables.site.after
+        self._variables.write(self._final_values(live))
+        return left
 
-    def final(self, results: Sequence[ndarray]) -> Values:
-        """The values that the loop ends with."""
+    def _final_values(self, live: frozenset[str]) -> Values:
         start, end, enters = self._start, self._end, self._trips.enters is True
         kept = {p: x for p, x in start.numeric.items() if end.numeric.get(p) is self._inputs[p]}
         if enters:
             kept |= {p: x for p, x in end.numeric.items() if type(x) in (bool, int, float, complex)}
-        live = self._carried
-        if self.done() in (None, self._trips.count):
-            live &= self._variables.site.after
         wanted = {p for p in self._layout.slots if p not in kept and variable_of(p[0]) in live}
         leaves = self._layout.decode(
-            results, wanted, self._end_flags if enters else self._layout.links
+            self._results, wanted, self._end_flags if enters else self._layout.links
         )
         self._counters.conclude(leaves)
         for path, leaf in leaves.items():
@@ -252,20 +260,13 @@ def test_unless_jumped(variables: Variables, test: Callable[[], Any]) -> bool | 
     return numbers.condition(outcome.cells[_GOES_ON].cell_contents)
 
 
-def roll(variables: Variables, trips: Trips) -> int | None:
-    """Runs `trips` as a native loop, or raises and leaves no mark.
-
-    If the caller has to run the last few, this gives the number of the first of them.
-    """
+def trace(variables: Variables, trips: Trips) -> NativeLoop:
+    """Records `trips` as a native loop, or raises and leaves no mark."""
     is_on_data = max(dependence(trips.count), dependence(trips.enters)) == Dependence.DATA
     with contextlib.ExitStack() as scopes:
         scopes.enter_context(effects.native(Region(trips.is_optional, is_on_data)))
         if trips.is_optional:
             scopes.enter_context(contextlib.closing(_core._Rolling()))
-        loop = _Loop(variables, trips)
-        try:
-            results = loop.trace()
-        finally:
-            variables.restore(loop.saved)
-    variables.write(loop.final(results))
-    return loop.done()
+        loop = NativeLoop(variables, trips)
+        loop.record()
+    return loop

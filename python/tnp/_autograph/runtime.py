@@ -21,7 +21,7 @@ from tnp._autograph.variables import bound
 
 __all__ = [
     "attribute_to_update", "binary", "bind", "both", "bound", "chain", "changed", "choose",
-    "condition", "consumed", "either", "ended", "entered", "for_", "handled", "if_", "is_in", "item",
-    "item_to_update", "iterate", "made", "not_", "printed", "raised", "shared", "shown", "unary",
-    "unless_jumped", "update", "update_shared", "while_",
+    "condition", "consumed", "either", "ended", "entered", "for_", "handled", "if_", "is_in",
+    "item", "item_to_update", "iterate", "made", "not_", "printed", "raised", "shared", "shown",
+    "unary", "unless_jumped", "update", "update_shared", "while_",
 ]  # fmt: skip

@@ -83,7 +83,7 @@ class Snapshot:
         return _paths.of_leaves(self.structures[name], _LABELS.get(name, name))[position]
 
     def require_like(self, other: "Snapshot") -> None:
-        """Refuses unless the two differ only in numeric leaves, and in which variables they have."""
+        """Refuses unless they differ only in numeric leaves, or in which variables they have."""
         for name in self.values.keys() & other.values.keys():
             if self.structures[name] != other.structures[name]:
                 self._refuse(_LABELS.get(name, name), self.values[name], other.values[name])

@@ -56,6 +56,9 @@ class Region:
 
 class _State(threading.local):
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
         self.is_enabled = False
         # The name of the `function`, and the package that it belongs to.
         self.name = self.package = ""

@@ -14,15 +14,14 @@ functions.runtime_cell.cell_contents = runtime
 
 def _explain_unconverted(error: Exception) -> None:
     """Adds to a TracerError why conversion has not removed it."""
-    frames = [
-        f for f, _ in traceback.walk_tb(error.__traceback__) if not _core._is_library(f.f_globals)
-    ]
-    needs_conversion = any(use in str(error) for use in ("as a condition", "or a count"))
-    if frames and needs_conversion and "is not converted" not in str(error):
-        if obstacle := functions.obstacle_in(frames[-1]):
-            code = frames[-1].f_code
-            place = Place(code.co_filename, frames[-1].f_lineno)
-            error.args = (f"{error}; {code.co_name} ({place}) is not converted, since {obstacle}",)
+    text, steps = str(error), traceback.walk_tb(error.__traceback__)
+    own = [step for step in steps if not _core._is_library(step[0].f_globals)]
+    needs_conversion = "as a condition" in text or "or a count" in text
+    if own and needs_conversion and "is not converted" not in text:
+        frame, line = own[-1]
+        if obstacle := functions.obstacle_in(frame):
+            name, place = frame.f_code.co_name, Place(frame.f_code.co_filename, line)
+            error.args = (f"{text}; {name} ({place}) is not converted, since {obstacle}",)
 
 
 def trace(
@@ -38,9 +37,11 @@ def trace(
     A NumPy array cannot take traced values. If the code fails after it has written to one, it is
     traced again, and then NumPy's new arrays become tnp's.
     """
+    if not _core._is_tracing():  # Under `debug.eager`.
+        return fn(*call[0], **call[1])
     outer = vars(state).copy()
     if not state.name:
-        state.__init__()  # type: ignore[misc]
+        state.reset()
     scope = getattr(inspect.unwrap(fn), "__globals__", {})
     state.name, state.package, state.is_enabled = name, functions.package_of(scope), is_enabled
     state.promotes, state.needs_promotion = is_enabled and (is_retrace or state.promotes), False
@@ -49,7 +50,7 @@ def trace(
     try:
         return calls.bind(fn, *call[0], **call[1])() if is_enabled else fn(*call[0], **call[1])
     except Exception as error:
-        if state.needs_promotion and not state.promotes:
+        if is_enabled and state.needs_promotion and not state.promotes:
             raise _core._Retrace from None
         if is_enabled and isinstance(error, _core.TracerError):
             _explain_unconverted(error)

@@ -1,4 +1,4 @@
-"""Reads and sets the variables of a converted function, through the closure of one of its blocks."""
+"""Reads and sets the variables of a converted function, through the closure of a block."""
 
 import contextlib
 import copy

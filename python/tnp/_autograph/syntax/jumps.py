@@ -1,4 +1,4 @@
-"""Where `break`, `continue` and `return` go, and a form of the code that needs few flags for them."""
+"""Where `break`, `continue` and `return` go, and a form of the code that needs few flags."""
 
 import ast
 from collections.abc import Iterable, Iterator

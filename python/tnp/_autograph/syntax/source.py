@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 
-# The compiler calls a method of an imported module in another way, and sees the whole file for that.
+# These depend on the rest of the file, as the way to call a function of an imported module does.
 _INCIDENTAL = {"COPY_FREE_VARS", "EXTENDED_ARG", "MAKE_CELL", "NOP", "PUSH_NULL", "RESUME"}
 _NAMED = {*dis.hasconst, *dis.hasname, *dis.haslocal, *dis.hasfree}
 
@@ -42,7 +42,7 @@ def _functions_in(text: str) -> dict[tuple[str, int], list[Source]]:
         if isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(Source(node, owner))
         elif isinstance(node, ast.FunctionDef):
-            first = min(part.lineno for part in (node, *node.decorator_list))
+            first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             found.setdefault((node.name, first), []).append(Source(node, owner))
         owner = node.name if isinstance(node, ast.ClassDef) else owner
         pending += [(child, owner) for child in ast.iter_child_nodes(node)]
@@ -129,7 +129,7 @@ def source_of(code: types.CodeType) -> Source | None:
     for source in functions.get((code.co_name, code.co_firstlineno), []):
         try:
             fresh = compile_like(source, code)
-        except SyntaxError:  # It declares a `nonlocal` that the old one lacks.
+        except (SyntaxError, RecursionError):  # It may declare a `nonlocal` that the old one lacks.
             continue
         skipped = lines_of_asserts(source.node)
         if fresh == code or fingerprint(fresh, skipped) == fingerprint(code, skipped):

@@ -38,8 +38,8 @@ from tnp._autograph.syntax.jumps import (
     never_ends,
 )
 from tnp._autograph.syntax.liveness import NONE, Names, bound_in, in_scope
-from tnp._autograph.syntax.source import FunctionNode, Source, define
 from tnp._autograph.syntax.sites import JUMP, RESULT, RETURNED, RUNNING, Site
+from tnp._autograph.syntax.source import FunctionNode, Source, define
 
 # These look at the variables of their caller, which a block does not all have.
 _INTROSPECTIVE = {"breakpoint", "dir", "eval", "exec", "locals", "vars"}
@@ -213,9 +213,10 @@ class _Rewriter:
         message = [node.msg] if node.msg else []
         error = self._expressions.raised(at(node, ast.Call(load("AssertionError"), message, [])))
         site = self._site([node], self._live.after[node])
-        blocks = [
-            self._define(node, site, body) for body in ([], [at(node, ast.Raise(error, None))])
-        ]
+        blocks = (
+            self._define(node, site, []),
+            self._define(node, site, [at(node, ast.Raise(error, None))]),
+        )
         checked = self._run(node, "if_", site, self._expressions.test(node.test), *blocks)
         return [at(node, ast.If(load("__debug__"), checked, []))]
 
@@ -293,6 +294,7 @@ class _Rewriter:
 def convert(source: Source) -> Source:
     """A function with the parameters of `source`, which stays as it is."""
     node = copy.deepcopy(source.node)
+    body: list[ast.stmt]
     body = node.body if isinstance(node.body, list) else [at(node.body, ast.Return(node.body))]
     if not never_ends(body):
         body.append(at(body[-1], ast.Return(None)))
