@@ -97,3 +97,13 @@ def run_program(source, **variables):
 eager_and_compiled = pytest.mark.parametrize(
     "wrap", [lambda f: f, tnp.function], ids=["eager", "compiled"]
 )
+
+
+def unconverted(f):
+    """`f` compiled, but with Python's own conditions and conversions."""
+    return tnp.function(f, autograph=False)
+
+
+eager_and_unconverted = pytest.mark.parametrize(
+    "wrap", [lambda f: f, unconverted], ids=["eager", "compiled"]
+)

@@ -159,7 +159,7 @@ def test_retrace_warning_can_be_an_error():
 
 @pytest.mark.parametrize("read", [bool, int, float, np.asarray, tnp.ndarray.tolist])
 def test_reading_a_traced_value(read):
-    @tnp.function
+    @tnp.function(autograph=False)
     def nosy(x):
         read(x.sum())
         return x

@@ -235,8 +235,9 @@ def test_vectorize_loops_over_a_function_that_reads_values():
         return x if x < limit else limit
 
     check(tnp.vectorize(clipped)(A, B), np.minimum(A, B))
+    check(tnp.function(tnp.vectorize(clipped))(A, B), np.minimum(A, B))
     with pytest.raises(tnp.TracerError):
-        tnp.function(tnp.vectorize(clipped))(A, B)
+        tnp.function(tnp.vectorize(clipped), autograph=False)(A, B)
 
 
 def test_the_dtype_of_einsum_only_widens():

@@ -1265,7 +1265,9 @@ def test_a_profiler_and_a_tracer_see_the_traced_code():
     events = collections.Counter()
 
     def note(frame, event, _):
-        events[event] += frame.f_code is read.__code__
+        # Converted code is another object, with the same name and lines.
+        code = frame.f_code
+        events[event, frame.f_lineno] += code.co_qualname == read.__code__.co_qualname
         return note
 
     put(2.0)
@@ -1278,7 +1280,12 @@ def test_a_profiler_and_a_tracer_see_the_traced_code():
         read(X)
     finally:
         sys.setprofile(hooks[0]), sys.settrace(hooks[1])
-    assert (events["call"], events["line"], events["return"]) == (4, 2, 4)
+    first, last = (
+        read.__code__.co_firstlineno,
+        max(line for *_, line in read.__code__.co_lines() if line),
+    )
+    assert (events["call", first], events["line", last]) == (4, 2)
+    assert sum(count for (event, _), count in events.items() if event == "return") == 4
     put(3.0)
     with cProfile.Profile() as profile:
         same(f(X), 3 * X)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.stats
-from helpers import check, eager_and_compiled
+from helpers import check, eager_and_compiled, eager_and_unconverted, unconverted
 
 import tnp
 
@@ -53,7 +53,7 @@ def by_jvp(f):
 derivatives = pytest.mark.parametrize("derivative", [tnp.grad, by_jvp, tnp.jacrev, by_tape])
 
 
-@eager_and_compiled
+@eager_and_unconverted
 @derivatives
 @conversions
 def test_an_implicit_conversion_is_an_error(wrap, derivative, convert):
@@ -62,10 +62,36 @@ def test_an_implicit_conversion_is_an_error(wrap, derivative, convert):
         wrap(lambda: derivative(lambda x: x * convert(x))(1.0))()
 
 
+@derivatives
+@conversions
+def test_converted_code_carries_the_gradient_or_refuses(derivative, convert):
+    def f(x):
+        return tnp.real(x * convert(x))
+
+    try:
+        slope = tnp.function(lambda: derivative(f)(1.0))()
+    except tnp.TracerError as error:
+        assert "being differentiated" in str(error)
+    else:
+        assert slope == pytest.approx((f(1 + 1e-6) - f(1 - 1e-6)).item() / 2e-6)
+
+
+@derivatives
+def test_a_python_float_carries_a_gradient_through_a_loop(derivative):
+    def power(x):
+        result, factor = 1.0, float(x)
+        for _ in range(20):
+            result *= factor
+        return result
+
+    assert derivative(lambda x: tnp.function(lambda: power(x))())(1.0) == 20
+    assert tnp.function(lambda: derivative(power)(1.0))() == 20
+
+
 @pytest.mark.parametrize(
     "inside",
     [
-        lambda body: tnp.function(body)(),
+        lambda body: unconverted(body)(),
         lambda body: tnp.cond(True, body, body),
         lambda body: tnp.fori_loop(0, 2, lambda i, c: c + body(), 0.0),
         lambda body: tnp.vmap(lambda row: row * body())(tnp.ones(2)).sum(),

@@ -5,7 +5,7 @@ import operator
 import numpy as np
 import pytest
 import scipy.special
-from helpers import check, eager_and_compiled, sample
+from helpers import check, eager_and_compiled, eager_and_unconverted, sample
 
 import tnp
 
@@ -88,7 +88,7 @@ def test_an_in_place_operator_writes_to_the_numpy_array():
     assert alias.tolist() == [2, 2]
 
 
-@eager_and_compiled
+@eager_and_unconverted
 def test_an_in_place_operator_rebinds_if_its_operand_is_recorded(wrap):
     def f(x):
         a = b = alias = np.ones((2, 2), "float32")
@@ -104,7 +104,7 @@ def test_an_in_place_operator_rebinds_if_its_operand_is_recorded(wrap):
     check(wrap(tnp.grad(f))(np.ones((2, 2))), np.full((2, 2), 3.0))
 
 
-@eager_and_compiled
+@eager_and_unconverted
 @pytest.mark.parametrize(
     "call",
     [
@@ -132,12 +132,17 @@ def as_a_statement(x):
     return a.sum()
 
 
-@eager_and_compiled
+@eager_and_unconverted
 @pytest.mark.parametrize("f", [through_views, as_a_statement])
 def test_a_write_that_no_rebinding_can_stand_for_is_an_error(wrap, f):
     assert f(tnp.ones(2)) == 4
     with pytest.raises(tnp.TracerError, match="being differentiated"):
         wrap(tnp.grad(f))(tnp.ones(2))
+
+
+@pytest.mark.parametrize(("f", "slope"), [(through_views, 2.0), (as_a_statement, 1.0)])
+def test_converted_code_makes_that_write(f, slope):
+    check(tnp.function(tnp.grad(f))(tnp.ones(2)), [slope, slope])
 
 
 def test_the_only_view_of_an_array_is_rebound():

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.special
-from helpers import check
+from helpers import check, unconverted
 
 import tnp
 from tnp import _absent
@@ -57,7 +57,7 @@ def test_each_use_of_a_traced_value_has_its_remedy(use, purpose, remedy):
     def model(unused, weights):
         return use(weights["w"] + 1)
 
-    text = message(tnp.TracerError, tnp.function(model), tnp.ones(2), {"w": tnp.ones(3)})
+    text = message(tnp.TracerError, unconverted(model), tnp.ones(2), {"w": tnp.ones(3)})
     cause, remedies = text.split("; ", 1)
     assert cause.startswith("model: cannot read a traced value ")
     assert cause.endswith("since it depends on argument weights['w']")
@@ -68,7 +68,7 @@ def test_each_use_of_a_traced_value_has_its_remedy(use, purpose, remedy):
 
 def test_a_bool_argument_of_jit():
     def model(x, train=False):
-        return x if train else -x
+        return {False: -x, True: x}[train]
 
     x = tnp.ones(1)
     for call in (lambda f: f(x, True), lambda f: f(x, train=True)):
@@ -79,13 +79,15 @@ def test_a_bool_argument_of_jit():
 
 
 def test_static_is_no_remedy_if_an_array_has_a_part():
-    text = message(tnp.TracerError, tnp.jit(lambda x, tol: bool(x.sum() > tol)), tnp.ones(2), 0.1)
+    text = message(
+        tnp.TracerError, tnp.jit(lambda x, tol: (x.sum() > tol).item()), tnp.ones(2), 0.1
+    )
     assert "depends on argument x and argument tol; " in text
     assert "static" not in text
 
 
 def test_many_sources_are_counted():
-    text = message(tnp.TracerError, tnp.function(lambda p: float(sum(p))), [tnp.ones(())] * 9)
+    text = message(tnp.TracerError, tnp.function(lambda p: sum(p).item()), [tnp.ones(())] * 9)
     assert "depends on argument p[0], argument p[1] and 7 more; " in text
 
 
@@ -111,7 +113,7 @@ def test_many_sources_are_counted():
     ],
 )
 def test_the_source_of_a_traced_value(body, function, source):
-    @tnp.function
+    @unconverted
     def f(x):
         return body(x)
 
@@ -124,7 +126,7 @@ def test_a_source_that_was_written_to():
     @tnp.function
     def f(y, x):
         x += 1
-        return int(x[0])
+        return x[0].item()
 
     assert "depends on argument x; " in message(tnp.TracerError, f, tnp.ones(3), tnp.ones(3))
 

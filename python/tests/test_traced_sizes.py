@@ -53,7 +53,7 @@ def as_sizes(m, x):
     return [
         m.zeros((rows + 1, 2 * columns)),
         m.ones(rows**2),
-        m.full(x.shape[:-1] + (2,), rows),
+        m.full((*x.shape[:-1], 2), rows),
         m.arange(rows, rows + columns),
         m.arange(rows, dtype="float32") / rows,
         m.eye(rows, columns),
@@ -107,11 +107,15 @@ def test_one_trace_computes_with_them(program):
     ],
 )
 def test_an_answer_that_python_needs_costs_a_trace_where_it_changes(question, traces):
-    f = tnp.function(lambda x: tnp.asarray(question(x)), [MATRIX])
+    plain, converted = (
+        tnp.function(lambda x: tnp.asarray(question(x)), [MATRIX], autograph=converts)
+        for converts in (False, True)
+    )
     for shape in SHAPES:
         x = sample(*shape, dtype="float32")
-        check(f(x), question(x))
-    assert f.trace_count == traces
+        check(plain(x), question(x))
+        check(converted(x), question(x))
+    assert converted.trace_count <= plain.trace_count == traces
 
 
 def test_printing_shows_those_of_the_call_and_costs_no_trace(capsys):

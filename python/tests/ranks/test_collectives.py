@@ -274,7 +274,7 @@ def test_ranks_that_disagree_all_get_an_error(mistake, message, wrap):
 @several
 def test_what_a_function_cannot_do_with_a_collective(tmp_path):
     with pytest.raises(tnp.TracerError, match="other ranks"):
-        tnp.function(lambda: int(all_reduce(1)))()
+        tnp.function(lambda: all_reduce(1).item())()
     with pytest.raises(ValueError, match="other ranks"):
         tnp.function(all_reduce).export_to(tmp_path / "sum", tnp.ones(2))
     with pytest.raises(RuntimeError, match=r"cannot express ndarray\.call mpi\.send_receive"):

@@ -43,7 +43,7 @@ def _prints_later() -> bool:
 
 def printed(format: Callable[..., str], *values: Any) -> _Message | str:
     """An f-string that is an argument of `print`."""
-    return _Message(format, values) if _prints_later() else format(*numbers.plain(values))
+    return _Message(format, values) if _prints_later() else format(*values)
 
 
 def print(*values: Any, **options: Any) -> None:
