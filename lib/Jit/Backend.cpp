@@ -16,14 +16,18 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/IndVarSimplify.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopLoadElimination.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Vectorize/LoopVectorize.h"
 
 #include <deque>
 #include <mutex>
@@ -59,6 +63,26 @@ std::unique_ptr<llvm::TargetMachine> createMachine(StringRef cpu, const llvm::Tr
   return llvm::cantFail(builder.createTargetMachine());
 }
 
+namespace {
+/// Vectorizes the loops over single elements, which `tnp-inline-small-kernels` has marked. Without
+/// fast-math flags it reorders no sum of floats, so no result changes.
+struct VectorizeElementLoops : llvm::PassInfoMixin<VectorizeElementLoops> {
+  static llvm::PreservedAnalyses run(llvm::Function &function,
+                                     llvm::FunctionAnalysisManager &analyses) {
+    bool hasAny = false;
+    for (llvm::Loop *loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder())
+      if (loop->isInnermost() && llvm::hasMustProgress(loop))
+        hasAny = true;
+      else
+        llvm::addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    if (!hasAny)
+      return llvm::PreservedAnalyses::all();
+    return llvm::LoopVectorizePass(llvm::LoopVectorizeOptions().setInterleaveOnlyWhenForced(true))
+        .run(function, analyses);
+  }
+};
+} // namespace
+
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());
@@ -67,6 +91,9 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
     function.setDoesNotThrow();
     // The emitters have chosen the vector width. LLVM's own tuning would prefer 256 bits.
     function.addFnAttr("prefer-vector-width", "512");
+    // A loop then keeps its values in registers, and saves them only when it does poll.
+    if (function.getName() == StringRef(abi::kPollName))
+      function.addFnAttr(llvm::Attribute::Cold);
     // The math library's functions are pure, so LLVM may hoist, merge and drop calls of them.
     if (function.getName().starts_with(abi::kMathPrefix) ||
         function.getName().starts_with(abi::kApplyPrefix)) {
@@ -111,6 +138,10 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   scalar.addPass(llvm::createFunctionToLoopPassAdaptor(llvm::IndVarSimplifyPass()));
   scalar.addPass(llvm::EarlyCSEPass());
   scalar.addPass(llvm::InstCombinePass());
+  // Nor do they after a check. And a branch on a flag that an earlier one has set can be skipped.
+  scalar.addPass(llvm::CorrelatedValuePropagationPass());
+  scalar.addPass(llvm::JumpThreadingPass());
+  scalar.addPass(VectorizeElementLoops());
   scalar.addPass(llvm::LoopLoadEliminationPass());
   scalar.addPass(llvm::ADCEPass());
   if (!functionAnalyses.getResult<llvm::LoopAnalysis>(*entry).empty())

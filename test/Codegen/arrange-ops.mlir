@@ -100,3 +100,17 @@ func.func @fixed_window(%a: tensor<100xf32>) -> (tensor<98xf32>, tensor<2xf32>) 
   %few = ndarray.gather %a[%one] axes [0] : (tensor<100xf32>, tensor<i64>) -> tensor<2xf32>
   return %most, %few : tensor<98xf32>, tensor<2xf32>
 }
+
+// Two updates of one large constant each get their own, so neither needs a copy.
+// CHECK-LABEL: func.func @shared_zeros(
+// CHECK: [[SHARED:%.+]] = ndarray.constant 0
+// CHECK-NEXT: [[OWN:%.+]] = ndarray.constant 0
+// CHECK-NEXT: ndarray.scatter set [[OWN]]
+// CHECK-NEXT: ndarray.scatter sum [[SHARED]]
+!long = tensor<99999xf32>
+func.func @shared_zeros(%u: tensor<1xf32>, %i: tensor<i64>) -> (!long, !long) {
+  %zeros = ndarray.constant 0.0 : f32 -> !long
+  %a = ndarray.scatter set %zeros, %u[%i] axes [0] : (!long, tensor<1xf32>, tensor<i64>) -> !long
+  %b = ndarray.scatter sum %zeros, %u[%i] axes [0] : (!long, tensor<1xf32>, tensor<i64>) -> !long
+  return %a, %b : !long, !long
+}

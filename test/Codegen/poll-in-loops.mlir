@@ -47,3 +47,22 @@ func.func @main(%a: memref<?xf32>, %n: i64) {
   }
   return
 }
+
+// -----
+
+// A tiny body runs in blocks of iterations, with a poll after each block.
+// CHECK-LABEL: func.func @main(
+// CHECK: [[BLOCK:%.+]] = arith.constant 16384 : i64
+// CHECK: scf.for [[FIRST:%.+]] = %{{.+}} to %arg1 step [[BLOCK]]
+// CHECK: scf.for %{{.+}} = [[FIRST]] to
+// CHECK-NEXT: memref.store
+// CHECK-NEXT: }
+// CHECK: call @tnp_poll()
+func.func @main(%a: memref<i64>, %n: i64) {
+  %c0 = arith.constant 0 : i64
+  %c1 = arith.constant 1 : i64
+  scf.for %i = %c0 to %n step %c1 : i64 {
+    memref.store %i, %a[] : memref<i64>
+  }
+  return
+}

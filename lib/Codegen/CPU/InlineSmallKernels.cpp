@@ -5,6 +5,7 @@
 #include "Core/Abi.h"
 #include "Kernel/Symbols.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -98,9 +99,22 @@ static void inlineShortRows(func::CallOp call, Block &body) {
       op->erase();
 }
 
+/// The back end leaves other loops alone, since a kernel's own are vectorized already.
+static void offerToVectorizer(scf::ForOp loop) {
+  MLIRContext *context = loop.getContext();
+  loop->setAttr("loop_annotation",
+                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
+                                              /*mustProgress=*/BoolAttr::get(context, true), {}, {},
+                                              {}, {}));
+}
+
 namespace {
 
 struct InlineSmallKernelsPass : impl::InlineSmallKernelsPassBase<InlineSmallKernelsPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<LLVM::LLVMDialect>();
+  }
+
   void runOnOperation() override {
     const SymbolTable symbols(getOperation());
     SmallVector<func::CallOp> calls;
@@ -116,6 +130,10 @@ struct InlineSmallKernelsPass : impl::InlineSmallKernelsPassBase<InlineSmallKern
       // have been unrolled. A stage is called from a task, for a whole tile.
       const bool mayBeShort =
           takesSymbols(callee) && call->getParentOfType<func::FuncOp>().isPublic();
+      if (auto loop =
+              dyn_cast<scf::ForOp>(call->getParentOfType<LoopLikeOpInterface>().getOperation());
+          loop && isStraight(body))
+        offerToVectorizer(loop);
       if (isStraight(body) || (mayBeShort && isLight(body))) {
         copyBefore(call, body);
         inlined.insert(callee);

@@ -42,7 +42,8 @@ def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"
   let description = [{
     LLVM then keeps the values between them in registers. These are the kernels that have no loop, and
     the small ones whose loops have run-time extents. Of a kernel that has a version for short rows only
-    that is copied, and long rows keep the call.
+    that is copied, and long rows keep the call. A loop that gets a kernel without a loop is marked, so
+    that the back end tries to vectorize it.
 
     ```mlir
     func.func private @kernel0(%x: f32, %to: memref<f32>) {
@@ -58,10 +59,11 @@ def InlineSmallKernelsPass : Pass<"tnp-inline-small-kernels", "::mlir::ModuleOp"
     ```
 
     ```mlir
+    ...
     func.func @main(%x: f32, %to: memref<f32>, %n: index) {
       scf.for %i = %n to %n step %n {
         memref.store %x, %to[] : memref<f32>
-      }
+      } {loop_annotation = ...}
       return
     }
     ```
@@ -101,7 +103,8 @@ def PollInLoopsPass : Pass<"tnp-poll-in-loops", "::mlir::ModuleOp"> {
   let summary = "Lets the application interrupt the long loops of @main";
   let description = [{
     Each iteration of a loop that may be long adds its work to a count. When that is large enough it calls
-    `tnp_poll`, and raises if that says so. Short inner loops stay as they are.
+    `tnp_poll`, and raises if that says so. Short inner loops stay as they are. An innermost loop with a tiny
+    body runs in blocks of iterations, and counts after each block.
 
     ```mlir
     func.func @main(%a: memref<i64>, %first: i64, %n: i64) {

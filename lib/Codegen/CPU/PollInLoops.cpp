@@ -26,6 +26,8 @@ namespace {
 constexpr double kWorkPerPoll = 1 << 16;
 /// A loop of no more than this is over in some milliseconds, and needs no poll of its own.
 constexpr double kMaxUnpolledWork = 1 << 24;
+/// In a body of fewer ops, counting each iteration would show.
+constexpr double kTightBody = 256;
 
 class Poller {
 public:
@@ -53,8 +55,14 @@ public:
         add(b, asInt(b, counted.getUpperBound()) - asInt(b, counted.getLowerBound()));
         return work;
       }
+      if (work <= kTightBody && !holdsLoop(counted) && countedAtRunTime == countedBefore &&
+          counted.getConstantStep() == 1 && counted.getStep().getType().isInteger(64)) {
+        pollInBlocks(counted, static_cast<int64_t>(work));
+        return 1;
+      }
     }
-    poll(op->getRegions().back().front(), static_cast<int64_t>(std::min(work, kWorkPerPoll)));
+    LoopBuilder b(main.getLoc(), op->getRegions().back().front().getTerminator());
+    poll(b, static_cast<int64_t>(std::min(work, kWorkPerPoll)));
     return 1;
   }
 
@@ -116,8 +124,35 @@ private:
     ++countedAtRunTime;
   }
 
-  void poll(Block &body, int64_t work) {
-    LoopBuilder b(main.getLoc(), body.getTerminator());
+  static bool holdsLoop(scf::ForOp loop) {
+    return loop.getBody()
+        ->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+        .wasInterrupted();
+  }
+
+  /// Puts a loop around `loop` that gives it a block of iterations at a time, and polls after each.
+  void pollInBlocks(scf::ForOp loop, int64_t work) {
+    LoopBuilder b(loop.getLoc(), loop);
+    const Int end(b, loop.getUpperBound());
+    // A power of two leaves no remainder if the loop is vectorized.
+    const auto block =
+        static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(kWorkPerPoll) / work));
+    const auto body = [&](Int first, const Values &carries) {
+      const Int iterations = min(end - first, block);
+      const Value last = (first + iterations).materialize(b);
+      auto copy = cast<scf::ForOp>(b.clone(*loop));
+      copy.setLowerBound(first.materialize(b));
+      copy.setUpperBound(last);
+      copy.getInitArgsMutable().assign(carries);
+      poll(b, iterations * work);
+      return Values(copy.getResults());
+    };
+    loop->replaceAllUsesWith(
+        b.fold({{{b, loop.getLowerBound()}, end}, block}, Values(loop.getInitArgs()), body));
+    loop.erase();
+  }
+
+  void poll(LoopBuilder &b, Int work) {
     const Int sum = loadCount(b) + work;
     const Values next =
         b.branchIfBelow(sum, static_cast<int64_t>(kWorkPerPoll), b.getI64Type(), [&](bool isEarly) {

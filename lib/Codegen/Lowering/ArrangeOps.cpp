@@ -189,6 +189,16 @@ static void copyMovedCarries(nd::ForOp loop) {
         next.set(nd::createOp(b, core::Transpose{core::range(0, rank)}, carry));
 }
 
+/// An update takes over the memory of its target. To fill that again costs less than to copy it.
+static void unshareConstants(Operation &op) {
+  if (!isa<nd::ScatterOp, LoopLikeOpInterface>(op))
+    return;
+  for (OpOperand &target : op.getOpOperands().take_front(op.getNumResults()))
+    if (auto constant = target.get().getDefiningOp<nd::ConstantOp>();
+        constant && !constant->hasOneUse() && sizeOf(constant) >= kMinElements)
+      target.set(OpBuilder(&op).clone(*constant)->getResult(0));
+}
+
 namespace {
 
 struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
@@ -206,6 +216,7 @@ struct ArrangeOpsPass : impl::ArrangeOpsPassBase<ArrangeOpsPass> {
       hoistReads(update, dominance);
       spellOutAddition(update);
     }
+    llvm::for_each(block, unshareConstants);
     llvm::for_each(block.getOps<nd::ForOp>(), copyMovedCarries);
     for (nd::ControlOp op : block.getOps<nd::ControlOp>())
       for (Region &region : op->getRegions())

@@ -7,6 +7,7 @@
 #include "Codegen/Lowering/Gather.h"
 #include "Codegen/Lowering/LinalgBuilder.h"
 #include "Codegen/Lowering/ScalarizeIndices.h"
+#include "Codegen/Lowering/StartsInRange.h"
 #include "Codegen/Lowering/Windows.h"
 #include "Codegen/Passes.h"
 #include "Kernel/Kernel.h"
@@ -55,8 +56,9 @@ bool isRawBool(Value value) {
 /// Lowers one op: one `operator()` for each primitive.
 class Lowering : LinalgBuilder {
 public:
-  Lowering(ImplicitLocOpBuilder &builder, Operation *op, ValueRange operands)
-      : LinalgBuilder(builder), op(op), operands(operands),
+  Lowering(ImplicitLocOpBuilder &builder, Operation *op, ValueRange operands,
+           const OperandSet &startsInRange)
+      : LinalgBuilder(builder), op(op), operands(operands), startsInRange(startsInRange),
         specs(llvm::map_to_vector<3>(op->getOperands(), nd::specOf)),
         result(nd::specOf(op->getResult(0))),
         areRawBools(llvm::map_to_vector<3>(op->getOperands(), isRawBool)) {}
@@ -396,7 +398,10 @@ private:
   /// The last operands, wrapped and then clamped so that each window lies inside the first.
   SmallVector<Value> startsOf(const Dims &axes, const Shape &window) {
     SmallVector<Value> starts(ArrayRef(operands).take_back(axes.size()));
-    for (auto [axis, start] : llvm::zip_equal(axes, starts)) {
+    for (auto [axis, start, use] :
+         llvm::zip_equal(axes, starts, op->getOpOperands().take_back(axes.size()))) {
+      if (startsInRange.contains(&use))
+        continue;
       const Extent extent = specs[0].shape.extent(axis), last = extent - window.extent(axis);
       TNP_ASSERT(!surely(core::isBelow(last, 0)), "a window can fit into its array");
       // An extent stays one, so that `tnp-expose-slices` can see where the window lies.
@@ -407,7 +412,12 @@ private:
       }
       start = map(specs.back(), start, [&](Elements in) {
         const Expr zero = in[0].zero(), whole = number(extent);
-        return core::clampStart(in[0], zero, whole, number(last));
+        if (!isOne(window.extent(axis)) || !specs.back().shape.empty())
+          return core::clampStart(in[0], zero, whole, number(last));
+        // The same for one element, in an order in which LLVM drops the clamp after a check.
+        const Expr above = max(in[0], number(-extent)), near = min(above, number(last));
+        const Expr isNegative = near < zero;
+        return select(isNegative, near + whole, near);
       });
     }
     return starts;
@@ -426,13 +436,15 @@ private:
 
   Operation *op;
   SmallVector<Value> operands;
+  const OperandSet &startsInRange;
   SmallVector<Spec, 3> specs;
   Spec result;
   SmallVector<bool, 3> areRawBools;
 };
 
 struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
-  using OpInterfaceConversionPattern::OpInterfaceConversionPattern;
+  LowerPrimitive(const TypeConverter &types, MLIRContext *context, const OperandSet &startsInRange)
+      : OpInterfaceConversionPattern(types, context), startsInRange(startsInRange) {}
 
   LogicalResult matchAndRewrite(nd::PrimitiveOp op, ArrayRef<Value> operands,
                                 ConversionPatternRewriter &rewriter) const override {
@@ -441,14 +453,17 @@ struct LowerPrimitive : OpInterfaceConversionPattern<nd::PrimitiveOp> {
     const core::Primitive primitive = op.getPrimitive();
     ImplicitLocOpBuilder builder(
         NameLoc::get(rewriter.getStringAttr(core::nameOf(primitive)), op.getLoc()), rewriter);
-    rewriter.replaceOp(op, Lowering(builder, op, operands).lower(primitive));
+    rewriter.replaceOp(op, Lowering(builder, op, operands, startsInRange).lower(primitive));
     return success();
   }
+
+  const OperandSet &startsInRange;
 };
 
 struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
+    const OperandSet startsInRange = findStartsInRange(getOperation());
     SmallVector<func::FuncOp> withSymbols;
     llvm::copy_if(getOperation().getOps<func::FuncOp>(), std::back_inserter(withSymbols),
                   bindSymbols);
@@ -468,7 +483,7 @@ struct NDArrayToLinalgPass : impl::NDArrayToLinalgPassBase<NDArrayToLinalgPass> 
     target.markUnknownOpDynamicallyLegal([&](Operation *op) { return types.isLegal(op); });
 
     RewritePatternSet patterns(context);
-    patterns.add<LowerPrimitive>(types, context);
+    patterns.add<LowerPrimitive>(types, context, startsInRange);
     populateControlToSCFPatterns(types, patterns);
     populateCallsToRuntimePatterns(types, patterns);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns, types);

@@ -136,7 +136,8 @@ def ArrangeOpsPass : Pass<"tnp-arrange-ops", "::mlir::func::FuncOp"> {
     - copies views and cheap expansions into the regions that use them,
     - moves a large elementwise op into the one `cond` that uses it,
     - moves reads of an array above its update,
-    - turns an addition to a large, fixed window into an assignment, which can fuse, and
+    - turns a gather of a large, fixed window into a slice, and an addition to one into an assignment, which can fuse,
+    - gives each update of a large constant its own, which is filled and not copied, and
     - gives a carry that moves to another's place a copy, which a kernel can then write.
 
     ```mlir

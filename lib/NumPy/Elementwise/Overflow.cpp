@@ -1,4 +1,5 @@
-// Finds the integer results that have wrapped, by computing them again in float64.
+// Finds the integer results that have wrapped, by their signs or by computing them again in
+// float64.
 #include "tnp/detail/integers.h"
 
 #include "NumPy/Library.h"
@@ -48,21 +49,35 @@ static bool isStepOfCounter(IntegerOperator op, const Array &a, const Array &b) 
          tracing::Trace::anyRepeated();
 }
 
+/// Small operands are safe. Saying so changes no outcome, but lets range analysis drop the check,
+/// as for arithmetic on a loop's index.
+static Array magnitudeOf(const Array &a, const Array &b) {
+  return maximum(maximum(a, b), -1 - minimum(a, b));
+}
+
+/// More than `kSmall` just where `result` has wrapped.
+static Array missOf(IntegerOperator op, const Array &a, const Array &b, const Array &result) {
+  const bool isSigned = result.dtype() == int64;
+  // Sums are the most common by far, in indices. Their signs tell, in a few instructions.
+  if (isSigned && (op == IntegerOperator::add || op == IntegerOperator::subtract)) {
+    const Array first = astype(a, int64), second = astype(b, int64),
+                other = op == IntegerOperator::add ? result : first;
+    return where(((first ^ result) & (second ^ other)) < 0, magnitudeOf(first, second), 0);
+  }
+  const Array computed = astype(result, float64),
+              exact = inFloats(op, astype(a, float64), astype(b, float64), computed);
+  Array miss = astype(abs(exact - computed), int64);
+  if (!isSigned || op == IntegerOperator::power || op == IntegerOperator::left_shift)
+    return miss;
+  return minimum(miss, magnitudeOf(astype(a, int64), astype(b, int64)));
+}
+
 Array without_overflow(IntegerOperator op, const Array &a, const Array &b, Array result) {
   if (!core::isInteger(result.dtype()) || isStepOfCounter(op, a, b))
     return result;
   const Formula formula(a, b);
-  const Array computed = astype(result, float64),
-              exact = inFloats(op, astype(a, float64), astype(b, float64), computed);
-  Array miss = astype(abs(exact - computed), int64);
-  // Small operands are safe too. Saying so changes no outcome, but lets range analysis drop the
-  // check, as for arithmetic on a loop's index.
-  if (op != IntegerOperator::power && op != IntegerOperator::left_shift &&
-      result.dtype() == int64) {
-    const Array first = astype(a, int64), second = astype(b, int64);
-    miss = minimum(miss, maximum(maximum(first, second), -1 - minimum(first, second)));
-  }
-  requireRange(miss, core::lowest(int64).as<std::int64_t>(), kSmall, abi::ErrorKind::Overflow,
+  requireRange(missOf(op, a, b, result), core::lowest(int64).as<std::int64_t>(), kSmall,
+               abi::ErrorKind::Overflow,
                "arithmetic on traced Python integers must fit in 64 bits, but it overflows; make "
                "the integer static or a float, or make it an array if it should wrap");
   return result;
