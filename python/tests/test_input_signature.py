@@ -59,7 +59,7 @@ def test_a_call_that_does_not_fit_is_an_error(argument, error, text):
 
 
 def test_a_wrong_signature_is_an_error():
-    with pytest.raises(TypeError, match="must be a list with a tnp.Spec"):
+    with pytest.raises(TypeError, match=r"must be a list with a tnp.Spec"):
         tnp.function(tnp.sin, [(None, 3)])
     with pytest.raises(TypeError, match="has 2 arrays, and the call has 1"):
         tnp.function(lambda *xs: xs, [VECTOR, VECTOR])(sample(2))

@@ -177,6 +177,8 @@ def test_elements_beyond_a_loops_slices_put_no_nan_into_a_gradient(is_open):
 )
 def test_an_update_reads_the_old_values_of_its_array(statement):
     def f(m, a):
-        each(m, 0, 21, lambda i: each(m, 0, 21, lambda j: exec(statement, {"a": a, "i": i, "j": j})))
+        each(
+            m, 0, 21, lambda i: each(m, 0, 21, lambda j: exec(statement, {"a": a, "i": i, "j": j}))
+        )
 
     agrees(f, [(np.random.default_rng(0).integers(0, 97, (21, 21)),)], is_open=False)

@@ -100,9 +100,9 @@ INSTANTIATE_TEST_SUITE_P(, EachOpenPrimitive, testing::Range(std::size_t{0}, cas
                          });
 
 TEST_P(EachOpenPrimitive, MatchesItsStaticRules) {
-  const auto open =
-      function([](const Array &sized) { return throughEachRule(GetParam(), sized.shape().extent(0)); },
-               {.input_signature = std::vector{Spec{{any}, bool_}}});
+  const auto open = function(
+      [](const Array &sized) { return throughEachRule(GetParam(), sized.shape().extent(0)); },
+      {.input_signature = std::vector{Spec{{any}, bool_}}});
   for (const std::int64_t n : {5, 0, 1, 2})
     EXPECT_THAT(open(zeros({n}, bool_)), IsNear(throughEachRule(GetParam(), n), 1e-10)) << n;
   EXPECT_EQ(open.trace_count(), 1);
