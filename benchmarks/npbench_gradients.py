@@ -1,6 +1,6 @@
 """The gradient of an NPBench kernel: of the squares of its outputs, by its float arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,14 @@ NOT_DIFFERENTIABLE = {
     "mandelbrot2",
     "nussinov",
 }
-# The input only says which bin an element goes to.
-_PIECEWISE_CONSTANT = {"radius"}
+# This input only says which bin an element goes to.
+_PIECEWISE_CONSTANT = "radius"
+# The potential energy takes the root of each body's distance from itself, whose slope is infinite.
+_FIRST_OUTPUT_ONLY = "nbody"
 # A central difference loses digits below some step, and misses the curve above. One of these fits.
-_STEPS = 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 1e-12
+_STEPS = 10 ** -np.arange(3, 13, 0.5)
+# Many inputs have rank 1, where a wrong gradient could vanish. Noise of this size avoids that.
+_JITTER = 1e-2
 
 
 def _is_inexact(x: Any) -> bool:
@@ -27,42 +31,53 @@ def _is_inexact(x: Any) -> bool:
 
 class Problem:
     def __init__(self, kernel: Kernel, inputs: list[Any]) -> None:
-        self._inputs, self._source = inputs, kernel.version("numpy")
+        self._inputs, self._kernel = inputs, kernel
         pairs = enumerate(zip(kernel.info["input_args"], inputs, strict=True))
         self.positions = tuple(
-            i for i, (name, x) in pairs if _is_inexact(x) and name not in _PIECEWISE_CONSTANT
+            i for i, (name, x) in pairs if _is_inexact(x) and name != _PIECEWISE_CONSTANT
         )
 
-    def loss(self, source: Any, writes: bool) -> Callable[..., Any]:
-        """The outputs are what `source` returns; or if it `writes` them instead, its arguments."""
+    def loss(self, source: Any) -> Callable[..., Any]:
+        """The outputs are what `source` returns; or if that is nothing, its arguments."""
+        count = 1 if self._kernel.info["module_name"] == _FIRST_OUTPUT_ONLY else None
 
         def squares(*args: Any) -> Any:
-            outputs = [y for y in as_tuple(source(*args)) if _is_inexact(y)]
-            if writes and not outputs:
-                outputs = [args[i] for i in self.positions]
+            returned = [y for y in as_tuple(source(*args))[:count] if _is_inexact(y)]
+            outputs = returned or [args[i] for i in self.positions]
             return sum((y * y.conj()).real.sum() for y in outputs)
 
         return squares
 
-    def error_of(self, gradients: list[Any]) -> float:
-        """The relative one of the slope in a random direction, against finite differences."""
-        draw = np.random.default_rng(0).standard_normal
-        wide = converted(
-            self._inputs,
-            lambda x: x.astype(np.result_type(x, 1.0, np.float64) if _is_inexact(x) else x.dtype),
-        )
-        directions = {i: wide[i] * draw(wide[i].shape) for i in self.positions}
-        pairs = zip(directions.values(), gradients, strict=True)
-        slope = sum(np.vdot(np.asarray(gradient), direction).real for direction, gradient in pairs)
+    def _loss_in_numpy(self, point: list[Any]) -> Any:
+        wide = converted(point, lambda x: x * np.float64(1) if _is_inexact(x) else x.copy())
+        try:
+            with np.errstate(all="ignore"):
+                return self.loss(self._kernel.version("numpy"))(*wide)
+        except np.linalg.LinAlgError:
+            return np.nan
 
-        def at(step: float) -> Any:
-            moved = [x + step * directions[i] if i in directions else x for i, x in enumerate(wide)]
-            return self.loss(self._source, writes=True)(*converted(moved, np.array))
+    def _moved(self, point: list[Any], step: float, direction: dict[int, Any]) -> list[Any]:
+        return [x + step * direction[i] if i in direction else x for i, x in enumerate(point)]
 
-        best = np.inf
-        for step in _STEPS:
-            estimate = (at(step) - at(-step)) / (2 * step)
-            best = np.fmin(best, abs(estimate - slope) / max(abs(estimate), abs(slope), 1e-300))
-            if best < 1e-5:
+    def is_right(self, gradient: Callable[..., Sequence[Any]]) -> bool:
+        """Whether its slope in a random direction is that of NumPy's finite differences."""
+        draw, inputs = np.random.default_rng(0).standard_normal, self._inputs
+        scales = {i: abs(inputs[i]) if inputs[i].any() else 1 for i in self.positions}
+        noise, direction = ({i: s * draw(inputs[i].shape) for i, s in scales.items()} for _ in "ab")
+
+        def difference(point: list[Any], step: float) -> Any:
+            above, below = (self._moved(point, h, direction) for h in (step, -step))
+            return (self._loss_in_numpy(above) - self._loss_in_numpy(below)) / (2 * step)
+
+        # The noise may leave a kernel's domain, and a softmax of large inputs has no slope.
+        small = self._moved(self._moved(inputs, -1, {i: inputs[i] for i in scales}), _JITTER, noise)
+        for candidate in self._moved(inputs, _JITTER, noise), inputs, small:
+            pairs = zip(candidate, inputs, strict=True)
+            point = [x.astype(like.dtype) if _is_inexact(x) else x for x, like in pairs]
+            if 0 < abs(difference(point, 1e-6)) < np.inf:
                 break
-        return float(best)
+        parts = zip(gradient(*point), direction.values(), strict=True)
+        slope = sum(np.vdot(np.asarray(part), along).real for part, along in parts)
+        # Some kernels round to float32 themselves, which the differences show.
+        tolerance = 1e-2 if any(inputs[i].dtype == np.float32 for i in self.positions) else 1e-5
+        return any(abs(difference(point, h) - slope) < tolerance * abs(slope) for h in _STEPS)

@@ -47,17 +47,15 @@ def run_gradient(kernel: Kernel, library: str, inputs: list[Any]) -> Outcome:
     problem = Problem(kernel, inputs)
     if library == "tnp":
         tnp = importlib.import_module("tnp")
-        loss = problem.loss(kernel.version("numpy"), writes=True)
+        ours = tnp.function(tnp.grad(problem.loss(kernel.version("numpy")), problem.positions))
         args = converted(inputs, tnp.array)
-        outcome, found = measure(tnp.function(tnp.grad(loss, problem.positions)), lambda: args)
-        error = problem.error_of(found[: len(problem.positions)])
-        return outcome | {"is_right": error < 1e-3, "error": error}
+        return measure(ours, lambda: args)[0] | {"is_right": problem.is_right(ours)}
     jax = importlib.import_module("jax")
     jax.config.update("jax_enable_x64", True)
     if (source := kernel.version(library)) is None:
         return {}
     numbers = [i for i, x in enumerate(inputs) if not isinstance(x, np.ndarray)]
-    gradient = jax.grad(problem.loss(source, writes=False), problem.positions)
+    gradient = jax.grad(problem.loss(source), problem.positions)
     compiled, args = jax.jit(gradient, static_argnums=numbers), converted(inputs, jax.numpy.array)
     return measure(lambda *given: jax.block_until_ready(compiled(*given)), lambda: args)[0]
 

@@ -188,7 +188,10 @@ def compare(seed):
     compiled = tnp.function(with_log(logs[1]))
     for inputs in range(3 if program.on_data else 1):
         expected = outcome(with_log(logs[0]), inputs)
-        assert outcome(compiled, inputs) == expected, program.source
+        found = outcome(compiled, inputs)
+        # Where every path raises, the trace ends with the error of the last.
+        always_raises = isinstance(found, type) and compiled.trace_count == 0
+        assert found == expected or (always_raises and isinstance(expected, type)), program.source
     assert logs[0] == logs[1] or isinstance(expected, type), program.source
 
 

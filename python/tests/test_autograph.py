@@ -1,6 +1,7 @@
 """Python's own control flow compiles, and gives what the plain call gives."""
 
 import cmath
+import collections
 import dataclasses
 import functools
 import itertools
@@ -367,6 +368,172 @@ def test_aliases_are_those_of_the_plain_call():
     agree(last_row, (sample(20, 3),))
 
 
+def test_a_branch_may_write_to_either_end_of_an_alias():
+    def f(a, b):
+        c = a + b
+        for _ in range(12):
+            if a[0] > 0:
+                c[1:] = b[:-1] + 1
+            else:
+                b += 1
+            b = c
+        return b + 0
+
+    agree(f, (X, Y), (-X, Y), loops=1)
+
+
+def view_after_a_while(a):
+    k = 0
+    while k < 20:
+        row = a[k:]
+        a[0] += row.sum()
+        k += 1
+    row[:] = 7
+
+
+def view_of_numpys_array(x):
+    table, k = np.ones((20, 3)), 0
+    while k < 20:
+        row, own = table[k], np.ones(3)
+        x += (row + own).sum()
+        k += 1
+    row[:] = 7
+    return x + table.sum() + (type(own) is np.ndarray)
+
+
+def dict_that_the_index_chooses(x):
+    early, late = {"rate": 0.1}, {"rate": 0.01}
+    chosen = early
+    for i in range(20):
+        x *= 1 - chosen["rate"]
+        if i == 10:
+            chosen = late
+    chosen["rate"] = 5.0
+    return x * late["rate"]
+
+
+def closure_from_further_down(x):
+    read = None
+    for _ in range(2):
+        for i in range(20):
+            k = x[0] + i
+            x += 1
+        x += read() if read else 0
+        k = -1.0
+        read = lambda: k  # noqa: B023, E731
+    return x
+
+
+def lazy_generator(x):
+    k = 1.0
+    terms = map(float, (k * j for j in range(3)))
+    if x[0] > 0:
+        k = 2.0
+    return x * sum(terms)
+
+
+def asks_what_it_has(x):
+    for i in range(20):
+        t, is_even = i * 0.1, i % 2 == 0
+        x += hasattr(t, "__len__") + 2 * isinstance(t, tnp.ndarray) + getattr(t, "size", 7)
+        x += 100 * (is_even is True)
+    for i in range(20):
+        match i % 2 == 0:
+            case True:
+                x += 1
+
+
+def large_integers(x):
+    for i in range(20):
+        x += math.prod([i + 1] * 30) % 11 + sum([2**62, 2**62, i]) % 3
+    for i in range(20):
+        x += (2**60 + 1 if i > 3 else 0.5) % 2
+
+
+def writes_through_libraries(x):
+    table, counts = np.ones(3), collections.defaultdict(int)
+    for _ in range(20):
+        table.cumsum(0, None, table)
+        x += 1
+    for _ in range(20):
+        x += len(counts) + counts["missing"]
+    return x + table.sum()
+
+
+def total_becomes_a_vector(x):
+    total = 0
+    while abs(x).max() > 1:
+        x = x / 2
+        total = total + x
+    return total
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        *(view_after_a_while, view_of_numpys_array, dict_that_the_index_chooses, lazy_generator),
+        *(closure_from_further_down, asks_what_it_has, large_integers, writes_through_libraries),
+        total_becomes_a_vector,
+    ],
+)
+def test_corners_of_python(f):
+    agree(f, *BOTH)
+
+
+def test_round_goes_by_decimal_digits():
+    values = [2.675, 0.125, 1.005, -0.285, 0.045, -1e-9, 1e300, math.inf, *np.arange(200) * 0.005]
+
+    def f(x):
+        for i in range(len(x)):
+            x[i] = round(float(x[i]), 2)
+        return x
+
+    assert repr(tnp.function(f)(np.array(values)).tolist()) == repr(
+        [round(float(v), 2) for v in values]
+    )
+
+
+def test_max_gives_its_gradient_to_the_first_of_a_tie():
+    check(tnp.function(tnp.grad(lambda x: max(x)))(np.array([3.0, 3, np.nan])), [1.0, 0, 0])
+
+
+def test_a_tape_reaches_the_values_inside_a_loop():
+    def f(x):
+        with tnp.GradientTape() as tape:
+            tape.watch(x)
+            y = x
+            for _ in range(20):
+                h = y * 1.1
+                y = h + 1
+            total = y.sum()
+        return tape.gradient(total, h)
+
+    agree(f, (X,))
+
+
+def test_a_callback_may_hold_the_index():
+    seen = []
+
+    @tnp.function
+    def f(x):
+        for i in range(12):
+            x += 1
+            tnp.debug.callback(lambda _, k=i: seen.append(k), x)
+
+    f(tnp.ones(1))
+    assert seen == list(range(12))
+
+
+def test_stablehlo_gets_a_loop_over_growing_slices_unrolled():
+    def f(x):
+        total = 0.0
+        for i in range(1, 12):
+            total += x[:i].sum()
+        return total
+
+    assert "stablehlo.reduce" in tnp.function(f).ir(X, stage="stablehlo")
+
+
 def test_side_effects_happen_once_for_each_iteration(capsys):
     log, theirs = [], np.random.default_rng(0)
 
@@ -439,12 +606,12 @@ def test_a_print_under_a_condition_on_data_happens_on_each_call(capsys):
     def f(x):
         for i in range(20):
             if x[i] > 1:
-                print(f"x[{i}] is {x[i]:.1f}", "!")
+                print(f"x[{i}] is {x[i]:.1f}", "or %.2f" % x[i], "at " + str(i))  # noqa: UP031
         return x
 
     for position in 3, 17:
         f(2 * tnp.eye(20)[position])
-    assert capsys.readouterr().out == "x[3] is 2.0 !\nx[17] is 2.0 !\n"
+    assert capsys.readouterr().out == "x[3] is 2.0 or 2.00 at 3\nx[17] is 2.0 or 2.00 at 17\n"
 
 
 def test_draws_are_those_of_the_plain_call():
@@ -475,6 +642,23 @@ def test_numpys_own_arrays_take_traced_values():
         return out, grid, weights.dot(np.asarray(x))
 
     agree(f, *BOTH, loops=1)
+
+
+def test_tracing_again_for_numpys_arrays_repeats_no_side_effect():
+    log, counts, theirs = [], np.zeros(2), np.random.default_rng(0)
+
+    def f(x):
+        log.append(1)
+        counts[:] += 1
+        out = np.zeros(20)
+        out[:] = x + theirs.random(20) + np.random.rand(20)
+        return out
+
+    np.random.seed(0)
+    found = tnp.function(f)(X)
+    np.random.seed(0)
+    check(found, X + np.random.default_rng(0).random(20) + np.random.rand(20))
+    assert (log, counts.tolist()) == ([1], [1, 1])
 
 
 def test_an_update_of_numpys_array_shows_under_all_its_names():
@@ -624,7 +808,7 @@ def test_a_deep_recursion_still_fits():
             return 0
         return 1 + depth(n - 1)
 
-    assert tnp.function(lambda x: x + depth(600))(tnp.zeros(())) == 600
+    assert tnp.function(lambda x: x + depth(750))(tnp.zeros(())) == 750
 
 
 def test_can_be_turned_off():

@@ -149,7 +149,7 @@ def changes_a_chosen_list(x):
     ("f", "line", "reason", "remedy"),
     [
         (appends, 1, "changes a list from outside", "move that out"),
-        (changes_shape, 1, r"x is float64\[20\] in one case and float64\[40\]", "one shape"),
+        (changes_shape, 1, r"x is float64\[40\] in one case and float64\[80\]", "one shape"),
         (changes_dtype, 1, r"x is int64\[20\] in one case and float64\[20\]", "astype"),
         (may_stay_none, 2, "found is an array or a number in one case and None", "nan"),
         (names_a_case, 1, "its value is a str in one case and another", "only arrays and numbers"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import sys
@@ -172,7 +173,16 @@ class Function(_core._Compiled, Generic[_P, _R]):
         `locations` shows which file and line each operation comes from. A `Spec` can stand for an
         array.
         """
-        return self._ir(stage, bool(locations), *_with_examples(args, kwargs))
+        call = stage, bool(locations), *_with_examples(args, kwargs)
+        try:
+            return self._ir(*call)
+        except RuntimeError:
+            if stage != "stablehlo" or not self._autograph:
+                raise
+            # StableHLO has no extents that change with a loop's index, but unrolling fixes those.
+            with contextlib.suppress(RuntimeError):
+                return Function(*self._settings()[:-1], autograph=False)._ir(*call)
+            raise
 
     def explain(self, *args: Any, **kwargs: Any) -> str:
         """Runs the function a few times, and gives a table of its kernels for people to read.
@@ -296,7 +306,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         _paths.name_arguments(self._fn, arrays, (positional, named), (args, kwargs))
         from tnp._autograph.tracing import trace  # Eager code does not need it.
 
-        settings = bool(self._autograph), retrace is not None, self._unrolled
+        settings = bool(self._autograph), retrace, self._unrolled
         run = functools.partial(trace, self.__name__, self._fn, (positional, named), *settings)
         leaves, structure = _nodes.flatten(_core._watch(self._fn, run))
         rebuild = functools.partial(_nodes.unflatten, structure) if structure.kind else None

@@ -3,8 +3,11 @@
 
 #include "Core/Text.h"
 #include "Tracing/Variables/Aliasing.h"
+#include "Tracing/Variables/Choices.h"
 #include "Tracing/Variables/Imports.h"
 #include "Tracing/Variables/Writing.h"
+
+#include <map>
 
 namespace tnp::tracing {
 
@@ -108,7 +111,12 @@ void writeBack(const std::vector<Variable> &variables, Arrays &results, std::siz
   const auto values = results.begin() + static_cast<std::ptrdiff_t>(first);
   for (const Variable &variable : variables)
     requireWriteable("a branch or a loop", localFor(variable));
+  // A branch may have written only to the source of a link. Its value for the other end is then out
+  // of date, so sources go last.
+  std::multimap<std::size_t, std::size_t, std::greater<>> order;
   for (std::size_t position = 0; position < variables.size(); ++position)
+    order.emplace(linkDepthOf(localFor(variables[position])), position);
+  for (const auto &[depth, position] : order)
     store(variables[position], std::move(results[first + position]));
   results.erase(values, values + std::ssize(variables));
 }

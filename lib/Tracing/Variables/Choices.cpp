@@ -46,6 +46,11 @@ static std::vector<ChoiceNode *> ancestryOf(ChoiceNode &node, Which which = Whic
   return order;
 }
 
+std::size_t linkDepthOf(const Variable &variable) {
+  ChoiceNode *node = choiceNodeOf(variable);
+  return node ? ancestryOf(*node).size() : 0;
+}
+
 static void markStale(std::vector<ChoiceNode *> pending) {
   while (!pending.empty()) {
     ChoiceNode &node = *pending.back();

@@ -49,6 +49,9 @@ private:
 /// That of the storage that `variable` lies in, perhaps by way of a traced index; or null.
 ChoiceNode *choiceNodeOf(const Variable &variable);
 
+/// It is greater for a variable than for any that its links lead to.
+std::size_t linkDepthOf(const Variable &variable);
+
 /// Brings a stale storage up to date with its sources.
 void refreshChoice(ChoiceNode &node);
 /// Writes `values` to `local`, which has a node, and to all that it may stand for.

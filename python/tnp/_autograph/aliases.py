@@ -53,6 +53,8 @@ def _origins(x: ndarray, found: dict[int, _Origins]) -> _Origins:
     outer, storage = _core._outer_array(x), _core._storage_id(x)
     if outer is x:
         return {(Outer(id(x), x), True): True}
+    if storage in state.tables:
+        return {(Outer(), False): True}
     if outer is not None:
         has_root = type(x.base) is ndarray and _core._outer_array(x.base) is x.base
         return {(Outer(("part", storage), x.base if has_root else outer), False): True}

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from tnp import _core
-from tnp._autograph import aliases, effects, errors, numbers
+from tnp._autograph import aliases, effects, errors, numbers, tapes
 from tnp._autograph.layouts import Again, Layout
 from tnp._autograph.snapshots import VALUE, Path, Snapshot, are_same
-from tnp._autograph.state import Dependence, Region, dependence, state, unavoidable
+from tnp._autograph.state import Dependence, Region, dependence, refuse, state, unavoidable
 from tnp._autograph.syntax.sites import JUMP, RESULT, RETURNED, RUNNING
 from tnp._autograph.variables import Values, Variables
 from tnp._core import ndarray
@@ -58,8 +58,7 @@ class _Cond:
         results = [self._ends[side].values.get(RESULT) for side in range(2)]
         for side, end in self._ends.items():
             gives_none = are_same(end.values.get(JUMP), RETURNED) and results[side] is None
-            is_avoidable = state.can_unroll() and not state.regions[-1].is_on_data
-            if gives_none and results[1 - side] is not None and not is_avoidable:
+            if gives_none and results[1 - side] is not None and not state.is_avoidable():
                 message = (
                     f"{state.name}: a function gives None in this case and a value in others, "
                     "which compiled code cannot; return a value such as -1 or nan"
@@ -81,6 +80,7 @@ class _Cond:
                 kept[path] = first
         possible = self._flags[0].keys() | self._flags[1].keys()
         leaves = self._layout.decode(results, self._layout.slots.keys() - kept.keys(), possible)
+        tapes.note_results(leaves.values())
         for path in leaves:
             bounds = [numbers.magnitude(end.numeric[path]) for end in ends if path in end.numeric]
             numbers.bounded(leaves[path], numbers.largest(*bounds))
@@ -90,6 +90,12 @@ class _Cond:
             if len(having) == 2 and having[0].values[name] is having[1].values[name]:
                 joined[name] = having[0].values[name]
                 continue
+            if (
+                len(having) == 2
+                and state.is_avoidable()
+                and any(end.shared(name) for end in having)
+            ):
+                refuse(f"its index chooses which list or dict {name} is")
             joined[name] = having[0].rebuilt(name, leaves | kept)
             for end in having:
                 end.entangle(name, joined[name])

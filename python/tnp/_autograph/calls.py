@@ -1,6 +1,7 @@
 """Decides what a call in converted code runs."""
 
 import functools
+import math
 import operator
 import types
 from collections.abc import Callable
@@ -57,6 +58,10 @@ _REPLACED: dict[object, Callable[..., Any]] = {
     **{function: _calling(function) for function in (filter, functools.reduce, map)},
 }
 
+# Code that only sets things up makes many calls of these on Python's own numbers.
+_ON_NUMBERS = {*map(id, (abs, float, int, max, min, range, round, *vars(math).values()))}
+_NUMBERS = {float, int}
+
 
 def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     kind = type(function)
@@ -83,6 +88,8 @@ def _resolve(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> An
 
 def bind(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
     """A call of `function`, or of what stands for it, which the caller then makes."""
+    if id(function) in _ON_NUMBERS and _NUMBERS.issuperset(map(type, args)) and not kwargs:
+        return functools.partial(function, *args)
     if type(function) is functools.partial:
         return bind(function.func, *function.args, *args, **(function.keywords | kwargs))
     return functools.partial(operator.call, _resolve(function, args, kwargs), *args, **kwargs)

@@ -16,7 +16,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from tnp import _core, _purity
-from tnp._autograph import errors
+from tnp._autograph import errors, journal, tapes
 from tnp._autograph.state import Region, refuse, state
 from tnp._core import ndarray
 
@@ -52,6 +52,9 @@ def made(value: Any) -> Any:
             return _core.array(value)
     if state.regions:
         state.regions[-1].fresh[id(value)] = value
+    elif state.is_enabled:
+        # It needs no undoing, and nor does any later object that gets its id.
+        state.journal[id(value)] = None
     return value
 
 
@@ -78,6 +81,7 @@ def changed(value: _T) -> _T:
     if state.regions and not is_fresh(value):
         kind = "NumPy array" if isinstance(value, np.ndarray) else type(value).__name__
         refuse_effect(f"changes a {kind} from outside")
+    journal.note(value)
     return value
 
 
@@ -103,6 +107,7 @@ def _suppressing(manager: Any) -> Iterator[None]:
 
 def entered(manager: Any) -> Any:
     """`manager`, for a `with` statement."""
+    state.has_tape |= tapes.is_tape(manager)
     if type(manager) is contextlib.suppress:
         return _suppressing(manager)
     return changed(manager) if state.regions else manager
@@ -122,7 +127,11 @@ def _vet(frame: types.FrameType) -> None:
         return
     closure = tuple(types.CellType(variables.get(name)) for name in code.co_freevars)
     function = types.FunctionType(code, frame.f_globals, closure=closure)
-    if not _purity.is_pure(function, *variables.values(), updates=_updates_in_place(code)):
+    # `is_pure` trusts SciPy, whose functions may also draw or write to their arguments.
+    is_scipys = str(frame.f_globals.get("__name__")).startswith("scipy.")
+    if is_scipys or not _purity.is_pure(
+        function, *variables.values(), updates=_updates_in_place(code)
+    ):
         refuse(
             f"it runs {code.co_qualname}, which is not converted and may have side effects",
             "call that outside",

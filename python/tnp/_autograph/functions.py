@@ -3,6 +3,7 @@
 import functools
 import linecache
 import sys
+import traceback
 import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from tnp._autograph.syntax.expressions import GENERATED, RUNTIME
 runtime_cell = types.CellType()
 
 _COMPREHENSIONS = {"<dictcomp>", "<genexpr>", "<listcomp>", "<setcomp>"}
+# Beyond this part of the stack, a function that has called itself so often is not converted.
+_SHARE_OF_STACK, _MAX_RECURSION = 8, 8
 
 
 class _Conversion(NamedTuple):
@@ -84,13 +87,14 @@ def is_users(scope: dict[str, Any]) -> bool:
     )
 
 
-def _is_stack_deep() -> bool:
+def _is_deep_recursion(code: types.CodeType) -> bool:
     """Converted code takes several frames for each call, which a deep recursion cannot spare."""
     try:
-        sys._getframe(sys.getrecursionlimit() // 3)
+        sys._getframe(sys.getrecursionlimit() // _SHARE_OF_STACK)
     except ValueError:
         return False
-    return True
+    callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
+    return sum(caller.co_qualname == code.co_qualname for caller in callers) > _MAX_RECURSION
 
 
 def obstacle_in(frame: types.FrameType) -> str | None:
@@ -107,7 +111,7 @@ def obstacle_in(frame: types.FrameType) -> str | None:
 def convert(function: types.FunctionType) -> types.FunctionType:
     """The converted form of `function`, which is about to be called; or else itself."""
     code, scope = function.__code__, function.__globals__
-    if not state.is_enabled or not is_users(scope) or _is_stack_deep():
+    if not state.is_enabled or not is_users(scope) or _is_deep_recursion(code):
         return function
     linecache.lazycache(code.co_filename, scope)
     conversion = _convert(code, code.co_filename)

@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from tnp._autograph import effects
-from tnp._autograph.state import state
+from tnp._autograph import effects, journal, tapes
+from tnp._autograph.numbers import is_unknown
+from tnp._autograph.state import refuse, state
 from tnp._core import ndarray
 
-_PURE_PACKAGES = {"_operator", "builtins", "cmath", "itertools", "math", "numpy", "scipy", "tnp"}
+_PURE_PACKAGES = {"_operator", "builtins", "cmath", "itertools", "math", "numpy", "tnp"}
 _PURE = (
     collections.OrderedDict, collections.defaultdict, collections.deque, contextlib.suppress,
     copy.copy, dataclasses.replace, functools.partial, types.SimpleNamespace,
@@ -74,19 +75,35 @@ def _is_pure(function: Any, owner: Any, name: str) -> bool:
         return False
     if owner is None:
         is_value = isinstance(function, type) and issubclass(function, BaseException | tuple)
+        # What a cache calls is vetted when it runs.
+        is_value |= isinstance(function, np.ufunc) or hasattr(function, "cache_info")
         return is_value or _is_from_pure_package(function) or any(function is f for f in _PURE)
     if isinstance(owner, type | np.ufunc):
         return _is_from_pure_package(owner)
     if isinstance(owner, _CONTAINERS):
         return name in _GETTERS
-    # A tape's methods change the tape.
-    is_tnps = package_path(owner)[0] == "tnp" and not hasattr(owner, "watch")
+    is_tnps = package_path(owner)[0] == "tnp" and not tapes.is_tape(owner)
     return is_tnps or isinstance(owner, _VALUES)
+
+
+def _vet_callback(function: Any) -> None:
+    """It runs later, and must not hold the traced values of a loop that could be unrolled."""
+    held = [getattr(function, name, None) or () for name in ("__defaults__", "args")]
+    cells = [
+        cell for cell in getattr(function, "__closure__", None) or () if cell != types.CellType()
+    ]
+    keywords = getattr(function, "keywords", {}).values()
+    if is_unknown([held, [cell.cell_contents for cell in cells], [*keywords]]):
+        refuse("a callback holds a value that changes in it")
 
 
 def vet(function: Any, owner: Any, args: tuple[Any, ...]) -> None:
     """Refuses that call where it would be a side effect."""
     name = getattr(function, "__name__", "")
+    if tapes.is_tape(owner):
+        tapes.vet(name, args)
+    elif name in ("callback", "pure_callback") and args and state.can_unroll():
+        _vet_callback(args[0])
     if type(owner) is ndarray:
         state.array_uses += 1
     elif name in _SETTERS and args:
@@ -97,3 +114,5 @@ def vet(function: Any, owner: Any, args: tuple[Any, ...]) -> None:
         effects.changed(owner)
     elif state.regions and not (owner is not None and effects.is_fresh(owner)):
         effects.refuse_effect(f"calls {getattr(function, '__qualname__', name) or function}")
+    elif owner is not None:
+        journal.note(owner)

@@ -6,14 +6,23 @@ have their final types. So each failed attempt is followed by one iteration in P
 
 import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tnp import _core
 from tnp._autograph import effects, errors, iterables, numbers, rolling
 from tnp._autograph.branches import run_either
 from tnp._autograph.operators import binary
-from tnp._autograph.state import Dependence, Refusal, dependence, here, refuse, state, unavoidable
+from tnp._autograph.state import (
+    Dependence,
+    Mode,
+    Refusal,
+    dependence,
+    here,
+    refuse,
+    state,
+    unavoidable,
+)
 from tnp._autograph.variables import Variables
 
 _MAX_ATTEMPTS = 3
@@ -31,7 +40,7 @@ class _Loop:
     def __init__(self, site: tuple[Any, ...], body: Any, stops: bool) -> None:
         self.variables, self._stops = Variables(site, body), stops
         # The number of iterations that Python has run.
-        self.position = 0
+        self.position, self._has_insisted = 0, False
         self._attempts, self._uses, self._reason = 0, state.array_uses, ""
 
     def is_running(self) -> Any:
@@ -43,6 +52,8 @@ class _Loop:
     def wants_attempt(self, count: Any) -> bool:
         if self._attempts == 0 and errors.catches_run_time_errors():
             self.decline("a `try` around it catches what it may raise")
+        if Mode.UNROLLED in state.mode:
+            self.decline("a tape needs the values inside it")
         has_arrays = state.array_uses > self._uses
         return self._attempts < _MAX_ATTEMPTS and (
             self.position == 0 or has_arrays or not self._is_cheap(count)
@@ -80,11 +91,29 @@ class _Loop:
         state.array_uses = uses
         return False
 
-    def insist(self, run: Any, count: Any, test: Any, enters: Any) -> None:
-        """Runs the rest natively, since a traced value says how far."""
-        self._reason = ""
+    def insist(self, run: Any, count: Any, test: Any, enters: Any) -> bool:
+        """Runs the rest natively, since a traced value says how far. Or else it runs the first."""
+        self._reason, trips = "", self._trips(run, count, test, enters, False)
+        is_on_data = max(dependence(count), dependence(enters)) == Dependence.DATA
         with unavoidable("loop"):
-            rolling.trace(self.variables, self._trips(run, count, test, enters, False)).finish()
+            try:
+                native = rolling.trace(self.variables, trips)
+            except Refusal as refusal:
+                if (
+                    self._has_insisted
+                    or (state.can_unroll() and not is_on_data)
+                    or not refusal.is_mismatch
+                ):
+                    raise
+                # A total that starts as 0 and becomes a vector has one type only if the loop runs.
+                message = f"{state.name}: a loop has to run at least once, since {refusal.reason}"
+                errors.require(enters, TypeError(f"{message}; {refusal.remedy}"))
+            else:
+                native.finish()
+                return True
+        self._has_insisted = True
+        self.step(True, functools.partial(run, 0))
+        return False
 
     def step(self, is_running: Any, block: Callable[[], Any]) -> None:
         """Runs one iteration in Python, unless an earlier one has jumped."""
@@ -93,6 +122,17 @@ class _Loop:
         else:
             run_either(self.variables.in_loop(), is_running, block, lambda: None)
         self.position += 1
+
+    def run_in_python(self, items: Iterator[Any], body: Callable[[Any], None], count: Any) -> None:
+        """Runs iterations for as long as there is nothing to decide, which is the fast way."""
+        if self._stops or self.wants_attempt(count):
+            return
+        is_settled, uses = self._attempts == _MAX_ATTEMPTS, state.array_uses
+        for item in items:
+            body(item)
+            self.position += 1
+            if not is_settled and state.array_uses > uses:
+                break
 
     def note_unrolled(self) -> None:
         if self._reason and state.array_uses > self._uses and self.position > 1:
@@ -114,8 +154,7 @@ def _roll_rest(loop: _Loop, items: iterables.Indexed, body: Callable[[Any], None
 
     enters = is_left if is_running is True else is_running & is_left
     if dependence(count) > Dependence.OPEN_AXES or (count is None and is_running is not True):
-        loop.insist(run, count, None, enters)
-        return True
+        return loop.insist(run, count, None, enters) or _roll_rest(loop, items, body)
     return loop.wants_attempt(count) and loop.attempt(run, count, None, enters)
 
 
@@ -143,6 +182,8 @@ def _run_for(loop: _Loop, items: Any, indexed: Any, body: Callable[[Any], None])
         if item is _END:
             break
         loop.step(is_running, functools.partial(body, item))
+        if iterator and not dependence(indexed and indexed.length()):
+            loop.run_in_python(iterator, body, indexed and indexed.length())
     loop.note_unrolled()
 
 
@@ -171,11 +212,12 @@ def while_(site: tuple[Any, ...], stops: bool, test: Callable[[], Any], body: An
     def run(_: Any) -> None:
         body()
 
-    while (enters := rolling.test_unless_jumped(loop.variables, test)) is True:
-        if loop.wants_attempt(None) and loop.attempt(run, None, test, True):
+    while (enters := rolling.test_unless_jumped(loop.variables, test)) is not False:
+        if enters is not True:
+            if loop.insist(run, None, test, enters):
+                return
+        elif loop.wants_attempt(None) and loop.attempt(run, None, test, True):
             return
-        loop.step(True, body)
-    if enters is False:
-        loop.note_unrolled()
-    else:
-        loop.insist(run, None, test, enters)
+        else:
+            loop.step(True, body)
+    loop.note_unrolled()

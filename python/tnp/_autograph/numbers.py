@@ -35,6 +35,19 @@ def type_of(number: Any) -> type:
     return _TYPES.get(number.dtype.kind, float) if type(number) is ndarray else type(number)
 
 
+def is_unknown(value: Any) -> bool:
+    """Whether `value` holds a traced array that only tnp can take, or only with a guard."""
+    kind = type(value)
+    if kind in (list, tuple):
+        return any(map(is_unknown, value))
+    if kind is slice:
+        return is_unknown((value.start, value.stop, value.step))
+    if kind is not ndarray:
+        return False
+    level = dependence(value)
+    return level > Dependence.OPEN_AXES or (level == Dependence.OPEN_AXES and is_stand_in(value))
+
+
 def note_use(value: object) -> None:
     """A loop whose body has no such use needs no compiler."""
     if type(value) is ndarray and not (
@@ -111,15 +124,19 @@ def as_type(number: Any, kind: type) -> Any:
 def plain(value: Any) -> Any:
     """`value`, for what only Python's own numbers can do, such as to turn into text.
 
-    This reads an open extent, and unrolls a loop. Data stays as it is.
+    This reads an open extent, and unrolls a loop. Outside any region, data stays as it is.
     """
     if type(value) in (list, tuple):
         return type(value)(map(plain, value))
+    if isinstance(value, tuple) and state.regions:
+        plain(tuple(value))
     if type(value) is dict:
         return {key: plain(item) for key, item in value.items()}
     if dependence(value) > Dependence.OPEN_AXES:
-        if state.can_unroll():
-            refuse("it needs the value of a number that changes in it")
+        if state.regions:
+            refuse(
+                "it needs the value of a traced number, for a string or a key", "print it directly"
+            )
         return value
     return value.item() if is_stand_in(value) else value
 

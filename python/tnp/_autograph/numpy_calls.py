@@ -10,7 +10,8 @@ import numpy as np
 from tnp import _core, _overrides
 from tnp._autograph import effects
 from tnp._autograph.libraries import package_path
-from tnp._autograph.operators import is_table, is_unknown
+from tnp._autograph.numbers import is_unknown
+from tnp._autograph.operators import is_table
 from tnp._autograph.state import state
 
 _Args = tuple[Any, ...]
@@ -42,6 +43,10 @@ def _targets(function: Any, owner: Any, args: _Args, kwargs: _Keywords) -> list[
     elif owner is not None:
         name = function.__name__
         given = args[:1] if name == "at" else (owner,) if name in _WRITING_METHODS else ()
+        if isinstance(owner, np.ndarray) and isinstance(
+            twin := getattr(np, name, None), _FUNCTIONS
+        ):
+            given += (owner, *args)[_overrides.written_parameter(twin)[1] :][:1]
     elif function is np.nan_to_num:
         given = () if kwargs.get("copy", True) else args[:1]
     elif isinstance(function, _FUNCTIONS):

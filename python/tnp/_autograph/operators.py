@@ -1,5 +1,6 @@
 """Operators, subscripts and attributes, where Python's objects meet traced values."""
 
+import collections
 import functools
 import operator
 import sys
@@ -9,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from tnp import _core
-from tnp._autograph import effects, numbers
+from tnp._autograph import effects, journal, numbers, text
 from tnp._autograph.ranges import TracedRange
-from tnp._autograph.state import Dependence, dependence, state
+from tnp._autograph.state import Dependence, Mode, dependence, state
 from tnp._core import ndarray
 
 # Finishes an augmented assignment, given the name of its operator and its right side.
 _Update = Callable[[str, Any], None]
+_SCALARS = {float, int, np.float64, np.int64}
 
 
 def unary(name: str, x: Any) -> Any:
@@ -26,8 +28,10 @@ def unary(name: str, x: Any) -> Any:
 
 
 def binary(name: str, a: Any, b: Any) -> Any:
+    if type(a) in _SCALARS and type(b) in _SCALARS:
+        return getattr(operator, name)(a, b)
     if type(a) is str and name == "mod":
-        return a % numbers.plain(b)
+        return text.formatted(operator.mod, a, b)
     if type(a) is ndarray or type(b) is ndarray:
         numbers.note_use(a)
         numbers.note_use(b)
@@ -43,14 +47,32 @@ def update(old: Any, name: str, value: Any) -> Any:
         return binary(name, old, value)
     # A traced value would only rebind the name of NumPy's array, and its other holders miss that.
     is_shared = type(old) is np.ndarray and sys.getrefcount(old) > effects.SOLE + 1
-    if is_shared and is_unknown(value) and not (state.promotes or state.regions):
-        raise _core._Retrace
+    if (
+        is_shared
+        and numbers.is_unknown(value)
+        and state.is_enabled
+        and not (state.promotes or state.regions)
+    ):
+        journal.start_again(Mode.PROMOTED)
     return getattr(operator, in_place)(effects.changed(old), effects.consumed(value))
 
 
 def update_shared(variable: str, old: Any, name: str, value: Any) -> Any:
     new = update(old, name, value)
     return new if new is old else effects.shared(new, variable)
+
+
+def is_(a: Any, b: Any) -> Any:
+    """`a is b`. A traced bool stands for one of two objects."""
+    are_bools = all(numbers.is_number(x) and numbers.type_of(x) is bool for x in (a, b))
+    return numbers.condition(a == b) if are_bools else a is b
+
+
+def matched(subject: Any) -> Any:
+    """The subject of a `match`, whose `case True` goes by identity."""
+    if type(subject) is tuple:
+        return tuple(map(matched, subject))
+    return subject.item() if numbers.is_stand_in(subject) and subject.dtype == bool else subject
 
 
 def _update_part(whole: Any, old: Any, store: Callable[[Any], None], name: str, value: Any) -> None:
@@ -83,19 +105,9 @@ def is_table(items: Any) -> bool:
     return max(map(abs, items)) < numbers.LIMIT if int in kinds else kinds <= {bool, float, complex}
 
 
-def is_unknown(value: Any) -> bool:
-    """Whether `value` holds a traced array that only tnp can take, or only with a guard."""
-    kind = type(value)
-    if kind in (list, tuple):
-        return any(map(is_unknown, value))
-    if kind is slice:
-        return is_unknown((value.start, value.stop, value.step))
-    level = dependence(value)
-    return (
-        kind is TracedRange
-        or level > Dependence.OPEN_AXES
-        or (level == Dependence.OPEN_AXES and numbers.is_stand_in(value))
-    )
+def _is_traced_key(key: Any) -> bool:
+    parts = key if type(key) is tuple else (key,)
+    return TracedRange in map(type, parts) or numbers.is_unknown(parts)
 
 
 def _as_key(key: Any) -> Any:
@@ -109,8 +121,12 @@ def item(items: Any, key: Any) -> Any:
     if kind is ndarray:
         state.array_uses += 1
         return items[_as_key(key)]
-    if kind is np.ndarray and is_unknown(key) and is_table(items):
-        return _core.asarray(items)[_as_key(key)]
+    if kind is np.ndarray and _is_traced_key(key) and is_table(items):
+        table = _core.asarray(items)
+        state.tables.add(_core._storage_id(table))
+        return table[_as_key(key)]
+    if kind is collections.defaultdict and key not in items:
+        effects.changed(items)
     is_index = dependence(key) > Dependence.OPEN_AXES and not key.ndim and key.dtype.kind in "biu"
     if is_index and kind in (list, tuple) and is_table(items):
         found = _core._weak(_core.asarray(items, type(items[0]))[key.astype(int)])
@@ -130,6 +146,6 @@ def is_in(value: Any, items: Any) -> Any:
                 step > 0, (start <= value) & (value < stop), (stop < value) & (value <= start)
             )
             return numbers.condition(is_inside & ((value - start) % step == 0))
-    if type(items) is ndarray or (type(items) is np.ndarray and is_unknown(value)):
+    if type(items) is ndarray or (type(items) is np.ndarray and numbers.is_unknown(value)):
         return numbers.condition(_core.any(items == value))
     return value in effects.consumed(items)

@@ -13,16 +13,19 @@ import numpy as np
 
 import tnp
 from tnp import _core
-from tnp._autograph import effects, numbers, operators
+from tnp._autograph import effects, numbers, operators, text
 from tnp._autograph.errors import require
 from tnp._autograph.ranges import TracedRange, length_of
-from tnp._autograph.state import Region, refuse, unavoidable
+from tnp._autograph.state import Region, refuse, state, unavoidable
+from tnp._autograph.variables import is_array
 from tnp._core import ndarray
 from tnp.special import erf, erfc, gammaln
 
 _Function = Callable[..., Any]
 # More would take minutes to compile.
 _MAX_ITEMS = 100_000
+# Higher powers of ten are no exact floats.
+_MAX_DIGITS = 22
 
 
 def _scalar(x: Any, kind: type = float) -> Any:
@@ -47,11 +50,32 @@ def _integer(x: Any, rounded: _Function = _core.trunc) -> Any:
     return _core._weak(x.astype(int))
 
 
+def _halves(x: Any) -> tuple[Any, Any]:
+    """Dekker's split of a float into two, whose products with others are exact."""
+    spread = x * (2.0**27 + 1)
+    high = spread - (spread - x)
+    return high, x - high
+
+
 def _round(x: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return _integer(x, _core.rint)
-    # Python rounds its own floats by their decimal digits, and NumPy does not.
-    return round(x, ndigits) if numbers.is_number(x) else _core.round(x, ndigits)
+    if not numbers.is_number(x):
+        return _core.round(x, ndigits)
+    if (
+        type(ndigits) is not int
+        or not 0 <= ndigits <= _MAX_DIGITS
+        or numbers.type_of(x) is not float
+    ):
+        return round(x.item() if type(x) is ndarray else x, ndigits)
+    # Python rounds the exact product with that power of ten, where NumPy rounds a rounded one.
+    scale = 10.0**ndigits
+    scaled = x * scale
+    (a, b), (c, d) = _halves(x), _halves(scale)
+    error = (a * c - scaled + a * d + b * c) + b * d
+    is_false_tie = (abs(scaled - _core.rint(scaled)) == 0.5) & (error != 0)
+    nearest = _core.rint(_core.where(is_false_tie, scaled + _core.sign(error) / 2, scaled))
+    return _core._weak(_core.where(abs(scaled) < 2.0**52, _core.copysign(nearest / scale, x), x))
 
 
 def _complex(real: Any, imag: Any = None) -> Any:
@@ -74,10 +98,11 @@ def _extreme(function: _Function, *args: Any, **options: Any) -> Any:
     is_max = function is max
     if len(args) == 1 and type(args[0]) is ndarray and args[0].ndim == 1 and not options:
         x = args[0]
-        best = (_core.nanmax if is_max else _core.nanmin)(x)
-        return _core.where(x[0] != x[0], x[0], best)[()]
+        # A NaN never wins, and never loses the first place.
+        ranked = _core.where(x != x, x[:1], x)
+        return x[ranked.argmax() if is_max else ranked.argmin()]
     items = list(args[0] if len(args) == 1 else args)
-    if options.get("key") or not all(map(_is_scalar, items)) or not operators.is_unknown(items):
+    if options.get("key") or not all(map(_is_scalar, items)) or not numbers.is_unknown(items):
         return function(items, **options)
     best, *others = items
     for other in others:
@@ -198,52 +223,76 @@ _SCALAR: dict[Any, _Function] = {
 
 def _on_scalars(function: _Function, *args: Any, **kwargs: Any) -> Any:
     # A known value stays Python's, unless it is being differentiated.
-    if not operators.is_unknown(args):
+    if not numbers.is_unknown(args):
         with contextlib.suppress(_core.TracerError):
             return function(*args, **kwargs)
     return _SCALAR[function](*args, **kwargs)
 
 
 def _type(x: Any) -> type:
-    return (
-        numbers.type_of(x)
-        if numbers.is_stand_in(x)
-        else range
-        if type(x) is TracedRange
-        else type(x)
+    if numbers.is_stand_in(x):
+        return numbers.type_of(x)
+    return range if type(x) is TracedRange else type(x)
+
+
+def _isinstance(x: Any, kinds: Any) -> bool:
+    if numbers.is_stand_in(x) or type(x) is TracedRange:
+        return issubclass(_type(x), kinds)
+    return isinstance(x, kinds) or (
+        state.promotes and is_array(x) and issubclass(np.ndarray, kinds)
     )
 
 
-_UNARY: dict[Any, _Function] = {
-    abs: functools.partial(operators.unary, "abs"),
-    len: _len,
-    type: _type,
+def _hasattr(x: Any, name: str) -> bool:
+    return hasattr(numbers.type_of(x)() if numbers.is_stand_in(x) else x, name)
+
+
+def _getattr(x: Any, name: str, *default: Any) -> Any:
+    return default[0] if default and not _hasattr(x, name) else getattr(x, name)
+
+
+def _folded(name: str, neutral: int) -> _Function:
+    """`sum` or `math.prod`, which have to keep track of the size of traced integers."""
+    function = sum if name == "add" else math.prod
+
+    def fold(items: Any, /, start: Any = neutral) -> Any:
+        listed = list(items)
+        if not any(map(numbers.is_stand_in, [start, *listed])):
+            return function(listed, start=start)
+        return functools.reduce(functools.partial(operators.binary, name), listed, start)
+
+    return fold
+
+
+# These stand in for any arguments, and the next for an array or a traced range among them.
+_ALWAYS: dict[Any, _Function] = {
+    sum: _folded("add", 0),
+    math.prod: _folded("mul", 1),
+    **{function: functools.partial(_extreme, function) for function in (max, min)},
+    **{function: functools.partial(_reduced, function) for function in (all, any)},
+    **{f: functools.partial(text.formatted, f) for f in (ascii, format, repr, str)},
 }
-
-
-def _on_plain(function: _Function, *args: Any, **kwargs: Any) -> Any:
-    return function(*numbers.plain(args), **numbers.plain(kwargs))
+_IF_TRACED: dict[Any, _Function] = {
+    abs: functools.partial(operators.unary, "abs"),
+    divmod: lambda a, b: (operators.binary("floordiv", a, b), operators.binary("mod", a, b)),
+    getattr: _getattr,
+    hasattr: _hasattr,
+    isinstance: _isinstance,
+    len: _len,
+    pow: lambda a, b, *modulus: pow(a, b, *modulus) if modulus else operators.binary("pow", a, b),
+    type: _type,
+    **{function: functools.partial(_on_scalars, function) for function in _SCALAR},
+    **{
+        getattr(operator, name): functools.partial(operators.binary, name)
+        for name in ("add", "floordiv", "lshift", "mod", "mul", "pow", "sub", "truediv")
+    },
+}
 
 
 def overload_of(function: Any, args: tuple[Any, ...]) -> _Function | None:
     """What stands for the builtin `function` in a call with `args`, unless it does itself."""
-    if function is max or function is min:
-        return functools.partial(_extreme, function) if args else None
-    if (function is any or function is all) and len(args) == 1:
-        return functools.partial(_reduced, function)
-    if (
-        function in (ascii, format, hash, repr, str)
-        or type(getattr(function, "__self__", 0)) is str
-    ):
-        return functools.partial(_on_plain, function)
-    if not any(type(x) in (ndarray, TracedRange) for x in args):
-        return None
-    if function in _SCALAR:
-        return functools.partial(_on_scalars, function)
-    if len(args) == 1:
-        return _UNARY.get(function)
-    if function is pow and len(args) == 2:
-        return functools.partial(operators.binary, "pow")
-    if function is divmod:
-        return lambda a, b: (operators.binary("floordiv", a, b), operators.binary("mod", a, b))
-    return None
+    if type(getattr(function, "__self__", None)) is str and function.__name__ == "format":
+        return functools.partial(text.formatted, function)
+    if function in _IF_TRACED and any(type(x) in (ndarray, TracedRange) for x in args):
+        return _IF_TRACED[function]
+    return _ALWAYS.get(function) if args else None

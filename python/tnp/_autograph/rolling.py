@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tnp import _core
-from tnp._autograph import aliases, effects, numbers
+from tnp._autograph import aliases, effects, numbers, tapes
 from tnp._autograph.branches import run_either
 from tnp._autograph.counters import Counters
 from tnp._autograph.layouts import Again, Layout
@@ -112,7 +112,8 @@ class NativeLoop:
         inputs = layout.decode(arrays, layout.slots, layout.links)
         self._counters.assume(inputs)
         variables.restore(self._saved | {JUMP: RUNNING})
-        variables.write(self._values(inputs, variables.site.before))
+        given = self._values(inputs, variables.site.before)
+        variables.write(given)
         numbers.bounded(index, self._counters.trips if trips.count is not None else None)
         for phase in range(self._period):
             trips.run(
@@ -126,7 +127,8 @@ class NativeLoop:
         self._prefer_unrolling(end)
         self._fix_cycles(inputs, end)
         self._end, self._end_flags, self._inputs = end, aliases.after_body(end.numeric), inputs
-        self._unroll_last_views()
+        self._unchanged = {name for name in given if end.values.get(name) is given[name]}
+        self._keep_identities(goes_on)
         suffices = layout.admit(end, self._end_flags)
         if not (self._counters.settle(end.numeric) and suffices):
             raise Again
@@ -174,15 +176,29 @@ class NativeLoop:
             self._guess()
             raise Again
 
-    def _unroll_last_views(self) -> None:
-        """Only an unrolled iteration can leave a variable with a view that later code can write."""
-        live = self._variables.site.after
-        views = {
-            link.path for link in self._end_flags if not link.is_whole and link.path[0] in live
-        }
-        if self._is_static and len(views) > self._tail:
-            self._tail = len(views)
+    def _keep_identities(self, goes_on: list[ndarray]) -> None:
+        """Only an unrolled iteration can leave later code a view or a shared list to change."""
+        live = self._variables.site.after - self._unchanged
+        views = [
+            f for link, f in self._end_flags.items() if link.path[0] in live and not link.is_whole
+        ]
+        if self._is_static and not self._tail and any(flag is True for flag in views):
+            self._tail = 1
             raise Again
+        if (
+            not state.can_unroll()
+            or max(map(dependence, [self._trips.count, *goes_on])) == Dependence.DATA
+        ):
+            return
+        if any(
+            dependence(flag) < Dependence.DATA and not (flag is True and self._tail)
+            for flag in views
+        ):
+            refuse("later code uses a view that it has chosen")
+        if any(id(part) not in state.entangled for name in live for part in self._end.shared(name)):
+            refuse("later code uses a list or a dict that it has chosen")
+        if any(path[0] in live and type(x) is np.ndarray for path, x in self._end.numeric.items()):
+            refuse("later code uses a NumPy array that it has made")
 
     def _run_native(self) -> Sequence[ndarray]:
         trips = self._trips
@@ -242,10 +258,14 @@ class NativeLoop:
                 numbers.is_stand_in(leaf) or issubclass(type(like), np.generic)
             ):
                 leaves[path] = _known(leaf, like)
+        tapes.note_results(leaves.values())
         values = self._values(leaves | kept, live)
         for name, value in values.items():
-            for own in [end] if enters else [start, end]:
-                own.entangle(name, value)
+            if name in self._unchanged and name in start.values:
+                values[name] = start.values[name]
+            elif end.shared(name) or not enters:
+                start.entangle(name, value)
+                end.entangle(name, value)
         return values
 
 

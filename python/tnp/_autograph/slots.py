@@ -15,6 +15,8 @@ _LEVELS = {"b": 0, "i": 1, "u": 1, "f": 2, "V": 2, "c": 3}
 _WIDE = {np.dtype(kind) for kind in (bool, int, float, complex)}
 # Any dtype holds these exactly, and sums and products start from them.
 _NEUTRAL = 0, 1, -1, math.inf, -math.inf
+# A float holds the integers up to this.
+_MAX_EXACT = 2**53
 
 
 def _is_computed(extent: Any) -> bool:
@@ -78,6 +80,7 @@ class Slot(NamedTuple):
             refuse(
                 f"{label} is {self} in one case and {other} in the other",
                 "give it one dtype and one shape, as with astype or broadcast_to",
+                is_mismatch=True,
             )
         shape, has_grown = list(ours), False
         for axis in ragged:
@@ -97,11 +100,18 @@ class Slot(NamedTuple):
 
     def encode(self, leaf: Any, label: str) -> list[ndarray]:
         dtype = self.spec.dtype
+        if (
+            dtype.kind in "fc"
+            and numbers.is_number(leaf)
+            and state.is_avoidable()
+            and (numbers.magnitude(leaf) or 0) > _MAX_EXACT
+        ):
+            refuse(f"{label} is a large integer in one case and a float in the other")
         if self.is_weak:
             return [_core._operand(numbers.as_type(leaf, type(dtype.type().item())))]
         if numbers.is_number(leaf):
             is_exact = dtype in _WIDE or (type(leaf) is not ndarray and leaf in _NEUTRAL)
-            if not is_exact and state.can_unroll() and not state.regions[-1].is_on_data:
+            if not is_exact and state.is_avoidable():
                 refuse(f"{label} is a Python number in one case and {self} in the other")
             return [_core.asarray(leaf, dtype)]
         array = leaf if type(leaf) is ndarray else _core.array(leaf)

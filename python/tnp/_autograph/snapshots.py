@@ -65,7 +65,6 @@ class Snapshot:
         self.values = values
         self.structures: dict[str, _nodes.Node] = {}
         self.leaves: dict[Path, Any] = {}
-        # For each variable, the lists and dicts in it that something else may refer to.
         self._shared: dict[str, list[Any]] = {}
         owners: dict[int, str] = {}
         for name, value in values.items():
@@ -100,6 +99,7 @@ class Snapshot:
             f"{label} is {first} in one case and {'another' if first == second else second} in the "
             "other",
             "only arrays and numbers can differ, so start with one of those, such as -1 or nan",
+            is_mismatch=np.ndarray not in (type(a), type(b)),
         )
 
     def rebuilt(self, name: str, leaves: dict[Path, Any]) -> Any:
@@ -108,8 +108,12 @@ class Snapshot:
         paths = [(name, position) for position in range(structure.count_leaves())]
         return _nodes.unflatten(structure, [leaves.get(p, self.leaves[p]) for p in paths])
 
+    def shared(self, name: str) -> list[Any]:
+        """The lists and dicts in that variable that something else may refer to."""
+        return self._shared.get(name, [])
+
     def entangle(self, name: str, joined: Any) -> None:
         """Says that `joined` may be this variable. Its lists are copies, so none may change now."""
-        if name in self._shared:
-            parts = *self._shared[name], *_mutable_parts(joined, self.structures[name])
+        if self.shared(name):
+            parts = *self.shared(name), *_mutable_parts(joined, self.structures[name])
             state.entangled |= {id(part): part for part in parts}

@@ -26,6 +26,16 @@ def dependence(value: object) -> int:
     return _core._dependence(value) if type(value) is ndarray else Dependence.CONSTANTS
 
 
+class Mode(enum.Flag):
+    """What an earlier attempt at the same trace has shown to be needed."""
+
+    NONE = 0
+    # NumPy's new arrays become tnp's, so that they can take traced values.
+    PROMOTED = enum.auto()
+    # Loops are native only where they have to be.
+    UNROLLED = enum.auto()
+
+
 class Place(NamedTuple):
     file: str
     line: int
@@ -67,12 +77,22 @@ class _State(threading.local):
         self.handlers: list[Callable[[], Any]] = []
         # The exception of the latest `raise` statement.
         self.raised: BaseException | None = None
-        # Whether NumPy's new arrays become tnp's, and whether that might have saved this trace.
-        self.promotes = self.needs_promotion = False
+        self.mode = Mode.NONE
+        # Whether the trace has met a NumPy array where only one of tnp's will do.
+        self.needs_promotion = False
+        # For each object that it has changed, by its id: what undoes that.
+        self.journal: dict[int, Callable[[], object] | None] = {}
+        # Whether text may be formatted when the program runs.
+        self.formats_later = False
+        # Whether a tape has started, and what native regions have given since, by the ids.
+        self.has_tape = False
+        self.taped_results: dict[int, object] = {}
         # For a traced integer, by its id: itself, and what its magnitude never exceeds.
         self.magnitudes: dict[int, tuple[ndarray, int]] = {}
         # For the storage of an array that a condition chose: when it is which other array.
         self.links: dict[int, list[tuple[ndarray, ndarray, bool]]] = {}
+        # The storages that stand for NumPy's arrays, where those have a traced index.
+        self.tables: set[int] = set()
         # The lists and dicts that may be one object at run time, by their ids.
         self.entangled: dict[int, object] = {}
         # How often converted code has computed with arrays, and how often it has printed.
@@ -82,9 +102,17 @@ class _State(threading.local):
         # Why each loop was unrolled.
         self.unrolled: dict[Place, str] = {}
 
+    @property
+    def promotes(self) -> bool:
+        return Mode.PROMOTED in self.mode
+
     def can_unroll(self) -> bool:
         """Whether a loop around the running code would be unrolled if that failed."""
         return any(region.is_optional for region in self.regions)
+
+    def is_avoidable(self) -> bool:
+        """Whether unrolling would do away with the innermost region."""
+        return self.can_unroll() and not self.regions[-1].is_on_data
 
 
 state = _State()
@@ -93,14 +121,16 @@ state = _State()
 class Refusal(BaseException):
     """Gives up the innermost loop that can be unrolled. No handler of the user's catches it."""
 
-    def __init__(self, reason: str, remedy: str) -> None:
+    def __init__(self, reason: str, remedy: str, is_mismatch: bool) -> None:
+        """`is_mismatch` says that a variable has two types."""
         self.reason, self.remedy, self.place = reason, remedy, here()
+        self.is_mismatch = is_mismatch
 
 
-def refuse(reason: str, remedy: str = "") -> NoReturn:
+def refuse(reason: str, remedy: str = "", is_mismatch: bool = False) -> NoReturn:
     """Says that the running code cannot be native, since it does what `reason` says."""
     if state.regions:
-        raise Refusal(reason, remedy)
+        raise Refusal(reason, remedy, is_mismatch)
     raise _core.TracerError(f"{state.name}: cannot compile {here()}, since {reason}; {remedy}")
 
 

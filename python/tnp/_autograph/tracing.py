@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from tnp import _core
-from tnp._autograph import calls, effects, errors, functions, runtime
-from tnp._autograph.state import Place, state
+from tnp._autograph import calls, effects, errors, functions, journal, runtime
+from tnp._autograph.state import Mode, Place, state
 
 functions.runtime_cell.cell_contents = runtime
 
@@ -29,7 +29,7 @@ def trace(
     fn: Callable[..., Any],
     call: tuple[Any, Any],
     is_enabled: bool,
-    is_retrace: bool,
+    retrace: BaseException | None,
     unrolled: dict[Place, str],
 ) -> Any:
     """`fn(*args, **kwargs)`. The loops that it unrolls go into `unrolled`.
@@ -44,14 +44,16 @@ def trace(
         state.reset()
     scope = getattr(inspect.unwrap(fn), "__globals__", {})
     state.name, state.package, state.is_enabled = name, functions.package_of(scope), is_enabled
-    state.promotes, state.needs_promotion = is_enabled and (is_retrace or state.promotes), False
-    state.copies, state.unrolled = 1, unrolled
+    state.mode |= retrace.args[0] if retrace else Mode.NONE
+    state.needs_promotion, state.journal, state.copies, state.unrolled = False, {}, 1, unrolled
     effects.vet_calls()
     try:
         return calls.bind(fn, *call[0], **call[1])() if is_enabled else fn(*call[0], **call[1])
     except Exception as error:
-        if is_enabled and state.needs_promotion and not state.promotes:
-            raise _core._Retrace from None
+        # NumPy wraps the error of an element that it cannot take.
+        is_traced = _core.TracerError in map(type, (error, error.__cause__, error.__context__))
+        if is_enabled and is_traced and state.needs_promotion and not state.promotes:
+            journal.start_again(Mode.PROMOTED)
         if is_enabled and isinstance(error, _core.TracerError):
             _explain_unconverted(error)
         error.__traceback__ = errors.tidied(error.__traceback__)
@@ -59,4 +61,5 @@ def trace(
     finally:
         if outer["name"]:
             outer["unrolled"] |= unrolled
+            outer["journal"] = state.journal | outer["journal"]
         vars(state).update(outer)

@@ -65,7 +65,7 @@ class Expressions(ast.NodeTransformer):
     def __init__(self, maybe_unbound: Names, shared: Names, first_parameter: str | None) -> None:
         """`shared` has the names that are declared `global` or `nonlocal`."""
         self._maybe_unbound, self._shared, self._self = maybe_unbound, shared, first_parameter
-        self._is_in_raise = False
+        self._is_in_raise = self._is_in_print = False
 
     def test(self, node: ast.expr) -> ast.expr:
         """`node`, of which only the truth is needed."""
@@ -75,7 +75,7 @@ class Expressions(ast.NodeTransformer):
 
     def raised(self, node: ast.expr) -> ast.expr:
         self._is_in_raise = True
-        converted = call(node, "raised", self.visit(node))
+        converted = call(node, "raised", self._message(node))
         self._is_in_raise = False
         return converted
 
@@ -117,6 +117,11 @@ class Expressions(ast.NodeTransformer):
         if len(node.ops) == 1 and is_membership:
             found = call(node, "is_in", self.visit(node.left), self.visit(node.comparators[0]))
             return found if isinstance(node.ops[0], ast.In) else call(node, "not_", found)
+        right = node.comparators[0]
+        is_none = isinstance(right, ast.Constant) and right.value is None
+        if len(node.ops) == 1 and isinstance(node.ops[0], ast.Is | ast.IsNot) and not is_none:
+            same = call(node, "is_", self.visit(node.left), self.visit(right))
+            return same if isinstance(node.ops[0], ast.Is) else call(node, "not_", same)
         if len(node.ops) == 1 or not _can_be_deferred(*node.comparators):
             return self.generic_visit(node)
         links: list[ast.expr] = []
@@ -172,10 +177,21 @@ class Expressions(ast.NodeTransformer):
         passed.keywords = [self.visit(keyword) for keyword in node.keywords]
         return passed
 
-    def _printed(self, node: ast.expr) -> Any:
-        """An f-string is formatted only when it is printed, which may be at run time."""
-        if not isinstance(node, ast.JoinedStr):
+    def _message(self, node: ast.expr) -> Any:
+        if isinstance(node, ast.Starred) or not _can_be_deferred(node):
             return self.visit(node)
+        return call(node, "message", deferred(self.visit(node)), self._is_in_raise)
+
+    def _printed(self, node: ast.expr) -> Any:
+        outer, self._is_in_print = self._is_in_print, True
+        converted = self._message(node)
+        self._is_in_print = outer
+        return converted
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        """In a `print` it is formatted only when it is printed, which may be at run time."""
+        if not self._is_in_print:
+            return self.generic_visit(node)
         values: dict[str, ast.expr] = {}
         for field in _fields_of(node):
             values[name := f"<{len(values)}>"] = self.visit(field.value)

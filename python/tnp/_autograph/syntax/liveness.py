@@ -10,6 +10,12 @@ NONE: Names = frozenset()
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
 COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
+# These are done with a generator when they return.
+_CONSUMERS = {
+    "all", "any", "dict", "extend", "fromiter", "fsum", "join", "list", "max", "min", "next",
+    "prod", "set", "sorted", "sum", "tuple",
+}  # fmt: skip
+
 
 def in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """`nodes` and all below them, but for the insides of functions and classes."""
@@ -82,7 +88,13 @@ def read_by(node: ast.AST) -> Names:
 def closures_in(function: ast.AST) -> list[tuple[int, Names]]:
     """The line of each closure that may be called later, and what it reads."""
     nodes = list(in_scope(ast.iter_child_nodes(function)))
-    consumed = {id(a) for node in nodes if isinstance(node, ast.Call) for a in node.args}
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    consumed = {
+        id(argument)
+        for call in calls
+        if getattr(call.func, "id", getattr(call.func, "attr", None)) in _CONSUMERS
+        for argument in call.args
+    }
     return [
         (node.lineno, read_by(node))
         for node in nodes

@@ -80,7 +80,8 @@ class _Rewriter:
         self._maybe_unbound = (self._live.at_entry.difference(parameters) | deleted) & self._locals
         first = parameters[0] if parameters else None
         self._expressions = Expressions(self._maybe_unbound, self._shared, first)
-        self._depth = 0
+        # The number of loops around the present statement, and their last line.
+        self._depth = self._end_of_loops = 0
 
     def function_body(self, function: ast.FunctionDef) -> list[ast.stmt]:
         # An annotation makes a variable local, and leaves it unbound.
@@ -102,7 +103,11 @@ class _Rewriter:
         exits = self._live.exits[first]
         after |= exits.broken if ast.Break in jumps else NONE
         after |= exits.continued if ast.Continue in jumps else NONE
-        captured = NONE.union(*(names for line, names in self._closures if line < first.lineno))
+        # In a loop, a closure from further down may be there already.
+        later = range((statements[-1].end_lineno or 0) + 1, self._end_of_loops + 1)
+        captured = NONE.union(
+            *(n for line, n in self._closures if line < first.lineno or line in later)
+        )
         flags = {JUMP, RESULT} if ast.Return in jumps else {JUMP}
         own = bound_in(statements) - self._shared
         return Site(
@@ -229,6 +234,7 @@ class _Rewriter:
             before = (before - bound_in([node.target])) | liveness.read_by(node.target)
         site = self._site([alone], self._live.at_end[node] | self._live.after[node], before)
         self._depth += 1
+        self._end_of_loops = max(self._end_of_loops, node.end_lineno or 0)
         broken = 2 * self._depth
         body = self._block(node.body)
         self._depth -= 1
@@ -282,7 +288,7 @@ class _Rewriter:
         for block in blocks_of(node):
             block[:] = self._block(block) or [ast.Pass()]
         if isinstance(node, ast.Match):
-            node.subject = visit(node.subject)
+            node.subject = call(node.subject, "matched", visit(node.subject))
             for case in node.cases:
                 case.guard = case.guard and visit(case.guard)
         else:
