@@ -144,7 +144,7 @@ def test_captures_of_any_size_between_draws(tmp_path, options):
     np.testing.assert_array_equal(y, f(tnp.asarray(x)))
 
 
-# It passes 0, 1, 2 and so on with the extents in its arguments, and prints the status and the result.
+# It passes 0, 1, 2 and so on with the extents in its arguments, and prints the status and result.
 OPEN_DRIVER = """
 #include "f.h"
 #include <stdio.h>
