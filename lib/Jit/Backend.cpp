@@ -69,13 +69,15 @@ namespace {
 struct VectorizeElementLoops : llvm::PassInfoMixin<VectorizeElementLoops> {
   static llvm::PreservedAnalyses run(llvm::Function &function,
                                      llvm::FunctionAnalysisManager &analyses) {
-    bool hasAny = false;
+    // The register allocator takes quadratic time over the versions of many loops in one function.
+    constexpr int kMaxLoops = 16;
+    int marked = 0;
     for (llvm::Loop *loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder())
       if (loop->isInnermost() && llvm::hasMustProgress(loop))
-        hasAny = true;
+        ++marked;
       else
         llvm::addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
-    if (!hasAny)
+    if (marked == 0 || marked > kMaxLoops)
       return llvm::PreservedAnalyses::all();
     return llvm::LoopVectorizePass(llvm::LoopVectorizeOptions().setInterleaveOnlyWhenForced(true))
         .run(function, analyses);

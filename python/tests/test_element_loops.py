@@ -92,3 +92,13 @@ def test_an_index_that_has_been_checked_is_not_clamped():
 
     code = tnp.function(count).ir(tnp.zeros(500, int), tnp.zeros(77, int), stage="llvm")
     assert not re.search(r"@llvm\.[su]min.*76", code)
+
+
+def test_many_loops_in_one_function_stay_scalar():
+    def f(x, y):
+        for _ in "a" * 20:
+            tnp.fori_loop(0, 500, lambda i, _: y.__setitem__(i, y[i] * x[i]), None)
+
+    code = tnp.function(f, autograph=False).ir(tnp.ones(500), tnp.ones(500), stage="llvm")
+    assert code.count("fmul double") == 20
+    assert "x double>" not in code
