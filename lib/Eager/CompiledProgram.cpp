@@ -24,7 +24,6 @@ struct StaticCall {
     result = allocateArray(spec, device);
     return true;
   }
-  static void addComputed(Arrays &) {}
 
   Device device;
 };
@@ -49,7 +48,6 @@ public:
       result = allocateChecked(spec->evaluate(symbols));
     return spec.has_value();
   }
-  static void addComputed(Arrays &) {}
 
   Array allocateChecked(const Spec &spec) const {
     // An empty axis counts as 1, so that no stride overflows either.
@@ -195,7 +193,8 @@ Arrays CompiledProgram::run(Arrays &inputs, const core::Program *source, Call &c
   if (!outputs.empty())
     inputs.push_back(std::move(first));
   std::ranges::move(others, std::back_inserter(inputs));
-  call.addComputed(inputs);
+  if constexpr (std::same_as<Call, ComputingCall>)
+    call.addComputed(inputs);
   return std::move(inputs);
 }
 

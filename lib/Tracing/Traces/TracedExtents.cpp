@@ -206,8 +206,9 @@ std::optional<Extent> TracedExtents::fromList(const core::Instruction &step, int
   const auto *primitive = std::get_if<core::Primitive>(&step.operation);
   const auto *slice = std::get_if<core::StridedSlice>(primitive);
   const auto *reduce = std::get_if<core::Reduce>(primitive);
-  if (!(slice && slice->starts.is_static()) &&
-      !(reduce && reduce->combiner <= core::Combiner::Prod))
+  const bool picks = slice && slice->starts.is_static();
+  const bool combines = reduce && reduce->combiner <= core::Combiner::Prod;
+  if (!picks && !combines)
     return std::nullopt;
   const std::optional<Shape> elements = elementsOf(step.operands[0], depth);
   if (!elements || elements->is_static())
