@@ -1,7 +1,10 @@
 // Tests that the regions for Python's `if`, `for` and `while` draw as the plain statements do.
 #include "TestUtil.h"
 
+#include <fstream>
+#include <sstream>
 #include <tnp/detail/converted.h>
+#include <unistd.h>
 
 namespace tnp::test {
 namespace {
@@ -22,8 +25,8 @@ struct Statements {
 
   void repeat(const Array &count, const std::function<void(const Array &)> &body) const {
     if (areConverted)
-      detail::converted_for(0, count, [&](const Array &i, Arrays none) { return body(i), none; },
-                            {});
+      detail::converted_for(0, count,
+                            [&](const Array &i, const Arrays &none) { return body(i), none; }, {});
     else
       for (std::int64_t i = 0; i < count.item<std::int64_t>(); ++i)
         body(i);
@@ -32,7 +35,7 @@ struct Statements {
   void repeatWhile(const std::function<Array()> &holds, const Block &body) const {
     if (areConverted)
       detail::converted_while([&](const Arrays &) { return holds(); },
-                              [&](Arrays none) { return body(), none; }, {});
+                              [&](const Arrays &none) { return body(), none; }, {});
     else
       while (holds().item<bool>())
         body();
@@ -239,6 +242,20 @@ TEST_P(Converted, DrawsInACompiledRun) {
     return asarray(result);
   };
   expectTheSameDraws(run, called(kPlain));
+}
+
+TEST_P(Converted, AnExportHasNoOutputForTheCount) {
+  const std::string stem = testing::TempDir() + "tnp-converted-" + std::to_string(getpid());
+  const Call inner = called(kConverted);
+  function([&](const Array &x, const Array &n) {
+    return inner(x, n);
+  }).export_like(stem, {}, Spec{{}, float64}, Spec{{}, int64});
+  std::ostringstream header;
+  header << std::ifstream(stem + ".h").rdbuf();
+  EXPECT_THAT(header.str(), testing::HasSubstr("out[0]: float64 ()"));
+  EXPECT_THAT(header.str(), testing::Not(testing::HasSubstr("out[1]:")));
+  std::filesystem::remove(stem + ".h");
+  std::filesystem::remove(stem + ".o");
 }
 
 } // namespace

@@ -172,7 +172,7 @@ std::optional<UpdateNest> UpdateNest::of(Operation *op, const ValueSet &linear) 
   // A `while` of static shapes has checkpoints, and keeps those shapes. And the log takes further
   // runs of the loop, which no other process would take part in.
   if (nest.states.empty() ||
-      !(holds<WithExtentsOp>(op) || (!holds<WhileOp>(op) && readsFarMoreThanItWrites(nest))) ||
+      (!holds<WithExtentsOp>(op) && (holds<WhileOp>(op) || !readsFarMoreThanItWrites(nest))) ||
       hasRepeatedEffect(op))
     return std::nullopt;
   return nest;

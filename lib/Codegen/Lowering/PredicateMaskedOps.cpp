@@ -229,8 +229,8 @@ private:
     // A complex 1 is no identity, since its zero part meets infinities.
     auto reduce = cast<ReduceOp>(op);
     return surelyEqual(countOf(reduce), 1) &&
-           !(core::isComplex(specOf(reduce).dtype) &&
-             reduce.getCombiner() != core::Combiner::Sum) &&
+           (!core::isComplex(specOf(reduce).dtype) ||
+            reduce.getCombiner() == core::Combiner::Sum) &&
            canSpread(reduce.getInput());
   }
 
