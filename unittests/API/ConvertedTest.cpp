@@ -253,7 +253,8 @@ TEST_P(Converted, AnExportHasNoOutputForTheCount) {
   std::ostringstream header;
   header << std::ifstream(stem + ".h").rdbuf();
   EXPECT_THAT(header.str(), testing::HasSubstr("out[0]: float64 ()"));
-  EXPECT_THAT(header.str(), testing::Not(testing::HasSubstr("out[1]:")));
+  EXPECT_THAT(header.str(), testing::HasSubstr("out[1]: the random state"));
+  EXPECT_THAT(header.str(), testing::Not(testing::HasSubstr("out[2]:")));
   std::filesystem::remove(stem + ".h");
   std::filesystem::remove(stem + ".o");
 }
