@@ -372,3 +372,33 @@ def chain(depth):
 def test_nested_branches_make_a_program_of_linear_size(transform):
     few, many = (tnp.function(transform(chain(n))).ir(tnp.ones(())).count("\n") for n in (5, 50))
     assert many <= 11 * few
+
+
+def gauss_seidel(a):
+    for i in range(1, len(a)):
+        for j in range(1, len(a)):
+            a[i, j] = tnp.sin(a[i - 1, j]) * a[i, j - 1] + a[i, j]
+    return a.sum()
+
+
+def factorization(a):
+    for i in range(len(a)):
+        for j in range(i):
+            a[i, j] = (a[i, j] - a[i, :j] @ a[:j, j]) / a[j, j]
+    return a.sum()
+
+
+def clipping(a):
+    for i in range(1, len(a)):
+        for j in range(len(a)):
+            if a[i, j] > a[i - 1, j]:
+                a[i, j] = tnp.sqrt(a[i, j] * a[i - 1, j])
+    return a.sum()
+
+
+@pytest.mark.parametrize("f", [gauss_seidel, factorization, clipping])
+def test_the_gradient_of_pythons_loop_keeps_only_the_overwritten_elements(f):
+    a = sample(200, 200)
+    assert largest(tnp.grad(f), a) <= 2 * a.size
+    small = tnp.array(sample(12, 12) / 9 + 4 * np.eye(12))
+    np.testing.assert_allclose(tnp.function(tnp.grad(f))(small), tnp.grad(f)(small), rtol=1e-9)

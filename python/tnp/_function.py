@@ -173,7 +173,7 @@ class Function(_core._Compiled, Generic[_P, _R]):
         `locations` shows which file and line each operation comes from. A `Spec` can stand for an
         array.
         """
-        call = stage, bool(locations), *_with_examples(args, kwargs)
+        call: Any = stage, bool(locations), *_with_examples(args, kwargs)
         try:
             return self._ir(*call)
         except RuntimeError:
@@ -181,7 +181,9 @@ class Function(_core._Compiled, Generic[_P, _R]):
                 raise
             # StableHLO has no extents that change with a loop's index, but unrolling fixes those.
             with contextlib.suppress(RuntimeError):
-                return Function(*self._settings()[:-1], autograph=False)._ir(*call)
+                return Function(self._fn, self._static, self._input_signature, autograph=False)._ir(
+                    *call
+                )
             raise
 
     def explain(self, *args: Any, **kwargs: Any) -> str:

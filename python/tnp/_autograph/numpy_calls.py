@@ -78,6 +78,6 @@ def resolve(function: Any, owner: Any, args: _Args, kwargs: _Keywords) -> Any:
         return functools.partial(_created, own, function) if is_promoted else function
     if isinstance(function, type) and issubclass(function, np.number | np.bool_):
         return lambda x: _core.array(x, function)[()]
-    if owner is not None and is_table(owner) and getattr(function, "__self__", None) is owner:
-        return getattr(_core.asarray(owner), function.__name__, function)
+    if is_table(table := getattr(function, "__self__", 0)):
+        return getattr(_core.asarray(table), function.__name__, function)
     return own or function
