@@ -178,7 +178,14 @@ def builtins(x):
     for value in x:
         total += min(value, 1) + max(abs(value), 2.5, float(round(value))) + int(value) % 3
         total += divmod(int(value), 4)[1] + pow(float(value), 2) + bool(value > 0)
-    return total, max(x), min(x), any(x > 8), all(v > 0 for v in x[:2])
+    return (
+        total,
+        min(range(5), key=lambda k: x[k]),
+        max(x),
+        min(x),
+        any(x > 8),
+        all(v > 0 for v in x[:2]),
+    )
 
 
 def cleanup(x):
@@ -460,6 +467,10 @@ def writes_through_libraries(x):
     return x + table.sum()
 
 
+def sum_of_one_array_that_changes(x):
+    return sum(x.__iadd__(1) for _ in range(3))
+
+
 def total_becomes_a_vector(x):
     total = 0
     while abs(x).max() > 1:
@@ -473,7 +484,7 @@ def total_becomes_a_vector(x):
     [
         *(view_after_a_while, view_of_numpys_array, dict_that_the_index_chooses, lazy_generator),
         *(closure_from_further_down, asks_what_it_has, large_integers, writes_through_libraries),
-        total_becomes_a_vector,
+        *(sum_of_one_array_that_changes, total_becomes_a_vector),
     ],
 )
 def test_corners_of_python(f):

@@ -170,8 +170,13 @@ def test_a_generator_says_that_it_is_not_converted():
             if value > 0:
                 yield value
 
-    with pytest.raises(tnp.TracerError, match=r"positives \(.*:\d+\) is not converted.*generator"):
+    with pytest.raises(tnp.TracerError, match=r":\d+, in positives, is not converted.*generator"):
         tnp.function(lambda x: sum(positives(x)))(X)
+
+
+def test_a_condition_in_a_builtin_has_the_line_of_its_call():
+    with pytest.raises(tnp.TracerError, match=r"tnp\.where.*errors.py:\d+, in <lambda>, is not"):
+        tnp.function(lambda x: sorted(x))(X)
 
 
 SOURCE = """

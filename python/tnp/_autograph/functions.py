@@ -98,10 +98,12 @@ def _is_deep_recursion(code: types.CodeType) -> bool:
 
 
 def obstacle_in(frame: types.FrameType) -> str | None:
-    """Why the function of `frame` was not converted, if that is what has happened."""
+    """Why a condition in `frame` was not converted, if that is the user's."""
     code = frame.f_code
-    if RUNTIME in code.co_freevars or not is_users(frame.f_globals):
+    if not is_users(frame.f_globals):
         return None
+    if RUNTIME in code.co_freevars:
+        return "conversion leaves out `match`, `:=` in a condition, and what a library asks"
     found = _convert(code, code.co_filename)
     if isinstance(found, str):
         return found

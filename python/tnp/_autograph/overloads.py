@@ -4,13 +4,14 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from tnp import _core
+from tnp import _autograph, _core
 from tnp._autograph import effects, numbers, operators, scalar_functions, text
+from tnp._autograph.branches import choose
 from tnp._autograph.ranges import TracedRange, length_of
 from tnp._autograph.state import Region, refuse, state, unavoidable
 from tnp._autograph.variables import is_array
@@ -36,7 +37,13 @@ def _extreme(function: _Function, *args: Any, **options: Any) -> Any:
         ranked = _core.where(x != x, x[:1], x)
         return x[ranked.argmax() if is_max else ranked.argmin()]
     items = list(args[0] if len(args) == 1 else args)
-    if options.get("key") or not all(map(_is_scalar, items)) or not numbers.is_unknown(items):
+    if items and (key := options.get("key")):
+        best, *others = ((_autograph.call(key, item), item) for item in items)
+        for other in others:
+            wins = numbers.condition(other[0] > best[0] if is_max else other[0] < best[0])
+            best = choose(wins, functools.partial(tuple, other), functools.partial(tuple, best))
+        return best[1]
+    if not all(map(_is_scalar, items)) or not numbers.is_unknown(items):
         return function(items, **options)
     best, *others = items
     for other in others:
@@ -102,10 +109,18 @@ def _folded(name: str, neutral: int) -> _Function:
     function = sum if name == "add" else math.prod
 
     def fold(items: Any, /, start: Any = neutral) -> Any:
-        listed = list(items)
-        if not any(map(numbers.is_stand_in, [start, *listed])):
-            return function(listed, start=start)
-        return functools.reduce(functools.partial(operators.binary, name), listed, start)
+        remaining, first_traced = iter(items), []
+
+        def plain_ones() -> Iterator[Any]:
+            for item in remaining:
+                if numbers.is_stand_in(item):
+                    first_traced.append(item)
+                    return
+                yield item
+
+        total = function(plain_ones(), start=start)
+        rest = itertools.chain(first_traced, remaining)
+        return functools.reduce(functools.partial(operators.binary, name), rest, total)
 
     return fold
 

@@ -8,6 +8,7 @@ from typing import Any
 from tnp import _core
 from tnp._autograph import calls, effects, errors, functions, journal, runtime
 from tnp._autograph.state import Mode, Place, state
+from tnp._autograph.syntax.expressions import RUNTIME
 
 functions.runtime_cell.cell_contents = runtime
 
@@ -16,12 +17,13 @@ def _explain_unconverted(error: Exception) -> None:
     """Adds to a TracerError why conversion has not removed it."""
     text, steps = str(error), traceback.walk_tb(error.__traceback__)
     own = [step for step in steps if not _core._is_library(step[0].f_globals)]
-    needs_conversion = "as a condition" in text or "or a count" in text
+    is_converted = bool(own) and RUNTIME in own[-1][0].f_code.co_freevars
+    needs_conversion = "as a condition" in text or ("or a count" in text and not is_converted)
     if own and needs_conversion and "is not converted" not in text:
         frame, line = own[-1]
         if obstacle := functions.obstacle_in(frame):
             name, place = frame.f_code.co_name, Place(frame.f_code.co_filename, line)
-            error.args = (f"{text}; {name} ({place}) is not converted, since {obstacle}",)
+            error.args = (f"{text}; {place}, in {name}, is not converted, since {obstacle}",)
 
 
 def trace(
