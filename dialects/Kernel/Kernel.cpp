@@ -7,6 +7,7 @@
 #include "mlir/IR/Builders.h"
 
 // The generated parsers and printers call these.
+// NOLINTNEXTLINE(misc-unused-using-decls): it does not see the uses in included files
 using tnp::nd::parseExtent, tnp::nd::parseExtents, tnp::nd::printExtent, tnp::nd::printExtents;
 
 #include "Kernel/Dialect.cpp.inc"

@@ -165,7 +165,12 @@ bool isAlwaysRowMajor(const Layout &view) {
   return true;
 }
 
-const Layout &baseOf(const Layout &view) { return view.step ? baseOf(view.step->parent) : view; }
+const Layout &baseOf(const Layout &view) {
+  const Layout *base = &view;
+  while (base->step)
+    base = &base->step->parent;
+  return *base;
+}
 
 Layout replayed(const Layout &view, const Layout &base, const ExtentMap &map) {
   if (!view.step)
@@ -175,7 +180,7 @@ Layout replayed(const Layout &view, const Layout &base, const ExtentMap &map) {
     forEachList(primitive, [&](Dims &list) { list = mapped(list, map); });
   std::optional<Layout> next = replayed(view.step->parent, base, map).after(primitive);
   TNP_ASSERT(next, "what is a view for all extents is one for these");
-  return std::move(*next);
+  return std::move(*next); // NOLINT(bugprone-unchecked-optional-access): asserted
 }
 
 Shape mapped(Shape shape, const ExtentMap &map) {

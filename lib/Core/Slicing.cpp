@@ -80,7 +80,7 @@ public:
 
   /// `step` with the operands and the results that `kept` has. It keeps their ids.
   Instruction sliceControl(const Instruction &step, const Needs &kept) const {
-    const Control &whole = std::get<Control>(step.operation);
+    const auto &whole = std::get<Control>(step.operation);
     Control control{whole.kind, whole.number};
     Instruction sliced{{}, {}, {}, step.weak, step.location};
     Slicer inner = *this;

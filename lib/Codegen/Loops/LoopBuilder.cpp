@@ -22,7 +22,7 @@ int64_t widthOf(Value value) {
   return vector ? vector.getNumElements() : 1;
 }
 
-Values LoopBuilder::fold(Segment segment, const Values &initial,
+Values LoopBuilder::fold(const Segment &segment, const Values &initial,
                          function_ref<Values(Int, const Values &)> body, int64_t unrolled) {
   TNP_ASSERT(segment.width > 0, "a loop advances");
   const auto [begin, end] = segment.range;
@@ -59,7 +59,7 @@ Values LoopBuilder::foldWhile(const Values &initial, function_ref<Value(const Va
   return loop.getResults();
 }
 
-void LoopBuilder::forEach(Segment segment, function_ref<void(Int)> body) {
+void LoopBuilder::forEach(const Segment &segment, function_ref<void(Int)> body) {
   if (segment.overlaps) {
     // A first vector, the aligned ones and a last one share their code.
     const auto [begin, end] = segment.range;

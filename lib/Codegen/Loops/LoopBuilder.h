@@ -35,12 +35,12 @@ public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
   /// A loop that carries `initial` through `body`. Up to `unrolled` known iterations need no loop.
-  Values fold(Segment segment, const Values &initial,
+  Values fold(const Segment &segment, const Values &initial,
               llvm::function_ref<Values(Int, const Values &)> body, int64_t unrolled = 1);
   /// A loop that carries `initial` through `body` for as long as `holds`.
   Values foldWhile(const Values &initial, llvm::function_ref<mlir::Value(const Values &)> holds,
                    llvm::function_ref<Values(const Values &)> body);
-  void forEach(Segment segment, llvm::function_ref<void(Int)> body);
+  void forEach(const Segment &segment, llvm::function_ref<void(Int)> body);
   void forEach(Int count, llvm::function_ref<void(Int)> body) { forEach({{0, count}}, body); }
   /// Runs `body` for each index below `count`, in parallel.
   void forEachTask(Int count, llvm::function_ref<void(Int)> body);

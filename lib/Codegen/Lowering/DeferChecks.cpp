@@ -70,11 +70,12 @@ static void defer(nd::CheckOp check) {
   const nd::Tensor mayFail = furthest.apply(core::Compare{core::Comparison::Ge}, limit);
 
   Block *home = check->getBlock();
-  nd::createControl(b, core::Control::Kind::Cond, 0, {mayFail}, [&](unsigned region, nd::Tensors) {
-    if (region == 0)
-      repeatProducers(cast<nd::CheckOp>(b.clone(*check)), home);
-    return nd::Tensors();
-  });
+  nd::createControl(b, core::Control::Kind::Cond, 0, {mayFail},
+                    [&](unsigned region, const nd::Tensors &) {
+                      if (region == 0)
+                        repeatProducers(cast<nd::CheckOp>(b.clone(*check)), home);
+                      return nd::Tensors();
+                    });
   check.erase();
 }
 
