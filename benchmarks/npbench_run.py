@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from npbench_gradients import Problem
@@ -37,7 +38,9 @@ def run_kernel(kernel: Kernel, library: str, inputs: list[Any]) -> Outcome:
     if library != "tnp":
         return measure(source, lambda: converted(inputs, convert))[0]
     tnp = importlib.import_module("tnp")
-    outcome, found = measure(tnp.function(source), lambda: converted(inputs, tnp.array))
+    # NumPy would compute a kernel that takes no array while tracing, and leave nothing to time.
+    with mock.patch.dict(source.__globals__, np=tnp):
+        outcome, found = measure(tnp.function(source), lambda: converted(inputs, tnp.array))
     args = converted(inputs, np.array)
     pairs = zip((*as_tuple(source(*args)), *args), found, strict=True)
     return outcome | {"is_right": all(kernel.is_close(*pair) for pair in pairs)}

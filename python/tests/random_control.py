@@ -94,6 +94,7 @@ class Program:
             lambda: f"{x}[{self.position()}] {self.pick('=', '-=')} {self.real()} % 9",
             f"{x}[1:] = ({y}[:-1] + 1) % 9", f"{x} += 1", f"{x} = ({y} + {z}) % 9",
             self.pick(f"{x} = {y}", f"{x}, {y} = {y}, {x}", f"{x} = {y}.copy()"),
+            self.pick(f"{x}, {y} = {y}, {x}", f"{x}, {y}, {z} = {y}, {z}, {x}"),
         )  # fmt: skip
 
     def rarity(self, in_loop):

@@ -350,6 +350,23 @@ def test_swapped_arrays_keep_their_identities(steps):
     agree(converging, (X, X), (Y, Y), (2 * X, 2 * X), loops=1)
 
 
+def test_a_loop_that_swaps_until_it_is_done_writes_only_its_elements():
+    def f(old, u, new):
+        for _ in range(1000):
+            for i in range(1, len(u) - 1):
+                new[i] = (u[i - 1] + u[i + 1] + old[i]) / 4
+            if new[5] < 0.1:
+                break
+            old, u, new = u, new, old
+        u[0] = 7
+        return new[1]
+
+    agree(f, *[(k * X, X + 1, X + 2) for k in (1, 2, 3, 5, 8)])
+    text = tnp.function(f).ir(X, X + 1, X + 2)
+    inside = [line for line in text.splitlines() if line.startswith(" " * 8)]
+    assert not any("ndarray.select" in line and "20xf64" in line for line in inside)
+
+
 def test_aliases_are_those_of_the_plain_call():
     def stepping(u):
         for _ in range(20):

@@ -191,3 +191,15 @@ def test_three_dtypes_promote_as_in_numpy():
     ]
     for three in itertools.product(names, repeat=3):
         assert tnp.result_type(*three) == np.result_type(*three), three
+
+
+def test_prefer_float32_leaves_the_floats_of_pythons_loops_alone():
+    def f(x):
+        t = 0.1
+        for i in range(20):
+            x[i] += t * i
+            t += 0.1
+        return x * t
+
+    tnp.experimental_enable_numpy_behavior(prefer_float32=True)
+    assert tnp.function(f)(tnp.ones(20, "float32")).tolist() == f(tnp.ones(20, "float32")).tolist()

@@ -5,12 +5,13 @@ values, so each possible alias becomes a flag that is passed on too, and then a 
 """
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tnp import _core
-from tnp._autograph import effects
+from tnp._autograph import effects, numbers
 from tnp._autograph.snapshots import Path
 from tnp._autograph.state import state
 from tnp._autograph.variables import is_array
@@ -94,6 +95,31 @@ def after_body(leaves: dict[Path, Any]) -> Flags:
                     _add(flags, Link(path, other, is_same), _both(flag, when))
             users[origin].append((path, is_whole, flag))
     return flags
+
+
+def note_choice(results: dict[Path, ndarray], sides: list[dict[Path, Any]]) -> None:
+    arrays = {path: x for path, x in results.items() if is_array(x)}
+    options = [{id(x): side.get(path) for path, x in arrays.items()} for side in sides]
+    state.choices |= {id(x): (x, options) for x in arrays.values()}
+
+
+def ways(arrays: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """What `arrays` are on each path through the branches that have given them."""
+    chosen = next((state.choices[id(x)] for x in arrays.values() if id(x) in state.choices), None)
+    if chosen is None:
+        yield arrays
+        return
+    for option in chosen[1]:
+        yield from ways({name: option.get(id(x), x) for name, x in arrays.items()})
+
+
+def position_of(x: Any, outer: list[ndarray]) -> Any:
+    """Which of the `outer` arrays `x` is, which may be traced."""
+    origins, found = _origins(x, {}) if is_array(x) else {}, 0
+    for position, array in enumerate(outer):
+        if (flag := origins.get((Outer(id(array)), True))) is not None:
+            found = position if flag is True else numbers.selected(flag, position, found)
+    return found
 
 
 def connect(link: Link, flag: ndarray, leaves: dict[Path, Any], is_whole: bool) -> None:

@@ -17,13 +17,15 @@ from tnp._core import ndarray
 Block = Callable[[], Any]
 # Runs one side from the start, and gives the values that it ends with.
 _Side = Callable[[], Values]
+# The variable that has the outcome of the test of a `while`.
+_GOES_ON = "<goes on>"
 
 
 class _Raised(BaseException):
     """Ends the trace of a `cond`, one of whose sides only leads to an error."""
 
-    def __init__(self, side: int, error: Exception, has_printed: bool) -> None:
-        self.side, self.error, self.has_printed = side, error, has_printed
+    def __init__(self, side: int, error: Exception, has_actions: bool) -> None:
+        self.side, self.error, self.has_actions = side, error, has_actions
 
 
 class _Cond:
@@ -37,12 +39,12 @@ class _Cond:
         self._layout.links += aliases.before_body(self._before.numeric)
 
     def _trace(self, side: int) -> list[ndarray]:
-        state.regions[-1].fresh, prints = {}, state.prints
+        state.regions[-1].fresh, actions = {}, state.actions
         try:
             values = self._sides[side]()
         except Exception as error:
             if errors.can_defer(error):
-                raise _Raised(side, error, state.prints > prints) from None
+                raise _Raised(side, error, state.actions > actions) from None
             raise
         end = self._ends[side] = Snapshot(values, self._fixed)
         if side:
@@ -51,7 +53,7 @@ class _Cond:
         flags = self._flags[side] = aliases.after_body(end.numeric)
         if not self._layout.admit(end, flags) and side:
             raise Again
-        return self._layout.encode(end, flags)
+        return self._layout.encode(end, flags, self._before.leaves)
 
     def _rule_out_none(self) -> None:
         """A search that returns nothing where it finds nothing compiles, but fails in that case."""
@@ -63,7 +65,7 @@ class _Cond:
                     f"{state.name}: a function gives None in this case and a value in others, "
                     "which compiled code cannot; return a value such as -1 or nan"
                 )
-                raise _Raised(side, TypeError(message), has_printed=False)
+                raise _Raised(side, TypeError(message), has_actions=False)
 
     def run(self, test: ndarray) -> list[ndarray]:
         while True:
@@ -81,6 +83,7 @@ class _Cond:
         possible = self._flags[0].keys() | self._flags[1].keys()
         leaves = self._layout.decode(results, self._layout.slots.keys() - kept.keys(), possible)
         tapes.note_results(leaves.values())
+        aliases.note_choice(leaves, [end.numeric for end in ends])
         for path in leaves:
             bounds = [numbers.magnitude(end.numeric[path]) for end in ends if path in end.numeric]
             numbers.bounded(leaves[path], numbers.largest(*bounds))
@@ -102,7 +105,9 @@ class _Cond:
         return joined
 
 
-def _print_only(test: ndarray, side: _Side) -> None:
+def _record_actions(test: ndarray, side: _Side) -> None:
+    """Keeps the prints and the checks that come before the error."""
+
     def until_raised() -> list[ndarray]:
         with contextlib.suppress(Exception):
             side()
@@ -122,8 +127,8 @@ def _branch(
             results = cond.run(test)
         except _Raised as raised:
             is_avoided = test if raised.side else ~test
-            if raised.has_printed:
-                _print_only(~is_avoided, sides[raised.side])
+            if raised.has_actions:
+                _record_actions(~is_avoided, sides[raised.side])
             errors.require(is_avoided, raised.error)
             return sides[1 - raised.side]
         return cond.join(results)
@@ -158,6 +163,17 @@ def if_(site: tuple[Any, ...], test: bool | ndarray, on_true: Block, on_false: B
 def unless_jumped(site: tuple[Any, ...], block: Block) -> None:
     variables = Variables(site, block)
     run_either(variables, numbers.condition(variables.is_running()), block, lambda: None)
+
+
+def test_unless_jumped(variables: Variables, test: Callable[[], Any]) -> bool | ndarray:
+    """Whether a `while` goes on."""
+    is_running = numbers.condition(variables.is_running())
+    if type(is_running) is bool:
+        return is_running and test()
+    # The test may bind variables, so it is a block, with one more for its result.
+    outcome = variables.in_loop(**{_GOES_ON: False})
+    run_either(outcome, is_running, lambda: outcome.write({_GOES_ON: test()}), lambda: None)
+    return numbers.condition(outcome.cells[_GOES_ON].cell_contents)
 
 
 def ended(jump: Any, reached: int) -> Any:

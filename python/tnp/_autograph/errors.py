@@ -76,6 +76,7 @@ def require(holds: bool | ndarray, error: BaseException) -> None:
         message = f"{kind.__module__}.{kind.__qualname__}: {error}".removeprefix("builtins.")
         _core._deferred_errors[message] = functools.partial(_copy, kind, error.args, vars(error))
         _core.check(holds, message)
+        state.actions += 1
     elif not decided:
         raise error
 

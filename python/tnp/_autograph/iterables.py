@@ -38,10 +38,17 @@ class _Call:
         return reversed(self._make())
 
 
-def _steps(start: Any, step: Any) -> Callable[[Any], Any]:
+def stepped(start: Any, step: Any, k: Any) -> Any:
+    """`start + k * step`. It lies between the bounds of a loop, so nothing checks for overflow."""
+    if ndarray not in map(type, (start, step, k)):
+        return start + k * step
     if type(step) is int and abs(step) == 1:
-        return functools.partial(binary, "add" if step > 0 else "sub", start)
-    return lambda k: binary("add", start, binary("mul", k, step))
+        value = (_core.add if step > 0 else _core.subtract)(start, k)
+    else:
+        value = _core.add(start, _core.multiply(k, step))
+    first, size, count = map(numbers.magnitude, (start, step, k))
+    bound = None if first is None or size is None or count is None else first + size * count
+    return numbers.bounded(_core._weak(value), bound)
 
 
 def indexed(items: Any) -> Indexed | None:
@@ -49,7 +56,7 @@ def indexed(items: Any) -> Indexed | None:
         return items.indexed
     if type(items) in (range, TracedRange):
         count = length_of(items)
-        return Indexed(lambda: count, _steps(items.start, items.step))
+        return Indexed(lambda: count, functools.partial(stepped, items.start, items.step))
     if type(items) is ndarray and items.ndim:
         return Indexed(lambda: items.shape[0], functools.partial(item, items))
     if is_table(items):
@@ -80,19 +87,19 @@ def _zip(*parts: Indexed, strict: bool = False) -> Indexed | None:
 def _enumerate(part: Indexed, start: Any = 0) -> Indexed | None:
     if not numbers.is_number(start) or numbers.type_of(start) is not int:
         return None
-    return Indexed(part.length, lambda k: (binary("add", start, k), part.at(k)))
+    return Indexed(part.length, lambda k: (stepped(start, 1, k), part.at(k)))
 
 
 def _count(start: Any = 0, step: Any = 1) -> Indexed | None:
     # Floats are added up one by one, which rounds in another way.
     are_integers = all(numbers.is_number(x) and numbers.type_of(x) is int for x in (start, step))
-    return Indexed(lambda: None, _steps(start, step)) if are_integers else None
+    return Indexed(lambda: None, functools.partial(stepped, start, step)) if are_integers else None
 
 
 def _reversed(part: Indexed) -> Indexed:
     count = part.length()
     last = binary("sub", count, 1)
-    return Indexed(lambda: count, lambda k: part.at(binary("sub", last, k)))
+    return Indexed(lambda: count, lambda k: part.at(stepped(last, -1, k)))
 
 
 def _product(*parts: Indexed, repeat: int = 1) -> Indexed | None:

@@ -35,11 +35,16 @@ class Layout:
             suffices &= self.slots[path] is known
         return suffices
 
-    def encode(self, snapshot: Snapshot, flags: aliases.Flags) -> list[ndarray]:
+    def encode(
+        self, snapshot: Snapshot, flags: aliases.Flags, earlier: dict[Path, Any]
+    ) -> list[ndarray]:
+        """`earlier` has the leaves that the body has started with."""
         arrays = [_core._weak(_core._operand(flags.get(link, False))) for link in self.links]
         for path, slot in self.slots.items():
-            leaf = snapshot.numeric.get(path)
-            arrays += slot.blank() if leaf is None else slot.encode(leaf, snapshot.describe(path))
+            leaf, old = snapshot.numeric.get(path), earlier.get(path)
+            arrays += (
+                slot.blank(old) if leaf is None else slot.encode(leaf, old, snapshot.describe(path))
+            )
         return arrays
 
     def decode(

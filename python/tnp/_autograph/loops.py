@@ -11,7 +11,7 @@ from typing import Any
 
 from tnp import _core
 from tnp._autograph import effects, errors, iterables, numbers, rolling
-from tnp._autograph.branches import run_either
+from tnp._autograph.branches import run_either, test_unless_jumped
 from tnp._autograph.operators import binary
 from tnp._autograph.state import (
     Dependence,
@@ -150,7 +150,7 @@ def _roll_rest(loop: _Loop, items: iterables.Indexed, body: Callable[[Any], None
         return True
 
     def run(k: Any) -> None:
-        body(items.at(binary("add", k, first) if first else k))
+        body(items.at(iterables.stepped(first, 1, k) if first else k))
 
     enters = is_left if is_running is True else is_running & is_left
     if dependence(count) > Dependence.OPEN_AXES or (count is None and is_running is not True):
@@ -212,7 +212,7 @@ def while_(site: tuple[Any, ...], stops: bool, test: Callable[[], Any], body: An
     def run(_: Any) -> None:
         body()
 
-    while (enters := rolling.test_unless_jumped(loop.variables, test)) is not False:
+    while (enters := test_unless_jumped(loop.variables, test)) is not False:
         if enters is not True:
             if loop.insist(run, None, test, enters):
                 return

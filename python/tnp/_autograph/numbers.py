@@ -112,6 +112,13 @@ def _bound_of(name: str, a: Any, b: Any) -> int | None:
     return _BOUNDS[name](first, second)
 
 
+def precise(number: Any) -> Any:
+    """`number`, which has to have the precision of Python's own where a loop can be unrolled."""
+    if number.dtype.char in "fF" and state.can_unroll():
+        refuse("`prefer_float32` would round Python's floats in it")
+    return number
+
+
 def as_type(number: Any, kind: type) -> Any:
     """`kind(number)`, which loses nothing."""
     if type_of(number) is kind:
@@ -151,7 +158,7 @@ def _power(a: Any, b: Any) -> Any:
         if not is_negative:
             return bounded(a**b, _bound_of("pow", a, b))
         a = as_type(a, float)
-    result = a**b
+    result = precise(a**b)
     if complex in (type_of(a), type_of(b)):
         return result
     if is_negative is not False:
@@ -179,13 +186,13 @@ def binary(name: str, a: Any, b: Any) -> Any:
         require(b != 0, ZeroDivisionError("division by zero"))
     elif name in ("lshift", "rshift"):
         require(b >= 0, ValueError("negative shift count"))
-    return bounded(apply(a, b), _bound_of(name, a, b))
+    return bounded(precise(apply(a, b)), _bound_of(name, a, b))
 
 
 def unary(name: str, x: ndarray) -> Any:
     x = as_type(x, int) if type_of(x) is bool else x
     bound = magnitude(x)
-    return bounded(getattr(operator, name)(x), bound and bound + (name == "invert"))
+    return bounded(precise(getattr(operator, name)(x)), bound and bound + (name == "invert"))
 
 
 def not_(flag: Any) -> Any:

@@ -5,6 +5,7 @@ Each time the body ends with something that does not fit, it widens the guess an
 """
 
 import contextlib
+import functools
 import math
 import sys
 from collections.abc import Callable, Sequence
@@ -13,10 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tnp import _core
-from tnp._autograph import aliases, effects, numbers, tapes
-from tnp._autograph.branches import run_either
+from tnp._autograph import aliases, effects, numbers, rotations, tapes
+from tnp._autograph.branches import test_unless_jumped
 from tnp._autograph.counters import Counters
 from tnp._autograph.layouts import Again, Layout
+from tnp._autograph.rotations import Rotation
 from tnp._autograph.snapshots import Path, Snapshot
 from tnp._autograph.state import Dependence, Region, dependence, refuse, state
 from tnp._autograph.syntax.sites import JUMP, RUNNING
@@ -27,8 +29,6 @@ from tnp._core import ndarray
 _MAX_TRACES = 12
 # The most iterations that one native iteration makes, until swapped arrays are back in place.
 _MAX_PERIOD = 6
-# The variable that says whether a loop with a test or a `break` goes on.
-_GOES_ON = "<goes on>"
 
 
 class Trips(NamedTuple):
@@ -72,8 +72,8 @@ def _known(leaf: ndarray, like: Any) -> Any:
 
 
 class NativeLoop:
-    def __init__(self, variables: Variables, trips: Trips) -> None:
-        site = variables.site
+    def __init__(self, variables: Variables, trips: Trips, rotation: Rotation | None) -> None:
+        site, self._rotation = variables.site, rotation
         self._variables, self._trips = variables, trips
         self._sole = {(name, 0) for name in site.assigned if _is_sole(variables.cells[name])}
         self._saved = variables.save(site.assigned)
@@ -126,13 +126,16 @@ class NativeLoop:
         self._start.require_like(end)
         self._prefer_unrolling(end)
         self._fix_cycles(inputs, end)
+        if self._rotation is None:
+            carried = {name: inputs.get((name, 0)) for name in given if is_array(given[name])}
+            rotations.look_for(self._start.values, carried, end.values)
         self._end, self._end_flags, self._inputs = end, aliases.after_body(end.numeric), inputs
         self._unchanged = {name for name in given if end.values.get(name) is given[name]}
         self._keep_identities(goes_on)
         suffices = layout.admit(end, self._end_flags)
         if not (self._counters.settle(end.numeric) and suffices):
             raise Again
-        return [*layout.encode(end, self._end_flags), *goes_on]
+        return [*layout.encode(end, self._end_flags, inputs), *goes_on]
 
     def _goes_on(self, index: ndarray) -> ndarray:
         variables, trips = self._variables, self._trips
@@ -202,7 +205,7 @@ class NativeLoop:
 
     def _run_native(self) -> Sequence[ndarray]:
         trips = self._trips
-        initial = self._layout.encode(self._start, self._start_flags)
+        initial = self._layout.encode(self._start, self._start_flags, {})
         if self._is_counted:
             count = (trips.count - self._tail) // self._period if self._is_static else trips.count
             if self._is_static and count < 1:
@@ -240,6 +243,8 @@ class NativeLoop:
         )
         live = self._carried if left else self._carried & self._variables.site.after
         self._variables.write(self._final_values(live))
+        if self._rotation:
+            self._rotation.finish(has_ended=not left)
         return left
 
     def _final_values(self, live: frozenset[str]) -> Values:
@@ -269,17 +274,6 @@ class NativeLoop:
         return values
 
 
-def test_unless_jumped(variables: Variables, test: Callable[[], Any]) -> bool | ndarray:
-    """Whether a `while` goes on."""
-    is_running = numbers.condition(variables.is_running())
-    if type(is_running) is bool:
-        return is_running and test()
-    # The test may bind variables, so it is a block, with one more for its result.
-    outcome = variables.in_loop(**{_GOES_ON: False})
-    run_either(outcome, is_running, lambda: outcome.write({_GOES_ON: test()}), lambda: None)
-    return numbers.condition(outcome.cells[_GOES_ON].cell_contents)
-
-
 def trace(variables: Variables, trips: Trips) -> NativeLoop:
     """Records `trips` as a native loop, or raises and leaves no mark."""
     is_on_data = max(dependence(trips.count), dependence(trips.enters)) == Dependence.DATA
@@ -287,6 +281,13 @@ def trace(variables: Variables, trips: Trips) -> NativeLoop:
         scopes.enter_context(effects.native(Region(trips.is_optional, is_on_data)))
         if trips.is_optional:
             scopes.enter_context(contextlib.closing(_core._Rolling()))
-        loop = NativeLoop(variables, trips)
-        loop.record()
+        try:
+            loop = NativeLoop(variables, trips, None)
+            loop.record()
+        except rotations.Rotates as found:
+            rotation = Rotation(variables, found)
+            run = functools.partial(rotation.iterate, trips.run, trips.test)
+            rotating = trips._replace(run=run, test=trips.test and rotation.holds)
+            loop = NativeLoop(rotation.variables, rotating, rotation)
+            loop.record()
     return loop

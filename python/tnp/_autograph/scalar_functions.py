@@ -90,7 +90,7 @@ def _real(
         floats = [_core._operand(_scalar(x)) for x in args]
         if is_outside:
             require(~is_outside(*floats), ValueError("math domain error"))
-        result = function(*floats)
+        result = numbers.precise(function(*floats))
         if overflows:
             is_finite = functools.reduce(operator.and_, map(_core.isfinite, floats))
             require(~(is_finite & _core.isinf(result)), OverflowError("math range error"))

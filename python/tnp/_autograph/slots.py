@@ -53,7 +53,7 @@ class Slot(NamedTuple):
 
     def __str__(self) -> str:
         if self.is_weak:
-            return f"a Python {numbers.type_of(self.blank()[0]).__name__}"
+            return f"a Python {type(self.spec.dtype.type().item()).__name__}"
         shape = [
             "?" if axis in self.ragged or type(extent) is not int else str(extent)
             for axis, extent in enumerate(self.spec.shape)
@@ -92,13 +92,18 @@ class Slot(NamedTuple):
             return self
         return Slot(Spec(shape, typed.spec.dtype), typed.is_weak, is_scalar, ragged)
 
-    def blank(self) -> list[ndarray]:
-        """What goes in the place of a leaf that nobody will read."""
-        zeros = _core.zeros(self.spec.shape, self.spec.dtype)
-        extents = [_core.zeros((), int) for _ in self.ragged]
-        return [_core._weak(zeros) if self.is_weak else zeros, *extents]
+    def _buffer(self, *leaves: Any) -> ndarray:
+        """That of one of `leaves`, if it fits. To fill a new one may cost more than the body."""
+        used = [state.buffers[id(leaf)][1] for leaf in leaves if id(leaf) in state.buffers]
+        fitting = [x for x in used if Spec(x.shape, x.dtype) == self.spec]
+        return fitting[0] if fitting else _core.zeros(self.spec.shape, self.spec.dtype)
 
-    def encode(self, leaf: Any, label: str) -> list[ndarray]:
+    def blank(self, earlier: Any) -> list[ndarray]:
+        """What goes in the place of a leaf that nobody will read."""
+        buffer, extents = self._buffer(earlier), [_core.zeros((), int) for _ in self.ragged]
+        return [_core._weak(buffer) if self.is_weak else buffer, *extents]
+
+    def encode(self, leaf: Any, earlier: Any, label: str) -> list[ndarray]:
         dtype = self.spec.dtype
         if (
             dtype.kind in "fc"
@@ -117,8 +122,7 @@ class Slot(NamedTuple):
         array = leaf if type(leaf) is ndarray else _core.array(leaf)
         if not self.ragged:
             return [array]
-        padded = _core.zeros(self.spec.shape, dtype)
-        padded[tuple(map(slice, array.shape))] = array
+        padded = self._buffer(leaf, earlier).at[tuple(map(slice, array.shape))].set(array)
         # They are not weak, or the loop would take them for counters.
         return [padded, *(_core.array(array.shape[axis], int) for axis in sorted(self.ragged))]
 
@@ -128,7 +132,9 @@ class Slot(NamedTuple):
             for axis, extent in zip(sorted(self.ragged), extents, strict=True):
                 # A bound that may be negative makes a far more complex extent.
                 cuts[axis] = slice(_core.maximum(extent, 0))
-            return array[tuple(cuts)].copy()
+            leaf = array[tuple(cuts)].copy()
+            state.buffers[id(leaf)] = leaf, array
+            return leaf
         return array if self.is_scalar or array.ndim else _core.array(array)
 
 

@@ -91,12 +91,17 @@ class _State(threading.local):
         self.magnitudes: dict[int, tuple[ndarray, int]] = {}
         # For the storage of an array that a condition chose: when it is which other array.
         self.links: dict[int, list[tuple[ndarray, ndarray, bool]]] = {}
+        # For an array that a branch has given, by its id: itself, and for each side what it and the
+        # other results were there, by their ids.
+        self.choices: dict[int, tuple[ndarray, list[dict[int, Any]]]] = {}
+        # For an array that has come out of a padded one, by its id: itself, and that one.
+        self.buffers: dict[int, tuple[ndarray, ndarray]] = {}
         # The storages that stand for NumPy's arrays, where those have a traced index.
         self.tables: set[int] = set()
         # The lists and dicts that may be one object at run time, by their ids.
         self.entangled: dict[int, object] = {}
-        # How often converted code has computed with arrays, and how often it has printed.
-        self.array_uses = self.prints = 0
+        # How often converted code has computed with arrays, and recorded a print or a check.
+        self.array_uses = self.actions = 0
         # How many copies of the running code the short loops around it make.
         self.copies = 1
         # Why each loop was unrolled.

@@ -87,7 +87,7 @@ def print(*values: Any, **options: Any) -> None:
     if _prints_later():
         from tnp._callbacks import observe  # That module needs `function`, and so this one.
 
-        state.prints += 1
+        state.actions += 1
         observe("print", lambda *v: builtins.print(*map(_made, v), **options), _recipes(values), {})
     elif state.regions:
         effects.refuse_effect("prints")

@@ -111,6 +111,15 @@ class Variables:
         part.site = site._replace(assigned=site.assigned.union(more), after=live)
         return part
 
+    def replacing(self, names: Iterable[str], more: Values) -> "Variables":
+        """Those of a loop that carries `more` in the place of those `names`."""
+        other, site = copy.copy(self), self.site
+        other.cells = self.cells | {name: types.CellType(value) for name, value in more.items()}
+        live = "before", "after", "after_return", "after_break"
+        sets = {part: getattr(site, part).difference(names).union(more) for part in live}
+        other.site = site._replace(assigned=site.assigned.union(more), **sets)
+        return other
+
     def updated_arrays(self) -> set[tuple[str, int]]:
         """The paths of the arrays that stay the same objects, since they are only written to."""
         return {(name, 0) for name, x in self.save(self.site.updated).items() if is_array(x)}
