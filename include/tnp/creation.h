@@ -116,6 +116,8 @@ template <std::ranges::input_range Rows>
            std::same_as<std::ranges::range_value_t<Rows>, Array>
 Array asarray(const Rows &rows, std::optional<DType> dtype = {}) {
   std::vector<Array> arrays;
+  if constexpr (std::ranges::sized_range<const Rows>)
+    arrays.reserve(std::ranges::size(rows));
   for (const auto &row : rows)
     arrays.push_back(asarray(row, dtype));
   return detail::Braced(arrays).finish(dtype);

@@ -234,7 +234,7 @@ nb::object fromExtent(Extent extent) {
 }
 
 nb::tuple fromShape(const Shape &shape) {
-  nb::tuple extents = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
+  auto extents = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
   if (!extents.is_valid())
     nb::raise_python_error();
   for (std::size_t axis = 0; axis < shape.size(); ++axis)

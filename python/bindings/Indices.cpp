@@ -60,7 +60,7 @@ void bindIndices(const Binder &bind) {
   bind.function("indices", coordinates, "dimensions"_a, optional("dtype"), "sparse"_a = false);
   bind.module.def("_ogrid", sparseGrid);
   bind.module.def("_mgrid", [](const nb::typed<nb::tuple, nb::slice, nb::ellipsis> &slices) {
-    return slices.size() == 0 ? mgrid({}) : stack(broadcast_arrays(sparseGrid(slices)));
+    return slices.empty() ? mgrid({}) : stack(broadcast_arrays(sparseGrid(slices)));
   });
   using Modes = std::vector<std::string_view>;
   const auto flat = [](const Arrays &index, const Shape &dims,

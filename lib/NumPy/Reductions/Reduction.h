@@ -48,7 +48,7 @@ inline Array alignWeights(std::string_view function, const Array &a, const Axes 
   const bool isWhole = weights.ndim() == a.ndim() &&
                        (core::rankOf(axes) < a.ndim() || std::ranges::is_sorted(axes) ||
                         !isKnownToDiffer(weights.shape(), a.shape()));
-  const Array matched =
+  Array matched =
       fitted(weights, agreedShape(isWhole ? a.shape() : core::pick(a.shape(), axes),
                                   weights.shape(), function, ": weights of shape ", weights.shape(),
                                   " do not match axes ", axes, " of ", a.shape()));

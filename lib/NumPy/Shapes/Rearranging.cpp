@@ -39,7 +39,7 @@ static std::optional<Extent> turnOf(const Array &shift, Extent extent) {
   const std::optional<Array> known = tracing::knownValueOf(integersOf("roll", shift));
   if (!known || abs(astype(*known, float64)) > core::kMaxExtent)
     return std::nullopt;
-  const std::int64_t places = known->item<std::int64_t>();
+  const auto places = known->item<std::int64_t>();
   // A step to a neighbour, as in a stencil, needs no division.
   if (std::abs(places) <= 1)
     return places < 0 ? max(extent - 1, 0) : min(extent, places);
