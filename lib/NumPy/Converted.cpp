@@ -48,7 +48,7 @@ static void noteRepeated(const KeysTaken &taken, KeyCount iterations) {
 
 Arrays detail::converted_cond(const Array &pred, const Thunk &on_true, const Thunk &on_false) {
   KeysTaken ifTrue, ifFalse;
-  Arrays results = cond(pred, inSequence(on_true, ifTrue), inSequence(on_false, ifFalse));
+  Arrays results = detail::cond(pred, inSequence(on_true, ifTrue), inSequence(on_false, ifFalse));
   for (const auto &[stream, count] : ifTrue)
     noteKeysTaken({stream, count == countIn(ifFalse, stream) ? count : KeyCount()});
   for (const auto &[stream, count] : ifFalse)
@@ -60,7 +60,7 @@ Arrays detail::converted_cond(const Array &pred, const Thunk &on_true, const Thu
 Arrays detail::converted_for(const Array &lower, const Array &upper, const Step &body,
                              Arrays initial) {
   KeysTaken taken;
-  Arrays results = fori_loop(lower, upper, inSequence(body, taken), std::move(initial));
+  Arrays results = detail::fori_loop(lower, upper, inSequence(body, taken), std::move(initial));
   if (!taken.empty())
     noteRepeated(taken, iterationsOf(lower, upper));
   return results;
@@ -70,7 +70,7 @@ Arrays detail::converted_while(const std::function<Array(Arrays)> &holds, const 
                                Arrays initial) {
   KeysTaken taken;
   Arrays results =
-      while_loop(inSequence(holds, taken), inSequence(body, taken), std::move(initial));
+      detail::while_loop(inSequence(holds, taken), inSequence(body, taken), std::move(initial));
   noteRepeated(taken, std::nullopt);
   return results;
 }
