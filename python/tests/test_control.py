@@ -168,7 +168,8 @@ def steps(count):
 
 
 def test_program_does_not_grow_with_the_iterations():
-    few, many = (tnp.function(steps(n)).ir(X, X, stage="llvm") for n in (10**9, 10**15))
+    # Powers of two leave no last block of iterations, whose code depends on its length.
+    few, many = (tnp.function(steps(n)).ir(X, X, stage="llvm") for n in (2**30, 2**50))
     assert few.count("\n") == many.count("\n")
 
 
