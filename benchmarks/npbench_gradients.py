@@ -25,7 +25,7 @@ _STEPS = 10 ** -np.arange(3, 13, 0.5)
 _JITTER = 1e-2
 
 
-def _is_inexact(x: Any) -> bool:
+def is_inexact(x: Any) -> bool:
     return getattr(x, "ndim", 0) > 0 and x.dtype.kind in "fc"
 
 
@@ -34,7 +34,7 @@ class Problem:
         self._inputs, self._kernel = inputs, kernel
         pairs = enumerate(zip(kernel.info["input_args"], inputs, strict=True))
         self.positions = tuple(
-            i for i, (name, x) in pairs if _is_inexact(x) and name != _PIECEWISE_CONSTANT
+            i for i, (name, x) in pairs if is_inexact(x) and name != _PIECEWISE_CONSTANT
         )
 
     def loss(self, source: Any) -> Callable[..., Any]:
@@ -42,14 +42,14 @@ class Problem:
         count = 1 if self._kernel.info["module_name"] == _FIRST_OUTPUT_ONLY else None
 
         def squares(*args: Any) -> Any:
-            returned = [y for y in as_tuple(source(*args))[:count] if _is_inexact(y)]
+            returned = [y for y in as_tuple(source(*args))[:count] if is_inexact(y)]
             outputs = returned or [args[i] for i in self.positions]
             return sum((y * y.conj()).real.sum() for y in outputs)
 
         return squares
 
     def _loss_in_numpy(self, point: list[Any]) -> Any:
-        wide = converted(point, lambda x: x * np.float64(1) if _is_inexact(x) else x.copy())
+        wide = converted(point, lambda x: x * np.float64(1) if is_inexact(x) else x.copy())
         try:
             with np.errstate(all="ignore"):
                 return self.loss(self._kernel.version("numpy"))(*wide)
@@ -70,7 +70,7 @@ class Problem:
 
         def agrees_at(wide: list[Any]) -> bool:
             pairs = zip(wide, inputs, strict=True)
-            point = [x.astype(like.dtype) if _is_inexact(x) else x for x, like in pairs]
+            point = [x.astype(like.dtype) if is_inexact(x) else x for x, like in pairs]
             if not np.isfinite(self._loss_in_numpy(point)):
                 return False
             parts = zip(gradient(*point), direction.values(), strict=True)

@@ -10,7 +10,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from npbench_gradients import Problem
+from npbench_gradients import Problem, is_inexact
 from npbench_kernels import Kernel, as_tuple, converted
 
 Outcome = dict[str, Any]
@@ -57,6 +57,8 @@ def run_gradient(kernel: Kernel, library: str, inputs: list[Any]) -> Outcome:
     jax.config.update("jax_enable_x64", True)
     if (source := kernel.version(library)) is None:
         return {}
+    if not any(map(is_inexact, as_tuple(source(*converted(inputs, jax.numpy.array))))):
+        return {}  # It keeps to itself what NumPy's source writes to its arguments.
     numbers = [i for i, x in enumerate(inputs) if not isinstance(x, np.ndarray)]
     gradient = jax.grad(problem.loss(source), problem.positions)
     compiled, args = jax.jit(gradient, static_argnums=numbers), converted(inputs, jax.numpy.array)
