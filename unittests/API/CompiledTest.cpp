@@ -126,6 +126,7 @@ TEST(Compiled, CannotUseAValueOfAnotherTrace) {
 Array runOpen(const Compiled &compiled, const std::vector<Array> &inputs, const Shape &extents) {
   std::vector<std::vector<double>> values;
   std::vector<const void *> buffers;
+  buffers.reserve(inputs.size());
   for (const Array &input : inputs)
     buffers.push_back(values.emplace_back(input.to_vector<double>()).data());
   std::vector<double> result(sizeOf(compiled.output_specs(extents)[0].shape));
