@@ -21,7 +21,6 @@ void bindProvenance(nb::module_ &module) {
                 bool isWhole) { detail::add_alias(result, {condition, source, isWhole}); });
 
   module.def("_is_weak", [](const Array &x) { return x.is_weak(); });
-  module.def("_is_traced", detail::is_traced);
   module.def("_weak", detail::as_weak);
   module.def("_known", detail::known_value);
   module.def("_decided", detail::decided);

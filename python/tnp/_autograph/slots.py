@@ -51,9 +51,13 @@ class Slot(NamedTuple):
                 shape[axis] = _capacity(extent, label)
         return Slot(Spec(shape, leaf.dtype), False, is_scalar, frozenset(ragged))
 
+    @property
+    def _python_type(self) -> type:
+        return type(self.spec.dtype.type().item())
+
     def __str__(self) -> str:
         if self.is_weak:
-            return f"a Python {type(self.spec.dtype.type().item()).__name__}"
+            return f"a Python {self._python_type.__name__}"
         shape = [
             "?" if axis in self.ragged or type(extent) is not int else str(extent)
             for axis, extent in enumerate(self.spec.shape)
@@ -113,7 +117,7 @@ class Slot(NamedTuple):
         ):
             refuse(f"{label} is a large integer in one case and a float in the other")
         if self.is_weak:
-            return [_core._operand(numbers.as_type(leaf, type(dtype.type().item())))]
+            return [_core._operand(numbers.as_type(leaf, self._python_type))]
         if numbers.is_number(leaf):
             is_exact = dtype in _WIDE or (type(leaf) is not ndarray and leaf in _NEUTRAL)
             if not is_exact and state.is_avoidable():

@@ -66,6 +66,7 @@ class Snapshot:
         self.structures: dict[str, _nodes.Node] = {}
         self.leaves: dict[Path, Any] = {}
         self._shared: dict[str, list[Any]] = {}
+        self._labels: dict[str, list[str]] = {}
         owners: dict[int, str] = {}
         for name, value in values.items():
             leaves, self.structures[name] = _nodes.flatten(value)
@@ -79,7 +80,9 @@ class Snapshot:
 
     def describe(self, path: Path) -> str:
         name, position = path
-        return _paths.of_leaves(self.structures[name], _LABELS.get(name, name))[position]
+        if name not in self._labels:
+            self._labels[name] = _paths.of_leaves(self.structures[name], _LABELS.get(name, name))
+        return self._labels[name][position]
 
     def require_like(self, other: "Snapshot") -> None:
         """Refuses unless they differ only in numeric leaves, or in which variables they have."""

@@ -24,18 +24,21 @@ class _Maybe(NamedTuple):
     is_bound: ndarray
 
 
-def bound(read: Callable[[], Any], name: str) -> Any:
-    """The value of a variable that may have none."""
-    error = UnboundLocalError(
+def _unbound(name: str) -> UnboundLocalError:
+    return UnboundLocalError(
         f"cannot access local variable {name!r} where it is not associated with a value"
     )
+
+
+def bound(read: Callable[[], Any], name: str) -> Any:
+    """The value of a variable that may have none."""
     try:
         value = read()
     except NameError:
-        raise error from None
+        raise _unbound(name) from None
     if type(value) is not _Maybe:
         return value
-    require(value.is_bound, error)
+    require(value.is_bound, _unbound(name))
     return value.value
 
 
@@ -105,10 +108,8 @@ class Variables:
 
     def in_loop(self, **more: Any) -> "Variables":
         """Those of a part of this loop, after which it may go on. It can have `more` of them."""
-        part, site = copy.copy(self), self.site
-        part.cells = self.cells | {name: types.CellType(value) for name, value in more.items()}
-        live = site.before.union(site.after, more)
-        part.site = site._replace(assigned=site.assigned.union(more), after=live)
+        part = self.replacing((), more)
+        part.site = part.site._replace(after=part.site.before | part.site.after)
         return part
 
     def replacing(self, names: Iterable[str], more: Values) -> "Variables":
